@@ -1,0 +1,96 @@
+"""The edits that a person makes to the two tables. Each takes a design and returns the next one."""
+
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
+
+from ..text import fold
+from .model import Agent, Attachment, Design, Step, new_agent_id, new_step_id
+
+Row = TypeVar("Row", Agent, Step)
+
+
+def add_agent(design: Design, fields: Mapping[str, object], after: str | None = None) -> Design:
+    agent = Agent.model_validate({**fields, "id": new_agent_id(str(fields.get("name", "")), design.agents_by_id())})
+    return design.but(agents=_inserted(design.agents, agent, after))
+
+
+def add_step(design: Design, fields: Mapping[str, object], after: str | None = None) -> Design:
+    taken = {fold(step.id) for step in design.steps}
+    step = Step.model_validate({**fields, "id": new_step_id(str(fields.get("title", "")), taken)})
+    return design.but(steps=_inserted(design.steps, step, after))
+
+
+def change(design: Design, target: str, fields: Mapping[str, object]) -> Design:
+    return design.but(
+        agents=[agent.but(**fields) if agent.id == target else agent for agent in design.agents],
+        steps=[step.but(**fields) if step.id == target else step for step in design.steps],
+    )
+
+
+def duplicate(design: Design, target: str) -> Design:
+    if agent := design.agents_by_id().get(target):
+        return add_agent(design, {**dict(agent), "name": free_name(design, agent.name)}, after=target)
+    step = design.steps_by_id()[target]
+    return add_step(design, {**dict(step), "title": f"{step.label} (copy)"}, after=target)
+
+
+def move(design: Design, target: str, by: int) -> Design:
+    return design.but(agents=_moved(design.agents, target, by), steps=_moved(design.steps, target, by))
+
+
+def delete(design: Design, target: str) -> Design:
+    """Remove an agent or a step, and every mention of it. Steps that needed a deleted step get its inputs."""
+    inherited = next((step.needs for step in design.steps if step.id == target), ())
+
+    def without(step: Step) -> Step:
+        needs = [need for old in step.needs for need in (inherited if old == target else [old])]
+        return step.but(
+            agents=[agent for agent in step.agents if agent != target],
+            needs=[need for need in dict.fromkeys(needs) if need not in (target, step.id)],
+        )
+
+    return design.but(
+        agents=[agent for agent in design.agents if agent.id != target],
+        steps=[
+            without(step) if target in step.agents + step.needs else step for step in design.steps if step.id != target
+        ],
+    )
+
+
+def left_empty(design: Design, agent_id: str) -> list[Step]:
+    """The steps that would have nobody to do them without this agent."""
+    return [step for step in design.steps if step.agents == (agent_id,)]
+
+
+def attach(design: Design, attachments: Iterable[Attachment]) -> Design:
+    """Add attachments. One with a name that is there already takes that one's place, and keeps its spelling."""
+    by_name = {fold(item.name): item for item in design.attachments}
+    for item in attachments:
+        by_name[fold(item.name)] = item.but(name=by_name.get(fold(item.name), item).name)
+    return design.but(attachments=list(by_name.values()))
+
+
+def detach(design: Design, name: str) -> Design:
+    return design.but(
+        attachments=[item for item in design.attachments if item.name != name],
+        steps=[step.but(attachments=[kept for kept in step.attachments if kept != name]) for step in design.steps],
+    )
+
+
+def free_name(design: Design, name: str) -> str:
+    taken = {fold(agent.name) for agent in design.agents}
+    candidates = (name, *(f"{name} {number}" for number in range(2, len(taken) + 2)))
+    return next(candidate for candidate in candidates if fold(candidate) not in taken)
+
+
+def _inserted(rows: tuple[Row, ...], row: Row, after: str | None) -> tuple[Row, ...]:
+    index = next((index + 1 for index, other in enumerate(rows) if other.id == after), len(rows))
+    return (*rows[:index], row, *rows[index:])
+
+
+def _moved(rows: tuple[Row, ...], target: str, by: int) -> list[Row]:
+    moved = list(rows)
+    for index, row in enumerate(rows):
+        if row.id == target:
+            moved.insert(max(0, index + by), moved.pop(index))
+    return moved

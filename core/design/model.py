@@ -1,0 +1,127 @@
+"""The design: a task, the team that takes it on, and their plan. It may be half finished; `rules` says what is wrong."""
+
+import re
+from collections.abc import Container
+
+from ..errors import BadInput
+from ..text import fold, one_line
+from ..values import Value
+from .settings import Settings
+
+MAX_TASK_CHARACTERS = 100_000
+MAX_AGENTS = 100
+MAX_STEPS = 1_000
+
+PREDEFINED_TOOLS = (
+    "read_file",
+    "write_file",
+    "list_files",
+    "run_python",
+    "search_attachments",
+    "web_search",
+    "fetch_page",
+    "ask_user",
+)
+
+
+class Agent(Value):
+    id: str
+    """Hidden and stable, so that a rename breaks neither a step nor a merge."""
+    name: str = ""
+    profile: str = ""
+    goal: str = ""
+    constraints: str = ""
+    description: str = ""
+    tools: tuple[str, ...] = ()
+    suggestions: str = ""
+    model: str | None = None
+
+    @property
+    def label(self) -> str:
+        return one_line(self.name) or "Unnamed agent"
+
+
+class Step(Value):
+    id: str
+    title: str = ""
+    instruction: str = ""
+    agents: tuple[str, ...] = ()
+    """Agent ids. A name that matched no agent stays as it was written, for the rules to report."""
+    needs: tuple[str, ...] = ()
+    inputs: str = ""
+    expected_output: str = ""
+    attachments: tuple[str, ...] = ()
+    """The attachments that this step gets. None named means all."""
+
+    @property
+    def label(self) -> str:
+        return one_line(self.title) or self.id
+
+
+class Attachment(Value):
+    name: str
+    original: str = ""
+    """The blob that holds the file. Empty while a team file only names it."""
+    text: str = ""
+    """The blob that holds what was read from it."""
+
+
+class Design(Value):
+    task: str = ""
+    attachments: tuple[Attachment, ...] = ()
+    agents: tuple[Agent, ...] = ()
+    steps: tuple[Step, ...] = ()
+    settings: Settings = Settings()
+
+    def agents_by_id(self) -> dict[str, Agent]:
+        return {agent.id: agent for agent in self.agents}
+
+    def steps_by_id(self) -> dict[str, Step]:
+        return {step.id: step for step in self.steps}
+
+    def agents_of(self, step: Step) -> list[Agent]:
+        team = self.agents_by_id()
+        return [team[agent] for agent in step.agents if agent in team]
+
+    def attachments_of(self, step: Step) -> list[Attachment]:
+        return [item for item in self.attachments if not step.attachments or item.name in step.attachments]
+
+    def label(self, target: str) -> str:
+        """The name on screen of the agent or step with this id."""
+        rows: tuple[Agent | Step, ...] = (*self.agents, *self.steps)
+        return next((row.label for row in rows if row.id == target), target)
+
+
+def new_agent_id(name: str, taken: Container[str]) -> str:
+    """Made from the first name, so that the same file or reply always gives the same design."""
+    return _unused("@" + fold(name), taken)
+
+
+def new_step_id(title: str, taken: Container[str]) -> str:
+    return _unused("-".join(re.findall(r"\w+", fold(title))[:4])[:40] or "step", taken)
+
+
+def _unused(stem: str, taken: Container[str]) -> str:
+    candidate, number = stem, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{stem}-{number}"
+    return candidate
+
+
+def refuse_oversize(task: str = "", agents: int = 0, steps: int = 0) -> None:
+    if len(task) > MAX_TASK_CHARACTERS:
+        raise BadInput(
+            f"The task has {len(task):,} characters, and the limit is {MAX_TASK_CHARACTERS:,}. "
+            "Shorten it, and attach the long parts as files."
+        )
+    if agents > MAX_AGENTS:
+        raise BadInput(f"The team has {agents:,} agents, and the limit is {MAX_AGENTS}. Merge or remove some.")
+    if steps > MAX_STEPS:
+        raise BadInput(f"The plan has {steps:,} steps, and the limit is {MAX_STEPS:,}. Split it into several plans.")
+
+
+def require_task(task: str) -> None:
+    refuse_oversize(task)
+    if not task.strip():
+        raise BadInput("The task is empty. Describe what the team should deliver, in a sentence or two.")

@@ -1,0 +1,120 @@
+"""What code can tell is wrong with a design. Tables, imports, Planner replies and plan changes all pass through here."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+
+from ..errors import BadInput
+from ..text import fold, suggest
+from .graph import Graph
+from .model import PREDEFINED_TOOLS, Agent, Design, Step
+
+MOST_ERRORS_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Problem:
+    target: str
+    """The id of an agent or a step; empty for the design as a whole."""
+    where: str
+    message: str
+    blocks: bool = True
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.message}" if self.where else self.message
+
+
+def check(design: Design, tools: Collection[str] = PREDEFINED_TOOLS) -> list[Problem]:
+    return [*_whole(design), *_team(design, tools), *_plan(design)]
+
+
+def errors(design: Design, tools: Collection[str] = PREDEFINED_TOOLS) -> list[Problem]:
+    return [problem for problem in check(design, tools) if problem.blocks]
+
+
+def refuse(problems: Iterable[object]) -> None:
+    """Raise one message for all of these problems, if there are any."""
+    lines = [str(problem) for problem in problems]
+    if len(lines) > MOST_ERRORS_SHOWN:
+        lines[MOST_ERRORS_SHOWN:] = [f"…and {len(lines) - MOST_ERRORS_SHOWN} more."]
+    if lines:
+        raise BadInput("\n".join(lines))
+
+
+def unsupplied(design: Design) -> list[Problem]:
+    """Attachments that a team file named, and that nobody has supplied. They block a run, not an import."""
+    return [
+        Problem("", "", f"The team expects the attachment '{item.name}'. Attach a file of that name, or remove it.")
+        for item in design.attachments
+        if not item.original
+    ]
+
+
+def _whole(design: Design) -> Iterator[Problem]:
+    if not design.task.strip():
+        yield Problem("", "", "The task is empty. Describe what the team should deliver.")
+    if not design.agents:
+        yield Problem("", "", "The team has no agents. Add at least one.")
+    if not design.steps:
+        yield Problem("", "", "The plan has no steps. Add at least one.")
+
+
+def _team(design: Design, tools: Collection[str]) -> Iterator[Problem]:
+    names = Counter(fold(agent.name) for agent in design.agents)
+    busy = {agent for step in design.steps for agent in step.agents}
+
+    def faults(agent: Agent) -> Iterator[tuple[str, bool]]:
+        if not agent.name.strip():
+            yield "its name is empty. Give it one.", True
+        elif names[fold(agent.name)] > 1:
+            yield "another agent has the same name. Rename one of them.", True
+        for tool in agent.tools:
+            if tool not in tools:
+                yield f"there is no tool '{tool}'. {suggest(tool, tools)}", True
+        if agent.id not in busy and design.steps:
+            yield "it has no step. Give it one, or delete it.", False
+        if not (agent.profile.strip() or agent.goal.strip()):
+            yield "it has neither a profile nor a goal, so only its name guides it.", False
+
+    for row, agent in enumerate(design.agents, 1):
+        for message, blocks in faults(agent):
+            yield Problem(agent.id, f"Agent {row} ({agent.label})", message, blocks)
+
+
+def _plan(design: Design) -> Iterator[Problem]:
+    if not design.steps:
+        return
+    graph, team, last = Graph(design.steps), design.agents_by_id(), design.steps[-1]
+    ids = Counter(fold(step.id) for step in design.steps)
+    attached = [item.name for item in design.attachments]
+    cycle, used = graph.cycle(), {last.id, *graph.ancestors(last.id)}
+
+    def faults(step: Step) -> Iterator[tuple[str, bool]]:
+        if not step.id.strip() or step.id.startswith("@"):
+            yield "its id is empty or starts with '@'. Give it a short name.", True
+        elif ids[fold(step.id)] > 1:
+            yield f"another step has the id '{step.id}' too. Give each its own.", True
+        if not step.instruction.strip():
+            yield "its instruction is empty. Say what to do.", True
+        if not step.agents:
+            yield "it has no agents. Choose who does it.", True
+        for name in step.agents:
+            if name not in team:
+                yield f"the team has no agent '{name}'. {suggest(name, (a.name for a in design.agents))}", True
+        for need in step.needs:
+            if need not in graph.steps:
+                yield f"it needs '{need}', and there is no such step. {suggest(need, graph.steps)}", True
+        for name in step.attachments:
+            if name not in attached:
+                yield f"there is no attachment '{name}'. {suggest(name, attached)}", True
+        if step.id in cycle:
+            path = " → ".join(graph.steps[id_].label for id_ in cycle)
+            yield f"it waits for itself, in the cycle {path}. Remove one of these inputs.", True
+        if step.id not in used:
+            yield "the last step never receives its output. Make it an input of a later step.", False
+        if not step.expected_output.strip():
+            yield "it has no expected output, so its result is judged by the instruction alone.", False
+
+    for row, step in enumerate(design.steps, 1):
+        for message, blocks in faults(step):
+            yield Problem(step.id, f"Step {row} ({step.label})", message, blocks)

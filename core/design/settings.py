@@ -1,0 +1,63 @@
+"""How a design is drafted and run. An effort is only a preset of the other settings."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from ..errors import BadInput
+from ..text import suggest
+from ..values import Value
+
+Effort = Literal["quick", "standard", "thorough"]
+
+PRESETS: dict[str, dict[str, object]] = {
+    "quick": {"review_rounds": 0, "verify": False, "step_rounds": 1, "plan_changes": 0, "dynamic_memory": "direct"},
+    "standard": {},
+    "thorough": {
+        "review_rounds": 3,
+        "review_in_turn": True,
+        "step_rounds": 5,
+        "self_critique": True,
+        "dynamic_memory": "extract",
+    },
+}
+
+
+class Settings(Value):
+    effort: Effort = Field("standard", title="Effort")
+    parallel: int = Field(8, ge=1, le=256, title="Model calls at once")
+    review_rounds: int = Field(2, ge=0, le=10, title="Rounds of review")
+    review_in_turn: bool = Field(False, title="Review the team first, then the plan")
+    verify: bool = Field(True, title="The Action Observer checks each step")
+    step_rounds: int = Field(3, ge=1, le=20, title="Rounds per step")
+    self_critique: bool = Field(False, title="Agents criticise their own draft first")
+    collaborate: bool = Field(True, title="All of a step's agents take turns")
+    plan_changes: int = Field(2, ge=0, le=50, title="Plan changes allowed in a run")
+    dynamic_memory: Literal["direct", "digests", "extract"] = Field("digests", title="Dynamic memory")
+    memory_tokens: int = Field(8000, ge=100, le=1_000_000, title="Tokens of dynamic memory")
+    output_tokens: int = Field(4000, ge=16, le=200_000, title="Tokens per reply")
+    tool_turns: int = Field(12, ge=1, le=100, title="Tool turns per draft")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _start_from_preset(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        effort = str(given.get("effort", "standard")).strip().lower()
+        return {**PRESETS.get(effort, {}), **given, "effort": effort}
+
+    def chosen(self) -> dict[str, Any]:
+        """The effort, `parallel`, and whatever departs from the effort's preset."""
+        preset = Settings(effort=self.effort)
+        return {name: value for name, value in self if name in ("effort", "parallel") or value != getattr(preset, name)}
+
+    def overridden(self, values: Mapping[str, object]) -> Self:
+        try:
+            return self.model_validate({**self.chosen(), **values})
+        except ValidationError as error:
+            fault = error.errors()[0]
+            name = str(fault["loc"][0])
+            if fault["type"] == "extra_forbidden":
+                raise BadInput(f"There is no setting '{name}'. {suggest(name, Settings.model_fields)}") from None
+            raise BadInput(f"The setting '{name}' cannot be {fault['input']!r}. {fault['msg']}.") from None

@@ -1,0 +1,1 @@
+"""The Planner, its two observers and their loop."""

@@ -1,0 +1,1 @@
+"""Measuring results: the single-call baseline and the judge."""

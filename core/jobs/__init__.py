@@ -1,0 +1,1 @@
+"""Background work: advancing a drafting job or a run."""

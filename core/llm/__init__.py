@@ -1,0 +1,1 @@
+"""Talking to models: endpoints, the client, journalled calls, structured replies and prices."""

@@ -1,0 +1,84 @@
+"""Starting the built-in server, or joining the one that another process of this home folder started."""
+
+import asyncio
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+
+from ...errors import StudioError
+from ...locks import is_held
+from ...values import fingerprint
+from .folder import ServerFolder, State
+
+
+class BuiltInModel:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._mutex = threading.Lock()
+        self._in_use: FileLock | None = None
+
+    def name(self, choice: str) -> str:
+        """The model that was taken for this choice, once the server has run."""
+        return self._folder(choice).read().model
+
+    async def locate(self, choice: str, report: Callable[[str], None]) -> tuple[str, str]:
+        """The server's address and key, once it is ready."""
+        folder = self._folder(choice)
+        await asyncio.to_thread(self._join, folder, choice)
+        reported = ""
+        while True:
+            alive, state = is_held(folder.running), folder.read()
+            if state.activity != reported:
+                report(reported := state.activity)
+            if not alive:
+                raise StudioError(
+                    state.error
+                    or f"The built-in model stopped as it started. It needs about 4 GB of free memory and a whole GGUF "
+                    f"file; its log is {folder.log}. Try again, or connect another model in Settings."
+                )
+            if state.url:
+                return state.url, state.key
+            await asyncio.sleep(0.2)
+
+    def release(self) -> None:
+        """Let the server end, unless another process uses it."""
+        if self._in_use:
+            self._in_use.release()
+            self._in_use = None
+
+    def _folder(self, choice: str) -> ServerFolder:
+        return ServerFolder(self._home / "built-in" / fingerprint(choice)[:8])
+
+    def _join(self, folder: ServerFolder, choice: str) -> None:
+        folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.users.mkdir(exist_ok=True)
+        with self._mutex, FileLock(folder.door):
+            mine = folder.users / f"{os.getpid()}-{id(self)}.lock"
+            if not self._in_use or Path(self._in_use.lock_file) != mine:
+                self.release()
+                self._in_use = FileLock(mine, thread_local=False)
+                self._in_use.acquire()
+            if not is_held(folder.running):
+                _start(folder, choice)
+
+
+def _start(folder: ServerFolder, choice: str) -> None:
+    folder.write(State(activity="Starting the built-in model"))
+    with folder.log.open("wb") as log:
+        server = subprocess.Popen(
+            [sys.executable, "-P", "-m", f"{__package__}.server", str(folder.path), choice],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            env={**os.environ, "HF_HUB_DISABLE_TELEMETRY": "1"},
+            start_new_session=True,  # Ctrl-C in one terminal must not take the model from the other users
+        )
+    threading.Thread(target=server.wait, daemon=True).start()
+    while server.returncode is None and not is_held(folder.running):
+        time.sleep(0.05)

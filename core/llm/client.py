@@ -1,0 +1,120 @@
+"""One request to an OpenAI-compatible endpoint, in the dialect that the endpoint turns out to speak."""
+
+import asyncio
+import re
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+
+import httpx2
+import openai
+
+from .endpoint import Endpoint
+from .faults import ModelFault, explain
+from .messages import Json, Reply, Request
+from .schema import without_limits
+from .stream import ReplyBuilder
+
+# A local model may read a long prompt for minutes before it writes a word.
+TIMEOUT = httpx2.Timeout(connect=10, read=600, write=60, pool=None)
+DEADLINE_SECONDS = 1800
+
+Locate = Callable[[], Awaitable[tuple[str, str]]]
+"""Gives the address and key to use now. The built-in model has neither until it is started."""
+
+# What a refusal mentions, the field of the request that it is about, and the way round it. The first match is tried.
+WORKAROUNDS = (
+    (r"max_completion_tokens", "max_tokens", "completion_tokens"),
+    (r"stream_options", "stream_options", "no_stream_options"),
+    (r"reasoning", "tools", "no_reasoning"),
+    (r"tool|function", "tools", "no_tools"),
+    (r"", "response_format", "no_schema"),
+)
+
+
+class Client:
+    def __init__(self, endpoint: Endpoint, parallel: int = 1, locate: Locate | None = None) -> None:
+        self.endpoint = endpoint
+        self.slots = asyncio.Semaphore(parallel)
+        self._locate = locate
+        self._sdks: dict[str, openai.AsyncOpenAI] = {}
+        usual = {"no_tools"} if endpoint.is_built_in else set()
+        if endpoint.host == "api.openai.com" or endpoint.host.endswith(".openai.azure.com"):
+            usual.add("completion_tokens")
+        self._quirks: dict[str, set[str]] = defaultdict(usual.copy)
+
+    async def close(self) -> None:
+        for sdk in self._sdks.values():
+            await sdk.close()
+
+    def takes_tools(self, model: str) -> bool:
+        return "no_tools" not in self._quirks[model]
+
+    def body(self, request: Request) -> Json:
+        """The request exactly as it will be sent."""
+        quirks = self._quirks[request.model]
+        limit = "max_completion_tokens" if "completion_tokens" in quirks else "max_tokens"
+        body: Json = {"model": request.model, "messages": request.messages, limit: request.max_tokens, "stream": True}
+        if "no_stream_options" not in quirks:
+            body["stream_options"] = {"include_usage": True}
+        if request.schema and "no_schema" not in quirks:
+            schema = request.schema if self.endpoint.is_built_in else without_limits(request.schema)
+            form = {"name": schema["title"], "strict": True, "schema": schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": form}
+            if self.endpoint.host == "openrouter.ai":
+                body["provider"] = {"require_parameters": True}
+        if request.tools:
+            body["tools"] = request.tools
+            if "no_reasoning" in quirks:
+                body["reasoning_effort"] = "none"
+        return body
+
+    def work_around(self, refusal: ModelFault, body: Json) -> bool:
+        """Learn from a refused request. True if the next one will differ."""
+        for mention, field, quirk in WORKAROUNDS:
+            tried = quirk == "no_reasoning" and "reasoning_effort" in body
+            if field in body and not tried and re.search(mention, str(refusal), re.I):
+                self._quirks[body["model"]].add(quirk)
+                return True
+        return False
+
+    async def connect(self) -> openai.AsyncOpenAI:
+        url, key = await self._locate() if self._locate else (self.endpoint.connection.url, self.endpoint.key)
+        if url not in self._sdks:
+            # Given no key, the SDK would send OPENAI_API_KEY to this address. Retries are the caller's, to be counted.
+            self._sdks[url] = openai.AsyncOpenAI(base_url=url, api_key=key or "none", max_retries=0, timeout=TIMEOUT)
+        return self._sdks[url]
+
+    async def send(self, body: Json, on_progress: Callable[[ReplyBuilder], None] = lambda _: None) -> Reply:
+        sdk, builder = await self.connect(), ReplyBuilder()
+        try:
+            async with asyncio.timeout(DEADLINE_SECONDS):
+                # Chunks stay plain dictionaries: providers bend the SDK's types, and building them costs more.
+                chunks = await sdk.post(
+                    "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
+                )
+                async with chunks:
+                    async for chunk in chunks:
+                        builder.add(chunk)  # type: ignore[arg-type]
+                        on_progress(builder)
+        except openai.APIError as error:
+            raise explain(error, self.endpoint, body["model"]) from None
+        except TimeoutError:
+            raise ModelFault(
+                f"The reply took more than {DEADLINE_SECONDS // 60} minutes. Try a faster model."
+            ) from None
+        except (ValueError, TypeError, AttributeError, httpx2.HTTPError):
+            raise ModelFault("The endpoint sent a reply that cannot be read. Check its address.", "passing") from None
+        return builder.reply()
+
+    async def models(self) -> list[str]:
+        sdk = await self.connect()
+        try:
+            listing = await sdk.get("/models", cast_to=object, options={"timeout": 15})
+        except openai.NotFoundError:
+            listing = None
+        except openai.APIError as error:
+            raise explain(error, self.endpoint, self.endpoint.connection.model) from None
+        match listing:
+            case {"data": list(entries)}:
+                return sorted(str(entry["id"]) for entry in entries if isinstance(entry, dict) and "id" in entry)
+        raise ModelFault("The endpoint gave no list of models. Check its address, or type the model's name.")

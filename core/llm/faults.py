@@ -1,0 +1,78 @@
+"""Every way in which an endpoint fails, turned into one message and one of a few kinds."""
+
+import re
+from contextlib import suppress
+from typing import Literal
+
+import openai
+
+from ..errors import StudioError
+from ..text import one_line
+from .endpoint import Endpoint
+
+Kind = Literal["passing", "lasting", "refused", "overflow"]
+
+OVERFLOW = re.compile(r"context (window|size|length)|context_length|prompt is too long|input token count", re.I)
+QUOTA = re.compile(r"insufficient_quota|insufficient credits|credit balance", re.I)
+NO_MODEL = re.compile(
+    r"model_not_found|DeploymentNotFound|model.{0,80}(not found|not exist)|(unknown|valid) model", re.I
+)
+
+
+class ModelFault(StudioError):
+    """`passing` is worth a retry. `refused` is a request that the endpoint may take in another form."""
+
+    def __init__(self, message: str, kind: Kind = "lasting", retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.retry_after = retry_after
+
+
+def explain(error: openai.APIError, endpoint: Endpoint, model: str) -> ModelFault:
+    place = "The built-in model" if endpoint.is_built_in else f"The endpoint {endpoint.place}"
+    if isinstance(error, openai.APITimeoutError):
+        return ModelFault(f"{place} did not answer in time. Check that it is not overloaded.", "passing")
+    if isinstance(error, openai.APIConnectionError):
+        advice = "Check that it is running, and that its address is right in Settings or OPENAI_BASE_URL."
+        return ModelFault(f"{place} could not be reached, or dropped the connection. {advice}", "passing")
+
+    # An error that arrives inside a stream has no status of its own, only a code.
+    status = getattr(error, "status_code", None) or (int(error.code) if str(error.code).isdigit() and error.code else 0)
+    words = _words(error.body) or error.message
+    words = one_line(words.replace(endpoint.key, "[key]") if endpoint.key else words, 400)
+    clues = f"{error.code} {error.type} {words}"
+    if status == 401 or "API key not valid" in clues:
+        return ModelFault(f"{place} refused the API key. Set the right key in Settings or OPENAI_API_KEY.")
+    if status == 402 or QUOTA.search(clues):
+        return ModelFault(f"{place} says that the account's quota or credit is used up. Add credit: {words}")
+    if status == 403:
+        return ModelFault(f"{place} denied access. Check that the API key may use '{model}': {words}")
+    if OVERFLOW.search(clues):
+        return ModelFault(words, "overflow")
+    if NO_MODEL.search(clues):
+        return ModelFault(f"{place} has no model '{model}'. Choose one of its models in Settings or AUTOAGENTS_MODEL.")
+    if status == 404:
+        advice = "Check the model's name, and the address, which usually ends in /v1."
+        return ModelFault(f"{place} found nothing for the model '{model}' at that address. {advice} It said: {words}")
+    if "content_filter" in clues:
+        return ModelFault(f"{place} filtered the request as unsafe. Reword the task or the step.")
+    if status in (0, 408, 409, 429) or status >= 500:
+        trouble = "is limiting requests" if status == 429 else "had a fault of its own"
+        return ModelFault(f"{place} {trouble}. Try again in a while. It said: {words}", "passing", _retry_after(error))
+    return ModelFault(f"{place} refused the request ({status}): {words}", "refused")
+
+
+def _words(body: object) -> str:
+    match body:
+        case [first, *_]:
+            return _words(first)
+        case {"error": inner} | {"message": inner} | {"detail": inner}:
+            return _words(inner)
+    return str(body or "")
+
+
+def _retry_after(error: openai.APIError) -> float | None:
+    if isinstance(error, openai.APIStatusError):
+        with suppress(KeyError, ValueError):
+            return max(0.0, float(error.response.headers["retry-after"]))
+    return None

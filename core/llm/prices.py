@@ -1,0 +1,29 @@
+"""What tokens cost. A price that is not known is None, never zero."""
+
+from urllib.parse import urlsplit
+
+from .endpoint import PROVIDERS, Endpoint
+from .messages import Usage
+
+# An open model on the user's own server may share its name with one that a provider sells.
+OWN_SERVER_PORTS = {urlsplit(provider.url).port for provider in PROVIDERS if provider.local}
+
+
+def cost(endpoint: Endpoint, model: str, usage: Usage) -> float | None:
+    if price := endpoint.connection.prices.get(model):
+        return (usage.prompt_tokens * price.prompt + usage.completion_tokens * price.completion) / 1_000_000
+    if endpoint.is_built_in or urlsplit(endpoint.place).port in OWN_SERVER_PORTS:
+        return None
+    import genai_prices  # slow to import, and never needed for a local model
+
+    counted = genai_prices.Usage(
+        input_tokens=usage.prompt_tokens,
+        cache_read_tokens=min(usage.cached_tokens, usage.prompt_tokens),
+        output_tokens=usage.completion_tokens,
+    )
+    for url in (endpoint.place, None):
+        try:
+            return float(genai_prices.calc_price(counted, model, provider_api_url=url).total_price)
+        except LookupError:
+            continue
+    return None

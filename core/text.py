@@ -1,0 +1,61 @@
+"""Measuring, shortening and matching text."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable
+
+import chardet
+
+# Every model has its own tokenizer, so budgets use one estimate. Counting bytes keeps it fair to non-Latin scripts.
+BYTES_PER_TOKEN = 4
+
+
+def decode(data: bytes) -> str:
+    encoding = chardet.detect(data, max_bytes=len(data) or 1, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
+    return data.decode(encoding or "utf-8", errors="replace")
+
+
+def tokens(text: str) -> int:
+    return -(-len(text.encode()) // BYTES_PER_TOKEN)
+
+
+def clip(text: str, budget: int | None) -> str:
+    """Cut text to about `budget` tokens, with a mark that says how much is missing."""
+    if budget is None or tokens(text) <= budget:
+        return text
+    kept = text.encode()[: budget * BYTES_PER_TOKEN].decode(errors="ignore")
+    return f"{kept}\n[cut here: {len(text) - len(kept):,} more characters did not fit]"
+
+
+def clip_all(texts: list[str], budget: int | None) -> list[str]:
+    """Fit texts into one budget. Short ones stay whole, and the long ones share the rest equally."""
+    if budget is None:
+        return texts
+    for done, size in enumerate(sorted(map(tokens, texts))):
+        share = budget // (len(texts) - done)
+        if size > share:
+            return [clip(text, share) for text in texts]
+        budget -= size
+    return texts
+
+
+def one_line(text: str, width: int = 80) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= width else line[: width - 1].rstrip() + "…"
+
+
+def fold(name: str) -> str:
+    """The form in which names are compared: case and stray spaces do not count."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence that points from a misspelt word to what is allowed."""
+    options = list(known)
+    if close := difflib.get_close_matches(word.lower(), options, n=1):
+        return f"Did you mean '{close[0]}'?"
+    return f"Choose from: {one_line(', '.join(options), 300)}." if options else "There is none to choose from yet."

@@ -1,0 +1,1 @@
+"""The predefined toolset, and the attachments that tools read."""

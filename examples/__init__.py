@@ -1,0 +1,1 @@
+"""Example teams, as team files."""
