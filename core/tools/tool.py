@@ -1,0 +1,54 @@
+"""What a tool is: a function from arguments and a step's folder to text, and perhaps a changed folder."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from ..design.model import Attachment
+from ..llm.messages import Json
+from ..values import Value
+
+Files = Mapping[str, str]
+"""A folder, as paths with forward slashes and the blob that each holds."""
+
+
+class Blobs(Protocol):
+    """Content, filed under its hash."""
+
+    def put(self, data: bytes) -> str: ...
+
+    def get(self, blob: str) -> bytes: ...
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """All that one call may see. The attachments' originals are in the folder too, without being in `files`."""
+
+    files: Files
+    attachments: Sequence[Attachment]
+    blobs: Blobs
+
+
+class Outcome(Value):
+    text: str
+    """What the agent is told."""
+    ok: bool = True
+    changes: dict[str, str | None] = {}  # noqa: RUF012
+    """The files that the call wrote, and with None those that it deleted."""
+    sources: tuple[str, ...] = ()
+    """The passages and pages that the call showed, named as a citation names them."""
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: Json
+    run: Callable[[Json, Workspace], Awaitable[Outcome]]
+    """Bad arguments and failures come back as an outcome that is not ok, never as an exception."""
+    asks: bool = False
+    """Each call waits for a person's approval."""
+    refusal: str = ""
+    """If not empty, why a call that `asks` is refused when nobody attends the run. Otherwise the run waits."""
+    outside_effects: bool = False
+    """A call that a crash interrupted is not repeated without asking."""
