@@ -1,0 +1,103 @@
+"""`read_file`, `write_file` and `list_files`. The folder is a list of blobs, so no path can reach a disk."""
+
+import asyncio
+
+from ..design.model import Attachment
+from ..errors import BadInput
+from ..text import count, decode, fold, suggest
+from .citations import urls_in
+from .define import define
+from .paths import ATTACHMENTS, Layout, clean, writable
+from .sections import MARKED, cite, line_range, sections, suffix
+from .tool import Outcome, Workspace
+
+MAX_FILES = 2_000
+PART_CHARACTERS = 6_000
+CONVERTED = (*MARKED, ".docx")
+
+
+async def _read(workspace: Workspace, path: str, part: int = 1) -> Outcome:
+    path = clean(path)
+    if path in workspace.files:
+        name, text = path, await asyncio.to_thread(_text_of, path, workspace.blobs.get(workspace.files[path]))
+    else:
+        attachment = _attachment(workspace, path)
+        name, text = attachment.name, workspace.blobs.get(attachment.text).decode()
+    ends = _part_ends(text)
+    part = max(part, 1)
+    if part > len(ends):
+        raise BadInput(f"'{name}' has only {count(len(ends), 'part')}.")
+    start, end = ends[part - 2] if part > 1 else 0, ends[part - 1]
+    sources = await asyncio.to_thread(_sources, name, text, start, end)
+    body = text[start:end] or "(The file is empty.)"
+    if len(ends) > 1:
+        onward = f" Read on with part={part + 1}." if part < len(ends) else ""
+        body = f"(Part {part} of {len(ends)}.{onward})\n{sources[0] if sources and start else ''}\n{body}"
+    return Outcome(text=body, sources=tuple(sources))
+
+
+def _text_of(path: str, data: bytes) -> str:
+    text = decode(data)
+    if "\0" in text or suffix(path) in CONVERTED:
+        raise BadInput(f"'{path}' is not text ({count(len(data), 'byte')}). Open it with run_python.")
+    return text
+
+
+def _attachment(workspace: Workspace, path: str) -> Attachment:
+    supplied = [item for item in workspace.attachments if item.text]
+    wanted = (fold(path), fold(path).removeprefix(f"{ATTACHMENTS}/"))
+    found = [item for item in supplied if fold(item.name) in wanted]
+    found = found or [item for item in supplied if fold(item.name.rpartition("/")[2]) in wanted]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise BadInput(f"Several attachments are called '{path}'. Name one: {', '.join(item.name for item in found)}.")
+    raise BadInput(f"There is no file '{path}'. {suggest(path, _listing(workspace))}")
+
+
+def _part_ends(text: str) -> list[int]:
+    ends = [0]
+    while len(text) - ends[-1] > PART_CHARACTERS:
+        limit = ends[-1] + PART_CHARACTERS
+        ends.append(text.rfind("\n", limit - PART_CHARACTERS // 2, limit) + 1 or limit)
+    return [*ends[1:], len(text)]
+
+
+def _sources(name: str, text: str, start: int, end: int) -> list[str]:
+    first = text.count("\n", 0, start) + 1
+    parts = [part for part in sections(name, text[:end]) if part.start + len(part.lines) > first]
+    places = [part.place for part in parts if part.place]
+    if parts and suffix(name) not in MARKED:
+        places.append(line_range(first, parts[-1].start + len(parts[-1].lines) - 1))
+    return list(dict.fromkeys([*(cite(name, place) for place in places), *urls_in(text[start:end])]))
+
+
+async def _write(workspace: Workspace, path: str, content: str) -> Outcome:
+    path = writable(path)
+    if suffix(path) in CONVERTED:
+        raise BadInput(f"write_file writes text, so '{path}' would not open. Write .md or .csv, or use run_python.")
+    if clash := Layout(workspace.files).clash(path):
+        raise BadInput(clash)
+    if path not in workspace.files and len(workspace.files) >= MAX_FILES:
+        raise BadInput(f"The folder already holds {MAX_FILES:,} files, which is the limit.")
+    data = content.encode()
+    return Outcome(text=f"Wrote {path} ({count(len(data), 'byte')}).", changes={path: workspace.blobs.put(data)})
+
+
+async def _list(workspace: Workspace) -> Outcome:
+    return Outcome(text="\n".join(_listing(workspace)) or "The folder is empty.")
+
+
+def _listing(workspace: Workspace) -> list[str]:
+    return [*sorted(workspace.files), *(f"{ATTACHMENTS}/{item.name}" for item in workspace.attachments if item.text)]
+
+
+READ_FILE = define(
+    "read_file",
+    "Read a file or attachment. A long one comes in parts.",
+    _read,
+    {"path": "string", "part": "integer"},
+    optional=["part"],
+)
+WRITE_FILE = define("write_file", "Write a whole text file.", _write, {"path": "string", "content": "string"})
+LIST_FILES = define("list_files", "List the files and attachments.", _list, {})

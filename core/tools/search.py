@@ -1,0 +1,138 @@
+"""`search_attachments`: passages ranked by BM25, from an SQLite FTS5 index that is kept in memory."""
+
+import asyncio
+import re
+import sqlite3
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+
+from ..design.model import Attachment
+from ..errors import BadInput
+from .citations import urls_in
+from .define import define
+from .sections import Section, cite, line_range, sections, suffix
+from .tool import Blobs, Outcome, Workspace
+
+PASSAGE_CHARACTERS = 800
+RESULTS = 4
+MAX_QUERY_WORDS = 64
+KEPT_CHARACTERS = 100_000_000
+
+# These scripts put no spaces between words, so each character is indexed alone, and searched for in pairs.
+UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+
+Key = tuple[tuple[str, str], ...]
+
+
+class _Index:
+    """One index for all of a step's attachments, because ranks from separate ones cannot be compared."""
+
+    def __init__(self, attachments: Sequence[Attachment], blobs: Blobs) -> None:
+        self._passages = [
+            passage for item in attachments for passage in passages(item.name, blobs.get(item.text).decode())
+        ]
+        self.size = sum(len(text) for _, text in self._passages)
+        self._db = sqlite3.connect(":memory:", check_same_thread=False)
+        self._db.execute(
+            "CREATE VIRTUAL TABLE passage USING fts5(source, body, content='',"
+            " tokenize='porter unicode61 remove_diacritics 2')"
+        )
+        self._db.executemany(
+            "INSERT INTO passage (rowid, source, body) VALUES (?, ?, ?)",
+            ((row, _spaced(source), _spaced(text)) for row, (source, text) in enumerate(self._passages)),
+        )
+
+    def best(self, terms: list[str]) -> list[tuple[str, str]]:
+        # Quoted, a word is never taken for an operator.
+        match = " OR ".join(f'"{term}"' for term in terms)
+        query = "SELECT rowid FROM passage WHERE passage MATCH ? ORDER BY bm25(passage, 0.5, 1.0), rowid LIMIT ?"
+        return [self._passages[row] for (row,) in self._db.execute(query, (match, RESULTS))]
+
+    def close(self) -> None:
+        self._db.close()
+
+
+_indexes: OrderedDict[Key, _Index] = OrderedDict()
+_lock = threading.Lock()
+
+
+def search(query: str, attachments: Sequence[Attachment], blobs: Blobs) -> list[tuple[str, str]]:
+    """The best passages, each after its citation."""
+    terms = _terms(query)
+    if not terms:
+        raise BadInput("The query has no words. Give a few that the passage would hold.")
+    key = tuple((item.name, item.text) for item in attachments)
+    with _lock:
+        if key not in _indexes:
+            _indexes[key] = _Index(attachments, blobs)
+        _indexes.move_to_end(key)
+        while len(_indexes) > 1 and sum(index.size + 1_000_000 for index in _indexes.values()) > KEPT_CHARACTERS:
+            _indexes.popitem(last=False)[1].close()
+        return _indexes[key].best(terms)
+
+
+def passages(name: str, text: str) -> Iterator[tuple[str, str]]:
+    table = suffix(name) in (".csv", ".tsv", ".xlsx", ".xlsm", ".xls")
+    for section in sections(name, text):
+        header = _header(section) if table else -1
+        for first, last, body in _pieces(section):
+            if table and first > section.start + header:
+                body = f"{section.lines[header][:PASSAGE_CHARACTERS]}\n{body}"
+            yield cite(name, section.place or line_range(first, last)), body
+
+
+def _header(section: Section) -> int:
+    """Rows mean little without their column names: the first full row, since a title may stand above them."""
+    cells = [len(re.findall(r'(?:"[^"]*"|[^,;\t|"])+', line)) for line in section.lines[:10]]
+    commas = max(cells)
+    return next(row for row, number in enumerate(cells) if number >= min(commas, max(2, commas // 2 + 1)))
+
+
+def _pieces(section: Section) -> Iterator[tuple[int, int, str]]:
+    held: list[str] = []
+    size, first, last = 0, section.start, section.start
+    for number, line in enumerate(section.lines, section.start):
+        long = len(line) > PASSAGE_CHARACTERS
+        for piece in (
+            re.findall(rf".{{1,{PASSAGE_CHARACTERS}}}(?:\s|$)|.{{{PASSAGE_CHARACTERS}}}", line) if long else [line]
+        ):
+            if size + len(piece) > PASSAGE_CHARACTERS and size > PASSAGE_CHARACTERS // 8:
+                if body := "\n".join(held).strip():
+                    yield first, last, body
+                held, size, first = [], 0, number
+            held.append(piece)
+            size, last = size + len(piece) + 1, number
+    if body := "\n".join(held).strip():
+        yield first, last, body
+
+
+def _spaced(text: str) -> str:
+    return text if text.isascii() else re.sub(f"[{UNSPACED}]", r" \g<0> ", text)
+
+
+def _terms(query: str) -> list[str]:
+    terms = []
+    for run, word in re.findall(rf"([{UNSPACED}]+)|([^\s\"\x00{UNSPACED}]+)", query):
+        if run:
+            terms += [" ".join(run[at : at + 2]) for at in range(max(len(run) - 1, 1))]
+        elif re.search(r"\w", word):
+            # "year-end" or "Anna's" is looked for whole, and by its parts.
+            terms += [word.strip(".,;:!?()"), *(part for part in re.split(r"[-/_,'’]", word) if len(part) > 2)]
+    return list(dict.fromkeys(terms))[:MAX_QUERY_WORDS]
+
+
+async def _search(workspace: Workspace, query: str) -> Outcome:
+    attachments = [item for item in workspace.attachments if item.text]
+    if not attachments:
+        raise BadInput("This step has no attachments to search.")
+    found = await asyncio.to_thread(search, query, attachments, workspace.blobs)
+    if not found:
+        return Outcome(text="No passage holds any of these words. Try others.")
+    text = "\n\n".join(f"{source}\n{body}" for source, body in found)
+    return Outcome(text=text, sources=tuple(dict.fromkeys([*(source for source, _ in found), *urls_in(text)])))
+
+
+SEARCH_ATTACHMENTS = define(
+    "search_attachments", "Find passages in the attachments by keywords.", _search, {"query": "string"}
+)

@@ -1,0 +1,79 @@
+"""The parts of a text that a citation can name: pages, slides, sheets, headed sections or lines."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from ..text import one_line
+
+MARKED = (".pdf", ".pptx", ".xlsx", ".xlsm", ".xls")
+"""Their text has a citation on a line of its own before each page, slide or sheet."""
+HEADED = (".md", ".markdown", ".docx", ".html", ".htm", ".xhtml")
+
+HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(\S.*)")
+UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*")
+FENCE = re.compile(r"\s*(`{3,}|~{3,})")
+
+
+@dataclass(frozen=True)
+class Section:
+    place: str
+    """Empty for text before the first heading, and for text that has no parts."""
+    start: int
+    """The number of its first line."""
+    lines: list[str]
+
+
+def suffix(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()
+
+
+def cite(name: str, place: str = "") -> str:
+    return f"[{name}, {place}]" if place else f"[{name}]"
+
+
+def line_range(first: int, last: int) -> str:
+    return f"lines {first}-{last}" if last > first else f"line {first}"
+
+
+def place_name(title: str) -> str:
+    """A title without its markup, and without the brackets that would end a citation."""
+    unlinked = re.sub(r"\]\([^)]*\)", "", title[:400])
+    return one_line(re.sub(r"[\[\]*`\\¶]", "", unlinked).strip(" #\t"))
+
+
+def sections(name: str, text: str) -> list[Section]:
+    lines = text.removesuffix("\n").split("\n")
+    kind = suffix(name)
+    starts = dict(_marks(name, lines) if kind in MARKED else _headings(lines) if kind in HEADED else ())
+    bounds = sorted({0, *starts})
+    found = []
+    for start, end in zip(bounds, [*bounds[1:], len(lines)], strict=True):
+        first = start + (kind in MARKED and start in starts)
+        if any(line.strip() for line in lines[first:end]):
+            found.append(Section(starts.get(start, ""), first + 1, lines[first:end]))
+    return found
+
+
+def _marks(name: str, lines: list[str]) -> Iterator[tuple[int, str]]:
+    opening = f"[{name}, "
+    for number, line in enumerate(lines):
+        if line.startswith(opening) and line.endswith("]"):
+            yield number, line[len(opening) : -1]
+
+
+def _headings(lines: list[str]) -> Iterator[tuple[int, str]]:
+    fence = ""
+    for number, line in enumerate(lines):
+        found = FENCE.match(line)
+        if fence:
+            fence = "" if found and found[1].startswith(fence) else fence
+        elif found:
+            fence = found[1]
+        elif heading := HEADING.match(line):
+            yield number, place_name(heading[1])
+        elif number and UNDERLINE.fullmatch(line):
+            above = lines[number - 1]
+            if above.strip() and not HEADING.match(above) and (number == 1 or not lines[number - 2].strip()):
+                yield number - 1, place_name(above)
