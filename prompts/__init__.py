@@ -6,6 +6,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from autoagents_studio.core.values import fingerprint
 
+
+def _quoted(text: str, tag: str) -> str:
+    """Set a text off, unchanged, between tags that it cannot close itself."""
+    while f"</{tag}>" in text:
+        tag += "_"
+    return f"<{tag}>\n{text}\n</{tag}>"
+
+
 _templates = Environment(
     loader=PackageLoader("autoagents_studio", "prompts"),
     undefined=StrictUndefined,
@@ -13,6 +21,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+_templates.filters["quoted"] = _quoted
 
 
 def render(name: str, /, **values: object) -> str:

@@ -1,0 +1,107 @@
+"""Agents and steps as a model writes them, and how they enter a design. A revision lists only what changes."""
+
+from collections.abc import Collection, Sequence
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from ..text import fold
+from . import edits
+from .graph import Graph
+from .model import MAX_AGENTS, MAX_STEPS, Agent, Design, Step, new_agent_id, new_step_id
+from .rules import errors
+from .team_file import Names, resolved
+
+
+class Form(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    def filled_in(self) -> dict[str, object]:
+        """A text left empty keeps its old value. An empty list does not: a step may lose all its inputs."""
+        return {name: value for name, value in self if name in self.model_fields_set and value != ""}
+
+
+class AgentDraft(Form):
+    name: str = Field(description="job title")
+    profile: str = Field("", description="their expertise, in one sentence")
+    goal: str = Field("", description="what they must achieve")
+    constraints: str = Field("", description="what they must keep to")
+    description: str = Field("", description="their part in the team, in a few words")
+    tools: Names = []
+    suggestions: str = Field("", description="a tip for this task")
+
+
+class StepDraft(Form):
+    id: str = Field(description="one word")
+    title: str = Field("", description="a few words")
+    instruction: str = Field("", description="what to write")
+    agents: Names = Field([], description="agent name")
+    needs: Names = Field([], description="id of an earlier step")
+    inputs: str = Field("", description="what it takes from those steps")
+    expected_output: str = Field("", description="the text that it delivers")
+
+
+class Revision(Form):
+    reason: str = Field("", description="what you change, in one sentence")
+    agents: list[AgentDraft] = []
+    steps: list[StepDraft] = []
+    remove_agents: Names = Field([], description="agent name")
+    remove_steps: Names = Field([], description="step id")
+
+
+def with_agents(design: Design, drafts: Sequence[AgentDraft]) -> Design:
+    team, named = design.agents_by_id(), _agent_ids(design)
+    for draft in drafts:
+        id_ = named.setdefault(fold(draft.name), new_agent_id(draft.name, team))
+        agent = team.get(id_) or Agent(id=id_, name=draft.name)
+        agent = agent.but(**draft.filled_in() | {"name": agent.name})
+        team[id_] = agent.but(tools=resolved(agent.tools, {}, fold_rest=True))
+    return design.but(agents=list(team.values()))
+
+
+def with_steps(design: Design, drafts: Sequence[StepDraft]) -> Design:
+    """A new step goes before the last one, which gives the result, unless it builds on that one."""
+    steps, named, agents = design.steps_by_id(), _step_ids(design), _agent_ids(design)
+    for draft in drafts:
+        if fold(draft.id) not in named:
+            named[fold(draft.id)] = new_step_id(draft.id or draft.title, named.values())
+    titled = {fold(draft.title): named[fold(draft.id)] for draft in drafts} | _step_titles(design) | named
+    for draft in drafts:
+        id_ = named[fold(draft.id)]
+        step = steps.get(id_, Step(id=id_)).but(**draft.filled_in() | {"id": id_})
+        needs = [need for need in resolved(step.needs, titled) if need != id_]
+        steps[id_] = step.but(agents=resolved(step.agents, agents), needs=needs)
+    if design.steps:
+        steps[design.steps[-1].id] = steps.pop(design.steps[-1].id)
+    return design.but(steps=Graph(steps.values()).ordered())
+
+
+def revised(design: Design, revision: Revision) -> Design:
+    """A row that is both rewritten and removed is rewritten: that is how models say 'replace'."""
+    agents = {fold(name) for name in revision.remove_agents} - {fold(draft.name) for draft in revision.agents}
+    steps = {fold(name) for name in revision.remove_steps} - {fold(draft.id) for draft in revision.steps}
+    removed = [id_ for name, id_ in _agent_ids(design).items() if name in agents]
+    removed += [id_ for name, id_ in _step_ids(design).items() if name in steps]
+    design = with_steps(with_agents(design, revision.agents), revision.steps)
+    for id_ in removed:
+        design = edits.delete(design, id_)
+    return design
+
+
+def new_errors(before: Design, after: Design, tools: Collection[str]) -> list[str]:
+    """What a model's change broke. The errors of a person's half-finished edit are not held against it."""
+    if len(after.agents) > MAX_AGENTS or len(after.steps) > MAX_STEPS:
+        return [f"A team has at most {MAX_AGENTS} agents and a plan at most {MAX_STEPS} steps."]
+    known = {(problem.target, problem.message) for problem in errors(before, tools)}
+    return [str(problem) for problem in errors(after, tools) if (problem.target, problem.message) not in known]
+
+
+def _agent_ids(design: Design) -> dict[str, str]:
+    return {fold(agent.name): agent.id for agent in design.agents}
+
+
+def _step_ids(design: Design) -> dict[str, str]:
+    return {fold(step.id): step.id for step in design.steps}
+
+
+def _step_titles(design: Design) -> dict[str, str]:
+    return {fold(step.title): step.id for step in design.steps}

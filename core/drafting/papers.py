@@ -1,0 +1,44 @@
+"""What one stage of drafting is given, and what it hands back."""
+
+from ..design.merge import Pin
+from ..design.model import Agent, Design
+from ..values import Value
+from .findings import Finding, Observer
+
+
+class Opening(Value):
+    name: str
+    text: str
+    large: bool
+    """Too large for a step's prompt, so only a search reaches all of it."""
+
+
+class Papers(Value):
+    """Frozen when the stage begins, so that it can be replayed while the person goes on editing."""
+
+    design: Design
+    findings: tuple[Finding, ...] = ()
+    pins: frozenset[Pin] = frozenset()
+    tools: dict[str, str] = {}  # noqa: RUF012
+    """The tools that are switched on, with what each does."""
+    openings: tuple[Opening, ...] = ()
+    saved_agents: tuple[Agent, ...] = ()
+
+    def findings_that_are(self, *states: str) -> list[Finding]:
+        return [finding for finding in self.findings if finding.state in states]
+
+
+class Redraft(Value):
+    """The Planner's design, still to be merged with what the person did meanwhile."""
+
+    design: Design
+    note: str
+    applied: tuple[int, ...] = ()
+    """The findings that it answers."""
+    released: frozenset[Pin] = frozenset()
+    """Fields that the person edited, and that a finding or a request has opened to change."""
+
+
+class Review(Value):
+    observers: tuple[Observer, ...]
+    findings: tuple[Finding, ...]

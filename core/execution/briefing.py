@@ -1,0 +1,112 @@
+"""The prompts of one attempt. They all begin with the same brief, and they shrink together when one does not fit."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TypeVar
+
+from autoagents_studio.prompts import render
+
+from ..llm.caller import Overflow
+from ..llm.messages import Json, system, user
+from ..text import clip, clip_all, tokens
+from ..tools.citations import sources_in
+from ..tools.tool import Blobs
+from . import memory
+from .keys import Assignment
+from .records import Entry, Part, Trace
+
+Outcome = TypeVar("Outcome")
+
+SHRINKS = 5
+OPENING_TOKENS = 150
+MOST_FILES_LISTED = 50
+
+
+class Briefing:
+    def __init__(self, assignment: Assignment, blobs: Blobs, small: bool, show: Callable[[Trace], None]) -> None:
+        self.assignment = assignment
+        self.small = small
+        self.budget = memory.budget(assignment, small)
+        self.memory: Sequence[Part] = ()
+        self.entries: list[Entry] = []
+        """The short-term memory."""
+        self.round = 1
+        self._shrunk = 0
+        self._show = show
+        self._shown = Trace()
+        attachments = assignment.design.attachments_of(assignment.step)
+        self._documents = {item.name: blobs.get(item.text).decode() for item in attachments}
+
+    def remember(self, entry: Entry) -> None:
+        self.entries.append(entry.but(round=self.round))
+
+    def trace(self) -> Trace:
+        """The person's own memory is sent whole, unless the model's context refuses it."""
+        whole = not self._shrunk and all(part.kind == "edited" for part in self.memory)
+        parts = self.memory if whole else memory.fitted(self.memory, self.budget)
+        return Trace(memory=tuple(parts), entries=tuple(self.entries))
+
+    def publish(self) -> None:
+        if (trace := self.trace()) != self._shown:
+            self._show(trace)
+            self._shown = trace
+
+    def documents(self) -> dict[str, str]:
+        """Small attachments whole. Of large ones as much as fits, or only the opening where an agent can search."""
+        texts = clip_all(list(self._documents.values()), self.budget)
+        searches = any("search_attachments" in agent.tools for agent in self.assignment.agents)
+        return {
+            name: clip(whole, min(OPENING_TOKENS, tokens(text))) if searches and text != whole else text
+            for (name, whole), text in zip(self._documents.items(), texts, strict=True)
+        }
+
+    def sources_shown(self) -> list[str]:
+        return [source for name, text in self.documents().items() for source in sources_in(name, text)]
+
+    def messages(self, ask: str, entries: Sequence[Entry] | None = None, **values: object) -> list[Json]:
+        """`ask` names the template that ends the prompt: who is speaking, and what is wanted."""
+        assignment, files = self.assignment, sorted(self.assignment.folder.files)
+        brief = render(
+            "execution/brief",
+            step=assignment.step,
+            documents=self.documents(),
+            memory=self.trace().memory,
+            files=files[:MOST_FILES_LISTED],
+            more_files=len(files[MOST_FILES_LISTED:]),
+            clashes=assignment.folder.clashes,
+            entries=self._recent(self.entries if entries is None else entries),
+        )
+        ending = render(f"execution/{ask}", step=assignment.step, small=self.small, **values)
+        return [system(render("execution/task", task=assignment.design.task)), user(f"{brief}\n\n{ending}")]
+
+    async def fitting(self, call: Callable[[], Awaitable[Outcome]]) -> Outcome:
+        """Make a call whose prompt is built from this briefing. If the context overflows, shrink and call again."""
+        while True:
+            self.publish()
+            try:
+                return await call()
+            except Overflow as overflow:
+                if self._shrunk == SHRINKS:
+                    raise
+                self._shrunk += 1
+                self.budget = min(self.budget // 2, overflow.prompt_tokens // 3)
+                notice = f"The prompt did not fit the model's context. Each memory is cut to {self.budget:,} tokens."
+                self.remember(Entry(kind="notice", speaker="", text=notice))
+
+    def _recent(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Each agent's latest draft, the criticism that still stands, the person's notes and what the tools did."""
+        drafts = [index for index, entry in enumerate(entries) if entry.kind == "draft"]
+        since = drafts[-len(self.assignment.agents) :][0] if drafts else 0
+        kept = [
+            entry
+            for index, entry in enumerate(entries)
+            if entry.kind in ("note", "tool") or (index >= since and entry.kind not in ("thought", "notice"))
+        ]
+        used = iter(clip_all([_tool_record(entry) for entry in kept if entry.kind == "tool"], self.budget))
+        said = [entry.text for entry in kept if entry.kind != "tool"]
+        fitted = iter(clip_all(said, self.budget if self._shrunk else None))
+        return [entry.but(text=next(used if entry.kind == "tool" else fitted)) for entry in kept]
+
+
+def _tool_record(entry: Entry) -> str:
+    arguments = "\n".join(f"{name}: {clip(str(value), 600)}" for name, value in entry.arguments.items())
+    return f"{arguments}\nResult: {entry.text}".strip()

@@ -1,0 +1,111 @@
+"""What a person does to a job, as commands, and the state that a list of them adds up to."""
+
+from collections.abc import Iterable
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, TypeAdapter
+
+from ..llm.journal import Answer, Question, Waiting
+from ..values import Value
+
+
+class Steering(Value):
+    """The person's edits of one step. They hold for as long as the step's `basis` stays the same."""
+
+    basis: str
+    memory: str | None = None
+    output: str | None = None
+    draft: str = ""
+    """The output that was sent back."""
+    notes: tuple[str, ...] = ()
+    written: dict[str, str | None] = {}  # noqa: RUF012
+    """The files of the result that was edited or sent back, which stay."""
+    sources: tuple[str, ...] = ()
+    ran_code: bool = False
+
+
+class Pause(Value):
+    do: Literal["pause"] = "pause"
+    now: bool = False
+    """Drop the calls in flight, instead of letting them finish."""
+
+
+class Resume(Value):
+    do: Literal["resume"] = "resume"
+    stepwise: bool = False
+
+
+class Cancel(Value):
+    do: Literal["cancel"] = "cancel"
+
+
+class Break(Value):
+    do: Literal["break"] = "break"
+    steps: frozenset[str]
+
+
+class Steer(Value):
+    do: Literal["steer"] = "steer"
+    step: str
+    steering: Steering | None
+
+
+class Overrule(Value):
+    """Accept a result that the Action Observer did not."""
+
+    do: Literal["overrule"] = "overrule"
+    key: str
+
+
+class Reply(Value):
+    do: Literal["reply"] = "reply"
+    question: str
+    answer: Answer = Answer()
+
+
+Command = Pause | Resume | Cancel | Break | Steer | Overrule | Reply
+COMMAND: TypeAdapter[Command] = TypeAdapter(Annotated[Command, Field(discriminator="do")])
+
+
+class Controls(Value):
+    pause: Pause | None = None
+    cancelled: bool = False
+    stepwise: bool = False
+    breakpoints: frozenset[str] = frozenset()
+    steering: dict[str, Steering] = {}  # noqa: RUF012
+    overruled: frozenset[str] = frozenset()
+    answers: dict[str, Answer] = {}  # noqa: RUF012
+
+    def after(self, commands: Iterable[Command]) -> Self:
+        controls = self
+        for command in commands:
+            controls = controls.model_copy(update=controls._changes(command))
+        return controls
+
+    def _changes(self, command: Command) -> dict[str, object]:
+        match command:
+            case Pause():
+                return {"pause": command}
+            case Resume(stepwise=stepwise):
+                return {"pause": None, "stepwise": stepwise}
+            case Cancel():
+                return {"cancelled": True}
+            case Break(steps=steps):
+                return {"breakpoints": steps}
+            case Steer(step=step, steering=steering):
+                others = {id_: kept for id_, kept in self.steering.items() if id_ != step}
+                return {"steering": others | ({step: steering} if steering else {})}
+            case Overrule(key=key):
+                return {"overruled": self.overruled | {key}}
+            case Reply(question=question, answer=answer):
+                return {"answers": self.answers | {question: answer}}
+
+    def answer(self, question: Question) -> Answer:
+        if question.id not in self.answers:
+            raise Waiting(question)
+        return self.answers[question.id]
+
+
+def hold_id(step: str, basis: str) -> str:
+    """The question that a step asks at a breakpoint. An edit of its memory does not make it a new one."""
+    return f"start {step} {basis}"

@@ -1,0 +1,85 @@
+"""What a run may use, from one in which every first draft is short and passes to one that hits every round limit."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from ..design.model import Design, Step
+from ..llm import prices
+from ..llm.caller import BUILT_IN_REPLY_TOKENS
+from ..llm.endpoint import Endpoint
+from ..llm.messages import Usage
+from ..text import tokens
+from .memory import BUILT_IN_TOKENS
+
+WORDING_TOKENS = 150
+SHORT_DRAFT_TOKENS = 200
+LONG_DRAFT_TOKENS = 1500
+VERDICT_TOKENS = 100
+TOOL_TURNS = 4
+
+
+@dataclass(frozen=True)
+class Spend:
+    calls: int = 0
+    tokens: int = 0
+    cost: float | None = None
+    """None if a price is unknown."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    low: Spend
+    high: Spend
+
+
+def estimate(design: Design, endpoint: Endpoint, sizes: Mapping[str, int], kept: Collection[str] = ()) -> Estimate:
+    """`sizes` gives each attachment's tokens. Retries and changes of plan are not counted: only a cap is a limit."""
+    steps = [step for step in design.steps if step.id not in kept]
+    return Estimate(*(_Guess(design, endpoint, sizes, high).of(steps) for high in (False, True)))
+
+
+class _Guess:
+    def __init__(self, design: Design, endpoint: Endpoint, sizes: Mapping[str, int], high: bool) -> None:
+        self._design, self._endpoint, self._sizes, self._high = design, endpoint, sizes, high
+        settings, small = design.settings, endpoint.is_built_in
+        longest = min(settings.output_tokens, BUILT_IN_REPLY_TOKENS if small else LONG_DRAFT_TOKENS)
+        self._draft = longest if high else min(longest, SHORT_DRAFT_TOKENS)
+        self._budget = min(settings.memory_tokens, BUILT_IN_TOKENS) if small else settings.memory_tokens
+        self._rounds = settings.step_rounds if high and settings.verify else 1
+        self._calls = 0
+        self._by_model: dict[str, tuple[int, int]] = {}
+
+    def of(self, steps: list[Step]) -> Spend:
+        for step in steps:
+            self._add_step(step)
+        costs = [
+            prices.cost(self._endpoint, model, Usage(prompt_tokens=read, completion_tokens=written))
+            for model, (read, written) in self._by_model.items()
+        ]
+        cost = None if None in costs or not costs else sum(filter(None, costs))
+        return Spend(self._calls, sum(map(sum, self._by_model.values())), cost)
+
+    def _add_step(self, step: Step) -> None:
+        design, settings, observer = self._design, self._design.settings, self._endpoint.model_for("observer")
+        attached = sum(self._sizes.get(item.name, 0) for item in design.attachments_of(step))
+        recalled = len(step.needs) * self._draft
+        brief = WORDING_TOKENS + tokens(design.task + step.instruction + step.inputs + step.expected_output)
+        brief += min(attached, self._budget) + min(recalled, self._budget)
+        too_long = settings.dynamic_memory == "digests" and recalled > self._budget
+        if step.needs and (settings.dynamic_memory == "extract" or too_long):
+            self._add(observer, 1, brief, self._draft)
+        for agent in design.agents_of(step)[: None if settings.collaborate else 1]:
+            model = self._endpoint.model_for("agent", agent.model)
+            drafts = self._rounds + 2 * settings.self_critique
+            role = tokens(agent.profile + agent.goal + agent.constraints + agent.suggestions)
+            self._add(model, 1, brief + role, self._draft)
+            self._add(model, drafts - 1, brief + role + self._draft, self._draft)
+            if agent.tools and self._high:
+                self._add(model, drafts * min(TOOL_TURNS, settings.tool_turns), brief + self._draft, SHORT_DRAFT_TOKENS)
+        if settings.verify:
+            self._add(observer, self._rounds, brief + self._draft, VERDICT_TOKENS)
+
+    def _add(self, model: str, calls: int, prompt: int, reply: int) -> None:
+        read, written = self._by_model.get(model, (0, 0))
+        self._by_model[model] = read + calls * prompt, written + calls * reply
+        self._calls += calls

@@ -1,0 +1,45 @@
+"""All that a run needs from storage."""
+
+from collections.abc import Collection
+from typing import Literal, Protocol
+
+from ..design.model import Design
+from ..llm.journal import Journal
+from ..values import Value
+from .controls import Controls
+from .records import Finished, Result, Sources, Trace
+
+
+class Adaptation(Value):
+    base: Design
+    design: Design
+    reason: str
+
+
+class Attempt(Protocol):
+    @property
+    def journal(self) -> Journal: ...
+
+    def show(self, trace: Trace) -> None: ...
+
+    def finish(self, result: Result, trace: Trace, adaptation: Adaptation | None) -> None:
+        """The result and the change of plan that it caused are saved together, or not at all."""
+
+    def stop(self, status: Literal["paused", "waiting", "failed"], error: str = "") -> None: ...
+
+
+class Ledger(Protocol):
+    def design(self) -> Design:
+        """The same object for as long as nobody changes the design. Likewise `controls`."""
+
+    def controls(self) -> Controls: ...
+
+    def finished(self) -> dict[str, Finished]: ...
+
+    def plan_changes(self) -> int: ...
+
+    def begin(self, step: str, sources: Sources, engine: str) -> Attempt:
+        """The unfinished attempt with these inputs, or a new one."""
+
+    def retire(self, steps: Collection[str]) -> None:
+        """These steps' results no longer hold. They stay on record."""

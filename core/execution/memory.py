@@ -1,0 +1,57 @@
+"""Dynamic memory: what one step is handed from the results of its ancestors."""
+
+from collections.abc import Sequence
+
+from ..text import clip_all, count, tokens
+from .keys import Assignment
+from .records import Part
+
+# Digests of every ancestor would make a long chain's prompts grow with the square of its length.
+MOST_DIGESTS = 16
+# The built-in model reads some forty tokens a second, and its context also has to hold a draft and a reply.
+BUILT_IN_TOKENS = 2200
+
+
+def budget(assignment: Assignment, small: bool) -> int:
+    chosen = assignment.design.settings.memory_tokens
+    return min(chosen, BUILT_IN_TOKENS) if small else chosen
+
+
+def recalled(assignment: Assignment) -> list[Part]:
+    """What the step draws on, before any extraction or cut. The farthest ancestor comes first."""
+    if assignment.steering and assignment.steering.memory is not None:
+        return [Part(kind="edited", text=assignment.steering.memory)]
+    parts = [
+        Part(kind="output", text=result.output, steps=(step.id,), label=step.label)
+        for step, result in assignment.inputs
+    ]
+    mode = assignment.design.settings.dynamic_memory
+    if mode == "direct":
+        return parts
+    earlier = assignment.ancestors[len(parts) :]
+    digests = [
+        Part(kind="output", text=result.output, steps=(step.id,), label=step.label)
+        if mode == "extract"
+        else Part(kind="digest", text=result.digest, steps=(step.id,), label=step.label)
+        for step, result in reversed(earlier[:MOST_DIGESTS])
+    ]
+    if left_out := len(earlier[MOST_DIGESTS:]):
+        digests.insert(0, Part(kind="notice", text=f"[{count(left_out, 'still earlier step')} left out]"))
+    return [*digests, *parts]
+
+
+def needs_extraction(assignment: Assignment, parts: Sequence[Part], budget: int) -> bool:
+    mode = assignment.design.settings.dynamic_memory
+    if not parts or parts[0].kind == "edited" or mode == "direct":
+        return False
+    return mode == "extract" or sum(tokens(part.text) for part in parts) > budget
+
+
+def fitted(parts: Sequence[Part], budget: int) -> list[Part]:
+    texts = clip_all([part.text for part in parts], budget)
+    return [part if text is part.text else part.but(text=text) for part, text in zip(parts, texts, strict=True)]
+
+
+def as_text(parts: Sequence[Part]) -> str:
+    """A memory as one text, for the person to edit."""
+    return "\n\n".join(f"From '{part.label}':\n{part.text}" if part.label else part.text for part in parts)

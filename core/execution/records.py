@@ -1,0 +1,80 @@
+"""What a step leaves behind: its result, and the trace of what it was told and how it worked."""
+
+from typing import Literal
+
+from ..llm.messages import Json
+from ..values import Value, fingerprint
+
+
+class Part(Value):
+    """One piece of a dynamic memory."""
+
+    kind: Literal["output", "digest", "extract", "edited", "notice"]
+    text: str
+    steps: tuple[str, ...] = ()
+    """The steps that it came from."""
+    label: str = ""
+
+
+class Entry(Value):
+    """One turn of a short-term memory."""
+
+    kind: Literal["thought", "draft", "critique", "tool", "verdict", "note", "notice"]
+    speaker: str
+    text: str
+    round: int = 0
+    ok: bool = True
+    """False for a verdict that sends the draft back, a tool call that failed, and a draft that was cut off."""
+    tool: str = ""
+    arguments: Json = {}  # noqa: RUF012
+
+
+class Trace(Value):
+    memory: tuple[Part, ...] = ()
+    entries: tuple[Entry, ...] = ()
+
+
+class Result(Value):
+    """A step's part of long-term memory."""
+
+    output: str
+    digest: str = ""
+    verdict: Literal["passed", "unverified", "unchecked", "edited"] = "unchecked"
+    objections: str = ""
+    flags: tuple[str, ...] = ()
+    """What code found wrong with the output."""
+    written: dict[str, str | None] = {}  # noqa: RUF012
+    """The files that the step wrote, and with None those that it deleted."""
+    sources: tuple[str, ...] = ()
+    """The passages and pages that this step or an ancestor read."""
+    ran_code: bool = False
+    """This step or an ancestor did."""
+
+
+class Sources(Value):
+    """A hash of each thing that a step is told. Set beside an earlier run's, they say why a step is redone."""
+
+    task: str
+    row: str
+    agents: str
+    attachments: str
+    settings: str
+    inputs: str
+    files: str
+    steering: str = ""
+
+    @property
+    def key(self) -> str:
+        return fingerprint(self)
+
+    @property
+    def basis(self) -> str:
+        """The key before the person steered the step. Their edits are bound to it."""
+        return self.but(steering="").key
+
+
+class Finished(Value):
+    sources: Sources
+    engine: str
+    """The models, prompts and tools that did it. Another engine redoes the step in a new run, but not in its own."""
+    result: Result

@@ -1,0 +1,119 @@
+"""The tool calls of one attempt: who may make them, when a person is asked, and what they leave in the folder."""
+
+import json
+from collections import Counter
+from collections.abc import Callable
+from typing import Literal
+
+from ..design.model import Agent
+from ..llm.caller import Caller
+from ..llm.journal import Answer, Question
+from ..llm.messages import Json
+from ..text import clip, suggest
+from ..tools.tool import Blobs, Outcome, Tool, Workspace
+from ..tools.toolbox import Toolbox
+from ..values import fingerprint
+from .briefing import Briefing
+from .records import Entry
+
+Person = Literal["present", "reachable", "absent"]
+"""Someone watches the run; or can be waited for; or, as in an evaluation, will never answer."""
+
+MOST_REPEATS = 2
+
+
+class ToolUse:
+    def __init__(
+        self,
+        toolbox: Toolbox,
+        blobs: Blobs,
+        caller: Caller,
+        briefing: Briefing,
+        person: Person,
+        ask: Callable[[Question], Answer],
+    ) -> None:
+        self._toolbox = toolbox
+        self._blobs = blobs
+        self._caller = caller
+        self._briefing = briefing
+        self._person = person
+        self._ask = ask
+        self._assignment = briefing.assignment
+        self._repeats: Counter[str] = Counter()
+        steering = self._assignment.steering
+        self.written: dict[str, str | None] = dict(steering.written) if steering else {}
+        self.sources: list[str] = list(steering.sources) if steering else []
+        self.ran_code = bool(steering and steering.ran_code)
+        self.looping = False
+        """The latest call was one too many of its kind."""
+
+    @property
+    def files(self) -> dict[str, str]:
+        return {path: blob for path, blob in {**self._assignment.folder.files, **self.written}.items() if blob}
+
+    def tools_of(self, agent: Agent) -> dict[str, Tool]:
+        return {name: tool for name in agent.tools if (tool := self._toolbox.tool(name))}
+
+    async def call(self, agent: Agent, name: str, arguments: Json | None) -> Entry:
+        """`arguments` is None if the model's were not a JSON object."""
+        tools = self.tools_of(agent)
+        self._repeats[same := fingerprint(name, arguments, sorted(self.files.items()))] += 1
+        self.looping = self._repeats[same] > MOST_REPEATS
+        if self.looping:
+            outcome = Outcome(text="You have made this very call before. Use its result, and answer now.", ok=False)
+        elif name not in tools:
+            outcome = Outcome(text=f"You have no tool '{name}'. {suggest(name, tools)}", ok=False)
+        elif arguments is None:
+            outcome = Outcome(text="The arguments were not a JSON object. Call the tool again.", ok=False)
+        else:
+            outcome = await self._recorded(agent, tools[name], arguments)
+        self.written |= outcome.changes
+        self.sources += outcome.sources
+        text = clip(outcome.text, self._briefing.budget // 2)
+        entry = Entry(kind="tool", speaker=agent.name, text=text, ok=outcome.ok, tool=name, arguments=arguments or {})
+        self._briefing.remember(entry)
+        return entry
+
+    async def _recorded(self, agent: Agent, tool: Tool, arguments: Json) -> Outcome:
+        number, journal = self._caller.position, self._caller.journal
+        settled = None
+        if journal.saved(number) is None:
+            self._briefing.publish()
+            settled = self._settled_by_person(agent, tool, arguments, number, journal.interrupted(number))
+
+        async def perform() -> Json:
+            attachments = self._assignment.design.attachments_of(self._assignment.step)
+            outcome = settled or await tool.run(arguments, Workspace(self.files, attachments, self._blobs))
+            return {"outcome": outcome.model_dump(), "ran": not settled}
+
+        saved = await self._caller.record(agent.name, f"Uses {tool.name}", arguments, perform)
+        self.ran_code |= saved["ran"] and tool.name == "run_python"
+        return Outcome.model_validate(saved["outcome"])
+
+    def _settled_by_person(self, agent: Agent, tool: Tool, arguments: Json, number: int, cut: int) -> Outcome | None:
+        """The person's answer or refusal, or None if the tool is to run. `cut` counts the tries that were cut off."""
+        step, call = self._assignment.step.id, fingerprint(self._assignment.sources, number, tool.name, arguments)
+        if tool.name == "ask_user" and self._person != "absent" and (text := str(arguments.get("question", ""))):
+            question = Question(id=call, kind="ask", text=text, step=step, detail={"agent": agent.name})
+            return Outcome(text=self._ask(question).text or "The person gave no answer. Use your own judgement.")
+        again = cut > 0 and tool.outside_effects
+        if not (tool.asks or again):
+            return None
+        if self._person == "absent" or (tool.refusal and self._person != "present"):
+            return Outcome(text=tool.refusal or "This call needs a person's approval, and nobody is there.", ok=False)
+        text = f"May {agent.name} use {tool.name}?"
+        if again:
+            text = f"A call of {tool.name} was interrupted, and may have had its effect. May {agent.name} repeat it?"
+        detail = {"tool": tool.name, "arguments": arguments}
+        answer = self._ask(Question(id=f"{call} {cut}", kind="approve", text=text, step=step, detail=detail))
+        if answer.approved:
+            return None
+        return Outcome(text=f"The person refused this call. {answer.text}".strip(), ok=False)
+
+
+def parsed_arguments(text: str) -> Json | None:
+    try:
+        arguments = json.loads(text or "{}", strict=False)
+    except (ValueError, RecursionError):
+        return None
+    return arguments if isinstance(arguments, dict) else None
