@@ -8,12 +8,11 @@ from ..text import count, decode, fold, suggest
 from .citations import urls_in
 from .define import define
 from .paths import ATTACHMENTS, Layout, clean, writable
-from .sections import MARKED, cite, line_range, sections, suffix
+from .sections import BINARY, MARKED, cite, line_range, sections, suffix
 from .tool import Outcome, Workspace
 
 MAX_FILES = 2_000
 PART_CHARACTERS = 6_000
-CONVERTED = (*MARKED, ".docx")
 
 
 async def _read(workspace: Workspace, path: str, part: int = 1) -> Outcome:
@@ -23,22 +22,29 @@ async def _read(workspace: Workspace, path: str, part: int = 1) -> Outcome:
     else:
         attachment = _attachment(workspace, path)
         name, text = attachment.name, workspace.blobs.get(attachment.text).decode()
-    ends = _part_ends(text)
-    part = max(part, 1)
-    if part > len(ends):
-        raise BadInput(f"'{name}' has only {count(len(ends), 'part')}.")
-    start, end = ends[part - 2] if part > 1 else 0, ends[part - 1]
+    start, end, notice = part_of(text, part)
     sources = await asyncio.to_thread(_sources, name, text, start, end)
-    body = text[start:end] or "(The file is empty.)"
-    if len(ends) > 1:
-        onward = f" Read on with part={part + 1}." if part < len(ends) else ""
-        body = f"(Part {part} of {len(ends)}.{onward})\n{sources[0] if sources and start else ''}\n{body}"
-    return Outcome(text=body, sources=tuple(sources))
+    # A later part may begin in the middle of a page.
+    where = f"{sources[0]}\n" if start and sources else ""
+    return Outcome(text=notice + where + text[start:end] or "(The file is empty.)", sources=tuple(sources))
+
+
+def part_of(text: str, part: int) -> tuple[int, int, str]:
+    """Where a part of a long text starts and ends, and a line that tells the agent how to read on."""
+    bounds = [0]
+    while len(text) - bounds[-1] > PART_CHARACTERS:
+        limit = bounds[-1] + PART_CHARACTERS
+        bounds.append(text.rfind("\n", limit - PART_CHARACTERS // 2, limit) + 1 or limit)
+    parts, part = len(bounds), max(part, 1)
+    if part > parts:
+        raise BadInput(f"There is no part {part}: the text has {count(parts, 'part')}.")
+    onward = f" Read on with part={part + 1}." if part < parts else ""
+    return bounds[part - 1], [*bounds, len(text)][part], f"(Part {part} of {parts}.{onward})\n" if parts > 1 else ""
 
 
 def _text_of(path: str, data: bytes) -> str:
     text = decode(data)
-    if "\0" in text or suffix(path) in CONVERTED:
+    if "\0" in text or suffix(path) in BINARY:
         raise BadInput(f"'{path}' is not text ({count(len(data), 'byte')}). Open it with run_python.")
     return text
 
@@ -55,14 +61,6 @@ def _attachment(workspace: Workspace, path: str) -> Attachment:
     raise BadInput(f"There is no file '{path}'. {suggest(path, _listing(workspace))}")
 
 
-def _part_ends(text: str) -> list[int]:
-    ends = [0]
-    while len(text) - ends[-1] > PART_CHARACTERS:
-        limit = ends[-1] + PART_CHARACTERS
-        ends.append(text.rfind("\n", limit - PART_CHARACTERS // 2, limit) + 1 or limit)
-    return [*ends[1:], len(text)]
-
-
 def _sources(name: str, text: str, start: int, end: int) -> list[str]:
     first = text.count("\n", 0, start) + 1
     parts = [part for part in sections(name, text[:end]) if part.start + len(part.lines) > first]
@@ -74,7 +72,7 @@ def _sources(name: str, text: str, start: int, end: int) -> list[str]:
 
 async def _write(workspace: Workspace, path: str, content: str) -> Outcome:
     path = writable(path)
-    if suffix(path) in CONVERTED:
+    if suffix(path) in BINARY:
         raise BadInput(f"write_file writes text, so '{path}' would not open. Write .md or .csv, or use run_python.")
     if clash := Layout(workspace.files).clash(path):
         raise BadInput(clash)

@@ -73,7 +73,7 @@ def search(query: str, attachments: Sequence[Attachment], blobs: Blobs) -> list[
 
 
 def passages(name: str, text: str) -> Iterator[tuple[str, str]]:
-    table = suffix(name) in (".csv", ".tsv", ".xlsx", ".xlsm", ".xls")
+    table = suffix(name) in (".csv", ".tsv", ".xlsx", ".xlsm")
     for section in sections(name, text):
         header = _header(section) if table else -1
         for first, last, body in _pieces(section):

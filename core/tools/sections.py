@@ -7,9 +7,11 @@ from pathlib import PurePosixPath
 
 from ..text import one_line
 
-MARKED = (".pdf", ".pptx", ".xlsx", ".xlsm", ".xls")
+MARKED = (".pdf", ".pptx", ".xlsx", ".xlsm")
 """Their text has a citation on a line of its own before each page, slide or sheet."""
-HEADED = (".md", ".markdown", ".docx", ".html", ".htm", ".xhtml")
+BINARY = (*MARKED, ".docx")
+HTML = (".html", ".htm", ".xhtml")
+HEADED = (".md", ".markdown", ".docx", *HTML)
 
 HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(\S.*)")
 UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*")

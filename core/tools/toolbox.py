@@ -1,13 +1,18 @@
 """The tools of one job, as the user's settings allow them."""
 
+import asyncio
 from collections.abc import Mapping
 from dataclasses import replace
 
 from .define import define
+from .fetch import fetch_page
 from .files import LIST_FILES, READ_FILE, WRITE_FILE
+from .mcp_client import Connection
+from .python import run_python
 from .search import SEARCH_ATTACHMENTS
 from .settings import ToolSettings
 from .tool import Outcome, Tool, Workspace
+from .web_search import web_search
 
 
 async def _nobody_answers(_: Workspace, question: str) -> Outcome:
@@ -21,15 +26,21 @@ ASK_USER = define("ask_user", "Ask the user what only they can know.", _nobody_a
 class Toolbox:
     def __init__(self, settings: ToolSettings, secrets: Mapping[str, str]) -> None:
         self._settings = settings
-        self._secrets = secrets
         self._offered = settings.offered()
+        self._connections = {server.name: Connection(server, secrets) for server in settings.servers}
+        tools = [READ_FILE, WRITE_FILE, LIST_FILES, SEARCH_ATTACHMENTS, ASK_USER]
+        tools += [web_search(settings, secrets), fetch_page(settings.allowed_hosts)]
+        tools += [self._connections[server.name].tool(listed) for server, listed in settings.mcp_tools().values()]
+        self._tools = {tool.name: tool for tool in tools}
 
     def tool(self, name: str) -> Tool | None:
         """None if there is no such tool, or it is switched off."""
-        tools = {tool.name: tool for tool in (READ_FILE, WRITE_FILE, LIST_FILES, SEARCH_ATTACHMENTS, ASK_USER)}
-        if name not in self._offered or name not in tools:
+        if name not in self._offered:
             return None
-        return replace(tools[name], asks=self._settings.permission(name) == "ask")
+        # Made only when it is wanted, because that tries the sandbox out.
+        tool = run_python() if name == "run_python" else self._tools[name]
+        return replace(tool, asks=tool.asks or self._settings.permission(name) == "ask")
 
     async def close(self) -> None:
-        """Release what the tools hold."""
+        """Stop the MCP servers that were started."""
+        await asyncio.gather(*(connection.close() for connection in self._connections.values()))

@@ -1,0 +1,171 @@
+"""From files that a person supplies to attachments: the original and its text, within the limits."""
+
+import logging
+import os
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..design.model import Attachment
+from ..errors import BadInput
+from ..text import fold
+from .paths import FORBIDDEN, Layout, clean
+from .reader import SAVE_AS, Reader, is_text
+from .sections import BINARY, suffix
+from .tool import Blobs
+
+MAX_ATTACHMENTS = 500
+MAX_BYTES_EACH = 50 * 2**20
+MAX_BYTES_IN_ALL = 500 * 2**20
+
+CLUTTER = ("__pycache__", "__macosx", "node_modules", "venv", "thumbs.db", "desktop.ini")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    data: bytes
+
+
+def gather(paths: Iterable[Path], left_out: Callable[[str], object] = log.warning) -> list[Upload]:
+    """Files as they are named, and folders' documents under their paths inside the folder.
+
+    Hidden files in a folder are passed over. For any other that is no document, `left_out` gets a sentence.
+    """
+    found: dict[Path, tuple[str, Path]] = {}
+    try:
+        for given in paths:
+            for name, path in _entries(given.expanduser(), left_out):
+                found.setdefault(path.resolve(), (name, path))
+                _refuse_too_many(len(found))
+        refuse_oversize([(name, path.stat().st_size) for name, path in found.values()])
+        uses = Counter(fold(name) for name, _ in found.values())
+        return [
+            Upload(name if uses[fold(name)] == 1 else _with_its_folder(name, path), path.read_bytes())
+            for name, path in found.values()
+        ]
+    except OSError as error:
+        raise BadInput(f"'{error.filename}' cannot be read: {error.strerror}. Check the path and its rights.") from None
+
+
+def ingest(uploads: Iterable[Upload], blobs: Blobs, existing: Sequence[Attachment] = ()) -> list[Attachment]:
+    """All of a design's attachments: the `existing` ones, and the uploads, which replace those of the same name."""
+    merged = {fold(item.name): item for item in existing}
+    fresh: dict[str, Upload] = {}
+    for upload in uploads:
+        name = _name(upload.name)
+        # Steps refer to an attachment by name, so one that is replaced keeps its spelling.
+        name = _name(merged[fold(name)].name) if fold(name) in merged else name
+        if fresh.setdefault(fold(name), Upload(name, upload.data)).data != upload.data:
+            raise BadInput(f"Two different files are called '{name}'. Rename one of them.")
+    kept = [item for key, item in merged.items() if key not in fresh]
+    _refuse_too_many(len(kept) + len(fresh))
+    sizes = [(upload.name, len(upload.data)) for upload in fresh.values()]
+    refuse_oversize(sizes)
+    if len(kept) * MAX_BYTES_EACH + sum(size for _, size in sizes) > MAX_BYTES_IN_ALL:
+        refuse_oversize([*sizes, *((item.name, len(blobs.get(item.original))) for item in kept if item.original)])
+
+    layout = Layout(item.name for item in kept)
+    with Reader() as reader:
+        for key, upload in fresh.items():
+            if clash := layout.clash(upload.name):
+                raise BadInput(clash)
+            layout.add(upload.name)
+            text = reader.text_of(upload.name, upload.data) if upload.data else ""
+            if not text.strip() and not _is_package_marker(upload.name):
+                raise BadInput(f"'{upload.name}' holds no text. Check that it was saved, or leave it out.")
+            merged[key] = Attachment(name=upload.name, original=blobs.put(upload.data), text=blobs.put(text.encode()))
+    return list(merged.values())
+
+
+def shown(attachment: Attachment, blobs: Blobs) -> str:
+    """The text that was read, as agents see it. Empty while the file is only named."""
+    return blobs.get(attachment.text).decode() if attachment.text else ""
+
+
+def refuse_oversize(sizes: Sequence[tuple[str, int]]) -> None:
+    """Check names and sizes in bytes against the limits."""
+    _refuse_too_many(len(sizes))
+    for name, size in sizes:
+        if size > MAX_BYTES_EACH:
+            raise BadInput(
+                f"'{name}' has {_megabytes(size)}, and the limit for one attachment is {_megabytes(MAX_BYTES_EACH)}. "
+                "Split it, or attach only the part that matters."
+            )
+    if (total := sum(size for _, size in sizes)) > MAX_BYTES_IN_ALL:
+        raise BadInput(
+            f"The attachments have {_megabytes(total)} in all, and the limit is {_megabytes(MAX_BYTES_IN_ALL)}. "
+            "Leave some out."
+        )
+
+
+def _refuse_too_many(number: int) -> None:
+    if number > MAX_ATTACHMENTS:
+        raise BadInput(f"There are more files than the limit of {MAX_ATTACHMENTS} attachments. Attach fewer.")
+
+
+def _megabytes(size: int) -> str:
+    return f"{-(-size // 2**20):,} MB"
+
+
+def _name(given: str) -> str:
+    """A person cannot always rename a file, so what a disk would refuse is replaced."""
+    parts = unicodedata.normalize("NFC", FORBIDDEN.sub("_", given)).replace("\\", "/").split("/")
+    return clean("/".join(filter(None, (part.strip().rstrip(". ") for part in parts))))
+
+
+def _with_its_folder(name: str, path: Path) -> str:
+    return "/".join(path.absolute().parts[1:][-name.count("/") - 2 :])
+
+
+def _is_package_marker(name: str) -> bool:
+    return name.rpartition("/")[2] == "__init__.py"
+
+
+def _entries(given: Path, left_out: Callable[[str], object]) -> Iterator[tuple[str, Path]]:
+    if given.is_file():
+        yield given.name, given
+        return
+    if not given.is_dir():
+        raise BadInput(f"There is no file or folder '{given}'. Check the path.")
+    empty = True
+    for path in _walk(given):
+        if reason := _why_not(path, given):
+            left_out(f"Left out '{path}': {reason}.")
+        else:
+            empty = False
+            yield path.relative_to(given).as_posix(), path
+    if empty:
+        raise BadInput(f"The folder '{given}' holds no document or text file. Attach another.")
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith((".", "~$")) or path.name.lower() in CLUTTER:
+            continue
+        if path.is_dir() and not path.is_symlink():
+            yield from _walk(path)
+        else:
+            yield path
+
+
+def _why_not(path: Path, folder: Path) -> str:
+    if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(folder.resolve()):
+        return "it is a link that leads out of the folder"
+    if not path.is_file():
+        return "it is not a plain file"
+    if not path.stat().st_size:
+        return "" if _is_package_marker(path.name) else "it is empty"
+    if suffix(path.name) in SAVE_AS:
+        return f"to attach it, save it as {SAVE_AS[suffix(path.name)]}"
+    if suffix(path.name) in BINARY:
+        return ""
+    with path.open("rb") as file:
+        beginning = file.read(4096)
+    if len(beginning) < 4096 and not beginning.strip() and not _is_package_marker(path.name):
+        return "it is empty"
+    return "" if is_text(beginning) else "it is not a document or text"

@@ -1,0 +1,116 @@
+"""`fetch_page`: a page's main text, from public addresses only."""
+
+import asyncio
+import socket
+import zlib
+from collections.abc import Collection
+from pathlib import PurePosixPath
+
+import httpx2
+
+from ..errors import BadInput, StudioError
+from ..text import decode, one_line
+from .addresses import refusal
+from .define import define
+from .files import part_of
+from .reader import Reader, is_text
+from .tool import Outcome, Tool, Workspace
+
+MAX_BYTES = 10 * 2**20
+MAX_REDIRECTS = 5
+SECONDS = 30
+HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; AutoAgents Studio)", "Accept-Encoding": "gzip"}
+
+
+def fetch_page(allowed_hosts: Collection[str]) -> Tool:
+    async def run(_: Workspace, url: str, part: int = 1) -> Outcome:
+        url = url.strip() if "://" in url else f"https://{url.strip()}"
+        try:
+            async with asyncio.timeout(SECONDS):
+                final, response, data = await _follow(httpx2.URL(url), allowed_hosts)
+        except httpx2.InvalidURL as error:
+            raise BadInput(f"'{one_line(url)}' is not a web address: {error}") from None
+        except (TimeoutError, httpx2.TimeoutException):
+            raise StudioError(f"{url} did not answer within {SECONDS} seconds. The network may be down.") from None
+        except (OSError, httpx2.HTTPError, zlib.error) as error:
+            raise StudioError(f"{url} could not be reached ({error}). The site or the network may be down.") from None
+        text = await asyncio.to_thread(_text_of, final, response, data)
+        if not text.strip():
+            raise StudioError(f"{final} has no text. It may need a browser to show any.")
+        start, end, notice = part_of(text, part)
+        return Outcome(text=f"{final}\n{notice}{text[start:end]}", sources=tuple(dict.fromkeys([str(final), url])))
+
+    description = "Read a web page's text. A long one comes in parts."
+    return define("fetch_page", description, run, {"url": "string", "part": "integer"}, optional=["part"])
+
+
+async def resolve(host: str, port: int) -> list[str]:
+    found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    return list(dict.fromkeys(str(entry[4][0]) for entry in found))
+
+
+async def _follow(url: httpx2.URL, allowed: Collection[str]) -> tuple[httpx2.URL, httpx2.Response, bytes]:
+    for _ in range(MAX_REDIRECTS + 1):
+        if url.scheme not in ("http", "https") or not url.host or url.userinfo:
+            raise BadInput("Only http and https addresses, without a user name or password, can be fetched.")
+        host, port = url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
+        addresses = await resolve(host, port)
+        if reason := refusal(host, port, addresses, allowed):
+            raise BadInput(reason)
+        response, data = await _get(url, addresses)
+        if response.has_redirect_location:
+            url = url.join(response.headers["location"])
+        elif response.is_success:
+            return url, response, data
+        else:
+            raise StudioError(f"{url} answered {response.status_code} {response.reason_phrase}.")
+    raise StudioError(f"The page redirects more than {MAX_REDIRECTS} times.")
+
+
+async def _get(url: httpx2.URL, addresses: list[str]) -> tuple[httpx2.Response, bytes]:
+    """Connects to an address that was checked, since a second look-up, or a proxy's, could give another."""
+    try:
+        async with (
+            httpx2.AsyncClient(trust_env=False, timeout=httpx2.Timeout(SECONDS, connect=8)) as client,
+            client.stream(
+                "GET",
+                url.copy_with(host=addresses[0]),
+                headers=HEADERS | {"Host": url.netloc.decode()},
+                extensions={"sni_hostname": url.raw_host.decode()},
+            ) as response,
+        ):
+            return response, await _body(response) if response.is_success else b""
+    except (httpx2.ConnectError, httpx2.ConnectTimeout):
+        if len(addresses) == 1:
+            raise
+        return await _get(url, addresses[1:])
+
+
+async def _body(response: httpx2.Response) -> bytes:
+    data = bytearray()
+    async for chunk in response.aiter_raw():
+        data += chunk
+        if len(data) > MAX_BYTES:
+            break
+    # Unpacked here, where the size can be held to the limit.
+    if len(data) <= MAX_BYTES and response.headers.get("content-encoding", "").lower() == "gzip":
+        data = bytearray(zlib.decompressobj(wbits=31).decompress(data, MAX_BYTES + 1))
+    if len(data) > MAX_BYTES:
+        raise StudioError(f"The page is larger than the limit of {MAX_BYTES // 2**20} MB.")
+    return bytes(data)
+
+
+def _text_of(url: httpx2.URL, response: httpx2.Response, data: bytes) -> str:
+    kind = response.headers.get("content-type", "text/html").lower()
+    if data.startswith(b"%PDF-"):
+        with Reader() as reader:
+            name = f"{PurePosixPath(url.path).stem or 'page'}.pdf"
+            # The address is what is cited, so the page marks must not look like citations of an attachment.
+            return reader.text_of(name, data).replace(f"[{name}, p. ", "[page ")
+    if "html" in kind:
+        from .markup import main_text
+
+        return main_text(data, response.charset_encoding, str(url))
+    if not is_text(data[:4096]):
+        raise StudioError(f"{url} is not a page or a PDF, but {one_line(kind)}.")
+    return decode(data).replace("\0", "")

@@ -1,0 +1,174 @@
+"""Calling MCP servers, over stdio or streamable HTTP, through the official SDK."""
+
+import asyncio
+import json
+import tempfile
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import TYPE_CHECKING, TextIO
+
+import httpx2
+
+from ..errors import StudioError
+from ..llm.messages import Json
+from ..text import one_line
+from .define import caught
+from .mcp_config import reveal
+from .settings import McpServer, McpTool
+from .tool import Outcome, Tool, Workspace
+
+if TYPE_CHECKING:
+    from mcp import Client
+    from mcp.types import CallToolResult
+
+START_SECONDS = 60
+CALL_SECONDS = 300
+MAX_PAGES = 100
+
+
+async def list_tools(server: McpServer, secrets: Mapping[str, str]) -> tuple[McpTool, ...]:
+    """Starts or calls the server, to fill `McpServer.tools`. Raises a `StudioError` that says why it could not."""
+    connection = Connection(server, secrets)
+    try:
+        return await connection.listed()
+    finally:
+        await connection.close()
+
+
+class Connection:
+    """One server, reached at the first call, and again after it was lost.
+
+    The SDK's client must be entered and left by one task, while calls come from many. So a task of its own holds it.
+    """
+
+    def __init__(self, server: McpServer, secrets: Mapping[str, str]) -> None:
+        self._server = server
+        self._secrets = secrets
+        self._holders: list[asyncio.Task[None]] = []
+        self._ready: asyncio.Future[Client | StudioError] | None = None
+
+    def tool(self, listed: McpTool) -> Tool:
+        async def run(arguments: Json, _: Workspace) -> Outcome:
+            async with self._client() as client:
+                result = await client.call_tool(listed.name, arguments, read_timeout_seconds=CALL_SECONDS)
+            return Outcome(text=self._scrubbed(_text_of(result)), ok=not result.is_error)
+
+        name = self._server.name_of(listed)
+        parameters = {"type": "object", "properties": {}} | listed.parameters
+        return Tool(name, one_line(listed.description, 1000), parameters, caught(run), outside_effects=True)
+
+    async def listed(self) -> tuple[McpTool, ...]:
+        tools: list[McpTool] = []
+        cursor = None
+        async with self._client() as client, asyncio.timeout(START_SECONDS):
+            for _ in range(MAX_PAGES):
+                page = await client.list_tools(cursor=cursor)
+                tools += (
+                    McpTool(name=tool.name, description=tool.description or "", parameters=tool.input_schema)
+                    for tool in page.tools
+                )
+                if not (cursor := page.next_cursor):
+                    break
+        return tuple(tools)
+
+    async def close(self) -> None:
+        self._drop()
+        await asyncio.gather(*self._holders, return_exceptions=True)
+        self._holders.clear()
+
+    def _drop(self) -> None:
+        if self._ready:
+            if not self._ready.done():
+                self._ready.set_result(StudioError(f"The MCP server '{self._server.name}' was closed."))
+            self._ready = None
+            self._holders[-1].cancel()
+
+    @asynccontextmanager
+    async def _client(self) -> AsyncIterator["Client"]:
+        from mcp.types import CONNECTION_CLOSED
+
+        if not self._ready or self._holders[-1].done():
+            self._ready = asyncio.get_running_loop().create_future()
+            self._holders.append(asyncio.create_task(self._hold(self._ready)))
+        ready = self._ready
+        client = await asyncio.shield(ready)
+        if isinstance(client, StudioError):
+            raise client
+        try:
+            yield client
+        except Exception as error:
+            if getattr(error, "code", CONNECTION_CLOSED) == CONNECTION_CLOSED and ready is self._ready:
+                self._drop()
+            raise StudioError(f"The MCP server '{self._server.name}' failed: {self._cause(error)}") from None
+
+    async def _hold(self, ready: "asyncio.Future[Client | StudioError]") -> None:
+        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as complaints:
+            try:
+                async with asyncio.timeout(START_SECONDS) as start, AsyncExitStack() as stack:
+                    client = await self._connect(stack, complaints)
+                    start.reschedule(None)
+                    ready.set_result(client)
+                    await asyncio.Event().wait()
+            except Exception as error:
+                if not ready.done():
+                    complaints.seek(0)
+                    said = self._scrubbed(complaints.read(2**20)).strip().rpartition("\n")[2]
+                    cause = self._cause(error) + (f" It said: {one_line(said, 300)}" if said else "")
+                    advice = "Check its command or address in Settings."
+                    ready.set_result(
+                        StudioError(f"The MCP server '{self._server.name}' did not start: {cause} {advice}")
+                    )
+
+    async def _connect(self, stack: AsyncExitStack, complaints: TextIO) -> "Client":
+        from mcp import Client, StdioServerParameters, stdio_client
+        from mcp.client.streamable_http import streamable_http_client
+
+        server = self._server
+        if server.url:
+            http = httpx2.AsyncClient(
+                headers=self._revealed(server.headers), timeout=httpx2.Timeout(30, read=CALL_SECONDS)
+            )
+            transport = streamable_http_client(
+                reveal(server.url, self._secrets), http_client=await stack.enter_async_context(http)
+            )
+        else:
+            command = StdioServerParameters(
+                command=server.command,
+                args=[reveal(word, self._secrets) for word in server.args],
+                env=self._revealed(server.env),
+                cwd=server.cwd or None,
+            )
+            transport = stdio_client(command, complaints)
+        return await stack.enter_async_context(Client(transport))
+
+    def _revealed(self, values: Mapping[str, str]) -> dict[str, str]:
+        return {key: reveal(value, self._secrets) for key, value in values.items()}
+
+    def _cause(self, error: BaseException) -> str:
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        words = "it did not answer in time" if isinstance(error, TimeoutError) else str(error) or type(error).__name__
+        return f"{one_line(self._scrubbed(words), 300).rstrip('.')}."
+
+    def _scrubbed(self, text: str) -> str:
+        """Results are stored and sent to a model, so a key that a server repeats is taken out."""
+        server = self._server
+        for stand_in in (server.url, *server.args, *server.env.values(), *server.headers.values()):
+            secret = self._secrets.get(stand_in.removeprefix("<secret ").removesuffix(">"), "").removeprefix("Bearer ")
+            # A variable may as well hold a folder or a word such as "true", which results need.
+            if len(secret) >= 12 and not secret.startswith(("/", "~")):
+                text = text.replace(secret, "<secret>")
+        return text
+
+
+def _text_of(result: "CallToolResult") -> str:
+    parts = [
+        getattr(block, "text", None)
+        or getattr(getattr(block, "resource", None), "text", None)
+        or str(getattr(block, "uri", "") or f"({block.type} content, which cannot be shown)")
+        for block in result.content
+        if block.type != "text" or block.text
+    ]
+    if not parts and result.structured_content is not None:
+        parts = [json.dumps(result.structured_content, ensure_ascii=False)]
+    return "\n".join(parts) or "(The tool gave no text.)"

@@ -1,0 +1,157 @@
+"""The first process in the sandbox. It runs the program, holds it to its limits, and prints what came of it as JSON.
+
+Nothing of this package is in the sandbox, so this file imports only the standard library.
+"""
+
+import base64
+import contextlib
+import filecmp
+import json
+import os
+import shutil
+import signal
+import stat
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+LITTER = ("__pycache__", ".pytest_cache", ".git")
+
+Job = dict[str, Any]
+
+
+def main(given: Path) -> None:
+    job = json.loads((given / "job.json").read_text())
+    os.umask(0)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    _lay_out(given / "files", job["links"])
+    with tempfile.TemporaryFile() as output:
+        status, stopped = _run(given / "program.py", job, output)
+        report = {"status": status, "stopped": stopped, "output": _ends(output, job["shown_bytes"])}
+    json.dump(report | _changes(given / "files", job), sys.stdout)
+
+
+def _lay_out(files: Path, links: dict[str, str]) -> None:
+    for source in files.rglob("*"):
+        if source.is_file():
+            target = source.relative_to(files)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, target)
+    for name, original in links.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        # Windows may forbid links. The attachment is then still under its full path.
+        with contextlib.suppress(OSError):
+            Path(name).symlink_to(Path(original).absolute())
+
+
+def _run(program: Path, job: Job, output: IO[bytes]) -> tuple[int, str]:
+    other_user = {"user": job["user"], "group": job["user"], "extra_groups": []} if job["user"] else {}
+    process = subprocess.Popen(
+        [sys.executable, "-u", str(program)],
+        stdin=subprocess.DEVNULL,
+        stdout=output,
+        stderr=output,
+        start_new_session=True,
+        preexec_fn=(lambda: _limit(job)) if sys.platform == "linux" else None,
+        **other_user,
+    )
+    deadline, stopped = time.monotonic() + job["seconds"], ""
+    try:
+        while not stopped and process.poll() is None:
+            stopped = "seconds" if time.monotonic() > deadline else _exceeded(job, output)
+            time.sleep(0.02)
+    finally:
+        _end_all(process, job["confined"])
+    return process.returncode, stopped
+
+
+def _limit(job: Job) -> None:
+    import resource
+
+    limits = {
+        resource.RLIMIT_DATA: job["memory_bytes"],
+        resource.RLIMIT_FSIZE: job["disk_bytes"],
+        resource.RLIMIT_CORE: 0,
+    }
+    if job["confined"]:
+        # Outside a sandbox this would count all of the user's processes.
+        limits[resource.RLIMIT_NPROC] = job["processes"]
+    for kind, limit in limits.items():
+        hard = resource.getrlimit(kind)[1]
+        resource.setrlimit(kind, (limit if hard == resource.RLIM_INFINITY else min(limit, hard),) * 2)
+
+
+def _exceeded(job: Job, output: IO[bytes]) -> str:
+    if os.fstat(output.fileno()).st_size > job["output_bytes"]:
+        return "output_bytes"
+    if not job["confined"]:
+        return ""
+    # The kernel's limit on memory is for each process alone, and its limit on processes spares root.
+    pages = []
+    for usage in Path("/proc").glob("[0-9]*/statm"):
+        with contextlib.suppress(OSError, IndexError):
+            pages.append(int(usage.read_text().split()[1]))
+    if len(pages) > job["processes"] + 1:
+        return "processes"
+    return "memory_bytes" if sum(pages) * os.sysconf("SC_PAGE_SIZE") > job["memory_bytes"] else ""
+
+
+def _end_all(process: subprocess.Popen[bytes], confined: bool) -> None:
+    """Nothing may still be running while the folder is read."""
+    with contextlib.suppress(OSError):
+        if confined and os.getpid() == 1:
+            os.kill(-1, signal.SIGKILL)  # every other process of the sandbox
+        elif sys.platform != "win32":
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+    process.wait()
+    with contextlib.suppress(ChildProcessError):
+        while confined:
+            os.wait()
+
+
+def _ends(output: IO[bytes], limit: int) -> str:
+    """The end of a long output is kept too, because that is where errors and test totals are."""
+    size = output.seek(0, os.SEEK_END)
+    output.seek(0)
+    if size <= limit:
+        return output.read().decode(errors="replace")
+    head = output.read(limit // 2)
+    output.seek(size - limit // 2)
+    mark = f"\n[cut here: {size - limit:,} bytes of output left out]\n".encode()
+    return (head + mark + output.read()).decode(errors="replace")
+
+
+def _changes(before: Path, job: Job) -> Job:
+    written, present, skipped, size = {}, [], [], 0
+    try:
+        for path in _entries(Path()):
+            name, facts = path.as_posix(), path.lstat()
+            if not stat.S_ISREG(facts.st_mode):
+                skipped += [] if name in job["links"] else [name]
+                continue
+            present.append(name)
+            size += facts.st_size
+            if size > job["disk_bytes"] or len(present) + len(skipped) > job["files"]:
+                return {"overfull": True}
+            if not ((before / path).is_file() and filecmp.cmp(before / path, path, shallow=False)):
+                written[name] = base64.b64encode(path.read_bytes()).decode()
+    except (OSError, RecursionError) as error:
+        return {"unreadable": str(error)}
+    return {"written": written, "present": present, "skipped": skipped[:100]}
+
+
+def _entries(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if path.is_symlink() or not path.is_dir():
+            yield path
+        elif path.name not in LITTER and path != Path("attachments"):
+            yield from _entries(path)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
