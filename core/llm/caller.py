@@ -7,7 +7,14 @@ from contextlib import contextmanager
 from typing import Self, TypeVar
 
 from pydantic_core import to_json
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt, wait_exponential_jitter
+from tenacity import (
+    AsyncRetrying,
+    RetryCallState,
+    retry_if_exception,
+    stop_after_attempt,
+    wait_exponential,
+    wait_random,
+)
 
 from autoagents_studio.prompts import render
 
@@ -24,7 +31,7 @@ from .stream import ReplyBuilder
 Decision = TypeVar("Decision")
 
 SENDS = 5
-BACK_OFF = wait_exponential_jitter(initial=0.5, max=20, jitter=0.3)
+BACK_OFF = wait_exponential(multiplier=0.5, max=20) + wait_random(0, 0.3)
 LONGEST_RETRY_AFTER = 60
 DECISION_TRIES = 3
 CONTINUATIONS = 2
@@ -74,7 +81,10 @@ class Caller:
                 break  # a small model that has not ended by now is repeating itself
             else:
                 go_on = [*messages, assistant(reply.text), user(render("reply/continue"))]
-                rest = await self._call(speaker, go_on, self._output_tokens)
+                try:
+                    rest = await self._call(speaker, go_on, self._output_tokens)
+                except Overflow:
+                    break  # the reply has filled the context; what there is of it is worth keeping
                 reply = reply.but(text=reply.text + rest.text, finish=rest.finish)
         return reply
 

@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from typing import cast
 
 import httpx2
 import openai
@@ -12,10 +13,9 @@ from .endpoint import Endpoint
 from .faults import ModelFault, explain
 from .messages import Json, Reply, Request
 from .schema import without_limits
+from .sdk import chunks_of, open_sdk
 from .stream import ReplyBuilder
 
-# A local model may read a long prompt for minutes before it writes a word.
-TIMEOUT = httpx2.Timeout(connect=10, read=600, write=60, pool=None)
 DEADLINE_SECONDS = 1800
 
 Locate = Callable[[], Awaitable[tuple[str, str]]]
@@ -25,6 +25,7 @@ Locate = Callable[[], Awaitable[tuple[str, str]]]
 WORKAROUNDS = (
     (r"max_completion_tokens", "max_tokens", "completion_tokens"),
     (r"stream_options", "stream_options", "no_stream_options"),
+    (r"\bstream(ing)?\b", "stream", "no_stream"),
     (r"reasoning", "tools", "no_reasoning"),
     (r"tool|function", "tools", "no_tools"),
     (r"", "response_format", "no_schema"),
@@ -53,8 +54,10 @@ class Client:
         """The request exactly as it will be sent."""
         quirks = self._quirks[request.model]
         limit = "max_completion_tokens" if "completion_tokens" in quirks else "max_tokens"
-        body: Json = {"model": request.model, "messages": request.messages, limit: request.max_tokens, "stream": True}
-        if "no_stream_options" not in quirks:
+        body: Json = {"model": request.model, "messages": request.messages, limit: request.max_tokens}
+        if "no_stream" not in quirks:
+            body["stream"] = True
+        if not quirks & {"no_stream", "no_stream_options"}:
             body["stream_options"] = {"include_usage": True}
         if request.schema and "no_schema" not in quirks:
             schema = request.schema if self.endpoint.is_built_in else without_limits(request.schema)
@@ -72,7 +75,7 @@ class Client:
         """Learn from a refused request. True if the next one will differ."""
         for mention, field, quirk in WORKAROUNDS:
             tried = quirk == "no_reasoning" and "reasoning_effort" in body
-            if field in body and not tried and re.search(mention, str(refusal), re.I):
+            if field in body and not tried and re.search(mention, refusal.said, re.I):
                 self._quirks[body["model"]].add(quirk)
                 return True
         return False
@@ -80,8 +83,7 @@ class Client:
     async def connect(self) -> openai.AsyncOpenAI:
         url, key = await self._locate() if self._locate else (self.endpoint.connection.url, self.endpoint.key)
         if url not in self._sdks:
-            # Given no key, the SDK would send OPENAI_API_KEY to this address. Retries are the caller's, to be counted.
-            self._sdks[url] = openai.AsyncOpenAI(base_url=url, api_key=key or "none", max_retries=0, timeout=TIMEOUT)
+            self._sdks[url] = open_sdk(url, key, is_openai=self.endpoint.host == "api.openai.com")
         return self._sdks[url]
 
     async def send(self, body: Json, on_progress: Callable[[ReplyBuilder], None] = lambda _: None) -> Reply:
@@ -89,12 +91,12 @@ class Client:
         try:
             async with asyncio.timeout(DEADLINE_SECONDS):
                 # Chunks stay plain dictionaries: providers bend the SDK's types, and building them costs more.
-                chunks = await sdk.post(
+                stream = await sdk.post(
                     "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
                 )
-                async with chunks:
-                    async for chunk in chunks:
-                        builder.add(chunk)  # type: ignore[arg-type]
+                async with stream:
+                    async for chunk in chunks_of(cast("openai.AsyncStream[Json]", stream)):
+                        builder.add(chunk)
                         on_progress(builder)
         except openai.APIError as error:
             raise explain(error, self.endpoint, body["model"]) from None
@@ -102,7 +104,7 @@ class Client:
             raise ModelFault(
                 f"The reply took more than {DEADLINE_SECONDS // 60} minutes. Try a faster model."
             ) from None
-        except (ValueError, TypeError, AttributeError, httpx2.HTTPError):
+        except (ValueError, TypeError, AttributeError, RecursionError, httpx2.HTTPError):
             raise ModelFault("The endpoint sent a reply that cannot be read. Check its address.", "passing") from None
         return builder.reply()
 
@@ -110,7 +112,7 @@ class Client:
         sdk = await self.connect()
         try:
             listing = await sdk.get("/models", cast_to=object, options={"timeout": 15})
-        except openai.NotFoundError:
+        except (openai.NotFoundError, ValueError):
             listing = None
         except openai.APIError as error:
             raise explain(error, self.endpoint, self.endpoint.connection.model) from None

@@ -40,7 +40,7 @@ class Reply(Value):
     tool_calls: list[Json] = []  # noqa: RUF012
     """As the provider sent them, because some want their own extra fields back."""
     finish: Literal["stop", "length", "overflow", "no_tools"] = "stop"
-    """The last two are refusals that the caller works around. They are saved like replies, so a replay does the same."""
+    """The last two are refusals that the caller works around. Saved like replies, they replay the same way."""
     usage: Usage | None = None
 
 

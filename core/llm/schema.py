@@ -1,8 +1,10 @@
 """Decisions as JSON: the schema that every provider takes, its outline for the prompt, and reading the reply."""
 
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import islice
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -11,7 +13,9 @@ from .messages import Json
 
 Form = TypeVar("Form", bound=BaseModel)
 
-LIMITS = ("minItems", "maxItems", "minLength", "maxLength", "minimum", "maximum")
+LIMITS = ("minItems", "maxItems", "minLength", "maxLength", "minimum", "maximum", "pattern", "format")
+MOST_OBJECTS_TRIED = 200
+STRING_OR_BRACE = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}]', re.S)
 
 
 class Unusable(ValueError):
@@ -21,13 +25,18 @@ class Unusable(ValueError):
 def schema_of(form: type[BaseModel], narrowed: Mapping[str, Json | None] | None = None) -> Json:
     """A strict schema with no references.
 
-    `narrowed` adds keywords at paths such as `steps.agents`, or leaves a field out. An `enum` on a list holds its items.
+    `narrowed` adds keywords at paths such as `steps.agents`, or leaves a field out. On a list, `enum` holds its items.
     """
     source = _json_schema(form)
 
     def build(node: Json, path: str) -> Json:
+        if "anyOf" in node:  # an optional field: a strict schema requires it all the same, so it may be null
+            (inner,) = (option for option in node["anyOf"] if option.get("type") != "null")
+            return _nullable(build({key: value for key, value in node.items() if key != "anyOf"} | inner, path))
         if "$ref" in node:
-            node = source["$defs"][node["$ref"].rpartition("/")[2]]
+            node = source["$defs"][node["$ref"].rpartition("/")[2]] | node
+        if "const" in node:
+            node = node | {"enum": [node["const"]]}
         built = {key: value for key, value in node.items() if key in ("type", "enum", *LIMITS)}
         if "description" in node and "properties" not in node:
             built["description"] = node["description"]
@@ -48,6 +57,10 @@ def schema_of(form: type[BaseModel], narrowed: Mapping[str, Json | None] | None 
 @cache
 def _json_schema(form: type[BaseModel]) -> Json:
     return form.model_json_schema()
+
+
+def _nullable(node: Json) -> Json:
+    return node | {"type": [node["type"], "null"]} | ({"enum": [*node["enum"], None]} if "enum" in node else {})
 
 
 def _narrow(node: Json, extra: Json) -> Json:
@@ -75,28 +88,51 @@ def outline(node: Json) -> str:
         return f"[{outline({'description': node.get('description')} | node['items'])}, ...]"
     if "enum" in node:
         return " or ".join(json.dumps(option, ensure_ascii=False) for option in node["enum"])
-    return f"<{node.get('description') or node.get('type', 'value')}>"
+    kind = node.get("type", "value")
+    return f"<{node.get('description') or (kind if isinstance(kind, str) else ' or '.join(kind))}>"
 
 
 def parse(text: str, form: type[Form]) -> Form:
     """Read the first JSON object that fits the form, wherever it stands among fences and prose."""
-    decoder, complaint = json.JSONDecoder(strict=False), ""
-    position = text.rfind("</think>") if not text.lstrip().startswith("{") else 0
-    position = text.find("{", max(position, 0))
-    while position >= 0:
+    if not text.lstrip().startswith(("{", "```")):
+        text = text.split("</think>", 1)[-1]
+    found = list(islice(_objects(text), MOST_OBJECTS_TRIED))
+    # Where every field has a default, a stray `{}` in the prose would fit as well as the real reply.
+    meant = [item for item in found if isinstance(item, str) or item.keys() & form.model_fields.keys()] or found
+    complaints = []
+    for item in meant:
+        if isinstance(item, str):
+            complaints.append(item)
+            continue
         try:
-            found, end = decoder.raw_decode(text, position)
-            return form.model_validate(_without_nulls(found))
+            return form.model_validate(_without_nulls(item))
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5])
-            complaint = complaint or "; ".join(faults)
-        except (ValueError, RecursionError) as error:
-            # What follows the opening of a broken object is its inside, where no part may pass for the whole.
-            end = max(getattr(error, "pos", len(text)), position + 1)
-            if text[position + 1 :].lstrip().startswith('"'):
-                raise Unusable(f"The JSON is broken: {error}.") from None
-        position = text.find("{", end)
-    raise Unusable(complaint or "The reply holds no JSON object.")
+            complaints.append("; ".join(faults))
+        except RecursionError:
+            complaints.append("The JSON is nested too deeply.")
+    raise Unusable(complaints[-1] if complaints else "The reply holds no JSON object.")
+
+
+def _objects(text: str) -> Iterator[Json | str]:
+    """Each outermost object, or for a broken one its fault. No part of a broken object may pass for the whole."""
+    decoder, end = json.JSONDecoder(strict=False), 0
+    for opening in re.finditer(r"""\{\s*(?:["'}]|\w+\s*:|//|\Z)""", text):
+        if opening.start() >= end:
+            try:
+                found, end = decoder.raw_decode(text, opening.start())
+            except (ValueError, RecursionError) as error:
+                found, end = f"The JSON is broken: {error}.", _closing(text, opening.start())
+            yield found
+
+
+def _closing(text: str, start: int) -> int:
+    depth = 0
+    for token in STRING_OR_BRACE.finditer(text, start):
+        depth += {"{": 1, "}": -1}.get(token[0], 0)
+        if not depth:
+            return token.end()
+    return len(text)
 
 
 def _without_nulls(value: Any) -> Any:

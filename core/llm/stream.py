@@ -4,8 +4,11 @@ import re
 
 from .faults import ModelFault
 from .messages import Json, Reply, Usage
+from .tool_calls import ToolCalls
 
 THINKING = re.compile(r"\A\s*<think>(.*?)(?:</think>|\Z)\s*", re.S)
+# Some chat templates put the opening tag in the prompt, so that the reply holds only the closing one.
+UNOPENED_THINKING = re.compile(r"\A((?:(?!<think>|```).)*?)^</think>$\s*", re.S | re.M)
 
 
 class ReplyBuilder:
@@ -13,8 +16,7 @@ class ReplyBuilder:
         self.text = ""
         self._thoughts = ""
         self._refusal = ""
-        self._calls: list[Json] = []
-        self._by_index: dict[int, Json] = {}
+        self._calls = ToolCalls()
         self._finish: str | None = None
         self._usage: Usage | None = None
 
@@ -33,19 +35,7 @@ class ReplyBuilder:
             self._refusal += delta.get("refusal") or ""
             self._finish = choice.get("finish_reason") or self._finish
             for piece in delta.get("tool_calls") or []:
-                self._add_call(piece)
-
-    def _add_call(self, piece: Json) -> None:
-        index, function = piece.get("index") or 0, piece.get("function") or {}
-        call = self._by_index.get(index)
-        # Gemini sends every call under one index, or none, so there a second name is a second call.
-        if call is None or (function.get("name") and (piece.get("id") or "") != call["id"]):
-            call = {"id": f"call_{len(self._calls)}", "type": "function", "function": {"name": "", "arguments": ""}}
-            self._by_index[index] = call
-            self._calls.append(call)
-        call.update({key: value for key, value in piece.items() if value and key not in ("index", "function")})
-        call["function"]["name"] = function.get("name") or call["function"]["name"]
-        call["function"]["arguments"] += function.get("arguments") or ""
+                self._calls.add(piece)
 
     def reply(self) -> Reply:
         if self._refusal:
@@ -56,15 +46,17 @@ class ReplyBuilder:
             advice = "If this lasts, check that the address is an OpenAI-compatible API, which usually ends in /v1."
             raise ModelFault(f"The endpoint's reply ended before it was complete. {advice}", "passing")
         text, thoughts = _whole(self.text), _whole(self._thoughts)
-        if thinking := THINKING.match(text):
+        if thinking := THINKING.match(text) or ("</think>" in text and UNOPENED_THINKING.match(text)):
             text, thoughts = text[thinking.end() :], thoughts + thinking[1]
-        cut = self._finish == "length"
-        if not (text.strip() or self._calls or cut):
+        cut, calls = self._finish == "length", self._calls.finished()
+        for call in calls:
+            call["function"] = {part: _whole(written) for part, written in call["function"].items()}
+        if not (text.strip() or calls or cut):
             raise ModelFault("The model's reply was empty. If this lasts, give it a longer context.", "passing")
         return Reply(
             text=text,
             thoughts=thoughts.strip(),
-            tool_calls=self._calls,
+            tool_calls=calls,
             finish="length" if cut else "stop",
             usage=self._usage,
         )

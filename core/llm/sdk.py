@@ -1,0 +1,59 @@
+"""The OpenAI SDK, set up so that a request goes to the chosen address alone and carries only what is meant for it."""
+
+import json
+from collections.abc import AsyncIterator
+from urllib.parse import urlsplit
+
+import httpx2
+import openai
+
+from .messages import Json
+
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+CONNECT_SECONDS = 10
+SILENCE_SECONDS = 300
+# A local model may read a long prompt for many minutes before it writes a word.
+LOCAL_SILENCE_SECONDS = 900
+
+
+class _Discreet(openai.AsyncOpenAI):
+    """Sends neither this machine's particulars nor OPENAI_ORG_ID, OPENAI_PROJECT_ID or OPENAI_CUSTOM_HEADERS."""
+
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        return {
+            "Accept": "application/json",
+            "Authorization": f"Bearer {self.api_key}",
+            "Content-Type": "application/json",
+            "User-Agent": self.user_agent,
+        }
+
+
+def open_sdk(url: str, key: str, *, is_openai: bool) -> openai.AsyncOpenAI:
+    local = urlsplit(url).hostname in LOOPBACK
+    return (openai.AsyncOpenAI if is_openai else _Discreet)(
+        base_url=url,
+        api_key=key or "none",  # given no key, the SDK would send OPENAI_API_KEY to this address
+        max_retries=0,  # retries are the caller's, to be counted
+        timeout=httpx2.Timeout(LOCAL_SILENCE_SECONDS if local else SILENCE_SECONDS, connect=CONNECT_SECONDS, pool=None),
+        # A redirect, or HTTP_PROXY in front of a local server, would take the prompt somewhere else.
+        http_client=openai.DefaultAsyncHttpxClient(follow_redirects=False, trust_env=not local),
+    )
+
+
+async def chunks_of(stream: openai.AsyncStream[Json]) -> AsyncIterator[Json]:
+    """The reply's chunks. Some endpoints answer with one JSON object instead, in which the SDK would find nothing."""
+    response = stream.response
+    if "event-stream" in response.headers.get("content-type", "") or not (await response.aread()).lstrip().startswith(
+        (b"{", b"[")
+    ):
+        async for chunk in stream:
+            yield chunk
+        return
+    match whole := json.loads(response.content):
+        case {"choices": [{"message": dict(message)} as choice, *_]}:
+            calls = [call | {"index": index} for index, call in enumerate(message.get("tool_calls") or [])]
+            finish = choice.get("finish_reason") or "stop"
+            yield whole | {"choices": [{"delta": message | {"tool_calls": calls}, "finish_reason": finish}]}
+        case {"error": error} | [{"error": error}, *_] | error:
+            raise openai.APIError("The reply holds no message.", response.request, body=error)
