@@ -54,8 +54,8 @@ def _rows(
                         target=id_,
                         field=field,
                         summary=f"Changed the {noun} '{row.label}': {FIELD_WORDS.get(field, field)}",
-                        before=_shown(old, getattr(was[id_], field)),
-                        after=_shown(new, value),
+                        before=_shown(old, field, getattr(was[id_], field)),
+                        after=_shown(new, field, value),
                     )
     for id_, row in was.items():
         if id_ not in now:
@@ -71,13 +71,15 @@ def _rows(
         )
 
 
-def _shown(design: Design, value: str | tuple[str, ...] | None) -> str:
-    return ", ".join(map(design.label, value)) if isinstance(value, tuple) else value or ""
+def _shown(design: Design, field: str, value: str | tuple[str, ...] | None) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(map(design.label, value) if field in ("agents", "needs") else value)
+    return value or ""
 
 
 def _all(design: Design, row: Agent | Step) -> str:
     return "\n".join(
-        f"{FIELD_WORDS.get(field, field).capitalize()}: {_shown(design, value)}"
+        f"{FIELD_WORDS.get(field, field).capitalize()}: {_shown(design, field, value)}"
         for field, value in row
         if value and field not in ("id", "name", "title")
     )

@@ -1,30 +1,34 @@
 """The edits that a person makes to the two tables. Each takes a design and returns the next one."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from ..text import fold
-from .model import Agent, Attachment, Design, Step, new_agent_id, new_step_id
+from .model import Agent, Attachment, Design, Step, new_agent_id, new_step_id, refuse_oversize
 
 Row = TypeVar("Row", Agent, Step)
 
 
 def add_agent(design: Design, fields: Mapping[str, object], after: str | None = None) -> Design:
+    refuse_oversize(agents=len(design.agents) + 1)
     agent = Agent.model_validate({**fields, "id": new_agent_id(str(fields.get("name", "")), design.agents_by_id())})
     return design.but(agents=_inserted(design.agents, agent, after))
 
 
 def add_step(design: Design, fields: Mapping[str, object], after: str | None = None) -> Design:
+    refuse_oversize(steps=len(design.steps) + 1)
     taken = {fold(step.id) for step in design.steps}
     step = Step.model_validate({**fields, "id": new_step_id(str(fields.get("title", "")), taken)})
     return design.but(steps=_inserted(design.steps, step, after))
 
 
 def change(design: Design, target: str, fields: Mapping[str, object]) -> Design:
-    return design.but(
-        agents=[agent.but(**fields) if agent.id == target else agent for agent in design.agents],
-        steps=[step.but(**fields) if step.id == target else step for step in design.steps],
-    )
+    """Set some fields of one row. If one of them is a step's id, the steps that need it follow."""
+    steps = [step.but(**fields) if step.id == target else step for step in design.steps]
+    if (id_ := fields.get("id", target)) != target:
+        steps = [step.but(needs=[id_ if need == target else need for need in step.needs]) for step in steps]
+    agents = [agent.but(**fields) if agent.id == target else agent for agent in design.agents]
+    return design.but(agents=agents, steps=steps)
 
 
 def duplicate(design: Design, target: str) -> Design:
@@ -83,9 +87,10 @@ def free_name(design: Design, name: str) -> str:
     return next(candidate for candidate in candidates if fold(candidate) not in taken)
 
 
-def _inserted(rows: tuple[Row, ...], row: Row, after: str | None) -> tuple[Row, ...]:
-    index = next((index + 1 for index, other in enumerate(rows) if other.id == after), len(rows))
-    return (*rows[:index], row, *rows[index:])
+def _inserted(rows: Sequence[Row], row: Row, after: str | None) -> list[Row]:
+    inserted, ids = list(rows), [other.id for other in rows]
+    inserted.insert(ids.index(after) + 1 if after in ids else len(ids), row)
+    return inserted
 
 
 def _moved(rows: tuple[Row, ...], target: str, by: int) -> list[Row]:

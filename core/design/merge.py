@@ -5,7 +5,7 @@ from typing import Any
 
 from .diff import PRESENCE, diff
 from .edits import Row
-from .model import Design
+from .model import Agent, Design, Step
 
 Pin = tuple[str, str]
 """The id of an agent or step (empty for the design itself), and one of its fields."""
@@ -14,7 +14,8 @@ Pin = tuple[str, str]
 def touched(old: Design, new: Design) -> frozenset[Pin]:
     """The fields in which two designs differ. Of an added row, that is every field that was filled in."""
     pins = {(change.target, change.field) for change in diff(old, new)}
-    for row in (*new.agents_by_id().values(), *new.steps_by_id().values()):
+    rows: tuple[Agent | Step, ...] = (*new.agents, *new.steps)
+    for row in rows:
         if (row.id, PRESENCE) in pins:
             pins.update((row.id, field) for field, value in row if value and field != "id")
     return frozenset(pins)
@@ -29,19 +30,27 @@ def collisions(base: Design, theirs: Design, mine: Design) -> frozenset[Pin]:
 
 
 def merge(base: Design, theirs: Design, mine: Design, pins: Collection[Pin] = ()) -> Design:
-    """Take what `theirs` changed since `base` into `mine`, but for the fields that are pinned or that `mine` changed."""
+    """Take what `theirs` changed since `base` into `mine`, but for fields that are pinned or that `mine` changed."""
     held = touched(base, mine) | set(pins)
     steps = _rows(base.steps, theirs.steps, mine.steps, held, "step order", spared=_named(mine, held, "needs"))
     agents = _rows(base.agents, theirs.agents, mine.agents, held, "agent order", {a for s in steps for a in s.agents})
     gone = {*base.agents_by_id(), *base.steps_by_id(), *theirs.agents_by_id(), *theirs.steps_by_id()}
     gone -= {agent.id for agent in agents} | {step.id for step in steps}
+    attachments = mine.attachments if ("", "attachments") in held else theirs.attachments
+    wanted = _named(mine, held, "attachments") - {item.name for item in attachments}
+    attachments += tuple(item for item in mine.attachments if item.name in wanted)
+    detached = {item.name for item in mine.attachments + theirs.attachments} - {item.name for item in attachments}
     return Design(
         task=mine.task if ("", "task") in held else theirs.task,
-        attachments=mine.attachments if ("", "attachments") in held else theirs.attachments,
+        attachments=attachments,
         settings=mine.settings.but(**_taken("", base.settings, theirs.settings, held)),
         agents=tuple(agents),
         steps=tuple(
-            step.but(agents=[a for a in step.agents if a not in gone], needs=[n for n in step.needs if n not in gone])
+            step.but(
+                agents=[a for a in step.agents if a not in gone],
+                needs=[n for n in step.needs if n not in gone],
+                attachments=[name for name in step.attachments if name not in detached],
+            )
             for step in steps
         ),
     )

@@ -1,4 +1,4 @@
-"""The design: a task, the team that takes it on, and their plan. It may be half finished; `rules` says what is wrong."""
+"""The design: a task, the team that takes it on, and their plan. It may be half finished; see `rules`."""
 
 import re
 from collections.abc import Container
@@ -11,6 +11,7 @@ from .settings import Settings
 MAX_TASK_CHARACTERS = 100_000
 MAX_AGENTS = 100
 MAX_STEPS = 1_000
+MAX_ATTACHMENTS = 500
 
 PREDEFINED_TOOLS = (
     "read_file",
@@ -109,7 +110,7 @@ def _unused(stem: str, taken: Container[str]) -> str:
     return candidate
 
 
-def refuse_oversize(task: str = "", agents: int = 0, steps: int = 0) -> None:
+def refuse_oversize(task: str = "", agents: int = 0, steps: int = 0, attachments: int = 0) -> None:
     if len(task) > MAX_TASK_CHARACTERS:
         raise BadInput(
             f"The task has {len(task):,} characters, and the limit is {MAX_TASK_CHARACTERS:,}. "
@@ -119,6 +120,8 @@ def refuse_oversize(task: str = "", agents: int = 0, steps: int = 0) -> None:
         raise BadInput(f"The team has {agents:,} agents, and the limit is {MAX_AGENTS}. Merge or remove some.")
     if steps > MAX_STEPS:
         raise BadInput(f"The plan has {steps:,} steps, and the limit is {MAX_STEPS:,}. Split it into several plans.")
+    if attachments > MAX_ATTACHMENTS:
+        raise BadInput(f"There are {attachments:,} attachments, and the limit is {MAX_ATTACHMENTS}. Remove some.")
 
 
 def require_task(task: str) -> None:

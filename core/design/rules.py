@@ -1,15 +1,17 @@
-"""What code can tell is wrong with a design. Tables, imports, Planner replies and plan changes all pass through here."""
+"""What code can tell is wrong with a design. Tables, imports, Planner replies and plan changes pass through here."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import count
 
 from ..errors import BadInput
-from ..text import fold, suggest
+from ..text import fold, one_line, suggest
 from .graph import Graph
 from .model import PREDEFINED_TOOLS, Agent, Design, Step
 
 MOST_ERRORS_SHOWN = 8
+MOST_SUGGESTIONS = 30
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,12 @@ def unsupplied(design: Design) -> list[Problem]:
     ]
 
 
+def suggester() -> Callable[[str, Iterable[str]], str]:
+    """`suggest`, for the first few unknown names only: it is slow, and a file may hold thousands."""
+    asked = count()
+    return lambda word, known: suggest(word, known) if next(asked) < MOST_SUGGESTIONS else "Correct or remove it."
+
+
 def _whole(design: Design) -> Iterator[Problem]:
     if not design.task.strip():
         yield Problem("", "", "The task is empty. Describe what the team should deliver.")
@@ -61,6 +69,7 @@ def _whole(design: Design) -> Iterator[Problem]:
 
 def _team(design: Design, tools: Collection[str]) -> Iterator[Problem]:
     names = Counter(fold(agent.name) for agent in design.agents)
+    hint = suggester()
     busy = {agent for step in design.steps for agent in step.agents}
 
     def faults(agent: Agent) -> Iterator[tuple[str, bool]]:
@@ -70,7 +79,7 @@ def _team(design: Design, tools: Collection[str]) -> Iterator[Problem]:
             yield "another agent has the same name. Rename one of them.", True
         for tool in agent.tools:
             if tool not in tools:
-                yield f"there is no tool '{tool}'. {suggest(tool, tools)}", True
+                yield f"there is no tool '{tool}'. {hint(tool, tools)}", True
         if agent.id not in busy and design.steps:
             yield "it has no step. Give it one, or delete it.", False
         if not (agent.profile.strip() or agent.goal.strip()):
@@ -88,6 +97,7 @@ def _plan(design: Design) -> Iterator[Problem]:
     ids = Counter(fold(step.id) for step in design.steps)
     attached = [item.name for item in design.attachments]
     cycle, used = graph.cycle(), {last.id, *graph.ancestors(last.id)}
+    path, hint = one_line(" → ".join(graph.steps[id_].label for id_ in cycle), 300), suggester()
 
     def faults(step: Step) -> Iterator[tuple[str, bool]]:
         if not step.id.strip() or step.id.startswith("@"):
@@ -100,15 +110,14 @@ def _plan(design: Design) -> Iterator[Problem]:
             yield "it has no agents. Choose who does it.", True
         for name in step.agents:
             if name not in team:
-                yield f"the team has no agent '{name}'. {suggest(name, (a.name for a in design.agents))}", True
+                yield f"the team has no agent '{name}'. {hint(name, (a.name for a in design.agents))}", True
         for need in step.needs:
             if need not in graph.steps:
-                yield f"it needs '{need}', and there is no such step. {suggest(need, graph.steps)}", True
+                yield f"it needs '{need}', and there is no such step. {hint(need, graph.steps)}", True
         for name in step.attachments:
             if name not in attached:
-                yield f"there is no attachment '{name}'. {suggest(name, attached)}", True
+                yield f"there is no attachment '{name}'. {hint(name, attached)}", True
         if step.id in cycle:
-            path = " → ".join(graph.steps[id_].label for id_ in cycle)
             yield f"it waits for itself, in the cycle {path}. Remove one of these inputs.", True
         if step.id not in used:
             yield "the last step never receives its output. Make it an input of a later step.", False

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, ValidationError, model_validator
 
 from ..errors import BadInput
-from ..text import suggest
+from ..text import one_line, suggest
 from ..values import Value
 
 Effort = Literal["quick", "standard", "thorough"]
@@ -45,7 +45,8 @@ class Settings(Value):
         if not isinstance(given, dict):
             return given
         effort = str(given.get("effort", "standard")).strip().lower()
-        return {**PRESETS.get(effort, {}), **given, "effort": effort}
+        typed = {name: value.strip().lower() if isinstance(value, str) else value for name, value in given.items()}
+        return {**PRESETS.get(effort, {}), **typed, "effort": effort}
 
     def chosen(self) -> dict[str, Any]:
         """The effort, `parallel`, and whatever departs from the effort's preset."""
@@ -60,4 +61,6 @@ class Settings(Value):
             name = str(fault["loc"][0])
             if fault["type"] == "extra_forbidden":
                 raise BadInput(f"There is no setting '{name}'. {suggest(name, Settings.model_fields)}") from None
-            raise BadInput(f"The setting '{name}' cannot be {fault['input']!r}. {fault['msg']}.") from None
+            raise BadInput(
+                f"The setting '{name}' cannot be {one_line(repr(fault['input']))}. {fault['msg']}."
+            ) from None

@@ -1,0 +1,77 @@
+"""Importing a design from whatever the person brings: a team file, a workbook, or the tables as CSV."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from ..errors import BadInput
+from ..text import decode, fold
+from . import tables, team_file
+from .model import Design, new_agent_id, refuse_oversize
+
+ZIP = b"PK\x03\x04"
+OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
+TEAM_FILE_TEXT = re.compile(r"\A\s*\{|^(?:format|task|agents|steps) *:", re.M | re.I)
+
+
+def load(files: Sequence[tuple[str, bytes]], base: Design | None = None) -> Design:
+    """Read files, each a name and its content. The result has the right shape; `rules` says whether it can run.
+
+    What the files leave out comes from `base`, whose agents keep their ids and whose supplied attachments stay.
+    """
+    base = base or Design()
+    if not files:
+        raise BadInput("No file was given. Choose a team file, a workbook, or one or both tables as CSV.")
+    given: dict[str, tables.Table] = {}
+    for name, data in files:
+        team_file.refuse_large(len(data))
+        if _is_team_file(name, data):
+            if len(files) > 1:
+                raise BadInput(f"{name} holds a whole design, so it cannot be joined with others. Import it alone.")
+            return _joined(team_file.loads(data), base)
+        for table in _tables(name, data):
+            if (other := given.setdefault(table.kind, table)) is not table:
+                raise BadInput(f"The {table.kind} is given twice: in {other.place}, and in {table.place}. Keep one.")
+    document = team_file.to_dict(base)
+    for kind in ("task", "team", "plan"):  # the plan names things from the other two
+        if kind in given:
+            document = tables.laid_over(document, given[kind])
+    loaded = _joined(team_file.from_dict(document), base)
+    return loaded if "team" in given else loaded.but(agents=base.agents)
+
+
+def _is_team_file(name: str, data: bytes) -> bool:
+    suffix = PurePath(name).suffix.lower()
+    if data.startswith((ZIP, OLD_OR_LOCKED_WORKBOOK)) or suffix in (".csv", ".tsv", ".xlsx"):
+        return False
+    return suffix in (".json", ".yaml", ".yml") or bool(TEAM_FILE_TEXT.search(decode(data)))
+
+
+def _tables(name: str, data: bytes) -> list[tables.Table]:
+    if data.startswith(OLD_OR_LOCKED_WORKBOOK):
+        raise BadInput(f"{name} is in Excel's old format, or has a password. Save it as .xlsx, without one.")
+    return tables.from_xlsx(name, data) if data.startswith(ZIP) else [tables.from_csv(name, decode(data))]
+
+
+def _joined(design: Design, base: Design) -> Design:
+    """Give the design the base's agent ids and supplied attachments, matched by name."""
+    unmatched, taken, ids = list(base.agents), set(base.agents_by_id()), {}
+    for agent in design.agents:
+        if namesake := next((old for old in unmatched if fold(old.name) == fold(agent.name)), None):
+            unmatched.remove(namesake)
+        ids[agent.id] = namesake.id if namesake else new_agent_id(agent.name, taken)
+        taken.add(ids[agent.id])
+    attached = {fold(item.name): item for item in design.attachments}
+    attached |= {fold(item.name): item for item in base.attachments if item.original}
+    refuse_oversize(attachments=len(attached))
+    return design.but(
+        attachments=list(attached.values()),
+        agents=[agent.but(id=ids[agent.id]) for agent in design.agents],
+        steps=[
+            step.but(
+                agents=[ids.get(agent, agent) for agent in step.agents],
+                attachments=[attached[fold(name)].name for name in step.attachments],
+            )
+            for step in design.steps
+        ],
+    )

@@ -1,0 +1,78 @@
+"""JSON and YAML, read so that nothing typed is silently changed or dropped."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+from typing import Any
+
+import yaml
+
+from ..errors import BadInput
+from ..text import one_line
+
+DEEPEST = 8
+NULLS = ("", "~", "null", "Null", "NULL")
+
+
+def parse(text: str) -> object:
+    """Numbers, and in YAML every scalar but null, stay as typed, so a step called `no` or `1.10` keeps its name."""
+    try:
+        if text.lstrip().startswith("{"):
+            return json.loads(text, object_pairs_hook=_once_each, parse_float=str, strict=False)
+        return _document(yaml.parse(text, yaml.CSafeLoader))
+    except json.JSONDecodeError as error:
+        raise BadInput(f"The JSON is broken at line {error.lineno}, column {error.colno}: {error.msg}.") from None
+    except yaml.MarkedYAMLError as error:
+        place = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        advice = "Indent with spaces, and put quotes around text that holds ': '."
+        raise BadInput(f"The YAML is broken{place}: {error.problem}. {advice}") from None
+    except (yaml.YAMLError, ValueError, RecursionError):
+        raise BadInput("This is not a team file: it cannot be read as JSON or YAML text.") from None
+
+
+def as_json(document: object) -> str:
+    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+
+
+def as_yaml(document: object) -> str:
+    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        # YAML reads these three as line breaks unless they are escaped, which only double quotes do.
+        unusual = any(mark in value for mark in "\x85\u2028\u2029")
+        return super().represent_scalar(tag, value, '"' if unusual else "|" if "\n" in value else style)
+
+
+def _document(events: Iterator[Any]) -> object:
+    """Built from the C parser's events: its own loader would follow aliases, and the Python one is ten times slower."""
+    documents = [_value(event, events, 0) for event in events if isinstance(event, yaml.NodeEvent)]
+    filled = [document for document in documents if document is not None]
+    if len(filled) > 1:
+        raise BadInput("The YAML holds several documents, parted by '---'. Keep one team in each file.")
+    return filled[0] if filled else None
+
+
+def _value(event: Any, events: Iterator[Any], depth: int) -> object:
+    if isinstance(event, yaml.ScalarEvent):
+        return None if not event.style and event.value in NULLS else event.value
+    line = event.start_mark.line + 1
+    if isinstance(event, yaml.AliasEvent):
+        raise BadInput(f"Line {line} uses a YAML alias, which a team file may not. Write the value out.")
+    if depth > DEEPEST:
+        raise BadInput(f"Line {line} is nested more deeply than anything in a team file. Check its brackets.")
+    inside = takewhile(lambda inner: not isinstance(inner, yaml.CollectionEndEvent), events)
+    items = [_value(inner, events, depth + 1) for inner in inside]
+    if isinstance(event, yaml.SequenceStartEvent):
+        return items
+    return _once_each(zip(items[::2], items[1::2], strict=True), f"the part that starts at line {line}")
+
+
+def _once_each(pairs: Iterable[tuple[Any, Any]], place: str = "one place") -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for name, value in pairs:
+        if str(name) in fields:
+            raise BadInput(f"The field '{one_line(str(name))}' is given twice in {place}. Keep one of them.")
+        fields[str(name)] = value
+    return fields

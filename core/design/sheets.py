@@ -1,0 +1,109 @@
+"""Rows of text as CSV and xlsx, written so that a spreadsheet takes no cell for a formula."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+
+from ..errors import BadInput
+from .team_file import MAX_BYTES, refuse_large
+
+Line = tuple[int, list[str]]
+"""A row that is not blank, and its number as a spreadsheet shows it."""
+
+SEPARATORS = ",;\t|"
+CELL_CHARACTERS = 32_767
+SHEET_ROWS = 1_048_576
+MAX_UNPACKED_BYTES = 4 * MAX_BYTES
+
+# An apostrophe makes a cell text. A cell that already looks guarded gets one more, so that reading is exact.
+FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
+# xlsx spells what XML cannot hold as _x000D_, and so must spell an underscore that would look like the start of that.
+NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+SPELT = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_", re.I)
+
+
+def write_csv(rows: Iterable[Sequence[str]]) -> bytes:
+    text = io.StringIO()
+    guarded = (["'" + cell if FORMULA.match(cell) else cell for cell in row] for row in rows)
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(guarded)
+    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel assumes the system's own encoding
+
+
+def read_csv(name: str, text: str, separator: str, *, strict: bool = True) -> Iterator[Line]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
+    number = 0
+    try:
+        for number, row in enumerate(reader, 1):
+            if "".join(row).strip():
+                yield number, [cell[1:] if cell[:1] == "'" and FORMULA.match(cell, 1) else cell for cell in row]
+    except csv.Error:
+        raise BadInput(
+            f'{name}, row {number + 1}: a quotation mark is out of place. Close it, or write it as "" inside quotes.'
+        ) from None
+
+
+def in_cells(text: str) -> list[str]:
+    """Text in as many parts as it takes for each to fit a cell."""
+    if len(_spelt(text).encode("utf-16-le")) // 2 <= CELL_CHARACTERS:
+        return [text]
+    return in_cells(text[: len(text) // 2]) + in_cells(text[len(text) // 2 :])
+
+
+def write_xlsx(sheets: Mapping[str, Sequence[Sequence[str]]]) -> bytes:
+    from openpyxl import Workbook  # slow to import, and most commands never need it
+    from openpyxl.styles import Alignment, Font
+    from openpyxl.utils import get_column_letter
+
+    book, wrapped = Workbook(), Alignment(wrap_text=True, vertical="top")
+    book.remove(book.worksheets[0])
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        sheet.freeze_panes = "A2"
+        for column, texts in enumerate(zip(*rows, strict=True), 1):
+            sheet.column_dimensions[get_column_letter(column)].width = min(60, max(map(len, texts)) + 4)
+            for row, text in enumerate(texts, 1):
+                cell = sheet.cell(row, column, _spelt(text) or None)
+                cell.alignment, cell.number_format = wrapped, "@"
+                if text:
+                    cell.data_type = "s"
+            sheet.cell(1, column).font = Font(bold=True)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def read_xlsx(name: str, data: bytes) -> dict[str, list[Line]]:
+    """Each sheet's rows. A formula is read as the text that was typed."""
+    from openpyxl import load_workbook
+
+    try:
+        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
+            raise BadInput(f"{name} unpacks to more than the limit of 20 MB. Copy the tables into a new workbook.")
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which do not matter here
+            book, sheets = load_workbook(io.BytesIO(data), read_only=True), {}
+            for sheet in book.worksheets:
+                sheet.reset_dimensions()  # type: ignore[attr-defined]  # some programs record them wrongly
+                rows = enumerate(islice(sheet.iter_rows(values_only=True), SHEET_ROWS), 1)
+                sheets[sheet.title] = [(number, row) for number, row in rows if row.count(None) < len(row)]
+    except BadInput:
+        raise
+    except Exception:  # a damaged workbook fails in zipfile, zlib, the XML parser or openpyxl, each in its own ways
+        raise BadInput(f"{name} cannot be read as a workbook. Save it again as .xlsx or CSV.") from None
+    # Many cells can share one long text, which the file holds only once.
+    refuse_large(sum(len(str(cell or "")) for rows_ in sheets.values() for _, row in rows_ for cell in row))
+    texts = {title: [(number, list(map(_text, row))) for number, row in rows_] for title, rows_ in sheets.items()}
+    return {title: [line for line in lines if "".join(line[1]).strip()] for title, lines in texts.items()}
+
+
+def _spelt(text: str) -> str:
+    return NOT_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return "" if cell is None else SPELT.sub(lambda found: chr(int(found[1], 16)), str(cell))

@@ -1,0 +1,195 @@
+"""The team and the plan as tables, for a spreadsheet. Their columns are the team file's fields."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
+from typing import Any, Literal, NamedTuple
+
+from ..errors import BadInput
+from ..text import fold, one_line, suggest
+from . import sheets
+from .model import Design, refuse_oversize
+from .rules import refuse
+from .settings import Settings
+from .sheets import Line
+from .team_file import AgentEntry, StepEntry, field_name, to_dict
+
+COLUMNS = {"team": tuple(AgentEntry.model_fields), "plan": tuple(StepEntry.model_fields), "task": ("field", "value")}
+REQUIRED = {"team": ("name",), "plan": ("id", "instruction", "agents"), "task": ("field", "value")}
+"""The first of each says which row is which, so it may not be left empty."""
+LISTS = ("tools", "agents", "needs", "attachments")
+TASK_FIELDS = ("format", "task", "attachments")
+ROWS_ABOVE_HEADER = 20
+
+LIST_ITEM = re.compile(r'\s*+(?:"((?:[^"]|"")*+)"[ \t]*+(?=[,;\r\n]|\Z)|([^,;\r\n]++))')
+CONTINUED = re.compile(r"\s*\(continued\)\s*\Z")
+
+
+class Table(NamedTuple):
+    kind: str
+    place: str
+    """The file, and the sheet in it, for messages."""
+    rows: list[tuple[int, dict[str, str]]]
+
+
+def to_csv(design: Design, table: Literal["team", "plan"]) -> bytes:
+    return sheets.write_csv(_grids(design)[table])
+
+
+def to_xlsx(design: Design) -> bytes:
+    return sheets.write_xlsx({kind.capitalize(): _fitted(grid) for kind, grid in _grids(design).items()})
+
+
+def from_csv(name: str, text: str) -> Table:
+    def fit(separator: str) -> int:
+        top = islice(sheets.read_csv(name, text, separator, strict=False), ROWS_ABOVE_HEADER)
+        return max((_likeness(cells)[0] for _, cells in top), default=0)
+
+    if table := _table(name, sheets.read_csv(name, text, max(sheets.SEPARATORS, key=fit))):
+        return table
+    raise _no_header(name)
+
+
+def from_xlsx(name: str, data: bytes) -> list[Table]:
+    """Sheets are told apart by their headers. One that holds something else, such as notes, is passed over."""
+    found = []
+    for title, lines in sheets.read_xlsx(name, data).items():
+        place, ours = f"{name}, sheet '{title}'", fold(title) in COLUMNS
+        if table := _table(place, lines, least=1 if ours else 3):
+            found.append(table)
+        elif ours and lines:
+            raise _no_header(place)
+    if not found:
+        raise _no_header(name)
+    return found
+
+
+def laid_over(document: dict[str, Any], table: Table) -> dict[str, Any]:
+    """A team file's fields, with the table in place of the part that it stands for."""
+    rows = [row for _, row in table.rows]
+    if table.kind == "task":
+        return document | _task(table)
+    known = {
+        "agents": {fold(agent["name"]) for agent in document["agents"]},
+        "needs": {fold(row.get("id", "")) for row in rows},
+        "attachments": {fold(name) for name in document.get("attachments", ())},
+    }
+    entries = [
+        {field: _split(cell, known.get(field, ())) if field in LISTS else cell for field, cell in row.items()}
+        for row in rows
+    ]
+    return document | {"agents" if table.kind == "team" else "steps": entries}
+
+
+def _grids(design: Design) -> dict[str, list[list[str]]]:
+    document = to_dict(design)
+    fields = {name: document.get(name) for name in TASK_FIELDS} | document["settings"]
+    entries = {
+        "team": document["agents"],
+        "plan": document["steps"],
+        "task": [{"field": name, "value": value} for name, value in fields.items()],
+    }
+    return {
+        kind: [list(columns), *([_cell(entry.get(column)) for column in columns] for entry in entries[kind])]
+        for kind, columns in COLUMNS.items()
+    }
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join('"' + name.replace('"', '""') + '"' if set(name) & set(',;"\r\n') else name for name in value)
+    return "" if value is None else str(value)
+
+
+def _split(cell: str, known: Collection[str] = ()) -> list[str]:
+    """The names in a cell. A lone name with a comma in it is understood without its quotes."""
+    names = [quoted.replace('""', '"') or bare.strip() for quoted, bare in LIST_ITEM.findall(cell.rstrip())]
+    return [cell] if fold(cell) in known and not all(fold(name) in known for name in names) else names
+
+
+def _fitted(grid: list[list[str]]) -> list[list[str]]:
+    """Text that is too long for a cell goes on in further columns."""
+    columns: list[list[str]] = []
+    for name, *cells in zip(*grid, strict=True):
+        first, *rest = list(zip_longest(*map(sheets.in_cells, cells), fillvalue="")) or [()]
+        columns += [[name, *first], *([f"{name} (continued)", *parts] for parts in rest)]
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _likeness(cells: Sequence[str]) -> tuple[int, str]:
+    """How much this row looks like a table's header, and which table's. A required column counts double."""
+    names = {field_name(cell) for cell in set(cells)}
+    return max((sum(name in names for name in COLUMNS[kind] + REQUIRED[kind]), kind) for kind in COLUMNS)
+
+
+def _table(place: str, lines: Iterable[Line], least: int = 1) -> Table | None:
+    rest = iter(lines)
+    top = list(islice(rest, ROWS_ABOVE_HEADER))
+    header = max(top, key=lambda line: _likeness(line[1])[0], default=(0, []))
+    likeness, kind = _likeness(header[1])
+    if likeness < least:
+        return None
+    columns = _columns(f"{place}, row {header[0]}", kind, header[1])
+    # Tables that were pasted together repeat their header.
+    body = [line for line in chain(top, rest) if line[0] > header[0] and line[1] != header[1]]
+    refuse_oversize(agents=len(body) if kind == "team" else 0, steps=len(body) if kind == "plan" else 0)
+    faults: list[str] = []
+    rows = []
+    for number, cells in body:
+        row = dict.fromkeys(filter(None, columns), "")
+        for position, (column, cell) in enumerate(zip_longest(columns, cells, fillvalue=""), 1):
+            if column:
+                row[column] += cell
+            elif cell.strip() and not (position == 1 and cell.isdigit()):  # row numbers, as pandas writes them
+                faults.append(
+                    f"{place}, row {number}: '{one_line(cell, 40)}' is in column {position}, which has no header. "
+                    "Move it, or in a CSV file put quotes around a cell that holds the separator."
+                )
+        if not row[REQUIRED[kind][0]].strip():
+            faults.append(f"{place}, row {number}: the field '{REQUIRED[kind][0]}' is empty. Fill it in.")
+        rows.append((number, row))
+    refuse(faults)
+    return Table(kind, place, rows)
+
+
+def _columns(place: str, kind: str, header: Sequence[str]) -> list[str]:
+    columns = [field_name(CONTINUED.sub("", cell)) for cell in header]
+
+    def faults() -> Iterator[str]:
+        seen = set()
+        for column, cell in zip(columns, header, strict=True):
+            if column and column not in COLUMNS[kind]:
+                yield f"the {kind} table has no field '{one_line(cell)}'. {suggest(column, COLUMNS[kind])}"
+            elif column and column in seen and not CONTINUED.search(cell):
+                yield f"the field '{column}' has two columns. Keep one of them."
+            seen.add(column)
+        for column in REQUIRED[kind]:
+            if column not in seen:
+                yield f"the {kind} table lacks the field '{column}'. Add that column."
+
+    refuse(f"{place}: {fault}" for fault in islice(faults(), 100))
+    return columns
+
+
+def _task(table: Table) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for number, row in table.rows:
+        name = field_name(row["field"])
+        try:
+            if name in fields:
+                raise BadInput(f"The field '{name}' is given twice. Keep one of them.")
+            if name not in TASK_FIELDS and row["value"].strip():
+                Settings().overridden({name: row["value"]})
+        except BadInput as error:
+            raise BadInput(f"{table.place}, row {number}: {error}") from None
+        if name in TASK_FIELDS or row["value"].strip():
+            fields[name] = _split(row["value"]) if name in LISTS else row["value"]
+    whole = {name: fields.pop(name) for name in TASK_FIELDS if name in fields and (fields[name] or name != "format")}
+    return whole | {"settings": {name: value for name, value in fields.items() if name != "format"}}
+
+
+def _no_header(place: str) -> BadInput:
+    return BadInput(
+        f"{place} holds neither a team nor a plan. A team's header row has the columns 'name' and 'goal', "
+        "and a plan's has 'id', 'instruction' and 'agents'. Export a design to see both."
+    )
