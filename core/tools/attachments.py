@@ -11,7 +11,7 @@ from pathlib import Path
 from ..design.model import Attachment
 from ..errors import BadInput
 from ..text import fold
-from .paths import FORBIDDEN, Layout, clean
+from .paths import DEVICE, FORBIDDEN, Layout, clean
 from .reader import SAVE_AS, Reader, is_text
 from .sections import BINARY, suffix
 from .tool import Blobs
@@ -115,7 +115,8 @@ def _megabytes(size: int) -> str:
 def _name(given: str) -> str:
     """A person cannot always rename a file, so what a disk would refuse is replaced."""
     parts = unicodedata.normalize("NFC", FORBIDDEN.sub("_", given)).replace("\\", "/").split("/")
-    return clean("/".join(filter(None, (part.strip().rstrip(". ") for part in parts))))
+    parts = [part.strip().rstrip(". ") for part in parts]
+    return clean("/".join(f"_{part}" if DEVICE.fullmatch(part) else part for part in parts if part))
 
 
 def _with_its_folder(name: str, path: Path) -> str:

@@ -8,6 +8,7 @@ from ..text import count, decode, fold, suggest
 from .citations import urls_in
 from .define import define
 from .paths import ATTACHMENTS, Layout, clean, writable
+from .reader import is_text
 from .sections import BINARY, MARKED, cite, line_range, sections, suffix
 from .tool import Outcome, Workspace
 
@@ -26,6 +27,9 @@ async def _read(workspace: Workspace, path: str, part: int = 1) -> Outcome:
     sources = await asyncio.to_thread(_sources, name, text, start, end)
     # A later part may begin in the middle of a page.
     where = f"{sources[0]}\n" if start and sources else ""
+    if path not in workspace.files:
+        # An address in the user's document may be repeated. One that an agent wrote down proves nothing.
+        sources += urls_in(text[start:end])
     return Outcome(text=notice + where + text[start:end] or "(The file is empty.)", sources=tuple(sources))
 
 
@@ -43,10 +47,9 @@ def part_of(text: str, part: int) -> tuple[int, int, str]:
 
 
 def _text_of(path: str, data: bytes) -> str:
-    text = decode(data)
-    if "\0" in text or suffix(path) in BINARY:
+    if suffix(path) in BINARY or not is_text(data[:4096]):
         raise BadInput(f"'{path}' is not text ({count(len(data), 'byte')}). Open it with run_python.")
-    return text
+    return decode(data).replace("\0", "")
 
 
 def _attachment(workspace: Workspace, path: str) -> Attachment:
@@ -67,7 +70,7 @@ def _sources(name: str, text: str, start: int, end: int) -> list[str]:
     places = [part.place for part in parts if part.place]
     if parts and suffix(name) not in MARKED:
         places.append(line_range(first, parts[-1].start + len(parts[-1].lines) - 1))
-    return list(dict.fromkeys([*(cite(name, place) for place in places), *urls_in(text[start:end])]))
+    return list(dict.fromkeys(cite(name, place) for place in places))
 
 
 async def _write(workspace: Workspace, path: str, content: str) -> Outcome:

@@ -64,7 +64,7 @@ def _marked(name: str, parts: Iterable[tuple[str, str]]) -> str:
 
 
 def _pdf(name: str, data: bytes) -> str:
-    import pypdfium2
+    import pypdfium2  # type: ignore[import-untyped]
 
     try:
         document = pypdfium2.PdfDocument(data)
@@ -98,7 +98,8 @@ def _word(data: bytes) -> str:
     from markitdown import StreamInfo
     from markitdown.converters import DocxConverter
 
-    converted = DocxConverter().convert(
+    converter = DocxConverter()  # type: ignore[no-untyped-call]
+    converted = converter.convert(
         io.BytesIO(data), StreamInfo(), escape_underscores=False, escape_asterisks=False, table_infer_header=True
     )
     return _without_pictures(converted.markdown)
@@ -108,7 +109,8 @@ def _slides(data: bytes) -> Iterator[tuple[str, str]]:
     from markitdown import StreamInfo
     from markitdown.converters import PptxConverter
 
-    text = PptxConverter().convert(io.BytesIO(data), StreamInfo()).markdown
+    converter = PptxConverter()  # type: ignore[no-untyped-call]
+    text = converter.convert(io.BytesIO(data), StreamInfo()).markdown
     _, *parts = re.split(r"<!-- Slide number: (\d+) -->", _without_pictures(text).replace("\v", "\n"))
     return zip((f"slide {number}" for number in parts[::2]), parts[1::2], strict=True)
 

@@ -8,7 +8,7 @@ from markdownify import MarkdownConverter
 
 from ..text import decode
 
-UNSEEN = "head, script, style, template, svg, iframe, noscript"
+UNSEEN = "title, script, style, template, svg, iframe, noscript"
 SURROUNDINGS = "nav, aside, footer, body > header, button, dialog, [hidden], [role=navigation], [role=banner]"
 
 

@@ -44,6 +44,7 @@ class Connection:
     def __init__(self, server: McpServer, secrets: Mapping[str, str]) -> None:
         self._server = server
         self._secrets = secrets
+        self._status = ""
         self._holders: list[asyncio.Task[None]] = []
         self._ready: asyncio.Future[Client | StudioError] | None = None
 
@@ -126,7 +127,9 @@ class Connection:
         server = self._server
         if server.url:
             http = httpx2.AsyncClient(
-                headers=self._revealed(server.headers), timeout=httpx2.Timeout(30, read=CALL_SECONDS)
+                headers=self._revealed(server.headers),
+                timeout=httpx2.Timeout(30, read=CALL_SECONDS),
+                event_hooks={"response": [self._note_status]},
             )
             transport = streamable_http_client(
                 reveal(server.url, self._secrets), http_client=await stack.enter_async_context(http)
@@ -141,6 +144,11 @@ class Connection:
             transport = stdio_client(command, complaints)
         return await stack.enter_async_context(Client(transport))
 
+    async def _note_status(self, response: httpx2.Response) -> None:
+        """The SDK's error leaves the status out, yet it tells a wrong key from a wrong address."""
+        if response.request.method == "POST":
+            self._status = f" ({response.status_code} {response.reason_phrase})" if response.is_error else ""
+
     def _revealed(self, values: Mapping[str, str]) -> dict[str, str]:
         return {key: reveal(value, self._secrets) for key, value in values.items()}
 
@@ -148,7 +156,7 @@ class Connection:
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
         words = "it did not answer in time" if isinstance(error, TimeoutError) else str(error) or type(error).__name__
-        return f"{one_line(self._scrubbed(words), 300).rstrip('.')}."
+        return f"{one_line(self._scrubbed(words), 300).rstrip('.')}{self._status}."
 
     def _scrubbed(self, text: str) -> str:
         """Results are stored and sent to a model, so a key that a server repeats is taken out."""

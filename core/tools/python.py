@@ -155,7 +155,7 @@ def _limit_in_words(limit: str, limits: Limits) -> str:
 def _changes(report: Json, workspace: Workspace) -> tuple[dict[str, str | None], list[str]]:
     """The report comes from where the program ran, so its paths are checked like any that a model writes."""
     present = set(report["present"])
-    deleted = [path for path in workspace.files if path not in present and "__pycache__" not in path]
+    deleted = [path for path in workspace.files if path not in present]
     layout = Layout(path for path in workspace.files if path in present)
     written: dict[str, str | None] = {}
     refused = [f"{path!r} is a link or a special file." for path in report["skipped"]]

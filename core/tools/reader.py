@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -32,7 +33,9 @@ SAVE_AS = {
 
 
 def is_text(beginning: bytes) -> bool:
-    return "\0" not in decode(beginning) and not beginning.startswith(b"%PDF-")
+    """Exports and logs may hold a stray control character. In a binary file they are everywhere."""
+    text = decode(beginning)
+    return len(re.findall(r"[\x00-\x08\x0e-\x1a]", text)) <= 1 + len(text) // 50 and not beginning.startswith(b"%PDF-")
 
 
 class Reader:
@@ -97,9 +100,12 @@ class Reader:
 def _serve() -> None:
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
+    largest = 0
     while header := requests.readline():
         name, size = json.loads(header)
-        _cap_memory(min(BASE_MEMORY_BYTES + size * MEMORY_PER_BYTE, MAX_MEMORY_BYTES))
+        # The cap never falls, because the process keeps some of what an earlier document took.
+        largest = max(largest, size)
+        _cap_memory(min(BASE_MEMORY_BYTES + largest * MEMORY_PER_BYTE, MAX_MEMORY_BYTES))
         replies.write(json.dumps(_attempt(name, requests.read(size))).encode() + b"\n")
         replies.flush()
 

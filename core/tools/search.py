@@ -84,9 +84,10 @@ def passages(name: str, text: str) -> Iterator[tuple[str, str]]:
 
 def _header(section: Section) -> int:
     """Rows mean little without their column names: the first full row, since a title may stand above them."""
-    cells = [len(re.findall(r'(?:"[^"]*"|[^,;\t|"])+', line)) for line in section.lines[:10]]
-    commas = max(cells)
-    return next(row for row, number in enumerate(cells) if number >= min(commas, max(2, commas // 2 + 1)))
+    top = [re.sub(r'"[^"]*"', "_", line) for line in section.lines[:10]]
+    separator = max(",;\t|", key="".join(top).count)
+    filled = [sum(bool(cell.strip()) for cell in line.split(separator)) for line in top]
+    return next((row for row, cells in enumerate(filled) if cells > max(filled) / 2), 0)
 
 
 def _pieces(section: Section) -> Iterator[tuple[int, int, str]]:

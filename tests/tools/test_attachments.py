@@ -51,13 +51,17 @@ def test_cells_read_as_the_spreadsheet_shows_them():
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_text_is_the_same_in_any_encoding(encoding):
-    text = "ville;coût\nOrléans;12 €\nBesançon;très élevé\n"
+    text = "ville;coût\nOrléans;12 €\nBesançon;très élevé\nSète;à régler après la fête de Noël, déjà prévue\n"
     assert texts({"a.csv": text.replace("\n", "\r\n").encode(encoding)}) == {"a.csv": text}
 
 
 def test_a_late_accent_is_not_missed():
     text = "plain words\n" * 10_000 + "café"
     assert texts({"a.txt": text.encode()}) == {"a.txt": text}
+
+
+def test_a_stray_null_does_not_make_text_binary():
+    assert texts({"a.csv": "city,note\nRome,ca\0fé\n".encode()}) == {"a.csv": "city,note\nRome,café\n"}
 
 
 def test_scanned_pages_among_others_are_named():
@@ -100,11 +104,11 @@ def test_a_reader_that_takes_too_long_is_stopped(monkeypatch):
 def test_an_upload_replaces_or_supplies_the_attachment_of_its_name():
     blobs = MemoryBlobs()
     before = [*ingest([Upload("kept.txt", b"kept")], blobs), Attachment(name="Brief.md")]
-    after = ingest([Upload("brief.md", b"new"), Upload("at 10:30?.txt", b"x")], blobs, before)
+    after = ingest([Upload("brief.md", b"new"), Upload("aux/at 10:30?.txt", b"x")], blobs, before)
     assert [(item.name, shown(item, blobs)) for item in after] == [
         ("kept.txt", "kept"),
         ("Brief.md", "new"),
-        ("at 10_30_.txt", "x"),
+        ("_aux/at 10_30_.txt", "x"),
     ]
     with pytest.raises(BadInput, match="Two different files"):
         texts({"a.txt": b"1", "A.txt": b"2"})

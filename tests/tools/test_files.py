@@ -50,3 +50,10 @@ def test_a_long_file_comes_in_parts_that_count_only_their_own_lines_as_read(fold
 def test_a_picture_is_not_passed_off_as_text(folder):
     folder.files = {"plot.png": folder.blobs.put(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)))}
     assert "is not text" in folder.call("read_file", path="plot.png").text
+
+
+def test_an_address_counts_as_read_in_an_attachment_but_not_in_an_agents_own_file(folder):
+    folder.attach("given.txt", "https://site.test/a")
+    folder.call("write_file", path="own.txt", content="https://site.test/a")
+    assert folder.call("read_file", path="given.txt").sources == ("[given.txt, line 1]", "https://site.test/a")
+    assert folder.call("read_file", path="own.txt").sources == ("[own.txt, line 1]",)
