@@ -17,6 +17,8 @@ from .sections import BINARY, HTML, suffix
 MAX_MEMORY_BYTES = 2_000_000_000
 BASE_MEMORY_BYTES = 500_000_000
 MEMORY_PER_BYTE = 300
+MEMORY_PER_PDF_BYTE = 20
+"""A PDF is read a page at a time, and the other formats whole."""
 MAX_SECONDS = 300
 
 SAVE_AS = {
@@ -104,8 +106,8 @@ def _serve() -> None:
     while header := requests.readline():
         name, size = json.loads(header)
         # The cap never falls, because the process keeps some of what an earlier document took.
-        largest = max(largest, size)
-        _cap_memory(min(BASE_MEMORY_BYTES + largest * MEMORY_PER_BYTE, MAX_MEMORY_BYTES))
+        largest = max(largest, size * (MEMORY_PER_PDF_BYTE if suffix(name) == ".pdf" else MEMORY_PER_BYTE))
+        _cap_memory(min(BASE_MEMORY_BYTES + largest, MAX_MEMORY_BYTES))
         replies.write(json.dumps(_attempt(name, requests.read(size))).encode() + b"\n")
         replies.flush()
 

@@ -61,7 +61,8 @@ def test_a_late_accent_is_not_missed():
 
 
 def test_a_stray_null_does_not_make_text_binary():
-    assert texts({"a.csv": "city,note\nRome,ca\0fé\n".encode()}) == {"a.csv": "city,note\nRome,café\n"}
+    rows = "city,cost,date\n" + "Rome,1200.5,2024-02-01\n" * 5
+    assert texts({"a.csv": f"{rows}Orlé\0ans,7,\n".encode()}) == {"a.csv": f"{rows}Orléans,7,\n"}
 
 
 def test_scanned_pages_among_others_are_named():
