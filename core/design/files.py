@@ -8,10 +8,11 @@ from ..errors import BadInput
 from ..text import decode, fold
 from . import tables, team_file
 from .model import Design, new_agent_id, refuse_oversize
+from .notation import unfenced
 
 ZIP = b"PK\x03\x04"
 OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
-TEAM_FILE_TEXT = re.compile(r"\A\s*\{|^(?:format|task|agents|steps) *:", re.M | re.I)
+TEAM_FILE_TEXT = re.compile(r"^\{|^(?:format|task|agents|steps) *:", re.M | re.I)
 
 
 def load(files: Sequence[tuple[str, bytes]], base: Design | None = None) -> Design:
@@ -44,13 +45,13 @@ def _is_team_file(name: str, data: bytes) -> bool:
     suffix = PurePath(name).suffix.lower()
     if data.startswith((ZIP, OLD_OR_LOCKED_WORKBOOK)) or suffix in (".csv", ".tsv", ".xlsx"):
         return False
-    return suffix in (".json", ".yaml", ".yml") or bool(TEAM_FILE_TEXT.search(decode(data)))
+    return suffix in (".json", ".yaml", ".yml") or bool(TEAM_FILE_TEXT.search(decode(data).lstrip()))
 
 
 def _tables(name: str, data: bytes) -> list[tables.Table]:
     if data.startswith(OLD_OR_LOCKED_WORKBOOK):
         raise BadInput(f"{name} is in Excel's old format, or has a password. Save it as .xlsx, without one.")
-    return tables.from_xlsx(name, data) if data.startswith(ZIP) else [tables.from_csv(name, decode(data))]
+    return tables.from_xlsx(name, data) if data.startswith(ZIP) else [tables.from_csv(name, unfenced(decode(data)))]
 
 
 def _joined(design: Design, base: Design) -> Design:

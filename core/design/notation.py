@@ -1,6 +1,7 @@
 """JSON and YAML, read so that nothing typed is silently changed or dropped."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import Any
@@ -12,16 +13,25 @@ from ..text import one_line
 
 DEEPEST = 8
 NULLS = ("", "~", "null", "Null", "NULL")
+FENCED = re.compile(r"\s*+```\w*+ *+(?=[\r\n])(.*\n)```\s*+", re.S)
+JSON_START = re.compile(r"(?:\s|//[^\n]*+)*+\{")
+
+
+def unfenced(text: str) -> str:
+    """Text that was copied from a chat often comes inside a Markdown fence."""
+    return fenced[1] if (fenced := FENCED.fullmatch(text)) else text
 
 
 def parse(text: str) -> object:
     """Numbers, and in YAML every scalar but null, stay as typed, so a step called `no` or `1.10` keeps its name."""
+    text = unfenced(text)
     try:
-        if text.lstrip().startswith("{"):
+        if JSON_START.match(text):
             return json.loads(text, object_pairs_hook=_once_each, parse_float=str, strict=False)
         return _document(yaml.parse(text, yaml.CSafeLoader))
     except json.JSONDecodeError as error:
-        raise BadInput(f"The JSON is broken at line {error.lineno}, column {error.colno}: {error.msg}.") from None
+        place, advice = f"line {error.lineno}, column {error.colno}", "JSON allows no comments and no trailing commas."
+        raise BadInput(f"The JSON is broken at {place}: {error.msg}. {advice}") from None
     except yaml.MarkedYAMLError as error:
         place = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
         advice = "Indent with spaces, and put quotes around text that holds ': '."

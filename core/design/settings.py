@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, ValidationError, model_validator
 
 from ..errors import BadInput
-from ..text import one_line, suggest
+from ..text import fold, one_line, suggest
 from ..values import Value
 
 Effort = Literal["quick", "standard", "thorough"]
@@ -44,8 +44,8 @@ class Settings(Value):
     def _start_from_preset(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        effort = str(given.get("effort", "standard")).strip().lower()
-        typed = {name: value.strip().lower() if isinstance(value, str) else value for name, value in given.items()}
+        effort = fold(str(given.get("effort", "standard")))
+        typed = {name: fold(value) if isinstance(value, str) else value for name, value in given.items()}
         return {**PRESETS.get(effort, {}), **typed, "effort": effort}
 
     def chosen(self) -> dict[str, Any]:

@@ -7,16 +7,21 @@ import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
+from typing import Any, TypeVar
 
 from ..errors import BadInput
+from .model import MAX_AGENTS, MAX_STEPS
 from .team_file import MAX_BYTES, refuse_large
 
+Row = TypeVar("Row")
 Line = tuple[int, list[str]]
 """A row that is not blank, and its number as a spreadsheet shows it."""
 
 SEPARATORS = ",;\t|"
 CELL_CHARACTERS = 32_767
 SHEET_ROWS = 1_048_576
+MAX_ROWS = 10_000
+MAX_COLUMNS = 500
 MAX_UNPACKED_BYTES = 4 * MAX_BYTES
 
 # An apostrophe makes a cell text. A cell that already looks guarded gets one more, so that reading is exact.
@@ -40,6 +45,9 @@ def read_csv(name: str, text: str, separator: str, *, strict: bool = True) -> It
     try:
         for number, row in enumerate(reader, 1):
             if "".join(row).strip():
+                if "".join(row[MAX_COLUMNS:]).strip() and strict:
+                    raise BadInput(f"{name}, row {number}: the limit is {MAX_COLUMNS} columns. Check its separators.")
+                del row[MAX_COLUMNS:]
                 yield number, [cell[1:] if cell[:1] == "'" and FORMULA.match(cell, 1) else cell for cell in row]
     except csv.Error:
         raise BadInput(
@@ -84,19 +92,41 @@ def read_xlsx(name: str, data: bytes) -> dict[str, list[Line]]:
         if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
             raise BadInput(f"{name} unpacks to more than the limit of 20 MB. Copy the tables into a new workbook.")
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which do not matter here
-            book, sheets = load_workbook(io.BytesIO(data), read_only=True), {}
-            for sheet in book.worksheets:
-                sheet.reset_dimensions()  # type: ignore[attr-defined]  # some programs record them wrongly
-                rows = enumerate(islice(sheet.iter_rows(values_only=True), SHEET_ROWS), 1)
-                sheets[sheet.title] = [(number, row) for number, row in rows if row.count(None) < len(row)]
+            rows = at_most_rows(name, _filled_rows(load_workbook(io.BytesIO(data), read_only=True)))
     except BadInput:
         raise
     except Exception:  # a damaged workbook fails in zipfile, zlib, the XML parser or openpyxl, each in its own ways
         raise BadInput(f"{name} cannot be read as a workbook. Save it again as .xlsx or CSV.") from None
     # Many cells can share one long text, which the file holds only once.
-    refuse_large(sum(len(str(cell or "")) for rows_ in sheets.values() for _, row in rows_ for cell in row))
-    texts = {title: [(number, list(map(_text, row))) for number, row in rows_] for title, rows_ in sheets.items()}
-    return {title: [line for line in lines if "".join(line[1]).strip()] for title, lines in texts.items()}
+    refuse_large(sum(len(str(cell)) for *_, row in rows for cell in row if cell))
+    sheets: dict[str, list[Line]] = {}
+    for title, number, row in rows:
+        cells = [_text(cell) for cell in row]
+        if "".join(cells).strip():
+            sheets.setdefault(title, []).append((number, cells))
+    return sheets
+
+
+def at_most_rows(place: str, rows: Iterable[Row]) -> list[Row]:
+    kept = list(islice(rows, MAX_ROWS + 1))
+    if len(kept) > MAX_ROWS:
+        raise BadInput(
+            f"{place} has more than {MAX_ROWS:,} rows. The limits are {MAX_AGENTS} agents and {MAX_STEPS:,} steps. "
+            "Keep only the team and the plan in it."
+        )
+    return kept
+
+
+def _filled_rows(book: Any) -> Iterator[tuple[str, int, Sequence[object]]]:
+    for sheet in book.worksheets:
+        sheet.reset_dimensions()  # some programs record them wrongly
+        for number, row in enumerate(islice(sheet.iter_rows(values_only=True), SHEET_ROWS), 1):
+            if any(row[MAX_COLUMNS:]):
+                raise BadInput(
+                    f"Sheet '{sheet.title}', row {number}: the limit is {MAX_COLUMNS} columns. Clear the rest."
+                )
+            if row.count(None) < len(row):
+                yield sheet.title, number, row[:MAX_COLUMNS]
 
 
 def _spelt(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import islice, zip_longest
 from typing import Any, Literal, NamedTuple
 
 from ..errors import BadInput
@@ -21,8 +21,8 @@ LISTS = ("tools", "agents", "needs", "attachments")
 TASK_FIELDS = ("format", "task", "attachments")
 ROWS_ABOVE_HEADER = 20
 
-LIST_ITEM = re.compile(r'\s*+(?:"((?:[^"]|"")*+)"[ \t]*+(?=[,;\r\n]|\Z)|([^,;\r\n]++))')
-CONTINUED = re.compile(r"\s*\(continued\)\s*\Z")
+LIST_ITEM = re.compile(r'"((?:[^"]|"")*+)"[ \t]*+(?=[,;\r\n]|\Z)|([^,;\s][^,;\r\n]*+)')
+CONTINUED = re.compile(r"\(continued\)\s*\Z")
 
 
 class Table(NamedTuple):
@@ -57,7 +57,7 @@ def from_xlsx(name: str, data: bytes) -> list[Table]:
         place, ours = f"{name}, sheet '{title}'", fold(title) in COLUMNS
         if table := _table(place, lines, least=1 if ours else 3):
             found.append(table)
-        elif ours and lines:
+        elif ours:
             raise _no_header(place)
     if not found:
         raise _no_header(name)
@@ -123,15 +123,14 @@ def _likeness(cells: Sequence[str]) -> tuple[int, str]:
 
 
 def _table(place: str, lines: Iterable[Line], least: int = 1) -> Table | None:
-    rest = iter(lines)
-    top = list(islice(rest, ROWS_ABOVE_HEADER))
-    header = max(top, key=lambda line: _likeness(line[1])[0], default=(0, []))
+    lines = sheets.at_most_rows(place, lines)
+    header = max(lines[:ROWS_ABOVE_HEADER], key=lambda line: _likeness(line[1])[0], default=(0, []))
     likeness, kind = _likeness(header[1])
     if likeness < least:
         return None
     columns = _columns(f"{place}, row {header[0]}", kind, header[1])
     # Tables that were pasted together repeat their header.
-    body = [line for line in chain(top, rest) if line[0] > header[0] and line[1] != header[1]]
+    body = [line for line in lines if line[0] > header[0] and line[1] != header[1]]
     refuse_oversize(agents=len(body) if kind == "team" else 0, steps=len(body) if kind == "plan" else 0)
     faults: list[str] = []
     rows = []

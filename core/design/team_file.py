@@ -106,6 +106,8 @@ def from_dict(document: object) -> Design:
         agents[id_] = Agent(**dict(entry) | tidied | {"id": id_, "tools": resolved(entry.tools, {}, fold_rest=True)})
     agent_ids = {fold(agent.name): agent.id for agent in agents.values()}
     step_ids = {fold(entry.id): entry.id.strip() for entry in team.steps}
+    # A column of numbers with gaps comes out of pandas as 1.0, 2.0.
+    step_ids = {f"{id_}.0": id_ for id_ in step_ids.values() if id_.isdigit()} | step_ids
     attached: dict[str, str] = {}
     for name in filter(str.strip, [*team.attachments, *(name for entry in team.steps for name in entry.attachments)]):
         attached.setdefault(fold(name), name.strip())

@@ -82,6 +82,7 @@ def test_no_cell_is_a_formula(design, text):
         *(TEAM.encode(encoding) for encoding in ("utf-8-sig", "utf-16")),
         *(TEAM.replace("\n", ending).encode() for ending in ("\r\n", "\r", "\n\n,\n", ",,\n")),
         f"sep=,\nOur team, 2026\n\n{TEAM}".encode(),
+        f"```csv\n{TEAM}```\n".encode(),
         TEAM.replace("name,goal", " NAME ,Goal").encode(),
         TEAM.replace("Bob", "name,goal\nBob").encode(),
         ",goal,name\n0,Écrire à l'été,Zoë\n1,Check, Bob ".encode(),
@@ -95,6 +96,10 @@ def test_a_table_is_read_however_it_was_saved(data):
 def test_a_table_in_windows_encoding_is_read():
     goal = "Rédiger une synthèse détaillée des résultats de l'été, à côté des prévisions – en €."
     assert load([("team.csv", f"name;goal\r\nRédactrice;{goal}".encode("cp1252"))]).agents[0].goal == goal
+
+
+def test_a_step_number_with_a_decimal_point_is_that_step():
+    assert load([("plan.csv", b"id,instruction,agents,needs\n1,Go,A,\n2,End,A,1.0")]).steps[1].needs == ("1",)
 
 
 def test_a_workbook_is_read_as_people_type_it():
@@ -147,6 +152,9 @@ def packed(content):
         ([("t.csv", b"name,goal\nA,plan,write")], "row 2: 'write' is in column 3, which has no header"),
         ([("t.csv", b'name,goal\nA,b\nB,"open\nC,d')], "row 3: a quotation mark"),
         ([("t.csv", b"name\n" + b"A\n" * 101)], "101 agents, and the limit is 100"),
+        ([("t.csv", b"name\n" + b"A\n" * 10_000)], "more than 10,000 rows"),
+        ([("t.csv", b"name\n" + b"A," * 501)], "row 2: the limit is 500 columns"),
+        ([workbook(Team=[["name"], ["A"] * 501])], "row 2: the limit is 500 columns"),
         ([("t.csv", b" " * 5_000_001)], "limit of 5 MB"),
         ([("a.csv", b"name\nA"), ("b.csv", b"name\nB")], "given twice: in a.csv, and in b.csv"),
         ([("a.csv", b"name\nA"), ("b.json", b"{}")], "b.json holds a whole design"),

@@ -37,6 +37,10 @@ def test_any_unicode_encoding_is_read(document, design, encoding):
     assert loads(json.dumps(document, ensure_ascii=False).encode(encoding)) == design
 
 
+def test_a_file_copied_from_a_chat_is_read():
+    assert loads(f"```yaml\n{SMALL}```\n".encode()) == loads(SMALL.encode())
+
+
 def test_attachments_keep_their_order_and_a_step_may_name_more(document):
     document["steps"][0]["attachments"] = ["c", "B"]
     design = from_dict(document | {"attachments": ["a", "b"]})
@@ -57,7 +61,9 @@ REFUSED = {
     '{"task": "a", "task": "b"}': "'task' is given twice",
     '{"task":' * 100_000: "not a team file",
     "task: a\nsteps: b: c": "YAML is broken at line 2",
-    "task: " + "[" * 100_000: "nested more deeply",
+    "task: " + "[" * 20 + "]" * 20: "nested more deeply",
+    "task: " + "[" * 100_000: "nest",
+    '// Our team\n{"task": "a"}': "allows no comments",
     "a: &a [x]\nb: [*a, *a]": "Line 2 uses a YAML alias",
     f"{SMALL}---\n{SMALL}": "several documents",
     f"{SMALL}Task: Again": "'task' is given twice",
