@@ -1,1 +1,30 @@
-"""Example teams, as team files."""
+"""Example teams, as team files. An example's documents are in the folder of its name."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+
+from autoagents_studio.core.design import team_file
+from autoagents_studio.core.design.model import Design
+
+
+@dataclass(frozen=True)
+class Example:
+    key: str
+    title: str
+    summary: str
+
+    def design(self) -> Design:
+        return team_file.loads((files(__name__) / f"{self.key}.yaml").read_bytes())
+
+    def documents(self) -> list[tuple[str, bytes]]:
+        """The name and content of each attachment that the design expects."""
+        folder = files(__name__) / self.key
+        return [(item.name, (folder / item.name).read_bytes()) for item in self.design().attachments]
+
+
+EXAMPLES = (
+    Example("report", "A report from documents", "Two readers take a document each; a writer joins what they found."),
+    Example("program", "A small program with tests", "One agent writes the code, and another tests it by running it."),
+    Example("memo", "A decision memo", "Costs and risks are weighed side by side, then argued out between two agents."),
+    Example("trivia", "The trivia story", "Experts answer five questions, and a storyteller works every answer in."),
+)

@@ -1,0 +1,28 @@
+import re
+from pathlib import Path
+
+from autoagents_studio.core.design import files, rules, tables
+from autoagents_studio.core.design.model import PREDEFINED_TOOLS
+from autoagents_studio.core.design.settings import PRESETS, Settings
+
+PAGE = (Path(__file__).parents[2] / "docs" / "team-file.md").read_text(encoding="utf-8")
+
+
+def test_the_pages_examples_can_run():
+    blocks = re.findall(r"```(\w+)\n(.*?)```", PAGE, re.S)
+    as_yaml, as_json, team, plan = ((f"example.{kind}", text.encode()) for kind, text in blocks)
+    designs = [files.load([as_yaml]), files.load([as_json]), files.load([team, plan], files.load([as_json]))]
+    assert [(len(design.steps), rules.errors(design)) for design in designs] == [(2, []), (1, []), (2, [])]
+
+
+def test_the_page_names_every_field_and_tool():
+    names = (*tables.COLUMNS["team"], *tables.COLUMNS["plan"], *PREDEFINED_TOOLS)
+    assert [name for name in names if f"`{name}`" not in PAGE] == []
+
+
+def test_the_page_gives_every_settings_range_and_presets():
+    for name, field in Settings.model_json_schema()["properties"].items():
+        if name != "effort":
+            values, *presets = re.search(rf"^\| `{name}` \| (.*)", PAGE, re.M)[1].split(" | ")[:4]
+            assert presets == [str(getattr(Settings(effort=effort), name)).lower() for effort in PRESETS]
+            assert "minimum" not in field or values == f"{field['minimum']} to {field['maximum']}"
