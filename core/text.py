@@ -53,6 +53,19 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
+def money(dollars: float | None) -> str:
+    if dollars is None:
+        return "unknown"
+    return "under $0.0001" if 0 < dollars < 0.0001 else f"${dollars:,.{4 if dollars < 0.1 else 2}f}"
+
+
+def duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes} min {rest} s" if minutes else f"{seconds:.{1 if seconds < 10 else 0}f} s"
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence that points from a misspelt word to what is allowed."""
     options = list(known)

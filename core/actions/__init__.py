@@ -1,1 +1,1 @@
-"""What a person can do, grouped by what they do it to. `Studio` hands these out."""
+"""All that a person can do, whether from a page or a command. These classes are not part of the public API."""

@@ -28,12 +28,13 @@ class Desk(Protocol):
     def papers(self, stage: str) -> Papers:
         """The design and its findings as they were when this stage first began."""
 
-    def caller(self, stage: str) -> Caller: ...
+    def caller(self, stage: str, lane: str = "") -> Caller:
+        """Calls that run side by side need a lane each, so that their numbers do not depend on timing."""
 
     def file(self, stage: str, outcome: Redraft | Review) -> None:
         """Make the outcome part of the design."""
 
-    def answer(self, question: Question) -> Answer:
+    def answer(self, stage: str, question: Question) -> Answer:
         """Raises `Waiting` until the person has answered."""
 
 
@@ -57,7 +58,7 @@ class Drafting:
 
     async def review(self, critics: Sequence[Critic] = BOTH) -> Review:
         async def by(critic: Critic, stage: str, papers: Papers) -> list[Finding]:
-            with self._desk.caller(f"{stage} {critic.subject}").attempt() as caller:
+            with self._desk.caller(stage, critic.subject).attempt() as caller:
                 return await critic.review(caller, papers)
 
         async def work(stage: str, papers: Papers) -> Review:
@@ -100,7 +101,7 @@ class Drafting:
 
     def _clarified(self, stage: str, questions: list[str]) -> str:
         question = Question(id=stage, kind="clarify", text="\n".join(questions), detail={"questions": questions})
-        return self._desk.answer(question).text.strip()
+        return self._desk.answer(stage, question).text.strip()
 
     async def _stage(self, form: type[Filed], work: Callable[[str, Papers], Awaitable[Filed]]) -> Filed:
         stage = f"@drafting {next(self._numbers)}"

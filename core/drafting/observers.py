@@ -27,7 +27,7 @@ class Criticism(Form):
 
 class Critique(Form):
     verdict: Literal["pass", "revise"] = "revise"
-    findings: list[Criticism] = []
+    findings: list[Criticism] = Field([])
 
 
 @dataclass(frozen=True)

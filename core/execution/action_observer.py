@@ -65,7 +65,9 @@ async def extract(caller: Caller, briefing: Briefing) -> None:
         briefing.memory = [Part(kind="extract", text=reply.text.strip(), steps=steps)]
 
 
-async def adapt(caller: Caller, design: Design, cause: Step, result: Result, tools: Collection[str]) -> tuple[Design, str]:
+async def adapt(
+    caller: Caller, design: Design, cause: Step, result: Result, tools: Collection[str]
+) -> tuple[Design, str]:
     """A design in which only what follows from `cause` differs, and the reason."""
     later = Graph(design.steps).descendants(cause.id)
 
@@ -78,7 +80,9 @@ async def adapt(caller: Caller, design: Design, cause: Step, result: Result, too
     few: Json = {"maxItems": 2} if caller.small else {}
     narrowed = {"agents": few, "steps": few, "remove_steps": few, "remove_agents": None}
     narrowed["agents.tools"] = {"enum": list(tools)} if tools else None
-    ask = render("execution/adapt", design=design, cause=cause, later=later, result=result, output=clip(result.output, 800))
+    ask = render(
+        "execution/adapt", design=design, cause=cause, later=later, result=result, output=clip(result.output, 800)
+    )
     messages = [system(render("execution/task", task=design.task)), user(ask)]
     return await caller.decide(_observer("Adapts the plan"), messages, Revision, schema_of(Revision, narrowed), use)
 
@@ -87,7 +91,9 @@ def _overreach(old: Design, new: Design, cause: str, later: Collection[str]) -> 
     fixed = {*old.agents_by_id(), *old.steps_by_id()} - {*later}
     faults = [f"'{old.label(c.target)}' may not be changed." for c in diff(old, new) if c.target in fixed]
     follow = {*Graph(new.steps).descendants(cause), *fixed}
-    faults += [f"Step '{step.id}' must need '{cause}' or a step after it." for step in new.steps if step.id not in follow]
+    faults += [
+        f"Step '{step.id}' must need '{cause}' or a step after it." for step in new.steps if step.id not in follow
+    ]
     if new.steps[-1].id in fixed and old.steps[-1].id not in fixed:
         faults.append("The plan must keep a last step that delivers the result.")
     return list(dict.fromkeys(faults))

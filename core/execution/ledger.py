@@ -1,10 +1,11 @@
 """All that a run needs from storage."""
 
 from collections.abc import Collection
-from typing import Literal, Protocol
+from typing import Protocol
 
 from ..design.model import Design
-from ..llm.journal import Journal
+from ..errors import StudioError
+from ..llm.journal import Halt, Journal
 from ..values import Value
 from .controls import Controls
 from .records import Finished, Result, Sources, Trace
@@ -25,7 +26,7 @@ class Attempt(Protocol):
     def finish(self, result: Result, trace: Trace, adaptation: Adaptation | None) -> None:
         """The result and the change of plan that it caused are saved together, or not at all."""
 
-    def stop(self, status: Literal["paused", "waiting", "failed"], error: str = "") -> None: ...
+    def stop(self, cause: Halt | StudioError) -> None: ...
 
 
 class Ledger(Protocol):

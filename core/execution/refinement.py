@@ -2,6 +2,7 @@
 
 from ..llm.caller import Caller
 from ..text import clip
+from ..tools.citations import urls_in
 from . import action_observer, evidence, memory
 from .action_observer import DIGEST_TOKENS, NAME
 from .briefing import Briefing
@@ -63,6 +64,7 @@ class Refinement:
     def _result(self, draft: Entry) -> Result:
         inputs = [result for _, result in self._assignment.inputs]
         read = [*(s for result in inputs for s in result.sources), *self._briefing.sources_shown(), *self._use.sources]
+        read += urls_in(f"{self._assignment.design.task} {self._assignment.step.instruction}")
         ran_code = self._use.ran_code or any(result.ran_code for result in inputs)
         attachments = [item.name for item in self._assignment.design.attachments]
         flags = [

@@ -34,19 +34,14 @@ class Scheduler:
         self.stopped: dict[str, Halt | StudioError] = {}
         """The steps that failed or have to wait. Only their descendants wait with them."""
 
-    @property
-    def questions(self) -> list[Waiting]:
-        waiting = {id_: halt for id_, halt in self.stopped.items() if isinstance(halt, Waiting)}
-        return [waiting[id_] for id_ in sorted(waiting, key=self._build.order.__getitem__)]
-
     async def run(self) -> None:
         """Returns when no step can go on. Raises `Paused` if it is the person's pause that holds one back."""
         try:
-            await self._replan(self._ledger.finished())
+            await self._replan()
             while True:
                 self._collect()
                 if self._ledger.controls() is not self._controls or self._ledger.design() is not self._build.design:
-                    await self._replan(self._build.done)
+                    await self._replan()
                 self._start()
                 if not self._running:
                     break
@@ -72,14 +67,11 @@ class Scheduler:
         attempt = self._ledger.begin(assignment.step.id, assignment.sources, engine)
         try:
             result = await self._engine.carry_out(assignment, attempt)
-        except Halt as halt:
-            attempt.stop("waiting" if isinstance(halt, Waiting) else "paused")
-            return halt
-        except StudioError as error:
-            attempt.stop("failed", str(error))
-            return error
+        except (Halt, StudioError) as cause:
+            attempt.stop(cause)
+            return cause
         except asyncio.CancelledError:
-            attempt.stop("paused")
+            attempt.stop(Paused())
             raise
         return Finished(sources=assignment.sources, engine=engine, result=result)
 
@@ -100,8 +92,8 @@ class Scheduler:
         answered = isinstance(stop, Waiting) and stop.question.id in self._controls.answers
         return answered or isinstance(stop, Paused)
 
-    async def _replan(self, earlier: dict[str, Finished]) -> None:
-        self._controls = self._ledger.controls()
+    async def _replan(self) -> None:
+        self._controls, earlier = self._ledger.controls(), self._ledger.finished()
         self._build = build = Build(self._ledger.design(), self._controls.steering)
         build.take_over(earlier)
         self._ledger.retire(earlier.keys() - build.done.keys())

@@ -69,7 +69,7 @@ class ToolUse:
             outcome = await self._recorded(agent, tools[name], arguments)
         self.written |= outcome.changes
         self.sources += outcome.sources
-        text = clip(outcome.text, self._briefing.budget // 2)
+        text = clip(outcome.text, self._briefing.budget * 3 // 4)
         entry = Entry(kind="tool", speaker=agent.name, text=text, ok=outcome.ok, tool=name, arguments=arguments or {})
         self._briefing.remember(entry)
         return entry

@@ -62,7 +62,9 @@ class Turn:
         ]
 
         async def ask() -> Reply:
-            results = iter(clip_all([m["content"] for m in exchanges if m["role"] == "tool"], self._briefing.budget * 2))
+            results = iter(
+                clip_all([m["content"] for m in exchanges if m["role"] == "tool"], self._briefing.budget * 2)
+            )
             fitted = [m | {"content": next(results)} if m["role"] == "tool" else m for m in exchanges]
             messages = [*self._messages("draft", entries=before, native=True), *fitted]
             return await self._caller.write(self._speaker("Writes a draft"), messages, offered)
@@ -90,7 +92,7 @@ class Turn:
                 return
             arguments: Json = {}
             if (tool := self._tools.get(name)) and (fields := tool.parameters.get("properties")):
-                required = {field: fields[field] for field in tool.parameters.get("required", fields)} or fields
+                required = {field: fields[field] for field in tool.parameters.get("required") or fields}
                 schema = {"title": "Arguments", "type": "object", "properties": required, "required": list(required)}
                 schema["additionalProperties"] = False
                 arguments = await self._decide("arguments", f"Prepares {name}", Arguments, schema, tool=tool)
@@ -101,7 +103,11 @@ class Turn:
     async def _decide(self, ask: str, purpose: str, form: type[BaseModel], schema: Json, **values: object) -> Json:
         return await self._briefing.fitting(
             lambda: self._caller.decide(
-                self._speaker(purpose), self._messages(ask, **values), form, schema, lambda filled: filled.model_dump()
+                self._speaker(purpose),
+                self._messages(ask, None, **values),
+                form,
+                schema,
+                lambda filled: filled.model_dump(),
             )
         )
 
@@ -123,4 +129,6 @@ class Turn:
 
     def _note(self, kind: str, text: str) -> None:
         if text.strip():
-            self._briefing.remember(Entry.model_validate({"kind": kind, "speaker": self._agent.name, "text": text.strip()}))
+            self._briefing.remember(
+                Entry.model_validate({"kind": kind, "speaker": self._agent.name, "text": text.strip()})
+            )

@@ -1,1 +1,42 @@
-"""The database: tables, migrations and the call journal."""
+"""Everything that is kept: one database, and one file of secrets, in the home folder."""
+
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_data_path
+
+from ..errors import BadInput
+from .attempts import AttemptStore
+from .blobs import BlobStore
+from .calls import CallStore
+from .database import Database
+from .designs import DesignStore
+from .jobs import JobStore
+from .migrations import upgrade
+from .preferences import Environment, Preferences
+
+
+class Store:
+    def __init__(self, home: Path | None = None) -> None:
+        environment = Environment()
+        self.home = (home or environment.home or user_data_path("autoagents-studio")).expanduser().absolute()
+        self.database = Database(self.home / "studio.db")
+        try:
+            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with FileLock(self.home / "upgrade.lock"):
+                upgrade(self.database)
+        except OSError as error:
+            raise BadInput(
+                f"The folder {self.home} cannot be used: {error.strerror}. "
+                "Set AUTOAGENTS_HOME to one that you may write to."
+            ) from None
+        self.transaction = self.database.transaction
+        self.attempts = AttemptStore(self.database)
+        self.blobs = BlobStore(self.database)
+        self.calls = CallStore(self.database)
+        self.designs = DesignStore(self.database)
+        self.jobs = JobStore(self.database)
+        self.preferences = Preferences(self.database, self.home, environment)
+
+    def close(self) -> None:
+        self.database.engine.dispose()

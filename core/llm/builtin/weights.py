@@ -92,8 +92,8 @@ def _on_disk(source: Source) -> Path | None:
 
 def _fetch(source: Source, report: Report) -> Path:
     class Progress(tqdm):  # type: ignore[type-arg]
-        def __init__(self, *args: Any, **options: Any) -> None:
-            super().__init__(*args, total=options.get("total"), initial=options.get("initial", 0), mininterval=0.5)
+        def __init__(self, *_: Any, **options: Any) -> None:
+            super().__init__(total=options.get("total"), initial=options.get("initial", 0), mininterval=0.5)
 
         def display(self, msg: str | None = None, pos: int | None = None) -> None:
             if self.total and self.total > 10**7:

@@ -1,0 +1,9 @@
+"""The Streamlit entry point: `streamlit run app.py`."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from autoagents_studio.ui.server import MIDDLEWARE, lifespan
+
+app = st.App(Path(__file__).parent / "ui" / "main.py", lifespan=lifespan, middleware=MIDDLEWARE)

@@ -1,0 +1,39 @@
+"""The `autoagents` command. Results go to stdout, and all else to stderr."""
+
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from autoagents_studio.core.errors import BadInput, StudioError
+
+from . import runs, serve, teams
+from .console import say
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+COMMANDS: list[Callable[..., None]] = [serve.serve, teams.draft, teams.check]
+COMMANDS += [runs.run, runs.resume, runs.runs, runs.show, runs.pause, runs.cancel]
+for command in COMMANDS:
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def _without_a_command(context: typer.Context, port: Annotated[int | None, serve.PORT] = None) -> None:
+    """Design a team of LLM agents, review it, and run it. Without a command, open the app."""
+    if context.invoked_subcommand is None:
+        serve.serve(port)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    try:
+        app()
+    except StudioError as error:
+        say(str(error), "red")
+        sys.exit(2 if isinstance(error, BadInput) else 1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,39 @@
+"""Options that several commands take, and opening the studio for one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from autoagents_studio.core.actions.actions import Actions
+from autoagents_studio.core.design.team_file import field_name
+from autoagents_studio.core.errors import BadInput
+from autoagents_studio.core.studio import Studio
+
+RunId = Annotated[str, Argument(metavar="RUN_ID", help="As `autoagents runs` lists it.")]
+Attach = Annotated[list[Path] | None, Option(metavar="PATH", help="A file or folder for the team. Repeatable.")]
+Effort = Annotated[str | None, Option(metavar="quick|standard|thorough", help="How much reviewing and refining.")]
+Set = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change one setting. Repeatable.")]
+MaxCalls = Annotated[int | None, Option(metavar="N", help="Pause at this many requests in all, retries included.")]
+MaxTokens = Annotated[int | None, Option(metavar="N", help="Pause before going past this many tokens in all.")]
+MaxCost = Annotated[float | None, Option(metavar="USD", help="Pause before going past this cost in all.")]
+OutFolder = Annotated[Path | None, Option(metavar="DIR", help="Write the result and the files here.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on stdout.")]
+
+
+def settings_from(assignments: list[str] | None) -> dict[str, object]:
+    settings: dict[str, object] = {}
+    for assignment in assignments or ():
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise BadInput(f"--set takes name=value, and got '{assignment}'. An example: --set parallel=4.")
+        settings[field_name(name)] = value.strip()
+    return settings
+
+
+@contextmanager
+def opened() -> Iterator[Actions]:
+    with Studio() as studio:
+        yield studio.actions()

@@ -1,0 +1,70 @@
+"""Live progress on stderr: a line for each thing that happens, and at a terminal the text as it streams in."""
+
+import time
+
+from rich.console import Group
+from rich.live import Live
+from rich.spinner import Spinner
+
+from autoagents_studio.core.actions.actions import Actions
+from autoagents_studio.core.actions.control import Progress
+from autoagents_studio.core.text import one_line
+
+from .console import errors, plain, say
+
+BUILT_IN_NOTICE = (
+    "Using the built-in model. It needs no key, but it is small and slow. For better results, set OPENAI_BASE_URL, "
+    "OPENAI_API_KEY and AUTOAGENTS_MODEL, or connect a model in the app's Settings."
+)
+ACTIVITY_SECONDS = 3
+
+
+def follow(actions: Actions, job_id: str) -> bool:
+    """Returns when the job ends or pauses. False if Ctrl-C paused it."""
+    with Live(console=errors, transient=True, redirect_stdout=False) as live:
+        reporter = _Reporter(actions, job_id, live)
+        try:
+            actions.batch.wait(job_id, reporter.update)
+        except KeyboardInterrupt:
+            return False
+        reporter.update(actions.control.progress(job_id))
+    return True
+
+
+class _Reporter:
+    def __init__(self, actions: Actions, job_id: str, live: Live) -> None:
+        self._actions = actions
+        self._live = live
+        self._said: set[object] = set()
+        self._last_call = max((call.id for call in actions.inspection.calls(job_id)), default=0)
+        self._activity_said = 0.0
+        self._spinner = Spinner("dots")
+        if actions.control.progress(job_id).job.is_active and actions.configuration.endpoint().is_built_in:
+            say(BUILT_IN_NOTICE, "dim")
+
+    def update(self, progress: Progress) -> None:
+        job = progress.job
+        if job.activity and not errors.is_terminal and time.monotonic() - self._activity_said > ACTIVITY_SECONDS:
+            self._activity_said = time.monotonic()
+            self._once(job.activity, job.activity)
+        if job.model.endswith("(built-in)"):
+            self._once(job.model, f"Model: {job.model}", "dim")
+        steps = self._actions.inspection.view(job.id).steps if job.kind == "run" else {}
+        for call in self._actions.inspection.calls(job.id, after=self._last_call):
+            self._last_call = call.id
+            where = f"{steps[call.step].step.label} · " if call.step in steps else ""
+            say(f"  {where}{one_line(call.speaker)} {call.purpose[:1].lower()}{call.purpose[1:]}", "dim")
+        for call in progress.retrying:
+            self._once(call.id, f"  Trying again: {call.error}", "yellow")
+        for state in steps.values():
+            if state.status == "done":
+                remark = " (taken over)" if state.reused else " (unverified)" if state.verdict == "unverified" else ""
+                self._once(("done", state.step.id), f"✓ {state.step.label}{remark}", "green")
+        tails = [f"{call.speaker}: {one_line(call.partial[-200:], 200)[-70:]}" for call in progress.in_flight[:8]]
+        self._spinner.update(text=plain(job.activity or "Working"))
+        self._live.update(Group(self._spinner, *(plain(tail, "dim") for tail in tails)))
+
+    def _once(self, key: object, text: str, style: str = "") -> None:
+        if key not in self._said:
+            self._said.add(key)
+            say(text, style)

@@ -1,0 +1,167 @@
+"""The commands that start, follow and inspect runs."""
+
+import sys
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from autoagents_studio.core.actions.actions import Actions
+from autoagents_studio.core.actions.batch import Order, typed_answer
+from autoagents_studio.core.actions.exports import refuse_unwritable, summary
+from autoagents_studio.core.errors import BadInput
+from autoagents_studio.core.llm.messages import Json
+from autoagents_studio.core.store.jobs import Caps
+from autoagents_studio.core.text import count, duration, money
+
+from .console import put, put_json, say
+from .options import AsJson, Attach, Effort, MaxCalls, MaxCost, MaxTokens, OutFolder, RunId, Set, opened, settings_from
+from .progress import follow
+
+EXIT_STATUS = {"done": 0, "failed": 1, "cancelled": 1}
+PAUSED = 3
+
+
+def run(
+    task: Annotated[str | None, Argument(metavar="[TASK]", help="What the team should deliver.")] = None,
+    team: Annotated[Path | None, Option(metavar="FILE", help="Run this team, instead of drafting one.")] = None,
+    from_run: Annotated[str | None, Option("--from", metavar="RUN_ID", help="Take over unchanged steps.")] = None,
+    attach: Attach = None,
+    effort: Effort = None,
+    assignments: Set = None,
+    max_calls: MaxCalls = None,
+    max_tokens: MaxTokens = None,
+    max_cost: MaxCost = None,
+    out: OutFolder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a task, a team file, or an earlier run again with changes."""
+    refuse_unwritable(out)
+    order = Order(task, team, from_run, attach or (), effort, settings_from(assignments))
+    caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
+    with opened() as actions:
+        _see_through(actions, actions.batch.start_run(order, caps, present=_at_terminal()), out, as_json)
+
+
+def resume(
+    run_id: RunId,
+    max_calls: MaxCalls = None,
+    max_tokens: MaxTokens = None,
+    max_cost: MaxCost = None,
+    answer: Annotated[str | None, Option(metavar="TEXT", help="Answer the question that the run waits on.")] = None,
+    out: OutFolder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Go on with a paused or failed run. No saved call is repeated."""
+    refuse_unwritable(out)
+    with opened() as actions:
+        actions.batch.resume(run_id, Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost), answer)
+        _see_through(actions, run_id, out, as_json)
+
+
+def runs(as_json: AsJson = False) -> None:
+    """List the runs, newest first."""
+    with opened() as actions:
+        jobs, _ = actions.library.runs(limit=None)
+    if as_json:
+        put_json([summary(job) for job in jobs])
+    elif not jobs:
+        say('There are no runs yet. Start one with: autoagents run "your task"')
+    else:
+        for job in jobs:
+            put(f"{job.id}  {job.status:<9}  {datetime.fromtimestamp(job.created):%Y-%m-%d %H:%M}  {job.title}")
+
+
+def show(run_id: RunId, out: OutFolder = None, as_json: AsJson = False) -> None:
+    """Show a run's steps and its result."""
+    with opened() as actions:
+        report = actions.exports.report(run_id)
+        if out:
+            actions.exports.write(run_id, out)
+    if not as_json:
+        steps = [f"  {step['status']:<8} {step['id']}{' (taken over)' * step['reused']}" for step in report["steps"]]
+        put("\n".join([f"{report['title']}: {report['status']}", *steps, ""]))
+    _tell(report, as_json)
+
+
+def pause(run_id: RunId) -> None:
+    """Pause a run, wherever it was started. The calls in flight finish first."""
+    with opened() as actions:
+        actions.control.pause(actions.runs.find(run_id).id)
+        job = actions.control.progress(run_id).job
+    say(f"Pausing. Go on with: autoagents resume {run_id}" if job.is_active else f"The run is {job.status}.")
+
+
+def cancel(run_id: RunId) -> None:
+    """Stop a run for good, wherever it was started. Its finished steps are kept."""
+    with opened() as actions:
+        actions.control.cancel(actions.runs.find(run_id).id)
+        status = actions.runs.find(run_id).status
+    say("Cancelled." if status == "cancelled" else "The run is done already, so there is nothing to cancel.")
+
+
+def _at_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def _see_through(actions: Actions, run_id: str, out: Path | None, as_json: bool) -> None:
+    say(f"Run {run_id}", "bold")
+    while follow(actions, run_id) and _at_terminal() and _asked(actions, run_id):
+        pass
+    report = actions.exports.report(run_id)
+    _tell(report, as_json)
+    if out:
+        actions.exports.write(run_id, out)
+    raise Exit(EXIT_STATUS.get(report["status"], PAUSED))
+
+
+def _asked(actions: Actions, run_id: str) -> bool:
+    """Put the next question to the person at the terminal. False if there is none, or they leave it for later."""
+    question = next((one for one in actions.control.progress(run_id).questions if one.kind != "breakpoint"), None)
+    if question is None:
+        return False
+    say(_worded(question.model_dump()), "bold")
+    try:
+        actions.control.answer(run_id, question.id, typed_answer(question, input()))
+    except BadInput as error:
+        say(str(error), "red")
+    except (EOFError, KeyboardInterrupt):
+        return False
+    return True
+
+
+def _worded(question: Json) -> str:
+    detail = question["detail"]
+    lines = [question["text"], *(f"  {change['summary']}: {change['after']}" for change in detail.get("changes", ()))]
+    lines += [f"  {name}: {value}" for name, value in detail.get("arguments", {}).items()]
+    return "\n".join([*lines, *(["Answer yes or no."] if question["kind"] in ("approve", "plan") else [])])
+
+
+def _tell(report: Json, as_json: bool) -> None:
+    if as_json:
+        put_json(report)
+    elif report["result"] is not None:
+        put(report["result"])
+    for warning in report["warnings"]:
+        say(warning, "yellow")
+    if report["files"]:
+        say(f"Files: {', '.join(report['files'])}")
+    usage, again = report["usage"], f"autoagents resume {report['id']}"
+    tokens = count(usage["prompt_tokens"] + usage["completion_tokens"], "token")
+    say(f"{count(usage['calls'], 'call')}, {tokens}, cost {money(usage['cost'])}, {duration(report['seconds'])}", "dim")
+    questions = [question for question in report["waiting"] if question["kind"] != "breakpoint"]
+    if report["status"] == "failed":
+        say(f"{report['error']}\nThe work so far is kept. Go on with: {again}", "red")
+    elif report["status"] == "cancelled":
+        say(f"The run was cancelled. To take over its finished steps: autoagents run --from {report['id']}")
+    elif report["status"] == "paused" and questions:
+        say(f'The run waits for you: {_worded(questions[0])}\nGo on with: {again} --answer "..."', "yellow")
+    elif report["status"] == "paused":
+        raising = (
+            " with a higher --max-calls, --max-tokens or --max-cost" if "its cap of" in (report["notice"] or "") else ""
+        )
+        say(
+            " ".join(filter(None, ["The run is paused.", report["notice"], f"Go on with `{again}`{raising}."])),
+            "yellow",
+        )

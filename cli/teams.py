@@ -1,0 +1,47 @@
+"""The commands that make and check team files."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from autoagents_studio.core.actions.batch import Order
+from autoagents_studio.core.actions.exports import refuse_unwritable, write_file
+from autoagents_studio.core.actions.inspection import open_findings
+from autoagents_studio.core.design import rules, team_file
+from autoagents_studio.core.text import count
+
+from .console import put_json, say
+from .options import Attach, Effort, Set, opened, settings_from
+from .progress import follow
+
+
+def draft(
+    task: Annotated[str, Argument(metavar="TASK", help="What the team should deliver.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The team file to write: YAML if its name says so, else JSON.")],
+    attach: Attach = None,
+    effort: Effort = None,
+    assignments: Set = None,
+) -> None:
+    """Draft a team and a plan, with every finding accepted, and write a team file."""
+    refuse_unwritable(out, as_file=True)
+    order = Order(task, attach=attach or (), effort=effort, settings=settings_from(assignments))
+    with opened() as actions:
+        job_id = actions.batch.start_draft(order)
+        if not follow(actions, job_id):
+            say("Drafting is paused. To go on, run `autoagents` and open the design in the Library.")
+            raise Exit(3)
+        design = actions.batch.drafted(job_id)
+        for finding in open_findings(actions.control.progress(job_id).job):
+            say(f"Still open after review: {finding.problem}", "yellow")
+    write_file(out, team_file.dumps(design, "yaml" if out.suffix.lower() in (".yaml", ".yml") else "json").encode())
+    say(f"Wrote {count(len(design.agents), 'agent')} and {count(len(design.steps), 'step')} to {out}.", "green")
+
+
+def check(file: Annotated[Path, Argument(metavar="FILE", help="A team file, as JSON, YAML or xlsx.")]) -> None:
+    """Validate a team file, and print it as normal JSON. No model is called."""
+    with opened() as actions:
+        design = actions.batch.checked(file)
+        for problem in rules.check(design, actions.configuration.tools().known()):
+            say(f"Warning: {problem}", "yellow")
+    put_json(team_file.to_dict(design))

@@ -1,0 +1,29 @@
+"""The groups of actions, bound to one user."""
+
+from .batch import Batch
+from .comparisons import Comparisons
+from .configuration import Configuration
+from .control import Control
+from .designs import Designs
+from .exports import Exports
+from .inspection import Inspection
+from .library import Library
+from .reviews import Reviews
+from .runs import Runs
+from .steering import Steerer
+from .workbench import Workbench
+
+
+class Actions:
+    def __init__(self, bench: Workbench) -> None:
+        self.batch = Batch(bench)
+        self.comparisons = Comparisons(bench)
+        self.configuration = Configuration(bench)
+        self.control = Control(bench)
+        self.designs = Designs(bench)
+        self.exports = Exports(bench)
+        self.inspection = Inspection(bench)
+        self.library = Library(bench)
+        self.reviews = Reviews(bench)
+        self.runs = Runs(bench)
+        self.steering = Steerer(bench)

@@ -1,0 +1,135 @@
+"""Work from a command or a program: it is given as files and options, and waited for."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..design import edits, files, rules, team_file
+from ..design.model import Design, require_task
+from ..errors import BadInput, StudioError
+from ..jobs.specs import RunSpec
+from ..llm.journal import Answer, Question
+from ..store.jobs import Caps
+from ..text import fold
+from ..tools.attachments import gather
+from .control import Control, Progress
+from .designs import Designs
+from .reviews import Reviews
+from .runs import RunOptions, Runs
+from .workbench import Workbench
+
+FilePath = str | os.PathLike[str]
+Team = FilePath | Mapping[str, Any]
+Watcher = Callable[[Progress], None]
+
+WATCH_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Order:
+    """What to draft or run."""
+
+    task: str | None = None
+    team: Team | None = None
+    from_run: str | None = None
+    attach: Iterable[FilePath] = ()
+    effort: str | None = None
+    settings: Mapping[str, object] = field(default_factory=dict)
+
+
+class Batch:
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench
+        self._store = bench.store
+        self._control = Control(bench)
+        self._runs = Runs(bench)
+
+    def checked(self, team: Team) -> Design:
+        design = _read(team)
+        rules.refuse(rules.errors(design, self._store.preferences.tools().known()))
+        return design
+
+    def start_draft(self, order: Order) -> str:
+        design = self._design(order)
+        self._store.preferences.endpoint()
+        return Reviews(self._bench).draft(Designs(self._bench).create(design, "Typed the task"), attended=False)
+
+    def drafted(self, job_id: str) -> Design:
+        job = self._control.progress(job_id).job
+        if job.status != "done":
+            cause = job.message or f"Drafting was {job.status}."
+            raise StudioError(f"{cause}\nThe design so far is in the app's Library, and drafting can go on there.")
+        return self._store.designs.head(job.design_id).design
+
+    def start_run(self, order: Order, caps: Caps, present: bool = False) -> str:
+        if order.task is None and order.team is None and order.from_run is None:
+            raise BadInput("There is nothing to run. Give a task, a team file with --team, or a run with --from.")
+        design = self._design(order)
+        spec = RunSpec(
+            draft_first=order.team is None and not design.steps, person="present" if present else "reachable"
+        )
+        return self._runs.start(design, RunOptions(spec=spec, caps=caps), order.from_run)
+
+    def resume(self, run_id: str, caps: Caps, answer: str | None) -> None:
+        """Caps that are not given stay as they are."""
+        run = self._runs.find(run_id)
+        caps = run.caps.but(**caps.model_dump(exclude_none=True))
+        replies = {}
+        if answer is not None:
+            asked = [question for question in self._control.progress(run_id).questions if question.kind != "breakpoint"]
+            if not asked:
+                raise BadInput("This run is not waiting for an answer. Resume it without one.")
+            replies[asked[0].id] = typed_answer(asked[0], answer)
+        self._runs.resume(run_id, caps=caps, answers=replies)
+
+    def wait(self, job_id: str, watcher: Watcher | None = None) -> None:
+        """Until the job ends or pauses. Ctrl-C pauses it, and is raised again."""
+        try:
+            while (progress := self._control.progress(job_id)).job.is_active:
+                if watcher:
+                    watcher(progress)
+                self._bench.runner.wait(job_id, WATCH_SECONDS)
+        except KeyboardInterrupt:
+            self._control.pause(job_id, now=True)
+            while self._control.progress(job_id).job.is_active:
+                self._bench.runner.wait(job_id, WATCH_SECONDS)
+            raise
+
+    def _design(self, order: Order) -> Design:
+        if order.task is not None:
+            require_task(order.task)
+        earlier = self._store.designs.head(self._runs.find(order.from_run).design_id).design if order.from_run else None
+        design = _read(order.team) if order.team is not None else earlier or Design()
+        chosen = {**({"effort": order.effort} if order.effort else {}), **order.settings}
+        design = design.but(task=order.task or design.task, settings=design.settings.overridden(chosen))
+        paths = [order.attach] if isinstance(order.attach, str | os.PathLike) else list(order.attach)
+        if earlier:
+            named = {fold(item.name) for item in design.attachments}
+            design = edits.attach(
+                design, (item for item in earlier.attachments if not paths or fold(item.name) in named)
+            )
+        return Designs(self._bench).with_uploads(design, gather(map(Path, paths)))
+
+
+def typed_answer(question: Question, text: str) -> Answer:
+    """An approval is 'yes' or 'no'. A reason may follow."""
+    if question.kind not in ("approve", "plan"):
+        return Answer(text=text)
+    word, _, reason = text.strip().partition(" ")
+    verdict = fold(word).strip(".,:!")
+    if verdict not in ("y", "yes", "n", "no"):
+        raise BadInput(f"The run waits for an approval: {question.text} Answer 'yes' or 'no'.")
+    return Answer(approved=verdict.startswith("y"), text=reason)
+
+
+def _read(team: Team) -> Design:
+    if isinstance(team, Mapping):
+        return team_file.from_dict(team)
+    try:
+        with Path(team).open("rb") as file:
+            data = file.read(team_file.MAX_BYTES + 1)
+    except OSError as error:
+        raise BadInput(f"The team file {team} cannot be read: {error.strerror}. Check its path.") from None
+    return files.load([(Path(team).name, data)]) if data.startswith(files.ZIP) else team_file.loads(data)

@@ -1,0 +1,83 @@
+"""Did the team beat one call? Setting two runs side by side, for the person or a model to judge."""
+
+from ..design.model import Agent, Design, Step
+from ..errors import BadInput
+from ..evals.baselines import BASELINES, SINGLE_CALL
+from ..evals.judge import Judgement
+from ..jobs.specs import JudgeSpec, RunSpec
+from ..store.jobs import Job
+from ..values import fingerprint
+from .inspection import Inspection
+from .runs import RunOptions, Runs
+from .workbench import Workbench
+
+
+def baseline_design(design: Design, method: str) -> Design:
+    """The same task and attachments, as the one step by which a baseline is shown."""
+    title = BASELINES[method].title
+    step = Step(id="answer", title=title, instruction="Do the task.", agents=("@model",))
+    return design.but(agents=[Agent(id="@model", name=title)], steps=[step])
+
+
+class Comparisons:
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench
+        self._store = bench.store
+        self._runs = Runs(bench)
+
+    def single_call_of(self, run_id: str) -> str | None:
+        children = self._store.jobs.where(parent_id=self._runs.find(run_id).id, kind="run", owner=self._bench.user)
+        return next((job.id for job in children if job.spec.get("method") and job.status != "cancelled"), None)
+
+    def start_single_call(self, run_id: str) -> str:
+        if earlier := self.single_call_of(run_id):
+            return earlier
+        run = self._runs.find(run_id)
+        design = baseline_design(self._store.designs.head(run.design_id).design, SINGLE_CALL)
+        options = RunOptions(spec=RunSpec(method=SINGLE_CALL))
+        with self._store.transaction():
+            single = self._runs.record(design, options, None, (), "", f"Single call: {run.title}")
+            self._store.jobs.change(single, parent_id=run_id)
+        self._bench.runner.start(single)
+        return single
+
+    def blind_order(self, one: str, other: str) -> tuple[str, str]:
+        """The same on every visit, and no hint of which is which."""
+        first, second = sorted((one, other), key=lambda id_: fingerprint(id_, sorted((one, other))))
+        return first, second
+
+    def vote(self, one: str, other: str, winner: str) -> None:
+        """`winner` is one of the two, or empty for a tie."""
+        self._store.jobs.vote(self._bench.user, self._runs.find(one).id, self._runs.find(other).id, winner)
+
+    def voted(self, one: str, other: str) -> str | None:
+        return self._store.jobs.voted(self._bench.user, one, other)
+
+    def ask_judge(self, first: str, second: str) -> str:
+        results = [Inspection(self._bench).delivery(id_).result for id_ in (first, second)]
+        if results[0] is None or results[1] is None:
+            raise BadInput("Both runs need a result before they can be judged. Let them finish.")
+        task = self._store.designs.head(self._runs.find(first).design_id).design.task
+        spec, place = (
+            JudgeSpec(task=task, first=results[0], second=results[1]),
+            self._store.preferences.endpoint().place,
+        )
+        job_id = self._store.jobs.create(
+            self._bench.user, "judge", "Judge", spec, parent_id=first, source_id=second, place=place
+        )
+        self._bench.runner.start(job_id)
+        return job_id
+
+    def judging(self, one: str, other: str) -> tuple[Job, Judgement | None] | None:
+        """The latest judging of the pair. The job's `parent_id` is the run that the judgement calls first."""
+        jobs = [
+            job
+            for first, second in ((one, other), (other, one))
+            for job in self._store.jobs.where(
+                1, kind="judge", owner=self._bench.user, parent_id=first, source_id=second
+            )
+        ]
+        if not jobs:
+            return None
+        job = self._bench.as_it_stands(max(jobs, key=lambda job: job.created))
+        return job, Judgement.model_validate(job.outcome) if job.outcome else None

@@ -1,0 +1,77 @@
+"""Pausing, resuming, cancelling and answering any job, from any process."""
+
+from dataclasses import dataclass
+
+from ..errors import BadInput
+from ..execution.controls import Cancel, Command, Pause, Reply, Resume
+from ..llm.journal import Answer, Question
+from ..store.calls import Call
+from ..store.jobs import Caps, Job
+from .workbench import Workbench
+
+
+@dataclass(frozen=True)
+class Progress:
+    job: Job
+    questions: list[Question]
+    in_flight: list[Call]
+    """Each with the text that has streamed in so far."""
+    retrying: list[Call]
+    pausing: bool
+    """A pause was asked for, and the calls in flight are finishing."""
+
+
+class Control:
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench
+        self._store = bench.store
+
+    def progress(self, job_id: str) -> Progress:
+        job, controls = self._bench.as_it_stands(self._bench.job(job_id)), self._store.jobs.controls(job_id)
+        asked = [] if job.status in ("done", "cancelled") else self._store.attempts.questions(job_id)
+        return Progress(
+            job=job,
+            questions=[question for question in asked if question.id not in controls.answers],
+            in_flight=self._store.calls.in_flight(job_id) if job.is_active else [],
+            retrying=self._store.calls.being_retried(job_id) if job.is_active else [],
+            pausing=job.is_active and controls.pause is not None,
+        )
+
+    def pause(self, job_id: str, now: bool = False) -> None:
+        with self._store.transaction():
+            if self._bench.job(job_id, lock=True).is_active:
+                self._store.jobs.command(job_id, Pause(now=now))
+
+    def resume(self, job_id: str, *first: Command, stepwise: bool = False, caps: Caps | None = None) -> None:
+        self._store.preferences.endpoint()
+        with self._store.transaction():
+            self._refuse_cancelled(job_id)
+            if caps:
+                self._store.jobs.set_caps(job_id, caps)
+            self._store.jobs.command(job_id, *first, Resume(stepwise=stepwise))
+            self._store.jobs.wake(job_id)
+        self._bench.runner.start(job_id)
+
+    def answer(self, job_id: str, question_id: str, answer: Answer) -> None:
+        """Work goes on at once, unless the person has paused it."""
+        with self._store.transaction():
+            self._refuse_cancelled(job_id)
+            if question_id not in [question.id for question in self.progress(job_id).questions]:
+                raise BadInput("That question is no longer open. It may have been answered elsewhere.")
+            self._store.jobs.command(job_id, Reply(question=question_id, answer=answer))
+            self._store.jobs.wake(job_id)
+        self._bench.runner.start(job_id)
+
+    def cancel(self, job_id: str) -> None:
+        """What has finished stays as it is."""
+        with self._store.transaction():
+            if self._bench.job(job_id, lock=True).status not in ("done", "cancelled"):
+                self._store.jobs.command(job_id, Cancel())
+                self._store.jobs.change(job_id, status="cancelled", message="", activity="")
+
+    def _refuse_cancelled(self, job_id: str) -> None:
+        if self._bench.job(job_id, lock=True).status == "cancelled":
+            raise BadInput(
+                "It was cancelled, so it cannot go on. A new run can take over its finished steps: "
+                f"choose Edit and rerun, or use `autoagents run --from {job_id}`."
+            )

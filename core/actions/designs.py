@@ -1,0 +1,110 @@
+"""Making designs and editing them by hand. Every edit is a new version."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ..design import files, rules
+from ..design.diff import Change, diff
+from ..design.merge import collisions, merge, touched
+from ..design.model import Design, refuse_oversize
+from ..errors import BadInput, Conflict
+from ..store.designs import DesignRow, Shelf, Stamp, Version, title_of
+from ..text import one_line
+from ..tools.attachments import Upload, ingest, shown
+from .workbench import Workbench
+
+
+@dataclass(frozen=True)
+class DesignView:
+    row: DesignRow
+    version: Version
+    problems: list[rules.Problem]
+
+    @property
+    def design(self) -> Design:
+        return self.version.design
+
+    @property
+    def can_run(self) -> bool:
+        return not any(problem.blocks for problem in self.problems)
+
+
+class Designs:
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench
+        self._store = bench.store
+
+    def create(
+        self, design: Design, note: str, title: str = "", shelf: Shelf = "design", based_on: str | None = None
+    ) -> str:
+        refuse_oversize(design.task, len(design.agents), len(design.steps))
+        return self._store.designs.create(
+            self._bench.user, shelf, title or title_of(design.task), design, note, based_on
+        )
+
+    def view(self, id_: str) -> DesignView:
+        row = self._bench.design(id_)
+        version = self._store.designs.version(id_, row.head)
+        problems = rules.check(version.design, self._store.preferences.tools().known())
+        return DesignView(row, version, [*problems, *rules.unsupplied(version.design)])
+
+    def edit(self, id_: str, seen: int, change: Callable[[Design], Design], overwrite: bool = False) -> int:
+        """Apply an edit to the version that the person `seen`, and merge it with what others did since.
+
+        Raises `Conflict` where both changed the same field, unless the person chose to `overwrite`.
+        """
+        base = self.version(id_, seen)
+        mine = change(base)
+        with self._store.transaction():
+            head = self._store.designs.version(id_, self._bench.design(id_, lock=True).head)
+            if not overwrite and (clashes := collisions(base, head.design, mine)):
+                theirs = [c.summary for c in diff(base, head.design) if c.target in {target for target, _ in clashes}]
+                raise Conflict(f"This was changed elsewhere in the meantime. {one_line('. '.join(theirs), 300)}.")
+            merged = mine if head.number == seen else merge(base, head.design, mine)
+            refuse_oversize(merged.task, len(merged.agents), len(merged.steps))
+            if not (changes := diff(head.design, merged)):
+                return head.number
+            note = changes[0].summary + (f", and {len(changes) - 1:,} more" if changes[1:] else "")
+            return self._store.designs.append(id_, merged, "You", note, head.pins | touched(head.design, merged))
+
+    def with_uploads(self, design: Design, uploads: Sequence[Upload]) -> Design:
+        return design.but(attachments=ingest(uploads, self._store.blobs, design.attachments)) if uploads else design
+
+    def attachment_text(self, id_: str, name: str) -> str:
+        return "".join(
+            shown(item, self._store.blobs) for item in self.view(id_).design.attachments if item.name == name
+        )
+
+    def read_files(self, uploads: Sequence[Upload], base: Design | None = None) -> Design:
+        """A team file or tables, as a design that breaks no rule."""
+        design = files.load([(upload.name, upload.data) for upload in uploads], base)
+        faults = rules.errors(design, self._store.preferences.tools().known())
+        # Tables hold no task and may come one at a time, so what the whole lacks is left for the page to show.
+        rules.refuse(fault for fault in faults if fault.target)
+        return design
+
+    def history(self, id_: str) -> list[Stamp]:
+        """Newest first."""
+        return self._store.designs.history(self._bench.design(id_).id)
+
+    def version(self, id_: str, number: int) -> Design:
+        if not 1 <= number <= self._bench.design(id_).head:
+            raise BadInput(f"This design has no version {number}.")
+        return self._store.designs.version(id_, number).design
+
+    def changes(self, id_: str, older: int, newer: int) -> list[Change]:
+        return diff(self.version(id_, older), self.version(id_, newer))
+
+    def undo(self, id_: str, seen: int) -> None:
+        """Each undo goes one version further back. It is a version itself, so it can be taken back by a restore."""
+        with self._store.transaction():
+            if self._bench.design(id_, lock=True).head != seen:
+                raise Conflict("The design was changed elsewhere in the meantime. Look at it again before you undo.")
+            if (number := self._store.designs.version(id_, seen).undo_to) is None:
+                raise BadInput("There is nothing to undo.")
+            old = self._store.designs.version(id_, number)
+            self._store.designs.append(id_, old.design, "You", f"Undid back to version {number}", old.pins, undoing=old)
+
+    def restore(self, id_: str, number: int) -> None:
+        design, pins = self.version(id_, number), self._store.designs.version(id_, number).pins
+        self._store.designs.append(id_, design, "You", f"Restored version {number}", pins)

@@ -1,0 +1,144 @@
+"""Taking a run away: as the report of the command line, as Markdown, as files, and whole as JSON or HTML."""
+
+import io
+import os
+import zipfile
+from dataclasses import asdict
+from itertools import count
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from pydantic_core import to_json
+
+from ..design import team_file
+from ..errors import BadInput
+from ..execution.records import Trace
+from ..llm.messages import Json
+from ..markdown import rendered
+from ..store.calls import Exchange
+from ..store.jobs import Job
+from .inspection import Delivery, Inspection, open_findings
+from .workbench import Workbench
+
+
+class Exports:
+    def __init__(self, bench: Workbench) -> None:
+        self._store = bench.store
+        self._inspection = Inspection(bench)
+
+    def report(self, run_id: str) -> Json:
+        """The form that docs/command-line.md promises."""
+        view, delivery = self._inspection.view(run_id), self._inspection.delivery(run_id)
+        job, unchecked = view.job, [f"Still open after review: {one.problem}" for one in open_findings(view.job)]
+        return summary(job) | {
+            "result": delivery.result,
+            "verified": view.verified,
+            "warnings": [*unchecked, *delivery.warnings],
+            "error": job.message if job.status == "failed" else None,
+            "notice": job.message if job.status == "paused" and job.message else None,
+            "waiting": [question.model_dump(exclude={"id"}) for question in view.progress.questions],
+            "files": sorted(delivery.files),
+            "design": team_file.to_dict(view.design),
+            "steps": [
+                {
+                    "id": id_,
+                    "status": state.status,
+                    "output": delivery.outputs[id_].output if id_ in delivery.outputs else None,
+                    "reused": state.reused,
+                    "verdict": state.verdict or None,
+                    "error": state.error or None,
+                }
+                for id_, state in view.steps.items()
+            ],
+        }
+
+    def whole(self, run_id: str) -> Json:
+        """The report, with each step's memories and every call."""
+        report, calls = self.report(run_id), dict[str, list[Exchange]]()
+        for exchange in self._store.calls.transcript(run_id):
+            calls.setdefault("@" if exchange.step.startswith("@") else exchange.step, []).append(exchange)
+        for step in report["steps"]:
+            attempt = self._store.attempts.current(run_id, step["id"])
+            trace = Trace.model_validate(attempt.trace) if attempt and attempt.trace else Trace()
+            result = (attempt and attempt.result) or {}
+            inherited = self._store.calls.exchanges(attempt.origin_id) if attempt and attempt.origin_id else []
+            step |= {
+                "digest": result.get("digest"),
+                "files": sorted(result.get("written", ())),
+                "dynamic_memory": [part.model_dump(mode="json") for part in trace.memory],
+                "short_term_memory": [entry.model_dump(mode="json") for entry in trace.entries],
+                "calls": [asdict(exchange) for exchange in (*inherited, *calls.get(step["id"], ()))],
+            }
+        changes = [
+            {"author": stamp.author, "reason": stamp.note, "changes": [change.model_dump() for change in changes]}
+            for stamp, changes in self._inspection.plan_changes(run_id)
+        ]
+        return report | {"drafting_calls": list(map(asdict, calls.get("@", ()))), "plan_changes": changes}
+
+    def json(self, run_id: str) -> bytes:
+        return to_json(self.whole(run_id), indent=2)
+
+    def html(self, run_id: str) -> str:
+        pages = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
+        pages.filters["markdown"] = rendered
+        return pages.get_template("report.j2").render(run=self.whole(run_id))
+
+    def markdown(self, run_id: str) -> str:
+        return _markdown(self._inspection.delivery(run_id))
+
+    def files(self, run_id: str) -> dict[str, bytes]:
+        """The run's files, and its result under a name that none of them has."""
+        delivery = self._inspection.delivery(run_id)
+        files = {path: self._store.blobs.get(blob) for path, blob in delivery.files.items()}
+        if delivery.result is not None:
+            taken = {path.casefold().split("/")[0] for path in files}
+            names = (f"result-{number}.md" if number > 1 else "result.md" for number in count(1))
+            files[next(name for name in names if name not in taken)] = _markdown(delivery).encode()
+        return files
+
+    def zip(self, run_id: str) -> bytes:
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+            for path, data in self.files(run_id).items():
+                archive.writestr(path, data)
+        return packed.getvalue()
+
+    def write(self, run_id: str, folder: Path) -> None:
+        for path, data in self.files(run_id).items():
+            if not (folder / path).resolve().is_relative_to(folder.resolve()):
+                raise BadInput(f"{folder / path} is a link that leads out of the folder. Choose another folder.")
+            write_file(folder / path, data)
+
+
+def summary(job: Job) -> Json:
+    spent = job.spent
+    usage = {
+        name: getattr(spent, name) for name in ("calls", "prompt_tokens", "completion_tokens", "cached_tokens", "cost")
+    }
+    about = {"title": job.title, "model": job.model, "created": job.created, "seconds": round(spent.seconds, 2)}
+    return {"id": job.id, "status": job.status, **about, "usage": usage}
+
+
+def refuse_unwritable(place: str | os.PathLike[str] | None, as_file: bool = False) -> None:
+    """Before anything is spent on what is to go there."""
+    if place is None:
+        return
+    path = Path(place).absolute()
+    nearest = next(above for above in (path, *path.parents) if os.path.lexists(above))
+    if nearest.is_dir() == (as_file and nearest == path) or not os.access(nearest, os.W_OK):
+        raise BadInput(f"{place} cannot be written as a {'file' if as_file else 'folder'}. Choose another place.")
+
+
+def write_file(file: Path, data: bytes) -> None:
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(data)
+    except OSError as error:
+        raise BadInput(f"{file} cannot be written: {error.strerror}. Choose another place.") from None
+
+
+def _markdown(delivery: Delivery) -> str:
+    warnings = "".join(f"\n- {' '.join(warning.split())}" for warning in delivery.warnings)
+    return f"{delivery.result or ''}\n" + (
+        f"\n---\n\nBefore you rely on this result:\n{warnings}\n" if warnings else ""
+    )

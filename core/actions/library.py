@@ -1,0 +1,108 @@
+"""Finding, renaming, copying and deleting what the person has made, and keeping teams and agents for other tasks."""
+
+from typing import Literal
+
+from ..design.model import Agent, Design
+from ..errors import BadInput
+from ..store.designs import DesignRow, search_words
+from ..store.jobs import Job
+from ..text import one_line
+from .control import Control
+from .designs import Designs
+from .runs import Runs
+from .workbench import Workbench
+
+TITLE_WIDTH = 120
+
+
+class Library:
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench
+        self._store = bench.store
+        self._designs = Designs(bench)
+
+    def designs(
+        self, shelf: Literal["design", "team"] = "design", words: str = "", limit: int = 20, offset: int = 0
+    ) -> tuple[list[DesignRow], int]:
+        """One page, newest first, and how many there are in all."""
+        return self._store.designs.search(self._bench.user, shelf, words, limit, offset)
+
+    def runs(self, words: str = "", limit: int | None = 20, offset: int = 0) -> tuple[list[Job], int]:
+        page, total = self._store.jobs.search(self._bench.user, "run", words, limit, offset)
+        return [self._bench.as_it_stands(job) for job in page], total
+
+    def runs_of(self, design_id: str) -> list[Job]:
+        runs = self._store.jobs.where(20, source_id=self._bench.design(design_id).id, owner=self._bench.user)
+        return [self._bench.as_it_stands(job) for job in runs]
+
+    def rename_design(self, id_: str, title: str) -> None:
+        title, task = _title(title), self._designs.view(id_).design.task
+        self._store.designs.change(id_, title=title, words=search_words(title, task))
+
+    def rename_run(self, id_: str, title: str) -> None:
+        title, task = _title(title), self._store.designs.head(Runs(self._bench).find(id_).design_id).design.task
+        self._store.jobs.change(id_, title=title, words=search_words(title, task))
+
+    def duplicate_design(self, id_: str) -> str:
+        view = self._designs.view(id_)
+        return self._designs.create(view.design, "Copied", f"{view.row.title} (copy)", view.row.shelf)
+
+    def duplicate_run(self, id_: str) -> str:
+        """A paused copy that has taken over every finished step, to steer in another direction."""
+        runs = Runs(self._bench)
+        run = runs.find(id_)
+        if not self._store.designs.head(run.design_id).design.steps:
+            raise BadInput("This run has no plan yet, so there is nothing to copy. Resume it first.")
+        copy = runs.fork(run, {})
+        self.rename_run(copy, f"{run.title} (copy)")
+        if run.status == "done":
+            self._store.jobs.change(copy, status="done")
+        return copy
+
+    def delete_design(self, id_: str) -> None:
+        """Its runs stay."""
+        self._delete(self._bench.design(id_).id)
+
+    def delete_run(self, id_: str) -> None:
+        run = Runs(self._bench).find(id_)
+        for side in ("parent_id", "source_id"):
+            for judging in self._store.jobs.where(None, kind="judge", **{side: id_}):
+                self._store.jobs.delete(judging.id)
+        self._delete(run.design_id)
+
+    def save_team(self, design: Design, name: str) -> str:
+        if not (design.agents and design.steps):
+            raise BadInput("There is no team to save yet. Add an agent and a step first.")
+        return self._designs.create(design, "Saved as a team", _title(name), shelf="team")
+
+    def team_on(self, team: Design, task: str) -> Design:
+        """A team's agents, plan and settings for another task, without the first task's attachments."""
+        return team.but(task=task, attachments=(), steps=[step.but(attachments=()) for step in team.steps])
+
+    def saved_agents(self) -> list[Agent]:
+        return self._store.designs.saved_agents(self._bench.user)
+
+    def save_agent(self, agent: Agent) -> None:
+        """It replaces a saved agent of the same name."""
+        if not agent.name.strip():
+            raise BadInput("The agent has no name. Give it one before you save it.")
+        self._store.designs.save_agent(self._bench.user, agent)
+
+    def delete_agent(self, name: str) -> None:
+        self._store.designs.delete_agent(self._bench.user, name)
+
+    def _delete(self, design_id: str) -> None:
+        """A chain of versions takes its jobs with it."""
+        jobs = self._store.jobs.where(design_id=design_id)
+        for job in jobs:
+            Control(self._bench).cancel(job.id)
+        self._store.designs.delete(design_id)
+        for job in jobs:
+            self._bench.runner.forget(job.id)
+        self._store.blobs.sweep()
+
+
+def _title(title: str) -> str:
+    if not (tidied := one_line(title.replace("\0", ""), TITLE_WIDTH)):
+        raise BadInput("The name is empty. Type one.")
+    return tidied

@@ -1,0 +1,183 @@
+"""Starting runs, afresh or from an earlier one, and letting them go on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ..design import rules
+from ..design.model import Design, require_task
+from ..errors import BadInput
+from ..execution.controls import Break, Command, Overrule, Pause, Reply, Resume, Steer, Steering, hold_id
+from ..execution.engine import engine_of
+from ..execution.estimate import Estimate, estimate
+from ..execution.keys import Build
+from ..jobs.specs import RunSpec
+from ..llm import prices
+from ..llm.journal import Answer
+from ..llm.messages import Usage
+from ..store import Store
+from ..store.designs import search_words, title_of
+from ..store.jobs import Caps, Job
+from ..store.journal import NO_PRICE
+from ..text import BYTES_PER_TOKEN
+from ..values import Value
+from .control import Control
+from .workbench import Workbench
+
+
+class RunOptions(Value):
+    spec: RunSpec = RunSpec()
+    caps: Caps = Caps()
+    stepwise: bool = False
+    breakpoints: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Forecast:
+    kept: list[str]
+    redo: dict[str, str]
+    """The steps that will be done, each with the reason."""
+    estimate: Estimate
+
+
+def build_of(store: Store, run: Job) -> Build:
+    build = Build(store.designs.head(run.design_id).design, store.jobs.controls(run.id).steering)
+    build.take_over(store.attempts.finished(run.id))
+    return build
+
+
+class Runs:
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench
+        self._store = bench.store
+
+    def find(self, run_id: str) -> Job:
+        job = self._bench.job(run_id)
+        if job.kind != "run":
+            raise BadInput(f"{run_id} is not a run. The Library and `autoagents runs` list them all.")
+        return job
+
+    def forecast(self, design: Design, earlier: str | None = None) -> Forecast:
+        """What a run of this design would do and use, before anything is spent."""
+        endpoint, tools = self._store.preferences.endpoint(), self._store.preferences.tools().offered()
+        build = Build(design, self._store.jobs.controls(self.find(earlier).id).steering if earlier else {})
+        finished = self._store.attempts.finished(earlier) if earlier else {}
+        redo = build.take_over(finished, lambda step: engine_of(design, step, endpoint, tools))
+        sizes = {item.name: self._store.blobs.size(item.text) // BYTES_PER_TOKEN for item in design.attachments}
+        return Forecast(list(build.done), redo, estimate(design, endpoint, sizes, build.done))
+
+    def approve(self, design_id: str, seen: int, options: RunOptions, reuse: bool = True) -> str:
+        """Run the version that the person has seen. With `reuse`, take over what holds of the design's last run."""
+        row = self._bench.design(design_id)
+        design = self._store.designs.version(design_id, min(seen, row.head)).design
+        run_id = self.start(design, options, self.earlier_run(design_id) if reuse else None, design_id, row.title)
+        for drafting in self._store.jobs.where(limit=1, design_id=design_id):
+            Control(self._bench).cancel(drafting.id)
+        return run_id
+
+    def earlier_run(self, design_id: str) -> str | None:
+        based_on = self._bench.design(design_id).based_on
+        return based_on if based_on and self._store.jobs.find(based_on) else None
+
+    def start(
+        self, design: Design, options: RunOptions, earlier: str | None = None, source: str = "", title: str = ""
+    ) -> str:
+        require_task(design.task)
+        if not options.spec.draft_first:
+            rules.refuse(rules.errors(design, self._store.preferences.tools().known()))
+        rules.refuse(rules.unsupplied(design))
+        self.refuse_unpriced(design, options.caps)
+        kept = self.forecast(design, earlier).kept if earlier else []
+        run_id = self.record(design, options, earlier, kept, source, title or title_of(design.task))
+        self._bench.runner.start(run_id)
+        return run_id
+
+    def record(
+        self, design: Design, options: RunOptions, earlier: str | None, kept: Sequence[str], source: str, title: str
+    ) -> str:
+        """Store a new run, with the steps and the person's edits that it takes over. Nothing starts yet."""
+        store, user, endpoint = self._store, self._bench.user, self._store.preferences.endpoint()
+        with store.transaction():
+            run_id = store.jobs.create(
+                user,
+                "run",
+                title,
+                options.spec,
+                design_id=store.designs.create(user, "run", title, design, "Approved"),
+                source_id=source or None,
+                parent_id=earlier,
+                words=search_words(title, design.task),
+                place=endpoint.place,
+                model=endpoint.model_for("agent"),
+            )
+            store.jobs.set_caps(run_id, options.caps)
+            commands: list[Command] = [Resume(stepwise=options.stepwise), Break(steps=options.breakpoints)]
+            if earlier:
+                store.attempts.take_over(run_id, earlier, kept)
+                controls = store.jobs.controls(earlier)
+                commands += [Steer(step=step, steering=steering) for step, steering in controls.steering.items()]
+                commands += [Overrule(key=key) for key in controls.overruled]
+            store.jobs.command(run_id, *commands)
+            if source and not options.spec.method:
+                store.designs.change(source, based_on=run_id)
+        return run_id
+
+    def fork(self, run: Job, steering: Mapping[str, Steering | None]) -> str:
+        """A paused copy of a run with other edits by the person. It keeps every step that those do not touch."""
+        design, controls = self._store.designs.head(run.design_id).design, self._store.jobs.controls(run.id)
+        steers = [Steer(step=step, steering=edits) for step, edits in steering.items()]
+        build = Build(design, controls.after(steers).steering)
+        build.take_over(self._store.attempts.finished(run.id))
+        options = RunOptions(spec=RunSpec.model_validate(run.spec).but(draft_first=False), caps=run.caps)
+        with self._store.transaction():
+            run_id = self.record(design, options, run.id, list(build.done), run.source_id, run.title)
+            self._store.jobs.command(run_id, *steers, Pause())
+            self._store.jobs.change(run_id, status="paused")
+        return run_id
+
+    def resume(
+        self, run_id: str, one_step: bool = False, caps: Caps | None = None, answers: Mapping[str, Answer] | None = None
+    ) -> None:
+        """Go on to the end or the next breakpoint, or with `one_step` through the next step only."""
+        run, control = self.find(run_id), Control(self._bench)
+        if run.status == "done":
+            return
+        build, controls = build_of(self._store, run), self._store.jobs.controls(run_id)
+        self.refuse_unpriced(build.design, caps or run.caps)
+        waits = {question.step: question.kind for question in control.progress(run_id).questions}
+        ready = [id_ for id_ in build.order if build.is_ready(id_) and waits.get(id_, "breakpoint") == "breakpoint"]
+        holds = {id_: hold_id(id_, build.sources(id_).basis) for id_ in ready}
+        if one_step:
+            under_way = any(hold in controls.answers for hold in holds.values())
+            released = [] if under_way else ready[:1]
+        else:  # a step that the person has steered is one at which they have stopped
+            released = [id_ for id_ in ready if id_ in waits or build.sources(id_).steering]
+        replies = {**dict.fromkeys((holds[id_] for id_ in released), Answer()), **(answers or {})}
+        commands = (Reply(question=question, answer=answer) for question, answer in replies.items())
+        control.resume(run_id, *commands, stepwise=one_step, caps=caps)
+
+    def set_breakpoint(self, run_id: str, step: str, on: bool) -> None:
+        with self._store.transaction():
+            steps = self._store.jobs.controls(self.find(run_id).id).breakpoints
+            self._store.jobs.command(run_id, Break(steps=steps | {step} if on else steps - {step}))
+
+    def set_caps(self, run_id: str, caps: Caps) -> None:
+        self.refuse_unpriced(self._store.designs.head(self.find(run_id).design_id).design, caps)
+        self._store.jobs.set_caps(run_id, caps)
+
+    def reopen(self, run_id: str) -> str:
+        """A listed design that equals the run's, and whose next run takes over from it."""
+        run, designs = self.find(run_id), self._store.designs
+        design = designs.head(run.design_id).design
+        source = designs.find(run.source_id) if run.source_id else None
+        if source and source.owner == self._bench.user and designs.head(source.id).design == design:
+            designs.change(source.id, based_on=run_id)
+            return source.id
+        return designs.create(self._bench.user, "design", run.title, design, "Opened from a run", based_on=run_id)
+
+    def refuse_unpriced(self, design: Design, caps: Caps) -> None:
+        if caps.cost is None:
+            return
+        endpoint, some = self._store.preferences.endpoint(), Usage(prompt_tokens=1, completion_tokens=1)
+        models = {endpoint.model_for("observer"), *(endpoint.model_for("agent", a.model) for a in design.agents)}
+        if any(prices.cost(endpoint, model, some) is None for model in models):
+            raise BadInput(NO_PRICE)

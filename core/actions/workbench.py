@@ -1,0 +1,42 @@
+"""What every action works with, and the only way from an id to what it names."""
+
+from dataclasses import dataclass, replace
+
+from ..errors import BadInput
+from ..jobs.runner import Runner
+from ..store import Store
+from ..store.designs import DesignRow
+from ..store.jobs import Job
+from ..text import one_line
+
+ORPHANED = "It stopped when its process ended. Nothing that was saved is lost."
+
+
+class NotFound(BadInput):
+    pass
+
+
+@dataclass(frozen=True)
+class Workbench:
+    store: Store
+    runner: Runner
+    user: str = ""
+
+    def design(self, id_: str, lock: bool = False) -> DesignRow:
+        row = self.store.designs.find(id_, lock) if id_.isalnum() else None
+        if row is None or row.owner != self.user or row.shelf == "run":
+            raise NotFound("There is no such design. It may have been deleted; the Library lists the others.")
+        return row
+
+    def job(self, id_: str, lock: bool = False) -> Job:
+        job = self.store.jobs.find(id_, lock) if id_.isalnum() else None
+        if job is None or job.owner != self.user:
+            raise NotFound(f"There is no run {one_line(id_, 40)!r}. The Library and `autoagents runs` list them all.")
+        return job
+
+    def as_it_stands(self, job: Job) -> Job:
+        """A job that lost its process is still marked as at work, for the next start to take up."""
+        if not self.runner.is_orphan(job):
+            return job
+        fault = self.runner.fault(job.id)
+        return replace(job, status="failed" if fault else "paused", message=fault or ORPHANED, activity="")

@@ -1,0 +1,57 @@
+"""Judging two answers as FairEval does: reasons before scores, three times in each order, and the higher mean wins."""
+
+from statistics import mean
+from typing import Literal
+
+from pydantic import Field
+
+from autoagents_studio.prompts import render
+
+from ..design.revision import Form
+from ..llm.caller import Caller
+from ..llm.messages import Speaker, user
+from ..llm.schema import schema_of
+from ..values import Value
+
+TIMES_IN_EACH_ORDER = 3
+
+
+class Scores(Form):
+    reasons: str = Field(description="how the two compare, in at most three sentences")
+    score_a: float = Field(ge=1, le=10, description="1 to 10")
+    score_b: float = Field(ge=1, le=10, description="1 to 10")
+
+
+class Opinion(Value):
+    swapped: bool
+    """The judge saw the second answer first, as answer A."""
+    reasons: str
+    first: float
+    second: float
+
+
+class Judgement(Value):
+    opinions: tuple[Opinion, ...]
+
+    @property
+    def means(self) -> tuple[float, float]:
+        return mean(one.first for one in self.opinions), mean(one.second for one in self.opinions)
+
+    @property
+    def winner(self) -> Literal["first", "second", "tie"]:
+        first, second = self.means
+        return "tie" if first == second else "first" if first > second else "second"
+
+
+async def judge(caller: Caller, task: str, first: str, second: str) -> Judgement:
+    scale = {"type": "integer", "enum": list(range(1, 11))}
+    schema, opinions = schema_of(Scores, {"score_a": scale, "score_b": scale}), []
+    for swapped in (False, True):
+        order = slice(None, None, -1 if swapped else 1)
+        prompt = render("evals/judge", task=task, answers=(first, second)[order])
+        for _ in range(TIMES_IN_EACH_ORDER):
+            speaker = Speaker("observer", "Judge", "Scores both answers")
+            scores = await caller.decide(speaker, [user(prompt)], Scores, schema, lambda scores: scores)
+            for_first, for_second = [scores.score_a, scores.score_b][order]
+            opinions.append(Opinion(swapped=swapped, reasons=scores.reasons, first=for_first, second=for_second))
+    return Judgement(opinions=tuple(opinions))

@@ -1,0 +1,60 @@
+"""Advancing a job as far as it will go. Doing so again, at any time, does no harm."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Coroutine
+
+from ..errors import StudioError
+from ..execution.scheduler import POLL_SECONDS
+from ..llm.builtin.launcher import BuiltInModel
+from ..llm.journal import CapReached, Halt, Paused
+from ..store import Store
+from ..store.jobs import Status
+from . import drafting, judging, running
+from .shift import Shift
+
+WORK: dict[str, Callable[[Shift], Coroutine[None, None, None]]] = {
+    "draft": drafting.work,
+    "run": running.work,
+    "judge": judging.work,
+}
+
+
+async def advance(store: Store, built_in: BuiltInModel, job_id: str) -> None:
+    """The caller sees to it that nobody else advances this job meanwhile."""
+    while job := store.jobs.claim(job_id):
+        shift, began = Shift(store, job, built_in), time.monotonic()
+        status, message = await _outcome(shift)
+        if store.jobs.settle(job_id, status, message, time.monotonic() - began, shift.heeded):
+            return
+
+
+async def _outcome(shift: Shift) -> tuple[Status, str]:
+    try:
+        await _supervise(shift)
+    except Halt as halt:
+        return "paused", str(halt) if isinstance(halt, CapReached) else ""
+    except StudioError as error:
+        return "failed", str(error)
+    except Exception as error:
+        if shift.store.jobs.find(shift.job.id):  # work on a job that was deleted under it may fail in any way
+            logging.getLogger(__name__).exception("Job %s met a fault", shift.job.id)
+        return "failed", f"AutoAgents Studio met a fault of its own ({type(error).__name__}). The work so far is kept."
+    finally:
+        await shift.close()
+    return "done", ""
+
+
+async def _supervise(shift: Shift) -> None:
+    work = asyncio.create_task(WORK[shift.job.kind](shift))
+    try:
+        while not (await asyncio.wait([work], timeout=POLL_SECONDS))[0]:
+            shift.listen()
+            if shift.latest.cancelled or (shift.latest.pause and shift.latest.pause.now):
+                shift.controls()
+                raise Paused
+        work.result()
+    finally:
+        work.cancel()
+        await asyncio.gather(work, return_exceptions=True)

@@ -1,0 +1,149 @@
+"""A drafting job: the loop, with the database as its desk."""
+
+import re
+
+from ..design.merge import merge, touched
+from ..design.model import Agent, Design
+from ..drafting import planner
+from ..drafting.loop import Drafting, Filed
+from ..drafting.papers import Opening, Papers, Redraft, Review
+from ..execution.memory import BUILT_IN_TOKENS
+from ..llm.caller import Caller
+from ..llm.journal import Answer, Question, Waiting
+from ..store import Store
+from ..store.attempts import AttemptRow
+from ..text import clip_all, fold, tokens
+from .shift import Shift
+from .specs import DraftSpec
+
+OPENINGS_TOKENS = 1200
+OPENING_CHARACTERS = 600
+MOST_SAVED_AGENTS = 4
+COMMON_STEMS = {
+    "about",
+    "each",
+    "from",
+    "have",
+    "into",
+    "that",
+    "their",
+    "them",
+    "they",
+    "this",
+    "what",
+    "with",
+    "your",
+}
+
+
+async def work(shift: Shift) -> None:
+    await draft(shift, DraftSpec.model_validate(shift.job.spec))
+
+
+async def draft(shift: Shift, spec: DraftSpec) -> None:
+    desk = SqlDesk(shift)
+    drafting = Drafting(desk, desk.settings)
+    if spec.goal == "request":
+        papers = desk.papers("@request")
+        with desk.caller("@request").attempt() as caller:
+            redraft = await planner.follow_request(caller, papers, spec.request)
+        shift.store.jobs.change(shift.job.id, outcome={"base": papers.design, "proposal": redraft})
+        return
+    if spec.goal == "draft":
+        await drafting.draft(spec.may_ask)
+    if spec.goal == "apply":
+        await drafting.apply_accepted()
+    reviews = desk.settings.review_rounds > 0
+    if spec.goal == "settle" or (reviews and not spec.attended):
+        shift.store.jobs.change(shift.job.id, outcome={"open": await drafting.settle()})
+    elif spec.goal == "review" or spec.review_after or (reviews and spec.goal == "draft"):
+        await drafting.review()
+
+
+def adopt(store: Store, design_id: str, base: Design, redraft: Redraft) -> None:
+    """Merge the Planner's work into the design as it is now."""
+    with store.transaction():
+        head = store.designs.head(design_id, lock=True)
+        merged = merge(base, redraft.design, head.design, head.pins - redraft.released)
+        if merged != head.design:
+            store.designs.append(design_id, merged, "Planner", redraft.note, head.pins - touched(head.design, merged))
+        for finding in store.designs.findings(design_id):
+            if finding.id in redraft.applied and finding.state != "overridden":
+                store.designs.save_finding(design_id, finding.but(state="applied"))
+
+
+class SqlDesk:
+    def __init__(self, shift: Shift) -> None:
+        self._shift = shift
+        self._store = shift.store
+        self._design_id = shift.job.design_id
+        self.settings = self._store.designs.head(self._design_id).design.settings
+        self._client = shift.connect(self.settings.parallel)
+
+    def filed(self, stage: str, form: type[Filed]) -> Filed | None:
+        attempt = self._store.attempts.current(self._shift.job.id, stage)
+        return form.model_validate(attempt.result) if attempt and attempt.status == "done" else None
+
+    def papers(self, stage: str) -> Papers:
+        if attempt := self._store.attempts.current(self._shift.job.id, stage):
+            self._store.attempts.change(attempt.id, status="running")
+            return Papers.model_validate(attempt.inputs["papers"])
+        head = self._store.designs.head(self._design_id)
+        design, tools = head.design, self._store.preferences.tools().offered()
+        if not design.attachments:
+            tools.pop("search_attachments", None)
+        papers = Papers(
+            design=design,
+            findings=tuple(self._store.designs.findings(self._design_id)),
+            pins=head.pins,
+            tools=tools,
+            openings=self._openings(design),
+            saved_agents=_fitting(self._store.designs.saved_agents(self._shift.job.owner), design.task),
+        )
+        self._store.attempts.add(self._shift.job.id, stage, {"papers": papers, "version": head.number})
+        return papers
+
+    def caller(self, stage: str, lane: str = "") -> Caller:
+        return Caller(self._client, self._shift.journal(self._attempt(stage).id, lane), self.settings.output_tokens)
+
+    def file(self, stage: str, outcome: Redraft | Review) -> None:
+        with self._store.transaction():
+            attempt = self._attempt(stage)
+            if isinstance(outcome, Review):
+                self._store.designs.add_review(self._design_id, attempt.inputs["version"], outcome)
+            else:
+                adopt(self._store, self._design_id, Papers.model_validate(attempt.inputs["papers"]).design, outcome)
+            self._store.attempts.finish(attempt.id, outcome)
+
+    def answer(self, stage: str, question: Question) -> Answer:
+        try:
+            return self._shift.controls().answer(question)
+        except Waiting as waiting:
+            self._store.attempts.stop(self._attempt(stage).id, waiting)
+            raise
+
+    def _attempt(self, stage: str) -> AttemptRow:
+        attempt = self._store.attempts.current(self._shift.job.id, stage)
+        assert attempt
+        return attempt
+
+    def _openings(self, design: Design) -> tuple[Opening, ...]:
+        texts = {item.name: self._store.blobs.get(item.text).decode() for item in design.attachments if item.text}
+        room = self.settings.memory_tokens
+        room = min(room, BUILT_IN_TOKENS) if self._client.endpoint.is_built_in else room
+        large = sum(map(tokens, texts.values())) > room
+        starts = clip_all([text[:OPENING_CHARACTERS] for text in texts.values()], OPENINGS_TOKENS)
+        return tuple(Opening(name=name, text=start, large=large) for name, start in zip(texts, starts, strict=True))
+
+
+def _fitting(agents: list[Agent], task: str) -> tuple[Agent, ...]:
+    """Those that share the most words with the task. Five letters of a word match across its endings."""
+
+    def stems(text: str) -> set[str]:
+        return {word[:5] for word in re.findall(r"\w{4,}", fold(text))} - COMMON_STEMS
+
+    wanted = stems(task)
+    shared = {
+        agent: len(wanted & stems(f"{agent.name} {agent.profile} {agent.goal} {agent.description}")) for agent in agents
+    }
+    return tuple(sorted(filter(shared.get, agents), key=lambda agent: -shared[agent])[:MOST_SAVED_AGENTS])

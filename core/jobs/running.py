@@ -1,0 +1,143 @@
+"""A run: the scheduler, with the database as its ledger."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from ..design import rules
+from ..design.merge import merge
+from ..design.model import Design
+from ..errors import StudioError
+from ..evals.baselines import BASELINES
+from ..execution.controls import Controls
+from ..execution.engine import Engine
+from ..execution.keys import Build
+from ..execution.ledger import Adaptation
+from ..execution.records import Finished, Result, Sources, Trace
+from ..execution.scheduler import Scheduler
+from ..llm.caller import Caller
+from ..llm.journal import CapReached, Halt, Journal
+from ..tools.toolbox import Toolbox
+from .drafting import draft
+from .shift import Shift
+from .specs import DraftSpec, RunSpec
+
+
+async def work(shift: Shift) -> None:
+    store, spec = shift.store, RunSpec.model_validate(shift.job.spec)
+    if spec.draft_first:
+        await draft(shift, DraftSpec(goal="draft", attended=False))
+    ledger, tools = SqlLedger(shift), store.preferences.tools()
+    if spec.method:
+        return await _baseline(shift, ledger, spec.method)
+    design = ledger.design()
+    rules.refuse(rules.errors(design, tools.known()))
+    client = shift.connect(design.settings.parallel)
+    toolbox = Toolbox(tools, store.preferences.tool_secrets())
+    try:
+        engine = Engine(
+            ledger, client, toolbox, list(tools.offered()), store.blobs, spec.person, spec.plan_changes_wait
+        )
+        scheduler = Scheduler(engine, shift.parallel(design.settings.parallel, client.endpoint.is_built_in))
+        await scheduler.run()
+    finally:
+        await toolbox.close()
+    halts = [stop for stop in scheduler.stopped.values() if isinstance(stop, Halt)]
+    if halts:
+        raise next((halt for halt in halts if isinstance(halt, CapReached)), halts[0])
+    if scheduler.stopped:
+        raise StudioError(_failures(ledger.design(), scheduler.stopped))
+    return None
+
+
+def _failures(design: Design, stopped: dict[str, Halt | StudioError]) -> str:
+    """One line for each cause, however many steps it stopped."""
+    by_cause: dict[str, list[str]] = {}
+    for step in design.steps:
+        if step.id in stopped:
+            by_cause.setdefault(str(stopped[step.id]), []).append(step.label)
+    return "\n".join(
+        f"The step '{first}'{f' and {len(others):,} more' if others else ''} failed. {cause}"
+        for cause, (first, *others) in by_cause.items()
+    )
+
+
+async def _baseline(shift: Shift, ledger: "SqlLedger", method: str) -> None:
+    """Recorded as a run of one step, so that it is shown, exported and compared like any other."""
+    design = ledger.design()
+    if ledger.finished():
+        return
+    step, client = design.steps[0], shift.connect(design.settings.parallel)
+    attempt = ledger.begin(step.id, Build(design, {}).sources(step.id), client.endpoint.model_for("agent"))
+    documents = {item.name: shift.store.blobs.get(item.text).decode() for item in design.attachments}
+    try:
+        with Caller(client, attempt.journal, design.settings.output_tokens).attempt() as caller:
+            result, trace = await BASELINES[method].solve(caller, design.task, documents)
+    except (Halt, StudioError) as cause:
+        attempt.stop(cause)
+        raise
+    attempt.finish(result, trace, None)
+
+
+class SqlLedger:
+    def __init__(self, shift: Shift) -> None:
+        self.shift = shift
+        self._store = shift.store
+        self._job = shift.job
+        self._tried = set(self._store.attempts.states(self._job.id))
+        self.reload()
+
+    def reload(self) -> None:
+        self._heard = self.shift.latest
+        self._design = self._store.designs.head(self._job.design_id).design
+
+    def design(self) -> Design:
+        if self._heard is not self.shift.latest:  # a person's edit of the plan always comes with a command
+            self.reload()
+        return self._design
+
+    def controls(self) -> Controls:
+        return self.shift.controls()
+
+    def finished(self) -> dict[str, Finished]:
+        return self._store.attempts.finished(self._job.id)
+
+    def plan_changes(self) -> int:
+        return self._store.designs.count_by(self._job.design_id, "Action Observer")
+
+    def begin(self, step: str, sources: Sources, engine: str) -> "SqlAttempt":
+        attempts, key = self._store.attempts, sources.key
+        earlier = attempts.current(self._job.id, step) if step in self._tried else None
+        self._tried.add(step)
+        if earlier and earlier.status != "done" and (earlier.key, earlier.engine) == (key, engine):
+            attempts.change(earlier.id, status="running", error="", ended=None)
+            return SqlAttempt(self, earlier.id, self.shift.journal(earlier.id))
+        self.retire([step] if earlier else [])
+        id_ = attempts.add(self._job.id, step, sources, key, engine)
+        return SqlAttempt(self, id_, self.shift.journal(id_, is_new=True))
+
+    def retire(self, steps: Collection[str]) -> None:
+        self._store.attempts.retire(self._job.id, steps)
+
+
+@dataclass(frozen=True)
+class SqlAttempt:
+    ledger: SqlLedger
+    id: int
+    journal: Journal
+
+    def show(self, trace: Trace) -> None:
+        self.ledger.shift.store.attempts.change(self.id, trace=trace)
+
+    def finish(self, result: Result, trace: Trace, adaptation: Adaptation | None) -> None:
+        store, design_id = self.ledger.shift.store, self.ledger.shift.job.design_id
+        with store.transaction():
+            store.attempts.finish(self.id, result, trace=trace, verdict=result.verdict)
+            if adaptation:
+                head = store.designs.head(design_id, lock=True)
+                merged = merge(adaptation.base, adaptation.design, head.design)
+                store.designs.append(design_id, merged, "Action Observer", adaptation.reason, head.pins)
+        if adaptation:
+            self.ledger.reload()
+
+    def stop(self, cause: Halt | StudioError) -> None:
+        self.ledger.shift.store.attempts.stop(self.id, cause)

@@ -1,0 +1,49 @@
+"""Attachments and files, each stored once under its hash."""
+
+import hashlib
+import re
+import time
+
+from sqlalchemy import Text, cast, delete, func, select
+
+from .database import Database, StorageError
+from .tables import attempts, blobs, calls, commands, versions
+
+# A blob is stored a moment before anything refers to it.
+GRACE_SECONDS = 3600
+HASH = re.compile(r"\b[0-9a-f]{64}\b")
+
+
+class BlobStore:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def put(self, data: bytes) -> str:
+        blob = hashlib.sha256(data).hexdigest()
+        self._db.upsert(blobs, ["stored"], hash=blob, stored=time.time(), data=data)
+        return blob
+
+    def get(self, blob: str) -> bytes:
+        row = self._db.row(select(blobs.c.data).where(blobs.c.hash == blob))
+        if row is None:
+            raise StorageError("A file is missing from the database. Attach it again, or redo the step that wrote it.")
+        return bytes(row.data)
+
+    def size(self, blob: str) -> int:
+        row = self._db.row(select(func.length(blobs.c.data)).where(blobs.c.hash == blob))
+        return int(row[0]) if row else 0
+
+    def sweep(self) -> None:
+        """Delete what no design or run refers to any more."""
+        with self._db.transaction() as connection:
+            unused = set(connection.scalars(select(blobs.c.hash).where(blobs.c.stored < time.time() - GRACE_SECONDS)))
+            for query in (
+                select(cast(versions.c.design["attachments"], Text)),
+                select(cast(attempts.c.result["written"], Text)),
+                select(cast(commands.c.command, Text)),
+                select(cast(calls.c.reply, Text)).where(~calls.c.to_model),
+            ):
+                for document in connection.scalars(query) if unused else ():
+                    unused -= set(HASH.findall(document or ""))
+            for blob in unused:
+                connection.execute(delete(blobs).where(blobs.c.hash == blob))

@@ -1,0 +1,105 @@
+"""Reading the journal: what was sent, what came back, and what it cost."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from sqlalchemy import ColumnElement, case, func, select
+
+from ..llm.messages import Json
+from .database import Database
+from .tables import attempts, calls
+
+
+@dataclass(frozen=True)
+class Call:
+    id: int
+    step: str
+    """Starts with '@' for a stage of drafting."""
+    state: Literal["open", "saved", "failed", "interrupted", "set aside"]
+    to_model: bool
+    speaker: str
+    purpose: str
+    prompt_tokens: int | None
+    completion_tokens: int | None
+    cached_tokens: int | None
+    cost: float | None
+    started: float
+    ended: float | None
+    error: str
+    partial: str
+
+
+@dataclass(frozen=True)
+class Exchange(Call):
+    request: Json
+    reply: Json | None
+
+
+@dataclass(frozen=True)
+class Share:
+    """What one speaker spent in one step."""
+
+    step: str
+    speaker: str
+    calls: int
+    prompt_tokens: int
+    completion_tokens: int
+    cost: float | None
+
+
+Read = TypeVar("Read", bound=Call)
+
+
+class CallStore:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def of_job(self, job_id: str, after: int = 0) -> list[Call]:
+        return self._read(Call, calls.c.job_id == job_id, calls.c.id > after)
+
+    def in_flight(self, job_id: str) -> list[Call]:
+        return self._read(Call, calls.c.job_id == job_id, calls.c.state == "open")
+
+    def being_retried(self, job_id: str) -> list[Call]:
+        """Requests that failed, where nothing has been saved since and the attempt goes on."""
+        later = calls.alias()
+        moved_on = select(later.c.id).where(
+            later.c.attempt_id == calls.c.attempt_id,
+            later.c.lane == calls.c.lane,
+            later.c.id > calls.c.id,
+            later.c.state != "open",
+        )
+        where = calls.c.job_id == job_id, calls.c.state == "failed", attempts.c.status == "running"
+        return self._read(Call, *where, ~moved_on.exists())
+
+    def exchanges(self, attempt_id: int) -> list[Exchange]:
+        return self._read(Exchange, calls.c.attempt_id == attempt_id)
+
+    def transcript(self, job_id: str, drafting_only: bool = False) -> list[Exchange]:
+        only = [attempts.c.step.startswith("@")] if drafting_only else []
+        return self._read(Exchange, calls.c.job_id == job_id, *only)
+
+    def shares(self, job_id: str) -> list[Share]:
+        priced = func.count(calls.c.cost) == func.count(calls.c.prompt_tokens)
+        query = (
+            select(
+                attempts.c.step,
+                calls.c.speaker,
+                func.count(),
+                func.coalesce(func.sum(calls.c.prompt_tokens), 0),
+                func.coalesce(func.sum(calls.c.completion_tokens), 0),
+                case((priced, func.sum(calls.c.cost))),
+            )
+            .join_from(calls, attempts)
+            .where(calls.c.job_id == job_id, calls.c.to_model)
+            .group_by(attempts.c.step, calls.c.speaker)
+            .order_by(func.min(calls.c.id))
+        )
+        rows = self._db.rows(query)
+        return [Share(step, who, made, int(read), int(wrote), cost) for step, who, made, read, wrote, cost in rows]
+
+    def _read(self, form: type[Read], *where: ColumnElement[bool]) -> list[Read]:
+        columns = (attempts.c.step if name == "step" else calls.c[name] for name in form.__dataclass_fields__)
+        # An entry without a purpose only marks where the caller changed tack. Nothing was sent.
+        query = select(*columns).join_from(calls, attempts).where(*where, calls.c.purpose != "").order_by(calls.c.id)
+        return [form(*row) for row in self._db.rows(query)]

@@ -1,0 +1,175 @@
+"""Designs as chains of versions, with their findings."""
+
+import secrets
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from sqlalchemy import delete, func, select, update
+
+from ..design.merge import Pin
+from ..design.model import Agent, Design
+from ..drafting.findings import Finding
+from ..drafting.papers import Review
+from ..text import fold, one_line
+from .database import Database
+from .tables import designs, findings, reviews, saved_agents, versions
+
+Shelf = Literal["design", "team", "run"]
+"""A run has its own chain, which is not listed: it holds the run's changes of plan."""
+Author = Literal["You", "Planner", "Action Observer"]
+
+SEARCHED_CHARACTERS = 2000
+
+
+@dataclass(frozen=True)
+class DesignRow:
+    id: str
+    owner: str
+    shelf: Shelf
+    title: str
+    words: str
+    head: int
+    based_on: str | None
+    """The run whose finished steps the next run of this design may take over."""
+    updated: float
+
+
+@dataclass(frozen=True)
+class Stamp:
+    number: int
+    author: Author
+    note: str
+    created: float
+
+
+@dataclass(frozen=True)
+class Version:
+    number: int
+    design: Design
+    pins: frozenset[Pin]
+    """All that the person has edited so far, and no revision may change."""
+    undo_to: int | None
+
+
+def new_id() -> str:
+    return secrets.token_hex(6)
+
+
+def search_words(title: str, task: str) -> str:
+    return fold(f"{title} {task[:SEARCHED_CHARACTERS]}").replace("\0", "")
+
+
+def title_of(task: str) -> str:
+    return one_line(task.replace("\0", ""), 70) or "Untitled design"
+
+
+class DesignStore:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+        self.version = lru_cache(maxsize=64)(self._load)
+
+    def create(
+        self, owner: str, shelf: Shelf, title: str, design: Design, note: str, based_on: str | None = None
+    ) -> str:
+        id_ = new_id()
+        with self._db.transaction():
+            values = {"owner": owner, "shelf": shelf, "title": title, "based_on": based_on}
+            self._db.insert(designs, id=id_, words="", head=0, updated=0, **values)
+            self.append(id_, design, "You", note, ())
+        return id_
+
+    def find(self, id_: str, lock: bool = False) -> DesignRow | None:
+        query = select(designs).where(designs.c.id == id_)
+        row = self._db.row(query.with_for_update() if lock else query)
+        return DesignRow(*row) if row else None
+
+    def head(self, id_: str, lock: bool = False) -> Version:
+        row = self.find(id_, lock)
+        assert row
+        return self.version(id_, row.head)
+
+    def append(
+        self, id_: str, design: Design, author: Author, note: str, pins: Collection[Pin], undoing: Version | None = None
+    ) -> int:
+        with self._db.transaction():
+            row, now = self.find(id_, lock=True), time.time()
+            assert row
+            title, number = row.title, row.head + 1
+            if row.head and row.shelf == "design" and title == title_of(self.version(id_, row.head).design.task):
+                title = title_of(design.task)  # until the person gives it one, the title follows the task
+            values = {"author": author, "note": note.replace("\0", ""), "design": design, "pins": sorted(pins)}
+            undo_to = undoing.undo_to if undoing else row.head or None
+            self._db.insert(versions, design_id=id_, number=number, undo_to=undo_to, created=now, **values)
+            self.change(id_, head=number, title=title, words=search_words(title, design.task), updated=now)
+        return number
+
+    def change(self, id_: str, **values: object) -> None:
+        self._db.write(update(designs).where(designs.c.id == id_).values(values))
+
+    def delete(self, id_: str) -> None:
+        self._db.write(delete(designs).where(designs.c.id == id_))
+
+    def history(self, id_: str) -> list[Stamp]:
+        columns = versions.c.number, versions.c.author, versions.c.note, versions.c.created
+        query = select(*columns).where(versions.c.design_id == id_).order_by(versions.c.number.desc())
+        return [Stamp(*row) for row in self._db.rows(query)]
+
+    def count_by(self, id_: str, author: Author) -> int:
+        return int(
+            self._db.rows(select(func.count()).where(versions.c.design_id == id_, versions.c.author == author))[0][0]
+        )
+
+    def search(self, owner: str, shelf: Shelf, words: str, limit: int, offset: int) -> tuple[list[DesignRow], int]:
+        """One page, newest first, and how many there are in all."""
+        found = [designs.c.words.contains(word, autoescape=True) for word in fold(words).split()]
+        where = designs.c.owner == owner, designs.c.shelf == shelf, *found
+        page = select(designs).where(*where).order_by(designs.c.updated.desc()).limit(limit).offset(offset)
+        return [DesignRow(*row) for row in self._db.rows(page)], self._db.rows(select(func.count()).where(*where))[0][0]
+
+    def findings(self, id_: str) -> list[Finding]:
+        rows = self._db.rows(select(findings).where(findings.c.design_id == id_).order_by(findings.c.id))
+        return [Finding.model_validate(row.finding | {"id": row.id}) for row in rows]
+
+    def reviewed(self, id_: str) -> list[int]:
+        """The version that each round of review saw."""
+        query = select(reviews.c.version).where(reviews.c.design_id == id_).order_by(reviews.c.round)
+        return [row.version for row in self._db.rows(query)]
+
+    def add_review(self, id_: str, version: int, review: Review) -> None:
+        with self._db.transaction():
+            round_, earlier = len(self.reviewed(id_)) + 1, self.findings(id_)
+            self._db.insert(reviews, design_id=id_, round=round_, version=version)
+            for finding in earlier:
+                if finding.state == "open" and finding.observer in review.observers:
+                    self.save_finding(id_, finding.but(state="lapsed"))
+            # The person may have overridden a finding while this review was under way.
+            overridden = {finding.subject for finding in earlier if finding.state == "overridden"}
+            for finding in review.findings:
+                if finding.subject not in overridden:
+                    self.save_finding(id_, finding.but(round=round_))
+
+    def save_finding(self, id_: str, finding: Finding) -> None:
+        body = finding.model_dump(exclude={"id"})
+        if finding.id:
+            mine = findings.c.id == finding.id, findings.c.design_id == id_
+            self._db.write(update(findings).where(*mine).values(finding=body))
+        else:
+            self._db.insert(findings, design_id=id_, finding=body)
+
+    def saved_agents(self, owner: str) -> list[Agent]:
+        query = select(saved_agents.c.agent).where(saved_agents.c.owner == owner).order_by(saved_agents.c.name)
+        return [Agent.model_validate(row.agent) for row in self._db.rows(query)]
+
+    def save_agent(self, owner: str, agent: Agent) -> None:
+        self._db.upsert(saved_agents, ["agent"], owner=owner, name=fold(agent.name), agent=agent)
+
+    def delete_agent(self, owner: str, name: str) -> None:
+        self._db.write(delete(saved_agents).where(saved_agents.c.owner == owner, saved_agents.c.name == fold(name)))
+
+    def _load(self, id_: str, number: int) -> Version:
+        row = self._db.rows(select(versions).where(versions.c.design_id == id_, versions.c.number == number))[0]
+        pins = frozenset((target, field) for target, field in row.pins)
+        return Version(number, Design.model_validate(row.design), pins, row.undo_to)

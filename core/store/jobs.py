@@ -1,0 +1,193 @@
+"""Jobs, and the commands that people append to them."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from pydantic import Field, ValidationError
+from sqlalchemy import ColumnElement, bindparam, delete, func, select, update
+
+from ..errors import BadInput
+from ..execution.controls import COMMAND, Command, Controls
+from ..llm.messages import Json
+from ..text import fold
+from ..values import Value
+from .database import AnyRow, Database
+from .designs import new_id
+from .tables import attempts, calls, commands, jobs, votes
+
+Status = Literal["queued", "running", "paused", "done", "failed", "cancelled"]
+ACTIVE = ("queued", "running")
+
+_ONE = select(jobs).where(jobs.c.id == bindparam("job"))
+_COMMANDS = (
+    select(commands.c.id, commands.c.command)
+    .where(commands.c.job_id == bindparam("job"), commands.c.id > bindparam("after"))
+    .order_by(commands.c.id)
+)
+
+
+class Caps(Value):
+    """The most that a job may use in all. Reaching one pauses it."""
+
+    calls: int | None = Field(None, ge=0, le=10**15)
+    tokens: int | None = Field(None, ge=0, le=10**15)
+    cost: float | None = Field(None, ge=0, allow_inf_nan=False)
+
+    @classmethod
+    def given(cls, **caps: float | None) -> Self:
+        try:
+            return cls.model_validate(caps)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise BadInput(f"The cap on {fault['loc'][0]} cannot be {fault['input']}. {fault['msg']}.") from None
+
+
+@dataclass(frozen=True)
+class Spent:
+    calls: int
+    prompt_tokens: int
+    completion_tokens: int
+    cached_tokens: int
+    cost: float | None
+    """None unless every reply had a price."""
+    guessed: bool
+    """The endpoint did not count some reply's tokens, so they were estimated."""
+    seconds: float
+    """Time at work. Pauses do not count."""
+
+    @property
+    def tokens(self) -> int:
+        return self.prompt_tokens + self.completion_tokens
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    owner: str
+    kind: str
+    title: str
+    design_id: str
+    """The chain of versions that it works on."""
+    source_id: str
+    """The listed design that a run was started from."""
+    parent_id: str
+    """The run that this one took steps over from, or is compared with."""
+    spec: Json
+    status: Status
+    message: str
+    """Why it failed or paused."""
+    activity: str
+    outcome: Json
+    place: str
+    model: str
+    caps: Caps
+    spent: Spent
+    created: float
+    updated: float
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in ACTIVE
+
+
+class JobStore:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def create(self, owner: str, kind: str, title: str, spec: Value, **more: object) -> str:
+        id_, now = new_id(), time.time()
+        usual = {"status": "queued", "words": fold(title), "outcome": {}, "created": now, "updated": now}
+        self._db.insert(jobs, id=id_, owner=owner, kind=kind, title=title, spec=spec, **usual | more)
+        return id_
+
+    def find(self, id_: str, lock: bool = False) -> Job | None:
+        row = self._db.row(_ONE.with_for_update() if lock else _ONE, {"job": id_})
+        return _job(row) if row else None
+
+    def where(self, limit: int | None = None, **equal: object) -> list[Job]:
+        """Newest first."""
+        return self._list([jobs.c[name] == value for name, value in equal.items()], limit, 0)
+
+    def active(self) -> list[Job]:
+        return self._list([jobs.c.status.in_(ACTIVE)], None, 0)
+
+    def search(self, owner: str, kind: str, words: str, limit: int | None, offset: int) -> tuple[list[Job], int]:
+        found = [jobs.c.words.contains(word, autoescape=True) | (jobs.c.id == word) for word in fold(words).split()]
+        where = [jobs.c.owner == owner, jobs.c.kind == kind, *found]
+        return self._list(where, limit, offset), self._db.rows(select(func.count()).where(*where))[0][0]
+
+    def change(self, id_: str, **values: object) -> None:
+        self._db.write(update(jobs).where(jobs.c.id == id_).values(values))
+
+    def set_caps(self, id_: str, caps: Caps) -> None:
+        self.change(id_, max_calls=caps.calls, max_tokens=caps.tokens, max_cost=caps.cost)
+
+    def delete(self, id_: str) -> None:
+        self._db.write(delete(jobs).where(jobs.c.id == id_))
+
+    def command(self, id_: str, *given: Command) -> None:
+        with self._db.transaction():
+            self.find(id_, lock=True)  # so that no command slips past a job as it settles
+            for command in given:
+                self._db.insert(commands, job_id=id_, command=command, created=time.time())
+
+    def commands(self, id_: str, after: int = 0) -> list[tuple[int, Command]]:
+        rows = self._db.rows(_COMMANDS, {"job": id_, "after": after})
+        return [(row.id, COMMAND.validate_python(row.command)) for row in rows]
+
+    def controls(self, id_: str) -> Controls:
+        return Controls().after(command for _, command in self.commands(id_))
+
+    def vote(self, owner: str, one: str, other: str, winner: str) -> None:
+        """`winner` is one of the two runs, or empty for a tie."""
+        first, second = sorted((one, other))
+        self._db.upsert(votes, ["winner"], owner=owner, first_id=first, second_id=second, winner=winner)
+
+    def voted(self, owner: str, one: str, other: str) -> str | None:
+        first, second = sorted((one, other))
+        mine = votes.c.owner == owner, votes.c.first_id == first, votes.c.second_id == second
+        row = self._db.row(select(votes.c.winner).where(*mine))
+        return row.winner if row else None
+
+    def wake(self, id_: str) -> None:
+        asleep = jobs.c.id == id_, jobs.c.status.in_(("paused", "failed"))
+        self._db.write(update(jobs).where(*asleep).values(status="queued", message="", updated=time.time()))
+
+    def claim(self, id_: str) -> Job | None:
+        """For the one process that may advance the job now. Clears up after one that died."""
+        with self._db.transaction():
+            if (job := self.find(id_, lock=True)) is None or not job.is_active:
+                return None
+            self.change(id_, status="running", message="", held_tokens=0, held_cost=0, updated=time.time())
+            cut_off = {"state": "interrupted", "error": "Stopped before the reply was complete."}
+            self._db.write(update(calls).where(calls.c.job_id == id_, calls.c.state == "open").values(cut_off))
+            stopped = attempts.c.job_id == id_, attempts.c.status.in_(("running", "failed"))
+            self._db.write(update(attempts).where(*stopped).values(status="paused", error=""))
+            return self.find(id_)
+
+    def settle(self, id_: str, status: Status, message: str, seconds: float, heeded: int) -> bool:
+        """False if a command came after the one last `heeded`, so that the job has to look again."""
+        with self._db.transaction():
+            job = self.find(id_, lock=True)
+            self.change(id_, activity="", seconds=jobs.c.seconds + seconds, updated=time.time())
+            if job is None or not job.is_active:
+                return True
+            if self.commands(id_, after=heeded):
+                return False
+            self.change(id_, status=status, message=message.replace("\0", ""))
+            return True
+
+    def _list(self, where: Sequence[ColumnElement[bool]], limit: int | None, offset: int) -> list[Job]:
+        query = select(jobs).where(*where).order_by(jobs.c.created.desc()).limit(limit).offset(offset)
+        return [_job(row) for row in self._db.rows(query)]
+
+
+def _job(row: AnyRow) -> Job:
+    cost = row.cost if row.priced and not row.unpriced else None
+    counts = row.calls, row.prompt_tokens, row.completion_tokens, row.cached_tokens
+    fields: Json = {name: getattr(row, name) or "" for name in ("design_id", "source_id", "parent_id")}
+    fields["caps"] = Caps(calls=row.max_calls, tokens=row.max_tokens, cost=row.max_cost)
+    fields["spent"] = Spent(*counts, cost, row.guessed > 0, row.seconds)
+    return Job(**fields, **{name: getattr(row, name) for name in Job.__dataclass_fields__.keys() - fields.keys()})

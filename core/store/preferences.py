@@ -1,0 +1,98 @@
+"""What Settings stores, and how the environment overrides it. Secrets stay out of the database."""
+
+import json
+import os
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import TypeVar
+
+from filelock import FileLock
+from pydantic import Field, TypeAdapter, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+from sqlalchemy import select
+
+from ..errors import BadInput, StudioError
+from ..llm.endpoint import OPENAI_URL, Connection, Endpoint, clean_key, clean_url
+from ..tools.settings import TAVILY_KEY, ToolSettings
+from ..values import Value
+from .database import Database
+from .tables import preferences
+
+Preference = TypeVar("Preference", bound=Value)
+
+
+class Environment(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="AUTOAGENTS_", env_ignore_empty=True, str_strip_whitespace=True)
+
+    home: Path | None = None
+    model: str = ""
+    builtin_model: str = ""
+    base_url: str = Field("", validation_alias="OPENAI_BASE_URL")
+    api_key: str = Field("", validation_alias="OPENAI_API_KEY", repr=False)
+    tavily_key: str = Field("", validation_alias=TAVILY_KEY, repr=False)
+
+
+class Secrets:
+    """A file that only its owner can read. A model's key is filed under the address that it was given for."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+
+    def read(self) -> dict[str, str]:
+        try:
+            return TypeAdapter(dict[str, str]).validate_json(self._file.read_bytes()) if self._file.exists() else {}
+        except ValidationError:
+            raise StudioError(f"{self._file} is damaged. Delete it, and enter your keys again in Settings.") from None
+
+    def change(self, changes: dict[str, str]) -> None:
+        """An empty value removes a secret."""
+        with FileLock(self._file.with_suffix(".lock")):
+            kept = {name: secret for name, secret in (self.read() | changes).items() if secret}
+            with NamedTemporaryFile("w", dir=self._file.parent, delete=False) as draft:  # made with mode 600
+                json.dump(kept, draft)
+            os.replace(draft.name, self._file)  # noqa: PTH105
+
+
+class Preferences:
+    def __init__(self, database: Database, home: Path, environment: Environment) -> None:
+        self._db = database
+        self.environment = environment
+        self.secrets = Secrets(home / "secrets.json")
+
+    def get(self, name: str, form: type[Preference]) -> Preference | None:
+        row = self._db.row(select(preferences.c.value).where(preferences.c.name == name))
+        return form.model_validate(row.value) if row else None
+
+    def put(self, name: str, value: Value) -> None:
+        self._db.upsert(preferences, ["value"], name=name, value=value)
+
+    def tools(self) -> ToolSettings:
+        return self.get("tools", ToolSettings) or ToolSettings()
+
+    def tool_secrets(self) -> dict[str, str]:
+        given = self.environment.tavily_key
+        return self.secrets.read() | ({TAVILY_KEY: given} if given else {})
+
+    def key_for(self, url: str) -> str:
+        """OPENAI_API_KEY belongs to OPENAI_BASE_URL, or without that to OpenAI, and to no other address."""
+        env = self.environment
+        if env.api_key and url == (clean_url(env.base_url) if env.base_url else OPENAI_URL):
+            return clean_key(env.api_key)
+        return self.secrets.read().get(url, "")
+
+    def endpoint(self) -> Endpoint:
+        env, saved = self.environment, self.get("connection", Connection) or Connection()
+        url = clean_url(env.base_url) if env.base_url else OPENAI_URL if env.model and env.api_key else saved.url
+        # The models that were chosen for one address mean nothing at another.
+        chosen = saved if url == saved.url and not env.model else Connection(url=url, prices=saved.prices)
+        chosen = chosen.but(model=env.model or chosen.model, built_in=env.builtin_model or saved.built_in)
+        if env.model and not url:
+            raise BadInput(
+                f"AUTOAGENTS_MODEL names '{env.model}', but nothing says where it runs. Set OPENAI_BASE_URL, "
+                "or OPENAI_API_KEY for OpenAI. To use the built-in model, unset AUTOAGENTS_MODEL."
+            )
+        if url and not chosen.model:
+            raise BadInput(
+                f"No model is chosen for the endpoint {url}. Set AUTOAGENTS_MODEL, or choose one in Settings."
+            )
+        return Endpoint(chosen, self.key_for(url) if url else "")

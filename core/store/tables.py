@@ -1,0 +1,197 @@
+"""The database's tables. Every change here needs a migration, and a test holds the two together."""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+from sqlalchemy.types import TypeEngine
+
+metadata = MetaData()
+
+Document = JSON(none_as_null=True)
+
+
+def _column(name: str, kind: type[TypeEngine[Any]] | TypeEngine[Any], default: object = None) -> Column[Any]:
+    return Column(name, kind, nullable=False, default=default)
+
+
+def _part_of(name: str, whole: str, primary_key: bool = False) -> Column[Any]:
+    key = ForeignKey(f"{whole}.id", ondelete="CASCADE")
+    return Column(name, key, nullable=False, primary_key=primary_key, index=not primary_key)
+
+
+designs = Table(
+    "designs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _column("owner", Text),
+    _column("shelf", Text),
+    _column("title", Text),
+    _column("words", Text),  # the title and task, folded, for searching
+    _column("head", Integer),
+    Column("based_on", Text),
+    _column("updated", Double),
+    Index("designs_by_owner", "owner", "shelf", "updated"),
+)
+
+versions = Table(
+    "versions",
+    metadata,
+    _part_of("design_id", "designs", primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    _column("author", Text),
+    _column("note", Text),
+    _column("design", Document),
+    _column("pins", Document),
+    Column("undo_to", Integer),
+    _column("created", Double),
+)
+
+findings = Table(
+    "findings",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _part_of("design_id", "designs"),
+    _column("finding", Document),
+)
+
+reviews = Table(
+    "reviews",
+    metadata,
+    _part_of("design_id", "designs", primary_key=True),
+    Column("round", Integer, primary_key=True, autoincrement=False),
+    _column("version", Integer),
+)
+
+saved_agents = Table(
+    "saved_agents",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    _column("agent", Document),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _column("owner", Text),
+    _column("kind", Text),
+    _column("title", Text),
+    _column("words", Text),
+    Column("design_id", ForeignKey("designs.id", ondelete="CASCADE"), index=True),
+    Column("source_id", Text, index=True),
+    Column("parent_id", Text, index=True),
+    _column("spec", Document),
+    _column("status", Text),
+    _column("message", Text, ""),
+    _column("activity", Text, ""),
+    _column("outcome", Document),
+    _column("place", Text, ""),
+    _column("model", Text, ""),
+    Column("max_calls", BigInteger),
+    Column("max_tokens", BigInteger),
+    Column("max_cost", Double),
+    _column("calls", BigInteger, 0),
+    _column("prompt_tokens", BigInteger, 0),
+    _column("completion_tokens", BigInteger, 0),
+    _column("cached_tokens", BigInteger, 0),
+    _column("cost", Double, 0),
+    _column("priced", BigInteger, 0),
+    _column("unpriced", BigInteger, 0),
+    _column("guessed", BigInteger, 0),
+    _column("held_tokens", BigInteger, 0),
+    _column("held_cost", Double, 0),
+    _column("seconds", Double, 0),
+    _column("created", Double),
+    _column("updated", Double),
+    Index("jobs_by_owner", "owner", "kind", "created"),
+    Index("jobs_by_status", "status"),
+)
+
+commands = Table(
+    "commands",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _part_of("job_id", "jobs"),
+    _column("command", Document),
+    _column("created", Double),
+)
+
+attempts = Table(
+    "attempts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("job_id", ForeignKey("jobs.id", ondelete="CASCADE"), nullable=False),
+    _column("step", Text),
+    _column("status", Text),
+    _column("key", Text, ""),
+    _column("engine", Text, ""),
+    _column("verdict", Text, ""),
+    _column("error", Text, ""),
+    Column("question", Document),
+    Column("origin_id", ForeignKey("attempts.id", ondelete="SET NULL"), index=True),
+    _column("reused", Boolean, False),
+    _column("started", Double),
+    Column("ended", Double),
+    _column("inputs", Document),
+    Column("result", Document),
+    Column("trace", Document),
+    Index("attempts_by_step", "job_id", "step"),
+)
+
+calls = Table(
+    "calls",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("job_id", ForeignKey("jobs.id", ondelete="CASCADE"), nullable=False),
+    _part_of("attempt_id", "attempts"),
+    _column("lane", Text),
+    _column("number", Integer),
+    _column("state", Text),
+    _column("to_model", Boolean),
+    _column("speaker", Text),
+    _column("purpose", Text),
+    Column("prompt_tokens", BigInteger),
+    Column("completion_tokens", BigInteger),
+    Column("cached_tokens", BigInteger),
+    Column("cost", Double),
+    _column("started", Double),
+    Column("ended", Double),
+    _column("error", Text, ""),
+    _column("partial", Text, ""),
+    Column("reply", Document),
+    _column("request", Document),
+    Index("calls_by_state", "job_id", "state"),
+)
+
+votes = Table(
+    "votes",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    _part_of("first_id", "jobs", primary_key=True),
+    _part_of("second_id", "jobs", primary_key=True),
+    _column("winner", Text),
+)
+
+blobs = Table(
+    "blobs",
+    metadata,
+    Column("hash", Text, primary_key=True),
+    _column("stored", Double),
+    _column("data", LargeBinary),
+)
+
+preferences = Table("preferences", metadata, Column("name", Text, primary_key=True), _column("value", Document))

@@ -1,0 +1,102 @@
+"""The one door for pages, the command line and Python callers. docs/python.md lists what is public."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self
+
+from .actions.actions import Actions
+from .actions.batch import FilePath, Order, Team
+from .actions.exports import refuse_unwritable, summary
+from .actions.workbench import Workbench
+from .design import team_file
+from .errors import BadInput
+from .jobs.runner import Runner
+from .store import Store
+from .store.jobs import Caps
+
+Report = dict[str, Any]
+
+
+class Studio:
+    """Designs and runs in one home folder. `draft`, `run` and `resume` return when the work ends or pauses."""
+
+    def __init__(self, home: FilePath | None = None) -> None:
+        self._store = Store(Path(home) if home else None)
+        self._runner = Runner(self._store)
+        self._own = self.actions()
+
+    def draft(
+        self,
+        task: str,
+        *,
+        attach: Iterable[FilePath] = (),
+        effort: str | None = None,
+        settings: Mapping[str, object] | None = None,
+    ) -> dict[str, Any]:
+        """A team and a plan for the task, in the form of a team file."""
+        job_id = self._own.batch.start_draft(Order(task, attach=attach, effort=effort, settings=settings or {}))
+        self._own.batch.wait(job_id)
+        return team_file.to_dict(self._own.batch.drafted(job_id))
+
+    def check(self, team: Team) -> dict[str, Any]:
+        """A team, or a team file, in its normal form. Raises `BadInput` if it cannot run."""
+        return team_file.to_dict(self._own.batch.checked(team))
+
+    def run(
+        self,
+        task: str | None = None,
+        *,
+        team: Team | None = None,
+        from_run: str | None = None,
+        attach: Iterable[FilePath] = (),
+        effort: str | None = None,
+        settings: Mapping[str, object] | None = None,
+        max_calls: int | None = None,
+        out: FilePath | None = None,
+    ) -> Report:
+        refuse_unwritable(out)
+        order = Order(task, team, from_run, attach, effort, settings or {})
+        return self._awaited(self._own.batch.start_run(order, Caps.given(calls=max_calls)), out)
+
+    def resume(
+        self, run_id: str, *, max_calls: int | None = None, answer: str | None = None, out: FilePath | None = None
+    ) -> Report:
+        refuse_unwritable(out)
+        self._own.batch.resume(run_id, Caps.given(calls=max_calls), answer)
+        return self._awaited(run_id, out)
+
+    def show(self, run_id: str) -> Report:
+        return self._own.exports.report(run_id)
+
+    def runs(self) -> list[Report]:
+        """Newest first."""
+        return [summary(job) for job in self._own.library.runs(limit=None)[0]]
+
+    def cancel(self, run_id: str) -> None:
+        self._own.control.cancel(self._own.runs.find(run_id).id)
+
+    def close(self) -> None:
+        self._runner.close()
+        self._store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def actions(self, user: str = "") -> Actions:
+        """Not public: what the pages and commands use."""
+        return Actions(Workbench(self._store, self._runner, user))
+
+    def take_up_work(self) -> None:
+        """Not public: at the app's start, go on with the jobs that lost their process."""
+        with suppress(BadInput):  # the pages say what is wrong with the endpoint
+            self._runner.take_up(self._store.preferences.endpoint().place)
+
+    def _awaited(self, run_id: str, out: FilePath | None) -> Report:
+        self._own.batch.wait(run_id)
+        if out:
+            self._own.exports.write(run_id, Path(out))
+        return self.show(run_id)

@@ -1,0 +1,41 @@
+import os
+
+import pytest
+
+from autoagents_studio import Studio
+from support.endpoint import ScriptedEndpoint
+from support.model import ScriptedModel
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test sees the developer's own home folder, endpoint or key."""
+    for name in os.environ:
+        if name.startswith(("OPENAI_", "AUTOAGENTS_", "TAVILY_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("AUTOAGENTS_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def model():
+    return ScriptedModel()
+
+
+@pytest.fixture
+def endpoint(model, monkeypatch):
+    with ScriptedEndpoint(model) as endpoint:
+        monkeypatch.setenv("OPENAI_BASE_URL", endpoint.url)
+        monkeypatch.setenv("AUTOAGENTS_MODEL", "scripted")
+        yield endpoint
+
+
+@pytest.fixture
+def studio(endpoint):
+    with Studio() as studio:
+        yield studio
+
+
+@pytest.fixture
+def actions(studio):
+    return studio.actions()

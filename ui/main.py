@@ -1,0 +1,19 @@
+"""The shell around every page."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from autoagents_studio.ui import routes
+from autoagents_studio.ui.session import explained, show_notices
+
+HERE = Path(__file__).parent
+
+st.set_page_config(page_icon=str(HERE / "logo.svg"), layout="wide")
+st.logo(str(HERE / "logo.svg"), size="large")
+st.html(HERE / "style.css")
+page = st.navigation([routes.page(name) for name in routes.PAGES], position="top")
+st.set_page_config(page_title=f"{page.title} · AutoAgents Studio")
+show_notices()
+with explained():
+    page.run()

@@ -1,0 +1,44 @@
+"""The pages and their addresses. Every design and run has its own, as in /run?id=…"""
+
+from pathlib import Path
+from typing import Literal, NoReturn
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+Name = Literal["home", "design", "run", "compare", "library", "settings"]
+
+FOLDER = Path(__file__).parent.parent / "pages"
+PAGES: dict[Name, str] = {
+    "home": "home",
+    "design": "account_tree",
+    "run": "play_circle",
+    "compare": "compare",
+    "library": "folder_open",
+    "settings": "settings",
+}
+
+
+def page(name: Name) -> StreamlitPage:
+    icon = f":material/{PAGES[name]}:"
+    return st.Page(FOLDER / f"{name}.py", title=name.capitalize(), icon=icon, url_path=name, default=name == "home")
+
+
+def go(name: Name, **query: str) -> NoReturn:
+    """Not from a widget's callback."""
+    st.switch_page(page(name), query_params=query)
+
+
+def link(name: Name, label: str, icon: str | None = None, **query: str) -> None:
+    """`label` is Markdown."""
+    st.page_link(page(name), label=label, icon=icon or f":material/{PAGES[name]}:", query_params=query)
+
+
+def addressed(name: Name) -> str | None:
+    """The id in the address. The navigation bar drops it, so without one it is the id that this tab last had here."""
+    id_ = st.query_params.get("id") or st.session_state.get(f"last {name}")
+    if id_:
+        st.session_state[f"last {name}"] = id_
+        if "id" not in st.query_params:
+            st.query_params["id"] = id_
+    return id_

@@ -1,0 +1,35 @@
+"""One visitor's way to the studio, and how they are told what happened."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from autoagents_studio.core.actions.actions import Actions
+from autoagents_studio.core.errors import StudioError
+
+from .server import studio
+from .text import literal
+
+
+def actions() -> Actions:
+    return studio().actions()
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """An expected failure inside ends the block, and its message is shown in that place."""
+    try:
+        yield
+    except StudioError as error:
+        st.error(literal(str(error)), icon=":material/error:")
+
+
+def notify(text: str) -> None:
+    """A toast that survives a rerun or a change of page."""
+    st.session_state.setdefault("notices", []).append(text)
+
+
+def show_notices() -> None:
+    for text in st.session_state.pop("notices", ()):
+        st.toast(literal(text))
