@@ -1,0 +1,106 @@
+"""Calls as the journal holds them: the exact messages that were sent, and what came back."""
+
+import json
+from collections.abc import Sequence
+
+import streamlit as st
+
+from autoagents_studio.core.llm.messages import Json
+from autoagents_studio.core.store.calls import Exchange
+from autoagents_studio.core.text import count, duration, money, one_line
+
+from .paging import page_of
+from .text import literal
+
+ROLES = {"system": "System message", "user": "Message", "assistant": "Earlier reply", "tool": "Tool result"}
+STATES = {"open": "at work", "failed": "failed", "interrupted": "interrupted", "set aside": "not used"}
+ENDINGS = {
+    "length": "It was cut off at the limit of tokens.",
+    "overflow": "The prompt did not fit the model's context.",
+}
+TALL_CHARACTERS = 1500
+TALL_LINES = 18
+
+
+def show_exchanges(exchanges: Sequence[Exchange], key: str) -> None:
+    """Only the call that is open is sent to the browser, for a prompt may be long."""
+    if not exchanges:
+        st.caption("No call has been made yet.")
+    with st.container(gap="xsmall"):
+        for exchange in page_of(exchanges, key):
+            label = f"**{literal(one_line(exchange.speaker))}** · {literal(exchange.purpose)}"
+            icon = "error" if exchange.error else "forum" if exchange.to_model else "build"
+            fold = st.expander(
+                f"{label} :gray[· {literal(figures(exchange))}]",
+                icon=f":material/{icon}:",
+                key=f"{key} call {exchange.id}",
+                on_change="rerun",
+            )
+            if fold.open:
+                with fold, st.container(gap="xsmall"):
+                    _show(exchange)
+
+
+def figures(exchange: Exchange) -> str:
+    facts = [STATES[exchange.state]] if exchange.state in STATES else []
+    if exchange.prompt_tokens is not None:
+        cached = f" ({exchange.cached_tokens:,} cached)" if exchange.cached_tokens else ""
+        facts.append(f"{count(exchange.prompt_tokens, 'token')} in{cached}, {exchange.completion_tokens or 0:,} out")
+    if exchange.ended:
+        facts.append(duration(exchange.ended - exchange.started))
+    if exchange.prompt_tokens is not None:
+        facts.append(f"cost {money(exchange.cost)}")
+    return " · ".join(facts)
+
+
+def verbatim(text: str, title: str = "", language: str | None = None) -> None:
+    """Text exactly as it is, with a button to copy it. `title` is plain text."""
+    if title:
+        st.caption(literal(title))
+    is_tall = len(text) > TALL_CHARACTERS or text.count("\n") > TALL_LINES
+    st.code(text, language=language, wrap_lines=True, height=380 if is_tall else "content")
+
+
+def show_arguments(arguments: Json) -> None:
+    """One block for each, so that code keeps its lines."""
+    if not arguments:
+        st.caption("No arguments.")
+    for name, value in arguments.items():
+        text = value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
+        verbatim(text, name, "python" if name == "code" else None)
+
+
+def _show(exchange: Exchange) -> None:
+    if exchange.to_model:
+        _show_request(exchange.request)
+        _show_reply(exchange.reply or {"text": exchange.partial})
+    else:
+        show_arguments(exchange.request)
+        if exchange.reply:
+            verbatim(exchange.reply.get("outcome", exchange.reply).get("text", ""), "Result")
+    if exchange.error:
+        st.error(literal(exchange.error), icon=":material/error:")
+
+
+def _show_request(request: Json) -> None:
+    for message in request.get("messages", ()):
+        if message.get("content"):
+            verbatim(message["content"], ROLES.get(message["role"], message["role"]))
+        _show_tool_calls(message, "Earlier call of")
+    with st.expander(literal(f"Other settings sent to {request.get('model', 'the model')}"), type="compact"):
+        rest = {name: value for name, value in request.items() if name != "messages"}
+        verbatim(json.dumps(rest, indent=2, ensure_ascii=False), language="json")
+
+
+def _show_reply(reply: Json) -> None:
+    for part, title in (("thoughts", "Thinking"), ("text", "Reply")):
+        if reply.get(part):
+            verbatim(reply[part], title)
+    _show_tool_calls(reply, "Reply: a call of")
+    if reply.get("finish") in ENDINGS:
+        st.warning(ENDINGS[reply["finish"]], icon=":material/warning:")
+
+
+def _show_tool_calls(message: Json, title: str) -> None:
+    for call in message.get("tool_calls") or ():
+        verbatim(call["function"]["arguments"], f"{title} {call['function']['name']}")

@@ -1,0 +1,66 @@
+"""What a job is doing this very moment: loading its model, trying again, and the replies that are streaming in."""
+
+import re
+import time
+from collections.abc import Iterator
+
+import streamlit as st
+from pydantic_core import from_json
+
+from autoagents_studio.core.actions.control import Progress
+from autoagents_studio.core.store.calls import Call
+from autoagents_studio.core.text import count, duration, one_line
+
+from .text import literal
+
+MOST_CALLS = 3
+TAIL_CHARACTERS = 420
+TAIL_LINES = 6
+JSON_START = re.compile(r'\s*(?:```(?:json)?\s*)?(?=\{\s*(?:"|$))')
+
+
+def show_activity(progress: Progress) -> None:
+    if progress.job.activity:
+        st.info(literal(progress.job.activity), icon="spinner")
+    for cause in dict.fromkeys(call.error for call in progress.retrying):
+        st.warning(literal(f"A call failed, and is being tried again. {cause}"), icon=":material/sync_problem:")
+    for call in progress.in_flight[:MOST_CALLS]:
+        with st.container(border=True, gap="xsmall"):
+            st.caption(heading(call))
+            if text := tail(readable(call.partial)):
+                st.text(text)
+    if others := len(progress.in_flight[MOST_CALLS:]):
+        st.caption(f"And {count(others, 'more call')} at work.")
+
+
+def heading(call: Call) -> str:
+    waited = duration(max(0, time.time() - call.started))
+    return f":primary[:material/pending:] **{literal(one_line(call.speaker))}** · {literal(call.purpose)} · {waited}"
+
+
+def readable(partial: str) -> str:
+    """A half-written decision as lines of words. Any other text stays as it is."""
+    if not (start := JSON_START.match(partial)):
+        return partial
+    try:
+        return "\n".join(_lines("", from_json(partial[start.end() :].rstrip("`\n"), allow_partial="trailing-strings")))
+    except ValueError:
+        return partial
+
+
+def tail(text: str) -> str:
+    whole = text.strip()
+    end = "\n".join(whole[-TAIL_CHARACTERS:].split("\n")[-TAIL_LINES:])
+    return end if end == whole else f"… {end.lstrip()}"
+
+
+def _lines(name: str, value: object) -> Iterator[str]:
+    if isinstance(value, dict):
+        for field, inner in value.items():
+            yield from _lines(field, inner)
+    elif isinstance(value, list) and any(isinstance(item, dict) for item in value):
+        for item in value:
+            yield from _lines(name, item)
+    elif name != "id" and value not in (None, "", []):
+        words = ", ".join(map(str, value)) if isinstance(value, list) else value
+        yield f"{name.replace('_', ' ').capitalize()}: {words}"
