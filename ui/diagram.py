@@ -1,0 +1,155 @@
+"""The plan as a picture: who does each step, what flows where, and how each step stands."""
+
+import html
+import textwrap
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import graphviz
+import streamlit as st
+
+from autoagents_studio.core.design.graph import Graph
+from autoagents_studio.core.design.model import Design, Step
+from autoagents_studio.core.text import one_line
+
+Tone = Literal["plain", "running", "waiting", "done", "kept", "redo", "warning", "failed", "blocked"]
+
+MOST_DRAWN = 60
+MOST_ABREAST = 3
+LINE_WIDTH = 24
+
+
+@dataclass(frozen=True)
+class Mark:
+    tone: Tone
+    note: str = ""
+    """Shown in the step's box. Without one, the tone is named there, so that colour never stands alone."""
+
+
+# For each tone its word, then ink and fill in the light theme and in the dark one.
+TONES: dict[Tone, tuple[str, tuple[str, str], tuple[str, str]]] = {
+    "plain": ("", ("#8b8fa3", "#ffffff"), ("#6b7089", "#1e202b")),
+    "running": ("Running", ("#1d4ed8", "#e6eeff"), ("#8ab4ff", "#172747")),
+    "waiting": ("Waiting", ("#7e22ce", "#f5ebff"), ("#d2a8ff", "#2c1d42")),
+    "done": ("Done", ("#15703a", "#e6f6ec"), ("#6fd694", "#142f20")),
+    "kept": ("Kept", ("#0f6b66", "#e4f5f3"), ("#63d3c7", "#122e2d")),
+    "redo": ("Redo", ("#1d4ed8", "#ffffff"), ("#8ab4ff", "#1e202b")),
+    "warning": ("Warning", ("#92560a", "#fff6e0"), ("#f2c265", "#352a12")),
+    "failed": ("Failed", ("#b91c1c", "#fdecec"), ("#ff9a9a", "#3b1a1d")),
+    "blocked": ("Blocked", ("#5f6377", "#eeeef2"), ("#9da1b5", "#191a22")),
+}
+TEXT, FAINT, ACCENT = ("#1f2233", "#e6e7ee"), ("#5f6377", "#a9adc0"), ("#4f46e5", "#a5a8fc")
+
+
+def diagram(design: Design, marks: Mapping[str, Mark], selected: str = "") -> None:
+    steps = nearby(design, selected or next((id_ for id_, mark in marks.items() if mark.tone != "plain"), ""))
+    source = _source(design, steps, marks, selected, st.context.theme.type == "dark")
+    with st.container(horizontal_alignment="center"):
+        st.graphviz_chart(source, alt="The plan: each step with its agents, and arrows to the steps that use it")
+    if len(steps) < len(design.steps):
+        st.caption(f"Showing {len(steps)} of {len(design.steps):,} steps. Select a step to see the part round it.")
+
+
+def dot(design: Design, marks: Mapping[str, Mark], selected: str = "", dark: bool = False) -> str:
+    """The whole plan, however long."""
+    return _source(design, design.steps, marks, selected, dark)
+
+
+def nearby(design: Design, centre: str) -> Sequence[Step]:
+    """The steps to draw: those fewest arrows away from the centre, then its neighbours in the plan's order."""
+    if len(design.steps) <= MOST_DRAWN:
+        return design.steps
+    graph = Graph(design.steps)
+    position = {id_: index for index, id_ in enumerate(graph.steps)}
+    centre = centre if centre in position else design.steps[0].id
+    away, queue = {centre: 0}, [centre]
+    for id_ in queue:
+        for other in graph.parents[id_] + graph.children[id_]:
+            if other not in away:
+                away[other] = away[id_] + 1
+                queue.append(other)
+    nearest = sorted(position, key=lambda id_: (away.get(id_, len(position)), abs(position[id_] - position[centre])))
+    return [graph.steps[id_] for id_ in sorted(nearest[:MOST_DRAWN], key=position.__getitem__)]
+
+
+def _source(design: Design, steps: Sequence[Step], marks: Mapping[str, Mark], selected: str, dark: bool) -> str:
+    picture = graphviz.Digraph(
+        graph_attr={"bgcolor": "transparent", "nodesep": "0.18", "ranksep": "0.3", "pad": "0.08", "tooltip": " "},
+        node_attr={"shape": "box", "fontname": "Arial", "fontsize": "10", "margin": "0.12,0.06", "width": "1.5"},
+        edge_attr={"color": TONES["plain"][2 if dark else 1][0], "arrowsize": "0.6"},
+    )
+    graph = Graph(steps)
+    levels = _levels(graph)
+    numbers = {step.id: number for number, step in enumerate(design.steps, 1)}
+    nodes = {id_: f"n{number}" for id_, number in numbers.items()}
+    first_at = {level: id_ for id_, level in reversed(levels.items())}
+    for step in graph.steps.values():
+        mark, chosen = marks.get(step.id, Mark("plain")), step.id == selected
+        ink, fill = TONES[mark.tone][2 if dark else 1]
+        picture.node(
+            nodes[step.id],
+            _label(design, step, numbers[step.id], mark, chosen, dark),
+            style="rounded,filled" + (",dashed" if mark.tone in ("redo", "blocked") else ""),
+            color=ACCENT[dark] if chosen else ink,
+            fillcolor=fill,
+            penwidth="2.4" if chosen else "1",
+            peripheries="2" if len(step.agents) > 1 else "1",
+            tooltip=_hint(step.instruction),
+        )
+        for parent in graph.parents[step.id]:
+            drop = levels[step.id] - levels[parent]
+            look = {"color": ACCENT[dark], "penwidth": "1.5"} if selected in (parent, step.id) else {}
+            flow = _hint(step.inputs or graph.steps[parent].expected_output)
+            picture.edge(nodes[parent], nodes[step.id], minlen=str(max(1, drop)), tooltip=flow, **look)
+        if levels[step.id] and not graph.parents[step.id]:
+            picture.edge(nodes[first_at[levels[step.id] - 1]], nodes[step.id], style="invis")
+    return str(picture.source)
+
+
+def _levels(graph: Graph) -> dict[str, int]:
+    """Each step's row. Many steps abreast would shrink the picture until nobody could read it."""
+    levels: dict[str, int] = {}
+    taken: Counter[int] = Counter()
+    for step in graph.ordered():
+        level = max((levels[parent] + 1 for parent in graph.parents[step.id] if parent in levels), default=0)
+        while taken[level] >= MOST_ABREAST:
+            level += 1
+        levels[step.id] = level
+        taken[level] += 1
+    return levels
+
+
+def _label(design: Design, step: Step, number: int, mark: Mark, chosen: bool, dark: bool) -> str:
+    word, ink = TONES[mark.tone][0], TONES[mark.tone][2 if dark else 1][0]
+    who = " + ".join(agent.label for agent in design.agents_of(step)) or "Nobody yet"
+    parts = [
+        _lines(f"{number}. {step.label}", 2, TEXT[dark], 10, bold=True),
+        _lines(f"Together: {who}" if len(step.agents) > 1 else who, 3, FAINT[dark], 9),
+        _lines(f"Takes: {step.inputs}" if chosen and step.inputs.strip() else "", 3, FAINT[dark], 9),
+        _lines(f"Reads: {', '.join(step.attachments)}" if step.attachments else "", 2, FAINT[dark], 9),
+        _lines("Gives the result" if number == len(design.steps) else "", 1, ACCENT[dark], 9),
+        _lines(mark.note or word, 3, FAINT[dark] if mark.tone == "plain" else ink, 9, bold=True),
+    ]
+    rows = "".join(row for part in parts for row in part)
+    return f'<<table border="0" cellspacing="0" cellpadding="1">{rows}</table>>'
+
+
+def _lines(text: str, most: int, colour: str, size: int, bold: bool = False) -> list[str]:
+    lines = textwrap.wrap(_plain(text, 200), LINE_WIDTH, max_lines=most, placeholder="…")
+    shown = (html.escape(line).replace("\\", "\\\\") for line in lines)
+    face = "<b>{}</b>" if bold else "{}"
+    return [
+        f'<tr><td><font color="{colour}" point-size="{size}">{face.format(line)}</font></td></tr>' for line in shown
+    ]
+
+
+def _hint(text: str) -> str:
+    return str(graphviz.escape(html.escape(_plain(text, 200)))) or " "
+
+
+def _plain(text: str, width: int) -> str:
+    """Graphviz reads a label as XML, which has no place for control characters."""
+    line = one_line(text, width)
+    return line if line.isprintable() else "".join(filter(str.isprintable, line))
