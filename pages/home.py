@@ -1,1 +1,20 @@
 """The Home page."""
+
+import streamlit as st
+
+from autoagents_studio.ui.home.composer import composer
+from autoagents_studio.ui.home.examples import examples
+from autoagents_studio.ui.home.model import model_choice
+from autoagents_studio.ui.home.recent import recent_work
+
+with st.container(horizontal_alignment="center"), st.container(width=960, gap="medium"):
+    with st.container(gap=None):
+        st.title("AutoAgents Studio")
+        st.markdown(
+            ":gray[Describe a task, shape the team of agents that takes it on, and see what each step is told.]"
+        )
+    with st.container():
+        composer()
+        model_choice()
+    recent_work()
+    examples()

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from autoagents_studio.prompts import render
 
@@ -53,16 +53,34 @@ class Configuration:
         return self._bench.runner.built_in.name(self.endpoint().connection.built_in)
 
     def is_chosen(self) -> bool:
-        return self.set_by_environment() or self._preferences.get("connection", Connection) is not None
+        return not self.endpoint().is_built_in or self._preferences.get("connection", Connection) is not None
 
-    def set_by_environment(self) -> bool:
-        return bool(self._preferences.environment.base_url or self._preferences.environment.model)
+    def built_in_models(self) -> list[str]:
+        from ..llm.builtin.weights import KNOWN  # slow to import
+
+        return [source.name for source in KNOWN]
+
+    def overrides(self) -> list[str]:
+        """The variables that take the place of what is saved."""
+        env = self._preferences.environment
+        given = {"OPENAI_BASE_URL": env.base_url, "AUTOAGENTS_MODEL": env.model}
+        given["AUTOAGENTS_BUILTIN_MODEL"] = "" if env.base_url or env.model else env.builtin_model
+        return [name for name, value in given.items() if value]
 
     def connection(self) -> Connection:
         return self._preferences.get("connection", Connection) or Connection()
 
-    def has_key(self, url: str) -> bool:
-        return bool(self._preferences.key_for(clean_url(url)))
+    def to_edit(self) -> Connection:
+        """What is in force, even if it still lacks a model; where the environment is unusable, what is saved."""
+        try:
+            return self._preferences.connection()
+        except BadInput:
+            return self.connection()
+
+    def key_source(self, url: str) -> Literal["environment", "saved", ""]:
+        if self._preferences.key_in_environment(url := clean_url(url)):
+            return "environment"
+        return "saved" if self._preferences.key_for(url) else ""
 
     def connect(self, connection: Connection, key: str = "") -> None:
         """Without a `key`, the one that was saved for this address stays."""

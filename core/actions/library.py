@@ -27,6 +27,10 @@ class Library:
         """One page, newest first, and how many there are in all."""
         return self._store.designs.search(self._bench.user, shelf, words, limit, offset)
 
+    def content(self, row: DesignRow) -> Design:
+        """Of a row that was listed."""
+        return self._store.designs.version(row.id, row.head).design
+
     def runs(self, words: str = "", limit: int | None = 20, offset: int = 0) -> tuple[list[Job], int]:
         page, total = self._store.jobs.search(self._bench.user, "run", words, limit, offset)
         return [self._bench.as_it_stands(job) for job in page], total

@@ -73,26 +73,38 @@ class Preferences:
         given = self.environment.tavily_key
         return self.secrets.read() | ({TAVILY_KEY: given} if given else {})
 
-    def key_for(self, url: str) -> str:
+    def key_in_environment(self, url: str) -> str:
         """OPENAI_API_KEY belongs to OPENAI_BASE_URL, or without that to OpenAI, and to no other address."""
         env = self.environment
-        if env.api_key and url == (clean_url(env.base_url) if env.base_url else OPENAI_URL):
-            return clean_key(env.api_key)
-        return self.secrets.read().get(url, "")
+        return clean_key(env.api_key) if env.api_key and url == (self._given_url() or OPENAI_URL) else ""
 
-    def endpoint(self) -> Endpoint:
+    def key_for(self, url: str) -> str:
+        return self.key_in_environment(url) or self.secrets.read().get(url, "")
+
+    def connection(self) -> Connection:
+        """What is saved, with the environment laid over it. It may lack an address or a model."""
         env, saved = self.environment, self.get("connection", Connection) or Connection()
-        url = clean_url(env.base_url) if env.base_url else OPENAI_URL if env.model and env.api_key else saved.url
+        # A saved address comes before OpenAI, or a key left in the shell would take prompts meant for a local model.
+        url = self._given_url() or saved.url or (OPENAI_URL if env.model and env.api_key else "")
         # The models that were chosen for one address mean nothing at another.
         chosen = saved if url == saved.url and not env.model else Connection(url=url, prices=saved.prices)
-        chosen = chosen.but(model=env.model or chosen.model, built_in=env.builtin_model or saved.built_in)
-        if env.model and not url:
+        return chosen.but(model=env.model or chosen.model, built_in=env.builtin_model or saved.built_in)
+
+    def endpoint(self) -> Endpoint:
+        chosen = self.connection()
+        if self.environment.model and not chosen.url:
             raise BadInput(
-                f"AUTOAGENTS_MODEL names '{env.model}', but nothing says where it runs. Set OPENAI_BASE_URL, "
+                f"AUTOAGENTS_MODEL names '{chosen.model}', but nothing says where it runs. Set OPENAI_BASE_URL, "
                 "or OPENAI_API_KEY for OpenAI. To use the built-in model, unset AUTOAGENTS_MODEL."
             )
-        if url and not chosen.model:
+        if chosen.url and not chosen.model:
             raise BadInput(
-                f"No model is chosen for the endpoint {url}. Set AUTOAGENTS_MODEL, or choose one in Settings."
+                f"No model is chosen for the endpoint {chosen.url}. Set AUTOAGENTS_MODEL, or choose one in Settings."
             )
-        return Endpoint(chosen, self.key_for(url) if url else "")
+        return Endpoint(chosen, self.key_for(chosen.url) if chosen.url else "")
+
+    def _given_url(self) -> str:
+        try:
+            return self.environment.base_url and clean_url(self.environment.base_url)
+        except BadInput as error:
+            raise BadInput(f"OPENAI_BASE_URL cannot be used. {error}") from None

@@ -1,0 +1,105 @@
+"""Typing a task, and handing it to the Planner or to a saved team."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import streamlit as st
+
+from autoagents_studio.core.design.model import Design, require_task
+from autoagents_studio.core.errors import BadInput
+from autoagents_studio.core.tools.attachments import Upload
+
+from .. import routes
+from ..session import actions, explained
+from ..settings.effort import EFFORTS, effort_input
+
+MOST_TEAMS_OFFERED = 200
+EXAMPLE_TASK = "For example: compare the three attached offers, and recommend one in a one-page memo."
+
+
+def composer() -> None:
+    # New keys empty the fields, and only a task that became a design gets them.
+    sent = st.session_state.setdefault("tasks sent", 0)
+    with st.container(border=True):
+        task = st.text_area(
+            "What should the team deliver?",
+            key=f"task {sent}",
+            height=130,
+            placeholder=EXAMPLE_TASK,
+            persist_state="session",
+        )
+        files = st.file_uploader(
+            "Attachments",
+            accept_multiple_files=True,
+            key=f"attachments {sent}",
+            help="PDF, Word, Excel, PowerPoint, CSV, HTML, Markdown, text and source files.",
+        )
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+            effort_place = st.container(width="content")
+            team = _saved_team(sent)
+            settings = team.settings if team else actions().configuration.defaults().settings
+            with effort_place:
+                effort = effort_input(settings.effort, f"effort {settings.effort}")
+            may_ask = not team and _may_ask()
+        st.caption(EFFORTS[effort])
+        with st.container(horizontal=True, vertical_alignment="center"):
+            go = st.button("Use this team" if team else "Draft a team", type="primary", icon=":material/groups:")
+            blank = st.button("Start from a blank design", type="tertiary")
+
+        if go or blank:
+            design = actions().library.team_on(team, task) if team and go else Design(task=task)
+            design = design.but(settings=settings.overridden({"effort": effort}))
+            uploads = [Upload(file.name, file.getvalue()) for file in files]
+            with explained():
+                if blank:
+                    id_ = _create(design, uploads, "Started from a blank design")
+                else:
+                    require_task(task)
+                    id_ = _create(design, uploads, "Took a saved team") if team else _draft(design, uploads, may_ask)
+                st.session_state["tasks sent"] += 1
+                routes.go("design", id=id_)
+
+
+def _saved_team(sent: int) -> Design | None:
+    """The Library names a team in the address."""
+    library = actions().library
+    teams = {row.id: row for row in library.designs("team", limit=MOST_TEAMS_OFFERED)[0]}
+    if named := st.query_params.get("team", ""):
+        with suppress(BadInput):
+            teams[named] = actions().designs.view(named).row
+    if not teams:
+        return None
+    options = ["", *teams]
+    chosen = st.selectbox(
+        "Team",
+        options,
+        index=options.index(named) if named in teams else 0,
+        format_func=lambda id_: teams[id_].title if id_ else "A new one, by the Planner",
+        key=f"team {sent} {named}",
+        width=260,
+    )
+    return library.content(teams[chosen]) if chosen else None
+
+
+def _may_ask() -> bool:
+    """The built-in model is too slow and too small to ask good questions."""
+    usual = True
+    with suppress(BadInput):  # the line about the model says what is wrong
+        usual = not actions().configuration.endpoint().is_built_in
+    hint = "Where the task is unclear, it asks up to three questions before it drafts. You can skip them."
+    return st.toggle("The Planner may ask first", usual, key=f"may ask {usual}", help=hint)
+
+
+def _draft(design: Design, uploads: Sequence[Upload], may_ask: bool) -> str:
+    try:
+        actions().configuration.endpoint()
+    except BadInput:
+        raise BadInput("No model is ready to draft with. The note below says what to set. Your task is kept.") from None
+    id_ = _create(design, uploads, "Typed the task")
+    actions().reviews.draft(id_, may_ask=may_ask)
+    return id_
+
+
+def _create(design: Design, uploads: Sequence[Upload], note: str) -> str:
+    with st.spinner("Reading the attachments" if uploads else "Starting"):
+        return actions().designs.create(actions().designs.with_uploads(design, uploads), note)

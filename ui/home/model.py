@@ -1,0 +1,54 @@
+"""Which model will do the work. A first visit is offered the choice, and may go on without making it."""
+
+import streamlit as st
+
+from autoagents_studio.core.errors import BadInput
+from autoagents_studio.core.llm.endpoint import OPENAI_URL
+
+from ..session import actions
+from ..settings.connection import connection_form
+from ..settings.in_use import ABOUT_BUILT_IN, DOWNLOAD, in_use
+from ..text import literal
+
+
+def model_choice() -> None:
+    configuration = actions().configuration
+    try:
+        endpoint = configuration.endpoint()
+    except BadInput as error:
+        st.warning(literal(str(error)), icon=":material/warning:")
+        if st.button("Choose a model"):
+            _choose()
+        return
+    if not configuration.is_chosen():
+        _first_visit()
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(f":material/memory: {in_use(endpoint)}", width="content")
+        if st.button(
+            "Connect a better one" if endpoint.is_built_in else "Change", type="tertiary", icon=":material/tune:"
+        ):
+            _choose()
+
+
+def _first_visit() -> None:
+    configuration = actions().configuration
+    with st.container(border=True):
+        st.markdown(":material/memory: **The built-in model does the work until you choose another**")
+        st.caption(f"{ABOUT_BUILT_IN} {'' if configuration.endpoint().connection.built_in else DOWNLOAD}")
+        with st.container(horizontal=True):
+            if configuration.key_source(OPENAI_URL) == "environment" and st.button(
+                "Use OpenAI with the key in your environment", help="OPENAI\\_API\\_KEY is not used unless you say so."
+            ):
+                _choose("OpenAI")
+            if st.button("Connect a provider", icon=":material/cable:"):
+                _choose("OpenAI")
+            if st.button("Keep the built-in model", type="tertiary"):
+                configuration.connect(configuration.connection())
+                st.rerun()
+
+
+@st.dialog("Choose a model", width="medium")
+def _choose(provider: str = "") -> None:
+    """A dialog, because leaving the page would drop the attachments."""
+    connection_form(provider)

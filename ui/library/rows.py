@@ -1,0 +1,33 @@
+"""How a design or a run is named in a list."""
+
+import streamlit as st
+
+from autoagents_studio.core.store.designs import DesignRow
+from autoagents_studio.core.store.jobs import Job, Status
+
+from .. import routes
+from ..text import literal
+
+COLOURS: dict[Status, str] = {
+    "queued": "gray",
+    "running": "blue",
+    "paused": "orange",
+    "done": "green",
+    "failed": "red",
+    "cancelled": "gray",
+}
+
+
+def design_link(row: DesignRow) -> None:
+    with st.container():
+        routes.link("design", literal(row.title), ":material/groups:" if row.shelf == "team" else None, id=row.id)
+
+
+def run_link(run: Job) -> None:
+    with st.container():
+        routes.link("run", literal(run.title), id=run.id)
+
+
+def status_badge(run: Job) -> str:
+    """As Markdown."""
+    return f":{COLOURS[run.status]}-badge[{run.status.capitalize()}]"
