@@ -1,1 +1,21 @@
 """The Library page."""
+
+import streamlit as st
+
+from autoagents_studio.ui.library.agents import agents_shelf
+from autoagents_studio.ui.library.designs import designs_shelf, teams_shelf
+from autoagents_studio.ui.library.importing import import_dialog
+from autoagents_studio.ui.library.runs import runs_shelf
+from autoagents_studio.ui.session import explained
+
+SHELVES = {"Designs": designs_shelf, "Runs": runs_shelf, "Teams": teams_shelf, "Agents": agents_shelf}
+
+with st.container(horizontal_alignment="center"), st.container(width=960):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title("Library")
+        if st.button("Import", type="primary", icon=":material/upload:"):
+            import_dialog()
+    for tab, shelf in zip(st.tabs(list(SHELVES), key="shelf", bind="query-params"), SHELVES.values(), strict=True):
+        if tab.open:
+            with tab, explained():
+                shelf()

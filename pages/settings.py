@@ -1,1 +1,26 @@
 """The Settings page."""
+
+import streamlit as st
+
+from autoagents_studio.ui.session import explained
+from autoagents_studio.ui.settings.defaults import defaults_section
+from autoagents_studio.ui.settings.models import models_section
+from autoagents_studio.ui.settings.prices import prices_section
+from autoagents_studio.ui.settings.servers import servers_section
+from autoagents_studio.ui.settings.tools import tools_section
+
+SECTIONS = {
+    "Models": models_section,
+    "Prices": prices_section,
+    "Tools": tools_section,
+    "MCP": servers_section,
+    "Defaults": defaults_section,
+}
+
+with st.container(horizontal_alignment="center"), st.container(width=960):
+    st.title("Settings")
+    tabs = st.tabs(list(SECTIONS), key="section", bind="query-params")
+    for tab, section in zip(tabs, SECTIONS.values(), strict=True):
+        if tab.open:
+            with tab, explained():
+                section()

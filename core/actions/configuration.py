@@ -1,8 +1,11 @@
 """The user's choice of models, tools and limits."""
 
 import asyncio
+import math
+import os
+import re
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
@@ -10,13 +13,15 @@ from autoagents_studio.prompts import render
 
 from ..design.settings import Settings
 from ..errors import BadInput
+from ..llm import prices
 from ..llm.client import Client
-from ..llm.endpoint import Connection, Endpoint, clean_key, clean_url
+from ..llm.endpoint import Connection, Endpoint, Price, clean_key, clean_url
 from ..llm.faults import ModelFault
-from ..llm.messages import Request, user
+from ..llm.messages import Request, Usage, user
 from ..store.jobs import Caps
-from ..tools import mcp_client, mcp_config
-from ..tools.settings import TAVILY_KEY, ToolSettings
+from ..text import one_line, suggest
+from ..tools import mcp_client, mcp_config, sandbox
+from ..tools.settings import TAVILY_KEY, Permission, ToolSettings
 from ..values import Value
 from .workbench import Workbench
 
@@ -24,6 +29,7 @@ Found = TypeVar("Found")
 
 TEST_TOKENS = 64
 TEST_SECONDS = 90
+REPOSITORY = re.compile(r"\w[\w.-]*/[\w.-]+(/.+\.gguf)?")
 
 
 class Defaults(Value):
@@ -87,15 +93,20 @@ class Configuration:
         endpoint = self._endpoint(connection, key)
         if endpoint.connection.url and not endpoint.connection.model:
             raise BadInput("No model is chosen. Type its name, or fetch the endpoint's list.")
+        if endpoint.is_built_in and endpoint.connection.built_in:
+            self._refuse_unknown_weights(endpoint.connection.built_in)
         if key.strip() and not endpoint.is_built_in:
             self._preferences.secrets.change({endpoint.place: endpoint.key})
         self._preferences.put("connection", endpoint.connection)
 
     def forget_key(self, url: str) -> None:
-        self._preferences.secrets.change({clean_url(url): ""})
+        self._preferences.secrets.change({clean_url(url): None})
 
     def list_models(self, connection: Connection, key: str = "") -> list[str]:
-        return self._using(self._endpoint(connection, key), Client.models)
+        endpoint = self._endpoint(connection.but(url=clean_url(connection.url)), key)
+        if not (models := self._using(endpoint, Client.models)):
+            raise BadInput("The endpoint lists no model. Load one there, or type its name.")
+        return models
 
     def try_out(self, connection: Connection, key: str = "") -> list[Trial]:
         """One tiny request to each chosen model. Nothing is saved."""
@@ -104,12 +115,28 @@ class Configuration:
             raise BadInput("Give an address and a model to test.")
 
         async def each(client: Client) -> list[Trial]:
-            models = dict.fromkeys(
-                [endpoint.model_for("agent"), endpoint.model_for("planner"), endpoint.model_for("observer")]
-            )
-            return [await _trial(client, model) for model in models]
+            return [await _trial(client, model) for model in _models_of(endpoint)]
 
         return self._using(endpoint, each)
+
+    def prices_in_use(self) -> dict[str, Price | None]:
+        endpoint = self.endpoint()
+        return {model: _price(endpoint, model) for model in _models_of(endpoint)}
+
+    def set_prices(self, rows: Iterable[tuple[str, float | None, float | None]]) -> None:
+        """Each row is a model with its prices for input and output. A row with neither is left out."""
+        own: dict[str, Price] = {}
+        for number, (model, prompt, completion) in enumerate(rows, 1):
+            if prompt is None and completion is None:
+                continue
+            if not (model := model.strip()):
+                raise BadInput(f"Row {number} has a price but no model. Type the model's name.")
+            if model in own:
+                raise BadInput(f"'{model}' has two prices. Delete one of its rows.")
+            if prompt is None or completion is None or not (0 <= prompt < math.inf and 0 <= completion < math.inf):
+                raise BadInput(f"'{model}' needs a price for both input and output. Type 0 for what is free.")
+            own[model] = Price(prompt=prompt, completion=completion)
+        self._preferences.put("connection", self.connection().but(prices=own))
 
     def defaults(self) -> Defaults:
         return self._preferences.get("defaults", Defaults) or Defaults()
@@ -121,9 +148,26 @@ class Configuration:
         return self._preferences.tools()
 
     def set_tools(self, tools: ToolSettings, tavily_key: str = "") -> None:
+        if tools.search == "searxng":
+            try:
+                tools = tools.but(searxng_url=clean_url(tools.searxng_url))
+            except BadInput:
+                raise BadInput(
+                    "SearXNG's address should be a URL such as http://localhost:8080, with no password or query."
+                ) from None
         if tavily_key.strip():
             self._preferences.secrets.change({TAVILY_KEY: clean_key(tavily_key)})
+        elif tools.search == "tavily" and not self.has_tavily_key():
+            raise BadInput("Tavily needs a key. Paste yours, or choose another search provider.")
         self._preferences.put("tools", tools)
+
+    def permit(self, name: str, permission: Permission) -> None:
+        with self._bench.store.transaction():
+            self._preferences.put("tools", self.tools().permitting(name, permission))
+
+    def missing_sandbox(self) -> str:
+        """Empty if a sandbox works here. Otherwise, how to get one."""
+        return sandbox.missing()
 
     def has_tavily_key(self) -> bool:
         return TAVILY_KEY in self._preferences.tool_secrets()
@@ -136,11 +180,23 @@ class Configuration:
             server if server.disabled else server.but(tools=asyncio.run(mcp_client.list_tools(server, secrets)))
             for server in servers
         ]
-        self._preferences.secrets.change(dict.fromkeys(before, "") | dict(secrets))
-        self._preferences.put("tools", tools.but(servers=listed))
+        # Starting them may have taken a minute, and what else was saved meanwhile must stay.
+        theirs = [name for name in before | secrets if name.startswith(mcp_config.PREFIX)]
+        self._preferences.secrets.change({name: secrets.get(name) for name in theirs})
+        self._preferences.put("tools", self.tools().but(servers=listed))
+
+    def _refuse_unknown_weights(self, choice: str) -> None:
+        known = self.built_in_models()
+        if not (choice.lower() in map(str.lower, known) or REPOSITORY.fullmatch(choice) or _is_file(choice)):
+            raise BadInput(
+                f"'{one_line(choice)}' is neither a file on this computer nor a repository such as owner/name. "
+                + suggest(choice, known)
+            )
 
     def _endpoint(self, connection: Connection, key: str) -> Endpoint:
         url = clean_url(connection.url) if connection.url.strip() else ""
+        if "your-resource" in url:  # someone may own that name, and would get the key
+            raise BadInput("The address still says YOUR-RESOURCE. Put the name of your Azure resource there.")
         names = {name: value.strip() for name, value in connection if isinstance(value, str)}
         return Endpoint(connection.but(**names | {"url": url}), clean_key(key) or self._preferences.key_for(url))
 
@@ -155,6 +211,21 @@ class Configuration:
                 await client.close()
 
         return asyncio.run(briefly())
+
+
+def _is_file(path: str) -> bool:
+    return os.path.isfile(os.path.expanduser(path))  # noqa: PTH111, PTH113 - pathlib raises on a path that cannot be
+
+
+def _models_of(endpoint: Endpoint) -> list[str]:
+    return list(dict.fromkeys(map(endpoint.model_for, ("agent", "planner", "observer"))))
+
+
+def _price(endpoint: Endpoint, model: str) -> Price | None:
+    """Asked for a thousand tokens, since a million in one request would reach the dearer rate for long prompts."""
+    prompt = prices.cost(endpoint, model, Usage(prompt_tokens=1000, completion_tokens=0))
+    completion = prices.cost(endpoint, model, Usage(prompt_tokens=0, completion_tokens=1000))
+    return None if prompt is None or completion is None else Price(prompt=prompt * 1000, completion=completion * 1000)
 
 
 async def _trial(client: Client, model: str) -> Trial:

@@ -1,16 +1,18 @@
 """Finding, renaming, copying and deleting what the person has made, and keeping teams and agents for other tasks."""
 
+from collections.abc import Mapping
+from itertools import count
 from typing import Literal
 
 from ..design.model import Agent, Design
 from ..errors import BadInput
 from ..store.designs import DesignRow, search_words
 from ..store.jobs import Job
-from ..text import one_line
+from ..text import fold, one_line
 from .control import Control
 from .designs import Designs
 from .runs import Runs
-from .workbench import Workbench
+from .workbench import NotFound, Workbench
 
 TITLE_WIDTH = 120
 
@@ -49,7 +51,7 @@ class Library:
 
     def duplicate_design(self, id_: str) -> str:
         view = self._designs.view(id_)
-        return self._designs.create(view.design, "Copied", f"{view.row.title} (copy)", view.row.shelf)
+        return self._designs.create(view.design, "Copied", _copied(view.row.title), view.row.shelf)
 
     def duplicate_run(self, id_: str) -> str:
         """A paused copy that has taken over every finished step, to steer in another direction."""
@@ -57,10 +59,14 @@ class Library:
         run = runs.find(id_)
         if not self._store.designs.head(run.design_id).design.steps:
             raise BadInput("This run has no plan yet, so there is nothing to copy. Resume it first.")
-        copy = runs.fork(run, {})
-        self.rename_run(copy, f"{run.title} (copy)")
-        if run.status == "done":
-            self._store.jobs.change(copy, status="done")
+        with self._store.transaction():
+            source = self._store.designs.find(run.source_id)
+            copy = runs.fork(run, {})
+            self.rename_run(copy, _copied(run.title))
+            if source:  # its next run still takes over from the same one
+                self._store.designs.change(source.id, based_on=source.based_on)
+            if run.status == "done":
+                self._store.jobs.change(copy, status="done", place=run.place, model=run.model)
         return copy
 
     def delete_design(self, id_: str) -> None:
@@ -86,14 +92,47 @@ class Library:
     def saved_agents(self) -> list[Agent]:
         return self._store.designs.saved_agents(self._bench.user)
 
+    def agents(self, words: str = "", limit: int = 20, offset: int = 0) -> tuple[list[Agent], int]:
+        """One page of the saved agents, by name, and how many there are in all."""
+        found = [
+            agent
+            for agent in self.saved_agents()
+            if all(
+                word in fold(f"{agent.name} {agent.description} {agent.profile} {agent.goal}")
+                for word in fold(words).split()
+            )
+        ]
+        return found[offset : offset + limit], len(found)
+
     def save_agent(self, agent: Agent) -> None:
         """It replaces a saved agent of the same name."""
         if not agent.name.strip():
             raise BadInput("The agent has no name. Give it one before you save it.")
         self._store.designs.save_agent(self._bench.user, agent)
 
+    def change_agent(self, name: str, fields: Mapping[str, object]) -> None:
+        with self._store.transaction():
+            agent = self._agent(name).but(**fields)
+            self.delete_agent(name)
+            if fold(agent.name) in self._agents():
+                raise BadInput(f"Another saved agent is called '{agent.label}'. Choose a different name.")
+            self.save_agent(agent.but(name=_title(agent.name)))
+
+    def duplicate_agent(self, name: str) -> None:
+        agent, taken = self._agent(name), self._agents()
+        names = (f"{agent.name} {number}" for number in count(2))
+        self.save_agent(agent.but(name=next(free for free in names if fold(free) not in taken)))
+
     def delete_agent(self, name: str) -> None:
         self._store.designs.delete_agent(self._bench.user, name)
+
+    def _agents(self) -> dict[str, Agent]:
+        return {fold(agent.name): agent for agent in self.saved_agents()}
+
+    def _agent(self, name: str) -> Agent:
+        if agent := self._agents().get(fold(name)):
+            return agent
+        raise NotFound(f"There is no saved agent '{one_line(name)}'. It may have been renamed or deleted.")
 
     def _delete(self, design_id: str) -> None:
         """A chain of versions takes its jobs with it."""
@@ -104,6 +143,10 @@ class Library:
         for job in jobs:
             self._bench.runner.forget(job.id)
         self._store.blobs.sweep()
+
+
+def _copied(title: str) -> str:
+    return f"{one_line(title, TITLE_WIDTH - len(' (copy)'))} (copy)"
 
 
 def _title(title: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import TypeVar
@@ -44,10 +45,10 @@ class Secrets:
         except ValidationError:
             raise StudioError(f"{self._file} is damaged. Delete it, and enter your keys again in Settings.") from None
 
-    def change(self, changes: dict[str, str]) -> None:
-        """An empty value removes a secret."""
+    def change(self, changes: Mapping[str, str | None]) -> None:
+        """None removes a secret."""
         with FileLock(self._file.with_suffix(".lock")):
-            kept = {name: secret for name, secret in (self.read() | changes).items() if secret}
+            kept = {name: secret for name, secret in {**self.read(), **changes}.items() if secret is not None}
             with NamedTemporaryFile("w", dir=self._file.parent, delete=False) as draft:  # made with mode 600
                 json.dump(kept, draft)
             os.replace(draft.name, self._file)  # noqa: PTH105

@@ -1,0 +1,53 @@
+"""The shelf of saved agents."""
+
+from functools import partial
+
+import streamlit as st
+
+from autoagents_studio.core.design.model import Agent
+from autoagents_studio.core.text import one_line
+
+from ..session import actions, explained
+from ..text import literal
+from .dialogs import delete_dialog, done, duplicate, rename_dialog
+from .shelf import menu, row, shelf
+
+TEXTS = ("description", "profile", "goal", "constraints", "suggestions")
+
+
+def agents_shelf() -> None:
+    if not shelf("agent", actions().library.agents, _agent):
+        st.caption(
+            "No saved agent yet. Save one from the team on a Design page. "
+            "The Planner is then offered it for tasks that it fits."
+        )
+
+
+def _agent(agent: Agent) -> None:
+    library, consequence = actions().library, "Designs that have this agent keep their copy."
+    with row():
+        with st.container(gap=None):
+            st.markdown(f"**{literal(agent.label)}**")
+            st.caption(literal(one_line(agent.description or agent.profile or agent.goal, 120)))
+        if st.button("Open", key=f"open {agent.name}"):
+            _edit(agent)
+        choices = {
+            "Rename": lambda: rename_dialog(agent.name, lambda new: library.change_agent(agent.name, {"name": new})),
+            "Duplicate": lambda: duplicate(partial(library.duplicate_agent, agent.name)),
+            "Delete": lambda: delete_dialog(agent.label, consequence, partial(library.delete_agent, agent.name)),
+        }
+        menu(agent.name, choices)
+
+
+@st.dialog("Saved agent", width="medium")
+def _edit(agent: Agent) -> None:
+    tools = list(dict.fromkeys([*actions().configuration.tools().known(), *agent.tools]))
+    with st.form("saved agent", border=False):
+        fields: dict[str, object] = {"name": st.text_input("Name", agent.name)}
+        fields |= {name: st.text_area(name.capitalize(), getattr(agent, name), height=68) for name in TEXTS}
+        fields["tools"] = st.multiselect("Tools", tools, agent.tools)
+        fields["model"] = st.text_input("Own model", agent.model or "", placeholder="The usual one").strip() or None
+        if st.form_submit_button("Save", type="primary"):
+            with explained():
+                actions().library.change_agent(agent.name, fields)
+                done("The agent is saved.")

@@ -1,0 +1,62 @@
+"""The shelves of designs and of saved teams."""
+
+from functools import partial
+
+import streamlit as st
+
+from autoagents_studio.core.design import tables, team_file
+from autoagents_studio.core.design.model import Design
+from autoagents_studio.core.store.designs import DesignRow
+from autoagents_studio.core.text import count
+
+from .. import routes
+from ..session import actions
+from ..text import ago
+from .dialogs import Format, delete_dialog, duplicate, export_dialog, rename_dialog
+from .rows import design_link
+from .shelf import menu, row, shelf
+
+ABOUT_EXPORTS = "Attachments go by name only. The two CSV tables hold neither the task nor the settings."
+
+
+def designs_shelf() -> None:
+    if not shelf("design", partial(actions().library.designs, "design"), _design):
+        st.caption("No design yet. Type a task or open an example on the Home page, or import a team file.")
+        routes.link("home", "Type a task")
+
+
+def teams_shelf() -> None:
+    if not shelf("team", partial(actions().library.designs, "team"), _design):
+        st.caption(
+            "No saved team yet. Save one from its Design page, or import one. A saved team takes on new tasks "
+            "with no drafting, and `autoagents mcp` offers it to other programs as a tool."
+        )
+
+
+def _design(item: DesignRow) -> None:
+    library = actions().library
+    design = library.content(item)
+    size = f"{count(len(design.agents), 'agent')} · {count(len(design.steps), 'step')}"
+    consequence = "Its versions and findings go with it. Its runs stay."
+    with row():
+        design_link(item)
+        st.caption(f"{size} · {ago(item.updated)}", width="content")
+        if item.shelf == "team" and st.button("Use on a new task", key=f"use-{item.id}"):
+            routes.go("home", team=item.id)
+        choices = {
+            "Rename": lambda: rename_dialog(item.title, partial(library.rename_design, item.id)),
+            "Duplicate": lambda: duplicate(partial(library.duplicate_design, item.id)),
+            "Export": lambda: export_dialog(item.title, ABOUT_EXPORTS, _formats(design)),
+            "Delete": lambda: delete_dialog(item.title, consequence, partial(library.delete_design, item.id)),
+        }
+        menu(item.id, choices)
+
+
+def _formats(design: Design) -> dict[str, Format]:
+    return {
+        "Team file (JSON)": (".json", partial(team_file.dumps, design, "json")),
+        "Team file (YAML)": (".yaml", partial(team_file.dumps, design, "yaml")),
+        "Workbook (Excel)": (".xlsx", partial(tables.to_xlsx, design)),
+        "Team table (CSV)": ("-team.csv", partial(tables.to_csv, design, "team")),
+        "Plan table (CSV)": ("-plan.csv", partial(tables.to_csv, design, "plan")),
+    }

@@ -1,0 +1,51 @@
+"""The shelf of runs."""
+
+from functools import partial
+
+import streamlit as st
+
+from autoagents_studio.core.store.jobs import Job
+from autoagents_studio.core.text import count, money
+
+from .. import routes
+from ..session import actions
+from ..text import ago, literal
+from .dialogs import Format, delete_dialog, duplicate, export_dialog, rename_dialog
+from .rows import run_link, status_badge
+from .shelf import menu, row, shelf
+
+ABOUT_EXPORTS = "The report and the JSON hold every prompt and reply, and so what was read from the attachments."
+
+
+def runs_shelf() -> None:
+    if not shelf("run", actions().library.runs, _run):
+        st.caption("No run yet. Open a design, and press Approve and run.")
+        routes.link("home", "Type a task")
+
+
+def _run(run: Job) -> None:
+    library, spent = actions().library, run.spent
+    cost = [] if spent.cost is None else [money(spent.cost)]
+    facts = [*(["single call"] if run.spec.get("method") else [count(spent.calls, "call")]), *cost, ago(run.created)]
+    consequence = ("It is stopped first. " if run.is_active else "") + "Its result, files and memories go with it."
+    with row():
+        run_link(run)
+        st.caption(literal(" · ".join(facts)), width="content")
+        st.markdown(status_badge(run), width=78)
+        choices = {
+            "Rename": lambda: rename_dialog(run.title, partial(library.rename_run, run.id)),
+            "Duplicate": lambda: duplicate(partial(library.duplicate_run, run.id)),
+            "Export": lambda: export_dialog(run.title, ABOUT_EXPORTS, _formats(run)),
+            "Delete": lambda: delete_dialog(run.title, consequence, partial(library.delete_run, run.id)),
+        }
+        menu(run.id, choices)
+
+
+def _formats(run: Job) -> dict[str, Format]:
+    exports = actions().exports
+    result: dict[str, Format] = {"Result (Markdown)": (".md", partial(exports.markdown, run.id))}
+    return (result if run.status == "done" else {}) | {
+        "Files (zip)": (".zip", partial(exports.zip, run.id)),
+        "Report (HTML)": (".html", partial(exports.html, run.id)),
+        "Whole run (JSON)": (".json", partial(exports.json, run.id)),
+    }

@@ -1,0 +1,59 @@
+"""What every shelf has: a search field, one page of rows, and a menu on each row."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from autoagents_studio.core.text import count
+
+Item = TypeVar("Item")
+
+PAGE_SIZE = 15
+ICONS = {"Rename": "edit", "Duplicate": "content_copy", "Export": "download", "Delete": "delete"}
+
+
+def shelf(
+    noun: str, search: Callable[[str, int, int], tuple[Sequence[Item], int]], show: Callable[[Item], None]
+) -> bool:
+    """`search` takes the words, a limit and an offset, so only one page is ever read. False if the shelf is bare."""
+    label = f"Search {noun}s"
+    words = st.text_input(
+        label, key=label, type="search", live=True, placeholder=label, label_visibility="collapsed"
+    ).strip()
+    key = f"page of {noun}s {words}"
+    page = st.session_state.get(key, 1)
+    items, total = search(words, PAGE_SIZE, (page - 1) * PAGE_SIZE)
+    pages = -(-total // PAGE_SIZE)
+    if page > pages > 0:  # the last row of the last page was deleted
+        page = st.session_state[key] = pages
+        items, total = search(words, PAGE_SIZE, (page - 1) * PAGE_SIZE)
+    if not total:
+        if words:
+            st.caption(f"No {noun} matches. Try fewer words.")
+        return bool(words)
+    with st.container(gap="xsmall"):
+        for item in items:
+            show(item)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(count(total, noun))
+        if pages > 1:
+            st.pagination(pages, key=key)
+    return True
+
+
+def row() -> DeltaGenerator:
+    return st.container(border=True, horizontal=True, vertical_alignment="center")
+
+
+def menu(key: str, choices: Mapping[str, Callable[[], object]]) -> None:
+    chosen = st.menu_button(
+        "More",
+        list(choices),
+        key=f"menu-{key}",
+        type="tertiary",
+        format_func=lambda name: f":material/{ICONS[name]}: {name}",
+    )
+    if chosen:
+        choices[chosen]()

@@ -1,0 +1,46 @@
+"""The MCP servers whose tools join the toolset."""
+
+import streamlit as st
+
+from autoagents_studio.core.text import count, one_line
+from autoagents_studio.core.tools.mcp_config import EXAMPLE, show_servers
+
+from ..paging import page_of
+from ..session import actions, explained, notify
+from ..text import literal
+from .tools import permission_row
+
+
+def servers_section() -> None:
+    configuration = actions().configuration
+    tools = configuration.tools()
+    # Saving makes a new field, in which stand-ins have replaced the secrets that were typed.
+    saves = st.session_state.setdefault("servers saved", 0)
+    with st.container(border=True):
+        text = st.text_area(
+            "MCP servers, in the usual JSON",
+            show_servers(tools.servers) if tools.servers else "",
+            key=f"servers {saves}",
+            height=240,
+            placeholder=EXAMPLE,
+            persist_state="session",
+        )
+        st.caption(
+            "A server's command runs on this computer with your rights, so add only what you trust. "
+            "Secrets are not shown again: leave a `<secret …>` as it is to keep its value."
+        )
+        if st.button("Connect and save", type="primary"):
+            with explained():
+                with st.spinner("Asking each server for its tools"):
+                    configuration.set_mcp_servers(text)
+                st.session_state["servers saved"] += 1
+                notify("The servers are saved.")
+                st.rerun()
+    for server in tools.servers:
+        st.subheader(literal(server.name))
+        st.caption("Switched off." if server.disabled else f"{count(len(server.tools), 'tool')} for agents.")
+        if server.tools and not server.disabled:
+            with st.container(border=True, gap="xsmall"):
+                for tool in page_of(server.tools, f"tools of {server.name}"):
+                    permission_row(tools, server.name_of(tool), one_line(tool.description))
+    st.caption("In the other direction, `autoagents mcp` offers your saved teams to any MCP client.")

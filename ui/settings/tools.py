@@ -1,0 +1,88 @@
+"""What agents may do with each tool, and how the web tools reach the outside."""
+
+import streamlit as st
+
+from autoagents_studio.core.tools.settings import SUMMARIES, Permission, ToolSettings
+
+from ..session import actions, explained, notify
+from ..text import literal
+
+PERMISSIONS: tuple[Permission, ...] = ("allow", "ask", "deny")
+SEARCHES = {"ddgs": "No key (ddgs)", "searxng": "SearXNG", "tavily": "Tavily"}
+
+
+def tools_section() -> None:
+    tools = actions().configuration.tools()
+    st.caption(
+        "With Ask, you approve each call. With Deny, the Planner is not offered the tool. A choice is saved at once."
+    )
+    with st.container(border=True, gap="xsmall"):
+        for name, summary in SUMMARIES.items():
+            permission_row(tools, name, summary[0].upper() + summary[1:])
+    _sandbox()
+    _web(tools)
+
+
+def permission_row(tools: ToolSettings, name: str, summary: str) -> None:
+    permission = tools.permission(name)
+    key = f"permit-{name}-{permission}"  # a change made in another tab makes it a new widget
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        st.markdown(f"{literal(summary)} `{name}`", width="stretch")
+        st.segmented_control(
+            f"`{name}`",
+            PERMISSIONS,
+            default=permission,
+            required=True,
+            format_func=str.capitalize,
+            key=key,
+            label_visibility="collapsed",
+            on_change=lambda: actions().configuration.permit(name, st.session_state[key]),
+        )
+
+
+def _sandbox() -> None:
+    if advice := actions().configuration.missing_sandbox():
+        st.warning(
+            "**There is no sandbox.** Each piece of Python waits for your approval, and then runs with your rights. "
+            + literal(advice.replace("`", "")),
+            icon=":material/gpp_maybe:",
+        )
+    else:
+        st.success(
+            "**The sandbox works.** Python runs without the network, your keys or your files.",
+            icon=":material/verified_user:",
+        )
+
+
+def _web(tools: ToolSettings) -> None:
+    configuration = actions().configuration
+    st.subheader("Web")
+    with st.container(border=True):
+        search = st.segmented_control(
+            "Search provider", list(SEARCHES), default=tools.search, required=True, format_func=SEARCHES.__getitem__
+        )
+        address, key, saves = tools.searxng_url, "", st.session_state.setdefault("web saved", 0)
+        if search == "searxng":
+            hint = "It needs `json` among its `search.formats`, and its limiter off."
+            address = st.text_input("SearXNG's address", address, placeholder="http://localhost:8080", help=hint)
+        elif search == "tavily":
+            note = "A key is set. Type another to replace it." if configuration.has_tavily_key() else ""
+            key = st.text_input(
+                "Tavily key", type="password", key=f"tavily {saves}", placeholder=note, autocomplete="off"
+            )
+        else:
+            st.caption("It asks public search engines, which may throttle it.")
+        hosts = st.text_area(
+            "Private hosts that agents may read pages from",
+            "\n".join(tools.allowed_hosts),
+            height=68,
+            placeholder="One on each line, such as wiki.corp or wiki.corp:8080",
+            help="Addresses on this computer and on your own network are refused unless they are listed here.",
+        )
+        if st.button("Save", type="primary"):
+            with explained():
+                allowed = hosts.replace(",", " ").replace(";", " ").split()
+                configuration.set_tools(tools.but(search=search, searxng_url=address, allowed_hosts=allowed), key)
+                st.session_state["web saved"] += 1
+                notify("The web settings are saved.")
+                st.rerun()
