@@ -1,1 +1,15 @@
-"""The Compare page."""
+"""The Compare page: two runs, or a run and a single call, side by side."""
+
+import streamlit as st
+
+from autoagents_studio.ui.compare import choice, judge, sides, vote, waiting
+
+st.header("Compare two results", anchor=False)
+if pair := choice.choose():
+    if all(side.result is not None for side in pair):
+        is_blind = vote.show(pair)
+        if not is_blind:
+            judge.show(pair)
+        sides.show(pair, is_blind)
+    else:
+        waiting.show(pair)

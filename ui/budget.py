@@ -31,9 +31,9 @@ def caps_input(caps: Caps, key: str) -> Caps:
     return Caps.given(calls=calls, tokens=tokens, cost=cost)
 
 
-def show_estimate(estimate: Estimate) -> None:
+def show_estimate(estimate: Estimate, title: str = "Estimate") -> None:
     unpriced = estimate.high.calls and estimate.high.cost is None
-    st.caption(literal(f"Estimate: {in_words(estimate)}"), help=ESTIMATE_HELP + (PRICE_HELP if unpriced else ""))
+    st.caption(literal(f"{title}: {in_words(estimate)}"), help=ESTIMATE_HELP + (PRICE_HELP if unpriced else ""))
 
 
 def in_words(estimate: Estimate) -> str:
@@ -42,7 +42,8 @@ def in_words(estimate: Estimate) -> str:
         return "no calls"
     calls = _range(f"{low.calls:,}", f"{high.calls:,}") + (" call" if high.calls == 1 else " calls")
     tokens = _range(_rounded(low.tokens), _rounded(high.tokens))
-    cost = "unknown" if None in (low.cost, high.cost) else _range(money(low.cost), money(high.cost))
+    least = low.cost if low.calls else 0
+    cost = "unknown" if None in (least, high.cost) else _range(money(least), money(high.cost))
     return f"{calls} · {tokens} tokens · cost {cost}"
 
 

@@ -33,6 +33,8 @@ class Comparisons:
         if earlier := self.single_call_of(run_id):
             return earlier
         run = self._runs.find(run_id)
+        if run.spec.get("method"):
+            raise BadInput("This run is a single call already. Compare it with a team's run.")
         design = baseline_design(self._store.designs.head(run.design_id).design, SINGLE_CALL)
         options = RunOptions(spec=RunSpec(method=SINGLE_CALL))
         with self._store.transaction():
@@ -48,6 +50,8 @@ class Comparisons:
 
     def vote(self, one: str, other: str, winner: str) -> None:
         """`winner` is one of the two, or empty for a tie."""
+        if one == other or winner not in (one, other, ""):
+            raise BadInput("A vote is between two different runs, and for one of them. Choose two runs.")
         self._store.jobs.vote(self._bench.user, self._runs.find(one).id, self._runs.find(other).id, winner)
 
     def voted(self, one: str, other: str) -> str | None:
@@ -57,6 +61,8 @@ class Comparisons:
         results = [Inspection(self._bench).delivery(id_).result for id_ in (first, second)]
         if results[0] is None or results[1] is None:
             raise BadInput("Both runs need a result before they can be judged. Let them finish.")
+        if (earlier := self.judging(first, second)) and earlier[0].is_active:
+            return earlier[0].id
         task = self._store.designs.head(self._runs.find(first).design_id).design.task
         spec, place = (
             JudgeSpec(task=task, first=results[0], second=results[1]),

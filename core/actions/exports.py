@@ -30,6 +30,7 @@ class Exports:
         """The form that docs/command-line.md promises."""
         view, delivery = self._inspection.view(run_id), self._inspection.delivery(run_id)
         job, unchecked = view.job, [f"Still open after review: {one.problem}" for one in open_findings(view.job)]
+        results = self._inspection.results(run_id, list(view.steps))
         return summary(job) | {
             "result": delivery.result,
             "verified": view.verified,
@@ -43,7 +44,7 @@ class Exports:
                 {
                     "id": id_,
                     "status": state.status,
-                    "output": delivery.outputs[id_].output if id_ in delivery.outputs else None,
+                    "output": results[id_].output if id_ in results else None,
                     "reused": state.reused,
                     "verdict": state.verdict or None,
                     "error": state.error or None,

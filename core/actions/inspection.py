@@ -1,5 +1,7 @@
 """Looking into a run: each step's state, its three memories, its calls and its files."""
 
+import time
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,14 +12,18 @@ from ..drafting.findings import Finding
 from ..errors import BadInput
 from ..execution import memory
 from ..execution.controls import Controls, Steering
-from ..execution.keys import Build
-from ..execution.records import Part, Result, Trace
+from ..execution.estimate import Estimate, estimate
+from ..execution.keys import Assignment, Build
+from ..execution.records import Finished, Part, Result, Trace
 from ..store.attempts import AttemptState
 from ..store.calls import Call, Exchange, Share
 from ..store.designs import Stamp
 from ..store.jobs import Job
+from ..store.results import ResultStore
+from ..text import BYTES_PER_TOKEN
 from .control import Control, Progress
-from .runs import Runs, build_of
+from .runs import Runs
+from .timeline import Span, timeline
 from .workbench import Workbench
 
 StepStatus = Literal["pending", "running", "waiting", "done", "failed", "blocked"]
@@ -57,7 +63,6 @@ class Delivery:
     result: str | None
     warnings: list[str]
     files: dict[str, str]
-    outputs: dict[str, Result]
 
 
 @dataclass(frozen=True)
@@ -68,8 +73,8 @@ class StepDetail:
     begun: bool
     can_steer: bool
     """Its inputs are done."""
-    long_term: list[tuple[Step, Result]]
-    """The results of its ancestors, in plan order: long-term memory as this step found it."""
+    long_term: list[Step]
+    """Its finished ancestors, in plan order. Their `results` are long-term memory as this step found it."""
     files_before: dict[str, str]
     exchanges: list[Exchange]
     steering: Steering | None
@@ -84,6 +89,7 @@ class Inspection:
         self._bench = bench
         self._store = bench.store
         self._runs = Runs(bench)
+        self._results = ResultStore(bench.store.database)
 
     def view(self, run_id: str) -> RunView:
         """Light enough to poll: it reads no output."""
@@ -101,54 +107,81 @@ class Inspection:
 
     def delivery(self, run_id: str) -> Delivery:
         run = self._runs.find(run_id)
-        build, overruled = build_of(self._store, run), self._store.jobs.controls(run_id).overruled
-        warnings = []
-        for id_, finished in build.done.items():
-            result, label = finished.result, build.graph.steps[id_].label
-            if finished.sources.key in overruled:
-                continue
-            if result.verdict == "unverified":
-                warnings.append(
-                    f"The step '{label}' is unverified: it reached its limit of rounds. {result.objections}".strip()
-                )
-            else:
-                warnings += [f"The step '{label}' is flagged. {flag}" for flag in result.flags]
-        outputs = {id_: finished.result for id_, finished in build.done.items()}
-        last = outputs.get(build.design.steps[-1].id) if build.design.steps else None
-        return Delivery(last.output if last else None, warnings, build.folder().files, outputs)
+        last = [step.id for step in self._design(run).steps[-1:]]
+        build, overruled = self._partial_build(run, last), self._store.jobs.controls(run_id).overruled
+        doubtful = self._results.doubtful(run_id)
+        warnings = [
+            warning
+            for step in build.design.steps
+            if step.id in doubtful and doubtful[step.id].sources.key not in overruled
+            for warning in _warnings(step.label, doubtful[step.id].result)
+        ]
+        result = next((build.done[id_].result.output for id_ in last if id_ in build.done), None)
+        return Delivery(result, warnings, build.folder().files)
+
+    def results(self, run_id: str, steps: Collection[str]) -> dict[str, Result]:
+        """Of those of the steps that are done."""
+        return {id_: done.result for id_, done in self._results.of_steps(self._runs.find(run_id).id, steps).items()}
 
     def step(self, run_id: str, step_id: str) -> StepDetail:
         run = self._runs.find(run_id)
-        build, tries = build_of(self._store, run), self._store.attempts.of_step(run_id, step_id)
-        if step_id not in build.graph.steps:
+        graph = Graph(self._design(run).steps)
+        if step_id not in graph.steps:
             raise BadInput("This run's plan has no such step. Choose another.")
+        ancestors, tries = graph.ancestors(step_id), self._store.attempts.of_step(run_id, step_id)
+        recalled = ancestors[: len(graph.steps[step_id].needs) + memory.MOST_DIGESTS]
+        build = self._partial_build(run, [step_id, *recalled])
+        has_inputs = all(need in build.done for need in graph.steps[step_id].needs)
         current = next((attempt for attempt in tries if attempt.status != "retired"), None)
-        assignment = build.assignment(step_id) if step_id in build.done or build.is_ready(step_id) else None
-        preview: tuple[Part, ...] = tuple(memory.recalled(assignment)) if assignment else ()
-        edits = self._store.jobs.controls(run_id).steering.get(step_id)
-        ancestors = set(build.graph.ancestors(step_id))
+        edits = self._store.jobs.controls(run_id).steering.get(step_id) if has_inputs else None
+        steering = edits if edits and build.sources(step_id).steering else None
+        if current and current.trace:
+            trace = Trace.model_validate(current.trace)
+        else:
+            trace = Trace(memory=_preview(build, step_id, steering) if has_inputs else ())
+        remembered = self._results.steps_with_one(run_id).intersection(ancestors)
         return StepDetail(
             result=build.done[step_id].result if step_id in build.done else None,
-            trace=Trace.model_validate(current.trace) if current and current.trace else Trace(memory=preview),
+            trace=trace,
             begun=current is not None,
-            can_steer=assignment is not None and not run.spec.get("method"),
-            long_term=[(build.graph.steps[id_], done.result) for id_, done in build.done.items() if id_ in ancestors],
+            can_steer=has_inputs and not run.spec.get("method"),
+            long_term=[step for step in build.design.steps if step.id in remembered],
             files_before=build.folder(step_id).files,
             exchanges=self._store.calls.exchanges(current.origin_id or current.id) if current else [],
-            steering=assignment.steering if assignment else None,
-            stale_steering=edits if assignment and not assignment.steering else None,
+            steering=steering,
+            stale_steering=None if steering else edits,
             earlier=[Result.model_validate(old.result) for old in tries if old is not current and old.result],
         )
 
     def redone(self, run_id: str) -> dict[str, str]:
         """The steps that had a result, in this run or the one that it started from, and have to be done again."""
-        run = self._runs.find(run_id)
-        build = Build(self._store.designs.head(run.design_id).design, self._store.jobs.controls(run_id).steering)
-        inherited = self._store.attempts.finished(run.parent_id) if run.parent_id and not run.spec.get("method") else {}
-        own = self._store.attempts.finished(run_id)
-        had = inherited | self._store.attempts.finished(run_id, retired=True) | own
+        run, results = self._runs.find(run_id), self._results
+        own, had = results.steps_with_one(run_id), dict[str, Finished]()
+        earlier = [(run.parent_id, False)] if run.parent_id and not run.spec.get("method") else []
+        for job_id, retired in (*earlier, (run_id, True)):
+            had |= results.of_steps(job_id, results.steps_with_one(job_id, retired) - own, retired)
+        if not had:
+            return {}
+        inputs = {need for step in self._design(run).steps if step.id in had for need in step.needs}
+        build = self._partial_build(run, inputs)
         reasons = build.take_over(had)
-        return {id_: reasons.get(id_, "it is done afresh") for id_ in build.order if id_ in had and id_ not in own}
+        return {id_: reasons.get(id_, "it is done afresh") for id_ in build.order if id_ in had}
+
+    def remaining(self, run_id: str) -> Estimate:
+        """What the unfinished steps may use. One whose output the person wrote needs a new digest at most."""
+        design, endpoint = self._design(self._runs.find(run_id)), self._store.preferences.endpoint()
+        sizes = {item.name: self._store.blobs.size(item.text) // BYTES_PER_TOKEN for item in design.attachments}
+        done, steering = self._results.steps_with_one(run_id), self._store.jobs.controls(run_id).steering
+        edited = [id_ for id_, edits in steering.items() if edits.output is not None and id_ not in done]
+        written = {id_ for id_ in edited if id_ in design.steps_by_id() and self.step(run_id, id_).steering}
+        rest = estimate(design, endpoint, sizes, done | written)
+        if written and design.settings.verify:
+            return Estimate(rest.low, estimate(design, endpoint, sizes, done).high)
+        return rest
+
+    def timeline(self, run_id: str) -> list[Span]:
+        run = self._runs.find(run_id)
+        return timeline(self._design(run), self.attempts(run_id), self.calls(run_id), run.created, time.time())
 
     def file(self, run_id: str, blob: str) -> bytes:
         """`blob` comes from this run's own results."""
@@ -177,10 +210,37 @@ class Inspection:
             if stamp.number > 1 and stamp.author != "Planner"
         ]
 
+    def _design(self, run: Job) -> Design:
+        return self._store.designs.head(run.design_id).design
+
+    def _partial_build(self, run: Job, steps: Collection[str]) -> Build:
+        """Only these results and those with files. None is checked, since one that stops holding is retired."""
+        build = Build(self._design(run), self._store.jobs.controls(run.id).steering)
+        for id_, finished in self._results.with_writers(run.id, steps).items():
+            if id_ in build.graph.steps:
+                build.add(id_, finished)
+        return build
+
 
 def open_findings(job: Job) -> list[Finding]:
     """Of unattended drafting: the findings of the last review, which no later one saw put right."""
     return [Finding.model_validate(finding) for finding in job.outcome.get("open", ())]
+
+
+def _warnings(label: str, result: Result) -> list[str]:
+    if result.verdict == "unverified":
+        return [f"The step '{label}' is unverified: it reached its limit of rounds. {result.objections}".strip()]
+    return [f"The step '{label}' is flagged. {flag}" for flag in result.flags]
+
+
+def _preview(build: Build, step_id: str, steering: Steering | None) -> tuple[Part, ...]:
+    """The ancestors that are too far off to be recalled are only counted, so the build need not hold them."""
+    graph, unread = build.graph, Result(output="")
+    ancestors = [
+        (graph.steps[id_], build.done[id_].result if id_ in build.done else unread) for id_ in graph.ancestors(step_id)
+    ]
+    step, folder, sources = graph.steps[step_id], build.folder(step_id), build.sources(step_id)
+    return tuple(memory.recalled(Assignment(build.design, step, [], ancestors, folder, steering, sources)))
 
 
 def _state(step: Step, attempt: AttemptState | None, job: Job, controls: Controls, asked: set[str]) -> StepState:

@@ -1,6 +1,6 @@
 """What ran when in a run, and what each step waited for."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..design.model import Design
@@ -10,6 +10,8 @@ from ..store.calls import Call
 DRAFTING = "@drafting"
 # Shorter gaps are the engine's own bookkeeping.
 SHORTEST_WAIT = 0.3
+# A pause of days would squeeze all the work into a hair's breadth.
+LONGEST_PAUSE = 10
 
 
 @dataclass(frozen=True)
@@ -17,7 +19,9 @@ class Span:
     step: str
     start: float
     end: float
-    """Both in seconds since the run began."""
+    """Both in seconds since the run began, with long pauses shortened."""
+    seconds: float
+    """How long it really took."""
     kind: str
     detail: str
 
@@ -25,25 +29,43 @@ class Span:
 def timeline(
     design: Design, attempts: Mapping[str, AttemptState], calls: Sequence[Call], began: float, now: float
 ) -> list[Span]:
-    by_step: dict[str, list[Call]] = {}
+    steps, by_step = design.steps_by_id(), dict[str, list[Call]]()
     for call in calls:
         by_step.setdefault(DRAFTING if call.step.startswith("@") else call.step, []).append(call)
-    drafted = max((call.ended or now for call in by_step.get(DRAFTING, ())), default=began)
+    drafted = max((_end(call, now) for call in by_step.get(DRAFTING, ())), default=began)
+    clock = _clock(calls, began, now)
+
+    def span(step: str, start: float, end: float, kind: str, detail: str) -> Span:
+        return Span(step, clock(start), clock(end), end - start, kind, detail)
 
     def spans(step: str, needs: Sequence[str], cursor: float) -> Iterator[Span]:
         inputs = {need: attempts[need].ended or now for need in needs if need in attempts}
         if inputs and (ready := min(max(inputs.values()), by_step[step][0].started)) - cursor > SHORTEST_WAIT:
-            last = design.label(max(inputs, key=inputs.__getitem__))
-            yield Span(step, cursor - began, ready - began, "Waiting for inputs", f"Waited for '{last}'")
+            last = steps[max(inputs, key=inputs.__getitem__)].label
+            yield span(step, cursor, ready, "Waiting for inputs", f"Waited for '{last}'")
             cursor = ready
         cause = "Waited for a free slot, or for you"
         for call in by_step[step]:
             if call.started - cursor > SHORTEST_WAIT:
-                yield Span(step, cursor - began, call.started - began, "Held up", cause)
-            end = call.ended or (now if call.state == "open" else call.started)
+                yield span(step, cursor, call.started, "Held up", cause)
+            end = _end(call, now)
             kind = "Failed call" if call.error else "Model call" if call.to_model else "Tool call"
-            yield Span(step, call.started - began, end - began, kind, f"{call.speaker}: {call.purpose}")
+            yield span(step, call.started, end, kind, f"{call.speaker}: {call.purpose}")
             cursor, cause = max(cursor, end), "Waited to try again" if call.error else "Waited for you, or for a cap"
 
     rows = [(DRAFTING, (), began), *((step.id, step.needs, drafted) for step in design.steps)]
-    return [span for step, needs, start in rows if step in by_step for span in spans(step, needs, start)]
+    return [one for step, needs, start in rows if step in by_step for one in spans(step, needs, start)]
+
+
+def _end(call: Call, now: float) -> float:
+    return call.ended or (now if call.state == "open" else call.started)
+
+
+def _clock(calls: Sequence[Call], began: float, now: float) -> Callable[[float], float]:
+    """From a moment to its place on the chart, where no stretch without a call is longer than `LONGEST_PAUSE`."""
+    pauses, busy_until = [], began
+    for call in sorted(calls, key=lambda call: call.started):
+        if call.started - busy_until > LONGEST_PAUSE:
+            pauses.append((busy_until + LONGEST_PAUSE, call.started))
+        busy_until = max(busy_until, _end(call, now))
+    return lambda moment: moment - began - sum(min(moment, end) - start for start, end in pauses if moment > start)

@@ -1,0 +1,111 @@
+"""Which two runs are compared. They are in the address, as in /compare?a=…&b=…"""
+
+import time
+from dataclasses import dataclass
+
+import streamlit as st
+
+from autoagents_studio.core.actions.inspection import Delivery, RunView
+from autoagents_studio.core.store.jobs import Job
+from autoagents_studio.core.text import one_line
+
+from .. import routes
+from ..session import actions, explained
+from ..text import literal
+
+MOST_OFFERED = 100
+LAST = "last compare"
+
+
+@dataclass(frozen=True)
+class Side:
+    name: str
+    """All that is said of it while the vote is blind."""
+    view: RunView
+    delivery: Delivery
+
+    @property
+    def job(self) -> Job:
+        return self.view.job
+
+    @property
+    def result(self) -> str | None:
+        return self.delivery.result
+
+    @property
+    def is_single_call(self) -> bool:
+        return bool(self.job.spec.get("method"))
+
+
+Pair = tuple[Side, Side]
+
+
+def choose() -> Pair | None:
+    """In an order that says nothing of which is which."""
+    if not st.query_params:
+        st.query_params.update(st.session_state.get(LAST, {}))
+    chosen: dict[str, Job] = {}
+    for name in ("a", "b"):
+        with explained():
+            if id_ := st.query_params.get(name):
+                chosen[name] = actions().runs.find(id_)
+    st.session_state[LAST] = {name: job.id for name, job in chosen.items()}
+    if len({job.id for job in chosen.values()}) < 2:
+        _invite(chosen)
+        return None
+    inspection, order = actions().inspection, actions().comparisons.blind_order(chosen["a"].id, chosen["b"].id)
+    first, second = (
+        Side(f"Result {n}", inspection.view(id_), inspection.delivery(id_)) for n, id_ in enumerate(order, 1)
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(literal(one_line(inspection.view(chosen["a"].id).design.task, 240)))
+        with st.popover("Choose other runs", icon=":material/swap_horiz:"):
+            _pickers(chosen)
+    if first.view.design.task != second.view.design.task:
+        st.warning("These runs had different tasks. A judge sees only the one above.", icon=":material/warning:")
+    return first, second
+
+
+def _invite(chosen: dict[str, Job]) -> None:
+    if not actions().library.runs(limit=1)[1]:
+        st.write("Once a team has run, you can set its result beside another run's, or beside a single call's.")
+        if st.button("Start with a task", type="primary", icon=":material/add:"):
+            routes.go("home")
+        return
+    st.write("Choose two different runs, or one run to set beside a single call of the same model.")
+    with st.container(width=720):
+        _pickers(chosen)
+    team = next((job for job in chosen.values() if not job.spec.get("method")), None)
+    if team and st.button("Compare with a single call", type="primary", icon=":material/compare:"):
+        routes.go("compare", a=team.id, b=actions().comparisons.start_single_call(team.id))
+
+
+def _pickers(chosen: dict[str, Job]) -> None:
+    library = actions().library
+    is_many = library.runs(limit=1)[1] > MOST_OFFERED
+    words = (
+        st.text_input("Find older runs", placeholder="Words of the task", icon=":material/search:") if is_many else ""
+    )
+    offered = {job.id: job for job in (*library.runs(words, MOST_OFFERED)[0], *chosen.values())}
+    for name, label in (("a", "One run"), ("b", "The other run")):
+        st.session_state[f"compare {name}"] = chosen[name].id if name in chosen else None
+        st.selectbox(
+            label,
+            list(offered),
+            None,
+            lambda id_: _described(offered[id_]),
+            key=f"compare {name}",
+            on_change=_address,
+            args=[name],
+            placeholder="Choose a run",
+        )
+
+
+def _address(name: str) -> None:
+    st.query_params[name] = st.session_state[f"compare {name}"] or ""
+
+
+def _described(job: Job) -> str:
+    """The id tells apart runs that are alike in all else."""
+    when = time.strftime("%d %b %H:%M", time.localtime(job.created))
+    return f"{one_line(job.title, 50)} · {when} · {job.status} · {job.id[:6]}"

@@ -1,0 +1,67 @@
+"""A model's judgement of the two results."""
+
+import streamlit as st
+
+from autoagents_studio.core.evals.judge import TIMES_IN_EACH_ORDER, Judgement
+from autoagents_studio.core.store.jobs import Job
+
+from ..progress import show_activity
+from ..session import actions, explained
+from ..text import literal, spending
+from .choice import Pair
+from .sides import called
+from .waiting import BUSY_SECONDS
+
+CALLS = 2 * TIMES_IN_EACH_ORDER
+
+
+def show(pair: Pair) -> None:
+    comparisons = actions().comparisons
+    job, judgement = comparisons.judging(pair[0].job.id, pair[1].job.id) or (None, None)
+    with st.container(border=True, gap="xsmall"), explained():
+        if job and judgement:
+            _verdict(job, judgement, pair, pair if job.parent_id == pair[0].job.id else (pair[1], pair[0]))
+        elif job and job.is_active:
+            st.fragment(_watch, run_every=BUSY_SECONDS)(job.id)
+        elif job and job.status != "cancelled":
+            st.error(literal(f"The judge has stopped. {job.message}"), icon=":material/error:")
+            if st.button("Try again", type="primary"):
+                actions().control.resume(job.id)
+                st.rerun()
+        else:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(
+                    f"**A second opinion** :gray[A model scores both results in both orders, in {CALLS} calls.]"
+                )
+                is_asked = st.button("Ask a judge", type="primary", icon=":material/balance:")
+            if is_asked:
+                comparisons.ask_judge(st.query_params["a"], st.query_params["b"])
+                st.rerun()
+
+
+def _watch(job_id: str) -> None:
+    progress = actions().control.progress(job_id)
+    if not progress.job.is_active:
+        st.rerun()
+    st.progress(min(progress.job.spent.calls, CALLS) / (CALLS + 1), "The judge is reading both results")
+    show_activity(progress)
+
+
+def _verdict(job: Job, judgement: Judgement, pair: Pair, judged: Pair) -> None:
+    """`judged` is the pair in the order that the judgement has."""
+    names = dict(zip(("first", "second"), (called(side, pair) for side in judged), strict=True))
+    high, low = sorted(judgement.means, reverse=True)
+    outcome = f"prefers {names[judgement.winner]}" if judgement.winner in names else "calls it a tie"
+    st.markdown(
+        f":primary[:material/balance:] **The judge {outcome}**, by a mean of {high:.1f} to {low:.1f} out of 10."
+    )
+    with st.expander("Its scores and reasons", type="compact"):
+        for opinion in judgement.opinions:
+            seen = [(names["first"], opinion.first), (names["second"], opinion.second)][:: -1 if opinion.swapped else 1]
+            scores = (
+                f"Answer {letter}, {name}: **{score:g}**" for letter, (name, score) in zip("AB", seen, strict=True)
+            )
+            with st.container(gap="xxsmall"):
+                st.caption(" · ".join(scores))
+                st.text(opinion.reasons)
+        st.caption(literal(f"{job.model} · {spending(job.spent)}"))

@@ -1,0 +1,51 @@
+"""Until both runs have a result. No text is shown, since seeing one written would give away which is which."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from autoagents_studio.core.errors import StudioError
+
+from .. import routes
+from ..progress import show_activity
+from ..session import actions, explained
+from ..text import literal
+from .choice import Pair, Side
+
+BUSY_SECONDS = 0.7
+IDLE_SECONDS = 3.0
+
+
+def show(pair: Pair) -> None:
+    for side in pair:
+        if side.result is None:
+            with st.container(border=True), explained():
+                _unfinished(side)
+
+
+def _unfinished(side: Side) -> None:
+    job = side.job
+    name = "The single call" if side.is_single_call else literal(f"'{job.title}'")
+    if job.is_active:
+        st.markdown(f":primary[:material/pending:] **{name} is at work.** Both results appear here when it is done.")
+    else:
+        st.markdown(f"**{name} has no result:** it {'has' if job.status == 'failed' else 'is'} {job.status}.")
+        if job.message:
+            (st.error if job.status == "failed" else st.info)(literal(job.message))
+    if job.status not in ("done", "cancelled"):
+        st.fragment(_watch, run_every=BUSY_SECONDS if job.is_active else IDLE_SECONDS)(job.id, job.status)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if job.status == "failed" and st.button("Try again", type="primary", key=f"again {job.id}"):
+            actions().runs.resume(job.id)
+            st.rerun()
+        routes.link("run", "Open this run", id=job.id)
+
+
+def _watch(job_id: str, status: str) -> None:
+    try:
+        progress = actions().control.progress(job_id)
+    except StudioError:  # it was deleted, and the whole page says so
+        st.rerun()
+    if progress.job.status != status:
+        st.rerun()
+    show_activity(replace(progress, in_flight=[]))

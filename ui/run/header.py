@@ -1,0 +1,132 @@
+"""The top of the page: which run this is, how it stands, and what can be done with it as a whole."""
+
+from pathlib import Path
+from typing import Literal
+
+import streamlit as st
+
+from autoagents_studio.core.actions.inspection import RunView
+from autoagents_studio.core.actions.runs import RunOptions
+from autoagents_studio.core.jobs.specs import RunSpec
+from autoagents_studio.core.text import count, one_line
+
+from .. import routes
+from ..session import actions, explained
+from ..text import literal, spending
+from . import downloads
+from .live import Live, hold_still
+from .marks import badge, run_mark
+from .scene import Scene, acting
+
+STYLE = Path(__file__).parent.parent / "run.css"
+
+
+def show(scene: Scene, live: Live) -> None:
+    st.html(STYLE)
+    about, buttons = st.columns([5, 4], vertical_alignment="center")
+    with about, st.container(gap="xxsmall"):
+        st.header(literal(scene.job.title), anchor=False)
+        live.slot(lambda view: st.markdown(f"{badge(run_mark(scene))} &nbsp;:small[:gray[{literal(_figures(view))}]]"))
+    with buttons, st.container(horizontal=True, horizontal_alignment="right", gap="xsmall", key="run-buttons"):
+        if scene.job.is_active:
+            _while_at_work(scene)
+        elif scene.can_resume:
+            _while_stopped(scene)
+        else:
+            _after_the_end(scene)
+        if not scene.has_ended and st.button("Cancel run", icon=":material/close:"):
+            _confirm_cancel(scene)
+        _more(scene)
+
+
+def _figures(view: RunView) -> str:
+    done = sum(state.status == "done" for state in view.steps.values())
+    steps = f"{done:,} of {count(len(view.steps), 'step')}" if len(view.steps) > 1 else ""
+    return " · ".join(filter(None, (steps, spending(view.job.spent), one_line(view.job.model, 40))))
+
+
+def _while_at_work(scene: Scene) -> None:
+    if scene.view.progress.pausing:
+        drop = "The calls in flight are finishing. Drop them instead: they are sent again when you resume."
+        if st.button("Pause now", icon=":material/pause:", help=drop):
+            with acting():
+                actions().control.pause(scene.id, now=True)
+        return
+    if scene.held and not scene.view.controls.stepwise and st.button("Resume", icon=":material/play_arrow:"):
+        with acting():
+            actions().runs.resume(scene.id)
+    if st.button("Pause", icon=":material/pause:"):
+        with acting():
+            actions().control.pause(scene.id)
+
+
+def _while_stopped(scene: Scene) -> None:
+    """Where a question or a cap holds the run, the next action is there and not here."""
+    if scene.is_capped or (scene.is_asking and not scene.view.controls.pause and not scene.held):
+        return
+    has_failed, has_steps = scene.job.status == "failed", len(scene.view.steps) > 1
+    stepping = has_steps and scene.view.controls.stepwise and not has_failed
+    label = "Try again" if has_failed else "Run to the end" if stepping else "Resume"
+    first: Literal["primary", "secondary"] = "secondary" if scene.is_asking else "primary"
+    if st.button(label, icon=":material/play_arrow:", type="secondary" if stepping else first):
+        with acting():
+            actions().runs.resume(scene.id)
+    if has_steps and st.button("Next step", icon=":material/skip_next:", type=first if stepping else "secondary"):
+        with acting():
+            actions().runs.resume(scene.id, one_step=True)
+
+
+def _after_the_end(scene: Scene) -> None:
+    is_done = scene.job.status == "done"
+    with st.popover("Download", icon=":material/download:", type="primary" if is_done else "secondary"):
+        downloads.show(scene)
+    if not scene.is_single_call:
+        _edit_and_rerun(scene, is_next=not is_done)
+
+
+def _edit_and_rerun(scene: Scene, is_next: bool = False) -> None:
+    if st.button(
+        "Edit and rerun",
+        icon=":material/edit:",
+        type="primary" if is_next else "secondary" if scene.has_ended else "tertiary",
+        help="Change the team or the plan. Only the steps that your change touches are redone.",
+    ):
+        with acting():
+            routes.go("design", id=actions().runs.reopen(scene.id))
+
+
+def _more(scene: Scene) -> None:
+    with st.popover("More", key=scene.key("more")), st.container(gap="xsmall"):
+        if not scene.is_single_call and not scene.has_ended and scene.view.steps:
+            _edit_and_rerun(scene)
+        afresh = "A new run of the same team, which takes nothing over."
+        if st.button("Run again", icon=":material/replay:", type="tertiary", help=afresh):
+            with acting():
+                routes.go("run", id=_run_again(scene))
+        if st.button("Compare with another run", icon=":material/compare:", type="tertiary"):
+            routes.go("compare", a=scene.id)
+        if scene.job.parent_id:
+            label = "Open the team's run" if scene.is_single_call else "Open the earlier run"
+            if st.button(label, icon=":material/history:", type="tertiary"):
+                routes.go("run", id=scene.job.parent_id)
+        if not scene.has_ended:
+            st.caption("Download what there is so far")
+            downloads.show(scene)
+
+
+def _run_again(scene: Scene) -> str:
+    spec = RunSpec.model_validate(scene.job.spec).but(draft_first=not scene.view.steps)
+    options = RunOptions(spec=spec, caps=scene.job.caps)
+    return actions().runs.start(scene.view.design, options, source=scene.job.source_id, title=scene.job.title)
+
+
+@st.dialog("Cancel this run?", on_dismiss="rerun")
+def _confirm_cancel(scene: Scene) -> None:
+    hold_still()
+    st.write("The calls in flight are dropped, and it cannot be resumed. A new run can take over its finished steps.")
+    with explained(), st.container(horizontal=True, horizontal_alignment="right"):
+        if st.button("Keep it"):
+            st.rerun()
+        if st.button("Yes, cancel it", type="primary"):
+            actions().control.cancel(scene.id)
+            st.rerun()

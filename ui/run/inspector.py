@@ -1,0 +1,96 @@
+"""One step: its output, its three memories, its files and its calls."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from autoagents_studio.core.actions.inspection import RunView, StepDetail, StepState
+from autoagents_studio.core.execution.records import Result
+from autoagents_studio.core.text import one_line
+
+from ..changes import show_text_diff
+from ..diagram import Mark
+from ..exchanges import show_exchanges
+from ..progress import heading, readable
+from ..session import actions
+from ..text import literal, prose
+from . import files, memories, steering
+from .live import Live
+from .marks import badge
+from .scene import Scene
+
+
+def show(scene: Scene, mark: Mark, live: Live) -> None:
+    state, detail = scene.view.steps[scene.selected], actions().inspection.step(scene.id, scene.selected)
+    key = scene.key(f"step {scene.selected}")
+    with st.container(gap="xsmall"):
+        agents = " + ".join(agent.label for agent in scene.view.design.agents_of(state.step))
+        st.markdown(f"{badge(mark)} &nbsp;**{literal(agents)}**")
+        st.caption(literal(one_line(state.step.instruction, 400)))
+        steering.show(scene, state, detail)
+    parts: dict[str, Callable[[], None]] = {
+        "Output": lambda: _output(scene, state, detail, live),
+        "Dynamic memory": lambda: memories.dynamic(scene, state.step, detail),
+        "Short-term memory": lambda: memories.short_term(detail, key),
+        "Long-term memory": lambda: memories.long_term(scene, detail, key),
+        "Files": lambda: files.of_step(scene, detail, key),
+        "Calls": lambda: _calls(state, detail, key),
+    }
+    tabs = st.tabs(list(parts), key=scene.key("part"), on_change="rerun")
+    for tab, draw in zip(tabs, parts.values(), strict=True):
+        if tab.open:
+            with tab:
+                draw()
+
+
+def _output(scene: Scene, state: StepState, detail: StepDetail, live: Live) -> None:
+    drafts = [entry for entry in detail.trace.entries if entry.kind == "draft"]
+    if state.error:
+        st.error(literal(state.error), icon=":material/error:")
+    if detail.result:
+        _doubts(detail.result, state.verdict == "overruled")
+        prose(detail.result.output)
+        if detail.earlier and detail.earlier[-1].output != detail.result.output:
+            with st.expander("What changed since it was last done", type="compact"):
+                show_text_diff(detail.earlier[-1].output, detail.result.output)
+        return
+    if state.status == "running":
+        live.slot(lambda view: _stream(view, state.step.id))
+    if detail.steering and detail.steering.output is not None:
+        st.caption("Your output. It takes effect when the run goes on.")
+        prose(detail.steering.output)
+    elif drafts:
+        st.caption(f"The latest draft, from round {drafts[-1].round}")
+        prose(drafts[-1].text)
+    elif state.status not in ("running", "failed"):
+        steps = scene.view.steps
+        missing = [steps[need].step.label for need in state.step.needs if steps[need].status != "done"]
+        waits = f" It needs {one_line(', '.join(missing), 200)} first." if missing else ""
+        st.caption(literal(f"There is no output yet.{waits}"))
+        if state.step.expected_output:
+            st.caption(literal(f"Expected: {state.step.expected_output}"))
+
+
+def _stream(view: RunView, step: str) -> None:
+    for call in view.progress.in_flight:
+        if call.step == step:
+            st.caption(heading(call))
+            prose(readable(call.partial))
+
+
+def _doubts(result: Result, is_overruled: bool) -> None:
+    objections = result.objections
+    for flag in result.flags:
+        st.warning(literal(flag), icon=":material/flag:")
+        objections = objections.replace(flag, "").strip()
+    if result.verdict == "unverified":
+        lead = "You accepted this output, though it did not pass." if is_overruled else "It did not pass in any round."
+        (st.info if is_overruled else st.warning)(f"**{lead}** {literal(objections)}", icon=":material/gavel:")
+
+
+def _calls(state: StepState, detail: StepDetail, key: str) -> None:
+    if state.reused:
+        gone = "" if detail.exchanges else " That run was deleted, and its calls with it."
+        st.caption(f"This step was kept from an earlier run, so it cost this one nothing.{gone}")
+    if detail.exchanges or not state.reused:
+        show_exchanges(detail.exchanges, key)

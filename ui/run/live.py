@@ -1,0 +1,62 @@
+"""Keeping the page up to date. Streams and figures are redrawn in place; anything else that changes redraws it all."""
+
+from collections.abc import Callable
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from autoagents_studio.core.actions.inspection import RunView
+from autoagents_studio.core.errors import StudioError
+
+from ..session import actions
+
+BUSY_SECONDS = 0.7
+IDLE_SECONDS = 3.0
+"""A stopped run may be resumed in another tab, or from the command line."""
+IN_DIALOG = "run dialog is open"
+
+Draw = Callable[[RunView], object]
+
+
+class Live:
+    def __init__(self, view: RunView) -> None:
+        self._view = view
+        self._slots: list[tuple[DeltaGenerator, Draw]] = []
+        self._is_drawn = False
+        st.session_state[IN_DIALOG] = False
+
+    def slot(self, draw: Draw) -> None:
+        """Keep this place on the page for something that changes by the second."""
+        self._slots.append((st.container(), draw))
+
+    def start(self) -> None:
+        job = self._view.job
+        every = BUSY_SECONDS if job.is_active else None if job.status in ("done", "cancelled") else IDLE_SECONDS
+        st.fragment(self._poll, run_every=every)()
+
+    def _poll(self) -> None:
+        view = self._latest() if self._is_drawn else self._view
+        self._is_drawn = True
+        for place, draw in self._slots:
+            with place:
+                draw(view)
+
+    def _latest(self) -> RunView:
+        try:
+            view = actions().inspection.view(self._view.job.id)
+        except StudioError:  # it was deleted, and the whole page says so
+            st.rerun()
+        if _pulse(view) != _pulse(self._view) and not st.session_state[IN_DIALOG]:
+            st.rerun()
+        return view
+
+
+def hold_still() -> None:
+    """Redrawing the page would close the dialog that calls this. Closing it redraws the page, and ends the hold."""
+    st.session_state[IN_DIALOG] = True
+
+
+def _pulse(view: RunView) -> object:
+    job, progress = view.job, view.progress
+    calls = job.spent.calls, [call.id for call in progress.in_flight]
+    return job.status, job.message, job.title, job.caps, progress.questions, calls, view.controls, view.steps

@@ -1,0 +1,88 @@
+"""Why the run has stopped, what going on will redo and cost, and the way out."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from autoagents_studio.core.execution.estimate import Spend
+from autoagents_studio.core.store.jobs import Caps, Job
+from autoagents_studio.core.text import count
+
+from .. import routes
+from ..budget import caps_input, show_estimate
+from ..progress import show_activity
+from ..session import actions, explained
+from ..text import literal
+from .live import Live
+from .scene import FAULT, Scene
+
+MOST_LISTED = 6
+
+
+def show(scene: Scene, live: Live) -> None:
+    job = scene.job
+    if fault := st.session_state.pop(FAULT, None):
+        st.error(literal(fault), icon=":material/error:")
+    if job.is_active:
+        live.slot(lambda view: show_activity(replace(view.progress, in_flight=[])))
+    elif job.status == "cancelled":
+        advice = "" if scene.is_single_call else " Edit and rerun starts a new run that keeps its finished steps."
+        st.info(f"This run was cancelled.{advice}", icon=":material/block:")
+    elif job.status == "failed":
+        st.error(literal(job.message), icon=":material/error:")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption("What has finished is kept, and trying again repeats none of it.", width="content")
+            routes.link("settings", "Check the model in Settings")
+    elif scene.is_capped:
+        with explained():
+            _cap_reached(scene)
+    elif job.status == "paused" and (scene.redone or not scene.is_asking):
+        _paused(scene)
+
+
+def _paused(scene: Scene) -> None:
+    steps, redone = scene.view.steps, scene.redone
+    with st.container(border=True, gap="xsmall"), explained():
+        if scene.job.message:
+            st.markdown(f":violet[:material/pause_circle:] {literal(scene.job.message)}")
+        if held := [steps[id_].step.label for id_ in scene.held if id_ in steps]:
+            others = f" and {count(len(held) - 1, 'other step')}" if held[1:] else ""
+            st.markdown(
+                f":violet[:material/pause_circle:] **Stopped before {literal(held[0])}{others}.** "
+                "You can read and edit its dynamic memory first."
+            )
+        if redone:
+            kept = sum(state.status == "done" for state in steps.values())
+            st.markdown(f":blue[:material/replay:] **{count(len(redone), 'step')} will be redone**, and {kept:,} kept.")
+            lines = [f"- {literal(steps[id_].step.label)}: {literal(why)}" for id_, why in redone.items()]
+            more = [f"- and {len(lines) - MOST_LISTED:,} more"] if lines[MOST_LISTED:] else []
+            st.markdown("\n".join(lines[:MOST_LISTED] + more))
+        elif not held and not scene.job.message:
+            st.markdown(":violet[:material/pause_circle:] **Paused.** Nothing is spent until you resume.")
+        if steps and not scene.is_single_call:
+            show_estimate(actions().inspection.remaining(scene.id), "Estimate for the rest")
+
+
+def _cap_reached(scene: Scene) -> None:
+    rest = actions().inspection.remaining(scene.id)
+    with st.form(scene.key("cap")), explained():
+        st.markdown(f":orange[:material/savings:] **{literal(scene.job.message)}** Going on repeats nothing.")
+        if scene.view.steps:
+            show_estimate(rest, "Estimate for the rest")
+        with st.container(width=640):
+            caps = caps_input(raised(scene.job, rest.high), scene.key("raised"))
+        if st.form_submit_button("Raise the cap and resume", type="primary", icon=":material/play_arrow:"):
+            actions().runs.resume(scene.id, one_step=scene.view.controls.stepwise, caps=caps)
+            st.rerun()
+
+
+def raised(job: Job, rest: Spend) -> Caps:
+    """The cap that was reached, with room for the rest and at least doubled. The others stay as they are."""
+    caps, spent = job.caps, job.spent
+    if caps.calls is not None and spent.calls >= caps.calls:
+        return caps.but(calls=max(2 * caps.calls, spent.calls + max(rest.calls, 1)))
+    if caps.tokens is not None and "tokens" in job.message:
+        return caps.but(tokens=max(2 * caps.tokens, spent.tokens + rest.tokens))
+    if caps.cost is not None:
+        return caps.but(cost=round(max(2 * caps.cost, (spent.cost or 0) + (rest.cost or 0), 0.01), 2))
+    return caps

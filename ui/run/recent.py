@@ -1,0 +1,23 @@
+"""The page without a run."""
+
+import streamlit as st
+
+from .. import routes
+from ..session import actions
+from ..text import ago, literal
+
+MOST = 8
+
+
+def show_recent() -> None:
+    runs, total = actions().library.runs(limit=MOST)
+    st.header("Choose a run" if runs else "Nothing has run yet", anchor=False)
+    st.write(
+        "Describe a task, review the team that is drafted for it, and approve it. You then watch and steer it here."
+    )
+    if st.button("Start with a task", type="primary", icon=":material/add:"):
+        routes.go("home")
+    for run in runs:
+        routes.link("run", f"{literal(run.title)} :gray[· {run.status} · {ago(run.created)}]", id=run.id)
+    if total > MOST:
+        routes.link("library", f"All {total:,} runs are in the Library")

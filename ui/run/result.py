@@ -1,0 +1,64 @@
+"""What the run delivered, and what to do with it next."""
+
+import streamlit as st
+
+from autoagents_studio.core.text import count
+
+from .. import routes
+from ..session import actions, explained
+from ..text import literal, prose
+from . import files
+from .scene import Scene
+
+MOST_WARNINGS = 8
+
+
+def show(scene: Scene) -> None:
+    delivery = actions().inspection.delivery(scene.id)
+    main, side = st.columns([5, 2], gap="medium")
+    with main:
+        show_warnings(delivery.warnings)
+        if delivery.result is None:
+            st.info("There is no result: the last step has not finished. Steps shows the work so far.")
+        else:
+            with st.container(border=True, key="run-result"):
+                prose(delivery.result)
+        if delivery.files:
+            st.subheader(count(len(delivery.files), "file"), anchor=False)
+            files.browse(scene, delivery.files, scene.key("files"))
+    if delivery.result is not None:
+        with side:
+            if not scene.is_single_call:
+                _feedback(scene)
+            _comparisons(scene)
+
+
+def show_warnings(warnings: list[str]) -> None:
+    if warnings:
+        more = [f"And {len(warnings) - MOST_WARNINGS:,} more."] if warnings[MOST_WARNINGS:] else []
+        lines = "".join(f"\n- {literal(' '.join(line.split()))}" for line in warnings[:MOST_WARNINGS] + more)
+        st.warning(f"**Before you rely on this result**\n{lines}", icon=":material/warning:")
+
+
+def _feedback(scene: Scene) -> None:
+    with st.form(scene.key("feedback")), explained():
+        st.markdown("**Want something changed?**")
+        text = st.text_area("What should change?", placeholder="Make it shorter…", label_visibility="collapsed")
+        st.caption("Only the last step is redone, in a new run. This one stays.")
+        if st.form_submit_button("Revise the result", icon=":material/rate_review:"):
+            routes.go("run", id=actions().steering.revise_result(scene.id, text))
+
+
+def _comparisons(scene: Scene) -> None:
+    comparisons, earlier = actions().comparisons, scene.job.parent_id
+    with st.container(border=True), explained():
+        st.markdown("**Did the team beat one call?**")
+        if scene.is_single_call:
+            routes.link("compare", "Compare with the team's run", a=earlier or scene.id, b=scene.id if earlier else "")
+            return
+        st.caption("The same task and attachments go to the same model once. You then judge the two results blind.")
+        label = "See the comparison" if comparisons.single_call_of(scene.id) else "Compare with a single call"
+        if st.button(label, icon=":material/compare:"):
+            routes.go("compare", a=scene.id, b=comparisons.start_single_call(scene.id))
+    if earlier:
+        routes.link("compare", "Compare with the earlier run", a=earlier, b=scene.id)

@@ -1,0 +1,98 @@
+"""What one drawing of the page knows of its run, and how the person's actions reach it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+
+import streamlit as st
+
+from autoagents_studio.core.actions.inspection import RunView
+from autoagents_studio.core.errors import BadInput, StudioError
+from autoagents_studio.core.store.jobs import Job
+
+from ..session import actions
+from ..text import literal
+
+FAULT = "run fault"
+
+
+@dataclass(frozen=True)
+class Scene:
+    view: RunView
+
+    @property
+    def job(self) -> Job:
+        return self.view.job
+
+    @property
+    def id(self) -> str:
+        return self.job.id
+
+    @property
+    def is_single_call(self) -> bool:
+        return bool(self.job.spec.get("method"))
+
+    @property
+    def has_ended(self) -> bool:
+        return self.job.status in ("done", "cancelled")
+
+    @property
+    def can_resume(self) -> bool:
+        return self.job.status in ("paused", "failed")
+
+    @property
+    def held(self) -> list[str]:
+        """The steps that wait at a breakpoint."""
+        return [question.step for question in self.view.progress.questions if question.kind == "breakpoint"]
+
+    @property
+    def is_asking(self) -> bool:
+        return any(question.kind != "breakpoint" for question in self.view.progress.questions)
+
+    @property
+    def is_capped(self) -> bool:
+        return self.job.status == "paused" and "its cap" in self.job.message
+
+    @cached_property
+    def redone(self) -> dict[str, str]:
+        """The steps to be done again, each with the reason."""
+        reasons = {} if self.has_ended else actions().inspection.redone(self.id)
+        for step, edits in self.view.controls.steering.items():
+            if reasons.get(step) == "you steered it":
+                part = "its output" if edits.output is not None else "its memory"
+                reasons[step] = "you sent it back" if edits.notes and edits.output is None else f"you edited {part}"
+        return reasons
+
+    @cached_property
+    def selected(self) -> str:
+        """The step in the address. Until the person picks one, it is the step that most needs their eye."""
+        steps = self.view.steps
+        if (picked := st.query_params.get("step", "")) in steps:
+            return picked
+        for status in ("waiting", "failed", "running", "pending"):
+            if found := next((id_ for id_, state in steps.items() if state.status == status), None):
+                return found
+        return next(reversed(steps), "")
+
+    def key(self, name: str) -> str:
+        return f"run {self.id} {name}"
+
+
+def find_scene(run_id: str | None) -> Scene | None:
+    try:
+        return Scene(actions().inspection.view(run_id)) if run_id else None
+    except BadInput as error:
+        st.session_state.pop("last run", None)
+        st.error(literal(str(error)), icon=":material/error:")
+        return None
+
+
+@contextmanager
+def acting() -> Iterator[None]:
+    """For a button in a row, where there is no room for a message. The page is drawn anew, with any fault on top."""
+    try:
+        yield
+    except StudioError as error:
+        st.session_state[FAULT] = str(error)
+    st.rerun()

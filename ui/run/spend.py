@@ -1,0 +1,70 @@
+"""What the run has used, by step and by agent, and its caps."""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from autoagents_studio.core.store.calls import Share
+from autoagents_studio.core.text import duration, money
+
+from ..budget import caps_input
+from ..session import actions, explained, notify
+from .scene import Scene
+
+
+def show(scene: Scene) -> None:
+    spent, shares = scene.job.spent, actions().inspection.shares(scene.id)
+    with st.container(horizontal=True):
+        st.metric("Calls", f"{spent.calls:,}", border=True, help="Retries count too.")
+        parts = f"{spent.prompt_tokens:,} in ({spent.cached_tokens:,} cached), {spent.completion_tokens:,} out"
+        st.metric("Tokens, estimated" if spent.guessed else "Tokens", f"{spent.tokens:,}", border=True, help=parts)
+        unpriced = "No price is known for this model. You can set one in Settings." if spent.cost is None else None
+        st.metric("Cost", money(spent.cost), border=True, help=unpriced)
+        st.metric("Time at work", duration(spent.seconds), border=True, help="Pauses do not count.")
+    if shares:
+        names = {step.id: f"{number}. {step.label}" for number, step in enumerate(scene.view.design.steps, 1)}
+        by_step, by_agent = st.columns(2, gap="medium")
+        with by_step:
+            _table(
+                "Step", shares, lambda one: "Drafting" if one.step.startswith("@") else names.get(one.step, one.step)
+            )
+        with by_agent:
+            _table("Agent", shares, lambda one: one.speaker)
+    if not scene.has_ended and not scene.is_capped:
+        _caps(scene)
+
+
+def _table(title: str, shares: Sequence[Share], name: Callable[[Share], str]) -> None:
+    groups: dict[str, list[Share]] = {}
+    for share in shares:
+        groups.setdefault(name(share), []).append(share)
+    rows = [
+        {
+            title: group,
+            "Calls": sum(one.calls for one in members),
+            "Tokens in": sum(one.prompt_tokens for one in members),
+            "Tokens out": sum(one.completion_tokens for one in members),
+            "Cost": _cost(members),
+        }
+        for group, members in groups.items()
+    ]
+    number = st.column_config.NumberColumn(format="localized")
+    formats = {"Tokens in": number, "Tokens out": number, "Cost": st.column_config.NumberColumn(format="$%.4f")}
+    st.markdown(f"**By {title.lower()}**")
+    st.dataframe(rows, hide_index=True, column_config=formats, placeholder="unknown")
+
+
+def _cost(shares: Sequence[Share]) -> float | None:
+    """A share without tokens has had no reply, and so hides no price."""
+    costs = [share.cost for share in shares if share.prompt_tokens]
+    return None if None in costs or not costs else sum(filter(None, costs))
+
+
+def _caps(scene: Scene) -> None:
+    with st.form(scene.key("caps form"), width=640), explained():
+        st.markdown("**Caps** :gray[· Reaching one pauses the run.]")
+        caps = caps_input(scene.job.caps, scene.key("caps"))
+        if st.form_submit_button("Save the caps"):
+            actions().runs.set_caps(scene.id, caps)
+            notify("The caps are saved.")
+            st.rerun()

@@ -1,0 +1,55 @@
+"""A chart of what ran when, and what it waited for."""
+
+import altair as alt
+import streamlit as st
+
+from autoagents_studio.core.actions.timeline import DRAFTING, LONGEST_PAUSE
+from autoagents_studio.core.text import duration, one_line
+
+from ..paging import page_of
+from ..session import actions
+from .scene import Scene
+
+ROWS = 40
+COLOURS = {
+    "Model call": "#6366f1",
+    "Tool call": "#14b8a6",
+    "Failed call": "#ef4444",
+    "Waiting for inputs": "#9ca3af55",
+    "Held up": "#f59e0b88",
+}
+
+
+def show(scene: Scene) -> None:
+    spans = actions().inspection.timeline(scene.id)
+    if not spans:
+        st.caption("No call has been made in this run, so there is nothing to chart.")
+        return
+    steps = enumerate(scene.view.design.steps, 1)
+    names = {DRAFTING: "Drafting"} | {step.id: f"{number}. {one_line(step.label, 40)}" for number, step in steps}
+    shown = set(page_of(list(dict.fromkeys(span.step for span in spans)), scene.key("timeline"), ROWS))
+    bars = [
+        {"Step": names[span.step], "What": span.detail, "Took": duration(span.seconds)}
+        | {"kind": span.kind, "start": span.start, "end": span.end}
+        for span in spans
+        if span.step in shown
+    ]
+    kinds = [kind for kind in COLOURS if any(bar["kind"] == kind for bar in bars)]
+    chart = (
+        alt.Chart(alt.InlineData(bars), height=alt.Step(30))
+        .mark_bar(cornerRadius=3, height=18, stroke="#8886", strokeWidth=0.5)
+        .encode(
+            alt.X("start:Q", title="Seconds", scale=alt.Scale(zero=False, nice=False), axis=alt.Axis(grid=True)),
+            alt.X2("end:Q"),
+            alt.Y("Step:N", sort=None, title=None, axis=alt.Axis(labelLimit=200)),
+            alt.Color("kind:N", title=None, legend=alt.Legend(orient="top")).scale(
+                domain=kinds, range=[COLOURS[kind] for kind in kinds]
+            ),
+            tooltip=["Step:N", "What:N", "Took:N"],
+        )
+    )
+    st.altair_chart(chart, width="stretch", alt="For each step, when it made its calls and when it waited")
+    st.caption(
+        "Point at a bar to see who was at work, or what the step waited for. "
+        f"Kept steps made no call, and longer pauses are drawn as {LONGEST_PAUSE} seconds."
+    )
