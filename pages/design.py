@@ -1,1 +1,52 @@
-"""The Design page."""
+"""The Design page: shape the team and the plan, weigh the findings, approve the run."""
+
+import streamlit as st
+
+from autoagents_studio.ui import routes
+from autoagents_studio.ui.design import (
+    approval,
+    asking,
+    attachments,
+    drafting,
+    history,
+    overview,
+    settings,
+    transfer,
+    workspace,
+)
+from autoagents_studio.ui.design.editor import opened
+
+TABS = {
+    "Team and plan": workspace.show,
+    "Attachments": attachments.show,
+    "Settings": settings.show,
+    "Reviews": history.show_reviews,
+    "Versions": history.show_versions,
+    "Runs": history.show_runs,
+    "Import and export": transfer.show,
+}
+
+editor = opened(routes.addressed("design"))
+if editor is None:
+    overview.show_none_open()
+    st.stop()
+
+with st.container(gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        overview.show_title(editor)
+        forecast = approval.show_buttons(editor)
+    approval.show_forecast(editor, forecast)
+    overview.show_trouble(editor)
+
+left, right = st.columns([5, 3], gap="medium")
+with right, st.container(key="beside"):
+    with st.container():
+        if editor.has_plan:
+            asking.show(editor)
+            drafting.show(editor)
+    overview.show_diagram(editor, forecast)
+with left:
+    for tab, show in zip(st.tabs(list(TABS), key=editor.key("tab"), on_change="rerun"), TABS.values(), strict=True):
+        if tab.open:
+            with tab:
+                show(editor)

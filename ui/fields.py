@@ -1,5 +1,6 @@
-"""Widgets that show stored values, and follow them when they change without wiping what is being typed."""
+"""Widgets that show stored values, and how every edit made in them gets back to the store."""
 
+import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -7,8 +8,8 @@ import streamlit as st
 
 from autoagents_studio.core.design.model import Agent, Step
 
-OnChange = Callable[[str, Any], object]
-"""Gets a field's name and its new value."""
+Handler = Callable[[Any, Any], object]
+"""Gets a widget's new value, then the one before."""
 
 
 def names_of(rows: Iterable[Agent | Step]) -> dict[str, str]:
@@ -23,36 +24,83 @@ def names_of(rows: Iterable[Agent | Step]) -> dict[str, str]:
     return {id_: name for name, id_ in ids.items()}
 
 
-class Fields:
-    """Inside a form, read `values` when it is sent. Outside one, `on_change` hears of each edit."""
+class Watcher:
+    """Finds edits by comparing each widget with what it last held.
 
-    def __init__(self, key: str, stored: Mapping[str, object], on_change: OnChange | None = None) -> None:
-        self._key, self._stored, self._on_change = key, stored, on_change
+    A widget's own callback is not enough: the next edit interrupts the script, callbacks included, and Streamlit
+    does not call one twice. Any use of the session may be that point, so handlers leave it alone.
+    """
+
+    def __init__(self) -> None:
+        self._watched: dict[str, tuple[Any, Handler]] = {}
+        self._lock = threading.RLock()
+
+    def watch(self, key: str, value: object, handler: Handler) -> None:
+        with self._lock:
+            self._watched[key] = self._watched.get(key, (value,))[0], handler
+
+    def collect(self) -> None:
+        for key in list(self._watched):
+            is_shown, value = key in st.session_state, st.session_state.get(key)
+            with self._lock:
+                if (watched := self._watched.pop(key, None)) and is_shown:
+                    before, handler = watched
+                    self._watched[key] = value, handler
+                    if value != before:
+                        handler(value, before)
+
+
+class Fields:
+    """Inside a form, read `values` when it is sent."""
+
+    def __init__(self, key: str, stored: Mapping[str, object]) -> None:
+        self._key, self._stored = key, stored
         self.values: dict[str, object] = {}
 
     def line(self, name: str, label: str, **look: Any) -> None:
-        self.values[name] = st.text_input(label, **self.bound(name, self._stored[name] or ""), **look)
+        value = str(self._stored[name] or "")
+        self.values[name] = st.text_input(label, value, **self.bound(name, value), **look)
 
-    def text(self, name: str, label: str, **look: Any) -> None:
-        self.values[name] = st.text_area(label, **self.bound(name, self._stored[name]), **{"height": 68, **look})
+    def text(self, name: str, label: str, height: int = 68, **look: Any) -> None:
+        value = str(self._stored[name])
+        self.values[name] = st.text_area(label, value, height, **self.bound(name, value), **look)
 
-    def picks(self, name: str, label: str, options: Mapping[str, str], **look: Any) -> None:
+    def picks(self, name: str, label: str, options: Mapping[str, str], **look: Any) -> list[str]:
         """What is stored but not among the `options` stays in the list, for the person to remove."""
         stored = self._stored[name]
         assert isinstance(stored, Sequence)
         known = {**options, **{value: value for value in stored if value not in options}}
         # The browser holds the picks by their names, so a rename must send them again.
         bound = self.bound(name, list(stored), shown=[known[value] for value in stored])
-        self.values[name] = st.multiselect(label, known, format_func=lambda id_: known.get(id_, id_), **bound, **look)
+        picked = self.values[name] = st.multiselect(
+            label, list(known), list(stored), lambda id_: known.get(id_, id_), select_all=False, **bound, **look
+        )
+        return picked
 
     def bound(self, name: str, value: object, shown: object = None) -> dict[str, Any]:
-        """The arguments that tie any widget to a field."""
-        key, state = f"{self._key} {name}", st.session_state
-        last_value, last_shown = state.get(f"{key} last", (None, None))
+        """The arguments that tie a widget to a field. A value that was changed elsewhere gets a new widget.
+
+        Writing it into the old one would let a late message from the browser put the old value back.
+        """
+        field = f"{self._key} {name}"
+        number, last_value, last_shown = st.session_state.get(field, (0, value, shown))
         renamed = value == last_value and shown != last_shown
-        if key not in state or renamed or value not in (last_value, state[key]):
-            state[key] = value
-        state[f"{key} last"] = value, shown
-        if (on_change := self._on_change) is None:
-            return {"key": key}
-        return {"key": key, "on_change": lambda: on_change(name, state[key])}
+        if renamed or value not in (last_value, st.session_state.get(f"{field} {number}")):
+            number += 1
+        st.session_state[field] = number, value, shown
+        return {"key": f"{field} {number}"}
+
+
+class LiveFields(Fields):
+    """Each edit is saved as soon as the person leaves its field."""
+
+    def __init__(
+        self, key: str, stored: Mapping[str, object], watcher: Watcher, save: Callable[[str, Any], object]
+    ) -> None:
+        super().__init__(key, stored)
+        self._watcher, self._save = watcher, save
+
+    def bound(self, name: str, value: object, shown: object = None) -> dict[str, Any]:
+        bound = super().bound(name, value, shown)
+        self._watcher.watch(bound["key"], value, lambda new, _: self._save(name, new))
+        return {**bound, "on_change": self._watcher.collect}

@@ -5,12 +5,17 @@ import streamlit as st
 from autoagents_studio.core.design.graph import Graph
 from autoagents_studio.core.design.model import Design, Step
 
-from .fields import Fields, OnChange, names_of
+from .fields import Fields, names_of
 
 
-def step_fields(design: Design, step: Step, key: str, on_change: OnChange | None = None) -> dict[str, object]:
-    """Returns the values for `edits.change`. Only outside a form may there be an `on_change`."""
-    fields = Fields(f"{key} {step.id}", dict(step), on_change)
+def step_fields(design: Design, step: Step, key: str) -> dict[str, object]:
+    """For use inside a form. Returns the values for `edits.change`."""
+    fields = Fields(f"{key} {step.id}", dict(step))
+    step_widgets(design, step, fields)
+    return fields.values
+
+
+def step_widgets(design: Design, step: Step, fields: Fields) -> None:
     circular = {step.id, *Graph(design.steps).descendants(step.id)} - set(step.needs)
     sources = {id_: name for id_, name in names_of(design.steps).items() if id_ not in circular}
 
@@ -27,4 +32,3 @@ def step_fields(design: Design, step: Step, key: str, on_change: OnChange | None
     if design.attachments or step.attachments:
         files = {item.name: item.name for item in design.attachments}
         fields.picks("attachments", "Attachments that it gets", files, placeholder="All of them")
-    return fields.values

@@ -95,16 +95,21 @@ class Designs:
     def changes(self, id_: str, older: int, newer: int) -> list[Change]:
         return diff(self.version(id_, older), self.version(id_, newer))
 
-    def undo(self, id_: str, seen: int) -> None:
+    def undo(self, id_: str, seen: int) -> int:
         """Each undo goes one version further back. It is a version itself, so it can be taken back by a restore."""
         with self._store.transaction():
-            if self._bench.design(id_, lock=True).head != seen:
-                raise Conflict("The design was changed elsewhere in the meantime. Look at it again before you undo.")
+            self._require_head(id_, seen, "undo")
             if (number := self._store.designs.version(id_, seen).undo_to) is None:
                 raise BadInput("There is nothing to undo.")
-            old = self._store.designs.version(id_, number)
-            self._store.designs.append(id_, old.design, "You", f"Undid back to version {number}", old.pins, undoing=old)
+            old, note = self._store.designs.version(id_, number), f"Undid back to version {number}"
+            return self._store.designs.append(id_, old.design, "You", note, old.pins, undoing=old)
 
-    def restore(self, id_: str, number: int) -> None:
-        design, pins = self.version(id_, number), self._store.designs.version(id_, number).pins
-        self._store.designs.append(id_, design, "You", f"Restored version {number}", pins)
+    def restore(self, id_: str, seen: int, number: int) -> int:
+        with self._store.transaction():
+            self._require_head(id_, seen, "restore")
+            design, pins = self.version(id_, number), self._store.designs.version(id_, number).pins
+            return self._store.designs.append(id_, design, "You", f"Restored version {number}", pins)
+
+    def _require_head(self, id_: str, seen: int, verb: str) -> None:
+        if self._bench.design(id_, lock=True).head != seen:
+            raise Conflict(f"The design was changed elsewhere in the meantime. Look at it again before you {verb}.")

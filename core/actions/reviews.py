@@ -85,6 +85,10 @@ class Reviews:
         """The version that each round of review saw."""
         return self._store.designs.reviewed(self._bench.design(id_).id)
 
+    def news(self, id_: str) -> tuple[int, int]:
+        """The latest version and the rounds of review so far: cheap to poll while a job is at work."""
+        return self._bench.design(id_).head, len(self._store.designs.reviewed(id_))
+
     def decide(
         self, id_: str, finding_id: int, state: Literal["open", "accepted", "overridden"], reason: str = ""
     ) -> None:

@@ -72,6 +72,8 @@ def _rows(
 
 
 def _shown(design: Design, field: str, value: str | tuple[str, ...] | None) -> str:
+    if field == "attachments" and not value:
+        return "all attachments"
     if isinstance(value, tuple):
         return ", ".join(map(design.label, value) if field in ("agents", "needs") else value)
     return value or ""

@@ -22,6 +22,12 @@ def add_step(design: Design, fields: Mapping[str, object], after: str | None = N
     return design.but(steps=_inserted(design.steps, step, after))
 
 
+def continue_plan(design: Design, fields: Mapping[str, object]) -> Design:
+    """Add a last step. It takes every output that no step uses yet, since the last step gives the result."""
+    used = {need for step in design.steps for need in step.needs}
+    return add_step(design, {"needs": [step.id for step in design.steps if step.id not in used], **fields})
+
+
 def change(design: Design, target: str, fields: Mapping[str, object]) -> Design:
     """Set some fields of one row. If one of them is a step's id, the steps that need it follow."""
     steps = [step.but(**fields) if step.id == target else step for step in design.steps]
@@ -34,8 +40,9 @@ def change(design: Design, target: str, fields: Mapping[str, object]) -> Design:
 def duplicate(design: Design, target: str) -> Design:
     if agent := design.agents_by_id().get(target):
         return add_agent(design, {**dict(agent), "name": free_name(design, agent.name)}, after=target)
-    step = design.steps_by_id()[target]
-    return add_step(design, {**dict(step), "title": f"{step.label} (copy)"}, after=target)
+    if step := design.steps_by_id().get(target):
+        return add_step(design, {**dict(step), "title": f"{step.label} (copy)"}, after=target)
+    return design
 
 
 def move(design: Design, target: str, by: int) -> Design:
@@ -79,6 +86,11 @@ def detach(design: Design, name: str) -> Design:
         attachments=[item for item in design.attachments if item.name != name],
         steps=[step.but(attachments=[kept for kept in step.attachments if kept != name]) for step in design.steps],
     )
+
+
+def left_with_all(design: Design, name: str) -> list[Step]:
+    """The steps that name only this attachment. Without it they name none, and so get all the others."""
+    return [step for step in design.steps if step.attachments == (name,) and len(design.attachments) > 1]
 
 
 def free_name(design: Design, name: str) -> str:

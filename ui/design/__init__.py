@@ -1,1 +1,1 @@
-"""Widgets that show and edit a design."""
+"""The widgets of the Design page."""

@@ -1,0 +1,65 @@
+"""The design's attachments: add, remove, read what the agents will read, and see which steps get each."""
+
+import streamlit as st
+
+from autoagents_studio.core.design import edits
+from autoagents_studio.core.design.model import Attachment, Design
+from autoagents_studio.core.text import count, one_line
+from autoagents_studio.core.tools.attachments import Upload
+
+from ..paging import page_of
+from ..session import actions
+from ..text import literal
+from .editor import Editor
+
+PAGE_CHARACTERS = 20_000
+
+
+def show(editor: Editor) -> None:
+    kinds = "PDF, Word, Excel, PowerPoint, CSV, HTML, Markdown, text or source files"
+    if files := st.file_uploader(f"Add {kinds}", accept_multiple_files=True, key=editor.key("uploads")):
+        uploads = [Upload(file.name, file.getvalue()) for file in files]
+        with st.spinner("Reading the files…"):
+            editor.edit(lambda design: actions().designs.with_uploads(design, uploads))
+            editor.renew("uploads")
+        st.rerun()
+    if editor.design.attachments:
+        st.caption("A step gets every attachment, unless you choose some in its form under *Team and plan*.")
+    else:
+        st.caption("Nothing is attached. Agents can read, search and cite what you add here.")
+    with st.container(gap="xsmall"):
+        for item in page_of(editor.design.attachments, editor.key("attachments")):
+            _show_attachment(editor, item)
+
+
+def _show_attachment(editor: Editor, item: Attachment) -> None:
+    with st.container(border=True, gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            use = _readers(editor.design, item) if item.original else "missing: add a file of this name"
+            name = f":material/description: **{literal(item.name)}**"
+            st.markdown(f"{name} :small[:{'gray' if item.original else 'red'}[· {literal(use)}]]", width="stretch")
+            reading = st.toggle("Show the text", key=editor.key(f"read {item.name}"), disabled=not item.text)
+            _show_remove(editor, item.name)
+        if reading:
+            text = actions().designs.attachment_text(editor.id, item.name)
+            (start,) = page_of(range(0, len(text) or 1, PAGE_CHARACTERS), editor.key(f"text {item.name}"), 1)
+            st.code(text[start : start + PAGE_CHARACTERS], language=None, wrap_lines=True, height=320)
+            st.caption(f"{count(len(text), 'character')}, as the agents get them.")
+
+
+def _readers(design: Design, item: Attachment) -> str:
+    steps = [step.label for step in design.steps if not step.attachments or item.name in step.attachments]
+    if len(steps) == len(design.steps):
+        return "for every step"
+    return f"for {one_line(', '.join(steps), 70)}" if steps else "no step gets it"
+
+
+def _show_remove(editor: Editor, name: str) -> None:
+    remove, key = editor.does(editor.edit, lambda design: edits.detach(design, name)), editor.key(f"remove {name}")
+    if not (widened := edits.left_with_all(editor.design, name)):
+        st.button("Remove", key=key, icon=":material/delete:", type="tertiary", on_click=remove)
+        return
+    with st.popover("Remove", icon=":material/delete:", type="tertiary", key=f"{key} first"):
+        titles = one_line(", ".join(step.label for step in widened), 300)
+        st.markdown(literal(f"These steps get only this attachment, and would then get all the others: {titles}."))
+        st.button("Remove it anyway", key=key, on_click=remove)

@@ -1,0 +1,109 @@
+"""The Planner and the observers at work: their progress, their questions, and what to do when they stop."""
+
+import streamlit as st
+
+from autoagents_studio.core.actions.control import Progress
+from autoagents_studio.core.errors import StudioError
+from autoagents_studio.core.llm.journal import Answer, Question
+
+from .. import routes
+from ..progress import show_activity
+from ..session import actions
+from ..text import literal
+from .editor import Editor
+
+BUSY_SECONDS = 0.7
+IDLE_SECONDS = 5
+DOING = {
+    "draft": "Drafting the team and the plan",
+    "review": "The observers are reviewing",
+    "apply": "Applying the accepted findings",
+    "settle": "Reviewing and revising",
+    "request": "Working on your request",
+}
+
+
+def is_under_way(editor: Editor) -> bool:
+    return bool(editor.progress and editor.progress.job.status not in ("done", "cancelled"))
+
+
+def show(editor: Editor) -> None:
+    progress = editor.progress
+    if progress is None or not is_under_way(editor):
+        return
+    with st.container(border=True):
+        if progress.job.is_active:
+            _show_heading(editor, progress)
+        elif progress.questions:
+            _show_questions(editor, progress.job.id, progress.questions[0])
+        else:
+            _show_stopped(editor, progress)
+        st.fragment(_poll, run_every=BUSY_SECONDS if progress.job.is_active else IDLE_SECONDS)(editor, progress)
+
+
+def show_offer(editor: Editor) -> None:
+    """For a design without a plan."""
+    with st.container(border=True):
+        st.markdown("**Let the Planner draft the team and the plan**, or add agents and steps yourself below.")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            key = editor.key("may ask")
+            draft = editor.does(lambda: actions().reviews.draft(editor.id, may_ask=st.session_state[key]))
+            st.button("Draft the team", type="primary", icon=":material/auto_awesome:", on_click=draft)
+            st.checkbox("It may ask me questions first", value=True, key=key)
+
+
+def _poll(editor: Editor, shown: Progress) -> None:
+    """Only this part is redrawn, until there is something new for the rest of the page."""
+    try:
+        progress = actions().control.progress(shown.job.id)
+        news = actions().reviews.news(editor.id) != (editor.view.version.number, len(editor.reviewed))
+    except StudioError:  # deleted meanwhile, which the whole page will say
+        st.rerun()
+    if news or (progress.job.is_active, progress.questions) != (shown.job.is_active, shown.questions):
+        st.rerun()
+    if progress.job.status != shown.job.status and not progress.job.is_active:
+        st.rerun()
+    if progress.job.is_active:
+        with st.container(height=170 if editor.has_plan else 260, border=False):
+            show_activity(progress)
+
+
+def _show_heading(editor: Editor, progress: Progress) -> None:
+    goal = progress.job.spec["goal"]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{DOING['review' if goal == 'draft' and editor.has_plan else goal]}…**", width="stretch")
+        st.button("Stop", icon=":material/stop:", on_click=editor.does(actions().control.cancel, progress.job.id))
+
+
+def _show_questions(editor: Editor, job_id: str, question: Question) -> None:
+    asked = {editor.key(f"{job_id} answer {n}"): text for n, text in enumerate(question.detail["questions"])}
+
+    def answer(keys: list[str]) -> None:
+        given = [f"{asked[key]} {reply}" for key in keys if (reply := st.session_state[key].strip())]
+        actions().control.answer(job_id, question.id, Answer(text="\n".join(given)))
+
+    st.markdown("**The Planner has questions**")
+    st.caption("Your answers are added to the task. Leave any of them empty.")
+    with st.form(editor.key("questions"), border=False, enter_to_submit=False):
+        for key, text in asked.items():
+            st.text_input(literal(text), key=key)
+        with st.container(horizontal=True):
+            st.form_submit_button("Answer and draft", type="primary", on_click=editor.does(answer, list(asked)))
+            st.form_submit_button("Skip the questions", on_click=editor.does(answer, []))
+
+
+def _show_stopped(editor: Editor, progress: Progress) -> None:
+    job, control = progress.job, actions().control
+    alert = st.error if job.status == "failed" else st.warning
+    alert(literal(job.message or "The work is paused."), icon=":material/error:")
+    if request := job.spec["request"]:
+        st.caption(literal(f"Your request: {request}"))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            "Try again" if job.status == "failed" else "Resume",
+            icon=":material/refresh:",
+            type="secondary" if editor.has_plan else "primary",
+            on_click=editor.does(control.resume, job.id),
+        )
+        st.button("Dismiss", on_click=editor.does(control.cancel, job.id))
+        routes.link("settings", "Model settings")

@@ -1,0 +1,141 @@
+"""One browser tab's hold on a design: the version that it has seen, its selected row, and its unsettled edits."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from autoagents_studio.core.actions.workbench import NotFound
+from autoagents_studio.core.design.model import Design
+from autoagents_studio.core.drafting.findings import Finding
+from autoagents_studio.core.errors import Conflict, StudioError
+
+from ..fields import LiveFields, Watcher
+from ..session import actions
+from ..text import literal
+
+Edit = Callable[[Design], Design]
+
+
+@dataclass(frozen=True, eq=False)
+class Clash:
+    """An edit that waits for the person's choice, because the same thing was changed elsewhere."""
+
+    seen: int
+    edit: Edit
+    message: str
+
+
+class Editor:
+    """Callbacks change this plain object and not the session, so that nothing interrupts them halfway."""
+
+    def __init__(self, id_: str) -> None:
+        self.id = id_
+        self.watcher = Watcher()
+        self.selected = ""
+        self.clashes: list[Clash] = []
+        self.error = ""
+        self.notices: list[str] = []
+        self.approved: int | None = None
+        """The version to run, from the press of the button until the run has started."""
+        self.breakpoints: list[str] = []
+        self.ids_by_name: dict[tuple[str, str], str] = {}
+        """Every name that a table's lists have offered, for a pick may arrive after a rename."""
+        self._renewals: Counter[str] = Counter()
+
+    def load(self) -> None:
+        reviews = actions().reviews
+        # The job first: if it ends while the rest is read, the page is still polling and sees that.
+        job = reviews.latest_job(self.id)
+        self.progress = actions().control.progress(job.id) if job else None
+        self.view = actions().designs.view(self.id)
+        self.design, self.seen = self.view.design, self.view.version.number
+        self.findings, self.reviewed = reviews.findings(self.id), reviews.reviewed(self.id)
+        self.proposal = reviews.proposal(self.id)
+
+    @property
+    def has_plan(self) -> bool:
+        return bool(self.design.agents and self.design.steps)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.progress and self.progress.job.is_active)
+
+    @property
+    def may_start(self) -> bool:
+        """Whether the Planner or the observers can be set to work. New work would displace a proposal."""
+        return self.has_plan and not self.is_busy and not self.proposal
+
+    def findings_that_are(self, *states: str) -> list[Finding]:
+        return [finding for finding in self.findings if finding.state in states]
+
+    def key(self, name: str) -> str:
+        renewals = self._renewals[name]
+        return f"{self.id} {name}" + (f" #{renewals}" if renewals else "")
+
+    def renew(self, name: str) -> None:
+        """Give a widget a new key, which empties or closes it."""
+        self._renewals[name] += 1
+
+    def edit(self, edit: Edit) -> bool:
+        """Whether it was saved."""
+        self.error = ""
+        try:
+            self.seen = actions().designs.edit(self.id, self.seen, edit)
+        except Conflict as conflict:
+            self.clashes.append(Clash(self.seen, edit, str(conflict)))
+        except StudioError as error:
+            self.error = str(error)
+        else:
+            return True
+        return False
+
+    def settle(self, clash: Clash, keep: bool) -> None:
+        if clash in self.clashes:
+            if keep:
+                actions().designs.edit(self.id, clash.seen, clash.edit, overwrite=True)
+            self.clashes.remove(clash)
+
+    def select(self, target: str) -> None:
+        self.selected = target
+
+    def does(self, action: Callable[..., object], *arguments: object) -> Callable[[], None]:
+        """A button's callback. Edits that came with the click are saved first, and a failure is shown."""
+
+        def callback() -> None:
+            self.error = ""
+            self.watcher.collect()
+            self.attempt(action, *arguments)
+
+        return callback
+
+    def attempt(self, action: Callable[..., object], *arguments: object) -> None:
+        try:
+            action(*arguments)
+        except StudioError as error:
+            self.error = str(error)
+
+    def fields(self, name: str, stored: Mapping[str, object], edit: Callable[[Design, str, Any], Design]) -> LiveFields:
+        def save(field: str, value: object) -> None:
+            self.edit(lambda design: edit(design, field, value))
+
+        return LiveFields(self.key(name), stored, self.watcher, save)
+
+
+def opened(id_: str | None) -> Editor | None:
+    """With the tab's latest edits saved, and the design as it is now."""
+    if id_ is None:
+        return None
+    editor: Editor = st.session_state.setdefault(f"editor {id_}", Editor(id_))
+    editor.watcher.collect()
+    try:
+        editor.load()
+    except NotFound as error:
+        st.warning(literal(str(error)), icon=":material/search_off:")
+        return None
+    while editor.notices:
+        st.toast(literal(editor.notices[0]))
+        del editor.notices[0]
+    return editor

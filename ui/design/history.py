@@ -1,0 +1,70 @@
+"""What has happened to the design: its rounds of review with their calls, its versions, and its runs."""
+
+import pandas as pd
+import streamlit as st
+from streamlit.column_config import NumberColumn, TextColumn
+
+from autoagents_studio.core.text import count, one_line
+
+from .. import routes
+from ..changes import show_changes
+from ..exchanges import show_exchanges
+from ..paging import page_of
+from ..session import actions
+from ..text import ago, literal, spending
+from .editor import Editor
+from .findings import show_finding
+
+
+def show_reviews(editor: Editor) -> None:
+    rounds = sorted(
+        {*range(1, len(editor.reviewed) + 1), *(finding.round for finding in editor.findings)}, reverse=True
+    )
+    if not rounds:
+        st.caption("The observers have not reviewed this design. Choose *Review* under *Team and plan*.")
+    for number in page_of(rounds, editor.key("rounds"), 4):
+        found = [finding for finding in editor.findings if finding.round == number]
+        title = f"**Round {number}** :gray[· version {editor.reviewed[number - 1]}]" if number else "**Before review**"
+        with st.container(gap="xsmall"):
+            st.markdown(f"{title} :gray[· {count(len(found), 'finding')}]")
+            for finding in page_of(found, editor.key(f"round {number}")):
+                show_finding(editor, finding)
+    st.subheader("Drafting calls", anchor=False)
+    show_exchanges(actions().reviews.transcript(editor.id), editor.key("calls"))
+
+
+def show_versions(editor: Editor) -> None:
+    stamps = [stamp for stamp in actions().designs.history(editor.id) if stamp.number <= editor.seen]
+    st.dataframe(
+        pd.DataFrame([{"Version": s.number, "Who": s.author, "What": s.note, "When": ago(s.created)} for s in stamps]),
+        hide_index=True,
+        height="content" if len(stamps) <= 6 else 245,
+        column_config={"Version": NumberColumn(width=70), "Who": TextColumn(width=90), "What": TextColumn(width=440)},
+    )
+    if len(stamps) == 1:
+        st.caption("Each change makes a version. You can compare any two here, and go back to any.")
+        return
+    names = {stamp.number: f"Version {stamp.number}: {one_line(stamp.note, 60)}" for stamp in stamps}
+    with st.container(horizontal=True):
+        older, newer = (
+            st.selectbox(label, list(names), first, names.__getitem__, key=editor.key(f"{label} {editor.seen}"))
+            for label, first in (("Compare", 1), ("With", 0))
+        )
+
+    def restore() -> None:
+        editor.seen = actions().designs.restore(editor.id, editor.seen, older)
+        editor.notices.append(f"Restored version {older}. The later versions stay in the list.")
+
+    show_changes(actions().designs.changes(editor.id, older, newer))
+    label, is_current = f"Restore version {older}", older == editor.seen
+    st.button(label, icon=":material/history:", disabled=is_current, on_click=editor.does(restore))
+
+
+def show_runs(editor: Editor) -> None:
+    runs = actions().library.runs_of(editor.id)
+    if not runs:
+        st.caption("This design has not run yet. *Approve and run* starts it.")
+    for run in runs:
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            routes.link("run", f"**{run.status.capitalize()}** · started {ago(run.created)}", id=run.id)
+            st.caption(literal(spending(run.spent)), width="stretch", text_alignment="right")

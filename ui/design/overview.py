@@ -1,0 +1,108 @@
+"""What is always in sight: the title, whatever went wrong, and the diagram."""
+
+from collections import Counter
+from pathlib import Path
+
+import streamlit as st
+
+from autoagents_studio.core.actions.runs import Forecast
+from autoagents_studio.core.design.diff import PRESENCE, diff
+from autoagents_studio.core.design.merge import merge
+from autoagents_studio.core.design.model import Design
+from autoagents_studio.core.text import count
+
+from .. import routes
+from ..changes import show_changes
+from ..diagram import Mark, Tone, diagram, dot
+from ..session import actions
+from ..text import literal
+from .editor import Clash, Editor
+
+STYLE = Path(__file__).parent.parent / "design.css"
+
+
+def show_none_open() -> None:
+    st.title("Design")
+    st.write("No design is open. Describe a task and the Planner drafts a team for it, or reopen an earlier design.")
+    with st.container(horizontal=True):
+        routes.link("home", "Describe a task")
+        routes.link("library", "Open the Library")
+
+
+def show_title(editor: Editor) -> None:
+    st.html(STYLE)
+    with st.container(key="title"):
+        st.header(literal(editor.view.row.title), anchor=False)
+
+    def undo() -> None:
+        editor.seen = actions().designs.undo(editor.id, editor.seen)
+
+    nothing = editor.view.version.undo_to is None
+    st.button("Undo", icon=":material/undo:", type="tertiary", disabled=nothing, on_click=editor.does(undo))
+
+
+def show_trouble(editor: Editor) -> None:
+    if editor.error:
+        st.error(literal(editor.error), icon=":material/error:")
+    if editor.clashes:
+        _show_clash(editor, editor.clashes[0])
+
+
+def show_diagram(editor: Editor, forecast: Forecast | None) -> None:
+    design = editor.proposal.design if editor.proposal else editor.design
+    marks = _proposed(editor) if editor.proposal else marks_of(editor, forecast)
+    with st.container(border=True, gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown("**With this change**" if editor.proposal else "**Diagram**", width="stretch")
+            st.download_button(
+                "DOT",
+                lambda: dot(design, marks),
+                "plan.dot",
+                "text/vnd.graphviz",
+                on_click="ignore",
+                icon=":material/download:",
+                type="tertiary",
+                disabled=not design.steps,
+            )
+        with st.container(key="diagram"):
+            if design.steps:
+                diagram(design, marks, editor.selected)
+            else:
+                st.caption("The steps appear here, with who does each and what flows where.")
+
+
+def marks_of(editor: Editor, forecast: Forecast | None) -> dict[str, Mark]:
+    """A step is marked for its own errors and findings and for those of its agents. The worst gives the colour."""
+    errors = Counter(problem.target for problem in editor.view.problems if problem.blocks)
+    findings = Counter(finding.target for finding in editor.findings_that_are("open", "accepted"))
+    reuse = forecast if forecast and editor.view.row.based_on else None
+    marks = {}
+    for step in editor.design.steps:
+        notes: dict[Tone, str] = {}
+        if number := sum(errors[id_] for id_ in (step.id, *step.agents)):
+            notes["failed"] = count(number, "error")
+        if number := sum(findings[id_] for id_ in (step.id, *step.agents)):
+            notes["warning"] = count(number, "finding")
+        if reuse and step.id in reuse.redo:
+            notes["redo"] = f"Redo: {reuse.redo[step.id]}"
+        elif reuse and reuse.kept:
+            notes["kept"] = "Kept"
+        if notes:
+            marks[step.id] = Mark(next(iter(notes)), " · ".join(notes.values()))
+    return marks
+
+
+def _proposed(editor: Editor) -> dict[str, Mark]:
+    changes = editor.proposal.changes if editor.proposal else []
+    return {c.target: Mark("done", "New") if c.field == PRESENCE else Mark("redo", "Changed") for c in changes}
+
+
+def _show_clash(editor: Editor, clash: Clash) -> None:
+    base: Design = actions().designs.version(editor.id, clash.seen)
+    with st.container(border=True):
+        st.warning(literal(f"Your edit is not saved yet. {clash.message}"), icon=":material/call_split:")
+        st.caption("Keeping yours would change this:")
+        show_changes(diff(editor.design, merge(base, editor.design, clash.edit(base))))
+        with st.container(horizontal=True):
+            st.button("Keep mine", type="primary", on_click=editor.does(editor.settle, clash, True))
+            st.button("Keep theirs", on_click=editor.does(editor.settle, clash, False))

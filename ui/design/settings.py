@@ -1,0 +1,69 @@
+"""The design's title and settings: the effort first, and what it presets tucked away."""
+
+from typing import Any
+
+import streamlit as st
+from annotated_types import Ge, Le
+
+from autoagents_studio.core.design.model import Design
+from autoagents_studio.core.design.settings import Settings
+
+from ..fields import LiveFields
+from ..session import actions
+from .editor import Editor
+
+EFFORTS = {
+    "quick": "No review and no checks: one turn for each agent. The fewest calls.",
+    "standard": "The observers review the design, and each step is checked and may be sent back.",
+    "thorough": "More rounds, agents criticise their own drafts, and a model picks what each step is told.",
+}
+MEMORIES = {
+    "direct": "Its inputs only",
+    "digests": "Its inputs, and digests of earlier steps",
+    "extract": "What a model extracts for it",
+}
+
+
+def show(editor: Editor) -> None:
+    settings = editor.design.settings
+    _show_title(editor)
+    fields = editor.fields("settings", dict(settings), _changed)
+    st.radio(
+        "Effort",
+        list(EFFORTS),
+        list(EFFORTS).index(settings.effort),
+        str.capitalize,
+        captions=list(EFFORTS.values()),
+        **fields.bound("effort", settings.effort),
+    )
+    with st.expander("More settings", key=editor.key("more settings")):
+        st.caption("The effort presets these. What you set here stays when you choose another effort.")
+        numbers, switches = st.columns(2, gap="medium")
+        for name, value in settings:
+            if name != "effort":
+                with numbers if type(value) is int else switches:
+                    _show_setting(fields, name, value)
+
+
+def _changed(design: Design, name: str, value: object) -> Design:
+    return design.but(settings=design.settings.overridden({name: value}))
+
+
+def _show_title(editor: Editor) -> None:
+    def rename(_: str, title: str) -> None:
+        editor.attempt(actions().library.rename_design, editor.id, title)
+
+    LiveFields(editor.key("title"), {"title": editor.view.row.title}, editor.watcher, rename).line("title", "Title")
+
+
+def _show_setting(fields: LiveFields, name: str, value: Any) -> None:
+    field = Settings.model_fields[name]
+    label, bound = field.title or name, fields.bound(name, value)
+    if isinstance(value, bool):
+        st.toggle(label, value, **bound)
+    elif isinstance(value, int):
+        least: Any = next(limit.ge for limit in field.metadata if isinstance(limit, Ge))
+        most: Any = next(limit.le for limit in field.metadata if isinstance(limit, Le))
+        st.number_input(label, least, most, value, **bound)
+    else:
+        st.selectbox(label, list(MEMORIES), list(MEMORIES).index(value), MEMORIES.__getitem__, **bound)

@@ -1,0 +1,71 @@
+"""Taking the design out as files or into the Library, and bringing files into it."""
+
+import re
+from collections.abc import Callable
+
+import streamlit as st
+
+from autoagents_studio.core.design import tables, team_file
+from autoagents_studio.core.design.diff import diff
+from autoagents_studio.core.design.model import Design
+from autoagents_studio.core.tools.attachments import Upload
+
+from ..changes import show_changes
+from ..session import actions, explained
+from .editor import Editor
+
+FORMATS: dict[str, tuple[str, Callable[[Design], str | bytes]]] = {
+    "YAML": (".yaml", lambda design: team_file.dumps(design, "yaml")),
+    "JSON": (".json", lambda design: team_file.dumps(design, "json")),
+    "Excel": (".xlsx", tables.to_xlsx),
+    "Team CSV": ("-team.csv", lambda design: tables.to_csv(design, "team")),
+    "Plan CSV": ("-plan.csv", lambda design: tables.to_csv(design, "plan")),
+}
+
+
+def show(editor: Editor) -> None:
+    st.subheader("Export", anchor=False)
+    st.caption("Attachments go by name only. No file holds a key or an address.")
+    stem = "-".join(re.findall(r"\w+", editor.view.row.title.lower())[:6])[:60] or "design"
+    with st.container(horizontal=True, gap="xsmall"):
+        for label, (ending, write) in FORMATS.items():
+            _show_download(label, stem + ending, write, editor.design)
+    st.subheader("Save as a team", anchor=False)
+    _show_save(editor)
+    st.subheader("Import", anchor=False)
+    with explained():
+        _show_import(editor)
+
+
+def _show_download(label: str, name: str, write: Callable[[Design], str | bytes], design: Design) -> None:
+    st.download_button(label, lambda: write(design), name, on_click="ignore", icon=":material/download:")
+
+
+def _show_save(editor: Editor) -> None:
+    key = editor.key("team name")
+
+    def save() -> None:
+        actions().library.save_team(editor.design, st.session_state[key])
+        editor.notices.append("Saved to the Library. You can now use this team on another task.")
+
+    with st.form(editor.key("save team"), border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input("Its name in the Library", editor.view.row.title, key=key)
+        st.form_submit_button("Save team", icon=":material/bookmark_add:", on_click=editor.does(save))
+
+
+def _show_import(editor: Editor) -> None:
+    label = "A team file (YAML or JSON), a workbook, or one or both tables as CSV. You see the changes first."
+    if not (files := st.file_uploader(label, accept_multiple_files=True, key=editor.key("import"), max_upload_size=5)):
+        return
+    imported = actions().designs.read_files([Upload(file.name, file.getvalue()) for file in files], editor.design)
+
+    def adopt() -> None:
+        if editor.edit(lambda _: imported):
+            editor.notices.append("Imported. Undo takes it back.")
+        editor.renew("import")
+
+    changes = diff(editor.design, imported)
+    with st.container(horizontal=True):
+        st.button("Import these changes", disabled=not changes, on_click=editor.does(adopt))
+        st.button("Cancel", type="tertiary", on_click=editor.does(editor.renew, "import"))
+    show_changes(changes)

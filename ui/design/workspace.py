@@ -1,0 +1,154 @@
+"""The first tab: the task, the team and the plan, each with its findings."""
+
+import streamlit as st
+
+from autoagents_studio.core.design import edits
+from autoagents_studio.core.design.model import Agent, Design
+from autoagents_studio.core.errors import BadInput
+
+from ..fields import names_of
+from ..session import actions
+from ..text import literal
+from . import drafting, findings, row_form, tables
+from .editor import Editor
+
+MOST_ERRORS = 4
+
+
+def show(editor: Editor) -> None:
+    """Each part has its own container, so that one that comes or goes does not make the browser rebuild the next."""
+    design = editor.design
+    with st.container():
+        task = editor.fields("design", dict(design), lambda design, _, text: design.but(task=text))
+        task.text(
+            "task", "Task", height=68 if len(design.task) < 200 else 120, placeholder="What should the team deliver?"
+        )
+        for problem in editor.view.problems:
+            if not problem.target and editor.has_plan:
+                st.error(literal(problem.message), icon=":material/error:")
+    with st.container():
+        if editor.has_plan:
+            findings.show_bar(editor)
+        elif drafting.is_under_way(editor):
+            drafting.show(editor)
+        else:
+            drafting.show_offer(editor)
+    if drafting.is_under_way(editor) and not design.agents:
+        return
+    with st.container(key="team", gap="xsmall"):
+        _show_team(editor)
+    with st.container(key="plan", gap="xsmall"):
+        _show_plan(editor)
+
+
+def _show_team(editor: Editor) -> None:
+    team = editor.design.agents_by_id()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Team", anchor=False, width="stretch")
+        _show_saved_agents(editor)
+    with st.container():
+        tables.show_team(editor)
+    with st.container(gap="xsmall"):
+        _show_errors(editor, set(team))
+        if editor.selected in team:
+            row_form.show_agent(editor, team[editor.selected])
+    _show_new_agent(editor)
+    with st.container(gap="xsmall"):
+        findings.show_pending(editor, "team")
+
+
+def _show_plan(editor: Editor) -> None:
+    steps = editor.design.steps_by_id()
+    st.subheader("Plan", anchor=False)
+    with st.container():
+        tables.show_plan(editor)
+    with st.container(gap="xsmall"):
+        _show_errors(editor, set(steps))
+        if editor.selected in steps:
+            row_form.show_step(editor, steps[editor.selected])
+    _show_new_step(editor)
+    with st.container(gap="xsmall"):
+        findings.show_pending(editor, "plan")
+
+
+def _show_errors(editor: Editor, ids: set[str]) -> None:
+    """A cell has room only for their beginnings. Those of the selected row are in its form."""
+    errors = [p for p in editor.view.problems if p.blocks and p.target in ids and p.target != editor.selected]
+    lines = [f":red[:material/error: {literal(str(problem))}]" for problem in errors[:MOST_ERRORS]]
+    if more := len(errors[MOST_ERRORS:]):
+        lines.append(f"And {more:,} more, marked in the table.")
+    if lines:
+        st.markdown("  \n".join(f":small[{line}]" for line in lines))
+
+
+def _show_new_agent(editor: Editor) -> None:
+    keys = {field: editor.key(f"new agent {field}") for field in ("name", "goal")}
+
+    def add() -> None:
+        fields = _typed(keys, "Type the agent's name, then add it.")
+        editor.edit(lambda design: edits.add_agent(design, fields))
+
+    with (
+        st.form(editor.key("new agent"), clear_on_submit=True, border=False),
+        st.container(horizontal=True, gap="xsmall"),
+    ):
+        st.text_input("New agent", key=keys["name"], placeholder="New agent", label_visibility="collapsed", width=190)
+        st.text_input("Its goal", key=keys["goal"], placeholder="Its goal", label_visibility="collapsed")
+        st.form_submit_button("Add agent", icon=":material/add:", on_click=editor.does(add))
+
+
+def _show_new_step(editor: Editor) -> None:
+    keys = {field: editor.key(f"new step {field}") for field in ("title", "instruction")}
+    team, who = {name: id_ for id_, name in names_of(editor.design.agents).items()}, editor.key("new step agent")
+
+    def add() -> None:
+        fields = _typed(keys, "Type the step's title or what to do, then add it.")
+        fields["title"] = fields["title"] or " ".join(fields["instruction"].split()[:5])
+        chosen = team.get(st.session_state[who])
+        editor.edit(
+            lambda design: edits.continue_plan(design, {**fields, "agents": [chosen] if chosen else _free(design)})
+        )
+
+    with (
+        st.form(editor.key("new step"), clear_on_submit=True, border=False),
+        st.container(horizontal=True, gap="xsmall"),
+    ):
+        st.text_input("New step", key=keys["title"], placeholder="New step", label_visibility="collapsed", width=190)
+        st.text_input("What to do", key=keys["instruction"], placeholder="What to do", label_visibility="collapsed")
+        st.selectbox(
+            "Who does it", list(team), None, key=who, placeholder="Who", label_visibility="collapsed", width=150
+        )
+        st.form_submit_button("Add step", icon=":material/add:", on_click=editor.does(add))
+
+
+def _typed(keys: dict[str, str], if_empty: str) -> dict[str, str]:
+    fields = {field: st.session_state[key].strip() for field, key in keys.items()}
+    if not any(fields.values()):
+        raise BadInput(if_empty)
+    return fields
+
+
+def _free(design: Design) -> list[str]:
+    """Who does a new step unless the person says: the first agent without one, or whoever did the step before."""
+    busy = {agent for step in design.steps for agent in step.agents}
+    idle = [agent.id for agent in design.agents if agent.id not in busy]
+    return idle[:1] or [agent for step in design.steps[-1:] for agent in step.agents[:1]]
+
+
+def _show_saved_agents(editor: Editor) -> None:
+    def add(agent: Agent) -> None:
+        editor.edit(
+            lambda design: edits.add_agent(design, {**dict(agent), "name": edits.free_name(design, agent.name)})
+        )
+
+    if saved := {agent.name: agent for agent in actions().library.saved_agents()}:
+        key = editor.key("saved agent")
+        st.menu_button(
+            "Add a saved agent",
+            list(saved),
+            key=key,
+            format_func=literal,
+            icon=":material/bookmark:",
+            type="tertiary",
+            on_click=editor.does(lambda: add(saved[st.session_state[key]])),
+        )
