@@ -8,7 +8,7 @@ import typer
 
 from autoagents_studio.core.errors import BadInput, StudioError
 
-from . import runs, serve, teams
+from . import evals, runs, serve, teams
 from .console import say
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -16,6 +16,7 @@ COMMANDS: list[Callable[..., None]] = [serve.serve, teams.draft, teams.check]
 COMMANDS += [runs.run, runs.resume, runs.runs, runs.show, runs.pause, runs.cancel]
 for command in COMMANDS:
     app.command()(command)
+app.add_typer(evals.app, name="eval")
 
 
 @app.callback(invoke_without_command=True)

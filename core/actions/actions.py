@@ -5,6 +5,8 @@ from .comparisons import Comparisons
 from .configuration import Configuration
 from .control import Control
 from .designs import Designs
+from .eval_orders import EvalOrders
+from .evaluations import Evaluations
 from .exports import Exports
 from .inspection import Inspection
 from .library import Library
@@ -21,6 +23,8 @@ class Actions:
         self.configuration = Configuration(bench)
         self.control = Control(bench)
         self.designs = Designs(bench)
+        self.eval_orders = EvalOrders(bench)
+        self.evaluations = Evaluations(bench)
         self.exports = Exports(bench)
         self.inspection = Inspection(bench)
         self.library = Library(bench)

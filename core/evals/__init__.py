@@ -1,1 +1,1 @@
-"""Measuring results: the single-call baseline and the judge."""
+"""Measuring results: the experiments, their data, the baselines, the judge and the scores."""

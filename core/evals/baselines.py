@@ -9,6 +9,7 @@ from ..execution.records import Entry, Result, Trace
 from ..execution.refinement import CUT_OFF
 from ..llm.caller import Caller
 from ..llm.messages import Speaker, user
+from .agentverse import AgentVerse
 
 SINGLE_CALL = "standard"
 
@@ -17,12 +18,20 @@ SINGLE_CALL = "standard"
 class OneCall:
     title: str
     template: str
+    profiles: bool = False
+    """Where the model plays several people: it describes each before they speak."""
 
     async def solve(self, caller: Caller, task: str, documents: Mapping[str, str]) -> tuple[Result, Trace]:
-        prompt = render(f"evals/{self.template}", task=task, documents=documents)
+        prompt = render(f"evals/{self.template}", task=task, documents=documents, profiles=self.profiles)
         reply = await caller.write(Speaker("agent", self.title, "Answers"), [user(prompt)])
         draft = Entry(kind="draft", speaker=self.title, text=reply.text, ok=reply.finish != "length", round=1)
         return Result(output=reply.text.strip(), flags=() if draft.ok else (CUT_OFF,)), Trace(entries=(draft,))
 
 
-BASELINES = {SINGLE_CALL: OneCall("Single call", "single")}
+BASELINES: dict[str, OneCall | AgentVerse] = {
+    SINGLE_CALL: OneCall("Single call", "single"),
+    "cot": OneCall("CoT", "cot"),
+    "spp-profile": OneCall("SPP-Profile", "spp", profiles=True),
+    "spp": OneCall("SPP", "spp"),
+    "agentverse": AgentVerse(),
+}

@@ -14,12 +14,18 @@ from ..llm.schema import schema_of
 from ..values import Value
 
 TIMES_IN_EACH_ORDER = 3
+SCALE = {"type": "integer", "enum": list(range(1, 11))}
 
 
 class Scores(Form):
     reasons: str = Field(description="how the two compare, in at most three sentences")
     score_a: float = Field(ge=1, le=10, description="1 to 10")
     score_b: float = Field(ge=1, le=10, description="1 to 10")
+
+
+class Grade(Form):
+    reasons: str = Field(description="what the answer meets and misses, in at most three sentences")
+    score: float = Field(ge=1, le=10, description="1 to 10")
 
 
 class Opinion(Value):
@@ -44,8 +50,7 @@ class Judgement(Value):
 
 
 async def judge(caller: Caller, task: str, first: str, second: str) -> Judgement:
-    scale = {"type": "integer", "enum": list(range(1, 11))}
-    schema, opinions = schema_of(Scores, {"score_a": scale, "score_b": scale}), []
+    schema, opinions = schema_of(Scores, {"score_a": SCALE, "score_b": SCALE}), []
     for swapped in (False, True):
         order = slice(None, None, -1 if swapped else 1)
         prompt = render("evals/judge", task=task, answers=(first, second)[order])
@@ -55,3 +60,9 @@ async def judge(caller: Caller, task: str, first: str, second: str) -> Judgement
             for_first, for_second = [scores.score_a, scores.score_b][order]
             opinions.append(Opinion(swapped=swapped, reasons=scores.reasons, first=for_first, second=for_second))
     return Judgement(opinions=tuple(opinions))
+
+
+async def grade(caller: Caller, task: str, answer: str, rubric: str) -> Grade:
+    prompt = render("evals/grade", task=task, answer=answer, rubric=rubric)
+    speaker, schema = Speaker("observer", "Judge", "Grades the answer"), schema_of(Grade, {"score": SCALE})
+    return await caller.decide(speaker, [user(prompt)], Grade, schema, lambda given: given)

@@ -11,20 +11,21 @@ from ..llm.builtin.launcher import BuiltInModel
 from ..llm.journal import CapReached, Halt, Paused
 from ..store import Store
 from ..store.jobs import Status
-from . import drafting, judging, running
-from .shift import Shift
+from . import drafting, evaluating, judging, running
+from .shift import Shift, Start
 
 WORK: dict[str, Callable[[Shift], Coroutine[None, None, None]]] = {
     "draft": drafting.work,
     "run": running.work,
     "judge": judging.work,
+    "eval": evaluating.work,
 }
 
 
-async def advance(store: Store, built_in: BuiltInModel, job_id: str) -> None:
+async def advance(store: Store, built_in: BuiltInModel, job_id: str, start: Start) -> None:
     """The caller sees to it that nobody else advances this job meanwhile."""
     while job := store.jobs.claim(job_id):
-        shift, began = Shift(store, job, built_in), time.monotonic()
+        shift, began = Shift(store, job, built_in, start), time.monotonic()
         status, message = await _outcome(shift)
         if store.jobs.settle(job_id, status, message, time.monotonic() - began, shift.heeded):
             return

@@ -93,6 +93,6 @@ class Runner:
             while True:
                 try:
                     with FileLock(self._lock(job_id), blocking=False):
-                        return await advance(self._store, self.built_in, job_id)
+                        return await advance(self._store, self.built_in, job_id, self.start)
                 except Timeout:
                     await asyncio.sleep(POLL_SECONDS / 4)

@@ -1,5 +1,7 @@
 """One stretch of work on a job: what it works with, and how it hears from people."""
 
+from collections.abc import Callable
+
 from ..execution.controls import Controls
 from ..llm.builtin.launcher import BuiltInModel
 from ..llm.builtin.server import SLOTS
@@ -8,12 +10,17 @@ from ..llm.journal import Paused
 from ..store import Store
 from ..store.jobs import Job
 from ..store.journal import SqlJournal
+from .budget import PartJournal
+
+Start = Callable[[str], object]
+"""Has a queued job advanced, here or elsewhere, without waiting for it."""
 
 
 class Shift:
-    def __init__(self, store: Store, job: Job, built_in: BuiltInModel) -> None:
+    def __init__(self, store: Store, job: Job, built_in: BuiltInModel, start: Start) -> None:
         self.store = store
         self.job = job
+        self.start = start
         self.latest = Controls()
         self._seen = 0
         self._built_in = built_in
@@ -32,6 +39,8 @@ class Shift:
         return self.latest
 
     def journal(self, attempt_id: int, lane: str = "", is_new: bool = False) -> SqlJournal:
+        if self.job.eval_id:
+            return PartJournal(self.store, self.job, attempt_id, lane, self._gate, is_new)
         return SqlJournal(self.store.database, self.job.id, attempt_id, lane, self._gate, is_new)
 
     def connect(self, parallel: int) -> Client:

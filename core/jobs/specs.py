@@ -27,3 +27,15 @@ class JudgeSpec(Value):
     task: str
     first: str
     second: str
+
+
+class GradeSpec(Value):
+    task: str
+    answer: str
+    rubric: str
+
+
+class EvalSpec(Value):
+    """The tasks and methods are large, and a job's row is read often, so they are kept apart: see `parts`."""
+
+    experiment: str

@@ -9,7 +9,7 @@ from pydantic import Field, ValidationError
 from sqlalchemy import ColumnElement, bindparam, delete, func, select, update
 
 from ..errors import BadInput
-from ..execution.controls import COMMAND, Command, Controls
+from ..execution.controls import COMMAND, Cancel, Command, Controls, Pause
 from ..llm.messages import Json
 from ..text import fold
 from ..values import Value
@@ -74,6 +74,10 @@ class Job:
     """The listed design that a run was started from."""
     parent_id: str
     """The run that this one took steps over from, or is compared with."""
+    eval_id: str
+    """The evaluation that it is a part of. That one's caps hold for it too."""
+    slot: str
+    """Its place in that evaluation."""
     spec: Json
     status: Status
     message: str
@@ -90,6 +94,10 @@ class Job:
     @property
     def is_active(self) -> bool:
         return self.status in ACTIVE
+
+    @property
+    def has_ended(self) -> bool:
+        return self.status in ("done", "failed", "cancelled")
 
 
 class JobStore:
@@ -114,8 +122,9 @@ class JobStore:
         return self._list([jobs.c.status.in_(ACTIVE)], None, 0)
 
     def search(self, owner: str, kind: str, words: str, limit: int | None, offset: int) -> tuple[list[Job], int]:
+        """The parts of an evaluation are left out: its own table lists them."""
         found = [jobs.c.words.contains(word, autoescape=True) | (jobs.c.id == word) for word in fold(words).split()]
-        where = [jobs.c.owner == owner, jobs.c.kind == kind, *found]
+        where = [jobs.c.owner == owner, jobs.c.kind == kind, jobs.c.eval_id.is_(None), *found]
         return self._list(where, limit, offset), self._db.rows(select(func.count()).where(*where))[0][0]
 
     def change(self, id_: str, **values: object) -> None:
@@ -124,14 +133,23 @@ class JobStore:
     def set_caps(self, id_: str, caps: Caps) -> None:
         self.change(id_, max_calls=caps.calls, max_tokens=caps.tokens, max_cost=caps.cost)
 
+    def sum_holds(self, eval_id: str) -> None:
+        """An evaluation holds what its running parts hold. Summed afresh, that forgets a part that was killed."""
+        self.find(eval_id, lock=True)
+        sums = (func.coalesce(func.sum(column), 0) for column in (jobs.c.held_tokens, jobs.c.held_cost))
+        tokens, cost = self._db.rows(select(*sums).where(jobs.c.eval_id == eval_id, jobs.c.status == "running"))[0]
+        self.change(eval_id, held_tokens=tokens, held_cost=cost)
+
     def delete(self, id_: str) -> None:
         self._db.write(delete(jobs).where(jobs.c.id == id_))
 
     def command(self, id_: str, *given: Command) -> None:
         with self._db.transaction():
-            self.find(id_, lock=True)  # so that no command slips past a job as it settles
+            job = self.find(id_, lock=True)  # so that no command slips past a job as it settles
             for command in given:
                 self._db.insert(commands, job_id=id_, command=command, created=time.time())
+                if job and job.kind == "eval":
+                    self._pass_on(id_, command)
 
     def commands(self, id_: str, after: int = 0) -> list[tuple[int, Command]]:
         rows = self._db.rows(_COMMANDS, {"job": id_, "after": after})
@@ -179,6 +197,14 @@ class JobStore:
             self.change(id_, status=status, message=message.replace("\0", ""))
             return True
 
+    def _pass_on(self, eval_id: str, command: Command) -> None:
+        """A pause or a cancel reaches an evaluation's parts at once, wherever they run."""
+        for part in self._list([jobs.c.eval_id == eval_id, jobs.c.status.in_((*ACTIVE, "paused"))], None, 0):
+            if isinstance(command, Pause | Cancel):
+                self.command(part.id, command)
+            if isinstance(command, Cancel):
+                self.change(part.id, status="cancelled", message="", activity="")
+
     def _list(self, where: Sequence[ColumnElement[bool]], limit: int | None, offset: int) -> list[Job]:
         query = select(jobs).where(*where).order_by(jobs.c.created.desc()).limit(limit).offset(offset)
         return [_job(row) for row in self._db.rows(query)]
@@ -187,7 +213,7 @@ class JobStore:
 def _job(row: AnyRow) -> Job:
     cost = row.cost if row.priced and not row.unpriced else None
     counts = row.calls, row.prompt_tokens, row.completion_tokens, row.cached_tokens
-    fields: Json = {name: getattr(row, name) or "" for name in ("design_id", "source_id", "parent_id")}
+    fields: Json = {name: getattr(row, name) or "" for name in ("design_id", "source_id", "parent_id", "eval_id")}
     fields["caps"] = Caps(calls=row.max_calls, tokens=row.max_tokens, cost=row.max_cost)
     fields["spent"] = Spent(*counts, cost, row.guessed > 0, row.seconds)
     return Job(**fields, **{name: getattr(row, name) for name in Job.__dataclass_fields__.keys() - fields.keys()})

@@ -94,6 +94,8 @@ jobs = Table(
     Column("design_id", ForeignKey("designs.id", ondelete="CASCADE"), index=True),
     Column("source_id", Text, index=True),
     Column("parent_id", Text, index=True),
+    Column("eval_id", ForeignKey("jobs.id", ondelete="CASCADE"), index=True),
+    _column("slot", Text, ""),
     _column("spec", Document),
     _column("status", Text),
     _column("message", Text, ""),

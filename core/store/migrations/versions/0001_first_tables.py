@@ -60,6 +60,8 @@ def upgrade() -> None:
         sa.Column("design_id", sa.Text(), nullable=True),
         sa.Column("source_id", sa.Text(), nullable=True),
         sa.Column("parent_id", sa.Text(), nullable=True),
+        sa.Column("eval_id", sa.Text(), nullable=True),
+        sa.Column("slot", sa.Text(), nullable=False),
         sa.Column("spec", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("message", sa.Text(), nullable=False),
@@ -84,9 +86,11 @@ def upgrade() -> None:
         sa.Column("created", sa.Double(), nullable=False),
         sa.Column("updated", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(["design_id"], ["designs.id"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["eval_id"], ["jobs.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index(op.f("ix_jobs_design_id"), "jobs", ["design_id"], unique=False)
+    op.create_index(op.f("ix_jobs_eval_id"), "jobs", ["eval_id"], unique=False)
     op.create_index(op.f("ix_jobs_parent_id"), "jobs", ["parent_id"], unique=False)
     op.create_index(op.f("ix_jobs_source_id"), "jobs", ["source_id"], unique=False)
     op.create_index("jobs_by_owner", "jobs", ["owner", "kind", "created"], unique=False)

@@ -1,0 +1,126 @@
+"""An evaluation at the terminal: its estimate, a line for each row as it ends, and its scores."""
+
+import time
+from contextlib import suppress
+from dataclasses import asdict
+
+from autoagents_studio.core.actions.actions import Actions
+from autoagents_studio.core.actions.control import Progress
+from autoagents_studio.core.actions.evaluations import Drafted, Results
+from autoagents_studio.core.evals.intervals import Interval
+from autoagents_studio.core.evals.scores import Score, titles
+from autoagents_studio.core.evals.study import Study
+from autoagents_studio.core.execution.estimate import Estimate
+from autoagents_studio.core.text import count, duration, money, one_line
+
+from .console import put, put_json, say
+from .progress import BUILT_IN_NOTICE
+
+LOOK_SECONDS = 2
+
+
+def tell_estimate(study: Study, estimate: Estimate, as_json: bool) -> None:
+    low, high = estimate.low, estimate.high
+    cost = "cost unknown" if high.cost is None else f"{money(low.cost)} to {money(high.cost)}"
+    calls = count(low.calls, "call") if low.calls == high.calls else f"{low.calls:,} to {high.calls:,} calls"
+    say(f"{count(len(study.cases), 'task')}. Estimate: {calls}, {low.tokens:,} to {high.tokens:,} tokens, {cost}.")
+    if as_json:
+        put_json({"tasks": len(study.cases), "estimate": asdict(estimate)})
+
+
+def follow(actions: Actions, eval_id: str) -> None:
+    """Returns when the evaluation ends or pauses. Ctrl-C pauses it."""
+    said = {(row.task, row.method) for row in actions.evaluations.results(eval_id).rows if row.status == "done"}
+    looked, activity = time.monotonic(), ""
+
+    def look(progress: Progress) -> None:
+        nonlocal looked, activity
+        if progress.job.is_active and time.monotonic() - looked < LOOK_SECONDS:
+            return
+        if progress.job.activity not in ("", activity):
+            say(activity := progress.job.activity, "dim")
+        results = actions.evaluations.results(eval_id)
+        names, looked = titles(results.study), time.monotonic()
+        for row in results.rows:
+            if row.score is not None and (row.task, row.method) not in said:
+                said.add((row.task, row.method))
+                outcome = f"failed. {row.note}" if row.status == "failed" else row.note or "done."
+                line = f"[{len(said)}/{len(results.rows)}] Task {row.task}, {names[row.method]}: {outcome}"
+                say(one_line(line, 200), "red" if row.status == "failed" else "dim")
+
+    if actions.configuration.endpoint().is_built_in:
+        say(BUILT_IN_NOTICE, "dim")
+    with suppress(KeyboardInterrupt):
+        actions.batch.wait(eval_id, look)
+        look(actions.control.progress(eval_id))
+
+
+def tell(actions: Actions, eval_id: str, as_json: bool) -> None:
+    results = actions.evaluations.results(eval_id)
+    if as_json:
+        put_json(actions.evaluations.report(eval_id))
+    else:
+        put(f"{results.job.title}, on {', '.join(results.models)}\n")
+        if results.scores:
+            put(_table([*results.scores, *actions.evaluations.voted_scores(results)]))
+        for team in actions.evaluations.drafted(eval_id):
+            put(_team(team))
+        if results.paper:
+            put("\nThe paper's figures, for GPT-4:")
+            put("\n".join(f"  {score:.1f}  {title}" for title, score in results.paper.items()))
+    _tell_state(results)
+
+
+def _tell_state(results: Results) -> None:
+    job, spent, again = results.job, results.job.spent, f"autoagents eval resume {results.job.id}"
+    used = f"{count(spent.calls, 'call')}, {count(spent.tokens, 'token')}"
+    say(
+        f"{used}, cost {money(spent.cost)}, {duration(spent.seconds)}",
+        "dim",
+    )
+    if len(results.models) > 1:
+        say("The model was changed on the way, so these scores mix several.", "yellow")
+    if job.status != "done":
+        say(f"{results.ended} of {len(results.rows)} rows have ended. Scores count the tasks that every method ended.")
+    if job.status == "failed":
+        say(f"{job.message}\nThe work so far is kept. Go on with: {again}", "red")
+    elif job.status == "cancelled":
+        say("The evaluation was cancelled.")
+    elif job.status == "paused":
+        raising = " with a higher --max-calls, --max-tokens or --max-cost" if "its cap of" in job.message else ""
+        say(
+            " ".join(filter(None, ["The evaluation is paused.", job.message, f"Go on with `{again}`{raising}."])),
+            "yellow",
+        )
+
+
+def _table(scores: list[Score]) -> str:
+    grid = [["Method", "n", "Score", "95% interval", "Change", "95% interval", "Failed", "Tokens a task"]]
+    for one in scores:
+        score, tokens = _shown(one.score, ".1f"), _shown(one.tokens, ",.0f")
+        change = _shown(one.change, "+.1f"), _span(one.change_interval, "+.1f")
+        grid.append([one.title, str(one.n), score, _span(one.interval, ".1f"), *change, str(one.failed), tokens])
+    columns = [column for column in zip(*grid, strict=True) if any(column[1:])]
+    widths = [max(map(len, column)) for column in columns]
+    return "\n".join(
+        "  ".join([title.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+        for title, *cells in zip(*columns, strict=True)
+    )
+
+
+def _shown(value: float | None, form: str) -> str:
+    return "" if value is None else format(value, form)
+
+
+def _span(interval: Interval | None, form: str) -> str:
+    return " to ".join(format(end, form) for end in interval or ())
+
+
+def _team(team: Drafted) -> str:
+    design = team.design
+    agents = [f"  {agent.label}: {one_line(agent.goal or agent.profile, 100)}" for agent in design.agents]
+    steps = [
+        f"  {number}. {step.label} ({', '.join(agent.label for agent in design.agents_of(step))})"
+        for number, step in enumerate(design.steps, 1)
+    ]
+    return "\n".join([team.title, *agents, *steps, ""])

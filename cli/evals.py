@@ -1,0 +1,163 @@
+"""The commands that start, follow and read evaluations."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+from autoagents_studio.core.actions.actions import Actions
+from autoagents_studio.core.actions.eval_orders import EvalOrder
+from autoagents_studio.core.actions.exports import refuse_unwritable, summary, write_file
+from autoagents_studio.core.errors import BadInput
+from autoagents_studio.core.evals.experiments import EXPERIMENTS
+from autoagents_studio.core.evals.public_data import File
+from autoagents_studio.core.store.jobs import Caps
+from autoagents_studio.core.text import fold, suggest
+
+from . import eval_output
+from .console import put, put_json, say
+from .options import AsJson, Effort, MaxCalls, MaxCost, MaxTokens, Set, opened, settings_from
+from .runs import EXIT_STATUS, PAUSED
+
+app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Measure whether teams help, on your model.")
+
+EvalId = Annotated[str, Argument(metavar="EVAL_ID", help="As `autoagents eval list` lists it.")]
+Csv = Annotated[Path | None, Option(metavar="FILE", help="Write a row for each task and method here.")]
+
+
+def _add(name: str) -> None:
+    """Every experiment takes the same options. Its help hides those that mean nothing to it."""
+    experiment = EXPERIMENTS[name]
+    public, fixed = bool(experiment.data_sets), name == "tetris"
+    methods, data_sets = "|".join(experiment.methods + experiment.optional), "|".join(experiment.data_sets)
+
+    @app.command(name, help=experiment.about, short_help=experiment.title)
+    def start(
+        data: Annotated[
+            list[Path] | None, Option(metavar="FILE", help="The data, or its folder.", hidden=fixed)
+        ] = None,
+        download: Annotated[bool, Option("--download", help="Fetch the data from GitHub.", hidden=not public)] = False,
+        data_set: Annotated[
+            str | None, Option(metavar=data_sets, help="Which to download, or to find in a folder.", hidden=not public)
+        ] = None,
+        method: Annotated[
+            list[str] | None, Option(metavar="NAME", help=f"Only these of {methods}. Repeatable.", hidden=not methods)
+        ] = None,
+        team: Annotated[
+            list[str] | None, Option(metavar="NAME|FILE", help="A team to test. Repeatable.", hidden=name != "cases")
+        ] = None,
+        first: Annotated[int, Option("--start", metavar="N", help="The first task, from 0.", hidden=fixed)] = 0,
+        limit: Annotated[int | None, Option(metavar="N", help="At most this many tasks.", hidden=fixed)] = None,
+        effort: Effort = None,
+        assignments: Set = None,
+        max_calls: MaxCalls = None,
+        max_tokens: MaxTokens = None,
+        max_cost: MaxCost = None,
+        estimate: Annotated[bool, Option("--estimate", help="Say what it may use, and start nothing.")] = False,
+        csv: Csv = None,
+        as_json: AsJson = False,
+    ) -> None:
+        refuse_unwritable(csv, as_file=True)
+        caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
+        if team and name != "cases":
+            raise BadInput("Only your own cases run on a team that you choose. Use `autoagents eval cases`.")
+        with opened() as actions:
+            files = [] if fixed else _files(actions, name, data or (), data_set, download)
+            teams = [actions.eval_orders.team(one) for one in team or ()]
+            order = EvalOrder(name, files, method or (), teams, first, limit, effort, settings_from(assignments))
+            study = actions.eval_orders.study(order)
+            eval_output.tell_estimate(study, actions.eval_orders.estimate(study), as_json and estimate)
+            if not estimate:
+                _see_through(actions, actions.evaluations.start(study, caps), csv, as_json)
+
+
+for _name in EXPERIMENTS:
+    _add(_name)
+
+
+@app.command()
+def resume(
+    eval_id: EvalId,
+    max_calls: MaxCalls = None,
+    max_tokens: MaxTokens = None,
+    max_cost: MaxCost = None,
+    csv: Csv = None,
+    as_json: AsJson = False,
+) -> None:
+    """Go on with an evaluation. No saved call is repeated."""
+    refuse_unwritable(csv, as_file=True)
+    given = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost).model_dump(exclude_none=True)
+    with opened() as actions:
+        actions.evaluations.resume(eval_id, actions.evaluations.find(eval_id).caps.but(**given))
+        _see_through(actions, eval_id, csv, as_json)
+
+
+@app.command()
+def show(eval_id: EvalId, csv: Csv = None, as_json: AsJson = False) -> None:
+    """Show an evaluation's results so far."""
+    with opened() as actions:
+        _deliver(actions, eval_id, csv, as_json)
+
+
+@app.command("list")
+def list_all(as_json: AsJson = False) -> None:
+    """List the evaluations, newest first."""
+    with opened() as actions:
+        jobs, _ = actions.evaluations.listed(limit=None)
+    if as_json:
+        put_json([summary(job) for job in jobs])
+    elif not jobs:
+        say("There are no evaluations yet. Start one with: autoagents eval trivia --download --limit 5")
+    else:
+        for job in jobs:
+            put(f"{job.id}  {job.status:<9}  {datetime.fromtimestamp(job.created):%Y-%m-%d %H:%M}  {job.title}")
+
+
+@app.command()
+def pause(eval_id: EvalId) -> None:
+    """Pause an evaluation and its runs, wherever it was started."""
+    with opened() as actions:
+        actions.control.pause(actions.evaluations.find(eval_id).id)
+        job = actions.evaluations.find(eval_id)
+    say(f"Pausing. Go on with: autoagents eval resume {eval_id}" if job.is_active else f"It is {job.status}.")
+
+
+@app.command()
+def cancel(eval_id: EvalId) -> None:
+    """Stop an evaluation for good. Its results so far are kept."""
+    with opened() as actions:
+        actions.control.cancel(actions.evaluations.find(eval_id).id)
+        status = actions.evaluations.find(eval_id).status
+    say("Cancelled." if status == "cancelled" else "It is done already, so there is nothing to cancel.")
+
+
+def _files(actions: Actions, name: str, paths: Sequence[Path], data_set: str | None, download: bool) -> list[File]:
+    data_sets, orders = EXPERIMENTS[name].data_sets, actions.eval_orders
+    if data_set is not None and fold(data_set) not in data_sets:
+        raise BadInput(f"There is no data set {data_set!r}. {suggest(data_set, data_sets)}")
+    sources = data_sets.get(fold(data_set or next(iter(data_sets), "")), ())
+    if paths:
+        return orders.read(paths, sources)
+    if not sources:
+        raise BadInput("Give your cases with --data FILE: a CSV or JSONL file with 'task', and 'words' or 'rubric'.")
+    if download:
+        orders.download(sources)
+    if files := orders.downloaded(sources):
+        return files
+    urls = "".join(f"\n  {source.url}" for source in sources)
+    raise BadInput(f"The data is not included. Give your copy with --data FILE, or add --download to fetch:{urls}")
+
+
+def _see_through(actions: Actions, eval_id: str, csv: Path | None, as_json: bool) -> None:
+    say(f"Evaluation {eval_id}", "bold")
+    eval_output.follow(actions, eval_id)
+    _deliver(actions, eval_id, csv, as_json)
+    raise Exit(EXIT_STATUS.get(actions.evaluations.find(eval_id).status, PAUSED))
+
+
+def _deliver(actions: Actions, eval_id: str, csv: Path | None, as_json: bool) -> None:
+    eval_output.tell(actions, eval_id, as_json)
+    if csv:
+        write_file(csv, actions.evaluations.csv(eval_id))

@@ -1,0 +1,162 @@
+"""Starting evaluations, letting them go on, and reading their results."""
+
+from dataclasses import asdict, dataclass
+
+from ..design import team_file
+from ..design.model import Design
+from ..design.sheets import write_csv
+from ..errors import BadInput
+from ..evals.experiments import papers_figures
+from ..evals.scores import Row, Score, scores, share, titles
+from ..evals.study import Study
+from ..jobs import parts
+from ..jobs.specs import EvalSpec
+from ..llm.messages import Json
+from ..store.jobs import Caps, Job
+from ..text import count, one_line
+from .control import Control
+from .eval_rows import Rows
+from .exports import summary
+from .runs import Runs
+from .workbench import NotFound, Workbench
+
+
+@dataclass(frozen=True)
+class Results:
+    job: Job
+    study: Study
+    rows: list[Row]
+    scores: list[Score]
+    models: list[str]
+    """More than one, if the model was changed on the way."""
+    paper: dict[str, float]
+
+    @property
+    def ended(self) -> int:
+        return sum(row.score is not None for row in self.rows)
+
+
+@dataclass(frozen=True)
+class Drafted:
+    title: str
+    design_id: str
+    design: Design
+
+
+class Evaluations:
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench
+        self._store = bench.store
+
+    def find(self, eval_id: str) -> Job:
+        job = self._store.jobs.find(eval_id) if eval_id.isalnum() else None
+        if job is None or job.kind != "eval" or job.owner != self._bench.user:
+            raise NotFound(
+                f"There is no evaluation {one_line(eval_id, 40)!r}. See the Evaluate page or `autoagents eval list`."
+            )
+        return self._bench.as_it_stands(job)
+
+    def listed(self, limit: int | None = 20, offset: int = 0) -> tuple[list[Job], int]:
+        """One page, newest first, and how many there are in all."""
+        page, total = self._store.jobs.search(self._bench.user, "eval", "", limit, offset)
+        return [self._bench.as_it_stands(job) for job in page], total
+
+    def start(self, study: Study, caps: Caps) -> str:
+        store, endpoint = self._store, self._store.preferences.endpoint()
+        self._refuse_unpriced(study, caps)
+        title = study.title if study.experiment == "tetris" else f"{study.title}, {count(len(study.cases), 'task')}"
+        with store.transaction():
+            spec, model = EvalSpec(experiment=study.experiment), endpoint.model_for("agent")
+            eval_id = store.jobs.create(self._bench.user, "eval", title, spec, place=endpoint.place, model=model)
+            store.jobs.set_caps(eval_id, caps)
+            parts.save_study(store, eval_id, study)
+        self._bench.runner.start(eval_id)
+        return eval_id
+
+    def resume(self, eval_id: str, caps: Caps | None = None) -> None:
+        """Parts that failed for want of a reply are tried again, even where the evaluation is done."""
+        job = self.find(eval_id)
+        if job.status == "cancelled":
+            raise BadInput("This evaluation was cancelled, so it cannot go on. Start another from the task it reached.")
+        self._refuse_unpriced(parts.study_of(self._store, eval_id), caps or job.caps)
+        place = self._store.preferences.endpoint().place
+        self._store.jobs.change(eval_id, place=place, **({"status": "paused"} if job.status == "done" else {}))
+        Control(self._bench).resume(eval_id, caps=caps)
+
+    def can_retry(self, eval_id: str) -> bool:
+        failed = self._store.jobs.where(eval_id=self.find(eval_id).id, status="failed")
+        return any(parts.met_outage(self._store, job) for job in failed)
+
+    def delete(self, eval_id: str) -> None:
+        """With its runs. Designs that it drafted stay in the Library."""
+        Control(self._bench).cancel(self.find(eval_id).id)
+        jobs = self._store.jobs.where(eval_id=eval_id)
+        with self._store.transaction():
+            for run in (job for job in jobs if job.kind == "run"):
+                self._store.designs.delete(run.design_id)
+            self._store.jobs.delete(eval_id)
+        for job_id in (eval_id, *(job.id for job in jobs)):
+            self._bench.runner.forget(job_id)
+        self._store.blobs.sweep()
+
+    def results(self, eval_id: str) -> Results:
+        job = self.find(eval_id)
+        study, jobs = parts.study_of(self._store, eval_id), self._store.jobs.where(eval_id=eval_id)
+        rows = Rows(self._store, job, study, {part.slot: part for part in jobs}).all()
+        models = sorted({part.model for part in jobs if part.status == "done"}) or [job.model]
+        return Results(job, study, rows, scores(study, rows), models, papers_figures(study))
+
+    def drafted(self, eval_id: str) -> list[Drafted]:
+        """The teams of the Tetris case, as the Planner left them."""
+        study, designs = parts.study_of(self._store, self.find(eval_id).id), self._store.designs
+        jobs = {job.slot: job for job in self._store.jobs.where(eval_id=eval_id, kind="draft", status="done")}
+        teams = []
+        for part in parts.parts_of(study):
+            if part.arm and (job := jobs.get(part.slot)):
+                last = next(stamp for stamp in designs.history(job.design_id) if stamp.created <= job.updated)
+                title = "With observers" if part.arm.design.settings.review_rounds else "Without observers"
+                teams.append(Drafted(title, job.design_id, designs.version(job.design_id, last.number).design))
+        return teams
+
+    def votes(self, results: Results) -> dict[Row, str | None]:
+        """For each pair with two answers, the run that the person chose: empty for a tie, None if they have not."""
+        runs = self._store.jobs.where(eval_id=results.job.id, kind="run", status="done")
+        done = {run.id for run in runs}
+        pairs = [row for row in results.rows if {row.run, row.rival_run} <= done]
+        return {row: self._store.jobs.voted(self._bench.user, row.run, row.rival_run) for row in pairs}
+
+    def voted_scores(self, results: Results) -> list[Score]:
+        votes = {row: winner for row, winner in self.votes(results).items() if winner is not None}
+        return [
+            share(f"{name}-by-you", f"{title}, judged by you", sum(won), len(won))
+            for name, title in titles(results.study).items()
+            if (won := [winner == row.run for row, winner in votes.items() if row.method == name])
+        ]
+
+    def report(self, eval_id: str) -> Json:
+        """The form that docs/evaluation.md promises."""
+        results = self.results(eval_id)
+        job, study = results.job, results.study
+        return summary(job) | {
+            "experiment": study.experiment,
+            "model": ", ".join(results.models),
+            "error": job.message if job.status == "failed" else None,
+            "notice": job.message if job.status == "paused" and job.message else None,
+            "methods": [asdict(score) for score in (*results.scores, *self.voted_scores(results))],
+            "paper": results.paper,
+            "teams": {team.title: team_file.to_dict(team.design) for team in self.drafted(eval_id)},
+            "rows": [asdict(row) for row in results.rows],
+        }
+
+    def csv(self, eval_id: str) -> bytes:
+        columns = ("task", "title", "method", "status", "score", "note", "calls", "tokens", "cost", "run", "rival_run")
+        rows = ([getattr(row, name) for name in columns] for row in self.results(eval_id).rows)
+        return write_csv([columns, *([_cell(value) for value in row] for row in rows)])
+
+    def _refuse_unpriced(self, study: Study, caps: Caps) -> None:
+        for design in [arm.design for arm in study.arms] or [Design()]:
+            Runs(self._bench).refuse_unpriced(design, caps)
+
+
+def _cell(value: object) -> str:
+    return "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,78 @@
+"""What an evaluation may use. Teams that are not drafted yet are guessed at: from one step to a chain of five."""
+
+from collections.abc import Iterator
+
+from ..design.model import Agent, Design, Step
+from ..execution.estimate import (
+    LONG_DRAFT_TOKENS,
+    SHORT_DRAFT_TOKENS,
+    VERDICT_TOKENS,
+    WORDING_TOKENS,
+    Estimate,
+    Spend,
+    estimate,
+)
+from ..llm import prices
+from ..llm.caller import BUILT_IN_REPLY_TOKENS
+from ..llm.endpoint import Endpoint, Role
+from ..llm.messages import Usage
+from ..text import tokens
+from . import agentverse
+from .judge import TIMES_IN_EACH_ORDER
+from .study import Study
+
+MOST_STEPS = 5
+DESIGN_TOKENS = 400
+
+
+def estimate_study(study: Study, endpoint: Endpoint) -> Estimate:
+    return Estimate(*(_total(list(_spends(study, endpoint, high))) for high in (False, True)))
+
+
+def _spends(study: Study, endpoint: Endpoint, high: bool) -> Iterator[Spend]:
+    def calls(role: Role, number: int, read: int, written: int) -> Spend:
+        usage = Usage(prompt_tokens=WORDING_TOKENS + tokens(task) + read, completion_tokens=written)
+        cost = prices.cost(endpoint, endpoint.model_for(role), usage)
+        return _times(Spend(1, usage.prompt_tokens + written, cost), number)
+
+    tasks, task = len(study.cases), sorted((case.task for case in study.cases), key=len)[len(study.cases) // 2]
+    longest = BUILT_IN_REPLY_TOKENS if endpoint.is_built_in else LONG_DRAFT_TOKENS
+    draft = longest if high else SHORT_DRAFT_TOKENS
+    for arm in study.arms:
+        design, settings = arm.design.but(task=task), arm.design.settings
+        reply = min(draft, settings.output_tokens)
+        if arm.baseline == "agentverse":
+            rounds = agentverse.ROUNDS if high else 1
+            yield calls("agent", tasks * rounds * (agentverse.EXPERTS + 1), reply, reply)
+            yield calls("observer", tasks * rounds * 2, reply, VERDICT_TOKENS)
+            continue
+        if arm.baseline:
+            yield calls("agent", tasks, 0, reply)
+            continue
+        if not design.steps:
+            reviews = 2 * (settings.review_rounds if high else min(1, settings.review_rounds))
+            revisions = reviews // (1 if settings.review_in_turn else 2) if high else 0
+            yield calls("planner", tasks * (2 + revisions), DESIGN_TOKENS, DESIGN_TOKENS)
+            yield calls("observer", tasks * reviews, DESIGN_TOKENS, VERDICT_TOKENS)
+            design = _chain(design, MOST_STEPS if high else 1)
+        if study.experiment != "tetris":
+            run = estimate(design, endpoint, {})
+            yield _times(run.high if high else run.low, tasks)
+    pairs = tasks * len(study.rivals) + sum(bool(case.answers) for case in study.cases)
+    yield calls("observer", pairs * 2 * TIMES_IN_EACH_ORDER, 2 * draft, VERDICT_TOKENS)
+    yield calls("observer", len(study.arms) * sum(bool(case.rubric) for case in study.cases), draft, VERDICT_TOKENS)
+
+
+def _chain(design: Design, length: int) -> Design:
+    steps = [Step(id=str(at), agents=("@agent",), needs=(str(at - 1),) if at else ()) for at in range(length)]
+    return design.but(agents=[Agent(id="@agent")], steps=steps)
+
+
+def _times(spend: Spend, number: int) -> Spend:
+    return Spend(spend.calls * number, spend.tokens * number, None if spend.cost is None else spend.cost * number)
+
+
+def _total(spends: list[Spend]) -> Spend:
+    costs = [spend.cost for spend in spends if spend.calls]
+    cost = None if None in costs else sum(filter(None, costs))
+    return Spend(sum(spend.calls for spend in spends), sum(spend.tokens for spend in spends), cost)

@@ -1,0 +1,57 @@
+"""Scoring a result by what it mentions."""
+
+import re
+from collections.abc import Sequence
+
+from ..text import fold, one_line
+from ..values import Value
+from .study import Case
+
+# Where the story starts, for the methods that think aloud before it.
+MARKERS = {"cot": "Story:", "spp": "Final answer:", "spp-profile": "Final answer:"}
+# Scripts that put no spaces between words have no edges to look for.
+IN_A_WORD = r"[0-9a-zß-ɏͰ-ԯ]"
+
+
+class Mark(Value):
+    score: float
+    """In percent."""
+    note: str
+
+
+def story_of(reply: str, method: str) -> str | None:
+    """The part that is scored, by the rule of the published figures. None if the method's marker is missing."""
+    if not (marker := MARKERS.get(method)):
+        return reply
+    return next((reply.split(form)[1] for form in (marker, marker.lower()) if form in reply), None)
+
+
+def answered(reply: str, method: str, answers: Sequence[Sequence[str]]) -> list[bool]:
+    story = story_of(reply, method)
+    text = (reply if story is None else story).lower()
+    return [any(alias.lower() in text for alias in aliases) for aliases in answers]
+
+
+def mark_story(case: Case, method: str, reply: str) -> Mark:
+    mark = _mark(case, answered(reply, method, case.expected))
+    if story_of(reply, method) is None:
+        return mark.but(note=f"{mark.note} The reply has no '{MARKERS[method]}', so all of it was scored.")
+    return mark
+
+
+def mark_words(case: Case, result: str) -> Mark:
+    """Whole words count, so that '5' is not found in '15'."""
+    text = fold(result)
+    return _mark(case, [any(_whole(fold(word)).search(text) for word in words) for words in case.expected])
+
+
+def _whole(word: str) -> re.Pattern[str]:
+    before = f"(?<!{IN_A_WORD})" if re.match(IN_A_WORD, word[0]) else ""
+    after = f"(?!{IN_A_WORD})" if re.match(IN_A_WORD, word[-1]) else ""
+    return re.compile(before + re.escape(word) + after)
+
+
+def _mark(case: Case, found: list[bool]) -> Mark:
+    missing = "; ".join(spellings[0] for spellings, hit in zip(case.expected, found, strict=True) if not hit)
+    note = f"{sum(found)} of {len(found)}." + (f" Missing: {one_line(missing, 300)}." if missing else "")
+    return Mark(score=100 * sum(found) / len(found), note=note)

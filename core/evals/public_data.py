@@ -1,0 +1,105 @@
+"""The public data sets, as tasks."""
+
+from collections.abc import Sequence
+from typing import Annotated, TypeVar
+
+from pydantic import BaseModel, Field, StringConstraints, ValidationError
+
+from autoagents_studio.prompts import render
+
+from ..errors import BadInput
+from ..text import fold, one_line
+from .records import records, text_of
+from .study import Case, Winner
+
+File = tuple[str, bytes]
+Record = TypeVar("Record", bound=BaseModel)
+Filled = Annotated[str, StringConstraints(pattern=r"\S")]
+
+LABELS: dict[str, Winner] = {"chatgpt": "first", "vicuna13b": "second", "tie": "tie"}
+
+
+class _Trivia(BaseModel):
+    topic: Filled
+    questions: list[Filled] = Field(min_length=1)
+    answers: list[list[str]]
+
+
+class _Question(BaseModel):
+    question_id: str = ""
+    turns: list[Filled] = Field(min_length=1)
+
+
+class _Answer(BaseModel):
+    question_id: str
+    model_id: str
+    text: str
+
+
+def trivia(file: File) -> list[Case]:
+    cases = []
+    for place, record in _read(file, _Trivia, "Trivia Creative Writing"):
+        # An empty alias would be found in every story.
+        answers = [[alias for alias in aliases if alias.strip()] for aliases in record.answers]
+        if len(answers) != len(record.questions) or not all(answers):
+            raise BadInput(f"{place}: every question needs a list of accepted answers, in the same order.")
+        task = render("evals/story", topic=record.topic, questions=record.questions)
+        cases.append(Case(title=one_line(record.topic), task=task, expected=answers))
+    return cases
+
+
+def questions(file: File) -> list[Case]:
+    """Of a conversation, only the first turn is asked."""
+    return [_asked(record) for _, record in _read(file, _Question, "the Vicuna or MT-bench questions")]
+
+
+def labelled_pairs(files: Sequence[File]) -> list[Case]:
+    """FairEval's four files, told apart by what they hold."""
+    by_role = {_role(file): file for file in files}
+    if missing := [
+        role for role in ("questions", "ChatGPT's answers", "Vicuna's answers", "labels") if role not in by_role
+    ]:
+        raise BadInput(f"The check of the judge needs four files, and lacks these: {', '.join(missing)}. Add them.")
+    asked = [record for _, record in _read(by_role["questions"], _Question, "the Vicuna questions")]
+    sides = [
+        {record.question_id: record.text for _, record in _read(by_role[role], _Answer, "FairEval's answers")}
+        for role in ("ChatGPT's answers", "Vicuna's answers")
+    ]
+    name, labels = by_role["labels"][0], fold(text_of(*by_role["labels"])).split()
+    if len(labels) != len(asked) or not set(labels) <= LABELS.keys():
+        raise BadInput(f"{name} should hold CHATGPT, VICUNA13B or TIE for each of the {len(asked)} questions.")
+    if unanswered := [one.question_id for one in asked if not all(one.question_id in side for side in sides)]:
+        raise BadInput(f"Question {unanswered[0]!r} lacks an answer from one of the two models. Use the whole files.")
+    return [
+        _asked(one).but(answers=[side[one.question_id] for side in sides], preferred=LABELS[label])
+        for one, label in zip(asked, labels, strict=True)
+    ]
+
+
+def _role(file: File) -> str:
+    text = text_of(*file)
+    if "{" not in text:
+        return "labels"
+    _, first = next(records(file[0], text), ("", {}))
+    if "model_id" not in first:
+        return "questions"
+    return "Vicuna's answers" if "vicuna" in fold(str(first["model_id"])) else "ChatGPT's answers"
+
+
+def _asked(question: _Question) -> Case:
+    return Case(title=one_line(question.turns[0]), task=question.turns[0])
+
+
+def _read(file: File, form: type[Record], data_set: str) -> list[tuple[str, Record]]:
+    read = []
+    for place, record in records(file[0], text_of(*file)):
+        try:
+            read.append((place, form.model_validate(record)))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            lack = "missing" if fault["type"] == "missing" else "empty or of the wrong kind"
+            raise BadInput(
+                f"{place} is not in the form of {data_set}: '{fault['loc'][0]}' is "
+                f"{lack}. Check that it is the right file."
+            ) from None
+    return read

@@ -1,0 +1,102 @@
+"""From one row for each task and method to a score for each method."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from . import intervals
+from .intervals import Interval
+from .study import Study
+
+
+@dataclass(frozen=True)
+class Row:
+    task: int
+    title: str
+    method: str
+    status: str = "pending"
+    score: float | None = None
+    """None until the row has ended. A row that failed has one too."""
+    note: str = ""
+    calls: int = 0
+    tokens: int = 0
+    cost: float | None = None
+    run: str = ""
+    rival_run: str = ""
+    tie: bool = False
+
+
+@dataclass(frozen=True)
+class Score:
+    name: str
+    title: str
+    n: int
+    score: float | None
+    interval: Interval | None = None
+    change: float | None = None
+    """In points, against the first method on the same tasks."""
+    change_interval: Interval | None = None
+    failed: int = 0
+    ties: int = 0
+    tokens: float | None = None
+    """This and the next two are means for a task."""
+    calls: float | None = None
+    cost: float | None = None
+
+
+def titles(study: Study) -> dict[str, str]:
+    if study.experiment == "judge":
+        return {"judge": "The judge"}
+    if study.rivals:
+        return {f"against-{arm.name}": f"AutoAgents against {arm.title}" for arm in study.rivals}
+    return {arm.name: arm.title for arm in study.arms}
+
+
+def scores(study: Study, rows: Sequence[Row]) -> list[Score]:
+    """Only tasks that every method has ended count, so an evaluation that was stopped is still a paired one."""
+    if study.experiment == "tetris":
+        return []
+    unfinished, by_method = {row.task for row in rows if row.score is None}, defaultdict(list)
+    for row in rows:
+        if row.task not in unfinished:
+            by_method[row.method].append(row)
+    names = titles(study)
+    if study.experiment == "judge":
+        labels = Counter(case.preferred for case in study.cases if case.number not in unfinished)
+        commoner = share("commoner", "Always the commoner answer", max(labels.values(), default=0), labels.total())
+        return [_wins("judge", names["judge"], by_method["judge"]), commoner]
+    if study.rivals:
+        return [_wins(name, title, by_method[name]) for name, title in names.items()]
+    return [_mean(name, title, by_method[name], by_method[study.arms[0].name]) for name, title in names.items()]
+
+
+def share(name: str, title: str, hits: int, tries: int) -> Score:
+    return Score(name, title, tries, 100 * hits / tries if tries else None, intervals.of_share(hits, tries))
+
+
+def _wins(name: str, title: str, rows: list[Row]) -> Score:
+    return _with_spending(share(name, title, sum(row.score == 100 for row in rows), len(rows)), rows)
+
+
+def _mean(name: str, title: str, rows: list[Row], reference: list[Row]) -> Score:
+    values = [row.score or 0 for row in rows]
+    score = Score(name, title, len(rows), fmean(values) if rows else None, intervals.of_mean(values))
+    if rows and rows is not reference:
+        changes = [value - (row.score or 0) for value, row in zip(values, reference, strict=True)]
+        score = replace(score, change=fmean(changes), change_interval=intervals.of_mean(changes, lowest=-100))
+    return _with_spending(score, rows)
+
+
+def _with_spending(score: Score, rows: list[Row]) -> Score:
+    if not rows:
+        return score
+    unpriced = any(row.cost is None and row.tokens for row in rows) or not any(row.tokens for row in rows)
+    return replace(
+        score,
+        failed=sum(row.status == "failed" for row in rows),
+        ties=sum(row.tie for row in rows),
+        tokens=fmean(row.tokens for row in rows),
+        calls=fmean(row.calls for row in rows),
+        cost=None if unpriced else fmean(row.cost or 0 for row in rows),
+    )
