@@ -6,7 +6,9 @@ from autoagents_studio.ui.home.composer import composer
 from autoagents_studio.ui.home.examples import examples
 from autoagents_studio.ui.home.model import model_choice
 from autoagents_studio.ui.home.recent import recent_work
+from autoagents_studio.ui.library.rows import list_style
 
+list_style()
 with st.container(horizontal_alignment="center"), st.container(width=960, gap="medium"):
     with st.container(gap=None):
         st.title("AutoAgents Studio")

@@ -15,6 +15,7 @@ from .runs import Runs
 from .workbench import NotFound, Workbench
 
 TITLE_WIDTH = 120
+STOP_SECONDS = 3
 
 
 class Library:
@@ -139,6 +140,8 @@ class Library:
         jobs = self._store.jobs.where(design_id=design_id)
         for job in jobs:
             Control(self._bench).cancel(job.id)
+            if job.is_active:  # it must read that command before the command is deleted
+                self._bench.runner.wait(job.id, STOP_SECONDS)
         self._store.designs.delete(design_id)
         for job in jobs:
             self._bench.runner.forget(job.id)

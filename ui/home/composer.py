@@ -1,5 +1,6 @@
 """Typing a task, and handing it to the Planner or to a saved team."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -69,12 +70,17 @@ def _saved_team(sent: int) -> Design | None:
             teams[named] = actions().designs.view(named).row
     if not teams:
         return None
-    options = ["", *teams]
+    # A list box tells its entries apart by what they show.
+    options, namesakes = ["", *teams], Counter(row.title for row in teams.values())
+    names = {
+        id_: row.title if namesakes[row.title] == 1 else f"{row.title} ({number})"
+        for number, (id_, row) in enumerate(teams.items(), 1)
+    }
     chosen = st.selectbox(
         "Team",
         options,
         index=options.index(named) if named in teams else 0,
-        format_func=lambda id_: teams[id_].title if id_ else "A new one, by the Planner",
+        format_func=lambda id_: names.get(id_, "A new one, by the Planner"),
         key=f"team {sent} {named}",
         width=260,
     )

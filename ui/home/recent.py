@@ -21,6 +21,7 @@ def recent_work() -> None:
     left, right = st.columns(2, gap="medium")
     with left.container(gap="xsmall"):
         st.subheader("Recent designs")
+        st.space("xxsmall")
         for row in designs:
             with _line():
                 design_link(row)
@@ -28,6 +29,7 @@ def recent_work() -> None:
         _ending("Designs", all_designs, "No design yet. Type a task above, or open an example.")
     with right.container(gap="xsmall"):
         st.subheader("Recent runs")
+        st.space("xxsmall")
         for run in runs:
             with _line():
                 run_link(run)

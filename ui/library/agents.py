@@ -25,7 +25,7 @@ def agents_shelf() -> None:
 
 def _agent(agent: Agent) -> None:
     library, consequence = actions().library, "Designs that have this agent keep their copy."
-    with row():
+    with row(f"agent-{agent.name}"):
         with st.container(gap=None):
             st.markdown(f"**{literal(agent.label)}**")
             st.caption(literal(one_line(agent.description or agent.profile or agent.goal, 120)))

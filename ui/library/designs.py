@@ -38,7 +38,7 @@ def _design(item: DesignRow) -> None:
     design = library.content(item)
     size = f"{count(len(design.agents), 'agent')} · {count(len(design.steps), 'step')}"
     consequence = "Its versions and findings go with it. Its runs stay."
-    with row():
+    with row(item.id):
         design_link(item)
         st.caption(f"{size} · {ago(item.updated)}", width="content")
         if item.shelf == "team" and st.button("Use on a new task", key=f"use-{item.id}"):

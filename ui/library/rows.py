@@ -1,5 +1,7 @@
 """How a design or a run is named in a list."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from autoagents_studio.core.store.designs import DesignRow
@@ -18,13 +20,17 @@ COLOURS: dict[Status, str] = {
 }
 
 
+def list_style() -> None:
+    st.html(Path(__file__).parent.parent / "lists.css")
+
+
 def design_link(row: DesignRow) -> None:
-    with st.container():
+    with st.container(key=f"listed-{row.id}"):
         routes.link("design", literal(row.title), ":material/groups:" if row.shelf == "team" else None, id=row.id)
 
 
 def run_link(run: Job) -> None:
-    with st.container():
+    with st.container(key=f"listed-{run.id}"):
         routes.link("run", literal(run.title), id=run.id)
 
 

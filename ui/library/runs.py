@@ -28,7 +28,7 @@ def _run(run: Job) -> None:
     cost = [] if spent.cost is None else [money(spent.cost)]
     facts = [*(["single call"] if run.spec.get("method") else [count(spent.calls, "call")]), *cost, ago(run.created)]
     consequence = ("It is stopped first. " if run.is_active else "") + "Its result, files and memories go with it."
-    with row():
+    with row(run.id):
         run_link(run)
         st.caption(literal(" · ".join(facts)), width="content")
         st.markdown(status_badge(run), width=78)

@@ -43,8 +43,8 @@ def shelf(
     return True
 
 
-def row() -> DeltaGenerator:
-    return st.container(border=True, horizontal=True, vertical_alignment="center")
+def row(key: str) -> DeltaGenerator:
+    return st.container(key=f"shelved-{key}", border=True, horizontal=True, vertical_alignment="center")
 
 
 def menu(key: str, choices: Mapping[str, Callable[[], object]]) -> None:

@@ -21,7 +21,7 @@ def servers_section() -> None:
             "MCP servers, in the usual JSON",
             show_servers(tools.servers) if tools.servers else "",
             key=f"servers {saves}",
-            height=240,
+            height=300,
             placeholder=EXAMPLE,
             persist_state="session",
         )

@@ -1,0 +1,107 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from autoagents_studio.core.design import tables, team_file
+from autoagents_studio.core.design.model import Agent
+from autoagents_studio.core.tools.attachments import Upload
+from support.teams import team, until
+
+pytestmark = pytest.mark.browser
+
+DESIGN = team_file.from_dict(team({"a": "", "b": "a"}))
+ODD = '{"a": {b}} $5 and $10 <script>x</script> ![i](x.png) :smile: a_b_c'
+
+
+def opened_design(page, actions):
+    page.wait_for_url(re.compile(r"/design\?.*id=\w+"))
+    return actions.designs.view(re.search(r"id=(\w+)", page.url)[1])
+
+
+def choose(page, title, choice):
+    row = page.locator('[class*="st-key-shelved-"]').filter(has=page.get_by_text(title, exact=True))
+    row.get_by_role("button", name="More").click()
+    page.get_by_role("menuitem", name=choice).click()
+    return page.get_by_role("dialog")
+
+
+def upload(place, files):
+    given = [{"name": name, "mimeType": "text/plain", "buffer": data} for name, data in files.items()]
+    place.locator("input[type=file]").set_input_files(given)
+
+
+def test_a_typed_task_survives_another_page_is_drafted_and_is_listed_as_typed(page, actions):
+    page.goto("/")
+    page.get_by_label("What should the team deliver?").fill(ODD)
+    page.get_by_role("link", name="Settings").click()
+    expect(page.get_by_role("heading", name="Settings")).to_be_visible()
+    page.get_by_role("link", name="Home").click()
+    expect(page.get_by_label("What should the team deliver?")).to_have_value(ODD)
+    page.get_by_role("button", name="Draft a team").click()
+
+    view = opened_design(page, actions)
+    until(lambda: actions.designs.view(view.row.id).design.steps)
+    page.get_by_role("link", name="Home").click()
+    expect(page.get_by_role("link", name=ODD)).to_be_visible()
+    expect(page.get_by_label("What should the team deliver?")).to_have_value("")
+
+
+def test_a_run_is_renamed_copied_and_deleted_only_when_confirmed(page, studio):
+    studio.run("Count the bees.", team=team({"a": ""}))
+    page.goto("/library?shelf=Runs")
+    dialog = choose(page, "Count the bees.", "Rename")
+    dialog.get_by_label("Name", exact=True).fill("Bees")
+    dialog.get_by_role("button", name="Rename").click()
+    choose(page, "Bees", "Duplicate")
+    choose(page, "Bees (copy)", "Delete").get_by_role("button", name="Keep it").click()
+    choose(page, "Bees", "Delete").get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("1 run", exact=True)).to_be_visible()
+    assert [run["title"] for run in studio.runs()] == ["Bees (copy)"]
+
+    dialog = choose(page, "Bees (copy)", "Export")
+    with page.expect_download() as download:
+        dialog.get_by_role("button", name="Result (Markdown)").click()
+    assert download.value.path().read_text().startswith("Output for 'Do a.'")
+
+
+def test_a_team_is_exported_in_every_format_and_used_on_a_new_task(page, actions):
+    actions.library.save_team(DESIGN, "Note writers")
+    page.goto("/library?shelf=Teams")
+    dialog, saved = choose(page, "Note writers", "Export"), []
+    for label in ("JSON", "YAML", "Excel", "Team table", "Plan table"):
+        with page.expect_download() as download:
+            dialog.get_by_role("button", name=label).click()
+        saved.append(Upload(download.value.suggested_filename, download.value.path().read_bytes()))
+    assert [actions.designs.read_files([file]) for file in saved[:3]] == [DESIGN] * 3
+    assert actions.designs.read_files(saved[3:]).steps == DESIGN.steps
+
+    dialog.get_by_role("button", name="Close").click()
+    page.get_by_role("button", name="Use on a new task").click()
+    page.get_by_label("What should the team deliver?").fill("Thank the volunteers.")
+    page.get_by_role("button", name="Use this team").click()
+    assert opened_design(page, actions).design == DESIGN.but(task="Thank the volunteers.")
+
+
+def test_a_plan_alone_is_explained_and_with_its_team_imported(page, actions):
+    page.goto("/library")
+    page.get_by_role("button", name="Import").click()
+    dialog = page.get_by_role("dialog")
+    upload(dialog, {"plan.csv": tables.to_csv(DESIGN, "plan")})
+    expect(dialog.get_by_role("alert")).to_contain_text("Writer")
+    upload(dialog, {"team.csv": tables.to_csv(DESIGN, "team")})
+    expect(dialog).to_contain_text("Found 1 agent and 2 steps")
+    dialog.get_by_role("button", name="Open as a design").click()
+    assert opened_design(page, actions).design.steps == DESIGN.steps
+
+
+def test_a_saved_agent_is_opened_and_changed(page, actions):
+    actions.library.save_agent(Agent(id="@a", name="Lawyer", tools=["gone__tool"]))
+    page.goto("/library?shelf=Agents")
+    page.get_by_role("button", name="Open", exact=True).click()
+    page.get_by_label("Profile").fill("Knows contracts.")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    assert actions.library.saved_agents() == [
+        Agent(id="@a", name="Lawyer", profile="Knows contracts.", tools=["gone__tool"])
+    ]

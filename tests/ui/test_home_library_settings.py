@@ -1,0 +1,220 @@
+"""The Home, Library and Settings pages, without a browser."""
+
+from importlib.resources import files
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from autoagents_studio.core.actions.configuration import Defaults
+from autoagents_studio.core.design import team_file
+from autoagents_studio.core.design.model import Agent, Design
+from autoagents_studio.core.design.settings import Settings
+from autoagents_studio.core.llm.endpoint import Connection
+from autoagents_studio.core.store.jobs import Caps
+from autoagents_studio.core.tools import sandbox
+from autoagents_studio.examples import EXAMPLES
+from autoagents_studio.ui import routes, server
+from autoagents_studio.ui.library.shelf import PAGE_SIZE
+from autoagents_studio.ui.session import actions as app_actions
+from support.endpoint import Fail, ScriptedEndpoint
+from support.teams import team
+
+DESIGN = team_file.from_dict(team({"a": "", "b": "a"}))
+KEY = "sk-typed-0123456789"
+
+
+@pytest.fixture
+def visit():
+    """Opens a page. The app reads the environment when it is first used."""
+    server.studio.cache_clear()
+
+    def visit(name, **query):
+        app = AppTest.from_file(str(files("autoagents_studio.ui") / "main.py"), default_timeout=60)
+        if name != "home":
+            app.run().switch_page(f"../pages/{name}.py")
+        app.query_params.update(query)
+        assert not app.run().exception
+        return app
+
+    yield visit
+    server.studio().close()
+    server.studio.cache_clear()
+
+
+@pytest.fixture
+def opened(monkeypatch):
+    """The designs that a page went on to."""
+    designs = []
+    monkeypatch.setattr(routes, "go", lambda name, id: designs.append(app_actions().designs.view(id)))
+    return designs
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
+def press(app, label):
+    assert not labelled(app.button, label).click().run().exception
+
+
+def said(elements):
+    return "\n".join(element.value for element in elements).replace("\\", "")
+
+
+class TestHome:
+    def test_a_task_goes_to_the_planner_with_its_files_effort_and_defaults(self, actions, visit, opened):
+        actions.configuration.set_defaults(Defaults(settings=Settings(parallel=2)))
+        app = visit("home")
+        app.text_area[0].set_value("Write a guide.")
+        app.file_uploader[0].upload("facts.txt", b"The garden opens at nine.")
+        labelled(app.button_group, "Effort").set_value("quick")
+        press(app, "Draft a team")
+
+        (view,) = opened
+        assert (view.design.task, view.design.settings) == ("Write a guide.", Settings(effort="quick", parallel=2))
+        assert "opens at nine" in actions.designs.attachment_text(view.row.id, "facts.txt")
+        assert actions.reviews.latest_job(view.row.id).spec["may_ask"]
+        assert app.run().text_area[0].value == ""
+
+    @pytest.mark.parametrize(
+        ("task", "content", "message"),
+        [(" ", b"Text.", "task is empty"), ("x" * 100_001, b"Text.", "limit is 100,000"), ("Write.", b" ", "no text")],
+        ids=["empty", "too long", "bad attachment"],
+    )
+    def test_bad_input_gets_one_message_and_keeps_the_task(self, actions, visit, task, content, message):
+        app = visit("home")
+        app.text_area[0].set_value(task)
+        app.file_uploader[0].upload("facts.txt", content)
+        press(app, "Draft a team")
+        assert (len(app.error), app.text_area[0].value, actions.library.designs()[1]) == (1, task, 0)
+        assert message in said(app.error)
+
+    def test_a_half_set_environment_is_explained_and_keeps_the_task(self, visit, monkeypatch):
+        monkeypatch.setenv("AUTOAGENTS_MODEL", "lonely")
+        app = visit("home")
+        app.text_area[0].set_value("Write.")
+        press(app, "Draft a team")
+        assert said([*app.error, *app.warning]).count("nothing says where it runs") == 1
+        assert (app.text_area[0].value, app_actions().library.designs()[1]) == ("Write.", 0)
+
+    def test_a_first_visit_tells_of_the_built_in_model_and_only_offers_a_key(self, visit, monkeypatch):
+        monkeypatch.setenv("OPENAI_API_KEY", KEY)
+        app = visit("home")
+        assert all(words in said(app.caption) for words in ("small and slow", "2.5 GB", "connect a provider"))
+        assert labelled(app.button, "Use OpenAI with the key in your environment")
+        assert not app.toggle[0].value
+        press(app, "Keep the built-in model")
+        assert "Model: **built-in**" in said(app.caption)
+        assert app_actions().configuration.endpoint().is_built_in
+
+    def test_every_example_opens_ready_to_run(self, endpoint, visit, opened):
+        app = visit("home")
+        for example in EXAMPLES:
+            app.button(f"example-{example.key}").click().run()
+        assert [(view.row.title, view.can_run) for view in opened] == [(example.title, True) for example in EXAMPLES]
+
+    def test_a_saved_team_and_a_blank_design_call_no_model(self, actions, visit, opened):
+        chosen = actions.library.save_team(DESIGN, "Writers")
+        actions.library.save_team(DESIGN.but(steps=DESIGN.steps[:1]), "Writers")
+        app = visit("home", team=chosen)
+        app.text_area[0].set_value("A new task.")
+        press(app, "Use this team")
+        press(app.run(), "Start from a blank design")
+        assert [(view.design.task, view.design.steps) for view in opened] == [("A new task.", DESIGN.steps), ("", ())]
+        assert [actions.reviews.latest_job(view.row.id) for view in opened] == [None, None]
+
+
+class TestLibrary:
+    @pytest.mark.parametrize("shelf", ["Designs", "Runs", "Teams", "Agents"])
+    def test_a_bare_shelf_says_how_to_fill_it(self, visit, shelf):
+        assert f"{shelf.lower()[:-1]} yet." in said(visit("library", shelf=shelf).caption)
+
+    def test_a_page_that_lost_its_last_row_gives_way_to_the_one_before(self, actions, visit):
+        ids = [actions.designs.create(Design(task=f"Task {number}"), "Typed") for number in range(PAGE_SIZE + 1)]
+        app = visit("library")
+        assert len(app.menu_button) == PAGE_SIZE
+        app.pagination[0].set_value(2).run()
+        assert [menu.key for menu in app.menu_button] == [f"menu-{ids[0]}"]
+        actions.library.delete_design(ids[0])
+        assert len(app.run().menu_button) == PAGE_SIZE
+
+    def test_a_search_narrows_the_shelf_or_says_that_nothing_matches(self, actions, visit):
+        for name in ("Lawyer", "Poet"):
+            actions.library.save_agent(Agent(id="@a", name=name))
+        app = visit("library", shelf="Agents")
+        assert [menu.key for menu in app.text_input[0].set_value("poe").run().menu_button] == ["menu-Poet"]
+        assert "No agent matches" in said(app.text_input[0].set_value("nurse").run().caption)
+
+
+class TestSettings:
+    @pytest.fixture
+    def own(self):
+        with ScriptedEndpoint(models=("small", "large")) as own:
+            yield own
+
+    def test_the_environment_is_said_to_override(self, endpoint, visit):
+        assert "OPENAI_BASE_URL and AUTOAGENTS_MODEL, which overrides" in said(visit("settings").info)
+
+    def test_an_address_without_a_model_is_completed_here(self, own, visit, monkeypatch):
+        monkeypatch.setenv("OPENAI_BASE_URL", own.url)
+        app = visit("settings")
+        assert "No model is chosen" in said(app.warning)
+        labelled(app.text_input, "Model").set_value("small")
+        press(app, "Save")
+        assert (said(app.warning), app_actions().configuration.endpoint().model_for("agent")) == ("", "small")
+
+    def test_a_key_typed_for_one_provider_is_not_saved_for_the_next(self, own, visit):
+        app = visit("settings")
+        labelled(app.button_group, "Provider").set_value("Gemini").run()
+        labelled(app.text_input, "API key").set_value(KEY).run()
+        labelled(app.button_group, "Provider").set_value("Other").run()
+        press(app, "Save")
+        assert "should be a URL" in said(app.error)
+        labelled(app.text_input, "Address").set_value(own.url)
+        labelled(app.text_input, "Model").set_value("small")
+        press(app, "Save")
+        endpoint = app_actions().configuration.endpoint()
+        assert (endpoint.place, endpoint.key) == (own.url, "")
+
+    def test_a_failed_connection_test_never_shows_the_saved_key(self, own, visit):
+        app_actions().configuration.connect(Connection(url=own.url, model="small"), KEY)
+        own.answer = lambda body: Fail(403, {"error": {"message": f"{KEY} is blocked."}})
+        app = visit("settings")
+        press(app, "Test the connection")
+        assert "[key] is blocked" in said(app.error)
+        assert KEY not in "".join(str(getattr(node, "proto", "")) for node in app.main).replace("\\", "")
+
+    def test_permissions_and_web_settings_are_saved(self, actions, visit):
+        app = visit("settings", section="Tools")
+        labelled(app.button_group, "`web_search`").set_value("ask").run()
+        labelled(app.button_group, "Search provider").set_value("tavily").run()
+        labelled(app.text_input, "Tavily key").set_value(KEY)
+        app.text_area[0].set_value("wiki.corp, docs.corp:8080\n\n")
+        press(app, "Save")
+        tools = actions.configuration.tools()
+        assert (tools.permission("web_search"), tools.search) == ("ask", "tavily")
+        assert tools.allowed_hosts == ("wiki.corp", "docs.corp:8080")
+        assert (actions.configuration.has_tavily_key(), labelled(app.text_input, "Tavily key").value) == (True, "")
+
+    def test_without_a_sandbox_it_says_how_to_get_one(self, visit, monkeypatch):
+        monkeypatch.setattr(sandbox, "missing", lambda: "Install bubblewrap.")
+        assert "Install bubblewrap." in said(visit("settings", section="Tools").warning)
+
+    def test_broken_server_json_is_kept_and_saved_secrets_are_masked(self, visit):
+        app = visit("settings", section="MCP")
+        typed = f'{{"notes": {{"command": "notes", "disabled": true, "env": {{"TOKEN": "{KEY}"}}}}}}'
+        app.text_area[0].set_value(typed[:-1])
+        press(app, "Connect and save")
+        assert ("The JSON is broken" in said(app.error), app.text_area[0].value) == (True, typed[:-1])
+        app.text_area[0].set_value(typed)
+        press(app, "Connect and save")
+        assert '"TOKEN": "<secret mcp/notes/env/TOKEN>"' in app.text_area[0].value
+
+    def test_defaults_are_saved(self, actions, visit):
+        app = visit("settings", section="Defaults")
+        labelled(app.button_group, "Effort").set_value("thorough")
+        labelled(app.number_input, "Model calls at once").set_value(3)
+        labelled(app.number_input, "Cap on calls").set_value(40)
+        press(app, "Save")
+        expected = Defaults(settings=Settings(effort="thorough", parallel=3), caps=Caps(calls=40))
+        assert actions.configuration.defaults() == expected
