@@ -7,8 +7,7 @@ from dataclasses import asdict
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.control import Progress
 from autoagents_studio.core.actions.evaluations import Drafted, Results
-from autoagents_studio.core.evals.intervals import Interval
-from autoagents_studio.core.evals.scores import Score, titles
+from autoagents_studio.core.evals.scores import table, titles
 from autoagents_studio.core.evals.study import Study
 from autoagents_studio.core.execution.estimate import Estimate
 from autoagents_studio.core.text import count, duration, money, one_line
@@ -62,7 +61,7 @@ def tell(actions: Actions, eval_id: str, as_json: bool) -> None:
     else:
         put(f"{results.job.title}, on {', '.join(results.models)}\n")
         if results.scores:
-            put(_table([*results.scores, *actions.evaluations.voted_scores(results)]))
+            put(_aligned(table(results.study, [*results.scores, *actions.evaluations.voted_scores(results)])))
         for team in actions.evaluations.drafted(eval_id):
             put(_team(team))
         if results.paper:
@@ -94,26 +93,9 @@ def _tell_state(results: Results) -> None:
         )
 
 
-def _table(scores: list[Score]) -> str:
-    grid = [["Method", "n", "Score", "95% interval", "Change", "95% interval", "Failed", "Tokens a task"]]
-    for one in scores:
-        score, tokens = _shown(one.score, ".1f"), _shown(one.tokens, ",.0f")
-        change = _shown(one.change, "+.1f"), _span(one.change_interval, "+.1f")
-        grid.append([one.title, str(one.n), score, _span(one.interval, ".1f"), *change, str(one.failed), tokens])
-    columns = [column for column in zip(*grid, strict=True) if any(column[1:])]
-    widths = [max(map(len, column)) for column in columns]
-    return "\n".join(
-        "  ".join([title.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
-        for title, *cells in zip(*columns, strict=True)
-    )
-
-
-def _shown(value: float | None, form: str) -> str:
-    return "" if value is None else format(value, form)
-
-
-def _span(interval: Interval | None, form: str) -> str:
-    return " to ".join(format(end, form) for end in interval or ())
+def _aligned(grid: list[tuple[str, ...]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
+    return "\n".join("  ".join([title.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]) for title, *cells in grid)
 
 
 def _team(team: Drafted) -> str:

@@ -8,12 +8,12 @@ import typer
 
 from autoagents_studio.core.errors import BadInput, StudioError
 
-from . import evals, runs, serve, teams
+from . import evals, mcp, runs, serve, teams
 from .console import say
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 COMMANDS: list[Callable[..., None]] = [serve.serve, teams.draft, teams.check]
-COMMANDS += [runs.run, runs.resume, runs.runs, runs.show, runs.pause, runs.cancel]
+COMMANDS += [runs.run, runs.resume, runs.runs, runs.show, runs.pause, runs.cancel, mcp.mcp]
 for command in COMMANDS:
     app.command()(command)
 app.add_typer(evals.app, name="eval")

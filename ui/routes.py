@@ -6,7 +6,7 @@ from typing import Literal, NoReturn
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-Name = Literal["home", "design", "run", "compare", "library", "settings"]
+Name = Literal["home", "design", "run", "compare", "library", "evaluate", "settings"]
 
 FOLDER = Path(__file__).parent.parent / "pages"
 PAGES: dict[Name, str] = {
@@ -15,6 +15,7 @@ PAGES: dict[Name, str] = {
     "run": "play_circle",
     "compare": "compare",
     "library": "folder_open",
+    "evaluate": "science",
     "settings": "settings",
 }
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
+from ..text import money
 from . import intervals
 from .intervals import Interval
 from .study import Study
@@ -37,8 +38,8 @@ class Score:
     change: float | None = None
     """In points, against the first method on the same tasks."""
     change_interval: Interval | None = None
-    failed: int = 0
-    ties: int = 0
+    failed: int | None = None
+    ties: int | None = None
     tokens: float | None = None
     """This and the next two are means for a task."""
     calls: float | None = None
@@ -73,6 +74,27 @@ def scores(study: Study, rows: Sequence[Row]) -> list[Score]:
 
 def share(name: str, title: str, hits: int, tries: int) -> Score:
     return Score(name, title, tries, 100 * hits / tries if tries else None, intervals.of_share(hits, tries))
+
+
+def table(study: Study, listed: Sequence[Score]) -> list[tuple[str, ...]]:
+    """As text, with a header, and without the columns that would be empty."""
+
+    def shown(form: str, *values: float | None) -> str:
+        return " to ".join(format(value, form) for value in values if value is not None)
+
+    columns = {
+        "Method": [one.title for one in listed],
+        "n": [str(one.n) for one in listed],
+        "Score, %": [shown(".1f", one.score) for one in listed],
+        "95% interval": [shown(".1f", *one.interval or ()) for one in listed],
+        "Change": [shown("+.1f", one.change) for one in listed],
+        "Its 95% interval": [shown("+.1f", *one.change_interval or ()) for one in listed],
+        "Ties": [shown("d", one.ties if study.rivals else None) for one in listed],
+        "Failed": [shown("d", one.failed) for one in listed],
+        "Tokens a task": [shown(",.0f", one.tokens) for one in listed],
+        "Cost a task": ["" if one.cost is None else money(one.cost) for one in listed],
+    }
+    return list(zip(*([name, *cells] for name, cells in columns.items() if any(cells)), strict=True))
 
 
 def _wins(name: str, title: str, rows: list[Row]) -> Score:

@@ -29,7 +29,9 @@ class _Evaluation:
         }
         self._waiting = [part for part in parts.parts_of(self._study) if part.slot not in self._ended]
         self._under_way: dict[str, str] = {}
-        self._outages: list[Job] = []
+        self._outages = 0
+        # A request that the endpoint always refuses must not keep the tasks after it from ever starting.
+        self._retried = {slot for slot, job in self._jobs.items() if job.has_ended} - self._ended
         self._activity = ""
         self._stop: Halt | StudioError | None = None
         self._at_once = shift.parallel(self._study.parallel, self._store.preferences.endpoint().is_built_in)
@@ -43,8 +45,9 @@ class _Evaluation:
                 break
             await asyncio.sleep(WATCH_SECONDS)
             self._collect()
-        if self._outages and not any(job.status == "done" for job in self._jobs.values()):
-            raise StudioError(self._outages[-1].message)
+        jobs = self._jobs.values()
+        if jobs and all(parts.met_outage(self._store, job) for job in jobs):
+            raise StudioError(max(jobs, key=lambda job: job.updated).message)
         if self._stop or self._waiting or self._jobs.keys() - self._ended:
             raise self._stop or Paused
 
@@ -89,10 +92,10 @@ class _Evaluation:
             self._jobs[slot] = job
             if job.has_ended:
                 self._ended.add(slot)
-                self._outages = [*self._outages, job] if parts.met_outage(self._store, job) else []
+                self._outages = self._outages + (slot not in self._retried) if parts.met_outage(self._store, job) else 0
             elif job.message:
                 self._stop = CapReached(job.message)
-            if len(self._outages) >= OUTAGES_IN_A_ROW:
+            if self._outages >= OUTAGES_IN_A_ROW and job.status == "failed":
                 self._stop = StudioError(job.message)
 
     def _report(self, jobs: list[Job]) -> None:

@@ -129,3 +129,12 @@ def test_an_endpoint_that_refuses_everything_fails_the_evaluation(endpoint, mode
     assert job.status == "failed"
     assert "refused the API key" in job.message
     assert len(endpoint.requests) == requests
+
+
+def test_requests_that_are_always_refused_do_not_block_the_rest(actions, model, begin, ended):
+    model.single = lambda body: Fail(403) if number(body) < 3 else knows_one(body)
+    eval_id = begin(methods=["standard", "cot"], settings={"parallel": 1})
+    assert ended(eval_id).job.status == "failed"
+    actions.evaluations.resume(eval_id)
+    results = ended(eval_id)
+    assert (results.job.status, table(results)) == ("done", {"standard": (6, 25), "cot": (6, 25)})

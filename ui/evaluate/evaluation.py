@@ -1,0 +1,117 @@
+"""One evaluation: its state and controls, and its results so far."""
+
+from functools import partial
+
+import streamlit as st
+
+from autoagents_studio.core.actions.evaluations import Results
+from autoagents_studio.core.errors import StudioError
+from autoagents_studio.core.store.jobs import Job
+
+from ..budget import caps_input
+from ..library.rows import status_badge
+from ..session import actions, explained, notify
+from ..text import literal, spending
+from . import blind, rows, scores, teams
+
+BUSY_SECONDS = 1.5
+IDLE_SECONDS = 5.0
+"""A stopped evaluation may be resumed in another tab, or from the command line."""
+
+
+def show(eval_id: str) -> None:
+    st.button("All evaluations", type="tertiary", icon=":material/arrow_back:", on_click=_leave)
+    results = actions().evaluations.results(eval_id)
+    job = results.job
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.header(literal(job.title), anchor=False)
+        actions_bar = st.container(horizontal=True, width="content", gap="xsmall")
+    every = BUSY_SECONDS if job.is_active else None if job.status in ("done", "cancelled") else IDLE_SECONDS
+    st.fragment(_state, run_every=every)(results, [results])
+    with st.container():  # always there, so that what follows keeps its place
+        _notices(results)
+    with actions_bar, explained():
+        _controls(job)
+    if results.study.experiment == "tetris":
+        teams.show(results)
+        return
+    views = {"Scores": scores.show, "Tasks": rows.show} | ({"Judge blind": blind.show} if results.study.rivals else {})
+    for tab, view in zip(
+        st.tabs(list(views), key=f"eval tab {job.id}", on_change="rerun"), views.values(), strict=True
+    ):
+        if tab.open:
+            with tab, explained():
+                view(results)
+
+
+def _leave() -> None:
+    st.session_state.pop("last evaluate", None)
+    st.query_params.clear()
+
+
+def _state(drawn: Results, fresh: list[Results]) -> None:
+    """Redraws the whole page once a row has ended. `fresh` spares the first drawing a second reading."""
+    try:
+        results = fresh.pop() if fresh else actions().evaluations.results(drawn.job.id)
+    except StudioError:  # it was deleted, and the whole page says so
+        st.rerun()
+    job = results.job
+    if (job.status, results.ended) != (drawn.job.status, drawn.ended):
+        st.rerun()
+    facts = literal(f"{', '.join(results.models)} · {spending(job.spent)}")
+    st.markdown(f"{status_badge(job)} :gray[{facts}]")
+    if job.status != "done":
+        doing = f" · {job.activity}" if job.activity else ""
+        st.progress(
+            results.ended / len(results.rows), literal(f"{results.ended:,} of {len(results.rows):,} ended{doing}")
+        )
+
+
+def _notices(results: Results) -> None:
+    job = results.job
+    if job.status == "failed":
+        st.error(literal(job.message), icon=":material/error:")
+    elif job.status == "paused" and job.message:
+        st.warning(literal(job.message), icon=":material/pause_circle:")
+    if len(results.models) > 1:
+        st.warning("The model was changed on the way, so these scores mix several.", icon=":material/warning:")
+
+
+def _controls(job: Job) -> None:
+    evaluations, control = actions().evaluations, actions().control
+    if job.is_active:
+        pausing = control.progress(job.id).pausing
+        if st.button("Pausing" if pausing else "Pause", icon=":material/pause:", disabled=pausing):
+            control.pause(job.id)
+            st.rerun()
+    elif job.status in ("paused", "failed"):
+        _resume(job)
+    elif job.status == "done" and evaluations.can_retry(job.id):
+        why = "Some runs failed because the endpoint gave no reply."
+        if st.button("Retry", icon=":material/refresh:", help=why):
+            evaluations.resume(job.id)
+            st.rerun()
+    table, name = partial(evaluations.csv, job.id), f"evaluation-{job.id}.csv"
+    st.download_button("CSV", table, name, "text/csv", on_click="ignore", icon=":material/download:")
+    with st.popover("More"):
+        if job.status not in ("done", "cancelled") and st.button(
+            "Cancel for good", icon=":material/stop:", width="stretch"
+        ):
+            control.cancel(job.id)
+            st.rerun()
+        if st.button("Delete it and its runs", icon=":material/delete:", width="stretch"):
+            evaluations.delete(job.id)
+            notify("The evaluation was deleted.")
+            _leave()
+            st.rerun()
+
+
+def _resume(job: Job) -> None:
+    if "its cap of" not in job.message:
+        caps, wanted = None, st.button("Resume", type="primary", icon=":material/play_arrow:")
+    else:
+        with st.popover("Raise the cap", type="primary", icon=":material/play_arrow:"):
+            caps, wanted = caps_input(job.caps, f"eval caps {job.id}"), st.button("Resume", type="primary")
+    if wanted:
+        actions().evaluations.resume(job.id, caps)
+        st.rerun()

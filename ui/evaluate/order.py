@@ -1,0 +1,97 @@
+"""Setting up an evaluation, and seeing its estimate before it starts."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from autoagents_studio.core.actions.eval_orders import MAX_TASKS, MAX_TEAMS, EvalOrder
+from autoagents_studio.core.design.model import Design
+from autoagents_studio.core.evals.experiments import EXPERIMENTS, TITLES, Experiment
+from autoagents_studio.core.evals.study import AUTOAGENTS
+from autoagents_studio.core.text import count
+
+from .. import routes
+from ..budget import caps_input, show_estimate
+from ..session import actions
+from ..settings.effort import effort_input
+from . import data
+
+FIRST_TRY_TASKS = 20
+SLOW = "The built-in model takes minutes for each team's run. You can pause at any time, and read the results so far."
+
+
+def show() -> None:
+    name = st.pills(
+        "Experiment",
+        list(EXPERIMENTS),
+        default="trivia",
+        required=True,
+        format_func=lambda name: EXPERIMENTS[name].title,
+        key="eval experiment",
+        label_visibility="collapsed",
+        wrap=True,
+    )
+    experiment, order = EXPERIMENTS[name], EvalOrder(name)
+    st.write(experiment.about)
+    if name != "tetris":
+        if not (files := data.public(experiment) if experiment.data_sets else data.own_cases()):
+            return
+        order = _chosen(experiment, replace(order, files=files))
+    defaults = actions().configuration.defaults()
+    with st.expander("Caps", icon=":material/speed:", expanded=any(cap is not None for _, cap in defaults.caps)):
+        caps = caps_input(defaults.caps, "eval caps")
+    if name == "tetris":
+        order = replace(order, effort=effort_input("thorough", "eval effort"))
+    elif experiment.methods and not (order.methods or order.teams):
+        st.caption("Choose at least one method.")
+        return
+    study = actions().eval_orders.study(replace(order, settings={"parallel": defaults.settings.parallel}))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        start = st.button("Start", type="primary", icon=":material/play_arrow:")
+        show_estimate(actions().eval_orders.estimate(study), f"Estimate for {count(len(study.cases), 'task')}")
+    if actions().configuration.endpoint().is_built_in:
+        st.caption(SLOW)
+    if start:
+        routes.go("evaluate", id=actions().evaluations.start(study, caps))
+
+
+def _chosen(experiment: Experiment, order: EvalOrder) -> EvalOrder:
+    name = experiment.name
+    if name == "cases":
+        order = replace(order, teams=_teams(), methods=experiment.methods)
+    elif experiment.methods:
+        offered = [method for method in experiment.methods if name != "open" or method != AUTOAGENTS]
+        methods = st.pills(
+            "AutoAgents against" if name == "open" else "Methods",
+            offered,
+            selection_mode="multi",
+            default=offered,
+            format_func=TITLES.__getitem__,
+            key=f"eval methods {name}",
+            wrap=True,
+        )
+        order = replace(order, methods=methods)
+    with st.container(horizontal=True):
+        usual = None if name == "cases" else FIRST_TRY_TASKS
+        limit = st.number_input(
+            "Tasks, at most", 1, MAX_TASKS, usual, key=f"eval limit {name}", placeholder="All", width=170
+        )
+        start = st.number_input("First task", 0, key=f"eval start {name}", width=170)
+        effort = effort_input("thorough", "eval effort") if AUTOAGENTS in experiment.methods else None
+    return replace(order, start=start, limit=limit, effort=effort)
+
+
+def _teams() -> list[tuple[str, Design]]:
+    saved = {row.id: row.title for row in actions().library.designs("team", limit=1_000)[0]}
+    if not saved:
+        st.caption("You have no saved team yet, so only the single call will run. Save one on the Design page.")
+        return []
+    chosen = st.multiselect(
+        "Teams to set beside a single call",
+        list(saved),
+        list(saved)[:1],
+        saved.__getitem__,
+        key="eval teams",
+        max_selections=MAX_TEAMS,
+    )
+    return [actions().eval_orders.team(id_) for id_ in chosen]
