@@ -12,8 +12,11 @@ FIRST_TS = (12.706, 4.303, 3.182, 2.776)
 
 
 def of_mean(values: Sequence[float], lowest: float = 0) -> Interval | None:
-    """Student's interval for a mean of percentages, or of their paired differences. One value gives none."""
-    if len(values) < 2:
+    """Student's interval for a mean of percentages, or of their paired differences.
+
+    Values that are all the same give none: a width of 0 would claim a certainty that is not there.
+    """
+    if len(set(values)) < 2:
         return None
     mean, reach = fmean(values), _t(len(values) - 1) * stdev(values) / sqrt(len(values))
     return max(lowest, mean - reach), min(100, mean + reach)

@@ -32,7 +32,12 @@ def records(name: str, text: str) -> Iterator[tuple[str, Json]]:
         place = f"{name}, line {line}"
         try:
             record, position = decoder.raw_decode(text, start)
-        except (ValueError, RecursionError):
+        except json.JSONDecodeError as error:
+            raise BadInput(
+                f"{name}, line {error.lineno}, column {error.colno} is not valid JSON. "
+                "Look there for a comma too many, or a missing quotation mark or bracket."
+            ) from None
+        except RecursionError:
             record = None
         if not isinstance(record, dict):
             raise BadInput(f"{place} is not a JSON object. Each line should hold one, from {{ to }}.")

@@ -39,7 +39,7 @@ def test_own_words_count_only_whole(word, result, score):
 
 
 def test_intervals_match_the_textbook():
-    assert intervals.of_mean([40]) is None
+    assert intervals.of_mean([40]) is intervals.of_mean([40, 40]) is None
     assert intervals.of_mean([40, 50, 60]) == pytest.approx((25.16, 74.84), abs=0.01)
     assert intervals.of_mean([-10, 10] * 5, lowest=-100) == pytest.approx((-7.54, 7.54), abs=0.01)
     assert intervals.of_share(8, 10) == pytest.approx((49.02, 94.33), abs=0.01)

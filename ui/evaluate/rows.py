@@ -35,7 +35,7 @@ def show(results: Results) -> None:
         }
         for row in rows
     ).dropna(axis="columns", how="all")
-    st.dataframe(table, hide_index=True, column_config=COLUMNS, placeholder="", height=min(38 + 35 * len(rows), 600))
+    st.dataframe(table, hide_index=True, column_config=COLUMNS, placeholder="", height=600 if rows[17:] else "content")
 
 
 def _address(run_id: str) -> str | None:

@@ -23,7 +23,7 @@ def show(results: Results) -> None:
     st.dataframe(pd.DataFrame(rows, columns=header), hide_index=True, column_config=aligned)
     st.caption(_reading(results))
     plot, paper = st.columns([2, 1], gap="large") if results.paper else (st.container(), None)
-    if study.experiment != "judge":
+    if study.experiment != "judge" and any(one.tokens for one in scores):
         with plot:
             st.subheader("Score against tokens", anchor=False)
             chart = _chart(results.scores, MEASURES.get(study.experiment, "Score, %"))
@@ -55,7 +55,7 @@ def _chart(scores: list[Score], measure: str) -> alt.LayerChart:
         [(one.title, one.tokens, one.score, *(one.interval or (one.score, one.score))) for one in scores],
         columns=["Method", "tokens", "score", "low", "high"],
     )
-    legend = alt.Legend(orient="bottom", title=None, columns=3, labelLimit=260)
+    legend = alt.Legend(orient="bottom", title=None, columns=2, labelLimit=260)
     base = alt.Chart(points).encode(
         x=alt.X(
             "tokens:Q", title="Tokens a task", scale=alt.Scale(padding=20, domainMin=0), axis=alt.Axis(tickCount=6)
