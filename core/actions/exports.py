@@ -17,6 +17,8 @@ from ..llm.messages import Json
 from ..markdown import rendered
 from ..store.calls import Exchange
 from ..store.jobs import Job
+from ..text import count as counted
+from ..text import duration, money
 from .inspection import Delivery, Inspection, open_findings
 from .workbench import Workbench
 
@@ -81,7 +83,7 @@ class Exports:
 
     def html(self, run_id: str) -> str:
         pages = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
-        pages.filters["markdown"] = rendered
+        pages.filters |= {"markdown": rendered, "counted": counted, "money": money, "duration": duration}
         return pages.get_template("report.j2").render(run=self.whole(run_id))
 
     def markdown(self, run_id: str) -> str:

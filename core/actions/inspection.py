@@ -37,6 +37,8 @@ class StepState:
     """As in `Result`, or `overruled` where the person accepted an unverified output."""
     reused: bool = False
     error: str = ""
+    halted: bool = False
+    """It has begun, and goes on from there when the run does."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +120,10 @@ class Inspection:
         ]
         result = next((build.done[id_].result.output for id_ in last if id_ in build.done), None)
         return Delivery(result, warnings, build.folder().files)
+
+    def doubtful(self, run_id: str) -> set[str]:
+        """The steps whose result is unverified or flagged."""
+        return set(self._results.doubtful(self._runs.find(run_id).id))
 
     def results(self, run_id: str, steps: Collection[str]) -> dict[str, Result]:
         """Of those of the steps that are done."""
@@ -252,4 +258,6 @@ def _state(step: Step, attempt: AttemptState | None, job: Job, controls: Control
             return StepState(step, "failed", error=attempt.error)
         case "running" if job.is_active:
             return StepState(step, "running")
-    return StepState(step, "waiting" if step.id in asked else "pending")
+    return StepState(
+        step, "waiting" if step.id in asked else "pending", halted=bool(attempt and attempt.status == "paused")
+    )

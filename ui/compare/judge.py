@@ -53,7 +53,7 @@ def _verdict(job: Job, judgement: Judgement, pair: Pair, judged: Pair) -> None:
     high, low = sorted(judgement.means, reverse=True)
     outcome = f"prefers {names[judgement.winner]}" if judgement.winner in names else "calls it a tie"
     st.markdown(
-        f":primary[:material/balance:] **The judge {outcome}**, by a mean of {high:.1f} to {low:.1f} out of 10."
+        f":primary[:material/balance:] **The judge {outcome}** :gray[· mean scores {high:.1f} and {low:.1f} of 10]"
     )
     with st.expander("Its scores and reasons", type="compact"):
         for opinion in judgement.opinions:

@@ -18,7 +18,9 @@ def show(pair: Pair) -> bool:
     if (first, second) in revealed:
         return False
     with st.container(border=True, horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.markdown("**Which is better?** :gray[Who wrote which, and at what cost, is hidden until you vote.]")
+        st.markdown(
+            "**Which is better?** :gray[Who wrote which, and at what cost, is hidden until you vote.]", width="stretch"
+        )
         for label, winner in ((pair[0].name, first), (pair[1].name, second), ("A tie", "")):
             if st.button(
                 label, type="primary" if winner else "secondary", icon=":material/thumb_up:" if winner else None

@@ -1,5 +1,7 @@
 """The top of the page: which run this is, how it stands, and what can be done with it as a whole."""
 
+import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -42,7 +44,10 @@ def show(scene: Scene, live: Live) -> None:
 def _figures(view: RunView) -> str:
     done = sum(state.status == "done" for state in view.steps.values())
     steps = f"{done:,} of {count(len(view.steps), 'step')}" if len(view.steps) > 1 else ""
-    return " · ".join(filter(None, (steps, spending(view.job.spent), one_line(view.job.model, 40))))
+    job, spent = view.job, view.job.spent
+    if job.status == "running":  # its time is added up only when it stops
+        spent = replace(spent, seconds=spent.seconds + max(0, time.time() - job.updated))
+    return " · ".join(filter(None, (steps, spending(spent) if spent.calls else "no calls", one_line(job.model, 40))))
 
 
 def _while_at_work(scene: Scene) -> None:
@@ -64,14 +69,15 @@ def _while_stopped(scene: Scene) -> None:
     """Where a question or a cap holds the run, the next action is there and not here."""
     if scene.is_capped or (scene.is_asking and not scene.view.controls.pause and not scene.held):
         return
-    has_failed, has_steps = scene.job.status == "failed", len(scene.view.steps) > 1
-    stepping = has_steps and scene.view.controls.stepwise and not has_failed
+    has_failed = scene.job.status == "failed"
+    can_step = len(scene.view.steps) > 1 and not has_failed
+    stepping = can_step and scene.view.controls.stepwise
     label = "Try again" if has_failed else "Run to the end" if stepping else "Resume"
     first: Literal["primary", "secondary"] = "secondary" if scene.is_asking else "primary"
     if st.button(label, icon=":material/play_arrow:", type="secondary" if stepping else first):
         with acting():
-            actions().runs.resume(scene.id)
-    if has_steps and st.button("Next step", icon=":material/skip_next:", type=first if stepping else "secondary"):
+            actions().runs.resume(scene.id, one_step=has_failed and scene.view.controls.stepwise)
+    if can_step and st.button("Next step", icon=":material/skip_next:", type=first if stepping else "secondary"):
         with acting():
             actions().runs.resume(scene.id, one_step=True)
 

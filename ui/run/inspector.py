@@ -79,13 +79,14 @@ def _stream(view: RunView, step: str) -> None:
 
 
 def _doubts(result: Result, is_overruled: bool) -> None:
-    objections = result.objections
-    for flag in result.flags:
-        st.warning(literal(flag), icon=":material/flag:")
-        objections = objections.replace(flag, "").strip()
-    if result.verdict == "unverified":
-        lead = "You accepted this output, though it did not pass." if is_overruled else "It did not pass in any round."
-        (st.info if is_overruled else st.warning)(f"**{lead}** {literal(objections)}", icon=":material/gavel:")
+    feedback = result.objections.removeprefix(" ".join(result.flags)).strip()
+    points = "".join(f"\n- {literal(' '.join(point.split()))}" for point in (*result.flags, feedback) if point)
+    if is_overruled:
+        st.info(f"**You accepted this output as it is.**\n{points}", icon=":material/check:")
+    elif result.verdict == "unverified":
+        st.warning(f"**The Action Observer did not pass it in any round.**\n{points}", icon=":material/gavel:")
+    elif points:
+        st.warning(f"**A check of this output found fault.**\n{points}", icon=":material/flag:")
 
 
 def _calls(state: StepState, detail: StepDetail, key: str) -> None:

@@ -38,7 +38,7 @@ class Live:
         view = self._latest() if self._is_drawn else self._view
         self._is_drawn = True
         for place, draw in self._slots:
-            with place:
+            with place, st.container():  # a place that is left empty at first could not be written to later
                 draw(view)
 
     def _latest(self) -> RunView:

@@ -3,6 +3,7 @@
 from autoagents_studio.core.actions.inspection import StepState
 
 from ..diagram import Mark, Tone
+from ..session import actions
 from ..text import literal
 from .scene import Scene
 
@@ -44,15 +45,15 @@ def run_mark(scene: Scene) -> Mark:
 
 
 def step_marks(scene: Scene) -> dict[str, Mark]:
-    held = set(scene.held)
-    return {id_: _step_mark(scene, state, id_ in held) for id_, state in scene.view.steps.items()}
+    held, doubtful = set(scene.held), actions().inspection.doubtful(scene.id)
+    return {id_: _step_mark(scene, state, id_ in held, id_ in doubtful) for id_, state in scene.view.steps.items()}
 
 
-def _step_mark(scene: Scene, state: StepState, is_held: bool) -> Mark:
+def _step_mark(scene: Scene, state: StepState, is_held: bool, is_doubtful: bool) -> Mark:
     id_ = state.step.id
     match state.status:
-        case "done" if state.verdict == "unverified":
-            return Mark("warning", "Unverified")
+        case "done" if is_doubtful and state.verdict != "overruled":
+            return Mark("warning", "Unverified" if state.verdict == "unverified" else "Flagged")
         case "done":
             return Mark("kept", "Kept") if state.reused else Mark("done", VERDICTS.get(state.verdict, "Done"))
         case "running":
@@ -67,4 +68,6 @@ def _step_mark(scene: Scene, state: StepState, is_held: bool) -> Mark:
         return Mark("redo", f"Redo: {scene.redone[id_]}")
     if scene.has_ended:
         return Mark("blocked", "Not done")
+    if state.halted:
+        return Mark("plain", "Paused midway")
     return Mark("plain", "Breakpoint" if id_ in scene.view.controls.breakpoints else "To do")

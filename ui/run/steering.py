@@ -24,16 +24,17 @@ def show(scene: Scene, state: StepState, detail: StepDetail) -> None:
         return
     step, steerer = state.step, actions().steering
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        if detail.result and _button("Send back", "undo"):
+        if detail.result and _button(step, "Send back", "undo"):
             _send_back(scene, step)
-        if detail.result and _button("Edit output", "edit_note"):
+        if detail.result and _button(step, "Edit output", "edit_note"):
             _edit_output(scene, step, detail.result.output)
-        if detail.can_steer and _button("Edit memory", "neurology"):
+        if detail.can_steer and _button(step, "Edit memory", "neurology"):
             _edit_memory(scene, step, as_text(detail.trace.memory))
-        if state.verdict == "unverified" and _button("Accept as it is", "check"):
+        is_doubtful = detail.result and (detail.result.flags or state.verdict == "unverified")
+        if is_doubtful and state.verdict != "overruled" and _button(step, "Accept as it is", "check"):
             with acting():
                 steerer.overrule(scene.id, step.id)
-        if not detail.result and scene.can_resume and _button("Edit step", "edit"):
+        if not detail.result and scene.can_resume and _button(step, "Edit step", "edit"):
             _edit_step(scene, step)
         if state.status in ("pending", "waiting", "blocked") and not scene.has_ended:
             _breakpoint(scene, step)
@@ -41,16 +42,17 @@ def show(scene: Scene, state: StepState, detail: StepDetail) -> None:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             stale = "" if detail.steering else " :orange[That is not applied, because the step or its inputs changed.]"
             st.caption(f"You {_in_words(edits)}.{stale}", width="content")
-            if stale and _button("Apply again", "redo"):
+            if stale and _button(step, "Apply again", "redo"):
                 with acting():
                     _go_to(scene, step, steerer.reapply_edits(scene.id, step.id))
-            if _button("Discard", "delete"):
+            if _button(step, "Discard", "delete"):
                 with acting():
                     _go_to(scene, step, steerer.discard_edits(scene.id, step.id))
 
 
-def _button(label: str, icon: str) -> bool:
-    return st.button(label, icon=f":material/{icon}:", size="small")
+def _button(step: Step, label: str, icon: str) -> bool:
+    """The page may have moved on to another step by the time that a click arrives, and must not act on that one."""
+    return st.button(label, key=f"run {step.id} {label}", icon=f":material/{icon}:", size="small")
 
 
 def _breakpoint(scene: Scene, step: Step) -> None:
