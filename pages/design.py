@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from autoagents_studio.ui import routes
 from autoagents_studio.ui.design import (
     approval,
     asking,
@@ -26,7 +25,7 @@ TABS = {
     "Import and export": transfer.show,
 }
 
-editor = opened(routes.addressed("design"))
+editor = opened()
 if editor is None:
     overview.show_none_open()
     st.stop()

@@ -18,7 +18,7 @@ Tone = Literal["plain", "running", "waiting", "done", "kept", "redo", "warning",
 
 MOST_DRAWN = 60
 MOST_ABREAST = 3
-LINE_WIDTH = 24
+LINE_WIDTH = 22
 
 
 @dataclass(frozen=True)
@@ -28,17 +28,17 @@ class Mark:
     """Shown in the step's box. Without one, the tone is named there, so that colour never stands alone."""
 
 
-# For each tone its word, then ink and fill in the light theme and in the dark one.
-TONES: dict[Tone, tuple[str, tuple[str, str], tuple[str, str]]] = {
-    "plain": ("", ("#8b8fa3", "#ffffff"), ("#6b7089", "#1e202b")),
-    "running": ("Running", ("#1d4ed8", "#e6eeff"), ("#8ab4ff", "#172747")),
-    "waiting": ("Waiting", ("#7e22ce", "#f5ebff"), ("#d2a8ff", "#2c1d42")),
-    "done": ("Done", ("#15703a", "#e6f6ec"), ("#6fd694", "#142f20")),
-    "kept": ("Kept", ("#0f6b66", "#e4f5f3"), ("#63d3c7", "#122e2d")),
-    "redo": ("Redo", ("#1d4ed8", "#ffffff"), ("#8ab4ff", "#1e202b")),
-    "warning": ("Warning", ("#92560a", "#fff6e0"), ("#f2c265", "#352a12")),
-    "failed": ("Failed", ("#b91c1c", "#fdecec"), ("#ff9a9a", "#3b1a1d")),
-    "blocked": ("Blocked", ("#5f6377", "#eeeef2"), ("#9da1b5", "#191a22")),
+# For each tone its ink and its fill, each for the light theme and for the dark one.
+TONES: dict[Tone, tuple[tuple[str, str], tuple[str, str]]] = {
+    "plain": (("#8b8fa3", "#6b7089"), ("#ffffff", "#1e202b")),
+    "running": (("#1d4ed8", "#8ab4ff"), ("#e6eeff", "#172747")),
+    "waiting": (("#7e22ce", "#d2a8ff"), ("#f5ebff", "#2c1d42")),
+    "done": (("#15703a", "#6fd694"), ("#e6f6ec", "#142f20")),
+    "kept": (("#0f6b66", "#63d3c7"), ("#e4f5f3", "#122e2d")),
+    "redo": (("#1d4ed8", "#8ab4ff"), ("#ffffff", "#1e202b")),
+    "warning": (("#92560a", "#f2c265"), ("#fff6e0", "#352a12")),
+    "failed": (("#b91c1c", "#ff9a9a"), ("#fdecec", "#3b1a1d")),
+    "blocked": (("#5f6377", "#9da1b5"), ("#eeeef2", "#191a22")),
 }
 TEXT, FAINT, ACCENT = ("#1f2233", "#e6e7ee"), ("#5f6377", "#a9adc0"), ("#4f46e5", "#a5a8fc")
 
@@ -77,8 +77,8 @@ def nearby(design: Design, centre: str) -> Sequence[Step]:
 def _source(design: Design, steps: Sequence[Step], marks: Mapping[str, Mark], selected: str, dark: bool) -> str:
     picture = graphviz.Digraph(
         graph_attr={"bgcolor": "transparent", "nodesep": "0.18", "ranksep": "0.3", "pad": "0.08", "tooltip": " "},
-        node_attr={"shape": "box", "fontname": "Arial", "fontsize": "10", "margin": "0.12,0.06", "width": "1.5"},
-        edge_attr={"color": TONES["plain"][2 if dark else 1][0], "arrowsize": "0.6"},
+        node_attr={"shape": "box", "fontname": "Arial", "fontsize": "10", "margin": "0.1,0.06"},
+        edge_attr={"color": TONES["plain"][0][dark], "arrowsize": "0.6"},
     )
     graph = Graph(steps)
     levels = _levels(graph)
@@ -87,7 +87,7 @@ def _source(design: Design, steps: Sequence[Step], marks: Mapping[str, Mark], se
     first_at = {level: id_ for id_, level in reversed(levels.items())}
     for step in graph.steps.values():
         mark, chosen = marks.get(step.id, Mark("plain")), step.id == selected
-        ink, fill = TONES[mark.tone][2 if dark else 1]
+        ink, fill = (colour[dark] for colour in TONES[mark.tone])
         picture.node(
             nodes[step.id],
             _label(design, step, numbers[step.id], mark, chosen, dark),
@@ -122,7 +122,7 @@ def _levels(graph: Graph) -> dict[str, int]:
 
 
 def _label(design: Design, step: Step, number: int, mark: Mark, chosen: bool, dark: bool) -> str:
-    word, ink = TONES[mark.tone][0], TONES[mark.tone][2 if dark else 1][0]
+    word, ink = ("", FAINT) if mark.tone == "plain" else (mark.tone.capitalize(), TONES[mark.tone][0])
     who = " + ".join(agent.label for agent in design.agents_of(step)) or "Nobody yet"
     parts = [
         _lines(f"{number}. {step.label}", 2, TEXT[dark], 10, bold=True),
@@ -130,10 +130,10 @@ def _label(design: Design, step: Step, number: int, mark: Mark, chosen: bool, da
         _lines(f"Takes: {step.inputs}" if chosen and step.inputs.strip() else "", 3, FAINT[dark], 9),
         _lines(f"Reads: {', '.join(step.attachments)}" if step.attachments else "", 2, FAINT[dark], 9),
         _lines("Gives the result" if number == len(design.steps) else "", 1, ACCENT[dark], 9),
-        _lines(mark.note or word, 3, FAINT[dark] if mark.tone == "plain" else ink, 9, bold=True),
+        _lines(mark.note or word, 3, ink[dark], 9, bold=True),
     ]
     rows = "".join(row for part in parts for row in part)
-    return f'<<table border="0" cellspacing="0" cellpadding="1">{rows}</table>>'
+    return f'<<table border="0" cellspacing="0" cellpadding="1" width="104">{rows}</table>>'
 
 
 def _lines(text: str, most: int, colour: str, size: int, bold: bool = False) -> list[str]:
@@ -141,7 +141,8 @@ def _lines(text: str, most: int, colour: str, size: int, bold: bool = False) -> 
     shown = (html.escape(line).replace("\\", "\\\\") for line in lines)
     face = "<b>{}</b>" if bold else "{}"
     return [
-        f'<tr><td><font color="{colour}" point-size="{size}">{face.format(line)}</font></td></tr>' for line in shown
+        f'<tr><td align="left"><font color="{colour}" point-size="{size}">{face.format(line)}</font></td></tr>'
+        for line in shown
     ]
 
 

@@ -24,7 +24,9 @@ def open_row(page, table, row):
 def edit_cell(page, table, row, column, text):
     """Replace a cell's text. It does not wait for the edit to be saved."""
     _open_cell(page, table, row, column)
+    expect(page.locator(".gdg-input")).to_be_focused()
     page.locator(".gdg-input").fill(text)
+    expect(page.locator(".gdg-input")).to_have_value(text)
     page.keyboard.press("Enter")
     expect(page.locator(".gdg-input")).to_have_count(0)
 

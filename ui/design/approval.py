@@ -20,6 +20,9 @@ STRAIGHT, STEPWISE, TO_BREAKPOINTS = PACES = ("Straight through", "Step by step"
 
 def show_buttons(editor: Editor) -> Forecast | None:
     """Returns what a run with the chosen options would do, if the design can run."""
+    # A table's late message can interrupt the change of page, so it is asked for until this page's widgets are gone.
+    if editor.key("pace") not in st.session_state:
+        editor.approved, editor.started = None, ""
     earlier = actions().runs.earlier_run(editor.id)
     with st.popover("Run options", icon=":material/tune:"), st.container(width=440):
         options = _options(editor)
@@ -42,9 +45,11 @@ def show_buttons(editor: Editor) -> Forecast | None:
         on_click=editor.does(approve),
     )
     try:
-        if editor.approved:
+        if editor.approved and not editor.started:
             version, editor.approved = editor.approved, None
-            routes.go("run", id=actions().runs.approve(editor.id, version, options, reuse=earlier is not None))
+            editor.started = actions().runs.approve(editor.id, version, options, reuse=earlier is not None)
+        if editor.started:
+            routes.go("run", id=editor.started)
         return actions().runs.forecast(editor.design, earlier) if editor.view.can_run else None
     except StudioError as error:
         editor.error = str(error)

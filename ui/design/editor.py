@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +11,9 @@ import streamlit as st
 from autoagents_studio.core.actions.workbench import NotFound
 from autoagents_studio.core.design.model import Design
 from autoagents_studio.core.drafting.findings import Finding
-from autoagents_studio.core.errors import Conflict, StudioError
+from autoagents_studio.core.errors import BadInput, Conflict, StudioError
 
+from .. import routes
 from ..fields import LiveFields, Watcher
 from ..session import actions
 from ..text import literal
@@ -40,6 +42,8 @@ class Editor:
         self.notices: list[str] = []
         self.approved: int | None = None
         """The version to run, from the press of the button until the run has started."""
+        self.started = ""
+        """The run whose page is to be opened."""
         self.breakpoints: list[str] = []
         self.ids_by_name: dict[tuple[str, str], str] = {}
         """Every name that a table's lists have offered, for a pick may arrive after a rename."""
@@ -124,9 +128,12 @@ class Editor:
         return LiveFields(self.key(name), stored, self.watcher, save)
 
 
-def opened(id_: str | None) -> Editor | None:
-    """With the tab's latest edits saved, and the design as it is now."""
-    if id_ is None:
+def opened() -> Editor | None:
+    """The design in the address, with the tab's latest edits saved."""
+    # On the way to a run, the address has the run's id before it has its page. The Back button returns to that.
+    with suppress(BadInput):
+        st.query_params["id"] = actions().runs.find(st.query_params.get("id", "")).source_id
+    if (id_ := routes.addressed("design")) is None:
         return None
     editor: Editor = st.session_state.setdefault(f"editor {id_}", Editor(id_))
     editor.watcher.collect()

@@ -72,7 +72,7 @@ def _show_table(
         return
     ids, notes = [row.id for row in rows], notes_of(editor)
     editor.ids_by_name |= {(field, shown): id_ for field in names for id_, shown in names[field].items()}
-    data = {
+    data: dict[str, list[Any]] = {
         "open": [_icon(notes.get(id_, ""), id_ == editor.selected) for id_ in ids],
         "number": list(range(1, len(ids) + 1)),
         **{field: [_cell(row, field, names, notes) for row in rows] for field in columns},
