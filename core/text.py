@@ -1,6 +1,8 @@
 """Measuring, shortening and matching text."""
 
 import difflib
+import json
+import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -8,11 +10,17 @@ import chardet
 
 # Every model has its own tokenizer, so budgets use one estimate. Counting bytes keeps it fair to non-Latin scripts.
 BYTES_PER_TOKEN = 4
+HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def decode(data: bytes) -> str:
     encoding = chardet.detect(data, max_bytes=len(data) or 1, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
     return data.decode(encoding or "utf-8", errors="replace")
+
+
+def is_whole(value: object) -> bool:
+    """False for a text, or JSON, with half a character in it, as a wrong locale or a stray escape leaves."""
+    return not HALF_CHARACTER.search(json.dumps(value, ensure_ascii=False))
 
 
 def tokens(text: str) -> int:

@@ -12,7 +12,7 @@ from ..errors import BadInput, StudioError
 from ..jobs.specs import RunSpec
 from ..llm.journal import Answer, Question
 from ..store.jobs import Caps
-from ..text import fold
+from ..text import fold, is_whole
 from ..tools.attachments import gather
 from .control import Control, Progress
 from .designs import Designs
@@ -47,7 +47,7 @@ class Batch:
         self._runs = Runs(bench)
 
     def checked(self, team: Team) -> Design:
-        design = _read(team)
+        design = _whole(_read(team))
         rules.refuse(rules.errors(design, self._store.preferences.tools().known()))
         return design
 
@@ -110,11 +110,12 @@ class Batch:
             design = edits.attach(
                 design, (item for item in earlier.attachments if not paths or fold(item.name) in named)
             )
-        return Designs(self._bench).with_uploads(design, gather(map(Path, paths)))
+        return _whole(Designs(self._bench).with_uploads(design, gather(map(Path, paths))))
 
 
 def typed_answer(question: Question, text: str) -> Answer:
     """An approval is 'yes' or 'no'. A reason may follow."""
+    _refuse_broken(text)
     if question.kind not in ("approve", "plan"):
         return Answer(text=text)
     word, _, reason = text.strip().partition(" ")
@@ -122,6 +123,16 @@ def typed_answer(question: Question, text: str) -> Answer:
     if verdict not in ("y", "yes", "n", "no"):
         raise BadInput(f"The run waits for an approval: {question.text} Answer 'yes' or 'no'.")
     return Answer(approved=verdict.startswith("y"), text=reason)
+
+
+def _whole(design: Design) -> Design:
+    _refuse_broken(design.model_dump())
+    return design
+
+
+def _refuse_broken(value: object) -> None:
+    if not is_whole(value):
+        raise BadInput("The text holds a broken character. Check that the terminal and the files use UTF-8.")
 
 
 def _read(team: Team) -> Design:

@@ -57,19 +57,20 @@ class Drafting:
         await self._stage(Redraft, work)
 
     async def review(self, critics: Sequence[Critic] = BOTH) -> Review:
-        async def by(critic: Critic, stage: str, papers: Papers) -> list[Finding]:
+        async def by(critic: Critic, stage: str, papers: Papers) -> Review:
             with self._desk.caller(stage, critic.subject).attempt() as caller:
                 return await critic.review(caller, papers)
 
         async def work(stage: str, papers: Papers) -> Review:
             # One observer's failure or pause must not cut off the other's reply, which is paid for.
-            reviews = await asyncio.gather(*(by(critic, stage, papers) for critic in critics), return_exceptions=True)
-            findings: list[Finding] = []
-            for review in reviews:
-                if isinstance(review, BaseException):
-                    raise review
-                findings += review
-            return Review(observers=tuple(critic.name for critic in critics), findings=tuple(findings))
+            tasks = [asyncio.create_task(by(critic, stage, papers)) for critic in critics]
+            await asyncio.gather(*tasks, return_exceptions=True)
+            reviews = [task.result() for task in tasks]
+            return Review(
+                observers=tuple(critic.name for critic in critics),
+                findings=tuple(finding for review in reviews for finding in review.findings),
+                content=all(review.content for review in reviews),
+            )
 
         return await self._stage(Review, work)
 
@@ -92,12 +93,12 @@ class Drafting:
                 return await planner.revise(self._desk.caller(stage), papers, findings)
             return Redraft(design=papers.design, note="")  # a sound design is worth more than a revision that failed
 
-        findings: Sequence[Finding] = ()
         for _ in range(max(1, self._settings.review_rounds)):
-            findings = (await self.review(critics)).findings
-            if not findings or not (await self._stage(Redraft, work)).applied:
+            if (review := await self.review(critics)).content:
+                return ()
+            if not (await self._stage(Redraft, work)).applied:
                 break
-        return findings
+        return review.findings
 
     def _clarified(self, stage: str, questions: list[str]) -> str:
         question = Question(id=stage, kind="clarify", text="\n".join(questions), detail={"questions": questions})

@@ -10,8 +10,9 @@ from ..llm.caller import Caller
 from ..llm.messages import Json, Speaker
 from ..llm.schema import schema_of
 from ..text import fold
+from . import guided
 from .findings import Finding, Observer, sift
-from .papers import Papers
+from .papers import Papers, Review
 from .planner import briefed
 
 WHOLE = "all"
@@ -36,17 +37,17 @@ class Critic:
     subject: Literal["team", "plan"]
     kinds: tuple[str, ...]
 
-    async def review(self, caller: Caller, papers: Papers) -> list[Finding]:
+    async def review(self, caller: Caller, papers: Papers) -> Review:
         design = papers.design
         if self.subject == "team":
             targets = {agent.name: agent.id for agent in design.agents}
         else:
             targets = {step.id: step.id for step in design.steps}
         narrowed: dict[str, Json | None] = {
-            "findings": {"maxItems": 2 if caller.small else 8},
+            **(guided.CRITIQUE if caller.small else {}),
             "findings.kind": {"enum": list(self.kinds)},
             "findings.target": {"enum": list(dict.fromkeys([*targets, WHOLE]))},
-            "findings.role": {} if self.subject == "team" else None,
+            "findings.role": None if self.subject == "plan" else guided.JOB_TITLE if caller.small else {},
         }
         overridden = [finding for finding in papers.findings_that_are("overridden") if finding.observer == self.name]
         critique = await caller.decide(
@@ -56,10 +57,9 @@ class Critic:
             schema_of(Critique, narrowed),
             lambda critique: critique,
         )
-        if critique.verdict == "pass":
-            return []
         ids = {fold(name): id_ for name, id_ in targets.items()}
-        return sift((self._finding(criticism, ids) for criticism in critique.findings), design, papers.findings)
+        found = sift((self._finding(criticism, ids) for criticism in critique.findings), design, papers.findings)
+        return Review(observers=(self.name,), findings=tuple(found), content=critique.verdict == "pass" or not found)
 
     def _finding(self, criticism: Criticism, ids: dict[str, str]) -> Finding:
         kind = fold(criticism.kind).replace(" ", "_")

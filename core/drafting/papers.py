@@ -42,3 +42,5 @@ class Redraft(Value):
 class Review(Value):
     observers: tuple[Observer, ...]
     findings: tuple[Finding, ...]
+    content: bool = False
+    """The design may run as it is. Any findings are then remarks for the person, and call for no revision."""

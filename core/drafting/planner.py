@@ -14,6 +14,7 @@ from ..llm.caller import Caller
 from ..llm.messages import Json, Speaker, system, user
 from ..llm.schema import Unusable, schema_of
 from ..text import fold
+from . import guided
 from .findings import Finding
 from .papers import Papers, Redraft
 
@@ -45,30 +46,31 @@ async def draft_team(caller: Caller, papers: Papers, may_ask: bool) -> tuple[Des
     def use(team: Team) -> tuple[Design, list[str]]:
         if len({fold(agent.name) for agent in team.agents}) < len(team.agents) and not caller.small:
             raise Unusable("Two agents have the same name.")
-        design = _equipped(with_agents(papers.design, team.agents), papers)
+        hinted = guided.hinted_tools(papers.design.task) if caller.small else []
+        design = _equipped(with_agents(papers.design, team.agents), papers, hinted)
         _require_sound(papers, design)
         return design, team.questions[:MOST_QUESTIONS] if may_ask else []
 
     narrowed = _tool_choice(papers) | {"questions": {"maxItems": MOST_QUESTIONS} if may_ask else None}
-    narrowed["agents"] = {"maxItems": 3 if caller.small else 12}
-    messages = briefed(papers, "team", may_ask=may_ask, small=caller.small)
+    narrowed |= guided.TEAM if caller.small else {}
+    messages = briefed(papers, "guided_team" if caller.small else "team", may_ask=may_ask)
     return await caller.decide(_planner("Drafts the team"), messages, Team, schema_of(Team, narrowed), use)
 
 
 async def draft_plan(caller: Caller, papers: Papers) -> Design:
-    def use(plan: Plan) -> Design:
-        if len({fold(step.id) for step in plan.steps}) < len(plan.steps):
+    def use(steps: list[StepDraft]) -> Design:
+        if len({fold(step.id) for step in steps}) < len(steps):
             raise Unusable("Two steps have the same id.")
-        design = _gathered(with_steps(papers.design, plan.steps))
+        design = _gathered(with_steps(papers.design, steps))
         _require_sound(papers, design)
         return design
 
-    narrowed: dict[str, Json | None] = {
-        "steps": {"maxItems": 4 if caller.small else 30},
-        "steps.agents": {"enum": [agent.name for agent in papers.design.agents], "minItems": 1},
-    }
-    messages = briefed(papers, "plan", small=caller.small)
-    return await caller.decide(_planner("Drafts the plan"), messages, Plan, schema_of(Plan, narrowed), use)
+    speaker = _planner("Drafts the plan")
+    if caller.small:
+        schema, messages = schema_of(guided.Outline, guided.outline_limits(papers)), briefed(papers, "guided_plan")
+        return await caller.decide(speaker, messages, guided.Outline, schema, lambda outline: use(outline.steps()))
+    schema = schema_of(Plan, {"steps.agents": {"enum": [agent.name for agent in papers.design.agents], "minItems": 1}})
+    return await caller.decide(speaker, briefed(papers, "plan"), Plan, schema, lambda plan: use(plan.steps))
 
 
 async def revise(caller: Caller, papers: Papers, findings: Sequence[Finding]) -> Redraft:
@@ -81,8 +83,9 @@ async def revise(caller: Caller, papers: Papers, findings: Sequence[Finding]) ->
             released=frozenset(pin for pin in papers.pins if pin[0] in targets),
         )
 
-    schema = schema_of(Revision, _revision_limits(papers, caller.small))
-    messages = briefed(papers, "revise", findings=findings, request="")
+    reworded = guided.revision_limits(papers, findings) if caller.small else {}
+    schema = schema_of(Revision, _revision_limits(papers, caller.small) | reworded)
+    messages = briefed(papers, "revise", findings=findings, request="", small=caller.small)
     return await caller.decide(_planner("Applies the findings"), messages, Revision, schema, use)
 
 
@@ -100,7 +103,7 @@ async def follow_request(caller: Caller, papers: Papers, request: str) -> Redraf
         return Redraft(design=design, note=request, released=released)
 
     schema = schema_of(Request, _revision_limits(papers, caller.small))
-    messages = briefed(papers, "revise", findings=(), request=request)
+    messages = briefed(papers, "revise", findings=(), request=request, small=caller.small)
     return await caller.decide(_planner("Follows your request"), messages, Request, schema, use)
 
 
@@ -113,8 +116,9 @@ def _tool_choice(papers: Papers) -> dict[str, Json | None]:
 
 
 def _revision_limits(papers: Papers, small: bool) -> dict[str, Json | None]:
-    few: Json = {"maxItems": 2} if small else {}
-    return _tool_choice(papers) | dict.fromkeys(("agents", "steps", "remove_agents", "remove_steps", "about"), few)
+    few: Json = {"maxItems": 2}
+    lists = dict.fromkeys(("agents", "steps", "remove_agents", "remove_steps", "about"), few)
+    return {**guided.AGENT, **lists} if small else _tool_choice(papers)
 
 
 def _applied(papers: Papers, revision: Revision) -> Design:
@@ -129,14 +133,14 @@ def _require_sound(papers: Papers, design: Design) -> None:
         raise Unusable("\n".join(faults))
 
 
-def _equipped(design: Design, papers: Papers) -> Design:
+def _equipped(design: Design, papers: Papers, hinted: Sequence[str]) -> Design:
     """A saved agent joins as it was saved, and everyone can search an attachment that fits in no prompt."""
     saved = {fold(agent.name): agent for agent in papers.saved_agents}
     search = ["search_attachments"] if any(opening.large for opening in papers.openings) else []
     agents = []
     for drafted in design.agents:
         agent = saved.get(fold(drafted.name), drafted)
-        tools = [tool for tool in dict.fromkeys([*agent.tools, *search]) if tool in papers.tools]
+        tools = [tool for tool in dict.fromkeys([*agent.tools, *hinted, *search]) if tool in papers.tools]
         agents.append(agent.but(id=drafted.id, suggestions=drafted.suggestions, tools=tools))
     return design.but(agents=agents)
 

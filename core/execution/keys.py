@@ -143,4 +143,5 @@ class Build:
         return Folder({path: blob for path, (_, blob) in latest.items() if blob}, list(clashes.values()))
 
     def _agents(self, step: Step) -> list[Agent]:
-        return [self._team[agent] for agent in step.agents if agent in self._team]
+        agents = [self._team[agent] for agent in step.agents if agent in self._team]
+        return agents if self.design.settings.collaborate else agents[:1]

@@ -32,7 +32,7 @@ class Refinement:
 
     async def work(self) -> Result:
         briefing, settings, steering = self._briefing, self._settings, self._assignment.steering
-        agents = self._assignment.agents if settings.collaborate else self._assignment.agents[:1]
+        agents = self._assignment.agents
         if steering and steering.notes:
             briefing.remember(Entry(kind="draft", speaker=agents[-1].name, text=steering.draft))
             for note in steering.notes:

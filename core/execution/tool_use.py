@@ -9,7 +9,7 @@ from ..design.model import Agent
 from ..llm.caller import Caller
 from ..llm.journal import Answer, Question
 from ..llm.messages import Json
-from ..text import clip, suggest
+from ..text import clip, is_whole, suggest
 from ..tools.tool import Blobs, Outcome, Tool, Workspace
 from ..tools.toolbox import Toolbox
 from ..values import fingerprint
@@ -56,7 +56,7 @@ class ToolUse:
 
     async def call(self, agent: Agent, name: str, arguments: Json | None) -> Entry:
         """`arguments` is None if the model's were not a JSON object."""
-        tools = self.tools_of(agent)
+        tools, arguments = self.tools_of(agent), arguments if is_whole(arguments) else None
         self._repeats[same := fingerprint(name, arguments, sorted(self.files.items()))] += 1
         self.looping = self._repeats[same] > MOST_REPEATS
         if self.looping:

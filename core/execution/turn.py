@@ -93,7 +93,12 @@ class Turn:
             arguments: Json = {}
             if (tool := self._tools.get(name)) and (fields := tool.parameters.get("properties")):
                 required = {field: fields[field] for field in tool.parameters.get("required") or fields}
-                schema: Json = {"title": "Arguments", "type": "object", "properties": required, "required": list(required)}
+                schema: Json = {
+                    "title": "Arguments",
+                    "type": "object",
+                    "properties": required,
+                    "required": list(required),
+                }
                 schema["additionalProperties"] = False
                 arguments = await self._decide("arguments", f"Prepares {name}", Arguments, schema, tool=tool)
             await self._use.call(self._agent, name, arguments)

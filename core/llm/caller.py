@@ -1,9 +1,8 @@
 """The calls of one attempt, in order. Each is saved before it is used, and replayed instead of repeated."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Self, TypeVar
 
 from pydantic_core import to_json
@@ -171,7 +170,8 @@ class Caller:
                 body = client.body(request)
                 row = await self.journal.open(number, speaker.name, speaker.purpose, body, charge)
                 try:
-                    reply = await client.send(body, self._streamer(row))
+                    with self._streaming(row) as grown:
+                        reply = await client.send(body, grown)
                 except asyncio.CancelledError:
                     self.journal.fail(row, "Stopped before the reply was complete.")
                     raise
@@ -193,16 +193,26 @@ class Caller:
         self.journal.close(row, no_tools.model_dump())
         return no_tools
 
-    def _streamer(self, row: int) -> Callable[[ReplyBuilder], None]:
-        written = time.monotonic()
+    @contextmanager
+    def _streaming(self, row: int) -> Iterator[Callable[[ReplyBuilder], None]]:
+        """Saves the text so far a moment after it grows, so that it shows even if the stream then stalls."""
+        due: asyncio.TimerHandle | None = None
 
-        def stream(builder: ReplyBuilder) -> None:
-            nonlocal written
-            if time.monotonic() - written >= STREAM_SECONDS:
+        def save(builder: ReplyBuilder) -> None:
+            nonlocal due
+            due = None
+            with suppress(StudioError):  # saving the whole reply will report it
                 self.journal.stream(row, builder.so_far())
-                written = time.monotonic()
 
-        return stream
+        def grown(builder: ReplyBuilder) -> None:
+            nonlocal due
+            due = due or asyncio.get_running_loop().call_later(STREAM_SECONDS, save, builder)
+
+        try:
+            yield grown
+        finally:
+            if due:
+                due.cancel()
 
 
 def _prompt_tokens(prompt: object) -> int:

@@ -14,7 +14,8 @@ from ...locks import is_held
 from .folder import ServerFolder, State
 
 CONTEXT_TOKENS = 8192
-SLOTS = 2
+# On a CPU, two replies at once take longer than one after the other, and lose each other's cached prompt.
+SLOTS = 1
 
 
 def serve(folder: ServerFolder, choice: str) -> object:

@@ -1,0 +1,25 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install run test lint
+
+install: .venv/installed
+
+.venv/installed: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -r requirements.txt
+	touch $@
+
+run: install
+	$(BIN)/autoagents
+
+test: install
+	$(BIN)/pytest -n 2 --dist loadfile
+
+# mypy finds a package by its folder's name, which here is the checkout's.
+lint: install
+	mkdir -p .mypy_root && ln -sfn .. .mypy_root/autoagents_studio
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports

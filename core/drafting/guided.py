@@ -1,0 +1,106 @@
+"""Drafting for the built-in model, whose server can hold a reply to a pattern.
+
+Left free, a small model copies the prompt into the fields, hands out every tool, writes the result into the plan and
+needs steps that do not exist. So it gets sentences to complete and a fixed shape of plan, and code does the wiring.
+"""
+
+import re
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from ..design.model import new_step_id
+from ..design.revision import Form, StepDraft
+from ..llm.messages import Json
+from .findings import Finding
+from .papers import Papers
+
+Narrowed = dict[str, Json | None]
+
+TOOL_HINTS = {
+    r"\bfiles?\b|\w\.(py|md|txt|csv|json|html)\b": ("read_file", "write_file"),
+    r"\b(python|pytest)\b": ("read_file", "write_file", "run_python"),
+    r"https?://": ("fetch_page",),
+    r"\b(web|online|internet)\b": ("web_search", "fetch_page"),
+}
+
+
+def sentence(*openings: str, about: str = "") -> Json:
+    start = f"({'|'.join(openings)}) " if openings else ""
+    return {"pattern": rf'^{start}[^".\\\n]{{3,240}}\.$', **({"description": about} if about else {})}
+
+
+JOB_TITLE: Json = {"pattern": "^[A-Z][a-z]{1,20}( [A-Z][a-z]{1,20}){0,2}$"}
+TITLE: Json = {"pattern": "^[A-Z][a-z]{1,20}( [A-Za-z]{1,20}){0,4}$"}
+AGENT: Narrowed = {
+    "agents.name": JOB_TITLE,
+    "agents.profile": sentence("An expert in", about="their expertise"),
+    "agents.goal": sentence("Write", about="what they must write"),
+    "agents.constraints": sentence("Keep", "Use", about="a rule for their writing"),
+    "agents.description": sentence("Provides", "Writes", "Checks", about="their part in the team"),
+    "agents.tools": None,
+    "agents.suggestions": sentence(about="a tip"),
+}
+TEAM: Narrowed = AGENT | {"agents": {"maxItems": 2}}
+CRITIQUE: Narrowed = {"findings": {"maxItems": 1}, "findings.problem": sentence(), "findings.suggestion": sentence()}
+
+
+class Chore(Form):
+    agent: str
+    instruction: str
+    expected_output: str = Field("", description="in a few words")
+    title: str = Field("", description="two words")
+
+
+class Outline(Form):
+    preparation: list[Chore] = Field([], max_length=2)
+    last: Chore
+
+    def steps(self) -> list[StepDraft]:
+        drafts: dict[str, StepDraft] = {}
+        for chore in (*self.preparation, self.last):
+            id_, needs = new_step_id(chore.title, drafts), list(drafts) if chore is self.last else []
+            fields = chore.model_dump(exclude={"agent"}) | {"inputs": "The notes above." if needs else ""}
+            drafts[id_] = StepDraft(id=id_, agents=[chore.agent], needs=needs, **fields)
+        return list(drafts.values())
+
+
+def outline_limits(papers: Papers) -> Narrowed:
+    agents: Json = {"enum": [agent.name for agent in papers.design.agents]}
+    return {
+        "preparation.agent": agents,
+        "preparation.instruction": sentence("List", "Answer", "Work out", "Explain", about="which notes to write"),
+        "preparation.expected_output": sentence("A", "The"),
+        "preparation.title": TITLE,
+        "last.agent": agents,
+        "last.instruction": sentence("Write the complete", about="what to write"),
+        "last.expected_output": sentence("The complete"),
+        "last.title": TITLE,
+    }
+
+
+def revision_limits(papers: Papers, findings: Sequence[Finding]) -> Narrowed:
+    """Reword what the findings are about, and leave the wiring alone. Any other change is left as free as a request."""
+    design, targets = papers.design, {finding.target for finding in findings}
+    agents = [agent.name for agent in design.agents if agent.id in targets]
+    steps = [step.id for step in design.steps if step.id in targets]
+    if "" in targets or any(finding.kind in ("redundant", "wrong_agent", "own") for finding in findings):
+        return {}
+    return {
+        **AGENT,
+        **dict.fromkeys(
+            ("remove_agents", "remove_steps", "steps.title", "steps.agents", "steps.needs", "steps.inputs")
+        ),
+        "reason": sentence(),
+        "agents": {"minItems": 1, "maxItems": len(agents)} if agents else None,
+        "agents.name": {"enum": agents},
+        "steps": {"minItems": 1, "maxItems": len(steps)} if steps else None,
+        "steps.id": {"enum": steps},
+        "steps.instruction": sentence("Write", "List", "Answer", "Work out", "Explain"),
+        "steps.expected_output": sentence("A", "The"),
+    }
+
+
+def hinted_tools(task: str) -> list[str]:
+    """The tools that the task's own words call for."""
+    return [tool for hint, tools in TOOL_HINTS.items() if re.search(hint, task, re.I) for tool in tools]
