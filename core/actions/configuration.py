@@ -218,7 +218,9 @@ def _is_file(path: str) -> bool:
 
 
 def _models_of(endpoint: Endpoint) -> list[str]:
-    return list(dict.fromkeys(map(endpoint.model_for, ("agent", "planner", "observer"))))
+    return list(
+        dict.fromkeys([endpoint.model_for("agent"), endpoint.model_for("planner"), endpoint.model_for("observer")])
+    )
 
 
 def _price(endpoint: Endpoint, model: str) -> Price | None:

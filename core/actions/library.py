@@ -78,6 +78,7 @@ class Library:
         run = Runs(self._bench).find(id_)
         for side in ("parent_id", "source_id"):
             for judging in self._store.jobs.where(None, kind="judge", **{side: id_}):
+                self._stop(judging)
                 self._store.jobs.delete(judging.id)
         self._delete(run.design_id)
 
@@ -135,13 +136,16 @@ class Library:
             return agent
         raise NotFound(f"There is no saved agent '{one_line(name)}'. It may have been renamed or deleted.")
 
+    def _stop(self, job: Job) -> None:
+        Control(self._bench).cancel(job.id)
+        if job.is_active:  # it must read that command before the command is deleted with it
+            self._bench.runner.wait(job.id, STOP_SECONDS)
+
     def _delete(self, design_id: str) -> None:
         """A chain of versions takes its jobs with it."""
         jobs = self._store.jobs.where(design_id=design_id)
         for job in jobs:
-            Control(self._bench).cancel(job.id)
-            if job.is_active:  # it must read that command before the command is deleted
-                self._bench.runner.wait(job.id, STOP_SECONDS)
+            self._stop(job)
         self._store.designs.delete(design_id)
         for job in jobs:
             self._bench.runner.forget(job.id)

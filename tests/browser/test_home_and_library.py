@@ -34,6 +34,8 @@ def upload(place, files):
 def test_a_typed_task_survives_another_page_is_drafted_and_is_listed_as_typed(page, actions):
     page.goto("/")
     page.get_by_label("What should the team deliver?").fill(ODD)
+    page.get_by_text("Quick", exact=True).click()
+    expect(page.get_by_text("The fewest calls")).to_be_visible()
     page.get_by_role("link", name="Settings").click()
     expect(page.get_by_role("heading", name="Settings")).to_be_visible()
     page.get_by_role("link", name="Home").click()

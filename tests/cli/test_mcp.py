@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import sys
 import threading
 
 import pytest
@@ -11,11 +10,10 @@ from mcp import Client, StdioServerParameters
 from autoagents_studio.core.actions.configuration import Defaults
 from autoagents_studio.core.design import team_file
 from autoagents_studio.core.store.jobs import Caps
+from support.app import COMMAND
 from support.endpoint import Fail, Say, in_turn
 from support.model import prompt
 from support.teams import team, until
-
-ARGUMENTS = ["-c", "from autoagents_studio.cli.mcp import mcp; mcp()"]
 
 
 @pytest.fixture
@@ -26,7 +24,7 @@ def save(actions):
 def talk(conversation):
     async def connected():
         async with Client(
-            StdioServerParameters(command=sys.executable, args=ARGUMENTS, env=dict(os.environ))
+            StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp"], env=dict(os.environ))
         ) as client:
             await conversation(client)
 

@@ -28,7 +28,7 @@ def show(results: Results) -> None:
             st.subheader("Score against tokens", anchor=False)
             chart = _chart(results.scores, MEASURES.get(study.experiment, "Score, %"))
             st.altair_chart(
-                chart, height=360, alt="Each method's score and its interval, against its tokens for a task"
+                chart, height=460, alt="Each method's score and its interval, against its tokens for a task"
             )
     if paper:
         with paper:
