@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install run test lint
+.PHONY: install run test lint bench soak
 
 install: .venv/installed
 
@@ -23,3 +23,10 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: install
+	@$(BIN)/python -m benchmarks.speed
+	@$(BIN)/python -m benchmarks.pages
+
+soak: install
+	@$(BIN)/python -m benchmarks.soak

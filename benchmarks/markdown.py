@@ -1,0 +1,19 @@
+"""Figures as Markdown, ready for docs/benchmarks.md."""
+
+import os
+import platform
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+
+def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))
+
+
+def machine() -> str:
+    about = Path("/proc/cpuinfo")
+    named = about.exists() and re.search(r"model name\s*: (.*)", about.read_text())
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    processor = named[1] if named else platform.machine()
+    return f"{processor}, {cores} core{'s' * (cores != 1)}, {platform.system()}, Python {platform.python_version()}"

@@ -1,0 +1,166 @@
+"""This engine, with saving on, beside LangGraph, CrewAI and AutoGen, against one scripted endpoint on loopback.
+
+python -m benchmarks.speed [--alone] [--tiny]
+"""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.metadata import version
+from statistics import median
+
+from . import plans
+from .contenders import Contender, Measure, pins
+from .endpoint import Endpoint
+from .markdown import machine, table
+
+QUICK = Contender("AutoAgents Studio", "studio", "Quick")
+STANDARD = Contender("AutoAgents Studio at standard", "studio", "Standard")
+PEERS = (
+    Contender("LangGraph, plain", "langgraph", "Plain", long_chain=False),
+    Contender("LangGraph, best", "langgraph", "Best"),
+    Contender("CrewAI, plain", "crewai", "Plain", long_chain=False),
+    Contender("CrewAI, best", "crewai", "Best", long_chain=False),
+    Contender("AutoGen, plain", "autogen", "Plain", long_chain=False),
+    Contender("AutoGen, best", "autogen", "Best", long_chain=False),
+)
+NAMED = ("langgraph", "langgraph-checkpoint-sqlite", "langchain-openai", "crewai", "autogen-agentchat")
+
+
+@dataclass(frozen=True)
+class Sizes:
+    pace: float = 1
+    short: int = 100
+    long: int = 1000
+    crowd: int = 50
+    repeats: int = 3
+
+
+TINY = Sizes(pace=0.02, short=3, long=6, crowd=2, repeats=1)
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Of one form of one engine. Times are in seconds."""
+
+    uneven: float
+    crowd: float
+    calls_after_edit: int
+    short_cpu: float
+    long_cpu: float | None
+    characters: float
+
+
+@dataclass(frozen=True)
+class StandardFigures:
+    short_characters: int
+    long_characters: int
+    calls_for_task: int
+
+
+def measured(contender: Contender, endpoint: Endpoint, sizes: Sizes) -> Figures:
+    steps = len(plans.uneven().steps)
+    with contender.started(endpoint) as session:
+
+        def repeated(*trial: object, calls: int) -> list[Measure]:
+            return [session.measure(*trial, calls=calls) for _ in range(sizes.repeats)]
+
+        def cpu_per_step(chains: list[Measure]) -> float:
+            return median(chain.cpu / chain.calls for chain in chains)
+
+        session.measure("before_edit", "C", calls=steps)  # which also pays for the imports of a first call
+        edit = session.measure("after_edit")
+        uneven = repeated("uneven", sizes.pace, 1, calls=steps)
+        short = repeated("chain", sizes.short, calls=sizes.short)
+        long = repeated("chain", sizes.long, calls=sizes.long) if contender.long_chain else []
+        crowd = session.measure("uneven", sizes.pace, sizes.crowd, calls=steps * sizes.crowd)
+    return Figures(
+        uneven=median(run.seconds for run in uneven),
+        crowd=crowd.seconds,
+        calls_after_edit=edit.calls,
+        short_cpu=cpu_per_step(short),
+        long_cpu=cpu_per_step(long) if long else None,
+        characters=short[0].characters,
+    )
+
+
+def measured_at_standard(endpoint: Endpoint, sizes: Sizes) -> StandardFigures:
+    with STANDARD.started(endpoint) as session:
+        short, long = (session.measure("chain", length, calls=2 * length) for length in (sizes.short, sizes.long))
+        return StandardFigures(short.characters, long.characters, session.measure("task", "Write a note.").calls)
+
+
+def comparison(results: dict[Contender, Figures], sizes: Sizes) -> str:
+    path = plans.uneven(sizes.pace).critical_path
+    head = ["engine", "uneven plan", "then edit C", f"CPU per step, {sizes.short:,} steps"]
+    head += [f"CPU per step, {sizes.long:,} steps", f"prompt characters, {sizes.short:,} steps"]
+    rows = (
+        [
+            contender.label,
+            f"{its.uneven:.2f} s ({its.uneven / path:.2f} ×)",
+            f"{its.calls_after_edit} calls",
+            f"{its.short_cpu * 1000:.1f} ms",
+            f"{its.long_cpu * 1000:.1f} ms" if its.long_cpu else "left out",
+            f"{its.characters:,.0f}",
+            f"{its.crowd:.2f} s ({its.crowd / its.uneven:.2f} ×)",
+        ]
+        for contender, its in results.items()
+    )
+    return table([*head, f"{sizes.crowd} runs at once"], rows)
+
+
+def targets(
+    results: dict[Contender, Figures], standard: StandardFigures, sizes: Sizes
+) -> Iterator[tuple[str, float, float]]:
+    """What is measured, the figure, and the most that it may be."""
+    ours, short, long = results[QUICK], f"{sizes.short:,} steps", f"{sizes.long:,} steps"
+    yield "uneven plan, over its critical path", ours.uneven / plans.uneven(sizes.pace).critical_path, 1.03
+    yield "calls after editing C", ours.calls_after_edit, 4
+    if langgraph := [its for peer, its in results.items() if peer.engine == "langgraph"]:
+        least = min(its.short_cpu for its in langgraph)
+        yield f"CPU per step at {short}, over LangGraph's least", ours.short_cpu / least, 1
+        least = min(its.long_cpu for its in langgraph if its.long_cpu)
+        yield f"CPU per step at {long}, over LangGraph's least", ours.long_cpu / least, 1
+    yield f"CPU per step at {long}, over that at {short}", ours.long_cpu / ours.short_cpu, 1.5
+    if plain := [its.characters for peer, its in results.items() if peer.form == "Plain"]:
+        yield "prompt size at `quick`, over the least of the plain peers", ours.characters / min(plain), 1 / 30
+    growth = (standard.long_characters / sizes.long) / (standard.short_characters / sizes.short)
+    yield f"prompt size per step at `standard`, {long} over {short}", growth, 1.1
+    yield "calls for a four-step task at `standard`, drafting included", standard.calls_for_task, 12
+    yield f"{sizes.crowd} runs at once, over one run", ours.crowd / ours.uneven, 2
+
+
+def versions(contenders: list[Contender]) -> str:
+    files = dict.fromkeys(pins(one.engine) for one in contenders if one in PEERS)
+    pinned = [line.split()[0].split("==") for file in files for line in file.read_text().splitlines()]
+    named = [f"{name} {number}" for name, number in pinned if name in NAMED]
+    return ", ".join([f"autoagents-studio {version('autoagents-studio')}", *named])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--alone", action="store_true", help="leave out the peers, so that nothing is installed")
+    parser.add_argument("--tiny", action="store_true", help="only check that it works: the figures mean nothing")
+    options = parser.parse_args()
+    sizes, contenders = TINY if options.tiny else Sizes(), [QUICK, *(() if options.alone else PEERS)]
+    results = {}
+    with Endpoint() as endpoint:
+        for contender in contenders:
+            print(f"Measuring {contender.label}", file=sys.stderr)
+            results[contender] = measured(contender, endpoint, sizes)
+        standard = measured_at_standard(endpoint, sizes)
+    judged = (
+        [what, f"{figure:.3f}" if isinstance(figure, float) else str(figure), f"{most:.3g}", _yes(figure <= most)]
+        for what, figure, most in targets(results, standard, sizes)
+    )
+    print(comparison(results, sizes), table(["AutoAgents Studio", "measured", "at most", "met"], judged), sep="\n\n")
+    print(f"\n{machine()}; {versions(contenders)}.\n")
+
+
+def _yes(met: bool) -> str:
+    return "yes" if met else "**no**"
+
+
+if __name__ == "__main__":
+    main()
