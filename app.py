@@ -4,6 +4,6 @@ from pathlib import Path
 
 import streamlit as st
 
-from autoagents_studio.ui.server import MIDDLEWARE, lifespan
+from autoagents_studio.ui.server import app_options
 
-app = st.App(Path(__file__).parent / "ui" / "main.py", lifespan=lifespan, middleware=MIDDLEWARE)
+app = st.App(Path(__file__).parent / "ui" / "main.py", **app_options())

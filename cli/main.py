@@ -13,7 +13,7 @@ from .console import say
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 COMMANDS: list[Callable[..., None]] = [serve.serve, teams.draft, teams.check]
-COMMANDS += [runs.run, runs.resume, runs.runs, runs.show, runs.pause, runs.cancel, mcp.mcp]
+COMMANDS += [runs.run, runs.resume, runs.runs, runs.show, runs.pause, runs.cancel, serve.worker, mcp.mcp]
 for command in COMMANDS:
     app.command()(command)
 app.add_typer(evals.app, name="eval")

@@ -1,21 +1,62 @@
-"""Opening the app."""
+"""Opening the app, and working for one."""
 
+import os
+import signal
 import sys
+import threading
 from importlib.resources import files
 from typing import Annotated
 
 from typer import Option
 
-from .options import opened
+from autoagents_studio.core.access import Access, is_loopback
+from autoagents_studio.core.errors import BadInput
+from autoagents_studio.core.store.preferences import Environment
+from autoagents_studio.core.studio import Studio
 
-PORT = Option(min=1, max=65535, metavar="N", help="The port on 127.0.0.1. By default the first free one from 8501.")
+from .console import say
+
+PORT = Option(min=1, max=65535, metavar="N", help="The port. By default the first free one from 8501.")
+HOST = Option(metavar="ADDRESS", help="Where to listen. Beyond this computer, sign-in must be set up.")
+ANYONE = Option("--let-anyone-in", help="Listen beyond this computer without sign-in. Visitors get your rights.")
+LOOPBACK = "127.0.0.1"
 
 
-def serve(port: Annotated[int | None, PORT] = None) -> None:
+def serve(
+    port: Annotated[int | None, PORT] = None,
+    host: Annotated[str, HOST] = LOOPBACK,
+    let_anyone_in: Annotated[bool, ANYONE] = False,
+) -> None:
     """Open the app in the browser."""
     from streamlit.web import cli
 
-    with opened():  # a home folder that cannot be used gets one clear message, before any server starts
-        pass
-    options = ["--server.port", str(port)] if port else []
+    if let_anyone_in:
+        os.environ["AUTOAGENTS_LET_ANYONE_IN"] = "yes"
+    access = Access.checked()
+    access.refuse_exposure(host)
+    Studio().close()  # a home folder or database that cannot be used gets one clear message, before any server starts
+    names = [access.public_host] if access.signs_in else [LOOPBACK, "localhost", host] if is_loopback(host) else ["*"]
+    # Told where browsers find it, Streamlit does not ask the internet for this computer's address.
+    options = ["--server.address", host, "--browser.serverAddress", access.public_host or host]
+    options += [word for name in names for word in ("--server.allowedHosts", name)]
+    options += ["--server.port", str(port)] if port else []
+    options += ["--server.headless", "true"] if access.signs_in or not is_loopback(host) else []
     sys.exit(cli.main(["run", str(files("autoagents_studio") / "app.py"), *options], prog_name="autoagents"))
+
+
+def worker() -> None:
+    """Take jobs from a shared PostgreSQL database, until Ctrl-C."""
+    if not Environment().database_url:
+        raise BadInput(
+            "A worker takes its jobs from PostgreSQL. Set AUTOAGENTS_DATABASE_URL as the app has it. "
+            "With the embedded database, the app and the commands run their own jobs."
+        )
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    with Studio() as studio:
+        place = studio.actions().configuration.endpoint().place
+        studio.take_up_work()
+        say(f"Taking jobs, for the endpoint {place}. Ctrl-C hands them to the other workers.")
+        while not stop.wait(1):  # Windows delivers no signal to a wait without an end
+            pass

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from secrets import token_urlsafe
 from typing import Any, Self
 
 from .actions.actions import Actions
@@ -11,7 +12,7 @@ from .actions.exports import refuse_unwritable, summary
 from .actions.workbench import Workbench
 from .design import team_file
 from .errors import BadInput
-from .jobs.runner import Runner
+from .jobs.runner import runner_for
 from .store import Store
 from .store.jobs import Caps
 
@@ -23,7 +24,7 @@ class Studio:
 
     def __init__(self, home: FilePath | None = None) -> None:
         self._store = Store(Path(home) if home else None)
-        self._runner = Runner(self._store)
+        self._runner = runner_for(self._store)
         self._own = self.actions()
 
     def draft(
@@ -86,14 +87,22 @@ class Studio:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def actions(self, user: str = "") -> Actions:
-        """Not public: what the pages and commands use."""
-        return Actions(Workbench(self._store, self._runner, user))
+    def actions(self, user: str | None = None, is_admin: bool = True) -> Actions:
+        """Not public: what the pages and commands use. Whoever can open the database may act as anyone."""
+        user = self._store.preferences.environment.user.lower() if user is None else user
+        return Actions(Workbench(self._store, self._runner, user, is_admin))
 
     def take_up_work(self) -> None:
-        """Not public: at the app's start, go on with the jobs that lost their process."""
+        """Not public: go on with the jobs that lost their process. On PostgreSQL, be a worker from now on."""
         with suppress(BadInput):  # the pages say what is wrong with the endpoint
-            self._runner.take_up(self._store.preferences.endpoint().place)
+            self._runner.take_up()
+
+    def cookie_secret(self) -> str:
+        """Not public: it signs the cookie of a sign-in, and is kept so that a restart signs nobody out."""
+        secrets = self._store.preferences.secrets
+        if "cookie" not in secrets.read():
+            secrets.change({"cookie": token_urlsafe()})
+        return secrets.read()["cookie"]
 
     def _awaited(self, run_id: str, out: FilePath | None) -> Report:
         self._own.batch.wait(run_id)

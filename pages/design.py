@@ -13,10 +13,10 @@ from autoagents_studio.ui.design import (
     transfer,
     workspace,
 )
-from autoagents_studio.ui.design.editor import opened
+from autoagents_studio.ui.design.editor import WORKSPACE, opened
 
 TABS = {
-    "Team and plan": workspace.show,
+    WORKSPACE: workspace.show,
     "Attachments": attachments.show,
     "Settings": settings.show,
     "Reviews": history.show_reviews,
@@ -35,7 +35,7 @@ with st.container(gap="xsmall"):
         overview.show_title(editor)
         forecast = approval.show_buttons(editor)
     approval.show_forecast(editor, forecast)
-    overview.show_trouble(editor)
+overview.show_trouble(editor)
 
 left, right = st.columns([5, 3], gap="medium")
 with right, st.container(key="beside"):

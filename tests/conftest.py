@@ -3,8 +3,10 @@ import os
 import pytest
 
 from autoagents_studio import Studio
+from autoagents_studio.core.store import Store
 from support.endpoint import ScriptedEndpoint
 from support.model import ScriptedModel
+from support.postgres import fresh_database
 
 
 @pytest.fixture(autouse=True)
@@ -15,6 +17,26 @@ def home(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("AUTOAGENTS_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def postgres(home, monkeypatch):
+    with fresh_database() as url:
+        monkeypatch.setenv("AUTOAGENTS_DATABASE_URL", url)
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def either_database(request, home):
+    if request.param == "postgres":
+        request.getfixturevalue("postgres")
+
+
+@pytest.fixture
+def store():
+    store = Store()
+    yield store
+    store.close()
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import html
 import textwrap
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,6 +13,8 @@ import streamlit as st
 from autoagents_studio.core.design.graph import Graph
 from autoagents_studio.core.design.model import Design, Step
 from autoagents_studio.core.text import one_line
+
+from .diagram_frame import frame
 
 Tone = Literal["plain", "running", "waiting", "done", "kept", "redo", "warning", "failed", "blocked"]
 
@@ -43,10 +45,15 @@ TONES: dict[Tone, tuple[tuple[str, str], tuple[str, str]]] = {
 TEXT, FAINT, ACCENT = ("#1f2233", "#e6e7ee"), ("#5f6377", "#a9adc0"), ("#4f46e5", "#a5a8fc")
 
 
-def diagram(design: Design, marks: Mapping[str, Mark], selected: str = "") -> None:
+def diagram(
+    design: Design, marks: Mapping[str, Mark], selected: str = "", on_pick: Callable[[str], object] | None = None
+) -> None:
+    """`on_pick` is a callback, which gets the step that the person clicks."""
     steps = nearby(design, selected or next((id_ for id_, mark in marks.items() if mark.tone != "plain"), ""))
     source = _source(design, steps, marks, selected, st.context.theme.type == "dark")
-    with st.container(horizontal_alignment="center"):
+    nodes = _nodes(design)
+    drawn = {nodes[step.id]: step.id for step in steps}
+    with frame(drawn, selected, on_pick) if on_pick else st.container(horizontal_alignment="center"):
         st.graphviz_chart(source, alt="The plan: each step with its agents, and arrows to the steps that use it")
     if len(steps) < len(design.steps):
         st.caption(f"Showing {len(steps)} of {len(design.steps):,} steps. Select a step to see the part round it.")
@@ -83,7 +90,7 @@ def _source(design: Design, steps: Sequence[Step], marks: Mapping[str, Mark], se
     graph = Graph(steps)
     levels = _levels(graph)
     numbers = {step.id: number for number, step in enumerate(design.steps, 1)}
-    nodes = {id_: f"n{number}" for id_, number in numbers.items()}
+    nodes = _nodes(design)
     first_at = {level: id_ for id_, level in reversed(levels.items())}
     for step in graph.steps.values():
         mark, chosen = marks.get(step.id, Mark("plain")), step.id == selected
@@ -106,6 +113,11 @@ def _source(design: Design, steps: Sequence[Step], marks: Mapping[str, Mark], se
         if levels[step.id] and not graph.parents[step.id]:
             picture.edge(nodes[first_at[levels[step.id] - 1]], nodes[step.id], style="invis")
     return str(picture.source)
+
+
+def _nodes(design: Design) -> dict[str, str]:
+    """Made-up names, since Graphviz gives a meaning to some characters of an id."""
+    return {step.id: f"n{number}" for number, step in enumerate(design.steps, 1)}
 
 
 def _levels(graph: Graph) -> dict[str, int]:

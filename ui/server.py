@@ -1,20 +1,20 @@
-"""What the app's process holds for all its visitors: the studio, and the headers that guard every page."""
+"""What the app's process holds for all its visitors: the studio, the rules of access, and the guards."""
 
 import asyncio
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import cache
+from typing import Any
 
-from starlette.datastructures import MutableHeaders
+import streamlit as st
 from starlette.middleware import Middleware
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from autoagents_studio.core.access import Access
 from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.studio import Studio
 
-# A Markdown image would make the browser fetch any address that a model writes, and a frame would let another site
-# lay the app under its own buttons.
-POLICY = "img-src 'self' data: blob:; media-src 'self' data: blob:; frame-ancestors 'self'"
+from .access.guards import ContentPolicy, SameOrigin
 
 
 @cache
@@ -22,26 +22,38 @@ def studio() -> Studio:
     return Studio()
 
 
+@cache
+def access() -> Access:
+    return Access.checked()
+
+
+def app_options() -> dict[str, Any]:
+    """For `st.App`. A server that would be open to strangers ends here."""
+    try:
+        access().refuse_exposure(st.get_option("server.address"))
+        secrets = {"auth": _sign_in()} if access().signs_in else None
+    except StudioError as error:
+        sys.exit(str(error))
+    guards = [Middleware(SameOrigin), Middleware(ContentPolicy)]
+    return {"secrets": secrets, "lifespan": _lifespan, "middleware": guards}
+
+
+def _sign_in() -> dict[str, str]:
+    """The settings that `st.login` reads."""
+    issuer = access().oidc_issuer.removesuffix("/.well-known/openid-configuration").rstrip("/")
+    return {
+        "redirect_uri": f"{access().public_url.rstrip('/')}/oauth2callback",
+        "server_metadata_url": f"{issuer}/.well-known/openid-configuration",
+        "client_id": access().oidc_client_id,
+        "client_secret": access().oidc_client_secret,
+        "cookie_secret": studio().cookie_secret(),
+    }
+
+
 @asynccontextmanager
-async def lifespan(_: object) -> AsyncIterator[None]:
+async def _lifespan(_: object) -> AsyncIterator[None]:
     with suppress(StudioError):  # every page then says what is wrong
-        studio().take_up_work()
+        await asyncio.to_thread(lambda: studio().take_up_work())
     yield
     with suppress(StudioError):
         await asyncio.to_thread(studio().close)
-
-
-class ContentPolicy:
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def with_policy(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).append("Content-Security-Policy", POLICY)
-            await send(message)
-
-        await self._app(scope, receive, with_policy)
-
-
-MIDDLEWARE = [Middleware(ContentPolicy)]

@@ -5,15 +5,28 @@ from contextlib import contextmanager
 
 import streamlit as st
 
+from autoagents_studio.core.access import Refused, Visitor
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.errors import StudioError
 
-from .server import studio
+from .server import access, studio
 from .text import literal
 
 
 def actions() -> Actions:
-    return studio().actions()
+    if not access().signs_in:
+        return studio().actions()
+    return studio().actions(visitor().email, visitor().is_admin)
+
+
+def visitor() -> Visitor:
+    if not st.user.get("is_logged_in"):
+        raise Refused("You are not signed in. Reload the page.")
+    return access().visitor(st.user.to_dict())
+
+
+def is_admin() -> bool:
+    return not access().signs_in or visitor().is_admin
 
 
 @contextmanager

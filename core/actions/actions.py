@@ -10,8 +10,10 @@ from .evaluations import Evaluations
 from .exports import Exports
 from .inspection import Inspection
 from .library import Library
+from .people import People
 from .reviews import Reviews
 from .runs import Runs
+from .sharing import Sharing
 from .steering import Steerer
 from .workbench import Workbench
 
@@ -28,6 +30,8 @@ class Actions:
         self.exports = Exports(bench)
         self.inspection = Inspection(bench)
         self.library = Library(bench)
+        self.people = People(bench)
         self.reviews = Reviews(bench)
         self.runs = Runs(bench)
+        self.sharing = Sharing(bench)
         self.steering = Steerer(bench)

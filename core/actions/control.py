@@ -39,17 +39,17 @@ class Control:
 
     def pause(self, job_id: str, now: bool = False) -> None:
         with self._store.transaction():
-            if self._bench.job(job_id, lock=True).is_active:
+            if self._bench.job(job_id).is_active:
                 self._store.jobs.command(job_id, Pause(now=now))
 
     def resume(self, job_id: str, *first: Command, stepwise: bool = False, caps: Caps | None = None) -> None:
-        self._store.preferences.endpoint()
+        place = self._store.preferences.endpoint().place
         with self._store.transaction():
             self._refuse_cancelled(job_id)
             if caps:
                 self._store.jobs.set_caps(job_id, caps)
             self._store.jobs.command(job_id, *first, Resume(stepwise=stepwise))
-            self._store.jobs.wake(job_id)
+            self._store.jobs.wake(job_id, place)
         self._bench.runner.start(job_id)
 
     def answer(self, job_id: str, question_id: str, answer: Answer) -> None:
@@ -59,18 +59,18 @@ class Control:
             if question_id not in [question.id for question in self.progress(job_id).questions]:
                 raise BadInput("That question is no longer open. It may have been answered elsewhere.")
             self._store.jobs.command(job_id, Reply(question=question_id, answer=answer))
-            self._store.jobs.wake(job_id)
+            self._store.jobs.wake(job_id, self._store.preferences.endpoint().place)
         self._bench.runner.start(job_id)
 
     def cancel(self, job_id: str) -> None:
         """What has finished stays as it is."""
         with self._store.transaction():
-            if self._bench.job(job_id, lock=True).status not in ("done", "cancelled"):
+            if self._bench.job(job_id).status not in ("done", "cancelled"):
                 self._store.jobs.command(job_id, Cancel())
                 self._store.jobs.change(job_id, status="cancelled", message="", activity="")
 
     def _refuse_cancelled(self, job_id: str) -> None:
-        if self._bench.job(job_id, lock=True).status == "cancelled":
+        if self._bench.job(job_id).status == "cancelled":
             raise BadInput(
                 "It was cancelled, so it cannot go on. A new run can take over its finished steps: "
                 f"choose Edit and rerun, or use `autoagents run --from {job_id}`."

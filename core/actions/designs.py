@@ -56,7 +56,7 @@ class Designs:
         base = self.version(id_, seen)
         mine = change(base)
         with self._store.transaction():
-            head = self._store.designs.version(id_, self._bench.design(id_, lock=True).head)
+            head = self._store.designs.version(id_, self._bench.design(id_).head)
             if not overwrite and (clashes := collisions(base, head.design, mine)):
                 theirs = [c.summary for c in diff(base, head.design) if c.target in {target for target, _ in clashes}]
                 raise Conflict(f"This was changed elsewhere in the meantime. {one_line('. '.join(theirs), 300)}.")
@@ -111,5 +111,5 @@ class Designs:
             return self._store.designs.append(id_, design, "You", f"Restored version {number}", pins)
 
     def _require_head(self, id_: str, seen: int, verb: str) -> None:
-        if self._bench.design(id_, lock=True).head != seen:
+        if self._bench.design(id_).head != seen:
             raise Conflict(f"The design was changed elsewhere in the meantime. Look at it again before you {verb}.")

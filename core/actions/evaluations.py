@@ -79,8 +79,8 @@ class Evaluations:
         if job.status == "cancelled":
             raise BadInput("This evaluation was cancelled, so it cannot go on. Start another from the task it reached.")
         self._refuse_unpriced(parts.study_of(self._store, eval_id), caps or job.caps)
-        place = self._store.preferences.endpoint().place
-        self._store.jobs.change(eval_id, place=place, **({"status": "paused"} if job.status == "done" else {}))
+        if job.status == "done":
+            self._store.jobs.change(eval_id, status="paused")
         Control(self._bench).resume(eval_id, caps=caps)
 
     def can_retry(self, eval_id: str) -> bool:

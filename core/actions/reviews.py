@@ -73,7 +73,7 @@ class Reviews:
 
     def decide_proposal(self, job_id: str, keep: bool) -> None:
         with self._store.transaction():
-            job = self._bench.job(job_id, lock=True)
+            job = self._bench.job(job_id)
             if keep and "proposal" in job.outcome:
                 adopt(self._store, job.design_id, *_proposed(job))
             self._store.jobs.change(job_id, outcome={})
@@ -118,7 +118,7 @@ class Reviews:
     def _start(self, id_: str, spec: DraftSpec) -> str:
         place = self._store.preferences.endpoint().place
         with self._store.transaction():
-            row, design = self._bench.design(id_, lock=True), self._store.designs.head(id_).design
+            row, design = self._bench.design(id_), self._store.designs.head(id_).design
             require_task(design.task)
             if spec.goal != "draft" and not (design.agents and design.steps):
                 raise BadInput("There is no team and plan to work on yet. Let the Planner draft them, or add your own.")

@@ -15,9 +15,9 @@ from ..llm import prices
 from ..llm.journal import Answer
 from ..llm.messages import Usage
 from ..store import Store
+from ..store.budget import NO_PRICE
 from ..store.designs import search_words, title_of
 from ..store.jobs import Caps, Job
-from ..store.journal import NO_PRICE
 from ..text import BYTES_PER_TOKEN
 from ..values import Value
 from .control import Control

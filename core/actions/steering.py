@@ -73,7 +73,7 @@ class Steerer:
             run = self._bench.as_it_stands(self._steerable(run_id))
             if run.status not in ("paused", "failed") or step in build_of(self._store, run).done:
                 raise BadInput("Only a paused run's unfinished steps can be edited. For others, choose Edit and rerun.")
-            head = self._store.designs.head(run.design_id, lock=True)
+            head = self._store.designs.head(run.design_id)
             design = edits.change(head.design, step, fields)
             rules.refuse(rules.errors(design, self._store.preferences.tools().known()))
             if design != head.design:
@@ -100,7 +100,7 @@ class Steerer:
 
     def _apply(self, run: Job, step: str, steering: Steering | None) -> str:
         with self._store.transaction():
-            run = self._bench.job(run.id, lock=True)
+            run = self._bench.job(run.id)
             if run.status in ("done", "cancelled"):
                 return self._runs.fork(run, {step: steering})
             self._store.jobs.command(run.id, Pause(), Steer(step=step, steering=steering))

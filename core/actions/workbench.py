@@ -21,15 +21,21 @@ class Workbench:
     store: Store
     runner: Runner
     user: str = ""
+    """The email address of who is signed in. Empty where there is no sign-in."""
+    is_admin: bool = True
 
-    def design(self, id_: str, lock: bool = False) -> DesignRow:
-        row = self.store.designs.find(id_, lock) if id_.isalnum() else None
+    def require_admin(self) -> None:
+        if not self.is_admin:
+            raise BadInput("Only an administrator can change this. Ask one of them.")
+
+    def design(self, id_: str) -> DesignRow:
+        row = self.store.designs.find(id_) if id_.isalnum() else None
         if row is None or row.owner != self.user or row.shelf == "run":
             raise NotFound("There is no such design. It may have been deleted; the Library lists the others.")
         return row
 
-    def job(self, id_: str, lock: bool = False) -> Job:
-        job = self.store.jobs.find(id_, lock) if id_.isalnum() else None
+    def job(self, id_: str) -> Job:
+        job = self.store.jobs.find(id_) if id_.isalnum() else None
         if job is None or job.owner != self.user:
             raise NotFound(f"There is no run {one_line(id_, 40)!r}. The Library and `autoagents runs` list them all.")
         return job

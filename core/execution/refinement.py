@@ -86,7 +86,8 @@ class Refinement:
         passed = verdict.verdict == "pass" and not result.flags
         feedback = " ".join([*result.flags, verdict.feedback]).strip()
         self._briefing.remember(Entry(kind="verdict", speaker=NAME, text=feedback, ok=passed))
-        self.calls_for_new_plan = verdict.plan == "change"
+        # A small model that faults a draft always blames the plan too.
+        self.calls_for_new_plan = verdict.plan == "change" and (passed or not self._caller.small)
         return result.but(
             verdict="passed" if passed else "unverified",
             objections="" if passed else feedback,

@@ -4,13 +4,16 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from functools import partial
 
 from ..errors import StudioError
 from ..execution.scheduler import POLL_SECONDS
 from ..llm.builtin.launcher import BuiltInModel
 from ..llm.journal import CapReached, Halt, Paused
 from ..store import Store
-from ..store.jobs import Status
+from ..store.database import fence
+from ..store.jobs import Status, Superseded
 from . import drafting, evaluating, judging, running
 from .shift import Shift, Start
 
@@ -23,12 +26,15 @@ WORK: dict[str, Callable[[Shift], Coroutine[None, None, None]]] = {
 
 
 async def advance(store: Store, built_in: BuiltInModel, job_id: str, start: Start) -> None:
-    """The caller sees to it that nobody else advances this job meanwhile."""
-    while job := store.jobs.claim(job_id):
-        shift, began = Shift(store, job, built_in, start), time.monotonic()
-        status, message = await _outcome(shift)
-        if store.jobs.settle(job_id, status, message, time.monotonic() - began, shift.heeded):
-            return
+    """On SQLite the caller holds the job's lock. On PostgreSQL a later claim shuts this one out of the database."""
+    with suppress(Superseded):
+        while job := store.jobs.claim(job_id):
+            if store.database.is_shared:
+                fence.set(partial(store.jobs.require_claim, job))
+            shift, began = Shift(store, job, built_in, start), time.monotonic()
+            status, message = await _outcome(shift)
+            if store.jobs.settle(job_id, status, message, time.monotonic() - began, shift.heeded):
+                return
 
 
 async def _outcome(shift: Shift) -> tuple[Status, str]:
@@ -38,6 +44,8 @@ async def _outcome(shift: Shift) -> tuple[Status, str]:
         return "paused", str(halt) if isinstance(halt, CapReached) else ""
     except StudioError as error:
         return "failed", str(error)
+    except Superseded:
+        raise
     except Exception as error:
         if shift.store.jobs.find(shift.job.id):  # work on a job that was deleted under it may fail in any way
             logging.getLogger(__name__).exception("Job %s met a fault", shift.job.id)

@@ -63,7 +63,7 @@ async def draft(shift: Shift, spec: DraftSpec) -> None:
 def adopt(store: Store, design_id: str, base: Design, redraft: Redraft) -> None:
     """Merge the Planner's work into the design as it is now."""
     with store.transaction():
-        head = store.designs.head(design_id, lock=True)
+        head = store.designs.head(design_id)
         merged = merge(base, redraft.design, head.design, head.pins - redraft.released)
         if merged != head.design:
             store.designs.append(design_id, merged, "Planner", redraft.note, head.pins - touched(head.design, merged))

@@ -68,14 +68,13 @@ class _Evaluation:
         """Any command ends this shift. It is left unheeded, so that the next one begins from it."""
         store, shift = self._store, self._shift
         with store.transaction():
-            store.jobs.find(shift.job.id, lock=True)
             shift.listen()
             if shift.latest is not self._controls or shift.latest.pause:
                 self._stop = Paused()
                 return None
             if (job := self._jobs.get(part.slot)) and store.jobs.find(job.id):
                 store.jobs.command(job.id, Resume())
-                store.jobs.wake(job.id)
+                store.jobs.wake(job.id, shift.job.place)
                 return job.id
             return parts.create(store, shift.job, self._study, part, [self._jobs[run.slot] for run in part.judged])
 

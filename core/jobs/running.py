@@ -32,11 +32,11 @@ async def work(shift: Shift) -> None:
     design = ledger.design()
     rules.refuse(rules.errors(design, tools.known()))
     client = shift.connect(design.settings.parallel)
+    # Code without a sandbox runs with the server's rights, which are not a signed-in person's to grant.
+    person = "reachable" if spec.person == "present" and shift.job.owner else spec.person
     toolbox = Toolbox(tools, store.preferences.tool_secrets())
     try:
-        engine = Engine(
-            ledger, client, toolbox, list(tools.offered()), store.blobs, spec.person, spec.plan_changes_wait
-        )
+        engine = Engine(ledger, client, toolbox, list(tools.offered()), store.blobs, person, spec.plan_changes_wait)
         scheduler = Scheduler(engine, shift.parallel(design.settings.parallel, client.endpoint.is_built_in))
         await scheduler.run()
     finally:
@@ -133,7 +133,7 @@ class SqlAttempt:
         with store.transaction():
             store.attempts.finish(self.id, result, trace=trace, verdict=result.verdict)
             if adaptation:
-                head = store.designs.head(design_id, lock=True)
+                head = store.designs.head(design_id)
                 merged = merge(adaptation.base, adaptation.design, head.design)
                 store.designs.append(design_id, merged, "Action Observer", adaptation.reason, head.pins)
         if adaptation:

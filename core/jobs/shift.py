@@ -1,7 +1,9 @@
 """One stretch of work on a job: what it works with, and how it hears from people."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 
+from ..errors import StudioError
 from ..execution.controls import Controls
 from ..llm.builtin.launcher import BuiltInModel
 from ..llm.builtin.server import SLOTS
@@ -10,7 +12,7 @@ from ..llm.journal import Paused
 from ..store import Store
 from ..store.jobs import Job
 from ..store.journal import SqlJournal
-from .budget import PartJournal
+from ..store.turns import Turns
 
 Start = Callable[[str], object]
 """Has a queued job advanced, here or elsewhere, without waiting for it."""
@@ -39,16 +41,21 @@ class Shift:
         return self.latest
 
     def journal(self, attempt_id: int, lane: str = "", is_new: bool = False) -> SqlJournal:
-        if self.job.eval_id:
-            return PartJournal(self.store, self.job, attempt_id, lane, self._gate, is_new)
-        return SqlJournal(self.store.database, self.job.id, attempt_id, lane, self._gate, is_new)
+        return SqlJournal(self.store.database, self.job, attempt_id, lane, self._gate, is_new)
 
     def connect(self, parallel: int) -> Client:
         if self._client is None:
-            endpoint = self.store.preferences.endpoint()
-            self.store.jobs.change(self.job.id, place=endpoint.place, model=endpoint.model_for("agent"))
+            store, job, endpoint = self.store, self.job, self.store.preferences.endpoint()
+            if store.database.is_shared and endpoint.place != job.place:
+                raise StudioError(
+                    f"It was started for the endpoint {job.place}, but the worker that took it is set to use "
+                    f"{endpoint.place}. Give the app and every worker the same variables, then resume it."
+                )
+            store.jobs.change(job.id, place=endpoint.place, model=endpoint.model_for("agent"))
+            limit = store.preferences.limits().calls_at_once
+            turn = Turns(store.database, endpoint.place, limit, job.eval_id or job.id).take if limit else nullcontext
             locate = self._locate if endpoint.is_built_in else None
-            self._client = Client(endpoint, self.parallel(parallel, endpoint.is_built_in), locate)
+            self._client = Client(endpoint, self.parallel(parallel, endpoint.is_built_in), locate, turn)
         return self._client
 
     @staticmethod

@@ -164,7 +164,7 @@ class Caller:
             prompt_tokens=_prompt_tokens([request.messages, request.tools]), completion_tokens=request.max_tokens
         )
         charge = Charge(most.prompt_tokens + most.completion_tokens, prices.cost(client.endpoint, request.model, most))
-        async with client.slots:
+        async with client.slots, client.turn():
             await client.connect()
             while not request.tools or client.takes_tools(request.model):
                 body = client.body(request)

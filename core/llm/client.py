@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import cast
 
 import httpx2
@@ -20,6 +21,8 @@ DEADLINE_SECONDS = 1800
 
 Locate = Callable[[], Awaitable[tuple[str, str]]]
 """Gives the address and key to use now. The built-in model has neither until it is started."""
+Turn = Callable[[], AbstractAsyncContextManager[None]]
+"""Held during a request, where other jobs share a limit on the endpoint."""
 
 # What a refusal mentions, the field of the request that it is about, and the way round it. The first match is tried.
 WORKAROUNDS = (
@@ -33,9 +36,12 @@ WORKAROUNDS = (
 
 
 class Client:
-    def __init__(self, endpoint: Endpoint, parallel: int = 1, locate: Locate | None = None) -> None:
+    def __init__(
+        self, endpoint: Endpoint, parallel: int = 1, locate: Locate | None = None, turn: Turn = nullcontext
+    ) -> None:
         self.endpoint = endpoint
         self.slots = asyncio.Semaphore(parallel)
+        self.turn = turn
         self._locate = locate
         self._sdks: dict[str, openai.AsyncOpenAI] = {}
         usual = {"no_tools"} if endpoint.is_built_in else set()

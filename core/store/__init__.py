@@ -1,4 +1,4 @@
-"""Everything that is kept: one database, and one file of secrets, in the home folder."""
+"""Everything that is kept: one database, and one file of secrets in the home folder."""
 
 from pathlib import Path
 
@@ -9,18 +9,21 @@ from ..errors import BadInput
 from .attempts import AttemptStore
 from .blobs import BlobStore
 from .calls import CallStore
-from .database import Database
+from .database import Database, postgres_url, sqlite_url
 from .designs import DesignStore
 from .jobs import JobStore
 from .migrations import upgrade
+from .people import PeopleStore
 from .preferences import Environment, Preferences
+from .workers import WorkerStore
 
 
 class Store:
     def __init__(self, home: Path | None = None) -> None:
         environment = Environment()
         self.home = (home or environment.home or user_data_path("autoagents-studio")).expanduser().absolute()
-        self.database = Database(self.home / "studio.db")
+        url = environment.database_url
+        self.database = Database(postgres_url(url) if url else sqlite_url(self.home / "studio.db"))
         try:
             self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(self.home / "upgrade.lock"):
@@ -36,6 +39,8 @@ class Store:
         self.calls = CallStore(self.database)
         self.designs = DesignStore(self.database)
         self.jobs = JobStore(self.database)
+        self.people = PeopleStore(self.database)
+        self.workers = WorkerStore(self.database)
         self.preferences = Preferences(self.database, self.home, environment)
 
     def close(self) -> None:

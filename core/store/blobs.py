@@ -35,15 +35,15 @@ class BlobStore:
 
     def sweep(self) -> None:
         """Delete what no design or run refers to any more."""
-        with self._db.transaction() as connection:
-            unused = set(connection.scalars(select(blobs.c.hash).where(blobs.c.stored < time.time() - GRACE_SECONDS)))
-            for query in (
-                select(cast(versions.c.design["attachments"], Text)),
-                select(cast(attempts.c.result["written"], Text)),
-                select(cast(commands.c.command, Text)),
-                select(cast(calls.c.reply, Text)).where(~calls.c.to_model),
-            ):
-                for document in connection.scalars(query) if unused else ():
-                    unused -= set(HASH.findall(document or ""))
-            for blob in unused:
-                connection.execute(delete(blobs).where(blobs.c.hash == blob))
+        old = blobs.c.stored < time.time() - GRACE_SECONDS
+        unused = {row.hash for row in self._db.rows(select(blobs.c.hash).where(old))}
+        for query in (
+            select(self._db.field(versions.c.design, "attachments")),
+            select(cast(calls.c.reply, Text)).where(~calls.c.to_model),
+            select(self._db.field(attempts.c.result, "written")),
+            select(cast(commands.c.command, Text)),
+        ):
+            for (document,) in self._db.rows(query) if unused else ():
+                unused -= set(HASH.findall(document or ""))
+        for blob in unused:
+            self._db.write(delete(blobs).where(blobs.c.hash == blob, old))

@@ -1,54 +1,96 @@
-"""The connection to the database, and its transactions."""
+"""The connection to the database, and its transactions. Writers take turns, on PostgreSQL just as on SQLite."""
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import from_json, to_json
-from sqlalchemy import Connection, Executable, Row, Table, create_engine, event
+from sqlalchemy import (
+    JSON,
+    ColumnElement,
+    Connection,
+    Double,
+    Executable,
+    Row,
+    Table,
+    Text,
+    cast,
+    create_engine,
+    event,
+    func,
+    make_url,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.engine import URL
-from sqlalchemy.exc import DatabaseError, IntegrityError, ProgrammingError
+from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 
-from ..errors import StudioError
+from ..errors import BadInput, StudioError
 from ..text import one_line
 
 BUSY_SECONDS = 30
+# PostgreSQL ends the transaction of a process that stalls inside one, so that the other writers go on.
+STALL_SECONDS = 8
+WRITE_LOCK = 0x4175746F41
 
 AnyRow = Row[*tuple[Any, ...]]
+
+fence: ContextVar[Callable[[], None] | None] = ContextVar("fence", default=None)
+"""Runs at the start of each transaction of this task and its children. It raises if they may write no more."""
 
 
 class StorageError(StudioError):
     pass
 
 
+def sqlite_url(file: Path) -> URL:
+    return URL.create("sqlite", database=str(file))
+
+
+def postgres_url(text: str) -> URL:
+    try:
+        if (url := make_url(text)).get_backend_name() in ("postgresql", "postgres"):
+            return url.set(drivername="postgresql+psycopg")
+    except (ArgumentError, ValueError):
+        pass
+    raise BadInput(
+        "AUTOAGENTS_DATABASE_URL should be a URL such as postgresql://user:password@host/name. "
+        "Correct it, or unset it to use the embedded database."
+    )
+
+
 class Database:
-    def __init__(self, file: Path) -> None:
-        self.place = str(file)
+    def __init__(self, url: URL) -> None:
+        self.is_shared = url.get_backend_name() != "sqlite"
+        """It is PostgreSQL, so other machines may use it too."""
+        self.place = f"'{url.database}' at {url.host or 'this computer'}" if self.is_shared else str(url.database)
         self.engine = create_engine(
-            URL.create("sqlite", database=str(file)),
-            connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
-            max_overflow=-1,
+            url,
+            connect_args=_POSTGRES if self.is_shared else _SQLITE,
+            pool_pre_ping=self.is_shared,
+            max_overflow=15 if self.is_shared else -1,
             json_serializer=lambda value: to_json(value).decode(),
             json_deserializer=from_json,
             hide_parameters=True,
         )
-        event.listen(self.engine, "connect", _tune)
+        if not self.is_shared:
+            event.listen(self.engine, "connect", _tune)
         self._thread = threading.local()
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
-        """All that this thread does inside is saved together, or not at all. Never await inside."""
+        """All that this thread does inside is saved together, and nobody else writes meanwhile. Never await inside."""
         if (outer := getattr(self._thread, "connection", None)) is not None:
             yield outer
             return
         with self._connection() as connection:
-            # Taking the write lock first makes a writer wait its turn, where a reader turned writer would fail.
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            connection.exec_driver_sql(_TAKE_TURN if self.is_shared else "BEGIN IMMEDIATE")
             self._thread.connection = connection
             try:
+                if check := fence.get():
+                    check()
                 yield connection
             finally:
                 self._thread.connection = None
@@ -62,19 +104,36 @@ class Database:
 
     def write(self, statement: Executable, values: Mapping[str, Any] | None = None) -> int:
         """Returns the number of rows that changed."""
+        with self.transaction() as connection:
+            return connection.execute(statement, values).rowcount
+
+    def jot(self, statement: Executable, values: Mapping[str, Any] | None = None) -> int:
+        """A frequent write to one row that is the writer's own. It takes no turn, and passes no fence."""
         with self._connection() as connection:
             return connection.execute(statement, values).rowcount
 
     def insert(self, table: Table, **values: object) -> Any:
         """Returns the new row's key."""
-        with self._connection() as connection:
+        with self.transaction() as connection:
             key = connection.execute(table.insert(), values).inserted_primary_key
             return key and key[0]
 
     def upsert(self, table: Table, changing: Sequence[str], **values: object) -> None:
-        dialect = sqlite if self.engine.name == "sqlite" else postgresql
-        changes = {name: values[name] for name in changing}
-        self.write(dialect.insert(table).values(values).on_conflict_do_update(None, table.primary_key, set_=changes))
+        statement = (postgresql if self.is_shared else sqlite).insert(table).values(values)
+        changes = {name: statement.excluded[name] for name in changing}
+        self.write(statement.on_conflict_do_update(None, table.primary_key, set_=changes))
+
+    def now(self) -> ColumnElement[float]:
+        """Seconds by the database's clock, which is the only one that all machines agree on."""
+        if self.is_shared:
+            return cast(func.extract("epoch", func.clock_timestamp()), Double)
+        return func.julianday(type_=Double) * 86400
+
+    def field(self, document: ColumnElement[Any], name: str) -> ColumnElement[str]:
+        """One field of a JSON column, as JSON text."""
+        if self.is_shared:  # PostgreSQL stores a document with a NUL in it, but refuses to look inside
+            document = cast(func.replace(cast(document, Text), r"\u0000", r"\u0020"), JSON)
+        return cast(document[name], Text)
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
@@ -84,13 +143,26 @@ class Database:
         try:
             with self.engine.begin() as connection:
                 yield connection
-        except (IntegrityError, ProgrammingError):
+        except IntegrityError:
             raise
-        except DatabaseError as error:
+        except DBAPIError as error:
+            advice = (
+                "Check AUTOAGENTS_DATABASE_URL, and that the server is up and has free space."
+                if self.is_shared
+                else "Check that its disk has free space and that you may write there."
+            )
+            cause = one_line(str(error.orig), 200).rstrip(".?")
             raise StorageError(
-                f"The database {self.place} cannot be used: {one_line(str(error.orig), 200)}. Check that its disk has "
-                "free space and that you may write there. What was saved before is kept."
+                f"The database {self.place} cannot be used: {cause}. {advice} What was saved before is kept."
             ) from None
+
+
+_SQLITE = {"timeout": BUSY_SECONDS, "isolation_level": None}
+_POSTGRES = {"connect_timeout": 10, "client_encoding": "utf8"}
+_TAKE_TURN = (
+    f"SELECT set_config('idle_in_transaction_session_timeout', '{STALL_SECONDS}s', true), "
+    f"pg_advisory_xact_lock({WRITE_LOCK})"
+)
 
 
 def _tune(connection: Any, _: object) -> None:

@@ -59,7 +59,7 @@ def new_id() -> str:
 
 
 def search_words(title: str, task: str) -> str:
-    return fold(f"{title} {task[:SEARCHED_CHARACTERS]}").replace("\0", "")
+    return fold(f"{title} {task[:SEARCHED_CHARACTERS]}")
 
 
 def title_of(task: str) -> str:
@@ -81,13 +81,12 @@ class DesignStore:
             self.append(id_, design, "You", note, ())
         return id_
 
-    def find(self, id_: str, lock: bool = False) -> DesignRow | None:
-        query = select(designs).where(designs.c.id == id_)
-        row = self._db.row(query.with_for_update() if lock else query)
+    def find(self, id_: str) -> DesignRow | None:
+        row = self._db.row(select(designs).where(designs.c.id == id_))
         return DesignRow(*row) if row else None
 
-    def head(self, id_: str, lock: bool = False) -> Version:
-        row = self.find(id_, lock)
+    def head(self, id_: str) -> Version:
+        row = self.find(id_)
         assert row
         return self.version(id_, row.head)
 
@@ -95,12 +94,12 @@ class DesignStore:
         self, id_: str, design: Design, author: Author, note: str, pins: Collection[Pin], undoing: Version | None = None
     ) -> int:
         with self._db.transaction():
-            row, now = self.find(id_, lock=True), time.time()
+            row, now = self.find(id_), time.time()
             assert row
             title, number = row.title, row.head + 1
             if row.head and row.shelf == "design" and title == title_of(self.version(id_, row.head).design.task):
                 title = title_of(design.task)  # until the person gives it one, the title follows the task
-            values = {"author": author, "note": note.replace("\0", ""), "design": design, "pins": sorted(pins)}
+            values = {"author": author, "note": note, "design": design, "pins": sorted(pins)}
             undo_to = undoing.undo_to if undoing else row.head or None
             self._db.insert(versions, design_id=id_, number=number, undo_to=undo_to, created=now, **values)
             self.change(id_, head=number, title=title, words=search_words(title, design.task), updated=now)

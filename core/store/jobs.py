@@ -28,6 +28,10 @@ _COMMANDS = (
 )
 
 
+class Superseded(Exception):
+    """Another process has claimed the job, or it was deleted."""
+
+
 class Caps(Value):
     """The most that a job may use in all. Reaching one pauses it."""
 
@@ -84,6 +88,8 @@ class Job:
     """Why it failed or paused."""
     activity: str
     outcome: Json
+    epoch: int
+    """How often it was claimed. Only the process with the latest claim may write."""
     place: str
     model: str
     caps: Caps
@@ -110,8 +116,8 @@ class JobStore:
         self._db.insert(jobs, id=id_, owner=owner, kind=kind, title=title, spec=spec, **usual | more)
         return id_
 
-    def find(self, id_: str, lock: bool = False) -> Job | None:
-        row = self._db.row(_ONE.with_for_update() if lock else _ONE, {"job": id_})
+    def find(self, id_: str) -> Job | None:
+        row = self._db.row(_ONE, {"job": id_})
         return _job(row) if row else None
 
     def where(self, limit: int | None = None, **equal: object) -> list[Job]:
@@ -133,19 +139,12 @@ class JobStore:
     def set_caps(self, id_: str, caps: Caps) -> None:
         self.change(id_, max_calls=caps.calls, max_tokens=caps.tokens, max_cost=caps.cost)
 
-    def sum_holds(self, eval_id: str) -> None:
-        """An evaluation holds what its running parts hold. Summed afresh, that forgets a part that was killed."""
-        self.find(eval_id, lock=True)
-        sums = (func.coalesce(func.sum(column), 0) for column in (jobs.c.held_tokens, jobs.c.held_cost))
-        tokens, cost = self._db.rows(select(*sums).where(jobs.c.eval_id == eval_id, jobs.c.status == "running"))[0]
-        self.change(eval_id, held_tokens=tokens, held_cost=cost)
-
     def delete(self, id_: str) -> None:
         self._db.write(delete(jobs).where(jobs.c.id == id_))
 
     def command(self, id_: str, *given: Command) -> None:
         with self._db.transaction():
-            job = self.find(id_, lock=True)  # so that no command slips past a job as it settles
+            job = self.find(id_)
             for command in given:
                 self._db.insert(commands, job_id=id_, command=command, created=time.time())
                 if job and job.kind == "eval":
@@ -169,32 +168,40 @@ class JobStore:
         row = self._db.row(select(votes.c.winner).where(*mine))
         return row.winner if row else None
 
-    def wake(self, id_: str) -> None:
+    def wake(self, id_: str, place: str) -> None:
+        """`place` is the endpoint that the person now means it to use."""
         asleep = jobs.c.id == id_, jobs.c.status.in_(("paused", "failed"))
-        self._db.write(update(jobs).where(*asleep).values(status="queued", message="", updated=time.time()))
+        with self._db.transaction():
+            self._db.write(update(jobs).where(*asleep).values(status="queued", message="", updated=time.time()))
+            self.change(id_, place=place)
 
     def claim(self, id_: str) -> Job | None:
         """For the one process that may advance the job now. Clears up after one that died."""
         with self._db.transaction():
-            if (job := self.find(id_, lock=True)) is None or not job.is_active:
+            if (job := self.find(id_)) is None or not job.is_active:
                 return None
-            self.change(id_, status="running", message="", held_tokens=0, held_cost=0, updated=time.time())
+            self.change(id_, status="running", message="", epoch=job.epoch + 1, updated=time.time())
+            self.change(id_, held_tokens=0, held_cost=0)
             cut_off = {"state": "interrupted", "error": "Stopped before the reply was complete."}
             self._db.write(update(calls).where(calls.c.job_id == id_, calls.c.state == "open").values(cut_off))
             stopped = attempts.c.job_id == id_, attempts.c.status.in_(("running", "failed"))
             self._db.write(update(attempts).where(*stopped).values(status="paused", error=""))
             return self.find(id_)
 
+    def require_claim(self, claimed: Job) -> None:
+        if (job := self.find(claimed.id)) is None or job.epoch != claimed.epoch:
+            raise Superseded
+
     def settle(self, id_: str, status: Status, message: str, seconds: float, heeded: int) -> bool:
         """False if a command came after the one last `heeded`, so that the job has to look again."""
         with self._db.transaction():
-            job = self.find(id_, lock=True)
+            job = self.find(id_)
             self.change(id_, activity="", seconds=jobs.c.seconds + seconds, updated=time.time())
             if job is None or not job.is_active:
                 return True
             if self.commands(id_, after=heeded):
                 return False
-            self.change(id_, status=status, message=message.replace("\0", ""))
+            self.change(id_, status=status, message=message)
             return True
 
     def _pass_on(self, eval_id: str, command: Command) -> None:

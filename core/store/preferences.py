@@ -26,11 +26,18 @@ class Environment(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="AUTOAGENTS_", env_ignore_empty=True, str_strip_whitespace=True)
 
     home: Path | None = None
+    database_url: str = Field("", repr=False)
+    user: str = ""
     model: str = ""
     builtin_model: str = ""
     base_url: str = Field("", validation_alias="OPENAI_BASE_URL")
     api_key: str = Field("", validation_alias="OPENAI_API_KEY", repr=False)
     tavily_key: str = Field("", validation_alias=TAVILY_KEY, repr=False)
+
+
+class Limits(Value):
+    calls_at_once: int | None = Field(None, ge=1, le=10_000)
+    """To one endpoint, by all jobs together."""
 
 
 class Secrets:
@@ -69,6 +76,9 @@ class Preferences:
 
     def tools(self) -> ToolSettings:
         return self.get("tools", ToolSettings) or ToolSettings()
+
+    def limits(self) -> Limits:
+        return self.get("limits", Limits) or Limits()
 
     def tool_secrets(self) -> dict[str, str]:
         given = self.environment.tavily_key

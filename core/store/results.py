@@ -2,14 +2,11 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import ColumnElement, Text, cast, select
+from sqlalchemy import ColumnElement, select
 
 from ..execution.records import Finished
 from .database import Database
 from .tables import attempts
-
-_WROTE = cast(attempts.c.result["written"], Text) != "{}"
-_DOUBTFUL = (attempts.c.verdict == "unverified") | (cast(attempts.c.result["flags"], Text) != "[]")
 
 
 class ResultStore:
@@ -22,11 +19,12 @@ class ResultStore:
 
     def with_writers(self, job_id: str, steps: Collection[str]) -> dict[str, Finished]:
         """Of these steps, and of all that wrote or deleted a file: a step's folder is made of those."""
-        return self._read(job_id, attempts.c.step.in_(steps) | _WROTE)
+        return self._read(job_id, attempts.c.step.in_(steps) | (self._db.field(attempts.c.result, "written") != "{}"))
 
     def doubtful(self, job_id: str) -> dict[str, Finished]:
         """Those that are unverified or flagged."""
-        return self._read(job_id, _DOUBTFUL)
+        flagged = self._db.field(attempts.c.result, "flags") != "[]"
+        return self._read(job_id, (attempts.c.verdict == "unverified") | flagged)
 
     def steps_with_one(self, job_id: str, retired: bool = False) -> set[str]:
         return {row.step for row in self._db.rows(select(attempts.c.step).where(*_results(job_id, retired)))}

@@ -14,13 +14,23 @@ from sqlalchemy import (
     LargeBinary,
     MetaData,
     Table,
-    Text,
 )
-from sqlalchemy.types import TypeEngine
+from sqlalchemy.engine import Dialect
+from sqlalchemy.types import TypeDecorator, TypeEngine, UnicodeText
 
 metadata = MetaData()
 
 Document = JSON(none_as_null=True)
+
+
+class Text(TypeDecorator[str]):
+    """Without NUL, which PostgreSQL refuses. Tasks and replies are kept in documents, and there it is escaped."""
+
+    impl = UnicodeText
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\0", "")
 
 
 def _column(name: str, kind: type[TypeEngine[Any]] | TypeEngine[Any], default: object = None) -> Column[Any]:
@@ -101,6 +111,7 @@ jobs = Table(
     _column("message", Text, ""),
     _column("activity", Text, ""),
     _column("outcome", Document),
+    _column("epoch", Integer, 0),
     _column("place", Text, ""),
     _column("model", Text, ""),
     Column("max_calls", BigInteger),
@@ -194,6 +205,44 @@ blobs = Table(
     Column("hash", Text, primary_key=True),
     _column("stored", Double),
     _column("data", LargeBinary),
+)
+
+turns = Table(
+    "turns",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _column("place", Text),
+    _column("party", Text),
+    _column("held", Boolean, False),
+    _column("until", Double),
+)
+
+workers = Table("workers", metadata, Column("id", Text, primary_key=True), _column("seen", Double))
+
+people = Table(
+    "people",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("max_tokens", BigInteger),
+    Column("max_cost", Double),
+)
+
+spending = Table(
+    "spending",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    Column("month", Text, primary_key=True),
+    _column("tokens", BigInteger),
+    _column("cost", Double),
+)
+
+shares = Table(
+    "shares",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("design_id", ForeignKey("designs.id", ondelete="CASCADE"), index=True),
+    Column("job_id", ForeignKey("jobs.id", ondelete="CASCADE"), index=True),
+    Column("reader", Text, nullable=False, index=True),
 )
 
 preferences = Table("preferences", metadata, Column("name", Text, primary_key=True), _column("value", Document))

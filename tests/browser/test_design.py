@@ -9,7 +9,8 @@ from autoagents_studio.core.design import edits, team_file
 from autoagents_studio.core.design.model import Design
 from support.endpoint import Fail, Say, in_turn
 from support.grid import cell, edit_cell, open_row, pick_in_cell
-from support.model import TEAM, finding, objecting
+from support.model import TEAM, finding, objecting, prompt
+from support.screen import card, diagram, node, press
 from support.teams import asked, team, until
 
 pytestmark = pytest.mark.browser
@@ -33,18 +34,6 @@ def opened(page, actions):
 
 def chain():
     return team_file.from_dict(team({"a": "", "b": "a", "c": "b"}))
-
-
-def press(scope, name):
-    scope.get_by_role("button", name=re.compile(rf"(^|\s){re.escape(name)}($|\s+expand)")).click()
-
-
-def diagram(page):
-    return page.get_by_test_id("stGraphVizChart")
-
-
-def card(page, words):
-    return page.locator("[class*=st-key-finding-]", has_text=words)
 
 
 def test_a_six_step_team_is_built_from_nothing_with_the_keyboard_and_run(page, actions, opened):
@@ -78,7 +67,7 @@ def test_a_six_step_team_is_built_from_nothing_with_the_keyboard_and_run(page, a
     expect(page.get_by_role("button", name="Keeps 6 steps, redoes 0")).to_be_visible()
     edit_cell(page, "plan", 4, "Instruction", "Polish it harder.")
     expect(page.get_by_role("button", name="Keeps 4 steps, redoes 2")).to_be_visible()
-    expect(diagram(page).locator(".node", has_text="5. Polish")).to_contain_text("Redo: the step was")
+    expect(node(page, "5. Polish")).to_contain_text("Redo: the step was")
 
 
 def test_quick_edits_are_all_kept_also_with_the_rows_form_open(page, actions, opened):
@@ -89,7 +78,7 @@ def test_quick_edits_are_all_kept_also_with_the_rows_form_open(page, actions, op
             edit_cell(page, "plan", row, "Title", f"Title {row}.{round_}")
     edit_cell(page, "team", 0, "Name", "Author")
 
-    expect(diagram(page).locator(".node", has_text="Title 2.1")).to_contain_text("Author")
+    expect(node(page, "Title 2.1")).to_contain_text("Author")
     expect(page.get_by_label("Title", exact=True)).to_have_value("Title 0.1")
     expect(cell(page, "plan", 1, "Agents")).to_have_text("Author")
     assert [step.title for step in actions.designs.view(id_).design.steps] == ["Title 0.1", "Title 1.1", "Title 2.1"]
@@ -123,6 +112,43 @@ def test_an_error_shows_at_its_row_and_a_clash_with_another_tab_is_the_persons_t
     expect(page.locator("del")).to_have_text("Theirs")
     press(page, "Restore version 3")
     until(lambda: actions.designs.view(id_).design.steps[1].instruction == "Theirs")
+
+
+def test_a_step_is_opened_from_the_diagram_and_an_agent_is_saved_and_deleted(page, actions, opened):
+    opened(chain())
+    page.get_by_role("tab", name="Versions").click()
+    expect(page.get_by_text("Each change makes a version")).to_be_visible()
+    node(page, "2. b").click()
+    expect(page.get_by_label("Instruction", exact=True)).to_have_value("Do b.")
+    expect(page.get_by_label("Instruction", exact=True)).to_be_in_viewport()
+
+    open_row(page, "team", 0)
+    press(page, "Save to Library")
+    expect(page.get_by_role("button", name="Add a saved agent")).to_be_visible()
+    press(page, "Delete")
+    expect(page.get_by_text("This leaves 3 steps with nobody to do the work: a, b, c.")).to_be_visible()
+    press(page, "Delete the agent")
+    expect(node(page, "2. b")).to_contain_text(re.compile(r"Nobody yet\s*1 error"))
+    press(page, "Add a saved agent")
+    page.get_by_role("menuitem", name="Writer").click()
+    expect(cell(page, "team", 0, "Goal")).to_have_text("Write well.")
+
+
+def test_a_review_is_asked_for_and_the_persons_own_finding_is_applied_with_it(page, model, endpoint, opened):
+    model.plan_review = in_turn(objecting(finding("unclear", "b", "Too vague.")), None)
+    opened(chain())
+    press(page, "Review")
+    page.get_by_role("menuitem", name="Review the design now").click()
+    expect(node(page, "2. b")).to_contain_text("1 finding")
+    press(page, "Accept all")
+    expect(card(page, "Too vague.")).to_contain_text("Accepted")
+    press(page, "Add a finding")
+    page.get_by_label("What is wrong").fill("Too dry.")
+    press(page, "Add the finding")
+    press(page, "Apply 2 accepted")
+    expect(cell(page, "team", 0, "Goal")).to_have_text("Deliver a sharp text.")
+    (revision,) = map(prompt, asked(endpoint, "revision"))
+    assert ("Too vague." in revision, "Too dry." in revision) == (True, True)
 
 
 def test_findings_are_weighed_and_a_request_in_words_is_kept(page, actions, model, endpoint, opened):

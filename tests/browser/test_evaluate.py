@@ -9,7 +9,7 @@ from autoagents_studio.core.store.jobs import Caps
 
 pytestmark = pytest.mark.browser
 
-AWKWARD = '{"a": {b}} $5 and $10 <script>x</script> ![i](http://127.0.0.1:9/x.png) :smile: www.example.com -> a_b_c'
+AWKWARD = '{"a": {b}} $5 and $10 <script>x</script> ![i](/never.png) :smile: www.example.com -> a_b_c'
 
 
 def test_uploaded_cases_are_estimated_run_and_opened(page, model):

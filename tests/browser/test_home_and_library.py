@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from autoagents_studio.core.design import tables, team_file
 from autoagents_studio.core.design.model import Agent
 from autoagents_studio.core.tools.attachments import Upload
+from autoagents_studio.examples import EXAMPLES
 from support.teams import team, until
 
 pytestmark = pytest.mark.browser
@@ -47,6 +48,19 @@ def test_a_typed_task_survives_another_page_is_drafted_and_is_listed_as_typed(pa
     page.get_by_role("link", name="Home").click()
     expect(page.get_by_role("link", name=ODD)).to_be_visible()
     expect(page.get_by_label("What should the team deliver?")).to_have_value("")
+
+
+def test_an_example_is_opened_and_then_found_by_a_search(page, actions):
+    example = EXAMPLES[0]
+    actions.designs.create(DESIGN, "Created")
+    page.goto("/")
+    page.locator(f".st-key-example-{example.key} button").click()
+    assert opened_design(page, actions).can_run
+    page.get_by_role("link", name="Library").click()
+    expect(page.get_by_role("link", name=DESIGN.task)).to_be_visible()
+    page.get_by_label("Search designs").fill(example.title.upper())
+    expect(page.get_by_text("1 design", exact=True)).to_be_visible()
+    expect(page.get_by_role("link", name=example.title)).to_be_visible()
 
 
 def test_a_run_is_renamed_copied_and_deleted_only_when_confirmed(page, studio):

@@ -12,23 +12,12 @@ from autoagents_studio.core.store.jobs import Caps
 from support.endpoint import Raw, Say, chunk, in_turn
 from support.model import instruction, prompt
 from support.run_page import AWKWARD, propose_change, settled, started
+from support.screen import diagram, press, result
 from support.teams import asked, for_step, outputs, team, until
 
 pytestmark = pytest.mark.browser
 
 CHAIN = {"a": "", "b": "a", "c": "b"}
-
-
-def press(page, name):
-    page.get_by_role("button", name=re.compile(rf"(^|\s){name}$")).click()
-
-
-def result(page):
-    return page.locator(".st-key-run-result")
-
-
-def diagram(page):
-    return page.get_by_test_id("stGraphVizChart")
 
 
 def test_stepping_stops_before_each_step_and_an_edited_memory_reaches_the_model(page, actions, endpoint):

@@ -23,12 +23,16 @@ def open_row(page, table, row):
 
 def edit_cell(page, table, row, column, text):
     """Replace a cell's text. It does not wait for the edit to be saved."""
+    type_in_cell(page, table, row, column, text)
+    page.keyboard.press("Enter")
+    expect(page.locator(".gdg-input")).to_have_count(0)
+
+
+def type_in_cell(page, table, row, column, text):
     _open_cell(page, table, row, column)
     expect(page.locator(".gdg-input")).to_be_focused()
     page.locator(".gdg-input").fill(text)
     expect(page.locator(".gdg-input")).to_have_value(text)
-    page.keyboard.press("Enter")
-    expect(page.locator(".gdg-input")).to_have_count(0)
 
 
 def pick_in_cell(page, table, row, column, name):

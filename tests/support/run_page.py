@@ -8,7 +8,7 @@ from autoagents_studio.core.actions.runs import RunOptions
 
 from .teams import PATIENCE_SECONDS, for_step
 
-AWKWARD = '{"a": {b}} $5 and $10 <script>x</script> ![i](http://127.0.0.1:9/x.png) :smile: www.example.com -> a_b_c'
+AWKWARD = '{"a": {b}} $5 and $10 <script>x</script> ![i](/never.png) :smile: www.example.com -> a_b_c'
 CHANGE_OF_PLAN = {"reason": "It needs more care.", "steps": [{"id": "b", "instruction": "Do b with care."}]}
 
 

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.evals.judge import TIMES_IN_EACH_ORDER, Judgement
 from autoagents_studio.core.store.jobs import Job
 
@@ -40,7 +41,10 @@ def show(pair: Pair) -> None:
 
 
 def _watch(job_id: str) -> None:
-    progress = actions().control.progress(job_id)
+    try:
+        progress = actions().control.progress(job_id)
+    except StudioError:  # it was deleted with one of the runs, and the whole page says so
+        st.rerun()
     if not progress.job.is_active:
         st.rerun()
     st.progress(min(progress.job.spent.calls, CALLS) / (CALLS + 1), "The judge is reading both results")

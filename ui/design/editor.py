@@ -20,6 +20,8 @@ from ..text import literal
 
 Edit = Callable[[Design], Design]
 
+WORKSPACE = "Team and plan"
+
 
 @dataclass(frozen=True, eq=False)
 class Clash:
@@ -104,6 +106,12 @@ class Editor:
 
     def select(self, target: str) -> None:
         self.selected = target
+
+    def open_step(self, step: str) -> None:
+        """From the diagram, which is in sight under every tab."""
+        self.watcher.collect()
+        self.selected = step
+        st.session_state[self.key("tab")] = WORKSPACE
 
     def does(self, action: Callable[..., object], *arguments: object) -> Callable[[], None]:
         """A button's callback. Edits that came with the click are saved first, and a failure is shown."""

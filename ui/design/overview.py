@@ -42,10 +42,11 @@ def show_title(editor: Editor) -> None:
 
 
 def show_trouble(editor: Editor) -> None:
-    if editor.error:
-        st.error(literal(editor.error), icon=":material/error:")
-    if editor.clashes:
-        _show_clash(editor, editor.clashes[0])
+    with st.container(key="trouble"):
+        if editor.error:
+            st.error(literal(editor.error), icon=":material/error:")
+        if editor.clashes:
+            _show_clash(editor, editor.clashes[0])
 
 
 def show_diagram(editor: Editor, forecast: Forecast | None) -> None:
@@ -64,11 +65,10 @@ def show_diagram(editor: Editor, forecast: Forecast | None) -> None:
                 type="tertiary",
                 disabled=not design.steps,
             )
-        with st.container(key="diagram"):
-            if design.steps:
-                diagram(design, marks, editor.selected)
-            else:
-                st.caption("The steps appear here, with who does each and what flows where.")
+        if design.steps:
+            diagram(design, marks, editor.selected, editor.open_step)
+        else:
+            st.caption("The steps appear here, with who does each and what flows where.")
 
 
 def marks_of(editor: Editor, forecast: Forecast | None) -> dict[str, Mark]:

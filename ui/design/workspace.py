@@ -6,6 +6,7 @@ from autoagents_studio.core.design import edits
 from autoagents_studio.core.design.model import Agent, Design
 from autoagents_studio.core.errors import BadInput
 
+from ..diagram_frame import OPENED
 from ..fields import names_of
 from ..session import actions
 from ..text import literal
@@ -65,7 +66,8 @@ def _show_plan(editor: Editor) -> None:
     with st.container(gap="xsmall"):
         _show_errors(editor, set(steps))
         if editor.selected in steps:
-            row_form.show_step(editor, steps[editor.selected])
+            with st.container(key=OPENED):
+                row_form.show_step(editor, steps[editor.selected])
     _show_new_step(editor)
     with st.container(gap="xsmall"):
         findings.show_pending(editor, "plan")

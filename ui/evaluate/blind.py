@@ -25,7 +25,9 @@ def show(results: Results) -> None:
     st.text(next(case.task for case in results.study.cases if case.number == row.task))
     with st.container(horizontal=True, gap="xsmall"):
         for label, winner in (("Answer 1 is better", first), ("Answer 2 is better", second), ("A tie", "")):
-            st.button(label, key=f"{label} {first} {second}", on_click=comparisons.vote, args=(first, second, winner))
+            if st.button(label, key=f"{label} {first} {second}"):
+                comparisons.vote(first, second, winner)
+                st.rerun()
     for number, (column, run_id) in enumerate(zip(st.columns(2, border=True), (first, second), strict=True), 1):
         with column:
             st.subheader(f"Answer {number}", anchor=False)

@@ -11,8 +11,9 @@ from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.store.jobs import Job
 
 from ..budget import caps_input
+from ..library.dialogs import delete_dialog
 from ..library.rows import status_badge
-from ..session import actions, explained, notify
+from ..session import actions, explained
 from ..text import literal, spending
 from . import blind, rows, scores, teams
 
@@ -104,10 +105,12 @@ def _controls(job: Job) -> None:
             control.cancel(job.id)
             st.rerun()
         if st.button("Delete it and its runs", icon=":material/delete:", width="stretch"):
-            evaluations.delete(job.id)
-            notify("The evaluation was deleted.")
-            _leave()
-            st.rerun()
+            delete_dialog(job.title, "Its scores and all its runs go with it.", partial(_delete, job.id))
+
+
+def _delete(eval_id: str) -> None:
+    actions().evaluations.delete(eval_id)
+    _leave()
 
 
 def _resume(job: Job) -> None:

@@ -5,7 +5,7 @@ import streamlit as st
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.llm.endpoint import OPENAI_URL
 
-from ..session import actions
+from ..session import actions, is_admin
 from ..settings.connection import connection_form
 from ..settings.in_use import ABOUT_BUILT_IN, DOWNLOAD, in_use
 from ..text import literal
@@ -17,15 +17,15 @@ def model_choice() -> None:
         endpoint = configuration.endpoint()
     except BadInput as error:
         st.warning(literal(str(error)), icon=":material/warning:")
-        if st.button("Choose a model"):
+        if is_admin() and st.button("Choose a model"):
             _choose()
         return
-    if not configuration.is_chosen():
+    if is_admin() and not configuration.is_chosen():
         _first_visit()
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(f":material/memory: {in_use(endpoint)}", width="content")
-        if st.button(
+        if is_admin() and st.button(
             "Connect a better one" if endpoint.is_built_in else "Change", type="tertiary", icon=":material/tune:"
         ):
             _choose()

@@ -8,6 +8,7 @@ from autoagents_studio.core.actions.inspection import RunView
 from autoagents_studio.core.text import one_line
 
 from ..diagram import diagram
+from ..diagram_frame import OPENED
 from ..exchanges import show_exchanges
 from ..progress import show_activity
 from ..session import actions
@@ -24,11 +25,12 @@ def show(scene: Scene, live: Live) -> None:
     marks = step_marks(scene)
     plan, step = st.columns([2, 3], gap="medium")
     with plan:
-        diagram(scene.view.design, marks, scene.selected)
+        diagram(scene.view.design, marks, scene.selected, _open)
         if scene.job.is_active:
             live.slot(lambda view: _calls_at_work(view, but=scene.selected))
     with step, st.container(border=True):
-        _picker(scene)
+        with st.container(key=OPENED):
+            _picker(scene)
         inspector.show(scene, marks[scene.selected], live)
 
 

@@ -29,6 +29,13 @@ def upgrade() -> None:
     )
     op.create_index("designs_by_owner", "designs", ["owner", "shelf", "updated"], unique=False)
     op.create_table(
+        "people",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("max_tokens", sa.BigInteger(), nullable=True),
+        sa.Column("max_cost", sa.Double(), nullable=True),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
         "preferences",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("value", sa.JSON(none_as_null=True), nullable=False),
@@ -40,6 +47,29 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("agent", sa.JSON(none_as_null=True), nullable=False),
         sa.PrimaryKeyConstraint("owner", "name"),
+    )
+    op.create_table(
+        "spending",
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("month", sa.Text(), nullable=False),
+        sa.Column("tokens", sa.BigInteger(), nullable=False),
+        sa.Column("cost", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("owner", "month"),
+    )
+    op.create_table(
+        "turns",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("place", sa.Text(), nullable=False),
+        sa.Column("party", sa.Text(), nullable=False),
+        sa.Column("held", sa.Boolean(), nullable=False),
+        sa.Column("until", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "workers",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("seen", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
         "findings",
@@ -67,6 +97,7 @@ def upgrade() -> None:
         sa.Column("message", sa.Text(), nullable=False),
         sa.Column("activity", sa.Text(), nullable=False),
         sa.Column("outcome", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("epoch", sa.Integer(), nullable=False),
         sa.Column("place", sa.Text(), nullable=False),
         sa.Column("model", sa.Text(), nullable=False),
         sa.Column("max_calls", sa.BigInteger(), nullable=True),
@@ -150,6 +181,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index(op.f("ix_commands_job_id"), "commands", ["job_id"], unique=False)
+    op.create_table(
+        "shares",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("design_id", sa.Text(), nullable=True),
+        sa.Column("job_id", sa.Text(), nullable=True),
+        sa.Column("reader", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["design_id"], ["designs.id"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_shares_design_id"), "shares", ["design_id"], unique=False)
+    op.create_index(op.f("ix_shares_job_id"), "shares", ["job_id"], unique=False)
+    op.create_index(op.f("ix_shares_reader"), "shares", ["reader"], unique=False)
     op.create_table(
         "votes",
         sa.Column("owner", sa.Text(), nullable=False),

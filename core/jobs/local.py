@@ -1,0 +1,82 @@
+"""Running jobs in this process. A file lock for each keeps other processes off it."""
+
+import asyncio
+import time
+from concurrent.futures import Future, wait
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ..execution.scheduler import POLL_SECONDS
+from ..llm.builtin.launcher import BuiltInModel
+from ..locks import is_held
+from ..store import Store
+from ..store.jobs import Job
+from .advance import advance
+from .loop import BackgroundLoop
+
+# A job is queued a moment before its process takes the lock.
+STARTING_SECONDS = 5
+
+
+class LocalRunner:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.built_in = BuiltInModel(store.home)
+        self._locks = store.home / "jobs"
+        self._locks.mkdir(exist_ok=True)
+        self._turns: dict[str, asyncio.Lock] = {}
+        self._latest: dict[str, Future[None]] = {}
+        self._loop = BackgroundLoop()
+
+    def start(self, job_id: str) -> None:
+        """If another process has the job, this one waits for it, and takes over if that one dies."""
+        self._latest[job_id] = self._loop.run(self._advance(job_id))
+
+    def wait(self, job_id: str, seconds: float) -> None:
+        """Sleep, but wake at once when this process's work on the job ends."""
+        if (future := self._latest.get(job_id)) and not future.done():
+            wait([future], seconds)
+        else:
+            time.sleep(seconds)
+
+    def fault(self, job_id: str) -> str:
+        future = self._latest.get(job_id)
+        return str(future.exception() or "") if future and future.done() and not future.cancelled() else ""
+
+    def is_orphan(self, job: Job) -> bool:
+        if not job.is_active:
+            return False
+        if (future := self._latest.get(job.id)) and (not future.done() or self.fault(job.id)):
+            return future.done()
+        if is_held(self._lock(job.id)) or (job.status == "queued" and time.time() - job.updated < STARTING_SECONDS):
+            return False
+        again = self._store.jobs.find(job.id)  # it may have settled, and let go, since `job` was read
+        return again is not None and (again.status, again.updated) == (job.status, job.updated)
+
+    def take_up(self) -> None:
+        """Only those that used the endpoint that this process has."""
+        place = self._store.preferences.endpoint().place
+        for job in self._store.jobs.active():
+            if job.place == place and not is_held(self._lock(job.id)):
+                self.start(job.id)
+
+    def forget(self, job_id: str) -> None:
+        if not is_held(self._lock(job_id)):
+            self._lock(job_id).unlink(missing_ok=True)
+
+    def close(self) -> None:
+        self._loop.close()
+        self.built_in.release()
+
+    def _lock(self, job_id: str) -> Path:
+        return self._locks / f"{job_id}.lock"
+
+    async def _advance(self, job_id: str) -> None:
+        async with self._turns.setdefault(job_id, asyncio.Lock()):
+            while True:
+                try:
+                    with FileLock(self._lock(job_id), blocking=False):
+                        return await advance(self._store, self.built_in, job_id, self.start)
+                except Timeout:
+                    await asyncio.sleep(POLL_SECONDS / 4)

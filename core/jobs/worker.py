@@ -1,0 +1,136 @@
+"""A worker: it advances the jobs that the DBOS queue hands it, and requeues those of workers that fell silent.
+
+The project's own tables are the truth. A workflow has no steps, and only says that its job should be looked at.
+"""
+
+import logging
+import socket
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from functools import partial
+
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
+
+from ..errors import StudioError
+from ..llm.builtin.launcher import BuiltInModel
+from ..store import Store
+from ..store.designs import new_id
+from ..store.workers import SILENCE_SECONDS
+from .advance import advance
+from .loop import BackgroundLoop
+
+APPLICATION, QUEUE, WORKFLOW = "autoagents-studio", "jobs", "advance"
+# DBOS hands a workflow only to workers of the version that queued it, so an upgrade must not change this.
+VERSION = "1"
+JOBS_AT_ONCE = 64
+BEAT_SECONDS = 1.5
+
+log = logging.getLogger(__name__)
+
+
+def enqueue(store: Store, client: DBOSClient, job_id: str) -> None:
+    """One job's workflows run one after the other. A deduplication id would lose a wake-up that comes as one ends."""
+    options = EnqueueOptions(
+        workflow_name=WORKFLOW,
+        queue_name=QUEUE,
+        queue_partition_key=job_id,
+        app_version=VERSION,
+        application_name=APPLICATION,
+    )
+    with store.transaction() as connection:
+        client.enqueue_in_transaction(connection, options, job_id)
+
+
+class Worker:
+    """DBOS allows one in a process."""
+
+    def __init__(self, store: Store, client: DBOSClient, built_in: BuiltInModel) -> None:
+        self._store = store
+        self._client = client
+        self._built_in = built_in
+        self._id = f"{socket.gethostname()}-{new_id()}"
+        self._loop = BackgroundLoop()
+        self._closing = threading.Event()
+        store.workers.beat(self._id)
+        self._chores = [self._repeat("heartbeat", partial(store.workers.beat, self._id))]
+        # DBOS adopts the event loop of the thread that launches it, which must not be the web server's or a job's.
+        launch = threading.Thread(target=self._launch)
+        launch.start()
+        launch.join()
+        self._chores.append(self._repeat("caretaker", self._look_after_the_queue))
+
+    def close(self) -> None:
+        self._closing.set()
+        for chore in self._chores:
+            chore.join()
+        DBOS.destroy(destroy_registry=True)
+        self._loop.close()
+        with suppress(StudioError):  # its silence then says the same
+            self._store.workers.leave(self._id)
+
+    def _launch(self) -> None:
+        DBOS(
+            config={
+                "name": APPLICATION,
+                "system_database_url": self._store.database.engine.url.render_as_string(hide_password=False),
+                "application_version": VERSION,
+                "executor_id": self._id,
+                "serializer": DBOSPortableJSONSerializer(),
+                "sys_db_pool_size": 5,
+                "sys_db_idle_transaction_timeout_sec": SILENCE_SECONDS,
+                "log_level": "ERROR",
+            }
+        )
+
+        @DBOS.workflow(name=WORKFLOW, max_recovery_attempts=None)
+        def advance_job(job_id: str) -> None:
+            self._advance(job_id)
+
+        DBOS.launch()
+        DBOS.register_queue(
+            QUEUE,
+            partition_concurrency=1,
+            worker_concurrency=JOBS_AT_ONCE,
+            polling_interval_sec=0.1,
+            on_conflict="always_update",
+        )
+
+    def _advance(self, job_id: str) -> None:
+        start = partial(enqueue, self._store, self._client)
+        try:
+            self._loop.run(advance(self._store, self._built_in, job_id, start)).result()
+        except CancelledError:
+            pass  # this worker is closing, and another takes the job up
+        except StudioError as error:
+            log.warning("%s", error)
+
+    def _look_after_the_queue(self) -> None:
+        at_work = self._store.jobs.active()
+        flows = DBOS.list_workflows(status=["ENQUEUED", "PENDING"], load_input=False, load_output=False)
+        alive = self._store.workers.alive()
+        # Resuming a workflow in place could hand it back to a stalled worker that still runs it. A new one cannot.
+        lost = [flow for flow in flows if flow.status == "PENDING" and flow.executor_id not in alive]
+        if lost:
+            DBOS.cancel_workflows([flow.workflow_id for flow in lost])
+        queued = {flow.queue_partition_key for flow in flows if flow not in lost}
+        for job in at_work:
+            if job.id not in queued:
+                enqueue(self._store, self._client, job.id)
+        ended = DBOS.list_workflows(status=["SUCCESS", "ERROR"], limit=100, load_input=False, load_output=False)
+        if ended:
+            DBOS.delete_workflows([flow.workflow_id for flow in ended])
+
+    def _repeat(self, name: str, chore: Callable[[], None]) -> threading.Thread:
+        def forever() -> None:
+            while not self._closing.is_set():
+                try:
+                    chore()
+                except Exception as error:  # a worker has to outlive an outage of its database
+                    log.warning("The %s failed, and will try again: %s", name, error)
+                self._closing.wait(BEAT_SECONDS)
+
+        thread = threading.Thread(target=forever, name=name, daemon=True)
+        thread.start()
+        return thread

@@ -1,0 +1,139 @@
+"""What a job may still spend: by its own caps, by those of its evaluation, and by its owner's allowance."""
+
+import time
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, bindparam, func, select, update
+
+from ..errors import StudioError
+from ..llm.journal import CapReached, Charge
+from ..llm.messages import Usage
+from ..text import count
+from .database import Database
+from .jobs import Caps, Job
+from .tables import jobs, people, spending
+
+NO_PRICE = (
+    "A cap on cost needs a price, and none is known for this model. "
+    "Set one in Settings, or cap the calls or tokens instead."
+)
+EVERYONE = "*"
+
+_COUNTERS = ("calls", *Usage.model_fields, "cost", "priced", "unpriced", "guessed", "held_tokens", "held_cost")
+_ACCOUNT = select(jobs.c.max_calls, jobs.c.max_tokens, jobs.c.max_cost, *(jobs.c[name] for name in _COUNTERS)).where(
+    jobs.c.id == bindparam("job")
+)
+_ADD = (
+    update(jobs)
+    .where(jobs.c.id == bindparam("job"))
+    .values({name: jobs.c[name] + bindparam(f"more_{name}") for name in _COUNTERS})
+)
+
+
+@dataclass(frozen=True)
+class Purse:
+    """Caps, what was spent against them, and what the requests in flight may yet spend."""
+
+    max_calls: int | None
+    max_tokens: int | None
+    max_cost: float | None
+    calls: int
+    tokens: int
+    cost: float
+    held_tokens: int
+    held_cost: float
+    named: str = "its cap"
+    advice: str = ""
+
+    def has_room(self, charge: Charge) -> bool:
+        """False if the request has to wait until those in flight give back what they do not use."""
+        tokens, cost = self.tokens + charge.tokens, self.cost + (charge.cost or 0)
+        if self.max_calls is not None and self.calls >= self.max_calls:
+            raise self._reached("It has reached", count(self.max_calls, "call"))
+        if self.max_cost is not None and charge.cost is None:
+            raise StudioError(NO_PRICE)
+        if self.max_tokens is not None and tokens > self.max_tokens:
+            raise self._reached(f"The next call could take it to {tokens:,} tokens, past", f"{self.max_tokens:,}")
+        if self.max_cost is not None and cost > self.max_cost:
+            raise self._reached(f"The next call could take it to ${cost:,.4f}, past", f"${self.max_cost:,.4f}")
+        crowded = self.max_tokens is not None and tokens + self.held_tokens > self.max_tokens
+        crowded |= self.max_cost is not None and cost + self.held_cost > self.max_cost
+        return not (crowded and self.held_tokens)
+
+    def _reached(self, opening: str, cap: str) -> CapReached:
+        return CapReached(f"{opening} {self.named} of {cap}. {self.advice}".strip())
+
+
+class Budget:
+    """Call its methods inside a transaction."""
+
+    def __init__(self, database: Database, job: Job) -> None:
+        self._db = database
+        self._job = job
+
+    def reserve(self, charge: Charge) -> bool:
+        """Count a request, and hold the most that it can use. False if it has to wait. May raise `CapReached`."""
+        job = self._job
+        purses = [self._of_job(job.id)]
+        if job.eval_id:
+            purses.append(self._of_job(job.eval_id, self._held(jobs.c.eval_id == job.eval_id)))
+        if job.owner:
+            purses.append(self._of_owner())
+        if not all([purse.has_room(charge) for purse in purses]):  # noqa: C419 - a cap that is reached comes first
+            return False
+        self._add(charge, 1, calls=1)
+        return True
+
+    def release(self, charge: Charge) -> None:
+        self._add(charge, -1)
+
+    def settle(self, charge: Charge, usage: Usage, cost: float | None, guessed: bool) -> None:
+        priced = {"unpriced": 1} if cost is None else {"priced": 1, "cost": cost}
+        self._add(charge, -1, **dict(usage), **priced, guessed=int(guessed))
+        if owner := self._job.owner:  # kept apart from the jobs, so that deleting a run gives nothing back
+            tokens, spent = spent_by(self._db, owner)
+            tokens, spent = tokens + usage.prompt_tokens + usage.completion_tokens, spent + (cost or 0)
+            self._db.upsert(spending, ["tokens", "cost"], owner=owner, month=_month(), tokens=tokens, cost=spent)
+
+    def _add(self, charge: Charge, sign: int, **amounts: float) -> None:
+        more = {f"more_{name}": amounts.get(name, 0) for name in _COUNTERS}
+        held = {"more_held_tokens": sign * charge.tokens, "more_held_cost": sign * (charge.cost or 0)}
+        self._db.write(_ADD, {"job": self._job.id, **more, **held})
+        if self._job.eval_id:
+            self._db.write(_ADD, {"job": self._job.eval_id, **more})
+
+    def _held(self, which: ColumnElement[bool]) -> tuple[int, float]:
+        """Summed afresh from the jobs at work, which forgets what a killed one held once it is taken up."""
+        sums = (func.coalesce(func.sum(column), 0) for column in (jobs.c.held_tokens, jobs.c.held_cost))
+        tokens, cost = self._db.rows(select(*sums).where(which, jobs.c.status == "running"))[0]
+        return int(tokens), cost
+
+    def _of_job(self, job_id: str, held: tuple[int, float] | None = None) -> Purse:
+        row = self._db.rows(_ACCOUNT, {"job": job_id})[0]
+        spent = row.calls, row.prompt_tokens + row.completion_tokens, row.cost
+        return Purse(row.max_calls, row.max_tokens, row.max_cost, *spent, *(held or (row.held_tokens, row.held_cost)))
+
+    def _of_owner(self) -> Purse:
+        owner = self._job.owner
+        caps, amounts = allowance_of(self._db, owner), (*spent_by(self._db, owner), *self._held(jobs.c.owner == owner))
+        advice = "An administrator can raise it in Settings."
+        return Purse(None, caps.tokens, caps.cost, 0, *amounts, "your monthly allowance", advice)
+
+
+def allowance_of(database: Database, person: str) -> Caps:
+    """Where the person has no cap of their own, the one for everyone holds."""
+    rows = database.rows(select(people).where(people.c.name.in_((person, EVERYONE))).order_by(people.c.name != person))
+    return Caps(
+        tokens=next((row.max_tokens for row in rows if row.max_tokens is not None), None),
+        cost=next((row.max_cost for row in rows if row.max_cost is not None), None),
+    )
+
+
+def spent_by(database: Database, person: str) -> tuple[int, float]:
+    """Tokens and dollars in this calendar month."""
+    row = database.row(select(spending).where(spending.c.owner == person, spending.c.month == _month()))
+    return (row.tokens, row.cost) if row else (0, 0)
+
+
+def _month() -> str:
+    return time.strftime("%Y-%m", time.gmtime())

@@ -1,0 +1,27 @@
+"""The benchmarks at a tiny size, so that they do not rot. Nothing here depends on how long anything takes."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def rows_of(*command):
+    done = subprocess.run([sys.executable, "-m", *command], cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    rows = [line.strip("| ").split(" | ") for line in done.stdout.splitlines() if line.startswith("|")]
+    return {name: cells for name, *cells in rows}
+
+
+def test_the_speed_benchmark_counts_this_engines_calls():
+    rows = rows_of("benchmarks.speed", "--alone", "--tiny")
+    assert rows["calls after editing C"] == ["4", "4", "yes"]
+    assert rows["calls for a four-step task at `standard`, drafting included"] == ["12", "12", "yes"]
+
+
+def test_the_soak_kills_and_spoils_and_finds_no_violation():
+    rows = rows_of("benchmarks.soak", "--kills", "2", "--runs", "2")
+    assert rows["kills"] == ["2"]
+    assert not rows["faulty replies"][0].startswith("0 ")
+    assert rows["violations after kills"] == rows["violations after faults"] == ["0"]

@@ -1,0 +1,92 @@
+import threading
+import time
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import text, update
+
+from autoagents_studio import StudioError
+from autoagents_studio.core.design.model import Attachment, Design
+from autoagents_studio.core.jobs.specs import RunSpec
+from autoagents_studio.core.store import Store, tables
+from autoagents_studio.core.store.database import StorageError, fence
+from autoagents_studio.core.store.jobs import Superseded
+
+pytestmark = pytest.mark.usefixtures("either_database")
+
+
+def test_the_migrations_make_exactly_the_tables(store):
+    with store.transaction() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+
+
+def test_a_database_of_a_newer_release_is_refused_and_left_alone(store):
+    store.database.write(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(StudioError, match=r"made by a newer AutoAgents Studio\. Upgrade"):
+        Store()
+    assert store.database.rows(text("SELECT * FROM alembic_version")) == [("9999",)]
+
+
+def test_a_transaction_that_fails_saves_nothing(store):
+    def half():
+        with store.transaction():
+            store.designs.create("", "design", "Lost", Design(), "")
+            raise KeyError
+
+    with pytest.raises(KeyError):
+        half()
+    assert store.designs.search("", "design", "", 10, 0) == ([], 0)
+
+
+def test_writers_take_turns_so_that_no_version_is_lost(store):
+    id_ = store.designs.create("", "design", "Count", Design(), "")
+
+    def count():
+        for _ in range(10):
+            with store.transaction():
+                design = store.designs.head(id_).design
+                store.designs.append(id_, design.but(task=design.task + "x"), "You", "", ())
+
+    writers = [threading.Thread(target=count) for _ in range(4)]
+    for writer in writers:
+        writer.start()
+    for writer in writers:
+        writer.join()
+    assert store.designs.head(id_).design.task == "x" * 40
+
+
+def test_a_search_takes_wildcards_and_quotes_as_text(store):
+    for title in ("100% sure", "1000 sure", "it's"):
+        store.designs.create("", "design", title, Design(), "")
+    found = [[row.title for row in store.designs.search("", "design", word, 9, 0)[0]] for word in ("0%", "'", "_")]
+    assert found == [["100% sure"], ["it's"], []]
+
+
+def test_a_sweep_keeps_what_is_in_use_or_new_even_beside_a_nul(store):
+    used, unused = store.blobs.put(b"used"), store.blobs.put(b"unused")
+    design = Design(task="a\0b", attachments=[Attachment(name="a.txt", blob=used, text=used)])
+    id_ = store.designs.create("", "design", "a\0b", design, "a\0b")
+    store.database.write(update(tables.blobs).values(stored=time.time() - 7200))
+    new = store.blobs.put(b"new")
+    store.blobs.sweep()
+    assert (store.blobs.get(used), store.blobs.get(new), store.designs.head(id_).design) == (b"used", b"new", design)
+    with pytest.raises(StorageError, match="missing"):
+        store.blobs.get(unused)
+
+
+def test_a_later_claim_shuts_out_every_write_under_the_earlier_one(store):
+    job = store.jobs.claim(store.jobs.create("", "run", "Before", RunSpec()))
+    store.jobs.claim(job.id)
+    token = fence.set(lambda: store.jobs.require_claim(job))
+    try:
+        for write in (
+            lambda: store.jobs.change(job.id, title="After"),
+            lambda: store.attempts.add(job.id, "step", {}),
+            lambda: store.blobs.put(b"late"),
+        ):
+            with pytest.raises(Superseded):
+                write()
+    finally:
+        fence.reset(token)
+    assert (store.jobs.find(job.id).title, store.attempts.states(job.id)) == ("Before", {})

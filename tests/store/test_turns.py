@@ -1,0 +1,46 @@
+import asyncio
+
+import pytest
+from sqlalchemy import update
+
+from autoagents_studio.core.store import tables
+from autoagents_studio.core.store.turns import Turns
+
+pytestmark = pytest.mark.usefixtures("either_database")
+
+
+@pytest.mark.parametrize("limit", [1, 3])
+def test_a_small_job_goes_ahead_of_a_big_ones_backlog_and_the_limit_holds(store, limit):
+    order, inside = [], []
+
+    async def request(turns, name):
+        async with turns.take():
+            order.append(name)
+            inside.append(name)
+            assert len(inside) <= limit
+            await asyncio.sleep(0.03)
+            inside.remove(name)
+
+    async def both():
+        big, small = (Turns(store.database, "here", limit, party) for party in ("big", "small"))
+        await asyncio.gather(*(request(big, "big") for _ in range(10)), request(small, "small"))
+
+    asyncio.run(both())
+    assert len(order) == 11
+    assert order.index("small") <= limit + 1
+
+
+def test_a_place_is_free_at_another_endpoint_and_again_when_its_holder_falls_silent(store):
+    async def wait_for(place):
+        async with Turns(store.database, place, 1, "second").take():
+            return place
+
+    async def hold():
+        async with Turns(store.database, "here", 1, "first").take():
+            assert await wait_for("there") == "there"
+            waiting = asyncio.create_task(wait_for("here"))
+            assert not (await asyncio.wait([waiting], timeout=0.2))[0]
+            store.database.write(update(tables.turns).where(tables.turns.c.held).values(until=0))
+            assert await waiting == "here"
+
+    asyncio.run(asyncio.wait_for(hold(), 30))

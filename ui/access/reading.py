@@ -1,0 +1,42 @@
+"""Another person's design or run, to read and to copy."""
+
+from functools import partial
+
+import streamlit as st
+
+from autoagents_studio.core.actions.sharing import Shared
+from autoagents_studio.core.design import team_file
+from autoagents_studio.core.design.model import Design
+
+from .. import routes
+from ..diagram import diagram
+from ..session import actions
+from ..text import literal
+
+
+def show(shared: Shared) -> None:
+    sharing = actions().sharing
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.header(literal(shared.title), anchor=False)
+        if shared.kind == "run":
+            st.download_button("Files", partial(sharing.zip, shared), "files.zip", icon=":material/download:")
+        if st.button("Copy the design", type="primary", icon=":material/content_copy:"):
+            routes.go("design", id=sharing.copy(shared))
+    st.caption(literal(f"{shared.owner} shared this {shared.kind} with you. To change or run it, make a copy."))
+    design = sharing.design(shared)
+    left, right = st.columns([5, 3], gap="medium")
+    with right:
+        diagram(design, {})
+    with left:
+        if shared.kind == "run":
+            st.iframe(sharing.html(shared), height=800)
+        else:
+            _tables(design)
+
+
+def _tables(design: Design) -> None:
+    document = team_file.to_dict(design)
+    st.text(design.task)
+    for heading, rows in (("Team", document["agents"]), ("Plan", document["steps"])):
+        st.subheader(heading, anchor=False)
+        st.dataframe([{name.replace("_", " ").capitalize(): cell for name, cell in row.items()} for row in rows])
