@@ -13,7 +13,13 @@ install: .venv/installed
 run: install
 	$(BIN)/autoagents
 
-test: install
+# The sign-in test's OpenID provider needs an older authlib than the app does.
+.venv/oidc/installed: | .venv/installed
+	$(PYTHON) -m venv .venv/oidc
+	.venv/oidc/bin/python -m pip install --quiet --disable-pip-version-check oidc-provider-mock==0.3.4 'authlib<1.7'
+	touch $@
+
+test: install .venv/oidc/installed
 	$(BIN)/pytest -n 2 --dist loadfile
 
 # mypy finds a package by its folder's name, which here is the checkout's.

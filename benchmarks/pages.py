@@ -178,7 +178,9 @@ def library(browser):
         design, store = team(10, 2), actions.runs._store
         with store.transaction():
             for number in range(runs):
-                store.jobs.change(actions.runs.record(design, RunOptions(), None, [], "", f"Run {number}"), status="done")
+                store.jobs.change(
+                    actions.runs.record(design, RunOptions(), None, [], "", f"Run {number}"), status="done"
+                )
         page = stack.enter_context(tab(browser, f"{url}/library"))
 
         def turn(_):

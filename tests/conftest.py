@@ -9,6 +9,15 @@ from support.model import ScriptedModel
 from support.postgres import fresh_database
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI has everything that a test may need, so there a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("TEST_WITHOUT_SKIPS"):
+        report.outcome = "failed"
+    return report
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """No test sees the developer's own home folder, endpoint or key."""

@@ -69,7 +69,8 @@ def test_an_allowance_pauses_a_persons_runs_even_after_they_delete_some(studio, 
         return ann.exports.report(run_id)
 
     ann.library.delete_run(run()["id"])
-    assert (used := ann.people.mine().tokens) > 0
+    used = ann.people.mine().tokens
+    assert used > 0
     admin.people.allow("*", used + 10, None)
     report = run()
     assert (report["status"], len(endpoint.requests)) == ("paused", 1)

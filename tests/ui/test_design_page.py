@@ -122,7 +122,10 @@ def test_accepted_findings_make_applying_them_the_next_action(actions, model, id
     page.widget("text_area", "What is wrong").set_value("Too dry.")
     page.press("Add the finding")
     assert page.primary == ["Apply 2 accepted"]
-    assert [(found.target, found.state) for found in actions.reviews.findings(id_)] == [("b", "accepted"), ("@writer", "accepted")]
+    assert [(found.target, found.state) for found in actions.reviews.findings(id_)] == [
+        ("b", "accepted"),
+        ("@writer", "accepted"),
+    ]
 
 
 def test_a_proposal_can_be_discarded(actions):
