@@ -41,7 +41,7 @@ AGENT: Narrowed = {
     "agents.tools": None,
     "agents.suggestions": sentence(about="a tip"),
 }
-TEAM: Narrowed = AGENT | {"agents": {"maxItems": 2}}
+TEAM: Narrowed = AGENT | {"agents": {"minItems": 2, "maxItems": 2}}
 CRITIQUE: Narrowed = {"findings": {"maxItems": 1}, "findings.problem": sentence(), "findings.suggestion": sentence()}
 
 

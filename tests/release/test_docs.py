@@ -1,0 +1,85 @@
+"""The manual's examples run, and what it names exists."""
+
+import inspect
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+import autoagents_studio
+from autoagents_studio import Studio
+from autoagents_studio.cli.main import app
+from autoagents_studio.core.access import Access
+from support.command import autoagents
+from support.teams import team
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def text(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", text(page), re.S)
+
+
+def test_the_command_lines_examples_run(endpoint, tmp_path):
+    (script,) = blocks("docs/command-line.md", "sh")
+    outputs = [autoagents(*shlex.split(line)[1:], cwd=tmp_path).stdout for line in script.splitlines()]
+    assert (tmp_path / "note" / "result.md").read_text().startswith("Output for")
+    assert outputs[-1].count(" done ") == 2
+
+
+def test_the_python_example_redoes_only_the_last_step(endpoint, capsys):
+    (example,) = blocks("docs/python.md", "python")
+    exec(example, {})
+    result, redone = capsys.readouterr().out.splitlines()
+    assert result.startswith("Output for 'Write it.'")
+    assert redone == "['text']"
+
+
+def test_the_deployment_example_sets_up_sign_in(monkeypatch):
+    (example,) = blocks("docs/deployment.md", "ini")
+    for line in example.splitlines():
+        monkeypatch.setenv(*line.split("=", 1))
+    access = Access.checked()
+    assert access.visitor({"email": "admin@example.org"}).is_admin
+    assert [access.admits(email) for email in ("guest@example.net", "other@example.net")] == [True, False]
+
+
+def test_the_python_page_gives_the_public_names_and_arguments():
+    page = text("docs/python.md")
+    assert [name for name in autoagents_studio.__all__ if f"`{name}`" not in page] == []
+    documented = dict(re.findall(r"^\| `(\w+)\((.*?)\)`", page, re.M))
+    assert list(documented) == ["draft", "check", "run", "resume", "show", "runs", "cancel"]
+    for name, arguments in documented.items():
+        assert re.findall(r"\w+", arguments) == list(inspect.signature(getattr(Studio, name)).parameters)[1:]
+
+
+def test_every_command_option_and_field_of_the_report_is_in_the_manual(studio):
+    def words(command):
+        yield from (option for parameter in command.params for option in parameter.opts if option.startswith("--"))
+        for name, inner in getattr(command, "commands", {}).items():
+            yield name
+            yield from words(inner)
+
+    manual = "".join(map(text, PAGES))
+    assert [word for word in words(get_command(app)) if not re.search(rf"[` ]{word}\b", manual)] == []
+    report = studio.run(team=team({"a": ""}))
+    fields = [*report, *report["usage"], *report["steps"][0]]
+    assert [field for field in fields if f"`{field}`" not in text("docs/command-line.md")] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_paths_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text(page)):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            assert anchor in [title.lower().replace(" ", "-") for title in re.findall("^#+ (.*)", text(target), re.M)]
+    paths = re.findall(r"`((?:core|prompts|tests|benchmarks|\.ci)/[\w/.]*)`", text(page))
+    assert [path for path in paths if not (ROOT / path).exists()] == []
