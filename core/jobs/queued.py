@@ -4,7 +4,7 @@ import threading
 import time
 
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer
-from dbos.error import DBOSException
+from dbos import error as dbos_errors
 from sqlalchemy.exc import DBAPIError
 
 from ..llm.builtin.launcher import BuiltInModel
@@ -24,7 +24,7 @@ class QueueRunner:
         url = store.database.engine.url.render_as_string(hide_password=False)
         try:
             DBOS.migrate(url)
-        except (DBOSException, DBAPIError, RuntimeError):
+        except (dbos_errors.DBOSException, DBAPIError, RuntimeError):
             raise StorageError(
                 f"The job queue cannot be set up in the database {store.database.place}. "
                 "Its user needs the right to create the schema 'dbos'."

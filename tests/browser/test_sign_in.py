@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from autoagents_studio.core.actions.runs import RunOptions
 from support.app import free_port, served
 from support.screen import press, result
 from support.teams import team, until
@@ -58,7 +59,7 @@ def app(browser, variables, issuer):
 def anns_run(studio, model):
     model.draft = SECRET
     ann = studio.actions(ANN, is_admin=False)
-    ann.batch.wait(run_id := ann.runs.start(ann.designs.create(ann.batch.checked(team({"a": ""})), "Created")))
+    ann.batch.wait(run_id := ann.runs.start(ann.batch.checked(team({"a": ""})), RunOptions()))
     return run_id
 
 

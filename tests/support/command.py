@@ -1,6 +1,7 @@
 """The `autoagents` command, in a process of its own with the test's environment."""
 
 import json
+import signal
 import subprocess
 from contextlib import contextmanager
 
@@ -29,6 +30,7 @@ def reported(*arguments, status=0):
 @contextmanager
 def started(*arguments, **options):
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background shell ignores Ctrl-C
     with subprocess.Popen([*COMMAND, *map(str, arguments)], **pipes | options) as process:
         try:
             yield process
