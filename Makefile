@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Libraries are compiled when they are first imported. Without that cache every start takes seconds longer.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install run test lint bench soak
 
@@ -19,8 +21,10 @@ run: install
 	.venv/oidc/bin/python -m pip install --quiet --disable-pip-version-check oidc-provider-mock==0.3.4 'authlib<1.7'
 	touch $@
 
+# The real model needs every core, so it has the machine to itself.
 test: install .venv/oidc/installed
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile -m "not real_model"
+	$(BIN)/pytest tests/engine -m real_model
 
 # mypy finds a package by its folder's name, which here is the checkout's.
 lint: install

@@ -1,4 +1,5 @@
 import json
+import threading
 
 import pytest
 
@@ -60,8 +61,16 @@ def test_a_character_split_between_chunks_is_rejoined(talk):
 
 def test_partial_text_reaches_the_journal(talk, monkeypatch):
     monkeypatch.setattr(caller, "STREAM_SECONDS", 0)
-    talk.write("abcdef")
-    assert {"ab", "abcd"} < set(talk.journal.rows[0].partials)
+    seen, partials = threading.Event(), []
+
+    def stream(row, partial):
+        partials.append(partial)
+        if partial == "abcd":
+            seen.set()
+
+    talk.journal.stream = stream
+    assert talk.write(Say("abcdef", hold=seen)).text == "abcdef"
+    assert "abcd" in partials
 
 
 def test_an_endpoint_that_ignores_streaming_is_understood(talk):

@@ -65,7 +65,7 @@ def test_a_search_takes_wildcards_and_quotes_as_text(store):
 
 def test_a_sweep_keeps_what_is_in_use_or_new_even_beside_a_nul(store):
     used, unused = store.blobs.put(b"used"), store.blobs.put(b"unused")
-    design = Design(task="a\0b", attachments=[Attachment(name="a.txt", blob=used, text=used)])
+    design = Design(task="a\0b", attachments=[Attachment(name="a.txt", original=used, text=used)])
     id_ = store.designs.create("", "design", "a\0b", design, "a\0b")
     store.database.write(update(tables.blobs).values(stored=time.time() - 7200))
     new = store.blobs.put(b"new")

@@ -11,19 +11,28 @@ pytestmark = pytest.mark.usefixtures("either_database")
 
 @pytest.mark.parametrize("limit", [1, 3])
 def test_a_small_job_goes_ahead_of_a_big_ones_backlog_and_the_limit_holds(store, limit):
-    order, inside = [], []
+    order, inside, sent = [], [], asyncio.Queue()
 
     async def request(turns, name):
         async with turns.take():
             order.append(name)
             inside.append(name)
             assert len(inside) <= limit
-            await asyncio.sleep(0.03)
+            sent.put_nowait(answered := asyncio.Event())
+            await answered.wait()
             inside.remove(name)
+
+    async def answer_one_at_a_time():
+        in_flight = [await sent.get() for _ in range(limit)]
+        for _ in range(11 - limit):
+            in_flight.pop(0).set()
+            in_flight.append(await sent.get())
+        for answered in in_flight:
+            answered.set()
 
     async def both():
         big, small = (Turns(store.database, "here", limit, party) for party in ("big", "small"))
-        await asyncio.gather(*(request(big, "big") for _ in range(10)), request(small, "small"))
+        await asyncio.gather(*(request(big, "big") for _ in range(10)), request(small, "small"), answer_one_at_a_time())
 
     asyncio.run(both())
     assert len(order) == 11
