@@ -9,12 +9,15 @@ from autoagents_studio.core.markdown import rendered
 from autoagents_studio.core.store.jobs import Spent
 from autoagents_studio.core.text import count, duration, money
 
-PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# A label is read aloud with its backslashes, so marks that mean nothing to Markdown are left alone.
+MARKS = re.compile(r"[!#$&(-+\-./:<->\[-`{-~]")
+# Escaped or not, Streamlit draws `->` as an arrow and `:smile:` as a face, and links addresses. Empty spans part them.
+JOINTS = re.compile(r"(?<=[-<>~])(?=[->=])|(?<=:)(?=[\w+/-])|(?<=www)(?=\.)|(?=@)", re.I)
 
 
 def literal(text: str) -> str:
     """Markdown that shows this text as it was typed."""
-    return PUNCTUATION.sub(r"\\\g<0>", text).replace("\n", "  \n")
+    return ":gray[]".join(MARKS.sub(r"\\\g<0>", piece) for piece in JOINTS.split(text)).replace("\n", "  \n")
 
 
 def prose(text: str) -> None:

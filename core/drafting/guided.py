@@ -12,6 +12,7 @@ from pydantic import Field
 from ..design.model import new_step_id
 from ..design.revision import Form, StepDraft
 from ..llm.messages import Json
+from ..llm.schema import sentence
 from .findings import Finding
 from .papers import Papers
 
@@ -23,11 +24,6 @@ TOOL_HINTS = {
     r"https?://": ("fetch_page",),
     r"\b(web|online|internet)\b": ("web_search", "fetch_page"),
 }
-
-
-def sentence(*openings: str, about: str = "") -> Json:
-    start = f"({'|'.join(openings)}) " if openings else ""
-    return {"pattern": rf'^{start}[^".\\\n]{{3,240}}\.$', **({"description": about} if about else {})}
 
 
 JOB_TITLE: Json = {"pattern": "^[A-Z][a-z]{1,20}( [A-Z][a-z]{1,20}){0,2}$"}

@@ -13,7 +13,7 @@ from ..design.model import Design, Step
 from ..design.revision import Form, Revision, new_errors, revised
 from ..llm.caller import Caller
 from ..llm.messages import Json, Speaker, system, user
-from ..llm.schema import Unusable, schema_of
+from ..llm.schema import Unusable, schema_of, sentence
 from ..text import clip
 from .briefing import Briefing
 from .records import Part, Result
@@ -31,17 +31,26 @@ class Verdict(Form):
     plan: Literal["keep", "change"] = "keep"
 
 
+# A small model's reply has no end without a pattern, and its changes of plan are worse than none.
+SMALL_VERDICT: dict[str, Json | None] = {
+    "feedback": sentence(about="one sentence on why"),
+    "digest": sentence(about="the draft's key facts, in one sentence"),
+    "plan": None,
+}
+
+
 async def judge(caller: Caller, briefing: Briefing, faults: Sequence[str]) -> Verdict:
     def use(verdict: Verdict) -> Verdict:
         return verdict.model_copy(update={"digest": clip(verdict.digest, DIGEST_TOKENS)})
 
     agents = briefing.assignment.agents
+    narrowed = SMALL_VERDICT if caller.small else {}
     return await briefing.fitting(
         lambda: caller.decide(
             _observer("Gives a verdict"),
             briefing.messages("verdict", faults=faults, several=len(agents) > 1, tools=any(a.tools for a in agents)),
             Verdict,
-            schema_of(Verdict),
+            schema_of(Verdict, narrowed),
             use,
         )
     )
@@ -77,9 +86,7 @@ async def adapt(
             raise Unusable("\n".join(faults))
         return adapted, revision.reason
 
-    few: Json = {"maxItems": 2} if caller.small else {}
-    narrowed = {"agents": few, "steps": few, "remove_steps": few, "remove_agents": None}
-    narrowed["agents.tools"] = {"enum": list(tools)} if tools else None
+    narrowed = {"remove_agents": None, "agents.tools": {"enum": list(tools)} if tools else None}
     ask = render(
         "execution/adapt", design=design, cause=cause, later=later, result=result, output=clip(result.output, 800)
     )

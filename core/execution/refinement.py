@@ -86,8 +86,7 @@ class Refinement:
         passed = verdict.verdict == "pass" and not result.flags
         feedback = " ".join([*result.flags, verdict.feedback]).strip()
         self._briefing.remember(Entry(kind="verdict", speaker=NAME, text=feedback, ok=passed))
-        # A small model that faults a draft always blames the plan too.
-        self.calls_for_new_plan = verdict.plan == "change" and (passed or not self._caller.small)
+        self.calls_for_new_plan = verdict.plan == "change"
         return result.but(
             verdict="passed" if passed else "unverified",
             objections="" if passed else feedback,

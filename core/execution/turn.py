@@ -125,6 +125,7 @@ class Turn:
             partners=[agent.name for agent in self._briefing.assignment.agents if agent != self._agent],
             tools=self._tools,
             revising=any(entry.kind == "draft" for entry in earlier),
+            informed=bool(self._briefing.memory),
             cites=bool(self._briefing.documents()),
             **{"native": False} | values,
         )

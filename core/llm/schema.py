@@ -54,6 +54,12 @@ def schema_of(form: type[BaseModel], narrowed: Mapping[str, Json | None] | None 
     return {"title": form.__name__, **build(source, "")}
 
 
+def sentence(*openings: str, about: str = "") -> Json:
+    """Narrows a field to one sentence, on a server that can hold a reply to a pattern."""
+    start = f"({'|'.join(openings)}) " if openings else ""
+    return {"pattern": rf'^{start}[^".\\\n]{{3,240}}\.$', **({"description": about} if about else {})}
+
+
 @cache
 def _json_schema(form: type[BaseModel]) -> Json:
     return form.model_json_schema()

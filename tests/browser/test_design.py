@@ -193,7 +193,7 @@ def test_drafting_recovers_from_a_failure_asks_its_questions_and_outlives_a_relo
     press(page, "Answer and draft")
     expect(page.get_by_text("Drafts the plan")).to_be_visible()
     page.reload()
-    expect(page.get_by_text("Title: Gather facts")).to_be_visible()
+    expect(page.get_by_text("Title: Find angles")).to_be_visible()
     hold.set()
 
     expect(cell(page, "plan", 2, "Title")).to_have_text("Write the text")
@@ -215,7 +215,8 @@ def test_files_are_attached_exported_and_imported(page, actions, opened):
     page.locator("input[type=file]").set_input_files({"name": "plan.csv", "mimeType": "text/csv", "buffer": changed})
     expect(page.locator("ins")).to_have_text("it better")
     press(page, "Import these changes")
-    until(lambda: actions.designs.view(id_).design.steps[1].instruction == "Do it better.")
+    expect(page.get_by_text("Imported. Undo takes it back.")).to_be_visible()
+    assert actions.designs.view(id_).design.steps[1].instruction == "Do it better."
     assert actions.designs.attachment_text(id_, "notes.txt") == "Café opens at 9."
 
     with page.expect_download() as download:

@@ -29,7 +29,7 @@ def test_from_a_typed_task_to_the_result_and_a_steps_memories(page, model, endpo
     expect(page.get_by_text("2 findings to weigh")).to_be_visible()
 
     edit_cell(page, "plan", 0, "Instruction", "List five facts.")
-    expect(page.get_by_text("version 4")).to_be_visible()
+    expect(cell(page, "plan", 0, "Instruction")).to_have_text("List five facts.")
     press(card(page, "No audience"), "Accept")
     expect(page.get_by_text("1 finding to weigh")).to_be_visible()
     press(card(page, "How many angles?"), "Override")

@@ -95,7 +95,7 @@ def test_a_guessed_address_shows_nothing_until_the_owner_shares_it(page, anns_ru
     press(page, "Share")
     page.get_by_role("dialog").get_by_role("combobox").click()
     page.get_by_role("option", name=BOB).click()
-    page.get_by_text("They cannot change it.").click()
+    page.get_by_text("Share to read").click()
     press(page, "Save")
     expect(page.get_by_role("button", name="Shared")).to_be_visible()
 
