@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from pydantic import Field
 
-from ..design.model import new_step_id
+from ..design.model import Agent, new_step_id
 from ..design.revision import Form, StepDraft
 from ..llm.messages import Json
 from ..llm.schema import sentence
@@ -39,12 +39,18 @@ AGENT: Narrowed = {
 }
 TEAM: Narrowed = AGENT | {"agents": {"minItems": 2, "maxItems": 2}}
 CRITIQUE: Narrowed = {"findings": {"maxItems": 1}, "findings.problem": sentence(), "findings.suggestion": sentence()}
+OUTLINE: Narrowed = {
+    "preparation": {"minItems": 1},
+    "preparation.instruction": sentence("List", "Answer", about="which facts to collect"),
+    "preparation.title": TITLE,
+    "last.instruction": sentence("Write", about="what the task asks for, in its own words"),
+    "last.title": TITLE,
+}
+NOTES_ONLY = "Give short bullet points, and nothing else."
 
 
 class Chore(Form):
-    agent: str
     instruction: str
-    expected_output: str = Field("", description="in a few words")
     title: str = Field("", description="two words")
 
 
@@ -52,27 +58,27 @@ class Outline(Form):
     preparation: list[Chore] = Field([], max_length=2)
     last: Chore
 
-    def steps(self) -> list[StepDraft]:
+    def steps(self, team: Sequence[Agent]) -> list[StepDraft]:
+        """The team's first agent knows the subject, and its last one writes."""
         drafts: dict[str, StepDraft] = {}
-        for chore in (*self.preparation, self.last):
-            id_, needs = new_step_id(chore.title, drafts), list(drafts) if chore is self.last else []
-            fields = chore.model_dump(exclude={"agent"}) | {"inputs": "The notes above." if needs else ""}
-            drafts[id_] = StepDraft(id=id_, agents=[chore.agent], needs=needs, **fields)
-        return list(drafts.values())
-
-
-def outline_limits(papers: Papers) -> Narrowed:
-    agents: Json = {"enum": [agent.name for agent in papers.design.agents]}
-    return {
-        "preparation.agent": agents,
-        "preparation.instruction": sentence("List", "Answer", "Work out", "Explain", about="which notes to write"),
-        "preparation.expected_output": sentence("A", "The"),
-        "preparation.title": TITLE,
-        "last.agent": agents,
-        "last.instruction": sentence("Write the complete", about="what to write"),
-        "last.expected_output": sentence("The complete"),
-        "last.title": TITLE,
-    }
+        for chore in self.preparation:
+            id_ = new_step_id(chore.title, drafts)
+            drafts[id_] = StepDraft(
+                id=id_,
+                title=chore.title,
+                instruction=f"{chore.instruction} {NOTES_ONLY}",
+                agents=[team[0].name],
+                expected_output="Short notes.",
+            )
+        last = StepDraft(
+            id=new_step_id(self.last.title, drafts),
+            title=self.last.title,
+            instruction=self.last.instruction,
+            agents=[team[-1].name],
+            needs=list(drafts),
+            expected_output="The finished text that the task asks for.",
+        )
+        return [*drafts.values(), last]
 
 
 def revision_limits(papers: Papers, findings: Sequence[Finding]) -> Narrowed:

@@ -12,7 +12,7 @@ from ..design.graph import Graph
 from ..design.model import Design, Step
 from ..design.revision import Form, Revision, new_errors, revised
 from ..llm.caller import Caller
-from ..llm.messages import Json, Speaker, system, user
+from ..llm.messages import Speaker, system, user
 from ..llm.schema import Unusable, schema_of, sentence
 from ..text import clip
 from .briefing import Briefing
@@ -31,29 +31,31 @@ class Verdict(Form):
     plan: Literal["keep", "change"] = "keep"
 
 
-# A small model's reply has no end without a pattern, and its changes of plan are worse than none.
-SMALL_VERDICT: dict[str, Json | None] = {
-    "feedback": sentence(about="one sentence on why"),
-    "digest": sentence(about="the draft's key facts, in one sentence"),
-    "plan": None,
-}
+class Glance(Form):
+    """All that a small model can judge. Asked for faults it invents them, and its changes of plan do harm."""
+
+    summary: str
+    fits: bool
+
+    def verdict(self) -> Verdict:
+        feedback = "" if self.fits else "It does not do what the step asks."
+        return Verdict(verdict="pass" if self.fits else "revise", feedback=feedback, digest=self.summary)
 
 
 async def judge(caller: Caller, briefing: Briefing, faults: Sequence[str]) -> Verdict:
-    def use(verdict: Verdict) -> Verdict:
-        return verdict.model_copy(update={"digest": clip(verdict.digest, DIGEST_TOKENS)})
+    speaker, agents = _observer("Gives a verdict"), briefing.assignment.agents
 
-    agents = briefing.assignment.agents
-    narrowed = SMALL_VERDICT if caller.small else {}
-    return await briefing.fitting(
-        lambda: caller.decide(
-            _observer("Gives a verdict"),
-            briefing.messages("verdict", faults=faults, several=len(agents) > 1, tools=any(a.tools for a in agents)),
-            Verdict,
-            schema_of(Verdict, narrowed),
-            use,
-        )
-    )
+    async def ask() -> Verdict:
+        if caller.small:
+            messages = briefing.after_draft("guided_verdict")
+            schema = schema_of(Glance, {"summary": sentence(about="what the draft says")})
+            return await caller.decide(speaker, messages, Glance, schema, Glance.verdict)
+        tools = any(agent.tools for agent in agents)
+        messages = briefing.messages("verdict", faults=faults, several=len(agents) > 1, tools=tools)
+        return await caller.decide(speaker, messages, Verdict, schema_of(Verdict), lambda verdict: verdict)
+
+    verdict = await briefing.fitting(ask)
+    return verdict.model_copy(update={"digest": clip(verdict.digest, DIGEST_TOKENS)})
 
 
 async def digest(caller: Caller, briefing: Briefing) -> str:

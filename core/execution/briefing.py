@@ -6,7 +6,7 @@ from typing import TypeVar
 from autoagents_studio.prompts import render
 
 from ..llm.caller import Overflow
-from ..llm.messages import Json, system, user
+from ..llm.messages import Json, assistant, system, user
 from ..text import clip, clip_all, tokens
 from ..tools.citations import sources_in
 from ..tools.tool import Blobs
@@ -31,6 +31,7 @@ class Briefing:
         """The short-term memory."""
         self.round = 1
         self._shrunk = 0
+        self._latest: list[Json] = []
         self._show = show
         self._shown = Trace()
         attachments = assignment.design.attachments_of(assignment.step)
@@ -76,7 +77,15 @@ class Briefing:
             entries=self._recent(self.entries if entries is None else entries),
         )
         ending = render(f"execution/{ask}", step=assignment.step, small=self.small, **values)
-        return [system(render("execution/task", task=assignment.design.task)), user(f"{brief}\n\n{ending}")]
+        self._latest = [system(render("execution/task", task=assignment.design.task)), user(f"{brief}\n\n{ending}")]
+        return self._latest
+
+    def after_draft(self, ask: str) -> list[Json]:
+        """Goes on from the prompt of the draft just written, all of which a local server still has in its cache."""
+        if self._shrunk:
+            return self.messages(ask)
+        ending = render(f"execution/{ask}", step=self.assignment.step)
+        return [*self._latest, assistant(self.entries[-1].text), user(ending)]
 
     async def fitting(self, call: Callable[[], Awaitable[Outcome]]) -> Outcome:
         """Make a call whose prompt is built from this briefing. If the context overflows, shrink and call again."""

@@ -33,6 +33,8 @@ WORKAROUNDS = (
     (r"tool|function", "tools", "no_tools"),
     (r"", "response_format", "no_schema"),
 )
+# A small model that begins its reply with a tag goes on to copy the prompt. This is llama.cpp's GBNF.
+NO_TAG_FIRST = r"root ::= [^< \n] .*"
 
 
 class Client:
@@ -71,6 +73,8 @@ class Client:
             body["response_format"] = {"type": "json_schema", "json_schema": form}
             if self.endpoint.host == "openrouter.ai":
                 body["provider"] = {"require_parameters": True}
+        elif self.endpoint.is_built_in:
+            body["grammar"] = NO_TAG_FIRST
         if request.tools:
             body["tools"] = request.tools
             if "no_reasoning" in quirks:
