@@ -38,7 +38,11 @@ AGENT: Narrowed = {
     "agents.suggestions": sentence(about="a tip"),
 }
 TEAM: Narrowed = AGENT | {"agents": {"minItems": 2, "maxItems": 2}}
-CRITIQUE: Narrowed = {"findings": {"maxItems": 1}, "findings.problem": sentence(), "findings.suggestion": sentence()}
+CRITIQUE: Narrowed = {
+    "findings": {"maxItems": 1},
+    "findings.problem": sentence("It does not say"),
+    "findings.suggestion": sentence("Say", "Add", "Mention"),
+}
 OUTLINE: Narrowed = {
     "preparation": {"minItems": 1},
     "preparation.instruction": sentence("List", "Answer", about="which facts to collect"),
