@@ -80,3 +80,8 @@ def suggest(word: str, known: Iterable[str]) -> str:
     if close := difflib.get_close_matches(word.lower(), options, n=1):
         return f"Did you mean '{close[0]}'?"
     return f"Choose from: {one_line(', '.join(options), 300)}." if options else "There is none to choose from yet."
+
+
+def file_names(text: str) -> list[str]:
+    """The text files that a request names."""
+    return list(dict.fromkeys(re.findall(r"(?<![\w./-])[\w-]+\.(?:py|md|txt|csv|json|html)\b", text)))

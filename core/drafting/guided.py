@@ -9,10 +9,11 @@ from collections.abc import Sequence
 
 from pydantic import Field
 
-from ..design.model import Agent, new_step_id
+from ..design.model import Design, new_step_id
 from ..design.revision import Form, StepDraft
 from ..llm.messages import Json
 from ..llm.schema import sentence
+from ..text import file_names
 from .findings import Finding
 from .papers import Papers
 
@@ -55,15 +56,17 @@ NOTES_ONLY = "Give short bullet points, and nothing else."
 
 class Chore(Form):
     instruction: str
-    title: str = Field("", description="two words")
+    title: str = Field("", description="a heading")
 
 
 class Outline(Form):
     preparation: list[Chore] = Field([], max_length=2)
     last: Chore
 
-    def steps(self, team: Sequence[Agent]) -> list[StepDraft]:
-        """The team's first agent knows the subject, and its last one writes."""
+    def steps(self, design: Design) -> list[StepDraft]:
+        """The team's first agent knows the subject, and its last one writes, into a file if the task names one."""
+        team, attached = design.agents, {item.name for item in design.attachments}
+        saving = [f"Save it as {name}." for name in file_names(design.task) if name not in attached][:1]
         drafts: dict[str, StepDraft] = {}
         for chore in self.preparation:
             id_ = new_step_id(chore.title, drafts)
@@ -77,7 +80,7 @@ class Outline(Form):
         last = StepDraft(
             id=new_step_id(self.last.title, drafts),
             title=self.last.title,
-            instruction=self.last.instruction,
+            instruction=" ".join([self.last.instruction, *saving]),
             agents=[team[-1].name],
             needs=list(drafts),
             expected_output="The finished text that the task asks for.",

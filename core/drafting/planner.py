@@ -68,8 +68,7 @@ async def draft_plan(caller: Caller, papers: Papers) -> Design:
     speaker = _planner("Drafts the plan")
     if caller.small:
         schema, messages = schema_of(guided.Outline, guided.OUTLINE), briefed(papers, "guided_plan")
-        team = papers.design.agents
-        return await caller.decide(speaker, messages, guided.Outline, schema, lambda outline: use(outline.steps(team)))
+        return await caller.decide(speaker, messages, guided.Outline, schema, lambda it: use(it.steps(papers.design)))
     schema = schema_of(Plan, {"steps.agents": {"enum": [agent.name for agent in papers.design.agents], "minItems": 1}})
     return await caller.decide(speaker, briefed(papers, "plan"), Plan, schema, lambda plan: use(plan.steps))
 

@@ -60,6 +60,9 @@ class Briefing:
             for (name, whole), text in zip(self._documents.items(), texts, strict=True)
         }
 
+    def cuts_documents(self) -> bool:
+        return self.documents() != self._documents
+
     def sources_shown(self) -> list[str]:
         return [source for name, text in self.documents().items() for source in sources_in(name, text)]
 

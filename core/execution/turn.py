@@ -9,6 +9,7 @@ from ..llm.messages import Json, Reply, Speaker
 from ..llm.schema import schema_of
 from ..text import clip_all
 from .briefing import Briefing
+from .duties import Duty, duties
 from .records import Entry
 from .tool_use import ToolUse, parsed_arguments
 
@@ -85,25 +86,39 @@ class Turn:
 
     async def _with_decided_tools(self) -> None:
         """For a model without tool calls. The tool and its arguments are two decisions, each with a plain schema."""
-        choices = schema_of(NextAction, {"action": {"enum": [NO_TOOL, *self._tools]}})
-        for _ in range(self._turns):
+        due = self._duties()[: self._turns]
+        for name, settled in due:
+            await self._use_tool(name, settled)
+        for _ in range(self._turns - len(due)):
+            choices = schema_of(NextAction, {"action": {"enum": [NO_TOOL, *self._worth_offering()]}})
             name = (await self._decide("next_action", "Chooses its next action", NextAction, choices))["action"]
             if name == NO_TOOL:
                 return
-            arguments: Json = {}
-            if (tool := self._tools.get(name)) and (fields := tool.parameters.get("properties")):
-                required = {field: fields[field] for field in tool.parameters.get("required") or fields}
-                schema: Json = {
-                    "title": "Arguments",
-                    "type": "object",
-                    "properties": required,
-                    "required": list(required),
-                }
-                schema["additionalProperties"] = False
-                arguments = await self._decide("arguments", f"Prepares {name}", Arguments, schema, tool=tool)
-            await self._use.call(self._agent, name, arguments)
+            await self._use_tool(name, {})
             if self._use.looping:
                 return
+
+    def _worth_offering(self) -> list[str]:
+        """A small model would repeat the call that has just worked, until it is stopped."""
+        worked = [entry.tool for entry in self._briefing.entries[-1:] if entry.ok and self._briefing.small]
+        return [name for name in self._tools if name not in worked]
+
+    def _duties(self) -> list[Duty]:
+        briefing = self._briefing
+        if not briefing.small or any(entry.kind == "tool" for entry in briefing.entries):
+            return []
+        existing = [*self._use.files, *briefing.documents()]
+        return duties(briefing.assignment.step, self._tools, existing, briefing.cuts_documents())
+
+    async def _use_tool(self, name: str, settled: Json) -> None:
+        arguments: Json = {}
+        if (tool := self._tools.get(name)) and (fields := tool.parameters.get("properties")):
+            required = {field: fields[field] for field in tool.parameters.get("required") or fields}
+            required |= {field: {"type": "string", "enum": [value]} for field, value in settled.items()}
+            schema: Json = {"title": "Arguments", "type": "object", "properties": required, "required": list(required)}
+            schema["additionalProperties"] = False
+            arguments = await self._decide("arguments", f"Prepares {name}", Arguments, schema, tool=tool)
+        await self._use.call(self._agent, name, arguments)
 
     async def _decide(self, ask: str, purpose: str, form: type[BaseModel], schema: Json, **values: object) -> Json:
         return await self._briefing.fitting(

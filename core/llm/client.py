@@ -33,8 +33,8 @@ WORKAROUNDS = (
     (r"tool|function", "tools", "no_tools"),
     (r"", "response_format", "no_schema"),
 )
-# A small model that begins its reply with a tag goes on to copy the prompt. This is llama.cpp's GBNF.
-NO_TAG_FIRST = r"root ::= [^< \n] .*"
+# llama.cpp's fields. A small model that begins with a tag goes on to copy the prompt, and without a penalty it loops.
+BUILT_IN_PROSE: Json = {"grammar": r"root ::= [^< \n] .*", "frequency_penalty": 0.25, "repeat_last_n": 128}
 
 
 class Client:
@@ -74,7 +74,7 @@ class Client:
             if self.endpoint.host == "openrouter.ai":
                 body["provider"] = {"require_parameters": True}
         elif self.endpoint.is_built_in:
-            body["grammar"] = NO_TAG_FIRST
+            body |= BUILT_IN_PROSE
         if request.tools:
             body["tools"] = request.tools
             if "no_reasoning" in quirks:

@@ -3,7 +3,9 @@
 import pytest
 
 from autoagents_studio import Studio
+from autoagents_studio.core.design.model import Step
 from autoagents_studio.core.drafting.guided import NOTES_ONLY
+from autoagents_studio.core.execution.duties import duties
 from autoagents_studio.core.llm.builtin.launcher import BuiltInModel
 from support.endpoint import ScriptedEndpoint, in_turn
 from support.model import CONTENT, TEAM, prompt
@@ -76,3 +78,28 @@ def test_a_draft_that_does_not_fit_or_that_code_faults_is_sent_back(studio, repl
     replies["text"] = in_turn("Paris.", "I saved it as note.md.", "In May.")
     report = studio.run(team=team({"a": ""}, "standard"))
     assert (report["result"], report["usage"]["calls"]) == ("In May.", 6)
+
+
+def test_the_file_that_the_task_names_is_written_though_the_model_would_only_answer(studio, built_in, replies):
+    replies["Arguments"] = {"path": "note.md", "content": "In May."}
+    assert studio.run("Write a note into note.md.", effort="quick")["files"] == ["note.md"]
+    (asked,) = (body for body in built_in.requests if form(body) == "Arguments")
+    assert asked["response_format"]["json_schema"]["schema"]["properties"]["path"]["enum"] == ["note.md"]
+    next_action = built_in.requests[-2]["response_format"]["json_schema"]["schema"]
+    assert next_action["properties"]["action"]["enum"] == ["answer", "read_file"]
+
+
+@pytest.mark.parametrize(
+    ("instruction", "must_search", "due"),
+    [
+        ("Sum up old.md.", False, []),
+        ("Sum up https://example.org/new.html.", True, ["search_attachments"]),
+        ("Write new.py, and run it.", False, ["write_file", "run_python"]),
+        ("Prune the roses.", False, []),
+    ],
+)
+def test_a_steps_words_say_which_tools_are_due(instruction, must_search, due):
+    step = Step(id="a", instruction=instruction)
+    tools = ["search_attachments", "write_file", "run_python"]
+    assert [name for name, _ in duties(step, tools, ["old.md"], must_search)] == due
+    assert duties(step, [], [], must_search) == []
