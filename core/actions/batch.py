@@ -24,7 +24,8 @@ FilePath = str | os.PathLike[str]
 Team = FilePath | Mapping[str, Any]
 Watcher = Callable[[Progress], None]
 
-WATCH_SECONDS = 0.2
+WATCH_SECONDS = 0.25
+UNWATCHED_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -87,15 +88,18 @@ class Batch:
     def wait(self, job_id: str, watcher: Watcher | None = None) -> None:
         """Until the job ends or pauses. Ctrl-C pauses it, and is raised again."""
         try:
-            while (progress := self._control.progress(job_id)).job.is_active:
+            while self._is_active(job_id):
                 if watcher:
-                    watcher(progress)
-                self._bench.runner.wait(job_id, WATCH_SECONDS)
+                    watcher(self._control.progress(job_id))
+                self._bench.runner.wait(job_id, WATCH_SECONDS if watcher else UNWATCHED_SECONDS)
         except KeyboardInterrupt:
             self._control.pause(job_id, now=True)
-            while self._control.progress(job_id).job.is_active:
+            while self._is_active(job_id):
                 self._bench.runner.wait(job_id, WATCH_SECONDS)
             raise
+
+    def _is_active(self, job_id: str) -> bool:
+        return self._bench.as_it_stands(self._bench.job(job_id)).is_active
 
     def _design(self, order: Order) -> Design:
         if order.task is not None:

@@ -17,10 +17,14 @@ WROTE_FILE = re.compile(
     r"(?:[\w']+ ){0,6}?[`'\"*]*(?P<path>[\w/-]+\.(?:py|md|txt|csv|json|html|ya?ml|toml|xlsx|docx|pdf|png|svg))\b",
     re.I,
 )
+# Looking for these first spares most drafts the two slow patterns.
+CLAIM_WORDS = ("test", "code", "script", "saved", "wrote", "written", "created")
 CODE_BLOCK = re.compile(r"```.*?```", re.S)
 
 
 def false_claims(draft: str, files: Collection[str], ran_code: bool) -> list[str]:
+    if not any(word in draft.lower() for word in CLAIM_WORDS):
+        return []
     prose, names = CODE_BLOCK.sub("", draft), {PurePosixPath(path).name for path in files}
     claimed = dict.fromkeys(claim["path"] for claim in WROTE_FILE.finditer(prose))
     faults = [

@@ -12,7 +12,7 @@ from .engine import Engine, engine_of
 from .keys import Assignment, Build
 from .records import Finished
 
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.25
 
 
 @dataclass(frozen=True)

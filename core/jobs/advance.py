@@ -8,7 +8,6 @@ from contextlib import suppress
 from functools import partial
 
 from ..errors import StudioError
-from ..execution.scheduler import POLL_SECONDS
 from ..llm.builtin.launcher import BuiltInModel
 from ..llm.journal import CapReached, Halt, Paused
 from ..store import Store
@@ -17,6 +16,7 @@ from ..store.jobs import Status, Superseded
 from . import drafting, evaluating, judging, running
 from .shift import Shift, Start
 
+LISTEN_SECONDS = 0.5
 WORK: dict[str, Callable[[Shift], Coroutine[None, None, None]]] = {
     "draft": drafting.work,
     "run": running.work,
@@ -58,7 +58,7 @@ async def _outcome(shift: Shift) -> tuple[Status, str]:
 async def _supervise(shift: Shift) -> None:
     work = asyncio.create_task(WORK[shift.job.kind](shift))
     try:
-        while not (await asyncio.wait([work], timeout=POLL_SECONDS))[0]:
+        while not (await asyncio.wait([work], timeout=LISTEN_SECONDS))[0]:
             shift.listen()
             if shift.latest.cancelled or (shift.latest.pause and shift.latest.pause.now):
                 shift.controls()

@@ -38,7 +38,7 @@ class LocalRunner:
         if (future := self._latest.get(job_id)) and not future.done():
             wait([future], seconds)
         else:
-            time.sleep(seconds)
+            time.sleep(min(seconds, POLL_SECONDS))
 
     def fault(self, job_id: str) -> str:
         future = self._latest.get(job_id)

@@ -7,6 +7,7 @@ from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer
 from dbos import error as dbos_errors
 from sqlalchemy.exc import DBAPIError
 
+from ..execution.scheduler import POLL_SECONDS
 from ..llm.builtin.launcher import BuiltInModel
 from ..store import Store
 from ..store.database import StorageError
@@ -38,7 +39,7 @@ class QueueRunner:
 
     def wait(self, job_id: str, seconds: float) -> None:
         self._see_to_a_worker()
-        time.sleep(seconds)
+        time.sleep(min(seconds, POLL_SECONDS))
 
     def fault(self, job_id: str) -> str:
         return ""  # a job that could not be saved is queued again, until it can

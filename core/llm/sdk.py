@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import AsyncIterator
+from functools import cache
 from urllib.parse import urlsplit
 
 import httpx2
@@ -14,6 +15,8 @@ CONNECT_SECONDS = 10
 SILENCE_SECONDS = 300
 # A local model may read a long prompt for many minutes before it writes a word.
 LOCAL_SILENCE_SECONDS = 900
+# Reading them costs as much as ten steps, and would hold up every other job meanwhile.
+_certificates = cache(httpx2.create_ssl_context)
 
 
 class _Discreet(openai.AsyncOpenAI):
@@ -37,7 +40,9 @@ def open_sdk(url: str, key: str, *, is_openai: bool) -> openai.AsyncOpenAI:
         max_retries=0,  # retries are the caller's, to be counted
         timeout=httpx2.Timeout(LOCAL_SILENCE_SECONDS if local else SILENCE_SECONDS, connect=CONNECT_SECONDS, pool=None),
         # A redirect, or HTTP_PROXY in front of a local server, would take the prompt somewhere else.
-        http_client=openai.DefaultAsyncHttpxClient(follow_redirects=False, trust_env=not local),
+        http_client=openai.DefaultAsyncHttpxClient(
+            follow_redirects=False, trust_env=not local, verify=_certificates(trust_env=not local)
+        ),
     )
 
 

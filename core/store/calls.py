@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
-from sqlalchemy import ColumnElement, case, func, select
+from sqlalchemy import ColumnElement, Executable, bindparam, case, exists, func, select
 
 from ..llm.messages import Json
 from .database import Database
@@ -50,6 +50,25 @@ class Share:
 Read = TypeVar("Read", bound=Call)
 
 
+def _query(form: type[Call], *where: ColumnElement[bool]) -> Executable:
+    columns = (attempts.c.step if name == "step" else calls.c[name] for name in form.__dataclass_fields__)
+    # An entry without a purpose only marks where the caller changed tack. Nothing was sent.
+    return select(*columns).join_from(calls, attempts).where(*where, calls.c.purpose != "").order_by(calls.c.id)
+
+
+# These are polled, and building one costs more than running it.
+_later = calls.alias()
+_MOVED_ON = exists().where(
+    _later.c.attempt_id == calls.c.attempt_id,
+    _later.c.lane == calls.c.lane,
+    _later.c.id > calls.c.id,
+    _later.c.state != "open",
+)
+_OF_JOB = calls.c.job_id == bindparam("job")
+_IN_FLIGHT = _query(Call, _OF_JOB, calls.c.state == "open")
+_BEING_RETRIED = _query(Call, _OF_JOB, calls.c.state == "failed", attempts.c.status == "running", ~_MOVED_ON)
+
+
 class CallStore:
     def __init__(self, database: Database) -> None:
         self._db = database
@@ -58,19 +77,11 @@ class CallStore:
         return self._read(Call, calls.c.job_id == job_id, calls.c.id > after)
 
     def in_flight(self, job_id: str) -> list[Call]:
-        return self._read(Call, calls.c.job_id == job_id, calls.c.state == "open")
+        return [Call(*row) for row in self._db.rows(_IN_FLIGHT, {"job": job_id})]
 
     def being_retried(self, job_id: str) -> list[Call]:
         """Requests that failed, where nothing has been saved since and the attempt goes on."""
-        later = calls.alias()
-        moved_on = select(later.c.id).where(
-            later.c.attempt_id == calls.c.attempt_id,
-            later.c.lane == calls.c.lane,
-            later.c.id > calls.c.id,
-            later.c.state != "open",
-        )
-        where = calls.c.job_id == job_id, calls.c.state == "failed", attempts.c.status == "running"
-        return self._read(Call, *where, ~moved_on.exists())
+        return [Call(*row) for row in self._db.rows(_BEING_RETRIED, {"job": job_id})]
 
     def exchanges(self, attempt_id: int) -> list[Exchange]:
         return self._read(Exchange, calls.c.attempt_id == attempt_id)
@@ -99,7 +110,4 @@ class CallStore:
         return [Share(step, who, made, int(read), int(wrote), cost) for step, who, made, read, wrote, cost in rows]
 
     def _read(self, form: type[Read], *where: ColumnElement[bool]) -> list[Read]:
-        columns = (attempts.c.step if name == "step" else calls.c[name] for name in form.__dataclass_fields__)
-        # An entry without a purpose only marks where the caller changed tack. Nothing was sent.
-        query = select(*columns).join_from(calls, attempts).where(*where, calls.c.purpose != "").order_by(calls.c.id)
-        return [form(*row) for row in self._db.rows(query)]
+        return [form(*row) for row in self._db.rows(_query(form, *where))]

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -115,7 +116,7 @@ class Database:
     def insert(self, table: Table, **values: object) -> Any:
         """Returns the new row's key."""
         with self.transaction() as connection:
-            key = connection.execute(table.insert(), values).inserted_primary_key
+            key = connection.execute(_insert_into(table), values).inserted_primary_key
             return key and key[0]
 
     def upsert(self, table: Table, changing: Sequence[str], **values: object) -> None:
@@ -157,6 +158,7 @@ class Database:
             ) from None
 
 
+_insert_into = cache(Table.insert)
 _SQLITE = {"timeout": BUSY_SECONDS, "isolation_level": None}
 _POSTGRES = {"connect_timeout": 10, "client_encoding": "utf8"}
 _TAKE_TURN = (

@@ -20,6 +20,7 @@ from .tables import attempts, calls, commands, jobs, votes
 Status = Literal["queued", "running", "paused", "done", "failed", "cancelled"]
 ACTIVE = ("queued", "running")
 
+_CHANGE = update(jobs).where(jobs.c.id == bindparam("job"))
 _ONE = select(jobs).where(jobs.c.id == bindparam("job"))
 _COMMANDS = (
     select(commands.c.id, commands.c.command)
@@ -134,7 +135,7 @@ class JobStore:
         return self._list(where, limit, offset), self._db.rows(select(func.count()).where(*where))[0][0]
 
     def change(self, id_: str, **values: object) -> None:
-        self._db.write(update(jobs).where(jobs.c.id == id_).values(values))
+        self._db.write(_CHANGE, {"job": id_, **values})
 
     def set_caps(self, id_: str, caps: Caps) -> None:
         self.change(id_, max_calls=caps.calls, max_tokens=caps.tokens, max_cost=caps.cost)
@@ -180,8 +181,8 @@ class JobStore:
         with self._db.transaction():
             if (job := self.find(id_)) is None or not job.is_active:
                 return None
-            self.change(id_, status="running", message="", epoch=job.epoch + 1, updated=time.time())
-            self.change(id_, held_tokens=0, held_cost=0)
+            released = {"held_tokens": 0, "held_cost": 0}
+            self.change(id_, status="running", message="", epoch=job.epoch + 1, updated=time.time(), **released)
             cut_off = {"state": "interrupted", "error": "Stopped before the reply was complete."}
             self._db.write(update(calls).where(calls.c.job_id == id_, calls.c.state == "open").values(cut_off))
             stopped = attempts.c.job_id == id_, attempts.c.status.in_(("running", "failed"))
@@ -196,7 +197,7 @@ class JobStore:
         """False if a command came after the one last `heeded`, so that the job has to look again."""
         with self._db.transaction():
             job = self.find(id_)
-            self.change(id_, activity="", seconds=jobs.c.seconds + seconds, updated=time.time())
+            self.change(id_, activity="", seconds=(job.spent.seconds if job else 0) + seconds, updated=time.time())
             if job is None or not job.is_active:
                 return True
             if self.commands(id_, after=heeded):

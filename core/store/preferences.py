@@ -10,7 +10,7 @@ from typing import TypeVar
 from filelock import FileLock
 from pydantic import Field, TypeAdapter, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from ..errors import BadInput, StudioError
 from ..llm.endpoint import OPENAI_URL, Connection, Endpoint, clean_key, clean_url
@@ -20,6 +20,8 @@ from .database import Database
 from .tables import preferences
 
 Preference = TypeVar("Preference", bound=Value)
+
+_NAMED = select(preferences.c.value).where(preferences.c.name == bindparam("name"))
 
 
 class Environment(BaseSettings):
@@ -68,7 +70,7 @@ class Preferences:
         self.secrets = Secrets(home / "secrets.json")
 
     def get(self, name: str, form: type[Preference]) -> Preference | None:
-        row = self._db.row(select(preferences.c.value).where(preferences.c.name == name))
+        row = self._db.row(_NAMED, {"name": name})
         return form.model_validate(row.value) if row else None
 
     def put(self, name: str, value: Value) -> None:
