@@ -1,6 +1,7 @@
 """CrewAI, with nothing saved but what it saves by default."""
 
 import asyncio
+import logging
 import types
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +11,8 @@ from crewai.flow.flow import Flow, and_, listen, start
 
 from ..plans import Plan, Step
 from .form import KEY, MODEL, ROLE, Form, Run
+
+logging.getLogger("crewai.llms.base_llm").setLevel(logging.ERROR)  # it warns at each call that the model is unknown
 
 
 class Plain(Form):
@@ -52,7 +55,7 @@ class Best(Plain):
 
     def prepare(self, plan: Plan) -> Run:
         def method(step: Step) -> object:
-            async def write(flow: Flow) -> None:
+            async def write(flow: Flow, _latest: object = None) -> None:
                 material = "\n\n".join([plan.task, *(flow.state[need] for need in step.needs)])
                 flow.state[step.id] = await self._model.acall(
                     [{"role": "system", "content": f"{ROLE} {step.instruction}"}, {"role": "user", "content": material}]
