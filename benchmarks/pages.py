@@ -37,7 +37,8 @@ import streamlit as st
 st.set_page_config(layout="wide")
 rows = pd.DataFrame({"open": "", "#": range(1, 51), "Title": [f"Step {n}" for n in range(50)], "Agents": "Agent"})
 with st.container(key="plan"):
-    edited = st.data_editor(rows, hide_index=True, column_config={"open": st.column_config.Column(width=40)})
+    narrow = {name: st.column_config.Column(width=40, pinned=True) for name in ("open", "#")}
+    edited = st.data_editor(rows, hide_index=True, column_config=narrow)
 st.text(edited["Title"][0])
 """
 SERVE_BARE = """

@@ -25,6 +25,10 @@ def prose(text: str) -> None:
     st.html(f'<div class="prose">{rendered(text)}</div>')
 
 
+def file_stem(title: str) -> str:
+    return "-".join(re.findall(r"\w+", title.lower())[:6])[:60] or "untitled"
+
+
 def spending(spent: Spent) -> str:
     tokens = ("about " if spent.guessed else "") + count(spent.tokens, "token")
     return f"{count(spent.calls, 'call')} · {tokens} · cost {money(spent.cost)} · {duration(spent.seconds)}"

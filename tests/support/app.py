@@ -42,7 +42,8 @@ def served(variables, command=COMMAND, port=None, cwd=None):
         except OSError:
             return False
 
-    with subprocess.Popen([*command, "serve", "--port", str(port)], env=environment, cwd=cwd) as process:
+    serve = [*command, "serve", "--port", str(port)]
+    with subprocess.Popen(serve, env=environment, cwd=cwd, stdout=subprocess.DEVNULL) as process:
         try:
             until(is_up)
             yield url

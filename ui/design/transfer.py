@@ -1,6 +1,5 @@
 """Taking the design out as files or into the Library, and bringing files into it."""
 
-import re
 from collections.abc import Callable
 
 import streamlit as st
@@ -12,6 +11,7 @@ from autoagents_studio.core.tools.attachments import Upload
 
 from ..changes import show_changes
 from ..session import actions, explained
+from ..text import file_stem
 from .editor import Editor
 
 FORMATS: dict[str, tuple[str, Callable[[Design], str | bytes]]] = {
@@ -26,7 +26,7 @@ FORMATS: dict[str, tuple[str, Callable[[Design], str | bytes]]] = {
 def show(editor: Editor) -> None:
     st.subheader("Export", anchor=False)
     st.caption("Attachments go by name only. No file holds a key or an address.")
-    stem = "-".join(re.findall(r"\w+", editor.view.row.title.lower())[:6])[:60] or "design"
+    stem = file_stem(editor.view.row.title)
     with st.container(horizontal=True, gap="xsmall"):
         for label, (ending, write) in FORMATS.items():
             _show_download(label, stem + ending, write, editor.design)

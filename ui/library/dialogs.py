@@ -1,13 +1,12 @@
 """Renaming, deleting and exporting any one thing in the Library."""
 
-import re
 from collections.abc import Callable, Mapping
 from typing import NoReturn
 
 import streamlit as st
 
 from ..session import explained, notify
-from ..text import literal
+from ..text import file_stem, literal
 
 Format = tuple[str, Callable[[], str | bytes]]
 """How the file's name ends, and what makes its content."""
@@ -40,7 +39,7 @@ def delete_dialog(name: str, consequence: str, delete: Callable[[], object]) -> 
 @st.dialog("Export")
 def export_dialog(name: str, note: str, formats: Mapping[str, Format]) -> None:
     st.markdown(f"**{literal(name)}**")
-    stem = "-".join(re.findall(r"\w+", name.lower()))[:50] or "export"
+    stem = file_stem(name)
     with st.container(gap="xsmall"):
         for label, (ending, content) in formats.items():
             st.download_button(

@@ -1,17 +1,17 @@
 """The four ways to take a run away. Each is made only when it is asked for."""
 
-import re
 from functools import partial
 
 import streamlit as st
 
 from ..session import actions
+from ..text import file_stem
 from .scene import Scene
 
 
 def show(scene: Scene) -> None:
     exports, states = actions().exports, list(scene.view.steps.values())
-    stem = "-".join(re.findall(r"\w+", scene.job.title.lower())[:6])[:60] or "run"
+    stem = file_stem(scene.job.title)
     offers = (
         ("Result as Markdown", "description", "md", exports.markdown, bool(states) and states[-1].status == "done"),
         ("Result and files as zip", "folder_zip", "zip", exports.zip, any(one.status == "done" for one in states)),
