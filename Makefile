@@ -16,14 +16,14 @@ run: install
 	$(BIN)/autoagents
 
 # The sign-in test's OpenID provider needs an older authlib than the app does.
-.venv/oidc/installed: | .venv/installed
+.venv/oidc/installed:
 	$(PYTHON) -m venv .venv/oidc
 	.venv/oidc/bin/python -m pip install --quiet --disable-pip-version-check oidc-provider-mock==0.3.4 'authlib<1.7'
 	touch $@
 
 # The real model needs every core, so it has the machine to itself.
 test: install .venv/oidc/installed
-	$(BIN)/pytest -n 2 --dist loadfile -m "not real_model"
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder -m "not real_model"
 	$(BIN)/pytest tests/engine -m real_model
 
 # mypy finds a package by its folder's name, which here is the checkout's.

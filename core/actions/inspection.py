@@ -170,8 +170,9 @@ class Inspection:
             return {}
         inputs = {need for step in self._design(run).steps if step.id in had for need in step.needs}
         build = self._partial_build(run, inputs)
+        due = [id_ for id_ in build.order if id_ in had and id_ not in build.done]  # some may have ended meanwhile
         reasons = build.take_over(had)
-        return {id_: reasons.get(id_, "it is done afresh") for id_ in build.order if id_ in had}
+        return {id_: reasons.get(id_, "it is done afresh") for id_ in due}
 
     def remaining(self, run_id: str) -> Estimate:
         """What the unfinished steps may use. One whose output the person wrote needs a new digest at most."""

@@ -88,6 +88,8 @@ class Build:
         redo = {}
         for id_ in self.order:
             step, old = self.graph.steps[id_], earlier.get(id_)
+            if id_ in self.done:
+                continue
             if old is None:
                 redo[id_] = "it has no result yet"
             elif not self.is_ready(id_):

@@ -3,6 +3,7 @@ import pytest
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.execution.memory import MOST_DIGESTS
 from autoagents_studio.core.store import results
+from autoagents_studio.core.store.results import ResultStore
 from support.endpoint import Say, in_turn
 from support.model import prompt
 from support.run_page import settled
@@ -72,3 +73,11 @@ def test_an_edit_made_for_other_inputs_is_flagged_and_not_applied(actions):
         actions.batch.wait(run_id)
     detail = actions.inspection.step(run_id, "d")
     assert (detail.steering, detail.stale_steering.memory) == (None, "For d.")
+
+
+def test_a_step_that_ends_while_the_page_is_drawn_is_no_longer_to_be_redone(studio, actions, monkeypatch):
+    old = studio.run(team=team({"a": "", "b": "a"}))["id"]
+    new = studio.resume(actions.steering.send_back(old, "a", "Again."))["id"]
+    read = ResultStore.steps_with_one
+    monkeypatch.setattr(ResultStore, "steps_with_one", lambda *given: set() if given[1] == new else read(*given))
+    assert list(actions.inspection.redone(new)) == ["b"]

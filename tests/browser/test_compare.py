@@ -30,7 +30,9 @@ def test_a_single_call_is_voted_on_blind_and_then_judged(page, actions, model, e
     tulips = columns.filter(has_text="Tulips.").get_by_role("heading").inner_text()
     page.get_by_role("button", name=tulips).click()
     expect(page.get_by_text("Voting blind, you preferred the single call.")).to_be_visible()
-    expect(columns.filter(has_text="Roses.")).to_contain_text(re.compile(r"the team.*Calls\s*2", re.S))
+    expect(columns.filter(has_text="Roses.").filter(has_text="Calls")).to_contain_text(
+        re.compile(r"the team.*Calls\s*2", re.S)
+    )
 
     page.get_by_role("button", name="Ask a judge").click()
     expect(page.get_by_text("The judge prefers the team")).to_be_visible()

@@ -25,6 +25,7 @@ def test_a_provider_is_connected_from_home_and_no_key_comes_back(page, endpoint,
     dialog = page.get_by_role("dialog")
     dialog.get_by_text("Other", exact=True).click()
     expect(dialog.locator("input[value*='api.openai.com']")).to_have_count(0)
+    expect(dialog.get_by_label("Address")).to_have_count(1)
     dialog.get_by_label("Address").fill(endpoint.url)
     dialog.get_by_label("API key", exact=True).fill(KEY)
     dialog.get_by_role("button", name="List its models").click()

@@ -10,7 +10,8 @@ pytestmark = pytest.mark.real_model
 def test_a_task_is_drafted_reviewed_run_and_judged(monkeypatch):
     monkeypatch.setenv("AUTOAGENTS_BUILTIN_MODEL", "SmolLM2-135M-Instruct")
     with Studio() as studio:
-        report = studio.run("Write two sentences about tea.", settings={"review_rounds": 1, "step_rounds": 1})
+        brief = {"review_rounds": 1, "step_rounds": 1, "output_tokens": 400}
+        report = studio.run("Write two sentences about tea.", settings=brief)
     assert (report["status"], report["error"]) == ("done", None)
     assert report["result"] == report["steps"][-1]["output"] != ""
     # The team, the plan, two reviews, and a draft and a verdict for each step.
