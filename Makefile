@@ -7,9 +7,12 @@ unexport PYTHONDONTWRITEBYTECODE
 
 install: .venv/installed
 
+# uv is many times faster than pip, but does not read a mirror from pip's settings.
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -r requirements.txt
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python -r requirements.txt \
+	|| $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -r requirements.txt
 	touch $@
 
 run: install
@@ -23,7 +26,7 @@ run: install
 
 # The real model needs every core, so it has the machine to itself.
 test: install .venv/oidc/installed
-	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder -m "not real_model"
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -m "not real_model"
 	$(BIN)/pytest tests/engine -m real_model
 
 # mypy finds a package by its folder's name, which here is the checkout's.

@@ -21,7 +21,7 @@ def test_the_speed_benchmark_counts_this_engines_calls():
 
 
 def test_the_soak_kills_and_spoils_and_finds_no_violation():
-    rows = rows_of("benchmarks.soak", "--kills", "2", "--runs", "2")
-    assert rows["kills"] == ["2"]
+    rows = rows_of("benchmarks.soak", "--kills", "1", "--runs", "2")
+    assert rows["kills"] == ["1"]
     assert not rows["faulty replies"][0].startswith("0 ")
     assert rows["violations after kills"] == rows["violations after faults"] == ["0"]

@@ -45,13 +45,21 @@ def endpoint(shared_endpoint, model, variables, monkeypatch):
     return shared_endpoint
 
 
+@pytest.fixture(scope="module")
+def context(browser, app):
+    """Shared, because a cold cache costs seconds for each page."""
+    with browser.new_context(base_url=app, viewport={"width": 1440, "height": 1000}) as context:
+        context.set_default_timeout(PATIENCE_MS)
+        yield context
+
+
 @pytest.fixture
-def page(browser, app, endpoint):
+def page(context, endpoint):
     """`page.goto("/run?id=…")` is relative to the app. A test fails if its last page shows a crash."""
-    context = browser.new_context(base_url=app, viewport={"width": 1440, "height": 1000})
-    context.set_default_timeout(PATIENCE_MS)
+    context.clear_cookies()
     page = context.new_page()
     yield page
     crashes = 0 if page.is_closed() else page.get_by_test_id("stException").count()
-    context.close()
+    for tab in context.pages:
+        tab.close()
     assert crashes == 0

@@ -7,7 +7,8 @@ from autoagents_studio.core.design import tables, team_file
 from autoagents_studio.core.design.model import Agent
 from autoagents_studio.core.tools.attachments import Upload
 from autoagents_studio.examples import EXAMPLES
-from support.teams import team, until
+from support.screen import node
+from support.teams import team
 
 pytestmark = pytest.mark.browser
 
@@ -43,8 +44,8 @@ def test_a_typed_task_survives_another_page_is_drafted_and_is_listed_as_typed(pa
     expect(page.get_by_label("What should the team deliver?")).to_have_value(ODD)
     page.get_by_role("button", name="Draft a team").click()
 
-    view = opened_design(page, actions)
-    until(lambda: actions.designs.view(view.row.id).design.steps)
+    expect(node(page, "Write the text")).to_be_visible()
+    expect(page.get_by_role("button", name="Stop")).to_have_count(0)
     page.get_by_role("link", name="Home").click()
     expect(page.get_by_role("link", name=ODD)).to_be_visible()
     expect(page.get_by_label("What should the team deliver?")).to_have_value("")

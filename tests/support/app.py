@@ -16,7 +16,6 @@ CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", 
 NO_CHROMIUM = "The browser tests need Chromium on PATH. Get it with `apt install chromium` or `brew install chromium`."
 # Only loopback resolves, so neither the browser nor a page can reach anything else.
 QUIET = [
-    "--disable-gpu",  # without one, Chromium would imitate it on the CPU
     "--force-prefers-reduced-motion",
     "--disable-background-networking",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
