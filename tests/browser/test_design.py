@@ -36,7 +36,7 @@ def chain():
     return team_file.from_dict(team({"a": "", "b": "a", "c": "b"}))
 
 
-def test_a_team_is_built_from_nothing_with_the_keyboard_and_run(page, actions, opened):
+def test_a_six_step_team_is_built_from_nothing_with_the_keyboard_and_run(page, actions, opened):
     id_ = opened(Design())
     page.get_by_label("Task", exact=True).fill("Write a market brief.")
     for row, name in enumerate(["Analyst", "Writer"]):
@@ -44,7 +44,7 @@ def test_a_team_is_built_from_nothing_with_the_keyboard_and_run(page, actions, o
         page.get_by_label("Its goal").fill("Do it well.")
         page.keyboard.press("Enter")
         expect(cell(page, "team", row, "Name")).to_have_text(name)
-    titles = ["Size", "Outline", "Polish", "Deliver"]
+    titles = ["Size", "Outline", "Draft", "Check", "Polish", "Deliver"]
     for row, title in enumerate(titles):
         page.get_by_label("New step").fill(title)
         page.get_by_label("What to do").fill(f"Do {title}.")
@@ -64,17 +64,18 @@ def test_a_team_is_built_from_nothing_with_the_keyboard_and_run(page, actions, o
     assert [step["agents"] for step in steps[:4]] == [["Analyst"], ["Writer"], ["Writer"], ["Writer", "Analyst"]]
 
     page.go_back()
-    expect(page.get_by_role("button", name="Keeps 4 steps, redoes 0")).to_be_visible()
-    edit_cell(page, "plan", 2, "Instruction", "Polish it harder.")
-    expect(page.get_by_role("button", name="Keeps 2 steps, redoes 2")).to_be_visible()
-    expect(node(page, "3. Polish")).to_contain_text("Redo: the step was")
+    expect(page.get_by_role("button", name="Keeps 6 steps, redoes 0")).to_be_visible()
+    edit_cell(page, "plan", 4, "Instruction", "Polish it harder.")
+    expect(page.get_by_role("button", name="Keeps 4 steps, redoes 2")).to_be_visible()
+    expect(node(page, "5. Polish")).to_contain_text("Redo: the step was")
 
 
 def test_quick_edits_are_all_kept_also_with_the_rows_form_open(page, actions, opened):
     id_ = opened(chain())
     open_row(page, "plan", 0)
-    for row, round_ in ((0, 0), (0, 1), (1, 1), (2, 1)):
-        edit_cell(page, "plan", row, "Title", f"Title {row}.{round_}")
+    for round_ in range(2):
+        for row in range(3):
+            edit_cell(page, "plan", row, "Title", f"Title {row}.{round_}")
     edit_cell(page, "team", 0, "Name", "Author")
 
     expect(node(page, "Title 2.1")).to_contain_text("Author")

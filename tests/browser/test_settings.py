@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from autoagents_studio.core.llm.endpoint import Connection, Price
+from support.screen import at_rest
 from support.teams import until
 
 pytestmark = pytest.mark.browser
@@ -23,11 +24,15 @@ def test_a_provider_is_connected_from_home_and_no_key_comes_back(page, endpoint,
     page.get_by_label("What should the team deliver?").fill("Write a guide.")
     page.get_by_role("button", name="Connect a provider").click()
     dialog = page.get_by_role("dialog")
+    expect(dialog.get_by_role("button", name="Test the connection")).to_be_visible()
+    at_rest(page)
     dialog.get_by_text("Other", exact=True).click()
-    expect(dialog.locator("input[value*='api.openai.com']")).to_have_count(0)
-    expect(dialog.get_by_label("Address")).to_have_count(1)
-    dialog.get_by_label("Address").fill(endpoint.url)
-    dialog.get_by_label("API key", exact=True).fill(KEY)
+    expect(dialog.locator("[class*=st-key-key-Other]")).to_be_visible()
+    at_rest(page)
+    for label, text in (("Address", endpoint.url), ("API key", KEY)):
+        dialog.get_by_label(label, exact=True).fill(text)
+        page.keyboard.press("Enter")
+        at_rest(page)
     dialog.get_by_role("button", name="List its models").click()
     dialog.get_by_role("combobox", name="Model", exact=True).click()
     page.get_by_role("option", name="scripted").click()

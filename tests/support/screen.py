@@ -2,10 +2,18 @@
 
 import re
 
+from playwright.sync_api import expect
+
 
 def press(scope, name):
     """A button's accessible name also holds its icon, before it, and a popover's arrow, after it."""
     scope.get_by_role("button", name=re.compile(rf"(^|\s){re.escape(name)}($|\s+expand)")).click()
+
+
+def at_rest(page):
+    """Streamlit keeps a page's old elements beside the new ones until its script has ended."""
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    expect(page.locator("[data-stale=true]")).to_have_count(0)
 
 
 def diagram(page):
