@@ -10,6 +10,7 @@ import chardet
 
 # Every model has its own tokenizer, so budgets use one estimate. Counting bytes keeps it fair to non-Latin scripts.
 BYTES_PER_TOKEN = 4
+FILE_NAME = r"(?<![\w./-])[\w-]+\.(?:py|md|txt|csv|json|html)\b"
 HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
@@ -84,4 +85,4 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 def file_names(text: str) -> list[str]:
     """The text files that a request names."""
-    return list(dict.fromkeys(re.findall(r"(?<![\w./-])[\w-]+\.(?:py|md|txt|csv|json|html)\b", text)))
+    return list(dict.fromkeys(re.findall(FILE_NAME, text)))

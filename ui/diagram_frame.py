@@ -34,9 +34,17 @@ export default function ({ data, parentElement, setTriggerValue }) {
       frame.scrollBy(0, (inner.top + inner.bottom - outer.top - outer.bottom) / 2);
     }
   };
+  // The chart's renderer prepares an animation that is never shown, and for fifty steps that takes seconds.
+  const keepStill = () => {
+    frame.querySelector(".stGraphVizChart")?.__graphviz__?.options({ tweenPaths: false, tweenShapes: false });
+  };
   frame.watcher?.disconnect();
-  frame.watcher = new MutationObserver(() => requestAnimationFrame(reveal));
+  frame.watcher = new MutationObserver(() => {
+    keepStill();
+    requestAnimationFrame(reveal);
+  });
   frame.watcher.observe(frame, { subtree: true, childList: true, attributeFilter: ["stroke-width"] });
+  keepStill();
   reveal();
 }
 """

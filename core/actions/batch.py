@@ -88,18 +88,17 @@ class Batch:
     def wait(self, job_id: str, watcher: Watcher | None = None) -> None:
         """Until the job ends or pauses. Ctrl-C pauses it, and is raised again."""
         try:
-            while self._is_active(job_id):
-                if watcher:
-                    watcher(self._control.progress(job_id))
-                self._bench.runner.wait(job_id, WATCH_SECONDS if watcher else UNWATCHED_SECONDS)
+            self._follow(job_id, watcher)
         except KeyboardInterrupt:
             self._control.pause(job_id, now=True)
-            while self._is_active(job_id):
-                self._bench.runner.wait(job_id, WATCH_SECONDS)
+            self._follow(job_id, None)
             raise
 
-    def _is_active(self, job_id: str) -> bool:
-        return self._bench.as_it_stands(self._bench.job(job_id)).is_active
+    def _follow(self, job_id: str, watcher: Watcher | None) -> None:
+        while self._bench.as_it_stands(job := self._bench.job(job_id)).is_active:
+            if watcher:
+                watcher(self._control.progress_of(job))
+            self._bench.runner.wait(job_id, WATCH_SECONDS if watcher else UNWATCHED_SECONDS)
 
     def _design(self, order: Order) -> Design:
         if order.task is not None:

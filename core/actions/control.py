@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..errors import BadInput
-from ..execution.controls import Cancel, Command, Pause, Reply, Resume
+from ..execution.controls import Cancel, Command, Controls, Pause, Reply, Resume
 from ..llm.journal import Answer, Question
 from ..store.calls import Call
 from ..store.jobs import Caps, Job
@@ -17,8 +17,12 @@ class Progress:
     in_flight: list[Call]
     """Each with the text that has streamed in so far."""
     retrying: list[Call]
-    pausing: bool
-    """A pause was asked for, and the calls in flight are finishing."""
+    controls: Controls
+
+    @property
+    def pausing(self) -> bool:
+        """A pause was asked for, and the calls in flight are finishing."""
+        return self.job.is_active and self.controls.pause is not None
 
 
 class Control:
@@ -27,14 +31,18 @@ class Control:
         self._store = bench.store
 
     def progress(self, job_id: str) -> Progress:
-        job, controls = self._bench.as_it_stands(self._bench.job(job_id)), self._store.jobs.controls(job_id)
+        return self.progress_of(self._bench.job(job_id))
+
+    def progress_of(self, found: Job) -> Progress:
+        job_id = found.id
+        job, controls = self._bench.as_it_stands(found), self._store.jobs.controls(job_id)
         asked = [] if job.status in ("done", "cancelled") else self._store.attempts.questions(job_id)
         return Progress(
             job=job,
             questions=[question for question in asked if question.id not in controls.answers],
             in_flight=self._store.calls.in_flight(job_id) if job.is_active else [],
             retrying=self._store.calls.being_retried(job_id) if job.is_active else [],
-            pausing=job.is_active and controls.pause is not None,
+            controls=controls,
         )
 
     def pause(self, job_id: str, now: bool = False) -> None:

@@ -19,7 +19,7 @@ from ..store.calls import Exchange
 from ..store.jobs import Job
 from ..text import count as counted
 from ..text import duration, money
-from .inspection import Delivery, Inspection, open_findings
+from .inspection import Delivery, Inspection, build_with, delivery_of, open_findings
 from .workbench import Workbench
 
 
@@ -30,9 +30,10 @@ class Exports:
 
     def report(self, run_id: str) -> Json:
         """The form that docs/command-line.md promises."""
-        view, delivery = self._inspection.view(run_id), self._inspection.delivery(run_id)
+        view = self._inspection.view(run_id)
         job, unchecked = view.job, [f"Still open after review: {one.problem}" for one in open_findings(view.job)]
-        results = self._inspection.results(run_id, list(view.steps))
+        build = build_with(view.design, view.controls, self._store.attempts.finished(run_id))
+        delivery, results = delivery_of(build, view.controls), build.done
         return summary(job) | {
             "result": delivery.result,
             "verified": view.verified,
@@ -46,7 +47,7 @@ class Exports:
                 {
                     "id": id_,
                     "status": state.status,
-                    "output": results[id_].output if id_ in results else None,
+                    "output": results[id_].result.output if id_ in results else None,
                     "reused": state.reused,
                     "verdict": state.verdict or None,
                     "error": state.error or None,

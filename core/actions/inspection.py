@@ -1,7 +1,7 @@
 """Looking into a run: each step's state, its three memories, its calls and its files."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -46,7 +46,10 @@ class RunView:
     progress: Progress
     design: Design
     steps: dict[str, StepState]
-    controls: Controls
+
+    @property
+    def controls(self) -> Controls:
+        return self.progress.controls
 
     @property
     def job(self) -> Job:
@@ -95,8 +98,8 @@ class Inspection:
 
     def view(self, run_id: str) -> RunView:
         """Light enough to poll: it reads no output."""
-        progress = Control(self._bench).progress(self._runs.find(run_id).id)
-        attempts, controls = self._store.attempts.states(run_id), self._store.jobs.controls(run_id)
+        progress = Control(self._bench).progress_of(self._runs.find(run_id))
+        attempts, controls = self._store.attempts.states(run_id), progress.controls
         design = self._store.designs.head(progress.job.design_id).design
         asked = {question.step for question in progress.questions}
         steps = {step.id: _state(step, attempts.get(step.id), progress.job, controls, asked) for step in design.steps}
@@ -105,21 +108,13 @@ class Inspection:
             steps |= {
                 id_: StepState(graph.steps[id_], "blocked") for cause in failed for id_ in graph.descendants(cause)
             }
-        return RunView(progress, design, steps, controls)
+        return RunView(progress, design, steps)
 
     def delivery(self, run_id: str) -> Delivery:
         run = self._runs.find(run_id)
-        last = [step.id for step in self._design(run).steps[-1:]]
-        build, overruled = self._partial_build(run, last), self._store.jobs.controls(run_id).overruled
-        doubtful = self._results.doubtful(run_id)
-        warnings = [
-            warning
-            for step in build.design.steps
-            if step.id in doubtful and doubtful[step.id].sources.key not in overruled
-            for warning in _warnings(step.label, doubtful[step.id].result)
-        ]
-        result = next((build.done[id_].result.output for id_ in last if id_ in build.done), None)
-        return Delivery(result, warnings, build.folder().files)
+        design, controls = self._design(run), self._store.jobs.controls(run_id)
+        last = self._results.with_writers(run_id, [step.id for step in design.steps[-1:]])
+        return delivery_of(build_with(design, controls, last | self._results.doubtful(run_id)), controls)
 
     def doubtful(self, run_id: str) -> set[str]:
         """The steps whose result is unverified or flagged."""
@@ -221,12 +216,32 @@ class Inspection:
         return self._store.designs.head(run.design_id).design
 
     def _partial_build(self, run: Job, steps: Collection[str]) -> Build:
-        """Only these results and those with files. None is checked, since one that stops holding is retired."""
-        build = Build(self._design(run), self._store.jobs.controls(run.id).steering)
-        for id_, finished in self._results.with_writers(run.id, steps).items():
-            if id_ in build.graph.steps:
-                build.add(id_, finished)
-        return build
+        """Only these results and those with files."""
+        controls = self._store.jobs.controls(run.id)
+        return build_with(self._design(run), controls, self._results.with_writers(run.id, steps))
+
+
+def build_with(design: Design, controls: Controls, results: Mapping[str, Finished]) -> Build:
+    """None of the results is checked, since one that stops holding is retired."""
+    build = Build(design, controls.steering)
+    for id_, finished in results.items():
+        if id_ in build.graph.steps:
+            build.add(id_, finished)
+    return build
+
+
+def delivery_of(build: Build, controls: Controls) -> Delivery:
+    """The build needs the last step's result, and those with files or doubts."""
+    done, steps = build.done, build.design.steps
+    warnings = [
+        warning
+        for step in steps
+        if step.id in done
+        for warning in _warnings(step.label, done[step.id].result)
+        if done[step.id].sources.key not in controls.overruled
+    ]
+    result = next((done[step.id].result.output for step in steps[-1:] if step.id in done), None)
+    return Delivery(result, warnings, build.folder().files)
 
 
 def open_findings(job: Job) -> list[Finding]:
@@ -236,7 +251,7 @@ def open_findings(job: Job) -> list[Finding]:
 
 def _warnings(label: str, result: Result) -> list[str]:
     if result.verdict == "unverified":
-        return [f"The step '{label}' is unverified: it reached its limit of rounds. {result.objections}".strip()]
+        return [f"The step '{label}' is unverified: its last draft was not passed. {result.objections}".strip()]
     return [f"The step '{label}' is flagged. {flag}" for flag in result.flags]
 
 

@@ -10,17 +10,18 @@ from collections.abc import Sequence
 from pydantic import Field
 
 from ..design.model import Design, new_step_id
+from ..design.notes import NOTES_ONLY
 from ..design.revision import Form, StepDraft
 from ..llm.messages import Json
 from ..llm.schema import sentence
-from ..text import file_names
+from ..text import FILE_NAME, file_names
 from .findings import Finding
 from .papers import Papers
 
 Narrowed = dict[str, Json | None]
 
 TOOL_HINTS = {
-    r"\bfiles?\b|\w\.(py|md|txt|csv|json|html)\b": ("read_file", "write_file"),
+    rf"\bfiles?\b|{FILE_NAME}": ("read_file", "write_file"),
     r"\b(python|pytest)\b": ("read_file", "write_file", "run_python"),
     r"https?://": ("fetch_page",),
     r"\b(web|online|internet)\b": ("web_search", "fetch_page"),
@@ -51,7 +52,6 @@ OUTLINE: Narrowed = {
     "last.instruction": sentence("Write", about="what the task asks for, in its own words"),
     "last.title": TITLE,
 }
-NOTES_ONLY = "Give short bullet points, and nothing else."
 
 
 class Chore(Form):

@@ -12,7 +12,7 @@ from ..design.graph import Graph
 from ..design.model import Design, Step
 from ..design.revision import Form, Revision, new_errors, revised
 from ..llm.caller import Caller
-from ..llm.messages import Speaker, system, user
+from ..llm.messages import Json, Speaker, system, user
 from ..llm.schema import Unusable, schema_of, sentence
 from ..text import clip
 from .briefing import Briefing
@@ -42,12 +42,12 @@ class Glance(Form):
         return Verdict(verdict="pass" if self.fits else "revise", feedback=feedback, digest=self.summary)
 
 
-async def judge(caller: Caller, briefing: Briefing, faults: Sequence[str]) -> Verdict:
+async def judge(caller: Caller, briefing: Briefing, faults: Sequence[str], draft_prompt: list[Json]) -> Verdict:
     speaker, agents = _observer("Gives a verdict"), briefing.assignment.agents
 
     async def ask() -> Verdict:
         if caller.small:
-            messages = briefing.after_draft("guided_verdict")
+            messages = briefing.after_draft(draft_prompt, "guided_verdict")
             schema = schema_of(Glance, {"summary": sentence(about="what the draft says")})
             return await caller.decide(speaker, messages, Glance, schema, Glance.verdict)
         tools = any(agent.tools for agent in agents)

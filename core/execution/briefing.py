@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from autoagents_studio.prompts import render
 
+from ..design.notes import points_in, takes_notes
 from ..llm.caller import Overflow
 from ..llm.messages import Json, assistant, system, user
 from ..text import clip, clip_all, tokens
@@ -31,7 +32,6 @@ class Briefing:
         """The short-term memory."""
         self.round = 1
         self._shrunk = 0
-        self._latest: list[Json] = []
         self._show = show
         self._shown = Trace()
         attachments = assignment.design.attachments_of(assignment.step)
@@ -66,6 +66,15 @@ class Briefing:
     def sources_shown(self) -> list[str]:
         return [source for name, text in self.documents().items() for source in sources_in(name, text)]
 
+    def points(self) -> list[str]:
+        """The notes that a small model must carry on. Unless they end its prompt, it drops most of them."""
+        notes = {step.id for step, _ in self.assignment.inputs if takes_notes(step)}
+        sent_back = any(entry.kind == "note" for entry in self.entries)  # the person may have asked to drop some
+        if not (self.small and notes) or sent_back:
+            return []
+        parts = [part for part in self.trace().memory if notes.issuperset(part.steps)]
+        return list(dict.fromkeys(point for part in parts for point in points_in(part.text)))
+
     def messages(self, ask: str, entries: Sequence[Entry] | None = None, **values: object) -> list[Json]:
         """`ask` names the template that ends the prompt: who is speaking, and what is wanted."""
         assignment, files = self.assignment, sorted(self.assignment.folder.files)
@@ -80,15 +89,14 @@ class Briefing:
             entries=self._recent(self.entries if entries is None else entries),
         )
         ending = render(f"execution/{ask}", step=assignment.step, small=self.small, **values)
-        self._latest = [system(render("execution/task", task=assignment.design.task)), user(f"{brief}\n\n{ending}")]
-        return self._latest
+        return [system(render("execution/task", task=assignment.design.task)), user(f"{brief}\n\n{ending}")]
 
-    def after_draft(self, ask: str) -> list[Json]:
+    def after_draft(self, prompt: list[Json], ask: str) -> list[Json]:
         """Goes on from the prompt of the draft just written, all of which a local server still has in its cache."""
         if self._shrunk:
             return self.messages(ask)
         ending = render(f"execution/{ask}", step=self.assignment.step)
-        return [*self._latest, assistant(self.entries[-1].text), user(ending)]
+        return [*prompt, assistant(self.entries[-1].text), user(ending)]
 
     async def fitting(self, call: Callable[[], Awaitable[Outcome]]) -> Outcome:
         """Make a call whose prompt is built from this briefing. If the context overflows, shrink and call again."""

@@ -1,7 +1,7 @@
-"""What code can tell is untrue in a draft, whatever a model makes of it."""
+"""What code can tell is untrue or missing in a draft, whatever a model makes of it."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
 from ..tools.citations import unmatched
@@ -17,14 +17,12 @@ WROTE_FILE = re.compile(
     r"(?:[\w']+ ){0,6}?[`'\"*]*(?P<path>[\w/-]+\.(?:py|md|txt|csv|json|html|ya?ml|toml|xlsx|docx|pdf|png|svg))\b",
     re.I,
 )
-# Looking for these first spares most drafts the two slow patterns.
-CLAIM_WORDS = ("test", "code", "script", "saved", "wrote", "written", "created")
 CODE_BLOCK = re.compile(r"```.*?```", re.S)
+# A figure, or the start of a word that is long enough to mean something, so that its ending may differ.
+STEM = re.compile(r"\d+|\b[^\W\d]{4,5}")
 
 
 def false_claims(draft: str, files: Collection[str], ran_code: bool) -> list[str]:
-    if not any(word in draft.lower() for word in CLAIM_WORDS):
-        return []
     prose, names = CODE_BLOCK.sub("", draft), {PurePosixPath(path).name for path in files}
     claimed = dict.fromkeys(claim["path"] for claim in WROTE_FILE.finditer(prose))
     faults = [
@@ -39,3 +37,14 @@ def false_claims(draft: str, files: Collection[str], ran_code: bool) -> list[str
 
 def false_citations(draft: str, read: Collection[str], attachments: Collection[str]) -> list[str]:
     return [f"The citation {cited} matches nothing that was read." for cited in unmatched(draft, read, attachments)]
+
+
+def omissions(draft: str, points: Sequence[str], task: str) -> list[str]:
+    """A point is left out if the draft has none of the words that it adds to the task."""
+    given, written = _stems(task), _stems(draft)
+    missing = [point for point in points if (news := _stems(point) - given) and news.isdisjoint(written)]
+    return [f'It leaves out the point "{point}"' for point in missing]
+
+
+def _stems(text: str) -> set[str]:
+    return set(STEM.findall(text.casefold()))

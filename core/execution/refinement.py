@@ -47,8 +47,8 @@ class Refinement:
             result = self._result(draft)
             if not settings.verify:
                 return result
-            result = await self._judged(result)
-            if result.verdict == "passed" or briefing.round == settings.step_rounds:
+            result = await self._judged(result, turn)
+            if result.verdict == "passed" or briefing.round == settings.step_rounds or self._is_stuck():
                 return result
             briefing.round += 1
 
@@ -61,6 +61,11 @@ class Refinement:
             return result
         return result.but(digest=await action_observer.digest(self._caller, self._briefing))
 
+    def _is_stuck(self) -> bool:
+        """A small model that has not met an objection in one round only writes the same draft again."""
+        objections = [entry.text for entry in self._briefing.entries if entry.kind == "verdict"]
+        return self._caller.small and objections[-1] in objections[:-1]
+
     def _result(self, draft: Entry) -> Result:
         inputs = [result for _, result in self._assignment.inputs]
         read = [*(s for result in inputs for s in result.sources), *self._briefing.sources_shown(), *self._use.sources]
@@ -71,6 +76,7 @@ class Refinement:
             *([] if draft.ok else [CUT_OFF]),
             *evidence.false_claims(draft.text, self._use.files, ran_code),
             *evidence.false_citations(draft.text, read, attachments),
+            *evidence.omissions(draft.text, self._briefing.points(), self._assignment.design.task),
         ]
         return Result(
             output=draft.text,
@@ -81,8 +87,8 @@ class Refinement:
             ran_code=ran_code,
         )
 
-    async def _judged(self, result: Result) -> Result:
-        verdict = await action_observer.judge(self._caller, self._briefing, result.flags)
+    async def _judged(self, result: Result, turn: Turn) -> Result:
+        verdict = await action_observer.judge(self._caller, self._briefing, result.flags, turn.prompt)
         passed = verdict.verdict == "pass" and not result.flags
         feedback = " ".join([*result.flags, verdict.feedback]).strip()
         self._briefing.remember(Entry(kind="verdict", speaker=NAME, text=feedback, ok=passed))

@@ -3,9 +3,10 @@
 from pydantic import BaseModel, ConfigDict
 
 from ..design.model import Agent
+from ..design.notes import takes_notes
 from ..design.revision import Form
 from ..llm.caller import Caller, DeadEnd
-from ..llm.messages import Json, Reply, Speaker
+from ..llm.messages import Json, Reply, Shape, Speaker
 from ..llm.schema import schema_of
 from ..text import clip_all
 from .briefing import Briefing
@@ -32,6 +33,9 @@ class Turn:
         self._use = use
         self._tools = use.tools_of(agent)
         self._turns = briefing.assignment.design.settings.tool_turns
+        self._shape: Shape = "points" if takes_notes(briefing.assignment.step) else "prose"
+        self.prompt: list[Json] = []
+        """Of the latest text that was asked for without tools."""
 
     async def draft(self) -> Entry:
         began = self._caller.position
@@ -39,7 +43,7 @@ class Turn:
         if reply and reply.finish == "no_tools":
             await self._with_decided_tools()
             reply = None
-        reply = reply or await self._write("draft", "Writes a draft")
+        reply = reply or await self._write("draft", "Writes a draft", self._shape)
         if not reply.text.strip():
             advice = "Raise 'output_tokens' if the model thinks at length, or try again."
             raise DeadEnd(f"{self._agent.name} wrote nothing. {advice}", began)
@@ -51,8 +55,12 @@ class Turn:
     async def criticise(self) -> None:
         self._note("critique", (await self._write("critique", "Criticises its own draft")).text)
 
-    async def _write(self, ask: str, purpose: str) -> Reply:
-        return await self._briefing.fitting(lambda: self._caller.write(self._speaker(purpose), self._messages(ask)))
+    async def _write(self, ask: str, purpose: str, shape: Shape = "prose") -> Reply:
+        async def write() -> Reply:
+            self.prompt = self._messages(ask)
+            return await self._caller.write(self._speaker(purpose), self.prompt, shape=shape)
+
+        return await self._briefing.fitting(write)
 
     async def _with_native_tools(self) -> Reply | None:
         """The reply that calls no tool, or None if the agent has to be made to stop."""
@@ -141,6 +149,7 @@ class Turn:
             tools=self._tools,
             revising=any(entry.kind == "draft" for entry in earlier),
             informed=bool(self._briefing.memory),
+            points=self._briefing.points(),
             cites=bool(self._briefing.documents()),
             **{"native": False} | values,
         )

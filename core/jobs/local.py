@@ -27,7 +27,7 @@ class LocalRunner:
         self._locks.mkdir(exist_ok=True)
         self._turns: dict[str, asyncio.Lock] = {}
         self._latest: dict[str, Future[None]] = {}
-        self._loop = BackgroundLoop()
+        self._loop = BackgroundLoop(store.database)
 
     def start(self, job_id: str) -> None:
         """If another process has the job, this one waits for it, and takes over if that one dies."""

@@ -6,11 +6,13 @@ from collections.abc import Coroutine
 from concurrent.futures import Future
 from contextvars import Context
 
+from ..store.database import Database
+
 
 class BackgroundLoop:
-    def __init__(self) -> None:
+    def __init__(self, database: Database) -> None:
         self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, name="jobs", daemon=True)
+        self._thread = threading.Thread(target=database.kept_open()(self._loop.run_forever), name="jobs", daemon=True)
         self._thread.start()
 
     def run(self, work: Coroutine[None, None, None]) -> Future[None]:

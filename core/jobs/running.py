@@ -1,7 +1,8 @@
 """A run: the scheduler, with the database as its ledger."""
 
+import asyncio
 from collections.abc import Collection
-from dataclasses import dataclass
+from contextlib import nullcontext, suppress
 
 from ..design import rules
 from ..design.merge import merge
@@ -14,8 +15,9 @@ from ..execution.keys import Build
 from ..execution.ledger import Adaptation
 from ..execution.records import Finished, Result, Sources, Trace
 from ..execution.scheduler import Scheduler
-from ..llm.caller import Caller
+from ..llm.caller import STREAM_SECONDS, Caller
 from ..llm.journal import CapReached, Halt, Journal
+from ..store.jobs import Superseded
 from ..tools.toolbox import Toolbox
 from .drafting import draft
 from .shift import Shift
@@ -119,25 +121,41 @@ class SqlLedger:
         self._store.attempts.retire(self._job.id, steps)
 
 
-@dataclass(frozen=True)
 class SqlAttempt:
-    ledger: SqlLedger
-    id: int
-    journal: Journal
+    def __init__(self, ledger: SqlLedger, id_: int, journal: Journal) -> None:
+        self.journal = journal
+        self._id = id_
+        self._ledger = ledger
+        self._store = ledger.shift.store
+        self._unsaved: Trace | None = None
 
     def show(self, trace: Trace) -> None:
-        self.ledger.shift.store.attempts.change(self.id, trace=trace)
+        """Saved a moment later, so that the request does not wait for it. A replay rebuilds one that a crash loses."""
+        if self._unsaved is None:
+            asyncio.get_running_loop().call_later(STREAM_SECONDS, self._save_trace)
+        self._unsaved = trace
 
     def finish(self, result: Result, trace: Trace, adaptation: Adaptation | None) -> None:
-        store, design_id = self.ledger.shift.store, self.ledger.shift.job.design_id
-        with store.transaction():
-            store.attempts.finish(self.id, result, trace=trace, verdict=result.verdict)
+        self._unsaved = None
+        with self._store.transaction() if adaptation else nullcontext():
+            self._store.attempts.finish(self._id, result, trace=trace, verdict=result.verdict)
             if adaptation:
-                head = store.designs.head(design_id)
-                merged = merge(adaptation.base, adaptation.design, head.design)
-                store.designs.append(design_id, merged, "Action Observer", adaptation.reason, head.pins)
+                self._adapt(adaptation)
         if adaptation:
-            self.ledger.reload()
+            self._ledger.reload()
 
     def stop(self, cause: Halt | StudioError) -> None:
-        self.ledger.shift.store.attempts.stop(self.id, cause)
+        self._save_trace()
+        self._store.attempts.stop(self._id, cause)
+
+    def _save_trace(self) -> None:
+        trace, self._unsaved = self._unsaved, None
+        if trace is not None:
+            with suppress(StudioError, Superseded):  # the attempt's next write will report it
+                self._store.attempts.change(self._id, trace=trace)
+
+    def _adapt(self, adaptation: Adaptation) -> None:
+        designs, design_id = self._store.designs, self._ledger.shift.job.design_id
+        head = designs.head(design_id)
+        merged = merge(adaptation.base, adaptation.design, head.design)
+        designs.append(design_id, merged, "Action Observer", adaptation.reason, head.pins)

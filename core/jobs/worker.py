@@ -51,7 +51,7 @@ class Worker:
         self._client = client
         self._built_in = built_in
         self._id = f"{socket.gethostname()}-{new_id()}"
-        self._loop = BackgroundLoop()
+        self._loop = BackgroundLoop(store.database)
         self._closing = threading.Event()
         store.workers.beat(self._id)
         self._chores = [self._repeat("heartbeat", partial(store.workers.beat, self._id))]

@@ -23,7 +23,7 @@ from . import prices
 from .client import Client
 from .faults import ModelFault
 from .journal import Charge, Journal
-from .messages import Json, Reply, Request, Speaker, Usage, assistant, user
+from .messages import Json, Reply, Request, Shape, Speaker, Usage, assistant, user
 from .schema import Form, Unusable, outline, parse
 from .stream import ReplyBuilder
 
@@ -68,14 +68,16 @@ class Caller:
         self._client = client
         self._output_tokens = min(output_tokens, BUILT_IN_REPLY_TOKENS) if self.small else output_tokens
 
-    async def write(self, speaker: Speaker, messages: list[Json], tools: list[Json] | None = None) -> Reply:
+    async def write(
+        self, speaker: Speaker, messages: list[Json], tools: list[Json] | None = None, shape: Shape = "prose"
+    ) -> Reply:
         """Ask for text. If the output limit cuts it off, it is continued; if it stays cut, `finish` says so."""
-        reply = await self._call(speaker, messages, self._output_tokens, tools=tools)
+        reply = await self._call(speaker, messages, self._output_tokens, tools=tools, shape=shape)
         for attempt in range(1, CONTINUATIONS + 1):
             if reply.finish != "length":
                 break
             if reply.tool_calls or not reply.text.strip():  # nothing to go on from: thinking used up the room
-                reply = await self._call(speaker, messages, self._output_tokens * 2**attempt, tools=tools)
+                reply = await self._call(speaker, messages, self._output_tokens * 2**attempt, tools=tools, shape=shape)
             elif self.small:
                 break  # a small model that has not ended by now is repeating itself
             else:
@@ -141,6 +143,7 @@ class Caller:
         max_tokens: int,
         schema: Json | None = None,
         tools: list[Json] | None = None,
+        shape: Shape = "prose",
     ) -> Reply:
         number = self._next()
         if (saved := self.journal.saved(number)) is not None:
@@ -153,7 +156,8 @@ class Caller:
                 wait=_wait,
                 reraise=True,
             )
-            reply = await retrying(self._send, number, speaker, Request(model, messages, max_tokens, schema, tools))
+            request = Request(model, messages, max_tokens, schema, tools, shape)
+            reply = await retrying(self._send, number, speaker, request)
         if reply.finish == "overflow":
             raise Overflow(_prompt_tokens(messages), number)
         return reply

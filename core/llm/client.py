@@ -12,7 +12,7 @@ import openai
 
 from .endpoint import Endpoint
 from .faults import ModelFault, explain
-from .messages import Json, Reply, Request
+from .messages import Json, Reply, Request, Shape
 from .schema import without_limits
 from .sdk import chunks_of, open_sdk
 from .stream import ReplyBuilder
@@ -33,8 +33,12 @@ WORKAROUNDS = (
     (r"tool|function", "tools", "no_tools"),
     (r"", "response_format", "no_schema"),
 )
-# llama.cpp's fields. A small model that begins with a tag goes on to copy the prompt, and without a penalty it loops.
-BUILT_IN_PROSE: Json = {"grammar": r"root ::= [^< \n] .*", "frequency_penalty": 0.25, "repeat_last_n": 128}
+# llama.cpp's fields. A small model that writes a tag goes on to copy the prompt, and without a penalty it loops.
+GRAMMARS: dict[Shape, str] = {
+    "prose": r"root ::= [^< \n] .*",
+    "points": r'root ::= point ("\n" point){2,7}' "\n" r'point ::= "- " [^<\n]+',
+}
+PENALTY: Json = {"frequency_penalty": 0.25, "repeat_last_n": 128}
 
 
 class Client:
@@ -74,7 +78,7 @@ class Client:
             if self.endpoint.host == "openrouter.ai":
                 body["provider"] = {"require_parameters": True}
         elif self.endpoint.is_built_in:
-            body |= BUILT_IN_PROSE
+            body |= {"grammar": GRAMMARS[request.shape], **PENALTY}
         if request.tools:
             body["tools"] = request.tools
             if "no_reasoning" in quirks:

@@ -7,6 +7,7 @@ from ..values import Value
 from .endpoint import Role
 
 Json = dict[str, Any]
+Shape = Literal["prose", "points"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Request:
     max_tokens: int
     schema: Json | None = None
     tools: list[Json] | None = None
+    shape: Shape = "prose"
+    """Of a reply without a schema. Only the built-in server holds a model to it."""
 
 
 class Usage(Value):

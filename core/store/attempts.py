@@ -48,6 +48,11 @@ class AttemptRow(AttemptState):
     trace: Json | None
 
 
+_STATES = select(*(attempts.c[name] for name in AttemptState.__dataclass_fields__)).where(
+    attempts.c.job_id == bindparam("job"), attempts.c.status != "retired", _OF_STEPS
+)
+
+
 class AttemptStore:
     def __init__(self, database: Database) -> None:
         self._db = database
@@ -62,9 +67,7 @@ class AttemptStore:
         return [_attempt(row) for row in self._db.rows(query)]
 
     def states(self, job_id: str) -> dict[str, AttemptState]:
-        query = select(*(attempts.c[name] for name in AttemptState.__dataclass_fields__))
-        rows = self._db.rows(query.where(attempts.c.job_id == job_id, attempts.c.status != "retired", _OF_STEPS))
-        return {row.step: AttemptState(*row) for row in rows}
+        return {row.step: AttemptState(*row) for row in self._db.rows(_STATES, {"job": job_id})}
 
     def finished(self, job_id: str, retired: bool = False) -> dict[str, Finished]:
         """The results that hold, or each step's latest one that does not."""

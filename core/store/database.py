@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
@@ -71,6 +71,7 @@ class Database:
             url,
             connect_args=_POSTGRES if self.is_shared else _SQLITE,
             pool_pre_ping=self.is_shared,
+            pool_reset_on_return=None,  # every use ends with a commit or a rollback of its own
             max_overflow=15 if self.is_shared else -1,
             json_serializer=lambda value: to_json(value).decode(),
             json_deserializer=from_json,
@@ -96,6 +97,12 @@ class Database:
             finally:
                 self._thread.connection = None
 
+    @contextmanager
+    def kept_open(self) -> Iterator[None]:
+        """For a thread that does little else: on SQLite, taking a connection costs as much as running a statement."""
+        with nullcontext() if self.is_shared else self.engine.connect() as self._thread.kept:
+            yield
+
     def rows(self, query: Executable, values: Mapping[str, Any] | None = None) -> Sequence[AnyRow]:
         with self._connection() as connection:
             return connection.execute(query, values).all()
@@ -105,7 +112,7 @@ class Database:
 
     def write(self, statement: Executable, values: Mapping[str, Any] | None = None) -> int:
         """Returns the number of rows that changed."""
-        with self.transaction() as connection:
+        with self._writing() as connection:
             return connection.execute(statement, values).rowcount
 
     def jot(self, statement: Executable, values: Mapping[str, Any] | None = None) -> int:
@@ -115,7 +122,7 @@ class Database:
 
     def insert(self, table: Table, **values: object) -> Any:
         """Returns the new row's key."""
-        with self.transaction() as connection:
+        with self._writing() as connection:
             key = connection.execute(_insert_into(table), values).inserted_primary_key
             return key and key[0]
 
@@ -136,13 +143,18 @@ class Database:
             document = cast(func.replace(cast(document, Text), r"\u0000", r"\u0020"), JSON)
         return cast(document[name], Text)
 
+    def _writing(self) -> AbstractContextManager[Connection]:
+        """For one statement. On SQLite that takes its turn by itself."""
+        return self.transaction() if self.is_shared or fence.get() else self._connection()
+
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
         if (outer := getattr(self._thread, "connection", None)) is not None:
             yield outer
             return
         try:
-            with self.engine.begin() as connection:
+            kept = getattr(self._thread, "kept", None)
+            with nullcontext(kept) if kept else self.engine.connect() as connection, connection.begin():
                 yield connection
         except IntegrityError:
             raise

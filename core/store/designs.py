@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import bindparam, delete, func, select, update
 
 from ..design.merge import Pin
 from ..design.model import Agent, Design
@@ -22,6 +22,12 @@ Shelf = Literal["design", "team", "run"]
 Author = Literal["You", "Planner", "Action Observer"]
 
 SEARCHED_CHARACTERS = 2000
+
+_ONE = select(designs).where(designs.c.id == bindparam("design"))
+_CHANGE = update(designs).where(designs.c.id == bindparam("design"))
+_VERSION = select(versions).where(
+    versions.c.design_id == bindparam("design"), versions.c.number == bindparam("version")
+)
 
 
 @dataclass(frozen=True)
@@ -82,7 +88,7 @@ class DesignStore:
         return id_
 
     def find(self, id_: str) -> DesignRow | None:
-        row = self._db.row(select(designs).where(designs.c.id == id_))
+        row = self._db.row(_ONE, {"design": id_})
         return DesignRow(*row) if row else None
 
     def head(self, id_: str) -> Version:
@@ -106,7 +112,7 @@ class DesignStore:
         return number
 
     def change(self, id_: str, **values: object) -> None:
-        self._db.write(update(designs).where(designs.c.id == id_).values(values))
+        self._db.write(_CHANGE, {"design": id_, **values})
 
     def delete(self, id_: str) -> None:
         self._db.write(delete(designs).where(designs.c.id == id_))
@@ -169,6 +175,6 @@ class DesignStore:
         self._db.write(delete(saved_agents).where(saved_agents.c.owner == owner, saved_agents.c.name == fold(name)))
 
     def _load(self, id_: str, number: int) -> Version:
-        row = self._db.rows(select(versions).where(versions.c.design_id == id_, versions.c.number == number))[0]
+        row = self._db.rows(_VERSION, {"design": id_, "version": number})[0]
         pins = frozenset((target, field) for target, field in row.pins)
         return Version(number, Design.model_validate(row.design), pins, row.undo_to)

@@ -18,6 +18,8 @@ from .tables import calls
 
 RESERVATION_POLL_SECONDS = 0.05
 
+_MINE = calls.c.attempt_id == bindparam("attempt"), calls.c.lane == bindparam("in_lane")
+_ENTRIES = select(calls.c.number, calls.c.state, calls.c.reply).where(*_MINE)
 _CHANGE = update(calls).where(calls.c.id == bindparam("call"))
 _STREAM = _CHANGE.where(calls.c.state == "open")  # a new claim ends that state, so this needs no fence
 
@@ -30,10 +32,10 @@ class SqlJournal:
         self._db = database
         self._budget = Budget(database, job)
         self._place = {"job_id": job.id, "attempt_id": attempt_id, "lane": lane}
-        self._mine = calls.c.attempt_id == attempt_id, calls.c.lane == lane
+        self._mine = {"attempt": attempt_id, "in_lane": lane}
         self._gate = gate
         self._open: dict[int, tuple[Charge, Json]] = {}
-        rows = [] if is_new else database.rows(select(calls.c.number, calls.c.state, calls.c.reply).where(*self._mine))
+        rows = [] if is_new else database.rows(_ENTRIES, self._mine)
         self._saved: dict[int, Json] = {row.number: row.reply for row in rows if row.state == "saved"}
         self._interrupted = Counter(row.number for row in rows if row.state in ("open", "interrupted"))
 
@@ -81,7 +83,7 @@ class SqlJournal:
 
     def set_aside(self, first: int) -> None:
         useless = calls.c.number >= first, calls.c.state == "saved"
-        self._db.write(update(calls).where(*self._mine, *useless).values(state="set aside"))
+        self._db.write(update(calls).where(*_MINE, *useless).values(state="set aside"), self._mine)
 
 
 def _size(document: Json) -> int:

@@ -4,8 +4,9 @@ import pytest
 
 from autoagents_studio import Studio
 from autoagents_studio.core.design.model import Step
-from autoagents_studio.core.drafting.guided import NOTES_ONLY
+from autoagents_studio.core.design.notes import NOTES_ONLY
 from autoagents_studio.core.execution.duties import duties
+from autoagents_studio.core.execution.evidence import omissions
 from autoagents_studio.core.llm.builtin.launcher import BuiltInModel
 from support.endpoint import ScriptedEndpoint, in_turn
 from support.model import CONTENT, TEAM, prompt
@@ -78,6 +79,46 @@ def test_a_draft_that_does_not_fit_or_that_code_faults_is_sent_back(studio, repl
     replies["text"] = in_turn("Paris.", "I saved it as note.md.", "In May.")
     report = studio.run(team=team({"a": ""}, "standard"))
     assert (report["result"], report["usage"]["calls"]) == ("In May.", 6)
+
+
+def noting():
+    design = team({"a": "", "b": "a"}, "standard")
+    design["steps"][0]["instruction"] = f"List the dates. {NOTES_ONLY}"
+    return design
+
+
+def test_notes_are_held_to_points_and_a_draft_that_drops_one_is_sent_back(studio, built_in, replies):
+    notes = "- It opens in September.\n- Tickets cost 12 pounds."
+    replies["text"] = in_turn(notes, "Opening in September!", "Opening in September, for 12.")
+    report = studio.run(team=noting())
+    assert (report["result"], report["verified"]) == ("Opening in September, for 12.", True)
+    noted, first, second = (body for body in built_in.requests if form(body) == "text")
+    assert ("point" in noted["grammar"], "point" in first["grammar"]) == (True, False)
+    assert prompt(first).endswith(notes)
+    assert 'It leaves out the point "Tickets cost 12 pounds."' in prompt(second)
+    assert 'the point "It opens' not in prompt(second)
+
+
+def test_the_same_objection_twice_ends_the_rounds_and_the_result_names_it(studio, replies):
+    replies["text"] = in_turn("- It opens in September.", "Soon.")
+    report = studio.run(team=noting())
+    assert (report["verified"], report["usage"]["calls"]) == (False, 2 + 4)
+    assert "It opens in September." in report["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("point", "left_out"),
+    [
+        ("Who wrote the play? Marlowe.", True),
+        ("Who wrote the play? SHAKESPEARE.", False),
+        ("It was acted in 1602.", True),
+        ("Acted by travellers.", False),
+        ("Who wrote the play?", False),
+    ],
+)
+def test_a_point_counts_by_the_words_that_it_adds_to_the_task(point, left_out):
+    draft = "Shakespeare's travelling company, and who wrote its play of 1601."
+    assert bool(omissions(draft, [point], "Say who wrote the play, and when it was acted.")) == left_out
 
 
 def test_the_file_that_the_task_names_is_written_though_the_model_would_only_answer(studio, built_in, replies):

@@ -8,14 +8,14 @@ from support.teams import asked, for_step, team
 
 
 def test_a_full_disk_is_named_and_the_run_goes_on_once_there_is_room(endpoint, model):
-    def fill_up(connection, *_):  # SQLite gives the same error for this limit as for a full disk
-        connection.execute(f"PRAGMA max_page_count = {pages + 30}")
+    def fill_up(_, cursor, *__):  # SQLite gives the same error for this limit as for a full disk
+        cursor.execute(f"PRAGMA max_page_count = {pages + 30}")
 
     model.draft = for_step("b", "long " * 100_000)
     with Studio() as studio:
         database = studio._store.database
         pages = database.rows(text("PRAGMA page_count"))[0][0]
-        event.listen(database.engine, "checkout", fill_up)
+        event.listen(database.engine, "before_cursor_execute", fill_up)
         report = studio.run(team=team({"a": "", "b": "a"}))
     assert report["status"] == "failed"
     assert "disk is full. Check that its disk has free space" in report["error"]

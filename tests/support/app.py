@@ -12,10 +12,11 @@ from playwright.sync_api import sync_playwright
 
 from .teams import until
 
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"))), None)
 NO_CHROMIUM = "The browser tests need Chromium on PATH. Get it with `apt install chromium` or `brew install chromium`."
 # Only loopback resolves, so neither the browser nor a page can reach anything else.
 QUIET = [
+    "--disable-gpu",  # without one, Chromium imitates a GPU, which takes most of a core
     "--force-prefers-reduced-motion",
     "--disable-background-networking",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",

@@ -57,7 +57,7 @@ def show_diagram(editor: Editor, forecast: Forecast | None) -> None:
             st.markdown("**With this change**" if editor.proposal else "**Diagram**", width="stretch")
             st.download_button(
                 "DOT",
-                dot(design, marks),
+                lambda: dot(design, marks),
                 "plan.dot",
                 "text/vnd.graphviz",
                 on_click="ignore",

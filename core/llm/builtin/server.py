@@ -35,7 +35,7 @@ def serve(folder: ServerFolder, choice: str) -> object:
     params.default_template_kwargs = {"enable_thinking": "false"}
     params.sampling.temp = 0.3
     params.sampling.dry_multiplier = 0.8  # small models fall into loops without a penalty on repeated runs of text
-    params.sampling.dry_allowed_length = 32  # any lower, and it alters the figures and names in a sentence it copies
+    params.sampling.dry_allowed_length = 32  # long enough to copy a sentence from a document without penalty
     server = xllamacpp.Server(params)
     folder.write(State(model=name, url=f"{server.listening_address}/v1", key=key))
     return server
