@@ -25,6 +25,7 @@ from support import grid
 from support.app import chromium, served
 from support.endpoint import ScriptedEndpoint
 from support.model import ScriptedModel
+from support.screen import at_rest
 
 TURNS, WARM_UP = 9, 2
 PATIENCE_MS = 180_000
@@ -46,6 +47,7 @@ import sys
 from streamlit.web import cli
 
 options = "--server.address=127.0.0.1 --browser.gatherUsageStats=false --server.fileWatcherType=none"
+options += " --runner.postScriptGC=false"  # as in the app
 cli.main(["run", sys.argv[1], "--server.port", sys.argv[-1], *options.split()])
 """
 # The clock starts at the last key or click, and stops in the frame after the text has appeared.
@@ -87,7 +89,7 @@ def timed(page, act, selector, text):
     page.evaluate(STOPWATCH, [selector, text])
     act()
     lap = page.evaluate("window.lap")
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    at_rest(page)
     page.wait_for_timeout(200)
     return lap
 

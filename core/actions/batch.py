@@ -99,6 +99,8 @@ class Batch:
             if watcher:
                 watcher(self._control.progress_of(job))
             self._bench.runner.wait(job_id, WATCH_SECONDS if watcher else UNWATCHED_SECONDS)
+        if job.status == "cancelled":  # that shows at once, before the work has stopped and recorded its time
+            self._bench.runner.wait(job_id, UNWATCHED_SECONDS)
 
     def _design(self, order: Order) -> Design:
         if order.task is not None:

@@ -82,6 +82,7 @@ def test_quick_edits_are_all_kept_also_with_the_rows_form_open(page, actions, op
     expect(page.get_by_label("Title", exact=True)).to_have_value("Title 0.1")
     expect(cell(page, "plan", 1, "Agents")).to_have_text("Author")
     assert [step.title for step in actions.designs.view(id_).design.steps] == ["Title 0.1", "Title 1.1", "Title 2.1"]
+    assert diagram(page).evaluate("chart => chart.__graphviz__.options().tweenPaths") is False
 
     page.get_by_label("Title", exact=True).fill(AWKWARD)
     press(page, "Duplicate")
