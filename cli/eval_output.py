@@ -86,7 +86,7 @@ def _tell_state(results: Results) -> None:
     elif job.status == "cancelled":
         say("The evaluation was cancelled.")
     elif job.status == "paused":
-        raising = " with a higher --max-calls, --max-tokens or --max-cost" if "its cap of" in job.message else ""
+        raising = " with a higher --max-calls, --max-tokens or --max-cost" if job.is_capped else ""
         say(
             " ".join(filter(None, ["The evaluation is paused.", job.message, f"Go on with `{again}`{raising}."])),
             "yellow",

@@ -9,7 +9,8 @@ from typer import Argument, Exit, Option, Typer
 
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.eval_orders import EvalOrder
-from autoagents_studio.core.actions.exports import refuse_unwritable, summary, write_file
+from autoagents_studio.core.actions.exports import summary
+from autoagents_studio.core.disk import refuse_unwritable, write_file
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.evals.experiments import EXPERIMENTS
 from autoagents_studio.core.evals.public_data import File

@@ -9,10 +9,11 @@ from typer import Argument, Exit, Option
 
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.batch import Order, typed_answer
-from autoagents_studio.core.actions.exports import refuse_unwritable, summary
+from autoagents_studio.core.actions.exports import summary
+from autoagents_studio.core.disk import refuse_unwritable
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.llm.messages import Json
-from autoagents_studio.core.store.jobs import Caps
+from autoagents_studio.core.store.jobs import OWN_CAP, Caps
 from autoagents_studio.core.text import count, duration, money
 
 from .console import put, put_json, say
@@ -159,7 +160,7 @@ def _tell(report: Json, as_json: bool) -> None:
         say(f'The run waits for you: {_worded(questions[0])}\nGo on with: {again} --answer "..."', "yellow")
     elif report["status"] == "paused":
         raising = (
-            " with a higher --max-calls, --max-tokens or --max-cost" if "its cap of" in (report["notice"] or "") else ""
+            " with a higher --max-calls, --max-tokens or --max-cost" if OWN_CAP in (report["notice"] or "") else ""
         )
         say(
             " ".join(filter(None, ["The run is paused.", report["notice"], f"Go on with `{again}`{raising}."])),

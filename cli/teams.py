@@ -6,9 +6,9 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from autoagents_studio.core.actions.batch import Order
-from autoagents_studio.core.actions.exports import refuse_unwritable, write_file
 from autoagents_studio.core.actions.inspection import open_findings
 from autoagents_studio.core.design import rules, team_file
+from autoagents_studio.core.disk import refuse_unwritable, write_file
 from autoagents_studio.core.text import count
 
 from .console import put_json, say

@@ -1,1 +1,1 @@
-"""The engine behind the pages and the command. `studio` is its one door."""
+"""The engine behind the pages and the command. Every action is reached through `studio`."""

@@ -1,4 +1,4 @@
-"""The one door for pages, the command line and Python callers. docs/python.md lists what is public."""
+"""The door to every action, for pages, the command line and Python callers. docs/python.md lists what is public."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -8,9 +8,10 @@ from typing import Any, Self
 
 from .actions.actions import Actions
 from .actions.batch import FilePath, Order, Team
-from .actions.exports import refuse_unwritable, summary
+from .actions.exports import summary
 from .actions.workbench import Workbench
 from .design import team_file
+from .disk import refuse_unwritable
 from .errors import BadInput
 from .jobs.runner import runner_for
 from .store import Store

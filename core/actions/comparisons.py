@@ -27,13 +27,13 @@ class Comparisons:
 
     def single_call_of(self, run_id: str) -> str | None:
         children = self._store.jobs.where(parent_id=self._runs.find(run_id).id, kind="run", owner=self._bench.user)
-        return next((job.id for job in children if job.spec.get("method") and job.status != "cancelled"), None)
+        return next((job.id for job in children if job.is_baseline and job.status != "cancelled"), None)
 
     def start_single_call(self, run_id: str) -> str:
         if earlier := self.single_call_of(run_id):
             return earlier
         run = self._runs.find(run_id)
-        if run.spec.get("method"):
+        if run.is_baseline:
             raise BadInput("This run is a single call already. Compare it with a team's run.")
         design = baseline_design(self._store.designs.head(run.design_id).design, SINGLE_CALL)
         options = RunOptions(spec=RunSpec(method=SINGLE_CALL))

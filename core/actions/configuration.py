@@ -12,6 +12,7 @@ from typing import Literal, TypeVar
 from autoagents_studio.prompts import render
 
 from ..design.settings import Settings
+from ..disk import expanded
 from ..errors import BadInput
 from ..llm import prices
 from ..llm.client import Client
@@ -231,7 +232,7 @@ class Configuration:
 
 
 def _is_file(path: str) -> bool:
-    return os.path.isfile(os.path.expanduser(path))  # noqa: PTH111, PTH113 - pathlib raises on a path that cannot be
+    return os.path.isfile(expanded(path))  # noqa: PTH113 - pathlib raises on a path that cannot be
 
 
 def _models_of(endpoint: Endpoint) -> list[str]:

@@ -9,6 +9,8 @@ from ..store.calls import Call
 from ..store.jobs import Caps, Job
 from .workbench import Workbench
 
+STOP_SECONDS = 3
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -76,6 +78,13 @@ class Control:
             if self._bench.job(job_id).status not in ("done", "cancelled"):
                 self._store.jobs.command(job_id, Cancel())
                 self._store.jobs.change(job_id, status="cancelled", message="", activity="")
+
+    def stop(self, job_id: str) -> None:
+        """Before a job is deleted: it and its parts must read their cancel before that is deleted with them."""
+        at_work = [job for job in (self._bench.job(job_id), *self._store.jobs.where(eval_id=job_id)) if job.is_active]
+        self.cancel(job_id)
+        for job in at_work:
+            self._bench.runner.wait(job.id, STOP_SECONDS)
 
     def _refuse_cancelled(self, job_id: str) -> None:
         if self._bench.job(job_id).status == "cancelled":

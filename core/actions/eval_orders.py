@@ -7,6 +7,7 @@ from pathlib import Path
 from ..design import rules
 from ..design.model import Design, refuse_oversize
 from ..design.settings import Settings
+from ..disk import write_file
 from ..errors import BadInput
 from ..evals import forecast
 from ..evals.baselines import BASELINES
@@ -20,7 +21,6 @@ from ..text import count, fold, one_line, suggest
 from .batch import Batch
 from .comparisons import baseline_design
 from .designs import Designs
-from .exports import write_file
 from .library import Library
 from .workbench import Workbench
 

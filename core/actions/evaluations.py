@@ -79,6 +79,7 @@ class Evaluations:
         if job.status == "cancelled":
             raise BadInput("This evaluation was cancelled, so it cannot go on. Start another from the task it reached.")
         self._refuse_unpriced(parts.study_of(self._store, eval_id), caps or job.caps)
+        self._store.preferences.endpoint()  # if it cannot be used, a done evaluation must stay done
         if job.status == "done":
             self._store.jobs.change(eval_id, status="paused")
         Control(self._bench).resume(eval_id, caps=caps)
@@ -89,7 +90,7 @@ class Evaluations:
 
     def delete(self, eval_id: str) -> None:
         """With its runs. Designs that it drafted stay in the Library."""
-        Control(self._bench).cancel(self.find(eval_id).id)
+        Control(self._bench).stop(self.find(eval_id).id)
         jobs = self._store.jobs.where(eval_id=eval_id)
         with self._store.transaction():
             for run in (job for job in jobs if job.kind == "run"):

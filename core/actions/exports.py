@@ -1,7 +1,6 @@
 """Taking a run away: as the report of the command line, as Markdown, as files, and whole as JSON or HTML."""
 
 import io
-import os
 import zipfile
 from dataclasses import asdict
 from itertools import count
@@ -11,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic_core import to_json
 
 from ..design import team_file
+from ..disk import write_file
 from ..errors import BadInput
 from ..execution.records import Trace
 from ..llm.messages import Json
@@ -121,24 +121,6 @@ def summary(job: Job) -> Json:
     }
     about = {"title": job.title, "model": job.model, "created": job.created, "seconds": round(spent.seconds, 2)}
     return {"id": job.id, "status": job.status, **about, "usage": usage}
-
-
-def refuse_unwritable(place: str | os.PathLike[str] | None, as_file: bool = False) -> None:
-    """Before anything is spent on what is to go there."""
-    if place is None:
-        return
-    path = Path(place).absolute()
-    nearest = next(above for above in (path, *path.parents) if os.path.lexists(above))
-    if nearest.is_dir() == (as_file and nearest == path) or not os.access(nearest, os.W_OK):
-        raise BadInput(f"{place} cannot be written as a {'file' if as_file else 'folder'}. Choose another place.")
-
-
-def write_file(file: Path, data: bytes) -> None:
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(data)
-    except OSError as error:
-        raise BadInput(f"{file} cannot be written: {error.strerror}. Choose another place.") from None
 
 
 def _markdown(delivery: Delivery) -> str:

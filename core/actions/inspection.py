@@ -145,7 +145,7 @@ class Inspection:
             result=build.done[step_id].result if step_id in build.done else None,
             trace=trace,
             begun=current is not None,
-            can_steer=has_inputs and not run.spec.get("method"),
+            can_steer=has_inputs and not run.is_baseline,
             long_term=[step for step in build.design.steps if step.id in remembered],
             files_before=build.folder(step_id).files,
             exchanges=self._store.calls.exchanges(current.origin_id or current.id) if current else [],
@@ -158,7 +158,7 @@ class Inspection:
         """The steps that had a result, in this run or the one that it started from, and have to be done again."""
         run, results = self._runs.find(run_id), self._results
         own, had = results.steps_with_one(run_id), dict[str, Finished]()
-        earlier = [(run.parent_id, False)] if run.parent_id and not run.spec.get("method") else []
+        earlier = [(run.parent_id, False)] if run.parent_id and not run.is_baseline else []
         for job_id, retired in (*earlier, (run_id, True)):
             had |= results.of_steps(job_id, results.steps_with_one(job_id, retired) - own, retired)
         if not had:

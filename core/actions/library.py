@@ -15,7 +15,6 @@ from .runs import Runs
 from .workbench import NotFound, Workbench
 
 TITLE_WIDTH = 120
-STOP_SECONDS = 3
 
 
 class Library:
@@ -78,7 +77,7 @@ class Library:
         run = Runs(self._bench).find(id_)
         for side in ("parent_id", "source_id"):
             for judging in self._store.jobs.where(None, kind="judge", **{side: id_}):
-                self._stop(judging)
+                Control(self._bench).stop(judging.id)
                 self._store.jobs.delete(judging.id)
         self._delete(run.design_id)
 
@@ -136,16 +135,11 @@ class Library:
             return agent
         raise NotFound(f"There is no saved agent '{one_line(name)}'. It may have been renamed or deleted.")
 
-    def _stop(self, job: Job) -> None:
-        Control(self._bench).cancel(job.id)
-        if job.is_active:  # it must read that command before the command is deleted with it
-            self._bench.runner.wait(job.id, STOP_SECONDS)
-
     def _delete(self, design_id: str) -> None:
         """A chain of versions takes its jobs with it."""
         jobs = self._store.jobs.where(design_id=design_id)
         for job in jobs:
-            self._stop(job)
+            Control(self._bench).stop(job.id)
         self._store.designs.delete(design_id)
         for job in jobs:
             self._bench.runner.forget(job.id)

@@ -114,8 +114,9 @@ class Runs:
             if earlier:
                 store.attempts.take_over(run_id, earlier, kept)
                 controls = store.jobs.controls(earlier)
+                taken = {attempt.key for attempt in store.attempts.states(run_id).values()}
                 commands += [Steer(step=step, steering=steering) for step, steering in controls.steering.items()]
-                commands += [Overrule(key=key) for key in controls.overruled]
+                commands += [Overrule(key=key) for key in controls.overruled & taken]
             store.jobs.command(run_id, *commands)
             if source and not options.spec.method:
                 store.designs.change(source, based_on=run_id)
@@ -179,5 +180,7 @@ class Runs:
             return
         endpoint, some = self._store.preferences.endpoint(), Usage(prompt_tokens=1, completion_tokens=1)
         models = {endpoint.model_for("observer"), *(endpoint.model_for("agent", a.model) for a in design.agents)}
+        if not design.agents:  # they are still to be drafted
+            models |= {endpoint.model_for("planner"), endpoint.model_for("agent")}
         if any(prices.cost(endpoint, model, some) is None for model in models):
             raise BadInput(NO_PRICE)

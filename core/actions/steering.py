@@ -4,7 +4,7 @@ A run that has ended stays as it is: the change goes into a new run. Either way 
 person sees what will be redone before anything is spent. Each method returns the id of the run that holds the change.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from ..design import edits, rules
 from ..design.graph import Graph
@@ -84,7 +84,7 @@ class Steerer:
 
     def _steerable(self, run_id: str) -> Job:
         run = self._runs.find(run_id)
-        if run.spec.get("method"):
+        if run.is_baseline:
             raise BadInput("A single call has no steps to steer. Steer the team's run instead.")
         return run
 
@@ -106,8 +106,14 @@ class Steerer:
             self._store.jobs.command(run.id, Pause(), Steer(step=step, steering=steering))
             build = build_of(self._store, run)
             if step not in build.done:
-                self._store.attempts.retire(run.id, [step, *Graph(build.design.steps).descendants(step)])
+                self._discard(run.id, [step, *Graph(build.design.steps).descendants(step)])
             return run.id
+
+    def _discard(self, run_id: str, steps: Collection[str]) -> None:
+        keys = {attempt.key for step, attempt in self._store.attempts.states(run_id).items() if step in steps}
+        lapsed = keys & self._store.jobs.controls(run_id).overruled
+        self._store.jobs.command(run_id, *(Overrule(key=key, holds=False) for key in lapsed))
+        self._store.attempts.retire(run_id, steps)
 
 
 def _keeping(steering: Steering, result: Result | None) -> Steering:

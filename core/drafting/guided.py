@@ -46,8 +46,8 @@ CRITIQUE: Narrowed = {
     "findings.suggestion": sentence("Say", "Add", "Mention"),
 }
 OUTLINE: Narrowed = {
-    "preparation": {"minItems": 1},
-    "preparation.instruction": sentence("List", "Answer", about="which facts to collect"),
+    # After a colon it starts a numbered list, and the full stop of "1." ends the sentence.
+    "preparation.instruction": sentence("List", "Answer", about="which facts to collect", without=":"),
     "preparation.title": TITLE,
     "last.instruction": sentence("Write", about="what the task asks for, in its own words"),
     "last.title": TITLE,
@@ -60,32 +60,31 @@ class Chore(Form):
 
 
 class Outline(Form):
-    preparation: list[Chore] = Field([], max_length=2)
+    """Offered several steps of notes, a small model splits the subject badly and answers the same thing in each."""
+
+    preparation: Chore
     last: Chore
 
     def steps(self, design: Design) -> list[StepDraft]:
         """The team's first agent knows the subject, and its last one writes, into a file if the task names one."""
         team, attached = design.agents, {item.name for item in design.attachments}
         saving = [f"Save it as {name}." for name in file_names(design.task) if name not in attached][:1]
-        drafts: dict[str, StepDraft] = {}
-        for chore in self.preparation:
-            id_ = new_step_id(chore.title, drafts)
-            drafts[id_] = StepDraft(
-                id=id_,
-                title=chore.title,
-                instruction=f"{chore.instruction} {NOTES_ONLY}",
-                agents=[team[0].name],
-                expected_output="Short notes.",
-            )
+        notes = StepDraft(
+            id=new_step_id(self.preparation.title, ()),
+            title=self.preparation.title,
+            instruction=f"{self.preparation.instruction} {NOTES_ONLY}",
+            agents=[team[0].name],
+            expected_output="Short notes.",
+        )
         last = StepDraft(
-            id=new_step_id(self.last.title, drafts),
+            id=new_step_id(self.last.title, [notes.id]),
             title=self.last.title,
             instruction=" ".join([self.last.instruction, *saving]),
             agents=[team[-1].name],
-            needs=list(drafts),
+            needs=[notes.id],
             expected_output="The finished text that the task asks for.",
         )
-        return [*drafts.values(), last]
+        return [notes, last]
 
 
 def revision_limits(papers: Papers, findings: Sequence[Finding]) -> Narrowed:

@@ -52,7 +52,7 @@ class Drafting:
                     design = papers.design.but(task=f"{papers.design.task}\n\n{answers}")
                     design, _ = await planner.draft_team(caller, papers.but(design=design), may_ask=False)
                 design = await planner.draft_plan(caller, papers.but(design=design))
-            return Redraft(design=design, note="Drafted the team and the plan")
+            return Redraft(design=design, note="Drafted the team and the plan", released=papers.pins_against(design))
 
         await self._stage(Redraft, work)
 

@@ -27,6 +27,12 @@ class Papers(Value):
     def findings_that_are(self, *states: str) -> list[Finding]:
         return [finding for finding in self.findings if finding.state in states]
 
+    def pins_against(self, design: Design) -> frozenset[Pin]:
+        """Those of rows that the person deleted, and that this design brings back."""
+        added = {*design.agents_by_id(), *design.steps_by_id()}
+        added -= {*self.design.agents_by_id(), *self.design.steps_by_id()}
+        return frozenset(pin for pin in self.pins if pin[0] in added)
+
 
 class Redraft(Value):
     """The Planner's design, still to be merged with what the person did meanwhile."""

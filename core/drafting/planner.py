@@ -75,12 +75,14 @@ async def draft_plan(caller: Caller, papers: Papers) -> Design:
 
 async def revise(caller: Caller, papers: Papers, findings: Sequence[Finding]) -> Redraft:
     def use(revision: Revision) -> Redraft:
-        targets = {finding.target for finding in findings} - {""}
+        design, targets = _applied(papers, revision), {finding.target for finding in findings} - {""}
+        released = frozenset(pin for pin in papers.pins if pin[0] in targets)
+        accepted = any(finding.state == "accepted" for finding in findings)
         return Redraft(
-            design=_applied(papers, revision),
+            design=design,
             note=revision.reason or "Applied the accepted findings",
             applied=tuple(finding.id for finding in findings),
-            released=frozenset(pin for pin in papers.pins if pin[0] in targets),
+            released=released | papers.pins_against(design) if accepted else released,
         )
 
     reworded = guided.revision_limits(papers, findings) if caller.small else {}
@@ -100,7 +102,7 @@ async def follow_request(caller: Caller, papers: Papers, request: str) -> Redraf
         added = {*design.agents_by_id(), *design.steps_by_id()} - {*old.agents_by_id(), *old.steps_by_id()}
         wired = {(s.id, field) for s in design.steps for field in ("agents", "needs") if added & {*getattr(s, field)}}
         released = frozenset(pin for pin in papers.pins if pin[0] in targets or pin in wired)
-        return Redraft(design=design, note=request, released=released)
+        return Redraft(design=design, note=request, released=released | papers.pins_against(design))
 
     schema = schema_of(Request, _revision_limits(papers, caller.small))
     messages = briefed(papers, "revise", findings=(), request=request, small=caller.small)

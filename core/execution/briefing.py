@@ -13,7 +13,7 @@ from ..tools.citations import sources_in
 from ..tools.tool import Blobs
 from . import memory
 from .keys import Assignment
-from .records import Entry, Part, Trace
+from .records import PERSON, Entry, Part, Trace
 
 Outcome = TypeVar("Outcome")
 
@@ -65,6 +65,16 @@ class Briefing:
 
     def sources_shown(self) -> list[str]:
         return [source for name, text in self.documents().items() for source in sources_in(name, text)]
+
+    def given(self) -> list[str]:
+        """What the design, the person and the tools have said to this step, as opposed to what models wrote."""
+        step, agents = self.assignment.step, self.assignment.agents
+        return [
+            self.assignment.design.task,
+            *(value for row in (step, *agents) for _, value in row if isinstance(value, str)),
+            *(part.text for part in self.memory if part.kind == "edited"),
+            *(entry.text for entry in self.entries if entry.speaker == PERSON or (entry.kind == "tool" and entry.ok)),
+        ]
 
     def points(self) -> list[str]:
         """The notes that a small model must carry on. Unless they end its prompt, it drops most of them."""

@@ -55,6 +55,8 @@ class Overrule(Value):
 
     do: Literal["overrule"] = "overrule"
     key: str
+    holds: bool = True
+    """False once that result is discarded, so that the next one with the same key is not accepted unseen."""
 
 
 class Reply(Value):
@@ -95,8 +97,8 @@ class Controls(Value):
             case Steer(step=step, steering=steering):
                 others = {id_: kept for id_, kept in self.steering.items() if id_ != step}
                 return {"steering": others | ({step: steering} if steering else {})}
-            case Overrule(key=key):
-                return {"overruled": self.overruled | {key}}
+            case Overrule(key=key, holds=holds):
+                return {"overruled": self.overruled | {key} if holds else self.overruled - {key}}
             case Reply(question=question, answer=answer):
                 return {"answers": self.answers | {question: answer}}
 

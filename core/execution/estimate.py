@@ -1,5 +1,6 @@
 """What a run may use, from one in which every first draft is short and passes to one that hits every round limit."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
@@ -46,18 +47,21 @@ class _Guess:
         self._draft = longest if high else min(longest, SHORT_DRAFT_TOKENS)
         self._budget = min(settings.memory_tokens, BUILT_IN_TOKENS) if small else settings.memory_tokens
         self._rounds = settings.step_rounds if high and settings.verify else 1
-        self._calls = 0
-        self._by_model: dict[str, tuple[int, int]] = {}
+        self._calls, self._read, self._written = Counter[str](), Counter[str](), Counter[str]()
 
     def of(self, steps: list[Step]) -> Spend:
         for step in steps:
             self._add_step(step)
-        costs = [
-            prices.cost(self._endpoint, model, Usage(prompt_tokens=read, completion_tokens=written))
-            for model, (read, written) in self._by_model.items()
-        ]
+        costs = [self._cost(model) for model in +self._calls]
         cost = None if None in costs or not costs else sum(filter(None, costs))
-        return Spend(self._calls, sum(map(sum, self._by_model.values())), cost)
+        return Spend(self._calls.total(), self._read.total() + self._written.total(), cost)
+
+    def _cost(self, model: str) -> float | None:
+        """By its mean call, since a request as large as all of them together may have a higher rate."""
+        calls = self._calls[model]
+        mean = Usage(prompt_tokens=self._read[model] // calls, completion_tokens=self._written[model] // calls)
+        cost = prices.cost(self._endpoint, model, mean)
+        return cost and cost * calls
 
     def _add_step(self, step: Step) -> None:
         design, settings, observer = self._design, self._design.settings, self._endpoint.model_for("observer")
@@ -80,6 +84,6 @@ class _Guess:
             self._add(observer, self._rounds, brief + self._draft, VERDICT_TOKENS)
 
     def _add(self, model: str, calls: int, prompt: int, reply: int) -> None:
-        read, written = self._by_model.get(model, (0, 0))
-        self._by_model[model] = read + calls * prompt, written + calls * reply
-        self._calls += calls
+        self._calls[model] += calls
+        self._read[model] += calls * prompt
+        self._written[model] += calls * reply

@@ -5,6 +5,9 @@ from typing import Literal
 from ..llm.messages import Json
 from ..values import Value, fingerprint
 
+PERSON = "You"
+"""The speaker of what the person wrote."""
+
 
 class Part(Value):
     """One piece of a dynamic memory."""

@@ -6,12 +6,11 @@ from ..tools.citations import urls_in
 from . import action_observer, evidence, memory
 from .action_observer import DIGEST_TOKENS, NAME
 from .briefing import Briefing
-from .records import Entry, Result
+from .records import PERSON, Entry, Result
 from .tool_use import ToolUse
 from .turn import Turn
 
 CUT_OFF = "It was cut off at the limit of tokens per reply, so its end is missing."
-PERSON = "You"
 
 
 class Refinement:
@@ -69,7 +68,7 @@ class Refinement:
     def _result(self, draft: Entry) -> Result:
         inputs = [result for _, result in self._assignment.inputs]
         read = [*(s for result in inputs for s in result.sources), *self._briefing.sources_shown(), *self._use.sources]
-        read += urls_in(f"{self._assignment.design.task} {self._assignment.step.instruction}")
+        read += urls_in(" ".join(self._briefing.given()))
         ran_code = self._use.ran_code or any(result.ran_code for result in inputs)
         attachments = [item.name for item in self._assignment.design.attachments]
         flags = [

@@ -1,1 +1,1 @@
-"""Background work: advancing a drafting job or a run."""
+"""Background work: advancing a drafting job, a run, a judging or an evaluation."""

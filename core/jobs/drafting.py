@@ -19,21 +19,7 @@ from .specs import DraftSpec
 OPENINGS_TOKENS = 1200
 OPENING_CHARACTERS = 600
 MOST_SAVED_AGENTS = 4
-COMMON_STEMS = {
-    "about",
-    "each",
-    "from",
-    "have",
-    "into",
-    "that",
-    "their",
-    "them",
-    "they",
-    "this",
-    "what",
-    "with",
-    "your",
-}
+COMMON_STEMS = set("about each from have into that their them they this what with your".split())  # noqa: SIM905
 
 
 async def work(shift: Shift) -> None:
@@ -65,6 +51,8 @@ def adopt(store: Store, design_id: str, base: Design, redraft: Redraft) -> None:
     with store.transaction():
         head = store.designs.head(design_id)
         merged = merge(base, redraft.design, head.design, head.pins - redraft.released)
+        # All that the Planner does to a task is to add the person's answers, so they join even one that was edited.
+        merged = merged.but(task=head.design.task + redraft.design.task.removeprefix(base.task))
         if merged != head.design:
             store.designs.append(design_id, merged, "Planner", redraft.note, head.pins - touched(head.design, merged))
         for finding in store.designs.findings(design_id):

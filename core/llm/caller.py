@@ -66,6 +66,8 @@ class Caller:
         self.position = 0
         """The number of the next entry."""
         self._client = client
+        self._acted = 0
+        """The entries before this one include a tool's use, which must never be repeated."""
         self._output_tokens = min(output_tokens, BUILT_IN_REPLY_TOKENS) if self.small else output_tokens
 
     async def write(
@@ -116,6 +118,7 @@ class Caller:
     async def record(self, speaker: str, purpose: str, request: Json, perform: Callable[[], Awaitable[Json]]) -> Json:
         """Journal something other than a model call: a tool's use, or a person's answer."""
         number = self._next()
+        self._acted = self.position
         if (saved := self.journal.saved(number)) is not None:
             return saved
         row = await self.journal.open(number, speaker, purpose, request, None)
@@ -129,7 +132,7 @@ class Caller:
         try:
             yield self
         except DeadEnd as dead_end:
-            self.journal.set_aside(dead_end.since)
+            self.journal.set_aside(max(dead_end.since, self._acted))
             raise
 
     def _next(self) -> int:

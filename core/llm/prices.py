@@ -32,9 +32,10 @@ def _listed(place: str, model: str, usage: Usage) -> float | None:
         cache_read_tokens=min(usage.cached_tokens, usage.prompt_tokens),
         output_tokens=usage.completion_tokens,
     )
+    name = model.removeprefix("models/")  # as Gemini lists them
     for url in (place, None):
         try:
-            return float(genai_prices.calc_price(counted, model, provider_api_url=url).total_price)
+            return float(genai_prices.calc_price(counted, name, provider_api_url=url).total_price)
         except LookupError:
             continue
     return None

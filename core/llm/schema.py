@@ -54,10 +54,10 @@ def schema_of(form: type[BaseModel], narrowed: Mapping[str, Json | None] | None 
     return {"title": form.__name__, **build(source, "")}
 
 
-def sentence(*openings: str, about: str = "") -> Json:
+def sentence(*openings: str, about: str = "", without: str = "") -> Json:
     """Narrows a field to one sentence, on a server that can hold a reply to a pattern."""
     start = f"({'|'.join(openings)}) " if openings else ""
-    return {"pattern": rf'^{start}[^".\\\n]{{3,240}}\.$', **({"description": about} if about else {})}
+    return {"pattern": rf'^{start}[^{without}".\\\n]{{3,240}}\.$', **({"description": about} if about else {})}
 
 
 @cache

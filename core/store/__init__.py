@@ -5,6 +5,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_data_path
 
+from ..disk import expanded
 from ..errors import BadInput
 from .attempts import AttemptStore
 from .blobs import BlobStore
@@ -21,7 +22,7 @@ from .workers import WorkerStore
 class Store:
     def __init__(self, home: Path | None = None) -> None:
         environment = Environment()
-        self.home = (home or environment.home or user_data_path("autoagents-studio")).expanduser().absolute()
+        self.home = expanded(home or environment.home or user_data_path("autoagents-studio")).absolute()
         url = environment.database_url
         self.database = Database(postgres_url(url) if url else sqlite_url(self.home / "studio.db"))
         try:

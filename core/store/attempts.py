@@ -69,10 +69,10 @@ class AttemptStore:
     def states(self, job_id: str) -> dict[str, AttemptState]:
         return {row.step: AttemptState(*row) for row in self._db.rows(_STATES, {"job": job_id})}
 
-    def finished(self, job_id: str, retired: bool = False) -> dict[str, Finished]:
+    def finished(self, job_id: str, *chosen: ColumnElement[bool], retired: bool = False) -> dict[str, Finished]:
         """The results that hold, or each step's latest one that does not."""
         query = select(attempts.c.step, attempts.c.inputs, attempts.c.engine, attempts.c.result).order_by(attempts.c.id)
-        rows = self._db.rows(query.where(*_done(job_id, "retired" if retired else "done")))
+        rows = self._db.rows(query.where(*with_results(job_id, retired), *chosen))
         return {row.step: Finished(sources=row.inputs, engine=row.engine, result=row.result) for row in rows}
 
     def questions(self, job_id: str) -> list[Question]:
@@ -107,12 +107,13 @@ class AttemptStore:
         source = select(
             *(attempts.c[name] for name in copied),
             *(literal(job_id), func.coalesce(attempts.c.origin_id, attempts.c.id), literal(True), now, now),
-        ).where(*_done(earlier_job), attempts.c.step.in_(steps))
+        ).where(*with_results(earlier_job), attempts.c.step.in_(steps))
         names = [*copied, "job_id", "origin_id", "reused", "started", "ended"]
         self._db.write(attempts.insert().from_select(names, source))
 
 
-def _done(job_id: str, status: AttemptStatus = "done") -> tuple[ColumnElement[bool], ...]:
+def with_results(job_id: str, retired: bool = False) -> tuple[ColumnElement[bool], ...]:
+    status = "retired" if retired else "done"
     return attempts.c.job_id == job_id, attempts.c.status == status, attempts.c.result.is_not(None), _OF_STEPS
 
 

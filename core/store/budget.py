@@ -10,7 +10,7 @@ from ..llm.journal import CapReached, Charge
 from ..llm.messages import Usage
 from ..text import count
 from .database import Database
-from .jobs import Caps, Job
+from .jobs import OWN_CAP, Caps, Job
 from .tables import jobs, people, spending
 
 NO_PRICE = (
@@ -42,7 +42,7 @@ class Purse:
     cost: float
     held_tokens: int
     held_cost: float
-    named: str = "its cap"
+    named: str = OWN_CAP
     advice: str = ""
 
     def has_room(self, charge: Charge) -> bool:

@@ -19,6 +19,7 @@ from .tables import attempts, calls, commands, jobs, votes
 
 Status = Literal["queued", "running", "paused", "done", "failed", "cancelled"]
 ACTIVE = ("queued", "running")
+OWN_CAP = "its cap"
 
 _CHANGE = update(jobs).where(jobs.c.id == bindparam("job"))
 _ONE = select(jobs).where(jobs.c.id == bindparam("job"))
@@ -105,6 +106,16 @@ class Job:
     @property
     def has_ended(self) -> bool:
         return self.status in ("done", "failed", "cancelled")
+
+    @property
+    def is_capped(self) -> bool:
+        """A cap that the person can raise has paused it, as opposed to their allowance."""
+        return self.status == "paused" and OWN_CAP in self.message
+
+    @property
+    def is_baseline(self) -> bool:
+        """It is a run without a team, such as a single call."""
+        return bool(self.spec.get("method"))
 
 
 class JobStore:

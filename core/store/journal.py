@@ -35,6 +35,7 @@ class SqlJournal:
         self._mine = {"attempt": attempt_id, "in_lane": lane}
         self._gate = gate
         self._open: dict[int, tuple[Charge, Json]] = {}
+        self._partial: dict[int, str] = {}
         rows = [] if is_new else database.rows(_ENTRIES, self._mine)
         self._saved: dict[int, Json] = {row.number: row.reply for row in rows if row.state == "saved"}
         self._interrupted = Counter(row.number for row in rows if row.state in ("open", "interrupted"))
@@ -61,30 +62,40 @@ class SqlJournal:
         return row
 
     def stream(self, row: int, partial: str) -> None:
+        self._partial[row] = partial
         self._db.jot(_STREAM, {"call": row, "partial": partial})
 
     def close(self, row: int, reply: Json, usage: Usage | None = None, cost: float | None = None) -> None:
         changes = {"call": row, "state": "saved", "reply": reply, "partial": "", "ended": time.time()}
+        self._partial.pop(row, None)
         with self._db.transaction():
-            if row in self._open:
-                charge, request = self._open.pop(row)
-                counted = usage or Usage(prompt_tokens=_size(request), completion_tokens=_size(reply))
-                if usage is None and charge.cost is not None:
-                    cost = charge.cost * min(1, (counted.prompt_tokens + counted.completion_tokens) / charge.tokens)
-                self._budget.settle(charge, counted, cost, guessed=usage is None)
-                changes |= {**dict(counted), "cost": cost}
-            self._db.write(_CHANGE, changes)
+            self._db.write(_CHANGE, changes | self._settle(row, reply, usage, cost))
 
     def fail(self, row: int, error: str) -> None:
+        """A reply that had begun is paid for, so what there is of it counts against the caps."""
+        changes = {"call": row, "state": "failed", "error": error, "ended": time.time()}
         with self._db.transaction():
-            if row in self._open:
+            if partial := self._partial.pop(row, ""):
+                changes |= self._settle(row, partial, None, None)
+            elif row in self._open:
                 self._budget.release(self._open.pop(row)[0])
-            self._db.write(_CHANGE, {"call": row, "state": "failed", "error": error, "ended": time.time()})
+            self._db.write(_CHANGE, changes)
 
     def set_aside(self, first: int) -> None:
         useless = calls.c.number >= first, calls.c.state == "saved"
         self._db.write(update(calls).where(*_MINE, *useless).values(state="set aside"), self._mine)
 
+    def _settle(self, row: int, reply: Json | str, usage: Usage | None, cost: float | None) -> Json:
+        """Returns the figures for the call's row. Without the endpoint's own, they are estimated."""
+        if row not in self._open:
+            return {}
+        charge, request = self._open.pop(row)
+        counted = usage or Usage(prompt_tokens=_size(request), completion_tokens=_size(reply))
+        if usage is None and charge.cost is not None:
+            cost = charge.cost * min(1, (counted.prompt_tokens + counted.completion_tokens) / charge.tokens)
+        self._budget.settle(charge, counted, cost, guessed=usage is None)
+        return {**dict(counted), "cost": cost}
 
-def _size(document: Json) -> int:
+
+def _size(document: Json | str) -> int:
     return tokens(to_json(document).decode())

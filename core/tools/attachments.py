@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..design.model import Attachment
+from ..design.model import MAX_ATTACHMENTS, Attachment
+from ..disk import expanded
 from ..errors import BadInput
 from ..text import fold
 from .paths import DEVICE, FORBIDDEN, Layout, clean
@@ -16,7 +17,6 @@ from .reader import SAVE_AS, Reader, is_text
 from .sections import BINARY, suffix
 from .tool import Blobs
 
-MAX_ATTACHMENTS = 500
 MAX_BYTES_EACH = 50 * 2**20
 MAX_BYTES_IN_ALL = 500 * 2**20
 
@@ -39,7 +39,7 @@ def gather(paths: Iterable[Path], left_out: Callable[[str], object] = log.warnin
     found: dict[Path, tuple[str, Path]] = {}
     try:
         for given in paths:
-            for name, path in _entries(given.expanduser(), left_out):
+            for name, path in _entries(expanded(given), left_out):
                 found.setdefault(path.resolve(), (name, path))
                 _refuse_too_many(len(found))
         refuse_oversize([(name, path.stat().st_size) for name, path in found.values()])

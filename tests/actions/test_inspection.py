@@ -2,7 +2,7 @@ import pytest
 
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.execution.memory import MOST_DIGESTS
-from autoagents_studio.core.store import results
+from autoagents_studio.core.store import attempts
 from autoagents_studio.core.store.results import ResultStore
 from support.endpoint import Say, in_turn
 from support.model import prompt
@@ -37,8 +37,8 @@ def test_the_preview_of_a_memory_is_what_the_step_is_then_sent(actions, endpoint
 
 
 def test_a_page_reads_no_more_results_of_a_long_run_than_of_a_short_one(actions, monkeypatch):
-    read, finished, counts = [], results.Finished, []
-    monkeypatch.setattr(results, "Finished", lambda **fields: read.append(1) or finished(**fields))
+    read, finished, counts = [], attempts.Finished, []
+    monkeypatch.setattr(attempts, "Finished", lambda **fields: read.append(1) or finished(**fields))
     for length in (20, 60):
         run_id = settled(actions, team(chain(length)))
         read.clear()

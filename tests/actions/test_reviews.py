@@ -225,3 +225,25 @@ def test_the_persons_edits_survive_revisions_that_are_not_about_them(actions, mo
         assert {cell: getattr(rows[cell[0]], cell[1]) for cell in CELLS} == {
             cell: "Mine" if cell in mine else theirs for cell in CELLS
         }
+
+
+def test_answers_join_a_task_that_the_person_has_edited(desk, actions, model):
+    model.team = in_turn({"agents": TEAM, "questions": ["Who reads it?"]}, None)
+    desk.edit(lambda design: design.but(task="Write a note."))
+    job_id = desk.work("draft", may_ask=True)
+    desk.edit(lambda design: design.but(task="Write a short note."))
+
+    actions.control.answer(job_id, actions.control.progress(job_id).questions[0].id, Answer(text="For nurses."))
+    actions.batch.wait(job_id)
+
+    assert desk.design.task == "Write a short note.\n\nFor nurses."
+
+
+def test_a_request_brings_back_what_the_person_had_deleted(desk, actions):
+    desk.work("draft")
+    actions.reviews.decide_proposal(desk.work("request", "Add a legal review."), True)
+    desk.edit(lambda design: edits.delete(edits.delete(design, "legal"), design.agents[-1].id))
+
+    actions.reviews.decide_proposal(desk.work("request", "Add a legal review."), True)
+
+    assert (desk.design.agents[-1].name, "legal" in desk.design.steps_by_id()) == ("Legal Reviewer", True)

@@ -211,7 +211,7 @@ def test_files_are_attached_exported_and_imported(page, actions, opened):
 
     page.get_by_role("tab", name="Import and export").click()
     with page.expect_download() as download:
-        press(page, "Plan CSV")
+        press(page, "Plan table (CSV)")
     changed = download.value.path().read_bytes().replace(b"Do b.", b"Do it better.")
     page.locator("input[type=file]").set_input_files({"name": "plan.csv", "mimeType": "text/csv", "buffer": changed})
     expect(page.locator("ins")).to_have_text("it better")

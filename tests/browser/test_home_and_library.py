@@ -42,6 +42,7 @@ def test_a_typed_task_survives_another_page_is_drafted_and_is_listed_as_typed(pa
     expect(page.get_by_role("heading", name="Settings")).to_be_visible()
     page.get_by_role("link", name="Home").click()
     expect(page.get_by_label("What should the team deliver?")).to_have_value(ODD)
+    expect(page.get_by_text("The fewest calls")).to_be_visible()
     page.get_by_role("button", name="Draft a team").click()
 
     expect(node(page, "Write the text")).to_be_visible()

@@ -194,3 +194,24 @@ def test_two_studios_that_resume_one_run_make_each_call_once(studio, endpoint, m
         assert studio.resume(run)["status"] == "done"
 
     assert len(endpoint.requests) == 11
+
+
+def test_a_reply_that_is_cut_off_counts_with_what_had_arrived(studio, actions, model):
+    model.draft = Say("word " * 3000, hold=threading.Event())
+    run = start(actions, team({"a": ""}))
+    until(lambda: any(call.partial for call in actions.control.progress(run).in_flight))
+
+    studio.cancel(run)
+
+    assert 2000 < until(lambda: studio.show(run)["usage"]["completion_tokens"]) < 3750
+    assert until(lambda: actions.runs.find(run).spent.seconds) > 0
+
+
+def test_a_cap_on_cost_needs_the_price_of_the_models_that_are_yet_to_draft(actions, endpoint, monkeypatch):
+    monkeypatch.delenv("AUTOAGENTS_MODEL")
+    priced = {"priced": Price(prompt=1, completion=1)}
+    with Studio() as studio:
+        connection = Connection(url=endpoint.url, model="priced", planner_model="unpriced", prices=priced)
+        studio.actions().configuration.connect(connection)
+        with pytest.raises(BadInput, match="needs a price"):
+            studio.actions().batch.start_run(Order("Write a note."), Caps(cost=1))

@@ -13,7 +13,7 @@ from support.model import CONTENT, TEAM, prompt
 from support.teams import team
 
 OUTLINE = {
-    "preparation": [{"instruction": "List the dates.", "title": "Dates"}] * 2,
+    "preparation": {"instruction": "List the dates.", "title": "Note"},
     "last": {"instruction": "Write the note.", "title": "Note"},
 }
 
@@ -57,9 +57,8 @@ def studio(built_in):
 def test_code_wires_the_plan_and_takes_tools_from_the_tasks_words(studio):
     design = studio.draft("Write a note into note.md.")
     assert [(step["id"], step["agents"], step["needs"]) for step in design["steps"]] == [
-        ("dates", ["Researcher"], []),
-        ("dates-2", ["Researcher"], []),
-        ("note", ["Writer"], ["dates", "dates-2"]),
+        ("note", ["Researcher"], []),
+        ("note-2", ["Writer"], ["note"]),
     ]
     assert design["steps"][0]["instruction"] == f"List the dates. {NOTES_ONLY}"
     assert design["agents"][1]["tools"] == ["read_file", "write_file"]

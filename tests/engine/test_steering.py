@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from autoagents_studio import BadInput
+from autoagents_studio import BadInput, Studio
 from autoagents_studio.core.actions.runs import RunOptions
 from autoagents_studio.core.design import team_file
 from autoagents_studio.core.jobs.specs import RunSpec
@@ -138,6 +138,40 @@ def test_overruling_a_verdict_costs_nothing(studio, actions, model, begin):
 
     again = studio.run(from_run=run)
     assert (again["verified"], again["warnings"], again["usage"]["calls"]) == (True, [], 0)
+
+
+def test_an_overrule_does_not_pass_to_another_models_output(studio, actions, model, begin, monkeypatch):
+    model.verdict = {"verdict": "revise", "feedback": "No."}
+    actions.steering.overrule(run := begin(team({"a": ""}, "standard")), "a")
+
+    monkeypatch.setenv("AUTOAGENTS_MODEL", "another")
+    with Studio() as other:
+        again = other.run(from_run=run)
+
+    assert (again["verified"], again["steps"][0]["verdict"]) == (False, "unverified")
+
+
+def test_an_overrule_does_not_outlive_the_result_that_it_accepted(studio, actions, model, begin):
+    model.verdict = for_step("a", {"verdict": "revise", "feedback": "No."})
+    run = begin(team({"a": "", "b": "a"}, "standard"), breakpoints={"b"})
+    actions.steering.overrule(run, "a")
+
+    actions.steering.edit_memory(run, "a", "A fact.")
+    actions.steering.discard_edits(run, "a")
+
+    assert studio.resume(run)["steps"][0]["verdict"] == "unverified"
+
+
+def test_an_address_that_the_person_gave_is_no_false_citation(studio, actions, model, begin):
+    design = team({"a": "", "b": "a"}, "standard")
+    design["steps"][1]["expected_output"] = "It ends with https://shop.test/app."
+    design["agents"][0]["constraints"] = "Link to https://shop.test/terms."
+    model.draft = for_step("b", "See https://shop.test/app, https://shop.test/terms and https://shop.test/mine.")
+    run = begin(design, breakpoints={"b"})
+
+    actions.steering.edit_memory(run, "b", "My page is https://shop.test/mine.")
+
+    assert studio.resume(run)["verified"]
 
 
 def test_only_unfinished_steps_of_a_paused_run_can_be_edited(studio, actions, endpoint, begin):

@@ -183,6 +183,24 @@ def test_a_tool_that_is_set_to_ask_shows_its_arguments_and_waits(studio, actions
     assert studio.resume(paused["id"], answer=answer)["files"] == files
 
 
+def test_a_tool_is_not_used_again_when_the_draft_after_it_fails(studio, actions, model):
+    nothing = Say("", finish="length")
+    model.draft = lambda body: nothing if len(body["messages"]) > 2 else call("write_file", path="a.txt", content="A.")
+    failed = studio.run(team=team({"a": ""}, tools=FILE_TOOLS))
+    assert "wrote nothing" in failed["error"]
+
+    model.draft = lambda body: "Done." if len(body["messages"]) > 2 else call("write_file", path="a.txt", content="A.")
+    assert studio.resume(failed["id"])["files"] == ["a.txt"]
+    assert [made.state for made in actions.inspection.calls(failed["id"]) if not made.to_model] == ["saved"]
+
+
+def test_a_name_that_starts_with_a_tilde_is_attached(studio, endpoint, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "~draft.md").write_text("Open on Sundays.")
+    studio.run(team=team({"a": ""}), attach=["~draft.md"])
+    assert "Open on Sundays." in prompt(endpoint.requests[0])
+
+
 @pytest.mark.parametrize(("person", "status"), [("present", "paused"), ("reachable", "done")])
 def test_without_a_sandbox_code_waits_for_approval_or_is_refused(studio, actions, model, monkeypatch, person, status):
     monkeypatch.setattr(sandbox, "missing", lambda: "Install bubblewrap.")

@@ -172,4 +172,5 @@ def test_a_price_is_the_users_or_the_providers_or_unknown():
 
     assert cost(OPENAI_URL, "gpt-4o", prices={"gpt-4o": Price(prompt=1, completion=4)}) == 3
     assert cost(OPENAI_URL, "gpt-4o") > 0
+    assert cost(OPENAI_URL, "models/gemini-2.5-pro") == cost(OPENAI_URL, "gemini-2.5-pro") > 0
     assert cost(OPENAI_URL, "unheard-of") is cost("http://localhost:11434/v1", "gpt-4o") is cost("", "gpt-4o") is None

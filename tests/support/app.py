@@ -12,7 +12,8 @@ from playwright.sync_api import sync_playwright
 
 from .teams import until
 
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"))), None)
+NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")  # the lightest first
+CHROMIUM = next(filter(None, map(shutil.which, NAMES)), None)
 NO_CHROMIUM = "The browser tests need Chromium on PATH. Get it with `apt install chromium` or `brew install chromium`."
 # Only loopback resolves, so neither the browser nor a page can reach anything else.
 QUIET = [

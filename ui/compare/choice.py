@@ -34,7 +34,7 @@ class Side:
 
     @property
     def is_single_call(self) -> bool:
-        return bool(self.job.spec.get("method"))
+        return self.job.is_baseline
 
 
 Pair = tuple[Side, Side]
@@ -75,7 +75,7 @@ def _invite(chosen: dict[str, Job]) -> None:
     st.write("Choose two different runs, or one run to set beside a single call of the same model.")
     with st.container(width=720):
         _pickers(chosen)
-    team = next((job for job in chosen.values() if not job.spec.get("method")), None)
+    team = next((job for job in chosen.values() if not job.is_baseline), None)
     if team and st.button("Compare with a single call", type="primary", icon=":material/compare:"):
         routes.go("compare", a=team.id, b=actions().comparisons.start_single_call(team.id))
 

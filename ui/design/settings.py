@@ -10,13 +10,9 @@ from autoagents_studio.core.design.settings import Settings
 
 from ..fields import LiveFields
 from ..session import actions
+from ..settings.effort import EFFORTS
 from .editor import Editor
 
-EFFORTS = {
-    "quick": "No review and no checks: one turn for each agent. The fewest calls.",
-    "standard": "The observers review the design, and each step is checked and may be sent back.",
-    "thorough": "More rounds, agents criticise their own drafts, and a model picks what each step is told.",
-}
 MEMORIES = {
     "direct": "Its inputs only",
     "digests": "Its inputs, and digests of earlier steps",
@@ -37,7 +33,7 @@ def show(editor: Editor) -> None:
         **fields.bound("effort", settings.effort),
     )
     with st.expander("More settings", key=editor.key("more settings")):
-        st.caption("The effort presets these. What you set here stays when you choose another effort.")
+        st.caption("The effort presets these. What differs from the preset stays when you choose another effort.")
         numbers, switches = st.columns(2, gap="medium")
         for name, value in settings:
             if name != "effort":

@@ -1,44 +1,29 @@
 """Taking the design out as files or into the Library, and bringing files into it."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
-from autoagents_studio.core.design import tables, team_file
 from autoagents_studio.core.design.diff import diff
-from autoagents_studio.core.design.model import Design
 from autoagents_studio.core.tools.attachments import Upload
 
 from ..changes import show_changes
 from ..session import actions, explained
+from ..team_formats import ABOUT_EXPORTS, formats_of
 from ..text import file_stem
 from .editor import Editor
-
-FORMATS: dict[str, tuple[str, Callable[[Design], str | bytes]]] = {
-    "YAML": (".yaml", lambda design: team_file.dumps(design, "yaml")),
-    "JSON": (".json", lambda design: team_file.dumps(design, "json")),
-    "Excel": (".xlsx", tables.to_xlsx),
-    "Team CSV": ("-team.csv", lambda design: tables.to_csv(design, "team")),
-    "Plan CSV": ("-plan.csv", lambda design: tables.to_csv(design, "plan")),
-}
 
 
 def show(editor: Editor) -> None:
     st.subheader("Export", anchor=False)
-    st.caption("Attachments go by name only. No file holds a key or an address.")
+    st.caption(ABOUT_EXPORTS)
     stem = file_stem(editor.view.row.title)
     with st.container(horizontal=True, gap="xsmall"):
-        for label, (ending, write) in FORMATS.items():
-            _show_download(label, stem + ending, write, editor.design)
+        for label, (ending, content) in formats_of(editor.design).items():
+            st.download_button(label, content, stem + ending, on_click="ignore", icon=":material/download:")
     st.subheader("Save as a team", anchor=False)
     _show_save(editor)
     st.subheader("Import", anchor=False)
     with explained():
         _show_import(editor)
-
-
-def _show_download(label: str, name: str, write: Callable[[Design], str | bytes], design: Design) -> None:
-    st.download_button(label, lambda: write(design), name, on_click="ignore", icon=":material/download:")
 
 
 def _show_save(editor: Editor) -> None:

@@ -114,7 +114,7 @@ def _delete(eval_id: str) -> None:
 
 
 def _resume(job: Job) -> None:
-    if "its cap of" not in job.message:
+    if not job.is_capped:
         caps, wanted = None, st.button("Resume", type="primary", icon=":material/play_arrow:")
     else:
         with st.popover("Raise the cap", type="primary", icon=":material/play_arrow:"):

@@ -40,7 +40,7 @@ def composer() -> None:
             team = _saved_team(sent)
             settings = team.settings if team else actions().configuration.defaults().settings
             with effort_place:
-                effort = effort_input(settings.effort, f"effort {settings.effort}")
+                effort = effort_input(settings.effort, f"effort {settings.effort} {sent}", across_pages=True)
             may_ask = not team and _may_ask()
         st.caption(EFFORTS[effort])
         with st.container(horizontal=True, vertical_alignment="center"):

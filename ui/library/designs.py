@@ -4,19 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from autoagents_studio.core.design import tables, team_file
-from autoagents_studio.core.design.model import Design
 from autoagents_studio.core.store.designs import DesignRow
 from autoagents_studio.core.text import count
 
 from .. import routes
 from ..session import actions
+from ..team_formats import ABOUT_EXPORTS, formats_of
 from ..text import ago
-from .dialogs import Format, delete_dialog, duplicate, export_dialog, rename_dialog
+from .dialogs import delete_dialog, duplicate, export_dialog, rename_dialog
 from .rows import design_link
 from .shelf import menu, row, shelf
-
-ABOUT_EXPORTS = "Attachments go by name only. The two CSV tables hold neither the task nor the settings."
 
 
 def designs_shelf() -> None:
@@ -46,17 +43,7 @@ def _design(item: DesignRow) -> None:
         choices = {
             "Rename": lambda: rename_dialog(item.title, partial(library.rename_design, item.id)),
             "Duplicate": lambda: duplicate(partial(library.duplicate_design, item.id)),
-            "Export": lambda: export_dialog(item.title, ABOUT_EXPORTS, _formats(design)),
+            "Export": lambda: export_dialog(item.title, ABOUT_EXPORTS, formats_of(design)),
             "Delete": lambda: delete_dialog(item.title, consequence, partial(library.delete_design, item.id)),
         }
         menu(item.id, choices)
-
-
-def _formats(design: Design) -> dict[str, Format]:
-    return {
-        "Team file (JSON)": (".json", partial(team_file.dumps, design, "json")),
-        "Team file (YAML)": (".yaml", partial(team_file.dumps, design, "yaml")),
-        "Workbook (Excel)": (".xlsx", partial(tables.to_xlsx, design)),
-        "Team table (CSV)": ("-team.csv", partial(tables.to_csv, design, "team")),
-        "Plan table (CSV)": ("-plan.csv", partial(tables.to_csv, design, "plan")),
-    }

@@ -6,10 +6,8 @@ from typing import NoReturn
 import streamlit as st
 
 from ..session import explained, notify
+from ..team_formats import Format
 from ..text import file_stem, literal
-
-Format = tuple[str, Callable[[], str | bytes]]
-"""How the file's name ends, and what makes its content."""
 
 
 @st.dialog("Rename")

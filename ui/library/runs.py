@@ -9,8 +9,9 @@ from autoagents_studio.core.text import count, money
 
 from .. import routes
 from ..session import actions
+from ..team_formats import Format
 from ..text import ago, literal
-from .dialogs import Format, delete_dialog, duplicate, export_dialog, rename_dialog
+from .dialogs import delete_dialog, duplicate, export_dialog, rename_dialog
 from .rows import run_link, status_badge
 from .shelf import menu, row, shelf
 
@@ -26,7 +27,7 @@ def runs_shelf() -> None:
 def _run(run: Job) -> None:
     library, spent = actions().library, run.spent
     cost = [] if spent.cost is None else [money(spent.cost)]
-    facts = [*(["single call"] if run.spec.get("method") else [count(spent.calls, "call")]), *cost, ago(run.created)]
+    facts = [*(["single call"] if run.is_baseline else [count(spent.calls, "call")]), *cost, ago(run.created)]
     consequence = ("It is stopped first. " if run.is_active else "") + "Its result, files and memories go with it."
     with row(run.id):
         run_link(run)

@@ -36,7 +36,7 @@ def show(scene: Scene, live: Live) -> None:
             _while_stopped(scene)
         else:
             _after_the_end(scene)
-        if not scene.has_ended and st.button("Cancel run", icon=":material/close:"):
+        if not scene.is_final and st.button("Cancel run", icon=":material/close:"):
             _confirm_cancel(scene)
         _more(scene)
 
@@ -94,7 +94,7 @@ def _edit_and_rerun(scene: Scene, is_next: bool = False) -> None:
     if st.button(
         "Edit and rerun",
         icon=":material/edit:",
-        type="primary" if is_next else "secondary" if scene.has_ended else "tertiary",
+        type="primary" if is_next else "secondary" if scene.is_final else "tertiary",
         help="Change the team or the plan. Only the steps that your change touches are redone.",
     ):
         with acting():
@@ -103,7 +103,7 @@ def _edit_and_rerun(scene: Scene, is_next: bool = False) -> None:
 
 def _more(scene: Scene) -> None:
     with st.popover("More", key=scene.key("more")), st.container(gap="xsmall"):
-        if not scene.is_single_call and not scene.has_ended and scene.view.steps:
+        if not scene.is_single_call and not scene.is_final and scene.view.steps:
             _edit_and_rerun(scene)
         afresh = "A new run of the same team, which takes nothing over."
         if st.button("Run again", icon=":material/replay:", type="tertiary", help=afresh):
@@ -115,7 +115,7 @@ def _more(scene: Scene) -> None:
             label = "Open the team's run" if scene.is_single_call else "Open the earlier run"
             if st.button(label, icon=":material/history:", type="tertiary"):
                 routes.go("run", id=scene.job.parent_id)
-        if not scene.has_ended:
+        if not scene.is_final:
             st.caption("Download what there is so far")
             downloads.show(scene)
 

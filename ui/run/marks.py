@@ -66,7 +66,7 @@ def _step_mark(scene: Scene, state: StepState, is_held: bool, is_doubtful: bool)
             return Mark("waiting", "Ready to start" if is_held else "Waiting for you")
     if id_ in scene.redone:
         return Mark("redo", f"Redo: {scene.redone[id_]}")
-    if scene.has_ended:
+    if scene.is_final:
         return Mark("blocked", "Not done")
     if state.halted:
         return Mark("plain", "Paused midway")

@@ -31,10 +31,10 @@ class Scene:
 
     @property
     def is_single_call(self) -> bool:
-        return bool(self.job.spec.get("method"))
+        return self.job.is_baseline
 
     @property
-    def has_ended(self) -> bool:
+    def is_final(self) -> bool:
         return self.job.status in ("done", "cancelled")
 
     @property
@@ -52,12 +52,12 @@ class Scene:
 
     @property
     def is_capped(self) -> bool:
-        return self.job.status == "paused" and "its cap" in self.job.message
+        return self.job.is_capped
 
     @cached_property
     def redone(self) -> dict[str, str]:
         """The steps to be done again, each with the reason."""
-        reasons = {} if self.has_ended else actions().inspection.redone(self.id)
+        reasons = {} if self.is_final else actions().inspection.redone(self.id)
         for step, edits in self.view.controls.steering.items():
             if reasons.get(step) == "you steered it":
                 part = "its output" if edits.output is not None else "its memory"

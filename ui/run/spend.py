@@ -30,7 +30,7 @@ def show(scene: Scene) -> None:
             )
         with by_agent:
             _table("Agent", shares, lambda one: one.speaker)
-    if not scene.has_ended and not scene.is_capped:
+    if not scene.is_final and not scene.is_capped:
         _caps(scene)
 
 

@@ -36,7 +36,7 @@ def show(scene: Scene, state: StepState, detail: StepDetail) -> None:
                 steerer.overrule(scene.id, step.id)
         if not detail.result and scene.can_resume and _button(step, "Edit step", "edit"):
             _edit_step(scene, step)
-        if state.status in ("pending", "waiting", "blocked") and not scene.has_ended:
+        if state.status in ("pending", "waiting", "blocked") and not scene.is_final:
             _breakpoint(scene, step)
     if edits := detail.steering or detail.stale_steering:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -108,7 +108,7 @@ def _text_form(
     with st.form("run text form", border=False), explained():
         st.write(literal(about))
         typed = st.text_area(label, text, height=340 if text else 140)
-        where = "The change goes into a new run, and this one stays." if scene.has_ended else "The run is left paused."
+        where = "The change goes into a new run, and this one stays." if scene.is_final else "The run is left paused."
         st.caption(f"{where} You see what will be redone before anything is spent.")
         if st.form_submit_button("Save", type="primary"):
             if text and typed == text:

@@ -78,7 +78,7 @@ def _picker(scene: Scene) -> None:
                 on_click=_open,
                 args=(steps[to % len(steps)].id,),
             )
-        if "step" in st.query_params and not scene.has_ended:
+        if "step" in st.query_params and not scene.is_final:
             follow = "Always open the step that is at work, or that waits for you."
             st.button("Follow", icon=":material/my_location:", help=follow, on_click=_follow)
 

@@ -11,6 +11,7 @@ from huggingface_hub import hf_hub_download, list_repo_files, try_to_load_from_c
 from platformdirs import user_cache_path
 from tqdm import tqdm
 
+from ...disk import expanded
 from ...errors import StudioError
 from ...text import one_line
 from .convert import SOURCE_FILES, convert
@@ -43,7 +44,7 @@ KNOWN = (*DEFAULTS, Source("HuggingFaceTB/SmolLM2-360M-Instruct"), Source("Huggi
 
 def find(choice: str, report: Report) -> tuple[str, Path]:
     """The name and file of the chosen model, or of the first default that can be had."""
-    path = Path(choice).expanduser()
+    path = expanded(choice)
     if path.is_file():
         return path.stem, path
     sources = [_named(choice)] if choice else DEFAULTS

@@ -1,0 +1,29 @@
+"""Places on disk that a person names."""
+
+import os
+from pathlib import Path
+
+from .errors import BadInput
+
+
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """With a leading `~` as the home folder. Pathlib would raise on a name such as `~$draft.docx`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def refuse_unwritable(place: str | os.PathLike[str] | None, as_file: bool = False) -> None:
+    """Before anything is spent on what is to go there."""
+    if place is None:
+        return
+    path = Path(place).absolute()
+    nearest = next(above for above in (path, *path.parents) if os.path.lexists(above))
+    if nearest.is_dir() == (as_file and nearest == path) or not os.access(nearest, os.W_OK):
+        raise BadInput(f"{place} cannot be written as a {'file' if as_file else 'folder'}. Choose another place.")
+
+
+def write_file(file: Path, data: bytes) -> None:
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(data)
+    except OSError as error:
+        raise BadInput(f"{file} cannot be written: {error.strerror}. Choose another place.") from None
