@@ -68,6 +68,8 @@ def tell(actions: Actions, eval_id: str, as_json: bool) -> None:
             put("\nThe paper's figures, for GPT-4:")
             put("\n".join(f"  {score:.1f}  {title}" for title, score in results.paper.items()))
     _tell_state(results)
+    if results.job.status == "done" and (outage := actions.evaluations.outage(eval_id)):
+        say(f"{outage}\nTry them again with: autoagents eval resume {eval_id}", "yellow")
 
 
 def _tell_state(results: Results) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from autoagents_studio.core.errors import BadInput, StudioError
+from autoagents_studio.core.errors import BadInput, NotFound, StudioError
 
 from . import evals, mcp, runs, serve, teams
 from .console import say
@@ -33,6 +33,8 @@ def main() -> None:
         app()
     except StudioError as error:
         say(str(error), "red")
+        if isinstance(error, NotFound) and error.listed_by:
+            say(f"List them with: autoagents {error.listed_by}")
         sys.exit(2 if isinstance(error, BadInput) else 1)
 
 

@@ -11,3 +11,10 @@ class BadInput(StudioError):
 
 class Conflict(BadInput):
     """The same thing was changed elsewhere in the meantime."""
+
+
+class NotFound(BadInput):
+    def __init__(self, message: str, listed_by: str = "") -> None:
+        super().__init__(message)
+        self.listed_by = listed_by
+        """The command that lists what there is. A page shows a list itself."""

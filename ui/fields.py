@@ -2,12 +2,13 @@
 
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
 from autoagents_studio.core.design.model import Agent, Step
 
+Height = int | Literal["content"]
 Handler = Callable[[Any, Any], object]
 """Gets a widget's new value, then the one before."""
 
@@ -61,7 +62,7 @@ class Fields:
         value = str(self._stored[name] or "")
         self.values[name] = st.text_input(label, value, **self.bound(name, value), **look)
 
-    def text(self, name: str, label: str, height: int = 68, **look: Any) -> None:
+    def text(self, name: str, label: str, height: Height = 68, **look: Any) -> None:
         value = str(self._stored[name])
         self.values[name] = st.text_area(label, value, height, **self.bound(name, value), **look)
 

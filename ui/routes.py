@@ -35,6 +35,12 @@ def link(name: Name, label: str, icon: str | None = None, **query: str) -> None:
     st.page_link(page(name), label=label, icon=icon or f":material/{PAGES[name]}:", query_params=query)
 
 
+def offer_start() -> None:
+    """The way out of an empty page."""
+    if st.button("Start with a task", type="primary", icon=":material/add:"):
+        go("home")
+
+
 def addressed(name: Name) -> str | None:
     """The id in the address. The navigation bar drops it, so without one it is the id that this tab last had here."""
     id_ = st.query_params.get("id") or st.session_state.get(f"last {name}")

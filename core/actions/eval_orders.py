@@ -79,7 +79,8 @@ class EvalOrders:
         experiment = EXPERIMENTS[order.experiment]
         chosen = {**({"effort": order.effort} if order.effort else {}), **order.settings}
         settings = Settings(effort="thorough").overridden(chosen)
-        arms = [_arm(name, settings) for name in experiment.chosen(order.methods)] + self._team_arms(order, chosen)
+        arms = [_arm(name, settings, order.experiment) for name in experiment.chosen(order.methods)]
+        arms += self._team_arms(order, chosen)
         cases = _cases(experiment, order)
         # Runs go side by side, so each gets only its share of the calls at once.
         share = max(1, settings.parallel // (len(cases) * len(arms) or 1))
@@ -105,11 +106,11 @@ class EvalOrders:
         return arms
 
 
-def _arm(name: str, settings: Settings) -> Arm:
+def _arm(name: str, settings: Settings, experiment: str) -> Arm:
     if name in BASELINES:
-        return Arm(
-            name=name, title=TITLES[name], design=baseline_design(Design(settings=settings), name), baseline=name
-        )
+        # "Standard" is the trivia table's word. Beside a person's own teams it would be taken for their effort.
+        title = "Single call" if name == "standard" and experiment != "trivia" else TITLES[name]
+        return Arm(name=name, title=title, design=baseline_design(Design(settings=settings), name), baseline=name)
     ablated = settings.overridden(ABLATIONS.get(name, {}))
     if name in ABLATIONS and ablated == settings:
         raise BadInput(

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from ..design import team_file
 from ..design.model import Design
 from ..design.sheets import write_csv
-from ..errors import BadInput
+from ..errors import BadInput, NotFound
 from ..evals.experiments import papers_figures
 from ..evals.scores import Row, Score, scores, share, titles
 from ..evals.study import Study
@@ -18,7 +18,7 @@ from .control import Control
 from .eval_rows import Rows
 from .exports import summary
 from .runs import Runs
-from .workbench import NotFound, Workbench
+from .workbench import Workbench
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,7 @@ class Evaluations:
     def find(self, eval_id: str) -> Job:
         job = self._store.jobs.find(eval_id) if eval_id.isalnum() else None
         if job is None or job.kind != "eval" or job.owner != self._bench.user:
-            raise NotFound(
-                f"There is no evaluation {one_line(eval_id, 40)!r}. See the Evaluate page or `autoagents eval list`."
-            )
+            raise NotFound(f"There is no evaluation {one_line(eval_id, 40)!r}. It may have been deleted.", "eval list")
         return self._bench.as_it_stands(job)
 
     def listed(self, limit: int | None = 20, offset: int = 0) -> tuple[list[Job], int]:
@@ -84,9 +82,13 @@ class Evaluations:
             self._store.jobs.change(eval_id, status="paused")
         Control(self._bench).resume(eval_id, caps=caps)
 
-    def can_retry(self, eval_id: str) -> bool:
+    def outage(self, eval_id: str) -> str:
+        """A warning if parts failed for want of a reply. Resuming tries them again."""
         failed = self._store.jobs.where(eval_id=self.find(eval_id).id, status="failed")
-        return any(parts.met_outage(self._store, job) for job in failed)
+        if not (unanswered := [job for job in failed if parts.met_outage(self._store, job)]):
+            return ""
+        opening = f"The endpoint gave no reply in {count(len(unanswered), 'run')}, so the scores are unfair."
+        return f"{opening} {unanswered[0].message}"
 
     def delete(self, eval_id: str) -> None:
         """With its runs. Designs that it drafted stay in the Library."""

@@ -196,6 +196,9 @@ class Inspection:
     def shares(self, run_id: str) -> list[Share]:
         return self._store.calls.shares(self._bench.job(run_id).id)
 
+    def inherited(self, run_id: str) -> tuple[int, int]:
+        return self._store.calls.inherited(self._runs.find(run_id).id)
+
     def attempts(self, run_id: str) -> dict[str, AttemptState]:
         return self._store.attempts.states(self._runs.find(run_id).id)
 

@@ -5,14 +5,14 @@ from itertools import count
 from typing import Literal
 
 from ..design.model import Agent, Design
-from ..errors import BadInput
+from ..errors import BadInput, NotFound
 from ..store.designs import DesignRow, search_words
 from ..store.jobs import Job
 from ..text import fold, one_line
 from .control import Control
 from .designs import Designs
 from .runs import Runs
-from .workbench import NotFound, Workbench
+from .workbench import Workbench
 
 TITLE_WIDTH = 120
 

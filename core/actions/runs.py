@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..design import rules
+from ..design.merge import merge
 from ..design.model import Design, require_task
-from ..errors import BadInput
+from ..errors import BadInput, NotFound
 from ..execution.controls import Break, Command, Overrule, Pause, Reply, Resume, Steer, Steering, hold_id
 from ..execution.engine import engine_of
 from ..execution.estimate import Estimate, estimate
@@ -53,7 +54,7 @@ class Runs:
     def find(self, run_id: str) -> Job:
         job = self._bench.job(run_id)
         if job.kind != "run":
-            raise BadInput(f"{run_id} is not a run. The Library and `autoagents runs` list them all.")
+            raise NotFound(f"{run_id} is not a run. Choose one from the list.", "runs")
         return job
 
     def forecast(self, design: Design, earlier: str | None = None) -> Forecast:
@@ -168,12 +169,25 @@ class Runs:
     def reopen(self, run_id: str) -> str:
         """A listed design that equals the run's, and whose next run takes over from it."""
         run, designs = self.find(run_id), self._store.designs
-        design = designs.head(run.design_id).design
-        source = designs.find(run.source_id) if run.source_id else None
-        if source and source.owner == self._bench.user and designs.head(source.id).design == design:
-            designs.change(source.id, based_on=run_id)
-            return source.id
-        return designs.create(self._bench.user, "design", run.title, design, "Opened from a run", based_on=run_id)
+        approved, design = designs.version(run.design_id, 1).design, designs.head(run.design_id).design
+        with self._store.transaction():
+            source = designs.find(run.source_id) if run.source_id else None
+            head = designs.head(source.id) if source and source.owner == self._bench.user else None
+            if head is None or head.design not in (approved, design):  # an edit made since must not be overwritten
+                title = f"{run.title} (as it ran)" if head else run.title
+                return designs.create(self._bench.user, "design", title, design, "Opened from a run", based_on=run_id)
+            if head.design != design:
+                designs.append(run.source_id, design, "You", "Took over the run's changes of plan", head.pins)
+            designs.change(run.source_id, based_on=run_id)
+            return run.source_id
+
+    def with_changes_of(self, run_id: str, design: Design) -> Design:
+        """With what the person and the Action Observer changed inside the run, but for fields edited since."""
+        designs, run = self._store.designs, self.find(run_id)
+        head = designs.head(run.design_id)
+        if head.number == 1 or not run.source_id:
+            return design
+        return merge(designs.version(run.design_id, 1).design, head.design, design)
 
     def refuse_unpriced(self, design: Design, caps: Caps) -> None:
         if caps.cost is None:

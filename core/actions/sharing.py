@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 from ..access import ADDRESS
 from ..design.model import Design
-from ..errors import BadInput
+from ..errors import BadInput, NotFound
 from ..store.budget import EVERYONE
 from ..store.people import Shareable
 from ..text import one_line
 from .designs import Designs
 from .exports import Exports
 from .runs import Runs
-from .workbench import NotFound, Workbench
+from .workbench import Workbench
 
 
 @dataclass(frozen=True)

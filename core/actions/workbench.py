@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ..errors import BadInput
+from ..errors import BadInput, NotFound
 from ..jobs.runner import Runner
 from ..store import Store
 from ..store.designs import DesignRow
@@ -10,10 +10,6 @@ from ..store.jobs import Job
 from ..text import one_line
 
 ORPHANED = "It stopped when its process ended. Nothing that was saved is lost."
-
-
-class NotFound(BadInput):
-    pass
 
 
 @dataclass(frozen=True)
@@ -37,7 +33,7 @@ class Workbench:
     def job(self, id_: str) -> Job:
         job = self.store.jobs.find(id_) if id_.isalnum() else None
         if job is None or job.owner != self.user:
-            raise NotFound(f"There is no run {one_line(id_, 40)!r}. The Library and `autoagents runs` list them all.")
+            raise NotFound(f"There is no run {one_line(id_, 40)!r}. It may have been deleted.", "runs")
         return job
 
     def as_it_stands(self, job: Job) -> Job:

@@ -21,6 +21,7 @@ STEP_SETTINGS = {
     "tool_turns",
 }
 
+NOT_DONE = "it has no result yet"
 REASONS = {
     "task": "the task changed",
     "row": "the step was edited",
@@ -91,7 +92,7 @@ class Build:
             if id_ in self.done:
                 continue
             if old is None:
-                redo[id_] = "it has no result yet"
+                redo[id_] = NOT_DONE
             elif not self.is_ready(id_):
                 stale = next(need for need in step.needs if need not in self.done)
                 redo[id_] = f"its input '{self.design.label(stale)}' is redone"

@@ -109,5 +109,12 @@ class CallStore:
         rows = self._db.rows(query)
         return [Share(step, who, made, int(read), int(wrote), cost) for step, who, made, read, wrote, cost in rows]
 
+    def inherited(self, job_id: str) -> tuple[int, int]:
+        """The calls and tokens that a run's kept steps took where they were done, unless that run was deleted."""
+        origins = select(attempts.c.origin_id).where(attempts.c.job_id == job_id, attempts.c.status == "done")
+        tokens = func.coalesce(func.sum(calls.c.prompt_tokens + calls.c.completion_tokens), 0)
+        row = self._db.rows(select(func.count(), tokens).where(calls.c.attempt_id.in_(origins), calls.c.to_model))[0]
+        return row[0], int(row[1])
+
     def _read(self, form: type[Read], *where: ColumnElement[bool]) -> list[Read]:
         return [form(*row) for row in self._db.rows(_query(form, *where))]

@@ -1,9 +1,8 @@
 import pytest
 
-from autoagents_studio.core.actions.workbench import NotFound
 from autoagents_studio.core.design import edits, team_file
 from autoagents_studio.core.design.model import MAX_TASK_CHARACTERS
-from autoagents_studio.core.errors import BadInput, Conflict
+from autoagents_studio.core.errors import BadInput, Conflict, NotFound
 from autoagents_studio.core.tools.attachments import Upload
 from support.teams import team
 

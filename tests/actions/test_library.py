@@ -4,10 +4,9 @@ import pytest
 from sqlalchemy import event, func, select
 
 from autoagents_studio.core.actions.runs import RunOptions
-from autoagents_studio.core.actions.workbench import NotFound
 from autoagents_studio.core.design import team_file
 from autoagents_studio.core.design.model import Agent, Design
-from autoagents_studio.core.errors import BadInput
+from autoagents_studio.core.errors import BadInput, NotFound
 from autoagents_studio.core.store import tables
 from autoagents_studio.core.tools.attachments import Upload
 from support.endpoint import Say

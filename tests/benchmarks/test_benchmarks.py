@@ -20,7 +20,7 @@ def test_the_speed_benchmark_counts_this_engines_calls():
     assert rows["calls for a four-step task at `standard`, drafting included"] == ["12", "12", "yes"]
 
 
-def test_the_soak_spoils_replies_and_finds_no_violation():
-    rows = rows_of("benchmarks.soak", "--kills", "0", "--runs", "2")
+def test_the_soak_kills_and_spoils_and_finds_no_violation():
+    rows = rows_of("benchmarks.soak", "--kills", "1", "--runs", "2")
     assert not rows["faulty replies"][0].startswith("0 ")
-    assert rows["violations after faults"] == ["0"]
+    assert (rows["kills"], rows["violations after kills"], rows["violations after faults"]) == (["1"], ["0"], ["0"])

@@ -22,9 +22,9 @@ CHAIN = {"a": "", "b": "a", "c": "b"}
 
 def test_stepping_stops_before_each_step_and_an_edited_memory_reaches_the_model(page, actions, endpoint):
     page.goto(f"/run?id={settled(actions, team(CHAIN), stepwise=True)}")
-    expect(page.get_by_text("Stopped before a.")).to_be_visible()
+    expect(page.get_by_text("Stopped before 'a'.")).to_be_visible()
     press(page, "Next step")
-    expect(page.get_by_text("Stopped before b.")).to_be_visible()
+    expect(page.get_by_text("Stopped before 'b'.")).to_be_visible()
     assert [instruction(body) for body in endpoint.requests] == ["Do a."]
 
     page.get_by_role("tab", name="Dynamic memory").click()

@@ -10,11 +10,11 @@ pytestmark = pytest.mark.real_model
 def test_a_task_is_drafted_run_and_judged(monkeypatch):
     monkeypatch.setenv("AUTOAGENTS_BUILTIN_MODEL", "SmolLM2-135M-Instruct")
     with Studio() as studio:
-        brief = {"review_rounds": 0, "step_rounds": 1, "output_tokens": 300}
+        brief = {"review_rounds": 1, "step_rounds": 1, "output_tokens": 300}
         report = studio.run("Write two sentences about tea.", settings=brief)
     assert (report["status"], report["error"]) == ("done", None)
     assert report["result"] == report["steps"][-1]["output"] != ""
-    # The team, the plan, and a draft and a verdict for each step.
-    assert report["usage"]["calls"] >= 2 + 2 * len(report["steps"])
+    # The team, the plan, their reviews, and a draft and a verdict for each step.
+    assert report["usage"]["calls"] >= 4 + 2 * len(report["steps"])
     assert min(report["usage"]["prompt_tokens"], report["usage"]["completion_tokens"]) > 0
     assert report["usage"]["cost"] is None

@@ -115,11 +115,12 @@ def test_a_failed_task_counts_and_is_tried_again_only_if_it_got_no_reply(actions
     assert table(results) == {"standard": (2, 25), "autoagents": (2, 0)}
     assert [score.failed for score in results.scores] == [1, 2]
     assert "denied access" in results.rows[2].note
+    assert "no reply in 1 run" in actions.evaluations.outage(eval_id)
     model.single, before = knows_one, len(endpoint.requests)
     actions.evaluations.resume(eval_id)
     assert table(ended(eval_id)) == {"standard": (2, 50), "autoagents": (2, 0)}
     assert len(endpoint.requests) == before + 1
-    assert not actions.evaluations.can_retry(eval_id)
+    assert not actions.evaluations.outage(eval_id)
 
 
 @pytest.mark.parametrize(("limit", "requests"), [(1, 2), (6, 5)])

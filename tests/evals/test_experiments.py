@@ -116,7 +116,7 @@ def test_own_cases_run_on_saved_teams_and_a_single_call(actions, model, begin, e
     actions.library.save_team(team_file.from_dict(team({"one": ""})), "Standard")
     cases = "cases.csv", b"task,words,rubric\n=Colours,red; blue,\nGreet,,Be polite.\nBoth,red,Be polite.\n"
     results = ended(begin("cases", [cases], teams=[actions.eval_orders.team(" standard")]))
-    assert list(titles(results.study).values()) == ["Standard", "Standard (2)"]
+    assert list(titles(results.study).values()) == ["Single call", "Standard (2)"]
     assert [row.score for row in results.rows] == [50, 100, 0, 100, 50, 100]
     assert b'"\'=Colours"' in actions.evaluations.csv(results.job.id)
 

@@ -51,3 +51,12 @@ def test_a_single_call_that_failed_says_why_and_can_be_tried_again(actions, mode
     press(app, "Try again")
     actions.batch.wait(single)
     assert "Tulips." in words(app.run())
+
+
+def test_the_cost_of_kept_steps_is_named(studio):
+    one = studio.run(team=team({"a": ""}))
+    other = studio.run(team=team({"a": "", "b": "a"}), from_run=one["id"])
+    app = opened("compare", a=one["id"], b=other["id"])
+    press(app, "Reveal without voting")
+    tokens = one["usage"]["prompt_tokens"] + one["usage"]["completion_tokens"]
+    assert f"The result took 1 call and {tokens} tokens more, for 1 step kept" in words(app)

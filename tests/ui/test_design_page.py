@@ -5,6 +5,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from autoagents_studio.core.actions.configuration import Defaults
+from autoagents_studio.core.actions.runs import RunOptions
 from autoagents_studio.core.design import edits, team_file
 from autoagents_studio.core.design.model import Attachment, Design
 from autoagents_studio.core.store.jobs import Caps
@@ -79,7 +80,8 @@ def visits(monkeypatch):
 
 def test_an_unknown_design_says_so_and_leads_on(visits):
     assert Page("gone").says("There is no such design")
-    assert [name for name, _ in visits] == ["home", "library"]
+    assert [name for name, _ in visits] == ["library"]
+    assert [button.label for button in page.app.button] == ["Start with a task"]
 
 
 def test_a_blank_design_offers_a_draft_and_needs_a_task_for_it(actions):
@@ -238,3 +240,37 @@ def test_a_second_run_redoes_what_the_page_said(actions, endpoint, id_, visits, 
     visits.clear()
     Page(id_, "Runs")
     assert visits == [("run", {"id": run.id}) for run in actions.library.runs_of(id_)]
+
+
+@pytest.fixture
+def corrected_run(actions, id_):
+    actions.batch.wait(run_id := actions.runs.approve(id_, 1, RunOptions(breakpoints={"b"})))
+    return actions.steering.edit_step(run_id, "c", {"instruction": "Do it better."})
+
+
+@pytest.mark.usefixtures("corrected_run")
+def test_a_correction_made_in_the_run_is_offered_and_joins_the_persons_other_edits(actions, id_, stored):
+    actions.designs.edit(id_, 1, lambda design: edits.change(design, "b", {"instruction": "Do it soon."}))
+    page = Page(id_)
+    page.press("Take over")
+    assert [step.instruction for step in stored().steps] == ["Do a.", "Do it soon.", "Do it better."]
+    assert "Take over" not in [button.label for button in page.app.button]
+
+
+def test_edit_and_rerun_makes_a_version_of_the_same_design_unless_that_was_edited(actions, id_, stored, corrected_run):
+    assert actions.runs.reopen(corrected_run) == id_
+    assert stored().steps[2].instruction == "Do it better."
+    actions.designs.edit(id_, 2, lambda design: design.but(task="Write a poem."))
+    copy = actions.designs.view(actions.runs.reopen(corrected_run))
+    assert (copy.row.title, stored().task) == ("Write a note. (as it ran)", "Write a poem.")
+
+
+def test_after_the_last_finding_the_planner_is_offered_and_its_change_is_shown(actions, id_, model):
+    model.team_review = objecting(finding("incomplete", "Writer", "The goal is vague."))
+    actions.batch.wait(actions.reviews.review(id_))
+    page = Page(id_)
+    page.press("Accept")
+    page.press("Have the Planner revise")
+    actions.batch.wait(actions.reviews.latest_job(id_).id)
+    page.run()
+    assert any("Sharpened the Writer" in expander.label for expander in page.app.expander)

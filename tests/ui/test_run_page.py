@@ -77,6 +77,12 @@ def test_a_failed_branch_names_its_cause_and_trying_again_redoes_only_that(studi
     assert len(asked(endpoint, step="a")) == 1
 
 
+def test_at_a_stop_the_output_just_made_is_shown(actions):
+    run_id = settled(actions, team({"a": "", "b": "a", "c": "b"}), breakpoints={"c"})
+    shown = words(opened("run", id=run_id))
+    assert ("Do b." in shown, "Do a." in shown) == (True, False)
+
+
 def test_a_run_that_lost_its_process_can_be_resumed(studio, actions):
     run_id = settled(actions, team(CHAIN), breakpoints={"b"})
     studio._store.jobs.change(run_id, status="running")

@@ -69,8 +69,7 @@ def choose() -> Pair | None:
 def _invite(chosen: dict[str, Job]) -> None:
     if not actions().library.runs(limit=1)[1]:
         st.write("Once a team has run, you can set its result beside another run's, or beside a single call's.")
-        if st.button("Start with a task", type="primary", icon=":material/add:"):
-            routes.go("home")
+        routes.offer_start()
         return
     st.write("Choose two different runs, or one run to set beside a single call of the same model.")
     with st.container(width=720):

@@ -8,6 +8,7 @@ from autoagents_studio.core.text import count, duration, money
 from .. import routes
 from ..changes import show_changes, show_text_diff
 from ..run.result import show_warnings
+from ..session import actions
 from ..text import literal, prose
 from .choice import Pair, Side
 
@@ -62,7 +63,9 @@ def _facts(side: Side) -> None:
             st.markdown(f":small[:gray[{name}]]  \n**{literal(figure)}**", width="content")
     facts = [job.model, *([] if side.is_single_call else [count(len(steps), "step")])]
     if kept := sum(state.reused for state in steps):
-        facts.append(f"{kept:,} kept from an earlier run, and not counted here")
+        calls, tokens = actions().inspection.inherited(job.id)
+        more = f"{count(calls, 'call')} and {count(tokens, 'token')} more" if calls else "more"
+        st.markdown(f"The result took {more}, for {count(kept, 'step')} kept from an earlier run.")
     if side.delivery.files:
         facts.append(count(len(side.delivery.files), "file"))
     with st.container(horizontal=True, vertical_alignment="center"):

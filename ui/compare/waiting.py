@@ -11,6 +11,7 @@ from ..progress import show_activity
 from ..session import actions, explained
 from ..text import literal
 from .choice import Pair, Side
+from .sides import called
 
 BUSY_SECONDS = 0.7
 IDLE_SECONDS = 3.0
@@ -20,12 +21,11 @@ def show(pair: Pair) -> None:
     for side in pair:
         if side.result is None:
             with st.container(border=True), explained():
-                _unfinished(side)
+                _unfinished(side, called(side, pair).capitalize())
 
 
-def _unfinished(side: Side) -> None:
+def _unfinished(side: Side, name: str) -> None:
     job = side.job
-    name = "The single call" if side.is_single_call else literal(f"'{job.title}'")
     if job.is_active:
         st.markdown(f":primary[:material/pending:] **{name} is at work.** Both results appear here when it is done.")
     else:

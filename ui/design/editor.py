@@ -8,10 +8,9 @@ from typing import Any
 
 import streamlit as st
 
-from autoagents_studio.core.actions.workbench import NotFound
 from autoagents_studio.core.design.model import Design
 from autoagents_studio.core.drafting.findings import Finding
-from autoagents_studio.core.errors import BadInput, Conflict, StudioError
+from autoagents_studio.core.errors import BadInput, Conflict, NotFound, StudioError
 
 from .. import routes
 from ..fields import LiveFields, Watcher

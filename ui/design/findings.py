@@ -6,8 +6,9 @@ import streamlit as st
 
 from autoagents_studio.core.design.model import Design
 from autoagents_studio.core.drafting.findings import KINDS, Finding
-from autoagents_studio.core.text import count
+from autoagents_studio.core.text import count, one_line
 
+from ..changes import show_changes
 from ..fields import names_of
 from ..paging import page_of
 from ..session import actions
@@ -56,6 +57,24 @@ def show_pending(editor: Editor, table: Literal["team", "plan"]) -> None:
     pending.sort(key=lambda finding: place.get(finding.target, len(rows)))
     for finding in page_of(pending, editor.key(f"{table} findings"), PAGE):
         show_finding(editor, finding)
+
+
+def show_next(editor: Editor) -> None:
+    """The bar is out of sight by the time that the last finding is weighed."""
+    if editor.findings_that_are("accepted") and not editor.findings_that_are("open"):
+        apply = editor.does(actions().reviews.apply_accepted, editor.id)
+        st.button("Have the Planner revise", icon=":material/edit_note:", disabled=not editor.may_start, on_click=apply)
+
+
+def show_revision(editor: Editor) -> None:
+    """Until the design is changed again."""
+    if not editor.findings_that_are("applied") or editor.seen == 1:
+        return
+    designs = actions().designs
+    stamp = next(stamp for stamp in designs.history(editor.id) if stamp.number == editor.seen)
+    if stamp.author == "Planner":
+        with st.expander(literal(f"The Planner's change: {one_line(stamp.note, 100)}"), type="compact"):
+            show_changes(designs.changes(editor.id, editor.seen - 1, editor.seen))
 
 
 def show_finding(editor: Editor, finding: Finding) -> None:

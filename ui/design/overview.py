@@ -9,6 +9,7 @@ from autoagents_studio.core.actions.runs import Forecast
 from autoagents_studio.core.design.diff import PRESENCE, diff
 from autoagents_studio.core.design.merge import merge
 from autoagents_studio.core.design.model import Design
+from autoagents_studio.core.execution.keys import NOT_DONE
 from autoagents_studio.core.text import count
 
 from .. import routes
@@ -22,10 +23,10 @@ STYLE = Path(__file__).parent.parent / "design.css"
 
 
 def show_none_open() -> None:
-    st.title("Design")
-    st.write("No design is open. Describe a task and the Planner drafts a team for it, or reopen an earlier design.")
-    with st.container(horizontal=True):
-        routes.link("home", "Describe a task")
+    st.header("No design is open", anchor=False)
+    st.write("Describe a task and the Planner drafts a team for it, or reopen an earlier design.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        routes.offer_start()
         routes.link("library", "Open the Library")
 
 
@@ -84,7 +85,7 @@ def marks_of(editor: Editor, forecast: Forecast | None) -> dict[str, Mark]:
         if number := sum(findings[id_] for id_ in (step.id, *step.agents)):
             notes["warning"] = count(number, "finding")
         if reuse and step.id in reuse.redo:
-            notes["redo"] = f"Redo: {reuse.redo[step.id]}"
+            notes["redo"] = "To do" if reuse.redo[step.id] == NOT_DONE else f"Redo: {reuse.redo[step.id]}"
         elif reuse and reuse.kept:
             notes["kept"] = "Kept"
         if notes:

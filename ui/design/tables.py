@@ -9,6 +9,7 @@ from streamlit.column_config import ButtonColumn, MultiselectColumn, NumberColum
 
 from autoagents_studio.core.design import edits
 from autoagents_studio.core.design.model import Agent, Design, Step
+from autoagents_studio.core.text import one_line
 from autoagents_studio.core.values import fingerprint
 
 from ..fields import names_of
@@ -26,9 +27,9 @@ def show_team(editor: Editor) -> None:
         [*actions().configuration.tools().offered(), *(t for a in editor.design.agents for t in a.tools)]
     )
     columns = {
-        "name": TextColumn("Name", width=150),
-        "goal": TextColumn("Goal", width=240),
-        "tools": MultiselectColumn("Tools", options=list(tools), width=150, color="gray"),
+        "name": TextColumn("Name", width=170),
+        "goal": TextColumn("Goal", width=320),
+        "tools": MultiselectColumn("Tools", options=list(tools), width=130, color="gray"),
         "notes": TextColumn("Notes", width=170, disabled=True),
         "profile": TextColumn("Profile", width=240),
         "model": TextColumn("Model", width=130, help="Empty means the agents' model from Settings."),
@@ -37,12 +38,14 @@ def show_team(editor: Editor) -> None:
 
 
 def show_plan(editor: Editor) -> None:
-    names = {"agents": names_of(editor.design.agents), "needs": names_of(editor.design.steps)}
+    # Short, so that a cell shows more than one input.
+    numbered = {step.id: f"{number} {one_line(step.label, 9)}" for number, step in enumerate(editor.design.steps, 1)}
+    names = {"agents": names_of(editor.design.agents), "needs": numbered}
     columns = {
-        "title": TextColumn("Title", width=150),
-        "agents": MultiselectColumn("Agents", options=list(names["agents"].values()), width=130, color="violet"),
+        "title": TextColumn("Title", width=190),
+        "agents": MultiselectColumn("Agents", options=list(names["agents"].values()), width=160, color="violet"),
         "needs": MultiselectColumn("Input steps", options=list(names["needs"].values()), width=170, color="gray"),
-        "instruction": TextColumn("Instruction", width=170),
+        "instruction": TextColumn("Instruction", width=260),
         "notes": TextColumn("Notes", width=170, disabled=True),
         "expected_output": TextColumn("Expected output", width=240),
     }

@@ -7,10 +7,10 @@ from autoagents_studio.core.design.model import Agent, Design
 from autoagents_studio.core.errors import BadInput
 
 from ..diagram_frame import OPENED
-from ..fields import names_of
+from ..fields import Height, names_of
 from ..session import actions
 from ..text import literal
-from . import drafting, findings, row_form, tables
+from . import drafting, findings, row_form, run_changes, tables
 from .editor import Editor
 
 MOST_ERRORS = 4
@@ -20,16 +20,18 @@ def show(editor: Editor) -> None:
     """Each part has its own container, so that one that comes or goes does not make the browser rebuild the next."""
     design = editor.design
     with st.container():
+        run_changes.show(editor)
+    with st.container():
         task = editor.fields("design", dict(design), lambda design, _, text: design.but(task=text))
-        task.text(
-            "task", "Task", height=68 if len(design.task) < 200 else 120, placeholder="What should the team deliver?"
-        )
+        height: Height = "content" if len(design.task) < 200 else 120
+        task.text("task", "Task", height, placeholder="What should the team deliver?")
         for problem in editor.view.problems:
             if not problem.target and editor.has_plan:
                 st.error(literal(problem.message), icon=":material/error:")
     with st.container():
         if editor.has_plan:
             findings.show_bar(editor)
+            findings.show_revision(editor)
         elif drafting.is_under_way(editor):
             drafting.show(editor)
         else:
@@ -71,6 +73,7 @@ def _show_plan(editor: Editor) -> None:
     _show_new_step(editor)
     with st.container(gap="xsmall"):
         findings.show_pending(editor, "plan")
+        findings.show_next(editor)
 
 
 def _show_errors(editor: Editor, ids: set[str]) -> None:
@@ -107,9 +110,11 @@ def _show_new_step(editor: Editor) -> None:
         fields = _typed(keys, "Type the step's title or what to do, then add it.")
         fields["title"] = fields["title"] or " ".join(fields["instruction"].split()[:5])
         chosen = team.get(st.session_state[who])
-        editor.edit(
+        is_added = editor.edit(
             lambda design: edits.continue_plan(design, {**fields, "agents": [chosen] if chosen else _free(design)})
         )
+        if is_added and (editor.reviewed or editor.view.row.based_on):
+            editor.notices.append("The new step is last, so it now gives the result. Open its row to change that.")
 
     with (
         st.form(editor.key("new step"), clear_on_submit=True, border=False),

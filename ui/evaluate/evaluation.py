@@ -31,10 +31,11 @@ def show(eval_id: str) -> None:
         actions_bar = st.container(horizontal=True, width="content", gap="xsmall")
     every = BUSY_SECONDS if job.is_active else None if job.status in ("done", "cancelled") else IDLE_SECONDS
     st.fragment(_state, run_every=every)(results, [results])
+    outage = actions().evaluations.outage(job.id) if job.status == "done" else ""
     with st.container():  # always there, so that what follows keeps its place
-        _notices(results)
+        _notices(results, outage)
     with actions_bar, explained():
-        _controls(job)
+        _controls(job, can_retry=bool(outage))
     if results.study.experiment == "tetris":
         teams.show(results)
         return
@@ -72,17 +73,19 @@ def _state(drawn: Results, fresh: list[Results]) -> None:
         )
 
 
-def _notices(results: Results) -> None:
+def _notices(results: Results, outage: str) -> None:
     job = results.job
     if job.status == "failed":
         st.error(literal(job.message), icon=":material/error:")
     elif job.status == "paused" and job.message:
         st.warning(literal(job.message), icon=":material/pause_circle:")
+    if outage:
+        st.warning(literal(outage), icon=":material/cloud_off:")
     if len(results.models) > 1:
         st.warning("The model was changed on the way, so these scores mix several.", icon=":material/warning:")
 
 
-def _controls(job: Job) -> None:
+def _controls(job: Job, can_retry: bool) -> None:
     evaluations, control = actions().evaluations, actions().control
     if job.is_active:
         pausing = control.progress(job.id).pausing
@@ -91,11 +94,9 @@ def _controls(job: Job) -> None:
             st.rerun()
     elif job.status in ("paused", "failed"):
         _resume(job)
-    elif job.status == "done" and evaluations.can_retry(job.id):
-        why = "Some runs failed because the endpoint gave no reply."
-        if st.button("Retry", icon=":material/refresh:", help=why):
-            evaluations.resume(job.id)
-            st.rerun()
+    elif can_retry and st.button("Retry those runs", icon=":material/refresh:", type="primary"):
+        evaluations.resume(job.id)
+        st.rerun()
     table, name = partial(evaluations.csv, job.id), f"evaluation-{job.id}.csv"
     st.download_button("CSV", table, name, "text/csv", on_click="ignore", icon=":material/download:")
     with st.popover("More"):

@@ -47,7 +47,8 @@ def _reading(results: Results) -> str:
     if len(results.scores) == 1:
         return counted
     against = literal(results.scores[0].title)
-    return f"{counted} The change is against {against}, task by task. If its interval spans 0, it may be chance."
+    chance = " If its interval spans 0, it may be chance." * any(one.change_interval for one in results.scores)
+    return f"{counted} The change is against {against}, task by task.{chance}"
 
 
 def _chart(scores: list[Score], measure: str) -> alt.LayerChart:

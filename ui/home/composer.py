@@ -42,7 +42,7 @@ def composer() -> None:
             with effort_place:
                 effort = effort_input(settings.effort, f"effort {settings.effort} {sent}", across_pages=True)
             may_ask = not team and _may_ask()
-        st.caption(EFFORTS[effort])
+        st.caption(f"{effort.capitalize()} effort. {EFFORTS[effort]}")
         with st.container(horizontal=True, vertical_alignment="center"):
             go = st.button("Use this team" if team else "Draft a team", type="primary", icon=":material/groups:")
             blank = st.button("Start from a blank design", type="tertiary")

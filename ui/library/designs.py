@@ -19,7 +19,7 @@ from .shelf import menu, row, shelf
 def designs_shelf() -> None:
     if not shelf("design", partial(actions().library.designs, "design"), _design):
         st.caption("No design yet. Type a task or open an example on the Home page, or import a team file.")
-        routes.link("home", "Type a task")
+        routes.offer_start()
 
 
 def teams_shelf() -> None:

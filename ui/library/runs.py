@@ -21,7 +21,7 @@ ABOUT_EXPORTS = "The report and the JSON hold every prompt and reply, and so wha
 def runs_shelf() -> None:
     if not shelf("run", actions().library.runs, _run):
         st.caption("No run yet. Open a design, and press Approve and run.")
-        routes.link("home", "Type a task")
+        routes.offer_start()
 
 
 def _run(run: Job) -> None:

@@ -69,6 +69,17 @@ def _output(scene: Scene, state: StepState, detail: StepDetail, live: Live) -> N
         st.caption(literal(f"There is no output yet.{waits}"))
         if state.step.expected_output:
             st.caption(literal(f"Expected: {state.step.expected_output}"))
+        if state.step.id in scene.held:
+            _just_finished(scene)
+
+
+def _just_finished(scene: Scene) -> None:
+    """Going step by step, it is what the person wants to check before the next."""
+    inspection = actions().inspection
+    ended = {id_: one.ended or 0 for id_, one in inspection.attempts(scene.id).items() if one.status == "done"}
+    for id_, result in inspection.results(scene.id, sorted(ended, key=ended.__getitem__)[-1:]).items():
+        with st.expander(literal(f"Just finished: {scene.view.design.label(id_)}"), expanded=True):
+            prose(result.output)
 
 
 def _stream(view: RunView, step: str) -> None:

@@ -48,8 +48,8 @@ def _paused(scene: Scene) -> None:
         if held := [steps[id_].step.label for id_ in scene.held if id_ in steps]:
             others = f" and {count(len(held) - 1, 'other step')}" if held[1:] else ""
             st.markdown(
-                f":violet[:material/pause_circle:] **Stopped before {literal(held[0])}{others}.** "
-                "You can read and edit its dynamic memory first."
+                f":violet[:material/pause_circle:] **Stopped before '{literal(held[0])}'{others}.** "
+                f"You can read and edit {'their' if others else 'its'} dynamic memory first."
             )
         if redone:
             kept = sum(state.status == "done" for state in steps.values())

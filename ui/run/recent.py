@@ -15,8 +15,7 @@ def show_recent() -> None:
     st.write(
         "Describe a task, review the team that is drafted for it, and approve it. You then watch and steer it here."
     )
-    if st.button("Start with a task", type="primary", icon=":material/add:"):
-        routes.go("home")
+    routes.offer_start()
     for run in runs:
         routes.link("run", f"{literal(run.title)} :gray[· {run.status} · {ago(run.created)}]", id=run.id)
     if total > MOST:

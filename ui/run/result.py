@@ -60,5 +60,5 @@ def _comparisons(scene: Scene) -> None:
         label = "See the comparison" if comparisons.single_call_of(scene.id) else "Compare with a single call"
         if st.button(label, icon=":material/compare:"):
             routes.go("compare", a=scene.id, b=comparisons.start_single_call(scene.id))
-    if earlier:
+    if earlier and actions().inspection.delivery(earlier).result is not None:
         routes.link("compare", "Compare with the earlier run", a=earlier, b=scene.id)

@@ -84,7 +84,7 @@ def find_scene(run_id: str | None) -> Scene | None:
         return Scene(actions().inspection.view(run_id)) if run_id else None
     except BadInput as error:
         st.session_state.pop("last run", None)
-        st.error(literal(str(error)), icon=":material/error:")
+        st.warning(literal(str(error)), icon=":material/search_off:")
         return None
 
 

@@ -18,7 +18,7 @@ CHOICES = {provider.name: provider for provider in (BUILT_IN, *PROVIDERS, OTHER)
 KEY_NOTES = {
     "saved": "A key is saved for this address. Type another to replace it.",
     "environment": "OPENAI_API_KEY in the environment is used for this address.",
-    "": "Kept on this computer, sent to this address only, and never shown again.",
+    "": "Sent to this address only.",
 }
 
 
@@ -75,6 +75,7 @@ def _endpoint(start: Connection, form: str) -> None:
             type="password",
             key=f"key {form}",
             placeholder=KEY_NOTES[source],
+            help="It is kept on this computer, sent to this address only, and never shown again.",
             autocomplete="off",
             disabled=source == "environment",
         )
