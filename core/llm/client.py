@@ -5,17 +5,16 @@ import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
-from typing import cast
-
-import httpx2
-import openai
+from typing import TYPE_CHECKING
 
 from .endpoint import Endpoint
-from .faults import ModelFault, explain
+from .faults import ModelFault
 from .messages import Json, Reply, Request, Shape
 from .schema import without_limits
-from .sdk import chunks_of, open_sdk
 from .stream import ReplyBuilder
+
+if TYPE_CHECKING:
+    from .sdk import Sdk
 
 DEADLINE_SECONDS = 1800
 
@@ -49,7 +48,7 @@ class Client:
         self.slots = asyncio.Semaphore(parallel)
         self.turn = turn
         self._locate = locate
-        self._sdks: dict[str, openai.AsyncOpenAI] = {}
+        self._sdks: dict[str, Sdk] = {}
         usual = {"no_tools"} if endpoint.is_built_in else set()
         if endpoint.host == "api.openai.com" or endpoint.host.endswith(".openai.azure.com"):
             usual.add("completion_tokens")
@@ -94,43 +93,22 @@ class Client:
                 return True
         return False
 
-    async def connect(self) -> openai.AsyncOpenAI:
+    async def connect(self) -> "Sdk":
+        from .sdk import Sdk  # importing openai takes as long as all else that a command needs
+
         url, key = await self._locate() if self._locate else (self.endpoint.connection.url, self.endpoint.key)
         if url not in self._sdks:
-            self._sdks[url] = open_sdk(url, key, is_openai=self.endpoint.host == "api.openai.com")
+            self._sdks[url] = Sdk(self.endpoint, url, key)
         return self._sdks[url]
 
     async def send(self, body: Json, on_progress: Callable[[ReplyBuilder], None] = lambda _: None) -> Reply:
-        sdk, builder = await self.connect(), ReplyBuilder()
-        try:
-            async with asyncio.timeout(DEADLINE_SECONDS):
-                # Chunks stay plain dictionaries: providers bend the SDK's types, and building them costs more.
-                stream = await sdk.post(
-                    "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
-                )
-                async with stream:
-                    async for chunk in chunks_of(cast("openai.AsyncStream[Json]", stream)):
-                        builder.add(chunk)
-                        on_progress(builder)
-        except openai.APIError as error:
-            raise explain(error, self.endpoint, body["model"]) from None
-        except TimeoutError:
-            raise ModelFault(
-                f"The reply took more than {DEADLINE_SECONDS // 60} minutes. Try a faster model."
-            ) from None
-        except (ValueError, TypeError, AttributeError, RecursionError, httpx2.HTTPError):
-            raise ModelFault("The endpoint sent a reply that cannot be read. Check its address.", "passing") from None
-        return builder.reply()
-
-    async def models(self) -> list[str]:
         sdk = await self.connect()
         try:
-            listing = await sdk.get("/models", cast_to=object, options={"timeout": 15})
-        except (openai.NotFoundError, ValueError):
-            listing = None
-        except openai.APIError as error:
-            raise explain(error, self.endpoint, self.endpoint.connection.model) from None
-        match listing:
-            case {"data": list(entries)}:
-                return sorted(str(entry["id"]) for entry in entries if isinstance(entry, dict) and "id" in entry)
-        raise ModelFault("The endpoint gave no list of models. Check its address, or type the model's name.")
+            async with asyncio.timeout(DEADLINE_SECONDS):
+                return await sdk.complete(body, on_progress)
+        except TimeoutError:
+            minutes = DEADLINE_SECONDS // 60
+            raise ModelFault(f"The reply took more than {minutes} minutes. Try a faster model.") from None
+
+    async def models(self) -> list[str]:
+        return await (await self.connect()).models()

@@ -1,14 +1,19 @@
 """The OpenAI SDK, set up so that a request goes to the chosen address alone and carries only what is meant for it."""
 
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from functools import cache
+from typing import cast
 from urllib.parse import urlsplit
 
 import httpx2
 import openai
 
-from .messages import Json
+from .endpoint import Endpoint
+from .explain import explain
+from .faults import ModelFault
+from .messages import Json, Reply
+from .stream import ReplyBuilder
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 CONNECT_SECONDS = 10
@@ -32,7 +37,45 @@ class _Discreet(openai.AsyncOpenAI):
         }
 
 
-def open_sdk(url: str, key: str, *, is_openai: bool) -> openai.AsyncOpenAI:
+class Sdk:
+    def __init__(self, endpoint: Endpoint, url: str, key: str) -> None:
+        self._endpoint = endpoint
+        self._openai = _opened(url, key, is_openai=endpoint.host == "api.openai.com")
+
+    async def close(self) -> None:
+        await self._openai.close()
+
+    async def complete(self, body: Json, on_progress: Callable[[ReplyBuilder], None]) -> Reply:
+        builder = ReplyBuilder()
+        try:
+            # Chunks stay plain dictionaries: providers bend the SDK's types, and building them costs more.
+            stream = await self._openai.post(
+                "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
+            )
+            async with stream:
+                async for chunk in _chunks_of(cast("openai.AsyncStream[Json]", stream)):
+                    builder.add(chunk)
+                    on_progress(builder)
+        except openai.APIError as error:
+            raise explain(error, self._endpoint, body["model"]) from None
+        except (ValueError, TypeError, AttributeError, RecursionError, httpx2.HTTPError):
+            raise ModelFault("The endpoint sent a reply that cannot be read. Check its address.", "passing") from None
+        return builder.reply()
+
+    async def models(self) -> list[str]:
+        try:
+            listing = await self._openai.get("/models", cast_to=object, options={"timeout": 15})
+        except (openai.NotFoundError, ValueError):
+            listing = None
+        except openai.APIError as error:
+            raise explain(error, self._endpoint, self._endpoint.connection.model) from None
+        match listing:
+            case {"data": list(entries)}:
+                return sorted(str(entry["id"]) for entry in entries if isinstance(entry, dict) and "id" in entry)
+        raise ModelFault("The endpoint gave no list of models. Check its address, or type the model's name.")
+
+
+def _opened(url: str, key: str, *, is_openai: bool) -> openai.AsyncOpenAI:
     local = urlsplit(url).hostname in LOOPBACK
     return (openai.AsyncOpenAI if is_openai else _Discreet)(
         base_url=url,
@@ -46,7 +89,7 @@ def open_sdk(url: str, key: str, *, is_openai: bool) -> openai.AsyncOpenAI:
     )
 
 
-async def chunks_of(stream: openai.AsyncStream[Json]) -> AsyncIterator[Json]:
+async def _chunks_of(stream: openai.AsyncStream[Json]) -> AsyncIterator[Json]:
     """The reply's chunks. Some endpoints answer with one JSON object instead, in which the SDK would find nothing."""
     response = stream.response
     if "event-stream" in response.headers.get("content-type", "") or not (await response.aread()).lstrip().startswith(

@@ -124,6 +124,12 @@ def test_the_app_takes_up_a_run_that_was_killed_in_drafting(endpoint, model, hom
     assert (len(asked(endpoint, "team")), len(asked(endpoint, "plan"))) == (1, 2)
 
 
+def test_starting_the_command_imports_no_library_that_only_some_work_needs():
+    script = "import sys, autoagents_studio.cli.main; print(*sys.modules)"
+    imported = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert {"openai", "streamlit", "pandas", "dbos", "mcp", "alembic"}.isdisjoint(imported)
+
+
 def test_streamlit_itself_may_not_open_the_app_to_the_network():
     options = ["--server.address", "0.0.0.0", "--server.port", str(free_port()), "--server.headless", "true"]
     command = [sys.executable, "-m", "streamlit", "run", str(files("autoagents_studio") / "app.py"), *options]

@@ -79,7 +79,8 @@ def visits(monkeypatch):
 
 
 def test_an_unknown_design_says_so_and_leads_on(visits):
-    assert Page("gone").says("There is no such design")
+    page = Page("gone")
+    assert page.says("There is no such design")
     assert [name for name, _ in visits] == ["library"]
     assert [button.label for button in page.app.button] == ["Start with a task"]
 
