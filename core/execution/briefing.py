@@ -101,12 +101,15 @@ class Briefing:
         ending = render(f"execution/{ask}", step=assignment.step, small=self.small, **values)
         return [system(render("execution/task", task=assignment.design.task)), user(f"{brief}\n\n{ending}")]
 
-    def after_draft(self, prompt: list[Json], ask: str) -> list[Json]:
+    def latest_draft(self) -> Entry:
+        return next(entry for entry in reversed(self.entries) if entry.kind == "draft")
+
+    def after_draft(self, prompt: list[Json], ask: str, **values: object) -> list[Json]:
         """Goes on from the prompt of the draft just written, all of which a local server still has in its cache."""
         if self._shrunk:
-            return self.messages(ask)
-        ending = render(f"execution/{ask}", step=self.assignment.step)
-        return [*prompt, assistant(self.entries[-1].text), user(ending)]
+            return self.messages(ask, None, **values)
+        ending = render(f"execution/{ask}", step=self.assignment.step, **values)
+        return [*prompt, assistant(self.latest_draft().text), user(ending)]
 
     async def fitting(self, call: Callable[[], Awaitable[Outcome]]) -> Outcome:
         """Make a call whose prompt is built from this briefing. If the context overflows, shrink and call again."""

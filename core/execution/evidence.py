@@ -39,11 +39,11 @@ def false_citations(draft: str, read: Collection[str], attachments: Collection[s
     return [f"The citation {cited} matches nothing that was read." for cited in unmatched(draft, read, attachments)]
 
 
-def omissions(draft: str, points: Sequence[str], task: str) -> list[str]:
-    """A point is left out if the draft has none of the words that it adds to the task."""
+def left_out(draft: str, points: Sequence[str], task: str) -> list[str]:
+    """The points of which the draft has less than half the words that they add to the task."""
     given, written = _stems(task), _stems(draft)
-    missing = [point for point in points if (news := _stems(point) - given) and news.isdisjoint(written)]
-    return [f'It leaves out the point "{point}"' for point in missing]
+    news = {point: _stems(point) - given for point in points}
+    return [point for point, stems in news.items() if 2 * len(stems & written) < len(stems)]
 
 
 def _stems(text: str) -> set[str]:

@@ -31,25 +31,31 @@ class Refinement:
 
     async def work(self) -> Result:
         briefing, settings, steering = self._briefing, self._settings, self._assignment.steering
-        agents = self._assignment.agents
         if steering and steering.notes:
-            briefing.remember(Entry(kind="draft", speaker=agents[-1].name, text=steering.draft))
+            briefing.remember(Entry(kind="draft", speaker=self._assignment.agents[-1].name, text=steering.draft))
             for note in steering.notes:
                 briefing.remember(Entry(kind="note", speaker=PERSON, text=note))
-        while True:
-            for agent in agents:
-                turn = Turn(agent, self._caller, briefing, self._use)
-                draft = await turn.draft()
-                if settings.self_critique and briefing.round == 1:
-                    await turn.criticise()
-                    draft = await turn.draft()
-            result = self._result(draft)
-            if not settings.verify:
-                return result
-            result = await self._judged(result, turn)
+        turn, draft = await self._round()
+        while settings.verify:
+            result = await self._judged(self._result(draft), turn)
             if result.verdict == "passed" or briefing.round == settings.step_rounds or self._is_stuck():
                 return result
             briefing.round += 1
+            if draft.ok and (missing := self._left_out(draft)):
+                draft = await turn.add(missing)
+            else:
+                turn, draft = await self._round()
+        return self._result(draft)
+
+    async def _round(self) -> tuple[Turn, Entry]:
+        """Each agent drafts in turn, and the last draft stands."""
+        for agent in self._assignment.agents:
+            turn = Turn(agent, self._caller, self._briefing, self._use)
+            draft = await turn.draft()
+            if self._settings.self_critique and self._briefing.round == 1:
+                await turn.criticise()
+                draft = await turn.draft()
+        return turn, draft
 
     async def adopt(self, output: str) -> Result:
         """The person's own output needs no verdict, only a new digest."""
@@ -65,6 +71,10 @@ class Refinement:
         objections = [entry.text for entry in self._briefing.entries if entry.kind == "verdict"]
         return self._caller.small and objections[-1] in objections[:-1]
 
+    def _left_out(self, draft: Entry) -> list[str]:
+        points = [] if self._use.written else self._briefing.points()  # the work may be in a file
+        return evidence.left_out(draft.text, points, self._assignment.design.task)
+
     def _result(self, draft: Entry) -> Result:
         inputs = [result for _, result in self._assignment.inputs]
         read = [*(s for result in inputs for s in result.sources), *self._briefing.sources_shown(), *self._use.sources]
@@ -75,7 +85,7 @@ class Refinement:
             *([] if draft.ok else [CUT_OFF]),
             *evidence.false_claims(draft.text, self._use.files, ran_code),
             *evidence.false_citations(draft.text, read, attachments),
-            *evidence.omissions(draft.text, self._briefing.points(), self._assignment.design.task),
+            *(f'It leaves out the point "{point}"' for point in self._left_out(draft)),
         ]
         return Result(
             output=draft.text,

@@ -1,5 +1,7 @@
 """One agent's turn: it thinks, uses its tools, and ends with a draft."""
 
+from collections.abc import Sequence
+
 from pydantic import BaseModel, ConfigDict
 
 from ..design.model import Agent
@@ -50,6 +52,18 @@ class Turn:
         self._note("thought", reply.thoughts)
         draft = Entry(kind="draft", speaker=self._agent.name, text=reply.text.strip(), ok=reply.finish != "length")
         self._briefing.remember(draft)
+        return draft
+
+    async def add(self, points: Sequence[str]) -> Entry:
+        """Told to rewrite its draft with these, a small model takes minutes to copy it without them."""
+        briefing, speaker = self._briefing, self._speaker("Adds what it left out")
+        reply = await briefing.fitting(
+            lambda: self._caller.write(
+                speaker, briefing.after_draft(self.prompt, "addition", points=points), shape="paragraph"
+            )
+        )
+        draft = briefing.latest_draft()
+        briefing.remember(draft := draft.but(text=f"{draft.text}\n\n{reply.text.strip()}", ok=reply.finish != "length"))
         return draft
 
     async def criticise(self) -> None:

@@ -35,6 +35,7 @@ WORKAROUNDS = (
 # llama.cpp's fields. A small model that writes a tag goes on to copy the prompt, and without a penalty it loops.
 GRAMMARS: dict[Shape, str] = {
     "prose": r"root ::= [^< \n] .*",
+    "paragraph": r"root ::= [A-Z] [^<:\n]+",
     "points": r'root ::= point ("\n" point){2,7}' "\n" r'point ::= "- " [^<\n]+',
 }
 PENALTY: Json = {"frequency_penalty": 0.25, "repeat_last_n": 128}

@@ -7,7 +7,7 @@ from ..values import Value
 from .endpoint import Role
 
 Json = dict[str, Any]
-Shape = Literal["prose", "points"]
+Shape = Literal["prose", "paragraph", "points"]
 
 
 @dataclass(frozen=True)

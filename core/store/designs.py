@@ -1,5 +1,6 @@
 """Designs as chains of versions, with their findings."""
 
+import re
 import secrets
 import time
 from collections.abc import Collection
@@ -69,7 +70,12 @@ def search_words(title: str, task: str) -> str:
 
 
 def title_of(task: str) -> str:
-    return one_line(task.replace("\0", ""), 70) or "Untitled design"
+    line = one_line(task.replace("\0", ""), 70)
+    return re.sub(r",? \S{0,20}…$", "…", line) or "Untitled design"
+
+
+def _is_made_from(title: str, task: str) -> bool:
+    return title == title_of(task) or (title.endswith("…") and one_line(task).startswith(title[:-1]))
 
 
 class DesignStore:
@@ -103,7 +109,7 @@ class DesignStore:
             row, now = self.find(id_), time.time()
             assert row
             title, number = row.title, row.head + 1
-            if row.head and row.shelf == "design" and title == title_of(self.version(id_, row.head).design.task):
+            if row.head and row.shelf == "design" and _is_made_from(title, self.version(id_, row.head).design.task):
                 title = title_of(design.task)  # until the person gives it one, the title follows the task
             values = {"author": author, "note": note, "design": design, "pins": sorted(pins)}
             undo_to = undoing.undo_to if undoing else row.head or None

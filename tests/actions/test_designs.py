@@ -1,7 +1,7 @@
 import pytest
 
 from autoagents_studio.core.design import edits, team_file
-from autoagents_studio.core.design.model import MAX_TASK_CHARACTERS
+from autoagents_studio.core.design.model import MAX_TASK_CHARACTERS, Design
 from autoagents_studio.core.errors import BadInput, Conflict, NotFound
 from autoagents_studio.core.tools.attachments import Upload
 from support.teams import team
@@ -119,3 +119,11 @@ def test_a_broken_import_names_its_row(designs, id_):
 def test_another_users_design_is_not_found(studio, id_):
     with pytest.raises(NotFound):
         studio.actions("someone else").designs.edit(id_, 1, setting("a", title="Mine"))
+
+
+def test_a_long_title_ends_on_a_whole_word_and_follows_the_task(actions):
+    task = "Should we enter Germany or Poland first with our e-bike leasing product?"
+    id_ = actions.designs.create(Design(task=task), "Created")
+    assert actions.designs.view(id_).row.title == "Should we enter Germany or Poland first with our e-bike leasing…"
+    actions.designs.edit(id_, 1, lambda design: design.but(task="Enter Poland."))
+    assert actions.designs.view(id_).row.title == "Enter Poland."

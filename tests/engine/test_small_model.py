@@ -4,9 +4,9 @@ import pytest
 
 from autoagents_studio import Studio
 from autoagents_studio.core.design.model import Step
-from autoagents_studio.core.design.notes import NOTES_ONLY
+from autoagents_studio.core.design.notes import NOTES_ONLY, points_in
 from autoagents_studio.core.execution.duties import duties
-from autoagents_studio.core.execution.evidence import omissions
+from autoagents_studio.core.execution.evidence import left_out
 from autoagents_studio.core.llm.builtin.launcher import BuiltInModel
 from support.endpoint import ScriptedEndpoint, in_turn
 from support.model import CONTENT, TEAM, prompt
@@ -86,16 +86,16 @@ def noting():
     return design
 
 
-def test_notes_are_held_to_points_and_a_draft_that_drops_one_is_sent_back(studio, built_in, replies):
+def test_notes_are_held_to_points_and_a_draft_that_drops_one_is_added_to(studio, built_in, replies):
     notes = "- It opens in September.\n- Tickets cost 12 pounds."
-    replies["text"] = in_turn(notes, "Opening in September!", "Opening in September, for 12.")
+    replies["text"] = in_turn(notes, "Opening in September!", "Tickets cost 12.")
     report = studio.run(team=noting())
-    assert (report["result"], report["verified"]) == ("Opening in September, for 12.", True)
+    assert (report["result"], report["verified"]) == ("Opening in September!\n\nTickets cost 12.", True)
     noted, first, second = (body for body in built_in.requests if form(body) == "text")
     assert ("point" in noted["grammar"], "point" in first["grammar"]) == (True, False)
     assert prompt(first).endswith(notes)
-    assert 'It leaves out the point "Tickets cost 12 pounds."' in prompt(second)
-    assert 'the point "It opens' not in prompt(second)
+    assert second["messages"][:-1] == [*first["messages"], {"role": "assistant", "content": "Opening in September!"}]
+    assert prompt(second).endswith("in it:\n- Tickets cost 12 pounds.")
 
 
 def test_the_same_objection_twice_ends_the_rounds_and_the_result_names_it(studio, replies):
@@ -106,7 +106,7 @@ def test_the_same_objection_twice_ends_the_rounds_and_the_result_names_it(studio
 
 
 @pytest.mark.parametrize(
-    ("point", "left_out"),
+    ("point", "missing"),
     [
         ("Who wrote the play? Marlowe.", True),
         ("Who wrote the play? SHAKESPEARE.", False),
@@ -115,9 +115,14 @@ def test_the_same_objection_twice_ends_the_rounds_and_the_result_names_it(studio
         ("Who wrote the play?", False),
     ],
 )
-def test_a_point_counts_by_the_words_that_it_adds_to_the_task(point, left_out):
+def test_a_point_counts_by_the_words_that_it_adds_to_the_task(point, missing):
     draft = "Shakespeare's travelling company, and who wrote its play of 1601."
-    assert bool(omissions(draft, [point], "Say who wrote the play, and when it was acted.")) == left_out
+    assert bool(left_out(draft, [point], "Say who wrote the play, and when it was acted.")) == missing
+
+
+def test_a_point_sheds_the_question_that_it_repeats():
+    notes = "- Who wrote it? Answer: It was written by Marlowe.\n- When? In 1592.\n- Where was it acted?"
+    assert points_in(notes) == ["It was written by Marlowe.", "When? In 1592."]
 
 
 def test_the_file_that_the_task_names_is_written_though_the_model_would_only_answer(studio, built_in, replies):

@@ -9,7 +9,6 @@ from streamlit.column_config import ButtonColumn, MultiselectColumn, NumberColum
 
 from autoagents_studio.core.design import edits
 from autoagents_studio.core.design.model import Agent, Design, Step
-from autoagents_studio.core.text import one_line
 from autoagents_studio.core.values import fingerprint
 
 from ..fields import names_of
@@ -38,13 +37,13 @@ def show_team(editor: Editor) -> None:
 
 
 def show_plan(editor: Editor) -> None:
-    # Short, so that a cell shows more than one input.
-    numbered = {step.id: f"{number} {one_line(step.label, 9)}" for number, step in enumerate(editor.design.steps, 1)}
+    # By number, since a cell has room for only one title.
+    numbered = {step.id: f"#{number}" for number, step in enumerate(editor.design.steps, 1)}
     names = {"agents": names_of(editor.design.agents), "needs": numbered}
     columns = {
         "title": TextColumn("Title", width=190),
-        "agents": MultiselectColumn("Agents", options=list(names["agents"].values()), width=160, color="violet"),
-        "needs": MultiselectColumn("Input steps", options=list(names["needs"].values()), width=170, color="gray"),
+        "agents": MultiselectColumn("Agents", options=list(names["agents"].values()), width=190, color="violet"),
+        "needs": MultiselectColumn("Input steps", options=list(names["needs"].values()), width=130, color="gray"),
         "instruction": TextColumn("Instruction", width=260),
         "notes": TextColumn("Notes", width=170, disabled=True),
         "expected_output": TextColumn("Expected output", width=240),
