@@ -121,8 +121,11 @@ class Turn:
                 return
 
     def _worth_offering(self) -> list[str]:
-        """A small model would repeat the call that has just worked, until it is stopped."""
-        worked = [entry.tool for entry in self._briefing.entries[-1:] if entry.ok and self._briefing.small]
+        """A small model would repeat a call that worked, and write over its own file, unless it has had news since."""
+        worked: set[str] = set()
+        for entry in self._briefing.entries if self._briefing.small else ():
+            is_news = entry.kind != "tool" or entry.tool == "run_python"
+            worked = (set() if is_news else worked) | ({entry.tool} if entry.ok else set())
         return [name for name in self._tools if name not in worked]
 
     def _duties(self) -> list[Duty]:
