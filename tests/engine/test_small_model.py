@@ -137,7 +137,9 @@ def test_the_file_that_the_task_names_is_written_though_the_model_would_only_ans
 def test_a_file_is_not_offered_for_writing_again_after_it_was_only_read(studio, built_in, replies):
     replies["Arguments"] = in_turn({"path": "note.md", "content": "In May."}, {"path": "note.md"})
     replies["NextAction"] = in_turn({"action": "read_file"}, {"action": "answer"})
-    studio.run("Write a note into note.md.", effort="quick")
+    design = team({"a": ""}, tools=["read_file", "write_file"])
+    design["steps"][0]["instruction"] = "Write note.md."
+    studio.run(team=design)
     next_action = built_in.requests[-2]["response_format"]["json_schema"]["schema"]
     assert next_action["properties"]["action"]["enum"] == ["answer"]
 
