@@ -104,11 +104,11 @@ class Briefing:
     def latest_draft(self) -> Entry:
         return next(entry for entry in reversed(self.entries) if entry.kind == "draft")
 
-    def after_draft(self, prompt: list[Json], ask: str, **values: object) -> list[Json]:
+    def after_draft(self, prompt: list[Json], ask: str) -> list[Json]:
         """Goes on from the prompt of the draft just written, all of which a local server still has in its cache."""
         if self._shrunk:
-            return self.messages(ask, None, **values)
-        ending = render(f"execution/{ask}", step=self.assignment.step, **values)
+            return self.messages(ask)
+        ending = render(f"execution/{ask}", step=self.assignment.step)
         return [*prompt, assistant(self.latest_draft().text), user(ending)]
 
     async def fitting(self, call: Callable[[], Awaitable[Outcome]]) -> Outcome:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, ConfigDict
 
+from autoagents_studio.prompts import render
+
 from ..design.model import Agent
 from ..design.notes import takes_notes
 from ..design.revision import Form
 from ..llm.caller import Caller, DeadEnd
-from ..llm.messages import Json, Reply, Shape, Speaker
+from ..llm.messages import Json, Reply, Shape, Speaker, user
 from ..llm.schema import schema_of
 from ..text import clip_all
 from .briefing import Briefing
@@ -55,12 +57,11 @@ class Turn:
         return draft
 
     async def add(self, points: Sequence[str]) -> Entry:
-        """Told to rewrite its draft with these, a small model takes minutes to copy it without them."""
+        """The prompt holds only the points. Shown its draft too, a small model copies or continues it without them."""
         briefing, speaker = self._briefing, self._speaker("Adds what it left out")
-        reply = await briefing.fitting(
-            lambda: self._caller.write(
-                speaker, briefing.after_draft(self.prompt, "addition", points=points), shape="paragraph"
-            )
+        briefing.publish()
+        reply = await self._caller.write(
+            speaker, [user(render("execution/addition", points=points))], shape="paragraph"
         )
         draft = briefing.latest_draft()
         briefing.remember(draft := draft.but(text=f"{draft.text}\n\n{reply.text.strip()}", ok=reply.finish != "length"))

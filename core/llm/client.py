@@ -33,10 +33,11 @@ WORKAROUNDS = (
     (r"", "response_format", "no_schema"),
 )
 # llama.cpp's fields. A small model that writes a tag goes on to copy the prompt, and without a penalty it loops.
+# A point may not end on a question, or the notes only repeat what was asked.
 GRAMMARS: dict[Shape, str] = {
     "prose": r"root ::= [^< \n] .*",
     "paragraph": r"root ::= [A-Z] [^<:\n]+",
-    "points": r'root ::= point ("\n" point){2,7}' "\n" r'point ::= "- " [^<\n]+',
+    "points": r'root ::= point ("\n" point){2,7}' "\n" r'point ::= "- " [^<\n]* [^<\n? ]',
 }
 PENALTY: Json = {"frequency_penalty": 0.25, "repeat_last_n": 128}
 

@@ -64,6 +64,13 @@ def test_code_wires_the_plan_and_takes_tools_from_the_tasks_words(studio):
     assert design["agents"][1]["tools"] == ["read_file", "write_file"]
 
 
+def test_drafting_and_every_step_begin_with_the_task_so_that_it_is_read_once(studio, built_in):
+    studio.run("Write a note.", effort="standard")
+    first, *_, last = (body["messages"][0]["content"] for body in built_in.requests)
+    assert last.endswith("Write a note.\n</task>")
+    assert first.startswith(f"{last}\n\nYou help to design")
+
+
 def test_a_draft_ends_on_its_own_instruction_and_cannot_begin_with_a_tag(studio, built_in):
     report = studio.run(team=team({"a": "", "b": "a"}, "standard"))
     assert (report["result"], report["verified"]) == ("In May.", True)
@@ -94,8 +101,8 @@ def test_notes_are_held_to_points_and_a_draft_that_drops_one_is_added_to(studio,
     noted, first, second = (body for body in built_in.requests if form(body) == "text")
     assert ("point" in noted["grammar"], "point" in first["grammar"]) == (True, False)
     assert prompt(first).endswith(notes)
-    assert second["messages"][:-1] == [*first["messages"], {"role": "assistant", "content": "Opening in September!"}]
-    assert prompt(second).endswith("in it:\n- Tickets cost 12 pounds.")
+    assert prompt(second).endswith("<notes>\nTickets cost 12 pounds.\n</notes>")
+    assert "September" not in prompt(second)
 
 
 def test_the_same_objection_twice_ends_the_rounds_and_the_result_names_it(studio, replies):

@@ -11,6 +11,7 @@ from autoagents_studio.core.design.model import Attachment, Design
 from autoagents_studio.core.store.jobs import Caps
 from autoagents_studio.core.tools.attachments import Upload
 from autoagents_studio.ui import routes, session
+from autoagents_studio.ui.design import approval
 from autoagents_studio.ui.text import literal
 from support.endpoint import Say
 from support.model import TEAM, finding, objecting
@@ -216,6 +217,22 @@ def test_the_run_gets_the_chosen_options_and_the_default_caps(actions, id_, visi
     assert visits == [("run", {"id": run.id})]
     assert (run.caps.calls, run.spec["person"], run.spec["plan_changes_wait"]) == (40, "present", True)
     assert statuses(actions.exports.report(run.id)) == {"a": "done", "b": "waiting", "c": "pending"}
+
+
+@pytest.mark.parametrize(("late_seconds", "changes"), [(3600, 2), (0, 1)])
+def test_a_late_message_does_not_undo_the_change_of_page_but_a_person_may_come_back(
+    actions, id_, visits, monkeypatch, late_seconds, changes
+):
+    monkeypatch.setattr(approval, "LATE_SECONDS", late_seconds)
+    page = Page(id_)
+    page.press("Approve and run")
+    (run,) = actions.library.runs_of(id_)
+    actions.batch.wait(run.id)
+    again = AppTest.from_file(routes.FOLDER / "design.py", default_timeout=60)  # has none of the page's widgets
+    again.query_params["id"] = id_
+    again.session_state[f"editor {id_}"] = page.app.session_state[f"editor {id_}"]
+    assert not again.run().exception
+    assert visits == [("run", {"id": run.id})] * changes
 
 
 def test_a_cap_on_cost_without_a_price_is_refused_on_the_page(actions, id_):

@@ -1,5 +1,7 @@
 """Before a run: how it will go, what it may use, what it keeps of the last one, and the button that starts it."""
 
+import time
+
 import streamlit as st
 
 from autoagents_studio.core.actions.runs import Forecast, RunOptions
@@ -16,12 +18,13 @@ from ..text import literal
 from .editor import Editor
 
 STRAIGHT, STEPWISE, TO_BREAKPOINTS = PACES = ("Straight through", "Step by step", "To breakpoints")
+LATE_SECONDS = 1.5
 
 
 def show_buttons(editor: Editor) -> Forecast | None:
     """Returns what a run with the chosen options would do, if the design can run."""
-    # A table's late message can interrupt the change of page, so it is asked for until this page's widgets are gone.
-    if editor.key("pace") not in st.session_state:
+    # A table's late message calls this page back, even once the server has drawn the next. Then the change is repeated.
+    if editor.key("pace") not in st.session_state and time.monotonic() > editor.left + LATE_SECONDS:
         editor.approved, editor.started = None, ""
     earlier = actions().runs.earlier_run(editor.id)
     with st.popover("Run options", icon=":material/tune:"), st.container(width=440):
@@ -48,6 +51,7 @@ def show_buttons(editor: Editor) -> Forecast | None:
         if editor.approved and not editor.started:
             version, editor.approved = editor.approved, None
             editor.started = actions().runs.approve(editor.id, version, options, reuse=earlier is not None)
+            editor.left = time.monotonic()
         if editor.started:
             routes.go("run", id=editor.started)
         return actions().runs.forecast(editor.design, earlier) if editor.view.can_run else None

@@ -45,6 +45,8 @@ class Editor:
         """The version to run, from the press of the button until the run has started."""
         self.started = ""
         """The run whose page is to be opened."""
+        self.left = 0.0
+        """When that was first asked for."""
         self.breakpoints: list[str] = []
         self.ids_by_name: dict[tuple[str, str], str] = {}
         """Every name that a table's lists have offered, for a pick may arrive after a rename."""
