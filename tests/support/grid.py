@@ -33,6 +33,8 @@ def type_in_cell(page, table, row, column, text):
     expect(page.locator(".gdg-input")).to_be_focused()
     page.locator(".gdg-input").fill(text)
     expect(page.locator(".gdg-input")).to_have_value(text)
+    # The grid takes a key in at its next frame, which is sooner than any hand reaches Enter.
+    page.evaluate("new Promise(drawn => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
 
 
 def pick_in_cell(page, table, row, column, name):
