@@ -4,7 +4,7 @@ from ..llm.caller import Caller
 from ..text import clip
 from ..tools.citations import urls_in
 from . import action_observer, evidence, memory
-from .action_observer import DIGEST_TOKENS, NAME
+from .action_observer import DIGEST_TOKENS, NAME, Verdict
 from .briefing import Briefing
 from .records import PERSON, Entry, Result
 from .tool_use import ToolUse
@@ -36,15 +36,19 @@ class Refinement:
             for note in steering.notes:
                 briefing.remember(Entry(kind="note", speaker=PERSON, text=note))
         turn, draft = await self._round()
+        standing: Verdict | None = None
         while settings.verify:
-            result = await self._judged(self._result(draft), turn)
+            result = self._result(draft)
+            verdict = standing or await action_observer.judge(self._caller, briefing, result.flags, turn.prompt)
+            result = self._judged(result, verdict)
             if result.verdict == "passed" or briefing.round == settings.step_rounds or self._is_stuck():
                 return result
             briefing.round += 1
             if draft.ok and (missing := self._left_out(draft)):
-                draft = await turn.add(missing)
+                # A pass outlasts an addition. Asked again, a small model may fail it, and a rewrite loses the points.
+                draft, standing = await turn.add(missing), verdict if verdict.verdict == "pass" else None
             else:
-                turn, draft = await self._round()
+                (turn, draft), standing = await self._round(), None
         return self._result(draft)
 
     async def _round(self) -> tuple[Turn, Entry]:
@@ -96,8 +100,7 @@ class Refinement:
             ran_code=ran_code,
         )
 
-    async def _judged(self, result: Result, turn: Turn) -> Result:
-        verdict = await action_observer.judge(self._caller, self._briefing, result.flags, turn.prompt)
+    def _judged(self, result: Result, verdict: Verdict) -> Result:
         passed = verdict.verdict == "pass" and not result.flags
         feedback = " ".join([*result.flags, verdict.feedback]).strip()
         self._briefing.remember(Entry(kind="verdict", speaker=NAME, text=feedback, ok=passed))

@@ -105,10 +105,19 @@ def test_notes_are_held_to_points_and_a_draft_that_drops_one_is_added_to(studio,
     assert "September" not in prompt(second)
 
 
+@pytest.mark.parametrize(("fits", "verdicts"), [((True, True, False), 2), ((True, False, True), 3)])
+def test_an_addition_is_judged_again_only_if_the_draft_had_not_passed(studio, built_in, replies, fits, verdicts):
+    replies["text"] = in_turn("- It opens in September.", "Soon.", "It opens in September.")
+    replies["Glance"] = in_turn(*({"summary": "A note.", "fits": fit} for fit in fits))
+    report = studio.run(team=noting())
+    assert (report["result"], report["verified"]) == ("Soon.\n\nIt opens in September.", True)
+    assert [form(body) for body in built_in.requests].count("Glance") == verdicts
+
+
 def test_the_same_objection_twice_ends_the_rounds_and_the_result_names_it(studio, replies):
     replies["text"] = in_turn("- It opens in September.", "Soon.")
     report = studio.run(team=noting())
-    assert (report["verified"], report["usage"]["calls"]) == (False, 2 + 4)
+    assert (report["verified"], report["usage"]["calls"]) == (False, 2 + 3)
     assert "It opens in September." in report["warnings"][0]
 
 
