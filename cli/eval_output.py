@@ -74,11 +74,8 @@ def tell(actions: Actions, eval_id: str, as_json: bool) -> None:
 
 def _tell_state(results: Results) -> None:
     job, spent, again = results.job, results.job.spent, f"autoagents eval resume {results.job.id}"
-    used = f"{count(spent.calls, 'call')}, {count(spent.tokens, 'token')}"
-    say(
-        f"{used}, cost {money(spent.cost)}, {duration(spent.seconds)}",
-        "dim",
-    )
+    used = f"{count(spent.calls, 'call')}, {count(spent.tokens, 'token')}, cost {money(spent.cost)}"
+    say(used if job.is_active else f"{used}, {duration(spent.seconds)}", "dim")
     if len(results.models) > 1:
         say("The model was changed on the way, so these scores mix several.", "yellow")
     if job.status != "done":

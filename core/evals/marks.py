@@ -52,6 +52,11 @@ def _whole(word: str) -> re.Pattern[str]:
 
 
 def _mark(case: Case, found: list[bool]) -> Mark:
-    missing = "; ".join(spellings[0] for spellings, hit in zip(case.expected, found, strict=True) if not hit)
+    missing = "; ".join(_plainest(spellings) for spellings, hit in zip(case.expected, found, strict=True) if not hit)
     note = f"{sum(found)} of {len(found)}." + (f" Missing: {one_line(missing, 300)}." if missing else "")
     return Mark(score=100 * sum(found) / len(found), note=note)
+
+
+def _plainest(spellings: Sequence[str]) -> str:
+    """The one that most others contain. A trivia answer's first alias is often a stray, such as 'Cancer pathology'."""
+    return max(spellings, key=lambda one: sum(one.lower() in other.lower() for other in spellings))

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from pydantic import Field, ValidationError
@@ -108,6 +108,12 @@ class Job:
         return self.status in ("done", "failed", "cancelled")
 
     @property
+    def spent_by_now(self) -> Spent:
+        """With the time since it was claimed, which is added up only when it stops."""
+        going = max(0, time.time() - self.updated) if self.status == "running" else 0
+        return replace(self.spent, seconds=self.spent.seconds + going)
+
+    @property
     def is_capped(self) -> bool:
         """A cap that the person can raise has paused it, as opposed to their allowance."""
         return self.status == "paused" and OWN_CAP in self.message
@@ -192,8 +198,8 @@ class JobStore:
         with self._db.transaction():
             if (job := self.find(id_)) is None or not job.is_active:
                 return None
-            released = {"held_tokens": 0, "held_cost": 0}
-            self.change(id_, status="running", message="", epoch=job.epoch + 1, updated=time.time(), **released)
+            cleared = {"held_tokens": 0, "held_cost": 0, "seconds": job.spent.seconds + self._unsettled_seconds(job)}
+            self.change(id_, status="running", message="", epoch=job.epoch + 1, updated=time.time(), **cleared)
             cut_off = {"state": "interrupted", "error": "Stopped before the reply was complete."}
             self._db.write(update(calls).where(calls.c.job_id == id_, calls.c.state == "open").values(cut_off))
             stopped = attempts.c.job_id == id_, attempts.c.status.in_(("running", "failed"))
@@ -215,6 +221,14 @@ class JobStore:
                 return False
             self.change(id_, status=status, message=message)
             return True
+
+    def _unsettled_seconds(self, job: Job) -> float:
+        """A process that died is taken to have worked until the last call that it ended."""
+        if job.status != "running":
+            return 0
+        with_parts = select(jobs.c.id).where((jobs.c.id == job.id) | (jobs.c.eval_id == job.id))
+        last = self._db.rows(select(func.max(calls.c.ended)).where(calls.c.job_id.in_(with_parts)))[0][0]
+        return max(0.0, (last or 0) - job.updated)
 
     def _pass_on(self, eval_id: str, command: Command) -> None:
         """A pause or a cancel reaches an evaluation's parts at once, wherever they run."""

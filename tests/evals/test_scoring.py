@@ -43,3 +43,10 @@ def test_intervals_match_the_textbook():
     assert intervals.of_mean([40, 50, 60]) == pytest.approx((25.16, 74.84), abs=0.01)
     assert intervals.of_mean([-10, 10] * 5, lowest=-100) == pytest.approx((-7.54, 7.54), abs=0.01)
     assert intervals.of_share(8, 10) == pytest.approx((49.02, 94.33), abs=0.01)
+
+
+def test_a_missing_answer_is_named_by_its_plainest_alias():
+    expected = [["Cancer pathology", "Cancer", "Deaths by cancer"], ["sorry", "apologise"]]
+    assert (
+        mark_story(Case(title="", task="", expected=expected), "standard", "").note == "0 of 2. Missing: Cancer; sorry."
+    )

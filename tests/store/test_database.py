@@ -90,3 +90,14 @@ def test_a_later_claim_shuts_out_every_write_under_the_earlier_one(store):
     finally:
         fence.reset(token)
     assert (store.jobs.find(job.id).title, store.attempts.states(job.id)) == ("Before", {})
+
+
+@pytest.mark.parametrize("by_a_part", [False, True])
+def test_the_time_that_a_dead_process_worked_counts_and_the_time_since_does_not(store, by_a_part):
+    id_ = store.jobs.create("", "eval", "Killed", RunSpec(), status="running", updated=1000, seconds=5)
+    caller = store.jobs.create("", "run", "Part", RunSpec(), eval_id=id_) if by_a_part else id_
+    call = {"lane": "", "number": 0, "state": "saved", "to_model": True, "speaker": "", "purpose": "", "request": {}}
+    attempt = store.attempts.add(caller, "step", {})
+    store.database.insert(tables.calls, job_id=caller, attempt_id=attempt, started=1010, ended=1040, **call)
+    assert store.jobs.claim(id_).spent.seconds == 45
+    assert store.jobs.claim(id_).spent.seconds == 45

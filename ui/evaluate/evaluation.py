@@ -1,7 +1,5 @@
 """One evaluation: its state and controls, and its results so far."""
 
-import time
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -62,9 +60,7 @@ def _state(drawn: Results, fresh: list[Results]) -> None:
     job = results.job
     if (job.status, results.ended) != (drawn.job.status, drawn.ended):
         st.rerun()
-    # A job's time is added up only when it stops.
-    spent = replace(job.spent, seconds=job.spent.seconds + job.is_active * max(0, time.time() - job.updated))
-    facts = literal(f"{', '.join(results.models)} · {spending(spent)}")
+    facts = literal(f"{', '.join(results.models)} · {spending(job.spent_by_now)}")
     st.markdown(f"{status_badge(job)} :gray[{facts}]")
     if job.status != "done":
         doing = f" · {job.activity}" if job.activity else ""

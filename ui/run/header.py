@@ -1,7 +1,5 @@
 """The top of the page: which run this is, how it stands, and what can be done with it as a whole."""
 
-import time
-from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -44,9 +42,7 @@ def show(scene: Scene, live: Live) -> None:
 def _figures(view: RunView) -> str:
     done = sum(state.status == "done" for state in view.steps.values())
     steps = f"{done:,} of {count(len(view.steps), 'step')}" if len(view.steps) > 1 else ""
-    job, spent = view.job, view.job.spent
-    if job.status == "running":  # its time is added up only when it stops
-        spent = replace(spent, seconds=spent.seconds + max(0, time.time() - job.updated))
+    job, spent = view.job, view.job.spent_by_now
     return " · ".join(filter(None, (steps, spending(spent) if spent.calls else "no calls", one_line(job.model, 40))))
 
 

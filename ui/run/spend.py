@@ -13,7 +13,7 @@ from .scene import Scene
 
 
 def show(scene: Scene) -> None:
-    spent, shares = scene.job.spent, actions().inspection.shares(scene.id)
+    spent, shares = scene.job.spent_by_now, actions().inspection.shares(scene.id)
     with st.container(horizontal=True):
         st.metric("Calls", f"{spent.calls:,}", border=True, help="Retries count too.")
         parts = f"{spent.prompt_tokens:,} in ({spent.cached_tokens:,} cached), {spent.completion_tokens:,} out"
