@@ -37,18 +37,21 @@ class Refinement:
                 briefing.remember(Entry(kind="note", speaker=PERSON, text=note))
         turn, draft = await self._round()
         standing: Verdict | None = None
+        added = False
         while settings.verify:
             result = self._result(draft)
             verdict = standing or await action_observer.judge(self._caller, briefing, result.flags, turn.prompt)
             result = self._judged(result, verdict)
             if result.verdict == "passed" or briefing.round == settings.step_rounds or self._is_stuck():
                 return result
+            if not (missing := self._left_out(draft)) and added:  # a rewrite would lose the points again
+                return result
             briefing.round += 1
-            if draft.ok and (missing := self._left_out(draft)):
-                # A pass outlasts an addition. Asked again, a small model may fail it, and a rewrite loses the points.
-                draft, standing = await turn.add(missing), verdict if verdict.verdict == "pass" else None
+            if missing:
+                # A pass outlasts an addition. Asked again, a small model may fail it.
+                draft, standing, added = await turn.add(missing), verdict if verdict.verdict == "pass" else None, True
             else:
-                (turn, draft), standing = await self._round(), None
+                turn, draft = await self._round()
         return self._result(draft)
 
     async def _round(self) -> tuple[Turn, Entry]:

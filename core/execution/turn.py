@@ -64,7 +64,8 @@ class Turn:
             speaker, [user(render("execution/addition", points=points))], shape="paragraph"
         )
         draft = briefing.latest_draft()
-        briefing.remember(draft := draft.but(text=f"{draft.text}\n\n{reply.text.strip()}", ok=reply.finish != "length"))
+        is_whole = draft.ok and reply.finish != "length"
+        briefing.remember(draft := draft.but(text=f"{draft.text}\n\n{reply.text.strip()}", ok=is_whole))
         return draft
 
     async def criticise(self) -> None:

@@ -8,7 +8,7 @@ from autoagents_studio.core.design.notes import NOTES_ONLY, points_in
 from autoagents_studio.core.execution.duties import duties
 from autoagents_studio.core.execution.evidence import left_out
 from autoagents_studio.core.llm.builtin.launcher import BuiltInModel
-from support.endpoint import ScriptedEndpoint, in_turn
+from support.endpoint import Say, ScriptedEndpoint, in_turn
 from support.model import CONTENT, TEAM, prompt
 from support.teams import team
 
@@ -112,6 +112,20 @@ def test_an_addition_is_judged_again_only_if_the_draft_had_not_passed(studio, bu
     report = studio.run(team=noting())
     assert (report["result"], report["verified"]) == ("Soon.\n\nIt opens in September.", True)
     assert [form(body) for body in built_in.requests].count("Glance") == verdicts
+
+
+def test_a_draft_that_was_cut_off_gets_its_points_too_and_still_says_that_it_was(studio, replies):
+    replies["text"] = in_turn("- It opens in September.", Say("On and on", finish="length"), "It opens in September.")
+    report = studio.run(team=noting())
+    assert (report["result"], report["verified"]) == ("On and on\n\nIt opens in September.", False)
+    assert "cut off" in report["warnings"][0]
+
+
+def test_an_addition_is_never_rewritten_away(studio, replies):
+    replies["text"] = in_turn("- It opens in September.", "Soon.", "It opens in September.", "Soon.")
+    replies["Glance"] = in_turn(*({"summary": "A note.", "fits": fit} for fit in (True, False)))
+    report = studio.run(team=noting())
+    assert (report["result"], report["verified"]) == ("Soon.\n\nIt opens in September.", False)
 
 
 def test_the_same_objection_twice_ends_the_rounds_and_the_result_names_it(studio, replies):
