@@ -1,6 +1,7 @@
 """The manual's examples run, and what it names exists."""
 
 import inspect
+import json
 import re
 import shlex
 from pathlib import Path
@@ -12,6 +13,9 @@ import autoagents_studio
 from autoagents_studio import Studio
 from autoagents_studio.cli.main import app
 from autoagents_studio.core.access import Access
+from autoagents_studio.core.design import team_file
+from autoagents_studio.core.evals.sources import TRIVIA
+from autoagents_studio.core.tools.mcp_config import parse_servers, show_servers
 from support.command import autoagents
 from support.teams import team
 
@@ -40,6 +44,29 @@ def test_the_python_example_redoes_only_the_last_step(endpoint, capsys):
     result, redone = capsys.readouterr().out.splitlines()
     assert result.startswith("Output for 'Write it.'")
     assert redone == "['text']"
+
+
+def test_the_evaluation_examples_run(actions, store, endpoint, tmp_path):
+    # Data that is in the home folder already is not downloaded again.
+    (data := store.home / "data").mkdir()
+    (data / TRIVIA["5"][0].name).write_text(
+        json.dumps({"topic": "Tea", "questions": ["Where?"], "answers": [["Assam"]]})
+    )
+    (tmp_path / "cases.csv").write_text(*blocks("docs/evaluation.md", "csv"))
+    (tmp_path / "shorter.yaml").write_text(json.dumps(team({"a": ""})))
+    actions.library.save_team(team_file.from_dict(team({"a": "", "b": "a"})), "Support desk")
+    for line in "".join(blocks("docs/evaluation.md", "sh")).splitlines():
+        latest = next((job.id for job in actions.evaluations.listed()[0]), "")
+        autoagents(*shlex.split(line.replace("EVAL_ID", latest), comments=True)[1:], cwd=tmp_path)
+    assert [job.status for job in actions.evaluations.listed()[0]] == ["done"] * 3
+    assert len((tmp_path / "rows.csv").read_text().splitlines()) == 1 + 2 * 3
+
+
+def test_the_mcp_examples_are_read_and_their_secrets_kept_apart():
+    (theirs, secrets), ((ours,), _) = (parse_servers(block, {}) for block in blocks("docs/tools.md", "json"))
+    assert ([server.name for server in theirs], sorted(secrets.values())) == (["notes", "wiki"], ["Bearer …", "…"])
+    assert "<secret mcp/notes/env/NOTES_TOKEN>" in show_servers(theirs)
+    assert ours.args[0] in get_command(app).commands
 
 
 def test_the_deployment_example_sets_up_sign_in(monkeypatch):
