@@ -7,11 +7,9 @@ needs steps that do not exist. So it gets sentences to complete and a fixed shap
 import re
 from collections.abc import Sequence
 
-from pydantic import Field
-
-from ..design.model import Design, new_step_id
+from ..design.model import Design
 from ..design.notes import NOTES_ONLY
-from ..design.revision import Form, StepDraft
+from ..design.revision import AgentDraft, Form, StepDraft
 from ..llm.messages import Json
 from ..llm.schema import sentence
 from ..text import FILE_NAME, file_names
@@ -26,10 +24,10 @@ TOOL_HINTS = {
     r"https?://": ("fetch_page",),
     r"\b(web|online|internet)\b": ("web_search", "fetch_page"),
 }
-
+SHORT_TASK = 300
+"""Up to so many characters, the task itself is the last step's instruction. Put in other words, it often gets lost."""
 
 JOB_TITLE: Json = {"pattern": "^[A-Z][a-z]{1,20}( [A-Z][a-z]{1,20}){0,2}$"}
-TITLE: Json = {"pattern": "^[A-Z][a-z]{1,20}( [A-Za-z]{1,20}){0,4}$"}
 AGENT: Narrowed = {
     "agents.name": JOB_TITLE,
     "agents.profile": sentence("An expert in", about="their expertise"),
@@ -39,52 +37,60 @@ AGENT: Narrowed = {
     "agents.tools": None,
     "agents.suggestions": sentence(about="a tip"),
 }
-TEAM: Narrowed = AGENT | {"agents": {"minItems": 2, "maxItems": 2}}
+TEAM: Narrowed = AGENT | {"agents": {"minItems": 2, "maxItems": 2}, "agents.goal": None, "agents.description": None}
+PARTS = (
+    {"goal": "Collect the facts that the task needs.", "description": "Takes the notes."},
+    {"goal": "Write what the task asks for.", "description": "Writes the finished text."},
+)
+"""An agent follows its goal rather than its step, and a goal that the model wrote is often for another text."""
 CRITIQUE: Narrowed = {
     "findings": {"maxItems": 1},
     "findings.problem": sentence("It does not say"),
     "findings.suggestion": sentence("Say", "Add", "Mention"),
 }
-OUTLINE: Narrowed = {
-    # After a colon it starts a numbered list, and the full stop of "1." ends the sentence.
-    "preparation.instruction": sentence("List", "Answer", about="which facts to collect", without=":"),
-    "preparation.title": TITLE,
-    "last.instruction": sentence("Write", about="what the task asks for, in its own words"),
-    "last.title": TITLE,
-}
-
-
-class Chore(Form):
-    instruction: str
-    title: str = Field("", description="a heading")
 
 
 class Outline(Form):
     """Offered several steps of notes, a small model splits the subject badly and answers the same thing in each."""
 
-    preparation: Chore
-    last: Chore
+    first: str
+    last: str = ""
 
     def steps(self, design: Design) -> list[StepDraft]:
         """The team's first agent knows the subject, and its last one writes, into a file if the task names one."""
         team, attached = design.agents, {item.name for item in design.attachments}
         saving = [f"Save it as {name}." for name in file_names(design.task) if name not in attached][:1]
         notes = StepDraft(
-            id=new_step_id(self.preparation.title, ()),
-            title=self.preparation.title,
-            instruction=f"{self.preparation.instruction} {NOTES_ONLY}",
+            id="notes",
+            title="Notes",
+            instruction=f"{self.first} {NOTES_ONLY}",
             agents=[team[0].name],
             expected_output="Short notes.",
         )
         last = StepDraft(
-            id=new_step_id(self.last.title, [notes.id]),
-            title=self.last.title,
-            instruction=" ".join([self.last.instruction, *saving]),
+            id="finished-text",
+            title="Finished text",
+            instruction=design.task if len(design.task) <= SHORT_TASK else " ".join([self.last, *saving]),
             agents=[team[-1].name],
             needs=[notes.id],
             expected_output="The finished text that the task asks for.",
         )
         return [notes, last]
+
+
+def with_parts(team: Sequence[AgentDraft]) -> list[AgentDraft]:
+    return [agent.model_copy(update=part) for agent, part in zip(team, PARTS, strict=False)]
+
+
+def outline_limits(task: str) -> Narrowed:
+    """Told to answer questions where the task has none, a small model lists questions of its own."""
+    openings = ("List", "Answer") if "?" in task else ("List the",)
+    restated = sentence("Write", about="what the task asks for, in its own words")
+    return {
+        # After a colon it starts a numbered list, and the full stop of "1." ends the sentence.
+        "first": sentence(*openings, about="which facts to collect", without=":"),
+        "last": None if len(task) <= SHORT_TASK else restated,
+    }
 
 
 def revision_limits(papers: Papers, findings: Sequence[Finding]) -> Narrowed:

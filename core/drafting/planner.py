@@ -47,13 +47,16 @@ async def draft_team(caller: Caller, papers: Papers, may_ask: bool) -> tuple[Des
         if len({fold(agent.name) for agent in team.agents}) < len(team.agents) and not caller.small:
             raise Unusable("Two agents have the same name.")
         hinted = guided.hinted_tools(papers.design.task) if caller.small else []
-        design = _equipped(with_agents(papers.design, team.agents), papers, hinted)
+        drafts = guided.with_parts(team.agents) if caller.small else team.agents
+        design = _equipped(with_agents(papers.design, drafts), papers, hinted)
         _require_sound(papers, design)
         return design, team.questions[:MOST_QUESTIONS] if may_ask else []
 
     narrowed = _tool_choice(papers) | {"questions": {"maxItems": MOST_QUESTIONS} if may_ask else None}
     narrowed |= guided.TEAM if caller.small else {}
-    messages = briefed(papers, "guided_team" if caller.small else "team", may_ask=may_ask)
+    # Shown the attachments, a small model casts the people and firms in them as its experts.
+    shown, ask = (papers.but(openings=()), "guided_team") if caller.small else (papers, "team")
+    messages = briefed(shown, ask, may_ask=may_ask)
     return await caller.decide(_planner("Drafts the team"), messages, Team, schema_of(Team, narrowed), use)
 
 
@@ -67,7 +70,8 @@ async def draft_plan(caller: Caller, papers: Papers) -> Design:
 
     speaker = _planner("Drafts the plan")
     if caller.small:
-        schema, messages = schema_of(guided.Outline, guided.OUTLINE), briefed(papers, "guided_plan")
+        schema = schema_of(guided.Outline, guided.outline_limits(papers.design.task))
+        messages = briefed(papers, "guided_plan")
         return await caller.decide(speaker, messages, guided.Outline, schema, lambda it: use(it.steps(papers.design)))
     schema = schema_of(Plan, {"steps.agents": {"enum": [agent.name for agent in papers.design.agents], "minItems": 1}})
     return await caller.decide(speaker, briefed(papers, "plan"), Plan, schema, lambda plan: use(plan.steps))

@@ -1,25 +1,31 @@
 """What the built-in model is asked, with a scripted endpoint in its place."""
 
+import re
+
 import pytest
 
 from autoagents_studio import Studio
 from autoagents_studio.core.design.model import Step
 from autoagents_studio.core.design.notes import NOTES_ONLY, points_in
+from autoagents_studio.core.drafting.guided import SHORT_TASK
 from autoagents_studio.core.execution.duties import duties
 from autoagents_studio.core.execution.evidence import left_out
 from autoagents_studio.core.llm.builtin.launcher import BuiltInModel
+from autoagents_studio.core.llm.schema import sentence
 from support.endpoint import Say, ScriptedEndpoint, in_turn
 from support.model import CONTENT, TEAM, prompt
 from support.teams import team
 
-OUTLINE = {
-    "preparation": {"instruction": "List the dates.", "title": "Note"},
-    "last": {"instruction": "Write the note.", "title": "Note"},
-}
+OUTLINE = {"first": "List the dates.", "last": "Write the note."}
 
 
 def form(body):
     return body.get("response_format", {}).get("json_schema", {}).get("name", "text")
+
+
+def fields(server, name):
+    (asked,) = (body for body in server.requests if form(body) == name)
+    return asked["response_format"]["json_schema"]["schema"]["properties"]
 
 
 @pytest.fixture
@@ -57,11 +63,49 @@ def studio(built_in):
 def test_code_wires_the_plan_and_takes_tools_from_the_tasks_words(studio):
     design = studio.draft("Write a note into note.md.")
     assert [(step["id"], step["agents"], step["needs"]) for step in design["steps"]] == [
-        ("note", ["Researcher"], []),
-        ("note-2", ["Writer"], ["note"]),
+        ("notes", ["Researcher"], []),
+        ("finished-text", ["Writer"], ["notes"]),
     ]
     assert design["steps"][0]["instruction"] == f"List the dates. {NOTES_ONLY}"
     assert design["agents"][1]["tools"] == ["read_file", "write_file"]
+
+
+@pytest.mark.parametrize(
+    ("task", "instruction"),
+    [
+        ("Tell me of the fair, in note.md.", "Tell me of the fair, in note.md."),
+        (f"Tell me of the {'big ' * SHORT_TASK}fair, in note.md.", "Write the note. Save it as note.md."),
+    ],
+    ids=["short", "long"],
+)
+def test_only_a_long_task_is_put_in_other_words_for_the_last_step(studio, built_in, task, instruction):
+    assert studio.draft(task)["steps"][-1]["instruction"] == instruction
+    assert ("last" in fields(built_in, "Outline")) == (instruction != task)
+
+
+@pytest.mark.parametrize(("task", "asks"), [("Write a note.", False), ("When is the fair?", True)])
+def test_the_notes_answer_questions_only_if_the_task_has_some(studio, built_in, task, asks):
+    studio.draft(task)
+    assert bool(re.match(fields(built_in, "Outline")["first"]["pattern"], "Answer the questions.")) == asks
+    assert ("answers the questions" in prompt(built_in.requests[1])) == asks
+
+
+def test_the_team_is_cast_without_the_attachments_and_code_gives_it_its_goals(studio, built_in, tmp_path):
+    (minutes := tmp_path / "minutes.txt").write_text("Ada Okoye took the chair.")
+    design = studio.draft("Sum up the minutes.", attach=[minutes])
+    assert ["Okoye" in str(body["messages"]) for body in built_in.requests[:2]] == [False, True]
+    assert [agent["goal"] for agent in design["agents"]] == [
+        "Collect the facts that the task needs.",
+        "Write what the task asks for.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "fits"),
+    [("Use quote.md and offer.pdf.", True), ("Use 2.5 pages.", True), ("Use it. Then stop.", False)],
+)
+def test_a_sentence_goes_on_past_the_dot_in_a_name_or_a_figure(text, fits):
+    assert bool(re.match(sentence("Use")["pattern"], text)) == fits
 
 
 def test_drafting_and_every_step_begin_with_the_task_so_that_it_is_read_once(studio, built_in):
@@ -158,8 +202,7 @@ def test_a_point_sheds_the_question_that_it_repeats():
 def test_the_file_that_the_task_names_is_written_though_the_model_would_only_answer(studio, built_in, replies):
     replies["Arguments"] = {"path": "note.md", "content": "In May."}
     assert studio.run("Write a note into note.md.", effort="quick")["files"] == ["note.md"]
-    (asked,) = (body for body in built_in.requests if form(body) == "Arguments")
-    assert asked["response_format"]["json_schema"]["schema"]["properties"]["path"]["enum"] == ["note.md"]
+    assert fields(built_in, "Arguments")["path"]["enum"] == ["note.md"]
     next_action = built_in.requests[-2]["response_format"]["json_schema"]["schema"]
     assert next_action["properties"]["action"]["enum"] == ["answer", "read_file"]
 
