@@ -53,8 +53,8 @@ CRITIQUE: Narrowed = {
 class Outline(Form):
     """Offered several steps of notes, a small model splits the subject badly and answers the same thing in each."""
 
-    first: str
-    last: str = ""
+    first_instruction: str
+    last_instruction: str = ""
 
     def steps(self, design: Design) -> list[StepDraft]:
         """The team's first agent knows the subject, and its last one writes, into a file if the task names one."""
@@ -63,14 +63,14 @@ class Outline(Form):
         notes = StepDraft(
             id="notes",
             title="Notes",
-            instruction=f"{self.first} {NOTES_ONLY}",
+            instruction=f"{self.first_instruction} {NOTES_ONLY}",
             agents=[team[0].name],
             expected_output="Short notes.",
         )
         last = StepDraft(
             id="finished-text",
             title="Finished text",
-            instruction=design.task if len(design.task) <= SHORT_TASK else " ".join([self.last, *saving]),
+            instruction=design.task if len(design.task) <= SHORT_TASK else " ".join([self.last_instruction, *saving]),
             agents=[team[-1].name],
             needs=[notes.id],
             expected_output="The finished text that the task asks for.",
@@ -83,13 +83,13 @@ def with_parts(team: Sequence[AgentDraft]) -> list[AgentDraft]:
 
 
 def outline_limits(task: str) -> Narrowed:
-    """Told to answer questions where the task has none, a small model lists questions of its own."""
-    openings = ("List", "Answer") if "?" in task else ("List the",)
-    restated = sentence("Write", about="what the task asks for, in its own words")
+    """Left to word the notes' step, a small model keeps one of several questions, or makes up its own."""
+    # After a colon it starts a numbered list, and the full stop of "1." ends the sentence.
+    listing = sentence("List the", about="which facts to collect", without=":")
+    restated = sentence("Write", about="what the task asks for, in its own words", without=":")
     return {
-        # After a colon it starts a numbered list, and the full stop of "1." ends the sentence.
-        "first": sentence(*openings, about="which facts to collect", without=":"),
-        "last": None if len(task) <= SHORT_TASK else restated,
+        "first_instruction": {"enum": ["Answer each question in the task."]} if task.count("?") > 1 else listing,
+        "last_instruction": None if len(task) <= SHORT_TASK else restated,
     }
 
 

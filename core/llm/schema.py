@@ -15,8 +15,6 @@ Form = TypeVar("Form", bound=BaseModel)
 
 LIMITS = ("minItems", "maxItems", "minLength", "maxLength", "minimum", "maximum", "pattern", "format")
 MOST_OBJECTS_TRIED = 200
-# The dot in a file's name or in a figure ends no sentence.
-INNER_DOT = r"\.(py|md|txt|csv|json|html|pdf|docx|xlsx)|[0-9]\.[0-9]"
 STRING_OR_BRACE = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}]', re.S)
 
 
@@ -59,8 +57,7 @@ def schema_of(form: type[BaseModel], narrowed: Mapping[str, Json | None] | None 
 def sentence(*openings: str, about: str = "", without: str = "") -> Json:
     """Narrows a field to one sentence, on a server that can hold a reply to a pattern."""
     start = f"({'|'.join(openings)}) " if openings else ""
-    pattern = rf'^{start}([^{without}".\\\n]|{INNER_DOT}){{3,240}}\.$'
-    return {"pattern": pattern, **({"description": about} if about else {})}
+    return {"pattern": rf'^{start}[^{without}".\\\n]{{3,240}}\.$', **({"description": about} if about else {})}
 
 
 @cache

@@ -1,7 +1,5 @@
 """What the built-in model is asked, with a scripted endpoint in its place."""
 
-import re
-
 import pytest
 
 from autoagents_studio import Studio
@@ -11,12 +9,11 @@ from autoagents_studio.core.drafting.guided import SHORT_TASK
 from autoagents_studio.core.execution.duties import duties
 from autoagents_studio.core.execution.evidence import left_out
 from autoagents_studio.core.llm.builtin.launcher import BuiltInModel
-from autoagents_studio.core.llm.schema import sentence
 from support.endpoint import Say, ScriptedEndpoint, in_turn
 from support.model import CONTENT, TEAM, prompt
 from support.teams import team
 
-OUTLINE = {"first": "List the dates.", "last": "Write the note."}
+OUTLINE = {"first_instruction": "List the dates.", "last_instruction": "Write the note."}
 
 
 def form(body):
@@ -80,14 +77,15 @@ def test_code_wires_the_plan_and_takes_tools_from_the_tasks_words(studio):
 )
 def test_only_a_long_task_is_put_in_other_words_for_the_last_step(studio, built_in, task, instruction):
     assert studio.draft(task)["steps"][-1]["instruction"] == instruction
-    assert ("last" in fields(built_in, "Outline")) == (instruction != task)
+    assert ("last_instruction" in fields(built_in, "Outline")) == (instruction != task)
 
 
-@pytest.mark.parametrize(("task", "asks"), [("Write a note.", False), ("When is the fair?", True)])
-def test_the_notes_answer_questions_only_if_the_task_has_some(studio, built_in, task, asks):
+@pytest.mark.parametrize(
+    ("task", "allowed"), [("When is it?", None), ("When? Where?", ["Answer each question in the task."])]
+)
+def test_the_notes_answer_every_question_of_a_task_that_has_several(studio, built_in, task, allowed):
     studio.draft(task)
-    assert bool(re.match(fields(built_in, "Outline")["first"]["pattern"], "Answer the questions.")) == asks
-    assert ("answers the questions" in prompt(built_in.requests[1])) == asks
+    assert fields(built_in, "Outline")["first_instruction"].get("enum") == allowed
 
 
 def test_the_team_is_cast_without_the_attachments_and_code_gives_it_its_goals(studio, built_in, tmp_path):
@@ -98,14 +96,6 @@ def test_the_team_is_cast_without_the_attachments_and_code_gives_it_its_goals(st
         "Collect the facts that the task needs.",
         "Write what the task asks for.",
     ]
-
-
-@pytest.mark.parametrize(
-    ("text", "fits"),
-    [("Use quote.md and offer.pdf.", True), ("Use 2.5 pages.", True), ("Use it. Then stop.", False)],
-)
-def test_a_sentence_goes_on_past_the_dot_in_a_name_or_a_figure(text, fits):
-    assert bool(re.match(sentence("Use")["pattern"], text)) == fits
 
 
 def test_drafting_and_every_step_begin_with_the_task_so_that_it_is_read_once(studio, built_in):
