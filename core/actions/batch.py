@@ -10,7 +10,7 @@ from ..design import edits, files, rules, team_file
 from ..design.model import Design, require_task
 from ..errors import BadInput, StudioError
 from ..jobs.specs import RunSpec
-from ..llm.journal import Answer, Question
+from ..llm.halts import Answer, Question
 from ..store.jobs import Caps
 from ..text import fold, is_whole
 from ..tools.attachments import gather

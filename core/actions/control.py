@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..errors import BadInput
 from ..execution.controls import Cancel, Command, Controls, Pause, Reply, Resume
-from ..llm.journal import Answer, Question
+from ..llm.halts import Answer, Question
 from ..store.calls import Call
 from ..store.jobs import Caps, Job
 from .workbench import Workbench

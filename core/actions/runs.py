@@ -13,7 +13,7 @@ from ..execution.estimate import Estimate, estimate
 from ..execution.keys import Build
 from ..jobs.specs import RunSpec
 from ..llm import prices
-from ..llm.journal import Answer
+from ..llm.halts import Answer
 from ..llm.messages import Usage
 from ..store import Store
 from ..store.budget import NO_PRICE

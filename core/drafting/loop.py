@@ -11,7 +11,7 @@ from typing import Protocol, TypeVar
 
 from ..design.settings import Settings
 from ..llm.caller import Caller, DeadEnd
-from ..llm.journal import Answer, Question
+from ..llm.halts import Answer, Question
 from . import planner
 from .findings import Finding
 from .observers import AGENT_OBSERVER, PLAN_OBSERVER, Critic

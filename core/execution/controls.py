@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, TypeAdapter
 
-from ..llm.journal import Answer, Question, Waiting
+from ..llm.halts import Answer, Question, Waiting
 from ..values import Value
 
 

@@ -13,7 +13,7 @@ from ..design.model import Design, Step
 from ..llm.caller import Caller, DeadEnd
 from ..llm.client import Client
 from ..llm.endpoint import Endpoint
-from ..llm.journal import Answer, Question
+from ..llm.halts import Answer, Question
 from ..tools.tool import Blobs
 from ..tools.toolbox import Toolbox
 from ..values import fingerprint

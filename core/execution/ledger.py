@@ -5,7 +5,8 @@ from typing import Protocol
 
 from ..design.model import Design
 from ..errors import StudioError
-from ..llm.journal import Halt, Journal
+from ..llm.halts import Halt
+from ..llm.journal import Journal
 from ..values import Value
 from .controls import Controls
 from .records import Finished, Result, Sources, Trace

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ..errors import StudioError
-from ..llm.journal import Halt, Paused, Waiting
+from ..llm.halts import Halt, Paused, Waiting
 from .controls import Controls
 from .engine import Engine, engine_of
 from .keys import Assignment, Build

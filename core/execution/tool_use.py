@@ -7,7 +7,7 @@ from typing import Literal
 
 from ..design.model import Agent
 from ..llm.caller import Caller
-from ..llm.journal import Answer, Question
+from ..llm.halts import Answer, Question
 from ..llm.messages import Json
 from ..text import clip, is_whole, suggest
 from ..tools.tool import Blobs, Outcome, Tool, Workspace

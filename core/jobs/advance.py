@@ -9,7 +9,7 @@ from functools import partial
 
 from ..errors import StudioError
 from ..llm.builtin.launcher import BuiltInModel
-from ..llm.journal import CapReached, Halt, Paused
+from ..llm.halts import CapReached, Halt, Paused
 from ..store import Store
 from ..store.database import fence
 from ..store.jobs import Status, Superseded

@@ -9,7 +9,7 @@ from ..drafting.loop import Drafting, Filed
 from ..drafting.papers import Opening, Papers, Redraft, Review
 from ..execution.memory import BUILT_IN_TOKENS
 from ..llm.caller import Caller
-from ..llm.journal import Answer, Question, Waiting
+from ..llm.halts import Answer, Question, Waiting
 from ..store import Store
 from ..store.attempts import AttemptRow
 from ..text import clip_all, fold, tokens

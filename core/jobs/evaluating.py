@@ -4,7 +4,7 @@ import asyncio
 
 from ..errors import StudioError
 from ..execution.controls import Resume
-from ..llm.journal import CapReached, Halt, Paused
+from ..llm.halts import CapReached, Halt, Paused
 from ..store.jobs import Job
 from . import parts
 from .parts import Part

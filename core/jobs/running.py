@@ -16,7 +16,8 @@ from ..execution.ledger import Adaptation
 from ..execution.records import Finished, Result, Sources, Trace
 from ..execution.scheduler import Scheduler
 from ..llm.caller import STREAM_SECONDS, Caller
-from ..llm.journal import CapReached, Halt, Journal
+from ..llm.halts import CapReached, Halt
+from ..llm.journal import Journal
 from ..store.jobs import Superseded
 from ..tools.toolbox import Toolbox
 from .drafting import draft

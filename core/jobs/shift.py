@@ -8,7 +8,7 @@ from ..execution.controls import Controls
 from ..llm.builtin.launcher import BuiltInModel
 from ..llm.builtin.server import SLOTS
 from ..llm.client import Client
-from ..llm.journal import Paused
+from ..llm.halts import Paused
 from ..store import Store
 from ..store.jobs import Job
 from ..store.journal import SqlJournal

@@ -1,9 +1,8 @@
-"""The little that drafting and execution know of storage: an attempt's numbered entries, and how work is halted."""
+"""The little that drafting and execution know of storage: an attempt's numbered entries."""
 
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Protocol
 
-from ..values import Value
 from .messages import Json, Usage
 
 
@@ -33,36 +32,3 @@ class Journal(Protocol):
 
     def set_aside(self, first: int) -> None:
         """Keep the entries from this one on for the record, but replay them no more: their replies were of no use."""
-
-
-class Question(Value):
-    """Something that only a person can settle."""
-
-    id: str
-    kind: Literal["breakpoint", "plan", "clarify", "ask", "approve"]
-    text: str
-    step: str = ""
-    detail: Json = {}  # noqa: RUF012
-
-
-class Answer(Value):
-    text: str = ""
-    approved: bool = True
-
-
-class Halt(Exception):
-    """Unwinds an attempt that cannot go on now. It goes on later, by replaying its entries."""
-
-
-class Paused(Halt):
-    pass
-
-
-class CapReached(Halt):
-    pass
-
-
-class Waiting(Halt):
-    def __init__(self, question: Question) -> None:
-        super().__init__(question.text)
-        self.question = question

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, bindparam, func, literal, select, update
 
 from ..errors import StudioError
 from ..execution.records import Finished
-from ..llm.journal import Halt, Question, Waiting
+from ..llm.halts import Halt, Question, Waiting
 from ..llm.messages import Json
 from .database import AnyRow, Database
 from .tables import attempts

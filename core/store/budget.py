@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, bindparam, func, select, update
 
 from ..errors import StudioError
-from ..llm.journal import CapReached, Charge
+from ..llm.halts import CapReached
+from ..llm.journal import Charge
 from ..llm.messages import Usage
 from ..text import count
 from .database import Database

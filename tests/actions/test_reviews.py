@@ -9,7 +9,7 @@ from autoagents_studio.core.design import edits
 from autoagents_studio.core.design.model import Design
 from autoagents_studio.core.drafting.observers import AGENT_OBSERVER, PLAN_OBSERVER
 from autoagents_studio.core.errors import BadInput
-from autoagents_studio.core.llm.journal import Answer
+from autoagents_studio.core.llm.halts import Answer
 from support.endpoint import Fail, Say, in_turn
 from support.model import PLAN, TEAM, finding, objecting, prompt
 from support.teams import asked, until

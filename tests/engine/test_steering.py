@@ -6,7 +6,7 @@ from autoagents_studio import BadInput, Studio
 from autoagents_studio.core.actions.runs import RunOptions
 from autoagents_studio.core.design import team_file
 from autoagents_studio.core.jobs.specs import RunSpec
-from autoagents_studio.core.llm.journal import Answer
+from autoagents_studio.core.llm.halts import Answer
 from support.endpoint import Say
 from support.model import prompt
 from support.teams import asked, for_step, outputs, statuses, team, until

@@ -6,7 +6,7 @@ import pytest
 from autoagents_studio.core.llm import client, sdk
 from autoagents_studio.core.llm.caller import SENDS, Overflow
 from autoagents_studio.core.llm.faults import ModelFault
-from autoagents_studio.core.llm.journal import CapReached
+from autoagents_studio.core.llm.halts import CapReached
 from support.endpoint import Fail, Raw, Say, chunk
 
 

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from autoagents_studio.core.llm.journal import CapReached, Charge
+from autoagents_studio.core.llm.halts import CapReached
+from autoagents_studio.core.llm.journal import Charge
 from autoagents_studio.core.llm.messages import Usage
 
 

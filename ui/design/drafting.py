@@ -4,7 +4,7 @@ import streamlit as st
 
 from autoagents_studio.core.actions.control import Progress
 from autoagents_studio.core.errors import StudioError
-from autoagents_studio.core.llm.journal import Answer, Question
+from autoagents_studio.core.llm.halts import Answer, Question
 
 from .. import routes
 from ..progress import show_activity

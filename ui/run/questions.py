@@ -3,7 +3,7 @@
 import streamlit as st
 
 from autoagents_studio.core.design.diff import Change
-from autoagents_studio.core.llm.journal import Answer, Question
+from autoagents_studio.core.llm.halts import Answer, Question
 from autoagents_studio.core.text import count
 
 from ..changes import show_changes

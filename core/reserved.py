@@ -1,0 +1,22 @@
+"""Ids that the app itself uses. They begin with a character that the rules refuse in a step's id."""
+
+from enum import StrEnum
+
+PREFIX = "@"
+
+
+class Stage(StrEnum):
+    """Work that has attempts and a journal as a step does, but is no step of a plan."""
+
+    DRAFTING = "@drafting"
+    REQUEST = "@request"
+    JUDGE = "@judge"
+    STUDY = "@study"
+
+    def numbered(self, number: int) -> str:
+        """For a stage that one job goes through several times."""
+        return f"{self} {number}"
+
+
+def is_reserved(id_: str) -> bool:
+    return id_.startswith(PREFIX)
