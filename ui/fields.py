@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import streamlit as st
 
+from autoagents_studio.core.design.fields import field_specs
 from autoagents_studio.core.design.model import Agent, Step
 
 Height = int | Literal["content"]
@@ -23,6 +24,12 @@ def names_of(rows: Iterable[Agent | Step]) -> dict[str, str]:
             name = f"{row.label} ({number})"
         ids[name] = row.id
     return {id_: name for name, id_ in ids.items()}
+
+
+def declared(row: type[Agent | Step], name: str) -> dict[str, Any]:
+    """The arguments that the declaration of a field gives to its widget in `Fields`."""
+    spec = field_specs(row)[name]
+    return {"name": name, "label": spec.label, "placeholder": spec.placeholder or None, "help": spec.help}
 
 
 class Watcher:

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from ..values import Value
+from .fields import FieldSpec, field_specs
 from .model import Agent, Design, Step
 from .settings import Settings
 
 PRESENCE = "presence"
 """Stands for a field in a change that adds or removes a whole row."""
-
-FIELD_WORDS = {"needs": "input steps", "inputs": "what it takes from them", "expected_output": "expected output"}
 
 
 class Change(Value):
@@ -22,13 +21,13 @@ class Change(Value):
 
 def diff(old: Design, new: Design) -> list[Change]:
     return [
-        *_whole(old, new),
-        *_rows("agent", old, new, old.agents, new.agents),
-        *_rows("step", old, new, old.steps, new.steps),
+        *_design_changes(old, new),
+        *_row_changes("agent", old, new, old.agents, new.agents),
+        *_row_changes("step", old, new, old.steps, new.steps),
     ]
 
 
-def _whole(old: Design, new: Design) -> Iterator[Change]:
+def _design_changes(old: Design, new: Design) -> Iterator[Change]:
     if old.task != new.task:
         yield Change(target="", field="task", summary="Changed the task", before=old.task, after=new.task)
     if old.attachments != new.attachments:
@@ -40,26 +39,31 @@ def _whole(old: Design, new: Design) -> Iterator[Change]:
             yield Change(target="", field=name, summary=f"Changed '{field.title}'", before=before, after=after)
 
 
-def _rows(
+def _row_changes(
     noun: str, old: Design, new: Design, old_rows: Sequence[Agent | Step], new_rows: Sequence[Agent | Step]
 ) -> Iterator[Change]:
     was, now = {row.id: row for row in old_rows}, {row.id: row for row in new_rows}
     for id_, row in now.items():
         if id_ not in was:
-            yield Change(target=id_, field=PRESENCE, summary=f"Added the {noun} '{row.label}'", after=_all(new, row))
+            yield Change(
+                target=id_, field=PRESENCE, summary=f"Added the {noun} '{row.label}'", after=_row_text(new, row)
+            )
         elif row != was[id_]:
-            for field, value in row:
-                if value != getattr(was[id_], field):
+            for field, spec in field_specs(type(row)).items():
+                before, after = getattr(was[id_], field), getattr(row, field)
+                if before != after:
                     yield Change(
                         target=id_,
                         field=field,
-                        summary=f"Changed the {noun} '{row.label}': {FIELD_WORDS.get(field, field)}",
-                        before=_shown(old, field, getattr(was[id_], field)),
-                        after=_shown(new, field, value),
+                        summary=f"Changed the {noun} '{row.label}': {spec.label.lower()}",
+                        before=_value_text(old, spec, before),
+                        after=_value_text(new, spec, after),
                     )
     for id_, row in was.items():
         if id_ not in now:
-            yield Change(target=id_, field=PRESENCE, summary=f"Removed the {noun} '{row.label}'", before=_all(old, row))
+            yield Change(
+                target=id_, field=PRESENCE, summary=f"Removed the {noun} '{row.label}'", before=_row_text(old, row)
+            )
     kept_before, kept_after = [id_ for id_ in was if id_ in now], [id_ for id_ in now if id_ in was]
     if kept_before != kept_after:
         yield Change(
@@ -71,17 +75,16 @@ def _rows(
         )
 
 
-def _shown(design: Design, field: str, value: str | tuple[str, ...] | None) -> str:
-    if field == "attachments" and not value:
-        return "all attachments"
+def _value_text(design: Design, spec: FieldSpec, value: object) -> str:
     if isinstance(value, tuple):
-        return ", ".join(map(design.label, value) if field in ("agents", "needs") else value)
-    return value or ""
+        value = ", ".join(map(design.label, value) if spec.holds_ids else value)
+    return spec.when_empty if value in (None, "") else str(value)
 
 
-def _all(design: Design, row: Agent | Step) -> str:
+def _row_text(design: Design, row: Agent | Step) -> str:
+    """The fields that are filled in, but for those that name the row: the summary does that."""
     return "\n".join(
-        f"{FIELD_WORDS.get(field, field).capitalize()}: {_shown(design, field, value)}"
-        for field, value in row
-        if value and field not in ("id", "name", "title")
+        f"{spec.label}: {_value_text(design, spec, getattr(row, field))}"
+        for field, spec in field_specs(type(row)).items()
+        if field not in ("id", "name", "title") and getattr(row, field) != type(row).model_fields[field].default
     )

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Container
+from typing import Annotated
 
+from .. import reserved
 from ..errors import BadInput
 from ..text import fold, one_line
 from ..values import Value
+from .fields import FieldSpec
 from .settings import Settings
 
 MAX_TASK_CHARACTERS = 100_000
@@ -28,14 +31,21 @@ PREDEFINED_TOOLS = (
 class Agent(Value):
     id: str
     """Hidden and stable, so that a rename breaks neither a step nor a merge."""
-    name: str = ""
-    profile: str = ""
-    goal: str = ""
-    constraints: str = ""
-    description: str = ""
-    tools: tuple[str, ...] = ()
-    suggestions: str = ""
-    model: str | None = None
+    name: Annotated[str, FieldSpec("Name", ask="job title", required=True)] = ""
+    profile: Annotated[
+        str, FieldSpec("Profile", "Who it is, and what it knows", ask="their expertise, in one sentence")
+    ] = ""
+    goal: Annotated[str, FieldSpec("Goal", "What it must achieve", ask="what they must achieve")] = ""
+    constraints: Annotated[str, FieldSpec("Constraints", "What it must keep to", ask="what they must keep to")] = ""
+    description: Annotated[
+        str, FieldSpec("Description", "Its part in the team", ask="their part in the team, in a few words")
+    ] = ""
+    tools: Annotated[tuple[str, ...], FieldSpec("Tools", "None", ask="")] = ()
+    suggestions: Annotated[str, FieldSpec("Suggestions", "Tips for this task", ask="a tip for this task")] = ""
+    model: Annotated[
+        str | None,
+        FieldSpec("Model", "The agents' model from Settings", help="Empty means the agents' model from Settings."),
+    ] = None
 
     @property
     def label(self) -> str:
@@ -43,16 +53,37 @@ class Agent(Value):
 
 
 class Step(Value):
-    id: str
-    title: str = ""
-    instruction: str = ""
-    agents: tuple[str, ...] = ()
+    id: Annotated[str, FieldSpec("Id", ask="one word", required=True)]
+    title: Annotated[str, FieldSpec("Title", ask="a few words")] = ""
+    instruction: Annotated[
+        str, FieldSpec("Instruction", "What to do in this step", ask="what to write", required=True)
+    ] = ""
+    agents: Annotated[
+        tuple[str, ...],
+        FieldSpec(
+            "Agents",
+            "Who does it",
+            help="Several agents take turns on the step until they agree.",
+            ask="agent name",
+            required=True,
+            holds_ids=True,
+        ),
+    ] = ()
     """Agent ids. A name that matched no agent stays as it was written, for the rules to report."""
-    needs: tuple[str, ...] = ()
-    inputs: str = ""
-    expected_output: str = ""
-    attachments: tuple[str, ...] = ()
-    """The attachments that this step gets. None named means all."""
+    needs: Annotated[
+        tuple[str, ...],
+        FieldSpec("Input steps", "None: it starts at once", ask="id of an earlier step", holds_ids=True),
+    ] = ()
+    inputs: Annotated[str, FieldSpec("What it takes from them", "Optional", ask="what it takes from those steps")] = ""
+    expected_output: Annotated[
+        str, FieldSpec("Expected output", "What the result is judged against", ask="the text that it delivers")
+    ] = ""
+    attachments: Annotated[
+        tuple[str, ...],
+        FieldSpec(
+            "Attachments that it gets", "All of them", omit_default=True, keep_column=True, when_empty="all attachments"
+        ),
+    ] = ()
 
     @property
     def label(self) -> str:
@@ -74,6 +105,11 @@ class Design(Value):
     steps: tuple[Step, ...] = ()
     settings: Settings = Settings()
 
+    @property
+    def result_step(self) -> Step:
+        """The step whose output is the run's result. The plan must have a step."""
+        return self.steps[-1]
+
     def agents_by_id(self) -> dict[str, Agent]:
         return {agent.id: agent for agent in self.agents}
 
@@ -94,8 +130,11 @@ class Design(Value):
 
 
 def new_agent_id(name: str, taken: Container[str]) -> str:
-    """Made from the first name, so that the same file or reply always gives the same design."""
-    return _unused("@" + fold(name), taken)
+    """Made from the agent's original name, so that the same file or reply always gives the same design.
+
+    The prefix keeps it apart from every step's id, since edits address agents and steps alike by id.
+    """
+    return _unused(reserved.PREFIX + fold(name), taken)
 
 
 def new_step_id(title: str, taken: Container[str]) -> str:

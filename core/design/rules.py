@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 
+from .. import reserved
 from ..errors import BadInput
 from ..text import fold, one_line, suggest
 from .graph import Graph
@@ -93,15 +94,15 @@ def _team(design: Design, tools: Collection[str]) -> Iterator[Problem]:
 def _plan(design: Design) -> Iterator[Problem]:
     if not design.steps:
         return
-    graph, team, last = Graph(design.steps), design.agents_by_id(), design.steps[-1]
+    graph, team, last = Graph(design.steps), design.agents_by_id(), design.result_step
     ids = Counter(fold(step.id) for step in design.steps)
     attached = [item.name for item in design.attachments]
     cycle, used = graph.cycle(), {last.id, *graph.ancestors(last.id)}
     path, hint = one_line(" → ".join(graph.steps[id_].label for id_ in cycle), 300), suggester()
 
     def faults(step: Step) -> Iterator[tuple[str, bool]]:
-        if not step.id.strip() or step.id.startswith("@"):
-            yield "its id is empty or starts with '@'. Give it a short name.", True
+        if not step.id.strip() or reserved.is_reserved(step.id):
+            yield f"its id is empty or starts with '{reserved.PREFIX}'. Give it a short name.", True
         elif ids[fold(step.id)] > 1:
             yield f"another step has the id '{step.id}' too. Give each its own.", True
         if not step.instruction.strip():

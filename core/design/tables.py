@@ -8,16 +8,20 @@ from typing import Any, Literal, NamedTuple
 from ..errors import BadInput
 from ..text import fold, one_line, suggest
 from . import sheets
-from .model import Design, refuse_oversize
+from .fields import field_specs, list_fields
+from .model import Agent, Design, Step, refuse_oversize
 from .rules import refuse
 from .settings import Settings
 from .sheets import Line
-from .team_file import AgentEntry, StepEntry, field_name, to_dict
+from .team_file import field_name, to_dict
 
-COLUMNS = {"team": tuple(AgentEntry.model_fields), "plan": tuple(StepEntry.model_fields), "task": ("field", "value")}
-REQUIRED = {"team": ("name",), "plan": ("id", "instruction", "agents"), "task": ("field", "value")}
+ROW_TYPES: dict[str, type[Agent | Step]] = {"team": Agent, "plan": Step}
+TASK_COLUMNS = {"task": ("field", "value")}
+COLUMNS = {kind: tuple(field_specs(row)) for kind, row in ROW_TYPES.items()} | TASK_COLUMNS
+REQUIRED = {
+    kind: tuple(name for name, spec in field_specs(row).items() if spec.required) for kind, row in ROW_TYPES.items()
+} | TASK_COLUMNS
 """The first of each says which row is which, so it may not be left empty."""
-LISTS = ("tools", "agents", "needs", "attachments")
 TASK_FIELDS = ("format", "task", "attachments")
 ROWS_ABOVE_HEADER = 20
 
@@ -74,8 +78,13 @@ def laid_over(document: dict[str, Any], table: Table) -> dict[str, Any]:
         "needs": {fold(row.get("id", "")) for row in rows},
         "attachments": {fold(name) for name in document.get("attachments", ())},
     }
+    lists, required = list_fields(ROW_TYPES[table.kind]), REQUIRED[table.kind]
     entries = [
-        {field: _split(cell, known.get(field, ())) if field in LISTS else cell for field, cell in row.items()}
+        {
+            field: _split(cell, known.get(field, ())) if field in lists else cell
+            for field, cell in row.items()
+            if cell or field in required
+        }
         for row in rows
     ]
     return document | {"agents" if table.kind == "team" else "steps": entries}
@@ -84,15 +93,20 @@ def laid_over(document: dict[str, Any], table: Table) -> dict[str, Any]:
 def _grids(design: Design) -> dict[str, list[list[str]]]:
     document = to_dict(design)
     fields = {name: document.get(name) for name in TASK_FIELDS} | document["settings"]
-    entries = {
-        "team": document["agents"],
-        "plan": document["steps"],
-        "task": [{"field": name, "value": value} for name, value in fields.items()],
-    }
     return {
-        kind: [list(columns), *([_cell(entry.get(column)) for column in columns] for entry in entries[kind])]
-        for kind, columns in COLUMNS.items()
+        "team": _grid(Agent, document["agents"]),
+        "plan": _grid(Step, document["steps"]),
+        "task": [list(COLUMNS["task"]), *([name, _cell(value)] for name, value in fields.items())],
     }
+
+
+def _grid(row: type[Agent | Step], entries: Sequence[dict[str, Any]]) -> list[list[str]]:
+    columns = [
+        name
+        for name, spec in field_specs(row).items()
+        if not spec.omit_default or spec.keep_column or any(name in entry for entry in entries)
+    ]
+    return [columns, *([_cell(entry.get(column)) for column in columns] for entry in entries)]
 
 
 def _cell(value: object) -> str:
@@ -182,7 +196,7 @@ def _task(table: Table) -> dict[str, Any]:
         except BadInput as error:
             raise BadInput(f"{table.place}, row {number}: {error}") from None
         if name in TASK_FIELDS or row["value"].strip():
-            fields[name] = _split(row["value"]) if name in LISTS else row["value"]
+            fields[name] = _split(row["value"]) if name == "attachments" else row["value"]
     whole = {name: fields.pop(name) for name in TASK_FIELDS if name in fields and (fields[name] or name != "format")}
     return whole | {"settings": {name: value for name, value in fields.items() if name != "format"}}
 

@@ -2,27 +2,22 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from ..errors import BadInput
 from ..text import decode, fold, one_line
 from . import notation
+from .fields import Names as Names
+from .fields import field_specs, with_fields_of
 from .model import Agent, Attachment, Design, Step, new_agent_id, refuse_oversize
 from .rules import refuse, suggester
 from .settings import Settings
 
 FORMAT = 1
 MAX_BYTES = 5_000_000
-
-
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str | int | float) and value != "" else value or []
-
-
-Names = Annotated[list[str], BeforeValidator(_listed)]
 
 
 class _Section(BaseModel):
@@ -44,26 +39,14 @@ class _Section(BaseModel):
         }
 
 
+@with_fields_of(Agent)
 class AgentEntry(_Section):
     name: str
-    profile: str = ""
-    goal: str = ""
-    constraints: str = ""
-    description: str = ""
-    tools: Names = []
-    suggestions: str = ""
-    model: str | None = None
 
 
+@with_fields_of(Step)
 class StepEntry(_Section):
-    id: str
-    title: str = ""
-    instruction: str
-    agents: Names
-    needs: Names = []
-    inputs: str = ""
-    expected_output: str = ""
-    attachments: Names = []
+    pass
 
 
 class _TeamFile(_Section):
@@ -101,15 +84,19 @@ def from_dict(document: object) -> Design:
         refuse(_explained(fault, hint) for fault in error.errors(include_url=False))
     agents: dict[str, Agent] = {}
     for entry in team.agents:
-        id_ = new_agent_id(entry.name, agents)
-        tidied = {"name": entry.name.strip(), "model": (entry.model or "").strip() or None}
-        agents[id_] = Agent(**dict(entry) | tidied | {"id": id_, "tools": resolved(entry.tools, {}, fold_rest=True)})
+        agent = Agent(id=new_agent_id(entry.name, agents), **dict(entry))
+        agents[agent.id] = agent.but(
+            name=agent.name.strip(),
+            tools=resolved(agent.tools, {}, fold_rest=True),
+            model=(agent.model or "").strip() or None,
+        )
+    steps = [Step(**dict(entry)) for entry in team.steps]
     agent_ids = {fold(agent.name): agent.id for agent in agents.values()}
-    step_ids = {fold(entry.id): entry.id.strip() for entry in team.steps}
+    step_ids = {fold(step.id): step.id.strip() for step in steps}
     # A column of numbers with gaps comes out of pandas as 1.0, 2.0.
     step_ids = {f"{id_}.0": id_ for id_ in step_ids.values() if id_.isdigit()} | step_ids
     attached: dict[str, str] = {}
-    for name in filter(str.strip, [*team.attachments, *(name for entry in team.steps for name in entry.attachments)]):
+    for name in filter(str.strip, [*team.attachments, *(name for step in steps for name in step.attachments)]):
         attached.setdefault(fold(name), name.strip())
     refuse_oversize(attachments=len(attached))
     return Design(
@@ -117,16 +104,13 @@ def from_dict(document: object) -> Design:
         attachments=tuple(Attachment(name=name) for name in attached.values()),
         agents=tuple(agents.values()),
         steps=tuple(
-            Step(
-                **dict(entry)
-                | {
-                    "id": entry.id.strip(),
-                    "agents": resolved(entry.agents, agent_ids),
-                    "needs": resolved(entry.needs, step_ids),
-                    "attachments": resolved(entry.attachments, attached),
-                }
+            step.but(
+                id=step.id.strip(),
+                agents=resolved(step.agents, agent_ids),
+                needs=resolved(step.needs, step_ids),
+                attachments=resolved(step.attachments, attached),
             )
-            for entry in team.steps
+            for step in steps
         ),
         settings=Settings().overridden(
             {field_name(name): value for name, value in team.settings.items() if value is not None}
@@ -147,11 +131,9 @@ def to_dict(design: Design) -> dict[str, Any]:
         "format": FORMAT,
         "task": design.task,
         **attachments,
-        "agents": [agent.model_dump(mode="json", exclude={"id"}) for agent in design.agents],
+        "agents": [_exported(agent) for agent in design.agents],
         "steps": [
-            step.model_dump(mode="json", exclude=set() if step.attachments else {"attachments"})
-            | {"agents": [names.get(agent, agent) for agent in step.agents]}
-            for step in design.steps
+            _exported(step) | {"agents": [names.get(agent, agent) for agent in step.agents]} for step in design.steps
         ],
         "settings": design.settings.chosen(),
     }
@@ -159,6 +141,14 @@ def to_dict(design: Design) -> dict[str, Any]:
 
 def dumps(design: Design, syntax: Literal["json", "yaml"] = "json") -> str:
     return (notation.as_yaml if syntax == "yaml" else notation.as_json)(to_dict(design))
+
+
+def _exported(row: Agent | Step) -> dict[str, Any]:
+    specs, declared = field_specs(type(row)), type(row).model_fields
+    unused = {
+        name for name, spec in specs.items() if spec.omit_default and getattr(row, name) == declared[name].default
+    }
+    return row.model_dump(mode="json", include=set(specs) - unused)
 
 
 def _refuse_early(document: Mapping[str, Any]) -> None:

@@ -9,7 +9,7 @@ from autoagents_studio.core.design import edits
 from autoagents_studio.core.design.model import Agent, Design, Step
 from autoagents_studio.core.text import count, one_line
 
-from ..fields import LiveFields
+from ..fields import LiveFields, declared
 from ..session import actions
 from ..step_form import step_widgets
 from ..text import literal
@@ -23,15 +23,15 @@ def show_agent(editor: Editor, agent: Agent) -> None:
         _show_heading(editor, agent, editor.design.agents)
         left, right = st.columns(2)
         with left:
-            fields.line("name", "Name")
-            fields.text("profile", "Profile", placeholder="Who it is, and what it knows")
-            fields.text("goal", "Goal", placeholder="What it must achieve")
-            fields.text("constraints", "Constraints", placeholder="What it must keep to")
+            fields.line(**declared(Agent, "name"))
+            fields.text(**declared(Agent, "profile"))
+            fields.text(**declared(Agent, "goal"))
+            fields.text(**declared(Agent, "constraints"))
         with right:
-            fields.line("model", "Model", placeholder="The agents' model from Settings")
-            fields.text("description", "Description", placeholder="Its part in the team")
-            fields.text("suggestions", "Suggestions", placeholder="Tips for this task")
-            fields.picks("tools", "Tools", tools, placeholder="None")
+            fields.line(**declared(Agent, "model"))
+            fields.text(**declared(Agent, "description"))
+            fields.text(**declared(Agent, "suggestions"))
+            fields.picks(**declared(Agent, "tools"), options=tools)
 
 
 def show_step(editor: Editor, step: Step) -> None:

@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.column_config import ButtonColumn, MultiselectColumn, NumberColumn, TextColumn
 
 from autoagents_studio.core.design import edits
+from autoagents_studio.core.design.fields import field_specs
 from autoagents_studio.core.design.model import Agent, Design, Step
 from autoagents_studio.core.values import fingerprint
 
@@ -17,7 +18,7 @@ from .editor import Editor
 
 Cells = dict[tuple[int, str], Any]
 
-ROWS_IN_SIGHT = 10
+ROWS_WITHOUT_SCROLLING = 10
 ICONS = {"Error": "error", "Finding": "comment"}
 
 
@@ -26,27 +27,31 @@ def show_team(editor: Editor) -> None:
         [*actions().configuration.tools().offered(), *(t for a in editor.design.agents for t in a.tools)]
     )
     columns = {
-        "name": TextColumn("Name", width=170),
-        "goal": TextColumn("Goal", width=320),
-        "tools": MultiselectColumn("Tools", options=list(tools), width=130, color="gray"),
+        "name": TextColumn(**_header(Agent, "name"), width=170),
+        "goal": TextColumn(**_header(Agent, "goal"), width=320),
+        "tools": MultiselectColumn(**_header(Agent, "tools"), options=list(tools), width=130, color="gray"),
         "notes": TextColumn("Notes", width=170, disabled=True),
-        "profile": TextColumn("Profile", width=240),
-        "model": TextColumn("Model", width=130, help="Empty means the agents' model from Settings."),
+        "profile": TextColumn(**_header(Agent, "profile"), width=240),
+        "model": TextColumn(**_header(Agent, "model"), width=130),
     }
     _show_table(editor, "team", editor.design.agents, columns, {})
 
 
 def show_plan(editor: Editor) -> None:
-    # By number, since a cell has room for only one title.
+    # Input steps are shown by number, since a cell is too narrow for several titles.
     numbered = {step.id: f"#{number}" for number, step in enumerate(editor.design.steps, 1)}
     names = {"agents": names_of(editor.design.agents), "needs": numbered}
     columns = {
-        "title": TextColumn("Title", width=190),
-        "agents": MultiselectColumn("Agents", options=list(names["agents"].values()), width=190, color="violet"),
-        "needs": MultiselectColumn("Input steps", options=list(names["needs"].values()), width=130, color="gray"),
-        "instruction": TextColumn("Instruction", width=260),
+        "title": TextColumn(**_header(Step, "title"), width=190),
+        "agents": MultiselectColumn(
+            **_header(Step, "agents"), options=list(names["agents"].values()), width=190, color="violet"
+        ),
+        "needs": MultiselectColumn(
+            **_header(Step, "needs"), options=list(names["needs"].values()), width=130, color="gray"
+        ),
+        "instruction": TextColumn(**_header(Step, "instruction"), width=260),
         "notes": TextColumn("Notes", width=170, disabled=True),
-        "expected_output": TextColumn("Expected output", width=240),
+        "expected_output": TextColumn(**_header(Step, "expected_output"), width=240),
     }
     _show_table(editor, "plan", editor.design.steps, columns, names)
 
@@ -60,6 +65,11 @@ def notes_of(editor: Editor) -> dict[str, str]:
         *((problem.target, problem.message[0].upper() + problem.message[1:]) for problem in problems),
     ]
     return dict(reversed(notes))
+
+
+def _header(row: type[Agent | Step], field: str) -> dict[str, Any]:
+    spec = field_specs(row)[field]
+    return {"label": spec.label, "help": spec.help}
 
 
 def _show_table(
@@ -79,9 +89,9 @@ def _show_table(
         "number": list(range(1, len(ids) + 1)),
         **{field: [_cell(row, field, names, notes) for row in rows] for field in columns},
     }
-    # Edits come by position, so another order of rows is another table.
+    # Streamlit reports edits by row position. Without a new key, a reordering would apply them to the wrong rows.
     table = f"{name} {fingerprint(ids)}"
-    # The browser shows an edit until the stored value equals it. One that was refused or replaced must go.
+    # The browser keeps showing an edit that was refused or overwritten, until the table gets a new key.
     pending = _cells(st.session_state.get(editor.key(table), {}))
     if any((value or None) != (data[field][row] or None) for (row, field), value in pending.items()):
         editor.renew(table)
@@ -106,7 +116,7 @@ def _show_table(
         on_change=editor.watcher.collect,
         hide_index=True,
         placeholder="",
-        height="content" if len(rows) <= ROWS_IN_SIGHT else "auto",
+        height="content" if len(rows) <= ROWS_WITHOUT_SCROLLING else "auto",
         column_config={"open": opener, "number": NumberColumn("#", width=36, disabled=True, pinned=True), **columns},
     )
 

@@ -1,0 +1,69 @@
+"""How a field of an agent or a step is declared. The team file, the tables, the diff and the forms follow from it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, Field, create_model
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class FieldSpec:
+    """Goes in the field's `Annotated` type. A field without one is internal: no file, table or form shows it."""
+
+    label: str
+    placeholder: str = ""
+    help: str | None = None
+    ask: str | None = None
+    """Tells the Planner what to put there. With None it is not asked; with "" it is given only the field's name."""
+    required: bool = False
+    """A team file and a table must have it."""
+    omit_default: bool = False
+    """Exports leave it out while it has its default, so that a team that does not use it exports as before."""
+    keep_column: bool = False
+    """Tables have its column in spite of `omit_default`."""
+    holds_ids: bool = False
+    """It lists agents or steps, which a diff shows by their labels."""
+    when_empty: str = ""
+    """What a diff shows for an empty value."""
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str | int | float) and value != "" else value or []
+
+
+Names = Annotated[list[str], BeforeValidator(_as_list)]
+"""A list of names, which may also be written as one name alone."""
+
+
+@cache
+def field_specs(row: type[BaseModel]) -> dict[str, FieldSpec]:
+    """In the order of the class. The first field says which row is which."""
+    return {
+        name: spec for name, field in row.model_fields.items() for spec in field.metadata if isinstance(spec, FieldSpec)
+    }
+
+
+@cache
+def list_fields(row: type[BaseModel]) -> frozenset[str]:
+    return frozenset(name for name, field in row.model_fields.items() if field.annotation == tuple[str, ...])
+
+
+def with_fields_of(row: type[BaseModel], *, for_planner: bool = False) -> Callable[[type[Model]], type[Model]]:
+    """Give a class the fields of `Agent` or `Step`, as a team file or else the Planner writes them.
+
+    The Planner gets those that have an `ask`, and may leave out all but the first.
+    For mypy's sake, the class may annotate the leading fields itself.
+    """
+    fields: dict[str, Any] = {}
+    for name, spec in field_specs(row).items():
+        if for_planner and spec.ask is None:
+            continue
+        declared = row.model_fields[name]
+        type_, default = (Names, []) if name in list_fields(row) else (declared.rebuild_annotation(), declared.default)
+        required = not fields if for_planner else spec.required
+        fields[name] = type_, Field(... if required else default, description=spec.ask or None)
+    return lambda base: create_model(base.__name__, __base__=base, __module__=base.__module__, **fields)
