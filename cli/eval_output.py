@@ -7,6 +7,7 @@ from dataclasses import asdict
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.control import Progress
 from autoagents_studio.core.actions.evaluations import Drafted, Results
+from autoagents_studio.core.actions.notices import pause_notice
 from autoagents_studio.core.evals.scores import table, titles
 from autoagents_studio.core.evals.study import Study
 from autoagents_studio.core.execution.estimate import Estimate
@@ -81,13 +82,13 @@ def _tell_state(results: Results) -> None:
     if job.status != "done":
         say(f"{results.ended} of {len(results.rows)} rows have ended. Scores count the tasks that every method ended.")
     if job.status == "failed":
-        say(f"{job.message}\nThe work so far is kept. Go on with: {again}", "red")
+        say(f"{job.error}\nThe work so far is kept. Go on with: {again}", "red")
     elif job.status == "cancelled":
         say("The evaluation was cancelled.")
     elif job.status == "paused":
         raising = " with a higher --max-calls, --max-tokens or --max-cost" if job.is_capped else ""
         say(
-            " ".join(filter(None, ["The evaluation is paused.", job.message, f"Go on with `{again}`{raising}."])),
+            " ".join(filter(None, ["The evaluation is paused.", pause_notice(job), f"Go on with `{again}`{raising}."])),
             "yellow",
         )
 

@@ -10,9 +10,9 @@ from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.runs import RunOptions
 from autoagents_studio.core.design.model import Design
 from autoagents_studio.core.errors import BadInput, StudioError
-from autoagents_studio.core.jobs.specs import RunSpec
 from autoagents_studio.core.llm.messages import Json
 from autoagents_studio.core.store.designs import DesignRow
+from autoagents_studio.core.store.specs import RunSpec
 from autoagents_studio.core.text import fold, one_line, suggest
 
 from .console import say

@@ -8,6 +8,7 @@ from rich.spinner import Spinner
 
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.control import Progress
+from autoagents_studio.core.store.specs import JobKind
 from autoagents_studio.core.text import one_line
 
 from .console import errors, plain, say
@@ -49,7 +50,7 @@ class _Reporter:
             self._once(job.activity, job.activity)
         if job.model.endswith("(built-in)"):
             self._once(job.model, f"Model: {job.model}", "dim")
-        steps = self._actions.inspection.view(job.id).steps if job.kind == "run" else {}
+        steps = self._actions.inspection.view(job.id).steps if job.kind is JobKind.RUN else {}
         for call in self._actions.inspection.calls(job.id, after=self._last_call):
             self._last_call = call.id
             where = f"{steps[call.step].step.label} · " if call.step in steps else ""

@@ -13,7 +13,7 @@ from autoagents_studio.core.actions.exports import summary
 from autoagents_studio.core.disk import refuse_unwritable
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.llm.messages import Json
-from autoagents_studio.core.store.jobs import OWN_CAP, Caps
+from autoagents_studio.core.store.jobs import Caps
 from autoagents_studio.core.text import count, duration, money
 
 from .console import put, put_json, say
@@ -77,13 +77,13 @@ def runs(as_json: AsJson = False) -> None:
 def show(run_id: RunId, out: OutFolder = None, as_json: AsJson = False) -> None:
     """Show a run's steps and its result."""
     with opened() as actions:
-        report = actions.exports.report(run_id)
+        report, run = actions.exports.report(run_id), actions.runs.find(run_id)
         if out:
             actions.exports.write(run_id, out)
     if not as_json:
         steps = [f"  {step['status']:<8} {step['id']}{' (taken over)' * step['reused']}" for step in report["steps"]]
         put("\n".join([f"{report['title']}: {report['status']}", *steps, ""]))
-    _tell(report, as_json)
+    _tell(report, run.is_capped, as_json)
 
 
 def pause(run_id: RunId) -> None:
@@ -111,7 +111,7 @@ def _see_through(actions: Actions, run_id: str, out: Path | None, as_json: bool)
     while follow(actions, run_id) and _at_terminal() and _asked(actions, run_id):
         pass
     report = actions.exports.report(run_id)
-    _tell(report, as_json)
+    _tell(report, actions.runs.find(run_id).is_capped, as_json)
     if out:
         actions.exports.write(run_id, out)
     raise Exit(EXIT_STATUS.get(report["status"], PAUSED))
@@ -139,7 +139,7 @@ def _worded(question: Json) -> str:
     return "\n".join([*lines, *(["Answer yes or no."] if question["kind"] in ("approve", "plan") else [])])
 
 
-def _tell(report: Json, as_json: bool) -> None:
+def _tell(report: Json, is_capped: bool, as_json: bool) -> None:
     if as_json:
         put_json(report)
     elif report["result"] is not None:
@@ -159,9 +159,7 @@ def _tell(report: Json, as_json: bool) -> None:
     elif report["status"] == "paused" and questions:
         say(f'The run waits for you: {_worded(questions[0])}\nGo on with: {again} --answer "..."', "yellow")
     elif report["status"] == "paused":
-        raising = (
-            " with a higher --max-calls, --max-tokens or --max-cost" if OWN_CAP in (report["notice"] or "") else ""
-        )
+        raising = " with a higher --max-calls, --max-tokens or --max-cost" if is_capped else ""
         say(
             " ".join(filter(None, ["The run is paused.", report["notice"], f"Go on with `{again}`{raising}."])),
             "yellow",

@@ -3,6 +3,8 @@
 from enum import StrEnum
 
 PREFIX = "@"
+STAND_IN_AGENT = "@model"
+"""The one agent of a design that has no real team: a baseline, or a plan that is only guessed at for an estimate."""
 
 
 class Stage(StrEnum):
@@ -19,4 +21,5 @@ class Stage(StrEnum):
 
 
 def is_reserved(id_: str) -> bool:
+    """It names a stage or an agent, and so no step."""
     return id_.startswith(PREFIX)

@@ -9,13 +9,14 @@ from typing import Any
 from ..design import edits, files, rules, team_file
 from ..design.model import Design, require_task
 from ..errors import BadInput, StudioError
-from ..jobs.specs import RunSpec
 from ..llm.halts import Answer, Question
 from ..store.jobs import Caps
+from ..store.specs import RunSpec
 from ..text import fold, is_whole
 from ..tools.attachments import gather
 from .control import Control, Progress
 from .designs import Designs
+from .notices import why_stopped
 from .reviews import Reviews
 from .runs import RunOptions, Runs
 from .workbench import Workbench
@@ -60,7 +61,7 @@ class Batch:
     def drafted(self, job_id: str) -> Design:
         job = self._control.progress(job_id).job
         if job.status != "done":
-            cause = job.message or f"Drafting was {job.status}."
+            cause = why_stopped(job) or f"Drafting was {job.status}."
             raise StudioError(f"{cause}\nThe design so far is in the app's Library, and drafting can go on there.")
         return self._store.designs.head(job.design_id).design
 

@@ -3,9 +3,10 @@
 from ..design.model import Agent, Design, Step
 from ..errors import BadInput
 from ..evals.baselines import BASELINES, SINGLE_CALL
-from ..evals.judge import Judgement
-from ..jobs.specs import JudgeSpec, RunSpec
+from ..reserved import STAND_IN_AGENT
+from ..scoring import Judgement
 from ..store.jobs import Job
+from ..store.specs import JobKind, JudgeSpec, RunSpec
 from ..values import fingerprint
 from .inspection import Inspection
 from .runs import RunOptions, Runs
@@ -15,8 +16,8 @@ from .workbench import Workbench
 def baseline_design(design: Design, method: str) -> Design:
     """The same task and attachments, as the one step by which a baseline is shown."""
     title = BASELINES[method].title
-    step = Step(id="answer", title=title, instruction="Do the task.", agents=("@model",))
-    return design.but(agents=[Agent(id="@model", name=title)], steps=[step])
+    step = Step(id="answer", title=title, instruction="Do the task.", agents=(STAND_IN_AGENT,))
+    return design.but(agents=[Agent(id=STAND_IN_AGENT, name=title)], steps=[step])
 
 
 class Comparisons:
@@ -26,7 +27,9 @@ class Comparisons:
         self._runs = Runs(bench)
 
     def single_call_of(self, run_id: str) -> str | None:
-        children = self._store.jobs.where(parent_id=self._runs.find(run_id).id, kind="run", owner=self._bench.user)
+        children = self._store.jobs.where(
+            parent_id=self._runs.find(run_id).id, kind=JobKind.RUN, owner=self._bench.user
+        )
         return next((job.id for job in children if job.is_baseline and job.status != "cancelled"), None)
 
     def start_single_call(self, run_id: str) -> str:
@@ -64,12 +67,10 @@ class Comparisons:
         if (earlier := self.judging(first, second)) and earlier[0].is_active:
             return earlier[0].id
         task = self._store.designs.head(self._runs.find(first).design_id).design.task
-        spec, place = (
-            JudgeSpec(task=task, first=results[0], second=results[1]),
-            self._store.preferences.endpoint().place,
-        )
+        spec = JudgeSpec(task=task, first=results[0], second=results[1])
+        endpoint = self._store.preferences.endpoint().place
         job_id = self._store.jobs.create(
-            self._bench.user, "judge", "Judge", spec, parent_id=first, source_id=second, place=place
+            self._bench.user, "Judge", spec, parent_id=first, source_id=second, endpoint=endpoint
         )
         self._bench.runner.start(job_id)
         return job_id
@@ -80,10 +81,10 @@ class Comparisons:
             job
             for first, second in ((one, other), (other, one))
             for job in self._store.jobs.where(
-                1, kind="judge", owner=self._bench.user, parent_id=first, source_id=second
+                1, kind=JobKind.JUDGE, owner=self._bench.user, parent_id=first, source_id=second
             )
         ]
         if not jobs:
             return None
         job = self._bench.as_it_stands(max(jobs, key=lambda job: job.created))
-        return job, Judgement.model_validate(job.outcome) if job.outcome else None
+        return job, job.outcome if isinstance(job.outcome, Judgement) else None

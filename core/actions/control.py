@@ -6,7 +6,7 @@ from ..errors import BadInput
 from ..execution.controls import Cancel, Command, Controls, Pause, Reply, Resume
 from ..llm.halts import Answer, Question
 from ..store.calls import Call
-from ..store.jobs import Caps, Job
+from ..store.jobs import Caps, Ending, Job
 from .workbench import Workbench
 
 STOP_SECONDS = 3
@@ -53,13 +53,13 @@ class Control:
                 self._store.jobs.command(job_id, Pause(now=now))
 
     def resume(self, job_id: str, *first: Command, stepwise: bool = False, caps: Caps | None = None) -> None:
-        place = self._store.preferences.endpoint().place
+        endpoint = self._store.preferences.endpoint().place
         with self._store.transaction():
             self._refuse_cancelled(job_id)
             if caps:
                 self._store.jobs.set_caps(job_id, caps)
             self._store.jobs.command(job_id, *first, Resume(stepwise=stepwise))
-            self._store.jobs.wake(job_id, place)
+            self._store.jobs.wake(job_id, endpoint)
         self._bench.runner.start(job_id)
 
     def answer(self, job_id: str, question_id: str, answer: Answer) -> None:
@@ -77,7 +77,7 @@ class Control:
         with self._store.transaction():
             if self._bench.job(job_id).status not in ("done", "cancelled"):
                 self._store.jobs.command(job_id, Cancel())
-                self._store.jobs.change(job_id, status="cancelled", message="", activity="")
+                self._store.jobs.end(job_id, Ending("cancelled"))
 
     def stop(self, job_id: str) -> None:
         """Before a job is deleted: it and its parts must read their cancel before that is deleted with them."""

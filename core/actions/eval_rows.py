@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from statistics import fmean
 
-from ..evals.judge import Grade, Judgement
-from ..evals.marks import Mark
 from ..evals.scores import Row
 from ..evals.study import Case, Study
 from ..jobs.parts import Part, mark_of
+from ..scoring import Judgement, RubricGrade, TaskScore
 from ..store import Store
 from ..store.jobs import Job
+from ..store.specs import JobKind
 
 PICKS = {"first": "ChatGPT's answer", "second": "Vicuna's answer", "tie": "a tie"}
 
@@ -39,8 +39,10 @@ class Rows:
         if case.rubric:
             if (row := self._after(row, grading := Part(case, judged=(part,)))).status != "done":
                 return row
-            grade = Grade.model_validate(self._jobs[grading.slot].outcome)
-            marks.append(Mark(score=100 * (grade.score - 1) / 9, note=f"Graded {grade.score:g} of 10: {grade.reasons}"))
+            grade = self._jobs[grading.slot].outcome_as(RubricGrade)
+            marks.append(
+                TaskScore(score=100 * (grade.score - 1) / 9, note=f"Graded {grade.score:g} of 10: {grade.reasons}")
+            )
         return replace(row, score=fmean([mark.score for mark in marks] or [0]), note=" ".join(m.note for m in marks))
 
     def _paired(self, judging: Part, method: str) -> Row:
@@ -55,7 +57,7 @@ class Rows:
             return replace(row, status="failed", score=100, note=f"The other method failed. {theirs.note}")
         if (row := self._after(row, judging)).status != "done":
             return row
-        judgement = Judgement.model_validate(self._jobs[judging.slot].outcome)
+        judgement = self._jobs[judging.slot].outcome_as(Judgement)
         winner, (first, second) = judgement.winner, judgement.means
         word = {"first": "Won", "second": "Lost", "tie": "Tied"}[winner]
         return replace(
@@ -65,7 +67,7 @@ class Rows:
     def _checked(self, case: Case) -> Row:
         if (row := self._begun(Part(case), "judge")).status != "done":
             return row
-        winner = Judgement.model_validate(self._jobs[Part(case).slot].outcome).winner
+        winner = self._jobs[Part(case).slot].outcome_as(Judgement).winner
         note = f"The judge chose {PICKS[winner]}, and people chose {PICKS[case.preferred]}."
         return replace(row, score=100 * (winner == case.preferred), note=note)
 
@@ -79,10 +81,10 @@ class Rows:
         row, evaluation = Row(part.case.number, part.case.title, method), self._evaluation
         if not (job := self._jobs.get(part.slot)):
             return row
-        spent, run = job.spent, job.id if job.kind == "run" else ""
+        spent, run = job.spent, job.id if job.kind is JobKind.RUN else ""
         row = replace(row, status=job.status, calls=spent.calls, tokens=spent.tokens, cost=spent.cost, run=run)
         if job.status == "failed" or (job.status == "cancelled" and evaluation.status != "cancelled"):
-            return replace(row, status="failed", score=0, note=job.message or "It was cancelled.")
+            return replace(row, status="failed", score=0, note=job.error or "It was cancelled.")
         if job.is_active:
             return replace(row, status="running" if evaluation.is_active else "paused")
         return row

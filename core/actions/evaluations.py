@@ -10,13 +10,15 @@ from ..evals.experiments import papers_figures
 from ..evals.scores import Row, Score, scores, share, titles
 from ..evals.study import Study
 from ..jobs import parts
-from ..jobs.specs import EvalSpec
+from ..llm.halts import Paused
 from ..llm.messages import Json
-from ..store.jobs import Caps, Job
+from ..store.jobs import Caps, Ending, Job
+from ..store.specs import EvalSpec, JobKind
 from ..text import count, one_line
 from .control import Control
 from .eval_rows import Rows
 from .exports import summary
+from .notices import pause_notice
 from .runs import Runs
 from .workbench import Workbench
 
@@ -50,13 +52,13 @@ class Evaluations:
 
     def find(self, eval_id: str) -> Job:
         job = self._store.jobs.find(eval_id) if eval_id.isalnum() else None
-        if job is None or job.kind != "eval" or job.owner != self._bench.user:
+        if job is None or job.kind is not JobKind.EVAL or job.owner != self._bench.user:
             raise NotFound(f"There is no evaluation {one_line(eval_id, 40)!r}. It may have been deleted.", "eval list")
         return self._bench.as_it_stands(job)
 
     def listed(self, limit: int | None = 20, offset: int = 0) -> tuple[list[Job], int]:
         """One page, newest first, and how many there are in all."""
-        page, total = self._store.jobs.search(self._bench.user, "eval", "", limit, offset)
+        page, total = self._store.jobs.search(self._bench.user, JobKind.EVAL, "", limit, offset)
         return [self._bench.as_it_stands(job) for job in page], total
 
     def start(self, study: Study, caps: Caps) -> str:
@@ -65,7 +67,7 @@ class Evaluations:
         title = study.title if study.experiment == "tetris" else f"{study.title}, {count(len(study.cases), 'task')}"
         with store.transaction():
             spec, model = EvalSpec(experiment=study.experiment), endpoint.model_for("agent")
-            eval_id = store.jobs.create(self._bench.user, "eval", title, spec, place=endpoint.place, model=model)
+            eval_id = store.jobs.create(self._bench.user, title, spec, endpoint=endpoint.place, model=model)
             store.jobs.set_caps(eval_id, caps)
             parts.save_study(store, eval_id, study)
         self._bench.runner.start(eval_id)
@@ -79,7 +81,7 @@ class Evaluations:
         self._refuse_unpriced(parts.study_of(self._store, eval_id), caps or job.caps)
         self._store.preferences.endpoint()  # if it cannot be used, a done evaluation must stay done
         if job.status == "done":
-            self._store.jobs.change(eval_id, status="paused")
+            self._store.jobs.end(eval_id, Ending("paused", pause_cause=Paused.cause))
         Control(self._bench).resume(eval_id, caps=caps)
 
     def outage(self, eval_id: str) -> str:
@@ -88,14 +90,14 @@ class Evaluations:
         if not (unanswered := [job for job in failed if parts.met_outage(self._store, job)]):
             return ""
         opening = f"The endpoint gave no reply in {count(len(unanswered), 'run')}, so the scores are unfair."
-        return f"{opening} {unanswered[0].message}"
+        return f"{opening} {unanswered[0].error}"
 
     def delete(self, eval_id: str) -> None:
         """With its runs. Designs that it drafted stay in the Library."""
         Control(self._bench).stop(self.find(eval_id).id)
         jobs = self._store.jobs.where(eval_id=eval_id)
         with self._store.transaction():
-            for run in (job for job in jobs if job.kind == "run"):
+            for run in (job for job in jobs if job.kind is JobKind.RUN):
                 self._store.designs.delete(run.design_id)
             self._store.jobs.delete(eval_id)
         for job_id in (eval_id, *(job.id for job in jobs)):
@@ -105,14 +107,14 @@ class Evaluations:
     def results(self, eval_id: str) -> Results:
         job = self.find(eval_id)
         study, jobs = parts.study_of(self._store, eval_id), self._store.jobs.where(eval_id=eval_id)
-        rows = Rows(self._store, job, study, {part.slot: part for part in jobs}).all()
+        rows = Rows(self._store, job, study, {part.part_key: part for part in jobs}).all()
         models = sorted({part.model for part in jobs if part.status == "done"}) or [job.model]
         return Results(job, study, rows, scores(study, rows), models, papers_figures(study))
 
     def drafted(self, eval_id: str) -> list[Drafted]:
         """The teams of the Tetris case, as the Planner left them."""
         study, designs = parts.study_of(self._store, self.find(eval_id).id), self._store.designs
-        jobs = {job.slot: job for job in self._store.jobs.where(eval_id=eval_id, kind="draft", status="done")}
+        jobs = {job.part_key: job for job in self._store.jobs.where(eval_id=eval_id, kind=JobKind.DRAFT, status="done")}
         teams = []
         for part in parts.parts_of(study):
             if part.arm and (job := jobs.get(part.slot)):
@@ -123,7 +125,7 @@ class Evaluations:
 
     def votes(self, results: Results) -> dict[Row, str | None]:
         """For each pair with two answers, the run that the person chose: empty for a tie, None if they have not."""
-        runs = self._store.jobs.where(eval_id=results.job.id, kind="run", status="done")
+        runs = self._store.jobs.where(eval_id=results.job.id, kind=JobKind.RUN, status="done")
         done = {run.id for run in runs}
         pairs = [row for row in results.rows if {row.run, row.rival_run} <= done]
         return {row: self._store.jobs.voted(self._bench.user, row.run, row.rival_run) for row in pairs}
@@ -143,8 +145,8 @@ class Evaluations:
         return summary(job) | {
             "experiment": study.experiment,
             "model": ", ".join(results.models),
-            "error": job.message if job.status == "failed" else None,
-            "notice": job.message if job.status == "paused" and job.message else None,
+            "error": job.error or None,
+            "notice": pause_notice(job) or None,
             "methods": [asdict(score) for score in (*results.scores, *self.voted_scores(results))],
             "paper": results.paper,
             "teams": {team.title: team_file.to_dict(team.design) for team in self.drafted(eval_id)},

@@ -15,11 +15,13 @@ from ..errors import BadInput
 from ..execution.records import Trace
 from ..llm.messages import Json
 from ..markdown import rendered
+from ..reserved import Stage, is_reserved
 from ..store.calls import Exchange
 from ..store.jobs import Job
 from ..text import count as counted
 from ..text import duration, money
 from .inspection import Delivery, Inspection, build_with, delivery_of, open_findings
+from .notices import pause_notice
 from .workbench import Workbench
 
 
@@ -38,8 +40,8 @@ class Exports:
             "result": delivery.result,
             "verified": view.verified,
             "warnings": [*unchecked, *delivery.warnings],
-            "error": job.message if job.status == "failed" else None,
-            "notice": job.message if job.status == "paused" and job.message else None,
+            "error": job.error or None,
+            "notice": pause_notice(job) or None,
             "waiting": [question.model_dump(exclude={"id"}) for question in view.progress.questions],
             "files": sorted(delivery.files),
             "design": team_file.to_dict(view.design),
@@ -60,7 +62,7 @@ class Exports:
         """The report, with each step's memories and every call."""
         report, calls = self.report(run_id), dict[str, list[Exchange]]()
         for exchange in self._store.calls.transcript(run_id):
-            calls.setdefault("@" if exchange.step.startswith("@") else exchange.step, []).append(exchange)
+            calls.setdefault(Stage.DRAFTING if is_reserved(exchange.step) else exchange.step, []).append(exchange)
         for step in report["steps"]:
             attempt = self._store.attempts.current(run_id, step["id"])
             trace = Trace.model_validate(attempt.trace) if attempt and attempt.trace else Trace()
@@ -77,7 +79,7 @@ class Exports:
             {"author": stamp.author, "reason": stamp.note, "changes": [change.model_dump() for change in changes]}
             for stamp, changes in self._inspection.plan_changes(run_id)
         ]
-        return report | {"drafting_calls": list(map(asdict, calls.get("@", ()))), "plan_changes": changes}
+        return report | {"drafting_calls": list(map(asdict, calls.get(Stage.DRAFTING, ()))), "plan_changes": changes}
 
     def json(self, run_id: str) -> bytes:
         return to_json(self.whole(run_id), indent=2)

@@ -19,6 +19,7 @@ from ..store.attempts import AttemptState
 from ..store.calls import Call, Exchange, Share
 from ..store.designs import Stamp
 from ..store.jobs import Job
+from ..store.outcomes import OpenFindings
 from ..store.results import ResultStore
 from ..text import BYTES_PER_TOKEN
 from .control import Control, Progress
@@ -248,8 +249,7 @@ def delivery_of(build: Build, controls: Controls) -> Delivery:
 
 
 def open_findings(job: Job) -> list[Finding]:
-    """Of unattended drafting: the findings of the last review, which no later one saw put right."""
-    return [Finding.model_validate(finding) for finding in job.outcome.get("open", ())]
+    return list(job.outcome.findings) if isinstance(job.outcome, OpenFindings) else []
 
 
 def _warnings(label: str, result: Result) -> list[str]:

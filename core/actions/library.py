@@ -7,7 +7,8 @@ from typing import Literal
 from ..design.model import Agent, Design
 from ..errors import BadInput, NotFound
 from ..store.designs import DesignRow, search_words
-from ..store.jobs import Job
+from ..store.jobs import Ending, Job
+from ..store.specs import JobKind
 from ..text import fold, one_line
 from .control import Control
 from .designs import Designs
@@ -34,7 +35,7 @@ class Library:
         return self._store.designs.version(row.id, row.head).design
 
     def runs(self, words: str = "", limit: int | None = 20, offset: int = 0) -> tuple[list[Job], int]:
-        page, total = self._store.jobs.search(self._bench.user, "run", words, limit, offset)
+        page, total = self._store.jobs.search(self._bench.user, JobKind.RUN, words, limit, offset)
         return [self._bench.as_it_stands(job) for job in page], total
 
     def runs_of(self, design_id: str) -> list[Job]:
@@ -66,7 +67,8 @@ class Library:
             if source:  # its next run still takes over from the same one
                 self._store.designs.change(source.id, based_on=source.based_on)
             if run.status == "done":
-                self._store.jobs.change(copy, status="done", place=run.place, model=run.model)
+                self._store.jobs.end(copy, Ending("done"))
+                self._store.jobs.change(copy, endpoint=run.endpoint, model=run.model)
         return copy
 
     def delete_design(self, id_: str) -> None:
@@ -75,10 +77,10 @@ class Library:
 
     def delete_run(self, id_: str) -> None:
         run = Runs(self._bench).find(id_)
-        for side in ("parent_id", "source_id"):
-            for judging in self._store.jobs.where(None, kind="judge", **{side: id_}):
-                Control(self._bench).stop(judging.id)
-                self._store.jobs.delete(judging.id)
+        for job in (*self._store.jobs.where(parent_id=id_), *self._store.jobs.where(source_id=id_)):
+            if job.kind in (JobKind.JUDGE, JobKind.GRADE):
+                Control(self._bench).stop(job.id)
+                self._store.jobs.delete(job.id)
         self._delete(run.design_id)
 
     def save_team(self, design: Design, name: str) -> str:

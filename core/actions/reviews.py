@@ -7,12 +7,12 @@ from ..design.diff import Change, diff
 from ..design.merge import merge
 from ..design.model import Design, refuse_oversize, require_task
 from ..drafting.findings import Finding
-from ..drafting.papers import Redraft
 from ..errors import BadInput
 from ..jobs.drafting import adopt
-from ..jobs.specs import DraftSpec
 from ..store.calls import Exchange
 from ..store.jobs import Job
+from ..store.outcomes import ProposedRedraft
+from ..store.specs import DraftSpec
 from .control import Control
 from .workbench import Workbench
 
@@ -64,9 +64,9 @@ class Reviews:
         return [exchange for job in reversed(jobs) for exchange in self._store.calls.transcript(job.id)]
 
     def proposal(self, id_: str) -> Proposal | None:
-        if not ((job := self.latest_job(id_)) and "proposal" in job.outcome):
+        if not ((job := self.latest_job(id_)) and isinstance(job.outcome, ProposedRedraft)):
             return None
-        base, redraft = _proposed(job)
+        base, redraft = job.outcome.base, job.outcome.redraft
         head = self._store.designs.head(id_)
         design = merge(base, redraft.design, head.design, head.pins - redraft.released)
         return Proposal(job.id, redraft.note, diff(head.design, design), design)
@@ -74,9 +74,9 @@ class Reviews:
     def decide_proposal(self, job_id: str, keep: bool) -> None:
         with self._store.transaction():
             job = self._bench.job(job_id)
-            if keep and "proposal" in job.outcome:
-                adopt(self._store, job.design_id, *_proposed(job))
-            self._store.jobs.change(job_id, outcome={})
+            if keep and isinstance(job.outcome, ProposedRedraft):
+                adopt(self._store, job.design_id, job.outcome.base, job.outcome.redraft)
+            self._store.jobs.set_outcome(job_id, None)
 
     def findings(self, id_: str) -> list[Finding]:
         return self._store.designs.findings(self._bench.design(id_).id)
@@ -116,7 +116,7 @@ class Reviews:
                     self._store.designs.save_finding(id_, finding.but(**changes))
 
     def _start(self, id_: str, spec: DraftSpec) -> str:
-        place = self._store.preferences.endpoint().place
+        endpoint = self._store.preferences.endpoint().place
         with self._store.transaction():
             row, design = self._bench.design(id_), self._store.designs.head(id_).design
             require_task(design.task)
@@ -128,13 +128,9 @@ class Reviews:
                         "The Planner and the observers are still at work on this design. Wait, or stop them."
                     )
                 Control(self._bench).cancel(earlier.id)
-            job_id = self._store.jobs.create(self._bench.user, "draft", row.title, spec, design_id=id_, place=place)
+            job_id = self._store.jobs.create(self._bench.user, row.title, spec, design_id=id_, endpoint=endpoint)
         self._bench.runner.start(job_id)
         return job_id
-
-
-def _proposed(job: Job) -> tuple[Design, Redraft]:
-    return Design.model_validate(job.outcome["base"]), Redraft.model_validate(job.outcome["proposal"])
 
 
 def _worded(problem: str, suggestion: str) -> dict[str, str]:

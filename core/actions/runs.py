@@ -11,14 +11,14 @@ from ..execution.controls import Break, Command, Overrule, Pause, Reply, Resume,
 from ..execution.engine import engine_of
 from ..execution.estimate import Estimate, estimate
 from ..execution.keys import Build
-from ..jobs.specs import RunSpec
 from ..llm import prices
-from ..llm.halts import Answer
+from ..llm.halts import Answer, Paused
 from ..llm.messages import Usage
 from ..store import Store
 from ..store.budget import NO_PRICE
 from ..store.designs import search_words, title_of
-from ..store.jobs import Caps, Job
+from ..store.jobs import Caps, Ending, Job
+from ..store.specs import JobKind, RunSpec
 from ..text import BYTES_PER_TOKEN
 from ..values import Value
 from .control import Control
@@ -53,7 +53,7 @@ class Runs:
 
     def find(self, run_id: str) -> Job:
         job = self._bench.job(run_id)
-        if job.kind != "run":
+        if job.kind is not JobKind.RUN:
             raise NotFound(f"{run_id} is not a run. Choose one from the list.", "runs")
         return job
 
@@ -100,14 +100,13 @@ class Runs:
         with store.transaction():
             run_id = store.jobs.create(
                 user,
-                "run",
                 title,
                 options.spec,
                 design_id=store.designs.create(user, "run", title, design, "Approved"),
                 source_id=source or None,
                 parent_id=earlier,
                 words=search_words(title, design.task),
-                place=endpoint.place,
+                endpoint=endpoint.place,
                 model=endpoint.model_for("agent"),
             )
             store.jobs.set_caps(run_id, options.caps)
@@ -129,11 +128,11 @@ class Runs:
         steers = [Steer(step=step, steering=edits) for step, edits in steering.items()]
         build = Build(design, controls.after(steers).steering)
         build.take_over(self._store.attempts.finished(run.id))
-        options = RunOptions(spec=RunSpec.model_validate(run.spec).but(draft_first=False), caps=run.caps)
+        options = RunOptions(spec=run.spec_as(RunSpec).but(draft_first=False), caps=run.caps)
         with self._store.transaction():
             run_id = self.record(design, options, run.id, list(build.done), run.source_id, run.title)
             self._store.jobs.command(run_id, *steers, Pause())
-            self._store.jobs.change(run_id, status="paused")
+            self._store.jobs.end(run_id, Ending("paused", pause_cause=Paused.cause))
         return run_id
 
     def resume(

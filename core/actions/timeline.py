@@ -2,16 +2,25 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from ..design.model import Design
+from ..reserved import Stage, is_reserved
 from ..store.attempts import AttemptState
 from ..store.calls import Call
 
-DRAFTING = "@drafting"
 # Shorter gaps are the engine's own bookkeeping.
 SHORTEST_WAIT = 0.3
 # A pause of days would squeeze all the work into a hair's breadth.
 LONGEST_PAUSE = 10
+
+
+class SpanKind(Enum):
+    MODEL_CALL = auto()
+    TOOL_CALL = auto()
+    FAILED_CALL = auto()
+    WAITING_FOR_INPUTS = auto()
+    HELD_UP = auto()
 
 
 @dataclass(frozen=True)
@@ -22,7 +31,7 @@ class Span:
     """Both in seconds since the run began, with long pauses shortened."""
     seconds: float
     """How long it really took."""
-    kind: str
+    kind: SpanKind
     detail: str
 
 
@@ -31,29 +40,29 @@ def timeline(
 ) -> list[Span]:
     steps, by_step = design.steps_by_id(), dict[str, list[Call]]()
     for call in calls:
-        by_step.setdefault(DRAFTING if call.step.startswith("@") else call.step, []).append(call)
-    drafted = max((_end(call, now) for call in by_step.get(DRAFTING, ())), default=began)
+        by_step.setdefault(Stage.DRAFTING if is_reserved(call.step) else call.step, []).append(call)
+    drafted = max((_end(call, now) for call in by_step.get(Stage.DRAFTING, ())), default=began)
     clock = _clock(calls, began, now)
 
-    def span(step: str, start: float, end: float, kind: str, detail: str) -> Span:
+    def span(step: str, start: float, end: float, kind: SpanKind, detail: str) -> Span:
         return Span(step, clock(start), clock(end), end - start, kind, detail)
 
     def spans(step: str, needs: Sequence[str], cursor: float) -> Iterator[Span]:
         inputs = {need: attempts[need].ended or now for need in needs if need in attempts}
         if inputs and (ready := min(max(inputs.values()), by_step[step][0].started)) - cursor > SHORTEST_WAIT:
             last = steps[max(inputs, key=inputs.__getitem__)].label
-            yield span(step, cursor, ready, "Waiting for inputs", f"Waited for '{last}'")
+            yield span(step, cursor, ready, SpanKind.WAITING_FOR_INPUTS, f"Waited for '{last}'")
             cursor = ready
         cause = "Waited for a free slot, or for you"
         for call in by_step[step]:
             if call.started - cursor > SHORTEST_WAIT:
-                yield span(step, cursor, call.started, "Held up", cause)
+                yield span(step, cursor, call.started, SpanKind.HELD_UP, cause)
             end = _end(call, now)
-            kind = "Failed call" if call.error else "Model call" if call.to_model else "Tool call"
+            kind = SpanKind.FAILED_CALL if call.error else SpanKind.MODEL_CALL if call.to_model else SpanKind.TOOL_CALL
             yield span(step, call.started, end, kind, f"{call.speaker}: {call.purpose}")
             cursor, cause = max(cursor, end), "Waited to try again" if call.error else "Waited for you, or for a cap"
 
-    rows = [(DRAFTING, (), began), *((step.id, step.needs, drafted) for step in design.steps)]
+    rows = [(Stage.DRAFTING, (), began), *((step.id, step.needs, drafted) for step in design.steps)]
     return [one for step, needs, start in rows if step in by_step for one in spans(step, needs, start)]
 
 

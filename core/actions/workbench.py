@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 
 from ..errors import BadInput, NotFound
 from ..jobs.runner import Runner
+from ..llm.halts import PauseCause, PauseReason
 from ..store import Store
 from ..store.designs import DesignRow
 from ..store.jobs import Job
 from ..text import one_line
-
-ORPHANED = "It stopped when its process ended. Nothing that was saved is lost."
 
 
 @dataclass(frozen=True)
@@ -40,5 +39,6 @@ class Workbench:
         """A job that lost its process is still marked as at work, for the next start to take up."""
         if not self.runner.is_orphan(job):
             return job
-        fault = self.runner.fault(job.id)
-        return replace(job, status="failed" if fault else "paused", message=fault or ORPHANED, activity="")
+        if fault := self.runner.fault(job.id):
+            return replace(job, status="failed", error=fault, activity="")
+        return replace(job, status="paused", pause_cause=PauseCause(reason=PauseReason.LOST_PROCESS), activity="")

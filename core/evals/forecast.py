@@ -16,6 +16,7 @@ from ..llm import prices
 from ..llm.caller import BUILT_IN_REPLY_TOKENS
 from ..llm.endpoint import Endpoint, Role
 from ..llm.messages import Usage
+from ..reserved import STAND_IN_AGENT
 from ..text import tokens
 from . import agentverse
 from .judge import TIMES_IN_EACH_ORDER
@@ -64,8 +65,8 @@ def _spends(study: Study, endpoint: Endpoint, high: bool) -> Iterator[Spend]:
 
 
 def _chain(design: Design, length: int) -> Design:
-    steps = [Step(id=str(at), agents=("@agent",), needs=(str(at - 1),) if at else ()) for at in range(length)]
-    return design.but(agents=[Agent(id="@agent")], steps=steps)
+    steps = [Step(id=str(at), agents=(STAND_IN_AGENT,), needs=(str(at - 1),) if at else ()) for at in range(length)]
+    return design.but(agents=[Agent(id=STAND_IN_AGENT)], steps=steps)
 
 
 def _times(spend: Spend, number: int) -> Spend:

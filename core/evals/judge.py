@@ -1,8 +1,5 @@
 """Judging two answers as FairEval does: reasons before scores, three times in each order, and the higher mean wins."""
 
-from statistics import mean
-from typing import Literal
-
 from pydantic import Field
 
 from autoagents_studio.prompts import render
@@ -11,7 +8,7 @@ from ..design.revision import Form
 from ..llm.caller import Caller
 from ..llm.messages import Speaker, user
 from ..llm.schema import schema_of
-from ..values import Value
+from ..scoring import Judgement, Opinion, RubricGrade
 
 TIMES_IN_EACH_ORDER = 3
 SCALE = {"type": "integer", "enum": list(range(1, 11))}
@@ -28,27 +25,6 @@ class Grade(Form):
     score: float = Field(ge=1, le=10, description="1 to 10")
 
 
-class Opinion(Value):
-    swapped: bool
-    """The judge saw the second answer first, as answer A."""
-    reasons: str
-    first: float
-    second: float
-
-
-class Judgement(Value):
-    opinions: tuple[Opinion, ...]
-
-    @property
-    def means(self) -> tuple[float, float]:
-        return mean(one.first for one in self.opinions), mean(one.second for one in self.opinions)
-
-    @property
-    def winner(self) -> Literal["first", "second", "tie"]:
-        first, second = self.means
-        return "tie" if first == second else "first" if first > second else "second"
-
-
 async def judge(caller: Caller, task: str, first: str, second: str) -> Judgement:
     schema, opinions = schema_of(Scores, {"score_a": SCALE, "score_b": SCALE}), []
     for swapped in (False, True):
@@ -62,7 +38,8 @@ async def judge(caller: Caller, task: str, first: str, second: str) -> Judgement
     return Judgement(opinions=tuple(opinions))
 
 
-async def grade(caller: Caller, task: str, answer: str, rubric: str) -> Grade:
+async def grade(caller: Caller, task: str, answer: str, rubric: str) -> RubricGrade:
     prompt = render("evals/grade", task=task, answer=answer, rubric=rubric)
     speaker, schema = Speaker("observer", "Judge", "Grades the answer"), schema_of(Grade, {"score": SCALE})
-    return await caller.decide(speaker, [user(prompt)], Grade, schema, lambda given: given)
+    given = await caller.decide(speaker, [user(prompt)], Grade, schema, lambda given: given)
+    return RubricGrade(reasons=given.reasons, score=given.score)

@@ -3,20 +3,14 @@
 import re
 from collections.abc import Sequence
 
+from ..scoring import TaskScore
 from ..text import fold, one_line
-from ..values import Value
 from .study import Case
 
 # Where the story starts, for the methods that think aloud before it.
 MARKERS = {"cot": "Story:", "spp": "Final answer:", "spp-profile": "Final answer:"}
 # Scripts that put no spaces between words have no edges to look for.
 IN_A_WORD = r"[0-9a-zß-ɏͰ-ԯ]"
-
-
-class Mark(Value):
-    score: float
-    """In percent."""
-    note: str
 
 
 def story_of(reply: str, method: str) -> str | None:
@@ -32,14 +26,14 @@ def answered(reply: str, method: str, answers: Sequence[Sequence[str]]) -> list[
     return [any(alias.lower() in text for alias in aliases) for aliases in answers]
 
 
-def mark_story(case: Case, method: str, reply: str) -> Mark:
+def mark_story(case: Case, method: str, reply: str) -> TaskScore:
     mark = _mark(case, answered(reply, method, case.expected))
     if story_of(reply, method) is None:
         return mark.but(note=f"{mark.note} The reply has no '{MARKERS[method]}', so all of it was scored.")
     return mark
 
 
-def mark_words(case: Case, result: str) -> Mark:
+def mark_words(case: Case, result: str) -> TaskScore:
     """Whole words count, so that '5' is not found in '15'."""
     text = fold(result)
     return _mark(case, [any(_whole(fold(word)).search(text) for word in words) for words in case.expected])
@@ -51,10 +45,10 @@ def _whole(word: str) -> re.Pattern[str]:
     return re.compile(before + re.escape(word) + after)
 
 
-def _mark(case: Case, found: list[bool]) -> Mark:
+def _mark(case: Case, found: list[bool]) -> TaskScore:
     missing = "; ".join(_plainest(spellings) for spellings, hit in zip(case.expected, found, strict=True) if not hit)
     note = f"{sum(found)} of {len(found)}." + (f" Missing: {one_line(missing, 300)}." if missing else "")
-    return Mark(score=100 * sum(found) / len(found), note=note)
+    return TaskScore(score=100 * sum(found) / len(found), note=note)
 
 
 def _plainest(spellings: Sequence[str]) -> str:

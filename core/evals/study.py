@@ -1,11 +1,8 @@
 """One evaluation as it was ordered: its tasks, and the methods that do them."""
 
-from typing import Literal
-
 from ..design.model import Design
+from ..scoring import Winner
 from ..values import Value
-
-Winner = Literal["first", "second", "tie"]
 
 AUTOAGENTS = "autoagents"
 

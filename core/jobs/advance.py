@@ -3,26 +3,21 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Coroutine
 from contextlib import suppress
 from functools import partial
 
 from ..errors import StudioError
 from ..llm.builtin.launcher import BuiltInModel
-from ..llm.halts import CapReached, Halt, Paused
+from ..llm.halts import Halt, Paused
 from ..store import Store
 from ..store.database import fence
-from ..store.jobs import Status, Superseded
+from ..store.jobs import Ending, Superseded
+from ..store.specs import DraftSpec, EvalSpec, GradeSpec, JudgeSpec, RunSpec
 from . import drafting, evaluating, judging, running
 from .shift import Shift, Start
 
 LISTEN_SECONDS = 0.5
-WORK: dict[str, Callable[[Shift], Coroutine[None, None, None]]] = {
-    "draft": drafting.work,
-    "run": running.work,
-    "judge": judging.work,
-    "eval": evaluating.work,
-}
 
 
 async def advance(store: Store, built_in: BuiltInModel, job_id: str, start: Start) -> None:
@@ -32,31 +27,44 @@ async def advance(store: Store, built_in: BuiltInModel, job_id: str, start: Star
             if store.database.is_shared:
                 fence.set(partial(store.jobs.require_claim, job))
             shift, began = Shift(store, job, built_in, start), time.monotonic()
-            status, message = await _outcome(shift)
-            if store.jobs.settle(job_id, status, message, time.monotonic() - began, shift.heeded):
+            ending = await _ending(shift)
+            if store.jobs.settle(job_id, ending, time.monotonic() - began, shift.heeded):
                 return
 
 
-async def _outcome(shift: Shift) -> tuple[Status, str]:
+async def _ending(shift: Shift) -> Ending:
     try:
         await _supervise(shift)
     except Halt as halt:
-        return "paused", str(halt) if isinstance(halt, CapReached) else ""
+        return Ending("paused", pause_cause=halt.cause)
     except StudioError as error:
-        return "failed", str(error)
+        return Ending("failed", str(error))
     except Superseded:
         raise
     except Exception as error:
         if shift.store.jobs.find(shift.job.id):  # work on a job that was deleted under it may fail in any way
             logging.getLogger(__name__).exception("Job %s met a fault", shift.job.id)
-        return "failed", f"AutoAgents Studio met a fault of its own ({type(error).__name__}). The work so far is kept."
+        fault = f"AutoAgents Studio met a fault of its own ({type(error).__name__})."
+        return Ending("failed", f"{fault} The work so far is kept.")
     finally:
         await shift.close()
-    return "done", ""
+    return Ending("done")
+
+
+def _work(shift: Shift) -> Coroutine[None, None, None]:
+    match spec := shift.job.spec:
+        case DraftSpec():
+            return drafting.work(shift, spec)
+        case RunSpec():
+            return running.work(shift, spec)
+        case JudgeSpec() | GradeSpec():
+            return judging.work(shift, spec)
+        case EvalSpec():
+            return evaluating.work(shift)
 
 
 async def _supervise(shift: Shift) -> None:
-    work = asyncio.create_task(WORK[shift.job.kind](shift))
+    work = asyncio.create_task(_work(shift))
     try:
         while not (await asyncio.wait([work], timeout=LISTEN_SECONDS))[0]:
             shift.listen()

@@ -10,11 +10,13 @@ from ..drafting.papers import Opening, Papers, Redraft, Review
 from ..execution.memory import BUILT_IN_TOKENS
 from ..llm.caller import Caller
 from ..llm.halts import Answer, Question, Waiting
+from ..reserved import Stage
 from ..store import Store
 from ..store.attempts import AttemptRow
+from ..store.outcomes import OpenFindings, ProposedRedraft
+from ..store.specs import DraftSpec
 from ..text import clip_all, fold, tokens
 from .shift import Shift
-from .specs import DraftSpec
 
 OPENINGS_TOKENS = 1200
 OPENING_CHARACTERS = 600
@@ -22,18 +24,14 @@ MOST_SAVED_AGENTS = 4
 COMMON_STEMS = set("about each from have into that their them they this what with your".split())  # noqa: SIM905
 
 
-async def work(shift: Shift) -> None:
-    await draft(shift, DraftSpec.model_validate(shift.job.spec))
-
-
-async def draft(shift: Shift, spec: DraftSpec) -> None:
+async def work(shift: Shift, spec: DraftSpec) -> None:
     desk = SqlDesk(shift)
     drafting = Drafting(desk, desk.settings)
     if spec.goal == "request":
-        papers = desk.papers("@request")
-        with desk.caller("@request").attempt() as caller:
+        papers = desk.papers(Stage.REQUEST)
+        with desk.caller(Stage.REQUEST).attempt() as caller:
             redraft = await planner.follow_request(caller, papers, spec.request)
-        shift.store.jobs.change(shift.job.id, outcome={"base": papers.design, "proposal": redraft})
+        shift.store.jobs.set_outcome(shift.job.id, ProposedRedraft(base=papers.design, redraft=redraft))
         return
     if spec.goal == "draft":
         await drafting.draft(spec.may_ask)
@@ -41,7 +39,7 @@ async def draft(shift: Shift, spec: DraftSpec) -> None:
         await drafting.apply_accepted()
     reviews = desk.settings.review_rounds > 0
     if spec.goal == "settle" or (reviews and not spec.attended):
-        shift.store.jobs.change(shift.job.id, outcome={"open": await drafting.settle()})
+        shift.store.jobs.set_outcome(shift.job.id, OpenFindings(findings=await drafting.settle()))
     elif spec.goal == "review" or spec.review_after or (reviews and spec.goal == "draft"):
         await drafting.review()
 

@@ -4,7 +4,7 @@ import asyncio
 
 from ..errors import StudioError
 from ..execution.controls import Resume
-from ..llm.halts import CapReached, Halt, Paused
+from ..llm.halts import CapReached, Halt, Paused, PauseReason
 from ..store.jobs import Job
 from . import parts
 from .parts import Part
@@ -12,6 +12,12 @@ from .shift import Shift
 
 WATCH_SECONDS = 0.05
 OUTAGES_IN_A_ROW = 5
+# From the reason for which a cap paused a part, to the reason for which its evaluation then pauses.
+REASON_OF_THE_WHOLE = {
+    PauseReason.EVALUATION_CAP: PauseReason.OWN_CAP,
+    PauseReason.OWN_CAP: PauseReason.PART_CAP,
+    PauseReason.ALLOWANCE: PauseReason.ALLOWANCE,
+}
 
 
 async def work(shift: Shift) -> None:
@@ -23,7 +29,7 @@ class _Evaluation:
         self._shift, self._store = shift, shift.store
         self._controls = shift.latest
         self._study = parts.study_of(self._store, shift.job.id)
-        self._jobs = {job.slot: job for job in self._store.jobs.where(eval_id=shift.job.id)}
+        self._jobs = {job.part_key: job for job in self._store.jobs.where(eval_id=shift.job.id)}
         self._ended = {
             slot for slot, job in self._jobs.items() if job.has_ended and not parts.met_outage(self._store, job)
         }
@@ -47,7 +53,7 @@ class _Evaluation:
             self._collect()
         jobs = self._jobs.values()
         if jobs and all(parts.met_outage(self._store, job) for job in jobs):
-            raise StudioError(max(jobs, key=lambda job: job.updated).message)
+            raise StudioError(max(jobs, key=lambda job: job.updated).error)
         if self._stop or self._waiting or self._jobs.keys() - self._ended:
             raise self._stop or Paused
 
@@ -74,7 +80,7 @@ class _Evaluation:
                 return None
             if (job := self._jobs.get(part.slot)) and store.jobs.find(job.id):
                 store.jobs.command(job.id, Resume())
-                store.jobs.wake(job.id, shift.job.place)
+                store.jobs.wake(job.id, shift.job.endpoint)
                 return job.id
             return parts.create(store, shift.job, self._study, part, [self._jobs[run.slot] for run in part.judged])
 
@@ -92,10 +98,10 @@ class _Evaluation:
             if job.has_ended:
                 self._ended.add(slot)
                 self._outages = self._outages + (slot not in self._retried) if parts.met_outage(self._store, job) else 0
-            elif job.message:
-                self._stop = CapReached(job.message)
+            elif (cause := job.pause_cause) and cause.cap:
+                self._stop = CapReached(cause.but(reason=REASON_OF_THE_WHOLE[cause.reason]))
             if self._outages >= OUTAGES_IN_A_ROW and job.status == "failed":
-                self._stop = StudioError(job.message)
+                self._stop = StudioError(job.error)
 
     def _report(self, jobs: list[Job]) -> None:
         """Such as the download of the built-in model, which would otherwise look like a hang."""

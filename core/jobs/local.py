@@ -56,9 +56,9 @@ class LocalRunner:
 
     def take_up(self) -> None:
         """Only those that used the endpoint that this process has."""
-        place = self._store.preferences.endpoint().place
+        endpoint = self._store.preferences.endpoint().place
         for job in self._store.jobs.active():
-            if job.place == place and not is_held(self._lock(job.id)):
+            if job.endpoint == endpoint and not is_held(self._lock(job.id)):
                 self.start(job.id)
 
     def forget(self, job_id: str) -> None:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..evals.marks import Mark, mark_story, mark_words
+from ..evals.marks import mark_story, mark_words
 from ..evals.study import Arm, Case, Study
+from ..reserved import Stage
+from ..scoring import TaskScore
 from ..store import Store
 from ..store.jobs import Job
-from ..values import Value
-from .specs import DraftSpec, GradeSpec, JudgeSpec, RunSpec
-
-STUDY = "@study"
+from ..store.outcomes import CachedScore
+from ..store.specs import DraftSpec, GradeSpec, JudgeSpec, RunSpec, Spec
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,11 @@ class Part:
 
 
 def save_study(store: Store, eval_id: str, study: Study) -> None:
-    store.attempts.finish(store.attempts.add(eval_id, STUDY, study), {})
+    store.attempts.finish(store.attempts.add(eval_id, Stage.STUDY, study), {})
 
 
 def study_of(store: Store, eval_id: str) -> Study:
-    attempt = store.attempts.current(eval_id, STUDY)
+    attempt = store.attempts.current(eval_id, Stage.STUDY)
     assert attempt
     return Study.model_validate(attempt.inputs)
 
@@ -50,8 +50,8 @@ def parts_of(study: Study) -> Iterator[Part]:
 
 def create(store: Store, evaluation: Job, study: Study, part: Part, judged: Sequence[Job]) -> str:
     case, arm, owner = part.case, part.arm, evaluation.owner
-    place = {"eval_id": evaluation.id, "slot": part.slot, "place": store.preferences.endpoint().place}
-    spec: Value
+    place = {"eval_id": evaluation.id, "part_key": part.slot, "endpoint": store.preferences.endpoint().place}
+    spec: Spec
     if arm is None:
         first, *others = case.answers or [result_of(store, run) for run in judged]
         if others:
@@ -59,16 +59,14 @@ def create(store: Store, evaluation: Job, study: Study, part: Part, judged: Sequ
         else:
             spec = GradeSpec(task=case.task, answer=first, rubric=case.rubric)
         runs = dict(zip(("parent_id", "source_id"), (run.id for run in judged), strict=False))
-        return store.jobs.create(owner, "judge", "Judge", spec, **runs, **place)
+        return store.jobs.create(owner, "Judge", spec, **runs, **place)
     title, design = f"{arm.title}: {case.title}", arm.design.but(task=case.task)
     if study.experiment == "tetris":  # listed, for the person to edit and run
         design_id = store.designs.create(owner, "design", title, design, "Set by an evaluation")
-        return store.jobs.create(
-            owner, "draft", title, DraftSpec(goal="draft", attended=False), design_id=design_id, **place
-        )
+        return store.jobs.create(owner, title, DraftSpec(goal="draft", attended=False), design_id=design_id, **place)
     spec = RunSpec(draft_first=not design.steps, method=arm.baseline, person="absent")
     design_id = store.designs.create(owner, "run", title, design, "Set by an evaluation")
-    return store.jobs.create(owner, "run", title, spec, design_id=design_id, **place)
+    return store.jobs.create(owner, title, spec, design_id=design_id, **place)
 
 
 def result_of(store: Store, run: Job) -> str:
@@ -76,16 +74,16 @@ def result_of(store: Store, run: Job) -> str:
     return str(attempt.result["output"]) if attempt and attempt.result else ""
 
 
-def mark_of(store: Store, study: Study, part: Part, run: Job) -> Mark:
+def mark_of(store: Store, study: Study, part: Part, run: Job) -> TaskScore:
     """It is kept with the run, because a page that polls cannot read a thousand results each time."""
-    if (kept := run.outcome.get("mark")) and kept["of"] == run.updated:
-        return Mark.model_validate(kept["is"])
+    if run.cached_score and run.cached_score.updated == run.updated:
+        return run.cached_score.score
     assert part.arm
     result = result_of(store, run)
     mark = (
         mark_words(part.case, result) if study.experiment == "cases" else mark_story(part.case, part.arm.name, result)
     )
-    store.jobs.change(run.id, outcome=run.outcome | {"mark": {"of": run.updated, "is": mark}})
+    store.jobs.change(run.id, cached_score=CachedScore(updated=run.updated, score=mark))
     return mark
 
 

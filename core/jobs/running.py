@@ -19,16 +19,16 @@ from ..llm.caller import STREAM_SECONDS, Caller
 from ..llm.halts import CapReached, Halt
 from ..llm.journal import Journal
 from ..store.jobs import Superseded
+from ..store.specs import DraftSpec, RunSpec
 from ..tools.toolbox import Toolbox
-from .drafting import draft
+from . import drafting
 from .shift import Shift
-from .specs import DraftSpec, RunSpec
 
 
-async def work(shift: Shift) -> None:
-    store, spec = shift.store, RunSpec.model_validate(shift.job.spec)
+async def work(shift: Shift, spec: RunSpec) -> None:
+    store = shift.store
     if spec.draft_first:
-        await draft(shift, DraftSpec(goal="draft", attended=False))
+        await drafting.work(shift, DraftSpec(goal="draft", attended=False))
     ledger, tools = SqlLedger(shift), store.preferences.tools()
     if spec.method:
         return await _baseline(shift, ledger, spec.method)

@@ -46,12 +46,12 @@ class Shift:
     def connect(self, parallel: int) -> Client:
         if self._client is None:
             store, job, endpoint = self.store, self.job, self.store.preferences.endpoint()
-            if store.database.is_shared and endpoint.place != job.place:
+            if store.database.is_shared and endpoint.place != job.endpoint:
                 raise StudioError(
-                    f"It was started for the endpoint {job.place}, but the worker that took it is set to use "
+                    f"It was started for the endpoint {job.endpoint}, but the worker that took it is set to use "
                     f"{endpoint.place}. Give the app and every worker the same variables, then resume it."
                 )
-            store.jobs.change(job.id, place=endpoint.place, model=endpoint.model_for("agent"))
+            store.jobs.change(job.id, endpoint=endpoint.place, model=endpoint.model_for("agent"))
             limit = store.preferences.limits().calls_at_once
             turn = Turns(store.database, endpoint.place, limit, job.eval_id or job.id).take if limit else nullcontext
             locate = self._locate if endpoint.is_built_in else None

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, bindparam, func, select, update
 
 from ..errors import StudioError
-from ..llm.halts import CapReached
+from ..llm.halts import CapHit, CapReached, PauseCause, PauseReason
 from ..llm.journal import Charge
 from ..llm.messages import Usage
-from ..text import count
 from .database import Database
-from .jobs import OWN_CAP, Caps, Job
+from .jobs import Caps, Job
 from .tables import jobs, people, spending
 
 NO_PRICE = (
@@ -43,26 +42,26 @@ class Purse:
     cost: float
     held_tokens: int
     held_cost: float
-    named: str = OWN_CAP
-    advice: str = ""
+    reason: PauseReason
+    """Why the job pauses when one of these caps is reached."""
 
     def has_room(self, charge: Charge) -> bool:
         """False if the request has to wait until those in flight give back what they do not use."""
         tokens, cost = self.tokens + charge.tokens, self.cost + (charge.cost or 0)
         if self.max_calls is not None and self.calls >= self.max_calls:
-            raise self._reached("It has reached", count(self.max_calls, "call"))
+            raise self._reached(CapHit(unit="calls", limit=self.max_calls, needed=self.calls + 1))
         if self.max_cost is not None and charge.cost is None:
             raise StudioError(NO_PRICE)
         if self.max_tokens is not None and tokens > self.max_tokens:
-            raise self._reached(f"The next call could take it to {tokens:,} tokens, past", f"{self.max_tokens:,}")
+            raise self._reached(CapHit(unit="tokens", limit=self.max_tokens, needed=tokens))
         if self.max_cost is not None and cost > self.max_cost:
-            raise self._reached(f"The next call could take it to ${cost:,.4f}, past", f"${self.max_cost:,.4f}")
+            raise self._reached(CapHit(unit="cost", limit=self.max_cost, needed=cost))
         crowded = self.max_tokens is not None and tokens + self.held_tokens > self.max_tokens
         crowded |= self.max_cost is not None and cost + self.held_cost > self.max_cost
         return not (crowded and self.held_tokens)
 
-    def _reached(self, opening: str, cap: str) -> CapReached:
-        return CapReached(f"{opening} {self.named} of {cap}. {self.advice}".strip())
+    def _reached(self, cap: CapHit) -> CapReached:
+        return CapReached(PauseCause(reason=self.reason, cap=cap))
 
 
 class Budget:
@@ -75,9 +74,11 @@ class Budget:
     def reserve(self, charge: Charge) -> bool:
         """Count a request, and hold the most that it can use. False if it has to wait. May raise `CapReached`."""
         job = self._job
-        purses = [self._of_job(job.id)]
+        purses = [self._of_job(job.id, PauseReason.OWN_CAP)]
         if job.eval_id:
-            purses.append(self._of_job(job.eval_id, self._held(jobs.c.eval_id == job.eval_id)))
+            purses.append(
+                self._of_job(job.eval_id, PauseReason.EVALUATION_CAP, self._held(jobs.c.eval_id == job.eval_id))
+            )
         if job.owner:
             purses.append(self._of_owner())
         if not all([purse.has_room(charge) for purse in purses]):  # noqa: C419 - a cap that is reached comes first
@@ -109,16 +110,16 @@ class Budget:
         tokens, cost = self._db.rows(select(*sums).where(which, jobs.c.status == "running"))[0]
         return int(tokens), cost
 
-    def _of_job(self, job_id: str, held: tuple[int, float] | None = None) -> Purse:
+    def _of_job(self, job_id: str, reason: PauseReason, held: tuple[int, float] | None = None) -> Purse:
         row = self._db.rows(_ACCOUNT, {"job": job_id})[0]
         spent = row.calls, row.prompt_tokens + row.completion_tokens, row.cost
-        return Purse(row.max_calls, row.max_tokens, row.max_cost, *spent, *(held or (row.held_tokens, row.held_cost)))
+        held = held or (row.held_tokens, row.held_cost)
+        return Purse(row.max_calls, row.max_tokens, row.max_cost, *spent, *held, reason)
 
     def _of_owner(self) -> Purse:
         owner = self._job.owner
         caps, amounts = allowance_of(self._db, owner), (*spent_by(self._db, owner), *self._held(jobs.c.owner == owner))
-        advice = "An administrator can raise it in Settings."
-        return Purse(None, caps.tokens, caps.cost, 0, *amounts, "your monthly allowance", advice)
+        return Purse(None, caps.tokens, caps.cost, 0, *amounts, PauseReason.ALLOWANCE)
 
 
 def allowance_of(database: Database, person: str) -> Caps:

@@ -3,23 +3,29 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Literal, Self, TypeVar
 
 from pydantic import Field, ValidationError
 from sqlalchemy import ColumnElement, bindparam, delete, func, select, update
 
 from ..errors import BadInput
 from ..execution.controls import COMMAND, Cancel, Command, Controls, Pause
+from ..llm.halts import PauseCause, PauseReason
 from ..llm.messages import Json
 from ..text import fold
 from ..values import Value
 from .database import AnyRow, Database
 from .designs import new_id
+from .outcomes import OUTCOME, CachedScore, Outcome
+from .specs import SPECS, JobKind, RunSpec, Spec
 from .tables import attempts, calls, commands, jobs, votes
 
 Status = Literal["queued", "running", "paused", "done", "failed", "cancelled"]
+SomeSpec = TypeVar("SomeSpec", bound=Spec)
+SomeOutcome = TypeVar("SomeOutcome", bound=Outcome)
+
 ACTIVE = ("queued", "running")
-OWN_CAP = "its cap"
+_NOT_STOPPED = {"error": "", "pause_cause": None}
 
 _CHANGE = update(jobs).where(jobs.c.id == bindparam("job"))
 _ONE = select(jobs).where(jobs.c.id == bindparam("job"))
@@ -72,7 +78,6 @@ class Spent:
 class Job:
     id: str
     owner: str
-    kind: str
     title: str
     design_id: str
     """The chain of versions that it works on."""
@@ -82,22 +87,40 @@ class Job:
     """The run that this one took steps over from, or is compared with."""
     eval_id: str
     """The evaluation that it is a part of. That one's caps hold for it too."""
-    slot: str
-    """Its place in that evaluation."""
-    spec: Json
+    part_key: str
+    """Which part of that evaluation it is."""
+    spec: Spec
     status: Status
-    message: str
-    """Why it failed or paused."""
+    error: str
+    """Why it failed."""
+    pause_cause: PauseCause | None
+    """Set exactly while it is paused."""
     activity: str
-    outcome: Json
+    outcome: Outcome | None
+    cached_score: CachedScore | None
     epoch: int
     """How often it was claimed. Only the process with the latest claim may write."""
-    place: str
+    endpoint: str
+    """The address of the endpoint that it was started or last resumed for."""
     model: str
     caps: Caps
     spent: Spent
     created: float
     updated: float
+
+    def spec_as(self, form: type[SomeSpec]) -> SomeSpec:
+        """For a caller that knows the job's kind."""
+        assert isinstance(self.spec, form)
+        return self.spec
+
+    def outcome_as(self, form: type[SomeOutcome]) -> SomeOutcome:
+        """For a caller that knows the job's kind, and that it is done."""
+        assert isinstance(self.outcome, form)
+        return self.outcome
+
+    @property
+    def kind(self) -> JobKind:
+        return self.spec.kind
 
     @property
     def is_active(self) -> bool:
@@ -115,23 +138,32 @@ class Job:
 
     @property
     def is_capped(self) -> bool:
-        """A cap that the person can raise has paused it, as opposed to their allowance."""
-        return self.status == "paused" and OWN_CAP in self.message
+        """One of its own caps has paused it, so raising that cap lets it go on."""
+        return self.pause_cause is not None and self.pause_cause.reason is PauseReason.OWN_CAP
 
     @property
     def is_baseline(self) -> bool:
         """It is a run without a team, such as a single call."""
-        return bool(self.spec.get("method"))
+        return isinstance(self.spec, RunSpec) and bool(self.spec.method)
+
+
+@dataclass(frozen=True)
+class Ending:
+    """How work on a job came to a stop."""
+
+    status: Status
+    error: str = ""
+    pause_cause: PauseCause | None = None
 
 
 class JobStore:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def create(self, owner: str, kind: str, title: str, spec: Value, **more: object) -> str:
+    def create(self, owner: str, title: str, spec: Spec, **more: object) -> str:
         id_, now = new_id(), time.time()
         usual = {"status": "queued", "words": fold(title), "outcome": {}, "created": now, "updated": now}
-        self._db.insert(jobs, id=id_, owner=owner, kind=kind, title=title, spec=spec, **usual | more)
+        self._db.insert(jobs, id=id_, owner=owner, kind=spec.kind, title=title, spec=spec, **usual | more)
         return id_
 
     def find(self, id_: str) -> Job | None:
@@ -145,7 +177,7 @@ class JobStore:
     def active(self) -> list[Job]:
         return self._list([jobs.c.status.in_(ACTIVE)], None, 0)
 
-    def search(self, owner: str, kind: str, words: str, limit: int | None, offset: int) -> tuple[list[Job], int]:
+    def search(self, owner: str, kind: JobKind, words: str, limit: int | None, offset: int) -> tuple[list[Job], int]:
         """The parts of an evaluation are left out: its own table lists them."""
         found = [jobs.c.words.contains(word, autoescape=True) | (jobs.c.id == word) for word in fold(words).split()]
         where = [jobs.c.owner == owner, jobs.c.kind == kind, jobs.c.eval_id.is_(None), *found]
@@ -153,6 +185,12 @@ class JobStore:
 
     def change(self, id_: str, **values: object) -> None:
         self._db.write(_CHANGE, {"job": id_, **values})
+
+    def set_outcome(self, id_: str, outcome: Outcome | None) -> None:
+        self.change(id_, outcome=outcome or {})
+
+    def end(self, id_: str, ending: Ending) -> None:
+        self.change(id_, status=ending.status, error=ending.error, pause_cause=ending.pause_cause, activity="")
 
     def set_caps(self, id_: str, caps: Caps) -> None:
         self.change(id_, max_calls=caps.calls, max_tokens=caps.tokens, max_cost=caps.cost)
@@ -165,7 +203,7 @@ class JobStore:
             job = self.find(id_)
             for command in given:
                 self._db.insert(commands, job_id=id_, command=command, created=time.time())
-                if job and job.kind == "eval":
+                if job and job.kind is JobKind.EVAL:
                     self._pass_on(id_, command)
 
     def commands(self, id_: str, after: int = 0) -> list[tuple[int, Command]]:
@@ -186,12 +224,12 @@ class JobStore:
         row = self._db.row(select(votes.c.winner).where(*mine))
         return row.winner if row else None
 
-    def wake(self, id_: str, place: str) -> None:
-        """`place` is the endpoint that the person now means it to use."""
+    def wake(self, id_: str, endpoint: str) -> None:
+        """Queue a paused or failed job, for the endpoint that the person now means it to use."""
         asleep = jobs.c.id == id_, jobs.c.status.in_(("paused", "failed"))
         with self._db.transaction():
-            self._db.write(update(jobs).where(*asleep).values(status="queued", message="", updated=time.time()))
-            self.change(id_, place=place)
+            self._db.write(update(jobs).where(*asleep).values(status="queued", updated=time.time(), **_NOT_STOPPED))
+            self.change(id_, endpoint=endpoint)
 
     def claim(self, id_: str) -> Job | None:
         """For the one process that may advance the job now. Clears up after one that died."""
@@ -199,7 +237,7 @@ class JobStore:
             if (job := self.find(id_)) is None or not job.is_active:
                 return None
             cleared = {"held_tokens": 0, "held_cost": 0, "seconds": job.spent.seconds + self._unsettled_seconds(job)}
-            self.change(id_, status="running", message="", epoch=job.epoch + 1, updated=time.time(), **cleared)
+            self.change(id_, status="running", epoch=job.epoch + 1, updated=time.time(), **cleared)
             cut_off = {"state": "interrupted", "error": "Stopped before the reply was complete."}
             self._db.write(update(calls).where(calls.c.job_id == id_, calls.c.state == "open").values(cut_off))
             stopped = attempts.c.job_id == id_, attempts.c.status.in_(("running", "failed"))
@@ -210,7 +248,7 @@ class JobStore:
         if (job := self.find(claimed.id)) is None or job.epoch != claimed.epoch:
             raise Superseded
 
-    def settle(self, id_: str, status: Status, message: str, seconds: float, heeded: int) -> bool:
+    def settle(self, id_: str, ending: Ending, seconds: float, heeded: int) -> bool:
         """False if a command came after the one last `heeded`, so that the job has to look again."""
         with self._db.transaction():
             job = self.find(id_)
@@ -219,7 +257,7 @@ class JobStore:
                 return True
             if self.commands(id_, after=heeded):
                 return False
-            self.change(id_, status=status, message=message)
+            self.end(id_, ending)
             return True
 
     def _unsettled_seconds(self, job: Job) -> float:
@@ -236,7 +274,7 @@ class JobStore:
             if isinstance(command, Pause | Cancel):
                 self.command(part.id, command)
             if isinstance(command, Cancel):
-                self.change(part.id, status="cancelled", message="", activity="")
+                self.end(part.id, Ending("cancelled"))
 
     def _list(self, where: Sequence[ColumnElement[bool]], limit: int | None, offset: int) -> list[Job]:
         query = select(jobs).where(*where).order_by(jobs.c.created.desc()).limit(limit).offset(offset)
@@ -247,6 +285,10 @@ def _job(row: AnyRow) -> Job:
     cost = row.cost if row.priced and not row.unpriced else None
     counts = row.calls, row.prompt_tokens, row.completion_tokens, row.cached_tokens
     fields: Json = {name: getattr(row, name) or "" for name in ("design_id", "source_id", "parent_id", "eval_id")}
+    fields["spec"] = SPECS[row.kind].model_validate(row.spec)
+    fields["outcome"] = OUTCOME.validate_python(row.outcome) if row.outcome else None
+    fields["pause_cause"] = row.pause_cause and PauseCause.model_validate(row.pause_cause)
+    fields["cached_score"] = row.cached_score and CachedScore.model_validate(row.cached_score)
     fields["caps"] = Caps(calls=row.max_calls, tokens=row.max_tokens, cost=row.max_cost)
     fields["spent"] = Spent(*counts, cost, row.guessed > 0, row.seconds)
     return Job(**fields, **{name: getattr(row, name) for name in Job.__dataclass_fields__.keys() - fields.keys()})

@@ -1,4 +1,4 @@
-from autoagents_studio.core.actions.timeline import LONGEST_PAUSE, timeline
+from autoagents_studio.core.actions.timeline import LONGEST_PAUSE, SpanKind, timeline
 from autoagents_studio.core.design.model import Design, Step
 from autoagents_studio.core.store.attempts import AttemptState
 from autoagents_studio.core.store.calls import Call
@@ -21,12 +21,12 @@ def spans(calls, step, now=0, **ended):
 def test_a_step_waits_for_its_slowest_input_and_an_open_call_runs_until_now():
     waiting, working = spans([call("a", 0, 3), call("b", 0, 1), call("c", 3, None)], "c", now=5, a=3, b=1)
     assert (waiting.start, waiting.end, waiting.detail) == (0, 3, "Waited for 'Facts'")
-    assert (working.start, working.end, working.kind) == (3, 5, "Model call")
+    assert (working.start, working.end, working.kind) == (3, 5, SpanKind.MODEL_CALL)
 
 
 def test_the_wait_before_a_retry_is_named():
     failed, waiting, _ = spans([call("a", 0, 1, "Busy."), call("a", 3, 4)], "a")
-    assert (failed.kind, waiting.detail) == ("Failed call", "Waited to try again")
+    assert (failed.kind, waiting.detail) == (SpanKind.FAILED_CALL, "Waited to try again")
 
 
 def test_a_pause_of_a_day_is_drawn_short_and_keeps_its_real_length():

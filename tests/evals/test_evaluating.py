@@ -3,7 +3,9 @@ import threading
 
 import pytest
 
+from autoagents_studio.core.actions.notices import pause_notice
 from autoagents_studio.core.errors import BadInput
+from autoagents_studio.core.llm.halts import PauseReason
 from autoagents_studio.core.store.jobs import Caps
 from support.endpoint import Fail, Say
 from support.model import prompt
@@ -64,12 +66,20 @@ def test_a_cap_leaves_whole_tasks_and_resuming_repeats_nothing(actions, endpoint
     model.single = knows_one
     eval_id = begin(methods=["cot", "standard"], caps=Caps(calls=5), settings={"parallel": 1})
     results = ended(eval_id)
-    assert (results.job.status, results.job.message) == ("paused", "It has reached its cap of 5 calls.")
+    assert (results.job.status, pause_notice(results.job)) == ("paused", "It has reached its cap of 5 calls.")
     assert list(map(number, endpoint.requests)) == [0, 0, 1, 1, 2]
     assert table(results) == {"standard": (2, 50), "cot": (2, 50)}
     actions.evaluations.resume(eval_id, Caps(calls=12))
     assert ended(eval_id).job.status == "done"
     assert len(endpoint.requests) == 12
+
+
+def test_a_run_that_its_evaluations_cap_paused_points_to_that_cap(studio, actions, begin, ended):
+    results = ended(begin(methods=["standard"], caps=Caps(calls=1), settings={"parallel": 1}))
+    run = actions.runs.find(results.rows[1].run)
+    assert (results.job.pause_cause.reason, results.job.is_capped) == (PauseReason.OWN_CAP, True)
+    assert (run.pause_cause.reason, run.is_capped) == (PauseReason.EVALUATION_CAP, False)
+    assert "its evaluation's, so raise it there" in studio.show(run.id)["notice"]
 
 
 @pytest.mark.parametrize("caps", [Caps(calls=7), Caps(tokens=700)])
@@ -128,7 +138,7 @@ def test_an_endpoint_that_refuses_everything_fails_the_evaluation(endpoint, mode
     model.single = Fail(401)
     job = ended(begin(methods=["standard", "cot"], limit=limit, settings={"parallel": 1})).job
     assert job.status == "failed"
-    assert "refused the API key" in job.message
+    assert "refused the API key" in job.error
     assert len(endpoint.requests) == requests
 
 

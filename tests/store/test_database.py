@@ -8,10 +8,10 @@ from sqlalchemy import text, update
 
 from autoagents_studio import StudioError
 from autoagents_studio.core.design.model import Attachment, Design
-from autoagents_studio.core.jobs.specs import RunSpec
 from autoagents_studio.core.store import Store, tables
 from autoagents_studio.core.store.database import StorageError, fence
 from autoagents_studio.core.store.jobs import Superseded
+from autoagents_studio.core.store.specs import EvalSpec, RunSpec
 
 pytestmark = pytest.mark.usefixtures("either_database")
 
@@ -76,7 +76,7 @@ def test_a_sweep_keeps_what_is_in_use_or_new_even_beside_a_nul(store):
 
 
 def test_a_later_claim_shuts_out_every_write_under_the_earlier_one(store):
-    job = store.jobs.claim(store.jobs.create("", "run", "Before", RunSpec()))
+    job = store.jobs.claim(store.jobs.create("", "Before", RunSpec()))
     store.jobs.claim(job.id)
     token = fence.set(lambda: store.jobs.require_claim(job))
     try:
@@ -94,8 +94,8 @@ def test_a_later_claim_shuts_out_every_write_under_the_earlier_one(store):
 
 @pytest.mark.parametrize("by_a_part", [False, True])
 def test_the_time_that_a_dead_process_worked_counts_and_the_time_since_does_not(store, by_a_part):
-    id_ = store.jobs.create("", "eval", "Killed", RunSpec(), status="running", updated=1000, seconds=5)
-    caller = store.jobs.create("", "run", "Part", RunSpec(), eval_id=id_) if by_a_part else id_
+    id_ = store.jobs.create("", "Killed", EvalSpec(experiment="trivia"), status="running", updated=1000, seconds=5)
+    caller = store.jobs.create("", "Part", RunSpec(), eval_id=id_) if by_a_part else id_
     call = {"lane": "", "number": 0, "state": "saved", "to_model": True, "speaker": "", "purpose": "", "request": {}}
     attempt = store.attempts.add(caller, "step", {})
     store.database.insert(tables.calls, job_id=caller, attempt_id=attempt, started=1010, ended=1040, **call)

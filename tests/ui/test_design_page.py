@@ -215,7 +215,7 @@ def test_the_run_gets_the_chosen_options_and_the_default_caps(actions, id_, visi
     (run,) = actions.library.runs_of(id_)
     actions.batch.wait(run.id)
     assert visits == [("run", {"id": run.id})]
-    assert (run.caps.calls, run.spec["person"], run.spec["plan_changes_wait"]) == (40, "present", True)
+    assert (run.caps.calls, run.spec.person, run.spec.plan_changes_wait) == (40, "present", True)
     assert statuses(actions.exports.report(run.id)) == {"a": "done", "b": "waiting", "c": "pending"}
 
 

@@ -73,7 +73,7 @@ class TestHome:
         (view,) = opened
         assert (view.design.task, view.design.settings) == ("Write a guide.", Settings(effort="quick", parallel=2))
         assert "opens at nine" in actions.designs.attachment_text(view.row.id, "facts.txt")
-        assert actions.reviews.latest_job(view.row.id).spec["may_ask"]
+        assert actions.reviews.latest_job(view.row.id).spec.may_ask
         assert app.run().text_area[0].value == ""
 
     @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from PIL import Image
 from streamlit.testing.v1 import AppTest
 
 from autoagents_studio.core.actions.batch import Order
-from autoagents_studio.core.jobs.specs import RunSpec
 from autoagents_studio.core.store.jobs import Caps
+from autoagents_studio.core.store.specs import RunSpec
 from autoagents_studio.ui import session
 from support.endpoint import Fail, Say, in_turn
 from support.model import PLAN, finding, instruction, objecting

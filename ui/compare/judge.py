@@ -2,8 +2,10 @@
 
 import streamlit as st
 
+from autoagents_studio.core.actions.notices import why_stopped
 from autoagents_studio.core.errors import StudioError
-from autoagents_studio.core.evals.judge import TIMES_IN_EACH_ORDER, Judgement
+from autoagents_studio.core.evals.judge import TIMES_IN_EACH_ORDER
+from autoagents_studio.core.scoring import Judgement
 from autoagents_studio.core.store.jobs import Job
 
 from ..progress import show_activity
@@ -25,7 +27,7 @@ def show(pair: Pair) -> None:
         elif job and job.is_active:
             st.fragment(_watch, run_every=BUSY_SECONDS)(job.id)
         elif job and job.status != "cancelled":
-            st.error(literal(f"The judge has stopped. {job.message}"), icon=":material/error:")
+            st.error(literal(f"The judge has stopped. {why_stopped(job)}"), icon=":material/error:")
             if st.button("Try again", type="primary"):
                 actions().control.resume(job.id)
                 st.rerun()

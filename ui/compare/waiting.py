@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from autoagents_studio.core.actions.notices import why_stopped
 from autoagents_studio.core.errors import StudioError
 
 from .. import routes
@@ -30,8 +31,8 @@ def _unfinished(side: Side, name: str) -> None:
         st.markdown(f":primary[:material/pending:] **{name} is at work.** Both results appear here when it is done.")
     else:
         st.markdown(f"**{name} has no result:** it {'has' if job.status == 'failed' else 'is'} {job.status}.")
-        if job.message:
-            (st.error if job.status == "failed" else st.info)(literal(job.message))
+        if why := why_stopped(job):
+            (st.error if job.status == "failed" else st.info)(literal(why))
     if job.status not in ("done", "cancelled"):
         st.fragment(_watch, run_every=BUSY_SECONDS if job.is_active else IDLE_SECONDS)(job.id, job.status)
     with st.container(horizontal=True, vertical_alignment="center"):

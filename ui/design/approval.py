@@ -6,7 +6,7 @@ import streamlit as st
 
 from autoagents_studio.core.actions.runs import Forecast, RunOptions
 from autoagents_studio.core.errors import StudioError
-from autoagents_studio.core.jobs.specs import RunSpec
+from autoagents_studio.core.store.specs import RunSpec
 from autoagents_studio.core.text import count
 
 from .. import routes

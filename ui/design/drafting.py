@@ -3,8 +3,10 @@
 import streamlit as st
 
 from autoagents_studio.core.actions.control import Progress
+from autoagents_studio.core.actions.notices import why_stopped
 from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.llm.halts import Answer, Question
+from autoagents_studio.core.store.specs import DraftSpec
 
 from .. import routes
 from ..progress import show_activity
@@ -69,7 +71,7 @@ def _poll(editor: Editor, shown: Progress) -> None:
 
 
 def _show_heading(editor: Editor, progress: Progress) -> None:
-    goal = progress.job.spec["goal"]
+    goal = progress.job.spec_as(DraftSpec).goal
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{DOING['review' if goal == 'draft' and editor.has_plan else goal]}…**", width="stretch")
         st.button("Stop", icon=":material/stop:", on_click=editor.does(actions().control.cancel, progress.job.id))
@@ -95,8 +97,8 @@ def _show_questions(editor: Editor, job_id: str, question: Question) -> None:
 def _show_stopped(editor: Editor, progress: Progress) -> None:
     job, control = progress.job, actions().control
     alert = st.error if job.status == "failed" else st.warning
-    alert(literal(job.message or "The work is paused."), icon=":material/error:")
-    if request := job.spec["request"]:
+    alert(literal(why_stopped(job) or "The work is paused."), icon=":material/error:")
+    if request := job.spec_as(DraftSpec).request:
         st.caption(literal(f"Your request: {request}"))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(

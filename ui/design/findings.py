@@ -6,6 +6,7 @@ import streamlit as st
 
 from autoagents_studio.core.design.model import Design
 from autoagents_studio.core.drafting.findings import KINDS, Finding
+from autoagents_studio.core.reserved import is_reserved
 from autoagents_studio.core.text import count, one_line
 
 from ..changes import show_changes
@@ -111,7 +112,7 @@ def subject(design: Design, finding: Finding) -> str:
 
 
 def _table_of(finding: Finding) -> str:
-    return "team" if finding.target.startswith("@") or finding.observer == "Agent Observer" else "plan"
+    return "team" if is_reserved(finding.target) or finding.observer == "Agent Observer" else "plan"
 
 
 def _standing(editor: Editor, waiting: int, accepted: int) -> str:

@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from autoagents_studio.core.actions.evaluations import Results
+from autoagents_studio.core.actions.notices import pause_notice
 from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.store.jobs import Job
 
@@ -72,9 +73,9 @@ def _state(drawn: Results, fresh: list[Results]) -> None:
 def _notices(results: Results, outage: str) -> None:
     job = results.job
     if job.status == "failed":
-        st.error(literal(job.message), icon=":material/error:")
-    elif job.status == "paused" and job.message:
-        st.warning(literal(job.message), icon=":material/pause_circle:")
+        st.error(literal(job.error), icon=":material/error:")
+    elif notice := pause_notice(job):
+        st.warning(literal(notice), icon=":material/pause_circle:")
     if outage:
         st.warning(literal(outage), icon=":material/cloud_off:")
     if len(results.models) > 1:

@@ -14,7 +14,7 @@ from ..text import literal
 
 def show(results: Results) -> None:
     for row in results.rows:
-        if row.status == "failed" and row.note != results.job.message:
+        if row.status == "failed" and row.note != results.job.error:
             st.error(literal(f"{titles(results.study)[row.method]}: {row.note}"), icon=":material/error:")
     if not (teams := actions().evaluations.drafted(results.job.id)):
         st.caption("Each team appears here once it is drafted.")

@@ -7,7 +7,7 @@ import streamlit as st
 
 from autoagents_studio.core.actions.inspection import RunView
 from autoagents_studio.core.actions.runs import RunOptions
-from autoagents_studio.core.jobs.specs import RunSpec
+from autoagents_studio.core.store.specs import RunSpec
 from autoagents_studio.core.text import count, one_line
 
 from .. import routes
@@ -117,7 +117,7 @@ def _more(scene: Scene) -> None:
 
 
 def _run_again(scene: Scene) -> str:
-    spec = RunSpec.model_validate(scene.job.spec).but(draft_first=not scene.view.steps)
+    spec = scene.job.spec_as(RunSpec).but(draft_first=not scene.view.steps)
     options = RunOptions(spec=spec, caps=scene.job.caps)
     return actions().runs.start(scene.view.design, options, source=scene.job.source_id, title=scene.job.title)
 

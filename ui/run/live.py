@@ -59,4 +59,5 @@ def hold_still() -> None:
 def _pulse(view: RunView) -> object:
     job, progress = view.job, view.progress
     calls = job.spent.calls, [call.id for call in progress.in_flight]
-    return job.status, job.message, job.title, job.caps, progress.questions, calls, view.controls, view.steps
+    state = job.status, job.error, job.pause_cause
+    return state, job.title, job.caps, progress.questions, calls, view.controls, view.steps

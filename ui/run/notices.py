@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import streamlit as st
 
+from autoagents_studio.core.actions.notices import pause_notice
 from autoagents_studio.core.execution.estimate import Spend
+from autoagents_studio.core.llm.halts import CapHit
 from autoagents_studio.core.store.jobs import Caps, Job
 from autoagents_studio.core.text import count
 
@@ -29,7 +31,7 @@ def show(scene: Scene, live: Live) -> None:
         advice = "" if scene.is_single_call else " Edit and rerun starts a new run that keeps its finished steps."
         st.info(f"This run was cancelled.{advice}", icon=":material/block:")
     elif job.status == "failed":
-        st.error(literal(job.message), icon=":material/error:")
+        st.error(literal(job.error), icon=":material/error:")
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption("What has finished is kept, and trying again repeats none of it.", width="content")
             routes.link("settings", "Check the model in Settings")
@@ -43,8 +45,8 @@ def show(scene: Scene, live: Live) -> None:
 def _paused(scene: Scene) -> None:
     steps, redone = scene.view.steps, scene.redone
     with st.container(border=True, gap="xsmall"), explained():
-        if scene.job.message:
-            st.markdown(f":violet[:material/pause_circle:] {literal(scene.job.message)}")
+        if notice := pause_notice(scene.job):
+            st.markdown(f":violet[:material/pause_circle:] {literal(notice)}")
         if held := [steps[id_].step.label for id_ in scene.held if id_ in steps]:
             others = f" and {count(len(held) - 1, 'other step')}" if held[1:] else ""
             st.markdown(
@@ -57,7 +59,7 @@ def _paused(scene: Scene) -> None:
             lines = [f"- {literal(steps[id_].step.label)}: {literal(why)}" for id_, why in redone.items()]
             more = [f"- and {len(lines) - MOST_LISTED:,} more"] if lines[MOST_LISTED:] else []
             st.markdown("\n".join(lines[:MOST_LISTED] + more))
-        elif not held and not scene.job.message:
+        elif not held and not notice:
             st.markdown(":violet[:material/pause_circle:] **Paused.** Nothing is spent until you resume.")
         if steps and not scene.is_single_call:
             show_estimate(actions().inspection.remaining(scene.id), "Estimate for the rest")
@@ -66,7 +68,7 @@ def _paused(scene: Scene) -> None:
 def _cap_reached(scene: Scene) -> None:
     rest = actions().inspection.remaining(scene.id)
     with st.form(scene.key("cap")), explained():
-        st.markdown(f":orange[:material/savings:] **{literal(scene.job.message)}** Going on repeats nothing.")
+        st.markdown(f":orange[:material/savings:] **{literal(pause_notice(scene.job))}** Going on repeats nothing.")
         if scene.view.steps:
             show_estimate(rest, "Estimate for the rest")
         with st.container(width=640):
@@ -79,10 +81,11 @@ def _cap_reached(scene: Scene) -> None:
 def raised(job: Job, rest: Spend) -> Caps:
     """The cap that was reached, with room for the rest and at least doubled. The others stay as they are."""
     caps, spent = job.caps, job.spent
-    if caps.calls is not None and spent.calls >= caps.calls:
-        return caps.but(calls=max(2 * caps.calls, spent.calls + max(rest.calls, 1)))
-    if caps.tokens is not None and "tokens" in job.message:
-        return caps.but(tokens=max(2 * caps.tokens, spent.tokens + rest.tokens))
-    if caps.cost is not None:
-        return caps.but(cost=round(max(2 * caps.cost, (spent.cost or 0) + (rest.cost or 0), 0.01), 2))
+    match job.pause_cause and job.pause_cause.cap:
+        case CapHit(unit="calls") if caps.calls is not None:
+            return caps.but(calls=max(2 * caps.calls, spent.calls + max(rest.calls, 1)))
+        case CapHit(unit="tokens") if caps.tokens is not None:
+            return caps.but(tokens=max(2 * caps.tokens, spent.tokens + rest.tokens))
+        case CapHit(unit="cost") if caps.cost is not None:
+            return caps.but(cost=round(max(2 * caps.cost, (spent.cost or 0) + (rest.cost or 0), 0.01), 2))
     return caps

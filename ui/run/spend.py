@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
+from autoagents_studio.core.reserved import is_reserved
 from autoagents_studio.core.store.calls import Share
 from autoagents_studio.core.text import duration, money
 
@@ -25,9 +26,7 @@ def show(scene: Scene) -> None:
         names = {step.id: f"{number}. {step.label}" for number, step in enumerate(scene.view.design.steps, 1)}
         by_step, by_agent = st.columns(2, gap="medium")
         with by_step:
-            _table(
-                "Step", shares, lambda one: "Drafting" if one.step.startswith("@") else names.get(one.step, one.step)
-            )
+            _table("Step", shares, lambda one: "Drafting" if is_reserved(one.step) else names.get(one.step, one.step))
         with by_agent:
             _table("Agent", shares, lambda one: one.speaker)
     if not scene.is_final and not scene.is_capped:

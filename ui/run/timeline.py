@@ -3,7 +3,8 @@
 import altair as alt
 import streamlit as st
 
-from autoagents_studio.core.actions.timeline import DRAFTING, LONGEST_PAUSE
+from autoagents_studio.core.actions.timeline import LONGEST_PAUSE, SpanKind
+from autoagents_studio.core.reserved import Stage
 from autoagents_studio.core.text import duration, one_line
 
 from ..paging import page_of
@@ -11,12 +12,12 @@ from ..session import actions
 from .scene import Scene
 
 ROWS = 40
-COLOURS = {
-    "Model call": "#6366f1",
-    "Tool call": "#14b8a6",
-    "Failed call": "#ef4444",
-    "Waiting for inputs": "#9ca3af55",
-    "Held up": "#f59e0b88",
+LEGEND = {
+    SpanKind.MODEL_CALL: ("Model call", "#6366f1"),
+    SpanKind.TOOL_CALL: ("Tool call", "#14b8a6"),
+    SpanKind.FAILED_CALL: ("Failed call", "#ef4444"),
+    SpanKind.WAITING_FOR_INPUTS: ("Waiting for inputs", "#9ca3af55"),
+    SpanKind.HELD_UP: ("Held up", "#f59e0b88"),
 }
 
 
@@ -26,15 +27,16 @@ def show(scene: Scene) -> None:
         st.caption("No call has been made in this run, so there is nothing to chart.")
         return
     steps = enumerate(scene.view.design.steps, 1)
-    names = {DRAFTING: "Drafting"} | {step.id: f"{number}. {one_line(step.label, 40)}" for number, step in steps}
+    names = {step.id: f"{number}. {one_line(step.label, 40)}" for number, step in steps}
+    names[Stage.DRAFTING] = "Drafting"
     shown = set(page_of(list(dict.fromkeys(span.step for span in spans)), scene.key("timeline"), ROWS))
     bars = [
         {"Step": names[span.step], "What": span.detail, "Took": duration(span.seconds)}
-        | {"kind": span.kind, "start": span.start, "end": span.end}
+        | {"kind": LEGEND[span.kind][0], "start": span.start, "end": span.end}
         for span in spans
         if span.step in shown
     ]
-    kinds = [kind for kind in COLOURS if any(bar["kind"] == kind for bar in bars)]
+    colours = {label: colour for label, colour in LEGEND.values() if any(bar["kind"] == label for bar in bars)}
     chart = (
         alt.Chart(alt.InlineData(bars), height=alt.Step(30))
         .mark_bar(cornerRadius=3, height=18, stroke="#8886", strokeWidth=0.5)
@@ -43,7 +45,7 @@ def show(scene: Scene) -> None:
             alt.X2("end:Q"),
             alt.Y("Step:N", sort=None, title=None, axis=alt.Axis(labelLimit=200)),
             alt.Color("kind:N", title=None, legend=alt.Legend(orient="top")).scale(
-                domain=kinds, range=[COLOURS[kind] for kind in kinds]
+                domain=list(colours), range=list(colours.values())
             ),
             tooltip=["Step:N", "What:N", "Took:N"],
         )

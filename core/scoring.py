@@ -1,0 +1,49 @@
+"""What comes of scoring a result, by a model or by code. Evaluations make these values, and the store keeps them."""
+
+from statistics import mean
+from typing import Literal
+
+from .values import Value
+
+Winner = Literal["first", "second", "tie"]
+
+
+class Opinion(Value):
+    swapped: bool
+    """The judge saw the second answer first, as answer A."""
+    reasons: str
+    first: float
+    second: float
+
+
+class Judgement(Value):
+    """A model's comparison of two answers."""
+
+    kind: Literal["judgement"] = "judgement"
+    opinions: tuple[Opinion, ...]
+
+    @property
+    def means(self) -> tuple[float, float]:
+        return mean(one.first for one in self.opinions), mean(one.second for one in self.opinions)
+
+    @property
+    def winner(self) -> Winner:
+        first, second = self.means
+        return "tie" if first == second else "first" if first > second else "second"
+
+
+class RubricGrade(Value):
+    """A model's grade for one answer."""
+
+    kind: Literal["grade"] = "grade"
+    reasons: str
+    score: float
+    """From 1 to 10."""
+
+
+class TaskScore(Value):
+    """How well one result did its task."""
+
+    score: float
+    """In percent."""
+    note: str

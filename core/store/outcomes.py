@@ -1,0 +1,37 @@
+"""What a job leaves in its own row. A run's results are not among them: they are stored with its attempts."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, TypeAdapter
+
+from ..design.model import Design
+from ..drafting.findings import Finding
+from ..drafting.papers import Redraft
+from ..scoring import Judgement, RubricGrade, TaskScore
+from ..values import Value
+
+
+class ProposedRedraft(Value):
+    """The Planner's answer to a request in words, until the person keeps or discards it."""
+
+    kind: Literal["proposal"] = "proposal"
+    base: Design
+    redraft: Redraft
+
+
+class OpenFindings(Value):
+    """Of unattended drafting: the findings of the last review, which no later review saw put right."""
+
+    kind: Literal["open_findings"] = "open_findings"
+    findings: tuple[Finding, ...]
+
+
+Outcome = ProposedRedraft | OpenFindings | Judgement | RubricGrade
+OUTCOME: TypeAdapter[Outcome] = TypeAdapter(Annotated[Outcome, Field(discriminator="kind")])
+
+
+class CachedScore(Value):
+    """A run's score in its evaluation. It holds for as long as the run's `updated` stays the same."""
+
+    updated: float
+    score: TaskScore

@@ -1,0 +1,63 @@
+"""The kinds of job, and what a job of each kind was asked to do."""
+
+from enum import StrEnum
+from typing import ClassVar, Literal, get_args
+
+from ..execution.tool_use import Person
+from ..values import Value
+
+
+class JobKind(StrEnum):
+    DRAFT = "draft"
+    RUN = "run"
+    JUDGE = "judge"
+    GRADE = "grade"
+    EVAL = "eval"
+
+
+class DraftSpec(Value):
+    kind: ClassVar = JobKind.DRAFT
+    goal: Literal["draft", "review", "apply", "settle", "request"]
+    attended: bool = True
+    """Stop after each review, for the person to weigh the findings."""
+    may_ask: bool = False
+    request: str = ""
+    review_after: bool = False
+
+
+class RunSpec(Value):
+    kind: ClassVar = JobKind.RUN
+    draft_first: bool = False
+    method: str = ""
+    """The name of a baseline that does the task in place of a team."""
+    person: Person = "reachable"
+    plan_changes_wait: bool = False
+
+
+class JudgeSpec(Value):
+    """Have a model compare two answers to a task."""
+
+    kind: ClassVar = JobKind.JUDGE
+    task: str
+    first: str
+    second: str
+
+
+class GradeSpec(Value):
+    """Have a model grade one answer by a rubric."""
+
+    kind: ClassVar = JobKind.GRADE
+    task: str
+    answer: str
+    rubric: str
+
+
+class EvalSpec(Value):
+    """The tasks and methods are large, and a job's row is read often, so `jobs.parts` stores them apart."""
+
+    kind: ClassVar = JobKind.EVAL
+    experiment: str
+
+
+Spec = DraftSpec | RunSpec | JudgeSpec | GradeSpec | EvalSpec
+SPECS: dict[JobKind, type[Spec]] = {spec.kind: spec for spec in get_args(Spec)}
