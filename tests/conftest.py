@@ -8,6 +8,8 @@ from support.endpoint import ScriptedEndpoint
 from support.model import ScriptedModel
 from support.postgres import fresh_database
 
+pytest_plugins = ["support.network"]
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
