@@ -12,7 +12,7 @@ def expanded(path: str | os.PathLike[str]) -> Path:
 
 
 def refuse_unwritable(place: str | os.PathLike[str] | None, as_file: bool = False) -> None:
-    """Before anything is spent on what is to go there."""
+    """Call it before a run, so that no model calls are paid for a result that cannot be saved."""
     if place is None:
         return
     path = Path(place).absolute()

@@ -29,15 +29,15 @@ def load(files: Sequence[tuple[str, bytes]], base: Design | None = None) -> Desi
         if _is_team_file(name, data):
             if len(files) > 1:
                 raise BadInput(f"{name} holds a whole design, so it cannot be joined with others. Import it alone.")
-            return _joined(team_file.loads(data), base)
+            return _matched_to_base(team_file.loads(data), base)
         for table in _tables(name, data):
             if (other := given.setdefault(table.kind, table)) is not table:
                 raise BadInput(f"The {table.kind} is given twice: in {other.place}, and in {table.place}. Keep one.")
     document = team_file.to_dict(base)
     for kind in ("task", "team", "plan"):  # the plan names things from the other two
         if kind in given:
-            document = tables.laid_over(document, given[kind])
-    loaded = _joined(team_file.from_dict(document), base)
+            document = tables.with_table(document, given[kind])
+    loaded = _matched_to_base(team_file.from_dict(document), base)
     return loaded if "team" in given else loaded.but(agents=base.agents)
 
 
@@ -54,7 +54,7 @@ def _tables(name: str, data: bytes) -> list[tables.Table]:
     return tables.from_xlsx(name, data) if data.startswith(ZIP) else [tables.from_csv(name, unfenced(decode(data)))]
 
 
-def _joined(design: Design, base: Design) -> Design:
+def _matched_to_base(design: Design, base: Design) -> Design:
     """Give the design the base's agent ids and supplied attachments, matched by name."""
     unmatched, taken, ids = list(base.agents), set(base.agents_by_id()), {}
     for agent in design.agents:

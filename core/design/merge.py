@@ -31,19 +31,23 @@ def collisions(base: Design, theirs: Design, mine: Design) -> frozenset[Pin]:
 
 def merge(base: Design, theirs: Design, mine: Design, pins: Collection[Pin] = ()) -> Design:
     """Take what `theirs` changed since `base` into `mine`, but for fields that are pinned or that `mine` changed."""
-    held = touched(base, mine) | set(pins)
-    steps = _rows(base.steps, theirs.steps, mine.steps, held, "step order", spared=_named(mine, held, "needs"))
-    agents = _rows(base.agents, theirs.agents, mine.agents, held, "agent order", {a for s in steps for a in s.agents})
+    pinned = touched(base, mine) | set(pins)
+    steps = _merged_rows(
+        base.steps, theirs.steps, mine.steps, pinned, "step order", referenced=_pinned_references(mine, pinned, "needs")
+    )
+    agents = _merged_rows(
+        base.agents, theirs.agents, mine.agents, pinned, "agent order", {a for s in steps for a in s.agents}
+    )
     gone = {*base.agents_by_id(), *base.steps_by_id(), *theirs.agents_by_id(), *theirs.steps_by_id()}
     gone -= {agent.id for agent in agents} | {step.id for step in steps}
-    attachments = mine.attachments if ("", "attachments") in held else theirs.attachments
-    wanted = _named(mine, held, "attachments") - {item.name for item in attachments}
+    attachments = mine.attachments if ("", "attachments") in pinned else theirs.attachments
+    wanted = _pinned_references(mine, pinned, "attachments") - {item.name for item in attachments}
     attachments += tuple(item for item in mine.attachments if item.name in wanted)
     detached = {item.name for item in mine.attachments + theirs.attachments} - {item.name for item in attachments}
     return Design(
-        task=mine.task if ("", "task") in held else theirs.task,
+        task=mine.task if ("", "task") in pinned else theirs.task,
         attachments=attachments,
-        settings=mine.settings.but(**_taken("", base.settings, theirs.settings, held)),
+        settings=mine.settings.but(**_their_changes("", base.settings, theirs.settings, pinned)),
         agents=tuple(agents),
         steps=tuple(
             step.but(
@@ -56,31 +60,36 @@ def merge(base: Design, theirs: Design, mine: Design, pins: Collection[Pin] = ()
     )
 
 
-def _named(design: Design, held: Collection[Pin], field: str) -> set[str]:
-    return {id_ for step in design.steps if (step.id, field) in held for id_ in getattr(step, field)}
+def _pinned_references(design: Design, pinned: Collection[Pin], field: str) -> set[str]:
+    return {id_ for step in design.steps if (step.id, field) in pinned for id_ in getattr(step, field)}
 
 
-def _taken(target: str, base: Any, theirs: Any, held: Collection[Pin]) -> dict[str, object]:
-    return {field: value for field, value in theirs if value != getattr(base, field) and (target, field) not in held}
+def _their_changes(target: str, base: Any, theirs: Any, pinned: Collection[Pin]) -> dict[str, object]:
+    return {field: value for field, value in theirs if value != getattr(base, field) and (target, field) not in pinned}
 
 
-def _rows(
-    base: Sequence[Row], theirs: Sequence[Row], mine: Sequence[Row], held: Collection[Pin], order: str, spared: set[str]
+def _merged_rows(
+    base: Sequence[Row],
+    theirs: Sequence[Row],
+    mine: Sequence[Row],
+    pinned: Collection[Pin],
+    order: str,
+    referenced: set[str],
 ) -> list[Row]:
-    """`spared` are rows that something else still refers to, so that `theirs` may not remove them."""
+    """`referenced` are rows that something else still refers to, so that `theirs` may not remove them."""
     was, now = {row.id: row for row in base}, {row.id: row for row in theirs}
-    edited = {target for target, _ in held} | spared
+    edited = {target for target, _ in pinned} | referenced
     merged = {row.id: row for row in mine if row.id in now or row.id not in was or row.id in edited}
     for id_, row in now.items():
         if id_ in merged and id_ in was:
-            merged[id_] = merged[id_].but(**_taken(id_, was[id_], row, held))
-        elif id_ not in was and (id_, PRESENCE) not in held:
+            merged[id_] = merged[id_].but(**_their_changes(id_, was[id_], row, pinned))
+        elif id_ not in was and (id_, PRESENCE) not in pinned:
             merged[id_] = row
-    lead, follow = (mine, theirs) if ("", order) in held else (theirs, mine)
-    return [merged[id_] for id_ in _woven([row.id for row in lead], [row.id for row in follow]) if id_ in merged]
+    lead, follow = (mine, theirs) if ("", order) in pinned else (theirs, mine)
+    return [merged[id_] for id_ in _interleaved([row.id for row in lead], [row.id for row in follow]) if id_ in merged]
 
 
-def _woven(lead: list[str], follow: list[str]) -> list[str]:
+def _interleaved(lead: list[str], follow: list[str]) -> list[str]:
     """The order of `lead`, with each id that only `follow` has placed before its successor there."""
     order, position = list(lead), len(lead)
     for id_ in reversed(follow):

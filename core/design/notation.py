@@ -11,7 +11,7 @@ import yaml
 from ..errors import BadInput
 from ..text import one_line
 
-DEEPEST = 8
+MAX_DEPTH = 8
 NULLS = ("", "~", "null", "Null", "NULL")
 FENCED = re.compile(r"\s*+```\w*+ *+(?=[\r\n])(.*\n)```\s*+", re.S)
 JSON_START = re.compile(r"(?:\s|//[^\n]*+)*+\{")
@@ -27,7 +27,7 @@ def parse(text: str) -> object:
     text = unfenced(text)
     try:
         if JSON_START.match(text):
-            return json.loads(text, object_pairs_hook=_once_each, parse_float=str, strict=False)
+            return json.loads(text, object_pairs_hook=_without_duplicates, parse_float=str, strict=False)
         return _document(yaml.parse(text, yaml.CSafeLoader))
     except json.JSONDecodeError as error:
         place, advice = f"line {error.lineno}, column {error.colno}", "JSON allows no comments and no trailing commas."
@@ -70,16 +70,16 @@ def _value(event: Any, events: Iterator[Any], depth: int) -> object:
     line = event.start_mark.line + 1
     if isinstance(event, yaml.AliasEvent):
         raise BadInput(f"Line {line} uses a YAML alias, which a team file may not. Write the value out.")
-    if depth > DEEPEST:
+    if depth > MAX_DEPTH:
         raise BadInput(f"Line {line} is nested more deeply than anything in a team file. Check its brackets.")
     inside = takewhile(lambda inner: not isinstance(inner, yaml.CollectionEndEvent), events)
     items = [_value(inner, events, depth + 1) for inner in inside]
     if isinstance(event, yaml.SequenceStartEvent):
         return items
-    return _once_each(zip(items[::2], items[1::2], strict=True), f"the part that starts at line {line}")
+    return _without_duplicates(zip(items[::2], items[1::2], strict=True), f"the part that starts at line {line}")
 
 
-def _once_each(pairs: Iterable[tuple[Any, Any]], place: str = "one place") -> dict[str, Any]:
+def _without_duplicates(pairs: Iterable[tuple[Any, Any]], place: str = "one place") -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for name, value in pairs:
         if str(name) in fields:

@@ -28,7 +28,7 @@ class Problem:
 
 
 def check(design: Design, tools: Collection[str] = PREDEFINED_TOOLS) -> list[Problem]:
-    return [*_whole(design), *_team(design, tools), *_plan(design)]
+    return [*_design_problems(design), *_agent_problems(design, tools), *_step_problems(design)]
 
 
 def errors(design: Design, tools: Collection[str] = PREDEFINED_TOOLS) -> list[Problem]:
@@ -59,7 +59,7 @@ def suggester() -> Callable[[str, Iterable[str]], str]:
     return lambda word, known: suggest(word, known) if next(asked) < MOST_SUGGESTIONS else "Correct or remove it."
 
 
-def _whole(design: Design) -> Iterator[Problem]:
+def _design_problems(design: Design) -> Iterator[Problem]:
     if not design.task.strip():
         yield Problem("", "", "The task is empty. Describe what the team should deliver.")
     if not design.agents:
@@ -68,7 +68,7 @@ def _whole(design: Design) -> Iterator[Problem]:
         yield Problem("", "", "The plan has no steps. Add at least one.")
 
 
-def _team(design: Design, tools: Collection[str]) -> Iterator[Problem]:
+def _agent_problems(design: Design, tools: Collection[str]) -> Iterator[Problem]:
     names = Counter(fold(agent.name) for agent in design.agents)
     hint = suggester()
     busy = {agent for step in design.steps for agent in step.agents}
@@ -91,7 +91,7 @@ def _team(design: Design, tools: Collection[str]) -> Iterator[Problem]:
             yield Problem(agent.id, f"Agent {row} ({agent.label})", message, blocks)
 
 
-def _plan(design: Design) -> Iterator[Problem]:
+def _step_problems(design: Design) -> Iterator[Problem]:
     if not design.steps:
         return
     graph, team, last = Graph(design.steps), design.agents_by_id(), design.result_step

@@ -24,11 +24,12 @@ MAX_ROWS = 10_000
 MAX_COLUMNS = 500
 MAX_UNPACKED_BYTES = 4 * MAX_BYTES
 
-# An apostrophe makes a cell text. A cell that already looks guarded gets one more, so that reading is exact.
+# A leading apostrophe stops a spreadsheet from running a cell as a formula. A cell that already has one gets another,
+# so that importing can always remove exactly one.
 FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
-# xlsx spells what XML cannot hold as _x000D_, and so must spell an underscore that would look like the start of that.
+# xlsx escapes what XML cannot hold in the form _x000D_, so an underscore that starts such text is escaped too.
 NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
-SPELT = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_", re.I)
+ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_", re.I)
 
 
 def write_csv(rows: Iterable[Sequence[str]]) -> bytes:
@@ -55,11 +56,11 @@ def read_csv(name: str, text: str, separator: str, *, strict: bool = True) -> It
         ) from None
 
 
-def in_cells(text: str) -> list[str]:
+def split_for_cells(text: str) -> list[str]:
     """Text in as many parts as it takes for each to fit a cell."""
-    if len(_spelt(text).encode("utf-16-le")) // 2 <= CELL_CHARACTERS:
+    if len(_escaped(text).encode("utf-16-le")) // 2 <= CELL_CHARACTERS:
         return [text]
-    return in_cells(text[: len(text) // 2]) + in_cells(text[len(text) // 2 :])
+    return split_for_cells(text[: len(text) // 2]) + split_for_cells(text[len(text) // 2 :])
 
 
 def write_xlsx(sheets: Mapping[str, Sequence[Sequence[str]]]) -> bytes:
@@ -75,7 +76,7 @@ def write_xlsx(sheets: Mapping[str, Sequence[Sequence[str]]]) -> bytes:
         for column, texts in enumerate(zip(*rows, strict=True), 1):
             sheet.column_dimensions[get_column_letter(column)].width = min(60, max(map(len, texts)) + 4)
             for row, text in enumerate(texts, 1):
-                cell = sheet.cell(row, column, _spelt(text) or None)
+                cell = sheet.cell(row, column, _escaped(text) or None)
                 cell.alignment, cell.number_format = wrapped, "@"
                 if text:
                     cell.data_type = "s"
@@ -97,7 +98,7 @@ def read_xlsx(name: str, data: bytes) -> dict[str, list[Line]]:
         raise
     except Exception:  # a damaged workbook fails in zipfile, zlib, the XML parser or openpyxl, each in its own ways
         raise BadInput(f"{name} cannot be read as a workbook. Save it again as .xlsx or CSV.") from None
-    # Many cells can share one long text, which the file holds only once.
+    # The file's size is not limit enough: many cells can share one long text, which it holds only once.
     refuse_large(sum(len(str(cell)) for *_, row in rows for cell in row if cell))
     sheets: dict[str, list[Line]] = {}
     for title, number, row in rows:
@@ -119,7 +120,7 @@ def at_most_rows(place: str, rows: Iterable[Row]) -> list[Row]:
 
 def _filled_rows(book: Any) -> Iterator[tuple[str, int, Sequence[object]]]:
     for sheet in book.worksheets:
-        sheet.reset_dimensions()  # some programs record them wrongly
+        sheet.reset_dimensions()  # some programs record a wrong size, and rows past it would be lost
         for number, row in enumerate(islice(sheet.iter_rows(values_only=True), SHEET_ROWS), 1):
             if any(row[MAX_COLUMNS:]):
                 raise BadInput(
@@ -129,11 +130,11 @@ def _filled_rows(book: Any) -> Iterator[tuple[str, int, Sequence[object]]]:
                 yield sheet.title, number, row[:MAX_COLUMNS]
 
 
-def _spelt(text: str) -> str:
+def _escaped(text: str) -> str:
     return NOT_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
 
 
 def _text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return "" if cell is None else SPELT.sub(lambda found: chr(int(found[1], 16)), str(cell))
+    return "" if cell is None else ESCAPE.sub(lambda found: chr(int(found[1], 16)), str(cell))

@@ -41,13 +41,15 @@ def to_csv(design: Design, table: Literal["team", "plan"]) -> bytes:
 
 
 def to_xlsx(design: Design) -> bytes:
-    return sheets.write_xlsx({kind.capitalize(): _fitted(grid) for kind, grid in _grids(design).items()})
+    return sheets.write_xlsx(
+        {kind.capitalize(): _with_continuation_columns(grid) for kind, grid in _grids(design).items()}
+    )
 
 
 def from_csv(name: str, text: str) -> Table:
     def fit(separator: str) -> int:
         top = islice(sheets.read_csv(name, text, separator, strict=False), ROWS_ABOVE_HEADER)
-        return max((_likeness(cells)[0] for _, cells in top), default=0)
+        return max((_header_score(cells)[0] for _, cells in top), default=0)
 
     if table := _table(name, sheets.read_csv(name, text, max(sheets.SEPARATORS, key=fit))):
         return table
@@ -68,7 +70,7 @@ def from_xlsx(name: str, data: bytes) -> list[Table]:
     return found
 
 
-def laid_over(document: dict[str, Any], table: Table) -> dict[str, Any]:
+def with_table(document: dict[str, Any], table: Table) -> dict[str, Any]:
     """A team file's fields, with the table in place of the part that it stands for."""
     rows = [row for _, row in table.rows]
     if table.kind == "task":
@@ -121,16 +123,16 @@ def _split(cell: str, known: Collection[str] = ()) -> list[str]:
     return [cell] if fold(cell) in known and not all(fold(name) in known for name in names) else names
 
 
-def _fitted(grid: list[list[str]]) -> list[list[str]]:
+def _with_continuation_columns(grid: list[list[str]]) -> list[list[str]]:
     """Text that is too long for a cell goes on in further columns."""
     columns: list[list[str]] = []
     for name, *cells in zip(*grid, strict=True):
-        first, *rest = list(zip_longest(*map(sheets.in_cells, cells), fillvalue="")) or [()]
+        first, *rest = list(zip_longest(*map(sheets.split_for_cells, cells), fillvalue="")) or [()]
         columns += [[name, *first], *([f"{name} (continued)", *parts] for parts in rest)]
     return [list(row) for row in zip(*columns, strict=True)]
 
 
-def _likeness(cells: Sequence[str]) -> tuple[int, str]:
+def _header_score(cells: Sequence[str]) -> tuple[int, str]:
     """How much this row looks like a table's header, and which table's. A required column counts double."""
     names = {field_name(cell) for cell in set(cells)}
     return max((sum(name in names for name in COLUMNS[kind] + REQUIRED[kind]), kind) for kind in COLUMNS)
@@ -138,9 +140,9 @@ def _likeness(cells: Sequence[str]) -> tuple[int, str]:
 
 def _table(place: str, lines: Iterable[Line], least: int = 1) -> Table | None:
     lines = sheets.at_most_rows(place, lines)
-    header = max(lines[:ROWS_ABOVE_HEADER], key=lambda line: _likeness(line[1])[0], default=(0, []))
-    likeness, kind = _likeness(header[1])
-    if likeness < least:
+    header = max(lines[:ROWS_ABOVE_HEADER], key=lambda line: _header_score(line[1])[0], default=(0, []))
+    score, kind = _header_score(header[1])
+    if score < least:
         return None
     columns = _columns(f"{place}, row {header[0]}", kind, header[1])
     # Tables that were pasted together repeat their header.

@@ -76,7 +76,7 @@ def loads(data: bytes) -> Design:
 def from_dict(document: object) -> Design:
     if not isinstance(document, Mapping):
         raise BadInput("This is not a team file. It should be JSON or YAML with 'task', 'agents' and 'steps'.")
-    _refuse_early({field_name(key): value for key, value in document.items()})
+    _check_format_and_size({field_name(key): value for key, value in document.items()})
     try:
         team = _TeamFile.model_validate(dict(document))
     except ValidationError as error:
@@ -151,8 +151,8 @@ def _exported(row: Agent | Step) -> dict[str, Any]:
     return row.model_dump(mode="json", include=set(specs) - unused)
 
 
-def _refuse_early(document: Mapping[str, Any]) -> None:
-    """A newer format explains any unknown field, and a huge list is not worth validating."""
+def _check_format_and_size(document: Mapping[str, Any]) -> None:
+    """Comes before validation, which would report a newer format as unknown fields, and be slow on a huge list."""
     if str(document.get("format")).strip() not in ("None", "", str(FORMAT), f"{FORMAT}.0"):
         raise BadInput(
             f"The team file has format {one_line(str(document['format']))}, and this version reads format {FORMAT}. "

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 NAT64 = ip_network("64:ff9b::/96")
 GLOBAL_UNICAST = ip_network("2000::/3")
-# Azure's host service, the one cloud's that has a public number.
+# Azure's host service. Unlike other clouds' internal services, it has an address in the public range.
 CLOUD_HOST = ip_address("168.63.129.16")
 
 

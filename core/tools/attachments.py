@@ -12,7 +12,7 @@ from ..design.model import MAX_ATTACHMENTS, Attachment
 from ..disk import expanded
 from ..errors import BadInput
 from ..text import fold
-from .paths import DEVICE, FORBIDDEN, Layout, clean
+from .paths import FORBIDDEN_CHARACTER, WINDOWS_DEVICE_NAME, PathSet, clean
 from .reader import SAVE_AS, Reader, is_text
 from .sections import BINARY, suffix
 from .tool import Blobs
@@ -20,7 +20,7 @@ from .tool import Blobs
 MAX_BYTES_EACH = 50 * 2**20
 MAX_BYTES_IN_ALL = 500 * 2**20
 
-CLUTTER = ("__pycache__", "__macosx", "node_modules", "venv", "thumbs.db", "desktop.ini")
+IGNORED_NAMES = ("__pycache__", "__macosx", "node_modules", "venv", "thumbs.db", "desktop.ini")
 
 log = logging.getLogger(__name__)
 
@@ -57,9 +57,9 @@ def ingest(uploads: Iterable[Upload], blobs: Blobs, existing: Sequence[Attachmen
     merged = {fold(item.name): item for item in existing}
     fresh: dict[str, Upload] = {}
     for upload in uploads:
-        name = _name(upload.name)
+        name = _safe_name(upload.name)
         # Steps refer to an attachment by name, so one that is replaced keeps its spelling.
-        name = _name(merged[fold(name)].name) if fold(name) in merged else name
+        name = _safe_name(merged[fold(name)].name) if fold(name) in merged else name
         if fresh.setdefault(fold(name), Upload(name, upload.data)).data != upload.data:
             raise BadInput(f"Two different files are called '{name}'. Rename one of them.")
     kept = [item for key, item in merged.items() if key not in fresh]
@@ -69,12 +69,12 @@ def ingest(uploads: Iterable[Upload], blobs: Blobs, existing: Sequence[Attachmen
     if len(kept) * MAX_BYTES_EACH + sum(size for _, size in sizes) > MAX_BYTES_IN_ALL:
         refuse_oversize([*sizes, *((item.name, len(blobs.get(item.original))) for item in kept if item.original)])
 
-    layout = Layout(item.name for item in kept)
+    paths = PathSet(item.name for item in kept)
     with Reader() as reader:
         for key, upload in fresh.items():
-            if clash := layout.clash(upload.name):
+            if clash := paths.clash(upload.name):
                 raise BadInput(clash)
-            layout.add(upload.name)
+            paths.add(upload.name)
             text = reader.text_of(upload.name, upload.data) if upload.data else ""
             if not text.strip() and not _is_package_marker(upload.name):
                 raise BadInput(f"'{upload.name}' holds no text. Check that it was saved, or leave it out.")
@@ -112,11 +112,11 @@ def _megabytes(size: int) -> str:
     return f"{-(-size // 2**20):,} MB"
 
 
-def _name(given: str) -> str:
+def _safe_name(given: str) -> str:
     """A person cannot always rename a file, so what a disk would refuse is replaced."""
-    parts = unicodedata.normalize("NFC", FORBIDDEN.sub("_", given)).replace("\\", "/").split("/")
+    parts = unicodedata.normalize("NFC", FORBIDDEN_CHARACTER.sub("_", given)).replace("\\", "/").split("/")
     parts = [part.strip().rstrip(". ") for part in parts]
-    return clean("/".join(f"_{part}" if DEVICE.fullmatch(part) else part for part in parts if part))
+    return clean("/".join(f"_{part}" if WINDOWS_DEVICE_NAME.fullmatch(part) else part for part in parts if part))
 
 
 def _with_its_folder(name: str, path: Path) -> str:
@@ -135,7 +135,7 @@ def _entries(given: Path, left_out: Callable[[str], object]) -> Iterator[tuple[s
         raise BadInput(f"There is no file or folder '{given}'. Check the path.")
     empty = True
     for path in _walk(given):
-        if reason := _why_not(path, given):
+        if reason := _reason_to_skip(path, given):
             left_out(f"Left out '{path}': {reason}.")
         else:
             empty = False
@@ -146,7 +146,7 @@ def _entries(given: Path, left_out: Callable[[str], object]) -> Iterator[tuple[s
 
 def _walk(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
-        if path.name.startswith((".", "~$")) or path.name.lower() in CLUTTER:
+        if path.name.startswith((".", "~$")) or path.name.lower() in IGNORED_NAMES:
             continue
         if path.is_dir() and not path.is_symlink():
             yield from _walk(path)
@@ -154,7 +154,7 @@ def _walk(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def _why_not(path: Path, folder: Path) -> str:
+def _reason_to_skip(path: Path, folder: Path) -> str:
     if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(folder.resolve()):
         return "it is a link that leads out of the folder"
     if not path.is_file():

@@ -37,27 +37,31 @@ def urls_in(text: str) -> list[str]:
 
 def unmatched(text: str, read: Collection[str], attachments: Collection[str]) -> list[str]:
     """The citations in a text that match none of the sources that were `read`, each once and as it was written."""
-    names = _Names(attachments)
+    names = _FileNames(attachments)
     places: dict[str, set[str]] = defaultdict(set)
     for source in read:
         if source.startswith("["):
             name, place = names.split(source[1:-1]) or source[1:-1].partition(", ")[::2]
-            places[fold(name)].add(_plain(place))
-    names = _Names([*attachments, *places])
-    pages = {_page(source) for source in read if not source.startswith("[")}
+            places[fold(name)].add(_normalized_place(place))
+    names = _FileNames([*attachments, *places])
+    pages = {_normalized_url(source) for source in read if not source.startswith("[")}
 
     prose = CODE.sub(" ", text)
     flagged = [
         written
         for inside in BRACKETS.findall(prose)
         for written, name, place in _citations(inside, names)
-        if not _was_read(_plain(place), places.get(fold(name), set()))
+        if not _was_read(_normalized_place(place), places.get(fold(name), set()))
     ]
-    flagged += [url for url in urls_in(prose) if _page(url) not in pages and not PLACEHOLDER.match(_page(url))]
+    flagged += [
+        url
+        for url in urls_in(prose)
+        if _normalized_url(url) not in pages and not PLACEHOLDER.match(_normalized_url(url))
+    ]
     return list(dict.fromkeys(flagged))
 
 
-class _Names:
+class _FileNames:
     """File names as people cite them: in any letter case, and without their folder."""
 
     def __init__(self, names: Collection[str]) -> None:
@@ -74,7 +78,7 @@ class _Names:
         return None
 
 
-def _citations(inside: str, names: _Names) -> Iterator[tuple[str, str, str]]:
+def _citations(inside: str, names: _FileNames) -> Iterator[tuple[str, str, str]]:
     def understood(part: str) -> tuple[str, str] | None:
         if known := names.split(part):
             return known
@@ -103,21 +107,21 @@ def _is_file_list(place: str, name: str) -> bool:
     return bool(re.fullmatch(r"\.[a-z]{1,4}", last)) and (last == suffix(name) or suffix(name) not in HEADED)
 
 
-def _plain(place: str) -> str:
+def _normalized_place(place: str) -> str:
     return re.sub(r"^(section|sheet|§):? ?", "", fold(place_name(place))).strip("\"'“”‘’ .")
 
 
 def _was_read(place: str, read: set[str]) -> bool:
     if not place or place in read:
         return bool(read)
-    if cited := _numbers(place):
-        seen = sorted(span for other in read for span in _numbers(other))
+    if cited := _ranges(place):
+        seen = sorted(span for other in read for span in _ranges(other))
         return all(_covered(span, seen) for span in cited)
     parts = re.split(r" ?[,;>] ?", place)
-    return len(parts) > 1 and _was_read(_plain(parts[0]), read)
+    return len(parts) > 1 and _was_read(_normalized_place(parts[0]), read)
 
 
-def _numbers(place: str) -> list[tuple[bool, int, int]]:
+def _ranges(place: str) -> list[tuple[bool, int, int]]:
     """The ranges that a place names, and for each whether it counts lines rather than pages."""
     found = NUMBERED.fullmatch(place)
     if not found:
@@ -135,7 +139,7 @@ def _covered(span: tuple[bool, int, int], seen: list[tuple[bool, int, int]]) -> 
     return first > last
 
 
-def _page(url: str) -> str:
+def _normalized_url(url: str) -> str:
     """An address without the differences that still lead to the same page."""
     host, _, path = url.partition("://")[2].partition("#")[0].partition("/")
     return f"{host.lower().removeprefix('www.')}/{unquote(path)}".rstrip("/")

@@ -1,7 +1,12 @@
 """Making a tool from a function, so that bad arguments and failures reach the agent as text."""
 
+import inspect
 import logging
-from collections.abc import Awaitable, Callable, Collection, Mapping
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from pydantic import ConfigDict, ValidationError, create_model
+from pydantic_core import ErrorDetails
 
 from ..errors import BadInput, StudioError
 from ..llm.messages import Json
@@ -9,32 +14,38 @@ from .tool import Outcome, Tool, Workspace
 
 Run = Callable[[Json, Workspace], Awaitable[Outcome]]
 
+JSON_TYPES = {str: "string", int: "integer"}
+
 log = logging.getLogger(__name__)
 
 
-def define(
-    name: str,
-    description: str,
-    function: Callable[..., Awaitable[Outcome]],
-    parameters: Mapping[str, str],
-    optional: Collection[str] = (),
-) -> Tool:
-    """`function` takes the workspace, and by keyword the `parameters`, which map a name to `string` or `integer`."""
-    required = [parameter for parameter in parameters if parameter not in optional]
+def define(name: str, description: str, function: Callable[..., Awaitable[Outcome]]) -> Tool:
+    """`function` takes the workspace, then the tool's parameters, each of which is a `str` or an `int`."""
+    _workspace, *parameters = inspect.signature(function).parameters.values()
+    fields: dict[str, Any] = {p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters}
+    # Models write 3 for "3" and the reverse, and either is clear enough.
+    model = create_model(name, __config__=ConfigDict(extra="forbid", coerce_numbers_to_str=True), **fields)
 
     async def run(arguments: Json, workspace: Workspace) -> Outcome:
-        given = {key: value for key, value in arguments.items() if value is not None}
-        faults = [f"'{key}' is missing" for key in required if key not in given]
-        faults += [f"there is no argument '{key}'" for key in given if key not in parameters]
-        if faults:
-            raise BadInput(f"Bad arguments: {', '.join(faults)}. {name} takes {', '.join(parameters) or 'none'}.")
-        return await function(workspace, **{key: _typed(key, given[key], parameters[key]) for key in given})
+        try:
+            valid = model.model_validate(
+                {key: _storable(value) for key, value in arguments.items() if value is not None}
+            )
+        except ValidationError as error:
+            faults = ", ".join(map(_explained, error.errors()))
+            raise BadInput(f"Bad arguments: {faults}. {name} takes {', '.join(fields) or 'none'}.") from None
+        return await function(workspace, **dict(valid))
 
-    properties = {parameter: {"type": kind} for parameter, kind in parameters.items()}
-    return Tool(name, description, {"type": "object", "properties": properties, "required": required}, caught(run))
+    properties = {p.name: {"type": JSON_TYPES[p.annotation]} for p in parameters}
+    schema = {
+        "type": "object",
+        "properties": properties,
+        "required": [p.name for p in parameters if p.default is p.empty],
+    }
+    return Tool(name, description, schema, errors_as_text(run))
 
 
-def caught(run: Run) -> Run:
+def errors_as_text(run: Run) -> Run:
     async def safely(arguments: Json, workspace: Workspace) -> Outcome:
         try:
             return await run(arguments, workspace)
@@ -47,14 +58,18 @@ def caught(run: Run) -> Run:
     return safely
 
 
-def _typed(key: str, value: object, kind: str) -> str | int:
-    """Models write 3 for "3" and the reverse, and either is clear enough."""
-    if kind == "integer":
-        try:
-            return int(str(value))
-        except ValueError:
-            raise BadInput(f"Bad arguments: '{key}' must be a whole number.") from None
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
-        raise BadInput(f"Bad arguments: '{key}' must be a string.")
-    # JSON can spell half of a surrogate pair, which no file or database takes.
-    return str(value).encode(errors="replace").decode()
+def _storable(value: object) -> object:
+    """JSON can spell half of a surrogate pair, which no file or database takes."""
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+
+
+def _explained(fault: ErrorDetails) -> str:
+    name = fault["loc"][0]
+    match fault["type"]:
+        case "missing":
+            return f"'{name}' is missing"
+        case "extra_forbidden":
+            return f"there is no argument '{name}'"
+        case "string_type":
+            return f"'{name}' must be a string"
+    return f"'{name}' must be a whole number"

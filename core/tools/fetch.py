@@ -41,7 +41,7 @@ def fetch_page(allowed_hosts: Collection[str]) -> Tool:
         return Outcome(text=f"{final}\n{notice}{text[start:end]}", sources=tuple(dict.fromkeys([str(final), url])))
 
     description = "Read a web page's text. A long one comes in parts."
-    return define("fetch_page", description, run, {"url": "string", "part": "integer"}, optional=["part"])
+    return define("fetch_page", description, run)
 
 
 async def resolve(host: str, port: int) -> list[str]:
@@ -92,7 +92,7 @@ async def _body(response: httpx2.Response) -> bytes:
         data += chunk
         if len(data) > MAX_BYTES:
             break
-    # Unpacked here, where the size can be held to the limit.
+    # httpx would decompress without a limit, so that a small response could fill the memory.
     if len(data) <= MAX_BYTES and response.headers.get("content-encoding", "").lower() == "gzip":
         data = bytearray(zlib.decompressobj(wbits=31).decompress(data, MAX_BYTES + 1))
     if len(data) > MAX_BYTES:

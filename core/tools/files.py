@@ -7,7 +7,7 @@ from ..errors import BadInput
 from ..text import count, decode, fold, suggest
 from .citations import urls_in
 from .define import define
-from .paths import ATTACHMENTS, Layout, clean, writable
+from .paths import ATTACHMENTS, PathSet, clean, writable
 from .reader import is_text
 from .sections import BINARY, MARKED, cite, line_range, sections, suffix
 from .tool import Outcome, Workspace
@@ -25,10 +25,10 @@ async def _read(workspace: Workspace, path: str, part: int = 1) -> Outcome:
         name, text = attachment.name, workspace.blobs.get(attachment.text).decode()
     start, end, notice = part_of(text, part)
     sources = await asyncio.to_thread(_sources, name, text, start, end)
-    # A later part may begin in the middle of a page.
+    # A later part may begin in the middle of a page, so it is told which page that is.
     where = f"{sources[0]}\n" if start and sources else ""
     if path not in workspace.files:
-        # An address in the user's document may be repeated. One that an agent wrote down proves nothing.
+        # A URL in an attachment may be cited. One in an agent's own file may not: it could be made up.
         sources += urls_in(text[start:end])
     return Outcome(text=notice + where + text[start:end] or "(The file is empty.)", sources=tuple(sources))
 
@@ -77,7 +77,7 @@ async def _write(workspace: Workspace, path: str, content: str) -> Outcome:
     path = writable(path)
     if suffix(path) in BINARY:
         raise BadInput(f"write_file writes text, so '{path}' would not open. Write .md or .csv, or use run_python.")
-    if clash := Layout(workspace.files).clash(path):
+    if clash := PathSet(workspace.files).clash(path):
         raise BadInput(clash)
     if path not in workspace.files and len(workspace.files) >= MAX_FILES:
         raise BadInput(f"The folder already holds {MAX_FILES:,} files, which is the limit.")
@@ -93,12 +93,6 @@ def _listing(workspace: Workspace) -> list[str]:
     return [*sorted(workspace.files), *(f"{ATTACHMENTS}/{item.name}" for item in workspace.attachments if item.text)]
 
 
-READ_FILE = define(
-    "read_file",
-    "Read a file or attachment. A long one comes in parts.",
-    _read,
-    {"path": "string", "part": "integer"},
-    optional=["part"],
-)
-WRITE_FILE = define("write_file", "Write a whole text file.", _write, {"path": "string", "content": "string"})
-LIST_FILES = define("list_files", "List the files and attachments.", _list, {})
+READ_FILE = define("read_file", "Read a file or attachment. A long one comes in parts.", _read)
+WRITE_FILE = define("write_file", "Write a whole text file.", _write)
+LIST_FILES = define("list_files", "List the files and attachments.", _list)

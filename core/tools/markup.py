@@ -8,13 +8,13 @@ from markdownify import MarkdownConverter
 
 from ..text import decode
 
-UNSEEN = "title, script, style, template, svg, iframe, noscript"
-SURROUNDINGS = "nav, aside, footer, body > header, button, dialog, [hidden], [role=navigation], [role=banner]"
+INVISIBLE = "title, script, style, template, svg, iframe, noscript"
+BOILERPLATE = "nav, aside, footer, body > header, button, dialog, [hidden], [role=navigation], [role=banner]"
 
 
 def markdown(html: str) -> str:
     soup = BeautifulSoup(html, "lxml")
-    _drop(soup, UNSEEN)
+    _drop(soup, INVISIBLE)
     return _convert(soup)
 
 
@@ -22,7 +22,7 @@ def main_text(data: bytes, charset: str | None, url: str) -> str:
     """A page without its menus and footers, and with links that can be fetched."""
     soup = BeautifulSoup(data, "lxml", from_encoding=charset) if charset else BeautifulSoup(decode(data), "lxml")
     title = soup.title.get_text(" ", strip=True) if soup.title else ""
-    _drop(soup, f"{UNSEEN}, {SURROUNDINGS}")
+    _drop(soup, f"{INVISIBLE}, {BOILERPLATE}")
     for link in soup.select("a[href]"):
         try:
             link["href"] = urljoin(url, str(link["href"]))

@@ -12,7 +12,7 @@ import httpx2
 from ..errors import StudioError
 from ..llm.messages import Json
 from ..text import one_line
-from .define import caught
+from .define import errors_as_text
 from .mcp_config import reveal
 from .settings import McpServer, McpTool
 from .tool import Outcome, Tool, Workspace
@@ -28,14 +28,14 @@ MAX_PAGES = 100
 
 async def list_tools(server: McpServer, secrets: Mapping[str, str]) -> tuple[McpTool, ...]:
     """Starts or calls the server, to fill `McpServer.tools`. Raises a `StudioError` that says why it could not."""
-    connection = Connection(server, secrets)
+    connection = McpConnection(server, secrets)
     try:
         return await connection.listed()
     finally:
         await connection.close()
 
 
-class Connection:
+class McpConnection:
     """One server, reached at the first call, and again after it was lost.
 
     The SDK's client must be entered and left by one task, while calls come from many. So a task of its own holds it.
@@ -45,18 +45,18 @@ class Connection:
         self._server = server
         self._secrets = secrets
         self._status = ""
-        self._holders: list[asyncio.Task[None]] = []
+        self._client_tasks: list[asyncio.Task[None]] = []
         self._ready: asyncio.Future[Client | StudioError] | None = None
 
     def tool(self, listed: McpTool) -> Tool:
         async def run(arguments: Json, _: Workspace) -> Outcome:
             async with self._client() as client:
                 result = await client.call_tool(listed.name, arguments, read_timeout_seconds=CALL_SECONDS)
-            return Outcome(text=self._scrubbed(_text_of(result)), ok=not result.is_error)
+            return Outcome(text=self._redacted(_text_of(result)), ok=not result.is_error)
 
         name = self._server.name_of(listed)
         parameters = {"type": "object", "properties": {}} | listed.parameters
-        return Tool(name, one_line(listed.description, 1000), parameters, caught(run), outside_effects=True)
+        return Tool(name, one_line(listed.description, 1000), parameters, errors_as_text(run), outside_effects=True)
 
     async def listed(self) -> tuple[McpTool, ...]:
         tools: list[McpTool] = []
@@ -73,24 +73,24 @@ class Connection:
         return tuple(tools)
 
     async def close(self) -> None:
-        self._drop()
-        await asyncio.gather(*self._holders, return_exceptions=True)
-        self._holders.clear()
+        self._disconnect()
+        await asyncio.gather(*self._client_tasks, return_exceptions=True)
+        self._client_tasks.clear()
 
-    def _drop(self) -> None:
+    def _disconnect(self) -> None:
         if self._ready:
             if not self._ready.done():
                 self._ready.set_result(StudioError(f"The MCP server '{self._server.name}' was closed."))
             self._ready = None
-            self._holders[-1].cancel()
+            self._client_tasks[-1].cancel()
 
     @asynccontextmanager
     async def _client(self) -> AsyncIterator["Client"]:
         from mcp.types import CONNECTION_CLOSED
 
-        if not self._ready or self._holders[-1].done():
+        if not self._ready or self._client_tasks[-1].done():
             self._ready = asyncio.get_running_loop().create_future()
-            self._holders.append(asyncio.create_task(self._hold(self._ready)))
+            self._client_tasks.append(asyncio.create_task(self._keep_client_open(self._ready)))
         ready = self._ready
         client = await asyncio.shield(ready)
         if isinstance(client, StudioError):
@@ -99,28 +99,28 @@ class Connection:
             yield client
         except Exception as error:
             if getattr(error, "code", CONNECTION_CLOSED) == CONNECTION_CLOSED and ready is self._ready:
-                self._drop()
+                self._disconnect()
             raise StudioError(f"The MCP server '{self._server.name}' failed: {self._cause(error)}") from None
 
-    async def _hold(self, ready: "asyncio.Future[Client | StudioError]") -> None:
-        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as complaints:
+    async def _keep_client_open(self, ready: "asyncio.Future[Client | StudioError]") -> None:
+        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as stderr:
             try:
                 async with asyncio.timeout(START_SECONDS) as start, AsyncExitStack() as stack:
-                    client = await self._connect(stack, complaints)
+                    client = await self._connect(stack, stderr)
                     start.reschedule(None)
                     ready.set_result(client)
                     await asyncio.Event().wait()
             except Exception as error:
                 if not ready.done():
-                    complaints.seek(0)
-                    said = self._scrubbed(complaints.read(2**20)).strip().rpartition("\n")[2]
+                    stderr.seek(0)
+                    said = self._redacted(stderr.read(2**20)).strip().rpartition("\n")[2]
                     cause = self._cause(error) + (f" It said: {one_line(said, 300)}" if said else "")
                     advice = "Check its command or address in Settings."
                     ready.set_result(
                         StudioError(f"The MCP server '{self._server.name}' did not start: {cause} {advice}")
                     )
 
-    async def _connect(self, stack: AsyncExitStack, complaints: TextIO) -> "Client":
+    async def _connect(self, stack: AsyncExitStack, stderr: TextIO) -> "Client":
         from mcp import Client, StdioServerParameters, stdio_client
         from mcp.client.streamable_http import streamable_http_client
 
@@ -141,7 +141,7 @@ class Connection:
                 env=self._revealed(server.env),
                 cwd=server.cwd or None,
             )
-            transport = stdio_client(command, complaints)
+            transport = stdio_client(command, stderr)
         return await stack.enter_async_context(Client(transport))
 
     async def _note_status(self, response: httpx2.Response) -> None:
@@ -156,14 +156,16 @@ class Connection:
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
         words = "it did not answer in time" if isinstance(error, TimeoutError) else str(error) or type(error).__name__
-        return f"{one_line(self._scrubbed(words), 300).rstrip('.')}{self._status}."
+        return f"{one_line(self._redacted(words), 300).rstrip('.')}{self._status}."
 
-    def _scrubbed(self, text: str) -> str:
+    def _redacted(self, text: str) -> str:
         """Results are stored and sent to a model, so a key that a server repeats is taken out."""
         server = self._server
-        for stand_in in (server.url, *server.args, *server.env.values(), *server.headers.values()):
-            secret = self._secrets.get(stand_in.removeprefix("<secret ").removesuffix(">"), "").removeprefix("Bearer ")
-            # A variable may as well hold a folder or a word such as "true", which results need.
+        for placeholder in (server.url, *server.args, *server.env.values(), *server.headers.values()):
+            secret = self._secrets.get(placeholder.removeprefix("<secret ").removesuffix(">"), "").removeprefix(
+                "Bearer "
+            )
+            # Short values and paths stay: a variable may hold "true" or a folder, and hiding those garbles results.
             if len(secret) >= 12 and not secret.startswith(("/", "~")):
                 text = text.replace(secret, "<secret>")
         return text

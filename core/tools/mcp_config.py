@@ -14,14 +14,14 @@ from ..text import suggest
 from .settings import McpServer
 
 PREFIX = "mcp/"
-STAND_IN = re.compile(r"<secret (mcp/.+)>")
+SECRET_PLACEHOLDER = re.compile(r"<secret (mcp/.+)>")
 SECRET_FLAG = re.compile(r"-.*(key|token|secret|password|auth|header)[\w-]*", re.IGNORECASE)
 SECRET_INSIDE = re.compile(
     r"://[^/\s]*@|://\S*\?\S*=|://\S*/[\w-]{24}|(key|token|secret|password|authorization)\w*\W? ?[=:]", re.IGNORECASE
 )
 EXAMPLE = '{"mcpServers": {"notes": {"command": "notes-server", "args": []}}}'
-OTHER_CLIENTS = ("autoApprove", "alwaysAllow", "timeout", "description", "transport", "transportType")
-"""Fields that other programs write. Passing over them only ever makes this one more careful."""
+IGNORED_FIELDS = ("autoApprove", "alwaysAllow", "timeout", "description", "transport", "transportType")
+"""Other MCP clients write these. Ignoring them is safe: none of them restricts what a server may do."""
 
 
 class _Entry(BaseModel):
@@ -60,7 +60,7 @@ def show_servers(servers: Sequence[McpServer]) -> str:
 
 
 def reveal(value: str, secrets: Mapping[str, str]) -> str:
-    if not (found := STAND_IN.fullmatch(value)):
+    if not (found := SECRET_PLACEHOLDER.fullmatch(value)):
         return value
     if found[1] not in secrets:
         raise BadInput(f"The secret '{found[1]}' is not on this machine. Enter its value again in Settings.")
@@ -70,8 +70,8 @@ def reveal(value: str, secrets: Mapping[str, str]) -> str:
 def _entries(text: str) -> Json:
     text = text.removeprefix("\ufeff").strip()
     try:
-        # Instructions often give only the inside of the outer braces.
-        found = json.loads(f"{{{text}}}" if text[:1] in ('"', "") else text, object_pairs_hook=_once_each)
+        # A server's README often shows this JSON without its outer braces.
+        found = json.loads(f"{{{text}}}" if text[:1] in ('"', "") else text, object_pairs_hook=_without_duplicates)
     except json.JSONDecodeError as error:
         raise BadInput(f"The JSON is broken in line {error.lineno}: {error.msg}. It looks like {EXAMPLE}") from None
     entries = found.get("mcpServers", found.get("servers", found)) if isinstance(found, dict) else None
@@ -80,7 +80,7 @@ def _entries(text: str) -> Json:
     return entries
 
 
-def _once_each(pairs: list[tuple[str, object]]) -> Json:
+def _without_duplicates(pairs: list[tuple[str, object]]) -> Json:
     found: Json = {}
     for key, value in pairs:
         if key in found:
@@ -92,7 +92,7 @@ def _once_each(pairs: list[tuple[str, object]]) -> Json:
 def _entry(name: str, raw: Json) -> _Entry:
     fields = {"url" if key in ("serverUrl", "httpUrl") else key: value for key, value in raw.items()}
     try:
-        entry = _Entry(**{key: value for key, value in fields.items() if key not in OTHER_CLIENTS and value})
+        entry = _Entry(**{key: value for key, value in fields.items() if key not in IGNORED_FIELDS and value})
     except ValidationError as error:
         fault = error.errors()[0]
         field = str(fault["loc"][0])
@@ -107,7 +107,7 @@ def _entry(name: str, raw: Json) -> _Entry:
         raise BadInput(f"The server '{name}' uses the older SSE transport. Give its streamable HTTP address instead.")
     if bool(entry.command) == bool(entry.url):
         raise BadInput(f"The server '{name}' needs either a 'command' to start or a 'url' to call.")
-    if entry.url and not STAND_IN.fullmatch(entry.url) and not _is_web_address(entry.url):
+    if entry.url and not SECRET_PLACEHOLDER.fullmatch(entry.url) and not _is_web_address(entry.url):
         raise BadInput(f"The 'url' of the server '{name}' must be a whole http:// or https:// address.")
     return entry
 
@@ -127,7 +127,7 @@ def _server(name: str, entry: _Entry, known: Mapping[str, str], kept: dict[str, 
         return f"<secret {secret}>"
 
     def hidden_if_secret(where: str, value: str, after: str = "") -> str:
-        secret = STAND_IN.fullmatch(value) or SECRET_INSIDE.search(value) or SECRET_FLAG.fullmatch(after)
+        secret = SECRET_PLACEHOLDER.fullmatch(value) or SECRET_INSIDE.search(value) or SECRET_FLAG.fullmatch(after)
         return hidden(where, value) if secret else value
 
     return McpServer(

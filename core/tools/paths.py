@@ -10,25 +10,25 @@ from ..text import one_line
 ATTACHMENTS = "attachments"
 MAX_PATH_BYTES = 240
 
-FORBIDDEN = re.compile(r'[<>:"|?*\x00-\x1f\x7f\ud800-\udfff]')
-DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|com[0-9¹²³]|lpt[0-9¹²³]) *(\..*)?", re.IGNORECASE)
+FORBIDDEN_CHARACTER = re.compile(r'[<>:"|?*\x00-\x1f\x7f\ud800-\udfff]')
+WINDOWS_DEVICE_NAME = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|com[0-9¹²³]|lpt[0-9¹²³]) *(\..*)?", re.IGNORECASE)
 
 
 def clean(path: str) -> str:
-    """The one spelling of a path: relative, with forward slashes."""
-    spelt = unicodedata.normalize("NFC", path.strip()).replace("\\", "/")
-    parts = [part for part in spelt.split("/") if part not in ("", ".")]
+    """The normal form of a path: relative, with forward slashes."""
+    normalized = unicodedata.normalize("NFC", path.strip()).replace("\\", "/")
+    parts = [part for part in normalized.split("/") if part not in ("", ".")]
     named = f"The path {one_line(path)!r}"
-    if re.match(r"/|~/|[A-Za-z]:", spelt) or ".." in parts:
+    if re.match(r"/|~/|[A-Za-z]:", normalized) or ".." in parts:
         raise BadInput(f"{named} leaves the step's folder. Use a relative path, such as notes/plan.md.")
     if not parts:
         raise BadInput(f"{named} names no file. Use a path such as notes/plan.md.")
-    if found := FORBIDDEN.search(spelt):
+    if found := FORBIDDEN_CHARACTER.search(normalized):
         raise BadInput(f"{named} holds {found[0]!r}, which not every disk takes. Choose another name.")
-    if len(spelt.encode()) > MAX_PATH_BYTES:
+    if len(normalized.encode()) > MAX_PATH_BYTES:
         raise BadInput(f"{named} is longer than {MAX_PATH_BYTES} bytes. Choose a shorter name.")
     for part in parts:
-        if DEVICE.fullmatch(part) or part.endswith((".", " ")):
+        if WINDOWS_DEVICE_NAME.fullmatch(part) or part.endswith((".", " ")):
             raise BadInput(f"{named} cannot be saved on Windows, because of {part!r}. Choose another name.")
     return "/".join(parts)
 
@@ -42,7 +42,7 @@ def writable(path: str) -> str:
     return path
 
 
-class Layout:
+class PathSet:
     """Paths that can all be on one disk, even one that ignores letter case."""
 
     def __init__(self, paths: Iterable[str] = ()) -> None:

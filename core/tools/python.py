@@ -17,7 +17,7 @@ from ..text import one_line
 from . import sandbox
 from .define import define
 from .files import MAX_FILES
-from .paths import ATTACHMENTS, Layout, clean, writable
+from .paths import ATTACHMENTS, PathSet, clean, writable
 from .sandbox import Limits
 from .tool import Outcome, Tool, Workspace
 
@@ -27,19 +27,19 @@ GRACE_SECONDS = 60
 
 
 def run_python(limits: Limits = Limits()) -> Tool:  # noqa: B008
-    lack = sandbox.missing()
+    no_sandbox = sandbox.missing()
 
     async def run(workspace: Workspace, code: str) -> Outcome:
         with tempfile.TemporaryDirectory(prefix="autoagents-", ignore_cleanup_errors=True) as scratch:
-            command, folder = await asyncio.to_thread(_prepare, Path(scratch), code, workspace, limits, not lack)
-            report = await _supervise(command, folder, _environment(folder, not lack), limits)
+            command, folder = await asyncio.to_thread(_prepare, Path(scratch), code, workspace, limits, not no_sandbox)
+            report = await _supervise(command, folder, _environment(folder, not no_sandbox), limits)
         return await asyncio.to_thread(_outcome, report, workspace, limits)
 
     description = "Run Python code in the files' folder and get what it prints. Has pandas and pytest, no network."
-    tool = define("run_python", description, run, {"code": "string"})
-    if not lack:
+    tool = define("run_python", description, run)
+    if not no_sandbox:
         return tool
-    refusal = f"There is no sandbox here, so code runs only when a person approves it. {lack}"
+    refusal = f"There is no sandbox here, so code runs only when a person approves it. {no_sandbox}"
     return replace(tool, asks=True, refusal=refusal, outside_effects=True)
 
 
@@ -50,12 +50,12 @@ def _prepare(scratch: Path, code: str, workspace: Workspace, limits: Limits, con
     size = sum(_save(given / "files", path, workspace.blobs.get(blob)) for path, blob in workspace.files.items())
     if size > limits.disk_bytes:
         raise BadInput(f"The step's files exceed the limit of {limits.disk_bytes // 2**20} MB for running code.")
-    layout, links = Layout([*workspace.files, f"{ATTACHMENTS}/_"]), {}
+    paths, links = PathSet([*workspace.files, f"{ATTACHMENTS}/_"]), {}
     for item in workspace.attachments:
         if item.original:
             _save(folder / ATTACHMENTS, item.name, workspace.blobs.get(item.original))
             # Models open an attachment by its bare name as often as by its path.
-            if item.name not in workspace.files and not layout.clash(item.name) and not _is_attachment(item.name):
+            if item.name not in workspace.files and not paths.clash(item.name) and not _is_attachment(item.name):
                 links[item.name] = f"{ATTACHMENTS}/{item.name}"
     (given / "program.py").write_bytes(code.encode())
     shutil.copyfile(SUPERVISOR, given / "_supervisor.py")
@@ -81,7 +81,7 @@ def _save(folder: Path, name: str, data: bytes) -> int:
 
 
 def _environment(folder: Path, confined: bool) -> dict[str, str]:
-    """Built from nothing, so that no key can be in it."""
+    """Not a copy of this process's environment, which may hold API keys."""
     return {
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
         "HOME": "/tmp" if confined else str(folder.parent),
@@ -156,18 +156,18 @@ def _changes(report: Json, workspace: Workspace) -> tuple[dict[str, str | None],
     """The report comes from where the program ran, so its paths are checked like any that a model writes."""
     present = set(report["present"])
     deleted = [path for path in workspace.files if path not in present]
-    layout = Layout(path for path in workspace.files if path in present)
+    paths = PathSet(path for path in workspace.files if path in present)
     written: dict[str, str | None] = {}
     refused = [f"{path!r} is a link or a special file." for path in report["skipped"]]
     for path, content in report["written"].items():
         try:
             path = writable(path)
-            if clash := layout.clash(path):
+            if clash := paths.clash(path):
                 raise BadInput(clash)
         except BadInput as error:
             refused.append(str(error))
             continue
-        layout.add(path)
+        paths.add(path)
         written[path] = workspace.blobs.put(base64.b64decode(content))
     notes = {"Wrote": ", ".join(written), "Deleted": ", ".join(deleted), "Not kept": " ".join(refused)}
     return dict.fromkeys(deleted) | written, [

@@ -54,7 +54,7 @@ def command(given: Path, attachments: Path, limits: Limits) -> tuple[list[str], 
     as_root = _probe(bwrap)[0]
     mounts = ["--ro-bind", str(given), GIVEN, "--ro-bind", str(attachments), f"{FOLDER}/{ATTACHMENTS}"]
     # The limit on processes is counted by user, so each run gets an id of its own.
-    return _confinement(bwrap, as_root, limits, mounts), 2**30 + secrets.randbelow(2**20) if as_root else None
+    return _bwrap_arguments(bwrap, as_root, limits, mounts), 2**30 + secrets.randbelow(2**20) if as_root else None
 
 
 @cache
@@ -65,7 +65,7 @@ def _probe(bwrap: str) -> tuple[bool, str]:
         code = f"import os; os.setuid({2**30}); os.system('true'); import json" if as_root else "import json"
         try:
             trial = subprocess.run(
-                [*_confinement(bwrap, as_root, Limits(), []), sys.executable, "-I", "-S", "-c", code],
+                [*_bwrap_arguments(bwrap, as_root, Limits(), []), sys.executable, "-I", "-S", "-c", code],
                 capture_output=True,
                 text=True,
                 timeout=30,
@@ -79,7 +79,7 @@ def _probe(bwrap: str) -> tuple[bool, str]:
     return False, fault
 
 
-def _confinement(bwrap: str, as_root: bool, limits: Limits, mounts: list[str]) -> list[str]:
+def _bwrap_arguments(bwrap: str, as_root: bool, limits: Limits, mounts: list[str]) -> list[str]:
     words = [bwrap, "--die-with-parent", "--new-session", "--as-pid-1", "--cap-drop", "ALL"]
     words += ["--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"]
     if as_root:
@@ -92,12 +92,12 @@ def _confinement(bwrap: str, as_root: bool, limits: Limits, mounts: list[str]) -
     # All that can be written is in memory and has a size, so no program can fill a disk.
     for folder in (FOLDER, "/tmp", "/dev/shm"):
         words += ["--perms", "0777", "--size", str(limits.disk_bytes), "--tmpfs", folder]
-    for path in _visible():
+    for path in _read_only_paths():
         words += ["--dir", str(path.parent), "--ro-bind", str(path), str(path)]
     return [*words, *mounts, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", FOLDER]
 
 
-def _visible() -> list[Path]:
+def _read_only_paths() -> list[Path]:
     """Only the interpreter's own folders, because the prefix around them may be a project or a home folder."""
     interpreter = Path(getattr(sys, "_base_executable", sys.executable))
     prefixes = {Path(sys.prefix), Path(sys.base_prefix), interpreter.parent.parent, interpreter.resolve().parent.parent}

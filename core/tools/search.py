@@ -17,7 +17,7 @@ from .tool import Blobs, Outcome, Workspace
 PASSAGE_CHARACTERS = 800
 RESULTS = 4
 MAX_QUERY_WORDS = 64
-KEPT_CHARACTERS = 100_000_000
+MAX_CACHED_CHARACTERS = 100_000_000
 
 # These scripts put no spaces between words, so each character is indexed alone, and searched for in pairs.
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -67,7 +67,7 @@ def search(query: str, attachments: Sequence[Attachment], blobs: Blobs) -> list[
         if key not in _indexes:
             _indexes[key] = _Index(attachments, blobs)
         _indexes.move_to_end(key)
-        while len(_indexes) > 1 and sum(index.size + 1_000_000 for index in _indexes.values()) > KEPT_CHARACTERS:
+        while len(_indexes) > 1 and sum(index.size + 1_000_000 for index in _indexes.values()) > MAX_CACHED_CHARACTERS:
             _indexes.popitem(last=False)[1].close()
         return _indexes[key].best(terms)
 
@@ -76,7 +76,7 @@ def passages(name: str, text: str) -> Iterator[tuple[str, str]]:
     table = suffix(name) in (".csv", ".tsv", ".xlsx", ".xlsm")
     for section in sections(name, text):
         header = _header(section) if table else -1
-        for first, last, body in _pieces(section):
+        for first, last, body in _chunks(section):
             if table and first > section.start + header:
                 body = f"{section.lines[header][:PASSAGE_CHARACTERS]}\n{body}"
             yield cite(name, section.place or line_range(first, last)), body
@@ -90,7 +90,7 @@ def _header(section: Section) -> int:
     return next((row for row, cells in enumerate(filled) if cells > max(filled) / 2), 0)
 
 
-def _pieces(section: Section) -> Iterator[tuple[int, int, str]]:
+def _chunks(section: Section) -> Iterator[tuple[int, int, str]]:
     held: list[str] = []
     size, first, last = 0, section.start, section.start
     for number, line in enumerate(section.lines, section.start):
@@ -134,6 +134,4 @@ async def _search(workspace: Workspace, query: str) -> Outcome:
     return Outcome(text=text, sources=tuple(dict.fromkeys([*(source for source, _ in found), *urls_in(text)])))
 
 
-SEARCH_ATTACHMENTS = define(
-    "search_attachments", "Find passages in the attachments by keywords.", _search, {"query": "string"}
-)
+SEARCH_ATTACHMENTS = define("search_attachments", "Find passages in the attachments by keywords.", _search)

@@ -21,7 +21,7 @@ FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 @dataclass(frozen=True)
 class Section:
     place: str
-    """Empty for text before the first heading, and for text that has no parts."""
+    """What a citation calls it, such as "p. 3" or a heading. Empty before the first heading, or without any."""
     start: int
     """The number of its first line."""
     lines: list[str]

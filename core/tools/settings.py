@@ -23,7 +23,7 @@ SUMMARIES = {
     "fetch_page": "read a web page",
     "ask_user": "ask the user a question",
 }
-OFF_AT_FIRST = ("web_search", "fetch_page")
+OFF_BY_DEFAULT = ("web_search", "fetch_page")
 
 
 class McpTool(Value):
@@ -65,7 +65,7 @@ class ToolSettings(Value):
     def permission(self, name: str) -> Permission:
         if name in self.permissions:
             return self.permissions[name]
-        if name in OFF_AT_FIRST:
+        if name in OFF_BY_DEFAULT:
             return "deny"
         return "allow" if name in PREDEFINED_TOOLS else "ask"
 

@@ -19,7 +19,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
-LITTER = ("__pycache__", ".pytest_cache", ".git")
+IGNORED_FOLDERS = ("__pycache__", ".pytest_cache", ".git")
 
 Job = dict[str, Any]
 
@@ -28,14 +28,14 @@ def main(given: Path) -> None:
     job = json.loads((given / "job.json").read_text())
     os.umask(0)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    _lay_out(given / "files", job["links"])
+    _copy_in(given / "files", job["links"])
     with tempfile.TemporaryFile() as output:
         status, stopped = _run(given / "program.py", job, output)
-        report = {"status": status, "stopped": stopped, "output": _ends(output, job["shown_bytes"])}
+        report = {"status": status, "stopped": stopped, "output": _head_and_tail(output, job["shown_bytes"])}
     json.dump(report | _changes(given / "files", job), sys.stdout)
 
 
-def _lay_out(files: Path, links: dict[str, str]) -> None:
+def _copy_in(files: Path, links: dict[str, str]) -> None:
     for source in files.rglob("*"):
         if source.is_file():
             target = source.relative_to(files)
@@ -65,7 +65,7 @@ def _run(program: Path, job: Job, output: IO[bytes]) -> tuple[int, str]:
             stopped = "seconds" if time.monotonic() > deadline else _exceeded(job, output)
             time.sleep(0.02)
     finally:
-        _end_all(process, job["confined"])
+        _kill_all(process, job["confined"])
     return process.returncode, stopped
 
 
@@ -100,7 +100,7 @@ def _exceeded(job: Job, output: IO[bytes]) -> str:
     return "memory_bytes" if sum(pages) * os.sysconf("SC_PAGE_SIZE") > job["memory_bytes"] else ""
 
 
-def _end_all(process: subprocess.Popen[bytes], confined: bool) -> None:
+def _kill_all(process: subprocess.Popen[bytes], confined: bool) -> None:
     """Nothing may still be running while the folder is read."""
     with contextlib.suppress(OSError):
         if confined and os.getpid() == 1:
@@ -114,7 +114,7 @@ def _end_all(process: subprocess.Popen[bytes], confined: bool) -> None:
             os.wait()
 
 
-def _ends(output: IO[bytes], limit: int) -> str:
+def _head_and_tail(output: IO[bytes], limit: int) -> str:
     """The end of a long output is kept too, because that is where errors and test totals are."""
     size = output.seek(0, os.SEEK_END)
     output.seek(0)
@@ -149,7 +149,7 @@ def _entries(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
         if path.is_symlink() or not path.is_dir():
             yield path
-        elif path.name not in LITTER and path != Path("attachments"):
+        elif path.name not in IGNORED_FOLDERS and path != Path("attachments"):
             yield from _entries(path)
 
 

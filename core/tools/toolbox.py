@@ -7,7 +7,7 @@ from dataclasses import replace
 from .define import define
 from .fetch import fetch_page
 from .files import LIST_FILES, READ_FILE, WRITE_FILE
-from .mcp_client import Connection
+from .mcp_client import McpConnection
 from .python import run_python
 from .search import SEARCH_ATTACHMENTS
 from .settings import ToolSettings
@@ -19,15 +19,15 @@ async def _nobody_answers(_: Workspace, question: str) -> Outcome:
     return Outcome(text="Nobody is here to answer. Go on with your best assumption, and state it in your result.")
 
 
-# Where a person attends, the agent's loop takes this call itself and waits for them.
-ASK_USER = define("ask_user", "Ask the user what only they can know.", _nobody_answers, {"question": "string"})
+# This answers only in unattended runs. In others the agent's loop intercepts the call, and waits for the person.
+ASK_USER = define("ask_user", "Ask the user what only they can know.", _nobody_answers)
 
 
 class Toolbox:
     def __init__(self, settings: ToolSettings, secrets: Mapping[str, str]) -> None:
         self._settings = settings
         self._offered = settings.offered()
-        self._connections = {server.name: Connection(server, secrets) for server in settings.servers}
+        self._connections = {server.name: McpConnection(server, secrets) for server in settings.servers}
         tools = [READ_FILE, WRITE_FILE, LIST_FILES, SEARCH_ATTACHMENTS, ASK_USER]
         tools += [web_search(settings, secrets), fetch_page(settings.allowed_hosts)]
         tools += [self._connections[server.name].tool(listed) for server, listed in settings.mcp_tools().values()]
@@ -37,7 +37,7 @@ class Toolbox:
         """None if there is no such tool, or it is switched off."""
         if name not in self._offered:
             return None
-        # Made only when it is wanted, because that tries the sandbox out.
+        # Making `run_python` starts a trial sandbox, which a job without that tool should not wait for.
         tool = run_python() if name == "run_python" else self._tools[name]
         return replace(tool, asks=tool.asks or self._settings.permission(name) == "ask")
 

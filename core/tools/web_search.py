@@ -52,7 +52,7 @@ def web_search(settings: ToolSettings, secrets: Mapping[str, str]) -> Tool:
         text = "\n\n".join(entries) or "Nothing was found. Try other words."
         return Outcome(text=text, sources=tuple(hit["url"] for hit in hits))
 
-    return define("web_search", "Search the web.", run, {"query": "string"})
+    return define("web_search", "Search the web.", run)
 
 
 def _ddgs(query: str) -> list[Json]:
@@ -62,7 +62,7 @@ def _ddgs(query: str) -> list[Json]:
     try:
         hits = DDGS().text(query, max_results=RESULTS)
     except DDGSException as error:
-        # ddgs raises the same error for all three.
+        # ddgs raises the same error for no hits, for a rate limit and for a network failure.
         raise StudioError(
             f"The search gave nothing ({one_line(str(error), 120)}). "
             "There may be no hits, or too many searches, or the network may be down."

@@ -56,6 +56,20 @@ def test_bad_arguments_come_back_as_text(folder, arguments, fault):
     assert fault in outcome.text
 
 
+def test_numbers_and_text_stand_in_for_each_other_and_a_null_counts_as_left_out(folder):
+    assert folder.call("write_file", path=7, content="half a pair: \ud83d").ok
+    assert folder.call("read_file", path="7", part="1").text == "half a pair: ?"
+    assert folder.call("read_file", path=7, part=None).ok
+
+
+def test_a_tools_schema_follows_from_its_function():
+    assert Toolbox(ToolSettings(), {}).tool("read_file").parameters == {
+        "type": "object",
+        "properties": {"path": {"type": "string"}, "part": {"type": "integer"}},
+        "required": ["path"],
+    }
+
+
 def test_importing_the_tools_loads_no_heavy_library():
     heavy = {"markitdown", "mcp", "ddgs", "pandas", "openpyxl", "pypdfium2", "bs4"}
     code = (
