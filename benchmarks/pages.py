@@ -176,7 +176,7 @@ def long_run(browser, url, actions):
 
 
 def library(browser):
-    def shelf(stack, runs):
+    def library_of(stack, runs):
         url, actions = stack.enter_context(app())
         design, store = team(10, 2), actions.runs._store
         with store.transaction():
@@ -195,7 +195,7 @@ def library(browser):
         return turn
 
     with ExitStack() as stack:
-        times = in_turns(shelf(stack, 10_000), shelf(stack, 1000))
+        times = in_turns(library_of(stack, 10_000), library_of(stack, 1000))
     ratio_row("Library at 10,000 runs", *times, "at 1,000 runs", 2)
 
 

@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import fmean
 
-from autoagents_studio.core.evals.marks import answered
+from autoagents_studio.core.evals.mentions import answered
 from autoagents_studio.core.evals.public_data import trivia
 
 PUBLISHED = {"standard": 74.6, "cot": 67.1, "spp-profile": 79.1, "spp": 79.9}

@@ -51,7 +51,7 @@ def follow(actions: Actions, eval_id: str) -> None:
     if actions.configuration.endpoint().is_built_in:
         say(BUILT_IN_NOTICE, "dim")
     with suppress(KeyboardInterrupt):
-        actions.batch.wait(eval_id, look)
+        actions.headless.wait(eval_id, look)
         look(actions.control.progress(eval_id))
 
 

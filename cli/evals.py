@@ -71,7 +71,7 @@ def _add(name: str) -> None:
             study = actions.eval_orders.study(order)
             eval_output.tell_estimate(study, actions.eval_orders.estimate(study), as_json and estimate)
             if not estimate:
-                _see_through(actions, actions.evaluations.start(study, caps), csv, as_json)
+                _follow_to_the_end(actions, actions.evaluations.start(study, caps), csv, as_json)
 
 
 for _name in EXPERIMENTS:
@@ -92,7 +92,7 @@ def resume(
     given = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost).model_dump(exclude_none=True)
     with opened() as actions:
         actions.evaluations.resume(eval_id, actions.evaluations.find(eval_id).caps.but(**given))
-        _see_through(actions, eval_id, csv, as_json)
+        _follow_to_the_end(actions, eval_id, csv, as_json)
 
 
 @app.command()
@@ -151,7 +151,7 @@ def _files(actions: Actions, name: str, paths: Sequence[Path], data_set: str | N
     raise BadInput(f"The data is not included. Give your copy with --data FILE, or add --download to fetch:{urls}")
 
 
-def _see_through(actions: Actions, eval_id: str, csv: Path | None, as_json: bool) -> None:
+def _follow_to_the_end(actions: Actions, eval_id: str, csv: Path | None, as_json: bool) -> None:
     say(f"Evaluation {eval_id}", "bold")
     eval_output.follow(actions, eval_id)
     _deliver(actions, eval_id, csv, as_json)

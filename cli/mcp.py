@@ -62,7 +62,7 @@ async def _serve(actions: Actions) -> None:
     ) -> types.CallToolResult:
         try:
             run_id = _start(actions, call.name, call.arguments or {})
-            await _see_through(actions, run_id, context)
+            await _follow_to_the_end(actions, run_id, context)
             texts, failed = _outcome(actions.exports.report(run_id)), False
         except StudioError as error:
             texts, failed = [str(error)], True
@@ -104,7 +104,7 @@ def _start(actions: Actions, name: str, arguments: Json) -> str:
     )
 
 
-async def _see_through(actions: Actions, run_id: str, context: "ServerRequestContext[Any]") -> None:
+async def _follow_to_the_end(actions: Actions, run_id: str, context: "ServerRequestContext[Any]") -> None:
     """A call that is cancelled, or whose client goes away, takes its run with it."""
     reported = None
     try:

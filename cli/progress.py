@@ -25,7 +25,7 @@ def follow(actions: Actions, job_id: str) -> bool:
     with Live(console=errors, transient=True, redirect_stdout=False) as live:
         reporter = _Reporter(actions, job_id, live)
         try:
-            actions.batch.wait(job_id, reporter.update)
+            actions.headless.wait(job_id, reporter.update)
         except KeyboardInterrupt:
             return False
         reporter.update(actions.control.progress(job_id))

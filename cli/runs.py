@@ -8,8 +8,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from autoagents_studio.core.actions.actions import Actions
-from autoagents_studio.core.actions.batch import Order, typed_answer
 from autoagents_studio.core.actions.exports import summary
+from autoagents_studio.core.actions.headless import Order, typed_answer
 from autoagents_studio.core.disk import refuse_unwritable
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.llm.messages import Json
@@ -42,7 +42,7 @@ def run(
     order = Order(task, team, from_run, attach or (), effort, settings_from(assignments))
     caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
     with opened() as actions:
-        _see_through(actions, actions.batch.start_run(order, caps, present=_at_terminal()), out, as_json)
+        _follow_to_the_end(actions, actions.headless.start_run(order, caps, present=_at_terminal()), out, as_json)
 
 
 def resume(
@@ -57,8 +57,8 @@ def resume(
     """Go on with a paused or failed run. No saved call is repeated."""
     refuse_unwritable(out)
     with opened() as actions:
-        actions.batch.resume(run_id, Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost), answer)
-        _see_through(actions, run_id, out, as_json)
+        actions.headless.resume(run_id, Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost), answer)
+        _follow_to_the_end(actions, run_id, out, as_json)
 
 
 def runs(as_json: AsJson = False) -> None:
@@ -106,7 +106,7 @@ def _at_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
 
 
-def _see_through(actions: Actions, run_id: str, out: Path | None, as_json: bool) -> None:
+def _follow_to_the_end(actions: Actions, run_id: str, out: Path | None, as_json: bool) -> None:
     say(f"Run {run_id}", "bold")
     while follow(actions, run_id) and _at_terminal() and _asked(actions, run_id):
         pass

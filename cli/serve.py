@@ -55,8 +55,8 @@ def worker() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     with Studio() as studio:
-        place = studio.actions().configuration.endpoint().place
-        studio.take_up_work()
-        say(f"Taking jobs, for the endpoint {place}. Ctrl-C hands them to the other workers.")
+        address = studio.actions().configuration.endpoint().place
+        studio.recover_jobs()
+        say(f"Taking jobs, for the endpoint {address}. Ctrl-C hands them to the other workers.")
         while not stop.wait(1):  # Windows delivers no signal to a wait without an end
             pass

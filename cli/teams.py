@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from autoagents_studio.core.actions.batch import Order
+from autoagents_studio.core.actions.headless import Order
 from autoagents_studio.core.actions.inspection import open_findings
 from autoagents_studio.core.design import rules, team_file
 from autoagents_studio.core.disk import refuse_unwritable, write_file
@@ -27,11 +27,11 @@ def draft(
     refuse_unwritable(out, as_file=True)
     order = Order(task, attach=attach or (), effort=effort, settings=settings_from(assignments))
     with opened() as actions:
-        job_id = actions.batch.start_draft(order)
+        job_id = actions.headless.start_draft(order)
         if not follow(actions, job_id):
             say("Drafting is paused. To go on, run `autoagents` and open the design in the Library.")
             raise Exit(3)
-        design = actions.batch.drafted(job_id)
+        design = actions.headless.drafted(job_id)
         for finding in open_findings(actions.control.progress(job_id).job):
             say(f"Still open after review: {finding.problem}", "yellow")
     write_file(out, team_file.dumps(design, "yaml" if out.suffix.lower() in (".yaml", ".yml") else "json").encode())
@@ -41,7 +41,7 @@ def draft(
 def check(file: Annotated[Path, Argument(metavar="FILE", help="A team file, as JSON, YAML or xlsx.")]) -> None:
     """Validate a team file, and print it as normal JSON. No model is called."""
     with opened() as actions:
-        design = actions.batch.checked(file)
+        design = actions.headless.checked(file)
         for problem in rules.check(design, actions.configuration.tools().known()):
             say(f"Warning: {problem}", "yellow")
     put_json(team_file.to_dict(design))

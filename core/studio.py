@@ -1,4 +1,4 @@
-"""The door to every action, for pages, the command line and Python callers. docs/python.md lists what is public."""
+"""The entry point for pages, the command line and Python callers. docs/python.md lists what is public."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -7,9 +7,9 @@ from secrets import token_urlsafe
 from typing import Any, Self
 
 from .actions.actions import Actions
-from .actions.batch import FilePath, Order, Team
+from .actions.context import ActionContext
 from .actions.exports import summary
-from .actions.workbench import Workbench
+from .actions.headless import FilePath, Order, Team
 from .design import team_file
 from .disk import refuse_unwritable
 from .errors import BadInput
@@ -37,13 +37,13 @@ class Studio:
         settings: Mapping[str, object] | None = None,
     ) -> dict[str, Any]:
         """A team and a plan for the task, in the form of a team file."""
-        job_id = self._own.batch.start_draft(Order(task, attach=attach, effort=effort, settings=settings or {}))
-        self._own.batch.wait(job_id)
-        return team_file.to_dict(self._own.batch.drafted(job_id))
+        job_id = self._own.headless.start_draft(Order(task, attach=attach, effort=effort, settings=settings or {}))
+        self._own.headless.wait(job_id)
+        return team_file.to_dict(self._own.headless.drafted(job_id))
 
     def check(self, team: Team) -> dict[str, Any]:
         """A team, or a team file, in its normal form. Raises `BadInput` if it cannot run."""
-        return team_file.to_dict(self._own.batch.checked(team))
+        return team_file.to_dict(self._own.headless.checked(team))
 
     def run(
         self,
@@ -59,13 +59,13 @@ class Studio:
     ) -> Report:
         refuse_unwritable(out)
         order = Order(task, team, from_run, attach, effort, settings or {})
-        return self._awaited(self._own.batch.start_run(order, Caps.given(calls=max_calls)), out)
+        return self._awaited(self._own.headless.start_run(order, Caps.given(calls=max_calls)), out)
 
     def resume(
         self, run_id: str, *, max_calls: int | None = None, answer: str | None = None, out: FilePath | None = None
     ) -> Report:
         refuse_unwritable(out)
-        self._own.batch.resume(run_id, Caps.given(calls=max_calls), answer)
+        self._own.headless.resume(run_id, Caps.given(calls=max_calls), answer)
         return self._awaited(run_id, out)
 
     def show(self, run_id: str) -> Report:
@@ -91,12 +91,12 @@ class Studio:
     def actions(self, user: str | None = None, is_admin: bool = True) -> Actions:
         """Not public: what the pages and commands use. Whoever can open the database may act as anyone."""
         user = self._store.preferences.environment.user.lower() if user is None else user
-        return Actions(Workbench(self._store, self._runner, user, is_admin))
+        return Actions(ActionContext(self._store, self._runner, user, is_admin))
 
-    def take_up_work(self) -> None:
+    def recover_jobs(self) -> None:
         """Not public: go on with the jobs that lost their process. On PostgreSQL, be a worker from now on."""
         with suppress(BadInput):  # the pages say what is wrong with the endpoint
-            self._runner.take_up()
+            self._runner.recover_jobs()
 
     def cookie_secret(self) -> str:
         """Not public: it signs the cookie of a sign-in, and is kept so that a restart signs nobody out."""
@@ -106,7 +106,7 @@ class Studio:
         return secrets.read()["cookie"]
 
     def _awaited(self, run_id: str, out: FilePath | None) -> Report:
-        self._own.batch.wait(run_id)
+        self._own.headless.wait(run_id)
         if out:
             self._own.exports.write(run_id, Path(out))
         return self.show(run_id)

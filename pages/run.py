@@ -5,18 +5,18 @@ import streamlit as st
 from autoagents_studio.ui import routes
 from autoagents_studio.ui.run import header, notices, questions, tabs
 from autoagents_studio.ui.run.live import Live
+from autoagents_studio.ui.run.page import find_run_page
 from autoagents_studio.ui.run.recent import show_recent
-from autoagents_studio.ui.run.scene import find_scene
 
-scene = find_scene(routes.addressed("run"))
-if scene is None:
+page = find_run_page(routes.addressed("run"))
+if page is None:
     show_recent()
 else:
-    live = Live(scene.view)
-    header.show(scene, live)
-    # What comes and goes has one place, so that nothing below is drawn anew and loses what is being typed.
+    live = Live(page.view)
+    header.show(page, live)
+    # Notices come and go inside one container. Otherwise the widgets below would move, and lose what is being typed.
     with st.container(key="run-notices"):
-        questions.show(scene)
-        notices.show(scene, live)
-    tabs.show(scene, live)
+        questions.show(page)
+        notices.show(page, live)
+    tabs.show(page, live)
     live.start()

@@ -24,7 +24,7 @@ LINE_WIDTH = 22
 
 
 @dataclass(frozen=True)
-class Mark:
+class Badge:
     tone: Tone
     note: str = ""
     """Shown in the step's box. Without one, the tone is named there, so that colour never stands alone."""
@@ -46,11 +46,11 @@ TEXT, FAINT, ACCENT = ("#1f2233", "#e6e7ee"), ("#5f6377", "#a9adc0"), ("#4f46e5"
 
 
 def diagram(
-    design: Design, marks: Mapping[str, Mark], selected: str = "", on_pick: Callable[[str], object] | None = None
+    design: Design, badges: Mapping[str, Badge], selected: str = "", on_pick: Callable[[str], object] | None = None
 ) -> None:
     """`on_pick` is a callback, which gets the step that the person clicks."""
-    steps = nearby(design, selected or next((id_ for id_, mark in marks.items() if mark.tone != "plain"), ""))
-    source = _source(design, steps, marks, selected, st.context.theme.type == "dark")
+    steps = nearby(design, selected or next((id_ for id_, badge in badges.items() if badge.tone != "plain"), ""))
+    source = _source(design, steps, badges, selected, st.context.theme.type == "dark")
     nodes = _nodes(design)
     drawn = {nodes[step.id]: step.id for step in steps}
     with frame(drawn, selected, on_pick) if on_pick else st.container(horizontal_alignment="center"):
@@ -59,9 +59,9 @@ def diagram(
         st.caption(f"Showing {len(steps)} of {len(design.steps):,} steps. Select a step to see the part round it.")
 
 
-def dot(design: Design, marks: Mapping[str, Mark], selected: str = "", dark: bool = False) -> str:
+def dot(design: Design, badges: Mapping[str, Badge], selected: str = "", dark: bool = False) -> str:
     """The whole plan, however long."""
-    return _source(design, design.steps, marks, selected, dark)
+    return _source(design, design.steps, badges, selected, dark)
 
 
 def nearby(design: Design, centre: str) -> Sequence[Step]:
@@ -81,7 +81,7 @@ def nearby(design: Design, centre: str) -> Sequence[Step]:
     return [graph.steps[id_] for id_ in sorted(nearest[:MOST_DRAWN], key=position.__getitem__)]
 
 
-def _source(design: Design, steps: Sequence[Step], marks: Mapping[str, Mark], selected: str, dark: bool) -> str:
+def _source(design: Design, steps: Sequence[Step], badges: Mapping[str, Badge], selected: str, dark: bool) -> str:
     picture = graphviz.Digraph(
         graph_attr={"bgcolor": "transparent", "nodesep": "0.18", "ranksep": "0.3", "pad": "0.08", "tooltip": " "},
         node_attr={"shape": "box", "fontname": "Arial", "fontsize": "10", "margin": "0.1,0.06"},
@@ -93,12 +93,12 @@ def _source(design: Design, steps: Sequence[Step], marks: Mapping[str, Mark], se
     nodes = _nodes(design)
     first_at = {level: id_ for id_, level in reversed(levels.items())}
     for step in graph.steps.values():
-        mark, chosen = marks.get(step.id, Mark("plain")), step.id == selected
-        ink, fill = (colour[dark] for colour in TONES[mark.tone])
+        badge, chosen = badges.get(step.id, Badge("plain")), step.id == selected
+        ink, fill = (colour[dark] for colour in TONES[badge.tone])
         picture.node(
             nodes[step.id],
-            _label(design, step, numbers[step.id], mark, chosen, dark),
-            style="rounded,filled" + (",dashed" if mark.tone in ("redo", "blocked") else ""),
+            _label(design, step, numbers[step.id], badge, chosen, dark),
+            style="rounded,filled" + (",dashed" if badge.tone in ("redo", "blocked") else ""),
             color=ACCENT[dark] if chosen else ink,
             fillcolor=fill,
             penwidth="2.4" if chosen else "1",
@@ -133,8 +133,8 @@ def _levels(graph: Graph) -> dict[str, int]:
     return levels
 
 
-def _label(design: Design, step: Step, number: int, mark: Mark, chosen: bool, dark: bool) -> str:
-    word, ink = ("", FAINT) if mark.tone == "plain" else (mark.tone.capitalize(), TONES[mark.tone][0])
+def _label(design: Design, step: Step, number: int, badge: Badge, chosen: bool, dark: bool) -> str:
+    word, ink = ("", FAINT) if badge.tone == "plain" else (badge.tone.capitalize(), TONES[badge.tone][0])
     who = " + ".join(agent.label for agent in design.agents_of(step)) or "Nobody yet"
     parts = [
         _lines(f"{number}. {step.label}", 2, TEXT[dark], 10, bold=True),
@@ -142,7 +142,7 @@ def _label(design: Design, step: Step, number: int, mark: Mark, chosen: bool, da
         _lines(f"Takes: {step.inputs}" if chosen and step.inputs.strip() else "", 3, FAINT[dark], 9),
         _lines(f"Reads: {', '.join(step.attachments)}" if step.attachments else "", 2, FAINT[dark], 9),
         _lines("Gives the result" if number == len(design.steps) else "", 1, ACCENT[dark], 9),
-        _lines(mark.note or word, 3, ink[dark], 9, bold=True),
+        _lines(badge.note or word, 3, ink[dark], 9, bold=True),
     ]
     rows = "".join(row for part in parts for row in part)
     return f'<<table border="0" cellspacing="0" cellpadding="1" width="104">{rows}</table>>'

@@ -53,7 +53,7 @@ def _sign_in() -> dict[str, str]:
 @asynccontextmanager
 async def _lifespan(_: object) -> AsyncIterator[None]:
     with suppress(StudioError):  # every page then says what is wrong
-        await asyncio.to_thread(lambda: studio().take_up_work())
+        await asyncio.to_thread(lambda: studio().recover_jobs())
     yield
     with suppress(StudioError):
         await asyncio.to_thread(studio().close)

@@ -8,9 +8,9 @@ from ..scoring import Judgement
 from ..store.jobs import Job
 from ..store.specs import JobKind, JudgeSpec, RunSpec
 from ..values import fingerprint
+from .context import ActionContext
 from .inspection import Inspection
 from .runs import RunOptions, Runs
-from .workbench import Workbench
 
 
 def baseline_design(design: Design, method: str) -> Design:
@@ -21,14 +21,14 @@ def baseline_design(design: Design, method: str) -> Design:
 
 
 class Comparisons:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
-        self._store = bench.store
-        self._runs = Runs(bench)
+    def __init__(self, context: ActionContext) -> None:
+        self._context = context
+        self._store = context.store
+        self._runs = Runs(context)
 
     def single_call_of(self, run_id: str) -> str | None:
         children = self._store.jobs.where(
-            parent_id=self._runs.find(run_id).id, kind=JobKind.RUN, owner=self._bench.user
+            parent_id=self._runs.find(run_id).id, kind=JobKind.RUN, owner=self._context.user
         )
         return next((job.id for job in children if job.is_baseline and job.status != "cancelled"), None)
 
@@ -43,7 +43,7 @@ class Comparisons:
         with self._store.transaction():
             single = self._runs.record(design, options, None, (), "", f"Single call: {run.title}")
             self._store.jobs.change(single, parent_id=run_id)
-        self._bench.runner.start(single)
+        self._context.runner.start(single)
         return single
 
     def blind_order(self, one: str, other: str) -> tuple[str, str]:
@@ -55,13 +55,13 @@ class Comparisons:
         """`winner` is one of the two, or empty for a tie."""
         if one == other or winner not in (one, other, ""):
             raise BadInput("A vote is between two different runs, and for one of them. Choose two runs.")
-        self._store.jobs.vote(self._bench.user, self._runs.find(one).id, self._runs.find(other).id, winner)
+        self._store.jobs.vote(self._context.user, self._runs.find(one).id, self._runs.find(other).id, winner)
 
     def voted(self, one: str, other: str) -> str | None:
-        return self._store.jobs.voted(self._bench.user, one, other)
+        return self._store.jobs.voted(self._context.user, one, other)
 
     def ask_judge(self, first: str, second: str) -> str:
-        results = [Inspection(self._bench).delivery(id_).result for id_ in (first, second)]
+        results = [Inspection(self._context).delivery(id_).result for id_ in (first, second)]
         if results[0] is None or results[1] is None:
             raise BadInput("Both runs need a result before they can be judged. Let them finish.")
         if (earlier := self.judging(first, second)) and earlier[0].is_active:
@@ -70,9 +70,9 @@ class Comparisons:
         spec = JudgeSpec(task=task, first=results[0], second=results[1])
         endpoint = self._store.preferences.endpoint().place
         job_id = self._store.jobs.create(
-            self._bench.user, "Judge", spec, parent_id=first, source_id=second, endpoint=endpoint
+            self._context.user, "Judge", spec, parent_id=first, source_id=second, endpoint=endpoint
         )
-        self._bench.runner.start(job_id)
+        self._context.runner.start(job_id)
         return job_id
 
     def judging(self, one: str, other: str) -> tuple[Job, Judgement | None] | None:
@@ -81,10 +81,10 @@ class Comparisons:
             job
             for first, second in ((one, other), (other, one))
             for job in self._store.jobs.where(
-                1, kind=JobKind.JUDGE, owner=self._bench.user, parent_id=first, source_id=second
+                1, kind=JobKind.JUDGE, owner=self._context.user, parent_id=first, source_id=second
             )
         ]
         if not jobs:
             return None
-        job = self._bench.as_it_stands(max(jobs, key=lambda job: job.created))
+        job = self._context.with_actual_status(max(jobs, key=lambda job: job.created))
         return job, job.outcome if isinstance(job.outcome, Judgement) else None

@@ -25,7 +25,7 @@ from ..text import one_line, suggest
 from ..tools import mcp_client, mcp_config, sandbox
 from ..tools.settings import TAVILY_KEY, Permission, ToolSettings
 from ..values import Value
-from .workbench import Workbench
+from .context import ActionContext
 
 Found = TypeVar("Found")
 
@@ -48,9 +48,9 @@ class Trial:
 
 
 class Configuration:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
-        self._preferences = bench.store.preferences
+    def __init__(self, context: ActionContext) -> None:
+        self._context = context
+        self._preferences = context.store.preferences
 
     def endpoint(self) -> Endpoint:
         """What a job started now would use. Raises `BadInput` if the environment is half set."""
@@ -58,7 +58,7 @@ class Configuration:
 
     def built_in_name(self) -> str:
         """Empty until the built-in model has first been started."""
-        return self._bench.runner.built_in.name(self.endpoint().connection.built_in)
+        return self._context.runner.built_in.name(self.endpoint().connection.built_in)
 
     def is_chosen(self) -> bool:
         return not self.endpoint().is_built_in or self._preferences.get("connection", Connection) is not None
@@ -92,7 +92,7 @@ class Configuration:
 
     def connect(self, connection: Connection, key: str = "") -> None:
         """Without a `key`, the one that was saved for this address stays."""
-        self._bench.require_admin()
+        self._context.require_admin()
         endpoint = self._endpoint(connection, key)
         if endpoint.connection.url and not endpoint.connection.model:
             raise BadInput("No model is chosen. Type its name, or fetch the endpoint's list.")
@@ -103,11 +103,11 @@ class Configuration:
         self._preferences.put("connection", endpoint.connection)
 
     def forget_key(self, url: str) -> None:
-        self._bench.require_admin()
+        self._context.require_admin()
         self._preferences.secrets.change({clean_url(url): None})
 
     def list_models(self, connection: Connection, key: str = "") -> list[str]:
-        self._bench.require_admin()
+        self._context.require_admin()
         endpoint = self._endpoint(connection.but(url=clean_url(connection.url)), key)
         if not (models := self._using(endpoint, Client.models)):
             raise BadInput("The endpoint lists no model. Load one there, or type its name.")
@@ -115,7 +115,7 @@ class Configuration:
 
     def try_out(self, connection: Connection, key: str = "") -> list[Trial]:
         """One tiny request to each chosen model. Nothing is saved."""
-        self._bench.require_admin()
+        self._context.require_admin()
         endpoint = self._endpoint(connection, key)
         if endpoint.is_built_in or not endpoint.connection.model:
             raise BadInput("Give an address and a model to test.")
@@ -131,7 +131,7 @@ class Configuration:
 
     def set_prices(self, rows: Iterable[tuple[str, float | None, float | None]]) -> None:
         """Each row is a model with its prices for input and output. A row with neither is left out."""
-        self._bench.require_admin()
+        self._context.require_admin()
         own: dict[str, Price] = {}
         for number, (model, prompt, completion) in enumerate(rows, 1):
             if prompt is None and completion is None:
@@ -149,21 +149,21 @@ class Configuration:
         return self._preferences.get("defaults", Defaults) or Defaults()
 
     def set_defaults(self, defaults: Defaults) -> None:
-        self._bench.require_admin()
+        self._context.require_admin()
         self._preferences.put("defaults", defaults)
 
     def calls_at_once(self) -> int | None:
         return self._preferences.limits().calls_at_once
 
     def set_calls_at_once(self, limit: int | None) -> None:
-        self._bench.require_admin()
+        self._context.require_admin()
         self._preferences.put("limits", Limits(calls_at_once=limit))
 
     def tools(self) -> ToolSettings:
         return self._preferences.tools()
 
     def set_tools(self, tools: ToolSettings, tavily_key: str = "") -> None:
-        self._bench.require_admin()
+        self._context.require_admin()
         if tools.search == "searxng":
             try:
                 tools = tools.but(searxng_url=clean_url(tools.searxng_url))
@@ -178,8 +178,8 @@ class Configuration:
         self._preferences.put("tools", tools)
 
     def permit(self, name: str, permission: Permission) -> None:
-        self._bench.require_admin()
-        with self._bench.store.transaction():
+        self._context.require_admin()
+        with self._context.store.transaction():
             self._preferences.put("tools", self.tools().permitting(name, permission))
 
     def missing_sandbox(self) -> str:
@@ -191,7 +191,7 @@ class Configuration:
 
     def set_mcp_servers(self, text: str) -> None:
         """Each server is started and asked for its tools. If one fails, nothing is saved."""
-        self._bench.require_admin()
+        self._context.require_admin()
         tools, before = self.tools(), self._preferences.secrets.read()
         servers, secrets = mcp_config.parse_servers(text, before, tools.servers)
         listed = [

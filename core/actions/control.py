@@ -7,7 +7,7 @@ from ..execution.controls import Cancel, Command, Controls, Pause, Reply, Resume
 from ..llm.halts import Answer, Question
 from ..store.calls import Call
 from ..store.jobs import Caps, Ending, Job
-from .workbench import Workbench
+from .context import ActionContext
 
 STOP_SECONDS = 3
 
@@ -28,16 +28,16 @@ class Progress:
 
 
 class Control:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
-        self._store = bench.store
+    def __init__(self, context: ActionContext) -> None:
+        self._context = context
+        self._store = context.store
 
     def progress(self, job_id: str) -> Progress:
-        return self.progress_of(self._bench.job(job_id))
+        return self.progress_of(self._context.job(job_id))
 
     def progress_of(self, found: Job) -> Progress:
         job_id = found.id
-        job, controls = self._bench.as_it_stands(found), self._store.jobs.controls(job_id)
+        job, controls = self._context.with_actual_status(found), self._store.jobs.controls(job_id)
         asked = [] if job.status in ("done", "cancelled") else self._store.attempts.questions(job_id)
         return Progress(
             job=job,
@@ -49,7 +49,7 @@ class Control:
 
     def pause(self, job_id: str, now: bool = False) -> None:
         with self._store.transaction():
-            if self._bench.job(job_id).is_active:
+            if self._context.job(job_id).is_active:
                 self._store.jobs.command(job_id, Pause(now=now))
 
     def resume(self, job_id: str, *first: Command, stepwise: bool = False, caps: Caps | None = None) -> None:
@@ -59,8 +59,8 @@ class Control:
             if caps:
                 self._store.jobs.set_caps(job_id, caps)
             self._store.jobs.command(job_id, *first, Resume(stepwise=stepwise))
-            self._store.jobs.wake(job_id, endpoint)
-        self._bench.runner.start(job_id)
+            self._store.jobs.requeue(job_id, endpoint)
+        self._context.runner.start(job_id)
 
     def answer(self, job_id: str, question_id: str, answer: Answer) -> None:
         """Work goes on at once, unless the person has paused it."""
@@ -69,25 +69,25 @@ class Control:
             if question_id not in [question.id for question in self.progress(job_id).questions]:
                 raise BadInput("That question is no longer open. It may have been answered elsewhere.")
             self._store.jobs.command(job_id, Reply(question=question_id, answer=answer))
-            self._store.jobs.wake(job_id, self._store.preferences.endpoint().place)
-        self._bench.runner.start(job_id)
+            self._store.jobs.requeue(job_id, self._store.preferences.endpoint().place)
+        self._context.runner.start(job_id)
 
     def cancel(self, job_id: str) -> None:
         """What has finished stays as it is."""
         with self._store.transaction():
-            if self._bench.job(job_id).status not in ("done", "cancelled"):
+            if self._context.job(job_id).status not in ("done", "cancelled"):
                 self._store.jobs.command(job_id, Cancel())
                 self._store.jobs.end(job_id, Ending("cancelled"))
 
     def stop(self, job_id: str) -> None:
-        """Before a job is deleted: it and its parts must read their cancel before that is deleted with them."""
-        at_work = [job for job in (self._bench.job(job_id), *self._store.jobs.where(eval_id=job_id)) if job.is_active]
+        """Cancel, and wait for the work to stop. Deleting the job sooner would delete the command before it is read."""
+        at_work = [job for job in (self._context.job(job_id), *self._store.jobs.where(eval_id=job_id)) if job.is_active]
         self.cancel(job_id)
         for job in at_work:
-            self._bench.runner.wait(job.id, STOP_SECONDS)
+            self._context.runner.wait(job.id, STOP_SECONDS)
 
     def _refuse_cancelled(self, job_id: str) -> None:
-        if self._bench.job(job_id).status == "cancelled":
+        if self._context.job(job_id).status == "cancelled":
             raise BadInput(
                 "It was cancelled, so it cannot go on. A new run can take over its finished steps: "
                 f"choose Edit and rerun, or use `autoagents run --from {job_id}`."

@@ -8,10 +8,10 @@ from ..design.diff import Change, diff
 from ..design.merge import collisions, merge, touched
 from ..design.model import Design, refuse_oversize
 from ..errors import BadInput, Conflict
-from ..store.designs import DesignRow, Shelf, Stamp, Version, title_of
+from ..store.designs import DesignKind, DesignRow, Version, VersionInfo, title_of
 from ..text import one_line
 from ..tools.attachments import Upload, ingest, shown
-from .workbench import Workbench
+from .context import ActionContext
 
 
 @dataclass(frozen=True)
@@ -30,20 +30,20 @@ class DesignView:
 
 
 class Designs:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
-        self._store = bench.store
+    def __init__(self, context: ActionContext) -> None:
+        self._context = context
+        self._store = context.store
 
     def create(
-        self, design: Design, note: str, title: str = "", shelf: Shelf = "design", based_on: str | None = None
+        self, design: Design, note: str, title: str = "", kind: DesignKind = "design", based_on: str | None = None
     ) -> str:
         refuse_oversize(design.task, len(design.agents), len(design.steps))
         return self._store.designs.create(
-            self._bench.user, shelf, title or title_of(design.task), design, note, based_on
+            self._context.user, kind, title or title_of(design.task), design, note, based_on
         )
 
     def view(self, id_: str) -> DesignView:
-        row = self._bench.design(id_)
+        row = self._context.design(id_)
         version = self._store.designs.version(id_, row.head)
         problems = rules.check(version.design, self._store.preferences.tools().known())
         return DesignView(row, version, [*problems, *rules.unsupplied(version.design)])
@@ -56,7 +56,7 @@ class Designs:
         base = self.version(id_, seen)
         mine = change(base)
         with self._store.transaction():
-            head = self._store.designs.version(id_, self._bench.design(id_).head)
+            head = self._store.designs.version(id_, self._context.design(id_).head)
             if not overwrite and (clashes := collisions(base, head.design, mine)):
                 theirs = [c.summary for c in diff(base, head.design) if c.target in {target for target, _ in clashes}]
                 raise Conflict(f"This was changed elsewhere in the meantime. {one_line('. '.join(theirs), 300)}.")
@@ -83,12 +83,12 @@ class Designs:
         rules.refuse(fault for fault in faults if fault.target)
         return design
 
-    def history(self, id_: str) -> list[Stamp]:
+    def history(self, id_: str) -> list[VersionInfo]:
         """Newest first."""
-        return self._store.designs.history(self._bench.design(id_).id)
+        return self._store.designs.history(self._context.design(id_).id)
 
     def version(self, id_: str, number: int) -> Design:
-        if not 1 <= number <= self._bench.design(id_).head:
+        if not 1 <= number <= self._context.design(id_).head:
             raise BadInput(f"This design has no version {number}.")
         return self._store.designs.version(id_, number).design
 
@@ -111,5 +111,5 @@ class Designs:
             return self._store.designs.append(id_, design, "You", f"Restored version {number}", pins)
 
     def _require_head(self, id_: str, seen: int, verb: str) -> None:
-        if self._bench.design(id_).head != seen:
+        if self._context.design(id_).head != seen:
             raise Conflict(f"The design was changed elsewhere in the meantime. Look at it again before you {verb}.")

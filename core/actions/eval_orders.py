@@ -18,11 +18,11 @@ from ..evals.sources import Source
 from ..evals.study import Arm, Case, Study
 from ..execution.estimate import Estimate
 from ..text import count, fold, one_line, suggest
-from .batch import Batch
 from .comparisons import baseline_design
+from .context import ActionContext
 from .designs import Designs
+from .headless import Headless
 from .library import Library
-from .workbench import Workbench
 
 MAX_TASKS = 1_000
 MAX_TEAMS = 10
@@ -41,10 +41,10 @@ class EvalOrder:
 
 
 class EvalOrders:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
-        self._store = bench.store
-        self._downloads = bench.store.home / "data"
+    def __init__(self, context: ActionContext) -> None:
+        self._context = context
+        self._store = context.store
+        self._downloads = context.store.home / "data"
 
     def downloaded(self, sources: Sequence[Source]) -> list[File]:
         """All of them, or none."""
@@ -64,16 +64,16 @@ class EvalOrders:
 
     def team(self, name: str) -> tuple[str, Design]:
         """A team file, or a saved team by its name."""
-        saved, _ = Library(self._bench).designs("team", limit=10_000)
+        saved, _ = Library(self._context).designs("team", limit=10_000)
         matching = [row for row in saved if fold(name) in (fold(row.title), row.id)]
         if len(matching) > 1:
             ids = ", ".join(row.id for row in matching)
             raise BadInput(f"Several saved teams are called {name!r}. Rename one, or give one of these ids: {ids}.")
         if matching:
-            return matching[0].title, Designs(self._bench).view(matching[0].id).design
+            return matching[0].title, Designs(self._context).view(matching[0].id).design
         if not Path(name).suffix:
             raise BadInput(f"There is no saved team {one_line(name)!r}. {suggest(name, [row.title for row in saved])}")
-        return Path(name).stem, Batch(self._bench).checked(name)
+        return Path(name).stem, Headless(self._context).checked(name)
 
     def study(self, order: EvalOrder) -> Study:
         experiment = EXPERIMENTS[order.experiment]
@@ -96,7 +96,7 @@ class EvalOrders:
             raise BadInput(f"There are {len(order.teams)} teams, and the limit is {MAX_TEAMS}. Leave some out.")
         arms: list[Arm] = []
         for title, team in order.teams:
-            design = Library(self._bench).team_on(team, "Any task.").but(settings=team.settings.overridden(chosen))
+            design = Library(self._context).team_on(team, "Any task.").but(settings=team.settings.overridden(chosen))
             if faults := rules.errors(design, self._store.preferences.tools().known()):
                 raise BadInput(f"The team {title!r} cannot run. {faults[0]}")
             taken = {*TITLES, *(fold(arm.name) for arm in arms)}

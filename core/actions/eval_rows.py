@@ -6,7 +6,7 @@ from statistics import fmean
 
 from ..evals.scores import Row
 from ..evals.study import Case, Study
-from ..jobs.parts import Part, mark_of
+from ..jobs.parts import Part, score_of
 from ..scoring import Judgement, RubricGrade, TaskScore
 from ..store import Store
 from ..store.jobs import Job
@@ -35,15 +35,17 @@ class Rows:
         row, case = self._begun(part, method), part.case
         if row.status != "done":
             return row
-        marks = [mark_of(self._store, self._study, part, self._jobs[part.slot])] if case.expected else []
+        scores = [score_of(self._store, self._study, part, self._jobs[part.key])] if case.expected else []
         if case.rubric:
             if (row := self._after(row, grading := Part(case, judged=(part,)))).status != "done":
                 return row
-            grade = self._jobs[grading.slot].outcome_as(RubricGrade)
-            marks.append(
+            grade = self._jobs[grading.key].outcome_as(RubricGrade)
+            scores.append(
                 TaskScore(score=100 * (grade.score - 1) / 9, note=f"Graded {grade.score:g} of 10: {grade.reasons}")
             )
-        return replace(row, score=fmean([mark.score for mark in marks] or [0]), note=" ".join(m.note for m in marks))
+        return replace(
+            row, score=fmean([scored.score for scored in scores] or [0]), note=" ".join(m.note for m in scores)
+        )
 
     def _paired(self, judging: Part, method: str) -> Row:
         """A run that failed loses to one that did not."""
@@ -57,7 +59,7 @@ class Rows:
             return replace(row, status="failed", score=100, note=f"The other method failed. {theirs.note}")
         if (row := self._after(row, judging)).status != "done":
             return row
-        judgement = self._jobs[judging.slot].outcome_as(Judgement)
+        judgement = self._jobs[judging.key].outcome_as(Judgement)
         winner, (first, second) = judgement.winner, judgement.means
         word = {"first": "Won", "second": "Lost", "tie": "Tied"}[winner]
         return replace(
@@ -67,7 +69,7 @@ class Rows:
     def _checked(self, case: Case) -> Row:
         if (row := self._begun(Part(case), "judge")).status != "done":
             return row
-        winner = self._jobs[Part(case).slot].outcome_as(Judgement).winner
+        winner = self._jobs[Part(case).key].outcome_as(Judgement).winner
         note = f"The judge chose {PICKS[winner]}, and people chose {PICKS[case.preferred]}."
         return replace(row, score=100 * (winner == case.preferred), note=note)
 
@@ -79,7 +81,7 @@ class Rows:
 
     def _begun(self, part: Part, method: str) -> Row:
         row, evaluation = Row(part.case.number, part.case.title, method), self._evaluation
-        if not (job := self._jobs.get(part.slot)):
+        if not (job := self._jobs.get(part.key)):
             return row
         spent, run = job.spent, job.id if job.kind is JobKind.RUN else ""
         row = replace(row, status=job.status, calls=spent.calls, tokens=spent.tokens, cost=spent.cost, run=run)

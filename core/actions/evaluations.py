@@ -15,12 +15,12 @@ from ..llm.messages import Json
 from ..store.jobs import Caps, Ending, Job
 from ..store.specs import EvalSpec, JobKind
 from ..text import count, one_line
+from .context import ActionContext
 from .control import Control
 from .eval_rows import Rows
 from .exports import summary
 from .notices import pause_notice
 from .runs import Runs
-from .workbench import Workbench
 
 
 @dataclass(frozen=True)
@@ -46,20 +46,20 @@ class Drafted:
 
 
 class Evaluations:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
-        self._store = bench.store
+    def __init__(self, context: ActionContext) -> None:
+        self._context = context
+        self._store = context.store
 
     def find(self, eval_id: str) -> Job:
         job = self._store.jobs.find(eval_id) if eval_id.isalnum() else None
-        if job is None or job.kind is not JobKind.EVAL or job.owner != self._bench.user:
+        if job is None or job.kind is not JobKind.EVAL or job.owner != self._context.user:
             raise NotFound(f"There is no evaluation {one_line(eval_id, 40)!r}. It may have been deleted.", "eval list")
-        return self._bench.as_it_stands(job)
+        return self._context.with_actual_status(job)
 
     def listed(self, limit: int | None = 20, offset: int = 0) -> tuple[list[Job], int]:
         """One page, newest first, and how many there are in all."""
-        page, total = self._store.jobs.search(self._bench.user, JobKind.EVAL, "", limit, offset)
-        return [self._bench.as_it_stands(job) for job in page], total
+        page, total = self._store.jobs.search(self._context.user, JobKind.EVAL, "", limit, offset)
+        return [self._context.with_actual_status(job) for job in page], total
 
     def start(self, study: Study, caps: Caps) -> str:
         store, endpoint = self._store, self._store.preferences.endpoint()
@@ -67,10 +67,10 @@ class Evaluations:
         title = study.title if study.experiment == "tetris" else f"{study.title}, {count(len(study.cases), 'task')}"
         with store.transaction():
             spec, model = EvalSpec(experiment=study.experiment), endpoint.model_for("agent")
-            eval_id = store.jobs.create(self._bench.user, title, spec, endpoint=endpoint.place, model=model)
+            eval_id = store.jobs.create(self._context.user, title, spec, endpoint=endpoint.place, model=model)
             store.jobs.set_caps(eval_id, caps)
             parts.save_study(store, eval_id, study)
-        self._bench.runner.start(eval_id)
+        self._context.runner.start(eval_id)
         return eval_id
 
     def resume(self, eval_id: str, caps: Caps | None = None) -> None:
@@ -82,7 +82,7 @@ class Evaluations:
         self._store.preferences.endpoint()  # if it cannot be used, a done evaluation must stay done
         if job.status == "done":
             self._store.jobs.end(eval_id, Ending("paused", pause_cause=Paused.cause))
-        Control(self._bench).resume(eval_id, caps=caps)
+        Control(self._context).resume(eval_id, caps=caps)
 
     def outage(self, eval_id: str) -> str:
         """A warning if parts failed for want of a reply. Resuming tries them again."""
@@ -94,14 +94,14 @@ class Evaluations:
 
     def delete(self, eval_id: str) -> None:
         """With its runs. Designs that it drafted stay in the Library."""
-        Control(self._bench).stop(self.find(eval_id).id)
+        Control(self._context).stop(self.find(eval_id).id)
         jobs = self._store.jobs.where(eval_id=eval_id)
         with self._store.transaction():
             for run in (job for job in jobs if job.kind is JobKind.RUN):
                 self._store.designs.delete(run.design_id)
             self._store.jobs.delete(eval_id)
         for job_id in (eval_id, *(job.id for job in jobs)):
-            self._bench.runner.forget(job_id)
+            self._context.runner.forget(job_id)
         self._store.blobs.sweep()
 
     def results(self, eval_id: str) -> Results:
@@ -117,7 +117,7 @@ class Evaluations:
         jobs = {job.part_key: job for job in self._store.jobs.where(eval_id=eval_id, kind=JobKind.DRAFT, status="done")}
         teams = []
         for part in parts.parts_of(study):
-            if part.arm and (job := jobs.get(part.slot)):
+            if part.arm and (job := jobs.get(part.key)):
                 last = next(stamp for stamp in designs.history(job.design_id) if stamp.created <= job.updated)
                 title = "With observers" if part.arm.design.settings.review_rounds else "Without observers"
                 teams.append(Drafted(title, job.design_id, designs.version(job.design_id, last.number).design))
@@ -128,7 +128,7 @@ class Evaluations:
         runs = self._store.jobs.where(eval_id=results.job.id, kind=JobKind.RUN, status="done")
         done = {run.id for run in runs}
         pairs = [row for row in results.rows if {row.run, row.rival_run} <= done]
-        return {row: self._store.jobs.voted(self._bench.user, row.run, row.rival_run) for row in pairs}
+        return {row: self._store.jobs.voted(self._context.user, row.run, row.rival_run) for row in pairs}
 
     def voted_scores(self, results: Results) -> list[Score]:
         votes = {row: winner for row, winner in self.votes(results).items() if winner is not None}
@@ -160,7 +160,7 @@ class Evaluations:
 
     def _refuse_unpriced(self, study: Study, caps: Caps) -> None:
         for design in [arm.design for arm in study.arms] or [Design()]:
-            Runs(self._bench).refuse_unpriced(design, caps)
+            Runs(self._context).refuse_unpriced(design, caps)
 
 
 def _cell(value: object) -> str:

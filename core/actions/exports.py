@@ -20,15 +20,15 @@ from ..store.calls import Exchange
 from ..store.jobs import Job
 from ..text import count as counted
 from ..text import duration, money
+from .context import ActionContext
 from .inspection import Delivery, Inspection, build_with, delivery_of, open_findings
 from .notices import pause_notice
-from .workbench import Workbench
 
 
 class Exports:
-    def __init__(self, bench: Workbench) -> None:
-        self._store = bench.store
-        self._inspection = Inspection(bench)
+    def __init__(self, context: ActionContext) -> None:
+        self._store = context.store
+        self._inspection = Inspection(context)
 
     def report(self, run_id: str) -> Json:
         """The form that docs/command-line.md promises."""

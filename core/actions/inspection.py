@@ -17,15 +17,15 @@ from ..execution.keys import Assignment, Build
 from ..execution.records import Finished, Part, Result, Trace
 from ..store.attempts import AttemptState
 from ..store.calls import Call, Exchange, Share
-from ..store.designs import Stamp
+from ..store.designs import VersionInfo
 from ..store.jobs import Job
 from ..store.outcomes import OpenFindings
 from ..store.results import ResultStore
 from ..text import BYTES_PER_TOKEN
+from .context import ActionContext
 from .control import Control, Progress
 from .runs import Runs
 from .timeline import Span, timeline
-from .workbench import Workbench
 
 StepStatus = Literal["pending", "running", "waiting", "done", "failed", "blocked"]
 
@@ -91,15 +91,15 @@ class StepDetail:
 
 
 class Inspection:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
-        self._store = bench.store
-        self._runs = Runs(bench)
-        self._results = ResultStore(bench.store.database)
+    def __init__(self, context: ActionContext) -> None:
+        self._context = context
+        self._store = context.store
+        self._runs = Runs(context)
+        self._results = ResultStore(context.store.database)
 
     def view(self, run_id: str) -> RunView:
         """Light enough to poll: it reads no output."""
-        progress = Control(self._bench).progress_of(self._runs.find(run_id))
+        progress = Control(self._context).progress_of(self._runs.find(run_id))
         attempts, controls = self._store.attempts.states(run_id), progress.controls
         design = self._store.designs.head(progress.job.design_id).design
         asked = {question.step for question in progress.questions}
@@ -192,10 +192,10 @@ class Inspection:
         return self._store.blobs.get(blob)
 
     def calls(self, run_id: str, after: int = 0) -> list[Call]:
-        return self._store.calls.of_job(self._bench.job(run_id).id, after)
+        return self._store.calls.of_job(self._context.job(run_id).id, after)
 
     def shares(self, run_id: str) -> list[Share]:
-        return self._store.calls.shares(self._bench.job(run_id).id)
+        return self._store.calls.shares(self._context.job(run_id).id)
 
     def inherited(self, run_id: str) -> tuple[int, int]:
         return self._store.calls.inherited(self._runs.find(run_id).id)
@@ -207,7 +207,7 @@ class Inspection:
         """The calls that drafted the team, where the run began with a bare task."""
         return self._store.calls.transcript(self._runs.find(run_id).id, drafting_only=True)
 
-    def plan_changes(self, run_id: str) -> list[tuple[Stamp, list[Change]]]:
+    def plan_changes(self, run_id: str) -> list[tuple[VersionInfo, list[Change]]]:
         """What the Action Observer and the person changed after the run began, oldest first."""
         designs, chain = self._store.designs, self._runs.find(run_id).design_id
         return [
@@ -220,13 +220,13 @@ class Inspection:
         return self._store.designs.head(run.design_id).design
 
     def _partial_build(self, run: Job, steps: Collection[str]) -> Build:
-        """Only these results and those with files."""
+        """A build that holds only the results of these steps, and of those that wrote files."""
         controls = self._store.jobs.controls(run.id)
         return build_with(self._design(run), controls, self._results.with_writers(run.id, steps))
 
 
 def build_with(design: Design, controls: Controls, results: Mapping[str, Finished]) -> Build:
-    """None of the results is checked, since one that stops holding is retired."""
+    """The results are not checked against the design: an outdated one is retired, and so never passed here."""
     build = Build(design, controls.steering)
     for id_, finished in results.items():
         if id_ in build.graph.steps:

@@ -10,53 +10,53 @@ from ..store.designs import DesignRow, search_words
 from ..store.jobs import Ending, Job
 from ..store.specs import JobKind
 from ..text import fold, one_line
+from .context import ActionContext
 from .control import Control
 from .designs import Designs
 from .runs import Runs
-from .workbench import Workbench
 
 TITLE_WIDTH = 120
 
 
 class Library:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
-        self._store = bench.store
-        self._designs = Designs(bench)
+    def __init__(self, context: ActionContext) -> None:
+        self._context = context
+        self._store = context.store
+        self._designs = Designs(context)
 
     def designs(
-        self, shelf: Literal["design", "team"] = "design", words: str = "", limit: int = 20, offset: int = 0
+        self, kind: Literal["design", "team"] = "design", words: str = "", limit: int = 20, offset: int = 0
     ) -> tuple[list[DesignRow], int]:
         """One page, newest first, and how many there are in all."""
-        return self._store.designs.search(self._bench.user, shelf, words, limit, offset)
+        return self._store.designs.search(self._context.user, kind, words, limit, offset)
 
     def content(self, row: DesignRow) -> Design:
         """Of a row that was listed."""
         return self._store.designs.version(row.id, row.head).design
 
     def runs(self, words: str = "", limit: int | None = 20, offset: int = 0) -> tuple[list[Job], int]:
-        page, total = self._store.jobs.search(self._bench.user, JobKind.RUN, words, limit, offset)
-        return [self._bench.as_it_stands(job) for job in page], total
+        page, total = self._store.jobs.search(self._context.user, JobKind.RUN, words, limit, offset)
+        return [self._context.with_actual_status(job) for job in page], total
 
     def runs_of(self, design_id: str) -> list[Job]:
-        runs = self._store.jobs.where(20, source_id=self._bench.design(design_id).id, owner=self._bench.user)
-        return [self._bench.as_it_stands(job) for job in runs]
+        runs = self._store.jobs.where(20, source_id=self._context.design(design_id).id, owner=self._context.user)
+        return [self._context.with_actual_status(job) for job in runs]
 
     def rename_design(self, id_: str, title: str) -> None:
         title, task = _title(title), self._designs.view(id_).design.task
         self._store.designs.change(id_, title=title, words=search_words(title, task))
 
     def rename_run(self, id_: str, title: str) -> None:
-        title, task = _title(title), self._store.designs.head(Runs(self._bench).find(id_).design_id).design.task
+        title, task = _title(title), self._store.designs.head(Runs(self._context).find(id_).design_id).design.task
         self._store.jobs.change(id_, title=title, words=search_words(title, task))
 
     def duplicate_design(self, id_: str) -> str:
         view = self._designs.view(id_)
-        return self._designs.create(view.design, "Copied", _copied(view.row.title), view.row.shelf)
+        return self._designs.create(view.design, "Copied", _copied(view.row.title), view.row.kind)
 
     def duplicate_run(self, id_: str) -> str:
         """A paused copy that has taken over every finished step, to steer in another direction."""
-        runs = Runs(self._bench)
+        runs = Runs(self._context)
         run = runs.find(id_)
         if not self._store.designs.head(run.design_id).design.steps:
             raise BadInput("This run has no plan yet, so there is nothing to copy. Resume it first.")
@@ -64,7 +64,7 @@ class Library:
             source = self._store.designs.find(run.source_id)
             copy = runs.fork(run, {})
             self.rename_run(copy, _copied(run.title))
-            if source:  # its next run still takes over from the same one
+            if source:  # forking made the copy the run that this design's next run takes over from; undo that
                 self._store.designs.change(source.id, based_on=source.based_on)
             if run.status == "done":
                 self._store.jobs.end(copy, Ending("done"))
@@ -73,27 +73,27 @@ class Library:
 
     def delete_design(self, id_: str) -> None:
         """Its runs stay."""
-        self._delete(self._bench.design(id_).id)
+        self._delete(self._context.design(id_).id)
 
     def delete_run(self, id_: str) -> None:
-        run = Runs(self._bench).find(id_)
+        run = Runs(self._context).find(id_)
         for job in (*self._store.jobs.where(parent_id=id_), *self._store.jobs.where(source_id=id_)):
             if job.kind in (JobKind.JUDGE, JobKind.GRADE):
-                Control(self._bench).stop(job.id)
+                Control(self._context).stop(job.id)
                 self._store.jobs.delete(job.id)
         self._delete(run.design_id)
 
     def save_team(self, design: Design, name: str) -> str:
         if not (design.agents and design.steps):
             raise BadInput("There is no team to save yet. Add an agent and a step first.")
-        return self._designs.create(design, "Saved as a team", _title(name), shelf="team")
+        return self._designs.create(design, "Saved as a team", _title(name), kind="team")
 
     def team_on(self, team: Design, task: str) -> Design:
         """A team's agents, plan and settings for another task, without the first task's attachments."""
         return team.but(task=task, attachments=(), steps=[step.but(attachments=()) for step in team.steps])
 
     def saved_agents(self) -> list[Agent]:
-        return self._store.designs.saved_agents(self._bench.user)
+        return self._store.designs.saved_agents(self._context.user)
 
     def agents(self, words: str = "", limit: int = 20, offset: int = 0) -> tuple[list[Agent], int]:
         """One page of the saved agents, by name, and how many there are in all."""
@@ -111,7 +111,7 @@ class Library:
         """It replaces a saved agent of the same name."""
         if not agent.name.strip():
             raise BadInput("The agent has no name. Give it one before you save it.")
-        self._store.designs.save_agent(self._bench.user, agent)
+        self._store.designs.save_agent(self._context.user, agent)
 
     def change_agent(self, name: str, fields: Mapping[str, object]) -> None:
         with self._store.transaction():
@@ -127,7 +127,7 @@ class Library:
         self.save_agent(agent.but(name=next(free for free in names if fold(free) not in taken)))
 
     def delete_agent(self, name: str) -> None:
-        self._store.designs.delete_agent(self._bench.user, name)
+        self._store.designs.delete_agent(self._context.user, name)
 
     def _agents(self) -> dict[str, Agent]:
         return {fold(agent.name): agent for agent in self.saved_agents()}
@@ -138,13 +138,13 @@ class Library:
         raise NotFound(f"There is no saved agent '{one_line(name)}'. It may have been renamed or deleted.")
 
     def _delete(self, design_id: str) -> None:
-        """A chain of versions takes its jobs with it."""
+        """Deleting a design also deletes the jobs that work on it, so they are stopped first."""
         jobs = self._store.jobs.where(design_id=design_id)
         for job in jobs:
-            Control(self._bench).stop(job.id)
+            Control(self._context).stop(job.id)
         self._store.designs.delete(design_id)
         for job in jobs:
-            self._bench.runner.forget(job.id)
+            self._context.runner.forget(job.id)
         self._store.blobs.sweep()
 
 

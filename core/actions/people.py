@@ -7,7 +7,7 @@ from ..errors import BadInput
 from ..store.budget import EVERYONE, allowance_of
 from ..store.jobs import Caps
 from ..text import one_line
-from .workbench import Workbench
+from .context import ActionContext
 
 
 @dataclass(frozen=True)
@@ -19,37 +19,37 @@ class Account:
 
 
 class People:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
-        self._people = bench.store.people
+    def __init__(self, context: ActionContext) -> None:
+        self._context = context
+        self._people = context.store.people
 
     def arrive(self) -> None:
-        self._people.note(self._bench.user)
+        self._people.note(self._context.user)
 
     def others(self) -> list[str]:
-        return [name for name in self._people.allowances() if name not in (EVERYONE, self._bench.user)]
+        return [name for name in self._people.allowances() if name not in (EVERYONE, self._context.user)]
 
     def mine(self) -> Account:
         """With the caps that hold, whether they are the person's own or everyone's."""
-        user = self._bench.user
-        return Account(user, allowance_of(self._bench.store.database, user), *self._people.spent_by(user))
+        user = self._context.user
+        return Account(user, allowance_of(self._context.store.database, user), *self._people.spent_by(user))
 
     def accounts(self) -> list[Account]:
         """With each one's own caps. The first is `EVERYONE`."""
-        self._bench.require_admin()
+        self._context.require_admin()
         allowances = {EVERYONE: Caps()} | self._people.allowances()
         return [Account(name, caps, *self._people.spent_by(name)) for name, caps in allowances.items()]
 
     def allow(self, name: str, tokens: int | None, cost: float | None) -> None:
-        self._bench.require_admin()
+        self._context.require_admin()
         if (name := name.strip().lower()) != EVERYONE and not ADDRESS.fullmatch(name):
             raise BadInput(f"'{one_line(name)}' is not an email address. Correct it.")
         self._people.allow(name, Caps.given(tokens=tokens, cost=cost))
 
     def has_unowned(self) -> bool:
         """There is work from before sign-in was set up, or from a command that named no user."""
-        return self._bench.is_admin and self._people.has_unowned()
+        return self._context.is_admin and self._people.has_unowned()
 
     def adopt_unowned(self) -> None:
-        self._bench.require_admin()
-        self._people.adopt_unowned(self._bench.user)
+        self._context.require_admin()
+        self._people.adopt_unowned(self._context.user)

@@ -13,8 +13,8 @@ from ..store.calls import Exchange
 from ..store.jobs import Job
 from ..store.outcomes import ProposedRedraft
 from ..store.specs import DraftSpec
+from .context import ActionContext
 from .control import Control
-from .workbench import Workbench
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,9 @@ class Proposal:
 
 
 class Reviews:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
-        self._store = bench.store
+    def __init__(self, context: ActionContext) -> None:
+        self._context = context
+        self._store = context.store
 
     def draft(self, id_: str, attended: bool = True, may_ask: bool = False) -> str:
         return self._start(id_, DraftSpec(goal="draft", attended=attended, may_ask=may_ask))
@@ -56,11 +56,11 @@ class Reviews:
         return self._start(id_, DraftSpec(goal="request", request=words.strip()))
 
     def latest_job(self, id_: str) -> Job | None:
-        latest = self._store.jobs.where(limit=1, design_id=self._bench.design(id_).id)
-        return self._bench.as_it_stands(latest[0]) if latest else None
+        latest = self._store.jobs.where(limit=1, design_id=self._context.design(id_).id)
+        return self._context.with_actual_status(latest[0]) if latest else None
 
     def transcript(self, id_: str) -> list[Exchange]:
-        jobs = self._store.jobs.where(design_id=self._bench.design(id_).id)
+        jobs = self._store.jobs.where(design_id=self._context.design(id_).id)
         return [exchange for job in reversed(jobs) for exchange in self._store.calls.transcript(job.id)]
 
     def proposal(self, id_: str) -> Proposal | None:
@@ -73,21 +73,21 @@ class Reviews:
 
     def decide_proposal(self, job_id: str, keep: bool) -> None:
         with self._store.transaction():
-            job = self._bench.job(job_id)
+            job = self._context.job(job_id)
             if keep and isinstance(job.outcome, ProposedRedraft):
                 adopt(self._store, job.design_id, job.outcome.base, job.outcome.redraft)
             self._store.jobs.set_outcome(job_id, None)
 
     def findings(self, id_: str) -> list[Finding]:
-        return self._store.designs.findings(self._bench.design(id_).id)
+        return self._store.designs.findings(self._context.design(id_).id)
 
     def reviewed(self, id_: str) -> list[int]:
         """The version that each round of review saw."""
-        return self._store.designs.reviewed(self._bench.design(id_).id)
+        return self._store.designs.reviewed(self._context.design(id_).id)
 
     def news(self, id_: str) -> tuple[int, int]:
         """The latest version and the rounds of review so far: cheap to poll while a job is at work."""
-        return self._bench.design(id_).head, len(self._store.designs.reviewed(id_))
+        return self._context.design(id_).head, len(self._store.designs.reviewed(id_))
 
     def decide(
         self, id_: str, finding_id: int, state: Literal["open", "accepted", "overridden"], reason: str = ""
@@ -118,7 +118,7 @@ class Reviews:
     def _start(self, id_: str, spec: DraftSpec) -> str:
         endpoint = self._store.preferences.endpoint().place
         with self._store.transaction():
-            row, design = self._bench.design(id_), self._store.designs.head(id_).design
+            row, design = self._context.design(id_), self._store.designs.head(id_).design
             require_task(design.task)
             if spec.goal != "draft" and not (design.agents and design.steps):
                 raise BadInput("There is no team and plan to work on yet. Let the Planner draft them, or add your own.")
@@ -127,9 +127,9 @@ class Reviews:
                     raise BadInput(
                         "The Planner and the observers are still at work on this design. Wait, or stop them."
                     )
-                Control(self._bench).cancel(earlier.id)
-            job_id = self._store.jobs.create(self._bench.user, row.title, spec, design_id=id_, endpoint=endpoint)
-        self._bench.runner.start(job_id)
+                Control(self._context).cancel(earlier.id)
+            job_id = self._store.jobs.create(self._context.user, row.title, spec, design_id=id_, endpoint=endpoint)
+        self._context.runner.start(job_id)
         return job_id
 
 

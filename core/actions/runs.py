@@ -21,8 +21,8 @@ from ..store.jobs import Caps, Ending, Job
 from ..store.specs import JobKind, RunSpec
 from ..text import BYTES_PER_TOKEN
 from ..values import Value
+from .context import ActionContext
 from .control import Control
-from .workbench import Workbench
 
 
 class RunOptions(Value):
@@ -47,12 +47,12 @@ def build_of(store: Store, run: Job) -> Build:
 
 
 class Runs:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
-        self._store = bench.store
+    def __init__(self, context: ActionContext) -> None:
+        self._context = context
+        self._store = context.store
 
     def find(self, run_id: str) -> Job:
-        job = self._bench.job(run_id)
+        job = self._context.job(run_id)
         if job.kind is not JobKind.RUN:
             raise NotFound(f"{run_id} is not a run. Choose one from the list.", "runs")
         return job
@@ -68,15 +68,15 @@ class Runs:
 
     def approve(self, design_id: str, seen: int, options: RunOptions, reuse: bool = True) -> str:
         """Run the version that the person has seen. With `reuse`, take over what holds of the design's last run."""
-        row = self._bench.design(design_id)
+        row = self._context.design(design_id)
         design = self._store.designs.version(design_id, min(seen, row.head)).design
         run_id = self.start(design, options, self.earlier_run(design_id) if reuse else None, design_id, row.title)
         for drafting in self._store.jobs.where(limit=1, design_id=design_id):
-            Control(self._bench).cancel(drafting.id)
+            Control(self._context).cancel(drafting.id)
         return run_id
 
     def earlier_run(self, design_id: str) -> str | None:
-        based_on = self._bench.design(design_id).based_on
+        based_on = self._context.design(design_id).based_on
         return based_on if based_on and self._store.jobs.find(based_on) else None
 
     def start(
@@ -89,14 +89,14 @@ class Runs:
         self.refuse_unpriced(design, options.caps)
         kept = self.forecast(design, earlier).kept if earlier else []
         run_id = self.record(design, options, earlier, kept, source, title or title_of(design.task))
-        self._bench.runner.start(run_id)
+        self._context.runner.start(run_id)
         return run_id
 
     def record(
         self, design: Design, options: RunOptions, earlier: str | None, kept: Sequence[str], source: str, title: str
     ) -> str:
         """Store a new run, with the steps and the person's edits that it takes over. Nothing starts yet."""
-        store, user, endpoint = self._store, self._bench.user, self._store.preferences.endpoint()
+        store, user, endpoint = self._store, self._context.user, self._store.preferences.endpoint()
         with store.transaction():
             run_id = store.jobs.create(
                 user,
@@ -139,7 +139,7 @@ class Runs:
         self, run_id: str, one_step: bool = False, caps: Caps | None = None, answers: Mapping[str, Answer] | None = None
     ) -> None:
         """Go on to the end or the next breakpoint, or with `one_step` through the next step only."""
-        run, control = self.find(run_id), Control(self._bench)
+        run, control = self.find(run_id), Control(self._context)
         if run.status == "done":
             return
         build, controls = build_of(self._store, run), self._store.jobs.controls(run_id)
@@ -150,7 +150,7 @@ class Runs:
         if one_step:
             under_way = any(hold in controls.answers for hold in holds.values())
             released = [] if under_way else ready[:1]
-        else:  # a step that the person has steered is one at which they have stopped
+        else:  # the person has already looked at a step that they steered, so its breakpoint does not stop it again
             released = [id_ for id_ in ready if id_ in waits or build.sources(id_).steering]
         replies = {**dict.fromkeys((holds[id_] for id_ in released), Answer()), **(answers or {})}
         commands = (Reply(question=question, answer=answer) for question, answer in replies.items())
@@ -171,10 +171,10 @@ class Runs:
         approved, design = designs.version(run.design_id, 1).design, designs.head(run.design_id).design
         with self._store.transaction():
             source = designs.find(run.source_id) if run.source_id else None
-            head = designs.head(source.id) if source and source.owner == self._bench.user else None
+            head = designs.head(source.id) if source and source.owner == self._context.user else None
             if head is None or head.design not in (approved, design):  # an edit made since must not be overwritten
                 title = f"{run.title} (as it ran)" if head else run.title
-                return designs.create(self._bench.user, "design", title, design, "Opened from a run", based_on=run_id)
+                return designs.create(self._context.user, "design", title, design, "Opened from a run", based_on=run_id)
             if head.design != design:
                 designs.append(run.source_id, design, "You", "Took over the run's changes of plan", head.pins)
             designs.change(run.source_id, based_on=run_id)

@@ -9,10 +9,10 @@ from ..errors import BadInput, NotFound
 from ..store.budget import EVERYONE
 from ..store.people import Shareable
 from ..text import one_line
+from .context import ActionContext
 from .designs import Designs
 from .exports import Exports
 from .runs import Runs
-from .workbench import Workbench
 
 
 @dataclass(frozen=True)
@@ -24,31 +24,31 @@ class Shared:
 
 
 class Sharing:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
-        self._people = bench.store.people
+    def __init__(self, context: ActionContext) -> None:
+        self._context = context
+        self._people = context.store.people
 
     def readers(self, kind: Shareable, id_: str) -> list[str]:
         return self._people.readers(kind, self._own(kind, id_))
 
     def share(self, kind: Shareable, id_: str, readers: Iterable[str]) -> None:
         """They replace those who could read it before. `EVERYONE` means all who may sign in."""
-        chosen = {reader.strip().lower() for reader in readers} - {self._bench.user, ""}
+        chosen = {reader.strip().lower() for reader in readers} - {self._context.user, ""}
         if odd := sorted(reader for reader in chosen if reader != EVERYONE and not ADDRESS.fullmatch(reader)):
             raise BadInput(f"'{one_line(odd[0])}' is not an email address. Correct it.")
-        with self._bench.store.transaction():
+        with self._context.store.transaction():
             self._people.share(kind, self._own(kind, id_), chosen)
 
     def with_me(self, kind: Shareable, id_: str | None = None) -> list[Shared]:
-        return [Shared(kind, *row) for row in self._people.shared_with(self._bench.user, kind, id_)]
+        return [Shared(kind, *row) for row in self._people.shared_with(self._context.user, kind, id_)]
 
     def design(self, shared: Shared) -> Design:
         owner = self._as_owner(shared)
         id_ = shared.id if shared.kind == "design" else Runs(owner).find(shared.id).design_id
-        return self._bench.store.designs.head(id_).design
+        return self._context.store.designs.head(id_).design
 
     def copy(self, shared: Shared) -> str:
-        return Designs(self._bench).create(self.design(shared), f"Copied from {shared.owner}", shared.title)
+        return Designs(self._context).create(self.design(shared), f"Copied from {shared.owner}", shared.title)
 
     def html(self, shared: Shared) -> str:
         return Exports(self._as_owner(shared)).html(shared.id)
@@ -57,10 +57,10 @@ class Sharing:
         return Exports(self._as_owner(shared)).zip(shared.id)
 
     def _own(self, kind: Shareable, id_: str) -> str:
-        return self._bench.design(id_).id if kind == "design" else Runs(self._bench).find(id_).id
+        return self._context.design(id_).id if kind == "design" else Runs(self._context).find(id_).id
 
-    def _as_owner(self, shared: Shared) -> Workbench:
+    def _as_owner(self, shared: Shared) -> ActionContext:
         """The share is looked up anew each time, since the owner may have taken it back."""
         for current in self.with_me(shared.kind, shared.id):
-            return replace(self._bench, user=current.owner)
+            return replace(self._context, user=current.owner)
         raise NotFound("This is no longer shared with you. Ask its owner.")

@@ -12,17 +12,17 @@ from ..errors import BadInput
 from ..execution.controls import Overrule, Pause, Steer, Steering
 from ..execution.records import Result
 from ..store.jobs import Job
+from .context import ActionContext
 from .runs import Runs, build_of
-from .workbench import Workbench
 
 MAX_CHARACTERS = 1_000_000
 
 
-class Steerer:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
-        self._store = bench.store
-        self._runs = Runs(bench)
+class SteeringActions:
+    def __init__(self, context: ActionContext) -> None:
+        self._context = context
+        self._store = context.store
+        self._runs = Runs(context)
 
     def edit_memory(self, run_id: str, step: str, text: str) -> str:
         _refuse_long(text)
@@ -70,7 +70,7 @@ class Steerer:
     def edit_step(self, run_id: str, step: str, fields: Mapping[str, object]) -> str:
         """Change the row of a step that has not finished, while the run is stopped."""
         with self._store.transaction():
-            run = self._bench.as_it_stands(self._steerable(run_id))
+            run = self._context.with_actual_status(self._steerable(run_id))
             if run.status not in ("paused", "failed") or step in build_of(self._store, run).done:
                 raise BadInput("Only a paused run's unfinished steps can be edited. For others, choose Edit and rerun.")
             head = self._store.designs.head(run.design_id)
@@ -100,7 +100,7 @@ class Steerer:
 
     def _apply(self, run: Job, step: str, steering: Steering | None) -> str:
         with self._store.transaction():
-            run = self._bench.job(run.id)
+            run = self._context.job(run.id)
             if run.status in ("done", "cancelled"):
                 return self._runs.fork(run, {step: steering})
             self._store.jobs.command(run.id, Pause(), Steer(step=step, steering=steering))

@@ -11,7 +11,7 @@ from ..store.calls import Call
 
 # Shorter gaps are the engine's own bookkeeping.
 SHORTEST_WAIT = 0.3
-# A pause of days would squeeze all the work into a hair's breadth.
+# A pause of days would make the bars of the calls too thin to see.
 LONGEST_PAUSE = 10
 
 

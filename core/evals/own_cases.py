@@ -42,7 +42,7 @@ def read(name: str, data: bytes) -> list[Case]:
     else:
         separator = max(sheets.SEPARATORS, key=lambda it: bool(_header(sheets.read_csv(name, text, it, strict=False))))
         rows = list(_rows(name, list(sheets.read_csv(name, text, separator))))
-    return [_case(place, row) for place, row in rows]
+    return [_case(location, row) for location, row in rows]
 
 
 def _column(written: str) -> str | None:
@@ -71,38 +71,38 @@ def _rows(name: str, lines: Sequence[sheets.Line]) -> Iterator[tuple[str, Json]]
             yield f"{name}, row {number}", dict(zip(names, cells, strict=False))
 
 
-def _refuse_twice(place: str, names: Iterable[str]) -> None:
+def _refuse_twice(location: str, names: Iterable[str]) -> None:
     seen: dict[str, str] = {}
     for name in names:
         if column := _column(name):
             if column in seen:
-                raise BadInput(f"{place}: both '{seen[column]}' and '{name}' could be the {column}. Rename one.")
+                raise BadInput(f"{location}: both '{seen[column]}' and '{name}' could be the {column}. Rename one.")
             seen[column] = name
 
 
-def _case(place: str, row: Json) -> Case:
-    _refuse_twice(place, row)
+def _case(location: str, row: Json) -> Case:
+    _refuse_twice(location, row)
     given = {_column(name): value for name, value in row.items()}
-    task, rubric = (_text(place, column, given.get(column)) for column in ("task", "rubric"))
-    expected = [spellings for word in _words(place, given.get("words")) if (spellings := _filled(word.split("|")))]
+    task, rubric = (_text(location, column, given.get(column)) for column in ("task", "rubric"))
+    expected = [spellings for word in _words(location, given.get("words")) if (spellings := _filled(word.split("|")))]
     if not task:
-        raise BadInput(f"{place} has no task. Fill it in, or remove the row.")
+        raise BadInput(f"{location} has no task. Fill it in, or remove the row.")
     if not (expected or rubric):
-        raise BadInput(f"{place} has neither words nor a rubric, so it cannot be scored. Give it one, or remove it.")
+        raise BadInput(f"{location} has neither words nor a rubric, so it cannot be scored. Give it one, or remove it.")
     return Case(title=one_line(task), task=task, expected=expected, rubric=rubric)
 
 
-def _words(place: str, given: object) -> list[str]:
+def _words(location: str, given: object) -> list[str]:
     """Commas separate only where nothing else does, and never inside a number."""
     if isinstance(given, list):
-        return [_text(place, "words", word) for word in given]
-    text = _text(place, "words", given)
+        return [_text(location, "words", word) for word in given]
+    text = _text(location, "words", given)
     return re.split(r"[;\n]", text) if ";" in text or "\n" in text else COMMA.split(text)
 
 
-def _text(place: str, column: str, value: object) -> str:
+def _text(location: str, column: str, value: object) -> str:
     if not isinstance(value, str | None):
-        raise BadInput(f"{place}: '{column}' should be text. Put it in quotes.")
+        raise BadInput(f"{location}: '{column}' should be text. Put it in quotes.")
     return re.sub(r"\r\n?", "\n", value or "").strip()
 
 

@@ -39,11 +39,11 @@ class _Answer(BaseModel):
 
 def trivia(file: File) -> list[Case]:
     cases = []
-    for place, record in _read(file, _Trivia, "Trivia Creative Writing"):
+    for location, record in _read(file, _Trivia, "Trivia Creative Writing"):
         # An empty alias would be found in every story.
         answers = [[alias for alias in aliases if alias.strip()] for aliases in record.answers]
         if len(answers) != len(record.questions) or not all(answers):
-            raise BadInput(f"{place}: every question needs a list of accepted answers, in the same order.")
+            raise BadInput(f"{location}: every question needs a list of accepted answers, in the same order.")
         task = render("evals/story", topic=record.topic, questions=record.questions)
         cases.append(Case(title=one_line(record.topic), task=task, expected=answers))
     return cases
@@ -93,14 +93,14 @@ def _asked(question: _Question) -> Case:
 
 def _read(file: File, form: type[Record], data_set: str) -> list[tuple[str, Record]]:
     read = []
-    for place, record in records(file[0], text_of(*file)):
+    for location, record in records(file[0], text_of(*file)):
         try:
-            read.append((place, form.model_validate(record)))
+            read.append((location, form.model_validate(record)))
         except ValidationError as error:
             fault = error.errors()[0]
             lack = "missing" if fault["type"] == "missing" else "empty or of the wrong kind"
             raise BadInput(
-                f"{place} is not in the form of {data_set}: '{fault['loc'][0]}' is "
+                f"{location} is not in the form of {data_set}: '{fault['loc'][0]}' is "
                 f"{lack}. Check that it is the right file."
             ) from None
     return read

@@ -29,7 +29,7 @@ def records(name: str, text: str) -> Iterator[tuple[str, Json]]:
     decoder, position, line = json.JSONDecoder(parse_float=str, parse_int=str, strict=False), 0, 1
     while (gap := BETWEEN.match(text, position)) and (start := gap.end()) < len(text):
         line += text.count("\n", position, start)
-        place = f"{name}, line {line}"
+        location = f"{name}, line {line}"
         try:
             record, position = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
@@ -40,11 +40,11 @@ def records(name: str, text: str) -> Iterator[tuple[str, Json]]:
         except RecursionError:
             record = None
         if not isinstance(record, dict):
-            raise BadInput(f"{place} is not a JSON object. Each line should hold one, from {{ to }}.")
+            raise BadInput(f"{location} is not a JSON object. Each line should hold one, from {{ to }}.")
         line += text.count("\n", start, position)
         fields = {field_name(key): value for key, value in record.items()}
         try:
             json.dumps(fields, ensure_ascii=False).encode()
         except UnicodeEncodeError:
-            raise BadInput(f"{place} holds half of a \\u pair, which is no character. Remove it.") from None
-        yield place, fields
+            raise BadInput(f"{location} holds half of a \\u pair, which is no character. Remove it.") from None
+        yield location, fields

@@ -11,30 +11,30 @@ from ..errors import StudioError
 from ..llm.builtin.launcher import BuiltInModel
 from ..llm.halts import Halt, Paused
 from ..store import Store
-from ..store.database import fence
+from ..store.database import write_guard
 from ..store.jobs import Ending, Superseded
 from ..store.specs import DraftSpec, EvalSpec, GradeSpec, JudgeSpec, RunSpec
 from . import drafting, evaluating, judging, running
-from .shift import Shift, Start
+from .context import JobContext, Start
 
-LISTEN_SECONDS = 0.5
+COMMAND_POLL_SECONDS = 0.5
 
 
 async def advance(store: Store, built_in: BuiltInModel, job_id: str, start: Start) -> None:
-    """On SQLite the caller holds the job's lock. On PostgreSQL a later claim shuts this one out of the database."""
+    """On SQLite the caller holds the job's lock. On PostgreSQL a later claim makes this one's writes fail."""
     with suppress(Superseded):
         while job := store.jobs.claim(job_id):
             if store.database.is_shared:
-                fence.set(partial(store.jobs.require_claim, job))
-            shift, began = Shift(store, job, built_in, start), time.monotonic()
-            ending = await _ending(shift)
-            if store.jobs.settle(job_id, ending, time.monotonic() - began, shift.heeded):
+                write_guard.set(partial(store.jobs.require_claim, job))
+            context, began = JobContext(store, job, built_in, start), time.monotonic()
+            ending = await _ending(context)
+            if store.jobs.release(job_id, ending, time.monotonic() - began, context.last_applied):
                 return
 
 
-async def _ending(shift: Shift) -> Ending:
+async def _ending(context: JobContext) -> Ending:
     try:
-        await _supervise(shift)
+        await _supervise(context)
     except Halt as halt:
         return Ending("paused", pause_cause=halt.cause)
     except StudioError as error:
@@ -42,34 +42,34 @@ async def _ending(shift: Shift) -> Ending:
     except Superseded:
         raise
     except Exception as error:
-        if shift.store.jobs.find(shift.job.id):  # work on a job that was deleted under it may fail in any way
-            logging.getLogger(__name__).exception("Job %s met a fault", shift.job.id)
+        if context.store.jobs.find(context.job.id):  # work on a job that was deleted under it may fail in any way
+            logging.getLogger(__name__).exception("Job %s met a fault", context.job.id)
         fault = f"AutoAgents Studio met a fault of its own ({type(error).__name__})."
         return Ending("failed", f"{fault} The work so far is kept.")
     finally:
-        await shift.close()
+        await context.close()
     return Ending("done")
 
 
-def _work(shift: Shift) -> Coroutine[None, None, None]:
-    match spec := shift.job.spec:
+def _work(context: JobContext) -> Coroutine[None, None, None]:
+    match spec := context.job.spec:
         case DraftSpec():
-            return drafting.work(shift, spec)
+            return drafting.work(context, spec)
         case RunSpec():
-            return running.work(shift, spec)
+            return running.work(context, spec)
         case JudgeSpec() | GradeSpec():
-            return judging.work(shift, spec)
+            return judging.work(context, spec)
         case EvalSpec():
-            return evaluating.work(shift)
+            return evaluating.work(context)
 
 
-async def _supervise(shift: Shift) -> None:
-    work = asyncio.create_task(_work(shift))
+async def _supervise(context: JobContext) -> None:
+    work = asyncio.create_task(_work(context))
     try:
-        while not (await asyncio.wait([work], timeout=LISTEN_SECONDS))[0]:
-            shift.listen()
-            if shift.latest.cancelled or (shift.latest.pause and shift.latest.pause.now):
-                shift.controls()
+        while not (await asyncio.wait([work], timeout=COMMAND_POLL_SECONDS))[0]:
+            context.read_commands()
+            if context.latest.cancelled or (context.latest.pause and context.latest.pause.now):
+                context.controls()  # marks the command as applied
                 raise Paused
         work.result()
     finally:

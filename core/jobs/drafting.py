@@ -16,7 +16,7 @@ from ..store.attempts import AttemptRow
 from ..store.outcomes import OpenFindings, ProposedRedraft
 from ..store.specs import DraftSpec
 from ..text import clip_all, fold, tokens
-from .shift import Shift
+from .context import JobContext
 
 OPENINGS_TOKENS = 1200
 OPENING_CHARACTERS = 600
@@ -24,14 +24,14 @@ MOST_SAVED_AGENTS = 4
 COMMON_STEMS = set("about each from have into that their them they this what with your".split())  # noqa: SIM905
 
 
-async def work(shift: Shift, spec: DraftSpec) -> None:
-    desk = SqlDesk(shift)
+async def work(context: JobContext, spec: DraftSpec) -> None:
+    desk = SqlDesk(context)
     drafting = Drafting(desk, desk.settings)
     if spec.goal == "request":
         papers = desk.papers(Stage.REQUEST)
         with desk.caller(Stage.REQUEST).attempt() as caller:
             redraft = await planner.follow_request(caller, papers, spec.request)
-        shift.store.jobs.set_outcome(shift.job.id, ProposedRedraft(base=papers.design, redraft=redraft))
+        context.store.jobs.set_outcome(context.job.id, ProposedRedraft(base=papers.design, redraft=redraft))
         return
     if spec.goal == "draft":
         await drafting.draft(spec.may_ask)
@@ -39,7 +39,7 @@ async def work(shift: Shift, spec: DraftSpec) -> None:
         await drafting.apply_accepted()
     reviews = desk.settings.review_rounds > 0
     if spec.goal == "settle" or (reviews and not spec.attended):
-        shift.store.jobs.set_outcome(shift.job.id, OpenFindings(findings=await drafting.settle()))
+        context.store.jobs.set_outcome(context.job.id, OpenFindings(findings=await drafting.settle()))
     elif spec.goal == "review" or spec.review_after or (reviews and spec.goal == "draft"):
         await drafting.review()
 
@@ -59,19 +59,19 @@ def adopt(store: Store, design_id: str, base: Design, redraft: Redraft) -> None:
 
 
 class SqlDesk:
-    def __init__(self, shift: Shift) -> None:
-        self._shift = shift
-        self._store = shift.store
-        self._design_id = shift.job.design_id
+    def __init__(self, context: JobContext) -> None:
+        self._context = context
+        self._store = context.store
+        self._design_id = context.job.design_id
         self.settings = self._store.designs.head(self._design_id).design.settings
-        self._client = shift.connect(self.settings.parallel)
+        self._client = context.connect(self.settings.parallel)
 
     def filed(self, stage: str, form: type[Filed]) -> Filed | None:
-        attempt = self._store.attempts.current(self._shift.job.id, stage)
+        attempt = self._store.attempts.current(self._context.job.id, stage)
         return form.model_validate(attempt.result) if attempt and attempt.status == "done" else None
 
     def papers(self, stage: str) -> Papers:
-        if attempt := self._store.attempts.current(self._shift.job.id, stage):
+        if attempt := self._store.attempts.current(self._context.job.id, stage):
             self._store.attempts.change(attempt.id, status="running")
             return Papers.model_validate(attempt.inputs["papers"])
         head = self._store.designs.head(self._design_id)
@@ -84,13 +84,13 @@ class SqlDesk:
             pins=head.pins,
             tools=tools,
             openings=self._openings(design),
-            saved_agents=_fitting(self._store.designs.saved_agents(self._shift.job.owner), design.task),
+            saved_agents=_fitting(self._store.designs.saved_agents(self._context.job.owner), design.task),
         )
-        self._store.attempts.add(self._shift.job.id, stage, {"papers": papers, "version": head.number})
+        self._store.attempts.add(self._context.job.id, stage, {"papers": papers, "version": head.number})
         return papers
 
     def caller(self, stage: str, lane: str = "") -> Caller:
-        return Caller(self._client, self._shift.journal(self._attempt(stage).id, lane), self.settings.output_tokens)
+        return Caller(self._client, self._context.journal(self._attempt(stage).id, lane), self.settings.output_tokens)
 
     def file(self, stage: str, outcome: Redraft | Review) -> None:
         with self._store.transaction():
@@ -103,13 +103,13 @@ class SqlDesk:
 
     def answer(self, stage: str, question: Question) -> Answer:
         try:
-            return self._shift.controls().answer(question)
+            return self._context.controls().answer(question)
         except Waiting as waiting:
             self._store.attempts.stop(self._attempt(stage).id, waiting)
             raise
 
     def _attempt(self, stage: str) -> AttemptRow:
-        attempt = self._store.attempts.current(self._shift.job.id, stage)
+        attempt = self._store.attempts.current(self._context.job.id, stage)
         assert attempt
         return attempt
 

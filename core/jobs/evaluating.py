@@ -7,8 +7,8 @@ from ..execution.controls import Resume
 from ..llm.halts import CapReached, Halt, Paused, PauseReason
 from ..store.jobs import Job
 from . import parts
+from .context import JobContext
 from .parts import Part
-from .shift import Shift
 
 WATCH_SECONDS = 0.05
 OUTAGES_IN_A_ROW = 5
@@ -20,31 +20,31 @@ REASON_OF_THE_WHOLE = {
 }
 
 
-async def work(shift: Shift) -> None:
-    await _Evaluation(shift).run()
+async def work(context: JobContext) -> None:
+    await _Evaluation(context).run()
 
 
 class _Evaluation:
-    def __init__(self, shift: Shift) -> None:
-        self._shift, self._store = shift, shift.store
-        self._controls = shift.latest
-        self._study = parts.study_of(self._store, shift.job.id)
-        self._jobs = {job.part_key: job for job in self._store.jobs.where(eval_id=shift.job.id)}
+    def __init__(self, context: JobContext) -> None:
+        self._context, self._store = context, context.store
+        self._controls = context.latest
+        self._study = parts.study_of(self._store, context.job.id)
+        self._jobs = {job.part_key: job for job in self._store.jobs.where(eval_id=context.job.id)}
         self._ended = {
-            slot for slot, job in self._jobs.items() if job.has_ended and not parts.met_outage(self._store, job)
+            key for key, job in self._jobs.items() if job.has_ended and not parts.met_outage(self._store, job)
         }
-        self._waiting = [part for part in parts.parts_of(self._study) if part.slot not in self._ended]
+        self._waiting = [part for part in parts.parts_of(self._study) if part.key not in self._ended]
         self._under_way: dict[str, str] = {}
         self._outages = 0
-        # A request that the endpoint always refuses must not keep the tasks after it from ever starting.
-        self._retried = {slot for slot, job in self._jobs.items() if job.has_ended} - self._ended
+        # These do not count as outages again, or requests that always fail would keep later tasks from starting.
+        self._retried = {key for key, job in self._jobs.items() if job.has_ended} - self._ended
         self._activity = ""
         self._stop: Halt | StudioError | None = None
-        self._at_once = shift.parallel(self._study.parallel, self._store.preferences.endpoint().is_built_in)
+        self._at_once = context.parallel(self._study.parallel, self._store.preferences.endpoint().is_built_in)
 
     async def run(self) -> None:
-        # Parts that lost their process come first: until they are taken up, they hold some of the budget.
-        self._waiting.sort(key=lambda part: not (part.slot in self._jobs and self._jobs[part.slot].is_active))
+        # Parts that lost their process come first: until they are claimed again, they keep their reserved budget.
+        self._waiting.sort(key=lambda part: not (part.key in self._jobs and self._jobs[part.key].is_active))
         while True:
             self._start_some()
             if not self._under_way:
@@ -61,50 +61,50 @@ class _Evaluation:
         position = 0
         while position < len(self._waiting) and len(self._under_way) < self._at_once and not self._stop:
             part = self._waiting[position]
-            if any(run.slot not in self._ended for run in part.judged):
+            if any(run.key not in self._ended for run in part.judged):
                 position += 1
-            elif any(self._jobs[run.slot].status != "done" for run in part.judged):
+            elif any(self._jobs[run.key].status != "done" for run in part.judged):
                 del self._waiting[position]  # there is nothing to judge
             elif job_id := self._queue(part):
                 del self._waiting[position]
-                self._under_way[part.slot] = job_id
-                self._shift.start(job_id)
+                self._under_way[part.key] = job_id
+                self._context.start(job_id)
 
     def _queue(self, part: Part) -> str | None:
-        """Any command ends this shift. It is left unheeded, so that the next one begins from it."""
-        store, shift = self._store, self._shift
+        """None if a command has come. It is not marked as applied, so the evaluation is advanced anew under it."""
+        store, context = self._store, self._context
         with store.transaction():
-            shift.listen()
-            if shift.latest is not self._controls or shift.latest.pause:
+            context.read_commands()
+            if context.latest is not self._controls or context.latest.pause:
                 self._stop = Paused()
                 return None
-            if (job := self._jobs.get(part.slot)) and store.jobs.find(job.id):
+            if (job := self._jobs.get(part.key)) and store.jobs.find(job.id):
                 store.jobs.command(job.id, Resume())
-                store.jobs.wake(job.id, shift.job.endpoint)
+                store.jobs.requeue(job.id, context.job.endpoint)
                 return job.id
-            return parts.create(store, shift.job, self._study, part, [self._jobs[run.slot] for run in part.judged])
+            return parts.create(store, context.job, self._study, part, [self._jobs[run.key] for run in part.judged])
 
     def _collect(self) -> None:
-        found = {slot: self._store.jobs.find(job_id) for slot, job_id in self._under_way.items()}
-        self._report([job for job in found.values() if job])
-        for slot, job in found.items():
+        found = {key: self._store.jobs.find(job_id) for key, job_id in self._under_way.items()}
+        self._show_activity([job for job in found.values() if job])
+        for key, job in found.items():
             if job and job.is_active:
                 continue
-            del self._under_way[slot]
+            del self._under_way[key]
             if job is None:
                 self._stop = self._stop or Paused()  # the person deleted it; resuming does it anew
                 continue
-            self._jobs[slot] = job
+            self._jobs[key] = job
             if job.has_ended:
-                self._ended.add(slot)
-                self._outages = self._outages + (slot not in self._retried) if parts.met_outage(self._store, job) else 0
+                self._ended.add(key)
+                self._outages = self._outages + (key not in self._retried) if parts.met_outage(self._store, job) else 0
             elif (cause := job.pause_cause) and cause.cap:
                 self._stop = CapReached(cause.but(reason=REASON_OF_THE_WHOLE[cause.reason]))
             if self._outages >= OUTAGES_IN_A_ROW and job.status == "failed":
                 self._stop = StudioError(job.error)
 
-    def _report(self, jobs: list[Job]) -> None:
-        """Such as the download of the built-in model, which would otherwise look like a hang."""
+    def _show_activity(self, jobs: list[Job]) -> None:
+        """Show a part's activity as the evaluation's, so that a model's download does not look like a hang."""
         if (activity := next((job.activity for job in jobs if job.activity), "")) != self._activity:
             self._activity = activity
-            self._store.jobs.change(self._shift.job.id, activity=activity)
+            self._store.jobs.change(self._context.job.id, activity=activity)

@@ -6,14 +6,14 @@ from ..llm.caller import Caller
 from ..reserved import Stage
 from ..scoring import Judgement, RubricGrade
 from ..store.specs import GradeSpec, JudgeSpec
-from .shift import Shift
+from .context import JobContext
 
 
-async def work(shift: Shift, spec: JudgeSpec | GradeSpec) -> None:
-    store, job = shift.store, shift.job
+async def work(context: JobContext, spec: JudgeSpec | GradeSpec) -> None:
+    store, job = context.store, context.job
     earlier = store.attempts.current(job.id, Stage.JUDGE)
     attempt_id = earlier.id if earlier else store.attempts.add(job.id, Stage.JUDGE, {})
-    with Caller(shift.connect(1), shift.journal(attempt_id), Settings().output_tokens).attempt() as caller:
+    with Caller(context.connect(1), context.journal(attempt_id), Settings().output_tokens).attempt() as caller:
         judgement: Judgement | RubricGrade
         if isinstance(spec, GradeSpec):
             judgement = await grade(caller, spec.task, spec.answer, spec.rubric)

@@ -15,7 +15,7 @@ from ..store.jobs import Job
 from .advance import advance
 from .loop import BackgroundLoop
 
-# A job is queued a moment before its process takes the lock.
+# A job is queued a moment before its process takes the lock. For this long, it does not count as abandoned.
 STARTING_SECONDS = 5
 
 
@@ -25,7 +25,7 @@ class LocalRunner:
         self.built_in = BuiltInModel(store.home)
         self._locks = store.home / "jobs"
         self._locks.mkdir(exist_ok=True)
-        self._turns: dict[str, asyncio.Lock] = {}
+        self._task_locks: dict[str, asyncio.Lock] = {}
         self._latest: dict[str, Future[None]] = {}
         self._loop = BackgroundLoop(store.database)
 
@@ -51,11 +51,11 @@ class LocalRunner:
             return future.done()
         if is_held(self._lock(job.id)) or (job.status == "queued" and time.time() - job.updated < STARTING_SECONDS):
             return False
-        again = self._store.jobs.find(job.id)  # it may have settled, and let go, since `job` was read
+        again = self._store.jobs.find(job.id)  # it may have ended, and freed its lock, since `job` was read
         return again is not None and (again.status, again.updated) == (job.status, job.updated)
 
-    def take_up(self) -> None:
-        """Only those that used the endpoint that this process has."""
+    def recover_jobs(self) -> None:
+        """Jobs that were started for another endpoint are left alone, so that their prompts go nowhere else."""
         endpoint = self._store.preferences.endpoint().place
         for job in self._store.jobs.active():
             if job.endpoint == endpoint and not is_held(self._lock(job.id)):
@@ -73,7 +73,7 @@ class LocalRunner:
         return self._locks / f"{job_id}.lock"
 
     async def _advance(self, job_id: str) -> None:
-        async with self._turns.setdefault(job_id, asyncio.Lock()):
+        async with self._task_locks.setdefault(job_id, asyncio.Lock()):
             while True:
                 try:
                     with FileLock(self._lock(job_id), blocking=False):

@@ -16,7 +16,7 @@ class BackgroundLoop:
         self._thread.start()
 
     def run(self, work: Coroutine[None, None, None]) -> Future[None]:
-        """In a context of its own, so that a job does not inherit the fence of the one that started it."""
+        """In a context of its own, so that a job does not inherit the `write_guard` of the job that started it."""
         return Context().run(asyncio.run_coroutine_threadsafe, work, self._loop)
 
     def close(self) -> None:

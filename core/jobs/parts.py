@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..evals.marks import mark_story, mark_words
+from ..evals.mentions import score_story, score_words
 from ..evals.study import Arm, Case, Study
 from ..reserved import Stage
 from ..scoring import TaskScore
@@ -21,7 +21,7 @@ class Part:
     judged: tuple["Part", ...] = ()
 
     @property
-    def slot(self) -> str:
+    def key(self) -> str:
         if self.arm:
             return f"{self.case.number} run {self.arm.name}"
         return " ".join([str(self.case.number), "judge", *(part.arm.name for part in self.judged if part.arm)])
@@ -50,7 +50,7 @@ def parts_of(study: Study) -> Iterator[Part]:
 
 def create(store: Store, evaluation: Job, study: Study, part: Part, judged: Sequence[Job]) -> str:
     case, arm, owner = part.case, part.arm, evaluation.owner
-    place = {"eval_id": evaluation.id, "part_key": part.slot, "endpoint": store.preferences.endpoint().place}
+    as_part = {"eval_id": evaluation.id, "part_key": part.key, "endpoint": store.preferences.endpoint().place}
     spec: Spec
     if arm is None:
         first, *others = case.answers or [result_of(store, run) for run in judged]
@@ -59,14 +59,14 @@ def create(store: Store, evaluation: Job, study: Study, part: Part, judged: Sequ
         else:
             spec = GradeSpec(task=case.task, answer=first, rubric=case.rubric)
         runs = dict(zip(("parent_id", "source_id"), (run.id for run in judged), strict=False))
-        return store.jobs.create(owner, "Judge", spec, **runs, **place)
+        return store.jobs.create(owner, "Judge", spec, **runs, **as_part)
     title, design = f"{arm.title}: {case.title}", arm.design.but(task=case.task)
     if study.experiment == "tetris":  # listed, for the person to edit and run
         design_id = store.designs.create(owner, "design", title, design, "Set by an evaluation")
-        return store.jobs.create(owner, title, DraftSpec(goal="draft", attended=False), design_id=design_id, **place)
+        return store.jobs.create(owner, title, DraftSpec(goal="draft", attended=False), design_id=design_id, **as_part)
     spec = RunSpec(draft_first=not design.steps, method=arm.baseline, person="absent")
     design_id = store.designs.create(owner, "run", title, design, "Set by an evaluation")
-    return store.jobs.create(owner, title, spec, design_id=design_id, **place)
+    return store.jobs.create(owner, title, spec, design_id=design_id, **as_part)
 
 
 def result_of(store: Store, run: Job) -> str:
@@ -74,17 +74,17 @@ def result_of(store: Store, run: Job) -> str:
     return str(attempt.result["output"]) if attempt and attempt.result else ""
 
 
-def mark_of(store: Store, study: Study, part: Part, run: Job) -> TaskScore:
+def score_of(store: Store, study: Study, part: Part, run: Job) -> TaskScore:
     """It is kept with the run, because a page that polls cannot read a thousand results each time."""
     if run.cached_score and run.cached_score.updated == run.updated:
         return run.cached_score.score
     assert part.arm
     result = result_of(store, run)
-    mark = (
-        mark_words(part.case, result) if study.experiment == "cases" else mark_story(part.case, part.arm.name, result)
+    scored = (
+        score_words(part.case, result) if study.experiment == "cases" else score_story(part.case, part.arm.name, result)
     )
-    store.jobs.change(run.id, cached_score=CachedScore(updated=run.updated, score=mark))
-    return mark
+    store.jobs.change(run.id, cached_score=CachedScore(updated=run.updated, score=scored))
+    return scored
 
 
 def met_outage(store: Store, job: Job) -> bool:

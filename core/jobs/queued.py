@@ -21,13 +21,13 @@ class QueueRunner:
         self.built_in = BuiltInModel(store.home)
         self._started: set[str] = set()
         self._worker: Worker | None = None
-        self._hiring = threading.Lock()
+        self._worker_lock = threading.Lock()
         url = store.database.engine.url.render_as_string(hide_password=False)
         try:
             DBOS.migrate(url)
         except (dbos_errors.DBOSException, DBAPIError, RuntimeError):
             raise StorageError(
-                f"The job queue cannot be set up in the database {store.database.place}. "
+                f"The job queue cannot be set up in the database {store.database.location}. "
                 "Its user needs the right to create the schema 'dbos'."
             ) from None
         self._client = DBOSClient(system_database_engine=store.database.engine, serializer=DBOSPortableJSONSerializer())
@@ -35,10 +35,10 @@ class QueueRunner:
     def start(self, job_id: str) -> None:
         self._started.add(job_id)
         enqueue(self._store, self._client, job_id)
-        self._see_to_a_worker()
+        self._ensure_worker()
 
     def wait(self, job_id: str, seconds: float) -> None:
-        self._see_to_a_worker()
+        self._ensure_worker()
         time.sleep(min(seconds, POLL_SECONDS))
 
     def fault(self, job_id: str) -> str:
@@ -47,8 +47,8 @@ class QueueRunner:
     def is_orphan(self, job: Job) -> bool:
         return job.is_active and job.id not in self._started and not self._store.workers.alive()
 
-    def take_up(self) -> None:
-        with self._hiring:
+    def recover_jobs(self) -> None:
+        with self._worker_lock:
             self._worker = self._worker or Worker(self._store, self._client, self.built_in)
 
     def forget(self, job_id: str) -> None:
@@ -61,7 +61,7 @@ class QueueRunner:
         self._client.destroy()
         self.built_in.release()
 
-    def _see_to_a_worker(self) -> None:
-        """A command does not wait for a worker that nobody has started: it is one itself, while it lasts."""
+    def _ensure_worker(self) -> None:
+        """If no worker is alive, this process becomes one until it ends. Otherwise a command would wait forever."""
         if not (self._worker or self._store.workers.alive()):
-            self.take_up()
+            self.recover_jobs()

@@ -23,7 +23,7 @@ class Runner(Protocol):
     def is_orphan(self, job: Job) -> bool:
         """It is marked as at work, but no process has it or is about to."""
 
-    def take_up(self) -> None:
+    def recover_jobs(self) -> None:
         """Go on with the jobs that lost their process."""
 
     def forget(self, job_id: str) -> None:

@@ -22,25 +22,25 @@ from ..store.jobs import Superseded
 from ..store.specs import DraftSpec, RunSpec
 from ..tools.toolbox import Toolbox
 from . import drafting
-from .shift import Shift
+from .context import JobContext
 
 
-async def work(shift: Shift, spec: RunSpec) -> None:
-    store = shift.store
+async def work(context: JobContext, spec: RunSpec) -> None:
+    store = context.store
     if spec.draft_first:
-        await drafting.work(shift, DraftSpec(goal="draft", attended=False))
-    ledger, tools = SqlLedger(shift), store.preferences.tools()
+        await drafting.work(context, DraftSpec(goal="draft", attended=False))
+    ledger, tools = SqlLedger(context), store.preferences.tools()
     if spec.method:
-        return await _baseline(shift, ledger, spec.method)
+        return await _baseline(context, ledger, spec.method)
     design = ledger.design()
     rules.refuse(rules.errors(design, tools.known()))
-    client = shift.connect(design.settings.parallel)
+    client = context.connect(design.settings.parallel)
     # Code without a sandbox runs with the server's rights, which are not a signed-in person's to grant.
-    person = "reachable" if spec.person == "present" and shift.job.owner else spec.person
+    person = "reachable" if spec.person == "present" and context.job.owner else spec.person
     toolbox = Toolbox(tools, store.preferences.tool_secrets())
     try:
         engine = Engine(ledger, client, toolbox, list(tools.offered()), store.blobs, person, spec.plan_changes_wait)
-        scheduler = Scheduler(engine, shift.parallel(design.settings.parallel, client.endpoint.is_built_in))
+        scheduler = Scheduler(engine, context.parallel(design.settings.parallel, client.endpoint.is_built_in))
         await scheduler.run()
     finally:
         await toolbox.close()
@@ -64,14 +64,14 @@ def _failures(design: Design, stopped: dict[str, Halt | StudioError]) -> str:
     )
 
 
-async def _baseline(shift: Shift, ledger: "SqlLedger", method: str) -> None:
+async def _baseline(context: JobContext, ledger: "SqlLedger", method: str) -> None:
     """Recorded as a run of one step, so that it is shown, exported and compared like any other."""
     design = ledger.design()
     if ledger.finished():
         return
-    step, client = design.steps[0], shift.connect(design.settings.parallel)
+    step, client = design.steps[0], context.connect(design.settings.parallel)
     attempt = ledger.begin(step.id, Build(design, {}).sources(step.id), client.endpoint.model_for("agent"))
-    documents = {item.name: shift.store.blobs.get(item.text).decode() for item in design.attachments}
+    documents = {item.name: context.store.blobs.get(item.text).decode() for item in design.attachments}
     try:
         with Caller(client, attempt.journal, design.settings.output_tokens).attempt() as caller:
             result, trace = await BASELINES[method].solve(caller, design.task, documents)
@@ -82,24 +82,24 @@ async def _baseline(shift: Shift, ledger: "SqlLedger", method: str) -> None:
 
 
 class SqlLedger:
-    def __init__(self, shift: Shift) -> None:
-        self.shift = shift
-        self._store = shift.store
-        self._job = shift.job
+    def __init__(self, context: JobContext) -> None:
+        self.context = context
+        self._store = context.store
+        self._job = context.job
         self._tried = set(self._store.attempts.states(self._job.id))
         self.reload()
 
     def reload(self) -> None:
-        self._heard = self.shift.latest
+        self._loaded_under = self.context.latest
         self._design = self._store.designs.head(self._job.design_id).design
 
     def design(self) -> Design:
-        if self._heard is not self.shift.latest:  # a person's edit of the plan always comes with a command
+        if self._loaded_under is not self.context.latest:  # the person's edits come with a command, so none is missed
             self.reload()
         return self._design
 
     def controls(self) -> Controls:
-        return self.shift.controls()
+        return self.context.controls()
 
     def finished(self) -> dict[str, Finished]:
         return self._store.attempts.finished(self._job.id)
@@ -113,10 +113,10 @@ class SqlLedger:
         self._tried.add(step)
         if earlier and earlier.status != "done" and (earlier.key, earlier.engine) == (key, engine):
             attempts.change(earlier.id, status="running", error="", ended=None)
-            return SqlAttempt(self, earlier.id, self.shift.journal(earlier.id))
+            return SqlAttempt(self, earlier.id, self.context.journal(earlier.id))
         self.retire([step] if earlier else [])
         id_ = attempts.add(self._job.id, step, sources, key, engine)
-        return SqlAttempt(self, id_, self.shift.journal(id_, is_new=True))
+        return SqlAttempt(self, id_, self.context.journal(id_, is_new=True))
 
     def retire(self, steps: Collection[str]) -> None:
         self._store.attempts.retire(self._job.id, steps)
@@ -127,7 +127,7 @@ class SqlAttempt:
         self.journal = journal
         self._id = id_
         self._ledger = ledger
-        self._store = ledger.shift.store
+        self._store = ledger.context.store
         self._unsaved: Trace | None = None
 
     def show(self, trace: Trace) -> None:
@@ -156,7 +156,7 @@ class SqlAttempt:
                 self._store.attempts.change(self._id, trace=trace)
 
     def _adapt(self, adaptation: Adaptation) -> None:
-        designs, design_id = self._store.designs, self._ledger.shift.job.design_id
+        designs, design_id = self._store.designs, self._ledger.context.job.design_id
         head = designs.head(design_id)
         merged = merge(adaptation.base, adaptation.design, head.design)
         designs.append(design_id, merged, "Action Observer", adaptation.reason, head.pins)

@@ -1,4 +1,4 @@
-"""A worker: it advances the jobs that the DBOS queue hands it, and requeues those of workers that fell silent.
+"""A worker: it advances the jobs that the DBOS queue hands it, and requeues those of workers whose heartbeat stopped.
 
 The project's own tables are the truth. A workflow has no steps, and only says that its job should be looked at.
 """
@@ -17,7 +17,7 @@ from ..errors import StudioError
 from ..llm.builtin.launcher import BuiltInModel
 from ..store import Store
 from ..store.designs import new_id
-from ..store.workers import SILENCE_SECONDS
+from ..store.workers import TIMEOUT_SECONDS
 from .advance import advance
 from .loop import BackgroundLoop
 
@@ -25,7 +25,7 @@ APPLICATION, QUEUE, WORKFLOW = "autoagents-studio", "jobs", "advance"
 # DBOS hands a workflow only to workers of the version that queued it, so an upgrade must not change this.
 VERSION = "1"
 JOBS_AT_ONCE = 64
-BEAT_SECONDS = 1.5
+HEARTBEAT_SECONDS = 1.5
 
 log = logging.getLogger(__name__)
 
@@ -53,21 +53,21 @@ class Worker:
         self._id = f"{socket.gethostname()}-{new_id()}"
         self._loop = BackgroundLoop(store.database)
         self._closing = threading.Event()
-        store.workers.beat(self._id)
-        self._chores = [self._repeat("heartbeat", partial(store.workers.beat, self._id))]
+        store.workers.heartbeat(self._id)
+        self._threads = [self._repeat("heartbeat", partial(store.workers.heartbeat, self._id))]
         # DBOS adopts the event loop of the thread that launches it, which must not be the web server's or a job's.
         launch = threading.Thread(target=self._launch)
         launch.start()
         launch.join()
-        self._chores.append(self._repeat("caretaker", self._look_after_the_queue))
+        self._threads.append(self._repeat("queue check", self._check_queue))
 
     def close(self) -> None:
         self._closing.set()
-        for chore in self._chores:
-            chore.join()
+        for thread in self._threads:
+            thread.join()
         DBOS.destroy(destroy_registry=True)
         self._loop.close()
-        with suppress(StudioError):  # its silence then says the same
+        with suppress(StudioError):  # without heartbeats, the others soon take it for gone anyway
             self._store.workers.leave(self._id)
 
     def _launch(self) -> None:
@@ -79,7 +79,7 @@ class Worker:
                 "executor_id": self._id,
                 "serializer": DBOSPortableJSONSerializer(),
                 "sys_db_pool_size": 5,
-                "sys_db_idle_transaction_timeout_sec": SILENCE_SECONDS,
+                "sys_db_idle_transaction_timeout_sec": TIMEOUT_SECONDS,
                 "log_level": "ERROR",
             }
         )
@@ -106,7 +106,7 @@ class Worker:
         except StudioError as error:
             log.warning("%s", error)
 
-    def _look_after_the_queue(self) -> None:
+    def _check_queue(self) -> None:
         at_work = self._store.jobs.active()
         flows = DBOS.list_workflows(status=["ENQUEUED", "PENDING"], load_input=False, load_output=False)
         alive = self._store.workers.alive()
@@ -122,14 +122,14 @@ class Worker:
         if ended:
             DBOS.delete_workflows([flow.workflow_id for flow in ended])
 
-    def _repeat(self, name: str, chore: Callable[[], None]) -> threading.Thread:
+    def _repeat(self, name: str, action: Callable[[], None]) -> threading.Thread:
         def forever() -> None:
             while not self._closing.is_set():
                 try:
-                    chore()
+                    action()
                 except Exception as error:  # a worker has to outlive an outage of its database
                     log.warning("The %s failed, and will try again: %s", name, error)
-                self._closing.wait(BEAT_SECONDS)
+                self._closing.wait(HEARTBEAT_SECONDS)
 
         thread = threading.Thread(target=forever, name=name, daemon=True)
         thread.start()

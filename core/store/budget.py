@@ -31,7 +31,7 @@ _ADD = (
 
 
 @dataclass(frozen=True)
-class Purse:
+class CapBalance:
     """Caps, what was spent against them, and what the requests in flight may yet spend."""
 
     max_calls: int | None
@@ -74,14 +74,14 @@ class Budget:
     def reserve(self, charge: Charge) -> bool:
         """Count a request, and hold the most that it can use. False if it has to wait. May raise `CapReached`."""
         job = self._job
-        purses = [self._of_job(job.id, PauseReason.OWN_CAP)]
+        balances = [self._of_job(job.id, PauseReason.OWN_CAP)]
         if job.eval_id:
-            purses.append(
+            balances.append(
                 self._of_job(job.eval_id, PauseReason.EVALUATION_CAP, self._held(jobs.c.eval_id == job.eval_id))
             )
         if job.owner:
-            purses.append(self._of_owner())
-        if not all([purse.has_room(charge) for purse in purses]):  # noqa: C419 - a cap that is reached comes first
+            balances.append(self._of_owner())
+        if not all([balance.has_room(charge) for balance in balances]):  # noqa: C419 - any of them may raise
             return False
         self._add(charge, 1, calls=1)
         return True
@@ -105,21 +105,21 @@ class Budget:
             self._db.write(_ADD, {"job": self._job.eval_id, **more})
 
     def _held(self, which: ColumnElement[bool]) -> tuple[int, float]:
-        """Summed afresh from the jobs at work, which forgets what a killed one held once it is taken up."""
+        """What running jobs have reserved. Summed each time, since a running total would keep a killed job's share."""
         sums = (func.coalesce(func.sum(column), 0) for column in (jobs.c.held_tokens, jobs.c.held_cost))
         tokens, cost = self._db.rows(select(*sums).where(which, jobs.c.status == "running"))[0]
         return int(tokens), cost
 
-    def _of_job(self, job_id: str, reason: PauseReason, held: tuple[int, float] | None = None) -> Purse:
+    def _of_job(self, job_id: str, reason: PauseReason, held: tuple[int, float] | None = None) -> CapBalance:
         row = self._db.rows(_ACCOUNT, {"job": job_id})[0]
         spent = row.calls, row.prompt_tokens + row.completion_tokens, row.cost
         held = held or (row.held_tokens, row.held_cost)
-        return Purse(row.max_calls, row.max_tokens, row.max_cost, *spent, *held, reason)
+        return CapBalance(row.max_calls, row.max_tokens, row.max_cost, *spent, *held, reason)
 
-    def _of_owner(self) -> Purse:
+    def _of_owner(self) -> CapBalance:
         owner = self._job.owner
         caps, amounts = allowance_of(self._db, owner), (*spent_by(self._db, owner), *self._held(jobs.c.owner == owner))
-        return Purse(None, caps.tokens, caps.cost, 0, *amounts, PauseReason.ALLOWANCE)
+        return CapBalance(None, caps.tokens, caps.cost, 0, *amounts, PauseReason.ALLOWANCE)
 
 
 def allowance_of(database: Database, person: str) -> Caps:

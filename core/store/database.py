@@ -1,4 +1,4 @@
-"""The connection to the database, and its transactions. Writers take turns, on PostgreSQL just as on SQLite."""
+"""The connection to the database, and its transactions. One writes at a time, on PostgreSQL just as on SQLite."""
 
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -38,7 +38,7 @@ WRITE_LOCK = 0x4175746F41
 
 AnyRow = Row[*tuple[Any, ...]]
 
-fence: ContextVar[Callable[[], None] | None] = ContextVar("fence", default=None)
+write_guard: ContextVar[Callable[[], None] | None] = ContextVar("write_guard", default=None)
 """Runs at the start of each transaction of this task and its children. It raises if they may write no more."""
 
 
@@ -66,7 +66,7 @@ class Database:
     def __init__(self, url: URL) -> None:
         self.is_shared = url.get_backend_name() != "sqlite"
         """It is PostgreSQL, so other machines may use it too."""
-        self.place = f"'{url.database}' at {url.host or 'this computer'}" if self.is_shared else str(url.database)
+        self.location = f"'{url.database}' at {url.host or 'this computer'}" if self.is_shared else str(url.database)
         self.engine = create_engine(
             url,
             connect_args=_POSTGRES if self.is_shared else _SQLITE,
@@ -88,10 +88,10 @@ class Database:
             yield outer
             return
         with self._connection() as connection:
-            connection.exec_driver_sql(_TAKE_TURN if self.is_shared else "BEGIN IMMEDIATE")
+            connection.exec_driver_sql(_LOCK_WRITES if self.is_shared else "BEGIN IMMEDIATE")
             self._thread.connection = connection
             try:
-                if check := fence.get():
+                if check := write_guard.get():
                     check()
                 yield connection
             finally:
@@ -99,7 +99,7 @@ class Database:
 
     @contextmanager
     def kept_open(self) -> Iterator[None]:
-        """For a thread that does little else: on SQLite, taking a connection costs as much as running a statement."""
+        """Keep one connection for this thread. On SQLite, taking one from the pool costs as much as a statement."""
         with nullcontext() if self.is_shared else self.engine.connect() as self._thread.kept:
             yield
 
@@ -116,7 +116,7 @@ class Database:
             return connection.execute(statement, values).rowcount
 
     def jot(self, statement: Executable, values: Mapping[str, Any] | None = None) -> int:
-        """A frequent write to one row that is the writer's own. It takes no turn, and passes no fence."""
+        """A frequent write to one row that is the writer's own. It skips the write lock and the `write_guard`."""
         with self._connection() as connection:
             return connection.execute(statement, values).rowcount
 
@@ -144,8 +144,8 @@ class Database:
         return cast(document[name], Text)
 
     def _writing(self) -> AbstractContextManager[Connection]:
-        """For one statement. On SQLite that takes its turn by itself."""
-        return self.transaction() if self.is_shared or fence.get() else self._connection()
+        """For one statement. On SQLite that takes the write lock by itself."""
+        return self.transaction() if self.is_shared or write_guard.get() else self._connection()
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
@@ -166,14 +166,14 @@ class Database:
             )
             cause = one_line(str(error.orig), 200).rstrip(".?")
             raise StorageError(
-                f"The database {self.place} cannot be used: {cause}. {advice} What was saved before is kept."
+                f"The database {self.location} cannot be used: {cause}. {advice} What was saved before is kept."
             ) from None
 
 
 _insert_into = cache(Table.insert)
 _SQLITE = {"timeout": BUSY_SECONDS, "isolation_level": None}
 _POSTGRES = {"connect_timeout": 10, "client_encoding": "utf8"}
-_TAKE_TURN = (
+_LOCK_WRITES = (
     f"SELECT set_config('idle_in_transaction_session_timeout', '{STALL_SECONDS}s', true), "
     f"pg_advisory_xact_lock({WRITE_LOCK})"
 )

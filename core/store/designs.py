@@ -18,8 +18,8 @@ from ..text import fold, one_line
 from .database import Database
 from .tables import designs, findings, reviews, saved_agents, versions
 
-Shelf = Literal["design", "team", "run"]
-"""A run has its own chain, which is not listed: it holds the run's changes of plan."""
+DesignKind = Literal["design", "team", "run"]
+"""Each run has a design of its own, which the Library does not list. Its versions are the run's changes of plan."""
 Author = Literal["You", "Planner", "Action Observer"]
 
 SEARCHED_CHARACTERS = 2000
@@ -35,7 +35,7 @@ _VERSION = select(versions).where(
 class DesignRow:
     id: str
     owner: str
-    shelf: Shelf
+    kind: DesignKind
     title: str
     words: str
     head: int
@@ -45,7 +45,7 @@ class DesignRow:
 
 
 @dataclass(frozen=True)
-class Stamp:
+class VersionInfo:
     number: int
     author: Author
     note: str
@@ -84,11 +84,11 @@ class DesignStore:
         self.version = lru_cache(maxsize=64)(self._load)
 
     def create(
-        self, owner: str, shelf: Shelf, title: str, design: Design, note: str, based_on: str | None = None
+        self, owner: str, kind: DesignKind, title: str, design: Design, note: str, based_on: str | None = None
     ) -> str:
         id_ = new_id()
         with self._db.transaction():
-            values = {"owner": owner, "shelf": shelf, "title": title, "based_on": based_on}
+            values = {"owner": owner, "kind": kind, "title": title, "based_on": based_on}
             self._db.insert(designs, id=id_, words="", head=0, updated=0, **values)
             self.append(id_, design, "You", note, ())
         return id_
@@ -109,7 +109,7 @@ class DesignStore:
             row, now = self.find(id_), time.time()
             assert row
             title, number = row.title, row.head + 1
-            if row.head and row.shelf == "design" and _is_made_from(title, self.version(id_, row.head).design.task):
+            if row.head and row.kind == "design" and _is_made_from(title, self.version(id_, row.head).design.task):
                 title = title_of(design.task)  # until the person gives it one, the title follows the task
             values = {"author": author, "note": note, "design": design, "pins": sorted(pins)}
             undo_to = undoing.undo_to if undoing else row.head or None
@@ -123,20 +123,20 @@ class DesignStore:
     def delete(self, id_: str) -> None:
         self._db.write(delete(designs).where(designs.c.id == id_))
 
-    def history(self, id_: str) -> list[Stamp]:
+    def history(self, id_: str) -> list[VersionInfo]:
         columns = versions.c.number, versions.c.author, versions.c.note, versions.c.created
         query = select(*columns).where(versions.c.design_id == id_).order_by(versions.c.number.desc())
-        return [Stamp(*row) for row in self._db.rows(query)]
+        return [VersionInfo(*row) for row in self._db.rows(query)]
 
     def count_by(self, id_: str, author: Author) -> int:
         return int(
             self._db.rows(select(func.count()).where(versions.c.design_id == id_, versions.c.author == author))[0][0]
         )
 
-    def search(self, owner: str, shelf: Shelf, words: str, limit: int, offset: int) -> tuple[list[DesignRow], int]:
+    def search(self, owner: str, kind: DesignKind, words: str, limit: int, offset: int) -> tuple[list[DesignRow], int]:
         """One page, newest first, and how many there are in all."""
         found = [designs.c.words.contains(word, autoescape=True) for word in fold(words).split()]
-        where = designs.c.owner == owner, designs.c.shelf == shelf, *found
+        where = designs.c.owner == owner, designs.c.kind == kind, *found
         page = select(designs).where(*where).order_by(designs.c.updated.desc()).limit(limit).offset(offset)
         return [DesignRow(*row) for row in self._db.rows(page)], self._db.rows(select(func.count()).where(*where))[0][0]
 

@@ -80,7 +80,7 @@ class Job:
     owner: str
     title: str
     design_id: str
-    """The chain of versions that it works on."""
+    """The design that it works on. A run has an unlisted copy of its own."""
     source_id: str
     """The listed design that a run was started from."""
     parent_id: str
@@ -224,11 +224,11 @@ class JobStore:
         row = self._db.row(select(votes.c.winner).where(*mine))
         return row.winner if row else None
 
-    def wake(self, id_: str, endpoint: str) -> None:
+    def requeue(self, id_: str, endpoint: str) -> None:
         """Queue a paused or failed job, for the endpoint that the person now means it to use."""
-        asleep = jobs.c.id == id_, jobs.c.status.in_(("paused", "failed"))
+        stopped = jobs.c.id == id_, jobs.c.status.in_(("paused", "failed"))
         with self._db.transaction():
-            self._db.write(update(jobs).where(*asleep).values(status="queued", updated=time.time(), **_NOT_STOPPED))
+            self._db.write(update(jobs).where(*stopped).values(status="queued", updated=time.time(), **_NOT_STOPPED))
             self.change(id_, endpoint=endpoint)
 
     def claim(self, id_: str) -> Job | None:
@@ -236,7 +236,7 @@ class JobStore:
         with self._db.transaction():
             if (job := self.find(id_)) is None or not job.is_active:
                 return None
-            cleared = {"held_tokens": 0, "held_cost": 0, "seconds": job.spent.seconds + self._unsettled_seconds(job)}
+            cleared = {"held_tokens": 0, "held_cost": 0, "seconds": job.spent.seconds + self._unrecorded_seconds(job)}
             self.change(id_, status="running", epoch=job.epoch + 1, updated=time.time(), **cleared)
             cut_off = {"state": "interrupted", "error": "Stopped before the reply was complete."}
             self._db.write(update(calls).where(calls.c.job_id == id_, calls.c.state == "open").values(cut_off))
@@ -248,19 +248,19 @@ class JobStore:
         if (job := self.find(claimed.id)) is None or job.epoch != claimed.epoch:
             raise Superseded
 
-    def settle(self, id_: str, ending: Ending, seconds: float, heeded: int) -> bool:
-        """False if a command came after the one last `heeded`, so that the job has to look again."""
+    def release(self, id_: str, ending: Ending, seconds: float, last_applied: int) -> bool:
+        """End a claim. False if a command came after `last_applied`: the job then stays active, to act on it."""
         with self._db.transaction():
             job = self.find(id_)
             self.change(id_, activity="", seconds=(job.spent.seconds if job else 0) + seconds, updated=time.time())
             if job is None or not job.is_active:
                 return True
-            if self.commands(id_, after=heeded):
+            if self.commands(id_, after=last_applied):
                 return False
             self.end(id_, ending)
             return True
 
-    def _unsettled_seconds(self, job: Job) -> float:
+    def _unrecorded_seconds(self, job: Job) -> float:
         """A process that died is taken to have worked until the last call that it ended."""
         if job.status != "running":
             return 0

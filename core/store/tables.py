@@ -47,13 +47,13 @@ designs = Table(
     metadata,
     Column("id", Text, primary_key=True),
     _column("owner", Text),
-    _column("shelf", Text),
+    _column("kind", Text),
     _column("title", Text),
     _column("words", Text),  # the title and task, folded, for searching
     _column("head", Integer),
     Column("based_on", Text),
     _column("updated", Double),
-    Index("designs_by_owner", "owner", "shelf", "updated"),
+    Index("designs_by_owner", "owner", "kind", "updated"),
 )
 
 versions = Table(
@@ -209,12 +209,12 @@ blobs = Table(
     _column("data", LargeBinary),
 )
 
-turns = Table(
-    "turns",
+request_slots = Table(
+    "request_slots",
     metadata,
     Column("id", Integer, primary_key=True),
-    _column("place", Text),
-    _column("party", Text),
+    _column("endpoint", Text),
+    _column("job_id", Text),  # for a part of an evaluation, that of the evaluation
     _column("held", Boolean, False),
     _column("until", Double),
 )

@@ -5,18 +5,19 @@ from sqlalchemy import delete, select, update
 from .database import Database
 from .tables import workers
 
-SILENCE_SECONDS = 10
+# A worker without a heartbeat for this long counts as gone.
+TIMEOUT_SECONDS = 10
 
 
 class WorkerStore:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def beat(self, worker: str) -> None:
+    def heartbeat(self, worker: str) -> None:
         now = self._db.now()
         if not self._db.jot(update(workers).where(workers.c.id == worker).values(seen=now)):
             with self._db.transaction():
-                self._db.write(delete(workers).where(workers.c.seen < now - SILENCE_SECONDS))
+                self._db.write(delete(workers).where(workers.c.seen < now - TIMEOUT_SECONDS))
                 self._db.upsert(workers, ["seen"], id=worker, seen=now)
 
     def leave(self, worker: str) -> None:
@@ -24,5 +25,5 @@ class WorkerStore:
 
     def alive(self) -> set[str]:
         return {
-            row.id for row in self._db.rows(select(workers).where(workers.c.seen > self._db.now() - SILENCE_SECONDS))
+            row.id for row in self._db.rows(select(workers).where(workers.c.seen > self._db.now() - TIMEOUT_SECONDS))
         }

@@ -10,7 +10,7 @@ def test_the_single_call_gets_the_task_and_attachments_and_is_made_once(studio, 
     (tmp_path / "hours.txt").write_text("Open on Saturdays.")
     run_id = studio.run(team=team({"a": ""}), attach=[tmp_path / "hours.txt"])["id"]
     single = actions.comparisons.start_single_call(run_id)
-    actions.batch.wait(single)
+    actions.headless.wait(single)
     assert actions.comparisons.start_single_call(run_id) == single
     (told,) = map(prompt, asked(endpoint, "single"))
     assert "Write a note." in told
@@ -38,7 +38,7 @@ def test_a_tie_is_a_vote_and_an_outsider_cannot_win(actions):
 def test_a_judge_that_always_likes_the_first_answer_gives_a_tie(actions, model):
     model.judge = {"reasons": "It came first.", "score_a": 9, "score_b": 3}
     one, other = (settled(actions, team({"a": ""})) for _ in range(2))
-    actions.batch.wait(actions.comparisons.ask_judge(one, other))
+    actions.headless.wait(actions.comparisons.ask_judge(one, other))
     _, judgement = actions.comparisons.judging(other, one)
     assert (judgement.winner, judgement.means) == ("tie", (6, 6))
 

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from autoagents_studio.core.actions.batch import Order
+from autoagents_studio.core.actions.headless import Order
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.store.jobs import Caps
 from support.endpoint import Fail, Say, in_turn
@@ -38,7 +38,7 @@ def test_the_markdown_carries_the_warnings(actions, model):
 
 def test_the_json_has_the_calls_of_kept_steps_too(actions, endpoint):
     revision = actions.steering.revise_result(settled(actions, team({"a": "", "b": "a"})), "Shorter.")
-    actions.batch.wait(revision)
+    actions.headless.wait(revision)
     steps = json.loads(actions.exports.json(revision))["steps"]
     sent = [call["request"]["messages"] for step in steps for call in step["calls"]]
     assert sent == [endpoint.requests[0]["messages"], endpoint.requests[2]["messages"]]
@@ -56,7 +56,7 @@ def test_the_report_has_changes_of_plan_and_keeps_text_as_text(actions, model):
 
 def test_a_run_that_failed_can_be_reported_even_without_a_plan(actions, model):
     model.team, model.draft = Fail(401), for_step("a", Fail(401))
-    undrafted = actions.batch.start_run(Order("Write a note."), Caps())
-    actions.batch.wait(undrafted)
+    undrafted = actions.headless.start_run(Order("Write a note."), Caps())
+    actions.headless.wait(undrafted)
     for run_id in (undrafted, settled(actions, team({"a": ""}))):
         assert "refused the API key" in actions.exports.html(run_id)

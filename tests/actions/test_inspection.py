@@ -29,7 +29,7 @@ def test_the_preview_of_a_memory_is_what_the_step_is_then_sent(actions, endpoint
     fork = actions.steering.send_back(settled(actions, team(plan, "standard")), last, "Again.")
     preview = actions.inspection.step(fork, last)
     actions.runs.resume(fork)
-    actions.batch.wait(fork)
+    actions.headless.wait(fork)
     assert not preview.begun
     assert preview.trace.memory[0].text == "[3 still earlier steps left out]"
     assert preview.trace.memory == actions.inspection.step(fork, last).trace.memory
@@ -70,7 +70,7 @@ def test_an_edit_made_for_other_inputs_is_flagged_and_not_applied(actions):
     for step in ("d", "a"):
         run_id = actions.steering.edit_memory(run_id, step, f"For {step}.")
         actions.runs.resume(run_id)
-        actions.batch.wait(run_id)
+        actions.headless.wait(run_id)
     detail = actions.inspection.step(run_id, "d")
     assert (detail.steering, detail.stale_steering.memory) == (None, "For d.")
 

@@ -26,7 +26,7 @@ def titles(found):
 
 def approved(actions, design_id):
     run_id = actions.runs.approve(design_id, 1, RunOptions(), reuse=False)
-    actions.batch.wait(run_id)
+    actions.headless.wait(run_id)
     return run_id
 
 
@@ -58,7 +58,7 @@ def test_what_is_renamed_is_found_by_its_name_and_its_task(actions, library):
         library.rename_design(id_, " ")
 
 
-def test_a_copy_is_independent_and_stays_on_its_shelf(actions, library):
+def test_a_copy_is_independent_and_keeps_its_kind(actions, library):
     id_ = library.save_team(DESIGN, "x" * 200)
     copy = library.duplicate_design(id_)
     library.delete_design(id_)

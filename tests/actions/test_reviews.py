@@ -30,7 +30,7 @@ class Desk:
 
     def work(self, goal, *arguments, **options):
         job_id = getattr(self.actions.reviews, goal)(self.id, *arguments, **options)
-        self.actions.batch.wait(job_id)
+        self.actions.headless.wait(job_id)
         return job_id
 
     def edit(self, change):
@@ -113,7 +113,7 @@ def test_up_to_three_questions_are_answered_or_skipped(desk, actions, model, ans
     (question,) = actions.control.progress(job_id).questions
     assert question.detail["questions"] == ["Who?", "When?", "Why?"]
     actions.control.answer(job_id, question.id, Answer(text=answer))
-    actions.batch.wait(job_id)
+    actions.headless.wait(job_id)
     assert (desk.job.status, desk.design.task, len(desk.design.steps)) == ("done", task, 3)
 
 
@@ -122,7 +122,7 @@ def test_a_failed_draft_goes_on_without_repeating_a_call(desk, actions, model, e
     job_id = desk.work("draft")
     assert desk.job.status == "failed"
     actions.control.resume(job_id)
-    actions.batch.wait(job_id)
+    actions.headless.wait(job_id)
     assert (len(desk.design.steps), len(asked(endpoint, "team"))) == (3, 1)
 
 
@@ -137,7 +137,7 @@ def test_an_edit_made_while_the_planner_works_is_kept_and_no_second_job_starts(d
     with pytest.raises(BadInput, match="still at work"):
         actions.reviews.review(desk.id)
     hold.set()
-    actions.batch.wait(job_id)
+    actions.headless.wait(job_id)
     assert (desk.design.agents[1].goal, desk.design.agents[1].profile) == ("Mine", "Theirs")
 
 
@@ -234,7 +234,7 @@ def test_answers_join_a_task_that_the_person_has_edited(desk, actions, model):
     desk.edit(lambda design: design.but(task="Write a short note."))
 
     actions.control.answer(job_id, actions.control.progress(job_id).questions[0].id, Answer(text="For nurses."))
-    actions.batch.wait(job_id)
+    actions.headless.wait(job_id)
 
     assert desk.design.task == "Write a short note.\n\nFor nurses."
 

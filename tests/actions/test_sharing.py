@@ -1,8 +1,8 @@
 import pytest
 
 from autoagents_studio import BadInput
-from autoagents_studio.core.actions.batch import Order
 from autoagents_studio.core.actions.configuration import Defaults
+from autoagents_studio.core.actions.headless import Order
 from autoagents_studio.core.actions.runs import RunOptions
 from autoagents_studio.core.design.model import Agent
 from autoagents_studio.core.design.team_file import from_dict
@@ -24,8 +24,8 @@ def bob(studio):
 
 
 def work_of(person):
-    run_id = person.batch.start_run(Order(team=team({"a": ""})), Caps())
-    person.batch.wait(run_id)
+    run_id = person.headless.start_run(Order(team=team({"a": ""})), Caps())
+    person.headless.wait(run_id)
     return person.designs.create(DESIGN, ""), run_id
 
 

@@ -26,7 +26,7 @@ def opened(page, actions):
     def open_(design=None, drafted=False):
         id_ = actions.designs.create(design or Design(task="Write a launch note."), "Created")
         if drafted:
-            actions.batch.wait(actions.reviews.draft(id_))
+            actions.headless.wait(actions.reviews.draft(id_))
         page.goto(f"/design?id={id_}")
         return id_
 
@@ -57,7 +57,7 @@ def test_a_six_step_team_is_built_from_nothing_with_the_keyboard_and_run(page, a
 
     expect(page).to_have_url(re.compile(r"/run\?id="))
     (run,) = actions.library.runs_of(id_)
-    actions.batch.wait(run.id)
+    actions.headless.wait(run.id)
     report = actions.exports.report(run.id)
     assert (report["status"], report["design"]["task"]) == ("done", "Write a market brief.")
     steps = report["design"]["steps"]

@@ -38,7 +38,7 @@ def test_a_capped_evaluation_is_resumed_and_judged_blind(page, actions, model):
     questions = "q.jsonl", json.dumps({"turns": [AWKWARD]}).encode()
     study = actions.eval_orders.study(EvalOrder("open", [questions], ["standard"], effort="quick"))
     eval_id = actions.evaluations.start(study, Caps(calls=2))
-    actions.batch.wait(eval_id)
+    actions.headless.wait(eval_id)
     page.goto(f"/evaluate?id={eval_id}")
     page.get_by_role("button", name="Raise the cap").click()
     page.get_by_label("Cap on calls").fill("50")

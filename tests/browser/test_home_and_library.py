@@ -22,7 +22,7 @@ def opened_design(page, actions):
 
 
 def choose(page, title, choice):
-    row = page.locator('[class*="st-key-shelved-"]').filter(has=page.get_by_text(title, exact=True))
+    row = page.locator('[class*="st-key-list-row-"]').filter(has=page.get_by_text(title, exact=True))
     row.get_by_role("button", name="More").click()
     page.get_by_role("menuitem", name=choice).click()
     return page.get_by_role("dialog")

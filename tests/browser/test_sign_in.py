@@ -59,7 +59,7 @@ def app(browser, variables, issuer):
 def anns_run(studio, model):
     model.draft = SECRET
     ann = studio.actions(ANN, is_admin=False)
-    ann.batch.wait(run_id := ann.runs.start(ann.batch.checked(team({"a": ""})), RunOptions()))
+    ann.headless.wait(run_id := ann.runs.start(ann.headless.checked(team({"a": ""})), RunOptions()))
     return run_id
 
 

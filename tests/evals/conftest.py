@@ -31,7 +31,7 @@ def begin(actions, trivia):
 @pytest.fixture
 def ended(actions):
     def ended(eval_id):
-        actions.batch.wait(eval_id)
+        actions.headless.wait(eval_id)
         return actions.evaluations.results(eval_id)
 
     return ended

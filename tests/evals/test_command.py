@@ -46,7 +46,7 @@ def test_after_a_kill_no_saved_call_is_repeated(actions, endpoint, model, trivia
     assert job.status == "paused"
     model.draft = None
     actions.evaluations.resume(job.id)
-    actions.batch.wait(job.id)
+    actions.headless.wait(job.id)
     assert actions.evaluations.find(job.id).status == "done"
     times = Counter(map(mark, endpoint.requests))
     assert [times[mark(body)] for body in endpoint.requests[10:]] == [2, 2]

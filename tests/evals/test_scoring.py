@@ -1,7 +1,7 @@
 import pytest
 
 from autoagents_studio.core.evals import intervals
-from autoagents_studio.core.evals.marks import mark_story, mark_words, story_of
+from autoagents_studio.core.evals.mentions import score_story, score_words, story_of
 from autoagents_studio.core.evals.study import Case
 
 
@@ -20,8 +20,8 @@ def test_the_story_is_found_by_the_published_rule(method, reply, story):
 
 
 def test_a_reply_without_its_marker_is_scored_whole_and_says_so():
-    mark = mark_story(Case(title="", task="", expected=[["Oslo"], ["Rome"]]), "spp", "Lead: OSLO")
-    assert (mark.score, "so all of it was scored" in mark.note) == (50, True)
+    scored = score_story(Case(title="", task="", expected=[["Oslo"], ["Rome"]]), "spp", "Lead: OSLO")
+    assert (scored.score, "so all of it was scored" in scored.note) == (50, True)
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def test_a_reply_without_its_marker_is_scored_whole_and_says_so():
     ],
 )
 def test_own_words_count_only_whole(word, result, score):
-    assert mark_words(Case(title="", task="", expected=[[word]]), result).score == score
+    assert score_words(Case(title="", task="", expected=[[word]]), result).score == score
 
 
 def test_intervals_match_the_textbook():
@@ -48,5 +48,6 @@ def test_intervals_match_the_textbook():
 def test_a_missing_answer_is_named_by_its_plainest_alias():
     expected = [["Cancer pathology", "Cancer", "Deaths by cancer"], ["sorry", "apologise"]]
     assert (
-        mark_story(Case(title="", task="", expected=expected), "standard", "").note == "0 of 2. Missing: Cancer; sorry."
+        score_story(Case(title="", task="", expected=expected), "standard", "").note
+        == "0 of 2. Missing: Cancer; sorry."
     )

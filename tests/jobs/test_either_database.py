@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from autoagents_studio.core.actions.batch import Order
+from autoagents_studio.core.actions.headless import Order
 from autoagents_studio.core.store.jobs import Caps
 from support.endpoint import Fail, Say, in_turn
 from support.teams import asked, for_step, statuses, team, until
@@ -37,7 +37,7 @@ def test_a_cap_a_failure_and_a_question_each_stop_it_and_nothing_is_repeated(stu
 
 def test_a_cancel_closes_the_call_in_flight_and_a_deleted_run_leaves_nothing(studio, actions, endpoint, model):
     model.draft = for_step("b", Say("Never whole.", hold=threading.Event()))
-    run_id = actions.batch.start_run(Order(team=team({"a": "", "b": "a", "c": "b"})), Caps())
+    run_id = actions.headless.start_run(Order(team=team({"a": "", "b": "a", "c": "b"})), Caps())
     until(lambda: asked(endpoint, step="b"))
     studio.cancel(run_id)
     until(lambda: endpoint.dropped)
@@ -50,12 +50,12 @@ def test_runs_share_the_endpoints_limit_and_a_small_one_ends_first(studio, actio
     actions.configuration.set_calls_at_once(2)
     gate = threading.Event()
     model.draft = Say("Done.", hold=gate, delay=0.05)
-    big = actions.batch.start_run(Order(team=team(dict.fromkeys("abcdefghijkl", ""))), Caps())
+    big = actions.headless.start_run(Order(team=team(dict.fromkeys("abcdefghijkl", ""))), Caps())
     until(lambda: endpoint.at_once == 2)
-    small = actions.batch.start_run(Order(team=team({"small": ""})), Caps())
+    small = actions.headless.start_run(Order(team=team({"small": ""})), Caps())
     until(lambda: statuses(studio.show(small)) == {"small": "running"})
     gate.set()
-    actions.batch.wait(big)
+    actions.headless.wait(big)
     assert (studio.show(small)["status"], endpoint.most_at_once) == ("done", 2)
     assert endpoint.requests.index(asked(endpoint, step="small")[0]) <= 4
 
@@ -64,8 +64,8 @@ def test_an_allowance_pauses_a_persons_runs_even_after_they_delete_some(studio, 
     admin, ann = studio.actions("root@example.org"), studio.actions("ann@example.org", is_admin=False)
 
     def run():
-        run_id = ann.batch.start_run(Order(team=team({"a": ""}, output_tokens=256)), Caps())
-        ann.batch.wait(run_id)
+        run_id = ann.headless.start_run(Order(team=team({"a": ""}, output_tokens=256)), Caps())
+        ann.headless.wait(run_id)
         return ann.exports.report(run_id)
 
     ann.library.delete_run(run()["id"])
@@ -77,5 +77,5 @@ def test_an_allowance_pauses_a_persons_runs_even_after_they_delete_some(studio, 
     assert report["notice"].endswith(f"allowance of {used + 10}. An administrator can raise it in Settings.")
     admin.people.allow(" Ann@Example.org", 100_000, None)
     ann.runs.resume(report["id"])
-    ann.batch.wait(report["id"])
+    ann.headless.wait(report["id"])
     assert ann.exports.report(report["id"])["status"] == "done"

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from autoagents_studio.core.actions.batch import Order
+from autoagents_studio.core.actions.headless import Order
 from autoagents_studio.core.store.jobs import Caps
 from support.command import started
 from support.endpoint import Say, in_turn
@@ -35,7 +35,7 @@ def test_a_lost_workers_run_goes_on_in_another_with_its_files(studio, actions, e
     hang = for_step("b", in_turn(Say("Lost.", hold=threading.Event()), "Kept."))
     model.draft = lambda body: write(body) or hang(body)
     first = hire()
-    run_id = actions.batch.start_run(Order(team=team({"a": "", "b": "a"}, tools=["write_file"])), Caps())
+    run_id = actions.headless.start_run(Order(team=team({"a": "", "b": "a"}, tools=["write_file"])), Caps())
     until(lambda: asked(endpoint, step="b"))
     hire()
     first.send_signal(how)
@@ -48,7 +48,7 @@ def test_a_stalled_worker_that_wakes_writes_nothing_and_works_on(studio, actions
     late, current = threading.Event(), threading.Event()
     model.draft = for_step("a", in_turn(Say("Late.", hold=late), Say("Current.", hold=current)))
     first = hire()
-    run_id = actions.batch.start_run(Order(team=team({"a": "", "b": "a"})), Caps())
+    run_id = actions.headless.start_run(Order(team=team({"a": "", "b": "a"})), Caps())
     until(lambda: endpoint.requests)
     second = hire()
     first.send_signal(signal.SIGSTOP)

@@ -62,4 +62,4 @@ def test_paused_runs_go_on_and_keep_their_finished_steps(expected, studio, endpo
 
 @pytest.mark.parametrize("name", ["team.yaml", "team.json", "team.xlsx"])
 def test_team_files_open(release, expected, actions, name):
-    assert cut_to(expected["team"], team_file.to_dict(actions.batch.checked(release / name))) == expected["team"]
+    assert cut_to(expected["team"], team_file.to_dict(actions.headless.checked(release / name))) == expected["team"]

@@ -9,7 +9,7 @@ from sqlalchemy import text, update
 from autoagents_studio import StudioError
 from autoagents_studio.core.design.model import Attachment, Design
 from autoagents_studio.core.store import Store, tables
-from autoagents_studio.core.store.database import StorageError, fence
+from autoagents_studio.core.store.database import StorageError, write_guard
 from autoagents_studio.core.store.jobs import Superseded
 from autoagents_studio.core.store.specs import EvalSpec, RunSpec
 
@@ -78,7 +78,7 @@ def test_a_sweep_keeps_what_is_in_use_or_new_even_beside_a_nul(store):
 def test_a_later_claim_shuts_out_every_write_under_the_earlier_one(store):
     job = store.jobs.claim(store.jobs.create("", "Before", RunSpec()))
     store.jobs.claim(job.id)
-    token = fence.set(lambda: store.jobs.require_claim(job))
+    token = write_guard.set(lambda: store.jobs.require_claim(job))
     try:
         for write in (
             lambda: store.jobs.change(job.id, title="After"),
@@ -88,7 +88,7 @@ def test_a_later_claim_shuts_out_every_write_under_the_earlier_one(store):
             with pytest.raises(Superseded):
                 write()
     finally:
-        fence.reset(token)
+        write_guard.reset(token)
     assert (store.jobs.find(job.id).title, store.attempts.states(job.id)) == ("Before", {})
 
 

@@ -44,12 +44,12 @@ def test_a_single_call_that_failed_says_why_and_can_be_tried_again(actions, mode
     model.single = in_turn(Fail(401), "Tulips.")
     run_id = settled(actions, team({"a": ""}))
     single = actions.comparisons.start_single_call(run_id)
-    actions.batch.wait(single)
+    actions.headless.wait(single)
     app = opened("compare", a=run_id, b=single)
     assert "refused the API key" in words(app)
     assert "Output for" not in words(app)
     press(app, "Try again")
-    actions.batch.wait(single)
+    actions.headless.wait(single)
     assert "Tulips." in words(app.run())
 
 

@@ -107,17 +107,17 @@ def test_drafting_can_be_stopped(actions, model, endpoint):
 def test_the_planners_questions_can_be_skipped(actions, model):
     model.team = {"agents": TEAM, "questions": ["Who reads it?"]}
     id_ = actions.designs.create(Design(task="Write."), "Created")
-    actions.batch.wait(job_id := actions.reviews.draft(id_, may_ask=True))
+    actions.headless.wait(job_id := actions.reviews.draft(id_, may_ask=True))
     page = Page(id_)
     assert page.primary == ["Answer and draft"]
     page.press("Skip the questions")
-    actions.batch.wait(job_id)
+    actions.headless.wait(job_id)
     assert (actions.designs.view(id_).design.task, len(actions.designs.view(id_).design.steps)) == ("Write.", 3)
 
 
 def test_accepted_findings_make_applying_them_the_next_action(actions, model, id_):
     model.plan_review = objecting(finding("unclear", "b", "Too vague."))
-    actions.batch.wait(actions.reviews.review(id_))
+    actions.headless.wait(actions.reviews.review(id_))
     page = Page(id_)
     assert page.primary == ["Approve and run"]
     assert list(page.app.dataframe[1].value["notes"])[1] == "Finding: Too vague."
@@ -134,8 +134,8 @@ def test_accepted_findings_make_applying_them_the_next_action(actions, model, id
 
 def test_a_proposal_can_be_discarded(actions):
     id_ = actions.designs.create(Design(task="Write."), "Created")
-    actions.batch.wait(actions.reviews.draft(id_))
-    actions.batch.wait(actions.reviews.request(id_, "Add a legal reviewer"))
+    actions.headless.wait(actions.reviews.draft(id_))
+    actions.headless.wait(actions.reviews.request(id_, "Add a legal reviewer"))
     page = Page(id_)
     assert page.primary == ["Keep the change"]
     page.press("Discard")
@@ -213,7 +213,7 @@ def test_the_run_gets_the_chosen_options_and_the_default_caps(actions, id_, visi
     page.set("multiselect", "Pause before", ["b"])
     page.press("Approve and run")
     (run,) = actions.library.runs_of(id_)
-    actions.batch.wait(run.id)
+    actions.headless.wait(run.id)
     assert visits == [("run", {"id": run.id})]
     assert (run.caps.calls, run.spec.person, run.spec.plan_changes_wait) == (40, "present", True)
     assert statuses(actions.exports.report(run.id)) == {"a": "done", "b": "waiting", "c": "pending"}
@@ -227,7 +227,7 @@ def test_a_late_message_does_not_undo_the_change_of_page_but_a_person_may_come_b
     page = Page(id_)
     page.press("Approve and run")
     (run,) = actions.library.runs_of(id_)
-    actions.batch.wait(run.id)
+    actions.headless.wait(run.id)
     again = AppTest.from_file(routes.FOLDER / "design.py", default_timeout=60)  # has none of the page's widgets
     again.query_params["id"] = id_
     again.session_state[f"editor {id_}"] = page.app.session_state[f"editor {id_}"]
@@ -246,13 +246,13 @@ def test_a_cap_on_cost_without_a_price_is_refused_on_the_page(actions, id_):
 @pytest.mark.parametrize(("afresh", "drafts"), [(False, 5), (True, 6)])
 def test_a_second_run_redoes_what_the_page_said(actions, endpoint, id_, visits, afresh, drafts):
     Page(id_).press("Approve and run")
-    actions.batch.wait(visits[-1][1]["id"])
+    actions.headless.wait(visits[-1][1]["id"])
     page = Page(id_, selected="b")
     page.set("text_area", "Instruction", "Do it again.")
     page.set("toggle", "Run every step afresh", afresh)
     assert page.says("its input 'b' is redone") != afresh
     page.press("Approve and run")
-    actions.batch.wait(visits[-1][1]["id"])
+    actions.headless.wait(visits[-1][1]["id"])
     assert len(asked(endpoint, "draft")) == drafts
 
     visits.clear()
@@ -262,7 +262,7 @@ def test_a_second_run_redoes_what_the_page_said(actions, endpoint, id_, visits, 
 
 @pytest.fixture
 def corrected_run(actions, id_):
-    actions.batch.wait(run_id := actions.runs.approve(id_, 1, RunOptions(breakpoints={"b"})))
+    actions.headless.wait(run_id := actions.runs.approve(id_, 1, RunOptions(breakpoints={"b"})))
     return actions.steering.edit_step(run_id, "c", {"instruction": "Do it better."})
 
 
@@ -285,10 +285,10 @@ def test_edit_and_rerun_makes_a_version_of_the_same_design_unless_that_was_edite
 
 def test_after_the_last_finding_the_planner_is_offered_and_its_change_is_shown(actions, id_, model):
     model.team_review = objecting(finding("incomplete", "Writer", "The goal is vague."))
-    actions.batch.wait(actions.reviews.review(id_))
+    actions.headless.wait(actions.reviews.review(id_))
     page = Page(id_)
     page.press("Accept")
     page.press("Have the Planner revise")
-    actions.batch.wait(actions.reviews.latest_job(id_).id)
+    actions.headless.wait(actions.reviews.latest_job(id_).id)
     page.run()
     assert any("Sharpened the Writer" in expander.label for expander in page.app.expander)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from autoagents_studio.core.design import edits, team_file
 from autoagents_studio.ui.changes import MOST_WORDS, marked
-from autoagents_studio.ui.diagram import MOST_ABREAST, MOST_DRAWN, TONES, Mark, dot, nearby
+from autoagents_studio.ui.diagram import MOST_ABREAST, MOST_DRAWN, TONES, Badge, dot, nearby
 from support.teams import team
 
 
@@ -40,7 +40,7 @@ def test_it_shows_who_does_each_step_and_what_flows_where():
 
 @pytest.mark.parametrize("tone", [tone for tone in TONES if tone != "plain"])
 def test_a_mark_is_in_words_and_has_a_colour_for_each_theme(tone):
-    light, dark = (dot(chain(2), {"s0": Mark(tone), "s1": Mark(tone, "Why")}, dark=dark) for dark in (False, True))
+    light, dark = (dot(chain(2), {"s0": Badge(tone), "s1": Badge(tone, "Why")}, dark=dark) for dark in (False, True))
     assert words(light, 1).endswith(tone.capitalize())
     assert words(light, 2).endswith("Why")
     assert re.findall("fillcolor=\\S+", light) != re.findall("fillcolor=\\S+", dark)

@@ -14,7 +14,7 @@ from autoagents_studio.core.store.jobs import Caps
 from autoagents_studio.core.tools import sandbox
 from autoagents_studio.examples import EXAMPLES
 from autoagents_studio.ui import routes, server
-from autoagents_studio.ui.library.shelf import PAGE_SIZE
+from autoagents_studio.ui.library.listing import PAGE_SIZE
 from autoagents_studio.ui.session import actions as app_actions
 from support.endpoint import Fail, ScriptedEndpoint
 from support.teams import team
@@ -126,7 +126,7 @@ class TestHome:
 
 class TestLibrary:
     @pytest.mark.parametrize("shelf", ["Designs", "Runs", "Teams", "Agents"])
-    def test_a_bare_shelf_says_how_to_fill_it(self, visit, shelf):
+    def test_an_empty_tab_says_how_to_fill_it(self, visit, shelf):
         assert f"{shelf.lower()[:-1]} yet." in said(visit("library", shelf=shelf).caption)
 
     def test_a_page_that_lost_its_last_row_gives_way_to_the_one_before(self, actions, visit):
@@ -138,7 +138,7 @@ class TestLibrary:
         actions.library.delete_design(ids[0])
         assert len(app.run().menu_button) == PAGE_SIZE
 
-    def test_a_search_narrows_the_shelf_or_says_that_nothing_matches(self, actions, visit):
+    def test_a_search_narrows_the_list_or_says_that_nothing_matches(self, actions, visit):
         for name in ("Lawyer", "Poet"):
             actions.library.save_agent(Agent(id="@a", name=name))
         app = visit("library", shelf="Agents")

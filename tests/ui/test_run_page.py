@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from streamlit.testing.v1 import AppTest
 
-from autoagents_studio.core.actions.batch import Order
+from autoagents_studio.core.actions.headless import Order
 from autoagents_studio.core.store.jobs import Caps
 from autoagents_studio.core.store.specs import RunSpec
 from autoagents_studio.ui import session
@@ -99,7 +99,7 @@ def test_a_breakpoint_set_while_it_runs_stops_it_there(studio, actions, model):
     at_step(run_id, "c").toggle[0].set_value(True).run()
     until(lambda: actions.inspection.view(run_id).steps["a"].status == "running")
     hold.set()
-    actions.batch.wait(run_id)
+    actions.headless.wait(run_id)
     assert statuses(studio.show(run_id)) == {"a": "done", "b": "done", "c": "waiting"}
 
 
@@ -112,7 +112,7 @@ def test_an_approval_shows_the_exact_arguments(studio, actions, model, button, f
     assert [code.value for code in app.code] == ["x.py", f"one\n  {AWKWARD}"]
     assert primary(app) == ["Allow this call"]
     press(app, button)
-    actions.batch.wait(run_id)
+    actions.headless.wait(run_id)
     assert (studio.show(run_id)["status"], studio.show(run_id)["files"]) == ("done", files)
 
 
@@ -129,7 +129,7 @@ def test_an_overridden_change_of_plan_leaves_the_plan(actions, model, endpoint):
     propose_change(model)
     run_id = settled(actions, team({"a": "", "b": "a"}, "standard"), spec=RunSpec(plan_changes_wait=True))
     press(opened("run", id=run_id), "Keep the plan")
-    actions.batch.wait(run_id)
+    actions.headless.wait(run_id)
     assert [instruction(body) for body in asked(endpoint, "draft")] == ["Do a.", "Do b."]
 
 
@@ -152,13 +152,13 @@ def test_feedback_on_the_result_revises_it_in_a_new_run(studio, actions, endpoin
     app.text_area[0].set_value("Shorter.")
     press(app, "Revise the result")
     revision = studio.runs()[0]["id"]
-    actions.batch.wait(revision)
+    actions.headless.wait(revision)
     assert [step["reused"] for step in studio.show(revision)["steps"]] == [True, True, False]
 
 
 def test_run_again_takes_nothing_over(studio, actions, endpoint):
     press(opened("run", id=settled(actions, team(CHAIN))), "Run again")
-    actions.batch.wait(studio.runs()[0]["id"])
+    actions.headless.wait(studio.runs()[0]["id"])
     assert len(endpoint.requests) == 6
 
 
@@ -176,7 +176,7 @@ def test_the_cap_that_is_offered_lets_the_run_finish(studio, actions, caps):
     app = opened("run", id=run_id)
     assert primary(app) == ["Raise the cap and resume"]
     press(app, "Raise the cap and resume")
-    actions.batch.wait(run_id)
+    actions.headless.wait(run_id)
     assert studio.show(run_id)["status"] == "done"
 
 
@@ -213,11 +213,11 @@ def test_a_run_from_a_bare_task_shows_its_drafting_and_open_findings(actions, mo
     hold = threading.Event()
     model.team_review = objecting(finding("unfit", "Writer", "The goal is vague."))
     model.plan = Say(json.dumps({"steps": PLAN}), hold=hold)
-    run_id = actions.batch.start_run(Order("Write a note."), Caps())
+    run_id = actions.headless.start_run(Order("Write a note."), Caps())
     until(lambda: len(actions.inspection.calls(run_id)) == 2)
     assert "The Planner is drafting" in words(opened("run", id=run_id))
     hold.set()
-    actions.batch.wait(run_id)
+    actions.headless.wait(run_id)
     assert all(text in words(at_tab(run_id, "Task and team")) for text in ("The goal is vague.", "was drafted"))
 
 
@@ -232,7 +232,7 @@ def test_spend_is_split_by_step_and_agent_and_an_unknown_cost_is_not_zero(action
 
 def test_a_single_call_cannot_be_steered(actions):
     single = actions.comparisons.start_single_call(settled(actions, team(CHAIN)))
-    actions.batch.wait(single)
+    actions.headless.wait(single)
     app = at_step(single, "answer")
     assert "A single call's answer" in words(app)
     assert not {"Send back", "Edit memory", "Edit and rerun"} & {button.label for button in app.button}

@@ -53,9 +53,9 @@ def show_bar(editor: Editor) -> None:
 def show_pending(editor: Editor, table: Literal["team", "plan"]) -> None:
     """In the order of the rows. Those of the selected row come first."""
     rows = [row.id for row in (editor.design.agents if table == "team" else editor.design.steps)]
-    place = {id_: index for index, id_ in enumerate(rows)} | ({editor.selected: -1} if editor.selected else {})
+    position = {id_: index for index, id_ in enumerate(rows)} | ({editor.selected: -1} if editor.selected else {})
     pending = [finding for finding in editor.findings_that_are("open", "accepted") if _table_of(finding) == table]
-    pending.sort(key=lambda finding: place.get(finding.target, len(rows)))
+    pending.sort(key=lambda finding: position.get(finding.target, len(rows)))
     for finding in page_of(pending, editor.key(f"{table} findings"), PAGE):
         show_finding(editor, finding)
 

@@ -14,7 +14,7 @@ from autoagents_studio.core.text import count
 
 from .. import routes
 from ..changes import show_changes
-from ..diagram import Mark, Tone, diagram, dot
+from ..diagram import Badge, Tone, diagram, dot
 from ..session import actions
 from ..text import literal
 from .editor import Clash, Editor
@@ -52,13 +52,13 @@ def show_trouble(editor: Editor) -> None:
 
 def show_diagram(editor: Editor, forecast: Forecast | None) -> None:
     design = editor.proposal.design if editor.proposal else editor.design
-    marks = _proposed(editor) if editor.proposal else marks_of(editor, forecast)
+    badges = _proposed(editor) if editor.proposal else badges_of(editor, forecast)
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown("**With this change**" if editor.proposal else "**Diagram**", width="stretch")
             st.download_button(
                 "DOT",
-                lambda: dot(design, marks),
+                lambda: dot(design, badges),
                 "plan.dot",
                 "text/vnd.graphviz",
                 on_click="ignore",
@@ -67,17 +67,17 @@ def show_diagram(editor: Editor, forecast: Forecast | None) -> None:
                 disabled=not design.steps,
             )
         if design.steps:
-            diagram(design, marks, editor.selected, editor.open_step)
+            diagram(design, badges, editor.selected, editor.open_step)
         else:
             st.caption("The steps appear here, with who does each and what flows where.")
 
 
-def marks_of(editor: Editor, forecast: Forecast | None) -> dict[str, Mark]:
+def badges_of(editor: Editor, forecast: Forecast | None) -> dict[str, Badge]:
     """A step is marked for its own errors and findings and for those of its agents. The worst gives the colour."""
     errors = Counter(problem.target for problem in editor.view.problems if problem.blocks)
     findings = Counter(finding.target for finding in editor.findings_that_are("open", "accepted"))
     reuse = forecast if forecast and editor.view.row.based_on else None
-    marks = {}
+    badges = {}
     for step in editor.design.steps:
         notes: dict[Tone, str] = {}
         if number := sum(errors[id_] for id_ in (step.id, *step.agents)):
@@ -89,13 +89,13 @@ def marks_of(editor: Editor, forecast: Forecast | None) -> dict[str, Mark]:
         elif reuse and reuse.kept:
             notes["kept"] = "Kept"
         if notes:
-            marks[step.id] = Mark(next(iter(notes)), " · ".join(notes.values()))
-    return marks
+            badges[step.id] = Badge(next(iter(notes)), " · ".join(notes.values()))
+    return badges
 
 
-def _proposed(editor: Editor) -> dict[str, Mark]:
+def _proposed(editor: Editor) -> dict[str, Badge]:
     changes = editor.proposal.changes if editor.proposal else []
-    return {c.target: Mark("done", "New") if c.field == PRESENCE else Mark("redo", "Changed") for c in changes}
+    return {c.target: Badge("done", "New") if c.field == PRESENCE else Badge("redo", "Changed") for c in changes}
 
 
 def _show_clash(editor: Editor, clash: Clash) -> None:

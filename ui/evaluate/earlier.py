@@ -16,7 +16,7 @@ def show() -> None:
     st.subheader("Your evaluations", anchor=False)
     rows = st.container(gap="xsmall")
     for job in page_of(jobs, "evaluations", 10):
-        with rows, st.container(border=True, horizontal=True, vertical_alignment="center", key=f"shelved-{job.id}"):
+        with rows, st.container(border=True, horizontal=True, vertical_alignment="center", key=f"list-row-{job.id}"):
             with st.container(key=f"listed-{job.id}"):
                 routes.link("evaluate", literal(job.title), id=job.id)
             st.caption(literal(f"{job.model} · {ago(job.created)}"), width="content")

@@ -41,8 +41,8 @@ def _line() -> DeltaGenerator:
     return st.container(horizontal=True, wrap=False, vertical_alignment="center")
 
 
-def _ending(shelf: str, total: int, if_empty: str) -> None:
+def _ending(tab: str, total: int, if_empty: str) -> None:
     if not total:
         st.caption(if_empty)
     elif total > SHOWN:
-        routes.link("library", f"All {total:,} {shelf.lower()}", shelf=shelf)
+        routes.link("library", f"All {total:,} {tab.lower()}", shelf=tab)

@@ -1,1 +1,1 @@
-"""The shelves of the Library page, and what can be done to what is on them."""
+"""The tabs of the Library page, and what can be done to what is on them."""

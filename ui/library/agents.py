@@ -1,4 +1,4 @@
-"""The shelf of saved agents."""
+"""The Library's tab of saved agents."""
 
 from functools import partial
 
@@ -10,13 +10,13 @@ from autoagents_studio.core.text import one_line
 from ..session import actions, explained
 from ..text import literal
 from .dialogs import delete_dialog, done, duplicate, rename_dialog
-from .shelf import menu, row, shelf
+from .listing import menu, row, searchable_list
 
 TEXTS = ("description", "profile", "goal", "constraints", "suggestions")
 
 
-def agents_shelf() -> None:
-    if not shelf("agent", actions().library.agents, _agent):
+def agents_tab() -> None:
+    if not searchable_list("agent", actions().library.agents, _agent):
         st.caption(
             "No saved agent yet. Save one from the team on a Design page. "
             "The Planner is then offered it for tasks that it fits."

@@ -1,4 +1,4 @@
-"""The shelves of designs and of saved teams."""
+"""The Library's tabs of designs and of saved teams."""
 
 from functools import partial
 
@@ -12,18 +12,18 @@ from ..session import actions
 from ..team_formats import ABOUT_EXPORTS, formats_of
 from ..text import ago
 from .dialogs import delete_dialog, duplicate, export_dialog, rename_dialog
+from .listing import menu, row, searchable_list
 from .rows import design_link
-from .shelf import menu, row, shelf
 
 
-def designs_shelf() -> None:
-    if not shelf("design", partial(actions().library.designs, "design"), _design):
+def designs_tab() -> None:
+    if not searchable_list("design", partial(actions().library.designs, "design"), _design):
         st.caption("No design yet. Type a task or open an example on the Home page, or import a team file.")
         routes.offer_start()
 
 
-def teams_shelf() -> None:
-    if not shelf("team", partial(actions().library.designs, "team"), _design):
+def teams_tab() -> None:
+    if not searchable_list("team", partial(actions().library.designs, "team"), _design):
         st.caption(
             "No saved team yet. Save one from its Design page, or import one. A saved team takes on new tasks "
             "with no drafting, and `autoagents mcp` offers it to other programs as a tool."
@@ -38,7 +38,7 @@ def _design(item: DesignRow) -> None:
     with row(item.id):
         design_link(item)
         st.caption(f"{size} · {ago(item.updated)}", width="content")
-        if item.shelf == "team" and st.button("Use on a new task", key=f"use-{item.id}"):
+        if item.kind == "team" and st.button("Use on a new task", key=f"use-{item.id}"):
             routes.go("home", team=item.id)
         choices = {
             "Rename": lambda: rename_dialog(item.title, partial(library.rename_design, item.id)),

@@ -26,7 +26,7 @@ def list_style() -> None:
 
 def design_link(row: DesignRow) -> None:
     with st.container(key=f"listed-{row.id}"):
-        routes.link("design", literal(row.title), ":material/groups:" if row.shelf == "team" else None, id=row.id)
+        routes.link("design", literal(row.title), ":material/groups:" if row.kind == "team" else None, id=row.id)
 
 
 def run_link(run: Job) -> None:

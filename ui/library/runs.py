@@ -1,4 +1,4 @@
-"""The shelf of runs."""
+"""The Library's tab of runs."""
 
 from functools import partial
 
@@ -12,14 +12,14 @@ from ..session import actions
 from ..team_formats import Format
 from ..text import ago, literal
 from .dialogs import delete_dialog, duplicate, export_dialog, rename_dialog
+from .listing import menu, row, searchable_list
 from .rows import run_link, status_badge
-from .shelf import menu, row, shelf
 
 ABOUT_EXPORTS = "The report and the JSON hold every prompt and reply, and so what was read from the attachments."
 
 
-def runs_shelf() -> None:
-    if not shelf("run", actions().library.runs, _run):
+def runs_tab() -> None:
+    if not searchable_list("run", actions().library.runs, _run):
         st.caption("No run yet. Open a design, and press Approve and run.")
         routes.offer_start()
 

@@ -1,4 +1,4 @@
-"""The shelf of what others have shared."""
+"""The Library's tab of what others have shared."""
 
 import streamlit as st
 
@@ -6,10 +6,10 @@ from .. import routes
 from ..paging import page_of
 from ..session import actions
 from ..text import literal
-from .shelf import row
+from .listing import row
 
 
-def shared_shelf() -> None:
+def shared_tab() -> None:
     sharing = actions().sharing
     items = [*sharing.with_me("run"), *sharing.with_me("design")]
     if not items:

@@ -6,12 +6,12 @@ import streamlit as st
 
 from ..session import actions
 from ..text import file_stem
-from .scene import Scene
+from .page import RunPage
 
 
-def show(scene: Scene) -> None:
-    exports, states = actions().exports, list(scene.view.steps.values())
-    stem = file_stem(scene.job.title)
+def show(page: RunPage) -> None:
+    exports, states = actions().exports, list(page.view.steps.values())
+    stem = file_stem(page.job.title)
     offers = (
         ("Result as Markdown", "description", "md", exports.markdown, bool(states) and states[-1].status == "done"),
         ("Result and files as zip", "folder_zip", "zip", exports.zip, any(one.status == "done" for one in states)),
@@ -22,7 +22,7 @@ def show(scene: Scene) -> None:
         for label, icon, ending, make, is_there in offers:
             st.download_button(
                 label,
-                partial(make, scene.id),
+                partial(make, page.id),
                 f"{stem}.{ending}",
                 on_click="ignore",
                 type="tertiary",

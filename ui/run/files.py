@@ -15,7 +15,7 @@ from ..changes import show_text_diff
 from ..exchanges import verbatim
 from ..session import actions
 from ..text import prose
-from .scene import Scene
+from .page import RunPage
 
 PREVIEW_BYTES = 100_000
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
@@ -24,7 +24,7 @@ LANGUAGES = {".py": "python", ".js": "javascript", ".yml": "yaml", ".sh": "bash"
 }
 
 
-def of_step(scene: Scene, detail: StepDetail, key: str) -> None:
+def of_step(page: RunPage, detail: StepDetail, key: str) -> None:
     """What the step wrote comes first, then what it was handed."""
     before, written = detail.files_before, detail.result.written if detail.result else {}
     changed = {path: blob for path, blob in written.items() if blob != before.get(path)}
@@ -33,10 +33,10 @@ def of_step(scene: Scene, detail: StepDetail, key: str) -> None:
     if not notes:
         st.caption("This step has no files." if detail.result else "Files that it writes appear when it is done.")
         return
-    path = _pick(scene, {path: changed.get(path) or before[path] for path in notes}, notes, key)
-    data = actions().inspection.file(scene.id, changed.get(path) or before[path])
+    path = _pick(page, {path: changed.get(path) or before[path] for path in notes}, notes, key)
+    data = actions().inspection.file(page.id, changed.get(path) or before[path])
     if notes[path] == "changed":
-        old, new = _text(actions().inspection.file(scene.id, before[path])), _text(data)
+        old, new = _text(actions().inspection.file(page.id, before[path])), _text(data)
         if old is not None and new is not None and st.toggle("Show what changed", True, key=f"{key} diff"):
             with st.container(border=True, key="run-file-diff"):
                 show_text_diff(old, new)
@@ -45,9 +45,9 @@ def of_step(scene: Scene, detail: StepDetail, key: str) -> None:
     preview(path, data)
 
 
-def browse(scene: Scene, files: Mapping[str, str], key: str) -> None:
-    path = _pick(scene, dict(sorted(files.items())), {}, key)
-    preview(path, actions().inspection.file(scene.id, files[path]))
+def browse(page: RunPage, files: Mapping[str, str], key: str) -> None:
+    path = _pick(page, dict(sorted(files.items())), {}, key)
+    preview(path, actions().inspection.file(page.id, files[path]))
 
 
 def preview(path: str, data: bytes) -> None:
@@ -70,7 +70,7 @@ def preview(path: str, data: bytes) -> None:
         _say_if_cut(data)
 
 
-def _pick(scene: Scene, files: Mapping[str, str], notes: Mapping[str, str], key: str) -> str:
+def _pick(page: RunPage, files: Mapping[str, str], notes: Mapping[str, str], key: str) -> str:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         path: str = st.selectbox(
             "File",
@@ -79,7 +79,7 @@ def _pick(scene: Scene, files: Mapping[str, str], notes: Mapping[str, str], key:
             key=f"{key} file",
             label_visibility="collapsed",
         )
-        read, name = partial(actions().inspection.file, scene.id, files[path]), PurePosixPath(path).name
+        read, name = partial(actions().inspection.file, page.id, files[path]), PurePosixPath(path).name
         st.download_button("Download file", read, name, key=f"{key} get", on_click="ignore", icon=":material/download:")
     return path
 

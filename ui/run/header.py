@@ -14,29 +14,31 @@ from .. import routes
 from ..session import actions, explained
 from ..text import literal, spending
 from . import downloads
-from .live import Live, hold_still
-from .marks import badge, run_mark
-from .scene import Scene, acting
+from .badges import as_markdown, run_badge
+from .live import Live, suspend_redraws
+from .page import RunPage, acting
 
 STYLE = Path(__file__).parent.parent / "run.css"
 
 
-def show(scene: Scene, live: Live) -> None:
+def show(page: RunPage, live: Live) -> None:
     st.html(STYLE)
     about, buttons = st.columns([5, 4], vertical_alignment="center")
     with about, st.container(gap="xxsmall"):
-        st.header(literal(scene.job.title), anchor=False)
-        live.slot(lambda view: st.markdown(f"{badge(run_mark(scene))} &nbsp;:small[:gray[{literal(_figures(view))}]]"))
+        st.header(literal(page.job.title), anchor=False)
+        live.slot(
+            lambda view: st.markdown(f"{as_markdown(run_badge(page))} &nbsp;:small[:gray[{literal(_figures(view))}]]")
+        )
     with buttons, st.container(horizontal=True, horizontal_alignment="right", gap="xsmall", key="run-buttons"):
-        if scene.job.is_active:
-            _while_at_work(scene)
-        elif scene.can_resume:
-            _while_stopped(scene)
+        if page.job.is_active:
+            _while_at_work(page)
+        elif page.can_resume:
+            _while_stopped(page)
         else:
-            _after_the_end(scene)
-        if not scene.is_final and st.button("Cancel run", icon=":material/close:"):
-            _confirm_cancel(scene)
-        _more(scene)
+            _after_the_end(page)
+        if not page.is_final and st.button("Cancel run", icon=":material/close:"):
+            _confirm_cancel(page)
+        _more(page)
 
 
 def _figures(view: RunView) -> str:
@@ -46,89 +48,89 @@ def _figures(view: RunView) -> str:
     return " · ".join(filter(None, (steps, spending(spent) if spent.calls else "no calls", one_line(job.model, 40))))
 
 
-def _while_at_work(scene: Scene) -> None:
-    if scene.view.progress.pausing:
+def _while_at_work(page: RunPage) -> None:
+    if page.view.progress.pausing:
         drop = "The calls in flight are finishing. Drop them instead: they are sent again when you resume."
         if st.button("Pause now", icon=":material/pause:", help=drop):
             with acting():
-                actions().control.pause(scene.id, now=True)
+                actions().control.pause(page.id, now=True)
         return
-    if scene.held and not scene.view.controls.stepwise and st.button("Resume", icon=":material/play_arrow:"):
+    if page.held and not page.view.controls.stepwise and st.button("Resume", icon=":material/play_arrow:"):
         with acting():
-            actions().runs.resume(scene.id)
+            actions().runs.resume(page.id)
     if st.button("Pause", icon=":material/pause:"):
         with acting():
-            actions().control.pause(scene.id)
+            actions().control.pause(page.id)
 
 
-def _while_stopped(scene: Scene) -> None:
+def _while_stopped(page: RunPage) -> None:
     """Where a question or a cap holds the run, the next action is there and not here."""
-    if scene.is_capped or (scene.is_asking and not scene.view.controls.pause and not scene.held):
+    if page.is_capped or (page.is_asking and not page.view.controls.pause and not page.held):
         return
-    has_failed = scene.job.status == "failed"
-    can_step = len(scene.view.steps) > 1 and not has_failed
-    stepping = can_step and scene.view.controls.stepwise
+    has_failed = page.job.status == "failed"
+    can_step = len(page.view.steps) > 1 and not has_failed
+    stepping = can_step and page.view.controls.stepwise
     label = "Try again" if has_failed else "Run to the end" if stepping else "Resume"
-    first: Literal["primary", "secondary"] = "secondary" if scene.is_asking else "primary"
+    first: Literal["primary", "secondary"] = "secondary" if page.is_asking else "primary"
     if st.button(label, icon=":material/play_arrow:", type="secondary" if stepping else first):
         with acting():
-            actions().runs.resume(scene.id, one_step=has_failed and scene.view.controls.stepwise)
+            actions().runs.resume(page.id, one_step=has_failed and page.view.controls.stepwise)
     if can_step and st.button("Next step", icon=":material/skip_next:", type=first if stepping else "secondary"):
         with acting():
-            actions().runs.resume(scene.id, one_step=True)
+            actions().runs.resume(page.id, one_step=True)
 
 
-def _after_the_end(scene: Scene) -> None:
-    is_done = scene.job.status == "done"
+def _after_the_end(page: RunPage) -> None:
+    is_done = page.job.status == "done"
     with st.popover("Download", icon=":material/download:", type="primary" if is_done else "secondary"):
-        downloads.show(scene)
-    if not scene.is_single_call:
-        _edit_and_rerun(scene, is_next=not is_done)
+        downloads.show(page)
+    if not page.is_single_call:
+        _edit_and_rerun(page, is_next=not is_done)
 
 
-def _edit_and_rerun(scene: Scene, is_next: bool = False) -> None:
+def _edit_and_rerun(page: RunPage, is_next: bool = False) -> None:
     if st.button(
         "Edit and rerun",
         icon=":material/edit:",
-        type="primary" if is_next else "secondary" if scene.is_final else "tertiary",
+        type="primary" if is_next else "secondary" if page.is_final else "tertiary",
         help="Change the team or the plan. Only the steps that your change touches are redone.",
     ):
         with acting():
-            routes.go("design", id=actions().runs.reopen(scene.id))
+            routes.go("design", id=actions().runs.reopen(page.id))
 
 
-def _more(scene: Scene) -> None:
-    with st.popover("More", key=scene.key("more")), st.container(gap="xsmall"):
-        if not scene.is_single_call and not scene.is_final and scene.view.steps:
-            _edit_and_rerun(scene)
+def _more(page: RunPage) -> None:
+    with st.popover("More", key=page.key("more")), st.container(gap="xsmall"):
+        if not page.is_single_call and not page.is_final and page.view.steps:
+            _edit_and_rerun(page)
         afresh = "A new run of the same team, which takes nothing over."
         if st.button("Run again", icon=":material/replay:", type="tertiary", help=afresh):
             with acting():
-                routes.go("run", id=_run_again(scene))
+                routes.go("run", id=_run_again(page))
         if st.button("Compare with another run", icon=":material/compare:", type="tertiary"):
-            routes.go("compare", a=scene.id)
-        if scene.job.parent_id:
-            label = "Open the team's run" if scene.is_single_call else "Open the earlier run"
+            routes.go("compare", a=page.id)
+        if page.job.parent_id:
+            label = "Open the team's run" if page.is_single_call else "Open the earlier run"
             if st.button(label, icon=":material/history:", type="tertiary"):
-                routes.go("run", id=scene.job.parent_id)
-        if not scene.is_final:
+                routes.go("run", id=page.job.parent_id)
+        if not page.is_final:
             st.caption("Download what there is so far")
-            downloads.show(scene)
+            downloads.show(page)
 
 
-def _run_again(scene: Scene) -> str:
-    spec = scene.job.spec_as(RunSpec).but(draft_first=not scene.view.steps)
-    options = RunOptions(spec=spec, caps=scene.job.caps)
-    return actions().runs.start(scene.view.design, options, source=scene.job.source_id, title=scene.job.title)
+def _run_again(page: RunPage) -> str:
+    spec = page.job.spec_as(RunSpec).but(draft_first=not page.view.steps)
+    options = RunOptions(spec=spec, caps=page.job.caps)
+    return actions().runs.start(page.view.design, options, source=page.job.source_id, title=page.job.title)
 
 
 @st.dialog("Cancel this run?", on_dismiss="rerun")
-def _confirm_cancel(scene: Scene) -> None:
-    hold_still()
+def _confirm_cancel(page: RunPage) -> None:
+    suspend_redraws()
     st.write("The calls in flight are dropped, and it cannot be resumed. A new run can take over its finished steps.")
     with explained(), st.container(horizontal=True, horizontal_alignment="right"):
         if st.button("Keep it"):
             st.rerun()
         if st.button("Yes, cancel it", type="primary"):
-            actions().control.cancel(scene.id)
+            actions().control.cancel(page.id)
             st.rerun()

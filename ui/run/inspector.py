@@ -9,41 +9,41 @@ from autoagents_studio.core.execution.records import Result
 from autoagents_studio.core.text import one_line
 
 from ..changes import show_text_diff
-from ..diagram import Mark
+from ..diagram import Badge
 from ..exchanges import show_exchanges
 from ..progress import heading, readable
 from ..session import actions
 from ..text import literal, prose
 from . import files, memories, steering
+from .badges import as_markdown
 from .live import Live
-from .marks import badge
-from .scene import Scene
+from .page import RunPage
 
 
-def show(scene: Scene, mark: Mark, live: Live) -> None:
-    state, detail = scene.view.steps[scene.selected], actions().inspection.step(scene.id, scene.selected)
-    key = scene.key(f"step {scene.selected}")
+def show(page: RunPage, badge: Badge, live: Live) -> None:
+    state, detail = page.view.steps[page.selected], actions().inspection.step(page.id, page.selected)
+    key = page.key(f"step {page.selected}")
     with st.container(gap="xsmall"):
-        agents = " + ".join(agent.label for agent in scene.view.design.agents_of(state.step))
-        st.markdown(f"{badge(mark)} &nbsp;**{literal(agents)}**")
+        agents = " + ".join(agent.label for agent in page.view.design.agents_of(state.step))
+        st.markdown(f"{as_markdown(badge)} &nbsp;**{literal(agents)}**")
         st.caption(literal(one_line(state.step.instruction, 400)))
-        steering.show(scene, state, detail)
+        steering.show(page, state, detail)
     parts: dict[str, Callable[[], None]] = {
-        "Output": lambda: _output(scene, state, detail, live),
-        "Dynamic memory": lambda: memories.dynamic(scene, state.step, detail),
+        "Output": lambda: _output(page, state, detail, live),
+        "Dynamic memory": lambda: memories.dynamic(page, state.step, detail),
         "Short-term memory": lambda: memories.short_term(detail, key),
-        "Long-term memory": lambda: memories.long_term(scene, detail, key),
-        "Files": lambda: files.of_step(scene, detail, key),
+        "Long-term memory": lambda: memories.long_term(page, detail, key),
+        "Files": lambda: files.of_step(page, detail, key),
         "Calls": lambda: _calls(state, detail, key),
     }
-    tabs = st.tabs(list(parts), key=scene.key("part"), on_change="rerun")
+    tabs = st.tabs(list(parts), key=page.key("part"), on_change="rerun")
     for tab, draw in zip(tabs, parts.values(), strict=True):
         if tab.open:
             with tab:
                 draw()
 
 
-def _output(scene: Scene, state: StepState, detail: StepDetail, live: Live) -> None:
+def _output(page: RunPage, state: StepState, detail: StepDetail, live: Live) -> None:
     drafts = [entry for entry in detail.trace.entries if entry.kind == "draft"]
     if state.error:
         st.error(literal(state.error), icon=":material/error:")
@@ -63,22 +63,22 @@ def _output(scene: Scene, state: StepState, detail: StepDetail, live: Live) -> N
         st.caption(f"The latest draft, from round {drafts[-1].round}")
         prose(drafts[-1].text)
     elif state.status not in ("running", "failed"):
-        steps = scene.view.steps
+        steps = page.view.steps
         missing = [steps[need].step.label for need in state.step.needs if steps[need].status != "done"]
         waits = f" It needs {one_line(', '.join(missing), 200)} first." if missing else ""
         st.caption(literal(f"There is no output yet.{waits}"))
         if state.step.expected_output:
             st.caption(literal(f"Expected: {state.step.expected_output}"))
-        if state.step.id in scene.held:
-            _just_finished(scene)
+        if state.step.id in page.held:
+            _just_finished(page)
 
 
-def _just_finished(scene: Scene) -> None:
+def _just_finished(page: RunPage) -> None:
     """Going step by step, it is what the person wants to check before the next."""
     inspection = actions().inspection
-    ended = {id_: one.ended or 0 for id_, one in inspection.attempts(scene.id).items() if one.status == "done"}
-    for id_, result in inspection.results(scene.id, sorted(ended, key=ended.__getitem__)[-1:]).items():
-        with st.expander(literal(f"Just finished: {scene.view.design.label(id_)}"), expanded=True):
+    ended = {id_: one.ended or 0 for id_, one in inspection.attempts(page.id).items() if one.status == "done"}
+    for id_, result in inspection.results(page.id, sorted(ended, key=ended.__getitem__)[-1:]).items():
+        with st.expander(literal(f"Just finished: {page.view.design.label(id_)}"), expanded=True):
             prose(result.output)
 
 

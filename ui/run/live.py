@@ -26,7 +26,7 @@ class Live:
         st.session_state[IN_DIALOG] = False
 
     def slot(self, draw: Draw) -> None:
-        """Keep this place on the page for something that changes by the second."""
+        """Reserve a container on the page for something that changes by the second."""
         self._slots.append((st.container(), draw))
 
     def start(self) -> None:
@@ -37,8 +37,8 @@ class Live:
     def _poll(self) -> None:
         view = self._latest() if self._is_drawn else self._view
         self._is_drawn = True
-        for place, draw in self._slots:
-            with place, st.container():  # a place that is left empty at first could not be written to later
+        for container, draw in self._slots:
+            with container, st.container():  # a container that is left empty at first could not be written to later
                 draw(view)
 
     def _latest(self) -> RunView:
@@ -46,17 +46,17 @@ class Live:
             view = actions().inspection.view(self._view.job.id)
         except StudioError:  # it was deleted, and the whole page says so
             st.rerun()
-        if _pulse(view) != _pulse(self._view) and not st.session_state[IN_DIALOG]:
+        if _redraw_key(view) != _redraw_key(self._view) and not st.session_state[IN_DIALOG]:
             st.rerun()
         return view
 
 
-def hold_still() -> None:
-    """Redrawing the page would close the dialog that calls this. Closing it redraws the page, and ends the hold."""
+def suspend_redraws() -> None:
+    """Redrawing the page would close the dialog that calls this. Redraws go on once it is closed."""
     st.session_state[IN_DIALOG] = True
 
 
-def _pulse(view: RunView) -> object:
+def _redraw_key(view: RunView) -> object:
     job, progress = view.job, view.progress
     calls = job.spent.calls, [call.id for call in progress.in_flight]
     state = job.status, job.error, job.pause_cause

@@ -12,7 +12,7 @@ from ..exchanges import show_arguments, verbatim
 from ..paging import page_of
 from ..session import actions
 from ..text import literal, prose
-from .scene import Scene
+from .page import RunPage
 
 ORIGINS = {
     "output": "The output of {}",
@@ -30,7 +30,7 @@ TURNS = {
 }
 
 
-def dynamic(scene: Scene, step: Step, detail: StepDetail) -> None:
+def dynamic(page: RunPage, step: Step, detail: StepDetail) -> None:
     if not detail.trace.memory:
         empty = "It is drawn when this step's inputs are done." if step.needs else "This step takes no other's output."
         st.caption(
@@ -42,8 +42,8 @@ def dynamic(scene: Scene, step: Step, detail: StepDetail) -> None:
     else:
         st.caption("What this step will draw on. If it is too long, it is cut or summed up when the step starts.")
     with st.container(gap="xsmall"):
-        for part in page_of(detail.trace.memory, scene.key(f"memory {step.id}")):
-            verbatim(part.text, _origin(scene, part))
+        for part in page_of(detail.trace.memory, page.key(f"memory {step.id}")):
+            verbatim(part.text, _origin(page, part))
 
 
 def short_term(detail: StepDetail, key: str) -> None:
@@ -68,13 +68,13 @@ def short_term(detail: StepDetail, key: str) -> None:
                 st.text(entry.text)
 
 
-def long_term(scene: Scene, detail: StepDetail, key: str) -> None:
+def long_term(page: RunPage, detail: StepDetail, key: str) -> None:
     if detail.long_term:
         st.caption("What the steps before this one left behind. Its dynamic memory is drawn from this.")
     else:
         st.caption("No step that leads to this one has left anything behind.")
     steps = page_of(detail.long_term, f"{key} ancestors", 10)
-    results = actions().inspection.results(scene.id, [step.id for step in steps])
+    results = actions().inspection.results(page.id, [step.id for step in steps])
     for step in (step for step in steps if step.id in results):
         result = results[step.id]
         with st.container(border=True, gap="xsmall"):
@@ -88,8 +88,8 @@ def long_term(scene: Scene, detail: StepDetail, key: str) -> None:
         verbatim(detail.result.digest, "The digest that this step adds")
 
 
-def _origin(scene: Scene, part: Part) -> str:
-    steps = scene.view.steps
+def _origin(page: RunPage, part: Part) -> str:
+    steps = page.view.steps
     names = ", ".join(f"'{steps[id_].step.label if id_ in steps else id_}'" for id_ in part.steps)
     return ORIGINS[part.kind].format(one_line(names, 300))
 

@@ -16,38 +16,38 @@ from ..progress import show_activity
 from ..session import actions, explained
 from ..text import literal
 from .live import Live
-from .scene import FAULT, Scene
+from .page import FAULT, RunPage
 
 MOST_LISTED = 6
 
 
-def show(scene: Scene, live: Live) -> None:
-    job = scene.job
+def show(page: RunPage, live: Live) -> None:
+    job = page.job
     if fault := st.session_state.pop(FAULT, None):
         st.error(literal(fault), icon=":material/error:")
     if job.is_active:
         live.slot(lambda view: show_activity(replace(view.progress, in_flight=[])))
     elif job.status == "cancelled":
-        advice = "" if scene.is_single_call else " Edit and rerun starts a new run that keeps its finished steps."
+        advice = "" if page.is_single_call else " Edit and rerun starts a new run that keeps its finished steps."
         st.info(f"This run was cancelled.{advice}", icon=":material/block:")
     elif job.status == "failed":
         st.error(literal(job.error), icon=":material/error:")
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption("What has finished is kept, and trying again repeats none of it.", width="content")
             routes.link("settings", "Check the model in Settings")
-    elif scene.is_capped:
+    elif page.is_capped:
         with explained():
-            _cap_reached(scene)
-    elif job.status == "paused" and (scene.redone or not scene.is_asking):
-        _paused(scene)
+            _cap_reached(page)
+    elif job.status == "paused" and (page.redone or not page.is_asking):
+        _paused(page)
 
 
-def _paused(scene: Scene) -> None:
-    steps, redone = scene.view.steps, scene.redone
+def _paused(page: RunPage) -> None:
+    steps, redone = page.view.steps, page.redone
     with st.container(border=True, gap="xsmall"), explained():
-        if notice := pause_notice(scene.job):
+        if notice := pause_notice(page.job):
             st.markdown(f":violet[:material/pause_circle:] {literal(notice)}")
-        if held := [steps[id_].step.label for id_ in scene.held if id_ in steps]:
+        if held := [steps[id_].step.label for id_ in page.held if id_ in steps]:
             others = f" and {count(len(held) - 1, 'other step')}" if held[1:] else ""
             st.markdown(
                 f":violet[:material/pause_circle:] **Stopped before '{literal(held[0])}'{others}.** "
@@ -61,20 +61,20 @@ def _paused(scene: Scene) -> None:
             st.markdown("\n".join(lines[:MOST_LISTED] + more))
         elif not held and not notice:
             st.markdown(":violet[:material/pause_circle:] **Paused.** Nothing is spent until you resume.")
-        if steps and not scene.is_single_call:
-            show_estimate(actions().inspection.remaining(scene.id), "Estimate for the rest")
+        if steps and not page.is_single_call:
+            show_estimate(actions().inspection.remaining(page.id), "Estimate for the rest")
 
 
-def _cap_reached(scene: Scene) -> None:
-    rest = actions().inspection.remaining(scene.id)
-    with st.form(scene.key("cap")), explained():
-        st.markdown(f":orange[:material/savings:] **{literal(pause_notice(scene.job))}** Going on repeats nothing.")
-        if scene.view.steps:
+def _cap_reached(page: RunPage) -> None:
+    rest = actions().inspection.remaining(page.id)
+    with st.form(page.key("cap")), explained():
+        st.markdown(f":orange[:material/savings:] **{literal(pause_notice(page.job))}** Going on repeats nothing.")
+        if page.view.steps:
             show_estimate(rest, "Estimate for the rest")
         with st.container(width=640):
-            caps = caps_input(raised(scene.job, rest.high), scene.key("raised"))
+            caps = caps_input(raised(page.job, rest.high), page.key("raised"))
         if st.form_submit_button("Raise the cap and resume", type="primary", icon=":material/play_arrow:"):
-            actions().runs.resume(scene.id, one_step=scene.view.controls.stepwise, caps=caps)
+            actions().runs.resume(page.id, one_step=page.view.controls.stepwise, caps=caps)
             st.rerun()
 
 

@@ -10,20 +10,20 @@ from ..changes import show_changes
 from ..exchanges import show_arguments
 from ..session import actions, explained
 from ..text import literal
-from .scene import Scene
+from .page import RunPage
 
 MOST_SHOWN = 3
 
 
-def show(scene: Scene) -> None:
-    questions = [question for question in scene.view.progress.questions if question.kind != "breakpoint"]
+def show(page: RunPage) -> None:
+    questions = [question for question in page.view.progress.questions if question.kind != "breakpoint"]
     for question in questions[:MOST_SHOWN]:
-        key = scene.key(f"question {question.id}")
+        key = page.key(f"question {question.id}")
         with st.container(key=key), st.form(f"{key} form", enter_to_submit=False), explained():
             ask = {"plan": _plan_change, "approve": _approval}.get(question.kind, _question)
-            step = scene.view.design.label(question.step) if question.step in scene.view.steps else "Drafting"
+            step = page.view.design.label(question.step) if question.step in page.view.steps else "Drafting"
             if answer := ask(question, f":gray[· {literal(step)}]"):
-                actions().control.answer(scene.id, question.id, answer)
+                actions().control.answer(page.id, question.id, answer)
                 st.rerun()
     if others := len(questions[MOST_SHOWN:]):
         st.caption(f"{count(others, 'more question')} will follow.")

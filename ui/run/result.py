@@ -8,13 +8,13 @@ from .. import routes
 from ..session import actions, explained
 from ..text import literal, prose
 from . import files
-from .scene import Scene
+from .page import RunPage
 
 MOST_WARNINGS = 8
 
 
-def show(scene: Scene) -> None:
-    delivery = actions().inspection.delivery(scene.id)
+def show(page: RunPage) -> None:
+    delivery = actions().inspection.delivery(page.id)
     main, side = st.columns([5, 2], gap="medium")
     with main:
         show_warnings(delivery.warnings)
@@ -25,12 +25,12 @@ def show(scene: Scene) -> None:
                 prose(delivery.result)
         if delivery.files:
             st.subheader(count(len(delivery.files), "file"), anchor=False)
-            files.browse(scene, delivery.files, scene.key("files"))
+            files.browse(page, delivery.files, page.key("files"))
     if delivery.result is not None:
         with side:
-            if not scene.is_single_call:
-                _feedback(scene)
-            _comparisons(scene)
+            if not page.is_single_call:
+                _feedback(page)
+            _comparisons(page)
 
 
 def show_warnings(warnings: list[str]) -> None:
@@ -40,25 +40,25 @@ def show_warnings(warnings: list[str]) -> None:
         st.warning(f"**Before you rely on this result**\n{lines}", icon=":material/warning:")
 
 
-def _feedback(scene: Scene) -> None:
-    with st.form(scene.key("feedback")), explained():
+def _feedback(page: RunPage) -> None:
+    with st.form(page.key("feedback")), explained():
         st.markdown("**Want something changed?**")
         text = st.text_area("What should change?", placeholder="Make it shorter…", label_visibility="collapsed")
         st.caption("Only the last step is redone, in a new run. This one stays.")
         if st.form_submit_button("Revise the result", icon=":material/rate_review:"):
-            routes.go("run", id=actions().steering.revise_result(scene.id, text))
+            routes.go("run", id=actions().steering.revise_result(page.id, text))
 
 
-def _comparisons(scene: Scene) -> None:
-    comparisons, earlier = actions().comparisons, scene.job.parent_id
+def _comparisons(page: RunPage) -> None:
+    comparisons, earlier = actions().comparisons, page.job.parent_id
     with st.container(border=True), explained():
         st.markdown("**Did the team beat one call?**")
-        if scene.is_single_call:
-            routes.link("compare", "Compare with the team's run", a=earlier or scene.id, b=scene.id if earlier else "")
+        if page.is_single_call:
+            routes.link("compare", "Compare with the team's run", a=earlier or page.id, b=page.id if earlier else "")
             return
         st.caption("The same task and attachments go to the same model once. You then judge the two results blind.")
-        label = "See the comparison" if comparisons.single_call_of(scene.id) else "Compare with a single call"
+        label = "See the comparison" if comparisons.single_call_of(page.id) else "Compare with a single call"
         if st.button(label, icon=":material/compare:"):
-            routes.go("compare", a=scene.id, b=comparisons.start_single_call(scene.id))
+            routes.go("compare", a=page.id, b=comparisons.start_single_call(page.id))
     if earlier and actions().inspection.delivery(earlier).result is not None:
-        routes.link("compare", "Compare with the earlier run", a=earlier, b=scene.id)
+        routes.link("compare", "Compare with the earlier run", a=earlier, b=page.id)

@@ -10,11 +10,11 @@ from autoagents_studio.core.text import duration, money
 
 from ..budget import caps_input
 from ..session import actions, explained, notify
-from .scene import Scene
+from .page import RunPage
 
 
-def show(scene: Scene) -> None:
-    spent, shares = scene.job.spent_by_now, actions().inspection.shares(scene.id)
+def show(page: RunPage) -> None:
+    spent, shares = page.job.spent_by_now, actions().inspection.shares(page.id)
     with st.container(horizontal=True):
         st.metric("Calls", f"{spent.calls:,}", border=True, help="Retries count too.")
         parts = f"{spent.prompt_tokens:,} in ({spent.cached_tokens:,} cached), {spent.completion_tokens:,} out"
@@ -23,14 +23,14 @@ def show(scene: Scene) -> None:
         st.metric("Cost", money(spent.cost), border=True, help=unpriced)
         st.metric("Time at work", duration(spent.seconds), border=True, help="Pauses do not count.")
     if shares:
-        names = {step.id: f"{number}. {step.label}" for number, step in enumerate(scene.view.design.steps, 1)}
+        names = {step.id: f"{number}. {step.label}" for number, step in enumerate(page.view.design.steps, 1)}
         by_step, by_agent = st.columns(2, gap="medium")
         with by_step:
             _table("Step", shares, lambda one: "Drafting" if is_reserved(one.step) else names.get(one.step, one.step))
         with by_agent:
             _table("Agent", shares, lambda one: one.speaker)
-    if not scene.is_final and not scene.is_capped:
-        _caps(scene)
+    if not page.is_final and not page.is_capped:
+        _caps(page)
 
 
 def _table(title: str, shares: Sequence[Share], name: Callable[[Share], str]) -> None:
@@ -59,11 +59,11 @@ def _cost(shares: Sequence[Share]) -> float | None:
     return None if None in costs or not costs else sum(filter(None, costs))
 
 
-def _caps(scene: Scene) -> None:
-    with st.form(scene.key("caps form"), width=640), explained():
+def _caps(page: RunPage) -> None:
+    with st.form(page.key("caps form"), width=640), explained():
         st.markdown("**Caps** :gray[· Reaching one pauses the run.]")
-        caps = caps_input(scene.job.caps, scene.key("caps"))
+        caps = caps_input(page.job.caps, page.key("caps"))
         if st.form_submit_button("Save the caps"):
-            actions().runs.set_caps(scene.id, caps)
+            actions().runs.set_caps(page.id, caps)
             notify("The caps are saved.")
             st.rerun()

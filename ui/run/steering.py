@@ -15,39 +15,39 @@ from .. import routes
 from ..session import actions, explained, notify
 from ..step_form import step_fields
 from ..text import literal
-from .live import hold_still
-from .scene import Scene, acting
+from .live import suspend_redraws
+from .page import RunPage, acting
 
 
-def show(scene: Scene, state: StepState, detail: StepDetail) -> None:
-    if scene.is_single_call:
+def show(page: RunPage, state: StepState, detail: StepDetail) -> None:
+    if page.is_single_call:
         return
     step, steerer = state.step, actions().steering
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         if detail.result and _button(step, "Send back", "undo"):
-            _send_back(scene, step)
+            _send_back(page, step)
         if detail.result and _button(step, "Edit output", "edit_note"):
-            _edit_output(scene, step, detail.result.output)
+            _edit_output(page, step, detail.result.output)
         if detail.can_steer and _button(step, "Edit memory", "neurology"):
-            _edit_memory(scene, step, as_text(detail.trace.memory))
+            _edit_memory(page, step, as_text(detail.trace.memory))
         is_doubtful = detail.result and (detail.result.flags or state.verdict == "unverified")
         if is_doubtful and state.verdict != "overruled" and _button(step, "Accept as it is", "check"):
             with acting():
-                steerer.overrule(scene.id, step.id)
-        if not detail.result and scene.can_resume and _button(step, "Edit step", "edit"):
-            _edit_step(scene, step)
-        if state.status in ("pending", "waiting", "blocked") and not scene.is_final:
-            _breakpoint(scene, step)
+                steerer.overrule(page.id, step.id)
+        if not detail.result and page.can_resume and _button(step, "Edit step", "edit"):
+            _edit_step(page, step)
+        if state.status in ("pending", "waiting", "blocked") and not page.is_final:
+            _breakpoint(page, step)
     if edits := detail.steering or detail.stale_steering:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             stale = "" if detail.steering else " :orange[That is not applied, because the step or its inputs changed.]"
             st.caption(f"You {_in_words(edits)}.{stale}", width="content")
             if stale and _button(step, "Apply again", "redo"):
                 with acting():
-                    _go_to(scene, step, steerer.reapply_edits(scene.id, step.id))
+                    _go_to(page, step, steerer.reapply_edits(page.id, step.id))
             if _button(step, "Discard", "delete"):
                 with acting():
-                    _go_to(scene, step, steerer.discard_edits(scene.id, step.id))
+                    _go_to(page, step, steerer.discard_edits(page.id, step.id))
 
 
 def _button(step: Step, label: str, icon: str) -> bool:
@@ -55,13 +55,13 @@ def _button(step: Step, label: str, icon: str) -> bool:
     return st.button(label, key=f"run {step.id} {label}", icon=f":material/{icon}:", size="small")
 
 
-def _breakpoint(scene: Scene, step: Step) -> None:
+def _breakpoint(page: RunPage, step: Step) -> None:
     def switch() -> None:
         with explained():
-            actions().runs.set_breakpoint(scene.id, step.id, st.session_state[key])
+            actions().runs.set_breakpoint(page.id, step.id, st.session_state[key])
 
-    key = scene.key(f"breakpoint {step.id}")
-    st.session_state[key] = step.id in scene.view.controls.breakpoints
+    key = page.key(f"breakpoint {step.id}")
+    st.session_state[key] = step.id in page.view.controls.breakpoints
     st.toggle("Stop before this step", key=key, on_change=switch)
 
 
@@ -75,49 +75,49 @@ def _in_words(edits: Steering) -> str:
 
 
 @st.dialog("Edit the dynamic memory", width="medium", on_dismiss="rerun")
-def _edit_memory(scene: Scene, step: Step, text: str) -> None:
+def _edit_memory(page: RunPage, step: Step, text: str) -> None:
     about = f"'{step.label}' is told this, in place of what it would draw from earlier steps."
-    _text_form(scene, step, about, "Dynamic memory", text, actions().steering.edit_memory)
+    _text_form(page, step, about, "Dynamic memory", text, actions().steering.edit_memory)
 
 
 @st.dialog("Edit the output", width="medium", on_dismiss="rerun")
-def _edit_output(scene: Scene, step: Step, text: str) -> None:
+def _edit_output(page: RunPage, step: Step, text: str) -> None:
     about = f"Your text becomes the output of '{step.label}', and the steps that use it are redone."
-    _text_form(scene, step, about, "Output", text, actions().steering.edit_output)
+    _text_form(page, step, about, "Output", text, actions().steering.edit_output)
 
 
 @st.dialog("Send the step back", width="medium", on_dismiss="rerun")
-def _send_back(scene: Scene, step: Step) -> None:
+def _send_back(page: RunPage, step: Step) -> None:
     about = f"'{step.label}' revises its output by your note, and the steps that use it are redone."
-    _text_form(scene, step, about, "What should change?", "", actions().steering.send_back)
+    _text_form(page, step, about, "What should change?", "", actions().steering.send_back)
 
 
 @st.dialog("Edit the step", width="medium", on_dismiss="rerun")
-def _edit_step(scene: Scene, step: Step) -> None:
-    hold_still()
+def _edit_step(page: RunPage, step: Step) -> None:
+    suspend_redraws()
     with st.form("run step form", border=False, enter_to_submit=False), explained():
-        fields = step_fields(scene.view.design, step, scene.key("edit"))
+        fields = step_fields(page.view.design, step, page.key("edit"))
         if st.form_submit_button("Save", type="primary"):
-            _go_to(scene, step, actions().steering.edit_step(scene.id, step.id, fields))
+            _go_to(page, step, actions().steering.edit_step(page.id, step.id, fields))
 
 
 def _text_form(
-    scene: Scene, step: Step, about: str, label: str, text: str, save: Callable[[str, str, str], str]
+    page: RunPage, step: Step, about: str, label: str, text: str, save: Callable[[str, str, str], str]
 ) -> None:
-    hold_still()
+    suspend_redraws()
     with st.form("run text form", border=False), explained():
         st.write(literal(about))
         typed = st.text_area(label, text, height=340 if text else 140)
-        where = "The change goes into a new run, and this one stays." if scene.is_final else "The run is left paused."
+        where = "The change goes into a new run, and this one stays." if page.is_final else "The run is left paused."
         st.caption(f"{where} You see what will be redone before anything is spent.")
         if st.form_submit_button("Save", type="primary"):
             if text and typed == text:
                 st.rerun()
-            _go_to(scene, step, save(scene.id, step.id, typed))
+            _go_to(page, step, save(page.id, step.id, typed))
 
 
-def _go_to(scene: Scene, step: Step, run_id: str) -> NoReturn:
-    if run_id == scene.id:
+def _go_to(page: RunPage, step: Step, run_id: str) -> NoReturn:
+    if run_id == page.id:
         st.rerun()
     notify("Your change is in this new run. The earlier one stays as it was.")
     routes.go("run", id=run_id, step=step.id)

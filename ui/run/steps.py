@@ -13,34 +13,34 @@ from ..exchanges import show_exchanges
 from ..progress import show_activity
 from ..session import actions
 from . import inspector
+from .badges import step_badges
 from .live import Live
-from .marks import step_marks
-from .scene import Scene
+from .page import RunPage
 
 
-def show(scene: Scene, live: Live) -> None:
-    if not scene.view.steps:
-        _drafting(scene, live)
+def show(page: RunPage, live: Live) -> None:
+    if not page.view.steps:
+        _drafting(page, live)
         return
-    marks = step_marks(scene)
+    badges = step_badges(page)
     plan, step = st.columns([2, 3], gap="medium")
     with plan:
-        diagram(scene.view.design, marks, scene.selected, _open)
-        if scene.job.is_active:
-            live.slot(lambda view: _calls_at_work(view, but=scene.selected))
+        diagram(page.view.design, badges, page.selected, _open)
+        if page.job.is_active:
+            live.slot(lambda view: _calls_at_work(view, but=page.selected))
     with step, st.container(border=True):
         with st.container(key=OPENED):
-            _picker(scene)
-        inspector.show(scene, marks[scene.selected], live)
+            _picker(page)
+        inspector.show(page, badges[page.selected], live)
 
 
-def _drafting(scene: Scene, live: Live) -> None:
-    if scene.job.is_active:
+def _drafting(page: RunPage, live: Live) -> None:
+    if page.job.is_active:
         st.write("The Planner is drafting the team and the plan. The steps appear here when it has.")
         live.slot(_calls_at_work)
     else:
         st.write("It stopped before the Planner had written a plan, so there are no steps.")
-    show_exchanges(actions().inspection.drafting(scene.id), scene.key("drafting"))
+    show_exchanges(actions().inspection.drafting(page.id), page.key("drafting"))
 
 
 def _calls_at_work(view: RunView, but: str = "") -> None:
@@ -55,11 +55,11 @@ def _calls_at_work(view: RunView, but: str = "") -> None:
     show_activity(replace(view.progress, job=replace(view.job, activity=""), in_flight=calls, retrying=[]))
 
 
-def _picker(scene: Scene) -> None:
-    steps, key = scene.view.design.steps, scene.key("step")
+def _picker(page: RunPage) -> None:
+    steps, key = page.view.design.steps, page.key("step")
     names = {step.id: f"{number}. {one_line(step.label, 60)}" for number, step in enumerate(steps, 1)}
-    at = list(names).index(scene.selected)
-    st.session_state[key] = scene.selected
+    at = list(names).index(page.selected)
+    st.session_state[key] = page.selected
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
         st.selectbox(
             "Step",
@@ -78,7 +78,7 @@ def _picker(scene: Scene) -> None:
                 on_click=_open,
                 args=(steps[to % len(steps)].id,),
             )
-        if "step" in st.query_params and not scene.is_final:
+        if "step" in st.query_params and not page.is_final:
             follow = "Always open the step that is at work, or that waits for you."
             st.button("Follow", icon=":material/my_location:", help=follow, on_click=_follow)
 

@@ -7,18 +7,18 @@ import streamlit as st
 from ..session import explained
 from . import brief, result, spend, steps, timeline
 from .live import Live
-from .scene import Scene
+from .page import RunPage
 
 
-def show(scene: Scene, live: Live) -> None:
+def show(page: RunPage, live: Live) -> None:
     parts: dict[str, Callable[[], None]] = {
-        "Result": lambda: result.show(scene),
-        "Steps": lambda: steps.show(scene, live),
-        "Timeline": lambda: timeline.show(scene),
-        "Spend": lambda: spend.show(scene),
-        "Task and team": lambda: brief.show(scene),
+        "Result": lambda: result.show(page),
+        "Steps": lambda: steps.show(page, live),
+        "Timeline": lambda: timeline.show(page),
+        "Spend": lambda: spend.show(page),
+        "Task and team": lambda: brief.show(page),
     }
-    key, is_done = scene.key("tab"), scene.job.status == "done"
+    key, is_done = page.key("tab"), page.job.status == "done"
     is_reading = "step" in st.query_params
     if key not in st.session_state:
         st.session_state[key] = "Result" if is_done and not is_reading else "Steps"

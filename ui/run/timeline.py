@@ -9,7 +9,7 @@ from autoagents_studio.core.text import duration, one_line
 
 from ..paging import page_of
 from ..session import actions
-from .scene import Scene
+from .page import RunPage
 
 ROWS = 40
 LEGEND = {
@@ -21,15 +21,15 @@ LEGEND = {
 }
 
 
-def show(scene: Scene) -> None:
-    spans = actions().inspection.timeline(scene.id)
+def show(page: RunPage) -> None:
+    spans = actions().inspection.timeline(page.id)
     if not spans:
         st.caption("No call has been made in this run, so there is nothing to chart.")
         return
-    steps = enumerate(scene.view.design.steps, 1)
+    steps = enumerate(page.view.design.steps, 1)
     names = {step.id: f"{number}. {one_line(step.label, 40)}" for number, step in steps}
     names[Stage.DRAFTING] = "Drafting"
-    shown = set(page_of(list(dict.fromkeys(span.step for span in spans)), scene.key("timeline"), ROWS))
+    shown = set(page_of(list(dict.fromkeys(span.step for span in spans)), page.key("timeline"), ROWS))
     bars = [
         {"Step": names[span.step], "What": span.detail, "Took": duration(span.seconds)}
         | {"kind": LEGEND[span.kind][0], "start": span.start, "end": span.end}

@@ -20,7 +20,7 @@ def upgrade(database: Database) -> None:
             return
         if current and current not in known:
             raise StudioError(
-                f"The database {database.place} was made by a newer AutoAgents Studio. "
+                f"The database {database.location} was made by a newer AutoAgents Studio. "
                 "Upgrade this one, or set AUTOAGENTS_HOME to another folder."
             )
         from alembic import command, config  # slow to import, and rarely needed

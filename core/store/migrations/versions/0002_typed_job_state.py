@@ -1,4 +1,7 @@
-"""A job's outcome gets a tag, and the cause of its pause becomes a value in place of a sentence."""
+"""A job's outcome gets a tag, and the cause of its pause becomes a value in place of a sentence.
+
+Some columns and a table get plainer names.
+"""
 
 import re
 from typing import Any
@@ -17,6 +20,14 @@ jobs = sa.table(
 )
 attempts = sa.table("attempts", sa.column("job_id"), sa.column("status"))
 
+RENAMED_COLUMNS = (
+    ("jobs", "message", "error"),
+    ("jobs", "place", "endpoint"),
+    ("jobs", "slot", "part_key"),
+    ("designs", "shelf", "kind"),
+    ("request_slots", "place", "endpoint"),
+    ("request_slots", "party", "job_id"),
+)
 _CAP = r"(?P<whose>its cap|your monthly allowance) of \$?(?P<limit>[\d,]+(?:\.\d+)?)"
 CAP_SENTENCES = {
     "calls": rf"It has reached {_CAP}",
@@ -26,9 +37,10 @@ CAP_SENTENCES = {
 
 
 def upgrade() -> None:
-    # Not in batch mode: on SQLite that drops the table, which deletes every row that refers to a job.
-    for old, new in (("message", "error"), ("place", "endpoint"), ("slot", "part_key")):
-        op.alter_column("jobs", old, new_column_name=new)
+    op.rename_table("turns", "request_slots")
+    # Not in batch mode: on SQLite that drops the table, which deletes every row that refers to it.
+    for table, old, new in RENAMED_COLUMNS:
+        op.alter_column(table, old, new_column_name=new)
     op.add_column("jobs", sa.Column("pause_cause", Document))
     op.add_column("jobs", sa.Column("cached_score", Document))
 

@@ -1,4 +1,4 @@
-"""What every shelf has: a search field, one page of rows, and a menu on each row."""
+"""What every tab of the Library has: a search field, one page of rows, and a menu on each row."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
@@ -14,10 +14,10 @@ PAGE_SIZE = 15
 ICONS = {"Rename": "edit", "Duplicate": "content_copy", "Export": "download", "Delete": "delete"}
 
 
-def shelf(
+def searchable_list(
     noun: str, search: Callable[[str, int, int], tuple[Sequence[Item], int]], show: Callable[[Item], None]
 ) -> bool:
-    """`search` takes the words, a limit and an offset, so only one page is ever read. False if the shelf is bare."""
+    """`search` takes the words, a limit and an offset, so only one page is ever read. False if there is nothing yet."""
     label = f"Search {noun}s"
     words = st.text_input(
         label, key=label, type="search", live=True, placeholder=label, label_visibility="collapsed"
@@ -44,7 +44,7 @@ def shelf(
 
 
 def row(key: str) -> DeltaGenerator:
-    return st.container(key=f"shelved-{key}", border=True, horizontal=True, vertical_alignment="center")
+    return st.container(key=f"list-row-{key}", border=True, horizontal=True, vertical_alignment="center")
 
 
 def menu(key: str, choices: Mapping[str, Callable[[], object]]) -> None:

@@ -18,7 +18,7 @@ FAULT = "run fault"
 
 
 @dataclass(frozen=True)
-class Scene:
+class RunPage:
     view: RunView
 
     @property
@@ -79,9 +79,9 @@ class Scene:
         return f"run {self.id} {name}"
 
 
-def find_scene(run_id: str | None) -> Scene | None:
+def find_run_page(run_id: str | None) -> RunPage | None:
     try:
-        return Scene(actions().inspection.view(run_id)) if run_id else None
+        return RunPage(actions().inspection.view(run_id)) if run_id else None
     except BadInput as error:
         st.session_state.pop("last run", None)
         st.warning(literal(str(error)), icon=":material/search_off:")

@@ -12,7 +12,7 @@ from ..text import one_line
 
 
 @dataclass(frozen=True)
-class Workbench:
+class ActionContext:
     store: Store
     runner: Runner
     user: str = ""
@@ -25,7 +25,7 @@ class Workbench:
 
     def design(self, id_: str) -> DesignRow:
         row = self.store.designs.find(id_) if id_.isalnum() else None
-        if row is None or row.owner != self.user or row.shelf == "run":
+        if row is None or row.owner != self.user or row.kind == "run":
             raise NotFound("There is no such design. It may have been deleted; the Library lists the others.")
         return row
 
@@ -35,8 +35,8 @@ class Workbench:
             raise NotFound(f"There is no run {one_line(id_, 40)!r}. It may have been deleted.", "runs")
         return job
 
-    def as_it_stands(self, job: Job) -> Job:
-        """A job that lost its process is still marked as at work, for the next start to take up."""
+    def with_actual_status(self, job: Job) -> Job:
+        """A job whose process died is shown as stopped. It is stored as active, so that the next start recovers it."""
         if not self.runner.is_orphan(job):
             return job
         if fault := self.runner.fault(job.id):

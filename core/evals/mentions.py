@@ -26,17 +26,17 @@ def answered(reply: str, method: str, answers: Sequence[Sequence[str]]) -> list[
     return [any(alias.lower() in text for alias in aliases) for aliases in answers]
 
 
-def mark_story(case: Case, method: str, reply: str) -> TaskScore:
-    mark = _mark(case, answered(reply, method, case.expected))
+def score_story(case: Case, method: str, reply: str) -> TaskScore:
+    scored = _scored(case, answered(reply, method, case.expected))
     if story_of(reply, method) is None:
-        return mark.but(note=f"{mark.note} The reply has no '{MARKERS[method]}', so all of it was scored.")
-    return mark
+        return scored.but(note=f"{scored.note} The reply has no '{MARKERS[method]}', so all of it was scored.")
+    return scored
 
 
-def mark_words(case: Case, result: str) -> TaskScore:
+def score_words(case: Case, result: str) -> TaskScore:
     """Whole words count, so that '5' is not found in '15'."""
     text = fold(result)
-    return _mark(case, [any(_whole(fold(word)).search(text) for word in words) for words in case.expected])
+    return _scored(case, [any(_whole(fold(word)).search(text) for word in words) for words in case.expected])
 
 
 def _whole(word: str) -> re.Pattern[str]:
@@ -45,7 +45,7 @@ def _whole(word: str) -> re.Pattern[str]:
     return re.compile(before + re.escape(word) + after)
 
 
-def _mark(case: Case, found: list[bool]) -> TaskScore:
+def _scored(case: Case, found: list[bool]) -> TaskScore:
     missing = "; ".join(_plainest(spellings) for spellings, hit in zip(case.expected, found, strict=True) if not hit)
     note = f"{sum(found)} of {len(found)}." + (f" Missing: {one_line(missing, 300)}." if missing else "")
     return TaskScore(score=100 * sum(found) / len(found), note=note)

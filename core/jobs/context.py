@@ -1,4 +1,4 @@
-"""One stretch of work on a job: what it works with, and how it hears from people."""
+"""What the work on a claimed job needs: the store, the model's client, and the commands that people have given."""
 
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -12,36 +12,37 @@ from ..llm.halts import Paused
 from ..store import Store
 from ..store.jobs import Job
 from ..store.journal import SqlJournal
-from ..store.turns import Turns
+from ..store.limiter import RequestLimiter
 
 Start = Callable[[str], object]
 """Has a queued job advanced, here or elsewhere, without waiting for it."""
 
 
-class Shift:
+class JobContext:
     def __init__(self, store: Store, job: Job, built_in: BuiltInModel, start: Start) -> None:
         self.store = store
         self.job = job
         self.start = start
         self.latest = Controls()
-        self._seen = 0
+        """The effect of the commands read so far. Unlike `controls()`, this does not mark them as applied."""
+        self._last_read = 0
         self._built_in = built_in
         self._client: Client | None = None
-        self.listen()
-        self.heeded = self._seen
-        """The last command that the work has taken into account."""
+        self.read_commands()
+        self.last_applied = self._last_read
+        """The id of the last command that the work has acted on. After any later one, the job is advanced again."""
 
-    def listen(self) -> None:
-        if news := self.store.jobs.commands(self.job.id, after=self._seen):
-            self.latest = self.latest.after(command for _, command in news)
-            self._seen = news[-1][0]
+    def read_commands(self) -> None:
+        if commands := self.store.jobs.commands(self.job.id, after=self._last_read):
+            self.latest = self.latest.after(command for _, command in commands)
+            self._last_read = commands[-1][0]
 
     def controls(self) -> Controls:
-        self.heeded = self._seen
+        self.last_applied = self._last_read
         return self.latest
 
     def journal(self, attempt_id: int, lane: str = "", is_new: bool = False) -> SqlJournal:
-        return SqlJournal(self.store.database, self.job, attempt_id, lane, self._gate, is_new)
+        return SqlJournal(self.store.database, self.job, attempt_id, lane, self._halt_if_asked, is_new)
 
     def connect(self, parallel: int) -> Client:
         if self._client is None:
@@ -53,9 +54,10 @@ class Shift:
                 )
             store.jobs.change(job.id, endpoint=endpoint.place, model=endpoint.model_for("agent"))
             limit = store.preferences.limits().calls_at_once
-            turn = Turns(store.database, endpoint.place, limit, job.eval_id or job.id).take if limit else nullcontext
+            limiter = RequestLimiter(store.database, endpoint.place, limit, job.eval_id or job.id) if limit else None
+            slot = limiter.slot if limiter else nullcontext
             locate = self._locate if endpoint.is_built_in else None
-            self._client = Client(endpoint, self.parallel(parallel, endpoint.is_built_in), locate, turn)
+            self._client = Client(endpoint, self.parallel(parallel, endpoint.is_built_in), locate, slot)
         return self._client
 
     @staticmethod
@@ -66,8 +68,8 @@ class Shift:
         if self._client:
             await self._client.close()
 
-    def _gate(self) -> None:
-        self.listen()
+    def _halt_if_asked(self) -> None:
+        self.read_commands()
         if self.latest.pause or self.latest.cancelled:
             raise Paused
 

@@ -1,4 +1,4 @@
-"""Work from a command or a program: it is given as files and options, and waited for."""
+"""Drafting and running without the app, for a command or a program: given as files and options, and waited for."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping
@@ -14,12 +14,12 @@ from ..store.jobs import Caps
 from ..store.specs import RunSpec
 from ..text import fold, is_whole
 from ..tools.attachments import gather
+from .context import ActionContext
 from .control import Control, Progress
 from .designs import Designs
 from .notices import why_stopped
 from .reviews import Reviews
 from .runs import RunOptions, Runs
-from .workbench import Workbench
 
 FilePath = str | os.PathLike[str]
 Team = FilePath | Mapping[str, Any]
@@ -41,12 +41,12 @@ class Order:
     settings: Mapping[str, object] = field(default_factory=dict)
 
 
-class Batch:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
-        self._store = bench.store
-        self._control = Control(bench)
-        self._runs = Runs(bench)
+class Headless:
+    def __init__(self, context: ActionContext) -> None:
+        self._context = context
+        self._store = context.store
+        self._control = Control(context)
+        self._runs = Runs(context)
 
     def checked(self, team: Team) -> Design:
         design = _whole(_read(team))
@@ -56,7 +56,7 @@ class Batch:
     def start_draft(self, order: Order) -> str:
         design = self._design(order)
         self._store.preferences.endpoint()
-        return Reviews(self._bench).draft(Designs(self._bench).create(design, "Typed the task"), attended=False)
+        return Reviews(self._context).draft(Designs(self._context).create(design, "Typed the task"), attended=False)
 
     def drafted(self, job_id: str) -> Design:
         job = self._control.progress(job_id).job
@@ -96,12 +96,12 @@ class Batch:
             raise
 
     def _follow(self, job_id: str, watcher: Watcher | None) -> None:
-        while self._bench.as_it_stands(job := self._bench.job(job_id)).is_active:
+        while self._context.with_actual_status(job := self._context.job(job_id)).is_active:
             if watcher:
                 watcher(self._control.progress_of(job))
-            self._bench.runner.wait(job_id, WATCH_SECONDS if watcher else UNWATCHED_SECONDS)
-        if job.status == "cancelled":  # that shows at once, before the work has stopped and recorded its time
-            self._bench.runner.wait(job_id, UNWATCHED_SECONDS)
+            self._context.runner.wait(job_id, WATCH_SECONDS if watcher else UNWATCHED_SECONDS)
+        if job.status == "cancelled":  # the status is set at once, but the work still has to stop and record its time
+            self._context.runner.wait(job_id, UNWATCHED_SECONDS)
 
     def _design(self, order: Order) -> Design:
         if order.task is not None:
@@ -116,7 +116,7 @@ class Batch:
             design = edits.attach(
                 design, (item for item in earlier.attachments if not paths or fold(item.name) in named)
             )
-        return _whole(Designs(self._bench).with_uploads(design, gather(map(Path, paths))))
+        return _whole(Designs(self._context).with_uploads(design, gather(map(Path, paths))))
 
 
 def typed_answer(question: Question, text: str) -> Answer:

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import update
 
 from autoagents_studio.core.store import tables
-from autoagents_studio.core.store.turns import Turns
+from autoagents_studio.core.store.limiter import RequestLimiter
 
 pytestmark = pytest.mark.usefixtures("either_database")
 
@@ -14,7 +14,7 @@ def test_a_small_job_goes_ahead_of_a_big_ones_backlog_and_the_limit_holds(store,
     order, inside, sent = [], [], asyncio.Queue()
 
     async def request(turns, name):
-        async with turns.take():
+        async with turns.slot():
             order.append(name)
             inside.append(name)
             assert len(inside) <= limit
@@ -31,7 +31,7 @@ def test_a_small_job_goes_ahead_of_a_big_ones_backlog_and_the_limit_holds(store,
             answered.set()
 
     async def both():
-        big, small = (Turns(store.database, "here", limit, party) for party in ("big", "small"))
+        big, small = (RequestLimiter(store.database, "here", limit, party) for party in ("big", "small"))
         await asyncio.gather(*(request(big, "big") for _ in range(10)), request(small, "small"), answer_one_at_a_time())
 
     asyncio.run(both())
@@ -39,17 +39,17 @@ def test_a_small_job_goes_ahead_of_a_big_ones_backlog_and_the_limit_holds(store,
     assert order.index("small") <= limit + 1
 
 
-def test_a_place_is_free_at_another_endpoint_and_again_when_its_holder_falls_silent(store):
+def test_a_slot_is_free_at_another_endpoint_and_again_when_its_lease_runs_out(store):
     async def wait_for(place):
-        async with Turns(store.database, place, 1, "second").take():
+        async with RequestLimiter(store.database, place, 1, "second").slot():
             return place
 
     async def hold():
-        async with Turns(store.database, "here", 1, "first").take():
+        async with RequestLimiter(store.database, "here", 1, "first").slot():
             assert await wait_for("there") == "there"
             waiting = asyncio.create_task(wait_for("here"))
             assert not (await asyncio.wait([waiting], timeout=0.2))[0]
-            store.database.write(update(tables.turns).where(tables.turns.c.held).values(until=0))
+            store.database.write(update(tables.request_slots).where(tables.request_slots.c.held).values(until=0))
             assert await waiting == "here"
 
     asyncio.run(asyncio.wait_for(hold(), 30))
