@@ -8,7 +8,7 @@ from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.control import Progress
 from autoagents_studio.core.actions.evaluations import Drafted, Results
 from autoagents_studio.core.actions.notices import pause_notice
-from autoagents_studio.core.evals.scores import table, titles
+from autoagents_studio.core.evals.scores import table
 from autoagents_studio.core.evals.study import Study
 from autoagents_studio.core.execution.estimate import Estimate
 from autoagents_studio.core.text import count, duration, money, one_line
@@ -40,7 +40,7 @@ def follow(actions: Actions, eval_id: str) -> None:
         if progress.job.activity not in ("", activity):
             say(activity := progress.job.activity, "dim")
         results = actions.evaluations.results(eval_id)
-        names, looked = titles(results.study), time.monotonic()
+        names, looked = results.row_titles, time.monotonic()
         for row in results.rows:
             if row.score is not None and (row.task, row.method) not in said:
                 said.add((row.task, row.method))
@@ -62,7 +62,8 @@ def tell(actions: Actions, eval_id: str, as_json: bool) -> None:
     else:
         put(f"{results.job.title}, on {', '.join(results.models)}\n")
         if results.scores:
-            put(_aligned(table(results.study, [*results.scores, *actions.evaluations.voted_scores(results)])))
+            scores = [*results.scores, *actions.evaluations.voted_scores(results)]
+            put(_aligned(table(scores, results.experiment.compares_pairs)))
         for team in actions.evaluations.drafted(eval_id):
             put(_team(team))
         if results.paper:

@@ -12,7 +12,7 @@ from autoagents_studio.core.actions.eval_orders import EvalOrder
 from autoagents_studio.core.actions.exports import summary
 from autoagents_studio.core.disk import refuse_unwritable, write_file
 from autoagents_studio.core.errors import BadInput
-from autoagents_studio.core.evals.experiments import EXPERIMENTS
+from autoagents_studio.core.evals.experiments import EXPERIMENTS, Experiment
 from autoagents_studio.core.evals.public_data import File
 from autoagents_studio.core.store.jobs import Caps
 from autoagents_studio.core.text import fold, suggest
@@ -28,16 +28,15 @@ EvalId = Annotated[str, Argument(metavar="EVAL_ID", help="As `autoagents eval li
 Csv = Annotated[Path | None, Option(metavar="FILE", help="Write a row for each task and method here.")]
 
 
-def _add(name: str) -> None:
+def _add(experiment: Experiment) -> None:
     """Every experiment takes the same options. Its help hides those that mean nothing to it."""
-    experiment = EXPERIMENTS[name]
-    public, fixed = bool(experiment.data_sets), name == "tetris"
-    methods, data_sets = "|".join(experiment.methods + experiment.optional), "|".join(experiment.data_sets)
+    name, public, one_task = experiment.name, bool(experiment.data_sets), experiment.has_one_task
+    methods, data_sets = "|".join(experiment.methods + experiment.optional_methods), "|".join(experiment.data_sets)
 
     @app.command(name, help=experiment.about, short_help=experiment.title)
     def start(
         data: Annotated[
-            list[Path] | None, Option(metavar="FILE", help="The data, or its folder.", hidden=fixed)
+            list[Path] | None, Option(metavar="FILE", help="The data, or its folder.", hidden=not experiment.takes_data)
         ] = None,
         download: Annotated[bool, Option("--download", help="Fetch the data from GitHub.", hidden=not public)] = False,
         data_set: Annotated[
@@ -47,10 +46,11 @@ def _add(name: str) -> None:
             list[str] | None, Option(metavar="NAME", help=f"Only these of {methods}. Repeatable.", hidden=not methods)
         ] = None,
         team: Annotated[
-            list[str] | None, Option(metavar="NAME|FILE", help="A team to test. Repeatable.", hidden=name != "cases")
+            list[str] | None,
+            Option(metavar="NAME|FILE", help="A team to test. Repeatable.", hidden=not experiment.takes_teams),
         ] = None,
-        first: Annotated[int, Option("--start", metavar="N", help="The first task, from 0.", hidden=fixed)] = 0,
-        limit: Annotated[int | None, Option(metavar="N", help="At most this many tasks.", hidden=fixed)] = None,
+        first: Annotated[int, Option("--start", metavar="N", help="The first task, from 0.", hidden=one_task)] = 0,
+        limit: Annotated[int | None, Option(metavar="N", help="At most this many tasks.", hidden=one_task)] = None,
         effort: Effort = None,
         assignments: Set = None,
         max_calls: MaxCalls = None,
@@ -62,10 +62,10 @@ def _add(name: str) -> None:
     ) -> None:
         refuse_unwritable(csv, as_file=True)
         caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
-        if team and name != "cases":
+        if team and not experiment.takes_teams:
             raise BadInput("Only your own cases run on a team that you choose. Use `autoagents eval cases`.")
         with opened() as actions:
-            files = [] if fixed else _files(actions, name, data or (), data_set, download)
+            files = _files(actions, experiment, data or (), data_set, download) if experiment.takes_data else []
             teams = [actions.eval_orders.team(one) for one in team or ()]
             order = EvalOrder(name, files, method or (), teams, first, limit, effort, settings_from(assignments))
             study = actions.eval_orders.study(order)
@@ -74,8 +74,8 @@ def _add(name: str) -> None:
                 _follow_to_the_end(actions, actions.evaluations.start(study, caps), csv, as_json)
 
 
-for _name in EXPERIMENTS:
-    _add(_name)
+for _experiment in EXPERIMENTS.values():
+    _add(_experiment)
 
 
 @app.command()
@@ -134,8 +134,10 @@ def cancel(eval_id: EvalId) -> None:
     say("Cancelled." if status == "cancelled" else "It is done already, so there is nothing to cancel.")
 
 
-def _files(actions: Actions, name: str, paths: Sequence[Path], data_set: str | None, download: bool) -> list[File]:
-    data_sets, orders = EXPERIMENTS[name].data_sets, actions.eval_orders
+def _files(
+    actions: Actions, experiment: Experiment, paths: Sequence[Path], data_set: str | None, download: bool
+) -> list[File]:
+    data_sets, orders = experiment.data_sets, actions.eval_orders
     if data_set is not None and fold(data_set) not in data_sets:
         raise BadInput(f"There is no data set {data_set!r}. {suggest(data_set, data_sets)}")
     sources = data_sets.get(fold(data_set or next(iter(data_sets), "")), ())

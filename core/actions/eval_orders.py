@@ -11,7 +11,8 @@ from ..disk import write_file
 from ..errors import BadInput
 from ..evals import forecast
 from ..evals.baselines import BASELINES
-from ..evals.experiments import ABLATIONS, EXPERIMENTS, TITLES, Experiment
+from ..evals.experiments import EXPERIMENTS, Experiment
+from ..evals.methods import ABLATIONS, TITLES
 from ..evals.public_data import File
 from ..evals.records import MAX_BYTES
 from ..evals.sources import Source
@@ -79,17 +80,17 @@ class EvalOrders:
         experiment = EXPERIMENTS[order.experiment]
         chosen = {**({"effort": order.effort} if order.effort else {}), **order.settings}
         settings = Settings(effort="thorough").overridden(chosen)
-        arms = [_arm(name, settings, order.experiment) for name in experiment.chosen(order.methods)]
+        arms = [_arm(name, settings, experiment) for name in experiment.chosen_methods(order.methods)]
         arms += self._team_arms(order, chosen)
         cases = _cases(experiment, order)
         # Runs go side by side, so each gets only its share of the calls at once.
         share = max(1, settings.parallel // (len(cases) * len(arms) or 1))
         arms = [arm.but(design=arm.design.but(settings=arm.design.settings.but(parallel=share))) for arm in arms]
-        title = experiment.title + (f", N={len(cases[0].expected)}" if experiment.name == "trivia" else "")
+        title = experiment.study_title(cases)
         return Study(experiment=experiment.name, title=title, cases=cases, arms=arms, parallel=settings.parallel)
 
     def estimate(self, study: Study) -> Estimate:
-        return forecast.estimate_study(study, self._store.preferences.endpoint())
+        return forecast.estimate_study(EXPERIMENTS[study.experiment], study, self._store.preferences.endpoint())
 
     def _team_arms(self, order: EvalOrder, chosen: Mapping[str, object]) -> list[Arm]:
         if len(order.teams) > MAX_TEAMS:
@@ -106,25 +107,24 @@ class EvalOrders:
         return arms
 
 
-def _arm(name: str, settings: Settings, experiment: str) -> Arm:
+def _arm(name: str, settings: Settings, experiment: Experiment) -> Arm:
+    title = experiment.method_title(name)
     if name in BASELINES:
-        # "Standard" is the trivia table's word. Beside a person's own teams it would be taken for their effort.
-        title = "Single call" if name == "standard" and experiment != "trivia" else TITLES[name]
         return Arm(name=name, title=title, design=baseline_design(Design(settings=settings), name), baseline=name)
     ablated = settings.overridden(ABLATIONS.get(name, {}))
     if name in ABLATIONS and ablated == settings:
         raise BadInput(
-            f"'{TITLES[name]}' would change nothing: these settings have that switched off already. "
+            f"'{title}' would change nothing: these settings have that switched off already. "
             "Raise the effort, or leave that method out."
         )
-    return Arm(name=name, title=TITLES[name], design=Design(settings=ablated))
+    return Arm(name=name, title=title, design=Design(settings=ablated))
 
 
 def _cases(experiment: Experiment, order: EvalOrder) -> list[Case]:
     limit = experiment.limit if order.limit is None else order.limit
     if order.start < 0 or (limit is not None and limit < 1):
         raise BadInput("The first task is number 0, and the limit is at least 1. Correct them.")
-    if not (everything := experiment.read(order.files)):
+    if not (everything := experiment.cases(order.files)):
         raise BadInput("The data holds no task. Check that it is the right file.")
     if not (cases := everything[order.start :][:limit]):
         raise BadInput(

@@ -6,8 +6,8 @@ from ..design import team_file
 from ..design.model import Design
 from ..design.sheets import write_csv
 from ..errors import BadInput, NotFound
-from ..evals.experiments import papers_figures
-from ..evals.scores import Row, Score, scores, share, titles
+from ..evals.experiments import EXPERIMENTS, Experiment
+from ..evals.scores import Row, Score, of_whole_tasks, share
 from ..evals.study import Study
 from ..jobs import parts
 from ..llm.halts import Paused
@@ -17,7 +17,7 @@ from ..store.specs import EvalSpec, JobKind
 from ..text import count, one_line
 from .context import ActionContext
 from .control import Control
-from .eval_rows import Rows
+from .eval_rows import SqlPartReader
 from .exports import summary
 from .notices import pause_notice
 from .runs import Runs
@@ -26,12 +26,20 @@ from .runs import Runs
 @dataclass(frozen=True)
 class Results:
     job: Job
+    experiment: Experiment
     study: Study
     rows: list[Row]
     scores: list[Score]
     models: list[str]
     """More than one, if the model was changed on the way."""
-    paper: dict[str, float]
+
+    @property
+    def paper(self) -> dict[str, float]:
+        return self.experiment.papers_figures(self.study)
+
+    @property
+    def row_titles(self) -> dict[str, str]:
+        return self.experiment.row_titles(self.study)
 
     @property
     def ended(self) -> int:
@@ -64,10 +72,9 @@ class Evaluations:
     def start(self, study: Study, caps: Caps) -> str:
         store, endpoint = self._store, self._store.preferences.endpoint()
         self._refuse_unpriced(study, caps)
-        title = study.title if study.experiment == "tetris" else f"{study.title}, {count(len(study.cases), 'task')}"
         with store.transaction():
             spec, model = EvalSpec(experiment=study.experiment), endpoint.model_for("agent")
-            eval_id = store.jobs.create(self._context.user, title, spec, endpoint=endpoint.place, model=model)
+            eval_id = store.jobs.create(self._context.user, study.title, spec, endpoint=endpoint.place, model=model)
             store.jobs.set_caps(eval_id, caps)
             parts.save_study(store, eval_id, study)
         self._context.runner.start(eval_id)
@@ -107,16 +114,17 @@ class Evaluations:
     def results(self, eval_id: str) -> Results:
         job = self.find(eval_id)
         study, jobs = parts.study_of(self._store, eval_id), self._store.jobs.where(eval_id=eval_id)
-        rows = Rows(self._store, job, study, {part.part_key: part for part in jobs}).all()
+        experiment, reader = EXPERIMENTS[study.experiment], SqlPartReader(self._store, job, jobs)
+        rows = [row for case in study.cases for row in experiment.rows(study, case, reader)]
         models = sorted({part.model for part in jobs if part.status == "done"}) or [job.model]
-        return Results(job, study, rows, scores(study, rows), models, papers_figures(study))
+        return Results(job, experiment, study, rows, experiment.scores(study, of_whole_tasks(rows)), models)
 
     def drafted(self, eval_id: str) -> list[Drafted]:
-        """The teams of the Tetris case, as the Planner left them."""
+        """The teams of an experiment that only drafts, as the Planner left them."""
         study, designs = parts.study_of(self._store, self.find(eval_id).id), self._store.designs
         jobs = {job.part_key: job for job in self._store.jobs.where(eval_id=eval_id, kind=JobKind.DRAFT, status="done")}
         teams = []
-        for part in parts.parts_of(study):
+        for part in EXPERIMENTS[study.experiment].all_parts(study):
             if part.arm and (job := jobs.get(part.key)):
                 last = next(stamp for stamp in designs.history(job.design_id) if stamp.created <= job.updated)
                 title = "With observers" if part.arm.design.settings.review_rounds else "Without observers"
@@ -134,7 +142,7 @@ class Evaluations:
         votes = {row: winner for row, winner in self.votes(results).items() if winner is not None}
         return [
             share(f"{name}-by-you", f"{title}, judged by you", sum(won), len(won))
-            for name, title in titles(results.study).items()
+            for name, title in results.row_titles.items()
             if (won := [winner == row.run for row, winner in votes.items() if row.method == name])
         ]
 

@@ -19,6 +19,8 @@ from ..llm.messages import Usage
 from ..reserved import STAND_IN_AGENT
 from ..text import tokens
 from . import agentverse
+from .baselines import BASELINES
+from .experiments import Experiment
 from .judge import TIMES_IN_EACH_ORDER
 from .study import Study
 
@@ -26,11 +28,11 @@ MOST_STEPS = 5
 DESIGN_TOKENS = 400
 
 
-def estimate_study(study: Study, endpoint: Endpoint) -> Estimate:
-    return Estimate(*(_total(list(_spends(study, endpoint, high))) for high in (False, True)))
+def estimate_study(experiment: Experiment, study: Study, endpoint: Endpoint) -> Estimate:
+    return Estimate(*(_total(list(_spends(experiment, study, endpoint, high))) for high in (False, True)))
 
 
-def _spends(study: Study, endpoint: Endpoint, high: bool) -> Iterator[Spend]:
+def _spends(experiment: Experiment, study: Study, endpoint: Endpoint, high: bool) -> Iterator[Spend]:
     def calls(role: Role, number: int, read: int, written: int) -> Spend:
         usage = Usage(prompt_tokens=WORDING_TOKENS + tokens(task) + read, completion_tokens=written)
         cost = prices.cost(endpoint, endpoint.model_for(role), usage)
@@ -42,7 +44,7 @@ def _spends(study: Study, endpoint: Endpoint, high: bool) -> Iterator[Spend]:
     for arm in study.arms:
         design, settings = arm.design.but(task=task), arm.design.settings
         reply = min(draft, settings.output_tokens)
-        if arm.baseline == "agentverse":
+        if isinstance(BASELINES.get(arm.baseline), agentverse.AgentVerse):
             rounds = agentverse.ROUNDS if high else 1
             yield calls("agent", tasks * rounds * (agentverse.EXPERTS + 1), reply, reply)
             yield calls("observer", tasks * rounds * 2, reply, VERDICT_TOKENS)
@@ -56,12 +58,14 @@ def _spends(study: Study, endpoint: Endpoint, high: bool) -> Iterator[Spend]:
             yield calls("planner", tasks * (2 + revisions), DESIGN_TOKENS, DESIGN_TOKENS)
             yield calls("observer", tasks * reviews, DESIGN_TOKENS, VERDICT_TOKENS)
             design = _chain(design, MOST_STEPS if high else 1)
-        if study.experiment != "tetris":
+        if not experiment.drafts_only:
             run = estimate(design, endpoint, {})
             yield _times(run.high if high else run.low, tasks)
-    pairs = tasks * len(study.rivals) + sum(bool(case.answers) for case in study.cases)
+    judgings = [part for part in experiment.all_parts(study) if part.arm is None]
+    gradings = sum(part.is_grading for part in judgings)
+    pairs = len(judgings) - gradings
     yield calls("observer", pairs * 2 * TIMES_IN_EACH_ORDER, 2 * draft, VERDICT_TOKENS)
-    yield calls("observer", len(study.arms) * sum(bool(case.rubric) for case in study.cases), draft, VERDICT_TOKENS)
+    yield calls("observer", gradings, draft, VERDICT_TOKENS)
 
 
 def _chain(design: Design, length: int) -> Design:

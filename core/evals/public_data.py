@@ -1,6 +1,7 @@
 """The public data sets, as tasks."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, Field, StringConstraints, ValidationError
@@ -18,6 +19,15 @@ Record = TypeVar("Record", bound=BaseModel)
 Filled = Annotated[str, StringConstraints(pattern=r"\S")]
 
 LABELS: dict[str, Winner] = {"chatgpt": "first", "vicuna13b": "second", "tie": "tie"}
+
+
+class _Role(StrEnum):
+    """What one of FairEval's files holds."""
+
+    QUESTIONS = "questions"
+    CHATGPT = "ChatGPT's answers"
+    VICUNA = "Vicuna's answers"
+    LABELS = "labels"
 
 
 class _Trivia(BaseModel):
@@ -57,16 +67,14 @@ def questions(file: File) -> list[Case]:
 def labelled_pairs(files: Sequence[File]) -> list[Case]:
     """FairEval's four files, told apart by what they hold."""
     by_role = {_role(file): file for file in files}
-    if missing := [
-        role for role in ("questions", "ChatGPT's answers", "Vicuna's answers", "labels") if role not in by_role
-    ]:
+    if missing := [role for role in _Role if role not in by_role]:
         raise BadInput(f"The check of the judge needs four files, and lacks these: {', '.join(missing)}. Add them.")
-    asked = [record for _, record in _read(by_role["questions"], _Question, "the Vicuna questions")]
+    asked = [record for _, record in _read(by_role[_Role.QUESTIONS], _Question, "the Vicuna questions")]
     sides = [
         {record.question_id: record.text for _, record in _read(by_role[role], _Answer, "FairEval's answers")}
-        for role in ("ChatGPT's answers", "Vicuna's answers")
+        for role in (_Role.CHATGPT, _Role.VICUNA)
     ]
-    name, labels = by_role["labels"][0], fold(text_of(*by_role["labels"])).split()
+    name, labels = by_role[_Role.LABELS][0], fold(text_of(*by_role[_Role.LABELS])).split()
     if len(labels) != len(asked) or not set(labels) <= LABELS.keys():
         raise BadInput(f"{name} should hold CHATGPT, VICUNA13B or TIE for each of the {len(asked)} questions.")
     if unanswered := [one.question_id for one in asked if not all(one.question_id in side for side in sides)]:
@@ -77,14 +85,14 @@ def labelled_pairs(files: Sequence[File]) -> list[Case]:
     ]
 
 
-def _role(file: File) -> str:
+def _role(file: File) -> _Role:
     text = text_of(*file)
     if "{" not in text:
-        return "labels"
+        return _Role.LABELS
     _, first = next(records(file[0], text), ("", {}))
     if "model_id" not in first:
-        return "questions"
-    return "Vicuna's answers" if "vicuna" in fold(str(first["model_id"])) else "ChatGPT's answers"
+        return _Role.QUESTIONS
+    return _Role.VICUNA if "vicuna" in fold(str(first["model_id"])) else _Role.CHATGPT
 
 
 def _asked(question: _Question) -> Case:

@@ -1,14 +1,14 @@
 """From one row for each task and method to a score for each method."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
+from typing import Literal
 
 from ..text import money
 from . import intervals
 from .intervals import Interval
-from .study import Study
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Row:
     task: int
     title: str
     method: str
-    status: str = "pending"
+    status: Literal["pending", "queued", "running", "paused", "done", "failed", "cancelled"] = "pending"
     score: float | None = None
     """None until the row has ended. A row that failed has one too."""
     note: str = ""
@@ -46,37 +46,20 @@ class Score:
     cost: float | None = None
 
 
-def titles(study: Study) -> dict[str, str]:
-    if study.experiment == "judge":
-        return {"judge": "The judge"}
-    if study.rivals:
-        return {f"against-{arm.name}": f"AutoAgents against {arm.title}" for arm in study.rivals}
-    return {arm.name: arm.title for arm in study.arms}
-
-
-def scores(study: Study, rows: Sequence[Row]) -> list[Score]:
-    """Only tasks that every method has ended count, so an evaluation that was stopped is still a paired one."""
-    if study.experiment == "tetris":
-        return []
+def of_whole_tasks(rows: Sequence[Row]) -> Mapping[str, list[Row]]:
+    """By method, of the tasks that every method has ended. So a stopped evaluation still compares like with like."""
     unfinished, by_method = {row.task for row in rows if row.score is None}, defaultdict(list)
     for row in rows:
         if row.task not in unfinished:
             by_method[row.method].append(row)
-    names = titles(study)
-    if study.experiment == "judge":
-        labels = Counter(case.preferred for case in study.cases if case.number not in unfinished)
-        commoner = share("commoner", "Always the commoner answer", max(labels.values(), default=0), labels.total())
-        return [_wins("judge", names["judge"], by_method["judge"]), commoner]
-    if study.rivals:
-        return [_wins(name, title, by_method[name]) for name, title in names.items()]
-    return [_mean(name, title, by_method[name], by_method[study.arms[0].name]) for name, title in names.items()]
+    return by_method
 
 
 def share(name: str, title: str, hits: int, tries: int) -> Score:
     return Score(name, title, tries, 100 * hits / tries if tries else None, intervals.of_share(hits, tries))
 
 
-def table(study: Study, listed: Sequence[Score]) -> list[tuple[str, ...]]:
+def table(listed: Sequence[Score], with_ties: bool) -> list[tuple[str, ...]]:
     """As text, with a header, and without the columns that would be empty."""
 
     def shown(form: str, *values: float | None) -> str:
@@ -89,7 +72,7 @@ def table(study: Study, listed: Sequence[Score]) -> list[tuple[str, ...]]:
         "95% interval": [shown(".1f", *one.interval or ()) for one in listed],
         "Change": [shown("+.1f", one.change) for one in listed],
         "Its 95% interval": [shown("+.1f", *one.change_interval or ()) for one in listed],
-        "Ties": [shown("d", one.ties if study.rivals else None) for one in listed],
+        "Ties": [shown("d", one.ties if with_ties else None) for one in listed],
         "Failed": [shown("d", one.failed) for one in listed],
         "Tokens a task": [shown(",.0f", one.tokens) for one in listed],
         "Cost a task": ["" if one.cost is None else money(one.cost) for one in listed],
@@ -97,11 +80,11 @@ def table(study: Study, listed: Sequence[Score]) -> list[tuple[str, ...]]:
     return list(zip(*([name, *cells] for name, cells in columns.items() if any(cells)), strict=True))
 
 
-def _wins(name: str, title: str, rows: list[Row]) -> Score:
+def win_rate(name: str, title: str, rows: list[Row]) -> Score:
     return _with_spending(share(name, title, sum(row.score == 100 for row in rows), len(rows)), rows)
 
 
-def _mean(name: str, title: str, rows: list[Row], reference: list[Row]) -> Score:
+def mean_score(name: str, title: str, rows: list[Row], reference: list[Row]) -> Score:
     values = [row.score or 0 for row in rows]
     score = Score(name, title, len(rows), fmean(values) if rows else None, intervals.of_mean(values))
     if rows and rows is not reference:

@@ -1,10 +1,10 @@
 """One evaluation as it was ordered: its tasks, and the methods that do them."""
 
+from dataclasses import dataclass
+
 from ..design.model import Design
 from ..scoring import Winner
 from ..values import Value
-
-AUTOAGENTS = "autoagents"
 
 
 class Case(Value):
@@ -21,6 +21,8 @@ class Case(Value):
 
 
 class Arm(Value):
+    """One of the methods that are compared."""
+
     name: str
     title: str
     design: Design
@@ -30,6 +32,7 @@ class Arm(Value):
 
 class Study(Value):
     experiment: str
+    """Its name in `EXPERIMENTS`."""
     title: str
     cases: tuple[Case, ...]
     arms: tuple[Arm, ...]
@@ -37,7 +40,24 @@ class Study(Value):
     parallel: int
     """How many runs go at once."""
 
+
+@dataclass(frozen=True)
+class Part:
+    """One job of an evaluation: a method doing a task, or a model judging answers to it."""
+
+    case: Case
+    arm: Arm | None = None
+    """None for a judging."""
+    judged: tuple["Part", ...] = ()
+    """The runs whose results a judging reads: two to compare, one to grade, or none if the case holds the answers."""
+
     @property
-    def rivals(self) -> tuple[Arm, ...]:
-        """On open questions, those whose answers are judged against the first arm's."""
-        return self.arms[1:] if self.experiment == "open" else ()
+    def key(self) -> str:
+        """Stored with its job, so its form must not change."""
+        if self.arm:
+            return f"{self.case.number} run {self.arm.name}"
+        return " ".join([str(self.case.number), "judge", *(part.arm.name for part in self.judged if part.arm)])
+
+    @property
+    def is_grading(self) -> bool:
+        return len(self.judged) == 1

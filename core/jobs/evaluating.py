@@ -3,12 +3,13 @@
 import asyncio
 
 from ..errors import StudioError
+from ..evals.experiments import EXPERIMENTS
+from ..evals.study import Part
 from ..execution.controls import Resume
 from ..llm.halts import CapReached, Halt, Paused, PauseReason
 from ..store.jobs import Job
 from . import parts
 from .context import JobContext
-from .parts import Part
 
 WATCH_SECONDS = 0.05
 OUTAGES_IN_A_ROW = 5
@@ -33,7 +34,8 @@ class _Evaluation:
         self._ended = {
             key for key, job in self._jobs.items() if job.has_ended and not parts.met_outage(self._store, job)
         }
-        self._waiting = [part for part in parts.parts_of(self._study) if part.key not in self._ended]
+        all_parts = EXPERIMENTS[self._study.experiment].all_parts(self._study)
+        self._waiting = [part for part in all_parts if part.key not in self._ended]
         self._under_way: dict[str, str] = {}
         self._outages = 0
         # These do not count as outages again, or requests that always fail would keep later tasks from starting.

@@ -6,7 +6,10 @@ import pytest
 from autoagents_studio.core.actions.eval_orders import EvalOrder
 from autoagents_studio.core.design import team_file
 from autoagents_studio.core.errors import BadInput
-from autoagents_studio.core.evals.scores import titles
+from autoagents_studio.core.evals.experiments import EXPERIMENTS
+from autoagents_studio.core.evals.experiments.base import ScoredByCode
+from autoagents_studio.core.evals.study import Case
+from autoagents_studio.core.scoring import TaskScore
 from support.endpoint import Fail
 from support.model import PLAN, finding, objecting, prompt
 from support.teams import asked, team
@@ -116,9 +119,27 @@ def test_own_cases_run_on_saved_teams_and_a_single_call(actions, model, begin, e
     actions.library.save_team(team_file.from_dict(team({"one": ""})), "Standard")
     cases = "cases.csv", b"task,words,rubric\n=Colours,red; blue,\nGreet,,Be polite.\nBoth,red,Be polite.\n"
     results = ended(begin("cases", [cases], teams=[actions.eval_orders.team(" standard")]))
-    assert list(titles(results.study).values()) == ["Single call", "Standard (2)"]
+    assert list(results.row_titles.values()) == ["Single call", "Standard (2)"]
     assert [row.score for row in results.rows] == [50, 100, 0, 100, 50, 100]
     assert b'"\'=Colours"' in actions.evaluations.csv(results.job.id)
+
+
+class Length(ScoredByCode):
+    name, title, about, methods = "length", "Length", "Longer is better.", ("standard", "cot")
+
+    def cases(self, files):
+        return [Case(title="Speak", task="Speak."), Case(title="Sing", task="Sing.")]
+
+    def score(self, case, method, result):
+        return TaskScore(score=len(result), note="Counted.")
+
+
+def test_a_new_experiment_needs_only_its_own_object(actions, model, begin, ended, monkeypatch):
+    monkeypatch.setitem(EXPERIMENTS, Length.name, Length())
+    model.single = "Seven.."
+    report = actions.evaluations.report(ended(begin("length", [])).job.id)
+    assert (report["title"], report["experiment"]) == ("Length, 2 tasks", "length")
+    assert [(one["name"], one["n"], one["score"]) for one in report["methods"]] == [("standard", 2, 7), ("cot", 2, 7)]
 
 
 def test_the_estimate_brackets_what_is_spent(actions, trivia, begin, ended):

@@ -9,7 +9,6 @@ from autoagents_studio.core.evals.public_data import File
 from ..session import actions, explained
 from ..text import literal
 
-DATA_SETS = {"5": "5 questions a story", "10": "10 questions a story", "vicuna": "Vicuna", "mt-bench": "MT-bench"}
 LIMIT_MB = 5
 
 
@@ -35,7 +34,7 @@ def public(experiment: Experiment) -> list[File]:
     if names[1:]:
         key = f"eval set {experiment.name}"
         name = st.segmented_control(
-            "Data", names, default=name, required=True, format_func=DATA_SETS.__getitem__, key=key
+            "Data", names, default=name, required=True, format_func=experiment.data_set_titles.__getitem__, key=key
         )
     sources = experiment.data_sets[name]
     downloaded = orders.downloaded(sources)

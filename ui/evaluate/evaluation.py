@@ -35,10 +35,12 @@ def show(eval_id: str) -> None:
         _notices(results, outage)
     with actions_bar, explained():
         _controls(job, can_retry=bool(outage))
-    if results.study.experiment == "tetris":
+    if results.experiment.drafts_only:
         teams.show(results)
         return
-    views = {"Scores": scores.show, "Tasks": rows.show} | ({"Judge blind": blind.show} if results.study.rivals else {})
+    views = {"Scores": scores.show, "Tasks": rows.show}
+    if results.experiment.compares_pairs:
+        views["Judge blind"] = blind.show
     for tab, view in zip(
         st.tabs(list(views), key=f"eval tab {job.id}", on_change="rerun"), views.values(), strict=True
     ):

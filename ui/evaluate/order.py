@@ -6,8 +6,8 @@ import streamlit as st
 
 from autoagents_studio.core.actions.eval_orders import MAX_TASKS, MAX_TEAMS, EvalOrder
 from autoagents_studio.core.design.model import Design
-from autoagents_studio.core.evals.experiments import EXPERIMENTS, TITLES, Experiment
-from autoagents_studio.core.evals.study import AUTOAGENTS
+from autoagents_studio.core.evals.experiments import EXPERIMENTS, Experiment
+from autoagents_studio.core.evals.methods import AUTOAGENTS
 from autoagents_studio.core.text import count
 
 from .. import routes
@@ -16,7 +16,6 @@ from ..session import actions
 from ..settings.effort import effort_input
 from . import data
 
-FIRST_TRY_TASKS = 20
 SLOW = "The built-in model takes minutes for each team's run. You can pause at any time, and read the results so far."
 
 
@@ -24,7 +23,7 @@ def show() -> None:
     name = st.pills(
         "Experiment",
         list(EXPERIMENTS),
-        default="trivia",
+        default=next(iter(EXPERIMENTS)),
         required=True,
         format_func=lambda name: EXPERIMENTS[name].title,
         key="eval experiment",
@@ -33,16 +32,15 @@ def show() -> None:
     )
     experiment, order = EXPERIMENTS[name], EvalOrder(name)
     st.write(experiment.about)
-    if name != "tetris":
+    if experiment.takes_data:
         if not (files := data.public(experiment) if experiment.data_sets else data.own_cases()):
             return
-        order = _chosen(experiment, replace(order, files=files))
+        order = replace(order, files=files)
+    order = _with_tasks_and_effort(experiment, _with_methods(experiment, order))
     defaults = actions().configuration.defaults()
     with st.expander("Caps", icon=":material/speed:", expanded=any(cap is not None for _, cap in defaults.caps)):
         caps = caps_input(defaults.caps, "eval caps")
-    if name == "tetris":
-        order = replace(order, effort=effort_input("thorough", "eval effort"))
-    elif experiment.methods and not (order.methods or order.teams):
+    if experiment.methods and not (order.methods or order.teams):
         st.caption("Choose at least one method.")
         return
     study = actions().eval_orders.study(replace(order, settings={"parallel": defaults.settings.parallel}))
@@ -55,30 +53,34 @@ def show() -> None:
         routes.go("evaluate", id=actions().evaluations.start(study, caps))
 
 
-def _chosen(experiment: Experiment, order: EvalOrder) -> EvalOrder:
-    name = experiment.name
-    if name == "cases":
-        order = replace(order, teams=_teams(), methods=experiment.methods)
-    elif experiment.methods:
-        offered = [method for method in experiment.methods if name != "open" or method != AUTOAGENTS]
-        methods = st.pills(
-            "AutoAgents against" if name == "open" else "Methods",
-            offered,
-            selection_mode="multi",
-            default=offered,
-            format_func=TITLES.__getitem__,
-            key=f"eval methods {name}",
-            wrap=True,
-        )
-        order = replace(order, methods=methods)
+def _with_methods(experiment: Experiment, order: EvalOrder) -> EvalOrder:
+    if experiment.takes_teams:
+        return replace(order, teams=_teams(), methods=experiment.methods)
+    if not (offered := [method for method in experiment.methods if method not in experiment.required_methods]):
+        return order
+    methods = st.pills(
+        experiment.methods_label,
+        offered,
+        selection_mode="multi",
+        default=offered,
+        format_func=experiment.method_title,
+        key=f"eval methods {experiment.name}",
+        wrap=True,
+    )
+    return replace(order, methods=methods)
+
+
+def _with_tasks_and_effort(experiment: Experiment, order: EvalOrder) -> EvalOrder:
+    name, suggested = experiment.name, experiment.suggested_limit
     with st.container(horizontal=True):
-        usual = None if name == "cases" else FIRST_TRY_TASKS
-        limit = st.number_input(
-            "Tasks, at most", 1, MAX_TASKS, usual, key=f"eval limit {name}", placeholder="All", width=170
-        )
-        start = st.number_input("First task", 0, key=f"eval start {name}", width=170)
+        if not experiment.has_one_task:
+            limit = st.number_input(
+                "Tasks, at most", 1, MAX_TASKS, suggested, key=f"eval limit {name}", placeholder="All", width=170
+            )
+            start = st.number_input("First task", 0, key=f"eval start {name}", width=170)
+            order = replace(order, start=start, limit=limit)
         effort = effort_input("thorough", "eval effort") if AUTOAGENTS in experiment.methods else None
-    return replace(order, start=start, limit=limit, effort=effort)
+    return replace(order, effort=effort)
 
 
 def _teams() -> list[tuple[str, Design]]:

@@ -4,7 +4,6 @@ import pandas as pd
 import streamlit as st
 
 from autoagents_studio.core.actions.evaluations import Results
-from autoagents_studio.core.evals.scores import titles
 
 COLUMNS = {
     "Run": st.column_config.LinkColumn(display_text="Open", width=60),
@@ -18,7 +17,7 @@ COLUMNS = {
 
 
 def show(results: Results) -> None:
-    rows, names = results.rows, titles(results.study)
+    rows, names = results.rows, results.row_titles
     if (failed := [row for row in rows if row.status == "failed"]) and st.toggle("Only those that failed"):
         rows = failed
     table = pd.DataFrame(

@@ -10,23 +10,21 @@ from autoagents_studio.core.evals.scores import Score, table
 from ..session import actions
 from ..text import literal
 
-MEASURES = {"open": "Wins, %", "judge": "Agreement with people, %"}
-
 
 def show(results: Results) -> None:
-    study, scores = results.study, [*results.scores, *actions().evaluations.voted_scores(results)]
+    experiment, scores = results.experiment, [*results.scores, *actions().evaluations.voted_scores(results)]
     if not scores[0].n:
         st.info("Scores appear once every method has ended the first task.", icon=":material/hourglass_empty:")
         return
-    header, *rows = table(study, scores)
+    header, *rows = table(scores, experiment.compares_pairs)
     aligned = {name: st.column_config.TextColumn(alignment="right") for name in header[1:]}
     st.dataframe(pd.DataFrame(rows, columns=header), hide_index=True, column_config=aligned)
-    st.caption(_reading(results))
+    st.caption(literal(experiment.explanation(results.scores)))
     plot, paper = st.columns([2, 1], gap="large") if results.paper else (st.container(), None)
-    if study.experiment != "judge" and any(one.tokens for one in scores):
+    if experiment.score_axis and any(one.tokens for one in scores):
         with plot:
             st.subheader("Score against tokens", anchor=False)
-            chart = _chart(results.scores, MEASURES.get(study.experiment, "Score, %"))
+            chart = _chart(results.scores, experiment.score_axis)
             st.altair_chart(
                 chart, height=460, alt="Each method's score and its interval, against its tokens for a task"
             )
@@ -36,19 +34,6 @@ def show(results: Results) -> None:
             st.caption("Chen et al., 2024, with GPT-4 and their own prompts. They were not measured here.")
             figures = {"In the paper": list(results.paper), "%": [f"{score:.1f}" for score in results.paper.values()]}
             st.dataframe(figures, hide_index=True, column_config={"%": st.column_config.TextColumn(alignment="right")})
-
-
-def _reading(results: Results) -> str:
-    if results.study.rivals:
-        return "The score is the share of questions that AutoAgents won. A tie is no win, and a run that failed loses."
-    if results.study.experiment == "judge":
-        return "A judge is of use only if it clearly beats always picking the commoner answer."
-    counted = "Only tasks that every method has ended count, and a failed one scores 0."
-    if len(results.scores) == 1:
-        return counted
-    against = literal(results.scores[0].title)
-    chance = " If its interval spans 0, it may be chance." * any(one.change_interval for one in results.scores)
-    return f"{counted} The change is against {against}, task by task.{chance}"
 
 
 def _chart(scores: list[Score], measure: str) -> alt.LayerChart:

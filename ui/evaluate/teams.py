@@ -1,9 +1,8 @@
-"""The Tetris case: the team that was drafted with observers, beside the one without."""
+"""The teams that an experiment drafted and did not run, side by side."""
 
 import streamlit as st
 
 from autoagents_studio.core.actions.evaluations import Results
-from autoagents_studio.core.evals.scores import titles
 from autoagents_studio.core.text import count
 
 from .. import routes
@@ -15,7 +14,7 @@ from ..text import literal
 def show(results: Results) -> None:
     for row in results.rows:
         if row.status == "failed" and row.note != results.job.error:
-            st.error(literal(f"{titles(results.study)[row.method]}: {row.note}"), icon=":material/error:")
+            st.error(literal(f"{results.row_titles[row.method]}: {row.note}"), icon=":material/error:")
     if not (teams := actions().evaluations.drafted(results.job.id)):
         st.caption("Each team appears here once it is drafted.")
         return

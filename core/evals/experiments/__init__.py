@@ -1,0 +1,15 @@
+"""The experiments. To add one, subclass `Experiment` or `ScoredByCode`, and list it here."""
+
+from .base import Experiment
+from .judge_check import JudgeCheck
+from .open_questions import OpenQuestions
+from .tetris import Tetris
+from .trivia import Ablations, Trivia
+from .user_cases import UserCases
+
+__all__ = ["EXPERIMENTS", "Experiment"]
+
+EXPERIMENTS: dict[str, Experiment] = {
+    experiment.name: experiment
+    for experiment in (Trivia(), Ablations(), OpenQuestions(), JudgeCheck(), Tetris(), UserCases())
+}

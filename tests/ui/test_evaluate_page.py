@@ -1,0 +1,70 @@
+import json
+
+import pytest
+
+from autoagents_studio.core.actions.eval_orders import EvalOrder
+from autoagents_studio.core.store.jobs import Caps
+from autoagents_studio.ui import session
+from autoagents_studio.ui.evaluate import data
+from support.run_page import opened, words
+
+
+def jsonl(record):
+    return "data.jsonl", json.dumps(record).encode()
+
+
+QUESTION = jsonl({"question_id": 1, "turns": ["Why?"]})
+STORY = jsonl({"topic": "Tea", "questions": ["Where?"], "answers": [["China"]]})
+ANSWERS = [jsonl({"question_id": 1, "model_id": name, "text": "So."}) for name in ("gpt-3.5", "vicuna-13b")]
+FILES = {
+    "trivia": [STORY],
+    "ablations": [STORY],
+    "open": [QUESTION],
+    "judge": [QUESTION, *ANSWERS, ("labels.txt", b"TIE")],
+    "tetris": [],
+    "cases": [jsonl({"task": "Greet.", "words": "hello"})],
+}
+
+
+@pytest.fixture(autouse=True)
+def _app_has_the_studio(studio, monkeypatch):
+    monkeypatch.setattr(session, "studio", lambda: studio)
+
+
+@pytest.mark.parametrize(
+    ("name", "choice", "has_range"),
+    [
+        ("trivia", "Methods", True),
+        ("ablations", "Methods", True),
+        ("open", "AutoAgents against", True),
+        ("judge", None, True),
+        ("tetris", "Methods", False),
+        ("cases", None, True),
+    ],
+)
+def test_each_experiment_asks_only_for_what_it_takes(monkeypatch, name, choice, has_range):
+    monkeypatch.setattr(data, "_uploaded", lambda *_: FILES[name])
+    app = opened("evaluate")
+    app.session_state["eval experiment"] = name
+    app.run()
+    choices = [group.label for group in app.get("button_group") if group.key == f"eval methods {name}"]
+    assert choices == ([choice] if choice else [])
+    assert ("First task" in [field.label for field in app.number_input]) == has_range
+    assert "Start" in [button.label for button in app.button]
+
+
+@pytest.mark.parametrize(
+    ("name", "methods", "tabs", "sentence"),
+    [
+        ("trivia", ["standard", "cot"], ["Scores", "Tasks"], "The change is against Standard"),
+        ("open", ["standard"], ["Scores", "Tasks", "Judge blind"], "A tie is no win"),
+        ("judge", [], ["Scores", "Tasks"], "the commoner answer"),
+        ("tetris", ["no-observers"], [], "Deliver a clear text"),
+    ],
+)
+def test_each_experiment_shows_its_results_in_its_own_way(actions, name, methods, tabs, sentence):
+    eval_id = actions.evaluations.start(actions.eval_orders.study(EvalOrder(name, FILES[name], methods)), Caps())
+    actions.headless.wait(eval_id)
+    app = opened("evaluate", id=eval_id)
+    assert [tab.label for tab in app.tabs] == tabs
+    assert sentence in words(app)
