@@ -55,7 +55,7 @@ def worker() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     with Studio() as studio:
-        address = studio.actions().configuration.endpoint().place
+        address = studio.actions().configuration.endpoint().address
         studio.recover_jobs()
         say(f"Taking jobs, for the endpoint {address}. Ctrl-C hands them to the other workers.")
         while not stop.wait(1):  # Windows delivers no signal to a wait without an end

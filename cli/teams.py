@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from autoagents_studio.core.actions.headless import Order
-from autoagents_studio.core.actions.inspection import open_findings
+from autoagents_studio.core.actions.notices import drafting_notices
 from autoagents_studio.core.design import rules, team_file
 from autoagents_studio.core.disk import refuse_unwritable, write_file
 from autoagents_studio.core.text import count
@@ -32,8 +32,9 @@ def draft(
             say("Drafting is paused. To go on, run `autoagents` and open the design in the Library.")
             raise Exit(3)
         design = actions.headless.drafted(job_id)
-        for finding in open_findings(actions.control.progress(job_id).job):
-            say(f"Still open after review: {finding.problem}", "yellow")
+        job = actions.control.progress(job_id).job
+        for notice in drafting_notices(job, actions.reviews.findings(job.design_id)):
+            say(notice, "yellow")
     write_file(out, team_file.dumps(design, "yaml" if out.suffix.lower() in (".yaml", ".yml") else "json").encode())
     say(f"Wrote {count(len(design.agents), 'agent')} and {count(len(design.steps), 'step')} to {out}.", "green")
 

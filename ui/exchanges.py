@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from autoagents_studio.core.llm.messages import Json
-from autoagents_studio.core.store.calls import Exchange
+from autoagents_studio.core.llm.messages import Json, Message, Reply, Request
+from autoagents_studio.core.store.exchanges import Exchange, ToolExchange
 from autoagents_studio.core.text import count, duration, money, one_line
 
 from .paging import page_of
@@ -71,36 +71,39 @@ def show_arguments(arguments: Json) -> None:
 
 
 def _show(exchange: Exchange) -> None:
-    if exchange.to_model:
-        _show_request(exchange.request)
-        _show_reply(exchange.reply or {"text": exchange.partial})
-    else:
-        show_arguments(exchange.request)
+    if isinstance(exchange, ToolExchange):
+        show_arguments(exchange.request.arguments)
         if exchange.reply:
-            verbatim(exchange.reply.get("outcome", exchange.reply).get("text", ""), "Result")
+            verbatim(exchange.reply["outcome"]["text"], "Result")
+    else:
+        _show_request(exchange.request)
+        if exchange.reply:
+            _show_reply(exchange.reply)
+        elif exchange.partial:
+            verbatim(exchange.partial, "Reply")
     if exchange.error:
         st.error(literal(exchange.error), icon=":material/error:")
 
 
-def _show_request(request: Json) -> None:
-    for message in request.get("messages", ()):
-        if message.get("content"):
-            verbatim(message["content"], ROLES.get(message["role"], message["role"]))
+def _show_request(request: Request) -> None:
+    for message in request.messages:
+        if message.text:
+            verbatim(message.text, ROLES[message.role])
         _show_tool_calls(message, "Earlier call of")
-    with st.expander(literal(f"Other settings sent to {request.get('model', 'the model')}"), type="compact"):
-        rest = {name: value for name, value in request.items() if name != "messages"}
-        verbatim(json.dumps(rest, indent=2, ensure_ascii=False), language="json")
+    with st.expander(literal(f"Other settings sent to {request.model}"), type="compact"):
+        rest = request.model_dump_json(indent=2, exclude={"messages", "purpose"}, exclude_defaults=True)
+        verbatim(rest, language="json")
 
 
-def _show_reply(reply: Json) -> None:
-    for part, title in (("thoughts", "Thinking"), ("text", "Reply")):
-        if reply.get(part):
-            verbatim(reply[part], title)
-    _show_tool_calls(reply, "Reply: a call of")
-    if reply.get("finish") in ENDINGS:
-        st.warning(ENDINGS[reply["finish"]], icon=":material/warning:")
+def _show_reply(reply: Reply) -> None:
+    for text, title in ((reply.message.thoughts, "Thinking"), (reply.text, "Reply")):
+        if text:
+            verbatim(text, title)
+    _show_tool_calls(reply.message, "Reply: a call of")
+    if reply.finish in ENDINGS:
+        st.warning(ENDINGS[reply.finish], icon=":material/warning:")
 
 
-def _show_tool_calls(message: Json, title: str) -> None:
-    for call in message.get("tool_calls") or ():
-        verbatim(call["function"]["arguments"], f"{title} {call['function']['name']}")
+def _show_tool_calls(message: Message, title: str) -> None:
+    for call in message.tool_calls:
+        verbatim(call.arguments, f"{title} {call.name}")

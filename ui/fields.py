@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 import streamlit as st
+from annotated_types import Ge, Le
+from pydantic import BaseModel
 
 from autoagents_studio.core.design.fields import field_specs
 from autoagents_studio.core.design.model import Agent, Step
@@ -30,6 +32,15 @@ def declared(row: type[Agent | Step], name: str) -> dict[str, Any]:
     """The arguments that the declaration of a field gives to its widget in `Fields`."""
     spec = field_specs(row)[name]
     return {"name": name, "label": spec.label, "placeholder": spec.placeholder or None, "help": spec.help}
+
+
+def number_field(form: type[BaseModel], name: str, value: int | None, **look: Any) -> int | None:
+    """With the label and the bounds that the field declares."""
+    field = form.model_fields[name]
+    least: Any = next(limit.ge for limit in field.metadata if isinstance(limit, Ge))
+    most: Any = next(limit.le for limit in field.metadata if isinstance(limit, Le))
+    number: int | None = st.number_input(field.title or name, least, most, value, **look)
+    return number
 
 
 class Watcher:

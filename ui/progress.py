@@ -8,7 +8,7 @@ import streamlit as st
 from pydantic_core import from_json
 
 from autoagents_studio.core.actions.control import Progress
-from autoagents_studio.core.store.calls import Call
+from autoagents_studio.core.store.exchanges import Call
 from autoagents_studio.core.text import count, duration, one_line
 
 from .text import literal

@@ -12,6 +12,7 @@ from .headless import Headless
 from .inspection import Inspection
 from .library import Library
 from .people import People
+from .profiles import Profiles
 from .reviews import Reviews
 from .runs import Runs
 from .sharing import Sharing
@@ -31,6 +32,7 @@ class Actions:
         self.inspection = Inspection(context)
         self.library = Library(context)
         self.people = People(context)
+        self.profiles = Profiles(context)
         self.reviews = Reviews(context)
         self.runs = Runs(context)
         self.sharing = Sharing(context)

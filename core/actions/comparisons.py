@@ -68,7 +68,7 @@ class Comparisons:
             return earlier[0].id
         task = self._store.designs.head(self._runs.find(first).design_id).design.task
         spec = JudgeSpec(task=task, first=results[0], second=results[1])
-        endpoint = self._store.preferences.endpoint().place
+        endpoint = self._store.preferences.endpoint().address
         job_id = self._store.jobs.create(
             self._context.user, "Judge", spec, parent_id=first, source_id=second, endpoint=endpoint
         )

@@ -6,6 +6,7 @@ import os
 import re
 import time
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
@@ -15,10 +16,12 @@ from ..design.settings import Settings
 from ..disk import expanded
 from ..errors import BadInput
 from ..llm import prices
+from ..llm.builtin import models as built_in
 from ..llm.client import Client
 from ..llm.endpoint import Connection, Endpoint, Price, clean_key, clean_url
-from ..llm.faults import ModelFault
+from ..llm.faults import FixableRefusal
 from ..llm.messages import Request, Usage, user
+from ..llm.purposes import Purpose
 from ..store.jobs import Caps
 from ..store.preferences import Limits
 from ..text import one_line, suggest
@@ -39,6 +42,12 @@ class Defaults(Value):
 
     settings: Settings = Settings()
     caps: Caps = Caps()
+
+
+@dataclass(frozen=True)
+class Download:
+    model: str
+    size: str
 
 
 @dataclass(frozen=True)
@@ -64,9 +73,16 @@ class Configuration:
         return not self.endpoint().is_built_in or self._preferences.get("connection", Connection) is not None
 
     def built_in_models(self) -> list[str]:
-        from ..llm.builtin.weights import KNOWN  # slow to import
+        return [model.name for model in built_in.KNOWN]
 
-        return [source.name for source in KNOWN]
+    def download_for(self, choice: str) -> Download | None:
+        """What the first use of this built-in model would fetch. None if it is on disk, or is no known model."""
+        return _download(built_in.to_download(choice))
+
+    def better_built_in(self) -> Download | None:
+        """On offer to someone whom an earlier release's default still serves."""
+        endpoint = self.endpoint()
+        return _download(built_in.upgrade_for(endpoint.connection.built_in)) if endpoint.is_built_in else None
 
     def overrides(self) -> list[str]:
         """The variables that take the place of what is saved."""
@@ -99,7 +115,7 @@ class Configuration:
         if endpoint.is_built_in and endpoint.connection.built_in:
             self._refuse_unknown_weights(endpoint.connection.built_in)
         if key.strip() and not endpoint.is_built_in:
-            self._preferences.secrets.change({endpoint.place: endpoint.key})
+            self._preferences.secrets.change({endpoint.address: endpoint.key})
         self._preferences.put("connection", endpoint.connection)
 
     def forget_key(self, url: str) -> None:
@@ -107,11 +123,13 @@ class Configuration:
         self._preferences.secrets.change({clean_url(url): None})
 
     def list_models(self, connection: Connection, key: str = "") -> list[str]:
+        """What the list says about each model is kept for its profile."""
         self._context.require_admin()
         endpoint = self._endpoint(connection.but(url=clean_url(connection.url)), key)
         if not (models := self._using(endpoint, Client.models)):
             raise BadInput("The endpoint lists no model. Load one there, or type its name.")
-        return models
+        self._preferences.change_notes(endpoint.address, models, lambda model, notes: notes.but(listed=models[model]))
+        return list(models)
 
     def try_out(self, connection: Connection, key: str = "") -> list[Trial]:
         """One tiny request to each chosen model. Nothing is saved."""
@@ -121,13 +139,13 @@ class Configuration:
             raise BadInput("Give an address and a model to test.")
 
         async def each(client: Client) -> list[Trial]:
-            return [await _trial(client, model) for model in _models_of(endpoint)]
+            return [await _trial(client, model) for model in endpoint.models()]
 
         return self._using(endpoint, each)
 
     def prices_in_use(self) -> dict[str, Price | None]:
         endpoint = self.endpoint()
-        return {model: _price(endpoint, model) for model in _models_of(endpoint)}
+        return {model: _price(endpoint, model) for model in endpoint.models()}
 
     def set_prices(self, rows: Iterable[tuple[str, float | None, float | None]]) -> None:
         """Each row is a model with its prices for input and output. A row with neither is left out."""
@@ -224,21 +242,19 @@ class Configuration:
             try:
                 return await asyncio.wait_for(use(client), TEST_SECONDS)
             except TimeoutError:
-                raise BadInput(f"{endpoint.place} gave no answer in {TEST_SECONDS} s. Check that it is up.") from None
+                raise BadInput(f"{endpoint.address} gave no answer in {TEST_SECONDS} s. Check that it is up.") from None
             finally:
                 await client.close()
 
         return asyncio.run(briefly())
 
 
+def _download(model: built_in.Model | None) -> Download | None:
+    return Download(model.name, built_in.download_size(model)) if model else None
+
+
 def _is_file(path: str) -> bool:
     return os.path.isfile(expanded(path))  # noqa: PTH113 - pathlib raises on a path that cannot be
-
-
-def _models_of(endpoint: Endpoint) -> list[str]:
-    return list(
-        dict.fromkeys([endpoint.model_for("agent"), endpoint.model_for("planner"), endpoint.model_for("observer")])
-    )
 
 
 def _price(endpoint: Endpoint, model: str) -> Price | None:
@@ -249,13 +265,9 @@ def _price(endpoint: Endpoint, model: str) -> Price | None:
 
 
 async def _trial(client: Client, model: str) -> Trial:
-    began, request = time.monotonic(), Request(model, [user(render("connection/test"))], TEST_TOKENS)
+    began, prompt = time.monotonic(), user(render("connection/test"))
+    request = Request(purpose=Purpose.CONNECTION_TEST, model=model, messages=(prompt,), max_tokens=TEST_TOKENS)
     while True:
-        body = client.body(request)
-        try:
-            await client.send(body)
-        except ModelFault as fault:
-            if not (fault.kind == "refused" and client.work_around(fault, body)):
-                raise
-        else:
+        with suppress(FixableRefusal):
+            await client.send(request)
             return Trial(model, time.monotonic() - began)

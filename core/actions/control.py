@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..errors import BadInput
 from ..execution.controls import Cancel, Command, Controls, Pause, Reply, Resume
 from ..llm.halts import Answer, Question
-from ..store.calls import Call
+from ..store.exchanges import Call
 from ..store.jobs import Caps, Ending, Job
 from .context import ActionContext
 
@@ -53,7 +53,7 @@ class Control:
                 self._store.jobs.command(job_id, Pause(now=now))
 
     def resume(self, job_id: str, *first: Command, stepwise: bool = False, caps: Caps | None = None) -> None:
-        endpoint = self._store.preferences.endpoint().place
+        endpoint = self._store.preferences.endpoint().address
         with self._store.transaction():
             self._refuse_cancelled(job_id)
             if caps:
@@ -69,7 +69,7 @@ class Control:
             if question_id not in [question.id for question in self.progress(job_id).questions]:
                 raise BadInput("That question is no longer open. It may have been answered elsewhere.")
             self._store.jobs.command(job_id, Reply(question=question_id, answer=answer))
-            self._store.jobs.requeue(job_id, self._store.preferences.endpoint().place)
+            self._store.jobs.requeue(job_id, self._store.preferences.endpoint().address)
         self._context.runner.start(job_id)
 
     def cancel(self, job_id: str) -> None:

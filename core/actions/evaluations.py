@@ -74,7 +74,7 @@ class Evaluations:
         self._refuse_unpriced(study, caps)
         with store.transaction():
             spec, model = EvalSpec(experiment=study.experiment), endpoint.model_for("agent")
-            eval_id = store.jobs.create(self._context.user, study.title, spec, endpoint=endpoint.place, model=model)
+            eval_id = store.jobs.create(self._context.user, study.title, spec, endpoint=endpoint.address, model=model)
             store.jobs.set_caps(eval_id, caps)
             parts.save_study(store, eval_id, study)
         self._context.runner.start(eval_id)

@@ -2,7 +2,6 @@
 
 import io
 import zipfile
-from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 
@@ -16,13 +15,14 @@ from ..execution.records import Trace
 from ..llm.messages import Json
 from ..markdown import rendered
 from ..reserved import Stage, is_reserved
-from ..store.calls import Exchange
+from ..store.exchanges import Exchange
 from ..store.jobs import Job
 from ..text import count as counted
 from ..text import duration, money
+from .call_records import call_record
 from .context import ActionContext
-from .inspection import Delivery, Inspection, build_with, delivery_of, open_findings
-from .notices import pause_notice
+from .inspection import Delivery, Inspection, build_with, delivery_of
+from .notices import drafting_notices, pause_notice
 
 
 class Exports:
@@ -33,13 +33,13 @@ class Exports:
     def report(self, run_id: str) -> Json:
         """The form that docs/command-line.md promises."""
         view = self._inspection.view(run_id)
-        job, unchecked = view.job, [f"Still open after review: {one.problem}" for one in open_findings(view.job)]
+        job, drafting = view.job, drafting_notices(view.job, self._store.designs.findings(view.job.design_id))
         build = build_with(view.design, view.controls, self._store.attempts.finished(run_id))
         delivery, results = delivery_of(build, view.controls), build.done
         return summary(job) | {
             "result": delivery.result,
             "verified": view.verified,
-            "warnings": [*unchecked, *delivery.warnings],
+            "warnings": [*drafting, *delivery.warnings],
             "error": job.error or None,
             "notice": pause_notice(job) or None,
             "waiting": [question.model_dump(exclude={"id"}) for question in view.progress.questions],
@@ -73,13 +73,16 @@ class Exports:
                 "files": sorted(result.get("written", ())),
                 "dynamic_memory": [part.model_dump(mode="json") for part in trace.memory],
                 "short_term_memory": [entry.model_dump(mode="json") for entry in trace.entries],
-                "calls": [asdict(exchange) for exchange in (*inherited, *calls.get(step["id"], ()))],
+                "calls": [call_record(exchange) for exchange in (*inherited, *calls.get(step["id"], ()))],
             }
         changes = [
             {"author": stamp.author, "reason": stamp.note, "changes": [change.model_dump() for change in changes]}
             for stamp, changes in self._inspection.plan_changes(run_id)
         ]
-        return report | {"drafting_calls": list(map(asdict, calls.get(Stage.DRAFTING, ()))), "plan_changes": changes}
+        return report | {
+            "drafting_calls": list(map(call_record, calls.get(Stage.DRAFTING, ()))),
+            "plan_changes": changes,
+        }
 
     def json(self, run_id: str) -> bytes:
         return to_json(self.whole(run_id), indent=2)

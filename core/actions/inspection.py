@@ -8,18 +8,18 @@ from typing import Literal
 from ..design.diff import Change, diff
 from ..design.graph import Graph
 from ..design.model import Design, Step
-from ..drafting.findings import Finding
 from ..errors import BadInput
 from ..execution import memory
+from ..execution.build import Assignment, Build
 from ..execution.controls import Controls, Steering
 from ..execution.estimate import Estimate, estimate
-from ..execution.keys import Assignment, Build
 from ..execution.records import Finished, Part, Result, Trace
+from ..execution.redo import Redo, RedoCause
 from ..store.attempts import AttemptState
-from ..store.calls import Call, Exchange, Share
+from ..store.calls import Share
 from ..store.designs import VersionInfo
+from ..store.exchanges import Call, Exchange
 from ..store.jobs import Job
-from ..store.outcomes import OpenFindings
 from ..store.results import ResultStore
 from ..text import BYTES_PER_TOKEN
 from .context import ActionContext
@@ -136,7 +136,7 @@ class Inspection:
         has_inputs = all(need in build.done for need in graph.steps[step_id].needs)
         current = next((attempt for attempt in tries if attempt.status != "retired"), None)
         edits = self._store.jobs.controls(run_id).steering.get(step_id) if has_inputs else None
-        steering = edits if edits and build.sources(step_id).steering else None
+        steering = edits if edits and build.hashes(step_id).steering else None
         if current and current.trace:
             trace = Trace.model_validate(current.trace)
         else:
@@ -155,7 +155,7 @@ class Inspection:
             earlier=[Result.model_validate(old.result) for old in tries if old is not current and old.result],
         )
 
-    def redone(self, run_id: str) -> dict[str, str]:
+    def redone(self, run_id: str) -> dict[str, Redo]:
         """The steps that had a result, in this run or the one that it started from, and have to be done again."""
         run, results = self._runs.find(run_id), self._results
         own, had = results.steps_with_one(run_id), dict[str, Finished]()
@@ -168,7 +168,7 @@ class Inspection:
         build = self._partial_build(run, inputs)
         due = [id_ for id_ in build.order if id_ in had and id_ not in build.done]  # some may have ended meanwhile
         reasons = build.take_over(had)
-        return {id_: reasons.get(id_, "it is done afresh") for id_ in due}
+        return {id_: reasons.get(id_, Redo(RedoCause.FRESH_RUN)) for id_ in due}
 
     def remaining(self, run_id: str) -> Estimate:
         """What the unfinished steps may use. One whose output the person wrote needs a new digest at most."""
@@ -242,20 +242,20 @@ def delivery_of(build: Build, controls: Controls) -> Delivery:
         for step in steps
         if step.id in done
         for warning in _warnings(step.label, done[step.id].result)
-        if done[step.id].sources.key not in controls.overruled
+        if done[step.id].hashes.key not in controls.overruled
     ]
     result = next((done[step.id].result.output for step in steps[-1:] if step.id in done), None)
     return Delivery(result, warnings, build.folder().files)
 
 
-def open_findings(job: Job) -> list[Finding]:
-    return list(job.outcome.findings) if isinstance(job.outcome, OpenFindings) else []
-
-
 def _warnings(label: str, result: Result) -> list[str]:
     if result.verdict == "unverified":
-        return [f"The step '{label}' is unverified: its last draft was not passed. {result.objections}".strip()]
-    return [f"The step '{label}' is flagged. {flag}" for flag in result.flags]
+        warnings = [f"The step '{label}' is unverified: its last draft was not passed. {result.objections}".strip()]
+    else:
+        warnings = [f"The step '{label}' is flagged. {flag}" for flag in result.flags]
+    if result.plan_change_failed:
+        warnings.append(f"The step '{label}' called for a change of plan, which failed. The plan went on as it was.")
+    return warnings
 
 
 def _preview(build: Build, step_id: str, steering: Steering | None) -> tuple[Part, ...]:
@@ -264,8 +264,8 @@ def _preview(build: Build, step_id: str, steering: Steering | None) -> tuple[Par
     ancestors = [
         (graph.steps[id_], build.done[id_].result if id_ in build.done else unread) for id_ in graph.ancestors(step_id)
     ]
-    step, folder, sources = graph.steps[step_id], build.folder(step_id), build.sources(step_id)
-    return tuple(memory.recalled(Assignment(build.design, step, [], ancestors, folder, steering, sources)))
+    step, folder, hashes = graph.steps[step_id], build.folder(step_id), build.hashes(step_id)
+    return tuple(memory.recalled(Assignment(build.design, step, [], ancestors, folder, steering, hashes, [])))
 
 
 def _state(step: Step, attempt: AttemptState | None, job: Job, controls: Controls, asked: set[str]) -> StepState:

@@ -1,8 +1,49 @@
-"""Why a job has stopped, in words for the person."""
+"""Why a job has stopped, why a step is redone and what drafting left open, in words for the person."""
 
+from collections.abc import Iterable
+
+from ..drafting.findings import Finding
+from ..execution.controls import Steering
+from ..execution.redo import Redo, RedoCause
 from ..llm.halts import CapHit, PauseCause, PauseReason
 from ..store.jobs import Job
+from ..store.outcomes import OpenFindings
 from ..text import count
+
+REDO_CAUSES = {
+    RedoCause.NO_RESULT: "it has no result yet",
+    RedoCause.SETUP: "the model, its tools or its prompts changed",
+    RedoCause.FRESH_RUN: "it is done afresh",
+    RedoCause.TASK: "the task changed",
+    RedoCause.ROW: "the step was edited",
+    RedoCause.AGENTS: "its agents changed",
+    RedoCause.ATTACHMENTS: "its attachments changed",
+    RedoCause.SETTINGS: "the settings changed",
+    RedoCause.INPUTS: "an input changed",
+    RedoCause.FILES: "the files that it gets changed",
+    RedoCause.STEERING: "you steered it",
+}
+
+
+def why_redone(redo: Redo, edits: Steering | None = None) -> str:
+    """`edits` are the person's, of that step."""
+    if redo.cause is RedoCause.INPUT_REDONE:
+        return f"its input '{redo.input_label}' is redone"
+    if redo.cause is RedoCause.STEERING and edits:
+        if edits.output is not None:
+            return "you edited its output"
+        return "you sent it back" if edits.notes else "you edited its memory"
+    return REDO_CAUSES[redo.cause]
+
+
+def open_findings(job: Job) -> list[Finding]:
+    return list(job.outcome.findings) if isinstance(job.outcome, OpenFindings) else []
+
+
+def drafting_notices(job: Job, findings: Iterable[Finding]) -> list[str]:
+    """What a person who attended the drafting would have seen on the Design page."""
+    repaired = [f"The plan was repaired: {one.problem} {one.suggestion}" for one in findings if one.observer == "Rules"]
+    return [*repaired, *(f"Still open after review: {one.problem}" for one in open_findings(job))]
 
 
 def why_stopped(job: Job) -> str:

@@ -9,7 +9,7 @@ from ..design.model import Design, refuse_oversize, require_task
 from ..drafting.findings import Finding
 from ..errors import BadInput
 from ..jobs.drafting import adopt
-from ..store.calls import Exchange
+from ..store.exchanges import Exchange
 from ..store.jobs import Job
 from ..store.outcomes import ProposedRedraft
 from ..store.specs import DraftSpec
@@ -116,7 +116,7 @@ class Reviews:
                     self._store.designs.save_finding(id_, finding.but(**changes))
 
     def _start(self, id_: str, spec: DraftSpec) -> str:
-        endpoint = self._store.preferences.endpoint().place
+        endpoint = self._store.preferences.endpoint().address
         with self._store.transaction():
             row, design = self._context.design(id_), self._store.designs.head(id_).design
             require_task(design.task)

@@ -7,10 +7,11 @@ from ..design import rules
 from ..design.merge import merge
 from ..design.model import Design, require_task
 from ..errors import BadInput, NotFound
-from ..execution.controls import Break, Command, Overrule, Pause, Reply, Resume, Steer, Steering, hold_id
-from ..execution.engine import engine_of
+from ..execution.build import Build
+from ..execution.controls import Break, Command, Overrule, Pause, Reply, Resume, Steer, Steering, breakpoint_id
 from ..execution.estimate import Estimate, estimate
-from ..execution.keys import Build
+from ..execution.redo import Redo
+from ..execution.step_runner import setup_hash
 from ..llm import prices
 from ..llm.halts import Answer, Paused
 from ..llm.messages import Usage
@@ -35,7 +36,7 @@ class RunOptions(Value):
 @dataclass(frozen=True)
 class Forecast:
     kept: list[str]
-    redo: dict[str, str]
+    redo: dict[str, Redo]
     """The steps that will be done, each with the reason."""
     estimate: Estimate
 
@@ -62,7 +63,7 @@ class Runs:
         endpoint, tools = self._store.preferences.endpoint(), self._store.preferences.tools().offered()
         build = Build(design, self._store.jobs.controls(self.find(earlier).id).steering if earlier else {})
         finished = self._store.attempts.finished(earlier) if earlier else {}
-        redo = build.take_over(finished, lambda step: engine_of(design, step, endpoint, tools))
+        redo = build.take_over(finished, lambda step: setup_hash(design, step, endpoint, tools))
         sizes = {item.name: self._store.blobs.size(item.text) // BYTES_PER_TOKEN for item in design.attachments}
         return Forecast(list(build.done), redo, estimate(design, endpoint, sizes, build.done))
 
@@ -106,7 +107,7 @@ class Runs:
                 source_id=source or None,
                 parent_id=earlier,
                 words=search_words(title, design.task),
-                endpoint=endpoint.place,
+                endpoint=endpoint.address,
                 model=endpoint.model_for("agent"),
             )
             store.jobs.set_caps(run_id, options.caps)
@@ -146,12 +147,12 @@ class Runs:
         self.refuse_unpriced(build.design, caps or run.caps)
         waits = {question.step: question.kind for question in control.progress(run_id).questions}
         ready = [id_ for id_ in build.order if build.is_ready(id_) and waits.get(id_, "breakpoint") == "breakpoint"]
-        holds = {id_: hold_id(id_, build.sources(id_).basis) for id_ in ready}
+        holds = {id_: breakpoint_id(id_, build.hashes(id_).basis) for id_ in ready}
         if one_step:
             under_way = any(hold in controls.answers for hold in holds.values())
             released = [] if under_way else ready[:1]
         else:  # the person has already looked at a step that they steered, so its breakpoint does not stop it again
-            released = [id_ for id_ in ready if id_ in waits or build.sources(id_).steering]
+            released = [id_ for id_ in ready if id_ in waits or build.hashes(id_).steering]
         replies = {**dict.fromkeys((holds[id_] for id_ in released), Answer()), **(answers or {})}
         commands = (Reply(question=question, answer=answer) for question, answer in replies.items())
         control.resume(run_id, *commands, stepwise=one_step, caps=caps)

@@ -47,7 +47,7 @@ class SteeringActions:
     def revise_result(self, run_id: str, feedback: str) -> str:
         """Send the last step back, and start at once."""
         design = self._store.designs.head(self._runs.find(run_id).design_id).design
-        revision = self.send_back(run_id, design.steps[-1].id, feedback)
+        revision = self.send_back(run_id, design.result_step.id, feedback)
         self._runs.resume(revision)
         return revision
 
@@ -95,7 +95,7 @@ class SteeringActions:
             if step not in build.graph.steps or not (step in build.done or build.is_ready(step)):
                 raise BadInput("This step's inputs are not done yet. Set a breakpoint on it, and steer it there.")
             assignment, finished = build.assignment(step), build.done.get(step)
-            steering = assignment.steering or Steering(basis=assignment.sources.basis)
+            steering = assignment.steering or Steering(basis=assignment.hashes.basis)
             return self._apply(run, step, change(steering, finished.result if finished else None))
 
     def _apply(self, run: Job, step: str, steering: Steering | None) -> str:

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from ..design.model import Design
 from ..reserved import Stage, is_reserved
 from ..store.attempts import AttemptState
-from ..store.calls import Call
+from ..store.exchanges import Call
 
 # Shorter gaps are the engine's own bookkeeping.
 SHORTEST_WAIT = 0.3

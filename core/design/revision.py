@@ -6,10 +6,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ..text import fold
 from . import edits
+from .fields import Names, with_fields_of
 from .graph import Graph
 from .model import MAX_AGENTS, MAX_STEPS, Agent, Design, Step, new_agent_id, new_step_id
 from .rules import errors
-from .team_file import Names, resolved
+from .team_file import resolved
 
 
 class Form(BaseModel):
@@ -20,24 +21,15 @@ class Form(BaseModel):
         return {name: value for name, value in self if name in self.model_fields_set and value != ""}
 
 
+@with_fields_of(Agent, for_planner=True)
 class AgentDraft(Form):
-    name: str = Field(description="job title")
-    profile: str = Field("", description="their expertise, in one sentence")
-    goal: str = Field("", description="what they must achieve")
-    constraints: str = Field("", description="what they must keep to")
-    description: str = Field("", description="their part in the team, in a few words")
-    tools: Names = []
-    suggestions: str = Field("", description="a tip for this task")
+    name: str
 
 
+@with_fields_of(Step, for_planner=True)
 class StepDraft(Form):
-    id: str = Field(description="one word")
-    title: str = Field("", description="a few words")
-    instruction: str = Field("", description="what to write")
-    agents: Names = Field([], description="agent name")
-    needs: Names = Field([], description="id of an earlier step")
-    inputs: str = Field("", description="what it takes from those steps")
-    expected_output: str = Field("", description="the text that it delivers")
+    id: str
+    title: str = ""
 
 
 class Revision(Form):
@@ -71,7 +63,7 @@ def with_steps(design: Design, drafts: Sequence[StepDraft]) -> Design:
         needs = [need for need in resolved(step.needs, titled) if need != id_]
         steps[id_] = step.but(agents=resolved(step.agents, agents), needs=needs)
     if design.steps:
-        steps[design.steps[-1].id] = steps.pop(design.steps[-1].id)
+        steps[design.result_step.id] = steps.pop(design.result_step.id)
     return design.but(steps=Graph(steps.values()).ordered())
 
 

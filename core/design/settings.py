@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
 
 from ..errors import BadInput
 from ..text import fold, one_line, suggest
@@ -22,6 +22,8 @@ PRESETS: dict[str, dict[str, object]] = {
         "dynamic_memory": "extract",
     },
 }
+# Release 0.1.0 wrote its defaults into every stored design, so these values count as not set.
+FORMER_BUDGETS = {"memory_tokens": 8000, "output_tokens": 4000}
 
 
 class Settings(Value):
@@ -35,8 +37,9 @@ class Settings(Value):
     collaborate: bool = Field(True, title="All of a step's agents take turns")
     plan_changes: int = Field(2, ge=0, le=50, title="Plan changes allowed in a run")
     dynamic_memory: Literal["direct", "digests", "extract"] = Field("digests", title="Dynamic memory")
-    memory_tokens: int = Field(8000, ge=100, le=1_000_000, title="Tokens of dynamic memory")
-    output_tokens: int = Field(4000, ge=16, le=200_000, title="Tokens per reply")
+    memory_tokens: int | None = Field(None, ge=100, le=1_000_000, title="Tokens of dynamic memory")
+    output_tokens: int | None = Field(None, ge=16, le=200_000, title="Tokens per reply")
+    """With None, this and `memory_tokens` follow from the model's profile."""
     tool_turns: int = Field(12, ge=1, le=100, title="Tool turns per draft")
 
     @model_validator(mode="before")
@@ -47,6 +50,15 @@ class Settings(Value):
         effort = fold(str(given.get("effort", "standard")))
         typed = {name: fold(value) if isinstance(value, str) else value for name, value in given.items()}
         return {**PRESETS.get(effort, {}), **typed, "effort": effort}
+
+    @field_validator(*FORMER_BUDGETS)
+    @classmethod
+    def _unset_former_default(cls, tokens: int | None, field: ValidationInfo) -> int | None:
+        return None if tokens == FORMER_BUDGETS[str(field.field_name)] else tokens
+
+    @property
+    def uses_action_observer(self) -> bool:
+        return self.verify or self.dynamic_memory != "direct"
 
     def chosen(self) -> dict[str, Any]:
         """The effort, `parallel`, and whatever departs from the effort's preset."""

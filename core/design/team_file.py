@@ -10,8 +10,7 @@ from pydantic_core import ErrorDetails
 from ..errors import BadInput
 from ..text import decode, fold, one_line
 from . import notation
-from .fields import Names as Names
-from .fields import field_specs, with_fields_of
+from .fields import Names, field_specs, with_fields_of
 from .model import Agent, Attachment, Design, Step, new_agent_id, refuse_oversize
 from .rules import refuse, suggester
 from .settings import Settings

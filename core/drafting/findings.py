@@ -1,13 +1,15 @@
 """An observer's criticism, and the ones that code can tell are not worth a person's time."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, Self
 
 from ..design.model import Design
+from ..design.repairs import Repair
 from ..text import fold
 from ..values import Value
 
-Observer = Literal["Agent Observer", "Plan Observer", "You"]
+ObserverName = Literal["Agent Observer", "Plan Observer", "You", "Rules"]
+"""The rules' findings are repairs that code has made already."""
 State = Literal["open", "accepted", "overridden", "applied", "lapsed"]
 """`lapsed` findings were still open when their observer reviewed the design again."""
 
@@ -21,11 +23,12 @@ KINDS = {
     "inconsistent": "Inconsistent",
     "wrong_agent": "Wrong agent",
     "own": "Your finding",
+    "repair": "Repaired",
 }
 
 
 class Finding(Value):
-    observer: Observer
+    observer: ObserverName
     kind: str
     target: str = ""
     """The id of an agent or a step. Empty for the whole design, and for a role that is missing."""
@@ -38,13 +41,18 @@ class Finding(Value):
     id: int = 0
     round: int = 0
 
+    @classmethod
+    def of_repair(cls, repair: Repair, round_: int) -> Self:
+        found = cls(observer="Rules", kind="repair", target=repair.target, problem=repair.problem, round=round_)
+        return found.but(suggestion=repair.remedy, state="applied")
+
     @property
     def subject(self) -> tuple[str, str, str]:
         """Two findings with the same subject are the same finding, however they are worded."""
         return self.kind, self.target, fold(self.role)
 
 
-def sift(found: Iterable[Finding], design: Design, earlier: Iterable[Finding]) -> list[Finding]:
+def worth_raising(found: Iterable[Finding], design: Design, earlier: Iterable[Finding]) -> list[Finding]:
     """Drop what the person overrode or has accepted already, what is said twice, and what the design refutes."""
     seen = {finding.subject for finding in earlier if finding.state in ("overridden", "accepted")}
     kept = []

@@ -1,6 +1,6 @@
 """The drafting loop: the Planner drafts, the observers review, the Planner revises.
 
-It goes in stages. A stage that was filed is never done again, and one that was not replays its journal.
+It goes in stages. A stage that was saved is never done again, and one that was not replays its journal.
 """
 
 import asyncio
@@ -10,28 +10,29 @@ from itertools import count
 from typing import Protocol, TypeVar
 
 from ..design.settings import Settings
-from ..llm.caller import Caller, DeadEnd
+from ..llm.caller import Caller, UnusableReplies
 from ..llm.halts import Answer, Question
+from ..reserved import Stage
 from . import planner
 from .findings import Finding
-from .observers import AGENT_OBSERVER, PLAN_OBSERVER, Critic
-from .papers import Papers, Redraft, Review
+from .observers import AGENT_OBSERVER, PLAN_OBSERVER, Observer
+from .stages import Redraft, Review, StageInputs
 
-Filed = TypeVar("Filed", Redraft, Review)
+Outcome = TypeVar("Outcome", Redraft, Review)
 
 BOTH = (AGENT_OBSERVER, PLAN_OBSERVER)
 
 
-class Desk(Protocol):
-    def filed(self, stage: str, form: type[Filed]) -> Filed | None: ...
+class DraftingStore(Protocol):
+    def saved(self, stage: str, form: type[Outcome]) -> Outcome | None: ...
 
-    def papers(self, stage: str) -> Papers:
+    def inputs(self, stage: str) -> StageInputs:
         """The design and its findings as they were when this stage first began."""
 
     def caller(self, stage: str, lane: str = "") -> Caller:
         """Calls that run side by side need a lane each, so that their numbers do not depend on timing."""
 
-    def file(self, stage: str, outcome: Redraft | Review) -> None:
+    def save(self, stage: str, outcome: Redraft | Review) -> None:
         """Make the outcome part of the design."""
 
     def answer(self, stage: str, question: Question) -> Answer:
@@ -39,62 +40,61 @@ class Desk(Protocol):
 
 
 class Drafting:
-    def __init__(self, desk: Desk, settings: Settings) -> None:
-        self._desk = desk
+    def __init__(self, store: DraftingStore, settings: Settings) -> None:
+        self._store = store
         self._settings = settings
         self._numbers = count(1)
 
     async def draft(self, may_ask: bool = False) -> None:
-        async def work(stage: str, papers: Papers) -> Redraft:
-            with self._desk.caller(stage).attempt() as caller:
-                design, questions = await planner.draft_team(caller, papers, may_ask)
+        async def work(stage: str, inputs: StageInputs) -> Redraft:
+            with self._store.caller(stage).attempt() as caller:
+                design, questions = await planner.draft_team(caller, inputs, may_ask)
                 if questions and (answers := self._clarified(stage, questions)):
-                    design = papers.design.but(task=f"{papers.design.task}\n\n{answers}")
-                    design, _ = await planner.draft_team(caller, papers.but(design=design), may_ask=False)
-                design = await planner.draft_plan(caller, papers.but(design=design))
-            return Redraft(design=design, note="Drafted the team and the plan", released=papers.pins_against(design))
+                    design = inputs.design.but(task=f"{inputs.design.task}\n\n{answers}")
+                    design, _ = await planner.draft_team(caller, inputs.but(design=design), may_ask=False)
+                return await planner.draft_plan(caller, inputs, team=design)
 
         await self._stage(Redraft, work)
 
-    async def review(self, critics: Sequence[Critic] = BOTH) -> Review:
-        async def by(critic: Critic, stage: str, papers: Papers) -> Review:
-            with self._desk.caller(stage, critic.subject).attempt() as caller:
-                return await critic.review(caller, papers)
+    async def review(self, observers: Sequence[Observer] = BOTH) -> Review:
+        async def by(observer: Observer, stage: str, inputs: StageInputs) -> Review:
+            with self._store.caller(stage, observer.subject).attempt() as caller:
+                return await observer.review(caller, inputs)
 
-        async def work(stage: str, papers: Papers) -> Review:
+        async def work(stage: str, inputs: StageInputs) -> Review:
             # One observer's failure or pause must not cut off the other's reply, which is paid for.
-            tasks = [asyncio.create_task(by(critic, stage, papers)) for critic in critics]
+            tasks = [asyncio.create_task(by(observer, stage, inputs)) for observer in observers]
             await asyncio.gather(*tasks, return_exceptions=True)
             reviews = [task.result() for task in tasks]
             return Review(
-                observers=tuple(critic.name for critic in critics),
+                observers=tuple(observer.name for observer in observers),
                 findings=tuple(finding for review in reviews for finding in review.findings),
-                content=all(review.content for review in reviews),
+                passed=all(review.passed for review in reviews),
             )
 
         return await self._stage(Review, work)
 
     async def apply_accepted(self) -> None:
-        async def work(stage: str, papers: Papers) -> Redraft:
-            with self._desk.caller(stage).attempt() as caller:
-                return await planner.revise(caller, papers, papers.findings_that_are("accepted"))
+        async def work(stage: str, inputs: StageInputs) -> Redraft:
+            with self._store.caller(stage).attempt() as caller:
+                return await planner.revise(caller, inputs, inputs.findings_that_are("accepted"))
 
         await self._stage(Redraft, work)
 
-    async def settle(self) -> list[Finding]:
+    async def review_and_revise(self) -> list[Finding]:
         """Review and revise with every finding accepted. Returns the findings that no review has seen put right."""
-        turns = [(critic,) for critic in BOTH] if self._settings.review_in_turn else [BOTH]
-        return [finding for critics in turns for finding in await self._settle(critics)]
+        turns = [(observer,) for observer in BOTH] if self._settings.review_in_turn else [BOTH]
+        return [finding for observers in turns for finding in await self._rounds(observers)]
 
-    async def _settle(self, critics: Sequence[Critic]) -> Sequence[Finding]:
-        async def work(stage: str, papers: Papers) -> Redraft:
-            with suppress(DeadEnd):
-                findings = papers.findings_that_are("open", "accepted")
-                return await planner.revise(self._desk.caller(stage), papers, findings)
-            return Redraft(design=papers.design, note="")  # a sound design is worth more than a revision that failed
+    async def _rounds(self, observers: Sequence[Observer]) -> Sequence[Finding]:
+        async def work(stage: str, inputs: StageInputs) -> Redraft:
+            with suppress(UnusableReplies):
+                findings = inputs.findings_that_are("open", "accepted")
+                return await planner.revise(self._store.caller(stage), inputs, findings)
+            return Redraft(design=inputs.design, note="")  # a sound design is worth more than a revision that failed
 
         for _ in range(max(1, self._settings.review_rounds)):
-            if (review := await self.review(critics)).content:
+            if (review := await self.review(observers)).passed:
                 return ()
             if not (await self._stage(Redraft, work)).applied:
                 break
@@ -102,11 +102,11 @@ class Drafting:
 
     def _clarified(self, stage: str, questions: list[str]) -> str:
         question = Question(id=stage, kind="clarify", text="\n".join(questions), detail={"questions": questions})
-        return self._desk.answer(stage, question).text.strip()
+        return self._store.answer(stage, question).text.strip()
 
-    async def _stage(self, form: type[Filed], work: Callable[[str, Papers], Awaitable[Filed]]) -> Filed:
-        stage = f"@drafting {next(self._numbers)}"
-        if (outcome := self._desk.filed(stage, form)) is None:
-            outcome = await work(stage, self._desk.papers(stage))
-            self._desk.file(stage, outcome)
+    async def _stage(self, form: type[Outcome], work: Callable[[str, StageInputs], Awaitable[Outcome]]) -> Outcome:
+        stage = Stage.DRAFTING.numbered(next(self._numbers))
+        if (outcome := self._store.saved(stage, form)) is None:
+            outcome = await work(stage, self._store.inputs(stage))
+            self._store.save(stage, outcome)
         return outcome

@@ -5,15 +5,16 @@ from typing import Literal
 
 from pydantic import Field
 
+from autoagents_studio.prompts import render
+
 from ..design.revision import Form
 from ..llm.caller import Caller
-from ..llm.messages import Json, Speaker
+from ..llm.messages import Json, Speaker, system, user
+from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
 from ..text import fold
-from . import guided
-from .findings import Finding, Observer, sift
-from .papers import Papers, Review
-from .planner import briefed
+from .findings import Finding, ObserverName, worth_raising
+from .stages import Review, StageInputs
 
 WHOLE = "all"
 
@@ -32,34 +33,37 @@ class Critique(Form):
 
 
 @dataclass(frozen=True)
-class Critic:
-    name: Observer
+class Observer:
+    name: ObserverName
     subject: Literal["team", "plan"]
+    purpose: Purpose
     kinds: tuple[str, ...]
 
-    async def review(self, caller: Caller, papers: Papers) -> Review:
-        design = papers.design
+    async def review(self, caller: Caller, inputs: StageInputs) -> Review:
+        design = inputs.design
         if self.subject == "team":
             targets = {agent.name: agent.id for agent in design.agents}
         else:
             targets = {step.id: step.id for step in design.steps}
         narrowed: dict[str, Json | None] = {
-            **(guided.CRITIQUE if caller.small else {}),
             "findings.kind": {"enum": list(self.kinds)},
             "findings.target": {"enum": list(dict.fromkeys([*targets, WHOLE]))},
-            "findings.role": None if self.subject == "plan" else guided.JOB_TITLE if caller.small else {},
+            "findings.role": None if self.subject == "plan" else {},
         }
-        overridden = [finding for finding in papers.findings_that_are("overridden") if finding.observer == self.name]
+        overridden = [finding for finding in inputs.findings_that_are("overridden") if finding.observer == self.name]
+        ask = render(f"drafting/{self.purpose}", design=design, overridden=overridden)
         critique = await caller.decide(
-            Speaker("observer", self.name, f"Reviews the {self.subject}"),
-            briefed(papers, f"review_{self.subject}", overridden=overridden),
+            Speaker("observer", self.name, self.purpose),
+            [system(render("drafting/observer", inputs=inputs, design=design)), user(ask)],
             Critique,
-            schema_of(Critique, narrowed),
+            schema_of(Critique, inputs.sizes.limits() if inputs.sizes else {}, narrowed),
             lambda critique: critique,
         )
         ids = {fold(name): id_ for name, id_ in targets.items()}
-        found = sift((self._finding(criticism, ids) for criticism in critique.findings), design, papers.findings)
-        return Review(observers=(self.name,), findings=tuple(found), content=critique.verdict == "pass" or not found)
+        found = worth_raising(
+            (self._finding(criticism, ids) for criticism in critique.findings), design, inputs.findings
+        )
+        return Review(observers=(self.name,), findings=tuple(found), passed=critique.verdict == "pass" or not found)
 
     def _finding(self, criticism: Criticism, ids: dict[str, str]) -> Finding:
         kind = fold(criticism.kind).replace(" ", "_")
@@ -74,5 +78,9 @@ class Critic:
         )
 
 
-AGENT_OBSERVER = Critic("Agent Observer", "team", ("unfit", "incomplete", "redundant", "missing_role"))
-PLAN_OBSERVER = Critic("Plan Observer", "plan", ("unclear", "inconsistent", "wrong_agent", "gap"))
+AGENT_OBSERVER = Observer(
+    "Agent Observer", "team", Purpose.TEAM_REVIEW, ("unfit", "incomplete", "redundant", "missing_role")
+)
+PLAN_OBSERVER = Observer(
+    "Plan Observer", "plan", Purpose.PLAN_REVIEW, ("unclear", "inconsistent", "wrong_agent", "gap")
+)

@@ -11,7 +11,8 @@ from ..design.revision import Form
 from ..execution.records import Entry, Result, Trace
 from ..execution.refinement import CUT_OFF
 from ..llm.caller import Caller
-from ..llm.messages import Json, Speaker, user
+from ..llm.messages import Message, Speaker, user
+from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
 
 EXPERTS = 2
@@ -41,22 +42,24 @@ class AgentVerse:
         remarks: list[tuple[str, str]] = []
         answer = advice = ""
 
-        def asking(template: str, **more: object) -> list[Json]:
+        def asking(template: str, **more: object) -> list[Message]:
             return [user(render(f"evals/{template}", task=task, answer=answer, advice=advice, remarks=remarks, **more))]
 
         for round_ in range(1, ROUNDS + 1):
             remarks.clear()
-            recruiter = Speaker("planner", "Recruiter", "Recruits experts")
+            recruiter = Speaker("planner", "Recruiter", Purpose.RECRUIT)
             schema = schema_of(Panel, {"experts": {"maxItems": EXPERTS}})
             panel = await caller.decide(recruiter, asking("recruit", number=EXPERTS), Panel, schema, lambda it: it)
             for expert in panel.experts[:EXPERTS]:
-                said = await caller.write(Speaker("agent", expert.name, "Discusses"), asking("discuss", expert=expert))
+                said = await caller.write(
+                    Speaker("agent", expert.name, Purpose.DISCUSS), asking("discuss", expert=expert)
+                )
                 remarks.append((expert.name, said.text))
                 entries.append(Entry(kind="thought", speaker=expert.name, text=said.text, round=round_))
-            reply = await caller.write(Speaker("agent", "Solver", "Answers"), asking("act"))
+            reply = await caller.write(Speaker("agent", "Solver", Purpose.ANSWER), asking("act"))
             answer, whole = reply.text.strip(), reply.finish != "length"
             entries.append(Entry(kind="draft", speaker="Solver", text=answer, ok=whole, round=round_))
-            evaluator, schema = Speaker("observer", "Evaluator", "Evaluates the answer"), schema_of(Evaluation)
+            evaluator, schema = Speaker("observer", "Evaluator", Purpose.EVALUATE), schema_of(Evaluation)
             evaluation = await caller.decide(evaluator, asking("evaluate"), Evaluation, schema, lambda it: it)
             advice, passed = evaluation.advice, evaluation.verdict == "pass"
             entries.append(Entry(kind="verdict", speaker="Evaluator", text=advice, ok=passed, round=round_))

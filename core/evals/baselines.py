@@ -9,6 +9,7 @@ from ..execution.records import Entry, Result, Trace
 from ..execution.refinement import CUT_OFF
 from ..llm.caller import Caller
 from ..llm.messages import Speaker, user
+from ..llm.purposes import Purpose
 from .agentverse import AgentVerse
 
 SINGLE_CALL = "standard"
@@ -23,7 +24,7 @@ class OneCall:
 
     async def solve(self, caller: Caller, task: str, documents: Mapping[str, str]) -> tuple[Result, Trace]:
         prompt = render(f"evals/{self.template}", task=task, documents=documents, profiles=self.profiles)
-        reply = await caller.write(Speaker("agent", self.title, "Answers"), [user(prompt)])
+        reply = await caller.write(Speaker("agent", self.title, Purpose.ANSWER), [user(prompt)])
         draft = Entry(kind="draft", speaker=self.title, text=reply.text, ok=reply.finish != "length", round=1)
         return Result(output=reply.text.strip(), flags=() if draft.ok else (CUT_OFF,)), Trace(entries=(draft,))
 

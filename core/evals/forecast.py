@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..design.model import Agent, Design, Step
+from ..design.settings import Settings
 from ..execution.estimate import (
     LONG_DRAFT_TOKENS,
     SHORT_DRAFT_TOKENS,
@@ -13,9 +14,8 @@ from ..execution.estimate import (
     estimate,
 )
 from ..llm import prices
-from ..llm.caller import BUILT_IN_REPLY_TOKENS
-from ..llm.endpoint import Endpoint, Role
-from ..llm.messages import Usage
+from ..llm.endpoint import Endpoint
+from ..llm.messages import Role, Usage
 from ..reserved import STAND_IN_AGENT
 from ..text import tokens
 from . import agentverse
@@ -26,6 +26,7 @@ from .study import Study
 
 MOST_STEPS = 5
 DESIGN_TOKENS = 400
+EXAMPLES_TOKENS = 700
 
 
 def estimate_study(experiment: Experiment, study: Study, endpoint: Endpoint) -> Estimate:
@@ -39,11 +40,11 @@ def _spends(experiment: Experiment, study: Study, endpoint: Endpoint, high: bool
         return _times(Spend(1, usage.prompt_tokens + written, cost), number)
 
     tasks, task = len(study.cases), sorted((case.task for case in study.cases), key=len)[len(study.cases) // 2]
-    longest = BUILT_IN_REPLY_TOKENS if endpoint.is_built_in else LONG_DRAFT_TOKENS
+    longest = min(LONG_DRAFT_TOKENS, endpoint.budgets(Settings()).output_tokens)
     draft = longest if high else SHORT_DRAFT_TOKENS
     for arm in study.arms:
         design, settings = arm.design.but(task=task), arm.design.settings
-        reply = min(draft, settings.output_tokens)
+        reply = min(draft, endpoint.budgets(settings).output_tokens)
         if isinstance(BASELINES.get(arm.baseline), agentverse.AgentVerse):
             rounds = agentverse.ROUNDS if high else 1
             yield calls("agent", tasks * rounds * (agentverse.EXPERTS + 1), reply, reply)
@@ -55,7 +56,7 @@ def _spends(experiment: Experiment, study: Study, endpoint: Endpoint, high: bool
         if not design.steps:
             reviews = 2 * (settings.review_rounds if high else min(1, settings.review_rounds))
             revisions = reviews // (1 if settings.review_in_turn else 2) if high else 0
-            yield calls("planner", tasks * (2 + revisions), DESIGN_TOKENS, DESIGN_TOKENS)
+            yield calls("planner", tasks * (2 + revisions), EXAMPLES_TOKENS + DESIGN_TOKENS, DESIGN_TOKENS)
             yield calls("observer", tasks * reviews, DESIGN_TOKENS, VERDICT_TOKENS)
             design = _chain(design, MOST_STEPS if high else 1)
         if not experiment.drafts_only:

@@ -7,6 +7,7 @@ from autoagents_studio.prompts import render
 from ..design.revision import Form
 from ..llm.caller import Caller
 from ..llm.messages import Speaker, user
+from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
 from ..scoring import Judgement, Opinion, RubricGrade
 
@@ -31,7 +32,7 @@ async def judge(caller: Caller, task: str, first: str, second: str) -> Judgement
         order = slice(None, None, -1 if swapped else 1)
         prompt = render("evals/judge", task=task, answers=(first, second)[order])
         for _ in range(TIMES_IN_EACH_ORDER):
-            speaker = Speaker("observer", "Judge", "Scores both answers")
+            speaker = Speaker("observer", "Judge", Purpose.JUDGE)
             scores = await caller.decide(speaker, [user(prompt)], Scores, schema, lambda scores: scores)
             for_first, for_second = [scores.score_a, scores.score_b][order]
             opinions.append(Opinion(swapped=swapped, reasons=scores.reasons, first=for_first, second=for_second))
@@ -40,6 +41,6 @@ async def judge(caller: Caller, task: str, first: str, second: str) -> Judgement
 
 async def grade(caller: Caller, task: str, answer: str, rubric: str) -> RubricGrade:
     prompt = render("evals/grade", task=task, answer=answer, rubric=rubric)
-    speaker, schema = Speaker("observer", "Judge", "Grades the answer"), schema_of(Grade, {"score": SCALE})
+    speaker, schema = Speaker("observer", "Judge", Purpose.GRADE), schema_of(Grade, {"score": SCALE})
     given = await caller.decide(speaker, [user(prompt)], Grade, schema, lambda given: given)
     return RubricGrade(reasons=given.reasons, score=given.score)

@@ -1,6 +1,6 @@
 """The Action Observer: draws a step's dynamic memory, judges its drafts, and adapts the rest of the plan."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Awaitable, Collection
 from typing import Literal
 
 from pydantic import Field
@@ -12,10 +12,14 @@ from ..design.graph import Graph
 from ..design.model import Design, Step
 from ..design.revision import Form, Revision, new_errors, revised
 from ..llm.caller import Caller
-from ..llm.messages import Json, Speaker, system, user
-from ..llm.schema import Unusable, schema_of, sentence
+from ..llm.messages import Speaker, system, user
+from ..llm.profile import TOKENS_PER_WORD
+from ..llm.purposes import Purpose
+from ..llm.schema import Unusable, schema_of
+from ..llm.sizes import sizes_for
 from ..text import clip
 from .briefing import Briefing
+from .context import AttemptContext
 from .records import Part, Result
 
 NAME = "Action Observer"
@@ -25,50 +29,42 @@ EXTRACTION_FACTOR = 4
 
 
 class Verdict(Form):
+    digest: str = Field("", description="the main facts that the draft states, in at most 40 words")
     verdict: Literal["pass", "revise"]
-    feedback: str = Field("", description="what must change, or empty")
-    digest: str = Field("", description="the draft's key facts, and any doubts, in two sentences")
+    feedback: str = Field("", description='what must change, or "" if it passes')
     plan: Literal["keep", "change"] = "keep"
 
 
-class Glance(Form):
-    """All that a small model can judge. Asked for faults it invents them, and its changes of plan do harm."""
+async def judge(caller: Caller, briefing: Briefing, result: Result) -> Verdict:
+    agents = briefing.assignment.agents
+    facts = {
+        "faults": result.flags,
+        "words": len(result.output.split()),
+        "several": len(agents) > 1,
+        "tools": any(agent.tools for agent in agents),
+    }
 
-    summary: str
-    fits: bool
-
-    def verdict(self) -> Verdict:
-        feedback = "" if self.fits else "It does not do what the step asks."
-        return Verdict(verdict="pass" if self.fits else "revise", feedback=feedback, digest=self.summary)
-
-
-async def judge(caller: Caller, briefing: Briefing, faults: Sequence[str], draft_prompt: list[Json]) -> Verdict:
-    speaker, agents = _observer("Gives a verdict"), briefing.assignment.agents
-
-    async def ask() -> Verdict:
-        if caller.small:
-            messages = briefing.after_draft(draft_prompt, "guided_verdict")
-            schema = schema_of(Glance, {"summary": sentence(about="what the draft says")})
-            return await caller.decide(speaker, messages, Glance, schema, Glance.verdict)
-        tools = any(agent.tools for agent in agents)
-        messages = briefing.messages("verdict", faults=faults, several=len(agents) > 1, tools=tools)
-        return await caller.decide(speaker, messages, Verdict, schema_of(Verdict), lambda verdict: verdict)
+    def ask() -> Awaitable[Verdict]:
+        messages = briefing.messages(Purpose.VERDICT, None, **facts)
+        return caller.decide(_observer(Purpose.VERDICT), messages, Verdict, schema_of(Verdict), lambda given: given)
 
     verdict = await briefing.fitting(ask)
     return verdict.model_copy(update={"digest": clip(verdict.digest, DIGEST_TOKENS)})
 
 
 async def digest(caller: Caller, briefing: Briefing) -> str:
-    reply = await briefing.fitting(lambda: caller.write(_observer("Writes a digest"), briefing.messages("digest")))
+    reply = await briefing.fitting(lambda: caller.write(_observer(Purpose.DIGEST), briefing.messages(Purpose.DIGEST)))
     return clip(reply.text.strip(), DIGEST_TOKENS)
 
 
 async def extract(caller: Caller, briefing: Briefing) -> None:
     """Replace the briefing's memory with what the step needs from it."""
     kept, parts = briefing.budget, briefing.memory
-    briefing.budget = kept * (2 if caller.small else EXTRACTION_FACTOR)
+    budgets = briefing.context.budgets
+    briefing.budget = min(kept * EXTRACTION_FACTOR, budgets.prompt_tokens or kept * EXTRACTION_FACTOR)
+    words = min(kept, budgets.output_tokens) // TOKENS_PER_WORD
     reply = await briefing.fitting(
-        lambda: caller.write(_observer("Draws the dynamic memory"), briefing.messages("extract", words=kept // 2))
+        lambda: caller.write(_observer(Purpose.EXTRACT), briefing.messages(Purpose.EXTRACT, words=words))
     )
     briefing.budget = min(kept, briefing.budget)
     if reply.text.strip():
@@ -77,7 +73,7 @@ async def extract(caller: Caller, briefing: Briefing) -> None:
 
 
 async def adapt(
-    caller: Caller, design: Design, cause: Step, result: Result, tools: Collection[str]
+    caller: Caller, context: AttemptContext, design: Design, cause: Step, result: Result, tools: Collection[str]
 ) -> tuple[Design, str]:
     """A design in which only what follows from `cause` differs, and the reason."""
     later = Graph(design.steps).descendants(cause.id)
@@ -90,10 +86,11 @@ async def adapt(
 
     narrowed = {"remove_agents": None, "agents.tools": {"enum": list(tools)} if tools else None}
     ask = render(
-        "execution/adapt", design=design, cause=cause, later=later, result=result, output=clip(result.output, 800)
+        "execution/adaptation", design=design, cause=cause, later=later, result=result, output=clip(result.output, 800)
     )
-    messages = [system(render("execution/task", task=design.task)), user(ask)]
-    return await caller.decide(_observer("Adapts the plan"), messages, Revision, schema_of(Revision, narrowed), use)
+    messages = [system(render("execution/task", task=design.task, context=context)), user(ask)]
+    schema = schema_of(Revision, sizes.limits() if (sizes := sizes_for(context.budgets)) else {}, narrowed)
+    return await caller.decide(_observer(Purpose.ADAPTATION), messages, Revision, schema, use)
 
 
 def _overreach(old: Design, new: Design, cause: str, later: Collection[str]) -> list[str]:
@@ -103,10 +100,10 @@ def _overreach(old: Design, new: Design, cause: str, later: Collection[str]) -> 
     faults += [
         f"Step '{step.id}' must need '{cause}' or a step after it." for step in new.steps if step.id not in follow
     ]
-    if new.steps[-1].id in fixed and old.steps[-1].id not in fixed:
+    if new.result_step.id in fixed and old.result_step.id not in fixed:
         faults.append("The plan must keep a last step that delivers the result.")
     return list(dict.fromkeys(faults))
 
 
-def _observer(purpose: str) -> Speaker:
+def _observer(purpose: Purpose) -> Speaker:
     return Speaker("observer", NAME, purpose)

@@ -5,14 +5,15 @@ from typing import TypeVar
 
 from autoagents_studio.prompts import render
 
-from ..design.notes import points_in, takes_notes
 from ..llm.caller import Overflow
-from ..llm.messages import Json, assistant, system, user
+from ..llm.messages import Message, system, user
+from ..llm.purposes import Purpose
 from ..text import clip, clip_all, tokens
 from ..tools.citations import sources_in
 from ..tools.tool import Blobs
 from . import memory
-from .keys import Assignment
+from .build import Assignment
+from .context import AttemptContext
 from .records import PERSON, Entry, Part, Trace
 
 Outcome = TypeVar("Outcome")
@@ -23,10 +24,12 @@ MOST_FILES_LISTED = 50
 
 
 class Briefing:
-    def __init__(self, assignment: Assignment, blobs: Blobs, small: bool, show: Callable[[Trace], None]) -> None:
+    def __init__(
+        self, assignment: Assignment, context: AttemptContext, blobs: Blobs, show: Callable[[Trace], None]
+    ) -> None:
         self.assignment = assignment
-        self.small = small
-        self.budget = memory.budget(assignment, small)
+        self.context = context
+        self.budget = context.budgets.memory_tokens
         self.memory: Sequence[Part] = ()
         self.entries: list[Entry] = []
         """The short-term memory."""
@@ -39,6 +42,10 @@ class Briefing:
 
     def remember(self, entry: Entry) -> None:
         self.entries.append(entry.but(round=self.round))
+
+    def notice(self, text: str, speaker: str = "") -> None:
+        """Shown to the person in the short-term memory, and never sent to a model."""
+        self.remember(Entry(kind="notice", speaker=speaker, text=text))
 
     def trace(self) -> Trace:
         """The person's own memory is sent whole, unless the model's context refuses it."""
@@ -60,8 +67,8 @@ class Briefing:
             for (name, whole), text in zip(self._documents.items(), texts, strict=True)
         }
 
-    def cuts_documents(self) -> bool:
-        return self.documents() != self._documents
+    def shows_attachments_whole(self) -> bool:
+        return self.documents() == self._documents
 
     def sources_shown(self) -> list[str]:
         return [source for name, text in self.documents().items() for source in sources_in(name, text)]
@@ -76,21 +83,13 @@ class Briefing:
             *(entry.text for entry in self.entries if entry.speaker == PERSON or (entry.kind == "tool" and entry.ok)),
         ]
 
-    def points(self) -> list[str]:
-        """The notes that a small model must carry on. Unless they end its prompt, it drops most of them."""
-        notes = {step.id for step, _ in self.assignment.inputs if takes_notes(step)}
-        sent_back = any(entry.kind == "note" for entry in self.entries)  # the person may have asked to drop some
-        if not (self.small and notes) or sent_back:
-            return []
-        parts = [part for part in self.trace().memory if notes.issuperset(part.steps)]
-        return list(dict.fromkeys(point for part in parts for point in points_in(part.text)))
-
-    def messages(self, ask: str, entries: Sequence[Entry] | None = None, **values: object) -> list[Json]:
-        """`ask` names the template that ends the prompt: who is speaking, and what is wanted."""
+    def messages(self, purpose: Purpose, entries: Sequence[Entry] | None = None, **values: object) -> list[Message]:
+        """`purpose` names the template that ends the prompt: who is speaking, and what is wanted."""
         assignment, files = self.assignment, sorted(self.assignment.folder.files)
         brief = render(
             "execution/brief",
             step=assignment.step,
+            context=self.context,
             documents=self.documents(),
             memory=self.trace().memory,
             files=files[:MOST_FILES_LISTED],
@@ -98,18 +97,10 @@ class Briefing:
             clashes=assignment.folder.clashes,
             entries=self._recent(self.entries if entries is None else entries),
         )
-        ending = render(f"execution/{ask}", step=assignment.step, small=self.small, **values)
-        return [system(render("execution/task", task=assignment.design.task)), user(f"{brief}\n\n{ending}")]
-
-    def latest_draft(self) -> Entry:
-        return next(entry for entry in reversed(self.entries) if entry.kind == "draft")
-
-    def after_draft(self, prompt: list[Json], ask: str) -> list[Json]:
-        """Goes on from the prompt of the draft just written, all of which a local server still has in its cache."""
-        if self._shrunk:
-            return self.messages(ask)
-        ending = render(f"execution/{ask}", step=self.assignment.step)
-        return [*prompt, assistant(self.latest_draft().text), user(ending)]
+        task = assignment.design.task
+        ending = render(f"execution/{purpose}", step=assignment.step, task=task, context=self.context, **values)
+        opening = render("execution/task", task=task, context=self.context)
+        return [system(opening), user(f"{brief}\n\n{ending}")]
 
     async def fitting(self, call: Callable[[], Awaitable[Outcome]]) -> Outcome:
         """Make a call whose prompt is built from this briefing. If the context overflows, shrink and call again."""
@@ -122,8 +113,9 @@ class Briefing:
                     raise
                 self._shrunk += 1
                 self.budget = min(self.budget // 2, overflow.prompt_tokens // 3)
-                notice = f"The prompt did not fit the model's context. Each memory is cut to {self.budget:,} tokens."
-                self.remember(Entry(kind="notice", speaker="", text=notice))
+                self.notice(
+                    f"The prompt did not fit the model's context. Each memory is cut to {self.budget:,} tokens."
+                )
 
     def _recent(self, entries: Sequence[Entry]) -> list[Entry]:
         """Each agent's latest draft, the criticism that still stands, the person's notes and what the tools did."""

@@ -108,6 +108,6 @@ class Controls(Value):
         return self.answers[question.id]
 
 
-def hold_id(step: str, basis: str) -> str:
+def breakpoint_id(step: str, basis: str) -> str:
     """The question that a step asks at a breakpoint. An edit of its memory does not make it a new one."""
     return f"start {step} {basis}"

@@ -6,13 +6,11 @@ from dataclasses import dataclass
 
 from ..design.model import Design, Step
 from ..llm import prices
-from ..llm.caller import BUILT_IN_REPLY_TOKENS
 from ..llm.endpoint import Endpoint
 from ..llm.messages import Usage
 from ..text import tokens
-from .memory import BUILT_IN_TOKENS
 
-WORDING_TOKENS = 150
+WORDING_TOKENS = 200
 SHORT_DRAFT_TOKENS = 200
 LONG_DRAFT_TOKENS = 1500
 VERDICT_TOKENS = 100
@@ -42,10 +40,10 @@ def estimate(design: Design, endpoint: Endpoint, sizes: Mapping[str, int], kept:
 class _Guess:
     def __init__(self, design: Design, endpoint: Endpoint, sizes: Mapping[str, int], high: bool) -> None:
         self._design, self._endpoint, self._sizes, self._high = design, endpoint, sizes, high
-        settings, small = design.settings, endpoint.is_built_in
-        longest = min(settings.output_tokens, BUILT_IN_REPLY_TOKENS if small else LONG_DRAFT_TOKENS)
+        settings, budgets = design.settings, endpoint.budgets(design.settings)
+        longest = min(budgets.output_tokens, LONG_DRAFT_TOKENS)
         self._draft = longest if high else min(longest, SHORT_DRAFT_TOKENS)
-        self._budget = min(settings.memory_tokens, BUILT_IN_TOKENS) if small else settings.memory_tokens
+        self._budget = budgets.memory_tokens
         self._rounds = settings.step_rounds if high and settings.verify else 1
         self._calls, self._read, self._written = Counter[str](), Counter[str](), Counter[str]()
 

@@ -1,7 +1,7 @@
-"""What code can tell is untrue or missing in a draft, whatever a model makes of it."""
+"""What code can tell is untrue in a draft, whatever a model makes of it."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from pathlib import PurePosixPath
 
 from ..tools.citations import unmatched
@@ -18,8 +18,8 @@ WROTE_FILE = re.compile(
     re.I,
 )
 CODE_BLOCK = re.compile(r"```.*?```", re.S)
-# A figure, or the start of a word that is long enough to mean something, so that its ending may differ.
-STEM = re.compile(r"\d+|\b[^\W\d]{4,5}")
+ACTION = re.compile(r"\bAction(?: \d+| Input)?[*_ ]*:|<tool_call>", re.I)
+OBSERVATION = re.compile(r"\bObservation(?: \d+)?[*_ ]*:|<tool_(?:response|result)>", re.I)
 
 
 def false_claims(draft: str, files: Collection[str], ran_code: bool) -> list[str]:
@@ -39,12 +39,11 @@ def false_citations(draft: str, read: Collection[str], attachments: Collection[s
     return [f"The citation {cited} matches nothing that was read." for cited in unmatched(draft, read, attachments)]
 
 
-def left_out(draft: str, points: Sequence[str], task: str) -> list[str]:
-    """The points of which the draft has less than half the words that they add to the task."""
-    given, written = _stems(task), _stems(draft)
-    news = {point: _stems(point) - given for point in points}
-    return [point for point, stems in news.items() if 2 * len(stems & written) < len(stems)]
-
-
-def _stems(text: str) -> set[str]:
-    return set(STEM.findall(text.casefold()))
+def made_up_transcript(draft: str, given: str) -> list[str]:
+    """`given` is what the person and the tools said. Where that has such lines too, they are the draft's subject."""
+    prose = CODE_BLOCK.sub("", draft)
+    action, observation = ACTION.search(prose), OBSERVATION.search(prose)
+    # An inspector's report has the same two words, but it observes first and then acts.
+    if not (action and observation) or observation.start() < action.start() or OBSERVATION.search(given):
+        return []
+    return ["It acts out tool calls and their results as text. They never took place, so what they show is made up."]

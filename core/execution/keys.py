@@ -1,16 +1,24 @@
-"""A run is a build: what each step depends on, and which finished steps still hold."""
+"""A step's key: a hash of each thing that it is told. Stored results, questions and the person's edits hang on it.
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+So the hashing never changes. The fields of release 0.1.0 are listed here and always enter. A field that was added
+since enters only where it is set, which leaves the key of every step that does not use it as it was.
+"""
 
-from ..design.graph import Graph
-from ..design.model import Agent, Design, Step
-from ..values import fingerprint
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from ..design.model import Agent, Attachment, Step
+from ..design.settings import Settings
+from ..llm.profile import USUAL_MEMORY_TOKENS, USUAL_OUTPUT_TOKENS
+from ..values import Value, fingerprint
 from .controls import Steering
-from .records import Finished, Result, Sources
 
-STEP_SETTINGS = {
+STEP = ("id", "title", "instruction", "needs", "inputs", "expected_output")
+AGENT = ("name", "profile", "goal", "constraints", "description", "tools", "suggestions", "model")
+ATTACHMENT = ("name", "original", "text")
+STEERING = ("basis", "memory", "output", "draft", "notes", "written", "sources", "ran_code")
+HASHES = ("task", "row", "agents", "attachments", "settings", "inputs", "files", "steering")
+SETTINGS = (
     "verify",
     "step_rounds",
     "self_critique",
@@ -19,132 +27,62 @@ STEP_SETTINGS = {
     "memory_tokens",
     "output_tokens",
     "tool_turns",
-}
-
-NOT_DONE = "it has no result yet"
-REASONS = {
-    "task": "the task changed",
-    "row": "the step was edited",
-    "agents": "its agents changed",
-    "attachments": "its attachments changed",
-    "settings": "the settings changed",
-    "inputs": "an input changed",
-    "files": "the files that it gets changed",
-    "steering": "you steered it",
-}
+)
+SETTINGS_THAT_REACH_NO_STEP = ("effort", "parallel", "review_rounds", "review_in_turn", "plan_changes")
 
 
-@dataclass(frozen=True)
-class Folder:
-    files: dict[str, str]
-    clashes: list[str]
-    """For the step to be told: paths that two independent steps wrote."""
+class InputHashes(Value):
+    """Set beside an earlier run's, they say why a step is redone."""
 
-
-@dataclass(frozen=True)
-class Assignment:
-    """All that one attempt at a step may know."""
-
-    design: Design
-    step: Step
-    agents: list[Agent]
-    ancestors: list[tuple[Step, Result]]
-    """Nearest first, so the direct inputs lead."""
-    folder: Folder
-    steering: Steering | None
-    sources: Sources
+    task: str
+    row: str
+    agents: str
+    attachments: str
+    settings: str
+    inputs: str
+    files: str
+    steering: str = ""
 
     @property
-    def inputs(self) -> list[tuple[Step, Result]]:
-        return self.ancestors[: len(self.step.needs)]
+    def key(self) -> str:
+        return self.hashed_with()
+
+    @property
+    def basis(self) -> str:
+        """The key before the person steered the step. Their edits are bound to it."""
+        return self.but(steering="").key
+
+    def hashed_with(self, *more: object) -> str:
+        """An id for something that happens within the step, such as a question."""
+        return fingerprint(_hashed_fields(self, HASHES), *more)
 
 
-class Build:
-    """A design, the person's edits, and the results that are valid for both."""
+def row_hash(step: Step) -> str:
+    """Its agents and attachments have hashes of their own."""
+    return fingerprint(_hashed_fields(step, STEP, but=("agents", "attachments")))
 
-    def __init__(self, design: Design, steering: Mapping[str, Steering]) -> None:
-        self.design = design
-        self.graph = Graph(design.steps)
-        self.done: dict[str, Finished] = {}
-        self._steering = steering
-        self._team = design.agents_by_id()
-        self._writers: set[str] = set()
-        self._task = fingerprint(design.task)
-        self._settings = fingerprint(design.settings.model_dump(include=STEP_SETTINGS))
 
-    @cached_property
-    def order(self) -> dict[str, int]:
-        return {step.id: index for index, step in enumerate(self.graph.ordered())}
+def agents_hash(agents: Sequence[Agent]) -> str:
+    return fingerprint([_hashed_fields(agent, AGENT, but=("id",)) for agent in agents])
 
-    def add(self, step_id: str, finished: Finished) -> None:
-        self.done[step_id] = finished
-        if finished.result.written:
-            self._writers.add(step_id)
 
-    def is_ready(self, step_id: str) -> bool:
-        return step_id not in self.done and all(need in self.done for need in self.graph.steps[step_id].needs)
+def attachments_hash(attachments: Sequence[Attachment]) -> str:
+    return fingerprint([_hashed_fields(attachment, ATTACHMENT) for attachment in attachments])
 
-    def take_over(self, earlier: Mapping[str, Finished], engine: Callable[[Step], str] | None = None) -> dict[str, str]:
-        """Keep each earlier result that still holds. Returns the other steps, with why they have to be done."""
-        redo = {}
-        for id_ in self.order:
-            step, old = self.graph.steps[id_], earlier.get(id_)
-            if id_ in self.done:
-                continue
-            if old is None:
-                redo[id_] = NOT_DONE
-            elif not self.is_ready(id_):
-                stale = next(need for need in step.needs if need not in self.done)
-                redo[id_] = f"its input '{self.design.label(stale)}' is redone"
-            elif changed := [name for name, value in self.sources(id_) if value != getattr(old.sources, name)]:
-                redo[id_] = REASONS[changed[0]]
-            elif engine and engine(step) != old.engine and old.result.verdict != "edited":
-                redo[id_] = "the model, its tools or its prompts changed"
-            else:
-                self.add(id_, old)
-        return redo
 
-    def sources(self, step_id: str) -> Sources:
-        step, folder = self.graph.steps[step_id], self.folder(step_id)
-        inputs = [self.done[need] for need in step.needs]
-        sources = Sources(
-            task=self._task,
-            row=fingerprint(step.model_dump(exclude={"agents", "attachments"})),
-            agents=fingerprint([agent.model_dump(exclude={"id"}) for agent in self._agents(step)]),
-            attachments=fingerprint(self.design.attachments_of(step)),
-            settings=self._settings,
-            inputs=fingerprint([(i.sources.key, i.result.output, i.result.digest, i.result.written) for i in inputs]),
-            files=fingerprint(sorted(folder.files.items()), folder.clashes),
-        )
-        steering = self._steering.get(step_id)
-        return sources.but(steering=fingerprint(steering)) if steering and steering.basis == sources.key else sources
+def settings_hash(settings: Settings) -> str:
+    """A budget that follows from the model's profile is hashed as release 0.1.0's default, whatever it comes to."""
+    budgets = {
+        "memory_tokens": settings.memory_tokens or USUAL_MEMORY_TOKENS,
+        "output_tokens": settings.output_tokens or USUAL_OUTPUT_TOKENS,
+    }
+    return fingerprint(_hashed_fields(settings, SETTINGS, but=SETTINGS_THAT_REACH_NO_STEP) | budgets)
 
-    def assignment(self, step_id: str) -> Assignment:
-        step, sources = self.graph.steps[step_id], self.sources(step_id)
-        return Assignment(
-            design=self.design,
-            step=step,
-            agents=self._agents(step),
-            ancestors=[(self.graph.steps[id_], self.done[id_].result) for id_ in self.graph.ancestors(step_id)],
-            folder=self.folder(step_id),
-            steering=self._steering[step_id] if sources.steering else None,
-            sources=sources,
-        )
 
-    def folder(self, step_id: str | None = None) -> Folder:
-        """The files that a step starts with. Without a step, the files of the whole run."""
-        writers = self._writers and self._writers.intersection(self.graph.ancestors(step_id) if step_id else self.done)
-        latest: dict[str, tuple[str, str | None]] = {}
-        clashes: dict[str, str] = {}
-        for writer in sorted(writers, key=self.order.__getitem__):
-            for path, blob in self.done[writer].result.written.items():
-                clashes.pop(path, None)
-                if path in latest and latest[path][1] != blob and latest[path][0] not in self.graph.ancestors(writer):
-                    first, second = (self.graph.steps[id_].label for id_ in (latest[path][0], writer))
-                    clashes[path] = f"Both '{first}' and '{second}' wrote {path}. You have the one from '{second}'."
-                latest[path] = writer, blob
-        return Folder({path: blob for path, (_, blob) in latest.items() if blob}, list(clashes.values()))
+def steering_hash(steering: Steering) -> str:
+    return fingerprint(_hashed_fields(steering, STEERING))
 
-    def _agents(self, step: Step) -> list[Agent]:
-        agents = [self._team[agent] for agent in step.agents if agent in self._team]
-        return agents if self.design.settings.collaborate else agents[:1]
+
+def _hashed_fields(value: Value, released: Sequence[str], but: Collection[str] = ()) -> dict[str, Any]:
+    added = value.model_dump(exclude={*released, *but}, exclude_defaults=True)
+    return {name: getattr(value, name) for name in released} | dict(sorted(added.items()))

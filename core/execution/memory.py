@@ -3,18 +3,11 @@
 from collections.abc import Sequence
 
 from ..text import clip_all, count, tokens
-from .keys import Assignment
+from .build import Assignment
 from .records import Part
 
 # Digests of every ancestor would make a long chain's prompts grow with the square of its length.
 MOST_DIGESTS = 16
-# The built-in model reads some forty tokens a second, and its context also has to hold a draft and a reply.
-BUILT_IN_TOKENS = 2200
-
-
-def budget(assignment: Assignment, small: bool) -> int:
-    chosen = assignment.design.settings.memory_tokens
-    return min(chosen, BUILT_IN_TOKENS) if small else chosen
 
 
 def recalled(assignment: Assignment) -> list[Part]:

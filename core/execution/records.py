@@ -3,7 +3,8 @@
 from typing import Literal
 
 from ..llm.messages import Json
-from ..values import Value, fingerprint
+from ..values import Value
+from .keys import InputHashes
 
 PERSON = "You"
 """The speaker of what the person wrote."""
@@ -52,32 +53,12 @@ class Result(Value):
     """The passages and pages that this step or an ancestor read."""
     ran_code: bool = False
     """This step or an ancestor did."""
-
-
-class Sources(Value):
-    """A hash of each thing that a step is told. Set beside an earlier run's, they say why a step is redone."""
-
-    task: str
-    row: str
-    agents: str
-    attachments: str
-    settings: str
-    inputs: str
-    files: str
-    steering: str = ""
-
-    @property
-    def key(self) -> str:
-        return fingerprint(self)
-
-    @property
-    def basis(self) -> str:
-        """The key before the person steered the step. Their edits are bound to it."""
-        return self.but(steering="").key
+    plan_change_failed: bool = False
+    """The verdict called for a change of plan, and the Action Observer could not write a usable one."""
 
 
 class Finished(Value):
-    sources: Sources
-    engine: str
-    """The models, prompts and tools that did it. Another engine redoes the step in a new run, but not in its own."""
+    hashes: InputHashes
+    setup: str
+    """The step's `setup_hash`. Another one redoes the step in a new run, but not in its own."""
     result: Result

@@ -35,26 +35,16 @@ class Refinement:
             briefing.remember(Entry(kind="draft", speaker=self._assignment.agents[-1].name, text=steering.draft))
             for note in steering.notes:
                 briefing.remember(Entry(kind="note", speaker=PERSON, text=note))
-        turn, draft = await self._round()
-        standing: Verdict | None = None
-        added = False
-        while settings.verify:
-            result = self._result(draft)
-            verdict = standing or await action_observer.judge(self._caller, briefing, result.flags, turn.prompt)
-            result = self._judged(result, verdict)
-            if result.verdict == "passed" or briefing.round == settings.step_rounds or self._is_stuck():
+        while True:
+            result = self._result(await self._round())
+            if not settings.verify:
                 return result
-            if not (missing := self._left_out(draft)) and added:  # a rewrite would lose the points again
+            result = self._judged(result, await action_observer.judge(self._caller, briefing, result))
+            if result.verdict == "passed" or briefing.round == settings.step_rounds:
                 return result
             briefing.round += 1
-            if missing:
-                # A pass outlasts an addition. Asked again, a small model may fail it.
-                draft, standing, added = await turn.add(missing), verdict if verdict.verdict == "pass" else None, True
-            else:
-                turn, draft = await self._round()
-        return self._result(draft)
 
-    async def _round(self) -> tuple[Turn, Entry]:
+    async def _round(self) -> Entry:
         """Each agent drafts in turn, and the last draft stands."""
         for agent in self._assignment.agents:
             turn = Turn(agent, self._caller, self._briefing, self._use)
@@ -62,7 +52,7 @@ class Refinement:
             if self._settings.self_critique and self._briefing.round == 1:
                 await turn.criticise()
                 draft = await turn.draft()
-        return turn, draft
+        return draft
 
     async def adopt(self, output: str) -> Result:
         """The person's own output needs no verdict, only a new digest."""
@@ -73,26 +63,17 @@ class Refinement:
             return result
         return result.but(digest=await action_observer.digest(self._caller, self._briefing))
 
-    def _is_stuck(self) -> bool:
-        """A small model that has not met an objection in one round only writes the same draft again."""
-        objections = [entry.text for entry in self._briefing.entries if entry.kind == "verdict"]
-        return self._caller.small and objections[-1] in objections[:-1]
-
-    def _left_out(self, draft: Entry) -> list[str]:
-        points = [] if self._use.written else self._briefing.points()  # the work may be in a file
-        return evidence.left_out(draft.text, points, self._assignment.design.task)
-
     def _result(self, draft: Entry) -> Result:
         inputs = [result for _, result in self._assignment.inputs]
         read = [*(s for result in inputs for s in result.sources), *self._briefing.sources_shown(), *self._use.sources]
-        read += urls_in(" ".join(self._briefing.given()))
+        read += urls_in(given := " ".join(self._briefing.given()))
         ran_code = self._use.ran_code or any(result.ran_code for result in inputs)
         attachments = [item.name for item in self._assignment.design.attachments]
         flags = [
             *([] if draft.ok else [CUT_OFF]),
             *evidence.false_claims(draft.text, self._use.files, ran_code),
+            *evidence.made_up_transcript(draft.text, given),
             *evidence.false_citations(draft.text, read, attachments),
-            *(f'It leaves out the point "{point}"' for point in self._left_out(draft)),
         ]
         return Result(
             output=draft.text,

@@ -2,18 +2,20 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 from ..design.model import Agent
 from ..llm.caller import Caller
 from ..llm.halts import Answer, Question
+from ..llm.journal import ToolRequest
 from ..llm.messages import Json
 from ..text import clip, is_whole, suggest
 from ..tools.tool import Blobs, Outcome, Tool, Workspace
 from ..tools.toolbox import Toolbox
 from ..values import fingerprint
 from .briefing import Briefing
+from .carry_over import ASK_USER, PastToolCall, ToolRecord, answered
 from .records import Entry
 
 Person = Literal["present", "reachable", "absent"]
@@ -31,6 +33,7 @@ class ToolUse:
         briefing: Briefing,
         person: Person,
         ask: Callable[[Question], Answer],
+        carried_over: Sequence[PastToolCall],
     ) -> None:
         self._toolbox = toolbox
         self._blobs = blobs
@@ -46,6 +49,10 @@ class ToolUse:
         self.ran_code = bool(steering and steering.ran_code)
         self.looping = False
         """The latest call was one too many of its kind."""
+        self._interrupted = [(call.tool, call.arguments) for call in carried_over if call.record is None]
+        for call in carried_over:
+            if call.record:
+                self._take_in(call.speaker, call.tool, call.arguments, call.record)
 
     @property
     def files(self) -> dict[str, str]:
@@ -60,42 +67,48 @@ class ToolUse:
         self._repeats[same := fingerprint(name, arguments, sorted(self.files.items()))] += 1
         self.looping = self._repeats[same] > MOST_REPEATS
         if self.looping:
-            outcome = Outcome(text="You have made this very call before. Use its result, and answer now.", ok=False)
+            record = _refused("You have made this very call before. Use its result, and answer now.")
         elif name not in tools:
-            outcome = Outcome(text=f"You have no tool '{name}'. {suggest(name, tools)}", ok=False)
+            record = _refused(f"You have no tool '{name}'. {suggest(name, tools)}")
         elif arguments is None:
-            outcome = Outcome(text="The arguments were not a JSON object. Call the tool again.", ok=False)
+            record = _refused("The arguments were not a JSON object. Call the tool again.")
         else:
-            outcome = await self._recorded(agent, tools[name], arguments)
+            record = await self._recorded(agent, tools[name], arguments)
+        return self._take_in(agent.name, name, arguments or {}, record)
+
+    def _take_in(self, speaker: str, tool: str, arguments: Json, record: ToolRecord) -> Entry:
+        outcome = record.outcome
         self.written |= outcome.changes
         self.sources += outcome.sources
+        self.ran_code |= record.ran and tool == "run_python"
         text = clip(outcome.text, self._briefing.budget * 3 // 4)
-        entry = Entry(kind="tool", speaker=agent.name, text=text, ok=outcome.ok, tool=name, arguments=arguments or {})
+        entry = Entry(kind="tool", speaker=speaker, text=text, ok=outcome.ok, tool=tool, arguments=arguments)
         self._briefing.remember(entry)
         return entry
 
-    async def _recorded(self, agent: Agent, tool: Tool, arguments: Json) -> Outcome:
+    async def _recorded(self, agent: Agent, tool: Tool, arguments: Json) -> ToolRecord:
         number, journal = self._caller.position, self._caller.journal
         settled = None
         if journal.saved(number) is None:
             self._briefing.publish()
-            settled = self._settled_by_person(agent, tool, arguments, number, journal.interrupted(number))
+            cut = journal.interrupted(number) + self._interrupted.count((tool.name, arguments))
+            settled = self._settled_by_person(agent, tool, arguments, number, cut)
 
         async def perform() -> Json:
             attachments = self._assignment.design.attachments_of(self._assignment.step)
             outcome = settled or await tool.run(arguments, Workspace(self.files, attachments, self._blobs))
-            return {"outcome": outcome.model_dump(), "ran": not settled}
+            return ToolRecord(outcome=outcome, ran=not settled).model_dump()
 
-        saved = await self._caller.record(agent.name, f"Uses {tool.name}", arguments, perform)
-        self.ran_code |= saved["ran"] and tool.name == "run_python"
-        return Outcome.model_validate(saved["outcome"])
+        saved = await self._caller.use_tool(agent.name, ToolRequest(tool.name, arguments), perform)
+        return ToolRecord.model_validate(saved)
 
     def _settled_by_person(self, agent: Agent, tool: Tool, arguments: Json, number: int, cut: int) -> Outcome | None:
         """The person's answer or refusal, or None if the tool is to run. `cut` counts the tries that were cut off."""
-        step, call = self._assignment.step.id, fingerprint(self._assignment.sources, number, tool.name, arguments)
-        if tool.name == "ask_user" and self._person != "absent" and (text := str(arguments.get("question", ""))):
-            question = Question(id=call, kind="ask", text=text, step=step, detail={"agent": agent.name})
-            return Outcome(text=self._ask(question).text or "The person gave no answer. Use your own judgement.")
+        step, call = self._assignment.step.id, self._assignment.hashes.hashed_with(number, tool.name, arguments)
+        if tool.name == ASK_USER and self._person != "absent" and (text := str(arguments.get("question", ""))):
+            return answered(
+                self._ask(Question(id=call, kind="ask", text=text, step=step, detail={"agent": agent.name}))
+            )
         again = cut > 0 and tool.outside_effects
         if not (tool.asks or again):
             return None
@@ -109,6 +122,10 @@ class ToolUse:
         if answer.approved:
             return None
         return Outcome(text=f"The person refused this call. {answer.text}".strip(), ok=False)
+
+
+def _refused(reason: str) -> ToolRecord:
+    return ToolRecord(outcome=Outcome(text=reason, ok=False), ran=False)
 
 
 def parsed_arguments(text: str) -> Json | None:

@@ -6,9 +6,9 @@ from contextlib import nullcontext
 from ..errors import StudioError
 from ..execution.controls import Controls
 from ..llm.builtin.launcher import BuiltInModel
-from ..llm.builtin.server import SLOTS
 from ..llm.client import Client
 from ..llm.halts import Paused
+from ..llm.profile import ModelProfile
 from ..store import Store
 from ..store.jobs import Job
 from ..store.journal import SqlJournal
@@ -47,22 +47,18 @@ class JobContext:
     def connect(self, parallel: int) -> Client:
         if self._client is None:
             store, job, endpoint = self.store, self.job, self.store.preferences.endpoint()
-            if store.database.is_shared and endpoint.place != job.endpoint:
+            if store.database.is_shared and endpoint.address != job.endpoint:
                 raise StudioError(
                     f"It was started for the endpoint {job.endpoint}, but the worker that took it is set to use "
-                    f"{endpoint.place}. Give the app and every worker the same variables, then resume it."
+                    f"{endpoint.address}. Give the app and every worker the same variables, then resume it."
                 )
-            store.jobs.change(job.id, endpoint=endpoint.place, model=endpoint.model_for("agent"))
+            store.jobs.change(job.id, endpoint=endpoint.address, model=endpoint.model_for("agent"))
             limit = store.preferences.limits().calls_at_once
-            limiter = RequestLimiter(store.database, endpoint.place, limit, job.eval_id or job.id) if limit else None
+            limiter = RequestLimiter(store.database, endpoint.address, limit, job.eval_id or job.id) if limit else None
             slot = limiter.slot if limiter else nullcontext
             locate = self._locate if endpoint.is_built_in else None
-            self._client = Client(endpoint, self.parallel(parallel, endpoint.is_built_in), locate, slot)
+            self._client = Client(endpoint, parallel, locate, slot, self._keep_lesson)
         return self._client
-
-    @staticmethod
-    def parallel(wanted: int, built_in: bool) -> int:
-        return min(wanted, SLOTS) if built_in else wanted
 
     async def close(self) -> None:
         if self._client:
@@ -72,6 +68,13 @@ class JobContext:
         self.read_commands()
         if self.latest.pause or self.latest.cancelled:
             raise Paused
+
+    def _keep_lesson(self, model: str, lesson: ModelProfile) -> None:
+        assert self._client
+        address = self._client.endpoint.address
+        self.store.preferences.change_notes(
+            address, [model], lambda _, notes: notes.but(learnt=notes.learnt.overlaid(lesson))
+        )
 
     async def _locate(self) -> tuple[str, str]:
         assert self._client

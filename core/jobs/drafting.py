@@ -1,15 +1,17 @@
-"""A drafting job: the loop, with the database as its desk."""
+"""A drafting job: the loop over the database."""
 
 import re
 
 from ..design.merge import merge, touched
 from ..design.model import Agent, Design
 from ..drafting import planner
-from ..drafting.loop import Drafting, Filed
-from ..drafting.papers import Opening, Papers, Redraft, Review
-from ..execution.memory import BUILT_IN_TOKENS
+from ..drafting.findings import Finding
+from ..drafting.loop import Drafting, Outcome
+from ..drafting.stages import Opening, Redraft, Review, StageInputs
 from ..llm.caller import Caller
 from ..llm.halts import Answer, Question, Waiting
+from ..llm.profile import Budgets
+from ..llm.sizes import sizes_for
 from ..reserved import Stage
 from ..store import Store
 from ..store.attempts import AttemptRow
@@ -18,6 +20,8 @@ from ..store.specs import DraftSpec
 from ..text import clip_all, fold, tokens
 from .context import JobContext
 
+FROZEN = "papers"
+"""The name under which an attempt stores its `StageInputs`."""
 OPENINGS_TOKENS = 1200
 OPENING_CHARACTERS = 600
 MOST_SAVED_AGENTS = 4
@@ -25,21 +29,21 @@ COMMON_STEMS = set("about each from have into that their them they this what wit
 
 
 async def work(context: JobContext, spec: DraftSpec) -> None:
-    desk = SqlDesk(context)
-    drafting = Drafting(desk, desk.settings)
+    store = SqlDraftingStore(context)
+    drafting = Drafting(store, store.settings)
     if spec.goal == "request":
-        papers = desk.papers(Stage.REQUEST)
-        with desk.caller(Stage.REQUEST).attempt() as caller:
-            redraft = await planner.follow_request(caller, papers, spec.request)
-        context.store.jobs.set_outcome(context.job.id, ProposedRedraft(base=papers.design, redraft=redraft))
+        inputs = store.inputs(Stage.REQUEST)
+        with store.caller(Stage.REQUEST).attempt() as caller:
+            redraft = await planner.follow_request(caller, inputs, spec.request)
+        context.store.jobs.set_outcome(context.job.id, ProposedRedraft(base=inputs.design, redraft=redraft))
         return
     if spec.goal == "draft":
         await drafting.draft(spec.may_ask)
     if spec.goal == "apply":
         await drafting.apply_accepted()
-    reviews = desk.settings.review_rounds > 0
+    reviews = store.settings.review_rounds > 0
     if spec.goal == "settle" or (reviews and not spec.attended):
-        context.store.jobs.set_outcome(context.job.id, OpenFindings(findings=await drafting.settle()))
+        context.store.jobs.set_outcome(context.job.id, OpenFindings(findings=await drafting.review_and_revise()))
     elif spec.goal == "review" or spec.review_after or (reviews and spec.goal == "draft"):
         await drafting.review()
 
@@ -56,9 +60,11 @@ def adopt(store: Store, design_id: str, base: Design, redraft: Redraft) -> None:
         for finding in store.designs.findings(design_id):
             if finding.id in redraft.applied and finding.state != "overridden":
                 store.designs.save_finding(design_id, finding.but(state="applied"))
+        for repair in redraft.repairs:
+            store.designs.save_finding(design_id, Finding.of_repair(repair, len(store.designs.reviewed(design_id))))
 
 
-class SqlDesk:
+class SqlDraftingStore:
     def __init__(self, context: JobContext) -> None:
         self._context = context
         self._store = context.store
@@ -66,39 +72,42 @@ class SqlDesk:
         self.settings = self._store.designs.head(self._design_id).design.settings
         self._client = context.connect(self.settings.parallel)
 
-    def filed(self, stage: str, form: type[Filed]) -> Filed | None:
+    def saved(self, stage: str, form: type[Outcome]) -> Outcome | None:
         attempt = self._store.attempts.current(self._context.job.id, stage)
         return form.model_validate(attempt.result) if attempt and attempt.status == "done" else None
 
-    def papers(self, stage: str) -> Papers:
+    def inputs(self, stage: str) -> StageInputs:
         if attempt := self._store.attempts.current(self._context.job.id, stage):
             self._store.attempts.change(attempt.id, status="running")
-            return Papers.model_validate(attempt.inputs["papers"])
+            return StageInputs.model_validate(attempt.inputs[FROZEN])
         head = self._store.designs.head(self._design_id)
         design, tools = head.design, self._store.preferences.tools().offered()
         if not design.attachments:
             tools.pop("search_attachments", None)
-        papers = Papers(
+        budgets = self._client.endpoint.budgets(design.settings)
+        inputs = StageInputs(
             design=design,
             findings=tuple(self._store.designs.findings(self._design_id)),
             pins=head.pins,
             tools=tools,
-            openings=self._openings(design),
-            saved_agents=_fitting(self._store.designs.saved_agents(self._context.job.owner), design.task),
+            openings=self._openings(design, budgets),
+            budgets=budgets,
+            saved_agents=_best_matching(self._store.designs.saved_agents(self._context.job.owner), design.task),
         )
-        self._store.attempts.add(self._context.job.id, stage, {"papers": papers, "version": head.number})
-        return papers
+        self._store.attempts.add(self._context.job.id, stage, {FROZEN: inputs, "version": head.number})
+        return inputs
 
     def caller(self, stage: str, lane: str = "") -> Caller:
-        return Caller(self._client, self._context.journal(self._attempt(stage).id, lane), self.settings.output_tokens)
+        output_tokens = self._client.endpoint.budgets(self.settings).output_tokens
+        return Caller(self._client, self._context.journal(self._attempt(stage).id, lane), output_tokens)
 
-    def file(self, stage: str, outcome: Redraft | Review) -> None:
+    def save(self, stage: str, outcome: Redraft | Review) -> None:
         with self._store.transaction():
             attempt = self._attempt(stage)
             if isinstance(outcome, Review):
                 self._store.designs.add_review(self._design_id, attempt.inputs["version"], outcome)
             else:
-                adopt(self._store, self._design_id, Papers.model_validate(attempt.inputs["papers"]).design, outcome)
+                adopt(self._store, self._design_id, StageInputs.model_validate(attempt.inputs[FROZEN]).design, outcome)
             self._store.attempts.finish(attempt.id, outcome)
 
     def answer(self, stage: str, question: Question) -> Answer:
@@ -113,16 +122,16 @@ class SqlDesk:
         assert attempt
         return attempt
 
-    def _openings(self, design: Design) -> tuple[Opening, ...]:
+    def _openings(self, design: Design, budgets: Budgets) -> tuple[Opening, ...]:
         texts = {item.name: self._store.blobs.get(item.text).decode() for item in design.attachments if item.text}
-        room = self.settings.memory_tokens
-        room = min(room, BUILT_IN_TOKENS) if self._client.endpoint.is_built_in else room
-        large = sum(map(tokens, texts.values())) > room
-        starts = clip_all([text[:OPENING_CHARACTERS] for text in texts.values()], OPENINGS_TOKENS)
+        large = sum(map(tokens, texts.values())) > budgets.memory_tokens
+        length = sizes.opening_characters if (sizes := sizes_for(budgets)) else OPENING_CHARACTERS
+        room = min(OPENINGS_TOKENS, budgets.memory_tokens // 2)
+        starts = clip_all([text[:length] for text in texts.values()], room)
         return tuple(Opening(name=name, text=start, large=large) for name, start in zip(texts, starts, strict=True))
 
 
-def _fitting(agents: list[Agent], task: str) -> tuple[Agent, ...]:
+def _best_matching(agents: list[Agent], task: str) -> tuple[Agent, ...]:
     """Those that share the most words with the task. Five letters of a word match across its endings."""
 
     def stems(text: str) -> set[str]:

@@ -42,7 +42,7 @@ class _Evaluation:
         self._retried = {key for key, job in self._jobs.items() if job.has_ended} - self._ended
         self._activity = ""
         self._stop: Halt | StudioError | None = None
-        self._at_once = context.parallel(self._study.parallel, self._store.preferences.endpoint().is_built_in)
+        self._at_once = self._store.preferences.endpoint().calls_at_once(self._study.parallel)
 
     async def run(self) -> None:
         # Parts that lost their process come first: until they are claimed again, they keep their reserved budget.

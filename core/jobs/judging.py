@@ -13,7 +13,9 @@ async def work(context: JobContext, spec: JudgeSpec | GradeSpec) -> None:
     store, job = context.store, context.job
     earlier = store.attempts.current(job.id, Stage.JUDGE)
     attempt_id = earlier.id if earlier else store.attempts.add(job.id, Stage.JUDGE, {})
-    with Caller(context.connect(1), context.journal(attempt_id), Settings().output_tokens).attempt() as caller:
+    client = context.connect(1)
+    budgets = client.endpoint.budgets(Settings(), [client.endpoint.model_for("observer")])
+    with Caller(client, context.journal(attempt_id), budgets.output_tokens).attempt() as caller:
         judgement: Judgement | RubricGrade
         if isinstance(spec, GradeSpec):
             judgement = await grade(caller, spec.task, spec.answer, spec.rubric)

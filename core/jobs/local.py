@@ -56,7 +56,7 @@ class LocalRunner:
 
     def recover_jobs(self) -> None:
         """Jobs that were started for another endpoint are left alone, so that their prompts go nowhere else."""
-        endpoint = self._store.preferences.endpoint().place
+        endpoint = self._store.preferences.endpoint().address
         for job in self._store.jobs.active():
             if job.endpoint == endpoint and not is_held(self._lock(job.id)):
                 self.start(job.id)

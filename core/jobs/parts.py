@@ -22,7 +22,7 @@ def study_of(store: Store, eval_id: str) -> Study:
 
 def create(store: Store, evaluation: Job, study: Study, part: Part, judged: Sequence[Job]) -> str:
     case, arm, owner = part.case, part.arm, evaluation.owner
-    as_part = {"eval_id": evaluation.id, "part_key": part.key, "endpoint": store.preferences.endpoint().place}
+    as_part = {"eval_id": evaluation.id, "part_key": part.key, "endpoint": store.preferences.endpoint().address}
     spec: Spec
     if arm is None:
         first, *others = case.answers or [result_of(store, run) for run in judged]
@@ -42,7 +42,7 @@ def create(store: Store, evaluation: Job, study: Study, part: Part, judged: Sequ
 
 
 def result_of(store: Store, run: Job) -> str:
-    attempt = store.attempts.current(run.id, store.designs.head(run.design_id).design.steps[-1].id)
+    attempt = store.attempts.current(run.id, store.designs.head(run.design_id).design.result_step.id)
     return str(attempt.result["output"]) if attempt and attempt.result else ""
 
 

@@ -1,46 +1,28 @@
 """The calls of one attempt, in order. Each is saved before it is used, and replayed instead of repeated."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Self, TypeVar
-
-from pydantic_core import to_json
-from tenacity import (
-    AsyncRetrying,
-    RetryCallState,
-    retry_if_exception,
-    stop_after_attempt,
-    wait_exponential,
-    wait_random,
-)
 
 from autoagents_studio.prompts import render
 
 from ..errors import StudioError
-from ..text import clip, tokens
-from . import prices
+from ..text import clip
 from .client import Client
-from .faults import ModelFault
-from .journal import Charge, Journal
-from .messages import Json, Reply, Request, Shape, Speaker, Usage, assistant, user
+from .journal import Journal, ToolRequest
+from .messages import Json, Message, Reply, Request, Speaker, ToolDefinition, assistant, user
 from .schema import Form, Unusable, outline, parse
-from .stream import ReplyBuilder
+from .sending import prompt_tokens, send
 
 Decision = TypeVar("Decision")
 
-SENDS = 5
-BACK_OFF = wait_exponential(multiplier=0.5, max=20) + wait_random(0, 0.3)
-LONGEST_RETRY_AFTER = 60
 DECISION_TRIES = 3
 CONTINUATIONS = 2
-STREAM_SECONDS = 0.25
-
-# The built-in model writes about ten tokens a second, into a context of 8,192.
-BUILT_IN_REPLY_TOKENS = 900
+# A text has to fit into later prompts beside their other material, so it is continued up to this share of the context.
+LONGEST_TEXT_SHARE = 1 / 4
 
 
-class DeadEnd(StudioError):
+class UnusableReplies(StudioError):
     """The saved replies from entry `since` on lead nowhere. If that fails the attempt, they are set aside."""
 
     def __init__(self, message: str, since: int) -> None:
@@ -48,7 +30,7 @@ class DeadEnd(StudioError):
         self.since = since
 
 
-class Overflow(DeadEnd):
+class Overflow(UnusableReplies):
     def __init__(self, prompt_tokens: int, since: int) -> None:
         super().__init__(
             f"The prompt, about {prompt_tokens:,} tokens, does not fit the model's context. "
@@ -58,50 +40,61 @@ class Overflow(DeadEnd):
         self.prompt_tokens = prompt_tokens
 
 
+class ReplayMismatch(Exception):
+    """The work now asks for something other than what the journal holds, as it may after an upgrade."""
+
+
 class Caller:
-    def __init__(self, client: Client, journal: Journal, output_tokens: int) -> None:
-        self.small = client.endpoint.is_built_in
-        """The model is the small and slow built-in one, so prompts should ask for little."""
+    def __init__(self, client: Client, journal: Journal, output_tokens: int, uses_tools: bool = False) -> None:
+        """Where the journal does not match, work that `uses_tools` raises `ReplayMismatch`. Other work asks anew."""
         self.journal = journal
         self.position = 0
         """The number of the next entry."""
         self._client = client
-        self._acted = 0
-        """The entries before this one include a tool's use, which must never be repeated."""
-        self._output_tokens = min(output_tokens, BUILT_IN_REPLY_TOKENS) if self.small else output_tokens
+        self._output_tokens = output_tokens
+        self._uses_tools = uses_tools
+        self._after_last_tool = 0
+        """The entries before this one are never set aside, or a tool would be used twice."""
 
-    async def write(
-        self, speaker: Speaker, messages: list[Json], tools: list[Json] | None = None, shape: Shape = "prose"
-    ) -> Reply:
+    async def write(self, speaker: Speaker, messages: Sequence[Message], tools: Sequence[ToolDefinition] = ()) -> Reply:
         """Ask for text. If the output limit cuts it off, it is continued; if it stays cut, `finish` says so."""
-        reply = await self._call(speaker, messages, self._output_tokens, tools=tools, shape=shape)
+        room, context = self._output_tokens, self._client.profile(self._model(speaker)).context_tokens
+        reply = await self._call(speaker, messages, room, tools=tools)
         for attempt in range(1, CONTINUATIONS + 1):
             if reply.finish != "length":
                 break
-            if reply.tool_calls or not reply.text.strip():  # nothing to go on from: thinking used up the room
-                reply = await self._call(speaker, messages, self._output_tokens * 2**attempt, tools=tools, shape=shape)
-            elif self.small:
-                break  # a small model that has not ended by now is repeating itself
-            else:
-                go_on = [*messages, assistant(reply.text), user(render("reply/continue"))]
-                try:
-                    rest = await self._call(speaker, go_on, self._output_tokens)
-                except Overflow:
-                    break  # the reply has filled the context; what there is of it is worth keeping
-                reply = reply.but(text=reply.text + rest.text, finish=rest.finish)
+            if reply.message.tool_calls or not reply.text.strip():  # nothing to go on from: thinking used up the room
+                reply = await self._call(speaker, messages, room * 2**attempt, tools=tools)
+                continue
+            if context and (attempt + 1) * room > context * LONGEST_TEXT_SHARE:
+                break
+            try:
+                rest = await self._call(
+                    speaker, [*messages, assistant(reply.text), user(render("reply/continue"))], room
+                )
+            except Overflow:
+                break  # the reply has filled the context; what there is of it is worth keeping
+            reply = reply.but(message=assistant(reply.text + rest.text, reply.message.thoughts), finish=rest.finish)
         return reply
 
     async def decide(
-        self, speaker: Speaker, messages: list[Json], form: type[Form], schema: Json, use: Callable[[Form], Decision]
+        self,
+        speaker: Speaker,
+        messages: Sequence[Message],
+        form: type[Form],
+        schema: Json,
+        use: Callable[[Form], Decision],
     ) -> Decision:
         """Ask for JSON. What does not parse, or what `use` finds `Unusable`, goes back to the model with the reason."""
         first, room = self.position, self._output_tokens
-        asking = [*messages[:-1], user(render("reply/json", request=messages[-1]["content"], outline=outline(schema)))]
+        longest = self._client.profile(self._model(speaker)).reply_tokens
+        asking = [*messages[:-1], user(render("reply/json", request=messages[-1].text, outline=outline(schema)))]
         conversation = asking
         for _ in range(DECISION_TRIES):
             reply = await self._call(speaker, conversation, room, schema=schema)
             if reply.finish == "length":
-                complaint, room = f"It was cut off at the limit of {room:,} tokens.", room * 2
+                complaint = f"It was cut off at the limit of {room:,} tokens."
+                room = min(room * 2, longest or room * 2)
                 continue
             try:
                 return use(parse(reply.text, form))
@@ -109,123 +102,64 @@ class Caller:
                 complaint = str(error)
                 again = user(render("reply/mend", complaint=complaint))
                 conversation = [*asking, assistant(clip(reply.text, room)), again]
-        raise DeadEnd(
+        raise UnusableReplies(
             f"The {speaker.name} gave no usable reply in {DECISION_TRIES} tries. The last one's fault: {complaint} "
             "Try again, or use a stronger model.",
             first,
         )
 
-    async def record(self, speaker: str, purpose: str, request: Json, perform: Callable[[], Awaitable[Json]]) -> Json:
-        """Journal something other than a model call: a tool's use, or a person's answer."""
-        number = self._next()
-        self._acted = self.position
-        if (saved := self.journal.saved(number)) is not None:
+    async def use_tool(self, speaker: str, request: ToolRequest, perform: Callable[[], Awaitable[Json]]) -> Json:
+        number, saved = self._replay(speaker, request)
+        self._after_last_tool = self.position
+        if isinstance(saved, dict):
             return saved
-        row = await self.journal.open(number, speaker, purpose, request, None)
+        row = await self.journal.open(number, speaker, request, None)
         outcome = await perform()
         self.journal.close(row, outcome)
         return outcome
 
     @contextmanager
     def attempt(self) -> Iterator[Self]:
-        """Wraps all of an attempt's work, so that trying again after a dead end asks anew."""
+        """Wraps all of an attempt's work, so that trying again after unusable replies asks anew."""
         try:
             yield self
-        except DeadEnd as dead_end:
-            self.journal.set_aside(max(dead_end.since, self._acted))
+        except UnusableReplies as unusable:
+            self.journal.set_aside(max(unusable.since, self._after_last_tool))
             raise
 
-    def _next(self) -> int:
+    def _model(self, speaker: Speaker) -> str:
+        return self._client.endpoint.model_for(speaker.role, speaker.model)
+
+    def _replay(self, speaker: str, request: Request | ToolRequest) -> tuple[int, Reply | Json | None]:
+        """The next entry's number, and the reply that is saved for it."""
+        number, saved = self.position, self.journal.saved(self.position)
         self.position += 1
-        return self.position - 1
+        if saved is None or saved.answers(speaker, request):
+            return number, saved.reply if saved else None
+        if self._uses_tools:
+            raise ReplayMismatch
+        self.journal.set_aside(number)
+        return number, None
 
     async def _call(
         self,
         speaker: Speaker,
-        messages: list[Json],
+        messages: Sequence[Message],
         max_tokens: int,
         schema: Json | None = None,
-        tools: list[Json] | None = None,
-        shape: Shape = "prose",
+        tools: Sequence[ToolDefinition] = (),
     ) -> Reply:
-        number = self._next()
-        if (saved := self.journal.saved(number)) is not None:
-            reply = Reply.model_validate(saved)
-        else:
-            model = self._client.endpoint.model_for(speaker.role, speaker.model)
-            retrying = AsyncRetrying(
-                retry=retry_if_exception(lambda error: isinstance(error, ModelFault) and error.kind == "passing"),
-                stop=stop_after_attempt(SENDS),
-                wait=_wait,
-                reraise=True,
-            )
-            request = Request(model, messages, max_tokens, schema, tools, shape)
-            reply = await retrying(self._send, number, speaker, request)
-        if reply.finish == "overflow":
-            raise Overflow(_prompt_tokens(messages), number)
-        return reply
-
-    async def _send(self, number: int, speaker: Speaker, request: Request) -> Reply:
-        client = self._client
-        most = Usage(
-            prompt_tokens=_prompt_tokens([request.messages, request.tools]), completion_tokens=request.max_tokens
+        request = Request(
+            purpose=speaker.purpose,
+            model=self._model(speaker),
+            messages=tuple(messages),
+            max_tokens=max_tokens,
+            json_schema=schema,
+            tools=tuple(tools),
         )
-        charge = Charge(most.prompt_tokens + most.completion_tokens, prices.cost(client.endpoint, request.model, most))
-        async with client.slots, client.turn():
-            await client.connect()
-            while not request.tools or client.takes_tools(request.model):
-                body = client.body(request)
-                row = await self.journal.open(number, speaker.name, speaker.purpose, body, charge)
-                try:
-                    with self._streaming(row) as grown:
-                        reply = await client.send(body, grown)
-                except asyncio.CancelledError:
-                    self.journal.fail(row, "Stopped before the reply was complete.")
-                    raise
-                except ModelFault as fault:
-                    if fault.kind == "overflow":
-                        reply = Reply(
-                            finish="overflow", text=str(fault), usage=Usage(prompt_tokens=0, completion_tokens=0)
-                        )
-                    else:
-                        self.journal.fail(row, str(fault))
-                        if fault.kind == "refused" and client.work_around(fault, body):
-                            continue
-                        raise
-                spent = prices.cost(client.endpoint, request.model, reply.usage) if reply.usage else None
-                self.journal.close(row, reply.model_dump(), reply.usage, spent)
-                return reply
-        no_tools = Reply(finish="no_tools")
-        row = await self.journal.open(number, speaker.name, "", {}, None)
-        self.journal.close(row, no_tools.model_dump())
-        return no_tools
-
-    @contextmanager
-    def _streaming(self, row: int) -> Iterator[Callable[[ReplyBuilder], None]]:
-        """Saves the text so far a moment after it grows, so that it shows even if the stream then stalls."""
-        due: asyncio.TimerHandle | None = None
-
-        def save(builder: ReplyBuilder) -> None:
-            nonlocal due
-            due = None
-            with suppress(StudioError):  # saving the whole reply will report it
-                self.journal.stream(row, builder.so_far())
-
-        def grown(builder: ReplyBuilder) -> None:
-            nonlocal due
-            due = due or asyncio.get_running_loop().call_later(STREAM_SECONDS, save, builder)
-
-        try:
-            yield grown
-        finally:
-            if due:
-                due.cancel()
-
-
-def _prompt_tokens(prompt: object) -> int:
-    return tokens(to_json(prompt).decode())
-
-
-def _wait(state: RetryCallState) -> float:
-    asked: float | None = getattr(state.outcome and state.outcome.exception(), "retry_after", None)
-    return BACK_OFF(state) if asked is None else min(asked, LONGEST_RETRY_AFTER)
+        number, reply = self._replay(speaker.name, request)
+        if not isinstance(reply, Reply):
+            reply = await send(self._client, self.journal, number, speaker.name, request)
+        if reply.finish == "overflow":
+            raise Overflow(prompt_tokens(request), number)
+        return reply

@@ -1,50 +1,17 @@
 """Which models serve which role, and where they are."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
 from urllib.parse import urlsplit
 
 from ..errors import BadInput
 from ..values import Value
+from .messages import Role
+from .presets import preset
+from .profile import Budgets, ChosenBudgets, ModelProfile, ProfileNotes
 
-Role = Literal["planner", "observer", "agent"]
-
-OPENAI_URL = "https://api.openai.com/v1"
 BUILT_IN = "built-in"
-
-
-@dataclass(frozen=True)
-class Provider:
-    name: str
-    url: str
-    hint: str
-    local: bool = False
-
-
-PROVIDERS = (
-    Provider("OpenAI", OPENAI_URL, "Make a key at platform.openai.com."),
-    Provider(
-        "Azure",
-        "https://YOUR-RESOURCE.openai.azure.com/openai/v1",
-        "Put your resource's name in the address. The model is the name of your deployment.",
-    ),
-    Provider("Anthropic", "https://api.anthropic.com/v1", "Make a key in the Anthropic console."),
-    Provider("Gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "Make a key in Google AI Studio."),
-    Provider("OpenRouter", "https://openrouter.ai/api/v1", "Models are named maker/model."),
-    Provider(
-        "Ollama",
-        "http://localhost:11434/v1",
-        "No key. Start Ollama with OLLAMA_CONTEXT_LENGTH=16384 or more: it drops what does not fit without a word.",
-        local=True,
-    ),
-    Provider("LM Studio", "http://localhost:1234/v1", "No key. Start the server in the Developer tab.", local=True),
-    Provider(
-        "vLLM",
-        "http://localhost:8000/v1",
-        "For native tool calls, start it with --enable-auto-tool-choice and a --tool-call-parser.",
-        local=True,
-    ),
-)
+_NO_NOTES = ProfileNotes()
 
 
 class Price(Value):
@@ -73,13 +40,15 @@ class Endpoint:
 
     connection: Connection
     key: str = field(default="", repr=False)
+    notes: Mapping[str, ProfileNotes] = field(default_factory=dict)
+    """What is stored about its models."""
 
     @property
     def is_built_in(self) -> bool:
         return not self.connection.url
 
     @property
-    def place(self) -> str:
+    def address(self) -> str:
         return self.connection.url or BUILT_IN
 
     @property
@@ -93,6 +62,24 @@ class Endpoint:
             return f"{BUILT_IN} {chosen.built_in}".strip()
         by_role = {"planner": chosen.planner_model, "observer": chosen.observer_model, "agent": own}
         return by_role[role] or chosen.model
+
+    def models(self) -> list[str]:
+        """Those that serve a role."""
+        return list(dict.fromkeys([self.model_for("agent"), self.model_for("planner"), self.model_for("observer")]))
+
+    def profile(self, model: str) -> ModelProfile:
+        return self.uncorrected_profile(model).overlaid(self.notes.get(model, _NO_NOTES).corrected)
+
+    def uncorrected_profile(self, model: str) -> ModelProfile:
+        notes = self.notes.get(model, _NO_NOTES)
+        return preset(self.connection.url, model).overlaid(notes.listed, notes.learnt)
+
+    def budgets(self, chosen: ChosenBudgets, models: Iterable[str] = ()) -> Budgets:
+        """For prompts that all of these models get. By default, those that serve a role."""
+        return Budgets.of(map(self.profile, set(models) or self.models()), chosen)
+
+    def calls_at_once(self, wanted: int) -> int:
+        return min(wanted, *(self.profile(model).calls_at_once or wanted for model in self.models()))
 
 
 def clean_url(url: str) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from .messages import Json, Usage
+from .messages import Json, Reply, Request
 
 
 @dataclass(frozen=True)
@@ -14,19 +14,45 @@ class Charge:
     cost: float | None
 
 
+@dataclass(frozen=True)
+class ToolRequest:
+    """A tool's use, or a question that a person answers in its place."""
+
+    tool: str
+    arguments: Json
+
+
+def reply_kind(request: Request | ToolRequest) -> str:
+    return f"tool {request.tool}" if isinstance(request, ToolRequest) else str(request.purpose)
+
+
+@dataclass(frozen=True)
+class Saved:
+    speaker: str
+    kind: str
+    """The request's `reply_kind`. Release 0.1.0 saved none, so its entries are matched by their position."""
+    reply: Reply | Json
+
+    def answers(self, speaker: str, request: Request | ToolRequest) -> bool:
+        """Whatever the prompt's wording now is."""
+        if not self.kind:
+            return isinstance(self.reply, Reply) == isinstance(request, Request)
+        return (self.speaker, self.kind) == (speaker, reply_kind(request))
+
+
 class Journal(Protocol):
-    def saved(self, number: int) -> Json | None:
+    def saved(self, number: int) -> Saved | None:
         """The reply that this entry got, if it got one."""
 
     def interrupted(self, number: int) -> int:
         """How often this entry was opened and never closed."""
 
-    async def open(self, number: int, speaker: str, purpose: str, request: Json, charge: Charge | None) -> int:
-        """Record a request before it is sent. Without a charge it is a tool call or a question. May raise `Halt`."""
+    async def open(self, number: int, speaker: str, request: Request | ToolRequest, charge: Charge | None) -> int:
+        """Record a request before it is sent. Only one that goes to a model has a charge. May raise `Halt`."""
 
     def stream(self, row: int, partial: str) -> None: ...
 
-    def close(self, row: int, reply: Json, usage: Usage | None = None, cost: float | None = None) -> None: ...
+    def close(self, row: int, reply: Reply | Json, cost: float | None = None) -> None: ...
 
     def fail(self, row: int, error: str) -> None: ...
 

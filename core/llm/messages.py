@@ -1,13 +1,70 @@
-"""What is asked of a model, and what comes back."""
+"""What is asked of a model and what comes back, in the engine's own types. An adapter turns them into a wire format."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from ..values import Value
-from .endpoint import Role
+from .purposes import Purpose
 
 Json = dict[str, Any]
-Shape = Literal["prose", "paragraph", "points"]
+Role = Literal["planner", "observer", "agent"]
+
+
+class _Part(Value):
+    provider_data: Json = Field(default_factory=dict)
+    """What the provider wants back with this part, such as the signature that Gemini puts on a tool call."""
+
+
+class Text(_Part):
+    kind: Literal["text"] = "text"
+    text: str
+
+
+class Thinking(_Part):
+    kind: Literal["thinking"] = "thinking"
+    text: str
+
+
+class ToolCall(_Part):
+    kind: Literal["tool_call"] = "tool_call"
+    id: str
+    name: str
+    arguments: str
+    """As the model wrote them, so they may be broken JSON."""
+
+
+class ToolResult(_Part):
+    kind: Literal["tool_result"] = "tool_result"
+    call_id: str
+    text: str
+
+
+Part = Annotated[Text | Thinking | ToolCall | ToolResult, Field(discriminator="kind")]
+
+
+class Message(Value):
+    role: Literal["system", "user", "assistant", "tool"]
+    parts: tuple[Part, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return "".join(part.text for part in self.parts if isinstance(part, Text | ToolResult))
+
+    @property
+    def thoughts(self) -> str:
+        return "".join(part.text for part in self.parts if isinstance(part, Thinking))
+
+    @property
+    def tool_calls(self) -> list[ToolCall]:
+        return [part for part in self.parts if isinstance(part, ToolCall)]
+
+
+class ToolDefinition(Value):
+    name: str
+    description: str = ""
+    parameters: Json
 
 
 @dataclass(frozen=True)
@@ -16,19 +73,18 @@ class Speaker:
 
     role: Role
     name: str
-    purpose: str
+    purpose: Purpose
     model: str | None = None
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Value):
+    purpose: Purpose | None
+    """None only in a request that release 0.1.0 saved."""
     model: str
-    messages: list[Json]
+    messages: tuple[Message, ...]
     max_tokens: int
-    schema: Json | None = None
-    tools: list[Json] | None = None
-    shape: Shape = "prose"
-    """Of a reply without a schema. Only the built-in server holds a model to it."""
+    json_schema: Json | None = None
+    tools: tuple[ToolDefinition, ...] = ()
 
 
 class Usage(Value):
@@ -38,22 +94,28 @@ class Usage(Value):
 
 
 class Reply(Value):
-    text: str = ""
-    thoughts: str = ""
-    tool_calls: list[Json] = []  # noqa: RUF012
-    """As the provider sent them, because some want their own extra fields back."""
+    message: Message = Message(role="assistant")
     finish: Literal["stop", "length", "overflow", "no_tools"] = "stop"
     """The last two are refusals that the caller works around. Saved like replies, they replay the same way."""
     usage: Usage | None = None
 
-
-def system(text: str) -> Json:
-    return {"role": "system", "content": text}
-
-
-def user(text: str) -> Json:
-    return {"role": "user", "content": text}
+    @property
+    def text(self) -> str:
+        return self.message.text
 
 
-def assistant(text: str) -> Json:
-    return {"role": "assistant", "content": text}
+def system(text: str) -> Message:
+    return Message(role="system", parts=(Text(text=text),))
+
+
+def user(text: str) -> Message:
+    return Message(role="user", parts=(Text(text=text),))
+
+
+def assistant(text: str, thoughts: str = "", tool_calls: tuple[ToolCall, ...] = ()) -> Message:
+    written = (Thinking(text=thoughts), Text(text=text))
+    return Message(role="assistant", parts=(*(part for part in written if part.text), *tool_calls))
+
+
+def tool_result(call: ToolCall, text: str) -> Message:
+    return Message(role="tool", parts=(ToolResult(call_id=call.id, text=text),))

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, reduce
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -22,10 +22,10 @@ class Unusable(ValueError):
     """Why a reply cannot be used, in words for the model that wrote it."""
 
 
-def schema_of(form: type[BaseModel], narrowed: Mapping[str, Json | None] | None = None) -> Json:
+def schema_of(form: type[BaseModel], *narrowings: Mapping[str, Json | None]) -> Json:
     """A strict schema with no references.
 
-    `narrowed` adds keywords at paths such as `steps.agents`, or leaves a field out. On a list, `enum` holds its items.
+    A narrowing adds keywords at paths such as `steps.agents`, or leaves a field out. On a list, `enum` holds its items.
     """
     source = _json_schema(form)
 
@@ -46,18 +46,13 @@ def schema_of(form: type[BaseModel], narrowed: Mapping[str, Json | None] | None 
             fields: Json = {}
             for name, inner in node["properties"].items():
                 below = f"{path}.{name}".lstrip(".")
-                if (extra := (narrowed or {}).get(below, {})) is not None:
-                    fields[name] = _narrow(build(inner, below), extra)
+                extras = [narrowing.get(below, {}) for narrowing in narrowings]
+                if None not in extras:
+                    fields[name] = reduce(_narrow, filter(None, extras), build(inner, below))
             built |= {"properties": fields, "required": list(fields), "additionalProperties": False}
         return built
 
     return {"title": form.__name__, **build(source, "")}
-
-
-def sentence(*openings: str, about: str = "", without: str = "") -> Json:
-    """Narrows a field to one sentence, on a server that can hold a reply to a pattern."""
-    start = f"({'|'.join(openings)}) " if openings else ""
-    return {"pattern": rf'^{start}[^{without}".\\\n]{{3,240}}\.$', **({"description": about} if about else {})}
 
 
 @cache

@@ -7,6 +7,7 @@ from typing import Literal
 
 from sqlalchemy import ColumnElement, bindparam, func, literal, select, update
 
+from .. import reserved
 from ..errors import StudioError
 from ..execution.records import Finished
 from ..llm.halts import Halt, Question, Waiting
@@ -20,7 +21,7 @@ _CURRENT = select(attempts).where(
     attempts.c.job_id == bindparam("job"), attempts.c.step == bindparam("of"), attempts.c.status != "retired"
 )
 _CHANGE = update(attempts).where(attempts.c.id == bindparam("attempt"), attempts.c.status != "retired")
-_OF_STEPS = ~attempts.c.step.startswith("@")
+_OF_STEPS = ~attempts.c.step.startswith(reserved.PREFIX)
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class AttemptState:
     step: str
     status: AttemptStatus
     key: str
-    engine: str
+    setup: str
     verdict: str
     error: str
     reused: bool
@@ -46,6 +47,10 @@ class AttemptRow(AttemptState):
     inputs: Json
     result: Json | None
     trace: Json | None
+    question: Json | None
+    """The last one that it stopped at."""
+    context: Json | None
+    carried_over: list[Json] | None
 
 
 _STATES = select(*(attempts.c[name] for name in AttemptState.__dataclass_fields__)).where(
@@ -71,16 +76,16 @@ class AttemptStore:
 
     def finished(self, job_id: str, *chosen: ColumnElement[bool], retired: bool = False) -> dict[str, Finished]:
         """The results that hold, or each step's latest one that does not."""
-        query = select(attempts.c.step, attempts.c.inputs, attempts.c.engine, attempts.c.result).order_by(attempts.c.id)
+        query = select(attempts.c.step, attempts.c.inputs, attempts.c.setup, attempts.c.result).order_by(attempts.c.id)
         rows = self._db.rows(query.where(*with_results(job_id, retired), *chosen))
-        return {row.step: Finished(sources=row.inputs, engine=row.engine, result=row.result) for row in rows}
+        return {row.step: Finished(hashes=row.inputs, setup=row.setup, result=row.result) for row in rows}
 
     def questions(self, job_id: str) -> list[Question]:
         query = select(attempts.c.question).where(attempts.c.job_id == job_id, attempts.c.status == "waiting")
         return [Question.model_validate(row.question) for row in self._db.rows(query.order_by(attempts.c.id))]
 
-    def add(self, job_id: str, step: str, inputs: object, key: str = "", engine: str = "") -> int:
-        values = {"job_id": job_id, "step": step, "inputs": inputs, "key": key, "engine": engine}
+    def add(self, job_id: str, step: str, inputs: object, **more: object) -> int:
+        values = {"job_id": job_id, "step": step, "inputs": inputs, **more}
         return int(self._db.insert(attempts, status="running", started=time.time(), **values))
 
     def change(self, id_: int, **values: object) -> None:
@@ -92,8 +97,10 @@ class AttemptStore:
     def stop(self, id_: int, cause: Halt | StudioError) -> None:
         if isinstance(cause, Waiting):
             changes: Json = {"status": "waiting", "question": cause.question}
-        else:
-            changes = {"status": "paused"} if isinstance(cause, Halt) else {"status": "failed", "error": str(cause)}
+        elif isinstance(cause, Halt):
+            changes = {"status": "paused"}
+        else:  # the remedy may be to correct the model's profile, so the next try works out its budgets anew
+            changes = {"status": "failed", "error": str(cause), "context": None}
         self.change(id_, ended=time.time(), **changes)
 
     def retire(self, job_id: str, steps: Collection[str]) -> None:
@@ -102,7 +109,7 @@ class AttemptStore:
             self._db.write(update(attempts).where(*chosen).values(status="retired"))
 
     def take_over(self, job_id: str, earlier_job: str, steps: Collection[str]) -> None:
-        copied = ("step", "status", "key", "engine", "verdict", "inputs", "result", "trace")
+        copied = ("step", "status", "key", "setup", "verdict", "inputs", "result", "trace")
         now = literal(time.time())
         source = select(
             *(attempts.c[name] for name in copied),

@@ -1,38 +1,14 @@
 """Reading the journal: what was sent, what came back, and what it cost."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import Any
 
 from sqlalchemy import ColumnElement, Executable, bindparam, case, exists, func, select
 
-from ..llm.messages import Json
+from .. import reserved
 from .database import Database
+from .exchanges import Call, Exchange, exchanges_of
 from .tables import attempts, calls
-
-
-@dataclass(frozen=True)
-class Call:
-    id: int
-    step: str
-    """Starts with '@' for a stage of drafting."""
-    state: Literal["open", "saved", "failed", "interrupted", "set aside"]
-    to_model: bool
-    speaker: str
-    purpose: str
-    prompt_tokens: int | None
-    completion_tokens: int | None
-    cached_tokens: int | None
-    cost: float | None
-    started: float
-    ended: float | None
-    error: str
-    partial: str
-
-
-@dataclass(frozen=True)
-class Exchange(Call):
-    request: Json
-    reply: Json | None
 
 
 @dataclass(frozen=True)
@@ -47,14 +23,19 @@ class Share:
     cost: float | None
 
 
-Read = TypeVar("Read", bound=Call)
+def _columns(*more: str) -> list[ColumnElement[Any]]:
+    return [attempts.c.step if name == "step" else calls.c[name] for name in (*Call.__dataclass_fields__, *more)]
 
 
-def _query(form: type[Call], *where: ColumnElement[bool]) -> Executable:
-    columns = (attempts.c.step if name == "step" else calls.c[name] for name in form.__dataclass_fields__)
-    # An entry without a purpose only marks where the caller changed tack. Nothing was sent.
-    return select(*columns).join_from(calls, attempts).where(*where, calls.c.purpose != "").order_by(calls.c.id)
+def _query(*where: ColumnElement[bool]) -> Executable:
+    return select(*_columns()).join_from(calls, attempts).where(*where, calls.c.purpose != "").order_by(calls.c.id)
 
+
+WHOLE_ROWS = (
+    select(*_columns("attempt_id", "lane", "number", "reply_kind", "request", "reply"))
+    .join_from(calls, attempts)
+    .order_by(calls.c.id)
+)
 
 # These are polled, and building one costs more than running it.
 _later = calls.alias()
@@ -65,8 +46,8 @@ _MOVED_ON = exists().where(
     _later.c.state != "open",
 )
 _OF_JOB = calls.c.job_id == bindparam("job")
-_IN_FLIGHT = _query(Call, _OF_JOB, calls.c.state == "open")
-_BEING_RETRIED = _query(Call, _OF_JOB, calls.c.state == "failed", attempts.c.status == "running", ~_MOVED_ON)
+_IN_FLIGHT = _query(_OF_JOB, calls.c.state == "open")
+_BEING_RETRIED = _query(_OF_JOB, calls.c.state == "failed", attempts.c.status == "running", ~_MOVED_ON)
 
 
 class CallStore:
@@ -74,7 +55,7 @@ class CallStore:
         self._db = database
 
     def of_job(self, job_id: str, after: int = 0) -> list[Call]:
-        return self._read(Call, calls.c.job_id == job_id, calls.c.id > after)
+        return [Call(*row) for row in self._db.rows(_query(calls.c.job_id == job_id, calls.c.id > after))]
 
     def in_flight(self, job_id: str) -> list[Call]:
         return [Call(*row) for row in self._db.rows(_IN_FLIGHT, {"job": job_id})]
@@ -84,11 +65,11 @@ class CallStore:
         return [Call(*row) for row in self._db.rows(_BEING_RETRIED, {"job": job_id})]
 
     def exchanges(self, attempt_id: int) -> list[Exchange]:
-        return self._read(Exchange, calls.c.attempt_id == attempt_id)
+        return self._exchanges(calls.c.attempt_id == attempt_id)
 
     def transcript(self, job_id: str, drafting_only: bool = False) -> list[Exchange]:
-        only = [attempts.c.step.startswith("@")] if drafting_only else []
-        return self._read(Exchange, calls.c.job_id == job_id, *only)
+        only = [attempts.c.step.startswith(reserved.PREFIX)] if drafting_only else []
+        return self._exchanges(calls.c.job_id == job_id, *only)
 
     def shares(self, job_id: str) -> list[Share]:
         priced = func.count(calls.c.cost) == func.count(calls.c.prompt_tokens)
@@ -116,5 +97,5 @@ class CallStore:
         row = self._db.rows(select(func.count(), tokens).where(calls.c.attempt_id.in_(origins), calls.c.to_model))[0]
         return row[0], int(row[1])
 
-    def _read(self, form: type[Read], *where: ColumnElement[bool]) -> list[Read]:
-        return [form(*row) for row in self._db.rows(_query(form, *where))]
+    def _exchanges(self, *where: ColumnElement[bool]) -> list[Exchange]:
+        return [exchange for exchange in exchanges_of(self._db.rows(WHOLE_ROWS.where(*where))) if exchange.purpose]

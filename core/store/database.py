@@ -115,7 +115,7 @@ class Database:
         with self._writing() as connection:
             return connection.execute(statement, values).rowcount
 
-    def jot(self, statement: Executable, values: Mapping[str, Any] | None = None) -> int:
+    def write_unguarded(self, statement: Executable, values: Mapping[str, Any] | None = None) -> int:
         """A frequent write to one row that is the writer's own. It skips the write lock and the `write_guard`."""
         with self._connection() as connection:
             return connection.execute(statement, values).rowcount

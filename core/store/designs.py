@@ -13,7 +13,7 @@ from sqlalchemy import bindparam, delete, func, select, update
 from ..design.merge import Pin
 from ..design.model import Agent, Design
 from ..drafting.findings import Finding
-from ..drafting.papers import Review
+from ..drafting.stages import Review
 from ..text import fold, one_line
 from .database import Database
 from .tables import designs, findings, reviews, saved_agents, versions

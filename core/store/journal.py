@@ -5,23 +5,26 @@ import time
 from collections import Counter
 from collections.abc import Callable
 
-from pydantic_core import to_json
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import bindparam, update
 
-from ..llm.journal import Charge
-from ..llm.messages import Json, Usage
+from ..llm.journal import Charge, Saved, ToolRequest, reply_kind
+from ..llm.messages import Json, Reply, Request, Usage
+from ..llm.sending import message_tokens, prompt_tokens
 from ..text import tokens
 from .budget import Budget
+from .calls import WHOLE_ROWS
 from .database import Database
+from .exchanges import TOOL_PURPOSE, exchange_of
 from .jobs import Job
+from .message_log import MessageLog
 from .tables import calls
 
 RESERVATION_POLL_SECONDS = 0.05
 
 _MINE = calls.c.attempt_id == bindparam("attempt"), calls.c.lane == bindparam("in_lane")
-_ENTRIES = select(calls.c.number, calls.c.state, calls.c.reply).where(*_MINE)
+_ENTRIES = WHOLE_ROWS.where(*_MINE)
 _CHANGE = update(calls).where(calls.c.id == bindparam("call"))
-_STREAM = _CHANGE.where(calls.c.state == "open")  # a new claim ends that state, so this needs no fence
+_STREAM = _CHANGE.where(calls.c.state == "open")  # a new claim ends that state, so this needs no write guard
 
 
 class SqlJournal:
@@ -31,52 +34,71 @@ class SqlJournal:
         """`gate` raises `Halt` when the person wants no more calls."""
         self._db = database
         self._budget = Budget(database, job)
-        self._place = {"job_id": job.id, "attempt_id": attempt_id, "lane": lane}
+        self._ids = {"job_id": job.id, "attempt_id": attempt_id, "lane": lane}
         self._mine = {"attempt": attempt_id, "in_lane": lane}
         self._gate = gate
-        self._open: dict[int, tuple[Charge, Json]] = {}
+        self._open: dict[int, tuple[Charge, Request]] = {}
         self._partial: dict[int, str] = {}
-        rows = [] if is_new else database.rows(_ENTRIES, self._mine)
-        self._saved: dict[int, Json] = {row.number: row.reply for row in rows if row.state == "saved"}
-        self._interrupted = Counter(row.number for row in rows if row.state in ("open", "interrupted"))
+        self._log = MessageLog()
+        self._saved: dict[int, Saved] = {}
+        self._interrupted = Counter[int]()
+        for row in [] if is_new else database.rows(_ENTRIES, self._mine):
+            reply = exchange_of(row, self._log).reply
+            if row.state == "saved" and reply is not None:
+                self._saved[row.number] = Saved(row.speaker, row.reply_kind, reply)
+            self._interrupted[row.number] += row.state in ("open", "interrupted")
 
-    def saved(self, number: int) -> Json | None:
+    def saved(self, number: int) -> Saved | None:
         return self._saved.get(number)
 
     def interrupted(self, number: int) -> int:
         return self._interrupted[number]
 
-    async def open(self, number: int, speaker: str, purpose: str, request: Json, charge: Charge | None) -> int:
-        entry = {"number": number, "speaker": speaker, "purpose": purpose, "request": request, "state": "open"}
+    async def open(self, number: int, speaker: str, request: Request | ToolRequest, charge: Charge | None) -> int:
+        if isinstance(request, ToolRequest):
+            purpose, stored = TOOL_PURPOSE + request.tool, request.arguments
+        else:
+            purpose, stored = (
+                request.purpose.label if request.purpose and charge else "",
+                self._log.pack_request(request),
+            )
+        entry = {"number": number, "speaker": speaker, "purpose": purpose, "reply_kind": reply_kind(request)}
+        entry |= {"request": stored, "state": "open", "to_model": bool(charge)}
         while True:
             with self._db.transaction():
                 self._gate()
                 if charge is None or self._budget.reserve(charge):
-                    row: int = self._db.insert(
-                        calls, to_model=bool(charge), started=time.time(), **self._place, **entry
-                    )
+                    row: int = self._db.insert(calls, started=time.time(), **self._ids, **entry)
                     break
             await asyncio.sleep(RESERVATION_POLL_SECONDS)
-        if charge:
-            self._open[row] = charge, request
+        if isinstance(request, Request):
+            self._log.read_request(stored)
+            if charge:
+                self._open[row] = charge, request
         return row
 
     def stream(self, row: int, partial: str) -> None:
         self._partial[row] = partial
-        self._db.jot(_STREAM, {"call": row, "partial": partial})
+        self._db.write_unguarded(_STREAM, {"call": row, "partial": partial})
 
-    def close(self, row: int, reply: Json, usage: Usage | None = None, cost: float | None = None) -> None:
-        changes = {"call": row, "state": "saved", "reply": reply, "partial": "", "ended": time.time()}
+    def close(self, row: int, reply: Reply | Json, cost: float | None = None) -> None:
+        stored = self._log.pack_reply(reply) if isinstance(reply, Reply) else reply
+        changes = {"call": row, "state": "saved", "reply": stored, "partial": "", "ended": time.time()}
         self._partial.pop(row, None)
         with self._db.transaction():
-            self._db.write(_CHANGE, changes | self._settle(row, reply, usage, cost))
+            if isinstance(reply, Reply) and row in self._open:
+                written = message_tokens(reply.message) + tokens(reply.message.thoughts)
+                changes |= self._settle(row, written, reply.usage, cost)
+            self._db.write(_CHANGE, changes)
+        if isinstance(reply, Reply):
+            self._log.read_reply(stored)
 
     def fail(self, row: int, error: str) -> None:
         """A reply that had begun is paid for, so what there is of it counts against the caps."""
         changes = {"call": row, "state": "failed", "error": error, "ended": time.time()}
         with self._db.transaction():
             if partial := self._partial.pop(row, ""):
-                changes |= self._settle(row, partial, None, None)
+                changes |= self._settle(row, tokens(partial), None, None)
             elif row in self._open:
                 self._budget.release(self._open.pop(row)[0])
             self._db.write(_CHANGE, changes)
@@ -84,18 +106,13 @@ class SqlJournal:
     def set_aside(self, first: int) -> None:
         useless = calls.c.number >= first, calls.c.state == "saved"
         self._db.write(update(calls).where(*_MINE, *useless).values(state="set aside"), self._mine)
+        self._saved = {number: saved for number, saved in self._saved.items() if number < first}
 
-    def _settle(self, row: int, reply: Json | str, usage: Usage | None, cost: float | None) -> Json:
+    def _settle(self, row: int, written: int, usage: Usage | None, cost: float | None) -> Json:
         """Returns the figures for the call's row. Without the endpoint's own, they are estimated."""
-        if row not in self._open:
-            return {}
         charge, request = self._open.pop(row)
-        counted = usage or Usage(prompt_tokens=_size(request), completion_tokens=_size(reply))
+        counted = usage or Usage(prompt_tokens=prompt_tokens(request), completion_tokens=written)
         if usage is None and charge.cost is not None:
             cost = charge.cost * min(1, (counted.prompt_tokens + counted.completion_tokens) / charge.tokens)
         self._budget.settle(charge, counted, cost, guessed=usage is None)
         return {**dict(counted), "cost": cost}
-
-
-def _size(document: Json | str) -> int:
-    return tokens(to_json(document).decode())

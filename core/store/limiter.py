@@ -45,7 +45,7 @@ class RequestLimiter:
         finally:
             lease.cancel()
             with suppress(StorageError):  # the lease runs out by itself
-                self._db.jot(delete(request_slots).where(request_slots.c.id == row))
+                self._db.write_unguarded(delete(request_slots).where(request_slots.c.id == row))
 
     def _enqueue(self) -> int:
         now = self._db.now()
@@ -80,6 +80,6 @@ class RequestLimiter:
         while True:
             await asyncio.sleep(LEASE_SECONDS / 4)
             with suppress(StorageError):
-                self._db.jot(
+                self._db.write_unguarded(
                     update(request_slots).where(request_slots.c.id == row).values(until=self._db.now() + LEASE_SECONDS)
                 )

@@ -6,7 +6,7 @@ from pydantic import Field, TypeAdapter
 
 from ..design.model import Design
 from ..drafting.findings import Finding
-from ..drafting.papers import Redraft
+from ..drafting.stages import Redraft
 from ..scoring import Judgement, RubricGrade, TaskScore
 from ..values import Value
 

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import TypeVar
@@ -13,7 +13,9 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from sqlalchemy import bindparam, select
 
 from ..errors import BadInput, StudioError
-from ..llm.endpoint import OPENAI_URL, Connection, Endpoint, clean_key, clean_url
+from ..llm.endpoint import BUILT_IN, Connection, Endpoint, clean_key, clean_url
+from ..llm.profile import ProfileNotes
+from ..llm.providers import OPENAI_URL
 from ..tools.settings import TAVILY_KEY, ToolSettings
 from ..values import Value
 from .database import Database
@@ -40,6 +42,10 @@ class Environment(BaseSettings):
 class Limits(Value):
     calls_at_once: int | None = Field(None, ge=1, le=10_000)
     """To one endpoint, by all jobs together."""
+
+
+class EndpointNotes(Value):
+    models: dict[str, ProfileNotes] = {}  # noqa: RUF012
 
 
 class Secrets:
@@ -114,7 +120,19 @@ class Preferences:
             raise BadInput(
                 f"No model is chosen for the endpoint {chosen.url}. Set AUTOAGENTS_MODEL, or choose one in Settings."
             )
-        return Endpoint(chosen, self.key_for(chosen.url) if chosen.url else "")
+        return Endpoint(chosen, self.key_for(chosen.url) if chosen.url else "", self.notes(chosen.url or BUILT_IN))
+
+    def notes(self, address: str) -> dict[str, ProfileNotes]:
+        return (self.get(f"profiles {address}", EndpointNotes) or EndpointNotes()).models
+
+    def change_notes(
+        self, address: str, models: Iterable[str], change: Callable[[str, ProfileNotes], ProfileNotes]
+    ) -> None:
+        with self._db.transaction():
+            stored, empty = self.notes(address), ProfileNotes()
+            stored |= {model: change(model, stored.get(model, empty)) for model in models}
+            kept = {model: notes for model, notes in stored.items() if notes != empty}
+            self.put(f"profiles {address}", EndpointNotes(models=kept))
 
     def _given_url(self) -> str:
         try:

@@ -24,9 +24,10 @@ class ResultStore:
         return self._read(job_id, attempts.c.step.in_(steps) | (self._db.field(attempts.c.result, "written") != "{}"))
 
     def doubtful(self, job_id: str) -> dict[str, Finished]:
-        """Those that are unverified or flagged."""
+        """Those that are unverified or flagged, or whose change of plan failed."""
+        failed = self._db.field(attempts.c.result, "plan_change_failed").in_(("true", "1"))  # PostgreSQL, SQLite
         flagged = self._db.field(attempts.c.result, "flags") != "[]"
-        return self._read(job_id, (attempts.c.verdict == "unverified") | flagged)
+        return self._read(job_id, (attempts.c.verdict == "unverified") | flagged | failed)
 
     def steps_with_one(self, job_id: str, retired: bool = False) -> set[str]:
         return {row.step for row in self._db.rows(select(attempts.c.step).where(*with_results(job_id, retired)))}

@@ -153,7 +153,7 @@ attempts = Table(
     _column("step", Text),
     _column("status", Text),
     _column("key", Text, ""),
-    _column("engine", Text, ""),
+    _column("setup", Text, ""),
     _column("verdict", Text, ""),
     _column("error", Text, ""),
     Column("question", Document),
@@ -164,6 +164,8 @@ attempts = Table(
     _column("inputs", Document),
     Column("result", Document),
     Column("trace", Document),
+    Column("context", Document),
+    Column("carried_over", Document),
     Index("attempts_by_step", "job_id", "step"),
 )
 
@@ -189,6 +191,7 @@ calls = Table(
     _column("partial", Text, ""),
     Column("reply", Document),
     _column("request", Document),
+    _column("reply_kind", Text, ""),
     Index("calls_by_state", "job_id", "state"),
 )
 

@@ -15,13 +15,13 @@ class WorkerStore:
 
     def heartbeat(self, worker: str) -> None:
         now = self._db.now()
-        if not self._db.jot(update(workers).where(workers.c.id == worker).values(seen=now)):
+        if not self._db.write_unguarded(update(workers).where(workers.c.id == worker).values(seen=now)):
             with self._db.transaction():
                 self._db.write(delete(workers).where(workers.c.seen < now - TIMEOUT_SECONDS))
                 self._db.upsert(workers, ["seen"], id=worker, seen=now)
 
     def leave(self, worker: str) -> None:
-        self._db.jot(delete(workers).where(workers.c.id == worker))
+        self._db.write_unguarded(delete(workers).where(workers.c.id == worker))
 
     def alive(self) -> set[str]:
         return {

@@ -14,8 +14,8 @@ TAVILY_KEY = "TAVILY_API_KEY"
 """The name of Tavily's key among the secrets."""
 
 SUMMARIES = {
-    "read_file": "read a file",
-    "write_file": "write a file",
+    "read_file": "read a file that an earlier step saved",
+    "write_file": "save a file",
     "list_files": "list the files",
     "run_python": "run Python code or tests",
     "search_attachments": "search the attached documents",

@@ -9,7 +9,8 @@ from autoagents_studio import Studio
 from autoagents_studio.core.actions.configuration import Defaults
 from autoagents_studio.core.design.settings import Settings
 from autoagents_studio.core.errors import BadInput, StudioError
-from autoagents_studio.core.llm.endpoint import OPENAI_URL, Connection, Price
+from autoagents_studio.core.llm.endpoint import Connection, Price
+from autoagents_studio.core.llm.providers import OPENAI_URL
 from autoagents_studio.core.store.jobs import Caps
 from autoagents_studio.core.tools.mcp_config import show_servers
 from autoagents_studio.core.tools.settings import ToolSettings
@@ -77,7 +78,7 @@ def test_the_environment_lies_over_what_is_saved(started, saved, address, model,
     if saved:
         configuration.connect(Connection(url=SAVED, model="usual", planner_model="planning"), KEY)
     endpoint = configuration.endpoint()
-    assert (endpoint.place, endpoint.model_for("planner"), endpoint.key) == expected
+    assert (endpoint.address, endpoint.model_for("planner"), endpoint.key) == expected
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ import pytest
 
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.execution.memory import MOST_DIGESTS
+from autoagents_studio.core.execution.redo import Redo, RedoCause
 from autoagents_studio.core.store import attempts
 from autoagents_studio.core.store.results import ResultStore
 from support.endpoint import Say, in_turn
@@ -60,7 +61,7 @@ def test_what_is_redone_has_its_reason_and_an_estimate(actions):
     run_id = settled(actions, team(DIAMOND))
     fork = actions.steering.edit_memory(run_id, "b", "Mine.")
     assert actions.inspection.redone(run_id) == {}
-    assert actions.inspection.redone(fork) == {"b": "you steered it", "d": "its input 'b' is redone"}
+    assert actions.inspection.redone(fork) == {"b": Redo(RedoCause.STEERING), "d": Redo(RedoCause.INPUT_REDONE, "b")}
     assert actions.inspection.remaining(fork).high.calls == 2
     assert actions.inspection.delivery(fork).result is None
 

@@ -1,7 +1,7 @@
 from autoagents_studio.core.actions.timeline import LONGEST_PAUSE, SpanKind, timeline
 from autoagents_studio.core.design.model import Design, Step
 from autoagents_studio.core.store.attempts import AttemptState
-from autoagents_studio.core.store.calls import Call
+from autoagents_studio.core.store.exchanges import Call
 
 DESIGN = Design(steps=[Step(id="a", title="Facts"), Step(id="b"), Step(id="c", needs=("a", "b"))])
 

@@ -1,4 +1,5 @@
 import json
+import threading
 
 import pytest
 
@@ -29,7 +30,14 @@ def test_quick_asks_only_the_planner(studio, endpoint):
 
 
 def test_standard_stops_when_both_observers_are_content(studio, endpoint, model):
-    model.team_review = model.plan_review = Say(json.dumps({"verdict": "pass"}), delay=0.2)
+    both_asked = threading.Event()
+
+    def review(body):
+        if endpoint.at_once == 2:
+            both_asked.set()
+        return Say(json.dumps({"verdict": "pass"}), hold=both_asked)
+
+    model.team_review = model.plan_review = review
 
     studio.draft("Write a note.")
 
@@ -90,12 +98,6 @@ def test_a_cycle_goes_back_to_the_planner(studio, endpoint, model):
     studio.draft("Write a note.", effort="quick")
 
     assert "cycle" in prompt(asked(endpoint, "plan")[1])
-
-
-def test_the_last_step_gets_what_nobody_else_uses(studio, model):
-    model.plan = {"steps": [step | {"needs": []} for step in PLAN]}
-
-    assert studio.draft("Write a note.", effort="quick")["steps"][-1]["needs"] == ["facts", "angles"]
 
 
 def test_cut_off_json_is_never_half_a_team(studio, endpoint, model):

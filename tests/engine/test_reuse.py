@@ -43,7 +43,7 @@ def affected(old: Design, new: Design):
 def test_a_rerun_equals_a_fresh_run_and_calls_no_unaffected_step(studio, actions, endpoint, data):
     def run(design, earlier=None):
         run_id = actions.runs.start(design, RunOptions(), earlier)
-        actions.batch.wait(run_id)
+        actions.headless.wait(run_id)
         return studio.show(run_id)
 
     old = runnable(data.draw(designs(max_steps=6)))

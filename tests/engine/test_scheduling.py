@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from autoagents_studio import BadInput, Studio
-from autoagents_studio.core.actions.batch import Order
+from autoagents_studio.core.actions.headless import Order
 from autoagents_studio.core.llm.endpoint import Connection, Price
 from autoagents_studio.core.store.jobs import Caps
 from support.endpoint import Fail, Say, in_turn
@@ -17,7 +17,7 @@ REFUSED = Fail(401, {"error": {"message": "Wrong key."}})
 
 
 def start(actions, design, **caps):
-    return actions.batch.start_run(Order(team=design), Caps(**caps))
+    return actions.headless.start_run(Order(team=design), Caps(**caps))
 
 
 def test_a_step_starts_when_its_own_inputs_are_done_and_waits_for_no_wave(studio, actions, endpoint, model):
@@ -28,7 +28,7 @@ def test_a_step_starts_when_its_own_inputs_are_done_and_waits_for_no_wave(studio
     until(lambda: statuses(studio.show(run))["c"] == "done")
     assert statuses(studio.show(run)) | {"slow": "running", "end": "pending"} == statuses(studio.show(run))
     slow.set()
-    actions.batch.wait(run)
+    actions.headless.wait(run)
 
     assert studio.show(run)["status"] == "done"
 
@@ -77,7 +77,7 @@ def test_a_passing_fault_is_shown_while_it_is_retried(actions, model):
 
     assert "Busy." in until(lambda: actions.control.progress(run).retrying)[0].error
     release.set()
-    actions.batch.wait(run)
+    actions.headless.wait(run)
     assert actions.control.progress(run).job.spent.calls == 2
 
 
@@ -104,13 +104,13 @@ def test_drafting_and_retries_count_against_the_cap(studio, endpoint, model):
 def test_a_cap_on_tokens_is_never_passed_and_calls_in_flight_do_not_trip_it(studio, actions, model):
     model.draft = Say("word " * 60, delay=0.02)
     run = start(actions, team(WIDE, output_tokens=100), tokens=1000)
-    actions.batch.wait(run)
+    actions.headless.wait(run)
 
     job = actions.control.progress(run).job
     assert job.status == "paused"
     assert 700 < job.spent.tokens <= 1000
     actions.runs.resume(run, caps=Caps())
-    actions.batch.wait(run)
+    actions.headless.wait(run)
     assert studio.show(run)["usage"]["calls"] == 11
 
 
@@ -121,7 +121,7 @@ def test_a_cap_on_cost_needs_a_price(studio, actions, endpoint):
     priced = Connection(url=endpoint.url, model="scripted", prices={"scripted": Price(prompt=1000, completion=1000)})
     actions.configuration.connect(priced)
     run = start(actions, team(WIDE, output_tokens=50), cost=0.5)
-    actions.batch.wait(run)
+    actions.headless.wait(run)
 
     report = studio.show(run)
     assert report["status"] == "paused"
@@ -139,11 +139,11 @@ def test_a_pause_lets_the_call_in_flight_finish_and_outlives_a_restart(studio, a
 
     actions.control.pause(run)
     release.set()
-    actions.batch.wait(run)
+    actions.headless.wait(run)
     studio.close()
 
     with Studio() as restarted:
-        restarted.take_up_work()
+        restarted.recover_jobs()
         assert (restarted.show(run)["status"], len(endpoint.requests)) == ("paused", 1)
         assert restarted.resume(run)["steps"][0]["output"] == "Kept."
     assert len(endpoint.requests) == 4
@@ -175,11 +175,11 @@ def test_work_cut_off_by_a_shutdown_is_taken_up_only_with_its_own_endpoint(
 
     monkeypatch.setenv("OPENAI_BASE_URL", f"{endpoint.url}/elsewhere")
     with Studio() as other:
-        other.take_up_work()
+        other.recover_jobs()
         assert other.show(run)["status"] == "paused"
     monkeypatch.setenv("OPENAI_BASE_URL", endpoint.url)
     with Studio() as same:
-        same.take_up_work()
+        same.recover_jobs()
         until(lambda: same.show(run)["status"] == "done")
 
     assert [instruction(body) for body in endpoint.requests] == ["Do a.", "Do b.", "Do b."]
@@ -214,4 +214,4 @@ def test_a_cap_on_cost_needs_the_price_of_the_models_that_are_yet_to_draft(actio
         connection = Connection(url=endpoint.url, model="priced", planner_model="unpriced", prices=priced)
         studio.actions().configuration.connect(connection)
         with pytest.raises(BadInput, match="needs a price"):
-            studio.actions().batch.start_run(Order("Write a note."), Caps(cost=1))
+            studio.actions().headless.start_run(Order("Write a note."), Caps(cost=1))

@@ -5,8 +5,8 @@ import pytest
 from autoagents_studio import BadInput, Studio
 from autoagents_studio.core.actions.runs import RunOptions
 from autoagents_studio.core.design import team_file
-from autoagents_studio.core.jobs.specs import RunSpec
 from autoagents_studio.core.llm.halts import Answer
+from autoagents_studio.core.store.specs import RunSpec
 from support.endpoint import Say
 from support.model import prompt
 from support.teams import asked, for_step, outputs, statuses, team, until
@@ -17,7 +17,7 @@ FORK = {"a": "", "side": "", "b": "a", "end": "b side"}
 @pytest.fixture
 def settled(studio, actions):
     def settled(run):
-        actions.batch.wait(run)
+        actions.headless.wait(run)
         return studio.show(run)
 
     return settled
@@ -27,7 +27,7 @@ def settled(studio, actions):
 def begin(actions):
     def begin(design, **options):
         run = actions.runs.start(team_file.from_dict(design), RunOptions(**options))
-        actions.batch.wait(run)
+        actions.headless.wait(run)
         return run
 
     return begin

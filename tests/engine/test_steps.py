@@ -88,6 +88,18 @@ def test_a_step_is_told_of_its_ancestors_and_of_nothing_else(studio, endpoint, e
     assert "Do end." not in told
 
 
+def test_agents_and_the_action_observer_know_where_they_stand(studio, endpoint):
+    design = team({"a": "", "b": "a"}, "standard")
+    design["steps"][1] |= {"title": "The memo", "inputs": "Only the prices."}
+
+    studio.run(team=design)
+
+    told = [prompt(body) for body in endpoint.requests]
+    assert all("in the task's language" in text for text in told)
+    assert ['"The memo", which takes: Only the prices.' in text for text in told] == [True, True, False, False]
+    assert ["This is the last step" in text for text in told] == [False, False, True, True]
+
+
 def test_inputs_past_the_budget_are_cut_visibly_at_quick(studio, endpoint, model):
     model.draft = for_step("a", "word " * 5000)
 
@@ -110,7 +122,7 @@ def test_prompts_stop_growing_along_a_chain(studio, endpoint):
     studio.run(team=team({f"s{n}": f"s{n - 1}" if n > 10 else "" for n in range(10, 55)}, "standard"))
 
     sizes = [len(prompt(body)) for body in asked(endpoint, "draft")]
-    assert sizes[-1] == sizes[-10]
+    assert sizes[-2] == sizes[-10]
 
 
 def test_an_overflow_shrinks_the_memory_visibly(studio, actions, endpoint, model):
@@ -170,6 +182,17 @@ def test_an_adaptation_touches_only_descendants(studio, model, overreach):
     report = studio.run(team=design)
 
     assert (report["status"], report["design"]) == ("done", studio.check(design))
+
+
+def test_an_adaptation_that_fails_is_reported_as_failed(studio, actions, model):
+    model.verdict, model.adaptation = for_step("a", CHANGE), "I would rather not."
+
+    report = studio.run(team=team({"a": "", "b": "a"}, "standard"))
+
+    notice = actions.inspection.step(report["id"], "a").trace.entries[-1].text
+    assert notice.startswith("A change of plan was called for, and failed.")
+    assert (report["status"], len(report["warnings"])) == ("done", 1)
+    assert "change of plan" in report["warnings"][0]
 
 
 def test_adaptations_stop_at_their_limit_and_a_step_taken_over_makes_none(studio, endpoint, model):

@@ -9,8 +9,8 @@ import pytest
 from autoagents_studio import BadInput, Studio
 from autoagents_studio.core.actions.runs import RunOptions
 from autoagents_studio.core.design import team_file
-from autoagents_studio.core.execution.evidence import false_claims
-from autoagents_studio.core.jobs.specs import RunSpec
+from autoagents_studio.core.execution.evidence import false_claims, made_up_transcript
+from autoagents_studio.core.store.specs import RunSpec
 from autoagents_studio.core.tools import sandbox
 from autoagents_studio.core.tools.toolbox import Toolbox
 from support.documents import pdf
@@ -51,8 +51,16 @@ def test_files_reach_descendants_only(studio, endpoint, model, tmp_path):
 
 
 def test_of_two_parallel_writers_the_later_in_the_plan_wins_and_the_step_is_told(studio, endpoint, model, tmp_path):
-    slow = replace(call("write_file", path="x.txt", content="first"), delay=0.2)
-    model.draft = by_step(a=[slow], b=[call("write_file", path="x.txt", content="second")])
+    b_has_written = threading.Event()
+    slow = replace(call("write_file", path="x.txt", content="first"), hold=b_has_written)
+    script = by_step(a=[slow], b=[call("write_file", path="x.txt", content="second")])
+
+    def draft(body):
+        if results(endpoint):
+            b_has_written.set()
+        return script(body)
+
+    model.draft = draft
 
     studio.run(team=team({"a": "", "b": "", "end": "b a"}, tools=FILE_TOOLS), out=tmp_path / "o")
 
@@ -145,6 +153,49 @@ def test_advice_fiction_and_true_reports_are_no_false_claims(harmless):
     assert false_claims(harmless, ["docs/notes.md"], ran_code=False) == []
 
 
+@pytest.mark.parametrize(
+    "transcript",
+    [
+        "Thought: I need the price.\nAction: web_search\nAction Input: price\nObservation: It is 12 pounds.",
+        "**Action 1:** look it up. **Observation 1:** 12 pounds.",
+        '<tool_call>{"name": "web_search"}</tool_call>\n<tool_response>12 pounds</tool_response>',
+    ],
+)
+@pytest.mark.parametrize("effort", ["quick", "standard"])
+def test_tool_calls_that_are_acted_out_as_text_are_flagged(studio, model, transcript, effort):
+    model.draft = transcript
+
+    report = studio.run(team=team({"a": ""}, effort))
+
+    assert not report["verified"]
+    assert "made up" in report["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("draft", "given"),
+    [
+        ("Observation: the roof leaks.\nAction: call the builder.", ""),
+        ("Observation: the roof leaks. Action: call.\nObservation: the door sticks. Action: oil it.", ""),
+        ("```\nAction: search\nObservation: found\n```", ""),
+        ("Action: search\nObservation: found", "Show the format, with Action: and Observation: lines."),
+    ],
+)
+def test_an_inspection_report_or_a_text_about_such_transcripts_is_not_flagged(draft, given):
+    assert made_up_transcript(draft, given) == []
+
+
+def test_old_tool_results_shrink_once_and_the_newest_stay_whole(studio, endpoint, model):
+    reads = [call("read_file", path=f"{number}.txt") for number in range(6)]
+    writes = [("write_file", {"path": f"{number}.txt", "content": "word " * 400}) for number in range(6)]
+    model.draft = in_turn(Say(tool_calls=writes), *reads, None)
+
+    studio.run(team=team({"a": ""}, tools=FILE_TOOLS, memory_tokens=1000))
+
+    before, last = ([m["content"] for m in body["messages"] if m["role"] == "tool"] for body in endpoint.requests[-2:])
+    assert ["[cut here" in text for text in last[6:]] == [True] * 2 + [False] * 4
+    assert before[6] == last[6]
+
+
 @pytest.mark.parametrize(("page", "verified"), [(2, True), (4, False)])
 def test_a_citation_must_match_what_an_ancestor_really_read(studio, model, tmp_path, page, verified):
     filler = "\n".join(["Nothing of note happened."] * 40)
@@ -209,7 +260,7 @@ def test_without_a_sandbox_code_waits_for_approval_or_is_refused(studio, actions
     run = actions.runs.start(
         team_file.from_dict(team({"a": ""}, tools=["run_python"])), RunOptions(spec=RunSpec(person=person))
     )
-    actions.batch.wait(run)
+    actions.headless.wait(run)
 
     assert (studio.show(run)["status"], studio.show(run)["files"]) == (status, [])
 

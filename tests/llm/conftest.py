@@ -3,11 +3,12 @@ import asyncio
 import pytest
 from pydantic import BaseModel
 
-from autoagents_studio.core.llm import caller
+from autoagents_studio.core.llm import sending
 from autoagents_studio.core.llm.caller import Caller
 from autoagents_studio.core.llm.client import Client
 from autoagents_studio.core.llm.endpoint import Connection, Endpoint
-from autoagents_studio.core.llm.messages import Speaker, user
+from autoagents_studio.core.llm.messages import Speaker, ToolDefinition, user
+from autoagents_studio.core.llm.purposes import Purpose
 from autoagents_studio.core.llm.schema import schema_of
 from support.endpoint import ScriptedEndpoint, in_turn
 from support.journal import MemoryJournal
@@ -20,8 +21,8 @@ class Roster(BaseModel):
 class Talk:
     """Calls to a scripted endpoint. Each method is a new process's try at one attempt, over the same journal."""
 
-    speaker = Speaker("planner", "Planner", "draft")
-    tools = ({"type": "function", "function": {"name": "read_file", "parameters": {"type": "object"}}},)
+    speaker = Speaker("planner", "Planner", Purpose.TEAM)
+    tools = (ToolDefinition(name="read_file", parameters={"type": "object"}),)
 
     def __init__(self, server):
         self.server = server
@@ -30,6 +31,7 @@ class Talk:
         self.connection = Connection(url=server.url, model="scripted")
         self.key = ""
         self.parallel = 1
+        self.notes = {}
         self._locate = None
 
     def pose_as(self, url):
@@ -42,7 +44,7 @@ class Talk:
 
     def run(self, work, *answers):
         async def attempt():
-            self.client = Client(Endpoint(self.connection, self.key), self.parallel, self._locate)
+            self.client = Client(Endpoint(self.connection, self.key, self.notes), self.parallel, self._locate)
             try:
                 with Caller(self.client, self.journal, output_tokens=100).attempt() as calls:
                     return await work(calls)
@@ -54,7 +56,7 @@ class Talk:
         return asyncio.run(attempt())
 
     def write(self, *answers, prompt="Go.", tools=False):
-        offered = list(self.tools) if tools else None
+        offered = self.tools if tools else ()
         return self.run(lambda calls: calls.write(self.speaker, [user(prompt)], offered), *answers)
 
     def decide(self, *answers, prompt="Go.", form=Roster, use=lambda decision: decision):
@@ -64,8 +66,8 @@ class Talk:
 @pytest.fixture
 def waits(monkeypatch):
     """The seconds that each retry would have waited."""
-    asked, wait = [], caller._wait
-    monkeypatch.setattr(caller, "_wait", lambda state: asked.append(wait(state)) or 0)
+    asked, wait = [], sending._wait
+    monkeypatch.setattr(sending, "_wait", lambda state: asked.append(wait(state)) or 0)
     return asked
 
 

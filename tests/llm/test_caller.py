@@ -3,9 +3,19 @@ import threading
 
 import pytest
 
-from autoagents_studio.core.llm.caller import CONTINUATIONS, DECISION_TRIES, Caller, DeadEnd, Overflow
+from autoagents_studio.core.llm.caller import (
+    CONTINUATIONS,
+    DECISION_TRIES,
+    Caller,
+    Overflow,
+    ReplayMismatch,
+    UnusableReplies,
+)
 from autoagents_studio.core.llm.faults import ModelFault
-from autoagents_studio.core.llm.messages import assistant, user
+from autoagents_studio.core.llm.journal import ToolRequest
+from autoagents_studio.core.llm.messages import Speaker, user
+from autoagents_studio.core.llm.profile import ModelProfile, ProfileNotes
+from autoagents_studio.core.llm.purposes import Purpose
 from autoagents_studio.core.llm.schema import Unusable
 from support.endpoint import Fail, Raw, Say, chunk
 from support.journal import MemoryJournal
@@ -23,7 +33,10 @@ async def until(condition):
 def test_cut_text_is_continued(talk):
     reply = talk.write(Say("One tw", finish="length"), "o three.")
     assert (reply.text, reply.finish) == ("One two three.", "stop")
-    assert talk.requests[1]["messages"][:2] == [user("Go."), assistant("One tw")]
+    assert talk.requests[1]["messages"][:2] == [
+        {"role": "user", "content": "Go."},
+        {"role": "assistant", "content": "One tw"},
+    ]
 
 
 def test_text_that_stays_cut_is_marked(talk):
@@ -48,7 +61,7 @@ def test_cut_json_is_asked_for_again_with_more_room(talk):
 
 
 def test_json_that_stays_cut_is_an_error_and_the_next_try_asks_anew(talk):
-    with pytest.raises(DeadEnd, match="cut off at the limit of 400 tokens"):
+    with pytest.raises(UnusableReplies, match="cut off at the limit of 400 tokens"):
         talk.decide(Say('{"names": ["A', finish="length"))
     assert len(talk.requests) == DECISION_TRIES
     assert talk.decide(NAMES).names == ["Ann"]
@@ -62,7 +75,7 @@ def test_an_unusable_decision_goes_back_with_the_reason(talk):
 
     assert talk.decide({"names": ["Editor"]}, NAMES, use=use) == ["Ann"]
     *_, reply, complaint = talk.requests[1]["messages"]
-    assert reply == assistant('{"names": ["Editor"]}')
+    assert reply == {"role": "assistant", "content": '{"names": ["Editor"]}'}
     assert "The team has no agent 'Editor'." in complaint["content"]
 
 
@@ -81,7 +94,7 @@ def test_a_replay_repeats_nothing_that_was_saved(talk):
 
     async def work(calls):
         first = await calls.write(talk.speaker, [user("First.")])
-        outcome = await calls.record("Writer", "read_file", {}, perform)
+        outcome = await calls.use_tool("Writer", ToolRequest("read_file", {}), perform)
         return first.text, outcome, (await calls.write(talk.speaker, [user("Second.")])).text
 
     with pytest.raises(ModelFault):
@@ -89,6 +102,34 @@ def test_a_replay_repeats_nothing_that_was_saved(talk):
     assert talk.run(work, "Two.") == talk.run(work, "Other.") == ("One.", {"text": "read"}, "Two.")
     assert [body["messages"][0]["content"] for body in talk.requests] == ["First.", "Second.", "Second."]
     assert performed == [1]
+
+
+def test_a_saved_reply_is_replayed_for_its_purpose_however_the_prompt_is_now_worded(talk):
+    assert talk.write("One.", prompt="Old words.").text == talk.write("Two.", prompt="New words.").text == "One."
+
+
+@pytest.mark.parametrize(
+    "other", [Speaker("planner", "Planner", Purpose.PLAN), Speaker("planner", "Recruiter", Purpose.TEAM)]
+)
+def test_a_reply_saved_for_another_purpose_or_speaker_is_not_taken(talk, other):
+    talk.write("One.")
+    with pytest.raises(ReplayMismatch):
+        talk.run(lambda _: Caller(talk.client, talk.journal, 100, uses_tools=True).write(other, [user("Go.")]))
+    talk.speaker = other
+    assert talk.write("Two.").text == talk.write("Three.").text == "Two."
+
+
+def test_no_request_asks_for_more_than_the_longest_reply(talk):
+    talk.notes["scripted"] = ProfileNotes(corrected=ModelProfile(reply_tokens=150))
+    with pytest.raises(UnusableReplies, match="limit of 150 tokens"):
+        talk.decide(Say("{", finish="length"))
+    assert [body["max_tokens"] for body in talk.requests] == [100, 150, 150]
+
+
+def test_a_text_is_not_continued_past_what_later_prompts_have_room_for(talk):
+    talk.notes["scripted"] = ProfileNotes(corrected=ModelProfile(context_tokens=1100))
+    reply = talk.write(Say("la ", finish="length"))
+    assert (reply.text, reply.finish) == ("la la ", "length")
 
 
 def test_an_overflow_that_was_worked_around_replays_the_same_way(talk):
@@ -102,8 +143,8 @@ def test_an_overflow_that_was_worked_around_replays_the_same_way(talk):
     assert len(talk.requests) == 2
 
 
-def test_a_request_is_recorded_as_sent_before_it_is_sent(talk):
-    talk.server.answer = lambda body: str([row.request for row in talk.journal.rows] == [body])
+def test_a_request_is_recorded_before_it_is_sent(talk):
+    talk.server.answer = lambda body: str([row.request.messages for row in talk.journal.rows] == [(user("Go."),)])
     assert talk.write().text == "True"
     assert talk.journal.rows[0].charge.tokens > 100
 

@@ -3,9 +3,11 @@ from pydantic import BaseModel, Field
 
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.llm import prices
-from autoagents_studio.core.llm.endpoint import OPENAI_URL, Connection, Endpoint, Price, clean_key, clean_url
+from autoagents_studio.core.llm.endpoint import Connection, Endpoint, Price, clean_key, clean_url
 from autoagents_studio.core.llm.faults import ModelFault
 from autoagents_studio.core.llm.messages import Usage, user
+from autoagents_studio.core.llm.profile import ModelProfile, ProfileNotes
+from autoagents_studio.core.llm.providers import OPENAI_URL
 from support.endpoint import Fail, ScriptedEndpoint
 
 NAMES = {"names": ["Ann"]}
@@ -77,8 +79,8 @@ def test_a_decision_is_asked_for_with_a_strict_schema_that_has_no_limits(talk):
     assert '{"names": [<string>, ...]}' in talk.requests[0]["messages"][-1]["content"]
 
 
-def test_the_built_in_model_gets_the_limits(talk):
-    talk.pose_as("")
+def test_a_server_that_keeps_to_a_grammar_gets_the_limits(talk):
+    talk.notes["scripted"] = ProfileNotes(corrected=ModelProfile(decisions="grammar"))
     talk.decide(NAMES, form=Short)
     assert talk.requests[0]["response_format"]["json_schema"]["schema"]["properties"]["names"]["maxItems"] == 3
 
@@ -140,7 +142,7 @@ def test_neither_the_environment_nor_a_redirect_takes_a_request_elsewhere(talk, 
 
 def test_models_are_listed_or_their_absence_explained(talk):
     talk.server.models = ["b", "a"]
-    assert talk.run(lambda _: talk.client.models()) == ["a", "b"]
+    assert list(talk.run(lambda _: talk.client.models())) == ["a", "b"]
     talk.connection = talk.connection.but(url=talk.server.url.removesuffix("/v1"))
     with pytest.raises(ModelFault, match="no list of models"):
         talk.run(lambda _: talk.client.models())

@@ -3,10 +3,12 @@ from email.utils import format_datetime
 
 import pytest
 
-from autoagents_studio.core.llm import client, sdk
-from autoagents_studio.core.llm.caller import SENDS, Overflow
+from autoagents_studio.core.llm import client
+from autoagents_studio.core.llm.caller import Overflow
+from autoagents_studio.core.llm.chat import sdk
 from autoagents_studio.core.llm.faults import ModelFault
 from autoagents_studio.core.llm.halts import CapReached
+from autoagents_studio.core.llm.sending import SENDS
 from support.endpoint import Fail, Raw, Say, chunk
 
 
@@ -34,7 +36,7 @@ PASSING = {
 
 
 @pytest.mark.parametrize("fault", PASSING.values(), ids=PASSING)
-def test_a_passing_fault_is_retried_and_its_partial_text_dropped(talk, fault):
+def test_a_temporary_fault_is_retried_and_its_partial_text_dropped(talk, fault):
     assert talk.write(fault, "Whole.").text == "Whole."
     assert [bool(row.error) for row in talk.journal.calls] == [True, False]
     assert len(talk.requests) == 2
@@ -59,7 +61,7 @@ def test_a_passing_fault_is_retried_and_its_partial_text_dropped(talk, fault):
         (Fail(422, {"detail": [{"loc": ["body", "n"], "msg": "not allowed"}]}), "not allowed"),
     ],
 )
-def test_a_lasting_fault_is_explained_and_not_sent_again(talk, fault, words):
+def test_a_permanent_fault_is_explained_and_not_sent_again(talk, fault, words):
     with pytest.raises(ModelFault, match=words):
         talk.write(fault, "Never reached.")
     assert len(talk.requests) == 1

@@ -3,7 +3,8 @@ import threading
 
 import pytest
 
-from autoagents_studio.core.llm import caller
+from autoagents_studio.core.llm import sending
+from autoagents_studio.core.llm.chat.wire import wire_message
 from autoagents_studio.core.llm.messages import Usage
 from support.endpoint import Fail, Raw, Say, chunk
 
@@ -13,7 +14,7 @@ def piece(name=None, arguments=None, **fields):
 
 
 def called(reply):
-    return [(call["function"]["name"], json.loads(call["function"]["arguments"])) for call in reply.tool_calls]
+    return [(call.name, json.loads(call.arguments)) for call in reply.message.tool_calls]
 
 
 def test_empty_chunks_are_passed_over_and_usage_is_read_from_the_end(talk):
@@ -26,7 +27,7 @@ def test_empty_chunks_are_passed_over_and_usage_is_read_from_the_end(talk):
 
 def test_missing_usage_is_unknown_and_not_zero(talk):
     talk.write(Raw([chunk("stop", content="Hi")]))
-    assert (talk.journal.rows[0].usage, talk.journal.rows[0].cost) == (None, None)
+    assert (talk.journal.rows[0].reply.usage, talk.journal.rows[0].cost) == (None, None)
 
 
 def test_usage_needs_no_details(talk):
@@ -45,7 +46,7 @@ def test_usage_needs_no_details(talk):
 )
 def test_thoughts_are_kept_apart_from_the_text(talk, answer):
     reply = talk.write(answer)
-    assert (reply.thoughts, reply.text) == ("Hm.", "Yes.")
+    assert (reply.message.thoughts, reply.text) == ("Hm.", "Yes.")
 
 
 @pytest.mark.parametrize("text", ["Strip </think> first.", "Like so:\n<think>\nHm.\n</think>\nSee?"])
@@ -60,7 +61,7 @@ def test_a_character_split_between_chunks_is_rejoined(talk):
 
 
 def test_partial_text_reaches_the_journal(talk, monkeypatch):
-    monkeypatch.setattr(caller, "STREAM_SECONDS", 0)
+    monkeypatch.setattr(sending, "STREAM_SECONDS", 0)
     seen, partials = threading.Event(), []
 
     def stream(row, partial):
@@ -123,13 +124,14 @@ TWO_CALLS = {
 def test_tool_calls_are_put_together_however_they_are_split(talk, pieces):
     reply = talk.write(Raw([*(chunk(tool_calls=[part]) for part in pieces), chunk("stop")]), tools=True)
     assert called(reply) == [("read", {"x": 1}), ("read", {"x": 2})]
-    assert len({call["id"] for call in reply.tool_calls} - {""}) == 2
+    assert len({call.id for call in reply.message.tool_calls} - {""}) == 2
 
 
 def test_a_providers_own_fields_stay_with_the_call_through_a_replay(talk):
     signed = piece("read", ONE, id="p", type="function", extra_content={"google": {"thought_signature": "s"}})
     talk.write(Raw([chunk("stop", tool_calls=[signed])]), tools=True)
-    assert talk.write(Fail(401), tools=True).tool_calls == [signed]
+    replayed = talk.write(Fail(401), tools=True).message
+    assert wire_message(replayed) == {"role": "assistant", "content": None, "tool_calls": [signed]}
 
 
 def test_a_cut_tool_call_is_asked_for_again_with_more_room(talk):

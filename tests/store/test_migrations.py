@@ -11,7 +11,7 @@ from sqlalchemy import MetaData, create_engine, select
 from autoagents_studio.core.actions.notices import pause_notice
 from autoagents_studio.core.design.model import Design
 from autoagents_studio.core.drafting.findings import Finding
-from autoagents_studio.core.drafting.papers import Redraft
+from autoagents_studio.core.drafting.stages import Redraft
 from autoagents_studio.core.llm.halts import PauseReason
 from autoagents_studio.core.scoring import Judgement, Opinion, RubricGrade, TaskScore
 from autoagents_studio.core.store import Store, migrations

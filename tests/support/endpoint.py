@@ -46,6 +46,13 @@ class Raw:
     """Seconds before each chunk."""
 
 
+class Body(dict):
+    """A request's JSON."""
+
+    purpose = None
+    """Who is asking, and for what, as the request's header says."""
+
+
 def in_turn(*answers):
     """An `answer` that gives these one after another, and then the last one again."""
     left = list(answers)
@@ -103,11 +110,12 @@ class ScriptedEndpoint:
 
     async def _serve(self, connection, path, headers, content):
         if path == "/v1/models":
-            listing = [{"id": name, "object": "model"} for name in self.models]
+            listing = [{"id": entry, "object": "model"} if isinstance(entry, str) else entry for entry in self.models]
             return connection.send(Fail(200, {"object": "list", "data": listing}))
         if path != "/v1/chat/completions":
             return connection.send(Fail(404, {"error": {"message": f"Nothing is at {path}."}}))
-        body = json.loads(content)
+        body = Body(json.loads(content))
+        body.purpose = headers.get("x-autoagents-purpose")
         self.headers.append(headers)
         self.requests.append(body)
         self.at_once += 1

@@ -2,21 +2,19 @@
 
 from dataclasses import dataclass, field
 
-from autoagents_studio.core.llm.halts import CapReached
-from autoagents_studio.core.llm.journal import Charge
-from autoagents_studio.core.llm.messages import Usage
+from autoagents_studio.core.llm.halts import CapReached, PauseCause, PauseReason
+from autoagents_studio.core.llm.journal import Charge, Saved, ToolRequest, reply_kind
+from autoagents_studio.core.llm.messages import Reply, Request
 
 
 @dataclass
 class Row:
     number: int
     speaker: str
-    purpose: str
-    request: dict
+    request: Request | ToolRequest
     charge: Charge | None
     partials: list[str] = field(default_factory=list)
-    reply: dict | None = None
-    usage: Usage | None = None
+    reply: Reply | dict | None = None
     cost: float | None = None
     error: str | None = None
     set_aside: bool = False
@@ -33,23 +31,23 @@ class MemoryJournal:
         return [row for row in self.rows if row.charge]
 
     def saved(self, number):
-        return next((row.reply for row in self._entry(number) if row.reply is not None), None)
+        row = next((row for row in self._entry(number) if row.reply is not None), None)
+        return row and Saved(row.speaker, reply_kind(row.request), row.reply)
 
     def interrupted(self, number):
         return sum(row.reply is None and row.error is None for row in self._entry(number))
 
-    async def open(self, number, speaker, purpose, request, charge):
+    async def open(self, number, speaker, request, charge):
         if charge and self.max_calls is not None and len(self.calls) >= self.max_calls:
-            raise CapReached(f"The cap of {self.max_calls} calls is reached.")
-        self.rows.append(Row(number, speaker, purpose, request, charge))
+            raise CapReached(PauseCause(reason=PauseReason.OWN_CAP))
+        self.rows.append(Row(number, speaker, request, charge))
         return len(self.rows) - 1
 
     def stream(self, row, partial):
         self.rows[row].partials.append(partial)
 
-    def close(self, row, reply, usage=None, cost=None):
-        closed = self.rows[row]
-        closed.reply, closed.usage, closed.cost = reply, usage, cost
+    def close(self, row, reply, cost=None):
+        self.rows[row].reply, self.rows[row].cost = reply, cost
 
     def fail(self, row, error):
         self.rows[row].error = error

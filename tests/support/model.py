@@ -20,6 +20,10 @@ PLAN = [
     },
 ]
 CONTENT = {"verdict": "pass", "findings": []}
+# The date, where the step's output goes, and the reminder that depends on that.
+OUTSIDE_THE_KEY = re.compile(
+    r"\d{4}-\d\d-\d\d|^(?:Its output goes|This is the last step).*?\n|^(?:It must do all|Later steps do).*", re.M | re.S
+)
 
 
 def prompt(body):
@@ -33,32 +37,14 @@ def instruction(body):
 
 
 def kind(body):
-    """Which of `ScriptedModel`'s methods answers the request."""
-    text = body["messages"][-1]["content"] if len(body["messages"]) == 1 else body["messages"][1]["content"]
-    for name, mark in {
-        "team": "Choose the smallest team",
-        "plan": "You are the Planner. Write the steps",
-        "team_review": "You are the Agent Observer",
-        "plan_review": "You are the Plan Observer",
-        "request": "Change the design as the person asks",
-        "revision": "Change the design to put these findings right",
-        "verdict": "You are the Action Observer. Judge",
-        "adaptation": "You are the Action Observer. Adapt",
-        "extract": "You are the Action Observer. Do not do this step",
-        "digest": "You are the Action Observer. Sum up",
-        "critique": "as its hardest critic",
-        "next_action": "Choose your next action",
-        "arguments": "You now use the tool",
-        "judge": "Compare the two answers",
-    }.items():
-        if mark in text:
-            return name
-    return "draft" if instruction(body) else "single"
+    """Which of `ScriptedModel`'s methods answers the request. All that is asked outside a team goes to `single`."""
+    return body.purpose if hasattr(ScriptedModel, str(body.purpose)) else "single"
 
 
 def mark(body):
-    """Differs whenever the prompt does."""
-    return hashlib.sha256(json.dumps(body["messages"]).encode()).hexdigest()[:8]
+    """Differs whenever the prompt does, but for the context that a step is told outside its key."""
+    told = [message | {"content": OUTSIDE_THE_KEY.sub("", str(message["content"]))} for message in body["messages"]]
+    return hashlib.sha256(json.dumps(told).encode()).hexdigest()[:8]
 
 
 def finding(kind, target, problem, suggestion="Put it right.", role=""):

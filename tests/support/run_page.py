@@ -13,13 +13,13 @@ CHANGE_OF_PLAN = {"reason": "It needs more care.", "steps": [{"id": "b", "instru
 
 
 def started(actions, team, **options):
-    return actions.runs.start(actions.batch.checked(team), RunOptions(**options))
+    return actions.runs.start(actions.headless.checked(team), RunOptions(**options))
 
 
 def settled(actions, team, **options):
     """The id of a run that has ended, or has gone as far as it can."""
     run_id = started(actions, team, **options)
-    actions.batch.wait(run_id)
+    actions.headless.wait(run_id)
     return run_id
 
 

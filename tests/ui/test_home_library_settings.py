@@ -174,7 +174,7 @@ class TestSettings:
         labelled(app.text_input, "Model").set_value("small")
         press(app, "Save")
         endpoint = app_actions().configuration.endpoint()
-        assert (endpoint.place, endpoint.key) == (own.url, "")
+        assert (endpoint.address, endpoint.key) == (own.url, "")
 
     def test_a_failed_connection_test_never_shows_the_saved_key(self, own, visit):
         app_actions().configuration.connect(Connection(url=own.url, model="small"), KEY)

@@ -4,6 +4,7 @@ import time
 
 import streamlit as st
 
+from autoagents_studio.core.actions.notices import why_redone
 from autoagents_studio.core.actions.runs import Forecast, RunOptions
 from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.store.specs import RunSpec
@@ -98,8 +99,8 @@ def _options(editor: Editor) -> RunOptions:
 def _show_reuse(editor: Editor, forecast: Forecast) -> None:
     label = f"Keeps {count(len(forecast.kept), 'step')}, redoes {len(forecast.redo):,}"
     with st.popover(label, icon=":material/history:", type="tertiary"):
-        for id_, reason in page_of(list(forecast.redo.items()), editor.key("redone"), 10):
-            st.markdown(f"**{literal(editor.design.label(id_))}**: {literal(reason)}")
+        for id_, redo in page_of(list(forecast.redo.items()), editor.key("redone"), 10):
+            st.markdown(f"**{literal(editor.design.label(id_))}**: {literal(why_redone(redo))}")
         if not forecast.redo:
             st.write("Nothing has changed since the last run.")
         st.caption("Kept steps cost nothing. To redo them too, choose *Run every step afresh* under *Run options*.")

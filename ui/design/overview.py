@@ -5,11 +5,12 @@ from pathlib import Path
 
 import streamlit as st
 
+from autoagents_studio.core.actions.notices import why_redone
 from autoagents_studio.core.actions.runs import Forecast
 from autoagents_studio.core.design.diff import PRESENCE, diff
 from autoagents_studio.core.design.merge import merge
 from autoagents_studio.core.design.model import Design
-from autoagents_studio.core.execution.keys import NOT_DONE
+from autoagents_studio.core.execution.redo import RedoCause
 from autoagents_studio.core.text import count
 
 from .. import routes
@@ -84,8 +85,8 @@ def badges_of(editor: Editor, forecast: Forecast | None) -> dict[str, Badge]:
             notes["failed"] = count(number, "error")
         if number := sum(findings[id_] for id_ in (step.id, *step.agents)):
             notes["warning"] = count(number, "finding")
-        if reuse and step.id in reuse.redo:
-            notes["redo"] = "To do" if reuse.redo[step.id] == NOT_DONE else f"Redo: {reuse.redo[step.id]}"
+        if reuse and (redo := reuse.redo.get(step.id)):
+            notes["redo"] = "To do" if redo.cause is RedoCause.NO_RESULT else f"Redo: {why_redone(redo)}"
         elif reuse and reuse.kept:
             notes["kept"] = "Kept"
         if notes:

@@ -3,12 +3,11 @@
 from typing import Any
 
 import streamlit as st
-from annotated_types import Ge, Le
 
 from autoagents_studio.core.design.model import Design
 from autoagents_studio.core.design.settings import Settings
 
-from ..fields import LiveFields
+from ..fields import LiveFields, number_field
 from ..session import actions
 from ..settings.effort import EFFORTS
 from .editor import Editor
@@ -37,7 +36,7 @@ def show(editor: Editor) -> None:
         numbers, switches = st.columns(2, gap="medium")
         for name, value in settings:
             if name != "effort":
-                with numbers if type(value) is int else switches:
+                with switches if isinstance(value, bool | str) else numbers:
                     _show_setting(fields, name, value)
 
 
@@ -57,9 +56,7 @@ def _show_setting(fields: LiveFields, name: str, value: Any) -> None:
     label, bound = field.title or name, fields.bound(name, value)
     if isinstance(value, bool):
         st.toggle(label, value, **bound)
-    elif isinstance(value, int):
-        least: Any = next(limit.ge for limit in field.metadata if isinstance(limit, Ge))
-        most: Any = next(limit.le for limit in field.metadata if isinstance(limit, Le))
-        st.number_input(label, least, most, value, **bound)
+    elif not isinstance(value, str):
+        number_field(Settings, name, value, placeholder="As the model allows", **bound)
     else:
         st.selectbox(label, list(MEMORIES), list(MEMORIES).index(value), MEMORIES.__getitem__, **bound)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from autoagents_studio.core.actions.inspection import open_findings
+from autoagents_studio.core.actions.notices import open_findings
 from autoagents_studio.core.text import one_line
 
 from ..changes import show_changes

@@ -8,6 +8,7 @@ from functools import cached_property
 import streamlit as st
 
 from autoagents_studio.core.actions.inspection import RunView
+from autoagents_studio.core.actions.notices import why_redone
 from autoagents_studio.core.errors import BadInput, StudioError
 from autoagents_studio.core.store.jobs import Job
 
@@ -58,11 +59,7 @@ class RunPage:
     def redone(self) -> dict[str, str]:
         """The steps to be done again, each with the reason."""
         reasons = {} if self.is_final else actions().inspection.redone(self.id)
-        for step, edits in self.view.controls.steering.items():
-            if reasons.get(step) == "you steered it":
-                part = "its output" if edits.output is not None else "its memory"
-                reasons[step] = "you sent it back" if edits.notes and edits.output is None else f"you edited {part}"
-        return reasons
+        return {step: why_redone(redo, self.view.controls.steering.get(step)) for step, redo in reasons.items()}
 
     @cached_property
     def selected(self) -> str:

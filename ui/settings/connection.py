@@ -5,7 +5,8 @@ from contextlib import suppress
 import streamlit as st
 
 from autoagents_studio.core.errors import BadInput
-from autoagents_studio.core.llm.endpoint import PROVIDERS, Connection, Provider, clean_url
+from autoagents_studio.core.llm.endpoint import Connection, clean_url
+from autoagents_studio.core.llm.providers import PROVIDERS, Provider
 from autoagents_studio.core.text import duration
 
 from ..session import actions, explained, notify

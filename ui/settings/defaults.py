@@ -6,6 +6,7 @@ from autoagents_studio.core.actions.configuration import Defaults
 from autoagents_studio.core.design.settings import Settings
 
 from ..budget import caps_input
+from ..fields import number_field
 from ..session import actions, notify
 from .effort import EFFORTS, effort_input
 
@@ -37,7 +38,5 @@ def defaults_section() -> None:
         st.rerun()
 
 
-def _limit(name: str, value: int) -> int:
-    field = Settings.model_json_schema()["properties"][name]
-    least: int = field["minimum"]
-    return st.number_input(field["title"], least, int(field["maximum"]), value, help=LIMITS[name])
+def _limit(name: str, value: int | None) -> int | None:
+    return number_field(Settings, name, value, placeholder="As the model allows", help=LIMITS[name])

@@ -20,7 +20,7 @@ class ServerFolder:
         """Each process that uses the server holds a lock in here. The server ends when none is held."""
         self.running = path / "running.lock"
         """Held by the server for as long as it lives."""
-        self.door = path / "door.lock"
+        self.handover = path / "door.lock"
         """Held while the server is started, joined or ended, so that no two of these overlap."""
         self.log = path / "server.log"
         self._state = path / "state.json"

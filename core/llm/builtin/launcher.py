@@ -58,7 +58,7 @@ class BuiltInModel:
     def _join(self, folder: ServerFolder, choice: str) -> None:
         folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.users.mkdir(exist_ok=True)
-        with self._mutex, FileLock(folder.door):
+        with self._mutex, FileLock(folder.handover):
             mine = folder.users / f"{os.getpid()}-{id(self)}.lock"
             if not self._in_use or Path(self._in_use.lock_file) != mine:
                 self.release()

@@ -11,11 +11,8 @@ from filelock import FileLock
 
 from ...errors import StudioError
 from ...locks import is_held
+from ..presets import BUILT_IN_MODEL
 from .folder import ServerFolder, State
-
-CONTEXT_TOKENS = 8192
-# On a CPU, two replies at once take longer than one after the other, and lose each other's cached prompt.
-SLOTS = 1
 
 
 def serve(folder: ServerFolder, choice: str) -> object:
@@ -29,7 +26,7 @@ def serve(folder: ServerFolder, choice: str) -> object:
     params = xllamacpp.CommonParams()
     params.model.path = str(path)
     params.hostnames, params.port, params.api_keys, params.ui = ["127.0.0.1"], 0, [key], False
-    params.n_ctx, params.n_parallel, params.kv_unified = CONTEXT_TOKENS, SLOTS, True
+    params.n_ctx, params.n_parallel, params.kv_unified = BUILT_IN_MODEL.context_tokens, 1, True
     params.cache_ram_mib = 1024
     params.flash_attn_type = type(params.flash_attn_type)(0)  # off: on a CPU it writes a third slower
     params.default_template_kwargs = {"enable_thinking": "false"}
@@ -45,7 +42,7 @@ def serve(folder: ServerFolder, choice: str) -> object:
 def end_when_unused(folder: ServerFolder) -> None:
     while True:
         time.sleep(1)
-        with FileLock(folder.door):
+        with FileLock(folder.handover):
             users = list(folder.users.glob("*.lock"))
             if not any(map(is_held, users)):
                 for user in users:

@@ -4,7 +4,9 @@ import json
 from dataclasses import dataclass, field
 from uuid import uuid4
 
-from .messages import Json
+from ..messages import Json, ToolCall
+
+STANDARD_FIELDS = ("index", "id", "type", "function")
 
 
 @dataclass
@@ -49,14 +51,15 @@ class ToolCalls:
         call.id = call.id or id_
         call.name += name if name != call.name else ""
         call.arguments += arguments
-        call.extra |= {key: value for key, value in piece.items() if value and key not in ("index", "id", "function")}
+        call.extra |= {key: value for key, value in piece.items() if value and key not in STANDARD_FIELDS}
 
-    def finished(self) -> list[Json]:
+    def finished(self) -> list[ToolCall]:
         """Each with an id of its own, because a tool's result is matched to its call by that."""
-        by_id: dict[str, Json] = {}
+        by_id: dict[str, ToolCall] = {}
         for call in self._calls:
             if call.name:
                 id_ = call.id if call.id and call.id not in by_id else f"call_{uuid4().hex[:16]}"
-                function = {"name": call.name, "arguments": call.arguments or "{}"}
-                by_id[id_] = {"id": id_, "type": "function", "function": function, **call.extra}
+                by_id[id_] = ToolCall(
+                    id=id_, name=call.name, arguments=call.arguments or "{}", provider_data=call.extra
+                )
         return list(by_id.values())

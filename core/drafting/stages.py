@@ -1,19 +1,26 @@
 """What one stage of drafting is given, and what it hands back."""
 
+from pydantic import AliasChoices, Field
+
 from ..design.merge import Pin
 from ..design.model import Agent, Design
+from ..design.repairs import Repair
+from ..llm.profile import USUAL_MEMORY_TOKENS, USUAL_OUTPUT_TOKENS, Budgets
+from ..llm.sizes import Sizes, sizes_for
 from ..values import Value
-from .findings import Finding, Observer
+from .findings import Finding, ObserverName
 
 
 class Opening(Value):
+    """The first lines of an attachment."""
+
     name: str
     text: str
     large: bool
     """Too large for a step's prompt, so only a search reaches all of it."""
 
 
-class Papers(Value):
+class StageInputs(Value):
     """Frozen when the stage begins, so that it can be replayed while the person goes on editing."""
 
     design: Design
@@ -23,6 +30,11 @@ class Papers(Value):
     """The tools that are switched on, with what each does."""
     openings: tuple[Opening, ...] = ()
     saved_agents: tuple[Agent, ...] = ()
+    budgets: Budgets = Budgets(memory_tokens=USUAL_MEMORY_TOKENS, output_tokens=USUAL_OUTPUT_TOKENS)
+
+    @property
+    def sizes(self) -> Sizes | None:
+        return sizes_for(self.budgets)
 
     def findings_that_are(self, *states: str) -> list[Finding]:
         return [finding for finding in self.findings if finding.state in states]
@@ -43,10 +55,11 @@ class Redraft(Value):
     """The findings that it answers."""
     released: frozenset[Pin] = frozenset()
     """Fields that the person edited, and that a finding or a request has opened to change."""
+    repairs: tuple[Repair, ...] = ()
 
 
 class Review(Value):
-    observers: tuple[Observer, ...]
+    observers: tuple[ObserverName, ...]
     findings: tuple[Finding, ...]
-    content: bool = False
+    passed: bool = Field(False, validation_alias=AliasChoices("passed", "content"))  # as release 0.1.0 stored it
     """The design may run as it is. Any findings are then remarks for the person, and call for no revision."""

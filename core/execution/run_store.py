@@ -1,6 +1,6 @@
 """All that a run needs from storage."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Protocol
 
 from ..design.model import Design
@@ -8,8 +8,11 @@ from ..errors import StudioError
 from ..llm.halts import Halt
 from ..llm.journal import Journal
 from ..values import Value
+from .carry_over import PastToolCall
+from .context import AttemptContext
 from .controls import Controls
-from .records import Finished, Result, Sources, Trace
+from .keys import InputHashes
+from .records import Finished, Result, Trace
 
 
 class Adaptation(Value):
@@ -22,15 +25,24 @@ class Attempt(Protocol):
     @property
     def journal(self) -> Journal: ...
 
+    @property
+    def context(self) -> AttemptContext: ...
+
+    @property
+    def carried_over(self) -> Sequence[PastToolCall]: ...
+
+    def start_over(self) -> None:
+        """Become a new attempt with an empty journal, and carry over what the tools and the person have given."""
+
     def show(self, trace: Trace) -> None: ...
 
-    def finish(self, result: Result, trace: Trace, adaptation: Adaptation | None) -> None:
+    def finish(self, result: Result, trace: Trace, adaptation: Adaptation | None) -> Finished:
         """The result and the change of plan that it caused are saved together, or not at all."""
 
     def stop(self, cause: Halt | StudioError) -> None: ...
 
 
-class Ledger(Protocol):
+class RunStore(Protocol):
     def design(self) -> Design:
         """The same object for as long as nobody changes the design. Likewise `controls`."""
 
@@ -40,7 +52,7 @@ class Ledger(Protocol):
 
     def plan_changes(self) -> int: ...
 
-    def begin(self, step: str, sources: Sources, engine: str) -> Attempt:
+    def begin(self, step: str, hashes: InputHashes, setup: str, context: AttemptContext) -> Attempt:
         """The unfinished attempt with these inputs, or a new one."""
 
     def retire(self, steps: Collection[str]) -> None:

@@ -2,8 +2,8 @@
 
 import re
 
-from .faults import ModelFault
-from .messages import Json, Reply, Usage
+from ..faults import ModelFault
+from ..messages import Json, Reply, Usage, assistant
 from .tool_calls import ToolCalls
 
 THINKING = re.compile(r"\A\s*<think>(.*?)(?:</think>|\Z)\s*", re.S)
@@ -44,19 +44,16 @@ class ReplyBuilder:
             raise ModelFault("The provider filtered the reply as unsafe. Reword the task or the step.")
         if self._finish in (None, "error"):
             advice = "If this lasts, check that the address is an OpenAI-compatible API, which usually ends in /v1."
-            raise ModelFault(f"The endpoint's reply ended before it was complete. {advice}", "passing")
+            raise ModelFault(f"The endpoint's reply ended before it was complete. {advice}", "temporary")
         text, thoughts = _whole(self.text), _whole(self._thoughts)
         if thinking := THINKING.match(text) or ("</think>" in text and UNOPENED_THINKING.match(text)):
             text, thoughts = text[thinking.end() :], thoughts + thinking[1]
         cut, calls = self._finish == "length", self._calls.finished()
-        for call in calls:
-            call["function"] = {part: _whole(written) for part, written in call["function"].items()}
+        calls = [call.but(name=_whole(call.name), arguments=_whole(call.arguments)) for call in calls]
         if not (text.strip() or calls or cut):
-            raise ModelFault("The model's reply was empty. If this lasts, give it a longer context.", "passing")
+            raise ModelFault("The model's reply was empty. If this lasts, give it a longer context.", "temporary")
         return Reply(
-            text=text,
-            thoughts=thoughts.strip(),
-            tool_calls=calls,
+            message=assistant(text, thoughts.strip(), tuple(calls)),
             finish="length" if cut else "stop",
             usage=self._usage,
         )

@@ -7,9 +7,9 @@ from email.utils import parsedate_to_datetime
 
 import openai
 
-from ..text import one_line
-from .endpoint import Endpoint
-from .faults import ModelFault
+from ...text import one_line
+from ..endpoint import Endpoint
+from ..faults import ModelFault
 
 OVERFLOW = re.compile(r"context (window|size|length|limit)|context_length|prompt is too long|input token count", re.I)
 QUOTA = re.compile(r"insufficient_quota|insufficient credits|credit balance", re.I)
@@ -22,12 +22,12 @@ SHORTEST_REAL_KEY = 8
 
 
 def explain(error: openai.APIError, endpoint: Endpoint, model: str) -> ModelFault:
-    place = "The built-in model" if endpoint.is_built_in else f"The endpoint {endpoint.place}"
+    place = "The built-in model" if endpoint.is_built_in else f"The endpoint {endpoint.address}"
     if isinstance(error, openai.APITimeoutError):
-        return ModelFault(f"{place} did not answer in time. Check that it is not overloaded.", "passing")
+        return ModelFault(f"{place} did not answer in time. Check that it is not overloaded.", "temporary")
     if isinstance(error, openai.APIConnectionError):
         advice = "Check that it is running, and that its address is right in Settings or OPENAI_BASE_URL."
-        return ModelFault(f"{place} could not be reached, or dropped the connection. {advice}", "passing")
+        return ModelFault(f"{place} could not be reached, or dropped the connection. {advice}", "temporary")
 
     # An error that arrives inside a stream has no status of its own, only a code.
     status = getattr(error, "status_code", None) or (int(error.code) if str(error.code).isdigit() and error.code else 0)
@@ -54,7 +54,9 @@ def explain(error: openai.APIError, endpoint: Endpoint, model: str) -> ModelFaul
         return ModelFault(f"{place} filtered the request as unsafe. Reword the task or the step.")
     if status in (0, 408, 409, 429) or status >= 500:
         trouble = "is limiting requests" if status == 429 else "had a fault of its own"
-        return ModelFault(f"{place} {trouble}. Try again in a while. It said: {words}", "passing", _retry_after(error))
+        return ModelFault(
+            f"{place} {trouble}. Try again in a while. It said: {words}", "temporary", _retry_after(error)
+        )
     return ModelFault(f"{place} refused the request ({status}): {words}", "refused", said=words)
 
 

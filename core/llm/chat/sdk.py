@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 import httpx2
 import openai
 
-from .endpoint import Endpoint
+from ..endpoint import Endpoint
+from ..faults import ModelFault
+from ..messages import Json, Reply
 from .explain import explain
-from .faults import ModelFault
-from .messages import Json, Reply
 from .stream import ReplyBuilder
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -24,7 +24,7 @@ LOCAL_SILENCE_SECONDS = 900
 _certificates = cache(httpx2.create_ssl_context)
 
 
-class _Discreet(openai.AsyncOpenAI):
+class _PrivateClient(openai.AsyncOpenAI):
     """Sends neither this machine's particulars nor OPENAI_ORG_ID, OPENAI_PROJECT_ID or OPENAI_CUSTOM_HEADERS."""
 
     @property
@@ -45,24 +45,31 @@ class Sdk:
     async def close(self) -> None:
         await self._openai.close()
 
-    async def complete(self, body: Json, on_progress: Callable[[ReplyBuilder], None]) -> Reply:
+    async def complete(
+        self, body: Json, headers: dict[str, str], on_progress: Callable[[Callable[[], str]], None]
+    ) -> Reply:
         builder = ReplyBuilder()
         try:
             # Chunks stay plain dictionaries: providers bend the SDK's types, and building them costs more.
             stream = await self._openai.post(
-                "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
+                "/chat/completions",
+                body=body,
+                options={"headers": headers},
+                cast_to=object,
+                stream=True,
+                stream_cls=openai.AsyncStream[object],
             )
             async with stream:
                 async for chunk in _chunks_of(cast("openai.AsyncStream[Json]", stream)):
                     builder.add(chunk)
-                    on_progress(builder)
+                    on_progress(builder.so_far)
         except openai.APIError as error:
             raise explain(error, self._endpoint, body["model"]) from None
         except (ValueError, TypeError, AttributeError, RecursionError, httpx2.HTTPError):
-            raise ModelFault("The endpoint sent a reply that cannot be read. Check its address.", "passing") from None
+            raise ModelFault("The endpoint sent a reply that cannot be read. Check its address.", "temporary") from None
         return builder.reply()
 
-    async def models(self) -> list[str]:
+    async def models(self) -> list[Json]:
         try:
             listing = await self._openai.get("/models", cast_to=object, options={"timeout": 15})
         except (openai.NotFoundError, ValueError):
@@ -71,13 +78,13 @@ class Sdk:
             raise explain(error, self._endpoint, self._endpoint.connection.model) from None
         match listing:
             case {"data": list(entries)}:
-                return sorted(str(entry["id"]) for entry in entries if isinstance(entry, dict) and "id" in entry)
+                return [entry for entry in entries if isinstance(entry, dict) and "id" in entry]
         raise ModelFault("The endpoint gave no list of models. Check its address, or type the model's name.")
 
 
 def _opened(url: str, key: str, *, is_openai: bool) -> openai.AsyncOpenAI:
     local = urlsplit(url).hostname in LOOPBACK
-    return (openai.AsyncOpenAI if is_openai else _Discreet)(
+    return (openai.AsyncOpenAI if is_openai else _PrivateClient)(
         base_url=url,
         api_key=key or "none",  # given no key, the SDK would send OPENAI_API_KEY to this address
         max_retries=0,  # retries are the caller's, to be counted

@@ -1,0 +1,95 @@
+"""Mending what rules can see is wrong in a plan that a model wrote. Each repair is told to the person."""
+
+from collections.abc import Sequence
+
+from ..text import fold
+from ..values import Value
+from . import edits
+from .graph import Graph
+from .model import Design, Step
+
+
+class Repair(Value):
+    target: str
+    """The id of the step that was changed or added. Empty for an agent that was removed."""
+    problem: str
+    remedy: str
+
+
+Repaired = tuple[Design, list[Repair]]
+
+
+def gathered(design: Design, before: Design) -> Repaired:
+    """See to it that every output reaches the result. Loose ends that were there `before` are the person's own."""
+    if not design.steps or not (loose := [id_ for id_ in _loose(design) if id_ not in _loose(before)]):
+        return design, []
+    last = design.result_step
+    problem = f"The output of {_labels(design, loose)} did not reach the last step."
+    if last.needs or last.inputs or last.id in before.steps_by_id():
+        wired = edits.change(design, last.id, {"needs": [*last.needs, *loose]})
+        return wired, [Repair(target=last.id, problem=problem, remedy=f"'{last.label}' now gets it.")]
+    # A last step that takes nothing from the others is only one more part, so it cannot stand for the whole.
+    assembly = {
+        "title": "Put it together",
+        "instruction": "Write the whole finished result that the task asks for, from the parts that you are given.",
+        "agents": last.agents[:1],
+        "needs": [*loose, last.id],
+        "expected_output": "The finished result, complete in itself.",
+    }
+    added = edits.add_step(design, assembly)
+    remedy = f"The step '{added.result_step.label}' was added, to join all the parts."
+    return added, [Repair(target=added.result_step.id, problem=problem, remedy=remedy)]
+
+
+def with_named_inputs(design: Design, before: Design) -> Repaired:
+    """Models say in `inputs` that a step takes what an earlier one delivers, and then leave `needs` empty."""
+    steps, repairs = list(design.steps), []
+    for at, step in enumerate(design.steps):
+        delivered = {other.id: fold(other.expected_output).rstrip(".") for other in design.steps[:at]}
+        named = [id_ for id_, output in delivered.items() if output and output in fold(step.inputs)]
+        if named and not step.needs and step not in before.steps:
+            steps[at] = step.but(needs=named)
+            problem = f"'{step.label}' takes the output of {_labels(design, named)}, but did not wait for it."
+            repairs.append(Repair(target=step.id, problem=problem, remedy="It now does."))
+    return design.but(steps=steps), repairs
+
+
+def without_impossible_needs(design: Design, before: Design) -> Repaired:
+    """A step can wait only for one that comes earlier in the plan, which rules out cycles too."""
+    earlier: set[str] = set()
+    steps: list[Step] = []
+    repairs = []
+    for step in design.steps:
+        impossible = [need for need in step.needs if need not in earlier and step not in before.steps]
+        if impossible:
+            problem = f"'{step.label}' was to wait for {_labels(design, impossible)}, which is no earlier step."
+            repairs.append(Repair(target=step.id, problem=problem, remedy="It no longer does."))
+        steps.append(step.but(needs=[need for need in step.needs if need not in impossible]))
+        earlier.add(step.id)
+    return design.but(steps=steps), repairs
+
+
+def without_idle_agents(design: Design, before: Design) -> Repaired:
+    kept = {agent for step in design.steps for agent in step.agents} | before.agents_by_id().keys()
+    repairs = [
+        Repair(target="", problem=f"'{agent.label}' had no step.", remedy="That agent was removed.")
+        for agent in design.agents
+        if agent.id not in kept
+    ]
+    return design.but(agents=[agent for agent in design.agents if agent.id in kept]), repairs
+
+
+def without_attachments_as_needs(design: Design) -> Design:
+    """Models name a document among a step's inputs. Nothing is lost by dropping that: the step gets it anyway."""
+    names = {fold(item.name) for item in design.attachments} - {fold(step.id) for step in design.steps}
+    return design.but(steps=[s.but(needs=[need for need in s.needs if fold(need) not in names]) for s in design.steps])
+
+
+def _loose(design: Design) -> list[str]:
+    children = Graph(design.steps).children
+    return [step.id for step in design.steps if not children[step.id] and step is not design.result_step]
+
+
+def _labels(design: Design, ids: Sequence[str]) -> str:
+    *others, last = (f"'{design.label(id_)}'" for id_ in ids)
+    return f"{', '.join(others)} and {last}" if others else last

@@ -1,0 +1,128 @@
+"""Running one attempt at a step, from its dynamic memory to the change of plan that it may cause."""
+
+import asyncio
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import date
+
+from autoagents_studio.prompts import edition
+
+from ..design.diff import diff
+from ..design.model import Design, Step
+from ..errors import StudioError
+from ..llm.caller import Caller, ReplayMismatch, UnusableReplies
+from ..llm.client import Client
+from ..llm.endpoint import Endpoint
+from ..llm.halts import Answer, Halt, Paused, Question
+from ..tools.tool import Blobs
+from ..tools.toolbox import Toolbox
+from ..values import fingerprint
+from . import action_observer
+from .briefing import Briefing
+from .build import Assignment
+from .context import context_for
+from .controls import breakpoint_id
+from .records import Finished, Result
+from .refinement import Refinement
+from .run_store import Adaptation, Attempt, RunStore
+from .tool_use import Person, ToolUse
+
+
+def setup_hash(design: Design, step: Step, endpoint: Endpoint, tools: Collection[str]) -> str:
+    """Of the models, tools and prompts that do a step. They are no part of its key."""
+    agents = design.agents_of(step)
+    return fingerprint(
+        [endpoint.model_for("agent", agent.model) for agent in agents],
+        design.settings.uses_action_observer and endpoint.model_for("observer"),
+        [tool in tools for agent in agents for tool in agent.tools],
+        edition("execution", "reply"),
+    )
+
+
+@dataclass
+class StepRunner:
+    store: RunStore
+    client: Client
+    toolbox: Toolbox
+    tools: Collection[str]
+    """The names of those that are switched on."""
+    blobs: Blobs
+    person: Person
+    plan_changes_wait: bool
+    today: date
+    _adapting: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    async def run(self, assignment: Assignment) -> Finished | Halt | StudioError:
+        endpoint, step = self.client.endpoint, assignment.step
+        setup = setup_hash(assignment.design, step, endpoint, self.tools)
+        attempt = self.store.begin(step.id, assignment.hashes, setup, context_for(assignment, endpoint, self.today))
+        try:
+            try:
+                return await self._work(assignment, attempt)
+            except ReplayMismatch:
+                attempt.start_over()
+                return await self._work(assignment, attempt)
+        except (Halt, StudioError) as cause:
+            attempt.stop(cause)
+            return cause
+        except asyncio.CancelledError:
+            attempt.stop(Paused())
+            raise
+
+    async def _work(self, assignment: Assignment, attempt: Attempt) -> Finished:
+        steering, output_tokens = assignment.steering, attempt.context.budgets.output_tokens
+        with Caller(self.client, attempt.journal, output_tokens, uses_tools=True).attempt() as caller:
+            briefing = Briefing(assignment, attempt.context, self.blobs, attempt.show)
+            use = ToolUse(self.toolbox, self.blobs, caller, briefing, self.person, self._ask, attempt.carried_over)
+            refinement = Refinement(caller, briefing, use)
+            if steering and steering.output is not None:
+                result = await refinement.adopt(steering.output)
+            else:
+                await refinement.recall()
+                self._wait_at_breakpoint(briefing)
+                result = await refinement.work()
+            if not (refinement.calls_for_new_plan and assignment.users):
+                return attempt.finish(result, briefing.trace(), None)
+            async with self._adapting:
+                briefing.publish()
+                adaptation = None
+                try:
+                    adaptation = await self._adaptation(caller, briefing, result)
+                except UnusableReplies as failure:
+                    briefing.notice(f"A change of plan was called for, and failed. {failure}", action_observer.NAME)
+                    result = result.but(plan_change_failed=True)
+                return attempt.finish(result, briefing.trace(), adaptation)
+
+    def _ask(self, question: Question) -> Answer:
+        return self.store.controls().answer(question)
+
+    def _wait_at_breakpoint(self, briefing: Briefing) -> None:
+        controls, step = self.store.controls(), briefing.assignment.step
+        if controls.stepwise or step.id in controls.breakpoints:
+            briefing.publish()
+            id_ = breakpoint_id(step.id, briefing.assignment.hashes.basis)
+            self._ask(Question(id=id_, kind="breakpoint", text=f"'{step.label}' is ready to start.", step=step.id))
+
+    async def _adaptation(self, caller: Caller, briefing: Briefing, result: Result) -> Adaptation | None:
+        design, step, name = self.store.design(), briefing.assignment.step, action_observer.NAME
+        if self.store.plan_changes() >= design.settings.plan_changes:
+            if design.settings.plan_changes:
+                briefing.notice("A change of plan was called for, but the run has made all that it may.", name)
+            return None
+        adapted, reason = await action_observer.adapt(caller, briefing.context, design, step, result, self.tools)
+        if not (changes := diff(design, adapted)):
+            briefing.notice("Considered a change of plan, and found none to make.", name)
+            return None
+        if self.plan_changes_wait:
+            question = Question(
+                id=briefing.assignment.hashes.hashed_with(changes),
+                kind="plan",
+                text=reason or f"The result of '{step.label}' calls for a change of plan.",
+                step=step.id,
+                detail={"changes": [change.model_dump() for change in changes]},
+            )
+            if not self._ask(question).approved:
+                briefing.notice(f"You overrode a change of plan: {reason}", name)
+                return None
+        briefing.notice(f"Changed the plan: {reason}", name)
+        return Adaptation(base=design, design=adapted, reason=reason)

@@ -1,0 +1,136 @@
+"""The database as the store of a run: its design, the person's commands and the attempts at its steps."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+from contextlib import nullcontext, suppress
+
+from ..design.merge import merge
+from ..design.model import Design
+from ..errors import StudioError
+from ..execution.carry_over import PastToolCall, with_answer
+from ..execution.context import AttemptContext
+from ..execution.controls import Controls
+from ..execution.keys import InputHashes
+from ..execution.records import Finished, Result, Trace
+from ..execution.run_store import Adaptation
+from ..llm.halts import Halt, Question
+from ..llm.sending import STREAM_SECONDS
+from ..store.attempts import AttemptRow
+from ..store.exchanges import ToolExchange
+from ..store.jobs import Superseded
+from ..values import fingerprint
+from .context import JobContext
+
+
+class SqlRunStore:
+    def __init__(self, job_context: JobContext) -> None:
+        self.job_context = job_context
+        self._store = job_context.store
+        self._job = job_context.job
+        self._tried = set(self._store.attempts.states(self._job.id))
+        self._reload()
+
+    def design(self) -> Design:
+        if self._loaded_under is not self.job_context.latest:  # the person's edits of a plan come with a command
+            self._reload()
+        return self._design
+
+    def controls(self) -> Controls:
+        return self.job_context.controls()
+
+    def finished(self) -> dict[str, Finished]:
+        return self._store.attempts.finished(self._job.id)
+
+    def plan_changes(self) -> int:
+        return self._store.designs.count_by(self._job.design_id, "Action Observer")
+
+    def begin(self, step: str, hashes: InputHashes, setup: str, context: AttemptContext) -> "SqlAttempt":
+        earlier = self._store.attempts.current(self._job.id, step) if step in self._tried else None
+        self._tried.add(step)
+        attempt = SqlAttempt(self, step, hashes, setup, context)
+        if earlier and earlier.status != "done" and earlier.key == hashes.key:
+            attempt.go_on(earlier)
+        else:
+            self.retire([step] if earlier else [])
+            attempt.start()
+        return attempt
+
+    def retire(self, steps: Collection[str]) -> None:
+        self._store.attempts.retire(self._job.id, steps)
+
+    def adapt(self, adaptation: Adaptation) -> None:
+        head = self._store.designs.head(self._job.design_id)
+        merged = merge(adaptation.base, adaptation.design, head.design)
+        self._store.designs.append(self._job.design_id, merged, "Action Observer", adaptation.reason, head.pins)
+        self._reload()
+
+    def _reload(self) -> None:
+        self._loaded_under = self.job_context.latest
+        self._design = self._store.designs.head(self._job.design_id).design
+
+
+class SqlAttempt:
+    def __init__(self, run: SqlRunStore, step: str, hashes: InputHashes, setup: str, context: AttemptContext) -> None:
+        self.context = context
+        self.carried_over: Sequence[PastToolCall] = ()
+        self._run = run
+        self._store = run.job_context.store
+        self._job_id = run.job_context.job.id
+        self._step = step
+        self._hashes = hashes
+        self._setup = setup
+        self._unsaved: Trace | None = None
+
+    def start(self) -> None:
+        frozen = {"setup": self._setup, "context": self.context, "carried_over": self.carried_over or None}
+        self._id = self._store.attempts.add(self._job_id, self._step, self._hashes, key=self._hashes.key, **frozen)
+        self.journal = self._run.job_context.journal(self._id, is_new=True)
+
+    def go_on(self, earlier: AttemptRow) -> None:
+        self._id = earlier.id
+        self.journal = self._run.job_context.journal(earlier.id)
+        self.carried_over = [PastToolCall.model_validate(call) for call in earlier.carried_over or ()]
+        if earlier.setup == self._setup and earlier.context:
+            self.context = AttemptContext.model_validate(earlier.context)
+        elif earlier.setup != self._setup and self.journal.saved(0):
+            # The work of two models, or of two sets of prompts, is neither's own, so no later run takes it over.
+            self._setup = fingerprint(earlier.setup, self._setup)
+        changes = {"status": "running", "error": "", "ended": None, "setup": self._setup, "context": self.context}
+        self._store.attempts.change(earlier.id, **changes)
+
+    def start_over(self) -> None:
+        with self._store.transaction():
+            used = [
+                PastToolCall(speaker=call.speaker, **vars(call.request), record=call.reply)
+                for call in self._store.calls.exchanges(self._id)
+                if isinstance(call, ToolExchange)
+            ]
+            row = self._store.attempts.current(self._job_id, self._step)
+            question = Question.model_validate(row.question) if row and row.question else None
+            self.carried_over = with_answer([*self.carried_over, *used], question, self._run.controls().answers)
+            self._run.retire([self._step])
+            self.start()
+
+    def show(self, trace: Trace) -> None:
+        """Saved a moment later, so that the request does not wait for it. A replay rebuilds one that a crash loses."""
+        if self._unsaved is None:
+            asyncio.get_running_loop().call_later(STREAM_SECONDS, self._save_trace)
+        self._unsaved = trace
+
+    def finish(self, result: Result, trace: Trace, adaptation: Adaptation | None) -> Finished:
+        self._unsaved = None
+        with self._store.transaction() if adaptation else nullcontext():
+            self._store.attempts.finish(self._id, result, trace=trace, verdict=result.verdict)
+            if adaptation:
+                self._run.adapt(adaptation)
+        return Finished(hashes=self._hashes, setup=self._setup, result=result)
+
+    def stop(self, cause: Halt | StudioError) -> None:
+        self._save_trace()
+        self._store.attempts.stop(self._id, cause)
+
+    def _save_trace(self) -> None:
+        trace, self._unsaved = self._unsaved, None
+        if trace is not None:
+            with suppress(StudioError, Superseded):  # the attempt's next write will report it
+                self._store.attempts.change(self._id, trace=trace)

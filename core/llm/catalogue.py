@@ -1,0 +1,50 @@
+"""What the `genai-prices` package knows of hosted models: their prices and their contexts. It needs no network."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from .messages import Usage
+from .providers import PROVIDERS
+
+if TYPE_CHECKING:
+    from genai_prices.types import PriceCalculation
+
+# An open model on the user's own server may share its name with one that a provider sells.
+OWN_SERVER_PORTS = {urlsplit(provider.url).port for provider in PROVIDERS if provider.local}
+SHORTEST_CONTEXT = 1024
+
+
+def list_price(url: str, model: str, usage: Usage) -> float | None:
+    priced = _entry(url, model) and _priced(url, model, usage)
+    return float(priced.total_price) if priced else None
+
+
+def context_tokens(url: str, model: str) -> int | None:
+    context = (entry := _entry(url, model)) and entry.model.context_window
+    return context if context and context >= SHORTEST_CONTEXT else None
+
+
+@cache
+def _entry(url: str, model: str) -> "PriceCalculation | None":
+    """Remembered, because a search that fails goes through every provider's list."""
+    if not url or urlsplit(url).port in OWN_SERVER_PORTS:
+        return None
+    return _priced(url, model, Usage(prompt_tokens=1, completion_tokens=1))
+
+
+def _priced(url: str, model: str, usage: Usage) -> "PriceCalculation | None":
+    import genai_prices  # slow to import, and never needed for a local model
+
+    counted = genai_prices.Usage(
+        input_tokens=usage.prompt_tokens,
+        cache_read_tokens=min(usage.cached_tokens, usage.prompt_tokens),
+        output_tokens=usage.completion_tokens,
+    )
+    name = model.removeprefix("models/")  # as Gemini lists them
+    for provider in (url, None):
+        try:
+            return genai_prices.calc_price(counted, name, provider_api_url=provider)
+        except LookupError:
+            continue
+    return None

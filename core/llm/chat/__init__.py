@@ -1,0 +1,1 @@
+"""The adapter for Chat Completions. Its wire format is known nowhere else."""

@@ -1,0 +1,39 @@
+"""What a model can be asked for. A saved reply is replayed only for the purpose that it was asked for."""
+
+from enum import StrEnum
+from typing import Self
+
+
+class Purpose(StrEnum):
+    """The values are stored in the journal, so they never change. The labels are for people, and may."""
+
+    label: str
+
+    TEAM = "team", "Drafts the team"
+    PLAN = "plan", "Drafts the plan"
+    TEAM_REVIEW = "team_review", "Reviews the team"
+    PLAN_REVIEW = "plan_review", "Reviews the plan"
+    REVISION = "revision", "Applies the findings"
+    REQUEST = "request", "Follows your request"
+
+    DRAFT = "draft", "Writes a draft"
+    CRITIQUE = "critique", "Criticises its own draft"
+    NEXT_ACTION = "next_action", "Chooses its next action"
+    ARGUMENTS = "arguments", "Prepares a tool call"
+    EXTRACT = "extract", "Draws the dynamic memory"
+    VERDICT = "verdict", "Gives a verdict"
+    DIGEST = "digest", "Writes a digest"
+    ADAPTATION = "adaptation", "Adapts the plan"
+
+    ANSWER = "answer", "Answers"
+    RECRUIT = "recruit", "Recruits experts"
+    DISCUSS = "discuss", "Discusses"
+    EVALUATE = "evaluate", "Evaluates the answer"
+    JUDGE = "judge", "Scores both answers"
+    GRADE = "grade", "Grades the answer"
+    CONNECTION_TEST = "connection_test", "Tests the connection"
+
+    def __new__(cls, value: str, label: str = "") -> Self:
+        purpose = str.__new__(cls, value)
+        purpose._value_, purpose.label = value, label
+        return purpose

@@ -1,0 +1,86 @@
+"""Code mends what rules can see in the Planner's plan, and the person is told."""
+
+import pytest
+
+from autoagents_studio.core.design.model import Design
+from support.endpoint import in_turn
+from support.model import PLAN, TEAM
+from support.teams import asked
+
+FACTS, ANGLES, TEXT = PLAN
+
+
+@pytest.fixture
+def drafted(actions):
+    def draft():
+        id_ = actions.designs.create(Design(task="Write a note."), "Typed the task")
+        actions.headless.wait(actions.reviews.draft(id_))
+        told = [f"{one.problem} {one.suggestion}" for one in actions.reviews.findings(id_) if one.observer == "Rules"]
+        return {step.id: list(step.needs) for step in actions.designs.view(id_).design.steps}, told
+
+    return draft
+
+
+def test_a_sound_plan_is_left_alone(drafted):
+    assert drafted() == ({"facts": [], "angles": [], "text": ["facts", "angles"]}, [])
+
+
+@pytest.mark.parametrize("last", [{"needs": ["facts"]}, {"needs": [], "inputs": "What was found."}])
+def test_a_last_step_that_builds_on_others_gets_them_all(drafted, model, last):
+    model.plan = {"steps": [FACTS, ANGLES, TEXT | last]}
+
+    plan, [told] = drafted()
+
+    assert plan["text"] == ["facts", "angles"]
+    assert told.endswith("'Find angles' did not reach the last step. 'Write the text' now gets it.")
+
+
+def test_parts_that_nothing_joins_get_a_step_that_assembles_them(drafted, model):
+    model.plan = {"steps": [FACTS, ANGLES, TEXT | {"needs": []}]}
+
+    plan, [told] = drafted()
+
+    assert list(plan.items())[-1] == ("put-it-together", ["facts", "angles", "text"])
+    assert "'Put it together' was added" in told
+
+
+def test_a_step_that_names_an_earlier_output_waits_for_it(drafted, model):
+    model.plan = {"steps": [FACTS | {"expected_output": "The facts."}, ANGLES | {"inputs": "All the facts"}, TEXT]}
+
+    plan, [told] = drafted()
+
+    assert plan["angles"] == ["facts"]
+    assert "did not wait" in told
+
+
+@pytest.mark.parametrize("need", ["text", "interviews"])
+def test_wiring_that_the_planner_does_not_put_right_is_cut(drafted, endpoint, model, need):
+    model.plan = {"steps": [FACTS | {"needs": [need]}, ANGLES, TEXT]}
+
+    plan, told = drafted()
+
+    assert (len(asked(endpoint, "plan")), list(plan)[-1], plan["facts"]) == (2, "text", [])
+    assert "no earlier step" in told[0]
+
+
+def test_steps_that_keep_sharing_an_id_are_both_kept(drafted, model):
+    model.plan = {"steps": [FACTS, ANGLES | {"id": "Facts"}, TEXT | {"needs": ["facts"]}]}
+
+    assert drafted()[0] == {"facts": [], "facts-2": [], "text": ["facts", "facts-2"]}
+
+
+def test_an_attachment_that_is_named_as_an_input_costs_no_second_call(studio, endpoint, model, tmp_path):
+    (notes := tmp_path / "notes.txt").write_text("Open on Sundays.")
+    model.plan = in_turn({"steps": [FACTS | {"needs": ["Notes.txt"]}, ANGLES, TEXT]}, None)
+
+    assert studio.draft("Write a note.", attach=[notes])["steps"][0]["needs"] == []
+    assert len(asked(endpoint, "plan")) == 1
+
+
+def test_an_agent_without_a_step_is_removed_and_an_unattended_run_says_so(studio, model):
+    model.team = {"agents": [*TEAM, {"name": "Mascot"}]}
+
+    report = studio.run("Write a note.")
+
+    assert [agent["name"] for agent in report["design"]["agents"]] == ["Researcher", "Writer"]
+    assert report["warnings"] == ["The plan was repaired: 'Mascot' had no step. That agent was removed."]
