@@ -8,10 +8,8 @@ from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.control import Progress
 from autoagents_studio.core.actions.evaluations import Drafted, Results
 from autoagents_studio.core.actions.notices import pause_notice
-from autoagents_studio.core.evals.scores import table
-from autoagents_studio.core.evals.study import Study
-from autoagents_studio.core.execution.estimate import Estimate
 from autoagents_studio.core.text import count, duration, money, one_line
+from autoagents_studio.core.views import Estimate, Study
 
 from .console import put, put_json, say
 from .progress import BUILT_IN_NOTICE
@@ -62,8 +60,7 @@ def tell(actions: Actions, eval_id: str, as_json: bool) -> None:
     else:
         put(f"{results.job.title}, on {', '.join(results.models)}\n")
         if results.scores:
-            scores = [*results.scores, *actions.evaluations.voted_scores(results)]
-            put(_aligned(table(scores, results.experiment.compares_pairs)))
+            put(_aligned(actions.evaluations.score_table(results)))
         for team in actions.evaluations.drafted(eval_id):
             put(_team(team))
         if results.paper:

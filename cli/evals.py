@@ -10,16 +10,15 @@ from typer import Argument, Exit, Option, Typer
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.eval_orders import EvalOrder
 from autoagents_studio.core.actions.exports import summary
+from autoagents_studio.core.actions.headless import typed_settings
 from autoagents_studio.core.disk import refuse_unwritable, write_file
 from autoagents_studio.core.errors import BadInput
-from autoagents_studio.core.evals.experiments import EXPERIMENTS, Experiment
-from autoagents_studio.core.evals.public_data import File
-from autoagents_studio.core.store.jobs import Caps
 from autoagents_studio.core.text import fold, suggest
+from autoagents_studio.core.views import EXPERIMENTS, Caps, Experiment, File
 
 from . import eval_output
 from .console import put, put_json, say
-from .options import AsJson, Effort, MaxCalls, MaxCost, MaxTokens, Set, opened, settings_from
+from .options import AsJson, Effort, MaxCalls, MaxCost, MaxTokens, Set, opened
 from .runs import EXIT_STATUS, PAUSED
 
 app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Measure whether teams help, on your model.")
@@ -67,7 +66,7 @@ def _add(experiment: Experiment) -> None:
         with opened() as actions:
             files = _files(actions, experiment, data or (), data_set, download) if experiment.takes_data else []
             teams = [actions.eval_orders.team(one) for one in team or ()]
-            order = EvalOrder(name, files, method or (), teams, first, limit, effort, settings_from(assignments))
+            order = EvalOrder(name, files, method or (), teams, first, limit, effort, typed_settings(assignments))
             study = actions.eval_orders.study(order)
             eval_output.tell_estimate(study, actions.eval_orders.estimate(study), as_json and estimate)
             if not estimate:

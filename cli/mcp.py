@@ -7,13 +7,11 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from autoagents_studio.core.actions.actions import Actions
+from autoagents_studio.core.actions.library import ListedDesign
 from autoagents_studio.core.actions.runs import RunOptions
-from autoagents_studio.core.design.model import Design
 from autoagents_studio.core.errors import BadInput, StudioError
-from autoagents_studio.core.llm.messages import Json
-from autoagents_studio.core.store.designs import DesignRow
-from autoagents_studio.core.store.specs import RunSpec
 from autoagents_studio.core.text import fold, one_line, suggest
+from autoagents_studio.core.views import Design, Json, RunSpec
 
 from .console import say
 from .options import opened
@@ -75,7 +73,7 @@ async def _serve(actions: Actions) -> None:
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-def _teams(actions: Actions) -> dict[str, DesignRow]:
+def _teams(actions: Actions) -> dict[str, ListedDesign]:
     """By tool name. Namesakes all carry their id, so that a name never passes from one team to another."""
     rows = actions.library.designs("team", limit=MOST_TEAMS)[0]
     stems = {row.id: "_".join(re.findall(r"[a-z0-9]+", fold(row.title)))[:48] for row in rows}
@@ -86,7 +84,7 @@ def _teams(actions: Actions) -> dict[str, DesignRow]:
     }
 
 
-def _about(row: DesignRow, team: Design) -> str:
+def _about(row: ListedDesign, team: Design) -> str:
     agents = one_line(", ".join(agent.label for agent in team.agents), 200)
     steps = one_line("; ".join(step.label for step in team.steps), 300)
     example = f" It was designed for: {one_line(team.task, 300)}" if team.task.strip() else ""

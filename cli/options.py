@@ -8,8 +8,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from autoagents_studio.core.actions.actions import Actions
-from autoagents_studio.core.design.team_file import field_name
-from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.studio import Studio
 
 RunId = Annotated[str, Argument(metavar="RUN_ID", help="As `autoagents runs` lists it.")]
@@ -21,16 +19,6 @@ MaxTokens = Annotated[int | None, Option(metavar="N", help="Pause before going p
 MaxCost = Annotated[float | None, Option(metavar="USD", help="Pause before going past this cost in all.")]
 OutFolder = Annotated[Path | None, Option(metavar="DIR", help="Write the result and the files here.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on stdout.")]
-
-
-def settings_from(assignments: list[str] | None) -> dict[str, object]:
-    settings: dict[str, object] = {}
-    for assignment in assignments or ():
-        name, equals, value = assignment.partition("=")
-        if not equals:
-            raise BadInput(f"--set takes name=value, and got '{assignment}'. An example: --set parallel=4.")
-        settings[field_name(name)] = value.strip()
-    return settings
 
 
 @contextmanager

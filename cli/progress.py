@@ -8,8 +8,8 @@ from rich.spinner import Spinner
 
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.control import Progress
-from autoagents_studio.core.store.specs import JobKind
 from autoagents_studio.core.text import one_line
+from autoagents_studio.core.views import JobKind
 
 from .console import errors, plain, say
 

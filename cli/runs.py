@@ -9,15 +9,14 @@ from typer import Argument, Exit, Option
 
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.exports import summary
-from autoagents_studio.core.actions.headless import Order, typed_answer
+from autoagents_studio.core.actions.headless import Order, typed_answer, typed_settings
 from autoagents_studio.core.disk import refuse_unwritable
 from autoagents_studio.core.errors import BadInput
-from autoagents_studio.core.llm.messages import Json
-from autoagents_studio.core.store.jobs import Caps
 from autoagents_studio.core.text import count, duration, money
+from autoagents_studio.core.views import Caps, Json
 
 from .console import put, put_json, say
-from .options import AsJson, Attach, Effort, MaxCalls, MaxCost, MaxTokens, OutFolder, RunId, Set, opened, settings_from
+from .options import AsJson, Attach, Effort, MaxCalls, MaxCost, MaxTokens, OutFolder, RunId, Set, opened
 from .progress import follow
 
 EXIT_STATUS = {"done": 0, "failed": 1, "cancelled": 1}
@@ -39,7 +38,7 @@ def run(
 ) -> None:
     """Run a task, a team file, or an earlier run again with changes."""
     refuse_unwritable(out)
-    order = Order(task, team, from_run, attach or (), effort, settings_from(assignments))
+    order = Order(task, team, from_run, attach or (), effort, typed_settings(assignments))
     caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
     with opened() as actions:
         _follow_to_the_end(actions, actions.headless.start_run(order, caps, present=_at_terminal()), out, as_json)

@@ -11,7 +11,6 @@ from typer import Option
 
 from autoagents_studio.core.access import Access, is_loopback
 from autoagents_studio.core.errors import BadInput
-from autoagents_studio.core.store.preferences import Environment
 from autoagents_studio.core.studio import Studio
 
 from .console import say
@@ -46,16 +45,17 @@ def serve(
 
 def worker() -> None:
     """Take jobs from a shared PostgreSQL database, until Ctrl-C."""
-    if not Environment().database_url:
-        raise BadInput(
-            "A worker takes its jobs from PostgreSQL. Set AUTOAGENTS_DATABASE_URL as the app has it. "
-            "With the embedded database, the app and the commands run their own jobs."
-        )
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     with Studio() as studio:
-        address = studio.actions().configuration.endpoint().address
+        configuration = studio.actions().configuration
+        if not configuration.has_shared_database():
+            raise BadInput(
+                "A worker takes its jobs from PostgreSQL. Set AUTOAGENTS_DATABASE_URL as the app has it. "
+                "With the embedded database, the app and the commands run their own jobs."
+            )
+        address = configuration.endpoint().address
         studio.recover_jobs()
         say(f"Taking jobs, for the endpoint {address}. Ctrl-C hands them to the other workers.")
         while not stop.wait(1):  # Windows delivers no signal to a wait without an end

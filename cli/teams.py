@@ -5,14 +5,13 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from autoagents_studio.core.actions.headless import Order
+from autoagents_studio.core.actions.headless import Order, typed_settings
 from autoagents_studio.core.actions.notices import drafting_notices
-from autoagents_studio.core.design import rules, team_file
-from autoagents_studio.core.disk import refuse_unwritable, write_file
+from autoagents_studio.core.disk import refuse_unwritable
 from autoagents_studio.core.text import count
 
 from .console import put_json, say
-from .options import Attach, Effort, Set, opened, settings_from
+from .options import Attach, Effort, Set, opened
 from .progress import follow
 
 
@@ -25,7 +24,7 @@ def draft(
 ) -> None:
     """Draft a team and a plan, with every finding accepted, and write a team file."""
     refuse_unwritable(out, as_file=True)
-    order = Order(task, attach=attach or (), effort=effort, settings=settings_from(assignments))
+    order = Order(task, attach=attach or (), effort=effort, settings=typed_settings(assignments))
     with opened() as actions:
         job_id = actions.headless.start_draft(order)
         if not follow(actions, job_id):
@@ -35,7 +34,7 @@ def draft(
         job = actions.control.progress(job_id).job
         for notice in drafting_notices(job, actions.reviews.findings(job.design_id)):
             say(notice, "yellow")
-    write_file(out, team_file.dumps(design, "yaml" if out.suffix.lower() in (".yaml", ".yml") else "json").encode())
+        actions.exports.write_team(design, out)
     say(f"Wrote {count(len(design.agents), 'agent')} and {count(len(design.steps), 'step')} to {out}.", "green")
 
 
@@ -43,6 +42,6 @@ def check(file: Annotated[Path, Argument(metavar="FILE", help="A team file, as J
     """Validate a team file, and print it as normal JSON. No model is called."""
     with opened() as actions:
         design = actions.headless.checked(file)
-        for problem in rules.check(design, actions.configuration.tools().known()):
-            say(f"Warning: {problem}", "yellow")
-    put_json(team_file.to_dict(design))
+        for warning in actions.headless.warnings(design):
+            say(f"Warning: {warning}", "yellow")
+        put_json(actions.exports.team(design))

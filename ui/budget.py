@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from autoagents_studio.core.execution.estimate import Estimate
-from autoagents_studio.core.store.jobs import Caps
 from autoagents_studio.core.text import money
+from autoagents_studio.core.views import Caps, Estimate
 
 from .text import literal
 

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 
 import streamlit as st
 
-from autoagents_studio.core.design.diff import Change
+from autoagents_studio.core.views import Change
 
 MOST_CHANGES = 100
 MOST_WORDS = 3000

@@ -10,9 +10,8 @@ from typing import Literal
 import graphviz
 import streamlit as st
 
-from autoagents_studio.core.design.graph import Graph
-from autoagents_studio.core.design.model import Design, Step
 from autoagents_studio.core.text import one_line
+from autoagents_studio.core.views import Design, Graph, Step
 
 from .diagram_frame import frame
 

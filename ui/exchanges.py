@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from autoagents_studio.core.llm.messages import Json, Message, Reply, Request
-from autoagents_studio.core.store.exchanges import Exchange, ToolExchange
 from autoagents_studio.core.text import count, duration, money, one_line
+from autoagents_studio.core.views import Exchange, Json, Message, Reply, Request, ToolExchange
 
 from .paging import page_of
 from .text import literal

@@ -8,8 +8,7 @@ import streamlit as st
 from annotated_types import Ge, Le
 from pydantic import BaseModel
 
-from autoagents_studio.core.design.fields import field_specs
-from autoagents_studio.core.design.model import Agent, Step
+from autoagents_studio.core.views import Agent, Step, field_specs
 
 Height = int | Literal["content"]
 Handler = Callable[[Any, Any], object]

@@ -8,8 +8,8 @@ import streamlit as st
 from pydantic_core import from_json
 
 from autoagents_studio.core.actions.control import Progress
-from autoagents_studio.core.store.exchanges import Call
 from autoagents_studio.core.text import count, duration, one_line
+from autoagents_studio.core.views import Call
 
 from .text import literal
 

@@ -2,22 +2,22 @@
 
 import streamlit as st
 
-from autoagents_studio.core.design.graph import Graph
-from autoagents_studio.core.design.model import Design, Step
+from autoagents_studio.core.actions.editing import possible_inputs
+from autoagents_studio.core.views import Design, Step
 
 from .fields import Fields, declared, names_of
 
 
 def step_fields(design: Design, step: Step, key: str) -> dict[str, object]:
-    """For use inside a form. Returns the values for `edits.change`."""
+    """For use inside a form. Returns each field's value, by the field's name."""
     fields = Fields(f"{key} {step.id}", dict(step))
     step_widgets(design, step, fields)
     return fields.values
 
 
 def step_widgets(design: Design, step: Step, fields: Fields) -> None:
-    circular = {step.id, *Graph(design.steps).descendants(step.id)} - set(step.needs)
-    sources = {id_: name for id_, name in names_of(design.steps).items() if id_ not in circular}
+    possible = possible_inputs(design, step)
+    sources = {id_: name for id_, name in names_of(design.steps).items() if id_ in possible}
 
     fields.line(**declared(Step, "title"))
     fields.text(**declared(Step, "instruction"), height=100)

@@ -6,8 +6,10 @@ import time
 import streamlit as st
 
 from autoagents_studio.core.markdown import rendered
-from autoagents_studio.core.store.jobs import Spent
 from autoagents_studio.core.text import count, duration, money
+from autoagents_studio.core.views import Spent
+
+ABOUT_EXPORTS = "Attachments go by name only. The two CSV tables hold neither the task nor the settings."
 
 # A label is read aloud with its backslashes, so marks that mean nothing to Markdown are left alone.
 MARKS = re.compile(r"[!#$&(-+\-./:<->\[-`{-~]")

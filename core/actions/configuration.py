@@ -91,6 +91,9 @@ class Configuration:
         given["AUTOAGENTS_BUILTIN_MODEL"] = "" if env.base_url or env.model else env.builtin_model
         return [name for name, value in given.items() if value]
 
+    def has_shared_database(self) -> bool:
+        return bool(self._preferences.environment.database_url)
+
     def connection(self) -> Connection:
         return self._preferences.get("connection", Connection) or Connection()
 
@@ -100,6 +103,10 @@ class Configuration:
             return self._preferences.connection()
         except BadInput:
             return self.connection()
+
+    def checked_address(self, url: str) -> str:
+        """In its one spelling. Raises `BadInput` unless it is an endpoint's URL."""
+        return clean_url(url)
 
     def key_source(self, url: str) -> Literal["environment", "saved", ""]:
         if self._preferences.key_in_environment(url := clean_url(url)):
@@ -206,6 +213,11 @@ class Configuration:
 
     def has_tavily_key(self) -> bool:
         return TAVILY_KEY in self._preferences.tool_secrets()
+
+    def mcp_servers(self) -> str:
+        """As the text that `set_mcp_servers` takes, with a placeholder for each secret. Empty if there are none."""
+        servers = self.tools().servers
+        return mcp_config.show_servers(servers) if servers else ""
 
     def set_mcp_servers(self, text: str) -> None:
         """Each server is started and asked for its tools. If one fails, nothing is saved."""

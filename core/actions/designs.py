@@ -1,17 +1,20 @@
 """Making designs and editing them by hand. Every edit is a new version."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..design import files, rules
+from ..design import files, rules, team_file
 from ..design.diff import Change, diff
 from ..design.merge import collisions, merge, touched
-from ..design.model import Design, refuse_oversize
+from ..design.model import Design, refuse_oversize, require_task
 from ..errors import BadInput, Conflict
 from ..store.designs import DesignKind, DesignRow, Version, VersionInfo, title_of
 from ..text import one_line
 from ..tools.attachments import Upload, ingest, shown
 from .context import ActionContext
+from .editing import Edit
+
+MAX_FILE_BYTES = team_file.MAX_BYTES
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,15 @@ class DesignView:
     @property
     def design(self) -> Design:
         return self.version.design
+
+    @property
+    def title(self) -> str:
+        return self.row.title
+
+    @property
+    def has_run(self) -> bool:
+        """There is a run whose finished steps the next one may take over."""
+        return self.row.based_on is not None
 
     @property
     def can_run(self) -> bool:
@@ -42,13 +54,17 @@ class Designs:
             self._context.user, kind, title or title_of(design.task), design, note, based_on
         )
 
+    def check_task(self, task: str) -> None:
+        """Raises `BadInput` if no team could work on it."""
+        require_task(task)
+
     def view(self, id_: str) -> DesignView:
         row = self._context.design(id_)
         version = self._store.designs.version(id_, row.head)
         problems = rules.check(version.design, self._store.preferences.tools().known())
         return DesignView(row, version, [*problems, *rules.unsupplied(version.design)])
 
-    def edit(self, id_: str, seen: int, change: Callable[[Design], Design], overwrite: bool = False) -> int:
+    def edit(self, id_: str, seen: int, change: Edit, overwrite: bool = False) -> int:
         """Apply an edit to the version that the person `seen`, and merge it with what others did since.
 
         Raises `Conflict` where both changed the same field, unless the person chose to `overwrite`.
@@ -57,8 +73,8 @@ class Designs:
         mine = change(base)
         with self._store.transaction():
             head = self._store.designs.version(id_, self._context.design(id_).head)
-            if not overwrite and (clashes := collisions(base, head.design, mine)):
-                theirs = [c.summary for c in diff(base, head.design) if c.target in {target for target, _ in clashes}]
+            if not overwrite and (collided := collisions(base, head.design, mine)):
+                theirs = [c.summary for c in diff(base, head.design) if c.target in {target for target, _ in collided}]
                 raise Conflict(f"This was changed elsewhere in the meantime. {one_line('. '.join(theirs), 300)}.")
             merged = mine if head.number == seen else merge(base, head.design, mine)
             refuse_oversize(merged.task, len(merged.agents), len(merged.steps))
@@ -66,6 +82,11 @@ class Designs:
                 return head.number
             note = changes[0].summary + (f", and {len(changes) - 1:,} more" if changes[1:] else "")
             return self._store.designs.append(id_, merged, "You", note, head.pins | touched(head.design, merged))
+
+    def preview_overwrite(self, id_: str, seen: int, change: Edit) -> list[Change]:
+        """What `edit` with `overwrite` would change."""
+        base, head = self.version(id_, seen), self._store.designs.head(id_).design
+        return diff(head, merge(base, head, change(base)))
 
     def with_uploads(self, design: Design, uploads: Sequence[Upload]) -> Design:
         return design.but(attachments=ingest(uploads, self._store.blobs, design.attachments)) if uploads else design
@@ -94,6 +115,9 @@ class Designs:
 
     def changes(self, id_: str, older: int, newer: int) -> list[Change]:
         return diff(self.version(id_, older), self.version(id_, newer))
+
+    def differences(self, old: Design, new: Design) -> list[Change]:
+        return diff(old, new)
 
     def undo(self, id_: str, seen: int) -> int:
         """Each undo goes one version further back. It is a version itself, so it can be taken back by a restore."""

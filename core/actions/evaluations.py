@@ -7,7 +7,7 @@ from ..design.model import Design
 from ..design.sheets import write_csv
 from ..errors import BadInput, NotFound
 from ..evals.experiments import EXPERIMENTS, Experiment
-from ..evals.scores import Row, Score, of_whole_tasks, share
+from ..evals.scores import Row, Score, of_whole_tasks, share, table
 from ..evals.study import Study
 from ..jobs import parts
 from ..llm.halts import Paused
@@ -145,6 +145,10 @@ class Evaluations:
             for name, title in results.row_titles.items()
             if (won := [winner == row.run for row, winner in votes.items() if row.method == name])
         ]
+
+    def score_table(self, results: Results) -> list[tuple[str, ...]]:
+        """As text under a header, with the scores from the person's votes."""
+        return table([*results.scores, *self.voted_scores(results)], results.experiment.compares_pairs)
 
     def report(self, eval_id: str) -> Json:
         """The form that docs/evaluation.md promises."""

@@ -1,14 +1,17 @@
-"""Taking a run away: as the report of the command line, as Markdown, as files, and whole as JSON or HTML."""
+"""Exporting a design as a team file or tables, and a run as a report, as Markdown, as files, or whole."""
 
 import io
 import zipfile
+from collections.abc import Callable
+from functools import partial
 from itertools import count
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic_core import to_json
 
-from ..design import team_file
+from ..design import tables, team_file
+from ..design.model import Design
 from ..disk import write_file
 from ..errors import BadInput
 from ..execution.records import Trace
@@ -24,11 +27,32 @@ from .context import ActionContext
 from .inspection import Delivery, Inspection, build_with, delivery_of
 from .notices import drafting_notices, pause_notice
 
+Format = tuple[str, Callable[[], str | bytes]]
+"""How the file's name ends, and what makes its content."""
+
 
 class Exports:
     def __init__(self, context: ActionContext) -> None:
         self._store = context.store
         self._inspection = Inspection(context)
+
+    def team(self, design: Design) -> Json:
+        """What its team file holds."""
+        return team_file.to_dict(design)
+
+    def team_formats(self, design: Design) -> dict[str, Format]:
+        return {
+            "Team file (JSON)": (".json", partial(team_file.dumps, design, "json")),
+            "Team file (YAML)": (".yaml", partial(team_file.dumps, design, "yaml")),
+            "Workbook (Excel)": (".xlsx", partial(tables.to_xlsx, design)),
+            "Team table (CSV)": ("-team.csv", partial(tables.to_csv, design, "team")),
+            "Plan table (CSV)": ("-plan.csv", partial(tables.to_csv, design, "plan")),
+        }
+
+    def write_team(self, design: Design, file: Path) -> None:
+        """As YAML if the file's name says so, and otherwise as JSON."""
+        is_yaml = file.suffix.lower() in (".yaml", ".yml")
+        write_file(file, team_file.dumps(design, "yaml" if is_yaml else "json").encode())
 
     def report(self, run_id: str) -> Json:
         """The form that docs/command-line.md promises."""

@@ -53,6 +53,10 @@ class Headless:
         rules.refuse(rules.errors(design, self._store.preferences.tools().known()))
         return design
 
+    def warnings(self, design: Design) -> list[str]:
+        """About a design that was `checked`."""
+        return list(map(str, rules.check(design, self._store.preferences.tools().known())))
+
     def start_draft(self, order: Order) -> str:
         design = self._design(order)
         self._store.preferences.endpoint()
@@ -117,6 +121,17 @@ class Headless:
                 design, (item for item in earlier.attachments if not paths or fold(item.name) in named)
             )
         return _whole(Designs(self._context).with_uploads(design, gather(map(Path, paths))))
+
+
+def typed_settings(assignments: Iterable[str] | None) -> dict[str, object]:
+    """From the values of `--set`."""
+    settings: dict[str, object] = {}
+    for assignment in assignments or ():
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise BadInput(f"--set takes name=value, and got '{assignment}'. An example: --set parallel=4.")
+        settings[team_file.field_name(name)] = value.strip()
+    return settings
 
 
 def typed_answer(question: Question, text: str) -> Answer:

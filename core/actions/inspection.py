@@ -89,6 +89,11 @@ class StepDetail:
     earlier: list[Result]
     """Results that this step gave before it was redone in this run."""
 
+    @property
+    def memory_text(self) -> str:
+        """Its dynamic memory, for the person to edit."""
+        return memory.as_text(self.trace.memory)
+
 
 class Inspection:
     def __init__(self, context: ActionContext) -> None:

@@ -1,12 +1,13 @@
 """Finding, renaming, copying and deleting what the person has made, and keeping teams and agents for other tasks."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from itertools import count
 from typing import Literal
 
 from ..design.model import Agent, Design
 from ..errors import BadInput, NotFound
-from ..store.designs import DesignRow, search_words
+from ..store.designs import DesignKind, DesignRow, search_words
 from ..store.jobs import Ending, Job
 from ..store.specs import JobKind
 from ..text import fold, one_line
@@ -18,6 +19,15 @@ from .runs import Runs
 TITLE_WIDTH = 120
 
 
+@dataclass(frozen=True)
+class ListedDesign:
+    id: str
+    kind: DesignKind
+    title: str
+    version: int
+    updated: float
+
+
 class Library:
     def __init__(self, context: ActionContext) -> None:
         self._context = context
@@ -26,13 +36,16 @@ class Library:
 
     def designs(
         self, kind: Literal["design", "team"] = "design", words: str = "", limit: int = 20, offset: int = 0
-    ) -> tuple[list[DesignRow], int]:
+    ) -> tuple[list[ListedDesign], int]:
         """One page, newest first, and how many there are in all."""
-        return self._store.designs.search(self._context.user, kind, words, limit, offset)
+        rows, total = self._store.designs.search(self._context.user, kind, words, limit, offset)
+        return list(map(_listed, rows)), total
 
-    def content(self, row: DesignRow) -> Design:
-        """Of a row that was listed."""
-        return self._store.designs.version(row.id, row.head).design
+    def listed(self, id_: str) -> ListedDesign:
+        return _listed(self._context.design(id_))
+
+    def content(self, listed: ListedDesign) -> Design:
+        return self._store.designs.version(listed.id, listed.version).design
 
     def runs(self, words: str = "", limit: int | None = 20, offset: int = 0) -> tuple[list[Job], int]:
         page, total = self._store.jobs.search(self._context.user, JobKind.RUN, words, limit, offset)
@@ -146,6 +159,10 @@ class Library:
         for job in jobs:
             self._context.runner.forget(job.id)
         self._store.blobs.sweep()
+
+
+def _listed(row: DesignRow) -> ListedDesign:
+    return ListedDesign(row.id, row.kind, row.title, row.head, row.updated)
 
 
 def _copied(title: str) -> str:

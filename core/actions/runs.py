@@ -76,6 +76,13 @@ class Runs:
             Control(self._context).cancel(drafting.id)
         return run_id
 
+    def again(self, run_id: str) -> str:
+        """A new run of the same design, with the same caps, that takes nothing over."""
+        run = self.find(run_id)
+        design = self._store.designs.head(run.design_id).design
+        options = RunOptions(spec=run.spec_as(RunSpec).but(draft_first=not design.steps), caps=run.caps)
+        return self.start(design, options, source=run.source_id, title=run.title)
+
     def earlier_run(self, design_id: str) -> str | None:
         based_on = self._context.design(design_id).based_on
         return based_on if based_on and self._store.jobs.find(based_on) else None

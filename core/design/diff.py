@@ -18,6 +18,11 @@ class Change(Value):
     before: str = ""
     after: str = ""
 
+    @property
+    def is_whole_row(self) -> bool:
+        """It adds or removes an agent or a step."""
+        return self.field == PRESENCE
+
 
 def diff(old: Design, new: Design) -> list[Change]:
     return [

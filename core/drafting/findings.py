@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from ..design.model import Design
 from ..design.repairs import Repair
+from ..reserved import is_reserved
 from ..text import fold
 from ..values import Value
 
@@ -45,6 +46,14 @@ class Finding(Value):
     def of_repair(cls, repair: Repair, round_: int) -> Self:
         found = cls(observer="Rules", kind="repair", target=repair.target, problem=repair.problem, round=round_)
         return found.but(suggestion=repair.remedy, state="applied")
+
+    @property
+    def kind_label(self) -> str:
+        return KINDS[self.kind]
+
+    @property
+    def table(self) -> Literal["team", "plan"]:
+        return "team" if is_reserved(self.target) or self.observer == "Agent Observer" else "plan"
 
     @property
     def subject(self) -> tuple[str, str, str]:

@@ -3,9 +3,8 @@
 import streamlit as st
 
 from autoagents_studio.core.errors import BadInput
-from autoagents_studio.core.store.budget import EVERYONE
-from autoagents_studio.core.store.people import Shareable
 from autoagents_studio.core.text import money
+from autoagents_studio.core.views import EVERYONE, Shareable
 
 from ..server import access
 from ..session import actions, explained, notify

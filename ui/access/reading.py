@@ -5,8 +5,7 @@ from functools import partial
 import streamlit as st
 
 from autoagents_studio.core.actions.sharing import Shared
-from autoagents_studio.core.design import team_file
-from autoagents_studio.core.design.model import Design
+from autoagents_studio.core.views import Design
 
 from .. import routes
 from ..diagram import diagram
@@ -35,7 +34,7 @@ def show(shared: Shared) -> None:
 
 
 def _tables(design: Design) -> None:
-    document = team_file.to_dict(design)
+    document = actions().exports.team(design)
     st.text(design.task)
     for heading, rows in (("Team", document["agents"]), ("Plan", document["steps"])):
         st.subheader(heading, anchor=False)

@@ -1,6 +1,6 @@
 """What sign-in adds to the shell."""
 
-from autoagents_studio.core.store.people import Shareable
+from autoagents_studio.core.views import Shareable
 
 from .. import routes
 from ..session import actions

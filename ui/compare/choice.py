@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import streamlit as st
 
 from autoagents_studio.core.actions.inspection import Delivery, RunView
-from autoagents_studio.core.store.jobs import Job
 from autoagents_studio.core.text import one_line
+from autoagents_studio.core.views import Job
 
 from .. import routes
 from ..session import actions, explained

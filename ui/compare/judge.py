@@ -4,9 +4,7 @@ import streamlit as st
 
 from autoagents_studio.core.actions.notices import why_stopped
 from autoagents_studio.core.errors import StudioError
-from autoagents_studio.core.evals.judge import TIMES_IN_EACH_ORDER
-from autoagents_studio.core.scoring import Judgement
-from autoagents_studio.core.store.jobs import Job
+from autoagents_studio.core.views import TIMES_IN_EACH_ORDER, Job, Judgement
 
 from ..progress import show_activity
 from ..session import actions, explained

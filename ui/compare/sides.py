@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from autoagents_studio.core.design.diff import diff
 from autoagents_studio.core.text import count, duration, money
 
 from .. import routes
@@ -27,7 +26,7 @@ def show(pair: Pair, is_blind: bool) -> None:
     with results if results.open else designs:
         st.caption("From the earlier run to the later one")
         if designs.open:
-            show_changes(diff(older.view.design, newer.view.design))
+            show_changes(actions().designs.differences(older.view.design, newer.view.design))
         else:
             show_text_diff(older.result or "", newer.result or "")
 

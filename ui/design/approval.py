@@ -7,8 +7,8 @@ import streamlit as st
 from autoagents_studio.core.actions.notices import why_redone
 from autoagents_studio.core.actions.runs import Forecast, RunOptions
 from autoagents_studio.core.errors import StudioError
-from autoagents_studio.core.store.specs import RunSpec
 from autoagents_studio.core.text import count
+from autoagents_studio.core.views import RunSpec
 
 from .. import routes
 from ..budget import caps_input, show_estimate
@@ -67,7 +67,7 @@ def show_forecast(editor: Editor, forecast: Forecast | None) -> None:
     facts += [count(len(design.attachments), "attachment")] if design.attachments else []
     with st.container(horizontal=True, vertical_alignment="center", key="forecast"):
         st.caption(" · ".join([*facts, f"version {editor.seen}"]), width="stretch")
-        if forecast and editor.view.row.based_on:
+        if forecast and editor.view.has_run:
             _show_reuse(editor, forecast)
         with st.container(width="content"):
             if forecast:

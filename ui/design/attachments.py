@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from autoagents_studio.core.design import edits
-from autoagents_studio.core.design.model import Attachment, Design
+from autoagents_studio.core.actions import editing
 from autoagents_studio.core.text import count, one_line
-from autoagents_studio.core.tools.attachments import Upload
+from autoagents_studio.core.views import Attachment, Design, Upload
 
 from ..paging import page_of
 from ..session import actions
@@ -55,8 +54,8 @@ def _readers(design: Design, item: Attachment) -> str:
 
 
 def _show_remove(editor: Editor, name: str) -> None:
-    remove, key = editor.does(editor.edit, lambda design: edits.detach(design, name)), editor.key(f"remove {name}")
-    if not (widened := edits.left_with_all(editor.design, name)):
+    remove, key = editor.does(editor.edit, editing.detach(name)), editor.key(f"remove {name}")
+    if not (widened := editing.steps_left_with_all_attachments(editor.design, name)):
         st.button("Remove", key=key, icon=":material/delete:", type="tertiary", on_click=remove)
         return
     with st.popover("Remove", icon=":material/delete:", type="tertiary", key=f"{key} first"):

@@ -5,8 +5,7 @@ import streamlit as st
 from autoagents_studio.core.actions.control import Progress
 from autoagents_studio.core.actions.notices import why_stopped
 from autoagents_studio.core.errors import StudioError
-from autoagents_studio.core.llm.halts import Answer, Question
-from autoagents_studio.core.store.specs import DraftSpec
+from autoagents_studio.core.views import Answer, DraftSpec, Question
 
 from .. import routes
 from ..progress import show_activity

@@ -8,16 +8,14 @@ from typing import Any
 
 import streamlit as st
 
-from autoagents_studio.core.design.model import Design
-from autoagents_studio.core.drafting.findings import Finding
+from autoagents_studio.core.actions.editing import Edit
 from autoagents_studio.core.errors import BadInput, Conflict, NotFound, StudioError
+from autoagents_studio.core.views import Design, Finding
 
 from .. import routes
 from ..fields import LiveFields, Watcher
 from ..session import actions
 from ..text import literal
-
-Edit = Callable[[Design], Design]
 
 WORKSPACE = "Team and plan"
 

@@ -4,10 +4,8 @@ from typing import Literal
 
 import streamlit as st
 
-from autoagents_studio.core.design.model import Design
-from autoagents_studio.core.drafting.findings import KINDS, Finding
-from autoagents_studio.core.reserved import is_reserved
 from autoagents_studio.core.text import count, one_line
+from autoagents_studio.core.views import Design, Finding
 
 from ..changes import show_changes
 from ..fields import names_of
@@ -54,7 +52,7 @@ def show_pending(editor: Editor, table: Literal["team", "plan"]) -> None:
     """In the order of the rows. Those of the selected row come first."""
     rows = [row.id for row in (editor.design.agents if table == "team" else editor.design.steps)]
     position = {id_: index for index, id_ in enumerate(rows)} | ({editor.selected: -1} if editor.selected else {})
-    pending = [finding for finding in editor.findings_that_are("open", "accepted") if _table_of(finding) == table]
+    pending = [finding for finding in editor.findings_that_are("open", "accepted") if finding.table == table]
     pending.sort(key=lambda finding: position.get(finding.target, len(rows)))
     for finding in page_of(pending, editor.key(f"{table} findings"), PAGE):
         show_finding(editor, finding)
@@ -81,7 +79,7 @@ def show_revision(editor: Editor) -> None:
 def show_finding(editor: Editor, finding: Finding) -> None:
     decide = actions().reviews.decide
     with st.container(border=True, gap="xsmall", key=f"finding-{finding.id}"):
-        source = "Your finding" if finding.observer == "You" else f"{KINDS[finding.kind]} · {finding.observer}"
+        source = "Your finding" if finding.observer == "You" else f"{finding.kind_label} · {finding.observer}"
         with st.container(horizontal=True, vertical_alignment="center"):
             about = literal(subject(editor.design, finding))
             st.markdown(f"**{about}** :small[:gray[· {source}]] {BADGES[finding.state]}", width="stretch")
@@ -104,15 +102,11 @@ def show_finding(editor: Editor, finding: Finding) -> None:
 
 def subject(design: Design, finding: Finding) -> str:
     if not finding.target:
-        whole = "The whole design" if finding.observer == "You" else f"The whole {_table_of(finding)}"
+        whole = "The whole design" if finding.observer == "You" else f"The whole {finding.table}"
         return finding.role or whole
     if finding.target in design.agents_by_id() or finding.target in design.steps_by_id():
         return design.label(finding.target)
-    return "A deleted agent" if _table_of(finding) == "team" else "A deleted step"
-
-
-def _table_of(finding: Finding) -> str:
-    return "team" if is_reserved(finding.target) or finding.observer == "Agent Observer" else "plan"
+    return "A deleted agent" if finding.table == "team" else "A deleted step"
 
 
 def _standing(editor: Editor, waiting: int, accepted: int) -> str:

@@ -7,11 +7,8 @@ import streamlit as st
 
 from autoagents_studio.core.actions.notices import why_redone
 from autoagents_studio.core.actions.runs import Forecast
-from autoagents_studio.core.design.diff import PRESENCE, diff
-from autoagents_studio.core.design.merge import merge
-from autoagents_studio.core.design.model import Design
-from autoagents_studio.core.execution.redo import RedoCause
 from autoagents_studio.core.text import count
+from autoagents_studio.core.views import RedoCause
 
 from .. import routes
 from ..changes import show_changes
@@ -34,7 +31,7 @@ def show_none_open() -> None:
 def show_title(editor: Editor) -> None:
     st.html(STYLE)
     with st.container(key="title"):
-        st.header(literal(editor.view.row.title), anchor=False)
+        st.header(literal(editor.view.title), anchor=False)
 
     def undo() -> None:
         editor.seen = actions().designs.undo(editor.id, editor.seen)
@@ -77,7 +74,7 @@ def badges_of(editor: Editor, forecast: Forecast | None) -> dict[str, Badge]:
     """A step is marked for its own errors and findings and for those of its agents. The worst gives the colour."""
     errors = Counter(problem.target for problem in editor.view.problems if problem.blocks)
     findings = Counter(finding.target for finding in editor.findings_that_are("open", "accepted"))
-    reuse = forecast if forecast and editor.view.row.based_on else None
+    reuse = forecast if forecast and editor.view.has_run else None
     badges = {}
     for step in editor.design.steps:
         notes: dict[Tone, str] = {}
@@ -96,15 +93,14 @@ def badges_of(editor: Editor, forecast: Forecast | None) -> dict[str, Badge]:
 
 def _proposed(editor: Editor) -> dict[str, Badge]:
     changes = editor.proposal.changes if editor.proposal else []
-    return {c.target: Badge("done", "New") if c.field == PRESENCE else Badge("redo", "Changed") for c in changes}
+    return {c.target: Badge("done", "New") if c.is_whole_row else Badge("redo", "Changed") for c in changes}
 
 
 def _show_clash(editor: Editor, clash: Clash) -> None:
-    base: Design = actions().designs.version(editor.id, clash.seen)
     with st.container(border=True):
         st.warning(literal(f"Your edit is not saved yet. {clash.message}"), icon=":material/call_split:")
         st.caption("Keeping yours would change this:")
-        show_changes(diff(editor.design, merge(base, editor.design, clash.edit(base))))
+        show_changes(actions().designs.preview_overwrite(editor.id, clash.seen, clash.edit))
         with st.container(horizontal=True):
             st.button("Keep mine", type="primary", on_click=editor.does(editor.settle, clash, True))
             st.button("Keep theirs", on_click=editor.does(editor.settle, clash, False))

@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from autoagents_studio.core.design import edits
-from autoagents_studio.core.design.model import Agent, Design, Step
+from autoagents_studio.core.actions import editing
 from autoagents_studio.core.text import count, one_line
+from autoagents_studio.core.views import Agent, Design, Step
 
 from ..fields import LiveFields, declared
 from ..session import actions
@@ -42,7 +42,7 @@ def show_step(editor: Editor, step: Step) -> None:
 
 def _fields(editor: Editor, row: Agent | Step) -> LiveFields:
     def change(design: Design, field: str, value: Any) -> Design:
-        return edits.change(design, row.id, {field: value or None if field == "model" else value})
+        return editing.change([(row.id, {field: value or None if field == "model" else value})])(design)
 
     return editor.fields(f"row {row.id}", dict(row), change)
 
@@ -54,12 +54,12 @@ def _show_heading(editor: Editor, row: Agent | Step, rows: Sequence[Agent | Step
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{literal(one_line(row.label, 40))}**", width="stretch")
-        button("Up", "arrow_upward", editor.edit, lambda d: edits.move(d, row.id, -1), disabled=row is rows[0])
-        button("Down", "arrow_downward", editor.edit, lambda d: edits.move(d, row.id, 1), disabled=row is rows[-1])
-        button("Duplicate", "content_copy", editor.edit, lambda d: edits.duplicate(d, row.id))
+        button("Up", "arrow_upward", editor.edit, editing.move(row.id, -1), disabled=row is rows[0])
+        button("Down", "arrow_downward", editor.edit, editing.move(row.id, 1), disabled=row is rows[-1])
+        button("Duplicate", "content_copy", editor.edit, editing.duplicate(row.id))
         if isinstance(row, Agent):
             button("Save to Library", "bookmark_add", _save, editor, row.id)
-        if emptied := edits.left_empty(editor.design, row.id):
+        if emptied := editing.steps_left_without_agent(editor.design, row.id):
             with st.popover("Delete", icon=":material/delete:", type="tertiary", key=editor.key(f"delete {row.id}")):
                 titles = one_line(", ".join(step.label for step in emptied), 300)
                 st.markdown(literal(f"This leaves {count(len(emptied), 'step')} with nobody to do the work: {titles}."))
@@ -75,7 +75,7 @@ def _show_heading(editor: Editor, row: Agent | Step, rows: Sequence[Agent | Step
 
 
 def _delete(editor: Editor, row: Agent | Step) -> None:
-    if editor.edit(lambda design: edits.delete(design, row.id)):
+    if editor.edit(editing.delete(row.id)):
         editor.select("")
         editor.notices.append(f"Deleted '{row.label}'. Undo brings it back.")
 

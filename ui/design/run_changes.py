@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from autoagents_studio.core.design.diff import diff
 from autoagents_studio.core.text import count
 
 from .. import routes
@@ -14,7 +13,10 @@ from .editor import Editor
 def show(editor: Editor) -> None:
     runs = actions().runs
     run_id = runs.earlier_run(editor.id)
-    if not run_id or not (changes := diff(editor.design, runs.with_changes_of(run_id, editor.design))):
+    if not run_id:
+        return
+    changes = actions().designs.differences(editor.design, runs.with_changes_of(run_id, editor.design))
+    if not changes:
         return
     take_over = editor.does(editor.edit, lambda design: runs.with_changes_of(run_id, design))
     with st.container(border=True, horizontal=True, vertical_alignment="center"):

@@ -4,8 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from autoagents_studio.core.design.model import Design
-from autoagents_studio.core.design.settings import Settings
+from autoagents_studio.core.views import Design, Settings
 
 from ..fields import LiveFields, number_field
 from ..session import actions
@@ -48,7 +47,7 @@ def _show_title(editor: Editor) -> None:
     def rename(_: str, title: str) -> None:
         editor.attempt(actions().library.rename_design, editor.id, title)
 
-    LiveFields(editor.key("title"), {"title": editor.view.row.title}, editor.watcher, rename).line("title", "Title")
+    LiveFields(editor.key("title"), {"title": editor.view.title}, editor.watcher, rename).line("title", "Title")
 
 
 def _show_setting(fields: LiveFields, name: str, value: Any) -> None:

@@ -7,10 +7,8 @@ import pandas as pd
 import streamlit as st
 from streamlit.column_config import ButtonColumn, MultiselectColumn, NumberColumn, TextColumn
 
-from autoagents_studio.core.design import edits
-from autoagents_studio.core.design.fields import field_specs
-from autoagents_studio.core.design.model import Agent, Design, Step
-from autoagents_studio.core.values import fingerprint
+from autoagents_studio.core.actions import editing
+from autoagents_studio.core.views import Agent, Step, field_specs
 
 from ..fields import names_of
 from ..session import actions
@@ -90,7 +88,7 @@ def _show_table(
         **{field: [_cell(row, field, names, notes) for row in rows] for field in columns},
     }
     # Streamlit reports edits by row position. Without a new key, a reordering would apply them to the wrong rows.
-    table = f"{name} {fingerprint(ids)}"
+    table = f"{name} {hash(tuple(ids))}"
     # The browser keeps showing an edit that was refused or overwritten, until the table gets a new key.
     pending = _cells(st.session_state.get(editor.key(table), {}))
     if any((value or None) != (data[field][row] or None) for (row, field), value in pending.items()):
@@ -102,7 +100,7 @@ def _show_table(
         cells = {cell: value for cell, value in _cells(new).items() if cell not in saved or saved[cell] != value}
         changes = [(ids[row], {field: _value(editor, field, value, names)}) for (row, field), value in cells.items()]
         if changes:
-            editor.edit(lambda design: _changed(design, changes))
+            editor.edit(editing.change(changes))
 
     def toggle() -> None:
         target = ids[st.session_state[click]["row"]]
@@ -144,9 +142,3 @@ def _value(editor: Editor, field: str, cell: Any, names: Mapping[str, object]) -
     if field in names or field == "tools":
         return [editor.ids_by_name.get((field, name), name) for name in dict.fromkeys(cell or ())]
     return cell or (None if field == "model" else "")
-
-
-def _changed(design: Design, changes: Sequence[tuple[str, Mapping[str, object]]]) -> Design:
-    for target, fields in changes:
-        design = edits.change(design, target, fields)
-    return design

@@ -2,22 +2,20 @@
 
 import streamlit as st
 
-from autoagents_studio.core.design.diff import diff
-from autoagents_studio.core.tools.attachments import Upload
+from autoagents_studio.core.views import Upload
 
 from ..changes import show_changes
 from ..session import actions, explained
-from ..team_formats import ABOUT_EXPORTS, formats_of
-from ..text import file_stem
+from ..text import ABOUT_EXPORTS, file_stem
 from .editor import Editor
 
 
 def show(editor: Editor) -> None:
     st.subheader("Export", anchor=False)
     st.caption(ABOUT_EXPORTS)
-    stem = file_stem(editor.view.row.title)
+    stem = file_stem(editor.view.title)
     with st.container(horizontal=True, gap="xsmall"):
-        for label, (ending, content) in formats_of(editor.design).items():
+        for label, (ending, content) in actions().exports.team_formats(editor.design).items():
             st.download_button(label, content, stem + ending, on_click="ignore", icon=":material/download:")
     st.subheader("Save as a team", anchor=False)
     _show_save(editor)
@@ -34,7 +32,7 @@ def _show_save(editor: Editor) -> None:
         editor.notices.append("Saved to the Library. You can now use this team on another task.")
 
     with st.form(editor.key("save team"), border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_input("Its name in the Library", editor.view.row.title, key=key)
+        st.text_input("Its name in the Library", editor.view.title, key=key)
         st.form_submit_button("Save team", icon=":material/bookmark_add:", on_click=editor.does(save))
 
 
@@ -49,7 +47,7 @@ def _show_import(editor: Editor) -> None:
             editor.notices.append("Imported. Undo takes it back.")
         editor.renew("import")
 
-    changes = diff(editor.design, imported)
+    changes = actions().designs.differences(editor.design, imported)
     with st.container(horizontal=True):
         st.button("Import these changes", disabled=not changes, on_click=editor.does(adopt))
         st.button("Cancel", type="tertiary", on_click=editor.does(editor.renew, "import"))

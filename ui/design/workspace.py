@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from autoagents_studio.core.design import edits
-from autoagents_studio.core.design.model import Agent, Design
+from autoagents_studio.core.actions import editing
 from autoagents_studio.core.errors import BadInput
 
 from ..diagram_frame import OPENED
@@ -91,7 +90,7 @@ def _show_new_agent(editor: Editor) -> None:
 
     def add() -> None:
         fields = _typed(keys, "Type the agent's name, then add it.")
-        editor.edit(lambda design: edits.add_agent(design, fields))
+        editor.edit(editing.add_agent(fields))
 
     with (
         st.form(editor.key("new agent"), clear_on_submit=True, border=False),
@@ -109,11 +108,8 @@ def _show_new_step(editor: Editor) -> None:
     def add() -> None:
         fields = _typed(keys, "Type the step's title or what to do, then add it.")
         fields["title"] = fields["title"] or " ".join(fields["instruction"].split()[:5])
-        chosen = team.get(st.session_state[who])
-        is_added = editor.edit(
-            lambda design: edits.continue_plan(design, {**fields, "agents": [chosen] if chosen else _free(design)})
-        )
-        if is_added and (editor.reviewed or editor.view.row.based_on):
+        is_added = editor.edit(editing.add_last_step(fields, team.get(st.session_state[who])))
+        if is_added and (editor.reviewed or editor.view.has_run):
             editor.notices.append("The new step is last, so it now gives the result. Open its row to change that.")
 
     with (
@@ -135,19 +131,7 @@ def _typed(keys: dict[str, str], if_empty: str) -> dict[str, str]:
     return fields
 
 
-def _free(design: Design) -> list[str]:
-    """Who does a new step unless the person says: the first agent without one, or whoever did the step before."""
-    busy = {agent for step in design.steps for agent in step.agents}
-    idle = [agent.id for agent in design.agents if agent.id not in busy]
-    return idle[:1] or [agent for step in design.steps[-1:] for agent in step.agents[:1]]
-
-
 def _show_saved_agents(editor: Editor) -> None:
-    def add(agent: Agent) -> None:
-        editor.edit(
-            lambda design: edits.add_agent(design, {**dict(agent), "name": edits.free_name(design, agent.name)})
-        )
-
     if saved := {agent.name: agent for agent in actions().library.saved_agents()}:
         key = editor.key("saved agent")
         st.menu_button(
@@ -157,5 +141,5 @@ def _show_saved_agents(editor: Editor) -> None:
             format_func=literal,
             icon=":material/bookmark:",
             type="tertiary",
-            on_click=editor.does(lambda: add(saved[st.session_state[key]])),
+            on_click=editor.does(lambda: editor.edit(editing.add_saved_agent(saved[st.session_state[key]]))),
         )

@@ -2,9 +2,7 @@
 
 import streamlit as st
 
-from autoagents_studio.core.evals.experiments import Experiment
-from autoagents_studio.core.evals.own_cases import EXAMPLE
-from autoagents_studio.core.evals.public_data import File
+from autoagents_studio.core.views import CASES_EXAMPLE, Experiment, File
 
 from ..session import actions, explained
 from ..text import literal
@@ -18,7 +16,7 @@ def own_cases() -> list[File]:
         st.caption("Each row has a **task**, and **words** that the result must hold or a **rubric** to grade it by.")
         st.download_button(
             "Example file",
-            EXAMPLE,
+            CASES_EXAMPLE,
             "cases.csv",
             "text/csv",
             on_click="ignore",

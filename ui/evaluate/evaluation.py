@@ -7,7 +7,7 @@ import streamlit as st
 from autoagents_studio.core.actions.evaluations import Results
 from autoagents_studio.core.actions.notices import pause_notice
 from autoagents_studio.core.errors import StudioError
-from autoagents_studio.core.store.jobs import Job
+from autoagents_studio.core.views import Job
 
 from ..budget import caps_input
 from ..library.dialogs import delete_dialog

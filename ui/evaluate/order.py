@@ -5,10 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from autoagents_studio.core.actions.eval_orders import MAX_TASKS, MAX_TEAMS, EvalOrder
-from autoagents_studio.core.design.model import Design
-from autoagents_studio.core.evals.experiments import EXPERIMENTS, Experiment
-from autoagents_studio.core.evals.methods import AUTOAGENTS
 from autoagents_studio.core.text import count
+from autoagents_studio.core.views import AUTOAGENTS, EXPERIMENTS, Design, Experiment
 
 from .. import routes
 from ..budget import caps_input, show_estimate

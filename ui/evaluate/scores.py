@@ -5,7 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from autoagents_studio.core.actions.evaluations import Results
-from autoagents_studio.core.evals.scores import Score, table
+from autoagents_studio.core.views import Score
 
 from ..session import actions
 from ..text import literal
@@ -16,7 +16,7 @@ def show(results: Results) -> None:
     if not scores[0].n:
         st.info("Scores appear once every method has ended the first task.", icon=":material/hourglass_empty:")
         return
-    header, *rows = table(scores, experiment.compares_pairs)
+    header, *rows = actions().evaluations.score_table(results)
     aligned = {name: st.column_config.TextColumn(alignment="right") for name in header[1:]}
     st.dataframe(pd.DataFrame(rows, columns=header), hide_index=True, column_config=aligned)
     st.caption(literal(experiment.explanation(results.scores)))

@@ -6,9 +6,8 @@ from contextlib import suppress
 
 import streamlit as st
 
-from autoagents_studio.core.design.model import Design, require_task
 from autoagents_studio.core.errors import BadInput
-from autoagents_studio.core.tools.attachments import Upload
+from autoagents_studio.core.views import Design, Upload
 
 from .. import routes
 from ..session import actions, explained
@@ -55,7 +54,7 @@ def composer() -> None:
                 if blank:
                     id_ = _create(design, uploads, "Started from a blank design")
                 else:
-                    require_task(task)
+                    actions().designs.check_task(task)
                     id_ = _create(design, uploads, "Took a saved team") if team else _draft(design, uploads, may_ask)
                 st.session_state["tasks sent"] += 1
                 routes.go("design", id=id_)
@@ -67,7 +66,7 @@ def _saved_team(sent: int) -> Design | None:
     teams = {row.id: row for row in library.designs("team", limit=MOST_TEAMS_OFFERED)[0]}
     if named := st.query_params.get("team", ""):
         with suppress(BadInput):
-            teams[named] = actions().designs.view(named).row
+            teams[named] = library.listed(named)
     if not teams:
         return None
     # A list box tells its entries apart by what they show.

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from autoagents_studio.core.tools.attachments import Upload
+from autoagents_studio.core.views import Upload
 from autoagents_studio.examples import EXAMPLES, Example
 
 from .. import routes

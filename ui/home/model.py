@@ -3,7 +3,7 @@
 import streamlit as st
 
 from autoagents_studio.core.errors import BadInput
-from autoagents_studio.core.llm.providers import OPENAI_URL
+from autoagents_studio.core.views import OPENAI_URL
 
 from ..session import actions, is_admin
 from ..settings.connection import connection_form

@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from autoagents_studio.core.design.model import Agent
 from autoagents_studio.core.text import one_line
+from autoagents_studio.core.views import Agent
 
 from ..session import actions, explained
 from ..text import literal

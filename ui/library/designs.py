@@ -4,13 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from autoagents_studio.core.store.designs import DesignRow
+from autoagents_studio.core.actions.library import ListedDesign
 from autoagents_studio.core.text import count
 
 from .. import routes
 from ..session import actions
-from ..team_formats import ABOUT_EXPORTS, formats_of
-from ..text import ago
+from ..text import ABOUT_EXPORTS, ago
 from .dialogs import delete_dialog, duplicate, export_dialog, rename_dialog
 from .listing import menu, row, searchable_list
 from .rows import design_link
@@ -30,7 +29,7 @@ def teams_tab() -> None:
         )
 
 
-def _design(item: DesignRow) -> None:
+def _design(item: ListedDesign) -> None:
     library = actions().library
     design = library.content(item)
     size = f"{count(len(design.agents), 'agent')} · {count(len(design.steps), 'step')}"
@@ -43,7 +42,7 @@ def _design(item: DesignRow) -> None:
         choices = {
             "Rename": lambda: rename_dialog(item.title, partial(library.rename_design, item.id)),
             "Duplicate": lambda: duplicate(partial(library.duplicate_design, item.id)),
-            "Export": lambda: export_dialog(item.title, ABOUT_EXPORTS, formats_of(design)),
+            "Export": lambda: export_dialog(item.title, ABOUT_EXPORTS, actions().exports.team_formats(design)),
             "Delete": lambda: delete_dialog(item.title, consequence, partial(library.delete_design, item.id)),
         }
         menu(item.id, choices)

@@ -5,8 +5,9 @@ from typing import NoReturn
 
 import streamlit as st
 
+from autoagents_studio.core.actions.exports import Format
+
 from ..session import explained, notify
-from ..team_formats import Format
 from ..text import file_stem, literal
 
 

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from autoagents_studio.core.design.team_file import MAX_BYTES
+from autoagents_studio.core.actions.designs import MAX_FILE_BYTES
 from autoagents_studio.core.text import count, one_line
-from autoagents_studio.core.tools.attachments import Upload
+from autoagents_studio.core.views import Upload
 
 from .. import routes
 from ..session import actions, explained, notify
@@ -16,7 +16,7 @@ def import_dialog() -> None:
     files = st.file_uploader(
         "A team file (JSON or YAML), an Excel workbook, or the team and plan tables as CSV",
         accept_multiple_files=True,
-        max_upload_size=MAX_BYTES // 10**6,
+        max_upload_size=MAX_FILE_BYTES // 10**6,
     )
     if not files:
         return

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from autoagents_studio.core.store.designs import DesignRow
-from autoagents_studio.core.store.jobs import Job, Status
+from autoagents_studio.core.actions.library import ListedDesign
+from autoagents_studio.core.views import Job, Status
 
 from .. import routes
 from ..text import literal
@@ -24,7 +24,7 @@ def list_style() -> None:
     st.html(Path(__file__).parent.parent / "lists.css")
 
 
-def design_link(row: DesignRow) -> None:
+def design_link(row: ListedDesign) -> None:
     with st.container(key=f"listed-{row.id}"):
         routes.link("design", literal(row.title), ":material/groups:" if row.kind == "team" else None, id=row.id)
 

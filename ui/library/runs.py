@@ -4,12 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from autoagents_studio.core.store.jobs import Job
+from autoagents_studio.core.actions.exports import Format
 from autoagents_studio.core.text import count, money
+from autoagents_studio.core.views import Job
 
 from .. import routes
 from ..session import actions
-from ..team_formats import Format
 from ..text import ago, literal
 from .dialogs import delete_dialog, duplicate, export_dialog, rename_dialog
 from .listing import menu, row, searchable_list

@@ -6,8 +6,6 @@ from typing import Literal
 import streamlit as st
 
 from autoagents_studio.core.actions.inspection import RunView
-from autoagents_studio.core.actions.runs import RunOptions
-from autoagents_studio.core.store.specs import RunSpec
 from autoagents_studio.core.text import count, one_line
 
 from .. import routes
@@ -106,7 +104,7 @@ def _more(page: RunPage) -> None:
         afresh = "A new run of the same team, which takes nothing over."
         if st.button("Run again", icon=":material/replay:", type="tertiary", help=afresh):
             with acting():
-                routes.go("run", id=_run_again(page))
+                routes.go("run", id=actions().runs.again(page.id))
         if st.button("Compare with another run", icon=":material/compare:", type="tertiary"):
             routes.go("compare", a=page.id)
         if page.job.parent_id:
@@ -116,12 +114,6 @@ def _more(page: RunPage) -> None:
         if not page.is_final:
             st.caption("Download what there is so far")
             downloads.show(page)
-
-
-def _run_again(page: RunPage) -> str:
-    spec = page.job.spec_as(RunSpec).but(draft_first=not page.view.steps)
-    options = RunOptions(spec=spec, caps=page.job.caps)
-    return actions().runs.start(page.view.design, options, source=page.job.source_id, title=page.job.title)
 
 
 @st.dialog("Cancel this run?", on_dismiss="rerun")

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import streamlit as st
 
 from autoagents_studio.core.actions.inspection import RunView, StepDetail, StepState
-from autoagents_studio.core.execution.records import Result
 from autoagents_studio.core.text import one_line
+from autoagents_studio.core.views import Result
 
 from ..changes import show_text_diff
 from ..diagram import Badge

@@ -3,9 +3,8 @@
 import streamlit as st
 
 from autoagents_studio.core.actions.inspection import StepDetail
-from autoagents_studio.core.design.model import Step
-from autoagents_studio.core.execution.records import Entry, Part
 from autoagents_studio.core.text import one_line
+from autoagents_studio.core.views import Entry, Part, Step
 
 from ..changes import show_text_diff
 from ..exchanges import show_arguments, verbatim

@@ -5,10 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from autoagents_studio.core.actions.notices import pause_notice
-from autoagents_studio.core.execution.estimate import Spend
-from autoagents_studio.core.llm.halts import CapHit
-from autoagents_studio.core.store.jobs import Caps, Job
 from autoagents_studio.core.text import count
+from autoagents_studio.core.views import CapHit, Caps, Job, Spend
 
 from .. import routes
 from ..budget import caps_input, show_estimate

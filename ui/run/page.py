@@ -10,7 +10,7 @@ import streamlit as st
 from autoagents_studio.core.actions.inspection import RunView
 from autoagents_studio.core.actions.notices import why_redone
 from autoagents_studio.core.errors import BadInput, StudioError
-from autoagents_studio.core.store.jobs import Job
+from autoagents_studio.core.views import Job
 
 from ..session import actions
 from ..text import literal

@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from autoagents_studio.core.design.diff import Change
-from autoagents_studio.core.llm.halts import Answer, Question
 from autoagents_studio.core.text import count
+from autoagents_studio.core.views import Answer, Change, Question
 
 from ..changes import show_changes
 from ..exchanges import show_arguments

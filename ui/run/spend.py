@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from autoagents_studio.core.reserved import is_reserved
-from autoagents_studio.core.store.calls import Share
 from autoagents_studio.core.text import duration, money
+from autoagents_studio.core.views import Share, is_reserved
 
 from ..budget import caps_input
 from ..session import actions, explained, notify

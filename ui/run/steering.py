@@ -6,10 +6,8 @@ from typing import NoReturn
 import streamlit as st
 
 from autoagents_studio.core.actions.inspection import StepDetail, StepState
-from autoagents_studio.core.design.model import Step
-from autoagents_studio.core.execution.controls import Steering
-from autoagents_studio.core.execution.memory import as_text
 from autoagents_studio.core.text import count
+from autoagents_studio.core.views import Steering, Step
 
 from .. import routes
 from ..session import actions, explained, notify
@@ -29,7 +27,7 @@ def show(page: RunPage, state: StepState, detail: StepDetail) -> None:
         if detail.result and _button(step, "Edit output", "edit_note"):
             _edit_output(page, step, detail.result.output)
         if detail.can_steer and _button(step, "Edit memory", "neurology"):
-            _edit_memory(page, step, as_text(detail.trace.memory))
+            _edit_memory(page, step, detail.memory_text)
         is_doubtful = detail.result and (detail.result.flags or state.verdict == "unverified")
         if is_doubtful and state.verdict != "overruled" and _button(step, "Accept as it is", "check"):
             with acting():

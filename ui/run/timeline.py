@@ -4,8 +4,8 @@ import altair as alt
 import streamlit as st
 
 from autoagents_studio.core.actions.timeline import LONGEST_PAUSE, SpanKind
-from autoagents_studio.core.reserved import Stage
 from autoagents_studio.core.text import duration, one_line
+from autoagents_studio.core.views import Stage
 
 from ..paging import page_of
 from ..session import actions

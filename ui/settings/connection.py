@@ -5,9 +5,8 @@ from contextlib import suppress
 import streamlit as st
 
 from autoagents_studio.core.errors import BadInput
-from autoagents_studio.core.llm.endpoint import Connection, clean_url
-from autoagents_studio.core.llm.providers import PROVIDERS, Provider
 from autoagents_studio.core.text import duration
+from autoagents_studio.core.views import PROVIDERS, Connection, Provider
 
 from ..session import actions, explained, notify
 from ..text import literal
@@ -105,7 +104,8 @@ def _endpoint(start: Connection, form: str) -> None:
         save, test = st.button("Save", type="primary"), st.button("Test the connection", icon=":material/bolt:")
     if save or test:
         with explained():
-            chosen = start.but(url=clean_url(address), model=model, planner_model=planner, observer_model=observer)
+            url = configuration.checked_address(address)
+            chosen = start.but(url=url, model=model, planner_model=planner, observer_model=observer)
             (_save if save else _test)(chosen, key)
 
 

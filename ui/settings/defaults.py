@@ -3,7 +3,7 @@
 import streamlit as st
 
 from autoagents_studio.core.actions.configuration import Defaults
-from autoagents_studio.core.design.settings import Settings
+from autoagents_studio.core.views import Settings
 
 from ..budget import caps_input
 from ..fields import number_field

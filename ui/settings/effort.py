@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from autoagents_studio.core.design.settings import Effort
+from autoagents_studio.core.views import Effort
 
 EFFORTS: dict[Effort, str] = {
     "quick": "The Planner drafts alone, and each agent writes once. The fewest calls.",

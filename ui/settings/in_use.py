@@ -1,6 +1,6 @@
 """Saying which model is in use, and what the built-in one is good for."""
 
-from autoagents_studio.core.llm.endpoint import Endpoint
+from autoagents_studio.core.views import Endpoint
 
 from ..session import actions
 from ..text import literal

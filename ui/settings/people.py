@@ -3,7 +3,7 @@
 import streamlit as st
 
 from autoagents_studio.core.actions.people import Account
-from autoagents_studio.core.store.budget import EVERYONE
+from autoagents_studio.core.views import EVERYONE
 
 from ..session import actions, explained, notify
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from autoagents_studio.core.text import count, one_line
-from autoagents_studio.core.tools.mcp_config import EXAMPLE, show_servers
+from autoagents_studio.core.views import MCP_EXAMPLE
 
 from ..paging import page_of
 from ..session import actions, explained, notify
@@ -19,10 +19,10 @@ def servers_section() -> None:
     with st.container(border=True):
         text = st.text_area(
             "MCP servers, in the usual JSON",
-            show_servers(tools.servers) if tools.servers else "",
+            configuration.mcp_servers(),
             key=f"servers {saves}",
             height=300,
-            placeholder=EXAMPLE,
+            placeholder=MCP_EXAMPLE,
             persist_state="session",
         )
         st.caption(

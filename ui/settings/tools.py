@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from autoagents_studio.core.tools.settings import SUMMARIES, Permission, ToolSettings
+from autoagents_studio.core.views import TOOL_SUMMARIES, Permission, ToolSettings
 
 from ..session import actions, explained, notify
 from ..text import literal
@@ -17,7 +17,7 @@ def tools_section() -> None:
         "With Ask, you approve each call. With Deny, the Planner is not offered the tool. A choice is saved at once."
     )
     with st.container(border=True, gap="xsmall"):
-        for name, summary in SUMMARIES.items():
+        for name, summary in TOOL_SUMMARIES.items():
             permission_row(tools, name, summary[0].upper() + summary[1:])
     _sandbox()
     _web(tools)

@@ -1,0 +1,102 @@
+"""The values that pages and commands show or fill in, and the fixed lists that they offer.
+
+None of these reaches the store or a model. Whatever checks, merges, parses or saves is an action, and a type that only
+one group of actions returns is defined beside that group.
+"""
+
+from .design.diff import Change
+from .design.fields import field_specs
+from .design.graph import Graph
+from .design.model import Agent, Attachment, Design, Step
+from .design.settings import Effort, Settings
+from .drafting.findings import Finding
+from .evals.experiments import EXPERIMENTS, Experiment
+from .evals.judge import TIMES_IN_EACH_ORDER
+from .evals.methods import AUTOAGENTS
+from .evals.own_cases import EXAMPLE as CASES_EXAMPLE
+from .evals.public_data import File
+from .evals.scores import Score
+from .evals.study import Study
+from .execution.controls import Steering
+from .execution.estimate import Estimate, Spend
+from .execution.records import Entry, Part, Result
+from .execution.redo import RedoCause
+from .llm.endpoint import Connection, Endpoint
+from .llm.halts import Answer, CapHit, Question
+from .llm.messages import Json, Message, Reply, Request
+from .llm.profile import ModelProfile
+from .llm.providers import OPENAI_URL, PROVIDERS, Provider
+from .reserved import Stage, is_reserved
+from .scoring import Judgement
+from .store.budget import EVERYONE
+from .store.calls import Share
+from .store.exchanges import Call, Exchange, ToolExchange
+from .store.jobs import Caps, Job, Spent, Status
+from .store.people import Shareable
+from .store.specs import DraftSpec, JobKind, RunSpec
+from .tools.attachments import Upload
+from .tools.mcp_config import EXAMPLE as MCP_EXAMPLE
+from .tools.settings import SUMMARIES as TOOL_SUMMARIES
+from .tools.settings import Permission, ToolSettings
+
+__all__ = [
+    "AUTOAGENTS",
+    "CASES_EXAMPLE",
+    "EVERYONE",
+    "EXPERIMENTS",
+    "MCP_EXAMPLE",
+    "OPENAI_URL",
+    "PROVIDERS",
+    "TIMES_IN_EACH_ORDER",
+    "TOOL_SUMMARIES",
+    "Agent",
+    "Answer",
+    "Attachment",
+    "Call",
+    "CapHit",
+    "Caps",
+    "Change",
+    "Connection",
+    "Design",
+    "DraftSpec",
+    "Effort",
+    "Endpoint",
+    "Entry",
+    "Estimate",
+    "Exchange",
+    "Experiment",
+    "File",
+    "Finding",
+    "Graph",
+    "Job",
+    "JobKind",
+    "Json",
+    "Judgement",
+    "Message",
+    "ModelProfile",
+    "Part",
+    "Permission",
+    "Provider",
+    "Question",
+    "RedoCause",
+    "Reply",
+    "Request",
+    "Result",
+    "RunSpec",
+    "Score",
+    "Settings",
+    "Share",
+    "Shareable",
+    "Spend",
+    "Spent",
+    "Stage",
+    "Status",
+    "Steering",
+    "Step",
+    "Study",
+    "ToolExchange",
+    "ToolSettings",
+    "Upload",
+    "field_specs",
+    "is_reserved",
+]
