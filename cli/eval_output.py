@@ -12,7 +12,7 @@ from autoagents_studio.core.text import count, duration, money, one_line
 from autoagents_studio.core.views import Estimate, Study
 
 from .console import put, put_json, say
-from .progress import BUILT_IN_NOTICE
+from .progress import tell_of_built_in
 
 LOOK_SECONDS = 2
 
@@ -46,8 +46,7 @@ def follow(actions: Actions, eval_id: str) -> None:
                 line = f"[{len(said)}/{len(results.rows)}] Task {row.task}, {names[row.method]}: {outcome}"
                 say(one_line(line, 200), "red" if row.status == "failed" else "dim")
 
-    if actions.configuration.endpoint().is_built_in:
-        say(BUILT_IN_NOTICE, "dim")
+    tell_of_built_in(actions)
     with suppress(KeyboardInterrupt):
         actions.headless.wait(eval_id, look)
         look(actions.control.progress(eval_id))

@@ -20,6 +20,20 @@ BUILT_IN_NOTICE = (
 ACTIVITY_SECONDS = 3
 
 
+def tell_of_built_in(actions: Actions) -> None:
+    """If the built-in model serves: that it does, what it will download, and whether there is a better one."""
+    configuration = actions.configuration
+    if not configuration.endpoint().is_built_in:
+        return
+    say(BUILT_IN_NOTICE, "dim")
+    if download := configuration.next_download():
+        say(download.notice)
+    if better := configuration.better_built_in():
+        say(
+            f"There is a better built-in model. To use it, set AUTOAGENTS_BUILTIN_MODEL={better.model}. {better.notice}"
+        )
+
+
 def follow(actions: Actions, job_id: str) -> bool:
     """Returns when the job ends or pauses. False if Ctrl-C paused it."""
     with Live(console=errors, transient=True, redirect_stdout=False) as live:
@@ -40,15 +54,19 @@ class _Reporter:
         self._last_call = max((call.id for call in actions.inspection.calls(job_id)), default=0)
         self._activity_said = 0.0
         self._spinner = Spinner("dots")
-        if actions.control.progress(job_id).job.is_active and actions.configuration.endpoint().is_built_in:
-            say(BUILT_IN_NOTICE, "dim")
+        self._unresolved_model: str | None = None
+        """What a job records as its model until the built-in server has loaded one. None for any other endpoint."""
+        if actions.control.progress(job_id).job.is_active:
+            tell_of_built_in(actions)
+            if (endpoint := actions.configuration.endpoint()).is_built_in:
+                self._unresolved_model = endpoint.model_for("agent")
 
     def update(self, progress: Progress) -> None:
         job = progress.job
         if job.activity and not errors.is_terminal and time.monotonic() - self._activity_said > ACTIVITY_SECONDS:
             self._activity_said = time.monotonic()
             self._once(job.activity, job.activity)
-        if job.model.endswith("(built-in)"):
+        if self._unresolved_model and job.model not in ("", self._unresolved_model):
             self._once(job.model, f"Model: {job.model}", "dim")
         steps = self._actions.inspection.view(job.id).steps if job.kind is JobKind.RUN else {}
         for call in self._actions.inspection.calls(job.id, after=self._last_call):

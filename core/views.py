@@ -8,7 +8,7 @@ from .design.diff import Change
 from .design.fields import field_specs
 from .design.graph import Graph
 from .design.model import Agent, Attachment, Design, Step
-from .design.settings import Effort, Settings
+from .design.settings import FORMER_BUDGETS, Effort, Settings
 from .drafting.findings import Finding
 from .evals.experiments import EXPERIMENTS, Experiment
 from .evals.judge import TIMES_IN_EACH_ORDER
@@ -44,6 +44,7 @@ __all__ = [
     "CASES_EXAMPLE",
     "EVERYONE",
     "EXPERIMENTS",
+    "FORMER_BUDGETS",
     "MCP_EXAMPLE",
     "OPENAI_URL",
     "PROVIDERS",

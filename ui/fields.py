@@ -34,8 +34,12 @@ def declared(row: type[Agent | Step], name: str) -> dict[str, Any]:
 
 
 def number_field(form: type[BaseModel], name: str, value: int | None, **look: Any) -> int | None:
-    """With the label and the bounds that the field declares."""
+    """With the label and the bounds that the field declares. One that may be None can be emptied, and needs a `key`."""
     field = form.model_fields[name]
+    if field.default is None:
+        # Streamlit lets a number be emptied only if the widget's own default is None, so the session holds the value.
+        st.session_state.setdefault(look["key"], value)
+        value = None
     least: Any = next(limit.ge for limit in field.metadata if isinstance(limit, Ge))
     most: Any = next(limit.le for limit in field.metadata if isinstance(limit, Le))
     number: int | None = st.number_input(field.title or name, least, most, value, **look)

@@ -49,6 +49,10 @@ class Download:
     model: str
     size: str
 
+    @property
+    def notice(self) -> str:
+        return f"The first use of {self.model} downloads it from Hugging Face, once: {self.size}."
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -79,8 +83,13 @@ class Configuration:
         """What the first use of this built-in model would fetch. None if it is on disk, or is no known model."""
         return _download(built_in.to_download(choice))
 
+    def next_download(self) -> Download | None:
+        """What a job started now would fetch."""
+        endpoint = self.endpoint()
+        return self.download_for(endpoint.connection.built_in) if endpoint.is_built_in else None
+
     def better_built_in(self) -> Download | None:
-        """On offer to someone whom an earlier release's default still serves."""
+        """The default model, where a weaker one is in use only because it was on disk already."""
         endpoint = self.endpoint()
         return _download(built_in.upgrade_for(endpoint.connection.built_in)) if endpoint.is_built_in else None
 

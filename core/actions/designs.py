@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..design import files, rules, team_file
 from ..design.diff import Change, diff
-from ..design.merge import collisions, merge, touched
+from ..design.merge import Pin, collisions, merge, touched
 from ..design.model import Design, refuse_oversize, require_task
 from ..errors import BadInput, Conflict
 from ..store.designs import DesignKind, DesignRow, Version, VersionInfo, title_of
@@ -13,6 +13,7 @@ from ..text import one_line
 from ..tools.attachments import Upload, ingest, shown
 from .context import ActionContext
 from .editing import Edit
+from .repairs import acknowledge_repairs
 
 MAX_FILE_BYTES = team_file.MAX_BYTES
 
@@ -81,7 +82,7 @@ class Designs:
             if not (changes := diff(head.design, merged)):
                 return head.number
             note = changes[0].summary + (f", and {len(changes) - 1:,} more" if changes[1:] else "")
-            return self._store.designs.append(id_, merged, "You", note, head.pins | touched(head.design, merged))
+            return self._append(id_, merged, note, head.pins | touched(head.design, merged))
 
     def preview_overwrite(self, id_: str, seen: int, change: Edit) -> list[Change]:
         """What `edit` with `overwrite` would change."""
@@ -126,13 +127,17 @@ class Designs:
             if (number := self._store.designs.version(id_, seen).undo_to) is None:
                 raise BadInput("There is nothing to undo.")
             old, note = self._store.designs.version(id_, number), f"Undid back to version {number}"
-            return self._store.designs.append(id_, old.design, "You", note, old.pins, undoing=old)
+            return self._append(id_, old.design, note, old.pins, undoing=old)
 
     def restore(self, id_: str, seen: int, number: int) -> int:
         with self._store.transaction():
             self._require_head(id_, seen, "restore")
             design, pins = self.version(id_, number), self._store.designs.version(id_, number).pins
-            return self._store.designs.append(id_, design, "You", f"Restored version {number}", pins)
+            return self._append(id_, design, f"Restored version {number}", pins)
+
+    def _append(self, id_: str, design: Design, note: str, pins: frozenset[Pin], undoing: Version | None = None) -> int:
+        acknowledge_repairs(self._store, id_)
+        return self._store.designs.append(id_, design, "You", note, pins, undoing)
 
     def _require_head(self, id_: str, seen: int, verb: str) -> None:
         if self._context.design(id_).head != seen:

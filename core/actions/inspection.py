@@ -8,6 +8,7 @@ from typing import Literal
 from ..design.diff import Change, diff
 from ..design.graph import Graph
 from ..design.model import Design, Step
+from ..drafting.findings import Finding
 from ..errors import BadInput
 from ..execution import memory
 from ..execution.build import Assignment, Build
@@ -122,9 +123,9 @@ class Inspection:
         last = self._results.with_writers(run_id, [step.id for step in design.steps[-1:]])
         return delivery_of(build_with(design, controls, last | self._results.doubtful(run_id)), controls)
 
-    def doubtful(self, run_id: str) -> set[str]:
-        """The steps whose result is unverified or flagged."""
-        return set(self._results.doubtful(self._runs.find(run_id).id))
+    def doubtful(self, run_id: str) -> dict[str, Result]:
+        """Of the steps that are unverified or flagged, or that called for a change of plan which failed."""
+        return {id_: done.result for id_, done in self._results.doubtful(self._runs.find(run_id).id).items()}
 
     def results(self, run_id: str, steps: Collection[str]) -> dict[str, Result]:
         """Of those of the steps that are done."""
@@ -211,6 +212,10 @@ class Inspection:
     def drafting(self, run_id: str) -> list[Exchange]:
         """The calls that drafted the team, where the run began with a bare task."""
         return self._store.calls.transcript(self._runs.find(run_id).id, drafting_only=True)
+
+    def repairs(self, run_id: str) -> list[Finding]:
+        """What code repaired in the Planner's plan, where the run began with a bare task."""
+        return [one for one in self._store.designs.findings(self._runs.find(run_id).design_id) if one.is_repair]
 
     def plan_changes(self, run_id: str) -> list[tuple[VersionInfo, list[Change]]]:
         """What the Action Observer and the person changed after the run began, oldest first."""

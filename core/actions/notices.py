@@ -42,7 +42,7 @@ def open_findings(job: Job) -> list[Finding]:
 
 def drafting_notices(job: Job, findings: Iterable[Finding]) -> list[str]:
     """What a person who attended the drafting would have seen on the Design page."""
-    repaired = [f"The plan was repaired: {one.problem} {one.suggestion}" for one in findings if one.observer == "Rules"]
+    repaired = [f"The plan was repaired: {one.problem} {one.suggestion}" for one in findings if one.is_repair]
     return [*repaired, *(f"Still open after review: {one.problem}" for one in open_findings(job))]
 
 

@@ -24,6 +24,7 @@ from ..text import BYTES_PER_TOKEN
 from ..values import Value
 from .context import ActionContext
 from .control import Control
+from .repairs import acknowledge_repairs
 
 
 class RunOptions(Value):
@@ -72,6 +73,7 @@ class Runs:
         row = self._context.design(design_id)
         design = self._store.designs.version(design_id, min(seen, row.head)).design
         run_id = self.start(design, options, self.earlier_run(design_id) if reuse else None, design_id, row.title)
+        acknowledge_repairs(self._store, design_id)
         for drafting in self._store.jobs.where(limit=1, design_id=design_id):
             Control(self._context).cancel(drafting.id)
         return run_id

@@ -39,7 +39,7 @@ def _design_changes(old: Design, new: Design) -> Iterator[Change]:
         before, after = (", ".join(item.name for item in design.attachments) for design in (old, new))
         yield Change(target="", field="attachments", summary="Changed the attachments", before=before, after=after)
     for name, field in Settings.model_fields.items():
-        before, after = str(getattr(old.settings, name)), str(getattr(new.settings, name))
+        before, after = (_setting_text(getattr(design.settings, name)) for design in (old, new))
         if before != after:
             yield Change(target="", field=name, summary=f"Changed '{field.title}'", before=before, after=after)
 
@@ -78,6 +78,10 @@ def _row_changes(
             before=", ".join(was[id_].label for id_ in kept_before),
             after=", ".join(now[id_].label for id_ in kept_after),
         )
+
+
+def _setting_text(value: object) -> str:
+    return "From the model" if value is None else str(value)
 
 
 def _value_text(design: Design, spec: FieldSpec, value: object) -> str:

@@ -41,11 +41,18 @@ class Finding(Value):
     """Why the person overrode it."""
     id: int = 0
     round: int = 0
+    acknowledged: bool = False
+    """Of a repair: the person has changed or run the design since, and so need not be told again."""
 
     @classmethod
     def of_repair(cls, repair: Repair, round_: int) -> Self:
         found = cls(observer="Rules", kind="repair", target=repair.target, problem=repair.problem, round=round_)
         return found.but(suggestion=repair.remedy, state="applied")
+
+    @property
+    def is_repair(self) -> bool:
+        """Code has made it already, and `suggestion` says what was done."""
+        return self.observer == "Rules"
 
     @property
     def kind_label(self) -> str:

@@ -14,7 +14,7 @@ from autoagents_studio.ui import routes, session
 from autoagents_studio.ui.design import approval
 from autoagents_studio.ui.text import literal
 from support.endpoint import Say
-from support.model import TEAM, finding, objecting
+from support.model import PLAN, TEAM, finding, objecting
 from support.teams import asked, statuses, team, until
 
 
@@ -292,3 +292,33 @@ def test_after_the_last_finding_the_planner_is_offered_and_its_change_is_shown(a
     actions.headless.wait(actions.reviews.latest_job(id_).id)
     page.run()
     assert any("Sharpened the Writer" in expander.label for expander in page.app.expander)
+
+
+def test_a_budget_can_be_emptied_again_and_the_diff_says_so_in_words(actions, id_, stored):
+    page = Page(id_, "Settings")
+    page.set("number_input", "Tokens per reply", 500)
+    assert not page.widget("number_input", "Tokens per reply").proto.HasField("default")
+    page.set("number_input", "Tokens per reply", None)
+    assert stored().settings.output_tokens is None
+    assert [(change.before, change.after) for change in actions.designs.changes(id_, 2, 3)] == [
+        ("500", "From the model")
+    ]
+
+
+@pytest.mark.parametrize("moves_on_by", ["editing", "running"])
+def test_a_repair_shows_by_the_plan_until_the_person_moves_on_and_then_under_reviews(actions, model, moves_on_by):
+    model.plan = {"steps": [*PLAN[:2], PLAN[2] | {"needs": ["facts"]}]}
+    id_ = actions.designs.create(Design(task="Write a note."), "Typed the task")
+    actions.headless.wait(actions.reviews.draft(id_))
+    page, repair = Page(id_), "did not reach the last step. 'Write the text' now gets it."
+    assert page.says(repair)
+    assert not any("change" in expander.label for expander in page.app.expander)
+
+    if moves_on_by == "editing":
+        page.set("text_area", "Task", "Write a short note.")
+    else:
+        actions.headless.wait(actions.runs.approve(id_, 2, RunOptions()))
+        page.run()
+    assert not page.says(repair)
+    reviews = Page(id_, "Reviews")
+    assert [reviews.says(words) for words in (repair, "Suggestion", "Before review")] == [True, False, False]

@@ -9,18 +9,27 @@ from autoagents_studio.core.actions.configuration import Defaults
 from autoagents_studio.core.design import team_file
 from autoagents_studio.core.design.model import Agent, Design
 from autoagents_studio.core.design.settings import Settings
+from autoagents_studio.core.llm.builtin.models import DEFAULT, QWEN3, SMOLLM2, download_size
 from autoagents_studio.core.llm.endpoint import Connection
+from autoagents_studio.core.llm.profile import ModelProfile
 from autoagents_studio.core.store.jobs import Caps
 from autoagents_studio.core.tools import sandbox
 from autoagents_studio.examples import EXAMPLES
 from autoagents_studio.ui import routes, server
 from autoagents_studio.ui.library.listing import PAGE_SIZE
 from autoagents_studio.ui.session import actions as app_actions
+from autoagents_studio.ui.settings import models, profiles
 from support.endpoint import Fail, ScriptedEndpoint
 from support.teams import team
+from support.weights import only_on_disk
 
 DESIGN = team_file.from_dict(team({"a": "", "b": "a"}))
 KEY = "sk-typed-0123456789"
+
+
+@pytest.fixture(autouse=True)
+def _nothing_is_downloaded(monkeypatch):
+    only_on_disk(monkeypatch)
 
 
 @pytest.fixture
@@ -100,12 +109,29 @@ class TestHome:
     def test_a_first_visit_tells_of_the_built_in_model_and_only_offers_a_key(self, visit, monkeypatch):
         monkeypatch.setenv("OPENAI_API_KEY", KEY)
         app = visit("home")
-        assert all(words in said(app.caption) for words in ("small and slow", "2.5 GB", "connect a provider"))
+        assert all(
+            words in said(app.caption) for words in ("small and slow", download_size(DEFAULT), "connect a provider")
+        )
         assert labelled(app.button, "Use OpenAI with the key in your environment")
         assert not app.toggle[0].value
         press(app, "Keep the built-in model")
         assert "Model: **built-in**" in said(app.caption)
         assert app_actions().configuration.endpoint().is_built_in
+
+    def test_the_download_is_named_for_as_long_as_the_next_run_needs_it(self, visit, monkeypatch):
+        app_actions().configuration.connect(Connection(built_in=QWEN3.name))
+        app = visit("home")
+        assert download_size(QWEN3) in said(app.caption)
+        only_on_disk(monkeypatch, QWEN3)
+        assert "GB" not in said(app.run().caption)
+
+    def test_the_better_model_is_offered_to_who_has_the_old_one(self, visit, monkeypatch):
+        only_on_disk(monkeypatch, SMOLLM2)
+        app = visit("home")
+        press(app, f"Use {DEFAULT.name}")
+        assert app_actions().configuration.connection().built_in == DEFAULT.name
+        assert download_size(DEFAULT) in said(app.caption)
+        assert "better built-in" not in said(app.caption)
 
     def test_every_example_opens_ready_to_run(self, endpoint, visit, opened):
         app = visit("home")
@@ -209,6 +235,67 @@ class TestSettings:
         app.text_area[0].set_value(typed)
         press(app, "Connect and save")
         assert '"TOKEN": "<secret mcp/notes/env/TOKEN>"' in app.text_area[0].value
+
+    def test_the_built_in_form_says_what_the_choice_would_download(self, visit, monkeypatch):
+        only_on_disk(monkeypatch, SMOLLM2)
+        app = visit("settings")
+        assert "on this computer already" in said(app.caption)
+        assert download_size(QWEN3) in said(labelled(app.selectbox, "Built-in model").select(QWEN3.name).run().caption)
+
+    def test_a_profile_is_corrected_and_the_corrections_are_removed_again(self, actions, visit):
+        app = visit("settings")
+        assert "Context, in tokens: not known" in said(app.caption)
+        labelled(app.number_input, "Context, in tokens").set_value(4000)
+        labelled(app.selectbox, "Thinks before it replies").select(False)
+        press(app, "Save the corrections")
+        assert actions.profiles.of("scripted").notes.corrected == ModelProfile(context_tokens=4000, thinks=False)
+        assert all(words in said(app.caption) for words in ("4,000 (corrected)", "800 for a reply"))
+
+        labelled(app.number_input, "Context, in tokens").set_value(None)
+        press(app, "Save the corrections")
+        assert actions.profiles.of("scripted").notes.corrected == ModelProfile(thinks=False)
+        press(app, "Remove the corrections")
+        assert actions.profiles.of("scripted").notes.corrected == ModelProfile()
+        assert labelled(app.selectbox, "Thinks before it replies").value is None
+
+    @pytest.mark.parametrize(
+        ("field", "message"),
+        [("Context, in tokens", "fixed at 8,192 tokens"), ("Longest reply, in tokens", "does not fit in a context")],
+    )
+    def test_a_profile_that_cannot_be_is_refused(self, visit, field, message):
+        app = visit("settings")
+        labelled(app.number_input, field).set_value(9000)
+        press(app, "Save the corrections")
+        assert message in said(app.error)
+        assert app_actions().profiles.in_use()[0].notes.corrected == ModelProfile()
+
+    def test_what_refusals_taught_a_profile_can_be_forgotten(self, endpoint, store, visit):
+        lesson = ModelProfile(decisions="prompt")
+        store.preferences.change_notes(endpoint.url, ["scripted"], lambda _, notes: notes.but(learnt=lesson))
+        app = visit("settings")
+        assert labelled(app.selectbox, "Gives JSON").placeholder == "As found: as the prompt asks, with no schema"
+        press(app, "Forget what refusals taught")
+        assert "Gives JSON: not known" in said(app.caption)
+
+    def test_who_is_no_administrator_only_reads_the_profile(self, visit, monkeypatch):
+        for module in (models, profiles):
+            monkeypatch.setattr(module, "is_admin", lambda: False)
+        app = visit("settings")
+        assert "Context, in tokens: 8,192" in said(app.caption)
+        assert not app.number_input
+
+    def test_a_default_budget_can_be_emptied_again(self, actions, visit):
+        actions.configuration.set_defaults(Defaults(settings=Settings(output_tokens=500)))
+        app = visit("settings", section="Defaults")
+        field = labelled(app.number_input, "Tokens per reply")
+        assert (field.value, field.placeholder, field.proto.HasField("default")) == (
+            500,
+            "4,000, from the model",
+            False,
+        )
+        field.set_value(None)
+        press(app, "Save")
+        assert actions.configuration.defaults() == Defaults()
 
     def test_defaults_are_saved(self, actions, visit):
         app = visit("settings", section="Defaults")

@@ -57,7 +57,9 @@ class Editor:
         self.progress = actions().control.progress(job.id) if job else None
         self.view = actions().designs.view(self.id)
         self.design, self.seen = self.view.design, self.view.version.number
-        self.findings, self.reviewed = reviews.findings(self.id), reviews.reviewed(self.id)
+        found, self.reviewed = reviews.findings(self.id), reviews.reviewed(self.id)
+        self.findings = [finding for finding in found if not finding.is_repair]
+        self.repairs = [finding for finding in found if finding.is_repair]
         self.proposal = reviews.proposal(self.id)
 
     @property

@@ -10,6 +10,7 @@ from .. import routes
 from ..changes import show_changes
 from ..exchanges import show_exchanges
 from ..paging import page_of
+from ..repairs import show_repairs
 from ..session import actions
 from ..text import ago, literal, spending
 from .editor import Editor
@@ -29,6 +30,7 @@ def show_reviews(editor: Editor) -> None:
             st.markdown(f"{title} :gray[· {count(len(found), 'finding')}]")
             for finding in page_of(found, editor.key(f"round {number}")):
                 show_finding(editor, finding)
+    show_repairs(editor.repairs, editor.key("repairs"))
     st.subheader("Drafting calls", anchor=False)
     show_exchanges(actions().reviews.transcript(editor.id), editor.key("calls"))
 

@@ -1,14 +1,13 @@
 """The design's title and settings: the effort first, and what it presets tucked away."""
 
-from typing import Any
-
 import streamlit as st
 
 from autoagents_studio.core.views import Design, Settings
 
-from ..fields import LiveFields, number_field
+from ..fields import LiveFields
 from ..session import actions
 from ..settings.effort import EFFORTS
+from ..settings.numbers import setting_input
 from .editor import Editor
 
 MEMORIES = {
@@ -36,7 +35,7 @@ def show(editor: Editor) -> None:
         for name, value in settings:
             if name != "effort":
                 with switches if isinstance(value, bool | str) else numbers:
-                    _show_setting(fields, name, value)
+                    _show_setting(fields, settings, name)
 
 
 def _changed(design: Design, name: str, value: object) -> Design:
@@ -50,12 +49,12 @@ def _show_title(editor: Editor) -> None:
     LiveFields(editor.key("title"), {"title": editor.view.title}, editor.watcher, rename).line("title", "Title")
 
 
-def _show_setting(fields: LiveFields, name: str, value: Any) -> None:
-    field = Settings.model_fields[name]
+def _show_setting(fields: LiveFields, settings: Settings, name: str) -> None:
+    field, value = Settings.model_fields[name], getattr(settings, name)
     label, bound = field.title or name, fields.bound(name, value)
     if isinstance(value, bool):
         st.toggle(label, value, **bound)
     elif not isinstance(value, str):
-        number_field(Settings, name, value, placeholder="As the model allows", **bound)
+        setting_input(settings, name, **bound)
     else:
         st.selectbox(label, list(MEMORIES), list(MEMORIES).index(value), MEMORIES.__getitem__, **bound)

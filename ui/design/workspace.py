@@ -7,6 +7,7 @@ from autoagents_studio.core.errors import BadInput
 
 from ..diagram_frame import OPENED
 from ..fields import Height, names_of
+from ..repairs import show_repairs
 from ..session import actions
 from ..text import literal
 from . import drafting, findings, row_form, run_changes, tables
@@ -62,6 +63,8 @@ def _show_team(editor: Editor) -> None:
 def _show_plan(editor: Editor) -> None:
     steps = editor.design.steps_by_id()
     st.subheader("Plan", anchor=False)
+    with st.container():
+        show_repairs([repair for repair in editor.repairs if not repair.acknowledged], editor.key("new repairs"))
     with st.container():
         tables.show_plan(editor)
     with st.container(gap="xsmall"):

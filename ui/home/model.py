@@ -7,7 +7,7 @@ from autoagents_studio.core.views import OPENAI_URL
 
 from ..session import actions, is_admin
 from ..settings.connection import connection_form
-from ..settings.in_use import ABOUT_BUILT_IN, DOWNLOAD, in_use
+from ..settings.in_use import ABOUT_BUILT_IN, in_use
 from ..text import literal
 
 
@@ -29,13 +29,15 @@ def model_choice() -> None:
             "Connect a better one" if endpoint.is_built_in else "Change", type="tertiary", icon=":material/tune:"
         ):
             _choose()
+    _downloads()
 
 
 def _first_visit() -> None:
     configuration = actions().configuration
     with st.container(border=True):
         st.markdown(":material/memory: **The built-in model does the work until you choose another**")
-        st.caption(f"{ABOUT_BUILT_IN} {'' if configuration.endpoint().connection.built_in else DOWNLOAD}")
+        st.caption(ABOUT_BUILT_IN)
+        _downloads()
         with st.container(horizontal=True):
             if configuration.key_source(OPENAI_URL) == "environment" and st.button(
                 "Use OpenAI with the key in your environment", help="OPENAI\\_API\\_KEY is not used unless you say so."
@@ -45,6 +47,19 @@ def _first_visit() -> None:
                 _choose("OpenAI")
             if st.button("Keep the built-in model", type="tertiary"):
                 configuration.connect(configuration.connection())
+                st.rerun()
+
+
+def _downloads() -> None:
+    """What the next run would download, or else a better built-in model that is worth a download."""
+    configuration = actions().configuration
+    if download := configuration.next_download():
+        st.caption(f":material/download: {literal(download.notice)}")
+    elif is_admin() and (better := configuration.better_built_in()):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(literal(f"There is a better built-in model. {better.notice}"), width="stretch")
+            if st.button(f"Use {better.model}", icon=":material/upgrade:"):
+                configuration.connect(configuration.connection().but(built_in=better.model))
                 st.rerun()
 
 

@@ -1,6 +1,7 @@
 """How a run and its steps stand, in words and colours."""
 
 from autoagents_studio.core.actions.inspection import StepState
+from autoagents_studio.core.views import Result
 
 from ..diagram import Badge, Tone
 from ..session import actions
@@ -46,14 +47,20 @@ def run_badge(page: RunPage) -> Badge:
 
 def step_badges(page: RunPage) -> dict[str, Badge]:
     held, doubtful = set(page.held), actions().inspection.doubtful(page.id)
-    return {id_: _step_badge(page, state, id_ in held, id_ in doubtful) for id_, state in page.view.steps.items()}
+    return {id_: _step_badge(page, state, id_ in held, doubtful.get(id_)) for id_, state in page.view.steps.items()}
 
 
-def _step_badge(page: RunPage, state: StepState, is_held: bool, is_doubtful: bool) -> Badge:
+def _doubt(result: Result) -> str:
+    if result.verdict == "unverified":
+        return "Unverified"
+    return "Flagged" if result.flags else "Change of plan failed"
+
+
+def _step_badge(page: RunPage, state: StepState, is_held: bool, doubtful: Result | None) -> Badge:
     id_ = state.step.id
     match state.status:
-        case "done" if is_doubtful and state.verdict != "overruled":
-            return Badge("warning", "Unverified" if state.verdict == "unverified" else "Flagged")
+        case "done" if doubtful and state.verdict != "overruled":
+            return Badge("warning", _doubt(doubtful))
         case "done":
             return Badge("kept", "Kept") if state.reused else Badge("done", VERDICTS.get(state.verdict, "Done"))
         case "running":

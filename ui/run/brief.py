@@ -8,6 +8,7 @@ from autoagents_studio.core.text import one_line
 from ..changes import show_changes
 from ..exchanges import show_exchanges, verbatim
 from ..paging import page_of
+from ..repairs import show_repairs
 from ..session import actions
 from ..text import ago, literal
 from .page import RunPage
@@ -18,6 +19,7 @@ def show(page: RunPage) -> None:
     with given:
         _task_and_team(page)
     with history:
+        show_repairs(actions().inspection.repairs(page.id), page.key("repairs"))
         _plan_changes(page)
         _drafting(page)
 

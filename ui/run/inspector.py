@@ -98,6 +98,11 @@ def _doubts(result: Result, is_overruled: bool) -> None:
         st.warning(f"**The Action Observer did not pass it in any round.**\n{points}", icon=":material/gavel:")
     elif points:
         st.warning(f"**A check of this output found fault.**\n{points}", icon=":material/flag:")
+    if result.plan_change_failed:
+        st.warning(
+            "**This step called for a change of plan, which failed.** The plan went on as it was.",
+            icon=":material/call_split:",
+        )
 
 
 def _calls(state: StepState, detail: StepDetail, key: str) -> None:

@@ -10,7 +10,7 @@ from autoagents_studio.core.views import PROVIDERS, Connection, Provider
 
 from ..session import actions, explained, notify
 from ..text import literal
-from .in_use import ABOUT_BUILT_IN, DOWNLOAD
+from .in_use import ABOUT_BUILT_IN
 
 BUILT_IN = Provider("Built-in", "", ABOUT_BUILT_IN)
 OTHER = Provider("Other", "", "Any endpoint that speaks OpenAI's Chat Completions. Its address usually ends in /v1.")
@@ -49,16 +49,23 @@ def _provider_of(url: str) -> Provider:
 
 
 def _built_in(current: Connection) -> None:
-    options = list(dict.fromkeys(["", *actions().configuration.built_in_models(), current.built_in]))
+    configuration = actions().configuration
+    known = ["", *configuration.built_in_models()]
+    options = list(dict.fromkeys([*known, current.built_in]))
     choice = st.selectbox(
         "Built-in model",
         options,
         index=options.index(current.built_in),
-        format_func=lambda name: name or "The best that can be had",
+        format_func=lambda name: name or "The best on this computer, or else the default",
         accept_new_options=True,
         help="Or type the path of a GGUF file, or a Hugging Face repository as owner/name, and press Enter.",
     )
-    st.caption("A model that is not on this computer is downloaded at its first use, once." if choice else DOWNLOAD)
+    if download := configuration.download_for(choice or ""):
+        st.caption(literal(download.notice))
+    elif (choice or "") in known:
+        st.caption("It is on this computer already.")
+    else:
+        st.caption("A model that is not on this computer is downloaded at its first use, once.")
     if st.button("Save", type="primary"):
         _save(Connection(built_in=choice or "", prices=current.prices))
 

@@ -6,11 +6,11 @@ from autoagents_studio.core.actions.configuration import Defaults
 from autoagents_studio.core.views import Settings
 
 from ..budget import caps_input
-from ..fields import number_field
 from ..session import actions, notify
 from .effort import EFFORTS, effort_input
+from .numbers import setting_input
 
-# The others belong to an effort's preset: a default for one of them would undo the effort chosen on the Home page.
+# Settings that an effort presets are not offered: a default for one would undo the effort chosen on the Home page.
 LIMITS = {
     "parallel": "Lower it if your provider limits requests.",
     "output_tokens": "Raise it for long texts, and for models that think before they answer.",
@@ -27,7 +27,7 @@ def defaults_section() -> None:
         effort = effort_input(defaults.settings.effort, f"default effort {defaults.settings.effort}")
         st.caption(EFFORTS[effort])
         with st.container(horizontal=True):
-            limits = {name: _limit(name, getattr(defaults.settings, name)) for name in LIMITS}
+            limits = {name: _limit(defaults.settings, name) for name in LIMITS}
     st.subheader("New runs")
     with st.container(border=True):
         caps = caps_input(defaults.caps, "default caps")
@@ -38,5 +38,5 @@ def defaults_section() -> None:
         st.rerun()
 
 
-def _limit(name: str, value: int | None) -> int | None:
-    return number_field(Settings, name, value, placeholder="As the model allows", help=LIMITS[name])
+def _limit(settings: Settings, name: str) -> int | None:
+    return setting_input(settings, name, LIMITS[name], key=f"default {name} {getattr(settings, name)}")

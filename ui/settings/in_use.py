@@ -9,7 +9,6 @@ ABOUT_BUILT_IN = (
     "It runs on this computer and needs no key, but it is small and slow: a run takes minutes, and the results are "
     "rough. For real work, connect a provider such as OpenAI, Anthropic or Gemini, or a larger model in Ollama."
 )
-DOWNLOAD = "Its first use downloads Qwen3-4B (2.5 GB) from Hugging Face, once; if that fails, SmolLM2-1.7B (3.4 GB)."
 
 
 def in_use(endpoint: Endpoint) -> str:

@@ -1,4 +1,4 @@
-"""The model in use, above the form that changes it."""
+"""The models in use, the form that changes them, and their profiles."""
 
 import streamlit as st
 
@@ -8,19 +8,25 @@ from ..session import actions, is_admin
 from ..text import literal
 from .connection import connection_form
 from .in_use import in_use
+from .profiles import profiles_section
 
 
 def models_section() -> None:
     try:
         st.markdown(f":material/memory: {in_use(actions().configuration.endpoint())}")
+        profiles = actions().profiles.in_use()
     except BadInput as error:
         st.warning(literal(str(error)), icon=":material/warning:")
-    if not is_admin():
+        profiles = []
+    if is_admin():
+        with st.container(border=True):
+            connection_form()
+    else:
         st.caption("Only an administrator can change models, tools and limits.")
-        return
-    with st.container(border=True):
-        connection_form()
-    _limit()
+    if profiles:
+        profiles_section(profiles)
+    if is_admin():
+        _limit()
 
 
 def _limit() -> None:

@@ -1,0 +1,20 @@
+"""What code repaired in the Planner's plan."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from autoagents_studio.core.views import Finding
+
+from .paging import page_of
+from .text import literal
+
+PAGE = 5
+
+
+def show_repairs(repairs: Sequence[Finding], key: str) -> None:
+    if repairs:
+        with st.container(border=True, gap="xxsmall"):
+            st.markdown(":small[:material/build: **The Planner's plan was repaired**]")
+            for repair in page_of(repairs, key, PAGE):
+                st.caption(literal(f"{repair.problem} {repair.suggestion}"))

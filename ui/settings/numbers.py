@@ -1,0 +1,17 @@
+"""The field for a numeric setting, on the Design page and among the defaults."""
+
+from typing import Any
+
+from autoagents_studio.core.views import FORMER_BUDGETS, Settings
+
+from ..fields import number_field
+from ..session import actions
+
+
+def setting_input(settings: Settings, name: str, help: str = "", **options: Any) -> int | None:
+    """A budget can be left empty, and then shows the figure that follows from the model."""
+    if name in FORMER_BUDGETS:
+        figure = actions().profiles.unset_budget(settings, name)
+        options["placeholder"] = f"{figure:,}, from the model" if figure else "From the model"
+        help = f"{help} Empty follows the model's profile, and {FORMER_BUDGETS[name]:,} counts as empty.".strip()
+    return number_field(Settings, name, getattr(settings, name), help=help or None, **options)
