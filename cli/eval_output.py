@@ -14,7 +14,7 @@ from autoagents_studio.core.views import Estimate, Study
 from .console import put, put_json, say
 from .progress import tell_of_built_in
 
-LOOK_SECONDS = 2
+POLL_SECONDS = 2
 
 
 def tell_estimate(study: Study, estimate: Estimate, as_json: bool) -> None:
@@ -29,16 +29,16 @@ def tell_estimate(study: Study, estimate: Estimate, as_json: bool) -> None:
 def follow(actions: Actions, eval_id: str) -> None:
     """Returns when the evaluation ends or pauses. Ctrl-C pauses it."""
     said = {(row.task, row.method) for row in actions.evaluations.results(eval_id).rows if row.status == "done"}
-    looked, activity = time.monotonic(), ""
+    polled, activity = time.monotonic(), ""
 
-    def look(progress: Progress) -> None:
-        nonlocal looked, activity
-        if progress.job.is_active and time.monotonic() - looked < LOOK_SECONDS:
+    def report(progress: Progress) -> None:
+        nonlocal polled, activity
+        if progress.job.is_active and time.monotonic() - polled < POLL_SECONDS:
             return
         if progress.job.activity not in ("", activity):
             say(activity := progress.job.activity, "dim")
         results = actions.evaluations.results(eval_id)
-        names, looked = results.row_titles, time.monotonic()
+        names, polled = results.row_titles, time.monotonic()
         for row in results.rows:
             if row.score is not None and (row.task, row.method) not in said:
                 said.add((row.task, row.method))
@@ -48,8 +48,8 @@ def follow(actions: Actions, eval_id: str) -> None:
 
     tell_of_built_in(actions)
     with suppress(KeyboardInterrupt):
-        actions.headless.wait(eval_id, look)
-        look(actions.control.progress(eval_id))
+        actions.headless.wait(eval_id, report)
+        report(actions.control.progress(eval_id))
 
 
 def tell(actions: Actions, eval_id: str, as_json: bool) -> None:

@@ -35,7 +35,7 @@ with st.container(gap="xsmall"):
         overview.show_title(editor)
         forecast = approval.show_buttons(editor)
     approval.show_forecast(editor, forecast)
-overview.show_trouble(editor)
+overview.show_error_and_conflict(editor)
 
 left, right = st.columns([5, 3], gap="medium")
 with right, st.container(key="beside"):

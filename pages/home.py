@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from autoagents_studio.ui.home.composer import composer
 from autoagents_studio.ui.home.examples import examples
 from autoagents_studio.ui.home.model import model_choice
 from autoagents_studio.ui.home.recent import recent_work
+from autoagents_studio.ui.home.task_form import task_form
 from autoagents_studio.ui.library.rows import list_style
 
 list_style()
@@ -16,7 +16,7 @@ with st.container(horizontal_alignment="center"), st.container(width=960, gap="m
             ":gray[Describe a task, shape the team of agents that takes it on, and see what each step is told.]"
         )
     with st.container():
-        composer()
+        task_form()
         model_choice()
     recent_work()
     examples()

@@ -1,1 +1,1 @@
-"""The app's shell and widgets."""
+"""The app's navigation and widgets."""

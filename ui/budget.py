@@ -51,5 +51,5 @@ def _range(low: str, high: str) -> str:
 
 
 def _rounded(number: int) -> str:
-    """Two digits are all that a guess deserves."""
+    """To two significant digits, since more would make an estimate look exact."""
     return f"{round(number, 2 - len(str(number))):,}"

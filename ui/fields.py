@@ -33,16 +33,16 @@ def declared(row: type[Agent | Step], name: str) -> dict[str, Any]:
     return {"name": name, "label": spec.label, "placeholder": spec.placeholder or None, "help": spec.help}
 
 
-def number_field(form: type[BaseModel], name: str, value: int | None, **look: Any) -> int | None:
+def number_field(form: type[BaseModel], name: str, value: int | None, **widget_options: Any) -> int | None:
     """With the label and the bounds that the field declares. One that may be None can be emptied, and needs a `key`."""
     field = form.model_fields[name]
     if field.default is None:
         # Streamlit lets a number be emptied only if the widget's own default is None, so the session holds the value.
-        st.session_state.setdefault(look["key"], value)
+        st.session_state.setdefault(widget_options["key"], value)
         value = None
     least: Any = next(limit.ge for limit in field.metadata if isinstance(limit, Ge))
     most: Any = next(limit.le for limit in field.metadata if isinstance(limit, Le))
-    number: int | None = st.number_input(field.title or name, least, most, value, **look)
+    number: int | None = st.number_input(field.title or name, least, most, value, **widget_options)
     return number
 
 
@@ -50,7 +50,7 @@ class Watcher:
     """Finds edits by comparing each widget with what it last held.
 
     A widget's own callback is not enough: the next edit interrupts the script, callbacks included, and Streamlit
-    does not call one twice. Any use of the session may be that point, so handlers leave it alone.
+    does not call one twice. It may interrupt at any use of `st.session_state`, so handlers do not use that.
     """
 
     def __init__(self) -> None:
@@ -79,15 +79,15 @@ class Fields:
         self._key, self._stored = key, stored
         self.values: dict[str, object] = {}
 
-    def line(self, name: str, label: str, **look: Any) -> None:
+    def line(self, name: str, label: str, **widget_options: Any) -> None:
         value = str(self._stored[name] or "")
-        self.values[name] = st.text_input(label, value, **self.bound(name, value), **look)
+        self.values[name] = st.text_input(label, value, **self.bound(name, value), **widget_options)
 
-    def text(self, name: str, label: str, height: Height = 68, **look: Any) -> None:
+    def text(self, name: str, label: str, height: Height = 68, **widget_options: Any) -> None:
         value = str(self._stored[name])
-        self.values[name] = st.text_area(label, value, height, **self.bound(name, value), **look)
+        self.values[name] = st.text_area(label, value, height, **self.bound(name, value), **widget_options)
 
-    def picks(self, name: str, label: str, options: Mapping[str, str], **look: Any) -> list[str]:
+    def picks(self, name: str, label: str, options: Mapping[str, str], **widget_options: Any) -> list[str]:
         """What is stored but not among the `options` stays in the list, for the person to remove."""
         stored = self._stored[name]
         assert isinstance(stored, Sequence)
@@ -95,7 +95,13 @@ class Fields:
         # The browser holds the picks by their names, so a rename must send them again.
         bound = self.bound(name, list(stored), shown=[known[value] for value in stored])
         picked = self.values[name] = st.multiselect(
-            label, list(known), list(stored), lambda id_: known.get(id_, id_), select_all=False, **bound, **look
+            label,
+            list(known),
+            list(stored),
+            lambda id_: known.get(id_, id_),
+            select_all=False,
+            **bound,
+            **widget_options,
         )
         return picked
 

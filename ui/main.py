@@ -1,4 +1,4 @@
-"""The shell around every page."""
+"""What every page has: navigation, sign-in and notices."""
 
 from pathlib import Path
 

@@ -26,7 +26,7 @@ def page(name: Name) -> StreamlitPage:
 
 
 def go(name: Name, **query: str) -> NoReturn:
-    """Not from a widget's callback."""
+    """Do not call it from a widget's callback, where Streamlit cannot change the page."""
     st.switch_page(page(name), query_params=query)
 
 
@@ -36,7 +36,7 @@ def link(name: Name, label: str, icon: str | None = None, **query: str) -> None:
 
 
 def offer_start() -> None:
-    """The way out of an empty page."""
+    """Leads from a page with nothing to show to where a task is typed."""
     if st.button("Start with a task", type="primary", icon=":material/add:"):
         go("home")
 

@@ -11,7 +11,7 @@ from autoagents_studio.core.views import Spent
 
 ABOUT_EXPORTS = "Attachments go by name only. The two CSV tables hold neither the task nor the settings."
 
-# A label is read aloud with its backslashes, so marks that mean nothing to Markdown are left alone.
+# Screen readers speak a label's backslashes, so only the marks that mean something to Markdown are escaped.
 MARKS = re.compile(r"[!#$&(-+\-./:<->\[-`{-~]")
 # Escaped or not, Streamlit draws `->` as an arrow and `:smile:` as a face, and links addresses. Empty spans part them.
 JOINTS = re.compile(r"(?<=[-<>~])(?=[->=])|(?<=:)(?=[\w+/-])|(?<=www)(?=\.)|(?=@)", re.I)

@@ -242,12 +242,12 @@ def test_a_run_that_drafted_its_team_shows_the_repairs_of_its_plan(actions, mode
     model.plan = {"steps": [*PLAN[:2], PLAN[2] | {"needs": ["facts"]}]}
     run_id = actions.headless.start_run(Order("Write a note.", effort="quick"), Caps())
     actions.headless.wait(run_id)
-    assert "'Write the text' now gets it." in words(opened("run", {f"{run_id} tab": "Task and team"}, id=run_id))
+    assert "'Write the text' now gets it." in words(at_tab(run_id, "Task and team"))
 
 
 def test_a_step_whose_change_of_plan_failed_says_so(actions, model):
     propose_change(model)
     model.adaptation = Say("No JSON here.")
-    shown = words(opened("run", id=settled(actions, team(CHAIN)), step="a"))
+    shown = words(opened("run", id=settled(actions, team(CHAIN, effort="standard")), step="a"))
     assert "Change of plan failed" in shown
     assert "The plan went on as it was." in shown

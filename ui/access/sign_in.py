@@ -10,7 +10,7 @@ from ..text import literal
 
 
 def is_let_in() -> bool:
-    """If not, it has shown why."""
+    """Whether the visitor may use the app. If not, the page has shown them why."""
     if not access().signs_in:
         return True
     try:

@@ -1,4 +1,4 @@
-"""What sign-in adds to the shell."""
+"""What sign-in adds to every page."""
 
 from autoagents_studio.core.views import Shareable
 

@@ -20,7 +20,7 @@ LAST = "last compare"
 @dataclass(frozen=True)
 class Side:
     name: str
-    """All that is said of it while the vote is blind."""
+    """The only name that this side is shown under until the person has voted."""
     view: RunView
     delivery: Delivery
 

@@ -32,7 +32,7 @@ def show(pair: Pair, is_blind: bool) -> None:
 
 
 def called(side: Side, pair: Pair) -> str:
-    """What tells it from the other, for use in a sentence."""
+    """A name that tells this side from the other, for use in a sentence."""
     if pair[0].is_single_call != pair[1].is_single_call:
         return "the single call" if side.is_single_call else "the team"
     return "the earlier run" if side is min(pair, key=lambda one: one.job.created) else "the later run"

@@ -24,8 +24,9 @@ LATE_SECONDS = 1.5
 
 def show_buttons(editor: Editor) -> Forecast | None:
     """Returns what a run with the chosen options would do, if the design can run."""
-    # A table's late message calls this page back, even once the server has drawn the next. Then the change is repeated.
-    if editor.key("pace") not in st.session_state and time.monotonic() > editor.left + LATE_SECONDS:
+    # A late message from a table can rerun this page just after a run has started. For a moment, such a rerun must
+    # go on to the run's page too. After that, the person has come back by choice and stays.
+    if editor.key("pace") not in st.session_state and time.monotonic() > editor.started_at + LATE_SECONDS:
         editor.approved, editor.started = None, ""
     earlier = actions().runs.earlier_run(editor.id)
     with st.popover("Run options", icon=":material/tune:"), st.container(width=440):
@@ -36,9 +37,9 @@ def show_buttons(editor: Editor) -> Forecast | None:
             earlier = None
 
     def approve() -> None:
-        editor.approved = None if editor.clashes or editor.error else editor.seen
+        editor.approved = None if editor.conflicts or editor.error else editor.seen
 
-    ready = editor.view.can_run and not editor.clashes
+    ready = editor.view.can_run and not editor.conflicts
     is_next = ready and not (editor.proposal or editor.findings_that_are("accepted"))
     st.button(
         "Approve and run",
@@ -46,13 +47,13 @@ def show_buttons(editor: Editor) -> Forecast | None:
         icon=":material/play_arrow:",
         type="primary" if is_next else "secondary",
         disabled=not ready,
-        on_click=editor.does(approve),
+        on_click=editor.callback(approve),
     )
     try:
         if editor.approved and not editor.started:
             version, editor.approved = editor.approved, None
             editor.started = actions().runs.approve(editor.id, version, options, reuse=earlier is not None)
-            editor.left = time.monotonic()
+            editor.started_at = time.monotonic()
         if editor.started:
             routes.go("run", id=editor.started)
         return actions().runs.forecast(editor.design, earlier) if editor.view.can_run else None

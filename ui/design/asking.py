@@ -24,7 +24,7 @@ def show(editor: Editor) -> None:
         example = "Ask for a change, such as: add a legal reviewer"
         st.text_input("Ask for a change", key=key, placeholder=example, label_visibility="collapsed")
         st.form_submit_button(
-            "Ask", icon=":material/auto_awesome:", disabled=not editor.may_start, on_click=editor.does(ask)
+            "Ask", icon=":material/auto_awesome:", disabled=not editor.may_start, on_click=editor.callback(ask)
         )
 
 
@@ -39,5 +39,5 @@ def _show_proposal(editor: Editor, proposal: Proposal) -> None:
                 st.caption("The Planner changed nothing. Ask again, and name the agent or the step that you mean.")
         with st.container(horizontal=True):
             if proposal.changes:
-                st.button("Keep the change", type="primary", on_click=editor.does(decide, proposal.job_id, True))
-            st.button("Discard", on_click=editor.does(decide, proposal.job_id, False))
+                st.button("Keep the change", type="primary", on_click=editor.callback(decide, proposal.job_id, True))
+            st.button("Discard", on_click=editor.callback(decide, proposal.job_id, False))

@@ -54,7 +54,7 @@ def _readers(design: Design, item: Attachment) -> str:
 
 
 def _show_remove(editor: Editor, name: str) -> None:
-    remove, key = editor.does(editor.edit, editing.detach(name)), editor.key(f"remove {name}")
+    remove, key = editor.callback(editor.edit, editing.detach(name)), editor.key(f"remove {name}")
     if not (widened := editing.steps_left_with_all_attachments(editor.design, name)):
         st.button("Remove", key=key, icon=":material/delete:", type="tertiary", on_click=remove)
         return

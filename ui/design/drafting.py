@@ -48,7 +48,7 @@ def show_offer(editor: Editor) -> None:
         st.markdown("**Let the Planner draft the team and the plan**, or add agents and steps yourself below.")
         with st.container(horizontal=True, vertical_alignment="center"):
             key = editor.key("may ask")
-            draft = editor.does(lambda: actions().reviews.draft(editor.id, may_ask=st.session_state[key]))
+            draft = editor.callback(lambda: actions().reviews.draft(editor.id, may_ask=st.session_state[key]))
             st.button("Draft the team", type="primary", icon=":material/auto_awesome:", on_click=draft)
             st.checkbox("It may ask me questions first", value=True, key=key)
 
@@ -73,7 +73,7 @@ def _show_heading(editor: Editor, progress: Progress) -> None:
     goal = progress.job.spec_as(DraftSpec).goal
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{DOING['review' if goal == 'draft' and editor.has_plan else goal]}…**", width="stretch")
-        st.button("Stop", icon=":material/stop:", on_click=editor.does(actions().control.cancel, progress.job.id))
+        st.button("Stop", icon=":material/stop:", on_click=editor.callback(actions().control.cancel, progress.job.id))
 
 
 def _show_questions(editor: Editor, job_id: str, question: Question) -> None:
@@ -89,8 +89,8 @@ def _show_questions(editor: Editor, job_id: str, question: Question) -> None:
         for key, text in asked.items():
             st.text_input(literal(text), key=key)
         with st.container(horizontal=True):
-            st.form_submit_button("Answer and draft", type="primary", on_click=editor.does(answer, list(asked)))
-            st.form_submit_button("Skip the questions", on_click=editor.does(answer, []))
+            st.form_submit_button("Answer and draft", type="primary", on_click=editor.callback(answer, list(asked)))
+            st.form_submit_button("Skip the questions", on_click=editor.callback(answer, []))
 
 
 def _show_stopped(editor: Editor, progress: Progress) -> None:
@@ -104,7 +104,7 @@ def _show_stopped(editor: Editor, progress: Progress) -> None:
             "Try again" if job.status == "failed" else "Resume",
             icon=":material/refresh:",
             type="secondary" if editor.has_plan else "primary",
-            on_click=editor.does(control.resume, job.id),
+            on_click=editor.callback(control.resume, job.id),
         )
-        st.button("Dismiss", on_click=editor.does(control.cancel, job.id))
+        st.button("Dismiss", on_click=editor.callback(control.cancel, job.id))
         routes.link("settings", "Model settings")

@@ -1,4 +1,4 @@
-"""One browser tab's hold on a design: the version that it has seen, its selected row, and its unsettled edits."""
+"""One browser tab's state of a design: the version that it has seen, its selected row, and its conflicting edits."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -21,7 +21,7 @@ WORKSPACE = "Team and plan"
 
 
 @dataclass(frozen=True, eq=False)
-class Clash:
+class EditConflict:
     """An edit that waits for the person's choice, because the same thing was changed elsewhere."""
 
     seen: int
@@ -30,21 +30,21 @@ class Clash:
 
 
 class Editor:
-    """Callbacks change this plain object and not the session, so that nothing interrupts them halfway."""
+    """Callbacks keep their state here, since Streamlit may interrupt one whenever it touches `st.session_state`."""
 
     def __init__(self, id_: str) -> None:
         self.id = id_
         self.watcher = Watcher()
         self.selected = ""
-        self.clashes: list[Clash] = []
+        self.conflicts: list[EditConflict] = []
         self.error = ""
         self.notices: list[str] = []
         self.approved: int | None = None
         """The version to run, from the press of the button until the run has started."""
         self.started = ""
         """The run whose page is to be opened."""
-        self.left = 0.0
-        """When that was first asked for."""
+        self.started_at = 0.0
+        """When the browser was first sent to that run's page, by `time.monotonic`."""
         self.breakpoints: list[str] = []
         self.ids_by_name: dict[tuple[str, str], str] = {}
         """Every name that a table's lists have offered, for a pick may arrive after a rename."""
@@ -52,7 +52,7 @@ class Editor:
 
     def load(self) -> None:
         reviews = actions().reviews
-        # The job first: if it ends while the rest is read, the page is still polling and sees that.
+        # The job is read before the design. The other way round, a job that ended in between would leave a stale page.
         job = reviews.latest_job(self.id)
         self.progress = actions().control.progress(job.id) if job else None
         self.view = actions().designs.view(self.id)
@@ -91,38 +91,38 @@ class Editor:
         self.error = ""
         try:
             self.seen = actions().designs.edit(self.id, self.seen, edit)
-        except Conflict as conflict:
-            self.clashes.append(Clash(self.seen, edit, str(conflict)))
+        except Conflict as error:
+            self.conflicts.append(EditConflict(self.seen, edit, str(error)))
         except StudioError as error:
             self.error = str(error)
         else:
             return True
         return False
 
-    def settle(self, clash: Clash, keep: bool) -> None:
-        if clash in self.clashes:
+    def resolve(self, conflict: EditConflict, keep: bool) -> None:
+        if conflict in self.conflicts:
             if keep:
-                actions().designs.edit(self.id, clash.seen, clash.edit, overwrite=True)
-            self.clashes.remove(clash)
+                actions().designs.edit(self.id, conflict.seen, conflict.edit, overwrite=True)
+            self.conflicts.remove(conflict)
 
     def select(self, target: str) -> None:
         self.selected = target
 
     def open_step(self, step: str) -> None:
-        """From the diagram, which is in sight under every tab."""
+        """For a click in the diagram. That is shown beside every tab, so this also opens the tab that has the plan."""
         self.watcher.collect()
         self.selected = step
         st.session_state[self.key("tab")] = WORKSPACE
 
-    def does(self, action: Callable[..., object], *arguments: object) -> Callable[[], None]:
+    def callback(self, action: Callable[..., object], *arguments: object) -> Callable[[], None]:
         """A button's callback. Edits that came with the click are saved first, and a failure is shown."""
 
-        def callback() -> None:
+        def on_click() -> None:
             self.error = ""
             self.watcher.collect()
             self.attempt(action, *arguments)
 
-        return callback
+        return on_click
 
     def attempt(self, action: Callable[..., object], *arguments: object) -> None:
         try:
@@ -139,7 +139,7 @@ class Editor:
 
 def opened() -> Editor | None:
     """The design in the address, with the tab's latest edits saved."""
-    # On the way to a run, the address has the run's id before it has its page. The Back button returns to that.
+    # After a run starts, the browser's Back button leads to this page with the run's id. Show that run's design.
     with suppress(BadInput):
         st.query_params["id"] = actions().runs.find(st.query_params.get("id", "")).source_id
     if (id_ := routes.addressed("design")) is None:

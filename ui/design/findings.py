@@ -28,11 +28,11 @@ def show_bar(editor: Editor) -> None:
     reviews, idle = actions().reviews, editor.may_start
     waiting, accepted = (len(editor.findings_that_are(state)) for state in ("open", "accepted"))
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.markdown(_standing(editor, waiting, accepted), width="stretch")
+        st.markdown(_review_status(editor, waiting, accepted), width="stretch")
         if waiting:
-            st.button("Accept all", icon=":material/done_all:", on_click=editor.does(reviews.accept_all, editor.id))
+            st.button("Accept all", icon=":material/done_all:", on_click=editor.callback(reviews.accept_all, editor.id))
         if accepted:
-            apply = editor.does(reviews.apply_accepted, editor.id)
+            apply = editor.callback(reviews.apply_accepted, editor.id)
             look: Literal["primary", "secondary"] = "primary" if idle else "secondary"
             st.button(f"Apply {accepted} accepted", type=look, disabled=not idle, on_click=apply)
         _show_own(editor)
@@ -44,7 +44,7 @@ def show_bar(editor: Editor) -> None:
             key=key,
             icon=":material/rate_review:",
             disabled=not idle,
-            on_click=editor.does(lambda: choices[st.session_state[key]](editor.id)),
+            on_click=editor.callback(lambda: choices[st.session_state[key]](editor.id)),
         )
 
 
@@ -59,20 +59,20 @@ def show_pending(editor: Editor, table: Literal["team", "plan"]) -> None:
 
 
 def show_next(editor: Editor) -> None:
-    """The bar is out of sight by the time that the last finding is weighed."""
+    """Repeats the Apply button, which has scrolled out of sight by the time that the last finding is decided."""
     if editor.findings_that_are("accepted") and not editor.findings_that_are("open"):
-        apply = editor.does(actions().reviews.apply_accepted, editor.id)
+        apply = editor.callback(actions().reviews.apply_accepted, editor.id)
         st.button("Have the Planner revise", icon=":material/edit_note:", disabled=not editor.may_start, on_click=apply)
 
 
 def show_revision(editor: Editor) -> None:
-    """Until the design is changed again."""
+    """What the Planner changed for the accepted findings, for as long as that is the latest version."""
     if not editor.findings_that_are("applied") or editor.seen == 1:
         return
     designs = actions().designs
-    stamp = next(stamp for stamp in designs.history(editor.id) if stamp.number == editor.seen)
-    if stamp.author == "Planner":
-        with st.expander(literal(f"The Planner's change: {one_line(stamp.note, 100)}"), type="compact"):
+    version = next(version for version in designs.history(editor.id) if version.number == editor.seen)
+    if version.author == "Planner":
+        with st.expander(literal(f"The Planner's change: {one_line(version.note, 100)}"), type="compact"):
             show_changes(designs.changes(editor.id, editor.seen - 1, editor.seen))
 
 
@@ -84,13 +84,13 @@ def show_finding(editor: Editor, finding: Finding) -> None:
             about = literal(subject(editor.design, finding))
             st.markdown(f"**{about}** :small[:gray[· {source}]] {BADGES[finding.state]}", width="stretch")
             if finding.state == "open":
-                accept = editor.does(decide, editor.id, finding.id, "accepted")
+                accept = editor.callback(decide, editor.id, finding.id, "accepted")
                 key = f"accept {finding.id}"
                 st.button("Accept", key=key, icon=":material/check:", type="tertiary", on_click=accept)
                 _show_reword(editor, finding)
                 _show_override(editor, finding)
             elif finding.state != "applied":
-                reopen = editor.does(decide, editor.id, finding.id, "open")
+                reopen = editor.callback(decide, editor.id, finding.id, "open")
                 key = f"reopen {finding.id}"
                 st.button("Reopen", key=key, icon=":material/replay:", type="tertiary", on_click=reopen)
         st.markdown(literal(finding.problem))
@@ -109,7 +109,7 @@ def subject(design: Design, finding: Finding) -> str:
     return "A deleted agent" if finding.table == "team" else "A deleted step"
 
 
-def _standing(editor: Editor, waiting: int, accepted: int) -> str:
+def _review_status(editor: Editor, waiting: int, accepted: int) -> str:
     if waiting:
         return f":orange[:material/comment:] **{count(waiting, 'finding')} to weigh**"
     if accepted:
@@ -133,7 +133,7 @@ def _show_reword(editor: Editor, finding: Finding) -> None:
     ):
         st.text_area("Problem", finding.problem, key=problem)
         st.text_area("Suggestion", finding.suggestion, key=suggestion)
-        st.form_submit_button("Accept in these words", on_click=editor.does(reword))
+        st.form_submit_button("Accept in these words", on_click=editor.callback(reword))
 
 
 def _show_override(editor: Editor, finding: Finding) -> None:
@@ -148,7 +148,7 @@ def _show_override(editor: Editor, finding: Finding) -> None:
         st.form(editor.key(f"override {finding.id}"), border=False, width=320),
     ):
         st.text_input("Reason", key=reason, placeholder="Optional. The observers are told.")
-        st.form_submit_button("Override it", on_click=editor.does(override))
+        st.form_submit_button("Override it", on_click=editor.callback(override))
 
 
 def _show_own(editor: Editor) -> None:
@@ -169,4 +169,4 @@ def _show_own(editor: Editor) -> None:
         st.selectbox("About", list(targets), key=f"{key} about")
         st.text_area("What is wrong", key=f"{key} problem")
         st.text_input("How to put it right", key=f"{key} suggestion", placeholder="Optional")
-        st.form_submit_button("Add the finding", on_click=editor.does(add))
+        st.form_submit_button("Add the finding", on_click=editor.callback(add))

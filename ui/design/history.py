@@ -36,17 +36,19 @@ def show_reviews(editor: Editor) -> None:
 
 
 def show_versions(editor: Editor) -> None:
-    stamps = [stamp for stamp in actions().designs.history(editor.id) if stamp.number <= editor.seen]
+    versions = [version for version in actions().designs.history(editor.id) if version.number <= editor.seen]
     st.dataframe(
-        pd.DataFrame([{"Version": s.number, "Who": s.author, "What": s.note, "When": ago(s.created)} for s in stamps]),
+        pd.DataFrame(
+            [{"Version": s.number, "Who": s.author, "What": s.note, "When": ago(s.created)} for s in versions]
+        ),
         hide_index=True,
-        height="content" if len(stamps) <= 6 else 245,
+        height="content" if len(versions) <= 6 else 245,
         column_config={"Version": NumberColumn(width=70), "Who": TextColumn(width=90), "What": TextColumn(width=440)},
     )
-    if len(stamps) == 1:
+    if len(versions) == 1:
         st.caption("Each change makes a version. You can compare any two here, and go back to any.")
         return
-    names = {stamp.number: f"Version {stamp.number}: {one_line(stamp.note, 60)}" for stamp in stamps}
+    names = {version.number: f"Version {version.number}: {one_line(version.note, 60)}" for version in versions}
     with st.container(horizontal=True):
         older, newer = (
             st.selectbox(label, list(names), first, names.__getitem__, key=editor.key(f"{label} {editor.seen}"))
@@ -59,7 +61,7 @@ def show_versions(editor: Editor) -> None:
 
     show_changes(actions().designs.changes(editor.id, older, newer))
     label, is_current = f"Restore version {older}", older == editor.seen
-    st.button(label, icon=":material/history:", disabled=is_current, on_click=editor.does(restore))
+    st.button(label, icon=":material/history:", disabled=is_current, on_click=editor.callback(restore))
 
 
 def show_runs(editor: Editor) -> None:

@@ -15,7 +15,7 @@ from ..changes import show_changes
 from ..diagram import Badge, Tone, diagram, dot
 from ..session import actions
 from ..text import literal
-from .editor import Clash, Editor
+from .editor import EditConflict, Editor
 
 STYLE = Path(__file__).parent.parent / "design.css"
 
@@ -37,15 +37,15 @@ def show_title(editor: Editor) -> None:
         editor.seen = actions().designs.undo(editor.id, editor.seen)
 
     nothing = editor.view.version.undo_to is None
-    st.button("Undo", icon=":material/undo:", type="tertiary", disabled=nothing, on_click=editor.does(undo))
+    st.button("Undo", icon=":material/undo:", type="tertiary", disabled=nothing, on_click=editor.callback(undo))
 
 
-def show_trouble(editor: Editor) -> None:
+def show_error_and_conflict(editor: Editor) -> None:
     with st.container(key="trouble"):
         if editor.error:
             st.error(literal(editor.error), icon=":material/error:")
-        if editor.clashes:
-            _show_clash(editor, editor.clashes[0])
+        if editor.conflicts:
+            _show_conflict(editor, editor.conflicts[0])
 
 
 def show_diagram(editor: Editor, forecast: Forecast | None) -> None:
@@ -96,11 +96,11 @@ def _proposed(editor: Editor) -> dict[str, Badge]:
     return {c.target: Badge("done", "New") if c.is_whole_row else Badge("redo", "Changed") for c in changes}
 
 
-def _show_clash(editor: Editor, clash: Clash) -> None:
+def _show_conflict(editor: Editor, conflict: EditConflict) -> None:
     with st.container(border=True):
-        st.warning(literal(f"Your edit is not saved yet. {clash.message}"), icon=":material/call_split:")
+        st.warning(literal(f"Your edit is not saved yet. {conflict.message}"), icon=":material/call_split:")
         st.caption("Keeping yours would change this:")
-        show_changes(actions().designs.preview_overwrite(editor.id, clash.seen, clash.edit))
+        show_changes(actions().designs.preview_overwrite(editor.id, conflict.seen, conflict.edit))
         with st.container(horizontal=True):
-            st.button("Keep mine", type="primary", on_click=editor.does(editor.settle, clash, True))
-            st.button("Keep theirs", on_click=editor.does(editor.settle, clash, False))
+            st.button("Keep mine", type="primary", on_click=editor.callback(editor.resolve, conflict, True))
+            st.button("Keep theirs", on_click=editor.callback(editor.resolve, conflict, False))

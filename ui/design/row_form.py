@@ -49,7 +49,7 @@ def _fields(editor: Editor, row: Agent | Step) -> LiveFields:
 
 def _show_heading(editor: Editor, row: Agent | Step, rows: Sequence[Agent | Step]) -> None:
     def button(label: str, icon: str, action: Any, *arguments: object, disabled: bool = False) -> None:
-        press = editor.does(action, *arguments)
+        press = editor.callback(action, *arguments)
         st.button(label, icon=f":material/{icon}:", type="tertiary", disabled=disabled, on_click=press)
 
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -63,7 +63,7 @@ def _show_heading(editor: Editor, row: Agent | Step, rows: Sequence[Agent | Step
             with st.popover("Delete", icon=":material/delete:", type="tertiary", key=editor.key(f"delete {row.id}")):
                 titles = one_line(", ".join(step.label for step in emptied), 300)
                 st.markdown(literal(f"This leaves {count(len(emptied), 'step')} with nobody to do the work: {titles}."))
-                st.button("Delete the agent", on_click=editor.does(_delete, editor, row))
+                st.button("Delete the agent", on_click=editor.callback(_delete, editor, row))
         else:
             button("Delete", "delete", _delete, editor, row)
         button("Close", "close", editor.select, "")

@@ -18,7 +18,7 @@ def show(editor: Editor) -> None:
     changes = actions().designs.differences(editor.design, runs.with_changes_of(run_id, editor.design))
     if not changes:
         return
-    take_over = editor.does(editor.edit, lambda design: runs.with_changes_of(run_id, design))
+    take_over = editor.callback(editor.edit, lambda design: runs.with_changes_of(run_id, design))
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         lacking = f"The last run has {count(len(changes), 'change')} of plan that this design lacks."
         st.markdown(f":orange[:material/call_split:] {lacking}", width="stretch")

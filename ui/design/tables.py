@@ -106,7 +106,7 @@ def _show_table(
         target = ids[st.session_state[click]["row"]]
         editor.select("" if target == editor.selected else target)
 
-    opener = ButtonColumn("", width=40, pinned=True, type="tertiary", key=click, on_click=editor.does(toggle))
+    opener = ButtonColumn("", width=40, pinned=True, type="tertiary", key=click, on_click=editor.callback(toggle))
     editor.watcher.watch(key, {}, save)
     st.data_editor(
         pd.DataFrame(data),

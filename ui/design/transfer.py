@@ -33,7 +33,7 @@ def _show_save(editor: Editor) -> None:
 
     with st.form(editor.key("save team"), border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input("Its name in the Library", editor.view.title, key=key)
-        st.form_submit_button("Save team", icon=":material/bookmark_add:", on_click=editor.does(save))
+        st.form_submit_button("Save team", icon=":material/bookmark_add:", on_click=editor.callback(save))
 
 
 def _show_import(editor: Editor) -> None:
@@ -49,6 +49,6 @@ def _show_import(editor: Editor) -> None:
 
     changes = actions().designs.differences(editor.design, imported)
     with st.container(horizontal=True):
-        st.button("Import these changes", disabled=not changes, on_click=editor.does(adopt))
-        st.button("Cancel", type="tertiary", on_click=editor.does(editor.renew, "import"))
+        st.button("Import these changes", disabled=not changes, on_click=editor.callback(adopt))
+        st.button("Cancel", type="tertiary", on_click=editor.callback(editor.renew, "import"))
     show_changes(changes)

@@ -79,7 +79,7 @@ def _show_plan(editor: Editor) -> None:
 
 
 def _show_errors(editor: Editor, ids: set[str]) -> None:
-    """A cell has room only for their beginnings. Those of the selected row are in its form."""
+    """Errors in full, since a table's cell cuts them off. The selected row's are in its form."""
     errors = [p for p in editor.view.problems if p.blocks and p.target in ids and p.target != editor.selected]
     lines = [f":red[:material/error: {literal(str(problem))}]" for problem in errors[:MOST_ERRORS]]
     if more := len(errors[MOST_ERRORS:]):
@@ -101,7 +101,7 @@ def _show_new_agent(editor: Editor) -> None:
     ):
         st.text_input("New agent", key=keys["name"], placeholder="New agent", label_visibility="collapsed", width=190)
         st.text_input("Its goal", key=keys["goal"], placeholder="Its goal", label_visibility="collapsed")
-        st.form_submit_button("Add agent", icon=":material/add:", on_click=editor.does(add))
+        st.form_submit_button("Add agent", icon=":material/add:", on_click=editor.callback(add))
 
 
 def _show_new_step(editor: Editor) -> None:
@@ -124,7 +124,7 @@ def _show_new_step(editor: Editor) -> None:
         st.selectbox(
             "Who does it", list(team), None, key=who, placeholder="Who", label_visibility="collapsed", width=150
         )
-        st.form_submit_button("Add step", icon=":material/add:", on_click=editor.does(add))
+        st.form_submit_button("Add step", icon=":material/add:", on_click=editor.callback(add))
 
 
 def _typed(keys: dict[str, str], if_empty: str) -> dict[str, str]:
@@ -144,5 +144,5 @@ def _show_saved_agents(editor: Editor) -> None:
             format_func=literal,
             icon=":material/bookmark:",
             type="tertiary",
-            on_click=editor.does(lambda: editor.edit(editing.add_saved_agent(saved[st.session_state[key]]))),
+            on_click=editor.callback(lambda: editor.edit(editing.add_saved_agent(saved[st.session_state[key]]))),
         )

@@ -45,10 +45,10 @@ def _plan_changes(page: RunPage) -> None:
     history = actions().inspection.plan_changes(page.id)
     if not history:
         st.caption("The plan has not changed since the run began.")
-    for stamp, changes in page_of(history, page.key("changes"), 10):
+    for version, changes in page_of(history, page.key("changes"), 10):
         with st.container(border=True, gap="xsmall"):
-            st.markdown(f"**{stamp.author}** :gray[· {ago(stamp.created)}]")
-            st.text(stamp.note)
+            st.markdown(f"**{version.author}** :gray[· {ago(version.created)}]")
+            st.text(version.note)
             show_changes(changes)
 
 

@@ -62,7 +62,7 @@ def _while_at_work(page: RunPage) -> None:
 
 
 def _while_stopped(page: RunPage) -> None:
-    """Where a question or a cap holds the run, the next action is there and not here."""
+    """A run that waits on a question or a cap has its main button beside that notice, and not in the header."""
     if page.is_capped or (page.is_asking and not page.view.controls.pause and not page.held):
         return
     has_failed = page.job.status == "failed"

@@ -74,7 +74,7 @@ def _output(page: RunPage, state: StepState, detail: StepDetail, live: Live) -> 
 
 
 def _just_finished(page: RunPage) -> None:
-    """Going step by step, it is what the person wants to check before the next."""
+    """The output of the step that finished last, for a person who goes step by step to check before the next."""
     inspection = actions().inspection
     ended = {id_: one.ended or 0 for id_, one in inspection.attempts(page.id).items() if one.status == "done"}
     for id_, result in inspection.results(page.id, sorted(ended, key=ended.__getitem__)[-1:]).items():

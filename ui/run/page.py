@@ -63,7 +63,7 @@ class RunPage:
 
     @cached_property
     def selected(self) -> str:
-        """The step in the address. Until the person picks one, it is the step that most needs their eye."""
+        """The step in the address. Until the person picks one, it is the step that most needs their attention."""
         steps = self.view.steps
         if (picked := st.query_params.get("step", "")) in steps:
             return picked

@@ -53,7 +53,7 @@ def _table(title: str, shares: Sequence[Share], name: Callable[[Share], str]) ->
 
 
 def _cost(shares: Sequence[Share]) -> float | None:
-    """A share without tokens has had no reply, and so hides no price."""
+    """A share without tokens has had no reply, so its lack of a cost does not make the total unknown."""
     costs = [share.cost for share in shares if share.prompt_tokens]
     return None if None in costs or not costs else sum(filter(None, costs))
 

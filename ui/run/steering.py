@@ -20,7 +20,7 @@ from .page import RunPage, acting
 def show(page: RunPage, state: StepState, detail: StepDetail) -> None:
     if page.is_single_call:
         return
-    step, steerer = state.step, actions().steering
+    step, steering = state.step, actions().steering
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         if detail.result and _button(step, "Send back", "undo"):
             _send_back(page, step)
@@ -31,7 +31,7 @@ def show(page: RunPage, state: StepState, detail: StepDetail) -> None:
         is_doubtful = detail.result and (detail.result.flags or state.verdict == "unverified")
         if is_doubtful and state.verdict != "overruled" and _button(step, "Accept as it is", "check"):
             with acting():
-                steerer.overrule(page.id, step.id)
+                steering.overrule(page.id, step.id)
         if not detail.result and page.can_resume and _button(step, "Edit step", "edit"):
             _edit_step(page, step)
         if state.status in ("pending", "waiting", "blocked") and not page.is_final:
@@ -42,10 +42,10 @@ def show(page: RunPage, state: StepState, detail: StepDetail) -> None:
             st.caption(f"You {_in_words(edits)}.{stale}", width="content")
             if stale and _button(step, "Apply again", "redo"):
                 with acting():
-                    _go_to(page, step, steerer.reapply_edits(page.id, step.id))
+                    _go_to(page, step, steering.reapply_edits(page.id, step.id))
             if _button(step, "Discard", "delete"):
                 with acting():
-                    _go_to(page, step, steerer.discard_edits(page.id, step.id))
+                    _go_to(page, step, steering.discard_edits(page.id, step.id))
 
 
 def _button(step: Step, label: str, icon: str) -> bool:

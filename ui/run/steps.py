@@ -44,7 +44,7 @@ def _drafting(page: RunPage, live: Live) -> None:
 
 
 def _calls_at_work(view: RunView, but: str = "") -> None:
-    """The open step shows its own, and the top of the page shows retries and the model's download."""
+    """The calls in flight, but for those shown elsewhere: the open step's, retries, and the model's download."""
     calls = [
         replace(call, purpose=f"{call.purpose} for '{view.steps[call.step].step.label}'")
         if call.step in view.steps

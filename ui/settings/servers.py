@@ -14,7 +14,7 @@ from .tools import permission_row
 def servers_section() -> None:
     configuration = actions().configuration
     tools = configuration.tools()
-    # Saving makes a new field, in which stand-ins have replaced the secrets that were typed.
+    # The key changes with each save, or the field would go on showing the secrets that were typed into it.
     saves = st.session_state.setdefault("servers saved", 0)
     with st.container(border=True):
         text = st.text_area(

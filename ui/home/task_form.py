@@ -17,8 +17,8 @@ MOST_TEAMS_OFFERED = 200
 EXAMPLE_TASK = "For example: compare the three attached offers, and recommend one in a one-page memo."
 
 
-def composer() -> None:
-    # New keys empty the fields, and only a task that became a design gets them.
+def task_form() -> None:
+    # The keys hold this count, so the fields are emptied once a task has become a design, and kept after an error.
     sent = st.session_state.setdefault("tasks sent", 0)
     with st.container(border=True):
         task = st.text_area(
@@ -61,7 +61,7 @@ def composer() -> None:
 
 
 def _saved_team(sent: int) -> Design | None:
-    """The Library names a team in the address."""
+    """The saved team that is chosen, if any. A link from the Library preselects one through the URL."""
     library = actions().library
     teams = {row.id: row for row in library.designs("team", limit=MOST_TEAMS_OFFERED)[0]}
     if named := st.query_params.get("team", ""):
@@ -69,7 +69,7 @@ def _saved_team(sent: int) -> Design | None:
             teams[named] = library.listed(named)
     if not teams:
         return None
-    # A list box tells its entries apart by what they show.
+    # Teams with the same title get a number, because a select box tells its entries apart by their text.
     options, namesakes = ["", *teams], Counter(row.title for row in teams.values())
     names = {
         id_: row.title if namesakes[row.title] == 1 else f"{row.title} ({number})"
@@ -87,7 +87,7 @@ def _saved_team(sent: int) -> Design | None:
 
 
 def _may_ask() -> bool:
-    """The built-in model is too slow and too small to ask good questions."""
+    """Off at first for the built-in model, which is too slow and too small to ask good questions."""
     usual = True
     with suppress(BadInput):  # the line about the model says what is wrong
         usual = not actions().configuration.endpoint().is_built_in
