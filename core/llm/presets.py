@@ -6,9 +6,9 @@ from functools import cache
 from . import catalogue
 from .profile import ModelProfile
 
-# On a CPU these write about ten tokens a second, and their chat templates cannot hold earlier tool calls.
+# On a CPU these write five to ten tokens a second, and their chat templates cannot hold earlier tool calls.
 SMALL_MODEL = ModelProfile(context_tokens=8192, reply_tokens=1200, tools="decisions", decisions="grammar", thinks=False)
-SMALL_MODEL_NAMES = re.compile(r"smollm[23]|granite-?3\.3[-:]2b", re.I)
+SMALL_MODEL_NAMES = re.compile(r"smollm[23]", re.I)
 # On a CPU, two replies at once take longer than one after the other, and lose each other's cached prompt.
 BUILT_IN_MODEL = SMALL_MODEL.but(calls_at_once=1)
 

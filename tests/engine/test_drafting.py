@@ -1,10 +1,9 @@
 import json
-import threading
 
 import pytest
 
 from autoagents_studio import BadInput, StudioError
-from support.endpoint import Say, in_turn
+from support.endpoint import Once, Say, in_turn
 from support.model import PLAN, TEAM, finding, kind, objecting, prompt
 from support.teams import asked
 
@@ -30,14 +29,8 @@ def test_quick_asks_only_the_planner(studio, endpoint):
 
 
 def test_standard_stops_when_both_observers_are_content(studio, endpoint, model):
-    both_asked = threading.Event()
-
-    def review(body):
-        if endpoint.at_once == 2:
-            both_asked.set()
-        return Say(json.dumps({"verdict": "pass"}), hold=both_asked)
-
-    model.team_review = model.plan_review = review
+    both_asked = Once(lambda: endpoint.at_once == 2)
+    model.team_review = model.plan_review = Say(json.dumps({"verdict": "pass"}), hold=both_asked)
 
     studio.draft("Write a note.")
 

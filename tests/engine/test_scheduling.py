@@ -8,7 +8,7 @@ from autoagents_studio import BadInput, Studio
 from autoagents_studio.core.actions.headless import Order
 from autoagents_studio.core.llm.endpoint import Connection, Price
 from autoagents_studio.core.store.jobs import Caps
-from support.endpoint import Fail, Say, in_turn
+from support.endpoint import Fail, Once, Say, in_turn
 from support.model import instruction
 from support.teams import asked, for_step, statuses, team, until
 
@@ -34,12 +34,15 @@ def test_a_step_starts_when_its_own_inputs_are_done_and_waits_for_no_wave(studio
 
 
 @pytest.mark.parametrize("parallel", [1, 3])
-def test_parallel_limits_the_calls_at_once(studio, endpoint, model, parallel):
-    model.draft = Say("Done.", delay=0.1)
+def test_parallel_limits_the_calls_at_once(studio, actions, endpoint, model, parallel):
+    model.draft = Say("Done.", hold=(gate := threading.Event()))
+    run = start(actions, team(WIDE, parallel=parallel))
+    until(lambda: len([call for call in actions.control.progress(run).in_flight if call.partial]) >= parallel)
 
-    studio.run(team=team(WIDE, parallel=parallel))
+    gate.set()
+    actions.headless.wait(run)
 
-    assert endpoint.most_at_once == parallel
+    assert (studio.show(run)["status"], endpoint.most_at_once) == ("done", parallel)
 
 
 def test_text_streams_into_the_journal(actions, model):
@@ -101,8 +104,8 @@ def test_drafting_and_retries_count_against_the_cap(studio, endpoint, model):
     assert studio.resume(paused["id"], max_calls=100)["usage"]["calls"] == 11
 
 
-def test_a_cap_on_tokens_is_never_passed_and_calls_in_flight_do_not_trip_it(studio, actions, model):
-    model.draft = Say("word " * 60, delay=0.02)
+def test_a_cap_on_tokens_is_never_passed_and_calls_in_flight_do_not_trip_it(studio, actions, endpoint, model):
+    model.draft = Say("word " * 60, hold=Once(lambda: endpoint.at_once > 1))
     run = start(actions, team(WIDE, output_tokens=100), tokens=1000)
     actions.headless.wait(run)
 
@@ -186,11 +189,14 @@ def test_work_cut_off_by_a_shutdown_is_taken_up_only_with_its_own_endpoint(
 
 
 def test_two_studios_that_resume_one_run_make_each_call_once(studio, endpoint, model):
-    model.draft = Say("Done.", delay=0.05)
+    model.draft = Say("Done.", hold=(gate := threading.Event()))
     run = studio.run(team=team(WIDE, parallel=2), max_calls=0)["id"]
 
     with Studio() as other:
         other.actions().runs.resume(run, caps=Caps())
+        until(lambda: endpoint.at_once == 2)
+        studio.actions().runs.resume(run)
+        gate.set()
         assert studio.resume(run)["status"] == "done"
 
     assert len(endpoint.requests) == 11

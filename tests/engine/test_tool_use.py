@@ -14,7 +14,7 @@ from autoagents_studio.core.store.specs import RunSpec
 from autoagents_studio.core.tools import sandbox
 from autoagents_studio.core.tools.toolbox import Toolbox
 from support.documents import pdf
-from support.endpoint import Fail, Say, in_turn
+from support.endpoint import Fail, Once, Say, in_turn
 from support.model import instruction, prompt
 from support.teams import asked, for_step, statuses, team, until
 
@@ -51,16 +51,8 @@ def test_files_reach_descendants_only(studio, endpoint, model, tmp_path):
 
 
 def test_of_two_parallel_writers_the_later_in_the_plan_wins_and_the_step_is_told(studio, endpoint, model, tmp_path):
-    b_has_written = threading.Event()
-    slow = replace(call("write_file", path="x.txt", content="first"), hold=b_has_written)
-    script = by_step(a=[slow], b=[call("write_file", path="x.txt", content="second")])
-
-    def draft(body):
-        if results(endpoint):
-            b_has_written.set()
-        return script(body)
-
-    model.draft = draft
+    slow = replace(call("write_file", path="x.txt", content="first"), hold=Once(lambda: results(endpoint)))
+    model.draft = by_step(a=[slow], b=[call("write_file", path="x.txt", content="second")])
 
     studio.run(team=team({"a": "", "b": "", "end": "b a"}, tools=FILE_TOOLS), out=tmp_path / "o")
 

@@ -7,7 +7,7 @@ from autoagents_studio.core.actions.notices import pause_notice
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.llm.halts import PauseReason
 from autoagents_studio.core.store.jobs import Caps
-from support.endpoint import Fail, Say
+from support.endpoint import Fail, Once, Say
 from support.model import prompt
 from support.teams import asked, until
 
@@ -84,7 +84,7 @@ def test_a_run_that_its_evaluations_cap_paused_points_to_that_cap(studio, action
 
 @pytest.mark.parametrize("caps", [Caps(calls=7), Caps(tokens=700)])
 def test_a_cap_holds_across_runs_that_go_at_once(endpoint, model, begin, ended, caps):
-    model.single = Say("word " * 80, delay=0.02)
+    model.single = Say("word " * 80, hold=Once(lambda: endpoint.at_once > 1))
     job = ended(begin(methods=["standard", "cot"], caps=caps, settings={"output_tokens": 120})).job
     assert job.status == "paused"
     assert 0 < job.spent.calls == len(endpoint.requests) <= (caps.calls or 11)

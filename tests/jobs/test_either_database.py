@@ -3,9 +3,11 @@
 import threading
 
 import pytest
+from sqlalchemy import select
 
 from autoagents_studio.core.actions.headless import Order
 from autoagents_studio.core.store.jobs import Caps
+from autoagents_studio.core.store.tables import request_slots
 from support.endpoint import Fail, Say, in_turn
 from support.teams import asked, for_step, statuses, team, until
 
@@ -46,14 +48,14 @@ def test_a_cancel_closes_the_call_in_flight_and_a_deleted_run_leaves_nothing(stu
     assert (studio.runs(), asked(endpoint, step="c")) == ([], [])
 
 
-def test_runs_share_the_endpoints_limit_and_a_small_one_ends_first(studio, actions, endpoint, model):
+def test_runs_share_the_endpoints_limit_and_a_small_one_ends_first(studio, store, actions, endpoint, model):
     actions.configuration.set_calls_at_once(2)
     gate = threading.Event()
-    model.draft = Say("Done.", hold=gate, delay=0.05)
+    model.draft = Say("Done.", hold=gate)
     big = actions.headless.start_run(Order(team=team(dict.fromkeys("abcdefghijkl", ""))), Caps())
     until(lambda: endpoint.at_once == 2)
     small = actions.headless.start_run(Order(team=team({"small": ""})), Caps())
-    until(lambda: statuses(studio.show(small)) == {"small": "running"})
+    until(lambda: store.database.rows(select(request_slots).where(request_slots.c.job_id == small)))
     gate.set()
     actions.headless.wait(big)
     assert (studio.show(small)["status"], endpoint.most_at_once) == ("done", 2)

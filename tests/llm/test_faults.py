@@ -1,3 +1,4 @@
+import threading
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
@@ -98,7 +99,7 @@ def test_keep_alive_comments_do_not_put_off_the_deadline(talk, monkeypatch):
 def test_a_silent_endpoint_is_given_up_on(talk, monkeypatch):
     monkeypatch.setattr(sdk, "LOCAL_SILENCE_SECONDS", 0.03)
     with pytest.raises(ModelFault, match="did not answer in time"):
-        talk.write(Say("Late.", delay=60))
+        talk.write(Say("Late.", hold=threading.Event()))
 
 
 def test_an_endpoint_that_hangs_up_is_named(talk):

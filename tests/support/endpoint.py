@@ -23,7 +23,7 @@ class Say:
     """Names and arguments. Arguments that are a string are sent as they are, so they may be broken JSON."""
     finish: str = "stop"
     delay: float = 0.0
-    hold: threading.Event | None = None
+    hold: "threading.Event | Once | None" = None
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,17 @@ class Raw:
     """Break the connection after the last chunk."""
     pause: float = 0.0
     """Seconds before each chunk."""
+
+
+class Once:
+    """For `Say.hold`: it lets go, and for good, once the condition has been true."""
+
+    def __init__(self, condition):
+        self._condition, self._was_true = condition, False
+
+    def is_set(self):
+        self._was_true = self._was_true or bool(self._condition())
+        return self._was_true
 
 
 class Body(dict):
