@@ -39,6 +39,7 @@ class Briefing:
         self._shown = Trace()
         attachments = assignment.design.attachments_of(assignment.step)
         self._documents = {item.name: blobs.get(item.text).decode() for item in attachments}
+        self.attachment_names = list(self._documents)
 
     def remember(self, entry: Entry) -> None:
         self.entries.append(entry.but(round=self.round))

@@ -1,5 +1,6 @@
 """One agent's turn: it thinks, uses its tools, and ends with a draft."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -11,12 +12,15 @@ from ..llm.caller import Caller, UnusableReplies
 from ..llm.messages import Json, Message, Reply, Speaker, ToolDefinition
 from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
+from ..tools.sections import MARKED, suffix
 from ..tools.tool import Tool
 from .briefing import Briefing
 from .records import Entry
 from .tool_history import ToolHistory
 from .tool_use import ToolUse, parsed_arguments
 
+# Prompts set texts off between tags, and a small model sometimes wraps its own reply in one.
+WRAPPED = re.compile(r"\A<(draft|output|material)>\s*(\S.*?)\s*</\1>\Z", re.S)
 NO_TOOL = "answer"
 READING_TOOLS = ("read_file", "list_files", "search_attachments")
 
@@ -50,7 +54,8 @@ class Turn:
             advice = "Raise 'output_tokens' if the model thinks at length, or try again."
             raise UnusableReplies(f"{self._agent.name} wrote nothing. {advice}", began)
         self._note("thought", reply.message.thoughts)
-        draft = Entry(kind="draft", speaker=self._agent.name, text=reply.text.strip(), ok=reply.finish != "length")
+        text = WRAPPED.sub(r"\2", reply.text.strip())
+        draft = Entry(kind="draft", speaker=self._agent.name, text=text, ok=reply.finish != "length")
         self._briefing.remember(draft)
         return draft
 
@@ -118,6 +123,7 @@ class Turn:
 
     def _messages(self, purpose: Purpose, entries: Sequence[Entry] | None = None, **values: object) -> list[Message]:
         earlier = self._briefing.entries if entries is None else entries
+        attachments = self._briefing.attachment_names
         return self._briefing.messages(
             purpose,
             entries,
@@ -125,7 +131,8 @@ class Turn:
             partners=[agent.name for agent in self._briefing.assignment.agents if agent != self._agent],
             revising=any(entry.kind == "draft" for entry in earlier),
             informed=bool(self._briefing.memory),
-            cites=bool(self._briefing.documents()),
+            attachments=attachments,
+            has_pages=any(suffix(name) in MARKED for name in attachments),
             **{"native": False} | values,
         )
 

@@ -36,6 +36,13 @@ def test_a_draft_that_is_sent_back_is_revised_with_the_feedback(studio, endpoint
     assert (report["result"], report["verified"]) == ("Second try.", True)
 
 
+@pytest.mark.parametrize(("reply", "result"), [("<output>\nHello.\n</output>", "Hello."), ("<p>Hello.</p>",) * 2])
+def test_only_a_tag_that_is_copied_from_the_prompts_is_taken_off_a_draft(studio, model, reply, result):
+    model.draft = reply
+
+    assert studio.run(team=team({"a": ""}))["result"] == result
+
+
 def test_at_the_round_limit_the_run_goes_on_and_says_so(studio, endpoint, model, tmp_path):
     model.verdict = for_step("a", REVISE)
 
