@@ -10,7 +10,6 @@ import chardet
 
 # Every model has its own tokenizer, so budgets use one estimate. Counting bytes keeps it fair to non-Latin scripts.
 BYTES_PER_TOKEN = 4
-FILE_NAME = r"(?<![\w./-])[\w-]+\.(?:py|md|txt|csv|json|html)\b"
 HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
@@ -81,8 +80,3 @@ def suggest(word: str, known: Iterable[str]) -> str:
     if close := difflib.get_close_matches(word.lower(), options, n=1):
         return f"Did you mean '{close[0]}'?"
     return f"Choose from: {one_line(', '.join(options), 300)}." if options else "There is none to choose from yet."
-
-
-def file_names(text: str) -> list[str]:
-    """The text files that a request names."""
-    return list(dict.fromkeys(re.findall(FILE_NAME, text)))

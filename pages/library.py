@@ -20,7 +20,7 @@ with st.container(horizontal_alignment="center"), st.container(width=960):
         st.title("Library")
         if st.button("Import", type="primary", icon=":material/upload:"):
             import_dialog()
-    for tab, show in zip(st.tabs(list(TABS), key="tab", bind="query-params"), TABS.values(), strict=True):
+    for tab, show in zip(st.tabs(list(TABS), key="shelf", bind="query-params"), TABS.values(), strict=True):
         if tab.open:
             with tab, explained():
                 show()

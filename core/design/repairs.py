@@ -1,6 +1,6 @@
 """Mending what rules can see is wrong in a plan that a model wrote. Each repair is told to the person."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ..text import fold
 from ..values import Value
@@ -19,13 +19,14 @@ class Repair(Value):
 Repaired = tuple[Design, list[Repair]]
 
 
-def gathered(design: Design, before: Design) -> Repaired:
+def gathered(design: Design, before: Design, spared: Collection[str] = ()) -> Repaired:
     """See to it that every output reaches the result. Loose ends that were there `before` are the person's own."""
-    if not design.steps or not (loose := [id_ for id_ in _loose(design) if id_ not in _loose(before)]):
+    left_alone = {*_loose(before), *spared}
+    if not (loose := [id_ for id_ in _loose(design) if id_ not in left_alone]):
         return design, []
     last = design.result_step
     problem = f"The output of {_labels(design, loose)} did not reach the last step."
-    if last.needs or last.inputs or last.id in before.steps_by_id():
+    if last.needs or last.id in before.steps_by_id():
         wired = edits.change(design, last.id, {"needs": [*last.needs, *loose]})
         return wired, [Repair(target=last.id, problem=problem, remedy=f"'{last.label}' now gets it.")]
     # A last step that takes nothing from the others is only one more part, so it cannot stand for the whole.

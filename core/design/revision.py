@@ -17,8 +17,8 @@ class Form(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
 
     def filled_in(self) -> dict[str, object]:
-        """A text left empty keeps its old value. An empty list does not: a step may lose all its inputs."""
-        return {name: value for name, value in self if name in self.model_fields_set and value != ""}
+        """A text left empty, or "None", keeps its old value. An empty list does not: a step may lose its inputs."""
+        return {name: value for name, value in self if name in self.model_fields_set and value not in ("", "None")}
 
 
 @with_fields_of(Agent, for_planner=True)

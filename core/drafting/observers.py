@@ -28,6 +28,8 @@ class Criticism(Form):
 
 
 class Critique(Form):
+    check: str = ""
+    """Never read. Asked for its verdict first, a small model passes a design without having looked at it."""
     verdict: Literal["pass", "revise"] = "revise"
     findings: list[Criticism] = Field([])
 
@@ -38,6 +40,7 @@ class Observer:
     subject: Literal["team", "plan"]
     purpose: Purpose
     kinds: tuple[str, ...]
+    check: str
 
     async def review(self, caller: Caller, inputs: StageInputs) -> Review:
         design = inputs.design
@@ -46,6 +49,7 @@ class Observer:
         else:
             targets = {step.id: step.id for step in design.steps}
         narrowed: dict[str, Json | None] = {
+            "check": {"description": self.check},
             "findings.kind": {"enum": list(self.kinds)},
             "findings.target": {"enum": list(dict.fromkeys([*targets, WHOLE]))},
             "findings.role": None if self.subject == "plan" else {},
@@ -79,8 +83,16 @@ class Observer:
 
 
 AGENT_OBSERVER = Observer(
-    "Agent Observer", "team", Purpose.TEAM_REVIEW, ("unfit", "incomplete", "redundant", "missing_role")
+    "Agent Observer",
+    "team",
+    Purpose.TEAM_REVIEW,
+    ("unfit", "incomplete", "redundant", "missing_role"),
+    "whether each agent's expertise suits the task, in one sentence",
 )
 PLAN_OBSERVER = Observer(
-    "Plan Observer", "plan", Purpose.PLAN_REVIEW, ("unclear", "inconsistent", "wrong_agent", "gap")
+    "Plan Observer",
+    "plan",
+    Purpose.PLAN_REVIEW,
+    ("unclear", "inconsistent", "wrong_agent", "gap"),
+    "what the last step is told to do, in its own words",
 )

@@ -1,6 +1,6 @@
 """The Planner: drafts the team, then the plan, and revises both."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import count
 
 from pydantic import Field
@@ -100,7 +100,9 @@ async def follow_request(caller: Caller, inputs: StageInputs, request: str) -> R
     old = inputs.design
 
     def use(revision: Request) -> Redraft:
-        (design, repaired), about = _applied(inputs, revision), set(map(fold, revision.about))
+        # The person may have asked for a step's output to be left out, so only new steps are wired up.
+        design, repaired = _applied(inputs, revision, spared=old.steps_by_id())
+        about = set(map(fold, revision.about))
         targets = {agent.id for agent in old.agents if fold(agent.name) in about}
         targets |= {step.id for step in old.steps if fold(step.id) in about}
         # A request for a new agent or step is also about the places where that one is put to use.
@@ -129,9 +131,9 @@ def _schema(form: type[Form], inputs: StageInputs, own: dict[str, Json | None] |
     return schema_of(form, inputs.sizes.limits() if inputs.sizes else {}, {"agents.tools": tools}, own or {})
 
 
-def _applied(inputs: StageInputs, revision: Revision) -> Repaired:
+def _applied(inputs: StageInputs, revision: Revision, spared: Collection[str] = ()) -> Repaired:
     design = repairs.without_attachments_as_needs(revised(inputs.design, revision))
-    design, repaired = repairs.gathered(design, inputs.design)
+    design, repaired = repairs.gathered(design, inputs.design, spared)
     _require_sound(inputs, design)
     return design, repaired
 

@@ -10,6 +10,7 @@ from autoagents_studio.prompts import render
 from ..design.diff import diff
 from ..design.graph import Graph
 from ..design.model import Design, Step
+from ..design.repairs import gathered
 from ..design.revision import Form, Revision, new_errors, revised
 from ..llm.caller import Caller
 from ..llm.messages import Speaker, system, user
@@ -61,7 +62,9 @@ async def extract(caller: Caller, briefing: Briefing) -> None:
     """Replace the briefing's memory with what the step needs from it."""
     kept, parts = briefing.budget, briefing.memory
     budgets = briefing.context.budgets
-    briefing.budget = min(kept * EXTRACTION_FACTOR, budgets.prompt_tokens or kept * EXTRACTION_FACTOR)
+    briefing.budget = kept * EXTRACTION_FACTOR
+    if budgets.prompt_tokens:  # attachments get as much again
+        briefing.budget = min(briefing.budget, budgets.prompt_tokens // (2 if briefing.attachment_names else 1))
     words = min(kept, budgets.output_tokens) // TOKENS_PER_WORD
     reply = await briefing.fitting(
         lambda: caller.write(_observer(Purpose.EXTRACT), briefing.messages(Purpose.EXTRACT, words=words))
@@ -79,7 +82,7 @@ async def adapt(
     later = Graph(design.steps).descendants(cause.id)
 
     def use(revision: Revision) -> tuple[Design, str]:
-        adapted = revised(design, revision)
+        adapted, _ = gathered(revised(design, revision), design)  # the diff shows the person any repair
         if faults := new_errors(design, adapted, tools) or _overreach(design, adapted, cause.id, later):
             raise Unusable("\n".join(faults))
         return adapted, revision.reason

@@ -33,7 +33,7 @@ class Assignment:
     folder: Folder
     steering: Steering | None
     hashes: InputHashes
-    users: list[Step]
+    used_by: list[Step]
     """The steps that get its output. They are no part of its key."""
 
     @property
@@ -113,7 +113,7 @@ class Build:
             folder=self.folder(step_id),
             steering=self._steering[step_id] if hashes.steering else None,
             hashes=hashes,
-            users=[self.graph.steps[id_] for id_ in self.graph.children[step_id]],
+            used_by=[self.graph.steps[id_] for id_ in self.graph.children[step_id]],
         )
 
     def folder(self, step_id: str | None = None) -> Folder:

@@ -30,14 +30,24 @@ def answered(answer: Answer) -> Outcome:
     return Outcome(text=answer.text or "The person gave no answer. Use your own judgement.")
 
 
+def refused(answer: Answer) -> Outcome:
+    return Outcome(text=f"The person refused this call. {answer.text}".strip(), ok=False)
+
+
 def with_answer(
     calls: Sequence[PastToolCall], question: Question | None, answers: Mapping[str, Answer]
 ) -> tuple[PastToolCall, ...]:
     """The answer to the question that an attempt stopped at enters its journal only once a replay gets that far."""
-    if question is None or question.kind != "ask" or question.id not in answers:
+    if question is None or (answer := answers.get(question.id)) is None:
         return tuple(calls)
-    record = ToolRecord(outcome=answered(answers[question.id]), ran=False)
-    if any(call.tool == ASK_USER and call.record == record for call in calls):
+    if question.kind == "ask":
+        tool, arguments, outcome = ASK_USER, {"question": question.text}, answered(answer)
+    elif question.kind == "approve" and not answer.approved:  # an approval is asked for again
+        tool, arguments, outcome = question.detail["tool"], question.detail["arguments"], refused(answer)
+    else:
         return tuple(calls)
-    asked = {"question": question.text}
-    return *calls, PastToolCall(speaker=question.detail["agent"], tool=ASK_USER, arguments=asked, record=record)
+    record = ToolRecord(outcome=outcome, ran=False)
+    if any((call.tool, call.arguments, call.record) == (tool, arguments, record) for call in calls):
+        return tuple(calls)
+    speaker = question.detail.get("agent", "An agent")
+    return *calls, PastToolCall(speaker=speaker, tool=tool, arguments=arguments, record=record)

@@ -8,13 +8,13 @@ from ..llm.profile import Budgets
 from ..values import Value
 from .build import Assignment
 
-MOST_USERS_NAMED = 8
+MOST_STEPS_NAMED = 8
 # An output that a later step builds on gets at most this share of the words of a whole reply.
 FEWEST_PARTS = 3
 FEWEST_WORDS = 60
 
 
-class User(Value):
+class NextStep(Value):
     """A step that gets this one's output."""
 
     label: str
@@ -22,23 +22,26 @@ class User(Value):
 
 
 class AttemptContext(Value):
+    setup: str
+    """The step's `setup_hash`. Under another one, the context is worked out anew."""
     today: date
     """The day on which the run began."""
     budgets: Budgets
-    used_by: tuple[User, ...]
+    used_by: tuple[NextStep, ...]
     is_result: bool
     most_words: int | None
 
 
-def context_for(assignment: Assignment, endpoint: Endpoint, today: date) -> AttemptContext:
-    design, users = assignment.design, assignment.users
+def context_for(assignment: Assignment, endpoint: Endpoint, setup: str, today: date) -> AttemptContext:
+    design, next_steps = assignment.design, assignment.used_by
     budgets = endpoint.budgets(design.settings, step_models(assignment, endpoint))
     return AttemptContext(
+        setup=setup,
         today=today,
         budgets=budgets,
-        used_by=tuple(User(label=step.label, takes=step.inputs) for step in users[:MOST_USERS_NAMED]),
+        used_by=tuple(NextStep(label=step.label, takes=step.inputs) for step in next_steps[:MOST_STEPS_NAMED]),
         is_result=assignment.step.id == design.result_step.id,
-        most_words=_most_words(budgets, users),
+        most_words=_most_words(budgets, next_steps),
     )
 
 
@@ -48,9 +51,9 @@ def step_models(assignment: Assignment, endpoint: Endpoint) -> list[str]:
     return [*(endpoint.model_for("agent", agent.model) for agent in assignment.agents), *observers]
 
 
-def _most_words(budgets: Budgets, users: list[Step]) -> int | None:
+def _most_words(budgets: Budgets, next_steps: list[Step]) -> int | None:
     """The step that joins several outputs has to fit them all into one reply."""
-    if budgets.most_words is None or not users:
+    if budgets.most_words is None or not next_steps:
         return budgets.most_words
-    parts = max(FEWEST_PARTS, *(len(step.needs) for step in users))
+    parts = max(FEWEST_PARTS, *(len(step.needs) for step in next_steps))
     return max(budgets.most_words // parts, min(FEWEST_WORDS, budgets.most_words))

@@ -52,7 +52,7 @@ class RunStore(Protocol):
 
     def plan_changes(self) -> int: ...
 
-    def begin(self, step: str, hashes: InputHashes, setup: str, context: AttemptContext) -> Attempt:
+    def begin(self, step: str, hashes: InputHashes, context: AttemptContext) -> Attempt:
         """The unfinished attempt with these inputs, or a new one."""
 
     def retire(self, steps: Collection[str]) -> None:

@@ -55,7 +55,7 @@ class StepRunner:
     async def run(self, assignment: Assignment) -> Finished | Halt | StudioError:
         endpoint, step = self.client.endpoint, assignment.step
         setup = setup_hash(assignment.design, step, endpoint, self.tools)
-        attempt = self.store.begin(step.id, assignment.hashes, setup, context_for(assignment, endpoint, self.today))
+        attempt = self.store.begin(step.id, assignment.hashes, context_for(assignment, endpoint, setup, self.today))
         try:
             try:
                 return await self._work(assignment, attempt)
@@ -81,7 +81,7 @@ class StepRunner:
                 await refinement.recall()
                 self._wait_at_breakpoint(briefing)
                 result = await refinement.work()
-            if not (refinement.calls_for_new_plan and assignment.users):
+            if not (refinement.calls_for_new_plan and assignment.used_by):
                 return attempt.finish(result, briefing.trace(), None)
             async with self._adapting:
                 briefing.publish()

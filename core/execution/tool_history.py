@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..llm.messages import Message, tool_result
 from ..text import clip, clip_all, tokens
+from .carry_over import ASK_USER
 
 OLD_RESULT_SHARE = 1 / 100
 """Of the budget, for the opening of each result that no longer fits whole."""
@@ -17,7 +18,7 @@ class ToolHistory:
         self._turns.append((calls, results))
 
     def fitted(self, budget: int) -> list[Message]:
-        """The newest results stay whole, and older ones keep only their opening.
+        """The newest results and the person's answers stay whole. Older results keep only their opening.
 
         That opening has a fixed length. Were the budget shared out anew on each turn, every message would change each
         time, which no provider could cache and the journal would have to store again.
@@ -29,6 +30,10 @@ class ToolHistory:
             if not messages:
                 results = clip_all(list(results), budget)
             elif left < 0:
-                results = [clip(text, int(budget * OLD_RESULT_SHARE)) for text in results]
+                opening = int(budget * OLD_RESULT_SHARE)
+                results = [
+                    text if call.name == ASK_USER else clip(text, opening)
+                    for call, text in zip(calls.tool_calls, results, strict=True)
+                ]
             messages[:0] = calls, *map(tool_result, calls.tool_calls, results)
         return messages

@@ -15,7 +15,7 @@ from ..tools.tool import Blobs, Outcome, Tool, Workspace
 from ..tools.toolbox import Toolbox
 from ..values import fingerprint
 from .briefing import Briefing
-from .carry_over import ASK_USER, PastToolCall, ToolRecord, answered
+from .carry_over import ASK_USER, PastToolCall, ToolRecord, answered, refused
 from .records import Entry
 
 Person = Literal["present", "reachable", "absent"]
@@ -49,7 +49,7 @@ class ToolUse:
         self.ran_code = bool(steering and steering.ran_code)
         self.looping = False
         """The latest call was one too many of its kind."""
-        self._interrupted = [(call.tool, call.arguments) for call in carried_over if call.record is None]
+        self._carried_over = carried_over
         for call in carried_over:
             if call.record:
                 self._take_in(call.speaker, call.tool, call.arguments, call.record)
@@ -67,11 +67,11 @@ class ToolUse:
         self._repeats[same := fingerprint(name, arguments, sorted(self.files.items()))] += 1
         self.looping = self._repeats[same] > MOST_REPEATS
         if self.looping:
-            record = _refused("You have made this very call before. Use its result, and answer now.")
+            record = _not_run("You have made this very call before. Use its result, and answer now.")
         elif name not in tools:
-            record = _refused(f"You have no tool '{name}'. {suggest(name, tools)}")
+            record = _not_run(f"You have no tool '{name}'. {suggest(name, tools)}")
         elif arguments is None:
-            record = _refused("The arguments were not a JSON object. Call the tool again.")
+            record = _not_run("The arguments were not a JSON object. Call the tool again.")
         else:
             record = await self._recorded(agent, tools[name], arguments)
         return self._take_in(agent.name, name, arguments or {}, record)
@@ -91,8 +91,11 @@ class ToolUse:
         settled = None
         if journal.saved(number) is None:
             self._briefing.publish()
-            cut = journal.interrupted(number) + self._interrupted.count((tool.name, arguments))
-            settled = self._settled_by_person(agent, tool, arguments, number, cut)
+            earlier = [c.record for c in self._carried_over if (c.tool, c.arguments) == (tool.name, arguments)]
+            # An effect outside the step's folder that an earlier attempt has had must not be had twice.
+            done = [record.outcome for record in earlier if record and record.ran and tool.outside_effects]
+            cut = journal.interrupted(number) + earlier.count(None)
+            settled = done[-1] if done else self._settled_by_person(agent, tool, arguments, number, cut)
 
         async def perform() -> Json:
             attachments = self._assignment.design.attachments_of(self._assignment.step)
@@ -119,12 +122,10 @@ class ToolUse:
             text = f"A call of {tool.name} was interrupted, and may have had its effect. May {agent.name} repeat it?"
         detail = {"tool": tool.name, "arguments": arguments}
         answer = self._ask(Question(id=f"{call} {cut}", kind="approve", text=text, step=step, detail=detail))
-        if answer.approved:
-            return None
-        return Outcome(text=f"The person refused this call. {answer.text}".strip(), ok=False)
+        return None if answer.approved else refused(answer)
 
 
-def _refused(reason: str) -> ToolRecord:
+def _not_run(reason: str) -> ToolRecord:
     return ToolRecord(outcome=Outcome(text=reason, ok=False), ran=False)
 
 

@@ -60,7 +60,11 @@ def adopt(store: Store, design_id: str, base: Design, redraft: Redraft) -> None:
         for finding in store.designs.findings(design_id):
             if finding.id in redraft.applied and finding.state != "overridden":
                 store.designs.save_finding(design_id, finding.but(state="applied"))
+        repaired, kept = redraft.design.steps_by_id(), merged.steps_by_id()
         for repair in redraft.repairs:
+            step = repaired.get(repair.target)
+            if step and (step.id not in kept or kept[step.id].needs != step.needs):
+                continue  # the person's own wiring won the merge, and the rules warn of what is left loose
             store.designs.save_finding(design_id, Finding.of_repair(repair, len(store.designs.reviewed(design_id))))
 
 

@@ -65,8 +65,10 @@ async def _baseline(context: JobContext, run: SqlRunStore, method: str) -> None:
     if run.finished():
         return
     assignment, client = Build(design, {}).assignment(design.result_step.id), context.connect(design.settings.parallel)
-    frozen = context_for(assignment, client.endpoint, date.fromtimestamp(context.job.created))
-    attempt = run.begin(assignment.step.id, assignment.hashes, client.endpoint.model_for("agent"), frozen)
+    frozen = context_for(
+        assignment, client.endpoint, client.endpoint.model_for("agent"), date.fromtimestamp(context.job.created)
+    )
+    attempt = run.begin(assignment.step.id, assignment.hashes, frozen)
     documents = {item.name: context.store.blobs.get(item.text).decode() for item in design.attachments}
     try:
         with Caller(client, attempt.journal, attempt.context.budgets.output_tokens).attempt() as caller:

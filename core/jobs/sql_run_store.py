@@ -44,10 +44,10 @@ class SqlRunStore:
     def plan_changes(self) -> int:
         return self._store.designs.count_by(self._job.design_id, "Action Observer")
 
-    def begin(self, step: str, hashes: InputHashes, setup: str, context: AttemptContext) -> "SqlAttempt":
+    def begin(self, step: str, hashes: InputHashes, context: AttemptContext) -> "SqlAttempt":
         earlier = self._store.attempts.current(self._job.id, step) if step in self._tried else None
         self._tried.add(step)
-        attempt = SqlAttempt(self, step, hashes, setup, context)
+        attempt = SqlAttempt(self, step, hashes, context)
         if earlier and earlier.status != "done" and earlier.key == hashes.key:
             attempt.go_on(earlier)
         else:
@@ -70,7 +70,7 @@ class SqlRunStore:
 
 
 class SqlAttempt:
-    def __init__(self, run: SqlRunStore, step: str, hashes: InputHashes, setup: str, context: AttemptContext) -> None:
+    def __init__(self, run: SqlRunStore, step: str, hashes: InputHashes, context: AttemptContext) -> None:
         self.context = context
         self.carried_over: Sequence[PastToolCall] = ()
         self._run = run
@@ -78,7 +78,7 @@ class SqlAttempt:
         self._job_id = run.job_context.job.id
         self._step = step
         self._hashes = hashes
-        self._setup = setup
+        self._setup = context.setup
         self._unsaved: Trace | None = None
 
     def start(self) -> None:
@@ -90,9 +90,9 @@ class SqlAttempt:
         self._id = earlier.id
         self.journal = self._run.job_context.journal(earlier.id)
         self.carried_over = [PastToolCall.model_validate(call) for call in earlier.carried_over or ()]
-        if earlier.setup == self._setup and earlier.context:
-            self.context = AttemptContext.model_validate(earlier.context)
-        elif earlier.setup != self._setup and self.journal.saved(0):
+        if earlier.context and (frozen := AttemptContext.model_validate(earlier.context)).setup == self.context.setup:
+            self.context = frozen
+        if earlier.setup != self._setup and self.journal.saved(0):
             # The work of two models, or of two sets of prompts, is neither's own, so no later run takes it over.
             self._setup = fingerprint(earlier.setup, self._setup)
         changes = {"status": "running", "error": "", "ended": None, "setup": self._setup, "context": self.context}

@@ -19,7 +19,7 @@ Decision = TypeVar("Decision")
 DECISION_TRIES = 3
 CONTINUATIONS = 2
 # A text has to fit into later prompts beside their other material, so it is continued up to this share of the context.
-LONGEST_TEXT_SHARE = 1 / 4
+LONGEST_TEXT_SHARE = 0.4
 
 
 class UnusableReplies(StudioError):
@@ -94,6 +94,8 @@ class Caller:
             reply = await self._call(speaker, conversation, room, schema=schema)
             if reply.finish == "length":
                 complaint = f"It was cut off at the limit of {room:,} tokens."
+                if longest and room >= longest:
+                    conversation = [*asking[:-1], user(render("reply/shorter", request=asking[-1].text))]
                 room = min(room * 2, longest or room * 2)
                 continue
             try:

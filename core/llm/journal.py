@@ -5,6 +5,8 @@ from typing import Protocol
 
 from .messages import Json, Reply, Request
 
+TOOL_KIND = "tool "
+
 
 @dataclass(frozen=True)
 class Charge:
@@ -23,20 +25,18 @@ class ToolRequest:
 
 
 def reply_kind(request: Request | ToolRequest) -> str:
-    return f"tool {request.tool}" if isinstance(request, ToolRequest) else str(request.purpose)
+    return TOOL_KIND + request.tool if isinstance(request, ToolRequest) else str(request.purpose)
 
 
 @dataclass(frozen=True)
 class Saved:
     speaker: str
     kind: str
-    """The request's `reply_kind`. Release 0.1.0 saved none, so its entries are matched by their position."""
+    """The request's `reply_kind`."""
     reply: Reply | Json
 
     def answers(self, speaker: str, request: Request | ToolRequest) -> bool:
         """Whatever the prompt's wording now is."""
-        if not self.kind:
-            return isinstance(self.reply, Reply) == isinstance(request, Request)
         return (self.speaker, self.kind) == (speaker, reply_kind(request))
 
 

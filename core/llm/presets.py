@@ -15,7 +15,7 @@ BUILT_IN_MODEL = SMALL_MODEL.but(calls_at_once=1)
 
 @cache
 def preset(url: str, model: str) -> ModelProfile:
-    """`url` is empty for the built-in server. Its weights get the same sizes wherever else they are served."""
+    """`url` is empty for the built-in server, which holds any model to its sizes. SmolLM gets them anywhere."""
     if not url:
         return BUILT_IN_MODEL
     if SMALL_MODEL_NAMES.search(model):

@@ -7,7 +7,8 @@ from .profile import Budgets
 
 TOKENS_PER_STEP = 300
 """Of a reply. A step's row takes far fewer, but the last step's one reply has to hold something of every part."""
-FEWEST_STEPS = 2
+FEWEST_STEPS = 3
+"""Two that run side by side, and one that joins them."""
 
 
 @dataclass(frozen=True)

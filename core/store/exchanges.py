@@ -5,12 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from ..llm.journal import ToolRequest
+from ..llm.journal import TOOL_KIND, ToolRequest
 from ..llm.messages import Json, Reply, Request
 from .database import AnyRow
 from .message_log import MessageLog
-
-TOOL_PURPOSE = "Uses "
 
 
 @dataclass(frozen=True)
@@ -51,8 +49,8 @@ Exchange = ModelExchange | ToolExchange
 def exchange_of(row: AnyRow, log: MessageLog) -> Exchange:
     """`log` has read the earlier rows of this row's attempt and lane."""
     call = {name: getattr(row, name) for name in Call.__dataclass_fields__}
-    if row.purpose and not row.to_model:
-        request = ToolRequest(row.purpose.removeprefix(TOOL_PURPOSE), row.request)
+    if row.reply_kind.startswith(TOOL_KIND):
+        request = ToolRequest(row.reply_kind.removeprefix(TOOL_KIND), row.request)
         return ToolExchange(**call, request=request, reply=row.reply)
     return ModelExchange(**call, request=log.read_request(row.request), reply=row.reply and log.read_reply(row.reply))
 

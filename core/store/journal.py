@@ -14,7 +14,7 @@ from ..text import tokens
 from .budget import Budget
 from .calls import WHOLE_ROWS
 from .database import Database
-from .exchanges import TOOL_PURPOSE, exchange_of
+from .exchanges import exchange_of
 from .jobs import Job
 from .message_log import MessageLog
 from .tables import calls
@@ -56,7 +56,7 @@ class SqlJournal:
 
     async def open(self, number: int, speaker: str, request: Request | ToolRequest, charge: Charge | None) -> int:
         if isinstance(request, ToolRequest):
-            purpose, stored = TOOL_PURPOSE + request.tool, request.arguments
+            purpose, stored = f"Uses {request.tool}", request.arguments
         else:
             purpose, stored = (
                 request.purpose.label if request.purpose and charge else "",

@@ -67,7 +67,7 @@ def test_an_example_is_opened_and_then_found_by_a_search(page, actions):
 
 def test_a_run_is_renamed_copied_and_deleted_only_when_confirmed(page, studio):
     studio.run("Count the bees.", team=team({"a": ""}))
-    page.goto("/library?tab=Runs")
+    page.goto("/library?shelf=Runs")
     dialog = choose(page, "Count the bees.", "Rename")
     dialog.get_by_label("Name", exact=True).fill("Bees")
     dialog.get_by_role("button", name="Rename").click()
@@ -85,7 +85,7 @@ def test_a_run_is_renamed_copied_and_deleted_only_when_confirmed(page, studio):
 
 def test_a_team_is_exported_in_every_format_and_used_on_a_new_task(page, actions):
     actions.library.save_team(DESIGN, "Note writers")
-    page.goto("/library?tab=Teams")
+    page.goto("/library?shelf=Teams")
     dialog, saved = choose(page, "Note writers", "Export"), []
     for label in ("JSON", "YAML", "Excel", "Team table", "Plan table"):
         with page.expect_download() as download:
@@ -115,7 +115,7 @@ def test_a_plan_alone_is_explained_and_with_its_team_imported(page, actions):
 
 def test_a_saved_agent_is_opened_and_changed(page, actions):
     actions.library.save_agent(Agent(id="@a", name="Lawyer", tools=["gone__tool"]))
-    page.goto("/library?tab=Agents")
+    page.goto("/library?shelf=Agents")
     page.get_by_role("button", name="Open", exact=True).click()
     page.get_by_label("Profile").fill("Knows contracts.")
     page.get_by_role("button", name="Save").click()

@@ -2,10 +2,11 @@
 
 import pytest
 
+from autoagents_studio.core.design import team_file
 from autoagents_studio.core.design.model import Design
 from support.endpoint import in_turn
 from support.model import PLAN, TEAM
-from support.teams import asked
+from support.teams import asked, for_step, team
 
 FACTS, ANGLES, TEXT = PLAN
 
@@ -25,9 +26,8 @@ def test_a_sound_plan_is_left_alone(drafted):
     assert drafted() == ({"facts": [], "angles": [], "text": ["facts", "angles"]}, [])
 
 
-@pytest.mark.parametrize("last", [{"needs": ["facts"]}, {"needs": [], "inputs": "What was found."}])
-def test_a_last_step_that_builds_on_others_gets_them_all(drafted, model, last):
-    model.plan = {"steps": [FACTS, ANGLES, TEXT | last]}
+def test_a_last_step_that_builds_on_others_gets_them_all(drafted, model):
+    model.plan = {"steps": [FACTS, ANGLES, TEXT | {"needs": ["facts"]}]}
 
     plan, [told] = drafted()
 
@@ -35,8 +35,9 @@ def test_a_last_step_that_builds_on_others_gets_them_all(drafted, model, last):
     assert told.endswith("'Find angles' did not reach the last step. 'Write the text' now gets it.")
 
 
-def test_parts_that_nothing_joins_get_a_step_that_assembles_them(drafted, model):
-    model.plan = {"steps": [FACTS, ANGLES, TEXT | {"needs": []}]}
+@pytest.mark.parametrize("inputs", ["", "None", "The task."])
+def test_parts_that_nothing_joins_get_a_step_that_assembles_them(drafted, model, inputs):
+    model.plan = {"steps": [FACTS, ANGLES, TEXT | {"needs": [], "inputs": inputs}]}
 
     plan, [told] = drafted()
 
@@ -67,6 +68,24 @@ def test_steps_that_keep_sharing_an_id_are_both_kept(drafted, model):
     model.plan = {"steps": [FACTS, ANGLES | {"id": "Facts"}, TEXT | {"needs": ["facts"]}]}
 
     assert drafted()[0] == {"facts": [], "facts-2": [], "text": ["facts", "facts-2"]}
+
+
+def test_an_input_that_the_person_asks_to_drop_is_not_put_back(actions, model):
+    id_ = actions.designs.create(team_file.from_dict(team({"a": "", "b": "", "z": "a b"})), "Imported")
+    model.request = {"steps": [{"id": "z", "needs": ["a"]}]}
+
+    actions.headless.wait(actions.reviews.request(id_, "The last step should not use b."))
+
+    assert actions.reviews.proposal(id_).design.result_step.needs == ("a",)
+
+
+def test_a_step_that_an_adaptation_adds_reaches_the_result(studio, model):
+    model.verdict = for_step("a", {"verdict": "pass", "plan": "change"})
+    model.adaptation = {"steps": [{"id": "extra", "instruction": "Do extra.", "agents": ["Writer"], "needs": ["a"]}]}
+
+    report = studio.run(team=team({"a": "", "b": "a"}, "standard"))
+
+    assert report["design"]["steps"][-1]["needs"] == ["a", "extra"]
 
 
 def test_an_attachment_that_is_named_as_an_input_costs_no_second_call(studio, endpoint, model, tmp_path):

@@ -1,6 +1,7 @@
 """An unfinished attempt goes on after the prompts, the model or the engine's own order of calls have changed."""
 
 import time
+from dataclasses import replace
 from datetime import date, timedelta
 
 import pytest
@@ -9,6 +10,8 @@ from sqlalchemy import Text, cast, func, select, update
 from autoagents_studio import Studio
 from autoagents_studio.core.llm.profile import ModelProfile
 from autoagents_studio.core.store.tables import calls, jobs
+from autoagents_studio.core.tools.tool import Outcome
+from autoagents_studio.core.tools.toolbox import Toolbox
 from support.endpoint import Say, in_turn
 from support.model import kind, prompt
 from support.teams import asked, team
@@ -46,6 +49,42 @@ def test_on_a_mismatch_the_answer_and_the_files_reach_a_new_attempt(studio, stor
     told = prompt(endpoint.requests[-1])
     assert (report["status"], report["files"], report["usage"]["calls"]) == ("done", ["a.txt"], 3)
     assert (told.count("Teal."), told.count("Written first.")) == (1, 1)
+
+
+def test_two_questions_with_the_same_answer_are_both_carried_over(studio, store, endpoint, model):
+    model.draft = in_turn(ASK, Say(tool_calls=[("ask_user", {"question": "And the trim?"})]), None)
+    run = studio.run(team=team({"a": ""}, tools=TOOLS))["id"]
+    studio.resume(run, answer="Teal.")
+    as_if_upgraded(store)
+
+    studio.resume(run, answer="Teal.")
+
+    assert prompt(endpoint.requests[-1]).count("Teal.") == 2
+
+
+def test_a_refusal_is_carried_over_with_its_reason(studio, actions, store, endpoint, model):
+    actions.configuration.permit("write_file", "ask")
+    model.draft = in_turn(WRITE, None)
+    run = studio.run(team=team({"a": ""}, tools=TOOLS))["id"]
+    as_if_upgraded(store)
+
+    assert studio.resume(run, answer="no, not there")["files"] == []
+    assert "not there" in prompt(endpoint.requests[-1])
+
+
+def test_a_call_with_outside_effects_is_not_made_again_by_the_new_attempt(studio, store, model, monkeypatch):
+    sent, usual = [], Toolbox.tool
+
+    async def send(arguments, _):
+        sent.append(arguments)
+        return Outcome(text="Sent.")
+
+    monkeypatch.setattr(Toolbox, "tool", lambda box, name: replace(usual(box, name), run=send, outside_effects=True))
+    model.draft = in_turn(WRITE, WRITE, None)
+    run = studio.run(team=team({"a": ""}, tools=TOOLS), max_calls=1)["id"]
+    as_if_upgraded(store)
+
+    assert (studio.resume(run, max_calls=9)["status"], len(sent)) == ("done", 1)
 
 
 def test_what_was_carried_over_survives_a_pause_and_a_second_mismatch(studio, store, endpoint, model):

@@ -32,6 +32,7 @@ class Talk:
         self.key = ""
         self.parallel = 1
         self.notes = {}
+        self.output_tokens = 100
         self._locate = None
 
     def pose_as(self, url):
@@ -46,7 +47,7 @@ class Talk:
         async def attempt():
             self.client = Client(Endpoint(self.connection, self.key, self.notes), self.parallel, self._locate)
             try:
-                with Caller(self.client, self.journal, output_tokens=100).attempt() as calls:
+                with Caller(self.client, self.journal, self.output_tokens).attempt() as calls:
                     return await work(calls)
             finally:
                 await self.client.close()

@@ -124,10 +124,12 @@ def test_no_request_asks_for_more_than_the_longest_reply(talk):
     with pytest.raises(UnusableReplies, match="limit of 150 tokens"):
         talk.decide(Say("{", finish="length"))
     assert [body["max_tokens"] for body in talk.requests] == [100, 150, 150]
+    assert ["much shorter" in str(body["messages"]) for body in talk.requests] == [False, False, True]
 
 
 def test_a_text_is_not_continued_past_what_later_prompts_have_room_for(talk):
-    talk.notes["scripted"] = ProfileNotes(corrected=ModelProfile(context_tokens=1100))
+    talk.notes["scripted"] = ProfileNotes(corrected=ModelProfile(context_tokens=2000))
+    talk.output_tokens = 400
     reply = talk.write(Say("la ", finish="length"))
     assert (reply.text, reply.finish) == ("la la ", "length")
 

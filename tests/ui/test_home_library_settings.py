@@ -153,7 +153,7 @@ class TestHome:
 class TestLibrary:
     @pytest.mark.parametrize("tab", ["Designs", "Runs", "Teams", "Agents"])
     def test_an_empty_tab_says_how_to_fill_it(self, visit, tab):
-        assert f"{tab.lower()[:-1]} yet." in said(visit("library", tab=tab).caption)
+        assert f"{tab.lower()[:-1]} yet." in said(visit("library", shelf=tab).caption)
 
     def test_a_page_that_lost_its_last_row_gives_way_to_the_one_before(self, actions, visit):
         ids = [actions.designs.create(Design(task=f"Task {number}"), "Typed") for number in range(PAGE_SIZE + 1)]
@@ -167,7 +167,7 @@ class TestLibrary:
     def test_a_search_narrows_the_list_or_says_that_nothing_matches(self, actions, visit):
         for name in ("Lawyer", "Poet"):
             actions.library.save_agent(Agent(id="@a", name=name))
-        app = visit("library", tab="Agents")
+        app = visit("library", shelf="Agents")
         assert [menu.key for menu in app.text_input[0].set_value("poe").run().menu_button] == ["menu-Poet"]
         assert "No agent matches" in said(app.text_input[0].set_value("nurse").run().caption)
 

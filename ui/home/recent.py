@@ -45,4 +45,4 @@ def _ending(tab: str, total: int, if_empty: str) -> None:
     if not total:
         st.caption(if_empty)
     elif total > SHOWN:
-        routes.link("library", f"All {total:,} {tab.lower()}", tab=tab)
+        routes.link("library", f"All {total:,} {tab.lower()}", shelf=tab)

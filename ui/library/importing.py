@@ -32,4 +32,4 @@ def import_dialog() -> None:
         if as_team:
             actions().library.save_team(design, files[0].name.rpartition(".")[0].strip() or "Imported team")
             notify("The team is saved.")
-            routes.go("library", tab="Teams")
+            routes.go("library", shelf="Teams")
