@@ -9,7 +9,7 @@ from pydantic_core import from_json
 
 from autoagents_studio.core.actions.control import Progress
 from autoagents_studio.core.text import count, duration, one_line
-from autoagents_studio.core.views import Call
+from autoagents_studio.core.views import Call, Job
 
 from .text import literal
 
@@ -17,6 +17,11 @@ MOST_CALLS = 3
 TAIL_CHARACTERS = 420
 TAIL_LINES = 6
 JSON_START = re.compile(r'\s*(?:```(?:json)?\s*)?(?=\{\s*(?:"|$))')
+
+
+def busy_seconds(job: Job) -> float:
+    """Between two looks at a job that is at work. Each redraw takes processor time from a model on this computer."""
+    return 2.5 if job.uses_built_in_model else 0.7
 
 
 def show_activity(progress: Progress) -> None:

@@ -8,7 +8,8 @@ import subprocess
 import sys
 import threading
 import time
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -16,6 +17,8 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
+from autoagents_studio.core.llm.chat.wire import wire_request
+from autoagents_studio.core.store.message_log import MessageLog
 from tests.support.endpoint import Say, ScriptedEndpoint
 from tests.support.model import instruction, kind
 
@@ -159,6 +162,17 @@ def _used(requests: list[Json]) -> set[str]:
     return {name for name in map(question, requests) if name in told}
 
 
+def _answered_requests(db: sqlite3.Connection) -> Iterator[Json]:
+    logs = defaultdict[tuple[int, str], MessageLog](MessageLog)
+    rows = db.execute("SELECT attempt_id, lane, state, request, reply FROM calls WHERE to_model ORDER BY id")
+    for attempt, lane, state, stored, reply in rows:
+        request = logs[attempt, lane].read_request(json.loads(stored))
+        if reply:
+            logs[attempt, lane].read_reply(json.loads(reply))
+        if state == "saved":
+            yield wire_request(request)
+
+
 def _kept(home: Path) -> Kept:
     """Reads a copy, so that the next process finds the files just as the killed one left them."""
     with TemporaryDirectory() as copy:
@@ -168,12 +182,12 @@ def _kept(home: Path) -> Kept:
             sound = db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
             if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'calls'").fetchall():
                 return Kept(sound=sound)
-            saved = db.execute("SELECT request, reply, to_model FROM calls WHERE state = 'saved'").fetchall()
+            saved = db.execute("SELECT request, reply FROM calls WHERE state = 'saved'").fetchall()
             finished = db.execute("SELECT step, result FROM attempts WHERE status = 'done'").fetchall()
             return Kept(
                 run_id=db.execute("SELECT coalesce(max(id), '') FROM jobs").fetchone()[0],
                 sound=sound,
                 requests=db.execute("SELECT count(*) FROM calls WHERE to_model").fetchone()[0],
-                answered=frozenset(question(json.loads(request)) for request, _, to_model in saved if to_model),
+                answered=frozenset(map(question, _answered_requests(db))),
                 rows=frozenset([*saved, *finished, *db.execute("SELECT number, design FROM versions")]),
             )

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, bindparam, delete, func, select, update
 
 from ..errors import BadInput
 from ..execution.controls import COMMAND, Cancel, Command, Controls, Pause
+from ..llm.endpoint import BUILT_IN
 from ..llm.halts import PauseCause, PauseReason
 from ..llm.messages import Json
 from ..text import fold
@@ -140,6 +141,10 @@ class Job:
     def is_capped(self) -> bool:
         """One of its own caps has paused it, so raising that cap lets it go on."""
         return self.pause_cause is not None and self.pause_cause.reason is PauseReason.OWN_CAP
+
+    @property
+    def uses_built_in_model(self) -> bool:
+        return self.endpoint == BUILT_IN
 
     @property
     def is_baseline(self) -> bool:

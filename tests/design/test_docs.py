@@ -25,4 +25,5 @@ def test_the_page_gives_every_settings_range_and_presets():
         if name != "effort":
             values, *presets = re.search(rf"^\| `{name}` \| (.*)", PAGE, re.M)[1].split(" | ")[:4]
             assert presets == [str(getattr(Settings(effort=effort), name)).lower() for effort in PRESETS]
-            assert "minimum" not in field or values == f"{field['minimum']} to {field['maximum']}"
+            bounds = field.get("anyOf", [field])[0]
+            assert "minimum" not in bounds or values == f"{bounds['minimum']} to {bounds['maximum']}"

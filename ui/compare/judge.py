@@ -6,12 +6,11 @@ from autoagents_studio.core.actions.notices import why_stopped
 from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.views import TIMES_IN_EACH_ORDER, Job, Judgement
 
-from ..progress import show_activity
+from ..progress import busy_seconds, show_activity
 from ..session import actions, explained
 from ..text import literal, spending
 from .choice import Pair
 from .sides import called
-from .waiting import BUSY_SECONDS
 
 CALLS = 2 * TIMES_IN_EACH_ORDER
 
@@ -23,7 +22,7 @@ def show(pair: Pair) -> None:
         if job and judgement:
             _verdict(job, judgement, pair, pair if job.parent_id == pair[0].job.id else (pair[1], pair[0]))
         elif job and job.is_active:
-            st.fragment(_watch, run_every=BUSY_SECONDS)(job.id)
+            st.fragment(_watch, run_every=busy_seconds(job))(job.id)
         elif job and job.status != "cancelled":
             st.error(literal(f"The judge has stopped. {why_stopped(job)}"), icon=":material/error:")
             if st.button("Try again", type="primary"):

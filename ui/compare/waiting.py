@@ -8,13 +8,12 @@ from autoagents_studio.core.actions.notices import why_stopped
 from autoagents_studio.core.errors import StudioError
 
 from .. import routes
-from ..progress import show_activity
+from ..progress import busy_seconds, show_activity
 from ..session import actions, explained
 from ..text import literal
 from .choice import Pair, Side
 from .sides import called
 
-BUSY_SECONDS = 0.7
 IDLE_SECONDS = 3.0
 
 
@@ -34,7 +33,7 @@ def _unfinished(side: Side, name: str) -> None:
         if why := why_stopped(job):
             (st.error if job.status == "failed" else st.info)(literal(why))
     if job.status not in ("done", "cancelled"):
-        st.fragment(_watch, run_every=BUSY_SECONDS if job.is_active else IDLE_SECONDS)(job.id, job.status)
+        st.fragment(_watch, run_every=busy_seconds(job) if job.is_active else IDLE_SECONDS)(job.id, job.status)
     with st.container(horizontal=True, vertical_alignment="center"):
         if job.status == "failed" and st.button("Try again", type="primary", key=f"again {job.id}"):
             actions().runs.resume(job.id)

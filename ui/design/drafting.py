@@ -8,12 +8,11 @@ from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.views import Answer, DraftSpec, Question
 
 from .. import routes
-from ..progress import show_activity
+from ..progress import busy_seconds, show_activity
 from ..session import actions
 from ..text import literal
 from .editor import Editor
 
-BUSY_SECONDS = 0.7
 IDLE_SECONDS = 5
 DOING = {
     "draft": "Drafting the team and the plan",
@@ -39,7 +38,9 @@ def show(editor: Editor) -> None:
             _show_questions(editor, progress.job.id, progress.questions[0])
         else:
             _show_stopped(editor, progress)
-        st.fragment(_poll, run_every=BUSY_SECONDS if progress.job.is_active else IDLE_SECONDS)(editor, progress)
+        st.fragment(_poll, run_every=busy_seconds(progress.job) if progress.job.is_active else IDLE_SECONDS)(
+            editor, progress
+        )
 
 
 def show_offer(editor: Editor) -> None:

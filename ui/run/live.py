@@ -8,9 +8,9 @@ from streamlit.delta_generator import DeltaGenerator
 from autoagents_studio.core.actions.inspection import RunView
 from autoagents_studio.core.errors import StudioError
 
+from ..progress import busy_seconds
 from ..session import actions
 
-BUSY_SECONDS = 0.7
 IDLE_SECONDS = 3.0
 """A stopped run may be resumed in another tab, or from the command line."""
 IN_DIALOG = "run dialog is open"
@@ -31,7 +31,7 @@ class Live:
 
     def start(self) -> None:
         job = self._view.job
-        every = BUSY_SECONDS if job.is_active else None if job.status in ("done", "cancelled") else IDLE_SECONDS
+        every = busy_seconds(job) if job.is_active else None if job.status in ("done", "cancelled") else IDLE_SECONDS
         st.fragment(self._poll, run_every=every)()
 
     def _poll(self) -> None:
