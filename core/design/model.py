@@ -32,16 +32,12 @@ class Agent(Value):
     id: str
     """Hidden and stable, so that a rename breaks neither a step nor a merge."""
     name: Annotated[str, FieldSpec("Name", ask="job title", required=True)] = ""
-    profile: Annotated[
-        str, FieldSpec("Profile", "Who it is, and what it knows", ask="their expertise, in one sentence")
-    ] = ""
+    profile: Annotated[str, FieldSpec("Profile", "Who it is, and what it knows", ask="their expertise")] = ""
     goal: Annotated[str, FieldSpec("Goal", "What it must achieve", ask="what they must achieve")] = ""
     constraints: Annotated[str, FieldSpec("Constraints", "What it must keep to", ask="what they must keep to")] = ""
-    description: Annotated[
-        str, FieldSpec("Description", "Its part in the team", ask="their part in the team, in a few words")
-    ] = ""
+    description: Annotated[str, FieldSpec("Description", "Its part in the team", ask="their part")] = ""
     tools: Annotated[tuple[str, ...], FieldSpec("Tools", "None", ask="")] = ()
-    suggestions: Annotated[str, FieldSpec("Suggestions", "Tips for this task", ask="a tip for this task")] = ""
+    suggestions: Annotated[str, FieldSpec("Suggestions", "Tips for this task", ask="a tip")] = ""
     model: Annotated[
         str | None,
         FieldSpec("Model", "The agents' model from Settings", help="Empty means the agents' model from Settings."),

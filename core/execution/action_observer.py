@@ -65,7 +65,7 @@ async def extract(caller: Caller, briefing: Briefing) -> None:
     briefing.budget = kept * EXTRACTION_FACTOR
     if budgets.prompt_tokens:  # attachments get as much again
         briefing.budget = min(briefing.budget, budgets.prompt_tokens // (2 if briefing.attachment_names else 1))
-    words = min(kept, budgets.output_tokens) // TOKENS_PER_WORD
+    words = round(min(kept, budgets.output_tokens) / TOKENS_PER_WORD)
     reply = await briefing.fitting(
         lambda: caller.write(_observer(Purpose.EXTRACT), briefing.messages(Purpose.EXTRACT, words=words))
     )

@@ -10,7 +10,7 @@ from .build import Assignment
 
 MOST_STEPS_NAMED = 8
 # An output that a later step builds on gets at most this share of the words of a whole reply.
-FEWEST_PARTS = 3
+FEWEST_PARTS = 4
 FEWEST_WORDS = 60
 
 

@@ -14,7 +14,7 @@ LONG_OUTPUT_TOKENS = 16_000
 WORDING_TOKENS = 800
 """Kept free in a prompt for the task, the agent's role and the instruction."""
 TIGHT_OUTPUT_TOKENS = 2000
-TOKENS_PER_WORD = 2
+TOKENS_PER_WORD = 2.4
 """More than a word takes, since models overshoot a length that they are given."""
 
 
@@ -65,7 +65,7 @@ class Budgets(Value):
     @property
     def most_words(self) -> int | None:
         """The length to ask for, where a reply of a natural length might be cut off."""
-        return self.output_tokens // TOKENS_PER_WORD if self.output_tokens < TIGHT_OUTPUT_TOKENS else None
+        return round(self.output_tokens / TOKENS_PER_WORD) if self.output_tokens < TIGHT_OUTPUT_TOKENS else None
 
     @classmethod
     def of(cls, profiles: Iterable[ModelProfile], chosen: ChosenBudgets) -> "Budgets":
