@@ -87,7 +87,7 @@ AGENT_OBSERVER = Observer(
     "team",
     Purpose.TEAM_REVIEW,
     ("unfit", "incomplete", "redundant", "missing_role"),
-    "whether each agent's expertise suits the task, in one sentence",
+    "each agent's expertise, in a few words",
 )
 PLAN_OBSERVER = Observer(
     "Plan Observer",

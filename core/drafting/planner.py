@@ -73,7 +73,9 @@ async def draft_plan(caller: Caller, inputs: StageInputs, team: Design) -> Redra
             repairs=(*unwired, *wired, *joined, *removed),
         )
 
-    schema = _schema(Plan, inputs, {"steps.agents": {"enum": [agent.name for agent in team.agents], "minItems": 1}})
+    agents: Json = {"enum": [agent.name for agent in team.agents], "minItems": 1}
+    agents |= {"maxItems": inputs.sizes.agents_per_step} if inputs.sizes else {}
+    schema = _schema(Plan, inputs, {"steps.agents": agents})
     messages = _messages(Purpose.PLAN, inputs.but(design=team))
     return await caller.decide(_planner(Purpose.PLAN), messages, Plan, schema, use)
 

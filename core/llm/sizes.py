@@ -16,6 +16,8 @@ class Sizes:
     steps: int
     agents: int
     findings: int
+    agents_per_step: int = 1
+    """In a first plan. A small model gives the last step to the whole team, and each agent copies the one before."""
     opening_characters: int = 120
     """Of each attachment. Shown half a table, a small model writes its misreading of the figures into the plan."""
 
