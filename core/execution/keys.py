@@ -84,5 +84,6 @@ def steering_hash(steering: Steering) -> str:
 
 
 def _hashed_fields(value: Value, released: Sequence[str], but: Collection[str] = ()) -> dict[str, Any]:
-    added = value.model_dump(exclude={*released, *but}, exclude_defaults=True)
+    later = vars(value).keys() - {*released, *but}
+    added = value.model_dump(include=later, exclude_defaults=True) if later else {}
     return {name: getattr(value, name) for name in released} | dict(sorted(added.items()))

@@ -72,7 +72,7 @@ class SqlJournal:
                     break
             await asyncio.sleep(RESERVATION_POLL_SECONDS)
         if isinstance(request, Request):
-            self._log.read_request(stored)
+            self._log.note(request, stored)
             if charge:
                 self._open[row] = charge, request
         return row
@@ -91,7 +91,7 @@ class SqlJournal:
                 changes |= self._settle(row, written, reply.usage, cost)
             self._db.write(_CHANGE, changes)
         if isinstance(reply, Reply):
-            self._log.read_reply(stored)
+            self._log.add(reply.message)
 
     def fail(self, row: int, error: str) -> None:
         """A reply that had begun is paid for, so what there is of it counts against the caps."""

@@ -14,14 +14,19 @@ class MessageLog:
         self._numbers: dict[str, int] = {}
 
     def pack_request(self, request: Request) -> Json:
-        """Once its row is saved, pass the result to `read_request`, which numbers its new messages."""
+        """Once its row is saved, pass the request to `note`, which numbers its new messages."""
         listed = [self._numbers.get(message.model_dump_json(), _compact(message)) for message in request.messages]
         return request.model_dump(exclude={"messages"}, exclude_defaults=True) | {"messages": listed}
+
+    def note(self, request: Request, stored: Json) -> None:
+        for message, item in zip(request.messages, stored["messages"], strict=True):
+            if not isinstance(item, int):
+                self.add(message)
 
     def read_request(self, stored: Json) -> Request:
         if "purpose" not in stored:
             return _request_of_release_0_1(stored)
-        messages = [self._messages[item] if isinstance(item, int) else self._add(item) for item in stored["messages"]]
+        messages = [self._messages[item] if isinstance(item, int) else self._read(item) for item in stored["messages"]]
         return Request.model_validate(stored | {"messages": messages})
 
     def pack_reply(self, reply: Reply) -> Json:
@@ -30,10 +35,12 @@ class MessageLog:
     def read_reply(self, stored: Json) -> Reply:
         if "message" not in stored:
             return _reply_of_release_0_1(stored)
-        return Reply.model_validate(stored | {"message": self._add(stored["message"])})
+        return Reply.model_validate(stored | {"message": self._read(stored["message"])})
 
-    def _add(self, stored: Json) -> Message:
-        message = Message.model_validate(stored)
+    def _read(self, stored: Json) -> Message:
+        return self.add(Message.model_validate(stored))
+
+    def add(self, message: Message) -> Message:
         self._numbers[message.model_dump_json()] = len(self._messages)
         self._messages.append(message)
         return message
