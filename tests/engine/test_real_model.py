@@ -10,7 +10,7 @@ pytestmark = pytest.mark.real_model
 def test_a_task_is_drafted_run_and_judged(monkeypatch):
     monkeypatch.setenv("AUTOAGENTS_BUILTIN_MODEL", "SmolLM2-135M-Instruct")
     with Studio() as studio:
-        brief = {"review_rounds": 1, "step_rounds": 1, "output_tokens": 300}
+        brief = {"review_rounds": 1, "step_rounds": 1, "output_tokens": 300, "tool_turns": 1}
         report = studio.run("Write two sentences about tea.", settings=brief)
     assert (report["status"], report["error"]) == ("done", None)
     assert report["result"] == report["steps"][-1]["output"] != ""
