@@ -8,8 +8,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from ..design.model import Agent, Attachment, Step
-from ..design.settings import Settings
-from ..llm.profile import USUAL_MEMORY_TOKENS, USUAL_OUTPUT_TOKENS
+from ..design.settings import FORMER_BUDGETS, Settings
 from ..values import Value, fingerprint
 from .controls import Steering
 
@@ -72,10 +71,7 @@ def attachments_hash(attachments: Sequence[Attachment]) -> str:
 
 def settings_hash(settings: Settings) -> str:
     """A budget that follows from the model's profile is hashed as release 0.1.0's default, whatever it comes to."""
-    budgets = {
-        "memory_tokens": settings.memory_tokens or USUAL_MEMORY_TOKENS,
-        "output_tokens": settings.output_tokens or USUAL_OUTPUT_TOKENS,
-    }
+    budgets = {name: getattr(settings, name) or former for name, former in FORMER_BUDGETS.items()}
     return fingerprint(_hashed_fields(settings, SETTINGS, but=SETTINGS_THAT_REACH_NO_STEP) | budgets)
 
 

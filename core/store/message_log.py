@@ -15,7 +15,7 @@ class MessageLog:
 
     def pack_request(self, request: Request) -> Json:
         """Once its row is saved, pass the request to `note`, which numbers its new messages."""
-        listed = [self._numbers.get(message.model_dump_json(), _compact(message)) for message in request.messages]
+        listed = [self._number_or_whole(message) for message in request.messages]
         return request.model_dump(exclude={"messages"}, exclude_defaults=True) | {"messages": listed}
 
     def note(self, request: Request, stored: Json) -> None:
@@ -36,6 +36,10 @@ class MessageLog:
         if "message" not in stored:
             return _reply_of_release_0_1(stored)
         return Reply.model_validate(stored | {"message": self._read(stored["message"])})
+
+    def _number_or_whole(self, message: Message) -> int | Json:
+        number = self._numbers.get(message.model_dump_json())
+        return _compact(message) if number is None else number
 
     def _read(self, stored: Json) -> Message:
         return self.add(Message.model_validate(stored))
