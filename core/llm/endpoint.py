@@ -9,6 +9,7 @@ from ..values import Value
 from .messages import Role
 from .presets import preset
 from .profile import Budgets, ChosenBudgets, ModelProfile, ProfileNotes
+from .providers import ApiProtocol
 
 BUILT_IN = "built-in"
 _NO_NOTES = ProfileNotes()
@@ -26,6 +27,8 @@ class Connection(Value):
 
     url: str = ""
     """Empty for the built-in model."""
+    protocol: ApiProtocol = "chat"
+    """Release 0.1.0 saved none, and spoke only this one."""
     model: str = ""
     planner_model: str = ""
     observer_model: str = ""

@@ -5,20 +5,36 @@ from typing import Literal
 from ..errors import StudioError
 from .profile import ModelProfile
 
-Kind = Literal["temporary", "permanent", "refused", "overflow"]
+Kind = Literal[
+    "temporary",  # worth a retry
+    "permanent",
+    "refused",  # the endpoint may take the request in another form
+    "overflow",  # the prompt and the longest reply do not fit the context
+    "rate_limit",  # the same request will be taken later
+    "too_large",  # this one request exceeds a limit on tokens a minute, so waiting does not help
+]
 
 
 class ModelFault(StudioError):
-    """`temporary` is worth a retry. `refused` is a request that the endpoint may take in another form."""
-
     def __init__(
-        self, message: str, kind: Kind = "permanent", retry_after: float | None = None, said: str = ""
+        self,
+        message: str,
+        kind: Kind = "permanent",
+        retry_after: float | None = None,
+        said: str = "",
+        token_limit: int | None = None,
+        tokens_asked: int | None = None,
     ) -> None:
         super().__init__(message)
         self.kind = kind
         self.retry_after = retry_after
+        """In seconds, where the endpoint states it."""
         self.said = said
         """The endpoint's own words, without ours around them."""
+        self.token_limit = token_limit
+        """As the endpoint states it: for `overflow` the context, and for `too_large` the minute's limit."""
+        self.tokens_asked = tokens_asked
+        """As the endpoint states it: for `overflow` the prompt alone, and for `too_large` the whole request."""
 
 
 class FixableRefusal(ModelFault):

@@ -10,6 +10,8 @@ from .purposes import Purpose
 
 Json = dict[str, Any]
 Role = Literal["planner", "observer", "agent"]
+Reasoning = Literal["none", "minimal", "low", "medium", "high"]
+"""How hard a model thinks before it replies."""
 
 
 class _Part(Value):
@@ -85,6 +87,8 @@ class Request(Value):
     max_tokens: int
     json_schema: Json | None = None
     tools: tuple[ToolDefinition, ...] = ()
+    temperature: float | None = None
+    reasoning: Reasoning | None = None
 
 
 class Usage(Value):

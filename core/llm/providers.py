@@ -1,6 +1,9 @@
 """The providers that Settings offers by name."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+ApiProtocol = Literal["chat", "responses", "anthropic", "gemini"]
 
 OPENAI_URL = "https://api.openai.com/v1"
 

@@ -32,7 +32,9 @@ MESSAGE_TOKENS = 8
 
 async def send(client: Client, journal: Journal, number: int, speaker: str, request: Request) -> Reply:
     retrying = AsyncRetrying(
-        retry=retry_if_exception(lambda error: isinstance(error, ModelFault) and error.kind == "temporary"),
+        retry=retry_if_exception(
+            lambda error: isinstance(error, ModelFault) and error.kind in ("temporary", "rate_limit")
+        ),
         stop=stop_after_attempt(SENDS),
         wait=_wait,
         reraise=True,

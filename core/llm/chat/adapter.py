@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from enum import Enum, auto
 
+from .. import stated_limits as stated
 from ..endpoint import Endpoint
 from ..faults import FixableRefusal, ModelFault
 from ..messages import Json, Reply, Request
@@ -73,6 +74,10 @@ class ChatAdapter:
         return body
 
     def _worked_around(self, refusal: ModelFault, body: Json) -> ModelFault:
+        if re.search(r"max_?(\w+_?)?tokens", refusal.said, re.I):
+            longest = stated.figure(stated.LONGEST_REPLY, refusal.said) or 0
+            if 16 <= longest < (body.get("max_tokens") or body["max_completion_tokens"]):
+                return FixableRefusal(refusal, ModelProfile(reply_tokens=longest), is_certain=True)
         for mention, field, lesson in WORKAROUNDS:
             tried = lesson is Quirk.NO_REASONING and "reasoning_effort" in body
             if field in body and not tried and re.search(mention, refusal.said, re.I):

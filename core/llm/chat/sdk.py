@@ -10,9 +10,9 @@ import httpx2
 import openai
 
 from ..endpoint import Endpoint
+from ..explain import explain, timed_out, unreachable
 from ..faults import ModelFault
 from ..messages import Json, Reply
-from .explain import explain
 from .stream import ReplyBuilder
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -64,7 +64,7 @@ class Sdk:
                     builder.add(chunk)
                     on_progress(builder.so_far)
         except openai.APIError as error:
-            raise explain(error, self._endpoint, body["model"]) from None
+            raise self._explained(error, body["model"]) from None
         except (ValueError, TypeError, AttributeError, RecursionError, httpx2.HTTPError):
             raise ModelFault("The endpoint sent a reply that cannot be read. Check its address.", "temporary") from None
         return builder.reply()
@@ -75,11 +75,18 @@ class Sdk:
         except (openai.NotFoundError, ValueError):
             listing = None
         except openai.APIError as error:
-            raise explain(error, self._endpoint, self._endpoint.connection.model) from None
+            raise self._explained(error, self._endpoint.connection.model) from None
         match listing:
             case {"data": list(entries)}:
                 return [entry for entry in entries if isinstance(entry, dict) and "id" in entry]
         raise ModelFault("The endpoint gave no list of models. Check its address, or type the model's name.")
+
+    def _explained(self, error: openai.APIError, model: str) -> ModelFault:
+        if isinstance(error, openai.APIConnectionError):
+            return (timed_out if isinstance(error, openai.APITimeoutError) else unreachable)(self._endpoint)
+        if isinstance(error, openai.APIStatusError):
+            return explain(self._endpoint, model, error.status_code, error.body, error.response.headers)
+        return explain(self._endpoint, model, 0, error.body or error.message, {})
 
 
 def _opened(url: str, key: str, *, is_openai: bool) -> openai.AsyncOpenAI:

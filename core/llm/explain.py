@@ -1,0 +1,123 @@
+"""Every way in which an endpoint fails, in any protocol, turned into one message and one of a few kinds."""
+
+import json
+import re
+from collections.abc import Mapping
+
+from ..text import one_line
+from . import stated_limits as stated
+from .endpoint import Endpoint
+from .faults import ModelFault
+
+OVERFLOW = re.compile(
+    r"context (window|size|length|limit)|context_length|(prompt|input) is too long|input token count"
+    r"|maximum prompt length|max_model_len|model token limit|tokens \+ `?max_new_tokens",
+    re.I,
+)
+# Gemini gives a delay of seconds even when the quota is the day's.
+QUOTA = re.compile(
+    r"insufficient[_ ](quota|credits|balance)|credit balance|credits are depleted|exceeded_current_quota"
+    r"|\"quotaId\": \"\w*PerDay",
+    re.I,
+)
+RATE_LIMIT = re.compile(r"rate[_ -]?limit|too many (concurrent )?requests|RESOURCE_EXHAUSTED", re.I)
+PER_MINUTE = re.compile(r"tokens per min|\bTPM\b", re.I)
+NO_MODEL = re.compile(
+    r"model_not_found|DeploymentNotFound|model.{0,80}(not found|not exist)|(unknown|valid) model|^model: \S+$", re.I
+)
+# OpenRouter says this with a 404, and llama.cpp with a 500, yet both would take the request in a plainer form.
+UNSUPPORTED = re.compile(r"no endpoints found that|requires --jinja", re.I)
+SHORTEST_REAL_KEY = 8
+
+
+def timed_out(endpoint: Endpoint) -> ModelFault:
+    return ModelFault(f"{_place(endpoint)} did not answer in time. Check that it is not overloaded.", "temporary")
+
+
+def unreachable(endpoint: Endpoint) -> ModelFault:
+    advice = "Check that it is running, and that its address is right in Settings or OPENAI_BASE_URL."
+    return ModelFault(f"{_place(endpoint)} could not be reached, or dropped the connection. {advice}", "temporary")
+
+
+def explain(endpoint: Endpoint, model: str, status: int, body: object, headers: Mapping[str, str]) -> ModelFault:
+    """`status` is 0 for an error inside a reply that began well, which has at most a code of its own."""
+    error, place = _error_in(body), _place(endpoint)
+    status = status or next((int(code) for code in map(str, _codes(error)) if re.fullmatch(r"[45]\d\d", code)), 0)
+    said = _words(error)
+    clues = " ".join([said, *map(str, _codes(error))])
+    # Groq repeats the model's output, whose words say nothing about the fault.
+    details = json.dumps(error | {"failed_generation": ""} if isinstance(error, dict) else error, default=str)
+    words = one_line(_without_key(said, endpoint.key), 400) or f"nothing but the status {status}."
+    if 300 <= status < 400:
+        return ModelFault(f"{place} redirects to another address. If you trust that one, set it as the endpoint.")
+    if status == 401 or "API key not valid" in clues:
+        return ModelFault(f"{place} refused the API key. Set the right key in Settings or OPENAI_API_KEY.")
+    if status == 402 or QUOTA.search(details):
+        advice = "Add credit, or wait for the quota to renew."
+        return ModelFault(f"{place} says that the account's quota or credit is used up. {advice} It said: {words}")
+    if status == 403:
+        return ModelFault(f"{place} denied access. Check that the API key may use '{model}': {words}")
+    if PER_MINUTE.search(said) and (status == 413 or "too large" in said.lower()):
+        return ModelFault(
+            f"{place} takes fewer tokens in a minute than this one request holds. It said: {words}",
+            "too_large",
+            said=words,
+            token_limit=stated.figure(stated.PER_MINUTE, said),
+            tokens_asked=stated.figure(stated.REQUESTED, said),
+        )
+    if status == 429 or (status in (0, 503) and RATE_LIMIT.search(clues)):
+        message = f"{place} is limiting requests. Try again in a while. It said: {words}"
+        return ModelFault(message, "rate_limit", stated.retry_after(headers, error), said=words)
+    if status == 413 or OVERFLOW.search(clues):
+        context, prompt = stated.figure(stated.CONTEXT, details), stated.figure(stated.PROMPT, details)
+        return ModelFault(words, "overflow", said=words, token_limit=context, tokens_asked=prompt)
+    if UNSUPPORTED.search(clues):
+        return ModelFault(f"{place} refused the request: {words}", "refused", said=words)
+    if NO_MODEL.search(clues) or NO_MODEL.search(said):
+        return ModelFault(f"{place} has no model '{model}'. Choose one of its models in Settings or AUTOAGENTS_MODEL.")
+    if status == 404:
+        advice = "Check the model's name, and the address, which usually ends in /v1."
+        return ModelFault(f"{place} found nothing for the model '{model}' at that address. {advice} It said: {words}")
+    if "content_filter" in clues:
+        return ModelFault(f"{place} filtered the request as unsafe. Reword the task or the step.")
+    if status in (0, 408, 409) or status >= 500:
+        message = f"{place} had a fault of its own. Try again in a while. It said: {words}"
+        return ModelFault(message, "temporary", stated.retry_after(headers, error))
+    return ModelFault(f"{place} refused the request ({status}): {words}", "refused", said=words)
+
+
+def _place(endpoint: Endpoint) -> str:
+    return "The built-in model" if endpoint.is_built_in else f"The endpoint {endpoint.address}"
+
+
+def _without_key(words: str, key: str) -> str:
+    """A stand-in for a key, such as `x`, is also a part of ordinary words."""
+    if len(key) >= SHORTEST_REAL_KEY:
+        return words.replace(key, "[key]")
+    return re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", "[key]", words) if key else words
+
+
+def _error_in(body: object) -> object:
+    match body:
+        case [inner, *_] | {"error": dict(inner)}:
+            return _error_in(inner)
+    return body
+
+
+def _codes(error: object) -> list[object]:
+    names = ("code", "status_code", "type", "status")
+    return [error[name] for name in names if error.get(name)] if isinstance(error, dict) else []
+
+
+def _words(error: object) -> str:
+    match error:
+        case {"loc": place, "msg": message}:
+            return f"{place}: {message}"
+        case {"metadata": {"raw": str(raw)}} if raw:  # OpenRouter's own message only says that its backend failed
+            try:
+                return _words(json.loads(raw))
+            except ValueError:
+                return raw
+        case [inner, *_] | {"message": inner} | {"error": inner} | {"detail": inner}:
+            return _words(inner)
+    return str(error or "")
