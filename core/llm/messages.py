@@ -102,6 +102,10 @@ class Reply(Value):
     finish: Literal["stop", "length", "overflow", "no_tools"] = "stop"
     """The last two are refusals that the caller works around. Saved like replies, they replay the same way."""
     usage: Usage | None = None
+    prompt_room: int | None = None
+    """After an overflow, the tokens that a shorter prompt may take."""
+    cost: float | None = None
+    """In US dollars, where the endpoint states what it billed."""
 
     @property
     def text(self) -> str:

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from typing import Literal
+from urllib.parse import urlsplit
 
 ApiProtocol = Literal["chat", "responses", "anthropic", "gemini"]
 
 OPENAI_URL = "https://api.openai.com/v1"
+AZURE_URL = "https://YOUR-RESOURCE.openai.azure.com/openai/v1"
+AZURE_HOSTS = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")
 
 
 @dataclass(frozen=True)
@@ -14,13 +17,14 @@ class Provider:
     url: str
     hint: str
     local: bool = False
+    protocol: ApiProtocol = "chat"
 
 
 PROVIDERS = (
     Provider("OpenAI", OPENAI_URL, "Make a key at platform.openai.com."),
     Provider(
         "Azure",
-        "https://YOUR-RESOURCE.openai.azure.com/openai/v1",
+        AZURE_URL,
         "Put your resource's name in the address. The model is the name of your deployment.",
     ),
     Provider("Anthropic", "https://api.anthropic.com/v1", "Make a key in the Anthropic console."),
@@ -40,3 +44,13 @@ PROVIDERS = (
         local=True,
     ),
 )
+
+
+def protocol_at(url: str) -> ApiProtocol:
+    """That of the known provider at this address. Gemini has a second address, for Chat Completions."""
+    host, path = urlsplit(url).hostname or "", urlsplit(url).path
+    if host.endswith(AZURE_HOSTS):
+        host = urlsplit(AZURE_URL).hostname or ""
+    elif path.endswith("/openai"):
+        return "chat"
+    return next((provider.protocol for provider in PROVIDERS if urlsplit(provider.url).hostname == host), "chat")

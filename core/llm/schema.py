@@ -76,8 +76,10 @@ def without_limits(node: Json) -> Json:
     plain = {key: value for key, value in node.items() if key not in LIMITS}
     if "items" in node:
         plain["items"] = without_limits(node["items"])
-    if "properties" in node:
-        plain["properties"] = {name: without_limits(inner) for name, inner in node["properties"].items()}
+    for key in node.keys() & {"properties", "$defs"}:
+        plain[key] = {name: without_limits(inner) for name, inner in node[key].items()}
+    for key in node.keys() & {"anyOf", "oneOf"}:
+        plain[key] = list(map(without_limits, node[key]))
     return plain
 
 
@@ -85,6 +87,11 @@ def outline(node: Json) -> str:
     """The schema as a model reads it best, in a third of the tokens. Some servers never show it the schema itself."""
     if "properties" in node:
         return "{" + ", ".join(f'"{name}": {outline(inner)}' for name, inner in node["properties"].items()) + "}"
+    if options := node.get("anyOf") or node.get("oneOf"):
+        described = {"description": node.get("description")}
+        return " or ".join(outline(one if one.get("type") == "null" else described | one) for one in options)
+    if "$ref" in node:
+        return f"<another {node['$ref'].rpartition('/')[2]}>"
     if "items" in node:
         return f"[{outline({'description': node.get('description')} | node['items'])}, ...]"
     if "enum" in node:

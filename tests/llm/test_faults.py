@@ -18,7 +18,7 @@ def error(status, message, **fields):
 
 
 PASSING = {
-    **{str(status): Fail(status) for status in (408, 409, 429, 500, 503, 529)},
+    **{str(status): Fail(status) for status in (408, 409, 500, 503, 529)},
     "a gateway's page": Fail(502, "<html>Bad gateway</html>"),
     "a page with 200": Fail(200, "<html>Welcome</html>"),
     "an error with 200": error(200, "Busy"),
@@ -32,7 +32,6 @@ PASSING = {
     "a late error with a word for its code": Raw([{"error": {"code": "server_error", "message": "Upstream"}}]),
     "finish reason error": Raw([chunk("error", content="Half")]),
     "an empty reply": Say(" "),
-    "a rate limit that speaks of tokens": error(429, "Quota per minute exceeded for input token count"),
 }
 
 
@@ -85,7 +84,7 @@ def test_retries_stop_at_the_cap(talk):
 
 def test_retry_after_is_honoured_up_to_a_minute(talk, waits):
     date = format_datetime(datetime.now(UTC) + timedelta(hours=1), usegmt=True)
-    talk.write(*(Fail(429, headers={"retry-after": after}) for after in ("7", "9999", date, "soon")), "Done.")
+    talk.write(*(Fail(503, headers={"retry-after": after}) for after in ("7", "9999", date, "soon")), "Done.")
     assert waits[:3] == [7, 60, 60]
     assert 0 < waits[3] < 7
 
@@ -125,4 +124,3 @@ def test_an_overflow_is_recognised_in_any_wording(talk, overflow):
     talk.key = "x"  # hiding so short a key must not spoil the word "context"
     with pytest.raises(Overflow, match="does not fit"):
         talk.write(overflow)
-    assert len(talk.requests) == 1

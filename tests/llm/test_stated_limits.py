@@ -20,6 +20,7 @@ def fault(status, message, headers=None, **fields):
         (fault(429, "Slow down.", {"retry-after": "inf"}), None),
         (fault(429, "Quota.", details=[{"@type": "google.rpc.RetryInfo", "retryDelay": "34s"}]), 34),
         (fault(429, "On tokens per min (TPM): Limit 9, Used 8, Requested 2. Please try again in 7.5s."), 7.5),
+        (fault(429, "Quota per minute exceeded for input token count"), None),
         (fault(429, "Please try again in 1m2.5s."), 62.5),
         (fault(429, "Please try again in 500ms."), 0.5),
         (fault(429, "Please retry after 20 seconds."), 20),
