@@ -1,7 +1,7 @@
 """Who may use a shared server. It is all set in the environment, so nobody who is let in can change it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from ipaddress import ip_address
 from typing import Self
@@ -78,6 +78,12 @@ class Access(BaseSettings):
     def admits(self, email: str) -> bool:
         return _lists(self.admins, email) or _lists(self.members, email)
 
+    def refuse_strangers(self, typed: Iterable[str]) -> None:
+        """A share or an allowance for someone who cannot sign in is most likely a slip in the address."""
+        for address in map(email_address, typed):
+            if not self.admits(address):
+                raise BadInput(f"{address} cannot sign in here. Check the address, or ask an administrator.")
+
     def visitor(self, claims: Mapping[str, object]) -> Visitor:
         """From the claims of an identity token."""
         email = str(claims.get("email") or "").strip().lower()
@@ -88,6 +94,13 @@ class Access(BaseSettings):
         if not self.admits(email):
             raise Refused(f"{email} is not on this server's list. Ask an administrator, or use another account.")
         return Visitor(email, _lists(self.admins, email))
+
+
+def email_address(typed: str) -> str:
+    """In its one spelling."""
+    if not ADDRESS.fullmatch(address := typed.strip().lower()):
+        raise BadInput(f"'{one_line(address)}' is not an email address. Correct it.")
+    return address
 
 
 def entries(listing: str) -> list[str]:

@@ -21,7 +21,7 @@ from .execution.controls import Steering
 from .execution.estimate import Estimate, Spend
 from .execution.records import Entry, Part, Result
 from .execution.redo import RedoCause
-from .llm.endpoint import Connection, Endpoint
+from .llm.endpoint import Connection, Endpoint, Price
 from .llm.halts import Answer, CapHit, Question
 from .llm.messages import Json, Message, Reply, Request
 from .llm.profile import ModelProfile
@@ -33,6 +33,7 @@ from .store.calls import Share
 from .store.exchanges import Call, Exchange, ToolExchange
 from .store.jobs import Caps, Job, Spent, Status
 from .store.people import Shareable
+from .store.preferences import Defaults, Limits
 from .store.specs import DraftSpec, JobKind, RunSpec
 from .tools.attachments import Upload
 from .tools.mcp_config import EXAMPLE as MCP_EXAMPLE
@@ -58,6 +59,7 @@ __all__ = [
     "Caps",
     "Change",
     "Connection",
+    "Defaults",
     "Design",
     "DraftSpec",
     "Effort",
@@ -73,10 +75,12 @@ __all__ = [
     "JobKind",
     "Json",
     "Judgement",
+    "Limits",
     "Message",
     "ModelProfile",
     "Part",
     "Permission",
+    "Price",
     "Provider",
     "Question",
     "RedoCause",

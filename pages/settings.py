@@ -3,13 +3,14 @@
 import streamlit as st
 
 from autoagents_studio.ui.server import access
-from autoagents_studio.ui.session import explained, is_admin
+from autoagents_studio.ui.session import actions, explained, is_admin
 from autoagents_studio.ui.settings.defaults import defaults_section
 from autoagents_studio.ui.settings.models import models_section
 from autoagents_studio.ui.settings.people import people_section
 from autoagents_studio.ui.settings.prices import prices_section
 from autoagents_studio.ui.settings.servers import servers_section
 from autoagents_studio.ui.settings.tools import tools_section
+from autoagents_studio.ui.text import literal
 
 SECTIONS = {
     "Models": models_section,
@@ -17,13 +18,15 @@ SECTIONS = {
     "Tools": tools_section,
     "MCP": servers_section,
     "Defaults": defaults_section,
-} | ({"People": people_section} if access().signs_in else {})
+} | ({"People": people_section} if access().signs_in or actions().people.has_allowances() else {})
 
 with st.container(horizontal_alignment="center"), st.container(width=960):
     st.title("Settings")
     if not is_admin():
         models_section()
         st.stop()
+    for limit in actions().configuration.unpriced_limits()[:1]:
+        st.warning(literal(limit.notice), icon=":material/warning:")
     tabs = st.tabs(list(SECTIONS), key="section", bind="query-params")
     for tab, section in zip(tabs, SECTIONS.values(), strict=True):
         if tab.open:

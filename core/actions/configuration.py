@@ -1,7 +1,6 @@
 """The user's choice of models, tools and limits."""
 
 import asyncio
-import math
 import os
 import re
 import time
@@ -12,7 +11,6 @@ from typing import Literal, TypeVar
 
 from autoagents_studio.prompts import render
 
-from ..design.settings import Settings
 from ..disk import expanded
 from ..errors import BadInput
 from ..llm import prices
@@ -21,27 +19,21 @@ from ..llm.client import Client
 from ..llm.endpoint import Connection, Endpoint, Price, clean_key, clean_url
 from ..llm.faults import FixableRefusal
 from ..llm.messages import Request, Usage, user
+from ..llm.providers import PROVIDERS, protocol_at
 from ..llm.purposes import Purpose
-from ..store.jobs import Caps
-from ..store.preferences import Limits
+from ..store.preferences import Defaults, Limits
 from ..text import one_line, suggest
 from ..tools import mcp_client, mcp_config, sandbox
 from ..tools.settings import TAVILY_KEY, Permission, ToolSettings
-from ..values import Value
+from . import amounts
 from .context import ActionContext
+from .cost_limits import UnpricedLimit, refusing_unpriced_limits, unpriced_limits
 
 Found = TypeVar("Found")
 
 TEST_TOKENS = 64
 TEST_SECONDS = 90
 REPOSITORY = re.compile(r"\w[\w.-]*/[\w.-]+(/.+\.gguf)?")
-
-
-class Defaults(Value):
-    """What a design or a run starts with in the app."""
-
-    settings: Settings = Settings()
-    caps: Caps = Caps()
 
 
 @dataclass(frozen=True)
@@ -97,6 +89,7 @@ class Configuration:
         """The variables that take the place of what is saved."""
         env = self._preferences.environment
         given = {"OPENAI_BASE_URL": env.base_url, "AUTOAGENTS_MODEL": env.model}
+        given["AUTOAGENTS_PROTOCOL"] = env.protocol if env.base_url or env.model else ""
         given["AUTOAGENTS_BUILTIN_MODEL"] = "" if env.base_url or env.model else env.builtin_model
         return [name for name, value in given.items() if value]
 
@@ -113,14 +106,21 @@ class Configuration:
         except BadInput:
             return self.connection()
 
-    def checked_address(self, url: str) -> str:
-        """In its one spelling. Raises `BadInput` unless it is an endpoint's URL."""
-        return clean_url(url)
+    def at_address(self, connection: Connection, url: str) -> Connection:
+        """With the protocol that is spoken there. Raises `BadInput` unless it is an endpoint's URL."""
+        url, current = clean_url(url), self.to_edit()
+        return connection.but(url=url, protocol=current.protocol if url == current.url else protocol_at(url))
 
     def key_source(self, url: str) -> Literal["environment", "saved", ""]:
         if self._preferences.key_in_environment(url := clean_url(url)):
             return "environment"
         return "saved" if self._preferences.key_for(url) else ""
+
+    def provider_without_key(self) -> str:
+        """The name of the provider in use, if it is a hosted one and has no key."""
+        endpoint = self.endpoint()
+        hosted = {provider.url: provider.name for provider in PROVIDERS if not provider.local}
+        return "" if endpoint.key else hosted.get(endpoint.connection.url, "")
 
     def connect(self, connection: Connection, key: str = "") -> None:
         """Without a `key`, the one that was saved for this address stays."""
@@ -130,9 +130,9 @@ class Configuration:
             raise BadInput("No model is chosen. Type its name, or fetch the endpoint's list.")
         if endpoint.is_built_in and endpoint.connection.built_in:
             self._refuse_unknown_weights(endpoint.connection.built_in)
+        self._put_priced("connection", endpoint.connection)
         if key.strip() and not endpoint.is_built_in:
             self._preferences.secrets.change({endpoint.address: endpoint.key})
-        self._preferences.put("connection", endpoint.connection)
 
     def forget_key(self, url: str) -> None:
         self._context.require_admin()
@@ -163,28 +163,35 @@ class Configuration:
         endpoint = self.endpoint()
         return {model: _price(endpoint, model) for model in endpoint.models()}
 
-    def set_prices(self, rows: Iterable[tuple[str, float | None, float | None]]) -> None:
-        """Each row is a model with its prices for input and output. A row with neither is left out."""
+    def set_prices(self, rows: Iterable[tuple[str, str, str]]) -> None:
+        """Each row is a model with its prices for input and output, as typed. A row with neither is left out."""
         self._context.require_admin()
         own: dict[str, Price] = {}
-        for number, (model, prompt, completion) in enumerate(rows, 1):
-            if prompt is None and completion is None:
+        for typed_model, typed_input, typed_output in rows:
+            if not (typed_input.strip() or typed_output.strip()):
                 continue
-            if not (model := model.strip()):
-                raise BadInput(f"Row {number} has a price but no model. Type the model's name.")
+            if not (model := typed_model.strip()):
+                raise BadInput("A price has no model. Type the model's name beside it.")
             if model in own:
-                raise BadInput(f"'{model}' has two prices. Delete one of its rows.")
-            if prompt is None or completion is None or not (0 <= prompt < math.inf and 0 <= completion < math.inf):
+                raise BadInput(f"'{model}' has two prices. Empty one of its rows.")
+            prompt = amounts.dollars(typed_input, f"The input price of '{model}'")
+            completion = amounts.dollars(typed_output, f"The output price of '{model}'")
+            if prompt is None or completion is None:
                 raise BadInput(f"'{model}' needs a price for both input and output. Type 0 for what is free.")
             own[model] = Price(prompt=prompt, completion=completion)
-        self._preferences.put("connection", self.connection().but(prices=own))
+        self._put_priced("connection", self.connection().but(prices=own))
+
+    def unpriced_limits(self) -> list[UnpricedLimit]:
+        """None can be saved, but the environment may name another model since."""
+        self._context.require_admin()
+        return unpriced_limits(self._context.store)
 
     def defaults(self) -> Defaults:
-        return self._preferences.get("defaults", Defaults) or Defaults()
+        return self._preferences.defaults()
 
     def set_defaults(self, defaults: Defaults) -> None:
         self._context.require_admin()
-        self._preferences.put("defaults", defaults)
+        self._put_priced("defaults", defaults)
 
     def calls_at_once(self) -> int | None:
         return self._preferences.limits().calls_at_once
@@ -223,6 +230,15 @@ class Configuration:
     def has_tavily_key(self) -> bool:
         return TAVILY_KEY in self._preferences.tool_secrets()
 
+    def has_saved_tavily_key(self) -> bool:
+        return TAVILY_KEY in self._preferences.secrets.read()
+
+    def forget_tavily_key(self) -> None:
+        self._context.require_admin()
+        if self.tools().search == "tavily" and not self._preferences.environment.tavily_key:
+            raise BadInput("Searches use this key. Save another search provider first.")
+        self._preferences.secrets.change({TAVILY_KEY: None})
+
     def mcp_servers(self) -> str:
         """As the text that `set_mcp_servers` takes, with a placeholder for each secret. Empty if there are none."""
         servers = self.tools().servers
@@ -240,7 +256,11 @@ class Configuration:
         # Starting them may have taken a minute, and what else was saved meanwhile must stay.
         theirs = [name for name in before | secrets if name.startswith(mcp_config.PREFIX)]
         self._preferences.secrets.change({name: secrets.get(name) for name in theirs})
-        self._preferences.put("tools", self.tools().but(servers=listed))
+        self._preferences.put("tools", self.tools().with_servers(listed))
+
+    def _put_priced(self, name: str, value: Connection | Defaults) -> None:
+        with refusing_unpriced_limits(self._context.store):
+            self._preferences.put(name, value)
 
     def _refuse_unknown_weights(self, choice: str) -> None:
         known = self.built_in_models()

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from ..access import ADDRESS
-from ..errors import BadInput
+from ..access import email_address
 from ..store.budget import EVERYONE, allowance_of
 from ..store.jobs import Caps
-from ..text import one_line
 from .context import ActionContext
+from .cost_limits import refusing_unpriced_limits
 
 
 @dataclass(frozen=True)
@@ -42,9 +41,12 @@ class People:
 
     def allow(self, name: str, tokens: int | None, cost: float | None) -> None:
         self._context.require_admin()
-        if (name := name.strip().lower()) != EVERYONE and not ADDRESS.fullmatch(name):
-            raise BadInput(f"'{one_line(name)}' is not an email address. Correct it.")
-        self._people.allow(name, Caps.given(tokens=tokens, cost=cost))
+        name = name if name == EVERYONE else email_address(name)
+        with refusing_unpriced_limits(self._context.store):
+            self._people.allow(name, Caps.given(tokens=tokens, cost=cost))
+
+    def has_allowances(self) -> bool:
+        return any(caps != Caps() for caps in self._people.allowances().values())
 
     def has_unowned(self) -> bool:
         """There is work from before sign-in was set up, or from a command that named no user."""

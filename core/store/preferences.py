@@ -5,20 +5,22 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 from filelock import FileLock
 from pydantic import Field, TypeAdapter, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from sqlalchemy import bindparam, select
 
+from ..design.settings import Settings
 from ..errors import BadInput, StudioError
 from ..llm.endpoint import BUILT_IN, Connection, Endpoint, clean_key, clean_url
 from ..llm.profile import ProfileNotes
-from ..llm.providers import OPENAI_URL
+from ..llm.providers import OPENAI_URL, ApiProtocol, protocol_at
 from ..tools.settings import TAVILY_KEY, ToolSettings
 from ..values import Value
 from .database import Database
+from .jobs import Caps
 from .tables import preferences
 
 Preference = TypeVar("Preference", bound=Value)
@@ -33,6 +35,7 @@ class Environment(BaseSettings):
     database_url: str = Field("", repr=False)
     user: str = ""
     model: str = ""
+    protocol: str = ""
     builtin_model: str = ""
     base_url: str = Field("", validation_alias="OPENAI_BASE_URL")
     api_key: str = Field("", validation_alias="OPENAI_API_KEY", repr=False)
@@ -40,8 +43,15 @@ class Environment(BaseSettings):
 
 
 class Limits(Value):
-    calls_at_once: int | None = Field(None, ge=1, le=10_000)
+    calls_at_once: int | None = Field(None, ge=1, le=10_000, title="Most requests at once")
     """To one endpoint, by all jobs together."""
+
+
+class Defaults(Value):
+    """What a design or a run starts with in the app."""
+
+    settings: Settings = Settings()
+    caps: Caps = Caps()
 
 
 class EndpointNotes(Value):
@@ -85,6 +95,9 @@ class Preferences:
     def tools(self) -> ToolSettings:
         return self.get("tools", ToolSettings) or ToolSettings()
 
+    def defaults(self) -> Defaults:
+        return self.get("defaults", Defaults) or Defaults()
+
     def limits(self) -> Limits:
         return self.get("limits", Limits) or Limits()
 
@@ -107,7 +120,11 @@ class Preferences:
         url = self._given_url() or saved.url or (OPENAI_URL if env.model and env.api_key else "")
         # The models that were chosen for one address mean nothing at another.
         chosen = saved if url == saved.url and not env.model else Connection(url=url, prices=saved.prices)
-        return chosen.but(model=env.model or chosen.model, built_in=env.builtin_model or saved.built_in)
+        return chosen.but(
+            model=env.model or chosen.model,
+            protocol=self._given_protocol() or (saved.protocol if url == saved.url else protocol_at(url)),
+            built_in=env.builtin_model or saved.built_in,
+        )
 
     def endpoint(self) -> Endpoint:
         chosen = self.connection()
@@ -133,6 +150,17 @@ class Preferences:
             stored |= {model: change(model, stored.get(model, empty)) for model in models}
             kept = {model: notes for model, notes in stored.items() if notes != empty}
             self.put(f"profiles {address}", EndpointNotes(models=kept))
+
+    def _given_protocol(self) -> str:
+        """It belongs to the endpoint that the variables name, and to no other."""
+        env = self.environment
+        protocol = env.protocol.lower() if env.base_url or env.model else ""
+        if protocol and protocol not in get_args(ApiProtocol):
+            raise BadInput(
+                f"AUTOAGENTS_PROTOCOL cannot be '{env.protocol}'. "
+                "Set it to chat, responses, anthropic or gemini, or unset it."
+            )
+        return protocol
 
     def _given_url(self) -> str:
         try:

@@ -1,6 +1,7 @@
 """Which tools agents may use, and how they reach the outside. Secrets are only named here."""
 
 import re
+from collections.abc import Iterable
 from typing import Literal, Self
 
 from ..design.model import PREDEFINED_TOOLS
@@ -46,6 +47,11 @@ class McpServer(Value):
     tools: tuple[McpTool, ...] = ()
     """As last listed, so that the rules and the Planner know them without starting the server."""
 
+    @property
+    def program(self) -> tuple[object, ...]:
+        """What runs or is called. Another program under the same name is another server."""
+        return self.command, self.args, self.cwd, self.url
+
     def name_of(self, tool: McpTool) -> str:
         """The name that agents use. Providers take only 64 plain characters, and two servers may share a tool name."""
         full = f"{self.name}__{tool.name}"
@@ -71,6 +77,18 @@ class ToolSettings(Value):
 
     def permitting(self, name: str, permission: Permission) -> Self:
         return self.but(permissions={**self.permissions, name: permission})
+
+    def with_servers(self, servers: Iterable[McpServer]) -> Self:
+        """A tool that goes takes its permission along, and another program never inherits an `allow`."""
+        changed = self.but(servers=servers)
+        before, after = self.mcp_tools(), changed.mcp_tools()
+
+        def stays(name: str, permission: Permission) -> bool:
+            if name not in before or name not in after:
+                return name in PREDEFINED_TOOLS
+            return permission != "allow" or before[name][0].program == after[name][0].program
+
+        return changed.but(permissions={name: kept for name, kept in self.permissions.items() if stays(name, kept)})
 
     def mcp_tools(self) -> dict[str, tuple[McpServer, McpTool]]:
         return {server.name_of(tool): (server, tool) for server in self.servers for tool in server.tools}

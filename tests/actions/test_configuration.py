@@ -203,7 +203,7 @@ def test_the_built_in_model_may_be_a_known_name_a_repository_or_a_file(configura
 
 def test_an_own_price_gives_a_run_its_cost(studio, actions):
     assert actions.configuration.prices_in_use() == {"scripted": None}
-    actions.configuration.set_prices([(" scripted ", 2, 8), ("", None, None), ("unpriced", None, None)])
+    actions.configuration.set_prices([(" scripted ", "2", "$8,00"), ("", "", ""), ("unpriced", " ", "")])
     assert actions.configuration.prices_in_use() == {"scripted": Price(prompt=2, completion=8)}
     usage = studio.run(team=team({"a": ""}))["usage"]
     assert usage["cost"] == pytest.approx((2 * usage["prompt_tokens"] + 8 * usage["completion_tokens"]) / 1e6)
@@ -212,11 +212,11 @@ def test_an_own_price_gives_a_run_its_cost(studio, actions):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ([("", 1, 1)], "Row 1 has a price but no model"),
-        ([("m", 1, None)], "both input and output"),
-        ([("m", -1, 1)], "both input and output"),
-        ([("m", float("nan"), 1)], "both input and output"),
-        ([("m", 1, 1), ("m ", 2, 2)], "two prices"),
+        ([("", "1", "1")], "A price has no model"),
+        ([("m", "1", "")], "both input and output"),
+        ([("m", "-3", "1")], "The input price of 'm' cannot be '-3'"),
+        ([("m", "1", "nan")], "The output price of 'm' cannot be 'nan'"),
+        ([("m", "1", "1"), ("m ", "2", "2")], "two prices"),
     ],
 )
 def test_unusable_prices_are_refused(configuration, rows, message):
@@ -250,8 +250,9 @@ def test_a_server_keeps_its_secrets_through_an_edit_and_takes_them_when_it_goes(
     assert "notes__add" not in configuration.tools().offered()
     assert holders(home, KEY) == ["secrets.json"]
 
+    configuration.permit("notes__add", "allow")
     configuration.set_mcp_servers("")
-    assert (holders(home, KEY), configuration.endpoint().key) == ([], OTHER_KEY)
+    assert (holders(home, KEY), configuration.tools().permissions, configuration.endpoint().key) == ([], {}, OTHER_KEY)
 
 
 def test_a_server_that_does_not_start_saves_nothing(configuration, home, tmp_path):

@@ -83,6 +83,8 @@ def test_only_an_administrator_changes_or_tries_out_the_servers_settings(ann, en
         (settings.list_models, elsewhere),
         (settings.forget_key, endpoint.url),
         (settings.set_prices, []),
+        (settings.unpriced_limits,),
+        (settings.forget_tavily_key,),
         (settings.set_defaults, Defaults()),
         (settings.set_calls_at_once, 1),
         (settings.set_tools, settings.tools()),

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from autoagents_studio.core.llm.endpoint import Connection, Price
-from support.screen import at_rest
-from support.teams import until
+from autoagents_studio.core.tools.settings import TAVILY_KEY
+from support.screen import at_rest, press
 
 pytestmark = pytest.mark.browser
 
@@ -27,15 +27,15 @@ def test_a_provider_is_connected_from_home_and_no_key_comes_back(page, endpoint,
     expect(dialog.get_by_role("button", name="Test the connection")).to_be_visible()
     at_rest(page)
     dialog.get_by_text("Other", exact=True).click()
-    expect(dialog.locator("[class*=st-key-key-Other]")).to_be_visible()
+    expect(dialog.get_by_label("Address")).to_have_value("")
     at_rest(page)
     for label, text in (("Address", endpoint.url), ("API key", KEY)):
         dialog.get_by_label(label, exact=True).fill(text)
-        page.keyboard.press("Enter")
-        at_rest(page)
+        page.keyboard.press("Tab")
     dialog.get_by_role("button", name="List its models").click()
-    dialog.get_by_role("combobox", name="Model", exact=True).click()
+    dialog.get_by_role("combobox", name="Listed models, for Model").click()
     page.get_by_role("option", name="scripted").click()
+    expect(dialog.get_by_label("Model", exact=True)).to_have_value("scripted")
     dialog.get_by_role("button", name="Test the connection").click()
     expect(dialog).to_contain_text("The connection works. scripted answered")
     dialog.get_by_role("button", name="Save").click()
@@ -51,18 +51,32 @@ def test_a_provider_is_connected_from_home_and_no_key_comes_back(page, endpoint,
     assert (b"A key is saved" in sent, KEY.encode() in sent, SHELL_KEY.encode() in sent) == (True, False, False)
 
 
-def test_a_price_is_typed_into_the_table(page, endpoint, actions):
+def test_a_key_is_saved_though_tab_left_its_field_and_another_section_was_opened(page, actions, store):
+    page.goto("/settings?section=Tools")
+    page.get_by_text("Tavily", exact=True).click()
+    page.get_by_label("Tavily key").fill(KEY)
+    page.keyboard.press("Tab")
+    page.get_by_role("tab", name="MCP").click()
+    expect(page.get_by_role("button", name="Connect and save")).to_be_visible()
+    at_rest(page)
+    page.get_by_role("tab", name="Tools").click()
+    expect(page.get_by_label("Tavily key")).to_have_value(KEY)
+    press(page, "Save")
+    expect(page.get_by_text("The web settings are saved.")).to_be_visible()
+    expect(page.get_by_placeholder("A key is set.")).to_have_value("")
+    assert (actions.configuration.tools().search, store.preferences.tool_secrets()[TAVILY_KEY]) == ("tavily", KEY)
+
+
+def test_a_wrong_price_is_refused_and_stays_and_a_decimal_comma_is_read(page, endpoint, actions):
     actions.configuration.connect(Connection(url=endpoint.url, model="scripted"))
     page.goto("/settings?section=Prices")
-    expect(page.get_by_text("no price is known")).to_be_visible()
-    expect(page.get_by_role("gridcell", name="scripted", include_hidden=True)).to_be_attached()
-    for x, price in ((400, "0.15"), (800, "2")):
-        page.locator(".dvn-scroller").click(position={"x": x, "y": 50})
-        expect(page.locator("td[id^=glide-cell]:focus")).to_be_attached()
-        page.keyboard.press("Enter")
-        page.locator(".gdg-input").fill(price)
-        page.keyboard.press("Enter")
-        expect(page.get_by_role("gridcell", name=price, include_hidden=True)).to_be_attached()
-    page.get_by_role("button", name="Save the prices").click()
-    assert until(lambda: actions.configuration.connection().prices) == {"scripted": Price(prompt=0.15, completion=2)}
-    expect(page.get_by_text("$0.15 for a million input tokens, $2 for output")).to_be_visible()
+    prompt, completion = (page.get_by_label(f"{side}, $").first for side in ("Input", "Output"))
+    prompt.press_sequentially("0,25")
+    completion.press_sequentially("-3")
+    press(page, "Save the prices")
+    expect(page.get_by_role("alert")).to_contain_text("The output price of 'scripted' cannot be '-3'")
+    expect(prompt).to_have_value("0,25")
+    completion.fill("$3")
+    press(page, "Save the prices")
+    expect(page.get_by_text("$0.25 for a million input tokens, $3 for output")).to_be_visible()
+    assert actions.configuration.connection().prices == {"scripted": Price(prompt=0.25, completion=3)}

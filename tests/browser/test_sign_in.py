@@ -110,10 +110,10 @@ def test_a_guessed_address_shows_nothing_until_the_owner_shares_it(page, anns_ru
 def test_only_an_administrator_gets_the_settings_and_caps_a_persons_spend(page):
     sign_in(page, ADMIN)
     page.goto("/settings?section=People")
-    page.get_by_role("spinbutton", name="Tokens").fill("5000000")
+    page.get_by_role("textbox", name="Tokens").fill("5,000,000")
     page.keyboard.press("Tab")
     press(page, "Save")
-    expect(page.get_by_text("The allowance is saved.")).to_be_visible()
+    expect(page.get_by_text("The allowance for everyone is saved.")).to_be_visible()
 
     sign_in(page, BOB)
     page.goto("/settings?section=MCP")

@@ -12,6 +12,7 @@ from autoagents_studio.core.design.settings import Settings
 from autoagents_studio.core.llm.builtin.models import DEFAULT, QWEN3, SMOLLM2, download_size
 from autoagents_studio.core.llm.endpoint import Connection
 from autoagents_studio.core.llm.profile import ModelProfile
+from autoagents_studio.core.llm.providers import OPENAI_URL
 from autoagents_studio.core.store.jobs import Caps
 from autoagents_studio.core.tools import sandbox
 from autoagents_studio.examples import EXAMPLES
@@ -245,13 +246,13 @@ class TestSettings:
     def test_a_profile_is_corrected_and_the_corrections_are_removed_again(self, actions, visit):
         app = visit("settings")
         assert "Context, in tokens: not known" in said(app.caption)
-        labelled(app.number_input, "Context, in tokens").set_value(4000)
+        labelled(app.text_input, "Context, in tokens").set_value("4000")
         labelled(app.selectbox, "Thinks before it replies").select(False)
         press(app, "Save the corrections")
         assert actions.profiles.of("scripted").notes.corrected == ModelProfile(context_tokens=4000, thinks=False)
         assert all(words in said(app.caption) for words in ("4,000 (corrected)", "800 for a reply"))
 
-        labelled(app.number_input, "Context, in tokens").set_value(None)
+        labelled(app.text_input, "Context, in tokens").set_value("")
         press(app, "Save the corrections")
         assert actions.profiles.of("scripted").notes.corrected == ModelProfile(thinks=False)
         press(app, "Remove the corrections")
@@ -264,7 +265,7 @@ class TestSettings:
     )
     def test_a_profile_that_cannot_be_is_refused(self, visit, field, message):
         app = visit("settings")
-        labelled(app.number_input, field).set_value(9000)
+        labelled(app.text_input, field).set_value("9000")
         press(app, "Save the corrections")
         assert message in said(app.error)
         assert app_actions().profiles.in_use()[0].notes.corrected == ModelProfile()
@@ -282,26 +283,74 @@ class TestSettings:
             monkeypatch.setattr(module, "is_admin", lambda: False)
         app = visit("settings")
         assert "Context, in tokens: 8,192" in said(app.caption)
-        assert not app.number_input
+        assert not app.text_input
 
     def test_a_default_budget_can_be_emptied_again(self, actions, visit):
         actions.configuration.set_defaults(Defaults(settings=Settings(output_tokens=500)))
         app = visit("settings", section="Defaults")
-        field = labelled(app.number_input, "Tokens per reply")
-        assert (field.value, field.placeholder, field.proto.HasField("default")) == (
-            500,
-            "4,000, from the model",
-            False,
-        )
-        field.set_value(None)
+        field = labelled(app.text_input, "Tokens per reply")
+        assert (field.value, field.placeholder) == ("500", "4,000, from the model")
+        field.set_value("")
         press(app, "Save")
         assert actions.configuration.defaults() == Defaults()
+
+    @pytest.mark.parametrize(
+        ("section", "label", "button"),
+        [
+            ("Models", "Most requests at once, by all runs together", "Save the limit"),
+            ("Models", "Longest reply, in tokens", "Save the corrections"),
+            ("Defaults", "Cap on tokens", "Save"),
+            ("Defaults", "Tokens per reply", "Save"),
+            ("People", "Tokens", "Save"),
+        ],
+    )
+    def test_a_number_is_refused_and_kept_then_saved_then_cleared(self, actions, visit, section, label, button):
+        actions.people.allow("ann@example.org", 5, None)
+        app = visit("settings", section=section)
+        for typed, shown, is_refused in (("-3", "-3", True), ("1.000", "1,000", False), ("", "", False)):
+            labelled(app.text_input, label).set_value(typed)
+            press(app, button)
+            assert (labelled(app.text_input, label).value, bool(app.toast)) == (shown, not is_refused)
+            assert ("cannot be '-3'" in said(app.error).replace(":gray[]", "")) == is_refused
+        assert labelled(visit("settings", section=section).text_input, label).value == ""
+
+    def test_the_planners_model_is_picked_from_the_list_and_cleared_again(self, own, visit):
+        app_actions().configuration.connect(Connection(url=own.url, model="small"))
+        app = visit("settings")
+        press(app, "List its models")
+        labelled(app.selectbox, "Listed models, for Planner's model").select("large").run()
+        press(app, "Save")
+        assert app_actions().configuration.connection().planner_model == "large"
+        labelled(app.text_input, "Planner's model").set_value("")
+        press(app, "Save")
+        assert app_actions().configuration.connection() == Connection(url=own.url, model="small")
+
+    def test_saving_keeps_what_another_tab_saved_in_the_fields_that_were_not_touched(self, actions, visit):
+        app = visit("settings", section="Defaults")
+        actions.configuration.set_defaults(Defaults(caps=Caps(calls=7, tokens=7000)))
+        labelled(app.text_input, "Cap on calls").set_value("9")
+        press(app, "Save")
+        assert actions.configuration.defaults().caps == Caps(calls=9, tokens=7000)
+
+    def test_a_hosted_provider_without_a_key_is_pointed_out(self, visit):
+        app_actions().configuration.connect(Connection(url=OPENAI_URL, model="any"))
+        assert all("OpenAI needs an API key" in said(visit(name).warning) for name in ("home", "settings"))
+
+    def test_a_tavily_key_is_forgotten_once_searches_do_without_it(self, actions, visit):
+        actions.configuration.set_tools(actions.configuration.tools().but(search="tavily"), KEY)
+        app = visit("settings", section="Tools")
+        press(app, "Forget the Tavily key")
+        assert "Searches use this key" in said(app.error)
+        labelled(app.button_group, "Search provider").set_value("ddgs")
+        press(app, "Save")
+        press(app, "Forget the Tavily key")
+        assert not actions.configuration.has_tavily_key()
 
     def test_defaults_are_saved(self, actions, visit):
         app = visit("settings", section="Defaults")
         labelled(app.button_group, "Effort").set_value("thorough")
-        labelled(app.number_input, "Model calls at once").set_value(3)
-        labelled(app.number_input, "Cap on calls").set_value(40)
+        labelled(app.text_input, "Model calls at once").set_value("3")
+        labelled(app.text_input, "Cap on calls").set_value("40")
         press(app, "Save")
         expected = Defaults(settings=Settings(effort="thorough", parallel=3), caps=Caps(calls=40))
         assert actions.configuration.defaults() == expected

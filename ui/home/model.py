@@ -3,11 +3,11 @@
 import streamlit as st
 
 from autoagents_studio.core.errors import BadInput
-from autoagents_studio.core.views import OPENAI_URL
+from autoagents_studio.core.views import OPENAI_URL, Connection
 
-from ..session import actions, is_admin
+from ..session import actions, explained, is_admin
 from ..settings.connection import connection_form
-from ..settings.in_use import ABOUT_BUILT_IN, in_use
+from ..settings.in_use import ABOUT_BUILT_IN, in_use, warn_of_missing_key
 from ..text import literal
 
 
@@ -29,6 +29,7 @@ def model_choice() -> None:
             "Connect a better one" if endpoint.is_built_in else "Change", type="tertiary", icon=":material/tune:"
         ):
             _choose()
+    warn_of_missing_key()
     _downloads()
 
 
@@ -46,8 +47,7 @@ def _first_visit() -> None:
             if st.button("Connect a provider", icon=":material/cable:"):
                 _choose("OpenAI")
             if st.button("Keep the built-in model", type="tertiary"):
-                configuration.connect(configuration.connection())
-                st.rerun()
+                _connect(configuration.connection())
 
 
 def _downloads() -> None:
@@ -59,8 +59,13 @@ def _downloads() -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(literal(f"There is a better built-in model. {better.notice}"), width="stretch")
             if st.button(f"Use {better.model}", icon=":material/upgrade:"):
-                configuration.connect(configuration.connection().but(built_in=better.model))
-                st.rerun()
+                _connect(configuration.connection().but(built_in=better.model))
+
+
+def _connect(connection: Connection) -> None:
+    with explained():
+        actions().configuration.connect(connection)
+        st.rerun()
 
 
 @st.dialog("Choose a model", width="medium")

@@ -1,6 +1,7 @@
 """Choosing a provider and its models, trying them out, and saving the choice."""
 
 from contextlib import suppress
+from typing import NoReturn
 
 import streamlit as st
 
@@ -8,6 +9,7 @@ from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.text import duration
 from autoagents_studio.core.views import PROVIDERS, Connection, Provider
 
+from ..form import Form
 from ..session import actions, explained, notify
 from ..text import literal
 from .in_use import ABOUT_BUILT_IN
@@ -15,6 +17,7 @@ from .in_use import ABOUT_BUILT_IN
 BUILT_IN = Provider("Built-in", "", ABOUT_BUILT_IN)
 OTHER = Provider("Other", "", "Any endpoint that speaks OpenAI's Chat Completions. Its address usually ends in /v1.")
 CHOICES = {provider.name: provider for provider in (BUILT_IN, *PROVIDERS, OTHER)}
+OWN_WEIGHTS = "Another…"
 KEY_NOTES = {
     "saved": "A key is saved for this address. Type another to replace it.",
     "environment": "OPENAI_API_KEY in the environment is used for this address.",
@@ -32,14 +35,17 @@ def connection_form(suggested: str = "") -> None:
         )
     current = configuration.to_edit()
     own = _provider_of(current.url)
-    provider = CHOICES[st.pills("Provider", list(CHOICES), default=suggested or own.name, required=True, wrap=True)]
+    first = suggested or own.name
+    choice = Form("connection").bound(f"provider {suggested}", first)
+    provider = CHOICES[st.pills("Provider", list(CHOICES), default=first, required=True, wrap=True, **choice)]
     st.caption(literal(provider.hint))
+    # Fields belong to one provider, so a key typed for one never goes to the next.
+    form = Form("connection", provider.name)
     if provider is BUILT_IN:
-        _built_in(current)
+        _built_in(form, current)
     else:
         blank = Connection(url=provider.url, built_in=current.built_in, prices=current.prices)
-        # Fields belong to one provider, so a key typed for one never goes to the next. Saving empties them.
-        _endpoint(current if provider is own else blank, f"{provider.name} {st.session_state.get('connections', 0)}")
+        _endpoint(form, current if provider is own else blank)
 
 
 def _provider_of(url: str) -> Provider:
@@ -48,90 +54,101 @@ def _provider_of(url: str) -> Provider:
     return next((provider for provider in CHOICES.values() if provider.url == url), OTHER)
 
 
-def _built_in(current: Connection) -> None:
+def _built_in(form: Form, current: Connection) -> None:
     configuration = actions().configuration
     known = ["", *configuration.built_in_models()]
-    options = list(dict.fromkeys([*known, current.built_in]))
+    options, saved = [*known, OWN_WEIGHTS], current.built_in if current.built_in in known else OWN_WEIGHTS
     choice = st.selectbox(
         "Built-in model",
         options,
-        index=options.index(current.built_in),
+        index=options.index(saved),
         format_func=lambda name: name or "The best on this computer, or else the default",
-        accept_new_options=True,
-        help="Or type the path of a GGUF file, or a Hugging Face repository as owner/name, and press Enter.",
+        filter_mode=None,
+        **form.bound("model", saved),
     )
-    if download := configuration.download_for(choice or ""):
-        st.caption(literal(download.notice))
-    elif (choice or "") in known:
-        st.caption("It is on this computer already.")
-    else:
+    if choice == OWN_WEIGHTS:
+        label = "The path of a GGUF file, or a Hugging Face repository as owner/name"
+        choice = form.line(label, "" if current.built_in in known else current.built_in)
         st.caption("A model that is not on this computer is downloaded at its first use, once.")
+    elif download := configuration.download_for(choice):
+        st.caption(literal(download.notice))
+    else:
+        st.caption("It is on this computer already.")
     if st.button("Save", type="primary"):
-        _save(Connection(built_in=choice or "", prices=current.prices))
+        with explained():
+            _save(form, Connection(built_in=choice, prices=current.prices))
 
 
-def _endpoint(start: Connection, form: str) -> None:
+def _endpoint(form: Form, start: Connection) -> None:
     configuration = actions().configuration
-    address = st.text_input("Address", start.url, key=f"address {form}", placeholder="https://…/v1")
-    source = ""
-    with suppress(BadInput):  # a wrong address is explained when it is used
-        source = configuration.key_source(address)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        key = st.text_input(
-            "API key",
-            type="password",
-            key=f"key {form}",
-            placeholder=KEY_NOTES[source],
-            help="It is kept on this computer, sent to this address only, and never shown again.",
-            autocomplete="off",
-            disabled=source == "environment",
-        )
-        key = "" if source == "environment" else key
-        if source == "saved" and st.button("Forget the key"):
-            configuration.forget_key(address)
-            notify("The key is forgotten.")
-            st.rerun()
+    # The note in the key's field follows the address, so leaving the address redraws the form.
+    address = st.text_input("Address", start.url, placeholder="https://…/v1", **form.bound("address", start.url))
+    key = _key_input(form, address)
 
     line, outcome = st.container(horizontal=True, vertical_alignment="bottom"), st.container()
     field, lists = line.container(), st.session_state.setdefault("model lists", {})
     if line.button("List its models", icon=":material/list:"):
         with outcome, explained(), st.spinner("Asking the endpoint"):
-            lists[address] = configuration.list_models(Connection(url=address), key)
+            lists[address] = configuration.list_models(configuration.at_address(start, address), key)
     listed = lists.get(address, [])
     with field:
-        model = _model_input("Model", start.model, listed, form, "The model's name")
+        model = _model_input(form, "Model", start.model, listed, "The model's name")
     with st.expander(
         "Other models for the Planner and the observers", bool(start.planner_model or start.observer_model)
     ):
         st.caption("Agents use the model above, unless their row in a design names another.")
-        planner = _model_input("Planner's model", start.planner_model, listed, form, "The same")
-        observer = _model_input("Observers' model", start.observer_model, listed, form, "The same")
+        planner = _model_input(form, "Planner's model", start.planner_model, listed, "The same")
+        observer = _model_input(form, "Observers' model", start.observer_model, listed, "The same")
 
     with st.container(horizontal=True):
         save, test = st.button("Save", type="primary"), st.button("Test the connection", icon=":material/bolt:")
     if save or test:
         with explained():
-            url = configuration.checked_address(address)
-            chosen = start.but(url=url, model=model, planner_model=planner, observer_model=observer)
-            (_save if save else _test)(chosen, key)
+            named = start.but(model=model, planner_model=planner, observer_model=observer)
+            chosen = configuration.at_address(named, address)
+            if save:
+                _save(form, chosen, key)
+            _test(chosen, key)
 
 
-def _model_input(label: str, saved: str, listed: list[str], form: str, placeholder: str) -> str:
-    """A plain field until there is a list, since a list box drops a typed name unless Enter is pressed."""
-    key = f"{label} {form}"
-    if not listed:
-        return st.text_input(label, saved, key=key, placeholder=placeholder, persist_state="session")
-    typed = st.session_state.get(key, saved)
-    options = [typed, *listed] if typed and typed not in listed else listed
-    chosen: str | None = st.selectbox(
-        label,
-        options,
-        index=options.index(typed) if typed else None,
-        key=f"{key} listed",
-        placeholder=f"Choose from {len(listed):,}" if label == "Model" else placeholder,
-        accept_new_options=True,
-    )
-    return chosen or ""
+def _key_input(form: Form, address: str) -> str:
+    configuration, source = actions().configuration, ""
+    with suppress(BadInput):  # a wrong address is explained when it is used
+        source = configuration.key_source(address)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        key = form.secret(
+            "API key",
+            placeholder=KEY_NOTES[source],
+            help="It is kept on this computer, sent to this address only, and never shown again.",
+            disabled=source == "environment",
+        )
+        if source == "saved" and st.button("Forget the key"):
+            configuration.forget_key(address)
+            notify("The key is forgotten.")
+            st.rerun()
+    return key
+
+
+def _model_input(form: Form, label: str, saved: str, listed: list[str], placeholder: str) -> str:
+    """The endpoint's list only fills the field, so that any name can be typed, and any can be emptied."""
+    field = form.bound(label, saved)["key"]
+
+    def fill() -> None:
+        st.session_state[field], st.session_state[f"{field} list"] = st.session_state[f"{field} list"], None
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = form.line(label, saved, placeholder=placeholder)
+        if listed:
+            st.selectbox(
+                f"Listed models, for {label}",
+                listed,
+                None,
+                key=f"{field} list",
+                on_change=fill,
+                placeholder=f"Choose from {len(listed):,}",
+                label_visibility="collapsed",
+            )
+    return name
 
 
 def _test(connection: Connection, key: str) -> None:
@@ -141,9 +158,6 @@ def _test(connection: Connection, key: str) -> None:
     st.success(literal(f"The connection works. {answers}"), icon=":material/check_circle:")
 
 
-def _save(connection: Connection, key: str = "") -> None:
-    with explained():
-        actions().configuration.connect(connection, key)
-        st.session_state["connections"] = st.session_state.get("connections", 0) + 1
-        notify("The choice of model is saved.")
-        st.rerun()
+def _save(form: Form, connection: Connection, key: str = "") -> NoReturn:
+    actions().configuration.connect(connection, key)
+    form.saved("The choice of model is saved.")

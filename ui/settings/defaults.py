@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from autoagents_studio.core.actions.configuration import Defaults
-from autoagents_studio.core.views import Settings
+from autoagents_studio.core.actions import amounts
+from autoagents_studio.core.views import Defaults, Settings
 
-from ..budget import caps_input
-from ..session import actions, notify
+from ..caps import caps_fields
+from ..form import Form
+from ..session import actions, explained
 from .effort import EFFORTS, effort_input
-from .numbers import setting_input
+from .numbers import hints
 
 # Settings that an effort presets are not offered: a default for one would undo the effort chosen on the Home page.
 LIMITS = {
@@ -20,23 +21,27 @@ LIMITS = {
 
 
 def defaults_section() -> None:
-    configuration = actions().configuration
+    configuration, form = actions().configuration, Form("defaults")
     defaults = configuration.defaults()
     st.subheader("New designs")
     with st.container(border=True):
-        effort = effort_input(defaults.settings.effort, f"default effort {defaults.settings.effort}")
+        effort = effort_input(defaults.settings.effort, form.bound("effort", defaults.settings.effort)["key"], True)
         st.caption(EFFORTS[effort])
         with st.container(horizontal=True):
-            limits = {name: _limit(defaults.settings, name) for name in LIMITS}
+            typed = {name: _limit(form, defaults.settings, name) for name in LIMITS}
     st.subheader("New runs")
     with st.container(border=True):
-        caps = caps_input(defaults.caps, "default caps")
+        caps = caps_fields(form, defaults.caps)
         st.caption("A run pauses at a cap, and goes on when you raise it. Nothing is repeated.")
     if st.button("Save", type="primary"):
-        configuration.set_defaults(Defaults(settings=Settings().overridden({"effort": effort, **limits}), caps=caps))
-        notify("The defaults are saved.")
-        st.rerun()
+        with explained():
+            limits = {name: amounts.for_field(Settings, name, text) for name, text in typed.items() if text.strip()}
+            settings = Settings().overridden({"effort": effort, **limits})
+            configuration.set_defaults(Defaults(settings=settings, caps=caps.read()))
+            form.saved("The defaults are saved.")
 
 
-def _limit(settings: Settings, name: str) -> int | None:
-    return setting_input(settings, name, LIMITS[name], key=f"default {name} {getattr(settings, name)}")
+def _limit(form: Form, settings: Settings, name: str) -> str:
+    field = Settings.model_fields[name]
+    options = {"placeholder": f"{field.default}, as usual", **hints(settings, name, LIMITS[name])}
+    return form.amount(field.title or name, getattr(settings, name), **options)

@@ -1,5 +1,7 @@
 """Saying which model is in use, and what the built-in one is good for."""
 
+import streamlit as st
+
 from autoagents_studio.core.views import Endpoint
 
 from ..session import actions
@@ -9,6 +11,11 @@ ABOUT_BUILT_IN = (
     "It runs on this computer and needs no key, but it is small and slow: a run takes minutes, and the results are "
     "rough. For real work, connect a provider such as OpenAI, Anthropic or Gemini, or a larger model in Ollama."
 )
+
+
+def warn_of_missing_key() -> None:
+    if provider := actions().configuration.provider_without_key():
+        st.warning(f"{provider} needs an API key, and none is set. It will refuse every call.", icon=":material/key:")
 
 
 def in_use(endpoint: Endpoint) -> str:

@@ -8,10 +8,16 @@ from ..fields import number_field
 from ..session import actions
 
 
-def setting_input(settings: Settings, name: str, help: str = "", **options: Any) -> int | None:
+def setting_input(settings: Settings, name: str, **options: Any) -> int | None:
+    return number_field(Settings, name, getattr(settings, name), **hints(settings, name), **options)
+
+
+def hints(settings: Settings, name: str, help: str = "") -> dict[str, Any]:
     """A budget can be left empty, and then shows the figure that follows from the model."""
-    if name in FORMER_BUDGETS:
-        figure = actions().profiles.unset_budget(settings, name)
-        options["placeholder"] = f"{figure:,}, from the model" if figure else "From the model"
-        help = f"{help} Empty follows the model's profile, and {FORMER_BUDGETS[name]:,} counts as empty.".strip()
-    return number_field(Settings, name, getattr(settings, name), help=help or None, **options)
+    if name not in FORMER_BUDGETS:
+        return {"help": help or None}
+    figure = actions().profiles.unset_budget(settings, name)
+    return {
+        "placeholder": f"{figure:,}, from the model" if figure else "From the model",
+        "help": f"{help} Empty follows the model's profile, and {FORMER_BUDGETS[name]:,} counts as empty.".strip(),
+    }

@@ -2,10 +2,15 @@
 
 import streamlit as st
 
+from autoagents_studio.core.actions import amounts
 from autoagents_studio.core.actions.people import Account
-from autoagents_studio.core.views import EVERYONE
+from autoagents_studio.core.views import EVERYONE, Caps
 
+from ..form import Form
+from ..server import access
 from ..session import actions, explained, notify
+
+SOMEONE_ELSE = ""
 
 
 def people_section() -> None:
@@ -21,9 +26,11 @@ def people_section() -> None:
         placeholder="–",
     )
     with st.container(border=True):
-        name = st.selectbox("Set the allowance of", list(accounts), format_func=_named, accept_new_options=True)
-        if name:
-            _allowance(name, accounts.get(name))
+        options = [*accounts, SOMEONE_ELSE]
+        name = st.selectbox(
+            "Set the allowance of", options, 0, _named, "allowance of", filter_mode=None, persist_state="session"
+        )
+        _allowance(accounts.get(name))
     if people.has_unowned():
         with st.container(border=True):
             st.markdown("Some designs and runs have no owner, because they were made without sign-in.")
@@ -33,22 +40,26 @@ def people_section() -> None:
                 st.rerun()
 
 
-def _allowance(name: str, account: Account | None) -> None:
-    tokens, cost = (account.caps.tokens, account.caps.cost) if account else (None, None)
+def _allowance(account: Account | None) -> None:
+    form, caps = Form(f"allowance {account and account.name}"), account.caps if account else Caps()
+    name = account.name if account else form.line("Email address").strip()
     empty = "No cap" if name == EVERYONE else "The same as everyone"
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        tokens = st.number_input("Tokens", 0, None, tokens, 100_000, key=f"tokens of {name}", placeholder=empty)
-        cost = st.number_input("US dollars", 0.0, None, cost, 1.0, key=f"cost of {name}", placeholder=empty)
-        saved = st.button("Save", type="primary")
-    if saved:
+        tokens = form.amount("Tokens", caps.tokens, placeholder=empty)
+        cost = form.amount("US dollars", caps.cost, placeholder=empty)
+        save = st.button("Save", type="primary")
+    if save:
         with explained():
-            actions().people.allow(name, tokens, cost)
-            notify("The allowance is saved.")
-            st.rerun()
+            if not account:
+                access().refuse_strangers([name])
+            actions().people.allow(
+                name, amounts.whole(tokens, "The allowance of tokens"), amounts.dollars(cost, "The allowance")
+            )
+            form.saved(f"The allowance for {'everyone' if name == EVERYONE else name} is saved.")
 
 
 def _named(name: str) -> str:
-    return "Everyone, each" if name == EVERYONE else name
+    return {EVERYONE: "Everyone, each", SOMEONE_ELSE: "Someone who has not signed in yet"}.get(name, name)
 
 
 def _row(account: Account) -> dict[str, object]:

@@ -2,46 +2,59 @@
 
 from contextlib import suppress
 
-import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from autoagents_studio.core.errors import BadInput
+from autoagents_studio.core.views import Price
 
-from ..session import actions, explained, notify
+from ..form import Form
+from ..session import actions, explained
 from ..text import literal
 
-COLUMNS = {"Model": "string", "Input": "Float64", "Output": "Float64"}
+WIDTHS = (3, 2, 2)
+SIDES = {"prompt": "Input", "completion": "Output"}
 
 
 def prices_section() -> None:
-    configuration = actions().configuration
+    configuration, form = actions().configuration, Form("prices")
     st.caption(
-        "Costs come from a price list that ships with the app. A price of your own takes its place. "
-        "Without either, a cost shows as unknown and cannot be capped."
+        "Costs come from a price list that ships with the app. A price of your own takes its place, until you empty "
+        "it. Without either, a cost shows as unknown and cannot be capped."
     )
-    own, unpriced = configuration.connection().prices, []
+    own, in_use = configuration.connection().prices, {}
     with suppress(BadInput):  # the Models tab says what is wrong
-        for model, price in configuration.prices_in_use().items():
-            known = (
-                f"${price.prompt:,.6g} for a million input tokens, ${price.completion:,.6g} for output" if price else ""
-            )
-            st.markdown(f"**{literal(model)}**: {literal(known or 'no price is known')}")
-            unpriced += [] if price else [model]
+        in_use = configuration.prices_in_use()
+    with st.container(border=True):
+        rows = [_row(form, model, own.get(model), in_use.get(model)) for model in {**in_use, **own}]
+        name, *sides = st.columns(WIDTHS)
+        with name:
+            another = form.line("Another model", placeholder="Its name at the endpoint")
+        rows.append((another, *_fields(form, sides, "", None)))
+        if st.button("Save the prices", type="primary"):
+            with explained():
+                configuration.set_prices(rows)
+                form.saved("The prices are saved.")
 
-    rows = [(model, price.prompt, price.completion) for model, price in own.items()]
-    table = pd.DataFrame([*rows, *((model, None, None) for model in unpriced)], columns=list(COLUMNS)).astype(COLUMNS)
-    dollars = {
-        name: st.column_config.NumberColumn(f"{name}, $ for a million tokens", min_value=0.0)
-        for name in ("Input", "Output")
-    }
-    saves = st.session_state.setdefault("prices saved", 0)
-    edited = st.data_editor(
-        table, key=f"prices {saves}", num_rows="dynamic", hide_index=True, column_config=dollars, placeholder=""
-    )
-    if st.button("Save the prices", type="primary"):
-        with explained():
-            typed = edited.to_dict("records")
-            configuration.set_prices((row["Model"] or "", row["Input"], row["Output"]) for row in typed)
-            st.session_state["prices saved"] += 1
-            notify("The prices are saved.")
-            st.rerun()
+
+def _row(form: Form, model: str, own: Price | None, in_force: Price | None) -> tuple[str, str, str]:
+    name, *sides = st.columns(WIDTHS, vertical_alignment="center")
+    with name, st.container(gap=None):
+        st.markdown(f"**{literal(model)}**")
+        st.caption(literal(_in_words(own or in_force)))
+    return model, *_fields(form, sides, model, own)
+
+
+def _fields(form: Form, columns: list[DeltaGenerator], model: str, own: Price | None) -> tuple[str, str]:
+    typed = []
+    for column, (side, label) in zip(columns, SIDES.items(), strict=True):
+        with column:
+            saved = getattr(own, side) if own else None
+            typed.append(form.amount(f"{label}, $ for a million tokens", saved, f"{side} {model}"))
+    return typed[0], typed[1]
+
+
+def _in_words(price: Price | None) -> str:
+    if price is None:
+        return "No price is known."
+    return f"${price.prompt:.6g} for a million input tokens, ${price.completion:.6g} for output"

@@ -1,15 +1,15 @@
 """What is known of each model in use, and the form that corrects it."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
 
+from autoagents_studio.core.actions import amounts
 from autoagents_studio.core.actions.profiles import ProfileView
 from autoagents_studio.core.views import ModelProfile
 
-from ..fields import number_field
+from ..form import Form
 from ..session import actions, explained, is_admin, notify
 from ..text import literal
 
@@ -46,9 +46,9 @@ def profiles_section(profiles: list[ProfileView]) -> None:
 
 def _summary(profile: ProfileView) -> str:
     facts = [
-        f"{LABELS[name]}: {_in_words(name, value)}"
+        f"{label}: {_in_words(name, getattr(profile.in_force, name))}"
         + ("" if getattr(profile.notes.corrected, name) is None else " (corrected)")
-        for name, value in profile.in_force
+        for name, label in LABELS.items()
     ]
     return (
         f"{' · '.join(facts)}. Unless a design sets its own, a step gets {profile.budgets.memory_tokens:,} tokens of "
@@ -59,49 +59,49 @@ def _summary(profile: ProfileView) -> str:
 def _in_words(name: str, value: object) -> str:
     if value is None:
         return "not known"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     return CHOICES[name][value] if name in CHOICES else f"{value:,}"
 
 
 def _correction_form(profile: ProfileView) -> None:
-    profiles, model = actions().profiles, profile.model
-    with st.form(f"profile {model}", border=False):
-        st.caption("An empty field stays as it was found. Steps that have begun keep their budgets.")
-        columns = st.columns(3) + st.columns(3)
-        typed = {}
-        for column, name in zip(columns, LABELS, strict=True):
-            with column:
-                typed[name] = _field(profile, name)
-        if st.form_submit_button("Save the corrections"):
-            _save(partial(profiles.correct, model, ModelProfile.model_validate(typed)), "The corrections are saved.")
+    profiles, model, form = actions().profiles, profile.model, Form(f"profile {profile.model}")
+    st.caption("An empty field stays as it was found. Steps that have begun keep their budgets.")
+    typed = {}
+    for column, name in zip(st.columns(3) + st.columns(3), LABELS, strict=True):
+        with column:
+            typed[name] = _field(form, profile, name)
     with st.container(horizontal=True):
+        save = st.button("Save the corrections", key=f"correct {model}")
         if profile.notes.corrected != NOTHING_KNOWN and st.button("Remove the corrections", key=f"uncorrect {model}"):
-            _save(partial(profiles.correct, model, NOTHING_KNOWN), "The corrections are removed.")
+            profiles.correct(model, NOTHING_KNOWN)
+            form.saved("The corrections are removed.")
         if profile.notes.learnt != NOTHING_KNOWN and st.button(
             "Forget what refusals taught", key=f"forget {model}", help=_lessons(profile.notes.learnt)
         ):
-            _save(partial(profiles.forget_refusals, model), "What refusals taught is forgotten.")
+            profiles.forget_refusals(model)
+            notify("What refusals taught is forgotten.")
+            st.rerun()
+    if save:
+        numbers = {name: amounts.for_field(ModelProfile, name, typed[name]) for name in typed if name not in CHOICES}
+        profiles.correct(model, ModelProfile.model_validate(typed | numbers))
+        form.saved("The corrections are saved.")
 
 
-def _field(profile: ProfileView, name: str) -> object:
+def _field(form: Form, profile: ProfileView, name: str) -> Any:
     corrected, found = getattr(profile.notes.corrected, name), getattr(profile.found, name)
-    # With the stored value in the key, a correction that is removed or changed elsewhere gets a new widget.
-    key = f"profile {profile.model} {name} {corrected}"
     placeholder = "Not known" if found is None else f"As found: {_in_words(name, found)}"
     if name not in CHOICES:
-        return number_field(ModelProfile, name, corrected, key=key, placeholder=placeholder)
+        return form.amount(LABELS[name], corrected, placeholder=placeholder)
     # Streamlit lets a choice be emptied only if the widget's own default is None, so the session holds the value.
-    st.session_state.setdefault(key, corrected)
+    bound = form.bound(name, corrected)
+    st.session_state.setdefault(bound["key"], corrected)
     return st.selectbox(
-        LABELS[name], list(CHOICES[name]), None, CHOICES[name].__getitem__, key=key, placeholder=placeholder
+        LABELS[name], list(CHOICES[name]), None, CHOICES[name].__getitem__, placeholder=placeholder, **bound
     )
 
 
 def _lessons(learnt: ModelProfile) -> str:
-    taught = "; ".join(f"{LABELS[name]}: {_in_words(name, value)}" for name, value in learnt if value is not None)
+    labels = {name: field.title for name, field in ModelProfile.model_fields.items()} | LABELS
+    taught = "; ".join(f"{labels[name]}: {_in_words(name, value)}" for name, value in learnt if value is not None)
     return f"For when the server has been set up anew. Requests that it refused taught this. {taught}."
-
-
-def _save(change: Callable[[], None], notice: str) -> None:
-    change()
-    notify(notice)
-    st.rerun()

@@ -5,37 +5,30 @@ import streamlit as st
 from autoagents_studio.core.text import count, one_line
 from autoagents_studio.core.views import MCP_EXAMPLE
 
+from ..form import Form
 from ..paging import page_of
-from ..session import actions, explained, notify
+from ..session import actions, explained
 from ..text import literal
 from .tools import permission_row
 
 
 def servers_section() -> None:
-    configuration = actions().configuration
-    tools = configuration.tools()
-    # The key changes with each save, or the field would go on showing the secrets that were typed into it.
-    saves = st.session_state.setdefault("servers saved", 0)
+    configuration, form = actions().configuration, Form("servers")
+    tools, saved = configuration.tools(), configuration.mcp_servers()
     with st.container(border=True):
         text = st.text_area(
-            "MCP servers, in the usual JSON",
-            configuration.mcp_servers(),
-            key=f"servers {saves}",
-            height=300,
-            placeholder=MCP_EXAMPLE,
-            persist_state="session",
+            "MCP servers, in the usual JSON", saved, height=300, placeholder=MCP_EXAMPLE, **form.bound("json", saved)
         )
         st.caption(
             "A server's command runs on this computer with your rights, so add only what you trust. "
-            "Secrets are not shown again: leave a `<secret …>` as it is to keep its value."
+            "Secrets are not shown again: leave a `<secret …>` as it is to keep its value. "
+            "A server that you remove takes its secrets and permissions along."
         )
         if st.button("Connect and save", type="primary"):
             with explained():
                 with st.spinner("Asking each server for its tools"):
                     configuration.set_mcp_servers(text)
-                st.session_state["servers saved"] += 1
-                notify("The servers are saved.")
-                st.rerun()
+                form.saved("The servers are saved.")
     for server in tools.servers:
         st.subheader(literal(server.name))
         st.caption("Switched off." if server.disabled else f"{count(len(server.tools), 'tool')} for agents.")

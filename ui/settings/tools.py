@@ -4,6 +4,7 @@ import streamlit as st
 
 from autoagents_studio.core.views import TOOL_SUMMARIES, Permission, ToolSettings
 
+from ..form import Form
 from ..session import actions, explained, notify
 from ..text import literal
 
@@ -55,34 +56,44 @@ def _sandbox() -> None:
 
 
 def _web(tools: ToolSettings) -> None:
-    configuration = actions().configuration
+    configuration, form = actions().configuration, Form("web")
     st.subheader("Web")
     with st.container(border=True):
         search = st.segmented_control(
-            "Search provider", list(SEARCHES), default=tools.search, required=True, format_func=SEARCHES.__getitem__
+            "Search provider",
+            list(SEARCHES),
+            default=tools.search,
+            required=True,
+            format_func=SEARCHES.__getitem__,
+            **form.bound("search", tools.search),
         )
-        address, key, saves = tools.searxng_url, "", st.session_state.setdefault("web saved", 0)
+        address, key = tools.searxng_url, ""
         if search == "searxng":
             hint = "It needs `json` among its `search.formats`, and its limiter off."
-            address = st.text_input("SearXNG's address", address, placeholder="http://localhost:8080", help=hint)
+            address = form.line("SearXNG's address", address, placeholder="http://localhost:8080", help=hint)
         elif search == "tavily":
             note = "A key is set. Type another to replace it." if configuration.has_tavily_key() else ""
-            key = st.text_input(
-                "Tavily key", type="password", key=f"tavily {saves}", placeholder=note, autocomplete="off"
-            )
+            key = form.secret("Tavily key", placeholder=note)
         else:
             st.caption("It asks public search engines, which may throttle it.")
+        saved_hosts = "\n".join(tools.allowed_hosts)
         hosts = st.text_area(
             "Private hosts that agents may read pages from",
-            "\n".join(tools.allowed_hosts),
+            saved_hosts,
             height=68,
             placeholder="One on each line, such as wiki.corp or wiki.corp:8080",
             help="Addresses on this computer and on your own network are refused unless they are listed here.",
+            **form.bound("hosts", saved_hosts),
         )
-        if st.button("Save", type="primary"):
-            with explained():
+        with st.container(horizontal=True):
+            save = st.button("Save", type="primary")
+            forget = configuration.has_saved_tavily_key() and st.button("Forget the Tavily key")
+        with explained():
+            if save:
                 allowed = hosts.replace(",", " ").replace(";", " ").split()
                 configuration.set_tools(tools.but(search=search, searxng_url=address, allowed_hosts=allowed), key)
-                st.session_state["web saved"] += 1
-                notify("The web settings are saved.")
+                form.saved("The web settings are saved.")
+            if forget:
+                configuration.forget_tavily_key()
+                notify("The key is forgotten.")
                 st.rerun()

@@ -1,0 +1,70 @@
+"""Numbers as people type them: `0,25`, `$0.25`, `1,000`, `1.000,50` or `5k`. An empty text is None."""
+
+import re
+from decimal import Decimal
+
+from annotated_types import Ge, Le
+from pydantic import BaseModel
+
+from ..errors import BadInput
+from ..text import fold, one_line
+
+MOST = 10**15
+FACTORS = {"": 1, "k": 10**3, "thousand": 10**3, "m": 10**6, "million": 10**6}
+CURRENCY = re.compile(r"^(us ?\$|usd|\$) ?| ?(us ?\$|usd|\$|dollars?)$")
+AMOUNT = re.compile(r"(?P<digits>[\d.,' ]*\d[.,]?)(?P<exponent>e[-+]?\d{1,2})? ?(?P<factor>[a-z]*)", re.ASCII)
+# A mark groups thousands only where it cannot be a decimal mark, or is a comma before three digits, as in 1,000.
+GROUPED = re.compile(
+    r"(?P<whole>[1-9]\d{0,2}(?P<mark>[.,' ])(\d{3}(?P=mark))*\d{3})(?!(?P=mark))([.,](?P<fraction>\d*))?"
+)
+PLAIN = re.compile(r"(?P<whole>\d*)([.,](?P<fraction>\d*))?")
+ONE_POINT = re.compile(r"\d+\.\d+")
+
+
+def dollars(typed: str, what: str) -> float | None:
+    """`what` begins the sentence that refuses it."""
+    if not (text := fold(typed)):
+        return None
+    amount = _number(CURRENCY.sub("", text, count=1))
+    if amount is None or amount > MOST:
+        raise BadInput(f"{what} cannot be '{one_line(typed, 40)}'. Type US dollars, from 0 up, such as 0.25.")
+    return float(amount)
+
+
+def whole(typed: str, what: str, least: int = 0, most: int = MOST) -> int | None:
+    if not (text := fold(typed)):
+        return None
+    amount = _number(text, point_groups=True)
+    if amount is None or not least <= amount <= most or amount % 1:
+        bounds = f"from {least:,} to {most:,}" if most < MOST else f"from {least:,} up, such as 1,000"
+        raise BadInput(f"{what} cannot be '{one_line(typed, 40)}'. Type a whole number {bounds}.")
+    return int(amount)
+
+
+def for_field(form: type[BaseModel], name: str, typed: str) -> int | None:
+    """A whole number within the bounds that the field declares."""
+    field = form.model_fields[name]
+    least = next(limit.ge for limit in field.metadata if isinstance(limit, Ge))
+    most = next(limit.le for limit in field.metadata if isinstance(limit, Le))
+    assert isinstance(least, int) and isinstance(most, int)
+    return whole(typed, f"'{field.title}'", least, most)
+
+
+def written(amount: float | None) -> str:
+    """The text that is read back as this amount. Dollars are not grouped, so that it shows how 1,250 was read."""
+    if amount is None:
+        return ""
+    return f"{amount:,}" if isinstance(amount, int) else f"{Decimal(str(amount)).normalize():f}"
+
+
+def _number(text: str, point_groups: bool = False) -> Decimal | None:
+    """With `point_groups`, 1.000 is a thousand, since no count has a fraction."""
+    found = AMOUNT.fullmatch(text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
+    if not found or found["factor"] not in FACTORS:
+        return None
+    digits, is_scaled = found["digits"], found["exponent"] or found["factor"]
+    is_decimal = ONE_POINT.fullmatch(digits) and (is_scaled or not point_groups)
+    if not (parts := (not is_decimal and GROUPED.fullmatch(digits)) or PLAIN.fullmatch(digits)):
+        return None
+    units = re.sub(r"\D", "", parts["whole"])
+    return Decimal(f"0{units}.{parts['fraction'] or 0}{found['exponent'] or ''}") * FACTORS[found["factor"]]

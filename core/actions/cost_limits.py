@@ -1,0 +1,59 @@
+"""A limit in dollars stops every run on a model that has no price, so Settings never lets the two meet."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from ..errors import BadInput
+from ..llm import prices
+from ..llm.messages import Usage
+from ..store import Store
+from ..store.budget import EVERYONE
+from ..text import money, one_line
+
+
+@dataclass(frozen=True)
+class UnpricedLimit:
+    limit: str
+    model: str
+
+    @property
+    def notice(self) -> str:
+        return (
+            f"{self.limit} cannot be kept without a price for '{one_line(self.model)}'. "
+            "Give it one under Settings › Prices (0 if it is free), or limit tokens in place of dollars."
+        )
+
+
+def unpriced_limits(store: Store) -> list[UnpricedLimit]:
+    limits = [
+        f"The allowance of {money(caps.cost)} for {'everyone' if name == EVERYONE else name}"
+        for name, caps in store.people.allowances().items()
+        if caps.cost is not None
+    ]
+    if (cap := store.preferences.defaults().caps.cost) is not None:
+        limits.append(f"The default cap of {money(cap)}")
+    return [UnpricedLimit(limit, model) for limit in limits for model in _unpriced_models(store)]
+
+
+@contextmanager
+def refusing_unpriced_limits(store: Store) -> Iterator[None]:
+    """Takes back a change that leaves a limit without a price.
+
+    Those that lacked one before, as a change of the environment can leave them, do not count. Otherwise they could not
+    be mended one at a time.
+    """
+    with store.transaction():
+        before = unpriced_limits(store)
+        yield
+        if added := [limit for limit in unpriced_limits(store) if limit not in before]:
+            raise BadInput(f"Nothing was saved. {added[0].notice}")
+
+
+def _unpriced_models(store: Store) -> list[str]:
+    try:
+        endpoint = store.preferences.endpoint()
+    except BadInput:  # no model is chosen yet, and choosing one is checked
+        return []
+    some = Usage(prompt_tokens=1, completion_tokens=1)
+    return [model for model in endpoint.models() if prices.cost(endpoint, model, some) is None]
