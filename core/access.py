@@ -15,6 +15,7 @@ from .text import one_line
 
 ADDRESS = re.compile(r"[^@\s*]+@[^@\s*]+")
 ENTRY = re.compile(r"[^@\s*]*@[^@\s*]+")
+NAMED = re.compile(r'(?:^|(?<=[\s,;]))(?:"[^"]{0,200}"\s?|[^,;\n<>@]{0,200})<([^<>]*)>')
 REQUIRED = ("public_url", "oidc_issuer", "oidc_client_id", "oidc_client_secret", "admins")
 
 
@@ -101,6 +102,11 @@ def email_address(typed: str) -> str:
     if not ADDRESS.fullmatch(address := typed.strip().lower()):
         raise BadInput(f"'{one_line(address)}' is not an email address. Correct it.")
     return address
+
+
+def typed_addresses(typed: str) -> list[str]:
+    """From a list as people type it, or paste it from an email: `Ann Lee <ann@example.org>; bob@example.org`."""
+    return [entry.removeprefix("mailto:") for entry in entries(NAMED.sub(r" \1 ", typed))]
 
 
 def entries(listing: str) -> list[str]:

@@ -1,7 +1,7 @@
 import pytest
 
 from autoagents_studio import BadInput
-from autoagents_studio.core.access import Access, Refused, Visitor
+from autoagents_studio.core.access import Access, Refused, Visitor, typed_addresses
 
 SIGN_IN = {
     "PUBLIC_URL": "https://agents.example.org",
@@ -69,3 +69,17 @@ def test_listening_beyond_loopback_takes_sign_in_or_the_flag(access, address):
         access(LET_ANYONE_IN="no").refuse_exposure(address)
     access(LET_ANYONE_IN="yes").refuse_exposure(address)
     access(LET_ANYONE_IN="", **SIGN_IN).refuse_exposure(address)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "ann@example.org bob@example.org",
+        " Ann@Example.org;\nbob@example.org, ",
+        "ann@example.org Bob Roe <bob@example.org>",
+        '"Lee, Ann" <ann@example.org>; mailto:bob@example.org',
+        "ann@example.org <ann@example.org>, <bob@example.org>",
+    ],
+)
+def test_addresses_are_read_as_people_type_and_paste_them(typed):
+    assert set(typed_addresses(typed)) == {"ann@example.org", "bob@example.org"}

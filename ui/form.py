@@ -22,7 +22,8 @@ class Form:
         """`name` tells apart fields that have the same label."""
         # Each keystroke is kept ready. Otherwise text is not sent when Tab leads to the field's own eye or help icon.
         options = {"live": "0ms", "on_change": "ignore", **self.bound(name or label, saved), **options}
-        return st.text_input(label, saved, **options)
+        typed: str = st.text_input(label, saved, **options)
+        return typed
 
     def secret(self, label: str, **options: Any) -> str:
         return self.line(label, type="password", autocomplete="off", **options)

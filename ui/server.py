@@ -15,6 +15,7 @@ from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.studio import Studio
 
 from .access.guards import ContentPolicy, SameOrigin
+from .access.returning import ReturnToLink
 
 
 @cache
@@ -34,8 +35,10 @@ def app_options() -> dict[str, Any]:
         secrets = {"auth": _sign_in()} if access().signs_in else None
     except StudioError as error:
         sys.exit(str(error))
-    guards = [Middleware(SameOrigin), Middleware(ContentPolicy)]
-    return {"secrets": secrets, "lifespan": _lifespan, "middleware": guards}
+    middleware = [Middleware(SameOrigin), Middleware(ContentPolicy)]
+    if access().signs_in:
+        middleware.append(Middleware(ReturnToLink, access().public_url))
+    return {"secrets": secrets, "lifespan": _lifespan, "middleware": middleware}
 
 
 def _sign_in() -> dict[str, str]:

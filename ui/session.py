@@ -9,6 +9,7 @@ from autoagents_studio.core.access import Refused, Visitor
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.errors import StudioError
 
+from .access.sign_out import is_signed_in
 from .server import access, studio
 from .text import literal
 
@@ -16,11 +17,14 @@ from .text import literal
 def actions() -> Actions:
     if not access().signs_in:
         return studio().actions()
-    return studio().actions(visitor().email, visitor().is_admin)
+    if not is_signed_in():
+        st.rerun()  # another tab has signed out, and a dialog or a callback does not pass the shell's check
+    person = visitor()
+    return studio().actions(person.email, person.is_admin)
 
 
 def visitor() -> Visitor:
-    if not st.user.get("is_logged_in"):
+    if not is_signed_in():
         raise Refused("You are not signed in. Reload the page.")
     return access().visitor(st.user.to_dict())
 

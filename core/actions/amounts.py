@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from typing import Any
 
 from annotated_types import Ge, Le
 from pydantic import BaseModel
@@ -44,9 +45,8 @@ def whole(typed: str, what: str, least: int = 0, most: int = MOST) -> int | None
 def for_field(form: type[BaseModel], name: str, typed: str) -> int | None:
     """A whole number within the bounds that the field declares."""
     field = form.model_fields[name]
-    least = next(limit.ge for limit in field.metadata if isinstance(limit, Ge))
-    most = next(limit.le for limit in field.metadata if isinstance(limit, Le))
-    assert isinstance(least, int) and isinstance(most, int)
+    least: Any = next(limit.ge for limit in field.metadata if isinstance(limit, Ge))
+    most: Any = next(limit.le for limit in field.metadata if isinstance(limit, Le))
     return whole(typed, f"'{field.title}'", least, most)
 
 

@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from ..access import ADDRESS
+from ..access import email_address
 from ..design.model import Design
-from ..errors import BadInput, NotFound
+from ..errors import NotFound
 from ..store.budget import EVERYONE
 from ..store.people import Shareable
-from ..text import one_line
 from .context import ActionContext
 from .designs import Designs
 from .exports import Exports
@@ -33,9 +32,7 @@ class Sharing:
 
     def share(self, kind: Shareable, id_: str, readers: Iterable[str]) -> None:
         """They replace those who could read it before. `EVERYONE` means all who may sign in."""
-        chosen = {reader.strip().lower() for reader in readers} - {self._context.user, ""}
-        if odd := sorted(reader for reader in chosen if reader != EVERYONE and not ADDRESS.fullmatch(reader)):
-            raise BadInput(f"'{one_line(odd[0])}' is not an email address. Correct it.")
+        chosen = {reader if reader == EVERYONE else email_address(reader) for reader in readers} - {self._context.user}
         with self._context.store.transaction():
             self._people.share(kind, self._own(kind, id_), chosen)
 
@@ -46,6 +43,12 @@ class Sharing:
         owner = self._as_owner(shared)
         id_ = shared.id if shared.kind == "design" else Runs(owner).find(shared.id).design_id
         return self._context.store.designs.head(id_).design
+
+    def attachment(self, shared: Shared, name: str) -> bytes:
+        for item in self.design(shared).attachments:
+            if item.name == name and item.original:
+                return self._context.store.blobs.get(item.original)
+        raise NotFound(f"'{name}' is not attached. Its owner may have removed it.")
 
     def copy(self, shared: Shared) -> str:
         return Designs(self._context).create(self.design(shared), f"Copied from {shared.owner}", shared.title)

@@ -8,6 +8,7 @@ from autoagents_studio.core.design.model import Agent
 from autoagents_studio.core.design.team_file import from_dict
 from autoagents_studio.core.llm.endpoint import Connection
 from autoagents_studio.core.store.jobs import Caps
+from autoagents_studio.core.views import Upload
 from support.teams import team
 
 DESIGN = from_dict(team({"a": ""}))
@@ -73,6 +74,16 @@ def test_a_share_reaches_only_its_readers_and_only_while_it_lasts(studio, ann, b
     ann.sharing.share("run", run, [])
     with pytest.raises(BadInput, match="no longer shared"):
         bob.sharing.zip(shared)
+
+
+def test_a_reader_gets_an_attachment_only_while_the_design_is_shared(ann, bob):
+    design = ann.designs.create(ann.designs.with_uploads(DESIGN, [Upload("plan.txt", b"Tuesday.")]), "")
+    ann.sharing.share("design", design, ["*"])
+    (shared,) = bob.sharing.with_me("design")
+    assert bob.sharing.attachment(shared, "plan.txt") == b"Tuesday."
+    ann.sharing.share("design", design, [])
+    with pytest.raises(BadInput, match="no longer shared"):
+        bob.sharing.attachment(shared, "plan.txt")
 
 
 def test_only_an_administrator_changes_or_tries_out_the_servers_settings(ann, endpoint):

@@ -2,13 +2,16 @@
 
 import streamlit as st
 
-from autoagents_studio.core.errors import BadInput
+from autoagents_studio.core.errors import NotFound
 from autoagents_studio.core.text import money
-from autoagents_studio.core.views import EVERYONE, Shareable
+from autoagents_studio.core.views import Shareable
 
-from ..server import access
-from ..session import actions, explained, notify
+from ..session import actions
 from ..text import literal
+from .share import share_button
+from .sign_out import is_signed_in, sign_out_button
+
+SIGN_OUT_SECONDS = 3
 
 
 def show(kind: Shareable | None, id_: str | None) -> None:
@@ -17,7 +20,7 @@ def show(kind: Shareable | None, id_: str | None) -> None:
         st.session_state["arrived"] = True
     with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
         if kind and id_:
-            _share_button(kind, id_)
+            _sharing(kind, id_)
         _account()
 
 
@@ -28,35 +31,20 @@ def _account() -> None:
     shows_cost = account.cost or account.caps.cost is not None
     with st.popover(literal(account.name), icon=":material/person:", type="tertiary"):
         st.caption(literal(f"This month: {tokens} tokens{f', {cost}' if shows_cost else ''}."))
-        st.button("Sign out", icon=":material/logout:", on_click=st.logout)
+        sign_out_button()
+        _follow_sign_out()
 
 
-def _share_button(kind: Shareable, id_: str) -> None:
+def _sharing(kind: Shareable, id_: str) -> None:
     try:
-        readers = actions().sharing.readers(kind, id_)
-    except BadInput:  # it is not theirs to share, and the page says so
-        return
-    if st.button("Shared" if readers else "Share", icon=":material/group:", type="tertiary"):
-        _share(kind, id_, readers)
+        share_button(kind, id_, actions().sharing.readers(kind, id_))
+    except NotFound:
+        if not actions().sharing.with_me(kind, id_):
+            st.caption("Did someone send you this link? Ask them to share it with you.", width="content")
 
 
-@st.dialog("Share to read")
-def _share(kind: Shareable, id_: str, readers: list[str]) -> None:
-    named = [reader for reader in readers if reader != EVERYONE]
-    chosen = st.multiselect(
-        "Who may read it",
-        sorted({*named, *actions().people.others()}),
-        named,
-        accept_new_options=True,
-        placeholder="Choose or type email addresses",
-    )
-    everyone = st.checkbox("Everyone who can sign in", EVERYONE in readers)
-    what = "its attachments" if kind == "design" else "its attachments, its files, and every prompt and reply"
-    st.caption(f"They can read and copy this {kind}, with {what}. They cannot change it.")
-    if st.button("Save", type="primary"):
-        with explained():
-            if barred := [name for name in chosen if not access().admits(name.strip().lower())]:
-                raise BadInput(f"{barred[0]} cannot sign in here. Check the address, or ask an administrator.")
-            actions().sharing.share(kind, id_, [*chosen, *([EVERYONE] if everyone else [])])
-            notify("Shared. They find it in their Library." if chosen or everyone else "Only you can read it.")
-            st.rerun()
+@st.fragment(run_every=SIGN_OUT_SECONDS)
+def _follow_sign_out() -> None:
+    """A tab that nobody touches must not go on showing the work."""
+    if not is_signed_in():
+        st.rerun()

@@ -1,6 +1,7 @@
 """Another person's design or run, to read and to copy."""
 
 from functools import partial
+from pathlib import PurePosixPath
 
 import streamlit as st
 
@@ -9,6 +10,7 @@ from autoagents_studio.core.views import Design
 
 from .. import routes
 from ..diagram import diagram
+from ..paging import page_of
 from ..session import actions
 from ..text import literal
 
@@ -26,11 +28,29 @@ def show(shared: Shared) -> None:
     left, right = st.columns([5, 3], gap="medium")
     with right:
         diagram(design, {})
+        _attachments(shared, design)
     with left:
         if shared.kind == "run":
             st.iframe(sharing.html(shared), height=800)
         else:
             _tables(design)
+
+
+def _attachments(shared: Shared, design: Design) -> None:
+    if not design.attachments:
+        return
+    st.subheader("Attachments", anchor=False)
+    with st.container(gap=None):
+        for item in page_of(design.attachments, f"attachments of {shared.id}"):
+            st.download_button(
+                literal(item.name if item.original else f"{item.name} (named, but not attached)"),
+                partial(actions().sharing.attachment, shared, item.name),
+                PurePosixPath(item.name).name,
+                key=f"attachment {item.name}",
+                type="tertiary",
+                icon=":material/download:",
+                disabled=not item.original,
+            )
 
 
 def _tables(design: Design) -> None:
