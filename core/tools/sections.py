@@ -7,11 +7,15 @@ from pathlib import PurePosixPath
 
 from ..text import one_line
 
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+TABLES = (".csv", ".tsv", *WORKBOOKS)
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
 MARKED = (".pdf", ".pptx", ".xlsx", ".xlsm")
 """Their text has a citation on a line of its own before each page, slide or sheet."""
 BINARY = (*MARKED, ".docx")
 HTML = (".html", ".htm", ".xhtml")
 HEADED = (".md", ".markdown", ".docx", *HTML)
+CONVERTED = (*BINARY, *HTML)
 
 HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(\S.*)")
 UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*")
