@@ -1,10 +1,10 @@
 """Calling MCP servers, over stdio or streamable HTTP, through the official SDK."""
 
 import asyncio
-import json
 import tempfile
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import cached_property
 from typing import TYPE_CHECKING, TextIO
 
 import httpx2
@@ -13,13 +13,13 @@ from ..errors import StudioError
 from ..llm.messages import Json
 from ..text import one_line
 from .define import errors_as_text
-from .mcp_config import reveal
+from .mcp_resolved import ResolvedServer
+from .mcp_results import outcome_of
 from .settings import McpServer, McpTool
 from .tool import Outcome, Tool, Workspace
 
 if TYPE_CHECKING:
     from mcp import Client
-    from mcp.types import CallToolResult
 
 START_SECONDS = 60
 CALL_SECONDS = 300
@@ -48,11 +48,16 @@ class McpConnection:
         self._client_tasks: list[asyncio.Task[None]] = []
         self._ready: asyncio.Future[Client | StudioError] | None = None
 
+    @cached_property
+    def _resolved(self) -> ResolvedServer:
+        """Not before the first call, so that a missing variable hinders only the work that needs this server."""
+        return ResolvedServer(self._server, self._secrets)
+
     def tool(self, listed: McpTool) -> Tool:
-        async def run(arguments: Json, _: Workspace) -> Outcome:
+        async def run(arguments: Json, workspace: Workspace) -> Outcome:
             async with self._client() as client:
                 result = await client.call_tool(listed.name, arguments, read_timeout_seconds=CALL_SECONDS)
-            return Outcome(text=self._redacted(_text_of(result)), ok=not result.is_error)
+            return outcome_of(result, name, workspace, self._resolved.redacted)
 
         name = self._server.name_of(listed)
         parameters = {"type": "object", "properties": {}} | listed.parameters
@@ -64,10 +69,10 @@ class McpConnection:
         async with self._client() as client, asyncio.timeout(START_SECONDS):
             for _ in range(MAX_PAGES):
                 page = await client.list_tools(cursor=cursor)
-                tools += (
-                    McpTool(name=tool.name, description=tool.description or "", parameters=tool.input_schema)
-                    for tool in page.tools
-                )
+                for tool in page.tools:
+                    description = self._resolved.redacted(tool.description or "")
+                    parameters = self._resolved.redacted_schema(tool.input_schema)
+                    tools.append(McpTool(name=tool.name, description=description, parameters=parameters))
                 if not (cursor := page.next_cursor):
                     break
         return tuple(tools)
@@ -88,9 +93,10 @@ class McpConnection:
     async def _client(self) -> AsyncIterator["Client"]:
         from mcp.types import CONNECTION_CLOSED
 
+        server = self._resolved
         if not self._ready or self._client_tasks[-1].done():
             self._ready = asyncio.get_running_loop().create_future()
-            self._client_tasks.append(asyncio.create_task(self._keep_client_open(self._ready)))
+            self._client_tasks.append(asyncio.create_task(self._keep_client_open(server, self._ready)))
         ready = self._ready
         client = await asyncio.shield(ready)
         if isinstance(client, StudioError):
@@ -102,44 +108,38 @@ class McpConnection:
                 self._disconnect()
             raise StudioError(f"The MCP server '{self._server.name}' failed: {self._cause(error)}") from None
 
-    async def _keep_client_open(self, ready: "asyncio.Future[Client | StudioError]") -> None:
+    async def _keep_client_open(self, server: ResolvedServer, ready: "asyncio.Future[Client | StudioError]") -> None:
         with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as stderr:
             try:
                 async with asyncio.timeout(START_SECONDS) as start, AsyncExitStack() as stack:
-                    client = await self._connect(stack, stderr)
+                    client = await self._connect(server, stack, stderr)
                     start.reschedule(None)
                     ready.set_result(client)
                     await asyncio.Event().wait()
             except Exception as error:
                 if not ready.done():
                     stderr.seek(0)
-                    said = self._redacted(stderr.read(2**20)).strip().rpartition("\n")[2]
+                    said = server.redacted(stderr.read(2**20)).strip().rpartition("\n")[2]
                     cause = self._cause(error) + (f" It said: {one_line(said, 300)}" if said else "")
                     advice = "Check its command or address in Settings."
                     ready.set_result(
                         StudioError(f"The MCP server '{self._server.name}' did not start: {cause} {advice}")
                     )
 
-    async def _connect(self, stack: AsyncExitStack, stderr: TextIO) -> "Client":
+    async def _connect(self, server: ResolvedServer, stack: AsyncExitStack, stderr: TextIO) -> "Client":
         from mcp import Client, StdioServerParameters, stdio_client
         from mcp.client.streamable_http import streamable_http_client
 
-        server = self._server
         if server.url:
             http = httpx2.AsyncClient(
-                headers=self._revealed(server.headers),
+                headers=server.headers,
                 timeout=httpx2.Timeout(30, read=CALL_SECONDS),
                 event_hooks={"response": [self._note_status]},
             )
-            transport = streamable_http_client(
-                reveal(server.url, self._secrets), http_client=await stack.enter_async_context(http)
-            )
+            transport = streamable_http_client(server.url, http_client=await stack.enter_async_context(http))
         else:
             command = StdioServerParameters(
-                command=server.command,
-                args=[reveal(word, self._secrets) for word in server.args],
-                env=self._revealed(server.env),
-                cwd=server.cwd or None,
+                command=server.command, args=server.args, env=server.env, cwd=server.cwd or None
             )
             transport = stdio_client(command, stderr)
         return await stack.enter_async_context(Client(transport))
@@ -149,36 +149,8 @@ class McpConnection:
         if response.request.method == "POST":
             self._status = f" ({response.status_code} {response.reason_phrase})" if response.is_error else ""
 
-    def _revealed(self, values: Mapping[str, str]) -> dict[str, str]:
-        return {key: reveal(value, self._secrets) for key, value in values.items()}
-
     def _cause(self, error: BaseException) -> str:
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
         words = "it did not answer in time" if isinstance(error, TimeoutError) else str(error) or type(error).__name__
-        return f"{one_line(self._redacted(words), 300).rstrip('.')}{self._status}."
-
-    def _redacted(self, text: str) -> str:
-        """Results are stored and sent to a model, so a key that a server repeats is taken out."""
-        server = self._server
-        for placeholder in (server.url, *server.args, *server.env.values(), *server.headers.values()):
-            secret = self._secrets.get(placeholder.removeprefix("<secret ").removesuffix(">"), "").removeprefix(
-                "Bearer "
-            )
-            # Short values and paths stay: a variable may hold "true" or a folder, and hiding those garbles results.
-            if len(secret) >= 12 and not secret.startswith(("/", "~")):
-                text = text.replace(secret, "<secret>")
-        return text
-
-
-def _text_of(result: "CallToolResult") -> str:
-    parts = [
-        getattr(block, "text", None)
-        or getattr(getattr(block, "resource", None), "text", None)
-        or str(getattr(block, "uri", "") or f"({block.type} content, which cannot be shown)")
-        for block in result.content
-        if block.type != "text" or block.text
-    ]
-    if not parts and result.structured_content is not None:
-        parts = [json.dumps(result.structured_content, ensure_ascii=False)]
-    return "\n".join(parts) or "(The tool gave no text.)"
+        return f"{one_line(self._resolved.redacted(words), 300).rstrip('.')}{self._status}."

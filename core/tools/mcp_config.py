@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from ..errors import BadInput
 from ..llm.messages import Json
 from ..text import suggest
+from .mcp_variables import ONLY_A_VARIABLE, VARIABLE
 from .settings import McpServer
 
 PREFIX = "mcp/"
@@ -107,12 +108,13 @@ def _entry(name: str, raw: Json) -> _Entry:
         raise BadInput(f"The server '{name}' uses the older SSE transport. Give its streamable HTTP address instead.")
     if bool(entry.command) == bool(entry.url):
         raise BadInput(f"The server '{name}' needs either a 'command' to start or a 'url' to call.")
-    if entry.url and not SECRET_PLACEHOLDER.fullmatch(entry.url) and not _is_web_address(entry.url):
+    is_written_out = not (SECRET_PLACEHOLDER.fullmatch(entry.url) or VARIABLE.search(entry.url))
+    if entry.url and is_written_out and not is_web_address(entry.url):
         raise BadInput(f"The 'url' of the server '{name}' must be a whole http:// or https:// address.")
     return entry
 
 
-def _is_web_address(url: str) -> bool:
+def is_web_address(url: str) -> bool:
     try:
         parts = urlsplit(url)
     except ValueError:
@@ -122,6 +124,8 @@ def _is_web_address(url: str) -> bool:
 
 def _server(name: str, entry: _Entry, known: Mapping[str, str], kept: dict[str, str]) -> McpServer:
     def hidden(where: str, value: str) -> str:
+        if ONLY_A_VARIABLE.fullmatch(value):
+            return value
         secret = f"{PREFIX}{name}/{' '.join(where.split())}"
         kept[secret] = reveal(value, known)
         return f"<secret {secret}>"

@@ -5,7 +5,8 @@ import socket
 import sys
 
 import uvicorn
-from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver import Context, Image, MCPServer
+from pydantic import BaseModel
 
 server = MCPServer("notes", log_level="ERROR")
 
@@ -24,6 +25,16 @@ def about() -> str:
 @server.tool()
 def header(context: Context) -> str:
     return context.request_context.request.headers["x-team"]
+
+
+class Note(BaseModel):
+    text: str
+    replies: list["Note"] = []
+
+
+@server.tool(structured_output=False)
+def draw(note: Note) -> list[str | Image]:
+    return [f"The first reply is: {note.replies[0].text}", Image(data=b"picture", format="png")]
 
 
 @server.tool()
