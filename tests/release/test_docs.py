@@ -63,9 +63,10 @@ def test_the_evaluation_examples_run(actions, store, endpoint, tmp_path):
 
 
 def test_the_mcp_examples_are_read_and_their_secrets_kept_apart():
-    (theirs, secrets), ((ours,), _) = (parse_servers(block, {}) for block in blocks("docs/tools.md", "json"))
-    assert ([server.name for server in theirs], sorted(secrets.values())) == (["notes", "wiki"], ["Bearer …", "…"])
+    (theirs, secrets), ((ours,), _) = (parse_servers(block, {}) for block in blocks("docs/mcp.md", "json"))
+    assert ([server.name for server in theirs], sorted(secrets.values())) == (["notes", "wiki"], ["…"])
     assert "<secret mcp/notes/env/NOTES_TOKEN>" in show_servers(theirs)
+    assert "Bearer ${WIKI_TOKEN}" in show_servers(theirs)
     assert ours.args[0] in get_command(app).commands
 
 

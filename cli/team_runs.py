@@ -1,0 +1,56 @@
+"""Starting an unattended run of a saved team, in this process or in one that outlives it."""
+
+import json
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+
+from autoagents_studio.core.actions.actions import Actions
+from autoagents_studio.core.actions.runs import RunOptions
+from autoagents_studio.core.errors import StudioError
+from autoagents_studio.core.views import RunSpec
+
+from .options import opened
+
+
+def start_team(actions: Actions, team_id: str, task: str) -> str:
+    design = actions.library.team_on(actions.library.content(actions.library.listed(team_id)), task)
+    options = RunOptions(spec=RunSpec(person="absent"), caps=actions.configuration.defaults().caps)
+    return actions.runs.start(design, options)
+
+
+def start_in_background(team_id: str, task: str) -> str:
+    """A client ends its MCP server with the connection, some after every call. So the run gets a process of its own."""
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__, team_id],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,  # a client may wait until nobody holds its server's stderr
+        start_new_session=True,
+    )
+    assert process.stdin
+    assert process.stdout
+    with suppress(BrokenPipeError), process.stdin:
+        process.stdin.write(json.dumps(task).encode())
+    with process.stdout:
+        answer = json.loads(process.stdout.readline() or "{}")
+    threading.Thread(target=process.wait, daemon=True).start()
+    if "id" not in answer:
+        raise StudioError(answer.get("error") or "The run's process ended as it started. Call the team's own tool.")
+    return str(answer["id"])
+
+
+def _run_in_this_process(team_id: str, task: str) -> None:
+    """Prints the run's id as soon as it has one, or else why there is none."""
+    try:
+        with opened() as actions:
+            run_id = start_team(actions, team_id, task)
+            print(json.dumps({"id": run_id}), flush=True)
+            actions.headless.wait(run_id)
+    except StudioError as error:
+        print(json.dumps({"error": str(error)}))
+
+
+if __name__ == "__main__":
+    _run_in_this_process(sys.argv[1], json.load(sys.stdin))
