@@ -1,16 +1,14 @@
 """Scoring a result by what it mentions."""
 
-import re
 from collections.abc import Sequence
 
 from ..scoring import TaskScore
-from ..text import fold, one_line
+from ..text import one_line
+from .matching import as_read, is_in
 from .study import Case
 
 # Where the story starts, for the methods that think aloud before it.
 MARKERS = {"cot": "Story:", "spp": "Final answer:", "spp-profile": "Final answer:"}
-# Scripts that put no spaces between words have no edges to look for.
-IN_A_WORD = r"[0-9a-zß-ɏͰ-ԯ]"
 
 
 def story_of(reply: str, method: str) -> str | None:
@@ -34,15 +32,8 @@ def score_story(case: Case, method: str, reply: str) -> TaskScore:
 
 
 def score_words(case: Case, result: str) -> TaskScore:
-    """Whole words count, so that '5' is not found in '15'."""
-    text = fold(result)
-    return _scored(case, [any(_whole(fold(word)).search(text) for word in words) for words in case.expected])
-
-
-def _whole(word: str) -> re.Pattern[str]:
-    before = f"(?<!{IN_A_WORD})" if re.match(IN_A_WORD, word[0]) else ""
-    after = f"(?!{IN_A_WORD})" if re.match(IN_A_WORD, word[-1]) else ""
-    return re.compile(before + re.escape(word) + after)
+    text = as_read(result)
+    return _scored(case, [any(is_in(word, text) for word in words) for words in case.expected])
 
 
 def _scored(case: Case, found: list[bool]) -> TaskScore:

@@ -1,0 +1,93 @@
+"""Finding a word, a phrase or a number in a result, as a person who reads the result would."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from ..text import fold
+
+# Scripts that put no spaces between words have no edges to look for.
+LETTER = r"[a-zß-ɏͰ-ԯ]"
+IN_A_WORD = rf"(?:\d|{LETTER})"
+MINUS = "\N{MINUS SIGN}"
+
+TYPOGRAPHY = str.maketrans(
+    dict.fromkeys("\u2018\u2019\u201a\u2032\u02bc\u00b4", "'")
+    | dict.fromkeys("\u201c\u201d\u201e\u00ab\u00bb", '"')
+    | dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-")
+    | dict.fromkeys("\u00ad\u200b\u2060\ufeff", "")  # none of these can be seen
+    | {"\N{EM DASH}": " - "}
+)
+SPACED_THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(?:[ '\u00a0\u2009\u202f]\d{3})+(?!\d)")
+DIGITS = re.compile(r"\d+(?:[.,]\d+)*|(?<![\w.])\.\d+")
+COMMA_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d+)?")
+POINT_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+,\d+|[1-9]\d{0,2}(?:\.\d{3}){2,}")
+SIGN = re.compile(r"(?<![\w%)-])-([$€£¥]?)(?=\d)")
+# '5th' and '5bn' are other numbers than 5, and so may be '5k' and '5m'.
+UNIT = re.compile(r"(?<=\d)(?=[%°]|(?!(?:st|nd|rd|th|bn)\b)[a-z]{2,}\b)")
+HYPHEN = re.compile(rf"(?<={LETTER})-(?=\w)|(?<=\w)-(?={LETTER})")
+
+_markdown = MarkdownIt("js-default")
+
+
+def as_read(result: str) -> str:
+    """The form in which `is_in` searches a result."""
+    return _plain("".join(_shown(_markdown.parse(result))))
+
+
+def is_in(phrase: str, text: str) -> bool:
+    """`text` comes from `as_read`. Marks in the phrase may be Markdown, or meant as they stand."""
+    forms = {_plain(phrase), _plain("".join(_shown(_markdown.parseInline(phrase))))}
+    return any(_whole(form).search(text) for form in forms if form)
+
+
+def _shown(tokens: Sequence[Token]) -> Iterator[str]:
+    """Without Markdown's marks. A list's numbers count as marks, unless there is only one, as in '1984. That year'."""
+    numbers = [token.info for token in tokens if token.type == "list_item_open" and token.info]
+    yield "" if numbers[1:] else "".join(f"{number}. " for number in numbers)
+    for token in tokens:
+        yield "".join(_shown(token.children)) if token.children else token.content
+        if token.block or token.type.endswith("break"):
+            yield " ; " if token.type in ("td_close", "th_close", "list_item_close") else "\n"
+    yield "".join(f" {token.attrs['href']}" for token in tokens if token.type == "link_open")
+
+
+def _plain(text: str) -> str:
+    """One spelling for all the ways to type the same thing."""
+    text = SPACED_THOUSANDS.sub(lambda number: re.sub(r"\D", "", number[0]), text.translate(TYPOGRAPHY))
+    text = DIGITS.sub(lambda digits: _number(digits[0]), fold(text))
+    return HYPHEN.sub(" ", UNIT.sub(" ", SIGN.sub(rf"\1{MINUS}", text)))
+
+
+def _number(digits: str) -> str:
+    """Without separators of thousands, with a decimal point, and without zeros at the end of its fraction."""
+    if COMMA_THOUSANDS.fullmatch(digits):
+        digits = digits.replace(",", "")
+    elif POINT_THOUSANDS.fullmatch(digits):
+        digits = digits.replace(".", "").replace(",", ".")
+    elif re.fullmatch(r"\d+,\d+", digits):
+        digits = digits.replace(",", ".")
+    elif "," in digits:  # a list without spaces
+        return ", ".join(map(_number, digits.split(",")))
+    elif re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", digits):  # '1.500' is 1500 in some languages, and 1.5 in others
+        return digits
+    if digits.count(".") != 1:
+        return digits
+    whole, fraction = digits.split(".")
+    return f"{whole or 0}.{fraction.rstrip('0')}".rstrip(".")
+
+
+def _whole(phrase: str) -> re.Pattern[str]:
+    """It is not found as a part of a longer word, number, time or fraction."""
+    before = after = ""
+    if phrase[0].isdigit():
+        before = rf"(?<!{IN_A_WORD})(?<!{MINUS})(?<!\d[.:/])"
+    elif re.match(LETTER, phrase[0]):
+        before = rf"(?<!{IN_A_WORD})"
+    if phrase[-1].isdigit():
+        after = rf"(?!{IN_A_WORD}|[.:/]\d)"
+    elif re.match(LETTER, phrase[-1]):
+        after = rf"(?!{IN_A_WORD}|'t\b|\+\+|#)"
+    return re.compile(before + re.escape(phrase) + after)
