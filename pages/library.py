@@ -4,7 +4,7 @@ import streamlit as st
 
 from autoagents_studio.ui.library.agents import agents_tab
 from autoagents_studio.ui.library.designs import designs_tab, teams_tab
-from autoagents_studio.ui.library.importing import import_dialog
+from autoagents_studio.ui.library.importing import NEXT_TAB, import_dialog
 from autoagents_studio.ui.library.rows import list_style
 from autoagents_studio.ui.library.runs import runs_tab
 from autoagents_studio.ui.library.shared import shared_tab
@@ -15,6 +15,8 @@ TABS = {"Designs": designs_tab, "Runs": runs_tab, "Teams": teams_tab, "Agents": 
 TABS |= {"Shared with you": shared_tab} if access().signs_in else {}
 
 list_style()
+if NEXT_TAB in st.session_state:  # Streamlit lets a page set the tab only before it draws the tabs
+    st.session_state["shelf"] = st.session_state.pop(NEXT_TAB)
 with st.container(horizontal_alignment="center"), st.container(width=960):
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title("Library")

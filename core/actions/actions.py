@@ -9,6 +9,7 @@ from .eval_orders import EvalOrders
 from .evaluations import Evaluations
 from .exports import Exports
 from .headless import Headless
+from .imports import Imports
 from .inspection import Inspection
 from .library import Library
 from .people import People
@@ -29,6 +30,7 @@ class Actions:
         self.eval_orders = EvalOrders(context)
         self.evaluations = Evaluations(context)
         self.exports = Exports(context)
+        self.imports = Imports(context)
         self.inspection = Inspection(context)
         self.library = Library(context)
         self.people = People(context)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..design import files, rules, team_file
+from ..design import rules
 from ..design.diff import Change, diff
 from ..design.merge import Pin, collisions, merge, touched
 from ..design.model import Design, refuse_oversize, require_task
@@ -14,8 +14,6 @@ from ..tools.attachments import Upload, ingest, shown
 from .context import ActionContext
 from .editing import Edit
 from .repairs import acknowledge_repairs
-
-MAX_FILE_BYTES = team_file.MAX_BYTES
 
 
 @dataclass(frozen=True)
@@ -96,14 +94,6 @@ class Designs:
         return "".join(
             shown(item, self._store.blobs) for item in self.view(id_).design.attachments if item.name == name
         )
-
-    def read_files(self, uploads: Sequence[Upload], base: Design | None = None) -> Design:
-        """A team file or tables, as a design that breaks no rule."""
-        design = files.load([(upload.name, upload.data) for upload in uploads], base)
-        faults = rules.errors(design, self._store.preferences.tools().known())
-        # Tables hold no task and may come one at a time, so what the whole lacks is left for the page to show.
-        rules.refuse(fault for fault in faults if fault.target)
-        return design
 
     def history(self, id_: str) -> list[VersionInfo]:
         """Newest first."""

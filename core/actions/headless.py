@@ -1,7 +1,7 @@
 """Drafting and running without the app, for a command or a program: given as files and options, and waited for."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -49,8 +49,9 @@ class Headless:
         self._runs = Runs(context)
 
     def checked(self, team: Team) -> Design:
-        design = _whole(_read(team))
-        rules.refuse(rules.errors(design, self._store.preferences.tools().known()))
+        tools = self._store.preferences.tools().known()
+        design = _whole(_read(team, tools))
+        rules.refuse(rules.errors(design, tools))
         return design
 
     def warnings(self, design: Design) -> list[str]:
@@ -111,7 +112,8 @@ class Headless:
         if order.task is not None:
             require_task(order.task)
         earlier = self._store.designs.head(self._runs.find(order.from_run).design_id).design if order.from_run else None
-        design = _read(order.team) if order.team is not None else earlier or Design()
+        tools = self._store.preferences.tools().known()
+        design = _read(order.team, tools) if order.team is not None else earlier or Design()
         chosen = {**({"effort": order.effort} if order.effort else {}), **order.settings}
         design = design.but(task=order.task or design.task, settings=design.settings.overridden(chosen))
         paths = [order.attach] if isinstance(order.attach, str | os.PathLike) else list(order.attach)
@@ -156,7 +158,7 @@ def _refuse_broken(value: object) -> None:
         raise BadInput("The text holds a broken character. Check that the terminal and the files use UTF-8.")
 
 
-def _read(team: Team) -> Design:
+def _read(team: Team, tools: Collection[str]) -> Design:
     if isinstance(team, Mapping):
         return team_file.from_dict(team)
     try:
@@ -164,4 +166,4 @@ def _read(team: Team) -> Design:
             data = file.read(team_file.MAX_BYTES + 1)
     except OSError as error:
         raise BadInput(f"The team file {team} cannot be read: {error.strerror}. Check its path.") from None
-    return files.load([(Path(team).name, data)]) if data.startswith(files.ZIP) else team_file.loads(data)
+    return files.load_whole(Path(team).name, data, tools)

@@ -1,44 +1,94 @@
 """Importing a design from whatever the person brings: a team file, a workbook, or the tables as CSV."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from ..errors import BadInput
 from ..text import decode, fold
-from . import tables, team_file
+from . import rules, tables, team_file
+from .edits import Row
 from .model import Design, new_agent_id, refuse_oversize
 from .notation import unfenced
+from .table_rows import with_table
+from .tables import Table
 
 ZIP = b"PK\x03\x04"
 OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
 TEAM_FILE_TEXT = re.compile(r"^\{|^(?:format|task|agents|steps) *:", re.M | re.I)
 
 
+@dataclass(frozen=True)
+class Imported:
+    design: Design
+    """It has the right shape, and may be half finished."""
+    tables: Mapping[str, Table]
+    """Those that it was read from, by their kind. A team file has none."""
+
+    def errors(self, tools: Collection[str]) -> list[rules.Problem]:
+        """What keeps its agents and steps from running. One that came from a table is named by its row there."""
+        places = {
+            row.id: f"{table.place}, row {number} ({row.label})"
+            for kind, rows in (("team", self.design.agents), ("plan", self.design.steps))
+            if (table := self.tables.get(kind))
+            for row, (number, _) in zip(rows, table.rows, strict=True)
+        }
+        errors = (error for error in rules.errors(self.design, tools) if error.where)
+        return list(dict.fromkeys(replace(error, where=places.get(error.target, error.where)) for error in errors))
+
+
 def load(files: Sequence[tuple[str, bytes]], base: Design | None = None) -> Design:
-    """Read files, each a name and its content. The result has the right shape; `rules` says whether it can run.
+    return read(files, base).design
+
+
+def read(files: Sequence[tuple[str, bytes]], base: Design | None = None) -> Imported:
+    """Each file is a name and its content.
 
     What the files leave out comes from `base`, whose agents keep their ids and whose supplied attachments stay.
     """
     base = base or Design()
     if not files:
         raise BadInput("No file was given. Choose a team file, a workbook, or one or both tables as CSV.")
-    given: dict[str, tables.Table] = {}
+    given: dict[str, Table] = {}
     for name, data in files:
         team_file.refuse_large(len(data))
         if _is_team_file(name, data):
             if len(files) > 1:
                 raise BadInput(f"{name} holds a whole design, so it cannot be joined with others. Import it alone.")
-            return _matched_to_base(team_file.loads(data), base)
+            return Imported(_matched_to_base(team_file.loads(data), base), {})
         for table in _tables(name, data):
             if (other := given.setdefault(table.kind, table)) is not table:
                 raise BadInput(f"The {table.kind} is given twice: in {other.place}, and in {table.place}. Keep one.")
     document = team_file.to_dict(base)
     for kind in ("task", "team", "plan"):  # the plan names things from the other two
         if kind in given:
-            document = tables.with_table(document, given[kind])
+            document = with_table(document, given[kind])
     loaded = _matched_to_base(team_file.from_dict(document), base)
-    return loaded if "team" in given else loaded.but(agents=base.agents)
+    agents = _completed(loaded.agents, base.agents_by_id(), given["team"]) if "team" in given else base.agents
+    steps = _completed(loaded.steps, base.steps_by_id(), given["plan"]) if "plan" in given else loaded.steps
+    return Imported(loaded.but(agents=agents, steps=steps), given)
+
+
+def load_whole(name: str, data: bytes, tools: Collection[str]) -> Design:
+    """One file that is to run as it is. A fault in a table is refused here, while its row is still known."""
+    imported = read([(name, data)])
+    if len(imported.tables) == 1:
+        raise BadInput(
+            f"{name} holds only the {next(iter(imported.tables))} table, and a run needs a task, a team and a plan. "
+            "Give a team file, or a workbook with all three. To make one, import the tables in the app's Library."
+        )
+    rules.refuse(imported.errors(tools) if imported.tables else ())
+    return imported.design
+
+
+def _completed(rows: Sequence[Row], earlier: Mapping[str, Row], table: Table) -> list[Row]:
+    """A field that the table has no column for keeps the value that it had."""
+    absent = set(tables.COLUMNS[table.kind]) - table.fields
+    return [
+        row.but(**{field: getattr(earlier[row.id], field) for field in absent}) if row.id in earlier else row
+        for row in rows
+    ]
 
 
 def _is_team_file(name: str, data: bytes) -> bool:
@@ -48,7 +98,7 @@ def _is_team_file(name: str, data: bytes) -> bool:
     return suffix in (".json", ".yaml", ".yml") or bool(TEAM_FILE_TEXT.search(decode(data).lstrip()))
 
 
-def _tables(name: str, data: bytes) -> list[tables.Table]:
+def _tables(name: str, data: bytes) -> list[Table]:
     if data.startswith(OLD_OR_LOCKED_WORKBOOK):
         raise BadInput(f"{name} is in Excel's old format, or has a password. Save it as .xlsx, without one.")
     return tables.from_xlsx(name, data) if data.startswith(ZIP) else [tables.from_csv(name, unfenced(decode(data)))]

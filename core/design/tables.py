@@ -1,17 +1,16 @@
 """The team and the plan as tables, for a spreadsheet. Their columns are the team file's fields."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
 from typing import Any, Literal, NamedTuple
 
 from ..errors import BadInput
 from ..text import fold, one_line, suggest
 from . import sheets
-from .fields import field_specs, list_fields
+from .fields import field_specs
 from .model import Agent, Design, Step, refuse_oversize
 from .rules import refuse
-from .settings import Settings
 from .sheets import Line
 from .team_file import field_name, to_dict
 
@@ -21,11 +20,13 @@ COLUMNS = {kind: tuple(field_specs(row)) for kind, row in ROW_TYPES.items()} | T
 REQUIRED = {
     kind: tuple(name for name, spec in field_specs(row).items() if spec.required) for kind, row in ROW_TYPES.items()
 } | TASK_COLUMNS
-"""The first of each says which row is which, so it may not be left empty."""
 TASK_FIELDS = ("format", "task", "attachments")
 ROWS_ABOVE_HEADER = 20
+NUMBER = "number"
+SHOWN_ONLY = (NUMBER, "notes")
+"""The toolbar of a table on the Design page saves these columns too, and no ids."""
 
-LIST_ITEM = re.compile(r'"((?:[^"]|"")*+)"[ \t]*+(?=[,;\r\n]|\Z)|([^,;\s][^,;\r\n]*+)')
+PLAIN_NAME = re.compile(r'[^,;"\r\n]+')
 CONTINUED = re.compile(r"\(continued\)\s*\Z")
 
 
@@ -33,6 +34,8 @@ class Table(NamedTuple):
     kind: str
     place: str
     """The file, and the sheet in it, for messages."""
+    fields: frozenset[str]
+    """Those that it has a column for."""
     rows: list[tuple[int, dict[str, str]]]
 
 
@@ -70,28 +73,6 @@ def from_xlsx(name: str, data: bytes) -> list[Table]:
     return found
 
 
-def with_table(document: dict[str, Any], table: Table) -> dict[str, Any]:
-    """A team file's fields, with the table in place of the part that it stands for."""
-    rows = [row for _, row in table.rows]
-    if table.kind == "task":
-        return document | _task(table)
-    known = {
-        "agents": {fold(agent["name"]) for agent in document["agents"]},
-        "needs": {fold(row.get("id", "")) for row in rows},
-        "attachments": {fold(name) for name in document.get("attachments", ())},
-    }
-    lists, required = list_fields(ROW_TYPES[table.kind]), REQUIRED[table.kind]
-    entries = [
-        {
-            field: _split(cell, known.get(field, ())) if field in lists else cell
-            for field, cell in row.items()
-            if cell or field in required
-        }
-        for row in rows
-    ]
-    return document | {"agents" if table.kind == "team" else "steps": entries}
-
-
 def _grids(design: Design) -> dict[str, list[list[str]]]:
     document = to_dict(design)
     fields = {name: document.get(name) for name in TASK_FIELDS} | document["settings"]
@@ -113,14 +94,8 @@ def _grid(row: type[Agent | Step], entries: Sequence[dict[str, Any]]) -> list[li
 
 def _cell(value: object) -> str:
     if isinstance(value, list):
-        return ", ".join('"' + name.replace('"', '""') + '"' if set(name) & set(',;"\r\n') else name for name in value)
+        return ", ".join(name if PLAIN_NAME.fullmatch(name) else '"' + name.replace('"', '""') + '"' for name in value)
     return "" if value is None else str(value)
-
-
-def _split(cell: str, known: Collection[str] = ()) -> list[str]:
-    """The names in a cell. A lone name with a comma in it is understood without its quotes."""
-    names = [quoted.replace('""', '"') or bare.strip() for quoted, bare in LIST_ITEM.findall(cell.rstrip())]
-    return [cell] if fold(cell) in known and not all(fold(name) in known for name in names) else names
 
 
 def _with_continuation_columns(grid: list[list[str]]) -> list[list[str]]:
@@ -160,51 +135,37 @@ def _table(place: str, lines: Iterable[Line], least: int = 1) -> Table | None:
                     f"{place}, row {number}: '{one_line(cell, 40)}' is in column {position}, which has no header. "
                     "Move it, or in a CSV file put quotes around a cell that holds the separator."
                 )
-        if not row[REQUIRED[kind][0]].strip():
-            faults.append(f"{place}, row {number}: the field '{REQUIRED[kind][0]}' is empty. Fill it in.")
+        if "field" in row and not row["field"].strip():
+            faults.append(f"{place}, row {number}: the field's name is empty. Fill it in.")
         rows.append((number, row))
     refuse(faults)
-    return Table(kind, place, rows)
+    return Table(kind, place, frozenset(columns).intersection(COLUMNS[kind]), rows)
 
 
 def _columns(place: str, kind: str, header: Sequence[str]) -> list[str]:
     columns = [field_name(CONTINUED.sub("", cell)) for cell in header]
+    is_from_page = NUMBER in columns
+    allowed = COLUMNS[kind] + SHOWN_ONLY if is_from_page else COLUMNS[kind]
 
     def faults() -> Iterator[str]:
         seen = set()
         for column, cell in zip(columns, header, strict=True):
-            if column and column not in COLUMNS[kind]:
+            if column and column not in allowed:
                 yield f"the {kind} table has no field '{one_line(cell)}'. {suggest(column, COLUMNS[kind])}"
             elif column and column in seen and not CONTINUED.search(cell):
                 yield f"the field '{column}' has two columns. Keep one of them."
             seen.add(column)
         for column in REQUIRED[kind]:
-            if column not in seen:
+            if column not in seen and not (column == "id" and is_from_page):
                 yield f"the {kind} table lacks the field '{column}'. Add that column."
 
     refuse(f"{place}: {fault}" for fault in islice(faults(), 100))
     return columns
 
 
-def _task(table: Table) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    for number, row in table.rows:
-        name = field_name(row["field"])
-        try:
-            if name in fields:
-                raise BadInput(f"The field '{name}' is given twice. Keep one of them.")
-            if name not in TASK_FIELDS and row["value"].strip():
-                Settings().overridden({name: row["value"]})
-        except BadInput as error:
-            raise BadInput(f"{table.place}, row {number}: {error}") from None
-        if name in TASK_FIELDS or row["value"].strip():
-            fields[name] = _split(row["value"]) if name == "attachments" else row["value"]
-    whole = {name: fields.pop(name) for name in TASK_FIELDS if name in fields and (fields[name] or name != "format")}
-    return whole | {"settings": {name: value for name, value in fields.items() if name != "format"}}
-
-
 def _no_header(place: str) -> BadInput:
     return BadInput(
         f"{place} holds neither a team nor a plan. A team's header row has the columns 'name' and 'goal', "
-        "and a plan's has 'id', 'instruction' and 'agents'. Export a design to see both."
+        "a plan's has 'id', 'instruction' and 'agents', and a team file has 'task', 'agents' and 'steps'. "
+        "Export a design to see each."
     )

@@ -90,7 +90,7 @@ def from_dict(document: object) -> Design:
             model=(agent.model or "").strip() or None,
         )
     steps = [Step(**dict(entry)) for entry in team.steps]
-    agent_ids = {fold(agent.name): agent.id for agent in agents.values()}
+    agent_ids = {fold(name): agent.id for agent in agents.values() for name in (agent.label, agent.name)}
     step_ids = {fold(step.id): step.id.strip() for step in steps}
     # A column of numbers with gaps comes out of pandas as 1.0, 2.0.
     step_ids = {f"{id_}.0": id_ for id_ in step_ids.values() if id_.isdigit()} | step_ids
@@ -150,13 +150,17 @@ def _exported(row: Agent | Step) -> dict[str, Any]:
     return row.model_dump(mode="json", include=set(specs) - unused)
 
 
-def _check_format_and_size(document: Mapping[str, Any]) -> None:
-    """Comes before validation, which would report a newer format as unknown fields, and be slow on a huge list."""
-    if str(document.get("format")).strip() not in ("None", "", str(FORMAT), f"{FORMAT}.0"):
+def check_format(given: object) -> None:
+    if str(given).strip() not in ("None", "", str(FORMAT), f"{FORMAT}.0"):
         raise BadInput(
-            f"The team file has format {one_line(str(document['format']))}, and this version reads format {FORMAT}. "
+            f"The team file has format {one_line(str(given))}, and this version reads format {FORMAT}. "
             "Upgrade AutoAgents Studio, or correct the 'format' field."
         )
+
+
+def _check_format_and_size(document: Mapping[str, Any]) -> None:
+    """Comes before validation, which would report a newer format as unknown fields, and be slow on a huge list."""
+    check_format(document.get("format"))
     agents, steps = (rows if isinstance(rows := document.get(name), list) else [] for name in ("agents", "steps"))
     refuse_oversize(str(document.get("task", "")), len(agents), len(steps))
 

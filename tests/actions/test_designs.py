@@ -110,12 +110,6 @@ def test_the_diff_says_when_detaching_gives_a_step_all_attachments(designs, id_)
     )
 
 
-def test_a_broken_import_names_its_row(designs, id_):
-    table = Upload("plan.csv", b"id,instruction,agents\na,Do it.,Writer\nb,Do more.,Nobody\n")
-    with pytest.raises(BadInput, match=r"(?i)(step 2|row 3).*Nobody"):
-        designs.read_files([table], designs.view(id_).design)
-
-
 def test_another_users_design_is_not_found(studio, id_):
     with pytest.raises(NotFound):
         studio.actions("someone else").designs.edit(id_, 1, setting("a", title="Mine"))

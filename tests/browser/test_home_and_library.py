@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from autoagents_studio.core.design import tables, team_file
+from autoagents_studio.core.design import edits, tables, team_file
 from autoagents_studio.core.design.model import Agent
 from autoagents_studio.core.tools.attachments import Upload
 from autoagents_studio.examples import EXAMPLES
@@ -91,8 +91,8 @@ def test_a_team_is_exported_in_every_format_and_used_on_a_new_task(page, actions
         with page.expect_download() as download:
             dialog.get_by_role("button", name=label).click()
         saved.append(Upload(download.value.suggested_filename, download.value.path().read_bytes()))
-    assert [actions.designs.read_files([file]) for file in saved[:3]] == [DESIGN] * 3
-    assert actions.designs.read_files(saved[3:]).steps == DESIGN.steps
+    assert [actions.imports.read([file]).design for file in saved[:3]] == [DESIGN] * 3
+    assert actions.imports.read(saved[3:]).design.steps == DESIGN.steps
 
     dialog.get_by_role("button", name="Close").click()
     page.get_by_role("button", name="Use on a new task").click()
@@ -111,6 +111,32 @@ def test_a_plan_alone_is_explained_and_with_its_team_imported(page, actions):
     expect(dialog).to_contain_text("Found 1 agent and 2 steps")
     dialog.get_by_role("button", name="Open as a design").click()
     assert opened_design(page, actions).design.steps == DESIGN.steps
+
+
+def test_an_import_is_saved_as_one_team_however_often_it_is_clicked(page, actions):
+    page.goto("/library?shelf=Runs")
+    page.get_by_role("button", name="Import").click()
+    upload(page.get_by_role("dialog"), {"Night shift.yaml": team_file.dumps(DESIGN, "yaml").encode()})
+    page.get_by_role("button", name="Save as a team").dblclick(delay=60)
+    expect(page.get_by_role("link", name="Night shift")).to_be_visible()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    assert actions.library.designs("team", "Night shift")[1] == 1
+
+
+def test_the_files_that_the_tables_own_toolbars_save_import_without_a_change(page, actions):
+    design = edits.change(DESIGN, "@writer", {"name": "Lee, Jo", "tools": ["read_file", "write_file"]})
+    design = edits.add_agent(design, {"name": "Bob", "constraints": "Not on screen."})
+    design = edits.continue_plan(design, {"title": "End", "instruction": 'Say "it",\nthen stop.', "inputs": "All."})
+    design = edits.change(design, "end", {"agents": ["@writer", "@bob"], "needs": ["a", "b"]})
+    page.add_init_script("delete window.showSaveFilePicker")  # the browser's own dialog cannot be driven
+    page.goto(f"/design?id={actions.designs.create(design, 'Typed')}")
+    for number in range(2):
+        table = page.get_by_test_id("stDataFrame").nth(number)
+        table.hover()
+        with page.expect_download() as download:
+            table.get_by_role("button", name="Download as CSV").click()
+        imported = actions.imports.read([Upload("export.csv", download.value.path().read_bytes())], design)
+        assert (imported.design, imported.errors) == (design, [])
 
 
 def test_a_saved_agent_is_opened_and_changed(page, actions):

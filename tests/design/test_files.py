@@ -148,7 +148,6 @@ def packed(content):
         ),
         ([("t.csv", b"name,goal,Goal\nA,b,c")], "row 1: the field 'goal' has two columns"),
         ([("p.csv", b"id,agents\na,A")], "row 1: the plan table lacks the field 'instruction'"),
-        ([("t.csv", b'name,goal\nA,"two\nlines"\n\n,b')], "row 4: the field 'name' is empty"),
         ([("t.csv", b"name,goal\nA,plan,write")], "row 2: 'write' is in column 3, which has no header"),
         ([("t.csv", b'name,goal\nA,b\nB,"open\nC,d')], "row 3: a quotation mark"),
         ([("t.csv", b"name\n" + b"A\n" * 101)], "101 agents, and the limit is 100"),
@@ -164,7 +163,7 @@ def packed(content):
         ([("big.xlsx", packed(" " * 20_000_001))], "unpacks to more than"),
         ([workbook(Team=[["name"], ["A"]], Plan=[["what", "who"]])], "sheet 'Plan' holds neither"),
         ([workbook(Task=[["field", "value"], ["parallel", 0]])], "sheet 'Task', row 2: The setting 'parallel'"),
-        ([workbook(Task=[["field", "value"], ["format", 2]])], "has format 2"),
+        ([workbook(Task=[["field", "value"], ["format", 2]])], "sheet 'Task', row 2: .* has format 2"),
     ],
 )
 def test_a_broken_file_is_refused_with_its_place(files, message):

@@ -5,6 +5,7 @@ import streamlit as st
 from autoagents_studio.core.views import Upload
 
 from ..changes import show_changes
+from ..library.importing import show_errors
 from ..session import actions, explained
 from ..text import ABOUT_EXPORTS, file_stem
 from .editor import Editor
@@ -40,14 +41,15 @@ def _show_import(editor: Editor) -> None:
     label = "A team file (YAML or JSON), a workbook, or one or both tables as CSV. You see the changes first."
     if not (files := st.file_uploader(label, accept_multiple_files=True, key=editor.key("import"), max_upload_size=5)):
         return
-    imported = actions().designs.read_files([Upload(file.name, file.getvalue()) for file in files], editor.design)
+    imported = actions().imports.read([Upload(file.name, file.getvalue()) for file in files], editor.design)
 
     def adopt() -> None:
-        if editor.edit(lambda _: imported):
+        if editor.edit(lambda _: imported.design):
             editor.notices.append("Imported. Undo takes it back.")
         editor.renew("import")
 
-    changes = actions().designs.differences(editor.design, imported)
+    changes = actions().designs.differences(editor.design, imported.design)
+    show_errors(imported)
     with st.container(horizontal=True):
         st.button("Import these changes", disabled=not changes, on_click=editor.callback(adopt))
         st.button("Cancel", type="tertiary", on_click=editor.callback(editor.renew, "import"))

@@ -2,13 +2,17 @@
 
 import streamlit as st
 
-from autoagents_studio.core.actions.designs import MAX_FILE_BYTES
+from autoagents_studio.core.actions.imports import MAX_FILE_BYTES, ImportPreview
 from autoagents_studio.core.text import count, one_line
 from autoagents_studio.core.views import Upload
 
 from .. import routes
-from ..session import actions, explained, notify
+from ..session import actions, explained
 from ..text import literal
+from .dialogs import done
+
+NEXT_TAB = "next tab of the library"
+MOST_ERRORS = 8
 
 
 @st.dialog("Import", width="medium")
@@ -21,15 +25,25 @@ def import_dialog() -> None:
     if not files:
         return
     with explained():
-        design = actions().designs.read_files([Upload(file.name, file.getvalue()) for file in files])
+        imported = actions().imports.read([Upload(file.name, file.getvalue()) for file in files])
+        design = imported.design
         size = f"{count(len(design.agents), 'agent')} and {count(len(design.steps), 'step')}"
         task = f"The task: {one_line(design.task, 160)}" if design.task.strip() else "There is no task yet."
-        st.success(literal(f"Found {size}. {task}"), icon=":material/check_circle:")
+        st.markdown(literal(f"Found {size}. {task}"))
+        show_errors(imported)
         with st.container(horizontal=True):
             as_design, as_team = st.button("Open as a design", type="primary"), st.button("Save as a team")
         if as_design:
             routes.go("design", id=actions().designs.create(design, f"Imported {one_line(files[0].name)}"))
         if as_team:
             actions().library.save_team(design, files[0].name.rpartition(".")[0].strip() or "Imported team")
-            notify("The team is saved.")
-            routes.go("library", shelf="Teams")
+            st.session_state[NEXT_TAB] = "Teams"
+            done("The team is saved.")
+
+
+def show_errors(imported: ImportPreview) -> None:
+    if errors := [str(error) for error in imported.errors]:
+        more = [f"And {len(errors) - MOST_ERRORS:,} more."] if errors[MOST_ERRORS:] else []
+        lines = "".join(f"\n- {literal(one_line(line, 400))}" for line in errors[:MOST_ERRORS] + more)
+        title = "It cannot run yet. Correct the file, or import it and finish it on the Design page."
+        st.warning(f"**{title}**\n{lines}", icon=":material/warning:")

@@ -1,0 +1,40 @@
+"""Reading a design from the files that a person brings."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..design import files, rules, team_file
+from ..design.model import Design
+from ..reserved import is_reserved
+from ..text import fold
+from ..tools.attachments import Upload
+from .context import ActionContext
+
+MAX_FILE_BYTES = team_file.MAX_BYTES
+
+
+@dataclass(frozen=True)
+class ImportPreview:
+    design: Design
+    errors: list[rules.Problem]
+    """In its agents and steps. They block a run and not the import, or a half-finished design could not come back."""
+
+
+class Imports:
+    def __init__(self, context: ActionContext) -> None:
+        self._store = context.store
+
+    def read(self, uploads: Sequence[Upload], base: Design | None = None) -> ImportPreview:
+        """A team file or tables. What they leave out comes from `base`."""
+        imported = files.read([(upload.name, upload.data) for upload in uploads], base)
+        errors = imported.errors(self._store.preferences.tools().known())
+        unusable = _unusable_ids(imported.design)
+        rules.refuse(error for error in errors if error.target in unusable)
+        return ImportPreview(imported.design, errors)
+
+
+def _unusable_ids(design: Design) -> set[str]:
+    """Edits address a step by its id, so these could not be put right on the Design page."""
+    uses = Counter(fold(step.id) for step in design.steps)
+    return {step.id for step in design.steps if not step.id or is_reserved(step.id) or uses[fold(step.id)] > 1}
