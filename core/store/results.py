@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import select
+from sqlalchemy import or_, select
 
 from ..execution.records import Finished
 from .attempts import AttemptStore, with_results
@@ -24,10 +24,12 @@ class ResultStore:
         return self._read(job_id, attempts.c.step.in_(steps) | (self._db.field(attempts.c.result, "written") != "{}"))
 
     def doubtful(self, job_id: str) -> dict[str, Finished]:
-        """Those that are unverified or flagged, or whose change of plan failed."""
-        failed = self._db.field(attempts.c.result, "plan_change_failed").in_(("true", "1"))  # PostgreSQL, SQLite
-        flagged = self._db.field(attempts.c.result, "flags") != "[]"
-        return self._read(job_id, (attempts.c.verdict == "unverified") | flagged | failed)
+        """Those that give rise to a warning."""
+        result = attempts.c.result
+        yes = ("true", "1")  # PostgreSQL, SQLite
+        marked = (self._db.field(result, name).in_(yes) for name in ("plan_change_failed", "out_of_tool_turns"))
+        listed = (self._db.field(result, name) != "[]" for name in ("flags", "partly_read"))
+        return self._read(job_id, or_(attempts.c.verdict == "unverified", *marked, *listed))
 
     def steps_with_one(self, job_id: str, retired: bool = False) -> set[str]:
         return {row.step for row in self._db.rows(select(attempts.c.step).where(*with_results(job_id, retired)))}
