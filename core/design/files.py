@@ -9,7 +9,7 @@ from ..errors import BadInput
 from ..text import decode, fold
 from . import rules, tables, team_file
 from .edits import Row
-from .model import Design, new_agent_id, refuse_oversize
+from .model import Agent, Design, Step, new_agent_id, refuse_oversize
 from .notation import unfenced
 from .table_rows import with_table
 from .tables import Table
@@ -28,14 +28,15 @@ class Imported:
 
     def errors(self, tools: Collection[str]) -> list[rules.Problem]:
         """What keeps its agents and steps from running. One that came from a table is named by its row there."""
-        places = {
-            row.id: f"{table.place}, row {number} ({row.label})"
-            for kind, rows in (("team", self.design.agents), ("plan", self.design.steps))
-            if (table := self.tables.get(kind))
-            for row, (number, _) in zip(rows, table.rows, strict=True)
-        }
+        places = self._places("team", self.design.agents) | self._places("plan", self.design.steps)
         errors = (error for error in rules.errors(self.design, tools) if error.where)
         return list(dict.fromkeys(replace(error, where=places.get(error.target, error.where)) for error in errors))
+
+    def _places(self, kind: str, rows: Sequence[Agent | Step]) -> dict[str, str]:
+        if not (table := self.tables.get(kind)):
+            return {}
+        numbered = zip(rows, table.rows, strict=True)
+        return {row.id: f"{table.place}, row {number} ({row.label})" for row, (number, _) in numbered}
 
 
 def load(files: Sequence[tuple[str, bytes]], base: Design | None = None) -> Design:
