@@ -1,7 +1,7 @@
 """Fields that a button saves together. What it saves is what is on screen, and until then nothing typed is lost.
 
-Numbers and names are typed as plain text. A number box drops the comma of 0,25 and hides a value out of range from the
-script, and a list box drops a typed name unless Enter is pressed.
+Numbers are typed as plain text, since a number box drops the comma of 0,25 and hides a value out of range from the
+script.
 """
 
 from typing import Any, NoReturn
@@ -20,7 +20,7 @@ class Form:
 
     def line(self, label: str, saved: str = "", name: str = "", **options: Any) -> str:
         """`name` tells apart fields that have the same label."""
-        # Each keystroke is kept ready. Otherwise text is not sent when Tab leads to the field's own eye or help icon.
+        # The text goes along with the next click. Otherwise the field says "Press Enter to apply", which saves nothing.
         options = {"live": "0ms", "on_change": "ignore", **self.bound(name or label, saved), **options}
         typed: str = st.text_input(label, saved, **options)
         return typed

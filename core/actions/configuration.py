@@ -164,13 +164,15 @@ class Configuration:
         return {model: _price(endpoint, model) for model in endpoint.models()}
 
     def set_prices(self, rows: Iterable[tuple[str, str, str]]) -> None:
-        """Each row is a model with its prices for input and output, as typed. A row with neither is left out."""
+        """Each row is a model with its prices for input and output, as typed. Emptying both removes a price."""
         self._context.require_admin()
         own: dict[str, Price] = {}
+        may_be_empty = {"", *self.connection().prices, *Endpoint(self.to_edit()).models()}
         for typed_model, typed_input, typed_output in rows:
-            if not (typed_input.strip() or typed_output.strip()):
+            model = typed_model.strip()
+            if model in may_be_empty and not (typed_input.strip() or typed_output.strip()):
                 continue
-            if not (model := typed_model.strip()):
+            if not model:
                 raise BadInput("A price has no model. Type the model's name beside it.")
             if model in own:
                 raise BadInput(f"'{model}' has two prices. Empty one of its rows.")

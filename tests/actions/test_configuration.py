@@ -203,7 +203,7 @@ def test_the_built_in_model_may_be_a_known_name_a_repository_or_a_file(configura
 
 def test_an_own_price_gives_a_run_its_cost(studio, actions):
     assert actions.configuration.prices_in_use() == {"scripted": None}
-    actions.configuration.set_prices([(" scripted ", "2", "$8,00"), ("", "", ""), ("unpriced", " ", "")])
+    actions.configuration.set_prices([(" scripted ", "2", "$8,00"), ("", "", ""), ("scripted", " ", "")])
     assert actions.configuration.prices_in_use() == {"scripted": Price(prompt=2, completion=8)}
     usage = studio.run(team=team({"a": ""}))["usage"]
     assert usage["cost"] == pytest.approx((2 * usage["prompt_tokens"] + 8 * usage["completion_tokens"]) / 1e6)
@@ -214,6 +214,7 @@ def test_an_own_price_gives_a_run_its_cost(studio, actions):
     [
         ([("", "1", "1")], "A price has no model"),
         ([("m", "1", "")], "both input and output"),
+        ([("m", "", "")], "both input and output"),
         ([("m", "-3", "1")], "The input price of 'm' cannot be '-3'"),
         ([("m", "1", "nan")], "The output price of 'm' cannot be 'nan'"),
         ([("m", "1", "1"), ("m ", "2", "2")], "two prices"),

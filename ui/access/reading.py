@@ -58,4 +58,5 @@ def _tables(design: Design) -> None:
     st.text(design.task)
     for heading, rows in (("Team", document["agents"]), ("Plan", document["steps"])):
         st.subheader(heading, anchor=False)
-        st.dataframe([{name.replace("_", " ").capitalize(): cell for name, cell in row.items()} for row in rows])
+        table = [{name.replace("_", " ").capitalize(): cell for name, cell in row.items()} for row in rows]
+        st.dataframe(table, placeholder="")
