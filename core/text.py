@@ -24,7 +24,7 @@ def is_whole(value: object) -> bool:
 
 
 def tokens(text: str) -> int:
-    return -(-len(text.encode()) // BYTES_PER_TOKEN)
+    return -(-(len(text) if text.isascii() else len(text.encode())) // BYTES_PER_TOKEN)
 
 
 def clip(text: str, budget: int | None) -> str:

@@ -25,6 +25,7 @@ PREDEFINED_TOOLS = (
     "web_search",
     "fetch_page",
     "ask_user",
+    "read_input",
 )
 
 

@@ -1,6 +1,7 @@
 """The Action Observer: draws a step's dynamic memory, judges its drafts, and adapts the rest of the plan."""
 
 from collections.abc import Awaitable, Collection
+from functools import partial
 from typing import Literal
 
 from pydantic import Field
@@ -12,13 +13,13 @@ from ..design.graph import Graph
 from ..design.model import Design, Step
 from ..design.repairs import gathered
 from ..design.revision import Form, Revision, new_errors, revised
+from ..fitting import clip
 from ..llm.caller import Caller
-from ..llm.messages import Speaker, system, user
+from ..llm.messages import Message, Speaker, system, user
 from ..llm.profile import TOKENS_PER_WORD
 from ..llm.purposes import Purpose
 from ..llm.schema import Unusable, schema_of
 from ..llm.sizes import sizes_for
-from ..text import clip
 from .briefing import Briefing
 from .context import AttemptContext
 from .records import Part, Result
@@ -38,41 +39,34 @@ class Verdict(Form):
 
 async def judge(caller: Caller, briefing: Briefing, result: Result) -> Verdict:
     agents = briefing.assignment.agents
-    facts = {
+    facts: dict[str, object] = {
         "faults": result.flags,
         "words": len(result.output.split()),
         "several": len(agents) > 1,
         "tools": any(agent.tools for agent in agents),
     }
 
-    def ask() -> Awaitable[Verdict]:
-        messages = briefing.messages(Purpose.VERDICT, None, **facts)
+    def decide(messages: list[Message]) -> Awaitable[Verdict]:
         return caller.decide(_observer(Purpose.VERDICT), messages, Verdict, schema_of(Verdict), lambda given: given)
 
-    verdict = await briefing.fitting(ask)
+    verdict = await briefing.ask(Purpose.VERDICT, decide, lambda: facts)
     return verdict.model_copy(update={"digest": clip(verdict.digest, DIGEST_TOKENS)})
 
 
 async def digest(caller: Caller, briefing: Briefing) -> str:
-    reply = await briefing.fitting(lambda: caller.write(_observer(Purpose.DIGEST), briefing.messages(Purpose.DIGEST)))
+    reply = await briefing.ask(Purpose.DIGEST, partial(caller.write, _observer(Purpose.DIGEST)))
     return clip(reply.text.strip(), DIGEST_TOKENS)
 
 
 async def extract(caller: Caller, briefing: Briefing) -> None:
     """Replace the briefing's memory with what the step needs from it."""
-    kept, parts = briefing.budget, briefing.memory
-    budgets = briefing.context.budgets
-    briefing.budget = kept * EXTRACTION_FACTOR
-    if budgets.prompt_tokens:  # attachments get as much again
-        briefing.budget = min(briefing.budget, budgets.prompt_tokens // (2 if briefing.attachment_names else 1))
-    words = round(min(kept, budgets.output_tokens) / TOKENS_PER_WORD)
-    reply = await briefing.fitting(
-        lambda: caller.write(_observer(Purpose.EXTRACT), briefing.messages(Purpose.EXTRACT, words=words))
-    )
-    briefing.budget = min(kept, briefing.budget)
-    if reply.text.strip():
-        steps = tuple(step for part in parts for step in part.steps)
-        briefing.memory = [Part(kind="extract", text=reply.text.strip(), steps=steps)]
+    parts, budgets = briefing.memory, briefing.context.budgets
+    briefing.set_memory(parts, budgets.memory_tokens * EXTRACTION_FACTOR)
+    words = round(min(budgets.memory_tokens, budgets.output_tokens) / TOKENS_PER_WORD)
+    write = partial(caller.write, _observer(Purpose.EXTRACT))
+    text = (await briefing.ask(Purpose.EXTRACT, write, lambda: {"words": words})).text.strip()
+    steps = tuple(step for part in parts for step in part.steps)
+    briefing.set_memory([Part(kind="extract", text=text, steps=steps)] if text else parts)
 
 
 async def adapt(

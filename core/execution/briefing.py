@@ -1,45 +1,85 @@
-"""The prompts of one attempt. They all begin with the same brief, and they shrink together when one does not fit."""
+"""The prompts of one attempt. They all begin with the same brief, whose material shrinks until a prompt fits."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from dataclasses import dataclass
 from typing import TypeVar
 
 from autoagents_studio.prompts import render
 
+from ..fitting import LEAST_TOKENS, Fitted
 from ..llm.caller import Overflow
+from ..llm.measure import conversation_tokens
 from ..llm.messages import Message, system, user
 from ..llm.purposes import Purpose
-from ..text import clip, clip_all, tokens
-from ..tools.citations import sources_in
+from ..text import BYTES_PER_TOKEN, tokens
+from ..tools.parts import PART_CHARACTERS
 from ..tools.tool import Blobs
-from . import memory
+from . import memory, tool_history
+from .brief import Brief, recent
 from .build import Assignment
 from .context import AttemptContext
+from .documents import Documents
+from .reading import Reading
 from .records import PERSON, Entry, Part, Trace
+from .tool_history import ToolTurn
 
 Outcome = TypeVar("Outcome")
+Ending = Callable[[], dict[str, object]]
+"""Gives the values for the template that ends a prompt. They may depend on what the brief had to cut."""
 
-SHRINKS = 5
-OPENING_TOKENS = 150
-MOST_FILES_LISTED = 50
+SHRINK_FACTOR = 0.85
+
+
+@dataclass(frozen=True)
+class Prompt:
+    messages: list[Message]
+    brief: Brief
+    tool_results: list[tuple[Entry, Fitted]]
 
 
 class Briefing:
     def __init__(
-        self, assignment: Assignment, context: AttemptContext, blobs: Blobs, show: Callable[[Trace], None]
+        self,
+        assignment: Assignment,
+        context: AttemptContext,
+        blobs: Blobs,
+        tools: Collection[str],
+        show: Callable[[Trace], None],
     ) -> None:
+        """`tools` names those that are switched on."""
         self.assignment = assignment
         self.context = context
-        self.budget = context.budgets.memory_tokens
-        self.memory: Sequence[Part] = ()
         self.entries: list[Entry] = []
         """The short-term memory."""
         self.round = 1
-        self._shrunk = 0
+        self.tools_for_the_rest: list[str] = []
+        """The agents get these, whatever their own tools, once an attachment or an input has been cut."""
+        held = {tool for agent in assignment.agents for tool in agent.tools if tool in tools}
+        self.documents = Documents(assignment.design.attachments_of(assignment.step), blobs, held)
+        self.reading = Reading(self.documents.texts, assignment.ancestors)
+        self._tools = tools
         self._show = show
         self._shown = Trace()
-        attachments = assignment.design.attachments_of(assignment.step)
-        self._documents = {item.name: blobs.get(item.text).decode() for item in attachments}
-        self.attachment_names = list(self._documents)
+        self._room: int | None = None
+        """The tokens that a prompt may take, once one has been too long."""
+        self.set_memory(())
+
+    def set_memory(self, parts: Sequence[Part], budget: int | None = None) -> None:
+        self.memory = parts
+        self._memory_budget = budget or self.context.budgets.memory_tokens
+        self._memory_shown: tuple[Part, ...] | None = None
+        self._ceiling: int | None = None
+        """The tokens that any one kind of material may take, so that a prompt keeps to the room."""
+
+    @property
+    def budget(self) -> int:
+        """For the records of tool calls."""
+        return self._capped(self.context.budgets.memory_tokens)
+
+    @property
+    def part_characters(self) -> int:
+        """So short that a part which an agent reads fits its prompt whole."""
+        return min(PART_CHARACTERS, self.budget * BYTES_PER_TOKEN // 2)
 
     def remember(self, entry: Entry) -> None:
         self.entries.append(entry.but(round=self.round))
@@ -49,30 +89,14 @@ class Briefing:
         self.remember(Entry(kind="notice", speaker=speaker, text=text))
 
     def trace(self) -> Trace:
-        """The person's own memory is sent whole, unless the model's context refuses it."""
-        whole = not self._shrunk and all(part.kind == "edited" for part in self.memory)
-        parts = self.memory if whole else memory.fitted(self.memory, self.budget)
-        return Trace(memory=tuple(parts), entries=tuple(self.entries))
+        if self._memory_shown is None:
+            self._brief(())
+        return Trace(memory=self._memory_shown, entries=tuple(self.entries))
 
     def publish(self) -> None:
         if (trace := self.trace()) != self._shown:
             self._show(trace)
             self._shown = trace
-
-    def documents(self) -> dict[str, str]:
-        """Small attachments whole. Of large ones as much as fits, or only the opening where an agent can search."""
-        texts = clip_all(list(self._documents.values()), self.budget)
-        searches = any("search_attachments" in agent.tools for agent in self.assignment.agents)
-        return {
-            name: clip(whole, min(OPENING_TOKENS, tokens(text))) if searches and text != whole else text
-            for (name, whole), text in zip(self._documents.items(), texts, strict=True)
-        }
-
-    def shows_attachments_whole(self) -> bool:
-        return self.documents() == self._documents
-
-    def sources_shown(self) -> list[str]:
-        return [source for name, text in self.documents().items() for source in sources_in(name, text)]
 
     def given(self) -> list[str]:
         """What the design, the person and the tools have said to this step, as opposed to what models wrote."""
@@ -84,55 +108,79 @@ class Briefing:
             *(entry.text for entry in self.entries if entry.speaker == PERSON or (entry.kind == "tool" and entry.ok)),
         ]
 
-    def messages(self, purpose: Purpose, entries: Sequence[Entry] | None = None, **values: object) -> list[Message]:
-        """`purpose` names the template that ends the prompt: who is speaking, and what is wanted."""
-        assignment, files = self.assignment, sorted(self.assignment.folder.files)
-        brief = render(
-            "execution/brief",
-            step=assignment.step,
-            context=self.context,
-            documents=self.documents(),
-            memory=self.trace().memory,
-            files=files[:MOST_FILES_LISTED],
-            more_files=len(files[MOST_FILES_LISTED:]),
-            clashes=assignment.folder.clashes,
-            entries=self._recent(self.entries if entries is None else entries),
-        )
-        task = assignment.design.task
-        ending = render(f"execution/{purpose}", step=assignment.step, task=task, context=self.context, **values)
-        opening = render("execution/task", task=task, context=self.context)
-        return [system(opening), user(f"{brief}\n\n{ending}")]
+    async def ask(
+        self,
+        purpose: Purpose,
+        call: Callable[[list[Message]], Awaitable[Outcome]],
+        ending: Ending = dict,
+        entries: Sequence[Entry] | None = None,
+        turns: Sequence[ToolTurn] = (),
+    ) -> Outcome:
+        """Make a call with a prompt that fits. `purpose` names the template that ends it."""
 
-    async def fitting(self, call: Callable[[], Awaitable[Outcome]]) -> Outcome:
-        """Make a call whose prompt is built from this briefing. If the context overflows, shrink and call again."""
+        def build() -> Prompt:
+            return self._prompt(purpose, ending, self.entries if entries is None else entries, turns)
+
+        prompt = self._fitting(build)
         while True:
             self.publish()
             try:
-                return await call()
+                outcome = await call(prompt.messages)
             except Overflow as overflow:
-                if self._shrunk == SHRINKS:
+                size = conversation_tokens(prompt.messages)
+                self._room = size - overflow.excess
+                if (shorter := conversation_tokens((prompt := self._fitting(build)).messages)) >= size:
                     raise
-                self._shrunk += 1
-                self.budget = min(self.budget // 2, overflow.prompt_tokens // 3)
-                self.notice(
-                    f"The prompt did not fit the model's context. Each memory is cut to {self.budget:,} tokens."
-                )
+                self.notice(f"A prompt of about {size:,} tokens did not fit, so its material was cut to {shorter:,}.")
+            else:
+                self.reading.note(purpose, prompt.brief, prompt.tool_results)
+                return outcome
 
-    def _recent(self, entries: Sequence[Entry]) -> list[Entry]:
-        """Each agent's latest draft, the criticism that still stands, the person's notes and what the tools did."""
-        drafts = [index for index, entry in enumerate(entries) if entry.kind == "draft"]
-        since = drafts[-len(self.assignment.agents) :][0] if drafts else 0
-        kept = [
-            entry
-            for index, entry in enumerate(entries)
-            if entry.kind in ("note", "tool") or (index >= since and entry.kind not in ("thought", "notice"))
+    def _fitting(self, build: Callable[[], Prompt]) -> Prompt:
+        prompt = build()
+        while self._room is not None and self._ceiling != LEAST_TOKENS:
+            if conversation_tokens(prompt.messages) <= self._room:
+                break
+            self._ceiling = max(int(self._capped(self._room) * SHRINK_FACTOR), LEAST_TOKENS)
+            prompt = build()
+        return prompt
+
+    def _prompt(self, purpose: Purpose, ending: Ending, entries: Sequence[Entry], turns: Sequence[ToolTurn]) -> Prompt:
+        assignment, task = self.assignment, self.assignment.design.task
+        brief = self._brief(entries)
+        last = render(f"execution/{purpose}", step=assignment.step, task=task, context=self.context, **ending())
+        opening = render("execution/task", task=task, context=self.context)
+        history, results = tool_history.as_messages(turns, self._capped(2 * self.context.budgets.memory_tokens))
+        messages = [system(opening), user(f"{brief.text(assignment, self.context)}\n\n{last}"), *history]
+        return Prompt(messages, brief, results)
+
+    def _brief(self, entries: Sequence[Entry]) -> Brief:
+        parts = {tool: self.part_characters if tool in self._tools else None for tool in ("read_file", "read_input")}
+        is_edited = any(part.kind == "edited" for part in self.memory)  # the person's own memory has no budget
+        brief = Brief(
+            self.documents.fitted(self._capped(self._attachments_budget()), parts["read_file"]),
+            memory.fitted(
+                self.memory, self._ceiling if is_edited else self._capped(self._memory_budget), parts["read_input"]
+            ),
+            # A draft that is cut cannot be judged, so the work itself gets twice the room of other material.
+            *recent(entries, len(self.assignment.agents), self.budget, self._ceiling and 2 * self._ceiling),
+        )
+        is_cut = {
+            "read_file": any(one.left_out for one in brief.documents.values()),
+            "read_input": any(one.left_out and part.steps for part, one in brief.memory),
+        }
+        self.tools_for_the_rest += [
+            tool for tool in is_cut if is_cut[tool] and parts[tool] and tool not in self.tools_for_the_rest
         ]
-        used = iter(clip_all([_tool_record(entry) for entry in kept if entry.kind == "tool"], self.budget))
-        said = [entry.text for entry in kept if entry.kind != "tool"]
-        fitted = iter(clip_all(said, self.budget if self._shrunk else None))
-        return [entry.but(text=next(used if entry.kind == "tool" else fitted)) for entry in kept]
+        self._memory_shown = brief.memory_shown
+        return brief
 
+    def _attachments_budget(self) -> int:
+        """Where the budget follows from the model's context, attachments also get what the memory leaves of it."""
+        budgets = self.context.budgets
+        if budgets.prompt_tokens is None or self.assignment.design.settings.memory_tokens:
+            return budgets.memory_tokens
+        return max(2 * budgets.memory_tokens - sum(tokens(part.text) for part in self.memory), budgets.memory_tokens)
 
-def _tool_record(entry: Entry) -> str:
-    arguments = "\n".join(f"{name}: {clip(str(value), 600)}" for name, value in entry.arguments.items())
-    return f"{arguments}\nResult: {entry.text}".strip()
+    def _capped(self, budget: int) -> int:
+        return budget if self._ceiling is None else min(budget, self._ceiling)

@@ -1,8 +1,11 @@
 """Dynamic memory: what one step is handed from the results of its ancestors."""
 
+import json
 from collections.abc import Sequence
 
-from ..text import clip_all, count, tokens
+from ..fitting import Fitted, fit
+from ..text import count, tokens
+from ..tools.parts import part_at
 from .build import Assignment
 from .records import Part
 
@@ -40,9 +43,19 @@ def needs_extraction(assignment: Assignment, parts: Sequence[Part], budget: int)
     return mode == "extract" or sum(tokens(part.text) for part in parts) > budget
 
 
-def fitted(parts: Sequence[Part], budget: int) -> list[Part]:
-    texts = clip_all([part.text for part in parts], budget)
-    return [part if text is part.text else part.but(text=text) for part, text in zip(parts, texts, strict=True)]
+def fitted(parts: Sequence[Part], budget: int | None, part_characters: int | None) -> list[tuple[Part, Fitted]]:
+    """Digests are the first to be left out. `part_characters` is None where `read_input` is switched off."""
+    ranked = sorted(range(len(parts)), key=lambda index: parts[index].kind == "digest")
+
+    def way_to_rest(rank: int, kept: int) -> str:
+        part = parts[ranked[rank]]
+        if part_characters is None or part.kind != "output":
+            return ""
+        step = json.dumps(part.steps[0], ensure_ascii=False)
+        return f"Read on with read_input(step={step}, part={part_at(part.text, kept, part_characters)})."
+
+    shown = dict(zip(ranked, fit([parts[index].text for index in ranked], budget, False, way_to_rest), strict=True))
+    return [(part, shown[index]) for index, part in enumerate(parts)]
 
 
 def as_text(parts: Sequence[Part]) -> str:

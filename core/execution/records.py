@@ -3,6 +3,7 @@
 from typing import Literal
 
 from ..llm.messages import Json
+from ..tools.tool import Passage
 from ..values import Value
 from .keys import InputHashes
 
@@ -31,6 +32,8 @@ class Entry(Value):
     """False for a verdict that sends the draft back, a tool call that failed, and a draft that was cut off."""
     tool: str = ""
     arguments: Json = {}  # noqa: RUF012
+    passage: Passage | None = None
+    """Of an attachment or an input, where a tool's result holds one whole."""
 
 
 class Trace(Value):
@@ -38,12 +41,26 @@ class Trace(Value):
     entries: tuple[Entry, ...] = ()
 
 
+class PartlyRead(Value):
+    """Material that a step got only in part."""
+
+    kind: Literal["attachment", "input", "memory", "note", "draft", "tool_result"]
+    name: str
+    """Of the attachment, the input's step, the draft's author or the tool."""
+    read: int
+    whole: int
+    unit: Literal["character", "page", "slide"] = "character"
+    excused: bool = False
+    """It only warns, and leaves the step verified: the step searched it or computed on it, or it is a tool's result."""
+
+
 class Result(Value):
     """A step's part of long-term memory."""
 
     output: str
     digest: str = ""
-    verdict: Literal["passed", "unverified", "unchecked", "edited"] = "unchecked"
+    verdict: Literal["passed", "unverified", "unchecked", "edited", "passed_in_part"] = "unchecked"
+    """`passed_in_part` is a pass that does not verify the step, because some of its material was never read."""
     objections: str = ""
     flags: tuple[str, ...] = ()
     """What code found wrong with the output."""
@@ -55,6 +72,9 @@ class Result(Value):
     """This step or an ancestor did."""
     plan_change_failed: bool = False
     """The verdict called for a change of plan, and the Action Observer could not write a usable one."""
+    partly_read: tuple[PartlyRead, ...] = ()
+    out_of_tool_turns: bool = False
+    """An agent had to write its last draft because it had used all of its tool turns."""
 
 
 class Finished(Value):

@@ -1,7 +1,7 @@
 """One step's work: self-refinement by one agent, or collaborative refinement by several, until the verdict passes."""
 
+from ..fitting import clip
 from ..llm.caller import Caller
-from ..text import clip
 from ..tools.citations import urls_in
 from . import action_observer, evidence, memory
 from .action_observer import DIGEST_TOKENS, NAME, Verdict
@@ -25,8 +25,8 @@ class Refinement:
     async def recall(self) -> None:
         """Draw the dynamic memory. This comes before a breakpoint, so that the person can read and edit it."""
         briefing = self._briefing
-        briefing.memory = memory.recalled(self._assignment)
-        if memory.needs_extraction(self._assignment, briefing.memory, briefing.budget):
+        briefing.set_memory(memory.recalled(self._assignment))
+        if memory.needs_extraction(self._assignment, briefing.memory, briefing.context.budgets.memory_tokens):
             await action_observer.extract(self._caller, briefing)
 
     async def work(self) -> Result:
@@ -36,23 +36,25 @@ class Refinement:
             for note in steering.notes:
                 briefing.remember(Entry(kind="note", speaker=PERSON, text=note))
         while True:
-            result = self._result(await self._round())
-            if not settings.verify:
-                return result
-            result = self._judged(result, await action_observer.judge(self._caller, briefing, result))
-            if result.verdict == "passed" or briefing.round == settings.step_rounds:
-                return result
+            result = await self._round()
+            if settings.verify:
+                result = self._judged(result, await action_observer.judge(self._caller, briefing, result))
+            if result.verdict != "unverified" or briefing.round == settings.step_rounds:
+                return self._with_what_was_not_read(result)
             briefing.round += 1
 
-    async def _round(self) -> Entry:
+    async def _round(self) -> Result:
         """Each agent drafts in turn, and the last draft stands."""
+        self._briefing.reading.forget_drafts()
+        is_out_of_tool_turns = False
         for agent in self._assignment.agents:
             turn = Turn(agent, self._caller, self._briefing, self._use)
             draft = await turn.draft()
             if self._settings.self_critique and self._briefing.round == 1:
                 await turn.criticise()
                 draft = await turn.draft()
-        return draft
+            is_out_of_tool_turns |= turn.is_out_of_tool_turns
+        return self._result(draft).but(out_of_tool_turns=is_out_of_tool_turns)
 
     async def adopt(self, output: str) -> Result:
         """The person's own output needs no verdict, only a new digest."""
@@ -65,7 +67,11 @@ class Refinement:
 
     def _result(self, draft: Entry) -> Result:
         inputs = [result for _, result in self._assignment.inputs]
-        read = [*(s for result in inputs for s in result.sources), *self._briefing.sources_shown(), *self._use.sources]
+        read = [
+            *(s for result in inputs for s in result.sources),
+            *self._briefing.reading.sources(),
+            *self._use.sources,
+        ]
         read += urls_in(given := " ".join(self._briefing.given()))
         ran_code = self._use.ran_code or any(result.ran_code for result in inputs)
         attachments = [item.name for item in self._assignment.design.attachments]
@@ -94,3 +100,10 @@ class Refinement:
             objections="" if passed else feedback,
             digest=verdict.digest or result.digest,
         )
+
+    def _with_what_was_not_read(self, result: Result) -> Result:
+        """A verdict cannot vouch for what nobody was shown, and another round would show no more."""
+        if not (partly_read := self._briefing.reading.partly_read()):
+            return result
+        is_doubtful = result.verdict == "passed" and not all(material.excused for material in partly_read)
+        return result.but(partly_read=partly_read, verdict="passed_in_part" if is_doubtful else result.verdict)

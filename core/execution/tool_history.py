@@ -1,39 +1,108 @@
-"""An agent's tool calls and their results, as the messages that go back to a model with native tools."""
+"""Which of an agent's tool calls stay in its prompt as they pile up, and the messages that they go back in."""
 
+import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from ..llm.messages import Message, tool_result
-from ..text import clip, clip_all, tokens
+from autoagents_studio.prompts import render
+
+from ..fitting import Fitted, fit
+from ..llm.measure import message_tokens
+from ..llm.messages import Json, Message, ToolCall, tool_result
+from ..text import one_line, tokens
 from .carry_over import ASK_USER
+from .records import Entry
 
-OLD_RESULT_SHARE = 1 / 100
-"""Of the budget, for the opening of each result that no longer fits whole."""
+MOST_NAMED = 12
 
 
-class ToolHistory:
-    def __init__(self) -> None:
-        self._turns: list[tuple[Message, Sequence[str]]] = []
+@dataclass(frozen=True)
+class ToolTurn:
+    """A reply that called tools, and the record of each call."""
 
-    def add(self, calls: Message, results: Sequence[str]) -> None:
-        self._turns.append((calls, results))
+    message: Message
+    records: Sequence[Entry]
 
-    def fitted(self, budget: int) -> list[Message]:
-        """The newest results and the person's answers stay whole. Older results keep only their opening.
 
-        That opening has a fixed length. Were the budget shared out anew on each turn, every message would change each
-        time, which no provider could cache and the journal would have to store again.
-        """
-        messages: list[Message] = []
-        left = budget
-        for calls, results in reversed(self._turns):
-            left -= sum(map(tokens, results))
-            if not messages:
-                results = clip_all(list(results), budget)
-            elif left < 0:
-                opening = int(budget * OLD_RESULT_SHARE)
-                results = [
-                    text if call.name == ASK_USER else clip(text, opening)
-                    for call, text in zip(calls.tool_calls, results, strict=True)
-                ]
-            messages[:0] = calls, *map(tool_result, calls.tool_calls, results)
-        return messages
+def retained(turns: Sequence[Sequence[Entry]], sizes: Sequence[int], budget: int) -> list[int]:
+    """The indexes of the turns that stay. The newest and the person's answers always do; superseded ones go first.
+
+    When the budget is passed, half of it is cleared at once. Were one turn dropped each time, every prompt would begin
+    differently, and no provider could cache it.
+    """
+    kept: list[int] = []
+    for newest in range(len(turns)):
+        kept.append(newest)
+        if sum(sizes[index] for index in kept) <= budget:
+            continue
+        spare = [index for index in kept[:-1] if all(record.tool != ASK_USER for record in turns[index])]
+        spare.sort(key=lambda index: not _is_superseded(turns[index], turns[index + 1 : newest + 1]))
+        while spare and sum(sizes[index] for index in kept) > budget // 2:
+            kept.remove(spare.pop(0))
+    return kept
+
+
+def left_out_notice(turns: Sequence[Sequence[Entry]], kept: Sequence[int]) -> str:
+    if not (records := [record for index, turn in enumerate(turns) if index not in kept for record in turn]):
+        return ""
+    return render("execution/left_out_calls", number=len(records), named=list(map(_named, records[-MOST_NAMED:])))
+
+
+def as_messages(turns: Sequence[ToolTurn], budget: int) -> tuple[list[Message], list[tuple[Entry, Fitted]]]:
+    """For a model with native tools. With the messages comes how much they show of each result."""
+    records = [turn.records for turn in turns]
+    sizes = [message_tokens(turn.message) + sum(tokens(record.text) for record in turn.records) for turn in turns]
+    kept = retained(records, sizes, budget)
+    calls = [turns[index].message for index in kept]
+    if sum(sizes[index] for index in kept) > budget:
+        calls[-1] = _with_shorter_arguments(calls[-1], budget // 3)
+    shown = [record for index in kept for record in records[index]]
+    room = max(budget - sum(map(message_tokens, calls)), budget // 2)
+    results = fit([record.text for record in shown], room, keep_end=True)
+    texts = [result.text or "[left out for lack of room]" for result in results]
+    if notice := left_out_notice(records, kept):
+        texts[0] = f"{notice}\n{texts[0]}"  # some chat templates refuse a message of its own in this place
+    unused = iter(texts)
+    messages = [
+        message
+        for reply in calls
+        for message in (reply, *(tool_result(call, next(unused)) for call in reply.tool_calls))
+    ]
+    return messages, list(zip(shown, results, strict=True))
+
+
+def _named(record: Entry) -> str:
+    arguments = one_line(json.dumps(record.arguments, ensure_ascii=False), 60)
+    return f"{record.tool} {arguments}{'' if record.ok else ' (failed)'}"
+
+
+def _is_superseded(turn: Sequence[Entry], later_turns: Sequence[Sequence[Entry]]) -> bool:
+    return all(any(_supersedes(new, old) for later in later_turns for new in later) for old in turn)
+
+
+def _supersedes(new: Entry, old: Entry) -> bool:
+    """The call was made again, a failed one was tried anew, or its file was written since."""
+    if new.tool == old.tool and (new.arguments == old.arguments or not old.ok):
+        return True
+    return new.tool == "write_file" and new.ok and new.arguments.get("path") == old.arguments.get("path")
+
+
+def _with_shorter_arguments(message: Message, budget: int) -> Message:
+    def shortened(call: ToolCall) -> ToolCall:
+        arguments = parsed_arguments(call.arguments) or {}
+        written = {name: value if isinstance(value, str) else json.dumps(value) for name, value in arguments.items()}
+        fitted = fit(list(written.values()), budget // len(message.tool_calls))
+        arguments |= {name: one.text for name, one in zip(written, fitted, strict=True) if one.left_out}
+        return call.but(arguments=json.dumps(arguments, ensure_ascii=False))
+
+    if sum(tokens(call.arguments) for call in message.tool_calls) <= budget:
+        return message
+    return message.but(parts=tuple(shortened(part) if isinstance(part, ToolCall) else part for part in message.parts))
+
+
+def parsed_arguments(text: str) -> Json | None:
+    try:
+        arguments = json.loads(text or "{}", strict=False)
+    except (ValueError, RecursionError):
+        return None
+    return arguments if isinstance(arguments, dict) else None

@@ -1,16 +1,16 @@
 """The tool calls of one attempt: who may make them, when a person is asked, and what they leave in the folder."""
 
-import json
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Literal
 
 from ..design.model import Agent
+from ..fitting import fit
 from ..llm.caller import Caller
 from ..llm.halts import Answer, Question
 from ..llm.journal import ToolRequest
 from ..llm.messages import Json
-from ..text import clip, is_whole, suggest
+from ..text import is_whole, suggest
 from ..tools.tool import Blobs, Outcome, Tool, Workspace
 from ..tools.toolbox import Toolbox
 from ..values import fingerprint
@@ -59,7 +59,8 @@ class ToolUse:
         return {path: blob for path, blob in {**self._assignment.folder.files, **self.written}.items() if blob}
 
     def tools_of(self, agent: Agent) -> dict[str, Tool]:
-        return {name: tool for name in agent.tools if (tool := self._toolbox.tool(name))}
+        names = *agent.tools, *self._briefing.tools_for_the_rest
+        return {name: tool for name in names if (tool := self._toolbox.tool(name))}
 
     async def call(self, agent: Agent, name: str, arguments: Json | None) -> Entry:
         """`arguments` is None if the model's were not a JSON object."""
@@ -81,8 +82,18 @@ class ToolUse:
         self.written |= outcome.changes
         self.sources += outcome.sources
         self.ran_code |= record.ran and tool == "run_python"
-        text = clip(outcome.text, self._briefing.budget * 3 // 4)
-        entry = Entry(kind="tool", speaker=speaker, text=text, ok=outcome.ok, tool=tool, arguments=arguments)
+        (shown,) = fit([outcome.text], self._briefing.budget * 3 // 4, keep_end=True)
+        self._briefing.reading.note_cut("tool_result", tool, shown)
+        self._briefing.reading.consulted.update(outcome.consulted)
+        entry = Entry(
+            kind="tool",
+            speaker=speaker,
+            text=shown.text,
+            ok=outcome.ok,
+            tool=tool,
+            arguments=arguments,
+            passage=None if shown.left_out else outcome.passage,
+        )
         self._briefing.remember(entry)
         return entry
 
@@ -98,12 +109,16 @@ class ToolUse:
             settled = done[-1] if done else self._settled_by_person(agent, tool, arguments, number, cut)
 
         async def perform() -> Json:
-            attachments = self._assignment.design.attachments_of(self._assignment.step)
-            outcome = settled or await tool.run(arguments, Workspace(self.files, attachments, self._blobs))
+            outcome = settled or await tool.run(arguments, self._workspace())
             return ToolRecord(outcome=outcome, ran=not settled).model_dump()
 
         saved = await self._caller.use_tool(agent.name, ToolRequest(tool.name, arguments), perform)
         return ToolRecord.model_validate(saved)
+
+    def _workspace(self) -> Workspace:
+        attachments = self._assignment.design.attachments_of(self._assignment.step)
+        inputs = [(step, result.output) for step, result in self._assignment.ancestors]
+        return Workspace(self.files, attachments, self._blobs, inputs, self._briefing.part_characters)
 
     def _settled_by_person(self, agent: Agent, tool: Tool, arguments: Json, number: int, cut: int) -> Outcome | None:
         """The person's answer or refusal, or None if the tool is to run. `cut` counts the tries that were cut off."""
@@ -127,11 +142,3 @@ class ToolUse:
 
 def _not_run(reason: str) -> ToolRecord:
     return ToolRecord(outcome=Outcome(text=reason, ok=False), ran=False)
-
-
-def parsed_arguments(text: str) -> Json | None:
-    try:
-        arguments = json.loads(text or "{}", strict=False)
-    except (ValueError, RecursionError):
-        return None
-    return arguments if isinstance(arguments, dict) else None

@@ -1,7 +1,8 @@
 """One agent's turn: it thinks, uses its tools, and ends with a draft."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Awaitable
+from functools import partial
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -12,17 +13,19 @@ from ..llm.caller import Caller, UnusableReplies
 from ..llm.messages import Json, Message, Reply, Speaker, ToolDefinition
 from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
+from ..tools.arguments import arguments_schema
 from ..tools.sections import MARKED, suffix
 from ..tools.tool import Tool
 from .briefing import Briefing
 from .records import Entry
-from .tool_history import ToolHistory
-from .tool_use import ToolUse, parsed_arguments
+from .tool_history import ToolTurn, parsed_arguments
+from .tool_use import ToolUse
 
 # Prompts set texts off between tags, and a small model sometimes wraps its own reply in one.
 WRAPPED = re.compile(r"\A<(draft|output|material)>\s*(\S.*?)\s*</\1>\Z", re.S)
 NO_TOOL = "answer"
 READING_TOOLS = ("read_file", "list_files", "search_attachments")
+TOOLS_WITH_PARTS = ("read_file", "read_input", "fetch_page")
 
 
 class NextAction(Form):
@@ -36,16 +39,16 @@ class Arguments(BaseModel):
 
 class Turn:
     def __init__(self, agent: Agent, caller: Caller, briefing: Briefing, use: ToolUse) -> None:
+        self.is_out_of_tool_turns = False
         self._agent = agent
         self._caller = caller
         self._briefing = briefing
         self._use = use
-        self._tools = use.tools_of(agent)
         self._turns = briefing.assignment.design.settings.tool_turns
 
     async def draft(self) -> Entry:
-        began = self._caller.position
-        reply = await self._with_native_tools() if self._tools else None
+        began, self.is_out_of_tool_turns = self._caller.position, False
+        reply = await self._with_native_tools()
         if reply and reply.finish == "no_tools":
             await self._with_decided_tools()
             reply = None
@@ -62,30 +65,37 @@ class Turn:
     async def criticise(self) -> None:
         self._note("critique", (await self._write(Purpose.CRITIQUE)).text)
 
+    @property
+    def _tools(self) -> dict[str, Tool]:
+        """They can grow during a turn: a prompt that has to be cut brings the tool that reads the rest."""
+        return self._use.tools_of(self._agent)
+
     async def _write(self, purpose: Purpose) -> Reply:
-        return await self._briefing.fitting(lambda: self._caller.write(self._speaker(purpose), self._messages(purpose)))
+        return await self._briefing.ask(purpose, partial(self._caller.write, self._speaker(purpose)), self._ending)
 
     async def _with_native_tools(self) -> Reply | None:
         """The reply that calls no tool, or None if the agent has to be made to stop."""
-        before, history = list(self._briefing.entries), ToolHistory()
-        offered = [
-            ToolDefinition(name=name, description=tool.description, parameters=tool.parameters)
-            for name, tool in self._tools.items()
-        ]
+        before, turns = list(self._briefing.entries), list[ToolTurn]()
 
-        async def ask() -> Reply:
-            messages = [*self._messages(Purpose.DRAFT, before, native=True), *history.fitted(self._briefing.budget * 2)]
-            return await self._caller.write(self._speaker(Purpose.DRAFT), messages, offered)
+        def write(messages: list[Message]) -> Awaitable[Reply]:
+            offered = [
+                ToolDefinition(name=name, description=tool.description, parameters=tool.parameters)
+                for name, tool in self._tools.items()
+            ]
+            return self._caller.write(self._speaker(Purpose.DRAFT), messages, offered)
 
-        for _ in range(self._turns):
-            reply = await self._briefing.fitting(ask)
-            if not (calls := reply.message.tool_calls):
+        while len(turns) < self._turns:
+            reply = await self._briefing.ask(
+                Purpose.DRAFT, write, lambda: self._ending(native=bool(self._tools)), before, turns
+            )
+            if not (self._tools and (calls := reply.message.tool_calls)):
                 return reply
             self._note("thought", f"{reply.message.thoughts}\n\n{reply.text}")
             used = [await self._use.call(self._agent, call.name, parsed_arguments(call.arguments)) for call in calls]
-            history.add(reply.message, [entry.text for entry in used])
+            turns.append(ToolTurn(reply.message, used))
             if self._use.looping:
-                break
+                return None
+        self.is_out_of_tool_turns = True
         return None
 
     async def _with_decided_tools(self) -> None:
@@ -101,40 +111,40 @@ class Turn:
             await self._use.call(self._agent, chosen["action"], await self._arguments(chosen["action"]))
             if self._use.looping:
                 return
+        self.is_out_of_tool_turns = True
 
     def _useful_tools(self) -> dict[str, Tool]:
         """Offered a tool for reading, a model reads again what its prompt already holds, at two calls a file."""
-        has_unseen = self._use.files or not self._briefing.shows_attachments_whole()
+        has_unseen = self._use.files or self._briefing.reading.has_cut_an_attachment
         return {name: tool for name, tool in self._tools.items() if has_unseen or name not in READING_TOOLS}
 
     async def _arguments(self, name: str) -> Json:
-        if not ((tool := self._tools.get(name)) and (fields := tool.parameters.get("properties"))):
+        if not (tool := self._tools.get(name)):
             return {}
-        required = {field: fields[field] for field in tool.parameters.get("required") or fields}
-        schema: Json = {"title": "Arguments", "type": "object", "properties": required, "required": list(required)}
-        return await self._decide(Purpose.ARGUMENTS, Arguments, schema | {"additionalProperties": False}, tool=tool)
+        parameters = tool.parameters
+        if name in TOOLS_WITH_PARTS:  # only required arguments are asked for, so it could never read past the first
+            parameters = parameters | {"required": list(parameters["properties"])}
+        schema = arguments_schema(parameters)
+        return await self._decide(Purpose.ARGUMENTS, Arguments, schema, tool=tool) if schema else {}
 
     async def _decide(self, purpose: Purpose, form: type[BaseModel], schema: Json, **values: object) -> Json:
-        return await self._briefing.fitting(
-            lambda: self._caller.decide(
-                self._speaker(purpose), self._messages(purpose, None, **values), form, schema, BaseModel.model_dump
-            )
+        decide = partial(
+            self._caller.decide, self._speaker(purpose), form=form, schema=schema, use=BaseModel.model_dump
         )
+        return await self._briefing.ask(purpose, decide, lambda: self._ending(**values))
 
-    def _messages(self, purpose: Purpose, entries: Sequence[Entry] | None = None, **values: object) -> list[Message]:
-        earlier = self._briefing.entries if entries is None else entries
-        attachments = self._briefing.attachment_names
-        return self._briefing.messages(
-            purpose,
-            entries,
-            agent=self._agent,
-            partners=[agent.name for agent in self._briefing.assignment.agents if agent != self._agent],
-            revising=any(entry.kind == "draft" for entry in earlier),
-            informed=bool(self._briefing.memory),
-            attachments=attachments,
-            has_pages=any(suffix(name) in MARKED for name in attachments),
-            **{"native": False} | values,
-        )
+    def _ending(self, **values: object) -> dict[str, object]:
+        attachments = list(self._briefing.documents.texts)
+        return {
+            "agent": self._agent,
+            "partners": [agent.name for agent in self._briefing.assignment.agents if agent != self._agent],
+            "revising": any(entry.kind == "draft" for entry in self._briefing.entries),
+            "informed": bool(self._briefing.memory),
+            "attachments": attachments,
+            "has_pages": any(suffix(name) in MARKED for name in attachments),
+            "native": False,
+            "out_of_tool_turns": self.is_out_of_tool_turns,
+        } | values
 
     def _speaker(self, purpose: Purpose) -> Speaker:
         return Speaker("agent", self._agent.name, purpose, self._agent.model)

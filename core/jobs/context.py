@@ -1,18 +1,22 @@
 """What the work on a claimed job needs: the store, the model's client, and the commands that people have given."""
 
+import math
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 
 from ..errors import StudioError
 from ..execution.controls import Controls
 from ..llm.builtin.launcher import BuiltInModel
 from ..llm.client import Client
+from ..llm.endpoint import Endpoint
 from ..llm.halts import Paused
 from ..llm.profile import ModelProfile
+from ..llm.rate_limiter import Wait
 from ..store import Store
 from ..store.jobs import Job
 from ..store.journal import SqlJournal
 from ..store.limiter import RequestLimiter
+from ..text import count, duration
 
 Start = Callable[[str], object]
 """Has a queued job advanced, here or elsewhere, without waiting for it."""
@@ -28,6 +32,7 @@ class JobContext:
         self._last_read = 0
         self._built_in = built_in
         self._client: Client | None = None
+        self._waiting_for = ""
         self.read_commands()
         self.last_applied = self._last_read
         """The id of the last command that the work has acted on. After any later one, the job is advanced again."""
@@ -57,7 +62,7 @@ class JobContext:
             limiter = RequestLimiter(store.database, endpoint.address, limit, job.eval_id or job.id) if limit else None
             slot = limiter.slot if limiter else nullcontext
             locate = self._locate if endpoint.is_built_in else None
-            self._client = Client(endpoint, parallel, locate, slot, self._keep_lesson)
+            self._client = Client(endpoint, parallel, locate, slot, self._keep_lesson, self._on_wait)
         return self._client
 
     async def close(self) -> None:
@@ -67,6 +72,14 @@ class JobContext:
     def _halt_if_asked(self) -> None:
         self.read_commands()
         if self.latest.pause or self.latest.cancelled:
+            raise Paused
+
+    def _on_wait(self, endpoint: Endpoint, wait: Wait | None) -> None:
+        if (activity := _waiting_for(endpoint, wait) if wait else "") != self._waiting_for:
+            self._waiting_for = activity
+            with suppress(StudioError):  # the next call's own write will report it
+                self.store.jobs.change(self.job.id, activity=activity)
+        if wait and (self.latest.pause or self.latest.cancelled):
             raise Paused
 
     def _keep_lesson(self, model: str, lesson: ModelProfile) -> None:
@@ -82,3 +95,10 @@ class JobContext:
         address = await self._built_in.locate(choice, lambda doing: self.store.jobs.change(job, activity=doing))
         self.store.jobs.change(job, model=f"{self._built_in.name(choice)} (built-in)")
         return address
+
+
+def _waiting_for(endpoint: Endpoint, wait: Wait) -> str:
+    limit = f"Waiting for the rate limit of {endpoint.host or endpoint.address}"
+    if wait.seconds:
+        return f"{limit}. Calls go on within {duration(math.ceil(wait.seconds / 10) * 10)}."
+    return f"{limit}, which serves {count(wait.calls_at_once, 'call')} at once."

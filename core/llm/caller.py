@@ -7,12 +7,13 @@ from typing import Self, TypeVar
 from autoagents_studio.prompts import render
 
 from ..errors import StudioError
-from ..text import clip
+from ..fitting import clip
 from .client import Client
 from .journal import Journal, ToolRequest
+from .measure import prompt_tokens
 from .messages import Json, Message, Reply, Request, Speaker, ToolDefinition, assistant, user
 from .schema import Form, Unusable, outline, parse
-from .sending import prompt_tokens, send
+from .sending import send
 
 Decision = TypeVar("Decision")
 
@@ -31,13 +32,14 @@ class UnusableReplies(StudioError):
 
 
 class Overflow(UnusableReplies):
-    def __init__(self, prompt_tokens: int, since: int) -> None:
+    def __init__(self, prompt_tokens: int, room: int | None, since: int) -> None:
         super().__init__(
-            f"The prompt, about {prompt_tokens:,} tokens, does not fit the model's context. "
-            "Shorten the task, lower 'output_tokens', or use a model with a longer context.",
+            f"The prompt, about {prompt_tokens:,} tokens, does not fit the model's context or its limit of tokens a "
+            "minute. Shorten the task, or use a model with a longer context, and check its profile in Settings.",
             since,
         )
-        self.prompt_tokens = prompt_tokens
+        self.excess = prompt_tokens - (prompt_tokens // 2 if room is None else room)
+        """The tokens by which the prompt has to be shorter. Release 0.1.0 saved no `room`."""
 
 
 class ReplayMismatch(Exception):
@@ -163,5 +165,5 @@ class Caller:
         if not isinstance(reply, Reply):
             reply = await send(self._client, self.journal, number, speaker.name, request)
         if reply.finish == "overflow":
-            raise Overflow(prompt_tokens(request), number)
+            raise Overflow(prompt_tokens(request), reply.prompt_room, number)
         return reply

@@ -1,27 +1,28 @@
-"""One job's way to its endpoint: the adapter, the limit on calls at once, and what refusals teach about its models."""
+"""One job's way to an endpoint: the adapter, the limits on its calls, and what refusals teach about its models."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, nullcontext
-from typing import TYPE_CHECKING
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 
+from .adapters import Adapter, OnProgress, open_adapter
 from .endpoint import Endpoint
 from .faults import FixableRefusal, ModelFault
 from .messages import Reply, Request
-from .profile import ModelProfile
+from .profile import LEAST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS, ModelProfile
+from .rate_limiter import Wait, limiter_for
+from .room import Room
 from .schema import without_limits
 
-if TYPE_CHECKING:
-    from .chat.adapter import ChatAdapter
-
 DEADLINE_SECONDS = 1800
+POLL_SECONDS = 0.01
+LONG_POLL_SECONDS = 0.25
 
 Locate = Callable[[], Awaitable[tuple[str, str]]]
 """Gives the address and key to use now. The built-in model has neither until it is started."""
 SharedLimit = Callable[[], AbstractAsyncContextManager[None]]
 """Held during a request, where other jobs share a limit on the endpoint."""
-OnProgress = Callable[[Callable[[], str]], None]
-"""Called as a reply grows, with a function that gives its text so far."""
+OnWait = Callable[[Endpoint, Wait | None], None]
+"""Called again and again while a rate limit holds a call back, and with None after that. It may raise `Halt`."""
 
 
 class Client:
@@ -32,15 +33,20 @@ class Client:
         locate: Locate | None = None,
         shared_limit: SharedLimit = nullcontext,
         keep_lesson: Callable[[str, ModelProfile], None] = lambda model, lesson: None,
+        on_wait: OnWait = lambda endpoint, wait: None,
     ) -> None:
         self.endpoint = endpoint
         self.parallel = endpoint.calls_at_once(parallel)
-        self.slots = asyncio.Semaphore(self.parallel)
-        self.shared_limit = shared_limit
+        self._slots = asyncio.Semaphore(self.parallel)
+        self._shared_limit = shared_limit
+        self._limiter = limiter_for(endpoint.address, endpoint.key)
+        self._first_in_line = asyncio.Lock()
+        self._on_wait = on_wait
         self._locate = locate
         self._keep_lesson = keep_lesson
-        self._adapters: dict[str, ChatAdapter] = {}
+        self._adapters: dict[str, Adapter] = {}
         self._profiles: dict[str, ModelProfile] = {}
+        self._rooms: dict[str, Room] = {}
 
     async def close(self) -> None:
         for adapter in self._adapters.values():
@@ -52,6 +58,19 @@ class Client:
             self._profiles[model] = self.endpoint.profile(model)
         return self._profiles[model]
 
+    def room(self, model: str) -> Room | None:
+        context = self.profile(model).context_tokens
+        return self._rooms.get(model) or (Room.within(context) if context else None)
+
+    def learn_room(self, model: str, refusal: ModelFault, prompt: int, reply: int) -> None:
+        """From the refusal of a request of these sizes. A context that the endpoint states is kept for later jobs."""
+        context = refusal.token_limit if refusal.kind == "overflow" else None
+        if context and LEAST_CONTEXT_TOKENS <= context <= MOST_CONTEXT_TOKENS:
+            self._learn(model, ModelProfile(context_tokens=context), is_certain=True)
+        learnt = Room.after(refusal, prompt, reply)
+        known = self._rooms.get(model, learnt)  # a call that was sent at the same time may have taught more
+        self._rooms[model] = learnt.narrowed(known)
+
     def prepared(self, request: Request) -> Request:
         """The request as far as its model takes it."""
         profile, schema = self.profile(request.model), request.json_schema
@@ -60,12 +79,27 @@ class Client:
         longest = min(request.max_tokens, profile.reply_tokens or request.max_tokens)
         return request.model_copy(update={"json_schema": schema, "max_tokens": longest})
 
-    async def connect(self) -> "ChatAdapter":
-        from .chat.adapter import ChatAdapter  # importing openai takes as long as all else that a command needs
+    @asynccontextmanager
+    async def slot(self) -> AsyncIterator[None]:
+        """Held for one request. It waits for the job's own limit, the server's, and the endpoint's rate limit."""
+        gave_up_before = self._limiter.gave_up
+        async with self._slots, self._shared_limit():
+            await self._wait_for_rate_limit(gave_up_before)
+            refusal = None
+            try:
+                yield
+            except ModelFault as fault:
+                refusal = fault if fault.kind == "rate_limit" else None
+                raise
+            finally:
+                self._limiter.end(refusal)
+                if refusal:
+                    self._fail_if_given_up(gave_up_before)
 
+    async def connect(self) -> Adapter:
         url, key = await self._locate() if self._locate else (self.endpoint.connection.url, self.endpoint.key)
         if url not in self._adapters:
-            self._adapters[url] = ChatAdapter(self.endpoint, url, key)
+            self._adapters[url] = open_adapter(self.endpoint, url, key)
         return self._adapters[url]
 
     async def send(self, request: Request, on_progress: OnProgress = lambda _: None) -> Reply:
@@ -77,11 +111,34 @@ class Client:
             minutes = DEADLINE_SECONDS // 60
             raise ModelFault(f"The reply took more than {minutes} minutes. Try a faster model.") from None
         except FixableRefusal as refusal:
-            self._profiles[request.model] = self.profile(request.model).overlaid(refusal.lesson)
-            if refusal.is_certain:
-                self._keep_lesson(request.model, refusal.lesson)
+            self._learn(request.model, refusal.lesson, refusal.is_certain)
             raise
 
     async def models(self) -> dict[str, ModelProfile]:
         """Each model that the endpoint lists, with what the list says about it."""
         return await (await self.connect()).models()
+
+    def _learn(self, model: str, lesson: ModelProfile, is_certain: bool) -> None:
+        self._profiles[model] = self.profile(model).overlaid(lesson)
+        if is_certain:
+            self._keep_lesson(model, lesson)
+
+    async def _wait_for_rate_limit(self, gave_up_before: ModelFault | None) -> None:
+        async with self._first_in_line:  # only one of a job's calls polls
+            has_waited = False
+            try:
+                while wait := self._try_start(gave_up_before):
+                    has_waited = True
+                    self._on_wait(self.endpoint, wait)
+                    await asyncio.sleep(min(wait.seconds, LONG_POLL_SECONDS) or POLL_SECONDS)
+            finally:
+                if has_waited:
+                    self._on_wait(self.endpoint, None)
+
+    def _try_start(self, gave_up_before: ModelFault | None) -> Wait | None:
+        self._fail_if_given_up(gave_up_before)
+        return self._limiter.try_start()
+
+    def _fail_if_given_up(self, before: ModelFault | None) -> None:
+        if (fault := self._limiter.gave_up) and fault is not before:
+            raise ModelFault(str(fault))

@@ -7,11 +7,13 @@ from pydantic import Field
 
 from ..values import Value
 
+LEAST_CONTEXT_TOKENS = 1024
+MOST_CONTEXT_TOKENS = 100_000_000
 USUAL_MEMORY_TOKENS = 8000
 USUAL_OUTPUT_TOKENS = 4000
 # A request reserves its whole limit against the caps, so even a model that could write more starts with this.
 LONG_OUTPUT_TOKENS = 16_000
-WORDING_TOKENS = 800
+PROMPT_RESERVE_TOKENS = 800
 """Kept free in a prompt for the task, the agent's role and the instruction."""
 TIGHT_OUTPUT_TOKENS = 2000
 TOKENS_PER_WORD = 2.4
@@ -21,7 +23,9 @@ TOKENS_PER_WORD = 2.4
 class ModelProfile(Value):
     """None stands for what is not known."""
 
-    context_tokens: int | None = Field(None, ge=1024, le=100_000_000, title="Context, in tokens")
+    context_tokens: int | None = Field(
+        None, ge=LEAST_CONTEXT_TOKENS, le=MOST_CONTEXT_TOKENS, title="Context, in tokens"
+    )
     reply_tokens: int | None = Field(None, ge=16, le=10_000_000, title="Longest reply, in tokens")
     calls_at_once: int | None = Field(None, ge=1, le=10_000, title="Calls at once")
     tools: Literal["native", "decisions"] | None = Field(None, title="Takes tools")
@@ -85,7 +89,7 @@ def _budgets(profile: ModelProfile, chosen: ChosenBudgets) -> Budgets:
     output = min(output, profile.reply_tokens or output)
     if context is None:
         return Budgets(memory_tokens=chosen.memory_tokens or USUAL_MEMORY_TOKENS, output_tokens=output)
-    room = max(context - output - WORDING_TOKENS, context // 4)
+    room = max(context - output - PROMPT_RESERVE_TOKENS, context // 4)
     # A revision's prompt holds the last draft too. Attachments and dynamic memory share what is left.
     memory = max(room - output, room // 2) // 2
     return Budgets(memory_tokens=chosen.memory_tokens or memory, output_tokens=output, prompt_tokens=room)

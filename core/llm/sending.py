@@ -1,10 +1,9 @@
-"""Getting one reply: each try is recorded before it is sent, and a temporary fault is tried again."""
+"""Getting one reply: each try is recorded before it is sent, and a refusal or a temporary fault is worked around."""
 
 import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from pydantic_core import to_json
 from tenacity import (
     AsyncRetrying,
     RetryCallState,
@@ -15,26 +14,23 @@ from tenacity import (
 )
 
 from ..errors import StudioError
-from ..text import tokens
 from . import prices
-from .client import Client, OnProgress
+from .adapters import OnProgress
+from .client import Client
 from .faults import FixableRefusal, ModelFault
 from .journal import Charge, Journal
-from .messages import Message, Reply, Request, Usage, assistant
+from .measure import prompt_tokens
+from .messages import Reply, Request, Usage
 
 SENDS = 5
 BACK_OFF = wait_exponential(multiplier=0.5, max=20) + wait_random(0, 0.3)
 LONGEST_RETRY_AFTER = 60
 STREAM_SECONDS = 0.25
-MESSAGE_TOKENS = 8
-"""What a chat template puts around each message."""
 
 
 async def send(client: Client, journal: Journal, number: int, speaker: str, request: Request) -> Reply:
     retrying = AsyncRetrying(
-        retry=retry_if_exception(
-            lambda error: isinstance(error, ModelFault) and error.kind in ("temporary", "rate_limit")
-        ),
+        retry=retry_if_exception(lambda error: isinstance(error, ModelFault) and error.kind == "temporary"),
         stop=stop_after_attempt(SENDS),
         wait=_wait,
         reraise=True,
@@ -42,31 +38,51 @@ async def send(client: Client, journal: Journal, number: int, speaker: str, requ
     return await retrying(_send_in_a_form_that_is_taken, client, journal, number, speaker, request)
 
 
-def prompt_tokens(request: Request) -> int:
-    offered = tokens(to_json(request.tools).decode()) if request.tools else 0
-    return offered + sum(MESSAGE_TOKENS + message_tokens(message) for message in request.messages)
-
-
-def message_tokens(message: Message) -> int:
-    return tokens(message.text) + sum(tokens(call.name + call.arguments) for call in message.tool_calls)
-
-
 async def _send_in_a_form_that_is_taken(
     client: Client, journal: Journal, number: int, speaker: str, request: Request
 ) -> Reply:
-    async with client.slots, client.shared_limit():
-        await client.connect()
-        while not (request.tools and client.profile(request.model).tools == "decisions"):
-            with suppress(FixableRefusal):
-                return await _send_once(client, journal, number, speaker, client.prepared(request))
-    # Saved although nothing is sent, so that a replay takes the same way whatever the profile says by then.
-    row = await journal.open(number, speaker, request.but(messages=(), tools=()), None)
-    journal.close(row, no_tools := Reply(finish="no_tools"))
-    return no_tools
+    prompt, refused = prompt_tokens(request), None
+    await client.connect()
+    while True:
+        try:
+            async with client.slot():
+                fitted = _fitted(client, request, prompt, refused)
+                if isinstance(fitted, Reply):
+                    break
+                return await _send_once(client, journal, number, speaker, fitted, prompt)
+        except ModelFault as fault:
+            if fault.kind in ("overflow", "too_large") and isinstance(fitted, Request):
+                refused = fitted
+                client.learn_room(request.model, fault, prompt, refused.max_tokens)
+            elif fault.kind != "rate_limit" and not isinstance(fault, FixableRefusal):
+                raise
+    # Saved although nothing is sent, so that a replay takes the same way whatever is known of the model by then.
+    journal.close(await journal.open(number, speaker, request.but(messages=(), tools=()), None), fitted)
+    return fitted
 
 
-async def _send_once(client: Client, journal: Journal, number: int, speaker: str, request: Request) -> Reply:
-    most = Usage(prompt_tokens=prompt_tokens(request), completion_tokens=request.max_tokens)
+def _fitted(client: Client, request: Request, prompt: int, refused: Request | None) -> Request | Reply:
+    """The request as its model takes it, or else a reply that tells the caller what to change.
+
+    `refused` is the form in which it was last too large.
+    """
+    if request.tools and client.profile(request.model).tools == "decisions":
+        return Reply(finish="no_tools")
+    request, room = client.prepared(request), client.room(request.model)
+    if room is None:
+        return request
+    for_prompt, for_reply = room.for_prompt(request.max_tokens), room.for_reply(prompt, request.max_tokens)
+    if for_reply is None or (refused and prompt > for_prompt):
+        return Reply(finish="overflow", prompt_room=for_prompt)
+    if refused and for_reply >= refused.max_tokens:
+        return Reply(finish="overflow", prompt_room=prompt // 2)
+    return request.model_copy(update={"max_tokens": for_reply})
+
+
+async def _send_once(
+    client: Client, journal: Journal, number: int, speaker: str, request: Request, prompt: int
+) -> Reply:
+    most = Usage(prompt_tokens=prompt, completion_tokens=request.max_tokens)
     charge = Charge(most.prompt_tokens + most.completion_tokens, prices.cost(client.endpoint, request.model, most))
     row = await journal.open(number, speaker, request, charge)
     try:
@@ -76,12 +92,9 @@ async def _send_once(client: Client, journal: Journal, number: int, speaker: str
         journal.fail(row, "Stopped before the reply was complete.")
         raise
     except ModelFault as fault:
-        if fault.kind != "overflow":
-            journal.fail(row, str(fault))
-            raise
-        nothing = Usage(prompt_tokens=0, completion_tokens=0)
-        reply = Reply(message=assistant(str(fault)), finish="overflow", usage=nothing)
-    journal.close(row, reply, prices.cost(client.endpoint, request.model, reply.usage) if reply.usage else None)
+        journal.fail(row, str(fault))
+        raise
+    journal.close(row, reply, prices.cost_of_reply(client.endpoint, request.model, reply))
     return reply
 
 

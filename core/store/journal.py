@@ -8,8 +8,8 @@ from collections.abc import Callable
 from sqlalchemy import bindparam, update
 
 from ..llm.journal import Charge, Saved, ToolRequest, reply_kind
+from ..llm.measure import message_tokens, prompt_tokens
 from ..llm.messages import Json, Reply, Request, Usage
-from ..llm.sending import message_tokens, prompt_tokens
 from ..text import tokens
 from .budget import Budget
 from .calls import WHOLE_ROWS
@@ -87,7 +87,7 @@ class SqlJournal:
         self._partial.pop(row, None)
         with self._db.transaction():
             if isinstance(reply, Reply) and row in self._open:
-                written = message_tokens(reply.message) + tokens(reply.message.thoughts)
+                written = message_tokens(reply.message)
                 changes |= self._settle(row, written, reply.usage, cost)
             self._db.write(_CHANGE, changes)
         if isinstance(reply, Reply):

@@ -8,7 +8,6 @@ from urllib.parse import unquote
 from ..text import fold
 from .sections import HEADED, MARKED, cite, line_range, place_name, sections, suffix
 
-CUT = re.compile(r"\n\[cut here: [^\n]*\]\s*\Z")
 CODE = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)|`[^`\n]+`", re.MULTILINE | re.DOTALL)
 BRACKETS = re.compile(r"\[([^\[\]\n]{1,400})\](?!\()")
 URL = re.compile(r"https?://(?:[^\s<>\"'`()\[\]|，。、；（）]|\([^\s()]*\))+", re.IGNORECASE)
@@ -21,7 +20,6 @@ SPAN = re.compile(r"(?:(?:pp?|pg|pages?|slides?|lines?)\.? ?)?(\d{1,9})(?: ?(?:-
 
 def sources_in(attachment_name: str, text: str) -> list[str]:
     """What may be cited by someone who saw this text, which is an attachment's or the beginning of it."""
-    text = CUT.sub("", text)
     parts = sections(attachment_name, text)
     if not parts:
         return []

@@ -12,7 +12,7 @@ from ..errors import BadInput, StudioError
 from ..text import decode, one_line
 from .addresses import refusal
 from .define import define
-from .files import part_of
+from .parts import part_of
 from .reader import Reader, is_text
 from .tool import Outcome, Tool, Workspace
 
@@ -23,7 +23,7 @@ HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; AutoAgents Studio)", "Accept-
 
 
 def fetch_page(allowed_hosts: Collection[str]) -> Tool:
-    async def run(_: Workspace, url: str, part: int = 1) -> Outcome:
+    async def run(workspace: Workspace, url: str, part: int = 1) -> Outcome:
         url = url.strip() if "://" in url else f"https://{url.strip()}"
         try:
             async with asyncio.timeout(SECONDS):
@@ -37,7 +37,7 @@ def fetch_page(allowed_hosts: Collection[str]) -> Tool:
         text = await asyncio.to_thread(_text_of, final, response, data)
         if not text.strip():
             raise StudioError(f"{final} has no text. It may need a browser to show any.")
-        start, end, notice = part_of(text, part)
+        start, end, notice = part_of(text, part, workspace.part_characters)
         return Outcome(text=f"{final}\n{notice}{text[start:end]}", sources=tuple(dict.fromkeys([str(final), url])))
 
     description = "Read a web page's text. A long one comes in parts."

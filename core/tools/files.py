@@ -7,13 +7,13 @@ from ..errors import BadInput
 from ..text import count, decode, fold, suggest
 from .citations import urls_in
 from .define import define
+from .parts import part_of
 from .paths import ATTACHMENTS, PathSet, clean, writable
 from .reader import is_text
 from .sections import BINARY, MARKED, cite, line_range, sections, suffix
-from .tool import Outcome, Workspace
+from .tool import Outcome, Passage, Workspace
 
 MAX_FILES = 2_000
-PART_CHARACTERS = 6_000
 
 
 async def _read(workspace: Workspace, path: str, part: int = 1) -> Outcome:
@@ -23,27 +23,18 @@ async def _read(workspace: Workspace, path: str, part: int = 1) -> Outcome:
     else:
         attachment = _attachment(workspace, path)
         name, text = attachment.name, workspace.blobs.get(attachment.text).decode()
-    start, end, notice = part_of(text, part)
+    start, end, notice = part_of(text, part, workspace.part_characters)
     sources = await asyncio.to_thread(_sources, name, text, start, end)
     # A later part may begin in the middle of a page, so it is told which page that is.
     where = f"{sources[0]}\n" if start and sources else ""
+    passage = None
     if path not in workspace.files:
+        passage = Passage(kind="attachment", name=name, start=start, end=end)
         # A URL in an attachment may be cited. One in an agent's own file may not: it could be made up.
         sources += urls_in(text[start:end])
-    return Outcome(text=notice + where + text[start:end] or "(The file is empty.)", sources=tuple(sources))
-
-
-def part_of(text: str, part: int) -> tuple[int, int, str]:
-    """Where a part of a long text starts and ends, and a line that tells the agent how to read on."""
-    bounds = [0]
-    while len(text) - bounds[-1] > PART_CHARACTERS:
-        limit = bounds[-1] + PART_CHARACTERS
-        bounds.append(text.rfind("\n", limit - PART_CHARACTERS // 2, limit) + 1 or limit)
-    parts, part = len(bounds), max(part, 1)
-    if part > parts:
-        raise BadInput(f"There is no part {part}: the text has {count(parts, 'part')}.")
-    onward = f" Read on with part={part + 1}." if part < parts else ""
-    return bounds[part - 1], [*bounds, len(text)][part], f"(Part {part} of {parts}.{onward})\n" if parts > 1 else ""
+    return Outcome(
+        text=notice + where + text[start:end] or "(The file is empty.)", sources=tuple(sources), passage=passage
+    )
 
 
 def _text_of(path: str, data: bytes) -> str:

@@ -128,10 +128,12 @@ async def _search(workspace: Workspace, query: str) -> Outcome:
     if not attachments:
         raise BadInput("This step has no attachments to search.")
     found = await asyncio.to_thread(search, query, attachments, workspace.blobs)
+    searched = tuple(item.name for item in attachments)
     if not found:
-        return Outcome(text="No passage holds any of these words. Try others.")
+        return Outcome(text="No passage holds any of these words. Try others.", consulted=searched)
     text = "\n\n".join(f"{source}\n{body}" for source, body in found)
-    return Outcome(text=text, sources=tuple(dict.fromkeys([*(source for source, _ in found), *urls_in(text)])))
+    sources = tuple(dict.fromkeys([*(source for source, _ in found), *urls_in(text)]))
+    return Outcome(text=text, sources=sources, consulted=searched)
 
 
 SEARCH_ATTACHMENTS = define("search_attachments", "Find passages in the attachments by keywords.", _search)

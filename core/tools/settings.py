@@ -23,6 +23,7 @@ SUMMARIES = {
     "web_search": "search the web",
     "fetch_page": "read a web page",
     "ask_user": "ask the user a question",
+    "read_input": "read the rest of an earlier step's output",
 }
 OFF_BY_DEFAULT = ("web_search", "fetch_page")
 

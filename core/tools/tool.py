@@ -2,11 +2,12 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
-from ..design.model import Attachment
+from ..design.model import Attachment, Step
 from ..llm.messages import Json
 from ..values import Value
+from .parts import PART_CHARACTERS
 
 Files = Mapping[str, str]
 """A folder, as paths with forward slashes and the blob that each holds."""
@@ -27,6 +28,19 @@ class Workspace:
     files: Files
     attachments: Sequence[Attachment]
     blobs: Blobs
+    inputs: Sequence[tuple[Step, str]] = ()
+    """The step's ancestors, each with its output."""
+    part_characters: int = PART_CHARACTERS
+    """How much of a long text to give at a time."""
+
+
+class Passage(Value):
+    """A stretch of an attachment's text, or of the output of the step with this id, in characters."""
+
+    kind: Literal["attachment", "input"]
+    name: str
+    start: int
+    end: int
 
 
 class Outcome(Value):
@@ -37,6 +51,9 @@ class Outcome(Value):
     """The files that the call wrote, and with None those that it deleted."""
     sources: tuple[str, ...] = ()
     """The passages and pages that the call showed, named as a citation names them."""
+    passage: Passage | None = None
+    consulted: tuple[str, ...] = ()
+    """The attachments that the call searched or computed on, without showing them."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from .define import define
 from .fetch import fetch_page
 from .files import LIST_FILES, READ_FILE, WRITE_FILE
+from .inputs import READ_INPUT
 from .mcp_client import McpConnection
 from .python import run_python
 from .search import SEARCH_ATTACHMENTS
@@ -20,7 +21,7 @@ async def _nobody_answers(_: Workspace, question: str) -> Outcome:
 
 
 # This answers only in unattended runs. In others the agent's loop intercepts the call, and waits for the person.
-ASK_USER = define("ask_user", "Ask the user what only they can know.", _nobody_answers)
+ASK_USER_UNATTENDED = define("ask_user", "Ask the user what only they can know.", _nobody_answers)
 
 
 class Toolbox:
@@ -28,7 +29,7 @@ class Toolbox:
         self._settings = settings
         self._offered = settings.offered()
         self._connections = {server.name: McpConnection(server, secrets) for server in settings.servers}
-        tools = [READ_FILE, WRITE_FILE, LIST_FILES, SEARCH_ATTACHMENTS, ASK_USER]
+        tools = [READ_FILE, READ_INPUT, WRITE_FILE, LIST_FILES, SEARCH_ATTACHMENTS, ASK_USER_UNATTENDED]
         tools += [web_search(settings, secrets), fetch_page(settings.allowed_hosts)]
         tools += [self._connections[server.name].tool(listed) for server, listed in settings.mcp_tools().values()]
         self._tools = {tool.name: tool for tool in tools}

@@ -176,20 +176,21 @@ def test_an_inspection_report_or_a_text_about_such_transcripts_is_not_flagged(dr
     assert made_up_transcript(draft, given) == []
 
 
-def test_old_tool_results_shrink_once_and_the_newest_stay_whole(studio, endpoint, model):
+def test_old_tool_results_leave_the_prompt_and_the_newest_stay_whole(studio, endpoint, model):
     reads = [call("read_file", path=f"{number}.txt") for number in range(6)]
-    writes = [("write_file", {"path": f"{number}.txt", "content": "word " * 400}) for number in range(6)]
+    writes = [("write_file", {"path": f"{number}.txt", "content": f"page{number} " * 300}) for number in range(6)]
     model.draft = in_turn(Say(tool_calls=writes), *reads, None)
 
     studio.run(team=team({"a": ""}, tools=FILE_TOOLS, memory_tokens=1000))
 
     before, last = ([m["content"] for m in body["messages"] if m["role"] == "tool"] for body in endpoint.requests[-2:])
-    assert ["[cut here" in text for text in last[6:]] == [True] * 2 + [False] * 4
-    assert before[6] == last[6]
+    assert last[0].startswith("[9 earlier tool calls are left out")
+    assert last[1:] == ["page4 " * 300, "page5 " * 300]
+    assert before == last[:-1]
 
 
-@pytest.mark.parametrize(("page", "verified"), [(2, True), (4, False)])
-def test_a_citation_must_match_what_an_ancestor_really_read(studio, model, tmp_path, page, verified):
+@pytest.mark.parametrize(("page", "verdict"), [(2, "passed_in_part"), (4, "unverified")])
+def test_a_citation_must_match_what_an_ancestor_really_read(studio, model, tmp_path, page, verdict):
     filler = "\n".join(["Nothing of note happened."] * 40)
     (tmp_path / "report.pdf").write_bytes(pdf(filler, "The zebra budget is 4,200 euros.", filler, filler))
     model.draft = by_step(a=[call("search_attachments", query="zebra")], b=[f"It is 4,200 [report.pdf, p. {page}]."])
@@ -197,8 +198,8 @@ def test_a_citation_must_match_what_an_ancestor_really_read(studio, model, tmp_p
 
     report = studio.run(team=design, attach=[tmp_path / "report.pdf"])
 
-    assert report["verified"] == verified
-    assert ("matches nothing" in " ".join(report["warnings"])) != verified
+    assert report["steps"][1]["verdict"] == verdict
+    assert ("matches nothing" in " ".join(report["warnings"])) == (verdict == "unverified")
 
 
 def test_a_question_waits_as_a_row_while_other_branches_go_on(studio, endpoint, model):

@@ -1,6 +1,5 @@
 import pytest
 
-from autoagents_studio.core.text import clip
 from autoagents_studio.core.tools.citations import sources_in, unmatched
 
 ATTACHED = ["report.pdf", "docs/notes.md", "log.txt", "unread.pdf", "Smith, 2020.pdf"]
@@ -45,7 +44,7 @@ def test_only_the_false_one_of_several_citations_is_flagged():
 def test_a_cut_text_shows_only_the_pages_that_it_reaches():
     text = "[a.pdf, p. 1]\nOne\n\n[a.pdf, p. 2]\nTwo and much more"
     assert sources_in("a.pdf", text) == ["[a.pdf, p. 1]", "[a.pdf, p. 2]"]
-    assert sources_in("a.pdf", clip(text, 8)) == ["[a.pdf, p. 1]"]
+    assert sources_in("a.pdf", text[:32]) == ["[a.pdf, p. 1]"]
 
 
 def test_headings_lines_and_quoted_addresses_may_be_cited():

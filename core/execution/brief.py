@@ -1,0 +1,79 @@
+"""The material at the start of each of a step's prompts, fitted to its budgets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from autoagents_studio.prompts import render
+
+from ..fitting import LEAST_TOKENS, Fitted, clip, fit
+from ..text import tokens
+from . import tool_history
+from .build import Assignment
+from .context import AttemptContext
+from .records import Entry, Part
+
+MOST_FILES_LISTED = 50
+
+
+@dataclass(frozen=True)
+class Brief:
+    documents: dict[str, Fitted]
+    memory: list[tuple[Part, Fitted]]
+    entries: list[tuple[Entry, Fitted]]
+    calls_left_out: str
+
+    @property
+    def memory_shown(self) -> tuple[Part, ...]:
+        """With a notice in the place of the parts that had no room at all."""
+        shown = [part.but(text=one.text) if one.left_out else part for part, one in self.memory if one.text]
+        if missing := [", ".join(part.steps) for part, one in self.memory if one.left_out and not one.text]:
+            shown.append(Part(kind="notice", text=self._no_room_for("earlier steps", missing)))
+        return tuple(shown)
+
+    def text(self, assignment: Assignment, context: AttemptContext) -> str:
+        files = sorted(assignment.folder.files)
+        missing = [name for name, one in self.documents.items() if one.left_out and not one.text]
+        return render(
+            "execution/brief",
+            step=assignment.step,
+            context=context,
+            documents={name: one.text for name, one in self.documents.items() if name not in missing},
+            documents_left_out=missing and self._no_room_for("attachments", missing),
+            memory=self.memory_shown,
+            files=files[:MOST_FILES_LISTED],
+            more_files=len(files[MOST_FILES_LISTED:]),
+            clashes=assignment.folder.clashes[:MOST_FILES_LISTED],
+            calls_left_out=self.calls_left_out,
+            entries=[entry.but(text=one.text) for entry, one in self.entries if one.text or not one.left_out],
+        )
+
+    def _no_room_for(self, what: str, names: Sequence[str]) -> str:
+        """The list of names shrinks with the rest of the material, or it could fill a context by itself."""
+        shown = sum(tokens(one.text) for one in (*self.documents.values(), *(one for _, one in self.memory)))
+        listed = clip(", ".join(names), max(shown // 8, LEAST_TOKENS))
+        return f"[There was no room for {len(names):,} more of the {what}: {listed}]"
+
+
+def recent(
+    entries: Sequence[Entry], agents: int, tool_budget: int, budget: int | None
+) -> tuple[list[tuple[Entry, Fitted]], str]:
+    """Each agent's latest draft, the criticism that still stands, the person's notes and what the tools did."""
+    drafts = [index for index, entry in enumerate(entries) if entry.kind == "draft"]
+    since = drafts[-agents:][0] if drafts else 0
+    said = {
+        index: entry.text
+        for index, entry in reversed(list(enumerate(entries)))
+        if entry.kind == "note" or (index >= since and entry.kind not in ("thought", "notice", "tool"))
+    }
+    calls = [(index, _tool_record(entry)) for index, entry in enumerate(entries) if entry.kind == "tool"]
+    turns = [[entries[index]] for index, _ in calls]
+    kept = tool_history.retained(turns, [tokens(record) for _, record in calls], tool_budget)
+    used = dict(calls[number] for number in reversed(kept))
+    fitted = dict(zip(said, fit(list(said.values()), budget), strict=True))
+    fitted |= zip(used, fit(list(used.values()), tool_budget, keep_end=True), strict=True)
+    return [(entries[index], fitted[index]) for index in sorted(fitted)], tool_history.left_out_notice(turns, kept)
+
+
+def _tool_record(entry: Entry) -> str:
+    arguments = "\n".join(f"{name}: {value}" for name, value in entry.arguments.items())
+    return f"{arguments}\nResult: {entry.text}".strip()

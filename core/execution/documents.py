@@ -1,0 +1,79 @@
+"""A step's attachments, as far as a prompt has room for them."""
+
+import json
+from collections.abc import Collection, Sequence
+
+from autoagents_studio.prompts import render
+
+from ..design.model import Attachment
+from ..fitting import Fitted, fit
+from ..text import tokens
+from ..tools.parts import part_at
+from ..tools.table_description import describe_table
+from ..tools.tool import Blobs
+
+OPENING_TOKENS = 150
+# Where an agent can search, the first pages of a much longer text are not worth paying for in every call.
+LEAST_SHARE_WORTH_SHOWING = 1 / 4
+DESCRIBED_ROWS = 3
+MOST_DESCRIPTIONS_KEPT = 1000
+
+_descriptions: dict[Attachment, str] = {}
+
+
+class Documents:
+    def __init__(self, attachments: Sequence[Attachment], blobs: Blobs, tools: Collection[str]) -> None:
+        """`tools` names those of the step's agents."""
+        self.texts = {item.name: blobs.get(item.text).decode() for item in attachments}
+        self._attachments = attachments
+        self._tools = tools
+
+    def fitted(self, budget: int, part_characters: int | None) -> dict[str, Fitted]:
+        """A table that is too long is described instead. `part_characters` is None where `read_file` is off."""
+        first_try = fit(list(self.texts.values()), budget)
+        if not any(one.left_out for one in first_try):
+            return dict(zip(self.texts, first_try, strict=True))
+        described = {
+            item.name: self._described(item, description, part_characters is not None)
+            for item, one in zip(self._attachments, first_try, strict=True)
+            if one.left_out and (description := _description(item, self.texts[item.name]))
+        }
+        texts = self.texts | described
+        names = list(texts)
+
+        def way_to_rest(index: int, kept: int) -> str:
+            if part_characters is None or (name := names[index]) in described:
+                return ""
+            path, part = json.dumps(name, ensure_ascii=False), part_at(texts[name], kept, part_characters)
+            return f"Read on with read_file(path={path}, part={part})."
+
+        shown = fit(list(texts.values()), self._worth_showing(list(texts.values()), budget), way_to_rest=way_to_rest)
+        return {
+            name: self._counted_as_rows(name, one) if name in described else one
+            for name, one in zip(names, shown, strict=True)
+        }
+
+    def _worth_showing(self, texts: Sequence[str], budget: int) -> int:
+        if "search_attachments" not in self._tools or budget >= sum(map(tokens, texts)) * LEAST_SHARE_WORTH_SHOWING:
+            return budget
+        return min(budget, sum(OPENING_TOKENS if one.left_out else tokens(one.text) for one in fit(texts, budget)))
+
+    def _described(self, table: Attachment, description: str, can_read: bool) -> str:
+        values = {"name": table.name, "can_compute": "run_python" in self._tools, "can_read": can_read}
+        return render("execution/table", description=description, **values)
+
+    def _counted_as_rows(self, name: str, description: Fitted) -> Fitted:
+        """Of the table itself, a whole description shows the first rows."""
+        text, kept = self.texts[name], 0
+        for _ in range(0 if description.left_out else DESCRIBED_ROWS):
+            kept = text.find("\n", kept) + 1 or kept
+        return Fitted(description.text, kept, len(text) - kept)
+
+
+def _description(attachment: Attachment, text: str) -> str:
+    """Kept, because counting a large table's rows takes a second and every prompt of every step asks."""
+    if (description := _descriptions.get(attachment)) is None:
+        if len(_descriptions) >= MOST_DESCRIPTIONS_KEPT:
+            _descriptions.clear()
+        description = _descriptions[attachment] = describe_table(attachment.name, text, DESCRIBED_ROWS)
+    return description

@@ -1,0 +1,114 @@
+"""How much of its material a step has really been shown, in its prompts and through its tools."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
+
+from ..design.model import Step
+from ..fitting import Fitted
+from ..llm.purposes import Purpose
+from ..tools.citations import sources_in
+from ..tools.sections import MARKED, sections, suffix
+from ..tools.tool import Passage
+from .brief import Brief
+from .records import Entry, PartlyRead, Result
+
+Span = tuple[int, int]
+PAGE_UNITS = {"p.": "page", "slide": "slide"}
+"""By the first word of a section's place."""
+
+
+class Reading:
+    def __init__(self, attachments: Mapping[str, str], ancestors: Sequence[tuple[Step, Result]]) -> None:
+        self.consulted: set[str] = set()
+        """The attachments that a tool searched or computed on."""
+        self._attachments = attachments
+        self._ancestors = ancestors
+        self._openings: dict[tuple[str, str], int] = {}
+        """The characters of each attachment and input in the latest prompt that work was written from."""
+        self._longest_openings: dict[str, int] = {}
+        self._passages: set[Passage] = set()
+        self._cuts: dict[tuple[str, str], PartlyRead] = {}
+
+    @property
+    def has_cut_an_attachment(self) -> bool:
+        return any(self._openings.get(("attachment", name), 0) < len(text) for name, text in self._attachments.items())
+
+    def note(self, purpose: Purpose, brief: Brief, tool_results: Sequence[tuple[Entry, Fitted]]) -> None:
+        """Of a prompt that was answered."""
+        if purpose in (Purpose.DRAFT, Purpose.EXTRACT):
+            self._note_material(brief)
+        for entry, shown in (*brief.entries, *tool_results):
+            if entry.kind == "draft" and purpose in (Purpose.DRAFT, Purpose.VERDICT):
+                self.note_cut("draft", entry.speaker, shown)
+            elif entry.kind == "note":
+                self.note_cut("note", "", shown)
+            elif entry.kind == "tool" and purpose is not Purpose.VERDICT:
+                self.note_cut("tool_result", entry.tool, shown)
+                self._passages |= {entry.passage} if entry.passage and not shown.left_out else set()
+
+    def note_cut(self, kind: str, name: str, shown: Fitted) -> None:
+        if shown.left_out:
+            whole, only_warns = shown.kept + shown.left_out, kind == "tool_result"
+            self._cuts[kind, name] = PartlyRead(kind=kind, name=name, read=shown.kept, whole=whole, excused=only_warns)
+
+    def forget_drafts(self) -> None:
+        """At the start of a round, whose drafts take the place of the earlier ones."""
+        self._cuts = {key: cut for key, cut in self._cuts.items() if cut.kind != "draft"}
+
+    def sources(self) -> list[str]:
+        """What the prompts have shown of the attachments, as citations."""
+        shown = self._longest_openings.items()
+        return [source for name, kept in shown for source in sources_in(name, self._attachments[name][:kept])]
+
+    def partly_read(self) -> tuple[PartlyRead, ...]:
+        return *self._attachments_in_part(), *self._inputs_in_part(), *self._cuts.values()
+
+    def _note_material(self, brief: Brief) -> None:
+        for name, shown in brief.documents.items():
+            self._openings["attachment", name] = shown.kept
+            self._longest_openings[name] = max(shown.kept, self._longest_openings.get(name, 0))
+        for part, shown in brief.memory:
+            if part.kind == "output":
+                self._openings["input", part.steps[0]] = shown.kept
+            elif part.kind in ("extract", "edited"):
+                self.note_cut("memory", "", shown)
+
+    def _attachments_in_part(self) -> Iterator[PartlyRead]:
+        for name, text in self._attachments.items():
+            if spans := self._spans_if_in_part("attachment", name, text):
+                read, whole, unit = _pages_read(name, text, spans) or (_length(spans), len(text), "character")
+                is_excused = name in self.consulted
+                yield PartlyRead(kind="attachment", name=name, read=read, whole=whole, unit=unit, excused=is_excused)
+
+    def _inputs_in_part(self) -> Iterator[PartlyRead]:
+        for step, result in self._ancestors if self._openings else ():
+            if spans := self._spans_if_in_part("input", step.id, result.output):
+                yield PartlyRead(kind="input", name=step.label, read=_length(spans), whole=len(result.output))
+
+    def _spans_if_in_part(self, kind: str, name: str, text: str) -> list[Span]:
+        """What was read of a text, merged and in order. Empty if that is all of it, or it was never due."""
+        if (opening := self._openings.get((kind, name), len(text))) == len(text):
+            return []
+        spans = [(0, opening)]
+        for start, end in sorted((p.start, p.end) for p in self._passages if (p.kind, p.name) == (kind, name)):
+            if start <= spans[-1][1]:
+                spans[-1] = spans[-1][0], max(end, spans[-1][1])
+            else:
+                spans.append((start, end))
+        return spans if _length(spans) < len(text) else []
+
+
+def _length(spans: Sequence[Span]) -> int:
+    return sum(end - start for start, end in spans)
+
+
+def _pages_read(name: str, text: str, spans: Sequence[Span]) -> tuple[int, int, str] | None:
+    """Those that were read whole, all of them, and what they are called. None if it has none, or none was read."""
+    pages = sections(name, text) if suffix(name) in MARKED else []
+    units = {PAGE_UNITS.get(page.place.split(" ")[0]) for page in pages if page.place}
+    if len(units) != 1 or not (unit := units.pop()):
+        return None
+    line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    bounds = [(line_starts[page.start - 1], len("\n".join(page.lines).rstrip())) for page in pages if page.place]
+    read = sum(any(start <= first and first + length <= end for start, end in spans) for first, length in bounds)
+    return (read, len(bounds), unit) if read else None

@@ -1,0 +1,65 @@
+"""Fitting texts into a budget of tokens. Every cut is made here, is marked in the text, and is told to the caller."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from .text import BYTES_PER_TOKEN, tokens
+
+LEAST_TOKENS = 40
+"""A shorter opening says less than the mark that follows it."""
+
+
+@dataclass(frozen=True)
+class Fitted:
+    text: str
+    """With a mark at the cut. Empty if there was no room for any of it."""
+    kept: int
+    left_out: int
+    """Both count characters of the whole text."""
+
+
+def fit(
+    texts: Sequence[str],
+    budget: int | None,
+    keep_end: bool = False,
+    way_to_rest: Callable[[int, int], str] = lambda index, kept: "",
+) -> list[Fitted]:
+    """Short texts stay whole, and the long ones share the rest equally. Of too many, the last are left out whole.
+
+    `keep_end` cuts from the middle. `way_to_rest` gives the sentence with which a text's mark ends.
+    """
+    sizes = [tokens(text) for text in texts]
+    if budget is None or sum(sizes) <= budget:
+        return [Fitted(text, len(text), 0) for text in texts]
+    shown = max(1, sum(total <= budget for total in accumulate(min(size, LEAST_TOKENS) for size in sizes)))
+    share = _share(sizes[:shown], budget)
+
+    def fitted(index: int, text: str) -> Fitted:
+        if index >= shown:
+            return Fitted("", 0, len(text))
+        if sizes[index] <= share:
+            return Fitted(text, len(text), 0)
+        room = share * BYTES_PER_TOKEN
+        at_end = room * 2 // 3 if keep_end else 0
+        opening = text[: room - at_end].encode()[: room - at_end].decode(errors="ignore")
+        end = text[-at_end:].encode()[-at_end:].decode(errors="ignore") if at_end else ""
+        kept = len(opening) + len(end)
+        mark = f"{len(text) - kept:,} more characters did not fit. {way_to_rest(index, kept)}".removesuffix(". ")
+        return Fitted(f"{opening}\n[cut here: {mark}]\n{end}".removesuffix("" if end else "\n"), kept, len(text) - kept)
+
+    return [fitted(index, text) for index, text in enumerate(texts)]
+
+
+def clip(text: str, budget: int | None) -> str:
+    """For a text whose rest nobody needs, such as a digest. The mark still shows the cut."""
+    return fit([text], budget)[0].text
+
+
+def _share(sizes: Sequence[int], budget: int) -> int:
+    """The most that any one text may keep."""
+    for done, size in enumerate(sorted(sizes)):
+        if size > (share := budget // (len(sizes) - done)):
+            return share
+        budget -= size
+    return max(sizes)

@@ -1,0 +1,94 @@
+"""Slows all of a process's calls on one connection to what its endpoint serves.
+
+After a refusal, only as many calls go at once as the endpoint is still serving, or half as many as before if it has
+refused them all. That number then climbs back slowly. A delay that the endpoint states holds back every call.
+"""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from weakref import WeakValueDictionary
+
+from ..text import duration
+from .faults import ModelFault
+
+CLIMB_SECONDS = 10
+CLIMB_FACTOR = 1.25
+# After this many climbs the number is past any that a job may ask for.
+MOST_CLIMBS = 50
+BACK_OFF_SECONDS = (0.5, 1, 2, 4, 8, 16, 30, 30)
+"""One for each round in which every call is refused. Together they outlast a limit by the minute."""
+LONGEST_DELAY_SECONDS = 15 * 60
+
+
+@dataclass(frozen=True)
+class Wait:
+    """Why a call cannot start yet."""
+
+    seconds: float
+    """Until any call may start. With 0, this one waits for another to end."""
+    calls_at_once: int
+
+
+class RateLimiter:
+    """Jobs on several threads share it."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._lock = threading.Lock()
+        self._in_flight = 0
+        self._most_in_flight = 0
+        self._served_at_once: int | None = None
+        self._held_until = 0.0
+        self._refused_rounds = 0
+        self.gave_up: ModelFault | None = None
+        """A new one is set whenever waiting has proved useless, so that the calls that are waiting fail too."""
+
+    def try_start(self) -> Wait | None:
+        """With None the call has started, and has to be ended with `end`."""
+        with self._lock:
+            if self._served_at_once is not None:
+                since = self._clock() - self._held_until
+                climbs = min(int(max(since, 0) // CLIMB_SECONDS), MOST_CLIMBS)
+                allowed = max(self._served_at_once + climbs, int(self._served_at_once * CLIMB_FACTOR**climbs))
+                if since < 0 or self._in_flight >= allowed:
+                    return Wait(max(-since, 0), allowed)
+            self._in_flight += 1
+            self._most_in_flight = max(self._most_in_flight, self._in_flight) if self._in_flight > 1 else 1
+            return None
+
+    def end(self, refusal: ModelFault | None = None) -> None:
+        with self._lock:
+            self._in_flight -= 1
+            if refusal:
+                self._slow_down(refusal)
+            else:
+                self._refused_rounds = 0
+
+    def _slow_down(self, refusal: ModelFault) -> None:
+        delay = refusal.retry_after or 0
+        if delay > LONGEST_DELAY_SECONDS:
+            return self._give_up(f"It asks for a wait of {duration(delay)}, so resume after that.", refusal)
+        if not self._in_flight:
+            if self._refused_rounds == len(BACK_OFF_SECONDS):
+                return self._give_up("It has served no call, however long the wait. Resume later.", refusal)
+            delay = max(delay, BACK_OFF_SECONDS[self._refused_rounds] if self._refused_rounds or not delay else 0)
+            self._refused_rounds += 1
+        self._served_at_once = self._in_flight or max(self._most_in_flight // 2, 1)
+        self._held_until = max(self._held_until, self._clock() + delay)
+        return None
+
+    def _give_up(self, why: str, refusal: ModelFault) -> None:
+        self._refused_rounds = 0
+        self.gave_up = ModelFault(f"{refusal} {why}")
+
+
+_limiters: WeakValueDictionary[tuple[str, str], RateLimiter] = WeakValueDictionary()
+_lock = threading.Lock()
+
+
+def limiter_for(address: str, key: str) -> RateLimiter:
+    """The same one for as long as any job holds it."""
+    with _lock:
+        return _limiters.setdefault((address, key), RateLimiter())
