@@ -1,8 +1,9 @@
 """Pausing, resuming, cancelling and answering any job, from any process."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..errors import BadInput
+from ..errors import BadInput, Conflict
 from ..execution.controls import Cancel, Command, Controls, Pause, Reply, Resume
 from ..llm.halts import Answer, Question
 from ..store.exchanges import Call
@@ -31,6 +32,24 @@ class Control:
     def __init__(self, context: ActionContext) -> None:
         self._context = context
         self._store = context.store
+
+    def once(self, key: str, start: Callable[[], str], after: int = 0, body: str = "") -> str:
+        """Call `start`, which returns a job's id, unless the person has used this key. Then return that job's id.
+
+        Only uses after the request numbered `after` count. `body` is a hash of what is asked, where the key is not.
+        Nobody else can write while `start` is at work, so read files and download before.
+        """
+        keys, user = self._store.idempotency, self._context.user
+        with self._store.transaction():
+            if used := keys.find(user, key, after):
+                if used.body != body:
+                    raise Conflict("This idempotency key was used for another request. Give each its own key.")
+                return used.job_id
+            keys.add(user, key, body, job_id := start())
+            return job_id
+
+    def latest_request(self) -> int:
+        return self._store.idempotency.latest(self._context.user)
 
     def progress(self, job_id: str) -> Progress:
         return self.progress_of(self._context.job(job_id))

@@ -20,7 +20,7 @@ from ..store.attempts import AttemptState
 from ..store.calls import Share
 from ..store.designs import VersionInfo
 from ..store.exchanges import Call, Exchange
-from ..store.jobs import Job
+from ..store.jobs import Job, Spent
 from ..store.results import ResultStore
 from ..text import BYTES_PER_TOKEN
 from .context import ActionContext
@@ -203,7 +203,7 @@ class Inspection:
     def shares(self, run_id: str) -> list[Share]:
         return self._store.calls.shares(self._context.job(run_id).id)
 
-    def inherited(self, run_id: str) -> tuple[int, int]:
+    def inherited(self, run_id: str) -> Spent:
         return self._store.calls.inherited(self._runs.find(run_id).id)
 
     def attempts(self, run_id: str) -> dict[str, AttemptState]:

@@ -31,7 +31,7 @@ class LocalRunner:
 
     def start(self, job_id: str) -> None:
         """If another process has the job, this one waits for it, and takes over if that one dies."""
-        self._latest[job_id] = self._loop.run(self._advance(job_id))
+        self._store.database.after_commit(lambda: self._latest.update({job_id: self._loop.run(self._advance(job_id))}))
 
     def wait(self, job_id: str, seconds: float) -> None:
         """Sleep, but wake at once when this process's work on the job ends."""

@@ -35,7 +35,7 @@ class QueueRunner:
     def start(self, job_id: str) -> None:
         self._started.add(job_id)
         enqueue(self._store, self._client, job_id)
-        self._ensure_worker()
+        self._store.database.after_commit(self._ensure_worker)
 
     def wait(self, job_id: str, seconds: float) -> None:
         self._ensure_worker()

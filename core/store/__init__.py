@@ -12,6 +12,7 @@ from .blobs import BlobStore
 from .calls import CallStore
 from .database import Database, postgres_url, sqlite_url
 from .designs import DesignStore
+from .idempotency import IdempotencyStore
 from .jobs import JobStore
 from .migrations import upgrade
 from .people import PeopleStore
@@ -39,6 +40,7 @@ class Store:
         self.blobs = BlobStore(self.database)
         self.calls = CallStore(self.database)
         self.designs = DesignStore(self.database)
+        self.idempotency = IdempotencyStore(self.database)
         self.jobs = JobStore(self.database)
         self.people = PeopleStore(self.database)
         self.workers = WorkerStore(self.database)

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Executable, bindparam, case, exists, func,
 from .. import reserved
 from .database import Database
 from .exchanges import Call, Exchange, exchanges_of
+from .jobs import Spent
 from .tables import attempts, calls
 
 
@@ -31,6 +32,11 @@ def _query(*where: ColumnElement[bool]) -> Executable:
     return select(*_columns()).join_from(calls, attempts).where(*where, calls.c.purpose != "").order_by(calls.c.id)
 
 
+def _sum(column: ColumnElement[Any]) -> ColumnElement[Any]:
+    return func.coalesce(func.sum(column), 0)
+
+
+_PRICED = func.count(calls.c.cost) == func.count(calls.c.prompt_tokens)
 WHOLE_ROWS = (
     select(*_columns("attempt_id", "lane", "number", "reply_kind", "request", "reply"))
     .join_from(calls, attempts)
@@ -72,15 +78,14 @@ class CallStore:
         return self._exchanges(calls.c.job_id == job_id, *only)
 
     def shares(self, job_id: str) -> list[Share]:
-        priced = func.count(calls.c.cost) == func.count(calls.c.prompt_tokens)
         query = (
             select(
                 attempts.c.step,
                 calls.c.speaker,
                 func.count(),
-                func.coalesce(func.sum(calls.c.prompt_tokens), 0),
-                func.coalesce(func.sum(calls.c.completion_tokens), 0),
-                case((priced, func.sum(calls.c.cost))),
+                _sum(calls.c.prompt_tokens),
+                _sum(calls.c.completion_tokens),
+                case((_PRICED, func.sum(calls.c.cost))),
             )
             .join_from(calls, attempts)
             .where(calls.c.job_id == job_id, calls.c.to_model)
@@ -90,12 +95,16 @@ class CallStore:
         rows = self._db.rows(query)
         return [Share(step, who, made, int(read), int(wrote), cost) for step, who, made, read, wrote, cost in rows]
 
-    def inherited(self, job_id: str) -> tuple[int, int]:
-        """The calls and tokens that a run's kept steps took where they were done, unless that run was deleted."""
-        origins = select(attempts.c.origin_id).where(attempts.c.job_id == job_id, attempts.c.status == "done")
-        tokens = func.coalesce(func.sum(calls.c.prompt_tokens + calls.c.completion_tokens), 0)
-        row = self._db.rows(select(func.count(), tokens).where(calls.c.attempt_id.in_(origins), calls.c.to_model))[0]
-        return row[0], int(row[1])
+    def inherited(self, job_id: str) -> Spent:
+        """What a run's kept steps took where they were done. Without any, the cost is 0."""
+        kept = attempts.c.job_id == job_id, attempts.c.status == "done", attempts.c.reused
+        origins = select(func.coalesce(attempts.c.origin_id, attempts.c.id)).where(*kept)
+        sums = map(_sum, (calls.c.prompt_tokens, calls.c.completion_tokens, calls.c.cached_tokens))
+        query = select(func.count(), *sums, case((_PRICED, _sum(calls.c.cost))))
+        made, read, wrote, cached, cost = self._db.rows(query.where(calls.c.attempt_id.in_(origins), calls.c.to_model))[
+            0
+        ]
+        return Spent(made, int(read), int(wrote), int(cached), cost, guessed=False, seconds=0)
 
     def _exchanges(self, *where: ColumnElement[bool]) -> list[Exchange]:
         return [exchange for exchange in exchanges_of(self._db.rows(WHOLE_ROWS.where(*where))) if exchange.purpose]

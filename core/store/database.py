@@ -87,15 +87,25 @@ class Database:
         if (outer := getattr(self._thread, "connection", None)) is not None:
             yield outer
             return
+        due: list[Callable[[], object]] = []
         with self._connection() as connection:
             connection.exec_driver_sql(_LOCK_WRITES if self.is_shared else "BEGIN IMMEDIATE")
-            self._thread.connection = connection
+            self._thread.connection, self._thread.due = connection, due
             try:
                 if check := write_guard.get():
                     check()
                 yield connection
             finally:
                 self._thread.connection = None
+        for action in due:
+            action()
+
+    def after_commit(self, action: Callable[[], object]) -> None:
+        """Do it once this thread's transaction is saved, and never if that fails. Outside of one, do it now."""
+        if getattr(self._thread, "connection", None) is None:
+            action()
+        else:
+            self._thread.due.append(action)
 
     @contextmanager
     def kept_open(self) -> Iterator[None]:

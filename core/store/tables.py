@@ -145,6 +145,18 @@ commands = Table(
     _column("created", Double),
 )
 
+idempotency_keys = Table(
+    "idempotency_keys",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _column("owner", Text),
+    _column("key", Text),
+    _column("body", Text),
+    _part_of("job_id", "jobs"),
+    Index("idempotency_keys_by_owner", "owner", "key"),
+    sqlite_autoincrement=True,  # otherwise the id of a deleted row is given out again
+)
+
 attempts = Table(
     "attempts",
     metadata,
@@ -202,6 +214,14 @@ votes = Table(
     _part_of("first_id", "jobs", primary_key=True),
     _part_of("second_id", "jobs", primary_key=True),
     _column("winner", Text),
+)
+
+reveals = Table(
+    "reveals",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    _part_of("first_id", "jobs", primary_key=True),
+    _part_of("second_id", "jobs", primary_key=True),
 )
 
 blobs = Table(

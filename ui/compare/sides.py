@@ -62,7 +62,8 @@ def _facts(side: Side) -> None:
             st.markdown(f":small[:gray[{name}]]  \n**{literal(figure)}**", width="content")
     facts = [job.model, *([] if side.is_single_call else [count(len(steps), "step")])]
     if kept := sum(state.reused for state in steps):
-        calls, tokens = actions().inspection.inherited(job.id)
+        inherited = actions().inspection.inherited(job.id)
+        calls, tokens = inherited.calls, inherited.tokens
         more = f"{count(calls, 'call')} and {count(tokens, 'token')} more" if calls else "more"
         st.markdown(f"The result took {more}, for {count(kept, 'step')} kept from an earlier run.")
     if side.delivery.files:

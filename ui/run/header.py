@@ -9,6 +9,7 @@ from autoagents_studio.core.actions.inspection import RunView
 from autoagents_studio.core.text import count, one_line
 
 from .. import routes
+from ..idempotency import once
 from ..session import actions, explained
 from ..text import literal, spending
 from . import downloads
@@ -104,7 +105,7 @@ def _more(page: RunPage) -> None:
         afresh = "A new run of the same team, which takes nothing over."
         if st.button("Run again", icon=":material/replay:", type="tertiary", help=afresh):
             with acting():
-                routes.go("run", id=actions().runs.again(page.id))
+                routes.go("run", id=once(actions().runs.again, page.id))
         if st.button("Compare with another run", icon=":material/compare:", type="tertiary"):
             routes.go("compare", a=page.id)
         if page.job.parent_id:

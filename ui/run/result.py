@@ -5,6 +5,7 @@ import streamlit as st
 from autoagents_studio.core.text import count
 
 from .. import routes
+from ..idempotency import once
 from ..session import actions, explained
 from ..text import literal, prose
 from . import files
@@ -46,7 +47,7 @@ def _feedback(page: RunPage) -> None:
         text = st.text_area("What should change?", placeholder="Make it shorter…", label_visibility="collapsed")
         st.caption("Only the last step is redone, in a new run. This one stays.")
         if st.form_submit_button("Revise the result", icon=":material/rate_review:"):
-            routes.go("run", id=actions().steering.revise_result(page.id, text))
+            routes.go("run", id=once(actions().steering.revise_result, page.id, text))
 
 
 def _comparisons(page: RunPage) -> None:
@@ -59,6 +60,6 @@ def _comparisons(page: RunPage) -> None:
         st.caption("The same task and attachments go to the same model once. You then judge the two results blind.")
         label = "See the comparison" if comparisons.single_call_of(page.id) else "Compare with a single call"
         if st.button(label, icon=":material/compare:"):
-            routes.go("compare", a=page.id, b=comparisons.start_single_call(page.id))
+            routes.go("compare", a=page.id, b=once(comparisons.start_single_call, page.id))
     if earlier and actions().inspection.delivery(earlier).result is not None:
         routes.link("compare", "Compare with the earlier run", a=earlier, b=page.id)
