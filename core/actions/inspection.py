@@ -25,6 +25,7 @@ from ..store.results import ResultStore
 from ..text import BYTES_PER_TOKEN
 from .context import ActionContext
 from .control import Control, Progress
+from .not_read import not_read
 from .runs import Runs
 from .timeline import Span, timeline
 
@@ -251,21 +252,24 @@ def delivery_of(build: Build, controls: Controls) -> Delivery:
         warning
         for step in steps
         if step.id in done
-        for warning in _warnings(step.label, done[step.id].result)
-        if done[step.id].hashes.key not in controls.overruled
+        for warning in _warnings(step.label, done[step.id].result, done[step.id].hashes.key in controls.overruled)
     ]
     result = next((done[step.id].result.output for step in steps[-1:] if step.id in done), None)
     return Delivery(result, warnings, build.folder().files)
 
 
-def _warnings(label: str, result: Result) -> list[str]:
+def _warnings(label: str, result: Result, is_accepted: bool) -> list[str]:
+    """What a step did not read stays true after the person has accepted its output."""
+    unread = [f"The step '{label}' {sentence}" for sentence in not_read(result)]
+    if is_accepted:
+        return unread
     if result.verdict == "unverified":
         warnings = [f"The step '{label}' is unverified: its last draft was not passed. {result.objections}".strip()]
     else:
         warnings = [f"The step '{label}' is flagged. {flag}" for flag in result.flags]
     if result.plan_change_failed:
         warnings.append(f"The step '{label}' called for a change of plan, which failed. The plan went on as it was.")
-    return warnings
+    return warnings + unread
 
 
 def _preview(build: Build, step_id: str, steering: Steering | None) -> tuple[Part, ...]:

@@ -76,6 +76,7 @@ def test_three_hundred_attachments_fit_a_small_context(
     assert report["status"] == "done"
     assert len(refused) <= 5
     assert "more of the attachments" in prompt(endpoint.requests[-1])
+    assert "minutes of meeting 299.txt" in report["warnings"][0]
 
 
 def test_a_prompt_that_is_known_not_to_fit_is_never_sent(studio, endpoint, model):
