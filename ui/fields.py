@@ -13,6 +13,7 @@ from autoagents_studio.core.views import Agent, Step, field_specs
 Height = int | Literal["content"]
 Handler = Callable[[Any, Any], object]
 """Gets a widget's new value, then the one before."""
+WATCHER = "latest watcher"
 
 
 def names_of(rows: Iterable[Agent | Step]) -> dict[str, str]:
@@ -58,6 +59,7 @@ class Watcher:
         self._lock = threading.RLock()
 
     def watch(self, key: str, value: object, handler: Handler) -> None:
+        st.session_state[WATCHER] = self
         with self._lock:
             self._watched[key] = self._watched.get(key, (value,))[0], handler
 
@@ -70,6 +72,12 @@ class Watcher:
                     self._watched[key] = value, handler
                     if value != before:
                         handler(value, before)
+
+
+def collect_edits() -> None:
+    """For every page, since a change of page can interrupt the run that would have saved the last page's edit."""
+    if watcher := st.session_state.get(WATCHER):
+        watcher.collect()
 
 
 class Fields:
@@ -113,10 +121,10 @@ class Fields:
         field = f"{self._key} {name}"
         number, last_value, last_shown = st.session_state.get(field, (0, value, shown))
         renamed = value == last_value and shown != last_shown
-        if renamed or value not in (last_value, st.session_state.get(f"{field} {number}")):
+        if renamed or value not in (last_value, st.session_state.get(f"{field} _r{number}")):
             number += 1
         st.session_state[field] = number, value, shown
-        return {"key": f"{field} {number}"}
+        return {"key": f"{field} _r{number}"}  # typed_text.js knows a field by what comes before the number
 
 
 class LiveFields(Fields):

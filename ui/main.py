@@ -1,11 +1,13 @@
-"""What every page has: navigation, sign-in and notices."""
+"""What every page has: navigation, sign-in, notices, and the keeping of typed text."""
 
 from pathlib import Path
 
 import streamlit as st
 
-from autoagents_studio.ui import routes
+from autoagents_studio.ui import routes, typed_text
 from autoagents_studio.ui.access import sign_in, signed_in
+from autoagents_studio.ui.fields import collect_edits
+from autoagents_studio.ui.idempotency import stamp_page
 from autoagents_studio.ui.server import access
 from autoagents_studio.ui.session import explained, show_notices
 
@@ -18,6 +20,11 @@ page = st.navigation([routes.page(name) for name in routes.PAGES], position="top
 st.set_page_config(page_title=f"{page.title} · AutoAgents Studio")
 with explained():
     if sign_in.is_let_in():
+        collect_edits()
+        with st.container(key="unseen"):
+            routes.see_through(page)
+            typed_text.keep(has_secrets=page.url_path == "settings")
         show_notices()
         if not (access().signs_in and signed_in.show(page.url_path)):
             page.run()
+        stamp_page()

@@ -18,6 +18,7 @@ PAGES: dict[Name, str] = {
     "evaluate": "science",
     "settings": "settings",
 }
+HEADING, ARRIVALS = "heading for", "arrivals"
 
 
 def page(name: Name) -> StreamlitPage:
@@ -27,7 +28,29 @@ def page(name: Name) -> StreamlitPage:
 
 def go(name: Name, **query: str) -> NoReturn:
     """Do not call it from a widget's callback, where Streamlit cannot change the page."""
+    head_for(name, **query)
     st.switch_page(page(name), query_params=query)
+
+
+def head_for(name: Name, **query: str) -> None:
+    """From now on every run of the script leads there, until the browser has shown that page."""
+    st.session_state[HEADING] = st.session_state.get(ARRIVALS, 0) + 1, name, query
+
+
+def see_through(current: StreamlitPage) -> None:
+    """Completes a change of page, which a late edit or a second click on the old page would otherwise undo.
+
+    Each message from the browser holds every widget's value, so a hidden counter tells whether it had arrived by then.
+    """
+    if heading := st.session_state.get(HEADING):
+        number, name, query = heading
+        if st.session_state.get(ARRIVALS) == number:
+            del st.session_state[HEADING]
+        elif current.title == page(name).title and query.items() <= st.query_params.to_dict().items():
+            st.session_state[ARRIVALS] = number
+        else:
+            st.switch_page(page(name), query_params=query)
+    st.slider("Arrivals", 0, 10**9, key=ARRIVALS)
 
 
 def link(name: Name, label: str, icon: str | None = None, **query: str) -> None:

@@ -7,11 +7,10 @@ from playwright.sync_api import expect
 
 from autoagents_studio.core.design import edits, team_file
 from autoagents_studio.core.design.model import Design
-from autoagents_studio.ui.design.approval import LATE_SECONDS
 from support.endpoint import Fail, Say, in_turn
 from support.grid import cell, edit_cell, open_row, pick_in_cell
 from support.model import TEAM, finding, objecting, prompt
-from support.screen import card, diagram, node, press
+from support.screen import card, diagram, node, press, result
 from support.teams import asked, team, until
 
 pytestmark = pytest.mark.browser
@@ -64,7 +63,7 @@ def test_a_six_step_team_is_built_from_nothing_with_the_keyboard_and_run(page, a
     assert [step["needs"] for step in steps] == [[], *([title.lower()] for title in titles[:-1])]
     assert [step["agents"] for step in steps[:4]] == [["Analyst"], ["Writer"], ["Writer"], ["Writer", "Analyst"]]
 
-    page.wait_for_timeout(LATE_SECONDS * 1000)
+    expect(result(page)).to_be_visible()
     page.go_back()
     expect(page.get_by_role("button", name="Keeps 6 steps, redoes 0")).to_be_visible()
     edit_cell(page, "plan", 4, "Instruction", "Polish it harder.")

@@ -12,11 +12,13 @@ from autoagents_studio.core.views import Agent, Step, field_specs
 
 from ..fields import names_of
 from ..session import actions
+from . import cells
 from .editor import Editor
 
 Cells = dict[tuple[int, str], Any]
 
 ROWS_WITHOUT_SCROLLING = 10
+EDITS_CONFIRMED = 20
 ICONS = {"Error": "error", "Finding": "comment"}
 
 
@@ -25,12 +27,12 @@ def show_team(editor: Editor) -> None:
         [*actions().configuration.tools().offered(), *(t for a in editor.design.agents for t in a.tools)]
     )
     columns = {
-        "name": TextColumn(**_header(Agent, "name"), width=170),
-        "goal": TextColumn(**_header(Agent, "goal"), width=320),
-        "tools": MultiselectColumn(**_header(Agent, "tools"), options=list(tools), width=130, color="gray"),
-        "notes": TextColumn("Notes", width=170, disabled=True),
-        "profile": TextColumn(**_header(Agent, "profile"), width=240),
-        "model": TextColumn(**_header(Agent, "model"), width=130),
+        "name": TextColumn(**_header(Agent, "name"), width=130),
+        "goal": TextColumn(**_header(Agent, "goal"), width=190),
+        "tools": MultiselectColumn(**_header(Agent, "tools"), options=list(tools), width=110, color="gray"),
+        "notes": TextColumn("Notes", width=110, disabled=True),
+        "profile": TextColumn(**_header(Agent, "profile"), width=130),
+        "model": TextColumn(**_header(Agent, "model"), width=80),
     }
     _show_table(editor, "team", editor.design.agents, columns, {})
 
@@ -40,16 +42,16 @@ def show_plan(editor: Editor) -> None:
     numbered = {step.id: f"#{number}" for number, step in enumerate(editor.design.steps, 1)}
     names = {"agents": names_of(editor.design.agents), "needs": numbered}
     columns = {
-        "title": TextColumn(**_header(Step, "title"), width=190),
+        "title": TextColumn(**_header(Step, "title"), width=130),
         "agents": MultiselectColumn(
-            **_header(Step, "agents"), options=list(names["agents"].values()), width=190, color="violet"
+            **_header(Step, "agents"), options=list(names["agents"].values()), width=140, color="violet"
         ),
         "needs": MultiselectColumn(
-            **_header(Step, "needs"), options=list(names["needs"].values()), width=130, color="gray"
+            **_header(Step, "needs"), options=list(names["needs"].values()), width=100, color="gray"
         ),
-        "instruction": TextColumn(**_header(Step, "instruction"), width=260),
-        "notes": TextColumn("Notes", width=170, disabled=True),
-        "expected_output": TextColumn(**_header(Step, "expected_output"), width=240),
+        "instruction": TextColumn(**_header(Step, "instruction"), width=165),
+        "notes": TextColumn("Notes", width=90, disabled=True),
+        "expected_output": TextColumn(**_header(Step, "expected_output"), width=125),
     }
     _show_table(editor, "plan", editor.design.steps, columns, names)
 
@@ -94,19 +96,27 @@ def _show_table(
     if any((value or None) != (data[field][row] or None) for (row, field), value in pending.items()):
         editor.renew(table)
     key, click = editor.key(table), f"{editor.key(table)} open"
+    received: list[str] = st.session_state.setdefault(editor.key(f"{name} received"), [])
 
     def save(new: Mapping[str, Any], old: Mapping[str, Any]) -> None:
         saved = _cells(old)
-        cells = {cell: value for cell, value in _cells(new).items() if cell not in saved or saved[cell] != value}
-        changes = [(ids[row], {field: _value(editor, field, value, names)}) for (row, field), value in cells.items()]
+        edited = {cell: value for cell, value in _cells(new).items() if cell not in saved or saved[cell] != value}
+        changes = [(ids[row], {field: _value(editor, field, value, names)}) for (row, field), value in edited.items()]
+        received.extend(value or "" for value in edited.values() if not isinstance(value, list))
+        del received[:-EDITS_CONFIRMED]
         if changes:
             editor.edit(editing.change(changes))
 
-    def toggle() -> None:
-        target = ids[st.session_state[click]["row"]]
-        editor.select("" if target == editor.selected else target)
+    def save_lost(id_: str, label: str, text: str) -> None:
+        fields = [field for field in columns if columns[field]["label"] == label and not columns[field]["disabled"]]
+        editor.edit(editing.change([(id_, {field: _value(editor, field, text, names) for field in fields})]))
 
-    opener = ButtonColumn("", width=40, pinned=True, type="tertiary", key=click, on_click=editor.callback(toggle))
+    def toggle(id_: str) -> None:
+        editor.select("" if id_ == editor.selected else id_)
+
+    on_click = editor.callback(lambda: toggle(ids[st.session_state[click]["row"]]))
+    opener = ButtonColumn("", width=40, pinned=True, type="tertiary", key=click, on_click=on_click)
+    cells.follow(editor.key(name), key, ids, received, save_lost, toggle)
     editor.watcher.watch(key, {}, save)
     st.data_editor(
         pd.DataFrame(data),

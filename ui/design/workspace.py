@@ -1,16 +1,18 @@
 """The first tab: the task, the team and the plan, each with its findings."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from autoagents_studio.core.actions import editing
-from autoagents_studio.core.errors import BadInput
+from autoagents_studio.core.views import Agent, Step
 
 from ..diagram_frame import OPENED
 from ..fields import Height, names_of
 from ..repairs import show_repairs
 from ..session import actions
 from ..text import literal
-from . import drafting, findings, row_form, run_changes, tables
+from . import drafting, findings, new_rows, row_form, run_changes, tables
 from .editor import Editor
 
 MOST_ERRORS = 4
@@ -47,7 +49,8 @@ def show(editor: Editor) -> None:
 def _show_team(editor: Editor) -> None:
     team = editor.design.agents_by_id()
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader("Team", anchor=False, width="stretch")
+        st.subheader("Team", anchor=False, width="content")
+        _show_opener(editor, "an agent", editor.design.agents)
         _show_saved_agents(editor)
     with st.container():
         tables.show_team(editor)
@@ -55,14 +58,16 @@ def _show_team(editor: Editor) -> None:
         _show_errors(editor, set(team))
         if editor.selected in team:
             row_form.show_agent(editor, team[editor.selected])
-    _show_new_agent(editor)
+    new_rows.show_agent(editor)
     with st.container(gap="xsmall"):
         findings.show_pending(editor, "team")
 
 
 def _show_plan(editor: Editor) -> None:
     steps = editor.design.steps_by_id()
-    st.subheader("Plan", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Plan", anchor=False, width="content")
+        _show_opener(editor, "a step", editor.design.steps)
     with st.container():
         show_repairs([repair for repair in editor.repairs if not repair.acknowledged], editor.key("new repairs"))
     with st.container():
@@ -72,7 +77,7 @@ def _show_plan(editor: Editor) -> None:
         if editor.selected in steps:
             with st.container(key=OPENED):
                 row_form.show_step(editor, steps[editor.selected])
-    _show_new_step(editor)
+    new_rows.show_step(editor)
     with st.container(gap="xsmall"):
         findings.show_pending(editor, "plan")
         findings.show_next(editor)
@@ -88,50 +93,19 @@ def _show_errors(editor: Editor, ids: set[str]) -> None:
         st.markdown("  \n".join(f":small[{line}]" for line in lines))
 
 
-def _show_new_agent(editor: Editor) -> None:
-    keys = {field: editor.key(f"new agent {field}") for field in ("name", "goal")}
-
-    def add() -> None:
-        fields = _typed(keys, "Type the agent's name, then add it.")
-        editor.edit(editing.add_agent(fields))
-
-    with (
-        st.form(editor.key("new agent"), clear_on_submit=True, border=False),
-        st.container(horizontal=True, gap="xsmall"),
-    ):
-        st.text_input("New agent", key=keys["name"], placeholder="New agent", label_visibility="collapsed", width=190)
-        st.text_input("Its goal", key=keys["goal"], placeholder="Its goal", label_visibility="collapsed")
-        st.form_submit_button("Add agent", icon=":material/add:", on_click=editor.callback(add))
-
-
-def _show_new_step(editor: Editor) -> None:
-    keys = {field: editor.key(f"new step {field}") for field in ("title", "instruction")}
-    team, who = {name: id_ for id_, name in names_of(editor.design.agents).items()}, editor.key("new step agent")
-
-    def add() -> None:
-        fields = _typed(keys, "Type the step's title or what to do, then add it.")
-        fields["title"] = fields["title"] or " ".join(fields["instruction"].split()[:5])
-        is_added = editor.edit(editing.add_last_step(fields, team.get(st.session_state[who])))
-        if is_added and (editor.reviewed or editor.view.has_run):
-            editor.notices.append("The new step is last, so it now gives the result. Open its row to change that.")
-
-    with (
-        st.form(editor.key("new step"), clear_on_submit=True, border=False),
-        st.container(horizontal=True, gap="xsmall"),
-    ):
-        st.text_input("New step", key=keys["title"], placeholder="New step", label_visibility="collapsed", width=190)
-        st.text_input("What to do", key=keys["instruction"], placeholder="What to do", label_visibility="collapsed")
-        st.selectbox(
-            "Who does it", list(team), None, key=who, placeholder="Who", label_visibility="collapsed", width=150
+def _show_opener(editor: Editor, noun: str, rows: Sequence[Agent | Step]) -> None:
+    """The way to a row's form for those who cannot click its pencil."""
+    key, names = editor.key(f"open {noun}"), names_of(rows)
+    if rows:
+        st.menu_button(
+            f"Open {noun}",
+            list(names),
+            key=key,
+            format_func=lambda id_: literal(names[id_]),
+            icon=":material/edit:",
+            type="tertiary",
+            on_click=editor.callback(lambda: editor.select(st.session_state[key])),
         )
-        st.form_submit_button("Add step", icon=":material/add:", on_click=editor.callback(add))
-
-
-def _typed(keys: dict[str, str], if_empty: str) -> dict[str, str]:
-    fields = {field: st.session_state[key].strip() for field, key in keys.items()}
-    if not any(fields.values()):
-        raise BadInput(if_empty)
-    return fields
 
 
 def _show_saved_agents(editor: Editor) -> None:

@@ -32,7 +32,7 @@ def task_form() -> None:
             "Attachments",
             accept_multiple_files=True,
             key=f"attachments {sent}",
-            help="PDF, Word, Excel, PowerPoint, CSV, HTML, Markdown, text and source files.",
+            help="PDF, Word, Excel, PowerPoint, OpenDocument, mail, notebooks, zip, pictures, CSV, HTML and text.",
         )
         with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
             effort_place = st.container(width="content")
@@ -44,7 +44,7 @@ def task_form() -> None:
         st.caption(f"{effort.capitalize()} effort. {EFFORTS[effort]}")
         with st.container(horizontal=True, vertical_alignment="center"):
             go = st.button("Use this team" if team else "Draft a team", type="primary", icon=":material/groups:")
-            blank = st.button("Start from a blank design", type="tertiary")
+            blank = st.button("Start from a blank design", key="send blank", type="tertiary")
 
         if go or blank:
             design = actions().library.team_on(team, task) if team and go else Design(task=task)
