@@ -64,13 +64,15 @@ def runs(as_json: AsJson = False) -> None:
     """List the runs, newest first."""
     with opened() as actions:
         jobs, _ = actions.library.runs(limit=None)
+        labels = {} if as_json else actions.runs.labels(jobs)
     if as_json:
         put_json([summary(job) for job in jobs])
     elif not jobs:
         say('There are no runs yet. Start one with: autoagents run "your task"')
     else:
         for job in jobs:
-            put(f"{job.id}  {job.status:<9}  {datetime.fromtimestamp(job.created):%Y-%m-%d %H:%M}  {job.title}")
+            name = f"{job.title} ({labels[job.id]})" if labels[job.id] else job.title
+            put(f"{job.id}  {job.status:<9}  {datetime.fromtimestamp(job.created):%Y-%m-%d %H:%M}  {name}")
 
 
 def show(run_id: RunId, out: OutFolder = None, as_json: AsJson = False) -> None:

@@ -25,6 +25,7 @@ from ..values import Value
 from .context import ActionContext
 from .control import Control
 from .repairs import acknowledge_repairs
+from .run_labels import run_labels
 
 
 class RunOptions(Value):
@@ -58,6 +59,10 @@ class Runs:
         if job.kind is not JobKind.RUN:
             raise NotFound(f"{run_id} is not a run. Choose one from the list.", "runs")
         return job
+
+    def labels(self, runs: Sequence[Job]) -> dict[str, str]:
+        """By id, such as "Run 3: effort thorough". Empty for a run whose title no other has."""
+        return run_labels(self._store, runs)
 
     def forecast(self, design: Design, earlier: str | None = None) -> Forecast:
         """What a run of this design would do and use, before anything is spent."""

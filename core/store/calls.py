@@ -101,9 +101,8 @@ class CallStore:
         origins = select(func.coalesce(attempts.c.origin_id, attempts.c.id)).where(*kept)
         sums = map(_sum, (calls.c.prompt_tokens, calls.c.completion_tokens, calls.c.cached_tokens))
         query = select(func.count(), *sums, case((_PRICED, _sum(calls.c.cost))))
-        made, read, wrote, cached, cost = self._db.rows(query.where(calls.c.attempt_id.in_(origins), calls.c.to_model))[
-            0
-        ]
+        (row,) = self._db.rows(query.where(calls.c.attempt_id.in_(origins), calls.c.to_model))
+        made, read, wrote, cached, cost = row
         return Spent(made, int(read), int(wrote), int(cached), cost, guessed=False, seconds=0)
 
     def _exchanges(self, *where: ColumnElement[bool]) -> list[Exchange]:

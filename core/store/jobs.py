@@ -188,6 +188,11 @@ class JobStore:
         where = [jobs.c.owner == owner, jobs.c.kind == kind, jobs.c.eval_id.is_(None), *found]
         return self._list(where, limit, offset), self._db.rows(select(func.count()).where(*where))[0][0]
 
+    def runs_titled(self, owner: str, title: str) -> list[str]:
+        """Their ids, oldest first. The parts of an evaluation are left out."""
+        chosen = jobs.c.owner == owner, jobs.c.kind == JobKind.RUN, jobs.c.title == title, jobs.c.eval_id.is_(None)
+        return [row.id for row in self._db.rows(select(jobs.c.id).where(*chosen).order_by(jobs.c.created))]
+
     def change(self, id_: str, **values: object) -> None:
         self._db.write(_CHANGE, {"job": id_, **values})
 

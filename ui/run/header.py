@@ -25,6 +25,8 @@ def show(page: RunPage, live: Live) -> None:
     about, buttons = st.columns([5, 4], vertical_alignment="center")
     with about, st.container(gap="xxsmall"):
         st.header(literal(page.job.title), anchor=False)
+        if label := actions().runs.labels([page.job])[page.id]:
+            st.caption(literal(label))
         live.slot(
             lambda view: st.markdown(f"{as_markdown(run_badge(page))} &nbsp;:small[:gray[{literal(_figures(view))}]]")
         )

@@ -16,7 +16,9 @@ def show_recent() -> None:
         "Describe a task, review the team that is drafted for it, and approve it. You then watch and steer it here."
     )
     routes.offer_start()
+    labels = actions().runs.labels(runs)
     for run in runs:
-        routes.link("run", f"{literal(run.title)} :gray[· {run.status} · {ago(run.created)}]", id=run.id)
+        facts = " · ".join(filter(None, (labels[run.id], run.status, ago(run.created))))
+        routes.link("run", f"{literal(run.title)} :gray[· {literal(facts)}]", id=run.id)
     if total > MOST:
         routes.link("library", f"All {total:,} runs are in the Library")
