@@ -8,11 +8,14 @@ unexport PYTHONDONTWRITEBYTECODE
 install: .venv/installed
 
 # uv is many times faster than pip, but does not read a mirror from pip's settings.
-.venv/installed: requirements.txt pyproject.toml
+.venv/installed: requirements.txt requirements-ocr.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python -r requirements.txt \
 	|| $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -r requirements.txt
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --only-binary :all: -r requirements-ocr.txt \
+	|| $(BIN)/python -m pip install --quiet --disable-pip-version-check --only-binary :all: -r requirements-ocr.txt \
+	|| echo "OCR was not installed, so scans will not be read. All else works."
 	touch $@
 
 run: install
@@ -40,6 +43,7 @@ lint: install
 bench: install
 	@$(BIN)/python -m benchmarks.speed
 	@$(BIN)/python -m benchmarks.pages
+	@$(BIN)/python -m benchmarks.reading
 
 soak: install
 	@$(BIN)/python -m benchmarks.soak

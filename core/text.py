@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-import chardet
+from .encoding import encoding_of
 
 # Every model has its own tokenizer, so budgets use one estimate. Counting bytes keeps it fair to non-Latin scripts.
 BYTES_PER_TOKEN = 4
@@ -14,8 +14,7 @@ HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def decode(data: bytes) -> str:
-    encoding = chardet.detect(data, max_bytes=len(data) or 1, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
-    return data.decode(encoding or "utf-8", errors="replace")
+    return data.decode(encoding_of(data), errors="replace")
 
 
 def is_whole(value: object) -> bool:

@@ -12,15 +12,14 @@ from ..design.model import MAX_ATTACHMENTS, Attachment
 from ..disk import expanded
 from ..errors import BadInput
 from ..text import fold
+from .formats.documents import SAVE_AS, is_clutter, is_text
 from .paths import FORBIDDEN_CHARACTER, WINDOWS_DEVICE_NAME, PathSet, clean
-from .reader import SAVE_AS, Reader, is_text
-from .sections import BINARY, suffix
+from .reader import Reader
+from .sections import BINARY, PICTURES, suffix
 from .tool import Blobs
 
 MAX_BYTES_EACH = 50 * 2**20
 MAX_BYTES_IN_ALL = 500 * 2**20
-
-IGNORED_NAMES = ("__pycache__", "__macosx", "node_modules", "venv", "thumbs.db", "desktop.ini")
 
 log = logging.getLogger(__name__)
 
@@ -146,7 +145,7 @@ def _entries(given: Path, left_out: Callable[[str], object]) -> Iterator[tuple[s
 
 def _walk(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
-        if path.name.startswith((".", "~$")) or path.name.lower() in IGNORED_NAMES:
+        if is_clutter(path.name):
             continue
         if path.is_dir() and not path.is_symlink():
             yield from _walk(path)
@@ -163,10 +162,22 @@ def _reason_to_skip(path: Path, folder: Path) -> str:
         return "" if _is_package_marker(path.name) else "it is empty"
     if suffix(path.name) in SAVE_AS:
         return f"to attach it, save it as {SAVE_AS[suffix(path.name)]}"
-    if suffix(path.name) in BINARY:
+    if suffix(path.name) in BINARY and suffix(path.name) not in PICTURES:
+        return ""
+    if suffix(path.name) in PICTURES and _is_picture(path):
         return ""
     with path.open("rb") as file:
         beginning = file.read(4096)
     if len(beginning) < 4096 and not beginning.strip() and not _is_package_marker(path.name):
         return "it is empty"
     return "" if is_text(beginning) else "it is not a document or text"
+
+
+def _is_picture(path: Path) -> bool:
+    from PIL import Image
+
+    try:
+        Image.open(path).close()
+    except (OSError, Image.DecompressionBombError):
+        return False
+    return True

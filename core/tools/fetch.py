@@ -12,8 +12,9 @@ from ..errors import BadInput, StudioError
 from ..text import decode, one_line
 from .addresses import refusal
 from .define import define
+from .formats.documents import is_text
 from .parts import part_of
-from .reader import Reader, is_text
+from .reader import Reader
 from .tool import Outcome, Tool, Workspace
 
 MAX_BYTES = 10 * 2**20

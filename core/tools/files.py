@@ -7,9 +7,9 @@ from ..errors import BadInput
 from ..text import count, decode, fold, suggest
 from .citations import urls_in
 from .define import define
+from .formats.documents import is_text
 from .parts import part_of
 from .paths import ATTACHMENTS, PathSet, clean, writable
-from .reader import is_text
 from .sections import BINARY, MARKED, cite, line_range, sections, suffix
 from .tool import Outcome, Passage, Workspace
 

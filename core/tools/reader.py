@@ -3,41 +3,24 @@
 import contextlib
 import json
 import os
-import re
 import subprocess
 import sys
 import threading
+import time
 from typing import Self
 
 from ..errors import BadInput
-from ..text import decode
-from . import formats
-from .sections import BINARY, HTML, suffix
+from .formats.documents import plain_text, text_of
+from .formats.limits import Allowance, Source, Swollen, allow_memory, unpacking_limit
+from .sections import CONVERTED, suffix
 
-MAX_MEMORY_BYTES = 2_000_000_000
 BASE_MEMORY_BYTES = 500_000_000
 MEMORY_PER_BYTE = 300
 MEMORY_PER_PDF_BYTE = 20
 """A PDF is read a page at a time, and the other formats whole."""
 MAX_SECONDS = 300
-
-SAVE_AS = {
-    ".doc": ".docx",
-    ".odt": ".docx",
-    ".rtf": ".docx",
-    ".pages": ".docx",
-    ".xls": ".xlsx",
-    ".ods": ".xlsx",
-    ".numbers": ".xlsx",
-    ".ppt": ".pptx",
-    ".odp": ".pptx",
-}
-
-
-def is_text(beginning: bytes) -> bool:
-    """Exports and logs may hold a stray control character. In a binary file they are everywhere."""
-    text = decode(beginning)
-    return len(re.findall(r"[\x00-\x08\x0e-\x1a]", text)) <= 1 + len(text) // 50 and not beginning.startswith(b"%PDF-")
+OCR_SECONDS = 240
+"""After this, scanned pages are marked as not read, which leaves time for the rest of the document."""
 
 
 class Reader:
@@ -56,16 +39,7 @@ class Reader:
             process.communicate()
 
     def text_of(self, name: str, data: bytes) -> str:
-        kind = suffix(name)
-        if kind in SAVE_AS:
-            raise BadInput(f"'{name}' is in a format that is not read. Save it as {SAVE_AS[kind]}, and attach that.")
-        if kind not in BINARY and not is_text(data[:4096]):
-            raise BadInput(
-                f"'{name}' is not text, and its name does not end in .pdf, .docx, .xlsx or .pptx. "
-                "Attach PDF, Word, Excel, PowerPoint, CSV, HTML, Markdown, text or source files."
-            )
-        text = self._convert(name, data) if kind in BINARY + HTML else decode(data)
-        return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+        return self._convert(name, data) if suffix(name) in CONVERTED else plain_text(name, data)
 
     def _convert(self, name: str, data: bytes) -> str:
         process = self._process = self._process or subprocess.Popen(
@@ -81,7 +55,7 @@ class Reader:
         deadline.start()
         try:
             with contextlib.suppress(OSError):
-                process.stdin.write(json.dumps([name, len(data)]).encode() + b"\n" + data)
+                process.stdin.write(json.dumps([name, len(data), OCR_SECONDS]).encode() + b"\n" + data)
                 process.stdin.flush()
             line = process.stdout.readline()
             late = deadline.finished.is_set()
@@ -92,7 +66,7 @@ class Reader:
             if late:
                 raise BadInput(f"'{name}' was not read within {MAX_SECONDS} seconds. Split it into smaller files.")
             # Native parsers end the process when they are denied memory.
-            raise formats.swollen(name)
+            raise Swollen(name)
         text, refusal = json.loads(line)
         if refusal:
             raise BadInput(refusal)
@@ -102,37 +76,19 @@ class Reader:
 def _serve() -> None:
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
-    largest = 0
     while header := requests.readline():
-        name, size = json.loads(header)
-        # The cap never falls, because the process keeps some of what an earlier document took.
-        largest = max(largest, size * (MEMORY_PER_PDF_BYTE if suffix(name) == ".pdf" else MEMORY_PER_BYTE))
-        _cap_memory(min(BASE_MEMORY_BYTES + largest, MAX_MEMORY_BYTES))
-        replies.write(json.dumps(_attempt(name, requests.read(size))).encode() + b"\n")
+        name, size, ocr_seconds = json.loads(header)
+        allow_memory(BASE_MEMORY_BYTES + size * (MEMORY_PER_PDF_BYTE if suffix(name) == ".pdf" else MEMORY_PER_BYTE))
+        source = Source(name, requests.read(size), Allowance(unpacking_limit(size), time.monotonic() + ocr_seconds))
+        replies.write(json.dumps(_attempt(source)).encode() + b"\n")
         replies.flush()
 
 
-def _cap_memory(limit: int) -> None:
-    if sys.platform == "linux":
-        import resource
-
-        hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
-        resource.setrlimit(resource.RLIMIT_DATA, (limit if hard == resource.RLIM_INFINITY else min(limit, hard), hard))
-
-
-def _attempt(name: str, data: bytes) -> tuple[str, str]:
+def _attempt(source: Source) -> tuple[str, str]:
     try:
-        if suffix(name) in HTML:
-            from .markup import markdown
-
-            return markdown(decode(data)), ""
-        return formats.text_of(name, data).encode(errors="replace").decode(), ""
+        return text_of(source).encode(errors="replace").decode(), ""
     except BadInput as error:
         return "", str(error)
-    except MemoryError:
-        return "", str(formats.swollen(name))
-    except Exception:
-        return "", f"'{name}' is broken, or is not a {suffix(name)} file. Open it, save it again, and attach the copy."
 
 
 if __name__ == "__main__":

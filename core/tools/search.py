@@ -11,7 +11,7 @@ from ..design.model import Attachment
 from ..errors import BadInput
 from .citations import urls_in
 from .define import define
-from .sections import Section, cite, line_range, sections, suffix
+from .sections import TABLES, Section, cite, line_range, sections, suffix
 from .tool import Blobs, Outcome, Workspace
 
 PASSAGE_CHARACTERS = 800
@@ -21,6 +21,8 @@ MAX_CACHED_CHARACTERS = 100_000_000
 
 # These scripts put no spaces between words, so each character is indexed alone, and searched for in pairs.
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+# A note's mark would otherwise be indexed as part of the word before it.
+RAISED = "¹²³\u2070-\u207f"
 
 Key = tuple[tuple[str, str], ...]
 
@@ -40,7 +42,10 @@ class _Index:
         )
         self._db.executemany(
             "INSERT INTO passage (rowid, source, body) VALUES (?, ?, ?)",
-            ((row, _spaced(source), _spaced(text)) for row, (source, text) in enumerate(self._passages)),
+            (
+                (row, _spaced(source), _spaced(text) + _rejoined(text))
+                for row, (source, text) in enumerate(self._passages)
+            ),
         )
 
     def best(self, terms: list[str]) -> list[tuple[str, str]]:
@@ -73,7 +78,7 @@ def search(query: str, attachments: Sequence[Attachment], blobs: Blobs) -> list[
 
 
 def passages(name: str, text: str) -> Iterator[tuple[str, str]]:
-    table = suffix(name) in (".csv", ".tsv", ".xlsx", ".xlsm")
+    table = suffix(name) in TABLES
     for section in sections(name, text):
         header = _header(section) if table else -1
         for first, last, body in _chunks(section):
@@ -109,12 +114,17 @@ def _chunks(section: Section) -> Iterator[tuple[int, int, str]]:
 
 
 def _spaced(text: str) -> str:
-    return text if text.isascii() else re.sub(f"[{UNSPACED}]", r" \g<0> ", text)
+    return text if text.isascii() else re.sub(f"[{UNSPACED}{RAISED}]", r" \g<0> ", text)
+
+
+def _rejoined(text: str) -> str:
+    """A word that a hyphen breaks over two lines is also found whole."""
+    return "".join(f" {head}{tail}" for head, tail in re.findall(r"\b(\w+)-\n(\w+)", text)) if "-\n" in text else ""
 
 
 def _terms(query: str) -> list[str]:
     terms = []
-    for run, word in re.findall(rf"([{UNSPACED}]+)|([^\s\"\x00{UNSPACED}]+)", query):
+    for run, word in re.findall(rf"([{UNSPACED}]+)|([^\s\"\x00{UNSPACED}{RAISED}]+)", query):
         if run:
             terms += [" ".join(run[at : at + 2]) for at in range(max(len(run) - 1, 1))]
         elif re.search(r"\w", word):

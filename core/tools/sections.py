@@ -10,12 +10,13 @@ from ..text import one_line
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLES = (".csv", ".tsv", *WORKBOOKS)
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
-MARKED = (".pdf", ".pptx", ".xlsx", ".xlsm")
-"""Their text has a citation on a line of its own before each page, slide or sheet."""
-BINARY = (*MARKED, ".docx")
 HTML = (".html", ".htm", ".xhtml")
-HEADED = (".md", ".markdown", ".docx", *HTML)
-CONVERTED = (*BINARY, *HTML)
+MARKED = (".pdf", ".pptx", ".zip", *WORKBOOKS)
+"""Their text has a citation on a line of its own before each page, slide, sheet or packed file."""
+HEADED = (".md", ".markdown", ".docx", ".odt", ".rtf", ".eml", ".ipynb", *HTML)
+BINARY = (*MARKED, ".docx", ".odt", *PICTURES)
+CONVERTED = (*BINARY, ".rtf", ".eml", ".ipynb", *HTML)
+"""Their text is what a reader took from them. Any other file is its own text."""
 
 HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(\S.*)")
 UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*")

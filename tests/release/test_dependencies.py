@@ -4,12 +4,14 @@ import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[2]
 CONFIG = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 DECLARED = [Requirement(line) for line in CONFIG["project"]["dependencies"]]
+OCR = [Requirement(line) for line in CONFIG["project"]["optional-dependencies"]["ocr"]]
 
 
 def imported_modules():
@@ -24,16 +26,17 @@ def imported_modules():
 
 def test_every_library_that_the_source_imports_is_declared():
     libraries = {module.partition(".")[0] for module in imported_modules()}
-    libraries -= {"autoagents_studio", *sys.stdlib_module_names}
+    libraries -= {"autoagents_studio", *(needed.name for needed in OCR), *sys.stdlib_module_names}
     declared, providers = {canonicalize_name(needed.name) for needed in DECLARED}, packages_distributions()
     assert "pydantic" in libraries
     assert {name for name in libraries if declared.isdisjoint(map(canonicalize_name, providers.get(name, ())))} == set()
 
 
-def test_the_lock_pins_a_fitting_version_of_every_declared_library():
-    lines = (ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines()
+@pytest.mark.parametrize(("lock", "declared"), [("requirements.txt", DECLARED), ("requirements-ocr.txt", OCR)])
+def test_the_lock_pins_a_fitting_version_of_every_declared_library(lock, declared):
+    lines = (ROOT / lock).read_text(encoding="utf-8").splitlines()
     pins = [line.partition(" ;")[0].split("==") for line in lines if "==" in line]
-    for needed in DECLARED:
+    for needed in declared:
         versions = [version for name, version in pins if name == canonicalize_name(needed.name)]
         assert versions, needed
         assert all(version in needed.specifier for version in versions), needed

@@ -4,6 +4,16 @@ import hashlib
 import io
 import zipfile
 import zlib
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from autoagents_studio.core.tools.formats.documents import text_of
+from autoagents_studio.core.tools.formats.limits import Allowance, Source, unpacking_limit
+
+SAVED = Path(__file__).parents[1] / "tools" / "documents"
+needs_ocr = pytest.mark.skipif(not find_spec("rapidocr"), reason="OCR is not installed: pip install '.[ocr]'")
 
 
 class MemoryBlobs(dict):
@@ -16,10 +26,10 @@ class MemoryBlobs(dict):
         return self[blob]
 
 
-def pdf(*pages, locked=False):
+def pdf(*pages, locked=False, page_entries=b"", catalog_entries=b""):
     """A page is its text, None for a scanned picture, or bytes for a compressed content stream."""
     objects = [
-        b"<</Type/Catalog/Pages 2 0 R>>",
+        b"<</Type/Catalog/Pages 2 0 R%s>>" % catalog_entries,
         b"",
         b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>",
     ]
@@ -28,8 +38,8 @@ def pdf(*pages, locked=False):
         stream = page if isinstance(page, bytes) else zlib.compress(_drawing(page))
         objects.append(b"<</Length %d/Filter/FlateDecode>>\nstream\n%s\nendstream" % (len(stream), stream))
         objects.append(
-            b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>/Contents %d 0 R>>"
-            % len(objects)
+            b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>/Contents %d 0 R%s>>"
+            % (len(objects), page_entries)
         )
         kids.append(b"%d 0 R" % len(objects))
     objects[1] = b"<</Type/Pages/Kids[%s]/Count %d>>" % (b" ".join(kids), len(kids))
@@ -99,4 +109,22 @@ def pptx(*slides):
 def _saved(document):
     out = io.BytesIO()
     document.save(out)
+    return out.getvalue()
+
+
+def read(name, data):
+    """The text of a file, without the wait for a process of its own."""
+    return text_of(Source(name, data, Allowance(unpacking_limit(len(data)), ocr_until=0)))
+
+
+def picture(*lines, size=(700, 200), angle=0, kind="PNG"):
+    """A line's cells are divided by tabs."""
+    from PIL import Image, ImageDraw
+
+    image = Image.new("RGB", size, "white")
+    for row, line in enumerate(lines):
+        for column, cell in enumerate(line.split("\t")):
+            ImageDraw.Draw(image).text((30 + 220 * column, 20 + 50 * row), cell, "black", font_size=28)
+    out = io.BytesIO()
+    image.rotate(angle, Image.BICUBIC, expand=True, fillcolor="white").save(out, kind)
     return out.getvalue()

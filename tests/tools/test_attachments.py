@@ -66,7 +66,7 @@ def test_a_stray_null_does_not_make_text_binary():
 
 
 def test_scanned_pages_among_others_are_named():
-    assert "were not read: 2." in texts({"a.pdf": pdf("Text.", None)})["a.pdf"]
+    assert "[a.pdf, p. 2]\n(not read: page; " in texts({"a.pdf": pdf("Text.", None)})["a.pdf"]
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,13 @@ def test_scanned_pages_among_others_are_named():
         ("a.xlsx", b"a,b\n1,2\n", "broken, or is not a .xlsx file"),
         ("a.docx", zipped({"word/document.xml": b" " * 20_000_000}), "unpacks to far more than its size"),
         ("a.doc", b"\xd0\xcf\x11\xe0", "Save it as .docx"),
-        ("a.png", PICTURE, "is not text"),
+        ("a.png", PICTURE, "broken, or is not a .png file"),
+        ("a.bin", PICTURE, "is not text"),
+        ("a.odt", zipped({"META-INF/manifest.xml": "<encryption-data/>"}), "locked with a password"),
+        ("a.rtf", rb"{\rtf1 Cut sh", "broken"),
+        ("a.ipynb", b"{", "broken"),
+        ("a.zip", zipped({"b.txt": b" " * 20_000_000}), "unpacks to far more than its size"),
+        ("a.zip", zipped({f"{n}.zip": zipped({"b.txt": b"x" * 4_000_000}) for n in range(3)}), "unpacks to far more"),
         ("a.txt", b" \n", "holds no text"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -71,7 +71,7 @@ def test_a_tools_schema_follows_from_its_function():
 
 
 def test_importing_the_tools_loads_no_heavy_library():
-    heavy = {"markitdown", "mcp", "ddgs", "pandas", "openpyxl", "pypdfium2", "bs4"}
+    heavy = {"rapidocr", "mcp", "ddgs", "pandas", "openpyxl", "pypdfium2", "bs4"}
     code = (
         f"import sys; from autoagents_studio.core.tools import attachments, toolbox; print({heavy} & set(sys.modules))"
     )

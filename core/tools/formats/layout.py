@@ -1,0 +1,139 @@
+"""From pieces of text with their places on a page to lines, in which the columns of a table stay in line."""
+
+from collections.abc import Iterable, Sequence
+from statistics import median
+from typing import NamedTuple
+
+MAX_COLUMN = 240
+MAX_ROWS = 200
+
+
+class Box(NamedTuple):
+    """As in PDF, y grows upwards."""
+
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+    @property
+    def height(self) -> float:
+        return self.top - self.bottom
+
+    @property
+    def area(self) -> float:
+        return (self.right - self.left) * self.height
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, (self.bottom + self.top) / 2
+
+    def is_level_with(self, other: "Box") -> bool:
+        return min(self.top, other.top) - max(self.bottom, other.bottom) > min(self.height, other.height) * 0.3
+
+    def is_in_line_with(self, other: "Box") -> bool:
+        """One is above the other, at least in part."""
+        return min(self.right, other.right) > max(self.left, other.left)
+
+    def holds(self, other: "Box") -> bool:
+        x, y = other.centre
+        return self.left <= x <= self.right and self.bottom <= y <= self.top
+
+    def turned(self, quarters: int) -> "Box":
+        """After the page is turned anticlockwise."""
+        box = self
+        for _ in range(quarters % 4):
+            box = Box(-box.top, box.left, -box.bottom, box.right)
+        return box
+
+
+def around(boxes: Iterable[Box]) -> Box:
+    lefts, bottoms, rights, tops = zip(*boxes, strict=True)
+    return Box(min(lefts), min(bottoms), max(rights), max(tops))
+
+
+class Piece(NamedTuple):
+    """Words that stand together on one line."""
+
+    text: str
+    box: Box
+    alone: bool = False
+    """It has lines of its own, as a table has."""
+
+
+def insert(pieces: list[Piece], new: Piece) -> None:
+    """Put a piece where a reader meets it: within its line, or else after the nearest line above it."""
+    level = [] if new.alone else [at for at, piece in enumerate(pieces) if piece.box.is_level_with(new.box)]
+    if before := [at for at in level if pieces[at].box.left <= new.box.left]:
+        place = max(before, key=lambda at: pieces[at].box.left) + 1
+    elif level:
+        place = min(level, key=lambda at: pieces[at].box.left)
+    else:
+        above = [at for at, piece in enumerate(pieces) if piece.box.centre[1] >= new.box.centre[1]]
+        place = min(above, key=lambda at: (pieces[at].box.bottom, -at), default=-1) + 1
+        while 0 < place < len(pieces) and _continues(pieces[place - 1], pieces[place]):
+            place += 1
+    pieces.insert(place, new)
+
+
+def lines(pieces: Sequence[Piece]) -> str:
+    """The pieces come in reading order."""
+    rows: list[list[Piece]] = []
+    for piece in pieces:
+        if rows and _continues(rows[-1][-1], piece):
+            rows[-1].append(piece)
+        else:
+            rows.append([piece])
+    _complete_rows(rows)
+    cells = [piece for row in rows if row[1:] for piece in row]
+    if not cells:
+        return "\n".join(piece.text for piece in pieces)
+    margin = min(piece.box.left for piece in cells)
+    letter_width = max(median((piece.box.right - piece.box.left) / len(piece.text) for piece in cells), 1)
+    written, in_table, above = [], False, pieces[0]
+    for row in filter(None, rows):
+        # A row with a single filled cell, or a cell's second line, must stay under its column too.
+        in_table = bool(row[1:]) or (in_table and _is_close_below(row[0], above))
+        written.append(_padded(row, margin, letter_width) if in_table else row[0].text)
+        above = row[0]
+    return "\n".join(written)
+
+
+def _complete_rows(rows: list[list[Piece]]) -> None:
+    """A cell may be drawn apart from its row, as when it has several lines. The row that loses it is left empty."""
+    tabular = {at: around(piece.box for piece in row) for at, row in enumerate(rows) if row[1:]}
+    if not 1 < len(tabular) < MAX_ROWS:
+        return
+    for at, (piece, *others) in enumerate(list(rows)):
+        if others or piece.alone:
+            continue
+        for home, extent in tabular.items():
+            if not extent.is_level_with(piece.box) or any(cell.box.is_in_line_with(piece.box) for cell in rows[home]):
+                continue
+            # Only a row nearby that spans both tells a cell from a line of the page's other column.
+            if any(
+                abs(other.bottom - extent.bottom) < 5 * extent.height
+                and other.is_in_line_with(extent)
+                and other.is_in_line_with(piece.box)
+                for other in tabular.values()
+            ):
+                whole = sorted([*rows[home], piece], key=lambda cell: cell.box.left)
+                rows[max(at, home)], rows[min(at, home)] = [], whole
+                tabular[min(at, home)] = tabular.pop(home)
+                break
+
+
+def _continues(last: Piece, piece: Piece) -> bool:
+    return not (last.alone or piece.alone) and piece.box.left > last.box.left and piece.box.is_level_with(last.box)
+
+
+def _is_close_below(piece: Piece, above: Piece) -> bool:
+    return not piece.alone and 0 < above.box.bottom - piece.box.bottom < 3 * piece.box.height
+
+
+def _padded(row: list[Piece], margin: float, letter_width: float) -> str:
+    line = ""
+    for piece in row:
+        column = min(round((piece.box.left - margin) / letter_width), MAX_COLUMN)
+        line = (f"{line}  " if line else "").ljust(column) + piece.text
+    return line

@@ -1,0 +1,127 @@
+"""A cell's value as its number format shows it, with its currency, unit, percent sign and rounding.
+
+Three things differ from the screen, so that a figure cannot be misread: dates are written year first, thousands are
+not separated, and a negative number always has a minus sign.
+"""
+
+import datetime
+import operator
+import re
+from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|General|[Ee][+-]0+|.', re.IGNORECASE | re.DOTALL)
+CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)(-?[\d.]+)\]")
+COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
+DIGITS = ("0", "#", "?")
+ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
+DAY_ZERO = datetime.datetime(1899, 12, 30)
+
+
+class Pattern(NamedTuple):
+    """One of the sections of a format, which semicolons divide."""
+
+    before: str
+    digits: str
+    """From the first place for a digit to the last, with what stands between them."""
+    after: str
+    scale: Decimal
+    condition: re.Match[str] | None
+
+
+def shown(value: object, code: str) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        return shown_number(value, code)
+    if isinstance(value, datetime.datetime):
+        return (value + datetime.timedelta(seconds=0.5)).isoformat(" ", "seconds").removesuffix(" 00:00:00")
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    return "" if value is None else str(value).strip()
+
+
+def shown_number(number: float, code: str) -> str:
+    exact = f"{number:.15g}" if isinstance(number, float) else str(number)
+    if code == "General" or not Decimal(exact).is_finite():
+        return exact
+    if _is_date(code):
+        return shown(DAY_ZERO + datetime.timedelta(days=number), code) if 0 < number < 2_900_000 else exact
+    pattern = _chosen(_patterns(code), number)
+    if not pattern.digits:
+        # A format can hide a value, or put a word in its place. Accounts show a zero as a dash.
+        word = pattern.before.strip()
+        return word if re.search(r"[^\W\d]{2}", word) and number else exact
+    figure = _figure(abs(Decimal(exact)) * pattern.scale, pattern.digits)
+    if number >= 0:
+        return f"{pattern.before}{figure}{pattern.after}".strip()
+    before, after = (re.sub(r"[-−()]", "", side) for side in (pattern.before, pattern.after))
+    return "-" + f"{before}{figure}{after}".strip()
+
+
+@lru_cache(maxsize=1_000)
+def _is_date(code: str) -> bool:
+    tokens = set(TOKEN.findall(code.lower()))
+    return bool(tokens & {"y", "m", "d"}) and not tokens & {"h", *DIGITS}
+
+
+@lru_cache(maxsize=1_000)
+def _patterns(code: str) -> list[Pattern]:
+    sections: list[list[str]] = [[]]
+    for token in TOKEN.findall(code):
+        if token == ";":
+            sections.append([])
+        else:
+            sections[-1].append(token)
+    return [_pattern(tokens) for tokens in sections[:3]]
+
+
+def _pattern(tokens: list[str]) -> Pattern:
+    condition = next(filter(None, map(CONDITION.fullmatch, tokens)), None)
+    places = [at for at, token in enumerate(tokens) if re.fullmatch(r"[0#?@]|general|e[+-]0+", token, re.IGNORECASE)]
+    if not places:
+        return Pattern("".join(map(_literal, tokens)), "", "", Decimal(1), condition)
+    first, end = places[0] - (tokens[places[0] - 1 : places[0]] == ["."]), places[-1] + 1
+    # Each comma after the last digit divides by a thousand.
+    commas = next((at for at, token in enumerate(tokens[end:]) if token != ","), len(tokens) - end)
+    before, digits, after = (
+        "".join(map(_literal, part)) for part in (tokens[:first], tokens[first:end], tokens[end + commas :])
+    )
+    # Without a word such as "k" after it, a divided figure would pass for the whole one.
+    divisor = 1_000**commas if re.search(r"[^\W\d]", after) else 1
+    return Pattern(before, digits, after, Decimal(100 ** tokens.count("%")) / divisor, condition)
+
+
+def _literal(token: str) -> str:
+    if token.startswith("["):
+        return token[2:-1].partition("-")[0] if token.startswith("[$") else ""
+    if len(token) == 2 and token[0] in "\\_*":
+        return token[1] if token[0] == "\\" else ""
+    return token.strip('"')
+
+
+def _chosen(patterns: list[Pattern], number: float) -> Pattern:
+    if not any(pattern.condition for pattern in patterns):
+        wanted = 1 if number < 0 else 2 if number == 0 else 0
+        return patterns[wanted] if wanted < len(patterns) and patterns[wanted].digits.strip("?@") else patterns[0]
+    for pattern in patterns:
+        if not (test := pattern.condition) or COMPARISONS.get(test[1], operator.ne)(number, float(test[2])):
+            return pattern
+    return patterns[-1]
+
+
+def _figure(size: Decimal, digits: str) -> str:
+    if plain := re.fullmatch(r"([0#?, ]*)(?:\.([0#?]*))?", digits):
+        decimals = plain[2] or ""
+        whole, _, fraction = f"{size.quantize(Decimal(1).scaleb(-len(decimals)), context=ROUNDING):f}".partition(".")
+        fraction = fraction.rstrip("0").ljust(decimals.count("0"), "0")
+        return whole.zfill(plain[1].count("0")) + (fraction and f".{fraction}")
+    if re.fullmatch(r"[0#][-0#() ]+", digits) and size == int(size):
+        # A telephone or part number: its digits fill the places from the right.
+        rest, written = list(str(int(size))), ""
+        for place in reversed(digits):
+            written = (place if place not in DIGITS else rest.pop() if rest else place.strip("#")) + written
+        return "".join(rest) + written
+    return f"{float(size):.15g}"
