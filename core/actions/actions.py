@@ -8,12 +8,14 @@ from .designs import Designs
 from .eval_orders import EvalOrders
 from .evaluations import Evaluations
 from .exports import Exports
+from .findings import Findings
 from .headless import Headless
 from .imports import Imports
 from .inspection import Inspection
 from .library import Library
 from .people import People
 from .profiles import Profiles
+from .proposals import Proposals
 from .reviews import Reviews
 from .runs import Runs
 from .sharing import Sharing
@@ -30,11 +32,13 @@ class Actions:
         self.eval_orders = EvalOrders(context)
         self.evaluations = Evaluations(context)
         self.exports = Exports(context)
+        self.findings = Findings(context)
         self.imports = Imports(context)
         self.inspection = Inspection(context)
         self.library = Library(context)
         self.people = People(context)
         self.profiles = Profiles(context)
+        self.proposals = Proposals(context)
         self.reviews = Reviews(context)
         self.runs = Runs(context)
         self.sharing = Sharing(context)

@@ -5,15 +5,19 @@ from dataclasses import dataclass
 
 from ..design import rules
 from ..design.diff import Change, diff
-from ..design.merge import Pin, collisions, merge, touched
+from ..design.merge import Pin, clashing, merge, touched
 from ..design.model import Design, refuse_oversize, require_task
 from ..errors import BadInput, Conflict
-from ..store.designs import DesignKind, DesignRow, Version, VersionInfo, title_of
+from ..store.designs import DesignKind, DesignRow, Version, VersionInfo, search_words, title_of
 from ..text import one_line
 from ..tools.attachments import Upload, ingest, shown
+from .clashes import refuse_clash
 from .context import ActionContext
 from .editing import Edit
+from .findings import take_findings_back
 from .repairs import acknowledge_repairs
+
+TITLE_WIDTH = 120
 
 
 @dataclass(frozen=True)
@@ -63,29 +67,34 @@ class Designs:
         problems = rules.check(version.design, self._store.preferences.tools().known())
         return DesignView(row, version, [*problems, *rules.unsupplied(version.design)])
 
-    def edit(self, id_: str, seen: int, change: Edit, overwrite: bool = False) -> int:
-        """Apply an edit to the version that the person `seen`, and merge it with what others did since.
+    def edit(self, id_: str, seen: int | Design, change: Edit, overwrite: Sequence[Change] = ()) -> int:
+        """Apply an edit to what the person had `seen`, and merge it with what others did since.
 
-        Raises `Conflict` where both changed the same field, unless the person chose to `overwrite`.
+        `seen` is a version's number, or a version with the person's own later edits. Raises `Clash` where the merge
+        would undo another's change or break a row, unless the person was shown that and chose to `overwrite` it.
         """
-        base = self.version(id_, seen)
+        base = self.version(id_, seen) if isinstance(seen, int) else seen
         mine = change(base)
         with self._store.transaction():
             head = self._store.designs.version(id_, self._context.design(id_).head)
-            if not overwrite and (collided := collisions(base, head.design, mine)):
-                theirs = [c.summary for c in diff(base, head.design) if c.target in {target for target, _ in collided}]
-                raise Conflict(f"This was changed elsewhere in the meantime. {one_line('. '.join(theirs), 300)}.")
-            merged = mine if head.number == seen else merge(base, head.design, mine)
+            merged = mine if head.design == base else merge(base, head.design, mine)
             refuse_oversize(merged.task, len(merged.agents), len(merged.steps))
             if not (changes := diff(head.design, merged)):
                 return head.number
+            if merged is not mine and (theirs := clashing(base, head.design, mine, merged)):
+                refuse_clash(one_line(". ".join(change.summary for change in theirs), 300), changes, overwrite)
             note = changes[0].summary + (f", and {len(changes) - 1:,} more" if changes[1:] else "")
             return self._append(id_, merged, note, head.pins | touched(head.design, merged))
 
-    def preview_overwrite(self, id_: str, seen: int, change: Edit) -> list[Change]:
-        """What `edit` with `overwrite` would change."""
-        base, head = self.version(id_, seen), self._store.designs.head(id_).design
-        return diff(head, merge(base, head, change(base)))
+    def rename(self, id_: str, seen: str, title: str, overwrite: Sequence[Change] = ()) -> None:
+        """`seen` is the title that the person meant to replace."""
+        title = valid_title(title)
+        with self._store.transaction():
+            now, task = self._context.design(id_).title, self._store.designs.head(id_).design.task
+            if now not in (seen, title, title_of(task)):
+                change = Change(target="", field="title", summary="Changed the title", before=now, after=title)
+                refuse_clash(f"It was renamed '{now}'", [change], overwrite)
+            self._store.designs.change(id_, title=title, words=search_words(title, task))
 
     def with_uploads(self, design: Design, uploads: Sequence[Upload]) -> Design:
         return design.but(attachments=ingest(uploads, self._store.blobs, design.attachments)) if uploads else design
@@ -113,22 +122,34 @@ class Designs:
     def undo(self, id_: str, seen: int) -> int:
         """Each undo goes one version further back. It is a version itself, so it can be taken back by a restore."""
         with self._store.transaction():
-            self._require_head(id_, seen, "undo")
+            self.require_current(id_, seen, "undo")
             if (number := self._store.designs.version(id_, seen).undo_to) is None:
                 raise BadInput("There is nothing to undo.")
-            old, note = self._store.designs.version(id_, number), f"Undid back to version {number}"
-            return self._append(id_, old.design, note, old.pins, undoing=old)
+            return self._go_back(id_, number, f"Undid back to version {number}", is_undo=True)
 
     def restore(self, id_: str, seen: int, number: int) -> int:
         with self._store.transaction():
-            self._require_head(id_, seen, "restore")
-            design, pins = self.version(id_, number), self._store.designs.version(id_, number).pins
-            return self._append(id_, design, f"Restored version {number}", pins)
+            self.require_current(id_, seen, "restore")
+            self.version(id_, number)
+            return self._go_back(id_, number, f"Restored version {number}")
+
+    def require_current(self, id_: str, seen: int, verb: str) -> None:
+        """For what takes the design as a whole, and so cannot be merged."""
+        if self._context.design(id_).head != seen:
+            raise Conflict(f"The design was changed elsewhere in the meantime. Look at it again before you {verb}.")
+
+    def _go_back(self, id_: str, number: int, note: str, is_undo: bool = False) -> int:
+        old = self._store.designs.version(id_, number)
+        head = self._append(id_, old.design, note, old.pins, old if is_undo else None)
+        take_findings_back(self._store, id_, old)
+        return head
 
     def _append(self, id_: str, design: Design, note: str, pins: frozenset[Pin], undoing: Version | None = None) -> int:
         acknowledge_repairs(self._store, id_)
         return self._store.designs.append(id_, design, "You", note, pins, undoing)
 
-    def _require_head(self, id_: str, seen: int, verb: str) -> None:
-        if self._context.design(id_).head != seen:
-            raise Conflict(f"The design was changed elsewhere in the meantime. Look at it again before you {verb}.")
+
+def valid_title(title: str) -> str:
+    if not (tidied := one_line(title.replace("\0", ""), TITLE_WIDTH)):
+        raise BadInput("The name is empty. Type one.")
+    return tidied

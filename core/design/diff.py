@@ -1,6 +1,6 @@
 """What changed between two designs, field by field and in words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from ..values import Value
 from .fields import FieldSpec, field_specs
@@ -9,6 +9,8 @@ from .settings import Settings
 
 PRESENCE = "presence"
 """Stands for a field in a change that adds or removes a whole row."""
+ORDER = "order"
+"""Ends the name of the field in a change that only reorders agents, steps or attachments."""
 
 
 class Change(Value):
@@ -23,10 +25,20 @@ class Change(Value):
         """It adds or removes an agent or a step."""
         return self.field == PRESENCE
 
+    @property
+    def is_reordering(self) -> bool:
+        return not self.target and self.field.endswith(ORDER)
+
+
+def attachment_field(name: str) -> str:
+    """Each attachment is a field of the design, so that changes to different ones merge."""
+    return f"attachment '{name}'"
+
 
 def diff(old: Design, new: Design) -> list[Change]:
     return [
         *_design_changes(old, new),
+        *_attachment_changes(old, new),
         *_row_changes("agent", old, new, old.agents, new.agents),
         *_row_changes("step", old, new, old.steps, new.steps),
     ]
@@ -35,13 +47,19 @@ def diff(old: Design, new: Design) -> list[Change]:
 def _design_changes(old: Design, new: Design) -> Iterator[Change]:
     if old.task != new.task:
         yield Change(target="", field="task", summary="Changed the task", before=old.task, after=new.task)
-    if old.attachments != new.attachments:
-        before, after = (", ".join(item.name for item in design.attachments) for design in (old, new))
-        yield Change(target="", field="attachments", summary="Changed the attachments", before=before, after=after)
     for name, field in Settings.model_fields.items():
         before, after = (_setting_text(getattr(design.settings, name)) for design in (old, new))
         if before != after:
             yield Change(target="", field=name, summary=f"Changed '{field.title}'", before=before, after=after)
+
+
+def _attachment_changes(old: Design, new: Design) -> Iterator[Change]:
+    was, now = ({item.name: item for item in design.attachments} for design in (old, new))
+    for name in was | now:
+        if was.get(name) != now.get(name):
+            verb = "Added" if name not in was else "Replaced" if name in now else "Removed"
+            yield Change(target="", field=attachment_field(name), summary=f"{verb} the attachment '{name}'")
+    yield from _reordering("attachment", {name: name for name in was}, {name: name for name in now})
 
 
 def _row_changes(
@@ -69,14 +87,19 @@ def _row_changes(
             yield Change(
                 target=id_, field=PRESENCE, summary=f"Removed the {noun} '{row.label}'", before=_row_text(old, row)
             )
+    yield from _reordering(noun, *({row.id: row.label for row in rows} for rows in (old_rows, new_rows)))
+
+
+def _reordering(noun: str, was: Mapping[str, str], now: Mapping[str, str]) -> Iterator[Change]:
+    """`was` and `now` give the label of each id."""
     kept_before, kept_after = [id_ for id_ in was if id_ in now], [id_ for id_ in now if id_ in was]
     if kept_before != kept_after:
         yield Change(
             target="",
-            field=f"{noun} order",
+            field=f"{noun} {ORDER}",
             summary=f"Reordered the {noun}s",
-            before=", ".join(was[id_].label for id_ in kept_before),
-            after=", ".join(now[id_].label for id_ in kept_after),
+            before=", ".join(was[id_] for id_ in kept_before),
+            after=", ".join(now[id_] for id_ in kept_after),
         )
 
 

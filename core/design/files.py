@@ -11,6 +11,7 @@ from . import rules, tables, team_file
 from .edits import Row
 from .model import Agent, Design, Step, new_agent_id, refuse_oversize
 from .notation import unfenced
+from .renames import keeping_agent_ids, with_agent_ids
 from .table_rows import with_table
 from .tables import Table
 
@@ -106,7 +107,7 @@ def _tables(name: str, data: bytes) -> list[Table]:
 
 
 def _matched_to_base(design: Design, base: Design) -> Design:
-    """Give the design the base's agent ids and supplied attachments, matched by name."""
+    """Give the design the base's agent ids and supplied attachments. An agent that was renamed keeps its id too."""
     unmatched, taken, ids = list(base.agents), set(base.agents_by_id()), {}
     for agent in design.agents:
         if namesake := next((old for old in unmatched if fold(old.name) == fold(agent.name)), None):
@@ -116,14 +117,5 @@ def _matched_to_base(design: Design, base: Design) -> Design:
     attached = {fold(item.name): item for item in design.attachments}
     attached |= {fold(item.name): item for item in base.attachments if item.original}
     refuse_oversize(attachments=len(attached))
-    return design.but(
-        attachments=list(attached.values()),
-        agents=[agent.but(id=ids[agent.id]) for agent in design.agents],
-        steps=[
-            step.but(
-                agents=[ids.get(agent, agent) for agent in step.agents],
-                attachments=[attached[fold(name)].name for name in step.attachments],
-            )
-            for step in design.steps
-        ],
-    )
+    steps = [step.but(attachments=[attached[fold(name)].name for name in step.attachments]) for step in design.steps]
+    return keeping_agent_ids(base, with_agent_ids(design.but(attachments=list(attached.values()), steps=steps), ids))

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from .diff import PRESENCE, diff
+from .diff import ORDER, PRESENCE, Change, attachment_field, diff
 from .edits import Row
-from .model import Agent, Design, Step
+from .model import Agent, Attachment, Design, Step
+from .rules import errors
 
 Pin = tuple[str, str]
 """The id of an agent or step (empty for the design itself), and one of its fields."""
@@ -21,28 +22,34 @@ def touched(old: Design, new: Design) -> frozenset[Pin]:
     return frozenset(pins)
 
 
-def collisions(base: Design, theirs: Design, mine: Design) -> frozenset[Pin]:
-    """The fields that both sides changed, and not to the same value; or that one changed in a row the other removed."""
-    ours, others = touched(base, mine), touched(base, theirs)
-    both = ours & others & touched(mine, theirs)
-    lost = {pin for one, two in ((ours, others), (others, ours)) for pin in one if (pin[0], PRESENCE) in two - one}
-    return both | lost
+def clashing(base: Design, theirs: Design, mine: Design, merged: Design) -> list[Change]:
+    """Their changes that `merged` undoes or that undo mine. All of them, if the two sides together break a row."""
+    lost = {target for side in (theirs, mine) for target, _ in _overwritten(base, side, merged)}
+    changes = diff(base, theirs)
+    if not lost and not broken(merged, theirs, mine):
+        return []
+    return [change for change in changes if change.target in lost] or changes
+
+
+def broken(merged: Design, *sides: Design) -> set[str]:
+    """The rows that have an error on no side and one in the merged design, such as a cycle of two new inputs."""
+    tools = {tool for agent in merged.agents for tool in agent.tools}
+    before = {problem.target for side in sides for problem in errors(side, tools)}
+    return {problem.target for problem in errors(merged, tools)} - before
 
 
 def merge(base: Design, theirs: Design, mine: Design, pins: Collection[Pin] = ()) -> Design:
     """Take what `theirs` changed since `base` into `mine`, but for fields that are pinned or that `mine` changed."""
     pinned = touched(base, mine) | set(pins)
     steps = _merged_rows(
-        base.steps, theirs.steps, mine.steps, pinned, "step order", referenced=_pinned_references(mine, pinned, "needs")
+        base.steps, theirs.steps, mine.steps, pinned, "step", _pinned_references(mine, pinned, "needs")
     )
     agents = _merged_rows(
-        base.agents, theirs.agents, mine.agents, pinned, "agent order", {a for s in steps for a in s.agents}
+        base.agents, theirs.agents, mine.agents, pinned, "agent", {a for s in steps for a in s.agents}
     )
     gone = {*base.agents_by_id(), *base.steps_by_id(), *theirs.agents_by_id(), *theirs.steps_by_id()}
     gone -= {agent.id for agent in agents} | {step.id for step in steps}
-    attachments = mine.attachments if ("", "attachments") in pinned else theirs.attachments
-    wanted = _pinned_references(mine, pinned, "attachments") - {item.name for item in attachments}
-    attachments += tuple(item for item in mine.attachments if item.name in wanted)
+    attachments = _merged_attachments(theirs, mine, pinned)
     detached = {item.name for item in mine.attachments + theirs.attachments} - {item.name for item in attachments}
     return Design(
         task=mine.task if ("", "task") in pinned else theirs.task,
@@ -60,6 +67,22 @@ def merge(base: Design, theirs: Design, mine: Design, pins: Collection[Pin] = ()
     )
 
 
+def _overwritten(base: Design, side: Design, merged: Design) -> set[Pin]:
+    differing = touched(side, merged)
+    return {pin for pin in touched(base, side) if pin in differing or (pin[0], PRESENCE) in differing}
+
+
+def _merged_attachments(theirs: Design, mine: Design, pinned: Collection[Pin]) -> tuple[Attachment, ...]:
+    others, ours = ({item.name: item for item in design.attachments} for design in (theirs, mine))
+    named = _pinned_references(mine, pinned, "attachments")
+    lead, follow = (ours, others) if ("", f"attachment {ORDER}") in pinned else (others, ours)
+    chosen = (
+        ours.get(name) if ("", attachment_field(name)) in pinned or name in named - others.keys() else others.get(name)
+        for name in _interleaved(list(lead), list(follow))
+    )
+    return tuple(filter(None, chosen))
+
+
 def _pinned_references(design: Design, pinned: Collection[Pin], field: str) -> set[str]:
     return {id_ for step in design.steps if (step.id, field) in pinned for id_ in getattr(step, field)}
 
@@ -73,7 +96,7 @@ def _merged_rows(
     theirs: Sequence[Row],
     mine: Sequence[Row],
     pinned: Collection[Pin],
-    order: str,
+    noun: str,
     referenced: set[str],
 ) -> list[Row]:
     """`referenced` are rows that something else still refers to, so that `theirs` may not remove them."""
@@ -85,7 +108,7 @@ def _merged_rows(
             merged[id_] = merged[id_].but(**_their_changes(id_, was[id_], row, pinned))
         elif id_ not in was and (id_, PRESENCE) not in pinned:
             merged[id_] = row
-    lead, follow = (mine, theirs) if ("", order) in pinned else (theirs, mine)
+    lead, follow = (mine, theirs) if ("", f"{noun} {ORDER}") in pinned else (theirs, mine)
     return [merged[id_] for id_ in _interleaved([row.id for row in lead], [row.id for row in follow]) if id_ in merged]
 
 

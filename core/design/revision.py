@@ -1,6 +1,6 @@
 """Agents and steps as a model writes them, and how they enter a design. A revision lists only what changes."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -54,11 +54,11 @@ def with_steps(design: Design, drafts: Sequence[StepDraft]) -> Design:
     """A new step goes before the last one, which gives the result, unless it builds on that one."""
     steps, named, agents = design.steps_by_id(), _step_ids(design), _agent_ids(design)
     for draft in drafts:
-        if fold(draft.id) not in named:
-            named[fold(draft.id)] = new_step_id(draft.id or draft.title, named.values())
-    titled = {fold(draft.title): named[fold(draft.id)] for draft in drafts} | _step_titles(design) | named
+        if _name_of(draft) not in named:
+            named[_name_of(draft)] = new_step_id(_name_of(draft), named.values())
+    titled = {fold(draft.title): named[_name_of(draft)] for draft in drafts} | named
     for draft in drafts:
-        id_ = named[fold(draft.id)]
+        id_ = named[_name_of(draft)]
         step = steps.get(id_, Step(id=id_)).but(**draft.filled_in() | {"id": id_})
         needs = [need for need in resolved(step.needs, titled) if need != id_]
         steps[id_] = step.but(agents=resolved(step.agents, agents), needs=needs)
@@ -69,14 +69,18 @@ def with_steps(design: Design, drafts: Sequence[StepDraft]) -> Design:
 
 def revised(design: Design, revision: Revision) -> Design:
     """A row that is both rewritten and removed is rewritten: that is how models say 'replace'."""
-    agents = {fold(name) for name in revision.remove_agents} - {fold(draft.name) for draft in revision.agents}
-    steps = {fold(name) for name in revision.remove_steps} - {fold(draft.id) for draft in revision.steps}
-    removed = [id_ for name, id_ in _agent_ids(design).items() if name in agents]
-    removed += [id_ for name, id_ in _step_ids(design).items() if name in steps]
+    removed = rows_named(design, revision.remove_agents, revision.remove_steps)
+    removed -= rows_named(design, (draft.name for draft in revision.agents), map(_name_of, revision.steps))
     design = with_steps(with_agents(design, revision.agents), revision.steps)
-    for id_ in removed:
+    for id_ in sorted(removed):
         design = edits.delete(design, id_)
     return design
+
+
+def rows_named(design: Design, agents: Iterable[str], steps: Iterable[str]) -> set[str]:
+    """The ids of the rows that a model means by these names. One that fits no row is left out."""
+    lists = (_agent_ids(design), agents), (_step_ids(design), steps)
+    return {ids[fold(name)] for ids, names in lists for name in names if fold(name) in ids}
 
 
 def new_errors(before: Design, after: Design, tools: Collection[str]) -> list[str]:
@@ -92,8 +96,10 @@ def _agent_ids(design: Design) -> dict[str, str]:
 
 
 def _step_ids(design: Design) -> dict[str, str]:
-    return {fold(step.id): step.id for step in design.steps}
+    """Models call a step by its title as readily as by its id."""
+    titles = {fold(step.title): step.id for step in design.steps if fold(step.title)}
+    return titles | {fold(step.id): step.id for step in design.steps}
 
 
-def _step_titles(design: Design) -> dict[str, str]:
-    return {fold(step.title): step.id for step in design.steps}
+def _name_of(draft: StepDraft) -> str:
+    return fold(draft.id or draft.title)

@@ -1,18 +1,21 @@
-"""An observer's criticism, and the ones that code can tell are not worth a person's time."""
+"""A criticism of a design, by an observer or the person, and the states that it goes through."""
 
-from collections.abc import Iterable
 from typing import Literal, Self
 
+from ..design.diff import Change
 from ..design.model import Design
 from ..design.repairs import Repair
 from ..reserved import is_reserved
-from ..text import fold
 from ..values import Value
 
 ObserverName = Literal["Agent Observer", "Plan Observer", "You", "Rules"]
 """The rules' findings are repairs that code has made already."""
-State = Literal["open", "accepted", "overridden", "applied", "lapsed"]
-"""`lapsed` findings were still open when their observer reviewed the design again."""
+State = Literal["open", "accepted", "overridden", "applied", "unapplied", "lapsed", "held_back"]
+"""- `unapplied`: the Planner was given it, and the design did not change for it.
+- `lapsed`: it was still pending when its observer reviewed again, its row was deleted, or its version was undone.
+- `held_back`: it seems to repeat an overridden finding in other words.
+"""
+PENDING: tuple[State, ...] = ("open", "accepted", "unapplied")
 
 KINDS = {
     "missing_role": "Missing role",
@@ -28,6 +31,14 @@ KINDS = {
 }
 
 
+class StateRecord(Value):
+    """A finding's last state while this version of the design was the latest."""
+
+    version: int
+    state: State
+    changes: tuple[Change, ...] = ()
+
+
 class Finding(Value):
     observer: ObserverName
     kind: str
@@ -36,7 +47,12 @@ class Finding(Value):
     role: str = ""
     problem: str
     suggestion: str = ""
+    first_wording: tuple[str, str] | None = None
+    """The observer's own problem and suggestion, once the person has reworded them."""
     state: State = "open"
+    changes: tuple[Change, ...] = ()
+    """What the Planner changed for it."""
+    history: tuple[StateRecord, ...] = ()
     reason: str = ""
     """Why the person overrode it."""
     id: int = 0
@@ -63,26 +79,33 @@ class Finding(Value):
         return "team" if is_reserved(self.target) or self.observer == "Agent Observer" else "plan"
 
     @property
-    def subject(self) -> tuple[str, str, str]:
-        """Two findings with the same subject are the same finding, however they are worded."""
-        return self.kind, self.target, fold(self.role)
+    def is_pending(self) -> bool:
+        return self.state in PENDING
 
+    @property
+    def wording(self) -> tuple[str, str]:
+        return self.problem, self.suggestion
 
-def worth_raising(found: Iterable[Finding], design: Design, earlier: Iterable[Finding]) -> list[Finding]:
-    """Drop what the person overrode or has accepted already, what is said twice, and what the design refutes."""
-    seen = {finding.subject for finding in earlier if finding.state in ("overridden", "accepted")}
-    kept = []
-    for finding in found:
-        if finding.subject not in seen and finding.problem.strip() and not _refuted(finding, design):
-            seen.add(finding.subject)
-            kept.append(finding)
-    return kept
+    def has_row_in(self, design: Design) -> bool:
+        rows = design.agents if is_reserved(self.target) else design.steps
+        return not self.target or any(row.id == self.target for row in rows)
 
+    def recorded_at(self, version: int) -> Self:
+        """With its state entered in its history."""
+        earlier = (record for record in self.history if record.version < version)
+        return self.but(history=(*earlier, StateRecord(version=version, state=self.state, changes=self.changes)))
 
-def _refuted(finding: Finding, design: Design) -> bool:
-    if finding.kind == "missing_role":
-        wanted = set(fold(finding.role).split())
-        return any(wanted <= set(fold(agent.name).split()) for agent in design.agents)
-    if finding.kind == "redundant":
-        return len(design.agents) == 1
-    return False
+    def taken_back_to(self, version: int, raised_on: int) -> Self:
+        """As an undo or a restore of that version leaves it. What the person has decided since still stands."""
+        then = next((record for record in reversed(self.history) if record.version <= version), None)
+        is_unrecorded = not self.history and raised_on < version  # release 0.1.0 kept no history
+        if self.state == "overridden" or self.is_repair or is_unrecorded:
+            return self
+        if then and (then.state == "applied" or (then.state, self.state) == ("lapsed", "open")):
+            return self.but(state=then.state, changes=then.changes)
+        if raised_on > version and self.observer != "You":
+            return self.but(state="lapsed", changes=())
+        if self.state in ("open", "accepted", "held_back"):
+            return self
+        first: State = "accepted" if self.observer == "You" else "open"
+        return self.but(state=then.state if then and then.state != "overridden" else first, changes=())

@@ -98,7 +98,7 @@ class Drafting:
                 return ()
             if not (await self._stage(Redraft, work)).applied:
                 break
-        return review.findings
+        return [finding for finding in review.findings if finding.is_pending]
 
     def _clarified(self, stage: str, questions: list[str]) -> str:
         question = Question(id=stage, kind="clarify", text="\n".join(questions), detail={"questions": questions})

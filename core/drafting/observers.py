@@ -7,13 +7,15 @@ from pydantic import Field
 
 from autoagents_studio.prompts import render
 
-from ..design.revision import Form
+from ..design.model import Design
+from ..design.revision import Form, rows_named
 from ..llm.caller import Caller
 from ..llm.messages import Json, Speaker, system, user
 from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
 from ..text import fold
-from .findings import Finding, ObserverName, worth_raising
+from .findings import Finding, ObserverName
+from .repeats import without_repeats
 from .stages import Review, StageInputs
 
 WHOLE = "all"
@@ -44,10 +46,7 @@ class Observer:
 
     async def review(self, caller: Caller, inputs: StageInputs) -> Review:
         design = inputs.design
-        if self.subject == "team":
-            targets = {agent.name: agent.id for agent in design.agents}
-        else:
-            targets = {step.id: step.id for step in design.steps}
+        targets = [agent.name for agent in design.agents] if self.subject == "team" else list(design.steps_by_id())
         narrowed: dict[str, Json | None] = {
             "check": {"description": self.check},
             "findings.kind": {"enum": list(self.kinds)},
@@ -63,23 +62,33 @@ class Observer:
             schema_of(Critique, inputs.sizes.limits() if inputs.sizes else {}, narrowed),
             lambda critique: critique,
         )
-        ids = {fold(name): id_ for name, id_ in targets.items()}
-        found = worth_raising(
-            (self._finding(criticism, ids) for criticism in critique.findings), design, inputs.findings
-        )
-        return Review(observers=(self.name,), findings=tuple(found), passed=critique.verdict == "pass" or not found)
+        raised = (self._finding(criticism, design) for criticism in critique.findings if criticism.problem)
+        found = without_repeats((one for one in raised if not _is_refuted(one, design)), inputs.findings, design)
+        passed = critique.verdict == "pass" or not any(finding.is_pending for finding in found)
+        return Review(observers=(self.name,), findings=tuple(found), passed=passed)
 
-    def _finding(self, criticism: Criticism, ids: dict[str, str]) -> Finding:
+    def _finding(self, criticism: Criticism, design: Design) -> Finding:
         kind = fold(criticism.kind).replace(" ", "_")
         missing = kind == "missing_role"
+        named = [criticism.target]
+        rows = rows_named(design, named, ()) if self.subject == "team" else rows_named(design, (), named)
         return Finding(
             observer=self.name,
             kind=kind if kind in self.kinds else self.kinds[0],
-            target="" if missing else ids.get(fold(criticism.target), ""),
+            target="" if missing else next(iter(rows), ""),
             role=(criticism.role or criticism.target) if missing else "",
             problem=criticism.problem,
             suggestion=criticism.suggestion,
         )
+
+
+def _is_refuted(finding: Finding, design: Design) -> bool:
+    if finding.kind == "missing_role":
+        wanted = set(fold(finding.role).split())
+        return any(wanted <= set(fold(agent.name).split()) for agent in design.agents)
+    if finding.kind == "redundant":
+        return len(design.agents) == 1
+    return False
 
 
 AGENT_OBSERVER = Observer(

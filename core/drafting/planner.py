@@ -8,15 +8,27 @@ from pydantic import Field
 from autoagents_studio.prompts import render
 
 from ..design import repairs
+from ..design.diff import diff
 from ..design.fields import Names
 from ..design.model import Design
 from ..design.repairs import Repaired
-from ..design.revision import AgentDraft, Form, Revision, StepDraft, new_errors, revised, with_agents, with_steps
+from ..design.revision import (
+    AgentDraft,
+    Form,
+    Revision,
+    StepDraft,
+    new_errors,
+    revised,
+    rows_named,
+    with_agents,
+    with_steps,
+)
 from ..llm.caller import Caller
 from ..llm.messages import Json, Message, Speaker, system, user
 from ..llm.purposes import Purpose
 from ..llm.schema import Unusable, schema_of
 from ..text import fold
+from . import scope
 from .findings import Finding
 from .stages import Redraft, StageInputs
 
@@ -83,8 +95,7 @@ async def draft_plan(caller: Caller, inputs: StageInputs, team: Design) -> Redra
 async def revise(caller: Caller, inputs: StageInputs, findings: Sequence[Finding]) -> Redraft:
     def use(revision: Revision) -> Redraft:
         design, repaired = _applied(inputs, revision)
-        targets = {finding.target for finding in findings} - {""}
-        released = frozenset(pin for pin in inputs.pins if pin[0] in targets)
+        released = scope.of_findings(findings, diff(inputs.design, design), inputs.pins)
         accepted = any(finding.state == "accepted" for finding in findings)
         return Redraft(
             design=design,
@@ -104,14 +115,8 @@ async def follow_request(caller: Caller, inputs: StageInputs, request: str) -> R
     def use(revision: Request) -> Redraft:
         # The person may have asked for a step's output to be left out, so only new steps are wired up.
         design, repaired = _applied(inputs, revision, spared=old.steps_by_id())
-        about = set(map(fold, revision.about))
-        targets = {agent.id for agent in old.agents if fold(agent.name) in about}
-        targets |= {step.id for step in old.steps if fold(step.id) in about}
-        # A request for a new agent or step is also about the places where that one is put to use.
-        added = {*design.agents_by_id(), *design.steps_by_id()} - {*old.agents_by_id(), *old.steps_by_id()}
-        wired = {(s.id, field) for s in design.steps for field in ("agents", "needs") if added & {*getattr(s, field)}}
-        released = frozenset(pin for pin in inputs.pins if pin[0] in targets or pin in wired)
-        released |= inputs.pins_against(design)
+        about = rows_named(old, revision.about, revision.about)
+        released = scope.of_request(request, about, diff(old, design), inputs.pins) | inputs.pins_against(design)
         return Redraft(design=design, note=request, released=released, repairs=tuple(repaired))
 
     messages = _messages(Purpose.REQUEST, inputs, request=request)

@@ -2,10 +2,8 @@
 
 import re
 
-from ..design.merge import merge, touched
 from ..design.model import Agent, Design
 from ..drafting import planner
-from ..drafting.findings import Finding
 from ..drafting.loop import Drafting, Outcome
 from ..drafting.stages import Opening, Redraft, Review, StageInputs
 from ..llm.caller import Caller
@@ -13,11 +11,11 @@ from ..llm.halts import Answer, Question, Waiting
 from ..llm.profile import Budgets
 from ..llm.sizes import sizes_for
 from ..reserved import Stage
-from ..store import Store
 from ..store.attempts import AttemptRow
 from ..store.outcomes import OpenFindings, ProposedRedraft
 from ..store.specs import DraftSpec
 from ..text import clip_all, fold, tokens
+from .adopting import adopt
 from .context import JobContext
 
 FROZEN = "papers"
@@ -42,30 +40,12 @@ async def work(context: JobContext, spec: DraftSpec) -> None:
     if spec.goal == "apply":
         await drafting.apply_accepted()
     reviews = store.settings.review_rounds > 0
-    if spec.goal == "settle" or (reviews and not spec.attended):
+    if spec.goal == "settle":
+        await drafting.review_and_revise()
+    elif reviews and not spec.attended:
         context.store.jobs.set_outcome(context.job.id, OpenFindings(findings=await drafting.review_and_revise()))
     elif spec.goal == "review" or spec.review_after or (reviews and spec.goal == "draft"):
         await drafting.review()
-
-
-def adopt(store: Store, design_id: str, base: Design, redraft: Redraft) -> None:
-    """Merge the Planner's work into the design as it is now."""
-    with store.transaction():
-        head = store.designs.head(design_id)
-        merged = merge(base, redraft.design, head.design, head.pins - redraft.released)
-        # All that the Planner does to a task is to add the person's answers, so they join even one that was edited.
-        merged = merged.but(task=head.design.task + redraft.design.task.removeprefix(base.task))
-        if merged != head.design:
-            store.designs.append(design_id, merged, "Planner", redraft.note, head.pins - touched(head.design, merged))
-        for finding in store.designs.findings(design_id):
-            if finding.id in redraft.applied and finding.state != "overridden":
-                store.designs.save_finding(design_id, finding.but(state="applied"))
-        repaired, kept = redraft.design.steps_by_id(), merged.steps_by_id()
-        for repair in redraft.repairs:
-            step = repaired.get(repair.target)
-            if step and (step.id not in kept or kept[step.id].needs != step.needs):
-                continue  # the person's own wiring won the merge, and the rules warn of what is left loose
-            store.designs.save_finding(design_id, Finding.of_repair(repair, len(store.designs.reviewed(design_id))))
 
 
 class SqlDraftingStore:
@@ -111,7 +91,7 @@ class SqlDraftingStore:
             if isinstance(outcome, Review):
                 self._store.designs.add_review(self._design_id, attempt.inputs["version"], outcome)
             else:
-                adopt(self._store, self._design_id, StageInputs.model_validate(attempt.inputs[FROZEN]).design, outcome)
+                self._adopt(StageInputs.model_validate(attempt.inputs[FROZEN]), outcome)
             self._store.attempts.finish(attempt.id, outcome)
 
     def answer(self, stage: str, question: Question) -> Answer:
@@ -120,6 +100,12 @@ class SqlDraftingStore:
         except Waiting as waiting:
             self._store.attempts.stop(self._attempt(stage).id, waiting)
             raise
+
+    def _adopt(self, inputs: StageInputs, redraft: Redraft) -> None:
+        asked = tuple(finding for finding in inputs.findings if finding.id in redraft.applied)
+        work = ProposedRedraft(base=inputs.design, redraft=redraft, findings=asked)
+        if (withheld := adopt(self._store, self._design_id, work)) and asked:
+            self._context.store.jobs.set_outcome(self._context.job.id, withheld)
 
     def _attempt(self, stage: str) -> AttemptRow:
         attempt = self._store.attempts.current(self._context.job.id, stage)

@@ -12,7 +12,9 @@ from sqlalchemy import bindparam, delete, func, select, update
 
 from ..design.merge import Pin
 from ..design.model import Agent, Design
+from ..design.renames import renamed
 from ..drafting.findings import Finding
+from ..drafting.repeats import is_same, without_repeats
 from ..drafting.stages import Review
 from ..text import fold, one_line
 from .database import Database
@@ -115,6 +117,8 @@ class DesignStore:
             undo_to = undoing.undo_to if undoing else row.head or None
             self._db.insert(versions, design_id=id_, number=number, undo_to=undo_to, created=now, **values)
             self.change(id_, head=number, title=title, words=search_words(title, design.task), updated=now)
+            if row.head:
+                self._follow_rows(id_, self.version(id_, row.head).design, design, author)
         return number
 
     def change(self, id_: str, **values: object) -> None:
@@ -153,17 +157,22 @@ class DesignStore:
         with self._db.transaction():
             round_, earlier = len(self.reviewed(id_)) + 1, self.findings(id_)
             self._db.insert(reviews, design_id=id_, round=round_, version=version)
-            for finding in earlier:
-                if finding.state == "open" and finding.observer in review.observers:
-                    self.save_finding(id_, finding.but(state="lapsed"))
+            design = self.version(id_, version).design
             # The person may have overridden a finding while this review was under way.
-            overridden = {finding.subject for finding in earlier if finding.state == "overridden"}
-            for finding in review.findings:
-                if finding.subject not in overridden:
-                    self.save_finding(id_, finding.but(round=round_))
+            raised = without_repeats(review.findings, earlier, design)
+            for finding in earlier:
+                is_replaced = finding.state == "unapplied" and any(is_same(finding, new, design) for new in raised)
+                if finding.observer in review.observers and (finding.state == "open" or is_replaced):
+                    self.save_finding(id_, finding.but(state="lapsed"))
+            for finding in raised:
+                self.save_finding(id_, finding.but(round=round_))
 
     def save_finding(self, id_: str, finding: Finding) -> None:
-        body = finding.model_dump(exclude={"id"})
+        """One whose row is gone lapses, or the Planner would bring that row back to put it right."""
+        head = self.head(id_)
+        if finding.is_pending and not finding.has_row_in(head.design):
+            finding = finding.but(state="lapsed")
+        body = finding.recorded_at(head.number).model_dump(exclude={"id"})
         if finding.id:
             mine = findings.c.id == finding.id, findings.c.design_id == id_
             self._db.write(update(findings).where(*mine).values(finding=body))
@@ -179,6 +188,13 @@ class DesignStore:
 
     def delete_agent(self, owner: str, name: str) -> None:
         self._db.write(delete(saved_agents).where(saved_agents.c.owner == owner, saved_agents.c.name == fold(name)))
+
+    def _follow_rows(self, id_: str, old: Design, new: Design, author: Author) -> None:
+        """Findings stay with a row whose id the person changed, and lapse with one that is gone."""
+        stranded = [one for one in self.findings(id_) if one.has_row_in(old) and not one.has_row_in(new)]
+        ids = renamed(old, new) if stranded and author == "You" else {}
+        for finding in stranded:
+            self.save_finding(id_, finding.but(target=ids.get(finding.target, finding.target)))
 
     def _load(self, id_: str, number: int) -> Version:
         row = self._db.rows(_VERSION, {"design": id_, "version": number})[0]

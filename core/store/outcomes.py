@@ -12,11 +12,14 @@ from ..values import Value
 
 
 class ProposedRedraft(Value):
-    """The Planner's answer to a request in words, until the person keeps or discards it."""
+    """The Planner's answer to a request in words, or the part of a revision that would replace the person's edits."""
 
     kind: Literal["proposal"] = "proposal"
     base: Design
     redraft: Redraft
+    findings: tuple[Finding, ...] = ()
+    """Those that the revision answers."""
+    decision: Literal["kept", "discarded"] | None = None
 
 
 class OpenFindings(Value):

@@ -71,10 +71,10 @@ def test_two_tabs_that_edit_different_fields_both_keep_their_edit(designs, id_):
 @pytest.mark.parametrize("theirs", [setting("a", title="Theirs"), lambda design: edits.delete(design, "a")])
 def test_a_clash_changes_nothing_until_the_person_overwrites(designs, id_, theirs):
     designs.edit(id_, 1, theirs)
-    with pytest.raises(Conflict, match="changed elsewhere"):
+    with pytest.raises(Conflict, match="changed elsewhere") as clash:
         designs.edit(id_, 1, setting("a", title="Mine"))
     assert designs.view(id_).version.number == 2
-    designs.edit(id_, 1, setting("a", title="Mine"), overwrite=True)
+    designs.edit(id_, 1, setting("a", title="Mine"), overwrite=clash.value.changes)
     assert titles(designs, id_) == ["Mine", ""]
 
 

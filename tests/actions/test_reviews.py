@@ -33,6 +33,10 @@ class Desk:
         self.actions.headless.wait(job_id)
         return job_id
 
+    def ask_and_keep(self, words):
+        self.work("request", words)
+        self.actions.proposals.keep(self.actions.proposals.waiting(self.id))
+
     def edit(self, change):
         self.actions.designs.edit(self.id, self.actions.designs.view(self.id).version.number, change)
 
@@ -62,8 +66,8 @@ def test_one_planner_call_applies_the_accepted_findings_only(desk, actions, mode
     vague, unclear = desk.findings("open")
     with pytest.raises(BadInput, match="No finding is accepted"):
         desk.work("apply_accepted")
-    actions.reviews.reword(desk.id, vague.id, "Name the readers.", "")
-    actions.reviews.add_finding(desk.id, "facts", "Cite the sources.")
+    actions.findings.reword(desk.id, vague, "Name the readers.", "")
+    actions.findings.add(desk.id, "facts", "Cite the sources.")
     desk.work("apply_accepted")
 
     (revision,) = map(prompt, asked(endpoint, "revision"))
@@ -73,7 +77,7 @@ def test_one_planner_call_applies_the_accepted_findings_only(desk, actions, mode
     assert [(found.round, found.state) for found in desk.findings()] == [
         (1, "applied"),
         (1, "lapsed"),
-        (1, "applied"),
+        (1, "unapplied"),
         (2, "open"),
     ]
     assert actions.designs.history(desk.id)[0].author == "Planner"
@@ -94,14 +98,14 @@ def test_a_request_changes_nothing_until_it_is_kept(desk, actions, keep, steps):
     desk.work("draft")
     desk.work("request", "Add a legal reviewer")
     desk.set("facts", title="Edited meanwhile")
-    proposal = actions.reviews.proposal(desk.id)
+    proposal = actions.proposals.waiting(desk.id)
     assert "Added the step 'Legal review'" in [change.summary for change in proposal.changes]
     assert len(desk.design.steps) == 3
 
-    actions.reviews.decide_proposal(proposal.job_id, keep)
+    (actions.proposals.keep if keep else actions.proposals.discard)(proposal)
     assert [step.id for step in desk.design.steps] == steps
     assert desk.design.steps[0].title == "Edited meanwhile"
-    assert actions.reviews.proposal(desk.id) is None
+    assert actions.proposals.waiting(desk.id) is None
 
 
 @pytest.mark.parametrize(
@@ -130,7 +134,7 @@ def test_an_edit_made_while_the_planner_works_is_kept_and_no_second_job_starts(d
     desk.work("draft")
     hold, reply = threading.Event(), {"agents": [{"name": "Writer", "goal": "Theirs", "profile": "Theirs"}]}
     model.revision = Say(json.dumps(reply), hold=hold)
-    actions.reviews.add_finding(desk.id, "@writer", "Sharpen it.")
+    actions.findings.add(desk.id, "@writer", "Sharpen it.")
     job_id = actions.reviews.apply_accepted(desk.id)
     until(lambda: asked(endpoint, "revision"))
     desk.set("@writer", goal="Mine")
@@ -147,11 +151,15 @@ def test_what_cannot_be_worked_on_is_refused(desk, actions):
     with pytest.raises(BadInput, match="request is empty"):
         desk.work("request", " ")
     with pytest.raises(BadInput, match="finding is empty"):
-        actions.reviews.add_finding(desk.id, "", " ")
+        actions.findings.add(desk.id, "", " ")
+
+
+TOPICS = {"Researcher": "sources", "Writer": "tone", "facts": "dates", "angles": "count", "text": "length"}
 
 
 def subjects(critic, targets):
-    return st.lists(st.tuples(st.sampled_from(critic.kinds), st.sampled_from(targets)), min_size=1, max_size=3)
+    pairs = st.tuples(st.sampled_from(critic.kinds), st.sampled_from(targets))
+    return st.lists(pairs, min_size=1, max_size=3, unique_by=lambda pair: pair[1])
 
 
 @seeded
@@ -164,23 +172,32 @@ def subjects(critic, targets):
 def test_overridden_findings_do_not_return(actions, model, of_team, of_plan, goals, data):
     def insist(words, spelt):
         model.team_review, model.plan_review = (
-            objecting(*(finding(kind, spelt(target), words, role=spelt("Lawyer")) for kind, target in found))
-            for found in (of_team, of_plan)
+            objecting(
+                *(
+                    finding(kind, spelt(target), words.format(topic), role=spelt(f"{topic} expert"))
+                    for kind, target in found
+                    for topic in [TOPICS.get(target, whole)]
+                )
+            )
+            for found, whole in ((of_team, "size"), (of_plan, "order"))
         )
 
+    def subject(found):
+        return found.kind, found.target, found.role.lower()
+
     desk = Desk(actions)
-    insist("It is wrong.", str)
+    insist("Its {} will not do.", str)
     desk.work("draft")
     first = desk.findings()
     overridden = data.draw(st.lists(st.sampled_from(first), min_size=1, unique=True))
     for found in overridden:
-        actions.reviews.decide(desk.id, found.id, "overridden")
-    insist("In other words, it is wrong.", str.upper)
+        actions.findings.decide(desk.id, found, "overridden")
+    insist("Something is amiss with its {}.", str.upper)
     for goal in goals:
         desk.work(goal)
 
-    returned = {found.subject for found in desk.findings() if found.round > 1}
-    assert returned == {found.subject for found in first if found not in overridden}
+    returned = {subject(found) for found in desk.findings() if found.round > 1 and found.state != "held_back"}
+    assert returned == {subject(found) for found in first if found not in overridden}
     assert {found.id for found in desk.findings("overridden")} == {found.id for found in overridden}
 
 
@@ -215,10 +232,12 @@ def test_the_persons_edits_survive_revisions_that_are_not_about_them(actions, mo
         }
         if goal == "request":
             model.request = model.revision | {"about": [about.lstrip("@")]}
-            actions.reviews.decide_proposal(desk.work(goal, "Rewrite it."), keep=True)
+            desk.ask_and_keep("Rewrite it.")
         else:
-            actions.reviews.add_finding(desk.id, about, "Rewrite it.")
+            actions.findings.add(desk.id, about, "Rewrite its goal, profile, title, instruction, expected output.")
             desk.work(goal)
+            if withheld := actions.proposals.waiting(desk.id):
+                actions.proposals.discard(withheld)
 
         mine = {cell for cell in mine | cells if cell[0] != about}
         rows = desk.design.agents_by_id() | desk.design.steps_by_id()
@@ -241,9 +260,9 @@ def test_answers_join_a_task_that_the_person_has_edited(desk, actions, model):
 
 def test_a_request_brings_back_what_the_person_had_deleted(desk, actions):
     desk.work("draft")
-    actions.reviews.decide_proposal(desk.work("request", "Add a legal review."), True)
+    desk.ask_and_keep("Add a legal review.")
     desk.edit(lambda design: edits.delete(edits.delete(design, "legal"), design.agents[-1].id))
 
-    actions.reviews.decide_proposal(desk.work("request", "Add a legal review."), True)
+    desk.ask_and_keep("Add a legal review.")
 
     assert (desk.design.agents[-1].name, "legal" in desk.design.steps_by_id()) == ("Legal Reviewer", True)

@@ -36,7 +36,7 @@ def revising(page, actions, model, id_):
         model.plan_review = objecting(finding("unclear", "b", "Too vague."))
         model.revision = Say(json.dumps({"reason": "Made it clear.", "steps": steps}), hold=hold)
         actions.headless.wait(actions.reviews.review(id_))
-        actions.reviews.accept_all(id_)
+        actions.findings.accept_all(id_, actions.reviews.findings(id_))
         page.goto(f"/design?id={id_}")
         press(page, "Apply 1 accepted")
         expect(page.get_by_text("Applying the accepted findings")).to_be_visible()

@@ -3,11 +3,15 @@ from hypothesis import strategies as st
 
 from autoagents_studio.core.design import edits, rules
 from autoagents_studio.core.design.diff import PRESENCE
-from autoagents_studio.core.design.merge import collisions, merge, touched
+from autoagents_studio.core.design.merge import clashing, merge, touched
 from autoagents_studio.core.design.model import Attachment
 from support.strategies import designs, edited, seeded
 
 forks = designs().flatmap(lambda base: st.tuples(st.just(base), edited(base), edited(base)))
+
+
+def clashes(base, theirs, mine):
+    return {(change.target, change.field) for change in clashing(base, theirs, mine, merge(base, theirs, mine))}
 
 
 def value(design, target, field):
@@ -61,7 +65,7 @@ def test_a_merge_leaves_nothing_dangling(fork):
 def test_changes_to_different_fields_of_one_row_are_both_kept(design):
     theirs, mine = edits.change(design, "@writer", {"goal": "Theirs"}), edits.change(design, "@writer", {"name": "Me"})
     assert merge(design, theirs, mine) == edits.change(mine, "@writer", {"goal": "Theirs"})
-    assert not collisions(design, theirs, mine)
+    assert not clashes(design, theirs, mine)
 
 
 def test_a_row_that_the_person_edited_or_named_is_not_removed(design):
@@ -78,7 +82,8 @@ def test_an_attachment_stays_only_while_the_person_wants_it(design):
     assert merge(base, naming, detached) == detached
 
 
-def test_collisions_are_different_values_and_edits_to_a_removed_row(design):
+def test_different_values_and_edits_to_a_removed_row_clash(design):
     one, two = (edits.change(design, "draft", {"title": title, "inputs": "Same"}) for title in "AB")
-    assert collisions(design, one, two) == {("draft", "title")}
-    assert collisions(design, edits.delete(design, "draft"), two) == {("draft", "title"), ("draft", "inputs")}
+    assert ("draft", "title") in clashes(design, one, two)
+    assert not clashes(design, one, one)
+    assert clashes(design, edits.delete(design, "draft"), two) == {("draft", PRESENCE)}

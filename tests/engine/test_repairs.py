@@ -76,7 +76,7 @@ def test_an_input_that_the_person_asks_to_drop_is_not_put_back(actions, model):
 
     actions.headless.wait(actions.reviews.request(id_, "The last step should not use b."))
 
-    assert actions.reviews.proposal(id_).design.result_step.needs == ("a",)
+    assert actions.proposals.waiting(id_).design.result_step.needs == ("a",)
 
 
 def test_a_step_that_an_adaptation_adds_reaches_the_result(studio, model):

@@ -49,7 +49,7 @@ def show_offer(editor: Editor) -> None:
         st.markdown("**Let the Planner draft the team and the plan**, or add agents and steps yourself below.")
         with st.container(horizontal=True, vertical_alignment="center"):
             key = editor.key("may ask")
-            draft = editor.callback(lambda: actions().reviews.draft(editor.id, may_ask=st.session_state[key]))
+            draft = editor.callback(lambda: editor.start(actions().reviews.draft, may_ask=st.session_state[key]))
             st.button("Draft the team", type="primary", icon=":material/auto_awesome:", on_click=draft)
             st.checkbox("It may ask me questions first", value=True, key=key)
 

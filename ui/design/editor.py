@@ -1,19 +1,22 @@
-"""One browser tab's state of a design: the version that it has seen, its selected row, and its conflicting edits."""
+"""One browser tab's state of a design: the version that it has seen, its selected row, and its edits that clash."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from autoagents_studio.core.actions.clashes import Clash
 from autoagents_studio.core.actions.editing import Edit
-from autoagents_studio.core.errors import BadInput, Conflict, NotFound, StudioError
-from autoagents_studio.core.views import Design, Finding
+from autoagents_studio.core.errors import BadInput, NotFound, StudioError
+from autoagents_studio.core.views import Change, Design, Finding
 
 from .. import routes
 from ..fields import LiveFields, Watcher
+from ..idempotency import once
 from ..session import actions
 from ..text import literal
 
@@ -21,12 +24,12 @@ WORKSPACE = "Team and plan"
 
 
 @dataclass(frozen=True, eq=False)
-class EditConflict:
-    """An edit that waits for the person's choice, because the same thing was changed elsewhere."""
+class Unsaved:
+    """A change that waits for the person's choice, because the same thing was changed elsewhere."""
 
-    seen: int
-    edit: Edit
-    message: str
+    action: Callable[..., object]
+    """Makes the change, if it is given what it may `overwrite`."""
+    clash: Clash
 
 
 class Editor:
@@ -36,7 +39,7 @@ class Editor:
         self.id = id_
         self.watcher = Watcher()
         self.selected = ""
-        self.conflicts: list[EditConflict] = []
+        self.conflicts: list[Unsaved] = []
         self.error = ""
         self.notices: list[str] = []
         self.approved: int | None = None
@@ -54,13 +57,19 @@ class Editor:
         reviews = actions().reviews
         # The job is read before the design. The other way round, a job that ended in between would leave a stale page.
         job = reviews.latest_job(self.id)
+        self.job_id = job.id if job else ""
         self.progress = actions().control.progress(job.id) if job else None
         self.view = actions().designs.view(self.id)
         self.design, self.seen = self.view.design, self.view.version.number
+        self._known = self.design
+        """With this tab's edits since, and none of those made elsewhere, which the person has not seen yet."""
+        self._title = self.view.title
         found, self.reviewed = reviews.findings(self.id), reviews.reviewed(self.id)
         self.findings = [finding for finding in found if not finding.is_repair]
         self.repairs = [finding for finding in found if finding.is_repair]
-        self.proposal = reviews.proposal(self.id)
+        self.pending = [finding for finding in self.findings if finding.is_pending]
+        self.proposal = actions().proposals.waiting(self.id)
+        self.stopped_request = reviews.stopped_request(self.id)
 
     @property
     def has_plan(self) -> bool:
@@ -88,22 +97,37 @@ class Editor:
 
     def edit(self, edit: Edit) -> bool:
         """Whether it was saved."""
+        return self.save(partial(self._edit, self._known, edit))
+
+    def rename(self, title: str) -> None:
+        if self.save(partial(actions().designs.rename, self.id, self._title, title)):
+            self._title = title
+
+    def save(self, action: Callable[..., object]) -> bool:
+        """Whether it was saved. A change that clashes is kept for the person to settle."""
         self.error = ""
         try:
-            self.seen = actions().designs.edit(self.id, self.seen, edit)
-        except Conflict as error:
-            self.conflicts.append(EditConflict(self.seen, edit, str(error)))
+            action()
+        except Clash as clash:
+            self.conflicts.append(Unsaved(action, clash))
         except StudioError as error:
             self.error = str(error)
         else:
             return True
         return False
 
-    def resolve(self, conflict: EditConflict, keep: bool) -> None:
+    def resolve(self, conflict: Unsaved, keep: bool) -> None:
         if conflict in self.conflicts:
-            if keep:
-                actions().designs.edit(self.id, conflict.seen, conflict.edit, overwrite=True)
             self.conflicts.remove(conflict)
+            if keep:
+                self.save(partial(conflict.action, overwrite=conflict.clash.changes))
+
+    def undo(self) -> None:
+        self.seen = actions().designs.undo(self.id, self.seen)
+
+    def start(self, work: Callable[..., str], *arguments: object, **options: object) -> None:
+        """Set the Planner or the observers to work, unless a double click or another tab has just done so."""
+        once(work, self.id, *arguments, **options)
 
     def select(self, target: str) -> None:
         self.selected = target
@@ -135,6 +159,14 @@ class Editor:
             self.edit(lambda design: edit(design, field, value))
 
         return LiveFields(self.key(name), stored, self.watcher, save)
+
+    def _edit(self, known: Design, edit: Edit, overwrite: Sequence[Change] = ()) -> None:
+        designs, mine = actions().designs, edit(known)
+        number = designs.edit(self.id, known, lambda _: mine, overwrite)
+        if known is self._known:
+            self._known = mine
+        if designs.version(self.id, number) == self._known:
+            self.seen = number
 
 
 def opened() -> Editor | None:

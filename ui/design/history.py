@@ -14,7 +14,7 @@ from ..repairs import show_repairs
 from ..session import actions
 from ..text import ago, literal, spending
 from .editor import Editor
-from .findings import show_finding
+from .finding_card import show_finding
 
 
 def show_reviews(editor: Editor) -> None:

@@ -13,9 +13,8 @@ from autoagents_studio.core.views import RedoCause
 from .. import routes
 from ..changes import show_changes
 from ..diagram import Badge, Tone, diagram, dot
-from ..session import actions
 from ..text import literal
-from .editor import EditConflict, Editor
+from .editor import Editor, Unsaved
 
 STYLE = Path(__file__).parent.parent / "design.css"
 
@@ -33,11 +32,8 @@ def show_title(editor: Editor) -> None:
     with st.container(key="title"):
         st.header(literal(editor.view.title), anchor=False)
 
-    def undo() -> None:
-        editor.seen = actions().designs.undo(editor.id, editor.seen)
-
     nothing = editor.view.version.undo_to is None
-    st.button("Undo", icon=":material/undo:", type="tertiary", disabled=nothing, on_click=editor.callback(undo))
+    st.button("Undo", icon=":material/undo:", type="tertiary", disabled=nothing, on_click=editor.callback(editor.undo))
 
 
 def show_error_and_conflict(editor: Editor) -> None:
@@ -73,7 +69,7 @@ def show_diagram(editor: Editor, forecast: Forecast | None) -> None:
 def badges_of(editor: Editor, forecast: Forecast | None) -> dict[str, Badge]:
     """A step is marked for its own errors and findings and for those of its agents. The worst gives the colour."""
     errors = Counter(problem.target for problem in editor.view.problems if problem.blocks)
-    findings = Counter(finding.target for finding in editor.findings_that_are("open", "accepted"))
+    findings = Counter(finding.target for finding in editor.pending)
     reuse = forecast if forecast and editor.view.has_run else None
     badges = {}
     for step in editor.design.steps:
@@ -96,11 +92,11 @@ def _proposed(editor: Editor) -> dict[str, Badge]:
     return {c.target: Badge("done", "New") if c.is_whole_row else Badge("redo", "Changed") for c in changes}
 
 
-def _show_conflict(editor: Editor, conflict: EditConflict) -> None:
+def _show_conflict(editor: Editor, conflict: Unsaved) -> None:
     with st.container(border=True):
-        st.warning(literal(f"Your edit is not saved yet. {conflict.message}"), icon=":material/call_split:")
+        st.warning(literal(f"Your edit is not saved yet. {conflict.clash}"), icon=":material/call_split:")
         st.caption("Keeping yours would change this:")
-        show_changes(actions().designs.preview_overwrite(editor.id, conflict.seen, conflict.edit))
+        show_changes(conflict.clash.changes)
         with st.container(horizontal=True):
             st.button("Keep mine", type="primary", on_click=editor.callback(editor.resolve, conflict, True))
             st.button("Keep theirs", on_click=editor.callback(editor.resolve, conflict, False))

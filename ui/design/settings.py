@@ -5,7 +5,6 @@ import streamlit as st
 from autoagents_studio.core.views import Design, Settings
 
 from ..fields import LiveFields
-from ..session import actions
 from ..settings.effort import EFFORTS
 from ..settings.numbers import setting_input
 from .editor import Editor
@@ -43,10 +42,8 @@ def _changed(design: Design, name: str, value: object) -> Design:
 
 
 def _show_title(editor: Editor) -> None:
-    def rename(_: str, title: str) -> None:
-        editor.attempt(actions().library.rename_design, editor.id, title)
-
-    LiveFields(editor.key("title"), {"title": editor.view.title}, editor.watcher, rename).line("title", "Title")
+    title = {"title": editor.view.title}
+    LiveFields(editor.key("title"), title, editor.watcher, lambda _, typed: editor.rename(typed)).line("title", "Title")
 
 
 def _show_setting(fields: LiveFields, settings: Settings, name: str) -> None:

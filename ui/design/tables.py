@@ -61,7 +61,7 @@ def notes_of(editor: Editor) -> dict[str, str]:
     problems = editor.view.problems
     notes = [
         *((problem.target, f"Error: {problem.message}") for problem in problems if problem.blocks),
-        *((finding.target, f"Finding: {finding.problem}") for finding in editor.findings_that_are("open", "accepted")),
+        *((finding.target, f"Finding: {finding.problem}") for finding in editor.pending),
         *((problem.target, problem.message[0].upper() + problem.message[1:]) for problem in problems),
     ]
     return dict(reversed(notes))

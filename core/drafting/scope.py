@@ -1,0 +1,91 @@
+"""What a finding or a request is about: the person's edits that it opens to change, and the changes that answer it."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from ..design.diff import Change
+from ..design.fields import field_specs
+from ..design.merge import Pin
+from ..design.model import Agent, Design, Step
+from ..text import fold
+from .findings import Finding
+
+FIELD_OF_KIND = {"wrong_agent": "agents"}
+
+
+def of_findings(findings: Sequence[Finding], changes: Sequence[Change], pins: Collection[Pin]) -> frozenset[Pin]:
+    """A finding on a row opens the fields that it names, or else the one field that the Planner changed there."""
+    released: set[Pin] = set()
+    for finding in findings:
+        in_row = [change for change in changes if change.target and change.target == finding.target]
+        if any(change.is_whole_row for change in in_row):
+            released.update(pin for pin in pins if pin[0] == finding.target and finding.kind == "redundant")
+        elif in_row:
+            named = _fields_named(" ".join(finding.wording)) | {FIELD_OF_KIND.get(finding.kind, "")} - {""}
+            only = {in_row[0].field} if len(in_row) == 1 else set()
+            released.update((finding.target, field) for field in named or only)
+    return frozenset(released.intersection(pins))
+
+
+def of_request(words: str, about: set[str], changes: Sequence[Change], pins: Collection[Pin]) -> frozenset[Pin]:
+    """A request opens the fields that it names, or else whole rows: the person sees its changes before they count."""
+    changed, named = {change.target for change in changes} - {""}, _fields_named(words)
+    rows = changed if len(changed) == 1 else about
+    removed = {change.target for change in changes if change.is_whole_row}
+    return frozenset(
+        (row, field) for row, field in pins if row in rows and (field in named or not named or row in removed)
+    )
+
+
+def changes_for(
+    findings: Sequence[Finding], changes: Sequence[Change], old: Design, new: Design
+) -> dict[int, list[Change]]:
+    """Share out the changes of one revision among the findings that it was asked to put right, by their ids.
+
+    Each gets those in its own rows, and those in neighbouring rows that are no other finding's own.
+    """
+    added = [agent for agent in new.agents if agent.id not in old.agents_by_id()]
+    own = {finding.id: _own_rows(finding, findings, added) for finding in findings}
+    claimed = set().union(*own.values())
+
+    def rows_of(finding: Finding) -> set[str]:
+        if not (finding.target or finding.role):
+            return {change.target for change in changes} - claimed
+        near = _neighbours(own[finding.id], old, new)
+        new_rows = near - old.steps_by_id().keys() - old.agents_by_id().keys()
+        return own[finding.id] | (near | _neighbours(new_rows, old, new)) - claimed
+
+    shares = {finding.id: rows_of(finding) for finding in findings}
+    return {id_: [change for change in changes if change.target in rows] for id_, rows in shares.items()}
+
+
+def _own_rows(finding: Finding, findings: Sequence[Finding], added: Sequence[Agent]) -> set[str]:
+    """For a missing role, the new agents that are named for it, or else those that are named for no role."""
+    if not finding.role:
+        return {finding.target} - {""}
+
+    def fit(role: str, agent: Agent) -> int:
+        return len(set(fold(role).split()) & set(fold(agent.name).split()))
+
+    best = {agent.id: max(fit(other.role, agent) for other in findings) for agent in added}
+    named = {agent.id for agent in added if 0 < best[agent.id] == fit(finding.role, agent)}
+    return named or {id_ for id_, words in best.items() if not words}
+
+
+def _neighbours(rows: set[str], old: Design, new: Design) -> set[str]:
+    """An agent's steps, a step's agents, and the steps that are newly wired to a step."""
+    steps = (*old.steps, *new.steps)
+    links = {(step.id, agent) for step in steps for agent in step.agents}
+    before, after = ({(step.id, need) for step in design.steps for need in step.needs} for design in (old, new))
+    return {id_ for link in links | (before ^ after) if rows.intersection(link) for id_ in link}
+
+
+def _fields_named(words: str) -> set[str]:
+    """Those whose label is in the words. "Name" and "agent" do not count, since any sentence may have them."""
+    labels = {name: fold(spec.label) for row in (Agent, Step) for name, spec in field_specs(row).items()}
+    return {
+        name
+        for name, label in labels.items()
+        if name not in ("id", "name", "agents")
+        and re.search(rf"\b{re.escape(label.removesuffix('s'))}s?\b", fold(words))
+    }

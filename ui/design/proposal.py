@@ -1,0 +1,42 @@
+"""A change of the Planner's that waits for the person to keep or discard it."""
+
+from functools import partial
+
+import streamlit as st
+
+from autoagents_studio.core.actions.proposals import Proposal
+
+from ..changes import show_changes
+from ..session import actions
+from ..text import literal
+from .editor import Editor
+
+
+def show_proposal(editor: Editor, proposal: Proposal) -> None:
+    with st.container(border=True):
+        st.markdown(f"**You asked:** {literal(proposal.request)}" if proposal.request else "**For your findings**")
+        with st.container(key="proposal"):
+            _show_changes(proposal)
+        key = editor.key(f"over edits {proposal.job_id}")
+        if proposal.over_edits:
+            st.checkbox("Replace what I wrote too", key=key)
+
+        def keep() -> None:
+            editor.save(partial(actions().proposals.keep, proposal, st.session_state.get(key, False)))
+
+        with st.container(horizontal=True):
+            if proposal.changes:
+                st.button("Keep the change", type="primary", on_click=editor.callback(keep))
+            st.button("Discard", on_click=editor.callback(actions().proposals.discard, proposal))
+
+
+def _show_changes(proposal: Proposal) -> None:
+    if not proposal.changes:
+        st.caption("The Planner changed nothing. Ask again, and name the agent or the step that you mean.")
+        return
+    if proposal.replaces_edits:
+        st.caption("The Planner would replace what you wrote:")
+    show_changes(proposal.changes)
+    if proposal.over_edits:
+        st.caption("It would also replace what you wrote:")
+        show_changes(proposal.over_edits)
