@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from jsonschema import validate
 
-from support.endpoint import Say, in_turn
+from support.endpoint import Fail, Say, in_turn
 from support.model import prompt
-from support.teams import team
+from support.teams import asked, team
 
 NOTES = {"command": sys.executable, "args": [str(Path(__file__).parents[1] / "tools" / "notes_server.py")]}
 THREAD = {"note": {"text": "Tea?", "replies": [{"text": "Yes.", "replies": [{"text": "Good."}]}]}}
@@ -42,6 +42,18 @@ def test_definitions_reach_the_model_a_picture_the_result_and_a_variables_value_
     assert ((tmp_path / "out" / picture).read_bytes(), picture in prompt(second)) == (b"picture", True)
     assert " red <secret> " in prompt(second)
     assert [file for file in home.rglob("*") if file.is_file() and token.encode() in file.read_bytes()] == []
+
+
+def test_definitions_reach_a_model_that_uses_tools_through_decisions(run_with, endpoint, model):
+    model.draft = lambda body: Fail(400, {"error": {"message": "does not support tools"}}) if "tools" in body else None
+    model.next_action, model.arguments = in_turn({"action": "notes__draw"}, None), THREAD
+
+    run_with({"notes": NOTES}, "notes__draw")
+
+    (request,) = asked(endpoint, "arguments")
+    validate(THREAD, request["response_format"]["json_schema"]["schema"])
+    assert '{"note": {"text": <string>, "replies": [' in prompt(request)
+    assert "The first reply is: Yes." in prompt(endpoint.requests[-1])
 
 
 def test_the_reference_time_server_answers_and_refuses(run_with, endpoint, model, monkeypatch):
