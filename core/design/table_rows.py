@@ -60,7 +60,7 @@ def _with_ids(
     taken, untitled = {fold(step["id"]) for step in earlier}, {step["id"] for step in earlier if not step["title"]}
     for position, entry in enumerate(entries):
         taken.add(ids.setdefault(position, new_step_id(entry.get("title", ""), taken)))
-    by_number = {number.strip().removesuffix(".0"): ids[position] for position, number in enumerate(numbers)}
+    by_number = {fold(number).removesuffix(".0"): ids[position] for position, number in enumerate(numbers)}
     return [
         entry
         | {"id": ids[position], "needs": [by_number.get(need.lstrip("#"), need) for need in entry.get("needs", ())]}

@@ -93,7 +93,8 @@ def from_dict(document: object) -> Design:
     agent_ids = {fold(name): agent.id for agent in agents.values() for name in (agent.label, agent.name)}
     step_ids = {fold(step.id): step.id.strip() for step in steps}
     # A column of numbers with gaps comes out of pandas as 1.0, 2.0.
-    step_ids = {f"{id_}.0": id_ for id_ in step_ids.values() if id_.isdigit()} | step_ids
+    numbers = {number: id_ for id_ in step_ids.values() if (number := id_.removesuffix(".0")).isdigit()}
+    step_ids = {number + ending: id_ for number, id_ in numbers.items() for ending in ("", ".0")} | step_ids
     attached: dict[str, str] = {}
     for name in filter(str.strip, [*team.attachments, *(name for step in steps for name in step.attachments)]):
         attached.setdefault(fold(name), name.strip())

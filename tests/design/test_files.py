@@ -100,6 +100,7 @@ def test_a_table_in_windows_encoding_is_read():
 
 def test_a_step_number_with_a_decimal_point_is_that_step():
     assert load([("plan.csv", b"id,instruction,agents,needs\n1,Go,A,\n2,End,A,1.0")]).steps[1].needs == ("1",)
+    assert load([("plan.csv", b"id,instruction,agents,needs\n1.0,Go,A,\n2.0,End,A,1")]).steps[1].needs == ("1.0",)
 
 
 def test_a_workbook_is_read_as_people_type_it():
