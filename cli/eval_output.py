@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.control import Progress
-from autoagents_studio.core.actions.evaluations import Drafted, Results
+from autoagents_studio.core.actions.eval_results import Drafted, Results
 from autoagents_studio.core.actions.notices import pause_notice
 from autoagents_studio.core.text import count, duration, money, one_line
 from autoagents_studio.core.views import Estimate, Study
@@ -40,11 +40,11 @@ def follow(actions: Actions, eval_id: str) -> None:
         results = actions.evaluations.results(eval_id)
         names, polled = results.row_titles, time.monotonic()
         for row in results.rows:
-            if row.score is not None and (row.task, row.method) not in said:
+            if row.has_ended and (row.task, row.method) not in said:
                 said.add((row.task, row.method))
-                outcome = f"failed. {row.note}" if row.status == "failed" else row.note or "done."
+                outcome = (row.note or "done.") if row.status == "done" else f"{row.status}. {row.note}"
                 line = f"[{len(said)}/{len(results.rows)}] Task {row.task}, {names[row.method]}: {outcome}"
-                say(one_line(line, 200), "red" if row.status == "failed" else "dim")
+                say(one_line(line, 200), "dim" if row.status == "done" else "red")
 
     tell_of_built_in(actions)
     with suppress(KeyboardInterrupt):
@@ -66,16 +66,17 @@ def tell(actions: Actions, eval_id: str, as_json: bool) -> None:
             put("\nThe paper's figures, for GPT-4:")
             put("\n".join(f"  {score:.1f}  {title}" for title, score in results.paper.items()))
     _tell_state(results)
-    if results.job.status == "done" and (outage := actions.evaluations.outage(eval_id)):
-        say(f"{outage}\nTry them again with: autoagents eval resume {eval_id}", "yellow")
+    outage = actions.evaluations.outage(eval_id) if results.job.status == "done" else ""
+    for warning in filter(None, [*results.warnings, outage]):
+        say(warning, "yellow")
+    if results.job.status == "done" and (outage or results.unjudged):
+        say(f"Try what failed again with: autoagents eval resume {eval_id}", "yellow")
 
 
 def _tell_state(results: Results) -> None:
     job, spent, again = results.job, results.job.spent, f"autoagents eval resume {results.job.id}"
     used = f"{count(spent.calls, 'call')}, {count(spent.tokens, 'token')}, cost {money(spent.cost)}"
     say(used if job.is_active else f"{used}, {duration(spent.seconds)}", "dim")
-    if len(results.models) > 1:
-        say("The model was changed on the way, so these scores mix several.", "yellow")
     if job.status != "done":
         say(f"{results.ended} of {len(results.rows)} rows have ended. Scores count the tasks that every method ended.")
     if job.status == "failed":

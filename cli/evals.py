@@ -9,6 +9,7 @@ from typer import Argument, Exit, Option, Typer
 
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.eval_orders import EvalOrder
+from autoagents_studio.core.actions.evaluations import about
 from autoagents_studio.core.actions.exports import summary
 from autoagents_studio.core.actions.headless import typed_settings
 from autoagents_studio.core.disk import refuse_unwritable, write_file
@@ -30,7 +31,7 @@ Csv = Annotated[Path | None, Option(metavar="FILE", help="Write a row for each t
 def _add(experiment: Experiment) -> None:
     """Every experiment takes the same options. Its help hides those that mean nothing to it."""
     name, public, one_task = experiment.name, bool(experiment.data_sets), experiment.has_one_task
-    methods, data_sets = "|".join(experiment.methods + experiment.optional_methods), "|".join(experiment.data_sets)
+    methods, data_sets = ", ".join(experiment.typed_methods()), "|".join(experiment.data_sets)
 
     @app.command(name, help=experiment.about, short_help=experiment.title)
     def start(
@@ -46,7 +47,7 @@ def _add(experiment: Experiment) -> None:
         ] = None,
         team: Annotated[
             list[str] | None,
-            Option(metavar="NAME|FILE", help="A team to test. Repeatable.", hidden=not experiment.takes_teams),
+            Option(metavar="NAME|ID|FILE", help="A team to test. Repeatable.", hidden=not experiment.takes_teams),
         ] = None,
         first: Annotated[int, Option("--start", metavar="N", help="The first task, from 0.", hidden=one_task)] = 0,
         limit: Annotated[int | None, Option(metavar="N", help="At most this many tasks.", hidden=one_task)] = None,
@@ -69,6 +70,8 @@ def _add(experiment: Experiment) -> None:
             order = EvalOrder(name, files, method or (), teams, first, limit, effort, typed_settings(assignments))
             study = actions.eval_orders.study(order)
             eval_output.tell_estimate(study, actions.eval_orders.estimate(study), as_json and estimate)
+            for warning in actions.eval_orders.warnings(order, study):
+                say(warning, "yellow")
             if not estimate:
                 _follow_to_the_end(actions, actions.evaluations.start(study, caps), csv, as_json)
 
@@ -107,12 +110,13 @@ def list_all(as_json: AsJson = False) -> None:
     with opened() as actions:
         jobs, _ = actions.evaluations.listed(limit=None)
     if as_json:
-        put_json([summary(job) for job in jobs])
+        put_json([summary(job) | {"about": about(job)} for job in jobs])
     elif not jobs:
         say("There are no evaluations yet. Start one with: autoagents eval trivia --download --limit 5")
     else:
         for job in jobs:
-            put(f"{job.id}  {job.status:<9}  {datetime.fromtimestamp(job.created):%Y-%m-%d %H:%M}  {job.title}")
+            named = " · ".join(filter(None, [job.title, job.model, about(job)]))
+            put(f"{job.id}  {job.status:<9}  {datetime.fromtimestamp(job.created):%Y-%m-%d %H:%M}  {named}")
 
 
 @app.command()

@@ -6,6 +6,7 @@ from typing import Literal
 from .values import Value
 
 Winner = Literal["first", "second", "tie"]
+UnreadKind = Literal["answer", "file", "attachment"]
 
 
 class Opinion(Value):
@@ -16,11 +17,22 @@ class Opinion(Value):
     second: float
 
 
+class Unread(Value):
+    """Something that a judge got only in part, or not at all."""
+
+    kind: UnreadKind
+    name: str
+    kept: int
+    left_out: int
+    """Both count characters of its text. With none left out, it holds more than text, such as a picture."""
+
+
 class Judgement(Value):
     """A model's comparison of two answers."""
 
     kind: Literal["judgement"] = "judgement"
     opinions: tuple[Opinion, ...]
+    unread: tuple[Unread, ...] = ()
 
     @property
     def means(self) -> tuple[float, float]:
@@ -39,6 +51,7 @@ class RubricGrade(Value):
     reasons: str
     score: float
     """From 1 to 10."""
+    unread: tuple[Unread, ...] = ()
 
 
 class TaskScore(Value):

@@ -2,22 +2,33 @@
 
 from ..design.model import Agent, Design, Step
 from ..errors import BadInput
-from ..evals.baselines import BASELINES, SINGLE_CALL
+from ..evals.baselines import BASELINES
+from ..evals.material import unread_notice
+from ..evals.methods import SINGLE_CALL, TITLES
+from ..llm.endpoint import BUILT_IN
 from ..reserved import STAND_IN_AGENT
 from ..scoring import Judgement
-from ..store.jobs import Job
+from ..store.jobs import Caps, Job
 from ..store.specs import JobKind, JudgeSpec, RunSpec
+from ..store.votes import VoteStore
 from ..values import fingerprint
+from .configuration import Configuration
 from .context import ActionContext
 from .inspection import Inspection
 from .runs import RunOptions, Runs
 
 
-def baseline_design(design: Design, method: str) -> Design:
+def baseline_design(design: Design, method: str, model: str | None = None) -> Design:
     """The same task and attachments, as the one step by which a baseline is shown."""
     title = BASELINES[method].title
     step = Step(id="answer", title=title, instruction="Do the task.", agents=(STAND_IN_AGENT,))
-    return design.but(agents=[Agent(id=STAND_IN_AGENT, name=title)], steps=[step])
+    return design.but(agents=[Agent(id=STAND_IN_AGENT, name=title, model=model)], steps=[step])
+
+
+def writer_of(run: Job, design: Design) -> str:
+    """The model of the agent that has the last turn. The built-in server has no other model to give an agent."""
+    agents = design.agents_of(design.result_step) if design.steps and not run.uses_built_in_model else []
+    return next((agent.model for agent in agents[-1:] if agent.model), run.model)
 
 
 class Comparisons:
@@ -25,6 +36,7 @@ class Comparisons:
         self._context = context
         self._store = context.store
         self._runs = Runs(context)
+        self._votes = VoteStore(context.store.database)
 
     def single_call_of(self, run_id: str) -> str | None:
         children = self._store.jobs.where(
@@ -33,16 +45,24 @@ class Comparisons:
         return next((job.id for job in children if job.is_baseline and job.status != "cancelled"), None)
 
     def start_single_call(self, run_id: str) -> str:
-        if earlier := self.single_call_of(run_id):
-            return earlier
+        """On the model that wrote the run's result, whatever Settings names now. A run has one single call."""
         run = self._runs.find(run_id)
         if run.is_baseline:
             raise BadInput("This run is a single call already. Compare it with a team's run.")
-        design = baseline_design(self._store.designs.head(run.design_id).design, SINGLE_CALL)
-        options = RunOptions(spec=RunSpec(method=SINGLE_CALL))
         with self._store.transaction():
-            single = self._runs.record(design, options, None, (), "", f"Single call: {run.title}")
-            self._store.jobs.change(single, parent_id=run_id)
+            if earlier := self.single_call_of(run_id):
+                return earlier
+            if (address := self._store.preferences.endpoint().address) != run.endpoint:
+                raise BadInput(
+                    f"This run used {run.model} {_at(run.endpoint)}, and calls now go to a model {_at(address)}. "
+                    "A fair comparison needs the same model: choose it again in Settings, or run the team again."
+                )
+            team = self._store.designs.head(run.design_id).design
+            model = writer_of(run, team)
+            design = baseline_design(team, SINGLE_CALL, None if run.uses_built_in_model else model)
+            options = RunOptions(spec=RunSpec(method=SINGLE_CALL), caps=self._default_caps(design))
+            single = self._runs.record(design, options, None, (), "", f"{TITLES[SINGLE_CALL]}: {run.title}")
+            self._store.jobs.change(single, parent_id=run_id, model=model)
         self._context.runner.start(single)
         return single
 
@@ -55,23 +75,33 @@ class Comparisons:
         """`winner` is one of the two, or empty for a tie."""
         if one == other or winner not in (one, other, ""):
             raise BadInput("A vote is between two different runs, and for one of them. Choose two runs.")
-        self._store.jobs.vote(self._context.user, self._runs.find(one).id, self._runs.find(other).id, winner)
+        self._votes.vote(self._context.user, self._runs.find(one).id, self._runs.find(other).id, winner)
 
     def voted(self, one: str, other: str) -> str | None:
-        return self._store.jobs.voted(self._context.user, one, other)
+        return self._votes.winner(self._context.user, one, other)
+
+    def reveal(self, one: str, other: str) -> None:
+        self._votes.reveal(self._context.user, self._runs.find(one).id, self._runs.find(other).id)
+
+    def was_revealed(self, one: str, other: str) -> bool:
+        """The person saw which was which before they voted, so no vote of theirs on this pair is blind."""
+        return self._votes.was_revealed(self._context.user, one, other)
 
     def ask_judge(self, first: str, second: str) -> str:
+        """It reads the first run's task and attachments. A pair is judged once, unless that judging is cancelled."""
         results = [Inspection(self._context).delivery(id_).result for id_ in (first, second)]
         if results[0] is None or results[1] is None:
             raise BadInput("Both runs need a result before they can be judged. Let them finish.")
-        if (earlier := self.judging(first, second)) and earlier[0].is_active:
-            return earlier[0].id
         task = self._store.designs.head(self._runs.find(first).design_id).design.task
         spec = JudgeSpec(task=task, first=results[0], second=results[1])
         endpoint = self._store.preferences.endpoint().address
-        job_id = self._store.jobs.create(
-            self._context.user, "Judge", spec, parent_id=first, source_id=second, endpoint=endpoint
-        )
+        with self._store.transaction():
+            if (earlier := self.judging(first, second)) and earlier[0].status != "cancelled":
+                return earlier[0].id
+            job_id = self._store.jobs.create(
+                self._context.user, "Judge", spec, parent_id=first, source_id=second, endpoint=endpoint
+            )
+            self._store.jobs.set_caps(job_id, self._default_caps(Design()))
         self._context.runner.start(job_id)
         return job_id
 
@@ -88,3 +118,16 @@ class Comparisons:
             return None
         job = self._context.with_actual_status(max(jobs, key=lambda job: job.created))
         return job, job.outcome if isinstance(job.outcome, Judgement) else None
+
+    def unread(self, judgement: Judgement) -> str:
+        """What the judge did not get to read, as a sentence. Empty if it read everything."""
+        return unread_notice(judgement.unread)
+
+    def _default_caps(self, design: Design) -> Caps:
+        caps = Configuration(self._context).defaults().caps
+        self._runs.refuse_unpriced(design, caps)
+        return caps
+
+
+def _at(address: str) -> str:
+    return "on this machine" if address == BUILT_IN else f"at {address}"

@@ -19,9 +19,9 @@ from ..evals.sources import Source
 from ..evals.study import Arm, Case, Study
 from ..execution.estimate import Estimate
 from ..text import count, fold, one_line, suggest
+from ..tools.toolbox import Toolbox
 from .comparisons import baseline_design
 from .context import ActionContext
-from .designs import Designs
 from .headless import Headless
 from .library import Library
 
@@ -30,11 +30,19 @@ MAX_TEAMS = 10
 
 
 @dataclass(frozen=True)
+class Team:
+    title: str
+    design: Design
+    version: int | None = None
+    """Of a saved team."""
+
+
+@dataclass(frozen=True)
 class EvalOrder:
     experiment: str
     files: Sequence[File] = ()
     methods: Sequence[str] = ()
-    teams: Sequence[tuple[str, Design]] = ()
+    teams: Sequence[Team] = ()
     start: int = 0
     limit: int | None = None
     effort: str | None = None
@@ -63,31 +71,53 @@ class EvalOrders:
         inside = [[path / source.name for source in sources] if path.is_dir() else [] for path in paths]
         return [_read(file) for path, files in zip(paths, inside, strict=True) for file in files or [path]]
 
-    def team(self, name: str) -> tuple[str, Design]:
-        """A team file, or a saved team by its name."""
-        saved, _ = Library(self._context).designs("team", limit=10_000)
-        matching = [row for row in saved if fold(name) in (fold(row.title), row.id)]
-        if len(matching) > 1:
-            ids = ", ".join(row.id for row in matching)
-            raise BadInput(f"Several saved teams are called {name!r}. Rename one, or give one of these ids: {ids}.")
-        if matching:
-            return matching[0].title, Designs(self._context).view(matching[0].id).design
-        if not Path(name).suffix:
-            raise BadInput(f"There is no saved team {one_line(name)!r}. {suggest(name, [row.title for row in saved])}")
-        return Path(name).stem, Headless(self._context).checked(name)
+    def team(self, name: str) -> Team:
+        """A saved team by its id or its name, or else a team file."""
+        library = Library(self._context)
+        saved, _ = library.designs("team", limit=10_000)
+        if not (matching := [row for row in saved if fold(name) in (fold(row.title), row.id)]):
+            if not Path(name).suffix:
+                way_out = suggest(name, dict.fromkeys(row.title for row in saved))
+                raise BadInput(f"There is no saved team {one_line(name)!r}. {way_out}")
+            return Team(Path(name).stem, Headless(self._context).checked(name))
+        row = matching[0]
+        labels = library.labels([other for other in saved if fold(other.title) == fold(row.title)])
+        if matching[1:]:
+            choices = "".join(f"\n  --team {id_}    {label}" for id_, label in labels.items())
+            raise BadInput(f"Several saved teams are called {name!r}. Choose one by its id, or rename one:{choices}")
+        return Team(labels[row.id], library.content(row), row.version)
 
     def study(self, order: EvalOrder) -> Study:
         experiment = EXPERIMENTS[order.experiment]
         chosen = {**({"effort": order.effort} if order.effort else {}), **order.settings}
         settings = Settings(effort="thorough").overridden(chosen)
-        arms = [_arm(name, settings, experiment) for name in experiment.chosen_methods(order.methods)]
+        arms = [_arm(name, settings) for name in experiment.chosen_methods(order.methods)]
         arms += self._team_arms(order, chosen)
         cases = _cases(experiment, order)
         # Runs go side by side, so each gets only its share of the calls at once.
         share = max(1, settings.parallel // (len(cases) * len(arms) or 1))
         arms = [arm.but(design=arm.design.but(settings=arm.design.settings.but(parallel=share))) for arm in arms]
-        title = experiment.study_title(cases)
-        return Study(experiment=experiment.name, title=title, cases=cases, arms=arms, parallel=settings.parallel)
+        title, about = experiment.study_title(cases), _about(order, arms)
+        return Study(
+            experiment=experiment.name, title=title, cases=cases, arms=arms, parallel=settings.parallel, about=about
+        )
+
+    def warnings(self, order: EvalOrder, study: Study) -> list[str]:
+        """What the teams will have to do without, for the person to know before anything is spent."""
+        warnings = [
+            f"The team '{team.title}' was made with attachments. It does your cases without them."
+            for team in order.teams
+            if team.design.attachments
+        ]
+        tools, running = self._store.preferences.tools(), not EXPERIMENTS[study.experiment].drafts_only
+        teams = [arm.design for arm in study.arms if running and not arm.baseline]
+        wanted = {name for team in teams for agent in team.agents for name in agent.tools}
+        if not all(team.agents for team in teams):  # the Planner may hand out any
+            wanted |= set(tools.offered())
+        toolbox = Toolbox(tools, {})
+        if asking := [name for name in sorted(wanted) if (tool := toolbox.tool(name)) and tool.asks]:
+            warnings.append(f"Calls of {one_line(', '.join(asking), 200)} will be refused. {why_refused(asking)}")
+        return warnings
 
     def estimate(self, study: Study) -> Estimate:
         return forecast.estimate_study(EXPERIMENTS[study.experiment], study, self._store.preferences.endpoint())
@@ -96,19 +126,25 @@ class EvalOrders:
         if len(order.teams) > MAX_TEAMS:
             raise BadInput(f"There are {len(order.teams)} teams, and the limit is {MAX_TEAMS}. Leave some out.")
         arms: list[Arm] = []
-        for title, team in order.teams:
-            design = Library(self._context).team_on(team, "Any task.").but(settings=team.settings.overridden(chosen))
+        for team in order.teams:
+            title, settings = team.title, team.design.settings.overridden(chosen)
+            design = Library(self._context).team_on(team.design, "Any task.").but(settings=settings)
             if faults := rules.errors(design, self._store.preferences.tools().known()):
                 raise BadInput(f"The team {title!r} cannot run. {faults[0]}")
-            taken = {*TITLES, *(fold(arm.name) for arm in arms)}
+            taken = {*TITLES, *map(fold, TITLES.values()), *(fold(arm.name) for arm in arms)}
             names = (title, *(f"{title} ({number})" for number in range(2, MAX_TEAMS + 2)))
             name = next(name for name in names if fold(name) not in taken)
             arms.append(Arm(name=name, title=name, design=design))
         return arms
 
 
-def _arm(name: str, settings: Settings, experiment: Experiment) -> Arm:
-    title = experiment.method_title(name)
+def why_refused(tools: Sequence[str]) -> str:
+    sandbox = " Without a sandbox, run_python always asks." if "run_python" in tools else ""
+    return f"They need your approval, and an evaluation asks nobody. You can allow them in Settings.{sandbox}"
+
+
+def _arm(name: str, settings: Settings) -> Arm:
+    title = TITLES[name]
     if name in BASELINES:
         return Arm(name=name, title=title, design=baseline_design(Design(settings=settings), name), baseline=name)
     ablated = settings.overridden(ABLATIONS.get(name, {}))
@@ -118,6 +154,21 @@ def _arm(name: str, settings: Settings, experiment: Experiment) -> Arm:
             "Raise the effort, or leave that method out."
         )
     return Arm(name=name, title=title, design=Design(settings=ablated))
+
+
+def _about(order: EvalOrder, arms: Sequence[Arm]) -> str:
+    own = len(arms) - len(order.teams)
+    versions = [None] * own + [team.version for team in order.teams]
+    methods = [f"{arm.title}, version {at}" if at else arm.title for arm, at in zip(arms, versions, strict=True)]
+    efforts = dict.fromkeys(arm.design.settings.effort for arm in arms if not arm.baseline)
+    facts = [
+        *methods,
+        *([f"{' and '.join(efforts)} effort"] if efforts else []),
+        *(f"{name}={value}" for name, value in order.settings.items() if name not in ("effort", "parallel")),
+        one_line(", ".join(name for name, _ in order.files)),
+        f"from task {order.start}" if order.start else "",
+    ]
+    return " · ".join(filter(None, facts))
 
 
 def _cases(experiment: Experiment, order: EvalOrder) -> list[Case]:

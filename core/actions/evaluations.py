@@ -1,56 +1,33 @@
 """Starting evaluations, letting them go on, and reading their results."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, replace
 
 from ..design import team_file
 from ..design.model import Design
 from ..design.sheets import write_csv
 from ..errors import BadInput, NotFound
-from ..evals.experiments import EXPERIMENTS, Experiment
+from ..evals.experiments import EXPERIMENTS
+from ..evals.methods import AUTOAGENTS, SINGLE_CALL, TITLES
 from ..evals.scores import Row, Score, of_whole_tasks, share, table
 from ..evals.study import Study
 from ..jobs import parts
 from ..llm.halts import Paused
 from ..llm.messages import Json
 from ..store.jobs import Caps, Ending, Job
+from ..store.results import ResultStore
 from ..store.specs import EvalSpec, JobKind
+from ..store.votes import VoteStore
 from ..text import count, one_line
 from .context import ActionContext
 from .control import Control
+from .eval_results import Drafted, Results
 from .eval_rows import SqlPartReader
 from .exports import summary
 from .notices import pause_notice
 from .runs import Runs
 
-
-@dataclass(frozen=True)
-class Results:
-    job: Job
-    experiment: Experiment
-    study: Study
-    rows: list[Row]
-    scores: list[Score]
-    models: list[str]
-    """More than one, if the model was changed on the way."""
-
-    @property
-    def paper(self) -> dict[str, float]:
-        return self.experiment.papers_figures(self.study)
-
-    @property
-    def row_titles(self) -> dict[str, str]:
-        return self.experiment.row_titles(self.study)
-
-    @property
-    def ended(self) -> int:
-        return sum(row.score is not None for row in self.rows)
-
-
-@dataclass(frozen=True)
-class Drafted:
-    title: str
-    design_id: str
-    design: Design
+JSON_KEYS = {TITLES[SINGLE_CALL]: "Standard"}
+"""Programs read the paper's figures by the titles that release 0.1.0 gave them."""
 
 
 class Evaluations:
@@ -73,7 +50,7 @@ class Evaluations:
         store, endpoint = self._store, self._store.preferences.endpoint()
         self._refuse_unpriced(study, caps)
         with store.transaction():
-            spec, model = EvalSpec(experiment=study.experiment), endpoint.model_for("agent")
+            spec, model = EvalSpec(experiment=study.experiment, about=study.about), endpoint.model_for("agent")
             eval_id = store.jobs.create(self._context.user, study.title, spec, endpoint=endpoint.address, model=model)
             store.jobs.set_caps(eval_id, caps)
             parts.save_study(store, eval_id, study)
@@ -81,7 +58,7 @@ class Evaluations:
         return eval_id
 
     def resume(self, eval_id: str, caps: Caps | None = None) -> None:
-        """Parts that failed for want of a reply are tried again, even where the evaluation is done."""
+        """Parts that failed through no fault of a method are tried again, even where the evaluation is done."""
         job = self.find(eval_id)
         if job.status == "cancelled":
             raise BadInput("This evaluation was cancelled, so it cannot go on. Start another from the task it reached.")
@@ -94,7 +71,8 @@ class Evaluations:
     def outage(self, eval_id: str) -> str:
         """A warning if parts failed for want of a reply. Resuming tries them again."""
         failed = self._store.jobs.where(eval_id=self.find(eval_id).id, status="failed")
-        if not (unanswered := [job for job in failed if parts.met_outage(self._store, job)]):
+        unanswered = [job for job in failed if not parts.judges_runs(job) and parts.met_outage(self._store, job)]
+        if not unanswered:
             return ""
         opening = f"The endpoint gave no reply in {count(len(unanswered), 'run')}, so the scores are unfair."
         return f"{opening} {unanswered[0].error}"
@@ -115,9 +93,10 @@ class Evaluations:
         job = self.find(eval_id)
         study, jobs = parts.study_of(self._store, eval_id), self._store.jobs.where(eval_id=eval_id)
         experiment, reader = EXPERIMENTS[study.experiment], SqlPartReader(self._store, job, jobs)
-        rows = [row for case in study.cases for row in experiment.rows(study, case, reader)]
+        refused = ResultStore(self._store.database).refused_tools(eval_id)
+        rows = [_with_refusals(row, refused) for case in study.cases for row in experiment.rows(study, case, reader)]
         models = sorted({part.model for part in jobs if part.status == "done"}) or [job.model]
-        return Results(job, experiment, study, rows, experiment.scores(study, of_whole_tasks(rows)), models)
+        return Results(job, experiment, study, rows, experiment.scores(study, of_whole_tasks(rows)), models, refused)
 
     def drafted(self, eval_id: str) -> list[Drafted]:
         """The teams of an experiment that only drafts, as the Planner left them."""
@@ -127,16 +106,18 @@ class Evaluations:
         for part in EXPERIMENTS[study.experiment].all_parts(study):
             if part.arm and (job := jobs.get(part.key)):
                 last = next(stamp for stamp in designs.history(job.design_id) if stamp.created <= job.updated)
-                title = "With observers" if part.arm.design.settings.review_rounds else "Without observers"
-                teams.append(Drafted(title, job.design_id, designs.version(job.design_id, last.number).design))
+                design = designs.version(job.design_id, last.number).design
+                teams.append(Drafted(part.arm.name, part.arm.title, job.design_id, design))
         return teams
 
     def votes(self, results: Results) -> dict[Row, str | None]:
-        """For each pair with two answers, the run that the person chose: empty for a tie, None if they have not."""
+        """For each pair that was not revealed, the run that the person chose: empty for a tie, else None."""
         runs = self._store.jobs.where(eval_id=results.job.id, kind=JobKind.RUN, status="done")
         done = {run.id for run in runs}
         pairs = [row for row in results.rows if {row.run, row.rival_run} <= done]
-        return {row: self._store.jobs.voted(self._context.user, row.run, row.rival_run) for row in pairs}
+        votes = VoteStore(self._store.database)
+        blind = [row for row in pairs if not votes.was_revealed(self._context.user, row.run, row.rival_run)]
+        return {row: votes.winner(self._context.user, row.run, row.rival_run) for row in blind}
 
     def voted_scores(self, results: Results) -> list[Score]:
         votes = {row: winner for row, winner in self.votes(results).items() if winner is not None}
@@ -159,9 +140,14 @@ class Evaluations:
             "model": ", ".join(results.models),
             "error": job.error or None,
             "notice": pause_notice(job) or None,
+            "about": study.about,
+            "warnings": results.warnings,
             "methods": [asdict(score) for score in (*results.scores, *self.voted_scores(results))],
-            "paper": results.paper,
-            "teams": {team.title: team_file.to_dict(team.design) for team in self.drafted(eval_id)},
+            "paper": {JSON_KEYS.get(title, title): score for title, score in results.paper.items()},
+            "teams": {
+                "With observers" if team.method == AUTOAGENTS else team.title: team_file.to_dict(team.design)
+                for team in self.drafted(eval_id)
+            },
             "rows": [asdict(row) for row in results.rows],
         }
 
@@ -173,6 +159,15 @@ class Evaluations:
     def _refuse_unpriced(self, study: Study, caps: Caps) -> None:
         for design in [arm.design for arm in study.arms] or [Design()]:
             Runs(self._context).refuse_unpriced(design, caps)
+
+
+def about(evaluation: Job) -> str:
+    return evaluation.spec_as(EvalSpec).about
+
+
+def _with_refusals(row: Row, refused: dict[str, list[str]]) -> Row:
+    tools = ", ".join(refused.get(row.run, ()))
+    return replace(row, note=f"{row.note} Calls of {tools} were refused.".strip()) if tools else row
 
 
 def _cell(value: object) -> str:

@@ -1,10 +1,12 @@
 """Finding, renaming, copying and deleting what the person has made, and keeping teams and agents for other tasks."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Literal
 
+from ..design import namesakes
 from ..design.model import Agent, Design
 from ..errors import BadInput, NotFound
 from ..store.designs import DesignKind, DesignRow, search_words
@@ -17,6 +19,7 @@ from .designs import Designs
 from .runs import Runs
 
 TITLE_WIDTH = 120
+MOST_NAMESAKES = 100
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,21 @@ class Library:
 
     def content(self, listed: ListedDesign) -> Design:
         return self._store.designs.version(listed.id, listed.version).design
+
+    def differences(self, rows: Sequence[ListedDesign]) -> dict[str, str]:
+        """For each id, what tells it from the other rows with its title. Empty if there are none."""
+        differences, by_title = {row.id: "" for row in rows}, defaultdict(list)
+        for row in sorted(rows, key=lambda row: row.updated):
+            by_title[fold(row.title)].append(row)
+        for alike in by_title.values():
+            if alike[1:]:
+                differences |= namesakes.differences({row.id: self.content(row) for row in alike})
+        return differences
+
+    def labels(self, rows: Sequence[ListedDesign]) -> dict[str, str]:
+        """For each id a name to choose it by, such as "Writers (2 steps)"."""
+        differs = self.differences(rows)
+        return {row.id: f"{row.title} ({differs[row.id]})" if differs[row.id] else row.title for row in rows}
 
     def runs(self, words: str = "", limit: int | None = 20, offset: int = 0) -> tuple[list[Job], int]:
         page, total = self._store.jobs.search(self._context.user, JobKind.RUN, words, limit, offset)
@@ -97,9 +115,15 @@ class Library:
         self._delete(run.design_id)
 
     def save_team(self, design: Design, name: str) -> str:
+        """Saving the same team again under the same name, as a double click does, makes no second one."""
         if not (design.agents and design.steps):
             raise BadInput("There is no team to save yet. Add an agent and a step first.")
-        return self._designs.create(design, "Saved as a team", _title(name), kind="team")
+        title = _title(name)
+        with self._store.transaction():
+            for row in self.designs("team", title, MOST_NAMESAKES)[0]:
+                if row.title == title and self.content(row) == design:
+                    return row.id
+            return self._designs.create(design, "Saved as a team", title, kind="team")
 
     def team_on(self, team: Design, task: str) -> Design:
         """A team's agents, plan and settings for another task, without the first task's attachments."""

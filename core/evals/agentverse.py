@@ -14,6 +14,7 @@ from ..llm.caller import Caller
 from ..llm.messages import Message, Speaker, user
 from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
+from .methods import TITLES
 
 EXPERTS = 2
 ROUNDS = 3
@@ -34,9 +35,11 @@ class Evaluation(Form):
 
 
 class AgentVerse:
-    title = "AgentVerse-style"
+    title = TITLES["agentverse"]
 
-    async def solve(self, caller: Caller, task: str, documents: Mapping[str, str]) -> tuple[Result, Trace]:
+    async def solve(
+        self, caller: Caller, task: str, documents: Mapping[str, str], model: str | None
+    ) -> tuple[Result, Trace]:
         task = render("evals/single", task=task, documents=documents)
         entries: list[Entry] = []
         remarks: list[tuple[str, str]] = []
@@ -52,11 +55,11 @@ class AgentVerse:
             panel = await caller.decide(recruiter, asking("recruit", number=EXPERTS), Panel, schema, lambda it: it)
             for expert in panel.experts[:EXPERTS]:
                 said = await caller.write(
-                    Speaker("agent", expert.name, Purpose.DISCUSS), asking("discuss", expert=expert)
+                    Speaker("agent", expert.name, Purpose.DISCUSS, model), asking("discuss", expert=expert)
                 )
                 remarks.append((expert.name, said.text))
                 entries.append(Entry(kind="thought", speaker=expert.name, text=said.text, round=round_))
-            reply = await caller.write(Speaker("agent", "Solver", Purpose.ANSWER), asking("act"))
+            reply = await caller.write(Speaker("agent", "Solver", Purpose.ANSWER, model), asking("act"))
             answer, whole = reply.text.strip(), reply.finish != "length"
             entries.append(Entry(kind="draft", speaker="Solver", text=answer, ok=whole, round=round_))
             evaluator, schema = Speaker("observer", "Evaluator", Purpose.EVALUATE), schema_of(Evaluation)

@@ -11,8 +11,7 @@ from ..llm.caller import Caller
 from ..llm.messages import Speaker, user
 from ..llm.purposes import Purpose
 from .agentverse import AgentVerse
-
-SINGLE_CALL = "standard"
+from .methods import SINGLE_CALL, TITLES
 
 
 @dataclass(frozen=True)
@@ -22,17 +21,19 @@ class OneCall:
     profiles: bool = False
     """Where the model plays several people: it describes each before they speak."""
 
-    async def solve(self, caller: Caller, task: str, documents: Mapping[str, str]) -> tuple[Result, Trace]:
+    async def solve(
+        self, caller: Caller, task: str, documents: Mapping[str, str], model: str | None
+    ) -> tuple[Result, Trace]:
         prompt = render(f"evals/{self.template}", task=task, documents=documents, profiles=self.profiles)
-        reply = await caller.write(Speaker("agent", self.title, Purpose.ANSWER), [user(prompt)])
+        reply = await caller.write(Speaker("agent", self.title, Purpose.ANSWER, model), [user(prompt)])
         draft = Entry(kind="draft", speaker=self.title, text=reply.text, ok=reply.finish != "length", round=1)
         return Result(output=reply.text.strip(), flags=() if draft.ok else (CUT_OFF,)), Trace(entries=(draft,))
 
 
 BASELINES: dict[str, OneCall | AgentVerse] = {
-    SINGLE_CALL: OneCall("Single call", "single"),
-    "cot": OneCall("CoT", "cot"),
-    "spp-profile": OneCall("SPP-Profile", "spp", profiles=True),
-    "spp": OneCall("SPP", "spp"),
+    SINGLE_CALL: OneCall(TITLES[SINGLE_CALL], "single"),
+    "cot": OneCall(TITLES["cot"], "cot"),
+    "spp-profile": OneCall(TITLES["spp-profile"], "spp", profiles=True),
+    "spp": OneCall(TITLES["spp"], "spp"),
     "agentverse": AgentVerse(),
 }

@@ -10,6 +10,7 @@ from ..llm.messages import Speaker, user
 from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
 from ..scoring import Judgement, Opinion, RubricGrade
+from .material import Material
 
 TIMES_IN_EACH_ORDER = 3
 SCALE = {"type": "integer", "enum": list(range(1, 11))}
@@ -26,21 +27,22 @@ class Grade(Form):
     score: float = Field(ge=1, le=10, description="1 to 10")
 
 
-async def judge(caller: Caller, task: str, first: str, second: str) -> Judgement:
+async def judge(caller: Caller, material: Material) -> Judgement:
     schema, opinions = schema_of(Scores, {"score_a": SCALE, "score_b": SCALE}), []
     for swapped in (False, True):
         order = slice(None, None, -1 if swapped else 1)
-        prompt = render("evals/judge", task=task, answers=(first, second)[order])
+        answers = material.answers[order]
+        prompt = render("evals/judge", task=material.task, attachments=material.attachments, answers=answers)
         for _ in range(TIMES_IN_EACH_ORDER):
             speaker = Speaker("observer", "Judge", Purpose.JUDGE)
             scores = await caller.decide(speaker, [user(prompt)], Scores, schema, lambda scores: scores)
             for_first, for_second = [scores.score_a, scores.score_b][order]
             opinions.append(Opinion(swapped=swapped, reasons=scores.reasons, first=for_first, second=for_second))
-    return Judgement(opinions=tuple(opinions))
+    return Judgement(opinions=tuple(opinions), unread=material.unread)
 
 
-async def grade(caller: Caller, task: str, answer: str, rubric: str) -> RubricGrade:
-    prompt = render("evals/grade", task=task, answer=answer, rubric=rubric)
+async def grade(caller: Caller, material: Material, rubric: str) -> RubricGrade:
+    prompt = render("evals/grade", task=material.task, answer=material.answers[0], rubric=rubric)
     speaker, schema = Speaker("observer", "Judge", Purpose.GRADE), schema_of(Grade, {"score": SCALE})
     given = await caller.decide(speaker, [user(prompt)], Grade, schema, lambda given: given)
-    return RubricGrade(reasons=given.reasons, score=given.score)
+    return RubricGrade(reasons=given.reasons, score=given.score, unread=material.unread)

@@ -1,9 +1,11 @@
 """The methods that experiments compare: the baselines, AutoAgents, and AutoAgents with one part switched off."""
 
 AUTOAGENTS = "autoagents"
+SINGLE_CALL = "standard"
+"""The paper's name. People are shown another, since this one is also the name of an effort."""
 
 TITLES = {
-    "standard": "Standard",
+    SINGLE_CALL: "Single call",
     "cot": "CoT",
     "spp-profile": "SPP-Profile",
     "spp": "SPP",
@@ -14,6 +16,7 @@ TITLES = {
     "no-dynamic-memory": "Without dynamic memory",
     "no-collaboration": "Without collaborative refinement",
 }
+"""By the names that are stored, and that JSON and CSV give."""
 ABLATIONS: dict[str, dict[str, object]] = {
     "no-observers": {"review_rounds": 0},
     "no-self-refinement": {"self_critique": False, "step_rounds": 1},

@@ -16,9 +16,9 @@ class Row:
     task: int
     title: str
     method: str
-    status: Literal["pending", "queued", "running", "paused", "done", "failed", "cancelled"] = "pending"
+    status: Literal["pending", "queued", "running", "paused", "done", "failed", "cancelled", "unjudged"] = "pending"
     score: float | None = None
-    """None until the row has ended. A row that failed has one too."""
+    """None until the row has ended, and where the judge failed. A row whose run failed has one."""
     note: str = ""
     calls: int = 0
     tokens: int = 0
@@ -26,6 +26,10 @@ class Row:
     run: str = ""
     rival_run: str = ""
     tie: bool = False
+
+    @property
+    def has_ended(self) -> bool:
+        return self.score is not None or self.status == "unjudged"
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ class Score:
 
 
 def of_whole_tasks(rows: Sequence[Row]) -> Mapping[str, list[Row]]:
-    """By method, of the tasks that every method has ended. So a stopped evaluation still compares like with like."""
+    """By method, of the tasks on which every method has a score. So a stopped evaluation compares like with like."""
     unfinished, by_method = {row.task for row in rows if row.score is None}, defaultdict(list)
     for row in rows:
         if row.task not in unfinished:

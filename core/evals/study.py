@@ -39,6 +39,8 @@ class Study(Value):
     """The first is the one that the others are measured against."""
     parallel: int
     """How many runs go at once."""
+    about: str = ""
+    """What tells it from another of its experiment: its data, its methods and their settings."""
 
 
 @dataclass(frozen=True)

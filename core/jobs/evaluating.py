@@ -32,7 +32,7 @@ class _Evaluation:
         self._study = parts.study_of(self._store, context.job.id)
         self._jobs = {job.part_key: job for job in self._store.jobs.where(eval_id=context.job.id)}
         self._ended = {
-            key for key, job in self._jobs.items() if job.has_ended and not parts.met_outage(self._store, job)
+            key for key, job in self._jobs.items() if job.has_ended and not parts.is_tried_again(self._store, job)
         }
         all_parts = EXPERIMENTS[self._study.experiment].all_parts(self._study)
         self._waiting = [part for part in all_parts if part.key not in self._ended]

@@ -1,11 +1,21 @@
 """A job in which a model judges two results against each other, or one against a rubric."""
 
+import asyncio
+from contextlib import suppress
+
 from ..design.settings import Settings
+from ..errors import BadInput
 from ..evals.judge import grade, judge
+from ..evals.material import Answer, Documents, Material, fitted
+from ..execution.build import Build
 from ..llm.caller import Caller
 from ..reserved import Stage
 from ..scoring import Judgement, RubricGrade
+from ..store import Store
+from ..store.jobs import Job
 from ..store.specs import GradeSpec, JudgeSpec
+from ..tools.attachments import shown
+from ..tools.reader import Reader
 from .context import JobContext
 
 
@@ -15,12 +25,42 @@ async def work(context: JobContext, spec: JudgeSpec | GradeSpec) -> None:
     attempt_id = earlier.id if earlier else store.attempts.add(job.id, Stage.JUDGE, {})
     client = context.connect(1)
     budgets = client.endpoint.budgets(Settings(), [client.endpoint.model_for("observer")])
+    material = fitted(await _material(store, job, spec), budgets)
     with Caller(client, context.journal(attempt_id), budgets.output_tokens).attempt() as caller:
         judgement: Judgement | RubricGrade
         if isinstance(spec, GradeSpec):
-            judgement = await grade(caller, spec.task, spec.answer, spec.rubric)
+            judgement = await grade(caller, material, spec.rubric)
         else:
-            judgement = await judge(caller, spec.task, spec.first, spec.second)
+            judgement = await judge(caller, material)
     with store.transaction():
         store.attempts.finish(attempt_id, judgement)
         store.jobs.set_outcome(job.id, judgement)
+
+
+async def _material(store: Store, job: Job, spec: JudgeSpec | GradeSpec) -> Material:
+    """The task and its attachments are the first run's. Answers from a data set come from no run."""
+    texts = [spec.answer] if isinstance(spec, GradeSpec) else [spec.first, spec.second]
+    builds = [_build(store, run_id) for run_id in (job.parent_id, job.source_id)]
+    answers = []
+    for text, build in zip(texts, builds, strict=False):
+        files = {path: store.blobs.get(blob) for path, blob in build.folder().files.items()} if build else {}
+        answers.append(Answer(text, await asyncio.to_thread(_texts, files)))
+    attachments = builds[0].design.attachments if builds[0] else ()
+    return Material(spec.task, answers, {item.name: shown(item, store.blobs) for item in attachments})
+
+
+def _build(store: Store, run_id: str) -> Build | None:
+    if not (run := store.jobs.find(run_id)):
+        return None
+    build = Build(store.designs.head(run.design_id).design, store.jobs.controls(run_id).steering)
+    build.take_over(store.attempts.finished(run_id))
+    return build
+
+
+def _texts(files: dict[str, bytes]) -> Documents:
+    texts: dict[str, str | None] = dict.fromkeys(files)
+    with Reader() as reader:
+        for path, data in files.items():
+            with suppress(BadInput):  # the judgement names each file that stays without a text
+                texts[path] = reader.text_of(path, data)
+    return texts

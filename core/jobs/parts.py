@@ -7,7 +7,7 @@ from ..evals.study import Part, Study
 from ..reserved import Stage
 from ..store import Store
 from ..store.jobs import Job
-from ..store.specs import DraftSpec, GradeSpec, JudgeSpec, RunSpec, Spec
+from ..store.specs import DraftSpec, GradeSpec, JobKind, JudgeSpec, RunSpec, Spec
 
 
 def save_study(store: Store, eval_id: str, study: Study) -> None:
@@ -47,8 +47,18 @@ def result_of(store: Store, run: Job) -> str:
 
 
 def met_outage(store: Store, job: Job) -> bool:
-    """It failed for want of a reply, which says nothing about the method. Only such a part is tried again."""
+    """It failed for want of a reply."""
     if job.status != "failed":
         return False
     last = {(call.step, call.speaker): call.state for call in store.calls.of_job(job.id) if call.to_model}
     return not last or "failed" in last.values()
+
+
+def judges_runs(job: Job) -> bool:
+    """In the check of the judge there are no runs: there the judge is itself what is measured."""
+    return job.kind in (JobKind.JUDGE, JobKind.GRADE) and bool(job.parent_id)
+
+
+def is_tried_again(store: Store, job: Job) -> bool:
+    """It failed, and that says nothing about the method."""
+    return met_outage(store, job) or (job.status == "failed" and judges_runs(job))

@@ -5,16 +5,12 @@ from datetime import date
 from ..design import rules
 from ..design.model import Design
 from ..errors import StudioError
-from ..evals.baselines import BASELINES
-from ..execution.build import Build
-from ..execution.context import context_for
 from ..execution.scheduler import Scheduler
 from ..execution.step_runner import StepRunner
-from ..llm.caller import Caller
 from ..llm.halts import CapReached, Halt
 from ..store.specs import DraftSpec, RunSpec
 from ..tools.toolbox import Toolbox
-from . import drafting
+from . import baseline, drafting
 from .context import JobContext
 from .sql_run_store import SqlRunStore
 
@@ -25,7 +21,7 @@ async def work(context: JobContext, spec: RunSpec) -> None:
         await drafting.work(context, DraftSpec(goal="draft", attended=False))
     run, tools = SqlRunStore(context), store.preferences.tools()
     if spec.method:
-        return await _baseline(context, run, spec.method)
+        return await baseline.work(context, run, spec.method)
     design = run.design()
     rules.refuse(rules.errors(design, tools.known()))
     client = context.connect(design.settings.parallel)
@@ -57,23 +53,3 @@ def _failures(design: Design, stopped: dict[str, Halt | StudioError]) -> str:
         f"The step '{first}'{f' and {len(others):,} more' if others else ''} failed. {cause}"
         for cause, (first, *others) in by_cause.items()
     )
-
-
-async def _baseline(context: JobContext, run: SqlRunStore, method: str) -> None:
-    """Recorded as a run of one step, so that it is shown, exported and compared like any other."""
-    design = run.design()
-    if run.finished():
-        return
-    assignment, client = Build(design, {}).assignment(design.result_step.id), context.connect(design.settings.parallel)
-    frozen = context_for(
-        assignment, client.endpoint, client.endpoint.model_for("agent"), date.fromtimestamp(context.job.created)
-    )
-    attempt = run.begin(assignment.step.id, assignment.hashes, frozen)
-    documents = {item.name: context.store.blobs.get(item.text).decode() for item in design.attachments}
-    try:
-        with Caller(client, attempt.journal, attempt.context.budgets.output_tokens).attempt() as caller:
-            result, trace = await BASELINES[method].solve(caller, design.task, documents)
-    except (Halt, StudioError) as cause:
-        attempt.stop(cause)
-        raise
-    attempt.finish(result, trace, None)

@@ -19,7 +19,7 @@ from .database import AnyRow, Database
 from .designs import new_id
 from .outcomes import OUTCOME, CachedScore, Outcome
 from .specs import SPECS, JobKind, RunSpec, Spec
-from .tables import attempts, calls, commands, jobs, votes
+from .tables import attempts, calls, commands, jobs
 
 Status = Literal["queued", "running", "paused", "done", "failed", "cancelled"]
 SomeSpec = TypeVar("SomeSpec", bound=Spec)
@@ -222,17 +222,6 @@ class JobStore:
 
     def controls(self, id_: str) -> Controls:
         return Controls().after(command for _, command in self.commands(id_))
-
-    def vote(self, owner: str, one: str, other: str, winner: str) -> None:
-        """`winner` is one of the two runs, or empty for a tie."""
-        first, second = sorted((one, other))
-        self._db.upsert(votes, ["winner"], owner=owner, first_id=first, second_id=second, winner=winner)
-
-    def voted(self, owner: str, one: str, other: str) -> str | None:
-        first, second = sorted((one, other))
-        mine = votes.c.owner == owner, votes.c.first_id == first, votes.c.second_id == second
-        row = self._db.row(select(votes.c.winner).where(*mine))
-        return row.winner if row else None
 
     def requeue(self, id_: str, endpoint: str) -> None:
         """Queue a paused or failed job, for the endpoint that the person now means it to use."""

@@ -5,9 +5,10 @@ from collections.abc import Collection
 from sqlalchemy import or_, select
 
 from ..execution.records import Finished
+from ..llm.journal import TOOL_KIND
 from .attempts import AttemptStore, with_results
 from .database import Database
-from .tables import attempts
+from .tables import attempts, calls, jobs
 
 
 class ResultStore:
@@ -30,6 +31,16 @@ class ResultStore:
         marked = (self._db.field(result, name).in_(yes) for name in ("plan_change_failed", "out_of_tool_turns"))
         listed = (self._db.field(result, name) != "[]" for name in ("flags", "partly_read"))
         return self._read(job_id, or_(attempts.c.verdict == "unverified", *marked, *listed))
+
+    def refused_tools(self, eval_id: str) -> dict[str, list[str]]:
+        """For each run of an evaluation, the tools that it called and that did not run for want of an approval."""
+        not_run = self._db.field(calls.c.reply, "ran").in_(("false", "0"))  # PostgreSQL, SQLite
+        runs = select(jobs.c.id).where(jobs.c.eval_id == eval_id)
+        query = select(calls.c.job_id, calls.c.reply_kind).where(calls.c.job_id.in_(runs), ~calls.c.to_model, not_run)
+        refused: dict[str, list[str]] = {}
+        for run_id, kind in self._db.rows(query.distinct().order_by(calls.c.reply_kind)):
+            refused.setdefault(run_id, []).append(kind.removeprefix(TOOL_KIND))
+        return refused
 
     def steps_with_one(self, job_id: str, retired: bool = False) -> set[str]:
         return {row.step for row in self._db.rows(select(attempts.c.step).where(*with_results(job_id, retired)))}

@@ -57,6 +57,8 @@ class EvalSpec(Value):
 
     kind: ClassVar = JobKind.EVAL
     experiment: str
+    about: str = ""
+    """As in its `Study`. Empty if release 0.1.0 stored it."""
 
 
 Spec = DraftSpec | RunSpec | JudgeSpec | GradeSpec | EvalSpec

@@ -105,3 +105,9 @@ def test_a_table_that_is_checked_or_run_is_answered_as_a_table(studio, tmp_path,
     for use in (studio.check, lambda team: studio.run(team=team)):
         with pytest.raises(BadInput, match=message):
             use(file)
+
+
+def test_the_same_team_is_saved_once_under_one_name(actions):
+    saves = [(DESIGN, "Writers"), (DESIGN, " Writers"), (DESIGN, "Writers 2"), (DESIGN.but(task="Sing."), "Writers")]
+    ids = [actions.library.save_team(*save) for save in saves]
+    assert (ids[0] == ids[1], actions.library.designs("team")[1]) == (True, 3)

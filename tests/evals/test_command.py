@@ -28,7 +28,7 @@ def test_a_capped_evaluation_is_shown_and_resumed(endpoint, model, trivia, tmp_p
     ]
     done = command("resume", report["id"], "--max-calls", 4, "--csv", tmp_path / "rows.csv")
     assert done.returncode == 0
-    assert done.stdout.splitlines()[3].split()[:3] == ["Standard", "2", "75.0"]
+    assert done.stdout.splitlines()[3].split()[:4] == ["Single", "call", "2", "75.0"]
     rows = list(csv.DictReader((tmp_path / "rows.csv").read_text("utf-8-sig").splitlines()))
     assert [(row["task"], row["score"]) for row in rows] == [("1", "50"), ("1", "50"), ("2", "100"), ("2", "100")]
 

@@ -103,9 +103,10 @@ def test_the_tetris_case_drafts_two_teams_and_runs_neither(actions, endpoint, mo
     model.team_review = lambda body: None if "sharp" in prompt(body) else objecting(finding("vague", "Writer", "Dull."))
     eval_id = ended(begin("tetris", [])).job.id
     assert {team.title: team.design.agents[1].goal for team in actions.evaluations.drafted(eval_id)} == {
-        "With observers": "Deliver a sharp text.",
+        "AutoAgents": "Deliver a sharp text.",
         "Without observers": "Deliver a clear text.",
     }
+    assert list(actions.evaluations.report(eval_id)["teams"]) == ["With observers", "Without observers"]
     assert asked(endpoint, "draft") == []
 
 

@@ -1,9 +1,14 @@
 import pytest
 
+from autoagents_studio.core.actions.configuration import Defaults
+from autoagents_studio.core.llm.endpoint import Connection, Price
+from autoagents_studio.core.store.jobs import Caps
+from autoagents_studio.core.text import money
 from autoagents_studio.ui import session
-from support.endpoint import Fail, in_turn
+from autoagents_studio.ui.compare import choice
+from support.endpoint import Fail, Say, in_turn
 from support.run_page import opened, press, settled, words
-from support.teams import team
+from support.teams import asked, team
 
 
 @pytest.fixture(autouse=True)
@@ -22,6 +27,12 @@ def test_two_runs_are_chosen_on_the_page(actions):
     app.selectbox[1].set_value(other).run()
     assert "Which is better?" in words(app)
     assert "two different runs" in words(opened("compare", a=one, b=one))
+
+
+def test_a_run_that_was_deleted_since_the_last_visit_is_forgotten(actions):
+    one = settled(actions, team({"a": ""}))
+    app = opened("compare", {choice.LAST: {"a": one, "b": "gone"}})
+    assert (list(app.error), [box.value for box in app.selectbox]) == ([], [one, None])
 
 
 def test_the_order_in_the_address_does_not_tell_which_is_which(actions, model):
@@ -53,10 +64,46 @@ def test_a_single_call_that_failed_says_why_and_can_be_tried_again(actions, mode
     assert "Tulips." in words(app.run())
 
 
-def test_the_cost_of_kept_steps_is_named(studio):
+def test_a_reruns_figures_include_the_steps_that_it_kept_and_show_them_apart(studio, store):
+    store.preferences.put("connection", Connection(prices={"scripted": Price(prompt=10_000, completion=10_000)}))
     one = studio.run(team=team({"a": ""}))
     other = studio.run(team=team({"a": "", "b": "a"}), from_run=one["id"])
     app = opened("compare", a=one["id"], b=other["id"])
     press(app, "Reveal without voting")
-    tokens = one["usage"]["prompt_tokens"] + one["usage"]["completion_tokens"]
-    assert f"The result took 1 call and {tokens} tokens more, for 1 step kept" in words(app)
+    kept, own = (run["usage"]["prompt_tokens"] + run["usage"]["completion_tokens"] for run in (one, other))
+    shown = words(app).replace(":gray[]", "")
+    assert f"Tokens]]  \n**{kept + own}**" in shown
+    assert f"Cost]]  \n**{money((kept + own) / 100)}**" in shown
+    assert f"1 step kept from an earlier run: 1 call · {kept} tokens · {money(kept / 100)}" in shown
+    assert f"This run: 1 call · {own} tokens" in shown
+
+
+def test_a_vote_after_a_reveal_in_another_tab_is_not_called_blind(actions):
+    one, other = (settled(actions, team({"a": ""})) for _ in range(2))
+    stale = opened("compare", a=one, b=other)
+    press(opened("compare", a=other, b=one), "Reveal without voting")
+    assert "this vote is not blind" in words(opened("compare", a=one, b=other))
+    press(stale, "Result 1")
+    assert "After the reveal, you preferred" in words(stale)
+
+
+def test_the_voter_sees_the_files_and_the_attachments(studio, model, tmp_path):
+    (tmp_path / "hours.txt").write_text("Open on Saturdays.")
+    model.draft = in_turn(Say(tool_calls=[("write_file", {"path": "note.md", "content": "Roses."})]), "See the file.")
+    writing = team({"a": ""}, tools=["write_file"])
+    one, other = (studio.run(team=writing, attach=[tmp_path / "hours.txt"])["id"] for _ in range(2))
+    shown = words(opened("compare", {"compared task": True}, a=one, b=other))
+    assert all(text in shown for text in ("hidden until you vote", "Roses.", "Open on Saturdays."))
+
+
+def test_a_judge_that_reaches_the_default_cap_goes_on_when_it_is_raised(actions, endpoint):
+    one, other = (settled(actions, team({"a": ""})) for _ in range(2))
+    actions.configuration.set_defaults(Defaults(caps=Caps(calls=2)))
+    actions.comparisons.reveal(one, other)
+    actions.headless.wait(judging := actions.comparisons.ask_judge(one, other))
+    app = opened("compare", a=one, b=other)
+    assert ("cap of 2 calls" in words(app), len(asked(endpoint, "judge"))) == (True, 2)
+    app.text_input[0].set_value("6")
+    press(app, "Resume")
+    actions.headless.wait(judging)
+    assert ("The judge calls it a tie" in words(app.run()), len(asked(endpoint, "judge"))) == (True, 6)

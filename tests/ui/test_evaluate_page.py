@@ -3,10 +3,12 @@ import json
 import pytest
 
 from autoagents_studio.core.actions.eval_orders import EvalOrder
+from autoagents_studio.core.design import team_file
 from autoagents_studio.core.store.jobs import Caps
 from autoagents_studio.ui import session
 from autoagents_studio.ui.evaluate import data
-from support.run_page import opened, words
+from support.run_page import opened, press, words
+from support.teams import asked, team
 
 
 def jsonl(record):
@@ -56,7 +58,7 @@ def test_each_experiment_asks_only_for_what_it_takes(monkeypatch, name, choice, 
 @pytest.mark.parametrize(
     ("name", "methods", "tabs", "sentence"),
     [
-        ("trivia", ["standard", "cot"], ["Scores", "Tasks"], "The change is against Standard"),
+        ("trivia", ["standard", "cot"], ["Scores", "Tasks"], "The change is against Single call"),
         ("open", ["standard"], ["Scores", "Tasks", "Judge blind"], "A tie is no win"),
         ("judge", [], ["Scores", "Tasks"], "the commoner answer"),
         ("tetris", ["no-observers"], [], "Deliver a clear text"),
@@ -68,3 +70,21 @@ def test_each_experiment_shows_its_results_in_its_own_way(actions, name, methods
     app = opened("evaluate", id=eval_id)
     assert [tab.label for tab in app.tabs] == tabs
     assert sentence in words(app)
+
+
+def test_start_pressed_twice_starts_one_evaluation(actions):
+    for app in [opened("evaluate", {"eval experiment": "tetris"}) for _ in range(2)]:
+        press(app, "Start")
+    assert actions.evaluations.listed()[1] == 1
+
+
+def test_of_two_teams_with_one_name_the_chosen_one_is_evaluated(actions, endpoint, monkeypatch):
+    monkeypatch.setattr(data, "_uploaded", lambda *_: FILES["cases"])
+    for step in "ab":
+        actions.library.save_team(team_file.from_dict(team({step: ""})), "Writers")
+    app = opened("evaluate", {"eval experiment": "cases"})
+    app.multiselect[0].set_value([actions.library.designs("team")[0][1].id]).run()
+    assert app.multiselect[0].options == ["Writers (with b)", "Writers (with a)"]
+    press(app, "Start")
+    actions.headless.wait(actions.evaluations.listed()[0][0].id)
+    assert (len(asked(endpoint, step="a")), asked(endpoint, step="b")) == (1, [])

@@ -1,17 +1,20 @@
 """Which two runs are compared. They are in the address, as in /compare?a=…&b=…"""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 
 import streamlit as st
 
 from autoagents_studio.core.actions.inspection import Delivery, RunView
+from autoagents_studio.core.errors import NotFound
 from autoagents_studio.core.text import one_line
 from autoagents_studio.core.views import Job
 
 from .. import routes
 from ..session import actions, explained
 from ..text import literal
+from .work import OPENING_WIDTH, show_task
 
 MOST_OFFERED = 100
 LAST = "last compare"
@@ -43,7 +46,9 @@ Pair = tuple[Side, Side]
 def choose() -> Pair | None:
     """In an order that says nothing of which is which."""
     if not st.query_params:
-        st.query_params.update(st.session_state.get(LAST, {}))
+        for name, id_ in st.session_state.get(LAST, {}).items():
+            with suppress(NotFound):  # it was deleted since the last visit
+                st.query_params[name] = actions().runs.find(id_).id
     chosen: dict[str, Job] = {}
     for name in ("a", "b"):
         with explained():
@@ -57,12 +62,16 @@ def choose() -> Pair | None:
     first, second = (
         Side(f"Result {n}", inspection.view(id_), inspection.delivery(id_)) for n, id_ in enumerate(order, 1)
     )
+    shown = (first if first.job.id == chosen["a"].id else second).view
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(literal(one_line(inspection.view(chosen["a"].id).design.task, 240)))
+        st.caption(literal(one_line(shown.design.task, OPENING_WIDTH)))
         with st.popover("Choose other runs", icon=":material/swap_horiz:"):
             _pickers(chosen)
+    show_task(shown)
     if first.view.design.task != second.view.design.task:
         st.warning("These runs had different tasks. A judge sees only the one above.", icon=":material/warning:")
+    elif set(first.view.design.attachments) != set(second.view.design.attachments):
+        st.warning("These runs had different attachments. A judge sees only one run's.", icon=":material/warning:")
     return first, second
 
 
@@ -76,35 +85,39 @@ def _invite(chosen: dict[str, Job]) -> None:
         _pickers(chosen)
     team = next((job for job in chosen.values() if not job.is_baseline), None)
     if team and st.button("Compare with a single call", type="primary", icon=":material/compare:"):
-        routes.go("compare", a=team.id, b=actions().comparisons.start_single_call(team.id))
+        with explained():
+            routes.go("compare", a=team.id, b=actions().comparisons.start_single_call(team.id))
 
 
 def _pickers(chosen: dict[str, Job]) -> None:
     library = actions().library
     is_many = library.runs(limit=1)[1] > MOST_OFFERED
-    words = (
-        st.text_input("Find older runs", placeholder="Words of the task", icon=":material/search:") if is_many else ""
-    )
+    words = ""
+    if is_many:
+        words = st.text_input("Find older runs", key="compare search", placeholder="Words of the task", type="search")
     offered = {job.id: job for job in (*library.runs(words, MOST_OFFERED)[0], *chosen.values())}
+    labels = actions().runs.labels(list(offered.values()))
     for name, label in (("a", "One run"), ("b", "The other run")):
-        st.session_state[f"compare {name}"] = chosen[name].id if name in chosen else None
+        current = chosen[name].id if name in chosen else None
+        # With one key for every address, a late message from the browser would put the earlier choice back.
+        key = f"compare {name} {current}"
         st.selectbox(
             label,
             list(offered),
-            None,
-            lambda id_: _described(offered[id_]),
-            key=f"compare {name}",
+            list(offered).index(current) if current else None,
+            lambda id_: _described(offered[id_], labels[id_]),
+            key=key,
             on_change=_address,
-            args=[name],
+            args=[name, key],
             placeholder="Choose a run",
         )
 
 
-def _address(name: str) -> None:
-    st.query_params[name] = st.session_state[f"compare {name}"] or ""
+def _address(name: str, key: str) -> None:
+    st.query_params[name] = st.session_state[key] or ""
 
 
-def _described(job: Job) -> str:
+def _described(job: Job, label: str) -> str:
     """The id tells apart runs that are alike in all else."""
     when = time.strftime("%d %b %H:%M", time.localtime(job.created))
-    return f"{one_line(job.title, 50)} · {when} · {job.status} · {job.id[:6]}"
+    return " · ".join(filter(None, [one_line(job.title, 40), one_line(label, 60), when, job.status, job.id[:6]]))

@@ -6,6 +6,8 @@ from autoagents_studio.core.actions.notices import why_stopped
 from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.views import TIMES_IN_EACH_ORDER, Job, Judgement
 
+from ..caps import caps_fields
+from ..form import Form
 from ..progress import busy_seconds, show_activity
 from ..session import actions, explained
 from ..text import literal, spending
@@ -24,10 +26,7 @@ def show(pair: Pair) -> None:
         elif job and job.is_active:
             st.fragment(_watch, run_every=busy_seconds(job))(job.id)
         elif job and job.status != "cancelled":
-            st.error(literal(f"The judge has stopped. {why_stopped(job)}"), icon=":material/error:")
-            if st.button("Try again", type="primary"):
-                actions().control.resume(job.id)
-                st.rerun()
+            _stopped(job)
         else:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(
@@ -37,6 +36,14 @@ def show(pair: Pair) -> None:
             if is_asked:
                 comparisons.ask_judge(st.query_params["a"], st.query_params["b"])
                 st.rerun()
+
+
+def _stopped(job: Job) -> None:
+    (st.error if job.status == "failed" else st.warning)(literal(f"The judge has stopped. {why_stopped(job)}"))
+    caps = caps_fields(Form(f"judge caps {job.id}"), job.caps) if job.is_capped else None
+    if st.button("Try again" if job.status == "failed" else "Resume", type="primary"):
+        actions().control.resume(job.id, caps=caps.read() if caps else None)
+        st.rerun()
 
 
 def _watch(job_id: str) -> None:
@@ -58,6 +65,8 @@ def _verdict(job: Job, judgement: Judgement, pair: Pair, judged: Pair) -> None:
     st.markdown(
         f":primary[:material/balance:] **The judge {outcome}** :gray[· mean scores {high:.1f} and {low:.1f} of 10]"
     )
+    if unread := actions().comparisons.unread(judgement):
+        st.warning(literal(unread), icon=":material/warning:")
     with st.expander("Its scores and reasons", type="compact"):
         for opinion in judgement.opinions:
             seen = [(names["first"], opinion.first), (names["second"], opinion.second)][:: -1 if opinion.swapped else 1]

@@ -2,14 +2,17 @@
 
 import streamlit as st
 
+from autoagents_studio.core.actions.comparisons import writer_of
 from autoagents_studio.core.text import count, duration, money
+from autoagents_studio.core.views import Spent
 
 from .. import routes
 from ..changes import show_changes, show_text_diff
 from ..run.result import show_warnings
 from ..session import actions
-from ..text import literal, prose
+from ..text import literal
 from .choice import Pair, Side
+from .work import show_result
 
 
 def show(pair: Pair, is_blind: bool) -> None:
@@ -39,35 +42,41 @@ def called(side: Side, pair: Pair) -> str:
 
 
 def _results(pair: Pair, is_blind: bool) -> None:
+    if not is_blind and len({writer_of(side.job, side.view.design) for side in pair}) > 1:
+        st.info("Different models wrote these two results.", icon=":material/info:")
     for side, column in zip(pair, st.columns(2, border=True), strict=True):
         with column:
             st.subheader(side.name if is_blind else f"{side.name}: {called(side, pair)}", anchor=False)
             if not is_blind:
                 _facts(side)
-            prose(side.result or "")
-            if not is_blind:
                 show_warnings(side.delivery.warnings)
+            show_result(side.view, side.delivery)
 
 
 def _facts(side: Side) -> None:
-    job, spent, steps = side.job, side.job.spent, side.view.steps.values()
+    job, own, steps = side.job, side.job.spent, side.view.steps.values()
+    kept, inherited = sum(state.reused for state in steps), actions().inspection.inherited(job.id)
+    parts = [spent for spent in (own, inherited) if spent.calls]
+    costs = [spent.cost for spent in parts]
     figures = {
-        "Calls": f"{spent.calls:,}",
-        "Tokens": ("about " if spent.guessed else "") + f"{spent.tokens:,}",
-        "Cost": money(spent.cost),
-        "Time": duration(spent.seconds),
+        "Calls": f"{own.calls + inherited.calls:,}",
+        "Tokens": ("about " if own.guessed or inherited.guessed else "") + f"{own.tokens + inherited.tokens:,}",
+        "Cost": money(sum(filter(None, costs)) if costs and None not in costs else None),
+        "Time of this run" if kept else "Time": duration(own.seconds),
     }
     with st.container(horizontal=True, gap="medium"):
         for name, figure in figures.items():
             st.markdown(f":small[:gray[{name}]]  \n**{literal(figure)}**", width="content")
-    facts = [job.model, *([] if side.is_single_call else [count(len(steps), "step")])]
-    if kept := sum(state.reused for state in steps):
-        inherited = actions().inspection.inherited(job.id)
-        calls, tokens = inherited.calls, inherited.tokens
-        more = f"{count(calls, 'call')} and {count(tokens, 'token')} more" if calls else "more"
-        st.markdown(f"The result took {more}, for {count(kept, 'step')} kept from an earlier run.")
-    if side.delivery.files:
-        facts.append(count(len(side.delivery.files), "file"))
+    if kept:
+        earlier = _used(inherited) if inherited.calls else "no call on record"
+        st.caption(literal(f"{count(kept, 'step')} kept from an earlier run: {earlier}\nThis run: {_used(own)}"))
+    size = "" if side.is_single_call else count(len(steps), "step")
+    facts = filter(None, [actions().runs.labels([job])[job.id], writer_of(job, side.view.design), size])
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(literal(" · ".join(facts)))
         routes.link("run", "Open this run", id=job.id)
+
+
+def _used(spent: Spent) -> str:
+    cost = [] if spent.cost is None else [money(spent.cost)]
+    return " · ".join([count(spent.calls, "call"), count(spent.tokens, "token"), *cost])

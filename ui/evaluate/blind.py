@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from autoagents_studio.core.actions.evaluations import Results
+from autoagents_studio.core.actions.eval_results import Results
 
+from ..compare.work import show_result
 from ..session import actions
-from ..text import prose
 
 
 def show(results: Results) -> None:
-    votes, comparisons = actions().evaluations.votes(results), actions().comparisons
+    votes, comparisons, inspection = actions().evaluations.votes(results), actions().comparisons, actions().inspection
     if not (left := [row for row, winner in votes.items() if winner is None]):
         if votes:
             st.success("You have judged every pair so far. Your wins are under Scores.", icon=":material/how_to_vote:")
@@ -31,4 +31,4 @@ def show(results: Results) -> None:
     for number, (column, run_id) in enumerate(zip(st.columns(2, border=True), (first, second), strict=True), 1):
         with column:
             st.subheader(f"Answer {number}", anchor=False)
-            prose(actions().inspection.delivery(run_id).result or "")
+            show_result(inspection.view(run_id), inspection.delivery(run_id))

@@ -1,12 +1,17 @@
 """The list of evaluations."""
 
+import time
+
 import streamlit as st
 
-from .. import routes
-from ..library.rows import list_style, status_badge
+from autoagents_studio.core.actions.evaluations import about
+from autoagents_studio.core.views import Job
+
+from ..library.listing import row
+from ..library.rows import evaluation_link, list_style, status_badge
 from ..paging import page_of
 from ..session import actions
-from ..text import ago, literal
+from ..text import literal
 
 
 def show() -> None:
@@ -16,8 +21,13 @@ def show() -> None:
     st.subheader("Your evaluations", anchor=False)
     rows = st.container(gap="xsmall")
     for job in page_of(jobs, "evaluations", 10):
-        with rows, st.container(border=True, horizontal=True, vertical_alignment="center", key=f"list-row-{job.id}"):
-            with st.container(key=f"listed-{job.id}"):
-                routes.link("evaluate", literal(job.title), id=job.id)
-            st.caption(literal(f"{job.model} · {ago(job.created)}"), width="content")
+        with rows, row(job.id):
+            evaluation_link(job, described(job))
+            st.caption(literal(job.model), width="content")
             st.markdown(status_badge(job), width="content")
+
+
+def described(job: Job) -> str:
+    """What tells it from other evaluations with its title."""
+    started = time.strftime("%d %b %H:%M", time.localtime(job.created))
+    return " · ".join(filter(None, [about(job), started, job.id[:6]]))

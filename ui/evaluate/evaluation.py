@@ -4,17 +4,19 @@ from functools import partial
 
 import streamlit as st
 
-from autoagents_studio.core.actions.evaluations import Results
+from autoagents_studio.core.actions.eval_results import Results
 from autoagents_studio.core.actions.notices import pause_notice
 from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.views import Job
 
-from ..budget import caps_input
+from ..caps import caps_fields
+from ..form import Form
 from ..library.dialogs import delete_dialog
 from ..library.rows import status_badge
 from ..session import actions, explained
 from ..text import literal, spending
 from . import blind, rows, scores, teams
+from .earlier import described
 
 BUSY_SECONDS = 1.5
 IDLE_SECONDS = 5.0
@@ -28,13 +30,14 @@ def show(eval_id: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.header(literal(job.title), anchor=False)
         actions_bar = st.container(horizontal=True, width="content", gap="xsmall")
+    st.caption(literal(described(job)))
     every = BUSY_SECONDS if job.is_active else None if job.status in ("done", "cancelled") else IDLE_SECONDS
     st.fragment(_state, run_every=every)(results, [results])
     outage = actions().evaluations.outage(job.id) if job.status == "done" else ""
     with st.container():  # always there, so that what follows keeps its place
         _notices(results, outage)
     with actions_bar, explained():
-        _controls(job, can_retry=bool(outage))
+        _controls(job, can_retry=job.status == "done" and bool(outage or results.unjudged))
     if results.experiment.drafts_only:
         teams.show(results)
         return
@@ -80,8 +83,8 @@ def _notices(results: Results, outage: str) -> None:
         st.warning(literal(notice), icon=":material/pause_circle:")
     if outage:
         st.warning(literal(outage), icon=":material/cloud_off:")
-    if len(results.models) > 1:
-        st.warning("The model was changed on the way, so these scores mix several.", icon=":material/warning:")
+    for warning in results.warnings:
+        st.warning(literal(warning), icon=":material/warning:")
 
 
 def _controls(job: Job, can_retry: bool) -> None:
@@ -93,7 +96,7 @@ def _controls(job: Job, can_retry: bool) -> None:
             st.rerun()
     elif job.status in ("paused", "failed"):
         _resume(job)
-    elif can_retry and st.button("Retry those runs", icon=":material/refresh:", type="primary"):
+    elif can_retry and st.button("Retry what failed", icon=":material/refresh:", type="primary"):
         evaluations.resume(job.id)
         st.rerun()
     table, name = partial(evaluations.csv, job.id), f"evaluation-{job.id}.csv"
@@ -118,7 +121,7 @@ def _resume(job: Job) -> None:
         caps, wanted = None, st.button("Resume", type="primary", icon=":material/play_arrow:")
     else:
         with st.popover("Raise the cap", type="primary", icon=":material/play_arrow:"):
-            caps, wanted = caps_input(job.caps, f"eval caps {job.id}"), st.button("Resume", type="primary")
+            caps, wanted = caps_fields(Form(f"eval caps {job.id}"), job.caps), st.button("Resume", type="primary")
     if wanted:
-        actions().evaluations.resume(job.id, caps)
+        actions().evaluations.resume(job.id, caps.read() if caps else None)
         st.rerun()

@@ -4,14 +4,18 @@ from dataclasses import replace
 
 import streamlit as st
 
-from autoagents_studio.core.actions.eval_orders import MAX_TASKS, MAX_TEAMS, EvalOrder
+from autoagents_studio.core.actions.eval_orders import MAX_TASKS, MAX_TEAMS, EvalOrder, Team
 from autoagents_studio.core.text import count
-from autoagents_studio.core.views import AUTOAGENTS, EXPERIMENTS, Design, Experiment
+from autoagents_studio.core.views import AUTOAGENTS, EXPERIMENTS, Experiment
 
 from .. import routes
-from ..budget import caps_input, show_estimate
+from ..budget import show_estimate
+from ..caps import caps_fields
+from ..form import Form
+from ..idempotency import once
 from ..session import actions
 from ..settings.effort import effort_input
+from ..text import literal
 from . import data
 
 SLOW = "The built-in model takes minutes for each team's run. You can pause at any time, and read the results so far."
@@ -25,6 +29,7 @@ def show() -> None:
         required=True,
         format_func=lambda name: EXPERIMENTS[name].title,
         key="eval experiment",
+        persist_state="session",
         label_visibility="collapsed",
         wrap=True,
     )
@@ -37,18 +42,20 @@ def show() -> None:
     order = _with_tasks_and_effort(experiment, _with_methods(experiment, order))
     defaults = actions().configuration.defaults()
     with st.expander("Caps", icon=":material/speed:", expanded=any(cap is not None for _, cap in defaults.caps)):
-        caps = caps_input(defaults.caps, "eval caps")
+        caps = caps_fields(Form("eval caps"), defaults.caps)
     if experiment.methods and not (order.methods or order.teams):
         st.caption("Choose at least one method.")
         return
     study = actions().eval_orders.study(replace(order, settings={"parallel": defaults.settings.parallel}))
+    for warning in actions().eval_orders.warnings(order, study):
+        st.warning(literal(warning), icon=":material/warning:")
     with st.container(horizontal=True, vertical_alignment="center"):
         start = st.button("Start", type="primary", icon=":material/play_arrow:")
         show_estimate(actions().eval_orders.estimate(study), f"Estimate for {count(len(study.cases), 'task')}")
     if actions().configuration.endpoint().is_built_in:
         st.caption(SLOW)
     if start:
-        routes.go("evaluate", id=actions().evaluations.start(study, caps))
+        routes.go("evaluate", id=once(actions().evaluations.start, study, caps.read()))
 
 
 def _with_methods(experiment: Experiment, order: EvalOrder) -> EvalOrder:
@@ -63,6 +70,7 @@ def _with_methods(experiment: Experiment, order: EvalOrder) -> EvalOrder:
         default=offered,
         format_func=experiment.method_title,
         key=f"eval methods {experiment.name}",
+        persist_state="session",
         wrap=True,
     )
     return replace(order, methods=methods)
@@ -73,16 +81,26 @@ def _with_tasks_and_effort(experiment: Experiment, order: EvalOrder) -> EvalOrde
     with st.container(horizontal=True):
         if not experiment.has_one_task:
             limit = st.number_input(
-                "Tasks, at most", 1, MAX_TASKS, suggested, key=f"eval limit {name}", placeholder="All", width=170
+                "Tasks, at most",
+                1,
+                MAX_TASKS,
+                suggested,
+                key=f"eval limit {name}",
+                persist_state="session",
+                placeholder="All",
+                width=170,
             )
-            start = st.number_input("First task", 0, key=f"eval start {name}", width=170)
+            start = st.number_input("First task", 0, key=f"eval start {name}", persist_state="session", width=170)
             order = replace(order, start=start, limit=limit)
-        effort = effort_input("thorough", "eval effort") if AUTOAGENTS in experiment.methods else None
+        effort = (
+            effort_input("thorough", "eval effort", across_pages=True) if AUTOAGENTS in experiment.methods else None
+        )
     return replace(order, effort=effort)
 
 
-def _teams() -> list[tuple[str, Design]]:
-    saved = {row.id: row.title for row in actions().library.designs("team", limit=1_000)[0]}
+def _teams() -> list[Team]:
+    library = actions().library
+    saved = library.labels(library.designs("team", limit=1_000)[0])
     if not saved:
         st.caption("You have no saved team yet, so only the single call will run. Save one on the Design page.")
         return []

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from autoagents_studio.core.actions.evaluations import Results
+from autoagents_studio.core.actions.eval_results import Results
 
 COLUMNS = {
     "Run": st.column_config.LinkColumn(display_text="Open", width=60),
@@ -18,7 +18,9 @@ COLUMNS = {
 
 def show(results: Results) -> None:
     rows, names = results.rows, results.row_titles
-    if (failed := [row for row in rows if row.status == "failed"]) and st.toggle("Only those that failed"):
+    if (failed := [row for row in rows if row.status in ("failed", "unjudged")]) and st.toggle(
+        "Only those that failed"
+    ):
         rows = failed
     table = pd.DataFrame(
         {

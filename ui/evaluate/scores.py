@@ -4,7 +4,7 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
-from autoagents_studio.core.actions.evaluations import Results
+from autoagents_studio.core.actions.eval_results import Results
 from autoagents_studio.core.views import Score
 
 from ..session import actions
@@ -14,7 +14,7 @@ from ..text import literal
 def show(results: Results) -> None:
     experiment, scores = results.experiment, [*results.scores, *actions().evaluations.voted_scores(results)]
     if not scores[0].n:
-        st.info("Scores appear once every method has ended the first task.", icon=":material/hourglass_empty:")
+        st.info("Scores appear once every method has a score for one task.", icon=":material/hourglass_empty:")
         return
     header, *rows = actions().evaluations.score_table(results)
     aligned = {name: st.column_config.TextColumn(alignment="right") for name in header[1:]}

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from autoagents_studio.core.actions.evaluations import Results
+from autoagents_studio.core.actions.eval_results import Results
 from autoagents_studio.core.text import count
 
 from .. import routes

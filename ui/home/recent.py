@@ -22,17 +22,19 @@ def recent_work() -> None:
     with left.container(gap="xsmall"):
         st.subheader("Recent designs")
         st.space("xxsmall")
+        labels = actions().library.differences(designs)
         for row in designs:
             with _line():
-                design_link(row)
+                design_link(row, labels[row.id])
                 st.caption(ago(row.updated), width="content")
         _ending("Designs", all_designs, "No design yet. Type a task above, or open an example.")
     with right.container(gap="xsmall"):
         st.subheader("Recent runs")
         st.space("xxsmall")
+        labels = actions().runs.labels(runs)
         for run in runs:
             with _line():
-                run_link(run)
+                run_link(run, labels[run.id])
                 st.markdown(status_badge(run), width="content")
         _ending("Runs", all_runs, "No run yet. Open a design, and press Approve and run.")
 

@@ -32,21 +32,28 @@ def _agent(agent: Agent) -> None:
         if st.button("Open", key=f"open {agent.name}"):
             _edit(agent)
         choices = {
-            "Rename": lambda: rename_dialog(agent.name, lambda new: library.change_agent(agent.name, {"name": new})),
+            "Rename": lambda: rename_dialog(f"agent {agent.name}", agent.name, partial(_rename, agent)),
             "Duplicate": lambda: duplicate(partial(library.duplicate_agent, agent.name)),
             "Delete": lambda: delete_dialog(agent.label, consequence, partial(library.delete_agent, agent.name)),
         }
         menu(agent.name, choices)
 
 
+def _rename(agent: Agent, name: str) -> None:
+    actions().library.change_agent(agent.name, {"name": name})
+
+
 @st.dialog("Saved agent", width="medium")
 def _edit(agent: Agent) -> None:
     tools = list(dict.fromkeys([*actions().configuration.tools().known(), *agent.tools]))
-    with st.form("saved agent", border=False):
-        fields: dict[str, object] = {"name": st.text_input("Name", agent.name)}
-        fields |= {name: st.text_area(name.capitalize(), getattr(agent, name), height=68) for name in TEXTS}
+    key = f"saved agent {agent.name}"
+    with st.form(key, border=False):
+        fields: dict[str, object] = {"name": st.text_input("Name", agent.name, key=f"{key} name")}
+        for name in TEXTS:
+            fields[name] = st.text_area(name.capitalize(), getattr(agent, name), height=68, key=f"{key} {name}")
         fields["tools"] = st.multiselect("Tools", tools, agent.tools)
-        fields["model"] = st.text_input("Own model", agent.model or "", placeholder="The usual one").strip() or None
+        model = st.text_input("Own model", agent.model or "", placeholder="The usual one", key=f"{key} model")
+        fields["model"] = model.strip() or None
         if st.form_submit_button("Save", type="primary"):
             with explained():
                 actions().library.change_agent(agent.name, fields)

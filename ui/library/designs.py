@@ -1,6 +1,7 @@
 """The Library's tabs of designs and of saved teams."""
 
 from functools import partial
+from typing import Literal
 
 import streamlit as st
 
@@ -14,35 +15,44 @@ from .dialogs import delete_dialog, duplicate, export_dialog, rename_dialog
 from .listing import menu, row, searchable_list
 from .rows import design_link
 
+Labelled = tuple[ListedDesign, str]
+
 
 def designs_tab() -> None:
-    if not searchable_list("design", partial(actions().library.designs, "design"), _design):
+    if not searchable_list("design", partial(_labelled, "design"), _design):
         st.caption("No design yet. Type a task or open an example on the Home page, or import a team file.")
         routes.offer_start()
 
 
 def teams_tab() -> None:
-    if not searchable_list("team", partial(actions().library.designs, "team"), _design):
+    if not searchable_list("team", partial(_labelled, "team"), _design):
         st.caption(
             "No saved team yet. Save one from its Design page, or import one. A saved team takes on new tasks "
             "with no drafting, and `autoagents mcp` offers it to other programs as a tool."
         )
 
 
-def _design(item: ListedDesign) -> None:
-    library = actions().library
+def _labelled(kind: Literal["design", "team"], words: str, limit: int, offset: int) -> tuple[list[Labelled], int]:
+    items, total = actions().library.designs(kind, words, limit, offset)
+    labels = actions().library.differences(items)
+    return [(item, labels[item.id]) for item in items], total
+
+
+def _design(labelled: Labelled) -> None:
+    (item, label), library = labelled, actions().library
     design = library.content(item)
     size = f"{count(len(design.agents), 'agent')} · {count(len(design.steps), 'step')}"
+    named = f"{item.title}\n{label}".strip()
     consequence = "Its versions and findings go with it. Its runs stay."
     with row(item.id):
-        design_link(item)
+        design_link(item, label)
         st.caption(f"{size} · {ago(item.updated)}", width="content")
         if item.kind == "team" and st.button("Use on a new task", key=f"use-{item.id}"):
             routes.go("home", team=item.id)
         choices = {
-            "Rename": lambda: rename_dialog(item.title, partial(library.rename_design, item.id)),
+            "Rename": lambda: rename_dialog(item.id, item.title, partial(library.rename_design, item.id)),
             "Duplicate": lambda: duplicate(partial(library.duplicate_design, item.id)),
             "Export": lambda: export_dialog(item.title, ABOUT_EXPORTS, actions().exports.team_formats(design)),
-            "Delete": lambda: delete_dialog(item.title, consequence, partial(library.delete_design, item.id)),
+            "Delete": lambda: delete_dialog(named, consequence, partial(library.delete_design, item.id)),
         }
         menu(item.id, choices)

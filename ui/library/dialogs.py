@@ -12,9 +12,9 @@ from ..text import file_stem, literal
 
 
 @st.dialog("Rename")
-def rename_dialog(name: str, rename: Callable[[str], object]) -> None:
+def rename_dialog(key: str, name: str, rename: Callable[[str], object]) -> None:
     with st.form("rename", border=False):
-        typed = st.text_input("Name", name)
+        typed = st.text_input("Name", name, key=f"new name of {key}")
         if st.form_submit_button("Rename", type="primary"):
             with explained():
                 rename(typed)

@@ -34,7 +34,11 @@ def import_dialog() -> None:
         with st.container(horizontal=True):
             as_design, as_team = st.button("Open as a design", type="primary"), st.button("Save as a team")
         if as_design:
-            routes.go("design", id=actions().designs.create(design, f"Imported {one_line(files[0].name)}"))
+            # A second click can rerun the script before the page has changed, and must find the same design.
+            opened, key = st.session_state.setdefault("opened imports", {}), tuple(file.file_id for file in files)
+            if key not in opened:
+                opened[key] = actions().designs.create(design, f"Imported {one_line(files[0].name)}")
+            routes.go("design", id=opened[key])
         if as_team:
             actions().library.save_team(design, files[0].name.rpartition(".")[0].strip() or "Imported team")
             st.session_state[NEXT_TAB] = "Teams"

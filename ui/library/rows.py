@@ -24,14 +24,24 @@ def list_style() -> None:
     st.html(Path(__file__).parent.parent / "lists.css")
 
 
-def design_link(row: ListedDesign) -> None:
-    with st.container(key=f"listed-{row.id}"):
-        routes.link("design", literal(row.title), ":material/groups:" if row.kind == "team" else None, id=row.id)
+def design_link(row: ListedDesign, difference: str) -> None:
+    _link("design", row.id, row.title, difference, ":material/groups:" if row.kind == "team" else None)
 
 
-def run_link(run: Job) -> None:
-    with st.container(key=f"listed-{run.id}"):
-        routes.link("run", literal(run.title), id=run.id)
+def run_link(run: Job, difference: str) -> None:
+    _link("run", run.id, run.title, difference)
+
+
+def evaluation_link(evaluation: Job, difference: str) -> None:
+    _link("evaluate", evaluation.id, evaluation.title, difference)
+
+
+def _link(page: routes.Name, id_: str, title: str, difference: str, icon: str | None = None) -> None:
+    """`difference` tells it from others with its title. It has a line of its own, since a long title is cut."""
+    with st.container(key=f"listed-{id_}", gap=None):
+        routes.link(page, literal(title), icon, id=id_)
+        if difference:
+            st.caption(literal(difference))
 
 
 def status_badge(run: Job) -> str:

@@ -19,25 +19,33 @@ ABOUT_EXPORTS = "The report and the JSON hold every prompt and reply, and so wha
 
 
 def runs_tab() -> None:
-    if not searchable_list("run", actions().library.runs, _run):
+    if not searchable_list("run", _labelled, _run):
         st.caption("No run yet. Open a design, and press Approve and run.")
         routes.offer_start()
 
 
-def _run(run: Job) -> None:
+def _labelled(words: str, limit: int, offset: int) -> tuple[list[tuple[Job, str]], int]:
+    runs, total = actions().library.runs(words, limit, offset)
+    labels = actions().runs.labels(runs)
+    return [(run, labels[run.id]) for run in runs], total
+
+
+def _run(labelled: tuple[Job, str]) -> None:
+    run, label = labelled
+    named = f"{run.title}\n{label}".strip()
     library, spent = actions().library, run.spent
     cost = [] if spent.cost is None else [money(spent.cost)]
     facts = [*(["single call"] if run.is_baseline else [count(spent.calls, "call")]), *cost, ago(run.created)]
     consequence = ("It is stopped first. " if run.is_active else "") + "Its result, files and memories go with it."
     with row(run.id):
-        run_link(run)
+        run_link(run, label)
         st.caption(literal(" · ".join(facts)), width="content")
         st.markdown(status_badge(run), width=78)
         choices = {
-            "Rename": lambda: rename_dialog(run.title, partial(library.rename_run, run.id)),
+            "Rename": lambda: rename_dialog(run.id, run.title, partial(library.rename_run, run.id)),
             "Duplicate": lambda: duplicate(partial(library.duplicate_run, run.id)),
             "Export": lambda: export_dialog(run.title, ABOUT_EXPORTS, _formats(run)),
-            "Delete": lambda: delete_dialog(run.title, consequence, partial(library.delete_run, run.id)),
+            "Delete": lambda: delete_dialog(named, consequence, partial(library.delete_run, run.id)),
         }
         menu(run.id, choices)
 

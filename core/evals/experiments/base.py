@@ -9,7 +9,6 @@ from typing import ClassVar, Protocol
 from ...errors import BadInput
 from ...scoring import Judgement, RubricGrade, TaskScore
 from ...text import count, fold, one_line, suggest
-from ..baselines import SINGLE_CALL
 from ..methods import TITLES
 from ..public_data import File
 from ..scores import Row, Score, mean_score
@@ -84,8 +83,11 @@ class Experiment(ABC):
         return {arm.name: arm.title for arm in study.arms}
 
     def method_title(self, name: str) -> str:
-        # Beside a person's own teams, the paper's "Standard" would be taken for the effort of that name.
-        return "Single call" if name == SINGLE_CALL else TITLES[name]
+        return TITLES[name]
+
+    def typed_methods(self) -> list[str]:
+        """All that it offers, as they are typed after `--method`."""
+        return [re.sub(r"\W", "-", TITLES[name].lower()) for name in self.methods + self.optional_methods]
 
     def study_title(self, cases: Sequence[Case]) -> str:
         return f"{self.title}, {count(len(cases), 'task')}"
@@ -108,7 +110,7 @@ class Experiment(ABC):
         known = {_plain(spelling): name for name in offered for spelling in (name, TITLES[name])}
         typed = [part for name in names for part in name.split(",")]
         if unknown := [name for name in typed if _plain(name) not in known]:
-            way_out = suggest(unknown[0], offered)
+            way_out = suggest(unknown[0], self.typed_methods())
             raise BadInput(f"This experiment has no method {one_line(unknown[0], 40)!r}. {way_out}")
         wanted = {known[_plain(name)] for name in typed} or set(self.methods)
         return [name for name in offered if name in wanted or name in self.required_methods]
@@ -134,7 +136,7 @@ class ScoredByCode(Experiment):
         return [mean_score(arm.name, arm.title, rows[arm.name], rows[study.arms[0].name]) for arm in study.arms]
 
     def explanation(self, scores: Sequence[Score]) -> str:
-        counted = "Only tasks that every method has ended count, and a failed one scores 0."
+        counted = "Only tasks on which every method has a score count, and a run that failed scores 0."
         if len(scores) == 1:
             return counted
         chance = " If its interval spans 0, it may be chance." * any(one.change_interval for one in scores)
@@ -143,8 +145,9 @@ class ScoredByCode(Experiment):
 
 def awaiting_judge(row: Row, judging: Row) -> Row:
     """The row of a run that is done, while the judging of its result is not."""
-    note = f"The judge failed. {judging.note}" if judging.status == "failed" else ""
-    return replace(row, status=judging.status, score=judging.score, note=note)
+    if judging.status == "failed":  # that says nothing about the method, so there is no score
+        return replace(row, status="unjudged", note=judging.note)
+    return replace(row, status=judging.status)
 
 
 def _plain(name: str) -> str:

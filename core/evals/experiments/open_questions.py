@@ -7,8 +7,8 @@ from typing import ClassVar
 from ...errors import BadInput
 from ...scoring import Winner
 from .. import public_data, sources
-from ..baselines import SINGLE_CALL
-from ..methods import AUTOAGENTS
+from ..material import unread_notice
+from ..methods import AUTOAGENTS, SINGLE_CALL
 from ..public_data import File
 from ..scores import Row, Score, win_rate
 from ..study import Case, Part, Study
@@ -37,7 +37,9 @@ class OpenQuestions(Experiment):
 
     def chosen_methods(self, names: Sequence[str]) -> list[str]:
         if (chosen := super().chosen_methods(names)) == [AUTOAGENTS]:
-            raise BadInput("AutoAgents needs a method to be judged against. Choose standard, agentverse or both.")
+            raise BadInput(
+                "AutoAgents needs a method to be judged against. Choose single-call, agentverse-style or both."
+            )
         return chosen
 
     def parts(self, study: Study, case: Case) -> Iterator[Part]:
@@ -85,5 +87,5 @@ def _row(judging: Part, name: str, reader: PartReader) -> Row:
         return awaiting_judge(row, judged)
     judgement = reader.judgement(judging)
     winner, (first, second) = judgement.winner, judgement.means
-    note = f"{RESULTS[winner]}, {first:.1f} to {second:.1f}."
+    note = f"{RESULTS[winner]}, {first:.1f} to {second:.1f}. {unread_notice(judgement.unread)}".strip()
     return replace(row, score=100 * (winner == "first"), tie=winner == "tie", note=note)

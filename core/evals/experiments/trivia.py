@@ -6,9 +6,8 @@ from typing import ClassVar
 from ...scoring import TaskScore
 from ...text import count
 from .. import public_data, sources
-from ..baselines import SINGLE_CALL
 from ..mentions import score_story
-from ..methods import ABLATIONS, AUTOAGENTS, TITLES
+from ..methods import ABLATIONS, AUTOAGENTS, SINGLE_CALL, TITLES
 from ..public_data import File
 from ..study import Case, Study
 from .base import ScoredByCode
@@ -26,9 +25,6 @@ class _Stories(ScoredByCode):
 
     def score(self, case: Case, method: str, result: str) -> TaskScore:
         return score_story(case, method, result)
-
-    def method_title(self, name: str) -> str:
-        return TITLES[name]
 
 
 class Trivia(_Stories):

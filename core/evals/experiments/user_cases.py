@@ -6,9 +6,9 @@ from statistics import fmean
 
 from ...scoring import TaskScore
 from .. import own_cases
-from ..baselines import SINGLE_CALL
+from ..material import unread_notice
 from ..mentions import score_words
-from ..methods import AUTOAGENTS
+from ..methods import AUTOAGENTS, SINGLE_CALL
 from ..public_data import File
 from ..scores import Row
 from ..study import Case, Part, Study
@@ -43,6 +43,6 @@ class UserCases(ScoredByCode):
             if (graded := reader.row(grading, row.method)).status != "done":
                 return awaiting_judge(row, graded)
             grade = reader.grade(grading)
-            note = f"Graded {grade.score:g} of 10: {grade.reasons}"
+            note = f"Graded {grade.score:g} of 10: {grade.reasons} {unread_notice(grade.unread)}".strip()
             scores.append(TaskScore(score=100 * (grade.score - 1) / 9, note=note))
         return replace(row, score=fmean(one.score for one in scores), note=" ".join(one.note for one in scores))

@@ -1,0 +1,43 @@
+"""A baseline in a team's place. It is recorded as a run of one step, so it is shown and compared like any other."""
+
+from datetime import date
+
+from ..errors import StudioError
+from ..evals.baselines import BASELINES
+from ..execution.build import Build
+from ..execution.context import context_for
+from ..execution.records import PartlyRead
+from ..fitting import fit
+from ..llm.caller import Caller
+from ..llm.halts import Halt
+from ..text import tokens
+from ..tools.attachments import shown
+from .context import JobContext
+from .sql_run_store import SqlRunStore
+
+
+async def work(context: JobContext, run: SqlRunStore, method: str) -> None:
+    design, store, job = run.design(), context.store, context.job
+    if run.finished():
+        return
+    assignment, client = Build(design, {}).assignment(design.result_step.id), context.connect(design.settings.parallel)
+    model = client.endpoint.model_for("agent", design.agents[0].model)
+    store.jobs.change(job.id, model=model)
+    frozen = context_for(assignment, client.endpoint, model, date.fromtimestamp(job.created))
+    attempt = run.begin(assignment.step.id, assignment.hashes, frozen)
+    budgets, names = attempt.context.budgets, [item.name for item in design.attachments]
+    room = budgets.prompt_tokens and max(0, budgets.prompt_tokens - tokens(design.task))
+    pieces = dict(zip(names, fit([shown(item, store.blobs) for item in design.attachments], room), strict=True))
+    documents = {name: piece.text for name, piece in pieces.items() if piece.text}
+    try:
+        with Caller(client, attempt.journal, budgets.output_tokens).attempt() as caller:
+            result, trace = await BASELINES[method].solve(caller, design.task, documents, model)
+    except (Halt, StudioError) as cause:
+        attempt.stop(cause)
+        raise
+    partly_read = [
+        PartlyRead(kind="attachment", name=name, read=piece.kept, whole=piece.kept + piece.left_out)
+        for name, piece in pieces.items()
+        if piece.left_out
+    ]
+    attempt.finish(result.but(partly_read=partly_read), trace, None)

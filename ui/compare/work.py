@@ -1,0 +1,32 @@
+"""What a person reads before they vote: the task, its attachments, and each result with its files."""
+
+import streamlit as st
+
+from autoagents_studio.core.actions.inspection import Delivery, RunView
+from autoagents_studio.core.text import count
+
+from ..run import files
+from ..run.page import RunPage
+from ..text import prose
+
+OPENING_WIDTH = 240
+
+
+def show_result(view: RunView, delivery: Delivery) -> None:
+    prose(delivery.result or "")
+    if delivery.files:
+        st.markdown(f"**{count(len(delivery.files), 'file')}**")
+        files.browse(RunPage(view), delivery.files, f"compared files {view.job.id}")
+
+
+def show_task(view: RunView) -> None:
+    """Only where the opening of the task does not say it all."""
+    task, attachments = view.design.task, {item.name: item.original for item in view.design.attachments}
+    if not attachments and len(task) <= OPENING_WIDTH:
+        return
+    label = f"The task and {count(len(attachments), 'attachment')}" if attachments else "The whole task"
+    if (box := st.expander(label, key="compared task", on_change="rerun")).open:
+        with box:
+            st.text(task)
+            if attachments:
+                files.browse(RunPage(view), attachments, f"compared attachments {view.job.id}")
