@@ -15,10 +15,9 @@ from ..store.specs import JobKind
 from ..text import fold, one_line
 from .context import ActionContext
 from .control import Control
-from .designs import Designs
+from .designs import TITLE_WIDTH, Designs, valid_title
 from .runs import Runs
 
-TITLE_WIDTH = 120
 MOST_NAMESAKES = 100
 
 
@@ -73,12 +72,8 @@ class Library:
         runs = self._store.jobs.where(20, source_id=self._context.design(design_id).id, owner=self._context.user)
         return [self._context.with_actual_status(job) for job in runs]
 
-    def rename_design(self, id_: str, title: str) -> None:
-        title, task = _title(title), self._designs.view(id_).design.task
-        self._store.designs.change(id_, title=title, words=search_words(title, task))
-
     def rename_run(self, id_: str, title: str) -> None:
-        title, task = _title(title), self._store.designs.head(Runs(self._context).find(id_).design_id).design.task
+        title, task = valid_title(title), self._store.designs.head(Runs(self._context).find(id_).design_id).design.task
         self._store.jobs.change(id_, title=title, words=search_words(title, task))
 
     def duplicate_design(self, id_: str) -> str:
@@ -118,7 +113,7 @@ class Library:
         """Saving the same team again under the same name, as a double click does, makes no second one."""
         if not (design.agents and design.steps):
             raise BadInput("There is no team to save yet. Add an agent and a step first.")
-        title = _title(name)
+        title = valid_title(name)
         with self._store.transaction():
             for row in self.designs("team", title, MOST_NAMESAKES)[0]:
                 if row.title == title and self.content(row) == design:
@@ -156,7 +151,7 @@ class Library:
             self.delete_agent(name)
             if fold(agent.name) in self._agents():
                 raise BadInput(f"Another saved agent is called '{agent.label}'. Choose a different name.")
-            self.save_agent(agent.but(name=_title(agent.name)))
+            self.save_agent(agent.but(name=valid_title(agent.name)))
 
     def duplicate_agent(self, name: str) -> None:
         agent, taken = self._agent(name), self._agents()
@@ -191,9 +186,3 @@ def _listed(row: DesignRow) -> ListedDesign:
 
 def _copied(title: str) -> str:
     return f"{one_line(title, TITLE_WIDTH - len(' (copy)'))} (copy)"
-
-
-def _title(title: str) -> str:
-    if not (tidied := one_line(title.replace("\0", ""), TITLE_WIDTH)):
-        raise BadInput("The name is empty. Type one.")
-    return tidied

@@ -50,12 +50,12 @@ def test_search_takes_words_in_any_order_and_as_text(actions, library, words, ex
 def test_what_is_renamed_is_found_by_its_name_and_its_task(actions, library):
     id_ = actions.designs.create(DESIGN, "Typed")
     run_id = approved(actions, id_)
-    library.rename_design(id_, "  Spring\nlaunch ")
+    actions.designs.rename(id_, DESIGN.task, "  Spring\nlaunch ")
     library.rename_run(run_id, "First try")
     assert titles(library.designs(words="launch note")) == ["Spring launch"]
     assert titles(library.runs("first note")) == titles(library.runs(run_id)) == ["First try"]
     with pytest.raises(BadInput, match="name is empty"):
-        library.rename_design(id_, " ")
+        actions.designs.rename(id_, "Spring launch", " ")
 
 
 def test_a_copy_is_independent_and_keeps_its_kind(actions, library):
@@ -107,9 +107,10 @@ def test_deleting_a_run_at_work_closes_its_call(actions, library, endpoint, mode
 
 
 def test_nobody_sees_or_changes_what_is_anothers(studio, actions):
-    id_, stranger = actions.designs.create(DESIGN, "Typed"), studio.actions("someone else").library
-    assert stranger.designs() == ([], 0)
-    for change in (stranger.delete_design, stranger.duplicate_design, lambda id_: stranger.rename_design(id_, "Mine")):
+    id_, stranger = actions.designs.create(DESIGN, "Typed"), studio.actions("someone else")
+    library, rename = stranger.library, stranger.designs.rename
+    assert library.designs() == ([], 0)
+    for change in (library.delete_design, library.duplicate_design, lambda id_: rename(id_, DESIGN.task, "Mine")):
         with pytest.raises(NotFound):
             change(id_)
 

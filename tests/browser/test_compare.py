@@ -15,6 +15,13 @@ def prefers_roses(body):
     return {"reasons": "It smells better.", "score_a": 9 if roses_first else 4, "score_b": 4 if roses_first else 9}
 
 
+def test_a_double_click_on_the_single_call_leads_to_one_comparison(page, actions, endpoint):
+    page.goto(f"/compare?a={settled(actions, team({'a': ''}))}")
+    page.get_by_role("button", name="Compare with a single call").dblclick(delay=80)
+    expect(page.get_by_text("Which is better?")).to_be_visible()
+    assert len(asked(endpoint, "single")) == 1
+
+
 def test_a_single_call_is_voted_on_blind_and_then_judged(page, actions, model, endpoint):
     model.draft, model.single, model.judge = for_step("b", "Roses."), "Tulips.", prefers_roses
     run_id = settled(actions, team({"a": "", "b": "a"}))

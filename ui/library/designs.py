@@ -49,8 +49,9 @@ def _design(labelled: Labelled) -> None:
         st.caption(f"{size} · {ago(item.updated)}", width="content")
         if item.kind == "team" and st.button("Use on a new task", key=f"use-{item.id}"):
             routes.go("home", team=item.id)
+        rename = partial(actions().designs.rename, item.id, item.title)
         choices = {
-            "Rename": lambda: rename_dialog(item.id, item.title, partial(library.rename_design, item.id)),
+            "Rename": lambda: rename_dialog(item.id, item.title, rename),
             "Duplicate": lambda: duplicate(partial(library.duplicate_design, item.id)),
             "Export": lambda: export_dialog(item.title, ABOUT_EXPORTS, actions().exports.team_formats(design)),
             "Delete": lambda: delete_dialog(named, consequence, partial(library.delete_design, item.id)),
