@@ -26,26 +26,6 @@ def tokens(text: str) -> int:
     return -(-(len(text) if text.isascii() else len(text.encode())) // BYTES_PER_TOKEN)
 
 
-def clip(text: str, budget: int | None) -> str:
-    """Cut text to about `budget` tokens, with a mark that says how much is missing."""
-    if budget is None or tokens(text) <= budget:
-        return text
-    kept = text.encode()[: budget * BYTES_PER_TOKEN].decode(errors="ignore")
-    return f"{kept}\n[cut here: {len(text) - len(kept):,} more characters did not fit]"
-
-
-def clip_all(texts: list[str], budget: int | None) -> list[str]:
-    """Fit texts into one budget. Short ones stay whole, and the long ones share the rest equally."""
-    if budget is None:
-        return texts
-    for done, size in enumerate(sorted(map(tokens, texts))):
-        share = budget // (len(texts) - done)
-        if size > share:
-            return [clip(text, share) for text in texts]
-        budget -= size
-    return texts
-
-
 def one_line(text: str, width: int = 80) -> str:
     line = " ".join(text.split())
     return line if len(line) <= width else line[: width - 1].rstrip() + "…"

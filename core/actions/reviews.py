@@ -27,7 +27,7 @@ class Reviews:
         return self._start(id_, DraftSpec(goal="settle", attended=False))
 
     def apply_accepted(self, id_: str) -> str:
-        """One Planner call. The observers then look again, if a round of review is left."""
+        """One Planner call. The observers then look again, if a round of review is left and nothing was withheld."""
         rounds_left = len(self.reviewed(id_)) < self._store.designs.head(id_).design.settings.review_rounds
         return self._start(id_, DraftSpec(goal="apply", review_after=rounds_left))
 

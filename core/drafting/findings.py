@@ -12,7 +12,7 @@ ObserverName = Literal["Agent Observer", "Plan Observer", "You", "Rules"]
 """The rules' findings are repairs that code has made already."""
 State = Literal["open", "accepted", "overridden", "applied", "unapplied", "lapsed", "held_back"]
 """- `unapplied`: the Planner was given it, and the design did not change for it.
-- `lapsed`: it was still pending when its observer reviewed again, its row was deleted, or its version was undone.
+- `lapsed`: its observer reviewed again while it was open, its row was deleted, or its version was undone.
 - `held_back`: it seems to repeat an overridden finding in other words.
 """
 PENDING: tuple[State, ...] = ("open", "accepted", "unapplied")

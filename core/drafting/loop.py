@@ -14,7 +14,7 @@ from ..llm.caller import Caller, UnusableReplies
 from ..llm.halts import Answer, Question
 from ..reserved import Stage
 from . import planner
-from .findings import Finding
+from .findings import PENDING, Finding
 from .observers import AGENT_OBSERVER, PLAN_OBSERVER, Observer
 from .stages import Redraft, Review, StageInputs
 
@@ -89,7 +89,7 @@ class Drafting:
     async def _rounds(self, observers: Sequence[Observer]) -> Sequence[Finding]:
         async def work(stage: str, inputs: StageInputs) -> Redraft:
             with suppress(UnusableReplies):
-                findings = inputs.findings_that_are("open", "accepted")
+                findings = inputs.findings_that_are(*PENDING)
                 return await planner.revise(self._store.caller(stage), inputs, findings)
             return Redraft(design=inputs.design, note="")  # a sound design is worth more than a revision that failed
 

@@ -14,6 +14,7 @@ from ..llm.messages import Json, Speaker, system, user
 from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
 from ..text import fold
+from .asking import decide
 from .findings import Finding, ObserverName
 from .repeats import without_repeats
 from .stages import Review, StageInputs
@@ -55,9 +56,11 @@ class Observer:
         }
         overridden = [finding for finding in inputs.findings_that_are("overridden") if finding.observer == self.name]
         ask = render(f"drafting/{self.purpose}", design=design, overridden=overridden)
-        critique = await caller.decide(
+        critique = await decide(
+            caller,
             Speaker("observer", self.name, self.purpose),
-            [system(render("drafting/observer", inputs=inputs, design=design)), user(ask)],
+            inputs,
+            lambda shown: [system(render("drafting/observer", inputs=shown, design=design)), user(ask)],
             Critique,
             schema_of(Critique, inputs.sizes.limits() if inputs.sizes else {}, narrowed),
             lambda critique: critique,

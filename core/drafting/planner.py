@@ -1,7 +1,8 @@
 """The Planner: drafts the team, then the plan, and revises both."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import count
+from typing import TypeVar
 
 from pydantic import Field
 
@@ -23,14 +24,17 @@ from ..design.revision import (
     with_agents,
     with_steps,
 )
-from ..llm.caller import Caller
+from ..llm.caller import Caller, Decision
 from ..llm.messages import Json, Message, Speaker, system, user
 from ..llm.purposes import Purpose
 from ..llm.schema import Unusable, schema_of
 from ..text import fold
 from . import scope
+from .asking import decide
 from .findings import Finding
 from .stages import Redraft, StageInputs
+
+Reply = TypeVar("Reply", bound=Form)
 
 MOST_QUESTIONS = 3
 
@@ -60,8 +64,7 @@ async def draft_team(caller: Caller, inputs: StageInputs, may_ask: bool) -> tupl
         return design, team.questions[:MOST_QUESTIONS] if may_ask else []
 
     schema = _schema(Team, inputs, {"questions": {"maxItems": MOST_QUESTIONS} if may_ask else None})
-    messages = _messages(Purpose.TEAM, inputs, may_ask=may_ask)
-    return await caller.decide(_planner(Purpose.TEAM), messages, Team, schema, use)
+    return await _ask(caller, Purpose.TEAM, inputs, Team, schema, use, may_ask=may_ask)
 
 
 async def draft_plan(caller: Caller, inputs: StageInputs, team: Design) -> Redraft:
@@ -88,8 +91,7 @@ async def draft_plan(caller: Caller, inputs: StageInputs, team: Design) -> Redra
     agents: Json = {"enum": [agent.name for agent in team.agents], "minItems": 1}
     agents |= {"maxItems": inputs.sizes.agents_per_step} if inputs.sizes else {}
     schema = _schema(Plan, inputs, {"steps.agents": agents})
-    messages = _messages(Purpose.PLAN, inputs.but(design=team))
-    return await caller.decide(_planner(Purpose.PLAN), messages, Plan, schema, use)
+    return await _ask(caller, Purpose.PLAN, inputs.but(design=team), Plan, schema, use)
 
 
 async def revise(caller: Caller, inputs: StageInputs, findings: Sequence[Finding]) -> Redraft:
@@ -105,8 +107,7 @@ async def revise(caller: Caller, inputs: StageInputs, findings: Sequence[Finding
             repairs=tuple(repaired),
         )
 
-    messages = _messages(Purpose.REVISION, inputs, findings=findings)
-    return await caller.decide(_planner(Purpose.REVISION), messages, Revision, _schema(Revision, inputs), use)
+    return await _ask(caller, Purpose.REVISION, inputs, Revision, _schema(Revision, inputs), use, findings=findings)
 
 
 async def follow_request(caller: Caller, inputs: StageInputs, request: str) -> Redraft:
@@ -119,18 +120,25 @@ async def follow_request(caller: Caller, inputs: StageInputs, request: str) -> R
         released = scope.of_request(request, about, diff(old, design), inputs.pins) | inputs.pins_against(design)
         return Redraft(design=design, note=request, released=released, repairs=tuple(repaired))
 
-    messages = _messages(Purpose.REQUEST, inputs, request=request)
-    return await caller.decide(_planner(Purpose.REQUEST), messages, Request, _schema(Request, inputs), use)
+    return await _ask(caller, Purpose.REQUEST, inputs, Request, _schema(Request, inputs), use, request=request)
 
 
-def _planner(purpose: Purpose) -> Speaker:
-    return Speaker("planner", "Planner", purpose)
-
-
-def _messages(purpose: Purpose, inputs: StageInputs, **values: object) -> list[Message]:
+async def _ask(
+    caller: Caller,
+    purpose: Purpose,
+    inputs: StageInputs,
+    form: type[Reply],
+    schema: Json,
+    use: Callable[[Reply], Decision],
+    **values: object,
+) -> Decision:
     """All of the Planner's prompts begin alike, so that a model server reads that part once."""
-    ask = render(f"drafting/{purpose}", inputs=inputs, design=inputs.design, **values)
-    return [system(render("drafting/planner", inputs=inputs)), user(ask)]
+
+    def messages(inputs: StageInputs) -> list[Message]:
+        ask = render(f"drafting/{purpose}", inputs=inputs, design=inputs.design, **values)
+        return [system(render("drafting/planner", inputs=inputs)), user(ask)]
+
+    return await decide(caller, Speaker("planner", "Planner", purpose), inputs, messages, form, schema, use)
 
 
 def _schema(form: type[Form], inputs: StageInputs, own: dict[str, Json | None] | None = None) -> Json:

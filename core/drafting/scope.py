@@ -42,18 +42,20 @@ def changes_for(
 ) -> dict[int, list[Change]]:
     """Share out the changes of one revision among the findings that it was asked to put right, by their ids.
 
-    Each gets those in its own rows, and those in neighbouring rows that are no other finding's own.
+    Each gets those in its own rows, and those that put new rows to use there. What is in no finding's own rows goes
+    to the findings on the whole design or, if there is none, to those on a neighbouring row.
     """
     added = [agent for agent in new.agents if agent.id not in old.agents_by_id()]
     own = {finding.id: _own_rows(finding, findings, added) for finding in findings}
-    claimed = set().union(*own.values())
+    unclaimed = {change.target for change in changes}.difference(*own.values())
+    on_whole = [finding for finding in findings if not (finding.target or finding.role)]
 
     def rows_of(finding: Finding) -> set[str]:
-        if not (finding.target or finding.role):
-            return {change.target for change in changes} - claimed
+        if finding in on_whole:
+            return unclaimed
         near = _neighbours(own[finding.id], old, new)
-        new_rows = near - old.steps_by_id().keys() - old.agents_by_id().keys()
-        return own[finding.id] | (near | _neighbours(new_rows, old, new)) - claimed
+        wiring = _neighbours(near.difference(old.steps_by_id(), old.agents_by_id()), old, new)
+        return own[finding.id] | unclaimed & (wiring if on_whole else wiring | near)
 
     shares = {finding.id: rows_of(finding) for finding in findings}
     return {id_: [change for change in changes if change.target in rows] for id_, rows in shares.items()}

@@ -1,5 +1,8 @@
 """What one stage of drafting is given, and what it hands back."""
 
+from itertools import accumulate
+from typing import Self
+
 from pydantic import AliasChoices, Field
 
 from ..design.merge import Pin
@@ -7,17 +10,13 @@ from ..design.model import Agent, Design
 from ..design.repairs import Repair
 from ..llm.profile import USUAL_MEMORY_TOKENS, USUAL_OUTPUT_TOKENS, Budgets
 from ..llm.sizes import Sizes, sizes_for
+from ..text import tokens
 from ..values import Value
 from .findings import Finding, ObserverName
+from .openings import Opening
 
-
-class Opening(Value):
-    """The first lines of an attachment."""
-
-    name: str
-    text: str
-    large: bool
-    """Too large for a step's prompt, so only a search reaches all of it."""
+HEADING_TOKENS = 15
+"""Of the words and tags around an opening in a prompt."""
 
 
 class StageInputs(Value):
@@ -35,6 +34,11 @@ class StageInputs(Value):
     @property
     def sizes(self) -> Sizes | None:
         return sizes_for(self.budgets)
+
+    def shortened_by(self, excess: int) -> Self:
+        """Without the last opening, and as many before it as make up that many tokens."""
+        totals = list(accumulate(tokens(opening.name + opening.text) + HEADING_TOKENS for opening in self.openings))
+        return self.but(openings=self.openings[: sum(total <= totals[-1] - max(1, excess) for total in totals)])
 
     def findings_that_are(self, *states: str) -> list[Finding]:
         return [finding for finding in self.findings if finding.state in states]

@@ -2,26 +2,23 @@
 
 import re
 
-from ..design.model import Agent, Design
+from ..design.model import Agent
 from ..drafting import planner
 from ..drafting.loop import Drafting, Outcome
-from ..drafting.stages import Opening, Redraft, Review, StageInputs
+from ..drafting.openings import openings
+from ..drafting.stages import Redraft, Review, StageInputs
 from ..llm.caller import Caller
 from ..llm.halts import Answer, Question, Waiting
-from ..llm.profile import Budgets
-from ..llm.sizes import sizes_for
 from ..reserved import Stage
 from ..store.attempts import AttemptRow
 from ..store.outcomes import OpenFindings, ProposedRedraft
 from ..store.specs import DraftSpec
-from ..text import clip_all, fold, tokens
+from ..text import fold
 from .adopting import adopt
 from .context import JobContext
 
 FROZEN = "papers"
 """The name under which an attempt stores its `StageInputs`."""
-OPENINGS_TOKENS = 1200
-OPENING_CHARACTERS = 600
 MOST_SAVED_AGENTS = 4
 COMMON_STEMS = set("about each from have into that their them they this what with your".split())  # noqa: SIM905
 
@@ -39,6 +36,8 @@ async def work(context: JobContext, spec: DraftSpec) -> None:
         await drafting.draft(spec.may_ask)
     if spec.goal == "apply":
         await drafting.apply_accepted()
+        if (job := context.store.jobs.find(context.job.id)) and job.outcome:
+            return  # part of the revision waits for the person, so a review now would be of half of it
     reviews = store.settings.review_rounds > 0
     if spec.goal == "settle":
         await drafting.review_and_revise()
@@ -66,15 +65,17 @@ class SqlDraftingStore:
             return StageInputs.model_validate(attempt.inputs[FROZEN])
         head = self._store.designs.head(self._design_id)
         design, tools = head.design, self._store.preferences.tools().offered()
+        tools.pop("read_input", None)  # a step gets it by itself wherever an input was cut
         if not design.attachments:
             tools.pop("search_attachments", None)
         budgets = self._client.endpoint.budgets(design.settings)
+        texts = {item.name: self._store.blobs.get(item.text).decode() for item in design.attachments if item.text}
         inputs = StageInputs(
             design=design,
             findings=tuple(self._store.designs.findings(self._design_id)),
             pins=head.pins,
             tools=tools,
-            openings=self._openings(design, budgets),
+            openings=openings(texts, budgets),
             budgets=budgets,
             saved_agents=_best_matching(self._store.designs.saved_agents(self._context.job.owner), design.task),
         )
@@ -111,14 +112,6 @@ class SqlDraftingStore:
         attempt = self._store.attempts.current(self._context.job.id, stage)
         assert attempt
         return attempt
-
-    def _openings(self, design: Design, budgets: Budgets) -> tuple[Opening, ...]:
-        texts = {item.name: self._store.blobs.get(item.text).decode() for item in design.attachments if item.text}
-        large = sum(map(tokens, texts.values())) > budgets.memory_tokens
-        length = sizes.opening_characters if (sizes := sizes_for(budgets)) else OPENING_CHARACTERS
-        room = min(OPENINGS_TOKENS, budgets.memory_tokens // 2)
-        starts = clip_all([text[:length] for text in texts.values()], room)
-        return tuple(Opening(name=name, text=start, large=large) for name, start in zip(texts, starts, strict=True))
 
 
 def _best_matching(agents: list[Agent], task: str) -> tuple[Agent, ...]:

@@ -157,15 +157,14 @@ class DesignStore:
         with self._db.transaction():
             round_, earlier = len(self.reviewed(id_)) + 1, self.findings(id_)
             self._db.insert(reviews, design_id=id_, round=round_, version=version)
-            design = self.version(id_, version).design
-            # The person may have overridden a finding while this review was under way.
-            raised = without_repeats(review.findings, earlier, design)
             for finding in earlier:
-                is_replaced = finding.state == "unapplied" and any(is_same(finding, new, design) for new in raised)
-                if finding.observer in review.observers and (finding.state == "open" or is_replaced):
+                if finding.state == "open" and finding.observer in review.observers:
                     self.save_finding(id_, finding.but(state="lapsed"))
-            for finding in raised:
-                self.save_finding(id_, finding.but(round=round_))
+            design, unapplied = self.version(id_, version).design, [one for one in earlier if one.state == "unapplied"]
+            # The person may have overridden a finding while this review was under way.
+            for finding in without_repeats(review.findings, earlier, design):
+                if not any(is_same(finding, other, design) for other in unapplied):
+                    self.save_finding(id_, finding.but(round=round_))
 
     def save_finding(self, id_: str, finding: Finding) -> None:
         """One whose row is gone lapses, or the Planner would bring that row back to put it right."""

@@ -8,7 +8,7 @@ import pytest
 from autoagents_studio.core.actions import editing
 from autoagents_studio.core.design import files
 from support.editors import importing
-from support.endpoint import Say
+from support.endpoint import Say, in_turn
 from support.model import finding, objecting
 from support.teams import asked, until
 
@@ -73,6 +73,7 @@ def test_a_finding_on_the_whole_design_replaces_edits_only_by_choice(tab, review
     apply(steps=[{"id": "text", "instruction": "Cover the price."}])
     assert (states(tab), tab.stored.result_step.instruction) == (["unapplied"], "Mine.")
     assert (tab.proposal.replaces_edits, tab.proposal.changes[0].before) == (True, "Mine.")
+    assert len(tab.reviewed) == 1
 
     (actions.proposals.keep if is_kept else actions.proposals.discard)(tab.proposal)
     assert states(tab) == ["applied" if is_kept else "unapplied"]
@@ -104,6 +105,21 @@ def test_a_step_for_a_missing_role_reaches_the_result_whatever_the_person_edited
         (last.id, "needs"),
     ]
     assert tab.proposal is None
+
+
+def test_a_finding_that_was_not_applied_is_not_listed_twice_and_is_tried_again(tab, review, apply, model):
+    review(LENGTH)
+    apply()
+    assert [found.state for found in review(LENGTH)] == ["unapplied"]
+    model.plan_review, model.revision = in_turn(objecting(LENGTH), None), {"steps": [{"id": "text", "title": "Short"}]}
+    tab.work("settle")
+    assert states(tab) == ["applied"]
+
+
+def test_a_change_that_answers_a_finding_on_the_whole_is_not_shown_for_one_on_a_row(tab, review, apply):
+    review(AUDIENCE, finding("gap", "all", "Nothing covers the price."))
+    apply(steps=[{"id": "text", "instruction": "Cover the price."}])
+    assert states(tab) == ["unapplied", "applied"]
 
 
 def test_a_missing_role_is_not_applied_by_changes_to_other_rows(tab, review, apply):

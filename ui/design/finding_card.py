@@ -26,7 +26,7 @@ BADGES = {
 WITHOUT_STORED_CHANGES = ":gray-badge[Given to the Planner]"
 """Release 0.1.0 marked a finding as applied without looking at what had changed."""
 REMARKS = {
-    "unapplied": "The Planner's revision changed nothing for this. Reword it, accept it again, or override it.",
+    "unapplied": "The design did not change for this. Reword it, accept it again, or override it.",
     "held_back": "It reads like a finding that you overrode. Reopen it if it is a different one.",
 }
 
@@ -45,7 +45,7 @@ def show_finding(editor: Editor, finding: Finding) -> None:
         if finding.reason:
             st.caption(literal(f"Your reason: {finding.reason}"))
         if finding.state == "unapplied" and editor.proposal and not editor.proposal.request:
-            st.caption("The Planner would change what you wrote. Choose beside the diagram whether it may.")
+            st.caption("The design has not changed for this yet. Keep or discard the Planner's change first.")
         elif finding.state in REMARKS:
             st.caption(REMARKS[finding.state])
         if finding.changes:

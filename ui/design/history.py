@@ -68,7 +68,9 @@ def show_runs(editor: Editor) -> None:
     runs = actions().library.runs_of(editor.id)
     if not runs:
         st.caption("This design has not run yet. *Approve and run* starts it.")
+    labels = actions().runs.labels(runs)
     for run in runs:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            routes.link("run", f"**{run.status.capitalize()}** · started {ago(run.created)}", id=run.id)
+            facts = f"**{run.status.capitalize()}**", literal(labels[run.id]), f"started {ago(run.created)}"
+            routes.link("run", " · ".join(filter(None, facts)), id=run.id)
             st.caption(literal(spending(run.spent)), width="stretch", text_alignment="right")
