@@ -8,6 +8,7 @@ from rich.spinner import Spinner
 
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.control import Progress
+from autoagents_studio.core.actions.notices import VERDICTS
 from autoagents_studio.core.text import one_line
 from autoagents_studio.core.views import JobKind
 
@@ -46,6 +47,13 @@ def follow(actions: Actions, job_id: str) -> bool:
     return True
 
 
+def remarks(reused: bool, verdict: str | None) -> str:
+    """What follows a step's name, where its result is not an ordinary one."""
+    words = ["taken over"] if reused else []
+    words += [VERDICTS[verdict]] if verdict and verdict not in ("passed", "unchecked") else []
+    return f" ({', '.join(words)})" if words else ""
+
+
 class _Reporter:
     def __init__(self, actions: Actions, job_id: str, live: Live) -> None:
         self._actions = actions
@@ -77,8 +85,9 @@ class _Reporter:
             self._once(call.id, f"  Trying again: {call.error}", "yellow")
         for state in steps.values():
             if state.status == "done":
-                remark = " (taken over)" if state.reused else " (unverified)" if state.verdict == "unverified" else ""
-                self._once(("done", state.step.id), f"✓ {state.step.label}{remark}", "green")
+                self._once(
+                    ("done", state.step.id), f"✓ {state.step.label}{remarks(state.reused, state.verdict)}", "green"
+                )
         tails = [f"{call.speaker}: {one_line(call.partial[-200:], 200)[-70:]}" for call in progress.in_flight[:8]]
         self._spinner.update(text=plain(job.activity or "Working"))
         self._live.update(Group(self._spinner, *(plain(tail, "dim") for tail in tails)))

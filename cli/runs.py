@@ -10,14 +10,15 @@ from typer import Argument, Exit, Option
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.exports import summary
 from autoagents_studio.core.actions.headless import Order, typed_answer, typed_settings
+from autoagents_studio.core.actions.notices import usage_in_words, verification
 from autoagents_studio.core.disk import refuse_unwritable
 from autoagents_studio.core.errors import BadInput
-from autoagents_studio.core.text import count, duration, money
-from autoagents_studio.core.views import Caps, Json
+from autoagents_studio.core.text import duration
+from autoagents_studio.core.views import Caps, Job, Json
 
 from .console import put, put_json, say
 from .options import AsJson, Attach, Effort, MaxCalls, MaxCost, MaxTokens, OutFolder, RunId, Set, opened
-from .progress import follow
+from .progress import follow, remarks
 
 EXIT_STATUS = {"done": 0, "failed": 1, "cancelled": 1}
 PAUSED = 3
@@ -50,13 +51,15 @@ def resume(
     max_tokens: MaxTokens = None,
     max_cost: MaxCost = None,
     answer: Annotated[str | None, Option(metavar="TEXT", help="Answer the question that the run waits on.")] = None,
+    assignments: Set = None,
     out: OutFolder = None,
     as_json: AsJson = False,
 ) -> None:
-    """Go on with a paused or failed run. No saved call is repeated."""
+    """Go on with a paused or failed run. No saved call is repeated, even with other settings."""
     refuse_unwritable(out)
+    caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
     with opened() as actions:
-        actions.headless.resume(run_id, Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost), answer)
+        actions.headless.resume(run_id, caps, answer, typed_settings(assignments))
         _follow_to_the_end(actions, run_id, out, as_json)
 
 
@@ -82,9 +85,11 @@ def show(run_id: RunId, out: OutFolder = None, as_json: AsJson = False) -> None:
         if out:
             actions.exports.write(run_id, out)
     if not as_json:
-        steps = [f"  {step['status']:<8} {step['id']}{' (taken over)' * step['reused']}" for step in report["steps"]]
+        steps = [
+            f"  {step['status']:<8} {step['id']}{remarks(step['reused'], step['verdict'])}" for step in report["steps"]
+        ]
         put("\n".join([f"{report['title']}: {report['status']}", *steps, ""]))
-    _tell(report, run.is_capped, as_json)
+    _tell(report, run, as_json)
 
 
 def pause(run_id: RunId) -> None:
@@ -98,7 +103,7 @@ def pause(run_id: RunId) -> None:
 def cancel(run_id: RunId) -> None:
     """Stop a run for good, wherever it was started. Its finished steps are kept."""
     with opened() as actions:
-        actions.control.cancel(actions.runs.find(run_id).id)
+        actions.control.stop(actions.runs.find(run_id).id)
         status = actions.runs.find(run_id).status
     say("Cancelled." if status == "cancelled" else "The run is done already, so there is nothing to cancel.")
 
@@ -112,7 +117,7 @@ def _follow_to_the_end(actions: Actions, run_id: str, out: Path | None, as_json:
     while follow(actions, run_id) and _at_terminal() and _asked(actions, run_id):
         pass
     report = actions.exports.report(run_id)
-    _tell(report, actions.runs.find(run_id).is_capped, as_json)
+    _tell(report, actions.runs.find(run_id), as_json)
     if out:
         actions.exports.write(run_id, out)
     raise Exit(EXIT_STATUS.get(report["status"], PAUSED))
@@ -140,7 +145,7 @@ def _worded(question: Json) -> str:
     return "\n".join([*lines, *(["Answer yes or no."] if question["kind"] in ("approve", "plan") else [])])
 
 
-def _tell(report: Json, is_capped: bool, as_json: bool) -> None:
+def _tell(report: Json, run: Job, as_json: bool) -> None:
     if as_json:
         put_json(report)
     elif report["result"] is not None:
@@ -149,9 +154,9 @@ def _tell(report: Json, is_capped: bool, as_json: bool) -> None:
         say(warning, "yellow")
     if report["files"]:
         say(f"Files: {', '.join(report['files'])}")
-    usage, again = report["usage"], f"autoagents resume {report['id']}"
-    tokens = count(usage["prompt_tokens"] + usage["completion_tokens"], "token")
-    say(f"{count(usage['calls'], 'call')}, {tokens}, cost {money(usage['cost'])}, {duration(report['seconds'])}", "dim")
+    again = f"autoagents resume {report['id']}"
+    checked = verification([step["verdict"] for step in report["steps"]]) if report["status"] == "done" else ""
+    say(" · ".join(filter(None, (usage_in_words(run.spent), duration(report["seconds"]), checked))), "dim")
     questions = [question for question in report["waiting"] if question["kind"] != "breakpoint"]
     if report["status"] == "failed":
         say(f"{report['error']}\nThe work so far is kept. Go on with: {again}", "red")
@@ -160,7 +165,7 @@ def _tell(report: Json, is_capped: bool, as_json: bool) -> None:
     elif report["status"] == "paused" and questions:
         say(f'The run waits for you: {_worded(questions[0])}\nGo on with: {again} --answer "..."', "yellow")
     elif report["status"] == "paused":
-        raising = " with a higher --max-calls, --max-tokens or --max-cost" if is_capped else ""
+        raising = " with a higher --max-calls, --max-tokens or --max-cost" if run.is_capped else ""
         say(
             " ".join(filter(None, ["The run is paused.", report["notice"], f"Go on with `{again}`{raising}."])),
             "yellow",

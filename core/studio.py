@@ -62,10 +62,16 @@ class Studio:
         return self._awaited(self._own.headless.start_run(order, Caps.given(calls=max_calls)), out)
 
     def resume(
-        self, run_id: str, *, max_calls: int | None = None, answer: str | None = None, out: FilePath | None = None
+        self,
+        run_id: str,
+        *,
+        max_calls: int | None = None,
+        answer: str | None = None,
+        settings: Mapping[str, object] | None = None,
+        out: FilePath | None = None,
     ) -> Report:
         refuse_unwritable(out)
-        self._own.headless.resume(run_id, Caps.given(calls=max_calls), answer)
+        self._own.headless.resume(run_id, Caps.given(calls=max_calls), answer, settings)
         return self._awaited(run_id, out)
 
     def show(self, run_id: str) -> Report:
@@ -76,7 +82,7 @@ class Studio:
         return [summary(job) for job in self._own.library.runs(limit=None)[0]]
 
     def cancel(self, run_id: str) -> None:
-        self._own.control.cancel(self._own.runs.find(run_id).id)
+        self._own.control.stop(self._own.runs.find(run_id).id)
 
     def close(self) -> None:
         self._runner.close()

@@ -39,6 +39,7 @@ from .tools.attachments import Upload
 from .tools.mcp_config import EXAMPLE as MCP_EXAMPLE
 from .tools.settings import SUMMARIES as TOOL_SUMMARIES
 from .tools.settings import Permission, ToolSettings
+from .values import fingerprint
 
 __all__ = [
     "AUTOAGENTS",
@@ -103,5 +104,6 @@ __all__ = [
     "ToolSettings",
     "Upload",
     "field_specs",
+    "fingerprint",
     "is_reserved",
 ]

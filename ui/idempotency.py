@@ -10,7 +10,7 @@ from typing import ParamSpec
 
 import streamlit as st
 
-from autoagents_studio.core.values import fingerprint
+from autoagents_studio.core.views import fingerprint
 
 from .session import actions
 

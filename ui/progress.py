@@ -27,8 +27,9 @@ def busy_seconds(job: Job) -> float:
 def show_activity(progress: Progress) -> None:
     if progress.job.activity:
         st.info(literal(progress.job.activity), icon="spinner")
-    for cause in dict.fromkeys(call.error for call in progress.retrying):
-        st.warning(literal(f"A call failed, and is being tried again. {cause}"), icon=":material/sync_problem:")
+    elif failed := progress.retrying:
+        opening = f"{len(failed):,} calls failed, and are" if failed[1:] else "A call failed, and is"
+        st.warning(literal(f"{opening} being tried again. {failed[-1].error}"), icon=":material/sync_problem:")
     for call in progress.in_flight[:MOST_CALLS]:
         with st.container(border=True, gap="xsmall"):
             st.caption(heading(call))

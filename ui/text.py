@@ -5,8 +5,9 @@ import time
 
 import streamlit as st
 
+from autoagents_studio.core.actions.notices import usage_in_words
 from autoagents_studio.core.markdown import rendered
-from autoagents_studio.core.text import count, duration, money
+from autoagents_studio.core.text import count, duration
 from autoagents_studio.core.views import Spent
 
 ABOUT_EXPORTS = "Attachments go by name only. The two CSV tables hold neither the task nor the settings."
@@ -32,8 +33,7 @@ def file_stem(title: str) -> str:
 
 
 def spending(spent: Spent) -> str:
-    tokens = ("about " if spent.guessed else "") + count(spent.tokens, "token")
-    return f"{count(spent.calls, 'call')} · {tokens} · cost {money(spent.cost)} · {duration(spent.seconds)}"
+    return f"{usage_in_words(spent)} · {duration(spent.seconds)}"
 
 
 def ago(moment: float) -> str:

@@ -9,6 +9,7 @@ from ..llm.halts import Answer, Question
 from ..store.exchanges import Call
 from ..store.jobs import Caps, Ending, Job
 from .context import ActionContext
+from .notices import amount
 
 STOP_SECONDS = 3
 
@@ -26,6 +27,17 @@ class Progress:
     def pausing(self) -> bool:
         """A pause was asked for, and the calls in flight are finishing."""
         return self.job.is_active and self.controls.pause is not None
+
+
+def refuse_spent(job: Job, caps: Caps) -> None:
+    """A new cap that the job is already past could not hold."""
+    for unit, cap in caps:
+        spent = getattr(job.spent, unit) or 0
+        if cap is not None and cap != getattr(job.caps, unit) and cap < spent:
+            raise BadInput(
+                f"The cap on {unit} cannot be {amount(unit, cap)}: that is below what is spent already, "
+                f"{amount(unit, spent)}. A cap counts from the start, so set a higher one."
+            )
 
 
 class Control:
@@ -76,6 +88,7 @@ class Control:
         with self._store.transaction():
             self._refuse_cancelled(job_id)
             if caps:
+                refuse_spent(self._context.job(job_id), caps)
                 self._store.jobs.set_caps(job_id, caps)
             self._store.jobs.command(job_id, *first, Resume(stepwise=stepwise))
             self._store.jobs.requeue(job_id, endpoint)

@@ -83,6 +83,7 @@ class Evaluations:
         jobs = self._store.jobs.where(eval_id=eval_id)
         with self._store.transaction():
             for run in (job for job in jobs if job.kind is JobKind.RUN):
+                Runs(self._context).hand_over(run)
                 self._store.designs.delete(run.design_id)
             self._store.jobs.delete(eval_id)
         for job_id in (eval_id, *(job.id for job in jobs)):

@@ -20,12 +20,11 @@ from ..markdown import rendered
 from ..reserved import Stage, is_reserved
 from ..store.exchanges import Exchange
 from ..store.jobs import Job
-from ..text import count as counted
 from ..text import duration, money
 from .call_records import call_record
 from .context import ActionContext
 from .inspection import Delivery, Inspection, build_with, delivery_of
-from .notices import drafting_notices, pause_notice
+from .notices import VERDICTS, drafting_notices, pause_notice, usage_in_words, verification
 
 Format = tuple[str, Callable[[], str | bytes]]
 """How the file's name ends, and what makes its content."""
@@ -91,7 +90,7 @@ class Exports:
             attempt = self._store.attempts.current(run_id, step["id"])
             trace = Trace.model_validate(attempt.trace) if attempt and attempt.trace else Trace()
             result = (attempt and attempt.result) or {}
-            inherited = self._store.calls.exchanges(attempt.origin_id) if attempt and attempt.origin_id else []
+            inherited = self._store.calls.exchanges(attempt.journal_id) if attempt and attempt.reused else []
             step |= {
                 "digest": result.get("digest"),
                 "files": sorted(result.get("written", ())),
@@ -113,8 +112,10 @@ class Exports:
 
     def html(self, run_id: str) -> str:
         pages = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
-        pages.filters |= {"markdown": rendered, "counted": counted, "money": money, "duration": duration}
-        return pages.get_template("report.j2").render(run=self.whole(run_id))
+        pages.filters |= {"markdown": rendered, "money": money, "duration": duration}
+        run, usage = self.whole(run_id), usage_in_words(self._inspection.view(run_id).job.spent)
+        checked = verification([step["verdict"] for step in run["steps"]]) if run["status"] == "done" else ""
+        return pages.get_template("report.j2").render(run=run, usage=usage, verification=checked, verdicts=VERDICTS)
 
     def markdown(self, run_id: str) -> str:
         return _markdown(self._inspection.delivery(run_id))
@@ -149,7 +150,7 @@ def summary(job: Job) -> Json:
         name: getattr(spent, name) for name in ("calls", "prompt_tokens", "completion_tokens", "cached_tokens", "cost")
     }
     about = {"title": job.title, "model": job.model, "created": job.created, "seconds": round(spent.seconds, 2)}
-    return {"id": job.id, "status": job.status, **about, "usage": usage}
+    return {"id": job.id, "status": job.status, **about, "usage": usage, "usage_is_estimated": spent.guessed}
 
 
 def _markdown(delivery: Delivery) -> str:

@@ -20,6 +20,7 @@ from .designs import Designs
 from .notices import why_stopped
 from .reviews import Reviews
 from .runs import RunOptions, Runs
+from .steering import SteeringActions
 
 FilePath = str | os.PathLike[str]
 Team = FilePath | Mapping[str, Any]
@@ -79,8 +80,8 @@ class Headless:
         )
         return self._runs.start(design, RunOptions(spec=spec, caps=caps), order.from_run)
 
-    def resume(self, run_id: str, caps: Caps, answer: str | None) -> None:
-        """Caps that are not given stay as they are."""
+    def resume(self, run_id: str, caps: Caps, answer: str | None, settings: Mapping[str, object] | None = None) -> None:
+        """Caps and settings that are not given stay as they are."""
         run = self._runs.find(run_id)
         caps = run.caps.but(**caps.model_dump(exclude_none=True))
         replies = {}
@@ -89,6 +90,9 @@ class Headless:
             if not asked:
                 raise BadInput("This run is not waiting for an answer. Resume it without one.")
             replies[asked[0].id] = typed_answer(asked[0], answer)
+        if settings:
+            self._runs.check_caps(run, caps)
+            SteeringActions(self._context).change_settings(run_id, settings)
         self._runs.resume(run_id, caps=caps, answers=replies)
 
     def wait(self, job_id: str, watcher: Watcher | None = None) -> None:

@@ -26,6 +26,7 @@ from ..text import BYTES_PER_TOKEN
 from .context import ActionContext
 from .control import Control, Progress
 from .not_read import not_read
+from .notices import edits_in_words
 from .runs import Runs
 from .timeline import Span, timeline
 
@@ -60,6 +61,7 @@ class RunView:
 
     @property
     def verified(self) -> bool:
+        """Every step was passed by a verdict, or by the person. Pages tell the two apart."""
         accepted = ("passed", "edited", "overruled")
         return self.job.status == "done" and all(state.verdict in accepted for state in self.steps.values())
 
@@ -85,6 +87,8 @@ class StepDetail:
     """Its finished ancestors, in plan order. Their `results` are long-term memory as this step found it."""
     files_before: dict[str, str]
     exchanges: list[Exchange]
+    earlier_exchanges: list[Exchange]
+    """Of this run's attempts at the step that no longer hold."""
     steering: Steering | None
     stale_steering: Steering | None
     """Edits that were made for other inputs, and so are not applied."""
@@ -92,8 +96,15 @@ class StepDetail:
     """Results that this step gave before it was redone in this run."""
 
     @property
+    def output(self) -> str | None:
+        """Its result's, or else the one that the person wrote, which waits for the run to go on."""
+        return self.result.output if self.result else self.steering.output if self.steering else None
+
+    @property
     def memory_text(self) -> str:
         """Its dynamic memory, for the person to edit."""
+        if self.steering and self.steering.memory is not None:
+            return self.steering.memory
         return memory.as_text(self.trace.memory)
 
 
@@ -121,7 +132,7 @@ class Inspection:
     def delivery(self, run_id: str) -> Delivery:
         run = self._runs.find(run_id)
         design, controls = self._design(run), self._store.jobs.controls(run_id)
-        last = self._results.with_writers(run_id, [step.id for step in design.steps[-1:]])
+        last = self._results.with_writers(run_id, [*(step.id for step in design.steps[-1:]), *controls.inherited])
         return delivery_of(build_with(design, controls, last | self._results.doubtful(run_id)), controls)
 
     def doubtful(self, run_id: str) -> dict[str, Result]:
@@ -156,7 +167,8 @@ class Inspection:
             can_steer=has_inputs and not run.is_baseline,
             long_term=[step for step in build.design.steps if step.id in remembered],
             files_before=build.folder(step_id).files,
-            exchanges=self._store.calls.exchanges(current.origin_id or current.id) if current else [],
+            exchanges=self._store.calls.exchanges(current.journal_id) if current else [],
+            earlier_exchanges=self._store.calls.of_retired_attempts(run_id, step_id),
             steering=steering,
             stale_steering=None if steering else edits,
             earlier=[Result.model_validate(old.result) for old in tries if old is not current and old.result],
@@ -238,7 +250,7 @@ class Inspection:
 
 def build_with(design: Design, controls: Controls, results: Mapping[str, Finished]) -> Build:
     """The results are not checked against the design: an outdated one is retired, and so never passed here."""
-    build = Build(design, controls.steering)
+    build = Build(design, controls.steering, controls.former_settings)
     for id_, finished in results.items():
         if id_ in build.graph.steps:
             build.add(id_, finished)
@@ -246,13 +258,18 @@ def build_with(design: Design, controls: Controls, results: Mapping[str, Finishe
 
 
 def delivery_of(build: Build, controls: Controls) -> Delivery:
-    """The build needs the last step's result, and those with files or doubts."""
+    """The build needs the last step's result, and those with files, doubts or inherited edits."""
     done, steps = build.done, build.design.steps
     warnings = [
         warning
         for step in steps
         if step.id in done
         for warning in _warnings(step.label, done[step.id].result, done[step.id].hashes.key in controls.overruled)
+    ]
+    warnings += [
+        f"The step '{step.label}' uses an edit from an earlier run, where {edits_in_words(controls.steering[step.id])}."
+        for step in steps
+        if step.id in controls.inherited and step.id in done and done[step.id].hashes.steering
     ]
     result = next((done[step.id].result.output for step in steps[-1:] if step.id in done), None)
     return Delivery(result, warnings, build.folder().files)

@@ -107,6 +107,7 @@ class Library:
             if job.kind in (JobKind.JUDGE, JobKind.GRADE):
                 Control(self._context).stop(job.id)
                 self._store.jobs.delete(job.id)
+        Runs(self._context).hand_over(run)
         self._delete(run.design_id)
 
     def save_team(self, design: Design, name: str) -> str:

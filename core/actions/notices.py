@@ -1,14 +1,16 @@
-"""Why a job has stopped, why a step is redone and what drafting left open, in words for the person."""
+"""How a job stands, why it has stopped and why a step is redone, in words for the person."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable
 
 from ..drafting.findings import Finding
 from ..execution.controls import Steering
 from ..execution.redo import Redo, RedoCause
 from ..llm.halts import CapHit, PauseCause, PauseReason
-from ..store.jobs import Job
+from ..store.budget import SHORTEST_REPLY_TOKENS
+from ..store.jobs import Job, Spent
 from ..store.outcomes import OpenFindings
-from ..text import count
+from ..text import count, money
 
 REDO_CAUSES = {
     RedoCause.NO_RESULT: "it has no result yet",
@@ -23,17 +25,45 @@ REDO_CAUSES = {
     RedoCause.FILES: "the files that it gets changed",
     RedoCause.STEERING: "you steered it",
 }
+VERDICTS = {
+    "passed": "verified",
+    "passed_in_part": "passed on part of its material",
+    "unverified": "unverified",
+    "unchecked": "not checked",
+    "edited": "written by you",
+    "overruled": "accepted by you",
+}
+DOUBTS = ("unverified", "passed_in_part")
+OWN = ("overruled", "edited")
+"""The verdicts that are the person's."""
 
 
 def why_redone(redo: Redo, edits: Steering | None = None) -> str:
     """`edits` are the person's, of that step."""
     if redo.cause is RedoCause.INPUT_REDONE:
         return f"its input '{redo.input_label}' is redone"
-    if redo.cause is RedoCause.STEERING and edits:
-        if edits.output is not None:
-            return "you edited its output"
-        return "you sent it back" if edits.notes else "you edited its memory"
+    if redo.cause in (RedoCause.STEERING, RedoCause.NO_RESULT) and edits:
+        return edits_in_words(edits)
     return REDO_CAUSES[redo.cause]
+
+
+def edits_in_words(edits: Steering) -> str:
+    deeds = (
+        edits.memory is not None and "edited its memory",
+        edits.notes and "sent it back" + (f" {len(edits.notes)} times" if edits.notes[1:] else ""),
+        edits.output is not None and "edited its output",
+    )
+    return f"you {' and '.join(deed for deed in deeds if deed) or 'steered it'}"
+
+
+def verification(verdicts: Collection[str | None]) -> str:
+    """Of a run that is done. Only what the Action Observer passed is called verified. Empty if it did not look."""
+    if all(verdict == "passed" for verdict in verdicts):
+        return VERDICTS["passed"]
+    doubted = ["not all verified"] if set(DOUBTS) & set(verdicts) else []
+    counted = Counter(verdicts)
+    own = [f"{count(counted[one], 'step')} {VERDICTS[one]}" for one in OWN if counted[one]]
+    return ", ".join([*doubted, *own])
 
 
 def open_findings(job: Job) -> list[Finding]:
@@ -66,11 +96,27 @@ def pause_notice(job: Job) -> str:
     return ""
 
 
+def amount(unit: str, number: float) -> str:
+    """`unit` names one of the `Caps`."""
+    return f"${number:,.4f}" if unit == "cost" else count(round(number), unit.removesuffix("s"))
+
+
+def usage_in_words(spent: Spent) -> str:
+    about = "about " if spent.guessed else ""
+    tokens = "tokens unknown" if spent.guessed and not spent.tokens else about + count(spent.tokens, "token")
+    return f"{count(spent.calls, 'call')} · {tokens} · cost {about if spent.cost else ''}{money(spent.cost)}"
+
+
 def _reached(cap: CapHit, name: str) -> str:
-    match cap.unit:
-        case "calls":
-            return f"It has reached {name} of {count(int(cap.limit), 'call')}."
-        case "tokens":
-            return f"The next call could take it to {cap.needed:,.0f} tokens, past {name} of {cap.limit:,.0f}."
-        case "cost":
-            return f"The next call could take it to ${cap.needed:,.4f}, past {name} of ${cap.limit:,.4f}."
+    limit, needed = amount(cap.unit, cap.limit), amount(cap.unit, cap.needed)
+    if cap.unit == "calls":
+        return f"It has reached {name} of {limit}."
+    if cap.cut_off:
+        return f"A reply needed more than was left under {name} of {limit}. It will be asked for again."
+    why = f"The next call could take it to {needed}, past {name} of {limit}."
+    if cap.spent is None:
+        return why
+    return (
+        f"{why} It has used {amount(cap.unit, cap.spent)}. A reply's length is not known beforehand, so a call is "
+        f"sent only while its prompt and a reply of {SHORTEST_REPLY_TOKENS} tokens fit."
+    )

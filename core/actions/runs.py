@@ -8,7 +8,18 @@ from ..design.merge import merge
 from ..design.model import Design, require_task
 from ..errors import BadInput, NotFound
 from ..execution.build import Build
-from ..execution.controls import Break, Command, Overrule, Pause, Reply, Resume, Steer, Steering, breakpoint_id
+from ..execution.controls import (
+    Break,
+    Command,
+    KeepKeys,
+    Overrule,
+    Pause,
+    Reply,
+    Resume,
+    Steer,
+    Steering,
+    breakpoint_id,
+)
 from ..execution.estimate import Estimate, estimate
 from ..execution.redo import Redo
 from ..execution.step_runner import setup_hash
@@ -16,14 +27,15 @@ from ..llm import prices
 from ..llm.halts import Answer, Paused
 from ..llm.messages import Usage
 from ..store import Store
-from ..store.budget import NO_PRICE
+from ..store.budget import NO_PRICE, allowance_of
 from ..store.designs import search_words, title_of
 from ..store.jobs import Caps, Ending, Job
 from ..store.specs import JobKind, RunSpec
 from ..text import BYTES_PER_TOKEN
 from ..values import Value
 from .context import ActionContext
-from .control import Control
+from .control import Control, refuse_spent
+from .designs import Designs
 from .repairs import acknowledge_repairs
 from .run_labels import run_labels
 
@@ -41,10 +53,13 @@ class Forecast:
     redo: dict[str, Redo]
     """The steps that will be done, each with the reason."""
     estimate: Estimate
+    edits: dict[str, Steering]
+    """The person's edits in the earlier run that this one will use, by step."""
 
 
 def build_of(store: Store, run: Job) -> Build:
-    build = Build(store.designs.head(run.design_id).design, store.jobs.controls(run.id).steering)
+    controls = store.jobs.controls(run.id)
+    build = Build(store.designs.head(run.design_id).design, controls.steering, controls.former_settings)
     build.take_over(store.attempts.finished(run.id))
     return build
 
@@ -67,16 +82,26 @@ class Runs:
     def forecast(self, design: Design, earlier: str | None = None) -> Forecast:
         """What a run of this design would do and use, before anything is spent."""
         endpoint, tools = self._store.preferences.endpoint(), self._store.preferences.tools().offered()
-        build = Build(design, self._store.jobs.controls(self.find(earlier).id).steering if earlier else {})
+        steering = self._store.jobs.controls(self.find(earlier).id).steering if earlier else {}
+        build = Build(design, steering)
         finished = self._store.attempts.finished(earlier) if earlier else {}
         redo = build.take_over(finished, lambda step: setup_hash(design, step, endpoint, tools))
         sizes = {item.name: self._store.blobs.size(item.text) // BYTES_PER_TOKEN for item in design.attachments}
-        return Forecast(list(build.done), redo, estimate(design, endpoint, sizes, build.done))
+        edits = {id_: steering[id_] for id_ in build.order if id_ in steering and build.is_steered(id_)}
+        return Forecast(list(build.done), redo, estimate(design, endpoint, sizes, build.done), edits)
+
+    def options_of(self, run_id: str) -> RunOptions:
+        """For a rerun: the pace that it began with, and its breakpoints and caps as they are now."""
+        run, jobs = self.find(run_id), self._store.jobs
+        stepwise = next((one.stepwise for _, one in jobs.commands(run_id) if isinstance(one, Resume)), False)
+        spec = run.spec_as(RunSpec).but(draft_first=not self._store.designs.head(run.design_id).design.steps)
+        return RunOptions(spec=spec, caps=run.caps, stepwise=stepwise, breakpoints=jobs.controls(run_id).breakpoints)
 
     def approve(self, design_id: str, seen: int, options: RunOptions, reuse: bool = True) -> str:
         """Run the version that the person has seen. With `reuse`, take over what holds of the design's last run."""
         row = self._context.design(design_id)
-        design = self._store.designs.version(design_id, min(seen, row.head)).design
+        Designs(self._context).require_current(design_id, seen, "run it")
+        design = self._store.designs.version(design_id, seen).design
         run_id = self.start(design, options, self.earlier_run(design_id) if reuse else None, design_id, row.title)
         acknowledge_repairs(self._store, design_id)
         for drafting in self._store.jobs.where(limit=1, design_id=design_id):
@@ -84,11 +109,10 @@ class Runs:
         return run_id
 
     def again(self, run_id: str) -> str:
-        """A new run of the same design, with the same caps, that takes nothing over."""
+        """A new run of the same design, with the same options, that takes nothing over."""
         run = self.find(run_id)
         design = self._store.designs.head(run.design_id).design
-        options = RunOptions(spec=run.spec_as(RunSpec).but(draft_first=not design.steps), caps=run.caps)
-        return self.start(design, options, source=run.source_id, title=run.title)
+        return self.start(design, self.options_of(run_id), source=run.source_id, title=run.title)
 
     def earlier_run(self, design_id: str) -> str | None:
         based_on = self._context.design(design_id).based_on
@@ -130,7 +154,11 @@ class Runs:
                 store.attempts.take_over(run_id, earlier, kept)
                 controls = store.jobs.controls(earlier)
                 taken = {attempt.key for attempt in store.attempts.states(run_id).values()}
-                commands += [Steer(step=step, steering=steering) for step, steering in controls.steering.items()]
+                used = {step for step, attempt in store.attempts.states(earlier).items() if attempt.status == "done"}
+                commands += [
+                    Steer(step=step, steering=steering, inherited=step not in used)
+                    for step, steering in controls.steering.items()
+                ]
                 commands += [Overrule(key=key) for key in controls.overruled & taken]
             store.jobs.command(run_id, *commands)
             if source and not options.spec.method:
@@ -141,22 +169,22 @@ class Runs:
         """A paused copy of a run with other edits by the person. It keeps every step that those do not touch."""
         design, controls = self._store.designs.head(run.design_id).design, self._store.jobs.controls(run.id)
         steers = [Steer(step=step, steering=edits) for step, edits in steering.items()]
-        build = Build(design, controls.after(steers).steering)
+        build = Build(design, controls.after(steers).steering, controls.former_settings)
         build.take_over(self._store.attempts.finished(run.id))
-        options = RunOptions(spec=run.spec_as(RunSpec).but(draft_first=False), caps=run.caps)
+        options = self.options_of(run.id)
         with self._store.transaction():
             run_id = self.record(design, options, run.id, list(build.done), run.source_id, run.title)
-            self._store.jobs.command(run_id, *steers, Pause())
+            self._store.jobs.command(run_id, KeepKeys(steps=controls.former_settings), *steers, Pause())
             self._store.jobs.end(run_id, Ending("paused", pause_cause=Paused.cause))
         return run_id
 
     def resume(
         self, run_id: str, one_step: bool = False, caps: Caps | None = None, answers: Mapping[str, Answer] | None = None
-    ) -> None:
+    ) -> str:
         """Go on to the end or the next breakpoint, or with `one_step` through the next step only."""
         run, control = self.find(run_id), Control(self._context)
         if run.status == "done":
-            return
+            return run_id
         build, controls = build_of(self._store, run), self._store.jobs.controls(run_id)
         self.refuse_unpriced(build.design, caps or run.caps)
         waits = {question.step: question.kind for question in control.progress(run_id).questions}
@@ -170,6 +198,7 @@ class Runs:
         replies = {**dict.fromkeys((holds[id_] for id_ in released), Answer()), **(answers or {})}
         commands = (Reply(question=question, answer=answer) for question, answer in replies.items())
         control.resume(run_id, *commands, stepwise=one_step, caps=caps)
+        return run_id
 
     def set_breakpoint(self, run_id: str, step: str, on: bool) -> None:
         with self._store.transaction():
@@ -177,8 +206,20 @@ class Runs:
             self._store.jobs.command(run_id, Break(steps=steps | {step} if on else steps - {step}))
 
     def set_caps(self, run_id: str, caps: Caps) -> None:
-        self.refuse_unpriced(self._store.designs.head(self.find(run_id).design_id).design, caps)
-        self._store.jobs.set_caps(run_id, caps)
+        with self._store.transaction():
+            self.check_caps(self.find(run_id), caps)
+            self._store.jobs.set_caps(run_id, caps)
+
+    def check_caps(self, run: Job, caps: Caps) -> None:
+        self.refuse_unpriced(self._store.designs.head(run.design_id).design, caps)
+        refuse_spent(run, caps)
+
+    def hand_over(self, run: Job) -> None:
+        """Before it is deleted: the runs that came from it keep their steps' calls, and now come from its parent."""
+        with self._store.transaction():
+            self._store.attempts.hand_over(run.id)
+            for child in self._store.jobs.where(parent_id=run.id, kind=JobKind.RUN):
+                self._store.jobs.change(child.id, parent_id=None if child.is_baseline else run.parent_id or None)
 
     def reopen(self, run_id: str) -> str:
         """A listed design that equals the run's, and whose next run takes over from it."""
@@ -204,7 +245,8 @@ class Runs:
         return merge(designs.version(run.design_id, 1).design, head.design, design)
 
     def refuse_unpriced(self, design: Design, caps: Caps) -> None:
-        if caps.cost is None:
+        user = self._context.user
+        if caps.cost is None and not (user and allowance_of(self._store.database, user).cost is not None):
             return
         endpoint, some = self._store.preferences.endpoint(), Usage(prompt_tokens=1, completion_tokens=1)
         models = {endpoint.model_for("observer"), *(endpoint.model_for("agent", a.model) for a in design.agents)}

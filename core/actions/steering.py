@@ -5,17 +5,36 @@ person sees what will be redone before anything is spent. Each method returns th
 """
 
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
 
 from ..design import edits, rules
 from ..design.graph import Graph
 from ..errors import BadInput
-from ..execution.controls import Overrule, Pause, Steer, Steering
+from ..execution.carry_over import ASK_USER, PastToolCall
+from ..execution.controls import FormerSettings, KeepKeys, Overrule, Pause, Steer, Steering
 from ..execution.records import Result
-from ..store.jobs import Job
+from ..store.jobs import Ending, Job
 from .context import ActionContext
+from .restoring import restore_results
 from .runs import Runs, build_of
 
 MAX_CHARACTERS = 1_000_000
+
+
+@dataclass(frozen=True)
+class _Work:
+    """What there is of a step when the person steers it."""
+
+    steering: Steering
+    result: Result | None
+    tool_calls: list[PastToolCall]
+
+    def kept(self) -> Steering:
+        """The edits so far, with the step's files and all that the tools and the person gave it."""
+        if self.result is None:
+            return self.steering
+        kept = self.result.model_dump(include={"written", "sources", "ran_code"})
+        return self.steering.but(**kept, tool_calls=[*self.steering.tool_calls, *self.tool_calls])
 
 
 class SteeringActions:
@@ -25,39 +44,51 @@ class SteeringActions:
         self._runs = Runs(context)
 
     def edit_memory(self, run_id: str, step: str, text: str) -> str:
+        """The step begins anew, but for the person's answers. An output that the person wrote stays."""
         _refuse_long(text)
-        return self._steer(run_id, step, lambda steering, _: steering.but(memory=text, output=None))
+
+        def change(work: _Work) -> Steering:
+            answers = [call for call in work.tool_calls if call.tool == ASK_USER]
+            return work.steering.but(memory=text, tool_calls=[*work.steering.tool_calls, *answers])
+
+        return self._steer(run_id, step, change)
 
     def edit_output(self, run_id: str, step: str, text: str) -> str:
         _refuse_long(text)
         if not text.strip():
             raise BadInput("The output is empty. Write one, or send the step back.")
-        return self._steer(run_id, step, lambda steering, result: _keeping(steering, result).but(output=text))
+        return self._steer(run_id, step, lambda work: work.kept().but(output=text))
 
     def send_back(self, run_id: str, step: str, note: str) -> str:
         _refuse_long(note)
 
-        def change(steering: Steering, result: Result | None) -> Steering:
-            if result is None or not note.strip():
+        def change(work: _Work) -> Steering:
+            output = work.result.output if work.result else work.steering.output
+            if output is None or not note.strip():
                 raise BadInput("To send a step back, wait until it has an output, and say what should change.")
-            return _keeping(steering, result).but(output=None, draft=result.output, notes=[*steering.notes, note])
+            return work.kept().but(output=None, draft=output, notes=[*work.steering.notes, note])
 
         return self._steer(run_id, step, change)
 
     def revise_result(self, run_id: str, feedback: str) -> str:
         """Send the last step back, and start at once."""
         design = self._store.designs.head(self._runs.find(run_id).design_id).design
-        revision = self.send_back(run_id, design.result_step.id, feedback)
-        self._runs.resume(revision)
-        return revision
+        return self._runs.resume(self.send_back(run_id, design.result_step.id, feedback))
 
     def discard_edits(self, run_id: str, step: str) -> str:
-        return self._apply(self._steerable(run_id), step, None)
+        """The results that the edits displaced come back, where they are still stored."""
+        with self._store.transaction():
+            run = self._context.job(self._apply(self._steerable(run_id), step, None))
+            build = build_of(self._store, run)
+            restore_results(self._store, run, build, {step, *build.graph.descendants(step)})
+            if not run.is_active and len(build.done) == len(build.design.steps):
+                self._store.jobs.end(run.id, Ending("done"))
+            return run.id
 
     def reapply_edits(self, run_id: str, step: str) -> str:
         """Bind edits that were made for other inputs to the step as it is now."""
         old = self._store.jobs.controls(self._runs.find(run_id).id).steering.get(step)
-        return self._steer(run_id, step, lambda new, _: old.but(basis=new.basis) if old else new)
+        return self._steer(run_id, step, lambda work: old.but(basis=work.steering.basis) if old else work.steering)
 
     def overrule(self, run_id: str, step: str) -> str:
         """Accept an unverified output as it is. Nothing is redone."""
@@ -82,13 +113,39 @@ class SteeringActions:
                 self._store.attempts.retire(run_id, [step])
         return run_id
 
+    def change_settings(self, run_id: str, values: Mapping[str, object]) -> None:
+        """Of a stopped run, for the work that is left. No finished step and no saved call is redone."""
+        with self._store.transaction():
+            run = self._context.with_actual_status(self._runs.find(run_id))
+            head = self._store.designs.head(run.design_id)
+            if (settings := head.design.settings.overridden(values)) == head.design.settings:
+                return
+            if run.is_active:
+                raise BadInput("The run is at work. Pause it, and then change its settings.")
+            if run.status not in ("paused", "failed"):
+                raise BadInput(
+                    f"The run is {run.status}, so its settings stay. A new run can have others: "
+                    f"choose Edit and rerun, or use `autoagents run --from {run_id} --set NAME=VALUE`."
+                )
+            build, begun = build_of(self._store, run), self._store.attempts.with_saved_work(run_id)
+            kept = [id_ for id_ in build.order if id_ in build.done or build.is_ready(id_)]
+            former = {
+                id_: FormerSettings(basis=hashes.basis, settings=hashes.settings)
+                for id_, hashes in zip(kept, map(build.hashes, kept), strict=True)
+                if id_ in build.done or id_ in begun or hashes.steering
+            }
+            self._store.jobs.command(run_id, KeepKeys(steps=former))
+            self._store.attempts.forget_contexts(run_id)
+            changed = head.design.but(settings=settings)
+            self._store.designs.append(run.design_id, changed, "You", "Changed the settings", head.pins)
+
     def _steerable(self, run_id: str) -> Job:
         run = self._runs.find(run_id)
         if run.is_baseline:
             raise BadInput("A single call has no steps to steer. Steer the team's run instead.")
         return run
 
-    def _steer(self, run_id: str, step: str, change: Callable[[Steering, Result | None], Steering]) -> str:
+    def _steer(self, run_id: str, step: str, change: Callable[[_Work], Steering]) -> str:
         with self._store.transaction():
             run = self._steerable(run_id)
             build = build_of(self._store, run)
@@ -96,7 +153,14 @@ class SteeringActions:
                 raise BadInput("This step's inputs are not done yet. Set a breakpoint on it, and steer it there.")
             assignment, finished = build.assignment(step), build.done.get(step)
             steering = assignment.steering or Steering(basis=assignment.hashes.basis)
-            return self._apply(run, step, change(steering, finished.result if finished else None))
+            work = _Work(steering, finished.result if finished else None, self._tool_calls(run_id, step))
+            return self._apply(run, step, change(work))
+
+    def _tool_calls(self, run_id: str, step: str) -> list[PastToolCall]:
+        """None counts as run, so that a tool which is called in the same way again works on the files as they are."""
+        attempt = self._store.attempts.current(run_id, step)
+        used = self._store.calls.tool_calls(attempt, self._store.jobs.controls(run_id).answers) if attempt else ()
+        return [call.but(record=call.record.but(ran=False)) for call in used if call.record]
 
     def _apply(self, run: Job, step: str, steering: Steering | None) -> str:
         with self._store.transaction():
@@ -114,12 +178,6 @@ class SteeringActions:
         lapsed = keys & self._store.jobs.controls(run_id).overruled
         self._store.jobs.command(run_id, *(Overrule(key=key, holds=False) for key in lapsed))
         self._store.attempts.retire(run_id, steps)
-
-
-def _keeping(steering: Steering, result: Result | None) -> Steering:
-    return (
-        steering.but(written=result.written, sources=result.sources, ran_code=result.ran_code) if result else steering
-    )
 
 
 def _refuse_long(text: str) -> None:

@@ -8,7 +8,7 @@ from ..design.graph import Graph
 from ..design.model import Agent, Design, Step
 from ..values import fingerprint
 from . import keys
-from .controls import Steering
+from .controls import FormerSettings, Steering
 from .keys import InputHashes
 from .records import Finished, Result
 from .redo import Redo, RedoCause
@@ -44,11 +44,14 @@ class Assignment:
 class Build:
     """A design, the person's edits, and the results that are valid for both."""
 
-    def __init__(self, design: Design, steering: Mapping[str, Steering]) -> None:
+    def __init__(
+        self, design: Design, steering: Mapping[str, Steering], former: Mapping[str, FormerSettings] | None = None
+    ) -> None:
         self.design = design
         self.graph = Graph(design.steps)
         self.done: dict[str, Finished] = {}
         self._steering = steering
+        self._former = former or {}
         self._team = design.agents_by_id()
         self._writers: set[str] = set()
         self._task = fingerprint(design.task)
@@ -65,6 +68,11 @@ class Build:
 
     def is_ready(self, step_id: str) -> bool:
         return step_id not in self.done and all(need in self.done for need in self.graph.steps[step_id].needs)
+
+    def is_steered(self, step_id: str) -> bool:
+        """The person's edits of the step apply. That is not known until its inputs are done."""
+        has_inputs = all(need in self.done for need in self.graph.steps[step_id].needs)
+        return has_inputs and bool(self.hashes(step_id).steering)
 
     def take_over(self, earlier: Mapping[str, Finished], setup: Callable[[Step], str] | None = None) -> dict[str, Redo]:
         """Keep each earlier result that still holds. Returns the other steps, with why they have to be done."""
@@ -98,6 +106,8 @@ class Build:
             inputs=fingerprint([(i.hashes.key, i.result.output, i.result.digest, i.result.written) for i in inputs]),
             files=fingerprint(sorted(folder.files.items()), folder.clashes),
         )
+        if (former := self._former.get(step_id)) and (kept := hashes.but(settings=former.settings)).key == former.basis:
+            hashes = kept
         steering = self._steering.get(step_id)
         if steering and steering.basis == hashes.key:
             return hashes.but(steering=keys.steering_hash(steering))
@@ -105,13 +115,15 @@ class Build:
 
     def assignment(self, step_id: str) -> Assignment:
         step, hashes = self.graph.steps[step_id], self.hashes(step_id)
+        steering, folder = self._steering[step_id] if hashes.steering else None, self.folder(step_id)
+        files = folder.files | (steering.written if steering else {})
         return Assignment(
             design=self.design,
             step=step,
             agents=self._agents(step),
             ancestors=[(self.graph.steps[id_], self.done[id_].result) for id_ in self.graph.ancestors(step_id)],
-            folder=self.folder(step_id),
-            steering=self._steering[step_id] if hashes.steering else None,
+            folder=Folder({path: blob for path, blob in files.items() if blob}, folder.clashes),
+            steering=steering,
             hashes=hashes,
             used_by=[self.graph.steps[id_] for id_ in self.graph.children[step_id]],
         )

@@ -7,6 +7,7 @@ from pydantic import Field, TypeAdapter
 
 from ..llm.halts import Answer, Question, Waiting
 from ..values import Value
+from .carry_over import PastToolCall
 
 
 class Steering(Value):
@@ -22,6 +23,15 @@ class Steering(Value):
     """The files of the result that was edited or sent back, which stay."""
     sources: tuple[str, ...] = ()
     ran_code: bool = False
+    tool_calls: tuple[PastToolCall, ...] = ()
+    """What the tools and the person gave the step before, which it is told again."""
+
+
+class FormerSettings(Value):
+    """The settings' hash that stays in a step's key after they have changed, for as long as nothing else does."""
+
+    basis: str
+    settings: str
 
 
 class Pause(Value):
@@ -48,6 +58,15 @@ class Steer(Value):
     do: Literal["steer"] = "steer"
     step: str
     steering: Steering | None
+    inherited: bool = False
+    """The edits come from an earlier run, which never acted on them."""
+
+
+class KeepKeys(Value):
+    """The settings change, and the work on these steps still holds."""
+
+    do: Literal["keep_keys"] = "keep_keys"
+    steps: dict[str, FormerSettings]
 
 
 class Overrule(Value):
@@ -65,7 +84,7 @@ class Reply(Value):
     answer: Answer = Answer()
 
 
-Command = Pause | Resume | Cancel | Break | Steer | Overrule | Reply
+Command = Pause | Resume | Cancel | Break | Steer | KeepKeys | Overrule | Reply
 COMMAND: TypeAdapter[Command] = TypeAdapter(Annotated[Command, Field(discriminator="do")])
 
 
@@ -75,6 +94,8 @@ class Controls(Value):
     stepwise: bool = False
     breakpoints: frozenset[str] = frozenset()
     steering: dict[str, Steering] = {}  # noqa: RUF012
+    inherited: frozenset[str] = frozenset()
+    former_settings: dict[str, FormerSettings] = {}  # noqa: RUF012
     overruled: frozenset[str] = frozenset()
     answers: dict[str, Answer] = {}  # noqa: RUF012
 
@@ -94,9 +115,14 @@ class Controls(Value):
                 return {"cancelled": True}
             case Break(steps=steps):
                 return {"breakpoints": steps}
-            case Steer(step=step, steering=steering):
+            case Steer(step=step, steering=steering, inherited=inherited):
                 others = {id_: kept for id_, kept in self.steering.items() if id_ != step}
-                return {"steering": others | ({step: steering} if steering else {})}
+                return {
+                    "steering": others | ({step: steering} if steering else {}),
+                    "inherited": self.inherited | {step} if inherited else self.inherited - {step},
+                }
+            case KeepKeys(steps=kept):
+                return {"former_settings": self.former_settings | kept}
             case Overrule(key=key, holds=holds):
                 return {"overruled": self.overruled | {key} if holds else self.overruled - {key}}
             case Reply(question=question, answer=answer):

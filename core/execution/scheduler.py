@@ -81,7 +81,7 @@ class Scheduler:
 
     async def _replan(self) -> None:
         self._controls, earlier = self._store.controls(), self._store.finished()
-        self._build = build = Build(self._store.design(), self._controls.steering)
+        self._build = build = Build(self._store.design(), self._controls.steering, self._controls.former_settings)
         build.take_over(earlier)
         self._store.retire(earlier.keys() - build.done.keys())
         ready = [id_ for id_ in build.order if build.is_ready(id_)]

@@ -73,7 +73,10 @@ class StepRunner:
         steering, output_tokens = assignment.steering, attempt.context.budgets.output_tokens
         with Caller(self.client, attempt.journal, output_tokens, uses_tools=True).attempt() as caller:
             briefing = Briefing(assignment, attempt.context, self.blobs, self.tools, attempt.show)
-            use = ToolUse(self.toolbox, self.blobs, caller, briefing, self.person, self._ask, attempt.carried_over)
+            given = steering.tool_calls if steering and steering.output is None else ()
+            use = ToolUse(
+                self.toolbox, self.blobs, caller, briefing, self.person, self._ask, [*given, *attempt.carried_over]
+            )
             refinement = Refinement(caller, briefing, use)
             if steering and steering.output is not None:
                 result = await refinement.adopt(steering.output)

@@ -7,16 +7,15 @@ from contextlib import nullcontext, suppress
 from ..design.merge import merge
 from ..design.model import Design
 from ..errors import StudioError
-from ..execution.carry_over import PastToolCall, with_answer
+from ..execution.carry_over import PastToolCall
 from ..execution.context import AttemptContext
 from ..execution.controls import Controls
 from ..execution.keys import InputHashes
 from ..execution.records import Finished, Result, Trace
 from ..execution.run_store import Adaptation
-from ..llm.halts import Halt, Question
+from ..llm.halts import Halt
 from ..llm.sending import STREAM_SECONDS
 from ..store.attempts import AttemptRow
-from ..store.exchanges import ToolExchange
 from ..store.jobs import Superseded
 from ..values import fingerprint
 from .context import JobContext
@@ -100,14 +99,8 @@ class SqlAttempt:
 
     def start_over(self) -> None:
         with self._store.transaction():
-            used = [
-                PastToolCall(speaker=call.speaker, **vars(call.request), record=call.reply)
-                for call in self._store.calls.exchanges(self._id)
-                if isinstance(call, ToolExchange)
-            ]
-            row = self._store.attempts.current(self._job_id, self._step)
-            question = Question.model_validate(row.question) if row and row.question else None
-            self.carried_over = with_answer([*self.carried_over, *used], question, self._run.controls().answers)
+            if row := self._store.attempts.current(self._job_id, self._step):
+                self.carried_over = self._store.calls.tool_calls(row, self._run.controls().answers)
             self._run.retire([self._step])
             self.start()
 

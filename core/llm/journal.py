@@ -1,6 +1,6 @@
 """The little that drafting and execution know of storage: an attempt's numbered entries."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from .messages import Json, Reply, Request
@@ -12,8 +12,21 @@ TOOL_KIND = "tool "
 class Charge:
     """The most that one request can use. It counts against the caps until the real figures replace it."""
 
-    tokens: int
+    prompt_tokens: int
+    reply_tokens: int
+    prompt_cost: float | None
     cost: float | None
+    """Of the prompt and the reply together."""
+
+    @property
+    def tokens(self) -> int:
+        return self.prompt_tokens + self.reply_tokens
+
+    def with_reply_of(self, tokens: int) -> "Charge":
+        if self.cost is None or self.prompt_cost is None:
+            return replace(self, reply_tokens=tokens)
+        reply_cost = (self.cost - self.prompt_cost) * tokens / self.reply_tokens
+        return replace(self, reply_tokens=tokens, cost=self.prompt_cost + reply_cost)
 
 
 @dataclass(frozen=True)
@@ -50,11 +63,18 @@ class Journal(Protocol):
     async def open(self, number: int, speaker: str, request: Request | ToolRequest, charge: Charge | None) -> int:
         """Record a request before it is sent. Only one that goes to a model has a charge. May raise `Halt`."""
 
+    def reply_limit(self, row: int) -> int:
+        """The tokens that an open request's reply may take. Near a cap, these are fewer than it asked for."""
+
     def stream(self, row: int, partial: str) -> None: ...
 
-    def close(self, row: int, reply: Reply | Json, cost: float | None = None) -> None: ...
+    def close(self, row: int, reply: Reply | Json, cost: float | None = None) -> None:
+        """Raises `Halt` if a cap's lower `reply_limit` cut the reply off. It is then asked for again later."""
 
     def fail(self, row: int, error: str) -> None: ...
+
+    def drop(self, row: int) -> None:
+        """The work stopped while the endpoint had the request, so it is taken to be paid for."""
 
     def set_aside(self, first: int) -> None:
         """Keep the entries from this one on for the record, but replay them no more: their replies were of no use."""

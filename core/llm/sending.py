@@ -82,20 +82,27 @@ def _fitted(client: Client, request: Request, prompt: int, refused: Request | No
 async def _send_once(
     client: Client, journal: Journal, number: int, speaker: str, request: Request, prompt: int
 ) -> Reply:
-    most = Usage(prompt_tokens=prompt, completion_tokens=request.max_tokens)
-    charge = Charge(most.prompt_tokens + most.completion_tokens, prices.cost(client.endpoint, request.model, most))
-    row = await journal.open(number, speaker, request, charge)
+    row = await journal.open(number, speaker, request, _charge(client, request, prompt))
+    request = request.model_copy(update={"max_tokens": journal.reply_limit(row)})
     try:
         with _streaming(journal, row) as on_progress:
             reply = await client.send(request, on_progress)
     except asyncio.CancelledError:
-        journal.fail(row, "Stopped before the reply was complete.")
+        journal.drop(row)
         raise
     except ModelFault as fault:
         journal.fail(row, str(fault))
         raise
     journal.close(row, reply, prices.cost_of_reply(client.endpoint, request.model, reply))
     return reply
+
+
+def _charge(client: Client, request: Request, prompt: int) -> Charge:
+    def cost(reply: int) -> float | None:
+        return prices.cost(client.endpoint, request.model, Usage(prompt_tokens=prompt, completion_tokens=reply))
+
+    most = cost(request.max_tokens)
+    return Charge(prompt, request.max_tokens, most and cost(0), most)
 
 
 @contextmanager

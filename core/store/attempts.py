@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlalchemy import ColumnElement, bindparam, func, literal, select, update
+from sqlalchemy import ColumnElement, bindparam, exists, func, literal, select, update
 
 from .. import reserved
 from ..errors import StudioError
@@ -13,7 +13,7 @@ from ..execution.records import Finished
 from ..llm.halts import Halt, Question, Waiting
 from ..llm.messages import Json
 from .database import AnyRow, Database
-from .tables import attempts
+from .tables import attempts, calls
 
 AttemptStatus = Literal["running", "paused", "waiting", "failed", "done", "retired"]
 
@@ -43,7 +43,7 @@ class AttemptState:
 @dataclass(frozen=True)
 class AttemptRow(AttemptState):
     origin_id: int | None
-    """For a step that was taken over: the attempt that did it, unless its run was deleted."""
+    """For a step that was taken over: the attempt that holds its calls, unless this one has been handed them."""
     inputs: Json
     result: Json | None
     trace: Json | None
@@ -51,6 +51,10 @@ class AttemptRow(AttemptState):
     """The last one that it stopped at."""
     context: Json | None
     carried_over: list[Json] | None
+
+    @property
+    def journal_id(self) -> int:
+        return self.origin_id or self.id
 
 
 _STATES = select(*(attempts.c[name] for name in AttemptState.__dataclass_fields__)).where(
@@ -108,20 +112,64 @@ class AttemptStore:
             chosen = attempts.c.job_id == job_id, attempts.c.step.in_(steps)
             self._db.write(update(attempts).where(*chosen).values(status="retired"))
 
+    def with_saved_work(self, job_id: str) -> set[str]:
+        """The unfinished steps that would lose something if they began anew."""
+        saved = exists().where(calls.c.attempt_id == attempts.c.id, calls.c.state == "saved")
+        query = select(attempts.c.step).where(*_unfinished(job_id), saved | attempts.c.carried_over.is_not(None))
+        return {row.step for row in self._db.rows(query)}
+
+    def forget_contexts(self, job_id: str) -> None:
+        """The unfinished attempts work out their budgets anew when they go on."""
+        self._db.write(update(attempts).where(*_unfinished(job_id)).values(context=None))
+
     def take_over(self, job_id: str, earlier_job: str, steps: Collection[str]) -> None:
-        copied = ("step", "status", "key", "setup", "verdict", "inputs", "result", "trace")
+        self._copy(job_id, *with_results(earlier_job), attempts.c.step.in_(steps))
+
+    def restore(self, job_id: str, sources: Collection[str], step: str, key: str) -> Finished | None:
+        """Make the step's result the latest with this key that one of those jobs has, even a retired one."""
+        same = attempts.c.job_id.in_(sources), attempts.c.step == step, attempts.c.key == key
+        query = select(attempts.c.id, attempts.c.job_id).where(*same, attempts.c.result.is_not(None))
+        if (found := self._db.row(query.order_by(attempts.c.id.desc()).limit(1))) is None:
+            return None
+        self.retire(job_id, [step])
+        if found.job_id == job_id:
+            self._db.write(update(attempts).where(attempts.c.id == found.id).values(status="done"))
+        else:
+            self._copy(job_id, attempts.c.id == found.id)
+        return self.finished(job_id, attempts.c.step == step)[step]
+
+    def hand_over(self, job_id: str) -> None:
+        """Before a run is deleted: the calls of each result that other runs took over go to the first of those."""
+        origin = attempts.alias()
+        query = select(attempts.c.origin_id, attempts.c.id, attempts.c.job_id).order_by(attempts.c.id.desc())
+        copies = self._db.rows(
+            query.where(attempts.c.origin_id.in_(select(origin.c.id).where(origin.c.job_id == job_id)))
+        )
+        for origin_id, heir in {copy.origin_id: copy for copy in copies}.items():
+            moved = {"attempt_id": heir.id, "job_id": heir.job_id}
+            self._db.write(update(calls).where(calls.c.attempt_id == origin_id).values(moved))
+            others = attempts.c.origin_id == origin_id, attempts.c.id != heir.id
+            self._db.write(update(attempts).where(*others).values(origin_id=heir.id))
+
+    def _copy(self, job_id: str, *chosen: ColumnElement[bool]) -> None:
+        copied = ("step", "key", "setup", "verdict", "inputs", "result", "trace", "carried_over")
         now = literal(time.time())
         source = select(
             *(attempts.c[name] for name in copied),
             *(literal(job_id), func.coalesce(attempts.c.origin_id, attempts.c.id), literal(True), now, now),
-        ).where(*with_results(earlier_job), attempts.c.step.in_(steps))
-        names = [*copied, "job_id", "origin_id", "reused", "started", "ended"]
+            literal("done"),
+        ).where(*chosen)
+        names = [*copied, "job_id", "origin_id", "reused", "started", "ended", "status"]
         self._db.write(attempts.insert().from_select(names, source))
 
 
 def with_results(job_id: str, retired: bool = False) -> tuple[ColumnElement[bool], ...]:
     status = "retired" if retired else "done"
     return attempts.c.job_id == job_id, attempts.c.status == status, attempts.c.result.is_not(None), _OF_STEPS
+
+
+def _unfinished(job_id: str) -> tuple[ColumnElement[bool], ...]:
+    return attempts.c.job_id == job_id, attempts.c.status.not_in(("done", "retired")), _OF_STEPS
 
 
 def _attempt(row: AnyRow) -> AttemptRow:

@@ -1,6 +1,7 @@
 """What a job may still spend: by its own caps, by those of its evaluation, and by its owner's allowance."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, bindparam, func, select, update
@@ -18,6 +19,8 @@ NO_PRICE = (
     "Set one in Settings, or cap the calls or tokens instead."
 )
 EVERYONE = "*"
+# With less room than this under a cap, a reply would most likely be cut off, and be paid for in vain.
+SHORTEST_REPLY_TOKENS = 500
 
 _COUNTERS = ("calls", *Usage.model_fields, "cost", "priced", "unpriced", "guessed", "held_tokens", "held_cost")
 _ACCOUNT = select(jobs.c.max_calls, jobs.c.max_tokens, jobs.c.max_cost, *(jobs.c[name] for name in _COUNTERS)).where(
@@ -28,6 +31,15 @@ _ADD = (
     .where(jobs.c.id == bindparam("job"))
     .values({name: jobs.c[name] + bindparam(f"more_{name}") for name in _COUNTERS})
 )
+
+
+@dataclass(frozen=True)
+class Grant:
+    """What a request may use."""
+
+    charge: Charge
+    if_cut_off: PauseCause | None = None
+    """Set where a cap has lowered the limit on its reply."""
 
 
 @dataclass(frozen=True)
@@ -45,23 +57,33 @@ class CapBalance:
     reason: PauseReason
     """Why the job pauses when one of these caps is reached."""
 
-    def has_room(self, charge: Charge) -> bool:
-        """False if the request has to wait until those in flight give back what they do not use."""
-        tokens, cost = self.tokens + charge.tokens, self.cost + (charge.cost or 0)
+    def grants(self, charge: Charge) -> Iterator[Grant]:
+        """What each cap that has no room for the whole charge leaves of it. Raises where that is too little."""
         if self.max_calls is not None and self.calls >= self.max_calls:
-            raise self._reached(CapHit(unit="calls", limit=self.max_calls, needed=self.calls + 1))
-        if self.max_cost is not None and charge.cost is None:
+            cap = CapHit(unit="calls", limit=self.max_calls, needed=self.calls + 1)
+            raise CapReached(PauseCause(reason=self.reason, cap=cap))
+        if self.max_cost is not None and (charge.cost is None or charge.prompt_cost is None):
             raise StudioError(NO_PRICE)
-        if self.max_tokens is not None and tokens > self.max_tokens:
-            raise self._reached(CapHit(unit="tokens", limit=self.max_tokens, needed=tokens))
-        if self.max_cost is not None and cost > self.max_cost:
-            raise self._reached(CapHit(unit="cost", limit=self.max_cost, needed=cost))
-        crowded = self.max_tokens is not None and tokens + self.held_tokens > self.max_tokens
-        crowded |= self.max_cost is not None and cost + self.held_cost > self.max_cost
-        return not (crowded and self.held_tokens)
+        amounts = (
+            ("tokens", self.max_tokens, self.tokens, charge.prompt_tokens, charge.tokens),
+            ("cost", self.max_cost, self.cost, charge.prompt_cost or 0, charge.cost or 0),
+        )
+        for unit, limit, spent, prompt, whole in amounts:
+            if limit is not None and spent + whole > limit:
+                left = limit - spent - prompt
+                reply_tokens = int(charge.reply_tokens * left / (whole - prompt)) if left > 0 else 0
+                is_enough = reply_tokens >= SHORTEST_REPLY_TOKENS
+                cap = CapHit(unit=unit, limit=limit, needed=spent + whole, spent=spent, cut_off=is_enough)
+                if not is_enough:
+                    raise CapReached(PauseCause(reason=self.reason, cap=cap))
+                yield Grant(charge.with_reply_of(reply_tokens), PauseCause(reason=self.reason, cap=cap))
 
-    def _reached(self, cap: CapHit) -> CapReached:
-        return CapReached(PauseCause(reason=self.reason, cap=cap))
+    def is_crowded(self, charge: Charge) -> bool:
+        """The request has to wait until those in flight give back what they do not use."""
+        tokens, cost = self.tokens + self.held_tokens + charge.tokens, self.cost + self.held_cost + (charge.cost or 0)
+        crowded = self.max_tokens is not None and tokens > self.max_tokens
+        crowded |= self.max_cost is not None and cost > self.max_cost
+        return crowded and self.held_tokens > 0
 
 
 class Budget:
@@ -71,8 +93,8 @@ class Budget:
         self._db = database
         self._job = job
 
-    def reserve(self, charge: Charge) -> bool:
-        """Count a request, and hold the most that it can use. False if it has to wait. May raise `CapReached`."""
+    def reserve(self, charge: Charge) -> Grant | None:
+        """Count a request, and hold the most that it may use. None if it has to wait. May raise `CapReached`."""
         job = self._job
         balances = [self._of_job(job.id, PauseReason.OWN_CAP)]
         if job.eval_id:
@@ -81,10 +103,12 @@ class Budget:
             )
         if job.owner:
             balances.append(self._of_owner())
-        if not all([balance.has_room(charge) for balance in balances]):  # noqa: C419 - any of them may raise
-            return False
-        self._add(charge, 1, calls=1)
-        return True
+        lowered = [grant for balance in balances for grant in balance.grants(charge)]
+        grant = min(lowered, key=lambda one: one.charge.reply_tokens, default=Grant(charge))
+        if any(balance.is_crowded(grant.charge) for balance in balances):
+            return None
+        self._add(grant.charge, 1, calls=1)
+        return grant
 
     def release(self, charge: Charge) -> None:
         self._add(charge, -1)

@@ -1,13 +1,17 @@
 """Reading the journal: what was sent, what came back, and what it cost."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import ColumnElement, Executable, bindparam, case, exists, func, select
 
 from .. import reserved
+from ..execution.carry_over import PastToolCall, with_answer
+from ..llm.halts import Answer, Question
+from .attempts import AttemptRow
 from .database import Database
-from .exchanges import Call, Exchange, exchanges_of
+from .exchanges import Call, Exchange, ToolExchange, exchanges_of
 from .jobs import Spent
 from .tables import attempts, calls
 
@@ -52,6 +56,8 @@ _MOVED_ON = exists().where(
     _later.c.state != "open",
 )
 _OF_JOB = calls.c.job_id == bindparam("job")
+# A kept step may hold the calls of a run that was deleted. They were not its own run's spending.
+_OWN = ~attempts.c.reused
 _IN_FLIGHT = _query(_OF_JOB, calls.c.state == "open")
 _BEING_RETRIED = _query(_OF_JOB, calls.c.state == "failed", attempts.c.status == "running", ~_MOVED_ON)
 
@@ -61,7 +67,7 @@ class CallStore:
         self._db = database
 
     def of_job(self, job_id: str, after: int = 0) -> list[Call]:
-        return [Call(*row) for row in self._db.rows(_query(calls.c.job_id == job_id, calls.c.id > after))]
+        return [Call(*row) for row in self._db.rows(_query(calls.c.job_id == job_id, calls.c.id > after, _OWN))]
 
     def in_flight(self, job_id: str) -> list[Call]:
         return [Call(*row) for row in self._db.rows(_IN_FLIGHT, {"job": job_id})]
@@ -73,9 +79,24 @@ class CallStore:
     def exchanges(self, attempt_id: int) -> list[Exchange]:
         return self._exchanges(calls.c.attempt_id == attempt_id)
 
+    def of_retired_attempts(self, job_id: str, step: str) -> list[Exchange]:
+        return self._exchanges(
+            attempts.c.job_id == job_id, attempts.c.step == step, attempts.c.status == "retired", _OWN
+        )
+
+    def tool_calls(self, attempt: AttemptRow, answers: Mapping[str, Answer]) -> tuple[PastToolCall, ...]:
+        """All that the tools and the person have given an attempt."""
+        used = [PastToolCall.model_validate(call) for call in attempt.carried_over or ()] + [
+            PastToolCall(speaker=call.speaker, **vars(call.request), record=call.reply)
+            for call in self.exchanges(attempt.journal_id)
+            if isinstance(call, ToolExchange)
+        ]
+        is_open = attempt.question and attempt.status != "done"
+        return with_answer(used, Question.model_validate(attempt.question) if is_open else None, answers)
+
     def transcript(self, job_id: str, drafting_only: bool = False) -> list[Exchange]:
         only = [attempts.c.step.startswith(reserved.PREFIX)] if drafting_only else []
-        return self._exchanges(calls.c.job_id == job_id, *only)
+        return self._exchanges(calls.c.job_id == job_id, _OWN, *only)
 
     def shares(self, job_id: str) -> list[Share]:
         query = (
@@ -88,7 +109,7 @@ class CallStore:
                 case((_PRICED, func.sum(calls.c.cost))),
             )
             .join_from(calls, attempts)
-            .where(calls.c.job_id == job_id, calls.c.to_model)
+            .where(calls.c.job_id == job_id, _OWN, calls.c.to_model)
             .group_by(attempts.c.step, calls.c.speaker)
             .order_by(func.min(calls.c.id))
         )

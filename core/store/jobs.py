@@ -26,6 +26,7 @@ SomeSpec = TypeVar("SomeSpec", bound=Spec)
 SomeOutcome = TypeVar("SomeOutcome", bound=Outcome)
 
 ACTIVE = ("queued", "running")
+DROPPED = "Stopped before the reply was complete."
 _NOT_STOPPED = {"error": "", "pause_cause": None}
 
 _CHANGE = update(jobs).where(jobs.c.id == bindparam("job"))
@@ -66,7 +67,7 @@ class Spent:
     cost: float | None
     """None unless every reply had a price."""
     guessed: bool
-    """The endpoint did not count some reply's tokens, so they were estimated."""
+    """The endpoint did not count some call's tokens, so they were estimated, or are missing if its process died."""
     seconds: float
     """Time at work. Pauses do not count."""
 
@@ -236,8 +237,11 @@ class JobStore:
             if (job := self.find(id_)) is None or not job.is_active:
                 return None
             cleared = {"held_tokens": 0, "held_cost": 0, "seconds": job.spent.seconds + self._unrecorded_seconds(job)}
+            self._db.write(
+                update(jobs).where(jobs.c.id == id_, jobs.c.held_tokens > 0).values(guessed=jobs.c.guessed + 1)
+            )
             self.change(id_, status="running", epoch=job.epoch + 1, updated=time.time(), **cleared)
-            cut_off = {"state": "interrupted", "error": "Stopped before the reply was complete."}
+            cut_off = {"state": "interrupted", "error": DROPPED}
             self._db.write(update(calls).where(calls.c.job_id == id_, calls.c.state == "open").values(cut_off))
             stopped = attempts.c.job_id == id_, attempts.c.status.in_(("running", "failed"))
             self._db.write(update(attempts).where(*stopped).values(status="paused", error=""))
@@ -289,5 +293,6 @@ def _job(row: AnyRow) -> Job:
     fields["pause_cause"] = row.pause_cause and PauseCause.model_validate(row.pause_cause)
     fields["cached_score"] = row.cached_score and CachedScore.model_validate(row.cached_score)
     fields["caps"] = Caps(calls=row.max_calls, tokens=row.max_tokens, cost=row.max_cost)
-    fields["spent"] = Spent(*counts, cost, row.guessed > 0, row.seconds)
+    is_unsettled = row.held_tokens > 0 and row.status not in ACTIVE
+    fields["spent"] = Spent(*counts, cost, row.guessed > 0 or is_unsettled, row.seconds)
     return Job(**fields, **{name: getattr(row, name) for name in Job.__dataclass_fields__.keys() - fields.keys()})

@@ -7,15 +7,16 @@ from collections.abc import Callable
 
 from sqlalchemy import bindparam, update
 
+from ..llm.halts import CapReached
 from ..llm.journal import Charge, Saved, ToolRequest, reply_kind
-from ..llm.measure import message_tokens, prompt_tokens
+from ..llm.measure import message_tokens
 from ..llm.messages import Json, Reply, Request, Usage
 from ..text import tokens
-from .budget import Budget
+from .budget import Budget, Grant
 from .calls import WHOLE_ROWS
 from .database import Database
 from .exchanges import exchange_of
-from .jobs import Job
+from .jobs import DROPPED, Job
 from .message_log import MessageLog
 from .tables import calls
 
@@ -37,7 +38,7 @@ class SqlJournal:
         self._ids = {"job_id": job.id, "attempt_id": attempt_id, "lane": lane}
         self._mine = {"attempt": attempt_id, "in_lane": lane}
         self._gate = gate
-        self._open: dict[int, tuple[Charge, Request]] = {}
+        self._open: dict[int, Grant] = {}
         self._partial: dict[int, str] = {}
         self._log = MessageLog()
         self._saved: dict[int, Saved] = {}
@@ -67,15 +68,20 @@ class SqlJournal:
         while True:
             with self._db.transaction():
                 self._gate()
-                if charge is None or self._budget.reserve(charge):
+                if (grant := charge and self._budget.reserve(charge)) or charge is None:
+                    if grant:
+                        entry["request"] = stored | {"max_tokens": grant.charge.reply_tokens}
                     row: int = self._db.insert(calls, started=time.time(), **self._ids, **entry)
                     break
             await asyncio.sleep(RESERVATION_POLL_SECONDS)
         if isinstance(request, Request):
             self._log.note(request, stored)
-            if charge:
-                self._open[row] = charge, request
+        if grant:
+            self._open[row] = grant
         return row
+
+    def reply_limit(self, row: int) -> int:
+        return self._open[row].charge.reply_tokens
 
     def stream(self, row: int, partial: str) -> None:
         self._partial[row] = partial
@@ -85,34 +91,44 @@ class SqlJournal:
         stored = self._log.pack_reply(reply) if isinstance(reply, Reply) else reply
         changes = {"call": row, "state": "saved", "reply": stored, "partial": "", "ended": time.time()}
         self._partial.pop(row, None)
+        cut_by_cap = None
         with self._db.transaction():
             if isinstance(reply, Reply) and row in self._open:
-                written = message_tokens(reply.message)
-                changes |= self._settle(row, written, reply.usage, cost)
+                if reply.finish == "length" and (cut_by_cap := self._open[row].if_cut_off):
+                    changes["state"] = "set aside"
+                changes |= self._settle(row, message_tokens(reply.message), reply.usage, cost)
             self._db.write(_CHANGE, changes)
         if isinstance(reply, Reply):
             self._log.add(reply.message)
+        if cut_by_cap:
+            raise CapReached(cut_by_cap)
 
     def fail(self, row: int, error: str) -> None:
         """A reply that had begun is paid for, so what there is of it counts against the caps."""
-        changes = {"call": row, "state": "failed", "error": error, "ended": time.time()}
-        with self._db.transaction():
-            if partial := self._partial.pop(row, ""):
-                changes |= self._settle(row, tokens(partial), None, None)
-            elif row in self._open:
-                self._budget.release(self._open.pop(row)[0])
-            self._db.write(_CHANGE, changes)
+        self._end_without_reply(row, error, is_paid=bool(self._partial.get(row)))
+
+    def drop(self, row: int) -> None:
+        self._end_without_reply(row, DROPPED, is_paid=True)
 
     def set_aside(self, first: int) -> None:
         useless = calls.c.number >= first, calls.c.state == "saved"
         self._db.write(update(calls).where(*_MINE, *useless).values(state="set aside"), self._mine)
         self._saved = {number: saved for number, saved in self._saved.items() if number < first}
 
+    def _end_without_reply(self, row: int, error: str, is_paid: bool) -> None:
+        changes, partial = {"call": row, "state": "failed", "error": error}, self._partial.pop(row, "")
+        with self._db.transaction():
+            if is_paid:
+                changes |= self._settle(row, tokens(partial), None, None)
+            else:
+                self._budget.release(self._open.pop(row).charge)
+            self._db.write(_CHANGE, changes | {"ended": time.time()})
+
     def _settle(self, row: int, written: int, usage: Usage | None, cost: float | None) -> Json:
         """Returns the figures for the call's row. Without the endpoint's own, they are estimated."""
-        charge, request = self._open.pop(row)
-        counted = usage or Usage(prompt_tokens=prompt_tokens(request), completion_tokens=written)
+        charge = self._open.pop(row).charge
+        counted = usage or Usage(prompt_tokens=charge.prompt_tokens, completion_tokens=written)
         if usage is None and charge.cost is not None:
-            cost = charge.cost * min(1, (counted.prompt_tokens + counted.completion_tokens) / charge.tokens)
+            cost = charge.with_reply_of(min(written, charge.reply_tokens)).cost
         self._budget.settle(charge, counted, cost, guessed=usage is None)
         return {**dict(counted), "cost": cost}

@@ -43,6 +43,9 @@ class MemoryJournal:
         self.rows.append(Row(number, speaker, request, charge))
         return len(self.rows) - 1
 
+    def reply_limit(self, row):
+        return self.rows[row].request.max_tokens
+
     def stream(self, row, partial):
         self.rows[row].partials.append(partial)
 
@@ -51,6 +54,9 @@ class MemoryJournal:
 
     def fail(self, row, error):
         self.rows[row].error = error
+
+    def drop(self, row):
+        self.fail(row, "Stopped before the reply was complete.")
 
     def set_aside(self, first):
         for row in self.rows:

@@ -11,7 +11,6 @@ from autoagents_studio.core.design.model import Attachment, Design
 from autoagents_studio.core.store.jobs import Caps
 from autoagents_studio.core.tools.attachments import Upload
 from autoagents_studio.ui import routes, session
-from autoagents_studio.ui.design import approval
 from autoagents_studio.ui.text import literal
 from support.endpoint import Say
 from support.model import PLAN, TEAM, finding, objecting
@@ -219,25 +218,9 @@ def test_the_run_gets_the_chosen_options_and_the_default_caps(actions, id_, visi
     assert statuses(actions.exports.report(run.id)) == {"a": "done", "b": "waiting", "c": "pending"}
 
 
-@pytest.mark.parametrize(("late_seconds", "changes"), [(3600, 2), (0, 1)])
-def test_a_late_message_does_not_undo_the_change_of_page_but_a_person_may_come_back(
-    actions, id_, visits, monkeypatch, late_seconds, changes
-):
-    monkeypatch.setattr(approval, "LATE_SECONDS", late_seconds)
-    page = Page(id_)
-    page.press("Approve and run")
-    (run,) = actions.library.runs_of(id_)
-    actions.headless.wait(run.id)
-    again = AppTest.from_file(routes.FOLDER / "design.py", default_timeout=60)  # has none of the page's widgets
-    again.query_params["id"] = id_
-    again.session_state[f"editor {id_}"] = page.app.session_state[f"editor {id_}"]
-    assert not again.run().exception
-    assert visits == [("run", {"id": run.id})] * changes
-
-
 def test_a_cap_on_cost_without_a_price_is_refused_on_the_page(actions, id_):
     page = Page(id_)
-    page.widget("number_input", "Cap on cost, $").set_value(1.0)
+    page.widget("text_input", "Cap on cost, $").set_value("1")
     page.press("Approve and run")
     assert "price" in page.app.error[0].value
     assert actions.library.runs_of(id_) == []

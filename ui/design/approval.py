@@ -1,40 +1,37 @@
 """Before a run: how it will go, what it may use, what it keeps of the last one, and the button that starts it."""
 
-import time
+from collections.abc import Mapping
 
 import streamlit as st
 
-from autoagents_studio.core.actions.notices import why_redone
+from autoagents_studio.core.actions.notices import edits_in_words, why_redone
 from autoagents_studio.core.actions.runs import Forecast, RunOptions
 from autoagents_studio.core.errors import StudioError
-from autoagents_studio.core.text import count
-from autoagents_studio.core.views import RunSpec
+from autoagents_studio.core.text import count, one_line
+from autoagents_studio.core.views import RunSpec, Steering
 
 from .. import routes
-from ..budget import caps_input, show_estimate
+from ..budget import show_estimate
+from ..caps import TypedCaps, caps_fields
 from ..fields import Fields, names_of
+from ..form import Form
+from ..idempotency import once
 from ..paging import page_of
 from ..session import actions
 from ..text import literal
 from .editor import Editor
 
 STRAIGHT, STEPWISE, TO_BREAKPOINTS = PACES = ("Straight through", "Step by step", "To breakpoints")
-LATE_SECONDS = 1.5
 
 
 def show_buttons(editor: Editor) -> Forecast | None:
     """Returns what a run with the chosen options would do, if the design can run."""
-    # A late message from a table can rerun this page just after a run has started. For a moment, such a rerun must
-    # go on to the run's page too. After that, the person has come back by choice and stays.
-    if editor.key("pace") not in st.session_state and time.monotonic() > editor.started_at + LATE_SECONDS:
-        editor.approved, editor.started = None, ""
     earlier = actions().runs.earlier_run(editor.id)
     with st.popover("Run options", icon=":material/tune:"), st.container(width=440):
-        options = _options(editor)
-        if earlier and st.toggle(
-            "Run every step afresh", key=editor.key("afresh"), help="Keep nothing of the last run."
-        ):
-            earlier = None
+        options, caps = _options(editor, earlier)
+        afresh = bool(earlier) and st.toggle(
+            "Run every step afresh", key=editor.key("afresh"), help="Keep nothing of the last run, not even your edits."
+        )
 
     def approve() -> None:
         editor.approved = None if editor.conflicts or editor.error else editor.seen
@@ -50,15 +47,14 @@ def show_buttons(editor: Editor) -> Forecast | None:
         on_click=editor.callback(approve),
     )
     try:
-        if editor.approved and not editor.started:
-            version, editor.approved = editor.approved, None
-            editor.started = actions().runs.approve(editor.id, version, options, reuse=earlier is not None)
-            editor.started_at = time.monotonic()
-        if editor.started:
-            routes.go("run", id=editor.started)
-        return actions().runs.forecast(editor.design, earlier) if editor.view.can_run else None
+        if editor.approved:
+            run_id = once(actions().runs.approve, editor.id, editor.approved, options.but(caps=caps.read()), not afresh)
+            routes.head_for("run", id=run_id)  # a message from the browser may end the script at any of these lines
+            editor.approved = None
+            routes.go("run", id=run_id)
+        return actions().runs.forecast(editor.design, None if afresh else earlier) if editor.view.can_run else None
     except StudioError as error:
-        editor.error = str(error)
+        editor.approved, editor.error = None, str(error)
         return None
 
 
@@ -75,10 +71,20 @@ def show_forecast(editor: Editor, forecast: Forecast | None) -> None:
                 show_estimate(forecast.estimate)
             elif errors and editor.has_plan:
                 st.caption(f":red[Mend {count(errors, 'error')} before the run]")
+    if forecast and forecast.edits:
+        _show_edits(editor, forecast.edits)
 
 
-def _options(editor: Editor) -> RunOptions:
-    pace = st.segmented_control("How to run", PACES, default=STRAIGHT, required=True, key=editor.key("pace"))
+def _options(editor: Editor, earlier: str | None) -> tuple[RunOptions, TypedCaps]:
+    """They start as the last run's were when this page was opened, whatever another tab runs meanwhile."""
+    if editor.key("pace") not in st.session_state:
+        usual = RunOptions(spec=RunSpec(plan_changes_wait=True), caps=actions().configuration.defaults().caps)
+        usual = actions().runs.options_of(earlier) if earlier else usual
+        st.session_state[editor.key("usual options")] = earlier or "", usual
+        editor.breakpoints = sorted(usual.breakpoints)
+    like, usual = st.session_state[editor.key("usual options")]
+    first = STEPWISE if usual.stepwise else TO_BREAKPOINTS if usual.breakpoints else STRAIGHT
+    pace = st.segmented_control("How to run", PACES, default=first, required=True, key=editor.key("pace"))
     stops: list[str] = []
     if pace == TO_BREAKPOINTS:
         names = names_of(editor.design.steps)
@@ -87,21 +93,35 @@ def _options(editor: Editor) -> RunOptions:
         stops = editor.breakpoints = fields.picks("stops", "Pause before", names, placeholder="Choose steps")
     wait = st.toggle(
         "Changes of plan wait for me",
-        value=True,
+        value=usual.spec.plan_changes_wait,
         key=editor.key("wait"),
         help="If the Action Observer wants to change the plan during the run, you accept or override it first.",
     )
-    caps = caps_input(actions().configuration.defaults().caps, editor.key("caps"))
-    st.caption("A cap pauses the run. Raise it, and the run goes on with nothing repeated.")
+    caps = caps_fields(Form(editor.key("caps"), like), usual.caps)
+    st.caption("A cap pauses the run. Raise it, and the run goes on from there.")
     spec = RunSpec(person="present", plan_changes_wait=wait)
-    return RunOptions(spec=spec, caps=caps, stepwise=pace == STEPWISE, breakpoints=frozenset(stops))
+    return RunOptions(spec=spec, stepwise=pace == STEPWISE, breakpoints=frozenset(stops)), caps
+
+
+def _show_edits(editor: Editor, edits: Mapping[str, Steering]) -> None:
+    listed = "; ".join(f"'{editor.design.label(id_)}' ({edits_in_words(edit)})" for id_, edit in edits.items())
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.markdown(
+            f":blue[:material/edit_note:] **This run will use your edits from the last one:** "
+            f"{literal(one_line(listed, 300))}.",
+            width="content",
+        )
+        run_id = actions().runs.earlier_run(editor.id) or ""
+        routes.link("run", "See or discard them", id=run_id, step=next(iter(edits)))
 
 
 def _show_reuse(editor: Editor, forecast: Forecast) -> None:
     label = f"Keeps {count(len(forecast.kept), 'step')}, redoes {len(forecast.redo):,}"
     with st.popover(label, icon=":material/history:", type="tertiary"):
         for id_, redo in page_of(list(forecast.redo.items()), editor.key("redone"), 10):
-            st.markdown(f"**{literal(editor.design.label(id_))}**: {literal(why_redone(redo))}")
+            st.markdown(
+                f"**{literal(editor.design.label(id_))}**: {literal(why_redone(redo, forecast.edits.get(id_)))}"
+            )
         if not forecast.redo:
             st.write("Nothing has changed since the last run.")
         st.caption("Kept steps cost nothing. To redo them too, choose *Run every step afresh* under *Run options*.")

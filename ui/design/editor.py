@@ -44,10 +44,6 @@ class Editor:
         self.notices: list[str] = []
         self.approved: int | None = None
         """The version to run, from the press of the button until the run has started."""
-        self.started = ""
-        """The run whose page is to be opened."""
-        self.started_at = 0.0
-        """When the browser was first sent to that run's page, by `time.monotonic`."""
         self.breakpoints: list[str] = []
         self.ids_by_name: dict[tuple[str, str], str] = {}
         """Every name that a table's lists have offered, for a pick may arrive after a rename."""

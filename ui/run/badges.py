@@ -1,6 +1,7 @@
 """How a run and its steps stand, in words and colours."""
 
 from autoagents_studio.core.actions.inspection import StepState
+from autoagents_studio.core.actions.notices import DOUBTS, OWN, VERDICTS, verification
 from autoagents_studio.core.views import Result
 
 from ..diagram import Badge, Tone
@@ -19,7 +20,6 @@ LOOKS: dict[Tone, tuple[str, str]] = {
     "failed": ("red", "error"),
     "blocked": ("gray", "block"),
 }
-VERDICTS = {"passed": "Verified", "edited": "Your output", "overruled": "Accepted by you"}
 
 
 def as_markdown(badge: Badge) -> str:
@@ -40,9 +40,11 @@ def run_badge(page: RunPage) -> Badge:
             return Badge("failed", "Failed")
         case "cancelled":
             return Badge("blocked", "Cancelled")
-    if any(state.verdict == "unverified" for state in view.steps.values()):
-        return Badge("warning", "Done, not all verified")
-    return Badge("done", "Done and verified" if view.verified else "Done")
+    verdicts = [state.verdict for state in view.steps.values()]
+    if set(verdicts) == {"passed"}:
+        return Badge("done", "Done and verified")
+    tone: Tone = "warning" if set(verdicts) & set(DOUBTS) else "done"
+    return Badge(tone, ", ".join(filter(None, ("Done", verification(verdicts)))))
 
 
 def step_badges(page: RunPage) -> dict[str, Badge]:
@@ -51,18 +53,25 @@ def step_badges(page: RunPage) -> dict[str, Badge]:
 
 
 def _doubt(result: Result) -> str:
-    if result.verdict == "unverified":
-        return "Unverified"
-    return "Flagged" if result.flags else "Change of plan failed"
+    """Empty where the step only gives rise to a remark."""
+    if result.verdict in DOUBTS:
+        return VERDICTS[result.verdict].capitalize()
+    if any(not material.excused for material in result.partly_read):
+        return "Read part of its material"
+    if result.out_of_tool_turns:
+        return "Out of tool turns"
+    return "Flagged" if result.flags else "Change of plan failed" if result.plan_change_failed else ""
 
 
 def _step_badge(page: RunPage, state: StepState, is_held: bool, doubtful: Result | None) -> Badge:
     id_ = state.step.id
     match state.status:
-        case "done" if doubtful and state.verdict != "overruled":
-            return Badge("warning", _doubt(doubtful))
+        case "done" if doubtful and state.verdict != "overruled" and (doubt := _doubt(doubtful)):
+            return Badge("warning", doubt)
+        case "done" if state.reused:
+            return Badge("kept", f"Kept, {VERDICTS[state.verdict]}" if state.verdict in OWN else "Kept")
         case "done":
-            return Badge("kept", "Kept") if state.reused else Badge("done", VERDICTS.get(state.verdict, "Done"))
+            return Badge("done", "Done" if state.verdict == "unchecked" else VERDICTS[state.verdict].capitalize())
         case "running":
             return Badge("running", "Running")
         case "failed":

@@ -12,7 +12,7 @@ from .. import routes
 from ..idempotency import once
 from ..session import actions, explained
 from ..text import literal, spending
-from . import downloads
+from . import downloads, settings
 from .badges import as_markdown, run_badge
 from .live import Live, suspend_redraws
 from .page import RunPage, acting
@@ -58,7 +58,7 @@ def _while_at_work(page: RunPage) -> None:
         return
     if page.held and not page.view.controls.stepwise and st.button("Resume", icon=":material/play_arrow:"):
         with acting():
-            actions().runs.resume(page.id)
+            page.resume()
     if st.button("Pause", icon=":material/pause:"):
         with acting():
             actions().control.pause(page.id)
@@ -75,10 +75,10 @@ def _while_stopped(page: RunPage) -> None:
     first: Literal["primary", "secondary"] = "secondary" if page.is_asking else "primary"
     if st.button(label, icon=":material/play_arrow:", type="secondary" if stepping else first):
         with acting():
-            actions().runs.resume(page.id, one_step=has_failed and page.view.controls.stepwise)
+            page.resume(one_step=has_failed and page.view.controls.stepwise)
     if can_step and st.button("Next step", icon=":material/skip_next:", type=first if stepping else "secondary"):
         with acting():
-            actions().runs.resume(page.id, one_step=True)
+            page.resume(one_step=True)
 
 
 def _after_the_end(page: RunPage) -> None:
@@ -104,16 +104,18 @@ def _more(page: RunPage) -> None:
     with st.popover("More", key=page.key("more")), st.container(gap="xsmall"):
         if not page.is_single_call and not page.is_final and page.view.steps:
             _edit_and_rerun(page)
-        afresh = "A new run of the same team, which takes nothing over."
+        if page.can_resume:
+            settings.offer_change(page, "menu")
+        afresh = "A new run of the same team and options, which takes nothing over."
         if st.button("Run again", icon=":material/replay:", type="tertiary", help=afresh):
             with acting():
                 routes.go("run", id=once(actions().runs.again, page.id))
         if st.button("Compare with another run", icon=":material/compare:", type="tertiary"):
             routes.go("compare", a=page.id)
-        if page.job.parent_id:
+        if page.earlier:
             label = "Open the team's run" if page.is_single_call else "Open the earlier run"
             if st.button(label, icon=":material/history:", type="tertiary"):
-                routes.go("run", id=page.job.parent_id)
+                routes.go("run", id=page.earlier)
         if not page.is_final:
             st.caption("Download what there is so far")
             downloads.show(page)
@@ -127,5 +129,5 @@ def _confirm_cancel(page: RunPage) -> None:
         if st.button("Keep it"):
             st.rerun()
         if st.button("Yes, cancel it", type="primary"):
-            actions().control.cancel(page.id)
+            actions().control.stop(page.id)
             st.rerun()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from autoagents_studio.core.actions.inspection import RunView, StepDetail, StepState
+from autoagents_studio.core.actions.not_read import not_read
 from autoagents_studio.core.text import one_line
 from autoagents_studio.core.views import Result
 
@@ -18,6 +19,7 @@ from . import files, memories, steering
 from .badges import as_markdown
 from .live import Live
 from .page import RunPage
+from .result import show_warnings
 
 
 def show(page: RunPage, badge: Badge, live: Live) -> None:
@@ -98,6 +100,7 @@ def _doubts(result: Result, is_overruled: bool) -> None:
         st.warning(f"**The Action Observer did not pass it in any round.**\n{points}", icon=":material/gavel:")
     elif points:
         st.warning(f"**A check of this output found fault.**\n{points}", icon=":material/flag:")
+    show_warnings([f"This step {sentence}" for sentence in not_read(result)], "Before you rely on this output")
     if result.plan_change_failed:
         st.warning(
             "**This step called for a change of plan, which failed.** The plan went on as it was.",
@@ -107,7 +110,10 @@ def _doubts(result: Result, is_overruled: bool) -> None:
 
 def _calls(state: StepState, detail: StepDetail, key: str) -> None:
     if state.reused:
-        gone = "" if detail.exchanges else " That run was deleted, and its calls with it."
+        gone = "" if detail.exchanges else " No call of it is on record."
         st.caption(f"This step was kept from an earlier run, so it cost this one nothing.{gone}")
-    if detail.exchanges or not state.reused:
+    if detail.exchanges or not (state.reused or detail.earlier_exchanges):
         show_exchanges(detail.exchanges, key)
+    if detail.earlier_exchanges:
+        st.caption("This run also paid for these calls, before the step was changed or begun anew.")
+        show_exchanges(detail.earlier_exchanges, f"{key} earlier")

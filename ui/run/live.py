@@ -12,7 +12,7 @@ from ..progress import busy_seconds
 from ..session import actions
 
 IDLE_SECONDS = 3.0
-"""A stopped run may be resumed in another tab, or from the command line."""
+"""A stopped run may be resumed in another tab, or from the command line. A cancelled one counts its last calls."""
 IN_DIALOG = "run dialog is open"
 
 Draw = Callable[[RunView], object]
@@ -31,7 +31,7 @@ class Live:
 
     def start(self) -> None:
         job = self._view.job
-        every = busy_seconds(job) if job.is_active else None if job.status in ("done", "cancelled") else IDLE_SECONDS
+        every = busy_seconds(job) if job.is_active else None if job.status == "done" else IDLE_SECONDS
         st.fragment(self._poll, run_every=every)()
 
     def _poll(self) -> None:
@@ -58,6 +58,6 @@ def suspend_redraws() -> None:
 
 def _redraw_key(view: RunView) -> object:
     job, progress = view.job, view.progress
-    calls = job.spent.calls, [call.id for call in progress.in_flight]
+    calls = job.spent.calls, job.spent.tokens, [call.id for call in progress.in_flight]
     state = job.status, job.error, job.pause_cause
     return state, job.title, job.caps, progress.questions, calls, view.controls, view.steps

@@ -1,5 +1,6 @@
 """Why the run has stopped, what going on will redo and cost, and the way out."""
 
+import math
 from dataclasses import replace
 
 import streamlit as st
@@ -9,10 +10,13 @@ from autoagents_studio.core.text import count
 from autoagents_studio.core.views import CapHit, Caps, Job, Spend
 
 from .. import routes
-from ..budget import caps_input, show_estimate
+from ..budget import show_estimate
+from ..caps import caps_fields
+from ..form import Form
 from ..progress import show_activity
 from ..session import actions, explained
 from ..text import literal
+from . import settings
 from .live import Live
 from .page import FAULT, RunPage
 
@@ -26,13 +30,15 @@ def show(page: RunPage, live: Live) -> None:
     if job.is_active:
         live.slot(lambda view: show_activity(replace(view.progress, in_flight=[])))
     elif job.status == "cancelled":
-        advice = "" if page.is_single_call else " Edit and rerun starts a new run that keeps its finished steps."
+        kept = "its finished steps and your edits" if page.view.controls.steering else "its finished steps"
+        advice = "" if page.is_single_call else f" Edit and rerun starts a new run that keeps {kept}."
         st.info(f"This run was cancelled.{advice}", icon=":material/block:")
     elif job.status == "failed":
         st.error(literal(job.error), icon=":material/error:")
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption("What has finished is kept, and trying again repeats none of it.", width="content")
             routes.link("settings", "Check the model in Settings")
+            settings.offer_change(page, "failure")
     elif page.is_capped:
         with explained():
             _cap_reached(page)
@@ -65,25 +71,27 @@ def _paused(page: RunPage) -> None:
 
 def _cap_reached(page: RunPage) -> None:
     rest = actions().inspection.remaining(page.id)
-    with st.form(page.key("cap")), explained():
-        st.markdown(f":orange[:material/savings:] **{literal(pause_notice(page.job))}** Going on repeats nothing.")
+    with st.container(border=True), explained():
+        st.markdown(f":orange[:material/savings:] **Paused at a cap.** {literal(pause_notice(page.job))}")
         if page.view.steps:
             show_estimate(rest, "Estimate for the rest")
         with st.container(width=640):
-            caps = caps_input(raised(page.job, rest.high), page.key("raised"))
-        if st.form_submit_button("Raise the cap and resume", type="primary", icon=":material/play_arrow:"):
-            actions().runs.resume(page.id, one_step=page.view.controls.stepwise, caps=caps)
+            typed = caps_fields(Form(page.key("raised"), str(page.job.updated)), raised(page.job, rest.high))
+        if st.button("Raise the cap and resume", type="primary", icon=":material/play_arrow:"):
+            page.resume(page.view.controls.stepwise, typed.read())
             st.rerun()
 
 
 def raised(job: Job, rest: Spend) -> Caps:
-    """The cap that was reached, with room for the rest and at least doubled. The others stay as they are."""
+    """The cap that was reached, at least doubled, with room for the next call and the rest. The others stay."""
     caps, spent = job.caps, job.spent
     match job.pause_cause and job.pause_cause.cap:
         case CapHit(unit="calls") if caps.calls is not None:
             return caps.but(calls=max(2 * caps.calls, spent.calls + max(rest.calls, 1)))
-        case CapHit(unit="tokens") if caps.tokens is not None:
-            return caps.but(tokens=max(2 * caps.tokens, spent.tokens + rest.tokens))
-        case CapHit(unit="cost") if caps.cost is not None:
-            return caps.but(cost=round(max(2 * caps.cost, (spent.cost or 0) + (rest.cost or 0), 0.01), 2))
+        case CapHit(unit="tokens", needed=needed) if caps.tokens is not None:
+            return caps.but(tokens=max(2 * caps.tokens, spent.tokens + rest.tokens, int(needed)))
+        case CapHit(unit="cost", needed=needed) if caps.cost is not None:
+            return caps.but(
+                cost=math.ceil(100 * max(2 * caps.cost, (spent.cost or 0) + (rest.cost or 0), needed)) / 100
+            )
     return caps

@@ -1,7 +1,7 @@
 """What one drawing of the page knows of its run, and how the person's actions reach it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,8 +10,9 @@ import streamlit as st
 from autoagents_studio.core.actions.inspection import RunView
 from autoagents_studio.core.actions.notices import why_redone
 from autoagents_studio.core.errors import BadInput, StudioError
-from autoagents_studio.core.views import Job
+from autoagents_studio.core.views import Caps, Job
 
+from ..idempotency import once
 from ..session import actions
 from ..text import literal
 
@@ -56,6 +57,13 @@ class RunPage:
         return self.job.is_capped
 
     @cached_property
+    def earlier(self) -> str:
+        """The run that this one came from, if it is still there."""
+        with suppress(BadInput):
+            return actions().runs.find(self.job.parent_id).id
+        return ""
+
+    @cached_property
     def redone(self) -> dict[str, str]:
         """The steps to be done again, each with the reason."""
         reasons = {} if self.is_final else actions().inspection.redone(self.id)
@@ -74,6 +82,11 @@ class RunPage:
 
     def key(self, name: str) -> str:
         return f"run {self.id} {name}"
+
+    def resume(self, one_step: bool = False, caps: Caps | None = None) -> None:
+        """Whatever step the person had open, the page follows the run again."""
+        once(actions().runs.resume, self.id, one_step, caps)
+        st.query_params.pop("step", None)
 
 
 def find_run_page(run_id: str | None) -> RunPage | None:

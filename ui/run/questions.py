@@ -31,7 +31,7 @@ def show(page: RunPage) -> None:
 def _question(question: Question, where: str) -> Answer | None:
     st.markdown(f":violet[:material/help:] **{literal(question.detail.get('agent', 'The Planner'))} asks you** {where}")
     st.text(question.text)
-    text = st.text_area("Your answer", height=80)
+    text = st.text_area("Your answer", height=80, key=f"answer {question.id}")
     choice = _choice("Send answer", "Let it decide")
     if choice and not text.strip():
         st.warning("Type an answer, or let it decide for itself.")
@@ -43,7 +43,9 @@ def _approval(question: Question, where: str) -> Answer | None:
     st.markdown(f":violet[:material/shield:] **{literal(question.text)}** {where}")
     with st.container(gap="xsmall"):
         show_arguments(question.detail["arguments"])
-    reason = st.text_input("If you refuse, you can tell the agent why", placeholder="Optional")
+    reason = st.text_input(
+        "If you refuse, you can tell the agent why", placeholder="Optional", key=f"reason {question.id}"
+    )
     choice = _choice("Allow this call", "Refuse")
     return None if choice is None else Answer(approved=choice, text=reason)
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from autoagents_studio.core.text import count
+from autoagents_studio.core.text import count, one_line
 
 from .. import routes
 from ..idempotency import once
@@ -12,6 +12,7 @@ from . import files
 from .page import RunPage
 
 MOST_WARNINGS = 8
+WARNING_WIDTH = 600
 
 
 def show(page: RunPage) -> None:
@@ -34,24 +35,31 @@ def show(page: RunPage) -> None:
             _comparisons(page)
 
 
-def show_warnings(warnings: list[str]) -> None:
+def show_warnings(warnings: list[str], title: str = "Before you rely on this result") -> None:
     if warnings:
         more = [f"And {len(warnings) - MOST_WARNINGS:,} more."] if warnings[MOST_WARNINGS:] else []
-        lines = "".join(f"\n- {literal(' '.join(line.split()))}" for line in warnings[:MOST_WARNINGS] + more)
-        st.warning(f"**Before you rely on this result**\n{lines}", icon=":material/warning:")
+        lines = "".join(f"\n- {literal(one_line(line, WARNING_WIDTH))}" for line in warnings[:MOST_WARNINGS] + more)
+        st.warning(f"**{title}**\n{lines}", icon=":material/warning:")
+        if more or any(len(line) > WARNING_WIDTH for line in warnings):
+            st.caption("The downloads hold every warning in full.")
 
 
 def _feedback(page: RunPage) -> None:
     with st.form(page.key("feedback")), explained():
         st.markdown("**Want something changed?**")
-        text = st.text_area("What should change?", placeholder="Make it shorter…", label_visibility="collapsed")
+        text = st.text_area(
+            "What should change?",
+            key=page.key("revision"),
+            placeholder="Make it shorter…",
+            label_visibility="collapsed",
+        )
         st.caption("Only the last step is redone, in a new run. This one stays.")
         if st.form_submit_button("Revise the result", icon=":material/rate_review:"):
             routes.go("run", id=once(actions().steering.revise_result, page.id, text))
 
 
 def _comparisons(page: RunPage) -> None:
-    comparisons, earlier = actions().comparisons, page.job.parent_id
+    comparisons, earlier = actions().comparisons, page.earlier
     with st.container(border=True), explained():
         st.markdown("**Did the team beat one call?**")
         if page.is_single_call:

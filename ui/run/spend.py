@@ -7,8 +7,9 @@ import streamlit as st
 from autoagents_studio.core.text import duration, money
 from autoagents_studio.core.views import Share, is_reserved
 
-from ..budget import caps_input
-from ..session import actions, explained, notify
+from ..caps import caps_fields
+from ..form import Form
+from ..session import actions, explained
 from .page import RunPage
 
 
@@ -17,9 +18,11 @@ def show(page: RunPage) -> None:
     with st.container(horizontal=True):
         st.metric("Calls", f"{spent.calls:,}", border=True, help="Retries count too.")
         parts = f"{spent.prompt_tokens:,} in ({spent.cached_tokens:,} cached), {spent.completion_tokens:,} out"
-        st.metric("Tokens, estimated" if spent.guessed else "Tokens", f"{spent.tokens:,}", border=True, help=parts)
+        estimated = ", estimated" if spent.guessed else ""
+        tokens = "unknown" if spent.guessed and not spent.tokens else f"{spent.tokens:,}"
+        st.metric(f"Tokens{estimated}", tokens, border=True, help=parts)
         unpriced = "No price is known for this model. You can set one in Settings." if spent.cost is None else None
-        st.metric("Cost", money(spent.cost), border=True, help=unpriced)
+        st.metric(f"Cost{estimated}", money(spent.cost), border=True, help=unpriced)
         st.metric("Time at work", duration(spent.seconds), border=True, help="Pauses do not count.")
     if shares:
         names = {step.id: f"{number}. {step.label}" for number, step in enumerate(page.view.design.steps, 1)}
@@ -59,10 +62,10 @@ def _cost(shares: Sequence[Share]) -> float | None:
 
 
 def _caps(page: RunPage) -> None:
-    with st.form(page.key("caps form"), width=640), explained():
+    form = Form(page.key("caps"))
+    with st.container(border=True, width=640), explained():
         st.markdown("**Caps** :gray[· Reaching one pauses the run.]")
-        caps = caps_input(page.job.caps, page.key("caps"))
-        if st.form_submit_button("Save the caps"):
-            actions().runs.set_caps(page.id, caps)
-            notify("The caps are saved.")
-            st.rerun()
+        typed = caps_fields(form, page.job.caps)
+        if st.button("Save the caps", key=f"send {page.key('caps')}"):
+            actions().runs.set_caps(page.id, typed.read())
+            form.saved("The caps are saved.")

@@ -6,10 +6,11 @@ from typing import NoReturn
 import streamlit as st
 
 from autoagents_studio.core.actions.inspection import StepDetail, StepState
-from autoagents_studio.core.text import count
-from autoagents_studio.core.views import Steering, Step
+from autoagents_studio.core.actions.notices import DOUBTS, edits_in_words
+from autoagents_studio.core.views import Step, fingerprint
 
 from .. import routes
+from ..idempotency import once
 from ..session import actions, explained, notify
 from ..step_form import step_fields
 from ..text import literal
@@ -22,14 +23,14 @@ def show(page: RunPage, state: StepState, detail: StepDetail) -> None:
         return
     step, steering = state.step, actions().steering
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        if detail.result and _button(step, "Send back", "undo"):
+        if detail.output and _button(step, "Send back", "undo"):
             _send_back(page, step)
-        if detail.result and _button(step, "Edit output", "edit_note"):
-            _edit_output(page, step, detail.result.output)
+        if detail.output and _button(step, "Edit output", "edit_note"):
+            _edit_output(page, step, detail.output)
         if detail.can_steer and _button(step, "Edit memory", "neurology"):
-            _edit_memory(page, step, detail.memory_text)
-        is_doubtful = detail.result and (detail.result.flags or state.verdict == "unverified")
-        if is_doubtful and state.verdict != "overruled" and _button(step, "Accept as it is", "check"):
+            _edit_memory(page, step, detail)
+        is_doubtful = detail.result and (detail.result.flags or state.verdict in DOUBTS)
+        if is_doubtful and state.verdict != "overruled" and _button(step, "Accept as it is", "check", detail.output):
             with acting():
                 steering.overrule(page.id, step.id)
         if not detail.result and page.can_resume and _button(step, "Edit step", "edit"):
@@ -39,18 +40,19 @@ def show(page: RunPage, state: StepState, detail: StepDetail) -> None:
     if edits := detail.steering or detail.stale_steering:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             stale = "" if detail.steering else " :orange[That is not applied, because the step or its inputs changed.]"
-            st.caption(f"You {_in_words(edits)}.{stale}", width="content")
+            where = " in an earlier run" if step.id in page.view.controls.inherited else ""
+            st.caption(f"{edits_in_words(edits).capitalize()}{where}.{stale}", width="content")
             if stale and _button(step, "Apply again", "redo"):
                 with acting():
-                    _go_to(page, step, steering.reapply_edits(page.id, step.id))
+                    _go_to(page, step, once(steering.reapply_edits, page.id, step.id))
             if _button(step, "Discard", "delete"):
                 with acting():
-                    _go_to(page, step, steering.discard_edits(page.id, step.id))
+                    _go_to(page, step, once(steering.discard_edits, page.id, step.id))
 
 
-def _button(step: Step, label: str, icon: str) -> bool:
-    """The page may have moved on to another step by the time that a click arrives, and must not act on that one."""
-    return st.button(label, key=f"run {step.id} {label}", icon=f":material/{icon}:", size="small")
+def _button(step: Step, label: str, icon: str, output: str | None = None) -> bool:
+    """The page may have moved on to another step or output by the time that a click arrives, and must not act on it."""
+    return st.button(label, key=f"run {label} {fingerprint(step.id, output)}", icon=f":material/{icon}:", size="small")
 
 
 def _breakpoint(page: RunPage, step: Step) -> None:
@@ -63,19 +65,12 @@ def _breakpoint(page: RunPage, step: Step) -> None:
     st.toggle("Stop before this step", key=key, on_change=switch)
 
 
-def _in_words(edits: Steering) -> str:
-    deeds = (
-        edits.memory is not None and "edited its memory",
-        edits.notes and f"sent it back with {count(len(edits.notes), 'note')}",
-        edits.output is not None and "edited its output",
-    )
-    return " and ".join(deed for deed in deeds if deed) or "steered it"
-
-
 @st.dialog("Edit the dynamic memory", width="medium", on_dismiss="rerun")
-def _edit_memory(page: RunPage, step: Step, text: str) -> None:
+def _edit_memory(page: RunPage, step: Step, detail: StepDetail) -> None:
     about = f"'{step.label}' is told this, in place of what it would draw from earlier steps."
-    _text_form(page, step, about, "Dynamic memory", text, actions().steering.edit_memory)
+    if detail.steering and detail.steering.output is not None:
+        about += " The output that you wrote stays, so this counts only once you send the step back."
+    _text_form(page, step, about, "Dynamic memory", detail.memory_text, actions().steering.edit_memory)
 
 
 @st.dialog("Edit the output", width="medium", on_dismiss="rerun")
@@ -86,7 +81,10 @@ def _edit_output(page: RunPage, step: Step, text: str) -> None:
 
 @st.dialog("Send the step back", width="medium", on_dismiss="rerun")
 def _send_back(page: RunPage, step: Step) -> None:
-    about = f"'{step.label}' revises its output by your note, and the steps that use it are redone."
+    about = (
+        f"'{step.label}' revises its output by your note, with its files, its tool results and your answers at hand. "
+        "The steps that use it are redone."
+    )
     _text_form(page, step, about, "What should change?", "", actions().steering.send_back)
 
 
@@ -105,13 +103,13 @@ def _text_form(
     suspend_redraws()
     with st.form("run text form", border=False), explained():
         st.write(literal(about))
-        typed = st.text_area(label, text, height=340 if text else 140)
+        typed = st.text_area(label, text, 340 if text else 140, key=page.key(f"{label} {fingerprint(step.id)}"))
         where = "The change goes into a new run, and this one stays." if page.is_final else "The run is left paused."
         st.caption(f"{where} You see what will be redone before anything is spent.")
         if st.form_submit_button("Save", type="primary"):
             if text and typed == text:
                 st.rerun()
-            _go_to(page, step, save(page.id, step.id, typed))
+            _go_to(page, step, once(save, page.id, step.id, typed))
 
 
 def _go_to(page: RunPage, step: Step, run_id: str) -> NoReturn:

@@ -56,7 +56,8 @@ def _calls_at_work(view: RunView, but: str = "") -> None:
 
 
 def _picker(page: RunPage) -> None:
-    steps, key = page.view.design.steps, page.key("step")
+    # Each step has a list of its own. With one for all, a late message that names the last step would look like a pick.
+    steps, key = page.view.design.steps, page.key(f"picker {page.selected}")
     names = {step.id: f"{number}. {one_line(step.label, 60)}" for number, step in enumerate(steps, 1)}
     at = list(names).index(page.selected)
     st.session_state[key] = page.selected
