@@ -18,7 +18,7 @@ from . import memory, tool_history
 from .brief import Brief, recent
 from .build import Assignment
 from .context import AttemptContext
-from .documents import Documents
+from .documents import Documents, attachments_budget
 from .reading import Reading
 from .records import PERSON, Entry, Part, Trace
 from .tool_history import ToolTurn
@@ -56,7 +56,7 @@ class Briefing:
         """The agents get these, whatever their own tools, once an attachment or an input has been cut."""
         held = {tool for agent in assignment.agents for tool in agent.tools if tool in tools}
         self.documents = Documents(assignment.design.attachments_of(assignment.step), blobs, held)
-        self.reading = Reading(self.documents.texts, assignment.ancestors)
+        self.reading = Reading(self.documents.texts)
         self._tools = tools
         self._show = show
         self._shown = Trace()
@@ -157,8 +157,10 @@ class Briefing:
     def _brief(self, entries: Sequence[Entry]) -> Brief:
         parts = {tool: self.part_characters if tool in self._tools else None for tool in ("read_file", "read_input")}
         is_edited = any(part.kind == "edited" for part in self.memory)  # the person's own memory has no budget
+        recalled = sum(tokens(part.text) for part in self.memory)
+        for_documents = attachments_budget(self.context.budgets, self.assignment.design.settings, recalled)
         brief = Brief(
-            self.documents.fitted(self._capped(self._attachments_budget()), parts["read_file"]),
+            self.documents.fitted(self._capped(for_documents), parts["read_file"]),
             memory.fitted(
                 self.memory, self._ceiling if is_edited else self._capped(self._memory_budget), parts["read_input"]
             ),
@@ -174,13 +176,6 @@ class Briefing:
         ]
         self._memory_shown = brief.memory_shown
         return brief
-
-    def _attachments_budget(self) -> int:
-        """Where the budget follows from the model's context, attachments also get what the memory leaves of it."""
-        budgets = self.context.budgets
-        if budgets.prompt_tokens is None or self.assignment.design.settings.memory_tokens:
-            return budgets.memory_tokens
-        return max(2 * budgets.memory_tokens - sum(tokens(part.text) for part in self.memory), budgets.memory_tokens)
 
     def _capped(self, budget: int) -> int:
         return budget if self._ceiling is None else min(budget, self._ceiling)

@@ -6,7 +6,9 @@ from collections.abc import Collection, Sequence
 from autoagents_studio.prompts import render
 
 from ..design.model import Attachment
+from ..design.settings import Settings
 from ..fitting import Fitted, fit
+from ..llm.profile import Budgets
 from ..text import tokens
 from ..tools.parts import part_at
 from ..tools.table_description import describe_table
@@ -19,6 +21,13 @@ DESCRIBED_ROWS = 3
 MOST_DESCRIPTIONS_KEPT = 1000
 
 _descriptions: dict[Attachment, str] = {}
+
+
+def attachments_budget(budgets: Budgets, settings: Settings, memory_tokens: int) -> int:
+    """Where the budget follows from the model's context, attachments also get what the memory leaves of it."""
+    if budgets.prompt_tokens is None or settings.memory_tokens:
+        return budgets.memory_tokens
+    return max(2 * budgets.memory_tokens - memory_tokens, budgets.memory_tokens)
 
 
 class Documents:

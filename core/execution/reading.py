@@ -3,26 +3,27 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 
-from ..design.model import Step
 from ..fitting import Fitted
 from ..llm.purposes import Purpose
 from ..tools.citations import sources_in
+from ..tools.gaps import Gap, not_read
 from ..tools.sections import MARKED, sections, suffix
 from ..tools.tool import Passage
 from .brief import Brief
-from .records import Entry, PartlyRead, Result
+from .records import Entry, Part, PartlyRead
 
 Span = tuple[int, int]
 PAGE_UNITS = {"p.": "page", "slide": "slide"}
 """By the first word of a section's place."""
+UNREAD_PAGE = not_read(Gap.PAGE).removesuffix(")")
 
 
 class Reading:
-    def __init__(self, attachments: Mapping[str, str], ancestors: Sequence[tuple[Step, Result]]) -> None:
+    def __init__(self, attachments: Mapping[str, str]) -> None:
         self.consulted: set[str] = set()
         """The attachments that a tool searched or computed on."""
         self._attachments = attachments
-        self._ancestors = ancestors
+        self._inputs: dict[str, Part] = {}
         self._openings: dict[tuple[str, str], int] = {}
         """The characters of each attachment and input in the latest prompt that work was written from."""
         self._longest_openings: dict[str, int] = {}
@@ -69,21 +70,24 @@ class Reading:
             self._longest_openings[name] = max(shown.kept, self._longest_openings.get(name, 0))
         for part, shown in brief.memory:
             if part.kind == "output":
+                self._inputs[part.steps[0]] = part
                 self._openings["input", part.steps[0]] = shown.kept
             elif part.kind in ("extract", "edited"):
                 self.note_cut("memory", "", shown)
 
     def _attachments_in_part(self) -> Iterator[PartlyRead]:
         for name, text in self._attachments.items():
-            if spans := self._spans_if_in_part("attachment", name, text):
+            spans = self._spans_if_in_part("attachment", name, text)
+            if spans or (suffix(name) in MARKED and UNREAD_PAGE in text):
+                is_excused = bool(spans) and name in self.consulted  # no search finds what was never read
+                spans = spans or [(0, len(text))]
                 read, whole, unit = _pages_read(name, text, spans) or (_length(spans), len(text), "character")
-                is_excused = name in self.consulted
                 yield PartlyRead(kind="attachment", name=name, read=read, whole=whole, unit=unit, excused=is_excused)
 
     def _inputs_in_part(self) -> Iterator[PartlyRead]:
-        for step, result in self._ancestors if self._openings else ():
-            if spans := self._spans_if_in_part("input", step.id, result.output):
-                yield PartlyRead(kind="input", name=step.label, read=_length(spans), whole=len(result.output))
+        for step, output in self._inputs.items():
+            if spans := self._spans_if_in_part("input", step, output.text):
+                yield PartlyRead(kind="input", name=output.label, read=_length(spans), whole=len(output.text))
 
     def _spans_if_in_part(self, kind: str, name: str, text: str) -> list[Span]:
         """What was read of a text, merged and in order. Empty if that is all of it, or it was never due."""
@@ -109,6 +113,9 @@ def _pages_read(name: str, text: str, spans: Sequence[Span]) -> tuple[int, int, 
     if len(units) != 1 or not (unit := units.pop()):
         return None
     line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-    bounds = [(line_starts[page.start - 1], len("\n".join(page.lines).rstrip())) for page in pages if page.place]
-    read = sum(any(start <= first and first + length <= end for start, end in spans) for first, length in bounds)
-    return (read, len(bounds), unit) if read else None
+    bodies = {line_starts[page.start - 1]: "\n".join(page.lines).rstrip() for page in pages if page.place}
+    read = sum(
+        UNREAD_PAGE not in body and any(start <= first and first + len(body) <= end for start, end in spans)
+        for first, body in bodies.items()
+    )
+    return (read, len(bodies), unit) if read else None

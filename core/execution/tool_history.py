@@ -50,6 +50,8 @@ def left_out_notice(turns: Sequence[Sequence[Entry]], kept: Sequence[int]) -> st
 
 def as_messages(turns: Sequence[ToolTurn], budget: int) -> tuple[list[Message], list[tuple[Entry, Fitted]]]:
     """For a model with native tools. With the messages comes how much they show of each result."""
+    if not turns:
+        return [], []
     records = [turn.records for turn in turns]
     sizes = [message_tokens(turn.message) + sum(tokens(record.text) for record in turn.records) for turn in turns]
     kept = retained(records, sizes, budget)

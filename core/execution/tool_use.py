@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Literal
 
 from ..design.model import Agent
@@ -83,7 +84,7 @@ class ToolUse:
         self.sources += outcome.sources
         self.ran_code |= record.ran and tool == "run_python"
         (shown,) = fit([outcome.text], self._briefing.budget * 3 // 4, keep_end=True)
-        self._briefing.reading.note_cut("tool_result", tool, shown)
+        self._briefing.reading.note_cut("tool_result", tool, replace(shown, left_out=shown.left_out + outcome.left_out))
         self._briefing.reading.consulted.update(outcome.consulted)
         entry = Entry(
             kind="tool",

@@ -20,13 +20,17 @@ SPAN = re.compile(r"(?:(?:pp?|pg|pages?|slides?|lines?)\.? ?)?(\d{1,9})(?: ?(?:-
 
 def sources_in(attachment_name: str, text: str) -> list[str]:
     """What may be cited by someone who saw this text, which is an attachment's or the beginning of it."""
+    return list(dict.fromkeys([*places_in(attachment_name, text), *urls_in(text)]))
+
+
+def places_in(attachment_name: str, text: str) -> list[str]:
     parts = sections(attachment_name, text)
     if not parts:
         return []
     places = [part.place for part in parts if part.place]
     if suffix(attachment_name) not in MARKED:
         places.append(line_range(1, parts[-1].start + len(parts[-1].lines) - 1))
-    return list(dict.fromkeys([*(cite(attachment_name, place) for place in places), *urls_in(text)]))
+    return [cite(attachment_name, place) for place in places]
 
 
 def urls_in(text: str) -> list[str]:

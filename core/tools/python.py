@@ -15,6 +15,7 @@ from ..errors import BadInput, StudioError
 from ..llm.messages import Json
 from ..text import one_line
 from . import sandbox
+from .citations import places_in
 from .define import define
 from .files import MAX_FILES
 from .paths import ATTACHMENTS, PathSet, clean, writable
@@ -22,6 +23,7 @@ from .sandbox import Limits
 from .tool import Outcome, Tool, Workspace
 
 SUPERVISOR = Path(__file__).with_name("supervisor.py")
+NOTE_OPENED = Path(__file__).with_name("note_opened.py")
 GRACE_SECONDS = 60
 """For the supervisor to copy the folder in and out."""
 
@@ -45,7 +47,7 @@ def run_python(limits: Limits = Limits()) -> Tool:  # noqa: B008
 
 def _prepare(scratch: Path, code: str, workspace: Workspace, limits: Limits, confined: bool) -> tuple[list[str], Path]:
     given, folder = scratch / "given", scratch / "step"
-    for made in (given / "files", folder / ATTACHMENTS):
+    for made in (given / "files", given / "site", folder / ATTACHMENTS):
         made.mkdir(parents=True)
     size = sum(_save(given / "files", path, workspace.blobs.get(blob)) for path, blob in workspace.files.items())
     if size > limits.disk_bytes:
@@ -59,6 +61,7 @@ def _prepare(scratch: Path, code: str, workspace: Workspace, limits: Limits, con
                 links[item.name] = f"{ATTACHMENTS}/{item.name}"
     (given / "program.py").write_bytes(code.encode())
     shutil.copyfile(SUPERVISOR, given / "_supervisor.py")
+    shutil.copyfile(NOTE_OPENED, given / "site" / "sitecustomize.py")
 
     prefix, user = sandbox.command(given, folder / ATTACHMENTS, limits) if confined else ([], None)
     job = asdict(limits) | {"files": MAX_FILES, "links": links, "confined": confined, "user": user}
@@ -140,7 +143,16 @@ def _outcome(report: Json, workspace: Workspace, limits: Limits) -> Outcome:
         limit = f"The folder is past its limit of {MAX_FILES:,} files or {limits.disk_bytes // 2**20} MB."
         lines.append(f"No change to the files was kept. {report.get('unreadable', limit)}")
     ok = report["status"] == 0 and not stopped and "written" in report
-    return Outcome(text="\n".join(lines).encode(errors="replace").decode(), ok=ok, changes=changes)
+    opened = [item for item in workspace.attachments if item.name in report["opened"]]
+    places = [place for item in opened for place in places_in(item.name, workspace.blobs.get(item.text).decode())]
+    return Outcome(
+        text="\n".join(lines).encode(errors="replace").decode(),
+        ok=ok,
+        changes=changes,
+        sources=tuple(places),
+        consulted=tuple(item.name for item in opened if ok),
+        left_out=report["left_out"],
+    )
 
 
 def _limit_in_words(limit: str, limits: Limits) -> str:

@@ -29,9 +29,15 @@ def main(given: Path) -> None:
     os.umask(0)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     _copy_in(given / "files", job["links"])
-    with tempfile.TemporaryFile() as output:
+    opened = Path(os.environ["HOME"], ".opened")
+    opened.touch()
+    os.environ["PYTHONPATH"] = os.pathsep.join([str(given / "site"), os.environ["PYTHONPATH"]])
+    os.environ |= {"ATTACHMENTS_FOLDER": str(Path("attachments").absolute()), "OPENED_LOG": str(opened)}
+    with tempfile.TemporaryFile() as output, opened.open(encoding="utf-8", errors="replace") as names:
         status, stopped = _run(given / "program.py", job, output)
         report = {"status": status, "stopped": stopped, "output": _head_and_tail(output, job["shown_bytes"])}
+        report["left_out"] = max(output.seek(0, os.SEEK_END) - job["shown_bytes"], 0)
+        report["opened"] = sorted(set(names.read(2**20).splitlines()))
     json.dump(report | _changes(given / "files", job), sys.stdout)
 
 

@@ -54,6 +54,8 @@ class Outcome(Value):
     passage: Passage | None = None
     consulted: tuple[str, ...] = ()
     """The attachments that the call searched or computed on, without showing them."""
+    left_out: int = 0
+    """How many bytes the tool itself cut from the middle of the text."""
 
 
 @dataclass(frozen=True)

@@ -24,3 +24,8 @@ def test_the_soak_kills_and_spoils_and_finds_no_violation():
     rows = rows_of("benchmarks.soak", "--kills", "1", "--runs", "2")
     assert not rows["faulty replies"][0].startswith("0 ")
     assert (rows["kills"], rows["violations after kills"], rows["violations after faults"]) == (["1"], ["0"], ["0"])
+
+
+def test_every_step_finishes_under_each_rate_limit():
+    rows = rows_of("benchmarks.rate_limits", "--tiny")
+    assert [cells[0] for name, cells in rows.items() if "steps" in name] == ["8 of 8"] * 2 + ["20 of 20"]

@@ -165,3 +165,22 @@ def test_a_table_that_is_too_long_is_described(studio, endpoint, tmp_path, tools
     assert all(text in told for text in ("5,000 rows", "takings", "whole number", "shop 1", advice))
     assert "shop 9" not in told
     assert "'sales.csv' (under 1%)" in report["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("code", "verified"),
+    [
+        ("import pandas; print(pandas.read_csv('sales.csv').takings.sum())", True),
+        ("import pathlib; print(sum(len(path.read_text()) for path in pathlib.Path('attachments').iterdir()))", True),
+        ("print('attachments/sales.csv')", False),
+        ("open('sales.csv').no_such_method()", False),
+    ],
+)
+def test_a_table_that_code_computed_on_only_warns_and_may_be_cited(studio, model, tmp_path, code, verified):
+    (table := tmp_path / "sales.csv").write_text("takings\n" + "12345678\n" * 5000)
+    model.draft = in_turn(call("run_python", code=code), "It is a lot [sales.csv, lines 2-5001].")
+
+    report = studio.run(team=team({"a": ""}, "standard", ["run_python"], step_rounds=1), attach=[table])
+
+    assert report["verified"] == verified
+    assert "'sales.csv'" in report["warnings"][-1]
