@@ -4,7 +4,9 @@ import re
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
+from ..llm.written_calls import MARKUP, start_of_call
 from ..tools.citations import unmatched
+from ..tools.settings import SUMMARIES
 
 # Only an agent's report on its own work counts: "run the tests" and "she wrote diary.txt" claim nothing.
 RAN_TESTS = re.compile(
@@ -44,6 +46,10 @@ def made_up_transcript(draft: str, given: str) -> list[str]:
     prose = CODE_BLOCK.sub("", draft)
     action, observation = ACTION.search(prose), OBSERVATION.search(prose)
     # An inspector's report has the same two words, but it observes first and then acts.
-    if not (action and observation) or observation.start() < action.start() or OBSERVATION.search(given):
-        return []
-    return ["It acts out tool calls and their results as text. They never took place, so what they show is made up."]
+    if action and observation and action.start() < observation.start() and not OBSERVATION.search(given):
+        return [
+            "It acts out tool calls and their results as text. They never took place, so what they show is made up."
+        ]
+    if start_of_call(draft, SUMMARIES) is not None and not MARKUP.search(given):
+        return ["It writes a tool call as text. That call never took place."]
+    return []

@@ -1,11 +1,15 @@
 """What the client needs of a protocol, and the adapter that speaks each."""
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import Protocol
 
 from .endpoint import Endpoint
 from .messages import Reply, Request
 from .profile import ModelProfile
+
+PURPOSE_HEADER = "X-AutoAgents-Purpose"
+"""Lets a gateway's log tell a plan from a draft or a verdict."""
 
 OnProgress = Callable[[Callable[[], str]], None]
 """Called as a reply grows, with a function that gives its text so far."""
@@ -22,6 +26,12 @@ class Adapter(Protocol):
 
 
 def open_adapter(endpoint: Endpoint, url: str, key: str) -> Adapter:
-    from .chat.adapter import ChatAdapter  # importing an SDK takes as long as all else that a command needs
+    """Importing one SDK takes as long as all else that a command needs, so only the one in use is imported."""
+    if endpoint.is_built_in or endpoint.connection.protocol == "chat":
+        from .chat.adapter import ChatAdapter
 
-    return ChatAdapter(endpoint, url, key)
+        return ChatAdapter(endpoint, url, key)
+    from .native.adapter import NativeAdapter
+
+    module = import_module(f".native.{endpoint.connection.protocol}", __package__)
+    return NativeAdapter(module.PROTOCOL, endpoint, url, key)

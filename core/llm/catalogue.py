@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from .messages import Usage
-from .providers import PROVIDERS
+from .providers import PROVIDERS, is_loopback
 
 if TYPE_CHECKING:
     from genai_prices.types import PriceCalculation
@@ -16,7 +16,7 @@ SHORTEST_CONTEXT = 1024
 
 
 def list_price(url: str, model: str, usage: Usage) -> float | None:
-    priced = _entry(url, model) and _priced(url, model, usage)
+    priced = not is_loopback(url) and _entry(url, model) and _priced(url, model, usage)
     return float(priced.total_price) if priced else None
 
 
@@ -36,10 +36,13 @@ def _entry(url: str, model: str) -> "PriceCalculation | None":
 def _priced(url: str, model: str, usage: Usage) -> "PriceCalculation | None":
     import genai_prices  # slow to import, and never needed for a local model
 
+    cached = min(usage.cached_tokens, usage.prompt_tokens)
     counted = genai_prices.Usage(
         input_tokens=usage.prompt_tokens,
-        cache_read_tokens=min(usage.cached_tokens, usage.prompt_tokens),
+        cache_read_tokens=cached,
+        cache_write_tokens=min(usage.cache_write_tokens, usage.prompt_tokens - cached),
         output_tokens=usage.completion_tokens,
+        output_reasoning_tokens=min(usage.thinking_tokens, usage.completion_tokens),
     )
     name = model.removeprefix("models/")  # as Gemini lists them
     for provider in (url, None):

@@ -77,7 +77,9 @@ class Client:
         if schema and profile.decisions != "grammar":
             schema = None if profile.decisions == "prompt" else without_limits(schema)
         longest = min(request.max_tokens, profile.reply_tokens or request.max_tokens)
-        return request.model_copy(update={"json_schema": schema, "max_tokens": longest})
+        taken = {"temperature": profile.takes_temperature, "reasoning": profile.takes_reasoning}
+        left_out = {name: None for name, is_taken in taken.items() if is_taken is False}
+        return request.model_copy(update={"json_schema": schema, "max_tokens": longest, **left_out})
 
     @asynccontextmanager
     async def slot(self) -> AsyncIterator[None]:

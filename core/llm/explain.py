@@ -8,6 +8,7 @@ from ..text import one_line
 from . import stated_limits as stated
 from .endpoint import Endpoint
 from .faults import ModelFault
+from .replies import storable
 
 OVERFLOW = re.compile(
     r"context (window|size|length|limit)|context_length|(prompt|input) is too long|input token count"
@@ -30,28 +31,24 @@ UNSUPPORTED = re.compile(r"no endpoints found that|requires --jinja", re.I)
 SHORTEST_REAL_KEY = 8
 
 
-def timed_out(endpoint: Endpoint) -> ModelFault:
-    return ModelFault(f"{_place(endpoint)} did not answer in time. Check that it is not overloaded.", "temporary")
-
-
-def unreachable(endpoint: Endpoint) -> ModelFault:
-    advice = "Check that it is running, and that its address is right in Settings or OPENAI_BASE_URL."
-    return ModelFault(f"{_place(endpoint)} could not be reached, or dropped the connection. {advice}", "temporary")
-
-
 def explain(endpoint: Endpoint, model: str, status: int, body: object, headers: Mapping[str, str]) -> ModelFault:
     """`status` is 0 for an error inside a reply that began well, which has at most a code of its own."""
-    error, place = _error_in(body), _place(endpoint)
+    error, place = _error_in(body), place_of(endpoint)
     status = status or next((int(code) for code in map(str, _codes(error)) if re.fullmatch(r"[45]\d\d", code)), 0)
-    said = _words(error)
+    said = storable(_words(error))
+    if isinstance(error, dict) and (field := error.get("param")) and str(field) not in said:
+        said += f" ({field})"
     clues = " ".join([said, *map(str, _codes(error))])
     # Groq repeats the model's output, whose words say nothing about the fault.
     details = json.dumps(error | {"failed_generation": ""} if isinstance(error, dict) else error, default=str)
     words = one_line(_without_key(said, endpoint.key), 400) or f"nothing but the status {status}."
     if 300 <= status < 400:
         return ModelFault(f"{place} redirects to another address. If you trust that one, set it as the endpoint.")
+    if status == 407:
+        return ModelFault(f"{place} could not be reached, because the proxy wants a password. Put it in HTTP_PROXY.")
     if status == 401 or "API key not valid" in clues:
-        return ModelFault(f"{place} refused the API key. Set the right key in Settings or OPENAI_API_KEY.")
+        advice = "Set the right key in Settings or OPENAI_API_KEY."
+        return ModelFault(f"{place} refused the API key. {advice} It said: {words}")
     if status == 402 or QUOTA.search(details):
         advice = "Add credit, or wait for the quota to renew."
         return ModelFault(f"{place} says that the account's quota or credit is used up. {advice} It said: {words}")
@@ -74,19 +71,25 @@ def explain(endpoint: Endpoint, model: str, status: int, body: object, headers: 
     if UNSUPPORTED.search(clues):
         return ModelFault(f"{place} refused the request: {words}", "refused", said=words)
     if NO_MODEL.search(clues) or NO_MODEL.search(said):
-        return ModelFault(f"{place} has no model '{model}'. Choose one of its models in Settings or AUTOAGENTS_MODEL.")
+        advice = "Choose one of its models in Settings or AUTOAGENTS_MODEL."
+        return ModelFault(f"{place} has no model '{model}'. {advice} It said: {words}")
     if status == 404:
-        advice = "Check the model's name, and the address, which usually ends in /v1."
+        advice = "Check the model's name, and the address, which usually ends in /v1, and its protocol."
         return ModelFault(f"{place} found nothing for the model '{model}' at that address. {advice} It said: {words}")
     if "content_filter" in clues:
-        return ModelFault(f"{place} filtered the request as unsafe. Reword the task or the step.")
+        return ModelFault(f"{place} filtered the request as unsafe. Reword the task or the step. It said: {words}")
     if status in (0, 408, 409) or status >= 500:
         message = f"{place} had a fault of its own. Try again in a while. It said: {words}"
         return ModelFault(message, "temporary", stated.retry_after(headers, error))
     return ModelFault(f"{place} refused the request ({status}): {words}", "refused", said=words)
 
 
-def _place(endpoint: Endpoint) -> str:
+def unreadable(endpoint: Endpoint) -> ModelFault:
+    advice = "Check its address and its protocol."
+    return ModelFault(f"{place_of(endpoint)} sent a reply that cannot be read. {advice}", "temporary")
+
+
+def place_of(endpoint: Endpoint) -> str:
     return "The built-in model" if endpoint.is_built_in else f"The endpoint {endpoint.address}"
 
 

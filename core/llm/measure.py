@@ -9,6 +9,8 @@ from .messages import Message, Request
 
 MESSAGE_TOKENS = 8
 """What a chat template puts around each message."""
+PICTURE_TOKENS = 1600
+"""Providers scale a large picture down to about this."""
 
 
 def prompt_tokens(request: Request) -> int:
@@ -21,4 +23,5 @@ def conversation_tokens(messages: Iterable[Message]) -> int:
 
 
 def message_tokens(message: Message) -> int:
-    return tokens(message.text + message.thoughts) + sum(tokens(c.name + c.arguments) for c in message.tool_calls)
+    calls = sum(tokens(call.name + call.arguments) for call in message.tool_calls)
+    return tokens(message.text + message.thoughts) + calls + PICTURE_TOKENS * len(message.pictures)

@@ -1,9 +1,11 @@
 """What is asked of a model and what comes back, in the engine's own types. An adapter turns them into a wire format."""
 
+from base64 import b64decode, b64encode
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
+from uuid import uuid4
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, PlainSerializer
 
 from ..values import Value
 from .purposes import Purpose
@@ -12,6 +14,8 @@ Json = dict[str, Any]
 Role = Literal["planner", "observer", "agent"]
 Reasoning = Literal["none", "minimal", "low", "medium", "high"]
 """How hard a model thinks before it replies."""
+NATIVE = "native"
+"""The key in `provider_data` of what the other protocols want back. Chat Completions is sent none of it."""
 
 
 class _Part(Value):
@@ -22,6 +26,18 @@ class _Part(Value):
 class Text(_Part):
     kind: Literal["text"] = "text"
     text: str
+
+
+class Picture(_Part):
+    """Only in a user's message: Chat Completions takes none in a tool's result."""
+
+    kind: Literal["picture"] = "picture"
+    media_type: str
+    data: Annotated[
+        bytes,
+        BeforeValidator(lambda given: b64decode(given) if isinstance(given, str) else given),
+        PlainSerializer(lambda data: b64encode(data).decode()),  # the journal stores JSON
+    ] = Field(repr=False)
 
 
 class Thinking(_Part):
@@ -43,7 +59,7 @@ class ToolResult(_Part):
     text: str
 
 
-Part = Annotated[Text | Thinking | ToolCall | ToolResult, Field(discriminator="kind")]
+Part = Annotated[Text | Picture | Thinking | ToolCall | ToolResult, Field(discriminator="kind")]
 
 
 class Message(Value):
@@ -56,7 +72,11 @@ class Message(Value):
 
     @property
     def thoughts(self) -> str:
-        return "".join(part.text for part in self.parts if isinstance(part, Thinking))
+        return "\n\n".join(part.text.strip() for part in self.parts if isinstance(part, Thinking) and part.text.strip())
+
+    @property
+    def pictures(self) -> list[Picture]:
+        return [part for part in self.parts if isinstance(part, Picture)]
 
     @property
     def tool_calls(self) -> list[ToolCall]:
@@ -95,12 +115,17 @@ class Usage(Value):
     prompt_tokens: int
     completion_tokens: int
     cached_tokens: int = 0
+    """Of the prompt's tokens, those read from the provider's cache."""
+    cache_write_tokens: int = 0
+    """Of the prompt's tokens, those written to it."""
+    thinking_tokens: int = 0
+    """Of the completion's tokens, where the provider counts them apart."""
 
 
 class Reply(Value):
     message: Message = Message(role="assistant")
     finish: Literal["stop", "length", "overflow", "no_tools"] = "stop"
-    """The last two are refusals that the caller works around. Saved like replies, they replay the same way."""
+    """The caller works around the last two. Saved like other replies, they replay the same way."""
     usage: Usage | None = None
     prompt_room: int | None = None
     """After an overflow, the tokens that a shorter prompt may take."""
@@ -116,8 +141,8 @@ def system(text: str) -> Message:
     return Message(role="system", parts=(Text(text=text),))
 
 
-def user(text: str) -> Message:
-    return Message(role="user", parts=(Text(text=text),))
+def user(text: str, *pictures: Picture) -> Message:
+    return Message(role="user", parts=(Text(text=text), *pictures))
 
 
 def assistant(text: str, thoughts: str = "", tool_calls: tuple[ToolCall, ...] = ()) -> Message:
@@ -127,3 +152,8 @@ def assistant(text: str, thoughts: str = "", tool_calls: tuple[ToolCall, ...] = 
 
 def tool_result(call: ToolCall, text: str) -> Message:
     return Message(role="tool", parts=(ToolResult(call_id=call.id, text=text),))
+
+
+def new_call_id() -> str:
+    """Mistral takes only nine letters or digits."""
+    return uuid4().hex[:9]

@@ -33,6 +33,9 @@ class ModelProfile(Value):
     decisions: Literal["grammar", "schema", "prompt"] | None = Field(None, title="Takes decisions")
     """A server with `grammar` also keeps to a schema's limits on counts. With `prompt` it is sent no schema."""
     thinks: bool | None = Field(None, title="Thinks before it replies")
+    sees_pictures: bool | None = Field(None, title="Sees pictures")
+    takes_temperature: bool | None = Field(None, title="Takes a temperature")
+    takes_reasoning: bool | None = Field(None, title="Takes a reasoning effort")
 
     def overlaid(self, *others: "ModelProfile") -> Self:
         """What a later profile knows takes the place of what an earlier one does."""

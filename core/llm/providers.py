@@ -1,6 +1,7 @@
 """The providers that Settings offers by name."""
 
 from dataclasses import dataclass
+from ipaddress import ip_address
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -21,14 +22,20 @@ class Provider:
 
 
 PROVIDERS = (
-    Provider("OpenAI", OPENAI_URL, "Make a key at platform.openai.com."),
+    Provider("OpenAI", OPENAI_URL, "Make a key at platform.openai.com.", protocol="responses"),
     Provider(
         "Azure",
         AZURE_URL,
         "Put your resource's name in the address. The model is the name of your deployment.",
+        protocol="responses",
     ),
-    Provider("Anthropic", "https://api.anthropic.com/v1", "Make a key in the Anthropic console."),
-    Provider("Gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "Make a key in Google AI Studio."),
+    Provider("Anthropic", "https://api.anthropic.com/v1", "Make a key in the Anthropic console.", protocol="anthropic"),
+    Provider(
+        "Gemini",
+        "https://generativelanguage.googleapis.com/v1beta",
+        "Make a key in Google AI Studio.",
+        protocol="gemini",
+    ),
     Provider("OpenRouter", "https://openrouter.ai/api/v1", "Models are named maker/model."),
     Provider(
         "Ollama",
@@ -54,3 +61,11 @@ def protocol_at(url: str) -> ApiProtocol:
     elif path.endswith("/openai"):
         return "chat"
     return next((provider.protocol for provider in PROVIDERS if urlsplit(provider.url).hostname == host), "chat")
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ip_address(host).is_loopback or ip_address(host).is_unspecified
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")

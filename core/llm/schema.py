@@ -104,7 +104,7 @@ def parse(text: str, form: type[Form]) -> Form:
     """Read the first JSON object that fits the form, wherever it stands among fences and prose."""
     if not text.lstrip().startswith(("{", "```")):
         text = text.split("</think>", 1)[-1]
-    found = list(islice(_objects(text), MOST_OBJECTS_TRIED))
+    found = list(islice(json_objects(text), MOST_OBJECTS_TRIED))
     # Where every field has a default, a stray `{}` in the prose would fit as well as the real reply.
     meant = [item for item in found if isinstance(item, str) or item.keys() & form.model_fields.keys()] or found
     complaints = []
@@ -122,7 +122,7 @@ def parse(text: str, form: type[Form]) -> Form:
     raise Unusable(complaints[-1] if complaints else "The reply holds no JSON object.")
 
 
-def _objects(text: str) -> Iterator[Json | str]:
+def json_objects(text: str) -> Iterator[Json | str]:
     """Each outermost object, or for a broken one its fault. No part of a broken object may pass for the whole."""
     decoder, end = json.JSONDecoder(strict=False), 0
     for opening in re.finditer(r"""\{\s*(?:["'}]|\w+\s*:|//|\Z)""", text):

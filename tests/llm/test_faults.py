@@ -4,9 +4,8 @@ from email.utils import format_datetime
 
 import pytest
 
-from autoagents_studio.core.llm import client
+from autoagents_studio.core.llm import client, transport
 from autoagents_studio.core.llm.caller import Overflow
-from autoagents_studio.core.llm.chat import sdk
 from autoagents_studio.core.llm.faults import ModelFault
 from autoagents_studio.core.llm.halts import CapReached
 from autoagents_studio.core.llm.sending import SENDS
@@ -26,7 +25,7 @@ PASSING = {
     "broken JSON": Fail(200, '{"choices": [', {"content-type": "application/json"}),
     "broken JSON in the stream": Raw([chunk(content="Half"), '{"choi']),
     "a chunk that is no object": Raw(["[1]"]),
-    "an early end": Raw([chunk(content="Half"), "[DONE]"]),
+    "an early end": Raw([chunk(content="Half")]),
     "a cut connection": Raw([chunk(content="Half")], cut=True),
     "a late error": Raw([chunk(content="Half"), {"error": {"code": 502, "message": "Upstream"}}]),
     "a late error with a word for its code": Raw([{"error": {"code": "server_error", "message": "Upstream"}}]),
@@ -96,7 +95,7 @@ def test_keep_alive_comments_do_not_put_off_the_deadline(talk, monkeypatch):
 
 
 def test_a_silent_endpoint_is_given_up_on(talk, monkeypatch):
-    monkeypatch.setattr(sdk, "LOCAL_SILENCE_SECONDS", 0.03)
+    monkeypatch.setattr(transport, "LOCAL_SILENCE_SECONDS", 0.03)
     with pytest.raises(ModelFault, match="did not answer in time"):
         talk.write(Say("Late.", hold=threading.Event()))
 

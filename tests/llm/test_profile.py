@@ -1,8 +1,8 @@
 import pytest
 
 from autoagents_studio.core.design.settings import Settings
-from autoagents_studio.core.llm.chat.listing import listed_profile
 from autoagents_studio.core.llm.endpoint import Connection, Endpoint
+from autoagents_studio.core.llm.listing import listed_profile
 from autoagents_studio.core.llm.profile import Budgets, ModelProfile, ProfileNotes
 
 OLLAMA = "http://localhost:11434/v1"

@@ -1,67 +1,67 @@
 """Putting a streamed reply together, from chunks as providers really send them."""
 
-import re
-
-from ..faults import ModelFault
-from ..messages import Json, Reply, Usage, assistant
+from ..messages import Json, Reply, Request, Text, Usage
+from ..replies import declined, reply_of, storable
+from .thinking import Thoughts, text_of
 from .tool_calls import ToolCalls
-
-THINKING = re.compile(r"\A\s*<think>(.*?)(?:</think>|\Z)\s*", re.S)
-# Some chat templates put the opening tag in the prompt, so that the reply holds only the closing one.
-UNOPENED_THINKING = re.compile(r"\A((?:(?!<think>|```).)*?)^</think>$\s*", re.S | re.M)
 
 
 class ReplyBuilder:
     def __init__(self) -> None:
-        self.text = ""
-        self._thoughts = ""
+        self._text = ""
+        self._thoughts = Thoughts()
         self._refusal = ""
         self._calls = ToolCalls()
         self._finish: str | None = None
-        self._usage: Usage | None = None
+        self._usage: Json = {}
 
     def add(self, chunk: Json) -> None:
-        usage = chunk.get("usage") or {}
+        usage = chunk.get("usage") or (chunk.get("x_groq") or {}).get("usage") or {}
         if usage.get("prompt_tokens") is not None:
-            self._usage = Usage(
-                prompt_tokens=usage["prompt_tokens"],
-                completion_tokens=usage.get("completion_tokens") or 0,
-                cached_tokens=(usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0,
-            )
+            self._usage = usage
         for choice in chunk.get("choices") or []:
             delta = choice.get("delta") or {}
-            self.text += delta.get("content") or ""
-            self._thoughts += delta.get("reasoning_content") or delta.get("reasoning") or ""
+            self._text += text_of(delta.get("content"))
+            self._thoughts.add(delta)
             self._refusal += delta.get("refusal") or ""
             self._finish = choice.get("finish_reason") or self._finish
             for piece in delta.get("tool_calls") or []:
                 self._calls.add(piece)
 
-    def reply(self) -> Reply:
+    def reply(self, request: Request, ended_properly: bool) -> Reply:
+        """Snowflake gives no finish reason, so there only a proper end tells a whole reply from a broken one."""
         if self._refusal:
-            raise ModelFault(f"The model declined: {_whole(self._refusal)} Reword the task or the step.")
-        if self._finish == "content_filter":
-            raise ModelFault("The provider filtered the reply as unsafe. Reword the task or the step.")
-        if self._finish in (None, "error"):
-            advice = "If this lasts, check that the address is an OpenAI-compatible API, which usually ends in /v1."
-            raise ModelFault(f"The endpoint's reply ended before it was complete. {advice}", "temporary")
-        text, thoughts = _whole(self.text), _whole(self._thoughts)
-        if thinking := THINKING.match(text) or ("</think>" in text and UNOPENED_THINKING.match(text)):
-            text, thoughts = text[thinking.end() :], thoughts + thinking[1]
-        cut, calls = self._finish == "length", self._calls.finished()
-        calls = [call.but(name=_whole(call.name), arguments=_whole(call.arguments)) for call in calls]
-        if not (text.strip() or calls or cut):
-            raise ModelFault("The model's reply was empty. If this lasts, give it a longer context.", "temporary")
-        return Reply(
-            message=assistant(text, thoughts.strip(), tuple(calls)),
-            finish="length" if cut else "stop",
-            usage=self._usage,
-        )
+            raise declined(self._refusal)
+        usage = _usage(self._usage) if self._usage else None
+        reached_limit = usage and usage.completion_tokens >= request.max_tokens
+        reason = self._finish or (("length" if reached_limit else "stop") if ended_properly else None)
+        calls = self._calls.finished()
+        parts = [*self._thoughts.finished(with_calls=bool(calls)), Text(text=self._text), *calls]
+        return reply_of(request, parts, reason, usage).model_copy(update={"cost": _billed(self._usage)})
 
     def so_far(self) -> str:
-        return _whole(self.text or self._thoughts)
+        return storable(self._text or self._thoughts.text)
 
 
-def _whole(text: str) -> str:
-    """Rejoin surrogate pairs that were split between chunks. Half of one cannot be stored."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "")
+def _usage(usage: Json) -> Usage:
+    read = usage | (usage.get("prompt_tokens_details") or {})
+    prompt, completion = usage["prompt_tokens"], usage.get("completion_tokens") or 0
+    # Gemini and xAI leave thinking out of the completion, yet bill it as output.
+    only_in_total = max(0, (usage.get("total_tokens") or 0) - prompt - completion)
+    return Usage(
+        prompt_tokens=prompt,
+        completion_tokens=completion + only_in_total,
+        cached_tokens=read.get("cached_tokens") or read.get("num_cached_tokens") or 0,
+        cache_write_tokens=read.get("cache_write_tokens") or read.get("cache_creation_input_tokens") or 0,
+        thinking_tokens=(usage.get("completion_tokens_details") or {}).get("reasoning_tokens") or only_in_total,
+    )
+
+
+def _billed(usage: Json) -> float | None:
+    """With the user's own key for its backend, OpenRouter's `cost` is only its fee."""
+    match usage:
+        case {"is_byok": True, "cost": fee, "cost_details": {"upstream_inference_cost": int(rest) | float(rest)}}:
+            return float((fee or 0) + rest)
+        case {"cost": int(cost) | float(cost)} if cost >= 0 and not usage.get("is_byok"):
+            return float(cost)
+    return None

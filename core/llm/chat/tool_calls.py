@@ -2,9 +2,8 @@
 
 import json
 from dataclasses import dataclass, field
-from uuid import uuid4
 
-from ..messages import Json, ToolCall
+from ..messages import Json, ToolCall, new_call_id
 
 STANDARD_FIELDS = ("index", "id", "type", "function")
 
@@ -58,7 +57,7 @@ class ToolCalls:
         by_id: dict[str, ToolCall] = {}
         for call in self._calls:
             if call.name:
-                id_ = call.id if call.id and call.id not in by_id else f"call_{uuid4().hex[:16]}"
+                id_ = call.id if call.id and call.id not in by_id else new_call_id()
                 by_id[id_] = ToolCall(
                     id=id_, name=call.name, arguments=call.arguments or "{}", provider_data=call.extra
                 )

@@ -1,0 +1,143 @@
+"""Sending a request in a provider's own protocol."""
+
+import json
+import re
+import warnings
+from collections import defaultdict
+
+import httpx2
+from pydantic_ai import exceptions
+from pydantic_ai.direct import model_request, model_request_stream
+from pydantic_ai.messages import ModelResponse
+from pydantic_ai.settings import ModelSettings
+
+from ..adapters import PURPOSE_HEADER, OnProgress
+from ..endpoint import Endpoint
+from ..explain import explain, unreadable
+from ..faults import FixableRefusal, ModelFault
+from ..listing import LISTING_SECONDS, profiles_in, refuse_azure
+from ..messages import NATIVE, Json, Reply, Request
+from ..profile import ModelProfile
+from ..refusals import with_lesson
+from ..replies import storable
+from ..transport import causes, connection_fault
+from .conversion import messages_of, parameters_of, reply_from
+from .gate import ErrorAnswer, Gate, WholeAnswer, answering_with
+from .protocol import STAND_IN_KEY, NativeProtocol, Quirk
+
+MOST_PAGES = 100
+# What a refusal mentions, and the quirk that it shows. The first one that is new is taken.
+QUIRKS = (
+    (r"\bstream(ing)?\b", Quirk.NO_STREAM),
+    (r"summar|include_?thoughts|thinking\.\S*display", Quirk.NO_THOUGHT_SUMMARY),
+    (r"encrypted.content.*not supported|\(include\b", Quirk.NO_ENCRYPTED_THOUGHTS),
+)
+# Signed thoughts hold only for the key that got them, and for some models only while earlier messages stay the same.
+STALE_THOUGHTS = re.compile(r"signature|thinking`? block|encrypted.content|not persisted|type 'reasoning'", re.I)
+
+# These are advice to a programmer, and would show in the terminal.
+warnings.filterwarnings("ignore", category=exceptions.UnsupportedSettingWarning)
+warnings.filterwarnings("ignore", category=exceptions.DeprecatedModelWarning)
+
+
+class NativeAdapter:
+    def __init__(self, protocol: type[NativeProtocol], endpoint: Endpoint, url: str, key: str) -> None:
+        self._endpoint = endpoint
+        self._url = re.sub(protocol.suffix, "", url)
+        self._http = Gate(url, protocol.headers(key or STAND_IN_KEY), endpoint.host == "api.openai.com").client()
+        self._protocol = protocol(self._url, self._http)
+        self._quirks = defaultdict[str, set[Quirk]](set)
+        self._stale_calls: set[str] = set()
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    async def send(self, request: Request, on_progress: OnProgress) -> Reply:
+        quirks = set(self._quirks[request.model])
+        try:
+            return reply_from(await self._response(request, quirks, on_progress), request)
+        except ModelFault:
+            raise
+        except Exception as error:  # three SDKs read the answer, and each fails on an odd one in ways of its own
+            raise self._worked_around(self._explained(error, request.model), request, quirks) from None
+
+    async def models(self) -> dict[str, ModelProfile]:
+        refuse_azure(self._endpoint.host)
+        pages = [await self._page({})]
+        while len(pages) < MOST_PAGES and (query := self._protocol.next_page(pages[-1])):
+            pages.append(await self._page(query))
+        return profiles_in(pages)
+
+    async def _page(self, query: Json) -> Json:
+        """Empty where the endpoint has no list."""
+        try:
+            await self._http.get(self._url + self._protocol.listing_path, params=query, timeout=LISTING_SECONDS)
+        except WholeAnswer as whole:
+            return dict(json.loads(whole.content))
+        except Exception as error:
+            if not (isinstance(error, ErrorAnswer) and error.status == httpx2.codes.NOT_FOUND):
+                raise self._explained(error, self._endpoint.connection.model) from None
+        return {}
+
+    async def _response(self, request: Request, quirks: set[Quirk], on_progress: OnProgress) -> ModelResponse:
+        model = self._protocol.model(request.model, quirks)
+        messages, parameters = messages_of(request, model, self._stale_calls), parameters_of(request)
+        settings = _settings(request, quirks) | self._protocol.settings(model, request)
+
+        async def whole_response() -> ModelResponse:
+            return await model_request(model, messages, model_settings=settings, model_request_parameters=parameters)
+
+        try:
+            if Quirk.NO_STREAM in quirks:
+                return await whole_response()
+            async with model_request_stream(
+                model, messages, model_settings=settings, model_request_parameters=parameters
+            ) as stream:
+                async for _ in stream:
+                    on_progress(lambda: storable(stream.get().text or stream.get().thinking or ""))
+                return stream.get()
+        except Exception as error:
+            if not (whole := next((cause for cause in causes(error) if isinstance(cause, WholeAnswer)), None)):
+                raise
+        with answering_with(whole):
+            return await whole_response()
+
+    def _explained(self, error: Exception, model: str) -> ModelFault:
+        if answer := next((cause for cause in causes(error) if isinstance(cause, ErrorAnswer)), None):
+            return explain(self._endpoint, model, answer.status, answer.body, answer.headers)
+        if fault := connection_fault(error, self._endpoint, self._url):
+            return fault
+        if isinstance(error, exceptions.ModelAPIError) and error.in_stream:
+            body = error.body or {"message": error.message, "code": error.provider_error_code}
+            return explain(self._endpoint, model, getattr(error, "status_code", 0), body, {})
+        if isinstance(error, exceptions.UserError | exceptions.ModelSchemaTooComplexError):  # nothing was sent
+            return ModelFault(f"The model '{model}' cannot take this request: {error}", "refused", said=str(error))
+        return unreadable(self._endpoint)
+
+    def _worked_around(self, fault: ModelFault, request: Request, quirks: set[Quirk]) -> ModelFault:
+        if fault.kind != "refused":
+            return fault
+        for mention, quirk in QUIRKS:
+            if quirk not in quirks and re.search(mention, fault.said, re.I):
+                self._quirks[request.model].add(quirk)
+                return FixableRefusal(fault, ModelProfile(), is_certain=False)
+        signed = [one for one in request.messages if any(NATIVE in part.provider_data for part in one.parts)]
+        calls = {call.id for message in signed for call in message.tool_calls}
+        if STALE_THOUGHTS.search(fault.said) and not calls <= self._stale_calls:
+            self._stale_calls |= calls
+            return FixableRefusal(fault, ModelProfile(), is_certain=False)
+        return with_lesson(fault, request)
+
+
+def _settings(request: Request, quirks: set[Quirk]) -> ModelSettings:
+    settings: ModelSettings = {
+        "max_tokens": request.max_tokens,
+        "extra_headers": {PURPOSE_HEADER: str(request.purpose)},
+    }
+    if Quirk.NO_THOUGHT_SUMMARY not in quirks:
+        settings["thinking_summary"] = True
+    if request.temperature is not None:
+        settings["temperature"] = request.temperature
+    if request.reasoning:
+        settings["thinking"] = False if request.reasoning == "none" else request.reasoning
+    return settings
