@@ -12,7 +12,7 @@ from autoagents_studio.core.views import Agent, Step, field_specs
 
 Height = int | Literal["content"]
 Handler = Callable[[Any, Any], object]
-"""Gets a widget's new value, then the one before."""
+"""Gets a widget's new value, then the one before. Returns something true if it saved the new one."""
 WATCHER = "latest watcher"
 
 
@@ -57,6 +57,8 @@ class Watcher:
     def __init__(self) -> None:
         self._watched: dict[str, tuple[Any, Handler]] = {}
         self._lock = threading.RLock()
+        self.saved: dict[str, object] = {}
+        """By key, what was saved from a widget since it was last drawn."""
 
     def watch(self, key: str, value: object, handler: Handler) -> None:
         st.session_state[WATCHER] = self
@@ -70,8 +72,8 @@ class Watcher:
                 if (watched := self._watched.pop(key, None)) and is_shown:
                     before, handler = watched
                     self._watched[key] = value, handler
-                    if value != before:
-                        handler(value, before)
+                    if value != before and handler(value, before):
+                        self.saved[key] = value
 
 
 def collect_edits() -> None:
@@ -120,11 +122,15 @@ class Fields:
         """
         field = f"{self._key} {name}"
         number, last_value, last_shown = st.session_state.get(field, (0, value, shown))
+        last_value = self._saved().pop(f"{field} _r{number}", last_value)
         renamed = value == last_value and shown != last_shown
         if renamed or value not in (last_value, st.session_state.get(f"{field} _r{number}")):
             number += 1
         st.session_state[field] = number, value, shown
         return {"key": f"{field} _r{number}"}  # typed_text.js knows a field by what comes before the number
+
+    def _saved(self) -> dict[str, object]:
+        return {}
 
 
 class LiveFields(Fields):
@@ -140,3 +146,7 @@ class LiveFields(Fields):
         bound = super().bound(name, value, shown)
         self._watcher.watch(bound["key"], value, lambda new, _: self._save(name, new))
         return {**bound, "on_change": self._watcher.collect}
+
+    def _saved(self) -> dict[str, object]:
+        """An edit can be undone before its widget is drawn again, which must then show the stored value."""
+        return self._watcher.saved

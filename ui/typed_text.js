@@ -2,18 +2,27 @@
 // is only in the field. This script sends it where Streamlit would not, and keeps a draft of it for the browser's tab.
 
 const FIELDS = ".stTextInput input, .stTextArea textarea, .stNumberInput input";
-const LISTS = ".stMultiSelect input, .stSelectbox input";
 const FORM = "[data-testid=stForm]";
 const SENDS = ".stFormSubmitButton button, [data-testid=stBaseButton-primary], [class*=st-key-send-] button";
 const ERROR = "[data-testid=stAlertContentError]";
 // `Fields` ends a key with this, and counts it up when the stored value has changed elsewhere.
 const REVISION = /-_r\d+$/;
+// A key is counted up with " #2" to empty its field. A reload starts that count again.
+const RENEWAL = /--\d+/g;
 
 const widgetOf = (field) => field.closest(".stElementContainer");
-const keyOf = (field) => [...widgetOf(field).classList].find((name) => name.startsWith("st-key-")) ?? "";
-const nameOf = (field) => keyOf(field).replace(REVISION, "");
+const keyOf = (field) => [...(widgetOf(field)?.classList ?? [])].find((name) => name.startsWith("st-key-")) ?? "";
+const nameOf = (field) => keyOf(field).replace(REVISION, "").replace(RENEWAL, "");
 const savesItself = (field) => REVISION.test(keyOf(field)) && !field.closest(FORM);
+// Its eye may have turned it into a plain field.
+const isPassword = (field) => Boolean(field.parentElement.querySelector("button[aria-pressed]"));
 const afterDrawing = (act) => requestAnimationFrame(() => requestAnimationFrame(act));
+const isAtRest = () => Boolean(document.querySelector("[data-test-script-state=notRunning]"));
+
+/** Waits until it is true, or for a second of drawing. */
+async function briefly(isTrue) {
+  for (let frames = 0; frames < 60 && !isTrue(); frames++) await new Promise(requestAnimationFrame);
+}
 
 /** Makes Streamlit send the field's text, wherever the focus is. */
 function commit(field) {
@@ -24,13 +33,6 @@ function commit(field) {
 function fill(field, text) {
   Object.getOwnPropertyDescriptor(Object.getPrototypeOf(field), "value").set.call(field, text);
   field.dispatchEvent(new Event("input", { bubbles: true }));
-}
-
-/** A list drops what is typed into it, unless its entry is chosen. Enter would choose any entry that looks alike. */
-function chooseTyped(list) {
-  const entries = document.getElementById(list.getAttribute("aria-controls"))?.querySelectorAll("[role=option]") ?? [];
-  const typed = [list.value, `Add: ${list.value}`];
-  [...entries].find((entry) => typed.includes(entry.textContent) && entry.ariaSelected !== "true")?.click();
 }
 
 class Drafts {
@@ -75,7 +77,6 @@ class TypedText {
     /** The field with the cursor, once something is typed in it. */
     this.typing = null;
     this.filled = new WeakSet();
-    this.isFollowingLink = false;
     for (const type of ["beforeinput", "input", "keydown", "pointerdown", "click", "focusout", "pagehide"]) {
       window.addEventListener(type, (event) => this[type](event), true);
     }
@@ -88,7 +89,7 @@ class TypedText {
     if (!target.matches(FIELDS) || target === this.typing) return;
     [this.typing, this.address] = [target, location.href];
     this.filled.add(target);
-    this.drafts.begin(target, this.page.data.has_secrets || target.type === "password");
+    this.drafts.begin(target, this.page.data.has_secrets || isPassword(target));
   }
 
   input({ target }) {
@@ -97,9 +98,7 @@ class TypedText {
 
   keydown(event) {
     const { target, key } = event;
-    this.isFollowingLink = false;
     if (key === "Escape") this.typing = null;
-    if (key === "Tab" && target.matches(LISTS)) chooseTyped(target);
     if (key === "Enter" && target.matches(FIELDS) && (target.matches("input") || event.ctrlKey || event.metaKey)) {
       const hint = widgetOf(target).querySelector("[data-testid=InputInstructions]");
       if (!target.closest(FORM)) this.leave(target);
@@ -115,16 +114,25 @@ class TypedText {
   /** A table keeps the focus from moving, so a click on one would leave the text unsent. */
   pointerdown({ target }) {
     const field = document.activeElement;
-    this.isFollowingLink = Boolean(target.closest("a"));
+    this.isSaving = field === this.typing && savesItself(field);
     this.drafts.keepRefused();
-    if (!field.matches(`${FIELDS}, ${LISTS}`)) this.typing = null;
-    else if (widgetOf(field).contains(target) || target.closest("[role=listbox]")) return;
-    else if (field.matches(LISTS)) chooseTyped(field);
-    else commit(field);
+    if (!field.matches(FIELDS)) this.typing = null;
+    else if (!widgetOf(field).contains(target)) commit(field);
   }
 
-  click({ target }) {
-    if (target.closest(SENDS)) this.send(target.closest(FORM));
+  async click(event) {
+    const link = event.target.closest("a[href]");
+    // The first click may have emptied the form, and the second would send that in place of the text.
+    if (event.detail > 1 && event.target.closest(".stFormSubmitButton")) event.stopPropagation();
+    if (event.target.closest(SENDS)) this.send(event.target.closest(FORM));
+    if (!link || !this.isSaving || event.ctrlKey || event.metaKey) return;
+    // A change of page holds no field's value, and would replace the message that does if it came too soon.
+    this.isSaving = false;
+    event.preventDefault();
+    event.stopPropagation();
+    await briefly(() => !isAtRest());
+    await briefly(isAtRest);
+    link.click();
   }
 
   focusout({ target, relatedTarget }) {
@@ -140,10 +148,9 @@ class TypedText {
     this.drafts.store();
   }
 
-  /** A change of page can overtake the text on its way to the server, so then the draft stays. */
   leave(field) {
     if (field === this.typing) this.typing = null;
-    if (savesItself(field) && !this.isFollowingLink) this.drafts.send(field);
+    if (savesItself(field)) this.drafts.kept.delete(nameOf(field));
   }
 
   /** The fields of a form, or with null those outside any form. */
@@ -182,9 +189,9 @@ class TypedText {
 
   reportGone() {
     const field = this.typing;
-    if (field?.isConnected !== false || !document.querySelector("[data-test-script-state=notRunning]")) return;
+    if (field?.isConnected !== false || !isAtRest()) return;
     this.typing = null;
-    if (field.value && field.type !== "password" && location.href === this.address) this.report("gone", field);
+    if (field.value && !isPassword(field) && location.href === this.address) this.report("gone", field);
   }
 
   report(what, field) {

@@ -3,6 +3,8 @@
 A field needs only a `key` that says what it is about. What was typed and not sent then comes back whenever a field of
 that key shows the value that it was typed over: after another tab or page, a closed dialog, or a reload. Text counts as
 sent with its form. Outside a form that takes a primary button, or one whose key starts with "send ".
+
+A list with `accept_new_options` drops what is typed unless Enter follows, so the app uses a plain field in its place.
 """
 
 from pathlib import Path

@@ -100,7 +100,7 @@ def test_quick_edits_are_all_kept_also_with_the_rows_form_open(page, actions, op
 def test_an_error_shows_at_its_row_and_a_clash_with_another_tab_is_the_persons_to_settle(page, actions, opened):
     id_ = opened(chain())
     edit_cell(page, "plan", 1, "Instruction", "")
-    expect(cell(page, "plan", 1, "Notes")).to_contain_text("its instruction is empty")
+    expect(page.locator(".st-key-plan").get_by_text("Step 2 (b): its instruction is empty")).to_be_visible()
     expect(page.get_by_role("button", name="Approve and run")).to_be_disabled()
 
     actions.designs.edit(id_, 2, lambda design: edits.change(design, "b", {"instruction": "Theirs"}))

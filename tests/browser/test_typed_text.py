@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 
 from autoagents_studio.core.design import edits, team_file
 from support.endpoint import Say
-from support.grid import cell, open_row
+from support.grid import cell, open_row, type_in_cell
 from support.model import finding, objecting
-from support.screen import at_rest, node, press
+from support.screen import at_rest, node, press, result
 from support.teams import team, until
 
 pytestmark = pytest.mark.browser
@@ -75,7 +75,7 @@ def test_a_field_is_saved_by_a_click_on_a_pencil_the_diagram_a_tab_or_another_pa
     assert [stored().task, *(s.instruction for s in stored().steps)] == ["Write a poem.", "First.", "Second.", "Third."]
 
 
-def test_a_form_keeps_its_text_across_tabs_pages_and_a_reload_until_it_is_sent(page, id_, stored):
+def test_a_form_keeps_its_text_across_tabs_pages_and_a_reload_until_it_is_sent(page, id_):
     typed = {"New agent": "Critic", "What to do": "Check it.", "Ask for a change": "Make it shorter"}
     page.goto(f"/design?id={id_}")
     for label, text in typed.items():
@@ -91,25 +91,77 @@ def test_a_form_keeps_its_text_across_tabs_pages_and_a_reload_until_it_is_sent(p
     for label, text in typed.items():
         expect(field(page, label)).to_have_value(text)
 
-    press(page, "Add agent")
+    page.get_by_role("button", name="Add agent").dblclick()
     expect(cell(page, "team", 1, "Name")).to_have_text("Critic")
+    expect(page.get_by_text("Type the agent's name")).to_have_count(0)
     page.reload()
     expect(field(page, "What to do")).to_have_value("Check it.")
     expect(field(page, "New agent")).to_have_value("")
 
 
-def test_the_task_outlives_a_reload_and_a_double_click_makes_one_design_of_it(page, actions):
+def test_home_keeps_the_task_and_its_files_and_a_double_click_makes_one_design_of_them(page):
     task = field(page, "What should the team deliver?")
     page.goto("/")
     task.fill("Write a limerick.")
     page.reload()
     expect(task).to_have_value("Write a limerick.")
+    page.locator("input[type=file]").set_input_files({"name": "cat.txt", "mimeType": "text/plain", "buffer": b"A cat."})
+    expect(page.get_by_role("button", name="Remove cat.txt")).to_be_visible()
+    task.fill("Write a limerick!")
+    page.get_by_text("Thorough", exact=True).click()
+    expect(page.get_by_text("Thorough effort.")).to_be_visible()
+    visit(page, "Library")
+    visit(page, "Home")
+    expect(page.get_by_text("Still attached: cat.txt")).to_be_visible()
     page.get_by_role("button", name="Draft a team").dblclick()
     expect(cell(page, "plan", 2, "Title")).to_have_text("Write the text")
+    expect(page.get_by_text("1 attachment")).to_be_visible()
 
-    page.goto("/")
-    expect(page.get_by_role("link", name="Write a limerick.")).to_have_count(1)
+    visit(page, "Home")
+    expect(page.get_by_role("link", name="Write a limerick!")).to_have_count(1)
     expect(task).to_have_value("")
+    task.fill("Write a sonnet.")
+    page.reload()
+    expect(task).to_have_value("Write a sonnet.")
+
+
+def test_a_cell_stays_open_on_its_row_while_the_planner_adds_one(page, revising, stored):
+    research = {"id": "facts", "title": "Research", "instruction": "Look.", "agents": ["Writer"], "needs": ["a"]}
+    finish = revising(research, {"id": "b", "needs": ["facts"]})
+    type_in_cell(page, "plan", 2, "Instruction", "Half a")
+    finish()
+    expect(cell(page, "plan", 3, "Title")).to_have_text("c")
+    expect(page.locator(".gdg-input")).to_have_value("Half a")
+    page.keyboard.type(" thought.", delay=30)
+    page.keyboard.press("Enter")
+
+    until(lambda: stored().steps[3].instruction == "Half a thought.")
+    assert [step.instruction for step in stored().steps[:3]] == ["Do a.", "Look.", "Do b."]
+
+
+def test_an_open_cell_outlives_a_reload_and_a_run_that_is_started_at_once_has_its_edit(page, actions, id_):
+    page.goto(f"/design?id={id_}")
+    type_in_cell(page, "plan", 1, "Instruction", "Half a thought")
+    page.reload()
+    expect(page.locator(".gdg-input")).to_have_value("Half a thought")
+    page.get_by_role("button", name="Approve and run").hover()
+    page.keyboard.press("Enter")
+    page.mouse.down()
+    page.mouse.up()
+
+    expect(result(page)).to_be_visible()
+    (run,) = actions.library.runs_of(id_)
+    assert actions.exports.report(run.id)["design"]["steps"][1]["instruction"] == "Half a thought"
+
+
+def test_a_key_stays_out_of_the_browsers_storage(page):
+    page.goto("/")
+    field(page, "What should the team deliver?").fill("Write a riddle.")
+    visit(page, "Settings")
+    page.get_by_label("API key", exact=True).fill("sk-typed")
+    page.reload()
+    storage = page.evaluate("JSON.stringify(sessionStorage)")
+    assert ("Write a riddle." in storage, "sk-typed" in storage) == (True, False)
 
 
 def test_a_field_that_the_planner_rewrites_keeps_the_persons_text_and_shows_the_planners(page, revising, stored):

@@ -3,8 +3,8 @@
 from playwright.sync_api import expect
 
 COLUMNS = {
-    "team": ["open", "#", "Name", "Goal", "Tools", "Notes", "Profile", "Model"],
-    "plan": ["open", "#", "Title", "Agents", "Input steps", "Instruction", "Notes", "Expected output"],
+    "team": ["open", "#", "Name", "Goal", "Tools", "Profile", "Model"],
+    "plan": ["open", "#", "Title", "Agents", "Input steps", "Instruction", "Expected output"],
 }
 ROW_PIXELS = 33
 OPEN_X, NUMBER_X = 20, 58

@@ -4,6 +4,8 @@
 const STORED = "open cell";
 // A table is a canvas. Its cells can be read from a copy for screen readers, which lags by a fifth of a second.
 const LAG_MS = 300;
+// A table sends an edit 150 ms after Enter.
+const SENDING_MS = 200;
 
 const numberOf = (cell) => Number(cell.parentElement.querySelector("[aria-colindex='2']")?.textContent);
 const columnOf = (cell) => cell.closest("table").rows[0].cells[cell.cellIndex].textContent;
@@ -24,7 +26,7 @@ class Cells {
 
   constructor() {
     sessionStorage.removeItem(STORED);
-    for (const type of ["focusin", "pointerdown", "input", "keydown", "pagehide"]) {
+    for (const type of ["focusin", "pointerdown", "click", "input", "keydown", "pagehide"]) {
       window.addEventListener(type, (event) => this[type](event), true);
     }
     const changes = { subtree: true, childList: true, attributeFilter: ["aria-selected"] };
@@ -53,6 +55,15 @@ class Cells {
     this.grid = target.closest(".stDataFrame");
   }
 
+  /** A button that is pressed before the table has sent its edit would act without that. */
+  click(event) {
+    const [button, wait] = [event.target.closest("button, a[href]"), this.enteredAt + SENDING_MS - performance.now()];
+    if (!button || !event.isTrusted || !(wait > 0)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    setTimeout(() => button.click(), wait);
+  }
+
   focusin({ target }) {
     this.grid = target.closest(".stDataFrame") ?? this.grid;
     const rows = this.rowsOf(this.grid);
@@ -72,8 +83,10 @@ class Cells {
     const [open, rows] = [this.open, this.rowsOf(target.closest(".stDataFrame"))];
     if (event.isComposing) return;
     if (open && key === "Escape") this.edits = this.edits.filter((edit) => edit !== open);
-    else if (open && (key === "Tab" || (key === "Enter" && !event.shiftKey))) this.close();
-    else if (open?.isLost && key.length === 1 && !event.ctrlKey && !event.metaKey) {
+    else if (open && (key === "Tab" || (key === "Enter" && !event.shiftKey))) {
+      this.enteredAt = performance.now();
+      this.close();
+    } else if (open?.isLost && key.length === 1 && !event.ctrlKey && !event.metaKey) {
       open.text += key;
       event.preventDefault();
       event.stopPropagation();

@@ -151,8 +151,8 @@ class Editor:
             self.error = str(error)
 
     def fields(self, name: str, stored: Mapping[str, object], edit: Callable[[Design, str, Any], Design]) -> LiveFields:
-        def save(field: str, value: object) -> None:
-            self.edit(lambda design: edit(design, field, value))
+        def save(field: str, value: object) -> bool:
+            return self.edit(lambda design: edit(design, field, value))
 
         return LiveFields(self.key(name), stored, self.watcher, save)
 

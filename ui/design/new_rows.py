@@ -52,7 +52,7 @@ def show_step(editor: Editor) -> None:
 
 
 def _show_fields(editor: Editor, name: str, labels: Typed, add: Callable[[Typed], None]) -> Callable[[], None]:
-    """Returns the button's callback. The form empties itself at once, so text that is refused comes back in new fields."""
+    """Returns the button's callback. The form empties itself at once, so refused text comes back in new fields."""
     keys = {field: f"{editor.key(name)} {field}" for field in labels}
     refused: Typed = st.session_state.setdefault(editor.key(f"refused {name}"), {})
     for (field, label), width in zip(labels.items(), WIDTHS, strict=True):

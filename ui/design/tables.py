@@ -19,6 +19,8 @@ Cells = dict[tuple[int, str], Any]
 
 ROWS_WITHOUT_SCROLLING = 10
 EDITS_CONFIRMED = 20
+NOTES = TextColumn("Notes", width=240, disabled=True)
+"""Hidden at first, so that a table fits the page. Problems and findings are also listed in full below it."""
 ICONS = {"Error": "error", "Finding": "comment"}
 
 
@@ -28,11 +30,11 @@ def show_team(editor: Editor) -> None:
     )
     columns = {
         "name": TextColumn(**_header(Agent, "name"), width=130),
-        "goal": TextColumn(**_header(Agent, "goal"), width=190),
-        "tools": MultiselectColumn(**_header(Agent, "tools"), options=list(tools), width=110, color="gray"),
-        "notes": TextColumn("Notes", width=110, disabled=True),
-        "profile": TextColumn(**_header(Agent, "profile"), width=130),
-        "model": TextColumn(**_header(Agent, "model"), width=80),
+        "goal": TextColumn(**_header(Agent, "goal"), width=220),
+        "tools": MultiselectColumn(**_header(Agent, "tools"), options=list(tools), width=150, color="gray"),
+        "notes": NOTES,
+        "profile": TextColumn(**_header(Agent, "profile"), width=160),
+        "model": TextColumn(**_header(Agent, "model"), width=90),
     }
     _show_table(editor, "team", editor.design.agents, columns, {})
 
@@ -42,16 +44,16 @@ def show_plan(editor: Editor) -> None:
     numbered = {step.id: f"#{number}" for number, step in enumerate(editor.design.steps, 1)}
     names = {"agents": names_of(editor.design.agents), "needs": numbered}
     columns = {
-        "title": TextColumn(**_header(Step, "title"), width=130),
+        "title": TextColumn(**_header(Step, "title"), width=155),
         "agents": MultiselectColumn(
-            **_header(Step, "agents"), options=list(names["agents"].values()), width=140, color="violet"
+            **_header(Step, "agents"), options=list(names["agents"].values()), width=165, color="violet"
         ),
         "needs": MultiselectColumn(
             **_header(Step, "needs"), options=list(names["needs"].values()), width=100, color="gray"
         ),
-        "instruction": TextColumn(**_header(Step, "instruction"), width=165),
-        "notes": TextColumn("Notes", width=90, disabled=True),
-        "expected_output": TextColumn(**_header(Step, "expected_output"), width=125),
+        "instruction": TextColumn(**_header(Step, "instruction"), width=200),
+        "notes": NOTES,
+        "expected_output": TextColumn(**_header(Step, "expected_output"), width=130),
     }
     _show_table(editor, "plan", editor.design.steps, columns, names)
 
@@ -125,6 +127,7 @@ def _show_table(
         hide_index=True,
         placeholder="",
         height="content" if len(rows) <= ROWS_WITHOUT_SCROLLING else "auto",
+        column_order=[name for name in data if name != "notes"],
         column_config={"open": opener, "number": NumberColumn("#", width=36, disabled=True, pinned=True), **columns},
     )
 

@@ -1,10 +1,12 @@
 """The first tab: the task, the team and the plan, each with its findings."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import streamlit as st
 
 from autoagents_studio.core.actions import editing
+from autoagents_studio.core.text import one_line
 from autoagents_studio.core.views import Agent, Step
 
 from ..diagram_frame import OPENED
@@ -15,7 +17,7 @@ from ..text import literal
 from . import drafting, findings, new_rows, row_form, run_changes, tables
 from .editor import Editor
 
-MOST_ERRORS = 4
+MOST_PROBLEMS = 4
 
 
 def show(editor: Editor) -> None:
@@ -55,7 +57,7 @@ def _show_team(editor: Editor) -> None:
     with st.container():
         tables.show_team(editor)
     with st.container(gap="xsmall"):
-        _show_errors(editor, set(team))
+        _show_problems(editor, set(team))
         if editor.selected in team:
             row_form.show_agent(editor, team[editor.selected])
     new_rows.show_agent(editor)
@@ -73,7 +75,7 @@ def _show_plan(editor: Editor) -> None:
     with st.container():
         tables.show_plan(editor)
     with st.container(gap="xsmall"):
-        _show_errors(editor, set(steps))
+        _show_problems(editor, set(steps))
         if editor.selected in steps:
             with st.container(key=OPENED):
                 row_form.show_step(editor, steps[editor.selected])
@@ -83,12 +85,17 @@ def _show_plan(editor: Editor) -> None:
         findings.show_next(editor)
 
 
-def _show_errors(editor: Editor, ids: set[str]) -> None:
-    """Errors in full, since a table's cell cuts them off. The selected row's are in its form."""
-    errors = [p for p in editor.view.problems if p.blocks and p.target in ids and p.target != editor.selected]
-    lines = [f":red[:material/error: {literal(str(problem))}]" for problem in errors[:MOST_ERRORS]]
-    if more := len(errors[MOST_ERRORS:]):
-        lines.append(f"And {more:,} more, marked in the table.")
+def _show_problems(editor: Editor, ids: set[str]) -> None:
+    """Errors, then each warning once for all its rows. The selected row's are in its form."""
+    problems = [p for p in editor.view.problems if p.target in ids and p.target != editor.selected]
+    lines = [f":red[:material/error: {literal(str(problem))}]" for problem in problems if problem.blocks]
+    warned = defaultdict(list)
+    for problem in problems:
+        if not problem.blocks:
+            warned[problem.message].append(editor.design.label(problem.target))
+    lines += [f":gray[{literal(one_line(', '.join(rows), 80))}: {literal(words)}]" for words, rows in warned.items()]
+    if more := len(lines[MOST_PROBLEMS:]):
+        lines[MOST_PROBLEMS:] = [f"And {more:,} more. The eye above the table shows them, as the column *Notes*."]
     if lines:
         st.markdown("  \n".join(f":small[{line}]" for line in lines))
 

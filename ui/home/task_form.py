@@ -1,19 +1,22 @@
 """Typing a task, and handing it to the Planner or to a saved team."""
 
-from collections import Counter
-from collections.abc import Sequence
 from contextlib import suppress
 
 import streamlit as st
 
 from autoagents_studio.core.errors import BadInput
+from autoagents_studio.core.text import one_line
 from autoagents_studio.core.views import Design, Upload
 
 from .. import routes
+from ..idempotency import once
 from ..session import actions, explained
 from ..settings.effort import EFFORTS, effort_input
+from ..text import literal
 
 MOST_TEAMS_OFFERED = 200
+HELD = "held attachments"
+KINDS = "PDF, Word, Excel, PowerPoint, OpenDocument, mail, notebooks, zip, pictures, CSV, HTML and text files."
 EXAMPLE_TASK = "For example: compare the three attached offers, and recommend one in a one-page memo."
 
 
@@ -23,17 +26,12 @@ def task_form() -> None:
     with st.container(border=True):
         task = st.text_area(
             "What should the team deliver?",
-            key=f"task {sent}",
+            key=f"task #{sent}",
             height=130,
             placeholder=EXAMPLE_TASK,
             persist_state="session",
         )
-        files = st.file_uploader(
-            "Attachments",
-            accept_multiple_files=True,
-            key=f"attachments {sent}",
-            help="PDF, Word, Excel, PowerPoint, OpenDocument, mail, notebooks, zip, pictures, CSV, HTML and text.",
-        )
+        uploads = _attachments(sent)
         with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
             effort_place = st.container(width="content")
             team = _saved_team(sent)
@@ -49,15 +47,35 @@ def task_form() -> None:
         if go or blank:
             design = actions().library.team_on(team, task) if team and go else Design(task=task)
             design = design.but(settings=settings.overridden({"effort": effort}))
-            uploads = [Upload(file.name, file.getvalue()) for file in files]
             with explained():
-                if blank:
-                    id_ = _create(design, uploads, "Started from a blank design")
-                else:
+                if go:
                     actions().designs.check_task(task)
-                    id_ = _create(design, uploads, "Took a saved team") if team else _draft(design, uploads, may_ask)
+                with st.spinner("Reading the attachments" if uploads else "Starting"):
+                    design = actions().designs.with_uploads(design, uploads)
+                if go and not team:
+                    id_ = actions().control.progress(once(_draft, design, may_ask)).job.design_id
+                else:
+                    id_ = actions().designs.create(design, "Took a saved team" if go else "Started from a blank design")
                 st.session_state["tasks sent"] += 1
                 routes.go("design", id=id_)
+
+
+def _attachments(sent: int) -> list[Upload]:
+    """The uploader forgets its files when the person visits another page, so the session holds them too."""
+    key = f"attachments {sent}"
+    earlier, latest = st.session_state.get(HELD, {}).get(sent, ([], []))
+    if key not in st.session_state:
+        earlier = [*earlier, *latest]
+    files = st.file_uploader("Attachments", accept_multiple_files=True, key=key, help=KINDS)
+    latest = [Upload(file.name, file.getvalue()) for file in files]
+    earlier = [upload for upload in earlier if upload.name not in {file.name for file in files}]
+    st.session_state[HELD] = {sent: (earlier, latest)}
+    if earlier:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            names = one_line(", ".join(upload.name for upload in earlier), 200)
+            st.caption(f":material/attach_file: Still attached: {literal(names)}", width="content")
+            st.button("Remove", icon=":material/delete:", type="tertiary", on_click=earlier.clear)
+    return [*earlier, *latest]
 
 
 def _saved_team(sent: int) -> Design | None:
@@ -69,12 +87,7 @@ def _saved_team(sent: int) -> Design | None:
             teams[named] = library.listed(named)
     if not teams:
         return None
-    # Teams with the same title get a number, because a select box tells its entries apart by their text.
-    options, namesakes = ["", *teams], Counter(row.title for row in teams.values())
-    names = {
-        id_: row.title if namesakes[row.title] == 1 else f"{row.title} ({number})"
-        for number, (id_, row) in enumerate(teams.items(), 1)
-    }
+    options, names = ["", *teams], library.labels(list(teams.values()))
     chosen = st.selectbox(
         "Team",
         options,
@@ -82,6 +95,7 @@ def _saved_team(sent: int) -> Design | None:
         format_func=lambda id_: names.get(id_, "A new one, by the Planner"),
         key=f"team {sent} {named}",
         width=260,
+        persist_state="session",
     )
     return library.content(teams[chosen]) if chosen else None
 
@@ -92,19 +106,13 @@ def _may_ask() -> bool:
     with suppress(BadInput):  # the line about the model says what is wrong
         usual = not actions().configuration.endpoint().is_built_in
     hint = "Where the task is unclear, it asks up to three questions before it drafts. You can skip them."
-    return st.toggle("The Planner may ask first", usual, key=f"may ask {usual}", help=hint)
+    return st.toggle("The Planner may ask first", usual, key=f"may ask {usual}", help=hint, persist_state="session")
 
 
-def _draft(design: Design, uploads: Sequence[Upload], may_ask: bool) -> str:
+def _draft(design: Design, may_ask: bool) -> str:
+    """Returns the job's id."""
     try:
         actions().configuration.endpoint()
     except BadInput:
         raise BadInput("No model is ready to draft with. The note below says what to set. Your task is kept.") from None
-    id_ = _create(design, uploads, "Typed the task")
-    actions().reviews.draft(id_, may_ask=may_ask)
-    return id_
-
-
-def _create(design: Design, uploads: Sequence[Upload], note: str) -> str:
-    with st.spinner("Reading the attachments" if uploads else "Starting"):
-        return actions().designs.create(actions().designs.with_uploads(design, uploads), note)
+    return actions().reviews.draft(actions().designs.create(design, "Typed the task"), may_ask=may_ask)
