@@ -1,5 +1,6 @@
 """The groups of actions, bound to one user."""
 
+from .attachments import Attachments
 from .comparisons import Comparisons
 from .configuration import Configuration
 from .context import ActionContext
@@ -29,6 +30,7 @@ class Actions:
         self.configuration = Configuration(context)
         self.control = Control(context)
         self.designs = Designs(context)
+        self.attachments = Attachments(context)
         self.eval_orders = EvalOrders(context)
         self.evaluations = Evaluations(context)
         self.exports = Exports(context)

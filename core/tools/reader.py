@@ -86,7 +86,7 @@ def _serve() -> None:
 
 def _attempt(source: Source) -> tuple[str, str]:
     try:
-        return text_of(source).encode(errors="replace").decode(), ""
+        return text_of(source), ""
     except BadInput as error:
         return "", str(error)
 

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from ..text import count, one_line
+from .formats.notation import MERGED
+from .formats.sheets import HIDDEN_SHEET
 from .gaps import GAP_MARK
 from .sections import TABLES, WORKBOOKS, sections, suffix
 
@@ -24,8 +26,8 @@ TYPES = {
     "amount with a currency sign": re.compile(r"-?[$£€¥₹]\s?-?\d[\d.,\s]*|-?\d[\d.,\s]*[$£€¥₹]"),
     "formula": re.compile(r"=.+"),
 }
-NO_VALUE = ("", "-", "na", "n/a", "#n/a", "null", "none", "nan", "(merged)")
-REMARK = re.compile(r"\((This sheet is hidden|text box).*\)")
+NO_VALUE = ("", "-", "na", "n/a", "#n/a", "null", "none", "nan", MERGED)
+REMARK = re.compile(r"\((text box|comment).*\)")
 
 # One cell may be as long as its file.
 csv.field_size_limit(2**31 - 1)
@@ -41,7 +43,7 @@ def describe_table(name: str, text: str, rows: int = 3) -> str:
     sheets = sections(name, text)
     described = [f"A workbook of {count(len(sheets), 'sheet')}."]
     for sheet in sheets[:SHEETS_DESCRIBED]:
-        hidden = " (hidden)" if sheet.lines[0] == "(This sheet is hidden.)" else ""
+        hidden = " (hidden)" if sheet.lines[0] == HIDDEN_SHEET else ""
         table = "\n".join(line for line in sheet.lines if not (line.startswith("(") and _is_remark(line)))
         described.append(f'Sheet "{sheet.place}"{hidden}: {_describe(table, ",", rows)}')
     if rest := sheets[SHEETS_DESCRIBED:]:
@@ -50,7 +52,7 @@ def describe_table(name: str, text: str, rows: int = 3) -> str:
 
 
 def _is_remark(line: str) -> bool:
-    return bool(REMARK.fullmatch(line) or GAP_MARK.fullmatch(line))
+    return line == HIDDEN_SHEET or bool(REMARK.fullmatch(line) or GAP_MARK.fullmatch(line))
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:

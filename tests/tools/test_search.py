@@ -46,3 +46,9 @@ def test_passages_are_short_and_lose_nothing(pieces):
     bodies = [body for _, body in passages("a.md", text)]
     assert "".join("".join(bodies).split()) == "".join(text.split())
     assert all(len(body) <= 1000 for body in bodies)
+
+
+def test_a_word_is_found_despite_a_note_mark_or_a_hyphen_at_the_end_of_its_line(folder):
+    folder.attach("a.txt", "The ponds¹ await refur-\nbishment.")
+    for query in ("ponds", "refurbishment"):
+        assert "await" in folder.call("search_attachments", query=query).text

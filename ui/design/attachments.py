@@ -1,4 +1,4 @@
-"""The design's attachments: add, remove, read what the agents will read, and see which steps get each."""
+"""The design's attachments: add, remove, see what was read and what was not, and see which steps get each."""
 
 import streamlit as st
 
@@ -15,10 +15,10 @@ PAGE_CHARACTERS = 20_000
 
 
 def show(editor: Editor) -> None:
-    kinds = "PDF, Word, Excel, PowerPoint, CSV, HTML, Markdown, text or source files"
-    if files := st.file_uploader(f"Add {kinds}", accept_multiple_files=True, key=editor.key("uploads")):
+    label = "Add documents, workbooks, decks, mail, pictures, zip archives or text files"
+    if files := st.file_uploader(label, accept_multiple_files=True, key=editor.key("uploads")):
         uploads = [Upload(file.name, file.getvalue()) for file in files]
-        with st.spinner("Reading the files…"):
+        with st.spinner("Reading the files… A scan takes some seconds a page."):
             editor.edit(lambda design: actions().designs.with_uploads(design, uploads))
             editor.renew("uploads")
         st.rerun()
@@ -27,11 +27,13 @@ def show(editor: Editor) -> None:
     else:
         st.caption("Nothing is attached. Agents can read, search and cite what you add here.")
     with st.container(gap="xsmall"):
-        for item in page_of(editor.design.attachments, editor.key("attachments")):
-            _show_attachment(editor, item)
+        items = page_of(editor.design.attachments, editor.key("attachments"))
+        notes = actions().attachments.reading_notes(editor.id, [item.name for item in items])
+        for item in items:
+            _show_attachment(editor, item, notes.get(item.name, []))
 
 
-def _show_attachment(editor: Editor, item: Attachment) -> None:
+def _show_attachment(editor: Editor, item: Attachment, notes: list[str]) -> None:
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             use = _readers(editor.design, item) if item.original else "missing: add a file of this name"
@@ -39,6 +41,8 @@ def _show_attachment(editor: Editor, item: Attachment) -> None:
             st.markdown(f"{name} :small[:{'gray' if item.original else 'red'}[· {literal(use)}]]", width="stretch")
             reading = st.toggle("Show the text", key=editor.key(f"read {item.name}"), disabled=not item.text)
             _show_remove(editor, item.name)
+        for note in notes:
+            st.markdown(f":small[:orange[:material/warning:] {literal(note)}]")
         if reading:
             text = actions().designs.attachment_text(editor.id, item.name)
             (start,) = page_of(range(0, len(text) or 1, PAGE_CHARACTERS), editor.key(f"text {item.name}"), 1)

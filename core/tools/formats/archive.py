@@ -7,8 +7,7 @@ from pathlib import PurePosixPath
 
 from ...errors import BadInput
 from ..gaps import Gap, not_read
-from ..sections import place_name
-from .documents import inner_parts, is_clutter
+from .documents import inner_parts, is_clutter, place_of
 from .limits import Source
 from .notation import Part
 
@@ -30,7 +29,7 @@ def read(source: Source) -> Iterator[Part]:
                 data = archive.read(member)
             except (RuntimeError, zipfile.BadZipFile, zlib.error):
                 reason = "It is locked, damaged or packed in a rare way. Unpack it, and attach it."
-                yield place_name(name), not_read(Gap.FILE, name, reason)
+                yield place_of(name), not_read(Gap.FILE, name, reason)
             else:
                 yield from inner_parts(source, name, data)
 

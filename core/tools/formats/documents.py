@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from ...errors import BadInput
 from ...text import decode
 from ..gaps import Gap, not_read
-from ..sections import CONVERTED, HTML, PICTURES, cite, place_name, suffix
+from ..sections import CONVERTED, HTML, PICTURES, cite, suffix
 from .limits import MAX_TEXT_CHARACTERS, Source, Swollen
 from .notation import Part
 
@@ -44,7 +44,8 @@ def text_of(source: Source) -> str:
             # Indented, a line of the document cannot pass for the start of another page.
             body = f"\n{_tidy(text)}".replace(f"\n[{source.name}, ", f"\n [{source.name}, ")
             pieces.append(cite(source.name, place) + body if place else body[1:])
-    return "\n\n".join(pieces)
+    # PDF and RTF give a character beyond the first 65,536 as two halves, and one may be missing.
+    return "\n\n".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def parts_of(source: Source) -> Iterator[Part]:
@@ -96,7 +97,12 @@ def inner_parts(outer: Source, name: str, data: bytes) -> Iterable[Part]:
         raise Swollen(outer.name) from None
     except BadInput as error:
         parts = [("", not_read(Gap.FILE, name, str(error).replace(f"'{name}'", "It", 1)))]
-    return [(f"{place_name(name)}, {place}" if place else place_name(name), text) for place, text in parts or EMPTY]
+    return [(f"{place_of(name)}, {place}" if place else place_of(name), text) for place, text in parts or EMPTY]
+
+
+def place_of(name: str) -> str:
+    """A packed file's path, without the brackets that would end a citation."""
+    return " ".join(re.sub(r"[\[\]]", "", name).split()) or "unnamed"
 
 
 def _tidy(text: str) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 MAX_COLUMN = 240
 MAX_ROWS = 200
+LONGEST_CELL = 30
 
 
 class Box(NamedTuple):
@@ -21,8 +22,12 @@ class Box(NamedTuple):
         return self.top - self.bottom
 
     @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
     def area(self) -> float:
-        return (self.right - self.left) * self.height
+        return self.width * self.height
 
     @property
     def centre(self) -> tuple[float, float]:
@@ -89,7 +94,7 @@ def lines(pieces: Sequence[Piece]) -> str:
     if not cells:
         return "\n".join(piece.text for piece in pieces)
     margin = min(piece.box.left for piece in cells)
-    letter_width = max(median((piece.box.right - piece.box.left) / len(piece.text) for piece in cells), 1)
+    letter_width = max(median(piece.box.width / len(piece.text) for piece in cells), 1)
     written, in_table, above = [], False, pieces[0]
     for row in filter(None, rows):
         # A row with a single filled cell, or a cell's second line, must stay under its column too.
@@ -100,27 +105,31 @@ def lines(pieces: Sequence[Piece]) -> str:
 
 
 def _complete_rows(rows: list[list[Piece]]) -> None:
-    """A cell may be drawn apart from its row, as when it has several lines. The row that loses it is left empty."""
-    tabular = {at: around(piece.box for piece in row) for at, row in enumerate(rows) if row[1:]}
-    if not 1 < len(tabular) < MAX_ROWS:
+    """A cell may be drawn apart from its row, as when it has several lines. It is moved into that row."""
+    tabular = [around(piece.box for piece in row) for row in rows if row[1:]]
+    if len(tabular) < 2 or len(rows) > MAX_ROWS:
         return
-    for at, (piece, *others) in enumerate(list(rows)):
-        if others or piece.alone:
+    for at, row in enumerate(rows):
+        if not (neighbours := [extent for extent in tabular if _may_be_cells_of(row, extent)]):
             continue
-        for home, extent in tabular.items():
-            if not extent.is_level_with(piece.box) or any(cell.box.is_in_line_with(piece.box) for cell in rows[home]):
-                continue
-            # Only a row nearby that spans both tells a cell from a line of the page's other column.
-            if any(
-                abs(other.bottom - extent.bottom) < 5 * extent.height
-                and other.is_in_line_with(extent)
-                and other.is_in_line_with(piece.box)
-                for other in tabular.values()
-            ):
-                whole = sorted([*rows[home], piece], key=lambda cell: cell.box.left)
-                rows[max(at, home)], rows[min(at, home)] = [], whole
-                tabular[min(at, home)] = tabular.pop(home)
+        for earlier in rows[:at]:
+            if _fit_together(earlier, row) and any(_may_be_cells_of(earlier, extent) for extent in neighbours):
+                earlier[:] = sorted([*earlier, *row], key=lambda piece: piece.box.left)
+                row.clear()
                 break
+
+
+def _may_be_cells_of(row: list[Piece], table_row: Box) -> bool:
+    """Lines of prose in two columns are level with each other too, but they are longer."""
+    if not row or (len(row) == 1 and len(row[0].text) > LONGEST_CELL):
+        return False
+    return abs(row[0].box.bottom - table_row.bottom) < 5 * table_row.height and row[0].box.is_in_line_with(table_row)
+
+
+def _fit_together(one: list[Piece], other: list[Piece]) -> bool:
+    if not one or not one[0].box.is_level_with(other[0].box):
+        return False
+    return not any(a.alone or b.alone or a.box.is_in_line_with(b.box) for a in one for b in other)
 
 
 def _continues(last: Piece, piece: Piece) -> bool:

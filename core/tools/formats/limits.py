@@ -67,3 +67,9 @@ def allow_memory(limit: int) -> None:
         hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
         soft = _memory_cap if hard == resource.RLIM_INFINITY else min(_memory_cap, hard)
         resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))
+
+
+def allow_most_memory() -> None:
+    """For pictures and OCR, which need far more than a file's size suggests. A process without a cap gets none."""
+    if _memory_cap:
+        allow_memory(MAX_MEMORY_BYTES)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 SUPERSCRIPTS = dict(zip("0123456789+-−–()n, ", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾ⁿ, ", strict=True))
 SUBSCRIPTS = dict(zip("0123456789+-−–() ", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₍₎ ", strict=True))
-CLEAR_WHEN_LEVEL = re.compile(r"st|nd|rd|th|[*†‡§®™©°′'’\"”]+")
+CLEAR_WHEN_LEVEL = re.compile(r"st|nd|rd|th|[*†‡§®™©°′'’\"”]+|\[.*\]")
 MERGED = "(merged)"
 LONGEST_REPEATED = 80
 

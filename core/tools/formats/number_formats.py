@@ -14,6 +14,7 @@ from typing import NamedTuple
 TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|General|[Ee][+-]0+|.', re.IGNORECASE | re.DOTALL)
 CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)(-?[\d.]+)\]")
 COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
+FRACTION = re.compile(r"[#?0]/[#?\d]")
 DIGITS = ("0", "#", "?")
 ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
 DAY_ZERO = datetime.datetime(1899, 12, 30)
@@ -81,6 +82,8 @@ def _patterns(code: str) -> list[Pattern]:
 def _pattern(tokens: list[str]) -> Pattern:
     condition = next(filter(None, map(CONDITION.fullmatch, tokens)), None)
     places = [at for at, token in enumerate(tokens) if re.fullmatch(r"[0#?@]|general|e[+-]0+", token, re.IGNORECASE)]
+    if FRACTION.search("".join(tokens)):
+        return Pattern("", "General", "", Decimal(1), condition)
     if not places:
         return Pattern("".join(map(_literal, tokens)), "", "", Decimal(1), condition)
     first, end = places[0] - (tokens[places[0] - 1 : places[0]] == ["."]), places[-1] + 1

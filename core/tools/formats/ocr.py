@@ -8,13 +8,14 @@ from statistics import mean, median
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .layout import Box, Piece, around, lines
-from .limits import MAX_MEMORY_BYTES, Source, allow_memory
+from .limits import Source, allow_most_memory
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 LONGEST_SIDE = 2_000
 """In pixels. The engine shrinks anything larger."""
+ICON = 64
 MAX_THREADS = 4
 SURE = 0.9
 LEGIBLE = 0.5
@@ -39,7 +40,7 @@ def obstacle(source: Source) -> str:
 
 
 def text_in(picture: "Image") -> str:
-    if min(picture.size) < max(8, max(picture.size) / 50):
+    if max(picture.size) <= ICON or min(picture.size) < max(picture.size) / 50:
         return ""
     picture = picture.convert("RGB")
     found = _recognised(picture)
@@ -53,7 +54,7 @@ def text_in(picture: "Image") -> str:
 
 @cache
 def _engine() -> Any:
-    allow_memory(MAX_MEMORY_BYTES)
+    allow_most_memory()
     try:
         import onnxruntime
         from rapidocr import RapidOCR

@@ -8,22 +8,19 @@ import pypdfium2
 from pypdfium2 import raw
 
 from ...errors import BadInput
-from ..gaps import GAP_MARK, OCR_MARK, Gap, not_read
-from . import ocr
+from ..gaps import GAP_MARK, Gap, not_read
 from .layout import Box, Piece, around, insert, lines
 from .limits import Source
 from .notation import Part, blocks
-from .pdf_annotations import annotations
+from .pdf_annotations import Annotations
 from .pdf_drawing import Drawing, drawing_of
+from .pdf_scans import may_be_scan, picture_share, scanned_text
 from .pdf_tables import MAX_RULES, grids, with_tables
 from .pdf_text import PageText
 
-SCAN_SHARE = 0.2
-"""Pictures that cover this much of a page may be a scan, unless they have text on them as a searchable scan has."""
-STAMP_LETTERS = 300
+WHOLE_PAGE = 0.7
 SMALLEST_PICTURE = 16
 """In points. Smaller ones are bullets and rules."""
-SHAPES_OF_A_DRAWING = 10
 MAX_PICTURE_MARKS = 20
 NO_LETTER = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 
@@ -65,55 +62,25 @@ def _page_text(source: Source, document: Any, number: int) -> str:
     except pypdfium2.PdfiumError:
         return not_read(Gap.PAGE, reason="It is damaged.")
     text = PageText(page)
-    drawing = drawing_of(page, text.quarters)
+    drawing, notes = drawing_of(page, text.quarters), Annotations(page, document.formenv, text.quarters)
     found = grids(drawing.rules)
+    borders = [*(border for grid in found for border in grid.borders), *notes.field_borders()]
     # A font that does not say which letters it draws gives codes that mean nothing.
-    garbled = len(NO_LETTER.findall(text.text)) > len(text.text) / 5
-    pieces = (
-        [] if garbled else text.pieces([border for grid in found for border in grid.borders], drawing.rules[:MAX_RULES])
-    )
-    is_scan = garbled or _is_scan(page, drawing, pieces)
-    for piece in list(annotations(page, document.formenv, text.quarters, pieces)):
+    is_garbled = len(NO_LETTER.findall(text.text)) > len(text.text) / 5
+    printed = [] if is_garbled else text.pieces(borders, drawing.rules[:MAX_RULES])
+    pieces = list(printed)
+    for piece in notes.pieces(printed):
         insert(pieces, piece)
-    recognised = _recognised(source, page, pieces) if is_scan else ""
-    for box in [] if recognised else _pictures(drawing):
+    scanned = scanned_text(source, page, bool(printed)) if is_garbled or may_be_scan(page, drawing, printed) else ""
+    # On part of a page, it may be a figure, whose words are not all that it shows.
+    for box in [] if scanned and (not printed or picture_share(page, drawing) > WHOLE_PAGE) else _pictures(drawing):
         insert(pieces, Piece(not_read(Gap.PICTURE), box, alone=True))
     page.close()
-    return blocks([lines(with_tables(pieces, found)), recognised], "\n")
-
-
-def _is_scan(page: Any, drawing: Drawing, pieces: list[Piece]) -> bool:
-    if len(drawing.shapes) >= SHAPES_OF_A_DRAWING and not pieces:
-        return True
-    if not drawing.pictures:
-        return False
-    if not pieces:
-        return True
-    covering = sum(len(piece.text) for piece in pieces if any(box.holds(piece.box) for box in drawing.pictures))
-    width, height = page.get_size()
-    return bool(sum(box.area for box in drawing.pictures) > SCAN_SHARE * width * height and covering < STAMP_LETTERS)
-
-
-def _recognised(source: Source, page: Any, known: list[Piece]) -> str:
-    """What OCR finds beyond the `known` text. Empty if that is nothing, so that the pictures are marked instead."""
-    if reason := ocr.obstacle(source):
-        return not_read(Gap.PICTURE if _letters(known) > STAMP_LETTERS else Gap.PAGE, reason=reason)
-    for text in list(page.get_objects([raw.FPDF_PAGEOBJ_TEXT])) if known else ():
-        raw.FPDFPageObj_SetIsActive(text.raw, False)
-    picture = page.render(scale=ocr.LONGEST_SIDE / max(page.get_size()), draw_annots=False, may_draw_forms=False)
-    found = ocr.text_in(picture.to_pil())
-    if not found:
-        return "" if known else not_read(Gap.PAGE, reason=ocr.NOTHING_FOUND)
-    # Beside a page of real text, it is a figure, whose words are not all that it shows.
-    return blocks([not_read(Gap.PICTURE) * (_letters(known) > STAMP_LETTERS), OCR_MARK, found], "\n")
-
-
-def _letters(pieces: list[Piece]) -> int:
-    return sum(len(piece.text) for piece in pieces)
+    return blocks([lines(with_tables(pieces, found)), scanned], "\n")
 
 
 def _pictures(drawing: Drawing) -> list[Box]:
-    boxes = [box for box in drawing.pictures if min(box.height, box.right - box.left) >= SMALLEST_PICTURE]
-    if len(drawing.shapes) >= SHAPES_OF_A_DRAWING:
+    boxes = [box for box in drawing.pictures if min(box.height, box.width) >= SMALLEST_PICTURE]
+    if drawing.has_figure:
         boxes.append(around(drawing.shapes))
     return boxes if len(boxes) <= MAX_PICTURE_MARKS else [around(boxes)]

@@ -11,28 +11,53 @@ from .layout import Box, Piece
 from .notation import check_box, comment, remark
 
 NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
+NO_TEXT = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP)
 CHOICES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 MEDIA = (raw.FPDF_ANNOT_FILEATTACHMENT, raw.FPDF_ANNOT_SOUND, raw.FPDF_ANNOT_MOVIE, raw.FPDF_ANNOT_RICHMEDIA)
 
 
-def annotations(page: Any, form: Any, quarters: int, printed: list[Piece]) -> Iterator[Piece]:
-    for at in range(raw.FPDFPage_GetAnnotCount(page.raw)):
-        handle = raw.FPDFPage_GetAnnot(page.raw, at)
-        kind, outline = raw.FPDFAnnot_GetSubtype(handle), raw.FS_RECTF()
-        if kind not in (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP) and not raw.FPDFAnnot_GetFlags(handle) & NOT_SHOWN:
-            raw.FPDFAnnot_GetRect(handle, outline)
-            (left, right), (bottom, top) = sorted((outline.left, outline.right)), sorted((outline.bottom, outline.top))
-            box = Box(left, bottom, right, top).turned(quarters)
-            is_field = kind == raw.FPDF_ANNOT_WIDGET
-            if text := _field(form, handle, box, printed) if is_field else _comment(kind, handle, box, page, quarters):
-                yield Piece(text, box, alone=not is_field and kind != raw.FPDF_ANNOT_FREETEXT)
-        raw.FPDFPage_CloseAnnot(handle)
+class Annotations:
+    def __init__(self, page: Any, form: Any, quarters: int) -> None:
+        self._page, self._form, self._quarters = page, form, quarters
+
+    def field_borders(self) -> Iterator[Box]:
+        """A printed line is divided at these, so that each value can follow its own label."""
+        for kind, _, box in self._shown():
+            if kind == raw.FPDF_ANNOT_WIDGET:
+                yield from (box._replace(right=box.left), box._replace(left=box.right))
+
+    def pieces(self, printed: list[Piece]) -> Iterator[Piece]:
+        for kind, handle, box in self._shown():
+            if kind == raw.FPDF_ANNOT_WIDGET:
+                text = _field(self._form, handle, box, printed)
+            elif kind == raw.FPDF_ANNOT_STRIKEOUT:
+                struck = self._page.get_textpage().get_text_bounded(*box.turned(-self._quarters))
+                text = f"{remark('struck out', struck)} {_comment(kind, handle)}".strip()
+            else:
+                text = _comment(kind, handle)
+            if text:
+                yield Piece(text, box, alone=kind not in (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT))
+
+    def _shown(self) -> Iterator[tuple[int, Any, Box]]:
+        for at in range(raw.FPDFPage_GetAnnotCount(self._page.raw)):
+            handle, outline = raw.FPDFPage_GetAnnot(self._page.raw, at), raw.FS_RECTF()
+            kind = raw.FPDFAnnot_GetSubtype(handle)
+            if kind not in NO_TEXT and not raw.FPDFAnnot_GetFlags(handle) & NOT_SHOWN:
+                raw.FPDFAnnot_GetRect(handle, outline)
+                (left, right), (bottom, top) = (
+                    sorted((outline.left, outline.right)),
+                    sorted((outline.bottom, outline.top)),
+                )
+                yield kind, handle, Box(left, bottom, right, top).turned(self._quarters)
+            raw.FPDFPage_CloseAnnot(handle)
 
 
 def _field(form: Any, handle: Any, box: Box, printed: list[Piece]) -> str:
     if not form:
         # Programs that merge PDFs often keep the fields and drop the form that lists them.
-        return " ".join(_string(raw.FPDFAnnot_GetStringValue, handle, b"V").split())
+        value = " ".join(_string(raw.FPDFAnnot_GetStringValue, handle, b"V").split())
+        state = _string(raw.FPDFAnnot_GetStringValue, handle, b"AS")
+        return check_box(state != "Off") if state else value
     kind = raw.FPDFAnnot_GetFormFieldType(form, handle)
     if kind == raw.FPDF_FORMFIELD_PUSHBUTTON:
         return ""
@@ -55,7 +80,7 @@ def _chosen(form: Any, handle: Any) -> str:
     return ", ".join(_string(raw.FPDFAnnot_GetOptionLabel, form, handle, at) for at in chosen)
 
 
-def _comment(kind: int, handle: Any, box: Box, page: Any, quarters: int) -> str:
+def _comment(kind: int, handle: Any) -> str:
     text = _string(raw.FPDFAnnot_GetStringValue, handle, b"Contents")
     if kind == raw.FPDF_ANNOT_FREETEXT:
         return " ".join(text.split())
@@ -63,10 +88,7 @@ def _comment(kind: int, handle: Any, box: Box, page: Any, quarters: int) -> str:
         return not_read(Gap.OBJECT, text)
     if kind in (raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_INK):
         return not_read(Gap.PICTURE, text)
-    said = comment(_string(raw.FPDFAnnot_GetStringValue, handle, b"T"), text)
-    if kind == raw.FPDF_ANNOT_STRIKEOUT:
-        return f"{remark('struck out', page.get_textpage().get_text_bounded(*box.turned(-quarters)))} {said}".strip()
-    return said
+    return comment(_string(raw.FPDFAnnot_GetStringValue, handle, b"T"), text)
 
 
 def _string(getter: Callable[..., int], *arguments: object) -> str:

@@ -3,7 +3,7 @@
 import ctypes
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any
 
 from pypdfium2 import PdfMatrix, raw
@@ -12,6 +12,7 @@ from .layout import Box
 
 THIN, SHORT = 3.0, 5.0
 """In points."""
+SHAPES_OF_A_FIGURE = 10
 MAX_DEPTH = 8
 
 
@@ -22,10 +23,14 @@ class Drawing:
     shapes: list[Box] = field(default_factory=list)
     """Filled or curved ones, which make up a chart, a logo, or letters that were turned into outlines."""
 
+    @property
+    def has_figure(self) -> bool:
+        return len(self.shapes) >= SHAPES_OF_A_FIGURE
+
 
 def drawing_of(page: Any, quarters: int) -> Drawing:
     drawing = Drawing()
-    objects = (raw.FPDFPage_GetObject(page.raw, at) for at in range(raw.FPDFPage_CountObjects(page.raw)))
+    objects = map(raw.FPDFPage_GetObject, repeat(page.raw), range(raw.FPDFPage_CountObjects(page.raw)))
     _collect(objects, PdfMatrix(), drawing, 0)
     for boxes in (drawing.pictures, drawing.rules, drawing.shapes):
         boxes[:] = [box.turned(quarters) for box in boxes]
@@ -35,18 +40,20 @@ def drawing_of(page: Any, quarters: int) -> Drawing:
 def _collect(objects: Iterator[Any], outer: Any, drawing: Drawing, depth: int) -> None:
     for handle in objects:
         kind = raw.FPDFPageObj_GetType(handle)
+        if kind == raw.FPDF_PAGEOBJ_TEXT:
+            continue
         if kind == raw.FPDF_PAGEOBJ_IMAGE:
             drawing.pictures.append(_bounds(handle, outer))
         elif kind == raw.FPDF_PAGEOBJ_PATH:
             _add_path(handle, outer, drawing)
         elif kind == raw.FPDF_PAGEOBJ_FORM and depth < MAX_DEPTH:
-            inner = [raw.FPDFFormObj_GetObject(handle, at) for at in range(raw.FPDFFormObj_CountObjects(handle))]
-            _collect(iter(inner), _matrix(handle).multiply(outer), drawing, depth + 1)
+            inner = map(raw.FPDFFormObj_GetObject, repeat(handle), range(raw.FPDFFormObj_CountObjects(handle)))
+            _collect(inner, _matrix(handle).multiply(outer), drawing, depth + 1)
 
 
 def _add_path(handle: Any, outer: Any, drawing: Drawing) -> None:
     box = _bounds(handle, outer)
-    narrow, long = sorted((box.right - box.left, box.height))
+    narrow, long = sorted((box.width, box.height))
     if narrow <= THIN < SHORT < long:
         drawing.rules.append(box)
         return
@@ -74,9 +81,9 @@ def _rules(handle: Any, segments: int, matrix: Any) -> list[Box]:
         for (_, x0, y0), (kind, x1, y1) in pairwise(points)
         if kind == raw.FPDF_SEGMENT_LINETO
     ]
-    if any(min(line.right - line.left, line.height) > 1 for line in lines):
+    if any(min(line.width, line.height) > 1 for line in lines):
         return []
-    return [line for line in lines if max(line.right - line.left, line.height) > SHORT]
+    return [line for line in lines if max(line.width, line.height) > SHORT]
 
 
 def _bounds(handle: Any, outer: Any) -> Box:

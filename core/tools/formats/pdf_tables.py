@@ -78,7 +78,7 @@ def with_tables(pieces: list[Piece], found: list[Grid]) -> list[Piece]:
 
 
 def _is_vertical(rule: Box) -> bool:
-    return rule.height > rule.right - rule.left
+    return rule.height > rule.width
 
 
 def _distinct(positions: Iterable[float]) -> list[float]:

@@ -19,6 +19,8 @@ from .notation import Look, Run, joined
 
 # PDFium has two codes for a hyphen that ends a line, and gives no line end after it.
 LINE = re.compile("[^\r\n\x02\ufffe]+[\x02\ufffe]?")
+MAX_STRETCHES = 8
+"""Some programs draw each letter apart. Then only the first few and the last are looked up."""
 SPARSE = 0.75
 """Times their height. Letters that take more width than this, on average, have gaps between them."""
 WIDE_GAP = 1.1
@@ -26,7 +28,7 @@ WIDE_GAP = 1.1
 
 
 class Letters(NamedTuple):
-    """One letter, or several of the same size and level."""
+    """One letter, or several that follow each other on one level."""
 
     text: str
     box: Box
@@ -42,17 +44,16 @@ class Line(NamedTuple):
 
 class PageText:
     def __init__(self, page: Any) -> None:
-        self._page = page.get_textpage()
-        self._handle = self._page.raw
-        size = self._page.count_chars()
-        self.text: str = self._page.get_text_range()
-        if len(self.text) != size:
-            # Positions are asked for by a letter's number, so none may be missing.
-            self.text = "".join(chr(raw.FPDFText_GetUnicode(self._handle, at) or 32) for at in range(size))
-        angles = [raw.FPDFText_GetCharAngle(self._handle, size * fifth // 5) for fifth in range(5)] if size else [0]
-        quarters = [round(angle / math.pi * 2) % 4 for angle in angles]
-        self.quarters: int = max(quarters, key=quarters.count)
-        """The turns that set most of the text upright."""
+        self._load(page)
+        size = len(self.text)
+        samples = (at for at in range(0, size, size // 12 + 1) if not self.text[at].isspace())
+        turns = [round(raw.FPDFText_GetCharAngle(self._handle, at) / math.pi * 2) % 4 for at in samples] or [0]
+        self.quarters: int = max(turns, key=turns.count)
+        """The turns anticlockwise that set most of the text upright."""
+        if size and page.get_rotation() != (clockwise := -self.quarters % 4 * 90):
+            # PDFium orders text as the page is shown.
+            page.set_rotation(clockwise)
+            self._load(page)
         self._numbers = [ctypes.c_double() for _ in range(4)]
         self._rectangle = raw.FS_RECTF()
 
@@ -63,15 +64,23 @@ class PageText:
             box = around(boxes) if len(boxes) > 1 else boxes[0]
             crossed = [border.left for border in borders if _crosses(border, box)] if borders else []
             strikes = [rule for rule in rules if box.bottom < rule.bottom and _strikes(rule, box)] if rules else []
-            if crossed or strikes or box.right - box.left > SPARSE * (box.top - box.bottom) * (end - start + 1):
+            if crossed or strikes:
                 spans: Iterable[tuple[int, int]] = pairwise(range(start, end + 1))
-            elif len(boxes) > 1 and _is_uneven(boxes, box):
-                spans = self._drawn_in_one_go(start, end)
+            elif _may_be_uneven(boxes, box, end - start):
+                spans = pairwise([start, *self._jumps(start, end, box.height), end])
             else:
                 pieces.append(Piece(_spelled(self.text[start:end].strip()), box))
                 continue
             pieces += (_piece(letters, strikes) for letters in _divided(list(self._letters(spans)), crossed))
         return [piece for piece in pieces if piece.text]
+
+    def _load(self, page: Any) -> None:
+        self._page = page.get_textpage()
+        self._handle = self._page.raw
+        self.text: str = self._page.get_text_range()
+        if len(self.text) != (size := self._page.count_chars()):
+            # Positions are asked for by a letter's number, so none may be missing.
+            self.text = "".join(chr(raw.FPDFText_GetUnicode(self._handle, at) or 32) for at in range(size))
 
     def _lines(self) -> Iterator[Line]:
         """PDFium often breaks a line at raised text, and those halves are joined."""
@@ -90,21 +99,25 @@ class PageText:
             yield held
 
     def _boxes(self, start: int, end: int) -> list[Box]:
+        stretches = raw.FPDFText_CountRects(self._handle, start, end - start)
         left, top, right, bottom = self._numbers
         boxes = []
-        for index in range(raw.FPDFText_CountRects(self._handle, start, end - start)):
+        for index in range(stretches) if stretches <= MAX_STRETCHES else (*range(MAX_STRETCHES), stretches - 1):
             raw.FPDFText_GetRect(self._handle, index, left, top, right, bottom)
             box = Box(left.value, bottom.value, right.value, top.value)
             boxes.append(box.turned(self.quarters) if self.quarters else box)
         return boxes
 
-    def _drawn_in_one_go(self, start: int, end: int) -> Iterator[tuple[int, int]]:
-        if end - start > 1 and raw.FPDFText_CountRects(self._handle, start, end - start) > 1:
-            middle = (start + end) // 2
-            yield from self._drawn_in_one_go(start, middle)
-            yield from self._drawn_in_one_go(middle, end)
-        else:
-            yield start, end
+    def _jumps(self, start: int, end: int, height: float) -> Iterator[int]:
+        """The letters that do not simply follow the one before them."""
+        origin, handle, (x, y) = raw.FPDFText_GetCharOrigin, self._handle, self._numbers[:2]
+        along, across = (y, x) if self.quarters % 2 else (x, y)
+        place = level = 0.0
+        for at in range(start, end):
+            origin(handle, at, x, y)
+            if across.value != level or not -height < along.value - place < height:
+                yield at
+            place, level = along.value, across.value
 
     def _letters(self, spans: Iterable[tuple[int, int]]) -> Iterator[Letters]:
         x, y = self._numbers[:2]
@@ -137,21 +150,25 @@ def _crosses(border: Box, line: Box) -> bool:
 
 def _strikes(rule: Box, line: Box) -> bool:
     within = line.left - line.height < rule.left and rule.right < line.right + line.height
-    return within and rule.top < line.top and rule.right - rule.left > rule.height
+    return within and rule.top < line.top and rule.width > rule.height
 
 
 def _touches(line: list[Box], box: Box) -> bool:
     if box.left < line[-1].left:
         return False
-    last = around(line[-2:])
+    last = around(line)._replace(right=line[-1].right)
     height = max(last.height, box.height)
     beside = abs(box.left - last.right) < height
     return beside and min(last.top, box.top) - max(last.bottom, box.bottom) > -0.3 * height
 
 
-def _is_uneven(boxes: list[Box], whole: Box) -> bool:
+def _may_be_uneven(boxes: list[Box], whole: Box, letters: int) -> bool:
     """Whether a line may hold columns, or raised or lowered text. A wrong yes only costs time."""
     height = whole.height
+    if whole.width > SPARSE * height * (letters + 1) or len(boxes) > MAX_STRETCHES:
+        return True
+    if len(boxes) == 1:
+        return False
     low, high = whole.bottom + 0.28 * height, whole.top - 0.3 * height
     return any(box.bottom > low or box.top < high for box in boxes) or any(
         box.left - last.right > WIDE_GAP * height for last, box in pairwise(boxes)

@@ -7,14 +7,14 @@ from PIL import Image, ImageOps, ImageSequence
 
 from ..gaps import OCR_MARK, Gap, not_read
 from . import ocr
-from .limits import MAX_MEMORY_BYTES, Source, Swollen, allow_memory
+from .limits import Source, Swollen, allow_most_memory
 from .notation import Part, blocks
 
 FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 
 
 def read(source: Source) -> Iterator[Part]:
-    allow_memory(MAX_MEMORY_BYTES)
+    allow_most_memory()
     try:
         picture = Image.open(io.BytesIO(source.data), formats=FORMATS)
     except Image.DecompressionBombError:

@@ -40,9 +40,7 @@ class Format:
 def read(source: Source) -> Iterator[Part]:
     data = decode(source.data).encode() if source.data.startswith((b"\xff\xfe", b"\xfe\xff")) else source.data
     document = parse(data)
-    text = _Text(code_pages(document)).of(document, Format(document.number("deff")))
-    # A character beyond the first 65,536 is written as two halves.
-    yield "", text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    yield "", _Text(code_pages(document)).of(document, Format(document.number("deff")))
 
 
 class _Text:

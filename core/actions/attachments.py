@@ -1,0 +1,28 @@
+"""What the readers could not take from a design's attachments."""
+
+from collections.abc import Collection
+from functools import lru_cache
+
+from ..design.model import Attachment
+from ..tools.attachments import shown
+from ..tools.gaps import reading_notes
+from ..tools.sections import CONVERTED, suffix
+from ..tools.tool import Blobs
+from .context import ActionContext
+
+
+class Attachments:
+    def __init__(self, context: ActionContext) -> None:
+        self._context = context
+
+    def reading_notes(self, design_id: str, names: Collection[str]) -> dict[str, list[str]]:
+        """By name, the sentences that say what was not read, or was read by OCR."""
+        store = self._context.store
+        attached = store.designs.head(self._context.design(design_id).id).design.attachments
+        return {item.name: _notes(item, store.blobs) for item in attached if item.name in names}
+
+
+@lru_cache(maxsize=2_000)
+def _notes(item: Attachment, blobs: Blobs) -> list[str]:
+    """A page asks at each redraw, and a text may have 50 MB."""
+    return reading_notes(item.name, shown(item, blobs)) if suffix(item.name) in CONVERTED else []
