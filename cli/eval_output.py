@@ -7,7 +7,7 @@ from dataclasses import asdict
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.control import Progress
 from autoagents_studio.core.actions.eval_results import Drafted, Results
-from autoagents_studio.core.actions.notices import pause_notice
+from autoagents_studio.core.actions.notices import pause_notice, usage_in_words
 from autoagents_studio.core.text import count, duration, money, one_line
 from autoagents_studio.core.views import Estimate, Study
 
@@ -75,8 +75,7 @@ def tell(actions: Actions, eval_id: str, as_json: bool) -> None:
 
 def _tell_state(results: Results) -> None:
     job, spent, again = results.job, results.job.spent, f"autoagents eval resume {results.job.id}"
-    used = f"{count(spent.calls, 'call')}, {count(spent.tokens, 'token')}, cost {money(spent.cost)}"
-    say(used if job.is_active else f"{used}, {duration(spent.seconds)}", "dim")
+    say(usage_in_words(spent) + ("" if job.is_active else f" · {duration(spent.seconds)}"), "dim")
     if job.status != "done":
         say(f"{results.ended} of {len(results.rows)} rows have ended. Scores count the tasks that every method ended.")
     if job.status == "failed":

@@ -1,5 +1,7 @@
 """Did the team beat one call? Setting two runs side by side, for the person or a model to judge."""
 
+from dataclasses import replace
+
 from ..design.model import Agent, Design, Step
 from ..errors import BadInput
 from ..evals.baselines import BASELINES
@@ -8,7 +10,7 @@ from ..evals.methods import SINGLE_CALL, TITLES
 from ..llm.endpoint import BUILT_IN
 from ..reserved import STAND_IN_AGENT
 from ..scoring import Judgement
-from ..store.jobs import Caps, Job
+from ..store.jobs import Caps, Job, Spent
 from ..store.specs import JobKind, JudgeSpec, RunSpec
 from ..store.votes import VoteStore
 from ..values import fingerprint
@@ -16,6 +18,8 @@ from .configuration import Configuration
 from .context import ActionContext
 from .inspection import Inspection
 from .runs import RunOptions, Runs
+
+COUNTS = ("calls", "prompt_tokens", "completion_tokens", "cached_tokens")
 
 
 def baseline_design(design: Design, method: str, model: str | None = None) -> Design:
@@ -28,7 +32,16 @@ def baseline_design(design: Design, method: str, model: str | None = None) -> De
 def writer_of(run: Job, design: Design) -> str:
     """The model of the agent that has the last turn. The built-in server has no other model to give an agent."""
     agents = design.agents_of(design.result_step) if design.steps and not run.uses_built_in_model else []
-    return next((agent.model for agent in agents[-1:] if agent.model), run.model)
+    last = agents[-1:] if design.settings.collaborate else agents[:1]
+    return next((agent.model for agent in last if agent.model), run.model)
+
+
+def with_kept_steps(own: Spent, kept: Spent) -> Spent:
+    """What a result took in all. The time stays the run's own, since kept steps may have run side by side."""
+    costs = [spent.cost for spent in (own, kept) if spent.calls]
+    counts = {name: getattr(own, name) + getattr(kept, name) for name in COUNTS}
+    cost = sum(filter(None, costs)) if costs and None not in costs else None
+    return replace(own, **counts, cost=cost, guessed=own.guessed or kept.guessed)
 
 
 class Comparisons:

@@ -10,6 +10,8 @@ from ..text import tokens
 from ..tools.gaps import reading_notes
 
 MOST_NAMED = 6
+HEADING_TOKENS = 25
+"""For the words and tags around a document, and the mark at its cut."""
 
 Documents = Mapping[str, str | None]
 """Texts by name. None stands for a file that cannot be read as text."""
@@ -34,21 +36,31 @@ def fitted(whole: Material, budgets: Budgets) -> Material:
     room = budgets.prompt_tokens and max(0, budgets.prompt_tokens - tokens(whole.task))
     answers = fit([answer.text for answer in whole.answers], room, keep_end=True)
     rest = 2 * budgets.memory_tokens if room is None else max(0, room - sum(tokens(one.text) for one in answers))
-    groups = [*(answer.files for answer in whole.answers), whole.attachments]
-    pieces = iter(fit([text or "" for group in groups for text in group.values()], rest))
+    *files, attachments = groups = [*(answer.files for answer in whole.answers), whole.attachments]
+    *fitted_files, fitted_attachments = _shared_out(groups, rest)
     unread = [_unread("answer", "", answer) for answer in answers if answer.left_out]
 
-    def shown(kind: UnreadKind, documents: Documents) -> Documents:
-        kept = {name: next(pieces) for name in documents}
-        missed = [name for name, text in documents.items() if kept[name].left_out or _has_gaps(name, text)]
-        unread.extend(_unread(kind, name, kept[name]) for name in missed)
-        return {name: None if name in missed and not piece.kept else piece.text for name, piece in kept.items()}
+    def shown(kind: UnreadKind, documents: Documents, pieces: Mapping[str, Fitted]) -> Documents:
+        missed = [name for name, text in documents.items() if pieces[name].left_out or _has_gaps(name, text)]
+        unread.extend(_unread(kind, name, pieces[name]) for name in missed)
+        return {name: None if name in missed and not piece.kept else piece.text for name, piece in pieces.items()}
 
     with_files = [
-        Answer(one.text, shown("file", given.files)) for one, given in zip(answers, whole.answers, strict=True)
+        Answer(answer.text, shown("file", documents, pieces))
+        for answer, documents, pieces in zip(answers, files, fitted_files, strict=True)
     ]
-    attachments = shown("attachment", whole.attachments)
-    return Material(whole.task, with_files, attachments, tuple(unread))
+    return Material(whole.task, with_files, shown("attachment", attachments, fitted_attachments), tuple(unread))
+
+
+def _shared_out(groups: Sequence[Documents], budget: int) -> list[dict[str, Fitted]]:
+    """The groups take turns, or the files of the second answer would always be the first to be left out."""
+    turns = sorted((turn, at, name) for at, group in enumerate(groups) for turn, name in enumerate(group))
+    headings = sum(tokens(name) + HEADING_TOKENS for *_, name in turns)
+    texts = [groups[at][name] or "" for _, at, name in turns]
+    pieces: list[dict[str, Fitted]] = [{} for _ in groups]
+    for (_, at, name), piece in zip(turns, fit(texts, max(budget - headings, budget // 2)), strict=True):
+        pieces[at][name] = piece
+    return pieces
 
 
 def _has_gaps(name: str, text: str | None) -> bool:

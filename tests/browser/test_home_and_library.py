@@ -144,8 +144,9 @@ def test_a_saved_agent_is_opened_and_changed(page, actions):
     page.goto("/library?shelf=Agents")
     page.get_by_role("button", name="Open", exact=True).click()
     page.get_by_label("Profile").fill("Knows contracts.")
+    actions.library.change_agent("Lawyer", {"goal": "From another tab."})
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("dialog")).to_be_hidden()
     assert actions.library.saved_agents() == [
-        Agent(id="@a", name="Lawyer", profile="Knows contracts.", tools=["gone__tool"])
+        Agent(id="@a", name="Lawyer", profile="Knows contracts.", goal="From another tab.", tools=["gone__tool"])
     ]

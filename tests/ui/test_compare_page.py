@@ -74,7 +74,7 @@ def test_a_reruns_figures_include_the_steps_that_it_kept_and_show_them_apart(stu
     shown = words(app).replace(":gray[]", "")
     assert f"Tokens]]  \n**{kept + own}**" in shown
     assert f"Cost]]  \n**{money((kept + own) / 100)}**" in shown
-    assert f"1 step kept from an earlier run: 1 call · {kept} tokens · {money(kept / 100)}" in shown
+    assert f"1 step kept from an earlier run: 1 call · {kept} tokens · cost {money(kept / 100)}" in shown
     assert f"This run: 1 call · {own} tokens" in shown
 
 

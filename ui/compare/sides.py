@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from autoagents_studio.core.actions.comparisons import writer_of
+from autoagents_studio.core.actions.comparisons import with_kept_steps, writer_of
+from autoagents_studio.core.actions.notices import usage_in_words
 from autoagents_studio.core.text import count, duration, money
-from autoagents_studio.core.views import Spent
 
 from .. import routes
 from ..changes import show_changes, show_text_diff
@@ -56,27 +56,23 @@ def _results(pair: Pair, is_blind: bool) -> None:
 def _facts(side: Side) -> None:
     job, own, steps = side.job, side.job.spent, side.view.steps.values()
     kept, inherited = sum(state.reused for state in steps), actions().inspection.inherited(job.id)
-    parts = [spent for spent in (own, inherited) if spent.calls]
-    costs = [spent.cost for spent in parts]
+    total = with_kept_steps(own, inherited)
+    about = "about " if total.guessed else ""
     figures = {
-        "Calls": f"{own.calls + inherited.calls:,}",
-        "Tokens": ("about " if own.guessed or inherited.guessed else "") + f"{own.tokens + inherited.tokens:,}",
-        "Cost": money(sum(filter(None, costs)) if costs and None not in costs else None),
+        "Calls": f"{total.calls:,}",
+        "Tokens": f"{about}{total.tokens:,}",
+        "Cost": (about if total.cost else "") + money(total.cost),
         "Time of this run" if kept else "Time": duration(own.seconds),
     }
     with st.container(horizontal=True, gap="medium"):
         for name, figure in figures.items():
             st.markdown(f":small[:gray[{name}]]  \n**{literal(figure)}**", width="content")
     if kept:
-        earlier = _used(inherited) if inherited.calls else "no call on record"
-        st.caption(literal(f"{count(kept, 'step')} kept from an earlier run: {earlier}\nThis run: {_used(own)}"))
+        earlier = usage_in_words(inherited) if inherited.calls else "no call on record"
+        shares = [f"{count(kept, 'step')} kept from an earlier run: {earlier}", f"This run: {usage_in_words(own)}"]
+        st.caption(literal("\n".join(shares)))
     size = "" if side.is_single_call else count(len(steps), "step")
     facts = filter(None, [actions().runs.labels([job])[job.id], writer_of(job, side.view.design), size])
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(literal(" · ".join(facts)))
         routes.link("run", "Open this run", id=job.id)
-
-
-def _used(spent: Spent) -> str:
-    cost = [] if spent.cost is None else [money(spent.cost)]
-    return " · ".join([count(spent.calls, "call"), count(spent.tokens, "token"), *cost])

@@ -55,6 +55,9 @@ def _edit(agent: Agent) -> None:
         model = st.text_input("Own model", agent.model or "", placeholder="The usual one", key=f"{key} model")
         fields["model"] = model.strip() or None
         if st.form_submit_button("Save", type="primary"):
+            # Sending every field would undo what another tab has saved since this one opened the agent.
+            saved = agent.model_dump(mode="json")
+            changed = {name: value for name, value in fields.items() if value != saved[name]}
             with explained():
-                actions().library.change_agent(agent.name, fields)
+                actions().library.change_agent(agent.name, changed)
                 done("The agent is saved.")
