@@ -24,7 +24,7 @@ def refuse_azure(host: str) -> None:
 
 
 def profiles_in(pages: Iterable[object]) -> dict[str, ModelProfile]:
-    profiles = {}
+    profiles: dict[str, ModelProfile] = {}
     for page in pages:
         match page:
             case {"data": list(entries)} | {"models": list(entries)} | list(entries):

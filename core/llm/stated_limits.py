@@ -52,7 +52,7 @@ def retry_after(headers: Mapping[str, str], body: object) -> float | None:
         if re.fullmatch(r"\d+(\.\d+)?", asked := headers.get(name, "")):
             return float(asked) * unit
     with suppress(ValueError, TypeError):
-        return max(0.0, (parsedate_to_datetime(headers.get("retry-after")) - datetime.now(UTC)).total_seconds())
+        return max(0.0, (parsedate_to_datetime(headers.get("retry-after", "")) - datetime.now(UTC)).total_seconds())
     if delay := DELAY.search(json.dumps(body, default=str)):
         spans = re.findall(_SPAN, delay[1].lower())
         return sum(float(count) * SECONDS["ms" if unit.startswith(("ms", "mil")) else unit[0]] for count, unit in spans)

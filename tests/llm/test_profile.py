@@ -62,7 +62,8 @@ def test_the_user_has_the_last_word_over_refusals_the_list_and_the_preset():
         ({"meta": {"n_ctx_train": 131_072, "n_ctx": 8192}}, {"context_tokens": 8192}),
         (
             {"context_length": 64_000, "top_provider": {"max_completion_tokens": 8000}, "supported_parameters": []},
-            {"context_tokens": 64_000, "reply_tokens": 8000, "thinks": False, "tools": "decisions"},
+            {"context_tokens": 64_000, "reply_tokens": 8000, "thinks": False, "tools": "decisions"}
+            | {"takes_temperature": False, "takes_reasoning": False},
         ),
         ({"context_window": "many", "max_completion_tokens": 900, "meta": None}, {"reply_tokens": 900}),
     ],

@@ -1,4 +1,4 @@
-"""What real providers sent, replayed through the client. The recordings are not ours, so they lie beside the checkout."""
+"""What real providers sent, replayed through the client. The recordings lie beside the checkout, not in it."""
 
 import asyncio
 import json

@@ -1,6 +1,6 @@
 """Putting a streamed reply together, from chunks as providers really send them."""
 
-from ..messages import Json, Reply, Request, Text, Usage
+from ..messages import Json, Part, Reply, Request, Text, Usage
 from ..replies import declined, reply_of, storable
 from .thinking import Thoughts, text_of
 from .tool_calls import ToolCalls
@@ -36,7 +36,7 @@ class ReplyBuilder:
         reached_limit = usage and usage.completion_tokens >= request.max_tokens
         reason = self._finish or (("length" if reached_limit else "stop") if ended_properly else None)
         calls = self._calls.finished()
-        parts = [*self._thoughts.finished(with_calls=bool(calls)), Text(text=self._text), *calls]
+        parts: list[Part] = [*self._thoughts.finished(with_calls=bool(calls)), Text(text=self._text), *calls]
         return reply_of(request, parts, reason, usage).model_copy(update={"cost": _billed(self._usage)})
 
     def so_far(self) -> str:
