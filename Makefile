@@ -44,6 +44,7 @@ bench: install
 	@$(BIN)/python -m benchmarks.speed
 	@$(BIN)/python -m benchmarks.pages
 	@$(BIN)/python -m benchmarks.reading
+	@$(BIN)/python -m benchmarks.rate_limits
 
 soak: install
 	@$(BIN)/python -m benchmarks.soak

@@ -66,8 +66,12 @@ class _Reporter:
         """What a job records as its model until the built-in server has loaded one. None for any other endpoint."""
         if actions.control.progress(job_id).job.is_active:
             tell_of_built_in(actions)
-            if (endpoint := actions.configuration.endpoint()).is_built_in:
-                self._unresolved_model = endpoint.model_for("agent")
+            connections = actions.configuration.connections()
+            for model in connections.serving_roles():
+                if not model.endpoint.is_main:
+                    say(f"As Settings has it, {model.label} ({model.endpoint.address}) plans or observes.", "dim")
+            if connections.main.is_built_in:
+                self._unresolved_model = connections.main.model_for("agent")
 
     def update(self, progress: Progress) -> None:
         job = progress.job

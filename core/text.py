@@ -43,7 +43,7 @@ def count(number: int, noun: str) -> str:
 def money(dollars: float | None) -> str:
     if dollars is None:
         return "unknown"
-    return "under $0.0001" if 0 < dollars < 0.0001 else f"${dollars:,.{4 if dollars < 0.1 else 2}f}"
+    return "under $0.0001" if 0 < dollars < 0.0001 else f"${dollars:,.{4 if 0 < dollars < 0.1 else 2}f}"
 
 
 def duration(seconds: float) -> str:

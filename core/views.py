@@ -21,12 +21,14 @@ from .execution.controls import Steering
 from .execution.estimate import Estimate, Spend
 from .execution.records import Entry, Part, Result
 from .execution.redo import RedoCause
-from .llm.endpoint import Connection, Endpoint, Price
+from .llm.connections import Connections, Roles
+from .llm.endpoint import MAIN, Connection, Endpoint, Price
 from .llm.halts import Answer, CapHit, Question
-from .llm.messages import Json, Message, Reply, Request
+from .llm.messages import Json, Message, Reply, Request, Role
 from .llm.profile import ModelProfile
-from .llm.providers import OPENAI_URL, PROVIDERS, Provider
+from .llm.providers import OPENAI_URL, PROVIDERS, ApiProtocol, Provider
 from .reserved import Stage, is_reserved
+from .sampling import Reasoning
 from .scoring import Judgement
 from .store.budget import EVERYONE
 from .store.calls import Share
@@ -47,6 +49,7 @@ __all__ = [
     "EVERYONE",
     "EXPERIMENTS",
     "FORMER_BUDGETS",
+    "MAIN",
     "MCP_EXAMPLE",
     "OPENAI_URL",
     "PROVIDERS",
@@ -54,12 +57,14 @@ __all__ = [
     "TOOL_SUMMARIES",
     "Agent",
     "Answer",
+    "ApiProtocol",
     "Attachment",
     "Call",
     "CapHit",
     "Caps",
     "Change",
     "Connection",
+    "Connections",
     "Defaults",
     "Design",
     "DraftSpec",
@@ -84,10 +89,13 @@ __all__ = [
     "Price",
     "Provider",
     "Question",
+    "Reasoning",
     "RedoCause",
     "Reply",
     "Request",
     "Result",
+    "Role",
+    "Roles",
     "RunSpec",
     "Score",
     "Settings",

@@ -25,7 +25,7 @@ with st.container(horizontal_alignment="center"), st.container(width=960):
     if not is_admin():
         models_section()
         st.stop()
-    for limit in actions().configuration.unpriced_limits()[:1]:
+    for limit in actions().prices.unpriced_limits()[:1]:
         st.warning(literal(limit.notice), icon=":material/warning:")
     tabs = st.tabs(list(SECTIONS), key="section", bind="query-params")
     for tab, section in zip(tabs, SECTIONS.values(), strict=True):

@@ -97,6 +97,15 @@ class Fields:
         value = str(self._stored[name])
         self.values[name] = st.text_area(label, value, height, **self.bound(name, value), **widget_options)
 
+    def choice(self, name: str, label: str, options: Mapping[Any, str], **widget_options: Any) -> None:
+        """The widget holds "" for None, which Streamlit would take for no choice at all."""
+        labels = {"" if value is None else value: shown for value, shown in options.items()}
+        value = "" if self._stored[name] is None else self._stored[name]
+        bound = self.bound(name, value)
+        self.values[name] = st.selectbox(
+            label, list(labels), list(labels).index(value), labels.__getitem__, **bound, **widget_options
+        )
+
     def picks(self, name: str, label: str, options: Mapping[str, str], **widget_options: Any) -> list[str]:
         """What is stored but not among the `options` stays in the list, for the person to remove."""
         stored = self._stored[name]

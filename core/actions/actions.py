@@ -15,12 +15,15 @@ from .imports import Imports
 from .inspection import Inspection
 from .library import Library
 from .people import People
+from .prices import Prices
 from .profiles import Profiles
 from .proposals import Proposals
 from .reviews import Reviews
 from .runs import Runs
 from .sharing import Sharing
 from .steering import SteeringActions
+from .toolset import Toolset
+from .trials import Trials
 
 
 class Actions:
@@ -39,9 +42,12 @@ class Actions:
         self.inspection = Inspection(context)
         self.library = Library(context)
         self.people = People(context)
+        self.prices = Prices(context)
         self.profiles = Profiles(context)
         self.proposals = Proposals(context)
         self.reviews = Reviews(context)
         self.runs = Runs(context)
         self.sharing = Sharing(context)
         self.steering = SteeringActions(context)
+        self.toolset = Toolset(context)
+        self.trials = Trials(context)

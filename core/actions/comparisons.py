@@ -2,18 +2,22 @@
 
 from dataclasses import replace
 
+from ..design import rules
 from ..design.model import Agent, Design, Step
 from ..errors import BadInput
 from ..evals.baselines import BASELINES
 from ..evals.material import unread_notice
 from ..evals.methods import SINGLE_CALL, TITLES
 from ..llm.endpoint import BUILT_IN
+from ..llm.purposes import Purpose
 from ..reserved import STAND_IN_AGENT
 from ..scoring import Judgement
+from ..store.exchanges import ModelExchange
 from ..store.jobs import Caps, Job, Spent
 from ..store.specs import JobKind, JudgeSpec, RunSpec
 from ..store.votes import VoteStore
 from ..values import fingerprint
+from .agent_models import unknown_connections
 from .configuration import Configuration
 from .context import ActionContext
 from .inspection import Inspection
@@ -22,18 +26,12 @@ from .runs import RunOptions, Runs
 COUNTS = ("calls", "prompt_tokens", "completion_tokens", "cached_tokens")
 
 
-def baseline_design(design: Design, method: str, model: str | None = None) -> Design:
+def baseline_design(design: Design, method: str, writer: Agent | None = None) -> Design:
     """The same task and attachments, as the one step by which a baseline is shown."""
     title = BASELINES[method].title
     step = Step(id="answer", title=title, instruction="Do the task.", agents=(STAND_IN_AGENT,))
-    return design.but(agents=[Agent(id=STAND_IN_AGENT, name=title, model=model)], steps=[step])
-
-
-def writer_of(run: Job, design: Design) -> str:
-    """The model of the agent that has the last turn. The built-in server has no other model to give an agent."""
-    agents = design.agents_of(design.result_step) if design.steps and not run.uses_built_in_model else []
-    last = agents[-1:] if design.settings.collaborate else agents[:1]
-    return next((agent.model for agent in last if agent.model), run.model)
+    choices = writer.model_dump(include={"connection", "model", "temperature", "reasoning"}) if writer else {}
+    return design.but(agents=[Agent(id=STAND_IN_AGENT, name=title, **choices)], steps=[step])
 
 
 def with_kept_steps(own: Spent, kept: Spent) -> Spent:
@@ -57,6 +55,11 @@ class Comparisons:
         )
         return next((job.id for job in children if job.is_baseline and job.status != "cancelled"), None)
 
+    def writer_of(self, run: Job) -> str:
+        """The model that wrote a run's result."""
+        writer = self._writer(run)
+        return " at ".join(filter(None, [writer.model, writer.connection])) or run.model
+
     def start_single_call(self, run_id: str) -> str:
         """On the model that wrote the run's result, whatever Settings names now. A run has one single call."""
         run = self._runs.find(run_id)
@@ -71,11 +74,11 @@ class Comparisons:
                     "A fair comparison needs the same model: choose it again in Settings, or run the team again."
                 )
             team = self._store.designs.head(run.design_id).design
-            model = writer_of(run, team)
-            design = baseline_design(team, SINGLE_CALL, None if run.uses_built_in_model else model)
+            design = baseline_design(team, SINGLE_CALL, self._writer(run))
+            rules.refuse(unknown_connections(self._store, design))
             options = RunOptions(spec=RunSpec(method=SINGLE_CALL), caps=self._default_caps(design))
             single = self._runs.record(design, options, None, (), "", f"{TITLES[SINGLE_CALL]}: {run.title}")
-            self._store.jobs.change(single, parent_id=run_id, model=model)
+            self._store.jobs.change(single, parent_id=run_id, model=self.writer_of(run))
         self._context.runner.start(single)
         return single
 
@@ -135,6 +138,20 @@ class Comparisons:
     def unread(self, judgement: Judgement) -> str:
         """What the judge did not get to read, as a sentence. Empty if it read everything."""
         return unread_notice(judgement.unread)
+
+    def _writer(self, run: Job) -> Agent:
+        """The agent that has the last turn, with what Settings chose for it at the time written into its row."""
+        design = self._store.designs.head(run.design_id).design
+        if not design.steps:
+            return Agent(id=STAND_IN_AGENT)
+        writer = design.agents_of(design.result_step)[-1 if design.settings.collaborate else 0]
+        for call in Inspection(self._context).step(run.id, design.result_step.id).exchanges:
+            if isinstance(call, ModelExchange) and call.request.purpose is Purpose.DRAFT:
+                sent = call.request
+                writer = writer.but(model=sent.model, temperature=sent.temperature, reasoning=sent.reasoning)
+        if writer.connection:
+            return writer
+        return writer.but(model=None if run.uses_built_in_model else writer.model or run.model)
 
     def _default_caps(self, design: Design) -> Caps:
         caps = Configuration(self._context).defaults().caps

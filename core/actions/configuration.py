@@ -1,38 +1,22 @@
-"""The user's choice of models, tools and limits."""
+"""The user's connections to models, who uses which, and the defaults and limits."""
 
-import asyncio
 import os
 import re
-import time
-from collections.abc import Awaitable, Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal, TypeVar
-
-from autoagents_studio.prompts import render
+from typing import Literal
 
 from ..disk import expanded
 from ..errors import BadInput
-from ..llm import prices
 from ..llm.builtin import models as built_in
-from ..llm.client import Client
-from ..llm.endpoint import Connection, Endpoint, Price, clean_key, clean_url
-from ..llm.faults import FixableRefusal
-from ..llm.messages import Request, Usage, user
+from ..llm.connections import Connections, Roles, no_such_connection
+from ..llm.endpoint import MAIN, Connection, Endpoint, clean_key, clean_url
 from ..llm.providers import PROVIDERS, protocol_at
-from ..llm.purposes import Purpose
 from ..store.preferences import Defaults, Limits
-from ..text import one_line, suggest
-from ..tools import mcp_client, mcp_config, sandbox
-from ..tools.settings import TAVILY_KEY, Permission, ToolSettings
-from . import amounts
+from ..text import fold, one_line, suggest
 from .context import ActionContext
-from .cost_limits import UnpricedLimit, refusing_unpriced_limits, unpriced_limits
+from .cost_limits import refusing_unpriced_limits
 
-Found = TypeVar("Found")
-
-TEST_TOKENS = 64
-TEST_SECONDS = 90
+CONNECTION_NAME = re.compile(r"\w[\w .-]{0,39}")
 REPOSITORY = re.compile(r"\w[\w.-]*/[\w.-]+(/.+\.gguf)?")
 
 
@@ -46,20 +30,17 @@ class Download:
         return f"The first use of {self.model} downloads it from Hugging Face, once: {self.size}."
 
 
-@dataclass(frozen=True)
-class Trial:
-    model: str
-    seconds: float
-
-
 class Configuration:
     def __init__(self, context: ActionContext) -> None:
         self._context = context
         self._preferences = context.store.preferences
 
     def endpoint(self) -> Endpoint:
-        """What a job started now would use. Raises `BadInput` if the environment is half set."""
+        """The main connection, as a job started now would use it. Raises `BadInput` if the environment is half set."""
         return self._preferences.endpoint()
+
+    def connections(self) -> Connections:
+        return self._preferences.connections()
 
     def built_in_name(self) -> str:
         """Empty until the built-in model has first been started."""
@@ -96,20 +77,36 @@ class Configuration:
     def has_shared_database(self) -> bool:
         return bool(self._preferences.environment.database_url)
 
-    def connection(self) -> Connection:
-        return self._preferences.get("connection", Connection) or Connection()
+    def names(self) -> list[str]:
+        return [MAIN, *self._preferences.other_connections().by_name]
 
-    def to_edit(self) -> Connection:
+    def connection(self, name: str = MAIN) -> Connection:
+        """As it is saved."""
+        if name == MAIN:
+            return self._preferences.get("connection", Connection) or Connection()
+        if saved := self._preferences.other_connections().by_name.get(name):
+            return saved
+        raise BadInput(no_such_connection(name, self.names()))
+
+    def to_edit(self, name: str = MAIN) -> Connection:
         """What is in force, even if it still lacks a model; where the environment is unusable, what is saved."""
         try:
-            return self._preferences.connection()
+            return self._preferences.connection() if name == MAIN else self.connection(name)
         except BadInput:
-            return self.connection()
+            return self.connection(name)
 
     def at_address(self, connection: Connection, url: str) -> Connection:
         """With the protocol that is spoken there. Raises `BadInput` unless it is an endpoint's URL."""
-        url, current = clean_url(url), self.to_edit()
-        return connection.but(url=url, protocol=current.protocol if url == current.url else protocol_at(url))
+        url = clean_url(url)
+        return connection if url == connection.url else connection.but(url=url, protocol=protocol_at(url))
+
+    def as_typed(self, connection: Connection, key: str) -> Endpoint:
+        """Tidied, and with the saved key unless another was typed."""
+        url = clean_url(connection.url) if connection.url.strip() else ""
+        if "your-resource" in url:  # someone may own that name, and would get the key
+            raise BadInput("The address still says YOUR-RESOURCE. Put the name of your Azure resource there.")
+        names = {name: value.strip() for name, value in connection if isinstance(value, str)}
+        return Endpoint(connection.but(**names | {"url": url}), clean_key(key) or self._preferences.key_for(url))
 
     def key_source(self, url: str) -> Literal["environment", "saved", ""]:
         if self._preferences.key_in_environment(url := clean_url(url)):
@@ -122,78 +119,59 @@ class Configuration:
         hosted = {provider.url: provider.name for provider in PROVIDERS if not provider.local}
         return "" if endpoint.key else hosted.get(endpoint.connection.url, "")
 
-    def connect(self, connection: Connection, key: str = "") -> None:
+    def connect(self, connection: Connection, key: str = "", name: str = MAIN) -> None:
         """Without a `key`, the one that was saved for this address stays."""
         self._context.require_admin()
-        endpoint = self._endpoint(connection, key)
+        endpoint = self.as_typed(connection, key)
         if endpoint.connection.url and not endpoint.connection.model:
             raise BadInput("No model is chosen. Type its name, or fetch the endpoint's list.")
-        if endpoint.is_built_in and endpoint.connection.built_in:
-            self._refuse_unknown_weights(endpoint.connection.built_in)
-        self._put_priced("connection", endpoint.connection)
+        if endpoint.is_built_in:
+            self._refuse_unusable_weights(endpoint.connection.built_in, name)
+        with refusing_unpriced_limits(self._context.store):
+            self._preferences.put_connection(name, endpoint.connection)
         if key.strip() and not endpoint.is_built_in:
             self._preferences.secrets.change({endpoint.address: endpoint.key})
+
+    def add_connection(self, name: str, connection: Connection, key: str = "") -> None:
+        if not CONNECTION_NAME.fullmatch(name := " ".join(name.split())):
+            raise BadInput("Give the connection a name of up to 40 letters, digits and spaces, such as Local.")
+        if fold(name) in map(fold, self.names()):
+            raise BadInput(f"There is a connection '{name}' already. Choose another name.")
+        self.connect(connection, key, name)
+
+    def remove_connection(self, name: str) -> None:
+        """Its key goes too, unless another connection has the same address."""
+        self._context.require_admin()
+        with self._context.store.transaction():
+            others, url = self._preferences.other_connections(), self.connection(name).url
+            if name == MAIN or name in (choice.connection for _, choice in others.roles):
+                raise BadInput(f"'{name}' is in use. Under 'Who uses what', choose another connection first.")
+            kept = {other: connection for other, connection in others.by_name.items() if other != name}
+            self._preferences.put("connections", others.but(by_name=kept))
+        if url and url not in (self.connection(other).url for other in self.names()):
+            self.forget_key(url)
+
+    def roles(self) -> Roles:
+        return self._preferences.other_connections().roles
+
+    def set_roles(self, roles: Roles) -> None:
+        self._context.require_admin()
+        with refusing_unpriced_limits(self._context.store):
+            for _, choice in roles:
+                self.connection(choice.connection or MAIN)  # another tab may have removed it
+            self._preferences.put("connections", self._preferences.other_connections().but(roles=roles))
 
     def forget_key(self, url: str) -> None:
         self._context.require_admin()
         self._preferences.secrets.change({clean_url(url): None})
-
-    def list_models(self, connection: Connection, key: str = "") -> list[str]:
-        """What the list says about each model is kept for its profile."""
-        self._context.require_admin()
-        endpoint = self._endpoint(connection.but(url=clean_url(connection.url)), key)
-        if not (models := self._using(endpoint, Client.models)):
-            raise BadInput("The endpoint lists no model. Load one there, or type its name.")
-        self._preferences.change_notes(endpoint.address, models, lambda model, notes: notes.but(listed=models[model]))
-        return list(models)
-
-    def try_out(self, connection: Connection, key: str = "") -> list[Trial]:
-        """One tiny request to each chosen model. Nothing is saved."""
-        self._context.require_admin()
-        endpoint = self._endpoint(connection, key)
-        if endpoint.is_built_in or not endpoint.connection.model:
-            raise BadInput("Give an address and a model to test.")
-
-        async def each(client: Client) -> list[Trial]:
-            return [await _trial(client, model) for model in endpoint.models()]
-
-        return self._using(endpoint, each)
-
-    def prices_in_use(self) -> dict[str, Price | None]:
-        endpoint = self.endpoint()
-        return {model: _price(endpoint, model) for model in endpoint.models()}
-
-    def set_prices(self, rows: Iterable[tuple[str, str, str]]) -> None:
-        """Each row is a model with its prices for input and output, as typed. Emptying both removes a price."""
-        self._context.require_admin()
-        own: dict[str, Price] = {}
-        may_be_empty = {"", *self.connection().prices, *Endpoint(self.to_edit()).models()}
-        for typed_model, typed_input, typed_output in rows:
-            model = typed_model.strip()
-            if model in may_be_empty and not (typed_input.strip() or typed_output.strip()):
-                continue
-            if not model:
-                raise BadInput("A price has no model. Type the model's name beside it.")
-            if model in own:
-                raise BadInput(f"'{model}' has two prices. Empty one of its rows.")
-            prompt = amounts.dollars(typed_input, f"The input price of '{model}'")
-            completion = amounts.dollars(typed_output, f"The output price of '{model}'")
-            if prompt is None or completion is None:
-                raise BadInput(f"'{model}' needs a price for both input and output. Type 0 for what is free.")
-            own[model] = Price(prompt=prompt, completion=completion)
-        self._put_priced("connection", self.connection().but(prices=own))
-
-    def unpriced_limits(self) -> list[UnpricedLimit]:
-        """None can be saved, but the environment may name another model since."""
-        self._context.require_admin()
-        return unpriced_limits(self._context.store)
 
     def defaults(self) -> Defaults:
         return self._preferences.defaults()
 
     def set_defaults(self, defaults: Defaults) -> None:
         self._context.require_admin()
-        self._put_priced("defaults", defaults)
+        with refusing_unpriced_limits(self._context.store):
+            self._preferences.put("defaults", defaults)
 
     def calls_at_once(self) -> int | None:
         return self._preferences.limits().calls_at_once
@@ -202,94 +180,16 @@ class Configuration:
         self._context.require_admin()
         self._preferences.put("limits", Limits(calls_at_once=limit))
 
-    def tools(self) -> ToolSettings:
-        return self._preferences.tools()
-
-    def set_tools(self, tools: ToolSettings, tavily_key: str = "") -> None:
-        self._context.require_admin()
-        if tools.search == "searxng":
-            try:
-                tools = tools.but(searxng_url=clean_url(tools.searxng_url))
-            except BadInput:
-                raise BadInput(
-                    "SearXNG's address should be a URL such as http://localhost:8080, with no password or query."
-                ) from None
-        if tavily_key.strip():
-            self._preferences.secrets.change({TAVILY_KEY: clean_key(tavily_key)})
-        elif tools.search == "tavily" and not self.has_tavily_key():
-            raise BadInput("Tavily needs a key. Paste yours, or choose another search provider.")
-        self._preferences.put("tools", tools)
-
-    def permit(self, name: str, permission: Permission) -> None:
-        self._context.require_admin()
-        with self._context.store.transaction():
-            self._preferences.put("tools", self.tools().permitting(name, permission))
-
-    def missing_sandbox(self) -> str:
-        """Empty if a sandbox works here. Otherwise, how to get one."""
-        return sandbox.missing()
-
-    def has_tavily_key(self) -> bool:
-        return TAVILY_KEY in self._preferences.tool_secrets()
-
-    def has_saved_tavily_key(self) -> bool:
-        return TAVILY_KEY in self._preferences.secrets.read()
-
-    def forget_tavily_key(self) -> None:
-        self._context.require_admin()
-        if self.tools().search == "tavily" and not self._preferences.environment.tavily_key:
-            raise BadInput("Searches use this key. Save another search provider first.")
-        self._preferences.secrets.change({TAVILY_KEY: None})
-
-    def mcp_servers(self) -> str:
-        """As the text that `set_mcp_servers` takes, with a placeholder for each secret. Empty if there are none."""
-        servers = self.tools().servers
-        return mcp_config.show_servers(servers) if servers else ""
-
-    def set_mcp_servers(self, text: str) -> None:
-        """Each server is started and asked for its tools. If one fails, nothing is saved."""
-        self._context.require_admin()
-        tools, before = self.tools(), self._preferences.secrets.read()
-        servers, secrets = mcp_config.parse_servers(text, before, tools.servers)
-        listed = [
-            server if server.disabled else server.but(tools=asyncio.run(mcp_client.list_tools(server, secrets)))
-            for server in servers
-        ]
-        # Starting them may have taken a minute, and what else was saved meanwhile must stay.
-        theirs = [name for name in before | secrets if name.startswith(mcp_config.PREFIX)]
-        self._preferences.secrets.change({name: secrets.get(name) for name in theirs})
-        self._preferences.put("tools", self.tools().with_servers(listed))
-
-    def _put_priced(self, name: str, value: Connection | Defaults) -> None:
-        with refusing_unpriced_limits(self._context.store):
-            self._preferences.put(name, value)
-
-    def _refuse_unknown_weights(self, choice: str) -> None:
+    def _refuse_unusable_weights(self, choice: str, name: str) -> None:
+        for other in self.names():
+            if other != name and not (theirs := self.to_edit(other)).url and theirs.built_in != choice:
+                raise BadInput(f"The built-in server holds one model, and '{other}' has another. Choose the same one.")
         known = self.built_in_models()
-        if not (choice.lower() in map(str.lower, known) or REPOSITORY.fullmatch(choice) or _is_file(choice)):
+        if not (choice.lower() in ("", *map(str.lower, known)) or REPOSITORY.fullmatch(choice) or _is_file(choice)):
             raise BadInput(
                 f"'{one_line(choice)}' is neither a file on this computer nor a repository such as owner/name. "
                 + suggest(choice, known)
             )
-
-    def _endpoint(self, connection: Connection, key: str) -> Endpoint:
-        url = clean_url(connection.url) if connection.url.strip() else ""
-        if "your-resource" in url:  # someone may own that name, and would get the key
-            raise BadInput("The address still says YOUR-RESOURCE. Put the name of your Azure resource there.")
-        names = {name: value.strip() for name, value in connection if isinstance(value, str)}
-        return Endpoint(connection.but(**names | {"url": url}), clean_key(key) or self._preferences.key_for(url))
-
-    def _using(self, endpoint: Endpoint, use: Callable[[Client], Awaitable[Found]]) -> Found:
-        async def briefly() -> Found:
-            client = Client(endpoint)
-            try:
-                return await asyncio.wait_for(use(client), TEST_SECONDS)
-            except TimeoutError:
-                raise BadInput(f"{endpoint.address} gave no answer in {TEST_SECONDS} s. Check that it is up.") from None
-            finally:
-                await client.close()
-
-        return asyncio.run(briefly())
 
 
 def _download(model: built_in.Model | None) -> Download | None:
@@ -298,19 +198,3 @@ def _download(model: built_in.Model | None) -> Download | None:
 
 def _is_file(path: str) -> bool:
     return os.path.isfile(expanded(path))  # noqa: PTH113 - pathlib raises on a path that cannot be
-
-
-def _price(endpoint: Endpoint, model: str) -> Price | None:
-    """Asked for a thousand tokens, since a million in one request would reach the dearer rate for long prompts."""
-    prompt = prices.cost(endpoint, model, Usage(prompt_tokens=1000, completion_tokens=0))
-    completion = prices.cost(endpoint, model, Usage(prompt_tokens=0, completion_tokens=1000))
-    return None if prompt is None or completion is None else Price(prompt=prompt * 1000, completion=completion * 1000)
-
-
-async def _trial(client: Client, model: str) -> Trial:
-    began, prompt = time.monotonic(), user(render("connection/test"))
-    request = Request(purpose=Purpose.CONNECTION_TEST, model=model, messages=(prompt,), max_tokens=TEST_TOKENS)
-    while True:
-        with suppress(FixableRefusal):
-            await client.send(request)
-            return Trial(model, time.monotonic() - began)

@@ -5,8 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ..errors import BadInput
-from ..llm import prices
-from ..llm.messages import Usage
 from ..store import Store
 from ..store.budget import EVERYONE
 from ..text import money, one_line
@@ -52,8 +50,7 @@ def refusing_unpriced_limits(store: Store) -> Iterator[None]:
 
 def _unpriced_models(store: Store) -> list[str]:
     try:
-        endpoint = store.preferences.endpoint()
+        connections = store.preferences.connections()
     except BadInput:  # no model is chosen yet, and choosing one is checked
         return []
-    some = Usage(prompt_tokens=1, completion_tokens=1)
-    return [model for model in endpoint.models() if prices.cost(endpoint, model, some) is None]
+    return [model.label for model in connections.serving_roles() if not model.has_price]

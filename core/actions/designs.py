@@ -11,6 +11,7 @@ from ..errors import BadInput, Conflict
 from ..store.designs import DesignKind, DesignRow, Version, VersionInfo, search_words, title_of
 from ..text import one_line
 from ..tools.attachments import Upload, ingest, shown
+from .agent_models import ignored_choices, unknown_connections
 from .clashes import refuse_clash
 from .context import ActionContext
 from .editing import Edit
@@ -65,6 +66,7 @@ class Designs:
         row = self._context.design(id_)
         version = self._store.designs.version(id_, row.head)
         problems = rules.check(version.design, self._store.preferences.tools().known())
+        problems += [*unknown_connections(self._store, version.design), *ignored_choices(self._store, version.design)]
         return DesignView(row, version, [*problems, *rules.unsupplied(version.design)])
 
     def edit(self, id_: str, seen: int | Design, change: Edit, overwrite: Sequence[Change] = ()) -> int:

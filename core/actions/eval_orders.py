@@ -120,7 +120,7 @@ class EvalOrders:
         return warnings
 
     def estimate(self, study: Study) -> Estimate:
-        return forecast.estimate_study(EXPERIMENTS[study.experiment], study, self._store.preferences.endpoint())
+        return forecast.estimate_study(EXPERIMENTS[study.experiment], study, self._store.preferences.connections())
 
     def _team_arms(self, order: EvalOrder, chosen: Mapping[str, object]) -> list[Arm]:
         if len(order.teams) > MAX_TEAMS:

@@ -191,14 +191,14 @@ class Inspection:
 
     def remaining(self, run_id: str) -> Estimate:
         """What the unfinished steps may use. One whose output the person wrote needs a new digest at most."""
-        design, endpoint = self._design(self._runs.find(run_id)), self._store.preferences.endpoint()
+        design, connections = self._design(self._runs.find(run_id)), self._store.preferences.connections()
         sizes = {item.name: self._store.blobs.size(item.text) // BYTES_PER_TOKEN for item in design.attachments}
         done, steering = self._results.steps_with_one(run_id), self._store.jobs.controls(run_id).steering
         edited = [id_ for id_, edits in steering.items() if edits.output is not None and id_ not in done]
         written = {id_ for id_ in edited if id_ in design.steps_by_id() and self.step(run_id, id_).steering}
-        rest = estimate(design, endpoint, sizes, done | written)
+        rest = estimate(design, connections, sizes, done | written)
         if written and design.settings.verify:
-            return Estimate(rest.low, estimate(design, endpoint, sizes, done).high)
+            return Estimate(rest.low, estimate(design, connections, sizes, done).high)
         return rest
 
     def timeline(self, run_id: str) -> list[Span]:

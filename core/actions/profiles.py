@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from ..design.settings import Settings
 from ..errors import BadInput
+from ..llm.connections import ChosenModel
+from ..llm.endpoint import MAIN, Endpoint
 from ..llm.presets import BUILT_IN_MODEL
 from ..llm.profile import Budgets, ModelProfile, ProfileNotes
 from .context import ActionContext
@@ -12,6 +14,8 @@ from .context import ActionContext
 @dataclass(frozen=True)
 class ProfileView:
     model: str
+    connection: str
+    label: str
     found: ModelProfile
     """From the model's preset, the endpoint's list and its refusals."""
     notes: ProfileNotes
@@ -29,45 +33,50 @@ class Profiles:
         self._preferences = context.store.preferences
 
     def in_use(self) -> list[ProfileView]:
-        """Of the models that serve a role."""
-        return [self.of(model) for model in self._preferences.endpoint().models()]
+        return [_view(model) for model in self._preferences.connections().in_use()]
 
-    def of(self, model: str) -> ProfileView:
-        endpoint = self._preferences.endpoint()
-        notes = endpoint.notes.get(model, ProfileNotes())
-        return ProfileView(model, endpoint.uncorrected_profile(model), notes, endpoint.budgets(Settings(), [model]))
+    def of(self, model: str, connection: str = MAIN) -> ProfileView:
+        return _view(ChosenModel(self._endpoint(connection), model))
 
     def unset_budget(self, settings: Settings, name: str) -> int | None:
         """What the budget `name` would be if these settings left it unset. None while no model is chosen."""
         try:
-            endpoint = self._preferences.endpoint()
+            connections = self._preferences.connections()
         except BadInput:
             return None
-        return int(getattr(endpoint.budgets(settings.but(**{name: None})), name))
+        return int(getattr(connections.budgets(settings.but(**{name: None})), name))
 
-    def correct(self, model: str, corrections: ModelProfile) -> None:
+    def correct(self, model: str, corrections: ModelProfile, connection: str = MAIN) -> None:
         """They take the place of the earlier ones. Steps that have begun keep their budgets."""
         self._context.require_admin()
         context, fixed = corrections.context_tokens, BUILT_IN_MODEL.context_tokens
-        if context and fixed and context > fixed and self._preferences.endpoint().is_built_in:
+        if context and fixed and context > fixed and self._endpoint(connection).is_built_in:
             raise BadInput(
                 f"The built-in model's context is fixed at {fixed:,} tokens, so it cannot be {context:,}. "
                 "For a larger one, connect another model."
             )
-        context, reply = context or self.of(model).found.context_tokens, corrections.reply_tokens
+        context, reply = context or self.of(model, connection).found.context_tokens, corrections.reply_tokens
         if context and reply and reply > context:
             raise BadInput(
                 f"A reply of {reply:,} tokens does not fit in a context of {context:,}. "
                 "Lower the longest reply, or correct the context."
             )
-        self._change(model, corrected=corrections)
+        self._change(model, connection, corrected=corrections)
 
-    def forget_refusals(self, model: str) -> None:
+    def forget_refusals(self, model: str, connection: str = MAIN) -> None:
         """For when the server has been set up anew."""
         self._context.require_admin()
-        self._change(model, learnt=ModelProfile())
+        self._change(model, connection, learnt=ModelProfile())
 
-    def _change(self, model: str, **layers: ModelProfile) -> None:
-        self._preferences.change_notes(
-            self._preferences.endpoint().address, [model], lambda _, notes: notes.but(**layers)
-        )
+    def _endpoint(self, connection: str) -> Endpoint:
+        return self._preferences.connections().named(connection)
+
+    def _change(self, model: str, connection: str, **layers: ModelProfile) -> None:
+        address = self._endpoint(connection).address
+        self._preferences.change_notes(address, [model], lambda _, notes: notes.but(**layers))
+
+
+def _view(model: ChosenModel) -> ProfileView:
+    endpoint, budgets = model.endpoint, Budgets.of([model.profile], Settings())
+    found, notes = endpoint.uncorrected_profile(model.name), endpoint.notes.get(model.name, ProfileNotes())
+    return ProfileView(model.name, endpoint.name, model.label, found, notes, budgets)

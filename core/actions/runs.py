@@ -23,16 +23,15 @@ from ..execution.controls import (
 from ..execution.estimate import Estimate, estimate
 from ..execution.redo import Redo
 from ..execution.step_runner import setup_hash
-from ..llm import prices
 from ..llm.halts import Answer, Paused
-from ..llm.messages import Usage
 from ..store import Store
-from ..store.budget import NO_PRICE, allowance_of
+from ..store.budget import allowance_of, no_price_for
 from ..store.designs import search_words, title_of
 from ..store.jobs import Caps, Ending, Job
 from ..store.specs import JobKind, RunSpec
 from ..text import BYTES_PER_TOKEN
 from ..values import Value
+from .agent_models import unknown_connections
 from .context import ActionContext
 from .control import Control, refuse_spent
 from .designs import Designs
@@ -81,14 +80,14 @@ class Runs:
 
     def forecast(self, design: Design, earlier: str | None = None) -> Forecast:
         """What a run of this design would do and use, before anything is spent."""
-        endpoint, tools = self._store.preferences.endpoint(), self._store.preferences.tools().offered()
+        connections, tools = self._store.preferences.connections(), self._store.preferences.tools().offered()
         steering = self._store.jobs.controls(self.find(earlier).id).steering if earlier else {}
         build = Build(design, steering)
         finished = self._store.attempts.finished(earlier) if earlier else {}
-        redo = build.take_over(finished, lambda step: setup_hash(design, step, endpoint, tools))
+        redo = build.take_over(finished, lambda step: setup_hash(design, step, connections, tools))
         sizes = {item.name: self._store.blobs.size(item.text) // BYTES_PER_TOKEN for item in design.attachments}
         edits = {id_: steering[id_] for id_ in build.order if id_ in steering and build.is_steered(id_)}
-        return Forecast(list(build.done), redo, estimate(design, endpoint, sizes, build.done), edits)
+        return Forecast(list(build.done), redo, estimate(design, connections, sizes, build.done), edits)
 
     def options_of(self, run_id: str) -> RunOptions:
         """For a rerun: the pace that it began with, and its breakpoints and caps as they are now."""
@@ -124,7 +123,7 @@ class Runs:
         require_task(design.task)
         if not options.spec.draft_first:
             rules.refuse(rules.errors(design, self._store.preferences.tools().known()))
-        rules.refuse(rules.unsupplied(design))
+        rules.refuse([*rules.unsupplied(design), *unknown_connections(self._store, design)])
         self.refuse_unpriced(design, options.caps)
         kept = self.forecast(design, earlier).kept if earlier else []
         run_id = self.record(design, options, earlier, kept, source, title or title_of(design.task))
@@ -248,9 +247,9 @@ class Runs:
         user = self._context.user
         if caps.cost is None and not (user and allowance_of(self._store.database, user).cost is not None):
             return
-        endpoint, some = self._store.preferences.endpoint(), Usage(prompt_tokens=1, completion_tokens=1)
-        models = {endpoint.model_for("observer"), *(endpoint.model_for("agent", a.model) for a in design.agents)}
+        connections = self._store.preferences.connections()
+        models = [connections.model_for("observer"), *(connections.model_for("agent", own) for own in design.agents)]
         if not design.agents:  # they are still to be drafted
-            models |= {endpoint.model_for("planner"), endpoint.model_for("agent")}
-        if any(prices.cost(endpoint, model, some) is None for model in models):
-            raise BadInput(NO_PRICE)
+            models += connections.serving_roles()
+        if unpriced := [model.label for model in models if not model.has_price]:
+            raise BadInput(no_price_for(repr(unpriced[0])))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, Field, create_model
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, create_model
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -37,6 +37,7 @@ def _as_list(value: Any) -> Any:
 
 Names = Annotated[list[str], BeforeValidator(_as_list)]
 """A list of names, which may also be written as one name alone."""
+OptionalName = Annotated[str | None, AfterValidator(lambda name: (name or "").strip() or None)]
 
 
 @cache

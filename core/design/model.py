@@ -6,9 +6,10 @@ from typing import Annotated
 
 from .. import reserved
 from ..errors import BadInput
+from ..sampling import ChosenReasoning, ChosenTemperature
 from ..text import fold, one_line
 from ..values import Value
-from .fields import FieldSpec
+from .fields import FieldSpec, OptionalName
 from .settings import Settings
 
 MAX_TASK_CHARACTERS = 100_000
@@ -40,9 +41,13 @@ class Agent(Value):
     tools: Annotated[tuple[str, ...], FieldSpec("Tools", "None", ask="")] = ()
     suggestions: Annotated[str, FieldSpec("Suggestions", "Tips for this task", ask="a tip")] = ""
     model: Annotated[
-        str | None,
+        OptionalName,
         FieldSpec("Model", "The agents' model from Settings", help="Empty means the agents' model from Settings."),
     ] = None
+    connection: Annotated[OptionalName, FieldSpec("Connection", "The main one", omit_default=True)] = None
+    """Only its name. The address and the key stay in Settings."""
+    temperature: Annotated[ChosenTemperature, FieldSpec("Temperature", "As in Settings", omit_default=True)] = None
+    reasoning: Annotated[ChosenReasoning, FieldSpec("Reasoning effort", "As in Settings", omit_default=True)] = None
 
     @property
     def label(self) -> str:

@@ -53,6 +53,11 @@ def unsupplied(design: Design) -> list[Problem]:
     ]
 
 
+def agent_problem(design: Design, agent: Agent, message: str, blocks: bool = True) -> Problem:
+    row = next(row for row, other in enumerate(design.agents, 1) if other is agent)
+    return Problem(agent.id, f"Agent {row} ({agent.label})", message, blocks)
+
+
 def suggester() -> Callable[[str, Iterable[str]], str]:
     """`suggest`, for the first few unknown names only: it is slow, and a file may hold thousands."""
     asked = count()
@@ -86,9 +91,9 @@ def _agent_problems(design: Design, tools: Collection[str]) -> Iterator[Problem]
         if not (agent.profile.strip() or agent.goal.strip()):
             yield "it has neither a profile nor a goal, so only its name guides it.", False
 
-    for row, agent in enumerate(design.agents, 1):
+    for agent in design.agents:
         for message, blocks in faults(agent):
-            yield Problem(agent.id, f"Agent {row} ({agent.label})", message, blocks)
+            yield agent_problem(design, agent, message, blocks)
 
 
 def _step_problems(design: Design) -> Iterator[Problem]:

@@ -84,11 +84,7 @@ def from_dict(document: object) -> Design:
     agents: dict[str, Agent] = {}
     for entry in team.agents:
         agent = Agent(id=new_agent_id(entry.name, agents), **dict(entry))
-        agents[agent.id] = agent.but(
-            name=agent.name.strip(),
-            tools=resolved(agent.tools, {}, fold_rest=True),
-            model=(agent.model or "").strip() or None,
-        )
+        agents[agent.id] = agent.but(name=agent.name.strip(), tools=resolved(agent.tools, {}, fold_rest=True))
     steps = [Step(**dict(entry)) for entry in team.steps]
     agent_ids = {fold(name): agent.id for agent in agents.values() for name in (agent.label, agent.name)}
     step_ids = {fold(step.id): step.id.strip() for step in steps}

@@ -11,7 +11,7 @@ from ..design.revision import Form
 from ..execution.records import Entry, Result, Trace
 from ..execution.refinement import CUT_OFF
 from ..llm.caller import Caller
-from ..llm.messages import Message, Speaker, user
+from ..llm.messages import Message, OwnModel, Speaker, user
 from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
 from .methods import TITLES
@@ -38,7 +38,7 @@ class AgentVerse:
     title = TITLES["agentverse"]
 
     async def solve(
-        self, caller: Caller, task: str, documents: Mapping[str, str], model: str | None
+        self, caller: Caller, task: str, documents: Mapping[str, str], own: OwnModel
     ) -> tuple[Result, Trace]:
         task = render("evals/single", task=task, documents=documents)
         entries: list[Entry] = []
@@ -55,11 +55,11 @@ class AgentVerse:
             panel = await caller.decide(recruiter, asking("recruit", number=EXPERTS), Panel, schema, lambda it: it)
             for expert in panel.experts[:EXPERTS]:
                 said = await caller.write(
-                    Speaker("agent", expert.name, Purpose.DISCUSS, model), asking("discuss", expert=expert)
+                    Speaker("agent", expert.name, Purpose.DISCUSS, own), asking("discuss", expert=expert)
                 )
                 remarks.append((expert.name, said.text))
                 entries.append(Entry(kind="thought", speaker=expert.name, text=said.text, round=round_))
-            reply = await caller.write(Speaker("agent", "Solver", Purpose.ANSWER, model), asking("act"))
+            reply = await caller.write(Speaker("agent", "Solver", Purpose.ANSWER, own), asking("act"))
             answer, whole = reply.text.strip(), reply.finish != "length"
             entries.append(Entry(kind="draft", speaker="Solver", text=answer, ok=whole, round=round_))
             evaluator, schema = Speaker("observer", "Evaluator", Purpose.EVALUATE), schema_of(Evaluation)

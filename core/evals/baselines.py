@@ -8,7 +8,7 @@ from autoagents_studio.prompts import render
 from ..execution.records import Entry, Result, Trace
 from ..execution.refinement import CUT_OFF
 from ..llm.caller import Caller
-from ..llm.messages import Speaker, user
+from ..llm.messages import OwnModel, Speaker, user
 from ..llm.purposes import Purpose
 from .agentverse import AgentVerse
 from .methods import SINGLE_CALL, TITLES
@@ -22,10 +22,10 @@ class OneCall:
     """Where the model plays several people: it describes each before they speak."""
 
     async def solve(
-        self, caller: Caller, task: str, documents: Mapping[str, str], model: str | None
+        self, caller: Caller, task: str, documents: Mapping[str, str], own: OwnModel
     ) -> tuple[Result, Trace]:
         prompt = render(f"evals/{self.template}", task=task, documents=documents, profiles=self.profiles)
-        reply = await caller.write(Speaker("agent", self.title, Purpose.ANSWER, model), [user(prompt)])
+        reply = await caller.write(Speaker("agent", self.title, Purpose.ANSWER, own), [user(prompt)])
         draft = Entry(kind="draft", speaker=self.title, text=reply.text, ok=reply.finish != "length", round=1)
         return Result(output=reply.text.strip(), flags=() if draft.ok else (CUT_OFF,)), Trace(entries=(draft,))
 

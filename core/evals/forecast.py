@@ -13,8 +13,7 @@ from ..execution.estimate import (
     Spend,
     estimate,
 )
-from ..llm import prices
-from ..llm.endpoint import Endpoint
+from ..llm.connections import Connections
 from ..llm.messages import Role, Usage
 from ..reserved import STAND_IN_AGENT
 from ..text import tokens
@@ -29,22 +28,22 @@ DESIGN_TOKENS = 400
 EXAMPLES_TOKENS = 700
 
 
-def estimate_study(experiment: Experiment, study: Study, endpoint: Endpoint) -> Estimate:
-    return Estimate(*(_total(list(_spends(experiment, study, endpoint, high))) for high in (False, True)))
+def estimate_study(experiment: Experiment, study: Study, connections: Connections) -> Estimate:
+    return Estimate(*(_total(list(_spends(experiment, study, connections, high))) for high in (False, True)))
 
 
-def _spends(experiment: Experiment, study: Study, endpoint: Endpoint, high: bool) -> Iterator[Spend]:
+def _spends(experiment: Experiment, study: Study, connections: Connections, high: bool) -> Iterator[Spend]:
     def calls(role: Role, number: int, read: int, written: int) -> Spend:
         usage = Usage(prompt_tokens=WORDING_TOKENS + tokens(task) + read, completion_tokens=written)
-        cost = prices.cost(endpoint, endpoint.model_for(role), usage)
+        cost = connections.model_for(role).cost(usage)
         return _times(Spend(1, usage.prompt_tokens + written, cost), number)
 
     tasks, task = len(study.cases), sorted((case.task for case in study.cases), key=len)[len(study.cases) // 2]
-    longest = min(LONG_DRAFT_TOKENS, endpoint.budgets(Settings()).output_tokens)
+    longest = min(LONG_DRAFT_TOKENS, connections.budgets(Settings()).output_tokens)
     draft = longest if high else SHORT_DRAFT_TOKENS
     for arm in study.arms:
         design, settings = arm.design.but(task=task), arm.design.settings
-        reply = min(draft, endpoint.budgets(settings).output_tokens)
+        reply = min(draft, connections.budgets(settings).output_tokens)
         if isinstance(BASELINES.get(arm.baseline), agentverse.AgentVerse):
             rounds = agentverse.ROUNDS if high else 1
             yield calls("agent", tasks * rounds * (agentverse.EXPERTS + 1), reply, reply)
@@ -60,7 +59,7 @@ def _spends(experiment: Experiment, study: Study, endpoint: Endpoint, high: bool
             yield calls("observer", tasks * reviews, DESIGN_TOKENS, VERDICT_TOKENS)
             design = _chain(design, MOST_STEPS if high else 1)
         if not experiment.drafts_only:
-            run = estimate(design, endpoint, {})
+            run = estimate(design, connections, {})
             yield _times(run.high if high else run.low, tasks)
     judgings = [part for part in experiment.all_parts(study) if part.arm is None]
     gradings = sum(part.is_grading for part in judgings)

@@ -2,8 +2,8 @@
 
 from datetime import date
 
-from ..design.model import Step
-from ..llm.endpoint import Endpoint
+from ..design.model import Design, Step
+from ..llm.connections import ChosenModel, Connections
 from ..llm.profile import Budgets
 from ..values import Value
 from .build import Assignment
@@ -32,9 +32,9 @@ class AttemptContext(Value):
     most_words: int | None
 
 
-def context_for(assignment: Assignment, endpoint: Endpoint, setup: str, today: date) -> AttemptContext:
+def context_for(assignment: Assignment, connections: Connections, setup: str, today: date) -> AttemptContext:
     design, next_steps = assignment.design, assignment.used_by
-    budgets = endpoint.budgets(design.settings, step_models(assignment, endpoint))
+    budgets = connections.budgets(design.settings, step_models(design, assignment.step, connections))
     return AttemptContext(
         setup=setup,
         today=today,
@@ -45,10 +45,9 @@ def context_for(assignment: Assignment, endpoint: Endpoint, setup: str, today: d
     )
 
 
-def step_models(assignment: Assignment, endpoint: Endpoint) -> list[str]:
-    settings = assignment.design.settings
-    observers = [endpoint.model_for("observer")] if settings.uses_action_observer else []
-    return [*(endpoint.model_for("agent", agent.model) for agent in assignment.agents), *observers]
+def step_models(design: Design, step: Step, connections: Connections) -> list[ChosenModel]:
+    observers = [connections.model_for("observer")] if design.settings.uses_action_observer else []
+    return [*(connections.model_for("agent", agent) for agent in design.agents_of(step)), *observers]
 
 
 def _most_words(budgets: Budgets, next_steps: list[Step]) -> int | None:

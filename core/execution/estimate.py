@@ -5,8 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from ..design.model import Design, Step
-from ..llm import prices
-from ..llm.endpoint import Endpoint
+from ..llm.connections import ChosenModel, Connections
 from ..llm.messages import Usage
 from ..text import tokens
 
@@ -15,6 +14,8 @@ SHORT_DRAFT_TOKENS = 200
 LONG_DRAFT_TOKENS = 1500
 VERDICT_TOKENS = 100
 TOOL_TURNS = 4
+
+Place = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -31,38 +32,41 @@ class Estimate:
     high: Spend
 
 
-def estimate(design: Design, endpoint: Endpoint, sizes: Mapping[str, int], kept: Collection[str] = ()) -> Estimate:
+def estimate(
+    design: Design, connections: Connections, sizes: Mapping[str, int], kept: Collection[str] = ()
+) -> Estimate:
     """`sizes` gives each attachment's tokens. Retries and changes of plan are not counted: only a cap is a limit."""
     steps = [step for step in design.steps if step.id not in kept]
-    return Estimate(*(_Guess(design, endpoint, sizes, high).of(steps) for high in (False, True)))
+    return Estimate(*(_Guess(design, connections, sizes, high).of(steps) for high in (False, True)))
 
 
 class _Guess:
-    def __init__(self, design: Design, endpoint: Endpoint, sizes: Mapping[str, int], high: bool) -> None:
-        self._design, self._endpoint, self._sizes, self._high = design, endpoint, sizes, high
-        settings, budgets = design.settings, endpoint.budgets(design.settings)
+    def __init__(self, design: Design, connections: Connections, sizes: Mapping[str, int], high: bool) -> None:
+        self._design, self._connections, self._sizes, self._high = design, connections, sizes, high
+        settings, budgets = design.settings, connections.budgets(design.settings)
         longest = min(budgets.output_tokens, LONG_DRAFT_TOKENS)
         self._draft = longest if high else min(longest, SHORT_DRAFT_TOKENS)
         self._budget = budgets.memory_tokens
         self._rounds = settings.step_rounds if high and settings.verify else 1
-        self._calls, self._read, self._written = Counter[str](), Counter[str](), Counter[str]()
+        self._calls, self._read, self._written = Counter[Place](), Counter[Place](), Counter[Place]()
+        self._models: dict[Place, ChosenModel] = {}
 
     def of(self, steps: list[Step]) -> Spend:
         for step in steps:
             self._add_step(step)
-        costs = [self._cost(model) for model in +self._calls]
+        costs = [self._cost(place) for place in +self._calls]
         cost = None if None in costs or not costs else sum(filter(None, costs))
         return Spend(self._calls.total(), self._read.total() + self._written.total(), cost)
 
-    def _cost(self, model: str) -> float | None:
+    def _cost(self, place: Place) -> float | None:
         """By its mean call, since a request as large as all of them together may have a higher rate."""
-        calls = self._calls[model]
-        mean = Usage(prompt_tokens=self._read[model] // calls, completion_tokens=self._written[model] // calls)
-        cost = prices.cost(self._endpoint, model, mean)
+        calls = self._calls[place]
+        mean = Usage(prompt_tokens=self._read[place] // calls, completion_tokens=self._written[place] // calls)
+        cost = self._models[place].cost(mean)
         return cost and cost * calls
 
     def _add_step(self, step: Step) -> None:
-        design, settings, observer = self._design, self._design.settings, self._endpoint.model_for("observer")
+        design, settings, observer = self._design, self._design.settings, self._connections.model_for("observer")
         attached = sum(self._sizes.get(item.name, 0) for item in design.attachments_of(step))
         recalled = len(step.needs) * self._draft
         brief = WORDING_TOKENS + tokens(design.task + step.instruction + step.inputs + step.expected_output)
@@ -71,7 +75,7 @@ class _Guess:
         if step.needs and (settings.dynamic_memory == "extract" or too_long):
             self._add(observer, 1, brief, self._draft)
         for agent in design.agents_of(step)[: None if settings.collaborate else 1]:
-            model = self._endpoint.model_for("agent", agent.model)
+            model = self._connections.model_for("agent", agent)
             drafts = self._rounds + 2 * settings.self_critique
             role = tokens(agent.profile + agent.goal + agent.constraints + agent.suggestions)
             self._add(model, 1, brief + role, self._draft)
@@ -81,7 +85,8 @@ class _Guess:
         if settings.verify:
             self._add(observer, self._rounds, brief + self._draft, VERDICT_TOKENS)
 
-    def _add(self, model: str, calls: int, prompt: int, reply: int) -> None:
-        self._calls[model] += calls
-        self._read[model] += calls * prompt
-        self._written[model] += calls * reply
+    def _add(self, model: ChosenModel, calls: int, prompt: int, reply: int) -> None:
+        self._models[model.place] = model
+        self._calls[model.place] += calls
+        self._read[model.place] += calls * prompt
+        self._written[model.place] += calls * reply

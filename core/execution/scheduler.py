@@ -25,12 +25,13 @@ class Scheduler:
     def __init__(self, runner: StepRunner) -> None:
         self._runner = runner
         self._store = runner.store
-        self._parallel = runner.client.parallel
+        design = self._store.design()
+        self._parallel = runner.clients.connections.steps_at_once(design.settings.parallel, design.agents)
         self._running: dict[str, _Running] = {}
         self._ready: list[tuple[int, str]] = []
         self._step_ended = asyncio.Event()
         self._controls = Controls()
-        self._build = Build(self._store.design(), {})
+        self._build = Build(design, {})
         self.stopped: dict[str, Halt | StudioError] = {}
         """The steps that failed or have to wait. Only their descendants wait with them."""
 

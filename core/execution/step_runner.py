@@ -11,8 +11,8 @@ from ..design.diff import diff
 from ..design.model import Design, Step
 from ..errors import StudioError
 from ..llm.caller import Caller, ReplayMismatch, UnusableReplies
-from ..llm.client import Client
-from ..llm.endpoint import Endpoint
+from ..llm.clients import Clients
+from ..llm.connections import Connections
 from ..llm.halts import Answer, Halt, Paused, Question
 from ..tools.tool import Blobs
 from ..tools.toolbox import Toolbox
@@ -28,12 +28,12 @@ from .run_store import Adaptation, Attempt, RunStore
 from .tool_use import Person, ToolUse
 
 
-def setup_hash(design: Design, step: Step, endpoint: Endpoint, tools: Collection[str]) -> str:
+def setup_hash(design: Design, step: Step, connections: Connections, tools: Collection[str]) -> str:
     """Of the models, tools and prompts that do a step. They are no part of its key."""
     agents = design.agents_of(step)
     return fingerprint(
-        [endpoint.model_for("agent", agent.model) for agent in agents],
-        design.settings.uses_action_observer and endpoint.model_for("observer"),
+        [connections.model_for("agent", agent).identity for agent in agents],
+        design.settings.uses_action_observer and connections.model_for("observer").identity,
         [tool in tools for agent in agents for tool in agent.tools],
         edition("execution", "reply"),
     )
@@ -42,7 +42,7 @@ def setup_hash(design: Design, step: Step, endpoint: Endpoint, tools: Collection
 @dataclass
 class StepRunner:
     store: RunStore
-    client: Client
+    clients: Clients
     toolbox: Toolbox
     tools: Collection[str]
     """The names of those that are switched on."""
@@ -53,9 +53,10 @@ class StepRunner:
     _adapting: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def run(self, assignment: Assignment) -> Finished | Halt | StudioError:
-        endpoint, step = self.client.endpoint, assignment.step
-        setup = setup_hash(assignment.design, step, endpoint, self.tools)
-        attempt = self.store.begin(step.id, assignment.hashes, context_for(assignment, endpoint, setup, self.today))
+        connections, step = self.clients.connections, assignment.step
+        setup = setup_hash(assignment.design, step, connections, self.tools)
+        context = context_for(assignment, connections, setup, self.today)
+        attempt = self.store.begin(step.id, assignment.hashes, context)
         try:
             try:
                 return await self._work(assignment, attempt)
@@ -71,7 +72,7 @@ class StepRunner:
 
     async def _work(self, assignment: Assignment, attempt: Attempt) -> Finished:
         steering, output_tokens = assignment.steering, attempt.context.budgets.output_tokens
-        with Caller(self.client, attempt.journal, output_tokens, uses_tools=True).attempt() as caller:
+        with Caller(self.clients, attempt.journal, output_tokens, uses_tools=True).attempt() as caller:
             briefing = Briefing(assignment, attempt.context, self.blobs, self.tools, attempt.show)
             given = steering.tool_calls if steering and steering.output is None else ()
             use = ToolUse(

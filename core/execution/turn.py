@@ -147,7 +147,7 @@ class Turn:
         } | values
 
     def _speaker(self, purpose: Purpose) -> Speaker:
-        return Speaker("agent", self._agent.name, purpose, self._agent.model)
+        return Speaker("agent", self._agent.name, purpose, self._agent)
 
     def _note(self, kind: Literal["thought", "critique"], text: str) -> None:
         if text.strip():

@@ -20,18 +20,18 @@ async def work(context: JobContext, run: SqlRunStore, method: str) -> None:
     design, store, job = run.design(), context.store, context.job
     if run.finished():
         return
-    assignment, client = Build(design, {}).assignment(design.result_step.id), context.connect(design.settings.parallel)
-    model = client.endpoint.model_for("agent", design.agents[0].model)
+    assignment, clients = Build(design, {}).assignment(design.result_step.id), context.connect(design.settings.parallel)
+    model = clients.connections.model_for("agent", design.agents[0]).label
     store.jobs.change(job.id, model=model)
-    frozen = context_for(assignment, client.endpoint, model, date.fromtimestamp(job.created))
+    frozen = context_for(assignment, clients.connections, model, date.fromtimestamp(job.created))
     attempt = run.begin(assignment.step.id, assignment.hashes, frozen)
     budgets, names = attempt.context.budgets, [item.name for item in design.attachments]
     room = budgets.prompt_tokens and max(0, budgets.prompt_tokens - tokens(design.task))
     pieces = dict(zip(names, fit([shown(item, store.blobs) for item in design.attachments], room), strict=True))
     documents = {name: piece.text for name, piece in pieces.items() if piece.text}
     try:
-        with Caller(client, attempt.journal, budgets.output_tokens).attempt() as caller:
-            result, trace = await BASELINES[method].solve(caller, design.task, documents, model)
+        with Caller(clients, attempt.journal, budgets.output_tokens).attempt() as caller:
+            result, trace = await BASELINES[method].solve(caller, design.task, documents, design.agents[0])
     except (Halt, StudioError) as cause:
         attempt.stop(cause)
         raise

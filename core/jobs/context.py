@@ -1,13 +1,15 @@
-"""What the work on a claimed job needs: the store, the model's client, and the commands that people have given."""
+"""What the work on a claimed job needs: the store, the models' clients, and the commands that people have given."""
 
 import math
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
+from functools import partial
 
 from ..errors import StudioError
 from ..execution.controls import Controls
 from ..llm.builtin.launcher import BuiltInModel
 from ..llm.client import Client
+from ..llm.clients import Clients
 from ..llm.endpoint import Endpoint
 from ..llm.halts import Paused
 from ..llm.profile import ModelProfile
@@ -31,7 +33,7 @@ class JobContext:
         """The effect of the commands read so far. Unlike `controls()`, this does not mark them as applied."""
         self._last_read = 0
         self._built_in = built_in
-        self._client: Client | None = None
+        self._clients: Clients | None = None
         self._waiting_for = ""
         self.read_commands()
         self.last_applied = self._last_read
@@ -49,25 +51,28 @@ class JobContext:
     def journal(self, attempt_id: int, lane: str = "", is_new: bool = False) -> SqlJournal:
         return SqlJournal(self.store.database, self.job, attempt_id, lane, self._halt_if_asked, is_new)
 
-    def connect(self, parallel: int) -> Client:
-        if self._client is None:
-            store, job, endpoint = self.store, self.job, self.store.preferences.endpoint()
-            if store.database.is_shared and endpoint.address != job.endpoint:
+    def connect(self, parallel: int) -> Clients:
+        if self._clients is None:
+            store, job, connections = self.store, self.job, self.store.preferences.connections()
+            main = connections.main
+            if store.database.is_shared and main.address != job.endpoint:
                 raise StudioError(
                     f"It was started for the endpoint {job.endpoint}, but the worker that took it is set to use "
-                    f"{endpoint.address}. Give the app and every worker the same variables, then resume it."
+                    f"{main.address}. Give the app and every worker the same variables, then resume it."
                 )
-            store.jobs.change(job.id, endpoint=endpoint.address, model=endpoint.model_for("agent"))
-            limit = store.preferences.limits().calls_at_once
-            limiter = RequestLimiter(store.database, endpoint.address, limit, job.eval_id or job.id) if limit else None
-            slot = limiter.slot if limiter else nullcontext
-            locate = self._locate if endpoint.is_built_in else None
-            self._client = Client(endpoint, parallel, locate, slot, self._keep_lesson, self._on_wait)
-        return self._client
+            store.jobs.change(job.id, endpoint=main.address, model=main.model_for("agent"))
+            self._clients = Clients(connections, partial(self._open_client, parallel))
+        return self._clients
 
     async def close(self) -> None:
-        if self._client:
-            await self._client.close()
+        if self._clients:
+            await self._clients.close()
+
+    def _open_client(self, parallel: int, endpoint: Endpoint) -> Client:
+        limit, sharer = self.store.preferences.limits().calls_at_once, self.job.eval_id or self.job.id
+        slot = RequestLimiter(self.store.database, endpoint.address, limit, sharer).slot if limit else nullcontext
+        locate = partial(self._locate, endpoint) if endpoint.is_built_in else None
+        return Client(endpoint, parallel, locate, slot, partial(self._keep_lesson, endpoint), self._on_wait)
 
     def _halt_if_asked(self) -> None:
         self.read_commands()
@@ -82,18 +87,16 @@ class JobContext:
         if wait and (self.latest.pause or self.latest.cancelled):
             raise Paused
 
-    def _keep_lesson(self, model: str, lesson: ModelProfile) -> None:
-        assert self._client
-        address = self._client.endpoint.address
+    def _keep_lesson(self, endpoint: Endpoint, model: str, lesson: ModelProfile) -> None:
         self.store.preferences.change_notes(
-            address, [model], lambda _, notes: notes.but(learnt=notes.learnt.overlaid(lesson))
+            endpoint.address, [model], lambda _, notes: notes.but(learnt=notes.learnt.overlaid(lesson))
         )
 
-    async def _locate(self) -> tuple[str, str]:
-        assert self._client
-        choice, job = self._client.endpoint.connection.built_in, self.job.id
+    async def _locate(self, endpoint: Endpoint) -> tuple[str, str]:
+        choice, job = endpoint.connection.built_in, self.job.id
         address = await self._built_in.locate(choice, lambda doing: self.store.jobs.change(job, activity=doing))
-        self.store.jobs.change(job, model=f"{self._built_in.name(choice)} (built-in)")
+        if endpoint.is_main:
+            self.store.jobs.change(job, model=f"{self._built_in.name(choice)} (built-in)")
         return address
 
 

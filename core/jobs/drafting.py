@@ -53,7 +53,7 @@ class SqlDraftingStore:
         self._store = context.store
         self._design_id = context.job.design_id
         self.settings = self._store.designs.head(self._design_id).design.settings
-        self._client = context.connect(self.settings.parallel)
+        self._clients = context.connect(self.settings.parallel)
 
     def saved(self, stage: str, form: type[Outcome]) -> Outcome | None:
         attempt = self._store.attempts.current(self._context.job.id, stage)
@@ -68,7 +68,7 @@ class SqlDraftingStore:
         tools.pop("read_input", None)  # a step gets it by itself wherever an input was cut
         if not design.attachments:
             tools.pop("search_attachments", None)
-        budgets = self._client.endpoint.budgets(design.settings)
+        budgets = self._clients.connections.budgets(design.settings)
         texts = {item.name: self._store.blobs.get(item.text).decode() for item in design.attachments if item.text}
         inputs = StageInputs(
             design=design,
@@ -83,8 +83,8 @@ class SqlDraftingStore:
         return inputs
 
     def caller(self, stage: str, lane: str = "") -> Caller:
-        output_tokens = self._client.endpoint.budgets(self.settings).output_tokens
-        return Caller(self._client, self._context.journal(self._attempt(stage).id, lane), output_tokens)
+        output_tokens = self._clients.connections.budgets(self.settings).output_tokens
+        return Caller(self._clients, self._context.journal(self._attempt(stage).id, lane), output_tokens)
 
     def save(self, stage: str, outcome: Redraft | Review) -> None:
         with self._store.transaction():

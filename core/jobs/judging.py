@@ -23,10 +23,10 @@ async def work(context: JobContext, spec: JudgeSpec | GradeSpec) -> None:
     store, job = context.store, context.job
     earlier = store.attempts.current(job.id, Stage.JUDGE)
     attempt_id = earlier.id if earlier else store.attempts.add(job.id, Stage.JUDGE, {})
-    client = context.connect(1)
-    budgets = client.endpoint.budgets(Settings(), [client.endpoint.model_for("observer")])
+    clients = context.connect(1)
+    budgets = clients.connections.budgets(Settings(), [clients.connections.model_for("observer")])
     material = fitted(await _material(store, job, spec), budgets)
-    with Caller(client, context.journal(attempt_id), budgets.output_tokens).attempt() as caller:
+    with Caller(clients, context.journal(attempt_id), budgets.output_tokens).attempt() as caller:
         judgement: Judgement | RubricGrade
         if isinstance(spec, GradeSpec):
             judgement = await grade(caller, material, spec.rubric)

@@ -24,13 +24,13 @@ async def work(context: JobContext, spec: RunSpec) -> None:
         return await baseline.work(context, run, spec.method)
     design = run.design()
     rules.refuse(rules.errors(design, tools.known()))
-    client = context.connect(design.settings.parallel)
+    clients = context.connect(design.settings.parallel)
     # Code without a sandbox runs with the server's rights, which are not a signed-in person's to grant.
     person = "reachable" if spec.person == "present" and context.job.owner else spec.person
     toolbox = Toolbox(tools, store.preferences.tool_secrets())
     try:
         offered, today = list(tools.offered()), date.fromtimestamp(context.job.created)
-        runner = StepRunner(run, client, toolbox, offered, store.blobs, person, spec.plan_changes_wait, today)
+        runner = StepRunner(run, clients, toolbox, offered, store.blobs, person, spec.plan_changes_wait, today)
         scheduler = Scheduler(runner)
         await scheduler.run()
     finally:

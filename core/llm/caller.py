@@ -8,10 +8,11 @@ from autoagents_studio.prompts import render
 
 from ..errors import StudioError
 from ..fitting import clip
-from .client import Client
+from .clients import Clients
 from .journal import Journal, ToolRequest
 from .measure import prompt_tokens
 from .messages import Json, Message, Reply, Request, Speaker, ToolDefinition, assistant, user
+from .profile import ModelProfile
 from .schema import Form, Unusable, outline, parse
 from .sending import send
 
@@ -47,12 +48,12 @@ class ReplayMismatch(Exception):
 
 
 class Caller:
-    def __init__(self, client: Client, journal: Journal, output_tokens: int, uses_tools: bool = False) -> None:
+    def __init__(self, clients: Clients, journal: Journal, output_tokens: int, uses_tools: bool = False) -> None:
         """Where the journal does not match, work that `uses_tools` raises `ReplayMismatch`. Other work asks anew."""
         self.journal = journal
         self.position = 0
         """The number of the next entry."""
-        self._client = client
+        self._clients = clients
         self._output_tokens = output_tokens
         self._uses_tools = uses_tools
         self._after_last_tool = 0
@@ -60,7 +61,7 @@ class Caller:
 
     async def write(self, speaker: Speaker, messages: Sequence[Message], tools: Sequence[ToolDefinition] = ()) -> Reply:
         """Ask for text. If the output limit cuts it off, it is continued; if it stays cut, `finish` says so."""
-        room, context = self._output_tokens, self._client.profile(self._model(speaker)).context_tokens
+        room, context = self._output_tokens, self.profile(speaker).context_tokens
         reply = await self._call(speaker, messages, room, tools=tools)
         for attempt in range(1, CONTINUATIONS + 1):
             if reply.finish != "length":
@@ -89,7 +90,7 @@ class Caller:
     ) -> Decision:
         """Ask for JSON. What does not parse, or what `use` finds `Unusable`, goes back to the model with the reason."""
         first, room = self.position, self._output_tokens
-        longest = self._client.profile(self._model(speaker)).reply_tokens
+        longest = self.profile(speaker).reply_tokens
         asking = [*messages[:-1], user(render("reply/json", request=messages[-1].text, outline=outline(schema)))]
         conversation = asking
         for _ in range(DECISION_TRIES):
@@ -131,8 +132,9 @@ class Caller:
             self.journal.set_aside(max(unusable.since, self._after_last_tool))
             raise
 
-    def _model(self, speaker: Speaker) -> str:
-        return self._client.endpoint.model_for(speaker.role, speaker.model)
+    def profile(self, speaker: Speaker) -> ModelProfile:
+        model = self._clients.connections.model_for(speaker.role, speaker.own)
+        return self._clients.of(model).profile(model.name)
 
     def _replay(self, speaker: str, request: Request | ToolRequest) -> tuple[int, Reply | Json | None]:
         """The next entry's number, and the reply that is saved for it."""
@@ -153,17 +155,20 @@ class Caller:
         schema: Json | None = None,
         tools: Sequence[ToolDefinition] = (),
     ) -> Reply:
+        model = self._clients.connections.model_for(speaker.role, speaker.own)
         request = Request(
             purpose=speaker.purpose,
-            model=self._model(speaker),
+            model=model.name,
             messages=tuple(messages),
             max_tokens=max_tokens,
             json_schema=schema,
             tools=tuple(tools),
+            temperature=model.temperature,
+            reasoning=model.reasoning,
         )
         number, reply = self._replay(speaker.name, request)
         if not isinstance(reply, Reply):
-            reply = await send(self._client, self.journal, number, speaker.name, request)
+            reply = await send(self._clients.of(model), self.journal, number, speaker.name, request)
         if reply.finish == "overflow":
             raise Overflow(prompt_tokens(request), reply.prompt_room, number)
         return reply

@@ -36,8 +36,7 @@ class Client:
         on_wait: OnWait = lambda endpoint, wait: None,
     ) -> None:
         self.endpoint = endpoint
-        self.parallel = endpoint.calls_at_once(parallel)
-        self._slots = asyncio.Semaphore(self.parallel)
+        self._slots = asyncio.Semaphore(endpoint.calls_at_once(parallel))
         self._shared_limit = shared_limit
         self._limiter = limiter_for(endpoint.address, endpoint.key)
         self._first_in_line = asyncio.Lock()

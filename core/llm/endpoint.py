@@ -1,6 +1,6 @@
-"""Which models serve which role, and where they are."""
+"""One connection: where it leads, its key, and its models."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
@@ -8,10 +8,12 @@ from ..errors import BadInput
 from ..values import Value
 from .messages import Role
 from .presets import preset
-from .profile import Budgets, ChosenBudgets, ModelProfile, ProfileNotes
+from .profile import ModelProfile, ProfileNotes
 from .providers import ApiProtocol
 
 BUILT_IN = "built-in"
+MAIN = "Main"
+"""The name of the first connection, which serves wherever no other is named."""
 _NO_NOTES = ProfileNotes()
 
 
@@ -45,6 +47,11 @@ class Endpoint:
     key: str = field(default="", repr=False)
     notes: Mapping[str, ProfileNotes] = field(default_factory=dict)
     """What is stored about its models."""
+    name: str = MAIN
+
+    @property
+    def is_main(self) -> bool:
+        return self.name == MAIN
 
     @property
     def is_built_in(self) -> bool:
@@ -76,10 +83,6 @@ class Endpoint:
     def uncorrected_profile(self, model: str) -> ModelProfile:
         notes = self.notes.get(model, _NO_NOTES)
         return preset(self.connection.url, model).overlaid(notes.listed, notes.learnt)
-
-    def budgets(self, chosen: ChosenBudgets, models: Iterable[str] = ()) -> Budgets:
-        """For prompts that all of these models get. By default, those that serve a role."""
-        return Budgets.of(map(self.profile, set(models) or self.models()), chosen)
 
     def calls_at_once(self, wanted: int) -> int:
         return min(wanted, *(self.profile(model).calls_at_once or wanted for model in self.models()))

@@ -2,18 +2,17 @@
 
 from base64 import b64decode, b64encode
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Protocol
 from uuid import uuid4
 
 from pydantic import BeforeValidator, Field, PlainSerializer
 
+from ..sampling import Reasoning
 from ..values import Value
 from .purposes import Purpose
 
 Json = dict[str, Any]
 Role = Literal["planner", "observer", "agent"]
-Reasoning = Literal["none", "minimal", "low", "medium", "high"]
-"""How hard a model thinks before it replies."""
 NATIVE = "native"
 """The key in `provider_data` of what the other protocols want back. Chat Completions is sent none of it."""
 
@@ -89,6 +88,22 @@ class ToolDefinition(Value):
     parameters: Json
 
 
+class OwnModel(Protocol):
+    """What an agent's row says about its model. None leaves a choice to Settings."""
+
+    @property
+    def connection(self) -> str | None: ...
+
+    @property
+    def model(self) -> str | None: ...
+
+    @property
+    def temperature(self) -> float | None: ...
+
+    @property
+    def reasoning(self) -> Reasoning | None: ...
+
+
 @dataclass(frozen=True)
 class Speaker:
     """On whose behalf a call is made, and what for."""
@@ -96,7 +111,7 @@ class Speaker:
     role: Role
     name: str
     purpose: Purpose
-    model: str | None = None
+    own: OwnModel | None = None
 
 
 class Request(Value):

@@ -14,10 +14,6 @@ from .database import Database
 from .jobs import Caps, Job
 from .tables import jobs, people, spending
 
-NO_PRICE = (
-    "A cap on cost needs a price, and none is known for this model. "
-    "Set one in Settings, or cap the calls or tokens instead."
-)
 EVERYONE = "*"
 # With less room than this under a cap, a reply would most likely be cut off, and be paid for in vain.
 SHORTEST_REPLY_TOKENS = 500
@@ -63,7 +59,7 @@ class CapBalance:
             cap = CapHit(unit="calls", limit=self.max_calls, needed=self.calls + 1)
             raise CapReached(PauseCause(reason=self.reason, cap=cap))
         if self.max_cost is not None and (charge.cost is None or charge.prompt_cost is None):
-            raise StudioError(NO_PRICE)
+            raise StudioError(no_price_for("this model"))
         amounts = (
             ("tokens", self.max_tokens, self.tokens, charge.prompt_tokens, charge.tokens),
             ("cost", self.max_cost, self.cost, charge.prompt_cost or 0, charge.cost or 0),
@@ -163,3 +159,10 @@ def spent_by(database: Database, person: str) -> tuple[int, float]:
 
 def _month() -> str:
     return time.strftime("%Y-%m", time.gmtime())
+
+
+def no_price_for(model: str) -> str:
+    return (
+        f"A cap on cost needs a price, and none is known for {model}. "
+        "Set one in Settings, or cap the calls or tokens instead."
+    )

@@ -14,7 +14,8 @@ from sqlalchemy import bindparam, select
 
 from ..design.settings import Settings
 from ..errors import BadInput, StudioError
-from ..llm.endpoint import BUILT_IN, Connection, Endpoint, clean_key, clean_url
+from ..llm.connections import Connections, Roles
+from ..llm.endpoint import BUILT_IN, MAIN, Connection, Endpoint, clean_key, clean_url
 from ..llm.profile import ProfileNotes
 from ..llm.providers import OPENAI_URL, ApiProtocol, protocol_at
 from ..tools.settings import TAVILY_KEY, ToolSettings
@@ -52,6 +53,13 @@ class Defaults(Value):
 
     settings: Settings = Settings()
     caps: Caps = Caps()
+
+
+class OtherConnections(Value):
+    """The main one is stored apart, as release 0.1.0 stored it."""
+
+    by_name: dict[str, Connection] = {}  # noqa: RUF012
+    roles: Roles = Roles()
 
 
 class EndpointNotes(Value):
@@ -127,6 +135,7 @@ class Preferences:
         )
 
     def endpoint(self) -> Endpoint:
+        """The main connection."""
         chosen = self.connection()
         if self.environment.model and not chosen.url:
             raise BadInput(
@@ -137,7 +146,21 @@ class Preferences:
             raise BadInput(
                 f"No model is chosen for the endpoint {chosen.url}. Set AUTOAGENTS_MODEL, or choose one in Settings."
             )
-        return Endpoint(chosen, self.key_for(chosen.url) if chosen.url else "", self.notes(chosen.url or BUILT_IN))
+        return self._with_key(MAIN, chosen)
+
+    def other_connections(self) -> OtherConnections:
+        return self.get("connections", OtherConnections) or OtherConnections()
+
+    def put_connection(self, name: str, connection: Connection) -> None:
+        if name == MAIN:
+            self.put("connection", connection)
+        else:
+            others = self.other_connections()
+            self.put("connections", others.but(by_name=others.by_name | {name: connection}))
+
+    def connections(self) -> Connections:
+        others = self.other_connections()
+        return Connections(self.endpoint(), [self._with_key(*named) for named in others.by_name.items()], others.roles)
 
     def notes(self, address: str) -> dict[str, ProfileNotes]:
         return (self.get(f"profiles {address}", EndpointNotes) or EndpointNotes()).models
@@ -150,6 +173,10 @@ class Preferences:
             stored |= {model: change(model, stored.get(model, empty)) for model in models}
             kept = {model: notes for model, notes in stored.items() if notes != empty}
             self.put(f"profiles {address}", EndpointNotes(models=kept))
+
+    def _with_key(self, name: str, chosen: Connection) -> Endpoint:
+        key = self.key_for(chosen.url) if chosen.url else ""
+        return Endpoint(chosen, key, self.notes(chosen.url or BUILT_IN), name)
 
     def _given_protocol(self) -> str:
         """It belongs to the endpoint that the variables name, and to no other."""

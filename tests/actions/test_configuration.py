@@ -41,8 +41,13 @@ def started(monkeypatch):
 
 
 @pytest.fixture
-def configuration(started):
-    return started().actions().configuration
+def admin(started):
+    return started().actions()
+
+
+@pytest.fixture
+def configuration(admin):
+    return admin.configuration
 
 
 @pytest.fixture
@@ -117,7 +122,7 @@ def test_a_key_goes_only_to_the_address_it_was_given_for(started, server, model)
     configuration.connect(Connection(url=server.url, model="small"), f" {KEY}\n")
     with ScriptedEndpoint(model) as second:
         for place in (second, server):
-            configuration.try_out(Connection(url=place.url, model="small"))
+            studio.actions().trials.try_out(Connection(url=place.url, model="small"))
             configuration.connect(Connection(url=place.url, model="small"))
             assert studio.run(team=team({"a": ""}))["status"] == "done"
     assert [headers["authorization"] for headers in second.headers] == ["Bearer none"] * 2
@@ -130,7 +135,7 @@ def test_a_key_reaches_no_database_export_or_log(started, server, model, home, c
     studio = started()
     actions = studio.actions()
     actions.configuration.connect(Connection(url=server.url, model="small"), KEY)
-    actions.configuration.set_tools(ToolSettings(search="tavily"), f"{KEY}-tavily")
+    actions.toolset.set_tools(ToolSettings(search="tavily"), f"{KEY}-tavily")
     model.draft = Fail(400, {"error": {"message": f"Bad header: Bearer {KEY}"}}) if echo else None
     report = studio.run(team=team({"a": ""}))
 
@@ -162,19 +167,19 @@ def test_each_role_gets_its_own_model(started, server):
     assert used >= {("team", "large"), ("plan_review", "strict"), ("draft", "small"), ("verdict", "strict")}
 
 
-def test_trying_out_asks_each_model_once_and_saves_nothing(configuration, server, home):
-    trials = configuration.try_out(Connection(url=server.url, model="small", planner_model="large"), KEY)
+def test_trying_out_asks_each_model_once_and_saves_nothing(admin, configuration, server, home):
+    trials = admin.trials.try_out(Connection(url=server.url, model="small", planner_model="large"), KEY)
     assert [trial.model for trial in trials] == [body["model"] for body in server.requests] == ["small", "large"]
-    assert configuration.list_models(Connection(url=server.url)) == ["large", "small"]
+    assert admin.trials.list_models(Connection(url=server.url)) == ["large", "small"]
     assert (configuration.is_chosen(), holders(home, KEY)) == (False, [])
 
 
-def test_a_wrong_key_and_an_empty_list_are_explained(configuration, server):
+def test_a_wrong_key_and_an_empty_list_are_explained(admin, server):
     server.answer, server.models = lambda body: Fail(401), []
     with pytest.raises(StudioError, match="refused the API key"):
-        configuration.try_out(Connection(url=server.url, model="small"), KEY)
+        admin.trials.try_out(Connection(url=server.url, model="small"), KEY)
     with pytest.raises(BadInput, match="lists no model"):
-        configuration.list_models(Connection(url=server.url))
+        admin.trials.list_models(Connection(url=server.url))
 
 
 @pytest.mark.parametrize(
@@ -202,9 +207,9 @@ def test_the_built_in_model_may_be_a_known_name_a_repository_or_a_file(configura
 
 
 def test_an_own_price_gives_a_run_its_cost(studio, actions):
-    assert actions.configuration.prices_in_use() == {"scripted": None}
-    actions.configuration.set_prices([(" scripted ", "2", "$8,00"), ("", "", ""), ("scripted", " ", "")])
-    assert actions.configuration.prices_in_use() == {"scripted": Price(prompt=2, completion=8)}
+    assert actions.prices.in_use() == {"scripted": None}
+    actions.prices.set_own([(" scripted ", "2", "$8,00"), ("", "", ""), ("scripted", " ", "")])
+    assert actions.prices.in_use() == {"scripted": Price(prompt=2, completion=8)}
     usage = studio.run(team=team({"a": ""}))["usage"]
     assert usage["cost"] == pytest.approx((2 * usage["prompt_tokens"] + 8 * usage["completion_tokens"]) / 1e6)
 
@@ -220,9 +225,9 @@ def test_an_own_price_gives_a_run_its_cost(studio, actions):
         ([("m", "1", "1"), ("m ", "2", "2")], "two prices"),
     ],
 )
-def test_unusable_prices_are_refused(configuration, rows, message):
+def test_unusable_prices_are_refused(admin, rows, message):
     with pytest.raises(BadInput, match=message):
-        configuration.set_prices(rows)
+        admin.prices.set_own(rows)
 
 
 @pytest.mark.parametrize(
@@ -233,38 +238,38 @@ def test_unusable_prices_are_refused(configuration, rows, message):
         (ToolSettings(search="searxng", searxng_url="http://me:pass@search.invalid"), "no password"),
     ],
 )
-def test_a_search_provider_that_cannot_work_is_refused(configuration, tools, message):
+def test_a_search_provider_that_cannot_work_is_refused(admin, tools, message):
     with pytest.raises(BadInput, match=message):
-        configuration.set_tools(tools)
-    assert configuration.tools() == ToolSettings()
+        admin.toolset.set_tools(tools)
+    assert admin.toolset.tools() == ToolSettings()
 
 
-def test_a_server_keeps_its_secrets_through_an_edit_and_takes_them_when_it_goes(configuration, home):
+def test_a_server_keeps_its_secrets_through_an_edit_and_takes_them_when_it_goes(admin, configuration, home):
     configuration.connect(Connection(url=SAVED, model="m"), OTHER_KEY)
     notes = {"command": sys.executable, "args": [NOTES], "env": {"TOKEN": KEY, "COLOUR": ""}}
-    configuration.set_mcp_servers(json.dumps({"mcpServers": {"notes": notes}}))
-    assert "notes__add" in configuration.tools().offered()
+    admin.toolset.set_mcp_servers(json.dumps({"mcpServers": {"notes": notes}}))
+    assert "notes__add" in admin.toolset.tools().offered()
 
-    shown = json.loads(show_servers(configuration.tools().servers))
+    shown = json.loads(show_servers(admin.toolset.tools().servers))
     shown["mcpServers"]["notes"]["disabled"] = True
-    configuration.set_mcp_servers(json.dumps(shown))
-    assert "notes__add" not in configuration.tools().offered()
+    admin.toolset.set_mcp_servers(json.dumps(shown))
+    assert "notes__add" not in admin.toolset.tools().offered()
     assert holders(home, KEY) == ["secrets.json"]
 
-    configuration.permit("notes__add", "allow")
-    configuration.set_mcp_servers("")
-    assert (holders(home, KEY), configuration.tools().permissions, configuration.endpoint().key) == ([], {}, OTHER_KEY)
+    admin.toolset.permit("notes__add", "allow")
+    admin.toolset.set_mcp_servers("")
+    assert (holders(home, KEY), admin.toolset.tools().permissions, configuration.endpoint().key) == ([], {}, OTHER_KEY)
 
 
-def test_a_server_that_does_not_start_saves_nothing(configuration, home, tmp_path):
+def test_a_server_that_does_not_start_saves_nothing(admin, home, tmp_path):
     with pytest.raises(StudioError, match="notes"):
-        configuration.set_mcp_servers(json.dumps({"notes": {"command": str(tmp_path / "none"), "env": {"T": KEY}}}))
-    assert (configuration.tools().servers, holders(home, KEY)) == ((), [])
+        admin.toolset.set_mcp_servers(json.dumps({"notes": {"command": str(tmp_path / "none"), "env": {"T": KEY}}}))
+    assert (admin.toolset.tools().servers, holders(home, KEY)) == ((), [])
 
 
-def test_defaults_and_permissions_outlive_a_restart(started, configuration):
+def test_defaults_and_permissions_outlive_a_restart(started, admin, configuration):
     defaults = Defaults(settings=Settings(effort="quick", parallel=2), caps=Caps(calls=30))
     configuration.set_defaults(defaults)
-    configuration.permit("run_python", "ask")
-    again = started().actions().configuration
-    assert (again.defaults(), again.tools().permission("run_python")) == (defaults, "ask")
+    admin.toolset.permit("run_python", "ask")
+    again = started().actions()
+    assert (again.configuration.defaults(), again.toolset.tools().permission("run_python")) == (defaults, "ask")

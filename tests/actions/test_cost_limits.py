@@ -31,7 +31,7 @@ def test_a_limit_in_dollars_is_refused_until_the_model_has_a_price(admin, limit)
     with pytest.raises(BadInput, match=r"of \$5\.00 .*without a price for 'small'"):
         limit(admin, 5)
     assert (admin.people.has_allowances(), admin.configuration.defaults()) == (False, Defaults())
-    admin.configuration.set_prices([("small", "0", "0")])
+    admin.prices.set_own([("small", "0", "0")])
     limit(admin, 5)
     assert admin.people.has_allowances() or admin.configuration.defaults().caps.cost == 5
 
@@ -52,7 +52,7 @@ def test_a_change_that_leaves_a_limit_without_a_price_is_refused_until_the_limit
 
 
 def test_a_limit_that_the_environment_left_without_a_price_is_named_and_blocks_nothing_else(admin, monkeypatch):
-    admin.configuration.set_prices([("small", "1", "2")])
+    admin.prices.set_own([("small", "1", "2")])
     admin.people.allow("*", None, 5)
     monkeypatch.setenv("AUTOAGENTS_MODEL", "large")
     with Studio() as restarted:

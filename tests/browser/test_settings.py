@@ -64,7 +64,7 @@ def test_a_key_is_saved_though_tab_left_its_field_and_another_section_was_opened
     press(page, "Save")
     expect(page.get_by_text("The web settings are saved.")).to_be_visible()
     expect(page.get_by_placeholder("A key is set.")).to_have_value("")
-    assert (actions.configuration.tools().search, store.preferences.tool_secrets()[TAVILY_KEY]) == ("tavily", KEY)
+    assert (actions.toolset.tools().search, store.preferences.tool_secrets()[TAVILY_KEY]) == ("tavily", KEY)
 
 
 def test_a_wrong_price_is_refused_and_stays_and_a_decimal_comma_is_read(page, endpoint, actions):

@@ -16,7 +16,7 @@ WIDE = {"a": "", "b": "", "c": "", "end": "a b c"}
 @pytest.fixture
 def priced(actions):
     """A whole reply of 4,000 tokens would cost $0.06."""
-    actions.configuration.set_prices([("scripted", "3", "15")])
+    actions.prices.set_own([("scripted", "3", "15")])
 
 
 def writing(tokens):

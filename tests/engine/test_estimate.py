@@ -2,6 +2,7 @@ import pytest
 
 from autoagents_studio.core.design import team_file
 from autoagents_studio.core.execution.estimate import estimate
+from autoagents_studio.core.llm.connections import Connections
 from autoagents_studio.core.llm.endpoint import Connection, Endpoint
 from support.teams import team
 
@@ -11,6 +12,6 @@ def test_many_steps_are_not_priced_at_the_rate_for_one_long_prompt():
 
     def cost(steps):
         design = team_file.from_dict(team({f"s{number:03}": "" for number in range(steps)}, "standard"))
-        return estimate(design, endpoint, {}).high.cost
+        return estimate(design, Connections(endpoint), {}).high.cost
 
     assert cost(100) == pytest.approx(100 * cost(1))

@@ -18,9 +18,9 @@ THREAD = {"note": {"text": "Tea?", "replies": [{"text": "Yes.", "replies": [{"te
 @pytest.fixture
 def run_with(studio, actions):
     def run(server, *tools, **options):
-        actions.configuration.set_mcp_servers(json.dumps({"mcpServers": server}))
+        actions.toolset.set_mcp_servers(json.dumps({"mcpServers": server}))
         for tool in tools:
-            actions.configuration.permit(tool, "allow")
+            actions.toolset.permit(tool, "allow")
         report = studio.run(team=team({"a": ""}, tools=tools), **options)
         assert report["status"] == "done", report["error"]
         return report

@@ -74,7 +74,7 @@ def test_an_attachment_that_was_searched_only_warns(studio, model, report_pdf, h
 
 
 def test_no_tool_for_the_rest_is_offered_or_named_where_it_is_switched_off(studio, actions, endpoint, report_pdf):
-    actions.configuration.permit("read_file", "deny")
+    actions.toolset.permit("read_file", "deny")
 
     report = studio.run(team=team({"a": ""}, memory_tokens=1000), attach=report_pdf)
 

@@ -63,7 +63,7 @@ def test_two_questions_with_the_same_answer_are_both_carried_over(studio, store,
 
 
 def test_a_refusal_is_carried_over_with_its_reason(studio, actions, store, endpoint, model):
-    actions.configuration.permit("write_file", "ask")
+    actions.toolset.permit("write_file", "ask")
     model.draft = in_turn(WRITE, None)
     run = studio.run(team=team({"a": ""}, tools=TOOLS))["id"]
     as_if_upgraded(store)

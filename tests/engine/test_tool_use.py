@@ -216,7 +216,7 @@ def test_a_question_waits_as_a_row_while_other_branches_go_on(studio, endpoint, 
 
 @pytest.mark.parametrize(("answer", "files"), [("Yes", ["a.txt"]), ("no, not there", [])])
 def test_a_tool_that_is_set_to_ask_shows_its_arguments_and_waits(studio, actions, model, answer, files):
-    actions.configuration.set_tools(actions.configuration.tools().permitting("write_file", "ask"))
+    actions.toolset.set_tools(actions.toolset.tools().permitting("write_file", "ask"))
     model.draft = in_turn(call("write_file", path="a.txt", content="A."), None)
 
     paused = studio.run(team=team({"a": ""}, tools=FILE_TOOLS))

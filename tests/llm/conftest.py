@@ -6,6 +6,8 @@ from pydantic import BaseModel
 from autoagents_studio.core.llm import sending
 from autoagents_studio.core.llm.caller import Caller
 from autoagents_studio.core.llm.client import Client
+from autoagents_studio.core.llm.clients import Clients
+from autoagents_studio.core.llm.connections import Connections
 from autoagents_studio.core.llm.endpoint import Connection, Endpoint
 from autoagents_studio.core.llm.messages import Speaker, ToolDefinition, user
 from autoagents_studio.core.llm.purposes import Purpose
@@ -46,8 +48,9 @@ class Talk:
     def run(self, work, *answers):
         async def attempt():
             self.client = Client(Endpoint(self.connection, self.key, self.notes), self.parallel, self._locate)
+            self.clients = Clients(Connections(self.client.endpoint), lambda _: self.client)
             try:
-                with Caller(self.client, self.journal, self.output_tokens).attempt() as calls:
+                with Caller(self.clients, self.journal, self.output_tokens).attempt() as calls:
                     return await work(calls)
             finally:
                 await self.client.close()

@@ -114,7 +114,7 @@ def test_a_saved_reply_is_replayed_for_its_purpose_however_the_prompt_is_now_wor
 def test_a_reply_saved_for_another_purpose_or_speaker_is_not_taken(talk, other):
     talk.write("One.")
     with pytest.raises(ReplayMismatch):
-        talk.run(lambda _: Caller(talk.client, talk.journal, 100, uses_tools=True).write(other, [user("Go.")]))
+        talk.run(lambda _: Caller(talk.clients, talk.journal, 100, uses_tools=True).write(other, [user("Go.")]))
     talk.speaker = other
     assert talk.write("Two.").text == talk.write("Three.").text == "Two."
 
@@ -166,7 +166,7 @@ def test_calls_at_once_are_limited(talk):
     talk.parallel, release = 3, threading.Event()
 
     async def work(_):
-        callers = [Caller(talk.client, MemoryJournal(), 100) for _ in range(9)]
+        callers = [Caller(talk.clients, MemoryJournal(), 100) for _ in range(9)]
         replies = asyncio.gather(*(calls.write(talk.speaker, [user("Go.")]) for calls in callers))
         await until(lambda: len(talk.requests) >= 3)
         release.set()

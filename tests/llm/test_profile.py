@@ -1,6 +1,7 @@
 import pytest
 
 from autoagents_studio.core.design.settings import Settings
+from autoagents_studio.core.llm.connections import Connections
 from autoagents_studio.core.llm.endpoint import Connection, Endpoint
 from autoagents_studio.core.llm.listing import listed_profile
 from autoagents_studio.core.llm.profile import Budgets, ModelProfile, ProfileNotes
@@ -10,7 +11,7 @@ OLLAMA = "http://localhost:11434/v1"
 
 def budgets(url, model, notes=None, **settings):
     endpoint = Endpoint(Connection(url=url, model=model), notes={model: notes} if notes else {})
-    return endpoint.budgets(Settings(**settings))
+    return Connections(endpoint).budgets(Settings(**settings))
 
 
 def test_an_unknown_model_gets_the_usual_budgets():

@@ -218,10 +218,10 @@ class TestSettings:
         labelled(app.text_input, "Tavily key").set_value(KEY)
         app.text_area[0].set_value("wiki.corp, docs.corp:8080\n\n")
         press(app, "Save")
-        tools = actions.configuration.tools()
+        tools = actions.toolset.tools()
         assert (tools.permission("web_search"), tools.search) == ("ask", "tavily")
         assert tools.allowed_hosts == ("wiki.corp", "docs.corp:8080")
-        assert (actions.configuration.has_tavily_key(), labelled(app.text_input, "Tavily key").value) == (True, "")
+        assert (actions.toolset.has_tavily_key(), labelled(app.text_input, "Tavily key").value) == (True, "")
 
     def test_without_a_sandbox_it_says_how_to_get_one(self, visit, monkeypatch):
         monkeypatch.setattr(sandbox, "missing", lambda: "Install bubblewrap.")
@@ -337,14 +337,14 @@ class TestSettings:
         assert all("OpenAI needs an API key" in said(visit(name).warning) for name in ("home", "settings"))
 
     def test_a_tavily_key_is_forgotten_once_searches_do_without_it(self, actions, visit):
-        actions.configuration.set_tools(actions.configuration.tools().but(search="tavily"), KEY)
+        actions.toolset.set_tools(actions.toolset.tools().but(search="tavily"), KEY)
         app = visit("settings", section="Tools")
         press(app, "Forget the Tavily key")
         assert "Searches use this key" in said(app.error)
         labelled(app.button_group, "Search provider").set_value("ddgs")
         press(app, "Save")
         press(app, "Forget the Tavily key")
-        assert not actions.configuration.has_tavily_key()
+        assert not actions.toolset.has_tavily_key()
 
     def test_defaults_are_saved(self, actions, visit):
         app = visit("settings", section="Defaults")

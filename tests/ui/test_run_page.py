@@ -105,7 +105,7 @@ def test_a_breakpoint_set_while_it_runs_stops_it_there(studio, actions, model):
 
 @pytest.mark.parametrize(("button", "files"), [("Allow this call", ["x.py"]), ("Refuse", [])])
 def test_an_approval_shows_the_exact_arguments(studio, actions, model, button, files):
-    actions.configuration.set_tools(actions.configuration.tools().but(permissions={"write_file": "ask"}))
+    actions.toolset.set_tools(actions.toolset.tools().but(permissions={"write_file": "ask"}))
     model.draft = writes("x.py", f"one\n  {AWKWARD}")
     run_id = settled(actions, team({"a": ""}, tools=["write_file"]))
     app = opened("run", id=run_id)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from autoagents_studio.core.actions.comparisons import with_kept_steps, writer_of
+from autoagents_studio.core.actions.comparisons import with_kept_steps
 from autoagents_studio.core.actions.notices import usage_in_words
 from autoagents_studio.core.text import count, duration, money
 
@@ -42,7 +42,7 @@ def called(side: Side, pair: Pair) -> str:
 
 
 def _results(pair: Pair, is_blind: bool) -> None:
-    if not is_blind and len({writer_of(side.job, side.view.design) for side in pair}) > 1:
+    if not is_blind and len({actions().comparisons.writer_of(side.job) for side in pair}) > 1:
         st.info("Different models wrote these two results.", icon=":material/info:")
     for side, column in zip(pair, st.columns(2, border=True), strict=True):
         with column:
@@ -72,7 +72,7 @@ def _facts(side: Side) -> None:
         shares = [f"{count(kept, 'step')} kept from an earlier run: {earlier}", f"This run: {usage_in_words(own)}"]
         st.caption(literal("\n".join(shares)))
     size = "" if side.is_single_call else count(len(steps), "step")
-    facts = filter(None, [actions().runs.labels([job])[job.id], writer_of(job, side.view.design), size])
+    facts = filter(None, [actions().runs.labels([job])[job.id], actions().comparisons.writer_of(job), size])
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(literal(" · ".join(facts)))
         routes.link("run", "Open this run", id=job.id)

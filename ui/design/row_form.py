@@ -10,6 +10,7 @@ from autoagents_studio.core.text import count, one_line
 from autoagents_studio.core.views import Agent, Design, Step
 
 from ..fields import LiveFields, declared
+from ..model_choices import options_for
 from ..session import actions
 from ..step_form import step_widgets
 from ..text import literal
@@ -17,7 +18,7 @@ from .editor import Editor
 
 
 def show_agent(editor: Editor, agent: Agent) -> None:
-    tools = {name: f"{name}: {words}" for name, words in actions().configuration.tools().offered().items()}
+    tools = {name: f"{name}: {words}" for name, words in actions().toolset.tools().offered().items()}
     fields = _fields(editor, agent)
     with st.container(border=True, key="row"):
         _show_heading(editor, agent, editor.design.agents)
@@ -28,10 +29,18 @@ def show_agent(editor: Editor, agent: Agent) -> None:
             fields.text(**declared(Agent, "goal"))
             fields.text(**declared(Agent, "constraints"))
         with right:
-            fields.line(**declared(Agent, "model"))
             fields.text(**declared(Agent, "description"))
             fields.text(**declared(Agent, "suggestions"))
             fields.picks(**declared(Agent, "tools"), options=tools)
+        _model_fields(agent, fields)
+
+
+def _model_fields(agent: Agent, fields: LiveFields) -> None:
+    choices = ["connection"] if agent.connection or actions().configuration.names()[1:] else []
+    with st.container(horizontal=True):
+        fields.line(**declared(Agent, "model"))
+        for name in (*choices, "temperature", "reasoning"):
+            fields.choice(**declared(Agent, name), options=options_for(name, getattr(agent, name), "As in Settings"))
 
 
 def show_step(editor: Editor, step: Step) -> None:
@@ -42,7 +51,7 @@ def show_step(editor: Editor, step: Step) -> None:
 
 def _fields(editor: Editor, row: Agent | Step) -> LiveFields:
     def change(design: Design, field: str, value: Any) -> Design:
-        return editing.change([(row.id, {field: value or None if field == "model" else value})])(design)
+        return editing.change([(row.id, {field: value})])(design)
 
     return editor.fields(f"row {row.id}", dict(row), change)
 

@@ -25,9 +25,7 @@ ICONS = {"Error": "error", "Finding": "comment"}
 
 
 def show_team(editor: Editor) -> None:
-    tools = dict.fromkeys(
-        [*actions().configuration.tools().offered(), *(t for a in editor.design.agents for t in a.tools)]
-    )
+    tools = dict.fromkeys([*actions().toolset.tools().offered(), *(t for a in editor.design.agents for t in a.tools)])
     columns = {
         "name": TextColumn(**_header(Agent, "name"), width=130),
         "goal": TextColumn(**_header(Agent, "goal"), width=220),
@@ -154,4 +152,4 @@ def _cells(state: Mapping[str, Any]) -> Cells:
 def _value(editor: Editor, field: str, cell: Any, names: Mapping[str, object]) -> object:
     if field in names or field == "tools":
         return [editor.ids_by_name.get((field, name), name) for name in dict.fromkeys(cell or ())]
-    return cell or (None if field == "model" else "")
+    return cell or ""

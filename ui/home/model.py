@@ -14,7 +14,7 @@ from ..text import literal
 def model_choice() -> None:
     configuration = actions().configuration
     try:
-        endpoint = configuration.endpoint()
+        connections = configuration.connections()
     except BadInput as error:
         st.warning(literal(str(error)), icon=":material/warning:")
         if is_admin() and st.button("Choose a model"):
@@ -24,9 +24,11 @@ def model_choice() -> None:
         _first_visit()
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(f":material/memory: {in_use(endpoint)}", width="content")
+        st.caption(f":material/memory: {in_use(connections)}", width="content")
         if is_admin() and st.button(
-            "Connect a better one" if endpoint.is_built_in else "Change", type="tertiary", icon=":material/tune:"
+            "Connect a better one" if connections.main.is_built_in else "Change",
+            type="tertiary",
+            icon=":material/tune:",
         ):
             _choose()
     warn_of_missing_key()

@@ -45,7 +45,7 @@ def _rename(agent: Agent, name: str) -> None:
 
 @st.dialog("Saved agent", width="medium")
 def _edit(agent: Agent) -> None:
-    tools = list(dict.fromkeys([*actions().configuration.tools().known(), *agent.tools]))
+    tools = list(dict.fromkeys([*actions().toolset.tools().known(), *agent.tools]))
     key = f"saved agent {agent.name}"
     with st.form(key, border=False):
         fields: dict[str, object] = {"name": st.text_input("Name", agent.name, key=f"{key} name")}

@@ -1,5 +1,6 @@
 """Choosing a provider and its models, trying them out, and saving the choice."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
@@ -7,7 +8,7 @@ import streamlit as st
 
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.text import duration
-from autoagents_studio.core.views import PROVIDERS, Connection, Provider
+from autoagents_studio.core.views import MAIN, PROVIDERS, ApiProtocol, Connection, Provider
 
 from ..form import Form
 from ..session import actions, explained, notify
@@ -15,37 +16,57 @@ from ..text import literal
 from .in_use import ABOUT_BUILT_IN
 
 BUILT_IN = Provider("Built-in", "", ABOUT_BUILT_IN)
-OTHER = Provider("Other", "", "Any endpoint that speaks OpenAI's Chat Completions. Its address usually ends in /v1.")
+OTHER = Provider("Other", "", "Any other server or gateway. Its address usually ends in /v1.")
 CHOICES = {provider.name: provider for provider in (BUILT_IN, *PROVIDERS, OTHER)}
 OWN_WEIGHTS = "Another…"
+PROTOCOLS: dict[ApiProtocol, str] = {
+    "chat": "Chat Completions, which most servers speak",
+    "responses": "OpenAI Responses",
+    "anthropic": "Anthropic Messages",
+    "gemini": "Gemini",
+}
 KEY_NOTES = {
     "saved": "A key is saved for this address. Type another to replace it.",
     "environment": "OPENAI_API_KEY in the environment is used for this address.",
     "": "Sent to this address only.",
 }
 
+Save = Callable[[Connection, str], NoReturn]
+"""Gets the connection and the key that was typed."""
 
-def connection_form(suggested: str = "") -> None:
-    configuration = actions().configuration
-    if names := configuration.overrides():
+
+def connection_form(suggested: str = "", name: str | None = MAIN) -> None:
+    """Without a `name`, it adds a connection."""
+    configuration, whole = actions().configuration, "connection" if name == MAIN else f"connection {name!r}"
+    if name == MAIN and (names := configuration.overrides()):
         st.info(
             literal(f"The environment sets {' and '.join(names)}, which overrides what is saved here. ")
             + "To choose freely, start the app without that.",
             icon=":material/terminal:",
         )
-    current = configuration.to_edit()
+    new_name = "" if name else Form(whole).line("Name", placeholder="Such as Local or Strong")
+    current = configuration.to_edit(name) if name else Connection()
     own = _provider_of(current.url)
     first = suggested or own.name
-    choice = Form("connection").bound(f"provider {suggested}", first)
+    choice = Form(whole).bound(f"provider {suggested}", first)
     provider = CHOICES[st.pills("Provider", list(CHOICES), default=first, required=True, wrap=True, **choice)]
     st.caption(literal(provider.hint))
     # Fields belong to one provider, so a key typed for one never goes to the next.
-    form = Form("connection", provider.name)
+    form = Form(whole, provider.name)
+
+    def save(connection: Connection, key: str) -> NoReturn:
+        if name:
+            configuration.connect(connection, key, name)
+            form.saved("The choice of model is saved.")
+        configuration.add_connection(new_name, connection, key)
+        form.saved("The connection is added. Choose it for a role below, or in an agent's row.")
+
     if provider is BUILT_IN:
-        _built_in(form, current)
+        _built_in(form, current, save)
     else:
-        blank = Connection(url=provider.url, built_in=current.built_in, prices=current.prices)
-        _endpoint(form, current if provider is own else blank)
+        kept = {"built_in": current.built_in, "prices": current.prices}
+        blank = Connection(url=provider.url, protocol=provider.protocol).but(**kept)
+        _endpoint(form, current if provider is own else blank, save)
 
 
 def _provider_of(url: str) -> Provider:
@@ -54,7 +75,7 @@ def _provider_of(url: str) -> Provider:
     return next((provider for provider in CHOICES.values() if provider.url == url), OTHER)
 
 
-def _built_in(form: Form, current: Connection) -> None:
+def _built_in(form: Form, current: Connection, save: Save) -> None:
     configuration = actions().configuration
     known = ["", *configuration.built_in_models()]
     options, saved = [*known, OWN_WEIGHTS], current.built_in if current.built_in in known else OWN_WEIGHTS
@@ -76,39 +97,51 @@ def _built_in(form: Form, current: Connection) -> None:
         st.caption("It is on this computer already.")
     if st.button("Save", type="primary"):
         with explained():
-            _save(form, Connection(built_in=choice, prices=current.prices))
+            save(Connection(built_in=choice, prices=current.prices), "")
 
 
-def _endpoint(form: Form, start: Connection) -> None:
+def _endpoint(form: Form, start: Connection, save: Save) -> None:
     configuration = actions().configuration
     # The note in the key's field follows the address, so leaving the address redraws the form.
     address = st.text_input("Address", start.url, placeholder="https://…/v1", **form.bound("address", start.url))
     key = _key_input(form, address)
-
     line, outcome = st.container(horizontal=True, vertical_alignment="bottom"), st.container()
+    more = st.expander("Protocol, and other models for roles", bool(start.planner_model or start.observer_model))
+    with more:
+        protocol = _protocol_input(form, start, address)
+
+    def at_address() -> Connection:
+        return configuration.at_address(start, address).but(protocol=protocol)
+
     field, lists = line.container(), st.session_state.setdefault("model lists", {})
     if line.button("List its models", icon=":material/list:"):
         with outcome, explained(), st.spinner("Asking the endpoint"):
-            lists[address] = configuration.list_models(configuration.at_address(start, address), key)
+            lists[address] = actions().trials.list_models(at_address(), key)
     listed = lists.get(address, [])
     with field:
         model = _model_input(form, "Model", start.model, listed, "The model's name")
-    with st.expander(
-        "Other models for the Planner and the observers", bool(start.planner_model or start.observer_model)
-    ):
+    with more:
         st.caption("Agents use the model above, unless their row in a design names another.")
         planner = _model_input(form, "Planner's model", start.planner_model, listed, "The same")
         observer = _model_input(form, "Observers' model", start.observer_model, listed, "The same")
 
     with st.container(horizontal=True):
-        save, test = st.button("Save", type="primary"), st.button("Test the connection", icon=":material/bolt:")
-    if save or test:
+        saving, testing = st.button("Save", type="primary"), st.button("Test the connection", icon=":material/bolt:")
+    if saving or testing:
         with explained():
-            named = start.but(model=model, planner_model=planner, observer_model=observer)
-            chosen = configuration.at_address(named, address)
-            if save:
-                _save(form, chosen, key)
-            _test(chosen, key)
+            chosen = at_address().but(model=model, planner_model=planner, observer_model=observer)
+            (save if saving else _test)(chosen, key)
+
+
+def _protocol_input(form: Form, start: Connection, address: str) -> ApiProtocol:
+    """It follows the address until it is chosen."""
+    with suppress(BadInput):  # a wrong address is explained when it is used
+        start = actions().configuration.at_address(start, address)
+    options, bound = list(PROTOCOLS), form.bound("protocol", start.protocol)
+    chosen: ApiProtocol = st.selectbox(
+        "Protocol", options, options.index(start.protocol), PROTOCOLS.__getitem__, filter_mode=None, **bound
+    )
+    return chosen
 
 
 def _key_input(form: Form, address: str) -> str:
@@ -153,11 +186,6 @@ def _model_input(form: Form, label: str, saved: str, listed: list[str], placehol
 
 def _test(connection: Connection, key: str) -> None:
     with st.spinner("Sending each model one small request"):
-        trials = actions().configuration.try_out(connection, key)
+        trials = actions().trials.try_out(connection, key)
     answers = " ".join(f"{trial.model} answered in {duration(trial.seconds)}." for trial in trials)
     st.success(literal(f"The connection works. {answers}"), icon=":material/check_circle:")
-
-
-def _save(form: Form, connection: Connection, key: str = "") -> NoReturn:
-    actions().configuration.connect(connection, key)
-    form.saved("The choice of model is saved.")

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from autoagents_studio.core.views import Endpoint
+from autoagents_studio.core.views import Connections
 
 from ..session import actions
 from ..text import literal
@@ -18,12 +18,14 @@ def warn_of_missing_key() -> None:
         st.warning(f"{provider} needs an API key, and none is set. It will refuse every call.", icon=":material/key:")
 
 
-def in_use(endpoint: Endpoint) -> str:
+def in_use(connections: Connections) -> str:
     """One line of Markdown."""
-    chosen = endpoint.connection
-    if endpoint.is_built_in:
-        name = actions().configuration.built_in_name() or chosen.built_in
-        return f"Model: **built-in{literal(f' ({name})') if name else ''}**, which is small and slow"
-    roles = {"the Planner": chosen.planner_model, "the observers": chosen.observer_model}
-    others = "".join(f", {literal(model)} for {role}" for role, model in roles.items() if model)
-    return f"Model: **{literal(chosen.model)}**{others} at {literal(endpoint.host)}"
+    main, usual = connections.main, connections.model_for("agent")
+    if main.is_built_in:
+        name = actions().configuration.built_in_name() or main.connection.built_in
+        model = f"**built-in{literal(f' ({name})') if name else ''}**, which is small and slow"
+    else:
+        model = f"**{literal(usual.name)}** at {literal(main.host)}"
+    roles = {"the Planner": connections.model_for("planner"), "the observers": connections.model_for("observer")}
+    others = [f"{literal(other.label)} for {role}" for role, other in roles.items() if other.place != usual.place]
+    return "; ".join([f"Model: {model}", *others])

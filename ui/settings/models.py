@@ -1,10 +1,10 @@
-"""The models in use, the form that changes them, and their profiles."""
+"""The models in use, the connections that serve them, and their profiles."""
 
 import streamlit as st
 
 from autoagents_studio.core.actions import amounts
 from autoagents_studio.core.errors import BadInput
-from autoagents_studio.core.views import Limits
+from autoagents_studio.core.views import MAIN, Limits
 
 from ..form import Form
 from ..session import actions, explained, is_admin
@@ -12,32 +12,58 @@ from ..text import literal
 from .connection import connection_form
 from .in_use import in_use, warn_of_missing_key
 from .profiles import profiles_section
+from .roles import roles_section
+
+ADD = ":material/add: Add another"
 
 
 def models_section() -> None:
+    connections = None
     try:
-        st.markdown(f":material/memory: {in_use(actions().configuration.endpoint())}")
+        connections = actions().configuration.connections()
+        st.markdown(f":material/memory: {in_use(connections)}")
         warn_of_missing_key()
-        profiles = actions().profiles.in_use()
     except BadInput as error:
         st.warning(literal(str(error)), icon=":material/warning:")
-        profiles = []
     if is_admin():
-        with st.container(border=True):
-            connection_form()
+        _connections()
+        if connections:
+            roles_section(connections)
     else:
         st.caption("Only an administrator can change models, tools and limits.")
-    if profiles:
-        profiles_section(profiles)
+    if connections:
+        profiles_section(actions().profiles.in_use())
     if is_admin():
         _limit()
+
+
+def _connections() -> None:
+    names = actions().configuration.names()
+    form = Form("connections", str(names))
+    with st.container(border=True):
+        name = st.segmented_control(
+            "Connection",
+            [*names, ADD],
+            default=MAIN,
+            required=True,
+            format_func=lambda name: name if name == ADD else literal(name),
+            **form.bound("shown", MAIN),
+        )
+        if name == ADD:
+            connection_form("Ollama", name=None)
+        else:
+            connection_form(name=name)
+        if name not in (MAIN, ADD) and st.button("Remove this connection", icon=":material/delete:", type="tertiary"):
+            with explained():
+                actions().configuration.remove_connection(name)
+                form.saved("The connection is removed.")
 
 
 def _limit() -> None:
     configuration, form = actions().configuration, Form("limits")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         typed = form.amount(
-            "Most requests at once, by all runs together",
+            "Most requests at once to an endpoint, by all runs",
             configuration.calls_at_once(),
             placeholder="No limit",
             help="Runs share it evenly, so a big one does not hold up a small one. "

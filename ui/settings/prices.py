@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from autoagents_studio.core.errors import BadInput
-from autoagents_studio.core.views import Price
+from autoagents_studio.core.views import MAIN, Price
 
 from ..form import Form
 from ..session import actions, explained
@@ -17,14 +17,17 @@ SIDES = {"prompt": "Input", "completion": "Output"}
 
 
 def prices_section() -> None:
-    configuration, form = actions().configuration, Form("prices")
+    configuration, prices, names = actions().configuration, actions().prices, actions().configuration.names()
     st.caption(
         "Costs come from a price list that ships with the app. A price of your own takes its place, until you empty "
         "it. Without either, a cost shows as unknown and cannot be capped."
     )
-    own, in_use = configuration.connection().prices, {}
+    connection = MAIN
+    if names[1:]:
+        connection = st.segmented_control("Connection", names, default=MAIN, required=True, format_func=literal)
+    form, own, in_use = Form(f"prices {connection}"), configuration.connection(connection).prices, {}
     with suppress(BadInput):  # the Models tab says what is wrong
-        in_use = configuration.prices_in_use()
+        in_use = prices.in_use(connection)
     with st.container(border=True):
         rows = [_row(form, model, own.get(model), in_use.get(model)) for model in {**in_use, **own}]
         name, *sides = st.columns(WIDTHS)
@@ -33,7 +36,7 @@ def prices_section() -> None:
         rows.append((another, *_fields(form, sides, "", None)))
         if st.button("Save the prices", type="primary"):
             with explained():
-                configuration.set_prices(rows)
+                prices.set_own(rows, connection)
                 form.saved("The prices are saved.")
 
 

@@ -20,6 +20,7 @@ LABELS = {
     "tools": "Uses tools",
     "decisions": "Gives JSON",
     "thinks": "Thinks before it replies",
+    "sees_pictures": "Sees pictures",
 }
 CHOICES: dict[str, Mapping[Any, str]] = {
     "tools": {"native": "by tool calls", "decisions": "by naming them in JSON"},
@@ -29,6 +30,7 @@ CHOICES: dict[str, Mapping[Any, str]] = {
         "prompt": "as the prompt asks, with no schema",
     },
     "thinks": {True: "yes", False: "no"},
+    "sees_pictures": {True: "yes", False: "no"},
 }
 NOTHING_KNOWN = ModelProfile()
 
@@ -37,7 +39,7 @@ def profiles_section(profiles: list[ProfileView]) -> None:
     st.subheader("What the models can do" if profiles[1:] else "What the model can do", anchor=False)
     for profile in profiles:
         with st.container(border=True, gap="xsmall"):
-            st.markdown(f"**{literal(profile.model)}**")
+            st.markdown(f"**{literal(profile.label)}**")
             st.caption(_summary(profile))
             if is_admin():
                 with st.expander("Correct this", type="compact"), explained():
@@ -65,26 +67,26 @@ def _in_words(name: str, value: object) -> str:
 
 
 def _correction_form(profile: ProfileView) -> None:
-    profiles, model, form = actions().profiles, profile.model, Form(f"profile {profile.model}")
+    profiles, label, form = actions().profiles, profile.label, Form(f"profile {profile.label}")
     st.caption("An empty field stays as it was found. Steps that have begun keep their budgets.")
     typed = {}
-    for column, name in zip(st.columns(3) + st.columns(3), LABELS, strict=True):
+    for column, name in zip(st.columns(4) + st.columns(4), LABELS, strict=False):
         with column:
             typed[name] = _field(form, profile, name)
     with st.container(horizontal=True):
-        save = st.button("Save the corrections", key=f"correct {model}")
-        if profile.notes.corrected != NOTHING_KNOWN and st.button("Remove the corrections", key=f"uncorrect {model}"):
-            profiles.correct(model, NOTHING_KNOWN)
+        save = st.button("Save the corrections", key=f"correct {label}")
+        if profile.notes.corrected != NOTHING_KNOWN and st.button("Remove the corrections", key=f"uncorrect {label}"):
+            profiles.correct(profile.model, NOTHING_KNOWN, profile.connection)
             form.saved("The corrections are removed.")
         if profile.notes.learnt != NOTHING_KNOWN and st.button(
-            "Forget what refusals taught", key=f"forget {model}", help=_lessons(profile.notes.learnt)
+            "Forget what refusals taught", key=f"forget {label}", help=_lessons(profile.notes.learnt)
         ):
-            profiles.forget_refusals(model)
+            profiles.forget_refusals(profile.model, profile.connection)
             notify("What refusals taught is forgotten.")
             st.rerun()
     if save:
         numbers = {name: amounts.for_field(ModelProfile, name, typed[name]) for name in typed if name not in CHOICES}
-        profiles.correct(model, ModelProfile.model_validate(typed | numbers))
+        profiles.correct(profile.model, ModelProfile.model_validate(typed | numbers), profile.connection)
         form.saved("The corrections are saved.")
 
 

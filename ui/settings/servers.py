@@ -13,8 +13,8 @@ from .tools import permission_row
 
 
 def servers_section() -> None:
-    configuration, form = actions().configuration, Form("servers")
-    tools, saved = configuration.tools(), configuration.mcp_servers()
+    toolset, form = actions().toolset, Form("servers")
+    tools, saved = toolset.tools(), toolset.mcp_servers()
     with st.container(border=True):
         text = st.text_area(
             "MCP servers, in the usual JSON", saved, height=300, placeholder=MCP_EXAMPLE, **form.bound("json", saved)
@@ -27,7 +27,7 @@ def servers_section() -> None:
         if st.button("Connect and save", type="primary"):
             with explained():
                 with st.spinner("Asking each server for its tools"):
-                    configuration.set_mcp_servers(text)
+                    toolset.set_mcp_servers(text)
                 form.saved("The servers are saved.")
     for server in tools.servers:
         st.subheader(literal(server.name))

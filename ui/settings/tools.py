@@ -13,7 +13,7 @@ SEARCHES = {"ddgs": "No key (ddgs)", "searxng": "SearXNG", "tavily": "Tavily"}
 
 
 def tools_section() -> None:
-    tools = actions().configuration.tools()
+    tools = actions().toolset.tools()
     st.caption(
         "With Ask, you approve each call. With Deny, the Planner is not offered the tool. A choice is saved at once."
     )
@@ -37,12 +37,12 @@ def permission_row(tools: ToolSettings, name: str, summary: str) -> None:
             format_func=str.capitalize,
             key=key,
             label_visibility="collapsed",
-            on_change=lambda: actions().configuration.permit(name, st.session_state[key]),
+            on_change=lambda: actions().toolset.permit(name, st.session_state[key]),
         )
 
 
 def _sandbox() -> None:
-    if advice := actions().configuration.missing_sandbox():
+    if advice := actions().toolset.missing_sandbox():
         st.warning(
             "**There is no sandbox.** Each piece of Python waits for your approval, and then runs with your rights. "
             + literal(advice.replace("`", "")),
@@ -56,7 +56,7 @@ def _sandbox() -> None:
 
 
 def _web(tools: ToolSettings) -> None:
-    configuration, form = actions().configuration, Form("web")
+    toolset, form = actions().toolset, Form("web")
     st.subheader("Web")
     with st.container(border=True):
         search = st.segmented_control(
@@ -72,7 +72,7 @@ def _web(tools: ToolSettings) -> None:
             hint = "It needs `json` among its `search.formats`, and its limiter off."
             address = form.line("SearXNG's address", address, placeholder="http://localhost:8080", help=hint)
         elif search == "tavily":
-            note = "A key is set. Type another to replace it." if configuration.has_tavily_key() else ""
+            note = "A key is set. Type another to replace it." if toolset.has_tavily_key() else ""
             key = form.secret("Tavily key", placeholder=note)
         else:
             st.caption("It asks public search engines, which may throttle it.")
@@ -87,13 +87,13 @@ def _web(tools: ToolSettings) -> None:
         )
         with st.container(horizontal=True):
             save = st.button("Save", type="primary")
-            forget = configuration.has_saved_tavily_key() and st.button("Forget the Tavily key")
+            forget = toolset.has_saved_tavily_key() and st.button("Forget the Tavily key")
         with explained():
             if save:
                 allowed = hosts.replace(",", " ").replace(";", " ").split()
-                configuration.set_tools(tools.but(search=search, searxng_url=address, allowed_hosts=allowed), key)
+                toolset.set_tools(tools.but(search=search, searxng_url=address, allowed_hosts=allowed), key)
                 form.saved("The web settings are saved.")
             if forget:
-                configuration.forget_tavily_key()
+                toolset.forget_tavily_key()
                 notify("The key is forgotten.")
                 st.rerun()
