@@ -8,14 +8,15 @@ unexport PYTHONDONTWRITEBYTECODE
 install: .venv/installed
 
 # uv is many times faster than pip, but does not read a mirror from pip's settings.
-.venv/installed: requirements.txt requirements-ocr.txt pyproject.toml
+.venv/installed: requirements.txt requirements-ocr.txt requirements-export.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python -r requirements.txt \
 	|| $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -r requirements.txt
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --only-binary :all: -r requirements-ocr.txt \
-	|| $(BIN)/python -m pip install --quiet --disable-pip-version-check --only-binary :all: -r requirements-ocr.txt \
-	|| echo "OCR was not installed, so scans will not be read. All else works."
+	for extra in ocr export; do \
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --only-binary :all: -r requirements-$$extra.txt \
+	|| $(BIN)/python -m pip install --quiet --disable-pip-version-check --only-binary :all: -r requirements-$$extra.txt \
+	|| echo "The extra '$$extra' has no wheels for this computer, and was left out. All else works."; done
 	touch $@
 
 run: install

@@ -11,6 +11,7 @@ from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.exports import summary
 from autoagents_studio.core.actions.headless import Order, typed_answer, typed_settings
 from autoagents_studio.core.actions.notices import usage_in_words, verification
+from autoagents_studio.core.actions.trust import figures_in_words
 from autoagents_studio.core.disk import refuse_unwritable
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.text import duration
@@ -42,7 +43,11 @@ def run(
     order = Order(task, team, from_run, attach or (), effort, typed_settings(assignments))
     caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
     with opened() as actions:
-        _follow_to_the_end(actions, actions.headless.start_run(order, caps, present=_at_terminal()), out, as_json)
+        run_id = actions.headless.start_run(order, caps, present=_at_terminal())
+        if (design := actions.inspection.view(run_id).design).attachments:
+            for notice in actions.runs.forecast(design, from_run).too_long:
+                say(notice, "yellow")
+        _follow_to_the_end(actions, run_id, out, as_json)
 
 
 def resume(
@@ -152,6 +157,8 @@ def _tell(report: Json, run: Job, as_json: bool) -> None:
         put(report["result"])
     for warning in report["warnings"]:
         say(warning, "yellow")
+    if report["figures_to_check"]:
+        say(figures_in_words(report["figures_to_check"]), "yellow")
     if report["files"]:
         say(f"Files: {', '.join(report['files'])}")
     again = f"autoagents resume {report['id']}"

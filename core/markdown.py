@@ -1,19 +1,89 @@
-"""Markdown from models, as HTML in which raw tags, dollar signs and images stay the text that they were."""
+"""Markdown from models, as HTML in which raw tags, dollar signs and foreign images stay the text that they were."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from posixpath import normpath
+from typing import Any
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from .figures import FIGURE
+from .values import fingerprint
 
-def _image_as_text(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:
-    return str(escape(f"![{tokens[index].content}]({tokens[index].attrs['src']})"))
+BRACKETED = re.compile(r"(\[[^\[\]\n]+\])")
+CITATION = Markup('<button class="citation" popovertarget="{0}">{1}</button>')
+PASSAGE = Markup('<div class="passage" id="{0}" popover><b>{1}</b><pre>{2}</pre></div>')
+MARK = Markup('<mark title="No attachment, tool result or text of yours holds this figure.">{0}</mark>')
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What a run knows about its own text."""
+
+    pictures: Mapping[str, str] = field(default_factory=dict)
+    """The `data:` address of each picture that it made, by its path. No other is ever shown."""
+    passages: Mapping[str, str] = field(default_factory=dict)
+    """By the citation, as it is written."""
+    figures: Collection[str] = ()
+    """Those that the person should check."""
+
+
+NO_MARKS = Marks()
+
+
+def rendered(text: str, marks: Marks = NO_MARKS) -> Markup:
+    body = Markup(_markdown.render(text, {"marks": marks}))
+    return body + Markup().join(
+        PASSAGE.format(_id(*cited), cited[0][1:-1], cited[1]) for cited in marks.passages.items()
+    )
+
+
+def picture_path(address: str, paths: Collection[str]) -> str | None:
+    """The file that an image's address means. Models also write it as the sandbox sees it."""
+    path = normpath(unquote(address).removeprefix("sandbox:")).removeprefix("/step/")
+    return path if path in paths else None
+
+
+def with_pictures(text: str, paths: Collection[str]) -> str:
+    """Those that the text does not show follow it."""
+    tokens = (child for token in _markdown.parse(text) for child in token.children or ()) if paths else ()
+    shown = {picture_path(str(token.attrs["src"]), paths) for token in tokens if token.type == "image"}
+    closed = text + ("\n```" if paths and len(re.findall(r"(?m)^ {0,3}```", text)) % 2 else "")
+    return "\n\n".join([closed, *(f"![](<{path}>)" for path in paths if path not in shown)])
+
+
+def _id(citation: str, passage: str) -> str:
+    return f"passage-{fingerprint(citation, passage)}"
+
+
+def _image(_: object, tokens: Sequence[Token], index: int, __: object, env: dict[str, Any]) -> str:
+    marks, label, address = env["marks"], tokens[index].content, str(tokens[index].attrs["src"])
+    if path := picture_path(address, marks.pictures):
+        return str(Markup('<img src="{0}" alt="{1}">').format(marks.pictures[path], label or path))
+    return str(escape(f"![{label}]({address})"))
+
+
+def _text(_: object, tokens: Sequence[Token], index: int, __: object, env: dict[str, Any]) -> str:
+    marks: Marks = env["marks"]
+    return "".join(
+        CITATION.format(_id(piece, marks.passages[piece]), piece) if piece in marks.passages else _marked(piece, marks)
+        for piece in BRACKETED.split(tokens[index].content)
+    )
+
+
+def _marked(text: str, marks: Marks) -> str:
+    pieces, end = [], 0
+    for found in FIGURE.finditer(text) if marks.figures else ():
+        if found[0] in marks.figures:
+            pieces += [escape(text[end : found.start()]), MARK.format(found[0])]
+            end = found.end()
+    return "".join([*pieces, escape(text[end:])])
 
 
 _markdown = MarkdownIt("js-default", {"breaks": True})
-_markdown.add_render_rule("image", _image_as_text)
-
-
-def rendered(text: str) -> Markup:
-    return Markup(_markdown.render(text))
+_markdown.add_render_rule("image", _image)
+_markdown.add_render_rule("text", _text)

@@ -12,6 +12,8 @@ class Stage(StrEnum):
 
     DRAFTING = "@drafting"
     REQUEST = "@request"
+    REVISION = "@revision"
+    QUESTION = "@question"
     JUDGE = "@judge"
     STUDY = "@study"
 

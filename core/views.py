@@ -4,6 +4,7 @@ None of these reaches the store or a model. Whatever checks, merges, parses or s
 one group of actions returns is defined beside that group.
 """
 
+from .design.checks import Checks
 from .design.diff import Change
 from .design.fields import field_specs
 from .design.graph import Graph
@@ -19,7 +20,7 @@ from .evals.scores import Score
 from .evals.study import Study
 from .execution.controls import Steering
 from .execution.estimate import Estimate, Spend
-from .execution.records import Entry, Part, Result
+from .execution.records import CheckResult, Entry, Part, Result
 from .execution.redo import RedoCause
 from .llm.connections import Connections, Roles
 from .llm.endpoint import MAIN, Connection, Endpoint, Price
@@ -63,6 +64,8 @@ __all__ = [
     "CapHit",
     "Caps",
     "Change",
+    "CheckResult",
+    "Checks",
     "Connection",
     "Connections",
     "Defaults",

@@ -10,7 +10,7 @@ from typing import Literal
 import graphviz
 import streamlit as st
 
-from autoagents_studio.core.text import one_line
+from autoagents_studio.core.text import count, one_line
 from autoagents_studio.core.views import Design, Graph, Step
 
 from .diagram_frame import frame
@@ -140,6 +140,7 @@ def _label(design: Design, step: Step, number: int, badge: Badge, chosen: bool, 
         _lines(f"Together: {who}" if len(step.agents) > 1 else who, 3, FAINT[dark], 9),
         _lines(f"Takes: {step.inputs}" if chosen and step.inputs.strip() else "", 3, FAINT[dark], 9),
         _lines(f"Reads: {', '.join(step.attachments)}" if step.attachments else "", 2, FAINT[dark], 9),
+        _lines(f"{count(len(step.checks.chosen()), 'check')} by code" if step.checks else "", 1, FAINT[dark], 9),
         _lines("Gives the result" if number == len(design.steps) else "", 1, ACCENT[dark], 9),
         _lines(badge.note or word, 3, ink[dark], 9, bold=True),
     ]

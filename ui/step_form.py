@@ -2,15 +2,24 @@
 
 import streamlit as st
 
-from autoagents_studio.core.actions.editing import possible_inputs
-from autoagents_studio.core.views import Design, Step
+from autoagents_studio.core.actions.editing import form_values, possible_inputs
+from autoagents_studio.core.views import Checks, Design, Step
 
 from .fields import Fields, declared, names_of
+
+CHECK_HINTS = {
+    "files": "memo.docx",
+    "tests": "test_sums.py",
+    "contains": "One phrase on each line",
+    "excludes": "One phrase on each line",
+    "min_words": "No limit",
+    "max_words": "No limit",
+}
 
 
 def step_fields(design: Design, step: Step, key: str) -> dict[str, object]:
     """For use inside a form. Returns each field's value, by the field's name."""
-    fields = Fields(f"{key} {step.id}", dict(step))
+    fields = Fields(f"{key} {step.id}", form_values(step))
     step_widgets(design, step, fields)
     return fields.values
 
@@ -30,3 +39,18 @@ def step_widgets(design: Design, step: Step, fields: Fields) -> None:
         fields.text(**declared(Step, "inputs"))
     if design.attachments or step.attachments:
         fields.picks(**declared(Step, "attachments"), options={item.name: item.name for item in design.attachments})
+    with st.expander("Checks by code", bool(step.checks), icon=":material/rule:"):
+        _check_widgets(fields)
+
+
+def _check_widgets(fields: Fields) -> None:
+    st.caption(
+        "Code runs them after each draft, and no model can overrule them. "
+        "The words are those of the named files, or else of the output."
+    )
+    for names in (("files", "tests", "min_words"), ("contains", "excludes", "max_words")):
+        for name, column in zip(names, st.columns((3, 3, 2)), strict=True):
+            with column:
+                label, placeholder = Checks.model_fields[name].title or name, CHECK_HINTS[name]
+                draw = fields.line if name.endswith("words") else fields.text
+                draw(f"checks.{name}", label, placeholder=placeholder)

@@ -6,7 +6,7 @@ import time
 import streamlit as st
 
 from autoagents_studio.core.actions.notices import usage_in_words
-from autoagents_studio.core.markdown import rendered
+from autoagents_studio.core.markdown import NO_MARKS, Marks, rendered
 from autoagents_studio.core.text import count, duration
 from autoagents_studio.core.views import Spent
 
@@ -23,9 +23,9 @@ def literal(text: str) -> str:
     return ":gray[]".join(MARKS.sub(r"\\\g<0>", piece) for piece in JOINTS.split(text)).replace("\n", "  \n")
 
 
-def prose(text: str) -> None:
+def prose(text: str, marks: Marks = NO_MARKS) -> None:
     """A model's output, with its headings, lists, tables and code, but nothing that fetches or runs."""
-    st.html(f'<div class="prose">{rendered(text)}</div>')
+    st.html(f'<div class="prose">{rendered(text, marks)}</div>')
 
 
 def file_stem(title: str) -> str:

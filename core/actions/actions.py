@@ -6,6 +6,7 @@ from .configuration import Configuration
 from .context import ActionContext
 from .control import Control
 from .designs import Designs
+from .documents import Documents
 from .eval_orders import EvalOrders
 from .evaluations import Evaluations
 from .exports import Exports
@@ -15,9 +16,11 @@ from .imports import Imports
 from .inspection import Inspection
 from .library import Library
 from .people import People
+from .previews import Previews
 from .prices import Prices
 from .profiles import Profiles
 from .proposals import Proposals
+from .questions import Questions
 from .reviews import Reviews
 from .runs import Runs
 from .sharing import Sharing
@@ -34,6 +37,7 @@ class Actions:
         self.control = Control(context)
         self.designs = Designs(context)
         self.attachments = Attachments(context)
+        self.documents = Documents(context)
         self.eval_orders = EvalOrders(context)
         self.evaluations = Evaluations(context)
         self.exports = Exports(context)
@@ -42,9 +46,11 @@ class Actions:
         self.inspection = Inspection(context)
         self.library = Library(context)
         self.people = People(context)
+        self.previews = Previews(context)
         self.prices = Prices(context)
         self.profiles = Profiles(context)
         self.proposals = Proposals(context)
+        self.questions = Questions(context)
         self.reviews = Reviews(context)
         self.runs = Runs(context)
         self.sharing = Sharing(context)

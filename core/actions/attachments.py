@@ -19,10 +19,10 @@ class Attachments:
         """By name, the sentences that say what was not read, or was read by OCR."""
         store = self._context.store
         attached = store.designs.head(self._context.design(design_id).id).design.attachments
-        return {item.name: _notes(item, store.blobs) for item in attached if item.name in names}
+        return {item.name: notes_on(item, store.blobs) for item in attached if item.name in names}
 
 
 @lru_cache(maxsize=2_000)
-def _notes(item: Attachment, blobs: Blobs) -> list[str]:
+def notes_on(item: Attachment, blobs: Blobs) -> list[str]:
     """A page asks at each redraw, and a text may have 50 MB."""
     return reading_notes(item.name, shown(item, blobs)) if suffix(item.name) in CONVERTED else []

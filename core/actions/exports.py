@@ -7,7 +7,6 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic_core import to_json
 
 from ..design import tables, team_file
@@ -16,15 +15,17 @@ from ..disk import write_file
 from ..errors import BadInput
 from ..execution.records import Trace
 from ..llm.messages import Json
-from ..markdown import rendered
+from ..markdown import Marks, rendered
 from ..reserved import Stage, is_reserved
 from ..store.exchanges import Exchange
 from ..store.jobs import Job
-from ..text import duration, money
 from .call_records import call_record
 from .context import ActionContext
-from .inspection import Delivery, Inspection, build_with, delivery_of
+from .delivery import Delivery, delivery_of
+from .documents import templates
+from .inspection import Inspection, build_with
 from .notices import VERDICTS, drafting_notices, pause_notice, usage_in_words, verification
+from .previews import Previews
 
 Format = tuple[str, Callable[[], str | bytes]]
 """How the file's name ends, and what makes its content."""
@@ -34,6 +35,7 @@ class Exports:
     def __init__(self, context: ActionContext) -> None:
         self._store = context.store
         self._inspection = Inspection(context)
+        self._previews = Previews(context)
 
     def team(self, design: Design) -> Json:
         """What its team file holds."""
@@ -58,11 +60,12 @@ class Exports:
         view = self._inspection.view(run_id)
         job, drafting = view.job, drafting_notices(view.job, self._store.designs.findings(view.job.design_id))
         build = build_with(view.design, view.controls, self._store.attempts.finished(run_id))
-        delivery, results = delivery_of(build, view.controls), build.done
+        delivery, results = delivery_of(build, view.controls, self._store.blobs), build.done
         return summary(job) | {
             "result": delivery.result,
-            "verified": view.verified,
+            "verified": view.verified and all(check.passed for check in delivery.checks),
             "warnings": [*drafting, *delivery.warnings],
+            "figures_to_check": list(delivery.figures_to_check or ()),
             "error": job.error or None,
             "notice": pause_notice(job) or None,
             "waiting": [question.model_dump(exclude={"id"}) for question in view.progress.questions],
@@ -75,6 +78,7 @@ class Exports:
                     "output": results[id_].result.output if id_ in results else None,
                     "reused": state.reused,
                     "verdict": state.verdict or None,
+                    "checks": [dict(check) for check in results[id_].result.checks] if id_ in results else [],
                     "error": state.error or None,
                 }
                 for id_, state in view.steps.items()
@@ -111,11 +115,12 @@ class Exports:
         return to_json(self.whole(run_id), indent=2)
 
     def html(self, run_id: str) -> str:
-        pages = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
-        pages.filters |= {"markdown": rendered, "money": money, "duration": duration}
+        text, marks = self._previews.result(self._inspection.delivery(run_id))
         run, usage = self.whole(run_id), usage_in_words(self._inspection.view(run_id).job.spent)
         checked = verification([step["verdict"] for step in run["steps"]]) if run["status"] == "done" else ""
-        return pages.get_template("report.j2").render(run=run, usage=usage, verification=checked, verdicts=VERDICTS)
+        result = rendered(text, Marks(marks.pictures, figures=marks.figures))
+        values = {"result": result, "usage": usage, "verification": checked, "verdicts": VERDICTS}
+        return templates.get_template("report.j2").render(run=run, **values)
 
     def markdown(self, run_id: str) -> str:
         return _markdown(self._inspection.delivery(run_id))

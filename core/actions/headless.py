@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..design import edits, files, rules, team_file
+from ..design.fields import field_name
 from ..design.model import Design, require_task
 from ..errors import BadInput, StudioError
 from ..llm.halts import Answer, Question
@@ -136,7 +137,7 @@ def typed_settings(assignments: Iterable[str] | None) -> dict[str, object]:
         name, equals, value = assignment.partition("=")
         if not equals:
             raise BadInput(f"--set takes name=value, and got '{assignment}'. An example: --set parallel=4.")
-        settings[team_file.field_name(name)] = value.strip()
+        settings[field_name(name)] = value.strip()
     return settings
 
 

@@ -22,11 +22,9 @@ from ..store.designs import VersionInfo
 from ..store.exchanges import Call, Exchange
 from ..store.jobs import Job, Spent
 from ..store.results import ResultStore
-from ..text import BYTES_PER_TOKEN
 from .context import ActionContext
 from .control import Control, Progress
-from .not_read import not_read
-from .notices import edits_in_words
+from .delivery import Delivery, delivery_of
 from .runs import Runs
 from .timeline import Span, timeline
 
@@ -64,15 +62,6 @@ class RunView:
         """Every step was passed by a verdict, or by the person. Pages tell the two apart."""
         accepted = ("passed", "edited", "overruled")
         return self.job.status == "done" and all(state.verdict in accepted for state in self.steps.values())
-
-
-@dataclass(frozen=True)
-class Delivery:
-    """What a run has to show so far."""
-
-    result: str | None
-    warnings: list[str]
-    files: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -133,7 +122,9 @@ class Inspection:
         run = self._runs.find(run_id)
         design, controls = self._design(run), self._store.jobs.controls(run_id)
         last = self._results.with_writers(run_id, [*(step.id for step in design.steps[-1:]), *controls.inherited])
-        return delivery_of(build_with(design, controls, last | self._results.doubtful(run_id)), controls)
+        return delivery_of(
+            build_with(design, controls, last | self._results.doubtful(run_id)), controls, self._store.blobs
+        )
 
     def doubtful(self, run_id: str) -> dict[str, Result]:
         """Of the steps that are unverified or flagged, or that called for a change of plan which failed."""
@@ -192,7 +183,7 @@ class Inspection:
     def remaining(self, run_id: str) -> Estimate:
         """What the unfinished steps may use. One whose output the person wrote needs a new digest at most."""
         design, connections = self._design(self._runs.find(run_id)), self._store.preferences.connections()
-        sizes = {item.name: self._store.blobs.size(item.text) // BYTES_PER_TOKEN for item in design.attachments}
+        sizes = self._runs.attachment_tokens(design)
         done, steering = self._results.steps_with_one(run_id), self._store.jobs.controls(run_id).steering
         edited = [id_ for id_, edits in steering.items() if edits.output is not None and id_ not in done]
         written = {id_ for id_ in edited if id_ in design.steps_by_id() and self.step(run_id, id_).steering}
@@ -255,38 +246,6 @@ def build_with(design: Design, controls: Controls, results: Mapping[str, Finishe
         if id_ in build.graph.steps:
             build.add(id_, finished)
     return build
-
-
-def delivery_of(build: Build, controls: Controls) -> Delivery:
-    """The build needs the last step's result, and those with files, doubts or inherited edits."""
-    done, steps = build.done, build.design.steps
-    warnings = [
-        warning
-        for step in steps
-        if step.id in done
-        for warning in _warnings(step.label, done[step.id].result, done[step.id].hashes.key in controls.overruled)
-    ]
-    warnings += [
-        f"The step '{step.label}' uses an edit from an earlier run, where {edits_in_words(controls.steering[step.id])}."
-        for step in steps
-        if step.id in controls.inherited and step.id in done and done[step.id].hashes.steering
-    ]
-    result = next((done[step.id].result.output for step in steps[-1:] if step.id in done), None)
-    return Delivery(result, warnings, build.folder().files)
-
-
-def _warnings(label: str, result: Result, is_accepted: bool) -> list[str]:
-    """What a step did not read stays true after the person has accepted its output."""
-    unread = [f"The step '{label}' {sentence}" for sentence in not_read(result)]
-    if is_accepted:
-        return unread
-    if result.verdict == "unverified":
-        warnings = [f"The step '{label}' is unverified: its last draft was not passed. {result.objections}".strip()]
-    else:
-        warnings = [f"The step '{label}' is flagged. {flag}" for flag in result.flags]
-    if result.plan_change_failed:
-        warnings.append(f"The step '{label}' called for a change of plan, which failed. The plan went on as it was.")
-    return warnings + unread
 
 
 def _preview(build: Build, step_id: str, steering: Steering | None) -> tuple[Part, ...]:

@@ -25,6 +25,12 @@ def _sentence(materials: list[PartlyRead]) -> str:
             return f"read only part of its dynamic memory ({_share(first)})."
         case "note":
             return f"read only part of your note ({_share(first)})."
+        case "file" if first.excused:
+            return (
+                f"made {', '.join(repr(one.name) for one in materials)}, which the Action Observer could not look at."
+            )
+        case "file":
+            return f"wrote more than the Action Observer could read: it read only part of {listed}."
         case "tool_result":
             return f"read only the start and the end of a result of the {'tool' if is_one else 'tools'} {listed}."
     what = f"{(NOUNS if is_one else PLURALS)[first.kind]} {listed}"
@@ -34,6 +40,8 @@ def _sentence(materials: list[PartlyRead]) -> str:
 
 
 def _share(material: PartlyRead) -> str:
+    if material.unit == "picture":
+        return "a picture without text, which its model was not shown"
     if material.unit != "character":
         return f"{material.read:,} of {material.whole:,} {material.unit}s"
     percent = 100 * material.read // material.whole

@@ -37,6 +37,7 @@ from .control import Control, refuse_spent
 from .designs import Designs
 from .repairs import acknowledge_repairs
 from .run_labels import run_labels
+from .too_long import too_long
 
 
 class RunOptions(Value):
@@ -54,6 +55,8 @@ class Forecast:
     estimate: Estimate
     edits: dict[str, Steering]
     """The person's edits in the earlier run that this one will use, by step."""
+    too_long: list[str]
+    """Sentences on the steps whose attachments will not fit."""
 
 
 def build_of(store: Store, run: Job) -> Build:
@@ -85,15 +88,26 @@ class Runs:
         build = Build(design, steering)
         finished = self._store.attempts.finished(earlier) if earlier else {}
         redo = build.take_over(finished, lambda step: setup_hash(design, step, connections, tools))
-        sizes = {item.name: self._store.blobs.size(item.text) // BYTES_PER_TOKEN for item in design.attachments}
+        sizes = self.attachment_tokens(design)
         edits = {id_: steering[id_] for id_ in build.order if id_ in steering and build.is_steered(id_)}
-        return Forecast(list(build.done), redo, estimate(design, connections, sizes, build.done), edits)
+        return Forecast(
+            list(build.done),
+            redo,
+            estimate(design, connections, sizes, build.done),
+            edits,
+            too_long(design, connections, sizes, build.done),
+        )
+
+    def attachment_tokens(self, design: Design) -> dict[str, int]:
+        return {item.name: self._store.blobs.size(item.text) // BYTES_PER_TOKEN for item in design.attachments}
 
     def options_of(self, run_id: str) -> RunOptions:
         """For a rerun: the pace that it began with, and its breakpoints and caps as they are now."""
         run, jobs = self.find(run_id), self._store.jobs
         stepwise = next((one.stepwise for _, one in jobs.commands(run_id) if isinstance(one, Resume)), False)
-        spec = run.spec_as(RunSpec).but(draft_first=not self._store.designs.head(run.design_id).design.steps)
+        spec = run.spec_as(RunSpec).but(
+            draft_first=not self._store.designs.head(run.design_id).design.steps, revision=""
+        )
         return RunOptions(spec=spec, caps=run.caps, stepwise=stepwise, breakpoints=jobs.controls(run_id).breakpoints)
 
     def approve(self, design_id: str, seen: int, options: RunOptions, reuse: bool = True) -> str:
@@ -164,13 +178,14 @@ class Runs:
                 store.designs.change(source, based_on=run_id)
         return run_id
 
-    def fork(self, run: Job, steering: Mapping[str, Steering | None]) -> str:
+    def fork(self, run: Job, steering: Mapping[str, Steering | None], revision: str = "") -> str:
         """A paused copy of a run with other edits by the person. It keeps every step that those do not touch."""
         design, controls = self._store.designs.head(run.design_id).design, self._store.jobs.controls(run.id)
         steers = [Steer(step=step, steering=edits) for step, edits in steering.items()]
         build = Build(design, controls.after(steers).steering, controls.former_settings)
         build.take_over(self._store.attempts.finished(run.id))
         options = self.options_of(run.id)
+        options = options.but(spec=options.spec.but(revision=revision))
         with self._store.transaction():
             run_id = self.record(design, options, run.id, list(build.done), run.source_id, run.title)
             self._store.jobs.command(run_id, KeepKeys(steps=controls.former_settings), *steers, Pause())

@@ -4,16 +4,17 @@ A run that has ended stays as it is: the change goes into a new run. Either way 
 person sees what will be redone before anything is spent. Each method returns the id of the run that holds the change.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..design import edits, rules
+from ..design import rules
 from ..design.graph import Graph
 from ..errors import BadInput
 from ..execution.carry_over import ASK_USER, PastToolCall
 from ..execution.controls import FormerSettings, KeepKeys, Overrule, Pause, Steer, Steering
 from ..execution.records import Result
 from ..store.jobs import Ending, Job
+from . import editing
 from .context import ActionContext
 from .restoring import restore_results
 from .runs import Runs, build_of
@@ -27,14 +28,10 @@ class _Work:
 
     steering: Steering
     result: Result | None
-    tool_calls: list[PastToolCall]
+    tool_calls: Sequence[PastToolCall]
 
     def kept(self) -> Steering:
-        """The edits so far, with the step's files and all that the tools and the person gave it."""
-        if self.result is None:
-            return self.steering
-        kept = self.result.model_dump(include={"written", "sources", "ran_code"})
-        return self.steering.but(**kept, tool_calls=[*self.steering.tool_calls, *self.tool_calls])
+        return self.steering.with_work(self.result, self.tool_calls) if self.result else self.steering
 
 
 class SteeringActions:
@@ -48,7 +45,7 @@ class SteeringActions:
         _refuse_long(text)
 
         def change(work: _Work) -> Steering:
-            answers = [call for call in work.tool_calls if call.tool == ASK_USER]
+            answers = [call for call in work.tool_calls if call.tool == ASK_USER and call.record]
             return work.steering.but(memory=text, tool_calls=[*work.steering.tool_calls, *answers])
 
         return self._steer(run_id, step, change)
@@ -66,14 +63,18 @@ class SteeringActions:
             output = work.result.output if work.result else work.steering.output
             if output is None or not note.strip():
                 raise BadInput("To send a step back, wait until it has an output, and say what should change.")
-            return work.kept().but(output=None, draft=output, notes=[*work.steering.notes, note])
+            return work.kept().sent_back(output, note)
 
         return self._steer(run_id, step, change)
 
     def revise_result(self, run_id: str, feedback: str) -> str:
-        """Send the last step back, and start at once."""
-        design = self._store.designs.head(self._runs.find(run_id).design_id).design
-        return self._runs.resume(self.send_back(run_id, design.result_step.id, feedback))
+        """Start a new run at once, which redoes the steps that the request touches and those that follow them."""
+        _refuse_long(feedback)
+        run = self._steerable(run_id)
+        build = build_of(self._store, run)
+        if not feedback.strip() or build.design.result_step.id not in build.done:
+            raise BadInput("To revise a result, wait until there is one, and say what should change.")
+        return self._runs.resume(self._runs.fork(run, {}, revision=feedback))
 
     def discard_edits(self, run_id: str, step: str) -> str:
         """The results that the edits displaced come back, where they are still stored."""
@@ -105,7 +106,7 @@ class SteeringActions:
             if run.status not in ("paused", "failed") or step in build_of(self._store, run).done:
                 raise BadInput("Only a paused run's unfinished steps can be edited. For others, choose Edit and rerun.")
             head = self._store.designs.head(run.design_id)
-            design = edits.change(head.design, step, fields)
+            design = editing.change([(step, fields)])(head.design)
             rules.refuse(rules.errors(design, self._store.preferences.tools().known()))
             if design != head.design:
                 self._store.designs.append(run.design_id, design, "You", f"Edited '{design.label(step)}'", head.pins)
@@ -156,11 +157,9 @@ class SteeringActions:
             work = _Work(steering, finished.result if finished else None, self._tool_calls(run_id, step))
             return self._apply(run, step, change(work))
 
-    def _tool_calls(self, run_id: str, step: str) -> list[PastToolCall]:
-        """None counts as run, so that a tool which is called in the same way again works on the files as they are."""
+    def _tool_calls(self, run_id: str, step: str) -> Sequence[PastToolCall]:
         attempt = self._store.attempts.current(run_id, step)
-        used = self._store.calls.tool_calls(attempt, self._store.jobs.controls(run_id).answers) if attempt else ()
-        return [call.but(record=call.record.but(ran=False)) for call in used if call.record]
+        return self._store.calls.tool_calls(attempt, self._store.jobs.controls(run_id).answers) if attempt else ()
 
     def _apply(self, run: Job, step: str, steering: Steering | None) -> str:
         with self._store.transaction():

@@ -110,7 +110,7 @@ def _setting_text(value: object) -> str:
 def _value_text(design: Design, spec: FieldSpec, value: object) -> str:
     if isinstance(value, tuple):
         value = ", ".join(map(design.label, value) if spec.holds_ids else value)
-    return spec.when_empty if value in (None, "") else str(value)
+    return ("" if value is None else str(value)) or spec.when_empty
 
 
 def _row_text(design: Design, row: Agent | Step) -> str:

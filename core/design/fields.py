@@ -7,6 +7,8 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, create_model
 
+from ..text import fold
+
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -31,11 +33,15 @@ class FieldSpec:
     """What a diff shows for an empty value."""
 
 
-def _as_list(value: Any) -> Any:
+def field_name(written: object) -> str:
+    return fold(str(written)).replace(" ", "_").replace("-", "_")
+
+
+def as_list(value: Any) -> Any:
     return [value] if isinstance(value, str | int | float) and value != "" else value or []
 
 
-Names = Annotated[list[str], BeforeValidator(_as_list)]
+Names = Annotated[list[str], BeforeValidator(as_list)]
 """A list of names, which may also be written as one name alone."""
 OptionalName = Annotated[str | None, AfterValidator(lambda name: (name or "").strip() or None)]
 
@@ -65,6 +71,8 @@ def with_fields_of(row: type[BaseModel], *, for_planner: bool = False) -> Callab
             continue
         declared = row.model_fields[name]
         type_, default = (Names, []) if name in list_fields(row) else (declared.rebuild_annotation(), declared.default)
+        if for_planner and spec.omit_default:  # a strict schema requires every key, so these may be null
+            type_, default = type_ | None, None
         required = not fields if for_planner else spec.required
         fields[name] = type_, Field(... if required else default, description=spec.ask or None)
     return lambda base: create_model(base.__name__, __base__=base, __module__=base.__module__, **fields)

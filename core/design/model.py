@@ -9,6 +9,7 @@ from ..errors import BadInput
 from ..sampling import ChosenReasoning, ChosenTemperature
 from ..text import fold, one_line
 from ..values import Value
+from .checks import Checks
 from .fields import FieldSpec, OptionalName
 from .settings import Settings
 
@@ -27,6 +28,7 @@ PREDEFINED_TOOLS = (
     "fetch_page",
     "ask_user",
     "read_input",
+    "edit_file",
 )
 
 
@@ -86,6 +88,7 @@ class Step(Value):
             "Attachments that it gets", "All of them", omit_default=True, keep_column=True, when_empty="all attachments"
         ),
     ] = ()
+    checks: Annotated[Checks, FieldSpec("Checks", ask="", omit_default=True, when_empty="none")] = Checks()
 
     @property
     def label(self) -> str:

@@ -18,7 +18,9 @@ class Form(BaseModel):
 
     def filled_in(self) -> dict[str, object]:
         """A text left empty, or "None", keeps its old value. An empty list does not: a step may lose its inputs."""
-        return {name: value for name, value in self if name in self.model_fields_set and value not in ("", "None")}
+        return {
+            name: value for name, value in self if name in self.model_fields_set and value not in ("", "None", None)
+        }
 
 
 @with_fields_of(Agent, for_planner=True)

@@ -13,6 +13,7 @@ from .model import PREDEFINED_TOOLS, Agent, Design, Step
 
 MOST_ERRORS_SHOWN = 8
 MOST_SUGGESTIONS = 30
+WRITING_TOOLS = ("write_file", "edit_file", "run_python")
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,7 @@ def _step_problems(design: Design) -> Iterator[Problem]:
         return
     graph, team, last = Graph(design.steps), design.agents_by_id(), design.result_step
     ids = Counter(fold(step.id) for step in design.steps)
+    can_write = any(tool in WRITING_TOOLS for agent in design.agents for tool in agent.tools)
     attached = [item.name for item in design.attachments]
     cycle, used = graph.cycle(), {last.id, *graph.ancestors(last.id)}
     path, hint = one_line(" → ".join(graph.steps[id_].label for id_ in cycle), 300), suggester()
@@ -123,11 +125,14 @@ def _step_problems(design: Design) -> Iterator[Problem]:
         for name in step.attachments:
             if name not in attached:
                 yield f"there is no attachment '{name}'. {hint(name, attached)}", True
+        yield from ((fault, True) for fault in step.checks.faults())
+        if step.checks.files and not can_write:
+            yield "its check needs a file, and no agent has a tool that saves one. Give one write_file.", False
         if step.id in cycle:
             yield f"it waits for itself, in the cycle {path}. Remove one of these inputs.", True
         if step.id not in used:
             yield "the last step never receives its output. Make it an input of a later step.", False
-        if not step.expected_output.strip():
+        if not (step.expected_output.strip() or step.checks):
             yield "it has no expected output, so its result is judged by the instruction alone.", False
 
     for row, step in enumerate(design.steps, 1):

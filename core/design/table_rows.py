@@ -6,11 +6,11 @@ from typing import Any
 
 from ..errors import BadInput
 from ..text import fold
-from .fields import list_fields
+from .fields import field_name, list_fields
 from .model import new_step_id
 from .settings import Settings
 from .tables import NUMBER, REQUIRED, ROW_TYPES, TASK_FIELDS, Table
-from .team_file import check_format, field_name
+from .team_file import check_format
 
 LIST_ITEM = re.compile(r'"((?:[^"]|"")*+)"[ \t]*+(?=[,;\r\n]|\Z)|([^,;\s][^,;\r\n]*+)')
 MOST_PARTS_OF_A_NAME = 4

@@ -1,5 +1,6 @@
 """The team and the plan as tables, for a spreadsheet. Their columns are the team file's fields."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
@@ -8,11 +9,11 @@ from typing import Any, Literal, NamedTuple
 from ..errors import BadInput
 from ..text import fold, one_line, suggest
 from . import sheets
-from .fields import field_specs
+from .fields import field_name, field_specs
 from .model import Agent, Design, Step, refuse_oversize
 from .rules import refuse
 from .sheets import Line
-from .team_file import field_name, to_dict
+from .team_file import to_dict
 
 ROW_TYPES: dict[str, type[Agent | Step]] = {"team": Agent, "plan": Step}
 TASK_COLUMNS = {"task": ("field", "value")}
@@ -95,6 +96,8 @@ def _grid(row: type[Agent | Step], entries: Sequence[dict[str, Any]]) -> list[li
 def _cell(value: object) -> str:
     if isinstance(value, list):
         return ", ".join(name if PLAIN_NAME.fullmatch(name) else '"' + name.replace('"', '""') + '"' for name in value)
+    if isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False)
     return "" if value is None else str(value)
 
 

@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 from ..errors import BadInput
 from ..text import decode, fold, one_line
 from . import notation
-from .fields import Names, field_specs, with_fields_of
+from .fields import Names, field_name, field_specs, with_fields_of
 from .model import Agent, Attachment, Design, Step, new_agent_id, refuse_oversize
 from .rules import refuse, suggester
 from .settings import Settings
@@ -55,10 +55,6 @@ class _TeamFile(_Section):
     agents: list[AgentEntry]
     steps: list[StepEntry]
     settings: dict[str, Any] = {}
-
-
-def field_name(written: object) -> str:
-    return fold(str(written)).replace(" ", "_").replace("-", "_")
 
 
 def refuse_large(size: int) -> None:
@@ -168,7 +164,7 @@ def _explained(fault: ErrorDetails, hint: Callable[[str, Iterable[str]], str]) -
     if len(path) > 1 and path[0] in ("agents", "steps"):
         section, noun = (AgentEntry, "Agent") if path[0] == "agents" else (StepEntry, "Step")
         where, path = f"{noun} {int(path[1]) + 1}", path[2:]
-    field = str(path[0]) if path else ""
+    field = ".".join(part for part in path if isinstance(part, str))
     match fault["type"]:
         case "extra_forbidden":
             return f"{where} has the unknown field '{field}'. {hint(field, section.model_fields)}"
@@ -176,8 +172,9 @@ def _explained(fault: ErrorDetails, hint: Callable[[str, Iterable[str]], str]) -
             return f"{where} lacks the field '{field}'. Add it."
         case "string_type":
             return f"{where}, field '{field}': it should be text. Put it in quotes."
-        case "list_type":
+        case "list_type" | "tuple_type":
             return f"{where}, field '{field}': it should be a list."
         case "model_type":
             return f"{where} should be a set of fields, such as '{next(iter(section.model_fields))}'."
-    return f"{where}{f', field {field!r}' if field else ''}: {fault['msg'].removeprefix('Value error, ')}."
+    message = fault["msg"].removeprefix("Value error, ")
+    return f"{where}{f', field {field!r}' if field else ''}: {message}{'' if message.endswith('?') else '.'}"

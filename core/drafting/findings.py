@@ -26,6 +26,7 @@ KINDS = {
     "unclear": "Unclear",
     "inconsistent": "Inconsistent",
     "wrong_agent": "Wrong agent",
+    "unchecked": "A limit has no check",
     "own": "Your finding",
     "repair": "Repaired",
 }

@@ -18,6 +18,7 @@ from .asking import decide
 from .findings import Finding, ObserverName
 from .repeats import without_repeats
 from .stages import Review, StageInputs
+from .stated_checks import stated, unchecked_limit
 
 WHOLE = "all"
 
@@ -48,14 +49,15 @@ class Observer:
     async def review(self, caller: Caller, inputs: StageInputs) -> Review:
         design = inputs.design
         targets = [agent.name for agent in design.agents] if self.subject == "team" else list(design.steps_by_id())
+        can_add_check = not inputs.sizes or bool(stated(design))
         narrowed: dict[str, Json | None] = {
             "check": {"description": self.check},
-            "findings.kind": {"enum": list(self.kinds)},
+            "findings.kind": {"enum": [kind for kind in self.kinds if kind != "unchecked" or can_add_check]},
             "findings.target": {"enum": list(dict.fromkeys([*targets, WHOLE]))},
             "findings.role": None if self.subject == "plan" else {},
         }
         overridden = [finding for finding in inputs.findings_that_are("overridden") if finding.observer == self.name]
-        ask = render(f"drafting/{self.purpose}", design=design, overridden=overridden)
+        ask = render(f"drafting/{self.purpose}", design=design, overridden=overridden, limit=unchecked_limit(design))
         critique = await decide(
             caller,
             Speaker("observer", self.name, self.purpose),
@@ -105,6 +107,6 @@ PLAN_OBSERVER = Observer(
     "Plan Observer",
     "plan",
     Purpose.PLAN_REVIEW,
-    ("unclear", "inconsistent", "wrong_agent", "gap"),
+    ("unclear", "inconsistent", "wrong_agent", "gap", "unchecked"),
     "what the last step is told to do, in its own words",
 )

@@ -29,7 +29,8 @@ from ..llm.messages import Json, Message, Speaker, system, user
 from ..llm.purposes import Purpose
 from ..llm.schema import Unusable, schema_of
 from ..text import fold
-from . import scope
+from ..tools.settings import PACKAGES
+from . import scope, stated_checks
 from .asking import decide
 from .findings import Finding
 from .stages import Redraft, StageInputs
@@ -91,7 +92,8 @@ async def draft_plan(caller: Caller, inputs: StageInputs, team: Design) -> Redra
     agents: Json = {"enum": [agent.name for agent in team.agents], "minItems": 1}
     agents |= {"maxItems": inputs.sizes.agents_per_step} if inputs.sizes else {}
     schema = _schema(Plan, inputs, {"steps.agents": agents})
-    return await _ask(caller, Purpose.PLAN, inputs.but(design=team), Plan, schema, use)
+    may_check = "checks" in schema["properties"]["steps"]["items"]["properties"]
+    return await _ask(caller, Purpose.PLAN, inputs.but(design=team), Plan, schema, use, may_check=may_check)
 
 
 async def revise(caller: Caller, inputs: StageInputs, findings: Sequence[Finding]) -> Redraft:
@@ -136,14 +138,15 @@ async def _ask(
 
     def messages(inputs: StageInputs) -> list[Message]:
         ask = render(f"drafting/{purpose}", inputs=inputs, design=inputs.design, **values)
-        return [system(render("drafting/planner", inputs=inputs)), user(ask)]
+        return [system(render("drafting/planner", inputs=inputs, packages=PACKAGES)), user(ask)]
 
     return await decide(caller, Speaker("planner", "Planner", purpose), inputs, messages, form, schema, use)
 
 
 def _schema(form: type[Form], inputs: StageInputs, own: dict[str, Json | None] | None = None) -> Json:
     tools = {"enum": list(inputs.tools), "maxItems": len(inputs.tools)} if inputs.tools else None
-    return schema_of(form, inputs.sizes.limits() if inputs.sizes else {}, {"agents.tools": tools}, own or {})
+    tight = inputs.sizes.limits() | stated_checks.narrowing(inputs.design) if inputs.sizes else {}
+    return schema_of(form, tight, {"agents.tools": tools}, own or {})
 
 
 def _applied(inputs: StageInputs, revision: Revision, spared: Collection[str] = ()) -> Repaired:

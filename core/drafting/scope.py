@@ -10,7 +10,7 @@ from ..design.model import Agent, Design, Step
 from ..text import fold
 from .findings import Finding
 
-FIELD_OF_KIND = {"wrong_agent": "agents"}
+FIELD_OF_KIND = {"wrong_agent": "agents", "unchecked": "checks"}
 
 
 def of_findings(findings: Sequence[Finding], changes: Sequence[Change], pins: Collection[Pin]) -> frozenset[Pin]:

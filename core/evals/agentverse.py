@@ -9,7 +9,7 @@ from autoagents_studio.prompts import render
 
 from ..design.revision import Form
 from ..execution.records import Entry, Result, Trace
-from ..execution.refinement import CUT_OFF
+from ..execution.results import CUT_OFF
 from ..llm.caller import Caller
 from ..llm.messages import Message, OwnModel, Speaker, user
 from ..llm.purposes import Purpose

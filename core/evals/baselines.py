@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from autoagents_studio.prompts import render
 
 from ..execution.records import Entry, Result, Trace
-from ..execution.refinement import CUT_OFF
+from ..execution.results import CUT_OFF
 from ..llm.caller import Caller
 from ..llm.messages import OwnModel, Speaker, user
 from ..llm.purposes import Purpose

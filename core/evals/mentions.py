@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from ..matching import as_read, is_in
 from ..scoring import TaskScore
 from ..text import one_line
-from .matching import as_read, is_in
 from .study import Case
 
 # Where the story starts, for the methods that think aloud before it.

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from ..design import sheets
+from ..design.fields import field_name
 from ..design.files import ZIP
 from ..design.tables import ROWS_ABOVE_HEADER
-from ..design.team_file import field_name
 from ..errors import BadInput
 from ..llm.messages import Json
 from ..text import one_line

@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 
+from ..design.fields import field_name
 from ..design.notation import unfenced
-from ..design.team_file import field_name
 from ..errors import BadInput
 from ..llm.messages import Json
 from ..text import decode

@@ -1,10 +1,7 @@
-"""The Action Observer: draws a step's dynamic memory, judges its drafts, and adapts the rest of the plan."""
+"""The Action Observer: draws a step's dynamic memory, and adapts the rest of the plan. `verdict` has its judging."""
 
-from collections.abc import Awaitable, Collection
+from collections.abc import Collection
 from functools import partial
-from typing import Literal
-
-from pydantic import Field
 
 from autoagents_studio.prompts import render
 
@@ -12,10 +9,10 @@ from ..design.diff import diff
 from ..design.graph import Graph
 from ..design.model import Design, Step
 from ..design.repairs import gathered
-from ..design.revision import Form, Revision, new_errors, revised
+from ..design.revision import Revision, new_errors, revised
 from ..fitting import clip
 from ..llm.caller import Caller
-from ..llm.messages import Message, Speaker, system, user
+from ..llm.messages import Speaker, system, user
 from ..llm.profile import TOKENS_PER_WORD
 from ..llm.purposes import Purpose
 from ..llm.schema import Unusable, schema_of
@@ -30,31 +27,8 @@ DIGEST_TOKENS = 150
 EXTRACTION_FACTOR = 4
 
 
-class Verdict(Form):
-    digest: str = Field("", description="the main facts that the draft states, in at most 40 words")
-    verdict: Literal["pass", "revise"]
-    feedback: str = Field("", description='what must change, or "" if it passes')
-    plan: Literal["keep", "change"] = "keep"
-
-
-async def judge(caller: Caller, briefing: Briefing, result: Result) -> Verdict:
-    agents = briefing.assignment.agents
-    facts: dict[str, object] = {
-        "faults": result.flags,
-        "words": len(result.output.split()),
-        "several": len(agents) > 1,
-        "tools": any(agent.tools for agent in agents),
-    }
-
-    def decide(messages: list[Message]) -> Awaitable[Verdict]:
-        return caller.decide(_observer(Purpose.VERDICT), messages, Verdict, schema_of(Verdict), lambda given: given)
-
-    verdict = await briefing.ask(Purpose.VERDICT, decide, lambda: facts)
-    return verdict.model_copy(update={"digest": clip(verdict.digest, DIGEST_TOKENS)})
-
-
 async def digest(caller: Caller, briefing: Briefing) -> str:
-    reply = await briefing.ask(Purpose.DIGEST, partial(caller.write, _observer(Purpose.DIGEST)))
+    reply = await briefing.ask(Purpose.DIGEST, partial(caller.write, observer(Purpose.DIGEST)))
     return clip(reply.text.strip(), DIGEST_TOKENS)
 
 
@@ -63,7 +37,7 @@ async def extract(caller: Caller, briefing: Briefing) -> None:
     parts, budgets = briefing.memory, briefing.context.budgets
     briefing.set_memory(parts, budgets.memory_tokens * EXTRACTION_FACTOR)
     words = round(min(budgets.memory_tokens, budgets.output_tokens) / TOKENS_PER_WORD)
-    write = partial(caller.write, _observer(Purpose.EXTRACT))
+    write = partial(caller.write, observer(Purpose.EXTRACT))
     text = (await briefing.ask(Purpose.EXTRACT, write, lambda: {"words": words})).text.strip()
     steps = tuple(step for part in parts for step in part.steps)
     briefing.set_memory([Part(kind="extract", text=text, steps=steps)] if text else parts)
@@ -81,18 +55,21 @@ async def adapt(
             raise Unusable("\n".join(faults))
         return adapted, revision.reason
 
-    narrowed = {"remove_agents": None, "agents.tools": {"enum": list(tools)} if tools else None}
+    narrowed = {"remove_agents": None, "steps.checks": None, "agents.tools": {"enum": list(tools)} if tools else None}
     ask = render(
         "execution/adaptation", design=design, cause=cause, later=later, result=result, output=clip(result.output, 800)
     )
     messages = [system(render("execution/task", task=design.task, context=context)), user(ask)]
     schema = schema_of(Revision, sizes.limits() if (sizes := sizes_for(context.budgets)) else {}, narrowed)
-    return await caller.decide(_observer(Purpose.ADAPTATION), messages, Revision, schema, use)
+    return await caller.decide(observer(Purpose.ADAPTATION), messages, Revision, schema, use)
 
 
 def _overreach(old: Design, new: Design, cause: str, later: Collection[str]) -> list[str]:
     fixed = {*old.agents_by_id(), *old.steps_by_id()} - {*later}
     faults = [f"'{old.label(c.target)}' may not be changed." for c in diff(old, new) if c.target in fixed]
+    checked = {step.id: step.checks for step in old.steps if step.checks}
+    kept = {step.id: step.checks for step in new.steps}
+    faults += [f"'{old.label(id_)}' has checks, which must stay." for id_ in checked if kept.get(id_) != checked[id_]]
     follow = {*Graph(new.steps).descendants(cause), *fixed}
     faults += [
         f"Step '{step.id}' must need '{cause}' or a step after it." for step in new.steps if step.id not in follow
@@ -102,5 +79,5 @@ def _overreach(old: Design, new: Design, cause: str, later: Collection[str]) -> 
     return list(dict.fromkeys(faults))
 
 
-def _observer(purpose: Purpose) -> Speaker:
+def observer(purpose: Purpose) -> Speaker:
     return Speaker("observer", NAME, purpose)

@@ -13,6 +13,8 @@ from .context import AttemptContext
 from .records import Entry, Part
 
 MOST_FILES_LISTED = 50
+MOST_DOUBTS_LISTED = 8
+DOUBT_TOKENS = 80
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,9 @@ class Brief:
             shown.append(Part(kind="notice", text=self._no_room_for("earlier steps", missing)))
         return tuple(shown)
 
-    def text(self, assignment: Assignment, context: AttemptContext) -> str:
+    def text(self, assignment: Assignment, context: AttemptContext, pictures: Sequence[str]) -> str:
         files = sorted(assignment.folder.files)
+        doubted = [(step, result) for step, result in assignment.ancestors if result.doubt]
         missing = [name for name, one in self.documents.items() if one.left_out and not one.text]
         return render(
             "execution/brief",
@@ -40,6 +43,9 @@ class Brief:
             documents={name: one.text for name, one in self.documents.items() if name not in missing},
             documents_left_out=missing and self._no_room_for("attachments", missing),
             memory=self.memory_shown,
+            doubts={step.label: clip(result.doubt, DOUBT_TOKENS) for step, result in doubted[:MOST_DOUBTS_LISTED]},
+            more_doubts=len(doubted[MOST_DOUBTS_LISTED:]),
+            pictures=pictures,
             files=files[:MOST_FILES_LISTED],
             more_files=len(files[MOST_FILES_LISTED:]),
             clashes=assignment.folder.clashes[:MOST_FILES_LISTED],
@@ -57,13 +63,15 @@ class Brief:
 def recent(
     entries: Sequence[Entry], agents: int, tool_budget: int, budget: int | None
 ) -> tuple[list[tuple[Entry, Fitted]], str]:
-    """Each agent's latest draft, the criticism that still stands, the person's notes and what the tools did."""
+    """The latest draft, each agent's latest turn, the criticism that still stands, notes, and what the tools did."""
     drafts = [index for index, entry in enumerate(entries) if entry.kind == "draft"]
-    since = drafts[-agents:][0] if drafts else 0
+    turns_taken = [index for index, entry in enumerate(entries) if entry.kind in ("draft", "comment")]
+    since = min(drafts[-1], turns_taken[-agents:][0]) if drafts else 0
     said = {
         index: entry.text
         for index, entry in reversed(list(enumerate(entries)))
-        if entry.kind == "note" or (index >= since and entry.kind not in ("thought", "notice", "tool"))
+        if entry.kind == "note"
+        or (index >= since and entry.kind not in ("thought", "notice", "tool") and not _is_pass(entry))
     }
     calls = [(index, _tool_record(entry)) for index, entry in enumerate(entries) if entry.kind == "tool"]
     turns = [[entries[index]] for index, _ in calls]
@@ -72,6 +80,10 @@ def recent(
     fitted = dict(zip(said, fit(list(said.values()), budget), strict=True))
     fitted |= zip(used, fit(list(used.values()), tool_budget, keep_end=True), strict=True)
     return [(entries[index], fitted[index]) for index in sorted(fitted)], tool_history.left_out_notice(turns, kept)
+
+
+def _is_pass(entry: Entry) -> bool:
+    return entry.kind == "check" and entry.ok
 
 
 def _tool_record(entry: Entry) -> str:

@@ -8,7 +8,7 @@ from autoagents_studio.prompts import render
 
 from ..fitting import LEAST_TOKENS, Fitted
 from ..llm.caller import Overflow
-from ..llm.measure import conversation_tokens
+from ..llm.measure import PICTURE_TOKENS, conversation_tokens
 from ..llm.messages import Message, system, user
 from ..llm.purposes import Purpose
 from ..text import BYTES_PER_TOKEN, tokens
@@ -22,12 +22,14 @@ from .documents import Documents, attachments_budget
 from .reading import Reading
 from .records import PERSON, Entry, Part, Trace
 from .tool_history import ToolTurn
+from .work import Work
 
 Outcome = TypeVar("Outcome")
 Ending = Callable[[], dict[str, object]]
 """Gives the values for the template that ends a prompt. They may depend on what the brief had to cut."""
 
 SHRINK_FACTOR = 0.85
+MOST_PICTURES = 8
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Prompt:
     messages: list[Message]
     brief: Brief
     tool_results: list[tuple[Entry, Fitted]]
+    pictures: list[str]
 
 
 class Briefing:
@@ -57,6 +60,7 @@ class Briefing:
         held = {tool for agent in assignment.agents for tool in agent.tools if tool in tools}
         self.documents = Documents(assignment.design.attachments_of(assignment.step), blobs, held)
         self.reading = Reading(self.documents.texts)
+        self.work = Work(assignment, blobs)
         self._tools = tools
         self._show = show
         self._shown = Trace()
@@ -80,6 +84,10 @@ class Briefing:
     def part_characters(self) -> int:
         """So short that a part which an agent reads fits its prompt whole."""
         return min(PART_CHARACTERS, self.budget * BYTES_PER_TOKEN // 2)
+
+    @property
+    def draft(self) -> Entry | None:
+        return next((entry for entry in reversed(self.entries) if entry.kind == "draft"), None)
 
     def remember(self, entry: Entry) -> None:
         self.entries.append(entry.but(round=self.round))
@@ -115,11 +123,15 @@ class Briefing:
         ending: Ending = dict,
         entries: Sequence[Entry] | None = None,
         turns: Sequence[ToolTurn] = (),
+        sees_pictures: Callable[[], bool] = bool,
     ) -> Outcome:
-        """Make a call with a prompt that fits. `purpose` names the template that ends it."""
+        """Make a call with a prompt that fits. `purpose` names the template that ends it.
+
+        `sees_pictures` is asked again after the call, which may have taught that the model sees none.
+        """
 
         def build() -> Prompt:
-            return self._prompt(purpose, ending, self.entries if entries is None else entries, turns)
+            return self._prompt(purpose, ending, self.entries if entries is None else entries, turns, sees_pictures())
 
         prompt = self._fitting(build)
         while True:
@@ -134,6 +146,7 @@ class Briefing:
                 self.notice(f"A prompt of about {size:,} tokens did not fit, so its material was cut to {shorter:,}.")
             else:
                 self.reading.note(purpose, prompt.brief, prompt.tool_results)
+                self.reading.pictures_seen[purpose] = prompt.pictures if sees_pictures() else []
                 return outcome
 
     def _fitting(self, build: Callable[[], Prompt]) -> Prompt:
@@ -145,14 +158,17 @@ class Briefing:
             prompt = build()
         return prompt
 
-    def _prompt(self, purpose: Purpose, ending: Ending, entries: Sequence[Entry], turns: Sequence[ToolTurn]) -> Prompt:
+    def _prompt(
+        self, purpose: Purpose, ending: Ending, entries: Sequence[Entry], turns: Sequence[ToolTurn], with_pictures: bool
+    ) -> Prompt:
         assignment, task = self.assignment, self.assignment.design.task
         brief = self._brief(entries)
         last = render(f"execution/{purpose}", step=assignment.step, task=task, context=self.context, **ending())
         opening = render("execution/task", task=task, context=self.context)
         history, results = tool_history.as_messages(turns, self._capped(2 * self.context.budgets.memory_tokens))
-        messages = [system(opening), user(f"{brief.text(assignment, self.context)}\n\n{last}"), *history]
-        return Prompt(messages, brief, results)
+        pictures = self.work.pictures(min(MOST_PICTURES, self.budget // PICTURE_TOKENS)) if with_pictures else {}
+        asking = user(f"{brief.text(assignment, self.context, list(pictures))}\n\n{last}", *pictures.values())
+        return Prompt([system(opening), asking, *history], brief, results, list(pictures))
 
     def _brief(self, entries: Sequence[Entry]) -> Brief:
         parts = {tool: self.part_characters if tool in self._tools else None for tool in ("read_file", "read_input")}

@@ -109,7 +109,7 @@ class Build:
         if (former := self._former.get(step_id)) and (kept := hashes.but(settings=former.settings)).key == former.basis:
             hashes = kept
         steering = self._steering.get(step_id)
-        if steering and steering.basis == hashes.key:
+        if steering and steering.basis in (hashes.key, hashes.own_basis):
             return hashes.but(steering=keys.steering_hash(steering))
         return hashes
 

@@ -1,13 +1,16 @@
 """What a person does to a job, as commands, and the state that a list of them adds up to."""
 
 from collections.abc import Iterable
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, TypeAdapter
 
 from ..llm.halts import Answer, Question, Waiting
 from ..values import Value
 from .carry_over import PastToolCall
+
+if TYPE_CHECKING:
+    from .records import Result
 
 
 class Steering(Value):
@@ -25,6 +28,18 @@ class Steering(Value):
     ran_code: bool = False
     tool_calls: tuple[PastToolCall, ...] = ()
     """What the tools and the person gave the step before, which it is told again."""
+
+    def with_work(self, result: "Result", tool_calls: Iterable[PastToolCall]) -> Self:
+        """With the step's files, and all that the tools and the person gave it.
+
+        No call counts as run, so that a tool which is called in the same way again works on the files as they are.
+        """
+        told = [call.but(record=call.record.but(ran=False)) for call in tool_calls if call.record]
+        kept = result.model_dump(include={"written", "sources", "ran_code"})
+        return self.but(**kept, tool_calls=[*self.tool_calls, *told])
+
+    def sent_back(self, output: str, note: str) -> Self:
+        return self.but(output=None, draft=output, notes=[*self.notes, note])
 
 
 class FormerSettings(Value):

@@ -9,11 +9,18 @@ from ..tools.citations import unmatched
 from ..tools.settings import SUMMARIES
 
 # Only an agent's report on its own work counts: "run the tests" and "she wrote diary.txt" claim nothing.
-RAN_TESTS = re.compile(
-    r"\b(?:I|we)(?:'ve| have)?(?: also| just| then)? (?:ran|run|executed) (?:\w+ ){0,3}(?:tests?|pytest|code|script)\b"
-    r"|(?:^|[.!:]\s+|\band )(?:all|the) (?:\w+ ){0,2}tests (?:now |have )?pass(?:ed)?(?: successfully)?\s*(?:[.!]|$)",
+RAN_CODE = re.compile(
+    r"\b(?:I|we)(?:'ve| have)?(?: also| just| then)? (?:ran|run|executed) (?:\w+ ){0,3}(?:tests?|pytest|code|script)\b",
+    re.I,
+)
+TESTS_PASS = re.compile(
+    r"(?:^[-*>#\s]*|[.!:,;]\s+|\b(?:and|now) )[*_]*(?:(?:all|the|every) (?:\w+ ){0,3})?tests? (?:now |have |all |are )*"
+    r"(?:pass(?:e[sd]|ing)?|green)(?: successfully| now)?[*_]*\s*(?:[.!]|, and\b|$)",
     re.I | re.M,
 )
+# The totals of pytest and unittest, and a bare `assert`.
+TESTS_ENDING = re.compile(r"^.*\b\d+ (?:passed|failed|errors?)\b.* in [\d.]+s\b|^OK\b|^FAILED \(|^AssertionError", re.M)
+FAILURE = re.compile(r"failed|error", re.I)
 WROTE_FILE = re.compile(
     r"(?:\b(?:I|we)(?:'ve| have)?(?: also| just| then)?|\b(?:has|have) been) (?:saved|wrote|written|created) "
     r"(?:[\w']+ ){0,6}?[`'\"*]*(?P<path>[\w/-]+\.(?:py|md|txt|csv|json|html|ya?ml|toml|xlsx|docx|pdf|png|svg))\b",
@@ -24,7 +31,13 @@ ACTION = re.compile(r"\bAction(?: \d+| Input)?[*_ ]*:|<tool_call>", re.I)
 OBSERVATION = re.compile(r"\bObservation(?: \d+)?[*_ ]*:|<tool_(?:response|result)>", re.I)
 
 
-def false_claims(draft: str, files: Collection[str], ran_code: bool) -> list[str]:
+def tests_failed(output: str) -> bool | None:
+    """By what a program printed. None if it ran no tests."""
+    endings = TESTS_ENDING.findall(output)
+    return bool(FAILURE.search(endings[-1].replace("xfailed", ""))) if endings else None
+
+
+def false_claims(draft: str, files: Collection[str], ran_code: bool, has_failed_tests: bool) -> list[str]:
     prose, names = CODE_BLOCK.sub("", draft), {PurePosixPath(path).name for path in files}
     claimed = dict.fromkeys(claim["path"] for claim in WROTE_FILE.finditer(prose))
     faults = [
@@ -32,13 +45,18 @@ def false_claims(draft: str, files: Collection[str], ran_code: bool) -> list[str
         for path in claimed
         if PurePosixPath(path).name not in names
     ]
-    if not ran_code and RAN_TESTS.search(prose):
+    if not ran_code and (RAN_CODE.search(prose) or TESTS_PASS.search(prose)):
         faults.append("It says that code or tests were run, and no tool call ran any.")
+    elif has_failed_tests and TESTS_PASS.search(prose):
+        faults.append("It says that the tests pass, and their last run failed.")
     return faults
 
 
-def false_citations(draft: str, read: Collection[str], attachments: Collection[str]) -> list[str]:
-    return [f"The citation {cited} matches nothing that was read." for cited in unmatched(draft, read, attachments)]
+def false_citations(draft: str, read: Collection[str], attachments: Collection[str], file: str = "") -> list[str]:
+    where = f" in {file}" if file else ""
+    return [
+        f"The citation {cited}{where} matches nothing that was read." for cited in unmatched(draft, read, attachments)
+    ]
 
 
 def made_up_transcript(draft: str, given: str) -> list[str]:

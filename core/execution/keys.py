@@ -51,6 +51,11 @@ class InputHashes(Value):
         """The key before the person steered the step. Their edits are bound to it."""
         return self.but(steering="").key
 
+    @property
+    def own_basis(self) -> str:
+        """The same without what other steps hand it. A revision is bound to this, since it may redo those too."""
+        return self.but(steering="", inputs="", files="").key
+
     def hashed_with(self, *more: object) -> str:
         """An id for something that happens within the step, such as a question."""
         return fingerprint(_hashed_fields(self, HASHES), *more)

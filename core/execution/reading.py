@@ -7,7 +7,8 @@ from ..fitting import Fitted
 from ..llm.purposes import Purpose
 from ..tools.citations import sources_in
 from ..tools.gaps import Gap, not_read
-from ..tools.sections import MARKED, sections, suffix
+from ..tools.paths import ATTACHMENTS
+from ..tools.sections import MARKED, PICTURES, sections, suffix
 from ..tools.tool import Passage
 from .brief import Brief
 from .records import Entry, Part, PartlyRead
@@ -15,13 +16,17 @@ from .records import Entry, Part, PartlyRead
 Span = tuple[int, int]
 PAGE_UNITS = {"p.": "page", "slide": "slide"}
 """By the first word of a section's place."""
-UNREAD_PAGE = not_read(Gap.PAGE).removesuffix(")")
+UNREAD_PAGE, UNREAD_PICTURE = (not_read(gap).removesuffix(")") for gap in (Gap.PAGE, Gap.PICTURE))
 
 
 class Reading:
     def __init__(self, attachments: Mapping[str, str]) -> None:
         self.consulted: set[str] = set()
         """The attachments that a tool searched or computed on."""
+        self.pictures_seen: dict[Purpose, list[str]] = {}
+        """Their paths, in the latest prompt for each purpose."""
+        self.drafts_judged: dict[str, int] = {}
+        """For each draft, how many of its characters the latest verdict on it was shown."""
         self._attachments = attachments
         self._inputs: dict[str, Part] = {}
         self._openings: dict[tuple[str, str], int] = {}
@@ -39,22 +44,24 @@ class Reading:
         if purpose in (Purpose.DRAFT, Purpose.EXTRACT):
             self._note_material(brief)
         for entry, shown in (*brief.entries, *tool_results):
-            if entry.kind == "draft" and purpose in (Purpose.DRAFT, Purpose.VERDICT):
+            if entry.kind == "draft" and purpose is Purpose.DRAFT:
                 self.note_cut("draft", entry.speaker, shown)
+            elif entry.kind == "draft" and purpose is Purpose.VERDICT:
+                self.drafts_judged[entry.text] = shown.kept
             elif entry.kind == "note":
                 self.note_cut("note", "", shown)
             elif entry.kind == "tool" and purpose is not Purpose.VERDICT:
                 self.note_cut("tool_result", entry.tool, shown)
                 self._passages |= {entry.passage} if entry.passage and not shown.left_out else set()
 
-    def note_cut(self, kind: str, name: str, shown: Fitted) -> None:
+    def note_cut(self, kind: str, name: str, shown: Fitted, only_warns: bool = False) -> None:
         if shown.left_out:
-            whole, only_warns = shown.kept + shown.left_out, kind == "tool_result"
+            whole, only_warns = shown.kept + shown.left_out, only_warns or kind == "tool_result"
             self._cuts[kind, name] = PartlyRead(kind=kind, name=name, read=shown.kept, whole=whole, excused=only_warns)
 
     def forget_drafts(self) -> None:
-        """At the start of a round, whose drafts take the place of the earlier ones."""
-        self._cuts = {key: cut for key, cut in self._cuts.items() if cut.kind != "draft"}
+        """At the start of a round, whose drafts and files take the place of the earlier ones."""
+        self._cuts = {key: cut for key, cut in self._cuts.items() if cut.kind not in ("draft", "file")}
 
     def sources(self) -> list[str]:
         """What the prompts have shown of the attachments, as citations."""
@@ -78,7 +85,11 @@ class Reading:
     def _attachments_in_part(self) -> Iterator[PartlyRead]:
         for name, text in self._attachments.items():
             spans = self._spans_if_in_part("attachment", name, text)
-            if spans or (suffix(name) in MARKED and UNREAD_PAGE in text):
+            if suffix(name) in PICTURES and text.startswith(UNREAD_PICTURE):
+                if f"{ATTACHMENTS}/{name}" not in self.pictures_seen.get(Purpose.DRAFT, ()):
+                    excused = name in self.consulted
+                    yield PartlyRead(kind="attachment", name=name, read=0, whole=1, unit="picture", excused=excused)
+            elif spans or (suffix(name) in MARKED and UNREAD_PAGE in text):
                 is_excused = bool(spans) and name in self.consulted  # no search finds what was never read
                 spans = spans or [(0, len(text))]
                 read, whole, unit = _pages_read(name, text, spans) or (_length(spans), len(text), "character")

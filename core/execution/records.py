@@ -24,12 +24,12 @@ class Part(Value):
 class Entry(Value):
     """One turn of a short-term memory."""
 
-    kind: Literal["thought", "draft", "critique", "tool", "verdict", "note", "notice"]
+    kind: Literal["thought", "draft", "comment", "critique", "tool", "check", "verdict", "note", "notice"]
     speaker: str
     text: str
     round: int = 0
     ok: bool = True
-    """False for a verdict that sends the draft back, a tool call that failed, and a draft that was cut off."""
+    """False for a verdict or comment that objects, a tool call or check that failed, and a draft that was cut off."""
     tool: str = ""
     arguments: Json = {}  # noqa: RUF012
     passage: Passage | None = None
@@ -44,14 +44,21 @@ class Trace(Value):
 class PartlyRead(Value):
     """Material that a step got only in part."""
 
-    kind: Literal["attachment", "input", "memory", "note", "draft", "tool_result"]
+    kind: Literal["attachment", "input", "memory", "note", "draft", "tool_result", "file"]
     name: str
-    """Of the attachment, the input's step, the draft's author or the tool."""
+    """Of the attachment, the input's step, the draft's author, the tool, or the file that a verdict was to read."""
     read: int
     whole: int
-    unit: Literal["character", "page", "slide"] = "character"
+    unit: Literal["character", "page", "slide", "picture"] = "character"
     excused: bool = False
     """It only warns, and leaves the step verified: the step searched it or computed on it, or it is a tool's result."""
+
+
+class CheckResult(Value):
+    name: str
+    """Its key among the step's checks."""
+    passed: bool
+    detail: str
 
 
 class Result(Value):
@@ -75,6 +82,26 @@ class Result(Value):
     partly_read: tuple[PartlyRead, ...] = ()
     out_of_tool_turns: bool = False
     """An agent had to write its last draft because it had used all of its tool turns."""
+    checks: tuple[CheckResult, ...] = ()
+    tests_failed: bool = False
+    """In the latest run of tests, by this step or else by one of its inputs."""
+    numbers: tuple[str, ...] = ()
+    """Those that its tools and the person gave it, where the run works from attachments."""
+    figures_to_check: tuple[str, ...] | None = None
+    """Those that no attachment, tool result or text of the person's holds. None where nobody looked for them."""
+
+    @property
+    def failed_checks(self) -> list[CheckResult]:
+        return [check for check in self.checks if not check.passed]
+
+    @property
+    def doubt(self) -> str:
+        """Why a later step should not simply trust it. Empty if nothing speaks against it."""
+        if self.verdict == "unverified":
+            return self.objections or "It was not passed."
+        in_part = [material.name or material.kind for material in self.partly_read if not material.excused]
+        reasons = [*self.flags, *(check.detail for check in self.failed_checks)]
+        return " ".join([*reasons, *([f"Only a part of {', '.join(in_part)} was read."] if in_part else [])])
 
 
 class Finished(Value):

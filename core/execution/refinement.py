@@ -1,16 +1,16 @@
-"""One step's work: self-refinement by one agent, or collaborative refinement by several, until the verdict passes."""
+"""One step's work: self-refinement by one agent, or collaborative refinement by several, until it passes."""
 
-from ..fitting import clip
+from ..design.model import Agent
 from ..llm.caller import Caller
-from ..tools.citations import urls_in
-from . import action_observer, evidence, memory
-from .action_observer import DIGEST_TOKENS, NAME, Verdict
+from ..text import one_line
+from . import action_observer, memory
+from .action_observer import NAME
 from .briefing import Briefing
 from .records import PERSON, Entry, Result
+from .results import result_of, with_figures
 from .tool_use import ToolUse
 from .turn import Turn
-
-CUT_OFF = "It was cut off at the limit of tokens per reply, so its end is missing."
+from .verdict import Judging
 
 
 class Refinement:
@@ -20,6 +20,7 @@ class Refinement:
         self._use = use
         self._assignment = briefing.assignment
         self._settings = self._assignment.design.settings
+        self._is_out_of_tool_turns = False
         self.calls_for_new_plan = False
 
     async def recall(self) -> None:
@@ -32,65 +33,65 @@ class Refinement:
     async def work(self) -> Result:
         briefing, settings, steering = self._briefing, self._settings, self._assignment.steering
         if steering and steering.notes:
-            briefing.remember(Entry(kind="draft", speaker=self._assignment.agents[-1].name, text=steering.draft))
+            briefing.remember(Entry(kind="draft", speaker=self._assignment.agents[0].name, text=steering.draft))
             for note in steering.notes:
                 briefing.remember(Entry(kind="note", speaker=PERSON, text=note))
         while True:
             result = await self._round()
-            if settings.verify:
-                result = self._judged(result, await action_observer.judge(self._caller, briefing, result))
-            if result.verdict != "unverified" or briefing.round == settings.step_rounds:
-                return self._with_what_was_not_read(result)
+            if failed := result.failed_checks:  # no model can overrule a check, so none is asked
+                objections = " ".join([*result.flags, *(check.detail for check in failed)])
+                result = result.but(verdict="unverified", objections=objections)
+            elif settings.verify:
+                result = await self._judged(result)
+            if result.verdict != "unverified" or briefing.round >= settings.step_rounds:
+                return await with_figures(self._with_what_was_not_read(result), briefing)
             briefing.round += 1
 
-    async def _round(self) -> Result:
-        """Each agent drafts in turn, and the last draft stands."""
-        self._briefing.reading.forget_drafts()
-        is_out_of_tool_turns = False
-        for agent in self._assignment.agents:
-            turn = Turn(agent, self._caller, self._briefing, self._use)
-            draft = await turn.draft()
-            if self._settings.self_critique and self._briefing.round == 1:
-                await turn.criticise()
-                draft = await turn.draft()
-            is_out_of_tool_turns |= turn.is_out_of_tool_turns
-        return self._result(draft).but(out_of_tool_turns=is_out_of_tool_turns)
-
     async def adopt(self, output: str) -> Result:
-        """The person's own output needs no verdict, only a new digest."""
+        """The person's own output needs no verdict, only its checks and a new digest."""
         draft = Entry(kind="draft", speaker=PERSON, text=output)
         self._briefing.remember(draft)
-        result = self._result(draft).but(verdict="edited", flags=())
-        if not self._settings.verify:
-            return result
-        return result.but(digest=await action_observer.digest(self._caller, self._briefing))
+        result = (await result_of(draft, self._briefing, self._use)).but(verdict="edited")
+        if self._settings.verify:
+            result = result.but(digest=await action_observer.digest(self._caller, self._briefing))
+        return await with_figures(result, self._briefing)
 
-    def _result(self, draft: Entry) -> Result:
-        inputs = [result for _, result in self._assignment.inputs]
-        read = [
-            *(s for result in inputs for s in result.sources),
-            *self._briefing.reading.sources(),
-            *self._use.sources,
+    async def _round(self) -> Result:
+        """Each agent drafts or comments in turn. The last draft stands, once its author has answered any objection."""
+        self._briefing.reading.forget_drafts()
+        self._is_out_of_tool_turns = False
+        agents, objections = self._assignment.agents, list[Entry]()
+        for agent in agents:
+            said = await self._turn(agent, self._settings.self_critique and self._briefing.round == 1)
+            objections = [] if said.kind == "draft" else objections if said.ok else [*objections, said]
+        if objections:
+            disputed = self._draft
+            await self._turn(next(agent for agent in agents if agent.name == disputed.speaker))
+            objections = objections if self._draft.text == disputed.text else []
+        result = await result_of(self._draft, self._briefing, self._use)
+        # With a verdict, it is the Action Observer who weighs an objection that the author did not follow.
+        unmet = [
+            f"{one.speaker} objected, and the draft stayed as it was: {one_line(one.text, 300)}" for one in objections
         ]
-        read += urls_in(given := " ".join(self._briefing.given()))
-        ran_code = self._use.ran_code or any(result.ran_code for result in inputs)
-        attachments = [item.name for item in self._assignment.design.attachments]
-        flags = [
-            *([] if draft.ok else [CUT_OFF]),
-            *evidence.false_claims(draft.text, self._use.files, ran_code),
-            *evidence.made_up_transcript(draft.text, given),
-            *evidence.false_citations(draft.text, read, attachments),
-        ]
-        return Result(
-            output=draft.text,
-            digest=clip(draft.text, DIGEST_TOKENS),
-            flags=tuple(flags),
-            written=self._use.written,
-            sources=tuple(dict.fromkeys(read)),
-            ran_code=ran_code,
-        )
+        flags = result.flags if self._settings.verify else (*result.flags, *unmet)
+        return result.but(flags=flags, out_of_tool_turns=self._is_out_of_tool_turns)
 
-    def _judged(self, result: Result, verdict: Verdict) -> Result:
+    @property
+    def _draft(self) -> Entry:
+        assert self._briefing.draft, "a step's first turn is always a draft"
+        return self._briefing.draft
+
+    async def _turn(self, agent: Agent, criticises_itself: bool = False) -> Entry:
+        turn = Turn(agent, self._caller, self._briefing, self._use)
+        said = await turn.take()
+        if criticises_itself and said.kind == "draft":
+            await turn.criticise()
+            said = await turn.take()
+        self._is_out_of_tool_turns |= turn.is_out_of_tool_turns
+        return said
+
+    async def _judged(self, result: Result) -> Result:
+        verdict = await Judging(self._caller, self._briefing, result, self._use.last_tests).verdict()
         passed = verdict.verdict == "pass" and not result.flags
         feedback = " ".join([*result.flags, verdict.feedback]).strip()
         self._briefing.remember(Entry(kind="verdict", speaker=NAME, text=feedback, ok=passed))

@@ -11,10 +11,12 @@ from ..llm.caller import Caller
 from ..llm.halts import Answer, Question
 from ..llm.journal import ToolRequest
 from ..llm.messages import Json
-from ..text import is_whole, suggest
+from ..text import is_whole, one_line, suggest
+from ..tools.pytest_check import RUN_TESTS, run_tests
 from ..tools.tool import Blobs, Outcome, Tool, Workspace
 from ..tools.toolbox import Toolbox
 from ..values import fingerprint
+from . import checking, evidence
 from .briefing import Briefing
 from .carry_over import ASK_USER, PastToolCall, ToolRecord, answered, refused
 from .records import Entry
@@ -45,19 +47,17 @@ class ToolUse:
         self._assignment = briefing.assignment
         self._repeats: Counter[str] = Counter()
         steering = self._assignment.steering
-        self.written: dict[str, str | None] = dict(steering.written) if steering else {}
+        self._work = briefing.work
         self.sources: list[str] = list(steering.sources) if steering else []
         self.ran_code = bool(steering and steering.ran_code)
+        self.last_tests: Entry | None = None
+        """The latest call that ran tests. It is `ok` if they passed."""
         self.looping = False
         """The latest call was one too many of its kind."""
         self._carried_over = carried_over
         for call in carried_over:
             if call.record:
                 self._take_in(call.speaker, call.tool, call.arguments, call.record)
-
-    @property
-    def files(self) -> dict[str, str]:
-        return {path: blob for path, blob in {**self._assignment.folder.files, **self.written}.items() if blob}
 
     def tools_of(self, agent: Agent) -> dict[str, Tool]:
         names = *agent.tools, *self._briefing.tools_for_the_rest
@@ -66,7 +66,7 @@ class ToolUse:
     async def call(self, agent: Agent, name: str, arguments: Json | None) -> Entry:
         """`arguments` is None if the model's were not a JSON object."""
         tools, arguments = self.tools_of(agent), arguments if is_whole(arguments) else None
-        self._repeats[same := fingerprint(name, arguments, sorted(self.files.items()))] += 1
+        self._repeats[same := fingerprint(name, arguments, sorted(self._work.files.items()))] += 1
         self.looping = self._repeats[same] > MOST_REPEATS
         if self.looping:
             record = _not_run("You have made this very call before. Use its result, and answer now.")
@@ -75,14 +75,25 @@ class ToolUse:
         elif arguments is None:
             record = _not_run("The arguments were not a JSON object. Call the tool again.")
         else:
-            record = await self._recorded(agent, tools[name], arguments)
+            record = await self._recorded(agent.name, tools[name], arguments)
         return self._take_in(agent.name, name, arguments or {}, record)
+
+    async def run_tests(self, files: Sequence[str]) -> Outcome:
+        """For a check. It is saved and approved as an agent's `run_python` would be."""
+        if not (python := self._toolbox.tool("run_python")):
+            return Outcome(text="not run, because run_python is switched off in Settings.", ok=False)
+        arguments: Json = {"files": list(files)}
+        record = await self._recorded(checking.NAME, run_tests(python), arguments)
+        if not record.ran:
+            return Outcome(text=f"not run. {one_line(record.outcome.text, 300)}", ok=False)
+        self._take_in(checking.NAME, RUN_TESTS, arguments, record)
+        return record.outcome
 
     def _take_in(self, speaker: str, tool: str, arguments: Json, record: ToolRecord) -> Entry:
         outcome = record.outcome
-        self.written |= outcome.changes
+        self._work.written |= outcome.changes
         self.sources += outcome.sources
-        self.ran_code |= record.ran and tool == "run_python"
+        self.ran_code |= record.ran and tool in ("run_python", RUN_TESTS)
         (shown,) = fit([outcome.text], self._briefing.budget * 3 // 4, keep_end=True)
         self._briefing.reading.note_cut("tool_result", tool, replace(shown, left_out=shown.left_out + outcome.left_out))
         self._briefing.reading.consulted.update(outcome.consulted)
@@ -96,9 +107,13 @@ class ToolUse:
             passage=None if shown.left_out else outcome.passage,
         )
         self._briefing.remember(entry)
+        if tool == RUN_TESTS:
+            self.last_tests = entry
+        elif tool == "run_python" and (failed := evidence.tests_failed(outcome.text)) is not None:
+            self.last_tests = entry.but(ok=not failed)
         return entry
 
-    async def _recorded(self, agent: Agent, tool: Tool, arguments: Json) -> ToolRecord:
+    async def _recorded(self, speaker: str, tool: Tool, arguments: Json) -> ToolRecord:
         number, journal = self._caller.position, self._caller.journal
         settled = None
         if journal.saved(number) is None:
@@ -107,35 +122,33 @@ class ToolUse:
             # An effect outside the step's folder that an earlier attempt has had must not be had twice.
             done = [record.outcome for record in earlier if record and record.ran and tool.outside_effects]
             cut = journal.interrupted(number) + earlier.count(None)
-            settled = done[-1] if done else self._settled_by_person(agent, tool, arguments, number, cut)
+            settled = done[-1] if done else self._settled_by_person(speaker, tool, arguments, number, cut)
 
         async def perform() -> Json:
             outcome = settled or await tool.run(arguments, self._workspace())
             return ToolRecord(outcome=outcome, ran=not settled).model_dump()
 
-        saved = await self._caller.use_tool(agent.name, ToolRequest(tool.name, arguments), perform)
+        saved = await self._caller.use_tool(speaker, ToolRequest(tool.name, arguments), perform)
         return ToolRecord.model_validate(saved)
 
     def _workspace(self) -> Workspace:
         attachments = self._assignment.design.attachments_of(self._assignment.step)
         inputs = [(step, result.output) for step, result in self._assignment.ancestors]
-        return Workspace(self.files, attachments, self._blobs, inputs, self._briefing.part_characters)
+        return Workspace(self._work.files, attachments, self._blobs, inputs, self._briefing.part_characters)
 
-    def _settled_by_person(self, agent: Agent, tool: Tool, arguments: Json, number: int, cut: int) -> Outcome | None:
+    def _settled_by_person(self, speaker: str, tool: Tool, arguments: Json, number: int, cut: int) -> Outcome | None:
         """The person's answer or refusal, or None if the tool is to run. `cut` counts the tries that were cut off."""
         step, call = self._assignment.step.id, self._assignment.hashes.hashed_with(number, tool.name, arguments)
         if tool.name == ASK_USER and self._person != "absent" and (text := str(arguments.get("question", ""))):
-            return answered(
-                self._ask(Question(id=call, kind="ask", text=text, step=step, detail={"agent": agent.name}))
-            )
+            return answered(self._ask(Question(id=call, kind="ask", text=text, step=step, detail={"agent": speaker})))
         again = cut > 0 and tool.outside_effects
         if not (tool.asks or again):
             return None
         if self._person == "absent" or (tool.refusal and self._person != "present"):
             return Outcome(text=tool.refusal or "This call needs a person's approval, and nobody is there.", ok=False)
-        text = f"May {agent.name} use {tool.name}?"
+        text = "May this step's check run its tests?" if tool.name == RUN_TESTS else f"May {speaker} use {tool.name}?"
         if again:
-            text = f"A call of {tool.name} was interrupted, and may have had its effect. May {agent.name} repeat it?"
+            text = f"A call of {tool.name} was interrupted, and may have had its effect. May {speaker} repeat it?"
         detail = {"tool": tool.name, "arguments": arguments}
         answer = self._ask(Question(id=f"{call} {cut}", kind="approve", text=text, step=step, detail=detail))
         return None if answer.approved else refused(answer)

@@ -1,4 +1,4 @@
-"""One agent's turn: it thinks, uses its tools, and ends with a draft."""
+"""One agent's turn: it thinks, uses its tools, and ends with a draft or with a comment on another's."""
 
 import re
 from collections.abc import Awaitable
@@ -17,6 +17,7 @@ from ..tools.arguments import arguments_schema
 from ..tools.sections import MARKED, suffix
 from ..tools.tool import Tool
 from .briefing import Briefing
+from .comments import as_comment
 from .records import Entry
 from .tool_history import ToolTurn, parsed_arguments
 from .tool_use import ToolUse
@@ -44,9 +45,11 @@ class Turn:
         self._caller = caller
         self._briefing = briefing
         self._use = use
+        self._partners = [other.name for other in briefing.assignment.agents if other != agent]
+        self._has_the_first_turn = agent == briefing.assignment.agents[0]
         self._turns = briefing.assignment.design.settings.tool_turns
 
-    async def draft(self) -> Entry:
+    async def take(self) -> Entry:
         began, self.is_out_of_tool_turns = self._caller.position, False
         reply = await self._with_native_tools()
         if reply and reply.finish == "no_tools":
@@ -58,9 +61,11 @@ class Turn:
             raise UnusableReplies(f"{self._agent.name} wrote nothing. {advice}", began)
         self._note("thought", reply.message.thoughts)
         text = WRAPPED.sub(r"\2", reply.text.strip())
-        draft = Entry(kind="draft", speaker=self._agent.name, text=text, ok=reply.finish != "length")
-        self._briefing.remember(draft)
-        return draft
+        said = Entry(kind="draft", speaker=self._agent.name, text=text, ok=reply.finish != "length")
+        if self._partners and (draft := self._briefing.draft):
+            said = as_comment(said, draft) or said
+        self._briefing.remember(said)
+        return said
 
     async def criticise(self) -> None:
         self._note("critique", (await self._write(Purpose.CRITIQUE)).text)
@@ -71,7 +76,11 @@ class Turn:
         return self._use.tools_of(self._agent)
 
     async def _write(self, purpose: Purpose) -> Reply:
-        return await self._briefing.ask(purpose, partial(self._caller.write, self._speaker(purpose)), self._ending)
+        write = partial(self._caller.write, self._speaker(purpose))
+        return await self._briefing.ask(purpose, write, self._ending, sees_pictures=self._sees_pictures)
+
+    def _sees_pictures(self) -> bool:
+        return bool(self._caller.profile(self._speaker(Purpose.DRAFT)).sees_pictures)
 
     async def _with_native_tools(self) -> Reply | None:
         """The reply that calls no tool, or None if the agent has to be made to stop."""
@@ -86,7 +95,7 @@ class Turn:
 
         while len(turns) < self._turns:
             reply = await self._briefing.ask(
-                Purpose.DRAFT, write, lambda: self._ending(native=bool(self._tools)), before, turns
+                Purpose.DRAFT, write, lambda: self._ending(native=bool(self._tools)), before, turns, self._sees_pictures
             )
             if not (self._tools and (calls := reply.message.tool_calls)):
                 return reply
@@ -115,7 +124,7 @@ class Turn:
 
     def _useful_tools(self) -> dict[str, Tool]:
         """Offered a tool for reading, a model reads again what its prompt already holds, at two calls a file."""
-        has_unseen = self._use.files or self._briefing.reading.has_cut_an_attachment
+        has_unseen = self._briefing.work.files or self._briefing.reading.has_cut_an_attachment
         return {name: tool for name, tool in self._tools.items() if has_unseen or name not in READING_TOOLS}
 
     async def _arguments(self, name: str) -> Json:
@@ -131,14 +140,18 @@ class Turn:
         decide = partial(
             self._caller.decide, self._speaker(purpose), form=form, schema=schema, use=BaseModel.model_dump
         )
-        return await self._briefing.ask(purpose, decide, lambda: self._ending(**values))
+        return await self._briefing.ask(
+            purpose, decide, lambda: self._ending(**values), sees_pictures=self._sees_pictures
+        )
 
     def _ending(self, **values: object) -> dict[str, object]:
-        attachments = list(self._briefing.documents.texts)
+        attachments, draft = list(self._briefing.documents.texts), self._briefing.draft
         return {
             "agent": self._agent,
-            "partners": [agent.name for agent in self._briefing.assignment.agents if agent != self._agent],
-            "revising": any(entry.kind == "draft" for entry in self._briefing.entries),
+            "partners": self._partners,
+            "revising": draft is not None,
+            "reviewing": draft is not None and draft.speaker in self._partners and not self._has_the_first_turn,
+            "has_files": bool(self._briefing.work.own_files and self._tools),
             "informed": bool(self._briefing.memory),
             "attachments": attachments,
             "has_pages": any(suffix(name) in MARKED for name in attachments),

@@ -10,7 +10,7 @@ from ..execution.step_runner import StepRunner
 from ..llm.halts import CapReached, Halt
 from ..store.specs import DraftSpec, RunSpec
 from ..tools.toolbox import Toolbox
-from . import baseline, drafting
+from . import baseline, drafting, revising
 from .context import JobContext
 from .sql_run_store import SqlRunStore
 
@@ -19,6 +19,8 @@ async def work(context: JobContext, spec: RunSpec) -> None:
     store = context.store
     if spec.draft_first:
         await drafting.work(context, DraftSpec(goal="draft", attended=False))
+    if spec.revision:
+        await revising.work(context, spec.revision)
     run, tools = SqlRunStore(context), store.preferences.tools()
     if spec.method:
         return await baseline.work(context, run, spec.method)

@@ -7,7 +7,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcon
 from .adapters import Adapter, OnProgress, open_adapter
 from .endpoint import Endpoint
 from .faults import FixableRefusal, ModelFault
-from .messages import Reply, Request
+from .messages import Message, Reply, Request, user
 from .profile import LEAST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS, ModelProfile
 from .rate_limiter import Wait, limiter_for
 from .room import Room
@@ -78,6 +78,8 @@ class Client:
         longest = min(request.max_tokens, profile.reply_tokens or request.max_tokens)
         taken = {"temperature": profile.takes_temperature, "reasoning": profile.takes_reasoning}
         left_out = {name: None for name, is_taken in taken.items() if is_taken is False}
+        if profile.sees_pictures is False and request.pictures:
+            request = request.model_copy(update={"messages": tuple(map(_without_pictures, request.messages))})
         return request.model_copy(update={"json_schema": schema, "max_tokens": longest, **left_out})
 
     @asynccontextmanager
@@ -143,3 +145,11 @@ class Client:
     def _fail_if_given_up(self, before: ModelFault | None) -> None:
         if (fault := self._limiter.gave_up) and fault is not before:
             raise ModelFault(str(fault))
+
+
+def _without_pictures(message: Message) -> Message:
+    return (
+        user(f"{message.text}\n\n[The pictures are left out, since you cannot see them.]")
+        if message.pictures
+        else message
+    )

@@ -125,6 +125,10 @@ class Request(Value):
     temperature: float | None = None
     reasoning: Reasoning | None = None
 
+    @property
+    def pictures(self) -> tuple[Picture, ...]:
+        return tuple(picture for message in self.messages for picture in message.pictures)
+
 
 class Usage(Value):
     prompt_tokens: int

@@ -24,6 +24,7 @@ class Purpose(StrEnum):
     VERDICT = "verdict", "Gives a verdict"
     DIGEST = "digest", "Writes a digest"
     ADAPTATION = "adaptation", "Adapts the plan"
+    REVISION_SCOPE = "revision_scope", "Finds the steps that your request touches"
 
     ANSWER = "answer", "Answers"
     RECRUIT = "recruit", "Recruits experts"

@@ -12,6 +12,7 @@ REPLY_LIMIT = re.compile(r"max_?(completion|output|new)?_?tokens", re.I)
 SCHEMA = r"response_?format|schema|output_config\.format|output format|text\.format|json mode|mime.?type"
 # What a refusal mentions, the field of the request that it is about, and what to learn. The first match is taken.
 LESSONS = (
+    (r"image|vision|multi-?modal", "pictures", ModelProfile(sees_pictures=False)),
     (r"temperature", "temperature", ModelProfile(takes_temperature=False)),
     (r"reasoning(?!_content)|thinking|effort", "reasoning", ModelProfile(takes_reasoning=False)),
     (r"tool|function|reasoning_effort", "tools", ModelProfile(tools="decisions")),

@@ -7,6 +7,7 @@ from pydantic import Field, TypeAdapter
 from ..design.model import Design
 from ..drafting.findings import Finding
 from ..drafting.stages import Redraft
+from ..execution.records import Result
 from ..scoring import Judgement, RubricGrade, TaskScore
 from ..values import Value
 
@@ -29,7 +30,14 @@ class OpenFindings(Value):
     findings: tuple[Finding, ...]
 
 
-Outcome = ProposedRedraft | OpenFindings | Judgement | RubricGrade
+class AnswerAboutRun(Value):
+    kind: Literal["answer"] = "answer"
+    result: Result
+    passages: dict[str, str]
+    """By the citation, as it is written."""
+
+
+Outcome = ProposedRedraft | OpenFindings | AnswerAboutRun | Judgement | RubricGrade
 OUTCOME: TypeAdapter[Outcome] = TypeAdapter(Annotated[Outcome, Field(discriminator="kind")])
 
 

@@ -25,11 +25,11 @@ class ResultStore:
         return self._read(job_id, attempts.c.step.in_(steps) | (self._db.field(attempts.c.result, "written") != "{}"))
 
     def doubtful(self, job_id: str) -> dict[str, Finished]:
-        """Those that give rise to a warning."""
+        """Those that give rise to a warning, or that have checks."""
         result = attempts.c.result
         yes = ("true", "1")  # PostgreSQL, SQLite
         marked = (self._db.field(result, name).in_(yes) for name in ("plan_change_failed", "out_of_tool_turns"))
-        listed = (self._db.field(result, name) != "[]" for name in ("flags", "partly_read"))
+        listed = (self._db.field(result, name) != "[]" for name in ("flags", "partly_read", "checks"))
         return self._read(job_id, or_(attempts.c.verdict == "unverified", *marked, *listed))
 
     def refused_tools(self, eval_id: str) -> dict[str, list[str]]:

@@ -13,6 +13,7 @@ class JobKind(StrEnum):
     JUDGE = "judge"
     GRADE = "grade"
     EVAL = "eval"
+    QUESTION = "question"
 
 
 class DraftSpec(Value):
@@ -32,6 +33,8 @@ class RunSpec(Value):
     """The name of a baseline that does the task in place of a team."""
     person: Person = "reachable"
     plan_changes_wait: bool = False
+    revision: str = ""
+    """What the person wants changed in the result of the run that this one is a copy of."""
 
 
 class JudgeSpec(Value):
@@ -52,6 +55,13 @@ class GradeSpec(Value):
     rubric: str
 
 
+class QuestionSpec(Value):
+    """Answer a question about the run that is the job's parent."""
+
+    kind: ClassVar = JobKind.QUESTION
+    question: str
+
+
 class EvalSpec(Value):
     """The tasks and methods are large, and a job's row is read often, so `jobs.parts` stores them apart."""
 
@@ -61,5 +71,5 @@ class EvalSpec(Value):
     """As in its `Study`. Empty if release 0.1.0 stored it."""
 
 
-Spec = DraftSpec | RunSpec | JudgeSpec | GradeSpec | EvalSpec
+Spec = DraftSpec | RunSpec | JudgeSpec | GradeSpec | QuestionSpec | EvalSpec
 SPECS: dict[JobKind, type[Spec]] = {spec.kind: spec for spec in get_args(Spec)}

@@ -2,12 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from urllib.parse import unquote
 
+from ..fitting import clip
 from ..text import fold
 from .sections import HEADED, MARKED, cite, line_range, place_name, sections, suffix
 
+MOST_PASSAGES = 200
+PASSAGE_TOKENS = 1500
 CODE = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)|`[^`\n]+`", re.MULTILINE | re.DOTALL)
 BRACKETS = re.compile(r"\[([^\[\]\n]{1,400})\](?!\()")
 URL = re.compile(r"https?://(?:[^\s<>\"'`()\[\]|，。、；（）]|\([^\s()]*\))+", re.IGNORECASE)
@@ -61,6 +64,42 @@ def unmatched(text: str, read: Collection[str], attachments: Collection[str]) ->
         if _normalized_url(url) not in pages and not PLACEHOLDER.match(_normalized_url(url))
     ]
     return list(dict.fromkeys(flagged))
+
+
+def passages(text: str, names: Collection[str], text_of: Callable[[str], str]) -> dict[str, str]:
+    """For each citation in a text, as it is written with its brackets, what stands at the places that it names."""
+    files, found = _FileNames(names), {}
+    for inside in list(dict.fromkeys(BRACKETS.findall(CODE.sub(" ", text))))[:MOST_PASSAGES]:
+        cited = [(name, place) for _, name, place in _citations(inside, files) if name in names]
+        shown = [(cite(name, place), _passage(name, text_of(name), _normalized_place(place))) for name, place in cited]
+        if shown := [(title, clip(passage, PASSAGE_TOKENS)) for title, passage in shown if passage.strip()]:
+            found[f"[{inside}]"] = "\n\n".join(f"{title}\n{body}" if shown[1:] else body for title, body in shown)
+    return found
+
+
+def cited_in(text: str, names: Collection[str]) -> dict[str, list[str]]:
+    """The files that a text cites, in order, each with the places."""
+    files, found = _FileNames(names), defaultdict[str, list[str]](list)
+    for inside in BRACKETS.findall(CODE.sub(" ", text)):
+        for _, name, place in _citations(inside, files):
+            if name in names:
+                found[name] += [place] if place and place not in found[name] else []
+    return found
+
+
+def _passage(name: str, text: str, place: str) -> str:
+    if not place:
+        return text
+    spans = _ranges(place)
+    if any(is_lines for is_lines, *_ in spans):
+        lines = text.split("\n")
+        return "\n…\n".join("\n".join(lines[max(first - 1, 0) : last]) for _, first, last in spans)
+    wanted = {place, _normalized_place(re.split(r" ?[,;>] ?", place)[0])}
+    return "\n\n".join(
+        "\n".join(section.lines).strip()
+        for section in sections(name, text)
+        if (own := _normalized_place(section.place)) in wanted or any(_covered(one, spans) for one in _ranges(own))
+    )
 
 
 class _FileNames:

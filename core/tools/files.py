@@ -1,6 +1,7 @@
-"""`read_file`, `write_file` and `list_files`. The folder is a list of blobs, so no path can reach a disk."""
+"""The tools that read, write, edit and list files. The folder is a list of blobs, so no path can reach a disk."""
 
 import asyncio
+import re
 
 from ..design.model import Attachment
 from ..errors import BadInput
@@ -10,7 +11,8 @@ from .define import define
 from .formats.documents import is_text
 from .parts import part_of
 from .paths import ATTACHMENTS, PathSet, clean, writable
-from .sections import BINARY, MARKED, cite, line_range, sections, suffix
+from .reader import Reader
+from .sections import BINARY, MARKED, PICTURES, cite, line_range, sections, suffix
 from .tool import Outcome, Passage, Workspace
 
 MAX_FILES = 2_000
@@ -19,7 +21,7 @@ MAX_FILES = 2_000
 async def _read(workspace: Workspace, path: str, part: int = 1) -> Outcome:
     path = clean(path)
     if path in workspace.files:
-        name, text = path, await asyncio.to_thread(_text_of, path, workspace.blobs.get(workspace.files[path]))
+        name, text = path, await asyncio.to_thread(_as_opened, path, workspace.blobs.get(workspace.files[path]))
     else:
         attachment = _attachment(workspace, path)
         name, text = attachment.name, workspace.blobs.get(attachment.text).decode()
@@ -35,6 +37,14 @@ async def _read(workspace: Workspace, path: str, part: int = 1) -> Outcome:
     return Outcome(
         text=notice + where + text[start:end] or "(The file is empty.)", sources=tuple(sources), passage=passage
     )
+
+
+def _as_opened(path: str, data: bytes) -> str:
+    """A document as a person would see it. A web page stays its source, which is what an agent edits."""
+    if suffix(path) in BINARY and suffix(path) not in PICTURES:
+        with Reader() as reader:
+            return reader.text_of(path, data)
+    return _text_of(path, data)
 
 
 def _text_of(path: str, data: bytes) -> str:
@@ -76,6 +86,23 @@ async def _write(workspace: Workspace, path: str, content: str) -> Outcome:
     return Outcome(text=f"Wrote {path} ({count(len(data), 'byte')}).", changes={path: workspace.blobs.put(data)})
 
 
+async def _edit(workspace: Workspace, path: str, old: str, new: str) -> Outcome:
+    """Editing an attachment leaves it as it is, and saves the changed copy under its name."""
+    if (path := clean(path)) in workspace.files:
+        blob = workspace.files[path]
+    else:
+        attachment = _attachment(workspace, path)
+        path, blob = attachment.name, attachment.original
+    text = _text_of(path, workspace.blobs.get(blob))
+    if old not in text and "\r\n" in text:
+        old, new = (re.sub("\r?\n", "\r\n", piece) for piece in (old, new))
+    if not old or old not in text:
+        raise BadInput(f"'old' is not in {path}, so nothing was changed. Copy it exactly, with its spaces.")
+    if text.find(old) != text.rfind(old):
+        raise BadInput(f"'old' is in {path} more than once, so nothing was changed. Add the lines around it.")
+    return (await _write(workspace, path, text.replace(old, new))).but(text=f"Changed {path}.")
+
+
 async def _list(workspace: Workspace) -> Outcome:
     return Outcome(text="\n".join(_listing(workspace)) or "The folder is empty.")
 
@@ -86,4 +113,5 @@ def _listing(workspace: Workspace) -> list[str]:
 
 READ_FILE = define("read_file", "Read a file or attachment. A long one comes in parts.", _read)
 WRITE_FILE = define("write_file", "Write a whole text file.", _write)
+EDIT_FILE = define("edit_file", "Replace the text `old`, which must be in the file once, with `new`.", _edit)
 LIST_FILES = define("list_files", "List the files and attachments.", _list)

@@ -17,6 +17,7 @@ class Gap(StrEnum):
 
 
 OCR_MARK = "(read by OCR, which can misread:)"
+OCR_NOTE = "Read by OCR"
 GAP_MARK = re.compile(rf"\(not read: ({'|'.join(Gap)})(?: “([^”\n]*)”)?(?:; ([^()\n]*))?\)")
 PLACES_LISTED = 8
 
@@ -43,7 +44,7 @@ def reading_notes(name: str, text: str) -> list[str]:
         f"Not read: {count(len(places), gap)}{_where(places)}.{f' {reason}' if reason else ''}"
         for (gap, reason), places in missing.items()
     ]
-    return [*notes, f"Read by OCR{_where(recognised)}. Check its figures and names."] if recognised else notes
+    return [*notes, f"{OCR_NOTE}{_where(recognised)}. Check its figures and names."] if recognised else notes
 
 
 def _where(places: list[str]) -> str:

@@ -20,32 +20,42 @@ from .define import define
 from .files import MAX_FILES
 from .paths import ATTACHMENTS, PathSet, clean, writable
 from .sandbox import Limits
+from .settings import PACKAGES
 from .tool import Outcome, Tool, Workspace
 
 SUPERVISOR = Path(__file__).with_name("supervisor.py")
 NOTE_OPENED = Path(__file__).with_name("note_opened.py")
+USUAL_LIMITS = Limits()
 GRACE_SECONDS = 60
 """For the supervisor to copy the folder in and out."""
 
 
-def run_python(limits: Limits = Limits()) -> Tool:  # noqa: B008
-    no_sandbox = sandbox.missing()
-
+def run_python(limits: Limits = USUAL_LIMITS) -> Tool:
     async def run(workspace: Workspace, code: str) -> Outcome:
-        with tempfile.TemporaryDirectory(prefix="autoagents-", ignore_cleanup_errors=True) as scratch:
-            command, folder = await asyncio.to_thread(_prepare, Path(scratch), code, workspace, limits, not no_sandbox)
-            report = await _supervise(command, folder, _environment(folder, not no_sandbox), limits)
-        return await asyncio.to_thread(_outcome, report, workspace, limits)
+        return await run_program(workspace, code, limits)
 
-    description = "Run Python code in the files' folder and get what it prints. Has pandas and pytest, no network."
+    description = f"Run Python code in the files' folder and get what it prints. It has {PACKAGES}, and no network."
     tool = define("run_python", description, run)
-    if not no_sandbox:
+    if not (no_sandbox := sandbox.missing()):
         return tool
     refusal = f"There is no sandbox here, so code runs only when a person approves it. {no_sandbox}"
     return replace(tool, asks=True, refusal=refusal, outside_effects=True)
 
 
-def _prepare(scratch: Path, code: str, workspace: Workspace, limits: Limits, confined: bool) -> tuple[list[str], Path]:
+async def run_program(
+    workspace: Workspace, code: str, limits: Limits = USUAL_LIMITS, isolated: bool = False
+) -> Outcome:
+    """An `isolated` program imports nothing from the step's folder."""
+    confined = not sandbox.missing()
+    with tempfile.TemporaryDirectory(prefix="autoagents-", ignore_cleanup_errors=True) as scratch:
+        command, folder = await asyncio.to_thread(_prepare, Path(scratch), code, workspace, limits, confined, isolated)
+        report = await _supervise(command, folder, _environment(folder, confined), limits)
+    return await asyncio.to_thread(_outcome, report, workspace, limits)
+
+
+def _prepare(
+    scratch: Path, code: str, workspace: Workspace, limits: Limits, confined: bool, isolated: bool
+) -> tuple[list[str], Path]:
     given, folder = scratch / "given", scratch / "step"
     for made in (given / "files", given / "site", folder / ATTACHMENTS):
         made.mkdir(parents=True)
@@ -64,7 +74,13 @@ def _prepare(scratch: Path, code: str, workspace: Workspace, limits: Limits, con
     shutil.copyfile(NOTE_OPENED, given / "site" / "sitecustomize.py")
 
     prefix, user = sandbox.command(given, folder / ATTACHMENTS, limits) if confined else ([], None)
-    job = asdict(limits) | {"files": MAX_FILES, "links": links, "confined": confined, "user": user}
+    job = asdict(limits) | {
+        "files": MAX_FILES,
+        "links": links,
+        "confined": confined,
+        "user": user,
+        "isolated": isolated,
+    }
     (given / "job.json").write_text(json.dumps(job))
     # The program may run as another user, whatever this one's umask. The scratch folder itself stays private.
     for path in scratch.rglob("*"):

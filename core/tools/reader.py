@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from base64 import b64decode, b64encode
 from typing import Self
 
 from ..errors import BadInput
@@ -41,7 +42,12 @@ class Reader:
     def text_of(self, name: str, data: bytes) -> str:
         return self._convert(name, data) if suffix(name) in CONVERTED else plain_text(name, data)
 
-    def _convert(self, name: str, data: bytes) -> str:
+    def page_of(self, pdf: bytes, number: int) -> tuple[bytes, int]:
+        """As a PNG file, with the number of pages."""
+        pages, _, picture = self._convert("file.pdf", pdf, number).partition(" ")
+        return b64decode(picture), int(pages)
+
+    def _convert(self, name: str, data: bytes, page: int = 0) -> str:
         process = self._process = self._process or subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
@@ -55,7 +61,7 @@ class Reader:
         deadline.start()
         try:
             with contextlib.suppress(OSError):
-                process.stdin.write(json.dumps([name, len(data), OCR_SECONDS]).encode() + b"\n" + data)
+                process.stdin.write(json.dumps([name, len(data), OCR_SECONDS, page]).encode() + b"\n" + data)
                 process.stdin.flush()
             line = process.stdout.readline()
             late = deadline.finished.is_set()
@@ -77,15 +83,20 @@ def _serve() -> None:
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
     while header := requests.readline():
-        name, size, ocr_seconds = json.loads(header)
+        name, size, ocr_seconds, page = json.loads(header)
         allow_memory(BASE_MEMORY_BYTES + size * (MEMORY_PER_PDF_BYTE if suffix(name) == ".pdf" else MEMORY_PER_BYTE))
         source = Source(name, requests.read(size), Allowance(unpacking_limit(size), time.monotonic() + ocr_seconds))
-        replies.write(json.dumps(_attempt(source)).encode() + b"\n")
+        replies.write(json.dumps(_attempt(source, page)).encode() + b"\n")
         replies.flush()
 
 
-def _attempt(source: Source) -> tuple[str, str]:
+def _attempt(source: Source, page: int) -> tuple[str, str]:
     try:
+        if page:
+            from .formats.pdf_picture import drawn
+
+            picture, pages = drawn(source.data, page)
+            return f"{pages} {b64encode(picture).decode()}", ""
         return text_of(source), ""
     except BadInput as error:
         return "", str(error)

@@ -10,6 +10,7 @@ from ..text import one_line
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLES = (".csv", ".tsv", *WORKBOOKS)
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
+PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 HTML = (".html", ".htm", ".xhtml")
 MARKED = (".pdf", ".pptx", ".zip", *WORKBOOKS)
 """Their text has a citation on a line of its own before each page, slide, sheet or packed file."""

@@ -14,11 +14,13 @@ Permission = Literal["allow", "ask", "deny"]
 TAVILY_KEY = "TAVILY_API_KEY"
 """The name of Tavily's key among the secrets."""
 
+PACKAGES = "pandas, matplotlib, openpyxl, python-docx, python-pptx and pytest"
 SUMMARIES = {
     "read_file": "read a file that an earlier step saved",
     "write_file": "save a file",
+    "edit_file": "change a part of a saved file",
     "list_files": "list the files",
-    "run_python": "run Python code or tests",
+    "run_python": "run Python code or tests, compute on tables, or make charts and Office files",
     "search_attachments": "search the attached documents",
     "web_search": "search the web",
     "fetch_page": "read a web page",

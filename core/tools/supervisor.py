@@ -57,7 +57,7 @@ def _copy_in(files: Path, links: dict[str, str]) -> None:
 def _run(program: Path, job: Job, output: IO[bytes]) -> tuple[int, str]:
     other_user = {"user": job["user"], "group": job["user"], "extra_groups": []} if job["user"] else {}
     process = subprocess.Popen(
-        [sys.executable, "-u", str(program)],
+        [sys.executable, "-Iu" if job["isolated"] else "-u", str(program)],
         stdin=subprocess.DEVNULL,
         stdout=output,
         stderr=output,

@@ -20,6 +20,8 @@ class Blobs(Protocol):
 
     def get(self, blob: str) -> bytes: ...
 
+    def __hash__(self) -> int: ...
+
 
 @dataclass(frozen=True)
 class Workspace:

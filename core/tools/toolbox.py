@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from .define import define
 from .fetch import fetch_page
-from .files import LIST_FILES, READ_FILE, WRITE_FILE
+from .files import EDIT_FILE, LIST_FILES, READ_FILE, WRITE_FILE
 from .inputs import READ_INPUT
 from .mcp_client import McpConnection
 from .python import run_python
@@ -29,7 +29,7 @@ class Toolbox:
         self._settings = settings
         self._offered = settings.offered()
         self._connections = {server.name: McpConnection(server, secrets) for server in settings.servers}
-        tools = [READ_FILE, READ_INPUT, WRITE_FILE, LIST_FILES, SEARCH_ATTACHMENTS, ASK_USER_UNATTENDED]
+        tools = [READ_FILE, READ_INPUT, WRITE_FILE, EDIT_FILE, LIST_FILES, SEARCH_ATTACHMENTS, ASK_USER_UNATTENDED]
         tools += [web_search(settings, secrets), fetch_page(settings.allowed_hosts)]
         tools += [self._connections[server.name].tool(listed) for server, listed in settings.mcp_tools().values()]
         self._tools = {tool.name: tool for tool in tools}

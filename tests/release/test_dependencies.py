@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name
 ROOT = Path(__file__).parents[2]
 CONFIG = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 DECLARED = [Requirement(line) for line in CONFIG["project"]["dependencies"]]
-OCR = [Requirement(line) for line in CONFIG["project"]["optional-dependencies"]["ocr"]]
+OCR, EXPORT = (list(map(Requirement, CONFIG["project"]["optional-dependencies"][extra])) for extra in ("ocr", "export"))
 
 
 def imported_modules():
@@ -27,12 +27,15 @@ def imported_modules():
 def test_every_library_that_the_source_imports_is_declared():
     libraries = {module.partition(".")[0] for module in imported_modules()}
     libraries -= {"autoagents_studio", *(needed.name for needed in OCR), *sys.stdlib_module_names}
-    declared, providers = {canonicalize_name(needed.name) for needed in DECLARED}, packages_distributions()
+    declared, providers = {canonicalize_name(needed.name) for needed in DECLARED + EXPORT}, packages_distributions()
     assert "pydantic" in libraries
     assert {name for name in libraries if declared.isdisjoint(map(canonicalize_name, providers.get(name, ())))} == set()
 
 
-@pytest.mark.parametrize(("lock", "declared"), [("requirements.txt", DECLARED), ("requirements-ocr.txt", OCR)])
+@pytest.mark.parametrize(
+    ("lock", "declared"),
+    [("requirements.txt", DECLARED), ("requirements-ocr.txt", OCR), ("requirements-export.txt", EXPORT)],
+)
 def test_the_lock_pins_a_fitting_version_of_every_declared_library(lock, declared):
     lines = (ROOT / lock).read_text(encoding="utf-8").splitlines()
     pins = [line.partition(" ;")[0].split("==") for line in lines if "==" in line]

@@ -8,7 +8,7 @@ from autoagents_studio.core.text import count, duration, money
 
 from .. import routes
 from ..changes import show_changes, show_text_diff
-from ..run.result import show_warnings
+from ..run.trust import show_warnings
 from ..session import actions
 from ..text import literal
 from .choice import Pair, Side

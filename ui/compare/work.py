@@ -2,18 +2,20 @@
 
 import streamlit as st
 
-from autoagents_studio.core.actions.inspection import Delivery, RunView
+from autoagents_studio.core.actions.delivery import Delivery
+from autoagents_studio.core.actions.inspection import RunView
 from autoagents_studio.core.text import count
 
 from ..run import files
 from ..run.page import RunPage
+from ..session import actions
 from ..text import prose
 
 OPENING_WIDTH = 240
 
 
 def show_result(view: RunView, delivery: Delivery) -> None:
-    prose(delivery.result or "")
+    prose(*actions().previews.result(delivery))
     if delivery.files:
         st.markdown(f"**{count(len(delivery.files), 'file')}**")
         files.browse(RunPage(view), delivery.files, f"compared files {view.job.id}")

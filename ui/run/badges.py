@@ -54,6 +54,8 @@ def step_badges(page: RunPage) -> dict[str, Badge]:
 
 def _doubt(result: Result) -> str:
     """Empty where the step only gives rise to a remark."""
+    if result.failed_checks:
+        return "Failed a check"
     if result.verdict in DOUBTS:
         return VERDICTS[result.verdict].capitalize()
     if any(not material.excused for material in result.partly_read):

@@ -1,11 +1,11 @@
-"""The four ways to take a run away. Each is made only when it is asked for."""
+"""The ways to take a run away. Each is made only when it is asked for."""
 
 from functools import partial
 
 import streamlit as st
 
 from ..session import actions
-from ..text import file_stem
+from ..text import file_stem, literal
 from .page import RunPage
 
 
@@ -29,3 +29,18 @@ def show(page: RunPage) -> None:
                 icon=f":material/{icon}:",
                 disabled=not is_there,
             )
+
+
+def show_documents(page: RunPage, result: str) -> None:
+    documents = actions().documents
+    with st.container(border=True):
+        st.markdown("**Send it**")
+        if missing := documents.missing_extra():
+            st.caption(missing)
+            return
+        with st.container(horizontal=True):
+            for label, ending in (("Word", ".docx"), ("PDF", ".pdf")):
+                make, name = partial(documents.data, page.id, ending), file_stem(page.job.title) + ending
+                st.download_button(label, make, name, on_click="ignore", icon=":material/download:")
+        if warning := documents.font_warning(result):
+            st.caption(f":orange[{literal(warning)}]")

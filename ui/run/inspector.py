@@ -19,7 +19,7 @@ from . import files, memories, steering
 from .badges import as_markdown
 from .live import Live
 from .page import RunPage
-from .result import show_warnings
+from .trust import show_checks, show_warnings
 
 
 def show(page: RunPage, badge: Badge, live: Live) -> None:
@@ -51,7 +51,9 @@ def _output(page: RunPage, state: StepState, detail: StepDetail, live: Live) -> 
         st.error(literal(state.error), icon=":material/error:")
     if detail.result:
         _doubts(detail.result, state.verdict == "overruled")
-        prose(detail.result.output)
+        result, attachments = detail.result, page.view.design.attachments
+        made = detail.files_before | {path: blob for path, blob in result.written.items() if blob}
+        prose(result.output, actions().previews.marks(result.output, made, attachments, result.figures_to_check))
         if detail.earlier and detail.earlier[-1].output != detail.result.output:
             with st.expander("What changed since it was last done", type="compact"):
                 show_text_diff(detail.earlier[-1].output, detail.result.output)
@@ -92,14 +94,15 @@ def _stream(view: RunView, step: str) -> None:
 
 
 def _doubts(result: Result, is_overruled: bool) -> None:
-    feedback = result.objections.removeprefix(" ".join(result.flags)).strip()
+    feedback = "" if result.failed_checks else result.objections.removeprefix(" ".join(result.flags)).strip()
     points = "".join(f"\n- {literal(' '.join(point.split()))}" for point in (*result.flags, feedback) if point)
     if is_overruled:
         st.info(f"**You accepted this output as it is.**\n{points}", icon=":material/check:")
-    elif result.verdict == "unverified":
+    elif result.verdict == "unverified" and not result.failed_checks:
         st.warning(f"**The Action Observer did not pass it in any round.**\n{points}", icon=":material/gavel:")
     elif points:
-        st.warning(f"**A check of this output found fault.**\n{points}", icon=":material/flag:")
+        st.warning(f"**Code found fault with this output.**\n{points}", icon=":material/flag:")
+    show_checks(result.checks)
     show_warnings([f"This step {sentence}" for sentence in not_read(result)], "Before you rely on this output")
     if result.plan_change_failed:
         st.warning(

@@ -97,6 +97,10 @@ def _turn(entry: Entry) -> tuple[str, str]:
     """An icon, and what the speaker does, as Markdown."""
     if entry.kind == "verdict":
         return ("verified", ":green[passes it]") if entry.ok else ("gavel", ":orange[sends it back]")
+    if entry.kind == "check":
+        return "rule", ":green[passed]" if entry.ok else ":orange[failed]"
+    if entry.kind == "comment":
+        return "comment", ":green[agrees]" if entry.ok else ":orange[comments]"
     if entry.kind == "tool":
         return "build", f"uses {literal(one_line(entry.tool))}" + ("" if entry.ok else " :red[· failed]")
     icon, deed = TURNS[entry.kind]

@@ -1,47 +1,38 @@
-"""What the run delivered, and what to do with it next."""
+"""What the run delivered, how far to trust it, and what to do with it next."""
 
 import streamlit as st
 
-from autoagents_studio.core.text import count, one_line
+from autoagents_studio.core.text import count
 
 from .. import routes
 from ..idempotency import once
 from ..session import actions, explained
-from ..text import literal, prose
-from . import files
+from ..text import prose
+from . import asking, downloads, files, trust
 from .page import RunPage
-
-MOST_WARNINGS = 8
-WARNING_WIDTH = 600
 
 
 def show(page: RunPage) -> None:
     delivery = actions().inspection.delivery(page.id)
     main, side = st.columns([5, 2], gap="medium")
     with main:
-        show_warnings(delivery.warnings)
         if delivery.result is None:
+            trust.show_warnings(delivery.warnings)
             st.info("There is no result: the last step has not finished. Steps shows the work so far.")
         else:
+            trust.show_panel(page.view, delivery)
             with st.container(border=True, key="run-result"):
-                prose(delivery.result)
+                prose(*actions().previews.result(delivery))
         if delivery.files:
             st.subheader(count(len(delivery.files), "file"), anchor=False)
-            files.browse(page, delivery.files, page.key("files"))
+            files.browse(page, delivery.files, page.key("files"), delivery.figures_to_check)
     if delivery.result is not None:
         with side:
+            downloads.show_documents(page, delivery.result)
             if not page.is_single_call:
                 _feedback(page)
+            asking.show(page)
             _comparisons(page)
-
-
-def show_warnings(warnings: list[str], title: str = "Before you rely on this result") -> None:
-    if warnings:
-        more = [f"And {len(warnings) - MOST_WARNINGS:,} more."] if warnings[MOST_WARNINGS:] else []
-        lines = "".join(f"\n- {literal(one_line(line, WARNING_WIDTH))}" for line in warnings[:MOST_WARNINGS] + more)
-        st.warning(f"**{title}**\n{lines}", icon=":material/warning:")
-        if more or any(len(line) > WARNING_WIDTH for line in warnings):
-            st.caption("The downloads hold every warning in full.")
 
 
 def _feedback(page: RunPage) -> None:
@@ -53,7 +44,7 @@ def _feedback(page: RunPage) -> None:
             placeholder="Make it shorter…",
             label_visibility="collapsed",
         )
-        st.caption("Only the last step is redone, in a new run. This one stays.")
+        st.caption("A new run redoes the steps that this touches, and keeps their files.")
         if st.form_submit_button("Revise the result", icon=":material/rate_review:"):
             routes.go("run", id=once(actions().steering.revise_result, page.id, text))
 

@@ -6,17 +6,16 @@ from collections.abc import Iterator
 from PIL import Image, ImageOps, ImageSequence
 
 from ..gaps import OCR_MARK, Gap, not_read
+from ..sections import PICTURE_FORMATS
 from . import ocr
 from .limits import Source, Swollen, allow_most_memory
 from .notation import Part, blocks
-
-FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 
 
 def read(source: Source) -> Iterator[Part]:
     allow_most_memory()
     try:
-        picture = Image.open(io.BytesIO(source.data), formats=FORMATS)
+        picture = Image.open(io.BytesIO(source.data), formats=PICTURE_FORMATS)
     except Image.DecompressionBombError:
         raise Swollen(source.name) from None
     # A fax or a scanner saves many pages in one TIFF file. In the other formats, more frames are an animation.

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from ..text import fold
+from .text import fold
 
 # Scripts that put no spaces between words have no edges to look for.
 LETTER = r"[a-zß-ɏͰ-ԯ]"
@@ -41,6 +41,12 @@ def is_in(phrase: str, text: str) -> bool:
     """`text` comes from `as_read`. Marks in the phrase may be Markdown, or meant as they stand."""
     forms = {_plain(phrase), _plain("".join(_shown(_markdown.parseInline(phrase))))}
     return any(_whole(form).search(text) for form in forms if form)
+
+
+def says(text: str, phrases: Sequence[str]) -> set[str]:
+    """Those of the phrases that a text holds, whether it is read as Markdown or, like code, as it stands."""
+    forms = (as_read(text), _plain(text)) if phrases else ()
+    return {phrase for phrase in phrases if any(is_in(phrase, form) for form in forms)}
 
 
 def _shown(tokens: Sequence[Token]) -> Iterator[str]:

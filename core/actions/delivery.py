@@ -1,0 +1,74 @@
+"""What a run has to show so far: its result, its files, and all that the person should know before relying on them."""
+
+from dataclasses import dataclass
+
+from ..design.model import Attachment
+from ..execution.build import Build
+from ..execution.controls import Controls
+from ..execution.records import CheckResult, Result
+from ..tools.gaps import OCR_NOTE
+from ..tools.sections import PICTURES, suffix
+from ..tools.tool import Blobs
+from .attachments import notes_on
+from .not_read import not_read
+from .notices import edits_in_words
+
+
+@dataclass(frozen=True)
+class Delivery:
+    result: str | None
+    warnings: list[str]
+    files: dict[str, str]
+    checks: list[CheckResult]
+    """Of all steps."""
+    read_in_part: int
+    """How many steps got some of their material only in part."""
+    figures_to_check: tuple[str, ...] | None
+    attachments: tuple[Attachment, ...]
+
+
+def delivery_of(build: Build, controls: Controls, blobs: Blobs) -> Delivery:
+    """The build needs the last step's result, and those with files, checks, doubts or inherited edits."""
+    design, steps = build.design, [step for step in build.design.steps if step.id in build.done]
+    results = {step.id: build.done[step.id].result for step in steps}
+    warnings = [
+        warning
+        for step in steps
+        for warning in _warnings(step.label, results[step.id], build.done[step.id].hashes.key in controls.overruled)
+    ]
+    warnings += [
+        f"The step '{step.label}' uses an edit from an earlier run, where {edits_in_words(controls.steering[step.id])}."
+        for step in steps
+        if step.id in controls.inherited and build.done[step.id].hashes.steering
+    ]
+    warnings += [
+        f"The attachment '{item.name}': {note}"
+        for item in design.attachments
+        for note in notes_on(item, blobs)
+        if suffix(item.name) not in PICTURES or note.startswith(OCR_NOTE)  # each step says if it saw a picture
+    ]
+    last = results.get(design.result_step.id) if design.steps else None
+    return Delivery(
+        result=last.output if last else None,
+        warnings=warnings,
+        files=build.folder().files,
+        checks=[check for result in results.values() for check in result.checks],
+        read_in_part=sum(any(not one.excused for one in result.partly_read) for result in results.values()),
+        figures_to_check=last.figures_to_check if last else None,
+        attachments=design.attachments,
+    )
+
+
+def _warnings(label: str, result: Result, is_accepted: bool) -> list[str]:
+    """A failed check, and what a step did not read, stay true after the person has accepted its output."""
+    lasting = [f"The step '{label}' failed a check. {check.detail}" for check in result.failed_checks]
+    lasting += [f"The step '{label}' {sentence}" for sentence in not_read(result)]
+    if is_accepted:
+        return lasting
+    if result.verdict == "unverified" and not result.failed_checks:
+        warnings = [f"The step '{label}' is unverified: its last draft was not passed. {result.objections}".strip()]
+    else:
+        warnings = [f"The step '{label}' is flagged. {flag}" for flag in result.flags]
+    if result.plan_change_failed:
+        warnings.append(f"The step '{label}' called for a change of plan, which failed. The plan went on as it was.")
+    return warnings + lasting

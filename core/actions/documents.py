@@ -1,0 +1,102 @@
+"""A run's result as one document, with its charts, its sources, and what the reader should know."""
+
+import re
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ..disk import write_file
+from ..errors import BadInput
+from ..export.pandoc import MISSING
+from ..export.pdf import as_pdf, without_a_font
+from ..markdown import Marks, rendered
+from ..text import duration, money, one_line
+from ..tools.citations import CODE, cited_in, urls_in
+from .context import ActionContext
+from .delivery import Delivery
+from .inspection import Inspection
+from .previews import Previews
+from .runs import Runs
+
+ENDINGS = (".docx", ".pdf", ".html", ".md")
+MOST_CHARACTERS_NAMED = 20
+
+templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
+templates.filters |= {"markdown": rendered, "money": money, "duration": duration}
+
+
+class Document(NamedTuple):
+    data: bytes
+    warning: str = ""
+
+
+class Documents:
+    def __init__(self, context: ActionContext) -> None:
+        self._context = context
+
+    def write(self, run_id: str, file: Path) -> str:
+        """In the format that the file's name gives. Returns a warning, if there is one."""
+        document = self.make(run_id, file.suffix.lower())
+        write_file(file, document.data)
+        return document.warning
+
+    def make(self, run_id: str, ending: str) -> Document:
+        if ending not in ENDINGS:
+            raise BadInput(f"A result cannot be exported as '{ending}'. End the file's name with {', '.join(ENDINGS)}.")
+        title, delivery = Runs(self._context).find(run_id).title, Inspection(self._context).delivery(run_id)
+        if delivery.result is None:
+            raise BadInput("This run has no result yet. Let it finish, and then export it.")
+        text, marks = Previews(self._context).result(delivery)
+        text = "\n\n".join([text, *_appendices(delivery)])
+        if ending == ".md":
+            return Document(_with_embedded(text, marks).encode())
+        if ending == ".html":
+            page = templates.get_template("document.j2")
+            return Document(page.render(title=title, body=rendered(text, Marks(marks.pictures))).encode())
+        if ending == ".docx":
+            from ..export.word import as_word  # its libraries take a moment to import
+
+            return Document(as_word(text, marks.pictures, title))
+        return Document(as_pdf(text, marks.pictures, title), self.font_warning(text))
+
+    def data(self, run_id: str, ending: str) -> bytes:
+        return self.make(run_id, ending).data
+
+    def missing_extra(self) -> str:
+        """Empty if Word and PDF can be made. Otherwise, what to install."""
+        return "" if find_spec("pypandoc") and find_spec("typst") else MISSING
+
+    def font_warning(self, text: str) -> str:
+        """For a PDF. Word and browsers use the reader's own fonts."""
+        if not (missing := without_a_font(text)):
+            return ""
+        named = " ".join(missing[:MOST_CHARACTERS_NAMED]) + (" and more" if missing[MOST_CHARACTERS_NAMED:] else "")
+        return f"No font on this computer has {named}, so the PDF lacks them. Install Noto fonts, or export it as Word."
+
+
+def _appendices(delivery: Delivery) -> list[str]:
+    result = delivery.result or ""
+    cited = cited_in(result, [item.name for item in delivery.attachments])
+    sources = [_literal(": ".join(filter(None, [name, "; ".join(places)]))) for name, places in cited.items()]
+    sources += [
+        f"{_literal(item.name)} (given, and not cited)" for item in delivery.attachments if item.name not in cited
+    ]
+    sources += [f"<{url}>" for url in dict.fromkeys(urls_in(CODE.sub(" ", re.sub(r"!\[.*?\]\(.*?\)", "", result))))]
+    lists = {
+        "Sources": sources,
+        "Before you rely on this": [_literal(one_line(one, 2000)) for one in delivery.warnings],
+    }
+    return [f"## {title}\n\n" + "\n".join(f"- {line}" for line in lines) for title, lines in lists.items() if lines]
+
+
+def _literal(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>#|~&]", r"\\\g<0>", text)
+
+
+def _with_embedded(text: str, marks: Marks) -> str:
+    """One file cannot point to pictures beside it."""
+    for path, address in marks.pictures.items():
+        text = text.replace(f"]({path})", f"]({address})").replace(f"](<{path}>)", f"]({address})")
+    return f"{text}\n"

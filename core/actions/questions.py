@@ -1,0 +1,64 @@
+"""Asking about a run. The answer comes from its memory and its files, and the run stays as it is."""
+
+from dataclasses import dataclass
+
+from ..design.model import Design
+from ..errors import BadInput
+from ..markdown import Marks
+from ..store.jobs import Job
+from ..store.outcomes import AnswerAboutRun
+from ..store.specs import JobKind, QuestionSpec
+from .context import ActionContext
+from .not_read import not_read
+from .runs import Runs
+
+MAX_CHARACTERS = 10_000
+MOST_LISTED = 20
+
+
+@dataclass(frozen=True)
+class Asked:
+    job: Job
+    question: str
+    answer: str | None
+    marks: Marks
+    warnings: list[str]
+
+
+class Questions:
+    def __init__(self, context: ActionContext) -> None:
+        self._context = context
+        self._store = context.store
+        self._runs = Runs(context)
+
+    def ask(self, run_id: str, question: str) -> str:
+        """Returns the id of the job that answers."""
+        run, caps = self._runs.find(run_id), self._store.preferences.defaults().caps
+        if not question.strip():
+            raise BadInput("The question is empty. Type what you want to know about the result.")
+        if len(question) > MAX_CHARACTERS:
+            raise BadInput(
+                f"The question has {len(question):,} characters, and the limit is {MAX_CHARACTERS:,}. Shorten it."
+            )
+        if not self._store.attempts.finished(run.id):
+            raise BadInput("No step of this run has finished, so there is nothing to ask about yet.")
+        self._runs.refuse_unpriced(Design(), caps)
+        spec, endpoint = QuestionSpec(question=question.strip()), self._store.preferences.endpoint().address
+        with self._store.transaction():
+            job_id = self._store.jobs.create(self._context.user, "Question", spec, parent_id=run.id, endpoint=endpoint)
+            self._store.jobs.set_caps(job_id, caps)
+        self._context.runner.start(job_id)
+        return job_id
+
+    def about(self, run_id: str) -> list[Asked]:
+        """The latest, newest first."""
+        where = {"kind": JobKind.QUESTION, "parent_id": self._runs.find(run_id).id, "owner": self._context.user}
+        return [self.find(job.id) for job in self._store.jobs.where(MOST_LISTED, **where) if job.status != "cancelled"]
+
+    def find(self, job_id: str) -> Asked:
+        job = self._context.with_actual_status(self._context.job(job_id))
+        question = job.spec_as(QuestionSpec).question
+        if not isinstance(answer := job.outcome, AnswerAboutRun):
+            return Asked(job, question, None, Marks(), [])
+        warnings = [*answer.result.flags, *(f"The answer {sentence}" for sentence in not_read(answer.result))]
+        return Asked(job, question, answer.result.output, Marks(passages=answer.passages), warnings)

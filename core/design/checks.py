@@ -1,0 +1,91 @@
+"""A step's checks: what code, and not a model, requires of its work."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_serializer, model_validator
+
+from ..errors import BadInput
+from ..text import count, fold, one_line, suggest
+from ..values import Value
+from . import notation
+from .fields import as_list, field_name
+
+MOST_ENTRIES = 100
+OUTSIDE_THE_FOLDER = re.compile(r"^([/\\~]|\w:)|(^|[/\\])\.\.($|[/\\])")
+
+Texts = Annotated[
+    tuple[str, ...],
+    BeforeValidator(as_list),
+    AfterValidator(lambda texts: tuple(dict.fromkeys(filter(None, map(str.strip, texts))))),
+]
+Words = Annotated[Annotated[int, Field(ge=0)] | None, BeforeValidator(lambda given: None if given == "" else given)]
+
+
+class Checks(Value):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    files: Texts = Field((), title="Files that must exist", description="file that the step must save")
+    contains: Texts = Field((), title="Must contain", description="phrase that the task requires word for word")
+    excludes: Texts = Field((), title="Must not contain", description="phrase that the task forbids")
+    min_words: Words = Field(None, title="Fewest words", description="number or null")
+    max_words: Words = Field(None, title="Most words", description="number or null")
+    tests: Texts = Field((), title="Tests that must pass", description="pytest file that must pass")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_typed(cls, given: Any) -> Any:
+        """A table's cell holds them as text, such as `{max_words: 200, contains: [Price]}`."""
+        if isinstance(given, str):
+            try:
+                given = notation.parse(f"# a cell\n{given}") or {}  # after a comment, braces are read as YAML too
+            except BadInput as error:
+                raise ValueError(str(error).rstrip(".")) from None
+        if not isinstance(given, dict | cls):
+            raise ValueError("it should be written as {max_words: 200, contains: [Price]}")
+        named = {field_name(name): value for name, value in dict(given).items() if value is not None}
+        for name, value in named.items():
+            if name not in cls.model_fields:
+                raise ValueError(f"there is no check '{one_line(name)}'. {suggest(name, cls.model_fields).rstrip('.')}")
+            if isinstance(value, list | tuple) and len(value) > MOST_ENTRIES:
+                raise ValueError(f"'{name}' has {len(value):,} entries, and the limit is {MOST_ENTRIES}")
+        return named
+
+    @model_serializer
+    def chosen(self) -> dict[str, Any]:
+        used = {name: value for name, value in self if value not in (None, ())}
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in used.items()}
+
+    def in_words(self) -> dict[str, str]:
+        """Each check that is set, by its name. Agents and people are told the same."""
+        contains, excludes = (", ".join(f'"{text}"' for text in texts) for texts in (self.contains, self.excludes))
+        words = {
+            "files": f"saves {', '.join(self.files)}",
+            "contains": f"contains {contains}",
+            "excludes": f"does not contain {excludes}",
+            "min_words": f"has at least {count(self.min_words or 0, 'word')}",
+            "max_words": f"has at most {count(self.max_words or 0, 'word')}",
+            "tests": f"passes the tests in {', '.join(self.tests)}",
+        }
+        return {name: words[name] for name in self.chosen()}
+
+    def faults(self) -> Iterator[str]:
+        """What makes them impossible to pass, or is no check."""
+        if self.max_words is not None and (self.min_words or 0) > self.max_words:
+            yield "its check of the fewest words is above that of the most. Correct one of them."
+        for phrase in self.contains:
+            if fold(phrase) in map(fold, self.excludes):
+                yield f"its checks both require and forbid '{one_line(phrase)}'. Remove one of them."
+        for path in (*self.files, *self.tests):
+            if OUTSIDE_THE_FOLDER.search(path):
+                yield f"its check names '{one_line(path)}', which is outside its folder. Use a name such as memo.md."
+        for path in self.tests:
+            if path.startswith("-") or not path.lower().endswith(".py"):
+                yield f"its check of tests names '{one_line(path)}'. Name a pytest file, such as test_sums.py."
+
+    def __bool__(self) -> bool:
+        return bool(self.chosen())
+
+    def __str__(self) -> str:
+        return "; ".join(self.in_words().values())

@@ -1,0 +1,61 @@
+"""The checks that a task states in so many words."""
+
+import re
+
+from ..design.checks import Checks
+from ..design.model import Design
+from ..llm.messages import Json
+from ..text import fold
+
+NUMBER = r"(\d{1,3}(?:,\d{3})+|\d+)"
+MOST_WORDS = re.compile(
+    rf"\b(?:under|below|within|at most|up to|(?:no|not) (?:more|longer) than|(?:fewer|less) than"
+    rf"|max(?:imum)?(?: of)?\.?) {NUMBER} words\b|\b{NUMBER} words (?:or (?:fewer|less)|at most|max)",
+    re.I,
+)
+FEWEST_WORDS = re.compile(rf"\b(?:at least|(?:no|not) (?:fewer|less) than|minimum(?: of)?) {NUMBER} words\b", re.I)
+FILE = re.compile(r"(?<![\w./-])[\w-]+\.(?:py|md|txt|csv|json|html|docx|pptx|xlsx|pdf|png)\b", re.I)
+TEST_FILE = re.compile(r"(^|/)test_[^/]*\.py$|_test\.py$", re.I)
+QUOTED = re.compile(r'["“]([^"“”\n]{1,80})["”]')
+
+
+def stated(design: Design) -> dict[str, list[str] | list[int]]:
+    """For each kind of check, the values that the task offers for it."""
+    task, attached = design.task, [item.name for item in design.attachments]
+    names = list(dict.fromkeys(FILE.findall(task)))
+    found: dict[str, list[str] | list[int]] = {
+        "files": [name for name in names if fold(name) not in map(fold, attached)],
+        "contains": list(dict.fromkeys(QUOTED.findall(task))),
+        "excludes": list(dict.fromkeys(QUOTED.findall(task))),
+        "min_words": _numbers(FEWEST_WORDS, task),
+        "max_words": _numbers(MOST_WORDS, task),
+        "tests": [name for name in dict.fromkeys([*attached, *names]) if TEST_FILE.search(name)],
+    }
+    return {name: values for name, values in found.items() if values}
+
+
+def narrowing(design: Design) -> dict[str, Json | None]:
+    """Left free, a small model fills in every check, and no draft can then pass."""
+    if not (offered := stated(design)):
+        return {"steps.checks": None}
+    narrowed: dict[str, Json | None] = dict.fromkeys(f"steps.checks.{name}" for name in Checks.model_fields)
+    for name, values in offered.items():
+        is_number = name.endswith("words")
+        narrowed[f"steps.checks.{name}"] = (
+            {"enum": [*values, None]} if is_number else {"enum": values, "maxItems": len(values)}
+        )
+    return narrowed
+
+
+def unchecked_limit(design: Design) -> Checks:
+    """The one limit on words that the task states, if no step checks any."""
+    offered = stated(design)
+    limits = {name: offered[name][0] for name in ("min_words", "max_words") if len(offered.get(name, ())) == 1}
+    return Checks.model_validate(
+        {name: limit for name, limit in limits.items() if not any(getattr(step.checks, name) for step in design.steps)}
+    )
+
+
+def _numbers(pattern: re.Pattern[str], task: str) -> list[int]:
+    written = ("".join(filter(None, found.groups())) for found in pattern.finditer(task))
+    return sorted({int(number.replace(",", "")) for number in written if len(number) < 10})

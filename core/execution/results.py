@@ -1,0 +1,77 @@
+"""From a draft to a step's result: what code finds in it, and in the files beside it, before any model judges."""
+
+import asyncio
+from itertools import chain
+
+from .. import figures
+from ..fitting import clip
+from ..tools.citations import places_in, urls_in
+from ..tools.opened import PROSE
+from ..tools.sections import BINARY, suffix
+from . import checking, evidence
+from .action_observer import DIGEST_TOKENS
+from .briefing import Briefing
+from .records import PERSON, Entry, Result
+from .tool_use import ToolUse
+
+CUT_OFF = "It was cut off at the limit of tokens per reply, so its end is missing."
+# What these give back is a model's own text, and so vouches for no figure.
+ECHOING_TOOLS = ("write_file", "edit_file", "list_files", "read_input")
+
+
+async def result_of(draft: Entry, briefing: Briefing, use: ToolUse) -> Result:
+    assignment, work = briefing.assignment, briefing.work
+    checks = assignment.step.checks and await checking.check(assignment.step.checks, draft.text, work, use.run_tests)
+    for check in checks or ():
+        briefing.remember(Entry(kind="check", speaker=checking.NAME, text=check.detail, ok=check.passed))
+    inputs = [result for _, result in assignment.inputs]
+    read = [*(source for result in inputs for source in result.sources), *briefing.reading.sources(), *use.sources]
+    result = Result(
+        output=draft.text,
+        digest=clip(draft.text, DIGEST_TOKENS),
+        written=work.written,
+        sources=tuple(dict.fromkeys([*read, *urls_in(" ".join(briefing.given()))])),
+        ran_code=use.ran_code or any(result.ran_code for result in inputs),
+        tests_failed=not use.last_tests.ok if use.last_tests else any(result.tests_failed for result in inputs),
+        checks=checks or (),
+    )
+    return result if draft.speaker == PERSON else result.but(flags=await _flags(draft, result, briefing))
+
+
+async def with_figures(result: Result, briefing: Briefing) -> Result:
+    """Where a run works from attachments, its last step's figures are looked for in all that it was really given."""
+    assignment = briefing.assignment
+    if not assignment.design.attachments:
+        return result
+    given = [entry.text for entry in briefing.entries if entry.speaker == PERSON or _vouches(entry)]
+    numbers = sorted(figures.numbers_in([*given, *(part.text for part in briefing.memory if part.kind == "edited")]))
+    if not briefing.context.is_result:
+        return result.but(numbers=numbers)
+    design, work = assignment.design, briefing.work
+    rows = [str(value) for row in (*design.agents, *design.steps) for _, value in row if value]
+    earlier = [number for _, ancestor in assignment.ancestors for number in ancestor.numbers]
+    told = "; ".join([design.task, str(briefing.context.today), *rows, *numbers, *earlier])
+    text = "\n\n".join([result.output, *(await work.prose(work.own_files)).values()])
+    sources = chain([told], map(work.text_of, design.attachments))
+    return result.but(figures_to_check=await asyncio.to_thread(figures.not_held, text, sources))
+
+
+async def _flags(draft: Entry, result: Result, briefing: Briefing) -> list[str]:
+    work, attachments = briefing.work, [item.name for item in briefing.assignment.design.attachments]
+    documents = await work.open(path for path in work.own_files if suffix(path) in BINARY)
+    prose = await work.prose(work.own_files)
+    # A step may point to a place in a document that it wrote itself.
+    read = [*result.sources, *(place for path, one in documents.items() for place in places_in(path, one.text or ""))]
+    return [
+        *([] if draft.ok else [CUT_OFF]),
+        *evidence.false_claims(draft.text, work.files, result.ran_code, result.tests_failed),
+        *evidence.made_up_transcript(draft.text, " ".join(briefing.given())),
+        *evidence.false_citations(draft.text, read, attachments),
+        *(flag for path, text in prose.items() for flag in evidence.false_citations(text, read, attachments, path)),
+        *(one.fault for one in documents.values() if one.fault and not result.failed_checks),
+    ]
+
+
+def _vouches(entry: Entry) -> bool:
+    is_own_prose = entry.tool == "read_file" and suffix(str(entry.arguments.get("path", ""))) in PROSE
+    return entry.kind == "tool" and entry.ok and entry.tool not in ECHOING_TOOLS and not is_own_prose

@@ -1,0 +1,47 @@
+"""Which of a finished run's steps have to be redone for a request to change its result."""
+
+from pydantic import Field
+
+from autoagents_studio.prompts import render
+
+from ..design.fields import Names
+from ..design.revision import Form, rows_named
+from ..fitting import fit
+from ..llm.caller import Caller, UnusableReplies
+from ..llm.messages import user
+from ..llm.purposes import Purpose
+from ..llm.schema import schema_of
+from ..text import one_line
+from .action_observer import observer
+from .build import Build
+
+MOST_IN_A_SCHEMA = 200
+
+
+class Scope(Form):
+    reason: str = Field("", description="one sentence")
+    touched: Names = Field([], description="step id")
+
+
+async def touched_steps(caller: Caller, build: Build, request: str, budget: int) -> set[str]:
+    """With all that follow them. The last step is always among them."""
+    design, last = build.design, build.design.result_step.id
+    if not build.graph.ancestors(last):
+        return {last}
+    ids = [step.id for step in design.steps if step.id in build.done]
+    digests = fit([_delivered(build, id_) for id_ in ids], budget)
+    shown = dict.fromkeys(design.steps_by_id(), "") | {id_: one.text for id_, one in zip(ids, digests, strict=True)}
+    prompt = user(render("execution/revision_scope", design=design, digests=shown, request=request))
+    schema = schema_of(Scope, {"touched": {"enum": ids, "maxItems": len(ids)}} if len(ids) <= MOST_IN_A_SCHEMA else {})
+    try:
+        scope = await caller.decide(observer(Purpose.REVISION_SCOPE), [prompt], Scope, schema, lambda given: given)
+    except UnusableReplies:
+        return {last}
+    named = rows_named(design, (), scope.touched)
+    return {last, *named, *(later for id_ in named for later in build.graph.descendants(id_))} & build.done.keys()
+
+
+def _delivered(build: Build, step: str) -> str:
+    result = build.done[step].result
+    files = ", ".join(path for path, blob in result.written.items() if blob)
+    return one_line(result.digest, 400) + (f" Files: {one_line(files, 200)}" if files else "")

@@ -1,0 +1,132 @@
+"""The Action Observer's verdict on a step's work: its draft, the files that it wrote, and its last test output."""
+
+from collections.abc import Awaitable, Sequence
+from dataclasses import replace
+from typing import Literal
+
+from pydantic import Field
+
+from ..design.revision import Form
+from ..fitting import Fitted, clip, fit
+from ..llm.caller import Caller
+from ..llm.messages import Message
+from ..llm.purposes import Purpose
+from ..llm.schema import schema_of
+from ..text import tokens
+from ..tools.table_description import describe_table
+from .action_observer import DIGEST_TOKENS, observer
+from .briefing import Briefing, Ending
+from .checking import words_in
+from .records import Entry, Result
+
+MOST_PARTS = 20
+"""Work that would take more calls than this stays unverified, and they are not paid for."""
+MOST_FILES_NAMED = 50
+DRAFT = ""
+"""Stands for the draft among the paths of the files."""
+
+
+class Verdict(Form):
+    digest: str = Field("", description="the main facts that the draft states, in at most 40 words")
+    verdict: Literal["pass", "revise"]
+    feedback: str = Field("", description='what must change, or "" if it passes')
+    plan: Literal["keep", "change"] = "keep"
+
+
+class Judging:
+    def __init__(self, caller: Caller, briefing: Briefing, result: Result, last_tests: Entry | None) -> None:
+        self._caller = caller
+        self._briefing = briefing
+        self._result = result
+        self._last_tests = last_tests
+        self._files: dict[str, str] = {}
+        self._read: dict[str, int] = {}
+        """The characters that have been looked at, of the draft and of each file."""
+
+    async def verdict(self) -> Verdict:
+        """Work that one prompt cannot hold is read on in parts, and then judged again with the notes on those."""
+        files = await self._briefing.work.open(self._briefing.work.own_files)
+        self._files = {path: self._shown(path, file.text) for path, file in files.items() if file.text}
+        verdict = await self._whole([])
+        if parts := await self._later_parts():
+            verdict = await self._whole([verdict, *parts])
+            if objections := [part.feedback for part in parts if part.verdict == "revise"]:
+                feedback = " ".join(dict.fromkeys([*objections, verdict.feedback]))
+                verdict = verdict.model_copy(update={"verdict": "revise", "feedback": feedback.strip()})
+        reading = self._briefing.reading
+        for name, rest in self._unread().items():
+            author = self._briefing.draft.speaker if self._briefing.draft else ""
+            reading.note_cut("file" if name else "draft", name or author, Fitted("", self._read[name], len(rest)))
+        for path, file in files.items():
+            if file.text is None and not file.fault and path not in reading.pictures_seen[Purpose.VERDICT]:
+                reading.note_cut("file", path, Fitted("", 0, 1), only_warns=True)
+        return verdict.model_copy(update={"digest": clip(verdict.digest, DIGEST_TOKENS)})
+
+    def _shown(self, path: str, text: str) -> str:
+        """Nobody judges a long table by reading its rows."""
+        return (tokens(text) > self._briefing.budget and describe_table(path, text)) or text
+
+    def _unread(self) -> dict[str, str]:
+        texts = {DRAFT: self._result.output} | self._files
+        return {name: text[self._read[name] :] for name, text in texts.items() if self._read[name] < len(text)}
+
+    async def _whole(self, parts: Sequence[Verdict]) -> Verdict:
+        briefing, shown = self._briefing, dict[str, Fitted]()
+
+        def ending() -> dict[str, object]:
+            shown.update(zip(self._files, fit(list(self._files.values()), briefing.budget), strict=True))
+            tests = self._last_tests and fit([self._last_tests.text], briefing.budget // 4, keep_end=True)[0].text
+            files = {path: one.text for path, one in shown.items() if one.text}
+            others = [path for path in briefing.work.own_files if path not in files]
+            return {
+                "part": None,
+                "files": files,
+                "other_files": others[:MOST_FILES_NAMED],
+                "tests": tests,
+                "notes": [clip(f"{part.digest} {part.feedback}".strip(), DIGEST_TOKENS) for part in parts],
+                "faults": self._result.flags,
+                "words": words_in(self._result.output),
+                "several": len(briefing.assignment.agents) > 1,
+                "tools": any(agent.tools for agent in briefing.assignment.agents),
+            }
+
+        verdict = await self._ask(ending, [entry for entry in briefing.entries if not self._is_shown_anyway(entry)])
+        if not parts:
+            self._read = {DRAFT: briefing.reading.drafts_judged[self._result.output]}
+            self._read |= {path: one.kept for path, one in shown.items()}
+        return verdict
+
+    def _is_shown_anyway(self, entry: Entry) -> bool:
+        is_last_test = self._last_tests and (entry.tool, entry.text) == (self._last_tests.tool, self._last_tests.text)
+        return bool(is_last_test) or (entry.ok and entry.tool in ("write_file", "edit_file"))
+
+    async def _later_parts(self) -> list[Verdict]:
+        parts: list[Verdict] = []
+        while unread := self._unread():
+            if len(parts) + sum(map(tokens, unread.values())) / self._briefing.budget > MOST_PARTS:
+                break
+            parts.append(await self._part(unread))
+        return parts
+
+    async def _part(self, unread: dict[str, str]) -> Verdict:
+        shown: dict[str, Fitted] = {}
+
+        def ending() -> dict[str, object]:
+            for name, one in zip(unread, fit(list(unread.values()), self._briefing.budget), strict=True):
+                shown[name] = replace(one, text=unread[name][: one.kept])
+            return {"part": {name: one.text for name, one in shown.items() if one.text}}
+
+        verdict = await self._ask(ending, ())
+        self._read |= {name: self._read[name] + one.kept for name, one in shown.items()}
+        return verdict
+
+    async def _ask(self, ending: Ending, entries: Sequence[Entry]) -> Verdict:
+        speaker = observer(Purpose.VERDICT)
+
+        def decide(messages: list[Message]) -> Awaitable[Verdict]:
+            return self._caller.decide(speaker, messages, Verdict, schema_of(Verdict), lambda given: given)
+
+        def sees_pictures() -> bool:
+            return bool(entries and self._caller.profile(speaker).sees_pictures)
+
+        return await self._briefing.ask(Purpose.VERDICT, decide, ending, entries, sees_pictures=sees_pictures)

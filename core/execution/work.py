@@ -1,0 +1,57 @@
+"""The files of one attempt: those that it was handed, those that it wrote, and what a person would find in them."""
+
+import asyncio
+from collections.abc import Iterable
+
+from ..design.model import Attachment
+from ..llm.messages import Picture
+from ..tools.opened import PROSE, Opened, opened, own_words
+from ..tools.paths import ATTACHMENTS
+from ..tools.pictures import scaled_down
+from ..tools.sections import PICTURES, suffix
+from ..tools.tool import Blobs
+from .build import Assignment
+
+
+class Work:
+    def __init__(self, assignment: Assignment, blobs: Blobs) -> None:
+        self.written: dict[str, str | None] = dict(assignment.steering.written) if assignment.steering else {}
+        """With None for the files that it deleted."""
+        self._assignment = assignment
+        self._blobs = blobs
+        self._opened: dict[tuple[str, str], Opened] = {}
+        self._scaled: dict[str, Picture | None] = {}
+
+    @property
+    def files(self) -> dict[str, str]:
+        return {path: blob for path, blob in {**self._assignment.folder.files, **self.written}.items() if blob}
+
+    @property
+    def own_files(self) -> list[str]:
+        return [path for path, blob in self.written.items() if blob]
+
+    def text_of(self, attachment: Attachment) -> str:
+        return self._blobs.get(attachment.text).decode()
+
+    async def open(self, paths: Iterable[str]) -> dict[str, Opened]:
+        files = self.files
+        wanted = [(path, files[path]) for path in paths]
+        if new := {path: self._blobs.get(blob) for path, blob in wanted if (path, blob) not in self._opened}:
+            self._opened |= {(path, files[path]): one for path, one in (await asyncio.to_thread(opened, new)).items()}
+        return {path: self._opened[path, blob] for path, blob in wanted}
+
+    async def prose(self, paths: Iterable[str]) -> dict[str, str]:
+        """The words of those among these files that are written for people."""
+        documents = await self.open(path for path in paths if suffix(path) in PROSE)
+        return {path: own_words(path, one.text) for path, one in documents.items() if one.text}
+
+    def pictures(self, most: int) -> dict[str, Picture]:
+        """By path: the attached ones, and then the latest that its own code drew, which get up to half the places."""
+        attached = self._assignment.design.attachments_of(self._assignment.step)
+        given = [(f"{ATTACHMENTS}/{item.name}", item.original) for item in attached if suffix(item.name) in PICTURES]
+        drawn = [(path, blob) for path, blob in reversed(self.written.items()) if blob and suffix(path) in PICTURES]
+        drawn = drawn[: max(most - len(given), most // 2)]
+        chosen = dict([*given[: most - len(drawn)], *drawn])
+        for blob in set(chosen.values()) - self._scaled.keys():
+            self._scaled[blob] = scaled_down(self._blobs.get(blob))
+        return {path: picture for path, blob in chosen.items() if (picture := self._scaled[blob])}

@@ -1,0 +1,21 @@
+#set document(title: sys.inputs.title)
+#set page(paper: "a4", margin: 2.3cm, footer: context align(center, text(8.5pt, gray, counter(page).display())))
+#set text(font: ("Carlito", "Calibri", "Liberation Sans", "Arial", "DejaVu Sans"), size: 10.5pt, fill: rgb("#1f2233"))
+#set par(leading: 0.7em, spacing: 1.1em)
+#set smartquote(enabled: false)
+#show heading: set block(above: 1.5em, below: 0.8em)
+#show heading.where(level: 1): set text(19pt)
+#show heading.where(level: 2): set text(13.5pt)
+#show link: set text(rgb("#1d4ed8"))
+#show raw.where(block: true): block.with(fill: luma(245), inset: 8pt, radius: 3pt, width: 100%)
+#show quote.where(block: true): it => block(stroke: (left: 2pt + luma(200)), inset: (left: 10pt, y: 3pt), it.body)
+#set table(inset: (x: 8pt, y: 6pt), stroke: (x: none, y: 0.5pt + luma(200)))
+#show table.cell.where(y: 0): strong
+#show table: set align(left)
+#show figure.where(kind: table): set block(breakable: true)
+#set figure(numbering: none)
+#show figure.caption: set text(9pt, luma(90))
+#set image(width: 14cm, height: 9cm, fit: "contain")
+#let horizontalrule = line(length: 100%, stroke: 0.5pt + luma(200))
+#let divider() = horizontalrule
+

@@ -1,0 +1,87 @@
+"""The figures in a text, and whether other texts hold them, however either is formatted."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
+
+SCALES = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "mio": 6, "million": 6, "b": 9, "bn": 9, "billion": 9, "trillion": 12}
+DIGITS = r"\d{1,3}(?:[ '’\u00a0\u2009\u202f]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*"
+SCALE = r" ?(?:thousand|[mb]illion|trillion|mn|mio|bn)\b|[kmb]\b"
+FIGURE = re.compile(
+    rf"(?<![\w.,])(?P<currency>[$€£¥₹] ?)?(?P<digits>{DIGITS})(?P<scale>{SCALE})?(?P<percent> ?(?:%|per ?cent\b))?",
+    re.I,
+)
+IN_A_SOURCE = re.compile(rf"({DIGITS})({SCALE}|e[-+]\d\d\b)?", re.I)
+# Code, addresses, citations and the numbers of lists and headings state no figure.
+NO_CLAIM = re.compile(
+    r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)|`[^`\n]+`|https?://\S+|\]\([^)\s]*\)|\[[^\[\]\n]*\.[a-z]{2,5}\b[^\[\]\n]*\]"
+    r"|^[ \t>#*]*\d+(?:\.\d+)*[.)] |^#+ \d+(?:\.\d+)+ ",
+    re.M | re.S,
+)
+MOST_FOR_A_COUNT = 10
+"""Up to this, a bare whole number mostly counts the text's own points, as in '3 options'."""
+MOST_DIGITS = 30
+
+Range = tuple[Decimal, Decimal]
+
+
+def numbers_in(texts: Iterable[str]) -> set[str]:
+    """As they are written, with any scale. That is small enough to store, and `not_held` takes it as a source."""
+    return {digits + scale for text in texts for digits, scale in set(IN_A_SOURCE.findall(text))}
+
+
+def not_held(text: str, sources: Iterable[str]) -> list[str]:
+    """The figures of a text that no source has, even after rounding. Each is given once, as it is written."""
+    open_ = {found[0]: list(_ranges(found)) for found in FIGURE.finditer(NO_CLAIM.sub(" ", text)) if _is_claim(found)}
+    for source in sources:
+        if not open_:
+            break
+        held = sorted({value for digits, scale in set(IN_A_SOURCE.findall(source)) for value in _held(digits, scale)})
+        open_ = {figure: ranges for figure, ranges in open_.items() if not any(_has(held, one) for one in ranges)}
+    return list(open_)
+
+
+def _is_claim(found: re.Match[str]) -> bool:
+    digits, has_unit = found["digits"], found["currency"] or found["scale"] or found["percent"]
+    return len(digits) <= MOST_DIGITS and bool(has_unit or not digits.isdigit() or int(digits) > MOST_FOR_A_COUNT)
+
+
+def _ranges(found: re.Match[str]) -> Iterator[Range]:
+    """What would be written so if it were rounded. A percentage may also stand for a fraction."""
+    power = SCALES.get((found["scale"] or "").strip().lower(), 0)
+    for value in _readings(found["digits"]) or _parts(found["digits"])[:1]:
+        half = Decimal(5).scaleb(int(value.as_tuple().exponent) - 1)
+        for shift in (power, power - 2) if found["percent"] else (power,):
+            yield (value - half).scaleb(shift), (value + half).scaleb(shift)
+
+
+def _held(digits: str, scale: str) -> list[Decimal]:
+    """In a row of a CSV file, `120,450` may also be two numbers."""
+    values = _readings(digits) + _parts(digits)
+    power = int(scale[1:]) if scale[:1] in ("e", "E") else SCALES.get(scale.strip().lower(), 0)
+    return [*values, *(value.scaleb(power) for value in values if power)]
+
+
+def _parts(digits: str) -> list[Decimal]:
+    parts = re.split(r"[^\d.]", digits)
+    return [value for part in parts for value in _readings(part) or map(Decimal, filter(None, part.split(".")))]
+
+
+def _readings(digits: str) -> list[Decimal]:
+    """With a decimal point, or else with a decimal comma. `1.500` is read both ways."""
+    readings: list[Decimal] = []
+    for group, point in ((",", "."), (".", ",")):
+        whole, _, fraction = digits.partition(point)
+        first, *groups = re.split(rf"[{group} '’\u00a0\u2009\u202f]", whole)
+        is_grouped = not groups or (len(first) <= 3 and first != "0" and len(groups[-1]) == 3)
+        if is_grouped and not (readings and point == "," and len(fraction) == 3):
+            with suppress(InvalidOperation):
+                readings.append(Decimal(f"{first}{''.join(groups)}.{fraction}"))
+    return readings
+
+
+def _has(values: list[Decimal], span: Range) -> bool:
+    at = bisect_left(values, span[0])
+    return at < len(values) and values[at] <= span[1]

@@ -1,0 +1,85 @@
+"""A job that answers a question about a run. The run's outputs, files and attachments are its material."""
+
+import asyncio
+from datetime import date
+
+from autoagents_studio.prompts import render
+
+from ..design.model import Agent, Attachment, Design, Step
+from ..design.settings import Settings
+from ..errors import StudioError
+from ..execution.briefing import Briefing
+from ..execution.build import Build
+from ..execution.context import context_for
+from ..execution.refinement import Refinement
+from ..execution.tool_use import ToolUse
+from ..llm.caller import Caller
+from ..reserved import STAND_IN_AGENT, Stage
+from ..store import Store
+from ..store.outcomes import AnswerAboutRun
+from ..store.specs import QuestionSpec
+from ..text import fold
+from ..tools.citations import passages
+from ..tools.opened import opened
+from ..tools.paths import FORBIDDEN_CHARACTER
+from ..tools.toolbox import Toolbox
+from .context import JobContext
+
+READING_TOOLS = ("read_file", "search_attachments")
+
+
+async def work(context: JobContext, spec: QuestionSpec) -> None:
+    store, job = context.store, context.job
+    earlier = store.attempts.current(job.id, Stage.QUESTION)
+    attempt_id = earlier.id if earlier else store.attempts.add(job.id, Stage.QUESTION, {})
+    settings, clients = store.preferences.tools(), context.connect(1)
+    tools = [tool for tool in READING_TOOLS if settings.permission(tool) == "allow"]
+    design = await _design(store, job.parent_id, spec.question, tools)
+    assignment = Build(design, {}).assignment(design.result_step.id)
+    told = context_for(assignment, clients.connections, "", date.fromtimestamp(job.created)).but(is_result=False)
+    briefing = Briefing(assignment, told, store.blobs, tools, lambda _: None)
+    with Caller(clients, context.journal(attempt_id), told.budgets.output_tokens).attempt() as caller:
+        use = ToolUse(
+            Toolbox(settings.but(servers=()), {}), store.blobs, caller, briefing, "absent", context.latest.answer, ()
+        )
+        result = await Refinement(caller, briefing, use).work()
+    texts = briefing.documents.texts
+    answer = AnswerAboutRun(result=result.but(sources=()), passages=passages(result.output, texts, texts.__getitem__))
+    with store.transaction():
+        store.attempts.finish(attempt_id, answer)
+        store.jobs.set_outcome(job.id, answer)
+
+
+async def _design(store: Store, run_id: str, question: str, tools: list[str]) -> Design:
+    """One step that can only read."""
+    if not (run := store.jobs.find(run_id)):
+        raise StudioError("The run that this question is about was deleted.")
+    build = Build(design := store.designs.head(run.design_id).design, {})
+    for step_id, finished in store.attempts.finished(run_id).items():
+        build.add(step_id, finished)
+    files = await asyncio.to_thread(
+        opened, {path: store.blobs.get(blob) for path, blob in build.folder().files.items()}
+    )
+    made = [
+        (_name(design, step), build.done[step.id].result.output) for step in design.steps[::-1] if step.id in build.done
+    ]
+    made[1:1] = [(path, file.text) for path, file in files.items() if file.text]
+    material = {fold(item.name): item for item in design.attachments}
+    for name, text in made:
+        while fold(name) in material:
+            name = f"made/{name}"
+        material[fold(name)] = Attachment(name=name, text=store.blobs.put(text.encode()))
+    instruction = render("execution/question", question=question)
+    return Design(
+        task=design.task,
+        attachments=[*list(material.values())[len(design.attachments) :], *design.attachments],
+        agents=[Agent(id=STAND_IN_AGENT, name="Assistant", tools=tools)],
+        steps=[Step(id="answer", title="Answer a question", instruction=instruction, agents=[STAND_IN_AGENT])],
+        settings=Settings().overridden({"effort": "quick"}),
+    )
+
+
+def _name(design: Design, step: Step) -> str:
+    """A step's output is cited as a file would be."""
+    label = FORBIDDEN_CHARACTER.sub(" ", step.label).translate(str.maketrans("/\\[];", "  () ")).strip(". ")
+    return "result.md" if step is design.result_step else f"step {design.steps.index(step) + 1} {label}.md"

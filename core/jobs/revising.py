@@ -1,0 +1,40 @@
+"""The start of a run that revises a result: the steps that the request touches are sent back, with their work."""
+
+from ..execution.build import Build
+from ..execution.controls import Steer, Steering
+from ..execution.revising import touched_steps
+from ..llm.caller import Caller
+from ..reserved import Stage
+from ..values import Value
+from .context import JobContext
+
+
+class Touched(Value):
+    steps: tuple[str, ...]
+
+
+async def work(context: JobContext, request: str) -> None:
+    store, job, controls = context.store, context.job, context.latest
+    earlier = store.attempts.current(job.id, Stage.REVISION)
+    if earlier and earlier.status == "done":
+        return
+    attempt_id = earlier.id if earlier else store.attempts.add(job.id, Stage.REVISION, {})
+    build = Build(store.designs.head(job.design_id).design, controls.steering, controls.former_settings)
+    build.take_over(store.attempts.finished(job.id))
+    clients = context.connect(build.design.settings.parallel)
+    budgets = clients.connections.budgets(build.design.settings, [clients.connections.model_for("observer")])
+    with Caller(clients, context.journal(attempt_id), budgets.output_tokens).attempt() as caller:
+        steps = await touched_steps(caller, build, request, budgets.memory_tokens) & build.done.keys()
+
+    def sent_back(step: str) -> Steer:
+        assignment, result = build.assignment(step), build.done[step].result
+        attempt = store.attempts.current(job.id, step)
+        used = store.calls.tool_calls(attempt, controls.answers) if attempt else ()
+        steering = (assignment.steering or Steering(basis="")).with_work(result, used).sent_back(result.output, request)
+        return Steer(step=step, steering=steering.but(basis=assignment.hashes.own_basis))
+
+    with store.transaction():
+        store.jobs.command(job.id, *map(sent_back, sorted(steps)))
+        store.attempts.retire(job.id, steps)
+        store.attempts.finish(attempt_id, Touched(steps=sorted(steps)))
+    context.read_commands()

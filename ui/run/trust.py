@@ -1,0 +1,49 @@
+"""How far a result or an output can be trusted."""
+
+from collections.abc import Iterable
+
+import streamlit as st
+
+from autoagents_studio.core.actions.delivery import Delivery
+from autoagents_studio.core.actions.inspection import RunView
+from autoagents_studio.core.actions.trust import Point, trust_points
+from autoagents_studio.core.text import one_line
+from autoagents_studio.core.views import CheckResult
+
+from ..text import literal
+
+MOST_WARNINGS = 8
+WARNING_WIDTH = 600
+ICONS = {
+    "good": ":green[:material/check_circle:]",
+    "doubt": ":orange[:material/warning:]",
+    "plain": ":gray[:material/info:]",
+}
+
+
+def show_panel(view: RunView, delivery: Delivery) -> None:
+    with st.container(border=True, gap="xsmall", key="run-trust"):
+        st.markdown("**How far to trust it**")
+        _show_points(trust_points(view, delivery))
+        show_warnings(delivery.warnings)
+
+
+def show_checks(checks: Iterable[CheckResult]) -> None:
+    _show_points(
+        Point("good", f"Check passed: {one.detail}") if one.passed else Point("doubt", f"Check failed: {one.detail}")
+        for one in checks
+    )
+
+
+def show_warnings(warnings: list[str], title: str = "Before you rely on this result") -> None:
+    if warnings:
+        more = [f"And {len(warnings) - MOST_WARNINGS:,} more."] if warnings[MOST_WARNINGS:] else []
+        lines = "".join(f"\n- {literal(one_line(line, WARNING_WIDTH))}" for line in warnings[:MOST_WARNINGS] + more)
+        st.warning(f"**{title}**\n{lines}", icon=":material/warning:")
+        if more or any(len(line) > WARNING_WIDTH for line in warnings):
+            st.caption("The downloads hold every warning in full.")
+
+
+def _show_points(points: Iterable[Point]) -> None:
+    if lines := [f":small[{ICONS[point.tone]} {literal(one_line(point.text, WARNING_WIDTH))}]" for point in points]:
+        st.markdown("  \n".join(lines))
