@@ -58,8 +58,9 @@ def _ranges(found: re.Match[str]) -> Iterator[Range]:
 
 
 def _held(digits: str, scale: str) -> list[Decimal]:
-    """In a row of a CSV file, `120,450` may also be two numbers."""
-    values = _readings(digits) + _parts(digits)
+    """Digits with spaces between them may also be several numbers, as in a printed table."""
+    readings = _readings(digits)
+    values = readings + _parts(digits) if " " in digits or not readings else readings
     power = int(scale[1:]) if scale[:1] in ("e", "E") else SCALES.get(scale.strip().lower(), 0)
     return [*values, *(value.scaleb(power) for value in values if power)]
 

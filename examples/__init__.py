@@ -24,7 +24,9 @@ class Example:
 
 EXAMPLES = (
     Example("report", "A report from documents", "Two readers take a document each; a writer joins what they found."),
-    Example("program", "A small program with tests", "One agent writes the code, and another tests it by running it."),
-    Example("memo", "A decision memo", "Costs and risks are weighed side by side, then argued out between two agents."),
+    Example(
+        "program", "A small program with tests", "An agent writes the code until it passes tests that it cannot change."
+    ),
+    Example("memo", "A decision memo", "Costs are computed and risks weighed, for a Word file with a chart."),
     Example("trivia", "The trivia story", "Experts answer five questions, and a storyteller works every answer in."),
 )

@@ -1,14 +1,14 @@
 format: 1
-task: |-
-  Write a decision memo: should our 12-person company buy a help desk tool or build one?
-  Buy: 900 a month, ready in 2 weeks. Customer data goes to the vendor, and the price is fixed for one year only.
-  Build: 30,000 once and 300 a month, ready in 4 months. It takes one of our three engineers off the product.
-  We plan three years ahead. Customers already complain about slow replies.
+task: >-
+  Write a decision memo for our founders: should we buy the help desk tool in the attached offer, or build our own?
+  We plan three years ahead. Deliver it as a Word file with a chart of the costs.
+attachments: [costs.csv, offer.md]
 agents:
   - name: Finance Lead
-    profile: You compare costs.
+    profile: You compare costs, and compute them with code.
     goal: Get the most for the money.
-    constraints: Show each sum. Use only the figures given.
+    constraints: Use only the figures given.
+    tools: [run_python]
   - name: Engineering Lead
     profile: You have built and bought internal tools.
     goal: Protect the product and the customers' data.
@@ -17,28 +17,37 @@ agents:
     profile: You write memos that get a decision.
     goal: Put the recommendation first.
     constraints: Add no new figures.
+  - name: Typesetter
+    profile: You make Word files with python-docx.
+    goal: A file that is ready to send.
+    constraints: Change no word.
+    tools: [run_python]
 steps:
   - id: costs
     title: Compare the costs
-    instruction: Work out what each option costs over 36 months.
+    instruction: Total each option's costs with pandas, and save a bar chart of the two totals as costs.png.
     agents: [Finance Lead]
-    expected_output: Two totals with their sums, and which is cheaper.
+    attachments: [costs.csv]
+    expected_output: The two totals, and which is cheaper.
+    checks: {files: [costs.png]}
   - id: risks
     title: Weigh the risks
-    instruction: Name the two largest risks of each option, and a way to reduce each.
+    instruction: Name the two largest risks in the offer, and the largest risk of building our own.
     agents: [Engineering Lead]
-    expected_output: Four bullet points.
-  - id: decide
-    title: Agree on a choice
-    instruction: Choose to buy or to build. Say what would change your mind.
-    agents: [Finance Lead, Engineering Lead]
-    needs: [costs, risks]
-    inputs: The totals and the risks.
-    expected_output: One choice, three reasons, and one condition for thinking again.
+    attachments: [offer.md]
+    expected_output: Three bullet points, with citations.
   - id: memo
     title: Write the memo
-    instruction: Write the memo for the company's founders.
-    agents: [Memo Writer]
-    needs: [costs, risks, decide]
-    inputs: The choice, both totals and the main risks.
-    expected_output: About 200 words, with the headings Recommendation, Costs, Risks and Next step.
+    instruction: Write the memo, with the headings Recommendation, Costs and Risks. Show the chart as ![Costs](costs.png).
+    agents: [Memo Writer, Engineering Lead]
+    needs: [costs, risks]
+    inputs: Both totals and the risks.
+    expected_output: A memo that the Engineering Lead agrees with.
+    checks: {contains: [Recommendation, Costs, Risks], max_words: 300}
+  - id: word
+    title: Make the Word file
+    instruction: Save the memo as memo.docx, with its headings and the picture costs.png. Then reply with the memo's text.
+    agents: [Typesetter]
+    needs: [memo]
+    expected_output: The file memo.docx, and the memo.
+    checks: {files: [memo.docx], contains: [Recommendation]}

@@ -36,3 +36,4 @@ steps:
     needs: [figures, riders]
     inputs: The findings from both documents.
     expected_output: A report of about 250 words, with the headings Answer, Evidence and Actions.
+    checks: {contains: [Answer, Evidence, Actions], max_words: 400}

@@ -7,7 +7,7 @@ from .. import figures
 from ..fitting import clip
 from ..tools.citations import places_in, urls_in
 from ..tools.opened import PROSE
-from ..tools.sections import BINARY, suffix
+from ..tools.sections import BINARY, TABLES, suffix
 from . import checking, evidence
 from .action_observer import DIGEST_TOKENS
 from .briefing import Briefing
@@ -52,7 +52,9 @@ async def with_figures(result: Result, briefing: Briefing) -> Result:
     earlier = [number for _, ancestor in assignment.ancestors for number in ancestor.numbers]
     told = "; ".join([design.task, str(briefing.context.today), *rows, *numbers, *earlier])
     text = "\n\n".join([result.output, *(await work.prose(work.own_files)).values()])
-    sources = chain([told], map(work.text_of, design.attachments))
+    # In a table's row, 120,450 may be two cells.
+    cells = (work.text_of(item).replace(",", ";") for item in design.attachments if suffix(item.name) in TABLES)
+    sources = chain([told], map(work.text_of, design.attachments), cells)
     return result.but(figures_to_check=await asyncio.to_thread(figures.not_held, text, sources))
 
 

@@ -91,14 +91,18 @@ class Caller:
         """Ask for JSON. What does not parse, or what `use` finds `Unusable`, goes back to the model with the reason."""
         first, room = self.position, self._output_tokens
         longest = self.profile(speaker).reply_tokens
-        asking = [*messages[:-1], user(render("reply/json", request=messages[-1].text, outline=outline(schema)))]
+        pictures = messages[-1].pictures
+        asking = [
+            *messages[:-1],
+            user(render("reply/json", request=messages[-1].text, outline=outline(schema)), *pictures),
+        ]
         conversation = asking
         for _ in range(DECISION_TRIES):
             reply = await self._call(speaker, conversation, room, schema=schema)
             if reply.finish == "length":
                 complaint = f"It was cut off at the limit of {room:,} tokens."
                 if longest and room >= longest:
-                    conversation = [*asking[:-1], user(render("reply/shorter", request=asking[-1].text))]
+                    conversation = [*asking[:-1], user(render("reply/shorter", request=asking[-1].text), *pictures)]
                 room = min(room * 2, longest or room * 2)
                 continue
             try:

@@ -41,7 +41,7 @@ def test_the_json_has_the_calls_of_kept_steps_too(actions, endpoint):
     actions.headless.wait(revision)
     steps = json.loads(actions.exports.json(revision))["steps"]
     sent = [call["request"]["messages"] for step in steps for call in step["calls"]]
-    assert sent == [endpoint.requests[0]["messages"], endpoint.requests[2]["messages"]]
+    assert sent == [endpoint.requests[0]["messages"], endpoint.requests[3]["messages"]]
 
 
 def test_the_report_has_changes_of_plan_and_keeps_text_as_text(actions, model):

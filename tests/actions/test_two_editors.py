@@ -103,7 +103,8 @@ class TwoEditors(RuleBasedStateMachine):
     def import_with_a_row_renamed(self, tab, row):
         design = self.on_screen[tab]
         name = pick([*(agent.name for agent in design.agents), *design.steps_by_id()], row)
-        self.edit(tab, importing(design, name, f"renamed{next(self.numbers)}"))
+        new_name = f"{'copy' if 'copy' in name else 'renamed'}{next(self.numbers)}"  # the observers pass over copies
+        self.edit(tab, importing(design, name, new_name))
 
     @precondition(lambda self: any(tab.conflicts for tab in self.tabs))
     @rule(tab=tabs, keep=st.booleans())

@@ -10,7 +10,7 @@ from autoagents_studio.core.design.model import Design
 from support.endpoint import Fail, Say, in_turn
 from support.grid import cell, edit_cell, open_row, pick_in_cell
 from support.model import TEAM, finding, objecting, prompt
-from support.screen import card, diagram, node, press, result
+from support.screen import at_rest, card, diagram, node, press, result
 from support.teams import asked, team, until
 
 pytestmark = pytest.mark.browser
@@ -102,6 +102,7 @@ def test_an_error_shows_at_its_row_and_a_clash_with_another_tab_is_the_persons_t
     edit_cell(page, "plan", 1, "Instruction", "")
     expect(page.locator(".st-key-plan").get_by_text("Step 2 (b): its instruction is empty")).to_be_visible()
     expect(page.get_by_role("button", name="Approve and run")).to_be_disabled()
+    at_rest(page)
 
     actions.designs.edit(id_, 2, lambda design: edits.change(design, "b", {"instruction": "Theirs"}))
     edit_cell(page, "plan", 1, "Instruction", "Mine")

@@ -27,8 +27,9 @@ def test_a_provider_is_connected_from_home_and_no_key_comes_back(page, endpoint,
     expect(dialog.get_by_role("button", name="Test the connection")).to_be_visible()
     at_rest(page)
     dialog.get_by_text("Other", exact=True).click()
-    expect(dialog.get_by_label("Address")).to_have_value("")
+    expect(dialog.get_by_text("Any other server")).to_be_visible()
     at_rest(page)
+    expect(dialog.get_by_label("Address")).to_have_value("")
     for label, text in (("Address", endpoint.url), ("API key", KEY)):
         dialog.get_by_label(label, exact=True).fill(text)
         page.keyboard.press("Tab")

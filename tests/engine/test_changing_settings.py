@@ -53,7 +53,7 @@ def test_a_revision_keeps_the_steps_done_before_the_change_and_a_new_run_redoes_
 
     actions.headless.wait(revision := actions.steering.revise_result(run_id, "Shorter."))
 
-    assert studio.show(revision)["usage"]["calls"] == 1
+    assert [step["reused"] for step in studio.show(revision)["steps"]] == [True, True, False]
     assert studio.run(from_run=run_id)["usage"]["calls"] == 3
 
 

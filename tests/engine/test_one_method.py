@@ -59,7 +59,7 @@ def test_the_same_weights_behind_another_server_get_the_same_requests(built_in, 
 
 def test_a_small_model_gets_shorter_lists_and_lengths_and_a_large_one_none(built_in, studio, endpoint):
     for each in (built_in, studio):
-        each.run("Write a note.", effort="quick")
+        each.run("Write a note, note.md.", effort="quick")
 
     small, large = asked(endpoint, "plan")
     assert (fields(small)["steps"]["maxItems"], "maxItems" in fields(large)["steps"]) == (4, False)

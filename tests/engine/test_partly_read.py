@@ -117,13 +117,13 @@ def test_an_input_can_be_read_to_its_end(studio, endpoint, model):
     assert report["warnings"] == []
 
 
-def test_a_draft_that_the_verdict_saw_in_part_is_not_verified(studio, model):
-    model.draft = "word " * 50_000
+def test_a_draft_too_long_to_be_judged_even_in_parts_is_not_verified(studio, model):
+    model.draft = "word " * 250_000
     model.verdict = lambda body: Fail(400, {"error": "context window"}) if len(prompt(body)) > 60_000 else None
 
     report = studio.run(team=team({"a": ""}, "standard"))
 
-    assert (report["verified"], len(report["result"].split())) == (False, 50_000)
+    assert (report["verified"], len(report["result"].split())) == (False, 250_000)
     assert re.search(r"only part of the draft by 'Writer' \(\d+%\)", report["warnings"][0])
 
 

@@ -126,7 +126,8 @@ def test_steering_a_running_step_drops_its_call(studio, actions, endpoint, model
 def test_feedback_on_the_result_starts_a_revision_of_the_last_step(actions, endpoint, begin, settled):
     revision = actions.steering.revise_result(begin(team(FORK)), "Add a greeting.")
 
-    assert settled(revision)["usage"]["calls"] == 1
+    assert settled(revision)["usage"]["calls"] == 2
+    assert [body.purpose for body in endpoint.requests[-2:]] == ["revision_scope", "draft"]
     assert "Add a greeting." in prompt(endpoint.requests[-1])
 
 

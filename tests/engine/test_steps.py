@@ -72,7 +72,7 @@ def test_collaborators_take_turns_until_the_verdict_finds_that_they_agree(studio
     drafts = [prompt(body) for body in asked(endpoint, "draft")]
     assert ["You are Critic." in text for text in drafts] == [False, True, False, True]
     assert "W1" in drafts[1]
-    assert all(text in prompt(asked(endpoint, "verdict")[1]) for text in ("W2", "C2", "agree"))
+    assert all(text in prompt(asked(endpoint, "verdict")[1]) for text in ("W2", "C2", "objection"))
     assert report["result"] == "C2"
 
 

@@ -142,7 +142,7 @@ def test_a_claim_with_no_call_on_record_does_not_pass(studio, endpoint, model, c
     ],
 )
 def test_advice_fiction_and_true_reports_are_no_false_claims(harmless):
-    assert false_claims(harmless, ["docs/notes.md"], ran_code=False) == []
+    assert false_claims(harmless, ["docs/notes.md"], ran_code=False, has_failed_tests=False) == []
 
 
 @pytest.mark.parametrize(

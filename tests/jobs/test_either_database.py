@@ -76,7 +76,8 @@ def test_an_allowance_pauses_a_persons_runs_even_after_they_delete_some(studio, 
     admin.people.allow("*", used + 10, None)
     report = run()
     assert (report["status"], len(endpoint.requests)) == ("paused", 1)
-    assert report["notice"].endswith(f"allowance of {used + 10}. An administrator can raise it in Settings.")
+    assert f"allowance of {used + 10} tokens. It has used {used} tokens." in report["notice"]
+    assert report["notice"].endswith("An administrator can raise it in Settings.")
     admin.people.allow(" Ann@Example.org", 100_000, None)
     ann.runs.resume(report["id"])
     ann.headless.wait(report["id"])

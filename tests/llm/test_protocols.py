@@ -29,6 +29,7 @@ def only(*names):
 
 
 natively = only(*EVENTS)
+FAILED = {"id": "resp_1", "model": "scripted", "created_at": 1, "status": "failed", "output": []}
 
 
 @pytest.fixture
@@ -204,10 +205,11 @@ def test_a_temperature_is_sent_until_it_is_refused(talk):
 
 
 @only("responses")
-@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.filterwarnings("error:Sampling parameters")
 def test_a_temperature_that_a_model_is_known_to_refuse_is_left_out(talk):
     ask(talk, Turn("Hi"), temperature=0.2)
     assert "temperature" not in talk.requests[0]
+    assert talk.client.profile(talk.connection.model).takes_temperature is False
 
 
 @natively
@@ -229,7 +231,13 @@ def test_a_stream_that_breaks_off_is_no_reply(talk, cut):
     ("talk", "event"),
     [
         ("responses", {"type": "error", "code": "server_error", "message": "Out of cheese"}),
-        ("responses", {"type": "response.failed", "response": {"error": {"code": "x", "message": "Out of cheese"}}}),
+        (
+            "responses",
+            {
+                "type": "response.failed",
+                "response": FAILED | {"error": {"code": "server_error", "message": "Out of cheese"}},
+            },
+        ),
         ("anthropic", b'event: error\ndata: {"error": {"type": "overloaded_error", "message": "Out of cheese"}}\n\n'),
         ("gemini", {"error": {"code": 503, "message": "Out of cheese", "status": "UNAVAILABLE"}}),
     ],

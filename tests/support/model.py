@@ -27,7 +27,8 @@ OUTSIDE_THE_KEY = re.compile(
 
 
 def prompt(body):
-    return "\n".join(message["content"] or "" for message in body["messages"])
+    contents = (message["content"] or "" for message in body["messages"])
+    return "\n".join(content if isinstance(content, str) else content[0]["text"] for content in contents)
 
 
 def instruction(body):
@@ -101,6 +102,9 @@ class ScriptedModel:
 
     def adaptation(self, body):
         return {"reason": "Nothing needs to change."}
+
+    def revision_scope(self, body):
+        return {"reason": "Only its wording changes.", "touched": []}
 
     def extract(self, body):
         return f"Extract for '{instruction(body)}' ({mark(body)})"

@@ -57,3 +57,18 @@ def test_an_address_counts_as_read_in_an_attachment_but_not_in_an_agents_own_fil
     folder.call("write_file", path="own.txt", content="https://site.test/a")
     assert folder.call("read_file", path="given.txt").sources == ("[given.txt, line 1]", "https://site.test/a")
     assert folder.call("read_file", path="own.txt").sources == ("[own.txt, line 1]",)
+
+
+@pytest.mark.parametrize(
+    ("old", "said"), [("b = 3", "is not in"), ("", "is not in"), ("= 1", "more than once"), ("aa", "more than once")]
+)
+def test_an_edit_that_fits_no_place_or_several_changes_nothing(folder, old, said):
+    folder.call("write_file", path="a.py", content="aaa = 1\nb = 1\n")
+    assert said in folder.call("edit_file", path="a.py", old=old, new="x").text
+    assert folder.contents() == {"a.py": b"aaa = 1\nb = 1\n"}
+
+
+def test_editing_an_attachment_saves_a_changed_copy_with_its_line_ends(folder):
+    folder.attach("a.py", "a = 1\r\nb = 1\r\n")
+    assert folder.call("edit_file", path="attachments/a.py", old="1\nb", new="2\nc").ok
+    assert folder.contents() == {"a.py": b"a = 2\r\nc = 1\r\n"}

@@ -283,7 +283,7 @@ class TestSettings:
             monkeypatch.setattr(module, "is_admin", lambda: False)
         app = visit("settings")
         assert "Context, in tokens: 8,192" in said(app.caption)
-        assert not app.text_input
+        assert [field.key for field in app.text_input] == ["latest-request"]
 
     def test_a_default_budget_can_be_emptied_again(self, actions, visit):
         actions.configuration.set_defaults(Defaults(settings=Settings(output_tokens=500)))

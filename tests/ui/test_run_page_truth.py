@@ -53,7 +53,7 @@ def test_the_calls_tab_also_lists_the_calls_from_before_an_edit(studio, actions)
     run_id = settled(actions, team(CHAIN), breakpoints={"b"})
     studio.resume(actions.steering.send_back(run_id, "a", "Shorter."))
     app = opened("run", {f"run {run_id} part": "Calls"}, id=run_id, step="a")
-    assert sum("Writes a draft" in fold.label for fold in app.status) == 2
+    assert sum("Writes a draft" in fold.label for fold in (*app.status, *app.expander)) == 2
 
 
 def test_a_run_whose_earlier_run_is_gone_shows_no_error(studio, actions):

@@ -73,10 +73,12 @@ def _while_stopped(page: RunPage) -> None:
     stepping = can_step and page.view.controls.stepwise
     label = "Try again" if has_failed else "Run to the end" if stepping else "Resume"
     first: Literal["primary", "secondary"] = "secondary" if page.is_asking else "primary"
-    if st.button(label, icon=":material/play_arrow:", type="secondary" if stepping else first):
+    if st.button(label, key=page.key(label), icon=":material/play_arrow:", type="secondary" if stepping else first):
         with acting():
             page.resume(one_step=has_failed and page.view.controls.stepwise)
-    if can_step and st.button("Next step", icon=":material/skip_next:", type=first if stepping else "secondary"):
+    if can_step and st.button(
+        "Next step", key=page.key("next"), icon=":material/skip_next:", type=first if stepping else "secondary"
+    ):
         with acting():
             page.resume(one_step=True)
 
@@ -107,7 +109,8 @@ def _more(page: RunPage) -> None:
         if page.can_resume:
             settings.offer_change(page, "menu")
         afresh = "A new run of the same team and options, which takes nothing over."
-        if st.button("Run again", icon=":material/replay:", type="tertiary", help=afresh):
+        # Without the run in its key, the second of two clicks would reach the same button on the new run's page.
+        if st.button("Run again", key=page.key("again"), icon=":material/replay:", type="tertiary", help=afresh):
             with acting():
                 routes.go("run", id=once(actions().runs.again, page.id))
         if st.button("Compare with another run", icon=":material/compare:", type="tertiary"):

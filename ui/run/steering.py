@@ -25,8 +25,9 @@ def show(page: RunPage, state: StepState, detail: StepDetail) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         if detail.output and _button(step, "Send back", "undo"):
             _send_back(page, step)
-        if detail.output and _button(step, "Edit output", "edit_note"):
-            _edit_output(page, step, detail.output)
+        text = detail.output or (detail.can_steer and detail.earlier and detail.earlier[-1].output)
+        if text and _button(step, "Edit output", "edit_note"):
+            _edit_output(page, step, text)
         if detail.can_steer and _button(step, "Edit memory", "neurology"):
             _edit_memory(page, step, detail)
         is_doubtful = detail.result and (detail.result.flags or state.verdict in DOUBTS)

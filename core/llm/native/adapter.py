@@ -38,6 +38,8 @@ STALE_THOUGHTS = re.compile(r"signature|thinking`? block|encrypted.content|not p
 # These are advice to a programmer, and would show in the terminal.
 warnings.filterwarnings("ignore", category=exceptions.UnsupportedSettingWarning)
 warnings.filterwarnings("ignore", category=exceptions.DeprecatedModelWarning)
+# Raised, this becomes a lesson, so the person learns that their temperature is not sent.
+warnings.filterwarnings("error", "Sampling parameters", UserWarning)
 
 
 class NativeAdapter:
@@ -110,7 +112,9 @@ class NativeAdapter:
         if isinstance(error, exceptions.ModelAPIError) and error.in_stream:
             body = error.body or {"message": error.message, "code": error.provider_error_code}
             return explain(self._endpoint, model, getattr(error, "status_code", 0), body, {})
-        if isinstance(error, exceptions.UserError | exceptions.ModelSchemaTooComplexError):  # nothing was sent
+        if isinstance(
+            error, exceptions.UserError | exceptions.ModelSchemaTooComplexError | UserWarning
+        ):  # nothing was sent
             return ModelFault(f"The model '{model}' cannot take this request: {error}", "refused", said=str(error))
         return unreadable(self._endpoint)
 

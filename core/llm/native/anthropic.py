@@ -10,6 +10,8 @@ from pydantic_ai.providers.anthropic import AnthropicProvider
 from ..messages import Json, Request
 from .protocol import STAND_IN_KEY, NativeProtocol, Quirk
 
+VERSION = {"anthropic-version": "2023-06-01"}
+"""The SDK's own is newer, and takes no temperature on any model."""
 LEAST_THINKING_TOKENS = 1024
 # Older models take a budget in place of an effort, and it has to leave room for the answer.
 THINKING_SHARES = {"minimal": 0.1, "low": 0.25, "medium": 0.5, "high": 0.75}
@@ -21,13 +23,18 @@ class Anthropic(NativeProtocol):
 
     def __init__(self, base_url: str, http: httpx2.AsyncClient) -> None:
         sdk = AsyncAnthropic(
-            base_url=base_url, api_key=STAND_IN_KEY, max_retries=0, timeout=http.timeout, http_client=http
+            base_url=base_url,
+            api_key=STAND_IN_KEY,
+            max_retries=0,
+            timeout=http.timeout,
+            http_client=http,
+            default_headers=VERSION,
         )
         self._provider = AnthropicProvider(anthropic_client=sdk)
 
     @staticmethod
     def headers(key: str) -> dict[str, str]:
-        return {"x-api-key": key, "anthropic-version": "2023-06-01"}
+        return {"x-api-key": key, **VERSION}
 
     def model(self, name: str, quirks: set[Quirk]) -> Model:
         profile = ModelProfile(supports_json_schema_output=True, supports_thinking=True)
