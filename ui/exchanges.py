@@ -88,6 +88,8 @@ def _show_request(request: Request) -> None:
     for message in request.messages:
         if message.text:
             verbatim(message.text, ROLES[message.role])
+        if message.pictures:
+            st.image([picture.data for picture in message.pictures], width=240)
         _show_tool_calls(message, "Earlier call of")
     with st.expander(literal(f"Other settings sent to {request.model}"), type="compact"):
         rest = request.model_dump_json(indent=2, exclude={"messages", "purpose"}, exclude_defaults=True)

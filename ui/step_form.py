@@ -8,8 +8,8 @@ from autoagents_studio.core.views import Checks, Design, Step
 from .fields import Fields, declared, names_of
 
 CHECK_HINTS = {
-    "files": "memo.docx",
-    "tests": "test_sums.py",
+    "files": "Such as memo.docx",
+    "tests": "Such as test_sums.py",
     "contains": "One phrase on each line",
     "excludes": "One phrase on each line",
     "min_words": "No limit",

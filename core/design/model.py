@@ -44,7 +44,7 @@ class Agent(Value):
     suggestions: Annotated[str, FieldSpec("Suggestions", "Tips for this task", ask="a tip")] = ""
     model: Annotated[
         OptionalName,
-        FieldSpec("Model", "The agents' model from Settings", help="Empty means the agents' model from Settings."),
+        FieldSpec("Model", "As in Settings", help="Empty means the model that Settings has for its connection."),
     ] = None
     connection: Annotated[OptionalName, FieldSpec("Connection", "The main one", omit_default=True)] = None
     """Only its name. The address and the key stay in Settings."""

@@ -15,7 +15,10 @@
 #show figure.where(kind: table): set block(breakable: true)
 #set figure(numbering: none)
 #show figure.caption: set text(9pt, luma(90))
-#set image(width: 14cm, height: 9cm, fit: "contain")
+#show image: it => context {
+  let size = measure(it)
+  box(scale(100% * calc.min(1, 14cm / size.width, 12cm / size.height), reflow: true, box(..size, it)))
+}
 #let horizontalrule = line(length: 100%, stroke: 0.5pt + luma(200))
 #let divider() = horizontalrule
 

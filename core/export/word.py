@@ -13,6 +13,7 @@ from docx.shared import Cm, Pt, RGBColor
 from .pandoc import converted
 
 HEADINGS = {"Heading 1": 20, "Heading 2": 14, "Heading 3": 12}
+FONT = "Arial"
 INK = RGBColor(0x1F, 0x22, 0x33)
 WIDEST_PICTURE = Cm(14)
 RULES = "".join(f'<w:{side} w:val="single" w:sz="4" w:color="C8CAD4"/>' for side in ("top", "bottom", "insideH"))
@@ -29,9 +30,13 @@ def as_word(markdown: str, pictures: Mapping[str, str], title: str) -> bytes:
 def _style(document: Document) -> None:
     """pandoc's own look has no rules in tables, and pictures as wide as the page."""
     for style in document.styles:
+        if style.name == "Normal" or style.name.startswith("Heading "):
+            for theme_fonts in style.element.xpath("w:rPr/w:rFonts"):
+                theme_fonts.getparent().remove(theme_fonts)
+            style.font.name = FONT
         if style.name in HEADINGS:
             style.font.size, style.font.bold, style.font.color.rgb = Pt(HEADINGS[style.name]), True, INK
-    document.styles["Normal"].font.size = Pt(11)
+    document.styles["Normal"].font.size = Pt(10.5)
     for table in document.tables:
         table.autofit = True
         properties = table._tbl.tblPr
@@ -41,6 +46,6 @@ def _style(document: Document) -> None:
     for picture in document.inline_shapes:
         if picture.width > WIDEST_PICTURE:
             picture.width, picture.height = WIDEST_PICTURE, round(picture.height * WIDEST_PICTURE / picture.width)
-    for paragraph in document.paragraphs:
-        if paragraph.style and paragraph.style.name in ("Captioned Figure", "Image Caption"):
-            paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    for name in ("Captioned Figure", "Image Caption"):
+        document.styles[name].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    document.styles["Captioned Figure"].paragraph_format.space_before = Pt(14)

@@ -84,11 +84,13 @@ def _pages(page: RunPage, blob: str) -> None:
 
 
 def _sheets(sheets: Mapping[str, list[list[str]]]) -> None:
+    from openpyxl.utils import get_column_letter  # slow to import
+
     for name, rows in list(sheets.items())[:MOST_SHEETS]:
         more = f", of which the first {MOST_ROWS:,} are shown" if rows[MOST_ROWS:] else ""
         st.caption(literal(f"{name}: {count(len(rows), 'row')}{more}"))
         width = max(map(len, rows[:MOST_ROWS]), default=0)
-        cells = [{str(at + 1): (row[at:] or [""])[0] for at in range(width)} for row in rows[:MOST_ROWS]]
+        cells = [{get_column_letter(at + 1): (row[at:] or [""])[0] for at in range(width)} for row in rows[:MOST_ROWS]]
         st.dataframe(cells, hide_index=True)
     if len(sheets) > MOST_SHEETS:
         st.caption(f"Download the workbook for its other {count(len(sheets) - MOST_SHEETS, 'sheet')}.")
