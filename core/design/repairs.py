@@ -1,12 +1,18 @@
 """Mending what rules can see is wrong in a plan that a model wrote. Each repair is told to the person."""
 
+import re
 from collections.abc import Collection, Sequence
+from functools import partial
 
+from ..figures import FIGURE, not_held
 from ..text import fold
 from ..values import Value
 from . import edits
 from .graph import Graph
 from .model import Design, Step
+
+NO_ANSWER = re.compile(r"[\d,.–-]+[ -](?:words?|characters?)\b|\b(?:19|20)\d\d\b")
+"""A length or a year."""
 
 
 class Repair(Value):
@@ -68,6 +74,27 @@ def without_impossible_needs(design: Design, before: Design) -> Repaired:
         steps.append(step.but(needs=[need for need in step.needs if need not in impossible]))
         earlier.add(step.id)
     return design.but(steps=steps), repairs
+
+
+def without_guessed_answers(design: Design, before: Design, shown: Sequence[str]) -> Repaired:
+    """Models write an answer into the expected output, and the agent then copies it against its own tool's result.
+
+    `shown` is what the Planner saw of the attachments.
+    """
+    steps, repairs = [], []
+    for step in design.steps:
+        is_drafted = design.attachments and step not in before.steps
+        unheld = not_held(NO_ANSWER.sub(" ", step.expected_output), [design.task, *shown]) if is_drafted else []
+        if guessed := [figure for figure in unheld if not (figure.isdigit() and len(figure) < 4)]:
+            problem = f"'{step.label}' was expected to give {', '.join(guessed)}, which nobody has worked out yet."
+            repairs.append(Repair(target=step.id, problem=problem, remedy="That is left to the step."))
+        open_ = FIGURE.sub(partial(_left_open, guessed), step.expected_output)
+        steps.append(step.but(expected_output=open_) if guessed else step)
+    return design.but(steps=steps), repairs
+
+
+def _left_open(guessed: Collection[str], figure: re.Match[str]) -> str:
+    return "(to be worked out)" if figure[0] in guessed else figure[0]
 
 
 def without_idle_agents(design: Design, before: Design) -> Repaired:

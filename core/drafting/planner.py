@@ -80,13 +80,14 @@ async def draft_plan(caller: Caller, inputs: StageInputs, team: Design) -> Redra
         design, unwired = (design, []) if is_first else repairs.without_impossible_needs(design, team)
         design, wired = repairs.with_named_inputs(design, team)
         design, joined = repairs.gathered(design, team)
+        design, unguessed = repairs.without_guessed_answers(design, team, [one.text for one in inputs.openings])
         design, removed = repairs.without_idle_agents(design, inputs.design)
         _require_sound(inputs.but(design=team), design)
         return Redraft(
             design=design,
             note="Drafted the team and the plan",
             released=inputs.pins_against(design),
-            repairs=(*unwired, *wired, *joined, *removed),
+            repairs=(*unwired, *wired, *joined, *unguessed, *removed),
         )
 
     agents: Json = {"enum": [agent.name for agent in team.agents], "minItems": 1}

@@ -48,7 +48,7 @@ async def with_figures(result: Result, briefing: Briefing) -> Result:
     if not briefing.context.is_result:
         return result.but(numbers=numbers)
     design, work = assignment.design, briefing.work
-    rows = [str(value) for row in (*design.agents, *design.steps) for _, value in row if value]
+    rows = [str(value) for row in (*design.agents, *design.steps) for name, value in row if name != "expected_output"]
     earlier = [number for _, ancestor in assignment.ancestors for number in ancestor.numbers]
     told = "; ".join([design.task, str(briefing.context.today), *rows, *numbers, *earlier])
     text = "\n\n".join([result.output, *(await work.prose(work.own_files)).values()])

@@ -63,6 +63,8 @@ def test_a_citation_opens_a_question_is_paid_once_and_word_downloads(page, studi
 def test_a_second_connection_is_added_and_given_to_the_observers_and_to_an_agent(page, actions, endpoint):
     def choose(box, option):
         at_rest(page)
+        box.scroll_into_view_if_needed()  # a list closes when the page scrolls
+        box.hover()
         box.click()
         page.get_by_role("option", name=option, exact=True).click()
 

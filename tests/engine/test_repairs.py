@@ -103,3 +103,14 @@ def test_an_agent_without_a_step_is_removed_and_an_unattended_run_says_so(studio
 
     assert [agent["name"] for agent in report["design"]["agents"]] == ["Researcher", "Writer"]
     assert report["warnings"] == ["The plan was repaired: 'Mascot' had no step. That agent was removed."]
+
+
+def test_an_answer_that_the_planner_guessed_is_left_to_the_step(studio, model, tmp_path):
+    (orders := tmp_path / "orders.csv").write_text("order,amount\n1,20\n2,22\n")
+    expected = "In 1,000 words for 2025, the top 20, over $5,000: the total is 1,523,800."
+    model.plan = {"steps": [{"id": "sum", "instruction": "Add.", "agents": ["Writer"], "expected_output": expected}]}
+
+    report = studio.run("Total the orders over 5000.", attach=[orders], effort="quick")
+
+    assert report["design"]["steps"][0]["expected_output"] == expected.replace("1,523,800", "(to be worked out)")
+    assert any("was expected to give 1,523,800" in warning for warning in report["warnings"])
