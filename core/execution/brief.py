@@ -73,7 +73,12 @@ def recent(
         if entry.kind == "note"
         or (index >= since and entry.kind not in ("thought", "notice", "tool") and not _is_pass(entry))
     }
-    calls = [(index, _tool_record(entry)) for index, entry in enumerate(entries) if entry.kind == "tool"]
+    outdated = tool_history.superseded(entries[: drafts[-1]], entries[drafts[-1] :]) if drafts else set()
+    calls = [
+        (index, _tool_record(entry))
+        for index, entry in enumerate(entries)
+        if entry.kind == "tool" and index not in outdated
+    ]
     turns = [[entries[index]] for index, _ in calls]
     kept = tool_history.retained(turns, [tokens(record) for _, record in calls], tool_budget)
     used = dict(calls[number] for number in reversed(kept))

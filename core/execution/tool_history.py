@@ -10,10 +10,12 @@ from ..fitting import Fitted, fit
 from ..llm.measure import message_tokens
 from ..llm.messages import Json, Message, ToolCall, tool_result
 from ..text import one_line, tokens
+from ..tools.pytest_check import RUN_TESTS
 from .carry_over import ASK_USER
 from .records import Entry
 
 MOST_NAMED = 12
+REPLACING_TOOLS = ("write_file", RUN_TESTS)
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,21 @@ def retained(turns: Sequence[Sequence[Entry]], sizes: Sequence[int], budget: int
         while spare and sum(sizes[index] for index in kept) > budget // 2:
             kept.remove(spare.pop(0))
     return kept
+
+
+def superseded(before: Sequence[Entry], after: Sequence[Entry]) -> set[int]:
+    """The indexes of the calls before the latest draft whose file was written again, or whose tests were run again."""
+    calls = [(index, entry) for index, entry in enumerate([*before, *after]) if entry.tool in REPLACING_TOOLS]
+    latest = {
+        (entry.tool, str(entry.arguments.get("path"))): index
+        for index, entry in calls
+        if entry.ok or entry.tool == RUN_TESTS
+    }
+    return {
+        index
+        for index, entry in calls
+        if index < min(len(before), latest.get((entry.tool, str(entry.arguments.get("path"))), 0))
+    }
 
 
 def left_out_notice(turns: Sequence[Sequence[Entry]], kept: Sequence[int]) -> str:

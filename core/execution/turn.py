@@ -3,12 +3,14 @@
 import re
 from collections.abc import Awaitable
 from functools import partial
+from itertools import takewhile
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..design.model import Agent
 from ..design.revision import Form
+from ..design.rules import WRITING_TOOLS
 from ..llm.caller import Caller, UnusableReplies
 from ..llm.messages import Json, Message, Reply, Speaker, ToolDefinition
 from ..llm.purposes import Purpose
@@ -109,11 +111,12 @@ class Turn:
 
     async def _with_decided_tools(self) -> None:
         """For a model without tool calls. The tool and its arguments are two decisions, each with a plain schema."""
-        for _ in range(self._turns):
+        for turn in range(self._turns):
             if not (useful := self._useful_tools()):
                 return
-            choices = schema_of(NextAction, {"action": {"enum": [*useful, NO_TOOL]}})
-            chosen = await self._decide(Purpose.NEXT_ACTION, NextAction, choices, tools=useful)
+            may_answer = bool(turn) or not self._has_to_mend_a_file()
+            choices = schema_of(NextAction, {"action": {"enum": [*useful, *[NO_TOOL] * may_answer]}})
+            chosen = await self._decide(Purpose.NEXT_ACTION, NextAction, choices, tools=useful, may_answer=may_answer)
             self._note("thought", chosen["thought"])
             if chosen["action"] == NO_TOOL:
                 return
@@ -121,6 +124,13 @@ class Turn:
             if self._use.looping:
                 return
         self.is_out_of_tool_turns = True
+
+    def _has_to_mend_a_file(self) -> bool:
+        """Free to answer, a small model answers a failed test with the same file, round after round."""
+        checks, entries = self._briefing.assignment.step.checks, self._briefing.entries
+        since_the_draft = takewhile(lambda entry: entry.kind != "draft", reversed(entries))
+        has_failed = any(entry.kind == "check" and not entry.ok for entry in since_the_draft)
+        return has_failed and bool(checks.files or checks.tests) and any(tool in self._tools for tool in WRITING_TOOLS)
 
     def _useful_tools(self) -> dict[str, Tool]:
         """Offered a tool for reading, a model reads again what its prompt already holds, at two calls a file."""

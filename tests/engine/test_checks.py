@@ -5,6 +5,7 @@ import pytest
 from autoagents_studio import BadInput
 from autoagents_studio.core.design import files, rules, tables, team_file
 from autoagents_studio.core.execution.checking import words_in
+from autoagents_studio.core.llm.profile import ModelProfile
 from support.endpoint import Say, in_turn
 from support.model import PLAN, prompt
 from support.teams import asked, team
@@ -247,3 +248,17 @@ def test_the_planner_drafts_checks_and_the_plan_observer_is_told_of_a_limit_with
 
     assert [step.get("checks") for step in steps] == [None, None, drafted and {"max_words": 200}]
     assert ("has at most 200 words, and no step checks" in prompt(asked(endpoint, "plan_review")[0])) == (not drafted)
+
+
+def test_a_model_without_tool_calls_cannot_answer_a_failed_test_without_a_tool(
+    studio, actions, model, endpoint, tests_file
+):
+    actions.profiles.correct("scripted", ModelProfile(tools="decisions"))
+    model.next_action = in_turn(*[{"action": "write_file"}, {"action": "answer"}] * 3)
+    model.arguments = in_turn(*({"path": "sums.py", "content": code} for code in ("first try", WRONG, RIGHT)))
+
+    report = studio.run(team=checked("standard", tests=["test_sums.py"]), attach=[tests_file])
+
+    choices = [prompt(body) for body in asked(endpoint, "next_action")]
+    assert ['or "answer"' in text for text in choices] == [True, True, False, True, False, True]
+    assert (["first try" in text for text in choices[2::2]], report["verified"]) == ([True, False], True)
