@@ -173,12 +173,14 @@ def _with_own_ids(steps: Sequence[StepDraft]) -> list[StepDraft]:
 
 
 def _equipped(design: Design, inputs: StageInputs) -> Design:
-    """A saved agent joins as it was saved, and everyone can search an attachment that fits in no prompt."""
+    """A saved agent joins as it was saved, and everyone can search a text, or compute on a table, that fits in no prompt."""
     saved = {fold(agent.name): agent for agent in inputs.saved_agents}
-    search = ["search_attachments"] if any(opening.large for opening in inputs.openings) else []
+    can_compute = "run_python" in inputs.tools
+    large = [opening for opening in inputs.openings if opening.large]
+    needed = ["run_python" if opening.is_table and can_compute else "search_attachments" for opening in large]
     agents = []
     for drafted in design.agents:
         agent = saved.get(fold(drafted.name), drafted)
-        tools = [tool for tool in dict.fromkeys([*agent.tools, *search]) if tool in inputs.tools]
+        tools = [tool for tool in dict.fromkeys([*agent.tools, *needed]) if tool in inputs.tools]
         agents.append(agent.but(id=drafted.id, suggestions=drafted.suggestions, tools=tools))
     return design.but(agents=agents)

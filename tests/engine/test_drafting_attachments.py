@@ -41,3 +41,9 @@ def test_three_hundred_attachments_are_shown_as_far_as_they_fit_and_the_rest_cou
     assert 0 < shown < (30 if context == 4096 else 31)
     assert f"Attachments that are not shown here: {300 - shown}." in words
     assert asked(endpoint, "plan_review")
+
+
+def test_every_agent_can_compute_on_a_table_that_no_prompt_holds(studio, tmp_path):
+    (orders := tmp_path / "orders.csv").write_text("order,amount\n" + "123456,7890\n" * 5000)
+    agents = studio.draft("Total the orders.", attach=[orders], effort="quick")["agents"]
+    assert [agent["tools"] for agent in agents] == [["run_python"]] * 2
