@@ -19,8 +19,7 @@ from autoagents_studio.core.views import EXPERIMENTS, Caps, Experiment, File
 
 from . import eval_output
 from .console import put, put_json, say
-from .options import AsJson, Effort, MaxCalls, MaxCost, MaxTokens, Set, opened
-from .runs import EXIT_STATUS, PAUSED
+from .options import EXIT_STATUS, PAUSED, AsJson, Effort, MaxCalls, MaxCost, MaxTokens, Set, opened
 
 app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Measure whether teams help, on your model.")
 

@@ -43,16 +43,16 @@ def server_for(actions: Actions) -> Server[Any]:
                 case tools.CANCEL_RUN:
                     return _cancel_run(actions, tools.CancelRun.read(given))
             team = tools.team_named(actions, call.name)
-            return await _call_team(actions, team.id, tools.CallTeam.read(given), context)
+            return await _call_team(actions, team.id, given, context)
         except StudioError as error:
             return CallToolResult(content=[TextContent(text=str(error))], is_error=True)
 
     return Server("autoagents", version=version("autoagents-studio"), on_list_tools=list_tools, on_call_tool=call_tool)
 
 
-async def _call_team(actions: Actions, team_id: str, call: tools.CallTeam, context: Context) -> CallToolResult:
+async def _call_team(actions: Actions, team_id: str, given: Json, context: Context) -> CallToolResult:
     """A call that is cancelled, or whose client goes away, takes its run with it."""
-    run_id = start_team(actions, team_id, call.task)
+    run_id = start_team(actions, team_id, given)
     try:
         await _follow_to_the_end(actions, run_id, context)
     except asyncio.CancelledError:
@@ -66,7 +66,7 @@ async def _call_team(actions: Actions, team_id: str, call: tools.CallTeam, conte
 
 async def _start_run(actions: Actions, call: tools.StartRun) -> CallToolResult:
     team, download = tools.team_named(actions, call.team), tools.download_notice(actions)
-    run_id = await asyncio.to_thread(start_in_background, team.id, call.task)
+    run_id = await asyncio.to_thread(start_in_background, team.id, call.parameters | {"task": call.task})
     return _state(actions, run_id, download)
 
 
@@ -84,7 +84,7 @@ def _cancel_run(actions: Actions, call: tools.CancelRun) -> CallToolResult:
 async def _follow_to_the_end(actions: Actions, run_id: str, context: Context) -> None:
     reported = -1
     while (view := actions.inspection.view(run_id)).job.is_active:
-        done = sum(state.status == "done" for state in view.steps.values())
+        done = sum(state.status in ("done", "skipped") for state in view.steps.values())
         if done > reported:
             await context.session.report_progress(done, len(view.steps), tools.download_notice(actions) or None)
             reported = done
@@ -96,7 +96,7 @@ def _state(actions: Actions, run_id: str, note: str = "") -> CallToolResult:
     report = actions.exports.report(run_id)
     state = {key: report[key] for key in ("id", "status", "result", "verified")} | {
         "steps": len(report["steps"]),
-        "steps_done": sum(step["status"] == "done" for step in report["steps"]),
+        "steps_done": sum(step["status"] in ("done", "skipped") for step in report["steps"]),
         "notes": list(filter(None, [note, *_notes(report)])),
     }
     return CallToolResult(
@@ -119,6 +119,8 @@ def _notes(report: Json) -> list[str]:
             cause = report["error"] or report["notice"] or "It waits for a person."
             return [f"The run {how}. {cause}\nThe work so far is kept. Go on with: autoagents resume {run}"]
     notes = [f"Before you rely on this result: {warning}" for warning in report["warnings"]]
+    if report["data"] is not None:
+        notes.append(f"Its fields: {json.dumps(report['data'], ensure_ascii=False)}")
     if report["files"]:
         notes.append(f"The team wrote {', '.join(report['files'])}. Get them with: autoagents show {run} --out DIR")
     return notes

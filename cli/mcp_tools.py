@@ -40,10 +40,25 @@ class CallTeam(Arguments):
     task: Task
 
 
+def arguments_of(team: Design) -> Json:
+    """A team's parameters are its tool's arguments, and it then needs no task."""
+    if not team.parameters:
+        return CallTeam.model_json_schema()
+    properties = {
+        one.name: {"type": "string", "description": one.description}
+        | ({} if one.default is None else {"default": one.default})
+        for one in team.parameters
+    }
+    properties["task"] = {"type": "string", "description": "Only to replace the team's own task."}
+    required = [one.name for one in team.parameters if one.default is None]
+    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+
+
 class StartRun(Arguments):
-    usage = "Give two texts: 'team', the name of a team's tool, and 'task', which says what the team should deliver."
+    usage = "Give 'team', the name of a team's tool, and either 'task', a text, or 'parameters', if the team has any."
     team: str = Field(description="The name of the team's own tool.")
-    task: Task
+    task: Task = ""
+    parameters: Json = Field({}, description="As the team's own tool takes them.")
 
 
 class GetRun(Arguments):
@@ -63,8 +78,8 @@ def listed(actions: Actions) -> list[Tool]:
         Tool(
             name=name,
             title=row.title,
-            description=_about(row, actions.library.content(row)) + download,
-            input_schema=CallTeam.model_json_schema(),
+            description=_about(row, team := actions.library.content(row)) + download,
+            input_schema=arguments_of(team),
         )
         for name, row in teams(actions).items()
     ]

@@ -14,11 +14,17 @@ RunId = Annotated[str, Argument(metavar="RUN_ID", help="As `autoagents runs` lis
 Attach = Annotated[list[Path] | None, Option(metavar="PATH", help="A file or folder for the team. Repeatable.")]
 Effort = Annotated[str | None, Option(metavar="quick|standard|thorough", help="How much reviewing and refining.")]
 Set = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change one setting. Repeatable.")]
+Param = Annotated[list[str] | None, Option("--param", metavar="NAME=VALUE", help="A parameter's value. Repeatable.")]
 MaxCalls = Annotated[int | None, Option(metavar="N", help="Pause at this many requests in all, retries included.")]
 MaxTokens = Annotated[int | None, Option(metavar="N", help="Pause before going past this many tokens in all.")]
 MaxCost = Annotated[float | None, Option(metavar="USD", help="Pause before going past this cost in all.")]
-OutFolder = Annotated[Path | None, Option(metavar="DIR", help="Write the result and the files here.")]
+OutFolder = Annotated[
+    Path | None, Option(metavar="DIR", help="Write the result and the files here. For a batch, a file.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on stdout.")]
+
+EXIT_STATUS = {"done": 0, "failed": 1, "cancelled": 1}
+PAUSED = 3
 
 
 @contextmanager

@@ -80,7 +80,8 @@ class _Reporter:
             self._once(job.activity, job.activity)
         if self._unresolved_model and job.model not in ("", self._unresolved_model):
             self._once(job.model, f"Model: {job.model}", "dim")
-        steps = self._actions.inspection.view(job.id).steps if job.kind is JobKind.RUN else {}
+        view = self._actions.inspection.view(job.id) if job.kind is JobKind.RUN else None
+        steps = {state.step.id: state for state in view.work()} if view else {}
         for call in self._actions.inspection.calls(job.id, after=self._last_call):
             self._last_call = call.id
             where = f"{steps[call.step].step.label} · " if call.step in steps else ""
@@ -88,7 +89,7 @@ class _Reporter:
         for call in progress.retrying:
             self._once(call.id, f"  Trying again: {call.error}", "yellow")
         for state in steps.values():
-            if state.status == "done":
+            if state.status in ("done", "skipped"):
                 self._once(
                     ("done", state.step.id), f"✓ {state.step.label}{remarks(state.reused, state.verdict)}", "green"
                 )

@@ -8,9 +8,8 @@ from typer import Argument, Exit
 from autoagents_studio.core.actions.notices import usage_in_words, why_stopped
 
 from .console import put, say
-from .options import RunId, opened
+from .options import EXIT_STATUS, PAUSED, RunId, opened
 from .progress import follow
-from .runs import EXIT_STATUS, PAUSED
 
 
 def export(

@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.exports import summary
-from autoagents_studio.core.actions.headless import Order, typed_answer, typed_settings
+from autoagents_studio.core.actions.headless import Order, typed_answer, typed_parameters, typed_settings
 from autoagents_studio.core.actions.notices import usage_in_words, verification
 from autoagents_studio.core.actions.trust import figures_in_words
 from autoagents_studio.core.disk import refuse_unwritable
@@ -17,12 +17,24 @@ from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.text import duration
 from autoagents_studio.core.views import Caps, Job, Json
 
+from . import batches
 from .console import put, put_json, say
-from .options import AsJson, Attach, Effort, MaxCalls, MaxCost, MaxTokens, OutFolder, RunId, Set, opened
+from .options import (
+    EXIT_STATUS,
+    PAUSED,
+    AsJson,
+    Attach,
+    Effort,
+    MaxCalls,
+    MaxCost,
+    MaxTokens,
+    OutFolder,
+    Param,
+    RunId,
+    Set,
+    opened,
+)
 from .progress import follow, remarks
-
-EXIT_STATUS = {"done": 0, "failed": 1, "cancelled": 1}
-PAUSED = 3
 
 
 def run(
@@ -30,6 +42,7 @@ def run(
     team: Annotated[Path | None, Option(metavar="FILE", help="Run this team, instead of drafting one.")] = None,
     from_run: Annotated[str | None, Option("--from", metavar="RUN_ID", help="Take over unchanged steps.")] = None,
     attach: Attach = None,
+    values: Param = None,
     effort: Effort = None,
     assignments: Set = None,
     max_calls: MaxCalls = None,
@@ -40,11 +53,11 @@ def run(
 ) -> None:
     """Run a task, a team file, or an earlier run again with changes."""
     refuse_unwritable(out)
-    order = Order(task, team, from_run, attach or (), effort, typed_settings(assignments))
+    order = Order(task, team, from_run, attach or (), effort, typed_settings(assignments), typed_parameters(values))
     caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
     with opened() as actions:
         run_id = actions.headless.start_run(order, caps, present=_at_terminal())
-        if (design := actions.inspection.view(run_id).design).attachments:
+        if (design := actions.inspection.view(run_id).as_written).attachments:
             for notice in actions.runs.forecast(design, from_run).too_long:
                 say(notice, "yellow")
         _follow_to_the_end(actions, run_id, out, as_json)
@@ -60,11 +73,13 @@ def resume(
     out: OutFolder = None,
     as_json: AsJson = False,
 ) -> None:
-    """Go on with a paused or failed run. No saved call is repeated, even with other settings."""
-    refuse_unwritable(out)
+    """Go on with a paused or failed run or batch. No saved call is repeated, even with other settings."""
     caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
     with opened() as actions:
+        actions.headless.refuse_unfit_place(run_id, out)
         actions.headless.resume(run_id, caps, answer, typed_settings(assignments))
+        if actions.batches.is_batch(run_id):
+            batches.follow_to_the_end(actions, run_id, out, as_json)
         _follow_to_the_end(actions, run_id, out, as_json)
 
 
@@ -86,6 +101,9 @@ def runs(as_json: AsJson = False) -> None:
 def show(run_id: RunId, out: OutFolder = None, as_json: AsJson = False) -> None:
     """Show a run's steps and its result."""
     with opened() as actions:
+        if actions.batches.is_batch(run_id):
+            batches.deliver(actions, run_id, out, as_json)
+            return
         report, run = actions.exports.report(run_id), actions.runs.find(run_id)
         if out:
             actions.exports.write(run_id, out)
@@ -100,7 +118,7 @@ def show(run_id: RunId, out: OutFolder = None, as_json: AsJson = False) -> None:
 def pause(run_id: RunId) -> None:
     """Pause a run, wherever it was started. The calls in flight finish first."""
     with opened() as actions:
-        actions.control.pause(actions.runs.find(run_id).id)
+        actions.control.pause(actions.headless.find(run_id).id)
         job = actions.control.progress(run_id).job
     say(f"Pausing. Go on with: autoagents resume {run_id}" if job.is_active else f"The run is {job.status}.")
 
@@ -108,8 +126,8 @@ def pause(run_id: RunId) -> None:
 def cancel(run_id: RunId) -> None:
     """Stop a run for good, wherever it was started. Its finished steps are kept."""
     with opened() as actions:
-        actions.control.stop(actions.runs.find(run_id).id)
-        status = actions.runs.find(run_id).status
+        actions.control.stop(actions.headless.find(run_id).id)
+        status = actions.headless.find(run_id).status
     say("Cancelled." if status == "cancelled" else "The run is done already, so there is nothing to cancel.")
 
 

@@ -9,18 +9,24 @@ from contextlib import suppress
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.runs import RunOptions
 from autoagents_studio.core.errors import StudioError
-from autoagents_studio.core.views import RunSpec
+from autoagents_studio.core.views import Json, RunSpec
 
+from .mcp_tools import CallTeam
 from .options import opened
 
 
-def start_team(actions: Actions, team_id: str, task: str) -> str:
-    design = actions.library.team_on(actions.library.content(actions.library.listed(team_id)), task)
+def start_team(actions: Actions, team_id: str, given: Json) -> str:
+    """`given` are the arguments of the team's tool."""
+    team, values = actions.using.saved_team(team_id), {name: value for name, value in given.items() if name != "task"}
+    if team.parameters:
+        design = actions.using.prepared(team, str(given.get("task") or ""), values)
+    else:
+        design = actions.library.team_on(team, CallTeam.read(given).task)
     options = RunOptions(spec=RunSpec(person="absent"), caps=actions.configuration.defaults().caps)
     return actions.runs.start(design, options)
 
 
-def start_in_background(team_id: str, task: str) -> str:
+def start_in_background(team_id: str, given: Json) -> str:
     """A client ends its MCP server with the connection, some after every call. So the run gets a process of its own."""
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, team_id],
@@ -32,7 +38,7 @@ def start_in_background(team_id: str, task: str) -> str:
     assert process.stdin
     assert process.stdout
     with suppress(BrokenPipeError), process.stdin:
-        process.stdin.write(json.dumps(task).encode())
+        process.stdin.write(json.dumps(given).encode())
     with process.stdout:
         answer = json.loads(process.stdout.readline() or "{}")
     threading.Thread(target=process.wait, daemon=True).start()
@@ -41,11 +47,11 @@ def start_in_background(team_id: str, task: str) -> str:
     return str(answer["id"])
 
 
-def _run_in_this_process(team_id: str, task: str) -> None:
+def _run_in_this_process(team_id: str, given: Json) -> None:
     """Prints the run's id as soon as it has one, or else why there is none."""
     try:
         with opened() as actions:
-            run_id = start_team(actions, team_id, task)
+            run_id = start_team(actions, team_id, given)
             print(json.dumps({"id": run_id}), flush=True)
             actions.headless.wait(run_id)
     except StudioError as error:

@@ -10,9 +10,10 @@ from .actions.actions import Actions
 from .actions.context import ActionContext
 from .actions.exports import summary
 from .actions.headless import FilePath, Order, Team
+from .actions.notices import why_stopped
 from .design import team_file
 from .disk import refuse_unwritable
-from .errors import BadInput
+from .errors import BadInput, StudioError
 from .jobs.runner import runner_for
 from .store import Store
 from .store.jobs import Caps
@@ -54,12 +55,39 @@ class Studio:
         attach: Iterable[FilePath] = (),
         effort: str | None = None,
         settings: Mapping[str, object] | None = None,
+        parameters: Mapping[str, object] | None = None,
         max_calls: int | None = None,
         out: FilePath | None = None,
     ) -> Report:
         refuse_unwritable(out)
-        order = Order(task, team, from_run, attach, effort, settings or {})
+        order = Order(task, team, from_run, attach, effort, settings or {}, parameters or {})
         return self._awaited(self._own.headless.start_run(order, Caps.given(calls=max_calls)), out)
+
+    def batch(
+        self,
+        team: Team,
+        table: FilePath,
+        *,
+        out: FilePath,
+        attach: Iterable[FilePath] = (),
+        effort: str | None = None,
+        settings: Mapping[str, object] | None = None,
+        max_calls: int | None = None,
+    ) -> Report:
+        """One run for each row of a table. `resume` goes on with it."""
+        self._own.batches.refuse_unfit_file(Path(out))
+        order = Order(team=team, attach=attach, effort=effort, settings=settings or {})
+        return self._awaited(self._own.headless.start_batch(order, table, Caps.given(calls=max_calls)), out)
+
+    def ask(self, run_id: str, question: str) -> dict[str, Any]:
+        self._own.headless.wait(job_id := self._own.questions.ask(run_id, question))
+        if (asked := self._own.questions.find(job_id)).answer is None:
+            raise StudioError(why_stopped(asked.job) or "It was stopped before it had an answer.")
+        return {"answer": asked.answer, "warnings": asked.warnings}
+
+    def export(self, run_id: str, file: FilePath) -> list[str]:
+        """Returns any warnings."""
+        return list(filter(None, [self._own.documents.write(run_id, Path(file))]))
 
     def resume(
         self,
@@ -70,19 +98,21 @@ class Studio:
         settings: Mapping[str, object] | None = None,
         out: FilePath | None = None,
     ) -> Report:
-        refuse_unwritable(out)
+        self._own.headless.refuse_unfit_place(run_id, out)
         self._own.headless.resume(run_id, Caps.given(calls=max_calls), answer, settings)
         return self._awaited(run_id, out)
 
     def show(self, run_id: str) -> Report:
-        return self._own.exports.report(run_id)
+        return (
+            self._own.batches.report(run_id) if self._own.batches.is_batch(run_id) else self._own.exports.report(run_id)
+        )
 
     def runs(self) -> list[Report]:
         """Newest first."""
         return [summary(job) for job in self._own.library.runs(limit=None)[0]]
 
     def cancel(self, run_id: str) -> None:
-        self._own.control.stop(self._own.runs.find(run_id).id)
+        self._own.control.stop(self._own.headless.find(run_id).id)
 
     def close(self) -> None:
         self._runner.close()
@@ -114,5 +144,5 @@ class Studio:
     def _awaited(self, run_id: str, out: FilePath | None) -> Report:
         self._own.headless.wait(run_id)
         if out:
-            self._own.exports.write(run_id, Path(out))
+            (self._own.batches if self._own.batches.is_batch(run_id) else self._own.exports).write(run_id, Path(out))
         return self.show(run_id)

@@ -8,16 +8,17 @@ from .design.checks import Checks
 from .design.diff import Change
 from .design.fields import field_specs
 from .design.graph import Graph
-from .design.model import Agent, Attachment, Design, Step
+from .design.model import Agent, Attachment, Design, Parameter, Step
 from .design.settings import FORMER_BUDGETS, Effort, Settings
 from .drafting.findings import Finding
+from .evals.batch_table import BatchTable
 from .evals.experiments import EXPERIMENTS, Experiment
 from .evals.judge import TIMES_IN_EACH_ORDER
 from .evals.methods import AUTOAGENTS
 from .evals.own_cases import EXAMPLE as CASES_EXAMPLE
 from .evals.public_data import File
 from .evals.scores import Score
-from .evals.study import Study
+from .evals.study import TRIAL_PARTS, Study
 from .execution.controls import Steering
 from .execution.estimate import Estimate, Spend
 from .execution.records import CheckResult, Entry, Part, Result
@@ -28,7 +29,7 @@ from .llm.halts import Answer, CapHit, Question
 from .llm.messages import Json, Message, Reply, Request, Role
 from .llm.profile import ModelProfile
 from .llm.providers import OPENAI_URL, PROVIDERS, ApiProtocol, Provider
-from .reserved import Stage, is_reserved
+from .reserved import Stage, is_reserved, step_of
 from .sampling import Reasoning
 from .scoring import Judgement
 from .store.budget import EVERYONE
@@ -56,10 +57,12 @@ __all__ = [
     "PROVIDERS",
     "TIMES_IN_EACH_ORDER",
     "TOOL_SUMMARIES",
+    "TRIAL_PARTS",
     "Agent",
     "Answer",
     "ApiProtocol",
     "Attachment",
+    "BatchTable",
     "Call",
     "CapHit",
     "Caps",
@@ -87,6 +90,7 @@ __all__ = [
     "Limits",
     "Message",
     "ModelProfile",
+    "Parameter",
     "Part",
     "Permission",
     "Price",
@@ -117,4 +121,5 @@ __all__ = [
     "field_specs",
     "fingerprint",
     "is_reserved",
+    "step_of",
 ]

@@ -9,6 +9,7 @@ from autoagents_studio.ui.design import (
     drafting,
     history,
     overview,
+    reuse,
     settings,
     transfer,
     workspace,
@@ -22,6 +23,7 @@ TABS = {
     "Reviews": history.show_reviews,
     "Versions": history.show_versions,
     "Runs": history.show_runs,
+    "Reuse": reuse.show,
     "Import and export": transfer.show,
 }
 

@@ -4,6 +4,7 @@ import streamlit as st
 
 from autoagents_studio.ui.server import access
 from autoagents_studio.ui.session import actions, explained, is_admin
+from autoagents_studio.ui.settings.api_tokens import tokens_section
 from autoagents_studio.ui.settings.defaults import defaults_section
 from autoagents_studio.ui.settings.models import models_section
 from autoagents_studio.ui.settings.people import people_section
@@ -18,14 +19,14 @@ SECTIONS = {
     "Tools": tools_section,
     "MCP": servers_section,
     "Defaults": defaults_section,
+    "API": tokens_section,
 } | ({"People": people_section} if access().signs_in or actions().people.has_allowances() else {})
 
 with st.container(horizontal_alignment="center"), st.container(width=960):
     st.title("Settings")
     if not is_admin():
-        models_section()
-        st.stop()
-    for limit in actions().prices.unpriced_limits()[:1]:
+        SECTIONS = {name: SECTIONS[name] for name in ("Models", "API")}
+    for limit in actions().prices.unpriced_limits()[:1] if is_admin() else ():
         st.warning(literal(limit.notice), icon=":material/warning:")
     tabs = st.tabs(list(SECTIONS), key="section", bind="query-params")
     for tab, section in zip(tabs, SECTIONS.values(), strict=True):

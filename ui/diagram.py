@@ -20,6 +20,7 @@ Tone = Literal["plain", "running", "waiting", "done", "kept", "redo", "warning",
 MOST_DRAWN = 60
 MOST_ABREAST = 3
 LINE_WIDTH = 22
+FOR_EACH = {"": "", "attachments": "For each attachment", "parts": "For each part"}
 
 
 @dataclass(frozen=True)
@@ -141,6 +142,9 @@ def _label(design: Design, step: Step, number: int, badge: Badge, chosen: bool, 
         _lines(f"Takes: {step.inputs}" if chosen and step.inputs.strip() else "", 3, FAINT[dark], 9),
         _lines(f"Reads: {', '.join(step.attachments)}" if step.attachments else "", 2, FAINT[dark], 9),
         _lines(f"{count(len(step.checks.chosen()), 'check')} by code" if step.checks else "", 1, FAINT[dark], 9),
+        _lines(FOR_EACH.get(step.for_each, f"For each of {step.for_each}"), 2, ACCENT[dark], 9),
+        _lines(f"Only when {step.when}" if step.when else "", 2, ACCENT[dark], 9),
+        _lines(f"Returns: {', '.join(name for name, _ in step.fields)}" if step.fields else "", 2, FAINT[dark], 9),
         _lines("Gives the result" if number == len(design.steps) else "", 1, ACCENT[dark], 9),
         _lines(badge.note or word, 3, ink[dark], 9, bold=True),
     ]

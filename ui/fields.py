@@ -106,6 +106,10 @@ class Fields:
             label, list(labels), list(labels).index(value), labels.__getitem__, **bound, **widget_options
         )
 
+    def switch(self, name: str, label: str) -> None:
+        value = bool(self._stored[name])
+        self.values[name] = st.toggle(label, value, **self.bound(name, value))
+
     def picks(self, name: str, label: str, options: Mapping[str, str], **widget_options: Any) -> list[str]:
         """What is stored but not among the `options` stays in the list, for the person to remove."""
         stored = self._stored[name]

@@ -6,7 +6,7 @@ from typing import Literal, NoReturn
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-Name = Literal["home", "design", "run", "compare", "library", "evaluate", "settings"]
+Name = Literal["home", "design", "run", "compare", "library", "evaluate", "settings", "use"]
 
 FOLDER = Path(__file__).parent.parent / "pages"
 PAGES: dict[Name, str] = {
@@ -17,13 +17,23 @@ PAGES: dict[Name, str] = {
     "library": "folder_open",
     "evaluate": "science",
     "settings": "settings",
+    "use": "groups",
 }
+UNLISTED = ("use",)
 HEADING, ARRIVALS = "heading for", "arrivals"
 
 
 def page(name: Name) -> StreamlitPage:
     icon = f":material/{PAGES[name]}:"
-    return st.Page(FOLDER / f"{name}.py", title=name.capitalize(), icon=icon, url_path=name, default=name == "home")
+    shown: Literal["hidden", "visible"] = "hidden" if name in UNLISTED else "visible"
+    return st.Page(
+        FOLDER / f"{name}.py",
+        title=name.capitalize(),
+        icon=icon,
+        url_path=name,
+        default=name == "home",
+        visibility=shown,
+    )
 
 
 def go(name: Name, **query: str) -> NoReturn:

@@ -16,6 +16,7 @@ from autoagents_studio.core.studio import Studio
 
 from .access.guards import ContentPolicy, SameOrigin
 from .access.returning import ReturnToLink
+from .api.routes import api_routes
 
 
 @cache
@@ -38,7 +39,7 @@ def app_options() -> dict[str, Any]:
     middleware = [Middleware(SameOrigin), Middleware(ContentPolicy)]
     if access().signs_in:
         middleware.append(Middleware(ReturnToLink, access().public_url))
-    return {"secrets": secrets, "lifespan": _lifespan, "middleware": middleware}
+    return {"secrets": secrets, "lifespan": _lifespan, "middleware": middleware, "routes": api_routes(studio, access())}
 
 
 def _sign_in() -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from autoagents_studio.core.actions.editing import form_values, possible_inputs
+from autoagents_studio.core.actions.editing import form_values, possible_inputs, reference_options
 from autoagents_studio.core.views import Checks, Design, Step
 
 from .fields import Fields, declared, names_of
@@ -39,6 +39,15 @@ def step_widgets(design: Design, step: Step, fields: Fields) -> None:
         fields.text(**declared(Step, "inputs"))
     if design.attachments or step.attachments:
         fields.picks(**declared(Step, "attachments"), options={item.name: item.name for item in design.attachments})
+    is_used = bool(step.fields or step.for_each or step.when or step.no_attachments)
+    with st.expander("Fields, for each, and when", is_used, icon=":material/repeat:"):
+        left, right = st.columns(2)
+        with left:
+            fields.text(**declared(Step, "fields"), height=150)
+        with right:
+            for kind in ("for_each", "when"):
+                fields.choice(**declared(Step, kind), options=reference_options(design, step, kind))
+            fields.switch("no_attachments", declared(Step, "no_attachments")["label"])
     with st.expander("Checks by code", bool(step.checks), icon=":material/rule:"):
         _check_widgets(fields)
 

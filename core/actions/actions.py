@@ -1,6 +1,9 @@
 """The groups of actions, bound to one user."""
 
+from .api_tokens import ApiTokens
 from .attachments import Attachments
+from .batch_orders import BatchOrders
+from .batches import Batches
 from .comparisons import Comparisons
 from .configuration import Configuration
 from .context import ActionContext
@@ -21,17 +24,22 @@ from .prices import Prices
 from .profiles import Profiles
 from .proposals import Proposals
 from .questions import Questions
+from .remote import Remote
 from .reviews import Reviews
 from .runs import Runs
 from .sharing import Sharing
 from .steering import SteeringActions
 from .toolset import Toolset
 from .trials import Trials
+from .using import Using
 
 
 class Actions:
     def __init__(self, context: ActionContext) -> None:
         self.headless = Headless(context)
+        self.api_tokens = ApiTokens(context)
+        self.batch_orders = BatchOrders(context)
+        self.batches = Batches(context)
         self.comparisons = Comparisons(context)
         self.configuration = Configuration(context)
         self.control = Control(context)
@@ -51,9 +59,11 @@ class Actions:
         self.profiles = Profiles(context)
         self.proposals = Proposals(context)
         self.questions = Questions(context)
+        self.remote = Remote(context)
         self.reviews = Reviews(context)
         self.runs = Runs(context)
         self.sharing = Sharing(context)
         self.steering = SteeringActions(context)
         self.toolset = Toolset(context)
         self.trials = Trials(context)
+        self.using = Using(context)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ..design import rules
 from ..design.model import Agent, Design, Step
+from ..design.parameters import filled
 from ..errors import BadInput
 from ..evals.baselines import BASELINES
 from ..evals.material import unread_notice
@@ -31,7 +32,7 @@ def baseline_design(design: Design, method: str, writer: Agent | None = None) ->
     title = BASELINES[method].title
     step = Step(id="answer", title=title, instruction="Do the task.", agents=(STAND_IN_AGENT,))
     choices = writer.model_dump(include={"connection", "model", "temperature", "reasoning"}) if writer else {}
-    return design.but(agents=[Agent(id=STAND_IN_AGENT, name=title, **choices)], steps=[step])
+    return filled(design).but(agents=[Agent(id=STAND_IN_AGENT, name=title, **choices)], steps=[step])
 
 
 def with_kept_steps(own: Spent, kept: Spent) -> Spent:
@@ -108,7 +109,7 @@ class Comparisons:
         results = [Inspection(self._context).delivery(id_).result for id_ in (first, second)]
         if results[0] is None or results[1] is None:
             raise BadInput("Both runs need a result before they can be judged. Let them finish.")
-        task = self._store.designs.head(self._runs.find(first).design_id).design.task
+        task = filled(self._store.designs.head(self._runs.find(first).design_id).design).task
         spec = JudgeSpec(task=task, first=results[0], second=results[1])
         endpoint = self._store.preferences.endpoint().address
         with self._store.transaction():

@@ -6,6 +6,9 @@ from ..design.model import Attachment
 from ..execution.build import Build
 from ..execution.controls import Controls
 from ..execution.records import CheckResult, Result
+from ..llm.messages import Json
+from ..reserved import step_of
+from ..text import one_line
 from ..tools.gaps import OCR_NOTE
 from ..tools.sections import PICTURES, suffix
 from ..tools.tool import Blobs
@@ -25,21 +28,29 @@ class Delivery:
     """How many steps got some of their material only in part."""
     figures_to_check: tuple[str, ...] | None
     attachments: tuple[Attachment, ...]
+    data: Json | list[Json | None] | None
+    """The last step's fields."""
 
 
 def delivery_of(build: Build, controls: Controls, blobs: Blobs) -> Delivery:
     """The build needs the last step's result, and those with files, checks, doubts or inherited edits."""
-    design, steps = build.design, [step for step in build.design.steps if step.id in build.done]
-    results = {step.id: build.done[step.id].result for step in steps}
+    design = build.design
+    ids = sorted((id_ for id_ in build.done if step_of(id_) in build.order), key=lambda id_: build.order[step_of(id_)])
+    results = {id_: build.done[id_].result for id_ in ids}
+
+    def label(id_: str) -> str:
+        return ": ".join(filter(None, [build.graph.steps[step_of(id_)].label, one_line(results[id_].item)]))
+
     warnings = [
         warning
-        for step in steps
-        for warning in _warnings(step.label, results[step.id], build.done[step.id].hashes.key in controls.overruled)
+        for id_, result in results.items()
+        if not result.item_lengths  # its items speak for it
+        for warning in _warnings(label(id_), result, build.done[id_].hashes.key in controls.overruled)
     ]
     warnings += [
-        f"The step '{step.label}' uses an edit from an earlier run, where {edits_in_words(controls.steering[step.id])}."
-        for step in steps
-        if step.id in controls.inherited and build.done[step.id].hashes.steering
+        f"The step '{label(id_)}' uses an edit from an earlier run, where {edits_in_words(controls.steering[id_])}."
+        for id_ in ids
+        if id_ in controls.inherited and build.done[id_].hashes.steering
     ]
     warnings += [
         f"The attachment '{item.name}': {note}"
@@ -56,11 +67,14 @@ def delivery_of(build: Build, controls: Controls, blobs: Blobs) -> Delivery:
         read_in_part=sum(any(not one.excused for one in result.partly_read) for result in results.values()),
         figures_to_check=last.figures_to_check if last else None,
         attachments=design.attachments,
+        data=last.data if last else None,
     )
 
 
 def _warnings(label: str, result: Result, is_accepted: bool) -> list[str]:
     """A failed check, and what a step did not read, stay true after the person has accepted its output."""
+    if result.verdict == "left_out":
+        return [f"The item '{label}' was left out, as you chose, so the result lacks it."]
     lasting = [f"The step '{label}' failed a check. {check.detail}" for check in result.failed_checks]
     lasting += [f"The step '{label}' {sentence}" for sentence in not_read(result)]
     if is_accepted:

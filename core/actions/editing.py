@@ -6,11 +6,14 @@ An edit is a function, so that it can be applied to the version that the person 
 import re
 from collections.abc import Callable, Mapping, Sequence
 
-from ..design import edits
+from pydantic import ValidationError
+
+from ..design import edits, parameters, references, rules
 from ..design.checks import MOST_ENTRIES, Checks
 from ..design.graph import Graph
-from ..design.model import Agent, Design, Step
+from ..design.model import Agent, Design, Parameter, Step
 from ..errors import BadInput
+from ..text import one_line
 from . import amounts
 
 CHECK = "checks."
@@ -36,7 +39,12 @@ def change(changes: Sequence[tuple[str, Mapping[str, object]]]) -> Edit:
 
     def edit(design: Design) -> Design:
         for target, fields in changes:
-            design = edits.change(design, target, _with_checks(design, target, fields))
+            try:
+                design = edits.change(design, target, _with_checks(design, target, fields))
+            except ValidationError as error:
+                raise BadInput(
+                    f"That cannot be saved: {error.errors()[0]['msg'].removeprefix('Value error, ')}."
+                ) from None
         return design
 
     return edit
@@ -48,7 +56,50 @@ def form_values(row: Agent | Step) -> dict[str, object]:
     typed = {
         name: "\n".join(value) if isinstance(value, tuple) else amounts.written(value) for name, value in checks.items()
     }
-    return dict(row) | {f"{CHECK}{name}": text for name, text in typed.items()}
+    listed = {"fields": "\n".join(map(": ".join, row.fields))} if isinstance(row, Step) else {}
+    return dict(row) | listed | {f"{CHECK}{name}": text for name, text in typed.items()}
+
+
+def add_parameter(name: str, replacing: str) -> Edit:
+    """Where the design's texts say `replacing`, the parameter goes in."""
+
+    def edit(design: Design) -> Design:
+        new = Parameter(name=name.strip(), value=replacing.strip() or None)
+        declared = design.but(parameters=[*design.parameters, new])
+        known = {fault for fault, _ in parameters.faults(design)}
+        rules.refuse(fault for fault, blocks in parameters.faults(declared) if blocks and fault not in known)
+        if not new.value:
+            return declared
+        if (changed := parameters.with_new(design, new)) == design:
+            raise BadInput(
+                f"No text of this design says '{one_line(replacing)}'. Copy the words exactly, or leave that empty."
+            )
+        return changed
+
+    return edit
+
+
+def change_parameter(name: str, field: str, text: str) -> Edit:
+    value = text if field == "description" else text or None
+    return lambda design: design.but(
+        parameters=[one.but(**{field: value}) if one.name == name else one for one in design.parameters]
+    )
+
+
+def remove_parameter(name: str) -> Edit:
+    """Its value takes its place in the texts."""
+
+    def edit(design: Design) -> Design:
+        alone = parameters.filled(design.but(parameters=[one for one in design.parameters if one.name == name]))
+        return alone.but(parameters=[one for one in design.parameters if one.name != name])
+
+    return edit
+
+
+def reference_options(design: Design, step: Step, kind: str) -> dict[str, str]:
+    """For `for_each` or `when`. What it has now stays among them, for the rules to say what is wrong with it."""
+    options = references.options(design, step, kind)
+    return options | {getattr(step, kind): options.get(getattr(step, kind), getattr(step, kind))}
 
 
 def move(target: str, by: int) -> Edit:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..design import rules
+from ..design import parameters, rules
 from ..design.model import Design, refuse_oversize
 from ..design.settings import Settings
 from ..disk import write_file
@@ -93,7 +93,7 @@ class EvalOrders:
         settings = Settings(effort="thorough").overridden(chosen)
         arms = [_arm(name, settings) for name in experiment.chosen_methods(order.methods)]
         arms += self._team_arms(order, chosen)
-        cases = _cases(experiment, order)
+        cases = [_with_values(case, arms) for case in _cases(experiment, order)]
         # Runs go side by side, so each gets only its share of the calls at once.
         share = max(1, settings.parallel // (len(cases) * len(arms) or 1))
         arms = [arm.but(design=arm.design.but(settings=arm.design.settings.but(parallel=share))) for arm in arms]
@@ -186,6 +186,20 @@ def _cases(experiment: Experiment, order: EvalOrder) -> list[Case]:
     for case in cases:
         refuse_oversize(case.task)
     return [case.but(number=number) for number, case in enumerate(cases, order.start)]
+
+
+def _with_values(case: Case, arms: Sequence[Arm]) -> Case:
+    """A case's other columns give the teams' parameters. They go into its task too, which a single call gets alone."""
+    study, task = Study(experiment="", title="", cases=(), arms=(), parallel=1), case.task
+    for arm in (arm for arm in arms if arm.design.parameters):
+        design = study.design_for(case, arm)
+        if missing := parameters.without_value(design):
+            raise BadInput(
+                f"The case '{case.title}' has no value for '{missing[0].name}' of the team '{arm.title}'. "
+                "Add a column of that name."
+            )
+        task = task if task != case.task else parameters.filled(design).task
+    return case.but(task=task, title=one_line(task)) if task != case.task else case
 
 
 def _read(path: Path) -> File:

@@ -79,16 +79,7 @@ class Evaluations:
 
     def delete(self, eval_id: str) -> None:
         """With its runs. Designs that it drafted stay in the Library."""
-        Control(self._context).stop(self.find(eval_id).id)
-        jobs = self._store.jobs.where(eval_id=eval_id)
-        with self._store.transaction():
-            for run in (job for job in jobs if job.kind is JobKind.RUN):
-                Runs(self._context).hand_over(run)
-                self._store.designs.delete(run.design_id)
-            self._store.jobs.delete(eval_id)
-        for job_id in (eval_id, *(job.id for job in jobs)):
-            self._context.runner.forget(job_id)
-        self._store.blobs.sweep()
+        delete_with_parts(self._context, self.find(eval_id))
 
     def results(self, eval_id: str) -> Results:
         job = self.find(eval_id)
@@ -154,12 +145,30 @@ class Evaluations:
 
     def csv(self, eval_id: str) -> bytes:
         columns = ("task", "title", "method", "status", "score", "note", "calls", "tokens", "cost", "run", "rival_run")
-        rows = ([getattr(row, name) for name in columns] for row in self.results(eval_id).rows)
-        return write_csv([columns, *([_cell(value) for value in row] for row in rows)])
+        results, runs = self.results(eval_id), self._store.jobs.where(eval_id=eval_id, kind=JobKind.RUN, status="done")
+        texts = {run.id: parts.result_of(self._store, run) for run in runs}
+        rows = ([*(getattr(row, name) for name in columns), texts.get(row.run)] for row in results.rows)
+        return write_csv([(*columns, "result"), *([_cell(value) for value in row] for row in rows)])
 
     def _refuse_unpriced(self, study: Study, caps: Caps) -> None:
         for design in [arm.design for arm in study.arms] or [Design()]:
             Runs(self._context).refuse_unpriced(design, caps)
+
+
+def delete_with_parts(context: ActionContext, whole: Job) -> None:
+    store = context.store
+    Control(context).stop(whole.id)
+    jobs = store.jobs.where(eval_id=whole.id)
+    with store.transaction():
+        for run in (job for job in jobs if job.kind is JobKind.RUN):
+            Runs(context).hand_over(run)
+            store.designs.delete(run.design_id)
+        store.jobs.delete(whole.id)
+        if whole.design_id:
+            store.designs.delete(whole.design_id)
+    for job in (whole, *jobs):
+        context.runner.forget(job.id)
+    store.blobs.sweep()
 
 
 def about(evaluation: Job) -> str:

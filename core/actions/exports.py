@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -11,9 +11,10 @@ from pydantic_core import to_json
 
 from ..design import tables, team_file
 from ..design.model import Design
+from ..design.parameters import values_of
 from ..disk import write_file
 from ..errors import BadInput
-from ..execution.records import Trace
+from ..execution.records import Finished, Trace
 from ..llm.messages import Json
 from ..markdown import Marks, rendered
 from ..reserved import Stage, is_reserved
@@ -26,6 +27,7 @@ from .documents import templates
 from .inspection import Inspection, build_with
 from .notices import VERDICTS, drafting_notices, pause_notice, usage_in_words, verification
 from .previews import Previews
+from .run_view import RunView, StepState
 
 Format = tuple[str, Callable[[], str | bytes]]
 """How the file's name ends, and what makes its content."""
@@ -59,7 +61,7 @@ class Exports:
         """The form that docs/command-line.md promises."""
         view = self._inspection.view(run_id)
         job, drafting = view.job, drafting_notices(view.job, self._store.designs.findings(view.job.design_id))
-        build = build_with(view.design, view.controls, self._store.attempts.finished(run_id))
+        build = build_with(view.as_written, self._store.blobs, view.controls, self._store.attempts.finished(run_id))
         delivery, results = delivery_of(build, view.controls, self._store.blobs), build.done
         return summary(job) | {
             "result": delivery.result,
@@ -70,19 +72,10 @@ class Exports:
             "notice": pause_notice(job) or None,
             "waiting": [question.model_dump(exclude={"id"}) for question in view.progress.questions],
             "files": sorted(delivery.files),
-            "design": team_file.to_dict(view.design),
-            "steps": [
-                {
-                    "id": id_,
-                    "status": state.status,
-                    "output": results[id_].result.output if id_ in results else None,
-                    "reused": state.reused,
-                    "verdict": state.verdict or None,
-                    "checks": [dict(check) for check in results[id_].result.checks] if id_ in results else [],
-                    "error": state.error or None,
-                }
-                for id_, state in view.steps.items()
-            ],
+            "design": team_file.to_dict(view.as_written),
+            "parameters": values_of(view.as_written),
+            "data": delivery.data,
+            "steps": [_step(view, state, results) for state in view.steps.values()],
         }
 
     def whole(self, run_id: str) -> Json:
@@ -90,7 +83,7 @@ class Exports:
         report, calls = self.report(run_id), dict[str, list[Exchange]]()
         for exchange in self._store.calls.transcript(run_id):
             calls.setdefault(Stage.DRAFTING if is_reserved(exchange.step) else exchange.step, []).append(exchange)
-        for step in report["steps"]:
+        for step in [one for row in report["steps"] for one in (row, *row["items"])]:
             attempt = self._store.attempts.current(run_id, step["id"])
             trace = Trace.model_validate(attempt.trace) if attempt and attempt.trace else Trace()
             result = (attempt and attempt.result) or {}
@@ -156,6 +149,25 @@ def summary(job: Job) -> Json:
     }
     about = {"title": job.title, "model": job.model, "created": job.created, "seconds": round(spent.seconds, 2)}
     return {"id": job.id, "status": job.status, **about, "usage": usage, "usage_is_estimated": spent.guessed}
+
+
+def _step(view: RunView, state: StepState, results: Mapping[str, Finished]) -> Json:
+    """Or an item. A step's checks are those of all its items, each by its first failure."""
+    id_, result = state.step.id, results[state.step.id].result if state.step.id in results else None
+    items = [_step(view, item, results) for item in view.items.get(id_, {}).values()]
+    checks = [*map(dict, result.checks if result else ()), *(check for item in items for check in item["checks"])]
+    by_name = {check["name"]: check for check in checks}
+    by_name |= {check["name"]: check for check in reversed(checks) if not check["passed"]}
+    return {
+        "id": id_,
+        "status": state.status,
+        "output": result.output if result and state.status == "done" else None,
+        "reused": state.reused,
+        "verdict": state.verdict or None,
+        "data": result and result.data,
+        "checks": list(by_name.values()),
+        "error": state.error or None,
+    } | ({"item": state.item} if state.item else {"items": items})
 
 
 def _markdown(delivery: Delivery) -> str:

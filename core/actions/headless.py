@@ -9,12 +9,17 @@ from typing import Any
 from ..design import edits, files, rules, team_file
 from ..design.fields import field_name
 from ..design.model import Design, require_task
+from ..design.parameters import with_values
+from ..disk import refuse_unwritable
 from ..errors import BadInput, StudioError
 from ..llm.halts import Answer, Question
-from ..store.jobs import Caps
-from ..store.specs import RunSpec
-from ..text import fold, is_whole
+from ..store.designs import title_of
+from ..store.jobs import Caps, Job
+from ..store.specs import JobKind, RunSpec
+from ..text import fold, is_whole, one_line
 from ..tools.attachments import gather
+from .batch_orders import BatchOrders
+from .batches import Batches
 from .context import ActionContext
 from .control import Control, Progress
 from .designs import Designs
@@ -41,6 +46,7 @@ class Order:
     attach: Iterable[FilePath] = ()
     effort: str | None = None
     settings: Mapping[str, object] = field(default_factory=dict)
+    parameters: Mapping[str, object] = field(default_factory=dict)
 
 
 class Headless:
@@ -61,7 +67,7 @@ class Headless:
         return list(map(str, rules.check(design, self._store.preferences.tools().known())))
 
     def start_draft(self, order: Order) -> str:
-        design = self._design(order)
+        design = self.design_for(order)
         self._store.preferences.endpoint()
         return Reviews(self._context).draft(Designs(self._context).create(design, "Typed the task"), attended=False)
 
@@ -75,16 +81,39 @@ class Headless:
     def start_run(self, order: Order, caps: Caps, present: bool = False) -> str:
         if order.task is None and order.team is None and order.from_run is None:
             raise BadInput("There is nothing to run. Give a task, a team file with --team, or a run with --from.")
-        design = self._design(order)
+        design = self.design_for(order)
         spec = RunSpec(
             draft_first=order.team is None and not design.steps, person="present" if present else "reachable"
         )
         return self._runs.start(design, RunOptions(spec=spec, caps=caps), order.from_run)
 
+    def start_batch(self, order: Order, table: FilePath, caps: Caps) -> str:
+        team, orders = self.design_for(order), BatchOrders(self._context)
+        rows = orders.table(team, Path(table).name, _opening(table, "table"))
+        title = title_of(team.task) if isinstance(order.team, Mapping | None) else Path(order.team).stem
+        return Batches(self._context).start(orders.study(team, title, rows, orders.matched(team, rows)), caps)
+
+    def find(self, id_: str) -> Job:
+        """A run or a batch."""
+        batches = Batches(self._context)
+        return batches.find(id_) if batches.is_batch(id_) else self._runs.find(id_)
+
+    def refuse_unfit_place(self, id_: str, out: FilePath | None) -> None:
+        """A run's results go into a folder, and a batch's into a file."""
+        if out and self.find(id_).kind is JobKind.BATCH:
+            Batches(self._context).refuse_unfit_file(Path(out))
+        else:
+            refuse_unwritable(out)
+
     def resume(self, run_id: str, caps: Caps, answer: str | None, settings: Mapping[str, object] | None = None) -> None:
         """Caps and settings that are not given stay as they are."""
-        run = self._runs.find(run_id)
+        run = self.find(run_id)
         caps = run.caps.but(**caps.model_dump(exclude_none=True))
+        if run.kind is JobKind.BATCH:
+            if answer is not None or settings:
+                raise BadInput("A batch takes no answer and no other settings. Resume it without them.")
+            Batches(self._context).resume(run_id, caps)
+            return
         replies = {}
         if answer is not None:
             asked = [question for question in self._control.progress(run_id).questions if question.kind != "breakpoint"]
@@ -113,7 +142,7 @@ class Headless:
         if job.status == "cancelled":  # the status is set at once, but the work still has to stop and record its time
             self._context.runner.wait(job_id, UNWATCHED_SECONDS)
 
-    def _design(self, order: Order) -> Design:
+    def design_for(self, order: Order) -> Design:
         if order.task is not None:
             require_task(order.task)
         earlier = self._store.designs.head(self._runs.find(order.from_run).design_id).design if order.from_run else None
@@ -121,6 +150,10 @@ class Headless:
         design = _read(order.team, tools) if order.team is not None else earlier or Design()
         chosen = {**({"effort": order.effort} if order.effort else {}), **order.settings}
         design = design.but(task=order.task or design.task, settings=design.settings.overridden(chosen))
+        declared = {fold(one.name) for one in design.parameters}
+        inherited = {one.name: one.value for one in earlier.parameters if fold(one.name) in declared} if earlier else {}
+        design = with_values(design, {name: value for name, value in inherited.items() if value is not None})
+        design = with_values(design, order.parameters)
         paths = [order.attach] if isinstance(order.attach, str | os.PathLike) else list(order.attach)
         if earlier:
             named = {fold(item.name) for item in design.attachments}
@@ -139,6 +172,20 @@ def typed_settings(assignments: Iterable[str] | None) -> dict[str, object]:
             raise BadInput(f"--set takes name=value, and got '{assignment}'. An example: --set parallel=4.")
         settings[field_name(name)] = value.strip()
     return settings
+
+
+def typed_parameters(assignments: Iterable[str] | None) -> dict[str, object]:
+    """From the values of `--param`."""
+    values: dict[str, object] = {}
+    for assignment in assignments or ():
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise BadInput(
+                f"--param takes NAME=VALUE, and got '{one_line(assignment)}'. An example: --param company=Acme."
+            )
+        if values.setdefault(name.strip(), value) != value:
+            raise BadInput(f"--param gives '{one_line(name)}' two values. Keep one of them.")
+    return values
 
 
 def typed_answer(question: Question, text: str) -> Answer:
@@ -166,9 +213,13 @@ def _refuse_broken(value: object) -> None:
 def _read(team: Team, tools: Collection[str]) -> Design:
     if isinstance(team, Mapping):
         return team_file.from_dict(team)
+    return files.load_whole(Path(team).name, _opening(team, "team file"), tools)
+
+
+def _opening(file: FilePath, what: str) -> bytes:
+    """Enough of it to tell that it is past the limit."""
     try:
-        with Path(team).open("rb") as file:
-            data = file.read(team_file.MAX_BYTES + 1)
+        with Path(file).open("rb") as opened:
+            return opened.read(team_file.MAX_BYTES + 1)
     except OSError as error:
-        raise BadInput(f"The team file {team} cannot be read: {error.strerror}. Check its path.") from None
-    return files.load_whole(Path(team).name, data, tools)
+        raise BadInput(f"The {what} {file} cannot be read: {error.strerror}. Check its path.") from None

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Literal
 
 from ..design.diff import Change, diff
 from ..design.graph import Graph
@@ -11,57 +10,25 @@ from ..design.model import Design, Step
 from ..drafting.findings import Finding
 from ..errors import BadInput
 from ..execution import memory
-from ..execution.build import Assignment, Build
+from ..execution.build import Build
 from ..execution.controls import Controls, Steering
 from ..execution.estimate import Estimate, estimate
-from ..execution.records import Finished, Part, Result, Trace
+from ..execution.records import Finished, Result, Trace
 from ..execution.redo import Redo, RedoCause
+from ..reserved import step_of
 from ..store.attempts import AttemptState
 from ..store.calls import Share
 from ..store.designs import VersionInfo
 from ..store.exchanges import Call, Exchange
 from ..store.jobs import Job, Spent
 from ..store.results import ResultStore
+from ..tools.tool import Blobs
 from .context import ActionContext
-from .control import Control, Progress
+from .control import Control
 from .delivery import Delivery, delivery_of
+from .run_view import RunView, run_view
 from .runs import Runs
 from .timeline import Span, timeline
-
-StepStatus = Literal["pending", "running", "waiting", "done", "failed", "blocked"]
-
-
-@dataclass(frozen=True)
-class StepState:
-    step: Step
-    status: StepStatus
-    verdict: str = ""
-    """As in `Result`, or `overruled` where the person accepted an unverified output."""
-    reused: bool = False
-    error: str = ""
-    halted: bool = False
-    """It has begun, and goes on from there when the run does."""
-
-
-@dataclass(frozen=True)
-class RunView:
-    progress: Progress
-    design: Design
-    steps: dict[str, StepState]
-
-    @property
-    def controls(self) -> Controls:
-        return self.progress.controls
-
-    @property
-    def job(self) -> Job:
-        return self.progress.job
-
-    @property
-    def verified(self) -> bool:
-        """Every step was passed by a verdict, or by the person. Pages tell the two apart."""
-        accepted = ("passed", "edited", "overruled")
-        return self.job.status == "done" and all(state.verdict in accepted for state in self.steps.values())
 
 
 @dataclass(frozen=True)
@@ -105,25 +72,21 @@ class Inspection:
         self._results = ResultStore(context.store.database)
 
     def view(self, run_id: str) -> RunView:
-        """Light enough to poll: it reads no output."""
+        """Light enough to poll: it reads no output but those that say which items a step has."""
         progress = Control(self._context).progress_of(self._runs.find(run_id))
-        attempts, controls = self._store.attempts.states(run_id), progress.controls
         design = self._store.designs.head(progress.job.design_id).design
-        asked = {question.step for question in progress.questions}
-        steps = {step.id: _state(step, attempts.get(step.id), progress.job, controls, asked) for step in design.steps}
-        if failed := [id_ for id_, state in steps.items() if state.status == "failed"]:
-            graph = Graph(design.steps)
-            steps |= {
-                id_: StepState(graph.steps[id_], "blocked") for cause in failed for id_ in graph.descendants(cause)
-            }
-        return RunView(progress, design, steps)
+        needed = {need for step in design.steps if step.for_each for need in step.needs}
+        build = build_with(design, self._store.blobs, progress.controls, self._results.of_steps(run_id, needed))
+        return run_view(progress, build, self._store.attempts.states(run_id))
 
     def delivery(self, run_id: str) -> Delivery:
         run = self._runs.find(run_id)
         design, controls = self._design(run), self._store.jobs.controls(run_id)
         last = self._results.with_writers(run_id, [*(step.id for step in design.steps[-1:]), *controls.inherited])
         return delivery_of(
-            build_with(design, controls, last | self._results.doubtful(run_id)), controls, self._store.blobs
+            build_with(design, self._store.blobs, controls, last | self._results.doubtful(run_id)),
+            controls,
+            self._store.blobs,
         )
 
     def doubtful(self, run_id: str) -> dict[str, Result]:
@@ -136,28 +99,28 @@ class Inspection:
 
     def step(self, run_id: str, step_id: str) -> StepDetail:
         run = self._runs.find(run_id)
-        graph = Graph(self._design(run).steps)
-        if step_id not in graph.steps:
+        graph, row = Graph(self._design(run).steps), step_of(step_id)
+        if row not in graph.steps:
             raise BadInput("This run's plan has no such step. Choose another.")
-        ancestors, tries = graph.ancestors(step_id), self._store.attempts.of_step(run_id, step_id)
-        recalled = ancestors[: len(graph.steps[step_id].needs) + memory.MOST_DIGESTS]
+        ancestors, tries = graph.ancestors(row), self._store.attempts.of_step(run_id, step_id)
+        recalled = ancestors[: len(graph.steps[row].needs) + memory.MOST_DIGESTS]
         build = self._partial_build(run, [step_id, *recalled])
-        has_inputs = all(need in build.done for need in graph.steps[step_id].needs)
+        can_steer = build.can_be_steered(step_id)
         current = next((attempt for attempt in tries if attempt.status != "retired"), None)
-        edits = self._store.jobs.controls(run_id).steering.get(step_id) if has_inputs else None
+        edits = self._store.jobs.controls(run_id).steering.get(step_id) if can_steer else None
         steering = edits if edits and build.hashes(step_id).steering else None
         if current and current.trace:
             trace = Trace.model_validate(current.trace)
         else:
-            trace = Trace(memory=_preview(build, step_id, steering) if has_inputs else ())
+            trace = Trace(memory=tuple(memory.recalled(build.assignment(step_id))) if can_steer else ())
         remembered = self._results.steps_with_one(run_id).intersection(ancestors)
         return StepDetail(
             result=build.done[step_id].result if step_id in build.done else None,
             trace=trace,
             begun=current is not None,
-            can_steer=has_inputs and not run.is_baseline,
+            can_steer=can_steer and not run.is_baseline,
             long_term=[step for step in build.design.steps if step.id in remembered],
-            files_before=build.folder(step_id).files,
+            files_before=build.folder(row).files,
             exchanges=self._store.calls.exchanges(current.journal_id) if current else [],
             earlier_exchanges=self._store.calls.of_retired_attempts(run_id, step_id),
             steering=steering,
@@ -187,7 +150,11 @@ class Inspection:
         done, steering = self._results.steps_with_one(run_id), self._store.jobs.controls(run_id).steering
         edited = [id_ for id_, edits in steering.items() if edits.output is not None and id_ not in done]
         written = {id_ for id_ in edited if id_ in design.steps_by_id() and self.step(run_id, id_).steering}
-        rest = estimate(design, connections, sizes, done | written)
+        counted = {need for step in design.steps if step.for_each for need in step.needs}
+        build = self._partial_build(self._runs.find(run_id), counted)
+        items = self._runs.open_items(build)
+        items = {id_: number - len(build.items(id_).keys() & done - build.done.keys()) for id_, number in items.items()}
+        rest = estimate(build.design, connections, sizes, done | written, items)
         if written and design.settings.verify:
             return Estimate(rest.low, estimate(design, connections, sizes, done).high)
         return rest
@@ -236,37 +203,12 @@ class Inspection:
     def _partial_build(self, run: Job, steps: Collection[str]) -> Build:
         """A build that holds only the results of these steps, and of those that wrote files."""
         controls = self._store.jobs.controls(run.id)
-        return build_with(self._design(run), controls, self._results.with_writers(run.id, steps))
+        return build_with(self._design(run), self._store.blobs, controls, self._results.with_writers(run.id, steps))
 
 
-def build_with(design: Design, controls: Controls, results: Mapping[str, Finished]) -> Build:
-    """The results are not checked against the design: an outdated one is retired, and so never passed here."""
-    build = Build(design, controls.steering, controls.former_settings)
+def build_with(design: Design, blobs: Blobs, controls: Controls, results: Mapping[str, Finished]) -> Build:
+    """The results are taken as they are, without a look at their keys."""
+    build = Build(design, blobs, controls)
     for id_, finished in results.items():
-        if id_ in build.graph.steps:
-            build.add(id_, finished)
+        build.add(id_, finished)
     return build
-
-
-def _preview(build: Build, step_id: str, steering: Steering | None) -> tuple[Part, ...]:
-    """The ancestors that are too far off to be recalled are only counted, so the build need not hold them."""
-    graph, unread = build.graph, Result(output="")
-    ancestors = [
-        (graph.steps[id_], build.done[id_].result if id_ in build.done else unread) for id_ in graph.ancestors(step_id)
-    ]
-    step, folder, hashes = graph.steps[step_id], build.folder(step_id), build.hashes(step_id)
-    return tuple(memory.recalled(Assignment(build.design, step, [], ancestors, folder, steering, hashes, [])))
-
-
-def _state(step: Step, attempt: AttemptState | None, job: Job, controls: Controls, asked: set[str]) -> StepState:
-    match attempt and attempt.status:
-        case "done" if attempt:
-            overruled = attempt.key in controls.overruled
-            return StepState(step, "done", "overruled" if overruled else attempt.verdict, attempt.reused)
-        case "failed" if attempt and job.status != "queued":
-            return StepState(step, "failed", error=attempt.error)
-        case "running" if job.is_active:
-            return StepState(step, "running")
-    return StepState(
-        step, "waiting" if step.id in asked else "pending", halted=bool(attempt and attempt.status == "paused")
-    )

@@ -8,6 +8,7 @@ from typing import Literal
 
 from ..design import namesakes
 from ..design.model import Agent, Design
+from ..design.parameters import without_values
 from ..errors import BadInput, NotFound
 from ..store.designs import DesignKind, DesignRow, search_words
 from ..store.jobs import Ending, Job
@@ -114,7 +115,7 @@ class Library:
         """Saving the same team again under the same name, as a double click does, makes no second one."""
         if not (design.agents and design.steps):
             raise BadInput("There is no team to save yet. Add an agent and a step first.")
-        title = valid_title(name)
+        title, design = valid_title(name), without_values(design)
         with self._store.transaction():
             for row in self.designs("team", title, MOST_NAMESAKES)[0]:
                 if row.title == title and self.content(row) == design:

@@ -12,6 +12,8 @@ def not_read(result: Result) -> list[str]:
     for material in result.partly_read:
         groups.setdefault((material.kind, material.excused), []).append(material)
     sentences = [_sentence(materials) for materials in groups.values()]
+    for label in result.condensed:
+        sentences.append(f"got the outputs of '{label}' condensed, since they did not fit, so details may be lost.")
     if result.out_of_tool_turns:
         sentences.append("used all of its tool turns, so its work may be unfinished. Raise 'tool_turns' for more.")
     return sentences

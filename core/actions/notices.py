@@ -14,6 +14,7 @@ from ..text import count, money
 
 REDO_CAUSES = {
     RedoCause.NO_RESULT: "it has no result yet",
+    RedoCause.ITEMS: "some of its items are new or changed",
     RedoCause.SETUP: "the model, its tools or its prompts changed",
     RedoCause.FRESH_RUN: "it is done afresh",
     RedoCause.TASK: "the task changed",
@@ -32,8 +33,12 @@ VERDICTS = {
     "unchecked": "not checked",
     "edited": "written by you",
     "overruled": "accepted by you",
+    "skipped": "skipped",
+    "no_items": "had no items",
+    "left_out": "left out by you",
 }
-DOUBTS = ("unverified", "passed_in_part")
+WITHOUT_WORK = ("skipped", "no_items")
+DOUBTS = ("unverified", "passed_in_part", "left_out")
 OWN = ("overruled", "edited")
 """The verdicts that are the person's."""
 
@@ -52,13 +57,14 @@ def edits_in_words(edits: Steering) -> str:
         edits.memory is not None and "edited its memory",
         edits.notes and "sent it back" + (f" {len(edits.notes)} times" if edits.notes[1:] else ""),
         edits.output is not None and "edited its output",
+        edits.left_out and "left it out",
     )
     return f"you {' and '.join(deed for deed in deeds if deed) or 'steered it'}"
 
 
 def verification(verdicts: Collection[str | None]) -> str:
     """Of a run that is done. Only what the Action Observer passed is called verified. Empty if it did not look."""
-    if all(verdict == "passed" for verdict in verdicts):
+    if set(verdicts) - set(WITHOUT_WORK) == {"passed"}:
         return VERDICTS["passed"]
     doubted = ["not all verified"] if set(DOUBTS) & set(verdicts) else []
     counted = Counter(verdicts)

@@ -13,7 +13,8 @@ def restore_results(store: Store, run: Job, build: Build, steps: Collection[str]
     while earlier := store.jobs.find(lineage[-1].parent_id):
         lineage.append(earlier)
     sources = [job.id for job in lineage]
-    for id_ in build.order:
-        is_due = id_ in steps and build.is_ready(id_)
-        if is_due and (finished := store.attempts.restore(run.id, sources, id_, build.hashes(id_).key)):
-            build.add(id_, finished)
+    for step in (id_ for id_ in build.order if id_ in steps):
+        for _ in ("its items", "the step itself") if build.items(step) else ("the step",):
+            for id_ in build.due(step):
+                if finished := store.attempts.restore(run.id, sources, id_, build.hashes(id_).key):
+                    build.add(id_, finished)

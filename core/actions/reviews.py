@@ -37,11 +37,15 @@ class Reviews:
             raise BadInput("The request is empty. Say what to change, such as 'Add a legal reviewer'.")
         return self._start(id_, DraftSpec(goal="request", request=words.strip()))
 
+    def make_reusable(self, id_: str) -> str:
+        """The Planner proposes parameters, as a change for the person to keep or discard."""
+        return self._start(id_, DraftSpec(goal="request", request="Make this reusable", reusable=True))
+
     def stopped_request(self, id_: str) -> str:
         """The words of the latest request, if it was stopped or has failed."""
         job = self.latest_job(id_)
         if job and job.status in ("cancelled", "failed") and not job.outcome:
-            return job.spec_as(DraftSpec).request
+            return "" if (spec := job.spec_as(DraftSpec)).reusable else spec.request
         return ""
 
     def latest_job(self, id_: str) -> Job | None:

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from ..design import rules
 from ..design.merge import merge
 from ..design.model import Design, require_task
+from ..design.parameters import filled
+from ..design.step_fields import SOURCES
 from ..errors import BadInput, NotFound
 from ..execution.build import Build
 from ..execution.controls import (
     Break,
     Command,
+    Controls,
     KeepKeys,
     Overrule,
     Pause,
@@ -21,9 +24,11 @@ from ..execution.controls import (
     breakpoint_id,
 )
 from ..execution.estimate import Estimate, estimate
+from ..execution.items import items_of, too_many
 from ..execution.redo import Redo
 from ..execution.step_runner import setup_hash
 from ..llm.halts import Answer, Paused
+from ..reserved import step_of
 from ..store import Store
 from ..store.budget import allowance_of, no_price_for
 from ..store.designs import search_words, title_of
@@ -60,10 +65,18 @@ class Forecast:
 
 
 def build_of(store: Store, run: Job) -> Build:
-    controls = store.jobs.controls(run.id)
-    build = Build(store.designs.head(run.design_id).design, controls.steering, controls.former_settings)
+    build = Build(store.designs.head(run.design_id).design, store.blobs, store.jobs.controls(run.id))
     build.take_over(store.attempts.finished(run.id))
     return build
+
+
+def title_for(design: Design, title: str = "") -> str:
+    """With the values of its parameters, so that two runs of one team can be told apart."""
+    return (
+        title_of(filled(design.but(task=title or design.task, agents=(), steps=())).task)
+        if design.parameters or not title
+        else title
+    )
 
 
 class Runs:
@@ -85,18 +98,28 @@ class Runs:
         """What a run of this design would do and use, before anything is spent."""
         connections, tools = self._store.preferences.connections(), self._store.preferences.tools().offered()
         steering = self._store.jobs.controls(self.find(earlier).id).steering if earlier else {}
-        build = Build(design, steering)
+        build = Build(design, self._store.blobs, Controls(steering=steering))
         finished = self._store.attempts.finished(earlier) if earlier else {}
-        redo = build.take_over(finished, lambda step: setup_hash(design, step, connections, tools))
+        redo = build.take_over(finished, lambda step: setup_hash(build.design, step, connections, tools))
         sizes = self.attachment_tokens(design)
-        edits = {id_: steering[id_] for id_ in build.order if id_ in steering and build.is_steered(id_)}
+        edits = {id_: steering[id_] for id_ in steering if build.is_steered(id_)}
         return Forecast(
             list(build.done),
             redo,
-            estimate(design, connections, sizes, build.done),
+            estimate(build.design, connections, sizes, build.done, self.open_items(build)),
             edits,
             too_long(design, connections, sizes, build.done),
         )
+
+    def open_items(self, build: Build) -> dict[str, int]:
+        """How many each step has left to do, where that is known."""
+        known = {}
+        for step in (step for step in build.design.steps if step.for_each):
+            if step.for_each in SOURCES and not build.items(step.id):
+                known[step.id] = len(items_of(build.design, step, None, self._store.blobs))
+            elif build.has_inputs(step.id):
+                known[step.id] = len(build.items(step.id).keys() - build.done.keys())
+        return known
 
     def attachment_tokens(self, design: Design) -> dict[str, int]:
         return {item.name: self._store.blobs.size(item.text) // BYTES_PER_TOKEN for item in design.attachments}
@@ -134,15 +157,22 @@ class Runs:
     def start(
         self, design: Design, options: RunOptions, earlier: str | None = None, source: str = "", title: str = ""
     ) -> str:
-        require_task(design.task)
-        if not options.spec.draft_first:
-            rules.refuse(rules.errors(design, self._store.preferences.tools().known()))
-        rules.refuse([*rules.unsupplied(design), *unknown_connections(self._store, design)])
+        self.refuse_unfit(design, options.spec.draft_first)
         self.refuse_unpriced(design, options.caps)
         kept = self.forecast(design, earlier).kept if earlier else []
-        run_id = self.record(design, options, earlier, kept, source, title or title_of(design.task))
+        run_id = self.record(design, options, earlier, kept, source, title_for(design, title))
         self._context.runner.start(run_id)
         return run_id
+
+    def refuse_unfit(self, design: Design, is_drafted_first: bool = False) -> None:
+        """All that can be known to stop a run before it has made a call."""
+        if not is_drafted_first:
+            rules.refuse(rules.errors(design, self._store.preferences.tools().known()))
+        rules.refuse([*rules.unsupplied(design), *unknown_connections(self._store, design)])
+        require_task(filled(design).task)
+        for step in (step for step in design.steps if step.for_each in SOURCES):
+            if fault := too_many(step, len(items_of(design, step, None, self._store.blobs))):
+                raise BadInput(f"The step '{step.label}' cannot run. {fault}")
 
     def record(
         self, design: Design, options: RunOptions, earlier: str | None, kept: Sequence[str], source: str, title: str
@@ -157,7 +187,7 @@ class Runs:
                 design_id=store.designs.create(user, "run", title, design, "Approved"),
                 source_id=source or None,
                 parent_id=earlier,
-                words=search_words(title, design.task),
+                words=search_words(title, filled(design).task),
                 endpoint=endpoint.address,
                 model=endpoint.model_for("agent"),
             )
@@ -182,7 +212,7 @@ class Runs:
         """A paused copy of a run with other edits by the person. It keeps every step that those do not touch."""
         design, controls = self._store.designs.head(run.design_id).design, self._store.jobs.controls(run.id)
         steers = [Steer(step=step, steering=edits) for step, edits in steering.items()]
-        build = Build(design, controls.after(steers).steering, controls.former_settings)
+        build = Build(design, self._store.blobs, controls.after(steers))
         build.take_over(self._store.attempts.finished(run.id))
         options = self.options_of(run.id)
         options = options.but(spec=options.spec.but(revision=revision))
@@ -202,13 +232,16 @@ class Runs:
         build, controls = build_of(self._store, run), self._store.jobs.controls(run_id)
         self.refuse_unpriced(build.design, caps or run.caps)
         waits = {question.step: question.kind for question in control.progress(run_id).questions}
-        ready = [id_ for id_ in build.order if build.is_ready(id_) and waits.get(id_, "breakpoint") == "breakpoint"]
+        ready = [
+            id_ for id_ in build.ready() if build.can_be_steered(id_) and waits.get(id_, "breakpoint") == "breakpoint"
+        ]
+        waiting = set(map(step_of, waits))
         holds = {id_: breakpoint_id(id_, build.hashes(id_).basis) for id_ in ready}
         if one_step:
             under_way = any(hold in controls.answers for hold in holds.values())
-            released = [] if under_way else ready[:1]
+            released = [] if under_way else [id_ for id_ in ready if step_of(id_) == step_of(ready[0])]
         else:  # the person has already looked at a step that they steered, so its breakpoint does not stop it again
-            released = [id_ for id_ in ready if id_ in waits or build.hashes(id_).steering]
+            released = [id_ for id_ in ready if step_of(id_) in waiting or build.hashes(id_).steering]
         replies = {**dict.fromkeys((holds[id_] for id_ in released), Answer()), **(answers or {})}
         commands = (Reply(question=question, answer=answer) for question, answer in replies.items())
         control.resume(run_id, *commands, stepwise=one_step, caps=caps)

@@ -8,11 +8,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..design import rules
-from ..design.graph import Graph
 from ..errors import BadInput
 from ..execution.carry_over import ASK_USER, PastToolCall
 from ..execution.controls import FormerSettings, KeepKeys, Overrule, Pause, Steer, Steering
 from ..execution.records import Result
+from ..reserved import step_of
 from ..store.jobs import Ending, Job
 from . import editing
 from .context import ActionContext
@@ -46,7 +46,7 @@ class SteeringActions:
 
         def change(work: _Work) -> Steering:
             answers = [call for call in work.tool_calls if call.tool == ASK_USER and call.record]
-            return work.steering.but(memory=text, tool_calls=[*work.steering.tool_calls, *answers])
+            return work.steering.but(left_out=False, memory=text, tool_calls=[*work.steering.tool_calls, *answers])
 
         return self._steer(run_id, step, change)
 
@@ -54,7 +54,7 @@ class SteeringActions:
         _refuse_long(text)
         if not text.strip():
             raise BadInput("The output is empty. Write one, or send the step back.")
-        return self._steer(run_id, step, lambda work: work.kept().but(output=text))
+        return self._steer(run_id, step, lambda work: work.kept().but(output=text, left_out=False))
 
     def send_back(self, run_id: str, step: str, note: str) -> str:
         _refuse_long(note)
@@ -66,6 +66,15 @@ class SteeringActions:
             return work.kept().sent_back(output, note)
 
         return self._steer(run_id, step, change)
+
+    def leave_out(self, run_id: str, items: Collection[str]) -> str:
+        """Go on without these items. The result then says so, and is not verified."""
+        if any(step_of(item) == item for item in items):
+            raise BadInput("Only an item can be left out. To do without a step, edit the plan.")
+        with self._store.transaction():
+            for item in items:
+                run_id = self._steer(run_id, item, lambda work: Steering(basis=work.steering.basis, left_out=True))
+        return run_id
 
     def revise_result(self, run_id: str, feedback: str) -> str:
         """Start a new run at once, which redoes the steps that the request touches and those that follow them."""
@@ -81,8 +90,8 @@ class SteeringActions:
         with self._store.transaction():
             run = self._context.job(self._apply(self._steerable(run_id), step, None))
             build = build_of(self._store, run)
-            restore_results(self._store, run, build, {step, *build.graph.descendants(step)})
-            if not run.is_active and len(build.done) == len(build.design.steps):
+            restore_results(self._store, run, build, {step_of(step), *build.graph.descendants(step_of(step))})
+            if not run.is_active and build.is_complete:
                 self._store.jobs.end(run.id, Ending("done"))
             return run.id
 
@@ -129,7 +138,7 @@ class SteeringActions:
                     f"choose Edit and rerun, or use `autoagents run --from {run_id} --set NAME=VALUE`."
                 )
             build, begun = build_of(self._store, run), self._store.attempts.with_saved_work(run_id)
-            kept = [id_ for id_ in build.order if id_ in build.done or build.is_ready(id_)]
+            kept = [*build.done, *build.ready()]
             former = {
                 id_: FormerSettings(basis=hashes.basis, settings=hashes.settings)
                 for id_, hashes in zip(kept, map(build.hashes, kept), strict=True)
@@ -150,7 +159,9 @@ class SteeringActions:
         with self._store.transaction():
             run = self._steerable(run_id)
             build = build_of(self._store, run)
-            if step not in build.graph.steps or not (step in build.done or build.is_ready(step)):
+            if step in build.graph.steps and build.has_inputs(step) and not build.can_be_steered(step):
+                raise BadInput("This step was skipped, or is put together from its items. Change an input, or an item.")
+            if not build.can_be_steered(step):
                 raise BadInput("This step's inputs are not done yet. Set a breakpoint on it, and steer it there.")
             assignment, finished = build.assignment(step), build.done.get(step)
             steering = assignment.steering or Steering(basis=assignment.hashes.basis)
@@ -169,7 +180,9 @@ class SteeringActions:
             self._store.jobs.command(run.id, Pause(), Steer(step=step, steering=steering))
             build = build_of(self._store, run)
             if step not in build.done:
-                self._discard(run.id, [step, *Graph(build.design.steps).descendants(step)])
+                later = set(build.graph.descendants(step_of(step)))
+                begun = [id_ for id_ in self._store.attempts.states(run.id) if step_of(id_) in later]
+                self._discard(run.id, {step, step_of(step), *begun})
             return run.id
 
     def _discard(self, run_id: str, steps: Collection[str]) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from ..design.model import Design
-from ..reserved import Stage, is_reserved
+from ..reserved import Stage, is_reserved, step_of
 from ..store.attempts import AttemptState
 from ..store.exchanges import Call
 
@@ -40,7 +40,7 @@ def timeline(
 ) -> list[Span]:
     steps, by_step = design.steps_by_id(), dict[str, list[Call]]()
     for call in calls:
-        by_step.setdefault(Stage.DRAFTING if is_reserved(call.step) else call.step, []).append(call)
+        by_step.setdefault(Stage.DRAFTING if is_reserved(call.step) else step_of(call.step), []).append(call)
     drafted = max((_end(call, now) for call in by_step.get(Stage.DRAFTING, ())), default=began)
     clock = _clock(calls, began, now)
 

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 from ..text import count
 from .delivery import Delivery
-from .inspection import RunView
+from .notices import WITHOUT_WORK
+from .run_view import RunView
 
 MOST_FIGURES_NAMED = 12
 
@@ -17,13 +18,14 @@ class Point(NamedTuple):
 
 
 def trust_points(view: RunView, delivery: Delivery) -> Iterator[Point]:
-    verdicts, steps = Counter(state.verdict for state in view.steps.values()), len(view.steps)
+    judged = [state.verdict for state in view.work() if state.verdict not in WITHOUT_WORK]
+    verdicts, steps, noun = Counter(judged), len(judged), "steps and items" if view.items else "steps"
     if failed := sum(not check.passed for check in delivery.checks):
         yield Point("doubt", f"Checks by code: {failed:,} failed, {len(delivery.checks) - failed:,} passed.")
     elif delivery.checks:
         yield Point("good", f"Checks by code: {len(delivery.checks):,} passed, none failed.")
     if passed := verdicts["passed"] + verdicts["passed_in_part"]:
-        share = f"{passed:,} of {steps:,} steps" if passed < steps else "every step"
+        share = f"{passed:,} of {steps:,} {noun}" if passed < steps else "every step"
         yield Point("good" if passed == steps else "doubt", f"A model judged the work, and passed {share}.")
     elif verdicts["unchecked"]:
         yield Point("plain", "No model judged the work.")
@@ -33,6 +35,8 @@ def trust_points(view: RunView, delivery: Delivery) -> Iterator[Point]:
         yield Point("doubt", f"In {count(delivery.read_in_part, 'step')}, some material was read only in part.")
     if verdicts["overruled"]:
         yield Point("plain", f"You accepted {count(verdicts['overruled'], 'step')} that had not passed.")
+    if verdicts["left_out"]:
+        yield Point("doubt", f"You left out {count(verdicts['left_out'], 'item')}.")
     if verdicts["edited"]:
         yield Point("plain", f"You wrote the output of {count(verdicts['edited'], 'step')}.")
     if figures := delivery.figures_to_check:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ..values import Value
 from .fields import FieldSpec, field_specs
-from .model import Agent, Design, Step
+from .model import Agent, Design, Parameter, Step
 from .settings import Settings
 
 PRESENCE = "presence"
@@ -35,6 +35,10 @@ def attachment_field(name: str) -> str:
     return f"attachment '{name}'"
 
 
+def parameter_field(name: str) -> str:
+    return f"parameter '{name}'"
+
+
 def diff(old: Design, new: Design) -> list[Change]:
     return [
         *_design_changes(old, new),
@@ -47,6 +51,13 @@ def diff(old: Design, new: Design) -> list[Change]:
 def _design_changes(old: Design, new: Design) -> Iterator[Change]:
     if old.task != new.task:
         yield Change(target="", field="task", summary="Changed the task", before=old.task, after=new.task)
+    was, now = ({one.name: one for one in design.parameters} for design in (old, new))
+    for name in was | now:
+        if was.get(name) != now.get(name):
+            verb = "Added" if name not in was else "Changed" if name in now else "Removed"
+            before, after = (_parameter_text(side.get(name)) for side in (was, now))
+            summary = f"{verb} the parameter '{name}'"
+            yield Change(target="", field=parameter_field(name), summary=summary, before=before, after=after)
     for name, field in Settings.model_fields.items():
         before, after = (_setting_text(getattr(design.settings, name)) for design in (old, new))
         if before != after:
@@ -103,13 +114,18 @@ def _reordering(noun: str, was: Mapping[str, str], now: Mapping[str, str]) -> It
         )
 
 
+def _parameter_text(parameter: Parameter | None) -> str:
+    return "\n".join(f"{name.capitalize()}: {text}" for name, text in parameter or () if text and name != "name")
+
+
 def _setting_text(value: object) -> str:
     return "From the model" if value is None else str(value)
 
 
 def _value_text(design: Design, spec: FieldSpec, value: object) -> str:
     if isinstance(value, tuple):
-        value = ", ".join(map(design.label, value) if spec.holds_ids else value)
+        entries = (": ".join(entry) if isinstance(entry, tuple) else entry for entry in value)
+        value = ", ".join(map(design.label, entries) if spec.holds_ids else entries)
     return ("" if value is None else str(value)) or spec.when_empty
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from ..text import fold
+from . import references
 from .model import Agent, Attachment, Design, Step, new_agent_id, new_step_id, refuse_oversize
 
 Row = TypeVar("Row", Agent, Step)
@@ -32,6 +33,7 @@ def change(design: Design, target: str, fields: Mapping[str, object]) -> Design:
     """Set some fields of one row. If one of them is a step's id, the steps that need it follow."""
     steps = [step.but(**fields) if step.id == target else step for step in design.steps]
     if (id_ := fields.get("id", target)) != target:
+        steps = [references.respelt(step, {fold(target): str(id_)}) for step in steps]
         steps = [step.but(needs=[id_ if need == target else need for need in step.needs]) for step in steps]
     agents = [agent.but(**fields) if agent.id == target else agent for agent in design.agents]
     return design.but(agents=agents, steps=steps)
@@ -111,3 +113,12 @@ def _moved(rows: tuple[Row, ...], target: str, by: int) -> list[Row]:
         if row.id == target:
             moved.insert(max(0, index + by), moved.pop(index))
     return moved
+
+
+def in_place_of(design: Design, name: str, file: Attachment) -> Design:
+    """The steps that name the one attachment get the other."""
+    steps = [
+        step.but(attachments=[file.name if one == name else one for one in step.attachments]) for step in design.steps
+    ]
+    kept = [item for item in design.attachments if fold(item.name) not in (fold(name), fold(file.name))]
+    return design.but(attachments=[*kept, file], steps=steps)

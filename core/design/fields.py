@@ -31,6 +31,8 @@ class FieldSpec:
     """It lists agents or steps, which a diff shows by their labels."""
     when_empty: str = ""
     """What a diff shows for an empty value."""
+    drafted_as: Any = None
+    """Its type in the Planner's form, where that differs."""
 
 
 def field_name(written: object) -> str:
@@ -72,7 +74,7 @@ def with_fields_of(row: type[BaseModel], *, for_planner: bool = False) -> Callab
         declared = row.model_fields[name]
         type_, default = (Names, []) if name in list_fields(row) else (declared.rebuild_annotation(), declared.default)
         if for_planner and spec.omit_default:  # a strict schema requires every key, so these may be null
-            type_, default = type_ | None, None
+            type_, default = (spec.drafted_as or type_) | None, None
         required = not fields if for_planner else spec.required
         fields[name] = type_, Field(... if required else default, description=spec.ask or None)
     return lambda base: create_model(base.__name__, __base__=base, __module__=base.__module__, **fields)

@@ -107,7 +107,7 @@ def _tables(name: str, data: bytes) -> list[Table]:
 
 
 def _matched_to_base(design: Design, base: Design) -> Design:
-    """Give the design the base's agent ids and supplied attachments. An agent that was renamed keeps its id too."""
+    """Give the design the base's agent ids, attachments and values. An agent that was renamed keeps its id too."""
     unmatched, taken, ids = list(base.agents), set(base.agents_by_id()), {}
     for agent in design.agents:
         if namesake := next((old for old in unmatched if fold(old.name) == fold(agent.name)), None):
@@ -118,4 +118,6 @@ def _matched_to_base(design: Design, base: Design) -> Design:
     attached |= {fold(item.name): item for item in base.attachments if item.original}
     refuse_oversize(attachments=len(attached))
     steps = [step.but(attachments=[attached[fold(name)].name for name in step.attachments]) for step in design.steps]
+    values = {fold(one.name): one.value for one in base.parameters}
+    design = design.but(parameters=[one.but(value=values.get(fold(one.name))) for one in design.parameters])
     return keeping_agent_ids(base, with_agent_ids(design.but(attachments=list(attached.values()), steps=steps), ids))

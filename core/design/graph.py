@@ -19,10 +19,14 @@ class Graph:
 
     def ancestors(self, step_id: str) -> list[str]:
         """Nearest first."""
-        return _reachable(step_id, self.parents)
+        return _reachable([step_id], self.parents)[1:]
+
+    def before(self, needs: Iterable[str]) -> list[str]:
+        """These steps and their ancestors, nearest first."""
+        return _reachable([need for need in needs if need in self.steps], self.parents)
 
     def descendants(self, step_id: str) -> list[str]:
-        return _reachable(step_id, self.children)
+        return _reachable([step_id], self.children)[1:]
 
     def cycle(self) -> list[str]:
         try:
@@ -48,11 +52,11 @@ class Graph:
         return list((order | self.steps).values())
 
 
-def _reachable(start: str, edges: Mapping[str, Sequence[str]]) -> list[str]:
-    queue, seen = [start], {start}
+def _reachable(start: Sequence[str], edges: Mapping[str, Sequence[str]]) -> list[str]:
+    queue, seen = list(start), set(start)
     for node in queue:
         for neighbour in edges[node]:
             if neighbour not in seen:
                 seen.add(neighbour)
                 queue.append(neighbour)
-    return queue[1:]
+    return queue

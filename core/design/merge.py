@@ -3,9 +3,9 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from .diff import ORDER, PRESENCE, Change, attachment_field, diff
+from .diff import ORDER, PRESENCE, Change, attachment_field, diff, parameter_field
 from .edits import Row
-from .model import Agent, Attachment, Design, Step
+from .model import Agent, Attachment, Design, Parameter, Step
 from .rules import errors
 
 Pin = tuple[str, str]
@@ -54,6 +54,7 @@ def merge(base: Design, theirs: Design, mine: Design, pins: Collection[Pin] = ()
     return Design(
         task=mine.task if ("", "task") in pinned else theirs.task,
         attachments=attachments,
+        parameters=_merged_parameters(theirs, mine, pinned),
         settings=mine.settings.but(**_their_changes("", base.settings, theirs.settings, pinned)),
         agents=tuple(agents),
         steps=tuple(
@@ -80,6 +81,12 @@ def _merged_attachments(theirs: Design, mine: Design, pinned: Collection[Pin]) -
         ours.get(name) if ("", attachment_field(name)) in pinned or name in named - others.keys() else others.get(name)
         for name in _interleaved(list(lead), list(follow))
     )
+    return tuple(filter(None, chosen))
+
+
+def _merged_parameters(theirs: Design, mine: Design, pinned: Collection[Pin]) -> tuple[Parameter, ...]:
+    others, ours = ({one.name: one for one in design.parameters} for design in (theirs, mine))
+    chosen = ((ours if ("", parameter_field(name)) in pinned else others).get(name) for name in ours | others)
     return tuple(filter(None, chosen))
 
 

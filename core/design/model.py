@@ -12,6 +12,7 @@ from ..values import Value
 from .checks import Checks
 from .fields import FieldSpec, OptionalName
 from .settings import Settings
+from .step_fields import SOURCES, DraftedField, Reference, StepFields
 
 MAX_TASK_CHARACTERS = 100_000
 MAX_AGENTS = 100
@@ -89,6 +90,32 @@ class Step(Value):
         ),
     ] = ()
     checks: Annotated[Checks, FieldSpec("Checks", ask="", omit_default=True, when_empty="none")] = Checks()
+    fields: Annotated[
+        StepFields,
+        FieldSpec(
+            "Fields that it returns",
+            "One on each line, such as\nprice: number",
+            help="Named values that are read from its output. The types are text, number, yes_no and list.",
+            ask="",
+            omit_default=True,
+            drafted_as=list[DraftedField],
+        ),
+    ] = ()
+    for_each: Annotated[
+        str,
+        FieldSpec(
+            "Runs", ask='null, "attachments", "parts" or "step id.list field"', omit_default=True, when_empty="once"
+        ),
+    ] = ""
+    when: Annotated[
+        str, FieldSpec("Only when", ask='null or "step id.yes_no field"', omit_default=True, when_empty="always")
+    ] = ""
+    no_attachments: Annotated[bool, FieldSpec("It gets no attachments", omit_default=True)] = False
+
+    def references(self) -> dict[str, Reference]:
+        """The fields of other steps that its `for_each` and its `when` name."""
+        named = {"for_each": "" if self.for_each in SOURCES else self.for_each, "when": self.when}
+        return {kind: Reference.read(text, self.needs) for kind, text in named.items() if text}
 
     @property
     def label(self) -> str:
@@ -103,12 +130,26 @@ class Attachment(Value):
     """The blob that holds what was read from it."""
 
 
+class Parameter(Value):
+    name: str
+    description: str = ""
+    default: str | None = None
+    """With one, it is optional."""
+    value: str | None = None
+    """For the next run. No team file holds it."""
+
+    @property
+    def in_force(self) -> str | None:
+        return self.default if self.value is None else self.value
+
+
 class Design(Value):
     task: str = ""
     attachments: tuple[Attachment, ...] = ()
     agents: tuple[Agent, ...] = ()
     steps: tuple[Step, ...] = ()
     settings: Settings = Settings()
+    parameters: tuple[Parameter, ...] = ()
 
     @property
     def result_step(self) -> Step:
@@ -126,12 +167,25 @@ class Design(Value):
         return [team[agent] for agent in step.agents if agent in team]
 
     def attachments_of(self, step: Step) -> list[Attachment]:
-        return [item for item in self.attachments if not step.attachments or item.name in step.attachments]
+        """A step that names none gets all, unless a step before it has gone through them one by one."""
+        if step.attachments:
+            return [item for item in self.attachments if item.name in step.attachments]
+        if not self.attachments or step.no_attachments:
+            return []
+        return [] if step.for_each not in SOURCES and self._follows_a_reader(step) else list(self.attachments)
+
+    def _follows_a_reader(self, step: Step) -> bool:
+        if not (readers := {other.id for other in self.steps if other.for_each in SOURCES}):
+            return False
+        needs, earlier = {other.id: other.needs for other in self.steps}, list(step.needs)
+        for id_ in earlier:
+            earlier += needs.pop(id_, ())
+        return not readers.isdisjoint(earlier)
 
     def label(self, target: str) -> str:
-        """The name on screen of the agent or step with this id."""
+        """The name on screen of the agent or step with this id, or of the step that this item belongs to."""
         rows: tuple[Agent | Step, ...] = (*self.agents, *self.steps)
-        return next((row.label for row in rows if row.id == target), target)
+        return next((row.label for row in rows if row.id in (target, reserved.step_of(target))), target)
 
 
 def new_agent_id(name: str, taken: Container[str]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..text import fold
-from . import edits
+from . import edits, references
 from .fields import Names, with_fields_of
 from .graph import Graph
 from .model import MAX_AGENTS, MAX_STEPS, Agent, Design, Step, new_agent_id, new_step_id
@@ -19,7 +19,9 @@ class Form(BaseModel):
     def filled_in(self) -> dict[str, object]:
         """A text left empty, or "None", keeps its old value. An empty list does not: a step may lose its inputs."""
         return {
-            name: value for name, value in self if name in self.model_fields_set and value not in ("", "None", None)
+            name: value
+            for name, value in self
+            if name in self.model_fields_set and value not in ("", "None", "null", None)
         }
 
 
@@ -62,7 +64,9 @@ def with_steps(design: Design, drafts: Sequence[StepDraft]) -> Design:
     for draft in drafts:
         id_ = named[_name_of(draft)]
         step = steps.get(id_, Step(id=id_)).but(**draft.filled_in() | {"id": id_})
-        needs = [need for need in resolved(step.needs, titled) if need != id_]
+        step = references.respelt(step, titled)
+        named_steps = [one.step for one in step.references().values() if one.step in titled.values()]
+        needs = [need for need in resolved([*step.needs, *named_steps], titled) if need != id_]
         steps[id_] = step.but(agents=resolved(step.agents, agents), needs=needs)
     if design.steps:
         steps[design.result_step.id] = steps.pop(design.result_step.id)

@@ -8,6 +8,7 @@ from itertools import count
 from .. import reserved
 from ..errors import BadInput
 from ..text import fold, one_line, suggest
+from . import parameters, references
 from .graph import Graph
 from .model import PREDEFINED_TOOLS, Agent, Design, Step
 
@@ -46,12 +47,14 @@ def refuse(problems: Iterable[object]) -> None:
 
 
 def unsupplied(design: Design) -> list[Problem]:
-    """Attachments that a team file named, and that nobody has supplied. They block a run, not an import."""
-    return [
+    """The attachments and the values that a team expects, and that nobody has supplied. They block only a run."""
+    files = [
         Problem("", "", f"The team expects the attachment '{item.name}'. Attach a file of that name, or remove it.")
         for item in design.attachments
         if not item.original
     ]
+    values = [f"The parameter '{one.name}' has no value. Give it one." for one in parameters.without_value(design)]
+    return [*files, *(Problem("", "", message) for message in values)]
 
 
 def agent_problem(design: Design, agent: Agent, message: str, blocks: bool = True) -> Problem:
@@ -72,6 +75,7 @@ def _design_problems(design: Design) -> Iterator[Problem]:
         yield Problem("", "", "The team has no agents. Add at least one.")
     if not design.steps:
         yield Problem("", "", "The plan has no steps. Add at least one.")
+    yield from (Problem("", "", message, blocks) for message, blocks in parameters.faults(design))
 
 
 def _agent_problems(design: Design, tools: Collection[str]) -> Iterator[Problem]:
@@ -108,7 +112,7 @@ def _step_problems(design: Design) -> Iterator[Problem]:
     path, hint = one_line(" → ".join(graph.steps[id_].label for id_ in cycle), 300), suggester()
 
     def faults(step: Step) -> Iterator[tuple[str, bool]]:
-        if not step.id.strip() or reserved.is_reserved(step.id):
+        if not step.id.strip() or reserved.is_reserved(step.id) or reserved.step_of(step.id) != step.id:
             yield f"its id is empty or starts with '{reserved.PREFIX}'. Give it a short name.", True
         elif ids[fold(step.id)] > 1:
             yield f"another step has the id '{step.id}' too. Give each its own.", True
@@ -126,6 +130,7 @@ def _step_problems(design: Design) -> Iterator[Problem]:
             if name not in attached:
                 yield f"there is no attachment '{name}'. {hint(name, attached)}", True
         yield from ((fault, True) for fault in step.checks.faults())
+        yield from ((fault, True) for fault in references.faults(step, graph.steps, step is last))
         if step.checks.files and not can_write:
             yield "its check needs a file, and no agent has a tool that saves one. Give one write_file.", False
         if step.id in cycle:

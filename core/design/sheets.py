@@ -6,11 +6,11 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from datetime import datetime, time
+from itertools import islice, zip_longest
 from typing import Any, TypeVar
 
 from ..errors import BadInput
-from .model import MAX_AGENTS, MAX_STEPS
 from .team_file import MAX_BYTES, refuse_large
 
 Row = TypeVar("Row")
@@ -63,6 +63,15 @@ def split_for_cells(text: str) -> list[str]:
     return split_for_cells(text[: len(text) // 2]) + split_for_cells(text[len(text) // 2 :])
 
 
+def with_continuation_columns(grid: list[list[str]]) -> list[list[str]]:
+    """Text that is too long for a cell goes on in further columns."""
+    columns: list[list[str]] = []
+    for name, *cells in zip(*grid, strict=True):
+        first, *rest = list(zip_longest(*map(split_for_cells, cells), fillvalue="")) or [()]
+        columns += [[name, *first], *([f"{name} (continued)", *parts] for parts in rest)]
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
 def write_xlsx(sheets: Mapping[str, Sequence[Sequence[str]]]) -> bytes:
     from openpyxl import Workbook  # slow to import, and most commands never need it
     from openpyxl.styles import Alignment, Font
@@ -85,15 +94,15 @@ def write_xlsx(sheets: Mapping[str, Sequence[Sequence[str]]]) -> bytes:
     return file.getvalue()
 
 
-def read_xlsx(name: str, data: bytes) -> dict[str, list[Line]]:
-    """Each sheet's rows. A formula is read as the text that was typed."""
+def read_xlsx(name: str, data: bytes, values: bool = False) -> dict[str, list[Line]]:
+    """Each sheet's rows. A formula is read as the text that was typed, or with `values` as its saved result."""
     from openpyxl import load_workbook
 
     try:
         if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
             raise BadInput(f"{name} unpacks to more than the limit of 20 MB. Copy the tables into a new workbook.")
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which do not matter here
-            rows = at_most_rows(name, _filled_rows(load_workbook(io.BytesIO(data), read_only=True)))
+            rows = at_most_rows(name, _filled_rows(load_workbook(io.BytesIO(data), read_only=True, data_only=values)))
     except BadInput:
         raise
     except Exception:  # a damaged workbook fails in zipfile, zlib, the XML parser or openpyxl, each in its own ways
@@ -112,8 +121,7 @@ def at_most_rows(place: str, rows: Iterable[Row]) -> list[Row]:
     kept = list(islice(rows, MAX_ROWS + 1))
     if len(kept) > MAX_ROWS:
         raise BadInput(
-            f"{place} has more than {MAX_ROWS:,} rows. The limits are {MAX_AGENTS} agents and {MAX_STEPS:,} steps. "
-            "Keep only the team and the plan in it."
+            f"{place} has more than {MAX_ROWS:,} rows, which is the limit. Split it, or remove what is not needed."
         )
     return kept
 
@@ -135,6 +143,8 @@ def _escaped(text: str) -> str:
 
 
 def _text(cell: object) -> str:
+    if isinstance(cell, datetime) and cell.time() == time():
+        return cell.date().isoformat()
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     return "" if cell is None else ESCAPE.sub(lambda found: chr(int(found[1], 16)), str(cell))

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..errors import BadInput
 from ..text import fold
+from . import notation
 from .fields import field_name, list_fields
 from .model import new_step_id
 from .settings import Settings
@@ -94,6 +95,9 @@ def _task(table: Table) -> dict[str, Any]:
                 raise BadInput(f"The field '{name}' is given twice. Keep one of them.")
             if name == "format":
                 check_format(row["value"])
+            if name == "parameters":
+                fields[name] = notation.parse(row["value"]) or []
+                continue
             if name not in TASK_FIELDS and row["value"].strip():
                 Settings().overridden({name: row["value"]})
         except BadInput as error:

@@ -21,7 +21,7 @@ COLUMNS = {kind: tuple(field_specs(row)) for kind, row in ROW_TYPES.items()} | T
 REQUIRED = {
     kind: tuple(name for name, spec in field_specs(row).items() if spec.required) for kind, row in ROW_TYPES.items()
 } | TASK_COLUMNS
-TASK_FIELDS = ("format", "task", "attachments")
+TASK_FIELDS = ("format", "task", "attachments", "parameters")
 ROWS_ABOVE_HEADER = 20
 NUMBER = "number"
 SHOWN_ONLY = (NUMBER, "notes")
@@ -46,7 +46,7 @@ def to_csv(design: Design, table: Literal["team", "plan"]) -> bytes:
 
 def to_xlsx(design: Design) -> bytes:
     return sheets.write_xlsx(
-        {kind.capitalize(): _with_continuation_columns(grid) for kind, grid in _grids(design).items()}
+        {kind.capitalize(): sheets.with_continuation_columns(grid) for kind, grid in _grids(design).items()}
     )
 
 
@@ -76,7 +76,8 @@ def from_xlsx(name: str, data: bytes) -> list[Table]:
 
 def _grids(design: Design) -> dict[str, list[list[str]]]:
     document = to_dict(design)
-    fields = {name: document.get(name) for name in TASK_FIELDS} | document["settings"]
+    fields = {name: document.get(name) for name in TASK_FIELDS if name in document or name == "attachments"}
+    fields |= document["settings"]
     return {
         "team": _grid(Agent, document["agents"]),
         "plan": _grid(Step, document["steps"]),
@@ -94,20 +95,11 @@ def _grid(row: type[Agent | Step], entries: Sequence[dict[str, Any]]) -> list[li
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, list):
+    if isinstance(value, list) and all(isinstance(name, str) for name in value):
         return ", ".join(name if PLAIN_NAME.fullmatch(name) else '"' + name.replace('"', '""') + '"' for name in value)
-    if isinstance(value, dict):
+    if isinstance(value, dict | list):
         return json.dumps(value, ensure_ascii=False)
     return "" if value is None else str(value)
-
-
-def _with_continuation_columns(grid: list[list[str]]) -> list[list[str]]:
-    """Text that is too long for a cell goes on in further columns."""
-    columns: list[list[str]] = []
-    for name, *cells in zip(*grid, strict=True):
-        first, *rest = list(zip_longest(*map(sheets.split_for_cells, cells), fillvalue="")) or [()]
-        columns += [[name, *first], *([f"{name} (continued)", *parts] for parts in rest)]
-    return [list(row) for row in zip(*columns, strict=True)]
 
 
 def _header_score(cells: Sequence[str]) -> tuple[int, str]:

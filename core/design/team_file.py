@@ -9,9 +9,9 @@ from pydantic_core import ErrorDetails
 
 from ..errors import BadInput
 from ..text import decode, fold, one_line
-from . import notation
+from . import notation, references
 from .fields import Names, field_name, field_specs, with_fields_of
-from .model import Agent, Attachment, Design, Step, new_agent_id, refuse_oversize
+from .model import Agent, Attachment, Design, Parameter, Step, new_agent_id, refuse_oversize
 from .rules import refuse, suggester
 from .settings import Settings
 
@@ -48,13 +48,27 @@ class StepEntry(_Section):
     pass
 
 
+class ParameterEntry(_Section):
+    name: str
+    description: str = ""
+    default: str | None = None
+
+
 class _TeamFile(_Section):
     format: int = FORMAT
     task: str
+    parameters: list[ParameterEntry] = []
     attachments: Names = []
     agents: list[AgentEntry]
     steps: list[StepEntry]
     settings: dict[str, Any] = {}
+
+
+ENTRIES: dict[str, tuple[type[_Section], str]] = {
+    "agents": (AgentEntry, "Agent"),
+    "steps": (StepEntry, "Step"),
+    "parameters": (ParameterEntry, "Parameter"),
+}
 
 
 def refuse_large(size: int) -> None:
@@ -93,10 +107,11 @@ def from_dict(document: object) -> Design:
     refuse_oversize(attachments=len(attached))
     return Design(
         task=team.task,
+        parameters=tuple(Parameter(**dict(entry) | {"name": entry.name.strip()}) for entry in team.parameters),
         attachments=tuple(Attachment(name=name) for name in attached.values()),
         agents=tuple(agents.values()),
         steps=tuple(
-            step.but(
+            references.respelt(step, step_ids).but(
                 id=step.id.strip(),
                 agents=resolved(step.agents, agent_ids),
                 needs=resolved(step.needs, step_ids),
@@ -119,9 +134,11 @@ def resolved(names: Iterable[str], known: Mapping[str, str], *, fold_rest: bool 
 def to_dict(design: Design) -> dict[str, Any]:
     names = {agent.id: agent.name for agent in design.agents}
     attachments = {"attachments": [item.name for item in design.attachments]} if design.attachments else {}
+    declared = [one.model_dump(exclude={"value"}, exclude_defaults=True) for one in design.parameters]
     return {
         "format": FORMAT,
         "task": design.task,
+        **({"parameters": declared} if declared else {}),
         **attachments,
         "agents": [_exported(agent) for agent in design.agents],
         "steps": [
@@ -161,8 +178,8 @@ def _check_format_and_size(document: Mapping[str, Any]) -> None:
 def _explained(fault: ErrorDetails, hint: Callable[[str, Iterable[str]], str]) -> str:
     path, where = list(fault["loc"]), "The team file"
     section: type[_Section] = _TeamFile
-    if len(path) > 1 and path[0] in ("agents", "steps"):
-        section, noun = (AgentEntry, "Agent") if path[0] == "agents" else (StepEntry, "Step")
+    if len(path) > 1 and path[0] in ENTRIES:
+        section, noun = ENTRIES[str(path[0])]
         where, path = f"{noun} {int(path[1]) + 1}", path[2:]
     field = ".".join(part for part in path if isinstance(part, str))
     match fault["type"]:

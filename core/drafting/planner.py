@@ -8,10 +8,11 @@ from pydantic import Field
 
 from autoagents_studio.prompts import render
 
-from ..design import repairs
+from ..design import parameters, repairs
 from ..design.diff import diff
-from ..design.fields import Names
-from ..design.model import Design
+from ..design.fields import Names, field_name
+from ..design.merge import touched
+from ..design.model import Design, Parameter
 from ..design.repairs import Repaired
 from ..design.revision import (
     AgentDraft,
@@ -24,6 +25,7 @@ from ..design.revision import (
     with_agents,
     with_steps,
 )
+from ..design.step_fields import ATTACHMENTS, PARTS
 from ..llm.caller import Caller, Decision
 from ..llm.messages import Json, Message, Speaker, system, user
 from ..llm.purposes import Purpose
@@ -51,6 +53,16 @@ class Plan(Form):
 
 class Request(Revision):
     about: Names = Field([], description="name of an agent or id of a step that the request is about")
+
+
+class ParameterDraft(Form):
+    name: str = Field(description="one word")
+    description: str = Field("", description="what to fill in, in a few words")
+    value: str = Field(description="the words that the task has for it now")
+
+
+class Parameters(Form):
+    parameters: list[ParameterDraft] = Field([])
 
 
 async def draft_team(caller: Caller, inputs: StageInputs, may_ask: bool) -> tuple[Design, list[str]]:
@@ -126,6 +138,23 @@ async def follow_request(caller: Caller, inputs: StageInputs, request: str) -> R
     return await _ask(caller, Purpose.REQUEST, inputs, Request, _schema(Request, inputs), use, request=request)
 
 
+async def propose_parameters(caller: Caller, inputs: StageInputs, note: str) -> Redraft:
+    """The Planner only names them. Code puts them in, so the design with its values reads as it did."""
+
+    def use(proposed: Parameters) -> Redraft:
+        design = inputs.design
+        for one in sorted(proposed.parameters, key=lambda one: -len(one.value)):
+            design = parameters.with_new(
+                design, Parameter(name=field_name(one.name), description=one.description, value=one.value)
+            )
+        if proposed.parameters and design == inputs.design:
+            raise Unusable("None of these values stands in the task letter for letter, or their names are taken.")
+        return Redraft(design=design, note=note, released=touched(inputs.design, design))
+
+    schema = schema_of(Parameters, {"parameters": {"maxItems": inputs.sizes.steps}} if inputs.sizes else {})
+    return await _ask(caller, Purpose.PARAMETERS, inputs, Parameters, schema, use)
+
+
 async def _ask(
     caller: Caller,
     purpose: Purpose,
@@ -146,8 +175,17 @@ async def _ask(
 
 def _schema(form: type[Form], inputs: StageInputs, own: dict[str, Json | None] | None = None) -> Json:
     tools = {"enum": list(inputs.tools), "maxItems": len(inputs.tools)} if inputs.tools else None
-    tight = inputs.sizes.limits() | stated_checks.narrowing(inputs.design) if inputs.sizes else {}
+    tight = (
+        inputs.sizes.limits() | stated_checks.narrowing(inputs.design) | _for_each_only(inputs) if inputs.sizes else {}
+    )
     return schema_of(form, tight, {"agents.tools": tools}, own or {})
+
+
+def _for_each_only(inputs: StageInputs) -> dict[str, Json | None]:
+    """Where replies are short, a plan has no room for fields, and runs for each only over what is attached."""
+    sources = [*[ATTACHMENTS] * inputs.has_several_attachments, *[PARTS] * inputs.has_long_text]
+    for_each = {"enum": [None, *sources]} if sources else None
+    return {"steps.fields": None, "steps.when": None, "steps.for_each": for_each}
 
 
 def _applied(inputs: StageInputs, revision: Revision, spared: Collection[str] = ()) -> Repaired:
@@ -173,7 +211,7 @@ def _with_own_ids(steps: Sequence[StepDraft]) -> list[StepDraft]:
 
 
 def _equipped(design: Design, inputs: StageInputs) -> Design:
-    """A saved agent joins as it was saved, and everyone can search a text, or compute on a table, that fits in no prompt."""
+    """A saved agent joins as it was saved. All can search a text, or compute on a table, that fits in no prompt."""
     saved = {fold(agent.name): agent for agent in inputs.saved_agents}
     can_compute = "run_python" in inputs.tools
     large = [opening for opening in inputs.openings if opening.large]

@@ -35,6 +35,15 @@ class StageInputs(Value):
     def sizes(self) -> Sizes | None:
         return sizes_for(self.budgets)
 
+    @property
+    def has_several_attachments(self) -> bool:
+        return len(self.design.attachments) > 2
+
+    @property
+    def has_long_text(self) -> bool:
+        """No one prompt holds the attachments, and not all of them are tables."""
+        return any(opening.large and not opening.is_table for opening in self.openings)
+
     def shortened_by(self, excess: int) -> Self:
         """Without the last opening, and as many before it as make up that many tokens."""
         totals = list(accumulate(tokens(opening.name + opening.text) + HEADING_TOKENS for opening in self.openings))

@@ -89,7 +89,12 @@ def _case(location: str, row: Json) -> Case:
         raise BadInput(f"{location} has no task. Fill it in, or remove the row.")
     if not (expected or rubric):
         raise BadInput(f"{location} has neither words nor a rubric, so it cannot be scored. Give it one, or remove it.")
-    return Case(title=one_line(task), task=task, expected=expected, rubric=rubric)
+    values = {
+        name: value.strip()
+        for name, value in row.items()
+        if not _column(name) and isinstance(value, str) and value.strip()
+    }
+    return Case(title=one_line(task), task=task, expected=expected, rubric=rubric, values=values)
 
 
 def _words(location: str, given: object) -> list[str]:

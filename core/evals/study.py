@@ -1,10 +1,18 @@
-"""One evaluation as it was ordered: its tasks, and the methods that do them."""
+"""One evaluation or batch as it was ordered: its tasks, and the methods that do them."""
 
 from dataclasses import dataclass
 
+from ..design import edits
+from ..design.fields import field_name
 from ..design.model import Design
+from ..design.parameters import with_values
 from ..scoring import Winner
 from ..values import Value
+
+BATCH = "batch"
+"""In place of an experiment: one team does each case, and nothing is scored."""
+TRIAL_PARTS = 3
+"""A batch that is tried out pauses after so many rows."""
 
 
 class Case(Value):
@@ -18,6 +26,12 @@ class Case(Value):
     answers: tuple[str, ...] = ()
     """To check the judge: two answers, of which people `preferred` one."""
     preferred: Winner = "tie"
+    values: dict[str, str] = {}  # noqa: RUF012
+    """For a team's parameters."""
+    attachment: str = ""
+    """The name of its own one, among those of the study's `own_attachments`."""
+    cells: tuple[str, ...] = ()
+    """Its row in a batch's table."""
 
 
 class Arm(Value):
@@ -41,6 +55,23 @@ class Study(Value):
     """How many runs go at once."""
     about: str = ""
     """What tells it from another of its experiment: its data, its methods and their settings."""
+    columns: tuple[str, ...] = ()
+    """The header of a batch's table."""
+    own_attachments: frozenset[str] = frozenset()
+    """Those of the team's attachments that go only to the cases that name them."""
+    in_place_of: str = ""
+    """The attachment that the team expects, and that a case's own one stands for."""
+
+    def design_for(self, case: Case, arm: Arm) -> Design:
+        known = {field_name(one.name): one.name for one in arm.design.parameters}
+        values = {known[field_name(name)]: value for name, value in case.values.items() if field_name(name) in known}
+        design = with_values(arm.design, values)
+        kept = [
+            item for item in design.attachments if item.name == case.attachment or item.name not in self.own_attachments
+        ]
+        design = design.but(task=case.task or design.task, attachments=kept)
+        own = next((item for item in kept if item.name == case.attachment), None)
+        return edits.in_place_of(design, self.in_place_of, own) if own and self.in_place_of else design
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from autoagents_studio.prompts import render
 from ..design.diff import diff
 from ..design.graph import Graph
 from ..design.model import Design, Step
+from ..design.parameters import filled
 from ..design.repairs import gathered
 from ..design.revision import Revision, new_errors, revised
 from ..fitting import clip
@@ -55,11 +56,15 @@ async def adapt(
             raise Unusable("\n".join(faults))
         return adapted, revision.reason
 
-    narrowed = {"remove_agents": None, "steps.checks": None, "agents.tools": {"enum": list(tools)} if tools else None}
+    narrowed = {
+        "remove_agents": None,
+        **dict.fromkeys(f"steps.{name}" for name in ("checks", "fields", "for_each", "when")),
+        "agents.tools": {"enum": list(tools)} if tools else None,
+    }
     ask = render(
         "execution/adaptation", design=design, cause=cause, later=later, result=result, output=clip(result.output, 800)
     )
-    messages = [system(render("execution/task", task=design.task, context=context)), user(ask)]
+    messages = [system(render("execution/task", task=filled(design).task, context=context)), user(ask)]
     schema = schema_of(Revision, sizes.limits() if (sizes := sizes_for(context.budgets)) else {}, narrowed)
     return await caller.decide(observer(Purpose.ADAPTATION), messages, Revision, schema, use)
 

@@ -1,5 +1,6 @@
 """The material at the start of each of a step's prompts, fitted to its budgets."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,13 +9,14 @@ from autoagents_studio.prompts import render
 from ..fitting import LEAST_TOKENS, Fitted, clip, fit
 from ..text import tokens
 from . import tool_history
-from .build import Assignment
+from .assignment import Assignment
 from .context import AttemptContext
 from .records import Entry, Part
 
 MOST_FILES_LISTED = 50
 MOST_DOUBTS_LISTED = 8
 DOUBT_TOKENS = 80
+FIELDS_TOKENS = 200
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,12 @@ class Brief:
             doubts={step.label: clip(result.doubt, DOUBT_TOKENS) for step, result in doubted[:MOST_DOUBTS_LISTED]},
             more_doubts=len(doubted[MOST_DOUBTS_LISTED:]),
             pictures=pictures,
+            item=assignment.item,
+            fields={
+                step.label: clip(json.dumps(result.data, ensure_ascii=False), FIELDS_TOKENS)
+                for step, result in assignment.inputs[:MOST_DOUBTS_LISTED]
+                if isinstance(result.data, dict)
+            },
             files=files[:MOST_FILES_LISTED],
             more_files=len(files[MOST_FILES_LISTED:]),
             clashes=assignment.folder.clashes[:MOST_FILES_LISTED],

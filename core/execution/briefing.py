@@ -15,8 +15,8 @@ from ..text import BYTES_PER_TOKEN, tokens
 from ..tools.parts import PART_CHARACTERS
 from ..tools.tool import Blobs
 from . import memory, tool_history
+from .assignment import Assignment
 from .brief import Brief, recent
-from .build import Assignment
 from .context import AttemptContext
 from .documents import Documents, attachments_budget
 from .reading import Reading
@@ -58,7 +58,7 @@ class Briefing:
         self.tools_for_the_rest: list[str] = []
         """The agents get these, whatever their own tools, once an attachment or an input has been cut."""
         held = {tool for agent in assignment.agents for tool in agent.tools if tool in tools}
-        self.documents = Documents(assignment.design.attachments_of(assignment.step), blobs, held)
+        self.documents = Documents(assignment.attachments, blobs, held)
         self.reading = Reading(self.documents.texts)
         self.work = Work(assignment, blobs)
         self._tools = tools
@@ -111,6 +111,7 @@ class Briefing:
         step, agents = self.assignment.step, self.assignment.agents
         return [
             self.assignment.design.task,
+            *([self.assignment.item.name] if self.assignment.item else []),
             *(value for row in (step, *agents) for _, value in row if isinstance(value, str)),
             *(part.text for part in self.memory if part.kind == "edited"),
             *(entry.text for entry in self.entries if entry.speaker == PERSON or (entry.kind == "tool" and entry.ok)),
@@ -163,7 +164,14 @@ class Briefing:
     ) -> Prompt:
         assignment, task = self.assignment, self.assignment.design.task
         brief = self._brief(entries)
-        last = render(f"execution/{purpose}", step=assignment.step, task=task, context=self.context, **ending())
+        last = render(
+            f"execution/{purpose}",
+            step=assignment.step,
+            item=assignment.item,
+            task=task,
+            context=self.context,
+            **ending(),
+        )
         opening = render("execution/task", task=task, context=self.context)
         history, results = tool_history.as_messages(turns, self._capped(2 * self.context.budgets.memory_tokens))
         pictures = self.work.pictures(min(MOST_PICTURES, self.budget // PICTURE_TOKENS)) if with_pictures else {}

@@ -6,7 +6,7 @@ from ..design.model import Design, Step
 from ..llm.connections import ChosenModel, Connections
 from ..llm.profile import Budgets
 from ..values import Value
-from .build import Assignment
+from .assignment import Assignment
 
 MOST_STEPS_NAMED = 8
 # An output that a later step builds on gets at most this share of the words of a whole reply.

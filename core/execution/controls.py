@@ -28,6 +28,8 @@ class Steering(Value):
     ran_code: bool = False
     tool_calls: tuple[PastToolCall, ...] = ()
     """What the tools and the person gave the step before, which it is told again."""
+    left_out: bool = False
+    """The run goes on without this item."""
 
     def with_work(self, result: "Result", tool_calls: Iterable[PastToolCall]) -> Self:
         """With the step's files, and all that the tools and the person gave it.
@@ -147,6 +149,9 @@ class Controls(Value):
         if question.id not in self.answers:
             raise Waiting(question)
         return self.answers[question.id]
+
+
+NO_CONTROLS = Controls()
 
 
 def breakpoint_id(step: str, basis: str) -> str:

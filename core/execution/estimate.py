@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from ..design.model import Design, Step
+from ..design.step_fields import SOURCES
 from ..llm.connections import ChosenModel, Connections
 from ..llm.messages import Usage
 from ..text import tokens
@@ -14,6 +15,8 @@ SHORT_DRAFT_TOKENS = 200
 LONG_DRAFT_TOKENS = 1500
 VERDICT_TOKENS = 100
 TOOL_TURNS = 4
+GUESSED_ITEMS = (1, 10)
+"""Of a list that is not written yet."""
 
 Place = tuple[str, str]
 
@@ -33,15 +36,24 @@ class Estimate:
 
 
 def estimate(
-    design: Design, connections: Connections, sizes: Mapping[str, int], kept: Collection[str] = ()
+    design: Design,
+    connections: Connections,
+    sizes: Mapping[str, int],
+    kept: Collection[str] = (),
+    items: Mapping[str, int] | None = None,
 ) -> Estimate:
-    """`sizes` gives each attachment's tokens. Retries and changes of plan are not counted: only a cap is a limit."""
+    """`sizes` gives each attachment's tokens, and `items` how many a step has left to do, where that is known.
+
+    Retries and changes of plan are not counted: only a cap is a limit.
+    """
     steps = [step for step in design.steps if step.id not in kept]
-    return Estimate(*(_Guess(design, connections, sizes, high).of(steps) for high in (False, True)))
+    return Estimate(*(_Guess(design, connections, sizes, items or {}, high).of(steps) for high in (False, True)))
 
 
 class _Guess:
-    def __init__(self, design: Design, connections: Connections, sizes: Mapping[str, int], high: bool) -> None:
+    def __init__(
+        self, design: Design, connections: Connections, sizes: Mapping[str, int], items: Mapping[str, int], high: bool
+    ) -> None:
         self._design, self._connections, self._sizes, self._high = design, connections, sizes, high
         settings, budgets = design.settings, connections.budgets(design.settings)
         longest = min(budgets.output_tokens, LONG_DRAFT_TOKENS)
@@ -49,10 +61,14 @@ class _Guess:
         self._budget = budgets.memory_tokens
         self._rounds = settings.step_rounds if high and settings.verify else 1
         self._calls, self._read, self._written = Counter[Place](), Counter[Place](), Counter[Place]()
+        self._for_each_steps = [step for step in design.steps if step.for_each]
+        self._items, self._times = items, 1
         self._models: dict[Place, ChosenModel] = {}
 
     def of(self, steps: list[Step]) -> Spend:
         for step in steps:
+            self._add_merging(step)
+            self._times = 0 if step.when and not self._high else self._number_of_items(step)
             self._add_step(step)
         costs = [self._cost(place) for place in +self._calls]
         cost = None if None in costs or not costs else sum(filter(None, costs))
@@ -65,9 +81,24 @@ class _Guess:
         cost = self._models[place].cost(mean)
         return cost and cost * calls
 
+    def _number_of_items(self, step: Step) -> int:
+        return self._items.get(step.id, GUESSED_ITEMS[self._high]) if step.for_each else 1
+
+    def _add_merging(self, step: Step) -> None:
+        self._times = 1
+        for source in (other for other in self._for_each_steps if other.id in step.needs):
+            if (size := self._number_of_items(source) * self._draft) > self._budget:
+                self._add(
+                    self._connections.model_for("observer"),
+                    -(-size // self._budget) * 4 // 3,
+                    self._budget,
+                    self._draft,
+                )
+
     def _add_step(self, step: Step) -> None:
         design, settings, observer = self._design, self._design.settings, self._connections.model_for("observer")
         attached = sum(self._sizes.get(item.name, 0) for item in design.attachments_of(step))
+        attached //= max(1, self._number_of_items(step)) if step.for_each in SOURCES else 1
         recalled = len(step.needs) * self._draft
         brief = WORDING_TOKENS + tokens(design.task + step.instruction + step.inputs + step.expected_output)
         brief += min(attached, self._budget) + min(recalled, self._budget)
@@ -82,11 +113,13 @@ class _Guess:
             self._add(model, drafts - 1, brief + role + self._draft, self._draft)
             if agent.tools and self._high:
                 self._add(model, drafts * min(TOOL_TURNS, settings.tool_turns), brief + self._draft, SHORT_DRAFT_TOKENS)
+        for agent in design.agents_of(step)[-1:] if step.fields else ():
+            self._add(self._connections.model_for("agent", agent), 1, brief + self._draft, VERDICT_TOKENS)
         if settings.verify:
             self._add(observer, self._rounds, brief + self._draft, VERDICT_TOKENS)
 
     def _add(self, model: ChosenModel, calls: int, prompt: int, reply: int) -> None:
-        self._models[model.place] = model
+        self._models[model.place], calls = model, calls * self._times
         self._calls[model.place] += calls
         self._read[model.place] += calls * prompt
         self._written[model.place] += calls * reply

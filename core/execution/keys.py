@@ -5,12 +5,15 @@ since enters only where it is set, which leaves the key of every step that does 
 """
 
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..design.model import Agent, Attachment, Step
 from ..design.settings import FORMER_BUDGETS, Settings
 from ..values import Value, fingerprint
 from .controls import Steering
+
+if TYPE_CHECKING:
+    from .records import Finished
 
 STEP = ("id", "title", "instruction", "needs", "inputs", "expected_output")
 AGENT = ("name", "profile", "goal", "constraints", "description", "tools", "suggestions", "model")
@@ -78,6 +81,18 @@ def settings_hash(settings: Settings) -> str:
     """A budget that follows from the model's profile is hashed as release 0.1.0's default, whatever it comes to."""
     budgets = {name: getattr(settings, name) or former for name, former in FORMER_BUDGETS.items()}
     return fingerprint(_hashed_fields(settings, SETTINGS, but=SETTINGS_THAT_REACH_NO_STEP) | budgets)
+
+
+def handed_on(finished: "Finished") -> tuple[object, ...]:
+    """What of a result enters the keys of the steps that get it."""
+    result = finished.result
+    return (
+        finished.hashes.key,
+        result.output,
+        result.digest,
+        result.written,
+        *([] if result.data is None else [result.data]),
+    )
 
 
 def steering_hash(steering: Steering) -> str:

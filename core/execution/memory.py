@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ..fitting import Fitted, fit
 from ..text import count, tokens
 from ..tools.parts import part_at
-from .build import Assignment
+from .assignment import Assignment
 from .records import Part
 
 # Digests of every ancestor would make a long chain's prompts grow with the square of its length.
@@ -18,7 +18,9 @@ def recalled(assignment: Assignment) -> list[Part]:
     if assignment.steering and assignment.steering.memory is not None:
         return [Part(kind="edited", text=assignment.steering.memory)]
     parts = [
-        Part(kind="output", text=result.output, steps=(step.id,), label=step.label)
+        Part(kind="notice", text=f'[The step "{step.label}" was skipped, and has no output.]')
+        if result.verdict == "skipped"
+        else Part(kind="output", text=result.output, steps=(step.id,), label=step.label)
         for step, result in assignment.inputs
     ]
     mode = assignment.design.settings.dynamic_memory
@@ -30,6 +32,7 @@ def recalled(assignment: Assignment) -> list[Part]:
         if mode == "extract"
         else Part(kind="digest", text=result.digest, steps=(step.id,), label=step.label)
         for step, result in reversed(earlier[:MOST_DIGESTS])
+        if result.verdict != "skipped"
     ]
     if left_out := len(earlier[MOST_DIGESTS:]):
         digests.insert(0, Part(kind="notice", text=f"[{count(left_out, 'still earlier step')} left out]"))

@@ -44,7 +44,7 @@ class Reading:
         if purpose in (Purpose.DRAFT, Purpose.EXTRACT):
             self._note_material(brief)
         for entry, shown in (*brief.entries, *tool_results):
-            if entry.kind == "draft" and purpose is Purpose.DRAFT:
+            if entry.kind == "draft" and purpose in (Purpose.DRAFT, Purpose.FIELDS):
                 self.note_cut("draft", entry.speaker, shown)
             elif entry.kind == "draft" and purpose is Purpose.VERDICT:
                 self.drafts_judged[entry.text] = shown.kept

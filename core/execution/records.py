@@ -66,8 +66,13 @@ class Result(Value):
 
     output: str
     digest: str = ""
-    verdict: Literal["passed", "unverified", "unchecked", "edited", "passed_in_part"] = "unchecked"
-    """`passed_in_part` is a pass that does not verify the step, because some of its material was never read."""
+    verdict: Literal[
+        "passed", "unverified", "unchecked", "edited", "passed_in_part", "skipped", "no_items", "left_out"
+    ] = "unchecked"
+    """`passed_in_part` is a pass that does not verify the step, because some of its material was never read.
+
+    `left_out` is of an item that the person chose to go on without.
+    """
     objections: str = ""
     flags: tuple[str, ...] = ()
     """What code found wrong with the output."""
@@ -89,6 +94,14 @@ class Result(Value):
     """Those that its tools and the person gave it, where the run works from attachments."""
     figures_to_check: tuple[str, ...] | None = None
     """Those that no attachment, tool result or text of the person's holds. None where nobody looked for them."""
+    data: Json | list[Json | None] | None = None
+    """Its fields. A step that ran for each item has a list of those."""
+    item: str = ""
+    """Its name, where this is the result of one item."""
+    item_lengths: tuple[int, ...] = ()
+    """Of a step that ran for each item: how many characters of the output each one has."""
+    condensed: tuple[str, ...] = ()
+    """The labels of the steps whose items' outputs had to be merged to fit."""
 
     @property
     def failed_checks(self) -> list[CheckResult]:

@@ -7,6 +7,8 @@ from enum import StrEnum, auto
 class RedoCause(StrEnum):
     NO_RESULT = auto()
     INPUT_REDONE = auto()
+    ITEMS = auto()
+    """Some of its items have to be done."""
     SETUP = auto()
     """The model, its tools or the prompts differ."""
     FRESH_RUN = auto()

@@ -6,6 +6,8 @@ from ..text import one_line
 from . import action_observer, memory
 from .action_observer import NAME
 from .briefing import Briefing
+from .field_values import field_values
+from .merging import condense
 from .records import PERSON, Entry, Result
 from .results import result_of, with_figures
 from .tool_use import ToolUse
@@ -21,12 +23,14 @@ class Refinement:
         self._assignment = briefing.assignment
         self._settings = self._assignment.design.settings
         self._is_out_of_tool_turns = False
+        self._condensed: list[str] = []
         self.calls_for_new_plan = False
 
     async def recall(self) -> None:
         """Draw the dynamic memory. This comes before a breakpoint, so that the person can read and edit it."""
         briefing = self._briefing
         briefing.set_memory(memory.recalled(self._assignment))
+        self._condensed = await condense(self._caller, briefing)
         if memory.needs_extraction(self._assignment, briefing.memory, briefing.context.budgets.memory_tokens):
             await action_observer.extract(self._caller, briefing)
 
@@ -44,7 +48,7 @@ class Refinement:
             elif settings.verify:
                 result = await self._judged(result)
             if result.verdict != "unverified" or briefing.round >= settings.step_rounds:
-                return await with_figures(self._with_what_was_not_read(result), briefing)
+                return await self._completed(result)
             briefing.round += 1
 
     async def adopt(self, output: str) -> Result:
@@ -54,7 +58,7 @@ class Refinement:
         result = (await result_of(draft, self._briefing, self._use)).but(verdict="edited")
         if self._settings.verify:
             result = result.but(digest=await action_observer.digest(self._caller, self._briefing))
-        return await with_figures(result, self._briefing)
+        return await self._completed(result)
 
     async def _round(self) -> Result:
         """Each agent drafts or comments in turn. The last draft stands, once its author has answered any objection."""
@@ -101,6 +105,14 @@ class Refinement:
             objections="" if passed else feedback,
             digest=verdict.digest or result.digest,
         )
+
+    async def _completed(self, result: Result) -> Result:
+        step, item = self._assignment.step, self._assignment.item
+        data = await field_values(self._caller, self._briefing) if step.fields else None
+        result = result.model_copy(
+            update={"data": data, "item": item.name if item else "", "condensed": tuple(self._condensed)}
+        )
+        return await with_figures(self._with_what_was_not_read(result), self._briefing)
 
     def _with_what_was_not_read(self, result: Result) -> Result:
         """A verdict cannot vouch for what nobody was shown, and another round would show no more."""

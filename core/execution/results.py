@@ -5,6 +5,7 @@ from itertools import chain
 
 from .. import figures
 from ..fitting import clip
+from ..reserved import step_of
 from ..tools.citations import places_in, urls_in
 from ..tools.opened import PROSE
 from ..tools.sections import BINARY, TABLES, suffix
@@ -45,16 +46,17 @@ async def with_figures(result: Result, briefing: Briefing) -> Result:
         return result
     given = [entry.text for entry in briefing.entries if entry.speaker == PERSON or _vouches(entry)]
     numbers = sorted(figures.numbers_in([*given, *(part.text for part in briefing.memory if part.kind == "edited")]))
-    if not briefing.context.is_result:
+    if step_of(assignment.step.id) != assignment.design.result_step.id:
         return result.but(numbers=numbers)
     design, work = assignment.design, briefing.work
+    attachments = assignment.attachments if assignment.item and assignment.item.attachment else design.attachments
     rows = [str(value) for row in (*design.agents, *design.steps) for name, value in row if name != "expected_output"]
     earlier = [number for _, ancestor in assignment.ancestors for number in ancestor.numbers]
     told = "; ".join([design.task, str(briefing.context.today), *rows, *numbers, *earlier])
     text = "\n\n".join([result.output, *(await work.prose(work.own_files)).values()])
     # In a table's row, 120,450 may be two cells.
-    cells = (work.text_of(item).replace(",", ";") for item in design.attachments if suffix(item.name) in TABLES)
-    sources = chain([told], map(work.text_of, design.attachments), cells)
+    cells = (work.text_of(item).replace(",", ";") for item in attachments if suffix(item.name) in TABLES)
+    sources = chain([told], map(work.text_of, attachments), cells)
     return result.but(figures_to_check=await asyncio.to_thread(figures.not_held, text, sources))
 
 

@@ -1,6 +1,6 @@
 """All that a run needs from storage."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol
 
 from ..design.model import Design
@@ -54,6 +54,9 @@ class RunStore(Protocol):
 
     def begin(self, step: str, hashes: InputHashes, context: AttemptContext) -> Attempt:
         """The unfinished attempt with these inputs, or a new one."""
+
+    def reuse(self, keys: Mapping[str, str], setup: str) -> dict[str, Finished]:
+        """Brings back the results that these items had under these keys, in this run or in the one that it is from."""
 
     def retire(self, steps: Collection[str]) -> None:
         """These steps' results no longer hold. They stay on record."""

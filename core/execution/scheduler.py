@@ -2,12 +2,17 @@
 
 import asyncio
 import heapq
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from itertools import count
 
 from ..errors import StudioError
 from ..llm.halts import Halt, Paused, Waiting
-from .build import Assignment, Build
+from ..reserved import step_of
+from .assignment import Assignment
+from .build import Build
 from .controls import Controls
 from .records import Finished
 from .step_runner import StepRunner
@@ -28,12 +33,14 @@ class Scheduler:
         design = self._store.design()
         self._parallel = runner.clients.connections.steps_at_once(design.settings.parallel, design.agents)
         self._running: dict[str, _Running] = {}
-        self._ready: list[tuple[int, str]] = []
+        self._ready: list[tuple[int, int, str]] = []
+        self._arrivals = count()
+        self._open_items: dict[str, set[str]] = {}
         self._step_ended = asyncio.Event()
         self._controls = Controls()
-        self._build = Build(design, {})
+        self.build = Build(design, runner.blobs)
         self.stopped: dict[str, Halt | StudioError] = {}
-        """The steps that failed or have to wait. Only their descendants wait with them."""
+        """The steps and items that failed or have to wait. Only their descendants wait with them."""
 
     async def run(self) -> None:
         """Returns when no step can go on. Raises `Paused` if it is the person's pause that holds one back."""
@@ -41,7 +48,7 @@ class Scheduler:
             await self._replan()
             while True:
                 self._collect()
-                if self._store.controls() is not self._controls or self._store.design() is not self._build.design:
+                if self._store.controls() is not self._controls or self._store.design() is not self.build.as_written:
                     await self._replan()
                 self._start()
                 if not self._running:
@@ -57,9 +64,9 @@ class Scheduler:
 
     def _start(self) -> None:
         while self._ready and len(self._running) < self._parallel and not self._controls.pause:
-            _, id_ = heapq.heappop(self._ready)
-            assignment = self._build.assignment(id_)
-            task = asyncio.create_task(self._runner.run(assignment))
+            *_, id_ = heapq.heappop(self._ready)
+            assignment = self.build.assignment(id_)
+            task = asyncio.create_task(self._runner.run(assignment, partial(self.build.result_by_code, id_)))
             task.add_done_callback(lambda _: self._step_ended.set())
             self._running[id_] = _Running(assignment, task)
 
@@ -67,13 +74,32 @@ class Scheduler:
         for id_ in [id_ for id_, running in self._running.items() if running.task.done()]:
             outcome = self._running.pop(id_).task.result()
             if isinstance(outcome, Finished):
-                self._build.add(id_, outcome)
-                for child in filter(self._build.is_ready, self._build.graph.children[id_]):
-                    heapq.heappush(self._ready, (self._build.order[child], child))
+                self.build.add(id_, outcome)
+                self._queue(self._unblocked_by(id_))
             elif self._may_go_on(outcome):
-                heapq.heappush(self._ready, (self._build.order[id_], id_))
+                self._queue([id_])
             else:
                 self.stopped[id_] = outcome
+
+    def _queue(self, ids: Iterable[str]) -> None:
+        for id_ in ids:
+            heapq.heappush(self._ready, (self.build.order[step_of(id_)], next(self._arrivals), id_))
+
+    def _unblocked_by(self, id_: str) -> list[str]:
+        if (step_id := step_of(id_)) == id_:
+            return [due for child in self.build.graph.children[id_] for due in self._due(child)]
+        self._open_items[step_id].discard(id_)
+        return [] if self._open_items[step_id] else [step_id]
+
+    def _due(self, step_id: str) -> list[str]:
+        """Which items a step has is known only now, and some may have been done before its list changed."""
+        build = self.build
+        if items := [id_ for id_ in build.due(step_id) if id_ != step_id and id_ not in self._running]:
+            setup = self._runner.setup(build.design, build.graph.steps[step_id])
+            for id_, finished in self._store.reuse({id_: build.hashes(id_).key for id_ in items}, setup).items():
+                build.add(id_, finished)
+        self._open_items[step_id] = set(due := build.due(step_id))
+        return due
 
     def _may_go_on(self, stop: Halt | StudioError) -> bool:
         """The command that lets a step go on may have come while the step was still unwinding."""
@@ -82,10 +108,10 @@ class Scheduler:
 
     async def _replan(self) -> None:
         self._controls, earlier = self._store.controls(), self._store.finished()
-        self._build = build = Build(self._store.design(), self._controls.steering, self._controls.former_settings)
+        self.build = build = Build(self._store.design(), self._runner.blobs, self._controls)
         build.take_over(earlier)
         self._store.retire(earlier.keys() - build.done.keys())
-        ready = [id_ for id_ in build.order if build.is_ready(id_)]
+        ready = dict.fromkeys(id_ for step_id in build.order for id_ in self._due(step_id))
         outdated = [
             id_
             for id_, running in self._running.items()
@@ -93,7 +119,8 @@ class Scheduler:
         ]
         await self._drop(outdated)
         self.stopped = {id_: stop for id_, stop in self.stopped.items() if id_ in ready and not isinstance(stop, Halt)}
-        self._ready = [(build.order[id_], id_) for id_ in ready if id_ not in self._running and id_ not in self.stopped]
+        self._ready = []
+        self._queue(id_ for id_ in ready if id_ not in self._running and id_ not in self.stopped)
 
     async def _drop(self, steps: list[str]) -> None:
         tasks = [self._running.pop(id_).task for id_ in steps]

@@ -1,7 +1,7 @@
 """Running one attempt at a step, from its dynamic memory to the change of plan that it may cause."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -14,15 +14,16 @@ from ..llm.caller import Caller, ReplayMismatch, UnusableReplies
 from ..llm.clients import Clients
 from ..llm.connections import Connections
 from ..llm.halts import Answer, Halt, Paused, Question
+from ..reserved import step_of
 from ..tools.tool import Blobs
 from ..tools.toolbox import Toolbox
 from ..values import fingerprint
 from . import action_observer
+from .assignment import Assignment
 from .briefing import Briefing
-from .build import Assignment
 from .context import context_for
 from .controls import breakpoint_id
-from .records import Finished, Result
+from .records import Finished, Result, Trace
 from .refinement import Refinement
 from .run_store import Adaptation, Attempt, RunStore
 from .tool_use import Person, ToolUse
@@ -52,12 +53,19 @@ class StepRunner:
     today: date
     _adapting: asyncio.Lock = field(default_factory=asyncio.Lock)
 
-    async def run(self, assignment: Assignment) -> Finished | Halt | StudioError:
-        connections, step = self.clients.connections, assignment.step
-        setup = setup_hash(assignment.design, step, connections, self.tools)
-        context = context_for(assignment, connections, setup, self.today)
-        attempt = self.store.begin(step.id, assignment.hashes, context)
+    def setup(self, design: Design, step: Step) -> str:
+        return setup_hash(design, step, self.clients.connections, self.tools)
+
+    async def run(
+        self, assignment: Assignment, result_by_code: Callable[[], Result | None]
+    ) -> Finished | Halt | StudioError:
+        context = context_for(
+            assignment, self.clients.connections, self.setup(assignment.design, assignment.step), self.today
+        )
+        attempt = self.store.begin(assignment.step.id, assignment.hashes, context)
         try:
+            if result := result_by_code():
+                return attempt.finish(result, Trace(), None)
             try:
                 return await self._work(assignment, attempt)
             except ReplayMismatch:
@@ -85,7 +93,7 @@ class StepRunner:
                 await refinement.recall()
                 self._wait_at_breakpoint(briefing)
                 result = await refinement.work()
-            if not (refinement.calls_for_new_plan and assignment.used_by):
+            if assignment.item or not (refinement.calls_for_new_plan and assignment.used_by):
                 return attempt.finish(result, briefing.trace(), None)
             async with self._adapting:
                 briefing.publish()
@@ -102,7 +110,7 @@ class StepRunner:
 
     def _wait_at_breakpoint(self, briefing: Briefing) -> None:
         controls, step = self.store.controls(), briefing.assignment.step
-        if controls.stepwise or step.id in controls.breakpoints:
+        if controls.stepwise or step_of(step.id) in controls.breakpoints:
             briefing.publish()
             id_ = breakpoint_id(step.id, briefing.assignment.hashes.basis)
             self._ask(Question(id=id_, kind="breakpoint", text=f"'{step.label}' is ready to start.", step=step.id))

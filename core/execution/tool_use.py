@@ -132,7 +132,7 @@ class ToolUse:
         return ToolRecord.model_validate(saved)
 
     def _workspace(self) -> Workspace:
-        attachments = self._assignment.design.attachments_of(self._assignment.step)
+        attachments = self._assignment.attachments
         inputs = [(step, result.output) for step, result in self._assignment.ancestors]
         return Workspace(self._work.files, attachments, self._blobs, inputs, self._briefing.part_characters)
 

@@ -10,7 +10,7 @@ from ..tools.paths import ATTACHMENTS
 from ..tools.pictures import scaled_down
 from ..tools.sections import PICTURES, suffix
 from ..tools.tool import Blobs
-from .build import Assignment
+from .assignment import Assignment
 
 
 class Work:
@@ -47,7 +47,7 @@ class Work:
 
     def pictures(self, most: int) -> dict[str, Picture]:
         """By path: the attached ones, and then the latest that its own code drew, which get up to half the places."""
-        attached = self._assignment.design.attachments_of(self._assignment.step)
+        attached = self._assignment.attachments
         given = [(f"{ATTACHMENTS}/{item.name}", item.original) for item in attached if suffix(item.name) in PICTURES]
         drawn = [(path, blob) for path, blob in reversed(self.written.items()) if blob and suffix(path) in PICTURES]
         drawn = drawn[: max(most - len(given), most // 2)]

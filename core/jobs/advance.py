@@ -13,7 +13,7 @@ from ..llm.halts import Halt, Paused
 from ..store import Store
 from ..store.database import write_guard
 from ..store.jobs import Ending, Superseded
-from ..store.specs import DraftSpec, EvalSpec, GradeSpec, JudgeSpec, QuestionSpec, RunSpec
+from ..store.specs import BatchSpec, DraftSpec, EvalSpec, GradeSpec, JudgeSpec, QuestionSpec, RunSpec
 from . import answering, drafting, evaluating, judging, running
 from .context import JobContext, Start
 
@@ -61,7 +61,7 @@ def _work(context: JobContext) -> Coroutine[None, None, None]:
             return judging.work(context, spec)
         case QuestionSpec():
             return answering.work(context, spec)
-        case EvalSpec():
+        case EvalSpec() | BatchSpec():
             return evaluating.work(context)
 
 

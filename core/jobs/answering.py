@@ -35,7 +35,7 @@ async def work(context: JobContext, spec: QuestionSpec) -> None:
     settings, clients = store.preferences.tools(), context.connect(1)
     tools = [tool for tool in READING_TOOLS if settings.permission(tool) == "allow"]
     design = await _design(store, job.parent_id, spec.question, tools)
-    assignment = Build(design, {}).assignment(design.result_step.id)
+    assignment = Build(design, store.blobs).assignment(design.result_step.id)
     told = context_for(assignment, clients.connections, "", date.fromtimestamp(job.created)).but(is_result=False)
     briefing = Briefing(assignment, told, store.blobs, tools, lambda _: None)
     with Caller(clients, context.journal(attempt_id), told.budgets.output_tokens).attempt() as caller:
@@ -54,7 +54,8 @@ async def _design(store: Store, run_id: str, question: str, tools: list[str]) ->
     """One step that can only read."""
     if not (run := store.jobs.find(run_id)):
         raise StudioError("The run that this question is about was deleted.")
-    build = Build(design := store.designs.head(run.design_id).design, {})
+    build = Build(store.designs.head(run.design_id).design, store.blobs)
+    design = build.design
     for step_id, finished in store.attempts.finished(run_id).items():
         build.add(step_id, finished)
     files = await asyncio.to_thread(
@@ -64,6 +65,7 @@ async def _design(store: Store, run_id: str, question: str, tools: list[str]) ->
         (_name(design, step), build.done[step.id].result.output) for step in design.steps[::-1] if step.id in build.done
     ]
     made[1:1] = [(path, file.text) for path, file in files.items() if file.text]
+    made = [(name, text) for name, text in made if text]
     material = {fold(item.name): item for item in design.attachments}
     for name, text in made:
         while fold(name) in material:

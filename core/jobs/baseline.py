@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from ..design.parameters import filled
 from ..errors import StudioError
 from ..evals.baselines import BASELINES
 from ..execution.build import Build
@@ -17,10 +18,13 @@ from .sql_run_store import SqlRunStore
 
 
 async def work(context: JobContext, run: SqlRunStore, method: str) -> None:
-    design, store, job = run.design(), context.store, context.job
+    design, store, job = filled(run.design()), context.store, context.job
     if run.finished():
         return
-    assignment, clients = Build(design, {}).assignment(design.result_step.id), context.connect(design.settings.parallel)
+    assignment, clients = (
+        Build(design, store.blobs).assignment(design.result_step.id),
+        context.connect(design.settings.parallel),
+    )
     model = clients.connections.model_for("agent", design.agents[0]).label
     store.jobs.change(job.id, model=model)
     frozen = context_for(assignment, clients.connections, model, date.fromtimestamp(job.created))

@@ -29,7 +29,8 @@ async def work(context: JobContext, spec: DraftSpec) -> None:
     if spec.goal == "request":
         inputs = store.inputs(Stage.REQUEST)
         with store.caller(Stage.REQUEST).attempt() as caller:
-            redraft = await planner.follow_request(caller, inputs, spec.request)
+            follow = planner.propose_parameters if spec.reusable else planner.follow_request
+            redraft = await follow(caller, inputs, spec.request)
         context.store.jobs.set_outcome(context.job.id, ProposedRedraft(base=inputs.design, redraft=redraft))
         return
     if spec.goal == "draft":

@@ -1,10 +1,9 @@
-"""An evaluation: it starts its parts in order, a few at a time, as jobs of their own."""
+"""An evaluation or a batch: it starts its parts in order, a few at a time, as jobs of their own."""
 
 import asyncio
 
 from ..errors import StudioError
-from ..evals.experiments import EXPERIMENTS
-from ..evals.study import Part
+from ..evals.study import BATCH, TRIAL_PARTS, Part
 from ..execution.controls import Resume
 from ..llm.halts import CapReached, Halt, Paused, PauseReason
 from ..store.jobs import Job
@@ -31,10 +30,10 @@ class _Evaluation:
         self._controls = context.latest
         self._study = parts.study_of(self._store, context.job.id)
         self._jobs = {job.part_key: job for job in self._store.jobs.where(eval_id=context.job.id)}
-        self._ended = {
-            key for key, job in self._jobs.items() if job.has_ended and not parts.is_tried_again(self._store, job)
-        }
-        all_parts = EXPERIMENTS[self._study.experiment].all_parts(self._study)
+        self._ended = {key for key, job in self._jobs.items() if job.has_ended and not self._is_tried_again(job)}
+        all_parts = parts.parts_of(self._study)
+        self._is_trial = context.latest.stepwise and len(all_parts) > TRIAL_PARTS
+        all_parts = all_parts[:TRIAL_PARTS] if self._is_trial else all_parts
         self._waiting = [part for part in all_parts if part.key not in self._ended]
         self._under_way: dict[str, str] = {}
         self._outages = 0
@@ -56,8 +55,12 @@ class _Evaluation:
         jobs = self._jobs.values()
         if jobs and all(parts.met_outage(self._store, job) for job in jobs):
             raise StudioError(max(jobs, key=lambda job: job.updated).error)
-        if self._stop or self._waiting or self._jobs.keys() - self._ended:
+        if self._stop or self._is_trial or self._waiting or self._jobs.keys() - self._ended:
             raise self._stop or Paused
+
+    def _is_tried_again(self, job: Job) -> bool:
+        """A batch scores nothing, so any row that failed gets another try."""
+        return job.status == "failed" if self._study.experiment == BATCH else parts.is_tried_again(self._store, job)
 
     def _start_some(self) -> None:
         position = 0

@@ -52,7 +52,7 @@ async def _material(store: Store, job: Job, spec: JudgeSpec | GradeSpec) -> Mate
 def _build(store: Store, run_id: str) -> Build | None:
     if not (run := store.jobs.find(run_id)):
         return None
-    build = Build(store.designs.head(run.design_id).design, store.jobs.controls(run_id).steering)
+    build = Build(store.designs.head(run.design_id).design, store.blobs, store.jobs.controls(run_id))
     build.take_over(store.attempts.finished(run_id))
     return build
 

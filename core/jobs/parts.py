@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..evals.experiments import EXPERIMENTS
-from ..evals.study import Part, Study
+from ..evals.study import BATCH, Part, Study
 from ..reserved import Stage
 from ..store import Store
 from ..store.jobs import Job
@@ -20,6 +20,12 @@ def study_of(store: Store, eval_id: str) -> Study:
     return Study.model_validate(attempt.inputs)
 
 
+def parts_of(study: Study) -> list[Part]:
+    if study.experiment == BATCH:
+        return [Part(case, study.arms[0]) for case in study.cases]
+    return list(EXPERIMENTS[study.experiment].all_parts(study))
+
+
 def create(store: Store, evaluation: Job, study: Study, part: Part, judged: Sequence[Job]) -> str:
     case, arm, owner = part.case, part.arm, evaluation.owner
     as_part = {"eval_id": evaluation.id, "part_key": part.key, "endpoint": store.preferences.endpoint().address}
@@ -32,8 +38,10 @@ def create(store: Store, evaluation: Job, study: Study, part: Part, judged: Sequ
             spec = JudgeSpec(task=case.task, first=first, second=others[0])
         runs = dict(zip(("parent_id", "source_id"), (run.id for run in judged), strict=False))
         return store.jobs.create(owner, "Judge", spec, **runs, **as_part)
-    title, design = f"{arm.title}: {case.title}", arm.design.but(task=case.task)
-    if EXPERIMENTS[study.experiment].drafts_only:  # the design is listed, for the person to edit and run
+    title, design = f"{arm.title}: {case.title}", study.design_for(case, arm)
+    if (
+        study.experiment != BATCH and EXPERIMENTS[study.experiment].drafts_only
+    ):  # the design is listed, for the person to edit and run
         design_id = store.designs.create(owner, "design", title, design, "Set by an evaluation")
         return store.jobs.create(owner, title, DraftSpec(goal="draft", attended=False), design_id=design_id, **as_part)
     spec = RunSpec(draft_first=not design.steps, method=arm.baseline, person="absent")

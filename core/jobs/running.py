@@ -3,8 +3,8 @@
 from datetime import date
 
 from ..design import rules
-from ..design.model import Design
 from ..errors import StudioError
+from ..execution.build import Build
 from ..execution.scheduler import Scheduler
 from ..execution.step_runner import StepRunner
 from ..llm.halts import CapReached, Halt
@@ -41,16 +41,16 @@ async def work(context: JobContext, spec: RunSpec) -> None:
     if halts:
         raise next((halt for halt in halts if isinstance(halt, CapReached)), halts[0])
     if scheduler.stopped:
-        raise StudioError(_failures(run.design(), scheduler.stopped))
+        raise StudioError(_failures(scheduler.build, scheduler.stopped))
     return None
 
 
-def _failures(design: Design, stopped: dict[str, Halt | StudioError]) -> str:
+def _failures(build: Build, stopped: dict[str, Halt | StudioError]) -> str:
     """One line for each cause, however many steps it stopped."""
     by_cause: dict[str, list[str]] = {}
-    for step in design.steps:
-        if step.id in stopped:
-            by_cause.setdefault(str(stopped[step.id]), []).append(step.label)
+    for id_ in build.ready():
+        if id_ in stopped:
+            by_cause.setdefault(str(stopped[id_]), []).append(build.label(id_))
     return "\n".join(
         f"The step '{first}'{f' and {len(others):,} more' if others else ''} failed. {cause}"
         for cause, (first, *others) in by_cause.items()

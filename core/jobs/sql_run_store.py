@@ -1,7 +1,7 @@
 """The database as the store of a run: its design, the person's commands and the attempts at its steps."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext, suppress
 
 from ..design.merge import merge
@@ -53,6 +53,18 @@ class SqlRunStore:
             self.retire([step] if earlier else [])
             attempt.start()
         return attempt
+
+    def reuse(self, keys: Mapping[str, str], setup: str) -> dict[str, Finished]:
+        attempts, sources = self._store.attempts, [self._job.id, self._job.parent_id]
+        stored = attempts.keys_with_results(sources, keys, setup)
+        with self._store.transaction():
+            found = {
+                id_: attempts.restore(self._job.id, sources, id_, key, setup)
+                for id_, key in keys.items()
+                if key in stored
+            }
+        self._tried.update(found)
+        return {id_: finished for id_, finished in found.items() if finished}
 
     def retire(self, steps: Collection[str]) -> None:
         self._store.attempts.retire(self._job.id, steps)

@@ -125,9 +125,18 @@ class AttemptStore:
     def take_over(self, job_id: str, earlier_job: str, steps: Collection[str]) -> None:
         self._copy(job_id, *with_results(earlier_job), attempts.c.step.in_(steps))
 
-    def restore(self, job_id: str, sources: Collection[str], step: str, key: str) -> Finished | None:
+    def keys_with_results(self, jobs: Collection[str], steps: Collection[str], setup: str) -> set[str]:
+        chosen = attempts.c.job_id.in_(jobs), attempts.c.step.in_(steps), attempts.c.result.is_not(None)
+        return {row.key for row in self._db.rows(select(attempts.c.key).where(*chosen, _holds_under(setup)))}
+
+    def restore(self, job_id: str, sources: Collection[str], step: str, key: str, setup: str = "") -> Finished | None:
         """Make the step's result the latest with this key that one of those jobs has, even a retired one."""
-        same = attempts.c.job_id.in_(sources), attempts.c.step == step, attempts.c.key == key
+        same = (
+            attempts.c.job_id.in_(sources),
+            attempts.c.step == step,
+            attempts.c.key == key,
+            *([_holds_under(setup)] if setup else []),
+        )
         query = select(attempts.c.id, attempts.c.job_id).where(*same, attempts.c.result.is_not(None))
         if (found := self._db.row(query.order_by(attempts.c.id.desc()).limit(1))) is None:
             return None
@@ -166,6 +175,10 @@ class AttemptStore:
 def with_results(job_id: str, retired: bool = False) -> tuple[ColumnElement[bool], ...]:
     status = "retired" if retired else "done"
     return attempts.c.job_id == job_id, attempts.c.status == status, attempts.c.result.is_not(None), _OF_STEPS
+
+
+def _holds_under(setup: str) -> ColumnElement[bool]:
+    return (attempts.c.setup == setup) | (attempts.c.verdict == "edited")
 
 
 def _unfinished(job_id: str) -> tuple[ColumnElement[bool], ...]:

@@ -214,7 +214,7 @@ class JobStore:
             job = self.find(id_)
             for command in given:
                 self._db.insert(commands, job_id=id_, command=command, created=time.time())
-                if job and job.kind is JobKind.EVAL:
+                if job and job.kind in (JobKind.EVAL, JobKind.BATCH):
                     self._pass_on(id_, command)
 
     def commands(self, id_: str, after: int = 0) -> list[tuple[int, Command]]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import or_, select
+from sqlalchemy import ColumnElement, or_, select
 
-from ..execution.records import Finished
+from ..execution.records import Finished, Result
 from ..llm.journal import TOOL_KIND
 from .attempts import AttemptStore, with_results
 from .database import Database
@@ -29,8 +29,18 @@ class ResultStore:
         result = attempts.c.result
         yes = ("true", "1")  # PostgreSQL, SQLite
         marked = (self._db.field(result, name).in_(yes) for name in ("plan_change_failed", "out_of_tool_turns"))
-        listed = (self._db.field(result, name) != "[]" for name in ("flags", "partly_read", "checks"))
-        return self._read(job_id, or_(attempts.c.verdict == "unverified", *marked, *listed))
+        listed = (self._db.field(result, name) != "[]" for name in ("flags", "partly_read", "checks", "condensed"))
+        return self._read(job_id, or_(attempts.c.verdict.in_(("unverified", "left_out")), *marked, *listed))
+
+    def of_parts(self, eval_id: str, step: str) -> dict[str, Result]:
+        """One step's result in each run of an evaluation or a batch."""
+        query = select(attempts.c.job_id, attempts.c.result).where(*_in_parts(eval_id), attempts.c.step == step)
+        return {row.job_id: Result.model_validate(row.result) for row in self._db.rows(query)}
+
+    def parts_with_doubts(self, eval_id: str) -> set[str]:
+        listed = (self._db.field(attempts.c.result, name) != "[]" for name in ("flags", "partly_read"))
+        doubted = or_(attempts.c.verdict.in_(("unverified", "left_out")), *listed)
+        return {row.job_id for row in self._db.rows(select(attempts.c.job_id).where(*_in_parts(eval_id), doubted))}
 
     def refused_tools(self, eval_id: str) -> dict[str, list[str]]:
         """For each run of an evaluation, the tools that it called and that did not run for want of an approval."""
@@ -44,3 +54,7 @@ class ResultStore:
 
     def steps_with_one(self, job_id: str, retired: bool = False) -> set[str]:
         return {row.step for row in self._db.rows(select(attempts.c.step).where(*with_results(job_id, retired)))}
+
+
+def _in_parts(eval_id: str) -> tuple[ColumnElement[bool], ...]:
+    return attempts.c.job_id.in_(select(jobs.c.id).where(jobs.c.eval_id == eval_id)), attempts.c.status == "done"

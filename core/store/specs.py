@@ -14,6 +14,7 @@ class JobKind(StrEnum):
     GRADE = "grade"
     EVAL = "eval"
     QUESTION = "question"
+    BATCH = "batch"
 
 
 class DraftSpec(Value):
@@ -24,6 +25,8 @@ class DraftSpec(Value):
     may_ask: bool = False
     request: str = ""
     review_after: bool = False
+    reusable: bool = False
+    """The request is for parameters, and its words are only for the person."""
 
 
 class RunSpec(Value):
@@ -71,5 +74,12 @@ class EvalSpec(Value):
     """As in its `Study`. Empty if release 0.1.0 stored it."""
 
 
-Spec = DraftSpec | RunSpec | JudgeSpec | GradeSpec | QuestionSpec | EvalSpec
+class BatchSpec(Value):
+    """One run for each row of a table. It is stored and advanced as an evaluation is."""
+
+    kind: ClassVar = JobKind.BATCH
+    rows: int
+
+
+Spec = DraftSpec | RunSpec | JudgeSpec | GradeSpec | QuestionSpec | EvalSpec | BatchSpec
 SPECS: dict[JobKind, type[Spec]] = {spec.kind: spec for spec in get_args(Spec)}

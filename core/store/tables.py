@@ -159,6 +159,15 @@ idempotency_keys = Table(
     sqlite_autoincrement=True,  # otherwise the id of a deleted row is given out again
 )
 
+api_tokens = Table(
+    "api_tokens",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("hash", Text, nullable=False, index=True),
+    _column("created", Double),
+)
+
 attempts = Table(
     "attempts",
     metadata,

@@ -89,6 +89,9 @@ class ScriptedModel:
             "steps": [review | {"needs": ["facts"], "expected_output": "The risks."}],
         }
 
+    def parameters(self, body):
+        return {"parameters": []}
+
     def draft(self, body):
         return f"Output for '{instruction(body)}' ({mark(body)})"
 
@@ -105,6 +108,15 @@ class ScriptedModel:
 
     def revision_scope(self, body):
         return {"reason": "Only its wording changes.", "touched": []}
+
+    def fields(self, body):
+        usual = {"string": "A text.", "number": 1, "boolean": True, "array": ["one", "two"]}
+        wanted = body["response_format"]["json_schema"]["schema"]["properties"]
+        return {name: usual[field["type"]] for name, field in wanted.items()}
+
+    def merge(self, body):
+        """Faithful to every FACT, and to nothing else."""
+        return " ".join(["Merged.", *re.findall(r"FACT-\d+", prompt(body))])
 
     def extract(self, body):
         return f"Extract for '{instruction(body)}' ({mark(body)})"

@@ -18,8 +18,8 @@ class ContentPolicy:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def with_policy(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).append("Content-Security-Policy", POLICY)
+            if message["type"] == "http.response.start":  # a download of the API has a stricter one
+                MutableHeaders(scope=message).setdefault("Content-Security-Policy", POLICY)
             await send(message)
 
         await self._app(scope, receive, with_policy)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from autoagents_studio.core.actions.delivery import Delivery
-from autoagents_studio.core.actions.inspection import RunView
+from autoagents_studio.core.actions.run_view import RunView
 from autoagents_studio.core.errors import NotFound
 from autoagents_studio.core.text import one_line
 from autoagents_studio.core.views import Job

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from autoagents_studio.core.actions.delivery import Delivery
-from autoagents_studio.core.actions.inspection import RunView
+from autoagents_studio.core.actions.run_view import RunView
 from autoagents_studio.core.text import count
 
 from ..run import files

@@ -8,7 +8,7 @@ from autoagents_studio.core.actions.notices import edits_in_words, why_redone
 from autoagents_studio.core.actions.runs import Forecast, RunOptions
 from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.text import count, one_line
-from autoagents_studio.core.views import RunSpec, Steering
+from autoagents_studio.core.views import RunSpec, Steering, step_of
 
 from .. import routes
 from ..budget import show_estimate
@@ -118,7 +118,7 @@ def _show_edits(editor: Editor, edits: Mapping[str, Steering]) -> None:
 
 
 def _show_reuse(editor: Editor, forecast: Forecast) -> None:
-    label = f"Keeps {count(len(forecast.kept), 'step')}, redoes {len(forecast.redo):,}"
+    label = f"Keeps {count(sum(step_of(id_) == id_ for id_ in forecast.kept), 'step')}, redoes {len(forecast.redo):,}"
     with st.popover(label, icon=":material/history:", type="tertiary"):
         for id_, redo in page_of(list(forecast.redo.items()), editor.key("redone"), 10):
             st.markdown(

@@ -1,4 +1,4 @@
-"""Taking the design out as files or into the Library, and bringing files into it."""
+"""Taking the design out as files, and bringing files into it."""
 
 import streamlit as st
 
@@ -18,23 +18,9 @@ def show(editor: Editor) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         for label, (ending, content) in actions().exports.team_formats(editor.design).items():
             st.download_button(label, content, stem + ending, on_click="ignore", icon=":material/download:")
-    st.subheader("Save as a team", anchor=False)
-    _show_save(editor)
     st.subheader("Import", anchor=False)
     with explained():
         _show_import(editor)
-
-
-def _show_save(editor: Editor) -> None:
-    key = editor.key("team name")
-
-    def save() -> None:
-        actions().library.save_team(editor.design, st.session_state[key])
-        editor.notices.append("Saved to the Library. You can now use this team on another task.")
-
-    with st.form(editor.key("save team"), border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_input("Its name in the Library", editor.view.title, key=key)
-        st.form_submit_button("Save team", icon=":material/bookmark_add:", on_click=editor.callback(save))
 
 
 def _show_import(editor: Editor) -> None:

@@ -14,7 +14,7 @@ from ..fields import Height, names_of
 from ..repairs import show_repairs
 from ..session import actions
 from ..text import literal
-from . import drafting, findings, new_rows, row_form, run_changes, tables
+from . import drafting, findings, new_rows, parameters, row_form, run_changes, tables
 from .editor import Editor
 
 MOST_PROBLEMS = 4
@@ -29,9 +29,13 @@ def show(editor: Editor) -> None:
         task = editor.fields("design", dict(design), lambda design, _, text: design.but(task=text))
         height: Height = "content" if len(design.task) < 200 else 120
         task.text("task", "Task", height, placeholder="What should the team deliver?")
+        if design.parameters:
+            parameters.show_values(editor)
         for problem in editor.view.problems:
-            if not problem.target and editor.has_plan:
+            if not problem.target and editor.has_plan and problem.blocks:
                 st.error(literal(problem.message), icon=":material/error:")
+            elif not problem.target and editor.has_plan:
+                st.caption(literal(problem.message))
     with st.container():
         if editor.has_plan:
             findings.show_bar(editor)

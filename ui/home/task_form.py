@@ -97,7 +97,10 @@ def _saved_team(sent: int) -> Design | None:
         width=260,
         persist_state="session",
     )
-    return library.content(teams[chosen]) if chosen else None
+    team = library.content(teams[chosen]) if chosen else None
+    if team and team.parameters:
+        routes.link("use", "Fill in its form instead", team=chosen)
+    return team
 
 
 def _may_ask() -> bool:

@@ -47,7 +47,9 @@ def _design(labelled: Labelled) -> None:
     with row(item.id):
         design_link(item, label)
         st.caption(f"{size} · {ago(item.updated)}", width="content")
-        if item.kind == "team" and st.button("Use on a new task", key=f"use-{item.id}"):
+        if item.kind == "team" and st.button("Run", key=f"run-{item.id}", help="Once, or for each row of a table."):
+            routes.go("use", team=item.id)
+        if item.kind == "team" and not design.parameters and st.button("Use on a new task", key=f"use-{item.id}"):
             routes.go("home", team=item.id)
         rename = partial(actions().designs.rename, item.id, item.title)
         choices = {

@@ -1,7 +1,10 @@
 """How a run and its steps stand, in words and colours."""
 
-from autoagents_studio.core.actions.inspection import StepState
+from dataclasses import replace
+
 from autoagents_studio.core.actions.notices import DOUBTS, OWN, VERDICTS, verification
+from autoagents_studio.core.actions.run_view import StepState
+from autoagents_studio.core.text import count
 from autoagents_studio.core.views import Result
 
 from ..diagram import Badge, Tone
@@ -40,8 +43,8 @@ def run_badge(page: RunPage) -> Badge:
             return Badge("failed", "Failed")
         case "cancelled":
             return Badge("blocked", "Cancelled")
-    verdicts = [state.verdict for state in view.steps.values()]
-    if set(verdicts) == {"passed"}:
+    verdicts = [state.verdict for state in view.work()]
+    if verification(verdicts) == VERDICTS["passed"]:
         return Badge("done", "Done and verified")
     tone: Tone = "warning" if set(verdicts) & set(DOUBTS) else "done"
     return Badge(tone, ", ".join(filter(None, ("Done", verification(verdicts)))))
@@ -49,7 +52,18 @@ def run_badge(page: RunPage) -> Badge:
 
 def step_badges(page: RunPage) -> dict[str, Badge]:
     held, doubtful = set(page.held), actions().inspection.doubtful(page.id)
-    return {id_: _step_badge(page, state, id_ in held, doubtful.get(id_)) for id_, state in page.view.steps.items()}
+    badges = {id_: _step_badge(page, state, id_ in held, doubtful.get(id_)) for id_, state in page.view.steps.items()}
+    for id_, items in page.view.items.items():
+        done = sum(item.status == "done" for item in items.values())
+        badges[id_] = replace(badges[id_], note=f"{badges[id_].note}: {done:,} of {count(len(items), 'item')} done")
+    return badges
+
+
+def item_badge(page: RunPage) -> Badge:
+    """Of the item that is open."""
+    state = page.view.find(page.selected)
+    assert state
+    return _step_badge(page, state, False, actions().inspection.results(page.id, [page.selected]).get(page.selected))
 
 
 def _doubt(result: Result) -> str:
@@ -74,6 +88,8 @@ def _step_badge(page: RunPage, state: StepState, is_held: bool, doubtful: Result
             return Badge("kept", f"Kept, {VERDICTS[state.verdict]}" if state.verdict in OWN else "Kept")
         case "done":
             return Badge("done", "Done" if state.verdict == "unchecked" else VERDICTS[state.verdict].capitalize())
+        case "skipped":
+            return Badge("blocked", VERDICTS[state.verdict].capitalize())
         case "running":
             return Badge("running", "Running")
         case "failed":

@@ -5,7 +5,7 @@ from typing import Literal
 
 import streamlit as st
 
-from autoagents_studio.core.actions.inspection import RunView
+from autoagents_studio.core.actions.run_view import RunView
 from autoagents_studio.core.text import count, one_line
 
 from .. import routes
@@ -43,7 +43,7 @@ def show(page: RunPage, live: Live) -> None:
 
 
 def _figures(view: RunView) -> str:
-    done = sum(state.status == "done" for state in view.steps.values())
+    done = sum(state.status in ("done", "skipped") for state in view.steps.values())
     steps = f"{done:,} of {count(len(view.steps), 'step')}" if len(view.steps) > 1 else ""
     job, spent = view.job, view.job.spent_by_now
     return " · ".join(filter(None, (steps, spending(spent) if spent.calls else "no calls", one_line(job.model, 40))))

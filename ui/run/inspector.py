@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from autoagents_studio.core.actions.inspection import RunView, StepDetail, StepState
+from autoagents_studio.core.actions.inspection import StepDetail
 from autoagents_studio.core.actions.not_read import not_read
+from autoagents_studio.core.actions.run_view import RunView, StepState
 from autoagents_studio.core.text import one_line
 from autoagents_studio.core.views import Result
 
@@ -17,13 +18,15 @@ from ..session import actions
 from ..text import literal, prose
 from . import files, memories, steering
 from .badges import as_markdown
+from .data import show_data
 from .live import Live
 from .page import RunPage
 from .trust import show_checks, show_warnings
 
 
 def show(page: RunPage, badge: Badge, live: Live) -> None:
-    state, detail = page.view.steps[page.selected], actions().inspection.step(page.id, page.selected)
+    state, detail = page.view.find(page.selected), actions().inspection.step(page.id, page.selected)
+    assert state
     key = page.key(f"step {page.selected}")
     with st.container(gap="xsmall"):
         agents = " + ".join(agent.label for agent in page.view.design.agents_of(state.step))
@@ -49,11 +52,19 @@ def _output(page: RunPage, state: StepState, detail: StepDetail, live: Live) -> 
     drafts = [entry for entry in detail.trace.entries if entry.kind == "draft"]
     if state.error:
         st.error(literal(state.error), icon=":material/error:")
+    if state.status == "skipped":
+        st.caption(
+            "You chose to go on without this item."
+            if state.item
+            else "It was skipped: its condition was not met, or what it needs was skipped."
+        )
+        return
     if detail.result:
         _doubts(detail.result, state.verdict == "overruled")
         result, attachments = detail.result, page.view.design.attachments
         made = detail.files_before | {path: blob for path, blob in result.written.items() if blob}
         prose(result.output, actions().previews.marks(result.output, made, attachments, result.figures_to_check))
+        show_data(result.data)
         if detail.earlier and detail.earlier[-1].output != detail.result.output:
             with st.expander("What changed since it was last done", type="compact"):
                 show_text_diff(detail.earlier[-1].output, detail.result.output)
@@ -68,7 +79,7 @@ def _output(page: RunPage, state: StepState, detail: StepDetail, live: Live) -> 
         prose(drafts[-1].text)
     elif state.status not in ("running", "failed"):
         steps = page.view.steps
-        missing = [steps[need].step.label for need in state.step.needs if steps[need].status != "done"]
+        missing = [steps[need].step.label for need in state.step.needs if steps[need].status not in ("done", "skipped")]
         waits = f" It needs {one_line(', '.join(missing), 200)} first." if missing else ""
         st.caption(literal(f"There is no output yet.{waits}"))
         if state.step.expected_output:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from autoagents_studio.core.actions.inspection import RunView
+from autoagents_studio.core.actions.run_view import RunView
 from autoagents_studio.core.errors import StudioError
 
 from ..progress import busy_seconds
@@ -60,4 +60,4 @@ def _redraw_key(view: RunView) -> object:
     job, progress = view.job, view.progress
     calls = job.spent.calls, job.spent.tokens, [call.id for call in progress.in_flight]
     state = job.status, job.error, job.pause_cause
-    return state, job.title, job.caps, progress.questions, calls, view.controls, view.steps
+    return state, job.title, job.caps, progress.questions, calls, view.controls, view.steps, view.items

@@ -7,10 +7,10 @@ from functools import cached_property
 
 import streamlit as st
 
-from autoagents_studio.core.actions.inspection import RunView
 from autoagents_studio.core.actions.notices import why_redone
+from autoagents_studio.core.actions.run_view import RunView
 from autoagents_studio.core.errors import BadInput, StudioError
-from autoagents_studio.core.views import Caps, Job
+from autoagents_studio.core.views import Caps, Job, step_of
 
 from ..idempotency import once
 from ..session import actions
@@ -46,7 +46,8 @@ class RunPage:
     @property
     def held(self) -> list[str]:
         """The steps that wait at a breakpoint."""
-        return [question.step for question in self.view.progress.questions if question.kind == "breakpoint"]
+        questions = self.view.progress.questions
+        return list(dict.fromkeys(step_of(question.step) for question in questions if question.kind == "breakpoint"))
 
     @property
     def is_asking(self) -> bool:
@@ -71,10 +72,12 @@ class RunPage:
 
     @cached_property
     def selected(self) -> str:
-        """The step in the address. Until the person picks one, it is the step that most needs their attention."""
+        """The step or item in the address. Until one is picked, it is the step that most needs attention."""
         steps = self.view.steps
-        if (picked := st.query_params.get("step", "")) in steps:
+        if self.view.find(picked := st.query_params.get("step", "")):
             return picked
+        if step_of(picked) in steps:  # its list has changed
+            return step_of(picked)
         for status in ("waiting", "failed", "running", "pending"):
             if found := next((id_ for id_, state in steps.items() if state.status == status), None):
                 return found

@@ -20,7 +20,7 @@ def show(page: RunPage) -> None:
         key = page.key(f"question {question.id}")
         with st.container(key=key), st.form(f"{key} form", enter_to_submit=False), explained():
             ask = {"plan": _plan_change, "approve": _approval}.get(question.kind, _question)
-            step = page.view.design.label(question.step) if question.step in page.view.steps else "Drafting"
+            step = state.step.label if (state := page.view.find(question.step)) else "Drafting"
             if answer := ask(question, f":gray[· {literal(step)}]"):
                 actions().control.answer(page.id, question.id, answer)
                 st.rerun()

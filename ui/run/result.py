@@ -9,6 +9,7 @@ from ..idempotency import once
 from ..session import actions, explained
 from ..text import prose
 from . import asking, downloads, files, trust
+from .data import show_data
 from .page import RunPage
 
 
@@ -23,6 +24,9 @@ def show(page: RunPage) -> None:
             trust.show_panel(page.view, delivery)
             with st.container(border=True, key="run-result"):
                 prose(*actions().previews.result(delivery))
+            show_data(
+                delivery.data, [item.item for item in page.view.items.get(page.view.design.result_step.id, {}).values()]
+            )
         if delivery.files:
             st.subheader(count(len(delivery.files), "file"), anchor=False)
             files.browse(page, delivery.files, page.key("files"), delivery.figures_to_check)

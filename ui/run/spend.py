@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from autoagents_studio.core.text import duration, money
-from autoagents_studio.core.views import Share, is_reserved
+from autoagents_studio.core.views import Share, is_reserved, step_of
 
 from ..caps import caps_fields
 from ..form import Form
@@ -28,7 +28,11 @@ def show(page: RunPage) -> None:
         names = {step.id: f"{number}. {step.label}" for number, step in enumerate(page.view.design.steps, 1)}
         by_step, by_agent = st.columns(2, gap="medium")
         with by_step:
-            _table("Step", shares, lambda one: "Drafting" if is_reserved(one.step) else names.get(one.step, one.step))
+            _table(
+                "Step",
+                shares,
+                lambda one: "Drafting" if is_reserved(one.step) else names.get(step_of(one.step), one.step),
+            )
         with by_agent:
             _table("Agent", shares, lambda one: one.speaker)
     if not page.is_final and not page.is_capped:

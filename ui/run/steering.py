@@ -5,8 +5,9 @@ from typing import NoReturn
 
 import streamlit as st
 
-from autoagents_studio.core.actions.inspection import StepDetail, StepState
+from autoagents_studio.core.actions.inspection import StepDetail
 from autoagents_studio.core.actions.notices import DOUBTS, edits_in_words
+from autoagents_studio.core.actions.run_view import StepState
 from autoagents_studio.core.views import Step, fingerprint
 
 from .. import routes
@@ -23,20 +24,23 @@ def show(page: RunPage, state: StepState, detail: StepDetail) -> None:
         return
     step, steering = state.step, actions().steering
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        if detail.output and _button(step, "Send back", "undo"):
+        if detail.can_steer and detail.output and _button(step, "Send back", "undo"):
             _send_back(page, step)
-        text = detail.output or (detail.can_steer and detail.earlier and detail.earlier[-1].output)
+        text = detail.can_steer and (detail.output or (detail.earlier and detail.earlier[-1].output))
         if text and _button(step, "Edit output", "edit_note"):
             _edit_output(page, step, text)
         if detail.can_steer and _button(step, "Edit memory", "neurology"):
             _edit_memory(page, step, detail)
-        is_doubtful = detail.result and (detail.result.flags or state.verdict in DOUBTS)
+        is_doubtful = detail.result and (detail.result.flags or state.verdict in DOUBTS) and state.status == "done"
         if is_doubtful and state.verdict != "overruled" and _button(step, "Accept as it is", "check", detail.output):
             with acting():
                 steering.overrule(page.id, step.id)
-        if not detail.result and page.can_resume and _button(step, "Edit step", "edit"):
+        if state.item and state.status != "skipped" and _button(step, "Leave out", "block"):
+            with acting():
+                _go_to(page, step, once(steering.leave_out, page.id, [step.id]))
+        if not (state.item or detail.result) and page.can_resume and _button(step, "Edit step", "edit"):
             _edit_step(page, step)
-        if state.status in ("pending", "waiting", "blocked") and not page.is_final:
+        if state.status in ("pending", "waiting", "blocked") and not (page.is_final or state.item):
             _breakpoint(page, step)
     if edits := detail.steering or detail.stale_steering:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -93,7 +97,8 @@ def _send_back(page: RunPage, step: Step) -> None:
 def _edit_step(page: RunPage, step: Step) -> None:
     suspend_redraws()
     with st.form("run step form", border=False, enter_to_submit=False), explained():
-        fields = step_fields(page.view.design, step, page.key("edit"))
+        design = page.view.as_written
+        fields = step_fields(design, design.steps_by_id()[step.id], page.key("edit"))
         if st.form_submit_button("Save", type="primary"):
             _go_to(page, step, actions().steering.edit_step(page.id, step.id, fields))
 

@@ -4,16 +4,17 @@ from dataclasses import replace
 
 import streamlit as st
 
-from autoagents_studio.core.actions.inspection import RunView
+from autoagents_studio.core.actions.run_view import RunView
 from autoagents_studio.core.text import one_line
+from autoagents_studio.core.views import step_of
 
 from ..diagram import diagram
 from ..diagram_frame import OPENED
 from ..exchanges import show_exchanges
 from ..progress import show_activity
 from ..session import actions
-from . import inspector
-from .badges import step_badges
+from . import inspector, items
+from .badges import item_badge, step_badges
 from .live import Live
 from .page import RunPage
 
@@ -25,13 +26,18 @@ def show(page: RunPage, live: Live) -> None:
     badges = step_badges(page)
     plan, step = st.columns([2, 3], gap="medium")
     with plan:
-        diagram(page.view.design, badges, page.selected, _open)
+        diagram(page.view.design, badges, step_of(page.selected), _open)
         if page.job.is_active:
             live.slot(lambda view: _calls_at_work(view, but=page.selected))
     with step, st.container(border=True):
         with st.container(key=OPENED):
             _picker(page)
-        inspector.show(page, badges[page.selected], live)
+        if step_of(page.selected) in page.view.items:
+            items.show_picker(page, _open)
+        if page.selected in page.view.items:
+            items.show_all(page, badges[page.selected], _open)
+        else:
+            inspector.show(page, badges.get(page.selected) or item_badge(page), live)
 
 
 def _drafting(page: RunPage, live: Live) -> None:
@@ -46,9 +52,7 @@ def _drafting(page: RunPage, live: Live) -> None:
 def _calls_at_work(view: RunView, but: str = "") -> None:
     """The calls in flight, but for those shown elsewhere: the open step's, retries, and the model's download."""
     calls = [
-        replace(call, purpose=f"{call.purpose} for '{view.steps[call.step].step.label}'")
-        if call.step in view.steps
-        else call
+        replace(call, purpose=f"{call.purpose} for '{state.step.label}'") if (state := view.find(call.step)) else call
         for call in view.progress.in_flight
         if call.step != but
     ]
@@ -59,8 +63,8 @@ def _picker(page: RunPage) -> None:
     # Each step has a list of its own. With one for all, a late message that names the last step would look like a pick.
     steps, key = page.view.design.steps, page.key(f"picker {page.selected}")
     names = {step.id: f"{number}. {one_line(step.label, 60)}" for number, step in enumerate(steps, 1)}
-    at = list(names).index(page.selected)
-    st.session_state[key] = page.selected
+    at = list(names).index(step_of(page.selected))
+    st.session_state[key] = step_of(page.selected)
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
         st.selectbox(
             "Step",

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import streamlit as st
 
 from autoagents_studio.core.actions.delivery import Delivery
-from autoagents_studio.core.actions.inspection import RunView
+from autoagents_studio.core.actions.run_view import RunView
 from autoagents_studio.core.actions.trust import Point, trust_points
 from autoagents_studio.core.text import one_line
 from autoagents_studio.core.views import CheckResult

@@ -1,0 +1,89 @@
+"""The command that runs a team on each row of a table."""
+
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from time import monotonic
+from typing import Annotated, NoReturn
+
+from typer import Argument, Exit, Option
+
+from autoagents_studio.core.actions.actions import Actions
+from autoagents_studio.core.actions.control import Progress
+from autoagents_studio.core.actions.headless import Order, typed_parameters, typed_settings
+from autoagents_studio.core.actions.notices import usage_in_words, why_stopped
+from autoagents_studio.core.text import count, one_line
+from autoagents_studio.core.views import Caps
+
+from .console import put_json, say
+from .options import EXIT_STATUS, PAUSED, AsJson, Attach, Effort, MaxCalls, MaxCost, MaxTokens, Param, Set, opened
+from .progress import tell_of_built_in
+
+PROGRESS_SECONDS = 5
+MOST_FAILURES_NAMED = 5
+
+
+def batch(
+    team: Annotated[Path, Argument(metavar="TEAM", help="A team file.")],
+    table: Annotated[Path, Argument(metavar="TABLE", help="CSV or xlsx. Its columns name the parameters.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The table with the results, as .csv or .xlsx.")],
+    attach: Attach = None,
+    values: Param = None,
+    effort: Effort = None,
+    assignments: Set = None,
+    max_calls: MaxCalls = None,
+    max_tokens: MaxTokens = None,
+    max_cost: MaxCost = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a team once for each row of a table."""
+    order = Order(None, team, None, attach or (), effort, typed_settings(assignments), typed_parameters(values))
+    caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
+    with opened() as actions:
+        actions.batches.refuse_unfit_file(out)
+        follow_to_the_end(actions, actions.headless.start_batch(order, table, caps), out, as_json)
+
+
+def follow_to_the_end(actions: Actions, batch_id: str, out: Path | None, as_json: bool) -> NoReturn:
+    said = monotonic()
+
+    def report(_: Progress) -> None:
+        nonlocal said
+        if monotonic() - said > PROGRESS_SECONDS:
+            say(f"  {_in_words(actions.batches.results(batch_id).counts)}", "dim")
+            said = monotonic()
+
+    say(f"Batch {batch_id}", "bold")
+    tell_of_built_in(actions)
+    with suppress(KeyboardInterrupt):  # it is paused by then
+        actions.headless.wait(batch_id, report)
+    raise Exit(deliver(actions, batch_id, out, as_json))
+
+
+def deliver(actions: Actions, batch_id: str, out: Path | None, as_json: bool) -> int:
+    """Returns the exit status."""
+    results, again = actions.batches.results(batch_id), f"autoagents resume {batch_id} --out {out or 'FILE'}"
+    if out:
+        actions.batches.write(batch_id, out)
+    if as_json:
+        put_json(actions.batches.report(batch_id))
+    say(f"{_in_words(results.counts)} · {usage_in_words(results.job.spent)}")
+    failed = [(number, row) for number, row in enumerate(results.rows, 1) if row.status in ("failed", "cancelled")]
+    for number, row in failed[:MOST_FAILURES_NAMED]:
+        say(f"Row {number} {row.status}. {one_line(row.error, 300)}", "red")
+    if doubted := [row.run for row in results.rows if row.has_warnings]:
+        say(
+            f"There are warnings on {count(len(doubted), 'row')}. Read them, as with: autoagents show {doubted[0]}",
+            "yellow",
+        )
+    if results.job.status != "cancelled" and (failed or results.job.status != "done"):
+        say(f"{why_stopped(results.job)} Go on with the rows that are not done: {again}".strip(), "yellow")
+    return (
+        EXIT_STATUS["failed"]
+        if failed and results.job.status == "done"
+        else EXIT_STATUS.get(results.job.status, PAUSED)
+    )
+
+
+def _in_words(counts: Counter[str]) -> str:
+    return f"{count(counts.total(), 'row')}: {', '.join(f'{number:,} {status}' for status, number in counts.items())}"

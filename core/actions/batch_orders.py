@@ -1,0 +1,107 @@
+"""From a team and a table to a batch: matching the columns, and finding all that would stop a row before any runs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ..design import parameters, rules
+from ..design.model import Design, refuse_oversize
+from ..errors import BadInput
+from ..evals import batch_table
+from ..evals.batch_table import BatchTable
+from ..evals.study import BATCH, Arm, Case, Study
+from ..execution.estimate import Estimate, Spend
+from ..text import fold, one_line, suggest
+from .context import ActionContext
+from .runs import Runs
+
+TASK, ATTACHMENT = "task", "attachment"
+
+
+@dataclass(frozen=True)
+class Matching:
+    """Which column gives what, by its position."""
+
+    parameters: Mapping[str, int]
+    task: int | None = None
+    attachment: int | None = None
+    in_place_of: str = ""
+    """The attachment that the team expects, and that each row's own one stands for."""
+
+
+class BatchOrders:
+    def __init__(self, context: ActionContext) -> None:
+        self._runs = Runs(context)
+
+    def table(self, team: Design, name: str, data: bytes) -> BatchTable:
+        return batch_table.read(name, data, [*(one.name for one in team.parameters), TASK, ATTACHMENT])
+
+    def matched(self, team: Design, table: BatchTable) -> Matching:
+        """By their names. The attachments' column may have any, if each of its cells names one."""
+        found = {one.name: at for one in team.parameters if (at := table.column_for(one.name)) is not None}
+        supplied = {fold(item.name) for item in team.attachments if item.original}
+        naming = (at for at in range(len(table.columns)) if all(fold(cells[at]) in supplied for _, cells in table.rows))
+        attachment = table.column_for(ATTACHMENT)
+        expected = [item.name for item in team.attachments if not item.original]
+        attachment = next(naming, None) if attachment is None else attachment
+        return Matching(found, table.column_for(TASK), attachment, expected[0] if len(expected) == 1 else "")
+
+    def study(self, team: Design, title: str, table: BatchTable, matching: Matching) -> Study:
+        columns = one_line(", ".join(table.columns), 200)
+        for one in parameters.without_value(team):
+            if one.name not in matching.parameters:
+                raise BadInput(
+                    f"{table.name} has no column for the parameter '{one.name}'. Its columns are: {columns}."
+                )
+        if not matching.parameters and matching.task is None and matching.attachment is None:
+            raise BadInput(
+                f"No column of {table.name} names a parameter of the team, so every row would give the same run. "
+                f"Its columns are: {columns}. Call one after a parameter, or '{TASK}', or '{ATTACHMENT}'."
+            )
+        cases, faults = [], []
+        for at, (number, cells) in enumerate(table.rows):
+            try:
+                cases.append(_case(team, matching, at, cells))
+            except BadInput as error:
+                faults.append(f"{table.name}, row {number}: {error}")
+        rules.refuse(faults)
+        share = team.settings.but(parallel=max(1, team.settings.parallel // len(cases)))
+        study = Study(
+            experiment=BATCH,
+            title=one_line(f"{title} on {table.name}"),
+            cases=cases,
+            arms=[Arm(name="team", title=one_line(title, 40), design=team.but(settings=share))],
+            parallel=team.settings.parallel,
+            columns=table.columns,
+            own_attachments={case.attachment for case in cases} - {""},
+            in_place_of=matching.in_place_of,
+        )
+        self._runs.refuse_unfit(study.design_for(cases[0], study.arms[0]))
+        return study
+
+    def estimate(self, study: Study, rows: int) -> Estimate:
+        """For so many rows like its first."""
+        one = self._runs.forecast(study.design_for(study.cases[0], study.arms[0])).estimate
+        low, high = (
+            Spend(end.calls * rows, end.tokens * rows, end.cost and end.cost * rows) for end in (one.low, one.high)
+        )
+        return Estimate(low, high)
+
+
+def _case(team: Design, matching: Matching, number: int, cells: list[str]) -> Case:
+    values = {name: cells[at].strip() for name, at in matching.parameters.items() if cells[at].strip()}
+    for one in parameters.without_value(team):
+        if one.name not in values:
+            raise BadInput(f"'{one.name}' is empty, and has no default. Fill it in, or remove the row.")
+    task = "" if matching.task is None else cells[matching.task].strip()
+    for text in (task, *values.values()):
+        refuse_oversize(text)
+    supplied = {fold(item.name): item.name for item in team.attachments if item.original}
+    named = "" if matching.attachment is None else cells[matching.attachment].strip()
+    if matching.attachment is not None and fold(named) not in supplied and (named or matching.in_place_of):
+        raise BadInput(
+            f"'{one_line(named)}' is not among the attachments that were supplied. {suggest(named, supplied.values())}"
+        )
+    title = one_line(", ".join(filter(None, [task, *values.values(), named])), 60) or f"row {number + 1}"
+    return Case(
+        number=number, title=title, task=task, values=values, attachment=supplied.get(fold(named), ""), cells=cells
+    )

@@ -1,0 +1,53 @@
+"""A step's `for_each` and `when`: what they may name, and keeping them right as ids change."""
+
+from collections.abc import Iterator, Mapping
+
+from ..text import fold, one_line, suggest
+from .model import Design, Step
+from .step_fields import SOURCES
+
+TYPES = {"for_each": "list", "when": "yes_no"}
+
+
+def respelt(step: Step, ids: Mapping[str, str]) -> Step:
+    """`ids` gives each step's id by its folded name."""
+    changes = {"for_each": fold(step.for_each)} if fold(step.for_each) in SOURCES else {}
+    for kind, reference in step.references().items():
+        if reference.step and kind not in changes:
+            changes[kind] = str(reference._replace(step=ids.get(fold(reference.step), reference.step)))
+    return step.but(**changes) if changes else step
+
+
+def options(design: Design, step: Step, kind: str) -> dict[str, str]:
+    """What `for_each` or `when` can be, each with its words for a person."""
+    inputs = [other for other in design.steps if other.id in step.needs and not other.for_each]
+    fields = [(other, name) for other in inputs for name, type_ in other.fields if type_ == TYPES[kind]]
+    if kind == "for_each":
+        lists = {f"{other.id}.{name}": f"Each of the {name} from '{other.label}'" for other, name in fields}
+        return {"": "Once", "attachments": "Each attachment", "parts": "Each part of the attachments"} | lists
+    return {"": "Always"} | {
+        f"{opening}{other.id}.{name}": f"Only if '{other.label}' says {answer} to {name}"
+        for other, name in fields
+        for opening, answer in (("", "yes"), ("not ", "no"))
+    }
+
+
+def faults(step: Step, steps: Mapping[str, Step], is_last: bool) -> Iterator[str]:
+    if step.when and is_last:
+        yield "the last step always runs, so it can have no 'when'. Remove that."
+    if step.no_attachments and (step.attachments or step.for_each in SOURCES):
+        yield "'no_attachments' is set, and yet it names attachments or runs over them. Remove one of the two."
+    for kind, reference in step.references().items():
+        named, source = f"its '{kind}' is '{one_line(getattr(step, kind))}'", steps.get(reference.step)
+        types = {fold(name): type_ for name, type_ in source.fields} if source else {}
+        if not reference.step or (reference.is_negated and kind == "for_each"):
+            others = ", or 'attachments' or 'parts'" if kind == "for_each" else ", or 'not' and those"
+            yield f"{named}. Write a step's id and one of its fields, such as scope.risks{others}."
+        elif source is None or source.id not in step.needs:
+            yield f"{named}, and '{one_line(reference.step)}' is not among the steps that it needs. Add it there."
+        elif source.for_each:
+            yield f"{named}, and '{source.id}' itself runs for each item. Name a step that runs once."
+        elif fold(reference.field) not in types:
+            yield f"{named}, and '{source.id}' has no field '{reference.field}'. {suggest(reference.field, types)}"
+        elif (type_ := types[fold(reference.field)]) != TYPES[kind]:
+            yield f"{named}, whose type is {type_}. It must be {TYPES[kind]}."

@@ -1,0 +1,74 @@
+"""The named values that a step returns beside its text, and how other steps refer to one."""
+
+import re
+from typing import Annotated, Any, Literal, NamedTuple, get_args
+
+from pydantic import BaseModel, BeforeValidator, PlainSerializer
+
+from ..text import fold, one_line
+from .fields import field_name
+
+FieldType = Literal["text", "number", "yes_no", "list"]
+MAX_FIELDS = 100
+ATTACHMENTS, PARTS = SOURCES = ("attachments", "parts")
+"""What a step can run for each of, besides the entries of a list."""
+
+
+class DraftedField(BaseModel):
+    """A strict schema has no mapping with free keys, so the Planner lists them."""
+
+    name: str
+    type: FieldType
+
+
+def _as_pairs(given: Any) -> Any:
+    """From a mapping, from the Planner's list, or from a cell such as `risks: list, legal: yes_no`."""
+    if isinstance(given, str):
+        entries = filter(str.strip, re.split(r"[,;\n]", re.sub(r"""[{}"']""", "", given)))
+        given = [entry.rpartition(":")[::2] if ":" in entry else (entry, "text") for entry in entries]
+    elif isinstance(given, dict):
+        given = list(given.items())
+    if not isinstance(given, list | tuple):
+        raise ValueError("it should be written as {risks: list, legal: yes_no}")
+    fields: dict[str, tuple[str, str]] = {}
+    for entry in given:
+        pair = (entry.name, entry.type) if isinstance(entry, DraftedField) else entry
+        if not isinstance(pair, list | tuple) or len(pair) != 2:
+            raise ValueError("it should be written as {risks: list, legal: yes_no}")
+        name, type_ = str(pair[0]).strip(), field_name(pair[1]).replace("/", "_")
+        if not re.fullmatch(r"\w[\w -]{0,63}", name):
+            raise ValueError(
+                f"a field cannot be called '{one_line(name)}'. Use up to 64 letters, digits, spaces, - and _"
+            )
+        if type_ not in get_args(FieldType):
+            raise ValueError(
+                f"'{name}' cannot have the type '{one_line(type_)}'. Choose from {', '.join(get_args(FieldType))}"
+            )
+        if fold(name) in fields:
+            raise ValueError(f"'{name}' is given twice")
+        fields[fold(name)] = name, type_
+    if len(fields) > MAX_FIELDS:
+        raise ValueError(f"there are {len(fields):,} fields, and the limit is {MAX_FIELDS}")
+    return tuple(fields.values())
+
+
+StepFields = Annotated[
+    tuple[tuple[str, FieldType], ...], BeforeValidator(_as_pairs), PlainSerializer(lambda pairs: dict(pairs))
+]
+
+
+class Reference(NamedTuple):
+    """As in `scope.risks`, or `not scope.legal`."""
+
+    step: str
+    field: str
+    is_negated: bool = False
+
+    @classmethod
+    def read(cls, text: str, needs: tuple[str, ...]) -> "Reference":
+        step, _, field = text.strip().rpartition(".")
+        is_negated = step not in needs and fold(step).startswith("not ")
+        return cls(step[4:].strip() if is_negated else step, field.strip(), is_negated)
+
+    def __str__(self) -> str:
+        return f"{'not ' * self.is_negated}{self.step}.{self.field}"

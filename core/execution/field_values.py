@@ -1,0 +1,53 @@
+"""Reading a step's fields from its final output."""
+
+from collections.abc import Awaitable
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, StrictInt, TypeAdapter, ValidationError
+
+from ..design.step_fields import FieldType
+from ..llm.caller import Caller
+from ..llm.messages import Json, Message, Speaker
+from ..llm.purposes import Purpose
+from ..llm.schema import Unusable
+from ..text import fold
+from .briefing import Briefing
+
+_LAX = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+TYPES: dict[FieldType, tuple[Json, TypeAdapter[Any]]] = {
+    "text": ({"type": "string"}, TypeAdapter(str, config=_LAX)),
+    "number": ({"type": "number"}, TypeAdapter(StrictInt | Annotated[float, Field(allow_inf_nan=False)])),
+    "yes_no": ({"type": "boolean"}, TypeAdapter(bool)),
+    "list": ({"type": "array", "items": {"type": "string"}}, TypeAdapter(list[str], config=_LAX)),
+}
+
+
+class Fields(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+
+async def field_values(caller: Caller, briefing: Briefing) -> Json:
+    fields, agent = briefing.assignment.step.fields, briefing.assignment.agents[-1]
+    properties = {name: TYPES[type_][0] for name, type_ in fields}
+    schema = {"title": "Fields", "type": "object", "properties": properties, "required": list(properties)}
+
+    def use(reply: Fields) -> Json:
+        given = {fold(name): value for name, value in (reply.model_extra or {}).items()}
+        return {name: _typed(name, type_, given.get(fold(name))) for name, type_ in fields}
+
+    def decide(messages: list[Message]) -> Awaitable[Json]:
+        speaker = Speaker("agent", agent.name, Purpose.FIELDS, agent)
+        return caller.decide(speaker, messages, Fields, schema | {"additionalProperties": False}, use)
+
+    return await briefing.ask(Purpose.FIELDS, decide, entries=[briefing.draft] if briefing.draft else [])
+
+
+def _typed(name: str, type_: FieldType, given: object) -> object:
+    schema, adapter = TYPES[type_]
+    try:
+        value = adapter.validate_python(None if type_ == "number" and isinstance(given, bool) else given)
+    except ValidationError:
+        raise Unusable(
+            f"The field '{name}' is missing, or is no JSON {schema['type']}{' of strings' * (type_ == 'list')}."
+        ) from None
+    return [entry for entry in value if entry] if type_ == "list" else value

@@ -1,0 +1,93 @@
+"""Making the outputs of many items fit one prompt. Each enters a merging call, and so does each merged text in turn."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+
+from autoagents_studio.prompts import render
+
+from ..llm.caller import Caller, Overflow
+from ..llm.messages import system, user
+from ..llm.profile import TOKENS_PER_WORD
+from ..llm.purposes import Purpose
+from ..text import BYTES_PER_TOKEN, tokens
+from .action_observer import observer
+from .briefing import Briefing
+from .records import Part
+
+FEWEST_TOKENS_A_CALL = 100
+SHRINKING = 4
+"""A merged text is asked to be this many times shorter than what a call may read."""
+LEAST_GAIN = 0.9
+
+
+async def condense(caller: Caller, briefing: Briefing) -> list[str]:
+    """Replaces those parts of the briefing's memory that need it. Returns the labels of their steps."""
+    results = {step.id: result for step, result in briefing.assignment.ancestors if result.item_lengths}
+    parts, budget = list(briefing.memory), briefing.context.budgets.memory_tokens
+    of_items = [at for at, part in enumerate(parts) if part.kind == "output" and part.steps[0] in results]
+    others = sum(tokens(part.text) for at, part in enumerate(parts) if at not in of_items) if of_items else 0
+    condensed = []
+    for at in of_items:
+        part, room = parts[at], max(budget - others, budget // 2) // len(of_items)
+        if tokens(part.text) > room:
+            bounds = pairwise([0, *accumulate(results[part.steps[0]].item_lengths)])
+            text = await _Tree(caller, briefing, part.label).merged(
+                [part.text[start:end] for start, end in bounds], room
+            )
+            parts[at] = Part(kind="extract", text=text, steps=part.steps)
+            condensed.append(part.label)
+    if condensed:
+        briefing.set_memory(parts)
+    return condensed
+
+
+class _Tree:
+    def __init__(self, caller: Caller, briefing: Briefing, source: str) -> None:
+        self._caller = caller
+        self._briefing = briefing
+        self._source = source
+        self._at_once = briefing.context.budgets.memory_tokens
+
+    async def merged(self, texts: Sequence[str], room: int) -> str:
+        """If the model does not shorten them, the result stays too long, and is cut and warned of like any other."""
+        while (size := sum(map(tokens, texts))) > room:
+            texts = await self._level(texts, room)
+            if sum(map(tokens, texts)) > size * LEAST_GAIN:
+                break
+        return "".join(texts).strip()
+
+    async def _level(self, texts: Sequence[str], room: int) -> list[str]:
+        merged = []
+        for group in _groups(texts, self._at_once):
+            try:
+                merged.append(await self._call("".join(group), min(room, self._at_once // SHRINKING)))
+            except Overflow:
+                if (half := min(self._at_once, sum(map(tokens, group)) // 2)) < FEWEST_TOKENS_A_CALL:
+                    raise
+                self._at_once = half
+                merged += await self._level(group, room)
+        return merged
+
+    async def _call(self, text: str, length: int) -> str:
+        assignment, context = self._briefing.assignment, self._briefing.context
+        words = round(min(length, context.budgets.output_tokens) / TOKENS_PER_WORD)
+        opening = render("execution/task", task=assignment.design.task, context=context)
+        asking = render("execution/merge", source=self._source, text=text.strip(), step=assignment.step, words=words)
+        reply = await self._caller.write(observer(Purpose.MERGE), [system(opening), user(asking)])
+        return f"{reply.text.strip()}\n\n" if reply.text.strip() and reply.finish != "length" else text
+
+
+def _groups(texts: Sequence[str], budget: int) -> Iterator[list[str]]:
+    """A text that no call can hold is split."""
+    group: list[str] = []
+    size = 0
+    for text in texts:
+        step = len(text) if tokens(text) <= budget else budget * (BYTES_PER_TOKEN if text.isascii() else 1)
+        for piece in (text[start : start + step] for start in range(0, len(text), step or 1)):
+            if group and size + tokens(piece) > budget:
+                yield group
+                group, size = [], 0
+            group.append(piece)
+            size += tokens(piece)
+    if group:
+        yield group

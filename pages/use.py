@@ -1,0 +1,14 @@
+"""Using a saved team: once, or for each row of a table."""
+
+import streamlit as st
+
+from autoagents_studio.ui import routes
+from autoagents_studio.ui.use import batch, team
+
+with st.container(horizontal_alignment="center"), st.container(width=1100):
+    if batch_id := st.query_params.get("batch"):
+        batch.show(batch_id)
+    elif team_id := st.query_params.get("team"):
+        team.show(team_id)
+    else:
+        routes.link("library", "Choose one of your saved teams", shelf="Teams")

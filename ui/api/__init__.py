@@ -1,0 +1,1 @@
+"""The HTTP API, on the app's own port."""

@@ -1,0 +1,1 @@
+"""Using a saved team, and watching a batch."""

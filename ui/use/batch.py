@@ -1,0 +1,97 @@
+"""One batch: how far it is, its controls, and its table of results so far."""
+
+from functools import partial
+
+import streamlit as st
+
+from autoagents_studio.core.actions.batches import BatchResults
+from autoagents_studio.core.actions.notices import why_stopped
+from autoagents_studio.core.errors import StudioError
+from autoagents_studio.core.text import count, one_line
+
+from .. import routes
+from ..budget import show_estimate
+from ..caps import caps_fields
+from ..form import Form
+from ..idempotency import once
+from ..library.rows import status_badge
+from ..session import actions, explained
+from ..text import file_stem, literal, spending
+
+BUSY_SECONDS = 1.5
+IDLE_SECONDS = 5.0
+CELL_WIDTH = 300
+
+
+def show(batch_id: str) -> None:
+    results = actions().batches.results(batch_id)
+    job = results.job
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.header(literal(job.title), anchor=False)
+        with st.container(horizontal=True, width="content", gap="xsmall"), explained():
+            _controls(results)
+    with st.container():
+        if cause := why_stopped(job):
+            st.warning(literal(cause), icon=":material/pause_circle:")
+        if job.status == "paused" and (left := len(results.rows) - results.counts["done"]):
+            show_estimate(
+                actions().batch_orders.estimate(results.study, left), f"Estimate for the other {count(left, 'row')}"
+            )
+    st.fragment(
+        _table, run_every=BUSY_SECONDS if job.is_active else None if job.status == "cancelled" else IDLE_SECONDS
+    )(results, [results])
+
+
+def _controls(results: BatchResults) -> None:
+    job, batches, control, failed = results.job, actions().batches, actions().control, results.counts["failed"]
+    if job.is_active:
+        pausing = control.progress(job.id).pausing
+        if st.button("Pausing" if pausing else "Pause", icon=":material/pause:", disabled=pausing):
+            control.pause(job.id)
+            st.rerun()
+    elif job.is_capped:
+        with st.popover("Raise the cap", type="primary", icon=":material/play_arrow:"):
+            caps = caps_fields(Form(f"batch caps {job.id}"), job.caps)
+            if st.button("Resume", type="primary"):
+                once(batches.resume, job.id, caps.read())
+                st.rerun()
+    elif job.status in ("paused", "failed") or (failed and job.status == "done"):
+        label = f"Retry {count(failed, 'failed row')}" if job.status == "done" else "Run the rest"
+        if st.button(label, type="primary", icon=":material/play_arrow:"):
+            once(batches.resume, job.id)
+            st.rerun()
+    for label, ending in (("Excel", ".xlsx"), ("CSV", ".csv")):
+        table, name = partial(batches.table, job.id, ending), file_stem(job.title) + ending
+        st.download_button(label, table, name, on_click="ignore", icon=":material/download:")
+
+
+def _table(drawn: BatchResults, fresh: list[BatchResults]) -> None:
+    """`fresh` spares the first drawing a second reading."""
+    try:
+        results = fresh.pop() if fresh else actions().batches.results(drawn.job.id)
+    except StudioError:  # it was deleted, and the whole page says so
+        st.rerun()
+    job, counts = results.job, results.counts
+    if (job.status, bool(counts["failed"])) != (drawn.job.status, bool(drawn.counts["failed"])):
+        st.rerun()
+    states = ", ".join(f"{number:,} {status}" for status, number in counts.items())
+    facts = " · ".join(filter(None, [states, spending(job.spent_by_now), job.activity]))
+    st.markdown(f"{status_badge(job)} :gray[{literal(facts)}]")
+    # Streamlit needs a name of its own for each column, which a table need not have.
+    labels = [*results.study.columns, "Status", *results.field_names, "Result"]
+    rows = [
+        [*row.cells, "done, with warnings" if row.has_warnings else row.status, *row.fields, row.error or row.result]
+        for row in results.rows
+    ]
+    picked = st.dataframe(
+        [{f"c{at}": one_line(cell, CELL_WIDTH) for at, cell in enumerate(row)} for row in rows],
+        column_config={f"c{at}": label for at, label in enumerate(labels)},
+        hide_index=True,
+        key=f"batch {job.id}",
+        on_select="rerun",
+        selection_mode="single-row",
+    ).selection.rows
+    if picked and results.rows[picked[0]].run:
+        routes.link("run", f"Open the run of row {picked[0] + 1:,}", id=results.rows[picked[0]].run)
+    else:
+        st.caption("Tick a row that has begun to open its run.")
