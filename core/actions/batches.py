@@ -21,7 +21,7 @@ from ..store.specs import BatchSpec, JobKind
 from ..text import one_line
 from .context import ActionContext
 from .control import Control
-from .evaluations import delete_with_parts
+from .deleting import delete_with_parts
 from .exports import summary
 from .notices import pause_notice
 from .runs import Runs

@@ -20,6 +20,7 @@ from ..store.votes import VoteStore
 from ..text import count, one_line
 from .context import ActionContext
 from .control import Control
+from .deleting import delete_with_parts
 from .eval_results import Drafted, Results
 from .eval_rows import SqlPartReader
 from .exports import summary
@@ -153,22 +154,6 @@ class Evaluations:
     def _refuse_unpriced(self, study: Study, caps: Caps) -> None:
         for design in [arm.design for arm in study.arms] or [Design()]:
             Runs(self._context).refuse_unpriced(design, caps)
-
-
-def delete_with_parts(context: ActionContext, whole: Job) -> None:
-    store = context.store
-    Control(context).stop(whole.id)
-    jobs = store.jobs.where(eval_id=whole.id)
-    with store.transaction():
-        for run in (job for job in jobs if job.kind is JobKind.RUN):
-            Runs(context).hand_over(run)
-            store.designs.delete(run.design_id)
-        store.jobs.delete(whole.id)
-        if whole.design_id:
-            store.designs.delete(whole.design_id)
-    for job in (whole, *jobs):
-        context.runner.forget(job.id)
-    store.blobs.sweep()
 
 
 def about(evaluation: Job) -> str:

@@ -39,11 +39,17 @@ def adoption(
     standing = [current[finding.id] for finding in asked if _stands(finding, current[finding.id])]
     planned = _only_for(standing, asked, base, redraft.design)
     design = _wired(merge(base, planned, now, pins - redraft.released), planned, base, now)
-    # All that the Planner does to a task is to add the person's answers, so they join even one that was edited.
-    design = design.but(task=now.task + planned.task.removeprefix(base.task))
+    task = planned.task
+    if task.startswith(base.task):  # it has at most added the person's answers, which join even an edited task
+        task = now.task + task.removeprefix(base.task)
+        design = design.but(task=task)
     if base.steps and broken(design, now, planned):  # such as a new step whose agent the person has deleted
         design = now
-    return Adoption(design, _wired(merge(base, design, planned), design, base, now).but(task=design.task), standing)
+    return Adoption(
+        design,
+        _wired(merge(base, design, planned), design, base, now).but(task=design.task if design is now else task),
+        standing,
+    )
 
 
 def answered(adopted: Adoption, old: Design, new: Design) -> list[Finding]:

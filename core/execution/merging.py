@@ -1,7 +1,8 @@
 """Making the outputs of many items fit one prompt. Each enters a merging call, and so does each merged text in turn."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 
 from autoagents_studio.prompts import render
 
@@ -47,25 +48,27 @@ class _Tree:
         self._briefing = briefing
         self._source = source
         self._at_once = briefing.context.budgets.memory_tokens
+        """What one call can read, and so the most that the step can. It falls when a prompt proves too long."""
 
     async def merged(self, texts: Sequence[str], room: int) -> str:
         """If the model does not shorten them, the result stays too long, and is cut and warned of like any other."""
-        while (size := sum(map(tokens, texts))) > room:
+        while (size := sum(map(tokens, texts))) > min(room, self._at_once):
             texts = await self._level(texts, room)
             if sum(map(tokens, texts)) > size * LEAST_GAIN:
                 break
         return "".join(texts).strip()
 
     async def _level(self, texts: Sequence[str], room: int) -> list[str]:
-        merged = []
-        for group in _groups(texts, self._at_once):
+        merged, waiting = [], deque(_groups(texts, self._at_once))
+        while waiting:
+            group = waiting.popleft()
             try:
                 merged.append(await self._call("".join(group), min(room, self._at_once // SHRINKING)))
             except Overflow:
                 if (half := min(self._at_once, sum(map(tokens, group)) // 2)) < FEWEST_TOKENS_A_CALL:
                     raise
                 self._at_once = half
-                merged += await self._level(group, room)
+                waiting = deque(_groups(list(chain(group, *waiting)), half))
         return merged
 
     async def _call(self, text: str, length: int) -> str:

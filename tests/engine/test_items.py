@@ -258,6 +258,7 @@ def test_merging_goes_up_a_tree_and_learns_from_a_short_context(studio, model, e
     studio.run(team=supplier(memory_tokens=800))
     assert len(set(re.findall(r"FACT-\d+", prompt(asked(endpoint, "draft", "memo")[0])))) == 40
     assert any("Words." in prompt(body) for body in asked(endpoint, "merge"))
+    assert len({prompt(body) for body in asked(endpoint, "merge") if len(prompt(body)) > 3000}) == 1
 
 
 def test_a_list_over_the_limit_fails_its_step_by_name_before_any_item(studio, endpoint, listing):
