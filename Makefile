@@ -43,6 +43,7 @@ lint: install
 
 bench: install
 	@$(BIN)/python -m benchmarks.speed
+	@$(BIN)/python -m benchmarks.items
 	@$(BIN)/python -m benchmarks.pages
 	@$(BIN)/python -m benchmarks.reading
 	@$(BIN)/python -m benchmarks.rate_limits

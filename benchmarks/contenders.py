@@ -30,6 +30,8 @@ NO_TELEMETRY = {
 class Measure:
     seconds: float
     cpu: float
+    megabytes: float
+    """The most that the process has held so far, on Linux."""
     calls: int
     characters: int
 

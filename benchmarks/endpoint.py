@@ -50,6 +50,9 @@ class _Model(ScriptedModel):
 
     single = draft
 
+    def fields(self, body: Json) -> Json:
+        return {"items": [f"Item {n}" for n in range(int(re.search(r"List (\d+) items", prompt(body))[1]))]}
+
     def verdict(self, body: Json) -> Json:
         return super().verdict(body) | {"digest": _words("Digest", DIGEST_WORDS)}
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 from itertools import count
+from math import ceil
 
 _serials = count(1)
 INSTRUCTION = re.compile(r"Do step (?P<id>\w+) from \((?P<needs>[\w ]*)\) in (?P<seconds>[\d.]+) s\.")
@@ -42,6 +43,29 @@ class Plan:
     def edited(self, step_id: str) -> "Plan":
         steps = (replace(step, remark=" Be brief.") if step.id == step_id else step for step in self.steps)
         return replace(self, steps=tuple(steps))
+
+
+@dataclass(frozen=True)
+class Items:
+    """One call makes a list, and then a step runs for each of its items."""
+
+    count: int
+    seconds: float
+    parallel: int
+    task: str = field(default_factory=lambda: f"Write report {next(_serials)}.")
+
+    @property
+    def listing(self) -> Step:
+        return Step("list", remark=f" List {self.count} items.")
+
+    @property
+    def each(self) -> Step:
+        """It is told its own item, and not the whole list."""
+        return Step("each", seconds=self.seconds)
+
+    @property
+    def least_seconds(self) -> float:
+        return ceil(self.count / self.parallel) * self.seconds
 
 
 def uneven(pace: float = 1) -> Plan:

@@ -13,7 +13,7 @@ from statistics import median
 from . import plans
 from .contenders import Contender, Measure, pins
 from .endpoint import Endpoint
-from .markdown import machine, table
+from .markdown import against_targets, machine, table
 
 QUICK = Contender("AutoAgents Studio", "studio", "Quick")
 STANDARD = Contender("AutoAgents Studio at standard", "studio", "Standard")
@@ -150,16 +150,8 @@ def main() -> None:
             print(f"Measuring {contender.label}", file=sys.stderr)
             results[contender] = measured(contender, endpoint, sizes)
         standard = measured_at_standard(endpoint, sizes)
-    judged = (
-        [what, f"{figure:.3f}" if isinstance(figure, float) else str(figure), f"{most:.3g}", _yes(figure <= most)]
-        for what, figure, most in targets(results, standard, sizes)
-    )
-    print(comparison(results, sizes), table(["AutoAgents Studio", "measured", "at most", "met"], judged), sep="\n\n")
+    print(comparison(results, sizes), against_targets(targets(results, standard, sizes)), sep="\n\n")
     print(f"\n{machine()}; {versions(contenders)}.\n")
-
-
-def _yes(met: bool) -> str:
-    return "yes" if met else "**no**"
 
 
 if __name__ == "__main__":

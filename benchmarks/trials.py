@@ -5,6 +5,7 @@ import gc
 import importlib
 import json
 import os
+import resource
 import sys
 import time
 from pathlib import Path
@@ -51,6 +52,12 @@ class Trials:
     def after_edit(self) -> list[Run]:
         return [self._second]
 
+    def items(self, count: int, seconds: float, parallel: int) -> list[Run]:
+        return [self._form.prepare_items(plans.Items(count, seconds, parallel))]
+
+    def batch(self, rows: int) -> list[Run]:
+        return [self._form.prepare_batch(rows)]
+
     def task(self, text: str) -> list[Run]:
         return [self._form.prepare_task(text)]
 
@@ -68,7 +75,8 @@ async def main(engine: str, name: str, url: str) -> None:
             gc.collect()
             wall, cpu = time.perf_counter(), time.process_time()
             await asyncio.gather(*(run() for run in runs))
-            print(json.dumps([time.perf_counter() - wall, time.process_time() - cpu]), file=answers)
+            spent = time.perf_counter() - wall, time.process_time() - cpu
+            print(json.dumps([*spent, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024]), file=answers)
     finally:
         await form.close()
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from ..plans import Plan
+from ..plans import Items, Plan
 
 MODEL = "scripted"
 KEY = "none"
@@ -25,6 +25,9 @@ class Form(ABC):
     def prepare_edit(self, plan: Plan, edited: Plan) -> tuple[Run, Run]:
         """A run of the plan, and then one of the edited plan that reuses what this form can."""
         return self.prepare(plan), self.prepare(edited)
+
+    def prepare_items(self, items: Items) -> Run:
+        raise NotImplementedError
 
     async def close(self) -> None:  # noqa: B027 - most forms hold nothing open
         pass

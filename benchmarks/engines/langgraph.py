@@ -3,8 +3,9 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
+from operator import add
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Annotated, Any, TypedDict
 from uuid import uuid4
 
 import aiosqlite
@@ -14,9 +15,9 @@ from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.func import entrypoint, task
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.pregel import Pregel
-from langgraph.types import CachePolicy
+from langgraph.types import CachePolicy, Send
 
-from ..plans import Plan, Step
+from ..plans import Items, Plan, Step
 from .form import KEY, MODEL, ROLE, Form, Run
 
 
@@ -50,6 +51,11 @@ class Latest(TypedDict):
     output: str
 
 
+class Gathered(TypedDict):
+    listed: str
+    outputs: Annotated[list[str], add]
+
+
 class Best(Plain):
     """The functional API, where a step awaits only its own inputs and is told only those."""
 
@@ -59,6 +65,20 @@ class Best(Plain):
     def prepare_edit(self, plan: Plan, edited: Plan) -> tuple[Run, Run]:
         cache = InMemoryCache()
         return self._wired(plan, cache), self._wired(edited, cache)
+
+    def prepare_items(self, items: Items) -> Run:
+        async def listing(state: Gathered) -> dict[str, Any]:
+            return {"listed": await self._write(items.listing.instruction, items.task)}
+
+        async def each(material: str) -> dict[str, Any]:
+            return {"outputs": [await self._write(items.each.instruction, material)]}
+
+        def spread(state: Gathered) -> list[Send]:
+            return [Send("each", f"{items.task}\n\nItem {n}") for n in range(items.count)]
+
+        graph = StateGraph(Gathered).add_node(listing).add_node(each).add_edge(START, "listing")
+        graph.add_conditional_edges("listing", spread)
+        return _invoking(graph.compile(checkpointer=self._saver), {"outputs": []}, max_concurrency=items.parallel)
 
     async def _write(self, instruction: str, material: str) -> str:
         return (await self._model.ainvoke([("system", f"{ROLE} {instruction}"), ("user", material)])).text
@@ -91,5 +111,5 @@ class Lean(Best):
         return _invoking(self._graph(plan, Latest, node), {"output": ""})
 
 
-def _invoking(graph: Pregel, given: object) -> Run:
-    return partial(graph.ainvoke, given, {"configurable": {"thread_id": uuid4().hex}})
+def _invoking(graph: Pregel, given: object, **config: object) -> Run:
+    return partial(graph.ainvoke, given, {"configurable": {"thread_id": uuid4().hex}, **config})

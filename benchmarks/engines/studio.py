@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 
 from autoagents_studio import Studio
 
-from ..plans import Plan
+from ..plans import Items, Plan, chain
 from .form import MODEL, Form, Run
 
 MOST_AT_ONCE = 64
@@ -36,11 +37,26 @@ class Quick(Form):
         """The team and the plan are drafted first, which no peer does."""
         return partial(self._run, task=task)
 
+    def prepare_items(self, items: Items) -> Run:
+        team = _team(Plan((items.listing, items.each), items.task))
+        team["steps"][0] |= {"fields": {"items": "list"}}
+        team["steps"][1] |= {"needs": ["list"], "for_each": "list.items"}
+        return partial(self._run, team=team, settings={"parallel": items.parallel})
+
+    def prepare_batch(self, rows: int) -> Run:
+        plan, table = chain(1), self.folder / "rows.csv"
+        team = _team(plan) | {"task": f"{plan.task} It is about {{{{firm}}}}.", "parameters": [{"name": "firm"}]}
+        table.write_text("firm\n" + "".join(f"Firm {number}\n" for number in range(rows)))
+        return partial(self._done, self._studio.batch, team=team, table=table, out=self.folder / "results.csv")
+
     async def close(self) -> None:
         self._studio.close()
 
     async def _run(self, **order: Any) -> None:
-        run = partial(self._studio.run, effort=self.effort, **order)
+        await self._done(self._studio.run, **order)
+
+    async def _done(self, work: Callable[..., dict[str, Any]], **order: Any) -> None:
+        run = partial(work, effort=self.effort, **order)
         report = await asyncio.get_running_loop().run_in_executor(self._threads, run)
         if report["status"] != "done":
             raise RuntimeError(f"The run is {report['status']}: {report['error']}")

@@ -20,6 +20,11 @@ def test_the_speed_benchmark_counts_this_engines_calls():
     assert rows["calls for a four-step task at `standard`, drafting included"] == ["12", "12", "yes"]
 
 
+def test_the_items_benchmark_makes_one_call_for_each_item_and_row():
+    rows = rows_of("benchmarks.items", "--alone", "--tiny")
+    assert "CPU per row in a batch of 6, over that in one of 3" in rows
+
+
 def test_the_soak_kills_and_spoils_and_finds_no_violation():
     rows = rows_of("benchmarks.soak", "--kills", "1", "--runs", "2")
     assert not rows["faulty replies"][0].startswith("0 ")

@@ -76,6 +76,19 @@ def test_each_saved_team_is_a_tool_that_returns_its_result(studio, save, endpoin
     talk(conversation)
 
 
+def test_a_teams_parameters_are_its_tools_arguments(actions, call, endpoint):
+    declared = [{"name": "company"}, {"name": "tone", "default": "dry"}]
+    plan = team({"a": ""}) | {"task": "Assess {{company}}, in a {{tone}} tone.", "parameters": declared}
+    actions.library.save_team(team_file.from_dict(plan), "Assessor")
+
+    tools = {tool.name: tool for tool in talk(lambda client: client.list_tools(), server_for(actions)).tools}
+
+    assert tools["assessor"].input_schema["required"] == ["company"]
+    assert "'company'" in texts(call("assessor", tone="warm"))[0]
+    assert not call("assessor", company="Acme").is_error
+    assert ["Assess Acme, in a dry tone." in prompt(body) for body in endpoint.requests] == [True]
+
+
 def test_whatever_is_less_than_a_good_result_is_said(studio, actions, save, model):
     save("Notes", effort="standard", step_rounds=1)
 

@@ -85,7 +85,10 @@ def _table(drawn: BatchResults, fresh: list[BatchResults]) -> None:
     ]
     picked = st.dataframe(
         [{f"c{at}": one_line(cell, CELL_WIDTH) for at, cell in enumerate(row)} for row in rows],
-        column_config={f"c{at}": label for at, label in enumerate(labels)},
+        column_config={
+            f"c{at}": st.column_config.TextColumn(label, width="large" if at == len(labels) - 1 else 140)
+            for at, label in enumerate(labels)
+        },
         hide_index=True,
         key=f"batch {job.id}",
         on_select="rerun",

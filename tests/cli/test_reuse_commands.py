@@ -1,0 +1,44 @@
+"""Parameters, batches, questions, documents and tokens, through the real command."""
+
+import csv
+
+import docx
+
+from support.command import autoagents, reported, team_file
+from support.endpoint import Fail
+from support.model import prompt
+from support.teams import team
+
+ASSESSOR = team({"a": ""}) | {"task": "Assess {{company}}.", "parameters": [{"name": "company"}]}
+
+
+def test_a_run_takes_a_parameter_and_is_asked_about_and_exported(endpoint, model, tmp_path):
+    file, model.draft = team_file(tmp_path, ASSESSOR), "It is sound."
+    assert "'company'" in autoagents("run", "--team", file, status=2).stderr
+    run_id = reported("run", "--team", file, "--param", "Company=A=B Ltd")["id"]
+    assert "Assess A=B Ltd." in prompt(endpoint.requests[0])
+
+    assert autoagents("ask", run_id, "Is it sound?").stdout.strip() == "It is sound."
+    autoagents("export", run_id, tmp_path / "result.docx")
+    assert "It is sound." in [paragraph.text for paragraph in docx.Document(tmp_path / "result.docx").paragraphs]
+
+
+def test_a_batch_with_a_failed_row_exits_with_1_and_resume_does_that_row_alone(endpoint, model, tmp_path):
+    (table := tmp_path / "firms.csv").write_text("COMPANY\nAcme\nBirch\nCedar\n")
+    model.draft, out = lambda body: Fail(400) if "Birch" in prompt(body) else "Sound.", tmp_path / "out.csv"
+    batch = reported("batch", team_file(tmp_path, ASSESSOR), table, "--out", out, status=1)
+    assert [row["status"] for row in batch["rows"]] == ["done", "failed", "done"]
+    model.draft = "Sound too."
+    endpoint.requests.clear()
+
+    autoagents("resume", batch["id"], "--out", out)
+
+    rows = list(csv.DictReader(out.read_text("utf-8-sig").splitlines()))
+    assert ([row["result"] for row in rows], len(endpoint.requests)) == (["Sound.", "Sound too.", "Sound."], 1)
+
+
+def test_a_token_is_printed_once_and_withdrawn_by_its_name():
+    assert autoagents("token", "script").stdout.startswith("aas_")
+    assert autoagents("token", "script", status=2).stdout == ""
+    autoagents("token", "script", "--revoke")
+    assert "script" in autoagents("token", "script", "--revoke", status=2).stderr
