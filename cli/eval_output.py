@@ -60,6 +60,8 @@ def tell(actions: Actions, eval_id: str, as_json: bool) -> None:
         put(f"{results.job.title}, on {', '.join(results.models)}\n")
         if results.scores:
             put(_aligned(actions.evaluations.score_table(results)))
+        for title, grid in results.breakdown_tables.items():
+            put(f"\n{title}\n{_aligned(grid)}")
         for team in actions.evaluations.drafted(eval_id):
             put(_team(team))
         if results.paper:

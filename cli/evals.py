@@ -31,6 +31,7 @@ def _add(experiment: Experiment) -> None:
     """Every experiment takes the same options. Its help hides those that mean nothing to it."""
     name, public, one_task = experiment.name, bool(experiment.data_sets), experiment.has_one_task
     methods, data_sets = ", ".join(experiment.typed_methods()), "|".join(experiment.data_sets)
+    generated = experiment.is_generated
 
     @app.command(name, help=experiment.about, short_help=experiment.title)
     def start(
@@ -50,6 +51,10 @@ def _add(experiment: Experiment) -> None:
         ] = None,
         first: Annotated[int, Option("--start", metavar="N", help="The first task, from 0.", hidden=one_task)] = 0,
         limit: Annotated[int | None, Option(metavar="N", help="At most this many tasks.", hidden=one_task)] = None,
+        seed: Annotated[int, Option(metavar="N", help="Another gives other tasks.", hidden=not generated)] = 0,
+        size: Annotated[
+            int, Option(metavar="N", help="Documents and sheets are N times as long.", hidden=not generated)
+        ] = 1,
         effort: Effort = None,
         assignments: Set = None,
         max_calls: MaxCalls = None,
@@ -63,10 +68,13 @@ def _add(experiment: Experiment) -> None:
         caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
         if team and not experiment.takes_teams:
             raise BadInput("Only your own cases run on a team that you choose. Use `autoagents eval cases`.")
+        if (seed, size) != (0, 1) and not generated:
+            raise BadInput("Only generated tasks have a seed and a size. Use `autoagents eval work`.")
         with opened() as actions:
             files = _files(actions, experiment, data or (), data_set, download) if experiment.takes_data else []
             teams = [actions.eval_orders.team(one) for one in team or ()]
-            order = EvalOrder(name, files, method or (), teams, first, limit, effort, typed_settings(assignments))
+            settings = typed_settings(assignments)
+            order = EvalOrder(name, files, method or (), teams, first, limit, effort, settings, seed, size)
             study = actions.eval_orders.study(order)
             eval_output.tell_estimate(study, actions.eval_orders.estimate(study), as_json and estimate)
             for warning in actions.eval_orders.warnings(order, study):
@@ -111,7 +119,7 @@ def list_all(as_json: AsJson = False) -> None:
     if as_json:
         put_json([summary(job) | {"about": about(job)} for job in jobs])
     elif not jobs:
-        say("There are no evaluations yet. Start one with: autoagents eval trivia --download --limit 5")
+        say("There are no evaluations yet. Start one with: autoagents eval work --limit 4")
     else:
         for job in jobs:
             named = " · ".join(filter(None, [job.title, job.model, about(job)]))

@@ -57,6 +57,7 @@ class RubricGrade(Value):
 class TaskScore(Value):
     """How well one result did its task."""
 
+    kind: Literal["score"] = "score"
     score: float
     """In percent."""
     note: str

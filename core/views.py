@@ -13,8 +13,9 @@ from .design.settings import FORMER_BUDGETS, Effort, Settings
 from .drafting.findings import Finding
 from .evals.batch_table import BatchTable
 from .evals.experiments import EXPERIMENTS, Experiment
+from .evals.experiments.work import MOST_SIZE
 from .evals.judge import TIMES_IN_EACH_ORDER
-from .evals.methods import AUTOAGENTS
+from .evals.methods import AUTOAGENTS, ONE_AGENT, SINGLE_CALL
 from .evals.own_cases import EXAMPLE as CASES_EXAMPLE
 from .evals.public_data import File
 from .evals.scores import Score
@@ -53,8 +54,11 @@ __all__ = [
     "FORMER_BUDGETS",
     "MAIN",
     "MCP_EXAMPLE",
+    "MOST_SIZE",
+    "ONE_AGENT",
     "OPENAI_URL",
     "PROVIDERS",
+    "SINGLE_CALL",
     "TIMES_IN_EACH_ORDER",
     "TOOL_SUMMARIES",
     "TRIAL_PARTS",

@@ -1,14 +1,15 @@
 """Did the team beat one call? Setting two runs side by side, for the person or a model to judge."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from ..design import rules
 from ..design.model import Agent, Design, Step
 from ..design.parameters import filled
 from ..errors import BadInput
-from ..evals.baselines import BASELINES
 from ..evals.material import unread_notice
-from ..evals.methods import SINGLE_CALL, TITLES
+from ..evals.methods import ONE_AGENT, SINGLE_CALL, TITLES
+from ..evals.one_agent import one_agent_design
 from ..llm.endpoint import BUILT_IN
 from ..llm.purposes import Purpose
 from ..reserved import STAND_IN_AGENT
@@ -27,12 +28,19 @@ from .runs import RunOptions, Runs
 COUNTS = ("calls", "prompt_tokens", "completion_tokens", "cached_tokens")
 
 
-def baseline_design(design: Design, method: str, writer: Agent | None = None) -> Design:
-    """The same task and attachments, as the one step by which a baseline is shown."""
-    title = BASELINES[method].title
-    step = Step(id="answer", title=title, instruction="Do the task.", agents=(STAND_IN_AGENT,))
+def baseline_design(design: Design, method: str, tools: Iterable[str], writer: Agent | None = None) -> Design:
+    """The same task and attachments, as the one step by which a baseline is shown. Only one agent gets the tools."""
     choices = writer.model_dump(include={"connection", "model", "temperature", "reasoning"}) if writer else {}
-    return filled(design).but(agents=[Agent(id=STAND_IN_AGENT, name=title, **choices)], steps=[step])
+    agent = Agent(id=STAND_IN_AGENT, name=TITLES[method], **choices)
+    if method == ONE_AGENT:
+        return one_agent_design(design, tools, agent)
+    step = Step(id="answer", title=agent.name, instruction="Do the task.", agents=(agent.id,))
+    return filled(design).but(agents=[agent], steps=[step])
+
+
+def baseline_in_words(run: Job) -> str:
+    """Empty for a team's run."""
+    return "one agent" if run.baseline == ONE_AGENT else "single call" * run.is_baseline
 
 
 def with_kept_steps(own: Spent, kept: Spent) -> Spent:
@@ -50,24 +58,24 @@ class Comparisons:
         self._runs = Runs(context)
         self._votes = VoteStore(context.store.database)
 
-    def single_call_of(self, run_id: str) -> str | None:
+    def baseline_of(self, run_id: str, method: str = SINGLE_CALL) -> str | None:
         children = self._store.jobs.where(
             parent_id=self._runs.find(run_id).id, kind=JobKind.RUN, owner=self._context.user
         )
-        return next((job.id for job in children if job.is_baseline and job.status != "cancelled"), None)
+        return next((job.id for job in children if job.baseline == method and job.status != "cancelled"), None)
 
     def writer_of(self, run: Job) -> str:
         """The model that wrote a run's result."""
         writer = self._writer(run)
         return " at ".join(filter(None, [writer.model, writer.connection])) or run.model
 
-    def start_single_call(self, run_id: str) -> str:
-        """On the model that wrote the run's result, whatever Settings names now. A run has one single call."""
+    def start_baseline(self, run_id: str, method: str = SINGLE_CALL) -> str:
+        """On the model that wrote the run's result, whatever Settings names now. A run has each baseline once."""
         run = self._runs.find(run_id)
         if run.is_baseline:
-            raise BadInput("This run is a single call already. Compare it with a team's run.")
+            raise BadInput("This run had no team, but a single call or one agent. Compare it with a team's run.")
         with self._store.transaction():
-            if earlier := self.single_call_of(run_id):
+            if earlier := self.baseline_of(run_id, method):
                 return earlier
             if (address := self._store.preferences.endpoint().address) != run.endpoint:
                 raise BadInput(
@@ -75,10 +83,12 @@ class Comparisons:
                     "A fair comparison needs the same model: choose it again in Settings, or run the team again."
                 )
             team = self._store.designs.head(run.design_id).design
-            design = baseline_design(team, SINGLE_CALL, self._writer(run))
+            tools = (tool for agent in team.agents for tool in agent.tools)
+            design = baseline_design(team, method, tools, self._writer(run))
             rules.refuse(unknown_connections(self._store, design))
-            options = RunOptions(spec=RunSpec(method=SINGLE_CALL), caps=self._default_caps(design))
-            single = self._runs.record(design, options, None, (), "", f"{TITLES[SINGLE_CALL]}: {run.title}")
+            caps = run.caps if method == ONE_AGENT and run.caps != Caps() else self._default_caps(design)
+            options = RunOptions(spec=RunSpec(method=method, person="present"), caps=caps)
+            single = self._runs.record(design, options, None, (), "", f"{TITLES[method]}: {run.title}")
             self._store.jobs.change(single, parent_id=run_id, model=self.writer_of(run))
         self._context.runner.start(single)
         return single

@@ -1,6 +1,6 @@
 """From what a person asks for to an evaluation that can start: its data, its methods, and what it may use."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,7 +12,8 @@ from ..errors import BadInput
 from ..evals import forecast
 from ..evals.baselines import BASELINES
 from ..evals.experiments import EXPERIMENTS, Experiment
-from ..evals.methods import ABLATIONS, TITLES
+from ..evals.experiments.base import Supply
+from ..evals.methods import ABLATIONS, ONE_AGENT, TITLES
 from ..evals.public_data import File
 from ..evals.records import MAX_BYTES
 from ..evals.sources import Source
@@ -47,6 +48,8 @@ class EvalOrder:
     limit: int | None = None
     effort: str | None = None
     settings: Mapping[str, object] = field(default_factory=dict)
+    seed: int = 0
+    size: int = 1
 
 
 class EvalOrders:
@@ -90,8 +93,9 @@ class EvalOrders:
     def study(self, order: EvalOrder) -> Study:
         experiment = EXPERIMENTS[order.experiment]
         chosen = {**({"effort": order.effort} if order.effort else {}), **order.settings}
-        settings = Settings(effort="thorough").overridden(chosen)
-        arms = [_arm(name, settings) for name in experiment.chosen_methods(order.methods)]
+        settings = Settings(effort=experiment.effort).overridden(chosen)
+        tools = self._store.preferences.tools().offered()
+        arms = [_arm(name, settings, tools) for name in experiment.chosen_methods(order.methods)]
         arms += self._team_arms(order, chosen)
         cases = [_with_values(case, arms) for case in _cases(experiment, order)]
         # Runs go side by side, so each gets only its share of the calls at once.
@@ -110,14 +114,15 @@ class EvalOrders:
             if team.design.attachments
         ]
         tools, running = self._store.preferences.tools(), not EXPERIMENTS[study.experiment].drafts_only
-        teams = [arm.design for arm in study.arms if running and not arm.baseline]
+        teams = [arm.design for arm in study.arms if running and arm.baseline not in BASELINES]
         wanted = {name for team in teams for agent in team.agents for name in agent.tools}
         if not all(team.agents for team in teams):  # the Planner may hand out any
             wanted |= set(tools.offered())
         toolbox = Toolbox(tools, {})
         if asking := [name for name in sorted(wanted) if (tool := toolbox.tool(name)) and tool.asks]:
             warnings.append(f"Calls of {one_line(', '.join(asking), 200)} will be refused. {why_refused(asking)}")
-        return warnings
+        profile = self._store.preferences.connections().model_for("agent").profile
+        return [*warnings, *EXPERIMENTS[study.experiment].warnings(study.cases, profile)]
 
     def estimate(self, study: Study) -> Estimate:
         return forecast.estimate_study(EXPERIMENTS[study.experiment], study, self._store.preferences.connections())
@@ -143,10 +148,11 @@ def why_refused(tools: Sequence[str]) -> str:
     return f"They need your approval, and an evaluation asks nobody. You can allow them in Settings.{sandbox}"
 
 
-def _arm(name: str, settings: Settings) -> Arm:
+def _arm(name: str, settings: Settings, tools: Iterable[str]) -> Arm:
     title = TITLES[name]
-    if name in BASELINES:
-        return Arm(name=name, title=title, design=baseline_design(Design(settings=settings), name), baseline=name)
+    if name in (*BASELINES, ONE_AGENT):
+        design = baseline_design(Design(settings=settings), name, tools)
+        return Arm(name=name, title=title, design=design, baseline=name)
     ablated = settings.overridden(ABLATIONS.get(name, {}))
     if name in ABLATIONS and ablated == settings:
         raise BadInput(
@@ -166,6 +172,7 @@ def _about(order: EvalOrder, arms: Sequence[Arm]) -> str:
         *([f"{' and '.join(efforts)} effort"] if efforts else []),
         *(f"{name}={value}" for name, value in order.settings.items() if name not in ("effort", "parallel")),
         one_line(", ".join(name for name, _ in order.files)),
+        f"seed {order.seed}, size {order.size}" if EXPERIMENTS[order.experiment].is_generated else "",
         f"from task {order.start}" if order.start else "",
     ]
     return " · ".join(filter(None, facts))
@@ -175,17 +182,24 @@ def _cases(experiment: Experiment, order: EvalOrder) -> list[Case]:
     limit = experiment.limit if order.limit is None else order.limit
     if order.start < 0 or (limit is not None and limit < 1):
         raise BadInput("The first task is number 0, and the limit is at least 1. Correct them.")
-    if not (everything := experiment.cases(order.files)):
+    numbers = range(order.start, order.start + (limit or 0))
+    if experiment.is_generated:
+        _refuse_too_many(limit or 0)
+    if not (everything := experiment.cases(Supply(order.files, order.seed, order.size, numbers))):
         raise BadInput("The data holds no task. Check that it is the right file.")
-    if not (cases := everything[order.start :][:limit]):
+    if not (cases := everything if experiment.is_generated else everything[order.start :][:limit]):
         raise BadInput(
             f"The data has {count(len(everything), 'task')}, counted from 0, so there is no task {order.start}."
         )
-    if len(cases) > MAX_TASKS:
-        raise BadInput(f"There are {len(cases):,} tasks, and the limit is {MAX_TASKS:,}. Run a part of them at a time.")
+    _refuse_too_many(len(cases))
     for case in cases:
         refuse_oversize(case.task)
     return [case.but(number=number) for number, case in enumerate(cases, order.start)]
+
+
+def _refuse_too_many(tasks: int) -> None:
+    if tasks > MAX_TASKS:
+        raise BadInput(f"There are {tasks:,} tasks, and the limit is {MAX_TASKS:,}. Run a part of them at a time.")
 
 
 def _with_values(case: Case, arms: Sequence[Arm]) -> Case:

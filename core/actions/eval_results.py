@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..design.model import Design
 from ..evals.experiments import Experiment
-from ..evals.scores import Row, Score
+from ..evals.scores import Row, Score, of_whole_tasks, table
 from ..evals.study import Study
 from ..store.jobs import Job
 from ..text import count, one_line
@@ -22,6 +22,14 @@ class Results:
     """More than one, if the model was changed on the way."""
     refused_tools: dict[str, list[str]]
     """By run."""
+
+    @property
+    def breakdown(self) -> dict[str, list[Score]]:
+        return self.experiment.breakdown(self.study, of_whole_tasks(self.rows))
+
+    @property
+    def breakdown_tables(self) -> dict[str, list[tuple[str, ...]]]:
+        return {title.capitalize(): table(scores, with_ties=False) for title, scores in self.breakdown.items()}
 
     @property
     def paper(self) -> dict[str, float]:

@@ -45,5 +45,8 @@ class SqlPartReader:
     def grade(self, part: Part) -> RubricGrade:
         return self._jobs[part.key].outcome_as(RubricGrade)
 
+    def tested(self, part: Part) -> TaskScore:
+        return self._jobs[part.key].outcome_as(TaskScore)
+
     def judgement(self, part: Part) -> Judgement:
         return self._jobs[part.key].outcome_as(Judgement)

@@ -136,6 +136,7 @@ class Evaluations:
             "about": study.about,
             "warnings": results.warnings,
             "methods": [asdict(score) for score in (*results.scores, *self.voted_scores(results))],
+            "breakdown": {title: list(map(asdict, scores)) for title, scores in results.breakdown.items()},
             "paper": {JSON_KEYS.get(title, title): score for title, score in results.paper.items()},
             "teams": {
                 "With observers" if team.method == AUTOAGENTS else team.title: team_file.to_dict(team.design)

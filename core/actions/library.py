@@ -105,7 +105,7 @@ class Library:
     def delete_run(self, id_: str) -> None:
         run = Runs(self._context).find(id_)
         for job in (*self._store.jobs.where(parent_id=id_), *self._store.jobs.where(source_id=id_)):
-            if job.kind in (JobKind.JUDGE, JobKind.GRADE, JobKind.QUESTION):
+            if job.kind in (JobKind.JUDGE, JobKind.GRADE, JobKind.TESTS, JobKind.QUESTION):
                 Control(self._context).stop(job.id)
                 self._store.jobs.delete(job.id)
         Runs(self._context).hand_over(run)

@@ -152,7 +152,7 @@ class SteeringActions:
     def _steerable(self, run_id: str) -> Job:
         run = self._runs.find(run_id)
         if run.is_baseline:
-            raise BadInput("A single call has no steps to steer. Steer the team's run instead.")
+            raise BadInput("A single call or one agent has no steps to steer. Steer the team's run instead.")
         return run
 
     def _steer(self, run_id: str, step: str, change: Callable[[_Work], Steering]) -> str:

@@ -39,6 +39,7 @@ def _spends(experiment: Experiment, study: Study, connections: Connections, high
         return _times(Spend(1, usage.prompt_tokens + written, cost), number)
 
     tasks, task = len(study.cases), sorted((case.task for case in study.cases), key=len)[len(study.cases) // 2]
+    reading = sum(case.reading_tokens for case in study.cases) // tasks
     longest = min(LONG_DRAFT_TOKENS, connections.budgets(Settings()).output_tokens)
     draft = longest if high else SHORT_DRAFT_TOKENS
     for arm in study.arms:
@@ -49,9 +50,12 @@ def _spends(experiment: Experiment, study: Study, connections: Connections, high
             yield calls("agent", tasks * rounds * (agentverse.EXPERTS + 1), reply, reply)
             yield calls("observer", tasks * rounds * 2, reply, VERDICT_TOKENS)
             continue
-        if arm.baseline:
-            yield calls("agent", tasks, 0, reply)
+        if arm.baseline in BASELINES:
+            yield calls("agent", tasks, min(reading, connections.budgets(settings).prompt_tokens or reading), reply)
             continue
+        # A draft reads the files, and at the most so does each round's draft and verdict.
+        read = Usage(prompt_tokens=reading * (2 * settings.step_rounds if high else 1), completion_tokens=0)
+        yield _times(Spend(0, read.prompt_tokens, connections.model_for("agent").cost(read)), tasks)
         if not design.steps:
             reviews = 2 * (settings.review_rounds if high else min(1, settings.review_rounds))
             revisions = reviews // (1 if settings.review_in_turn else 2) if high else 0
@@ -61,7 +65,7 @@ def _spends(experiment: Experiment, study: Study, connections: Connections, high
         if not experiment.drafts_only:
             run = estimate(design, connections, {})
             yield _times(run.high if high else run.low, tasks)
-    judgings = [part for part in experiment.all_parts(study) if part.arm is None]
+    judgings = [part for part in experiment.all_parts(study) if part.arm is None and not part.case.recipe]
     gradings = sum(part.is_grading for part in judgings)
     pairs = len(judgings) - gradings
     yield calls("observer", pairs * 2 * TIMES_IN_EACH_ORDER, 2 * draft, VERDICT_TOKENS)
@@ -78,6 +82,6 @@ def _times(spend: Spend, number: int) -> Spend:
 
 
 def _total(spends: list[Spend]) -> Spend:
-    costs = [spend.cost for spend in spends if spend.calls]
+    costs = [spend.cost for spend in spends if spend.tokens]
     cost = None if None in costs else sum(filter(None, costs))
     return Spend(sum(spend.calls for spend in spends), sum(spend.tokens for spend in spends), cost)

@@ -3,9 +3,11 @@
 AUTOAGENTS = "autoagents"
 SINGLE_CALL = "standard"
 """The paper's name. People are shown another, since this one is also the name of an effort."""
+ONE_AGENT = "agent"
 
 TITLES = {
     SINGLE_CALL: "Single call",
+    ONE_AGENT: "One agent",
     "cot": "CoT",
     "spp-profile": "SPP-Profile",
     "spp": "SPP",

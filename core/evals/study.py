@@ -15,6 +15,16 @@ TRIAL_PARTS = 3
 """A batch that is tried out pauses after so many rows."""
 
 
+class Recipe(Value):
+    """All that it takes to generate one task again."""
+
+    family: str
+    number: int
+    """Within its family."""
+    seed: int
+    size: int
+
+
 class Case(Value):
     number: int = 0
     """Its place in the data, from 0."""
@@ -32,6 +42,9 @@ class Case(Value):
     """The name of its own one, among those of the study's `own_attachments`."""
     cells: tuple[str, ...] = ()
     """Its row in a batch's table."""
+    recipe: Recipe | None = None
+    reading_tokens: int = 0
+    """Of the files that its recipe gives."""
 
 
 class Arm(Value):
@@ -76,7 +89,7 @@ class Study(Value):
 
 @dataclass(frozen=True)
 class Part:
-    """One job of an evaluation: a method doing a task, or a model judging answers to it."""
+    """One job of an evaluation: a method doing a task, or a model or hidden tests judging answers to it."""
 
     case: Case
     arm: Arm | None = None

@@ -25,6 +25,12 @@ def words_in(text: str) -> int:
     return sum(any(map(str.isalnum, word)) for word in WORD.findall(text))
 
 
+def totals_of(pytest_output: str) -> str:
+    """Such as "1 failed, 2 passed". Without those, its last line."""
+    totals = TOTALS.findall(pytest_output) or [one_line(pytest_output.strip().rpartition("\n")[2], 300)]
+    return str(totals[-1]).strip("= .")
+
+
 async def check(checks: Checks, output: str, work: Work, run_tests: RunTests) -> tuple[CheckResult, ...]:
     paths = {fold(path): path for path in work.files} | {path: path for path in work.files}
     named = {
@@ -39,8 +45,7 @@ async def check(checks: Checks, output: str, work: Work, run_tests: RunTests) ->
     results += _word_checks(checks, output, files)
     if checks.tests:
         outcome = await run_tests(checks.tests)
-        totals = TOTALS.findall(outcome.text)[-1:] or [one_line(outcome.text.strip().rpartition("\n")[2], 300)]
-        detail = f"The tests in {', '.join(checks.tests)}: {totals[0].strip('= .')}."
+        detail = f"The tests in {', '.join(checks.tests)}: {totals_of(outcome.text)}."
         results.append(CheckResult(name="tests", passed=outcome.ok, detail=detail))
     return tuple(results)
 

@@ -13,8 +13,8 @@ from ..llm.halts import Halt, Paused
 from ..store import Store
 from ..store.database import write_guard
 from ..store.jobs import Ending, Superseded
-from ..store.specs import BatchSpec, DraftSpec, EvalSpec, GradeSpec, JudgeSpec, QuestionSpec, RunSpec
-from . import answering, drafting, evaluating, judging, running
+from ..store.specs import BatchSpec, DraftSpec, EvalSpec, GradeSpec, HiddenTestsSpec, JudgeSpec, QuestionSpec, RunSpec
+from . import answering, drafting, evaluating, hidden_tests, judging, running
 from .context import JobContext, Start
 
 COMMAND_POLL_SECONDS = 0.5
@@ -59,6 +59,8 @@ def _work(context: JobContext) -> Coroutine[None, None, None]:
             return running.work(context, spec)
         case JudgeSpec() | GradeSpec():
             return judging.work(context, spec)
+        case HiddenTestsSpec():
+            return hidden_tests.work(context, spec)
         case QuestionSpec():
             return answering.work(context, spec)
         case EvalSpec() | BatchSpec():

@@ -40,7 +40,7 @@ async def work(context: JobContext, spec: JudgeSpec | GradeSpec) -> None:
 async def _material(store: Store, job: Job, spec: JudgeSpec | GradeSpec) -> Material:
     """The task and its attachments are the first run's. Answers from a data set come from no run."""
     texts = [spec.answer] if isinstance(spec, GradeSpec) else [spec.first, spec.second]
-    builds = [_build(store, run_id) for run_id in (job.parent_id, job.source_id)]
+    builds = [build_of(store, run_id) for run_id in (job.parent_id, job.source_id)]
     answers = []
     for text, build in zip(texts, builds, strict=False):
         files = {path: store.blobs.get(blob) for path, blob in build.folder().files.items()} if build else {}
@@ -49,7 +49,7 @@ async def _material(store: Store, job: Job, spec: JudgeSpec | GradeSpec) -> Mate
     return Material(spec.task, answers, {item.name: shown(item, store.blobs) for item in attachments})
 
 
-def _build(store: Store, run_id: str) -> Build | None:
+def build_of(store: Store, run_id: str) -> Build | None:
     if not (run := store.jobs.find(run_id)):
         return None
     build = Build(store.designs.head(run.design_id).design, store.blobs, store.jobs.controls(run_id))

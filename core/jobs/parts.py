@@ -4,10 +4,13 @@ from collections.abc import Sequence
 
 from ..evals.experiments import EXPERIMENTS
 from ..evals.study import BATCH, Part, Study
+from ..evals.work import task_for
+from ..evals.work.programs import ProgramTask
 from ..reserved import Stage
 from ..store import Store
 from ..store.jobs import Job
-from ..store.specs import DraftSpec, GradeSpec, JobKind, JudgeSpec, RunSpec, Spec
+from ..store.specs import DraftSpec, GradeSpec, HiddenTestsSpec, JobKind, JudgeSpec, RunSpec, Spec
+from ..tools.attachments import Upload, ingest
 
 
 def save_study(store: Store, eval_id: str, study: Study) -> None:
@@ -30,18 +33,23 @@ def create(store: Store, evaluation: Job, study: Study, part: Part, judged: Sequ
     case, arm, owner = part.case, part.arm, evaluation.owner
     as_part = {"eval_id": evaluation.id, "part_key": part.key, "endpoint": store.preferences.endpoint().address}
     spec: Spec
+    task = case.recipe and task_for(case.recipe)
     if arm is None:
         first, *others = case.answers or [result_of(store, run) for run in judged]
-        if part.is_grading:
+        if isinstance(task, ProgramTask):
+            spec = HiddenTestsSpec(module=task.module, tests=task.hidden_tests(), answer=first)
+        elif part.is_grading:
             spec = GradeSpec(task=case.task, answer=first, rubric=case.rubric)
         else:
             spec = JudgeSpec(task=case.task, first=first, second=others[0])
         runs = dict(zip(("parent_id", "source_id"), (run.id for run in judged), strict=False))
         return store.jobs.create(owner, "Judge", spec, **runs, **as_part)
     title, design = f"{arm.title}: {case.title}", study.design_for(case, arm)
-    if (
-        study.experiment != BATCH and EXPERIMENTS[study.experiment].drafts_only
-    ):  # the design is listed, for the person to edit and run
+    if task:
+        uploads = [Upload(name, text.encode()) for name, text in task.files().items()]
+        design = design.but(attachments=ingest(uploads, store.blobs))
+    if study.experiment != BATCH and EXPERIMENTS[study.experiment].drafts_only:
+        # The design is listed, for the person to edit and run.
         design_id = store.designs.create(owner, "design", title, design, "Set by an evaluation")
         return store.jobs.create(owner, title, DraftSpec(goal="draft", attended=False), design_id=design_id, **as_part)
     spec = RunSpec(draft_first=not design.steps, method=arm.baseline, person="absent")
@@ -64,7 +72,7 @@ def met_outage(store: Store, job: Job) -> bool:
 
 def judges_runs(job: Job) -> bool:
     """In the check of the judge there are no runs: there the judge is itself what is measured."""
-    return job.kind in (JobKind.JUDGE, JobKind.GRADE) and bool(job.parent_id)
+    return job.kind in (JobKind.JUDGE, JobKind.GRADE, JobKind.TESTS) and bool(job.parent_id)
 
 
 def is_tried_again(store: Store, job: Job) -> bool:

@@ -4,6 +4,7 @@ from datetime import date
 
 from ..design import rules
 from ..errors import StudioError
+from ..evals.baselines import BASELINES
 from ..execution.build import Build
 from ..execution.scheduler import Scheduler
 from ..execution.step_runner import StepRunner
@@ -22,7 +23,7 @@ async def work(context: JobContext, spec: RunSpec) -> None:
     if spec.revision:
         await revising.work(context, spec.revision)
     run, tools = SqlRunStore(context), store.preferences.tools()
-    if spec.method:
+    if spec.method in BASELINES:
         return await baseline.work(context, run, spec.method)
     design = run.design()
     rules.refuse(rules.errors(design, tools.known()))

@@ -150,7 +150,12 @@ class Job:
     @property
     def is_baseline(self) -> bool:
         """It is a run without a team, such as a single call."""
-        return isinstance(self.spec, RunSpec) and bool(self.spec.method)
+        return bool(self.baseline)
+
+    @property
+    def baseline(self) -> str:
+        """The method that did a run's task in place of a team, if one did."""
+        return self.spec.method if isinstance(self.spec, RunSpec) else ""
 
 
 @dataclass(frozen=True)

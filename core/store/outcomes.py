@@ -37,7 +37,7 @@ class AnswerAboutRun(Value):
     """By the citation, as it is written."""
 
 
-Outcome = ProposedRedraft | OpenFindings | AnswerAboutRun | Judgement | RubricGrade
+Outcome = ProposedRedraft | OpenFindings | AnswerAboutRun | Judgement | RubricGrade | TaskScore
 OUTCOME: TypeAdapter[Outcome] = TypeAdapter(Annotated[Outcome, Field(discriminator="kind")])
 
 

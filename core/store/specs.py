@@ -12,6 +12,7 @@ class JobKind(StrEnum):
     RUN = "run"
     JUDGE = "judge"
     GRADE = "grade"
+    TESTS = "tests"
     EVAL = "eval"
     QUESTION = "question"
     BATCH = "batch"
@@ -58,6 +59,15 @@ class GradeSpec(Value):
     rubric: str
 
 
+class HiddenTestsSpec(Value):
+    """Run tests on the module that the job's parent wrote."""
+
+    kind: ClassVar = JobKind.TESTS
+    module: str
+    tests: str
+    answer: str
+
+
 class QuestionSpec(Value):
     """Answer a question about the run that is the job's parent."""
 
@@ -81,5 +91,5 @@ class BatchSpec(Value):
     rows: int
 
 
-Spec = DraftSpec | RunSpec | JudgeSpec | GradeSpec | QuestionSpec | EvalSpec | BatchSpec
+Spec = DraftSpec | RunSpec | JudgeSpec | GradeSpec | HiddenTestsSpec | QuestionSpec | EvalSpec | BatchSpec
 SPECS: dict[JobKind, type[Spec]] = {spec.kind: spec for spec in get_args(Spec)}

@@ -17,14 +17,14 @@ from support.teams import asked, team
 def test_the_single_call_gets_the_task_and_attachments_and_is_made_once(studio, actions, endpoint, tmp_path):
     (tmp_path / "hours.txt").write_text("Open on Saturdays.")
     run_id = studio.run(team=team({"a": ""}), attach=[tmp_path / "hours.txt"])["id"]
-    single = actions.comparisons.start_single_call(run_id)
+    single = actions.comparisons.start_baseline(run_id)
     actions.headless.wait(single)
-    assert actions.comparisons.start_single_call(run_id) == single
+    assert actions.comparisons.start_baseline(run_id) == single
     (told,) = map(prompt, asked(endpoint, "single"))
     assert "Write a note." in told
     assert "Open on Saturdays." in told
-    with pytest.raises(BadInput, match="single call already"):
-        actions.comparisons.start_single_call(single)
+    with pytest.raises(BadInput, match="had no team"):
+        actions.comparisons.start_baseline(single)
 
 
 def test_the_blind_order_favours_neither_the_first_named_nor_the_lower_id(actions):
@@ -62,7 +62,7 @@ def test_the_single_call_uses_the_model_that_wrote_the_result(actions, endpoint,
     run_id = settled(actions, team({"a": ""}) | {"agents": [{"name": "Writer", "model": own}]})
     monkeypatch.setenv("AUTOAGENTS_MODEL", "todays")
     with Studio() as today:
-        single = today.actions().comparisons.start_single_call(run_id)
+        single = today.actions().comparisons.start_baseline(run_id)
         today.actions().headless.wait(single)
     assert [body["model"] for body in asked(endpoint, "single")] == [actions.runs.find(single).model] == [used]
 
@@ -72,14 +72,14 @@ def test_no_single_call_is_made_at_another_endpoint_than_the_runs(actions, monke
     with ScriptedEndpoint() as other:
         monkeypatch.setenv("OPENAI_BASE_URL", other.url)
         with Studio() as today, pytest.raises(BadInput, match="choose it again in Settings"):
-            today.actions().comparisons.start_single_call(run_id)
-    assert (other.requests, actions.comparisons.single_call_of(run_id)) == ([], None)
+            today.actions().comparisons.start_baseline(run_id)
+    assert (other.requests, actions.comparisons.baseline_of(run_id)) == ([], None)
 
 
 def test_the_single_call_obeys_the_default_cap(actions, endpoint):
     run_id = settled(actions, team({"a": ""}))
     actions.configuration.set_defaults(Defaults(caps=Caps(tokens=10)))
-    actions.headless.wait(single := actions.comparisons.start_single_call(run_id))
+    actions.headless.wait(single := actions.comparisons.start_baseline(run_id))
     assert (actions.runs.find(single).is_capped, asked(endpoint, "single")) == (True, [])
 
 
@@ -129,8 +129,25 @@ def test_what_did_not_fit_or_is_no_text_is_named(actions, store, endpoint, pair_
         r"only [\d,]+ of the 33,000 characters of the attachment 'hours.txt'\.",
         said,
     )
-    actions.headless.wait(single := actions.comparisons.start_single_call(one))
+    actions.headless.wait(single := actions.comparisons.start_baseline(one))
     assert "hours.txt" in actions.inspection.delivery(single).warnings[0]
     told = [prompt(body) for kind in ("judge", "single") for body in asked(endpoint, kind)]
     assert max(map(tokens, told)) < 4000
     assert "Roses." in told[0]
+
+
+def test_one_agent_gets_the_teams_tools_attachments_and_caps_and_no_observer(studio, actions, endpoint, tmp_path):
+    (tmp_path / "facts.txt").write_text("The sky is green.")
+    plan = team({"a": "", "b": "a"}, "standard", ["write_file"])
+    run_id = studio.run(team=plan, attach=[tmp_path / "facts.txt"], max_calls=9)["id"]
+    endpoint.requests.clear()
+
+    actions.headless.wait(alone := actions.comparisons.start_baseline(run_id, "agent"))
+
+    (request,) = endpoint.requests
+    assert ([tool["function"]["name"] for tool in request["tools"]], "is green" in prompt(request)) == (
+        ["write_file"],
+        True,
+    )
+    assert (actions.runs.find(alone).caps.calls, studio.show(alone)["status"]) == (9, "done")
+    assert actions.comparisons.start_baseline(run_id, "agent") == alone != actions.comparisons.start_baseline(run_id)

@@ -123,7 +123,7 @@ def test_the_single_call_uses_what_wrote_the_result_and_not_todays_choice(studio
     run_id = studio.run(team=with_writer(connection="Local", temperature=0.3))["id"]
     actions.configuration.connect(Connection(url=local.url, model="newer"), name="Local")
 
-    actions.headless.wait(single := actions.comparisons.start_single_call(run_id))
+    actions.headless.wait(single := actions.comparisons.start_baseline(run_id))
 
     assert [(body["model"], body["temperature"]) for body in asked(local)] == [("tiny", 0.3)] * 2
     assert {actions.comparisons.writer_of(actions.runs.find(id_)) for id_ in (run_id, single)} == {"tiny at Local"}

@@ -54,7 +54,7 @@ def test_revealing_casts_no_vote_and_shows_how_the_designs_differ(actions):
 def test_a_single_call_that_failed_says_why_and_can_be_tried_again(actions, model):
     model.single = in_turn(Fail(401), "Tulips.")
     run_id = settled(actions, team({"a": ""}))
-    single = actions.comparisons.start_single_call(run_id)
+    single = actions.comparisons.start_baseline(run_id)
     actions.headless.wait(single)
     app = opened("compare", a=run_id, b=single)
     assert "refused the API key" in words(app)

@@ -231,7 +231,7 @@ def test_spend_is_split_by_step_and_agent_and_an_unknown_cost_is_not_zero(action
 
 
 def test_a_single_call_cannot_be_steered(actions):
-    single = actions.comparisons.start_single_call(settled(actions, team(CHAIN)))
+    single = actions.comparisons.start_baseline(settled(actions, team(CHAIN)))
     actions.headless.wait(single)
     app = at_step(single, "answer")
     assert "A single call's answer" in words(app)

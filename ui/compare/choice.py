@@ -15,6 +15,7 @@ from autoagents_studio.core.views import Job
 from .. import routes
 from ..session import actions, explained
 from ..text import literal
+from . import baselines
 from .work import OPENING_WIDTH, show_task
 
 MOST_OFFERED = 100
@@ -37,7 +38,7 @@ class Side:
         return self.delivery.result
 
     @property
-    def is_single_call(self) -> bool:
+    def is_baseline(self) -> bool:
         return self.job.is_baseline
 
 
@@ -81,13 +82,13 @@ def _invite(chosen: dict[str, Job]) -> None:
         st.write("Once a team has run, you can set its result beside another run's, or beside a single call's.")
         routes.offer_start()
         return
-    st.write("Choose two different runs, or one run to set beside a single call of the same model.")
+    st.write("Choose two different runs, or one run to set beside a single call or one agent of the same model.")
     with st.container(width=720):
         _pickers(chosen)
     team = next((job for job in chosen.values() if not job.is_baseline), None)
-    if team and st.button("Compare with a single call", type="primary", icon=":material/compare:"):
+    if team:
         with explained():
-            routes.go("compare", a=team.id, b=actions().comparisons.start_single_call(team.id))
+            baselines.offer(team.id)
 
 
 def _pickers(chosen: dict[str, Job]) -> None:

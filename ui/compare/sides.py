@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from autoagents_studio.core.actions.comparisons import with_kept_steps
+from autoagents_studio.core.actions.comparisons import baseline_in_words, with_kept_steps
 from autoagents_studio.core.actions.notices import usage_in_words
 from autoagents_studio.core.text import count, duration, money
 
@@ -16,7 +16,7 @@ from .work import show_result
 
 
 def show(pair: Pair, is_blind: bool) -> None:
-    if is_blind or any(side.is_single_call for side in pair):
+    if is_blind or any(side.is_baseline for side in pair):
         _results(pair, is_blind)
         return
     older, newer = sorted(pair, key=lambda side: side.job.created)
@@ -36,8 +36,8 @@ def show(pair: Pair, is_blind: bool) -> None:
 
 def called(side: Side, pair: Pair) -> str:
     """A name that tells this side from the other, for use in a sentence."""
-    if pair[0].is_single_call != pair[1].is_single_call:
-        return "the single call" if side.is_single_call else "the team"
+    if baseline_in_words(pair[0].job) != baseline_in_words(pair[1].job):
+        return f"the {baseline_in_words(side.job) or 'team'}"
     return "the earlier run" if side is min(pair, key=lambda one: one.job.created) else "the later run"
 
 
@@ -71,7 +71,7 @@ def _facts(side: Side) -> None:
         earlier = usage_in_words(inherited) if inherited.calls else "no call on record"
         shares = [f"{count(kept, 'step')} kept from an earlier run: {earlier}", f"This run: {usage_in_words(own)}"]
         st.caption(literal("\n".join(shares)))
-    size = "" if side.is_single_call else count(len(steps), "step")
+    size = "" if side.is_baseline else count(len(steps), "step")
     facts = filter(None, [actions().runs.labels([job])[job.id], actions().comparisons.writer_of(job), size])
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(literal(" · ".join(facts)))

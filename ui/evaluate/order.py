@@ -6,7 +6,7 @@ import streamlit as st
 
 from autoagents_studio.core.actions.eval_orders import MAX_TASKS, MAX_TEAMS, EvalOrder, Team
 from autoagents_studio.core.text import count
-from autoagents_studio.core.views import AUTOAGENTS, EXPERIMENTS, Experiment
+from autoagents_studio.core.views import AUTOAGENTS, EXPERIMENTS, MOST_SIZE, Experiment
 
 from .. import routes
 from ..budget import show_estimate
@@ -19,6 +19,7 @@ from ..text import literal
 from . import data
 
 SLOW = "The built-in model takes minutes for each team's run. You can pause at any time, and read the results so far."
+SIZE = "The documents and sheets are this many times as long. At 1, a task's documents are about 5,000 tokens."
 
 
 def show() -> None:
@@ -92,9 +93,13 @@ def _with_tasks_and_effort(experiment: Experiment, order: EvalOrder) -> EvalOrde
             )
             start = st.number_input("First task", 0, key=f"eval start {name}", persist_state="session", width=170)
             order = replace(order, start=start, limit=limit)
-        effort = (
-            effort_input("thorough", "eval effort", across_pages=True) if AUTOAGENTS in experiment.methods else None
-        )
+        if experiment.is_generated:
+            seed = st.number_input("Seed", 0, key="eval seed", persist_state="session", width=130)
+            size = st.number_input("Size", 1, MOST_SIZE, key="eval size", help=SIZE, persist_state="session", width=130)
+            order = replace(order, seed=seed, size=size)
+        effort = None
+        if AUTOAGENTS in experiment.methods:
+            effort = effort_input(experiment.effort, f"eval effort {experiment.effort}", across_pages=True)
     return replace(order, effort=effort)
 
 

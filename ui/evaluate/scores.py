@@ -16,9 +16,7 @@ def show(results: Results) -> None:
     if not scores[0].n:
         st.info("Scores appear once every method has a score for one task.", icon=":material/hourglass_empty:")
         return
-    header, *rows = actions().evaluations.score_table(results)
-    aligned = {name: st.column_config.TextColumn(alignment="right") for name in header[1:]}
-    st.dataframe(pd.DataFrame(rows, columns=header), hide_index=True, column_config=aligned)
+    _table(actions().evaluations.score_table(results))
     st.caption(literal(experiment.explanation(results.scores)))
     plot, paper = st.columns([2, 1], gap="large") if results.paper else (st.container(), None)
     if experiment.score_axis and any(one.tokens for one in scores):
@@ -34,6 +32,15 @@ def show(results: Results) -> None:
             st.caption("Chen et al., 2024, with GPT-4 and their own prompts. They were not measured here.")
             figures = {"In the paper": list(results.paper), "%": [f"{score:.1f}" for score in results.paper.values()]}
             st.dataframe(figures, hide_index=True, column_config={"%": st.column_config.TextColumn(alignment="right")})
+    for title, grid in results.breakdown_tables.items():
+        st.subheader(title, anchor=False)
+        _table(grid)
+
+
+def _table(grid: list[tuple[str, ...]]) -> None:
+    header, *rows = grid
+    aligned = {name: st.column_config.TextColumn(alignment="right") for name in header[1:]}
+    st.dataframe(pd.DataFrame(rows, columns=header), hide_index=True, column_config=aligned)
 
 
 def _chart(scores: list[Score], measure: str) -> alt.LayerChart:

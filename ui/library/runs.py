@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from autoagents_studio.core.actions.comparisons import baseline_in_words
 from autoagents_studio.core.actions.exports import Format
 from autoagents_studio.core.text import count, money
 from autoagents_studio.core.views import Job
@@ -35,7 +36,7 @@ def _run(labelled: tuple[Job, str]) -> None:
     named = f"{run.title}\n{label}".strip()
     library, spent = actions().library, run.spent
     cost = [] if spent.cost is None else [money(spent.cost)]
-    facts = [*(["single call"] if run.is_baseline else [count(spent.calls, "call")]), *cost, ago(run.created)]
+    facts = [baseline_in_words(run) or count(spent.calls, "call"), *cost, ago(run.created)]
     consequence = ("It is stopped first. " if run.is_active else "") + "Its result, files and memories go with it."
     with row(run.id):
         run_link(run, label)

@@ -30,7 +30,7 @@ def _task_and_team(page: RunPage) -> None:
     verbatim(design.task)
     if design.attachments:
         st.caption(literal(f"Attached: {one_line(', '.join(item.name for item in design.attachments), 600)}"))
-    if design.agents and not page.is_single_call:
+    if design.agents and not page.is_baseline:
         st.subheader("Team", anchor=False)
         st.caption(f"At {design.settings.effort} effort")
         for agent in page_of(design.agents, page.key("team"), 10):

@@ -87,7 +87,7 @@ def _after_the_end(page: RunPage) -> None:
     is_done = page.job.status == "done"
     with st.popover("Download", icon=":material/download:", type="primary" if is_done else "secondary"):
         downloads.show(page)
-    if not page.is_single_call:
+    if not page.is_baseline:
         _edit_and_rerun(page, is_next=not is_done)
 
 
@@ -104,7 +104,7 @@ def _edit_and_rerun(page: RunPage, is_next: bool = False) -> None:
 
 def _more(page: RunPage) -> None:
     with st.popover("More", key=page.key("more")), st.container(gap="xsmall"):
-        if not page.is_single_call and not page.is_final and page.view.steps:
+        if not page.is_baseline and not page.is_final and page.view.steps:
             _edit_and_rerun(page)
         if page.can_resume:
             settings.offer_change(page, "menu")
@@ -116,7 +116,7 @@ def _more(page: RunPage) -> None:
         if st.button("Compare with another run", icon=":material/compare:", type="tertiary"):
             routes.go("compare", a=page.id)
         if page.earlier:
-            label = "Open the team's run" if page.is_single_call else "Open the earlier run"
+            label = "Open the team's run" if page.is_baseline else "Open the earlier run"
             if st.button(label, icon=":material/history:", type="tertiary"):
                 routes.go("run", id=page.earlier)
         if not page.is_final:

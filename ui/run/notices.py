@@ -31,7 +31,7 @@ def show(page: RunPage, live: Live) -> None:
         live.slot(lambda view: show_activity(replace(view.progress, in_flight=[])))
     elif job.status == "cancelled":
         kept = "its finished steps and your edits" if page.view.controls.steering else "its finished steps"
-        advice = "" if page.is_single_call else f" Edit and rerun starts a new run that keeps {kept}."
+        advice = "" if page.is_baseline else f" Edit and rerun starts a new run that keeps {kept}."
         st.info(f"This run was cancelled.{advice}", icon=":material/block:")
     elif job.status == "failed":
         st.error(literal(job.error), icon=":material/error:")
@@ -65,7 +65,7 @@ def _paused(page: RunPage) -> None:
             st.markdown("\n".join(lines[:MOST_LISTED] + more))
         elif not held and not notice:
             st.markdown(":violet[:material/pause_circle:] **Paused.** Nothing is spent until you resume.")
-        if steps and not page.is_single_call:
+        if steps and not page.is_baseline:
             show_estimate(actions().inspection.remaining(page.id), "Estimate for the rest")
 
 

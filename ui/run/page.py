@@ -32,7 +32,7 @@ class RunPage:
         return self.job.id
 
     @property
-    def is_single_call(self) -> bool:
+    def is_baseline(self) -> bool:
         return self.job.is_baseline
 
     @property

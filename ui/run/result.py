@@ -5,6 +5,7 @@ import streamlit as st
 from autoagents_studio.core.text import count
 
 from .. import routes
+from ..compare import baselines
 from ..idempotency import once
 from ..session import actions, explained
 from ..text import prose
@@ -33,7 +34,7 @@ def show(page: RunPage) -> None:
     if delivery.result is not None:
         with side:
             downloads.show_documents(page, delivery.result)
-            if not page.is_single_call:
+            if not page.is_baseline:
                 _feedback(page)
             asking.show(page)
             _comparisons(page)
@@ -54,15 +55,12 @@ def _feedback(page: RunPage) -> None:
 
 
 def _comparisons(page: RunPage) -> None:
-    comparisons, earlier = actions().comparisons, page.earlier
+    earlier = page.earlier
     with st.container(border=True), explained():
-        st.markdown("**Did the team beat one call?**")
-        if page.is_single_call:
+        st.markdown("**Was the team worth it?**")
+        if page.is_baseline:
             routes.link("compare", "Compare with the team's run", a=earlier or page.id, b=page.id if earlier else "")
             return
-        st.caption("The same task and attachments go to the same model once. You then judge the two results blind.")
-        label = "See the comparison" if comparisons.single_call_of(page.id) else "Compare with a single call"
-        if st.button(label, icon=":material/compare:"):
-            routes.go("compare", a=page.id, b=once(comparisons.start_single_call, page.id))
+        baselines.offer(page.id)
     if earlier and actions().inspection.delivery(earlier).result is not None:
         routes.link("compare", "Compare with the earlier run", a=earlier, b=page.id)

@@ -20,7 +20,7 @@ from .page import RunPage, acting
 
 
 def show(page: RunPage, state: StepState, detail: StepDetail) -> None:
-    if page.is_single_call:
+    if page.is_baseline:
         return
     step, steering = state.step, actions().steering
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):

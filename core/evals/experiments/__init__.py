@@ -6,10 +6,11 @@ from .open_questions import OpenQuestions
 from .tetris import Tetris
 from .trivia import Ablations, Trivia
 from .user_cases import UserCases
+from .work import Work
 
 __all__ = ["EXPERIMENTS", "Experiment"]
 
 EXPERIMENTS: dict[str, Experiment] = {
     experiment.name: experiment
-    for experiment in (Trivia(), Ablations(), OpenQuestions(), JudgeCheck(), Tetris(), UserCases())
+    for experiment in (Work(), Trivia(), Ablations(), OpenQuestions(), JudgeCheck(), Tetris(), UserCases())
 }

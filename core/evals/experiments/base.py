@@ -3,10 +3,12 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import ClassVar, Protocol
 
+from ...design.settings import Effort
 from ...errors import BadInput
+from ...llm.profile import ModelProfile
 from ...scoring import Judgement, RubricGrade, TaskScore
 from ...text import count, fold, one_line, suggest
 from ..methods import TITLES
@@ -17,6 +19,17 @@ from ..study import Case, Part, Study
 
 Scorer = Callable[[Case, str, str], TaskScore]
 """Takes the case, the name of the method, and its result."""
+
+
+@dataclass(frozen=True)
+class Supply:
+    """What an experiment makes its tasks from: files, or else a seed."""
+
+    files: Sequence[File]
+    seed: int
+    size: int
+    numbers: range
+    """Of the tasks to generate."""
 
 
 class PartReader(Protocol):
@@ -31,6 +44,8 @@ class PartReader(Protocol):
 
     def judgement(self, part: Part) -> Judgement: ...
 
+    def tested(self, part: Part) -> TaskScore: ...
+
 
 class Experiment(ABC):
     name: ClassVar[str]
@@ -42,6 +57,8 @@ class Experiment(ABC):
     data_sets: ClassVar[Mapping[str, tuple[Source, ...]]] = {}
     """Public data that can be downloaded. The first is the default."""
     data_set_titles: ClassVar[Mapping[str, str]] = {}
+    is_generated: ClassVar[bool] = False
+    """Its tasks follow from a seed and a size."""
     takes_teams: ClassVar[bool] = False
     """The person's own teams run beside the methods."""
     has_one_task: ClassVar[bool] = False
@@ -49,6 +66,8 @@ class Experiment(ABC):
     """The most tasks, unless the person says."""
     suggested_limit: ClassVar[int | None] = 20
     """What the page fills in for a first try."""
+    effort: ClassVar[Effort] = "thorough"
+    """Unless the person says. The paper's is `thorough`."""
     methods: ClassVar[tuple[str, ...]] = ()
     """Those that run unless others are chosen."""
     optional_methods: ClassVar[tuple[str, ...]] = ()
@@ -65,7 +84,7 @@ class Experiment(ABC):
     """Its title in the chart of score against tokens. None if there is no such chart."""
 
     @abstractmethod
-    def cases(self, files: Sequence[File]) -> list[Case]: ...
+    def cases(self, supply: Supply) -> list[Case]: ...
 
     def parts(self, study: Study, case: Case) -> Iterator[Part]:
         """The jobs for one task. A judging comes after the runs that it reads."""
@@ -78,6 +97,14 @@ class Experiment(ABC):
     @abstractmethod
     def scores(self, study: Study, rows: Mapping[str, list[Row]]) -> list[Score]:
         """`rows` holds, for each key of `row_titles`, the rows of the tasks that every method has ended."""
+
+    def breakdown(self, study: Study, rows: Mapping[str, list[Row]]) -> dict[str, list[Score]]:
+        """Further tables of scores, by their titles."""
+        return {}
+
+    def warnings(self, cases: Sequence[Case], profile: ModelProfile) -> Iterator[str]:
+        """For the person to know before anything is spent. The profile is that of the agents' model."""
+        yield from ()
 
     def row_titles(self, study: Study) -> dict[str, str]:
         return {arm.name: arm.title for arm in study.arms}

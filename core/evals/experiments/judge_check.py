@@ -6,10 +6,9 @@ from dataclasses import replace
 
 from ...scoring import Winner
 from .. import public_data, sources
-from ..public_data import File
 from ..scores import Row, Score, share, win_rate
 from ..study import Case, Part, Study
-from .base import Experiment, PartReader
+from .base import Experiment, PartReader, Supply
 
 JUDGE = "judge"
 PICKS: dict[Winner, str] = {"first": "ChatGPT's answer", "second": "Vicuna's answer", "tie": "a tie"}
@@ -22,8 +21,8 @@ class JudgeCheck(Experiment):
     data_sets = sources.LABELLED_PAIRS
     score_axis = None
 
-    def cases(self, files: Sequence[File]) -> list[Case]:
-        return public_data.labelled_pairs(files)
+    def cases(self, supply: Supply) -> list[Case]:
+        return public_data.labelled_pairs(supply.files)
 
     def parts(self, study: Study, case: Case) -> Iterator[Part]:
         yield Part(case)

@@ -9,10 +9,9 @@ from ...scoring import Winner
 from .. import public_data, sources
 from ..material import unread_notice
 from ..methods import AUTOAGENTS, SINGLE_CALL
-from ..public_data import File
 from ..scores import Row, Score, win_rate
 from ..study import Case, Part, Study
-from .base import Experiment, PartReader, awaiting_judge
+from .base import Experiment, PartReader, Supply, awaiting_judge
 
 RESULTS: dict[Winner, str] = {"first": "Won", "second": "Lost", "tie": "Tied"}
 
@@ -32,8 +31,8 @@ class OpenQuestions(Experiment):
     compares_pairs = True
     score_axis = "Wins, %"
 
-    def cases(self, files: Sequence[File]) -> list[Case]:
-        return [case for file in files for case in public_data.questions(file)]
+    def cases(self, supply: Supply) -> list[Case]:
+        return [case for file in supply.files for case in public_data.questions(file)]
 
     def chosen_methods(self, names: Sequence[str]) -> list[str]:
         if (chosen := super().chosen_methods(names)) == [AUTOAGENTS]:

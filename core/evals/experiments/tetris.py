@@ -4,10 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ..methods import AUTOAGENTS
-from ..public_data import File
 from ..scores import Row, Score
 from ..study import Case, Part, Study
-from .base import Experiment, PartReader
+from .base import Experiment, PartReader, Supply
 
 
 class Tetris(Experiment):
@@ -19,7 +18,7 @@ class Tetris(Experiment):
     methods = (AUTOAGENTS, "no-observers")
     drafts_only = True
 
-    def cases(self, files: Sequence[File]) -> list[Case]:
+    def cases(self, supply: Supply) -> list[Case]:
         return [Case(title="A Tetris game in Python", task="Write a Tetris game in Python.")]
 
     def study_title(self, cases: Sequence[Case]) -> str:

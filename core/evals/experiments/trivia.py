@@ -8,9 +8,8 @@ from ...text import count
 from .. import public_data, sources
 from ..mentions import score_story
 from ..methods import ABLATIONS, AUTOAGENTS, SINGLE_CALL, TITLES
-from ..public_data import File
 from ..study import Case, Study
-from .base import ScoredByCode
+from .base import ScoredByCode, Supply
 
 # By the number of questions in a story, and in the order of `Trivia.methods`.
 PAPERS_SCORES = {5: (74.6, 67.1, 79.1, 79.9, 82.0), 10: (77.0, 68.5, 83.0, 84.7, 85.9)}
@@ -20,8 +19,8 @@ class _Stories(ScoredByCode):
     data_sets = sources.TRIVIA
     data_set_titles: ClassVar = {"5": "5 questions a story", "10": "10 questions a story"}
 
-    def cases(self, files: Sequence[File]) -> list[Case]:
-        return [case for file in files for case in public_data.trivia(file)]
+    def cases(self, supply: Supply) -> list[Case]:
+        return [case for file in supply.files for case in public_data.trivia(file)]
 
     def score(self, case: Case, method: str, result: str) -> TaskScore:
         return score_story(case, method, result)

@@ -1,6 +1,6 @@
 """The person's own tasks and teams. Code looks for a case's words, and a model grades by its rubric."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from statistics import fmean
 
@@ -9,10 +9,9 @@ from .. import own_cases
 from ..material import unread_notice
 from ..mentions import score_words
 from ..methods import AUTOAGENTS, SINGLE_CALL
-from ..public_data import File
 from ..scores import Row
 from ..study import Case, Part, Study
-from .base import PartReader, ScoredByCode, awaiting_judge
+from .base import PartReader, ScoredByCode, Supply, awaiting_judge
 
 
 class UserCases(ScoredByCode):
@@ -24,8 +23,8 @@ class UserCases(ScoredByCode):
     methods = (SINGLE_CALL,)
     optional_methods = (AUTOAGENTS,)
 
-    def cases(self, files: Sequence[File]) -> list[Case]:
-        return [case for file in files for case in own_cases.read(*file)]
+    def cases(self, supply: Supply) -> list[Case]:
+        return [case for file in supply.files for case in own_cases.read(*file)]
 
     def parts(self, study: Study, case: Case) -> Iterator[Part]:
         yield from (runs := list(super().parts(study, case)))

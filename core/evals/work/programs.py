@@ -1,0 +1,130 @@
+"""A small module from a description and a few tests. Further tests, which no agent sees, score it."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import groupby
+from random import Random
+from typing import Any
+
+from ..study import Recipe
+from .task import WorkTask
+
+SHOWN, HIDDEN = 3, 30
+CODE_BLOCK = re.compile(r"^ {0,3}```[^\n]*\n(.*?)^ {0,3}```", re.M | re.S)
+
+
+@dataclass(frozen=True)
+class Function:
+    signature: str
+    description: str
+    reference: Callable[..., object]
+    arguments: Callable[[], tuple[Any, ...]]
+    """Gives others each time."""
+
+
+def _postage(chance: Random) -> Function:
+    base, step, extra = chance.randint(3, 9), chance.choice([100, 250, 500]), chance.randint(2, 4)
+    return Function(
+        "postage(grams, express)",
+        f"gives {base} for up to {step} grams, and {extra} more for each further {step} grams or part of that. "
+        "If express is true, the whole price is doubled",
+        lambda grams, express: (base + extra * ((grams - 1) // step)) * (2 if express else 1),
+        lambda: (chance.randint(1, 12) * step + chance.choice([0, 1, -30]), chance.random() < 0.5),
+    )
+
+
+def _check_digit(chance: Random) -> Function:
+    weights, modulus = chance.sample(range(1, 8), 3), chance.choice([7, 9, 10])
+    return Function(
+        "check_digit(code)",
+        f"ignores the hyphens in a text of digits, multiplies its digits from the left by {weights[0]}, {weights[1]}, "
+        f"{weights[2]}, {weights[0]}, {weights[1]} and so on, and gives the sum modulo {modulus}",
+        lambda code: sum(int(digit) * weights[at % 3] for at, digit in enumerate(code.replace("-", ""))) % modulus,
+        lambda: ("-".join(str(chance.randint(1, 9999)) for _ in range(chance.randint(1, 3))),),
+    )
+
+
+def _longest_spell(chance: Random) -> Function:
+    limit = chance.randint(20, 30)
+    return Function(
+        "longest_spell(readings)",
+        f"gives the length of the longest unbroken run of readings above {limit} in a list, or 0 if there is none. "
+        "A reading of None is skipped: it neither counts nor breaks a run",
+        lambda readings: max(
+            (len(list(run)) for above, run in groupby(one > limit for one in readings if one is not None) if above),
+            default=0,
+        ),
+        lambda: (chance.choices([None, limit - 4, limit, limit + 1, limit + 3, limit + 6], k=chance.randint(0, 8)),),
+    )
+
+
+def _initials(chance: Random) -> Function:
+    least, mark = chance.randint(3, 4), chance.choice(".-/")
+    words = ("bank", "of", "the", "north", "sea", "Trade", "and", "union", "a", "River")
+    return Function(
+        "initials(name)",
+        f"takes the words of a text that have at least {least} letters, and gives their first letters in upper case, "
+        f'joined by "{mark}". If no word is that long, it gives "?"',
+        lambda name: mark.join(word[0].upper() for word in name.split() if len(word) >= least) or "?",
+        lambda: (" ".join(chance.sample(words, chance.randint(1, 4))),),
+    )
+
+
+def _visits(chance: Random) -> Function:
+    gap = chance.choice([10, 15, 30])
+    return Function(
+        "visits(minutes)",
+        "counts the visits in an unsorted list of the minutes at which someone clicked. A click begins a new visit "
+        f"if it is the first, or comes more than {gap} minutes after the click before it",
+        lambda minutes: sum(not any(0 < one - other <= gap for other in minutes) for one in set(minutes)),
+        lambda: (chance.sample(range(0, 8 * gap, 5), chance.randint(0, 6)),),
+    )
+
+
+def _basket_total(chance: Random) -> Function:
+    every = chance.randint(3, 4)
+    return Function(
+        "basket_total(prices)",
+        f"gives the sum of a list of prices, less an offer: for every {every} items in the list one is free, "
+        "and the free ones are the cheapest of all",
+        lambda prices: sum(sorted(prices)[len(prices) // every :]),
+        lambda: ([chance.randint(1, 40) for _ in range(chance.randint(0, 9))],),
+    )
+
+
+class ProgramTask(WorkTask):
+    reading_tokens = 80
+
+    def __init__(self, recipe: Recipe) -> None:
+        super().__init__(recipe)
+        make = self.in_turn([_postage, _check_digit, _longest_spell, _initials, _visits, _basket_total])
+        self.function = function = make(self.chance("function"))
+        self.name = function.signature.partition("(")[0]
+        self.title = self.module = f"{self.name}.py"
+        self.text = (
+            f"Write the Python module {self.module} with one function, {function.signature}. "
+            f"It {function.description}. It must pass the attached tests."
+        )
+        examples = {repr(arguments): arguments for arguments in (function.arguments() for _ in range(3 * HIDDEN))}
+        self._examples = list(examples.values())
+
+    def files(self) -> dict[str, str]:
+        return {f"test_{self.module}": self._tests(self._examples[:SHOWN])}
+
+    def hidden_tests(self) -> str:
+        return self._tests(self._examples[SHOWN:][:HIDDEN])
+
+    def _tests(self, examples: list[tuple[Any, ...]]) -> str:
+        tests = (
+            f"def test_{number}():\n"
+            f"    assert {self.name}({', '.join(map(repr, arguments))}) == {self.function.reference(*arguments)!r}\n"
+            for number, arguments in enumerate(examples, 1)
+        )
+        return "\n\n".join([f"from {self.name} import {self.name}\n", *tests])
+
+
+def code_in(result: str, module: str) -> str:
+    """For a method that saved no file: the last block of code that defines the function, or else the whole reply."""
+    blocks = [block for block in CODE_BLOCK.findall(result) if f"def {module.removesuffix('.py')}(" in block]
+    return blocks[-1] if blocks else result

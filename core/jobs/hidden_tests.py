@@ -1,0 +1,27 @@
+"""A job in which tests that no agent saw are run, in the sandbox, on the module that a run wrote."""
+
+from ..errors import StudioError
+from ..evals.work.programs import code_in
+from ..execution.checking import totals_of
+from ..scoring import TaskScore
+from ..store.specs import HiddenTestsSpec
+from ..tools import sandbox
+from ..tools.pytest_check import run_tests
+from ..tools.python import run_python
+from ..tools.tool import Workspace
+from .context import JobContext
+from .judging import build_of
+
+TESTS = "test_hidden.py"
+
+
+async def work(context: JobContext, spec: HiddenTestsSpec) -> None:
+    if missing := sandbox.missing():
+        raise StudioError(f"A model's code is tested only in a sandbox. {missing}")
+    store, build = context.store, build_of(context.store, context.job.parent_id)
+    files = {**(build.folder().files if build else {}), TESTS: store.blobs.put(spec.tests.encode())}
+    if spec.module not in files:
+        files[spec.module] = store.blobs.put(code_in(spec.answer, spec.module).encode())
+    outcome = await run_tests(run_python()).run({"files": [TESTS]}, Workspace(files, (), store.blobs))
+    score = TaskScore(score=100 * outcome.ok, note=f"The hidden tests: {totals_of(outcome.text)}.")
+    store.jobs.set_outcome(context.job.id, score)
