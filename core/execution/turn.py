@@ -15,6 +15,7 @@ from ..llm.caller import Caller, UnusableReplies
 from ..llm.messages import Json, Message, Reply, Speaker, ToolDefinition
 from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
+from ..text import BYTES_PER_TOKEN
 from ..tools.arguments import arguments_schema
 from ..tools.sections import MARKED, suffix
 from ..tools.tool import Tool
@@ -133,9 +134,14 @@ class Turn:
         return has_failed and bool(checks.files or checks.tests) and any(tool in self._tools for tool in WRITING_TOOLS)
 
     def _useful_tools(self) -> dict[str, Tool]:
-        """Offered a tool for reading, a model reads again what its prompt already holds, at two calls a file."""
-        has_unseen = self._briefing.work.files or self._briefing.reading.has_cut_an_attachment
-        return {name: tool for name, tool in self._tools.items() if has_unseen or name not in READING_TOOLS}
+        work, tools = self._briefing.work, self._tools
+        # Offered a tool for reading, a model reads again what its prompt already holds, at two calls a file.
+        useless = set() if work.files or self._briefing.reading.has_cut_an_attachment else set(READING_TOOLS)
+        # A small model seldom copies the text to replace exactly, so it writes anew what half a reply can hold.
+        reply_bytes = self._briefing.context.budgets.output_tokens * BYTES_PER_TOKEN
+        if {"write_file", "edit_file"} <= tools.keys() and work.most_bytes() <= reply_bytes // 2:
+            useless.add("edit_file")
+        return {name: tool for name, tool in tools.items() if name not in useless}
 
     async def _arguments(self, name: str) -> Json:
         if not (tool := self._tools.get(name)):

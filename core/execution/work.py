@@ -30,6 +30,11 @@ class Work:
     def own_files(self) -> list[str]:
         return [path for path, blob in self.written.items() if blob]
 
+    def most_bytes(self) -> int:
+        """Of any one file or attachment."""
+        blobs = [*self.files.values(), *(item.text for item in self._assignment.attachments)]
+        return max((len(self._blobs.get(blob)) for blob in blobs), default=0)
+
     def text_of(self, attachment: Attachment) -> str:
         return self._blobs.get(attachment.text).decode()
 

@@ -96,6 +96,8 @@ async def _edit(workspace: Workspace, path: str, old: str, new: str) -> Outcome:
     text = _text_of(path, workspace.blobs.get(blob))
     if old not in text and "\r\n" in text:
         old, new = (re.sub("\r?\n", "\r\n", piece) for piece in (old, new))
+    if old == new:
+        raise BadInput(f"'old' and 'new' are the same, so nothing in {path} was changed.")
     if not old or old not in text:
         raise BadInput(f"'old' is not in {path}, so nothing was changed. Copy it exactly, with its spaces.")
     if text.find(old) != text.rfind(old):

@@ -262,3 +262,13 @@ def test_a_model_without_tool_calls_cannot_answer_a_failed_test_without_a_tool(
     choices = [prompt(body) for body in asked(endpoint, "next_action")]
     assert ['or "answer"' in text for text in choices] == [True, True, False, True, False, True]
     assert (["first try" in text for text in choices[2::2]], report["verified"]) == ([True, False], True)
+
+
+@pytest.mark.parametrize(("lines", "is_offered"), [(10, False), (3000, True)])
+def test_a_model_without_tool_calls_edits_only_what_is_too_long_to_write_anew(
+    studio, actions, endpoint, tmp_path, lines, is_offered
+):
+    actions.profiles.correct("scripted", ModelProfile(tools="decisions"))
+    (tmp_path / "a.py").write_text("a = 1\n" * lines)
+    studio.run(team=team({"a": ""}, tools=["write_file", "edit_file"]), attach=[tmp_path / "a.py"])
+    assert ("- edit_file:" in prompt(asked(endpoint, "next_action")[0])) == is_offered

@@ -60,7 +60,14 @@ def test_an_address_counts_as_read_in_an_attachment_but_not_in_an_agents_own_fil
 
 
 @pytest.mark.parametrize(
-    ("old", "said"), [("b = 3", "is not in"), ("", "is not in"), ("= 1", "more than once"), ("aa", "more than once")]
+    ("old", "said"),
+    [
+        ("b = 3", "is not in"),
+        ("x", "are the same"),
+        ("", "is not in"),
+        ("= 1", "more than once"),
+        ("aa", "more than once"),
+    ],
 )
 def test_an_edit_that_fits_no_place_or_several_changes_nothing(folder, old, said):
     folder.call("write_file", path="a.py", content="aaa = 1\nb = 1\n")
