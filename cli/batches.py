@@ -40,8 +40,7 @@ def batch(
     order = Order(None, team, None, attach or (), effort, typed_settings(assignments), typed_parameters(values))
     caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
     with opened() as actions:
-        actions.batches.refuse_unfit_file(out)
-        follow_to_the_end(actions, actions.headless.start_batch(order, table, caps), out, as_json)
+        follow_to_the_end(actions, actions.headless.start_batch(order, table, caps, out), out, as_json)
 
 
 def follow_to_the_end(actions: Actions, batch_id: str, out: Path | None, as_json: bool) -> NoReturn:
@@ -76,7 +75,7 @@ def deliver(actions: Actions, batch_id: str, out: Path | None, as_json: bool) ->
             f"There are warnings on {count(len(doubted), 'row')}. Read them, as with: autoagents show {doubted[0]}",
             "yellow",
         )
-    if results.job.status != "cancelled" and (failed or results.job.status != "done"):
+    if results.job.status != "cancelled" and (results.counts["failed"] or results.job.status != "done"):
         say(f"{why_stopped(results.job)} Go on with the rows that are not done: {again}".strip(), "yellow")
     return (
         EXIT_STATUS["failed"]

@@ -9,8 +9,10 @@ from decimal import Decimal, InvalidOperation
 SCALES = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "mio": 6, "million": 6, "b": 9, "bn": 9, "billion": 9, "trillion": 12}
 DIGITS = r"\d{1,3}(?:[ '’\u00a0\u2009\u202f]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*"
 SCALE = r" ?(?:thousand|[mb]illion|trillion|mn|mio|bn)\b|[kmb]\b"
+CURRENCY_CODE = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK"
 FIGURE = re.compile(
-    rf"(?<![\w.,])(?P<currency>[$€£¥₹] ?)?(?P<digits>{DIGITS})(?P<scale>{SCALE})?(?P<percent> ?(?:%|per ?cent\b))?",
+    rf"(?<![\w.,])(?P<currency>[$€£¥₹] ?|{CURRENCY_CODE})?"
+    rf"(?P<digits>{DIGITS})(?P<scale>{SCALE})?(?P<percent> ?(?:%|per ?cent\b))?",
     re.I,
 )
 IN_A_SOURCE = re.compile(rf"({DIGITS})({SCALE}|e[-+]\d\d\b)?", re.I)

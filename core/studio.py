@@ -75,9 +75,8 @@ class Studio:
         max_calls: int | None = None,
     ) -> Report:
         """One run for each row of a table. `resume` goes on with it."""
-        self._own.batches.refuse_unfit_file(Path(out))
         order = Order(team=team, attach=attach, effort=effort, settings=settings or {})
-        return self._awaited(self._own.headless.start_batch(order, table, Caps.given(calls=max_calls)), out)
+        return self._awaited(self._own.headless.start_batch(order, table, Caps.given(calls=max_calls), out), out)
 
     def ask(self, run_id: str, question: str) -> dict[str, Any]:
         self._own.headless.wait(job_id := self._own.questions.ask(run_id, question))

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..design import parameters, rules
-from ..design.model import Design, refuse_oversize
+from ..design.fields import field_name
+from ..design.model import Design, refuse_oversize, require_task
 from ..errors import BadInput
 from ..evals import batch_table
 from ..evals.batch_table import BatchTable
+from ..evals.batch_workbook import ERROR_VALUE
 from ..evals.study import BATCH, Arm, Case, Study
 from ..execution.estimate import Estimate, Spend
 from ..text import fold, one_line, suggest
@@ -33,14 +35,20 @@ class BatchOrders:
         self._runs = Runs(context)
 
     def table(self, team: Design, name: str, data: bytes) -> BatchTable:
-        return batch_table.read(name, data, [*(one.name for one in team.parameters), TASK, ATTACHMENT])
+        required = [one.name for one in parameters.without_value(team)]
+        return batch_table.read(name, data, required, [*(one.name for one in team.parameters), TASK, ATTACHMENT])
 
     def matched(self, team: Design, table: BatchTable) -> Matching:
-        """By their names. The attachments' column may have any, if each of its cells names one."""
+        """By their names. The attachments' column may have any, if most of its cells name one."""
         found = {one.name: at for one in team.parameters if (at := table.column_for(one.name)) is not None}
         supplied = {fold(item.name) for item in team.attachments if item.original}
-        naming = (at for at in range(len(table.columns)) if all(fold(cells[at]) in supplied for _, cells in table.rows))
-        attachment = table.column_for(ATTACHMENT)
+        columns = (
+            [fold(cell) for _, row in table.rows if (cell := row[at].strip())] for at in range(len(table.columns))
+        )
+        naming = (
+            at for at, cells in enumerate(columns) if 2 * sum(map(supplied.__contains__, cells)) >= len(cells) > 0
+        )
+        attachment = None if ATTACHMENT in map(field_name, found) else table.column_for(ATTACHMENT)
         expected = [item.name for item in team.attachments if not item.original]
         attachment = next(naming, None) if attachment is None else attachment
         return Matching(found, table.column_for(TASK), attachment, expected[0] if len(expected) == 1 else "")
@@ -75,7 +83,12 @@ class BatchOrders:
             own_attachments={case.attachment for case in cases} - {""},
             in_place_of=matching.in_place_of,
         )
-        self._runs.refuse_unfit(study.design_for(cases[0], study.arms[0]))
+        unlike = {case.attachment: (number, case) for (number, _), case in zip(table.rows, cases, strict=True)}
+        for number, case in unlike.values():
+            try:
+                self._runs.refuse_unfit(study.design_for(case, study.arms[0]))
+            except BadInput as error:
+                raise BadInput(f"{table.name}, row {number}: {error}") if case.attachment else error from None
         return study
 
     def estimate(self, study: Study, rows: int) -> Estimate:
@@ -93,8 +106,11 @@ def _case(team: Design, matching: Matching, number: int, cells: list[str]) -> Ca
         if one.name not in values:
             raise BadInput(f"'{one.name}' is empty, and has no default. Fill it in, or remove the row.")
     task = "" if matching.task is None else cells[matching.task].strip()
+    require_task(task or team.task)
     for text in (task, *values.values()):
         refuse_oversize(text)
+        if ERROR_VALUE.fullmatch(text):
+            raise BadInput(f"A cell holds {text} in place of a value. Mend it, and save the file from a spreadsheet.")
     supplied = {fold(item.name): item.name for item in team.attachments if item.original}
     named = "" if matching.attachment is None else cells[matching.attachment].strip()
     if matching.attachment is not None and fold(named) not in supplied and (named or matching.in_place_of):

@@ -151,13 +151,18 @@ class Comparisons:
         return unread_notice(judgement.unread)
 
     def _writer(self, run: Job) -> Agent:
-        """The agent that has the last turn, with what Settings chose for it at the time written into its row."""
+        """The author of the last draft, with what Settings chose for it at the time written into its row."""
         design = self._store.designs.head(run.design_id).design
         if not design.steps:
             return Agent(id=STAND_IN_AGENT)
-        writer = design.agents_of(design.result_step)[-1 if design.settings.collaborate else 0]
-        for call in Inspection(self._context).step(run.id, design.result_step.id).exchanges:
-            if isinstance(call, ModelExchange) and call.request.purpose is Purpose.DRAFT:
+        agents, detail = (
+            design.agents_of(design.result_step),
+            Inspection(self._context).step(run.id, design.result_step.id),
+        )
+        authors = [entry.speaker for entry in detail.trace.entries if entry.kind == "draft"]
+        writer = next((agent for name in reversed(authors) for agent in agents if agent.name == name), agents[0])
+        for call in detail.exchanges:
+            if isinstance(call, ModelExchange) and (call.request.purpose, call.speaker) == (Purpose.DRAFT, writer.name):
                 sent = call.request
                 writer = writer.but(model=sent.model, temperature=sent.temperature, reasoning=sent.reasoning)
         if writer.connection:

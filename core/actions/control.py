@@ -51,14 +51,16 @@ class Control:
         Only uses after the request numbered `after` count. `body` is a hash of what is asked, where the key is not.
         Nobody else can write while `start` is at work, so read files and download before.
         """
-        keys, user = self._store.idempotency, self._context.user
         with self._store.transaction():
-            if used := keys.find(user, key, after):
-                if used.body != body:
-                    raise Conflict("This idempotency key was used for another request. Give each its own key.")
-                return used.job_id
-            keys.add(user, key, body, job_id := start())
+            if not (job_id := self.started_with(key, after, body)):
+                self._store.idempotency.add(self._context.user, key, body, job_id := start())
             return job_id
+
+    def started_with(self, key: str, after: int = 0, body: str = "") -> str | None:
+        used = self._store.idempotency.find(self._context.user, key, after)
+        if used and used.body != body:
+            raise Conflict("This idempotency key was used for another request. Give each its own key.")
+        return used.job_id if used else None
 
     def latest_request(self) -> int:
         return self._store.idempotency.latest(self._context.user)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..design.model import Attachment
+from ..design.step_fields import SOURCES
 from ..execution.build import Build
 from ..execution.controls import Controls
 from ..execution.records import CheckResult, Result
@@ -15,6 +16,7 @@ from ..tools.tool import Blobs
 from .attachments import notes_on
 from .not_read import not_read
 from .notices import edits_in_words
+from .outdated_checks import changed_since_checked
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Delivery:
     warnings: list[str]
     files: dict[str, str]
     checks: list[CheckResult]
-    """Of all steps."""
+    """Of all steps, but for passes on files that have changed since."""
     read_in_part: int
     """How many steps got some of their material only in part."""
     figures_to_check: tuple[str, ...] | None
@@ -58,12 +60,27 @@ def delivery_of(build: Build, controls: Controls, blobs: Blobs) -> Delivery:
         for note in notes_on(item, blobs)
         if suffix(item.name) not in PICTURES or note.startswith(OCR_NOTE)  # each step says if it saw a picture
     ]
+    outdated = {id_: changed_since_checked(build, id_) for id_ in ids if id_ in build.order and results[id_].checks}
+    warnings += [
+        f"The step '{writer}' changed {path} after the checks of '{label(id_)}', so those no longer speak for it."
+        for id_, changed in outdated.items()
+        for path, writer in changed.items()
+    ]
+    warnings += [
+        f"The step '{step.label}' goes through the attachments, and there were none."
+        for step in design.steps
+        if step.for_each in SOURCES and not design.attachments_of(step)
+    ]
     last = results.get(design.result_step.id) if design.steps else None
+    if last and last.tests_failed and not any(result.failed_checks or result.flags for result in results.values()):
+        warnings.append("The last run of tests failed.")
     return Delivery(
         result=last.output if last else None,
         warnings=warnings,
         files=build.folder().files,
-        checks=[check for result in results.values() for check in result.checks],
+        checks=[
+            one for id_, result in results.items() for one in result.checks if not (one.passed and outdated.get(id_))
+        ],
         read_in_part=sum(any(not one.excused for one in result.partly_read) for result in results.values()),
         figures_to_check=last.figures_to_check if last else None,
         attachments=design.attachments,

@@ -14,6 +14,8 @@ from ..export.pdf import as_pdf, without_a_font
 from ..markdown import Marks, rendered
 from ..text import duration, money, one_line
 from ..tools.citations import CODE, cited_in, urls_in
+from ..tools.opened import PROSE, opened, own_words
+from ..tools.sections import suffix
 from .context import ActionContext
 from .delivery import Delivery
 from .inspection import Inspection
@@ -49,7 +51,11 @@ class Documents:
         if delivery.result is None:
             raise BadInput("This run has no result yet. Let it finish, and then export it.")
         text, marks = Previews(self._context).result(delivery)
-        text = "\n\n".join([text, *_appendices(delivery)])
+        written = {
+            path: self._context.store.blobs.get(blob) for path, blob in delivery.files.items() if suffix(path) in PROSE
+        }
+        prose = {path: own_words(path, one.text or "") for path, one in opened(written).items()}
+        text = "\n\n".join([text, *_appendices(delivery, prose)])
         if ending == ".md":
             return Document(_with_embedded(text, marks).encode())
         if ending == ".html":
@@ -76,8 +82,9 @@ class Documents:
         return f"No font on this computer has {named}, so the PDF lacks them. Install Noto fonts, or export it as Word."
 
 
-def _appendices(delivery: Delivery) -> list[str]:
-    result = delivery.result or ""
+def _appendices(delivery: Delivery, documents: dict[str, str]) -> list[str]:
+    """`documents` are the texts of those that the run wrote."""
+    result = "\n\n".join([delivery.result or "", *documents.values()])
     cited = cited_in(result, [item.name for item in delivery.attachments])
     sources = [_literal(": ".join(filter(None, [name, "; ".join(places)]))) for name, places in cited.items()]
     sources += [
@@ -85,6 +92,7 @@ def _appendices(delivery: Delivery) -> list[str]:
     ]
     sources += [f"<{url}>" for url in dict.fromkeys(urls_in(CODE.sub(" ", re.sub(r"!\[.*?\]\(.*?\)", "", result))))]
     lists = {
+        "Documents that go with this": list(map(_literal, documents)),
         "Sources": sources,
         "Before you rely on this": [_literal(one_line(one, 2000)) for one in delivery.warnings],
     }

@@ -87,7 +87,10 @@ class Headless:
         )
         return self._runs.start(design, RunOptions(spec=spec, caps=caps), order.from_run)
 
-    def start_batch(self, order: Order, table: FilePath, caps: Caps) -> str:
+    def start_batch(self, order: Order, table: FilePath, caps: Caps, out: FilePath) -> str:
+        Batches(self._context).refuse_unfit_file(Path(out))
+        if Path(out).resolve() == Path(table).resolve():
+            raise BadInput(f"The results would overwrite the table, {Path(table).name}. Give them another name.")
         team, orders = self.design_for(order), BatchOrders(self._context)
         rows = orders.table(team, Path(table).name, _opening(table, "table"))
         title = title_of(team.task) if isinstance(order.team, Mapping | None) else Path(order.team).stem

@@ -19,7 +19,6 @@ from ..values import fingerprint
 from .context import ActionContext
 from .control import Control
 from .headless import Headless
-from .library import Library
 from .runs import RunOptions, Runs
 from .using import Using
 
@@ -69,22 +68,20 @@ class Remote:
         """With a key that the person has used for the same order, the run that it started then."""
         if not is_whole(order.model_dump(exclude={"attachments"})):
             raise BadInput("The body holds half of a \\u pair, which is no character. Remove it.")
-        design, defaults = self._design(order), self._context.store.preferences.defaults().caps
-        caps = defaults.but(**order.caps().model_dump(exclude_none=True))
-        start = partial(
-            Runs(self._context).start, design, RunOptions(spec=RunSpec(draft_first=order.team is None), caps=caps)
-        )
-        if not idempotency_key:
-            return start()
+        control, key = Control(self._context), f"http {fingerprint(idempotency_key)}"
         files = [(file.name, sha256(file.base64).hexdigest()) for file in order.attachments]
         body = fingerprint(json.dumps(order.model_dump(exclude={"attachments"}), sort_keys=True), files)
-        return Control(self._context).once(f"http {fingerprint(idempotency_key)}", start, body=body)
+        if idempotency_key and (earlier := control.started_with(key, body=body)):  # even if its team has gone since
+            return earlier
+        caps = self._context.store.preferences.defaults().caps.but(**order.caps().model_dump(exclude_none=True))
+        options = RunOptions(spec=RunSpec(draft_first=order.team is None), caps=caps)
+        start = partial(Runs(self._context).start, self._design(order), options)
+        return control.once(key, start, body=body) if idempotency_key else start()
 
     def _design(self, order: RunOrder) -> Design:
         using = Using(self._context)
         if isinstance(order.team, str):
             team = using.saved_team(order.team)
-            team = Library(self._context).team_on(team, order.task) if order.task and not team.parameters else team
         elif order.team is not None:
             team = Headless(self._context).checked(order.team)
         elif order.task is None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from ..errors import BadInput
 from ..text import fold, one_line, suggest
+from .fields import field_name
 from .model import MAX_TASK_CHARACTERS, Design, Parameter
 
 RESERVED = ("task", "status", "result", "run")
@@ -50,7 +51,7 @@ def with_texts(design: Design, change: Callable[[str], str]) -> Design:
 
 def with_values(design: Design, given: Mapping[str, object]) -> Design:
     """Names match in any letter case. Parameters that are not given keep their values."""
-    known, values = {fold(one.name): one for one in design.parameters}, {}
+    known, values = {fold(one.name): one for one in design.parameters}, dict[str, str]()
     for name, value in given.items():
         if fold(name) not in known:
             advice = suggest(name, (one.name for one in design.parameters)) if known else "It has none."
@@ -62,7 +63,8 @@ def with_values(design: Design, given: Mapping[str, object]) -> Design:
                 f"The value of '{name}' has {len(text):,} characters, and the limit is {MAX_TASK_CHARACTERS:,}. "
                 "Attach it as a file."
             )
-        values[fold(name)] = text
+        if values.setdefault(fold(name), text) != text:
+            raise BadInput(f"'{name}' is given two values, in different letter case. Keep one of them.")
     return design.but(parameters=[one.but(value=values.get(fold(one.name), one.value)) for one in design.parameters])
 
 
@@ -93,7 +95,7 @@ def faults(design: Design) -> Iterator[tuple[str, bool]]:
             True,
         )
         return
-    names = [fold(one.name) for one in design.parameters]
+    names = [field_name(one.name) for one in design.parameters]
     for name in dict.fromkeys(one.name for one in design.parameters):
         if not NAME.fullmatch(name):
             yield (
@@ -102,7 +104,7 @@ def faults(design: Design) -> Iterator[tuple[str, bool]]:
             )
         elif fold(name) in RESERVED:
             yield f"The name '{name}' is reserved, as are {', '.join(RESERVED)}. Give the parameter another.", True
-        elif names.count(fold(name)) > 1:
+        elif names.count(field_name(name)) > 1:
             yield f"Two parameters are called '{name}'. Rename one of them.", True
         elif placeholder(name) not in _all_texts(design):
             yield f"No text uses the parameter '{name}'. Write {placeholder(name)} where its value belongs.", False

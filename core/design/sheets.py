@@ -5,7 +5,7 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, time
 from itertools import islice, zip_longest
 from typing import Any, TypeVar
@@ -27,6 +27,7 @@ MAX_UNPACKED_BYTES = 4 * MAX_BYTES
 # A leading apostrophe stops a spreadsheet from running a cell as a formula. A cell that already has one gets another,
 # so that importing can always remove exactly one.
 FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
+NEGATIVE = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
 # xlsx escapes what XML cannot hold in the form _x000D_, so an underscore that starts such text is escaped too.
 NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_", re.I)
@@ -34,7 +35,9 @@ ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_", re.I)
 
 def write_csv(rows: Iterable[Sequence[str]]) -> bytes:
     text = io.StringIO()
-    guarded = (["'" + cell if FORMULA.match(cell) else cell for cell in row] for row in rows)
+    guarded = (
+        ["'" + cell if FORMULA.match(cell) and not NEGATIVE.fullmatch(cell) else cell for cell in row] for row in rows
+    )
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(guarded)
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel assumes the system's own encoding
 
@@ -94,15 +97,16 @@ def write_xlsx(sheets: Mapping[str, Sequence[Sequence[str]]]) -> bytes:
     return file.getvalue()
 
 
-def read_xlsx(name: str, data: bytes, values: bool = False) -> dict[str, list[Line]]:
-    """Each sheet's rows. A formula is read as the text that was typed, or with `values` as its saved result."""
+def read_xlsx(name: str, data: bytes, value_of: Callable[[Any], object] | None = None) -> dict[str, list[Line]]:
+    """Each sheet's rows. A formula is read as the text that was typed, unless `value_of` reads the saved cells."""
     from openpyxl import load_workbook
 
     try:
         if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
             raise BadInput(f"{name} unpacks to more than the limit of 20 MB. Copy the tables into a new workbook.")
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which do not matter here
-            rows = at_most_rows(name, _filled_rows(load_workbook(io.BytesIO(data), read_only=True, data_only=values)))
+            book = load_workbook(io.BytesIO(data), read_only=True, data_only=bool(value_of))
+            rows = at_most_rows(name, _filled_rows(book, value_of))
     except BadInput:
         raise
     except Exception:  # a damaged workbook fails in zipfile, zlib, the XML parser or openpyxl, each in its own ways
@@ -126,10 +130,11 @@ def at_most_rows(place: str, rows: Iterable[Row]) -> list[Row]:
     return kept
 
 
-def _filled_rows(book: Any) -> Iterator[tuple[str, int, Sequence[object]]]:
+def _filled_rows(book: Any, value_of: Callable[[Any], object] | None) -> Iterator[tuple[str, int, Sequence[object]]]:
     for sheet in book.worksheets:
         sheet.reset_dimensions()  # some programs record a wrong size, and rows past it would be lost
-        for number, row in enumerate(islice(sheet.iter_rows(values_only=True), SHEET_ROWS), 1):
+        for number, cells in enumerate(islice(sheet.iter_rows(values_only=not value_of), SHEET_ROWS), 1):
+            row = list(map(value_of, cells)) if value_of else cells
             if any(row[MAX_COLUMNS:]):
                 raise BadInput(
                     f"Sheet '{sheet.title}', row {number}: the limit is {MAX_COLUMNS} columns. Clear the rest."

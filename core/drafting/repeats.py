@@ -12,6 +12,7 @@ SAME, ALIKE, RELATED = 0.85, 0.6, 0.25
 STEM_LETTERS = 5
 WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 """Chinese and Japanese have no spaces, so each of their characters counts as a word."""
+NEGATED_DEMAND = re.compile(r"\b(?:must|should|may)(?: not|n't| never)\b", re.I)
 FILLER = """
 a about add agent agents all also an and any are as at be been but by can design do does enough for from give given
 gives has have how in include is it its lack lacks make mention missing more must name named names need needs no nobody
@@ -34,7 +35,12 @@ def without_repeats(found: Iterable[Finding], earlier: Sequence[Finding], design
 
 def is_same(finding: Finding, other: Finding, design: Design) -> bool:
     is_other_role = finding.role and other.role and fold(finding.role) != fold(other.role)
-    return finding.target == other.target and not is_other_role and _likeness(finding, other, design)[0] >= SAME
+    if finding.target != other.target or is_other_role:
+        return False
+    # In a long sentence, the one word that differs may be all that it is about.
+    problem, suggestion = _likeness(finding, other, design)
+    is_negated = [bool(NEGATED_DEMAND.search(one.wording[0])) for one in (finding, other)]
+    return is_negated[0] == is_negated[1] and (problem == 1 or (problem >= SAME and suggestion >= SAME))
 
 
 def repeats(finding: Finding, overridden: Finding, all_findings: Sequence[Finding], design: Design) -> bool:

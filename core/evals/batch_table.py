@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ..design import sheets
 from ..design.fields import field_name
@@ -9,6 +10,7 @@ from ..design.files import OLD_OR_LOCKED_WORKBOOK, ZIP
 from ..design.tables import ROWS_ABOVE_HEADER
 from ..errors import BadInput
 from ..text import one_line
+from . import batch_workbook
 from .records import refuse_large, text_of
 
 
@@ -18,6 +20,8 @@ class BatchTable:
     columns: list[str]
     rows: list[sheets.Line]
     """Each has a cell for every column."""
+    left_out: int
+    """The rows above the header that are not empty."""
 
     def column_for(self, name: str) -> int | None:
         found = [at for at, column in enumerate(self.columns) if field_name(column) == field_name(name)]
@@ -26,14 +30,25 @@ class BatchTable:
         return found[0] if found else None
 
 
-def read(name: str, data: bytes, wanted: Collection[str]) -> BatchTable:
-    """The header is the first row with the most of the `wanted` names, or else the first that is as wide as any."""
+@dataclass(frozen=True)
+class Wanted:
+    """The names of columns, as `field_name` gives them."""
+
+    required: set[str]
+    optional: set[str]
+
+    def matches(self, cells: Sequence[str]) -> tuple[int, int]:
+        names = set(map(field_name, cells))
+        return len(names & self.required), len(names & self.optional)
+
+
+def read(name: str, data: bytes, required: Collection[str], optional: Collection[str]) -> BatchTable:
     refuse_large(name, data)
-    names = set(map(field_name, wanted))
+    wanted = Wanted(set(map(field_name, required)), set(map(field_name, optional)))
     if data.startswith(OLD_OR_LOCKED_WORKBOOK):
         raise BadInput(f"{name} is in Excel's old format, or has a password. Save it as .xlsx, without one.")
-    lines = _best_sheet(name, data, names) if data.startswith(ZIP) else _csv_lines(name, text_of(name, data), names)
-    top, header = _header(lines, names)
+    lines = _best_sheet(name, data, wanted) if data.startswith(ZIP) else _csv_lines(name, text_of(name, data), wanted)
+    top, header = _header(lines, wanted)
     header = header[: _width(header)]
     if not (rows := [line for line in lines if line[0] > top and line[1][: _width(line[1])] != header]):
         raise BadInput(f"{name} has no row below its header. Add one for each run.")
@@ -44,37 +59,45 @@ def read(name: str, data: bytes, wanted: Collection[str]) -> BatchTable:
                 "Move it, or in a CSV file put quotes around a cell that holds the separator."
             )
     filled = [(number, (cells + [""] * len(header))[: len(header)]) for number, cells in rows]
-    return BatchTable(name, [column.strip() for column in header], filled)
+    return BatchTable(name, [column.strip() for column in header], filled, sum(number < top for number, _ in lines))
 
 
-def _best_sheet(name: str, data: bytes, names: set[str]) -> list[sheets.Line]:
-    tables = sheets.read_xlsx(name, data, values=True)
-    scores = {title: _matches(_header(lines, names)[1], names) for title, lines in tables.items()}
+def _best_sheet(name: str, data: bytes, wanted: Wanted) -> list[sheets.Line]:
+    tables = batch_workbook.read(name, data)
+    scores = {title: wanted.matches(_header(lines, wanted)[1]) for title, lines in tables.items()}
     best = [title for title, score in scores.items() if score == max(scores.values())]
-    if best[1:] and scores[best[0]]:
+    if best[1:] and any(scores[best[0]]):
         raise BadInput(f"{name}: both '{best[0]}' and '{best[1]}' could be the table. Keep one of these sheets.")
     return tables[best[0]] if best else []
 
 
-def _csv_lines(name: str, text: str, names: set[str]) -> list[sheets.Line]:
-    def fit(separator: str) -> tuple[int, bool, int]:
+def _csv_lines(name: str, text: str, wanted: Wanted) -> list[sheets.Line]:
+    def fit(separator: str) -> tuple[object, ...]:
         lines = sheets.at_most_rows(name, sheets.read_csv(name, text, separator, strict=False))
-        top, header = _header(lines, names)
-        is_even = all(_width(cells) <= _width(header) for number, cells in lines if number > top)
-        return _matches(header, names), is_even, _width(header)
+        top, header = _header(lines, wanted)
+        below, width = [cells for number, cells in lines if number > top], _width(header)
+        is_even = all(_width(cells) <= width for cells in below)
+        is_full = 2 * sum(len(cells) >= width for cells in below) >= len(below) > 0
+        return wanted.matches(header), is_even, is_full, width
 
     return list(sheets.read_csv(name, text, max(sheets.SEPARATORS, key=fit)))
 
 
-def _header(lines: Sequence[sheets.Line], names: set[str]) -> sheets.Line:
+def _header(lines: Sequence[sheets.Line], wanted: Wanted) -> sheets.Line:
+    """A row that only goes on with the table above it is no header, unless it names a column that is required."""
     top = lines[:ROWS_ABOVE_HEADER]
-    if any(_matches(cells, names) for _, cells in top):
-        return max(top, key=lambda line: _matches(line[1], names))
-    return max(top, key=lambda line: sum(bool(cell.strip()) for cell in line[1]), default=(0, []))
+    widest = max((_width(cells) for _, cells in top), default=0)
+    openings = [
+        (number, cells)
+        for (before, above), (number, cells) in pairwise([(0, []), *top])
+        if number > before + 1 or _width(cells) > _width(above) or wanted.matches(cells)[0]
+    ]
 
+    def fit(line: sheets.Line) -> tuple[object, ...]:
+        required, optional = wanted.matches(line[1])
+        return required, optional, _width(line[1]) == widest
 
-def _matches(cells: Sequence[str], names: set[str]) -> int:
-    return len(names.intersection(map(field_name, cells)))
+    return max(openings, key=fit, default=(0, []))
 
 
 def _width(cells: Sequence[str]) -> int:

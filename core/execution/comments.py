@@ -9,16 +9,18 @@ from .records import Entry
 OPENING = r"[\W_]*(?:(?:my |final |review )*(?:verdict|decision|status|review)[\W_]+)?"
 ENDS = r"[*_]*(?: ?[.:;!,—–]| -|\n|\Z)"
 AGREES = re.compile(
-    rf"{OPENING}(?:(?:agreed|approved?|accepted|lgtm|no objections?|looks good(?: to me)?){ENDS}"
+    rf"{OPENING}(?:(?:agreed|approved?|accepted|lgtm|no objections?|looks (?:good|fine|great)(?: to me)?){ENDS}"
     r"|i (?:agree|approve)\b)",
     re.I,
 )
 OBJECTS = re.compile(
     rf"{OPENING}(?:(?:comments?|reject(?:ed)?|not approved|objections?|revise|changes requested"
     rf"|needs (?:work|revision)){ENDS}"
-    r"|(?-i:REJECTED|COMMENT)\b|i (?:disagree|reject|object|cannot approve)\b|(?:the|this|your) draft\b)",
+    r"|(?-i:REJECTED|COMMENT)\b|i (?:disagree|reject|object|cannot approve|(?:have )?reviewed)\b"
+    r"|(?:the|this|your) draft\b)",
     re.I,
 )
+REJECTION = re.compile(r"\b(?:REJECTED|NOT APPROVED)\b|(?i:\b(?:verdict|decision)[\W_]+reject)")
 RESERVATION = re.compile(r"\b(but|however|except|although|provided|should|must|please)\b", re.I)
 FEWEST_WORDS_TO_COMPARE = 30
 MOST_OF_A_COMMENT = 0.5
@@ -27,17 +29,16 @@ MOST_OF_A_COMMENT = 0.5
 
 def as_comment(reply: Entry, draft: Entry) -> Entry | None:
     """`ok` says whether the comment agrees. None if the reply is a new draft."""
-    text = reply.text
-    if not (AGREES.match(draft.text) or OBJECTS.match(draft.text)):  # or the work is itself a review
-        if AGREES.match(text):
-            return reply.but(kind="comment", ok=not RESERVATION.search(text))
-        if OBJECTS.match(text):
-            return reply.but(kind="comment", ok=False)
-    elif re.match(r"\W*(COMMENT|AGREED)\b", text):
-        return reply.but(kind="comment", ok=bool(AGREES.match(text)))
-    return (
-        reply.but(kind="comment", ok=False) if reply.speaker != draft.speaker and _is_about(text, draft.text) else None
-    )
+    text, is_author = reply.text, reply.speaker == draft.speaker
+    if is_author and (AGREES.match(draft.text) or OBJECTS.match(draft.text)):  # the work itself opens like a review
+        is_marked = re.match(r"\W*(COMMENT|AGREED)\b", text)
+        return reply.but(kind="comment", ok=bool(AGREES.match(text))) if is_marked else None
+    if AGREES.match(text):
+        return reply.but(kind="comment", ok=not RESERVATION.search(text))
+    rejects = REJECTION.search(text) and not REJECTION.search(draft.text)
+    if OBJECTS.match(text) or (not is_author and (rejects or _is_about(text, draft.text))):
+        return reply.but(kind="comment", ok=False)
+    return None
 
 
 def _is_about(reply: str, draft: str) -> bool:

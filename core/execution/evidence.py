@@ -18,6 +18,12 @@ TESTS_PASS = re.compile(
     r"(?:pass(?:e[sd]|ing)?|green)(?: successfully| now)?[*_]*\s*(?:[.!]|, and\b|$)",
     re.I | re.M,
 )
+# After a run that failed, far less is needed: any sentence on all of the tests, unless it hedges.
+ALL_PASS = re.compile(
+    r"\b(?:all|every) (?:\w+ ){0,3}tests? (?:\w+ ){0,2}pass|\bpass\w* (?:all|every) (?:\w+ ){0,3}test", re.I
+)
+HEDGE = re.compile(r"\b(?:not|if|when|once|until|unless|should|must|except|but|other|remaining)\b|n't", re.I)
+THOUGHTS = re.compile(r"^[ \t]*<(think|thinking)>", re.I | re.M)
 # The totals of pytest and unittest, and a bare `assert`.
 TESTS_ENDING = re.compile(r"^.*\b\d+ (?:passed|failed|errors?)\b.* in [\d.]+s\b|^OK\b|^FAILED \(|^AssertionError", re.M)
 FAILURE = re.compile(r"failed|error", re.I)
@@ -47,9 +53,19 @@ def false_claims(draft: str, files: Collection[str], ran_code: bool, has_failed_
     ]
     if not ran_code and (RAN_CODE.search(prose) or TESTS_PASS.search(prose)):
         faults.append("It says that code or tests were run, and no tool call ran any.")
-    elif has_failed_tests and TESTS_PASS.search(prose):
+    elif has_failed_tests and (TESTS_PASS.search(prose) or _says_all_pass(prose)):
         faults.append("It says that the tests pass, and their last run failed.")
     return faults
+
+
+def _says_all_pass(prose: str) -> bool:
+    return any(ALL_PASS.search(one) and not HEDGE.search(one) for one in re.split(r"(?<=[.!?])\s+|\n", prose))
+
+
+def stray_thoughts(draft: str, given: str) -> list[str]:
+    """Those that open a reply are taken off it. Further on they may be its subject, if `given` names the tag too."""
+    found = THOUGHTS.search(CODE_BLOCK.sub("", draft))
+    return [f"It holds thoughts between <{found[1]}> tags."] if found and f"<{found[1]}>" not in given else []
 
 
 def false_citations(draft: str, read: Collection[str], attachments: Collection[str], file: str = "") -> list[str]:

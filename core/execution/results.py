@@ -16,8 +16,9 @@ from .records import PERSON, Entry, Result
 from .tool_use import ToolUse
 
 CUT_OFF = "It was cut off at the limit of tokens per reply, so its end is missing."
+TYPING_TOOLS = ("write_file", "edit_file")
 # What these give back is a model's own text, and so vouches for no figure.
-ECHOING_TOOLS = ("write_file", "edit_file", "list_files", "read_input")
+ECHOING_TOOLS = (*TYPING_TOOLS, "list_files", "read_input")
 
 
 async def result_of(draft: Entry, briefing: Briefing, use: ToolUse) -> Result:
@@ -44,7 +45,8 @@ async def with_figures(result: Result, briefing: Briefing) -> Result:
     assignment = briefing.assignment
     if not assignment.design.attachments:
         return result
-    given = [entry.text for entry in briefing.entries if entry.speaker == PERSON or _vouches(entry)]
+    typed = {str(entry.arguments.get("path")) for entry in briefing.entries if entry.ok and entry.tool in TYPING_TOOLS}
+    given = [entry.text for entry in briefing.entries if entry.speaker == PERSON or _vouches(entry, typed)]
     numbers = sorted(figures.numbers_in([*given, *(part.text for part in briefing.memory if part.kind == "edited")]))
     if step_of(assignment.step.id) != assignment.design.result_step.id:
         return result.but(numbers=numbers)
@@ -53,7 +55,7 @@ async def with_figures(result: Result, briefing: Briefing) -> Result:
     rows = [str(value) for row in (*design.agents, *design.steps) for name, value in row if name != "expected_output"]
     earlier = [number for _, ancestor in assignment.ancestors for number in ancestor.numbers]
     told = "; ".join([design.task, str(briefing.context.today), *rows, *numbers, *earlier])
-    text = "\n\n".join([result.output, *(await work.prose(work.own_files)).values()])
+    text = "\n\n".join([result.output, *(await work.prose(work.own_files if assignment.item else work.files)).values()])
     # In a table's row, 120,450 may be two cells.
     cells = (work.text_of(item).replace(",", ";") for item in attachments if suffix(item.name) in TABLES)
     sources = chain([told], map(work.text_of, attachments), cells)
@@ -70,12 +72,15 @@ async def _flags(draft: Entry, result: Result, briefing: Briefing) -> list[str]:
         *([] if draft.ok else [CUT_OFF]),
         *evidence.false_claims(draft.text, work.files, result.ran_code, result.tests_failed),
         *evidence.made_up_transcript(draft.text, " ".join(briefing.given())),
+        *evidence.stray_thoughts(draft.text, " ".join(briefing.given())),
         *evidence.false_citations(draft.text, read, attachments),
         *(flag for path, text in prose.items() for flag in evidence.false_citations(text, read, attachments, path)),
         *(one.fault for one in documents.values() if one.fault and not result.failed_checks),
     ]
 
 
-def _vouches(entry: Entry) -> bool:
-    is_own_prose = entry.tool == "read_file" and suffix(str(entry.arguments.get("path", ""))) in PROSE
+def _vouches(entry: Entry, typed: set[str]) -> bool:
+    """`typed` are the files whose text a model wrote out."""
+    path = str(entry.arguments.get("path", ""))
+    is_own_prose = entry.tool == "read_file" and (suffix(path) in PROSE or path in typed)
     return entry.kind == "tool" and entry.ok and entry.tool not in ECHOING_TOOLS and not is_own_prose

@@ -1,5 +1,6 @@
 """A file that a step wrote, as a person who opens it would find it."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ from .pictures import scaled_down
 from .reader import Reader
 from .sections import CONVERTED, HTML, MARKED, PICTURES, sections, suffix
 
-PROSE = (".md", ".markdown", ".docx", ".odt", ".rtf", ".pptx", ".pdf", *HTML)
+PROSE = (".txt", ".md", ".markdown", ".docx", ".odt", ".rtf", ".pptx", ".pdf", *HTML)
 """The files that are written for people to read, as opposed to code and data."""
 
 
@@ -41,9 +42,18 @@ def _opened(reader: Reader, path: str, data: bytes) -> Opened:
     if suffix(path) in PICTURES:
         return Opened(fault="" if scaled_down(data) else f"{path} does not open as a picture.")
     if suffix(path) not in CONVERTED:
-        return Opened(decode(data) if is_text(data[:4096]) else None)
+        plain = decode(data) if is_text(data[:4096]) else None
+        return Opened(plain, _json_fault(path, plain or "") if suffix(path) == ".json" else "")
     try:
         text = reader.text_of(path, data)
     except BadInput as error:
         return Opened(fault=f"{path} does not open. {error}")
     return Opened(text) if text.strip() not in ("", EMPTY[0][1]) else Opened("", f"{path} is empty.")
+
+
+def _json_fault(path: str, text: str) -> str:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError) as error:
+        return f"{path} does not open as JSON. {error}."
+    return ""

@@ -60,9 +60,19 @@ def workbook(*sheets):
         CLEAN.replace(",", ";").replace("\n", "\r\n").encode("cp1252"),
         CLEAN.replace(",", "\t").encode("utf-16"),
         "\ufeffSuppliers, 2026\n\n FIRM ,note,\nMüller,=1+1,\n,,\nAcme\n",
+        f"Firm\n\n{CLEAN}",
+        f"Task,Supplier review\nCity,Bergen\n{CLEAN}",
         workbook([["Read me"]], [["Suppliers"], [], ["Firm", "note"], ["Müller", "x"], ["Acme"]]),
     ],
-    ids=["clean", "Excel in Germany", "Unicode text", "with a title", "workbook"],
+    ids=[
+        "clean",
+        "Excel in Germany",
+        "Unicode text",
+        "with a title",
+        "a title like a column",
+        "a preamble",
+        "workbook",
+    ],
 )
 def test_a_table_as_people_save_it_gives_the_same_rows(batch, table):
     report, (header, *rows) = batch(table)
@@ -150,10 +160,12 @@ def test_a_row_gets_its_own_attachment_in_place_of_the_expected_one_and_the_shar
         ("firm,city\n", "no row below its header"),
         ("firm,city\nAcme, Inc.,Rome\n", "row 2: 'Rome' is in a column that has no header"),
         ("firm,attachment\nAcme,/etc/passwd\n", "'/etc/passwd' is not among the attachments"),
+        ("firm,city\nAcme,#N/A\n", "row 2: A cell holds #N/A"),
+        (workbook([["firm", "city"], ["Acme", "=A2"]]), "row 2: A cell holds #NOT CALCULATED"),
         ("firm\n" + "A\n" * 10_001, "more than 10,000 rows"),
         (workbook([["firm"], ["A"]], [["firm"], ["B"]]), "could be the table"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_table_that_would_stop_a_row_is_refused_before_any_call(batch, endpoint, table, words):
     with pytest.raises(BadInput, match=words):
@@ -165,3 +177,47 @@ def test_the_results_file_is_checked_first(batch, endpoint):
     with pytest.raises(BadInput, match=r"\.csv or \.xlsx"):
         batch(CLEAN, out="out.txt")
     assert not endpoint.requests
+
+
+@pytest.mark.parametrize(
+    ("table", "header", "left_out"),
+    [
+        ("Supplier,Type\nA,Bug\nB,Task\nC,Bug\n", ["Supplier", "Type"], 0),
+        (",Supplier\n1,A\n2,B\n3,C\n", ["", "Supplier"], 0),
+        ("Supplier\nAcme\nBeta, Inc.\nGamma\n", ["Supplier"], 0),
+        ("Our list\nSupplier;Type\nA;x\nB;y\nC;z\n", ["Supplier", "Type"], 1),
+    ],
+)
+def test_a_header_that_names_no_parameter_loses_no_row(actions, table, header, left_out):
+    read = actions.batch_orders.table(team_file.from_dict(TEAM), "t.csv", table.encode())
+    assert (read.columns, len(read.rows), read.left_out) == (header, 3, left_out)
+
+
+def test_a_workbook_is_read_as_it_is_shown(batch):
+    sheet = (book := openpyxl.Workbook()).active
+    for row in (["firm", "city", "change"], [1234, "Bergen", -5.2], [0.15]):
+        sheet.append(row)
+    sheet["A2"].number_format, sheet["A3"].number_format = "00000", "0%"
+    sheet.merge_cells("B2:B3")
+    book.save(saved := io.BytesIO())
+    _, (_, *rows) = batch(saved.getvalue())
+    assert [row[2:5:2] for row in rows] == [["-5.2", "Assess 01234 in Bergen."], ["", "Assess 15% in Bergen."]]
+
+
+@pytest.mark.parametrize(
+    ("last", "named", "words"), [("c.tx", [], "row 4: 'c.tx' is not among"), ("c.txt", ["a.txt"], "row 3: .*a.txt")]
+)
+def test_each_rows_attachment_is_checked_before_any_call(batch, endpoint, tmp_path, last, named, words):
+    files = [tmp_path / f"{name}.txt" for name in "abc"]
+    for file in files:
+        file.write_text("Text.")
+    plan = TEAM | {"steps": [TEAM["steps"][0] | {"attachments": named}]}
+    with pytest.raises(BadInput, match=words):
+        batch(f"firm,file\nA,a.txt\nB,b.txt\nC,{last}\n", plan, attach=files)
+    assert not endpoint.requests
+
+
+def test_the_results_do_not_overwrite_the_table(studio, tmp_path):
+    (table := tmp_path / "in.xlsx").write_bytes(workbook([["firm"], ["A"]]))
+    with pytest.raises(BadInput, match="would overwrite the table"):
+        studio.batch(TEAM, table, out=tmp_path / "." / "in.xlsx")

@@ -320,3 +320,17 @@ def test_a_step_is_removed_by_its_title(tab, model):
     model.request = {"remove_steps": ["Find angles"]}
     tab.work("request", "Drop the angles")
     assert list(tab.proposal.design.steps_by_id()) == ["facts", "text"]
+
+
+UNSAID = "The instruction does not say which {} to use for the quarterly revenue table in the memo."
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        [(UNSAID.format(word), f"Name the {word}.") for word in ("currency", "year")],
+        [("The step must include prices.", "Add them."), ("The step must not include prices.", "Remove them.")],
+    ],
+)
+def test_two_findings_that_differ_in_one_telling_word_are_both_kept(review, pair):
+    assert len(review(*(finding("unclear", "text", *wording) for wording in pair))) == 2

@@ -272,3 +272,27 @@ def test_a_model_without_tool_calls_edits_only_what_is_too_long_to_write_anew(
     (tmp_path / "a.py").write_text("a = 1\n" * lines)
     studio.run(team=team({"a": ""}, tools=["write_file", "edit_file"]), attach=[tmp_path / "a.py"])
     assert ("- edit_file:" in prompt(asked(endpoint, "next_action")[0])) == is_offered
+
+
+@pytest.mark.parametrize(
+    ("later", "code", "passes"), [({}, WRONG, 0), ({}, RIGHT, 1), ({"tests": "test_sums.py"}, f"{RIGHT}\n", 2)]
+)
+def test_a_pass_no_longer_counts_once_a_later_step_changes_the_file(
+    studio, actions, model, tests_file, later, code, passes
+):
+    plan = team({"a": "", "b": "a"}, "standard", ["write_file"])
+    plan["steps"][0]["checks"], plan["steps"][1]["checks"] = {"tests": "test_sums.py"}, later
+    model.draft = in_turn(writing({"sums.py": RIGHT}), "Done.", writing({"sums.py": code}), "Done.")
+
+    report = studio.run(team=plan, attach=[tests_file])
+
+    warning = "The step 'b' changed sums.py after the checks of 'a', so those no longer speak for it."
+    assert (len(actions.inspection.delivery(report["id"]).checks), report["warnings"]) == (
+        passes,
+        [] if passes else [warning],
+    )
+
+
+def test_a_json_file_has_to_parse(studio, model):
+    model.draft = in_turn(writing({"out.json": "{broken"}), "Saved.")
+    assert "out.json does not open as JSON" in studio.run(team=checked(files=["out.json"]))["warnings"][0]

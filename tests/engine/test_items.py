@@ -346,3 +346,9 @@ def test_the_planner_drafts_them(studio, model):
         "scope-it.risks",
         ["scope-it"],
     )
+
+
+def test_a_step_over_attachments_that_got_none_is_warned_of(studio):
+    assert studio.run(team=over("parts"))["warnings"] == [
+        "The step 'read' goes through the attachments, and there were none."
+    ]

@@ -41,7 +41,15 @@ def test_the_verdict_and_read_file_get_a_word_file_as_a_person_opens_it(studio, 
 
 @pytest.mark.parametrize(
     "claim",
-    ["All tests pass.", "Done. **All 3 tests passed!**", "- Tests are passing", "I fixed it, and the tests now pass."],
+    [
+        "All tests pass, so the game is ready.",
+        "✅ All tests pass (5/5).",
+        "The code passes all tests.",
+        "All tests pass.",
+        "Done. **All 3 tests passed!**",
+        "- Tests are passing",
+        "I fixed it, and the tests now pass.",
+    ],
 )
 @pytest.mark.parametrize(("totals", "is_flagged"), [("1 failed, 2 passed", True), ("3 passed", False)])
 def test_a_claim_that_tests_pass_is_held_against_their_last_run(studio, model, claim, totals, is_flagged):
@@ -121,6 +129,9 @@ def test_an_objection_that_nobody_follows_or_judges_is_warned_of(studio, model):
         ("I agree, but add the price.", "objection"),
         ("## REJECTED\nNo price.", "objection"),
         ("The draft omits the price. " * 20, "objection"),
+        (f"## Review\n{MEMO}\n**Verdict: REJECTED**", "objection"),
+        (f"I have reviewed the memo. {MEMO}", "objection"),
+        ("Looks fine to me.", "agreement"),
         ("Abgelehnt, denn der Preis fehlt.", "objection"),
         ("Buy the tool: it costs less, and is ready in two weeks.", "draft"),
         (f"Approved vendors come first. {MEMO}", "draft"),
@@ -138,3 +149,47 @@ def test_later_steps_are_told_which_input_is_unverified_and_why(studio, model, e
     studio.run(team=team({"a": "", "b": "", "c": "a b"}, "standard", step_rounds=1))
     told = prompt(asked(endpoint, "draft", "c")[0])
     assert re.findall(r'step "(\w)" is unverified.*\n.*\n(.*)', told) == [("a", "The sum is wrong.")]
+
+
+@pytest.mark.parametrize("opening", ["The draft contract with Acme runs for a year.", "Approved: the leave of Ann."])
+def test_a_draft_that_opens_like_a_review_is_still_not_replaced_by_one(studio, model, opening):
+    model.draft = in_turn(opening, "REJECTED: it names no price.", f"{opening} It costs 900.")
+    assert studio.run(team=reviewed("standard"))["result"] == f"{opening} It costs 900."
+
+
+@pytest.mark.parametrize(("task", "is_flagged"), [("Add up.", True), ("Show how <think> is used.", False)])
+def test_thoughts_further_on_in_a_draft_are_flagged(studio, model, task, is_flagged):
+    model.draft = "Sure.\n<think>I could invent it.</think>\nIt is 4."
+    assert studio.run(task, team=team({"a": ""}, "standard"))["verified"] != is_flagged
+
+
+def test_a_failed_run_of_tests_is_warned_of_whatever_the_draft_says(studio, model):
+    model.draft = in_turn(python("print('1 failed, 4 passed in 0.1s')"), "It is ready.")
+    assert studio.run(team=team({"a": ""}, tools=["run_python"]))["warnings"] == ["The last run of tests failed."]
+
+
+def test_figures_are_marked_in_an_earlier_steps_file_and_a_typed_file_vouches_for_none(studio, model, tmp_path):
+    (tmp_path / "given.txt").write_text("Revenue is 100 dollars.")
+    reading = Say(tool_calls=[("read_file", {"path": "n.csv"})])
+    model.draft = in_turn(saving("memo.txt", "$987,654"), "Saved.", saving("n.csv", "4500"), reading, "USD4500 of 100")
+    report = studio.run(
+        team=team({"a": "", "b": "a"}, tools=["write_file", "read_file"]), attach=[tmp_path / "given.txt"]
+    )
+    assert report["figures_to_check"] == ["USD4500", "$987,654"]
+
+
+def test_an_export_names_the_runs_documents_and_lists_what_they_cite(studio, actions, model, tmp_path):
+    (tmp_path / "given.txt").write_text("Revenue is 100 dollars.")
+    model.draft = in_turn(saving("memo.md", "It is 100 [given.txt, line 1]."), "See the memo.")
+    run_id = studio.run(team=team({"a": ""}, tools=["write_file"]), attach=[tmp_path / "given.txt"])["id"]
+    assert re.findall(r"^- (.*)", actions.documents.data(run_id, ".md").decode(), re.M) == [
+        "memo.md",
+        "given.txt: line 1",
+    ]
+
+
+def test_the_single_call_uses_the_authors_model_and_not_the_reviewers(studio, actions, model, endpoint):
+    plan, model.draft = reviewed("quick"), in_turn(MEMO, "AGREED")
+    plan["agents"][0]["model"], plan["agents"][1]["model"] = "strong", "cheap"
+    actions.headless.wait(actions.comparisons.start_baseline(studio.run(team=plan)["id"]))
+    assert [body["model"] for body in endpoint.requests] == ["strong", "cheap", "strong"]

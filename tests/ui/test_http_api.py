@@ -80,6 +80,8 @@ def test_an_idempotency_key_starts_one_run_for_each_owner_and_one_body(ann, clie
 
     assert first == again != client_of(BOB).post("/api/runs", json=ORDER, headers=key).json()["id"]
     assert ann.post("/api/runs", json=order | {"parameters": {"firm": "Other"}}, headers=key).status_code == 409
+    studio.actions(ANN).library.save_team(team_file.from_dict(TEAM | {"task": "Rate {{firm}}."}), "assessor")
+    assert ann.post("/api/runs", json=order, headers=key).json()["id"] == first
     assert studio.actions(ANN).library.runs()[1] == 1
 
 

@@ -91,4 +91,6 @@ def _matching(team: Design, table: BatchTable, found: Matching, key: str, has_fi
         for _, cells in table.rows[:TRIAL_PARTS]
     ]
     st.dataframe(shown, hide_index=True)
+    if table.left_out:
+        st.caption(f"Taken for a title, and left out: {count(table.left_out, 'row')} above the header.")
     return matching

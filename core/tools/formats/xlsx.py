@@ -44,7 +44,7 @@ def read(source: Source) -> Iterator[Part]:
             hidden=entry.get("state", "visible") != "visible",
             hidden_rows={int(row.get("r", 0)) - 1 for row in _tags(xml, b"row", only_hidden=True)},
             hidden_columns={at for columns in _tags(xml, b"col", only_hidden=True) for at in _span(columns)},
-            merges=[_merge(merge["ref"]) for merge in _tags(xml, b"mergeCell")],
+            merges=_merges(xml),
             comments=dict(_comments(package, path)),
             drawings=[*_drawings(package, path), *(not_read(Gap.OBJECT) for _ in _tags(xml, b"oleObject"))],
             keeps_empty_rows=bool(NO_RESULT.search(xml) or (zero_is_unknown and ZERO_RESULT.search(xml))),
@@ -54,6 +54,16 @@ def read(source: Source) -> Iterator[Part]:
             formulas = workbook(False)[title] if sheet.keeps_empty_rows else None
             sheet.rows = enumerate(_rows(worksheets[title], formulas, zero_is_unknown))
         yield sheet_part(source.name, sheet)
+
+
+def merged_cells(source: Source) -> dict[str, list[Merge]]:
+    """By the title of each sheet."""
+    package = Package(source)
+    main = package.related("", "officeDocument")
+    return {
+        entry.get("name", ""): _merges(package.data(package.target(main, entry.get("r:id"))))
+        for entry in package.xml(main).findall("sheets/sheet")
+    }
 
 
 def _opened(source: Source, results: bool) -> Any:
@@ -95,6 +105,10 @@ def _tags(xml: bytes, name: bytes, only_hidden: bool = False) -> Iterator[dict[s
 
 def _span(columns: dict[str, str]) -> range:
     return range(int(columns["min"]) - 1, min(int(columns["max"]), MAX_COLUMNS))
+
+
+def _merges(xml: bytes) -> list[Merge]:
+    return [_merge(merge["ref"]) for merge in _tags(xml, b"mergeCell")]
 
 
 def _merge(reference: str) -> Merge:
