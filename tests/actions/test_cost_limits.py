@@ -12,10 +12,10 @@ LIMITS = {
     "the default cap": lambda admin, cost: admin.configuration.set_defaults(Defaults(caps=Caps(cost=cost))),
 }
 CHANGES = {
-    "the price goes": lambda settings: settings.set_prices([]),
-    "another model": lambda settings: settings.connect(settings.connection().but(model="large"), "new-key"),
-    "another for the Planner": lambda settings: settings.connect(settings.connection().but(planner_model="large")),
-    "the built-in model": lambda settings: settings.connect(settings.connection().but(url="", model="")),
+    "the price goes": lambda admin, _: admin.prices.set_own([]),
+    "another model": lambda _, settings: settings.connect(settings.connection().but(model="large"), "new-key"),
+    "another for the Planner": lambda _, settings: settings.connect(settings.connection().but(planner_model="large")),
+    "the built-in model": lambda _, settings: settings.connect(settings.connection().but(url="", model="")),
 }
 
 
@@ -40,14 +40,14 @@ def test_a_limit_in_dollars_is_refused_until_the_model_has_a_price(admin, limit)
 @pytest.mark.parametrize("limit", LIMITS.values(), ids=LIMITS)
 def test_a_change_that_leaves_a_limit_without_a_price_is_refused_until_the_limit_is_cleared(admin, limit, change):
     settings = admin.configuration
-    settings.set_prices([("small", "1", "2")])
+    admin.prices.set_own([("small", "1", "2")])
     limit(admin, 5)
     before = settings.endpoint()
     with pytest.raises(BadInput, match="without a price"):
-        change(settings)
+        change(admin, settings)
     assert settings.endpoint() == before
     limit(admin, None)
-    change(settings)
+    change(admin, settings)
     assert settings.endpoint() != before
 
 
@@ -56,8 +56,8 @@ def test_a_limit_that_the_environment_left_without_a_price_is_named_and_blocks_n
     admin.people.allow("*", None, 5)
     monkeypatch.setenv("AUTOAGENTS_MODEL", "large")
     with Studio() as restarted:
-        settings = restarted.actions().configuration
-        assert [limit.model for limit in settings.unpriced_limits()] == ["large"]
+        settings, prices = restarted.actions().configuration, restarted.actions().prices
+        assert [limit.model for limit in prices.unpriced_limits()] == ["large"]
         settings.set_defaults(Defaults(caps=Caps(calls=5)))
-        settings.set_prices([("large", "1", "2")])
-        assert settings.unpriced_limits() == []
+        prices.set_own([("large", "1", "2")])
+        assert prices.unpriced_limits() == []

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from autoagents_studio.core.design import team_file
 from support.grid import open_row
-from support.screen import at_rest, diagram, press, result
+from support.screen import at_rest, choose, diagram, press, result
 from support.teams import team, until
 
 pytestmark = pytest.mark.browser
@@ -61,13 +61,6 @@ def test_a_citation_opens_a_question_is_paid_once_and_word_downloads(page, studi
 
 
 def test_a_second_connection_is_added_and_given_to_the_observers_and_to_an_agent(page, actions, endpoint):
-    def choose(box, option):
-        at_rest(page)
-        box.scroll_into_view_if_needed()  # a list closes when the page scrolls
-        box.hover()
-        box.click()
-        page.get_by_role("option", name=option, exact=True).click()
-
     page.goto("/settings")
     page.get_by_text("Add another").click()
     page.get_by_label("Name", exact=True).fill("Local")

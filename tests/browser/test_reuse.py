@@ -11,7 +11,7 @@ from autoagents_studio.core.design import team_file
 from support.endpoint import Say, in_turn
 from support.grid import open_row
 from support.model import prompt
-from support.screen import at_rest, diagram, press, result
+from support.screen import at_rest, choose, diagram, press, result
 from support.teams import asked, team, until
 
 pytestmark = pytest.mark.browser
@@ -28,10 +28,7 @@ def test_a_design_becomes_a_team_that_runs_over_a_folder_and_one_item_is_fixed(p
     page.goto(f"/design?id={actions.designs.create(team_file.from_dict(PLAN), 'Typed')}")
     open_row(page, "plan", 0)
     page.get_by_text("Fields, for each, and when").click()
-    at_rest(page)
-    page.get_by_role("combobox", name="Runs").hover()
-    page.get_by_role("combobox", name="Runs").click()
-    page.get_by_role("option", name="Each attachment").click()
+    choose(page.get_by_role("combobox", name="Runs"), "Each attachment")
     expect(diagram(page)).to_contain_text("For each attachment")
     page.get_by_role("tab", name="Reuse").click()
     press(page, "Make this reusable")
@@ -75,9 +72,7 @@ def test_a_sheet_is_tried_on_three_rows_run_and_downloaded(page, actions, endpoi
         file("firms.csv", "Firm;Note\n" + "".join(f"F{n};x\n" for n in range(50)))
     )
     expect(page.get_by_text("no column for the parameter 'company'")).to_be_visible()
-    at_rest(page)
-    page.get_by_role("combobox", name="company").click()
-    page.get_by_role("option", name="1. Firm").click()
+    choose(page.get_by_role("combobox", name="company"), "1. Firm")
     press(page, "Try 3 rows first")
     expect(page.get_by_text("Estimate for the other 47 rows: 47 calls")).to_be_visible()
     at_rest(page)

@@ -190,7 +190,8 @@ def test_only_an_administrator_gets_the_settings_and_caps_a_persons_spend(page):
 
     sign_in(page, BOB, "/settings?section=MCP")
     expect(page.get_by_text("administrator")).to_be_visible()
-    expect(page.get_by_role("tab")).to_have_count(0)
+    expect(page.get_by_role("tab")).to_have_text(["Models", "API"])
+    expect(page.get_by_role("textbox")).to_have_count(0)
     press(page, BOB)
     expect(page.get_by_text("of 5,000,000 tokens")).to_be_visible()
     press(page, "Sign out")

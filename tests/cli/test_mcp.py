@@ -200,7 +200,7 @@ def test_a_fetched_run_says_what_is_less_than_a_good_result(studio, model, call)
     ("tool", "arguments", "cause"),
     [
         ("start-run", {"team": "note", "task": "Write."}, "Did you mean 'notes'?"),
-        ("start-run", {"task": "Write."}, "Give two texts"),
+        ("start-run", {"task": "Write."}, "Give 'team'"),
         ("start-run", {"team": "notes", "task": "x" * 100_001}, "the limit is 100,000"),
         ("get-run", {"id": "../none"}, "There is no run"),
         ("get-run", {"id": "abc", "wait_seconds": 600}, "from 0 to 50"),

@@ -58,7 +58,7 @@ def test_the_evaluation_examples_run(actions, store, endpoint, tmp_path):
     for line in "".join(blocks("docs/evaluation.md", "sh")).splitlines():
         latest = next((job.id for job in actions.evaluations.listed()[0]), "")
         autoagents(*shlex.split(line.replace("EVAL_ID", latest), comments=True)[1:], cwd=tmp_path)
-    assert [job.status for job in actions.evaluations.listed()[0]] == ["done"] * 3
+    assert [job.status for job in actions.evaluations.listed()[0]] == ["done"] * 4
     assert len((tmp_path / "rows.csv").read_text().splitlines()) == 1 + 2 * 3
 
 
@@ -83,7 +83,7 @@ def test_the_python_page_gives_the_public_names_and_arguments():
     page = text("docs/python.md")
     assert [name for name in autoagents_studio.__all__ if f"`{name}`" not in page] == []
     documented = dict(re.findall(r"^\| `(\w+)\((.*?)\)`", page, re.M))
-    assert list(documented) == ["draft", "check", "run", "resume", "show", "runs", "cancel"]
+    assert list(documented) == ["draft", "check", "run", "batch", "ask", "export", "resume", "show", "runs", "cancel"]
     for name, arguments in documented.items():
         assert re.findall(r"\w+", arguments) == list(inspect.signature(getattr(Studio, name)).parameters)[1:]
 
@@ -108,6 +108,9 @@ def test_links_and_paths_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:
-            assert anchor in [title.lower().replace(" ", "-") for title in re.findall("^#+ (.*)", text(target), re.M)]
+            assert anchor in [
+                re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+                for title in re.findall("^#+ (.*)", text(target), re.M)
+            ]
     paths = re.findall(r"`((?:core|prompts|tests|benchmarks|\.ci)/[\w/.]*)`", text(page))
     assert [path for path in paths if not (ROOT / path).exists()] == []

@@ -2,6 +2,7 @@
 
 import re
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 
@@ -14,6 +15,19 @@ def at_rest(page):
     """Streamlit keeps a page's old elements beside the new ones until its script has ended."""
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
     expect(page.locator("[data-stale=true]")).to_have_count(0)
+
+
+def choose(box, option):
+    """An open list closes when the page scrolls, which it may still do after its script has ended."""
+    at_rest(box.page)
+    for tries_left in reversed(range(10)):
+        box.click()
+        try:
+            return box.page.get_by_role("option", name=option, exact=True).click(timeout=4000)
+        except PlaywrightTimeout:
+            if not tries_left:
+                raise
+    return None
 
 
 def diagram(page):

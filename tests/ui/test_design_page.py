@@ -199,7 +199,7 @@ def test_an_attachment_that_is_only_named_blocks_the_run(actions, id_):
 
 
 def test_a_team_is_saved(actions, id_):
-    page = Page(id_, "Import and export")
+    page = Page(id_, "Reuse")
     page.widget("text_input", "Its name in the Library").set_value("Note writers")
     page.press("Save team")
     assert [row.title for row in actions.library.designs("team")[0]] == ["Note writers"]

@@ -297,7 +297,7 @@ class TestSettings:
     @pytest.mark.parametrize(
         ("section", "label", "button"),
         [
-            ("Models", "Most requests at once, by all runs together", "Save the limit"),
+            ("Models", "Most requests at once to an endpoint, by all runs", "Save the limit"),
             ("Models", "Longest reply, in tokens", "Save the corrections"),
             ("Defaults", "Cap on tokens", "Save"),
             ("Defaults", "Tokens per reply", "Save"),

@@ -1,10 +1,10 @@
+import html
 import io
 import json
 import threading
 
 import pytest
 from PIL import Image
-from streamlit.testing.v1 import AppTest
 
 from autoagents_studio.core.actions.headless import Order
 from autoagents_studio.core.store.jobs import Caps
@@ -188,25 +188,20 @@ def test_a_step_shows_what_it_changed_in_a_file(actions, model):
     assert all(text in words(at_step(run_id, "b", "Files")) for text in ("old </del>", "new </ins>"))
 
 
-def previewed(path, data):
-    def script(path, data):
-        from autoagents_studio.ui.run.files import preview
+def test_files_are_previewed_by_their_kind(actions, model):
+    def previewed(path, data):
+        code = f"open({path!r}, 'wb').write({data})"
+        model.draft = in_turn(Say(tool_calls=[("run_python", {"code": code})]), "Saved.")
+        return opened("run", id=settled(actions, team({"a": ""}, tools=["run_python"])))
 
-        preview(path, data)
-
-    app = AppTest.from_function(script, args=(path, data), default_timeout=60).run()
-    assert not app.exception
-    return app
-
-
-def test_files_are_previewed_by_their_kind():
     picture = io.BytesIO()
     Image.new("RGB", (4, 4)).save(picture, "PNG")
     assert previewed("chart.PNG", picture.getvalue()).image
     assert previewed("chart.svg", b"<svg xmlns='http://www.w3.org/2000/svg'/>").image
     assert "broken" in words(previewed("chart.png", b"no picture"))
-    assert "no preview" in words(previewed("book.xlsx", b"PK\3\4\0\0" + bytes(range(256))))
-    assert "only the opening" in words(previewed("log.txt", b"line\n" * 50_000))
+    assert "no preview" in words(previewed("book.bin", b"PK\3\4\0\0" + bytes(range(256))))
+    assert "does not open" in words(previewed("book.xlsx", b"PK\3\4\0\0" + bytes(range(256))))
+    assert "only the opening" in words(previewed("log.txt", "b'line ' * 50_000"))
 
 
 def test_a_run_from_a_bare_task_shows_its_drafting_and_open_findings(actions, model):
@@ -234,7 +229,7 @@ def test_a_single_call_cannot_be_steered(actions):
     single = actions.comparisons.start_baseline(settled(actions, team(CHAIN)))
     actions.headless.wait(single)
     app = at_step(single, "answer")
-    assert "A single call's answer" in words(app)
+    assert "A single call's answer" in html.unescape(words(app))
     assert not {"Send back", "Edit memory", "Edit and rerun"} & {button.label for button in app.button}
 
 
