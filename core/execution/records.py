@@ -112,6 +112,8 @@ class Result(Value):
         """Why a later step should not simply trust it. Empty if nothing speaks against it."""
         if self.verdict == "unverified":
             return self.objections or "It was not passed."
+        if not (self.flags or self.checks or self.partly_read):  # each step asks this of all its ancestors
+            return ""
         in_part = [material.name or material.kind for material in self.partly_read if not material.excused]
         reasons = [*self.flags, *(check.detail for check in self.failed_checks)]
         return " ".join([*reasons, *([f"Only a part of {', '.join(in_part)} was read."] if in_part else [])])

@@ -50,7 +50,11 @@ class Scheduler:
                 self._collect()
                 if self._store.controls() is not self._controls or self._store.design() is not self.build.as_written:
                     await self._replan()
-                self._start()
+                if self._ready and len(self._running) < self._parallel and not self._controls.pause:
+                    self._start_next()
+                    # One at a time, so that its request is on its way while the next one's prompt is being built.
+                    await asyncio.sleep(0)
+                    continue
                 if not self._running:
                     break
                 self._step_ended.clear()
@@ -62,13 +66,12 @@ class Scheduler:
         if self._ready:
             raise Paused
 
-    def _start(self) -> None:
-        while self._ready and len(self._running) < self._parallel and not self._controls.pause:
-            *_, id_ = heapq.heappop(self._ready)
-            assignment = self.build.assignment(id_)
-            task = asyncio.create_task(self._runner.run(assignment, partial(self.build.result_by_code, id_)))
-            task.add_done_callback(lambda _: self._step_ended.set())
-            self._running[id_] = _Running(assignment, task)
+    def _start_next(self) -> None:
+        *_, id_ = heapq.heappop(self._ready)
+        assignment = self.build.assignment(id_)
+        task = asyncio.create_task(self._runner.run(assignment, partial(self.build.result_by_code, id_)))
+        task.add_done_callback(lambda _: self._step_ended.set())
+        self._running[id_] = _Running(assignment, task)
 
     def _collect(self) -> None:
         for id_ in [id_ for id_, running in self._running.items() if running.task.done()]:
