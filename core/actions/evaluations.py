@@ -88,7 +88,7 @@ class Evaluations:
         experiment, reader = EXPERIMENTS[study.experiment], SqlPartReader(self._store, job, jobs)
         refused = ResultStore(self._store.database).refused_tools(eval_id)
         rows = [_with_refusals(row, refused) for case in study.cases for row in experiment.rows(study, case, reader)]
-        models = sorted({part.model for part in jobs if part.status == "done"}) or [job.model]
+        models = sorted({part.model for part in jobs if part.status == "done" and part.model}) or [job.model]
         return Results(job, experiment, study, rows, experiment.scores(study, of_whole_tasks(rows)), models, refused)
 
     def drafted(self, eval_id: str) -> list[Drafted]:

@@ -123,7 +123,7 @@ def test_hidden_tests_run_on_the_saved_file_or_else_on_the_reply(actions, model,
     results = ended(begin("work", [], start=2, limit=1))
 
     assert {row.method: row.score for row in results.rows} == {"standard": 100, "agent": 100, "autoagents": 0}
-    assert results.rows[0].note == "The hidden tests: 30 passed."
+    assert (results.rows[0].note, results.warnings) == ("The hidden tests: 30 passed.", [])
     secret = re.findall("assert .*", task.hidden_tests())
     assert not any(line in prompt(body) for body in endpoint.requests for line in secret)
 
