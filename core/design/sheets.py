@@ -27,7 +27,6 @@ MAX_UNPACKED_BYTES = 4 * MAX_BYTES
 # A leading apostrophe stops a spreadsheet from running a cell as a formula. A cell that already has one gets another,
 # so that importing can always remove exactly one.
 FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
-NEGATIVE = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
 # xlsx escapes what XML cannot hold in the form _x000D_, so an underscore that starts such text is escaped too.
 NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_", re.I)
@@ -35,9 +34,7 @@ ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_", re.I)
 
 def write_csv(rows: Iterable[Sequence[str]]) -> bytes:
     text = io.StringIO()
-    guarded = (
-        ["'" + cell if FORMULA.match(cell) and not NEGATIVE.fullmatch(cell) else cell for cell in row] for row in rows
-    )
+    guarded = (["'" + cell if FORMULA.match(cell) else cell for cell in row] for row in rows)
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(guarded)
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel assumes the system's own encoding
 

@@ -201,7 +201,7 @@ def test_a_workbook_is_read_as_it_is_shown(batch):
     sheet.merge_cells("B2:B3")
     book.save(saved := io.BytesIO())
     _, (_, *rows) = batch(saved.getvalue())
-    assert [row[2:5:2] for row in rows] == [["-5.2", "Assess 01234 in Bergen."], ["", "Assess 15% in Bergen."]]
+    assert [row[2:5:2] for row in rows] == [["'-5.2", "Assess 01234 in Bergen."], ["", "Assess 15% in Bergen."]]
 
 
 @pytest.mark.parametrize(

@@ -102,6 +102,9 @@ def test_an_error_shows_at_its_row_and_a_clash_with_another_tab_is_the_persons_t
     edit_cell(page, "plan", 1, "Instruction", "")
     expect(page.locator(".st-key-plan").get_by_text("Step 2 (b): its instruction is empty")).to_be_visible()
     expect(page.get_by_role("button", name="Approve and run")).to_be_disabled()
+    # After an edit the table may run the script once more, which would show the other tab's change before the clash.
+    page.reload()
+    expect(cell(page, "plan", 0, "Instruction")).to_have_text("Do a.")
     at_rest(page)
 
     actions.designs.edit(id_, 2, lambda design: edits.change(design, "b", {"instruction": "Theirs"}))

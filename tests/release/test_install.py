@@ -54,6 +54,7 @@ def command(request, tmp_path):
 def test_every_package_is_listed():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     folders = {file.parent.relative_to(ROOT) for name in FOLDERS for file in (ROOT / name).rglob("*.py")}
+    folders.remove(Path("examples/program"))  # an attachment, which ships as data
     assert set(listed) == {"autoagents_studio", *(".".join(("autoagents_studio", *path.parts)) for path in folders)}
 
 
