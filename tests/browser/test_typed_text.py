@@ -55,16 +55,23 @@ def visit(page, name):
     at_rest(page)
 
 
+def expect_form_of_step(page, instruction):
+    """Until the script has ended, the form of the step before may still stand beside it."""
+    expect(field(page, "Instruction").first).to_have_value(instruction)
+    expect(field(page, "Instruction")).to_have_count(1)
+    at_rest(page)
+
+
 def test_a_field_is_saved_by_a_click_on_a_pencil_the_diagram_a_tab_or_another_page(page, id_, stored):
     page.goto(f"/design?id={id_}")
     field(page, "Task").fill("Write a poem.")
     open_row(page, "plan", 0)
     field(page, "Instruction").fill("First.")
     open_row(page, "plan", 1)
-    expect(field(page, "Instruction")).to_have_value("Do b.")
+    expect_form_of_step(page, "Do b.")
     field(page, "Instruction").fill("Second.")
     node(page, "3. c").click()
-    expect(field(page, "Instruction")).to_have_value("Do c.")
+    expect_form_of_step(page, "Do c.")
     field(page, "Instruction").fill("Third.")
     page.get_by_role("tab", name="Settings").click()
     field(page, "Title").fill("Poem")
