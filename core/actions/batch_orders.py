@@ -11,7 +11,7 @@ from ..evals import batch_table
 from ..evals.batch_table import BatchTable
 from ..evals.batch_workbook import ERROR_VALUE
 from ..evals.study import BATCH, Arm, Case, Study
-from ..execution.estimate import Estimate, Spend
+from ..execution.estimate import Estimate
 from ..text import fold, one_line, suggest
 from .context import ActionContext
 from .runs import Runs
@@ -94,10 +94,7 @@ class BatchOrders:
     def estimate(self, study: Study, rows: int) -> Estimate:
         """For so many rows like its first."""
         one = self._runs.forecast(study.design_for(study.cases[0], study.arms[0])).estimate
-        low, high = (
-            Spend(end.calls * rows, end.tokens * rows, end.cost and end.cost * rows) for end in (one.low, one.high)
-        )
-        return Estimate(low, high)
+        return Estimate(one.low.times(rows), one.high.times(rows))
 
 
 def _case(team: Design, matching: Matching, number: int, cells: list[str]) -> Case:

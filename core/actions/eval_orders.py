@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..design import parameters, rules
 from ..design.model import Design, refuse_oversize
-from ..design.settings import Settings
+from ..design.settings import Settings, with_effort
 from ..disk import write_file
 from ..errors import BadInput
 from ..evals import forecast
@@ -92,7 +92,7 @@ class EvalOrders:
 
     def study(self, order: EvalOrder) -> Study:
         experiment = EXPERIMENTS[order.experiment]
-        chosen = {**({"effort": order.effort} if order.effort else {}), **order.settings}
+        chosen = with_effort(order.settings, order.effort)
         settings = Settings(effort=experiment.effort).overridden(chosen)
         tools = self._store.preferences.tools().offered()
         arms = [_arm(name, settings, tools) for name in experiment.chosen_methods(order.methods)]
@@ -204,9 +204,9 @@ def _refuse_too_many(tasks: int) -> None:
 
 def _with_values(case: Case, arms: Sequence[Arm]) -> Case:
     """A case's other columns give the teams' parameters. They go into its task too, which a single call gets alone."""
-    study, task = Study(experiment="", title="", cases=(), arms=(), parallel=1), case.task
+    task = case.task
     for arm in (arm for arm in arms if arm.design.parameters):
-        design = study.design_for(case, arm)
+        design = case.given_to(arm.design)
         if missing := parameters.without_value(design):
             raise BadInput(
                 f"The case '{case.title}' has no value for '{missing[0].name}' of the team '{arm.title}'. "

@@ -10,6 +10,7 @@ from ..design import edits, files, rules, team_file
 from ..design.fields import field_name
 from ..design.model import Design, require_task
 from ..design.parameters import with_values
+from ..design.settings import with_effort
 from ..disk import refuse_unwritable
 from ..errors import BadInput, StudioError
 from ..llm.halts import Answer, Question
@@ -151,7 +152,7 @@ class Headless:
         earlier = self._store.designs.head(self._runs.find(order.from_run).design_id).design if order.from_run else None
         tools = self._store.preferences.tools().known()
         design = _read(order.team, tools) if order.team is not None else earlier or Design()
-        chosen = {**({"effort": order.effort} if order.effort else {}), **order.settings}
+        chosen = with_effort(order.settings, order.effort)
         design = design.but(task=order.task or design.task, settings=design.settings.overridden(chosen))
         declared = {fold(one.name) for one in design.parameters}
         inherited = {one.name: one.value for one in earlier.parameters if fold(one.name) in declared} if earlier else {}

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
 from ..design.model import Design
-from ..design.settings import Effort
+from ..design.settings import Effort, with_effort
 from ..errors import BadInput
 from ..store.jobs import Caps
 from ..store.specs import RunSpec
@@ -88,6 +88,6 @@ class Remote:
             raise BadInput("There is nothing to run. Give a 'task', a 'team', or both.")
         else:
             team = Design(settings=self._context.store.preferences.defaults().settings)
-        settings = team.settings.overridden({**({"effort": order.effort} if order.effort else {}), **order.settings})
+        settings = team.settings.overridden(with_effort(order.settings, order.effort))
         uploads = [Upload(file.name, file.base64) for file in order.attachments]
         return using.prepared(team.but(settings=settings), order.task, order.parameters, uploads)

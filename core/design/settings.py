@@ -26,6 +26,11 @@ PRESETS: dict[str, dict[str, object]] = {
 FORMER_BUDGETS = {"memory_tokens": 8000, "output_tokens": 4000}
 
 
+def with_effort(values: Mapping[str, object], effort: str | None) -> dict[str, object]:
+    """For `Settings.overridden`, where the effort is an option of its own."""
+    return {**({"effort": effort} if effort else {}), **values}
+
+
 class Settings(Value):
     effort: Effort = Field("standard", title="Effort")
     parallel: int = Field(8, ge=1, le=256, title="Model calls at once")

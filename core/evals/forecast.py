@@ -36,7 +36,7 @@ def _spends(experiment: Experiment, study: Study, connections: Connections, high
     def calls(role: Role, number: int, read: int, written: int) -> Spend:
         usage = Usage(prompt_tokens=WORDING_TOKENS + tokens(task) + read, completion_tokens=written)
         cost = connections.model_for(role).cost(usage)
-        return _times(Spend(1, usage.prompt_tokens + written, cost), number)
+        return Spend(1, usage.prompt_tokens + written, cost).times(number)
 
     tasks, task = len(study.cases), sorted((case.task for case in study.cases), key=len)[len(study.cases) // 2]
     reading = sum(case.reading_tokens for case in study.cases) // tasks
@@ -55,7 +55,7 @@ def _spends(experiment: Experiment, study: Study, connections: Connections, high
             continue
         # A draft reads the files, and at the most so does each round's draft and verdict.
         read = Usage(prompt_tokens=reading * (2 * settings.step_rounds if high else 1), completion_tokens=0)
-        yield _times(Spend(0, read.prompt_tokens, connections.model_for("agent").cost(read)), tasks)
+        yield Spend(0, read.prompt_tokens, connections.model_for("agent").cost(read)).times(tasks)
         if not design.steps:
             reviews = 2 * (settings.review_rounds if high else min(1, settings.review_rounds))
             revisions = reviews // (1 if settings.review_in_turn else 2) if high else 0
@@ -64,7 +64,7 @@ def _spends(experiment: Experiment, study: Study, connections: Connections, high
             design = _chain(design, MOST_STEPS if high else 1)
         if not experiment.drafts_only:
             run = estimate(design, connections, {})
-            yield _times(run.high if high else run.low, tasks)
+            yield (run.high if high else run.low).times(tasks)
     judgings = [part for part in experiment.all_parts(study) if part.arm is None and not part.case.recipe]
     gradings = sum(part.is_grading for part in judgings)
     pairs = len(judgings) - gradings
@@ -75,10 +75,6 @@ def _spends(experiment: Experiment, study: Study, connections: Connections, high
 def _chain(design: Design, length: int) -> Design:
     steps = [Step(id=str(at), agents=(STAND_IN_AGENT,), needs=(str(at - 1),) if at else ()) for at in range(length)]
     return design.but(agents=[Agent(id=STAND_IN_AGENT)], steps=steps)
-
-
-def _times(spend: Spend, number: int) -> Spend:
-    return Spend(spend.calls * number, spend.tokens * number, None if spend.cost is None else spend.cost * number)
 
 
 def _total(spends: list[Spend]) -> Spend:

@@ -46,6 +46,12 @@ class Case(Value):
     reading_tokens: int = 0
     """Of the files that its recipe gives."""
 
+    def given_to(self, design: Design) -> Design:
+        """With its task, and its values for the parameters that the design has."""
+        known = {field_name(one.name): one.name for one in design.parameters}
+        values = {known[field_name(name)]: value for name, value in self.values.items() if field_name(name) in known}
+        return with_values(design, values).but(task=self.task or design.task)
+
 
 class Arm(Value):
     """One of the methods that are compared."""
@@ -76,13 +82,11 @@ class Study(Value):
     """The attachment that the team expects, and that a case's own one stands for."""
 
     def design_for(self, case: Case, arm: Arm) -> Design:
-        known = {field_name(one.name): one.name for one in arm.design.parameters}
-        values = {known[field_name(name)]: value for name, value in case.values.items() if field_name(name) in known}
-        design = with_values(arm.design, values)
+        design = case.given_to(arm.design)
         kept = [
             item for item in design.attachments if item.name == case.attachment or item.name not in self.own_attachments
         ]
-        design = design.but(task=case.task or design.task, attachments=kept)
+        design = design.but(attachments=kept)
         own = next((item for item in kept if item.name == case.attachment), None)
         return edits.in_place_of(design, self.in_place_of, own) if own and self.in_place_of else design
 

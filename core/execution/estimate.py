@@ -28,6 +28,9 @@ class Spend:
     cost: float | None = None
     """None if a price is unknown."""
 
+    def times(self, number: int) -> "Spend":
+        return Spend(self.calls * number, self.tokens * number, None if self.cost is None else self.cost * number)
+
 
 @dataclass(frozen=True)
 class Estimate:

@@ -28,16 +28,17 @@ async def result_of(draft: Entry, briefing: Briefing, use: ToolUse) -> Result:
         briefing.remember(Entry(kind="check", speaker=checking.NAME, text=check.detail, ok=check.passed))
     inputs = [result for _, result in assignment.inputs]
     read = [*(source for result in inputs for source in result.sources), *briefing.reading.sources(), *use.sources]
+    given = " ".join(briefing.given())
     result = Result(
         output=draft.text,
         digest=clip(draft.text, DIGEST_TOKENS),
         written=work.written,
-        sources=tuple(dict.fromkeys([*read, *urls_in(" ".join(briefing.given()))])),
+        sources=tuple(dict.fromkeys([*read, *urls_in(given)])),
         ran_code=use.ran_code or any(result.ran_code for result in inputs),
         tests_failed=not use.last_tests.ok if use.last_tests else any(result.tests_failed for result in inputs),
         checks=checks or (),
     )
-    return result if draft.speaker == PERSON else result.but(flags=await _flags(draft, result, briefing))
+    return result if draft.speaker == PERSON else result.but(flags=await _flags(draft, result, briefing, given))
 
 
 async def with_figures(result: Result, briefing: Briefing) -> Result:
@@ -62,7 +63,7 @@ async def with_figures(result: Result, briefing: Briefing) -> Result:
     return result.but(figures_to_check=await asyncio.to_thread(figures.not_held, text, sources))
 
 
-async def _flags(draft: Entry, result: Result, briefing: Briefing) -> list[str]:
+async def _flags(draft: Entry, result: Result, briefing: Briefing, given: str) -> list[str]:
     work, attachments = briefing.work, [item.name for item in briefing.assignment.design.attachments]
     documents = await work.open(path for path in work.own_files if suffix(path) in BINARY)
     prose = await work.prose(work.own_files)
@@ -71,8 +72,8 @@ async def _flags(draft: Entry, result: Result, briefing: Briefing) -> list[str]:
     return [
         *([] if draft.ok else [CUT_OFF]),
         *evidence.false_claims(draft.text, work.files, result.ran_code, result.tests_failed),
-        *evidence.made_up_transcript(draft.text, " ".join(briefing.given())),
-        *evidence.stray_thoughts(draft.text, " ".join(briefing.given())),
+        *evidence.made_up_transcript(draft.text, given),
+        *evidence.stray_thoughts(draft.text, given),
         *evidence.false_citations(draft.text, read, attachments),
         *(flag for path, text in prose.items() for flag in evidence.false_citations(text, read, attachments, path)),
         *(one.fault for one in documents.values() if one.fault and not result.failed_checks),
