@@ -27,9 +27,9 @@ from ..execution.estimate import Estimate, estimate
 from ..execution.items import items_of, too_many
 from ..execution.redo import Redo
 from ..execution.step_runner import setup_hash
+from ..jobs.builds import build_of
 from ..llm.halts import Answer, Paused
 from ..reserved import step_of
-from ..store import Store
 from ..store.budget import allowance_of, no_price_for
 from ..store.designs import search_words, title_of
 from ..store.jobs import Caps, Ending, Job
@@ -62,12 +62,6 @@ class Forecast:
     """The person's edits in the earlier run that this one will use, by step."""
     too_long: list[str]
     """Sentences on the steps whose attachments will not fit."""
-
-
-def build_of(store: Store, run: Job) -> Build:
-    build = Build(store.designs.head(run.design_id).design, store.blobs, store.jobs.controls(run.id))
-    build.take_over(store.attempts.finished(run.id))
-    return build
 
 
 def title_for(design: Design, title: str = "") -> str:

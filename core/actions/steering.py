@@ -12,12 +12,13 @@ from ..errors import BadInput
 from ..execution.carry_over import ASK_USER, PastToolCall
 from ..execution.controls import FormerSettings, KeepKeys, Overrule, Pause, Steer, Steering
 from ..execution.records import Result
+from ..jobs.builds import build_of
 from ..reserved import step_of
 from ..store.jobs import Ending, Job
 from . import editing
 from .context import ActionContext
 from .restoring import restore_results
-from .runs import Runs, build_of
+from .runs import Runs
 
 MAX_CHARACTERS = 1_000_000
 

@@ -9,8 +9,8 @@ from ..tools import sandbox
 from ..tools.pytest_check import run_tests
 from ..tools.python import run_python
 from ..tools.tool import Workspace
+from .builds import build_of
 from .context import JobContext
-from .judging import build_of
 
 TESTS = "test_hidden.py"
 
@@ -18,8 +18,8 @@ TESTS = "test_hidden.py"
 async def work(context: JobContext, spec: HiddenTestsSpec) -> None:
     if missing := sandbox.missing():
         raise StudioError(f"A model's code is tested only in a sandbox. {missing}")
-    store, build = context.store, build_of(context.store, context.job.parent_id)
-    files = {**(build.folder().files if build else {}), TESTS: store.blobs.put(spec.tests.encode())}
+    store, run = context.store, context.store.jobs.find(context.job.parent_id)
+    files = {**(build_of(store, run).folder().files if run else {}), TESTS: store.blobs.put(spec.tests.encode())}
     if spec.module not in files:
         files[spec.module] = store.blobs.put(code_in(spec.answer, spec.module).encode())
     outcome = await run_tests(run_python()).run({"files": [TESTS]}, Workspace(files, (), store.blobs))

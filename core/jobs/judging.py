@@ -7,7 +7,6 @@ from ..design.settings import Settings
 from ..errors import BadInput
 from ..evals.judge import grade, judge
 from ..evals.material import Answer, Documents, Material, fitted
-from ..execution.build import Build
 from ..llm.caller import Caller
 from ..reserved import Stage
 from ..scoring import Judgement, RubricGrade
@@ -16,6 +15,7 @@ from ..store.jobs import Job
 from ..store.specs import GradeSpec, JudgeSpec
 from ..tools.attachments import shown
 from ..tools.reader import Reader
+from .builds import build_of
 from .context import JobContext
 
 
@@ -40,21 +40,13 @@ async def work(context: JobContext, spec: JudgeSpec | GradeSpec) -> None:
 async def _material(store: Store, job: Job, spec: JudgeSpec | GradeSpec) -> Material:
     """The task and its attachments are the first run's. Answers from a data set come from no run."""
     texts = [spec.answer] if isinstance(spec, GradeSpec) else [spec.first, spec.second]
-    builds = [build_of(store, run_id) for run_id in (job.parent_id, job.source_id)]
+    builds = [build_of(store, run) if run else None for run in map(store.jobs.find, (job.parent_id, job.source_id))]
     answers = []
     for text, build in zip(texts, builds, strict=False):
         files = {path: store.blobs.get(blob) for path, blob in build.folder().files.items()} if build else {}
         answers.append(Answer(text, await asyncio.to_thread(_texts, files)))
     attachments = builds[0].design.attachments if builds[0] else ()
     return Material(spec.task, answers, {item.name: shown(item, store.blobs) for item in attachments})
-
-
-def build_of(store: Store, run_id: str) -> Build | None:
-    if not (run := store.jobs.find(run_id)):
-        return None
-    build = Build(store.designs.head(run.design_id).design, store.blobs, store.jobs.controls(run_id))
-    build.take_over(store.attempts.finished(run_id))
-    return build
 
 
 def _texts(files: dict[str, bytes]) -> Documents:
