@@ -13,17 +13,24 @@ export default function ({ data, parentElement, setTriggerValue }) {
   frame.onclick = (event) => {
     const step = data.steps[nameOf(event.target.closest(".node"))];
     if (step === undefined) return;
-    frame.picked = step;
+    window.pickedStep = step;
     setTriggerValue("picked", step);
   };
-  if (frame.picked === data.selected) {
-    frame.picked = undefined;
-    const show = (tries) => {
+  // Tables above the step take their height late, so it is kept in sight until the person does something.
+  if (window.pickedStep === data.selected) {
+    window.pickedStep = undefined;
+    let place;
+    const keeping = setInterval(() => {
       const opened = document.querySelector("[data-test-script-state=notRunning] .st-key-opened-step");
-      if (opened) opened.scrollIntoView({ block: "nearest" });
-      else if (tries) setTimeout(show, 100, tries - 1);
-    };
-    show(200);
+      if (!opened) return;
+      const [box, page] = [opened, opened.closest(".block-container")].map((one) => one.getBoundingClientRect());
+      const now = [box.top - page.top, box.height].map(Math.round).join();
+      if (now !== place) opened.scrollIntoView({ block: "nearest" });
+      place = now;
+    }, 100);
+    const stop = () => clearInterval(keeping);
+    for (const type of ["wheel", "pointerdown", "keydown"]) addEventListener(type, stop, { once: true, capture: true });
+    setTimeout(stop, 20_000);
   }
   const reveal = () => {
     const node = [...frame.querySelectorAll(".node")].find((one) => data.steps[nameOf(one)] === data.selected);
