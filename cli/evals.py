@@ -1,6 +1,7 @@
 """The commands that start, follow and read evaluations."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -19,7 +20,7 @@ from autoagents_studio.core.views import EXPERIMENTS, Caps, Experiment, File
 
 from . import eval_output
 from .console import put, put_json, say
-from .options import EXIT_STATUS, PAUSED, AsJson, Effort, MaxCalls, MaxCost, MaxTokens, Set, opened
+from .options import EXIT_STATUS, PAUSED, AsJson, Effort, MaxCalls, MaxCost, MaxTokens, OnlyEstimate, Set, opened
 
 app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Measure whether teams help, on your model.")
 
@@ -49,6 +50,12 @@ def _add(experiment: Experiment) -> None:
             list[str] | None,
             Option(metavar="NAME|ID|FILE", help="A team to test. Repeatable.", hidden=not experiment.takes_teams),
         ] = None,
+        attach: Annotated[
+            list[Path] | None,
+            Option(
+                metavar="PATH", help="A file or folder for the cases. Repeatable.", hidden=not experiment.takes_teams
+            ),
+        ] = None,
         first: Annotated[int, Option("--start", metavar="N", help="The first task, from 0.", hidden=one_task)] = 0,
         limit: Annotated[int | None, Option(metavar="N", help="At most this many tasks.", hidden=one_task)] = None,
         seed: Annotated[int, Option(metavar="N", help="Another gives other tasks.", hidden=not generated)] = 0,
@@ -60,14 +67,16 @@ def _add(experiment: Experiment) -> None:
         max_calls: MaxCalls = None,
         max_tokens: MaxTokens = None,
         max_cost: MaxCost = None,
-        estimate: Annotated[bool, Option("--estimate", help="Say what it may use, and start nothing.")] = False,
+        estimate: OnlyEstimate = False,
         csv: Csv = None,
         as_json: AsJson = False,
     ) -> None:
         refuse_unwritable(csv, as_file=True)
         caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
-        if team and not experiment.takes_teams:
-            raise BadInput("Only your own cases run on a team that you choose. Use `autoagents eval cases`.")
+        if (team or attach) and not experiment.takes_teams:
+            raise BadInput(
+                "Only your own cases take a team that you choose, or attachments. Use `autoagents eval cases`."
+            )
         if (seed, size) != (0, 1) and not generated:
             raise BadInput("Only generated tasks have a seed and a size. Use `autoagents eval work`.")
         with opened() as actions:
@@ -75,6 +84,7 @@ def _add(experiment: Experiment) -> None:
             teams = [actions.eval_orders.team(one) for one in team or ()]
             settings = typed_settings(assignments)
             order = EvalOrder(name, files, method or (), teams, first, limit, effort, settings, seed, size)
+            order = replace(order, attachments=actions.eval_orders.attachments_at(attach or ()))
             study = actions.eval_orders.study(order)
             eval_output.tell_estimate(study, actions.eval_orders.estimate(study), as_json and estimate)
             for warning in actions.eval_orders.warnings(order, study):

@@ -19,8 +19,10 @@ MaxCalls = Annotated[int | None, Option(metavar="N", help="Pause at this many re
 MaxTokens = Annotated[int | None, Option(metavar="N", help="Pause before going past this many tokens in all.")]
 MaxCost = Annotated[float | None, Option(metavar="USD", help="Pause before going past this cost in all.")]
 OutFolder = Annotated[
-    Path | None, Option(metavar="DIR", help="Write the result and the files here. For a batch, a file.")
+    Path | None,
+    Option(metavar="DIR", help="Write the result and the files here. For a batch or an improvement, a file."),
 ]
+OnlyEstimate = Annotated[bool, Option("--estimate", help="Say what it may use, and start nothing.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on stdout.")]
 
 EXIT_STATUS = {"done": 0, "failed": 1, "cancelled": 1}

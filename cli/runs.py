@@ -15,9 +15,9 @@ from autoagents_studio.core.actions.trust import figures_in_words
 from autoagents_studio.core.disk import refuse_unwritable
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.text import duration
-from autoagents_studio.core.views import Caps, Job, Json
+from autoagents_studio.core.views import Caps, Job, JobKind, Json
 
-from . import batches
+from . import batches, improve
 from .console import put, put_json, say
 from .options import (
     EXIT_STATUS,
@@ -35,6 +35,9 @@ from .options import (
     opened,
 )
 from .progress import follow, remarks
+
+OTHER_KINDS = {JobKind.BATCH: batches, JobKind.IMPROVEMENT: improve}
+"""The commands for runs also serve these, through their modules."""
 
 
 def run(
@@ -73,13 +76,13 @@ def resume(
     out: OutFolder = None,
     as_json: AsJson = False,
 ) -> None:
-    """Go on with a paused or failed run or batch. No saved call is repeated, even with other settings."""
+    """Go on with a paused or failed run, batch or improvement. No saved call is repeated, even with other settings."""
     caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
     with opened() as actions:
         actions.headless.refuse_unfit_place(run_id, out)
         actions.headless.resume(run_id, caps, answer, typed_settings(assignments))
-        if actions.batches.is_batch(run_id):
-            batches.follow_to_the_end(actions, run_id, out, as_json)
+        if commands := OTHER_KINDS.get(actions.headless.find(run_id).kind):
+            commands.follow_to_the_end(actions, run_id, out, as_json)
         _follow_to_the_end(actions, run_id, out, as_json)
 
 
@@ -101,8 +104,8 @@ def runs(as_json: AsJson = False) -> None:
 def show(run_id: RunId, out: OutFolder = None, as_json: AsJson = False) -> None:
     """Show a run's steps and its result."""
     with opened() as actions:
-        if actions.batches.is_batch(run_id):
-            batches.deliver(actions, run_id, out, as_json)
+        if commands := OTHER_KINDS.get(actions.headless.find(run_id).kind):
+            commands.deliver(actions, run_id, out, as_json)
             return
         report, run = actions.exports.report(run_id), actions.runs.find(run_id)
         if out:

@@ -27,3 +27,12 @@ def write_file(file: Path, data: bytes) -> None:
         file.write_bytes(data)
     except OSError as error:
         raise BadInput(f"{file} cannot be written: {error.strerror}. Choose another place.") from None
+
+
+def read_opening(file: Path, limit: int) -> bytes:
+    """Enough of it to tell that it is past the limit."""
+    try:
+        with file.open("rb") as opened:
+            return opened.read(limit + 1)
+    except OSError as error:
+        raise BadInput(f"{file} cannot be read: {error.strerror}. Check its path.") from None

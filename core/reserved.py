@@ -19,6 +19,7 @@ class Stage(StrEnum):
     QUESTION = "@question"
     JUDGE = "@judge"
     STUDY = "@study"
+    SUGGESTION = "@suggestion"
 
     def numbered(self, number: int) -> str:
         """For a stage that one job goes through several times."""

@@ -7,9 +7,11 @@ from secrets import token_urlsafe
 from typing import Any, Self
 
 from .actions.actions import Actions
+from .actions.batches import Batches
 from .actions.context import ActionContext
-from .actions.exports import summary
+from .actions.exports import Exports, summary
 from .actions.headless import FilePath, Order, Team
+from .actions.improvements import Improvements
 from .actions.notices import why_stopped
 from .design import team_file
 from .disk import refuse_unwritable
@@ -17,6 +19,7 @@ from .errors import BadInput, StudioError
 from .jobs.runner import runner_for
 from .store import Store
 from .store.jobs import Caps
+from .store.specs import JobKind
 
 Report = dict[str, Any]
 
@@ -102,9 +105,7 @@ class Studio:
         return self._awaited(run_id, out)
 
     def show(self, run_id: str) -> Report:
-        return (
-            self._own.batches.report(run_id) if self._own.batches.is_batch(run_id) else self._own.exports.report(run_id)
-        )
+        return self._reports(run_id).report(run_id)
 
     def runs(self) -> list[Report]:
         """Newest first."""
@@ -143,5 +144,13 @@ class Studio:
     def _awaited(self, run_id: str, out: FilePath | None) -> Report:
         self._own.headless.wait(run_id)
         if out:
-            (self._own.batches if self._own.batches.is_batch(run_id) else self._own.exports).write(run_id, Path(out))
+            self._reports(run_id).write(run_id, Path(out))
         return self.show(run_id)
+
+    def _reports(self, id_: str) -> Exports | Batches | Improvements:
+        kind = self._own.headless.find(id_).kind
+        others: dict[JobKind, Batches | Improvements] = {
+            JobKind.BATCH: self._own.batches,
+            JobKind.IMPROVEMENT: self._own.improvements,
+        }
+        return others.get(kind, self._own.exports)

@@ -10,6 +10,8 @@ from .design.fields import field_specs
 from .design.graph import Graph
 from .design.model import Agent, Attachment, Design, Parameter, Step
 from .design.settings import FORMER_BUDGETS, Effort, Settings
+from .design.step_fields import in_words
+from .drafting.evidence import Evidence
 from .drafting.findings import Finding
 from .evals.batch_table import BatchTable
 from .evals.experiments import EXPERIMENTS, Experiment
@@ -19,7 +21,7 @@ from .evals.methods import AUTOAGENTS, ONE_AGENT, SINGLE_CALL
 from .evals.own_cases import EXAMPLE as CASES_EXAMPLE
 from .evals.public_data import File
 from .evals.scores import Score
-from .evals.study import TRIAL_PARTS, Study
+from .evals.study import TRIAL_PARTS, Case, Study
 from .execution.controls import Steering
 from .execution.estimate import Estimate, Spend
 from .execution.records import CheckResult, Entry, Part, Result
@@ -70,6 +72,7 @@ __all__ = [
     "Call",
     "CapHit",
     "Caps",
+    "Case",
     "Change",
     "CheckResult",
     "Checks",
@@ -82,6 +85,7 @@ __all__ = [
     "Endpoint",
     "Entry",
     "Estimate",
+    "Evidence",
     "Exchange",
     "Experiment",
     "File",
@@ -124,6 +128,7 @@ __all__ = [
     "Upload",
     "field_specs",
     "fingerprint",
+    "in_words",
     "is_reserved",
     "step_of",
 ]

@@ -4,6 +4,7 @@ import streamlit as st
 
 from autoagents_studio.ui.library.agents import agents_tab
 from autoagents_studio.ui.library.batches import batches_tab
+from autoagents_studio.ui.library.cases import cases_tab
 from autoagents_studio.ui.library.designs import designs_tab, teams_tab
 from autoagents_studio.ui.library.importing import NEXT_TAB, import_dialog
 from autoagents_studio.ui.library.rows import list_style
@@ -14,6 +15,7 @@ from autoagents_studio.ui.session import actions, explained
 
 TABS = {"Designs": designs_tab, "Runs": runs_tab, "Teams": teams_tab, "Agents": agents_tab}
 TABS |= {"Batches": batches_tab} if actions().batches.listed(limit=1)[0] else {}
+TABS |= {"Cases": cases_tab} if actions().saved_cases.collections() else {}
 TABS |= {"Shared with you": shared_tab} if access().signs_in else {}
 
 list_style()

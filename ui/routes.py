@@ -6,7 +6,7 @@ from typing import Literal, NoReturn
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-Name = Literal["home", "design", "run", "compare", "library", "evaluate", "settings", "use"]
+Name = Literal["home", "design", "run", "compare", "library", "evaluate", "settings", "use", "improve"]
 
 FOLDER = Path(__file__).parent.parent / "pages"
 PAGES: dict[Name, str] = {
@@ -18,8 +18,9 @@ PAGES: dict[Name, str] = {
     "evaluate": "science",
     "settings": "settings",
     "use": "groups",
+    "improve": "trending_up",
 }
-UNLISTED = ("use",)
+UNLISTED = ("use", "improve")
 HEADING, ARRIVALS = "heading for", "arrivals"
 
 

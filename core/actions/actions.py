@@ -16,6 +16,7 @@ from .exports import Exports
 from .findings import Findings
 from .headless import Headless
 from .imports import Imports
+from .improvements import Improvements
 from .inspection import Inspection
 from .library import Library
 from .people import People
@@ -27,6 +28,7 @@ from .questions import Questions
 from .remote import Remote
 from .reviews import Reviews
 from .runs import Runs
+from .saved_cases import SavedCases
 from .sharing import Sharing
 from .steering import SteeringActions
 from .toolset import Toolset
@@ -51,6 +53,7 @@ class Actions:
         self.exports = Exports(context)
         self.findings = Findings(context)
         self.imports = Imports(context)
+        self.improvements = Improvements(context)
         self.inspection = Inspection(context)
         self.library = Library(context)
         self.people = People(context)
@@ -62,6 +65,7 @@ class Actions:
         self.remote = Remote(context)
         self.reviews = Reviews(context)
         self.runs = Runs(context)
+        self.saved_cases = SavedCases(context)
         self.sharing = Sharing(context)
         self.steering = SteeringActions(context)
         self.toolset = Toolset(context)

@@ -7,24 +7,22 @@ from pathlib import Path
 
 from ..design import sheets
 from ..design.fields import field_name
+from ..design.step_fields import in_words
 from ..disk import refuse_unwritable, write_file
-from ..errors import BadInput, NotFound
+from ..errors import BadInput
 from ..evals.study import Study
 from ..execution.controls import Resume
 from ..execution.records import Result
 from ..jobs import parts
-from ..llm.halts import Paused
 from ..llm.messages import Json
-from ..store.jobs import Caps, Ending, Job
+from ..store.jobs import Caps, Job
 from ..store.results import ResultStore
 from ..store.specs import BatchSpec, JobKind
-from ..text import one_line
 from .context import ActionContext
-from .control import Control
-from .deleting import delete_with_parts
 from .exports import summary
 from .notices import pause_notice
 from .runs import Runs
+from .wholes import delete_with_parts, resume_whole
 
 ENDINGS = (".csv", ".xlsx")
 ADDED = ("status", "result", "run")
@@ -73,13 +71,7 @@ class Batches:
         self._store = context.store
 
     def find(self, batch_id: str) -> Job:
-        if not self.is_batch(batch_id):
-            raise NotFound(f"There is no batch {one_line(batch_id, 40)!r}. It may have been deleted.")
-        return self._context.with_actual_status(self._context.job(batch_id))
-
-    def is_batch(self, id_: str) -> bool:
-        job = self._store.jobs.find(id_) if id_.isalnum() else None
-        return job is not None and job.kind is JobKind.BATCH and job.owner == self._context.user
+        return self._context.job_of_kind(batch_id, JobKind.BATCH, "batch")
 
     def listed(self, words: str = "", limit: int | None = 20, offset: int = 0) -> tuple[list[Job], int]:
         """One page, newest first, and how many there are in all."""
@@ -104,15 +96,7 @@ class Batches:
 
     def resume(self, batch_id: str, caps: Caps | None = None) -> str:
         """With the rows that have not ended, and those that failed."""
-        job = self.find(batch_id)
-        if job.status == "cancelled":
-            raise BadInput("This batch was cancelled, so it cannot go on. Start another with the rows that are left.")
-        Runs(self._context).refuse_unpriced(self._store.designs.head(job.design_id).design, caps or job.caps)
-        self._store.preferences.endpoint()  # if it cannot be used, a done batch must stay done
-        with self._store.transaction():
-            if job.status == "done":
-                self._store.jobs.end(batch_id, Ending("paused", pause_cause=Paused.cause))
-            Control(self._context).resume(batch_id, caps=caps)
+        resume_whole(self._context, self.find(batch_id), caps)
         return batch_id
 
     def delete(self, batch_id: str) -> None:
@@ -181,9 +165,3 @@ def _cell(result: Result, name: str) -> str:
     """A step that ran for each item has a value for each."""
     every = result.data if isinstance(result.data, list) else [result.data]
     return "; ".join(in_words(data[name]) for data in every if data and name in data)
-
-
-def in_words(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return "; ".join(value) if isinstance(value, list) else str(value)

@@ -8,6 +8,7 @@ from ..llm.halts import PauseCause, PauseReason
 from ..store import Store
 from ..store.designs import DesignRow
 from ..store.jobs import Job
+from ..store.specs import JobKind
 from ..text import one_line
 
 
@@ -34,6 +35,12 @@ class ActionContext:
         if job is None or job.owner != self.user:
             raise NotFound(f"There is no run {one_line(id_, 40)!r}. It may have been deleted.", "runs")
         return job
+
+    def job_of_kind(self, id_: str, kind: JobKind, noun: str, listed_by: str = "") -> Job:
+        job = self.store.jobs.find(id_) if id_.isalnum() else None
+        if job is None or job.kind is not kind or job.owner != self.user:
+            raise NotFound(f"There is no {noun} {one_line(id_, 40)!r}. It may have been deleted.", listed_by)
+        return self.with_actual_status(job)
 
     def with_actual_status(self, job: Job) -> Job:
         """A job whose process died is shown as stopped. It is stored as active, so that the next start recovers it."""

@@ -15,8 +15,8 @@ from .agent_models import ignored_choices, unknown_connections
 from .clashes import refuse_clash
 from .context import ActionContext
 from .editing import Edit
-from .findings import take_findings_back
 from .repairs import acknowledge_repairs
+from .taking_back import take_findings_back
 
 TITLE_WIDTH = 120
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..design import parameters, rules
-from ..design.model import Design, refuse_oversize
+from ..design import edits, rules
+from ..design.model import Attachment, Design, refuse_oversize
 from ..design.settings import Settings, with_effort
-from ..disk import write_file
+from ..disk import read_opening, write_file
 from ..errors import BadInput
 from ..evals import forecast
 from ..evals.baselines import BASELINES
@@ -19,7 +19,8 @@ from ..evals.records import MAX_BYTES
 from ..evals.sources import Source
 from ..evals.study import Arm, Case, Study
 from ..execution.estimate import Estimate
-from ..text import count, fold, one_line, suggest
+from ..text import BYTES_PER_TOKEN, count, fold, one_line
+from ..tools.attachments import Upload, gather, ingest
 from ..tools.toolbox import Toolbox
 from .comparisons import baseline_design
 from .context import ActionContext
@@ -35,7 +36,8 @@ class Team:
     title: str
     design: Design
     version: int | None = None
-    """Of a saved team."""
+    id: str = ""
+    """This and `version` are of a team in the Library."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ class EvalOrder:
     settings: Mapping[str, object] = field(default_factory=dict)
     seed: int = 0
     size: int = 1
+    saved_cases: Sequence[Case] = ()
+    attachments: Sequence[Attachment] = ()
 
 
 class EvalOrders:
@@ -74,21 +78,26 @@ class EvalOrders:
         inside = [[path / source.name for source in sources] if path.is_dir() else [] for path in paths]
         return [_read(file) for path, files in zip(paths, inside, strict=True) for file in files or [path]]
 
+    def attachments(self, uploads: Sequence[Upload]) -> list[Attachment]:
+        """For the cases."""
+        return ingest(uploads, self._store.blobs)
+
+    def attachments_at(self, paths: Iterable[Path]) -> list[Attachment]:
+        return self.attachments(gather(paths))
+
     def team(self, name: str) -> Team:
         """A saved team by its id or its name, or else a team file."""
         library = Library(self._context)
-        saved, _ = library.designs("team", limit=10_000)
-        if not (matching := [row for row in saved if fold(name) in (fold(row.title), row.id)]):
-            if not Path(name).suffix:
-                way_out = suggest(name, dict.fromkeys(row.title for row in saved))
-                raise BadInput(f"There is no saved team {one_line(name)!r}. {way_out}")
+        if Path(name).suffix and not library.teams_called(name):
             return Team(Path(name).stem, Headless(self._context).checked(name))
-        row = matching[0]
-        labels = library.labels([other for other in saved if fold(other.title) == fold(row.title)])
-        if matching[1:]:
-            choices = "".join(f"\n  --team {id_}    {label}" for id_, label in labels.items())
-            raise BadInput(f"Several saved teams are called {name!r}. Choose one by its id, or rename one:{choices}")
-        return Team(labels[row.id], library.content(row), row.version)
+        return self.listed_team(library.team_called(name).id)
+
+    def listed_team(self, id_: str) -> Team:
+        """Any design of the Library."""
+        library = Library(self._context)
+        row = library.listed(id_)
+        title = library.labels(library.teams_called(row.title)).get(id_, row.title)
+        return Team(title, library.content(row), row.version, id_)
 
     def study(self, order: EvalOrder) -> Study:
         experiment = EXPERIMENTS[order.experiment]
@@ -97,7 +106,7 @@ class EvalOrders:
         tools = self._store.preferences.tools().offered()
         arms = [_arm(name, settings, tools) for name in experiment.chosen_methods(order.methods)]
         arms += self._team_arms(order, chosen)
-        cases = [_with_values(case, arms) for case in _cases(experiment, order)]
+        cases = list(map(self._with_reading, _cases(experiment, order)))
         # Runs go side by side, so each gets only its share of the calls at once.
         share = max(1, settings.parallel // (len(cases) * len(arms) or 1))
         arms = [arm.but(design=arm.design.but(settings=arm.design.settings.but(parallel=share))) for arm in arms]
@@ -111,7 +120,7 @@ class EvalOrders:
         warnings = [
             f"The team '{team.title}' was made with attachments. It does your cases without them."
             for team in order.teams
-            if team.design.attachments
+            if team.design.attachments and not all(case.attachments for case in study.cases)
         ]
         tools, running = self._store.preferences.tools(), not EXPERIMENTS[study.experiment].drafts_only
         teams = [arm.design for arm in study.arms if running and arm.baseline not in BASELINES]
@@ -127,14 +136,19 @@ class EvalOrders:
     def estimate(self, study: Study) -> Estimate:
         return forecast.estimate_study(EXPERIMENTS[study.experiment], study, self._store.preferences.connections())
 
+    def _with_reading(self, case: Case) -> Case:
+        size = sum(self._store.blobs.size(item.text) for item in case.attachments)
+        return case.but(reading_tokens=size // BYTES_PER_TOKEN) if size else case
+
     def _team_arms(self, order: EvalOrder, chosen: Mapping[str, object]) -> list[Arm]:
         if len(order.teams) > MAX_TEAMS:
             raise BadInput(f"There are {len(order.teams)} teams, and the limit is {MAX_TEAMS}. Leave some out.")
         arms: list[Arm] = []
         for team in order.teams:
             title, settings = team.title, team.design.settings.overridden(chosen)
-            design = Library(self._context).team_on(team.design, "Any task.").but(settings=settings)
-            if faults := rules.errors(design, self._store.preferences.tools().known()):
+            design = team.design.but(settings=settings)
+            bare = edits.with_only(design.but(task="Any task."), ())
+            if faults := rules.errors(bare, self._store.preferences.tools().known()):
                 raise BadInput(f"The team {title!r} cannot run. {faults[0]}")
             taken = {*TITLES, *map(fold, TITLES.values()), *(fold(arm.name) for arm in arms)}
             names = (title, *(f"{title} ({number})" for number in range(2, MAX_TEAMS + 2)))
@@ -185,7 +199,9 @@ def _cases(experiment: Experiment, order: EvalOrder) -> list[Case]:
     numbers = range(order.start, order.start + (limit or 0))
     if experiment.is_generated:
         _refuse_too_many(limit or 0)
-    if not (everything := experiment.cases(Supply(order.files, order.seed, order.size, numbers))):
+    teams = [team.design for team in order.teams]
+    supply = Supply(order.files, order.seed, order.size, numbers, teams, order.saved_cases, order.attachments)
+    if not (everything := experiment.cases(supply)):
         raise BadInput("The data holds no task. Check that it is the right file.")
     if not (cases := everything if experiment.is_generated else everything[order.start :][:limit]):
         raise BadInput(
@@ -202,23 +218,5 @@ def _refuse_too_many(tasks: int) -> None:
         raise BadInput(f"There are {tasks:,} tasks, and the limit is {MAX_TASKS:,}. Run a part of them at a time.")
 
 
-def _with_values(case: Case, arms: Sequence[Arm]) -> Case:
-    """A case's other columns give the teams' parameters. They go into its task too, which a single call gets alone."""
-    task = case.task
-    for arm in (arm for arm in arms if arm.design.parameters):
-        design = case.given_to(arm.design)
-        if missing := parameters.without_value(design):
-            raise BadInput(
-                f"The case '{case.title}' has no value for '{missing[0].name}' of the team '{arm.title}'. "
-                "Add a column of that name."
-            )
-        task = task if task != case.task else parameters.filled(design).task
-    return case.but(task=task, title=one_line(task)) if task != case.task else case
-
-
 def _read(path: Path) -> File:
-    try:
-        with path.open("rb") as file:
-            return path.name, file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise BadInput(f"{path} cannot be read: {error.strerror}. Check its path.") from None
+    return path.name, read_opening(path, MAX_BYTES)

@@ -5,27 +5,24 @@ from dataclasses import asdict, replace
 from ..design import team_file
 from ..design.model import Design
 from ..design.sheets import write_csv
-from ..errors import BadInput, NotFound
 from ..evals.experiments import EXPERIMENTS
 from ..evals.methods import AUTOAGENTS, SINGLE_CALL, TITLES
 from ..evals.scores import Row, Score, of_whole_tasks, share, table
 from ..evals.study import Study
 from ..jobs import parts
-from ..llm.halts import Paused
+from ..jobs.part_reader import SqlPartReader
 from ..llm.messages import Json
-from ..store.jobs import Caps, Ending, Job
+from ..store.jobs import Caps, Job
 from ..store.results import ResultStore
 from ..store.specs import EvalSpec, JobKind
 from ..store.votes import VoteStore
-from ..text import count, one_line
+from ..text import count
 from .context import ActionContext
-from .control import Control
-from .deleting import delete_with_parts
 from .eval_results import Drafted, Results
-from .eval_rows import SqlPartReader
 from .exports import summary
 from .notices import pause_notice
 from .runs import Runs
+from .wholes import delete_with_parts, resume_whole
 
 JSON_KEYS = {TITLES[SINGLE_CALL]: "Standard"}
 """Programs read the paper's figures by the titles that release 0.1.0 gave them."""
@@ -37,10 +34,7 @@ class Evaluations:
         self._store = context.store
 
     def find(self, eval_id: str) -> Job:
-        job = self._store.jobs.find(eval_id) if eval_id.isalnum() else None
-        if job is None or job.kind is not JobKind.EVAL or job.owner != self._context.user:
-            raise NotFound(f"There is no evaluation {one_line(eval_id, 40)!r}. It may have been deleted.", "eval list")
-        return self._context.with_actual_status(job)
+        return self._context.job_of_kind(eval_id, JobKind.EVAL, "evaluation", "eval list")
 
     def listed(self, limit: int | None = 20, offset: int = 0) -> tuple[list[Job], int]:
         """One page, newest first, and how many there are in all."""
@@ -60,14 +54,7 @@ class Evaluations:
 
     def resume(self, eval_id: str, caps: Caps | None = None) -> None:
         """Parts that failed through no fault of a method are tried again, even where the evaluation is done."""
-        job = self.find(eval_id)
-        if job.status == "cancelled":
-            raise BadInput("This evaluation was cancelled, so it cannot go on. Start another from the task it reached.")
-        self._refuse_unpriced(parts.study_of(self._store, eval_id), caps or job.caps)
-        self._store.preferences.endpoint()  # if it cannot be used, a done evaluation must stay done
-        if job.status == "done":
-            self._store.jobs.end(eval_id, Ending("paused", pause_cause=Paused.cause))
-        Control(self._context).resume(eval_id, caps=caps)
+        resume_whole(self._context, self.find(eval_id), caps)
 
     def outage(self, eval_id: str) -> str:
         """A warning if parts failed for want of a reply. Resuming tries them again."""
@@ -148,7 +135,7 @@ class Evaluations:
     def csv(self, eval_id: str) -> bytes:
         columns = ("task", "title", "method", "status", "score", "note", "calls", "tokens", "cost", "run", "rival_run")
         results, runs = self.results(eval_id), self._store.jobs.where(eval_id=eval_id, kind=JobKind.RUN, status="done")
-        texts = {run.id: parts.result_of(self._store, run) for run in runs}
+        texts = {run.id: parts.result_of(self._store, run).output for run in runs}
         rows = ([*(getattr(row, name) for name in columns), texts.get(row.run)] for row in results.rows)
         return write_csv([(*columns, "result"), *([_cell(value) for value in row] for row in rows)])
 

@@ -1,17 +1,18 @@
 """Weighing findings. Each decision is made on the finding as the person saw it, and merged with the stored one."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Literal
 
 from ..design.diff import Change
+from ..drafting.evidence import Evidence
 from ..drafting.findings import Finding, State
 from ..drafting.repeats import repeats
 from ..errors import BadInput, NotFound
-from ..store import Store
-from ..store.designs import Version
 from ..text import one_line
-from .clashes import refuse_clash
+from .clashes import Clash, refuse_clash
 from .context import ActionContext
+from .designs import Designs
 
 DECIDED: dict[State, str] = {
     "open": "reopened",
@@ -40,6 +41,9 @@ class Findings:
             now = self._stored(id_, seen)
             if now.state == "applied" and state == "accepted":
                 return
+            if now.evidence and state == "accepted":
+                self._apply(id_, now, now.evidence, overwrite)
+                return
             reason = reason.strip() or (now.reason if now.state == state else "")
             self._save(id_, seen, now, now.but(state=state, reason=reason), overwrite)
 
@@ -52,12 +56,13 @@ class Findings:
             self._save(id_, seen, now, decided, overwrite)
 
     def accept_all(self, id_: str, seen: Iterable[Finding]) -> None:
-        """Those that the person saw, and that are still open."""
+        """Those that the person saw, and that are still open. One that would replace their edit stays open."""
         shown = {finding.id for finding in seen}
         with self._store.transaction():
             for finding in self._all(id_):
                 if finding.id in shown and finding.state == "open":
-                    self._store.designs.save_finding(id_, finding.but(state="accepted"))
+                    with suppress(Clash):
+                        self.decide(id_, finding, "accepted")
 
     def add(self, id_: str, target: str, problem: str, suggestion: str = "") -> None:
         own = {"observer": "You", "kind": "own", "state": "accepted", "target": target}
@@ -68,6 +73,16 @@ class Findings:
                 raise BadInput("That agent or step has been deleted in the meantime. Choose another.")
             if (target, finding.wording) not in accepted:
                 self._store.designs.save_finding(id_, finding.but(round=len(self._store.designs.reviewed(id_))))
+
+    def _apply(self, id_: str, finding: Finding, evidence: Evidence, overwrite: Sequence[Change]) -> None:
+        """As an edit of the team that it was tried on, so that it clashes with what the person has written since."""
+        designs, old = Designs(self._context), self._store.designs.head(id_).design
+        if not {edit.target for edit in evidence.edits} <= {*old.agents_by_id(), *old.steps_by_id()}:
+            raise BadInput(
+                "The step or agent that this changes is gone, or has another id. Undo that, or override this."
+            )
+        designs.edit(id_, evidence.applied(old, "before"), lambda base: evidence.applied(base, "after"), overwrite)
+        self._store.designs.save_finding(id_, finding.but(state="applied", reason="", changes=evidence.changes))
 
     def _save(self, id_: str, seen: Finding, now: Finding, decided: Finding, overwrite: Sequence[Change]) -> None:
         changes = _differences(now, decided)
@@ -90,17 +105,6 @@ class Findings:
         if found := next((finding for finding in self._all(id_) if finding.id == seen.id), None):
             return found
         raise NotFound("This design has no such finding. Reload the page.")
-
-
-def take_findings_back(store: Store, design_id: str, version: Version) -> None:
-    """After an undo or a restore. A finding that the person has since overridden in a later round stays away."""
-    found, raised_on = store.designs.findings(design_id), [0, *store.designs.reviewed(design_id)]
-    overridden = [finding for finding in found if finding.state == "overridden"]
-    for finding in found:
-        if (back := finding.taken_back_to(version.number, raised_on[finding.round])) != finding:
-            may_repeat = back.is_pending and back.observer != "You"
-            is_repeat = may_repeat and any(repeats(back, other, found, version.design) for other in overridden)
-            store.designs.save_finding(design_id, back.but(state="held_back") if is_repeat else back)
 
 
 def _differences(old: Finding, new: Finding) -> list[Change]:

@@ -11,7 +11,7 @@ from ..design.fields import field_name
 from ..design.model import Design, require_task
 from ..design.parameters import with_values
 from ..design.settings import with_effort
-from ..disk import refuse_unwritable
+from ..disk import read_opening, refuse_unwritable
 from ..errors import BadInput, StudioError
 from ..llm.halts import Answer, Question
 from ..store.designs import title_of
@@ -28,6 +28,7 @@ from .notices import why_stopped
 from .reviews import Reviews
 from .runs import RunOptions, Runs
 from .steering import SteeringActions
+from .wholes import resume_whole
 
 FilePath = str | os.PathLike[str]
 Team = FilePath | Mapping[str, Any]
@@ -35,6 +36,7 @@ Watcher = Callable[[Progress], None]
 
 WATCH_SECONDS = 0.25
 UNWATCHED_SECONDS = 2
+WRITTEN_AS_ONE_FILE = (JobKind.BATCH, JobKind.IMPROVEMENT)
 
 
 @dataclass(frozen=True)
@@ -93,30 +95,29 @@ class Headless:
         if Path(out).resolve() == Path(table).resolve():
             raise BadInput(f"The results would overwrite the table, {Path(table).name}. Give them another name.")
         team, orders = self.design_for(order), BatchOrders(self._context)
-        rows = orders.table(team, Path(table).name, _opening(table, "table"))
+        rows = orders.table(team, Path(table).name, read_opening(Path(table), team_file.MAX_BYTES))
         title = title_of(team.task) if isinstance(order.team, Mapping | None) else Path(order.team).stem
         return Batches(self._context).start(orders.study(team, title, rows, orders.matched(team, rows)), caps)
 
     def find(self, id_: str) -> Job:
-        """A run or a batch."""
-        batches = Batches(self._context)
-        return batches.find(id_) if batches.is_batch(id_) else self._runs.find(id_)
+        """A run, a batch or an improvement."""
+        job = self._context.job(id_)
+        return self._context.with_actual_status(job) if job.kind in WRITTEN_AS_ONE_FILE else self._runs.find(id_)
 
     def refuse_unfit_place(self, id_: str, out: FilePath | None) -> None:
-        """A run's results go into a folder, and a batch's into a file."""
-        if out and self.find(id_).kind is JobKind.BATCH:
+        kind = self.find(id_).kind
+        if out and kind is JobKind.BATCH:
             Batches(self._context).refuse_unfit_file(Path(out))
-        else:
-            refuse_unwritable(out)
+        refuse_unwritable(out, as_file=kind in WRITTEN_AS_ONE_FILE)
 
     def resume(self, run_id: str, caps: Caps, answer: str | None, settings: Mapping[str, object] | None = None) -> None:
         """Caps and settings that are not given stay as they are."""
         run = self.find(run_id)
         caps = run.caps.but(**caps.model_dump(exclude_none=True))
-        if run.kind is JobKind.BATCH:
+        if run.kind in WRITTEN_AS_ONE_FILE:
             if answer is not None or settings:
-                raise BadInput("A batch takes no answer and no other settings. Resume it without them.")
-            Batches(self._context).resume(run_id, caps)
+                raise BadInput(f"This {run.kind} takes no answer and no other settings. Resume it without them.")
+            resume_whole(self._context, run, caps)
             return
         replies = {}
         if answer is not None:
@@ -217,13 +218,4 @@ def _refuse_broken(value: object) -> None:
 def _read(team: Team, tools: Collection[str]) -> Design:
     if isinstance(team, Mapping):
         return team_file.from_dict(team)
-    return files.load_whole(Path(team).name, _opening(team, "team file"), tools)
-
-
-def _opening(file: FilePath, what: str) -> bytes:
-    """Enough of it to tell that it is past the limit."""
-    try:
-        with Path(file).open("rb") as opened:
-            return opened.read(team_file.MAX_BYTES + 1)
-    except OSError as error:
-        raise BadInput(f"The {what} {file} cannot be read: {error.strerror}. Check its path.") from None
+    return files.load_whole(Path(team).name, read_opening(Path(team), team_file.MAX_BYTES), tools)

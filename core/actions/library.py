@@ -6,20 +6,21 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Literal
 
-from ..design import namesakes
+from ..design import edits, namesakes
 from ..design.model import Agent, Design
 from ..design.parameters import without_values
 from ..errors import BadInput, NotFound
 from ..store.designs import DesignKind, DesignRow, search_words
 from ..store.jobs import Ending, Job
 from ..store.specs import JobKind
-from ..text import fold, one_line
+from ..text import fold, one_line, suggest
 from .context import ActionContext
 from .control import Control
 from .designs import TITLE_WIDTH, Designs, valid_title
 from .runs import Runs
 
 MOST_NAMESAKES = 100
+MOST_TEAMS = 10_000
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,19 @@ class Library:
     def listed(self, id_: str) -> ListedDesign:
         return _listed(self._context.design(id_))
 
+    def teams_called(self, name: str) -> list[ListedDesign]:
+        """The saved teams with this name or id."""
+        return [row for row in self.designs("team", limit=MOST_TEAMS)[0] if fold(name) in (fold(row.title), row.id)]
+
+    def team_called(self, name: str) -> ListedDesign:
+        if not (matching := self.teams_called(name)):
+            titles = dict.fromkeys(row.title for row in self.designs("team", limit=MOST_TEAMS)[0])
+            raise BadInput(f"There is no saved team {one_line(name)!r}. {suggest(name, titles)}")
+        if matching[1:]:
+            choices = "".join(f"\n  {id_}    {label}" for id_, label in self.labels(matching).items())
+            raise BadInput(f"Several saved teams are called {name!r}. Choose one by its id, or rename one:{choices}")
+        return matching[0]
+
     def content(self, listed: ListedDesign) -> Design:
         return self._store.designs.version(listed.id, listed.version).design
 
@@ -70,7 +84,9 @@ class Library:
         return [self._context.with_actual_status(job) for job in page], total
 
     def runs_of(self, design_id: str) -> list[Job]:
-        runs = self._store.jobs.where(20, source_id=self._context.design(design_id).id, owner=self._context.user)
+        runs = self._store.jobs.where(
+            20, source_id=self._context.design(design_id).id, owner=self._context.user, kind=JobKind.RUN
+        )
         return [self._context.with_actual_status(job) for job in runs]
 
     def rename_run(self, id_: str, title: str) -> None:
@@ -124,7 +140,7 @@ class Library:
 
     def team_on(self, team: Design, task: str) -> Design:
         """A team's agents, plan and settings for another task, without the first task's attachments."""
-        return team.but(task=task, attachments=(), steps=[step.but(attachments=()) for step in team.steps])
+        return edits.with_only(team.but(task=task), ())
 
     def saved_agents(self) -> list[Agent]:
         return self._store.designs.saved_agents(self._context.user)

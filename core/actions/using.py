@@ -6,13 +6,11 @@ from ..design import edits, parameters
 from ..design.model import Design
 from ..design.step_fields import SOURCES
 from ..errors import BadInput
-from ..text import fold, one_line, suggest
+from ..text import fold
 from ..tools.attachments import Upload, ingest
 from .context import ActionContext
 from .designs import Designs
 from .library import Library
-
-MOST_TEAMS = 10_000
 
 
 class Using:
@@ -22,15 +20,7 @@ class Using:
 
     def saved_team(self, name: str) -> Design:
         """By its id, or by a name that no other has."""
-        saved, _ = self._library.designs("team", limit=MOST_TEAMS)
-        matching = [row for row in saved if fold(name) in (fold(row.title), row.id)]
-        if not matching:
-            raise BadInput(f"There is no saved team {one_line(name)!r}. {suggest(name, (row.title for row in saved))}")
-        if matching[1:]:
-            raise BadInput(
-                f"Several saved teams are called {name!r}. Give one's id: {', '.join(row.id for row in matching)}."
-            )
-        return parameters.without_values(self._library.content(matching[0]))
+        return parameters.without_values(self._library.content(self._library.team_called(name)))
 
     def samples(self, team: Design) -> list[str]:
         """The attachments that a step goes through one by one. New documents take the place of them all."""

@@ -83,6 +83,16 @@ def attach(design: Design, attachments: Iterable[Attachment]) -> Design:
     return design.but(attachments=list(by_name.values()))
 
 
+def with_only(design: Design, attachments: Sequence[Attachment]) -> Design:
+    """These take the place of all its attachments. A step that names none of them gets them all."""
+    names = {fold(item.name): item.name for item in attachments}
+    steps = [
+        step.but(attachments=[names[fold(name)] for name in step.attachments if fold(name) in names])
+        for step in design.steps
+    ]
+    return design.but(attachments=attachments, steps=steps)
+
+
 def detach(design: Design, name: str) -> Design:
     return design.but(
         attachments=[item for item in design.attachments if item.name != name],

@@ -10,6 +10,7 @@ from ..values import Value
 from . import edits
 from .graph import Graph
 from .model import Design, Step
+from .rules import WRITING_TOOLS
 
 NO_ANSWER = re.compile(r"[\d,.–-]+[ -](?:words?|characters?)\b|\b(?:19|20)\d\d\b")
 """A length or a year."""
@@ -95,6 +96,19 @@ def without_guessed_answers(design: Design, before: Design, shown: Sequence[str]
 
 def _left_open(guessed: Collection[str], figure: re.Match[str]) -> str:
     return "(to be worked out)" if figure[0] in guessed else figure[0]
+
+
+def with_tool_to_save(design: Design, before: Design) -> Repaired:
+    """Models give a step a check for a file, and its agent no tool that saves one."""
+    repairs = []
+    for step in design.steps:
+        agents = design.agents_of(step)
+        can_save = any(tool in WRITING_TOOLS for agent in agents for tool in agent.tools)
+        if step.checks.files and agents and not can_save and step not in before.steps:
+            design = edits.change(design, agents[0].id, {"tools": [*agents[0].tools, "write_file"]})
+            problem = f"'{step.label}' has to save {step.checks.files[0]}, and no agent of it had a tool for that."
+            repairs.append(Repair(target=step.id, problem=problem, remedy=f"'{agents[0].label}' now has write_file."))
+    return design, repairs
 
 
 def without_idle_agents(design: Design, before: Design) -> Repaired:

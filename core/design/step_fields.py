@@ -72,3 +72,10 @@ class Reference(NamedTuple):
 
     def __str__(self) -> str:
         return f"{'not ' * self.is_negated}{self.step}.{self.field}"
+
+
+def in_words(value: object) -> str:
+    """A field's value, as a person would type it."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "; ".join(value) if isinstance(value, list) else str(value)

@@ -7,8 +7,9 @@ from ..design.model import Design
 from ..design.repairs import Repair
 from ..reserved import is_reserved
 from ..values import Value
+from .evidence import Evidence
 
-ObserverName = Literal["Agent Observer", "Plan Observer", "You", "Rules"]
+ObserverName = Literal["Agent Observer", "Plan Observer", "You", "Rules", "Improvement"]
 """The rules' findings are repairs that code has made already."""
 State = Literal["open", "accepted", "overridden", "applied", "unapplied", "lapsed", "held_back"]
 """- `unapplied`: the Planner was given it, and the design did not change for it.
@@ -29,6 +30,7 @@ KINDS = {
     "unchecked": "A limit has no check",
     "own": "Your finding",
     "repair": "Repaired",
+    "tested": "Tried on your cases",
 }
 
 
@@ -60,6 +62,8 @@ class Finding(Value):
     round: int = 0
     acknowledged: bool = False
     """Of a repair: the person has changed or run the design since, and so need not be told again."""
+    evidence: Evidence | None = None
+    """With this, accepting it makes the very change that was tried, and the Planner is not asked."""
 
     @classmethod
     def of_repair(cls, repair: Repair, round_: int) -> Self:
@@ -104,7 +108,7 @@ class Finding(Value):
             return self
         if then and (then.state == "applied" or (then.state, self.state) == ("lapsed", "open")):
             return self.but(state=then.state, changes=then.changes)
-        if raised_on > version and self.observer != "You":
+        if raised_on > version and self.observer != "You" and not self.evidence:
             return self.but(state="lapsed", changes=())
         if self.state in ("open", "accepted", "held_back"):
             return self

@@ -93,13 +93,14 @@ async def draft_plan(caller: Caller, inputs: StageInputs, team: Design) -> Redra
         design, wired = repairs.with_named_inputs(design, team)
         design, joined = repairs.gathered(design, team)
         design, unguessed = repairs.without_guessed_answers(design, team, [one.text for one in inputs.openings])
+        design, equipped = repairs.with_tool_to_save(design, team) if "write_file" in inputs.tools else (design, [])
         design, removed = repairs.without_idle_agents(design, inputs.design)
         _require_sound(inputs.but(design=team), design)
         return Redraft(
             design=design,
             note="Drafted the team and the plan",
             released=inputs.pins_against(design),
-            repairs=(*unwired, *wired, *joined, *unguessed, *removed),
+            repairs=(*unwired, *wired, *joined, *unguessed, *equipped, *removed),
         )
 
     agents: Json = {"enum": [agent.name for agent in team.agents], "minItems": 1}

@@ -7,28 +7,32 @@ from ..design.model import Design
 from ..llm.messages import Json
 from ..text import fold
 
-NUMBER = r"(\d{1,3}(?:,\d{3})+|\d+)"
+NUMBER = r"(\d{1,3}(?:,\d{3}){1,2}|\d{1,9})"
 MOST_WORDS = re.compile(
     rf"\b(?:under|below|within|at most|up to|(?:no|not) (?:more|longer) than|(?:fewer|less) than"
     rf"|max(?:imum)?(?: of)?\.?) {NUMBER} words\b|\b{NUMBER} words (?:or (?:fewer|less)|at most|max)",
     re.I,
 )
 FEWEST_WORDS = re.compile(rf"\b(?:at least|(?:no|not) (?:fewer|less) than|minimum(?: of)?) {NUMBER} words\b", re.I)
+RANGE_OF_WORDS = re.compile(rf"\b(?:between {NUMBER} and |{NUMBER}(?: to | ?[-–] ?)){NUMBER} words\b", re.I)
 FILE = re.compile(r"(?<![\w./-])[\w-]+\.(?:py|md|txt|csv|json|html|docx|pptx|xlsx|pdf|png)\b", re.I)
 TEST_FILE = re.compile(r"(^|/)test_[^/]*\.py$|_test\.py$", re.I)
 QUOTED = re.compile(r'["“]([^"“”\n]{1,80})["”]')
+CLAUSE = re.compile(rf"(?:{QUOTED.pattern}|(?!\bbut\b)[^.;!?\n])+", re.I)
+DENIAL = re.compile(r"(?:\b(?:not?|never|avoid\w*|without)|n['’]t)\b(?! (?:more|longer|fewer|less)\b)", re.I)
 
 
 def stated(design: Design) -> dict[str, list[str] | list[int]]:
     """For each kind of check, the values that the task offers for it."""
     task, attached = design.task, [item.name for item in design.attachments]
     names = list(dict.fromkeys(FILE.findall(task)))
+    ranges = [sorted(_numbers_in(found)) for found in RANGE_OF_WORDS.finditer(task)]
     found: dict[str, list[str] | list[int]] = {
         "files": [name for name in names if fold(name) not in map(fold, attached)],
-        "contains": list(dict.fromkeys(QUOTED.findall(task))),
-        "excludes": list(dict.fromkeys(QUOTED.findall(task))),
-        "min_words": _numbers(FEWEST_WORDS, task),
-        "max_words": _numbers(MOST_WORDS, task),
+        "contains": _phrases(task, forbidden=False),
+        "excludes": _phrases(task, forbidden=True),
+        "min_words": sorted({*_numbers(FEWEST_WORDS, task), *(ends[0] for ends in ranges)}),
+        "max_words": sorted({*_numbers(MOST_WORDS, task), *(ends[-1] for ends in ranges)}),
         "tests": [name for name in dict.fromkeys([*attached, *names]) if TEST_FILE.search(name)],
     }
     return {name: values for name, values in found.items() if values}
@@ -56,6 +60,22 @@ def unchecked_limit(design: Design) -> Checks:
     )
 
 
+def _phrases(task: str, forbidden: bool) -> list[str]:
+    """A phrase in quotes counts as forbidden where a denial stands before it in its clause."""
+    phrases = []
+    for clause in CLAUSE.finditer(task):
+        is_denied = False
+        for at, piece in enumerate(QUOTED.split(clause[0])):
+            if at % 2 == 0:
+                is_denied = is_denied or bool(DENIAL.search(piece))
+            elif is_denied == forbidden:
+                phrases.append(piece)
+    return list(dict.fromkeys(phrases))
+
+
 def _numbers(pattern: re.Pattern[str], task: str) -> list[int]:
-    written = ("".join(filter(None, found.groups())) for found in pattern.finditer(task))
-    return sorted({int(number.replace(",", "")) for number in written if len(number) < 10})
+    return [number for found in pattern.finditer(task) for number in _numbers_in(found)]
+
+
+def _numbers_in(found: re.Match[str]) -> list[int]:
+    return [int(number.replace(",", "")) for number in found.groups() if number]

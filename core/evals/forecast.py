@@ -1,6 +1,6 @@
 """What an evaluation may use. Teams that are not drafted yet are guessed at: from one step to a chain of five."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ..design.model import Agent, Design, Step
 from ..design.settings import Settings
@@ -20,6 +20,7 @@ from ..text import tokens
 from . import agentverse
 from .baselines import BASELINES
 from .experiments import Experiment
+from .experiments.user_cases import UserCases
 from .judge import TIMES_IN_EACH_ORDER
 from .study import Study
 
@@ -30,6 +31,20 @@ EXAMPLES_TOKENS = 700
 
 def estimate_study(experiment: Experiment, study: Study, connections: Connections) -> Estimate:
     return Estimate(*(_total(list(_spends(experiment, study, connections, high))) for high in (False, True)))
+
+
+def estimate_improvement(study: Study, held_out: Collection[int], tries: int, connections: Connections) -> Estimate:
+    """From a team that needs no change, to one whose every try runs on all the cases that the search has."""
+    held, searched = (
+        estimate_study(
+            UserCases(), study.but(cases=[c for c in study.cases if (c.number in held_out) == is_held]), connections
+        )
+        for is_held in (True, False)
+    )
+    read = Usage(prompt_tokens=EXAMPLES_TOKENS + 3 * LONG_DRAFT_TOKENS, completion_tokens=DESIGN_TOKENS)
+    suggestion = Spend(1, read.prompt_tokens + read.completion_tokens, connections.model_for("planner").cost(read))
+    high = [held.high.times(2), searched.high.times(tries + 1), suggestion.times(tries)]
+    return Estimate(_total([held.low, searched.low]), _total(high))
 
 
 def _spends(experiment: Experiment, study: Study, connections: Connections, high: bool) -> Iterator[Spend]:

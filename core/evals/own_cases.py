@@ -1,4 +1,4 @@
-"""The user's own cases, from CSV, a workbook or JSON Lines: a task, and words that must appear or a rubric."""
+"""The user's own cases, from CSV, a workbook or JSON Lines: what a team is given, and what it should deliver."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,10 +7,12 @@ from itertools import islice
 from ..design import sheets
 from ..design.fields import field_name
 from ..design.files import ZIP
+from ..design.model import Attachment, Design
 from ..design.tables import ROWS_ABOVE_HEADER
 from ..errors import BadInput
 from ..llm.messages import Json
 from ..text import one_line
+from .expected_fields import refuse_unfit
 from .records import records, refuse_large, text_of
 from .study import Case
 
@@ -18,8 +20,11 @@ NAMES = {
     "task": ("task", "tasks", "prompt", "question", "input"),
     "words": ("words", "must_include", "must_contain", "must_appear", "keywords", "expected", "expected_words"),
     "rubric": ("rubric", "criteria"),
+    "attachments": ("attachments", "attachment"),
 }
 COLUMNS = {name: column for column, names in NAMES.items() for name in names}
+GIVEN = {"task", "attachments"}
+FIELD = "field "
 LOOKS_LIKE_JSON = re.compile(r"(?:[\s\[\ufeff]|(?:#|//).*)*+\{")
 COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 
@@ -32,35 +37,73 @@ EXAMPLE = sheets.write_csv(
 )
 
 
-def read(name: str, data: bytes) -> list[Case]:
+class Columns:
+    """What a header's names mean. That depends on the teams, whose parameters and fields have columns too."""
+
+    def __init__(self, teams: Sequence[Design]) -> None:
+        self.parameters = {field_name(one.name) for team in teams for one in team.parameters}
+        self.fields = {field_name(name): type_ for team in teams for name, type_ in team.result_step.fields}
+
+    def meaning(self, written: str) -> str | None:
+        """One of `NAMES`, or `field NAME`. None for a parameter, and for what is ignored."""
+        name = field_name(written).strip("_:*#")
+        if name in self.parameters:
+            return None
+        if name != "task" and (field := name if name in self.fields else name.removeprefix("expected_")) in self.fields:
+            return FIELD + field
+        return COLUMNS.get(name)
+
+    def header(self, lines: Iterable[sheets.Line]) -> sheets.Line | None:
+        for line in islice(lines, ROWS_ABOVE_HEADER):
+            meanings = set(filter(None, map(self.meaning, line[1])))
+            gives = meanings & GIVEN or self.parameters & set(map(field_name, line[1]))
+            if gives and meanings - GIVEN:
+                return line
+        return None
+
+
+def read(name: str, data: bytes, teams: Sequence[Design] = ()) -> list[Case]:
+    """Its attachments are only named. Without a task of its own, a case is for the team's."""
     refuse_large(name, data)
+    columns = Columns(teams)
     if data.startswith(ZIP):
-        tables = [lines for lines in sheets.read_xlsx(name, data).values() if _header(lines)]
-        rows = [row for lines in tables or [[]] for row in _rows(name, lines)]
+        tables = [lines for lines in sheets.read_xlsx(name, data).values() if columns.header(lines)]
+        rows = [row for lines in tables or [[]] for row in _rows(name, lines, columns)]
     elif LOOKS_LIKE_JSON.match(text := text_of(name, data)):
         rows = list(records(name, text))
     else:
-        separator = max(sheets.SEPARATORS, key=lambda it: bool(_header(sheets.read_csv(name, text, it, strict=False))))
-        rows = list(_rows(name, list(sheets.read_csv(name, text, separator))))
-    return [_case(location, row) for location, row in rows]
+        separator = max(
+            sheets.SEPARATORS, key=lambda it: bool(columns.header(sheets.read_csv(name, text, it, strict=False)))
+        )
+        rows = list(_rows(name, list(sheets.read_csv(name, text, separator)), columns))
+    return [_case(location, row, columns) for location, row in rows]
 
 
-def _column(written: str) -> str | None:
-    return COLUMNS.get(field_name(written).strip("_:*#"))
+def as_record(case: Case) -> Json:
+    """A line of JSON Lines that `read` takes."""
+    record = {
+        "task": case.task,
+        "parameters": case.values,
+        "attachments": [item.name for item in case.attachments],
+        "fields": case.fields,
+        "words": ["|".join(spellings) for spellings in case.expected],
+        "rubric": case.rubric,
+    }
+    return {name: value for name, value in record.items() if value}
 
 
-def _header(lines: Iterable[sheets.Line]) -> sheets.Line | None:
-    for line in islice(lines, ROWS_ABOVE_HEADER):
-        if "task" in (columns := set(map(_column, line[1]))) and columns & {"words", "rubric"}:
-            return line
-    return None
+def expected_words(typed: object, location: str = "") -> list[list[str]]:
+    """Each with its alternatives."""
+    return [spellings for word in _words(location, typed) if (spellings := _filled(word.split("|")))]
 
 
-def _rows(name: str, lines: Sequence[sheets.Line]) -> Iterator[tuple[str, Json]]:
-    if not (header := _header(lines)):
-        raise BadInput(f"{name} has no header row with the column 'task', and 'words' or 'rubric'. Add one.")
+def _rows(name: str, lines: Sequence[sheets.Line], columns: Columns) -> Iterator[tuple[str, Json]]:
+    if not (header := columns.header(lines)):
+        gives = "the team's parameters" if columns.parameters else "the column 'task'"
+        fields = f", or one of the fields {one_line(', '.join(columns.fields))}" if columns.fields else ""
+        raise BadInput(f"{name} has no header row with {gives}, and 'words' or 'rubric'{fields}. Add one.")
     top, names = header
-    _refuse_twice(f"{name}, row {top}", names)
+    _refuse_twice(f"{name}, row {top}", names, columns)
     for number, cells in lines:
         if number > top and cells != names:  # tables that were pasted together repeat their header
             if stray := "".join(cells[len(names) :]).strip():
@@ -71,30 +114,46 @@ def _rows(name: str, lines: Sequence[sheets.Line]) -> Iterator[tuple[str, Json]]
             yield f"{name}, row {number}", dict(zip(names, cells, strict=False))
 
 
-def _refuse_twice(location: str, names: Iterable[str]) -> None:
+def _refuse_twice(location: str, names: Iterable[str], columns: Columns) -> None:
     seen: dict[str, str] = {}
     for name in names:
-        if column := _column(name):
+        if column := columns.meaning(name):
             if column in seen:
                 raise BadInput(f"{location}: both '{seen[column]}' and '{name}' could be the {column}. Rename one.")
             seen[column] = name
 
 
-def _case(location: str, row: Json) -> Case:
-    _refuse_twice(location, row)
-    given = {_column(name): value for name, value in row.items()}
+def _case(location: str, row: Json, columns: Columns) -> Case:
+    _refuse_twice(location, row, columns)
+    given = {columns.meaning(name) or "": value for name, value in row.items()}
     task, rubric = (_text(location, column, given.get(column)) for column in ("task", "rubric"))
-    expected = [spellings for word in _words(location, given.get("words")) if (spellings := _filled(word.split("|")))]
-    if not task:
+    expected = expected_words(given.get("words"), location)
+    values = _texts({name: value for name, value in row.items() if not columns.meaning(name)}, row.get("parameters"))
+    fields = {name.removeprefix(FIELD): value for name, value in given.items() if name.startswith(FIELD)}
+    fields = {field_name(name): value for name, value in _texts(fields, row.get("fields")).items()}
+    names = _filled(re.split(r"[;\n]", _as_cell(given.get("attachments"))))
+    own = [*(value for name, value in values.items() if field_name(name) in columns.parameters), *names]
+    if not (task or own):
         raise BadInput(f"{location} has no task. Fill it in, or remove the row.")
-    if not (expected or rubric):
+    if not (expected or rubric or fields):
         raise BadInput(f"{location} has neither words nor a rubric, so it cannot be scored. Give it one, or remove it.")
-    values = {
-        name: value.strip()
-        for name, value in row.items()
-        if not _column(name) and isinstance(value, str) and value.strip()
-    }
-    return Case(title=one_line(task), task=task, expected=expected, rubric=rubric, values=values)
+    for name in fields.keys() & columns.fields.keys():
+        refuse_unfit(location, name, columns.fields[name], fields[name])
+    scored_by = {"expected": expected, "rubric": rubric, "fields": fields}
+    attachments = [Attachment(name=name) for name in names]
+    return Case(title=one_line(task or ", ".join(own)), task=task, values=values, attachments=attachments, **scored_by)
+
+
+def _texts(cells: Json, nested: object) -> dict[str, str]:
+    """In JSON they may also stand together in an object."""
+    every = cells | (nested if isinstance(nested, dict) else {})
+    return {name: text for name, value in every.items() if (text := _as_cell(value).strip())}
+
+
+def _as_cell(value: object) -> str:
+    if isinstance(value, list):
+        return "; ".join(map(_as_cell, value))
+    return value if isinstance(value, str) else ("no", "yes")[value] if isinstance(value, bool) else ""
 
 
 def _words(location: str, given: object) -> list[str]:

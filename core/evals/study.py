@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..design import edits
 from ..design.fields import field_name
-from ..design.model import Design
+from ..design.model import Attachment, Design
 from ..design.parameters import with_values
 from ..scoring import Winner
 from ..values import Value
@@ -33,18 +33,21 @@ class Case(Value):
     expected: tuple[tuple[str, ...], ...] = ()
     """What the result must mention, each with its accepted spellings."""
     rubric: str = ""
+    fields: dict[str, str] = {}  # noqa: RUF012
+    """What the last step's fields should be, as a person types them."""
+    attachments: tuple[Attachment, ...] = ()
     answers: tuple[str, ...] = ()
     """To check the judge: two answers, of which people `preferred` one."""
     preferred: Winner = "tie"
     values: dict[str, str] = {}  # noqa: RUF012
     """For a team's parameters."""
     attachment: str = ""
-    """The name of its own one, among those of the study's `own_attachments`."""
+    """In a batch: the name of its own one, among those of the study's `own_attachments`."""
     cells: tuple[str, ...] = ()
     """Its row in a batch's table."""
     recipe: Recipe | None = None
     reading_tokens: int = 0
-    """Of the files that its recipe gives."""
+    """Of its attachments, or of the files that its recipe gives."""
 
     def given_to(self, design: Design) -> Design:
         """With its task, and its values for the parameters that the design has."""
@@ -88,7 +91,8 @@ class Study(Value):
         ]
         design = design.but(attachments=kept)
         own = next((item for item in kept if item.name == case.attachment), None)
-        return edits.in_place_of(design, self.in_place_of, own) if own and self.in_place_of else design
+        design = edits.in_place_of(design, self.in_place_of, own) if own and self.in_place_of else design
+        return design if self.experiment == BATCH else edits.with_only(design, case.attachments)
 
 
 @dataclass(frozen=True)

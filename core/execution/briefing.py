@@ -106,6 +106,12 @@ class Briefing:
             self._show(trace)
             self._shown = trace
 
+    @property
+    def failed_code(self) -> Entry | None:
+        """The latest run of an agent's code, if it failed."""
+        last = next((entry for entry in reversed(self.entries) if entry.tool == "run_python"), None)
+        return None if last is None or last.ok else last
+
     def given(self) -> list[str]:
         """What the design, the person and the tools have said to this step, as opposed to what models wrote."""
         step, agents = self.assignment.step, self.assignment.agents

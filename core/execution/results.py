@@ -6,6 +6,7 @@ from itertools import chain
 from .. import figures
 from ..fitting import clip
 from ..reserved import step_of
+from ..text import one_line
 from ..tools.citations import places_in, urls_in
 from ..tools.opened import PROSE
 from ..tools.sections import BINARY, TABLES, suffix
@@ -72,12 +73,22 @@ async def _flags(draft: Entry, result: Result, briefing: Briefing, given: str) -
     return [
         *([] if draft.ok else [CUT_OFF]),
         *evidence.false_claims(draft.text, work.files, result.ran_code, result.tests_failed),
+        *_figures_of_failed_code(draft.text, briefing, given),
         *evidence.made_up_transcript(draft.text, given),
         *evidence.stray_thoughts(draft.text, given),
         *evidence.false_citations(draft.text, read, attachments),
         *(flag for path, text in prose.items() for flag in evidence.false_citations(text, read, attachments, path)),
         *(one.fault for one in documents.values() if one.fault and not result.failed_checks),
     ]
+
+
+def _figures_of_failed_code(draft: str, briefing: Briefing, given: str) -> list[str]:
+    """When its calculation fails, a model makes up the number, and a verdict cannot tell."""
+    if not (failed := briefing.failed_code) or evidence.tests_failed(failed.text) is not None:
+        return []
+    sources = [given, failed.text, *briefing.documents.texts.values(), *(part.text for part in briefing.memory)]
+    unheld = one_line(", ".join(figures.not_held(evidence.CODE_BLOCK.sub("", draft), sources)))
+    return [f"It gives {unheld}, which nothing has worked out: its last run of code failed."] if unheld else []
 
 
 def _vouches(entry: Entry, typed: set[str]) -> bool:

@@ -27,6 +27,7 @@ from .tool_use import ToolUse
 
 # Prompts set texts off between tags, and a small model sometimes wraps its own reply in one.
 WRAPPED = re.compile(r"\A<(draft|output|material)>\s*(\S.*?)\s*</\1>\Z", re.S)
+NOTES = re.compile(r"(?P<notes>(?:\W*Notes:.*?\n[\s*#]*Output:)++)[\s*]*(?P<output>\S.*)", re.S)
 NO_TOOL = "answer"
 READING_TOOLS = ("read_file", "list_files", "search_attachments")
 TOOLS_WITH_PARTS = ("read_file", "read_input", "fetch_page")
@@ -64,6 +65,9 @@ class Turn:
             raise UnusableReplies(f"{self._agent.name} wrote nothing. {advice}", began)
         self._note("thought", reply.message.thoughts)
         text = WRAPPED.sub(r"\2", reply.text.strip())
+        if self._takes_notes and (noted := NOTES.fullmatch(text)):
+            self._note("thought", noted["notes"])
+            text = noted["output"]
         said = Entry(kind="draft", speaker=self._agent.name, text=text, ok=reply.finish != "length")
         if self._partners and (draft := self._briefing.draft):
             said = as_comment(said, draft) or said
@@ -77,6 +81,12 @@ class Turn:
     def _tools(self) -> dict[str, Tool]:
         """They can grow during a turn: a prompt that has to be cut brings the tool that reads the rest."""
         return self._use.tools_of(self._agent)
+
+    @property
+    def _takes_notes(self) -> bool:
+        """A model that does not think first copies whatever in a document looks like an answer."""
+        item = self._briefing.assignment.item
+        return bool(item and item.attachment) and self._caller.profile(self._speaker(Purpose.DRAFT)).thinks is False
 
     async def _write(self, purpose: Purpose) -> Reply:
         write = partial(self._caller.write, self._speaker(purpose))
@@ -115,23 +125,27 @@ class Turn:
         for turn in range(self._turns):
             if not (useful := self._useful_tools()):
                 return
-            may_answer = bool(turn) or not self._has_to_mend_a_file()
+            may_answer = bool(turn) or not self._has_to_mend()
             choices = schema_of(NextAction, {"action": {"enum": [*useful, *[NO_TOOL] * may_answer]}})
             chosen = await self._decide(Purpose.NEXT_ACTION, NextAction, choices, tools=useful, may_answer=may_answer)
             self._note("thought", chosen["thought"])
             if chosen["action"] == NO_TOOL:
                 return
-            await self._use.call(self._agent, chosen["action"], await self._arguments(chosen["action"]))
+            await self._use.call(
+                self._agent, chosen["action"], await self._arguments(chosen["action"], chosen["thought"])
+            )
             if self._use.looping:
                 return
         self.is_out_of_tool_turns = True
 
-    def _has_to_mend_a_file(self) -> bool:
+    def _has_to_mend(self) -> bool:
         """Free to answer, a small model answers a failed test with the same file, round after round."""
         checks, entries = self._briefing.assignment.step.checks, self._briefing.entries
         since_the_draft = takewhile(lambda entry: entry.kind != "draft", reversed(entries))
-        has_failed = any(entry.kind == "check" and not entry.ok for entry in since_the_draft)
-        return has_failed and bool(checks.files or checks.tests) and any(tool in self._tools for tool in WRITING_TOOLS)
+        failed = {entry.kind for entry in since_the_draft if not entry.ok}
+        has_to_write = "check" in failed and bool(checks.files or checks.tests)
+        has_to_run = "verdict" in failed and self._briefing.failed_code is not None
+        return (has_to_write or has_to_run) and any(tool in self._tools for tool in WRITING_TOOLS)
 
     def _useful_tools(self) -> dict[str, Tool]:
         work, tools = self._briefing.work, self._tools
@@ -143,21 +157,33 @@ class Turn:
             useless.add("edit_file")
         return {name: tool for name, tool in tools.items() if name not in useless}
 
-    async def _arguments(self, name: str) -> Json:
+    async def _arguments(self, name: str, thought: str) -> Json:
         if not (tool := self._tools.get(name)):
             return {}
         parameters = tool.parameters
         if name in TOOLS_WITH_PARTS:  # only required arguments are asked for, so it could never read past the first
             parameters = parameters | {"required": list(parameters["properties"])}
         schema = arguments_schema(parameters)
-        return await self._decide(Purpose.ARGUMENTS, Arguments, schema, tool=tool) if schema else {}
+        # Shown the code that failed, a small model sends it again. The error quotes the line that matters.
+        entries = [
+            one.but(arguments={}) if one.tool == "run_python" and not one.ok else one for one in self._briefing.entries
+        ]
+        values = {"tool": tool, "thought": thought, "has_failed": name == "run_python" and self._briefing.failed_code}
+        return await self._decide(Purpose.ARGUMENTS, Arguments, schema, entries, **values) if schema else {}
 
-    async def _decide(self, purpose: Purpose, form: type[BaseModel], schema: Json, **values: object) -> Json:
+    async def _decide(
+        self,
+        purpose: Purpose,
+        form: type[BaseModel],
+        schema: Json,
+        entries: list[Entry] | None = None,
+        **values: object,
+    ) -> Json:
         decide = partial(
             self._caller.decide, self._speaker(purpose), form=form, schema=schema, use=BaseModel.model_dump
         )
         return await self._briefing.ask(
-            purpose, decide, lambda: self._ending(**values), sees_pictures=self._sees_pictures
+            purpose, decide, lambda: self._ending(**values), entries, sees_pictures=self._sees_pictures
         )
 
     def _ending(self, **values: object) -> dict[str, object]:
@@ -171,6 +197,7 @@ class Turn:
             "informed": bool(self._briefing.memory),
             "attachments": attachments,
             "has_pages": any(suffix(name) in MARKED for name in attachments),
+            "takes_notes": self._takes_notes,
             "native": False,
             "out_of_tool_turns": self.is_out_of_tool_turns,
         } | values

@@ -13,8 +13,19 @@ from ..llm.halts import Halt, Paused
 from ..store import Store
 from ..store.database import write_guard
 from ..store.jobs import Ending, Superseded
-from ..store.specs import BatchSpec, DraftSpec, EvalSpec, GradeSpec, HiddenTestsSpec, JudgeSpec, QuestionSpec, RunSpec
-from . import answering, drafting, evaluating, hidden_tests, judging, running
+from ..store.specs import (
+    BatchSpec,
+    DraftSpec,
+    EvalSpec,
+    GradeSpec,
+    HiddenTestsSpec,
+    ImprovementSpec,
+    JudgeSpec,
+    QuestionSpec,
+    RunSpec,
+    SuggestionSpec,
+)
+from . import answering, drafting, evaluating, hidden_tests, improving, judging, running, suggesting
 from .context import JobContext, Start
 
 COMMAND_POLL_SECONDS = 0.5
@@ -65,6 +76,10 @@ def _work(context: JobContext) -> Coroutine[None, None, None]:
             return answering.work(context, spec)
         case EvalSpec() | BatchSpec():
             return evaluating.work(context)
+        case ImprovementSpec():
+            return improving.work(context, spec)
+        case SuggestionSpec():
+            return suggesting.work(context, spec)
 
 
 async def _supervise(context: JobContext) -> None:

@@ -1,115 +1,28 @@
-"""An evaluation or a batch: it starts its parts in order, a few at a time, as jobs of their own."""
+"""An evaluation or a batch, whose parts are all known in advance."""
 
-import asyncio
+from functools import partial
 
-from ..errors import StudioError
-from ..evals.study import BATCH, TRIAL_PARTS, Part
-from ..execution.controls import Resume
-from ..llm.halts import CapReached, Halt, Paused, PauseReason
+from ..evals.study import BATCH, TRIAL_PARTS
+from ..llm.halts import Paused
 from ..store.jobs import Job
 from . import parts
 from .context import JobContext
-
-WATCH_SECONDS = 0.05
-OUTAGES_IN_A_ROW = 5
-# From the reason for which a cap paused a part, to the reason for which its evaluation then pauses.
-REASON_OF_THE_WHOLE = {
-    PauseReason.EVALUATION_CAP: PauseReason.OWN_CAP,
-    PauseReason.OWN_CAP: PauseReason.PART_CAP,
-    PauseReason.ALLOWANCE: PauseReason.ALLOWANCE,
-}
+from .part_runner import PartRunner, PlannedJob
 
 
 async def work(context: JobContext) -> None:
-    await _Evaluation(context).run()
+    store = context.store
+    study = parts.study_of(store, context.job.id)
+    planned = [
+        PlannedJob(part.key, partial(parts.create, store, context.job, study, part), [run.key for run in part.judged])
+        for part in parts.parts_of(study)
+    ]
 
-
-class _Evaluation:
-    def __init__(self, context: JobContext) -> None:
-        self._context, self._store = context, context.store
-        self._controls = context.latest
-        self._study = parts.study_of(self._store, context.job.id)
-        self._jobs = {job.part_key: job for job in self._store.jobs.where(eval_id=context.job.id)}
-        self._ended = {key for key, job in self._jobs.items() if job.has_ended and not self._is_tried_again(job)}
-        all_parts = parts.parts_of(self._study)
-        self._is_trial = context.latest.stepwise and len(all_parts) > TRIAL_PARTS
-        all_parts = all_parts[:TRIAL_PARTS] if self._is_trial else all_parts
-        self._waiting = [part for part in all_parts if part.key not in self._ended]
-        self._under_way: dict[str, str] = {}
-        self._outages = 0
-        # These do not count as outages again, or requests that always fail would keep later tasks from starting.
-        self._retried = {key for key, job in self._jobs.items() if job.has_ended} - self._ended
-        self._activity = ""
-        self._stop: Halt | StudioError | None = None
-        self._at_once = self._store.preferences.endpoint().calls_at_once(self._study.parallel)
-
-    async def run(self) -> None:
-        # Parts that lost their process come first: until they are claimed again, they keep their reserved budget.
-        self._waiting.sort(key=lambda part: not (part.key in self._jobs and self._jobs[part.key].is_active))
-        while True:
-            self._start_some()
-            if not self._under_way:
-                break
-            await asyncio.sleep(WATCH_SECONDS)
-            self._collect()
-        jobs = self._jobs.values()
-        if jobs and all(parts.met_outage(self._store, job) for job in jobs):
-            raise StudioError(max(jobs, key=lambda job: job.updated).error)
-        if self._stop or self._is_trial or self._waiting or self._jobs.keys() - self._ended:
-            raise self._stop or Paused
-
-    def _is_tried_again(self, job: Job) -> bool:
+    def is_tried_again(job: Job) -> bool:
         """A batch scores nothing, so any row that failed gets another try."""
-        return job.status == "failed" if self._study.experiment == BATCH else parts.is_tried_again(self._store, job)
+        return job.status == "failed" if study.experiment == BATCH else parts.is_tried_again(store, job)
 
-    def _start_some(self) -> None:
-        position = 0
-        while position < len(self._waiting) and len(self._under_way) < self._at_once and not self._stop:
-            part = self._waiting[position]
-            if any(run.key not in self._ended for run in part.judged):
-                position += 1
-            elif any(self._jobs[run.key].status != "done" for run in part.judged):
-                del self._waiting[position]  # there is nothing to judge
-            elif job_id := self._queue(part):
-                del self._waiting[position]
-                self._under_way[part.key] = job_id
-                self._context.start(job_id)
-
-    def _queue(self, part: Part) -> str | None:
-        """None if a command has come. It is not marked as applied, so the evaluation is advanced anew under it."""
-        store, context = self._store, self._context
-        with store.transaction():
-            context.read_commands()
-            if context.latest is not self._controls or context.latest.pause:
-                self._stop = Paused()
-                return None
-            if (job := self._jobs.get(part.key)) and store.jobs.find(job.id):
-                store.jobs.command(job.id, Resume())
-                store.jobs.requeue(job.id, context.job.endpoint)
-                return job.id
-            return parts.create(store, context.job, self._study, part, [self._jobs[run.key] for run in part.judged])
-
-    def _collect(self) -> None:
-        found = {key: self._store.jobs.find(job_id) for key, job_id in self._under_way.items()}
-        self._show_activity([job for job in found.values() if job])
-        for key, job in found.items():
-            if job and job.is_active:
-                continue
-            del self._under_way[key]
-            if job is None:
-                self._stop = self._stop or Paused()  # the person deleted it; resuming does it anew
-                continue
-            self._jobs[key] = job
-            if job.has_ended:
-                self._ended.add(key)
-                self._outages = self._outages + (key not in self._retried) if parts.met_outage(self._store, job) else 0
-            elif (cause := job.pause_cause) and cause.cap:
-                self._stop = CapReached(cause.but(reason=REASON_OF_THE_WHOLE[cause.reason]))
-            if self._outages >= OUTAGES_IN_A_ROW and job.status == "failed":
-                self._stop = StudioError(job.error)
-
-    def _show_activity(self, jobs: list[Job]) -> None:
-        """Show a part's activity as the evaluation's, so that a model's download does not look like a hang."""
-        if (activity := next((job.activity for job in jobs if job.activity), "")) != self._activity:
-            self._activity = activity
-            self._store.jobs.change(self._context.job.id, activity=activity)
+    now = planned[:TRIAL_PARTS] if context.latest.stepwise else planned
+    await PartRunner(context, now, study.parallel, is_tried_again).run()
+    if len(now) < len(planned):
+        raise Paused

@@ -21,8 +21,7 @@ from .context import JobContext
 
 async def work(context: JobContext, spec: JudgeSpec | GradeSpec) -> None:
     store, job = context.store, context.job
-    earlier = store.attempts.current(job.id, Stage.JUDGE)
-    attempt_id = earlier.id if earlier else store.attempts.add(job.id, Stage.JUDGE, {})
+    attempt_id = store.attempts.of_stage(job.id, Stage.JUDGE)
     clients = context.connect(1)
     budgets = clients.connections.budgets(Settings(), [clients.connections.model_for("observer")])
     material = fitted(await _material(store, job, spec), budgets)

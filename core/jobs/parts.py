@@ -6,6 +6,7 @@ from ..evals.experiments import EXPERIMENTS
 from ..evals.study import BATCH, Part, Study
 from ..evals.work import task_for
 from ..evals.work.programs import ProgramTask
+from ..execution.records import Result
 from ..reserved import Stage
 from ..store import Store
 from ..store.jobs import Job
@@ -29,13 +30,18 @@ def parts_of(study: Study) -> list[Part]:
     return list(EXPERIMENTS[study.experiment].all_parts(study))
 
 
+def part_of(store: Store, whole: Job, key: str) -> dict[str, str]:
+    """What makes a new job one of its parts."""
+    return {"eval_id": whole.id, "part_key": key, "endpoint": store.preferences.endpoint().address}
+
+
 def create(store: Store, evaluation: Job, study: Study, part: Part, judged: Sequence[Job]) -> str:
     case, arm, owner = part.case, part.arm, evaluation.owner
-    as_part = {"eval_id": evaluation.id, "part_key": part.key, "endpoint": store.preferences.endpoint().address}
+    as_part = part_of(store, evaluation, part.key)
     spec: Spec
     task = case.recipe and task_for(case.recipe)
     if arm is None:
-        first, *others = case.answers or [result_of(store, run) for run in judged]
+        first, *others = case.answers or [result_of(store, run).output for run in judged]
         if isinstance(task, ProgramTask):
             spec = HiddenTestsSpec(module=task.module, tests=task.hidden_tests(), answer=first)
         elif part.is_grading:
@@ -57,9 +63,9 @@ def create(store: Store, evaluation: Job, study: Study, part: Part, judged: Sequ
     return store.jobs.create(owner, title, spec, design_id=design_id, **as_part)
 
 
-def result_of(store: Store, run: Job) -> str:
+def result_of(store: Store, run: Job) -> Result:
     attempt = store.attempts.current(run.id, store.designs.head(run.design_id).design.result_step.id)
-    return str(attempt.result["output"]) if attempt and attempt.result else ""
+    return Result.model_validate(attempt.result) if attempt and attempt.result else Result(output="")
 
 
 def met_outage(store: Store, job: Job) -> bool:

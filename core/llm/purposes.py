@@ -35,6 +35,7 @@ class Purpose(StrEnum):
     EVALUATE = "evaluate", "Evaluates the answer"
     JUDGE = "judge", "Scores both answers"
     GRADE = "grade", "Grades the answer"
+    SUGGESTION = "suggestion", "Suggests a change"
     CONNECTION_TEST = "connection_test", "Tests the connection"
 
     def __new__(cls, value: str, label: str = "") -> Self:

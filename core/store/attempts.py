@@ -92,6 +92,11 @@ class AttemptStore:
         values = {"job_id": job_id, "step": step, "inputs": inputs, **more}
         return int(self._db.insert(attempts, status="running", started=time.time(), **values))
 
+    def of_stage(self, job_id: str, stage: reserved.Stage) -> int:
+        """The id of a job's one attempt at it, which is begun if there is none."""
+        earlier = self.current(job_id, stage)
+        return earlier.id if earlier else self.add(job_id, stage, {})
+
     def change(self, id_: int, **values: object) -> None:
         self._db.write(_CHANGE, {"attempt": id_, **values})
 

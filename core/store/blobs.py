@@ -6,8 +6,9 @@ import time
 
 from sqlalchemy import Text, cast, delete, func, select
 
+from ..reserved import Stage
 from .database import Database, StorageError
-from .tables import attempts, blobs, calls, commands, versions
+from .tables import attempts, blobs, calls, commands, saved_cases, versions
 
 # A blob is stored a moment before anything refers to it.
 GRACE_SECONDS = 3600
@@ -42,6 +43,8 @@ class BlobStore:
             select(cast(calls.c.reply, Text)).where(~calls.c.to_model),
             select(self._db.field(attempts.c.result, "written")),
             select(cast(commands.c.command, Text)),
+            select(cast(attempts.c.inputs, Text)).where(attempts.c.step == Stage.STUDY),
+            select(self._db.field(saved_cases.c.content, "attachments")),
         ):
             for (document,) in self._db.rows(query) if unused else ():
                 unused -= set(HASH.findall(document or ""))

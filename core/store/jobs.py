@@ -18,7 +18,7 @@ from ..values import Value
 from .database import AnyRow, Database
 from .designs import new_id
 from .outcomes import OUTCOME, CachedScore, Outcome
-from .specs import SPECS, JobKind, RunSpec, Spec
+from .specs import SPECS, WITH_PARTS, JobKind, RunSpec, Spec
 from .tables import attempts, calls, commands, jobs
 
 Status = Literal["queued", "running", "paused", "done", "failed", "cancelled"]
@@ -219,7 +219,7 @@ class JobStore:
             job = self.find(id_)
             for command in given:
                 self._db.insert(commands, job_id=id_, command=command, created=time.time())
-                if job and job.kind in (JobKind.EVAL, JobKind.BATCH):
+                if job and job.kind in WITH_PARTS:
                     self._pass_on(id_, command)
 
     def commands(self, id_: str, after: int = 0) -> list[tuple[int, Command]]:

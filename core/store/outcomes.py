@@ -8,6 +8,7 @@ from ..design.model import Design
 from ..drafting.findings import Finding
 from ..drafting.stages import Redraft
 from ..execution.records import Result
+from ..improvement import EndedSearch, Suggestion
 from ..scoring import Judgement, RubricGrade, TaskScore
 from ..values import Value
 
@@ -37,7 +38,9 @@ class AnswerAboutRun(Value):
     """By the citation, as it is written."""
 
 
-Outcome = ProposedRedraft | OpenFindings | AnswerAboutRun | Judgement | RubricGrade | TaskScore
+Outcome = (
+    ProposedRedraft | OpenFindings | AnswerAboutRun | Judgement | RubricGrade | TaskScore | Suggestion | EndedSearch
+)
 OUTCOME: TypeAdapter[Outcome] = TypeAdapter(Annotated[Outcome, Field(discriminator="kind")])
 
 

@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import ClassVar, Literal, get_args
 
 from ..execution.tool_use import Person
+from ..improvement import Candidate, Example, Suggestion
 from ..values import Value
 
 
@@ -16,6 +17,11 @@ class JobKind(StrEnum):
     EVAL = "eval"
     QUESTION = "question"
     BATCH = "batch"
+    IMPROVEMENT = "improvement"
+    SUGGESTION = "suggestion"
+
+
+WITH_PARTS = (JobKind.EVAL, JobKind.BATCH, JobKind.IMPROVEMENT)
 
 
 class DraftSpec(Value):
@@ -91,5 +97,34 @@ class BatchSpec(Value):
     rows: int
 
 
-Spec = DraftSpec | RunSpec | JudgeSpec | GradeSpec | HiddenTestsSpec | QuestionSpec | EvalSpec | BatchSpec
+class ImprovementSpec(Value):
+    """Search for a better team. Its cases are stored as an evaluation's are."""
+
+    kind: ClassVar = JobKind.IMPROVEMENT
+    tries: int
+    held_out: tuple[int, ...]
+    """The numbers of the cases that the search never sees."""
+
+
+class SuggestionSpec(Value):
+    """Have a model suggest one change, for the improvement that the job is a part of."""
+
+    kind: ClassVar = JobKind.SUGGESTION
+    parent: Candidate
+    examples: tuple[Example, ...]
+    rejected: tuple[Suggestion, ...]
+
+
+Spec = (
+    DraftSpec
+    | RunSpec
+    | JudgeSpec
+    | GradeSpec
+    | HiddenTestsSpec
+    | QuestionSpec
+    | EvalSpec
+    | BatchSpec
+    | ImprovementSpec
+    | SuggestionSpec
+)
 SPECS: dict[JobKind, type[Spec]] = {spec.kind: spec for spec in get_args(Spec)}

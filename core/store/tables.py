@@ -93,6 +93,16 @@ saved_agents = Table(
     _column("agent", Document),
 )
 
+saved_cases = Table(
+    "saved_cases",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    Column("collection", Text, primary_key=True),
+    Column("run_id", Text, primary_key=True),  # the case outlives its run
+    _column("content", Document),
+    _column("saved", Double),
+)
+
 jobs = Table(
     "jobs",
     metadata,

@@ -5,6 +5,7 @@ import base64
 import contextlib
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -25,6 +26,8 @@ from .tool import Outcome, Tool, Workspace
 
 SUPERVISOR = Path(__file__).with_name("supervisor.py")
 NOTE_OPENED = Path(__file__).with_name("note_opened.py")
+LIBRARY_FRAMES = re.compile(r'(?:^  File ".*site-packages.*", line \d+.*\n(?:    .*\n)*)+', re.M)
+"""In a traceback they bury the program's own line, and the error."""
 USUAL_LIMITS = Limits()
 GRACE_SECONDS = 60
 """For the supervisor to copy the folder in and out."""
@@ -146,7 +149,8 @@ async def _supervise(command: list[str], folder: Path, environment: dict[str, st
 
 
 def _outcome(report: Json, workspace: Workspace, limits: Limits) -> Outcome:
-    lines = [report["output"].replace("\0", "").rstrip() or "(Nothing was printed.)"]
+    printed = LIBRARY_FRAMES.sub("  (lines inside libraries)\n", report["output"].replace("\0", ""))
+    lines = [printed.rstrip() or "(Nothing was printed.)"]
     if stopped := report["stopped"]:
         lines.append(f"Stopped at the limit of {_limit_in_words(stopped, limits)}.")
     else:

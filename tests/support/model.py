@@ -136,5 +136,8 @@ class ScriptedModel:
     def judge(self, body):
         return {"reasons": "Both will do.", "score_a": 7, "score_b": 7}
 
+    def suggestion(self, body):
+        return {"problem": "It is vague.", "change": "constraints of the agent Writer", "new_text": f"Be {mark(body)}."}
+
     def single(self, body):
         return f"A single call's answer ({mark(body)})"

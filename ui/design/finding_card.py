@@ -9,7 +9,9 @@ import streamlit as st
 from autoagents_studio.core.text import count
 from autoagents_studio.core.views import Design, Finding
 
+from .. import routes
 from ..changes import show_changes
+from ..evidence import show_evidence
 from ..session import actions
 from ..text import literal
 from .editor import Editor
@@ -33,7 +35,8 @@ REMARKS = {
 
 def show_finding(editor: Editor, finding: Finding) -> None:
     with st.container(border=True, gap="xsmall", key=f"finding-{finding.id}"):
-        source = "Your finding" if finding.observer == "You" else f"{finding.kind_label} · {finding.observer}"
+        is_observed = finding.observer != "You" and not finding.evidence
+        source = f"{finding.kind_label} · {finding.observer}" if is_observed else finding.kind_label
         badge = WITHOUT_STORED_CHANGES if finding.state == "applied" and not finding.changes else BADGES[finding.state]
         with st.container(horizontal=True, vertical_alignment="center"):
             about = literal(_subject(editor.design, finding))
@@ -48,7 +51,10 @@ def show_finding(editor: Editor, finding: Finding) -> None:
             st.caption("The design has not changed for this yet. Keep or discard the Planner's change first.")
         elif finding.state in REMARKS:
             st.caption(REMARKS[finding.state])
-        if finding.changes:
+        if finding.evidence:
+            show_evidence(finding.evidence)
+            routes.link("improve", "Its scores on cases that the search never saw", id=finding.evidence.improvement)
+        elif finding.changes:
             with st.expander(count(len(finding.changes), "change"), len(finding.changes) <= 3, type="compact"):
                 show_changes(finding.changes)
 
@@ -71,7 +77,8 @@ def _show_buttons(editor: Editor, finding: Finding) -> None:
 
     if finding.state in ("open", "unapplied"):
         button("Accept", "check", "accepted")
-        _show_reword(editor, finding)
+        if not finding.evidence:  # other words would not be the ones that were tried
+            _show_reword(editor, finding)
         _show_override(editor, finding)
     elif finding.state != "applied" and finding.has_row_in(editor.design):
         button("Reopen", "replay", "open")

@@ -1,11 +1,13 @@
 """The observers' findings, each under the table that it is about, and what the person can do with them."""
 
+from functools import partial
 from typing import Literal
 
 import streamlit as st
 
 from autoagents_studio.core.text import count, one_line
 
+from .. import routes
 from ..changes import show_changes
 from ..fields import names_of
 from ..paging import page_of
@@ -30,7 +32,11 @@ def show_bar(editor: Editor) -> None:
             look: Literal["primary", "secondary"] = "primary" if idle else "secondary"
             st.button(f"Apply {accepted} accepted", type=look, disabled=not idle, on_click=apply)
         _show_own(editor)
-        choices = {"Review the design now": reviews.review, "Review and revise by itself": reviews.settle}
+        choices = {
+            "Review the design now": partial(editor.start, reviews.review),
+            "Review and revise by itself": partial(editor.start, reviews.settle),
+            "Improve it on your cases": partial(routes.head_for, "improve", team=editor.id),
+        }
         key = editor.key("review")
         st.menu_button(
             "Review",
@@ -38,7 +44,7 @@ def show_bar(editor: Editor) -> None:
             key=key,
             icon=":material/rate_review:",
             disabled=not idle,
-            on_click=editor.callback(lambda: editor.start(choices[st.session_state[key]])),
+            on_click=editor.callback(lambda: choices[st.session_state[key]]()),
         )
 
 

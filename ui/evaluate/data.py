@@ -1,19 +1,37 @@
 """Choosing an experiment's data: the person's own files, or a download that they ask for."""
 
+from dataclasses import replace
+
 import streamlit as st
 
-from autoagents_studio.core.views import CASES_EXAMPLE, Experiment, File
+from autoagents_studio.core.actions.eval_orders import EvalOrder
+from autoagents_studio.core.views import CASES_EXAMPLE, Attachment, Experiment, File, Upload
 
 from ..session import actions, explained
 from ..text import literal
 
 LIMIT_MB = 5
+CASES = (
+    "Each row has a **task**, or a column for each of the team's parameters. It is scored by **words** that the result "
+    "must hold, by a **rubric**, or by a column for each of the last step's fields."
+)
 
 
-def own_cases() -> list[File]:
+def with_own_cases(order: EvalOrder) -> EvalOrder:
+    """From files, and from those that were saved from runs."""
+    saved = actions().saved_cases
+    if sizes := saved.collections():
+        chosen = st.multiselect(
+            "Cases that you saved from runs",
+            list(sizes),
+            format_func=lambda name: f"{name} ({sizes[name]:,})",
+            key="saved cases",
+            persist_state="session",
+        )
+        order = replace(order, saved_cases=[case for name in chosen for case in saved.cases(name).values()])
     files = _uploaded("Your cases, as CSV, xlsx or JSONL", "cases")
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption("Each row has a **task**, and **words** that the result must hold or a **rubric** to grade it by.")
+        st.caption(CASES)
         st.download_button(
             "Example file",
             CASES_EXAMPLE,
@@ -23,7 +41,19 @@ def own_cases() -> list[File]:
             type="tertiary",
             icon=":material/download:",
         )
-    return files
+    return replace(order, files=files, attachments=_attachments() if files else ())
+
+
+def _attachments() -> list[Attachment]:
+    """Read once for each choice of files, and not at every click."""
+    with st.expander("Attachments", icon=":material/attach_file:"):
+        label = "A file goes to the cases that name it in a column *attachments*. If none does, it goes to all."
+        files = st.file_uploader(label, accept_multiple_files=True, key="eval attachments")
+    chosen = [file.file_id for file in files]
+    if st.session_state.get("eval attached", (None,))[0] != chosen:
+        uploads = [Upload(file.name, file.getvalue()) for file in files]
+        st.session_state["eval attached"] = chosen, actions().eval_orders.attachments(uploads)
+    return list(st.session_state["eval attached"][1])
 
 
 def public(experiment: Experiment) -> list[File]:

@@ -5,22 +5,15 @@ from functools import partial
 import streamlit as st
 
 from autoagents_studio.core.actions.eval_results import Results
-from autoagents_studio.core.actions.notices import pause_notice
 from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.views import Job
 
-from ..caps import caps_fields
-from ..form import Form
-from ..library.dialogs import delete_dialog
+from .. import wholes
 from ..library.rows import status_badge
 from ..session import actions, explained
 from ..text import literal, spending
 from . import blind, rows, scores, teams
 from .earlier import described
-
-BUSY_SECONDS = 1.5
-IDLE_SECONDS = 5.0
-"""A stopped evaluation may be resumed in another tab, or from the command line."""
 
 
 def show(eval_id: str) -> None:
@@ -31,8 +24,7 @@ def show(eval_id: str) -> None:
         st.header(literal(job.title), anchor=False)
         actions_bar = st.container(horizontal=True, width="content", gap="xsmall")
     st.caption(literal(described(job)))
-    every = BUSY_SECONDS if job.is_active else None if job.status in ("done", "cancelled") else IDLE_SECONDS
-    st.fragment(_state, run_every=every)(results, [results])
+    st.fragment(_state, run_every=wholes.seconds_between_looks(job))(results, [results])
     outage = actions().evaluations.outage(job.id) if job.status == "done" else ""
     with st.container():  # always there, so that what follows keeps its place
         _notices(results, outage)
@@ -76,11 +68,7 @@ def _state(drawn: Results, fresh: list[Results]) -> None:
 
 
 def _notices(results: Results, outage: str) -> None:
-    job = results.job
-    if job.status == "failed":
-        st.error(literal(job.error), icon=":material/error:")
-    elif notice := pause_notice(job):
-        st.warning(literal(notice), icon=":material/pause_circle:")
+    wholes.show_why_stopped(results.job)
     if outage:
         st.warning(literal(outage), icon=":material/cloud_off:")
     for warning in results.warnings:
@@ -88,40 +76,16 @@ def _notices(results: Results, outage: str) -> None:
 
 
 def _controls(job: Job, can_retry: bool) -> None:
-    evaluations, control = actions().evaluations, actions().control
-    if job.is_active:
-        pausing = control.progress(job.id).pausing
-        if st.button("Pausing" if pausing else "Pause", icon=":material/pause:", disabled=pausing):
-            control.pause(job.id)
-            st.rerun()
-    elif job.status in ("paused", "failed"):
-        _resume(job)
-    elif can_retry and st.button("Retry what failed", icon=":material/refresh:", type="primary"):
+    evaluations = actions().evaluations
+    wholes.show_pause_or_resume(job, evaluations.resume)
+    if can_retry and st.button("Retry what failed", icon=":material/refresh:", type="primary"):
         evaluations.resume(job.id)
         st.rerun()
     table, name = partial(evaluations.csv, job.id), f"evaluation-{job.id}.csv"
     st.download_button("CSV", table, name, "text/csv", on_click="ignore", icon=":material/download:")
-    with st.popover("More"):
-        if job.status not in ("done", "cancelled") and st.button(
-            "Cancel for good", icon=":material/stop:", width="stretch"
-        ):
-            control.cancel(job.id)
-            st.rerun()
-        if st.button("Delete it and its runs", icon=":material/delete:", width="stretch"):
-            delete_dialog(job.title, "Its scores and all its runs go with it.", partial(_delete, job.id))
+    wholes.show_more(job, "Its scores and all its runs go with it.", partial(_delete, job.id))
 
 
 def _delete(eval_id: str) -> None:
     actions().evaluations.delete(eval_id)
     _leave()
-
-
-def _resume(job: Job) -> None:
-    if not job.is_capped:
-        caps, wanted = None, st.button("Resume", type="primary", icon=":material/play_arrow:")
-    else:
-        with st.popover("Raise the cap", type="primary", icon=":material/play_arrow:"):
-            caps, wanted = caps_fields(Form(f"eval caps {job.id}"), job.caps), st.button("Resume", type="primary")
-    if wanted:
-        actions().evaluations.resume(job.id, caps.read() if caps else None)
-        st.rerun()

@@ -37,9 +37,9 @@ def show() -> None:
     experiment, order = EXPERIMENTS[name], EvalOrder(name)
     st.write(experiment.about)
     if experiment.takes_data:
-        if not (files := data.public(experiment) if experiment.data_sets else data.own_cases()):
+        order = replace(order, files=data.public(experiment)) if experiment.data_sets else data.with_own_cases(order)
+        if not (order.files or order.saved_cases):
             return
-        order = replace(order, files=files)
     order = _with_tasks_and_effort(experiment, _with_methods(experiment, order))
     defaults = actions().configuration.defaults()
     with st.expander("Caps", icon=":material/speed:", expanded=any(cap is not None for _, cap in defaults.caps)):

@@ -55,6 +55,7 @@ def _design(labelled: Labelled) -> None:
         choices = {
             "Rename": lambda: rename_dialog(item.id, item.title, rename),
             "Duplicate": lambda: duplicate(partial(library.duplicate_design, item.id)),
+            **({"Improve": lambda: routes.go("improve", team=item.id)} if design.steps else {}),
             "Export": lambda: export_dialog(item.title, ABOUT_EXPORTS, actions().exports.team_formats(design)),
             "Delete": lambda: delete_dialog(named, consequence, partial(library.delete_design, item.id)),
         }

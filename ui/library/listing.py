@@ -11,7 +11,13 @@ from autoagents_studio.core.text import count
 Item = TypeVar("Item")
 
 PAGE_SIZE = 15
-ICONS = {"Rename": "edit", "Duplicate": "content_copy", "Export": "download", "Delete": "delete"}
+ICONS = {
+    "Rename": "edit",
+    "Duplicate": "content_copy",
+    "Improve": "trending_up",
+    "Export": "download",
+    "Delete": "delete",
+}
 
 
 def searchable_list(

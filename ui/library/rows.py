@@ -32,8 +32,8 @@ def run_link(run: Job, difference: str) -> None:
     _link("run", run.id, run.title, difference)
 
 
-def evaluation_link(evaluation: Job, difference: str) -> None:
-    _link("evaluate", evaluation.id, evaluation.title, difference)
+def job_link(page: routes.Name, job: Job, difference: str) -> None:
+    _link(page, job.id, job.title, difference)
 
 
 def _link(page: routes.Name, id_: str, title: str, difference: str, icon: str | None = None) -> None:

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from autoagents_studio.core.actions.batches import in_words
-from autoagents_studio.core.views import Json
+from autoagents_studio.core.views import Json, in_words
 
 
 def show_data(data: Json | list[Json | None] | None, items: Sequence[str] = ()) -> None:

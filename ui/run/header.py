@@ -12,7 +12,7 @@ from .. import routes
 from ..idempotency import once
 from ..session import actions, explained
 from ..text import literal, spending
-from . import downloads, settings
+from . import downloads, saving_case, settings
 from .badges import as_markdown, run_badge
 from .live import Live, suspend_redraws
 from .page import RunPage, acting
@@ -115,6 +115,7 @@ def _more(page: RunPage) -> None:
                 routes.go("run", id=once(actions().runs.again, page.id))
         if st.button("Compare with another run", icon=":material/compare:", type="tertiary"):
             routes.go("compare", a=page.id)
+        saving_case.offer(page)
         if page.earlier:
             label = "Open the team's run" if page.is_baseline else "Open the earlier run"
             if st.button(label, icon=":material/history:", type="tertiary"):

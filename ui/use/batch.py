@@ -9,17 +9,13 @@ from autoagents_studio.core.actions.notices import why_stopped
 from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.text import count, one_line
 
-from .. import routes
+from .. import routes, wholes
 from ..budget import show_estimate
-from ..caps import caps_fields
-from ..form import Form
 from ..idempotency import once
 from ..library.rows import status_badge
 from ..session import actions, explained
 from ..text import file_stem, literal, spending
 
-BUSY_SECONDS = 1.5
-IDLE_SECONDS = 5.0
 CELL_WIDTH = 300
 
 
@@ -37,29 +33,18 @@ def show(batch_id: str) -> None:
             show_estimate(
                 actions().batch_orders.estimate(results.study, left), f"Estimate for the other {count(left, 'row')}"
             )
-    st.fragment(
-        _table, run_every=BUSY_SECONDS if job.is_active else None if job.status == "cancelled" else IDLE_SECONDS
-    )(results, [results])
+    # A batch that is done may yet have its failed rows tried again.
+    every = wholes.IDLE_SECONDS if job.status == "done" else wholes.seconds_between_looks(job)
+    st.fragment(_table, run_every=every)(results, [results])
 
 
 def _controls(results: BatchResults) -> None:
-    job, batches, control, failed = results.job, actions().batches, actions().control, results.counts["failed"]
-    if job.is_active:
-        pausing = control.progress(job.id).pausing
-        if st.button("Pausing" if pausing else "Pause", icon=":material/pause:", disabled=pausing):
-            control.pause(job.id)
-            st.rerun()
-    elif job.is_capped:
-        with st.popover("Raise the cap", type="primary", icon=":material/play_arrow:"):
-            caps = caps_fields(Form(f"batch caps {job.id}"), job.caps)
-            if st.button("Resume", type="primary"):
-                once(batches.resume, job.id, caps.read())
-                st.rerun()
-    elif job.status in ("paused", "failed") or (failed and job.status == "done"):
-        label = f"Retry {count(failed, 'failed row')}" if job.status == "done" else "Run the rest"
-        if st.button(label, type="primary", icon=":material/play_arrow:"):
-            once(batches.resume, job.id)
-            st.rerun()
+    job, batches, failed = results.job, actions().batches, results.counts["failed"]
+    wholes.show_pause_or_resume(job, lambda id_, caps: once(batches.resume, id_, caps), "Run the rest")
+    retry = f"Retry {count(failed, 'failed row')}"
+    if failed and job.status == "done" and st.button(retry, type="primary", icon=":material/play_arrow:"):
+        once(batches.resume, job.id)
+        st.rerun()
     for label, ending in (("Excel", ".xlsx"), ("CSV", ".csv")):
         table, name = partial(batches.table, job.id, ending), file_stem(job.title) + ending
         st.download_button(label, table, name, on_click="ignore", icon=":material/download:")

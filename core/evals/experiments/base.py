@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Protocol
 
+from ...design.model import Attachment, Design
 from ...design.settings import Effort
 from ...errors import BadInput
+from ...execution.records import Result
 from ...llm.profile import ModelProfile
 from ...scoring import Judgement, RubricGrade, TaskScore
 from ...text import count, fold, one_line, suggest
@@ -17,8 +19,7 @@ from ..scores import Row, Score, mean_score
 from ..sources import Source
 from ..study import Case, Part, Study
 
-Scorer = Callable[[Case, str, str], TaskScore]
-"""Takes the case, the name of the method, and its result."""
+Scorer = Callable[[Result], TaskScore]
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,9 @@ class Supply:
     size: int
     numbers: range
     """Of the tasks to generate."""
+    teams: Sequence[Design] = ()
+    saved_cases: Sequence[Case] = ()
+    attachments: Sequence[Attachment] = ()
 
 
 class PartReader(Protocol):
@@ -151,7 +155,7 @@ class ScoredByCode(Experiment):
 
     def scored_row(self, run: Part, row: Row, reader: PartReader) -> Row:
         """For a run that is done."""
-        scored = reader.score(run, self.score)
+        scored = reader.score(run, lambda result: self.score(run.case, row.method, result.output))
         return replace(row, score=scored.score, note=scored.note)
 
     def rows(self, study: Study, case: Case, reader: PartReader) -> Iterator[Row]:

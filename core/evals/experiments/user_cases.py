@@ -1,11 +1,19 @@
-"""The person's own tasks and teams. Code looks for a case's words, and a model grades by its rubric."""
+"""The person's own tasks and teams. Code looks for a case's words and fields, and a model grades by its rubric."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 
+from ...design import parameters
+from ...design.model import Attachment, Design
+from ...errors import BadInput
+from ...execution.records import Result
 from ...scoring import TaskScore
+from ...text import fold, one_line
 from .. import own_cases
+from ..expected_fields import score_fields
 from ..material import unread_notice
 from ..mentions import score_words
 from ..methods import AUTOAGENTS, SINGLE_CALL
@@ -24,7 +32,9 @@ class UserCases(ScoredByCode):
     optional_methods = (AUTOAGENTS,)
 
     def cases(self, supply: Supply) -> list[Case]:
-        return [case for file in supply.files for case in own_cases.read(*file)]
+        read = [case for file in supply.files for case in own_cases.read(*file, supply.teams)]
+        cases = _with_attachments([*read, *supply.saved_cases], supply.attachments)
+        return [_with_task(case, supply.teams) for case in cases]
 
     def parts(self, study: Study, case: Case) -> Iterator[Part]:
         yield from (runs := list(super().parts(study, case)))
@@ -35,8 +45,8 @@ class UserCases(ScoredByCode):
         return score_words(case, result)
 
     def scored_row(self, run: Part, row: Row, reader: PartReader) -> Row:
-        """A case with both words and a rubric scores the mean of the two."""
-        scores = [reader.score(run, self.score)] if run.case.expected else []
+        """A case with a rubric and something that code can score gets the mean of the two."""
+        scores = [reader.score(run, partial(_by_code, run.case))] if run.case.expected or run.case.fields else []
         if run.case.rubric:
             grading = Part(run.case, judged=(run,))
             if (graded := reader.row(grading, row.method)).status != "done":
@@ -44,4 +54,49 @@ class UserCases(ScoredByCode):
             grade = reader.grade(grading)
             note = f"Graded {grade.score:g} of 10: {grade.reasons} {unread_notice(grade.unread)}".strip()
             scores.append(TaskScore(score=100 * (grade.score - 1) / 9, note=note))
-        return replace(row, score=fmean(one.score for one in scores), note=" ".join(one.note for one in scores))
+        return replace(row, score=(mean := _mean(scores)).score, note=mean.note)
+
+
+def _by_code(case: Case, result: Result) -> TaskScore:
+    words = [score_words(case, result.output)] if case.expected else []
+    return _mean([*words, score_fields(case.fields, result)] if case.fields else words)
+
+
+def _mean(scores: Sequence[TaskScore]) -> TaskScore:
+    return TaskScore(score=fmean(one.score for one in scores), note=" ".join(one.note for one in scores))
+
+
+def _with_attachments(cases: Sequence[Case], given: Sequence[Attachment]) -> Iterator[Case]:
+    """A file goes to the cases that name it. One that no case names goes to all."""
+    files = {fold(item.name): item for item in given}
+    by_last_name = Counter(name.rpartition("/")[2] for name in files)
+    files = {last: item for name, item in files.items() if by_last_name[last := name.rpartition("/")[2]] == 1} | files
+
+    def supplied(case: Case, named: Attachment) -> Attachment:
+        name = fold(named.name).replace("\\", "/")
+        if found := named if named.original else files.get(name) or files.get(name.rpartition("/")[2]):
+            return found
+        raise BadInput(
+            f"The case '{case.title}' names the file '{one_line(named.name)}', which is not attached. Attach it."
+        )
+
+    own = [[supplied(case, item) for item in case.attachments] for case in cases]
+    taken = {item for items in own for item in items}
+    shared = [item for item in given if item not in taken]
+    for case, items in zip(cases, own, strict=True):
+        yield case.but(attachments=list({fold(item.name): item for item in (*shared, *items)}.values()))
+
+
+def _with_task(case: Case, teams: Sequence[Design]) -> Case:
+    """The values of the teams' parameters go into its task too, which a single call gets alone."""
+    designs = [case.given_to(team) for team in teams]
+    for design in designs:
+        if missing := parameters.without_value(design):
+            raise BadInput(
+                f"The case '{case.title}' has no value for the team's parameter '{missing[0].name}'. "
+                "Add a column of that name."
+            )
+    tasks = (parameters.filled(design).task for design in designs)
+    if not (task := next((one for one in tasks if one != case.task), case.task)):
+        raise BadInput(f"The case '{case.title}' has no task, and no team to take one from. Add a column 'task'.")
+    return case.but(task=task, title=one_line(task) if case.task and task != case.task else case.title)

@@ -6,12 +6,12 @@ from dataclasses import replace
 from ..evals.experiments.base import Scorer
 from ..evals.scores import Row
 from ..evals.study import Part
-from ..jobs.parts import result_of
 from ..scoring import Judgement, RubricGrade, TaskScore
 from ..store import Store
 from ..store.jobs import Job
 from ..store.outcomes import CachedScore
 from ..store.specs import JobKind
+from .parts import result_of
 
 
 class SqlPartReader:
@@ -37,8 +37,7 @@ class SqlPartReader:
         run = self._jobs[part.key]
         if run.cached_score and run.cached_score.updated == run.updated:
             return run.cached_score.score
-        assert part.arm
-        score = scorer(part.case, part.arm.name, result_of(self._store, run))
+        score = scorer(result_of(self._store, run))
         self._store.jobs.change(run.id, cached_score=CachedScore(updated=run.updated, score=score))
         return score
 

@@ -1,0 +1,1 @@
+"""Improving a team on the person's own cases."""

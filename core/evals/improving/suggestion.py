@@ -1,0 +1,80 @@
+"""Asking a model what in a team made it fall short on some cases, and for one text written anew."""
+
+from collections.abc import Sequence
+
+from pydantic import Field, ValidationError
+
+from autoagents_studio.prompts import render
+
+from ...design import edits
+from ...design.model import Design
+from ...design.parameters import placeholder
+from ...design.revision import Form, new_errors
+from ...fitting import clip, fit
+from ...improvement import Candidate, Example, Suggestion
+from ...llm.caller import Caller
+from ...llm.messages import Speaker, user
+from ...llm.purposes import Purpose
+from ...llm.schema import Unusable, schema_of
+from ...text import fold
+from .texts import places, text_at, with_texts
+
+REJECTED_SHOWN = 3
+REJECTED_TOKENS = 120
+
+
+class Rewrite(Form):
+    problem: str = Field(description="what the results that fell short have in common, in one sentence")
+    change: str
+    new_text: str = Field(description="the whole of that text, as it should now read")
+
+
+async def suggest_change(
+    caller: Caller,
+    original: Design,
+    parent: Candidate,
+    examples: Sequence[Example],
+    rejected: Sequence[Suggestion],
+    room: int,
+) -> Suggestion:
+    """`room` is for the examples, in tokens."""
+    team, where = with_texts(original, parent.changed), places(original)
+
+    def use(rewrite: Rewrite) -> Suggestion:
+        if not (name := next((name for name in where if fold(name) == fold(rewrite.change)), None)):
+            raise Unusable(f"'change' must be one of: {', '.join(where)}.")
+        target, field = where[name]
+        try:
+            changed = edits.change(team, target, {field: rewrite.new_text})
+        except ValidationError as error:
+            raise Unusable(f"These checks cannot be read: {error.errors()[0]['msg']}.") from None
+        old, new = text_at(team, target, field), text_at(changed, target, field)
+        if new == old:
+            raise Unusable("That is the text as it is. Change it, so that it answers the problem.")
+        if lost := [
+            one for one in (placeholder(each.name) for each in team.parameters) if one in old and one not in new
+        ]:
+            raise Unusable(f"Keep {', '.join(lost)} in the text.")
+        if faults := new_errors(team, changed, {tool for agent in team.agents for tool in agent.tools}):
+            raise Unusable("\n".join(faults))
+        return Suggestion(problem=rewrite.problem, name=name, text=new)
+
+    prompt = render(
+        "evals/improve",
+        design=team,
+        texts={name: text_at(team, *place) for name, place in where.items()},
+        examples=[_fitted(example, room // len(examples)) for example in examples],
+        rejected=[one.but(text=clip(one.text, REJECTED_TOKENS)) for one in rejected[-REJECTED_SHOWN:]],
+    )
+    schema = schema_of(Rewrite, {"change": {"enum": list(where)}})
+    return await caller.decide(Speaker("planner", "Planner", Purpose.SUGGESTION), [user(prompt)], Rewrite, schema, use)
+
+
+def _fitted(example: Example, room: int) -> Example:
+    """Of too many texts the last are left out, so the result comes before the other steps' outputs."""
+    steps, names = list(reversed(example.outputs)), list(example.attachments)
+    texts = [example.task, example.feedback, example.rubric, *map(example.outputs.__getitem__, steps)]
+    task, feedback, rubric, *rest = (one.text for one in fit([*texts, *example.attachments.values()], room))
+    outputs = dict(reversed(list(zip(steps, rest, strict=False))))
+    attachments = dict(zip(names, rest[len(steps) :], strict=True))
+    return example.but(task=task, feedback=feedback, rubric=rubric, outputs=outputs, attachments=attachments)

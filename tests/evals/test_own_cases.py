@@ -1,0 +1,144 @@
+"""Cases with parameters, attachments and fields, from a file or saved from a run."""
+
+import io
+from zipfile import ZipFile
+
+import pytest
+
+from autoagents_studio.core.actions.eval_orders import EvalOrder, Team
+from autoagents_studio.core.actions.headless import Order
+from autoagents_studio.core.actions.saved_cases import Correction
+from autoagents_studio.core.errors import BadInput
+from autoagents_studio.core.evals.expected_fields import score_fields
+from autoagents_studio.core.execution.records import Result
+from autoagents_studio.core.store import blobs
+from autoagents_studio.core.store.jobs import Caps
+from autoagents_studio.core.tools.attachments import Upload
+from support.model import prompt
+from support.teams import asked
+
+FIELDS = {"total": "number", "late": "yes_no"}
+TEAM = {
+    "task": "Read the invoice of {{firm}}.",
+    "parameters": [{"name": "firm"}],
+    "agents": [{"name": "Clerk"}],
+    "steps": [{"id": "read", "instruction": "Read it.", "agents": ["Clerk"], "fields": FIELDS}],
+    "settings": {"effort": "quick"},
+}
+
+
+@pytest.fixture
+def teams(actions):
+    return [Team("Clerks", actions.headless.checked(TEAM))]
+
+
+@pytest.fixture
+def cases(actions, teams):
+    def cases(text, *names):
+        attachments = actions.eval_orders.attachments([Upload(name, f"Text of {name}".encode()) for name in names])
+        order = EvalOrder("cases", [("cases", text.encode())], teams=teams, attachments=attachments)
+        return actions.eval_orders.study(order).cases
+
+    return cases
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "firm,attachments,total,late\nAcme,a.txt,1,yes\n",
+        "Invoices\n\nFIRM;Attachment;Expected total;Late\nAcme;A.TXT;1;yes\n",
+        '{"firm": "Acme", "attachments": ["a.txt"], "total": 1, "late": true}',
+        '{"parameters": {"firm": "Acme"}, "attachments": "in/a.txt", "fields": {"Total": 1, "late": true}}',
+    ],
+)
+def test_a_case_gives_values_and_files_and_expects_fields(cases, text):
+    (case,) = cases(text, "a.txt", "guide.txt")
+    assert (case.task, case.fields) == ("Read the invoice of Acme.", {"total": "1", "late": "yes"})
+    assert [item.name for item in case.attachments] == ["guide.txt", "a.txt"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("firm,attachments,total\nAcme,b.txt,1", "names the file 'b.txt', which is not attached"),
+        ("firm,late\nAcme,perhaps", "row 2: 'late' is 'perhaps', and should be yes or no"),
+        ("firm,total\nAcme,much", "should be a number"),
+        ("task,total\nRead it.,1", "no value for the team's parameter 'firm'"),
+        ("firm,sum\nAcme,1", "or one of the fields total, late"),
+    ],
+)
+def test_a_case_that_cannot_be_run_or_scored_is_refused(cases, text, words):
+    with pytest.raises(BadInput, match=words):
+        cases(text, "a.txt")
+
+
+@pytest.mark.parametrize(
+    ("wanted", "value", "score"),
+    [
+        ("$1,500.00", 1500, 100),
+        ("15", 5, 0),
+        ("-5", 5, 0),
+        ("No", False, 100),
+        ("yes", False, 0),
+        ("Billing|invoices", "billing.", 100),
+        ("billing", "not billing", 0),
+        ("b; a", ["A", "b"], 100),
+        ("a", ["a", "b"], 50),
+    ],
+)
+def test_a_field_is_compared_as_its_type(wanted, value, score):
+    assert score_fields({"x": wanted}, Result(output="", data={"X": value})).score == score
+
+
+def test_each_run_gets_only_its_own_files_and_is_scored_by_its_fields(actions, teams, begin, ended, endpoint):
+    attachments = actions.eval_orders.attachments([Upload(f"{name}.txt", f"Text {name}".encode()) for name in "AB"])
+    text = b"firm,attachments,total,late\nAcme,a.txt,1,yes\nBolt,b.txt,2,yes"
+    results = ended(begin("cases", [("cases.csv", text)], teams=teams, attachments=attachments))
+    assert [(row.score, row.note) for row in results.rows if row.method == "Clerks"] == [
+        (100, "Every field is right."),
+        (50, "The field 'total' is '1', and should be '2'."),
+    ]
+    seen = {("Acme" in prompt(body), "Text A" in prompt(body), "Text B" in prompt(body)) for body in endpoint.requests}
+    assert seen == {(True, True, False), (False, False, True)}
+
+
+def test_a_corrected_run_becomes_a_case_that_outlives_it(
+    either_database, actions, teams, begin, ended, endpoint, model, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(blobs, "GRACE_SECONDS", 0)
+    (file := tmp_path / "a.txt").write_text("It comes to 7.")
+    run_id = actions.headless.start_run(Order(team=TEAM, parameters={"firm": "Acme"}, attach=[file]), Caps())
+    actions.headless.wait(run_id)
+    saved = actions.saved_cases
+    assert saved.uncorrected(run_id).fields == {"total": "1", "late": "yes"}
+    with pytest.raises(BadInput, match="Nothing says what is right"):
+        saved.save(run_id, "Invoices", Correction(" ", {"total": ""}))
+    saved.save(run_id, "Invoices", Correction("", {"total": "6"}))
+    saved.save(run_id, "INVOICES", Correction("Seven in all.", {"total": "7", "late": ""}))
+    actions.library.delete_run(run_id)
+    assert saved.collections() == {"Invoices": 1}
+
+    model.single = lambda body: {"reasons": "Same.", "score": 10} if "<rubric>" in prompt(body) else None
+    results = ended(begin("cases", [], teams=teams, saved_cases=list(saved.cases("Invoices").values())))
+    assert (results.rows[-1].score, results.rows[-1].title) == (50, "Read the invoice of Acme.")
+    assert "It comes to 7." in prompt(asked(endpoint, "draft")[-1])
+    assert any("Seven in all." in prompt(body) for body in asked(endpoint, "single"))
+
+    ZipFile(io.BytesIO(saved.zip("Invoices"))).extractall(folder := tmp_path / "out")
+    orders = actions.eval_orders
+    files, attachments = orders.read([folder / "cases.jsonl"], ()), orders.attachments_at([folder / "attachments"])
+    ((again,), (case,)) = (
+        orders.study(EvalOrder("cases", files, teams=teams, attachments=attachments)).cases,
+        results.study.cases,
+    )
+    assert again.but(attachments=()) == case.but(attachments=())
+    assert [item.original for item in again.attachments] == [item.original for item in case.attachments]
+
+
+def test_nobody_else_sees_a_persons_cases(studio):
+    ann, bob = studio.actions("ann@example.org"), studio.actions("bob@example.org")
+    ann.headless.wait(run_id := ann.headless.start_run(Order(team=TEAM, parameters={"firm": "Acme"}), Caps()))
+    ann.saved_cases.save(run_id, "Mine", Correction("Right.", {}))
+    bob.saved_cases.delete("Mine", run_id)
+    assert (bob.saved_cases.collections(), bob.saved_cases.cases("Mine")) == ({}, {})
+    assert ann.saved_cases.collections() == {"Mine": 1}

@@ -1,0 +1,57 @@
+"""The controls of a job that is made of runs: an evaluation, a batch or an improvement."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from autoagents_studio.core.actions.notices import pause_notice
+from autoagents_studio.core.views import Caps, Job
+
+from .caps import caps_fields
+from .form import Form
+from .library.dialogs import delete_dialog
+from .session import actions
+from .text import literal
+
+BUSY_SECONDS = 1.5
+IDLE_SECONDS = 5.0
+"""One that has stopped may be resumed in another tab, or from the command line."""
+
+
+def seconds_between_looks(job: Job) -> float | None:
+    return BUSY_SECONDS if job.is_active else None if job.status in ("done", "cancelled") else IDLE_SECONDS
+
+
+def show_why_stopped(job: Job) -> None:
+    if job.status == "failed":
+        st.error(literal(job.error), icon=":material/error:")
+    elif notice := pause_notice(job):
+        st.warning(literal(notice), icon=":material/pause_circle:")
+
+
+def show_pause_or_resume(job: Job, resume: Callable[[str, Caps | None], object], label: str = "Resume") -> None:
+    control = actions().control
+    if job.is_active:
+        pausing = control.progress(job.id).pausing
+        if st.button("Pausing" if pausing else "Pause", icon=":material/pause:", disabled=pausing):
+            control.pause(job.id)
+            st.rerun()
+    elif job.is_capped:
+        with st.popover("Raise the cap", type="primary", icon=":material/play_arrow:"):
+            caps = caps_fields(Form(f"caps {job.id}"), job.caps)
+            if st.button("Resume", type="primary"):
+                resume(job.id, caps.read())
+                st.rerun()
+    elif job.status in ("paused", "failed") and st.button(label, type="primary", icon=":material/play_arrow:"):
+        resume(job.id, None)
+        st.rerun()
+
+
+def show_more(job: Job, consequence: str, delete: Callable[[], object]) -> None:
+    with st.popover("More"):
+        is_open = job.status not in ("done", "cancelled")
+        if is_open and st.button("Cancel for good", icon=":material/stop:", width="stretch"):
+            actions().control.cancel(job.id)
+            st.rerun()
+        if st.button("Delete it and its runs", icon=":material/delete:", width="stretch"):
+            delete_dialog(job.title, consequence, delete)
