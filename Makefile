@@ -44,6 +44,8 @@ lint: install
 bench: install
 	@$(BIN)/python -m benchmarks.speed
 	@$(BIN)/python -m benchmarks.items
+	@$(BIN)/python -m benchmarks.growth
+	@$(BIN)/python -m benchmarks.workers
 	@$(BIN)/python -m benchmarks.pages
 	@$(BIN)/python -m benchmarks.reading
 	@$(BIN)/python -m benchmarks.rate_limits

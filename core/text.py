@@ -5,11 +5,13 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from .encoding import encoding_of
 
 # Every model has its own tokenizer, so budgets use one estimate. Counting bytes keeps it fair to non-Latin scripts.
 BYTES_PER_TOKEN = 4
+LONG_TEXT = 500_000
 HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
@@ -23,7 +25,14 @@ def is_whole(value: object) -> bool:
 
 
 def tokens(text: str) -> int:
-    return -(-(len(text) if text.isascii() else len(text.encode())) // BYTES_PER_TOKEN)
+    size = len(text) if text.isascii() else _bytes_in(text) if len(text) > LONG_TEXT else len(text.encode())
+    return -(-size // BYTES_PER_TOKEN)
+
+
+@lru_cache(maxsize=8)
+def _bytes_in(long_text: str) -> int:
+    """Kept, because each prompt measures each attachment several times."""
+    return len(long_text.encode())
 
 
 def one_line(text: str, width: int = 80) -> str:

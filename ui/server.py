@@ -16,6 +16,7 @@ from autoagents_studio.core.studio import Studio
 
 from .access.guards import ContentPolicy, SameOrigin
 from .access.returning import ReturnToLink
+from .access.userinfo import ask_for_missing_addresses
 from .api.routes import api_routes
 
 
@@ -38,6 +39,7 @@ def app_options() -> dict[str, Any]:
         sys.exit(str(error))
     middleware = [Middleware(SameOrigin), Middleware(ContentPolicy)]
     if access().signs_in:
+        ask_for_missing_addresses()
         middleware.append(Middleware(ReturnToLink, access().public_url))
     return {"secrets": secrets, "lifespan": _lifespan, "middleware": middleware, "routes": api_routes(studio, access())}
 

@@ -1,155 +1,158 @@
-"""Killing real `autoagents` processes at random moments, and resuming each run until it ends."""
+"""Killing real `autoagents` processes at random moments, and resuming each job until it ends."""
 
 import json
+import multiprocessing
 import os
-import shutil
-import sqlite3
-import subprocess
 import sys
 import threading
 import time
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from contextlib import closing
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from itertools import count
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from random import Random
-from tempfile import TemporaryDirectory
 
-from autoagents_studio.core.llm.chat.wire import wire_request
-from autoagents_studio.core.store.message_log import MessageLog
-from tests.support.endpoint import Say, ScriptedEndpoint
+from autoagents_studio import Studio
+from autoagents_studio.cli.main import main
+from tests.support.endpoint import Say
 from tests.support.model import instruction, kind
 
-from .script import Eventful, Json, outcome, question
+from .kept import Kept, kept_in
+from .script import TEAM_OF_BATCH, Eventful, Json, outcome, question, task
+from .setting import AnyProtocolEndpoint, Setting
 
-COMMAND = Path(sys.executable).with_name("autoagents")
-TASK = "Write a note."
 PATIENCE_SECONDS = 300
 # About as long as the engine works between two calls, so that as many kills meet a write as meet a wait.
 REPLY_SECONDS = 0.005
 LATEST_KILL_SECONDS = 0.03
-SHARE_AT_START = 0.1
-
-
-@dataclass(frozen=True)
-class Kept:
-    """What a database holds."""
-
-    run_id: str = ""
-    sound: bool = True
-    requests: int = 0
-    answered: frozenset[str] = frozenset()
-    rows: frozenset[tuple[object, ...]] = frozenset()
-    """Saved replies, finished steps and versions of the design."""
+MOST_REQUESTS_IN_A_LIFE = 8
+SHARE_AT_START, START_SECONDS = 0.1, 0.4
+# Each process is forked from one that has imported these. A thousand starts from nothing would take an hour.
+IMPORTED = ["alembic.command", "genai_prices.data", "psycopg", __name__] + [
+    f"autoagents_studio.{module}"
+    for module in (
+        "cli.commands",
+        "core.jobs.queued",
+        "core.llm.chat.adapter",
+        "core.llm.native.adapter",
+        *tuple(f"core.llm.native.{protocol}" for protocol in ("anthropic", "gemini", "responses")),
+    )
+]
+PROCESSES = multiprocessing.get_context("forkserver")
+PROCESSES.set_forkserver_preload(IMPORTED)
 
 
 @dataclass
 class Kills:
     moments: Counter[str] = field(default_factory=Counter)
-    runs: int = 0
-    calls_per_run: int = 0
+    settings: Counter[Setting] = field(default_factory=Counter)
+    jobs: int = 0
     repeated_in_flight: int = 0
     violations: list[str] = field(default_factory=list)
 
 
 class Killer:
-    def __init__(self, seed: int) -> None:
-        self._random = Random(seed)
+    """For one job."""
+
+    def __init__(self, setting: Setting, random: Random, found: Kills) -> None:
+        self._setting, self._random, self._found = setting, random, found
         self._model = Eventful()
-        self._endpoint = ScriptedEndpoint(self._answer)
+        self._endpoint = AnyProtocolEndpoint(setting.protocol, self._answer)
         self._due = threading.Event()
         self._kill_at = 0
-        self._start_seconds = 0.0
-        self._first_request = 0.0
-        self._found = Kills()
 
-    def soak(self, kills: int) -> Kills:
-        found = self._found
-        with self._endpoint:
-            with TemporaryDirectory() as home:
-                began = time.monotonic()
-                undisturbed = self._finish(self._start(Path(home), ""))
-                self._start_seconds = self._first_request - began
-            questions = Counter(map(question, self._endpoint.requests))
-            if undisturbed is None or undisturbed["status"] != "done" or max(questions.values()) > 1:
-                sys.exit(f"The undisturbed run failed, or asked something twice: {undisturbed}")
-            found.calls_per_run = len(questions)
-            while found.moments.total() < kills:
-                found.runs += 1
-                with TemporaryDirectory() as home:
-                    faults = self._disturbed(Path(home), undisturbed, kills)
-                found.violations += [f"Killed run {found.runs}: {fault}" for fault in faults]
-        return found
+    def ended(self, kills: int, undisturbed: list[Json] | None = None) -> list[Json] | None:
+        """The outcomes of its runs. It is killed for as long as the soak has had fewer than so many kills."""
+        asked, found, kept = self._endpoint.asked, self._found, Kept()
+        with self._endpoint, self._setting.variables(self._endpoint) as variables:
+            for life in count(1):
+                first, process = len(asked), self._start(variables, kept.job_id, found.moments.total() < kills)
+                killed = found.moments.total() < kills and self._kill(process, first)
+                outcomes = None if killed else self._finish(process, variables)
+                before, kept = kept, kept_in(variables)
+                checks = {
+                    "a saved call was repeated": before.answered.isdisjoint(map(question, asked[first:])),
+                    "something saved was lost": before.rows <= kept.rows,
+                    "a request was sent and not recorded": kept.requests >= len(asked),
+                    "a reply was used before it was saved": _used(asked) <= kept.answered,
+                    "the database is damaged": kept.sound,
+                    "the job hung, crashed or failed": killed or outcomes is not None,
+                    "the result differs from an undisturbed one": None in (outcomes, undisturbed)
+                    or outcomes == undisturbed,
+                }
+                found.violations += [
+                    f"In process {life} of {self._setting}, {it}." for it, ok in checks.items() if not ok
+                ]
+                if not killed:
+                    break
+        found.jobs += life > 1
+        found.repeated_in_flight += len(asked) - len(set(map(question, asked)))
+        return outcomes
 
-    def _disturbed(self, home: Path, undisturbed: Json, kills: int) -> list[str]:
-        requests, kept, faults = self._endpoint.requests, Kept(), []
-        requests.clear()
-        for life in count(1):
-            first, killing = len(requests), self._found.moments.total() < kills
-            process = self._start(home, kept.run_id)
-            killed = killing and self._kill(process)
-            report = None if killed else self._finish(process)
-            before, kept = kept, _kept(home)
-            checks = {
-                "a saved call was repeated": before.answered.isdisjoint(map(question, requests[first:])),
-                "something saved was lost": before.rows <= kept.rows,
-                "a request was sent and not recorded": kept.requests >= len(requests),
-                "a reply was used before it was saved": _used(requests) <= kept.answered,
-                "the database is damaged": kept.sound,
-                "the run hung or crashed": killed or report is not None,
-                "the result differs from an undisturbed run's": not report or outcome(report) == outcome(undisturbed),
-            }
-            faults += [f"in process {life}, {fault}" for fault, holds in checks.items() if not holds]
-            if not killed:
-                break
-        self._found.repeated_in_flight += len(requests) - len(set(map(question, requests)))
-        return faults
-
-    def _start(self, home: Path, run_id: str) -> subprocess.Popen[bytes]:
-        env = {name: value for name, value in os.environ.items() if not name.startswith(("OPENAI_", "AUTOAGENTS_"))}
-        env |= {"AUTOAGENTS_HOME": str(home), "OPENAI_BASE_URL": self._endpoint.url, "AUTOAGENTS_MODEL": "scripted"}
-        command = [COMMAND, *(("resume", run_id) if run_id else ("run", TASK)), "--json"]
+    def _start(self, variables: dict[str, str], job_id: str, is_doomed: bool) -> BaseProcess:
+        home = Path(variables["AUTOAGENTS_HOME"])
+        (home / "team.json").write_text(json.dumps(TEAM_OF_BATCH))
+        (home / "rows.csv").write_text("number\n1\n2\n")
+        batch = ["batch", f"{home}/team.json", f"{home}/rows.csv", "--out", f"{home}/out.csv"]
+        arguments = ["resume", job_id] if job_id else batch if self._setting.is_batch else ["run", task(1)]
         self._due.clear()
-        pipe = subprocess.PIPE
-        return subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe)
+        self._kill_at = is_doomed and len(self._endpoint.asked) + self._random.randint(1, MOST_REQUESTS_IN_A_LIFE)
+        (process := PROCESSES.Process(target=_command, args=([*arguments, "--json"], variables))).start()
+        return process
 
-    def _kill(self, process: subprocess.Popen[bytes]) -> bool:
-        """A moment after one of the requests to come, or late in its start. False if it ended first."""
-        requests, first = self._endpoint.requests, len(self._endpoint.requests)
+    def _kill(self, process: BaseProcess, first: int) -> bool:
+        """A moment after one of the requests to come, or as it starts. False if it ended first."""
         if self._random.random() < SHARE_AT_START:
-            time.sleep(self._start_seconds * self._random.uniform(0.6, 1))
+            time.sleep(self._random.uniform(0, START_SECONDS))
         else:
-            self._kill_at = first + self._random.randint(1, self._found.calls_per_run // 2)
             deadline = time.monotonic() + PATIENCE_SECONDS
             while not self._due.wait(0.05):
-                if process.poll() is not None or time.monotonic() > deadline:
+                if not process.is_alive() or time.monotonic() > deadline:
                     return False
             time.sleep(self._random.uniform(0, LATEST_KILL_SECONDS))
         process.kill()
-        if process.wait() >= 0:
+        process.join()
+        if process.exitcode >= 0:
             return False
-        process.communicate()
-        self._found.moments["starting" if len(requests) == first else _phase(requests[-1])] += 1
+        time.sleep(LATEST_KILL_SECONDS)  # for the endpoint to read what was on its way
+        asked = self._endpoint.asked
+        self._found.moments["starting" if len(asked) == first else _phase(asked[-1])] += 1
+        self._found.settings[self._setting] += 1
         return True
 
-    def _finish(self, process: subprocess.Popen[bytes]) -> Json | None:
-        self._kill_at = 0
-        try:
-            report, errors = process.communicate(timeout=PATIENCE_SECONDS)
-        except subprocess.TimeoutExpired:
+    def _finish(self, process: BaseProcess, variables: dict[str, str]) -> list[Json] | None:
+        process.join(PATIENCE_SECONDS)
+        home = Path(variables["AUTOAGENTS_HOME"])
+        if process.exitcode != 0:
             process.kill()
-            report, errors = b"", process.communicate()[1]
-        if process.returncode:
-            print(errors.decode()[-2000:], file=sys.stderr)
-        return json.loads(report) if report else None
+            print((home / "errors").read_text()[-2000:], file=sys.stderr)
+            return None
+        return list(map(outcome, json.loads((home / "reports").read_text())))
 
     def _answer(self, body: Json) -> Say:
-        self._first_request = self._first_request or time.monotonic()
-        if len(self._endpoint.requests) == self._kill_at:
+        if len(self._endpoint.asked) == self._kill_at:
             self._due.set()
         return replace(self._model.say(body), delay=REPLY_SECONDS)
+
+
+def _command(arguments: list[str], variables: dict[str, str]) -> None:
+    """In the process that is killed. If the command ends well, the reports of its runs are written down."""
+    os.environ.clear()
+    os.environ.update(variables)
+    home, sys.argv = Path(variables["AUTOAGENTS_HOME"]), ["autoagents", *arguments]
+    for number, name in ((1, "report"), (2, "errors")):
+        os.dup2(os.open(home / name, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), number)
+    try:
+        main()
+    except SystemExit as ending:
+        if ending.code:
+            raise
+    sys.stdout.flush()
+    report = json.loads((home / "report").read_text())
+    with Studio() as studio:
+        reports = [studio.show(row["run"]) for row in report["rows"]] if "rows" in report else [report]
+    (home / "reports").write_text(json.dumps(reports))
 
 
 def _phase(body: Json) -> str:
@@ -160,34 +163,3 @@ def _used(requests: list[Json]) -> set[str]:
     """The questions whose replies, which name them, turn up in a prompt."""
     told = json.dumps(requests)
     return {name for name in map(question, requests) if name in told}
-
-
-def _answered_requests(db: sqlite3.Connection) -> Iterator[Json]:
-    logs = defaultdict[tuple[int, str], MessageLog](MessageLog)
-    rows = db.execute("SELECT attempt_id, lane, state, request, reply FROM calls WHERE to_model ORDER BY id")
-    for attempt, lane, state, stored, reply in rows:
-        request = logs[attempt, lane].read_request(json.loads(stored))
-        if reply:
-            logs[attempt, lane].read_reply(json.loads(reply))
-        if state == "saved":
-            yield wire_request(request)
-
-
-def _kept(home: Path) -> Kept:
-    """Reads a copy, so that the next process finds the files just as the killed one left them."""
-    with TemporaryDirectory() as copy:
-        for file in home.glob("studio.db*"):
-            shutil.copy(file, copy)
-        with closing(sqlite3.connect(Path(copy, "studio.db"))) as db:
-            sound = db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-            if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'calls'").fetchall():
-                return Kept(sound=sound)
-            saved = db.execute("SELECT request, reply FROM calls WHERE state = 'saved'").fetchall()
-            finished = db.execute("SELECT step, result FROM attempts WHERE status = 'done'").fetchall()
-            return Kept(
-                run_id=db.execute("SELECT coalesce(max(id), '') FROM jobs").fetchone()[0],
-                sound=sound,
-                requests=db.execute("SELECT count(*) FROM calls WHERE to_model").fetchone()[0],
-                answered=frozenset(map(question, _answered_requests(db))),
-                rows=frozenset([*saved, *finished, *db.execute("SELECT number, design FROM versions")]),
-            )

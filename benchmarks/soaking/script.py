@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Callable
 from typing import Any
 
 from tests.support.endpoint import Say
@@ -11,14 +12,17 @@ from tests.support.model import CONTENT, PLAN, TEAM, ScriptedModel, finding, ins
 Json = dict[str, Any]
 
 SHARP = "Deliver a sharp text."
+FACTS = PLAN[0] | {"fields": [{"name": "topics", "type": "list"}]}
+STUDY = {"id": "study", "instruction": "Study it.", "agents": ["Researcher"], "needs": ["facts"]}
+STUDY |= {"for_each": "facts.topics", "checks": {"contains": ["Mended"]}}
+TEXT = PLAN[2] | {"needs": ["study", "angles"]}
 CHECK = {"id": "check", "instruction": "Check it.", "agents": ["Researcher", "Writer"], "needs": ["text"]}
 
 
 def question(body: Json) -> str:
     """Names what is asked. Asking again, mending a reply and continuing one all leave it the same."""
-    told = [
-        message["content"] for index, message in enumerate(body["messages"]) if index < 2 or "tool_call_id" in message
-    ]
+    messages = body["messages"]
+    told = [message["content"] for message in messages[:2]], sum(message["role"] == "tool" for message in messages)
     return hashlib.sha256(json.dumps(told).encode()).hexdigest()[:12]
 
 
@@ -27,14 +31,25 @@ def outcome(report: Json) -> Json:
     return {name: report[name] for name in ("status", "result", "verified", "files", "design", "steps")}
 
 
+def task(number: object) -> str:
+    return f"Write note {number}."
+
+
 class Eventful(ScriptedModel):
-    """Each run has a finding and a revision, parallel steps, a draft sent back, tools, two agents and a new plan."""
+    """Each run has a finding and a revision, parallel steps, items that fail a check, a draft sent back, tools, two
+    agents and a new plan."""
+
+    def __init__(self, name: Callable[[Json], str] = question) -> None:
+        self._name = name
+
+    def fields(self, body: Json) -> Json:
+        return {"topics": ["one", "two"]}
 
     def team(self, body: Json) -> Json:
         return {"agents": [agent | {"tools": ["write_file"] * (agent["name"] == "Writer")} for agent in TEAM]}
 
     def plan(self, body: Json) -> Json:
-        return {"steps": [step | {"expected_output": "A short text."} for step in (*PLAN, CHECK)]}
+        return {"steps": [step | {"expected_output": "A short text."} for step in (FACTS, PLAN[1], STUDY, TEXT, CHECK)]}
 
     def team_review(self, body: Json) -> Json:
         vague = objecting(finding("incomplete", "Writer", "The Writer's goal is vague."))
@@ -44,16 +59,17 @@ class Eventful(ScriptedModel):
         return {"reason": "Sharpened a goal.", "agents": [{"name": "Writer", "goal": SHARP}]}
 
     def draft(self, body: Json) -> Say:
-        last, text = body["messages"][-1], f"Output {question(body)} for '{instruction(body)}'"
+        last, text = body["messages"][-1], f"Output {self._name(body)} for '{instruction(body)}'"
+        text += " Mended" * ("A check by code failed" in body["messages"][1]["content"])
         if body.get("tools") and last["role"] == "user" and len(body["messages"]) == 2:
-            return Say(tool_calls=[("write_file", {"path": f"{question(body)}.md", "content": text})])
+            return Say(tool_calls=[("write_file", {"path": f"{self._name(body)}.md", "content": text})])
         said = body["messages"][-2]
         return Say(
             text.removeprefix(said["content"]) if said["role"] == "assistant" and last["role"] == "user" else text
         )
 
     def verdict(self, body: Json) -> Json:
-        passing = {"verdict": "pass", "feedback": "", "digest": f"Digest {question(body)}", "plan": "keep"}
+        passing = {"verdict": "pass", "feedback": "", "digest": f"Digest {self._name(body)}", "plan": "keep"}
         if instruction(body) == "List the angles." and not re.search("<criticism>", prompt(body)):
             return passing | {"verdict": "revise", "feedback": "Give one more angle."}
         return passing | {"plan": "change"} if instruction(body) == "Write it." else passing
@@ -64,3 +80,11 @@ class Eventful(ScriptedModel):
     def say(self, body: Json) -> Say:
         reply = self(body)
         return reply if isinstance(reply, Say) else Say(json.dumps(reply))
+
+
+TEAM_OF_BATCH = {
+    "task": task("{{number}}"),
+    "parameters": [{"name": "number"}],
+    "agents": Eventful().team({})["agents"],
+    "steps": [FACTS | {"fields": {"topics": "list"}}, PLAN[1], STUDY, TEXT, CHECK],
+}

@@ -192,10 +192,12 @@ class Library:
         jobs = self._store.jobs.where(design_id=design_id)
         for job in jobs:
             Control(self._context).stop(job.id)
-        self._store.designs.delete(design_id)
+        row = self._store.designs.find(design_id)
+        ended = self._store.jobs.where(design_id=design_id)
+        with self._store.blobs.sweeping(max([row.updated if row else 0, *(job.updated for job in ended)])):
+            self._store.designs.delete(design_id)
         for job in jobs:
             self._context.runner.forget(job.id)
-        self._store.blobs.sweep()
 
 
 def _listed(row: DesignRow) -> ListedDesign:

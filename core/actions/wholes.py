@@ -28,7 +28,7 @@ def delete_with_parts(context: ActionContext, whole: Job) -> None:
     store = context.store
     Control(context).stop(whole.id)
     jobs = store.jobs.where(eval_id=whole.id)
-    with store.transaction():
+    with store.blobs.sweeping(max(job.updated for job in (whole, *jobs))), store.transaction():
         for run in (job for job in jobs if job.kind is JobKind.RUN):
             Runs(context).hand_over(run)
             store.designs.delete(run.design_id)
@@ -37,4 +37,3 @@ def delete_with_parts(context: ActionContext, whole: Job) -> None:
             store.designs.delete(whole.design_id)
     for job in (whole, *jobs):
         context.runner.forget(job.id)
-    store.blobs.sweep()

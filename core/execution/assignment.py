@@ -1,12 +1,16 @@
 """All that one attempt at a step, or at one of its items, may know."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..design.model import Agent, Attachment, Design, Step
 from .controls import Steering
 from .items import Item
 from .keys import InputHashes
 from .records import Result
+
+Results = list[tuple[Step, Result]]
 
 
 @dataclass(frozen=True)
@@ -23,8 +27,11 @@ class Assignment:
     """For an item it has the item's id, and does not need the step that holds the list."""
     agents: list[Agent]
     attachments: list[Attachment]
-    ancestors: list[tuple[Step, Result]]
-    """Nearest first, so the direct inputs lead."""
+    inputs: Results
+    find_ancestors: Callable[[], Results]
+    """Called only on demand, or the work on a chain would grow with the square of its length."""
+    may_have_doubts: bool
+    """Some result of the run has."""
     folder: Folder
     steering: Steering | None
     hashes: InputHashes
@@ -32,6 +39,11 @@ class Assignment:
     """The steps that get its output. They are no part of its key."""
     item: Item | None = None
 
+    @cached_property
+    def ancestors(self) -> Results:
+        """Nearest first, so the direct inputs lead."""
+        return self.find_ancestors()
+
     @property
-    def inputs(self) -> list[tuple[Step, Result]]:
-        return self.ancestors[: len(self.step.needs)]
+    def doubted(self) -> Results:
+        return [(step, result) for step, result in self.ancestors if result.doubt] if self.may_have_doubts else []

@@ -36,7 +36,7 @@ class Brief:
 
     def text(self, assignment: Assignment, context: AttemptContext, pictures: Sequence[str]) -> str:
         files = sorted(assignment.folder.files)
-        doubted = [(step, result) for step, result in assignment.ancestors if result.doubt]
+        doubted = assignment.doubted
         missing = [name for name, one in self.documents.items() if one.left_out and not one.text]
         return render(
             "execution/brief",

@@ -3,7 +3,7 @@
 A step that runs for each item stands for several pieces of work. Each item has an id, a key and attempts of its own.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 
 from ..design.graph import Graph
@@ -15,7 +15,7 @@ from ..text import one_line
 from ..tools.tool import Blobs
 from ..values import fingerprint
 from . import keys
-from .assignment import Assignment, Folder
+from .assignment import Assignment, Folder, Results
 from .controls import NO_CONTROLS, Controls
 from .gathering import gathered
 from .items import Item, field_of, items_of, too_many
@@ -36,6 +36,7 @@ class Build:
         self._controls = controls
         self._team = self.design.agents_by_id()
         self._writers: set[str] = set()
+        self._has_doubts = False
         self._task = fingerprint(self.design.task)
         self._settings = keys.settings_hash(design.settings)
         self._items: dict[str, dict[str, Item]] = {}
@@ -52,6 +53,7 @@ class Build:
 
     def add(self, id_: str, finished: Finished) -> None:
         self.done[id_] = finished
+        self._has_doubts |= bool(finished.result.doubt)
         if finished.result.written and id_ in self.graph.steps:
             self._writers.add(id_)
 
@@ -168,16 +170,14 @@ class Build:
             if item
             else step
         )
-        # A page loads only the nearest results. The others are merely counted, so any result can stand for them.
-        ancestors = [
-            (self.graph.steps[one], self.done.get(one, _UNREAD).result) for one in self.graph.before(row.needs)
-        ]
         return Assignment(
             design=self.design,
             step=row,
             agents=self._agents(step),
             attachments=self._attachments(step, item),
-            ancestors=ancestors,
+            inputs=self._results(need for need in row.needs if need in self.graph.steps),
+            find_ancestors=lambda: self._results(self.graph.before(row.needs)),
+            may_have_doubts=self._has_doubts,
             folder=Folder({path: blob for path, blob in files.items() if blob}, folder.clashes),
             steering=steering,
             hashes=hashes,
@@ -198,6 +198,10 @@ class Build:
                     clashes[path] = f"Both '{first}' and '{second}' wrote {path}. You have the one from '{second}'."
                 latest[path] = writer, blob
         return Folder({path: blob for path, (_, blob) in latest.items() if blob}, list(clashes.values()))
+
+    def _results(self, ids: Iterable[str]) -> Results:
+        """A page loads only the nearest. The others are merely counted, so any result can stand for them."""
+        return [(self.graph.steps[id_], self.done.get(id_, _UNREAD).result) for id_ in ids]
 
     def _agents(self, step: Step) -> list[Agent]:
         agents = [self._team[agent] for agent in step.agents if agent in self._team]

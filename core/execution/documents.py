@@ -2,6 +2,9 @@
 
 import json
 from collections.abc import Collection, Sequence
+from threading import Lock
+
+from cachetools import LRUCache, cached
 
 from autoagents_studio.prompts import render
 
@@ -19,8 +22,13 @@ OPENING_TOKENS = 150
 LEAST_SHARE_WORTH_SHOWING = 1 / 4
 DESCRIBED_ROWS = 3
 MOST_DESCRIPTIONS_KEPT = 1000
+KEPT_CHARACTERS = 100_000_000
 
-_descriptions: dict[Attachment, str] = {}
+
+@cached(LRUCache(KEPT_CHARACTERS, getsizeof=len), key=lambda attachment, _: attachment.text, lock=Lock())
+def text_of(attachment: Attachment, blobs: Blobs) -> str:
+    """Kept, because every step asks, and reading a large one takes as long as many steps."""
+    return blobs.get(attachment.text).decode()
 
 
 def attachments_budget(budgets: Budgets, settings: Settings, memory_tokens: int) -> int:
@@ -33,7 +41,7 @@ def attachments_budget(budgets: Budgets, settings: Settings, memory_tokens: int)
 class Documents:
     def __init__(self, attachments: Sequence[Attachment], blobs: Blobs, tools: Collection[str]) -> None:
         """`tools` names those of the step's agents."""
-        self.texts = {item.name: blobs.get(item.text).decode() for item in attachments}
+        self.texts = {item.name: text_of(item, blobs) for item in attachments}
         self._attachments = attachments
         self._tools = tools
 
@@ -79,10 +87,7 @@ class Documents:
         return Fitted(description.text, kept, len(text) - kept)
 
 
+@cached(LRUCache(MOST_DESCRIPTIONS_KEPT), key=lambda attachment, _: attachment, lock=Lock())
 def _description(attachment: Attachment, text: str) -> str:
     """Kept, because counting a large table's rows takes a second and every prompt of every step asks."""
-    if (description := _descriptions.get(attachment)) is None:
-        if len(_descriptions) >= MOST_DESCRIPTIONS_KEPT:
-            _descriptions.clear()
-        description = _descriptions[attachment] = describe_table(attachment.name, text, DESCRIBED_ROWS)
-    return description
+    return describe_table(attachment.name, text, DESCRIBED_ROWS)

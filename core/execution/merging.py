@@ -23,7 +23,9 @@ LEAST_GAIN = 0.9
 
 async def condense(caller: Caller, briefing: Briefing) -> list[str]:
     """Replaces those parts of the briefing's memory that need it. Returns the labels of their steps."""
-    results = {step.id: result for step, result in briefing.assignment.ancestors if result.item_lengths}
+    assignment = briefing.assignment
+    whole = assignment.ancestors if assignment.design.settings.dynamic_memory == "extract" else assignment.inputs
+    results = {step.id: result for step, result in whole if result.item_lengths}
     parts, budget = list(briefing.memory), briefing.context.budgets.memory_tokens
     of_items = [at for at, part in enumerate(parts) if part.kind == "output" and part.steps[0] in results]
     others = sum(tokens(part.text) for at, part in enumerate(parts) if at not in of_items) if of_items else 0

@@ -17,6 +17,7 @@ from ..llm.halts import Answer, Halt, Paused, Question
 from ..reserved import step_of
 from ..tools.tool import Blobs
 from ..tools.toolbox import Toolbox
+from ..tracing import traced
 from ..values import fingerprint
 from . import action_observer
 from .assignment import Assignment
@@ -66,11 +67,13 @@ class StepRunner:
         try:
             if result := result_by_code():
                 return attempt.finish(result, Trace(), None)
-            try:
-                return await self._work(assignment, attempt)
-            except ReplayMismatch:
-                attempt.start_over()
-                return await self._work(assignment, attempt)
+            agents = ", ".join(agent.name for agent in assignment.agents)
+            with traced("invoke_agent", agents, {"gen_ai.agent.name": agents, "autoagents.step": assignment.step.id}):
+                try:
+                    return await self._work(assignment, attempt)
+                except ReplayMismatch:
+                    attempt.start_over()
+                    return await self._work(assignment, attempt)
         except (Halt, StudioError) as cause:
             attempt.stop(cause)
             return cause

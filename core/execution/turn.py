@@ -17,7 +17,7 @@ from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
 from ..text import BYTES_PER_TOKEN
 from ..tools.arguments import arguments_schema
-from ..tools.sections import MARKED, suffix
+from ..tools.sections import MARKED, TABLES, suffix
 from ..tools.tool import Tool
 from .briefing import Briefing
 from .comments import as_comment
@@ -151,6 +151,10 @@ class Turn:
         work, tools = self._briefing.work, self._tools
         # Offered a tool for reading, a model reads again what its prompt already holds, at two calls a file.
         useless = set() if work.files or self._briefing.reading.has_cut_an_attachment else set(READING_TOOLS)
+        # Rows that it finds in a table answer nothing, and fill its context.
+        attached = self._briefing.documents.texts
+        if "run_python" in tools and not work.files and all(suffix(name) in TABLES for name in attached):
+            useless.update(READING_TOOLS)
         # A small model seldom copies the text to replace exactly, so it writes anew what half a reply can hold.
         reply_bytes = self._briefing.context.budgets.output_tokens * BYTES_PER_TOKEN
         if {"write_file", "edit_file"} <= tools.keys() and work.most_bytes() <= reply_bytes // 2:
@@ -164,26 +168,15 @@ class Turn:
         if name in TOOLS_WITH_PARTS:  # only required arguments are asked for, so it could never read past the first
             parameters = parameters | {"required": list(parameters["properties"])}
         schema = arguments_schema(parameters)
-        # Shown the code that failed, a small model sends it again. The error quotes the line that matters.
-        entries = [
-            one.but(arguments={}) if one.tool == "run_python" and not one.ok else one for one in self._briefing.entries
-        ]
         values = {"tool": tool, "thought": thought, "has_failed": name == "run_python" and self._briefing.failed_code}
-        return await self._decide(Purpose.ARGUMENTS, Arguments, schema, entries, **values) if schema else {}
+        return await self._decide(Purpose.ARGUMENTS, Arguments, schema, **values) if schema else {}
 
-    async def _decide(
-        self,
-        purpose: Purpose,
-        form: type[BaseModel],
-        schema: Json,
-        entries: list[Entry] | None = None,
-        **values: object,
-    ) -> Json:
+    async def _decide(self, purpose: Purpose, form: type[BaseModel], schema: Json, **values: object) -> Json:
         decide = partial(
             self._caller.decide, self._speaker(purpose), form=form, schema=schema, use=BaseModel.model_dump
         )
         return await self._briefing.ask(
-            purpose, decide, lambda: self._ending(**values), entries, sees_pictures=self._sees_pictures
+            purpose, decide, lambda: self._ending(**values), sees_pictures=self._sees_pictures
         )
 
     def _ending(self, **values: object) -> dict[str, object]:

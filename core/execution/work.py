@@ -11,6 +11,7 @@ from ..tools.pictures import scaled_down
 from ..tools.sections import PICTURES, suffix
 from ..tools.tool import Blobs
 from .assignment import Assignment
+from .documents import text_of
 
 
 class Work:
@@ -36,7 +37,7 @@ class Work:
         return max((len(self._blobs.get(blob)) for blob in blobs), default=0)
 
     def text_of(self, attachment: Attachment) -> str:
-        return self._blobs.get(attachment.text).decode()
+        return text_of(attachment, self._blobs)
 
     async def open(self, paths: Iterable[str]) -> dict[str, Opened]:
         files = self.files

@@ -25,6 +25,7 @@ from ..store.specs import (
     RunSpec,
     SuggestionSpec,
 )
+from ..tracing import traced
 from . import answering, drafting, evaluating, hidden_tests, improving, judging, running, suggesting
 from .context import JobContext, Start
 
@@ -37,8 +38,15 @@ async def advance(store: Store, built_in: BuiltInModel, job_id: str, start: Star
         while job := store.jobs.claim(job_id):
             if store.database.is_shared:
                 write_guard.set(partial(store.jobs.require_claim, job))
-            context, began = JobContext(store, job, built_in, start), time.monotonic()
-            ending = await _ending(context)
+            context, began, outages = JobContext(store, job, built_in, start), time.monotonic(), store.database.outages
+            about = {"gen_ai.conversation.id": job.id, "autoagents.part_of": job.eval_id or None}
+            with traced("invoke_workflow", job.kind, about) as span:
+                ending = await _ending(context)
+                span.note({"autoagents.status": ending.status})
+                if ending.status == "failed":
+                    span.fail("failed")
+            if ending.status == "failed" and store.database.outages > outages:
+                continue  # a write was cut off with its connection, so the job goes on from the last one that was saved
             if store.jobs.release(job_id, ending, time.monotonic() - began, context.last_applied):
                 return
 

@@ -1,6 +1,7 @@
 """Doing some parts of an evaluation, a batch or an improvement: in order, a few at a time, as jobs of their own."""
 
 import asyncio
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ from ..store.jobs import Job
 from . import parts
 from .context import JobContext
 
-WATCH_SECONDS = 0.05
+WATCH_SECONDS, LONGEST_WATCH_SECONDS = 0.05, 1
 OUTAGES_IN_A_ROW = 5
 # From the reason for which a cap paused a part, to the reason for which its evaluation then pauses.
 REASON_OF_THE_WHOLE = {
@@ -53,12 +54,15 @@ class PartRunner:
     async def run(self) -> None:
         # Parts that lost their process come first: until they are claimed again, they keep their reserved budget.
         self._waiting.sort(key=lambda part: not (part.key in self._jobs and self._jobs[part.key].is_active))
+        changed = time.monotonic()
         while True:
             self._start_some()
-            if not self._under_way:
+            if not (under_way := len(self._under_way)):
                 break
-            await asyncio.sleep(WATCH_SECONDS)
+            # Slow parts are looked at less often, which leaves the processor to a model on this machine.
+            await asyncio.sleep(min(WATCH_SECONDS + (time.monotonic() - changed) / 50, LONGEST_WATCH_SECONDS))
             self._collect()
+            changed = time.monotonic() if len(self._under_way) < under_way else changed
         jobs = self._jobs.values()
         if jobs and all(parts.met_outage(self._store, job) for job in jobs):
             raise StudioError(max(jobs, key=lambda job: job.updated).error)

@@ -21,6 +21,7 @@ from .faults import FixableRefusal, ModelFault
 from .journal import Charge, Journal
 from .measure import prompt_tokens
 from .messages import Reply, Request, Usage
+from .spans import traced_request
 
 SENDS = 5
 BACK_OFF = wait_exponential(multiplier=0.5, max=20) + wait_random(0, 0.3)
@@ -85,8 +86,8 @@ async def _send_once(
     row = await journal.open(number, speaker, request, _charge(client, request, prompt))
     request = request.model_copy(update={"max_tokens": journal.reply_limit(row)})
     try:
-        with _streaming(journal, row) as on_progress:
-            reply = await client.send(request, on_progress)
+        with _streaming(journal, row) as on_progress, traced_request(client.endpoint, speaker, request) as note_reply:
+            note_reply(reply := await client.send(request, on_progress))
     except asyncio.CancelledError:
         journal.drop(row)
         raise

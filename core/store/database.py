@@ -1,8 +1,10 @@
 """The connection to the database, and its transactions. One writes at a time, on PostgreSQL just as on SQLite."""
 
+import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
@@ -34,6 +36,10 @@ from ..text import one_line
 BUSY_SECONDS = 30
 # PostgreSQL ends the transaction of a process that stalls inside one, so that the other writers go on.
 STALL_SECONDS = 8
+OUTAGE_SECONDS = 30
+"""How long PostgreSQL is waited for, once it has been reached."""
+RECONNECT_SECONDS = 0.25
+INCREMENTAL = 2
 WRITE_LOCK = 0x4175746F41
 
 AnyRow = Row[*tuple[Any, ...]]
@@ -43,6 +49,10 @@ write_guard: ContextVar[Callable[[], None] | None] = ContextVar("write_guard", d
 
 
 class StorageError(StudioError):
+    pass
+
+
+class ConnectionLost(StorageError):
     pass
 
 
@@ -79,7 +89,10 @@ class Database:
         )
         if not self.is_shared:
             event.listen(self.engine, "connect", _tune)
+        self.outages = 0
+        """How often a connection was lost in the middle of its work."""
         self._thread = threading.local()
+        self._was_reached = False
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
@@ -114,6 +127,8 @@ class Database:
             yield
 
     def rows(self, query: Executable, values: Mapping[str, Any] | None = None) -> Sequence[AnyRow]:
+        with suppress(ConnectionLost), self._connection() as connection:  # reading again does no harm
+            return connection.execute(query, values).all()
         with self._connection() as connection:
             return connection.execute(query, values).all()
 
@@ -141,6 +156,18 @@ class Database:
         changes = {name: statement.excluded[name] for name in changing}
         self.write(statement.on_conflict_do_update(None, table.primary_key, set_=changes))
 
+    def shrink(self) -> None:
+        """Give the room of what was deleted back to the disk. PostgreSQL sees to that by itself."""
+        if self.is_shared:
+            return
+        with suppress(sqlite3.Error), closing(self.engine.raw_connection()) as pooled:  # a later deletion tries again
+            file: Any = pooled.driver_connection
+            is_ready = file.execute("PRAGMA auto_vacuum").fetchone() == (INCREMENTAL,)
+            file.executescript(
+                "PRAGMA incremental_vacuum" if is_ready else f"PRAGMA auto_vacuum = {INCREMENTAL}; VACUUM"
+            )
+            file.executescript("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def now(self) -> ColumnElement[float]:
         """Seconds by the database's clock, which is the only one that all machines agree on."""
         if self.is_shared:
@@ -164,7 +191,7 @@ class Database:
             return
         try:
             kept = getattr(self._thread, "kept", None)
-            with nullcontext(kept) if kept else self.engine.connect() as connection, connection.begin():
+            with nullcontext(kept) if kept else self._connect() as connection, connection.begin():
                 yield connection
         except IntegrityError:
             raise
@@ -175,9 +202,25 @@ class Database:
                 else "Check that its disk has free space and that you may write there."
             )
             cause = one_line(str(error.orig), 200).rstrip(".?")
-            raise StorageError(
+            self.outages += error.connection_invalidated
+            raise (ConnectionLost if error.connection_invalidated else StorageError)(
                 f"The database {self.location} cannot be used: {cause}. {advice} What was saved before is kept."
             ) from None
+
+    def _connect(self) -> Connection:
+        """A server that restarts is waited for. One that was never reached more likely has a wrong address."""
+        deadline = time.monotonic() + OUTAGE_SECONDS * (self.is_shared and self._was_reached)
+        while True:
+            try:
+                connection = self.engine.connect()
+            except DBAPIError:
+                if time.monotonic() >= deadline:
+                    self._was_reached = False
+                    raise
+                time.sleep(RECONNECT_SECONDS)
+            else:
+                self._was_reached = True
+                return connection
 
 
 _insert_into = cache(Table.insert)
@@ -191,5 +234,5 @@ _LOCK_WRITES = (
 
 def _tune(connection: Any, _: object) -> None:
     # With a write-ahead log, NORMAL survives any crash of the program. Only a power cut can undo the last moments.
-    for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
+    for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "secure_delete = ON"):
         connection.execute(f"PRAGMA {pragma}")

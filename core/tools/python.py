@@ -8,7 +8,6 @@ import os
 import re
 import shutil
 import sys
-import tempfile
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -21,6 +20,7 @@ from .define import define
 from .files import MAX_FILES
 from .paths import ATTACHMENTS, PathSet, clean, writable
 from .sandbox import Limits
+from .scratch import scratch_folder
 from .settings import PACKAGES
 from .tool import Outcome, Tool, Workspace
 
@@ -50,8 +50,8 @@ async def run_program(
 ) -> Outcome:
     """An `isolated` program imports nothing from the step's folder."""
     confined = not sandbox.missing()
-    with tempfile.TemporaryDirectory(prefix="autoagents-", ignore_cleanup_errors=True) as scratch:
-        command, folder = await asyncio.to_thread(_prepare, Path(scratch), code, workspace, limits, confined, isolated)
+    with scratch_folder() as scratch:
+        command, folder = await asyncio.to_thread(_prepare, scratch, code, workspace, limits, confined, isolated)
         report = await _supervise(command, folder, _environment(folder, confined), limits)
     return await asyncio.to_thread(_outcome, report, workspace, limits)
 
@@ -155,6 +155,7 @@ def _outcome(report: Json, workspace: Workspace, limits: Limits) -> Outcome:
         lines.append(f"Stopped at the limit of {_limit_in_words(stopped, limits)}.")
     else:
         lines.append(f"Exit status {report['status']}.")
+    lines += [f"The sandbox's {full} was full. It holds {limits.disk_bytes // 2**20} MB." for full in report["full"]]
     changes: dict[str, str | None] = {}
     if "written" in report:
         changes, notes = _changes(report, workspace)

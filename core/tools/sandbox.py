@@ -13,6 +13,7 @@ from .paths import ATTACHMENTS
 
 FOLDER = "/step"
 GIVEN = "/given"
+APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 
 SYSTEM = (
     *("/usr/bin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share", "/usr/local/bin", "/usr/local/lib"),
@@ -39,10 +40,17 @@ def missing() -> str:
         )
     if not (bwrap := shutil.which("bwrap")):
         return "Install bubblewrap to get a sandbox: `sudo apt install bubblewrap`, or `sudo dnf install bubblewrap`."
-    if fault := _probe(bwrap)[1]:
+    if (fault := _probe(bwrap)[1]) and APPARMOR_SWITCH.exists() and APPARMOR_SWITCH.read_text().strip() == "1":
+        profile = f"abi <abi/4.0>, profile bwrap {bwrap} flags=(unconfined) {{ userns, }}"
+        return (
+            f"AppArmor does not let bubblewrap start a sandbox ({fault}), as is usual on Ubuntu 24.04. To allow it, "
+            f"run `echo '{profile}' | sudo tee /etc/apparmor.d/bwrap && sudo systemctl reload apparmor`, "
+            "and restart AutoAgents Studio."
+        )
+    if fault:
         return (
             f"bubblewrap is installed, but cannot start a sandbox ({fault}). It must be version 0.8 or later, and be "
-            "allowed to create user namespaces, which containers and Ubuntu's AppArmor rules may forbid. "
+            "allowed to create user namespaces, which a container may forbid. "
             "Allow that, and restart AutoAgents Studio."
         )
     return ""

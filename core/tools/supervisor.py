@@ -8,6 +8,7 @@ import contextlib
 import filecmp
 import json
 import os
+import re
 import shutil
 import signal
 import stat
@@ -33,10 +34,16 @@ def main(given: Path) -> None:
     opened.touch()
     os.environ["PYTHONPATH"] = os.pathsep.join([str(given / "site"), os.environ["PYTHONPATH"]])
     os.environ |= {"ATTACHMENTS_FOLDER": str(Path("attachments").absolute()), "OPENED_LOG": str(opened)}
-    with tempfile.TemporaryFile() as output, opened.open(encoding="utf-8", errors="replace") as names:
-        status, stopped = _run(given / "program.py", job, output)
+    # In /tmp, a program that fills that could not even say so.
+    with (
+        os.fdopen(os.memfd_create("output"), "w+b") if job["confined"] else tempfile.TemporaryFile() as output,
+        opened.open(encoding="utf-8", errors="replace") as names,
+    ):
+        full: set[str] = set()
+        status, stopped = _run(given / "program.py", job, output, full)
         report = {"status": status, "stopped": stopped, "output": _head_and_tail(output, job["shown_bytes"])}
         report["left_out"] = max(output.seek(0, os.SEEK_END) - job["shown_bytes"], 0)
+        report["full"] = sorted(full | _full_folders(job))
         report["opened"] = sorted(set(names.read(2**20).splitlines()))
     json.dump(report | _changes(given / "files", job), sys.stdout)
 
@@ -54,7 +61,8 @@ def _copy_in(files: Path, links: dict[str, str]) -> None:
             Path(name).symlink_to(Path(original).absolute())
 
 
-def _run(program: Path, job: Job, output: IO[bytes]) -> tuple[int, str]:
+def _run(program: Path, job: Job, output: IO[bytes], full: set[str]) -> tuple[int, str]:
+    """`full` gets the folders that were, since a program may clear up before it ends."""
     other_user = {"user": job["user"], "group": job["user"], "extra_groups": []} if job["user"] else {}
     process = subprocess.Popen(
         [sys.executable, "-Iu" if job["isolated"] else "-u", str(program)],
@@ -69,6 +77,7 @@ def _run(program: Path, job: Job, output: IO[bytes]) -> tuple[int, str]:
     try:
         while not stopped and process.poll() is None:
             stopped = "seconds" if time.monotonic() > deadline else _exceeded(job, output)
+            full |= _full_folders(job)
             time.sleep(0.02)
     finally:
         _kill_all(process, job["confined"])
@@ -97,13 +106,37 @@ def _exceeded(job: Job, output: IO[bytes]) -> str:
     if not job["confined"]:
         return ""
     # The kernel's limit on memory is for each process alone, and its limit on processes spares root.
-    pages = []
-    for usage in Path("/proc").glob("[0-9]*/statm"):
+    resident = {}
+    for process in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError, IndexError):
-            pages.append(int(usage.read_text().split()[1]))
-    if len(pages) > job["processes"] + 1:
+            resident[process] = int((process / "statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+    if len(resident) > job["processes"] + 1:
         return "processes"
-    return "memory_bytes" if sum(pages) * os.sysconf("SC_PAGE_SIZE") > job["memory_bytes"] else ""
+    limit = job["memory_bytes"]
+    is_over = sum(resident.values()) > limit and sum(_own_share(*one, job["user"]) for one in resident.items()) > limit
+    return "memory_bytes" if is_over else ""
+
+
+def _own_share(process: Path, resident: int, user: int | None) -> int:
+    """Memory that several processes share is divided among them. Only a process's own user may read that figure."""
+    try:
+        if user:
+            os.setegid(user)
+            os.seteuid(user)
+        share = re.search(r"^Pss:\s+(\d+) kB", (process / "smaps_rollup").read_text(), re.M)
+        return int(share[1]) * 1024 if share else 0
+    except (FileNotFoundError, ProcessLookupError):
+        return 0
+    except OSError:
+        return resident
+    finally:
+        if user:
+            os.seteuid(0)
+            os.setegid(0)
+
+
+def _full_folders(job: Job) -> set[str]:
+    return {folder for folder in ("/tmp", "/dev/shm") if job["confined"] and not shutil.disk_usage(folder).free}
 
 
 def _kill_all(process: subprocess.Popen[bytes], confined: bool) -> None:

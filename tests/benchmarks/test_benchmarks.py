@@ -26,11 +26,19 @@ def test_the_items_benchmark_makes_one_call_for_each_item_and_row():
 
 
 def test_the_soak_kills_and_spoils_and_finds_no_violation():
-    rows = rows_of("benchmarks.soak", "--kills", "1", "--runs", "2")
+    rows = rows_of("benchmarks.soak", "--kills", "6", "--runs", "2")
     assert not rows["faulty replies"][0].startswith("0 ")
-    assert (rows["kills"], rows["violations after kills"], rows["violations after faults"]) == (["1"], ["0"], ["0"])
+    assert (rows["kills"], rows["violations after kills"], rows["violations after faults"]) == (["6"], ["0"], ["0"])
 
 
 def test_every_step_finishes_under_each_rate_limit():
     rows = rows_of("benchmarks.rate_limits", "--tiny")
     assert [cells[0] for name, cells in rows.items() if "steps" in name] == ["8 of 8"] * 2 + ["20 of 20"]
+
+
+def test_the_room_on_disk_grows_in_step_with_the_tool_turns():
+    assert float(rows_of("benchmarks.growth", "--tiny")["room on disk for 30 tool turns, over 3"][0]) < 20
+
+
+def test_two_workers_lose_no_run(postgres):
+    assert rows_of("benchmarks.workers", "--tiny")["runs lost"] == ["0 of 4"]

@@ -14,6 +14,7 @@ from autoagents_studio.core.actions.runs import RunOptions
 from autoagents_studio.core.views import Upload
 from autoagents_studio.ui.access.returning import LINK_COOKIE
 from support.app import free_port, served
+from support.provider import provider_with
 from support.screen import press, result
 from support.teams import team, until
 
@@ -198,3 +199,14 @@ def test_only_an_administrator_gets_the_settings_and_caps_a_persons_spend(page):
     page.wait_for_url("**/oauth2/**")
     page.goto("/")
     expect(page.get_by_role("button", name="Sign in")).to_be_visible()
+
+
+def test_an_address_that_the_token_lacks_is_taken_from_userinfo(browser, variables, endpoint):
+    userinfo = {"sub": "someone else", "email": ANN}
+    with provider_with(userinfo) as issuer, served_with_sign_in(variables, issuer) as url, browser.new_page() as page:
+        page.goto(url)
+        press(page, "Sign in")
+        expect(page.get_by_role("alert")).to_contain_text("Your account has no email address")
+        userinfo["sub"] = "someone"
+        press(page, "Use another account")
+        expect(page.get_by_test_id("stApp").get_by_text(ANN).first).to_be_visible()

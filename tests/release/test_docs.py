@@ -11,7 +11,7 @@ from typer.main import get_command
 
 import autoagents_studio
 from autoagents_studio import Studio
-from autoagents_studio.cli.main import app
+from autoagents_studio.cli.commands import app
 from autoagents_studio.core.access import Access
 from autoagents_studio.core.design import team_file
 from autoagents_studio.core.evals.sources import TRIVIA

@@ -4,13 +4,13 @@ In each, the step `a` is done. The step `b` has written notes.md, and may have a
 """
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
 
 from autoagents_studio.core.llm.halts import Answer
 from support.model import kind, prompt
+from support.releases import install_stored
 from support.teams import asked, outputs, statuses
 
 STORED = Path(__file__).parent / "stored" / "0.1.0" / "paused"
@@ -19,9 +19,8 @@ ALL_DONE = dict.fromkeys("abc", "done")
 
 
 @pytest.fixture(autouse=True)
-def stored(home):
-    home.mkdir()
-    shutil.copy(STORED / "studio.db", home)
+def stored(either_database, home):
+    install_stored(STORED, home).engine.dispose()
 
 
 def kinds(endpoint):

@@ -1,21 +1,20 @@
 """What each release stored opens whole. `expected.json` is what that release itself read from it."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
 
 from autoagents_studio.core.design import team_file
+from support.releases import install_stored
 from support.teams import asked, outputs, statuses
 
 RELEASES = sorted((Path(__file__).parent / "stored").iterdir())
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
-def release(request, home):
-    home.mkdir()
-    shutil.copy(request.param / "studio.db", home)
+def release(request, either_database, home):
+    install_stored(request.param, home).engine.dispose()
     return request.param
 
 

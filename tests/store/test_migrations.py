@@ -1,12 +1,10 @@
 """Jobs that 0.1.0 stored, read through the migrations on either database."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
-from alembic import command, config
-from sqlalchemy import MetaData, create_engine, select
+from sqlalchemy import MetaData, Table
 
 from autoagents_studio.core.actions.notices import pause_notice
 from autoagents_studio.core.design.model import Design
@@ -14,36 +12,24 @@ from autoagents_studio.core.drafting.findings import Finding
 from autoagents_studio.core.drafting.stages import Redraft
 from autoagents_studio.core.llm.halts import PauseReason
 from autoagents_studio.core.scoring import Judgement, Opinion, RubricGrade, TaskScore
-from autoagents_studio.core.store import Store, migrations
-from autoagents_studio.core.store.database import Database, postgres_url, sqlite_url
+from autoagents_studio.core.store import Store
 from autoagents_studio.core.store.outcomes import CachedScore, OpenFindings, ProposedRedraft
-from autoagents_studio.core.store.preferences import Environment
 from autoagents_studio.core.store.specs import GradeSpec
+from support.releases import install_stored
 
 PAUSED = Path(__file__).parents[1] / "release/stored/0.1.0/paused"
 IDS = json.loads((PAUSED / "ids.json").read_bytes())
 
 
 @pytest.fixture
-def migrated(either_database, home, tmp_path):
-    """Copies the stored jobs into tables of 0.1.0, changes the one called 'cap' as given, and opens the store."""
+def migrated(either_database, home):
+    """Takes the stored jobs, changes the one called 'cap' as given, and opens the store."""
     stores = []
 
     def migrated(**changes):
-        home.mkdir()
-        url = Environment().database_url
-        database = Database(postgres_url(url) if url else sqlite_url(home / "studio.db"))
-        stored, old = create_engine(sqlite_url(shutil.copy(PAUSED / "studio.db", tmp_path))), MetaData()
-        with database.transaction() as connection, stored.connect() as source:
-            settings = config.Config(attributes={"connection": connection})
-            settings.set_main_option("script_location", str(migrations.FOLDER))
-            command.upgrade(settings, "0001")
-            old.reflect(connection)
-            for table in (old.tables[name] for name in ("designs", "jobs", "attempts")):
-                connection.execute(table.insert(), [row._asdict() for row in source.execute(select(table))])
-            jobs = old.tables["jobs"]
+        with (database := install_stored(PAUSED, home)).transaction() as connection:
+            jobs = Table("jobs", MetaData(), autoload_with=connection)
             connection.execute(jobs.update().where(jobs.c.id == IDS["cap"]).values({"title": "Changed"} | changes))
-        stored.dispose()
         database.engine.dispose()
         stores.append(Store())
         return {name: stores[0].jobs.find(id_) for name, id_ in IDS.items()}

@@ -139,3 +139,30 @@ def test_without_a_sandbox_each_call_asks_and_says_how_to_get_one(folder, monkey
     assert "apt install bubblewrap" in tool.refusal
     folder.call(tool, code="import os; open('a', 'w').write(os.environ.get('OPENAI_API_KEY', 'no key'))")
     assert folder.contents() == {"a": b"no key"}
+
+
+def test_memory_that_processes_share_counts_once(folder):
+    code = "import os, time\nshared = b'x' * 150 * 2**20\nos.fork(); os.fork(); time.sleep(0.5)"
+    outcome = folder.call(run_python(Limits(memory_bytes=400 * 2**20)), code=code)
+    assert (outcome.ok, "Stopped" in outcome.text) == (True, False)
+
+
+def test_a_full_tmp_is_named(folder):
+    code = "for n in range(9): open(f'/tmp/{n}', 'wb').write(b'x' * 2**19)"
+    outcome = folder.call(run_python(Limits(disk_bytes=2 * 2**20)), code=code)
+    assert "No space left on device" in outcome.text
+    assert "The sandbox's /tmp was full. It holds 2 MB." in outcome.text
+
+
+def test_a_traceback_keeps_the_programs_own_lines_and_the_error(folder):
+    text = folder.call(run_python(), code="import yaml\nyaml.safe_load('[')").text
+    assert ("yaml.safe_load('[')" in text, "ParserError" in text, "site-packages" in text) == (True, True, False)
+
+
+def test_where_apparmor_forbids_the_sandbox_the_remedy_is_given(tmp_path, monkeypatch):
+    (switch := tmp_path / "switch").write_text("1\n")
+    monkeypatch.setattr(sandbox, "APPARMOR_SWITCH", switch)
+    monkeypatch.setattr(sandbox, "_probe", lambda _: (False, "bwrap: setting up uid map: Permission denied"))
+    assert "sudo tee /etc/apparmor.d/bwrap" in sandbox.missing()
+    switch.write_text("0\n")
+    assert "AppArmor" not in sandbox.missing()

@@ -1,0 +1,76 @@
+"""What keeps a small model on course, in the team's work and in its plan."""
+
+import pytest
+
+from autoagents_studio.core.design.model import Design
+from autoagents_studio.core.drafting.stated_checks import stated
+from support.endpoint import Say, in_turn
+from support.model import PLAN, prompt
+from support.teams import asked, team
+
+
+@pytest.fixture
+def small(endpoint, monkeypatch):
+    monkeypatch.setenv("AUTOAGENTS_MODEL", "smollm3")
+
+
+@pytest.mark.parametrize(
+    ("task", "checks"),
+    [
+        ("Between 50 and 70 words.", {"min_words": [50], "max_words": [70]}),
+        ("Write 1,000–1,200 words.", {"min_words": [1000], "max_words": [1200]}),
+        ('Say "no fines" and "b". Never say "c" or "d".', {"contains": ["no fines", "b"], "excludes": ["c", "d"]}),
+        ('Don’t use "a", but use "b. c"', {"contains": ["b. c"], "excludes": ["a"]}),
+        ('No more than 9 words, with "a".', {"contains": ["a"], "max_words": [9]}),
+    ],
+)
+def test_the_checks_that_a_task_states_are_found(task, checks):
+    assert stated(Design(task=task)) == checks
+
+
+def test_a_step_that_must_save_a_file_gets_the_tool(studio, model):
+    model.plan = {"steps": [*PLAN[:-1], PLAN[-1] | {"checks": {"files": ["memo.md"]}}]}
+    assert [agent["tools"] for agent in studio.draft("Write memo.md.")["agents"]] == [[], ["write_file"]]
+
+
+def test_a_figure_that_failed_code_never_gave_sends_the_draft_back(studio, model):
+    fails, works = (Say(tool_calls=[("run_python", {"code": code})]) for code in ("print(total)", "print(64265)"))
+    model.draft = in_turn(fails, "It is 1234567.", works, "It is 64265.")
+    report = studio.run(team=team({"a": ""}, "standard", tools=["run_python"]))
+    assert (report["result"], report["verified"]) == ("It is 64265.", True)
+    model.draft = in_turn(fails, "It is 1234567.")
+    report = studio.run(team=team({"a": ""}, "standard", tools=["run_python"]))
+    assert not report["verified"]
+    assert "It gives 1234567, which nothing has worked out" in report["warnings"][0]
+
+
+def test_on_a_table_it_is_offered_code_and_told_its_own_decision(small, studio, model, endpoint, tmp_path):
+    (file := tmp_path / "a.csv").write_text("name,units\n" + "lamp,3\n" * 20_000)
+    model.next_action = in_turn(*[{"thought": "Add them.", "action": "run_python"}] * 2, {"action": "answer"})
+    model.arguments = in_turn({"code": "print(total)"}, {"code": "print(1)"})
+    studio.run(team=team({"a": ""}, tools=["run_python", "search_attachments"]), attach=[file])
+    assert "- search_attachments" not in prompt(asked(endpoint, "next_action")[0])
+    first, second = map(prompt, asked(endpoint, "arguments"))
+    assert ["You have decided: Add them." in first, "code failed" in first, "code failed" in second] == [
+        True,
+        False,
+        True,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("reply", "output"),
+    [
+        ("Notes: It is paid.\n\nOutput: None.", "None."),
+        ("**Notes:** One.\n**Output:**\nNotes: One.\nOutput:\nAB-1", "AB-1"),
+        ("Notes: Code.\nOutput: Run it.\nOutput: 3", "Run it.\nOutput: 3"),
+        ("It prints this.\nOutput: 3", "It prints this.\nOutput: 3"),
+        ("Notes: nothing more.", "Notes: nothing more."),
+    ],
+)
+def test_notes_on_an_attachment_stay_out_of_the_output(small, studio, model, endpoint, tmp_path, reply, output):
+    (file := tmp_path / "a.txt").write_text("A text.")
+    model.draft, reading = reply, team({"a": ""})
+    reading["steps"][0]["for_each"] = "attachments"
+    assert studio.run(team=reading, attach=[file])["steps"][0]["items"][0]["output"] == output
+    assert 'Begin with "Notes:"' in prompt(endpoint.requests[-1])
