@@ -28,7 +28,8 @@ def question(body: Json) -> str:
 
 def outcome(report: Json) -> Json:
     """What no kill and no fault may change. Each output names its prompt, so this holds all that steps were told."""
-    return {name: report[name] for name in ("status", "result", "verified", "files", "design", "steps")}
+    rows = {name: report["design"][name] for name in ("agents", "steps")}
+    return {name: report[name] for name in ("status", "result", "verified", "files", "steps")} | {"design": rows}
 
 
 def task(number: object) -> str:

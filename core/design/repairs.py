@@ -10,7 +10,6 @@ from ..values import Value
 from . import edits
 from .graph import Graph
 from .model import Design, Step
-from .rules import WRITING_TOOLS
 
 NO_ANSWER = re.compile(r"[\d,.–-]+[ -](?:words?|characters?)\b|\b(?:19|20)\d\d\b")
 """A length or a year."""
@@ -103,7 +102,11 @@ def with_tool_to_save(design: Design, before: Design) -> Repaired:
     repairs = []
     for step in design.steps:
         agents = design.agents_of(step)
-        can_save = any(tool in WRITING_TOOLS for agent in agents for tool in agent.tools)
+        tools, is_code = (
+            {tool for agent in agents for tool in agent.tools},
+            any(name.endswith(".py") for name in step.checks.files),
+        )
+        can_save = "write_file" in tools or ("run_python" in tools and not is_code)  # running code does not save it
         if step.checks.files and agents and not can_save and step not in before.steps:
             design = edits.change(design, agents[0].id, {"tools": [*agents[0].tools, "write_file"]})
             problem = f"'{step.label}' has to save {step.checks.files[0]}, and no agent of it had a tool for that."
