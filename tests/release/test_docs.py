@@ -17,6 +17,7 @@ from autoagents_studio.core.design import team_file
 from autoagents_studio.core.evals.sources import TRIVIA
 from autoagents_studio.core.tools.mcp_config import parse_servers, show_servers
 from support.command import autoagents
+from support.hidden_rule import CASES, RULE, TEAM, follow_hidden_rule
 from support.teams import team
 
 ROOT = Path(__file__).parents[2]
@@ -60,6 +61,15 @@ def test_the_evaluation_examples_run(actions, store, endpoint, tmp_path):
         autoagents(*shlex.split(line.replace("EVAL_ID", latest), comments=True)[1:], cwd=tmp_path)
     assert [job.status for job in actions.evaluations.listed()[0]] == ["done"] * 4
     assert len((tmp_path / "rows.csv").read_text().splitlines()) == 1 + 2 * 3
+
+
+def test_the_improvement_example_writes_the_better_team(model, endpoint, tmp_path):
+    follow_hidden_rule(model)
+    (tmp_path / "team.yaml").write_text(json.dumps(TEAM))
+    (tmp_path / "cases.csv").write_text(CASES)
+    for line in blocks("docs/improving.md", "sh")[0].splitlines():
+        autoagents(*shlex.split(line)[1:], cwd=tmp_path)
+    assert RULE in (tmp_path / "better.yaml").read_text()
 
 
 def test_the_mcp_examples_are_read_and_their_secrets_kept_apart():
