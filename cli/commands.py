@@ -9,7 +9,7 @@ import typer
 from autoagents_studio.core.errors import BadInput, NotFound, StudioError
 
 from . import batches, evals, improve, mcp, results, runs, serve, teams, tokens
-from .console import put_json, say
+from .console import documents_put, put_json, say
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 COMMANDS: list[Callable[..., None]] = [serve.serve, teams.draft, teams.check]
@@ -36,6 +36,6 @@ def run() -> None:
         say(str(error), "red")
         if isinstance(error, NotFound) and error.listed_by:
             say(f"List them with: autoagents {error.listed_by}")
-        if "--json" in sys.argv and not isinstance(error, BadInput):
+        if "--json" in sys.argv and not (isinstance(error, BadInput) or documents_put):
             put_json({"status": "failed", "error": str(error)})
         sys.exit(2 if isinstance(error, BadInput) else 1)

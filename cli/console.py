@@ -10,6 +10,7 @@ from rich.text import Text
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 errors = Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=True)
+documents_put: list[object] = []
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -25,4 +26,5 @@ def put(text: str) -> None:
 
 
 def put_json(document: object) -> None:
+    documents_put.append(document)
     put(json.dumps(document, indent=2, ensure_ascii=False))

@@ -53,7 +53,7 @@ def _is_claim(found: re.Match[str]) -> bool:
 def _ranges(found: re.Match[str]) -> Iterator[Range]:
     """What would be written so if it were rounded. A percentage may also stand for a fraction."""
     power = SCALES.get((found["scale"] or "").strip().lower(), 0)
-    for value in _readings(found["digits"]) or _parts(found["digits"])[:1]:
+    for value in readings(found["digits"]) or _parts(found["digits"])[:1]:
         half = Decimal(5).scaleb(int(value.as_tuple().exponent) - 1)
         for shift in (power, power - 2) if found["percent"] else (power,):
             yield (value - half).scaleb(shift), (value + half).scaleb(shift)
@@ -61,28 +61,28 @@ def _ranges(found: re.Match[str]) -> Iterator[Range]:
 
 def _held(digits: str, scale: str) -> list[Decimal]:
     """Digits with spaces between them may also be several numbers, as in a printed table."""
-    readings = _readings(digits)
-    values = readings + _parts(digits) if " " in digits or not readings else readings
+    found = readings(digits)
+    values = found + _parts(digits) if " " in digits or not found else found
     power = int(scale[1:]) if scale[:1] in ("e", "E") else SCALES.get(scale.strip().lower(), 0)
     return [*values, *(value.scaleb(power) for value in values if power)]
 
 
 def _parts(digits: str) -> list[Decimal]:
     parts = re.split(r"[^\d.]", digits)
-    return [value for part in parts for value in _readings(part) or map(Decimal, filter(None, part.split(".")))]
+    return [value for part in parts for value in readings(part) or map(Decimal, filter(None, part.split(".")))]
 
 
-def _readings(digits: str) -> list[Decimal]:
+def readings(digits: str) -> list[Decimal]:
     """With a decimal point, or else with a decimal comma. `1.500` is read both ways."""
-    readings: list[Decimal] = []
+    found: list[Decimal] = []
     for group, point in ((",", "."), (".", ",")):
         whole, _, fraction = digits.partition(point)
         first, *groups = re.split(rf"[{group} '’\u00a0\u2009\u202f]", whole)
         is_grouped = not groups or (len(first) <= 3 and first != "0" and len(groups[-1]) == 3)
-        if is_grouped and not (readings and point == "," and len(fraction) == 3):
+        if is_grouped and not (found and point == "," and len(fraction) == 3):
             with suppress(InvalidOperation):
-                readings.append(Decimal(f"{first}{''.join(groups)}.{fraction}"))
-    return readings
+                found.append(Decimal(f"{first}{''.join(groups)}.{fraction}"))
+    return found
 
 
 def _has(values: list[Decimal], span: Range) -> bool:

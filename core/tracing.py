@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
-from .errors import StudioError
+from .llm.halts import Halt
 
 if TYPE_CHECKING:
     from opentelemetry.trace import Span, Tracer
@@ -53,7 +53,9 @@ def traced(operation: str, subject: str, attributes: Attributes, is_request: boo
         (one := Traced(span)).note({"gen_ai.operation.name": operation, **attributes})
         try:
             yield one
-        except StudioError as error:  # a pause is no failure
+        except Halt:  # a pause is no failure
+            raise
+        except Exception as error:
             one.fail(type(error).__name__)
             raise
 

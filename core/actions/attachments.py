@@ -1,6 +1,6 @@
 """What the readers could not take from a design's attachments."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from ..design.model import Attachment
@@ -14,6 +14,11 @@ from .context import ActionContext
 class Attachments:
     def __init__(self, context: ActionContext) -> None:
         self._context = context
+
+    def are_stored(self, attachments: Iterable[Attachment]) -> bool:
+        """Until a job has them, they go when the last run that used the same files is deleted."""
+        blobs = self._context.store.blobs
+        return all(blobs.has(blob) for item in attachments for blob in (item.original, item.text) if blob)
 
     def reading_notes(self, design_id: str, names: Collection[str]) -> dict[str, list[str]]:
         """By name, the sentences that say what was not read, or was read by OCR."""

@@ -117,10 +117,16 @@ class EvalOrders:
 
     def warnings(self, order: EvalOrder, study: Study) -> list[str]:
         """What the teams will have to do without, for the person to know before anything is spent."""
+        in_every_case = set.intersection(*({fold(item.name) for item in case.attachments} for case in study.cases))
         warnings = [
-            f"The team '{team.title}' was made with attachments. It does your cases without them."
+            f"The team '{team.title}' was made with attachments. It does your cases without {one_line(names, 200)}. "
+            "Attach what it needs."
             for team in order.teams
-            if team.design.attachments and not all(case.attachments for case in study.cases)
+            if (
+                names := ", ".join(
+                    item.name for item in team.design.attachments if fold(item.name) not in in_every_case
+                )
+            )
         ]
         tools, running = self._store.preferences.tools(), not EXPERIMENTS[study.experiment].drafts_only
         teams = [arm.design for arm in study.arms if running and arm.baseline not in BASELINES]

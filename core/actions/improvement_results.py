@@ -66,8 +66,7 @@ class Improvement:
     def verdict(self) -> str:
         """Once it is done."""
         before, best = self.score_before, self.score_of_best
-        if not before:
-            return "A run that it was scored by has been deleted, so there are no scores."
+        assert before
         unseen = f"the {count(before.n, 'case')} that the search never saw"
         if not best:
             return f"No change helped, so nothing is proposed. The team scores {before.score:.0f}% on {unseen}."

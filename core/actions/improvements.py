@@ -19,7 +19,7 @@ from ..jobs.candidates import Candidates
 from ..llm.messages import Json
 from ..store.jobs import Caps, Job
 from ..store.specs import ImprovementSpec, JobKind
-from ..text import count
+from ..text import count, fold
 from ..values import fingerprint
 from .context import ActionContext
 from .eval_orders import EvalOrder, EvalOrders
@@ -135,4 +135,5 @@ class Improvements:
 
 def _input_of(case: Case, team: Design) -> str:
     """The same however the team is worded, so that improving it again holds out the same cases."""
-    return fingerprint(case.task, values_of(case.given_to(team)), sorted(item.original for item in case.attachments))
+    texts = case.task, *values_of(case.given_to(team)).values()
+    return fingerprint(list(map(fold, texts)), sorted(item.original for item in case.attachments))

@@ -120,6 +120,10 @@ class Library:
 
     def delete_run(self, id_: str) -> None:
         run = Runs(self._context).find(id_)
+        if (whole := self._store.jobs.find(run.eval_id)) and whole.kind is JobKind.IMPROVEMENT:
+            raise BadInput(
+                "An improvement's scores rest on this run. Delete that improvement, and the run goes with it."
+            )
         for job in (*self._store.jobs.where(parent_id=id_), *self._store.jobs.where(source_id=id_)):
             if job.kind in (JobKind.JUDGE, JobKind.GRADE, JobKind.TESTS, JobKind.QUESTION):
                 Control(self._context).stop(job.id)
@@ -192,9 +196,7 @@ class Library:
         jobs = self._store.jobs.where(design_id=design_id)
         for job in jobs:
             Control(self._context).stop(job.id)
-        row = self._store.designs.find(design_id)
-        ended = self._store.jobs.where(design_id=design_id)
-        with self._store.blobs.sweeping(max([row.updated if row else 0, *(job.updated for job in ended)])):
+        with self._store.blobs.sweeping():
             self._store.designs.delete(design_id)
         for job in jobs:
             self._context.runner.forget(job.id)

@@ -63,7 +63,7 @@ class SavedCases:
         values, names = values_of(design), [item.name for item in design.attachments]
         case = Case(
             title=one_line(", ".join(values.values()) or " · ".join([one_line(filled(design).task, 60), *names])),
-            task=design.task,
+            task=filled(design).task,
             values=values,
             attachments=design.attachments,
             fields={field_name(name): text for name, text in fields.items()},
@@ -85,8 +85,8 @@ class SavedCases:
         return {run_id: Case.model_validate(case) for run_id, case in self._saved.cases(collection).items()}
 
     def delete(self, collection: str, run_id: str) -> None:
-        self._saved.delete(collection, run_id)
-        self._store.blobs.sweep()
+        with self._store.blobs.sweeping():
+            self._saved.delete(collection, run_id)
 
     def zip(self, collection: str) -> bytes:
         """For the commands: `cases.jsonl`, and the folder `attachments`."""

@@ -28,7 +28,7 @@ def delete_with_parts(context: ActionContext, whole: Job) -> None:
     store = context.store
     Control(context).stop(whole.id)
     jobs = store.jobs.where(eval_id=whole.id)
-    with store.blobs.sweeping(max(job.updated for job in (whole, *jobs))), store.transaction():
+    with store.blobs.sweeping(), store.transaction():
         for run in (job for job in jobs if job.kind is JobKind.RUN):
             Runs(context).hand_over(run)
             store.designs.delete(run.design_id)

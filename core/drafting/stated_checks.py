@@ -14,19 +14,22 @@ MOST_WORDS = re.compile(
     re.I,
 )
 FEWEST_WORDS = re.compile(rf"\b(?:at least|(?:no|not) (?:fewer|less) than|minimum(?: of)?) {NUMBER} words\b", re.I)
-RANGE_OF_WORDS = re.compile(rf"\b(?:between {NUMBER} and |{NUMBER}(?: to | ?[-–] ?)){NUMBER} words\b", re.I)
+RANGE_OF_WORDS = re.compile(rf"\b(?:between {NUMBER} and |(?<!from ){NUMBER}(?: to | ?[-–] ?)){NUMBER} words\b", re.I)
 FILE = re.compile(r"(?<![\w./-])[\w-]+\.(?:py|md|txt|csv|json|html|docx|pptx|xlsx|pdf|png)\b", re.I)
 TEST_FILE = re.compile(r"(^|/)test_[^/]*\.py$|_test\.py$", re.I)
 QUOTED = re.compile(r'["“]([^"“”\n]{1,80})["”]')
-CLAUSE = re.compile(rf"(?:{QUOTED.pattern}|(?!\bbut\b)[^.;!?\n])+", re.I)
-DENIAL = re.compile(r"(?:\b(?:not?|never|avoid\w*|without)|n['’]t)\b(?! (?:more|longer|fewer|less)\b)", re.I)
+INSTRUCTED = re.compile(
+    r"(?:\b(?P<must>must|should)|\bnever|\bnot|n['’]t) (?:contain|include|mention|say|use) (?:the (?:word|phrase)s? )?"
+    rf"(?P<phrases>(?:{QUOTED.pattern},? ?(?:and |or )?)+)",
+    re.I,
+)
 
 
 def stated(design: Design) -> dict[str, list[str] | list[int]]:
     """For each kind of check, the values that the task offers for it."""
     task, attached = design.task, [item.name for item in design.attachments]
     names = list(dict.fromkeys(FILE.findall(task)))
-    ranges = [sorted(_numbers_in(found)) for found in RANGE_OF_WORDS.finditer(task)]
+    ranges = [ends for ends in map(_numbers_in, RANGE_OF_WORDS.finditer(task)) if ends[0] < ends[-1]]
     found: dict[str, list[str] | list[int]] = {
         "files": [name for name in names if fold(name) not in map(fold, attached)],
         "contains": _phrases(task, forbidden=False),
@@ -61,16 +64,14 @@ def unchecked_limit(design: Design) -> Checks:
 
 
 def _phrases(task: str, forbidden: bool) -> list[str]:
-    """A phrase in quotes counts as forbidden where a denial stands before it in its clause."""
-    phrases = []
-    for clause in CLAUSE.finditer(task):
-        is_denied = False
-        for at, piece in enumerate(QUOTED.split(clause[0])):
-            if at % 2 == 0:
-                is_denied = is_denied or bool(DENIAL.search(piece))
-            elif is_denied == forbidden:
-                phrases.append(piece)
-    return list(dict.fromkeys(phrases))
+    """Any phrase in quotes may be either, unless the words right before it say which it is."""
+    opposite = {
+        phrase
+        for found in INSTRUCTED.finditer(task)
+        if bool(found["must"]) == forbidden
+        for phrase in QUOTED.findall(found["phrases"])
+    }
+    return [phrase for phrase in dict.fromkeys(QUOTED.findall(task)) if phrase not in opposite]
 
 
 def _numbers(pattern: re.Pattern[str], task: str) -> list[int]:

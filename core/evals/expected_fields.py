@@ -2,22 +2,34 @@
 
 import re
 from collections.abc import Mapping
+from math import isclose
 from statistics import fmean
 
 from ..design.fields import field_name
 from ..design.step_fields import FieldType, in_words
 from ..errors import BadInput
 from ..execution.records import Result
+from ..figures import readings
 from ..matching import as_read, is_in
 from ..scoring import TaskScore
 from ..text import fold, one_line
 
 TRUTHS = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
+NOTHING = ("none", "n/a", "-", "[]")
+COMMA = re.compile(r"(?<!\d),|,(?!\d)")
+NUMBER = re.compile(r"(?P<sign>[-−]?)[^\d.,−-]{0,4}(?P<digits>[\d.,' ]*\d)(?P<power>e[-+]?\d{1,3})?[^\d]*", re.I)
+
+
+def entries_of(text: str) -> list[str]:
+    """Commas separate only where nothing else does, and never inside a number."""
+    return re.split(r"[;\n]", text) if ";" in text or "\n" in text else COMMA.split(text)
 
 
 def refuse_unfit(location: str, name: str, type_: FieldType, expected: str) -> None:
-    if (type_ == "yes_no" and fold(expected) not in TRUTHS) or (type_ == "number" and not re.search(r"\d", expected)):
-        wanted = "yes or no" if type_ == "yes_no" else "a number"
+    if (type_ == "yes_no" and fold(expected) not in TRUTHS) or (
+        type_ == "number" and not all(map(_numbers, expected.split("|")))
+    ):
+        wanted = "yes or no" if type_ == "yes_no" else "one number"
         raise BadInput(f"{location}: '{name}' is '{one_line(expected, 40)}', and should be {wanted}. Correct it.")
 
 
@@ -45,20 +57,38 @@ def _share(wanted: str, value: object) -> float:
     if isinstance(value, bool):
         return TRUTHS.get(fold(wanted)) is value
     if isinstance(value, list):
-        has, wants = (_entries(text) for text in (in_words(value), wanted))
-        return len(has & wants) / len(has | wants) if wants else not has
-    if isinstance(value, str):
-        return _plain(value) in map(_plain, [wanted, *wanted.split("|")])
-    return is_in(str(value), as_read(wanted))
+        return _share_of_list(wanted, list(dict.fromkeys(value)))
+    if isinstance(value, int | float):
+        return any(isclose(number, value) for one in wanted.split("|") for number in _numbers(one))
+    return _is_one_of(wanted, str(value))
+
+
+def _share_of_list(wanted: str, entries: list[str]) -> float:
+    """The entries that both have, over those that either has."""
+    if not entries or (len(entries) == 1 and _is_one_of(wanted, entries[0])):
+        return bool(entries) or fold(wanted) in NOTHING
+    expected = [one for one in entries_of(wanted) if one.strip()]
+    found = sum(any(_is_one_of(one, entry) for entry in entries) for one in expected)
+    stray = sum(not any(_is_one_of(one, entry) for one in expected) for entry in entries)
+    return found / (len(expected) + stray)
+
+
+def _is_one_of(alternatives: str, text: str) -> bool:
+    return _plain(text) in map(_plain, [alternatives, *alternatives.split("|")])
+
+
+def _numbers(typed: str) -> list[float]:
+    """What it may stand for: `1.500` is either of two. None unless it is one number."""
+    if not (found := NUMBER.fullmatch(typed.strip())):
+        return []
+    return [
+        float(f"{'-' * bool(found['sign'])}{one:f}{found['power'] or ''}") for one in readings(found["digits"].strip())
+    ]
 
 
 def _mentioned(wanted: str, output: str) -> float:
     text, entries = as_read(output), [entry for entry in wanted.split(";") if entry.strip()] or [wanted]
     return fmean(any(is_in(one, text) for one in entry.split("|") if one.strip()) for entry in entries)
-
-
-def _entries(text: str) -> set[str]:
-    return set(filter(None, map(_plain, re.split(r"[;,\n]", text))))
 
 
 def _plain(text: str) -> str:

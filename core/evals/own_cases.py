@@ -11,8 +11,8 @@ from ..design.model import Attachment, Design
 from ..design.tables import ROWS_ABOVE_HEADER
 from ..errors import BadInput
 from ..llm.messages import Json
-from ..text import one_line
-from .expected_fields import refuse_unfit
+from ..text import fold, one_line
+from .expected_fields import NOTHING, entries_of, refuse_unfit
 from .records import records, refuse_large, text_of
 from .study import Case
 
@@ -24,9 +24,8 @@ NAMES = {
 }
 COLUMNS = {name: column for column, names in NAMES.items() for name in names}
 GIVEN = {"task", "attachments"}
-FIELD = "field "
+PARAMETER, FIELD = "parameter ", "field "
 LOOKS_LIKE_JSON = re.compile(r"(?:[\s\[\ufeff]|(?:#|//).*)*+\{")
-COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 
 EXAMPLE = sheets.write_csv(
     [
@@ -41,23 +40,23 @@ class Columns:
     """What a header's names mean. That depends on the teams, whose parameters and fields have columns too."""
 
     def __init__(self, teams: Sequence[Design]) -> None:
-        self.parameters = {field_name(one.name) for team in teams for one in team.parameters}
-        self.fields = {field_name(name): type_ for team in teams for name, type_ in team.result_step.fields}
+        self.parameters = {_bare(one.name) for team in teams for one in team.parameters}
+        self.fields = {_bare(name): type_ for team in teams for name, type_ in team.result_step.fields}
 
     def meaning(self, written: str) -> str | None:
-        """One of `NAMES`, or `field NAME`. None for a parameter, and for what is ignored."""
-        name = field_name(written).strip("_:*#")
+        """One of `NAMES`, `parameter NAME` or `field NAME`. None for what is ignored."""
+        name = _bare(written)
         if name in self.parameters:
-            return None
-        if name != "task" and (field := name if name in self.fields else name.removeprefix("expected_")) in self.fields:
-            return FIELD + field
-        return COLUMNS.get(name)
+            return PARAMETER + name
+        field = name if name in self.fields else name.removeprefix("expected_")
+        is_field = field in self.fields and (name != field or name not in COLUMNS)
+        return FIELD + field if is_field else COLUMNS.get(name)
 
     def header(self, lines: Iterable[sheets.Line]) -> sheets.Line | None:
         for line in islice(lines, ROWS_ABOVE_HEADER):
             meanings = set(filter(None, map(self.meaning, line[1])))
-            gives = meanings & GIVEN or self.parameters & set(map(field_name, line[1]))
-            if gives and meanings - GIVEN:
+            gives = {one for one in meanings if one in GIVEN or one.startswith(PARAMETER)}
+            if gives and meanings - gives:
                 return line
         return None
 
@@ -128,11 +127,12 @@ def _case(location: str, row: Json, columns: Columns) -> Case:
     given = {columns.meaning(name) or "": value for name, value in row.items()}
     task, rubric = (_text(location, column, given.get(column)) for column in ("task", "rubric"))
     expected = expected_words(given.get("words"), location)
-    values = _texts({name: value for name, value in row.items() if not columns.meaning(name)}, row.get("parameters"))
-    fields = {name.removeprefix(FIELD): value for name, value in given.items() if name.startswith(FIELD)}
-    fields = {field_name(name): value for name, value in _texts(fields, row.get("fields")).items()}
-    names = _filled(re.split(r"[;\n]", _as_cell(given.get("attachments"))))
-    own = [*(value for name, value in values.items() if field_name(name) in columns.parameters), *names]
+    values = _texts(_starting_with(PARAMETER, given), row.get("parameters"))
+    fields = _texts(_starting_with(FIELD, given), row.get("fields"))
+    names = [
+        name for name in _filled(re.split(r"[;\n]", _as_cell(given.get("attachments")))) if fold(name) not in NOTHING
+    ]
+    own = [*values.values(), *names]
     if not (task or own):
         raise BadInput(f"{location} has no task. Fill it in, or remove the row.")
     if not (expected or rubric or fields):
@@ -144,15 +144,23 @@ def _case(location: str, row: Json, columns: Columns) -> Case:
     return Case(title=one_line(task or ", ".join(own)), task=task, values=values, attachments=attachments, **scored_by)
 
 
+def _bare(written: str) -> str:
+    return field_name(written).strip("_:*#")
+
+
+def _starting_with(prefix: str, given: Json) -> Json:
+    return {name.removeprefix(prefix): value for name, value in given.items() if name.startswith(prefix)}
+
+
 def _texts(cells: Json, nested: object) -> dict[str, str]:
     """In JSON they may also stand together in an object."""
     every = cells | (nested if isinstance(nested, dict) else {})
-    return {name: text for name, value in every.items() if (text := _as_cell(value).strip())}
+    return {_bare(name): text for name, value in every.items() if (text := _as_cell(value).strip())}
 
 
 def _as_cell(value: object) -> str:
     if isinstance(value, list):
-        return "; ".join(map(_as_cell, value))
+        return "; ".join(map(_as_cell, value)) or "none"
     return value if isinstance(value, str) else ("no", "yes")[value] if isinstance(value, bool) else ""
 
 
@@ -160,8 +168,7 @@ def _words(location: str, given: object) -> list[str]:
     """Commas separate only where nothing else does, and never inside a number."""
     if isinstance(given, list):
         return [_text(location, "words", word) for word in given]
-    text = _text(location, "words", given)
-    return re.split(r"[;\n]", text) if ";" in text or "\n" in text else COMMA.split(text)
+    return entries_of(_text(location, "words", given))
 
 
 def _text(location: str, column: str, value: object) -> str:

@@ -30,6 +30,8 @@ class Case(Value):
     """Its place in the data, from 0."""
     title: str
     task: str
+    is_for_teams_task: bool = False
+    """It gave no task, so each team does its own. `task` is then the first team's, for a baseline and a judge."""
     expected: tuple[tuple[str, ...], ...] = ()
     """What the result must mention, each with its accepted spellings."""
     rubric: str = ""
@@ -53,7 +55,8 @@ class Case(Value):
         """With its task, and its values for the parameters that the design has."""
         known = {field_name(one.name): one.name for one in design.parameters}
         values = {known[field_name(name)]: value for name, value in self.values.items() if field_name(name) in known}
-        return with_values(design, values).but(task=self.task or design.task)
+        is_own = self.is_for_teams_task and design.task
+        return with_values(design, values).but(task=design.task if is_own else self.task or design.task)
 
 
 class Arm(Value):

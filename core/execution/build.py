@@ -211,7 +211,7 @@ class Build:
         if not (item and item.attachment):
             return self.design.attachments_of(step)
         return [
-            Attachment(name=item.attachment.name, text=self._blobs.put(item.text.encode()))
+            Attachment(name=item.attachment.name, text=self._blobs.hold(item.text.encode()))
             if item.text
             else item.attachment
         ]

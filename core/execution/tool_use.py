@@ -15,6 +15,7 @@ from ..text import is_whole, one_line, suggest
 from ..tools.pytest_check import RUN_TESTS, run_tests
 from ..tools.tool import Blobs, Outcome, Tool, Workspace
 from ..tools.toolbox import Toolbox
+from ..tracing import traced
 from ..values import fingerprint
 from . import checking, evidence
 from .briefing import Briefing
@@ -125,7 +126,14 @@ class ToolUse:
             settled = done[-1] if done else self._settled_by_person(speaker, tool, arguments, number, cut)
 
         async def perform() -> Json:
-            outcome = settled or await tool.run(arguments, self._workspace())
+            with traced(
+                "execute_tool", tool.name, {"gen_ai.tool.name": tool.name, "gen_ai.agent.name": speaker}
+            ) as span:
+                span.note_content("gen_ai.tool.call.arguments", lambda: arguments)
+                outcome = settled or await tool.run(arguments, self._workspace())
+                span.note_content("gen_ai.tool.call.result", lambda: outcome.text)
+                if not outcome.ok:
+                    span.fail("tool_error")
             return ToolRecord(outcome=outcome, ran=not settled).model_dump()
 
         saved = await self._caller.use_tool(speaker, ToolRequest(tool.name, arguments), perform)

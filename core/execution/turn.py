@@ -15,7 +15,7 @@ from ..llm.caller import Caller, UnusableReplies
 from ..llm.messages import Json, Message, Reply, Speaker, ToolDefinition
 from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
-from ..text import BYTES_PER_TOKEN
+from ..text import BYTES_PER_TOKEN, fold
 from ..tools.arguments import arguments_schema
 from ..tools.sections import MARKED, TABLES, suffix
 from ..tools.tool import Tool
@@ -27,7 +27,7 @@ from .tool_use import ToolUse
 
 # Prompts set texts off between tags, and a small model sometimes wraps its own reply in one.
 WRAPPED = re.compile(r"\A<(draft|output|material)>\s*(\S.*?)\s*</\1>\Z", re.S)
-NOTES = re.compile(r"(?P<notes>(?:\W*Notes:.*?\n[\s*#]*Output:)++)[\s*]*(?P<output>\S.*)", re.S)
+NOTES = re.compile(r"(?P<notes>(?:[\s*#]*Notes:.*?\n[ *#]*Output:(?:\*\*)?)++)\s*(?P<output>\S.*)", re.S)
 NO_TOOL = "answer"
 READING_TOOLS = ("read_file", "list_files", "search_attachments")
 TOOLS_WITH_PARTS = ("read_file", "read_input", "fetch_page")
@@ -125,9 +125,11 @@ class Turn:
         for turn in range(self._turns):
             if not (useful := self._useful_tools()):
                 return
-            may_answer = bool(turn) or not self._has_to_mend()
+            unsaved, has_to_mend = self._unsaved_files(), not turn and self._has_to_mend()
+            may_answer = not (has_to_mend or (unsaved and not turn))
             choices = schema_of(NextAction, {"action": {"enum": [*useful, *[NO_TOOL] * may_answer]}})
-            chosen = await self._decide(Purpose.NEXT_ACTION, NextAction, choices, tools=useful, may_answer=may_answer)
+            told = {"tools": useful, "may_answer": may_answer, "has_to_mend": has_to_mend, "unsaved": unsaved}
+            chosen = await self._decide(Purpose.NEXT_ACTION, NextAction, choices, **told)
             self._note("thought", chosen["thought"])
             if chosen["action"] == NO_TOOL:
                 return
@@ -137,6 +139,11 @@ class Turn:
             if self._use.looping:
                 return
         self.is_out_of_tool_turns = True
+
+    def _unsaved_files(self) -> list[str]:
+        """Those that the step's checks ask for. Left to itself, a small model spends a round on finding that out."""
+        saved, can_save = set(map(fold, self._briefing.work.files)), any(tool in self._tools for tool in WRITING_TOOLS)
+        return [name for name in self._briefing.assignment.step.checks.files if can_save and fold(name) not in saved]
 
     def _has_to_mend(self) -> bool:
         """Free to answer, a small model answers a failed test with the same file, round after round."""
@@ -153,7 +160,8 @@ class Turn:
         useless = set() if work.files or self._briefing.reading.has_cut_an_attachment else set(READING_TOOLS)
         # Rows that it finds in a table answer nothing, and fill its context.
         attached = self._briefing.documents.texts
-        if "run_python" in tools and not work.files and all(suffix(name) in TABLES for name in attached):
+        can_compute = "run_python" in tools and not tools["run_python"].asks
+        if can_compute and not work.files and all(suffix(name) in TABLES for name in attached):
             useless.update(READING_TOOLS)
         # A small model seldom copies the text to replace exactly, so it writes anew what half a reply can hold.
         reply_bytes = self._briefing.context.budgets.output_tokens * BYTES_PER_TOKEN

@@ -6,6 +6,7 @@ import time
 from collections.abc import Coroutine
 from contextlib import suppress
 from functools import partial
+from itertools import count
 
 from ..errors import StudioError
 from ..llm.builtin.launcher import BuiltInModel
@@ -30,10 +31,12 @@ from . import answering, drafting, evaluating, hidden_tests, improving, judging,
 from .context import JobContext, Start
 
 COMMAND_POLL_SECONDS = 0.5
+RETRIES_AFTER_OUTAGES = 3
 
 
 async def advance(store: Store, built_in: BuiltInModel, job_id: str, start: Start) -> None:
     """On SQLite the caller holds the job's lock. On PostgreSQL a later claim makes this one's writes fail."""
+    retries = count()
     with suppress(Superseded):
         while job := store.jobs.claim(job_id):
             if store.database.is_shared:
@@ -45,7 +48,7 @@ async def advance(store: Store, built_in: BuiltInModel, job_id: str, start: Star
                 span.note({"autoagents.status": ending.status})
                 if ending.status == "failed":
                     span.fail("failed")
-            if ending.status == "failed" and store.database.outages > outages:
+            if ending.status == "failed" and store.database.outages > outages and next(retries) < RETRIES_AFTER_OUTAGES:
                 continue  # a write was cut off with its connection, so the job goes on from the last one that was saved
             if store.jobs.release(job_id, ending, time.monotonic() - began, context.last_applied):
                 return

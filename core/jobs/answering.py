@@ -70,7 +70,7 @@ async def _design(store: Store, run_id: str, question: str, tools: list[str]) ->
     for name, text in made:
         while fold(name) in material:
             name = f"made/{name}"
-        material[fold(name)] = Attachment(name=name, text=store.blobs.put(text.encode()))
+        material[fold(name)] = Attachment(name=name, text=store.blobs.hold(text.encode()))
     instruction = render("execution/question", question=question)
     return Design(
         task=design.task,

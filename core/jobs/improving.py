@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -49,7 +50,8 @@ class _Improvement:
             try:
                 if isinstance(needed, RunsNeeded):
                     wanted = candidates.parts(needed.candidate, needed.cases)
-                    await self._run_cases(wanted, needed.parent, self._shares(self._open(wanted)))
+                    open_ = [part for part in wanted if self._is_open(part.key)]
+                    await self._run_cases(wanted, needed.parent, self._shares(_kinds(open_)))
                     rows = candidates.rows(needed.candidate, needed.cases)
                     known.scores |= {(needed.candidate.name, row.task): row.score or 0 for row in rows}
                 else:
@@ -66,42 +68,54 @@ class _Improvement:
         candidates, store, key = self._candidates, self._store, needed.key
         # A suggestion is of no use without the room to try it.
         trying = _kinds(candidates.parts(needed.parent, candidates.searched))
-        caps = {} if key in candidates.jobs else self._shares([JobKind.SUGGESTION], trying)
+        caps = self._shares([JobKind.SUGGESTION], trying) if self._is_open(key) else {}
 
         def create(_: Sequence[Job]) -> str:
             examples = [candidates.example(needed.parent, number) for number in needed.cases]
             spec = SuggestionSpec(parent=needed.parent, examples=examples, rejected=needed.rejected)
-            job_id = store.jobs.create(self._job.owner, "Suggestion", spec, **parts.part_of(store, self._job, key))
-            store.jobs.set_caps(job_id, caps.get(spec.kind, Caps()))
-            return job_id
+            return store.jobs.create(self._job.owner, "Suggestion", spec, **parts.part_of(store, self._job, key))
 
-        await self._run([PlannedJob(key, create)])
+        await self._run([PlannedJob(key, create)], caps)
         return outcome if isinstance(outcome := candidates.jobs[key].outcome, Suggestion) else None
 
     async def _run_cases(self, wanted: Sequence[Part], parent: Candidate | None, caps: Mapping[JobKind, Caps]) -> None:
-        def create(part: Part, judged: Sequence[Job]) -> str:
-            job_id = self._candidates.create(part, parent, judged)
-            self._store.jobs.set_caps(job_id, caps.get(_kinds([part])[0], Caps()))
+        create = self._candidates.create
+        planned = [PlannedJob(one.key, partial(create, one, parent), [run.key for run in one.judged]) for one in wanted]
+        await self._run(planned, caps)
+
+    async def _run(self, planned: Sequence[PlannedJob], caps: Mapping[JobKind, Caps]) -> None:
+        """A job that was cancelled, or failed through no fault of the team, must not pass for a score of 0."""
+        store, candidates = self._store, self._candidates
+
+        def capped(job_id: str) -> str:
+            if job := store.jobs.find(job_id):
+                store.jobs.set_caps(job_id, keeping_back.on_top_of(job.spent, caps.get(job.kind, Caps())))
             return job_id
 
-        await self._run(
-            [PlannedJob(part.key, partial(create, part), [run.key for run in part.judged]) for part in wanted]
-        )
+        def created(one: PlannedJob) -> PlannedJob:
+            return replace(one, create=lambda after: capped(one.create(after)))
 
-    async def _run(self, planned: Sequence[PlannedJob]) -> None:
-        """A job that failed through no fault of the team must not pass for a score of 0."""
-        if self._context.latest is not self._controls:
-            raise Paused  # the command is not marked as applied, so the job is advanced anew under it
-        is_tried_again = partial(parts.is_tried_again, self._store)
-        await PartRunner(self._context, planned, self._candidates.study.parallel, is_tried_again).run()
-        self._candidates.refresh()
-        for job in filter(None, (self._candidates.jobs.get(one.key) for one in planned)):
-            if is_tried_again(job):
-                raise StudioError(f"'{job.title}' failed, so there is no fair score. {job.error}")
+        while begun := [candidates.jobs.get(one.key) for one in planned if self._is_open(one.key)]:
+            if self._context.latest is not self._controls:
+                raise Paused  # the command is not marked as applied, so the job is advanced anew under it
+            for job in filter(None, begun):
+                capped(job.id)
+                if job.status == "cancelled":
+                    store.jobs.change(job.id, part_key=f"cancelled {job.id}")
+            is_tried_again = partial(parts.is_tried_again, store)
+            await PartRunner(
+                self._context, list(map(created, planned)), candidates.study.parallel, is_tried_again
+            ).run()
+            candidates.refresh()
+            ended = list(filter(None, (candidates.jobs.get(one.key) for one in planned)))
+            if failed := next(filter(is_tried_again, ended), None):
+                raise StudioError(f"'{failed.title}' failed, so there is no fair score. {failed.error}")
+            if not any(job.status == "cancelled" for job in ended):
+                return
 
-    def _open(self, wanted: Sequence[Part]) -> list[JobKind]:
-        jobs = self._candidates.jobs
-        return _kinds([part for part in wanted if part.key not in jobs])
+    def _is_open(self, key: str) -> bool:
+        job = self._candidates.jobs.get(key)
+        return job is None or job.status not in ("done", "failed") or parts.is_tried_again(self._store, job)
 
     def _shares(self, now: Sequence[JobKind], later: Sequence[JobKind] = ()) -> dict[JobKind, Caps]:
         candidates = self._candidates

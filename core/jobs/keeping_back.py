@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from ..store.budget import SHORTEST_REPLY_TOKENS
-from ..store.jobs import Caps, Job
+from ..store.jobs import Caps, Job, Spent
 from ..store.specs import JobKind
 
 
@@ -14,7 +14,7 @@ def shares(
 
     A job is expected to use what the dearest of its kind has used. Its own caps stop it from using more than is spare.
     """
-    ended = [job for job in so_far if job.spent.calls]
+    ended = [job for job in so_far if job.spent.calls and job.status != "failed"]
     given: dict[JobKind, dict[str, float]] = {kind: {} for kind in now}
     for unit, cap in whole.caps:
         if cap is None or not ended or not now:
@@ -27,6 +27,11 @@ def shares(
             share = spare * dearest[kind] / wanted
             given[kind][unit] = share if unit == "cost" else int(share)
     return {kind: Caps.model_validate(caps) for kind, caps in given.items()}
+
+
+def on_top_of(spent: Spent, caps: Caps) -> Caps:
+    """A cap counts from its job's start."""
+    return caps.but(**{unit: cap + (getattr(spent, unit) or 0) for unit, cap in caps if cap is not None})
 
 
 def _dearest(jobs: Sequence[Job], kind: JobKind, unit: str) -> float:

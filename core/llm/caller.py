@@ -8,7 +8,6 @@ from autoagents_studio.prompts import render
 
 from ..errors import StudioError
 from ..fitting import clip
-from ..tracing import traced
 from .clients import Clients
 from .journal import Journal, ToolRequest
 from .measure import prompt_tokens
@@ -124,12 +123,7 @@ class Caller:
         if isinstance(saved, dict):
             return saved
         row = await self.journal.open(number, speaker, request, None)
-        with traced(
-            "execute_tool", request.tool, {"gen_ai.tool.name": request.tool, "gen_ai.agent.name": speaker}
-        ) as span:
-            span.note_content("gen_ai.tool.call.arguments", lambda: request.arguments)
-            outcome = await perform()
-            span.note_content("gen_ai.tool.call.result", lambda: outcome)
+        outcome = await perform()
         self.journal.close(row, outcome)
         return outcome
 

@@ -163,10 +163,9 @@ class Database:
         with suppress(sqlite3.Error), closing(self.engine.raw_connection()) as pooled:  # a later deletion tries again
             file: Any = pooled.driver_connection
             is_ready = file.execute("PRAGMA auto_vacuum").fetchone() == (INCREMENTAL,)
-            file.executescript(
-                "PRAGMA incremental_vacuum" if is_ready else f"PRAGMA auto_vacuum = {INCREMENTAL}; VACUUM"
-            )
-            file.executescript("PRAGMA wal_checkpoint(TRUNCATE)")
+            shrinking = "PRAGMA incremental_vacuum" if is_ready else f"PRAGMA auto_vacuum = {INCREMENTAL}; VACUUM"
+            pooled.detach()  # a checkpoint holds up all writers while it waits for a reader, so this one waits less
+            file.executescript(f"{shrinking}; PRAGMA busy_timeout = 500; PRAGMA wal_checkpoint(TRUNCATE)")
 
     def now(self) -> ColumnElement[float]:
         """Seconds by the database's clock, which is the only one that all machines agree on."""

@@ -18,6 +18,9 @@ class Blobs(Protocol):
 
     def put(self, data: bytes) -> str: ...
 
+    def hold(self, data: bytes) -> str:
+        """Only for a while, and for this process."""
+
     def get(self, blob: str) -> bytes: ...
 
     def __hash__(self) -> int: ...

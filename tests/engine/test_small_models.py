@@ -19,9 +19,15 @@ def small(endpoint, monkeypatch):
     [
         ("Between 50 and 70 words.", {"min_words": [50], "max_words": [70]}),
         ("Write 1,000–1,200 words.", {"min_words": [1000], "max_words": [1200]}),
-        ('Say "no fines" and "b". Never say "c" or "d".', {"contains": ["no fines", "b"], "excludes": ["c", "d"]}),
-        ('Don’t use "a", but use "b. c"', {"contains": ["b. c"], "excludes": ["a"]}),
-        ('No more than 9 words, with "a".', {"contains": ["a"], "max_words": [9]}),
+        (
+            'It must contain "no fines" and "b". Never say "c" or "d".',
+            {"contains": ["no fines", "b"], "excludes": ["c", "d"]},
+        ),
+        ('Don’t use the word "a".', {"excludes": ["a"]}),
+        ('Do not forget to include "a".', {"contains": ["a"], "excludes": ["a"]}),
+        ('The word "a" must not appear.', {"contains": ["a"], "excludes": ["a"]}),
+        ("Shorten it from 500 to 200 words, and lengthen the other from 20 to 50 words.", {}),
+        ("The report for 2024 - 500 words max", {"max_words": [500]}),
     ],
 )
 def test_the_checks_that_a_task_states_are_found(task, checks):
@@ -64,6 +70,8 @@ def test_on_a_table_it_is_offered_code_and_told_its_own_decision(small, studio, 
         ("Notes: It is paid.\n\nOutput: None.", "None."),
         ("**Notes:** One.\n**Output:**\nNotes: One.\nOutput:\nAB-1", "AB-1"),
         ("Notes: Code.\nOutput: Run it.\nOutput: 3", "Run it.\nOutput: 3"),
+        ("Notes: Two.\nOutput:\n* one\n* two", "* one\n* two"),
+        ("Notes: One.\nOutput: **Acme** owes 5", "**Acme** owes 5"),
         ("It prints this.\nOutput: 3", "It prints this.\nOutput: 3"),
         ("Notes: nothing more.", "Notes: nothing more."),
     ],
@@ -74,3 +82,12 @@ def test_notes_on_an_attachment_stay_out_of_the_output(small, studio, model, end
     reading["steps"][0]["for_each"] = "attachments"
     assert studio.run(team=reading, attach=[file])["steps"][0]["items"][0]["output"] == output
     assert 'Begin with "Notes:"' in prompt(endpoint.requests[-1])
+
+
+def test_it_may_not_answer_before_it_has_tried_to_save_the_file_that_is_checked(small, studio, model, endpoint):
+    model.next_action = in_turn({"action": "write_file"}, {"action": "answer"})
+    model.arguments, saving = {"path": "Memo.md", "content": "Text."}, team({"a": ""}, tools=["write_file"])
+    saving["steps"][0]["checks"] = {"files": ["memo.md"]}
+    studio.run(team=saving)
+    told = [("- answer:" in text, "Still to be saved" in text) for text in map(prompt, asked(endpoint, "next_action"))]
+    assert told == [(False, True), (True, False)]

@@ -88,7 +88,7 @@ def test_teams_of_one_name_show_what_differs_and_are_chosen_by_id(actions, other
     for id_, label, design in zip(ids, labels, (TEAM, other), strict=True):
         chosen = actions.eval_orders.team(id_)
         assert (chosen.title, chosen.design) == (f"Writers ({label})", design)
-        assert f"--team {id_}    {chosen.title}" in str(refusal.value)
+        assert f"{id_}    {chosen.title}" in str(refusal.value)
 
 
 def test_long_texts_that_begin_alike_are_shown_from_where_they_part(actions):

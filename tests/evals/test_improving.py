@@ -1,5 +1,6 @@
 import json
 from itertools import count
+from threading import Event
 
 import pytest
 
@@ -216,6 +217,29 @@ def test_it_goes_on_after_a_pause_and_a_restart_without_repeating_a_call(actions
     assert (len(endpoint.requests), len(actions.reviews.findings(team_id))) == (31, 1)
 
 
+def test_a_run_that_the_person_cancels_is_done_again_and_none_can_be_deleted(actions, plan, model, endpoint, store):
+    model.draft = in_turn(Say("Never sent.", hold=Event()), "Kind regards")
+    id_ = actions.improvements.start(plan(settings={"parallel": 1}), Caps())
+    until(lambda: endpoint.requests)
+    actions.control.cancel(store.jobs.where(eval_id=id_)[0].id)
+    actions.headless.wait(id_)
+    results = actions.improvements.results(id_)
+    assert (results.report()["before"], results.findings) == (100, [])
+    with pytest.raises(BadInput, match="scores rest on this run"):
+        actions.library.delete_run(results.before[0].run)
+
+
+def test_a_higher_cap_reaches_the_runs_that_have_begun(actions, improved, model):
+    draft = model.draft
+    model.draft = lambda body: Fail(401) if RULE in instruction(body) else draft(body)
+    job = improved({"calls": 42}).job
+    for is_mended in (False, False, False, True):
+        model.draft = draft if is_mended else model.draft
+        actions.improvements.resume(job.id, Caps(calls=1000))
+        actions.headless.wait(job.id)
+    assert actions.improvements.report(job.id)["after"] == 100
+
+
 def test_an_outage_is_no_score(actions, improved, model):
     draft = model.draft
     model.draft = lambda body: Fail(401) if sender_in(body) == SENDERS[3] else draft(body)
@@ -231,7 +255,7 @@ def test_an_outage_is_no_score(actions, improved, model):
     ("cases", "tries", "words"),
     [
         (CASES.rsplit("Sender", 1)[0], 3, "You gave 9 cases, and it takes at least 10"),
-        (CASES.replace("Sender09", "Sender08"), 3, "9 different cases"),
+        (CASES.replace("Sender09", " SENDER08"), 3, "9 different cases"),
         (CASES, 0, "1 to 100 changes"),
     ],
 )

@@ -8,7 +8,9 @@ import pytest
 from autoagents_studio.core.actions.eval_orders import EvalOrder, Team
 from autoagents_studio.core.actions.headless import Order
 from autoagents_studio.core.actions.saved_cases import Correction
+from autoagents_studio.core.design.parameters import filled
 from autoagents_studio.core.errors import BadInput
+from autoagents_studio.core.evals import own_cases
 from autoagents_studio.core.evals.expected_fields import score_fields
 from autoagents_studio.core.execution.records import Result
 from autoagents_studio.core.store import blobs
@@ -46,7 +48,7 @@ def cases(actions, teams):
     "text",
     [
         "firm,attachments,total,late\nAcme,a.txt,1,yes\n",
-        "Invoices\n\nFIRM;Attachment;Expected total;Late\nAcme;A.TXT;1;yes\n",
+        "Invoices\n\nFIRM*;Attachment;Expected total;Late\nAcme;A.TXT;1;yes\n",
         '{"firm": "Acme", "attachments": ["a.txt"], "total": 1, "late": true}',
         '{"parameters": {"firm": "Acme"}, "attachments": "in/a.txt", "fields": {"Total": 1, "late": true}}',
     ],
@@ -60,16 +62,19 @@ def test_a_case_gives_values_and_files_and_expects_fields(cases, text):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("firm,attachments,total\nAcme,b.txt,1", "names the file 'b.txt', which is not attached"),
+        ("firm,attachments,total\nAcme,d.txt,1", "names the file 'd.txt', which is not attached"),
         ("firm,late\nAcme,perhaps", "row 2: 'late' is 'perhaps', and should be yes or no"),
-        ("firm,total\nAcme,much", "should be a number"),
+        ("firm,total\nAcme,much", "should be one number"),
+        ("firm,total\nAcme,3-5", "should be one number"),
+        ("firm,Firm*,total\nAcme,Bolt,1", "could be the parameter firm"),
+        ("firm,attachments,total\nAcme,2024/b.txt,1", "'2024/b.txt', which is not attached"),
         ("task,total\nRead it.,1", "no value for the team's parameter 'firm'"),
         ("firm,sum\nAcme,1", "or one of the fields total, late"),
     ],
 )
 def test_a_case_that_cannot_be_run_or_scored_is_refused(cases, text, words):
     with pytest.raises(BadInput, match=words):
-        cases(text, "a.txt")
+        cases(text, "a.txt", "2023/b.txt", "2022/c.txt")
 
 
 @pytest.mark.parametrize(
@@ -78,6 +83,14 @@ def test_a_case_that_cannot_be_run_or_scored_is_refused(cases, text, words):
         ("$1,500.00", 1500, 100),
         ("15", 5, 0),
         ("-5", 5, 0),
+        ("2.250", 2.25, 100),
+        ("1e-05", 0.00001, 100),
+        ("-1 500 kg|7", -1500, 100),
+        ("1,200; 3,400", ["1,400", "3,200"], 0),
+        ("red|crimson; blue", ["red", "blue"], 100),
+        ("Smith, John", ["Smith, John"], 100),
+        ("none", [], 100),
+        ("a", [], 0),
         ("No", False, 100),
         ("yes", False, 0),
         ("Billing|invoices", "billing.", 100),
@@ -120,7 +133,7 @@ def test_a_corrected_run_becomes_a_case_that_outlives_it(
 
     model.single = lambda body: {"reasons": "Same.", "score": 10} if "<rubric>" in prompt(body) else None
     results = ended(begin("cases", [], teams=teams, saved_cases=list(saved.cases("Invoices").values())))
-    assert (results.rows[-1].score, results.rows[-1].title) == (50, "Read the invoice of Acme.")
+    assert (results.rows[-1].score, results.rows[-1].title) == (50, "Acme")
     assert "It comes to 7." in prompt(asked(endpoint, "draft")[-1])
     assert any("Seven in all." in prompt(body) for body in asked(endpoint, "single"))
 
@@ -131,7 +144,7 @@ def test_a_corrected_run_becomes_a_case_that_outlives_it(
         orders.study(EvalOrder("cases", files, teams=teams, attachments=attachments)).cases,
         results.study.cases,
     )
-    assert again.but(attachments=()) == case.but(attachments=())
+    assert again.but(attachments=(), title="") == case.but(attachments=(), title="")
     assert [item.original for item in again.attachments] == [item.original for item in case.attachments]
 
 
@@ -142,3 +155,18 @@ def test_nobody_else_sees_a_persons_cases(studio):
     bob.saved_cases.delete("Mine", run_id)
     assert (bob.saved_cases.collections(), bob.saved_cases.cases("Mine")) == ({}, {})
     assert ann.saved_cases.collections() == {"Mine": 1}
+
+
+def test_a_field_takes_no_column_that_means_something_else(actions):
+    team = actions.headless.checked(
+        TEAM | {"steps": [TEAM["steps"][0] | {"fields": {"question": "text", "words": "number"}}]}
+    )
+    (case,) = own_cases.read("cases", b"question,words,expected words,attachments\nWhy?,because,7,none", [team])
+    assert (case.task, case.expected, case.fields, case.attachments) == ("Why?", (("because",),), {"words": "7"}, ())
+
+
+def test_without_a_task_column_each_team_does_its_own(actions, teams):
+    other = Team("Payers", teams[0].design.but(task="Pay {{firm}}."))
+    study = actions.eval_orders.study(EvalOrder("cases", [("cases", b"firm,words\nAcme,paid")], teams=[*teams, other]))
+    tasks = [filled(study.design_for(study.cases[0], arm)).task for arm in study.arms]
+    assert tasks == ["Read the invoice of Acme.", "Read the invoice of Acme.", "Pay Acme."]

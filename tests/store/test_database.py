@@ -69,7 +69,8 @@ def test_a_sweep_keeps_what_is_in_use_or_new_even_beside_a_nul(store):
     id_ = store.designs.create("", "design", "a\0b", design, "a\0b")
     store.database.write(update(tables.blobs).values(stored=time.time() - 7200))
     new = store.blobs.put(b"new")
-    store.blobs.sweep()
+    with store.blobs.sweeping():
+        pass
     assert (store.blobs.get(used), store.blobs.get(new), store.designs.head(id_).design) == (b"used", b"new", design)
     with pytest.raises(StorageError, match="missing"):
         store.blobs.get(unused)

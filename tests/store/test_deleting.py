@@ -25,7 +25,11 @@ def on_disk(home):
 
 def test_a_run_takes_its_document_and_its_files_along(either_database, studio, actions, store, model, document):
     model.draft = in_turn(Say(tool_calls=[("write_file", {"path": "a.md", "content": "Mine."})]), "Done.")
-    run = studio.run(team=team({"a": ""}, tools=["write_file"]), attach=[document])
+    plan = team({"a": "", "b": "a"}, tools=["write_file"])
+    plan["steps"][1]["for_each"] = "parts"
+    document.write_text("A line.\n" * 3_000)
+    run = studio.run(team=plan, attach=[document])
+    studio.ask(run["id"], "Why?")
     assert run["files"] == ["a.md"]
     actions.library.delete_run(run["id"])
     assert store.database.rows(select(blobs.c.hash)) == []

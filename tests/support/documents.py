@@ -22,6 +22,8 @@ class MemoryBlobs(dict):
         self[blob] = data
         return blob
 
+    hold = put
+
     def get(self, blob):
         return self[blob]
 

@@ -50,10 +50,11 @@ def _attachments() -> list[Attachment]:
         label = "A file goes to the cases that name it in a column *attachments*. If none does, it goes to all."
         files = st.file_uploader(label, accept_multiple_files=True, key="eval attachments")
     chosen = [file.file_id for file in files]
-    if st.session_state.get("eval attached", (None,))[0] != chosen:
-        uploads = [Upload(file.name, file.getvalue()) for file in files]
-        st.session_state["eval attached"] = chosen, actions().eval_orders.attachments(uploads)
-    return list(st.session_state["eval attached"][1])
+    of_files, attachments = st.session_state.get("eval attached", (None, []))
+    if of_files != chosen or not actions().attachments.are_stored(attachments):
+        attachments = actions().eval_orders.attachments([Upload(file.name, file.getvalue()) for file in files])
+        st.session_state["eval attached"] = chosen, attachments
+    return list(attachments)
 
 
 def public(experiment: Experiment) -> list[File]:

@@ -10,7 +10,7 @@ from autoagents_studio.core.views import Job, JobKind
 
 from .. import routes
 from ..library.listing import row
-from ..library.rows import job_link, list_style, status_badge
+from ..library.rows import list_style, listed_link, status_badge
 from ..paging import page_of
 from ..text import literal
 
@@ -23,7 +23,7 @@ def show_jobs(title: str, page: routes.Name, jobs: Sequence[Job]) -> None:
     rows = st.container(gap="xsmall")
     for job in page_of(jobs, title, 10):
         with rows, row(job.id):
-            job_link(page, job, described(job))
+            listed_link(page, job.id, job.title, described(job))
             st.caption(literal(job.model), width="content")
             st.markdown(status_badge(job), width="content")
 

@@ -16,7 +16,7 @@ from ..text import file_stem, literal, spending
 
 
 def show(id_: str) -> None:
-    routes.link("improve", "All improvements", ":material/arrow_back:")
+    st.button("All improvements", type="tertiary", icon=":material/arrow_back:", on_click=st.query_params.clear)
     results = actions().improvements.results(id_)
     job, improvements = results.job, actions().improvements
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -52,13 +52,13 @@ def _state(drawn: Improvement, fresh: list[Improvement]) -> None:
 
 
 def _show_scores(results: Improvement) -> None:
-    before, best = results.score_before, results.score_of_best
-    with st.container(border=True, horizontal=True, vertical_alignment="center", gap="large"):
-        if before:
-            st.metric("As it was", f"{before.score:.0f}%", width="content")
-        if best:
-            st.metric("With the changes", f"{best.score:.0f}%", width="content")
-        st.markdown(literal(f"{results.verdict} {results.about_search}"), width="stretch")
+    with st.container(border=True):
+        with st.container(horizontal=True, gap="large"):
+            for label, score in (("As it was", results.score_before), ("With the changes", results.score_of_best)):
+                if score:
+                    st.metric(label, f"{score.score:.0f}%", width="content")
+        st.markdown(literal(results.verdict))
+        st.caption(results.about_search)
 
 
 def _show_findings(results: Improvement) -> None:

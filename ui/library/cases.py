@@ -10,9 +10,10 @@ from autoagents_studio.core.views import Case
 from .. import routes
 from ..paging import page_of
 from ..session import actions
-from ..text import file_stem, literal
+from ..text import file_stem
 from .dialogs import delete_dialog
 from .listing import menu, row
+from .rows import listed_link
 
 
 def cases_tab() -> None:
@@ -26,9 +27,7 @@ def cases_tab() -> None:
     rows = st.container(gap="xsmall")
     for run_id, case in page_of(list(saved.cases(name).items()), f"cases {name}"):
         with rows, row(f"case-{run_id}"):
-            with st.container(gap=None):
-                routes.link("run", literal(case.title), id=run_id)
-                st.caption(literal(_scored_by(case)))
+            listed_link("run", run_id, case.title, _scored_by(case))
             delete = partial(delete_dialog, case.title, "Its run stays.", partial(saved.delete, name, run_id))
             menu(f"case-{run_id}", {"Delete": delete})
 

@@ -25,18 +25,14 @@ def list_style() -> None:
 
 
 def design_link(row: ListedDesign, difference: str) -> None:
-    _link("design", row.id, row.title, difference, ":material/groups:" if row.kind == "team" else None)
+    listed_link("design", row.id, row.title, difference, ":material/groups:" if row.kind == "team" else None)
 
 
 def run_link(run: Job, difference: str) -> None:
-    _link("run", run.id, run.title, difference)
+    listed_link("run", run.id, run.title, difference)
 
 
-def job_link(page: routes.Name, job: Job, difference: str) -> None:
-    _link(page, job.id, job.title, difference)
-
-
-def _link(page: routes.Name, id_: str, title: str, difference: str, icon: str | None = None) -> None:
+def listed_link(page: routes.Name, id_: str, title: str, difference: str, icon: str | None = None) -> None:
     """`difference` tells it from others with its title. It has a line of its own, since a long title is cut."""
     with st.container(key=f"listed-{id_}", gap=None):
         routes.link(page, literal(title), icon, id=id_)

@@ -32,7 +32,8 @@ def show(team_id: str, title: str, team: Design) -> None:
         st.caption(literal(f"Each row becomes one run. Its columns give: {names}. Other columns are carried through."))
         return
     held = st.session_state.get("batch team", (None, team))
-    if held[0] != (key := fingerprint(team, [one.file_id for one in files])):  # reading documents takes seconds
+    key = fingerprint(team, [one.file_id for one in files])  # reading documents takes seconds
+    if held[0] != key or not actions().attachments.are_stored(held[1].attachments):
         with st.spinner("Reading the attachments"):
             held = st.session_state["batch team"] = (
                 key,

@@ -1,6 +1,5 @@
 """The person's own tasks and teams. Code looks for a case's words and fields, and a model grades by its rubric."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -69,13 +68,19 @@ def _mean(scores: Sequence[TaskScore]) -> TaskScore:
 def _with_attachments(cases: Sequence[Case], given: Sequence[Attachment]) -> Iterator[Case]:
     """A file goes to the cases that name it. One that no case names goes to all."""
     files = {fold(item.name): item for item in given}
-    by_last_name = Counter(name.rpartition("/")[2] for name in files)
-    files = {last: item for name, item in files.items() if by_last_name[last := name.rpartition("/")[2]] == 1} | files
 
     def supplied(case: Case, named: Attachment) -> Attachment:
         name = fold(named.name).replace("\\", "/")
-        if found := named if named.original else files.get(name) or files.get(name.rpartition("/")[2]):
+        if found := named if named.original else files.get(name):
             return found
+        # One of the two may have its folders before it.
+        alike = [item for other, item in files.items() if other.endswith(f"/{name}") or name.endswith(f"/{other}")]
+        if len(alike) == 1:
+            return alike[0]
+        if alike:
+            raise BadInput(
+                f"The case '{case.title}' names '{one_line(named.name)}', which fits several files. Add its folder."
+            )
         raise BadInput(
             f"The case '{case.title}' names the file '{one_line(named.name)}', which is not attached. Attach it."
         )
@@ -99,4 +104,5 @@ def _with_task(case: Case, teams: Sequence[Design]) -> Case:
     tasks = (parameters.filled(design).task for design in designs)
     if not (task := next((one for one in tasks if one != case.task), case.task)):
         raise BadInput(f"The case '{case.title}' has no task, and no team to take one from. Add a column 'task'.")
-    return case.but(task=task, title=one_line(task) if case.task and task != case.task else case.title)
+    title = one_line(task) if case.task and task != case.task else case.title
+    return case.but(task=task, title=title, is_for_teams_task=not case.task)
