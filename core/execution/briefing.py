@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import TypeVar
 
 from autoagents_studio.prompts import render
@@ -105,6 +106,12 @@ class Briefing:
         if (trace := self.trace()) != self._shown:
             self._show(trace)
             self._shown = trace
+
+    @property
+    def faults(self) -> list[Entry]:
+        """The checks, verdicts and calls that have failed since the latest draft."""
+        since = takewhile(lambda entry: entry.kind != "draft", reversed(self.entries))
+        return [entry for entry in since if not entry.ok][::-1]
 
     @property
     def failed_code(self) -> Entry | None:

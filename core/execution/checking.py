@@ -25,6 +25,15 @@ def words_in(text: str) -> int:
     return sum(any(map(str.isalnum, word)) for word in WORD.findall(text))
 
 
+def words_to_add(checks: Checks, output: str) -> int:
+    """To bring an output well within its limits, since a model cannot count. Negative where it is too long."""
+    words, fewest, most = words_in(output), checks.min_words or 0, checks.max_words
+    if checks.files or (words >= fewest and (most is None or words <= most)):
+        return 0
+    aim = fewest * 1.2 if most is None else (fewest + most) / 2 if fewest else most * 0.8
+    return round(aim) - words
+
+
 def totals_of(pytest_output: str) -> str:
     """Such as "1 failed, 2 passed". Without those, its last line."""
     totals = TOTALS.findall(pytest_output) or [one_line(pytest_output.strip().rpartition("\n")[2], 300)]

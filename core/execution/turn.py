@@ -3,7 +3,6 @@
 import re
 from collections.abc import Awaitable
 from functools import partial
-from itertools import takewhile
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -15,11 +14,13 @@ from ..llm.caller import Caller, UnusableReplies
 from ..llm.messages import Json, Message, Reply, Speaker, ToolDefinition
 from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
+from ..matching import says
 from ..text import BYTES_PER_TOKEN, fold
 from ..tools.arguments import arguments_schema
 from ..tools.sections import MARKED, TABLES, suffix
 from ..tools.tool import Tool
 from .briefing import Briefing
+from .checking import words_to_add
 from .comments import as_comment
 from .records import Entry
 from .tool_history import ToolTurn, parsed_arguments
@@ -147,9 +148,7 @@ class Turn:
 
     def _has_to_mend(self) -> bool:
         """Free to answer, a small model answers a failed test with the same file, round after round."""
-        checks, entries = self._briefing.assignment.step.checks, self._briefing.entries
-        since_the_draft = takewhile(lambda entry: entry.kind != "draft", reversed(entries))
-        failed = {entry.kind for entry in since_the_draft if not entry.ok}
+        checks, failed = self._briefing.assignment.step.checks, {entry.kind for entry in self._briefing.faults}
         has_to_write = "check" in failed and bool(checks.files or checks.tests)
         has_to_run = "verdict" in failed and self._briefing.failed_code is not None
         return (has_to_write or has_to_run) and any(tool in self._tools for tool in WRITING_TOOLS)
@@ -189,6 +188,7 @@ class Turn:
 
     def _ending(self, **values: object) -> dict[str, object]:
         attachments, draft = list(self._briefing.documents.texts), self._briefing.draft
+        checks = self._briefing.assignment.step.checks
         return {
             "agent": self._agent,
             "partners": self._partners,
@@ -198,6 +198,9 @@ class Turn:
             "informed": bool(self._briefing.memory),
             "attachments": attachments,
             "has_pages": any(suffix(name) in MARKED for name in attachments),
+            "failed_checks": [entry.text for entry in self._briefing.faults if entry.kind == "check"],
+            "words_to_add": words_to_add(checks, draft.text) if draft and checks else 0,
+            "forbidden": sorted(says(draft.text, checks.excludes)) if draft and checks.excludes else [],
             "takes_notes": self._takes_notes,
             "native": False,
             "out_of_tool_turns": self.is_out_of_tool_turns,

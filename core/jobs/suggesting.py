@@ -1,5 +1,6 @@
 """A job in which a model suggests one change to a team."""
 
+from ..design.settings import Settings
 from ..evals.improving.suggestion import suggest_change
 from ..llm.caller import Caller
 from ..reserved import Stage
@@ -15,7 +16,7 @@ async def work(context: JobContext, spec: SuggestionSpec) -> None:
         store.attempts.of_stage(job.id, Stage.SUGGESTION),
     )
     clients = context.connect(1)
-    budgets = clients.connections.budgets(team.settings, [clients.connections.model_for("planner")])
+    budgets = clients.connections.budgets(Settings(), [clients.connections.model_for("planner")])
     with Caller(clients, context.journal(attempt_id), budgets.output_tokens).attempt() as caller:
         room = 2 * budgets.memory_tokens  # as a step has for its inputs and its attachments
         suggestion = await suggest_change(caller, team, spec.parent, spec.examples, spec.rejected, room)

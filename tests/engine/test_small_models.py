@@ -91,3 +91,19 @@ def test_it_may_not_answer_before_it_has_tried_to_save_the_file_that_is_checked(
     studio.run(team=saving)
     told = [("- answer:" in text, "Still to be saved" in text) for text in map(prompt, asked(endpoint, "next_action"))]
     assert told == [(False, True), (True, False)]
+
+
+@pytest.mark.parametrize(
+    ("checks", "advice"),
+    [
+        ({"min_words": 80, "max_words": 100}, "40 words longer"),
+        ({"min_words": 100}, "70 words longer"),
+        ({"max_words": 30}, "26 words shorter"),
+        ({"max_words": 60, "excludes": ["word"]}, 'Wherever it has "word", put another word.'),
+    ],
+)
+def test_the_next_draft_is_told_last_what_failed(studio, model, endpoint, checks, advice):
+    model.draft, limited = "word " * 50, team({"a": ""}, step_rounds=2)
+    limited["steps"][0]["checks"] = checks
+    studio.run(team=limited)
+    assert advice in prompt(endpoint.requests[1]).splitlines()[-1]
