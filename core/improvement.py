@@ -14,7 +14,8 @@ class Example(Value):
     """By the step's id. The last is the result."""
     score: float
     feedback: str
-    rubric: str
+    wanted: str
+    """What a right result has."""
 
 
 class Suggestion(Value):

@@ -51,6 +51,13 @@ class Case(Value):
     reading_tokens: int = 0
     """Of its attachments, or of the files that its recipe gives."""
 
+    @property
+    def wanted(self) -> str:
+        """What it is scored by, in words."""
+        words = [f'"{spellings[0]}"' for spellings in self.expected]
+        has = " and ".join([*words, *(f'the {name} "{value}"' for name, value in self.fields.items())])
+        return f"{f'The right result has {has}.' * bool(has)} {self.rubric}".strip()
+
     def given_to(self, design: Design) -> Design:
         """With its task, and its values for the parameters that the design has."""
         known = {field_name(one.name): one.name for one in design.parameters}

@@ -86,7 +86,7 @@ class Candidates:
             outputs={step: clip(text, USUAL_MEMORY_TOKENS) for step, text in outputs.items()},
             score=row.score or 0,
             feedback=row.note,
-            rubric=case.rubric,
+            wanted=case.wanted,
         )
 
     def _study_of(self, candidate: Candidate) -> Study:

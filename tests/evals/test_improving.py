@@ -171,6 +171,7 @@ def test_it_can_add_a_check(improved, model):
         (rewrite("Write the reply."), "the text as it is"),
         (rewrite("{max_word: 3}", "checks of the step reply"), "no check 'max_word'"),
         (rewrite("{tests: [../a.py]}", "checks of the step reply"), "outside its folder"),
+        (rewrite(" ".join(f"Answer the letter from {sender}." for sender in SENDERS)), "copies one case's task"),
         (rewrite("run_python", "tools of the agent Writer"), "must be one of"),
     ],
 )

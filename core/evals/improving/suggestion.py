@@ -24,7 +24,7 @@ REJECTED_TOKENS = 120
 
 
 class Rewrite(Form):
-    problem: str = Field(description="what the results that fell short have in common, in one sentence")
+    problem: str = Field(description="what the results lack, in one sentence")
     change: str
     new_text: str = Field(description="the whole of that text, as it should now read")
 
@@ -55,6 +55,8 @@ async def suggest_change(
             one for one in (placeholder(each.name) for each in team.parameters) if one in old and one not in new
         ]:
             raise Unusable(f"Keep {', '.join(lost)} in the text.")
+        if any(example.task in new and example.task not in old for example in examples if example.task != team.task):
+            raise Unusable("It copies one case's task. Write a rule that holds for every case.")
         if faults := new_errors(team, changed, {tool for agent in team.agents for tool in agent.tools}):
             raise Unusable("\n".join(faults))
         return Suggestion(problem=rewrite.problem, name=name, text=new)
@@ -73,8 +75,8 @@ async def suggest_change(
 def _fitted(example: Example, room: int) -> Example:
     """Of too many texts the last are left out, so the result comes before the other steps' outputs."""
     steps, names = list(reversed(example.outputs)), list(example.attachments)
-    texts = [example.task, example.feedback, example.rubric, *map(example.outputs.__getitem__, steps)]
-    task, feedback, rubric, *rest = (one.text for one in fit([*texts, *example.attachments.values()], room))
+    texts = [example.task, example.feedback, example.wanted, *map(example.outputs.__getitem__, steps)]
+    task, feedback, wanted, *rest = (one.text for one in fit([*texts, *example.attachments.values()], room))
     outputs = dict(reversed(list(zip(steps, rest, strict=False))))
     attachments = dict(zip(names, rest[len(steps) :], strict=True))
-    return example.but(task=task, feedback=feedback, rubric=rubric, outputs=outputs, attachments=attachments)
+    return example.but(task=task, feedback=feedback, wanted=wanted, outputs=outputs, attachments=attachments)
