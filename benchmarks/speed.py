@@ -119,16 +119,18 @@ def targets(
     yield "calls after editing C", ours.calls_after_edit, 4
     if langgraph := [its for peer, its in results.items() if peer.engine == "langgraph"]:
         least = min(its.short_cpu for its in langgraph)
-        yield f"CPU per step at {short}, over LangGraph's least", ours.short_cpu / least, 1
+        yield f"CPU per step at {short}, over LangGraph's least", ours.short_cpu / least, 0.6
         least = min(its.long_cpu for its in langgraph if its.long_cpu)
-        yield f"CPU per step at {long}, over LangGraph's least", ours.long_cpu / least, 1
+        yield f"CPU per step at {long}, over LangGraph's least", ours.long_cpu / least, 0.6
+        least = min(its.crowd / its.uneven for its in langgraph)
+        yield f"{sizes.crowd} runs at once, over one run", ours.crowd / ours.uneven, least
+    yield f"prompt characters for {short}, in thousands", round(ours.characters / 1000), 175
     yield f"CPU per step at {long}, over that at {short}", ours.long_cpu / ours.short_cpu, 1.5
     if plain := [its.characters for peer, its in results.items() if peer.form == "Plain"]:
         yield "prompt size at `quick`, over the least of the plain peers", ours.characters / min(plain), 1 / 30
     growth = (standard.long_characters / sizes.long) / (standard.short_characters / sizes.short)
     yield f"prompt size per step at `standard`, {long} over {short}", growth, 1.1
     yield "calls for a four-step task at `standard`, drafting included", standard.calls_for_task, 12
-    yield f"{sizes.crowd} runs at once, over one run", ours.crowd / ours.uneven, 2
 
 
 def versions(contenders: list[Contender]) -> str:

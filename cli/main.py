@@ -8,7 +8,7 @@ def main() -> None:
     usual = signal.getsignal(signal.SIGINT)
     if usual is signal.default_int_handler:  # there is nothing to save yet, so Ctrl-C just ends it, with no traceback
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # Imports make no garbage. Looking for it among them would take a fifth of the start, and again later.
+    # Imports make no garbage, so no collection needs to look through what they make, now or later.
     gc.disable()
     from .commands import run
 

@@ -8,7 +8,7 @@ from pydantic_core import to_json
 
 
 class Value(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)  # a command uses few of them
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
     def but(self, **changes: object) -> Self:
         """A validated copy with some fields changed."""
