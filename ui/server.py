@@ -18,6 +18,7 @@ from .access.guards import ContentPolicy, SameOrigin
 from .access.returning import ReturnToLink
 from .access.userinfo import ask_for_missing_addresses
 from .api.routes import api_routes
+from .clicks import ClicksFirst
 
 
 @cache
@@ -37,7 +38,7 @@ def app_options() -> dict[str, Any]:
         secrets = {"auth": _sign_in()} if access().signs_in else None
     except StudioError as error:
         sys.exit(str(error))
-    middleware = [Middleware(SameOrigin), Middleware(ContentPolicy)]
+    middleware = [Middleware(SameOrigin), Middleware(ContentPolicy), Middleware(ClicksFirst)]
     if access().signs_in:
         ask_for_missing_addresses()
         middleware.append(Middleware(ReturnToLink, access().public_url))

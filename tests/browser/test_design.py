@@ -228,3 +228,24 @@ def test_files_are_attached_exported_and_imported(page, actions, opened):
     with page.expect_download() as download:
         press(page, "DOT")
     assert download.value.path().read_text().startswith("digraph")
+
+
+def test_two_clicks_that_reach_the_server_together_both_count(page, opened, model):
+    model.team_review = objecting(finding("incomplete", "Writer", "No audience is named."))
+    model.plan_review = objecting(finding("unclear", "angles", "How many angles?"))
+    opened(drafted=True)
+    expect(page.get_by_text("2 findings to weigh")).to_be_visible()
+    at_rest(page)
+    page.evaluate(
+        """async () => {
+            const send = WebSocket.prototype.send, held = [];
+            WebSocket.prototype.send = function (message) { held.push([this, message.slice()]); };
+            for (const [sent, button] of document.querySelectorAll("[class*=st-key-accept-] button").entries()) {
+                button.click();
+                while (held.length <= sent) await new Promise(requestAnimationFrame);
+            }
+            WebSocket.prototype.send = send;
+            for (const [socket, message] of held) socket.send(message);
+        }"""
+    )
+    expect(page.get_by_role("button", name="Apply 2 accepted")).to_be_visible()

@@ -85,7 +85,7 @@ def test_an_evaluations_cases_give_values_to_the_team_and_to_the_single_call(act
         teams = [Team("Assessor", team_file.from_dict(assessing()))]
         return actions.eval_orders.study(EvalOrder("cases", [("cases.csv", table)], teams=teams))
 
-    with pytest.raises(BadInput, match="no value for 'firm'"):
+    with pytest.raises(BadInput, match="no value for the team's parameter 'firm'"):
         study(b"task,words\nAssess {{firm}}.,ok")
     actions.headless.wait(
         eval_id := actions.evaluations.start(study(b"task,words,Firm\nAssess {{firm}}.,ok,Acme"), Caps())

@@ -2,6 +2,7 @@ import ast
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -32,14 +33,32 @@ def test_every_library_that_the_source_imports_is_declared():
     assert {name for name in libraries if declared.isdisjoint(map(canonicalize_name, providers.get(name, ())))} == set()
 
 
+def systems_of(requirement):
+    machines = [("linux", "x86_64"), ("win32", "AMD64"), ("darwin", "x86_64"), ("darwin", "arm64")]
+    return {
+        (system, machine, python)
+        for (system, machine), python in product(machines, ["3.11", "3.12", "3.13", "3.14", "3.15"])
+        if not requirement.marker
+        or requirement.marker.evaluate(
+            {
+                "sys_platform": system,
+                "platform_machine": machine,
+                "python_version": python,
+                "python_full_version": f"{python}.0",
+            }
+        )
+    }
+
+
 @pytest.mark.parametrize(
     ("lock", "declared"),
     [("requirements.txt", DECLARED), ("requirements-ocr.txt", OCR), ("requirements-export.txt", EXPORT)],
 )
 def test_the_lock_pins_a_fitting_version_of_every_declared_library(lock, declared):
     lines = (ROOT / lock).read_text(encoding="utf-8").splitlines()
-    pins = [line.partition(" ;")[0].split("==") for line in lines if "==" in line]
+    pins = [Requirement(line) for line in lines if "==" in line]
     for needed in declared:
-        versions = [version for name, version in pins if name == canonicalize_name(needed.name)]
+        same = [pin for pin in pins if pin.name == canonicalize_name(needed.name)]
+        versions = [one.version for pin in same if systems_of(pin) & systems_of(needed) for one in pin.specifier]
         assert versions, needed
         assert all(version in needed.specifier for version in versions), needed

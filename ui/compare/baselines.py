@@ -20,5 +20,6 @@ def offer(run_id: str) -> None:
     with st.container(horizontal=True):
         for method, name in OFFERED.items():
             verb = "See the comparison" if comparisons.baseline_of(run_id, method) else "Compare"
-            if st.button(f"{verb} with {name}", icon=":material/compare:"):
+            # Without a key the first click of a double click would rename the button, and the second would find none.
+            if st.button(f"{verb} with {name}", key=f"baseline {method}", icon=":material/compare:"):
                 routes.go("compare", a=run_id, b=once(comparisons.start_baseline, run_id, method))

@@ -30,7 +30,8 @@ def show_bar(editor: Editor) -> None:
         if accepted:
             apply = editor.callback(editor.start, reviews.apply_accepted)
             look: Literal["primary", "secondary"] = "primary" if idle else "secondary"
-            st.button(f"Apply {accepted} accepted", type=look, disabled=not idle, on_click=apply)
+            key = editor.key("apply accepted")
+            st.button(f"Apply {accepted} accepted", key=key, type=look, disabled=not idle, on_click=apply)
         _show_own(editor)
         choices = {
             "Review the design now": partial(editor.start, reviews.review),
