@@ -6,6 +6,7 @@ A table sends one by itself whenever it has been redrawn, so a button that was p
 
 import asyncio
 from contextlib import suppress
+from time import monotonic
 
 from google.protobuf.message import DecodeError
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -14,7 +15,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 CLICKS = ("trigger_value", "string_trigger_value", "json_trigger_value")
 PATIENCE_SECONDS = 2.0
-"""After this the next message goes on, so that slow work can still be interrupted."""
+"""This long after a click the next message goes on, so that slow work can still be interrupted."""
 
 
 class ClicksFirst:
@@ -33,7 +34,7 @@ class ClicksFirst:
 class _Tab:
     def __init__(self, receive: Receive, send: Send) -> None:
         self._receive, self._send = receive, send
-        self._has_started = False
+        self._clicked_at, self._has_started = 0.0, False
         self._acted = asyncio.Event()
         self._acted.set()
 
@@ -44,9 +45,9 @@ class _Tab:
             asked.ParseFromString(message.get("bytes") or b"")
         if asked.HasField("rerun_script"):
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._acted.wait(), PATIENCE_SECONDS)
+                await asyncio.wait_for(self._acted.wait(), self._clicked_at + PATIENCE_SECONDS - monotonic())
             if any(widget.WhichOneof("value") in CLICKS for widget in asked.rerun_script.widget_states.widgets):
-                self._has_started = False
+                self._clicked_at, self._has_started = monotonic(), False
                 self._acted.clear()
             else:
                 self._acted.set()
