@@ -234,13 +234,14 @@ def test_two_clicks_that_reach_the_server_together_both_count(page, opened, mode
     model.team_review = objecting(finding("incomplete", "Writer", "No audience is named."))
     model.plan_review = objecting(finding("unclear", "angles", "How many angles?"))
     opened(drafted=True)
-    expect(page.get_by_text("2 findings to weigh")).to_be_visible()
+    buttons = page.locator("[class*=st-key-accept-] button:visible")
+    expect(buttons).to_have_count(2)
     at_rest(page)
-    page.evaluate(
-        """async () => {
+    buttons.evaluate_all(
+        """async (buttons) => {
             const send = WebSocket.prototype.send, held = [];
             WebSocket.prototype.send = function (message) { held.push([this, message.slice()]); };
-            for (const [sent, button] of document.querySelectorAll("[class*=st-key-accept-] button").entries()) {
+            for (const [sent, button] of buttons.entries()) {
                 button.click();
                 while (held.length <= sent) await new Promise(requestAnimationFrame);
             }
