@@ -2,7 +2,6 @@ import ast
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
-from itertools import product
 from pathlib import Path
 
 import pytest
@@ -33,21 +32,10 @@ def test_every_library_that_the_source_imports_is_declared():
     assert {name for name in libraries if declared.isdisjoint(map(canonicalize_name, providers.get(name, ())))} == set()
 
 
-def systems_of(requirement):
-    machines = [("linux", "x86_64"), ("win32", "AMD64"), ("darwin", "x86_64"), ("darwin", "arm64")]
-    return {
-        (system, machine, python)
-        for (system, machine), python in product(machines, ["3.11", "3.12", "3.13", "3.14", "3.15"])
-        if not requirement.marker
-        or requirement.marker.evaluate(
-            {
-                "sys_platform": system,
-                "platform_machine": machine,
-                "python_version": python,
-                "python_full_version": f"{python}.0",
-            }
-        )
-    }
+def conditions(requirement):
+    """Those of its marker, which the lock writes in its own order and with its own name for Python's version."""
+    marker = str(requirement.marker).replace("python_full_version", "python_version")
+    return set(marker.split(" and ")) if requirement.marker else set()
 
 
 @pytest.mark.parametrize(
@@ -59,6 +47,6 @@ def test_the_lock_pins_a_fitting_version_of_every_declared_library(lock, declare
     pins = [Requirement(line) for line in lines if "==" in line]
     for needed in declared:
         same = [pin for pin in pins if pin.name == canonicalize_name(needed.name)]
-        versions = [one.version for pin in same if systems_of(pin) & systems_of(needed) for one in pin.specifier]
+        versions = [one.version for pin in same if conditions(needed) <= conditions(pin) for one in pin.specifier]
         assert versions, needed
         assert all(version in needed.specifier for version in versions), needed
