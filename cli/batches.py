@@ -10,13 +10,27 @@ from typer import Argument, Exit, Option
 
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.control import Progress
-from autoagents_studio.core.actions.headless import Order, typed_parameters, typed_settings
+from autoagents_studio.core.actions.headless import Order
 from autoagents_studio.core.actions.notices import usage_in_words, why_stopped
 from autoagents_studio.core.text import count, one_line
 from autoagents_studio.core.views import Caps
 
 from .console import put_json, say
-from .options import EXIT_STATUS, PAUSED, AsJson, Attach, Effort, MaxCalls, MaxCost, MaxTokens, Param, Set, opened
+from .options import (
+    EXIT_STATUS,
+    PAUSED,
+    AsJson,
+    Attach,
+    Effort,
+    MaxCalls,
+    MaxCost,
+    MaxTokens,
+    Param,
+    Set,
+    opened,
+    typed_parameters,
+    typed_settings,
+)
 from .progress import tell_of_built_in
 
 PROGRESS_SECONDS = 5

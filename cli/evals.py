@@ -12,7 +12,6 @@ from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.eval_orders import EvalOrder
 from autoagents_studio.core.actions.evaluations import about
 from autoagents_studio.core.actions.exports import summary
-from autoagents_studio.core.actions.headless import typed_settings
 from autoagents_studio.core.disk import refuse_unwritable, write_file
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.text import fold, suggest
@@ -20,7 +19,19 @@ from autoagents_studio.core.views import EXPERIMENTS, Caps, Experiment, File
 
 from . import eval_output
 from .console import put, put_json, say
-from .options import EXIT_STATUS, PAUSED, AsJson, Effort, MaxCalls, MaxCost, MaxTokens, OnlyEstimate, Set, opened
+from .options import (
+    EXIT_STATUS,
+    PAUSED,
+    AsJson,
+    Effort,
+    MaxCalls,
+    MaxCost,
+    MaxTokens,
+    OnlyEstimate,
+    Set,
+    opened,
+    typed_settings,
+)
 
 app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Measure whether teams help, on your model.")
 
@@ -108,9 +119,9 @@ def resume(
 ) -> None:
     """Go on with an evaluation. No saved call is repeated."""
     refuse_unwritable(csv, as_file=True)
-    given = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost).model_dump(exclude_none=True)
+    given = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
     with opened() as actions:
-        actions.evaluations.resume(eval_id, actions.evaluations.find(eval_id).caps.but(**given))
+        actions.evaluations.resume(eval_id, actions.evaluations.find(eval_id).caps.overridden(given))
         _follow_to_the_end(actions, eval_id, csv, as_json)
 
 

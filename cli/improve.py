@@ -10,7 +10,6 @@ from typer import Argument, Exit, Option
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.control import Progress
 from autoagents_studio.core.actions.eval_orders import EvalOrder
-from autoagents_studio.core.actions.headless import typed_settings
 from autoagents_studio.core.actions.improvements import USUAL_TRIES
 from autoagents_studio.core.actions.notices import usage_in_words, why_stopped
 from autoagents_studio.core.disk import refuse_unwritable
@@ -31,6 +30,7 @@ from .options import (
     OnlyEstimate,
     Set,
     opened,
+    typed_settings,
 )
 from .progress import tell_of_built_in
 

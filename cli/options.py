@@ -1,6 +1,6 @@
 """Options that several commands take, and opening the studio for one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +8,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from autoagents_studio.core.actions.actions import Actions
+from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.studio import Studio
+from autoagents_studio.core.text import one_line
+from autoagents_studio.core.views import field_name
 
 RunId = Annotated[str, Argument(metavar="RUN_ID", help="As `autoagents runs` lists it.")]
 Attach = Annotated[list[Path] | None, Option(metavar="PATH", help="A file or folder for the team. Repeatable.")]
@@ -33,3 +36,28 @@ PAUSED = 3
 def opened() -> Iterator[Actions]:
     with Studio() as studio:
         yield studio.actions()
+
+
+def typed_settings(assignments: Iterable[str] | None) -> dict[str, object]:
+    """From the values of `--set`."""
+    settings: dict[str, object] = {}
+    for assignment in assignments or ():
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise BadInput(f"--set takes name=value, and got '{assignment}'. An example: --set parallel=4.")
+        settings[field_name(name)] = value.strip()
+    return settings
+
+
+def typed_parameters(assignments: Iterable[str] | None) -> dict[str, object]:
+    """From the values of `--param`."""
+    values: dict[str, object] = {}
+    for assignment in assignments or ():
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise BadInput(
+                f"--param takes NAME=VALUE, and got '{one_line(assignment)}'. An example: --param company=Acme."
+            )
+        if values.setdefault(name.strip(), value) != value:
+            raise BadInput(f"--param gives '{one_line(name)}' two values. Keep one of them.")
+    return values

@@ -9,8 +9,8 @@ from typer import Argument, Exit, Option
 
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.exports import summary
-from autoagents_studio.core.actions.headless import Order, typed_answer, typed_parameters, typed_settings
-from autoagents_studio.core.actions.notices import usage_in_words, verification
+from autoagents_studio.core.actions.headless import Order, typed_answer
+from autoagents_studio.core.actions.notices import usage_in_words, verification_of
 from autoagents_studio.core.actions.trust import figures_in_words
 from autoagents_studio.core.disk import refuse_unwritable
 from autoagents_studio.core.errors import BadInput
@@ -33,6 +33,8 @@ from .options import (
     RunId,
     Set,
     opened,
+    typed_parameters,
+    typed_settings,
 )
 from .progress import follow, remarks
 
@@ -151,7 +153,7 @@ def _follow_to_the_end(actions: Actions, run_id: str, out: Path | None, as_json:
 
 def _asked(actions: Actions, run_id: str) -> bool:
     """Put the next question to the person at the terminal. False if there is none, or they leave it for later."""
-    question = next((one for one in actions.control.progress(run_id).questions if one.kind != "breakpoint"), None)
+    question = next(iter(actions.control.progress(run_id).unanswered), None)
     if question is None:
         return False
     say(_worded(question.model_dump()), "bold")
@@ -183,7 +185,7 @@ def _tell(report: Json, run: Job, as_json: bool) -> None:
     if report["files"]:
         say(f"Files: {', '.join(report['files'])}")
     again = f"autoagents resume {report['id']}"
-    checked = verification([step["verdict"] for step in report["steps"]]) if report["status"] == "done" else ""
+    checked = verification_of(report)
     say(" · ".join(filter(None, (usage_in_words(run.spent), duration(report["seconds"]), checked))), "dim")
     questions = [question for question in report["waiting"] if question["kind"] != "breakpoint"]
     if report["status"] == "failed":

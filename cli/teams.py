@@ -5,13 +5,13 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from autoagents_studio.core.actions.headless import Order, typed_settings
+from autoagents_studio.core.actions.headless import Order
 from autoagents_studio.core.actions.notices import drafting_notices
 from autoagents_studio.core.disk import refuse_unwritable
 from autoagents_studio.core.text import count
 
 from .console import put_json, say
-from .options import Attach, Effort, Set, opened
+from .options import Attach, Effort, Set, opened, typed_settings
 from .progress import follow
 
 

@@ -6,7 +6,7 @@ one group of actions returns is defined beside that group.
 
 from .design.checks import Checks
 from .design.diff import Change
-from .design.fields import field_specs
+from .design.fields import field_name, field_specs
 from .design.graph import Graph
 from .design.model import Agent, Attachment, Design, Parameter, Step
 from .design.settings import FORMER_BUDGETS, Effort, Settings
@@ -24,7 +24,7 @@ from .evals.scores import Score
 from .evals.study import TRIAL_PARTS, Case, Study
 from .execution.controls import Steering
 from .execution.estimate import Estimate, Spend
-from .execution.records import CheckResult, Entry, Part, Result
+from .execution.records import CheckResult, Entry, MemoryPart, Result
 from .execution.redo import RedoCause
 from .llm.connections import Connections, Roles
 from .llm.endpoint import MAIN, Connection, Endpoint, Price
@@ -96,10 +96,10 @@ __all__ = [
     "Json",
     "Judgement",
     "Limits",
+    "MemoryPart",
     "Message",
     "ModelProfile",
     "Parameter",
-    "Part",
     "Permission",
     "Price",
     "Provider",
@@ -126,6 +126,7 @@ __all__ = [
     "ToolExchange",
     "ToolSettings",
     "Upload",
+    "field_name",
     "field_specs",
     "fingerprint",
     "in_words",

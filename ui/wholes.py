@@ -10,12 +10,11 @@ from autoagents_studio.core.views import Caps, Job
 from .caps import caps_fields
 from .form import Form
 from .library.dialogs import delete_dialog
+from .polling import IDLE_SECONDS
 from .session import actions
 from .text import literal
 
 BUSY_SECONDS = 1.5
-IDLE_SECONDS = 5.0
-"""One that has stopped may be resumed in another tab, or from the command line."""
 
 
 def seconds_between_looks(job: Job) -> float | None:

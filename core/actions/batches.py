@@ -21,8 +21,7 @@ from ..store.specs import BatchSpec, JobKind
 from .context import ActionContext
 from .exports import summary
 from .notices import pause_notice
-from .runs import Runs
-from .wholes import delete_with_parts, resume_whole
+from .wholes import delete_with_parts, resume_whole, start_whole
 
 ENDINGS = (".csv", ".xlsx")
 ADDED = ("status", "result", "run")
@@ -74,24 +73,16 @@ class Batches:
         return self._context.job_of_kind(batch_id, JobKind.BATCH, "batch")
 
     def listed(self, words: str = "", limit: int | None = 20, offset: int = 0) -> tuple[list[Job], int]:
-        """One page, newest first, and how many there are in all."""
-        page, total = self._store.jobs.search(self._context.user, JobKind.BATCH, words, limit, offset)
-        return [self._context.with_actual_status(job) for job in page], total
+        return self._context.jobs_of_kind(JobKind.BATCH, words, limit, offset)
 
     def start(self, study: Study, caps: Caps, as_trial: bool = False) -> str:
         """A trial pauses after its first rows."""
         store, user, team = self._store, self._context.user, study.arms[0].design
-        endpoint = store.preferences.endpoint()
-        Runs(self._context).refuse_unpriced(team, caps)
         with store.transaction():
             # Its design keeps the attachments of the rows that have not begun from being swept away.
-            kept = {"design_id": store.designs.create(user, "run", study.title, team, "Set by a batch")}
-            about = {"endpoint": endpoint.address, "model": endpoint.model_for("agent")}
-            batch_id = store.jobs.create(user, study.title, BatchSpec(rows=len(study.cases)), **kept, **about)
-            store.jobs.set_caps(batch_id, caps)
+            design_id = store.designs.create(user, "run", study.title, team, "Set by a batch")
+            batch_id = start_whole(self._context, study, BatchSpec(rows=len(study.cases)), caps, design_id=design_id)
             store.jobs.command(batch_id, Resume(stepwise=as_trial))
-            parts.save_study(store, batch_id, study)
-        self._context.runner.start(batch_id)
         return batch_id
 
     def resume(self, batch_id: str, caps: Caps | None = None) -> str:

@@ -22,6 +22,7 @@ from ..values import fingerprint
 from .agent_models import unknown_connections
 from .configuration import Configuration
 from .context import ActionContext
+from .cost_limits import refuse_unpriced
 from .inspection import Inspection
 from .runs import RunOptions, Runs
 
@@ -171,7 +172,7 @@ class Comparisons:
 
     def _default_caps(self, design: Design) -> Caps:
         caps = Configuration(self._context).defaults().caps
-        self._runs.refuse_unpriced(design, caps)
+        refuse_unpriced(self._context, design, caps)
         return caps
 
 

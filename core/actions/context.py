@@ -42,6 +42,11 @@ class ActionContext:
             raise NotFound(f"There is no {noun} {one_line(id_, 40)!r}. It may have been deleted.", listed_by)
         return self.with_actual_status(job)
 
+    def jobs_of_kind(self, kind: JobKind, words: str, limit: int | None, offset: int) -> tuple[list[Job], int]:
+        """One page of those that have the words, newest first, and how many there are in all."""
+        page, total = self.store.jobs.search(self.user, kind, words, limit, offset)
+        return [self.with_actual_status(job) for job in page], total
+
     def with_actual_status(self, job: Job) -> Job:
         """A job whose process died is shown as stopped. It is stored as active, so that the next start recovers it."""
         if not self.runner.is_orphan(job):

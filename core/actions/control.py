@@ -24,6 +24,11 @@ class Progress:
     controls: Controls
 
     @property
+    def unanswered(self) -> list[Question]:
+        """The questions, but for breakpoints: those need no answer, only a go-ahead."""
+        return [question for question in self.questions if question.kind != "breakpoint"]
+
+    @property
     def pausing(self) -> bool:
         """A pause was asked for, and the calls in flight are finishing."""
         return self.job.is_active and self.controls.pause is not None

@@ -1,13 +1,16 @@
-"""A limit in dollars stops every run on a model that has no price, so Settings never lets the two meet."""
+"""A limit in dollars stops every run on a model that has no price, so neither Settings nor a job lets the two meet."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from ..design.model import Design
 from ..errors import BadInput
 from ..store import Store
-from ..store.budget import EVERYONE
+from ..store.budget import EVERYONE, allowance_of, no_price_for
+from ..store.jobs import Caps
 from ..text import money, one_line
+from .context import ActionContext
 
 
 @dataclass(frozen=True)
@@ -54,3 +57,16 @@ def _unpriced_models(store: Store) -> list[str]:
     except BadInput:  # no model is chosen yet, and choosing one is checked
         return []
     return [model.label for model in connections.serving_roles() if not model.has_price]
+
+
+def refuse_unpriced(context: ActionContext, design: Design, caps: Caps) -> None:
+    """Where a cap or the person's allowance is in dollars, each model that the design uses needs a price."""
+    store, user = context.store, context.user
+    if caps.cost is None and not (user and allowance_of(store.database, user).cost is not None):
+        return
+    connections = store.preferences.connections()
+    models = [connections.model_for("observer"), *(connections.model_for("agent", own) for own in design.agents)]
+    if not design.agents:  # they are still to be drafted
+        models += connections.serving_roles()
+    if unpriced := [model.label for model in models if not model.has_price]:
+        raise BadInput(no_price_for(repr(unpriced[0])))

@@ -3,7 +3,6 @@
 from dataclasses import asdict, replace
 
 from ..design import team_file
-from ..design.model import Design
 from ..design.sheets import write_csv
 from ..evals.experiments import EXPERIMENTS
 from ..evals.methods import AUTOAGENTS, SINGLE_CALL, TITLES
@@ -21,8 +20,7 @@ from .context import ActionContext
 from .eval_results import Drafted, Results
 from .exports import summary
 from .notices import pause_notice
-from .runs import Runs
-from .wholes import delete_with_parts, resume_whole
+from .wholes import delete_with_parts, resume_whole, start_whole
 
 JSON_KEYS = {TITLES[SINGLE_CALL]: "Standard"}
 """Programs read the paper's figures by the titles that release 0.1.0 gave them."""
@@ -37,20 +35,10 @@ class Evaluations:
         return self._context.job_of_kind(eval_id, JobKind.EVAL, "evaluation", "eval list")
 
     def listed(self, limit: int | None = 20, offset: int = 0) -> tuple[list[Job], int]:
-        """One page, newest first, and how many there are in all."""
-        page, total = self._store.jobs.search(self._context.user, JobKind.EVAL, "", limit, offset)
-        return [self._context.with_actual_status(job) for job in page], total
+        return self._context.jobs_of_kind(JobKind.EVAL, "", limit, offset)
 
     def start(self, study: Study, caps: Caps) -> str:
-        store, endpoint = self._store, self._store.preferences.endpoint()
-        self._refuse_unpriced(study, caps)
-        with store.transaction():
-            spec, model = EvalSpec(experiment=study.experiment, about=study.about), endpoint.model_for("agent")
-            eval_id = store.jobs.create(self._context.user, study.title, spec, endpoint=endpoint.address, model=model)
-            store.jobs.set_caps(eval_id, caps)
-            parts.save_study(store, eval_id, study)
-        self._context.runner.start(eval_id)
-        return eval_id
+        return start_whole(self._context, study, EvalSpec(experiment=study.experiment, about=study.about), caps)
 
     def resume(self, eval_id: str, caps: Caps | None = None) -> None:
         """Parts that failed through no fault of a method are tried again, even where the evaluation is done."""
@@ -138,10 +126,6 @@ class Evaluations:
         texts = {run.id: parts.result_of(self._store, run).output for run in runs}
         rows = ([*(getattr(row, name) for name in columns), texts.get(row.run)] for row in results.rows)
         return write_csv([(*columns, "result"), *([_cell(value) for value in row] for row in rows)])
-
-    def _refuse_unpriced(self, study: Study, caps: Caps) -> None:
-        for design in [arm.design for arm in study.arms] or [Design()]:
-            Runs(self._context).refuse_unpriced(design, caps)
 
 
 def about(evaluation: Job) -> str:

@@ -15,6 +15,7 @@ from ..design.parameters import values_of
 from ..disk import write_file
 from ..errors import BadInput
 from ..execution.records import Finished, Trace
+from ..jobs.builds import build_with
 from ..llm.messages import Json
 from ..markdown import Marks, rendered
 from ..reserved import Stage, is_reserved
@@ -24,8 +25,8 @@ from .call_records import call_record
 from .context import ActionContext
 from .delivery import Delivery, delivery_of
 from .documents import templates
-from .inspection import Inspection, build_with
-from .notices import VERDICTS, drafting_notices, pause_notice, usage_in_words, verification
+from .inspection import Inspection
+from .notices import VERDICTS, drafting_notices, pause_notice, usage_in_words, verification_of
 from .previews import Previews
 from .run_view import RunView, StepState
 
@@ -110,9 +111,8 @@ class Exports:
     def html(self, run_id: str) -> str:
         text, marks = self._previews.result(self._inspection.delivery(run_id))
         run, usage = self.whole(run_id), usage_in_words(self._inspection.view(run_id).job.spent)
-        checked = verification([step["verdict"] for step in run["steps"]]) if run["status"] == "done" else ""
         result = rendered(text, Marks(marks.pictures, figures=marks.figures))
-        values = {"result": result, "usage": usage, "verification": checked, "verdicts": VERDICTS}
+        values = {"result": result, "usage": usage, "verification": verification_of(run), "verdicts": VERDICTS}
         return templates.get_template("report.j2").render(run=run, **values)
 
     def markdown(self, run_id: str) -> str:

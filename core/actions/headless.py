@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from ..design import edits, files, rules, team_file
-from ..design.fields import field_name
 from ..design.model import Design, require_task
 from ..design.parameters import with_values
 from ..design.settings import with_effort
@@ -17,7 +16,7 @@ from ..llm.halts import Answer, Question
 from ..store.designs import title_of
 from ..store.jobs import Caps, Job
 from ..store.specs import JobKind, RunSpec
-from ..text import fold, is_whole, one_line
+from ..text import fold, is_whole
 from ..tools.attachments import gather
 from .batch_orders import BatchOrders
 from .batches import Batches
@@ -113,7 +112,7 @@ class Headless:
     def resume(self, run_id: str, caps: Caps, answer: str | None, settings: Mapping[str, object] | None = None) -> None:
         """Caps and settings that are not given stay as they are."""
         run = self.find(run_id)
-        caps = run.caps.but(**caps.model_dump(exclude_none=True))
+        caps = run.caps.overridden(caps)
         if run.kind in WRITTEN_AS_ONE_FILE:
             if answer is not None or settings:
                 raise BadInput(f"This {run.kind} takes no answer and no other settings. Resume it without them.")
@@ -121,7 +120,7 @@ class Headless:
             return
         replies = {}
         if answer is not None:
-            asked = [question for question in self._control.progress(run_id).questions if question.kind != "breakpoint"]
+            asked = self._control.progress(run_id).unanswered
             if not asked:
                 raise BadInput("This run is not waiting for an answer. Resume it without one.")
             replies[asked[0].id] = typed_answer(asked[0], answer)
@@ -166,31 +165,6 @@ class Headless:
                 design, (item for item in earlier.attachments if not paths or fold(item.name) in named)
             )
         return _whole(Designs(self._context).with_uploads(design, gather(map(Path, paths))))
-
-
-def typed_settings(assignments: Iterable[str] | None) -> dict[str, object]:
-    """From the values of `--set`."""
-    settings: dict[str, object] = {}
-    for assignment in assignments or ():
-        name, equals, value = assignment.partition("=")
-        if not equals:
-            raise BadInput(f"--set takes name=value, and got '{assignment}'. An example: --set parallel=4.")
-        settings[field_name(name)] = value.strip()
-    return settings
-
-
-def typed_parameters(assignments: Iterable[str] | None) -> dict[str, object]:
-    """From the values of `--param`."""
-    values: dict[str, object] = {}
-    for assignment in assignments or ():
-        name, equals, value = assignment.partition("=")
-        if not equals:
-            raise BadInput(
-                f"--param takes NAME=VALUE, and got '{one_line(assignment)}'. An example: --param company=Acme."
-            )
-        if values.setdefault(name.strip(), value) != value:
-            raise BadInput(f"--param gives '{one_line(name)}' two values. Keep one of them.")
-    return values
 
 
 def typed_answer(question: Question, text: str) -> Answer:

@@ -14,7 +14,6 @@ from ..evals.improving.texts import places, with_texts
 from ..evals.study import Case, Study
 from ..execution.estimate import Estimate
 from ..improvement import Candidate, EndedSearch
-from ..jobs import parts
 from ..jobs.candidates import Candidates
 from ..llm.messages import Json
 from ..store.jobs import Caps, Job
@@ -25,8 +24,7 @@ from .context import ActionContext
 from .eval_orders import EvalOrder, EvalOrders
 from .exports import Exports
 from .improvement_results import Improvement
-from .runs import Runs
-from .wholes import delete_with_parts, resume_whole
+from .wholes import delete_with_parts, resume_whole, start_whole
 
 FEWEST_CASES = 10
 HELD_OUT_SHARE = 0.4
@@ -80,25 +78,18 @@ class Improvements:
         return forecast.estimate_improvement(plan.study, plan.spec.held_out, plan.spec.tries, connections)
 
     def start(self, plan: ImprovementPlan, caps: Caps) -> str:
-        store, user, endpoint = self._store, self._context.user, self._store.preferences.endpoint()
-        Runs(self._context).refuse_unpriced(plan.team, caps)
+        store, user = self._store, self._context.user
         with store.transaction():
             design_id = store.designs.create(user, "run", plan.study.title, plan.team, "Set by an improvement")
-            team = {"design_id": design_id, "source_id": plan.team_id or None}
-            model = {"endpoint": endpoint.address, "model": endpoint.model_for("agent")}
-            job_id = store.jobs.create(user, plan.study.title, plan.spec, **team, **model)
-            store.jobs.set_caps(job_id, caps)
-            parts.save_study(store, job_id, plan.study)
-        self._context.runner.start(job_id)
-        return job_id
+            links = {"design_id": design_id, "source_id": plan.team_id or None}
+            return start_whole(self._context, plan.study, plan.spec, caps, **links)
 
     def find(self, id_: str) -> Job:
         return self._context.job_of_kind(id_, JobKind.IMPROVEMENT, "improvement")
 
     def listed(self) -> list[Job]:
         """Newest first."""
-        jobs, _ = self._store.jobs.search(self._context.user, JobKind.IMPROVEMENT, "", None, 0)
-        return list(map(self._context.with_actual_status, jobs))
+        return self._context.jobs_of_kind(JobKind.IMPROVEMENT, "", None, 0)[0]
 
     def resume(self, id_: str, caps: Caps | None = None) -> None:
         resume_whole(self._context, self.find(id_), caps)

@@ -1,7 +1,7 @@
 """Looking into a run: each step's state, its three memories, its calls and its files."""
 
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from ..design.diff import Change, diff
@@ -11,10 +11,11 @@ from ..drafting.findings import Finding
 from ..errors import BadInput
 from ..execution import memory
 from ..execution.build import Build
-from ..execution.controls import Controls, Steering
+from ..execution.controls import Steering
 from ..execution.estimate import Estimate, estimate
 from ..execution.records import Finished, Result, Trace
 from ..execution.redo import Redo, RedoCause
+from ..jobs.builds import build_with
 from ..reserved import step_of
 from ..store.attempts import AttemptState
 from ..store.calls import Share
@@ -22,10 +23,10 @@ from ..store.designs import VersionInfo
 from ..store.exchanges import Call, Exchange
 from ..store.jobs import Job, Spent
 from ..store.results import ResultStore
-from ..tools.tool import Blobs
 from .context import ActionContext
 from .control import Control
 from .delivery import Delivery, delivery_of
+from .forecast import attachment_tokens, open_items
 from .run_view import RunView, run_view
 from .runs import Runs
 from .timeline import Span, timeline
@@ -146,13 +147,13 @@ class Inspection:
     def remaining(self, run_id: str) -> Estimate:
         """What the unfinished steps may use. One whose output the person wrote needs a new digest at most."""
         design, connections = self._design(self._runs.find(run_id)), self._store.preferences.connections()
-        sizes = self._runs.attachment_tokens(design)
+        sizes = attachment_tokens(self._store, design)
         done, steering = self._results.steps_with_one(run_id), self._store.jobs.controls(run_id).steering
         edited = [id_ for id_, edits in steering.items() if edits.output is not None and id_ not in done]
         written = {id_ for id_ in edited if id_ in design.steps_by_id() and self.step(run_id, id_).steering}
         counted = {need for step in design.steps if step.for_each for need in step.needs}
         build = self._partial_build(self._runs.find(run_id), counted)
-        items = self._runs.open_items(build)
+        items = open_items(self._store, build)
         items = {id_: number - len(build.items(id_).keys() & done - build.done.keys()) for id_, number in items.items()}
         rest = estimate(build.design, connections, sizes, done | written, items)
         if written and design.settings.verify:
@@ -204,11 +205,3 @@ class Inspection:
         """A build that holds only the results of these steps, and of those that wrote files."""
         controls = self._store.jobs.controls(run.id)
         return build_with(self._design(run), self._store.blobs, controls, self._results.with_writers(run.id, steps))
-
-
-def build_with(design: Design, blobs: Blobs, controls: Controls, results: Mapping[str, Finished]) -> Build:
-    """The results are taken as they are, without a look at their keys."""
-    build = Build(design, blobs, controls)
-    for id_, finished in results.items():
-        build.add(id_, finished)
-    return build

@@ -80,8 +80,7 @@ class Library:
         return {row.id: f"{row.title} ({differs[row.id]})" if differs[row.id] else row.title for row in rows}
 
     def runs(self, words: str = "", limit: int | None = 20, offset: int = 0) -> tuple[list[Job], int]:
-        page, total = self._store.jobs.search(self._context.user, JobKind.RUN, words, limit, offset)
-        return [self._context.with_actual_status(job) for job in page], total
+        return self._context.jobs_of_kind(JobKind.RUN, words, limit, offset)
 
     def runs_of(self, design_id: str) -> list[Job]:
         runs = self._store.jobs.where(

@@ -7,6 +7,7 @@ from ..drafting.findings import Finding
 from ..execution.controls import Steering
 from ..execution.redo import Redo, RedoCause
 from ..llm.halts import CapHit, PauseCause, PauseReason
+from ..llm.messages import Json
 from ..store.budget import SHORTEST_REPLY_TOKENS
 from ..store.jobs import Job, Spent
 from ..store.outcomes import OpenFindings
@@ -70,6 +71,12 @@ def verification(verdicts: Collection[str | None]) -> str:
     counted = Counter(verdicts)
     own = [f"{count(counted[one], 'step')} {VERDICTS[one]}" for one in OWN if counted[one]]
     return ", ".join([*doubted, *own])
+
+
+def verification_of(report: Json) -> str:
+    """Each item counts by itself, as on the Run page."""
+    verdicts = [work["verdict"] for step in report["steps"] for work in step["items"] or [step]]
+    return verification(verdicts) if report["status"] == "done" else ""
 
 
 def open_findings(job: Job) -> list[Finding]:

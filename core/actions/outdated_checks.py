@@ -1,7 +1,6 @@
 """Checks that passed on a file which a later step then changed."""
 
 from ..execution.build import Build
-from ..text import fold
 
 
 def changed_since_checked(build: Build, step_id: str) -> dict[str, str]:
@@ -13,7 +12,7 @@ def changed_since_checked(build: Build, step_id: str) -> dict[str, str]:
     later = sorted(build.done.keys() & set(build.graph.descendants(step_id)), key=build.order.__getitem__)
     for writer in (build.graph.steps[id_] for id_ in later):
         for path in build.done[writer.id].result.written.keys() & checked.keys():
-            was_named, is_named = (fold(path) in map(fold, one.checks.files) for one in (step, writer))
+            was_named, is_named = (path in one.checks.files_among(checked).values() for one in (step, writer))
             is_untested = path.endswith(".py") and not set(step.checks.tests) <= set(writer.checks.tests)
             changed[path] = writer.label if is_untested or (was_named and not is_named) else ""
     final = build.folder().files

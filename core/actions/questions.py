@@ -9,6 +9,7 @@ from ..store.jobs import Job
 from ..store.outcomes import AnswerAboutRun
 from ..store.specs import JobKind, QuestionSpec
 from .context import ActionContext
+from .cost_limits import refuse_unpriced
 from .not_read import not_read
 from .runs import Runs
 
@@ -42,7 +43,7 @@ class Questions:
             )
         if not self._store.attempts.finished(run.id):
             raise BadInput("No step of this run has finished, so there is nothing to ask about yet.")
-        self._runs.refuse_unpriced(Design(), caps)
+        refuse_unpriced(self._context, Design(), caps)
         spec, endpoint = QuestionSpec(question=question.strip()), self._store.preferences.endpoint().address
         with self._store.transaction():
             job_id = self._store.jobs.create(self._context.user, "Question", spec, parent_id=run.id, endpoint=endpoint)

@@ -73,7 +73,7 @@ class Remote:
         body = fingerprint(json.dumps(order.model_dump(exclude={"attachments"}), sort_keys=True), files)
         if idempotency_key and (earlier := control.started_with(key, body=body)):  # even if its team has gone since
             return earlier
-        caps = self._context.store.preferences.defaults().caps.but(**order.caps().model_dump(exclude_none=True))
+        caps = self._context.store.preferences.defaults().caps.overridden(order.caps())
         options = RunOptions(spec=RunSpec(draft_first=order.team is None), caps=caps)
         start = partial(Runs(self._context).start, self._design(order), options)
         return control.once(key, start, body=body) if idempotency_key else start()

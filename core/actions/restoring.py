@@ -14,7 +14,7 @@ def restore_results(store: Store, run: Job, build: Build, steps: Collection[str]
         lineage.append(earlier)
     sources = [job.id for job in lineage]
     for step in (id_ for id_ in build.order if id_ in steps):
-        for _ in ("its items", "the step itself") if build.items(step) else ("the step",):
-            for id_ in build.due(step):
-                if finished := store.attempts.restore(run.id, sources, id_, build.hashes(id_).key):
-                    build.add(id_, finished)
+        for id_ in (*build.items(step), step):
+            is_due = build.due(step) == [step] if id_ == step else id_ not in build.done
+            if is_due and (finished := store.attempts.restore(run.id, sources, id_, build.hashes(id_).key)):
+                build.add(id_, finished)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from ..design.diff import diff
 from ..design.model import Design
 from ..execution.controls import Steering
+from ..reserved import step_of
 from ..store import Store
 from ..store.designs import DesignStore
 from ..store.jobs import Job
@@ -38,7 +39,7 @@ def _compared(store: Store, earlier: Job, earlier_number: int, run: Job, number:
         return "deleted"
     edits = (store.jobs.controls(job.id).steering for job in (earlier, run))
     differences = [
-        *_edits(designs.version(*new).design, *edits),
+        *dict.fromkeys(_edits(designs.version(*new).design, *edits)),
         *([f"model {one_line(run.model, NAME_WIDTH)}"] if run.model != earlier.model else []),
         *_design_changes(designs, old, new),
     ]
@@ -50,12 +51,14 @@ def _compared(store: Store, earlier: Job, earlier_number: int, run: Job, number:
 
 
 def _edits(design: Design, before: dict[str, Steering], after: dict[str, Steering]) -> Iterator[str]:
-    for step in design.steps:
-        old, new, name = before.get(step.id), after.get(step.id), f"'{one_line(step.label, NAME_WIDTH)}'"
-        if new == old:
-            continue
+    changed = [id_ for id_ in before | after if before.get(id_) != after.get(id_)]
+    for step, id_ in ((step, id_) for step in design.steps for id_ in changed if step_of(id_) == step.id):
+        old, new = before.get(id_), after.get(id_)
+        name = f"{'' if id_ == step.id else 'an item of '}'{one_line(step.label, NAME_WIDTH)}'"
         if new is None:
             yield f"without your edits of {name}"
+        elif new.left_out:
+            yield f"{name} left out"
         elif new.output is not None:
             yield f"your output for {name}"
         elif new.notes != (old.notes if old else ()):

@@ -11,7 +11,7 @@ from ..reserved import step_of
 from ..store.attempts import AttemptState
 from ..store.jobs import Job
 from .control import Progress
-from .notices import WITHOUT_WORK
+from .notices import OWN, WITHOUT_WORK
 
 StepStatus = Literal["pending", "running", "waiting", "done", "failed", "blocked", "skipped"]
 TELLING: tuple[StepStatus, ...] = ("running", "waiting", "failed")
@@ -103,8 +103,8 @@ def _state(step: Step, attempt: AttemptState | None, progress: Progress, asked: 
 def _by_its_items(state: StepState, items: Collection[StepState]) -> StepState:
     statuses, verdicts = {item.status for item in items}, {item.verdict for item in items}
     if state.status == "done":
-        verdict = state.verdict if verdicts == {"passed"} or not verdicts <= set(ACCEPTED) else "overruled"
-        return replace(state, verdict=verdict, reused=all(item.reused for item in items))
+        own = [verdict for verdict in OWN if verdict in verdicts and verdicts <= set(ACCEPTED)]
+        return replace(state, verdict=own[0] if own else state.verdict, reused=all(item.reused for item in items))
     if status := next((status for status in TELLING if status in statuses), None):
         errors = [f"{item.item}: {item.error}" for item in items if item.error]
         return StepState(state.step, status, error=errors[0] if status == "failed" else "")

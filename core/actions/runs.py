@@ -1,7 +1,6 @@
 """Starting runs, afresh or from an earlier one, and letting them go on."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from ..design import rules
 from ..design.merge import merge
@@ -13,7 +12,6 @@ from ..execution.build import Build
 from ..execution.controls import (
     Break,
     Command,
-    Controls,
     KeepKeys,
     Overrule,
     Pause,
@@ -23,26 +21,22 @@ from ..execution.controls import (
     Steering,
     breakpoint_id,
 )
-from ..execution.estimate import Estimate, estimate
 from ..execution.items import items_of, too_many
-from ..execution.redo import Redo
-from ..execution.step_runner import setup_hash
 from ..jobs.builds import build_of
 from ..llm.halts import Answer, Paused
 from ..reserved import step_of
-from ..store.budget import allowance_of, no_price_for
 from ..store.designs import search_words, title_of
 from ..store.jobs import Caps, Ending, Job
 from ..store.specs import JobKind, RunSpec
-from ..text import BYTES_PER_TOKEN
 from ..values import Value
 from .agent_models import unknown_connections
 from .context import ActionContext
 from .control import Control, refuse_spent
+from .cost_limits import refuse_unpriced
 from .designs import Designs
+from .forecast import Forecast, forecast
 from .repairs import acknowledge_repairs
 from .run_labels import run_labels
-from .too_long import too_long
 
 
 class RunOptions(Value):
@@ -50,18 +44,6 @@ class RunOptions(Value):
     caps: Caps = Caps()
     stepwise: bool = False
     breakpoints: frozenset[str] = frozenset()
-
-
-@dataclass(frozen=True)
-class Forecast:
-    kept: list[str]
-    redo: dict[str, Redo]
-    """The steps that will be done, each with the reason."""
-    estimate: Estimate
-    edits: dict[str, Steering]
-    """The person's edits in the earlier run that this one will use, by step."""
-    too_long: list[str]
-    """Sentences on the steps whose attachments will not fit."""
 
 
 def title_for(design: Design, title: str = "") -> str:
@@ -89,34 +71,7 @@ class Runs:
         return run_labels(self._store, runs)
 
     def forecast(self, design: Design, earlier: str | None = None) -> Forecast:
-        """What a run of this design would do and use, before anything is spent."""
-        connections, tools = self._store.preferences.connections(), self._store.preferences.tools().offered()
-        steering = self._store.jobs.controls(self.find(earlier).id).steering if earlier else {}
-        build = Build(design, self._store.blobs, Controls(steering=steering))
-        finished = self._store.attempts.finished(earlier) if earlier else {}
-        redo = build.take_over(finished, lambda step: setup_hash(build.design, step, connections, tools))
-        sizes = self.attachment_tokens(design)
-        edits = {id_: steering[id_] for id_ in steering if build.is_steered(id_)}
-        return Forecast(
-            list(build.done),
-            redo,
-            estimate(build.design, connections, sizes, build.done, self.open_items(build)),
-            edits,
-            too_long(design, connections, sizes, build.done),
-        )
-
-    def open_items(self, build: Build) -> dict[str, int]:
-        """How many each step has left to do, where that is known."""
-        known = {}
-        for step in (step for step in build.design.steps if step.for_each):
-            if step.for_each in SOURCES and not build.items(step.id):
-                known[step.id] = len(items_of(build.design, step, None, self._store.blobs))
-            elif build.has_inputs(step.id):
-                known[step.id] = len(build.items(step.id).keys() - build.done.keys())
-        return known
-
-    def attachment_tokens(self, design: Design) -> dict[str, int]:
-        return {item.name: self._store.blobs.size(item.text) // BYTES_PER_TOKEN for item in design.attachments}
+        return forecast(self._store, design, self.find(earlier).id if earlier else None)
 
     def options_of(self, run_id: str) -> RunOptions:
         """For a rerun: the pace that it began with, and its breakpoints and caps as they are now."""
@@ -152,7 +107,7 @@ class Runs:
         self, design: Design, options: RunOptions, earlier: str | None = None, source: str = "", title: str = ""
     ) -> str:
         self.refuse_unfit(design, options.spec.draft_first)
-        self.refuse_unpriced(design, options.caps)
+        refuse_unpriced(self._context, design, options.caps)
         kept = self.forecast(design, earlier).kept if earlier else []
         run_id = self.record(design, options, earlier, kept, source, title_for(design, title))
         self._context.runner.start(run_id)
@@ -224,7 +179,7 @@ class Runs:
         if run.status == "done":
             return run_id
         build, controls = build_of(self._store, run), self._store.jobs.controls(run_id)
-        self.refuse_unpriced(build.design, caps or run.caps)
+        refuse_unpriced(self._context, build.design, caps or run.caps)
         waits = {question.step: question.kind for question in control.progress(run_id).questions}
         ready = [
             id_ for id_ in build.ready() if build.can_be_steered(id_) and waits.get(id_, "breakpoint") == "breakpoint"
@@ -252,7 +207,7 @@ class Runs:
             self._store.jobs.set_caps(run_id, caps)
 
     def check_caps(self, run: Job, caps: Caps) -> None:
-        self.refuse_unpriced(self._store.designs.head(run.design_id).design, caps)
+        refuse_unpriced(self._context, self._store.designs.head(run.design_id).design, caps)
         refuse_spent(run, caps)
 
     def hand_over(self, run: Job) -> None:
@@ -284,14 +239,3 @@ class Runs:
         if head.number == 1 or not run.source_id:
             return design
         return merge(designs.version(run.design_id, 1).design, head.design, design)
-
-    def refuse_unpriced(self, design: Design, caps: Caps) -> None:
-        user = self._context.user
-        if caps.cost is None and not (user and allowance_of(self._store.database, user).cost is not None):
-            return
-        connections = self._store.preferences.connections()
-        models = [connections.model_for("observer"), *(connections.model_for("agent", own) for own in design.agents)]
-        if not design.agents:  # they are still to be drafted
-            models += connections.serving_roles()
-        if unpriced := [model.label for model in models if not model.has_price]:
-            raise BadInput(no_price_for(repr(unpriced[0])))

@@ -1,14 +1,29 @@
-"""Resuming and deleting a job that is made of runs: an evaluation, a batch or an improvement."""
+"""Starting, resuming and deleting a job that is made of runs: an evaluation, a batch or an improvement."""
 
 from ..design.model import Design
 from ..errors import BadInput
+from ..evals.study import Study
 from ..jobs import parts
 from ..llm.halts import Paused
 from ..store.jobs import Caps, Ending, Job
-from ..store.specs import JobKind
+from ..store.specs import JobKind, Spec
 from .context import ActionContext
 from .control import Control
+from .cost_limits import refuse_unpriced
 from .runs import Runs
+
+
+def start_whole(context: ActionContext, study: Study, spec: Spec, caps: Caps, **links: str | None) -> str:
+    """`links` are the ids of the designs that it refers to. Within a transaction, it starts once that is saved."""
+    store, endpoint = context.store, context.store.preferences.endpoint()
+    _refuse_unpriced(context, study, caps)
+    with store.transaction():
+        model = {"endpoint": endpoint.address, "model": endpoint.model_for("agent")}
+        job_id = store.jobs.create(context.user, study.title, spec, **model, **links)
+        store.jobs.set_caps(job_id, caps)
+        parts.save_study(store, job_id, study)
+    context.runner.start(job_id)
+    return job_id
 
 
 def resume_whole(context: ActionContext, whole: Job, caps: Caps | None) -> None:
@@ -16,8 +31,7 @@ def resume_whole(context: ActionContext, whole: Job, caps: Caps | None) -> None:
     store = context.store
     if whole.status == "cancelled":
         raise BadInput("It was cancelled, so it cannot go on. Start another with what is left to do.")
-    for design in [arm.design for arm in parts.study_of(store, whole.id).arms] or [Design()]:
-        Runs(context).refuse_unpriced(design, caps or whole.caps)
+    _refuse_unpriced(context, parts.study_of(store, whole.id), caps or whole.caps)
     with store.transaction():
         if whole.status == "done":
             store.jobs.end(whole.id, Ending("paused", pause_cause=Paused.cause))
@@ -37,3 +51,8 @@ def delete_with_parts(context: ActionContext, whole: Job) -> None:
             store.designs.delete(whole.design_id)
     for job in (whole, *jobs):
         context.runner.forget(job.id)
+
+
+def _refuse_unpriced(context: ActionContext, study: Study, caps: Caps) -> None:
+    for design in [arm.design for arm in study.arms] or [Design()]:
+        refuse_unpriced(context, design, caps)

@@ -1,7 +1,7 @@
 """A step's checks: what code, and not a model, requires of its work."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_serializer, model_validator
@@ -69,6 +69,14 @@ class Checks(Value):
             "tests": f"passes the tests in {', '.join(self.tests)}",
         }
         return {name: words[name] for name in self.chosen()}
+
+    def files_among(self, paths: Collection[str]) -> dict[str, str | None]:
+        """The path that each of `files` means. Letter case, `./` and the kind of slash do not count."""
+        folded = {fold(path): path for path in paths}
+        return {
+            name: name if name in paths else folded.get(fold(name).replace("\\", "/").removeprefix("./"))
+            for name in self.files
+        }
 
     def faults(self) -> Iterator[str]:
         """What makes them impossible to pass, or is no check."""

@@ -87,8 +87,12 @@ def _numbers(typed: str) -> list[float]:
 
 
 def _mentioned(wanted: str, output: str) -> float:
-    text, entries = as_read(output), [entry for entry in wanted.split(";") if entry.strip()] or [wanted]
-    return fmean(any(is_in(one, text) for one in entry.split("|") if one.strip()) for entry in entries)
+    text, entries = as_read(output), [entry for entry in entries_of(wanted) if entry.strip()] or [wanted]
+
+    def has(entry: str) -> bool:
+        return any(is_in(one, text) for one in entry.split("|") if one.strip())
+
+    return fmean(map(has, entries))
 
 
 def _plain(text: str) -> str:

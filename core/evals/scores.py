@@ -29,7 +29,7 @@ class Row:
 
     @property
     def has_ended(self) -> bool:
-        return self.score is not None or self.status == "unjudged"
+        return self.score is not None or self.status in ("done", "unjudged")
 
 
 @dataclass(frozen=True)

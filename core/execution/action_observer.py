@@ -20,10 +20,9 @@ from ..llm.schema import Unusable, schema_of
 from ..llm.sizes import sizes_for
 from .briefing import Briefing
 from .context import AttemptContext
-from .records import Part, Result
+from .records import DIGEST_TOKENS, MemoryPart, Result
 
 NAME = "Action Observer"
-DIGEST_TOKENS = 150
 # The call that extracts a memory may read this many times the memory's budget.
 EXTRACTION_FACTOR = 4
 
@@ -41,7 +40,7 @@ async def extract(caller: Caller, briefing: Briefing) -> None:
     write = partial(caller.write, observer(Purpose.EXTRACT))
     text = (await briefing.ask(Purpose.EXTRACT, write, lambda: {"words": words})).text.strip()
     steps = tuple(step for part in parts for step in part.steps)
-    briefing.set_memory([Part(kind="extract", text=text, steps=steps)] if text else parts)
+    briefing.set_memory([MemoryPart(kind="extract", text=text, steps=steps)] if text else parts)
 
 
 async def adapt(

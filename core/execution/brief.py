@@ -11,32 +11,35 @@ from ..text import tokens
 from . import tool_history
 from .assignment import Assignment
 from .context import AttemptContext
-from .records import Entry, Part
+from .records import Entry, MemoryPart
 
 MOST_FILES_LISTED = 50
 MOST_DOUBTS_LISTED = 8
 DOUBT_TOKENS = 80
 FIELDS_TOKENS = 200
+MOST_INPUTS_WITH_FIELDS = 8
+"""The others' values are still in their outputs, which they were read from."""
 
 
 @dataclass(frozen=True)
 class Brief:
     documents: dict[str, Fitted]
-    memory: list[tuple[Part, Fitted]]
+    memory: list[tuple[MemoryPart, Fitted]]
     entries: list[tuple[Entry, Fitted]]
     calls_left_out: str
 
     @property
-    def memory_shown(self) -> tuple[Part, ...]:
+    def memory_shown(self) -> tuple[MemoryPart, ...]:
         """With a notice in the place of the parts that had no room at all."""
         shown = [part.but(text=one.text) if one.left_out else part for part, one in self.memory if one.text]
         if missing := [", ".join(part.steps) for part, one in self.memory if one.left_out and not one.text]:
-            shown.append(Part(kind="notice", text=self._no_room_for("earlier steps", missing)))
+            shown.append(MemoryPart(kind="notice", text=self._no_room_for("earlier steps", missing)))
         return tuple(shown)
 
     def text(self, assignment: Assignment, context: AttemptContext, pictures: Sequence[str]) -> str:
         files = sorted(assignment.folder.files)
         doubted = assignment.doubted
+        fields = [(step.label, result.data) for step, result in assignment.inputs if isinstance(result.data, dict)]
         missing = [name for name, one in self.documents.items() if one.left_out and not one.text]
         return render(
             "execution/brief",
@@ -50,9 +53,8 @@ class Brief:
             pictures=pictures,
             item=assignment.item,
             fields={
-                step.label: clip(json.dumps(result.data, ensure_ascii=False), FIELDS_TOKENS)
-                for step, result in assignment.inputs[:MOST_DOUBTS_LISTED]
-                if isinstance(result.data, dict)
+                label: clip(json.dumps(data, ensure_ascii=False), FIELDS_TOKENS)
+                for label, data in fields[:MOST_INPUTS_WITH_FIELDS]
             },
             files=files[:MOST_FILES_LISTED],
             more_files=len(files[MOST_FILES_LISTED:]),

@@ -19,9 +19,9 @@ from . import memory, tool_history
 from .assignment import Assignment
 from .brief import Brief, recent
 from .context import AttemptContext
-from .documents import Documents, attachments_budget
+from .documents import ShownAttachments, attachments_budget
 from .reading import Reading
-from .records import PERSON, Entry, Part, Trace
+from .records import PERSON, Entry, MemoryPart, Trace
 from .tool_history import ToolTurn
 from .work import Work
 
@@ -59,7 +59,7 @@ class Briefing:
         self.tools_for_the_rest: list[str] = []
         """The agents get these, whatever their own tools, once an attachment or an input has been cut."""
         held = {tool for agent in assignment.agents for tool in agent.tools if tool in tools}
-        self.documents = Documents(assignment.attachments, blobs, held)
+        self.documents = ShownAttachments(assignment.attachments, blobs, held)
         self.reading = Reading(self.documents.texts)
         self.work = Work(assignment, blobs)
         self._tools = tools
@@ -69,10 +69,10 @@ class Briefing:
         """The tokens that a prompt may take, once one has been too long."""
         self.set_memory(())
 
-    def set_memory(self, parts: Sequence[Part], budget: int | None = None) -> None:
+    def set_memory(self, parts: Sequence[MemoryPart], budget: int | None = None) -> None:
         self.memory = parts
         self._memory_budget = budget or self.context.budgets.memory_tokens
-        self._memory_shown: tuple[Part, ...] | None = None
+        self._memory_shown: tuple[MemoryPart, ...] | None = None
         self._ceiling: int | None = None
         """The tokens that any one kind of material may take, so that a prompt keeps to the room."""
 

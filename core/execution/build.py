@@ -156,7 +156,7 @@ class Build:
         if former and (kept := hashes.but(settings=former.settings)).key == former.basis:
             hashes = kept
         steering = self._controls.steering.get(id_)
-        if steering and steering.basis in (hashes.key, hashes.own_basis):
+        if steering and hashes.is_based_on(steering.basis):
             return hashes.but(steering=keys.steering_hash(steering))
         return hashes
 

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 
 from ..design.checks import Checks
 from ..matching import says
-from ..text import count, fold, one_line
+from ..text import count, one_line
 from ..tools.opened import Opened, own_words
 from ..tools.tool import Outcome
 from .records import CheckResult
@@ -41,10 +41,7 @@ def totals_of(pytest_output: str) -> str:
 
 
 async def check(checks: Checks, output: str, work: Work, run_tests: RunTests) -> tuple[CheckResult, ...]:
-    paths = {fold(path): path for path in work.files} | {path: path for path in work.files}
-    named = {
-        name: paths.get(name) or paths.get(fold(name).replace("\\", "/").removeprefix("./")) for name in checks.files
-    }
+    named = checks.files_among(work.files)
     found = await work.open(filter(None, named.values()))
     files = {name: found[path] if path else Opened(fault=f"{name} does not exist.") for name, path in named.items()}
     results = []

@@ -38,7 +38,7 @@ def attachments_budget(budgets: Budgets, settings: Settings, memory_tokens: int)
     return max(2 * budgets.memory_tokens - memory_tokens, budgets.memory_tokens)
 
 
-class Documents:
+class ShownAttachments:
     def __init__(self, attachments: Sequence[Attachment], blobs: Blobs, tools: Collection[str]) -> None:
         """`tools` names those of the step's agents."""
         self.texts = {item.name: text_of(item, blobs) for item in attachments}

@@ -7,9 +7,8 @@ from ..design.model import Step
 from ..fitting import clip
 from ..text import count, fold, one_line
 from ..tools.paths import FORBIDDEN_CHARACTER, WINDOWS_DEVICE_NAME
-from .records import Result
+from .records import DIGEST_TOKENS, Result
 
-DIGEST_TOKENS = 150
 FOLDER_BYTES = 60
 MOST_NAMED = 5
 NO_ITEMS = "There were no items."
@@ -25,7 +24,7 @@ def gathered(step: Step, items: Sequence[tuple[str, Result]]) -> Result:
     sections = [f"## {one_line(name, 200)}\n\n{result.output or LEFT_OUT}\n\n" for name, result in items]
     doubted = [one_line(name) for name, result in items if result.doubt or result.verdict == "left_out"]
     is_judged = all(result.verdict in ("passed", "edited") for result in results)
-    figures = [result.figures_to_check for result in results]
+    figures = [result.figures_to_check for result in results if result.verdict != "left_out"] or [None]
     return Result(
         output="".join(sections).rstrip(),
         digest=clip(f"Done for {count(len(items), 'item')}: {'; '.join(name for name, _ in items)}", DIGEST_TOKENS),

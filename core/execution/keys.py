@@ -56,8 +56,12 @@ class InputHashes(Value):
 
     @property
     def own_basis(self) -> str:
-        """The same without what other steps hand it. A revision is bound to this, since it may redo those too."""
-        return self.but(steering="", inputs="", files="").key
+        """Only what the step itself says. A revision is bound to this, so it outlasts new inputs and settings."""
+        return self.but(steering="", inputs="", files="", settings="").key
+
+    def is_based_on(self, basis: str) -> bool:
+        """A revision that an earlier release stored is bound to the settings too."""
+        return basis in (self.basis, self.own_basis, self.but(steering="", inputs="", files="").key)
 
     def hashed_with(self, *more: object) -> str:
         """An id for something that happens within the step, such as a question."""

@@ -7,20 +7,20 @@ from ..fitting import Fitted, fit
 from ..text import count, tokens
 from ..tools.parts import part_at
 from .assignment import Assignment
-from .records import Part
+from .records import MemoryPart
 
 # Digests of every ancestor would make a long chain's prompts grow with the square of its length.
 MOST_DIGESTS = 16
 
 
-def recalled(assignment: Assignment) -> list[Part]:
+def recalled(assignment: Assignment) -> list[MemoryPart]:
     """What the step draws on, before any extraction or cut. The farthest ancestor comes first."""
     if assignment.steering and assignment.steering.memory is not None:
-        return [Part(kind="edited", text=assignment.steering.memory)]
+        return [MemoryPart(kind="edited", text=assignment.steering.memory)]
     parts = [
-        Part(kind="notice", text=f'[The step "{step.label}" was skipped, and has no output.]')
+        MemoryPart(kind="notice", text=f'[The step "{step.label}" was skipped, and has no output.]')
         if result.verdict == "skipped"
-        else Part(kind="output", text=result.output, steps=(step.id,), label=step.label)
+        else MemoryPart(kind="output", text=result.output, steps=(step.id,), label=step.label)
         for step, result in assignment.inputs
     ]
     mode = assignment.design.settings.dynamic_memory
@@ -28,25 +28,27 @@ def recalled(assignment: Assignment) -> list[Part]:
         return parts
     earlier = assignment.ancestors[len(parts) :]
     digests = [
-        Part(kind="output", text=result.output, steps=(step.id,), label=step.label)
+        MemoryPart(kind="output", text=result.output, steps=(step.id,), label=step.label)
         if mode == "extract"
-        else Part(kind="digest", text=result.digest, steps=(step.id,), label=step.label)
+        else MemoryPart(kind="digest", text=result.digest, steps=(step.id,), label=step.label)
         for step, result in reversed(earlier[:MOST_DIGESTS])
         if result.verdict != "skipped"
     ]
     if left_out := len(earlier[MOST_DIGESTS:]):
-        digests.insert(0, Part(kind="notice", text=f"[{count(left_out, 'still earlier step')} left out]"))
+        digests.insert(0, MemoryPart(kind="notice", text=f"[{count(left_out, 'still earlier step')} left out]"))
     return [*digests, *parts]
 
 
-def needs_extraction(assignment: Assignment, parts: Sequence[Part], budget: int) -> bool:
+def needs_extraction(assignment: Assignment, parts: Sequence[MemoryPart], budget: int) -> bool:
     mode = assignment.design.settings.dynamic_memory
     if not parts or parts[0].kind == "edited" or mode == "direct":
         return False
     return mode == "extract" or sum(tokens(part.text) for part in parts) > budget
 
 
-def fitted(parts: Sequence[Part], budget: int | None, part_characters: int | None) -> list[tuple[Part, Fitted]]:
+def fitted(
+    parts: Sequence[MemoryPart], budget: int | None, part_characters: int | None
+) -> list[tuple[MemoryPart, Fitted]]:
     """Digests are the first to be left out. `part_characters` is None where `read_input` is switched off."""
     ranked = sorted(range(len(parts)), key=lambda index: parts[index].kind == "digest")
 
@@ -61,6 +63,6 @@ def fitted(parts: Sequence[Part], budget: int | None, part_characters: int | Non
     return [(part, shown[index]) for index, part in enumerate(parts)]
 
 
-def as_text(parts: Sequence[Part]) -> str:
+def as_text(parts: Sequence[MemoryPart]) -> str:
     """A memory as one text, for the person to edit."""
     return "\n\n".join(f"From '{part.label}':\n{part.text}" if part.label else part.text for part in parts)

@@ -13,7 +13,7 @@ from ..llm.purposes import Purpose
 from ..text import BYTES_PER_TOKEN, tokens
 from .action_observer import observer
 from .briefing import Briefing
-from .records import Part
+from .records import MemoryPart
 
 FEWEST_TOKENS_A_CALL = 100
 SHRINKING = 4
@@ -37,7 +37,7 @@ async def condense(caller: Caller, briefing: Briefing) -> list[str]:
             text = await _Tree(caller, briefing, part.label).merged(
                 [part.text[start:end] for start, end in bounds], room
             )
-            parts[at] = Part(kind="extract", text=text, steps=part.steps)
+            parts[at] = MemoryPart(kind="extract", text=text, steps=part.steps)
             condensed.append(part.label)
     if condensed:
         briefing.set_memory(parts)

@@ -11,7 +11,7 @@ from ..tools.paths import ATTACHMENTS
 from ..tools.sections import MARKED, PICTURES, sections, suffix
 from ..tools.tool import Passage
 from .brief import Brief
-from .records import Entry, Part, PartlyRead
+from .records import Entry, MemoryPart, PartlyRead
 
 Span = tuple[int, int]
 PAGE_UNITS = {"p.": "page", "slide": "slide"}
@@ -28,7 +28,7 @@ class Reading:
         self.drafts_judged: dict[str, int] = {}
         """For each draft, how many of its characters the latest verdict on it was shown."""
         self._attachments = attachments
-        self._inputs: dict[str, Part] = {}
+        self._inputs: dict[str, MemoryPart] = {}
         self._openings: dict[tuple[str, str], int] = {}
         """The characters of each attachment and input in the latest prompt that work was written from."""
         self._longest_openings: dict[str, int] = {}

@@ -9,9 +9,10 @@ from .keys import InputHashes
 
 PERSON = "You"
 """The speaker of what the person wrote."""
+DIGEST_TOKENS = 150
 
 
-class Part(Value):
+class MemoryPart(Value):
     """One piece of a dynamic memory."""
 
     kind: Literal["output", "digest", "extract", "edited", "notice"]
@@ -37,7 +38,7 @@ class Entry(Value):
 
 
 class Trace(Value):
-    memory: tuple[Part, ...] = ()
+    memory: tuple[MemoryPart, ...] = ()
     entries: tuple[Entry, ...] = ()
 
 

@@ -12,7 +12,7 @@ from .records import PERSON, Entry, Result
 from .results import result_of, with_figures
 from .tool_use import ToolUse
 from .turn import Turn
-from .verdict import Judging
+from .verdict import VerdictCalls
 
 
 class Refinement:
@@ -95,7 +95,7 @@ class Refinement:
         return said
 
     async def _judged(self, result: Result) -> Result:
-        verdict = await Judging(self._caller, self._briefing, result, self._use.last_tests).verdict()
+        verdict = await VerdictCalls(self._caller, self._briefing, result, self._use.last_tests).verdict()
         passed = verdict.verdict == "pass" and not result.flags
         feedback = " ".join([*result.flags, verdict.feedback]).strip()
         self._briefing.remember(Entry(kind="verdict", speaker=NAME, text=feedback, ok=passed))

@@ -11,9 +11,8 @@ from ..tools.citations import places_in, urls_in
 from ..tools.opened import PROSE
 from ..tools.sections import BINARY, TABLES, suffix
 from . import checking, evidence
-from .action_observer import DIGEST_TOKENS
 from .briefing import Briefing
-from .records import PERSON, Entry, Result
+from .records import DIGEST_TOKENS, PERSON, Entry, Result
 from .tool_use import ToolUse
 
 CUT_OFF = "It was cut off at the limit of tokens per reply, so its end is missing."

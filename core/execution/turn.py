@@ -15,7 +15,7 @@ from ..llm.messages import Json, Message, Reply, Speaker, ToolDefinition
 from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
 from ..matching import says
-from ..text import BYTES_PER_TOKEN, fold
+from ..text import BYTES_PER_TOKEN
 from ..tools.arguments import arguments_schema
 from ..tools.sections import MARKED, TABLES, suffix
 from ..tools.tool import Tool
@@ -143,8 +143,9 @@ class Turn:
 
     def _unsaved_files(self) -> list[str]:
         """Those that the step's checks ask for. Left to itself, a small model spends a round on finding that out."""
-        saved, can_save = set(map(fold, self._briefing.work.files)), any(tool in self._tools for tool in WRITING_TOOLS)
-        return [name for name in self._briefing.assignment.step.checks.files if can_save and fold(name) not in saved]
+        named = self._briefing.assignment.step.checks.files_among(self._briefing.work.files)
+        can_save = any(tool in self._tools for tool in WRITING_TOOLS)
+        return [name for name, path in named.items() if can_save and not path]
 
     def _has_to_mend(self) -> bool:
         """Free to answer, a small model answers a failed test with the same file, round after round."""

@@ -14,10 +14,11 @@ from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
 from ..text import tokens
 from ..tools.table_description import describe_table
-from .action_observer import DIGEST_TOKENS, observer
+from .action_observer import observer
 from .briefing import Briefing, Ending
 from .checking import words_in
-from .records import Entry, Result
+from .records import DIGEST_TOKENS, Entry, Result
+from .results import TYPING_TOOLS
 
 MOST_PARTS = 20
 """Work that would take more calls than this stays unverified, and they are not paid for."""
@@ -33,7 +34,7 @@ class Verdict(Form):
     plan: Literal["keep", "change"] = "keep"
 
 
-class Judging:
+class VerdictCalls:
     def __init__(self, caller: Caller, briefing: Briefing, result: Result, last_tests: Entry | None) -> None:
         self._caller = caller
         self._briefing = briefing
@@ -98,7 +99,7 @@ class Judging:
 
     def _is_shown_anyway(self, entry: Entry) -> bool:
         is_last_test = self._last_tests and (entry.tool, entry.text) == (self._last_tests.tool, self._last_tests.text)
-        return bool(is_last_test) or (entry.ok and entry.tool in ("write_file", "edit_file"))
+        return bool(is_last_test) or (entry.ok and entry.tool in TYPING_TOOLS)
 
     async def _later_parts(self) -> list[Verdict]:
         parts: list[Verdict] = []

@@ -11,6 +11,7 @@ from ..errors import StudioError
 from ..execution.briefing import Briefing
 from ..execution.build import Build
 from ..execution.context import context_for
+from ..execution.controls import NO_CONTROLS
 from ..execution.refinement import Refinement
 from ..execution.tool_use import ToolUse
 from ..llm.caller import Caller
@@ -23,6 +24,7 @@ from ..tools.citations import passages
 from ..tools.opened import opened
 from ..tools.paths import FORBIDDEN_CHARACTER
 from ..tools.toolbox import Toolbox
+from .builds import build_with
 from .context import JobContext
 
 READING_TOOLS = ("read_file", "search_attachments")
@@ -30,8 +32,7 @@ READING_TOOLS = ("read_file", "search_attachments")
 
 async def work(context: JobContext, spec: QuestionSpec) -> None:
     store, job = context.store, context.job
-    earlier = store.attempts.current(job.id, Stage.QUESTION)
-    attempt_id = earlier.id if earlier else store.attempts.add(job.id, Stage.QUESTION, {})
+    attempt_id = store.attempts.of_stage(job.id, Stage.QUESTION)
     settings, clients = store.preferences.tools(), context.connect(1)
     tools = [tool for tool in READING_TOOLS if settings.permission(tool) == "allow"]
     design = await _design(store, job.parent_id, spec.question, tools)
@@ -54,10 +55,9 @@ async def _design(store: Store, run_id: str, question: str, tools: list[str]) ->
     """One step that can only read."""
     if not (run := store.jobs.find(run_id)):
         raise StudioError("The run that this question is about was deleted.")
-    build = Build(store.designs.head(run.design_id).design, store.blobs)
+    as_written = store.designs.head(run.design_id).design
+    build = build_with(as_written, store.blobs, NO_CONTROLS, store.attempts.finished(run_id))
     design = build.design
-    for step_id, finished in store.attempts.finished(run_id).items():
-        build.add(step_id, finished)
     files = await asyncio.to_thread(
         opened, {path: store.blobs.get(blob) for path, blob in build.folder().files.items()}
     )

@@ -57,6 +57,10 @@ class Caps(Value):
             fault = error.errors()[0]
             raise BadInput(f"The cap on {fault['loc'][0]} cannot be {fault['input']}. {fault['msg']}.") from None
 
+    def overridden(self, given: "Caps") -> Self:
+        """Those that are not given stay."""
+        return self.but(**given.model_dump(exclude_none=True))
+
 
 @dataclass(frozen=True)
 class Spent:

@@ -26,11 +26,7 @@ class ResultStore:
 
     def doubtful(self, job_id: str) -> dict[str, Finished]:
         """Those that give rise to a warning, or that have checks."""
-        result = attempts.c.result
-        yes = ("true", "1")  # PostgreSQL, SQLite
-        marked = (self._db.field(result, name).in_(yes) for name in ("plan_change_failed", "out_of_tool_turns"))
-        listed = (self._db.field(result, name) != "[]" for name in ("flags", "partly_read", "checks", "condensed"))
-        return self._read(job_id, or_(attempts.c.verdict.in_(("unverified", "left_out")), *marked, *listed))
+        return self._read(job_id, self._warns() | (self._db.field(attempts.c.result, "checks") != "[]"))
 
     def of_parts(self, eval_id: str, step: str) -> dict[str, Result]:
         """One step's result in each run of an evaluation or a batch."""
@@ -38,9 +34,8 @@ class ResultStore:
         return {row.job_id: Result.model_validate(row.result) for row in self._db.rows(query)}
 
     def parts_with_doubts(self, eval_id: str) -> set[str]:
-        listed = (self._db.field(attempts.c.result, name) != "[]" for name in ("flags", "partly_read"))
-        doubted = or_(attempts.c.verdict.in_(("unverified", "left_out")), *listed)
-        return {row.job_id for row in self._db.rows(select(attempts.c.job_id).where(*_in_parts(eval_id), doubted))}
+        query = select(attempts.c.job_id).where(*_in_parts(eval_id), self._warns())
+        return {row.job_id for row in self._db.rows(query)}
 
     def refused_tools(self, eval_id: str) -> dict[str, list[str]]:
         """For each run of an evaluation, the tools that it called and that did not run for want of an approval."""
@@ -54,6 +49,13 @@ class ResultStore:
 
     def steps_with_one(self, job_id: str, retired: bool = False) -> set[str]:
         return {row.step for row in self._db.rows(select(attempts.c.step).where(*with_results(job_id, retired)))}
+
+    def _warns(self) -> ColumnElement[bool]:
+        result = attempts.c.result
+        yes = ("true", "1")  # PostgreSQL, SQLite
+        marked = (self._db.field(result, name).in_(yes) for name in ("plan_change_failed", "out_of_tool_turns"))
+        listed = (self._db.field(result, name) != "[]" for name in ("flags", "partly_read", "condensed"))
+        return or_(attempts.c.verdict.in_(("unverified", "left_out")), *marked, *listed)
 
 
 def _in_parts(eval_id: str) -> tuple[ColumnElement[bool], ...]:

@@ -11,7 +11,7 @@ import pytest
 from autoagents_studio import BadInput
 from autoagents_studio.core.design import team_file
 from autoagents_studio.core.store.jobs import Caps
-from support.endpoint import Fail
+from support.endpoint import Fail, Say, in_turn
 from support.model import prompt
 from support.teams import asked, team
 
@@ -221,3 +221,10 @@ def test_the_results_do_not_overwrite_the_table(studio, tmp_path):
     (table := tmp_path / "in.xlsx").write_bytes(workbook([["firm"], ["A"]]))
     with pytest.raises(BadInput, match="would overwrite the table"):
         studio.batch(TEAM, table, out=tmp_path / "." / "in.xlsx")
+
+
+def test_a_row_has_warnings_if_its_run_has(batch, studio, model):
+    model.draft = in_turn(Say(tool_calls=[("list_files", {})]), "Done.")
+    report, _ = batch("firm\nA\n", TEAM | team({"a": ""}, tools=["list_files"], tool_turns=1) | {"task": TEAM["task"]})
+    (row,) = report["rows"]
+    assert (row["has_warnings"], len(studio.show(row["run"])["warnings"])) == (True, 1)

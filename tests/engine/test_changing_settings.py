@@ -75,3 +75,18 @@ def test_a_refusal_changes_nothing(studio, arguments, words):
 def test_a_finished_run_names_the_way_to_other_settings(studio):
     with pytest.raises(BadInput, match="run --from"):
         studio.resume(studio.run(team=team(CHAIN))["id"], settings={"parallel": 2})
+
+
+@pytest.mark.parametrize("is_changed_first", [True, False])
+def test_a_revision_reaches_its_later_steps_whenever_the_settings_change(
+    studio, actions, model, endpoint, is_changed_first
+):
+    run_id, other = studio.run(team=team(CHAIN), max_calls=2)["id"], {"output_tokens": 900}
+    studio.resume(run_id, max_calls=99, settings=other if is_changed_first else {})
+    model.revision_scope, model.draft = {"touched": ["a", "b"]}, in_turn(Fail(401), "Revised.")
+    actions.headless.wait(revision := actions.steering.revise_result(run_id, "Shorter."))
+    endpoint.requests.clear()
+
+    assert studio.resume(revision, settings={} if is_changed_first else other)["status"] == "done"
+
+    assert ["Shorter." in prompt(body) for body in endpoint.requests] == [True] * 3

@@ -296,3 +296,12 @@ def test_a_pass_no_longer_counts_once_a_later_step_changes_the_file(
 def test_a_json_file_has_to_parse(studio, model):
     model.draft = in_turn(writing({"out.json": "{broken"}), "Saved.")
     assert "out.json does not open as JSON" in studio.run(team=checked(files=["out.json"]))["warnings"][0]
+
+
+@pytest.mark.parametrize("named", ["memo.md", "./memo.md", ".\\Memo.md"])
+def test_a_later_change_of_a_checked_file_warns_however_the_check_names_it(studio, model, named):
+    plan = team({"a": "", "b": "a"}, tools=["write_file"])
+    plan["steps"][0]["checks"] = {"files": [named]}
+    model.draft = in_turn(writing({"memo.md": "First."}), "Done.", writing({"memo.md": "Second."}), "Done.")
+    (warning,) = studio.run(team=plan)["warnings"]
+    assert "changed memo.md after the checks of 'a'" in warning

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from autoagents_studio import BadInput
+from autoagents_studio.core.actions.runs import RunOptions
 from autoagents_studio.core.design import files, tables, team_file
 from autoagents_studio.core.llm.connections import RoleChoice, Roles
 from autoagents_studio.core.llm.endpoint import Connection
@@ -83,7 +84,7 @@ def test_each_connection_has_its_own_prices_and_budgets(studio, actions, endpoin
     plan = with_writer(connection="Local", model="scripted")
     actions.prices.set_own([("scripted", "0", "0")])
     with pytest.raises(BadInput, match="'scripted at Local'"):
-        actions.runs.refuse_unpriced(team_file.from_dict(plan), Caps(cost=1))
+        actions.runs.start(team_file.from_dict(plan), RunOptions(caps=Caps(cost=1)))
     actions.prices.set_own([("scripted", "1000000", "0")], "Local")
     actions.profiles.correct("scripted", ModelProfile(reply_tokens=500), "Local")
 

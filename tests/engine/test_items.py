@@ -352,3 +352,35 @@ def test_a_step_over_attachments_that_got_none_is_warned_of(studio):
     assert studio.run(team=over("parts"))["warnings"] == [
         "The step 'read' goes through the attachments, and there were none."
     ]
+
+
+def test_an_edited_item_is_called_written_by_the_person_everywhere(studio, actions, listing):
+    first = studio.run(team=supplier("standard"))
+
+    second = studio.resume(actions.steering.edit_output(first["id"], items(first)[1]["id"], "Mine."))
+
+    assert second["steps"][1]["verdict"] == "edited"
+    assert "1 step written by you" in actions.exports.html(second["id"])
+    assert actions.runs.labels([actions.runs.find(second["id"])]) == {
+        second["id"]: "Run 2: your output for an item of 'study'"
+    }
+
+
+def test_leaving_an_item_out_keeps_the_marks_on_the_figures_of_the_others(studio, actions, model, tmp_path):
+    plan = team({"read": ""})
+    plan["steps"][0]["for_each"], model.draft = "attachments", "It costs 4321."
+    for name in "ab":
+        (tmp_path / f"{name}.txt").write_text(f"Offer {name}.")
+    first = studio.run(team=plan, attach=[tmp_path / "a.txt", tmp_path / "b.txt"])
+
+    second = studio.resume(actions.steering.leave_out(first["id"], [items(first, 0)[0]["id"]]))
+
+    assert first["figures_to_check"] == second["figures_to_check"] == ["4321"]
+    assert actions.runs.labels([actions.runs.find(second["id"])]) == {second["id"]: "Run 2: an item of 'read' left out"}
+
+
+def test_a_step_is_told_the_fields_of_an_input_that_comes_after_many_without_any(studio, model, endpoint):
+    plan = team(dict.fromkeys("abcdefghi", "") | {"last": " ".join("abcdefghi")})
+    plan["steps"][8]["fields"], model.fields = {"total": "number"}, {"total": 77}
+    studio.run(team=plan)
+    assert '{"total": 77' in prompt(asked(endpoint, "draft", "last")[0])

@@ -107,7 +107,8 @@ def test_the_tetris_case_drafts_two_teams_and_runs_neither(actions, endpoint, mo
         "Without observers": "Deliver a clear text.",
     }
     assert list(actions.evaluations.report(eval_id)["teams"]) == ["With observers", "Without observers"]
-    assert asked(endpoint, "draft") == []
+    results = actions.evaluations.results(eval_id)
+    assert (results.ended, [row.score for row in results.rows], asked(endpoint, "draft")) == (2, [None, None], [])
 
 
 def test_own_cases_run_on_saved_teams_and_a_single_call(actions, model, begin, ended):

@@ -103,6 +103,12 @@ def test_a_field_is_compared_as_its_type(wanted, value, score):
     assert score_fields({"x": wanted}, Result(output="", data={"X": value})).score == score
 
 
+@pytest.mark.parametrize("wanted", ["red, green", "red; green", "red\ngreen"])
+def test_a_method_without_the_field_is_held_to_the_same_entries_of_a_list(wanted):
+    texts = ("They are green and red.", "Only red.")
+    assert [score_fields({"x": wanted}, Result(output=text)).score for text in texts] == [100, 50]
+
+
 def test_each_run_gets_only_its_own_files_and_is_scored_by_its_fields(actions, teams, begin, ended, endpoint):
     attachments = actions.eval_orders.attachments([Upload(f"{name}.txt", f"Text {name}".encode()) for name in "AB"])
     text = b"firm,attachments,total,late\nAcme,a.txt,1,yes\nBolt,b.txt,2,yes"

@@ -191,6 +191,16 @@ def test_a_step_gets_only_some_attachments_and_removing_its_last_one_asks_first(
     assert [item.name for item in stored().attachments] == ["two.txt"]
 
 
+def test_a_step_that_gets_no_attachments_is_not_listed_as_getting_one(actions, id_):
+    def change(design):
+        first, *others = design.steps
+        design = design.but(steps=[first.but(no_attachments=True), *others])
+        return actions.designs.with_uploads(design, [Upload("one.txt", b"First.")])
+
+    actions.designs.edit(id_, 1, change)
+    assert Page(id_, "Attachments").says("for b, c")
+
+
 def test_an_attachment_that_is_only_named_blocks_the_run(actions, id_):
     actions.designs.edit(id_, 1, lambda design: design.but(attachments=[Attachment(name="data.csv")]))
     page = Page(id_)

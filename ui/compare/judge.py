@@ -2,13 +2,14 @@
 
 import streamlit as st
 
+from autoagents_studio.core.actions.control import Progress
 from autoagents_studio.core.actions.notices import why_stopped
-from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.views import TIMES_IN_EACH_ORDER, Job, Judgement
 
 from ..caps import caps_fields
 from ..form import Form
-from ..progress import busy_seconds, show_activity
+from ..polling import watch
+from ..progress import show_activity
 from ..session import actions, explained
 from ..text import literal, spending
 from .choice import Pair
@@ -24,7 +25,7 @@ def show(pair: Pair) -> None:
         if job and judgement:
             _verdict(job, judgement, pair, pair if job.parent_id == pair[0].job.id else (pair[1], pair[0]))
         elif job and job.is_active:
-            st.fragment(_watch, run_every=busy_seconds(job))(job.id)
+            watch(job, _show_progress)
         elif job and job.status != "cancelled":
             _stopped(job)
         else:
@@ -46,13 +47,7 @@ def _stopped(job: Job) -> None:
         st.rerun()
 
 
-def _watch(job_id: str) -> None:
-    try:
-        progress = actions().control.progress(job_id)
-    except StudioError:  # it was deleted with one of the runs, and the whole page says so
-        st.rerun()
-    if not progress.job.is_active:
-        st.rerun()
+def _show_progress(progress: Progress) -> None:
     st.progress(min(progress.job.spent.calls, CALLS) / (CALLS + 1), "The judge is reading both results")
     show_activity(progress)
 

@@ -5,16 +5,14 @@ from dataclasses import replace
 import streamlit as st
 
 from autoagents_studio.core.actions.notices import why_stopped
-from autoagents_studio.core.errors import StudioError
 
 from .. import routes
-from ..progress import busy_seconds, show_activity
+from ..polling import watch
+from ..progress import show_activity
 from ..session import actions, explained
 from ..text import literal
 from .choice import Pair, Side
 from .sides import called
-
-IDLE_SECONDS = 3.0
 
 
 def show(pair: Pair) -> None:
@@ -33,19 +31,9 @@ def _unfinished(side: Side, name: str) -> None:
         if why := why_stopped(job):
             (st.error if job.status == "failed" else st.info)(literal(why))
     if job.status not in ("done", "cancelled"):
-        st.fragment(_watch, run_every=busy_seconds(job) if job.is_active else IDLE_SECONDS)(job.id, job.status)
+        watch(job, lambda progress: show_activity(replace(progress, in_flight=[])))
     with st.container(horizontal=True, vertical_alignment="center"):
         if job.status == "failed" and st.button("Try again", type="primary", key=f"again {job.id}"):
             actions().runs.resume(job.id)
             st.rerun()
         routes.link("run", "Open this run", id=job.id)
-
-
-def _watch(job_id: str, status: str) -> None:
-    try:
-        progress = actions().control.progress(job_id)
-    except StudioError:  # it was deleted, and the whole page says so
-        st.rerun()
-    if progress.job.status != status:
-        st.rerun()
-    show_activity(replace(progress, in_flight=[]))

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import streamlit as st
 
+from autoagents_studio.core.actions.forecast import Forecast
 from autoagents_studio.core.actions.notices import edits_in_words, why_redone
-from autoagents_studio.core.actions.runs import Forecast, RunOptions
+from autoagents_studio.core.actions.runs import RunOptions
 from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.text import count, one_line
 from autoagents_studio.core.views import RunSpec, Steering, step_of

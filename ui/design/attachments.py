@@ -51,7 +51,7 @@ def _show_attachment(editor: Editor, item: Attachment, notes: list[str]) -> None
 
 
 def _readers(design: Design, item: Attachment) -> str:
-    steps = [step.label for step in design.steps if not step.attachments or item.name in step.attachments]
+    steps = [step.label for step in design.steps if item in design.attachments_of(step)]
     if len(steps) == len(design.steps):
         return "for every step"
     return f"for {one_line(', '.join(steps), 70)}" if steps else "no step gets it"

@@ -4,16 +4,15 @@ import streamlit as st
 
 from autoagents_studio.core.actions.control import Progress
 from autoagents_studio.core.actions.notices import why_stopped
-from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.views import Answer, DraftSpec, Question
 
 from .. import routes
+from ..polling import IDLE_SECONDS, latest
 from ..progress import busy_seconds, show_activity
 from ..session import actions
 from ..text import literal
 from .editor import Editor
 
-IDLE_SECONDS = 5
 DOING = {
     "draft": "Drafting the team and the plan",
     "review": "The observers are reviewing",
@@ -56,11 +55,8 @@ def show_offer(editor: Editor) -> None:
 
 def _poll(editor: Editor, shown: Progress) -> None:
     """Only this part is redrawn, until there is something new for the rest of the page."""
-    try:
-        progress = actions().control.progress(shown.job.id)
-        news = actions().reviews.news(editor.id) != (editor.view.version.number, len(editor.reviewed))
-    except StudioError:  # deleted meanwhile, which the whole page will say
-        st.rerun()
+    progress = latest(lambda: actions().control.progress(shown.job.id))
+    news = latest(lambda: actions().reviews.news(editor.id)) != (editor.view.version.number, len(editor.reviewed))
     if news or (progress.job.is_active, progress.questions) != (shown.job.is_active, shown.questions):
         st.rerun()
     if progress.job.status != shown.job.status and not progress.job.is_active:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import streamlit as st
 
+from autoagents_studio.core.actions.forecast import Forecast
 from autoagents_studio.core.actions.notices import why_redone
-from autoagents_studio.core.actions.runs import Forecast
 from autoagents_studio.core.text import count
 from autoagents_studio.core.views import RedoCause
 

@@ -5,11 +5,11 @@ from functools import partial
 import streamlit as st
 
 from autoagents_studio.core.actions.eval_results import Results
-from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.views import Job
 
 from .. import wholes
 from ..library.rows import status_badge
+from ..polling import poll
 from ..session import actions, explained
 from ..text import literal, spending
 from . import blind, rows, scores, teams
@@ -24,7 +24,8 @@ def show(eval_id: str) -> None:
         st.header(literal(job.title), anchor=False)
         actions_bar = st.container(horizontal=True, width="content", gap="xsmall")
     st.caption(literal(described(job)))
-    st.fragment(_state, run_every=wholes.seconds_between_looks(job))(results, [results])
+    read, every = partial(actions().evaluations.results, eval_id), wholes.seconds_between_looks(job)
+    poll(results, read, lambda now: (now.job.status, now.ended), _state, every)
     outage = actions().evaluations.outage(job.id) if job.status == "done" else ""
     with st.container():  # always there, so that what follows keeps its place
         _notices(results, outage)
@@ -49,15 +50,8 @@ def _leave() -> None:
     st.query_params.clear()
 
 
-def _state(drawn: Results, fresh: list[Results]) -> None:
-    """Redraws the whole page once a row has ended. `fresh` spares the first drawing a second reading."""
-    try:
-        results = fresh.pop() if fresh else actions().evaluations.results(drawn.job.id)
-    except StudioError:  # it was deleted, and the whole page says so
-        st.rerun()
+def _state(results: Results) -> None:
     job = results.job
-    if (job.status, results.ended) != (drawn.job.status, drawn.ended):
-        st.rerun()
     facts = literal(f"{', '.join(results.models)} · {spending(job.spent_by_now)}")
     st.markdown(f"{status_badge(job)} :gray[{facts}]")
     if job.status != "done":

@@ -5,12 +5,12 @@ from functools import partial
 import streamlit as st
 
 from autoagents_studio.core.actions.improvement_results import Improvement
-from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.text import one_line
 
 from .. import routes, wholes
 from ..evidence import show_cases, show_evidence
 from ..library.rows import status_badge
+from ..polling import poll
 from ..session import actions, explained
 from ..text import file_stem, literal, spending
 
@@ -24,7 +24,8 @@ def show(id_: str) -> None:
         with st.container(horizontal=True, width="content", gap="xsmall"), explained():
             wholes.show_pause_or_resume(job, improvements.resume)
             wholes.show_more(job, "Its scores and runs go with it. Its findings stay.", partial(_delete, id_))
-    st.fragment(_state, run_every=wholes.seconds_between_looks(job))(results, [results])
+    every = wholes.seconds_between_looks(job)
+    poll(results, partial(improvements.results, id_), lambda now: (now.job.status, now.stage), _state, every)
     with st.container():
         wholes.show_why_stopped(job)
     if job.status == "done":
@@ -38,15 +39,8 @@ def _delete(id_: str) -> None:
     st.query_params.clear()
 
 
-def _state(drawn: Improvement, fresh: list[Improvement]) -> None:
-    """`fresh` spares the first drawing a second reading."""
-    try:
-        results = fresh.pop() if fresh else actions().improvements.results(drawn.job.id)
-    except StudioError:  # it was deleted, and the whole page says so
-        st.rerun()
+def _state(results: Improvement) -> None:
     job = results.job
-    if (job.status, results.stage) != (drawn.job.status, drawn.stage):
-        st.rerun()
     facts = ["" if job.status == "done" else results.stage, job.model, spending(job.spent_by_now), job.activity]
     st.markdown(f"{status_badge(job)} :gray[{literal(' · '.join(filter(None, facts)))}]")
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from autoagents_studio.core.text import count
+from autoagents_studio.core.text import count, plural
 
 Item = TypeVar("Item")
 
@@ -24,7 +24,7 @@ def searchable_list(
     noun: str, search: Callable[[str, int, int], tuple[Sequence[Item], int]], show: Callable[[Item], None]
 ) -> bool:
     """`search` takes the words, a limit and an offset, so only one page is ever read. False if there is nothing yet."""
-    label = f"Search {noun}s"
+    label = f"Search {plural(noun)}"
     words = st.text_input(
         label, key=label, type="search", live=True, placeholder=label, label_visibility="collapsed"
     ).strip()

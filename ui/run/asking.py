@@ -4,10 +4,10 @@ import streamlit as st
 
 from autoagents_studio.core.actions.notices import why_stopped
 from autoagents_studio.core.actions.questions import Asked
-from autoagents_studio.core.errors import StudioError
 
 from ..idempotency import once
-from ..progress import busy_seconds, show_activity
+from ..polling import watch
+from ..progress import show_activity
 from ..session import actions, explained
 from ..text import literal, prose, spending
 from .page import RunPage
@@ -39,20 +39,10 @@ def _answer(asked: Asked) -> None:
         show_warnings(asked.warnings, "Before you rely on this answer")
         st.caption(literal(spending(job.spent)))
     elif job.is_active:
-        st.fragment(_watch, run_every=busy_seconds(job))(job.id)
+        watch(job, show_activity)
     else:
         st.warning(literal(f"There is no answer. {why_stopped(job)}"))
         if not job.is_capped and st.button("Try again", key=f"again {job.id}"):
             with explained():
                 actions().control.resume(job.id)
                 st.rerun()
-
-
-def _watch(job_id: str) -> None:
-    try:
-        progress = actions().control.progress(job_id)
-    except StudioError:  # it was deleted with its run, and the whole page says so
-        st.rerun()
-    if not progress.job.is_active:
-        st.rerun()
-    show_activity(progress)

@@ -6,13 +6,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from autoagents_studio.core.actions.run_view import RunView
-from autoagents_studio.core.errors import StudioError
 
+from ..polling import IDLE_SECONDS, latest
 from ..progress import busy_seconds
 from ..session import actions
 
-IDLE_SECONDS = 3.0
-"""A stopped run may be resumed in another tab, or from the command line. A cancelled one counts its last calls."""
 IN_DIALOG = "run dialog is open"
 
 Draw = Callable[[RunView], object]
@@ -31,6 +29,7 @@ class Live:
 
     def start(self) -> None:
         job = self._view.job
+        # A run that was cancelled still counts its last calls.
         every = busy_seconds(job) if job.is_active else None if job.status == "done" else IDLE_SECONDS
         st.fragment(self._poll, run_every=every)()
 
@@ -42,10 +41,7 @@ class Live:
                 draw(view)
 
     def _latest(self) -> RunView:
-        try:
-            view = actions().inspection.view(self._view.job.id)
-        except StudioError:  # it was deleted, and the whole page says so
-            st.rerun()
+        view = latest(lambda: actions().inspection.view(self._view.job.id))
         if _redraw_key(view) != _redraw_key(self._view) and not st.session_state[IN_DIALOG]:
             st.rerun()
         return view

@@ -4,7 +4,7 @@ import streamlit as st
 
 from autoagents_studio.core.actions.inspection import StepDetail
 from autoagents_studio.core.text import one_line
-from autoagents_studio.core.views import Entry, Part, Step
+from autoagents_studio.core.views import Entry, MemoryPart, Step
 
 from ..changes import show_text_diff
 from ..exchanges import show_arguments, verbatim
@@ -87,7 +87,7 @@ def long_term(page: RunPage, detail: StepDetail, key: str) -> None:
         verbatim(detail.result.digest, "The digest that this step adds")
 
 
-def _origin(page: RunPage, part: Part) -> str:
+def _origin(page: RunPage, part: MemoryPart) -> str:
     steps = page.view.steps
     names = ", ".join(f"'{steps[id_].step.label if id_ in steps else id_}'" for id_ in part.steps)
     return ORIGINS[part.kind].format(one_line(names, 300))

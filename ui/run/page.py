@@ -51,7 +51,7 @@ class RunPage:
 
     @property
     def is_asking(self) -> bool:
-        return any(question.kind != "breakpoint" for question in self.view.progress.questions)
+        return bool(self.view.progress.unanswered)
 
     @property
     def is_capped(self) -> bool:

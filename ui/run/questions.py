@@ -15,7 +15,7 @@ MOST_SHOWN = 3
 
 
 def show(page: RunPage) -> None:
-    questions = [question for question in page.view.progress.questions if question.kind != "breakpoint"]
+    questions = page.view.progress.unanswered
     for question in questions[:MOST_SHOWN]:
         key = page.key(f"question {question.id}")
         with st.container(key=key), st.form(f"{key} form", enter_to_submit=False), explained():

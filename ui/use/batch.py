@@ -6,13 +6,13 @@ import streamlit as st
 
 from autoagents_studio.core.actions.batches import BatchResults
 from autoagents_studio.core.actions.notices import why_stopped
-from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.text import count, one_line
 
 from .. import routes, wholes
 from ..budget import show_estimate
 from ..idempotency import once
 from ..library.rows import status_badge
+from ..polling import IDLE_SECONDS, poll
 from ..session import actions, explained
 from ..text import file_stem, literal, spending
 
@@ -34,8 +34,9 @@ def show(batch_id: str) -> None:
                 actions().batch_orders.estimate(results.study, left), f"Estimate for the other {count(left, 'row')}"
             )
     # A batch that is done may yet have its failed rows tried again.
-    every = wholes.IDLE_SECONDS if job.status == "done" else wholes.seconds_between_looks(job)
-    st.fragment(_table, run_every=every)(results, [results])
+    every = IDLE_SECONDS if job.status == "done" else wholes.seconds_between_looks(job)
+    read = partial(actions().batches.results, batch_id)
+    poll(results, read, lambda now: (now.job.status, bool(now.counts["failed"])), _table, every)
 
 
 def _controls(results: BatchResults) -> None:
@@ -50,22 +51,15 @@ def _controls(results: BatchResults) -> None:
         st.download_button(label, table, name, on_click="ignore", icon=":material/download:")
 
 
-def _table(drawn: BatchResults, fresh: list[BatchResults]) -> None:
-    """`fresh` spares the first drawing a second reading."""
-    try:
-        results = fresh.pop() if fresh else actions().batches.results(drawn.job.id)
-    except StudioError:  # it was deleted, and the whole page says so
-        st.rerun()
+def _table(results: BatchResults) -> None:
     job, counts = results.job, results.counts
-    if (job.status, bool(counts["failed"])) != (drawn.job.status, bool(drawn.counts["failed"])):
-        st.rerun()
     states = ", ".join(f"{number:,} {status}" for status, number in counts.items())
     facts = " · ".join(filter(None, [states, spending(job.spent_by_now), job.activity]))
     st.markdown(f"{status_badge(job)} :gray[{literal(facts)}]")
     # Streamlit needs a name of its own for each column, which a table need not have.
     labels = [*results.study.columns, "Status", *results.field_names, "Result"]
     rows = [
-        [*row.cells, "done, with warnings" if row.has_warnings else row.status, *row.fields, row.error or row.result]
+        [*row.cells, row.status + ", with warnings" * row.has_warnings, *row.fields, row.error or row.result]
         for row in results.rows
     ]
     picked = st.dataframe(

@@ -1,7 +1,6 @@
 """The paper's case study of the observers."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from ..methods import AUTOAGENTS
 from ..scores import Row, Score
@@ -26,8 +25,7 @@ class Tetris(Experiment):
 
     def rows(self, study: Study, case: Case, reader: PartReader) -> Iterator[Row]:
         for arm in study.arms:
-            row = reader.row(Part(case, arm), arm.name)
-            yield replace(row, score=0.0) if row.status == "done" else row  # a row counts as ended once it has a score
+            yield reader.row(Part(case, arm), arm.name)
 
     def scores(self, study: Study, rows: Mapping[str, list[Row]]) -> list[Score]:
         return []

@@ -1,0 +1,58 @@
+"""What a run of a design would do and use, before anything is spent."""
+
+from dataclasses import dataclass
+
+from ..design.model import Design
+from ..design.step_fields import SOURCES
+from ..execution.build import Build
+from ..execution.controls import Controls, Steering
+from ..execution.estimate import Estimate, estimate
+from ..execution.items import items_of
+from ..execution.redo import Redo
+from ..execution.step_runner import setup_hash
+from ..store import Store
+from ..text import BYTES_PER_TOKEN
+from .too_long import too_long
+
+
+@dataclass(frozen=True)
+class Forecast:
+    kept: list[str]
+    redo: dict[str, Redo]
+    """The steps that will be done, each with the reason."""
+    estimate: Estimate
+    edits: dict[str, Steering]
+    """The person's edits in the earlier run that this one will use, by step."""
+    too_long: list[str]
+    """Sentences on the steps whose attachments will not fit."""
+
+
+def forecast(store: Store, design: Design, earlier: str | None) -> Forecast:
+    connections, tools = store.preferences.connections(), store.preferences.tools().offered()
+    steering = store.jobs.controls(earlier).steering if earlier else {}
+    build = Build(design, store.blobs, Controls(steering=steering))
+    finished = store.attempts.finished(earlier) if earlier else {}
+    redo = build.take_over(finished, lambda step: setup_hash(build.design, step, connections, tools))
+    sizes = attachment_tokens(store, design)
+    return Forecast(
+        list(build.done),
+        redo,
+        estimate(build.design, connections, sizes, build.done, open_items(store, build)),
+        {id_: steering[id_] for id_ in steering if build.is_steered(id_)},
+        too_long(design, connections, sizes, build.done),
+    )
+
+
+def open_items(store: Store, build: Build) -> dict[str, int]:
+    """How many each step has left to do, where that is known."""
+    known = {}
+    for step in (step for step in build.design.steps if step.for_each):
+        if step.for_each in SOURCES and not build.items(step.id):
+            known[step.id] = len(items_of(build.design, step, None, store.blobs))
+        elif build.has_inputs(step.id):
+            known[step.id] = len(build.items(step.id).keys() - build.done.keys())
+    return known
+
+
+def attachment_tokens(store: Store, design: Design) -> dict[str, int]:
+    return {item.name: store.blobs.size(item.text) // BYTES_PER_TOKEN for item in design.attachments}
