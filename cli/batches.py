@@ -28,6 +28,7 @@ from .options import (
     Param,
     Set,
     opened,
+    raising_the_cap,
     typed_parameters,
     typed_settings,
 )
@@ -67,6 +68,8 @@ def follow_to_the_end(actions: Actions, batch_id: str, out: Path | None, as_json
             said = monotonic()
 
     say(f"Batch {batch_id}", "bold")
+    for warning in actions.batches.results(batch_id).study.warnings:
+        say(warning, "yellow")
     tell_of_built_in(actions)
     with suppress(KeyboardInterrupt):  # it is paused by then
         actions.headless.wait(batch_id, report)
@@ -81,16 +84,20 @@ def deliver(actions: Actions, batch_id: str, out: Path | None, as_json: bool) ->
     if as_json:
         put_json(actions.batches.report(batch_id))
     say(f"{_in_words(results.counts)} · {usage_in_words(results.job.spent)}")
-    failed = [(number, row) for number, row in enumerate(results.rows, 1) if row.status in ("failed", "cancelled")]
-    for number, row in failed[:MOST_FAILURES_NAMED]:
-        say(f"Row {number} {row.status}. {one_line(row.error, 300)}", "red")
+    rows = zip(results.study.cases, results.rows, strict=True)
+    failed = [(case, row) for case, row in rows if row.status in ("failed", "cancelled")]
+    for case, row in failed[:MOST_FAILURES_NAMED]:
+        say(f"The row '{case.title}' {row.status}. {one_line(row.error, 300)}", "red")
     if doubted := [row.run for row in results.rows if row.has_warnings]:
         say(
             f"There are warnings on {count(len(doubted), 'row')}. Read them, as with: autoagents show {doubted[0]}",
             "yellow",
         )
     if results.job.status != "cancelled" and (results.counts["failed"] or results.job.status != "done"):
-        say(f"{why_stopped(results.job)} Go on with the rows that are not done: {again}".strip(), "yellow")
+        advice = f"Go on with the rows that are not done{raising_the_cap(results.job)}: {again}"
+        say(f"{why_stopped(results.job)} {advice}".strip(), "yellow")
+    elif not out:
+        say(f"Write the results with: autoagents show {batch_id} --out FILE")
     return (
         EXIT_STATUS["failed"]
         if failed and results.job.status == "done"

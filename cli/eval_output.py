@@ -12,6 +12,7 @@ from autoagents_studio.core.text import count, duration, money, one_line
 from autoagents_studio.core.views import Estimate, Study
 
 from .console import put, put_json, say
+from .options import raising_the_cap
 from .progress import tell_of_built_in
 
 POLL_SECONDS = 2
@@ -85,7 +86,7 @@ def _tell_state(results: Results) -> None:
     elif job.status == "cancelled":
         say("The evaluation was cancelled.")
     elif job.status == "paused":
-        raising = " with a higher --max-calls, --max-tokens or --max-cost" if job.is_capped else ""
+        raising = raising_the_cap(job)
         say(
             " ".join(filter(None, ["The evaluation is paused.", pause_notice(job), f"Go on with `{again}`{raising}."])),
             "yellow",

@@ -12,7 +12,7 @@ from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.eval_orders import EvalOrder
 from autoagents_studio.core.actions.evaluations import about
 from autoagents_studio.core.actions.exports import summary
-from autoagents_studio.core.disk import refuse_unwritable, write_file
+from autoagents_studio.core.disk import refuse_overwriting, refuse_unwritable, write_file
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.text import fold, suggest
 from autoagents_studio.core.views import EXPERIMENTS, Caps, Experiment, File
@@ -90,12 +90,18 @@ def _add(experiment: Experiment) -> None:
             )
         if (seed, size) != (0, 1) and not generated:
             raise BadInput("Only generated tasks have a seed and a size. Use `autoagents eval work`.")
+        if (data or download or data_set) and not experiment.takes_data:
+            say("It needs no data, so --data, --download and --data-set change nothing.", "yellow")
         with opened() as actions:
             files = _files(actions, experiment, data or (), data_set, download) if experiment.takes_data else []
             teams = [actions.eval_orders.team(one) for one in team or ()]
             settings = typed_settings(assignments)
             order = EvalOrder(name, files, method or (), teams, first, limit, effort, settings, seed, size)
             order = replace(order, attachments=actions.eval_orders.attachments_at(attach or ()))
+            order = replace(
+                order, input_files=actions.eval_orders.input_files([*(data or ()), *(team or ())], attach or ())
+            )
+            refuse_overwriting(csv, order.input_files)
             study = actions.eval_orders.study(order)
             eval_output.tell_estimate(study, actions.eval_orders.estimate(study), as_json and estimate)
             for warning in actions.eval_orders.warnings(order, study):
@@ -118,9 +124,9 @@ def resume(
     as_json: AsJson = False,
 ) -> None:
     """Go on with an evaluation. No saved call is repeated."""
-    refuse_unwritable(csv, as_file=True)
     given = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
     with opened() as actions:
+        actions.evaluations.refuse_unfit_file(eval_id, csv)
         actions.evaluations.resume(eval_id, actions.evaluations.find(eval_id).caps.overridden(given))
         _follow_to_the_end(actions, eval_id, csv, as_json)
 
@@ -129,6 +135,7 @@ def resume(
 def show(eval_id: EvalId, csv: Csv = None, as_json: AsJson = False) -> None:
     """Show an evaluation's results so far."""
     with opened() as actions:
+        actions.evaluations.refuse_unfit_file(eval_id, csv)
         _deliver(actions, eval_id, csv, as_json)
 
 

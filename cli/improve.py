@@ -12,8 +12,7 @@ from autoagents_studio.core.actions.control import Progress
 from autoagents_studio.core.actions.eval_orders import EvalOrder
 from autoagents_studio.core.actions.improvements import USUAL_TRIES
 from autoagents_studio.core.actions.notices import usage_in_words, why_stopped
-from autoagents_studio.core.disk import refuse_unwritable
-from autoagents_studio.core.errors import BadInput
+from autoagents_studio.core.disk import refuse_overwriting, refuse_unwritable
 from autoagents_studio.core.views import Caps
 
 from .console import put, put_json, say
@@ -30,6 +29,7 @@ from .options import (
     OnlyEstimate,
     Set,
     opened,
+    raising_the_cap,
     typed_settings,
 )
 from .progress import tell_of_built_in
@@ -38,7 +38,7 @@ from .progress import tell_of_built_in
 def improve(
     team: Annotated[str, Argument(metavar="TEAM", help="A team file, or a saved team's name or id.")],
     cases: Annotated[Path, Argument(metavar="CASES", help="At least 10, as `eval cases` takes them.")],
-    out: Annotated[Path, Option(metavar="FILE", help="The team file to write: YAML if its name says so, else JSON.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The team file to write: YAML or xlsx by its name, else JSON.")],
     tries: Annotated[int, Option(metavar="N", help="Try at most this many changes.")] = USUAL_TRIES,
     attach: Attach = None,
     effort: Effort = None,
@@ -51,8 +51,6 @@ def improve(
 ) -> None:
     """Improve a team on your cases, and write the better team file."""
     refuse_unwritable(out, as_file=True)
-    if out.resolve() in (Path(team).resolve(), cases.resolve()):
-        raise BadInput(f"The new team would overwrite {out.name}. Give it another name.")
     caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
     with opened() as actions:
         orders, improvements = actions.eval_orders, actions.improvements
@@ -63,7 +61,9 @@ def improve(
             effort=effort,
             settings=typed_settings(assignments),
             attachments=orders.attachments_at(attach or ()),
+            input_files=orders.input_files([team, cases], attach or ()),
         )
+        refuse_overwriting(out, order.input_files)
         plan = improvements.plan(order, tries)
         tell_estimate(plan.study, improvements.estimate(plan), as_json and estimate)
         for warning in plan.warnings:
@@ -106,7 +106,8 @@ def deliver(actions: Actions, id_: str, out: Path | None, as_json: bool) -> int:
         actions.exports.write_team(results.team, out)
         say(f"Wrote {'the better team' if results.findings else 'the team, unchanged,'} to {out}.", "green")
     elif job.status in ("paused", "failed"):
-        say(f"{why_stopped(job)} Go on with: autoagents resume {id_} --out {out or 'FILE'}".strip(), "yellow")
+        advice = f"Go on{raising_the_cap(job)}: autoagents resume {id_} --out {out or 'FILE'}"
+        say(f"{why_stopped(job)} {advice}".strip(), "yellow")
     elif job.status != "done":
         say("It was cancelled." if job.status == "cancelled" else results.stage)
     return EXIT_STATUS.get(job.status, PAUSED)

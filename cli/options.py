@@ -11,7 +11,7 @@ from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.studio import Studio
 from autoagents_studio.core.text import one_line
-from autoagents_studio.core.views import field_name
+from autoagents_studio.core.views import Job, field_name
 
 RunId = Annotated[str, Argument(metavar="RUN_ID", help="As `autoagents runs` lists it.")]
 Attach = Annotated[list[Path] | None, Option(metavar="PATH", help="A file or folder for the team. Repeatable.")]
@@ -61,3 +61,8 @@ def typed_parameters(assignments: Iterable[str] | None) -> dict[str, object]:
         if values.setdefault(name.strip(), value) != value:
             raise BadInput(f"--param gives '{one_line(name)}' two values. Keep one of them.")
     return values
+
+
+def raising_the_cap(job: Job) -> str:
+    """What the advice to resume a job has to add."""
+    return " with a higher --max-calls, --max-tokens or --max-cost" if job.is_capped else ""

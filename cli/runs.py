@@ -106,6 +106,7 @@ def runs(as_json: AsJson = False) -> None:
 def show(run_id: RunId, out: OutFolder = None, as_json: AsJson = False) -> None:
     """Show a run's steps and its result."""
     with opened() as actions:
+        actions.headless.refuse_unfit_place(run_id, out)
         if commands := OTHER_KINDS.get(actions.headless.find(run_id).kind):
             commands.deliver(actions, run_id, out, as_json)
             return

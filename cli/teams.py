@@ -17,7 +17,7 @@ from .progress import follow
 
 def draft(
     task: Annotated[str, Argument(metavar="TASK", help="What the team should deliver.")],
-    out: Annotated[Path, Option(metavar="FILE", help="The team file to write: YAML if its name says so, else JSON.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The team file to write: YAML or xlsx by its name, else JSON.")],
     attach: Attach = None,
     effort: Effort = None,
     assignments: Set = None,
@@ -26,7 +26,7 @@ def draft(
     refuse_unwritable(out, as_file=True)
     order = Order(task, attach=attach or (), effort=effort, settings=typed_settings(assignments))
     with opened() as actions:
-        job_id = actions.headless.start_draft(order)
+        job_id = actions.headless.start_draft(order, out)
         if not follow(actions, job_id):
             say("Drafting is paused. To go on, run `autoagents` and open the design in the Library.")
             raise Exit(3)

@@ -1,6 +1,8 @@
 """Places on disk that a person names."""
 
 import os
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from .errors import BadInput
@@ -19,6 +21,16 @@ def refuse_unwritable(place: str | os.PathLike[str] | None, as_file: bool = Fals
     nearest = next(above for above in (path, *path.parents) if os.path.lexists(above))
     if nearest.is_dir() == (as_file and nearest == path) or not os.access(nearest, os.W_OK):
         raise BadInput(f"{place} cannot be written as a {'file' if as_file else 'folder'}. Choose another place.")
+
+
+def refuse_overwriting(file: str | os.PathLike[str] | None, inputs: Iterable[str]) -> None:
+    """`inputs` are the paths of the files that the work was made from."""
+    for given in inputs if file else ():
+        with suppress(OSError):  # one of the two is not there
+            if Path(given).samefile(file or ""):
+                raise BadInput(
+                    f"The output would overwrite {Path(given).name}, which is an input. Give it another name."
+                )
 
 
 def write_file(file: Path, data: bytes) -> None:

@@ -1,7 +1,8 @@
 """From a team and a table to a batch: matching the columns, and finding all that would stop a row before any runs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from ..design import parameters, rules
 from ..design.fields import field_name
@@ -9,10 +10,11 @@ from ..design.model import Design, refuse_oversize, require_task
 from ..errors import BadInput
 from ..evals import batch_table
 from ..evals.batch_table import BatchTable
-from ..evals.batch_workbook import ERROR_VALUE
+from ..evals.named_files import SuppliedFiles, names_in
+from ..evals.shown_workbook import ERROR_VALUE
 from ..evals.study import BATCH, Arm, Case, Study
 from ..execution.estimate import Estimate
-from ..text import fold, one_line, suggest
+from ..text import one_line, suggest
 from .context import ActionContext
 from .runs import Runs
 
@@ -41,13 +43,14 @@ class BatchOrders:
     def matched(self, team: Design, table: BatchTable) -> Matching:
         """By their names. The attachments' column may have any, if most of its cells name one."""
         found = {one.name: at for one in team.parameters if (at := table.column_for(one.name)) is not None}
-        supplied = {fold(item.name) for item in team.attachments if item.original}
-        columns = (
-            [fold(cell) for _, row in table.rows if (cell := row[at].strip())] for at in range(len(table.columns))
-        )
-        naming = (
-            at for at, cells in enumerate(columns) if 2 * sum(map(supplied.__contains__, cells)) >= len(cells) > 0
-        )
+        files = SuppliedFiles(team.attachments)
+
+        @cache
+        def names_a_file(cell: str) -> bool:
+            return any(map(files.fitting, [cell, *names_in(cell)]))
+
+        columns = ([cell for _, row in table.rows if (cell := row[at].strip())] for at in range(len(table.columns)))
+        naming = (at for at, cells in enumerate(columns) if 2 * sum(map(names_a_file, cells)) >= len(cells) > 0)
         attachment = None if ATTACHMENT in map(field_name, found) else table.column_for(ATTACHMENT)
         expected = [item.name for item in team.attachments if not item.original]
         attachment = next(naming, None) if attachment is None else attachment
@@ -65,10 +68,10 @@ class BatchOrders:
                 f"No column of {table.name} names a parameter of the team, so every row would give the same run. "
                 f"Its columns are: {columns}. Call one after a parameter, or '{TASK}', or '{ATTACHMENT}'."
             )
-        cases, faults = [], []
+        cases, faults, files = [], [], SuppliedFiles(team.attachments)
         for at, (number, cells) in enumerate(table.rows):
             try:
-                cases.append(_case(team, matching, at, cells))
+                cases.append(_case(team, files, matching, at, cells))
             except BadInput as error:
                 faults.append(f"{table.name}, row {number}: {error}")
         rules.refuse(faults)
@@ -82,6 +85,7 @@ class BatchOrders:
             columns=table.columns,
             own_attachments={case.attachment for case in cases} - {""},
             in_place_of=matching.in_place_of,
+            warnings=tuple(_warnings(team, table, matching, cases)),
         )
         unlike = {case.attachment: (number, case) for (number, _), case in zip(table.rows, cases, strict=True)}
         for number, case in unlike.values():
@@ -97,7 +101,29 @@ class BatchOrders:
         return Estimate(one.low.times(rows), one.high.times(rows))
 
 
-def _case(team: Design, matching: Matching, number: int, cells: list[str]) -> Case:
+def _warnings(team: Design, table: BatchTable, matching: Matching, cases: Sequence[Case]) -> Iterator[str]:
+    yield from table.warnings
+    unlike = {(case.task, tuple(case.values)): case for case in cases}
+    yield from dict.fromkeys(one for case in unlike.values() for one in parameters.unused_values(case.given_to(team)))
+    used = (matching.attachment, *matching.parameters.values())
+    for column in (name for at, name in enumerate(table.columns) if at not in used):
+        if matching.attachment is None and field_name(column) == f"{ATTACHMENT}s":
+            yield f"The column '{column}' gives no row a file: it names none of the supplied attachments."
+
+
+def _own_attachment(team: Design, files: SuppliedFiles, named: str) -> str:
+    found = files.fitting(named) if named else []
+    if len(found) == 1:
+        return found[0].name
+    if found:
+        raise BadInput(f"'{one_line(named)}' fits several attachments. Add its folder.")
+    if names_in(named)[1:]:
+        raise BadInput(f"'{one_line(named)}' names several files, and a row has one of its own. Zip them together.")
+    supplied = (item.name for item in team.attachments if item.original)
+    raise BadInput(f"'{one_line(named)}' is not among the attachments that were supplied. {suggest(named, supplied)}")
+
+
+def _case(team: Design, files: SuppliedFiles, matching: Matching, number: int, cells: list[str]) -> Case:
     values = {name: cells[at].strip() for name, at in matching.parameters.items() if cells[at].strip()}
     for one in parameters.without_value(team):
         if one.name not in values:
@@ -108,13 +134,8 @@ def _case(team: Design, matching: Matching, number: int, cells: list[str]) -> Ca
         refuse_oversize(text)
         if ERROR_VALUE.fullmatch(text):
             raise BadInput(f"A cell holds {text} in place of a value. Mend it, and save the file from a spreadsheet.")
-    supplied = {fold(item.name): item.name for item in team.attachments if item.original}
     named = "" if matching.attachment is None else cells[matching.attachment].strip()
-    if matching.attachment is not None and fold(named) not in supplied and (named or matching.in_place_of):
-        raise BadInput(
-            f"'{one_line(named)}' is not among the attachments that were supplied. {suggest(named, supplied.values())}"
-        )
+    is_named = matching.attachment is not None and (named or matching.in_place_of)
+    attachment = _own_attachment(team, files, named) if is_named else ""
     title = one_line(", ".join(filter(None, [task, *values.values(), named])), 60) or f"row {number + 1}"
-    return Case(
-        number=number, title=title, task=task, values=values, attachment=supplied.get(fold(named), ""), cells=cells
-    )
+    return Case(number=number, title=title, task=task, values=values, attachment=attachment, cells=cells)

@@ -122,6 +122,7 @@ class Batches:
         return summary(results.job) | {
             "error": results.job.error or None,
             "notice": pause_notice(results.job) or None,
+            "warnings": list(results.study.warnings),
             "rows": rows,
         }
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..design.model import Attachment
+from ..design.parameters import unused_values
 from ..design.step_fields import SOURCES
 from ..execution.build import Build
 from ..execution.controls import Controls
@@ -71,6 +72,7 @@ def delivery_of(build: Build, controls: Controls, blobs: Blobs) -> Delivery:
         for step in design.steps
         if step.for_each in SOURCES and not design.attachments_of(step)
     ]
+    warnings += unused_values(build.as_written)
     last = results.get(design.result_step.id) if design.steps else None
     if last and last.tests_failed and not any(result.failed_checks or result.flags for result in results.values()):
         warnings.append("The last run of tests failed.")

@@ -20,7 +20,7 @@ from ..evals.sources import Source
 from ..evals.study import Arm, Case, Study
 from ..execution.estimate import Estimate
 from ..text import BYTES_PER_TOKEN, count, fold, one_line
-from ..tools.attachments import Upload, gather, ingest
+from ..tools.attachments import Upload, gather, ingest, input_files
 from ..tools.toolbox import Toolbox
 from .comparisons import baseline_design
 from .context import ActionContext
@@ -54,6 +54,7 @@ class EvalOrder:
     size: int = 1
     saved_cases: Sequence[Case] = ()
     attachments: Sequence[Attachment] = ()
+    input_files: Sequence[str] = ()
 
 
 class EvalOrders:
@@ -85,6 +86,9 @@ class EvalOrders:
     def attachments_at(self, paths: Iterable[Path]) -> list[Attachment]:
         return self.attachments(gather(paths))
 
+    def input_files(self, named: Iterable[str | Path], attached: Iterable[Path]) -> tuple[str, ...]:
+        return input_files(named, attached)
+
     def team(self, name: str) -> Team:
         """A saved team by its id or its name, or else a team file."""
         library = Library(self._context)
@@ -110,9 +114,16 @@ class EvalOrders:
         # Runs go side by side, so each gets only its share of the calls at once.
         share = max(1, settings.parallel // (len(cases) * len(arms) or 1))
         arms = [arm.but(design=arm.design.but(settings=arm.design.settings.but(parallel=share))) for arm in arms]
-        title, about = experiment.study_title(cases), _about(order, arms)
+        profile = self._store.preferences.connections().model_for("agent").profile
         return Study(
-            experiment=experiment.name, title=title, cases=cases, arms=arms, parallel=settings.parallel, about=about
+            experiment=experiment.name,
+            title=experiment.study_title(cases),
+            cases=cases,
+            arms=arms,
+            parallel=settings.parallel,
+            about=_about(order, arms),
+            input_files=order.input_files,
+            warnings=tuple(experiment.warnings(cases, profile)),
         )
 
     def warnings(self, order: EvalOrder, study: Study) -> list[str]:
@@ -136,8 +147,7 @@ class EvalOrders:
         toolbox = Toolbox(tools, {})
         if asking := [name for name in sorted(wanted) if (tool := toolbox.tool(name)) and tool.asks]:
             warnings.append(f"Calls of {one_line(', '.join(asking), 200)} will be refused. {why_refused(asking)}")
-        profile = self._store.preferences.connections().model_for("agent").profile
-        return [*warnings, *EXPERIMENTS[study.experiment].warnings(study.cases, profile)]
+        return [*warnings, *study.warnings]
 
     def estimate(self, study: Study) -> Estimate:
         return forecast.estimate_study(EXPERIMENTS[study.experiment], study, self._store.preferences.connections())

@@ -50,7 +50,9 @@ class Results:
     @property
     def warnings(self) -> list[str]:
         """What the person should know before they rely on the scores."""
-        warnings = ["The model was changed on the way, so these scores mix several."] if self.models[1:] else []
+        warnings = list(self.study.warnings)
+        if self.models[1:]:
+            warnings.append("The model was changed on the way, so these scores mix several.")
         if self.unjudged:
             tasks = count(len({row.task for row in self.unjudged}), "task")
             warnings.append(

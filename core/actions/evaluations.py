@@ -1,9 +1,11 @@
 """Starting evaluations, letting them go on, and reading their results."""
 
 from dataclasses import asdict, replace
+from pathlib import Path
 
 from ..design import team_file
 from ..design.sheets import write_csv
+from ..disk import refuse_unwritable
 from ..evals.experiments import EXPERIMENTS
 from ..evals.methods import AUTOAGENTS, SINGLE_CALL, TITLES
 from ..evals.scores import Row, Score, of_whole_tasks, share, table
@@ -20,7 +22,7 @@ from .context import ActionContext
 from .eval_results import Drafted, Results
 from .exports import summary
 from .notices import pause_notice
-from .wholes import delete_with_parts, resume_whole, start_whole
+from .wholes import delete_with_parts, refuse_input_as_output, resume_whole, start_whole
 
 JSON_KEYS = {TITLES[SINGLE_CALL]: "Standard"}
 """Programs read the paper's figures by the titles that release 0.1.0 gave them."""
@@ -109,7 +111,7 @@ class Evaluations:
             "error": job.error or None,
             "notice": pause_notice(job) or None,
             "about": study.about,
-            "warnings": results.warnings,
+            "warnings": list(filter(None, [*results.warnings, job.status == "done" and self.outage(eval_id)])),
             "methods": [asdict(score) for score in (*results.scores, *self.voted_scores(results))],
             "breakdown": {title: list(map(asdict, scores)) for title, scores in results.breakdown.items()},
             "paper": {JSON_KEYS.get(title, title): score for title, score in results.paper.items()},
@@ -119,6 +121,10 @@ class Evaluations:
             },
             "rows": [asdict(row) for row in results.rows],
         }
+
+    def refuse_unfit_file(self, eval_id: str, file: Path | None) -> None:
+        refuse_unwritable(file, as_file=True)
+        refuse_input_as_output(self._context, self.find(eval_id).id, file)
 
     def csv(self, eval_id: str) -> bytes:
         columns = ("task", "title", "method", "status", "score", "note", "calls", "tokens", "cost", "run", "rival_run")

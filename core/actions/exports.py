@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import Literal
 
 from pydantic_core import to_json
 
@@ -54,9 +55,9 @@ class Exports:
         }
 
     def write_team(self, design: Design, file: Path) -> None:
-        """As YAML if the file's name says so, and otherwise as JSON."""
-        is_yaml = file.suffix.lower() in (".yaml", ".yml")
-        write_file(file, team_file.dumps(design, "yaml" if is_yaml else "json").encode())
+        """As YAML or a workbook if the file's name says so, and otherwise as JSON."""
+        form: Literal["yaml", "json"] = "yaml" if (ending := file.suffix.lower()) in (".yaml", ".yml") else "json"
+        write_file(file, tables.to_xlsx(design) if ending == ".xlsx" else team_file.dumps(design, form).encode())
 
     def report(self, run_id: str) -> Json:
         """The form that docs/command-line.md promises."""

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +11,14 @@ from ..design import edits, files, rules, team_file
 from ..design.model import Design, require_task
 from ..design.parameters import with_values
 from ..design.settings import with_effort
-from ..disk import read_opening, refuse_unwritable
+from ..disk import read_opening, refuse_overwriting, refuse_unwritable
 from ..errors import BadInput, StudioError
 from ..llm.halts import Answer, Question
 from ..store.designs import title_of
 from ..store.jobs import Caps, Job
 from ..store.specs import JobKind, RunSpec
 from ..text import fold, is_whole
-from ..tools.attachments import gather
+from ..tools.attachments import gather, input_files
 from .batch_orders import BatchOrders
 from .batches import Batches
 from .context import ActionContext
@@ -27,7 +28,7 @@ from .notices import why_stopped
 from .reviews import Reviews
 from .runs import RunOptions, Runs
 from .steering import SteeringActions
-from .wholes import resume_whole
+from .wholes import refuse_input_as_output, resume_whole
 
 FilePath = str | os.PathLike[str]
 Team = FilePath | Mapping[str, Any]
@@ -50,6 +51,13 @@ class Order:
     settings: Mapping[str, object] = field(default_factory=dict)
     parameters: Mapping[str, object] = field(default_factory=dict)
 
+    @cached_property
+    def attached(self) -> list[Path]:
+        return list(map(Path, [self.attach] if isinstance(self.attach, str | os.PathLike) else self.attach))
+
+    def input_files(self, *more: FilePath) -> tuple[str, ...]:
+        return input_files([None if isinstance(self.team, Mapping) else self.team, *more], self.attached)
+
 
 class Headless:
     def __init__(self, context: ActionContext) -> None:
@@ -68,8 +76,9 @@ class Headless:
         """About a design that was `checked`."""
         return list(map(str, rules.check(design, self._store.preferences.tools().known())))
 
-    def start_draft(self, order: Order) -> str:
+    def start_draft(self, order: Order, out: FilePath | None = None) -> str:
         design = self.design_for(order)
+        refuse_overwriting(out, order.input_files())
         self._store.preferences.endpoint()
         return Reviews(self._context).draft(Designs(self._context).create(design, "Typed the task"), attended=False)
 
@@ -91,22 +100,26 @@ class Headless:
 
     def start_batch(self, order: Order, table: FilePath, caps: Caps, out: FilePath) -> str:
         Batches(self._context).refuse_unfit_file(Path(out))
-        if Path(out).resolve() == Path(table).resolve():
-            raise BadInput(f"The results would overwrite the table, {Path(table).name}. Give them another name.")
         team, orders = self.design_for(order), BatchOrders(self._context)
         rows = orders.table(team, Path(table).name, read_opening(Path(table), team_file.MAX_BYTES))
         title = title_of(team.task) if isinstance(order.team, Mapping | None) else Path(order.team).stem
-        return Batches(self._context).start(orders.study(team, title, rows, orders.matched(team, rows)), caps)
+        study = orders.study(team, title, rows, orders.matched(team, rows)).but(input_files=order.input_files(table))
+        refuse_overwriting(out, study.input_files)
+        return Batches(self._context).start(study, caps)
 
     def find(self, id_: str) -> Job:
         """A run, a batch or an improvement."""
         job = self._context.job(id_)
+        if job.kind is JobKind.EVAL:
+            raise BadInput(f"{id_} is an evaluation. Those have their own commands, such as `autoagents eval show`.")
         return self._context.with_actual_status(job) if job.kind in WRITTEN_AS_ONE_FILE else self._runs.find(id_)
 
     def refuse_unfit_place(self, id_: str, out: FilePath | None) -> None:
         kind = self.find(id_).kind
         if out and kind is JobKind.BATCH:
             Batches(self._context).refuse_unfit_file(Path(out))
+        if kind in WRITTEN_AS_ONE_FILE:
+            refuse_input_as_output(self._context, id_, out)
         refuse_unwritable(out, as_file=kind in WRITTEN_AS_ONE_FILE)
 
     def resume(self, run_id: str, caps: Caps, answer: str | None, settings: Mapping[str, object] | None = None) -> None:
@@ -158,13 +171,12 @@ class Headless:
         inherited = {one.name: one.value for one in earlier.parameters if fold(one.name) in declared} if earlier else {}
         design = with_values(design, {name: value for name, value in inherited.items() if value is not None})
         design = with_values(design, order.parameters)
-        paths = [order.attach] if isinstance(order.attach, str | os.PathLike) else list(order.attach)
         if earlier:
             named = {fold(item.name) for item in design.attachments}
             design = edits.attach(
-                design, (item for item in earlier.attachments if not paths or fold(item.name) in named)
+                design, (item for item in earlier.attachments if not order.attached or fold(item.name) in named)
             )
-        return _whole(Designs(self._context).with_uploads(design, gather(map(Path, paths))))
+        return _whole(Designs(self._context).with_uploads(design, gather(order.attached)))
 
 
 def typed_answer(question: Question, text: str) -> Answer:

@@ -9,14 +9,14 @@ from ..improvement import EndedSearch, Suggestion
 from ..llm.messages import Json
 from ..store.jobs import Job
 from ..store.specs import ImprovementSpec
-from ..text import count
+from ..text import count, one_line
 from .exports import summary
 from .notices import pause_notice
 
 ENDINGS = {
     "tries": "",
     "perfect": "It ended once every one of those cases was right.",
-    "cap": "It ended early, to keep within the cap.",
+    "cap": "It ended early, to keep within the cap. To search further, start another with a higher one.",
 }
 
 
@@ -65,11 +65,23 @@ class Improvement:
     @property
     def verdict(self) -> str:
         """Once it is done."""
+        if not (failed := [row for row in (*self.before, *self.after) if row.status == "failed"]):
+            return self._comparison
+        runs = f"{len(failed):,} of the {count(len(self.before) + len(self.after), 'run')} on those cases"
+        return f"{self._comparison} A run that fails scores 0, and {runs} did. {one_line(failed[0].note, 300)}"
+
+    @property
+    def _changes_tried(self) -> int:
+        return sum(isinstance(one, Suggestion) for one in self.suggestions)
+
+    @property
+    def _comparison(self) -> str:
         before, best = self.score_before, self.score_of_best
         assert before
         unseen = f"the {count(before.n, 'case')} that the search never saw"
         if not best:
-            return f"No change helped, so nothing is proposed. The team scores {before.score:.0f}% on {unseen}."
+            why = "No change helped" if self._changes_tried else "No change was tried"
+            return f"{why}, so nothing is proposed. The team scores {before.score:.0f}% on {unseen}."
         scores = f"On {unseen}, the team scores {before.score:.0f}% as it was, and {best.score:.0f}% with the changes."
         if not self.findings:
             return f"{scores} That is no gain, so nothing is proposed."
@@ -79,8 +91,10 @@ class Improvement:
 
     @property
     def about_search(self) -> str:
-        tried = f"The search tried {count(len(self.tried), 'change')}, on {count(self.searched, 'other case')}."
-        return f"{tried} {ENDINGS[self.search.ended_by] if self.search else ''}".strip()
+        tried = f"The search tried {count(self._changes_tried, 'change')}, on {count(self.searched, 'other case')}."
+        failed = len(self.suggestions) - self._changes_tried
+        unusable = f"The model gave no usable one {count(failed, 'time')}." * bool(failed)
+        return " ".join(filter(None, [tried, unusable, ENDINGS[self.search.ended_by] if self.search else ""]))
 
     def report(self) -> Json:
         """The form that docs/improving.md promises."""

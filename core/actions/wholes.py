@@ -1,6 +1,9 @@
 """Starting, resuming and deleting a job that is made of runs: an evaluation, a batch or an improvement."""
 
+import os
+
 from ..design.model import Design
+from ..disk import refuse_overwriting
 from ..errors import BadInput
 from ..evals.study import Study
 from ..jobs import parts
@@ -36,6 +39,10 @@ def resume_whole(context: ActionContext, whole: Job, caps: Caps | None) -> None:
         if whole.status == "done":
             store.jobs.end(whole.id, Ending("paused", pause_cause=Paused.cause))
         Control(context).resume(whole.id, caps=caps)
+
+
+def refuse_input_as_output(context: ActionContext, whole_id: str, out: str | os.PathLike[str] | None) -> None:
+    refuse_overwriting(out, parts.study_of(context.store, whole_id).input_files)
 
 
 def delete_with_parts(context: ActionContext, whole: Job) -> None:

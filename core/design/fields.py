@@ -39,6 +39,11 @@ def field_name(written: object) -> str:
     return fold(str(written)).replace(" ", "_").replace("-", "_")
 
 
+def column_name(written: str) -> str:
+    """Without the marks that people put around a header."""
+    return field_name(written).strip("_:*#")
+
+
 def as_list(value: Any) -> Any:
     return [value] if isinstance(value, str | int | float) and value != "" else value or []
 

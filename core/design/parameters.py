@@ -87,6 +87,16 @@ def without_value(design: Design) -> list[Parameter]:
     return [one for one in design.parameters if one.in_force is None]
 
 
+def unused_values(design: Design) -> list[str]:
+    """A warning for each value that was given, and that no text has a place for."""
+    given = [one.name for one in design.parameters if one.value is not None]
+    return [
+        f"No agent is told the value of '{name}', because no text has {placeholder(name)}."
+        for name in given
+        if placeholder(name) not in _all_texts(design)
+    ]
+
+
 def faults(design: Design) -> Iterator[tuple[str, bool]]:
     """Each with whether it blocks a run."""
     if len(design.parameters) > MAX_PARAMETERS:

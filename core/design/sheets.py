@@ -11,6 +11,7 @@ from itertools import islice, zip_longest
 from typing import Any, TypeVar
 
 from ..errors import BadInput
+from ..text import fold
 from .team_file import MAX_BYTES, refuse_large
 
 Row = TypeVar("Row")
@@ -150,3 +151,8 @@ def _text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     return "" if cell is None else ESCAPE.sub(lambda found: chr(int(found[1], 16)), str(cell))
+
+
+def repeats_header(cells: Sequence[str], header: Sequence[str]) -> bool:
+    """As it does where tables were pasted together."""
+    return all(fold(one) == fold(other) for one, other in zip_longest(cells, header, fillvalue=""))

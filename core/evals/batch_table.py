@@ -1,16 +1,16 @@
 """The table of a batch, as people save it: CSV or xlsx, with any separator, and perhaps a title above its header."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from ..design import sheets
-from ..design.fields import field_name
+from ..design.fields import column_name, field_name
 from ..design.files import OLD_OR_LOCKED_WORKBOOK, ZIP
 from ..design.tables import ROWS_ABOVE_HEADER
 from ..errors import BadInput
-from ..text import one_line
-from . import batch_workbook
+from ..text import count, one_line
+from . import shown_workbook
 from .records import refuse_large, text_of
 
 
@@ -22,9 +22,22 @@ class BatchTable:
     """Each has a cell for every column."""
     left_out: int
     """The rows above the header that are not empty."""
+    other_sheets: Sequence[str] = ()
+    """Those that could have been the table too."""
+
+    @property
+    def warnings(self) -> Iterator[str]:
+        if self.left_out:
+            yield f"Taken for a title, and left out: {count(self.left_out, 'row')} above the header."
+        for title in self.other_sheets:
+            yield f"The sheet '{one_line(title)}' is left out. To run its rows too, put all rows on one sheet."
 
     def column_for(self, name: str) -> int | None:
-        found = [at for at, column in enumerate(self.columns) if field_name(column) == field_name(name)]
+        exact, marked = (
+            [at for at, column in enumerate(self.columns) if plain(column) == plain(name)]
+            for plain in (field_name, column_name)
+        )
+        found = exact or marked
         if found[1:]:
             raise BadInput(f"{self.name} has two columns called '{name}'. Rename or remove one.")
         return found[0] if found else None
@@ -32,43 +45,52 @@ class BatchTable:
 
 @dataclass(frozen=True)
 class Wanted:
-    """The names of columns, as `field_name` gives them."""
+    """The names of columns, as `column_name` gives them."""
 
     required: set[str]
     optional: set[str]
 
     def matches(self, cells: Sequence[str]) -> tuple[int, int]:
-        names = set(map(field_name, cells))
+        names = set(map(column_name, cells))
         return len(names & self.required), len(names & self.optional)
 
 
 def read(name: str, data: bytes, required: Collection[str], optional: Collection[str]) -> BatchTable:
     refuse_large(name, data)
-    wanted = Wanted(set(map(field_name, required)), set(map(field_name, optional)))
+    wanted = Wanted(set(map(column_name, required)), set(map(column_name, optional)))
     if data.startswith(OLD_OR_LOCKED_WORKBOOK):
         raise BadInput(f"{name} is in Excel's old format, or has a password. Save it as .xlsx, without one.")
-    lines = _best_sheet(name, data, wanted) if data.startswith(ZIP) else _csv_lines(name, text_of(name, data), wanted)
+    if data.startswith(ZIP):
+        lines, other_sheets = _best_sheet(name, data, wanted)
+    else:
+        lines, other_sheets = _csv_lines(name, text_of(name, data), wanted), []
     top, header = _header(lines, wanted)
     header = header[: _width(header)]
-    if not (rows := [line for line in lines if line[0] > top and line[1][: _width(line[1])] != header]):
+    rows = [line for line in lines if line[0] > top and not sheets.repeats_header(line[1], header)]
+    if not rows:
         raise BadInput(f"{name} has no row below its header. Add one for each run.")
+    taken = {number for number, _ in lines}
     for number, cells in rows:
+        if number - 1 not in taken and wanted.required and wanted.matches(cells) >= wanted.matches(header):
+            raise BadInput(f"{name}: both row {top} and row {number} could be the header. Remove one of them.")
         if _width(cells) > len(header):
             raise BadInput(
                 f"{name}, row {number}: '{one_line(cells[_width(cells) - 1], 40)}' is in a column that has no header. "
                 "Move it, or in a CSV file put quotes around a cell that holds the separator."
             )
     filled = [(number, (cells + [""] * len(header))[: len(header)]) for number, cells in rows]
-    return BatchTable(name, [column.strip() for column in header], filled, sum(number < top for number, _ in lines))
+    above = sum(number < top for number in taken)
+    return BatchTable(name, [column.strip() for column in header], filled, above, other_sheets)
 
 
-def _best_sheet(name: str, data: bytes, wanted: Wanted) -> list[sheets.Line]:
-    tables = batch_workbook.read(name, data)
+def _best_sheet(name: str, data: bytes, wanted: Wanted) -> tuple[list[sheets.Line], list[str]]:
+    """Its lines, and the titles of the other sheets that have a column that is wanted."""
+    tables = shown_workbook.read(name, data)
     scores = {title: wanted.matches(_header(lines, wanted)[1]) for title, lines in tables.items()}
     best = [title for title, score in scores.items() if score == max(scores.values())]
     if best[1:] and any(scores[best[0]]):
         raise BadInput(f"{name}: both '{best[0]}' and '{best[1]}' could be the table. Keep one of these sheets.")
-    return tables[best[0]] if best else []
+    return tables[best[0]] if best else [], [title for title in scores if any(scores[title]) and title not in best]
 
 
 def _csv_lines(name: str, text: str, wanted: Wanted) -> list[sheets.Line]:

@@ -9,7 +9,7 @@ from ..design.fields import field_name
 from ..design.step_fields import FieldType, in_words
 from ..errors import BadInput
 from ..execution.records import Result
-from ..figures import readings
+from ..figures import SCALE, SCALES, readings
 from ..matching import as_read, is_in
 from ..scoring import TaskScore
 from ..text import fold, one_line
@@ -17,7 +17,11 @@ from ..text import fold, one_line
 TRUTHS = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
 NOTHING = ("none", "n/a", "-", "[]")
 COMMA = re.compile(r"(?<!\d),|,(?!\d)")
-NUMBER = re.compile(r"(?P<sign>[-−]?)[^\d.,−-]{0,4}(?P<digits>[\d.,' ]*\d)(?P<power>e[-+]?\d{1,3})?[^\d]*", re.I)
+NUMBER = re.compile(
+    r"(?P<sign>[-−–]|\((?=[^()]*\)$))?[^\d.,−–-]{0,4}(?P<digits>[\d.,' ]*\d)(?P<power>e[-+]?\d{1,3})?"
+    rf"(?P<scale>{SCALE})?[^\d]*",
+    re.I,
+)
 
 
 def entries_of(text: str) -> list[str]:
@@ -78,12 +82,12 @@ def _is_one_of(alternatives: str, text: str) -> bool:
 
 
 def _numbers(typed: str) -> list[float]:
-    """What it may stand for: `1.500` is either of two. None unless it is one number."""
+    """What it may stand for: `1.500` is either of two, and `2 million` may be a field's 2. None unless it is one."""
     if not (found := NUMBER.fullmatch(typed.strip())):
         return []
-    return [
-        float(f"{'-' * bool(found['sign'])}{one:f}{found['power'] or ''}") for one in readings(found["digits"].strip())
-    ]
+    sign, scale = "-" * bool(found["sign"]), SCALES.get((found["scale"] or "").strip().lower(), 0)
+    numbers = [float(f"{sign}{one:f}{found['power'] or ''}") for one in readings(found["digits"].strip())]
+    return [number * 10**power for number in numbers for power in {0, scale}]
 
 
 def _mentioned(wanted: str, output: str) -> float:

@@ -66,7 +66,9 @@ def _spends(experiment: Experiment, study: Study, connections: Connections, high
             yield calls("observer", tasks * rounds * 2, reply, VERDICT_TOKENS)
             continue
         if arm.baseline in BASELINES:
-            yield calls("agent", tasks, min(reading, connections.budgets(settings).prompt_tokens or reading), reply)
+            sizes = [case.reading_tokens + case.computed_tokens for case in study.cases]
+            room = connections.budgets(settings).prompt_tokens or max(sizes)
+            yield calls("agent", tasks, sum(min(size, room) for size in sizes) // tasks, reply)
             continue
         # A draft reads the files, and at the most so does each round's draft and verdict.
         read = Usage(prompt_tokens=reading * (2 * settings.step_rounds if high else 1), completion_tokens=0)

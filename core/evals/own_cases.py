@@ -5,14 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from ..design import sheets
-from ..design.fields import field_name
+from ..design.fields import column_name
 from ..design.files import ZIP
 from ..design.model import Attachment, Design
 from ..design.tables import ROWS_ABOVE_HEADER
 from ..errors import BadInput
 from ..llm.messages import Json
 from ..text import fold, one_line
+from . import shown_workbook
 from .expected_fields import NOTHING, entries_of, refuse_unfit
+from .named_files import names_in
 from .records import records, refuse_large, text_of
 from .study import Case
 
@@ -40,12 +42,12 @@ class Columns:
     """What a header's names mean. That depends on the teams, whose parameters and fields have columns too."""
 
     def __init__(self, teams: Sequence[Design]) -> None:
-        self.parameters = {_bare(one.name) for team in teams for one in team.parameters}
-        self.fields = {_bare(name): type_ for team in teams for name, type_ in team.result_step.fields}
+        self.parameters = {column_name(one.name) for team in teams for one in team.parameters}
+        self.fields = {column_name(name): type_ for team in teams for name, type_ in team.result_step.fields}
 
     def meaning(self, written: str) -> str | None:
         """One of `NAMES`, `parameter NAME` or `field NAME`. None for what is ignored."""
-        name = _bare(written)
+        name = column_name(written)
         if name in self.parameters:
             return PARAMETER + name
         field = name if name in self.fields else name.removeprefix("expected_")
@@ -66,7 +68,9 @@ def read(name: str, data: bytes, teams: Sequence[Design] = ()) -> list[Case]:
     refuse_large(name, data)
     columns = Columns(teams)
     if data.startswith(ZIP):
-        tables = [lines for lines in sheets.read_xlsx(name, data).values() if columns.header(lines)]
+        tables = [
+            lines for lines in shown_workbook.read(name, data, keep_formulas=True).values() if columns.header(lines)
+        ]
         rows = [row for lines in tables or [[]] for row in _rows(name, lines, columns)]
     elif LOOKS_LIKE_JSON.match(text := text_of(name, data)):
         rows = list(records(name, text))
@@ -104,7 +108,7 @@ def _rows(name: str, lines: Sequence[sheets.Line], columns: Columns) -> Iterator
     top, names = header
     _refuse_twice(f"{name}, row {top}", names, columns)
     for number, cells in lines:
-        if number > top and cells != names:  # tables that were pasted together repeat their header
+        if number > top and not sheets.repeats_header(cells, names):
             if stray := "".join(cells[len(names) :]).strip():
                 raise BadInput(
                     f"{name}, row {number}: '{one_line(stray, 40)}' is in a column that has no header. "
@@ -129,9 +133,7 @@ def _case(location: str, row: Json, columns: Columns) -> Case:
     expected = expected_words(given.get("words"), location)
     values = _texts(_starting_with(PARAMETER, given), row.get("parameters"))
     fields = _texts(_starting_with(FIELD, given), row.get("fields"))
-    names = [
-        name for name in _filled(re.split(r"[;\n]", _as_cell(given.get("attachments")))) if fold(name) not in NOTHING
-    ]
+    names = [name for name in names_in(_as_cell(given.get("attachments"))) if fold(name) not in NOTHING]
     own = [*values.values(), *names]
     if not (task or own):
         raise BadInput(f"{location} has no task. Fill it in, or remove the row.")
@@ -144,10 +146,6 @@ def _case(location: str, row: Json, columns: Columns) -> Case:
     return Case(title=one_line(task or ", ".join(own)), task=task, values=values, attachments=attachments, **scored_by)
 
 
-def _bare(written: str) -> str:
-    return field_name(written).strip("_:*#")
-
-
 def _starting_with(prefix: str, given: Json) -> Json:
     return {name.removeprefix(prefix): value for name, value in given.items() if name.startswith(prefix)}
 
@@ -155,7 +153,7 @@ def _starting_with(prefix: str, given: Json) -> Json:
 def _texts(cells: Json, nested: object) -> dict[str, str]:
     """In JSON they may also stand together in an object."""
     every = cells | (nested if isinstance(nested, dict) else {})
-    return {_bare(name): text for name, value in every.items() if (text := _as_cell(value).strip())}
+    return {column_name(name): text for name, value in every.items() if (text := _as_cell(value).strip())}
 
 
 def _as_cell(value: object) -> str:

@@ -32,6 +32,8 @@ class Case(Value):
     task: str
     is_for_teams_task: bool = False
     """It gave no task, so each team does its own. `task` is then the first team's, for a baseline and a judge."""
+    beside_task: str = ""
+    """The values that a team gets in its agents and steps, and not in its task."""
     expected: tuple[tuple[str, ...], ...] = ()
     """What the result must mention, each with its accepted spellings."""
     rubric: str = ""
@@ -50,6 +52,13 @@ class Case(Value):
     recipe: Recipe | None = None
     reading_tokens: int = 0
     """Of its attachments, or of the files that its recipe gives."""
+    computed_tokens: int = 0
+    """Of those files, what a team only computes on. A single call is sent that too."""
+
+    @property
+    def whole_task(self) -> str:
+        """For whoever has no place for the values: a baseline, the Planner or a judge."""
+        return "\n\n".join(filter(None, [self.task, self.beside_task]))
 
     @property
     def wanted(self) -> str:
@@ -63,7 +72,8 @@ class Case(Value):
         known = {field_name(one.name): one.name for one in design.parameters}
         values = {known[field_name(name)]: value for name, value in self.values.items() if field_name(name) in known}
         is_own = self.is_for_teams_task and design.task
-        return with_values(design, values).but(task=design.task if is_own else self.task or design.task)
+        task = self.task if design.parameters else self.whole_task
+        return with_values(design, values).but(task=design.task if is_own else task or design.task)
 
 
 class Arm(Value):
@@ -93,6 +103,10 @@ class Study(Value):
     """Those of the team's attachments that go only to the cases that name them."""
     in_place_of: str = ""
     """The attachment that the team expects, and that a case's own one stands for."""
+    input_files: tuple[str, ...] = ()
+    """The paths that a command read it from, which its results must never overwrite."""
+    warnings: tuple[str, ...] = ()
+    """What bears on its results, and was known before it began."""
 
     def design_for(self, case: Case, arm: Arm) -> Design:
         design = case.given_to(arm.design)

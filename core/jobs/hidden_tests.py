@@ -21,7 +21,8 @@ async def work(context: JobContext, spec: HiddenTestsSpec) -> None:
     store, run = context.store, context.store.jobs.find(context.job.parent_id)
     files = {**(build_of(store, run).folder().files if run else {}), TESTS: store.blobs.hold(spec.tests.encode())}
     if spec.module not in files:
-        files[spec.module] = store.blobs.hold(code_in(spec.answer, spec.module).encode())
+        in_a_folder = next((blob for path, blob in files.items() if path.endswith(f"/{spec.module}")), None)
+        files[spec.module] = in_a_folder or store.blobs.hold(code_in(spec.answer, spec.module).encode())
     outcome = await run_tests(run_python()).run({"files": [TESTS]}, Workspace(files, (), store.blobs))
     score = TaskScore(score=100 * outcome.ok, note=f"The hidden tests: {totals_of(outcome.text)}.")
     store.jobs.set_outcome(context.job.id, score)

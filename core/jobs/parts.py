@@ -7,6 +7,7 @@ from ..evals.study import BATCH, Part, Study
 from ..evals.work import task_for
 from ..evals.work.programs import ProgramTask
 from ..execution.records import Result
+from ..llm.replies import MODELS_OWN_FAULTS
 from ..reserved import Stage
 from ..store import Store
 from ..store.jobs import Job
@@ -45,7 +46,7 @@ def create(store: Store, evaluation: Job, study: Study, part: Part, judged: Sequ
         if isinstance(task, ProgramTask):
             spec = HiddenTestsSpec(module=task.module, tests=task.hidden_tests(), answer=first)
         elif part.is_grading:
-            spec = GradeSpec(task=case.task, answer=first, rubric=case.rubric)
+            spec = GradeSpec(task=case.whole_task, answer=first, rubric=case.rubric)
         else:
             spec = JudgeSpec(task=case.task, first=first, second=others[0])
         runs = dict(zip(("parent_id", "source_id"), (run.id for run in judged), strict=False))
@@ -72,8 +73,10 @@ def met_outage(store: Store, job: Job) -> bool:
     """It failed for want of a reply."""
     if job.status != "failed":
         return False
-    last = {(call.step, call.speaker): call.state for call in store.calls.of_job(job.id) if call.to_model}
-    return not last or "failed" in last.values()
+    last = {(call.step, call.speaker): call for call in store.calls.of_job(job.id) if call.to_model}
+    return not last or any(
+        one.state == "failed" and not one.error.startswith(MODELS_OWN_FAULTS) for one in last.values()
+    )
 
 
 def judges_runs(job: Job) -> bool:

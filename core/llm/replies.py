@@ -13,6 +13,11 @@ WHOLE = {"stop", "end_turn", "stop_sequence", "eos", "eos_token", "end", "comple
 WHOLE |= {"tool_calls", "tool_call", "tool_use", "function_call"}
 CUT = {"length", "model_length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
 FILTERED = re.compile(r"filter|safety|recitation|refusal|sensitive|blocklist|prohibited|spii|guardrail", re.I)
+EMPTY = "The model's reply was empty."
+DECLINED = "The model declined:"
+CALL_AS_TEXT = "The model wrote a tool call as text, in place of an answer."
+MODELS_OWN_FAULTS = (EMPTY, DECLINED, CALL_AS_TEXT)
+"""How a call's error begins if the endpoint did its part."""
 
 
 def reply_of(request: Request, parts: Iterable[Part], reason: str | None, usage: Usage | None) -> Reply:
@@ -23,12 +28,12 @@ def reply_of(request: Request, parts: Iterable[Part], reason: str | None, usage:
     if message.tool_calls:
         return Reply(message=message, usage=usage)
     if not message.text.strip():
-        raise ModelFault("The model's reply was empty. If this lasts, give it a longer context.", "temporary")
+        raise ModelFault(f"{EMPTY} If this lasts, give it a longer context.", "temporary")
     return _with_written_calls(Reply(message=message, usage=usage), request)
 
 
 def declined(words: str) -> ModelFault:
-    return ModelFault(f"The model declined: {one_line(storable(words), 400)} Reword the task or the step.")
+    return ModelFault(f"{DECLINED} {one_line(storable(words), 400)} Reword the task or the step.")
 
 
 def storable(text: str) -> str:
@@ -73,7 +78,7 @@ def _with_written_calls(reply: Reply, request: Request) -> Reply:
         if may_quote or before or "<tool_res" in written:  # it is a draft all the same, and is flagged as one
             return reply
         advice = "Give the agent that tool, or use a stronger model."
-        raise ModelFault(f"The model wrote a tool call as text, in place of an answer. {advice}", "temporary")
+        raise ModelFault(f"{CALL_AS_TEXT} {advice}", "temporary")
     if may_quote or (before and not MARKUP.match(written)) or not (calls := read_calls(written, tools)):
         return reply.but(finish="no_tools")
     thoughts = [part for part in reply.message.parts if isinstance(part, Thinking)]

@@ -51,6 +51,12 @@ def gather(paths: Iterable[Path], left_out: Callable[[str], object] = log.warnin
         raise BadInput(f"'{error.filename}' cannot be read: {error.strerror}. Check the path and its rights.") from None
 
 
+def input_files(named: Iterable[str | os.PathLike[str] | None], attached: Iterable[Path]) -> tuple[str, ...]:
+    """The full paths of the files that are named, and of those that `gather` has read."""
+    found = (path for given in attached for _, path in _entries(expanded(given), lambda _: None))
+    return tuple(str(path.resolve()) for path in (*map(Path, filter(None, named)), *found) if path.is_file())
+
+
 def ingest(uploads: Iterable[Upload], blobs: Blobs, existing: Sequence[Attachment] = ()) -> list[Attachment]:
     """All of a design's attachments: the `existing` ones, and the uploads, which replace those of the same name."""
     merged = {fold(item.name): item for item in existing}

@@ -61,6 +61,7 @@ def workbook(*sheets):
         CLEAN.replace(",", "\t").encode("utf-16"),
         "\ufeffSuppliers, 2026\n\n FIRM ,note,\nMüller,=1+1,\n,,\nAcme\n",
         f"Firm\n\n{CLEAN}",
+        "firm,note\nMüller,\nFIRM,Note\nAcme,\n",
         f"Task,Supplier review\nCity,Bergen\n{CLEAN}",
         workbook([["Read me"]], [["Suppliers"], [], ["Firm", "note"], ["Müller", "x"], ["Acme"]]),
     ],
@@ -70,6 +71,7 @@ def workbook(*sheets):
         "Unicode text",
         "with a title",
         "a title like a column",
+        "pasted together",
         "a preamble",
         "workbook",
     ],
@@ -164,8 +166,10 @@ def test_a_row_gets_its_own_attachment_in_place_of_the_expected_one_and_the_shar
         (workbook([["firm", "city"], ["Acme", "=A2"]]), "row 2: A cell holds #NOT CALCULATED"),
         ("firm\n" + "A\n" * 10_001, "more than 10,000 rows"),
         (workbook([["firm"], ["A"]], [["firm"], ["B"]]), "could be the table"),
+        ("firm,city\nDraft,Rome\n\ncity,firm\nBern,Acme\n", "both row 1 and row 4 could be the header"),
+        ("firm,attachment\nAcme,a.txt; b.txt\n", "names several files"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_table_that_would_stop_a_row_is_refused_before_any_call(batch, endpoint, table, words):
     with pytest.raises(BadInput, match=words):
@@ -217,10 +221,19 @@ def test_each_rows_attachment_is_checked_before_any_call(batch, endpoint, tmp_pa
     assert not endpoint.requests
 
 
-def test_the_results_do_not_overwrite_the_table(studio, tmp_path):
+@pytest.mark.parametrize("out", ["in.xlsx", "files/../in.xlsx", "files/prices.csv", "link.xlsx"])
+def test_the_results_never_overwrite_an_input(studio, model, tmp_path, out):
     (table := tmp_path / "in.xlsx").write_bytes(workbook([["firm"], ["A"]]))
-    with pytest.raises(BadInput, match="would overwrite the table"):
-        studio.batch(TEAM, table, out=tmp_path / "." / "in.xlsx")
+    (tmp_path / "link.xlsx").hardlink_to(table)
+    (folder := tmp_path / "files").mkdir()
+    (folder / "prices.csv").write_text("price\n1\n")
+    before = (tmp_path / out).read_bytes()
+    with pytest.raises(BadInput, match="would overwrite"):
+        studio.batch(TEAM, table, out=tmp_path / out, attach=[folder])
+    report = studio.batch(TEAM, table, out=tmp_path / "out.csv", attach=[folder])
+    with pytest.raises(BadInput, match="would overwrite"):
+        studio.resume(report["id"], out=tmp_path / out)
+    assert (tmp_path / out).read_bytes() == before
 
 
 def test_a_row_has_warnings_if_its_run_has(batch, studio, model):
@@ -228,3 +241,45 @@ def test_a_row_has_warnings_if_its_run_has(batch, studio, model):
     report, _ = batch("firm\nA\n", TEAM | team({"a": ""}, tools=["list_files"], tool_turns=1) | {"task": TEAM["task"]})
     (row,) = report["rows"]
     assert (row["has_warnings"], len(studio.show(row["run"])["warnings"])) == (True, 1)
+
+
+def test_marks_around_a_header_make_no_difference(batch):
+    _, (_, row) = batch("Firm*,City:\nAcme,Rome\n")
+    assert row[3] == "Assess Acme in Rome."
+
+
+@pytest.mark.parametrize("cell", ["2025/a.txt", "files/2025/a.txt", r"C:\Users\Ann\files\2025\A.txt"])
+def test_a_cell_may_name_its_attachment_with_more_or_fewer_folders(batch, endpoint, tmp_path, cell):
+    for year in ("2024", "2025"):
+        (folder := tmp_path / "files" / year).mkdir(parents=True)
+        (folder / "a.txt").write_text(f"Text of {year}.")
+    with pytest.raises(BadInput, match="fits several attachments"):
+        batch("firm,file\nA,a.txt\n", attach=[tmp_path / "files"])
+
+    batch(f"firm,file\nA,{cell}\nB,2024/a.txt\n", attach=[tmp_path / "files"])
+
+    seen = {task(body)[7]: re.findall(r"Text of (\w+)", prompt(body)) for body in asked(endpoint)}
+    assert seen == {"A": ["2025"], "B": ["2024"]}
+
+
+@pytest.mark.parametrize(
+    ("table", "words"),
+    [
+        ("Our list\nfirm,note\nA,x\n", "left out: 1 row above the header"),
+        (workbook([["firm", "city"], ["A", "Rome"]], [["firm"], ["B"]]), "The sheet 'Sheet2' is left out"),
+        ("firm,attachments\nA,a.txt\n", "The column 'attachments' gives no row a file"),
+        ("firm,tone\nA,warm\n", "No agent is told the value of 'tone'"),
+    ],
+    ids=range(4),
+)
+def test_what_a_batch_leaves_out_is_told(batch, table, words):
+    plan = TEAM | {"parameters": [*TEAM["parameters"], {"name": "tone", "default": "dry"}]}
+    assert batch(CLEAN, plan)[0]["warnings"] == []
+    (warning,) = batch(table, plan)[0]["warnings"]
+    assert words in warning
+
+
+def test_a_run_tells_of_a_value_that_reached_no_agent(studio, model):
+    plan = TEAM | {"parameters": [*TEAM["parameters"], {"name": "tone"}]}
+    (warning,) = studio.run(team=plan, parameters={"firm": "A", "tone": "warm"})["warnings"]
+    assert "no text has {{tone}}" in warning

@@ -1,6 +1,7 @@
 """Parameters, batches, questions, documents and tokens, through the real command."""
 
 import csv
+import json
 
 import docx
 
@@ -42,3 +43,19 @@ def test_a_token_is_printed_once_and_withdrawn_by_its_name():
     assert autoagents("token", "script", status=2).stdout == ""
     autoagents("token", "script", "--revoke")
     assert "script" in autoagents("token", "script", "--revoke", status=2).stderr
+
+
+def test_an_evaluation_overwrites_no_input_and_its_id_leads_to_its_own_commands(endpoint, tmp_path):
+    (cases := tmp_path / "cases.csv").write_text(text := "task,words\nGreet me.,hello\n")
+    command = ("eval", "cases", "--data", cases, "--method", "single-call")
+    assert "would overwrite cases.csv" in autoagents(*command, "--csv", cases, status=2).stderr
+    eval_id = reported(*command)["id"]
+    assert "would overwrite cases.csv" in autoagents("eval", "show", eval_id, "--csv", cases, status=2).stderr
+    assert ("autoagents eval show" in autoagents("show", eval_id, status=2).stderr, cases.read_text()) == (True, text)
+
+
+def test_a_draft_overwrites_no_attachment_and_is_a_workbook_if_its_name_says_so(endpoint, tmp_path):
+    (notes := tmp_path / "notes.json").write_text("{}")
+    assert "would overwrite" in autoagents("draft", "Greet.", "--attach", notes, "--out", notes, status=2).stderr
+    autoagents("draft", "Greet.", "--out", book := tmp_path / "team.xlsx")
+    assert (book.read_bytes()[:2], json.loads(autoagents("check", book).stdout)["task"]) == (b"PK", "Greet.")

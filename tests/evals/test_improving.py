@@ -252,6 +252,21 @@ def test_an_outage_is_no_score(actions, improved, model):
     assert actions.improvements.report(job.id)["after"] == 100
 
 
+def test_an_empty_reply_is_no_outage_and_the_verdict_tells_of_it(improved, plan, model):
+    draft, silent = model.draft, min(held_out(plan))
+    model.draft = lambda body: Say("") if sender_in(body) == silent else draft(body)
+    results = improved()
+    assert (results.job.status, results.report()["after"]) == ("done", 75)
+    assert "A run that fails scores 0, and 2 of the 8 runs on those cases did." in results.verdict
+
+
+def test_a_search_without_a_usable_suggestion_does_not_say_that_none_helped(improved, model):
+    model.suggestion = rewrite("Write the reply.")
+    results = improved(tries=2)
+    assert results.verdict.startswith("No change was tried")
+    assert "tried 0 changes, on 6 other cases. The model gave no usable one 2 times." in results.about_search
+
+
 @pytest.mark.parametrize(
     ("cases", "tries", "words"),
     [
@@ -276,6 +291,7 @@ def test_the_command_writes_the_better_team_and_goes_on_after_a_cap(endpoint, tm
     assert "overwrite" in autoagents("improve", team, cases, "--out", team, status=2).stderr
     paused = reported("improve", team, cases, "--out", out, "--max-calls", 3, status=3)
     assert (paused["before"], paused["changes"], out.exists()) == (None, [], False)
+    assert "overwrite cases.csv" in autoagents("resume", paused["id"], "--out", cases, status=2).stderr
     report = reported("resume", paused["id"], "--max-calls", 100, "--out", out)
     assert (report["before"], report["after"], len(report["changes"])) == (0, 100, 1)
     assert "Fixes 6 cases, breaks none" in autoagents("show", paused["id"]).stdout

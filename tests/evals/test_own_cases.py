@@ -3,6 +3,7 @@
 import io
 from zipfile import ZipFile
 
+import openpyxl
 import pytest
 
 from autoagents_studio.core.actions.eval_orders import EvalOrder, Team
@@ -83,6 +84,9 @@ def test_a_case_that_cannot_be_run_or_scored_is_refused(cases, text, words):
         ("$1,500.00", 1500, 100),
         ("15", 5, 0),
         ("-5", 5, 0),
+        ("\N{EN DASH}5", -5, 100),
+        ("(1,500)", -1500, 100),
+        ("$2.5 million", 2_500_000, 100),
         ("2.250", 2.25, 100),
         ("1e-05", 0.00001, 100),
         ("-1 500 kg|7", -1500, 100),
@@ -176,3 +180,22 @@ def test_without_a_task_column_each_team_does_its_own(actions, teams):
     study = actions.eval_orders.study(EvalOrder("cases", [("cases", b"firm,words\nAcme,paid")], teams=[*teams, other]))
     tasks = [filled(study.design_for(study.cases[0], arm)).task for arm in study.arms]
     assert tasks == ["Read the invoice of Acme.", "Read the invoice of Acme.", "Pay Acme."]
+
+
+def test_a_value_that_only_a_step_has_reaches_the_baseline_too(actions, begin, ended, endpoint):
+    step = TEAM["steps"][0] | {"instruction": "Read it in {{language}}."}
+    team = actions.headless.checked(TEAM | {"parameters": [{"name": "firm"}, {"name": "language"}], "steps": [step]})
+    ended(begin("cases", [("cases.csv", b"firm,language,words\nAcme,Welsh,paid")], teams=[Team("Clerks", team)]))
+    (single,) = asked(endpoint, "single")
+    assert "Read the invoice of Acme.\n\nlanguage: Welsh" in prompt(single)
+    assert "language: Welsh" not in prompt(asked(endpoint, "draft")[0])
+
+
+def test_a_workbook_of_cases_is_read_as_it_is_shown(teams):
+    sheet = (book := openpyxl.Workbook()).active
+    for row in (["firm", "words"], [1234, 0.15]):
+        sheet.append(row)
+    sheet["A2"].number_format, sheet["B2"].number_format = "00000", "0%"
+    book.save(saved := io.BytesIO())
+    (case,) = own_cases.read("cases.xlsx", saved.getvalue(), [teams[0].design])
+    assert (case.values, case.expected) == ({"firm": "01234"}, (("15%",),))

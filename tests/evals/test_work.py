@@ -73,10 +73,24 @@ def test_a_tables_answers_are_those_that_pandas_gives():
         ("It is {}.", 100),
         ("{} or so. Answer: 7", 0),
         ("Answer: 7 or {}", 0),
+        ("Answer: -{}", 0),
     ],
 )
 def test_only_one_number_of_a_reply_counts(reply, score):
     assert made("tables").score(reply.format(made("tables").answer)).score == score
+
+
+@pytest.mark.parametrize("separator", [",", " ", "\N{NO-BREAK SPACE}", "\N{NARROW NO-BREAK SPACE}", "{,}"])
+def test_a_number_counts_however_its_thousands_are_set_apart(separator):
+    task = made("tables")
+    assert task.answer > 999
+    assert task.score(f"Answer: {task.answer:,}".replace(",", separator)).score == 100
+
+
+@pytest.mark.parametrize("form", ["_{}-{}_", "{}\\-{}", "{} {}, in 2026", "`{}{}`"])
+def test_a_reference_counts_however_it_is_marked_and_a_year_is_none(form):
+    task = made("documents")
+    assert task.score("\n".join(form.format(*one.split("-")) for one in task.wanted)).score == 100
 
 
 def test_every_limit_has_to_be_met():
@@ -101,6 +115,18 @@ def test_a_replys_module_is_its_last_block_that_defines_the_function():
     assert (code_in(reply, "f.py"), code_in("def f(): 3", "f.py")) == ("def f(): 2\n", "def f(): 3")
 
 
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "1. Save it:\n\n   ```python\n   def f():\n       2\n   ```",
+        "~~~\ndef f():\n    2\n~~~",
+        "```\ndef f():\n    2```",
+    ],
+)
+def test_a_block_of_code_is_found_in_any_form_that_markdown_has(reply):
+    assert code_in(reply, "f.py") == "def f():\n    2\n"
+
+
 def lookup(tests):
     """A module that passes just these."""
     cases = re.findall(r"assert (\w+)\((.*)\) == (.*)", tests)
@@ -108,7 +134,8 @@ def lookup(tests):
     return f"def {cases[0][0]}(*given):\n    return {{{table}}}[repr(given)]\n"
 
 
-def test_hidden_tests_run_on_the_saved_file_or_else_on_the_reply(actions, model, endpoint, begin, ended):
+@pytest.mark.parametrize("folder", ["", "src/"])
+def test_hidden_tests_run_on_the_saved_file_or_else_on_the_reply(actions, model, endpoint, begin, ended, folder):
     task = made("programs")
     right, overfitted = lookup(task.hidden_tests()), lookup(*task.files().values())
     model.single = f"Here:\n```python\n{right}```"
@@ -117,7 +144,8 @@ def test_hidden_tests_run_on_the_saved_file_or_else_on_the_reply(actions, model,
         if "You are One agent" not in prompt(body):
             return f"```python\n{overfitted}```"
         is_saved = body["messages"][-1]["role"] == "tool"
-        return "Saved." if is_saved else Say(tool_calls=[("write_file", {"path": task.module, "content": right})])
+        saving = ("write_file", {"path": folder + task.module, "content": right})
+        return "Saved." if is_saved else Say(tool_calls=[saving])
 
     model.draft = draft
     results = ended(begin("work", [], start=2, limit=1))
@@ -131,9 +159,17 @@ def test_hidden_tests_run_on_the_saved_file_or_else_on_the_reply(actions, model,
 def test_without_a_sandbox_no_program_runs_and_its_task_counts_for_no_method(actions, begin, ended, monkeypatch):
     monkeypatch.setattr(sandbox, "missing", lambda: "Install it.")
     order = EvalOrder("work", methods=["single-call"], start=2, limit=2)
-    assert "cannot be tested" in actions.eval_orders.warnings(order, actions.eval_orders.study(order))[0]
+    assert "only in a sandbox" in actions.eval_orders.warnings(order, actions.eval_orders.study(order))[0]
     results = ended(begin("work", [], methods=["single-call"], start=2, limit=2))
     assert ([row.status for row in results.rows], results.scores[0].n) == (["unjudged", "done"], 1)
+    assert "only in a sandbox" in results.warnings[0]
+
+
+def test_the_estimate_of_a_single_call_counts_the_sheet_that_it_is_sent(actions, begin, ended, endpoint):
+    order = EvalOrder("work", methods=["single-call"], start=1, limit=1)
+    estimate = actions.eval_orders.estimate(actions.eval_orders.study(order))
+    ended(begin("work", [], methods=["single-call"], start=1, limit=1))
+    assert estimate.high.tokens > len(prompt(endpoint.requests[0])) / 4 > 5000
 
 
 def test_the_command_gives_each_family_apart_and_no_prompt_names_one(endpoint, model, tmp_path):

@@ -29,6 +29,8 @@ def show(batch_id: str) -> None:
     with st.container():
         if cause := why_stopped(job):
             st.warning(literal(cause), icon=":material/pause_circle:")
+        for warning in results.study.warnings:
+            st.warning(literal(warning), icon=":material/warning:")
         if job.status == "paused" and (left := len(results.rows) - results.counts["done"]):
             show_estimate(
                 actions().batch_orders.estimate(results.study, left), f"Estimate for the other {count(left, 'row')}"

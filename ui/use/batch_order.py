@@ -42,6 +42,8 @@ def show(team_id: str, title: str, team: Design) -> None:
     table = orders.table(held[1], file.name, file.getvalue())
     matching = _matching(team, table, orders.matched(held[1], table), f"batch {file.file_id} {key}", bool(files))
     study = orders.study(held[1], title, table, matching)
+    for warning in study.warnings:
+        st.warning(literal(warning), icon=":material/warning:")
     defaults = actions().configuration.defaults().caps
     with st.expander("Caps", any(cap is not None for _, cap in defaults), icon=":material/speed:"):
         caps = caps_fields(Form("batch caps"), defaults)
@@ -92,6 +94,4 @@ def _matching(team: Design, table: BatchTable, found: Matching, key: str, has_fi
         for _, cells in table.rows[:TRIAL_PARTS]
     ]
     st.dataframe(shown, hide_index=True)
-    if table.left_out:
-        st.caption(f"Taken for a title, and left out: {count(table.left_out, 'row')} above the header.")
     return matching

@@ -16,6 +16,7 @@ from ..expected_fields import score_fields
 from ..material import unread_notice
 from ..mentions import score_words
 from ..methods import AUTOAGENTS, SINGLE_CALL
+from ..named_files import SuppliedFiles
 from ..scores import Row
 from ..study import Case, Part, Study
 from .base import PartReader, ScoredByCode, Supply, awaiting_judge
@@ -67,14 +68,10 @@ def _mean(scores: Sequence[TaskScore]) -> TaskScore:
 
 def _with_attachments(cases: Sequence[Case], given: Sequence[Attachment]) -> Iterator[Case]:
     """A file goes to the cases that name it. One that no case names goes to all."""
-    files = {fold(item.name): item for item in given}
+    files = SuppliedFiles(given)
 
     def supplied(case: Case, named: Attachment) -> Attachment:
-        name = fold(named.name).replace("\\", "/")
-        if found := named if named.original else files.get(name):
-            return found
-        # One of the two may have its folders before it.
-        alike = [item for other, item in files.items() if other.endswith(f"/{name}") or name.endswith(f"/{other}")]
+        alike = [named] if named.original else files.fitting(named.name)
         if len(alike) == 1:
             return alike[0]
         if alike:
@@ -105,4 +102,11 @@ def _with_task(case: Case, teams: Sequence[Design]) -> Case:
     if not (task := next((one for one in tasks if one != case.task), case.task)):
         raise BadInput(f"The case '{case.title}' has no task, and no team to take one from. Add a column 'task'.")
     title = one_line(task) if case.task and task != case.task else case.title
+    beside = [
+        f"{name}: {value}"
+        for design in designs
+        for name, value in parameters.values_of(design).items()
+        if parameters.placeholder(name) not in design.task
+    ]
+    case = case.but(beside_task="\n".join(dict.fromkeys(beside)))
     return case.but(task=task, title=title, is_for_teams_task=not case.task)

@@ -75,7 +75,7 @@ class Work(ScoredByCode):
                 "They are meant not to: raise the size, or lower the context in Settings."
             )
         if any(_family(case) == "programs" for case in cases) and (missing := sandbox.missing()):
-            yield f"Without a sandbox the programs cannot be tested, so those tasks will not count. {missing}"
+            yield f"Programs are tested only in a sandbox, and without one those tasks do not count. {missing}"
 
 
 def _case(supply: Supply, number: int) -> Case:
@@ -83,7 +83,8 @@ def _case(supply: Supply, number: int) -> Case:
     recipe = Recipe(family=list(FAMILIES)[at], number=turn, seed=supply.seed, size=supply.size)
     task = task_for(recipe)
     title = one_line(f"{recipe.family}: {task.title}")
-    return Case(title=title, task=task.text, recipe=recipe, reading_tokens=task.reading_tokens)
+    sizes = {"reading_tokens": task.reading_tokens, "computed_tokens": task.computed_tokens}
+    return Case(title=title, task=task.text, recipe=recipe, **sizes)
 
 
 def _family(case: Case) -> str:

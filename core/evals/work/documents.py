@@ -13,7 +13,9 @@ from .task import ReadTask
 FILES, MOST_FILES = 6, 60
 CHARACTERS = 21_600
 """In all, at size 1: more than a context of 4,096 tokens holds."""
-REFERENCE = re.compile(r"\b([A-Z]{2})\W?(\d{4})\b")
+LETTERS = "CDFGHJKLPRTVWXZ"
+# Any two letters before a hyphen. Without one, only those that references have: "in 2026" is none.
+REFERENCE = re.compile(rf"(?<![A-Z\d])([{LETTERS}]{{2}}|[A-Z]{{2}}(?=\\?[-‐-―]))\\?\W?(\d{{4}})(?![A-Z\d])")
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,7 @@ class DocumentsTask(ReadTask):
         """Each file's sentences by their reference, and those that are wanted. Half are, so to list all scores 0."""
         chance, topic = self.chance("facts"), self._topic
         numbers = chance.sample(range(1000, 10_000), 2 * self._count)
-        references = [f"{''.join(chance.sample('CDFGHJKLPRTVWXZ', 2))}-{number}" for number in numbers]
+        references = [f"{''.join(chance.sample(LETTERS, 2))}-{number}" for number in numbers]
         wanted = set(chance.sample(references, self._count))
         return [
             {

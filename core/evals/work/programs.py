@@ -1,17 +1,18 @@
 """A small module from a description and a few tests. Further tests, which no agent sees, score it."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby
 from random import Random
+from textwrap import dedent
 from typing import Any
+
+from markdown_it import MarkdownIt
 
 from ..study import Recipe
 from .task import WorkTask
 
 SHOWN, HIDDEN = 3, 30
-CODE_BLOCK = re.compile(r"^ {0,3}```[^\n]*\n(.*?)^ {0,3}```", re.M | re.S)
 
 
 @dataclass(frozen=True)
@@ -126,5 +127,7 @@ class ProgramTask(WorkTask):
 
 def code_in(result: str, module: str) -> str:
     """For a method that saved no file: the last block of code that defines the function, or else the whole reply."""
-    blocks = [block for block in CODE_BLOCK.findall(result) if f"def {module.removesuffix('.py')}(" in block]
-    return blocks[-1] if blocks else result
+    tokens = MarkdownIt().parse(result)
+    blocks = [one.content for one in tokens if one.type in ("fence", "code_block")]
+    defining = [block for block in blocks if f"def {module.removesuffix('.py')}(" in block]
+    return dedent(defining[-1]).rstrip().removesuffix("```") + "\n" if defining else result

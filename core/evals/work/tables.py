@@ -3,19 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
-from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
+from ...figures import DIGITS, readings
 from ...scoring import TaskScore
 from ..study import Recipe
 from .task import ReadTask
 
 ROWS = 2000
+ROW_TOKENS = 10
 REGIONS = ("North", "South", "East", "West")
 PRODUCTS = ("lamp", "desk", "chair", "shelf", "rug")
 STATUSES = ("delivered", "delivered", "delivered", "returned", "cancelled")
-NUMBER = re.compile(r"\d+(?:[, ]\d{3})*(?:\.\d+)?")
+NUMBER = re.compile(rf"(?P<sign>(?<!\w)[-−–](?=[$€£]?\d))?[$€£]?(?P<digits>{DIGITS})")
 
 
 class Order(NamedTuple):
@@ -46,6 +47,7 @@ class TableTask(ReadTask):
 
     def __init__(self, recipe: Recipe) -> None:
         super().__init__(recipe)
+        self.computed_tokens = ROWS * recipe.size * ROW_TOKENS
         chance = self.chance("question")
         region, product, month = chance.choice(REGIONS), chance.choice(PRODUCTS), chance.randint(4, 9)
         questions: dict[str, Callable[[list[Order]], int]] = {
@@ -81,10 +83,11 @@ class TableTask(ReadTask):
 
     def score(self, result: str) -> TaskScore:
         """One number counts: the first after the last "Answer:", or without that, the last of all."""
-        *before, ending = re.split(r"answer[*_ ]*:", result, flags=re.I)
-        numbers = NUMBER.findall(ending)
-        given = numbers[0 if before else -1] if numbers else ""
-        is_right = bool(given) and Decimal(re.sub("[, ]", "", given)) == self.answer
+        *before, ending = re.split(r"answer[*_ ]*:", result.replace("{,}", ","), flags=re.I)
+        numbers = list(NUMBER.finditer(ending))
+        found = numbers[0 if before else -1] if numbers else None
+        given = found[0] if found else ""
+        is_right = bool(found and not found["sign"] and self.answer in readings(found["digits"])[:1])
         return TaskScore(score=100 * is_right, note=f"Gave {given or 'no number'}, and the answer is {self.answer:,}.")
 
     @cached_property

@@ -16,6 +16,8 @@ class WorkTask:
     text: str
     reading_tokens = 0
     """About how much of its files a model has to read."""
+    computed_tokens = 0
+    """The rest, which code can go through."""
 
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe

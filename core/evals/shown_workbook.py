@@ -1,4 +1,4 @@
-"""The cells of a batch's workbook, as the person sees them."""
+"""The cells of a workbook of rows or cases, as the person sees them."""
 
 import re
 from bisect import bisect_left
@@ -17,14 +17,15 @@ TELLING_FORMAT = re.compile(r"\A00[0 \\-]*\Z|%")
 """Leading zeros and percentages change what a number says. Other formats would only round it."""
 
 
-def read(name: str, data: bytes) -> dict[str, list[sheets.Line]]:
+def read(name: str, data: bytes, keep_formulas: bool = False) -> dict[str, list[sheets.Line]]:
+    """With `keep_formulas`, one that was saved without its result stays the text that was typed."""
     from ..tools.formats.xlsx import merged_cells  # openpyxl is slow to import
 
     typed, saved = sheets.read_xlsx(name, data), sheets.read_xlsx(name, data, _value)
     merges, tables = merged_cells(Source(name, data, Allowance(sheets.MAX_UNPACKED_BYTES, ocr_until=0))), {}
     for title, lines in typed.items():
         values = dict(saved.get(title, ()))
-        rows = [(number, _with_results(cells, values.get(number, []))) for number, cells in lines]
+        rows = [(number, _with_results(cells, values.get(number, []), keep_formulas)) for number, cells in lines]
         tables[title] = rows = [(number, cells) for number, cells in rows if "".join(cells).strip()]
         for merge in merges.get(title, ()):
             start, end = (bisect_left(rows, (at + 1, [])) for at in (merge.rows.start, merge.rows.stop))
@@ -40,10 +41,10 @@ def _value(cell: Any) -> object:
     return shown(cell.value, cell.number_format) if is_telling else cell.value
 
 
-def _with_results(typed: list[str], saved: list[str]) -> list[str]:
+def _with_results(typed: list[str], saved: list[str], keep_formulas: bool) -> list[str]:
     saved = saved + [""] * (len(typed) - len(saved))
     return [
-        "" if value == EMPTY_RESULT else value or NOT_CALCULATED * text.startswith("=")
+        "" if value == EMPTY_RESULT else value or (text if keep_formulas else NOT_CALCULATED) * text.startswith("=")
         for text, value in zip(typed, saved, strict=False)
     ]
 
