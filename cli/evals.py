@@ -97,9 +97,10 @@ def _add(experiment: Experiment) -> None:
             teams = [actions.eval_orders.team(one) for one in team or ()]
             settings = typed_settings(assignments)
             order = EvalOrder(name, files, method or (), teams, first, limit, effort, settings, seed, size)
-            order = replace(order, attachments=actions.eval_orders.attachments_at(attach or ()))
             order = replace(
-                order, input_files=actions.eval_orders.input_files([*(data or ()), *(team or ())], attach or ())
+                order,
+                attachments=actions.eval_orders.attachments_at(attach or ()),
+                input_files=actions.eval_orders.input_files([*(data or ()), *(team or ())], attach or ()),
             )
             refuse_overwriting(csv, order.input_files)
             study = actions.eval_orders.study(order)

@@ -89,11 +89,11 @@ def without_value(design: Design) -> list[Parameter]:
 
 def unused_values(design: Design) -> list[str]:
     """A warning for each value that was given, and that no text has a place for."""
-    given = [one.name for one in design.parameters if one.value is not None]
+    texts = _all_texts(design)
     return [
-        f"No agent is told the value of '{name}', because no text has {placeholder(name)}."
-        for name in given
-        if placeholder(name) not in _all_texts(design)
+        f"No agent is told the value of '{one.name}', because no text has {placeholder(one.name)}."
+        for one in design.parameters
+        if one.value is not None and placeholder(one.name) not in texts
     ]
 
 
