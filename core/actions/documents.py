@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ..disk import write_file
 from ..errors import BadInput
 from ..export.pandoc import MISSING
 from ..export.pdf import as_pdf, without_a_font
@@ -20,6 +19,7 @@ from .context import ActionContext
 from .delivery import Delivery
 from .inspection import Inspection
 from .previews import Previews
+from .run_output import write_output
 from .runs import Runs
 
 ENDINGS = (".docx", ".pdf", ".html", ".md")
@@ -41,7 +41,7 @@ class Documents:
     def write(self, run_id: str, file: Path) -> str:
         """In the format that the file's name gives. Returns a warning, if there is one."""
         document = self.make(run_id, file.suffix.lower())
-        write_file(file, document.data)
+        write_output(self._context.store, Runs(self._context).find(run_id), {file: document.data})
         return document.warning
 
     def make(self, run_id: str, ending: str) -> Document:

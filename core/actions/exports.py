@@ -29,6 +29,7 @@ from .documents import templates
 from .inspection import Inspection
 from .notices import VERDICTS, drafting_notices, pause_notice, usage_in_words, verification_of
 from .previews import Previews
+from .run_output import write_output
 from .run_view import RunView, StepState
 
 Format = tuple[str, Callable[[], str | bytes]]
@@ -137,10 +138,11 @@ class Exports:
         return packed.getvalue()
 
     def write(self, run_id: str, folder: Path) -> None:
-        for path, data in self.files(run_id).items():
-            if not (folder / path).resolve().is_relative_to(folder.resolve()):
-                raise BadInput(f"{folder / path} is a link that leads out of the folder. Choose another folder.")
-            write_file(folder / path, data)
+        files = {folder / path: data for path, data in self.files(run_id).items()}
+        for file in files:
+            if not file.resolve().is_relative_to(folder.resolve()):
+                raise BadInput(f"{file} is a link that leads out of the folder. Choose another folder.")
+        write_output(self._store, self._inspection.view(run_id).job, files)
 
 
 def summary(job: Job) -> Json:

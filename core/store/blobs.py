@@ -21,6 +21,10 @@ HELD_BYTES = 128 * 2**20
 HASH = re.compile(r"\b[0-9a-f]{64}\b")
 
 
+def hash_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
 class BlobStore:
     def __init__(self, database: Database) -> None:
         self._db = database
@@ -28,7 +32,7 @@ class BlobStore:
         self._lock = Lock()
 
     def put(self, data: bytes) -> str:
-        blob = hashlib.sha256(data).hexdigest()
+        blob = hash_of(data)
         store = partial(self._db.upsert, blobs, ["stored"], hash=blob, stored=time.time(), data=data)
         try:
             store()
@@ -39,7 +43,7 @@ class BlobStore:
     def hold(self, data: bytes) -> str:
         """In memory only. For what is made anew whenever it is needed, and would outlast its run in the database."""
         with self._lock:
-            self._held[blob := hashlib.sha256(data).hexdigest()] = data
+            self._held[blob := hash_of(data)] = data
         return blob
 
     def get(self, blob: str) -> bytes:

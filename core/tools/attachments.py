@@ -74,7 +74,7 @@ def ingest(uploads: Iterable[Upload], blobs: Blobs, existing: Sequence[Attachmen
     if len(kept) * MAX_BYTES_EACH + sum(size for _, size in sizes) > MAX_BYTES_IN_ALL:
         refuse_oversize([*sizes, *((item.name, len(blobs.get(item.original))) for item in kept if item.original)])
 
-    paths = PathSet(item.name for item in kept)
+    paths, texts = PathSet(item.name for item in kept), {}
     with Reader() as reader:
         for key, upload in fresh.items():
             if clash := paths.clash(upload.name):
@@ -83,7 +83,10 @@ def ingest(uploads: Iterable[Upload], blobs: Blobs, existing: Sequence[Attachmen
             text = reader.text_of(upload.name, upload.data) if upload.data else ""
             if not text.strip() and not _is_package_marker(upload.name):
                 raise BadInput(f"'{upload.name}' holds no text. Check that it was saved, or leave it out.")
-            merged[key] = Attachment(name=upload.name, original=blobs.put(upload.data), text=blobs.put(text.encode()))
+            texts[key] = text.encode()
+    # Stored last: reading may take minutes, and meanwhile deleting a run that has the same file would remove it.
+    for key, upload in fresh.items():
+        merged[key] = Attachment(name=upload.name, original=blobs.put(upload.data), text=blobs.put(texts[key]))
     return list(merged.values())
 
 

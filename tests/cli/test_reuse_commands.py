@@ -6,7 +6,7 @@ import json
 import docx
 
 from support.command import autoagents, reported, team_file
-from support.endpoint import Fail
+from support.endpoint import Fail, Say, in_turn
 from support.model import prompt
 from support.teams import team
 
@@ -59,3 +59,25 @@ def test_a_draft_overwrites_no_attachment_and_is_a_workbook_if_its_name_says_so(
     assert "would overwrite" in autoagents("draft", "Greet.", "--attach", notes, "--out", notes, status=2).stderr
     autoagents("draft", "Greet.", "--out", book := tmp_path / "team.xlsx")
     assert (book.read_bytes()[:2], json.loads(autoagents("check", book).stdout)["task"]) == (b"PK", "Greet.")
+
+
+def test_an_attachment_that_the_output_replaces_is_kept_beside_it(endpoint, model, tmp_path):
+    (folder := tmp_path / "work").mkdir()
+    for name, text in {"notes.md": "Mine.", "notes.md.orig": "Older.", "brief.md": "Brief."}.items():
+        (folder / name).write_text(text)
+    model.draft = in_turn(Say(tool_calls=[("write_file", {"path": "notes.md", "content": "Changed."})]), "Done.")
+    attached = ["--attach", folder / "notes.md", "--attach", folder / "brief.md"]
+    file = team_file(tmp_path, team({"a": ""}, tools=["write_file"]))
+    done = autoagents("run", "--team", file, *attached, "--out", folder, "--json")
+    run_id = json.loads(done.stdout)["id"]
+    assert "kept as notes.md.orig2" in done.stderr
+    assert "kept as" not in autoagents("show", run_id, "--out", folder).stderr
+    assert "kept as brief.md.orig" in autoagents("export", run_id, folder / "brief.md").stderr
+    assert {path.name: path.read_text().split()[0] for path in folder.iterdir()} == {
+        "notes.md": "Changed.",
+        "notes.md.orig": "Older.",
+        "notes.md.orig2": "Mine.",
+        "brief.md": "Done.",
+        "brief.md.orig": "Brief.",
+        "result.md": "Done.",
+    }

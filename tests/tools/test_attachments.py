@@ -172,3 +172,9 @@ def test_a_missing_path_or_an_empty_folder_is_refused(tmp_path):
         gather([tmp_path / "gone"])
     with pytest.raises(BadInput, match="holds no document"):
         gather([tmp_path])
+
+
+def test_no_file_is_stored_until_all_are_read(monkeypatch):
+    monkeypatch.setattr(MemoryBlobs, "put", lambda *_: pytest.fail("a file was stored"))
+    with pytest.raises(BadInput, match="holds no text"):
+        texts({"a.md": b"Fine.", "b.md": b" "})
