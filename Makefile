@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Libraries are compiled when they are first imported. Without that cache every start takes seconds longer.
+# Libraries are compiled when they are first imported. Without that cache every start takes seconds longer,
+# so installing ends by importing those that a run needs.
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install run test lint bench soak
@@ -17,6 +18,7 @@ install: .venv/installed
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --only-binary :all: -r requirements-$$extra.txt \
 	|| $(BIN)/python -m pip install --quiet --disable-pip-version-check --only-binary :all: -r requirements-$$extra.txt \
 	|| echo "The extra '$$extra' has no wheels for this computer, and was left out. All else works."; done
+	$(BIN)/python -c "import autoagents_studio.cli.commands, autoagents_studio.core.llm.chat.adapter, genai_prices.data"
 	touch $@
 
 run: install

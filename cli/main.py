@@ -3,6 +3,9 @@
 import gc
 import signal
 
+# At Python's own 700, collecting takes a tenth of the time of importing a model's SDK, and of many runs at once.
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
+
 
 def main() -> None:
     usual = signal.getsignal(signal.SIGINT)
@@ -13,6 +16,7 @@ def main() -> None:
     from .commands import run
 
     gc.freeze()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
     signal.signal(signal.SIGINT, usual)
     run()

@@ -8,7 +8,8 @@ from pydantic_core import to_json
 
 
 class Value(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    # A command uses few of the classes, so each one's validator is built when it is first needed.
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     def but(self, **changes: object) -> Self:
         """A validated copy with some fields changed."""

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,6 @@ from sqlalchemy import (
     func,
     make_url,
 )
-from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.engine import URL
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 
@@ -152,7 +152,7 @@ class Database:
             return key and key[0]
 
     def upsert(self, table: Table, changing: Sequence[str], **values: object) -> None:
-        statement = (postgresql if self.is_shared else sqlite).insert(table).values(values)
+        statement = import_module(f"sqlalchemy.dialects.{self.engine.name}").insert(table).values(values)
         changes = {name: statement.excluded[name] for name in changing}
         self.write(statement.on_conflict_do_update(None, table.primary_key, set_=changes))
 
