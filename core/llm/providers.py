@@ -1,6 +1,7 @@
 """The providers that Settings offers by name."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from ipaddress import ip_address
 from typing import Literal
 from urllib.parse import urlsplit
@@ -63,6 +64,7 @@ def protocol_at(url: str) -> ApiProtocol:
     return next((provider.protocol for provider in PROVIDERS if urlsplit(provider.url).hostname == host), "chat")
 
 
+@lru_cache(maxsize=256)  # asked several times for each call
 def is_loopback(url: str) -> bool:
     host = urlsplit(url).hostname or ""
     try:

@@ -36,6 +36,15 @@ _COMMANDS = (
     .where(commands.c.job_id == bindparam("job"), commands.c.id > bindparam("after"))
     .order_by(commands.c.id)
 )
+_CLEARING_UP = (
+    _CHANGE.where(jobs.c.held_tokens > 0).values(guessed=jobs.c.guessed + 1),
+    update(calls)
+    .where(calls.c.job_id == bindparam("job"), calls.c.state == "open")
+    .values(state="interrupted", error=DROPPED),
+    update(attempts)
+    .where(attempts.c.job_id == bindparam("job"), attempts.c.status.in_(("running", "failed")))
+    .values(status="paused", error=""),
+)
 
 
 class Superseded(Exception):
@@ -246,14 +255,9 @@ class JobStore:
             if (job := self.find(id_)) is None or not job.is_active:
                 return None
             cleared = {"held_tokens": 0, "held_cost": 0, "seconds": job.spent.seconds + self._unrecorded_seconds(job)}
-            self._db.write(
-                update(jobs).where(jobs.c.id == id_, jobs.c.held_tokens > 0).values(guessed=jobs.c.guessed + 1)
-            )
+            for statement in _CLEARING_UP:
+                self._db.write(statement, {"job": id_})
             self.change(id_, status="running", epoch=job.epoch + 1, updated=time.time(), **cleared)
-            cut_off = {"state": "interrupted", "error": DROPPED}
-            self._db.write(update(calls).where(calls.c.job_id == id_, calls.c.state == "open").values(cut_off))
-            stopped = attempts.c.job_id == id_, attempts.c.status.in_(("running", "failed"))
-            self._db.write(update(attempts).where(*stopped).values(status="paused", error=""))
             return self.find(id_)
 
     def require_claim(self, claimed: Job) -> None:
