@@ -76,7 +76,7 @@ def test_an_edit_made_for_other_inputs_is_flagged_and_not_applied(actions):
     assert (detail.steering, detail.stale_steering.memory) == (None, "For d.")
 
 
-def test_a_step_that_ends_while_the_page_is_drawn_is_no_longer_to_be_redone(studio, actions, monkeypatch):
+def test_an_input_that_ends_while_the_page_is_drawn_is_no_longer_to_be_redone(studio, actions, monkeypatch):
     old = studio.run(team=team({"a": "", "b": "a"}))["id"]
     new = studio.resume(actions.steering.send_back(old, "a", "Again."))["id"]
     read = ResultStore.steps_with_one

@@ -102,13 +102,10 @@ def test_a_models_text_reads_no_file_and_stays_text_in_every_format(ran, actions
     word = zipfile.ZipFile(io.BytesIO(actions.documents.data(run_id, ".docx")))
     text, page = text_of_pdf(actions.documents.data(run_id, ".pdf")), actions.documents.data(run_id, ".html").decode()
 
-    assert not any(
-        b"hunter2" in word.read(name) or b"file://" in word.read(name)
-        for name in word.namelist()
-        if "document" not in name or "rels" in name
-    )
+    assert [name for name in word.namelist() if b"hunter2" in word.read(name)] == []
+    assert {name for name in word.namelist() if b"file://" in word.read(name)} <= {"word/document.xml"}
     assert len([name for name in word.namelist() if "media/" in name]) == page.count("<img") == 1
-    assert "hunter2" not in text
+    assert "hunter2" not in text + page
     assert all("".join(trick.split()) in "".join(text.split()) for trick in tricks)
 
 

@@ -127,7 +127,8 @@ def test_the_app_takes_up_a_run_that_was_killed_in_drafting(endpoint, model, hom
 def test_starting_the_command_imports_no_library_that_only_some_work_needs():
     script = "import sys, autoagents_studio.cli.commands; print(*sys.modules)"
     imported = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert {"openai", "streamlit", "pandas", "dbos", "mcp", "alembic", "sqlalchemy.dialects.postgresql"}.isdisjoint(imported)
+    heavy = {"openai", "streamlit", "pandas", "dbos", "mcp", "alembic", "sqlalchemy.dialects.postgresql"}
+    assert heavy.isdisjoint(imported)
     assert "autoagents_studio.core.studio" in imported
 
 

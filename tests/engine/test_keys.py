@@ -10,11 +10,11 @@ HASHES = dict.fromkeys(InputHashes.model_fields, "0")
 
 
 class LaterStep(Step):
-    when: str = ""
+    deadline: str = ""
 
 
 class LaterAgent(Agent):
-    temperature: float | None = None
+    seed: int | None = None
 
 
 class LaterSettings(Settings):
@@ -26,8 +26,9 @@ class LaterHashes(InputHashes):
 
 
 def test_a_new_field_changes_the_key_only_where_it_is_used():
-    assert keys.row_hash(Step(id="a")) == keys.row_hash(LaterStep(id="a")) != keys.row_hash(LaterStep(id="a", when="x"))
-    old, unused, used = ([Agent(id="a")], [LaterAgent(id="a")], [LaterAgent(id="a", temperature=0)])
+    old, unused, used = (Step(id="a"), LaterStep(id="a"), LaterStep(id="a", deadline="x"))
+    assert keys.row_hash(old) == keys.row_hash(unused) != keys.row_hash(used)
+    old, unused, used = ([Agent(id="a")], [LaterAgent(id="a")], [LaterAgent(id="a", seed=0)])
     assert keys.agents_hash(old) == keys.agents_hash(unused) != keys.agents_hash(used)
     old, unused, used = (Settings(), LaterSettings(), LaterSettings(patience=2))
     assert keys.settings_hash(old) == keys.settings_hash(unused) != keys.settings_hash(used)

@@ -213,7 +213,7 @@ def test_adaptations_stop_at_their_limit_and_a_step_taken_over_makes_none(studio
     assert again["usage"]["calls"] == 0
 
 
-def test_each_role_and_agent_gets_its_own_model(studio, endpoint):
+def test_an_agent_gets_its_own_model(studio, endpoint):
     design = pair(effort="standard")
     design["agents"][1]["model"] = "large"
 

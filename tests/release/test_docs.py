@@ -105,8 +105,8 @@ def test_every_command_option_and_field_of_the_report_is_in_the_manual(studio):
             yield name
             yield from words(inner)
 
-    manual = "".join(map(text, PAGES))
-    assert [word for word in words(get_command(app)) if not re.search(rf"[` ]{word}\b", manual)] == []
+    code = " ".join(re.findall(r"```.*?```|`[^`]+`", "".join(map(text, PAGES)), re.S))
+    assert [word for word in words(get_command(app)) if not re.search(rf"[` ]{word}(?![\w-])", code)] == []
     report = studio.run(team=team({"a": ""}))
     fields = [*report, *report["usage"], *report["steps"][0]]
     assert [field for field in fields if f"`{field}`" not in text("docs/command-line.md")] == []
@@ -122,5 +122,5 @@ def test_links_and_paths_lead_somewhere(page):
                 re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
                 for title in re.findall("^#+ (.*)", text(target), re.M)
             ]
-    paths = re.findall(r"`((?:core|prompts|tests|benchmarks|\.ci)/[\w/.]*)`", text(page))
+    paths = re.findall(r"`((?:core|cli|ui|pages|examples|prompts|tests|benchmarks|\.ci)/[\w/.]*)`", text(page))
     assert [path for path in paths if not (ROOT / path).exists()] == []

@@ -19,6 +19,7 @@ QUESTION = jsonl({"question_id": 1, "turns": ["Why?"]})
 STORY = jsonl({"topic": "Tea", "questions": ["Where?"], "answers": [["China"]]})
 ANSWERS = [jsonl({"question_id": 1, "model_id": name, "text": "So."}) for name in ("gpt-3.5", "vicuna-13b")]
 FILES = {
+    "work": [],
     "trivia": [STORY],
     "ablations": [STORY],
     "open": [QUESTION],
@@ -36,6 +37,7 @@ def _app_has_the_studio(studio, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "choice", "has_range"),
     [
+        ("work", "Methods", True),
         ("trivia", "Methods", True),
         ("ablations", "Methods", True),
         ("open", "AutoAgents against", True),
@@ -52,6 +54,7 @@ def test_each_experiment_asks_only_for_what_it_takes(monkeypatch, name, choice, 
     choices = [group.label for group in app.get("button_group") if group.key == f"eval methods {name}"]
     assert choices == ([choice] if choice else [])
     assert ("First task" in [field.label for field in app.number_input]) == has_range
+    assert ("Seed" in [field.label for field in app.number_input]) == (name == "work")
     assert "Start" in [button.label for button in app.button]
 
 
@@ -70,6 +73,14 @@ def test_each_experiment_shows_its_results_in_its_own_way(actions, name, methods
     app = opened("evaluate", id=eval_id)
     assert [tab.label for tab in app.tabs] == tabs
     assert sentence in words(app)
+
+
+def test_work_shows_each_family_apart(actions):
+    order = EvalOrder("work", methods=["standard"], limit=2)
+    actions.headless.wait(eval_id := actions.evaluations.start(actions.eval_orders.study(order), Caps()))
+    scores = opened("evaluate", id=eval_id).tabs[0]
+    assert [title.value for title in scores.subheader] == ["Score against tokens", "Documents", "Tables"]
+    assert len(scores.dataframe) == 3
 
 
 def test_start_pressed_twice_starts_one_evaluation(actions):
