@@ -11,4 +11,6 @@ with st.container(horizontal_alignment="center"), st.container(width=1100):
     elif team_id := st.query_params.get("team"):
         team.show(team_id)
     else:
+        st.header("Use a saved team", anchor=False)
+        st.write("Run it once with new values, or once for each row of a table.")
         routes.link("library", "Choose one of your saved teams", shelf="Teams")

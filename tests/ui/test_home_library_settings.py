@@ -6,6 +6,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from autoagents_studio.core.actions.configuration import Defaults
+from autoagents_studio.core.actions.runs import RunOptions
 from autoagents_studio.core.design import team_file
 from autoagents_studio.core.design.model import Agent, Design
 from autoagents_studio.core.design.settings import Settings
@@ -313,6 +314,13 @@ class TestSettings:
             assert (labelled(app.text_input, label).value, bool(app.toast)) == (shown, not is_refused)
             assert ("cannot be '-3'" in said(app.error).replace(":gray[]", "")) == is_refused
         assert labelled(visit("settings", section=section).text_input, label).value == ""
+
+    def test_calls_without_a_price_are_not_shown_as_free(self, studio, visit):
+        ann = studio.actions("ann@example.org")
+        ann.people.allow("ann@example.org", 1_000_000, None)
+        ann.headless.wait(ann.runs.start(DESIGN, RunOptions()))
+        row = visit("settings", section="People").dataframe[0].value.iloc[1]
+        assert (row["Tokens used"] > 0, row.isna()["Known cost"]) == (True, True)
 
     def test_the_planners_model_is_picked_from_the_list_and_cleared_again(self, own, visit):
         app_actions().configuration.connect(Connection(url=own.url, model="small"))

@@ -30,7 +30,7 @@ def _account() -> None:
     cost = money(account.cost) + ("" if account.caps.cost is None else f" of {money(account.caps.cost)}")
     shows_cost = account.cost or account.caps.cost is not None
     with st.popover(literal(account.name), icon=":material/person:", type="tertiary"):
-        st.caption(literal(f"This month: {tokens} tokens{f', {cost}' if shows_cost else ''}."))
+        st.caption(literal(f"This month: {tokens} tokens{f', and a known cost of {cost}' if shows_cost else ''}."))
         sign_out_button()
         _follow_sign_out()
 

@@ -16,12 +16,15 @@ SOMEONE_ELSE = ""
 def people_section() -> None:
     people = actions().people
     accounts = {account.name: account for account in people.accounts()}
-    st.caption("Allowances are for a calendar month, in UTC. A run that reaches one pauses, and loses nothing.")
+    st.caption(
+        "Allowances are for a calendar month, in UTC. A run that reaches one pauses, and loses nothing. "
+        "The known cost leaves out calls to models that have no price."
+    )
     st.dataframe(
         [_row(account) for account in accounts.values()],
         column_config={
             **dict.fromkeys(("Tokens used", "Tokens allowed"), st.column_config.NumberColumn(format="localized")),
-            **dict.fromkeys(("Spent", "Cost allowed"), st.column_config.NumberColumn(format="dollar")),
+            **dict.fromkeys(("Known cost", "Cost allowed"), st.column_config.NumberColumn(format="dollar")),
         },
         placeholder="–",
     )
@@ -68,6 +71,6 @@ def _row(account: Account) -> dict[str, object]:
         "Person": _named(account.name),
         "Tokens used": account.tokens if is_person else None,
         "Tokens allowed": account.caps.tokens,
-        "Spent": account.cost if is_person else None,
+        "Known cost": account.cost or None,
         "Cost allowed": account.caps.cost,
     }
