@@ -6,8 +6,8 @@ import shutil
 import subprocess
 import sys
 import venv
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -70,6 +70,28 @@ class Session:
         if tally.starved or calls not in (None, tally.calls):
             sys.exit(f"{self.label} did not do the work of the trial {trial}: {tally}.")
         return Measure(*json.loads(answer), tally.calls, tally.characters)
+
+
+@dataclass(frozen=True)
+class Turns:
+    """Contenders take turns at a trial, so that a machine whose speed drifts slows them all alike."""
+
+    sessions: dict[Contender, Session]
+    repeats: int
+
+    def measure(self, *trial: object, calls: int | None = None) -> dict[Contender, list[Measure]]:
+        print("Measuring", *trial, file=sys.stderr)
+        measures: dict[Contender, list[Measure]] = {contender: [] for contender in self.sessions}
+        for _ in range(self.repeats):
+            for contender, session in self.sessions.items():
+                measures[contender].append(session.measure(*trial, calls=calls))
+        return measures
+
+
+@contextmanager
+def all_started(contenders: Iterable[Contender], endpoint: Endpoint) -> Iterator[dict[Contender, Session]]:
+    with ExitStack() as stack:
+        yield {contender: stack.enter_context(contender.started(endpoint)) for contender in contenders}
 
 
 def pins(engine: str) -> Path:

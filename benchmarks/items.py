@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median
 
-from .contenders import Contender, Measure
+from .contenders import Contender, Measure, all_started
 from .endpoint import Endpoint
 from .markdown import against_targets, machine, table
 from .plans import Items
@@ -43,29 +43,30 @@ class Figures:
     slow_items: float
 
 
-def measured(contender: Contender, endpoint: Endpoint, sizes: Sizes) -> Figures:
-    listing_calls = 2 if contender is QUICK else 1  # this engine asks for the list as a field, in a call of its own
-    with contender.started(endpoint) as session:
+def measured(contenders: list[Contender], endpoint: Endpoint, sizes: Sizes) -> dict[Contender, Figures]:
+    def turn(contender: Contender, sizes: Sizes) -> tuple[float, float, float]:
+        session = sessions[contender]
+        listing_calls = 2 if contender is QUICK else 1  # this engine asks for the list as a field, in a call of its own
+        chain = session.measure("chain", sizes.many, calls=sizes.many)
+        fast = session.measure("items", sizes.many, 0, sizes.parallel, calls=sizes.many + listing_calls)
+        slow = session.measure("items", sizes.slow, sizes.seconds, sizes.parallel, calls=sizes.slow + listing_calls)
+        return chain.cpu / sizes.many, fast.cpu / sizes.many, slow.seconds
 
-        def items(count: int, seconds: float) -> Measure:
-            return session.measure("items", count, seconds, sizes.parallel, calls=count + listing_calls)
-
-        def turn() -> tuple[float, float, float]:
-            chain = session.measure("chain", sizes.many, calls=sizes.many)
-            return (
-                chain.cpu / sizes.many,
-                items(sizes.many, 0).cpu / sizes.many,
-                items(sizes.slow, sizes.seconds).seconds,
-            )
-
-        items(sizes.parallel, 0)  # pays for the imports of a first call
-        return Figures(*map(median, zip(*(turn() for _ in range(sizes.repeats)), strict=True)))
+    with all_started(contenders, endpoint) as sessions:
+        # The first round only pays for imports.
+        _, *rounds = [{one: turn(one, its) for one in contenders} for its in (TINY, *[sizes] * sizes.repeats)]
+    return {one: Figures(*map(median, zip(*(its[one] for its in rounds), strict=True))) for one in contenders}
 
 
 def batches(endpoint: Endpoint, sizes: Sizes) -> list[Measure]:
-    """The small one and the large one."""
+    """The small one and the large one, from the turn with the median ratio between them."""
     with QUICK.started(endpoint) as session:
-        return [session.measure("batch", rows, calls=rows) for rows in (2, sizes.few, sizes.many)][1:]
+        session.measure("batch", 2, calls=2)
+        turns = [
+            [session.measure("batch", rows, calls=rows) for rows in (sizes.few, sizes.many)]
+            for _ in range(sizes.repeats)
+        ]
+    return sorted(turns, key=lambda pair: pair[1].cpu / pair[0].cpu)[len(turns) // 2]
 
 
 def targets(ours: Figures, few: Measure, many: Measure, sizes: Sizes) -> Iterator[tuple[str, float, float]]:
@@ -83,7 +84,7 @@ def main() -> None:
     options = parser.parse_args()
     sizes = TINY if options.tiny else Sizes()
     with Endpoint() as endpoint:
-        results = {one: measured(one, endpoint, sizes) for one in ([QUICK] if options.alone else [QUICK, SEND])}
+        results = measured([QUICK] if options.alone else [QUICK, SEND], endpoint, sizes)
         few, many = batches(endpoint, sizes)
     head = ["engine", f"CPU per step, {sizes.many:,} steps", f"CPU per item, {sizes.many:,} items"]
     rows = (

@@ -4,14 +4,13 @@ python -m benchmarks.speed [--alone] [--tiny]
 """
 
 import argparse
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 from statistics import median
 
 from . import plans
-from .contenders import Contender, Measure, pins
+from .contenders import Contender, Turns, all_started, pins
 from .endpoint import Endpoint
 from .markdown import against_targets, machine, table
 
@@ -59,30 +58,28 @@ class StandardFigures:
     calls_for_task: int
 
 
-def measured(contender: Contender, endpoint: Endpoint, sizes: Sizes) -> Figures:
+def measured(contenders: list[Contender], endpoint: Endpoint, sizes: Sizes) -> dict[Contender, Figures]:
     steps = len(plans.uneven().steps)
-    with contender.started(endpoint) as session:
-
-        def repeated(*trial: object, calls: int) -> list[Measure]:
-            return [session.measure(*trial, calls=calls) for _ in range(sizes.repeats)]
-
-        def cpu_per_step(chains: list[Measure]) -> float:
-            return median(chain.cpu / chain.calls for chain in chains)
-
-        session.measure("before_edit", "C", calls=steps)  # which also pays for the imports of a first call
-        edit = session.measure("after_edit")
-        uneven = repeated("uneven", sizes.pace, 1, calls=steps)
-        short = repeated("chain", sizes.short, calls=sizes.short)
-        long = repeated("chain", sizes.long, calls=sizes.long) if contender.long_chain else []
-        crowd = session.measure("uneven", sizes.pace, sizes.crowd, calls=steps * sizes.crowd)
-    return Figures(
-        uneven=median(run.seconds for run in uneven),
-        crowd=crowd.seconds,
-        calls_after_edit=edit.calls,
-        short_cpu=cpu_per_step(short),
-        long_cpu=cpu_per_step(long) if long else None,
-        characters=short[0].characters,
-    )
+    with all_started(contenders, endpoint) as sessions:
+        once, turns = Turns(sessions, 1), Turns(sessions, sizes.repeats)
+        enduring = Turns({one: session for one, session in sessions.items() if one.long_chain}, sizes.repeats)
+        once.measure("before_edit", "C", calls=steps)  # which also pays for the imports of a first call
+        edits = once.measure("after_edit")
+        uneven = turns.measure("uneven", sizes.pace, 1, calls=steps)
+        short = turns.measure("chain", sizes.short, calls=sizes.short)
+        long = enduring.measure("chain", sizes.long, calls=sizes.long)
+        crowd = turns.measure("uneven", sizes.pace, sizes.crowd, calls=steps * sizes.crowd)
+    return {
+        one: Figures(
+            uneven=median(run.seconds for run in uneven[one]),
+            crowd=median(runs.seconds for runs in crowd[one]),
+            calls_after_edit=edits[one][0].calls,
+            short_cpu=median(chain.cpu for chain in short[one]) / sizes.short,
+            long_cpu=median(chain.cpu for chain in long[one]) / sizes.long if one in long else None,
+            characters=short[one][0].characters,
+        )
+        for one in contenders
+    }
 
 
 def measured_at_standard(endpoint: Endpoint, sizes: Sizes) -> StandardFigures:
@@ -146,11 +143,8 @@ def main() -> None:
     parser.add_argument("--tiny", action="store_true", help="only check that it works: the figures mean nothing")
     options = parser.parse_args()
     sizes, contenders = TINY if options.tiny else Sizes(), [QUICK, *(() if options.alone else PEERS)]
-    results = {}
     with Endpoint() as endpoint:
-        for contender in contenders:
-            print(f"Measuring {contender.label}", file=sys.stderr)
-            results[contender] = measured(contender, endpoint, sizes)
+        results = measured(contenders, endpoint, sizes)
         standard = measured_at_standard(endpoint, sizes)
     print(comparison(results, sizes), against_targets(targets(results, standard, sizes)), sep="\n\n")
     print(f"\n{machine()}; {versions(contenders)}.\n")
