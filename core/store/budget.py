@@ -2,9 +2,9 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from sqlalchemy import ColumnElement, bindparam, func, select, update
+from sqlalchemy import bindparam, func, select, update
 
 from ..errors import StudioError
 from ..llm.halts import CapHit, CapReached, PauseCause, PauseReason
@@ -94,11 +94,9 @@ class Budget:
         job = self._job
         balances = [self._of_job(job.id, PauseReason.OWN_CAP)]
         if job.eval_id:
-            balances.append(
-                self._of_job(job.eval_id, PauseReason.EVALUATION_CAP, self._held(jobs.c.eval_id == job.eval_id))
-            )
+            balances.append(self._with_held(self._of_job(job.eval_id, PauseReason.EVALUATION_CAP), eval_id=job.eval_id))
         if job.owner:
-            balances.append(self._of_owner())
+            balances.append(self._with_held(self._of_owner(), owner=job.owner))
         lowered = [grant for balance in balances for grant in balance.grants(charge)]
         grant = min(lowered, key=lambda one: one.charge.reply_tokens, default=Grant(charge))
         if any(balance.is_crowded(grant.charge) for balance in balances):
@@ -124,22 +122,24 @@ class Budget:
         if self._job.eval_id:
             self._db.write(_ADD, {"job": self._job.eval_id, **more})
 
-    def _held(self, which: ColumnElement[bool]) -> tuple[int, float]:
+    def _with_held(self, balance: CapBalance, **which: str) -> CapBalance:
         """What running jobs have reserved. Summed each time, since a running total would keep a killed job's share."""
+        if balance.max_tokens is None and balance.max_cost is None:
+            return balance
         sums = (func.coalesce(func.sum(column), 0) for column in (jobs.c.held_tokens, jobs.c.held_cost))
-        tokens, cost = self._db.rows(select(*sums).where(which, jobs.c.status == "running"))[0]
-        return int(tokens), cost
+        tokens, cost = self._db.rows(select(*sums).select_from(jobs).filter_by(status="running", **which))[0]
+        return replace(balance, held_tokens=int(tokens), held_cost=cost)
 
-    def _of_job(self, job_id: str, reason: PauseReason, held: tuple[int, float] | None = None) -> CapBalance:
+    def _of_job(self, job_id: str, reason: PauseReason) -> CapBalance:
         row = self._db.rows(_ACCOUNT, {"job": job_id})[0]
         spent = row.calls, row.prompt_tokens + row.completion_tokens, row.cost
-        held = held or (row.held_tokens, row.held_cost)
+        held = row.held_tokens, row.held_cost
         return CapBalance(row.max_calls, row.max_tokens, row.max_cost, *spent, *held, reason)
 
     def _of_owner(self) -> CapBalance:
         owner = self._job.owner
-        caps, amounts = allowance_of(self._db, owner), (*spent_by(self._db, owner), *self._held(jobs.c.owner == owner))
-        return CapBalance(None, caps.tokens, caps.cost, 0, *amounts, PauseReason.ALLOWANCE)
+        caps, spent = allowance_of(self._db, owner), spent_by(self._db, owner)
+        return CapBalance(None, caps.tokens, caps.cost, 0, *spent, 0, 0, PauseReason.ALLOWANCE)
 
 
 def allowance_of(database: Database, person: str) -> Caps:
