@@ -41,7 +41,7 @@ class Documents:
     def write(self, run_id: str, file: Path) -> str:
         """In the format that the file's name gives. Returns a warning, if there is one."""
         document = self.make(run_id, file.suffix.lower())
-        write_output(self._context.store, Runs(self._context).find(run_id), {file: document.data})
+        write_output(self._context, run_id, {file: document.data})
         return document.warning
 
     def make(self, run_id: str, ending: str) -> Document:

@@ -38,6 +38,7 @@ Format = tuple[str, Callable[[], str | bytes]]
 
 class Exports:
     def __init__(self, context: ActionContext) -> None:
+        self._context = context
         self._store = context.store
         self._inspection = Inspection(context)
         self._previews = Previews(context)
@@ -142,7 +143,7 @@ class Exports:
         for file in files:
             if not file.resolve().is_relative_to(folder.resolve()):
                 raise BadInput(f"{file} is a link that leads out of the folder. Choose another folder.")
-        write_output(self._store, self._inspection.view(run_id).job, files)
+        write_output(self._context, run_id, files)
 
 
 def summary(job: Job) -> Json:

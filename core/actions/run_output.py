@@ -6,17 +6,17 @@ from itertools import count
 from pathlib import Path
 
 from ..disk import read_opening, write_file
-from ..store import Store
 from ..store.blobs import hash_of
-from ..store.jobs import Job
 from ..tools.attachments import MAX_BYTES_EACH
+from .context import ActionContext
 
 log = logging.getLogger(__name__)
 
 
-def write_output(store: Store, run: Job, files: Mapping[Path, bytes]) -> None:
+def write_output(context: ActionContext, run_id: str, files: Mapping[Path, bytes]) -> None:
     """A run may be meant to change its attachments, so they are not refused as a place, but copied first."""
-    attached = {item.original for item in store.designs.head(run.design_id).design.attachments}
+    design = context.store.designs.head(context.job(run_id).design_id).design
+    attached = {item.original for item in design.attachments}
     for file, data in files.items():
         if attached and file.is_file():
             old = read_opening(file, MAX_BYTES_EACH)

@@ -3,10 +3,9 @@
 import inspect
 import logging
 from collections.abc import Awaitable, Callable
-from functools import cache
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+from pydantic import ConfigDict, ValidationError, create_model
 from pydantic_core import ErrorDetails
 
 from ..errors import BadInput, StudioError
@@ -24,15 +23,13 @@ def define(name: str, description: str, function: Callable[..., Awaitable[Outcom
     """`function` takes the workspace, then the tool's parameters, each of which is a `str` or an `int`."""
     _workspace, *parameters = inspect.signature(function).parameters.values()
     fields: dict[str, Any] = {p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters}
-
-    @cache  # most jobs call few of their tools
-    def model() -> type[BaseModel]:
-        # Models write 3 for "3" and the reverse, and either is clear enough.
-        return create_model(name, __config__=ConfigDict(extra="forbid", coerce_numbers_to_str=True), **fields)
+    # Models write 3 for "3" and the reverse, and either is clear enough.
+    config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, defer_build=True)
+    model = create_model(name, __config__=config, **fields)
 
     async def run(arguments: Json, workspace: Workspace) -> Outcome:
         try:
-            valid = model().model_validate(
+            valid = model.model_validate(
                 {key: _storable(value) for key, value in arguments.items() if value is not None}
             )
         except ValidationError as error:
