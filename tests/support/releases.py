@@ -1,9 +1,9 @@
-"""Putting a database that release 0.1.0 stored in the place of the test's own, on SQLite or on PostgreSQL."""
+"""Putting a home folder that a release stored in the place of the test's own, on SQLite or on PostgreSQL."""
 
 import shutil
 
 from alembic import command, config
-from sqlalchemy import Integer, MetaData, func, select
+from sqlalchemy import Integer, MetaData, func, select, text
 
 from autoagents_studio.core.store import migrations
 from autoagents_studio.core.store.database import Database, postgres_url, sqlite_url
@@ -13,6 +13,8 @@ from autoagents_studio.core.store.preferences import Environment
 def install_stored(folder, home):
     """Returns it, not yet migrated. For PostgreSQL, every row is copied into the tables of that release."""
     home.mkdir()
+    for secrets in folder.glob("secrets.json"):
+        shutil.copy(secrets, home)
     file = Database(sqlite_url(shutil.copy(folder / "studio.db", home)))
     if not (url := Environment().database_url):
         return file
@@ -20,7 +22,7 @@ def install_stored(folder, home):
     with server.transaction() as connection, file.engine.connect() as source:
         settings = config.Config(attributes={"connection": connection})
         settings.set_main_option("script_location", str(migrations.FOLDER))
-        command.upgrade(settings, "0001")
+        command.upgrade(settings, source.scalar(text("SELECT version_num FROM alembic_version")))
         old.reflect(connection, only=lambda name, _: name != "alembic_version")
         for table in old.sorted_tables:
             for row in source.execute(select(table)):
