@@ -88,9 +88,9 @@ def deliver(actions: Actions, batch_id: str, out: Path | None, as_json: bool) ->
     failed = [(case, row) for case, row in rows if row.status in ("failed", "cancelled")]
     for case, row in failed[:MOST_FAILURES_NAMED]:
         say(f"The row '{case.title}' {row.status}. {one_line(row.error, 300)}", "red")
-    if doubted := [row.run for row in results.rows if row.has_warnings]:
+    if doubted := [row.run for row in results.rows if row.doubts]:
         say(
-            f"There are warnings on {count(len(doubted), 'row')}. Read them, as with: autoagents show {doubted[0]}",
+            f"There are warnings on {count(len(doubted), 'row')}. They are in the table's last column.",
             "yellow",
         )
     if results.job.status != "cancelled" and (results.counts["failed"] or results.job.status != "done"):

@@ -1,5 +1,6 @@
 """The commands, and how their failures are told. Results go to stdout, and all else to stderr."""
 
+import logging
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -9,7 +10,7 @@ import typer
 from autoagents_studio.core.errors import BadInput, NotFound, StudioError
 
 from . import batches, evals, improve, mcp, results, runs, serve, teams, tokens
-from .console import documents_put, put_json, say
+from .console import WarningHandler, documents_put, put_json, say
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 COMMANDS: list[Callable[..., None]] = [serve.serve, teams.draft, teams.check]
@@ -30,6 +31,7 @@ def _without_a_command(context: typer.Context, port: Annotated[int | None, serve
 def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    logging.getLogger("autoagents_studio").addHandler(WarningHandler(logging.WARNING))
     try:
         app()
     except StudioError as error:

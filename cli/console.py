@@ -1,6 +1,7 @@
 """Writing to the terminal. What users and models wrote stays text: it is neither markup nor a control sequence."""
 
 import json
+import logging
 import re
 import sys
 
@@ -19,6 +20,13 @@ def plain(text: str, style: str = "") -> Text:
 
 def say(text: str, style: str = "") -> None:
     errors.print(plain(text, style))
+
+
+class WarningHandler(logging.Handler):
+    """Shows what the library logs, such as a file that it kept or left out."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        say(self.format(record), "yellow")
 
 
 def put(text: str) -> None:

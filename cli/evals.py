@@ -12,7 +12,7 @@ from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.eval_orders import EvalOrder
 from autoagents_studio.core.actions.evaluations import about
 from autoagents_studio.core.actions.exports import summary
-from autoagents_studio.core.disk import refuse_overwriting, refuse_unwritable, write_file
+from autoagents_studio.core.disk import refuse_overwriting, refuse_unwritable
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.text import fold, suggest
 from autoagents_studio.core.views import EXPERIMENTS, Caps, Experiment, File
@@ -93,6 +93,7 @@ def _add(experiment: Experiment) -> None:
         if (data or download or data_set) and not experiment.takes_data:
             say("It needs no data, so --data, --download and --data-set change nothing.", "yellow")
         with opened() as actions:
+            caps = actions.configuration.with_default_caps(caps)
             files = _files(actions, experiment, data or (), data_set, download) if experiment.takes_data else []
             teams = [actions.eval_orders.team(one) for one in team or ()]
             settings = typed_settings(assignments)
@@ -202,4 +203,4 @@ def _follow_to_the_end(actions: Actions, eval_id: str, csv: Path | None, as_json
 def _deliver(actions: Actions, eval_id: str, csv: Path | None, as_json: bool) -> None:
     eval_output.tell(actions, eval_id, as_json)
     if csv:
-        write_file(csv, actions.evaluations.csv(eval_id))
+        actions.evaluations.write(eval_id, csv)

@@ -54,6 +54,7 @@ def improve(
     caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
     with opened() as actions:
         orders, improvements = actions.eval_orders, actions.improvements
+        caps = actions.configuration.with_default_caps(caps)
         order = EvalOrder(
             "cases",
             orders.read([cases], ()),
@@ -103,7 +104,7 @@ def deliver(actions: Actions, id_: str, out: Path | None, as_json: bool) -> int:
             put("\n".join(f"  {one.summary}\n  - {one.before}\n  + {one.after}" for one in finding.evidence.changes))
     say(usage_in_words(job.spent), "dim")
     if job.status == "done" and out:
-        actions.exports.write_team(results.team, out)
+        actions.improvements.write(id_, out)
         say(f"Wrote {'the better team' if results.findings else 'the team, unchanged,'} to {out}.", "green")
     elif job.status in ("paused", "failed"):
         advice = f"Go on{raising_the_cap(job)}: autoagents resume {id_} --out {out or 'FILE'}"

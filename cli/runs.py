@@ -8,14 +8,13 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from autoagents_studio.core.actions.actions import Actions
-from autoagents_studio.core.actions.exports import summary
+from autoagents_studio.core.actions.exports import doubts_of, summary
 from autoagents_studio.core.actions.headless import Order, typed_answer
 from autoagents_studio.core.actions.notices import usage_in_words, verification_of
-from autoagents_studio.core.actions.trust import figures_in_words
 from autoagents_studio.core.disk import refuse_unwritable
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.text import duration
-from autoagents_studio.core.views import Caps, Job, JobKind, Json
+from autoagents_studio.core.views import YES_OR_NO, Caps, Job, JobKind, Json
 
 from . import batches, improve
 from .console import put, put_json, say
@@ -62,9 +61,6 @@ def run(
     caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
     with opened() as actions:
         run_id = actions.headless.start_run(order, caps, present=_at_terminal())
-        if (design := actions.inspection.view(run_id).as_written).attachments:
-            for notice in actions.runs.forecast(design, from_run).too_long:
-                say(notice, "yellow")
         _follow_to_the_end(actions, run_id, out, as_json)
 
 
@@ -171,7 +167,7 @@ def _worded(question: Json) -> str:
     detail = question["detail"]
     lines = [question["text"], *(f"  {change['summary']}: {change['after']}" for change in detail.get("changes", ()))]
     lines += [f"  {name}: {value}" for name, value in detail.get("arguments", {}).items()]
-    return "\n".join([*lines, *(["Answer yes or no."] if question["kind"] in ("approve", "plan") else [])])
+    return "\n".join([*lines, *(["Answer yes or no."] if question["kind"] in YES_OR_NO else [])])
 
 
 def _tell(report: Json, run: Job, as_json: bool) -> None:
@@ -179,10 +175,8 @@ def _tell(report: Json, run: Job, as_json: bool) -> None:
         put_json(report)
     elif report["result"] is not None:
         put(report["result"])
-    for warning in report["warnings"]:
+    for warning in doubts_of(report):
         say(warning, "yellow")
-    if report["figures_to_check"]:
-        say(figures_in_words(report["figures_to_check"]), "yellow")
     if report["files"]:
         say(f"Files: {', '.join(report['files'])}")
     again = f"autoagents resume {report['id']}"

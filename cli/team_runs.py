@@ -9,6 +9,7 @@ from contextlib import suppress
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.runs import RunOptions
 from autoagents_studio.core.errors import StudioError
+from autoagents_studio.core.text import one_line
 from autoagents_studio.core.views import Json, RunSpec
 
 from .mcp_tools import CallTeam
@@ -22,7 +23,9 @@ def start_team(actions: Actions, team_id: str, given: Json) -> str:
         design = actions.using.prepared(team, str(given.get("task") or ""), values)
     else:
         design = actions.library.team_on(team, CallTeam.read(given).task)
-    options = RunOptions(spec=RunSpec(person="absent"), caps=actions.configuration.defaults().caps)
+    lacking = one_line(", ".join(item.name for item in team.attachments if item not in design.attachments), 200)
+    warnings = [f"The team was saved with attachments, and ran without them: {lacking}."] if lacking else []
+    options = RunOptions(spec=RunSpec(person="absent", warnings=warnings), caps=actions.configuration.defaults().caps)
     return actions.runs.start(design, options)
 
 

@@ -1,9 +1,12 @@
 """Places on disk that a person names."""
 
+import hashlib
 import os
+import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from secrets import token_hex
 
 from .errors import BadInput
 
@@ -19,7 +22,8 @@ def refuse_unwritable(place: str | os.PathLike[str] | None, as_file: bool = Fals
         return
     path = Path(place).absolute()
     nearest = next(above for above in (path, *path.parents) if os.path.lexists(above))
-    if nearest.is_dir() == (as_file and nearest == path) or not os.access(nearest, os.W_OK):
+    needed = [nearest, nearest.resolve().parent] if nearest.is_file() else [nearest]
+    if nearest.is_dir() == (as_file and nearest == path) or not all(os.access(one, os.W_OK) for one in needed):
         raise BadInput(f"{place} cannot be written as a {'file' if as_file else 'folder'}. Choose another place.")
 
 
@@ -33,12 +37,35 @@ def refuse_overwriting(file: str | os.PathLike[str] | None, inputs: Iterable[str
                 )
 
 
-def write_file(file: Path, data: bytes) -> None:
+def write_file(file: Path, data: bytes, backup: Path | None = None) -> None:
+    """Atomically, so that a full disk leaves the old file whole. With `backup`, the old file is moved there."""
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(data)
+        if file.exists() and not file.is_file():  # a pipe or a device
+            file.write_bytes(data)
+            return
+        place = Path(os.path.realpath(file))
+        place.parent.mkdir(parents=True, exist_ok=True)
+        draft = place.with_name(f".{token_hex(8)}.part")
+        try:
+            draft.write_bytes(data)
+            if place.exists():
+                shutil.copymode(place, draft)
+            if backup:
+                place.rename(backup)
+            draft.replace(place)
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
-        raise BadInput(f"{file} cannot be written: {error.strerror}. Choose another place.") from None
+        raise unwritable(file, error) from None
+
+
+def unwritable(file: Path, error: OSError) -> BadInput:
+    return BadInput(f"{file} cannot be written: {error.strerror}. Choose another place.")
+
+
+def file_hash(file: Path) -> str:
+    with file.open("rb") as opened:
+        return hashlib.file_digest(opened, "sha256").hexdigest()
 
 
 def read_opening(file: Path, limit: int) -> bytes:

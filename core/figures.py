@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
+from itertools import pairwise
 
 SCALES = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "mio": 6, "million": 6, "b": 9, "bn": 9, "billion": 9, "trillion": 12}
 DIGITS = r"\d{1,3}(?:[ '’\u00a0\u2009\u202f]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*"
@@ -22,6 +23,7 @@ NO_CLAIM = re.compile(
     r"|^[ \t>#*]*\d+(?:\.\d+)*[.)] |^#+ \d+(?:\.\d+)+ ",
     re.M | re.S,
 )
+REST_OF_WORD = re.compile(r"(?:[-–/:.]?[a-z\d]+%?)*(?: ?[€£¥₹](?! ?\d))?", re.I)
 MOST_FOR_A_COUNT = 10
 """Up to this, a bare whole number mostly counts the text's own points, as in '3 options'."""
 MOST_DIGITS = 30
@@ -43,6 +45,24 @@ def not_held(text: str, sources: Iterable[str]) -> list[str]:
         held = sorted({value for digits, scale in set(IN_A_SOURCE.findall(source)) for value in _held(digits, scale)})
         open_ = {figure: ranges for figure, ranges in open_.items() if not any(_has(held, one) for one in ranges)}
     return list(open_)
+
+
+def split_at(text: str, figures: Collection[str]) -> list[str]:
+    """Every second piece is one of these figures, which are as `not_held` gives them."""
+    cuts = [at for found in (FIGURE.finditer(text) if figures else ()) if found[0] in figures for at in found.span()]
+    return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
+
+
+def without(text: str, figures: Collection[str]) -> str:
+    return ";".join(split_at(text, figures)[::2])
+
+
+def labelled(text: str, figures: Collection[str], label: str) -> str:
+    """Markdown in which the label follows each word that holds one of these figures."""
+    claims = NO_CLAIM.sub(lambda found: "\0" * len(found[0]), text)
+    found = (one for one in FIGURE.finditer(claims) if one[0] in figures)
+    ends = sorted({rest.end() for one in found if (rest := REST_OF_WORD.match(text, one.end()))})
+    return label.join(text[start:end] for start, end in pairwise([0, *ends, len(text)]))
 
 
 def _is_claim(found: re.Match[str]) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from .text import BYTES_PER_TOKEN, tokens
+from .tokens import characters_within, tokens
 
 LEAST_TOKENS = 40
 """A shorter opening says less than the mark that follows it."""
@@ -40,10 +40,9 @@ def fit(
             return Fitted("", 0, len(text))
         if sizes[index] <= share:
             return Fitted(text, len(text), 0)
-        room = share * BYTES_PER_TOKEN
-        at_end = room * 2 // 3 if keep_end else 0
-        opening = text[: room - at_end].encode()[: room - at_end].decode(errors="ignore")
-        end = text[-at_end:].encode()[-at_end:].decode(errors="ignore") if at_end else ""
+        at_end = share * 2 // 3 if keep_end else 0
+        opening = text[: characters_within(text, share - at_end)]
+        end = text[max(len(text) - characters_within(text, at_end, from_end=True), len(opening)) :]
         kept = len(opening) + len(end)
         mark = f"{len(text) - kept:,} more characters did not fit. {way_to_rest(index, kept)}".removesuffix(". ")
         return Fitted(f"{opening}\n[cut here: {mark}]\n{end}".removesuffix("" if end else "\n"), kept, len(text) - kept)

@@ -4,6 +4,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+JOB_LOCKS = "jobs"
+"""The folder, in the home folder, that has a lock for each job."""
+
 
 def is_held(lock: Path) -> bool:
     try:

@@ -11,13 +11,13 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from .figures import FIGURE
+from .figures import split_at
 from .values import fingerprint
 
 BRACKETED = re.compile(r"(\[[^\[\]\n]+\])")
 CITATION = Markup('<button class="citation" popovertarget="{0}">{1}</button>')
 PASSAGE = Markup('<div class="passage" id="{0}" popover><b>{1}</b><pre>{2}</pre></div>')
-MARK = Markup('<mark title="No attachment, tool result or text of yours holds this figure.">{0}</mark>')
+MARK = Markup('<mark title="This figure was not found in the sources.">{0}</mark>')
 
 
 @dataclass(frozen=True)
@@ -76,12 +76,8 @@ def _text(_: object, tokens: Sequence[Token], index: int, __: object, env: dict[
 
 
 def _marked(text: str, marks: Marks) -> str:
-    pieces, end = [], 0
-    for found in FIGURE.finditer(text) if marks.figures else ():
-        if found[0] in marks.figures:
-            pieces += [escape(text[end : found.start()]), MARK.format(found[0])]
-            end = found.end()
-    return "".join([*pieces, escape(text[end:])])
+    pieces = enumerate(split_at(text, marks.figures))
+    return "".join(MARK.format(piece) if at % 2 else escape(piece) for at, piece in pieces)
 
 
 _markdown = MarkdownIt("js-default", {"breaks": True})

@@ -1,7 +1,7 @@
 """What comes of scoring a result, by a model or by code. Evaluations make these values, and the store keeps them."""
 
 from statistics import mean
-from typing import Literal
+from typing import Any, Literal
 
 from .values import Value
 
@@ -51,6 +51,14 @@ class RubricGrade(Value):
     reasons: str
     score: float
     """From 1 to 10."""
+    unread: tuple[Unread, ...] = ()
+
+
+class AnswerFields(Value):
+    """The values that a model read from an answer whose method returns no such fields."""
+
+    kind: Literal["fields"] = "fields"
+    values: dict[str, Any]
     unread: tuple[Unread, ...] = ()
 
 

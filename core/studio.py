@@ -39,9 +39,13 @@ class Studio:
         attach: Iterable[FilePath] = (),
         effort: str | None = None,
         settings: Mapping[str, object] | None = None,
+        max_calls: int | None = None,
+        max_tokens: int | None = None,
+        max_cost: float | None = None,
     ) -> dict[str, Any]:
         """A team and a plan for the task, in the form of a team file."""
-        job_id = self._own.headless.start_draft(Order(task, attach=attach, effort=effort, settings=settings or {}))
+        order = Order(task, attach=attach, effort=effort, settings=settings or {})
+        job_id = self._own.headless.start_draft(order, Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost))
         self._own.headless.wait(job_id)
         return team_file.to_dict(self._own.headless.drafted(job_id))
 
@@ -60,11 +64,15 @@ class Studio:
         settings: Mapping[str, object] | None = None,
         parameters: Mapping[str, object] | None = None,
         max_calls: int | None = None,
+        max_tokens: int | None = None,
+        max_cost: float | None = None,
         out: FilePath | None = None,
     ) -> Report:
         refuse_unwritable(out)
         order = Order(task, team, from_run, attach, effort, settings or {}, parameters or {})
-        return self._awaited(self._own.headless.start_run(order, Caps.given(calls=max_calls)), out)
+        return self._awaited(
+            self._own.headless.start_run(order, Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)), out
+        )
 
     def batch(
         self,
@@ -76,10 +84,17 @@ class Studio:
         effort: str | None = None,
         settings: Mapping[str, object] | None = None,
         max_calls: int | None = None,
+        max_tokens: int | None = None,
+        max_cost: float | None = None,
     ) -> Report:
         """One run for each row of a table. `resume` goes on with it."""
         order = Order(team=team, attach=attach, effort=effort, settings=settings or {})
-        return self._awaited(self._own.headless.start_batch(order, table, Caps.given(calls=max_calls), out), out)
+        return self._awaited(
+            self._own.headless.start_batch(
+                order, table, Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost), out
+            ),
+            out,
+        )
 
     def ask(self, run_id: str, question: str) -> dict[str, Any]:
         self._own.headless.wait(job_id := self._own.questions.ask(run_id, question))
@@ -96,12 +111,16 @@ class Studio:
         run_id: str,
         *,
         max_calls: int | None = None,
+        max_tokens: int | None = None,
+        max_cost: float | None = None,
         answer: str | None = None,
         settings: Mapping[str, object] | None = None,
         out: FilePath | None = None,
     ) -> Report:
         self._own.headless.refuse_unfit_place(run_id, out)
-        self._own.headless.resume(run_id, Caps.given(calls=max_calls), answer, settings)
+        self._own.headless.resume(
+            run_id, Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost), answer, settings
+        )
         return self._awaited(run_id, out)
 
     def show(self, run_id: str) -> Report:

@@ -1,17 +1,13 @@
-"""Measuring, shortening and matching text."""
+"""Wording, shortening and matching text."""
 
 import difflib
 import json
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import lru_cache
 
 from .encoding import encoding_of
 
-# Every model has its own tokenizer, so budgets use one estimate. Counting bytes keeps it fair to non-Latin scripts.
-BYTES_PER_TOKEN = 4
-LONG_TEXT = 500_000
 HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
@@ -22,17 +18,6 @@ def decode(data: bytes) -> str:
 def is_whole(value: object) -> bool:
     """False for a text, or JSON, with half a character in it, as a wrong locale or a stray escape leaves."""
     return not HALF_CHARACTER.search(json.dumps(value, ensure_ascii=False))
-
-
-def tokens(text: str) -> int:
-    size = len(text) if text.isascii() else _bytes_in(text) if len(text) > LONG_TEXT else len(text.encode())
-    return -(-size // BYTES_PER_TOKEN)
-
-
-@lru_cache(maxsize=8)
-def _bytes_in(long_text: str) -> int:
-    """Kept, because each prompt measures each attachment several times."""
-    return len(long_text.encode())
 
 
 def one_line(text: str, width: int = 80) -> str:

@@ -28,7 +28,7 @@ from .execution.records import CheckResult, Entry, MemoryPart, Result
 from .execution.redo import RedoCause
 from .llm.connections import Connections, Roles
 from .llm.endpoint import MAIN, Connection, Endpoint, Price
-from .llm.halts import Answer, CapHit, Question
+from .llm.halts import YES_OR_NO, Answer, CapHit, Question
 from .llm.messages import Json, Message, Reply, Request, Role
 from .llm.profile import ModelProfile
 from .llm.providers import OPENAI_URL, PROVIDERS, ApiProtocol, Provider
@@ -64,6 +64,7 @@ __all__ = [
     "TIMES_IN_EACH_ORDER",
     "TOOL_SUMMARIES",
     "TRIAL_PARTS",
+    "YES_OR_NO",
     "Agent",
     "Answer",
     "ApiProtocol",

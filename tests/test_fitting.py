@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autoagents_studio.core.fitting import fit
-from autoagents_studio.core.text import BYTES_PER_TOKEN
+from autoagents_studio.core.tokens import BYTES_PER_TOKEN
 
 texts = st.lists(st.builds(lambda text, times: text * times, st.text(max_size=8), st.integers(0, 200)), max_size=12)
 

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import streamlit as st
@@ -9,6 +10,8 @@ from annotated_types import Ge, Le
 from pydantic import BaseModel
 
 from autoagents_studio.core.views import Agent, Step, field_specs
+
+from .text import literal
 
 Height = int | Literal["content"]
 Handler = Callable[[Any, Any], object]
@@ -146,14 +149,40 @@ class Fields:
         return {}
 
 
+@dataclass(frozen=True)
+class RefusedText:
+    """Text that could not be saved. It stays in its field, with the reason, until it is corrected or discarded."""
+
+    text: str
+    reason: str
+
+
 class LiveFields(Fields):
     """Each edit is saved as soon as the person leaves its field."""
 
     def __init__(
-        self, key: str, stored: Mapping[str, object], watcher: Watcher, save: Callable[[str, Any], object]
+        self,
+        key: str,
+        stored: Mapping[str, object],
+        watcher: Watcher,
+        save: Callable[[str, Any], object],
+        refused: Mapping[str, RefusedText],
     ) -> None:
-        super().__init__(key, stored)
-        self._watcher, self._save = watcher, save
+        super().__init__(key, {**stored, **{name: one.text for name, one in refused.items()}})
+        self._watcher, self._save, self._refused = watcher, save, refused
+
+    def line(self, name: str, label: str, **widget_options: Any) -> None:
+        super().line(name, label, **widget_options)
+        self._show_refusal(name)
+
+    def text(self, name: str, label: str, height: Height = 68, **widget_options: Any) -> None:
+        super().text(name, label, height, **widget_options)
+        self._show_refusal(name)
+
+    def _show_refusal(self, name: str) -> None:
+        if refused := self._refused.get(name):
+            with st.container(key=f"refused {self._key} {name}"):  # typed_text.js looks for it after the field
+                st.markdown(f":small[:red[:material/error: Not saved. {literal(refused.reason)}]]")
 
     def bound(self, name: str, value: object, shown: object = None) -> dict[str, Any]:
         bound = super().bound(name, value, shown)

@@ -42,9 +42,12 @@ class Form:
 
     def saved(self, notice: str) -> NoReturn:
         """The fields start again from what is stored, which also empties those that held a secret."""
-        st.session_state[f"{self._name} saves"] = self._saves() + 1
+        self.reset()
         notify(notice)
         st.rerun()
+
+    def reset(self) -> None:
+        st.session_state[f"{self._name} saves"] = self._saves() + 1
 
     def _saves(self) -> int:
         return int(st.session_state.get(f"{self._name} saves", 0))

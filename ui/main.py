@@ -23,7 +23,7 @@ with explained():
         collect_edits()
         with st.container(key="unseen"):
             routes.see_through(page)
-            typed_text.keep(has_secrets=page.url_path == "settings")
+            typed_text.keep(has_secrets=page.url_path == "settings" and st.query_params.get("section") == "MCP")
         show_notices()
         if not (access().signs_in and signed_in.show(page.url_path)):
             page.run()

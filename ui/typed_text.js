@@ -14,6 +14,7 @@ const widgetOf = (field) => field.closest(".stElementContainer");
 const keyOf = (field) => [...(widgetOf(field)?.classList ?? [])].find((name) => name.startsWith("st-key-")) ?? "";
 const nameOf = (field) => keyOf(field).replace(REVISION, "").replace(RENEWAL, "");
 const savesItself = (field) => REVISION.test(keyOf(field)) && !field.closest(FORM);
+const isRefused = (field) => Boolean(widgetOf(field).nextElementSibling?.querySelector("[class*=st-key-refused-]"));
 // Its eye may have turned it into a plain field.
 const isPassword = (field) => Boolean(field.parentElement.querySelector("button[aria-pressed]"));
 const afterDrawing = (act) => requestAnimationFrame(() => requestAnimationFrame(act));
@@ -67,6 +68,9 @@ class Drafts {
   }
 
   store() {
+    for (const field of [...document.querySelectorAll(FIELDS)].filter((one) => savesItself(one) && isRefused(one))) {
+      this.kept.set(nameOf(field), { over: [], text: field.value, isRefused: true });
+    }
     sessionStorage.setItem(this.item, JSON.stringify([...this.kept].filter(([, draft]) => !draft.isSecret)));
   }
 }
@@ -176,7 +180,7 @@ class TypedText {
     const draft = this.drafts.kept.get(nameOf(field));
     if (!draft || field.disabled) return;
     const hadCursor = this.typing?.isConnected === false && nameOf(this.typing) === nameOf(field);
-    if (![...draft.over, draft.text].includes(field.value)) {
+    if (!draft.isRefused && ![...draft.over, draft.text].includes(field.value)) {
       if (!hadCursor && !(REVISION.test(keyOf(field)) && field.closest(FORM))) return;
       if (field.value) this.report("changed", field);
       draft.over[1] = field.value;

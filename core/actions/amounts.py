@@ -32,10 +32,11 @@ def dollars(typed: str, what: str) -> float | None:
     return float(amount)
 
 
-def whole(typed: str, what: str, least: int = 0, most: int = MOST) -> int | None:
+def whole(typed: str, what: str, least: int = 0, most: int = MOST, unit: str = "") -> int | None:
+    """The field's own `unit` may follow the number, as in `200 words`."""
     if not (text := fold(typed)):
         return None
-    amount = _number(text, point_groups=True)
+    amount = _number(re.sub(rf" ?{unit}s?$", "", text) if unit else text, point_groups=True)
     if amount is None or not least <= amount <= most or amount % 1:
         bounds = f"from {least:,} to {most:,}" if most < MOST else f"from {least:,} up, such as 1,000"
         raise BadInput(f"{what} cannot be '{one_line(typed, 40)}'. Type a whole number {bounds}.")

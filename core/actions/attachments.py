@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from ..design.model import Attachment
+from ..tokens import tokens
 from ..tools.attachments import shown
 from ..tools.gaps import reading_notes
 from ..tools.sections import CONVERTED, suffix
@@ -31,3 +32,8 @@ class Attachments:
 def notes_on(item: Attachment, blobs: Blobs) -> list[str]:
     """A page asks at each redraw, and a text may have 50 MB."""
     return reading_notes(item.name, shown(item, blobs)) if suffix(item.name) in CONVERTED else []
+
+
+@lru_cache(maxsize=2_000)
+def tokens_of(item: Attachment, blobs: Blobs) -> int:
+    return tokens(shown(item, blobs))

@@ -7,6 +7,7 @@ from functools import cache
 from ..design import parameters, rules
 from ..design.fields import field_name
 from ..design.model import Design, refuse_oversize, require_task
+from ..design.sheets import TypedCell
 from ..errors import BadInput
 from ..evals import batch_table
 from ..evals.batch_table import BatchTable
@@ -16,6 +17,7 @@ from ..evals.study import BATCH, Arm, Case, Study
 from ..execution.estimate import Estimate
 from ..text import one_line, suggest
 from .context import ActionContext
+from .forecast import too_long
 from .runs import Runs
 
 TASK, ATTACHMENT = "task", "attachment"
@@ -35,6 +37,7 @@ class Matching:
 class BatchOrders:
     def __init__(self, context: ActionContext) -> None:
         self._runs = Runs(context)
+        self._store = context.store
 
     def table(self, team: Design, name: str, data: bytes) -> BatchTable:
         required = [one.name for one in parameters.without_value(team)]
@@ -85,7 +88,6 @@ class BatchOrders:
             columns=table.columns,
             own_attachments={case.attachment for case in cases} - {""},
             in_place_of=matching.in_place_of,
-            warnings=tuple(_warnings(team, table, matching, cases)),
         )
         unlike = {case.attachment: (number, case) for (number, _), case in zip(table.rows, cases, strict=True)}
         for number, case in unlike.values():
@@ -93,7 +95,8 @@ class BatchOrders:
                 self._runs.refuse_unfit(study.design_for(case, study.arms[0]))
             except BadInput as error:
                 raise BadInput(f"{table.name}, row {number}: {error}") if case.attachment else error from None
-        return study
+        first = study.design_for(cases[0], study.arms[0])
+        return study.but(warnings=[*_warnings(team, table, matching, cases), *too_long(self._store, first)])
 
     def estimate(self, study: Study, rows: int) -> Estimate:
         """For so many rows like its first."""
@@ -104,7 +107,9 @@ class BatchOrders:
 def _warnings(team: Design, table: BatchTable, matching: Matching, cases: Sequence[Case]) -> Iterator[str]:
     yield from table.warnings
     unlike = {(case.task, tuple(case.values)): case for case in cases}
-    yield from dict.fromkeys(one for case in unlike.values() for one in parameters.unused_values(case.given_to(team)))
+    yield from dict.fromkeys(
+        one for case in unlike.values() for one in parameters.unused_values(case.given_to(team)).values()
+    )
     used = (matching.attachment, *matching.parameters.values())
     for column in (name for at, name in enumerate(table.columns) if at not in used):
         if matching.attachment is None and field_name(column) == f"{ATTACHMENT}s":
@@ -138,4 +143,6 @@ def _case(team: Design, files: SuppliedFiles, matching: Matching, number: int, c
     is_named = matching.attachment is not None and (named or matching.in_place_of)
     attachment = _own_attachment(team, files, named) if is_named else ""
     title = one_line(", ".join(filter(None, [task, *values.values(), named])), 60) or f"row {number + 1}"
-    return Case(number=number, title=title, task=task, values=values, attachment=attachment, cells=cells)
+    typed = {at: (cell.value, cell.number_format) for at, cell in enumerate(cells) if isinstance(cell, TypedCell)}
+    row = {"cells": list(map(str, cells)), "typed_cells": typed}
+    return Case(number=number, title=title, task=task, values=values, attachment=attachment, **row)

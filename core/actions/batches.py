@@ -1,41 +1,31 @@
 """Starting batches, letting them go on, and their table of results."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..design import sheets
 from ..design.fields import field_name
 from ..design.step_fields import in_words
-from ..disk import refuse_unwritable, write_file
+from ..disk import refuse_unwritable
 from ..errors import BadInput
 from ..evals.study import Study
 from ..execution.controls import Resume
-from ..execution.records import Result
 from ..jobs import parts
 from ..llm.messages import Json
 from ..store.jobs import Caps, Job
-from ..store.results import ResultStore
 from ..store.specs import BatchSpec, JobKind
+from ..text import fold
+from .batch_rows import BatchRow, batch_rows, corrects
 from .context import ActionContext
 from .exports import summary
 from .notices import pause_notice
+from .output_files import write_output
 from .wholes import delete_with_parts, resume_whole, start_whole
 
 ENDINGS = (".csv", ".xlsx")
 ADDED = ("status", "result", "run")
-
-
-@dataclass(frozen=True)
-class BatchRow:
-    cells: Sequence[str]
-    status: str
-    result: str
-    run: str
-    fields: list[str]
-    error: str
-    has_warnings: bool
+LAST = ("verified", "notes")
 
 
 @dataclass(frozen=True)
@@ -51,17 +41,36 @@ class BatchResults:
 
     @property
     def header(self) -> list[str]:
-        """A column of the table, or a field, gives way where its name is one that a batch adds."""
+        """A column of the table, or a field, gives way to one of `ADDED`. One of `LAST` gives way to those."""
         fields = [f"{name} (field)" if field_name(name) in ADDED else name for name in self.field_names]
         taken = {*ADDED, *map(field_name, fields)}
-        return [
-            *(f"{name} (given)" if field_name(name) in taken else name for name in self.study.columns),
-            *ADDED,
-            *fields,
-        ]
+        header = [f"{name} (given)" if field_name(name) in taken else name for name in self.study.columns]
+        header += [*ADDED, *fields]
+        for name in LAST:
+            while fold(name) in map(fold, header):
+                name += " (run)"
+            header.append(name)
+        return header
 
     def grid(self) -> list[list[str]]:
-        return [self.header, *([*row.cells, row.status, row.result, row.run, *row.fields] for row in self.rows)]
+        rows = (
+            [
+                *row.cells,
+                row.status,
+                row.result,
+                row.run,
+                *map(row.field, self.field_names),
+                in_words(row.verified),
+                row.notes,
+            ]
+            for row in self.rows
+        )
+        return [self.header, *rows]
+
+    def table(self, ending: str) -> bytes:
+        if ending == ".xlsx":
+            return sheets.write_xlsx({"Results": sheets.with_continuation_columns(self.grid())})
+        return sheets.write_csv(self.grid())
 
 
 class Batches:
@@ -94,29 +103,31 @@ class Batches:
         delete_with_parts(self._context, self.find(batch_id))
 
     def results(self, batch_id: str) -> BatchResults:
-        job, stored = self.find(batch_id), ResultStore(self._store.database)
-        study, runs = (
-            parts.study_of(self._store, batch_id),
-            {run.part_key: run for run in self._store.jobs.where(eval_id=batch_id)},
-        )
-        last = study.arms[0].design.result_step
-        names, doubted = [name for name, _ in last.fields], stored.parts_with_doubts(batch_id)
-        results, rows = stored.of_parts(batch_id, last.id), []
-        for part in parts.parts_of(study):
-            if (run := runs.get(part.key)) is None:
-                rows.append(BatchRow(part.case.cells, "pending", "", "", [""] * len(names), "", False))
-                continue
-            result = self._result(run, results.get(run.id), last.id)
-            status = "paused" if run.is_active and not job.is_active else run.status
-            fields = [_cell(result, name) for name in names]
-            rows.append(BatchRow(part.case.cells, status, result.output, run.id, fields, run.error, run.id in doubted))
-        return BatchResults(job, study, names, rows)
+        job, study = self.find(batch_id), parts.study_of(self._store, batch_id)
+        names = [name for name, _ in study.arms[0].design.result_step.fields]
+        return BatchResults(job, study, names, list(batch_rows(self._context, job, study)))
+
+    def of_run(self, run: Job) -> Job | None:
+        """The batch in which this run is a row, or corrects one."""
+        while (
+            not run.eval_id and (parent := self._store.jobs.find(run.parent_id)) and corrects(self._store, run, parent)
+        ):
+            run = parent
+        whole = self._store.jobs.find(run.eval_id)
+        return whole if whole and whole.kind is JobKind.BATCH and whole.owner == self._context.user else None
 
     def report(self, batch_id: str) -> Json:
         """The form that docs/reuse.md promises."""
         results = self.results(batch_id)
         rows = [
-            {"status": row.status, "run": row.run or None, "error": row.error or None, "has_warnings": row.has_warnings}
+            {
+                "status": row.status,
+                "run": row.run or None,
+                "error": row.error or None,
+                "has_warnings": bool(row.doubts),
+                "verified": row.verified,
+                "notes": row.notes,
+            }
             for row in results.rows
         ]
         return summary(results.job) | {
@@ -127,12 +138,7 @@ class Batches:
         }
 
     def table(self, batch_id: str, ending: str) -> bytes:
-        grid = self.results(batch_id).grid()
-        return (
-            sheets.write_xlsx({"Results": sheets.with_continuation_columns(grid)})
-            if ending == ".xlsx"
-            else sheets.write_csv(grid)
-        )
+        return self.results(batch_id).table(ending)
 
     def refuse_unfit_file(self, file: Path) -> None:
         if file.suffix.lower() not in ENDINGS:
@@ -141,19 +147,6 @@ class Batches:
 
     def write(self, batch_id: str, file: Path) -> None:
         self.refuse_unfit_file(file)
-        write_file(file, self.table(batch_id, file.suffix.lower()))
-
-    def _result(self, run: Job, found: Result | None, last_step: str) -> Result:
-        """A run that changed its plan may have another last step."""
-        if run.status != "done":
-            return Result(output="")
-        row = self._store.designs.find(run.design_id) if run.spent.calls > 1 else None
-        if row and row.head > 1 and (step := self._store.designs.head(row.id).design.result_step.id) != last_step:
-            found = ResultStore(self._store.database).of_steps(run.id, [step])[step].result
-        return found or Result(output="")
-
-
-def _cell(result: Result, name: str) -> str:
-    """A step that ran for each item has a value for each."""
-    every = result.data if isinstance(result.data, list) else [result.data]
-    return "; ".join(in_words(data[name]) for data in every if data and name in data)
+        results = self.results(batch_id)
+        finished = [row.cells for row in results.rows if row.status == "done"]
+        write_output(self._context, batch_id, {file: results.table(file.suffix.lower())}, finished)

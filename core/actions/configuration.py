@@ -11,7 +11,8 @@ from ..llm.builtin import models as built_in
 from ..llm.connections import Connections, Roles, no_such_connection
 from ..llm.endpoint import MAIN, Connection, Endpoint, clean_key, clean_url
 from ..llm.providers import PROVIDERS, protocol_at
-from ..store.preferences import Defaults, Limits
+from ..store.jobs import Caps
+from ..store.preferences import Defaults, Limits, key_name
 from ..text import fold, one_line, suggest
 from .context import ActionContext
 from .cost_limits import refusing_unpriced_limits
@@ -100,18 +101,18 @@ class Configuration:
         url = clean_url(url)
         return connection if url == connection.url else connection.but(url=url, protocol=protocol_at(url))
 
-    def as_typed(self, connection: Connection, key: str) -> Endpoint:
+    def as_typed(self, connection: Connection, key: str, name: str = MAIN) -> Endpoint:
         """Tidied, and with the saved key unless another was typed."""
         url = clean_url(connection.url) if connection.url.strip() else ""
         if "your-resource" in url:  # someone may own that name, and would get the key
             raise BadInput("The address still says YOUR-RESOURCE. Put the name of your Azure resource there.")
-        names = {name: value.strip() for name, value in connection if isinstance(value, str)}
-        return Endpoint(connection.but(**names | {"url": url}), clean_key(key) or self._preferences.key_for(url))
+        texts = {field: value.strip() for field, value in connection if isinstance(value, str)}
+        return Endpoint(connection.but(**texts | {"url": url}), clean_key(key) or self._preferences.key_for(name, url))
 
-    def key_source(self, url: str) -> Literal["environment", "saved", ""]:
-        if self._preferences.key_in_environment(url := clean_url(url)):
-            return "environment"
-        return "saved" if self._preferences.key_for(url) else ""
+    def key_source(self, url: str, name: str = MAIN) -> Literal["environment", "saved", ""]:
+        if not (key := self._preferences.key_for(name, url := clean_url(url))):
+            return ""
+        return "environment" if key == self._preferences.key_in_environment(url) else "saved"
 
     def provider_without_key(self) -> str:
         """The name of the provider in use, if it is a hosted one and has no key."""
@@ -120,17 +121,17 @@ class Configuration:
         return "" if endpoint.key else hosted.get(endpoint.connection.url, "")
 
     def connect(self, connection: Connection, key: str = "", name: str = MAIN) -> None:
-        """Without a `key`, the one that was saved for this address stays."""
+        """Without a `key`, the one that this connection has for this address stays."""
         self._context.require_admin()
-        endpoint = self.as_typed(connection, key)
+        endpoint = self.as_typed(connection, key, name)
         if endpoint.connection.url and not endpoint.connection.model:
             raise BadInput("No model is chosen. Type its name, or fetch the endpoint's list.")
         if endpoint.is_built_in:
             self._refuse_unusable_weights(endpoint.connection.built_in, name)
         with refusing_unpriced_limits(self._context.store):
             self._preferences.put_connection(name, endpoint.connection)
-        if key.strip() and not endpoint.is_built_in:
-            self._preferences.secrets.change({endpoint.address: endpoint.key})
+        if not endpoint.is_built_in:  # even without a key, so that the migration never takes it for an old connection
+            self._preferences.secrets.change({key_name(name, endpoint.address): endpoint.key} if key.strip() else {})
 
     def add_connection(self, name: str, connection: Connection, key: str = "") -> None:
         if not CONNECTION_NAME.fullmatch(name := " ".join(name.split())):
@@ -140,16 +141,16 @@ class Configuration:
         self.connect(connection, key, name)
 
     def remove_connection(self, name: str) -> None:
-        """Its key goes too, unless another connection has the same address."""
+        """Its keys go too."""
         self._context.require_admin()
         with self._context.store.transaction():
-            others, url = self._preferences.other_connections(), self.connection(name).url
+            self.connection(name)  # another tab may have removed it
+            others = self._preferences.other_connections()
             if name == MAIN or name in (choice.connection for _, choice in others.roles):
                 raise BadInput(f"'{name}' is in use. Under 'Who uses what', choose another connection first.")
             kept = {other: connection for other, connection in others.by_name.items() if other != name}
             self._preferences.put("connections", others.but(by_name=kept))
-        if url and url not in (self.connection(other).url for other in self.names()):
-            self.forget_key(url)
+        self._preferences.forget_keys(name)
 
     def roles(self) -> Roles:
         return self._preferences.other_connections().roles
@@ -161,12 +162,16 @@ class Configuration:
                 self.connection(choice.connection or MAIN)  # another tab may have removed it
             self._preferences.put("connections", self._preferences.other_connections().but(roles=roles))
 
-    def forget_key(self, url: str) -> None:
+    def forget_key(self, url: str, name: str = MAIN) -> None:
         self._context.require_admin()
-        self._preferences.secrets.change({clean_url(url): None})
+        self._preferences.secrets.change({key_name(name, clean_url(url)): None})
 
     def defaults(self) -> Defaults:
         return self._preferences.defaults()
+
+    def with_default_caps(self, given: Caps) -> Caps:
+        """For a job that a command or a program starts: each cap that it does not give is the default one."""
+        return self.defaults().caps.overridden(given)
 
     def set_defaults(self, defaults: Defaults) -> None:
         self._context.require_admin()

@@ -1,13 +1,15 @@
 """What a run has to show so far: its result, its files, and all that the person should know before relying on them."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from ..design import rules
 from ..design.model import Attachment
 from ..design.parameters import unused_values
-from ..design.step_fields import SOURCES
 from ..execution.build import Build
 from ..execution.controls import Controls
-from ..execution.records import CheckResult, Result
+from ..execution.rechecking import checks_as_delivered
+from ..execution.records import CheckResult
 from ..llm.messages import Json
 from ..reserved import step_of
 from ..text import one_line
@@ -15,18 +17,18 @@ from ..tools.gaps import OCR_NOTE
 from ..tools.sections import PICTURES, suffix
 from ..tools.tool import Blobs
 from .attachments import notes_on
-from .not_read import not_read
+from .doubts import Doubt, DoubtCode, figure_doubts, step_doubts
 from .notices import edits_in_words
-from .outdated_checks import changed_since_checked
+from .run_view import RunView
 
 
 @dataclass(frozen=True)
 class Delivery:
     result: str | None
-    warnings: list[str]
+    doubts: list[Doubt]
     files: dict[str, str]
-    checks: list[CheckResult]
-    """Of all steps, but for passes on files that have changed since."""
+    checks_by_step: Mapping[str, Sequence[CheckResult]]
+    """Of steps and items, as they hold for the files that are delivered."""
     read_in_part: int
     """How many steps got some of their material only in part."""
     figures_to_check: tuple[str, ...] | None
@@ -34,55 +36,51 @@ class Delivery:
     data: Json | list[Json | None] | None
     """The last step's fields."""
 
+    @property
+    def checks(self) -> list[CheckResult]:
+        return [check for checks in self.checks_by_step.values() for check in checks]
+
+    @property
+    def warnings(self) -> list[str]:
+        """For where the unsourced figures are listed apart."""
+        return [doubt.text for doubt in self.doubts if doubt.code is not DoubtCode.UNSOURCED_FIGURES]
+
+    @property
+    def fails_by_code(self) -> bool:
+        """No verdict and no person's acceptance can verify it."""
+        return any(doubt.code in (DoubtCode.FAILED_CHECK, DoubtCode.NO_ATTACHMENTS) for doubt in self.doubts)
+
+    def is_verified(self, view: RunView) -> bool:
+        return view.is_all_passed and not self.fails_by_code
+
 
 def delivery_of(build: Build, controls: Controls, blobs: Blobs) -> Delivery:
-    """The build needs the last step's result, and those with files, checks, doubts or inherited edits."""
+    """The build needs the last step's result, and those with files, checks, doubts or edits."""
     design = build.design
     ids = sorted((id_ for id_ in build.done if step_of(id_) in build.order), key=lambda id_: build.order[step_of(id_)])
     results = {id_: build.done[id_].result for id_ in ids}
-
-    def label(id_: str) -> str:
-        return ": ".join(filter(None, [build.graph.steps[step_of(id_)].label, one_line(results[id_].item)]))
-
-    warnings = [
-        warning
+    labels = {
+        id_: ": ".join(filter(None, [build.graph.steps[step_of(id_)].label, one_line(result.item)]))
         for id_, result in results.items()
-        if not result.item_lengths  # its items speak for it
-        for warning in _warnings(label(id_), result, build.done[id_].hashes.key in controls.overruled)
-    ]
-    warnings += [
-        f"The step '{label(id_)}' uses an edit from an earlier run, where {edits_in_words(controls.steering[id_])}."
-        for id_ in ids
-        if id_ in controls.inherited and build.done[id_].hashes.steering
-    ]
-    warnings += [
-        f"The attachment '{item.name}': {note}"
-        for item in design.attachments
-        for note in notes_on(item, blobs)
-        if suffix(item.name) not in PICTURES or note.startswith(OCR_NOTE)  # each step says if it saw a picture
-    ]
-    outdated = {id_: changed_since_checked(build, id_) for id_ in ids if id_ in build.order and results[id_].checks}
-    warnings += [
-        f"The step '{writer}' changed {path} after the checks of '{label(id_)}', so those no longer speak for it."
-        for id_, changed in outdated.items()
-        for path, writer in changed.items()
-    ]
-    warnings += [
-        f"The step '{step.label}' goes through the attachments, and there were none."
-        for step in design.steps
-        if step.for_each in SOURCES and not design.attachments_of(step)
-    ]
-    warnings += unused_values(build.as_written)
+    }
     last = results.get(design.result_step.id) if design.steps else None
+    doubts = figure_doubts(last.figures_to_check if last else None)
+    checks = {id_: result.checks for id_, result in results.items()}
+    for id_, result in results.items():
+        if not result.item_lengths:  # its items speak for it
+            doubts += step_doubts(labels[id_], result, build.done[id_].hashes.key in controls.overruled)
+        if id_ in build.order:
+            checks[id_], changed = checks_as_delivered(build, id_)
+            doubts += _broken_checks(labels[id_], changed, [one for one in checks[id_] if one not in result.checks])
+    doubts += _edits(build, controls, labels)
+    doubts += _about_the_input(build, blobs)
     if last and last.tests_failed and not any(result.failed_checks or result.flags for result in results.values()):
-        warnings.append("The last run of tests failed.")
+        doubts.append(Doubt(DoubtCode.FLAGGED, "The last run of tests failed."))
     return Delivery(
         result=last.output if last else None,
-        warnings=warnings,
+        doubts=doubts,
         files=build.folder().files,
-        checks=[
-            one for id_, result in results.items() for one in result.checks if not (one.passed and outdated.get(id_))
-        ],
+        checks_by_step=checks,
         read_in_part=sum(any(not one.excused for one in result.partly_read) for result in results.values()),
         figures_to_check=last.figures_to_check if last else None,
         attachments=design.attachments,
@@ -90,18 +88,40 @@ def delivery_of(build: Build, controls: Controls, blobs: Blobs) -> Delivery:
     )
 
 
-def _warnings(label: str, result: Result, is_accepted: bool) -> list[str]:
-    """A failed check, and what a step did not read, stay true after the person has accepted its output."""
-    if result.verdict == "left_out":
-        return [f"The item '{label}' was left out, as you chose, so the result lacks it."]
-    lasting = [f"The step '{label}' failed a check. {check.detail}" for check in result.failed_checks]
-    lasting += [f"The step '{label}' {sentence}" for sentence in not_read(result)]
-    if is_accepted:
-        return lasting
-    if result.verdict == "unverified" and not result.failed_checks:
-        warnings = [f"The step '{label}' is unverified: its last draft was not passed. {result.objections}".strip()]
-    else:
-        warnings = [f"The step '{label}' is flagged. {flag}" for flag in result.flags]
-    if result.plan_change_failed:
-        warnings.append(f"The step '{label}' called for a change of plan, which failed. The plan went on as it was.")
-    return warnings + lasting
+def _broken_checks(label: str, changed: Sequence[str], checks: Sequence[CheckResult]) -> Iterator[Doubt]:
+    if details := " ".join(check.detail for check in checks if not check.passed):
+        files = one_line(", ".join(changed), 200)
+        yield Doubt(
+            DoubtCode.FAILED_CHECK,
+            f"Another step changed {files} after the checks of '{label}', and those do not hold now. {details}",
+            f"As delivered, {files} misses a requirement. {details}",
+        )
+
+
+def _edits(build: Build, controls: Controls, labels: Mapping[str, str]) -> Iterator[Doubt]:
+    for id_, label in labels.items():
+        hashes, edits = build.done[id_].hashes, controls.steering.get(id_)
+        if not (edits and hashes.steering):
+            continue
+        if id_ in controls.inherited:
+            text = f"The step '{label}' uses an edit from an earlier run, where {edits_in_words(edits)}."
+            yield Doubt(
+                DoubtCode.EARLIER_EDIT, text, f"The work on '{label}' follows an edit made to an earlier version."
+            )
+        if edits.memory is not None and edits.basis != hashes.basis:
+            text = f"The step '{label}' was told the memory that you wrote, and not its inputs as they are now."
+            yield Doubt(
+                DoubtCode.EARLIER_EDIT, text, f"The work on '{label}' may lack later changes to the work before."
+            )
+
+
+def _about_the_input(build: Build, blobs: Blobs) -> Iterator[Doubt]:
+    for item in build.design.attachments:
+        for note in notes_on(item, blobs):
+            if suffix(item.name) not in PICTURES or note.startswith(OCR_NOTE):  # each step says if it saw a picture
+                yield Doubt(DoubtCode.UNREADABLE, f"The attachment '{item.name}': {note}")
+    for problem in rules.idle_steps(build.design):
+        text = f"The step '{build.design.label(problem.target)}' goes through the attachments, and there were none."
+        yield Doubt(DoubtCode.NO_ATTACHMENTS, text, "This was meant to go through documents, and was given none.")
+    for name, text in unused_values(build.as_written).items():
+        yield Doubt(DoubtCode.UNUSED_VALUE, text, f"The value given for '{name}' was not used.")

@@ -10,20 +10,23 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from ..errors import BadInput
 from ..export.pandoc import MISSING
 from ..export.pdf import as_pdf, without_a_font
+from ..figures import labelled
 from ..markdown import Marks, rendered
-from ..text import duration, money, one_line
+from ..text import duration, money
 from ..tools.citations import CODE, cited_in, urls_in
 from ..tools.opened import PROSE, opened, own_words
 from ..tools.sections import suffix
 from .context import ActionContext
 from .delivery import Delivery
+from .doubts import for_readers
 from .inspection import Inspection
+from .output_files import write_output
 from .previews import Previews
-from .run_output import write_output
 from .runs import Runs
 
 ENDINGS = (".docx", ".pdf", ".html", ".md")
 MOST_CHARACTERS_NAMED = 20
+UNSOURCED = " (unsourced)"
 
 templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
 templates.filters |= {"markdown": rendered, "money": money, "duration": duration}
@@ -55,17 +58,21 @@ class Documents:
             path: self._context.store.blobs.get(blob) for path, blob in delivery.files.items() if suffix(path) in PROSE
         }
         prose = {path: own_words(path, one.text or "") for path, one in opened(written).items()}
+        if ending == ".md":  # the other formats can highlight a figure
+            text = labelled(text, marks.figures, UNSOURCED)
         text = "\n\n".join([text, *_appendices(delivery, prose)])
         if ending == ".md":
             return Document(_with_embedded(text, marks).encode())
         if ending == ".html":
             page = templates.get_template("document.j2")
-            return Document(page.render(title=title, body=rendered(text, Marks(marks.pictures))).encode())
+            return Document(
+                page.render(title=title, body=rendered(text, Marks(marks.pictures, figures=marks.figures))).encode()
+            )
         if ending == ".docx":
             from ..export.word import as_word  # its libraries take a moment to import
 
-            return Document(as_word(text, marks.pictures, title))
-        return Document(as_pdf(text, marks.pictures, title), self.font_warning(text))
+            return Document(as_word(text, marks, title))
+        return Document(as_pdf(text, marks, title), self.font_warning(text))
 
     def data(self, run_id: str, ending: str) -> bytes:
         return self.make(run_id, ending).data
@@ -92,9 +99,9 @@ def _appendices(delivery: Delivery, documents: dict[str, str]) -> list[str]:
     ]
     sources += [f"<{url}>" for url in dict.fromkeys(urls_in(CODE.sub(" ", re.sub(r"!\[.*?\]\(.*?\)", "", result))))]
     lists = {
+        "Before you rely on this": [_literal(" ".join(one.split())) for one in for_readers(delivery.doubts)],
         "Documents that go with this": list(map(_literal, documents)),
         "Sources": sources,
-        "Before you rely on this": [_literal(one_line(one, 2000)) for one in delivery.warnings],
     }
     return [f"## {title}\n\n" + "\n".join(f"- {line}" for line in lines) for title, lines in lists.items() if lines]
 

@@ -12,6 +12,7 @@ from ..design import edits, parameters, references, rules
 from ..design.checks import MOST_ENTRIES, Checks
 from ..design.graph import Graph
 from ..design.model import Agent, Design, Parameter, Step
+from ..design.step_fields import valid_fields
 from ..errors import BadInput
 from ..text import one_line
 from . import amounts
@@ -42,9 +43,8 @@ def change(changes: Sequence[tuple[str, Mapping[str, object]]]) -> Edit:
             try:
                 design = edits.change(design, target, _with_checks(design, target, fields))
             except ValidationError as error:
-                raise BadInput(
-                    f"That cannot be saved: {error.errors()[0]['msg'].removeprefix('Value error, ')}."
-                ) from None
+                reason = error.errors()[0]["msg"].removeprefix("Value error, ")
+                raise BadInput(f"{reason[0].upper()}{reason[1:]}.") from None
         return design
 
     return edit
@@ -58,6 +58,11 @@ def form_values(row: Agent | Step) -> dict[str, object]:
     }
     listed = {"fields": "\n".join(map(": ".join, row.fields))} if isinstance(row, Step) else {}
     return dict(row) | listed | {f"{CHECK}{name}": text for name, text in typed.items()}
+
+
+def valid_lines(name: str, typed: object, stored: object) -> str | None:
+    """What can be saved of a refused text in a form. None where it is all or nothing."""
+    return valid_fields(str(typed), str(stored)) if name == "fields" else None
 
 
 def add_parameter(name: str, replacing: str) -> Edit:
@@ -142,7 +147,7 @@ def _with_checks(design: Design, target: str, fields: Mapping[str, object]) -> M
         entries = re.split(r"[\n,;]" if name in ("files", "tests") else r"\n", text)
         if len(entries) > MOST_ENTRIES:
             raise BadInput(f"{title} has {len(entries):,} entries, and the limit is {MOST_ENTRIES}. Remove some.")
-        values[name] = amounts.whole(text, title) if name.endswith("words") else entries
+        values[name] = amounts.whole(text, title, unit="word") if name.endswith("words") else entries
     return others | {"checks": step.checks.but(**values)}
 
 

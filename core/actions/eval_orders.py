@@ -19,9 +19,10 @@ from ..evals.records import MAX_BYTES
 from ..evals.sources import Source
 from ..evals.study import Arm, Case, Study
 from ..execution.estimate import Estimate
-from ..text import BYTES_PER_TOKEN, count, fold, one_line
+from ..text import count, fold, one_line
 from ..tools.attachments import Upload, gather, ingest, input_files
 from ..tools.toolbox import Toolbox
+from .attachments import tokens_of
 from .comparisons import baseline_design
 from .context import ActionContext
 from .headless import Headless
@@ -111,6 +112,7 @@ class EvalOrders:
         arms = [_arm(name, settings, tools) for name in experiment.chosen_methods(order.methods)]
         arms += self._team_arms(order, chosen)
         cases = list(map(self._with_reading, _cases(experiment, order)))
+        _refuse_idle_steps(arms, cases)
         # Runs go side by side, so each gets only its share of the calls at once.
         share = max(1, settings.parallel // (len(cases) * len(arms) or 1))
         arms = [arm.but(design=arm.design.but(settings=arm.design.settings.but(parallel=share))) for arm in arms]
@@ -123,7 +125,7 @@ class EvalOrders:
             parallel=settings.parallel,
             about=_about(order, arms),
             input_files=order.input_files,
-            warnings=tuple(experiment.warnings(cases, profile)),
+            warnings=tuple(experiment.warnings(cases, order.files, profile)),
         )
 
     def warnings(self, order: EvalOrder, study: Study) -> list[str]:
@@ -153,8 +155,8 @@ class EvalOrders:
         return forecast.estimate_study(EXPERIMENTS[study.experiment], study, self._store.preferences.connections())
 
     def _with_reading(self, case: Case) -> Case:
-        size = sum(self._store.blobs.size(item.text) for item in case.attachments)
-        return case.but(reading_tokens=size // BYTES_PER_TOKEN) if size else case
+        size = sum(tokens_of(item, self._store.blobs) for item in case.attachments)
+        return case.but(reading_tokens=size) if size else case
 
     def _team_arms(self, order: EvalOrder, chosen: Mapping[str, object]) -> list[Arm]:
         if len(order.teams) > MAX_TEAMS:
@@ -227,6 +229,13 @@ def _cases(experiment: Experiment, order: EvalOrder) -> list[Case]:
     for case in cases:
         refuse_oversize(case.task)
     return [case.but(number=number) for number, case in enumerate(cases, order.start)]
+
+
+def _refuse_idle_steps(arms: Sequence[Arm], cases: Sequence[Case]) -> None:
+    bare = next((case for case in cases if not (case.attachments or case.recipe)), None)
+    for arm in arms:
+        if bare and (idle := rules.idle_steps(edits.with_only(arm.design, ()))):
+            raise BadInput(f"The team {arm.title!r} cannot do the case {bare.title!r}. {idle[0]}")
 
 
 def _refuse_too_many(tasks: int) -> None:

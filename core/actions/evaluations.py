@@ -22,6 +22,7 @@ from .context import ActionContext
 from .eval_results import Drafted, Results
 from .exports import summary
 from .notices import pause_notice
+from .output_files import write_output
 from .wholes import delete_with_parts, refuse_input_as_output, resume_whole, start_whole
 
 JSON_KEYS = {TITLES[SINGLE_CALL]: "Standard"}
@@ -125,6 +126,12 @@ class Evaluations:
     def refuse_unfit_file(self, eval_id: str, file: Path | None) -> None:
         refuse_unwritable(file, as_file=True)
         refuse_input_as_output(self._context, self.find(eval_id).id, file)
+
+    def write(self, eval_id: str, file: Path) -> None:
+        finished = [
+            (str(row.task), row.title, row.method) for row in self.results(eval_id).rows if row.status == "done"
+        ]
+        write_output(self._context, eval_id, {file: self.csv(eval_id)}, finished)
 
     def csv(self, eval_id: str) -> bytes:
         columns = ("task", "title", "method", "status", "score", "note", "calls", "tokens", "cost", "run", "rival_run")

@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -10,10 +10,9 @@ from typing import Literal
 
 from pydantic_core import to_json
 
-from ..design import tables, team_file
+from ..design import sheets, tables, team_file
 from ..design.model import Design
 from ..design.parameters import values_of
-from ..disk import write_file
 from ..errors import BadInput
 from ..execution.records import Finished, Trace
 from ..jobs.builds import build_with
@@ -26,10 +25,11 @@ from .call_records import call_record
 from .context import ActionContext
 from .delivery import Delivery, delivery_of
 from .documents import templates
+from .doubts import figure_doubts, for_readers
 from .inspection import Inspection
 from .notices import VERDICTS, drafting_notices, pause_notice, usage_in_words, verification_of
+from .output_files import write_output
 from .previews import Previews
-from .run_output import write_output
 from .run_view import RunView, StepState
 
 Format = tuple[str, Callable[[], str | bytes]]
@@ -56,10 +56,11 @@ class Exports:
             "Plan table (CSV)": ("-plan.csv", partial(tables.to_csv, design, "plan")),
         }
 
-    def write_team(self, design: Design, file: Path) -> None:
-        """As YAML or a workbook if the file's name says so, and otherwise as JSON."""
+    def write_team(self, job_id: str, design: Design, file: Path) -> None:
+        """The team that this job made: as YAML or a workbook if the file's name says so, and otherwise as JSON."""
         form: Literal["yaml", "json"] = "yaml" if (ending := file.suffix.lower()) in (".yaml", ".yml") else "json"
-        write_file(file, tables.to_xlsx(design) if ending == ".xlsx" else team_file.dumps(design, form).encode())
+        data = tables.to_xlsx(design) if ending == ".xlsx" else team_file.dumps(design, form).encode()
+        write_output(self._context, job_id, {file: data})
 
     def report(self, run_id: str) -> Json:
         """The form that docs/command-line.md promises."""
@@ -69,7 +70,7 @@ class Exports:
         delivery, results = delivery_of(build, view.controls, self._store.blobs), build.done
         return summary(job) | {
             "result": delivery.result,
-            "verified": view.verified and all(check.passed for check in delivery.checks),
+            "verified": delivery.is_verified(view),
             "warnings": [*drafting, *delivery.warnings],
             "figures_to_check": list(delivery.figures_to_check or ()),
             "error": job.error or None,
@@ -79,7 +80,7 @@ class Exports:
             "design": team_file.to_dict(view.as_written),
             "parameters": values_of(view.as_written),
             "data": delivery.data,
-            "steps": [_step(view, state, results) for state in view.steps.values()],
+            "steps": [_step(view, state, results, delivery) for state in view.steps.values()],
         }
 
     def whole(self, run_id: str) -> Json:
@@ -116,7 +117,7 @@ class Exports:
         run, usage = self.whole(run_id), usage_in_words(self._inspection.view(run_id).job.spent)
         result = rendered(text, Marks(marks.pictures, figures=marks.figures))
         values = {"result": result, "usage": usage, "verification": verification_of(run), "verdicts": VERDICTS}
-        return templates.get_template("report.j2").render(run=run, **values)
+        return templates.get_template("report.j2").render(run=run, doubts=doubts_of(run), **values)
 
     def markdown(self, run_id: str) -> str:
         return _markdown(self._inspection.delivery(run_id))
@@ -155,11 +156,21 @@ def summary(job: Job) -> Json:
     return {"id": job.id, "status": job.status, **about, "usage": usage, "usage_is_estimated": spent.guessed}
 
 
-def _step(view: RunView, state: StepState, results: Mapping[str, Finished]) -> Json:
+def csv_of(rows: Sequence[Mapping[str, str]]) -> bytes:
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    return sheets.write_csv([columns, *([sheets.typed(row.get(name, "")) for name in columns] for row in rows)])
+
+
+def doubts_of(report: Json) -> list[str]:
+    """A report lists its unsourced figures apart from its warnings."""
+    return [*(doubt.text for doubt in figure_doubts(report["figures_to_check"])), *report["warnings"]]
+
+
+def _step(view: RunView, state: StepState, results: Mapping[str, Finished], delivery: Delivery) -> Json:
     """Or an item. A step's checks are those of all its items, each by its first failure."""
     id_, result = state.step.id, results[state.step.id].result if state.step.id in results else None
-    items = [_step(view, item, results) for item in view.items.get(id_, {}).values()]
-    checks = [*map(dict, result.checks if result else ()), *(check for item in items for check in item["checks"])]
+    items = [_step(view, item, results, delivery) for item in view.items.get(id_, {}).values()]
+    checks = [*map(dict, delivery.checks_by_step.get(id_, ())), *(check for item in items for check in item["checks"])]
     by_name = {check["name"]: check for check in checks}
     by_name |= {check["name"]: check for check in reversed(checks) if not check["passed"]}
     return {
@@ -175,7 +186,7 @@ def _step(view: RunView, state: StepState, results: Mapping[str, Finished]) -> J
 
 
 def _markdown(delivery: Delivery) -> str:
-    warnings = "".join(f"\n- {' '.join(warning.split())}" for warning in delivery.warnings)
+    warnings = "".join(f"\n- {' '.join(warning.split())}" for warning in for_readers(delivery.doubts))
     return f"{delivery.result or ''}\n" + (
         f"\n---\n\nBefore you rely on this result:\n{warnings}\n" if warnings else ""
     )

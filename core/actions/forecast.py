@@ -1,8 +1,10 @@
 """What a run of a design would do and use, before anything is spent."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from ..design.model import Design
+from ..design.parameters import filled
 from ..design.step_fields import SOURCES
 from ..execution.build import Build
 from ..execution.controls import Controls, Steering
@@ -11,8 +13,8 @@ from ..execution.items import items_of
 from ..execution.redo import Redo
 from ..execution.step_runner import setup_hash
 from ..store import Store
-from ..text import BYTES_PER_TOKEN
-from .too_long import too_long
+from .attachments import tokens_of
+from .too_long import too_long_to_read, too_long_to_write
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Forecast:
     edits: dict[str, Steering]
     """The person's edits in the earlier run that this one will use, by step."""
     too_long: list[str]
-    """Sentences on the steps whose attachments will not fit."""
+    """Sentences on the steps whose attachments, or whose output, will not fit."""
 
 
 def forecast(store: Store, design: Design, earlier: str | None) -> Forecast:
@@ -33,14 +35,21 @@ def forecast(store: Store, design: Design, earlier: str | None) -> Forecast:
     build = Build(design, store.blobs, Controls(steering=steering))
     finished = store.attempts.finished(earlier) if earlier else {}
     redo = build.take_over(finished, lambda step: setup_hash(build.design, step, connections, tools))
-    sizes = attachment_tokens(store, design)
+    sizes, edits = attachment_tokens(store, design), {id_: steering[id_] for id_ in steering if build.is_steered(id_)}
+    written = [id_ for id_ in edits if edits[id_].output is not None and id_ not in build.done]
     return Forecast(
         list(build.done),
         redo,
-        estimate(build.design, connections, sizes, build.done, open_items(store, build)),
-        {id_: steering[id_] for id_ in steering if build.is_steered(id_)},
-        too_long(design, connections, sizes, build.done),
+        estimate(build.design, connections, sizes, build.done, open_items(store, build), written),
+        edits,
+        too_long(store, design, build.done),
     )
+
+
+def too_long(store: Store, design: Design, kept: Collection[str] = ()) -> list[str]:
+    connections, design = store.preferences.connections(), filled(design)
+    unread = too_long_to_read(design, connections, attachment_tokens(store, design), kept)
+    return [*unread, *too_long_to_write(design, connections, kept)]
 
 
 def open_items(store: Store, build: Build) -> dict[str, int]:
@@ -55,4 +64,4 @@ def open_items(store: Store, build: Build) -> dict[str, int]:
 
 
 def attachment_tokens(store: Store, design: Design) -> dict[str, int]:
-    return {item.name: store.blobs.size(item.text) // BYTES_PER_TOKEN for item in design.attachments}
+    return {item.name: tokens_of(item, store.blobs) for item in design.attachments}

@@ -1,19 +1,21 @@
 """Drafting and running without the app, for a command or a program: given as files and options, and waited for."""
 
+import logging
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ..design import edits, files, rules, team_file
+from ..design.files import Imported
 from ..design.model import Design, require_task
 from ..design.parameters import with_values
 from ..design.settings import with_effort
 from ..disk import read_opening, refuse_overwriting, refuse_unwritable
 from ..errors import BadInput, StudioError
-from ..llm.halts import Answer, Question
+from ..llm.halts import YES_OR_NO, Answer, Question
 from ..store.designs import title_of
 from ..store.jobs import Caps, Job
 from ..store.specs import JobKind, RunSpec
@@ -21,6 +23,7 @@ from ..text import fold, is_whole
 from ..tools.attachments import gather, input_files
 from .batch_orders import BatchOrders
 from .batches import Batches
+from .configuration import Configuration
 from .context import ActionContext
 from .control import Control, Progress
 from .designs import Designs
@@ -33,6 +36,8 @@ from .wholes import refuse_input_as_output, resume_whole
 FilePath = str | os.PathLike[str]
 Team = FilePath | Mapping[str, Any]
 Watcher = Callable[[Progress], None]
+
+log = logging.getLogger(__name__)
 
 WATCH_SECONDS = 0.25
 UNWATCHED_SECONDS = 2
@@ -65,10 +70,11 @@ class Headless:
         self._store = context.store
         self._control = Control(context)
         self._runs = Runs(context)
+        self._with_defaults = Configuration(context).with_default_caps
 
     def checked(self, team: Team) -> Design:
         tools = self._store.preferences.tools().known()
-        design = _whole(_read(team, tools))
+        design = _whole(_read(team, tools).design)
         rules.refuse(rules.errors(design, tools))
         return design
 
@@ -76,11 +82,12 @@ class Headless:
         """About a design that was `checked`."""
         return list(map(str, rules.check(design, self._store.preferences.tools().known())))
 
-    def start_draft(self, order: Order, out: FilePath | None = None) -> str:
-        design = self.design_for(order)
+    def start_draft(self, order: Order, caps: Caps, out: FilePath | None = None) -> str:
+        design, _ = self._design_for(order)
         refuse_overwriting(out, order.input_files())
         self._store.preferences.endpoint()
-        return Reviews(self._context).draft(Designs(self._context).create(design, "Typed the task"), attended=False)
+        design_id = Designs(self._context).create(design, "Typed the task")
+        return Reviews(self._context).draft(design_id, attended=False, caps=self._with_defaults(caps))
 
     def drafted(self, job_id: str) -> Design:
         job = self._control.progress(job_id).job
@@ -92,20 +99,25 @@ class Headless:
     def start_run(self, order: Order, caps: Caps, present: bool = False) -> str:
         if order.task is None and order.team is None and order.from_run is None:
             raise BadInput("There is nothing to run. Give a task, a team file with --team, or a run with --from.")
-        design = self.design_for(order)
+        design, warnings = self._design_for(order)
         spec = RunSpec(
-            draft_first=order.team is None and not design.steps, person="present" if present else "reachable"
+            draft_first=order.team is None and not design.steps,
+            person="present" if present else "reachable",
+            warnings=warnings,
         )
-        return self._runs.start(design, RunOptions(spec=spec, caps=caps), order.from_run)
+        return self._runs.start(
+            design, RunOptions(spec=spec, caps=self._with_defaults(caps)), order.from_run, tell=log.warning
+        )
 
     def start_batch(self, order: Order, table: FilePath, caps: Caps, out: FilePath) -> str:
         Batches(self._context).refuse_unfit_file(Path(out))
-        team, orders = self.design_for(order), BatchOrders(self._context)
+        (team, warnings), orders = self._design_for(order), BatchOrders(self._context)
         rows = orders.table(team, Path(table).name, read_opening(Path(table), team_file.MAX_BYTES))
         title = title_of(team.task) if isinstance(order.team, Mapping | None) else Path(order.team).stem
-        study = orders.study(team, title, rows, orders.matched(team, rows)).but(input_files=order.input_files(table))
+        study = orders.study(team, title, rows, orders.matched(team, rows))
+        study = study.but(input_files=order.input_files(table), warnings=[*warnings, *study.warnings])
         refuse_overwriting(out, study.input_files)
-        return Batches(self._context).start(study, caps)
+        return Batches(self._context).start(study, self._with_defaults(caps))
 
     def find(self, id_: str) -> Job:
         """A run, a batch or an improvement."""
@@ -159,12 +171,14 @@ class Headless:
         if job.status == "cancelled":  # the status is set at once, but the work still has to stop and record its time
             self._context.runner.wait(job_id, UNWATCHED_SECONDS)
 
-    def design_for(self, order: Order) -> Design:
+    def _design_for(self, order: Order) -> tuple[Design, Sequence[str]]:
+        """With the warnings about its team file."""
         if order.task is not None:
             require_task(order.task)
         earlier = self._store.designs.head(self._runs.find(order.from_run).design_id).design if order.from_run else None
         tools = self._store.preferences.tools().known()
-        design = _read(order.team, tools) if order.team is not None else earlier or Design()
+        imported = _read(order.team, tools) if order.team is not None else Imported(earlier or Design(), {})
+        design = imported.design
         chosen = with_effort(order.settings, order.effort)
         design = design.but(task=order.task or design.task, settings=design.settings.overridden(chosen))
         declared = {fold(one.name) for one in design.parameters}
@@ -176,13 +190,13 @@ class Headless:
             design = edits.attach(
                 design, (item for item in earlier.attachments if not order.attached or fold(item.name) in named)
             )
-        return _whole(Designs(self._context).with_uploads(design, gather(order.attached)))
+        return _whole(Designs(self._context).with_uploads(design, gather(order.attached))), imported.warnings
 
 
 def typed_answer(question: Question, text: str) -> Answer:
     """An approval is 'yes' or 'no'. A reason may follow."""
     _refuse_broken(text)
-    if question.kind not in ("approve", "plan"):
+    if question.kind not in YES_OR_NO:
         return Answer(text=text)
     word, _, reason = text.strip().partition(" ")
     verdict = fold(word).strip(".,:!")
@@ -201,7 +215,10 @@ def _refuse_broken(value: object) -> None:
         raise BadInput("The text holds a broken character. Check that the terminal and the files use UTF-8.")
 
 
-def _read(team: Team, tools: Collection[str]) -> Design:
+def _read(team: Team, tools: Collection[str]) -> Imported:
     if isinstance(team, Mapping):
-        return team_file.from_dict(team)
-    return files.load_whole(Path(team).name, read_opening(Path(team), team_file.MAX_BYTES), tools)
+        return Imported(team_file.from_dict(team), {})
+    imported = files.load_whole(Path(team).name, read_opening(Path(team), team_file.MAX_BYTES), tools)
+    for warning in imported.warnings:
+        log.warning(warning)
+    return imported

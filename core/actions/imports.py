@@ -19,6 +19,7 @@ class ImportPreview:
     design: Design
     errors: list[rules.Problem]
     """In its agents and steps. They block a run and not the import, or a half-finished design could not come back."""
+    warnings: Sequence[str]
 
 
 class Imports:
@@ -31,7 +32,7 @@ class Imports:
         errors = imported.errors(self._store.preferences.tools().known())
         unusable = _unusable_ids(imported.design)
         rules.refuse(error for error in errors if error.target in unusable)
-        return ImportPreview(imported.design, errors)
+        return ImportPreview(imported.design, errors, imported.warnings)
 
 
 def _unusable_ids(design: Design) -> set[str]:

@@ -104,7 +104,7 @@ class Improvements:
     def write(self, id_: str, file: Path) -> None:
         """The team with what is proposed, once that is known."""
         if (results := self.results(id_)).job.status == "done":
-            Exports(self._context).write_team(results.team, file)
+            Exports(self._context).write_team(id_, results.team, file)
 
     def results(self, id_: str) -> Improvement:
         candidates = Candidates(self._store, job := self.find(id_))

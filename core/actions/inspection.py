@@ -83,7 +83,7 @@ class Inspection:
     def delivery(self, run_id: str) -> Delivery:
         run = self._runs.find(run_id)
         design, controls = self._design(run), self._store.jobs.controls(run_id)
-        last = self._results.with_writers(run_id, [*(step.id for step in design.steps[-1:]), *controls.inherited])
+        last = self._results.with_writers(run_id, [*(step.id for step in design.steps[-1:]), *controls.steering])
         return delivery_of(
             build_with(design, self._store.blobs, controls, last | self._results.doubtful(run_id)),
             controls,
@@ -145,20 +145,17 @@ class Inspection:
         return {id_: reasons.get(id_, Redo(RedoCause.FRESH_RUN)) for id_ in due}
 
     def remaining(self, run_id: str) -> Estimate:
-        """What the unfinished steps may use. One whose output the person wrote needs a new digest at most."""
+        """What the unfinished steps may use."""
         design, connections = self._design(self._runs.find(run_id)), self._store.preferences.connections()
         sizes = attachment_tokens(self._store, design)
         done, steering = self._results.steps_with_one(run_id), self._store.jobs.controls(run_id).steering
         edited = [id_ for id_, edits in steering.items() if edits.output is not None and id_ not in done]
-        written = {id_ for id_ in edited if id_ in design.steps_by_id() and self.step(run_id, id_).steering}
+        written = [id_ for id_ in edited if step_of(id_) in design.steps_by_id() and self.step(run_id, id_).steering]
         counted = {need for step in design.steps if step.for_each for need in step.needs}
         build = self._partial_build(self._runs.find(run_id), counted)
         items = open_items(self._store, build)
         items = {id_: number - len(build.items(id_).keys() & done - build.done.keys()) for id_, number in items.items()}
-        rest = estimate(build.design, connections, sizes, done | written, items)
-        if written and design.settings.verify:
-            return Estimate(rest.low, estimate(design, connections, sizes, done).high)
-        return rest
+        return estimate(build.design, connections, sizes, done, items, written)
 
     def timeline(self, run_id: str) -> list[Span]:
         run = self._runs.find(run_id)
@@ -176,7 +173,11 @@ class Inspection:
         return self._store.calls.shares(self._context.job(run_id).id)
 
     def inherited(self, run_id: str) -> Spent:
-        return self._store.calls.inherited(self._runs.find(run_id).id)
+        """What earlier runs spent on its result. A revised or edited one is built on all of the run before."""
+        jobs, run, built_on = self._store.jobs, self._runs.find(run_id), list[str]()
+        while not run.is_baseline and (parent := jobs.find(run.parent_id)) and self._reworks(run):
+            built_on.append((run := parent).id)
+        return self._store.calls.inherited(run_id, built_on)
 
     def attempts(self, run_id: str) -> dict[str, AttemptState]:
         return self._store.attempts.states(self._runs.find(run_id).id)
@@ -197,6 +198,11 @@ class Inspection:
             for stamp in reversed(designs.history(chain))
             if stamp.number > 1 and stamp.author != "Planner"
         ]
+
+    def _reworks(self, run: Job) -> bool:
+        edits = self._store.jobs.controls(run.id).steering
+        edited = [id_ for id_, one in edits.items() if one.notes or one.output is not None]
+        return any(done.hashes.steering for done in self._results.of_steps(run.id, edited).values())
 
     def _design(self, run: Job) -> Design:
         return self._store.designs.head(run.design_id).design

@@ -104,7 +104,7 @@ class Library:
             raise BadInput("This run has no plan yet, so there is nothing to copy. Resume it first.")
         with self._store.transaction():
             source = self._store.designs.find(run.source_id)
-            copy = runs.fork(run, {})
+            copy = runs.fork(run, {}, is_copy=True)
             self.rename_run(copy, _copied(run.title))
             if source:  # forking made the copy the run that this design's next run takes over from; undo that
                 self._store.designs.change(source.id, based_on=source.based_on)

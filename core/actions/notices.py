@@ -11,6 +11,7 @@ from ..llm.messages import Json
 from ..store.budget import SHORTEST_REPLY_TOKENS
 from ..store.jobs import Job, Spent
 from ..store.outcomes import OpenFindings
+from ..store.specs import RunSpec
 from ..text import count, money
 
 REDO_CAUSES = {
@@ -63,11 +64,13 @@ def edits_in_words(edits: Steering) -> str:
     return f"you {' and '.join(deed for deed in deeds if deed) or 'steered it'}"
 
 
-def verification(verdicts: Collection[str | None]) -> str:
+def verification(verdicts: Collection[str | None], is_verified: bool) -> str:
     """Of a run that is done. Only what the Action Observer passed is called verified. Empty if it did not look."""
-    if set(verdicts) - set(WITHOUT_WORK) == {"passed"}:
+    judged = set(verdicts) - set(WITHOUT_WORK)
+    if is_verified and judged == {"passed"}:
         return VERDICTS["passed"]
-    doubted = ["not all verified"] if set(DOUBTS) & set(verdicts) else []
+    is_doubted = judged & set(DOUBTS) or (judged and not is_verified and "unchecked" not in judged)
+    doubted = ["not all verified"] if is_doubted else []
     counted = Counter(verdicts)
     own = [f"{count(counted[one], 'step')} {VERDICTS[one]}" for one in OWN if counted[one]]
     return ", ".join([*doubted, *own])
@@ -76,7 +79,7 @@ def verification(verdicts: Collection[str | None]) -> str:
 def verification_of(report: Json) -> str:
     """Each item counts by itself, as on the Run page."""
     verdicts = [work["verdict"] for step in report["steps"] for work in step["items"] or [step]]
-    return verification(verdicts) if report["status"] == "done" else ""
+    return verification(verdicts, report["verified"]) if report["status"] == "done" else ""
 
 
 def open_findings(job: Job) -> list[Finding]:
@@ -86,7 +89,8 @@ def open_findings(job: Job) -> list[Finding]:
 def drafting_notices(job: Job, findings: Iterable[Finding]) -> list[str]:
     """What a person who attended the drafting would have seen on the Design page."""
     repaired = [f"The plan was repaired: {one.problem} {one.suggestion}" for one in findings if one.is_repair]
-    return [*repaired, *(f"Still open after review: {one.problem}" for one in open_findings(job))]
+    of_file = job.spec.warnings if isinstance(job.spec, RunSpec) else ()
+    return [*of_file, *repaired, *(f"Still open after review: {one.problem}" for one in open_findings(job))]
 
 
 def why_stopped(job: Job) -> str:

@@ -10,7 +10,7 @@ from ..store.outcomes import AnswerAboutRun
 from ..store.specs import JobKind, QuestionSpec
 from .context import ActionContext
 from .cost_limits import refuse_unpriced
-from .not_read import not_read
+from .doubts import answer_doubts
 from .runs import Runs
 
 MAX_CHARACTERS = 10_000
@@ -61,5 +61,5 @@ class Questions:
         question = job.spec_as(QuestionSpec).question
         if not isinstance(answer := job.outcome, AnswerAboutRun):
             return Asked(job, question, None, Marks(), [])
-        warnings = [*answer.result.flags, *(f"The answer {sentence}" for sentence in not_read(answer.result))]
-        return Asked(job, question, answer.result.output, Marks(passages=answer.passages), warnings)
+        marks = Marks(passages=answer.passages, figures=answer.result.figures_to_check or ())
+        return Asked(job, question, answer.result.output, marks, [one.text for one in answer_doubts(answer.result)])

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
-from ..design.model import Design
+from ..design.model import MAX_ATTACHMENTS, Design
 from ..design.settings import Effort, with_effort
 from ..errors import BadInput
 from ..store.jobs import Caps
@@ -16,6 +16,7 @@ from ..store.specs import RunSpec
 from ..text import is_whole
 from ..tools.attachments import Upload
 from ..values import fingerprint
+from .configuration import Configuration
 from .context import ActionContext
 from .control import Control
 from .headless import Headless
@@ -52,7 +53,7 @@ class RunOrder(Capped):
     )
     task: str | None = Field(None, description="In place of the team's own.")
     parameters: dict[str, Any] = Field({}, description="A text or a number for each of the team's parameters.")
-    attachments: list[SentFile] = []
+    attachments: list[SentFile] = Field([], max_length=MAX_ATTACHMENTS)
     effort: Effort | None = None
 
 
@@ -73,7 +74,7 @@ class Remote:
         body = fingerprint(json.dumps(order.model_dump(exclude={"attachments"}), sort_keys=True), files)
         if idempotency_key and (earlier := control.started_with(key, body=body)):  # even if its team has gone since
             return earlier
-        caps = self._context.store.preferences.defaults().caps.overridden(order.caps())
+        caps = Configuration(self._context).with_default_caps(order.caps())
         options = RunOptions(spec=RunSpec(draft_first=order.team is None), caps=caps)
         start = partial(Runs(self._context).start, self._design(order), options)
         return control.once(key, start, body=body) if idempotency_key else start()

@@ -1,13 +1,14 @@
 """Setting the Planner and the observers to work on a design, and reading what they bring back."""
 
-from ..design.model import refuse_oversize, require_task
+from ..design.model import Design, refuse_oversize, require_task
 from ..drafting.findings import Finding
 from ..errors import BadInput, Conflict
 from ..store.exchanges import Exchange
-from ..store.jobs import Job
+from ..store.jobs import Caps, Job
 from ..store.specs import DraftSpec
 from .context import ActionContext
 from .control import Control
+from .cost_limits import refuse_unpriced
 from .proposals import Proposals
 
 
@@ -16,8 +17,8 @@ class Reviews:
         self._context = context
         self._store = context.store
 
-    def draft(self, id_: str, attended: bool = True, may_ask: bool = False) -> str:
-        return self._start(id_, DraftSpec(goal="draft", attended=attended, may_ask=may_ask))
+    def draft(self, id_: str, attended: bool = True, may_ask: bool = False, caps: Caps | None = None) -> str:
+        return self._start(id_, DraftSpec(goal="draft", attended=attended, may_ask=may_ask), caps)
 
     def review(self, id_: str) -> str:
         return self._start(id_, DraftSpec(goal="review"))
@@ -74,8 +75,9 @@ class Reviews:
             designs.version(id_, number).design == designs.head(id_).design for number in self.reviewed(id_)[-1:]
         )
 
-    def _start(self, id_: str, spec: DraftSpec) -> str:
-        endpoint = self._store.preferences.endpoint().address
+    def _start(self, id_: str, spec: DraftSpec, caps: Caps | None = None) -> str:
+        endpoint, caps = self._store.preferences.endpoint().address, caps or self._store.preferences.defaults().caps
+        refuse_unpriced(self._context, Design(), caps)
         with self._store.transaction():
             row, earlier = self._context.design(id_), self.latest_job(id_)
             if earlier and earlier.is_active:
@@ -84,6 +86,7 @@ class Reviews:
             if earlier:
                 Control(self._context).cancel(earlier.id)
             job_id = self._store.jobs.create(self._context.user, row.title, spec, design_id=id_, endpoint=endpoint)
+            self._store.jobs.set_caps(job_id, caps)
         self._context.runner.start(job_id)
         return job_id
 

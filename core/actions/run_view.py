@@ -52,8 +52,8 @@ class RunView:
         return self.progress.job
 
     @property
-    def verified(self) -> bool:
-        """All work was passed by a verdict, or by the person. Pages tell the two apart."""
+    def is_all_passed(self) -> bool:
+        """By a verdict, or by the person. Pages tell the two apart."""
         verdicts = {state.verdict for state in self.work()} - set(WITHOUT_WORK)
         return self.job.status == "done" and bool(verdicts) and verdicts <= set(ACCEPTED)
 

@@ -1,6 +1,6 @@
 """Starting runs, afresh or from an earlier one, and letting them go on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from ..design import rules
 from ..design.merge import merge
@@ -34,9 +34,10 @@ from .context import ActionContext
 from .control import Control, refuse_spent
 from .cost_limits import refuse_unpriced
 from .designs import Designs
-from .forecast import Forecast, forecast
+from .forecast import Forecast, forecast, too_long
 from .repairs import acknowledge_repairs
 from .run_labels import run_labels
+from .too_long import too_long_to_write
 
 
 class RunOptions(Value):
@@ -73,6 +74,10 @@ class Runs:
     def forecast(self, design: Design, earlier: str | None = None) -> Forecast:
         return forecast(self._store, design, self.find(earlier).id if earlier else None)
 
+    def will_not_fit(self, design: Design) -> bool:
+        """Whether a step is asked for a longer text than its model can write."""
+        return bool(too_long_to_write(filled(design), self._store.preferences.connections(), ()))
+
     def options_of(self, run_id: str) -> RunOptions:
         """For a rerun: the pace that it began with, and its breakpoints and caps as they are now."""
         run, jobs = self.find(run_id), self._store.jobs
@@ -104,11 +109,21 @@ class Runs:
         return based_on if based_on and self._store.jobs.find(based_on) else None
 
     def start(
-        self, design: Design, options: RunOptions, earlier: str | None = None, source: str = "", title: str = ""
+        self,
+        design: Design,
+        options: RunOptions,
+        earlier: str | None = None,
+        source: str = "",
+        title: str = "",
+        tell: Callable[[str], object] | None = None,
     ) -> str:
+        """`tell` gets each sentence on what will not fit, before anything is spent."""
         self.refuse_unfit(design, options.spec.draft_first)
         refuse_unpriced(self._context, design, options.caps)
         kept = self.forecast(design, earlier).kept if earlier else []
+        if tell:
+            for notice in too_long(self._store, design, kept):
+                tell(notice)
         run_id = self.record(design, options, earlier, kept, source, title_for(design, title))
         self._context.runner.start(run_id)
         return run_id
@@ -157,14 +172,14 @@ class Runs:
                 store.designs.change(source, based_on=run_id)
         return run_id
 
-    def fork(self, run: Job, steering: Mapping[str, Steering | None], revision: str = "") -> str:
+    def fork(self, run: Job, steering: Mapping[str, Steering | None], **spec: object) -> str:
         """A paused copy of a run with other edits by the person. It keeps every step that those do not touch."""
         design, controls = self._store.designs.head(run.design_id).design, self._store.jobs.controls(run.id)
         steers = [Steer(step=step, steering=edits) for step, edits in steering.items()]
         build = Build(design, self._store.blobs, controls.after(steers))
         build.take_over(self._store.attempts.finished(run.id))
         options = self.options_of(run.id)
-        options = options.but(spec=options.spec.but(revision=revision))
+        options = options.but(spec=options.spec.but(**spec))
         with self._store.transaction():
             run_id = self.record(design, options, run.id, list(build.done), run.source_id, run.title)
             self._store.jobs.command(run_id, KeepKeys(steps=controls.former_settings), *steers, Pause())

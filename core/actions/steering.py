@@ -12,7 +12,7 @@ from ..errors import BadInput
 from ..execution.carry_over import ASK_USER, PastToolCall
 from ..execution.controls import FormerSettings, KeepKeys, Overrule, Pause, Steer, Steering
 from ..execution.records import Result
-from ..jobs.builds import build_of
+from ..jobs.builds import build_of, new_figures
 from ..reserved import step_of
 from ..store.jobs import Ending, Job
 from . import editing
@@ -49,13 +49,13 @@ class SteeringActions:
             answers = [call for call in work.tool_calls if call.tool == ASK_USER and call.record]
             return work.steering.but(left_out=False, memory=text, tool_calls=[*work.steering.tool_calls, *answers])
 
-        return self._steer(run_id, step, change)
+        return self._steer(run_id, step, change, text)
 
     def edit_output(self, run_id: str, step: str, text: str) -> str:
         _refuse_long(text)
         if not text.strip():
             raise BadInput("The output is empty. Write one, or send the step back.")
-        return self._steer(run_id, step, lambda work: work.kept().but(output=text, left_out=False))
+        return self._steer(run_id, step, lambda work: work.kept().but(output=text, left_out=False), text)
 
     def send_back(self, run_id: str, step: str, note: str) -> str:
         _refuse_long(note)
@@ -66,7 +66,7 @@ class SteeringActions:
                 raise BadInput("To send a step back, wait until it has an output, and say what should change.")
             return work.kept().sent_back(output, note)
 
-        return self._steer(run_id, step, change)
+        return self._steer(run_id, step, change, note)
 
     def leave_out(self, run_id: str, items: Collection[str]) -> str:
         """Go on without these items. The result then says so, and is not verified."""
@@ -156,7 +156,7 @@ class SteeringActions:
             raise BadInput("A single call or one agent has no steps to steer. Steer the team's run instead.")
         return run
 
-    def _steer(self, run_id: str, step: str, change: Callable[[_Work], Steering]) -> str:
+    def _steer(self, run_id: str, step: str, change: Callable[[_Work], Steering], typed: str = "") -> str:
         with self._store.transaction():
             run = self._steerable(run_id)
             build = build_of(self._store, run)
@@ -167,7 +167,9 @@ class SteeringActions:
             assignment, finished = build.assignment(step), build.done.get(step)
             steering = assignment.steering or Steering(basis=assignment.hashes.basis)
             work = _Work(steering, finished.result if finished else None, self._tool_calls(run_id, step))
-            return self._apply(run, step, change(work))
+            return self._apply(
+                run, step, change(work).with_numbers(new_figures(self._store, run, typed, step) if typed else ())
+            )
 
     def _tool_calls(self, run_id: str, step: str) -> Sequence[PastToolCall]:
         attempt = self._store.attempts.current(run_id, step)

@@ -1,19 +1,23 @@
-"""Telling the person, before anything is spent, where a step's attachments will not fit its prompt."""
+"""Telling the person, before anything is spent, where a step's attachments or its output will not fit."""
 
 from collections.abc import Collection, Mapping
 
 from ..design.model import Design
 from ..design.step_fields import ATTACHMENTS, PARTS
-from ..execution.context import step_models
+from ..execution.context import requested_words, step_models
 from ..execution.documents import attachments_budget
+from ..llm.caller import longest_text
 from ..llm.connections import Connections
 from ..text import one_line
 from ..tools.sections import TABLES, suffix
 
 MOST_NOTICES = 3
+TOKENS_PER_WORD = 1.4
 
 
-def too_long(design: Design, connections: Connections, sizes: Mapping[str, int], kept: Collection[str]) -> list[str]:
+def too_long_to_read(
+    design: Design, connections: Connections, sizes: Mapping[str, int], kept: Collection[str]
+) -> list[str]:
     """`sizes` gives each attachment's tokens. Steps that fare alike share a sentence."""
     alike: dict[tuple[int, int, bool], list[str]] = {}
     for step in (step for step in design.steps if sizes and step.id not in kept and step.for_each != PARTS):
@@ -30,6 +34,23 @@ def too_long(design: Design, connections: Connections, sizes: Mapping[str, int],
     notices = [_notice(labels, *fate) for fate, labels in sorted(alike.items(), key=lambda item: item[0][2])]
     more = [f"The same holds for {len(notices) - MOST_NOTICES:,} more sets of steps."] if notices[MOST_NOTICES:] else []
     return [*notices[:MOST_NOTICES], *more]
+
+
+def too_long_to_write(design: Design, connections: Connections, kept: Collection[str]) -> list[str]:
+    """Of a design that has no plan yet, only the task is looked at."""
+    notices = []
+    for step in [step for step in design.steps if step.id not in kept] if design.steps else [None]:
+        if wanted := requested_words(design, step):
+            models = step_models(design, step, connections) if step else connections.serving_roles()
+            reply = connections.budgets(design.settings, models).output_tokens
+            most = int(longest_text(reply, models[0].profile) / TOKENS_PER_WORD) // 100 * 100
+            if wanted > most:
+                notices.append(
+                    f"This model cannot write {wanted:,} words in one step{f' ({step.label!r})' if step else ''}, "
+                    f"but about {max(most, 100):,} at most. If the text must be that long, let several steps each "
+                    "save a part as a file, or choose a model that writes longer replies."
+                )
+    return notices[:MOST_NOTICES]
 
 
 def _notice(labels: list[str], size: int, room: int, can_reach: bool) -> str:

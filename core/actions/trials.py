@@ -11,7 +11,7 @@ from autoagents_studio.prompts import render
 
 from ..errors import BadInput
 from ..llm.client import Client
-from ..llm.endpoint import Connection, Endpoint, clean_url
+from ..llm.endpoint import MAIN, Connection, Endpoint, clean_url
 from ..llm.faults import FixableRefusal
 from ..llm.messages import Request, user
 from ..llm.purposes import Purpose
@@ -35,20 +35,20 @@ class Trials:
         self._context = context
         self._configuration = Configuration(context)
 
-    def list_models(self, connection: Connection, key: str = "") -> list[str]:
+    def list_models(self, connection: Connection, key: str = "", name: str = MAIN) -> list[str]:
         """What the list says about each model is kept for its profile."""
         self._context.require_admin()
-        endpoint = self._configuration.as_typed(connection.but(url=clean_url(connection.url)), key)
+        endpoint = self._configuration.as_typed(connection.but(url=clean_url(connection.url)), key, name)
         if not (models := _using(endpoint, Client.models)):
             raise BadInput("The endpoint lists no model. Load one there, or type its name.")
         preferences = self._context.store.preferences
         preferences.change_notes(endpoint.address, models, lambda model, notes: notes.but(listed=models[model]))
         return list(models)
 
-    def try_out(self, connection: Connection, key: str = "") -> list[Trial]:
+    def try_out(self, connection: Connection, key: str = "", name: str = MAIN) -> list[Trial]:
         """One tiny request to each chosen model. Nothing is saved."""
         self._context.require_admin()
-        endpoint = self._configuration.as_typed(connection, key)
+        endpoint = self._configuration.as_typed(connection, key, name)
         if endpoint.is_built_in or not endpoint.connection.model:
             raise BadInput("Give an address and a model to test.")
 

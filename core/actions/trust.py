@@ -6,10 +6,9 @@ from typing import Literal, NamedTuple
 
 from ..text import count
 from .delivery import Delivery
+from .doubts import figure_doubts
 from .notices import WITHOUT_WORK
 from .run_view import RunView
-
-MOST_FIGURES_NAMED = 12
 
 
 class Point(NamedTuple):
@@ -40,16 +39,8 @@ def trust_points(view: RunView, delivery: Delivery) -> Iterator[Point]:
     if verdicts["edited"]:
         yield Point("plain", f"You wrote the output of {count(verdicts['edited'], 'step')}.")
     if figures := delivery.figures_to_check:
-        yield Point("doubt", figures_in_words(figures))
+        yield Point("doubt", figure_doubts(figures)[0].text)
     elif figures is not None:
         yield Point(
             "good", "It has no figure that is missing from its sources. Whether each is used rightly is not checked."
         )
-
-
-def figures_in_words(figures: tuple[str, ...] | list[str]) -> str:
-    more = f"; and {len(figures) - MOST_FIGURES_NAMED:,} more" if figures[MOST_FIGURES_NAMED:] else ""
-    return (
-        f"Check {count(len(figures), 'figure')} that no attachment, tool result or text of yours holds: "
-        f"{'; '.join(figures[:MOST_FIGURES_NAMED])}{more}."
-    )

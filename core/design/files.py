@@ -26,6 +26,7 @@ class Imported:
     """It has the right shape, and may be half finished."""
     tables: Mapping[str, Table]
     """Those that it was read from, by their kind. A team file has none."""
+    warnings: Sequence[str] = ()
 
     def errors(self, tools: Collection[str]) -> list[rules.Problem]:
         """What keeps its agents and steps from running. One that came from a table is named by its row there."""
@@ -58,7 +59,7 @@ def read(files: Sequence[tuple[str, bytes]], base: Design | None = None) -> Impo
         if _is_team_file(name, data):
             if len(files) > 1:
                 raise BadInput(f"{name} holds a whole design, so it cannot be joined with others. Import it alone.")
-            return Imported(_matched_to_base(team_file.loads(data), base), {})
+            return Imported(_matched_to_base(team_file.loads(data), base), {}, team_file.warnings(data))
         for table in _tables(name, data):
             if (other := given.setdefault(table.kind, table)) is not table:
                 raise BadInput(f"The {table.kind} is given twice: in {other.place}, and in {table.place}. Keep one.")
@@ -72,7 +73,7 @@ def read(files: Sequence[tuple[str, bytes]], base: Design | None = None) -> Impo
     return Imported(loaded.but(agents=agents, steps=steps), given)
 
 
-def load_whole(name: str, data: bytes, tools: Collection[str]) -> Design:
+def load_whole(name: str, data: bytes, tools: Collection[str]) -> Imported:
     """One file that is to run as it is. A fault in a table is refused here, while its row is still known."""
     imported = read([(name, data)])
     if len(imported.tables) == 1:
@@ -81,7 +82,7 @@ def load_whole(name: str, data: bytes, tools: Collection[str]) -> Design:
             "Give a team file, or a workbook with all three. To make one, import the tables in the app's Library."
         )
     rules.refuse(imported.errors(tools) if imported.tables else ())
-    return imported.design
+    return imported
 
 
 def _completed(rows: Sequence[Row], earlier: Mapping[str, Row], table: Table) -> list[Row]:

@@ -150,11 +150,18 @@ class Design(Value):
     steps: tuple[Step, ...] = ()
     settings: Settings = Settings()
     parameters: tuple[Parameter, ...] = ()
+    drafted_figures: tuple[str, ...] = ()
+    """Those in its rows that a model put there. They are no source for the result."""
 
     @property
     def result_step(self) -> Step:
         """The step whose output is the run's result. The plan must have a step."""
         return self.steps[-1]
+
+    def row_texts(self) -> str:
+        """All that the agents' and steps' rows say, but for expected outputs, which are guesses."""
+        rows: tuple[Agent | Step, ...] = (*self.agents, *self.steps)
+        return "; ".join(str(value) for row in rows for name, value in row if name != "expected_output")
 
     def agents_by_id(self) -> dict[str, Agent]:
         return {agent.id: agent for agent in self.agents}

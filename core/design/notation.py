@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import takewhile
 from typing import Any
 
@@ -14,6 +14,7 @@ from ..text import one_line
 MAX_DEPTH = 8
 NULLS = ("", "~", "null", "Null", "NULL")
 FENCED = re.compile(r"\s*+```\w*+ *+(?=[\r\n])(.*\n)```\s*+", re.S)
+LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 JSON_START = re.compile(r"(?:\s|//[^\n]*+)*+\{")
 
 
@@ -38,6 +39,41 @@ def parse(text: str) -> object:
         raise BadInput(f"The YAML is broken{place}: {error.problem}. {advice}") from None
     except (yaml.YAMLError, ValueError, RecursionError):
         raise BadInput("This is not a team file: it cannot be read as JSON or YAML text.") from None
+
+
+def cut_by_comments(text: str, prose_fields: Collection[str]) -> list[str]:
+    """A warning for each unquoted YAML value whose rest was probably not meant as a comment. The text must parse.
+
+    A comment is taken as meant if a space follows its `#`. After a value of the `prose_fields`, it also needs
+    two spaces before it.
+    """
+    if JSON_START.match(unfenced(text)):
+        return []
+    lines, warnings, before = LINE_BREAK.split(unfenced(text)), [], ""
+    first_line = 1 if unfenced(text) == text else text.count("\n", 0, text.index("```")) + 1
+    for event in yaml.parse(unfenced(text), yaml.CSafeLoader):
+        start, end = event.start_mark, event.end_mark
+        if isinstance(event, yaml.ScalarEvent) and not event.style and start and end:
+            rest, below = lines[end.line][end.column :], "".join(lines[end.line + 1 : end.line + 2])
+            if re.match(r"\s+#\S" + (r"|\s#\s+\S" if before.strip().lower() in prose_fields else ""), rest):
+                warnings.append(_cut(end.line + first_line, rest))
+            elif event.value and not rest.strip() and _goes_on(lines[start.line], below):
+                warnings.append(_cut(end.line + first_line + 1, below))
+        before = event.value if isinstance(event, yaml.ScalarEvent) else ""
+    return warnings
+
+
+def _goes_on(line: str, below: str) -> bool:
+    """The line below starts like `#42`, and is indented as the rest of this line's value would be."""
+    comment = re.match(r"(\s+)#\d", below)
+    return comment is not None and len(comment[1]) >= len(line) - len(line.lstrip(" -"))
+
+
+def _cut(line: int, comment: str) -> str:
+    return (
+        f"Line {line} of the team file: YAML takes '{one_line(comment, 60)}' for a comment, and leaves it out. "
+        "If it is part of the text, put the whole text in quotes."
+    )
 
 
 def as_json(document: object) -> str:

@@ -84,17 +84,18 @@ def without_values(design: Design) -> Design:
 
 
 def without_value(design: Design) -> list[Parameter]:
-    return [one for one in design.parameters if one.in_force is None]
+    """Those without a default that were given no value, or an empty one."""
+    return [one for one in design.parameters if one.default is None and not (one.value or "").strip()]
 
 
-def unused_values(design: Design) -> list[str]:
-    """A warning for each value that was given, and that no text has a place for."""
+def unused_values(design: Design) -> dict[str, str]:
+    """By name, a warning for each value that was given, and that no text has a place for."""
     texts = _all_texts(design)
-    return [
-        f"No agent is told the value of '{one.name}', because no text has {placeholder(one.name)}."
+    return {
+        one.name: f"No agent is told the value of '{one.name}', because no text has {placeholder(one.name)}."
         for one in design.parameters
         if one.value is not None and placeholder(one.name) not in texts
-    ]
+    }
 
 
 def faults(design: Design) -> Iterator[tuple[str, bool]]:

@@ -11,6 +11,7 @@ from ..text import fold, one_line, suggest
 from . import parameters, references
 from .graph import Graph
 from .model import PREDEFINED_TOOLS, Agent, Design, Step
+from .step_fields import SOURCES
 
 MOST_ERRORS_SHOWN = 8
 MOST_SUGGESTIONS = 30
@@ -54,7 +55,16 @@ def unsupplied(design: Design) -> list[Problem]:
         if not item.original
     ]
     values = [f"The parameter '{one.name}' has no value. Give it one." for one in parameters.without_value(design)]
-    return [*files, *(Problem("", "", message) for message in values)]
+    return [*files, *(Problem("", "", message) for message in values), *idle_steps(design)]
+
+
+def idle_steps(design: Design) -> list[Problem]:
+    """The steps that run for each attachment or part, and would have none."""
+    return [
+        Problem(step.id, f"Step {row} ({step.label})", "it goes through the attachments, and gets none. Attach some.")
+        for row, step in enumerate(design.steps, 1)
+        if step.for_each in SOURCES and not design.attachments_of(step)
+    ]
 
 
 def agent_problem(design: Design, agent: Agent, message: str, blocks: bool = True) -> Problem:

@@ -6,9 +6,10 @@ import re
 import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from datetime import datetime, time
+from contextlib import suppress
+from datetime import date, datetime, time
 from itertools import islice, zip_longest
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from ..errors import BadInput
 from ..text import fold
@@ -24,6 +25,9 @@ SHEET_ROWS = 1_048_576
 MAX_ROWS = 10_000
 MAX_COLUMNS = 500
 MAX_UNPACKED_BYTES = 4 * MAX_BYTES
+MOST_DIGITS = 15
+DAY_ZERO = date(1899, 12, 30)
+PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.(\d+))?", re.ASCII)
 
 # A leading apostrophe stops a spreadsheet from running a cell as a formula. A cell that already has one gets another,
 # so that importing can always remove exactly one.
@@ -33,11 +37,41 @@ NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_", re.I)
 
 
+class TypedCell(str):
+    """A cell's text, with the number that it stands for, so that a workbook gets a number or a date back."""
+
+    value: float
+    """A date or a time is Excel's count of days."""
+    number_format: str
+
+    def __new__(cls, text: str, value: float, number_format: str = "General") -> Self:
+        cell = super().__new__(cls, text)
+        cell.value, cell.number_format = value, number_format
+        return cell
+
+    def __getnewargs__(self) -> tuple[str, float, str]:  # type: ignore[override]
+        return str(self), self.value, self.number_format
+
+
+def typed(text: str) -> str:
+    """A text that a spreadsheet would show unchanged as a number or a date becomes that. Any other stays text."""
+    if (number := PLAIN_NUMBER.fullmatch(text)) and len(text) <= MOST_DIGITS:
+        return TypedCell(text, float(text), f"0.{'0' * len(number[1])}" if number[1] else "0")
+    with suppress(ValueError):
+        if (day := date.fromisoformat(text)).isoformat() == text and day.year > 1900:
+            return TypedCell(text, (day - DAY_ZERO).days, "yyyy-mm-dd")
+    return text
+
+
 def write_csv(rows: Iterable[Sequence[str]]) -> bytes:
     text = io.StringIO()
-    guarded = (["'" + cell if FORMULA.match(cell) else cell for cell in row] for row in rows)
+    guarded = (["'" + cell if _could_run(cell) else cell for cell in row] for row in rows)
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(guarded)
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel assumes the system's own encoding
+
+
+def _could_run(cell: str) -> bool:
+    return bool(FORMULA.match(cell)) and not (isinstance(cell, TypedCell) and PLAIN_NUMBER.fullmatch(cell))
 
 
 def read_csv(name: str, text: str, separator: str, *, strict: bool = True) -> Iterator[Line]:
@@ -86,10 +120,13 @@ def write_xlsx(sheets: Mapping[str, Sequence[Sequence[str]]]) -> bytes:
         for column, texts in enumerate(zip(*rows, strict=True), 1):
             sheet.column_dimensions[get_column_letter(column)].width = min(60, max(map(len, texts)) + 4)
             for row, text in enumerate(texts, 1):
-                cell = sheet.cell(row, column, _escaped(text) or None)
-                cell.alignment, cell.number_format = wrapped, "@"
-                if text:
-                    cell.data_type = "s"
+                cell = sheet.cell(row, column)
+                cell.alignment = wrapped
+                if isinstance(text, TypedCell):
+                    cell.value, cell.number_format = text.value, text.number_format
+                else:
+                    cell.value, cell.number_format = _escaped(text) or None, "@"
+                    cell.data_type = "s" if text else cell.data_type
             sheet.cell(1, column).font = Font(bold=True)
     book.save(file := io.BytesIO())
     return file.getvalue()
@@ -146,6 +183,8 @@ def _escaped(text: str) -> str:
 
 
 def _text(cell: object) -> str:
+    if isinstance(cell, TypedCell):
+        return cell
     if isinstance(cell, datetime) and cell.time() == time():
         return cell.date().isoformat()
     if isinstance(cell, float) and cell.is_integer():
@@ -154,5 +193,7 @@ def _text(cell: object) -> str:
 
 
 def repeats_header(cells: Sequence[str], header: Sequence[str]) -> bool:
-    """As it does where tables were pasted together."""
-    return all(fold(one) == fold(other) for one, other in zip_longest(cells, header, fillvalue=""))
+    """As it does where tables were pasted together. A single cell that equals its header may be a value."""
+    return sum(bool(name.strip()) for name in header) > 1 and all(
+        fold(one) == fold(other) for one, other in zip_longest(cells, header, fillvalue="")
+    )

@@ -1,6 +1,7 @@
 """The named values that a step returns beside its text, and how other steps refer to one."""
 
 import re
+from contextlib import suppress
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from pydantic import BaseModel, BeforeValidator, PlainSerializer
@@ -21,11 +22,15 @@ class DraftedField(BaseModel):
     type: FieldType
 
 
+def _typed_pairs(text: str) -> list[tuple[str, str]]:
+    entries = filter(str.strip, re.split(r"[,;\n]", re.sub(r"""[{}"']""", "", text)))
+    return [entry.rpartition(":")[::2] if ":" in entry else (entry, "text") for entry in entries]
+
+
 def _as_pairs(given: Any) -> Any:
     """From a mapping, from the Planner's list, or from a cell such as `risks: list, legal: yes_no`."""
     if isinstance(given, str):
-        entries = filter(str.strip, re.split(r"[,;\n]", re.sub(r"""[{}"']""", "", given)))
-        given = [entry.rpartition(":")[::2] if ":" in entry else (entry, "text") for entry in entries]
+        given = _typed_pairs(given)
     elif isinstance(given, dict):
         given = list(given.items())
     if not isinstance(given, list | tuple):
@@ -50,6 +55,18 @@ def _as_pairs(given: Any) -> Any:
     if len(fields) > MAX_FIELDS:
         raise ValueError(f"there are {len(fields):,} fields, and the limit is {MAX_FIELDS}")
     return tuple(fields.values())
+
+
+def valid_fields(typed: str, stored: str) -> str:
+    """The typed entries that are valid. A stored field whose entry is now invalid stays as it was."""
+    before = {fold(pair[0]): pair for pair in _typed_pairs(stored)}
+    valid: tuple[tuple[str, str], ...] = ()
+    for pair in _typed_pairs(typed)[:MAX_FIELDS]:
+        for candidate in (pair, before.get(fold(pair[0]))):
+            with suppress(ValueError):
+                valid = _as_pairs([*valid, candidate])
+                break
+    return "\n".join(map(": ".join, valid))
 
 
 StepFields = Annotated[

@@ -12,11 +12,13 @@ from ..text import decode, fold, one_line
 from . import notation, references
 from .fields import Names, field_name, field_specs, with_fields_of
 from .model import Agent, Attachment, Design, Parameter, Step, new_agent_id, refuse_oversize
+from .parameters import AGENT_TEXTS, STEP_TEXTS
 from .rules import refuse, suggester
 from .settings import Settings
 
 FORMAT = 1
 MAX_BYTES = 5_000_000
+MOST_ERRORS_LISTED = 20_000
 
 
 class _Section(BaseModel):
@@ -82,6 +84,11 @@ def loads(data: bytes) -> Design:
     return from_dict(notation.parse(decode(data)))
 
 
+def warnings(data: bytes) -> list[str]:
+    """About a file that `loads` has read: what its notation leaves out."""
+    return notation.cut_by_comments(decode(data), ("task", "name", "default", *AGENT_TEXTS, *STEP_TEXTS))
+
+
 def from_dict(document: object) -> Design:
     if not isinstance(document, Mapping):
         raise BadInput("This is not a team file. It should be JSON or YAML with 'task', 'agents' and 'steps'.")
@@ -89,6 +96,8 @@ def from_dict(document: object) -> Design:
     try:
         team = _TeamFile.model_validate(dict(document))
     except ValidationError as error:
+        if error.error_count() > MOST_ERRORS_LISTED:  # listing them would take a kilobyte each
+            raise BadInput(f"This is not a team file: {error.error_count():,} of its values are wrong.") from None
         hint = suggester()
         refuse(_explained(fault, hint) for fault in error.errors(include_url=False))
     agents: dict[str, Agent] = {}

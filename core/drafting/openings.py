@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from ..fitting import fit
 from ..llm.profile import Budgets
 from ..llm.sizes import sizes_for
-from ..text import tokens
+from ..tokens import tokens
 from ..tools.table_description import describe_table
 from ..values import Value
 

@@ -10,7 +10,7 @@ from ..design.model import Agent, Design
 from ..design.repairs import Repair
 from ..llm.profile import USUAL_MEMORY_TOKENS, USUAL_OUTPUT_TOKENS, Budgets
 from ..llm.sizes import Sizes, sizes_for
-from ..text import tokens
+from ..tokens import tokens
 from ..values import Value
 from .findings import Finding, ObserverName
 from .openings import Opening

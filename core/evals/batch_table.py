@@ -1,6 +1,6 @@
 """The table of a batch, as people save it: CSV or xlsx, with any separator, and perhaps a title above its header."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -20,17 +20,8 @@ class BatchTable:
     columns: list[str]
     rows: list[sheets.Line]
     """Each has a cell for every column."""
-    left_out: int
-    """The rows above the header that are not empty."""
-    other_sheets: Sequence[str] = ()
-    """Those that could have been the table too."""
-
-    @property
-    def warnings(self) -> Iterator[str]:
-        if self.left_out:
-            yield f"Taken for a title, and left out: {count(self.left_out, 'row')} above the header."
-        for title in self.other_sheets:
-            yield f"The sheet '{one_line(title)}' is left out. To run its rows too, put all rows on one sheet."
+    warnings: Sequence[str]
+    """On all that is left out."""
 
     def column_for(self, name: str) -> int | None:
         exact, marked = (
@@ -61,14 +52,15 @@ def read(name: str, data: bytes, required: Collection[str], optional: Collection
     if data.startswith(OLD_OR_LOCKED_WORKBOOK):
         raise BadInput(f"{name} is in Excel's old format, or has a password. Save it as .xlsx, without one.")
     if data.startswith(ZIP):
-        lines, other_sheets = _best_sheet(name, data, wanted)
+        lines, warnings = _best_sheet(name, data, wanted)
     else:
-        lines, other_sheets = _csv_lines(name, text_of(name, data), wanted), []
+        texts, warnings = _csv_lines(name, text_of(name, data), wanted), []
+        lines = [(number, list(map(sheets.typed, cells))) for number, cells in texts]
     top, header = _header(lines, wanted)
     header = header[: _width(header)]
     rows = [line for line in lines if line[0] > top and not sheets.repeats_header(line[1], header)]
     if not rows:
-        raise BadInput(f"{name} has no row below its header. Add one for each run.")
+        raise BadInput(f"{name} has no row below its header. Add one for each run. {' '.join(warnings)}".strip())
     taken = {number for number, _ in lines}
     for number, cells in rows:
         if number - 1 not in taken and wanted.required and wanted.matches(cells) >= wanted.matches(header):
@@ -79,18 +71,26 @@ def read(name: str, data: bytes, required: Collection[str], optional: Collection
                 "Move it, or in a CSV file put quotes around a cell that holds the separator."
             )
     filled = [(number, (cells + [""] * len(header))[: len(header)]) for number, cells in rows]
-    above = sum(number < top for number in taken)
-    return BatchTable(name, [column.strip() for column in header], filled, above, other_sheets)
+    if above := sum(number < top for number in taken):
+        warnings.insert(0, f"Taken for a title, and left out: {count(above, 'row')} above the header.")
+    if repeated := sorted(taken - {number for number, _ in rows} - set(range(top + 1))):
+        warnings.append(f"Taken for the header again, and left out: row {one_line(', '.join(map(str, repeated)))}.")
+    return BatchTable(name, [column.strip() for column in header], filled, warnings)
 
 
 def _best_sheet(name: str, data: bytes, wanted: Wanted) -> tuple[list[sheets.Line], list[str]]:
-    """Its lines, and the titles of the other sheets that have a column that is wanted."""
-    tables = shown_workbook.read(name, data)
+    """Its lines, and warnings on what is hidden, and on the other sheets that have a column that is wanted."""
+    tables = (book := shown_workbook.read(name, data)).sheets
     scores = {title: wanted.matches(_header(lines, wanted)[1]) for title, lines in tables.items()}
     best = [title for title, score in scores.items() if score == max(scores.values())]
     if best[1:] and any(scores[best[0]]):
         raise BadInput(f"{name}: both '{best[0]}' and '{best[1]}' could be the table. Keep one of these sheets.")
-    return tables[best[0]] if best else [], [title for title in scores if any(scores[title]) and title not in best]
+    others = [
+        f"The sheet '{one_line(title)}' is left out. To run its rows too, put all rows on one sheet."
+        for title in scores
+        if any(scores[title]) and title not in best
+    ]
+    return tables[best[0]] if best else [], [*others, *book.warnings(best[:1])]
 
 
 def _csv_lines(name: str, text: str, wanted: Wanted) -> list[sheets.Line]:

@@ -1,11 +1,12 @@
 """Scoring a result's fields against the values that a case expects."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import isclose
 from statistics import fmean
 
 from ..design.fields import field_name
+from ..design.model import Design
 from ..design.step_fields import FieldType, in_words
 from ..errors import BadInput
 from ..execution.records import Result
@@ -45,9 +46,25 @@ def values_of(result: Result) -> dict[str, object]:
     return {name: [in_words(data[name]) for data in items] for name in (items[0] if items else ())}
 
 
-def score_fields(expected: Mapping[str, str], result: Result) -> TaskScore:
-    """A method that returns no such field, as a single call does, has to mention the value in its text."""
-    given = {field_name(name): value for name, value in values_of(result).items()}
+def field_types(expected: Mapping[str, str], teams: Sequence[Design]) -> dict[str, FieldType]:
+    """As the teams declare them, or else as the expected values suggest."""
+    declared: dict[str, FieldType] = {
+        field_name(name): "list" if team.result_step.for_each else type_
+        for team in reversed(teams)
+        for name, type_ in team.result_step.fields
+    }
+
+    def suggested(value: str) -> FieldType:
+        if all(map(_numbers, value.split("|"))):
+            return "number"
+        return "yes_no" if fold(value) in TRUTHS else "list" if ";" in value else "text"
+
+    return {name: declared.get(name) or suggested(value) for name, value in expected.items()}
+
+
+def score_fields(expected: Mapping[str, str], result: Result, read: Mapping[str, object] | None = None) -> TaskScore:
+    """`read` are the values of the fields that the result's method lacks. One that nobody read must be in its text."""
+    given = {field_name(name): value for name, value in values_of(result).items()} | dict(read or {})
     shares, faults = [], []
     for name, wanted in expected.items():
         shares.append(_share(wanted, given[name]) if name in given else _mentioned(wanted, result.output))

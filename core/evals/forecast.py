@@ -16,7 +16,7 @@ from ..execution.estimate import (
 from ..llm.connections import Connections
 from ..llm.messages import Role, Usage
 from ..reserved import STAND_IN_AGENT
-from ..text import tokens
+from ..tokens import tokens
 from . import agentverse
 from .baselines import BASELINES
 from .experiments import Experiment

@@ -1,15 +1,19 @@
 """Judging two answers as FairEval does: reasons before scores, three times in each order, and the higher mean wins."""
 
+from collections.abc import Mapping
+
 from pydantic import Field
 
 from autoagents_studio.prompts import render
 
 from ..design.revision import Form
+from ..design.step_fields import FieldType
+from ..execution.field_values import read_fields
 from ..llm.caller import Caller
 from ..llm.messages import Speaker, user
 from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
-from ..scoring import Judgement, Opinion, RubricGrade
+from ..scoring import AnswerFields, Judgement, Opinion, RubricGrade
 from .material import Material
 
 TIMES_IN_EACH_ORDER = 3
@@ -46,3 +50,10 @@ async def grade(caller: Caller, material: Material, rubric: str) -> RubricGrade:
     speaker, schema = Speaker("observer", "Judge", Purpose.GRADE), schema_of(Grade, {"score": SCALE})
     given = await caller.decide(speaker, [user(prompt)], Grade, schema, lambda given: given)
     return RubricGrade(reasons=given.reasons, score=given.score, unread=material.unread)
+
+
+async def read_answer(caller: Caller, material: Material, fields: Mapping[str, FieldType]) -> AnswerFields:
+    """As a team's fields are read from its output, by the agents' model."""
+    prompt = render("evals/fields", task=material.task, answer=material.answers[0])
+    values = await read_fields(caller, Speaker("agent", "Reader", Purpose.FIELDS), list(fields.items()), [user(prompt)])
+    return AnswerFields(values=values, unread=[one for one in material.unread if one.kind == "answer"])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ..fitting import Fitted, fit
 from ..llm.profile import Budgets
 from ..scoring import Unread, UnreadKind
-from ..text import tokens
+from ..tokens import tokens
 from ..tools.gaps import reading_notes
 
 MOST_NAMED = 6

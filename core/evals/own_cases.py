@@ -68,9 +68,8 @@ def read(name: str, data: bytes, teams: Sequence[Design] = ()) -> list[Case]:
     refuse_large(name, data)
     columns = Columns(teams)
     if data.startswith(ZIP):
-        tables = [
-            lines for lines in shown_workbook.read(name, data, keep_formulas=True).values() if columns.header(lines)
-        ]
+        book = shown_workbook.read(name, data, keep_formulas=True)
+        tables = [lines for lines in book.sheets.values() if columns.header(lines)]
         rows = [row for lines in tables or [[]] for row in _rows(name, lines, columns)]
     elif LOOKS_LIKE_JSON.match(text := text_of(name, data)):
         rows = list(records(name, text))
@@ -80,6 +79,12 @@ def read(name: str, data: bytes, teams: Sequence[Design] = ()) -> list[Case]:
         )
         rows = list(_rows(name, list(sheets.read_csv(name, text, separator)), columns))
     return [_case(location, row, columns) for location, row in rows]
+
+
+def warnings(name: str, data: bytes) -> list[str]:
+    """On what `read` leaves out."""
+    book = shown_workbook.read(name, data, keep_formulas=True) if data.startswith(ZIP) else None
+    return [f"{name}: {warning}" for warning in book.warnings(book.sheets)] if book else []
 
 
 def as_record(case: Case) -> Json:

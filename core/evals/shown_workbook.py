@@ -2,43 +2,78 @@
 
 import re
 from bisect import bisect_left
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from ..design import sheets
+from ..text import count, one_line
 from ..tools.formats.limits import Allowance, Source
 from ..tools.formats.number_formats import shown
+from ..tools.formats.sheets import Sheet
 
 NOT_CALCULATED = "#NOT CALCULATED"
 """Stands for a formula that was saved without its result."""
 ERROR_VALUE = re.compile(rf"#(?:N/A|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!|NAME\?)|{NOT_CALCULATED}")
 EMPTY_RESULT = "\0"
 """Tells a formula that gives an empty text from one without a result."""
-TELLING_FORMAT = re.compile(r"\A00[0 \\-]*\Z|%")
-"""Leading zeros and percentages change what a number says. Other formats would only round it."""
+ONLY_ROUNDED = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
+"""Where a format does no more than this to a number, the exact one is taken."""
 
 
-def read(name: str, data: bytes, keep_formulas: bool = False) -> dict[str, list[sheets.Line]]:
+class Workbook(NamedTuple):
+    sheets: dict[str, list[sheets.Line]]
+    hidden_rows: dict[str, list[int]]
+    """By sheet, the numbers of the filled rows that are hidden or filtered out. They are not among its lines."""
+    hidden_sheets: list[str]
+    """Those that have cells. They are not among the `sheets`."""
+
+    def warnings(self, titles: Iterable[str]) -> Iterator[str]:
+        """On what is left out of these sheets, and of the workbook."""
+        for title in titles:
+            if hidden := self.hidden_rows.get(title):
+                yield (
+                    f"Left out, since they are hidden or filtered out in the sheet '{one_line(title)}': "
+                    f"{count(len(hidden), 'row')} ({one_line(', '.join(map(str, hidden)))}). Show them to include them."
+                )
+        for title in self.hidden_sheets:
+            yield f"The sheet '{one_line(title)}' is hidden, and is left out."
+
+
+def read(name: str, data: bytes, keep_formulas: bool = False) -> Workbook:
     """With `keep_formulas`, one that was saved without its result stays the text that was typed."""
-    from ..tools.formats.xlsx import merged_cells  # openpyxl is slow to import
+    from ..tools.formats.xlsx import layouts  # openpyxl is slow to import
 
     typed, saved = sheets.read_xlsx(name, data), sheets.read_xlsx(name, data, _value)
-    merges, tables = merged_cells(Source(name, data, Allowance(sheets.MAX_UNPACKED_BYTES, ocr_until=0))), {}
+    layout, book = layouts(Source(name, data, Allowance(sheets.MAX_UNPACKED_BYTES, ocr_until=0))), Workbook({}, {}, [])
     for title, lines in typed.items():
+        sheet = layout.get(title) or Sheet(title, hidden=False)
+        if sheet.hidden:
+            book.hidden_sheets.append(title)
+            continue
         values = dict(saved.get(title, ()))
         rows = [(number, _with_results(cells, values.get(number, []), keep_formulas)) for number, cells in lines]
-        tables[title] = rows = [(number, cells) for number, cells in rows if "".join(cells).strip()]
-        for merge in merges.get(title, ()):
+        rows = [(number, cells) for number, cells in rows if "".join(cells).strip()]
+        for merge in sheet.merges:
             start, end = (bisect_left(rows, (at + 1, [])) for at in (merge.rows.start, merge.rows.stop))
             if start < end and rows[start][0] == merge.rows.start + 1:
                 _fill_down([cells for _, cells in rows[start:end]], merge.columns.start)
-    return tables
+        book.sheets[title] = [(number, cells) for number, cells in rows if number - 1 not in sheet.hidden_rows]
+        book.hidden_rows[title] = [number for number, _ in rows if number - 1 in sheet.hidden_rows]
+    return book
 
 
 def _value(cell: Any) -> object:
-    if cell.value is None:
+    from openpyxl.utils.datetime import to_excel
+
+    value, code = cell.value, cell.number_format or "General"
+    if value is None:
         return None if cell.data_type == "n" else EMPTY_RESULT
-    is_telling = isinstance(cell.value, int | float) and TELLING_FORMAT.search(cell.number_format or "")
-    return shown(cell.value, cell.number_format) if is_telling else cell.value
+    if isinstance(value, str):
+        return value
+    text = shown(value, code)
+    if not isinstance(value, int | float):
+        return sheets.TypedCell(text, to_excel(value), code)  # type: ignore[no-untyped-call]
+    return sheets.TypedCell(shown(value, "General") if ONLY_ROUNDED.fullmatch(text) else text, value, code)
 
 
 def _with_results(typed: list[str], saved: list[str], keep_formulas: bool) -> list[str]:

@@ -1,11 +1,14 @@
 """One evaluation or batch as it was ordered: its tasks, and the methods that do them."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from ..design import edits
 from ..design.fields import field_name
 from ..design.model import Attachment, Design
 from ..design.parameters import with_values
+from ..design.sheets import TypedCell
+from ..design.step_fields import FieldType
 from ..scoring import Winner
 from ..values import Value
 
@@ -39,6 +42,7 @@ class Case(Value):
     rubric: str = ""
     fields: dict[str, str] = {}  # noqa: RUF012
     """What the last step's fields should be, as a person types them."""
+    field_types: dict[str, FieldType] = {}  # noqa: RUF012
     attachments: tuple[Attachment, ...] = ()
     answers: tuple[str, ...] = ()
     """To check the judge: two answers, of which people `preferred` one."""
@@ -49,6 +53,8 @@ class Case(Value):
     """In a batch: the name of its own one, among those of the study's `own_attachments`."""
     cells: tuple[str, ...] = ()
     """Its row in a batch's table."""
+    typed_cells: dict[int, tuple[bool | float, str]] = {}  # noqa: RUF012
+    """By position, the value and the number format of those cells that are numbers or dates."""
     recipe: Recipe | None = None
     reading_tokens: int = 0
     """Of its attachments, or of the files that its recipe gives."""
@@ -66,6 +72,11 @@ class Case(Value):
         words = [f'"{spellings[0]}"' for spellings in self.expected]
         has = " and ".join([*words, *(f'the {name} "{value}"' for name, value in self.fields.items())])
         return f"{f'The right result has {has}.' * bool(has)} {self.rubric}".strip()
+
+    def row(self) -> list[str]:
+        """Its cells, with their types."""
+        typed = self.typed_cells
+        return [TypedCell(text, *typed[at]) if at in typed else text for at, text in enumerate(self.cells)]
 
     def given_to(self, design: Design) -> Design:
         """With its task, and its values for the parameters that the design has."""
@@ -128,13 +139,21 @@ class Part:
     """None for a judging."""
     judged: tuple["Part", ...] = ()
     """The runs whose results a judging reads: two to compare, one to grade, or none if the case holds the answers."""
+    fields: Mapping[str, FieldType] = field(default_factory=dict, compare=False)
+    """In place of a grade: those that are read from the one result."""
 
     @property
     def key(self) -> str:
         """Stored with its job, so its form must not change."""
         if self.arm:
             return f"{self.case.number} run {self.arm.name}"
-        return " ".join([str(self.case.number), "judge", *(part.arm.name for part in self.judged if part.arm)])
+        return " ".join(
+            [
+                str(self.case.number),
+                "read" if self.fields else "judge",
+                *(part.arm.name for part in self.judged if part.arm),
+            ]
+        )
 
     @property
     def is_grading(self) -> bool:

@@ -30,6 +30,8 @@ class Assignment:
     inputs: Results
     find_ancestors: Callable[[], Results]
     """Called only on demand, or the work on a chain would grow with the square of its length."""
+    files_after: Callable[[str], dict[str, str]]
+    """Gives an ancestor's files, as its checks saw them."""
     may_have_doubts: bool
     """Some result of the run has."""
     folder: Folder

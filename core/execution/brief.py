@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from autoagents_studio.prompts import render
 
 from ..fitting import LEAST_TOKENS, Fitted, clip, fit
-from ..text import tokens
+from ..tokens import tokens
 from . import tool_history
 from .assignment import Assignment
 from .context import AttemptContext

@@ -12,7 +12,7 @@ from ..llm.caller import Overflow
 from ..llm.measure import PICTURE_TOKENS, conversation_tokens
 from ..llm.messages import Message, system, user
 from ..llm.purposes import Purpose
-from ..text import BYTES_PER_TOKEN, tokens
+from ..tokens import BYTES_PER_TOKEN, tokens
 from ..tools.parts import PART_CHARACTERS
 from ..tools.tool import Blobs
 from . import memory, tool_history
@@ -31,6 +31,7 @@ Ending = Callable[[], dict[str, object]]
 
 SHRINK_FACTOR = 0.85
 MOST_PICTURES = 8
+LONG_TEXT = 1000
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,9 @@ class Briefing:
 
     def set_memory(self, parts: Sequence[MemoryPart], budget: int | None = None) -> None:
         self.memory = parts
+        long = (text for text in (*self.documents.texts.values(), *(part.text for part in parts)) if text[LONG_TEXT:])
+        self._characters_per_token = min((len(text) / tokens(text) for text in long), default=BYTES_PER_TOKEN)
+        """Of the densest text that an agent may have to read in parts."""
         self._memory_budget = budget or self.context.budgets.memory_tokens
         self._memory_shown: tuple[MemoryPart, ...] | None = None
         self._ceiling: int | None = None
@@ -84,7 +88,7 @@ class Briefing:
     @property
     def part_characters(self) -> int:
         """So short that a part which an agent reads fits its prompt whole."""
-        return min(PART_CHARACTERS, self.budget * BYTES_PER_TOKEN // 2)
+        return min(PART_CHARACTERS, int(self.budget * self._characters_per_token) // 2)
 
     @property
     def draft(self) -> Entry | None:
@@ -196,6 +200,8 @@ class Briefing:
         is_edited = any(part.kind == "edited" for part in self.memory)  # the person's own memory has no budget
         recalled = sum(tokens(part.text) for part in self.memory)
         for_documents = attachments_budget(self.context.budgets, self.assignment.design.settings, recalled)
+        if item := self.assignment.item:  # parts are split by bytes, and a dense one is still read whole
+            for_documents = max(for_documents, tokens(item.text))
         brief = Brief(
             self.documents.fitted(self._capped(for_documents), parts["read_file"]),
             memory.fitted(

@@ -177,6 +177,7 @@ class Build:
             attachments=self._attachments(step, item),
             inputs=self._results(need for need in row.needs if need in self.graph.steps),
             find_ancestors=lambda: self._results(self.graph.before(row.needs)),
+            files_after=self.files_after,
             may_have_doubts=self._has_doubts,
             folder=Folder({path: blob for path, blob in files.items() if blob}, folder.clashes),
             steering=steering,
@@ -198,6 +199,11 @@ class Build:
                     clashes[path] = f"Both '{first}' and '{second}' wrote {path}. You have the one from '{second}'."
                 latest[path] = writer, blob
         return Folder({path: blob for path, (_, blob) in latest.items() if blob}, list(clashes.values()))
+
+    def files_after(self, step_id: str) -> dict[str, str]:
+        """A finished step's files, as its checks saw them. Of a step that ran for each item, only the items' own."""
+        before = {} if self.graph.steps[step_id].for_each else self.folder(step_id).files
+        return {path: blob for path, blob in (before | self.done[step_id].result.written).items() if blob}
 
     def _results(self, ids: Iterable[str]) -> Results:
         """A page loads only the nearest. The others are merely counted, so any result can stand for them."""

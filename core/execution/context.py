@@ -1,5 +1,6 @@
 """What an attempt is told besides the things in its key. It is frozen when the attempt begins, and redoes no step."""
 
+import re
 from datetime import date
 
 from ..design.model import Design, Step
@@ -12,6 +13,7 @@ MOST_STEPS_NAMED = 8
 # An output that a later step builds on gets at most this share of the words of a whole reply.
 FEWEST_PARTS = 4
 FEWEST_WORDS = 60
+NUMBER_OF_WORDS = re.compile(r"(?<![\d.,])(\d{1,3}[,. ]\d{3}|\d{1,6})[ -]words?\b", re.I)
 
 
 class NextStep(Value):
@@ -35,19 +37,29 @@ class AttemptContext(Value):
 def context_for(assignment: Assignment, connections: Connections, setup: str, today: date) -> AttemptContext:
     design, next_steps = assignment.design, assignment.used_by
     budgets = connections.budgets(design.settings, step_models(design, assignment.step, connections))
+    most_words = _most_words(budgets, next_steps)
     return AttemptContext(
         setup=setup,
         today=today,
         budgets=budgets,
         used_by=tuple(NextStep(label=step.label, takes=step.inputs) for step in next_steps[:MOST_STEPS_NAMED]),
         is_result=assignment.step.id == design.result_step.id,
-        most_words=_most_words(budgets, next_steps),
+        most_words=most_words if most_words and requested_words(design, assignment.step) <= most_words else None,
     )
 
 
 def step_models(design: Design, step: Step, connections: Connections) -> list[ChosenModel]:
     observers = [connections.model_for("observer")] if design.settings.uses_action_observer else []
     return [*(connections.model_for("agent", agent) for agent in design.agents_of(step)), *observers]
+
+
+def requested_words(design: Design, step: Step | None) -> int:
+    """The length that a step may be meant to reach, or 0. Without a check it is a guess, and so decides no verdict."""
+    if step and (step.checks.min_words or step.checks.max_words):
+        return step.checks.min_words or 0
+    texts = [step.instruction, step.expected_output] if step else []
+    texts += [design.task] if step is None or step.id == design.result_step.id else []
+    return max((int(re.sub(r"\D", "", found)) for text in texts for found in NUMBER_OF_WORDS.findall(text)), default=0)
 
 
 def _most_words(budgets: Budgets, next_steps: list[Step]) -> int | None:

@@ -30,6 +30,8 @@ class Steering(Value):
     """What the tools and the person gave the step before, which it is told again."""
     left_out: bool = False
     """The run goes on without this item."""
+    numbers: tuple[str, ...] = ()
+    """The figures that the person put into these edits, and those that the step's tools had given it."""
 
     def with_work(self, result: "Result", tool_calls: Iterable[PastToolCall]) -> Self:
         """With the step's files, and all that the tools and the person gave it.
@@ -38,7 +40,10 @@ class Steering(Value):
         """
         told = [call.but(record=call.record.but(ran=False)) for call in tool_calls if call.record]
         kept = result.model_dump(include={"written", "sources", "ran_code"})
-        return self.but(**kept, tool_calls=[*self.tool_calls, *told])
+        return self.but(**kept, tool_calls=[*self.tool_calls, *told]).with_numbers(result.numbers)
+
+    def with_numbers(self, numbers: Iterable[str]) -> Self:
+        return self.but(numbers=sorted({*self.numbers, *numbers}))
 
     def sent_back(self, output: str, note: str) -> Self:
         return self.but(output=None, draft=output, notes=[*self.notes, note])

@@ -12,7 +12,7 @@ from ..design.model import Attachment
 from ..design.settings import Settings
 from ..fitting import Fitted, fit
 from ..llm.profile import Budgets
-from ..text import tokens
+from ..tokens import tokens
 from ..tools.parts import part_at
 from ..tools.table_description import describe_table
 from ..tools.tool import Blobs

@@ -8,7 +8,8 @@ from ..design.model import Design, Step
 from ..design.step_fields import SOURCES
 from ..llm.connections import ChosenModel, Connections
 from ..llm.messages import Usage
-from ..text import tokens
+from ..reserved import step_of
+from ..tokens import tokens
 
 WORDING_TOKENS = 200
 SHORT_DRAFT_TOKENS = 200
@@ -44,13 +45,19 @@ def estimate(
     sizes: Mapping[str, int],
     kept: Collection[str] = (),
     items: Mapping[str, int] | None = None,
+    written: Collection[str] = (),
 ) -> Estimate:
     """`sizes` gives each attachment's tokens, and `items` how many a step has left to do, where that is known.
 
-    Retries and changes of plan are not counted: only a cap is a limit.
+    `written` are the steps and items whose output the person wrote. Retries and changes of plan are not counted.
     """
     steps = [step for step in design.steps if step.id not in kept]
-    return Estimate(*(_Guess(design, connections, sizes, items or {}, high).of(steps) for high in (False, True)))
+    return Estimate(
+        *(
+            _Guess(design, connections, sizes, items or {}, high).of(steps, Counter(map(step_of, written)))
+            for high in (False, True)
+        )
+    )
 
 
 class _Guess:
@@ -68,11 +75,14 @@ class _Guess:
         self._items, self._times = items, 1
         self._models: dict[Place, ChosenModel] = {}
 
-    def of(self, steps: list[Step]) -> Spend:
+    def of(self, steps: list[Step], written: Counter[str]) -> Spend:
         for step in steps:
-            self._add_merging(step)
-            self._times = 0 if step.when and not self._high else self._number_of_items(step)
+            if step.for_each or not written[step.id]:
+                self._add_merging(step)
+            self._times = 0 if step.when and not self._high else max(0, self._number_of_items(step) - written[step.id])
             self._add_step(step)
+            self._times = written[step.id]
+            self._add_adoption(step)
         costs = [self._cost(place) for place in +self._calls]
         cost = None if None in costs or not costs else sum(filter(None, costs))
         return Spend(self._calls.total(), self._read.total() + self._written.total(), cost)
@@ -120,6 +130,14 @@ class _Guess:
             self._add(self._connections.model_for("agent", agent), 1, brief + self._draft, VERDICT_TOKENS)
         if settings.verify:
             self._add(observer, self._rounds, brief + self._draft, VERDICT_TOKENS)
+
+    def _add_adoption(self, step: Step) -> None:
+        """An output that the person wrote still gets a digest, and its fields are read from it."""
+        brief = WORDING_TOKENS + tokens(self._design.task + step.instruction) + self._draft
+        for agent in self._design.agents_of(step)[-1:] if step.fields else ():
+            self._add(self._connections.model_for("agent", agent), 1, brief, VERDICT_TOKENS)
+        if self._design.settings.verify:
+            self._add(self._connections.model_for("observer"), 1, brief, VERDICT_TOKENS)
 
     def _add(self, model: ChosenModel, calls: int, prompt: int, reply: int) -> None:
         self._models[model.place], calls = model, calls * self._times

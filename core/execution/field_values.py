@@ -1,6 +1,7 @@
 """Reading a step's fields from its final output."""
 
-from collections.abc import Awaitable
+from collections.abc import Sequence
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, TypeAdapter, ValidationError
@@ -27,7 +28,15 @@ class Fields(BaseModel):
 
 
 async def field_values(caller: Caller, briefing: Briefing) -> Json:
-    fields, agent = briefing.assignment.step.fields, briefing.assignment.agents[-1]
+    agent = briefing.assignment.agents[-1]
+    speaker = Speaker("agent", agent.name, Purpose.FIELDS, agent)
+    decide = partial(read_fields, caller, speaker, briefing.assignment.step.fields)
+    return await briefing.ask(Purpose.FIELDS, decide, entries=[briefing.draft] if briefing.draft else [])
+
+
+async def read_fields(
+    caller: Caller, speaker: Speaker, fields: Sequence[tuple[str, FieldType]], messages: list[Message]
+) -> Json:
     properties = {name: TYPES[type_][0] for name, type_ in fields}
     schema = {"title": "Fields", "type": "object", "properties": properties, "required": list(properties)}
 
@@ -35,11 +44,7 @@ async def field_values(caller: Caller, briefing: Briefing) -> Json:
         given = {fold(name): value for name, value in (reply.model_extra or {}).items()}
         return {name: _typed(name, type_, given.get(fold(name))) for name, type_ in fields}
 
-    def decide(messages: list[Message]) -> Awaitable[Json]:
-        speaker = Speaker("agent", agent.name, Purpose.FIELDS, agent)
-        return caller.decide(speaker, messages, Fields, schema | {"additionalProperties": False}, use)
-
-    return await briefing.ask(Purpose.FIELDS, decide, entries=[briefing.draft] if briefing.draft else [])
+    return await caller.decide(speaker, messages, Fields, schema | {"additionalProperties": False}, use)
 
 
 def _typed(name: str, type_: FieldType, given: object) -> object:

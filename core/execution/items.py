@@ -8,7 +8,8 @@ from functools import lru_cache
 from ..design.model import Attachment, Design, Step
 from ..design.step_fields import ATTACHMENTS, PARTS
 from ..reserved import PREFIX
-from ..text import BYTES_PER_TOKEN, fold, one_line
+from ..text import fold, one_line
+from ..tokens import BYTES_PER_TOKEN
 from ..tools.sections import MARKED, TABLES, suffix
 from ..tools.tool import Blobs
 from ..values import fingerprint

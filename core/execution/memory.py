@@ -4,7 +4,8 @@ import json
 from collections.abc import Sequence
 
 from ..fitting import Fitted, fit
-from ..text import count, tokens
+from ..text import count
+from ..tokens import tokens
 from ..tools.parts import part_at
 from .assignment import Assignment
 from .records import MemoryPart

@@ -10,7 +10,7 @@ from ..llm.caller import Caller, Overflow
 from ..llm.messages import system, user
 from ..llm.profile import TOKENS_PER_WORD
 from ..llm.purposes import Purpose
-from ..text import BYTES_PER_TOKEN, tokens
+from ..tokens import characters_within, tokens
 from .action_observer import observer
 from .briefing import Briefing
 from .records import MemoryPart
@@ -87,8 +87,8 @@ def _groups(texts: Sequence[str], budget: int) -> Iterator[list[str]]:
     group: list[str] = []
     size = 0
     for text in texts:
-        step = len(text) if tokens(text) <= budget else budget * (BYTES_PER_TOKEN if text.isascii() else 1)
-        for piece in (text[start : start + step] for start in range(0, len(text), step or 1)):
+        while piece := text[: max(1, characters_within(text, budget))]:
+            text = text[len(piece) :]
             if group and size + tokens(piece) > budget:
                 yield group
                 group, size = [], 0

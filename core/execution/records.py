@@ -62,6 +62,15 @@ class CheckResult(Value):
     detail: str
 
 
+class Recheck(Value):
+    """An earlier step's checks, run again because the files that they look at have changed since."""
+
+    step: str
+    files: dict[str, str | None]
+    """The changed ones, as they were then. None for one that was deleted."""
+    checks: tuple[CheckResult, ...]
+
+
 class Result(Value):
     """A step's part of long-term memory."""
 
@@ -89,6 +98,7 @@ class Result(Value):
     out_of_tool_turns: bool = False
     """An agent had to write its last draft because it had used all of its tool turns."""
     checks: tuple[CheckResult, ...] = ()
+    rechecks: tuple[Recheck, ...] = ()
     tests_failed: bool = False
     """In the latest run of tests, by this step or else by one of its inputs."""
     numbers: tuple[str, ...] = ()

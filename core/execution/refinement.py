@@ -9,7 +9,7 @@ from .briefing import Briefing
 from .field_values import field_values
 from .merging import condense
 from .records import PERSON, Entry, Result
-from .results import result_of, with_figures
+from .results import result_of, with_figures, with_rechecks
 from .tool_use import ToolUse
 from .turn import Turn
 from .verdict import VerdictCalls
@@ -112,7 +112,8 @@ class Refinement:
         result = result.model_copy(
             update={"data": data, "item": item.name if item else "", "condensed": tuple(self._condensed)}
         )
-        return await with_figures(self._with_what_was_not_read(result), self._briefing)
+        result = await with_figures(self._with_what_was_not_read(result), self._briefing)
+        return await with_rechecks(result, self._briefing, self._use)
 
     def _with_what_was_not_read(self, result: Result) -> Result:
         """A verdict cannot vouch for what nobody was shown, and another round would show no more."""

@@ -1,9 +1,12 @@
 """From a draft to a step's result: what code finds in it, and in the files beside it, before any model judges."""
 
 import asyncio
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import chain
 
 from .. import figures
+from ..design.model import Attachment, Design
 from ..fitting import clip
 from ..reserved import step_of
 from ..text import one_line
@@ -12,7 +15,8 @@ from ..tools.opened import PROSE
 from ..tools.sections import BINARY, TABLES, suffix
 from . import checking, evidence
 from .briefing import Briefing
-from .records import DIGEST_TOKENS, PERSON, Entry, Result
+from .rechecking import changed_files
+from .records import DIGEST_TOKENS, PERSON, Entry, Recheck, Result
 from .tool_use import ToolUse
 
 CUT_OFF = "It was cut off at the limit of tokens per reply, so its end is missing."
@@ -41,26 +45,51 @@ async def result_of(draft: Entry, briefing: Briefing, use: ToolUse) -> Result:
     return result if draft.speaker == PERSON else result.but(flags=await _flags(draft, result, briefing, given))
 
 
+async def with_rechecks(result: Result, briefing: Briefing, use: ToolUse) -> Result:
+    """Where no later step can run them, it runs the checks of each ancestor whose files have changed since."""
+    assignment, work = briefing.assignment, briefing.work
+    if assignment.item or not all(later.for_each for later in assignment.used_by):
+        return result
+    rechecks = []
+    for step, earlier in reversed(assignment.ancestors):
+        is_due = earlier.checks and step.checks != assignment.step.checks
+        if is_due and (changed := changed_files(step, assignment.files_after(step.id), work.files)):
+            run_tests = partial(use.run_tests, attachments=assignment.design.attachments_of(step))
+            checks = await checking.check(step.checks, earlier.output, work, run_tests)
+            rechecks.append(Recheck(step=step.id, files=changed, checks=checks))
+            for check in checks:
+                outcome = "passed" if check.passed else "failed"
+                briefing.notice(f"A check of '{step.label}' ran again, and {outcome}. {check.detail}", checking.NAME)
+    return result.but(rechecks=rechecks) if rechecks else result
+
+
 async def with_figures(result: Result, briefing: Briefing) -> Result:
     """Where a run works from attachments, its last step's figures are looked for in all that it was really given."""
-    assignment = briefing.assignment
-    if not assignment.design.attachments:
+    assignment, design, work = briefing.assignment, briefing.assignment.design, briefing.work
+    if not design.attachments:
         return result
     typed = {str(entry.arguments.get("path")) for entry in briefing.entries if entry.ok and entry.tool in TYPING_TOOLS}
-    given = [entry.text for entry in briefing.entries if entry.speaker == PERSON or _vouches(entry, typed)]
-    numbers = sorted(figures.numbers_in([*given, *(part.text for part in briefing.memory if part.kind == "edited")]))
-    if step_of(assignment.step.id) != assignment.design.result_step.id:
+    given = [entry.text for entry in briefing.entries if _vouches(entry, typed)]
+    numbers = sorted(figures.numbers_in([*given, *(assignment.steering.numbers if assignment.steering else ())]))
+    if step_of(assignment.step.id) != design.result_step.id:
         return result.but(numbers=numbers)
-    design, work = assignment.design, briefing.work
-    attachments = assignment.attachments if assignment.item and assignment.item.attachment else design.attachments
-    rows = [str(value) for row in (*design.agents, *design.steps) for name, value in row if name != "expected_output"]
+    own = assignment.item and assignment.item.attachment
     earlier = [number for _, ancestor in assignment.ancestors for number in ancestor.numbers]
-    told = "; ".join([design.task, str(briefing.context.today), *rows, *numbers, *earlier])
     text = "\n\n".join([result.output, *(await work.prose(work.own_files if assignment.item else work.files)).values()])
+    sourced = design.but(attachments=assignment.attachments) if own else design
+    found = await unsourced_figures(text, sourced, [str(briefing.context.today), *numbers, *earlier], work.text_of)
+    return result.but(numbers=numbers, figures_to_check=found)
+
+
+async def unsourced_figures(
+    text: str, design: Design, given: Sequence[str], text_of: Callable[[Attachment], str]
+) -> list[str]:
+    """The figures of a text that are not in a run's task, its rows, its attachments or what it was `given`."""
+    rows = figures.without(design.row_texts(), design.drafted_figures)
     # In a table's row, 120,450 may be two cells.
-    cells = (work.text_of(item).replace(",", ";") for item in attachments if suffix(item.name) in TABLES)
-    sources = chain([told], map(work.text_of, attachments), cells)
-    return result.but(figures_to_check=await asyncio.to_thread(figures.not_held, text, sources))
+    cells = (text_of(item).replace(",", ";") for item in design.attachments if suffix(item.name) in TABLES)
+    sources = chain(["; ".join([design.task, rows, *given])], map(text_of, design.attachments), cells)
+    return await asyncio.to_thread(figures.not_held, text, sources)
 
 
 async def _flags(draft: Entry, result: Result, briefing: Briefing, given: str) -> list[str]:

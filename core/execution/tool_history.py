@@ -9,7 +9,8 @@ from autoagents_studio.prompts import render
 from ..fitting import Fitted, fit
 from ..llm.measure import message_tokens
 from ..llm.messages import Json, Message, ToolCall, tool_result
-from ..text import one_line, tokens
+from ..text import one_line
+from ..tokens import tokens
 from ..tools.pytest_check import RUN_TESTS
 from .carry_over import ASK_USER
 from .records import Entry

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from ..design.model import Agent
+from ..design.model import Agent, Attachment
 from ..fitting import fit
 from ..llm.caller import Caller
 from ..llm.halts import Answer, Question
@@ -79,12 +79,12 @@ class ToolUse:
             record = await self._recorded(agent.name, tools[name], arguments)
         return self._take_in(agent.name, name, arguments or {}, record)
 
-    async def run_tests(self, files: Sequence[str]) -> Outcome:
-        """For a check. It is saved and approved as an agent's `run_python` would be."""
+    async def run_tests(self, files: Sequence[str], attachments: Sequence[Attachment] = ()) -> Outcome:
+        """For a check, perhaps one of a step with other `attachments`. It is saved and approved as `run_python` is."""
         if not (python := self._toolbox.tool("run_python")):
             return Outcome(text="not run, because run_python is switched off in Settings.", ok=False)
         arguments: Json = {"files": list(files)}
-        record = await self._recorded(checking.NAME, run_tests(python), arguments)
+        record = await self._recorded(checking.NAME, run_tests(python), arguments, attachments)
         if not record.ran:
             return Outcome(text=f"not run. {one_line(record.outcome.text, 300)}", ok=False)
         self._take_in(checking.NAME, RUN_TESTS, arguments, record)
@@ -114,7 +114,9 @@ class ToolUse:
             self.last_tests = entry.but(ok=not failed)
         return entry
 
-    async def _recorded(self, speaker: str, tool: Tool, arguments: Json) -> ToolRecord:
+    async def _recorded(
+        self, speaker: str, tool: Tool, arguments: Json, attachments: Sequence[Attachment] = ()
+    ) -> ToolRecord:
         number, journal = self._caller.position, self._caller.journal
         settled = None
         if journal.saved(number) is None:
@@ -130,7 +132,9 @@ class ToolUse:
                 "execute_tool", tool.name, {"gen_ai.tool.name": tool.name, "gen_ai.agent.name": speaker}
             ) as span:
                 span.note_content("gen_ai.tool.call.arguments", lambda: arguments)
-                outcome = settled or await tool.run(arguments, self._workspace())
+                outcome = settled or await tool.run(
+                    arguments, self._workspace(attachments or self._assignment.attachments)
+                )
                 span.note_content("gen_ai.tool.call.result", lambda: outcome.text)
                 if not outcome.ok:
                     span.fail("tool_error")
@@ -139,8 +143,7 @@ class ToolUse:
         saved = await self._caller.use_tool(speaker, ToolRequest(tool.name, arguments), perform)
         return ToolRecord.model_validate(saved)
 
-    def _workspace(self) -> Workspace:
-        attachments = self._assignment.attachments
+    def _workspace(self, attachments: Sequence[Attachment]) -> Workspace:
         inputs = [(step, result.output) for step, result in self._assignment.ancestors]
         return Workspace(self._work.files, attachments, self._blobs, inputs, self._briefing.part_characters)
 

@@ -15,7 +15,7 @@ from ..llm.messages import Json, Message, Reply, Speaker, ToolDefinition
 from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
 from ..matching import says
-from ..text import BYTES_PER_TOKEN
+from ..tokens import BYTES_PER_TOKEN
 from ..tools.arguments import arguments_schema
 from ..tools.sections import MARKED, TABLES, suffix
 from ..tools.tool import Tool

@@ -12,7 +12,7 @@ from ..llm.caller import Caller
 from ..llm.messages import Message
 from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
-from ..text import tokens
+from ..tokens import tokens
 from ..tools.table_description import describe_table
 from .action_observer import observer
 from .briefing import Briefing, Ending

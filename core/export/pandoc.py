@@ -2,11 +2,13 @@
 
 import json
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from itertools import groupby
 from typing import Any
 
 from ..errors import StudioError
-from ..markdown import picture_path
+from ..figures import split_at
+from ..markdown import Marks, picture_path
 
 SECONDS = 120
 MARKDOWN = "gfm+hard_line_breaks+implicit_figures-tex_math_dollars-tex_math_gfm-yaml_metadata_block-emoji-alerts"
@@ -17,10 +19,10 @@ MISSING = (
 )
 
 
-def converted(markdown: str, pictures: Mapping[str, str], format_: str) -> bytes:
-    """`pictures` gives the address that takes the place of each path. Any other image stays text."""
+def converted(markdown: str, marks: Marks, format_: str) -> bytes:
+    """An image that is not among the `marks` stays text, and their figures are highlighted."""
     tree = json.loads(_pandoc(markdown.encode(), "--from", MARKDOWN, "--to", "json"))
-    tree["blocks"] = _inert(tree["blocks"], pictures)
+    tree["blocks"] = _highlighted(_inert(tree["blocks"], marks.pictures), marks.figures)
     return _pandoc(json.dumps(tree).encode(), "--from", "json", "--to", format_, "--syntax-highlighting", "none")
 
 
@@ -58,9 +60,24 @@ def _inert(node: Any, pictures: Mapping[str, str]) -> Any:
     return node
 
 
+def _highlighted(node: Any, figures: Collection[str]) -> Any:
+    if not figures or not isinstance(node, dict | list):
+        return node
+    if isinstance(node, dict):
+        return {key: _highlighted(value, figures) for key, value in node.items()}
+    items = []
+    for is_text, run in groupby(node, lambda item: isinstance(item, dict) and item.get("t") in ("Str", "Space")):
+        if is_text:  # a figure may span several words
+            pieces = split_at("".join(item.get("c", " ") for item in run), figures)
+            items += [_span([_word(text)], "mark") if at % 2 else _word(text) for at, text in enumerate(pieces) if text]
+        else:
+            items += [_highlighted(item, figures) for item in run]
+    return items
+
+
 def _word(text: str) -> dict[str, Any]:
     return {"t": "Str", "c": " ".join(text.split("\n"))}
 
 
-def _span(inlines: list[Any]) -> dict[str, Any]:
-    return {"t": "Span", "c": [["", [], []], inlines]}
+def _span(inlines: list[Any], *classes: str) -> dict[str, Any]:
+    return {"t": "Span", "c": [["", classes, []], inlines]}

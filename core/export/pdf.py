@@ -2,31 +2,31 @@
 
 import unicodedata
 from base64 import b64decode
-from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..errors import StudioError
+from ..markdown import Marks
 from .pandoc import MISSING, converted
 
 LOOK = Path(__file__).with_name("look.typ")
 
 
-def as_pdf(markdown: str, pictures: Mapping[str, str], title: str) -> bytes:
+def as_pdf(markdown: str, marks: Marks, title: str) -> bytes:
     try:
         import typst
     except ImportError:
         raise StudioError(MISSING) from None
     with TemporaryDirectory(prefix="autoagents-") as folder:
         names = {}
-        for number, (path, address) in enumerate(pictures.items()):
+        for number, (path, address) in enumerate(marks.pictures.items()):
             kind, _, content = address.removeprefix("data:image/").partition(";base64,")
             names[path] = f"{number}.{kind}"
             Path(folder, names[path]).write_bytes(b64decode(content))
         source = Path(folder, "result.typ")
-        source.write_bytes(LOOK.read_bytes() + converted(markdown, names, "typst"))
+        source.write_bytes(LOOK.read_bytes() + converted(markdown, Marks(names, figures=marks.figures), "typst"))
         try:
             return bytes(
                 typst.compile(str(source), root=folder, font_paths=[_own_fonts()], sys_inputs={"title": title})

@@ -1,7 +1,6 @@
 """A result as a Word file."""
 
 import io
-from collections.abc import Mapping
 
 import docx
 from docx.document import Document
@@ -10,6 +9,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Cm, Pt, RGBColor
 
+from ..markdown import Marks
 from .pandoc import converted
 
 HEADINGS = {"Heading 1": 20, "Heading 2": 14, "Heading 3": 12}
@@ -19,8 +19,8 @@ WIDEST_PICTURE = Cm(14)
 RULES = "".join(f'<w:{side} w:val="single" w:sz="4" w:color="C8CAD4"/>' for side in ("top", "bottom", "insideH"))
 
 
-def as_word(markdown: str, pictures: Mapping[str, str], title: str) -> bytes:
-    document = docx.Document(io.BytesIO(converted(markdown, pictures, "docx")))
+def as_word(markdown: str, marks: Marks, title: str) -> bytes:
+    document = docx.Document(io.BytesIO(converted(markdown, marks, "docx")))
     document.core_properties.title = title
     _style(document)
     document.save(saved := io.BytesIO())

@@ -13,6 +13,7 @@ from ..execution.build import Build
 from ..execution.context import context_for
 from ..execution.controls import NO_CONTROLS
 from ..execution.refinement import Refinement
+from ..execution.results import unsourced_figures
 from ..execution.tool_use import ToolUse
 from ..llm.caller import Caller
 from ..reserved import STAND_IN_AGENT, Stage
@@ -35,7 +36,12 @@ async def work(context: JobContext, spec: QuestionSpec) -> None:
     attempt_id = store.attempts.of_stage(job.id, Stage.QUESTION)
     settings, clients = store.preferences.tools(), context.connect(1)
     tools = [tool for tool in READING_TOOLS if settings.permission(tool) == "allow"]
-    design = await _design(store, job.parent_id, spec.question, tools)
+    if not (run := store.jobs.find(job.parent_id)):
+        raise StudioError("The run that this question is about was deleted.")
+    build = build_with(
+        store.designs.head(run.design_id).design, store.blobs, NO_CONTROLS, store.attempts.finished(run.id)
+    )
+    design = await _design(store, build, spec.question, tools)
     assignment = Build(design, store.blobs).assignment(design.result_step.id)
     told = context_for(assignment, clients.connections, "", date.fromtimestamp(job.created)).but(is_result=False)
     briefing = Briefing(assignment, told, store.blobs, tools, lambda _: None)
@@ -45,18 +51,23 @@ async def work(context: JobContext, spec: QuestionSpec) -> None:
         )
         result = await Refinement(caller, briefing, use).work()
     texts = briefing.documents.texts
-    answer = AnswerAboutRun(result=result.but(sources=()), passages=passages(result.output, texts, texts.__getitem__))
+    # The run's own texts and the question are no source. But a run without attachments has nothing else to go by.
+    given = [number for done in build.done.values() for number in done.result.numbers]
+    given += [
+        str(told.today),
+        str(date.fromtimestamp(run.created)),
+        *(() if build.design.attachments else texts.values()),
+    ]
+    unsourced = await unsourced_figures(result.output, build.design, given, briefing.work.text_of)
+    result = result.but(sources=(), numbers=(), figures_to_check=unsourced)
+    answer = AnswerAboutRun(result=result, passages=passages(result.output, texts, texts.__getitem__))
     with store.transaction():
         store.attempts.finish(attempt_id, answer)
         store.jobs.set_outcome(job.id, answer)
 
 
-async def _design(store: Store, run_id: str, question: str, tools: list[str]) -> Design:
+async def _design(store: Store, build: Build, question: str, tools: list[str]) -> Design:
     """One step that can only read."""
-    if not (run := store.jobs.find(run_id)):
-        raise StudioError("The run that this question is about was deleted.")
-    as_written = store.designs.head(run.design_id).design
-    build = build_with(as_written, store.blobs, NO_CONTROLS, store.attempts.finished(run_id))
     design = build.design
     files = await asyncio.to_thread(
         opened, {path: store.blobs.get(blob) for path, blob in build.folder().files.items()}

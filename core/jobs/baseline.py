@@ -1,6 +1,7 @@
 """A baseline in a team's place. It is recorded as a run of one step, so it is shown and compared like any other."""
 
 from datetime import date
+from functools import partial
 
 from ..design.parameters import filled
 from ..errors import StudioError
@@ -8,10 +9,11 @@ from ..evals.baselines import BASELINES
 from ..execution.build import Build
 from ..execution.context import context_for
 from ..execution.records import PartlyRead
+from ..execution.results import unsourced_figures
 from ..fitting import fit
 from ..llm.caller import Caller
 from ..llm.halts import Halt
-from ..text import tokens
+from ..tokens import tokens
 from ..tools.attachments import shown
 from .context import JobContext
 from .sql_run_store import SqlRunStore
@@ -44,4 +46,7 @@ async def work(context: JobContext, run: SqlRunStore, method: str) -> None:
         for name, piece in pieces.items()
         if piece.left_out
     ]
+    if design.attachments:
+        today, read = str(attempt.context.today), partial(shown, blobs=store.blobs)
+        result = result.but(figures_to_check=await unsourced_figures(result.output, design, [today], read))
     attempt.finish(result.but(partly_read=partly_read), trace, None)

@@ -12,7 +12,7 @@ from ..llm.client import Client
 from ..llm.clients import Clients
 from ..llm.endpoint import Endpoint
 from ..llm.halts import Paused
-from ..llm.profile import ModelProfile
+from ..llm.profile import ProfileNotes
 from ..llm.rate_limiter import Wait
 from ..store import Store
 from ..store.jobs import Job
@@ -87,10 +87,8 @@ class JobContext:
         if wait and (self.latest.pause or self.latest.cancelled):
             raise Paused
 
-    def _keep_lesson(self, endpoint: Endpoint, model: str, lesson: ModelProfile) -> None:
-        self.store.preferences.change_notes(
-            endpoint.address, [model], lambda _, notes: notes.but(learnt=notes.learnt.overlaid(lesson))
-        )
+    def _keep_lesson(self, endpoint: Endpoint, model: str, change: Callable[[ProfileNotes], ProfileNotes]) -> None:
+        self.store.preferences.change_notes(endpoint.address, [model], lambda _, notes: change(notes))
 
     async def _locate(self, endpoint: Endpoint) -> tuple[str, str]:
         choice, job = endpoint.connection.built_in, self.job.id

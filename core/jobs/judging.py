@@ -5,11 +5,11 @@ from contextlib import suppress
 
 from ..design.settings import Settings
 from ..errors import BadInput
-from ..evals.judge import grade, judge
+from ..evals.judge import grade, judge, read_answer
 from ..evals.material import Answer, Documents, Material, fitted
 from ..llm.caller import Caller
 from ..reserved import Stage
-from ..scoring import Judgement, RubricGrade
+from ..scoring import AnswerFields, Judgement, RubricGrade
 from ..store import Store
 from ..store.jobs import Job
 from ..store.specs import GradeSpec, JudgeSpec
@@ -23,11 +23,14 @@ async def work(context: JobContext, spec: JudgeSpec | GradeSpec) -> None:
     store, job = context.store, context.job
     attempt_id = store.attempts.of_stage(job.id, Stage.JUDGE)
     clients = context.connect(1)
-    budgets = clients.connections.budgets(Settings(), [clients.connections.model_for("observer")])
+    model = clients.connections.model_for("agent" if isinstance(spec, GradeSpec) and spec.fields else "observer")
+    budgets = clients.connections.budgets(Settings(), [model])
     material = fitted(await _material(store, job, spec), budgets)
     with Caller(clients, context.journal(attempt_id), budgets.output_tokens).attempt() as caller:
-        judgement: Judgement | RubricGrade
-        if isinstance(spec, GradeSpec):
+        judgement: Judgement | RubricGrade | AnswerFields
+        if isinstance(spec, GradeSpec) and spec.fields:
+            judgement = await read_answer(caller, material, spec.fields)
+        elif isinstance(spec, GradeSpec):
             judgement = await grade(caller, material, spec.rubric)
         else:
             judgement = await judge(caller, material)

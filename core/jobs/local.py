@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from ..execution.scheduler import POLL_SECONDS
 from ..llm.builtin.launcher import BuiltInModel
-from ..locks import is_held
+from ..locks import JOB_LOCKS, is_held
 from ..store import Store
 from ..store.jobs import Job
 from .advance import advance
@@ -23,7 +23,7 @@ class LocalRunner:
     def __init__(self, store: Store) -> None:
         self._store = store
         self.built_in = BuiltInModel(store.home)
-        self._locks = store.home / "jobs"
+        self._locks = store.home / JOB_LOCKS
         self._locks.mkdir(exist_ok=True)
         self._task_locks: dict[str, asyncio.Lock] = {}
         self._latest: dict[str, Future[None]] = {}

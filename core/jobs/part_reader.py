@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..evals.experiments.base import Scorer
 from ..evals.scores import Row
 from ..evals.study import Part
-from ..scoring import Judgement, RubricGrade, TaskScore
+from ..scoring import AnswerFields, Judgement, RubricGrade, TaskScore
 from ..store import Store
 from ..store.jobs import Job
 from ..store.outcomes import CachedScore
@@ -43,6 +43,9 @@ class SqlPartReader:
 
     def grade(self, part: Part) -> RubricGrade:
         return self._jobs[part.key].outcome_as(RubricGrade)
+
+    def fields(self, part: Part) -> AnswerFields:
+        return self._jobs[part.key].outcome_as(AnswerFields)
 
     def tested(self, part: Part) -> TaskScore:
         return self._jobs[part.key].outcome_as(TaskScore)

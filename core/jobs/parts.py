@@ -45,6 +45,8 @@ def create(store: Store, evaluation: Job, study: Study, part: Part, judged: Sequ
         first, *others = case.answers or [result_of(store, run).output for run in judged]
         if isinstance(task, ProgramTask):
             spec = HiddenTestsSpec(module=task.module, tests=task.hidden_tests(), answer=first)
+        elif part.fields:
+            spec = GradeSpec(task=case.whole_task, answer=first, rubric="", fields=part.fields)
         elif part.is_grading:
             spec = GradeSpec(task=case.whole_task, answer=first, rubric=case.rubric)
         else:

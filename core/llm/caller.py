@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
+from math import inf
 from typing import Self, TypeVar
 
 from autoagents_studio.prompts import render
@@ -47,6 +48,12 @@ class ReplayMismatch(Exception):
     """The work now asks for something other than what the journal holds, as it may after an upgrade."""
 
 
+def longest_text(reply_tokens: int, profile: ModelProfile) -> int:
+    """The tokens of a reply with all the continuations that it may get."""
+    fitting = int(profile.context_tokens * LONGEST_TEXT_SHARE) // reply_tokens if profile.context_tokens else inf
+    return reply_tokens * int(max(1, min(1 + CONTINUATIONS, fitting)))
+
+
 class Caller:
     def __init__(self, clients: Clients, journal: Journal, output_tokens: int, uses_tools: bool = False) -> None:
         """Where the journal does not match, work that `uses_tools` raises `ReplayMismatch`. Other work asks anew."""
@@ -61,7 +68,7 @@ class Caller:
 
     async def write(self, speaker: Speaker, messages: Sequence[Message], tools: Sequence[ToolDefinition] = ()) -> Reply:
         """Ask for text. If the output limit cuts it off, it is continued; if it stays cut, `finish` says so."""
-        room, context = self._output_tokens, self.profile(speaker).context_tokens
+        room = self._output_tokens
         reply = await self._call(speaker, messages, room, tools=tools)
         for attempt in range(1, CONTINUATIONS + 1):
             if reply.finish != "length":
@@ -69,7 +76,7 @@ class Caller:
             if reply.message.tool_calls or not reply.text.strip():  # nothing to go on from: thinking used up the room
                 reply = await self._call(speaker, messages, room * 2**attempt, tools=tools)
                 continue
-            if context and (attempt + 1) * room > context * LONGEST_TEXT_SHARE:
+            if (attempt + 1) * room > longest_text(room, self.profile(speaker)):
                 break
             try:
                 rest = await self._call(

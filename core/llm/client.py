@@ -4,14 +4,18 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 
+from . import catalogue
 from .adapters import Adapter, OnProgress, open_adapter
 from .endpoint import Endpoint
 from .faults import FixableRefusal, ModelFault
+from .measure import Calibration
 from .messages import Message, Reply, Request, user
-from .profile import LEAST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS, ModelProfile
+from .profile import LEAST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS, ModelProfile, ProfileNotes
+from .providers import is_loopback
 from .rate_limiter import Wait, limiter_for
 from .room import Room
 from .schema import without_limits
+from .truncation import TruncationCheck
 
 DEADLINE_SECONDS = 1800
 POLL_SECONDS = 0.01
@@ -23,6 +27,8 @@ SharedLimit = Callable[[], AbstractAsyncContextManager[None]]
 """Held during a request, where other jobs share a limit on the endpoint."""
 OnWait = Callable[[Endpoint, Wait | None], None]
 """Called again and again while a rate limit holds a call back, and with None after that. It may raise `Halt`."""
+KeepLesson = Callable[[str, Callable[[ProfileNotes], ProfileNotes]], None]
+"""Changes what is stored about a model, for later jobs."""
 
 
 class Client:
@@ -32,7 +38,7 @@ class Client:
         parallel: int = 1,
         locate: Locate | None = None,
         shared_limit: SharedLimit = nullcontext,
-        keep_lesson: Callable[[str, ModelProfile], None] = lambda model, lesson: None,
+        keep_lesson: KeepLesson = lambda model, change: None,
         on_wait: OnWait = lambda endpoint, wait: None,
     ) -> None:
         self.endpoint = endpoint
@@ -46,6 +52,8 @@ class Client:
         self._adapters: dict[str, Adapter] = {}
         self._profiles: dict[str, ModelProfile] = {}
         self._rooms: dict[str, Room] = {}
+        self._calibrations: dict[str, Calibration] = {}
+        self._truncation_checks: dict[str, TruncationCheck] = {}
 
     async def close(self) -> None:
         for adapter in self._adapters.values():
@@ -59,7 +67,34 @@ class Client:
 
     def room(self, model: str) -> Room | None:
         context = self.profile(model).context_tokens
-        return self._rooms.get(model) or (Room.within(context) if context else None)
+        calibrated = Room.within(int(context / self.calibration(model).for_fitting)) if context else None
+        learnt = self._rooms.get(model)
+        return learnt.narrowed(calibrated) if learnt and calibrated else learnt or calibrated
+
+    def calibration(self, model: str) -> Calibration:
+        if model not in self._calibrations:
+            notes = self.endpoint.notes.get(model)
+            self._calibrations[model] = Calibration(notes.token_ratio if notes else None)
+        return self._calibrations[model]
+
+    def calibrate(self, request: Request, estimated: int, counted: int) -> None:
+        if ratio := self.calibration(request.model).observe(request, estimated, counted):
+            self._keep_lesson(request.model, lambda notes: notes.but(token_ratio=ratio))
+
+    def truncation_check(self, model: str) -> TruncationCheck:
+        if model not in self._truncation_checks:
+            url = self.endpoint.connection.url  # empty for the built-in server, which refuses a prompt that is too long
+            is_self_hosted = bool(url) and (is_loopback(url) or not catalogue.context_tokens(url, model))
+            self._truncation_checks[model] = TruncationCheck(url, model, is_self_hosted)
+        return self._truncation_checks[model]
+
+    async def learn_context(self, model: str) -> None:
+        """From a server that cuts prompts, but states the context with which it has loaded the model."""
+        context = await self.truncation_check(model).ask_for_context()
+        if context and LEAST_CONTEXT_TOKENS <= context <= MOST_CONTEXT_TOKENS:
+            corrected = self.endpoint.notes.get(model, ProfileNotes()).corrected.context_tokens
+            self._learn(model, ModelProfile(context_tokens=context), is_certain=True)
+            self._learn(model, ModelProfile(context_tokens=min(context, corrected or context)), is_certain=False)
 
     def learn_room(self, model: str, refusal: ModelFault, prompt: int, reply: int) -> None:
         """From the refusal of a request of these sizes. A context that the endpoint states is kept for later jobs."""
@@ -124,7 +159,7 @@ class Client:
     def _learn(self, model: str, lesson: ModelProfile, is_certain: bool) -> None:
         self._profiles[model] = self.profile(model).overlaid(lesson)
         if is_certain:
-            self._keep_lesson(model, lesson)
+            self._keep_lesson(model, lambda notes: notes.but(learnt=notes.learnt.overlaid(lesson)))
 
     async def _wait_for_rate_limit(self, gave_up_before: ModelFault | None) -> None:
         async with self._first_in_line:  # only one of a job's calls polls

@@ -6,12 +6,15 @@ from typing import Literal
 from ..values import Value
 from .messages import Json
 
+YES_OR_NO = ("approve", "plan", "memory")
+"""The kinds of question that are approved or refused."""
+
 
 class Question(Value):
     """Something that only a person can settle."""
 
     id: str
-    kind: Literal["breakpoint", "plan", "clarify", "ask", "approve"]
+    kind: Literal["breakpoint", "plan", "clarify", "ask", "approve", "memory"]
     text: str
     step: str = ""
     detail: Json = {}  # noqa: RUF012

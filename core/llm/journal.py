@@ -17,6 +17,8 @@ class Charge:
     prompt_cost: float | None
     cost: float | None
     """Of the prompt and the reply together."""
+    margin_tokens: int = 0
+    """Of the prompt's tokens, those that are reserved in case the estimate is low."""
 
     @property
     def tokens(self) -> int:
@@ -27,6 +29,13 @@ class Charge:
             return replace(self, reply_tokens=tokens)
         reply_cost = (self.cost - self.prompt_cost) * tokens / self.reply_tokens
         return replace(self, reply_tokens=tokens, cost=self.prompt_cost + reply_cost)
+
+    def without_margin(self) -> "Charge":
+        estimated = replace(self, prompt_tokens=self.prompt_tokens - self.margin_tokens, margin_tokens=0)
+        if self.cost is None or self.prompt_cost is None or not self.margin_tokens:
+            return estimated
+        saved = self.prompt_cost * self.margin_tokens / self.prompt_tokens
+        return replace(estimated, prompt_cost=self.prompt_cost - saved, cost=self.cost - saved)
 
 
 @dataclass(frozen=True)
@@ -68,8 +77,11 @@ class Journal(Protocol):
 
     def stream(self, row: int, partial: str) -> None: ...
 
-    def close(self, row: int, reply: Reply | Json, cost: float | None = None) -> None:
+    def close(self, row: int, reply: Reply | Json, cost: float | None = None, is_usable: bool = True) -> None:
         """Raises `Halt` if a cap's lower `reply_limit` cut the reply off. It is then asked for again later."""
+
+    def reinstate(self, row: int) -> None:
+        """A reply that was closed as unusable has proved good, and is replayed like any other."""
 
     def fail(self, row: int, error: str) -> None: ...
 

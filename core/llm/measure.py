@@ -1,27 +1,74 @@
-"""The size of a message or a request, in estimated tokens."""
+"""The size of a request in estimated tokens, and how an endpoint's own counts compare with that."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable
 
 from pydantic_core import to_json
 
-from ..text import tokens
+from ..tokens import least_tokens, most_tokens, tokens
 from .messages import Message, Request
 
 MESSAGE_TOKENS = 8
 """What a chat template puts around each message."""
 PICTURE_TOKENS = 1600
 """Providers scale a large picture down to about this."""
+TOOL_PREAMBLE_TOKENS = 300
+"""What a provider adds to a prompt to explain tool calls."""
+TELLING_PROMPT_TOKENS = 1000
+"""In a shorter prompt, what a provider adds outweighs how its tokenizer differs."""
+CALIBRATED_MARGIN = 1.1
+
+Estimator = Callable[[str], int]
 
 
-def prompt_tokens(request: Request) -> int:
-    offered = tokens(to_json(request.tools).decode()) if request.tools else 0
-    return offered + conversation_tokens(request.messages)
+def prompt_tokens(request: Request, estimator: Estimator = tokens) -> int:
+    offered = estimator(to_json(request.tools).decode()) if request.tools else 0
+    return offered + conversation_tokens(request.messages, estimator)
 
 
-def conversation_tokens(messages: Iterable[Message]) -> int:
-    return sum(MESSAGE_TOKENS + message_tokens(message) for message in messages)
+def conversation_tokens(messages: Iterable[Message], estimator: Estimator = tokens) -> int:
+    return sum(MESSAGE_TOKENS + message_tokens(message, estimator) for message in messages)
 
 
-def message_tokens(message: Message) -> int:
-    calls = sum(tokens(call.name + call.arguments) for call in message.tool_calls)
-    return tokens(message.text + message.thoughts) + calls + PICTURE_TOKENS * len(message.pictures)
+def message_tokens(message: Message, estimator: Estimator = tokens) -> int:
+    calls = sum(estimator(call.name + call.arguments) for call in message.tool_calls)
+    return estimator(message.text + message.thoughts) + calls + PICTURE_TOKENS * len(message.pictures)
+
+
+def least_prompt_tokens(request: Request) -> int:
+    """Without tools, thoughts and pictures, which a server may drop or count in its own way."""
+    return sum(least_tokens(message.text) for message in request.messages)
+
+
+class Calibration:
+    """One model's counted tokens over the estimated ones. Only a ratio above 1 is used: the next text may differ."""
+
+    def __init__(self, stored: float | None) -> None:
+        self._stored = stored or 1.0
+        self._highest: float | None = None
+        self.for_fitting = 1.0
+        """From this job's long prompts alone, so that no job's material is cut because of another's."""
+
+    def observe(self, request: Request, estimated: int, counted: int) -> float | None:
+        """Returns the ratio to store for later jobs, if the stored one is out of date."""
+        if request.pictures or not counted:
+            return None
+        ratio = max(1.0, (counted - _added_tokens(request)) / estimated)
+        self._highest = max(self._highest or 1.0, ratio)
+        if estimated >= TELLING_PROMPT_TOKENS:
+            self.for_fitting = max(self.for_fitting, ratio)
+        if math.isclose(self._highest, self._stored, rel_tol=CALIBRATED_MARGIN - 1):
+            return None
+        self._stored = self._highest
+        return self._stored
+
+    def most_tokens(self, request: Request, estimated: int) -> int:
+        """What a prompt reserves under a cap."""
+        calibrated = math.ceil(estimated * (self._highest or self._stored) * CALIBRATED_MARGIN)
+        return max(prompt_tokens(request, most_tokens), calibrated) + _added_tokens(request)
+
+
+def _added_tokens(request: Request) -> int:
+    """The most that a provider adds to the prompt: some show the model the schema."""
+    schema = tokens(to_json(request.json_schema).decode()) if request.json_schema else 0
+    return schema + TOOL_PREAMBLE_TOKENS * bool(request.tools)

@@ -44,7 +44,7 @@ class ModelProfile(Value):
 
 
 class ProfileNotes(Value):
-    """What is stored about one model at one endpoint. Each is laid over the model's preset, in this order."""
+    """What is stored about one model at one endpoint. The profiles are laid over its preset, in this order."""
 
     listed: ModelProfile = ModelProfile()
     """By the endpoint's list of models."""
@@ -52,6 +52,8 @@ class ProfileNotes(Value):
     """From requests that the endpoint refused."""
     corrected: ModelProfile = ModelProfile()
     """By the user."""
+    token_ratio: float | None = None
+    """The endpoint's count of a prompt over the estimate, in the latest job."""
 
 
 class ChosenBudgets(Protocol):

@@ -41,7 +41,7 @@ PROVIDERS = (
     Provider(
         "Ollama",
         "http://localhost:11434/v1",
-        "No key. Start Ollama with OLLAMA_CONTEXT_LENGTH=16384 or more: it drops what does not fit without a word.",
+        "No key. Its default context holds only a few pages. For more, start it with OLLAMA_CONTEXT_LENGTH=16384.",
         local=True,
     ),
     Provider("LM Studio", "http://localhost:1234/v1", "No key. Start the server in the Developer tab.", local=True),

@@ -36,6 +36,7 @@ class Purpose(StrEnum):
     JUDGE = "judge", "Scores both answers"
     GRADE = "grade", "Grades the answer"
     SUGGESTION = "suggestion", "Suggests a change"
+    TRUNCATION_TEST = "truncation_test", "Tests whether the server cut the prompt"
     CONNECTION_TEST = "connection_test", "Tests the connection"
 
     def __new__(cls, value: str, label: str = "") -> Self:

@@ -19,9 +19,10 @@ from .adapters import OnProgress
 from .client import Client
 from .faults import FixableRefusal, ModelFault
 from .journal import Charge, Journal
-from .measure import prompt_tokens
+from .measure import TELLING_PROMPT_TOKENS, prompt_tokens
 from .messages import Reply, Request, Usage
 from .spans import traced_request
+from .truncation import counted
 
 SENDS = 5
 BACK_OFF = wait_exponential(multiplier=0.5, max=20) + wait_random(0, 0.3)
@@ -44,13 +45,15 @@ async def _send_in_a_form_that_is_taken(
 ) -> Reply:
     prompt, refused = prompt_tokens(request), None
     await client.connect()
+    if prompt >= TELLING_PROMPT_TOKENS:
+        await client.learn_context(request.model)
     while True:
         try:
             async with client.slot():
                 fitted = _fitted(client, request, prompt, refused)
                 if isinstance(fitted, Reply):
                     break
-                return await _send_once(client, journal, number, speaker, fitted, prompt)
+                return await _send_whole(client, journal, number, speaker, fitted, prompt)
         except ModelFault as fault:
             if fault.kind in ("overflow", "too_large") and isinstance(fitted, Request):
                 refused = fitted
@@ -80,9 +83,36 @@ def _fitted(client: Client, request: Request, prompt: int, refused: Request | No
     return request.model_copy(update={"max_tokens": for_reply})
 
 
-async def _send_once(
+async def _send_whole(
     client: Client, journal: Journal, number: int, speaker: str, request: Request, prompt: int
 ) -> Reply:
+    """If the server cut the prompt, its reply is paid for but never used, and the fault of an overflow is raised."""
+
+    def close(row: int, reply: Reply, is_usable: bool) -> None:
+        journal.close(row, reply, prices.cost_of_reply(client.endpoint, request.model, reply), is_usable)
+
+    async def probe(test: Request) -> Reply:
+        row, reply = await _send_once(client, journal, number, speaker, test, prompt_tokens(test))
+        close(row, reply, is_usable=False)
+        return reply
+
+    check = client.truncation_check(request.model)
+    row, reply = await _send_once(client, journal, number, speaker, request, prompt)
+    is_suspect = check.is_suspect(request, reply)
+    close(row, reply, is_usable=not is_suspect)
+    if is_suspect:
+        await client.learn_context(request.model)
+        if overflow := await check.overflow(request, reply, probe):
+            raise overflow
+        journal.reinstate(row)
+    client.calibrate(request, prompt, counted(reply))
+    return reply
+
+
+async def _send_once(
+    client: Client, journal: Journal, number: int, speaker: str, request: Request, prompt: int
+) -> tuple[int, Reply]:
+    """Returns the journal's row, still open, and the reply."""
     row = await journal.open(number, speaker, request, _charge(client, request, prompt))
     request = request.model_copy(update={"max_tokens": journal.reply_limit(row)})
     try:
@@ -94,16 +124,17 @@ async def _send_once(
     except ModelFault as fault:
         journal.fail(row, str(fault))
         raise
-    journal.close(row, reply, prices.cost_of_reply(client.endpoint, request.model, reply))
-    return reply
+    return row, reply
 
 
-def _charge(client: Client, request: Request, prompt: int) -> Charge:
+def _charge(client: Client, request: Request, estimated: int) -> Charge:
+    prompt = client.calibration(request.model).most_tokens(request, estimated)
+
     def cost(reply: int) -> float | None:
         return prices.cost(client.endpoint, request.model, Usage(prompt_tokens=prompt, completion_tokens=reply))
 
     most = cost(request.max_tokens)
-    return Charge(prompt, request.max_tokens, most and cost(0), most)
+    return Charge(prompt, request.max_tokens, most and cost(0), most, margin_tokens=prompt - estimated)
 
 
 @contextmanager

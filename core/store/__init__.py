@@ -15,6 +15,7 @@ from .designs import DesignStore
 from .idempotency import IdempotencyStore
 from .jobs import JobStore
 from .migrations import upgrade
+from .migrations.secrets import give_keys_to_connections
 from .people import PeopleStore
 from .preferences import Environment, Preferences
 from .workers import WorkerStore
@@ -29,7 +30,9 @@ class Store:
         try:
             self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(self.home / "upgrade.lock"):
-                upgrade(self.database)
+                upgrade(self.database, self.home)
+                self.preferences = Preferences(self.database, self.home, environment)
+                give_keys_to_connections(self.preferences)
         except OSError as error:
             raise BadInput(
                 f"The folder {self.home} cannot be used: {error.strerror}. "
@@ -44,7 +47,6 @@ class Store:
         self.jobs = JobStore(self.database)
         self.people = PeopleStore(self.database)
         self.workers = WorkerStore(self.database)
-        self.preferences = Preferences(self.database, self.home, environment)
 
     def close(self) -> None:
         self.database.engine.dispose()

@@ -3,20 +3,23 @@
 import hashlib
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from threading import Lock
 
 from cachetools import LRUCache
-from sqlalchemy import Text, cast, delete, func, select
+from sqlalchemy import Text, cast, delete, select, update
 
+from ..design.model import Attachment
+from ..errors import BadInput
 from ..reserved import Stage
 from .database import ConnectionLost, Database, StorageError
 from .tables import attempts, blobs, calls, commands, saved_cases, versions
 
-# A blob is stored a moment before anything refers to it.
-GRACE_SECONDS = 3600
+# A blob is stored before anything refers to it. So `put` leases it, until it is next referred to or for this long.
+LEASE_SECONDS = 3600
+NO_LEASE = 0.0
 HELD_BYTES = 128 * 2**20
 HASH = re.compile(r"\b[0-9a-f]{64}\b")
 
@@ -58,29 +61,43 @@ class BlobStore:
     def has(self, blob: str) -> bool:
         return self._db.row(select(blobs.c.hash).where(blobs.c.hash == blob)) is not None
 
-    def size(self, blob: str) -> int:
-        row = self._db.row(select(func.length(blobs.c.data)).where(blobs.c.hash == blob))
-        return int(row[0]) if row else 0
-
     @contextmanager
     def sweeping(self) -> Iterator[None]:
-        """For deleting something. What only it used goes too, and so does what nothing has used for an hour."""
-        began, before = time.time(), self._used()
+        """Wrap a deletion in it. Afterwards, the blobs that nothing refers to are deleted, unless they are leased."""
+        referred = self._references()
         yield
-        old = self._db.rows(select(blobs.c.hash).where(blobs.c.stored < began - GRACE_SECONDS))
-        for blob in (before | {row.hash for row in old}) - self._used():
-            self._db.write(delete(blobs).where(blobs.c.hash == blob, blobs.c.stored <= began))
+        with self._db.transaction():  # so that no reference is added between the search and the deletion
+            used, expiry = self._references(), time.time() - LEASE_SECONDS
+            for blob, stored in self._db.rows(select(blobs.c.hash, blobs.c.stored)):
+                is_leased = stored > max(expiry, referred.get(blob, NO_LEASE))
+                if not is_leased and blob not in used:
+                    self._db.write(delete(blobs).where(blobs.c.hash == blob))
+                elif not is_leased and stored != NO_LEASE:  # the reference that ended its lease may be gone by now
+                    self._db.write(update(blobs).where(blobs.c.hash == blob).values(stored=NO_LEASE))
         self._db.shrink()
 
-    def _used(self) -> set[str]:
+    def _references(self) -> dict[str, float]:
+        """Each blob that is referred to, with the time of its latest reference."""
         queries = (
-            select(self._db.field(versions.c.design, "attachments")),
-            select(cast(calls.c.reply, Text)).where(~calls.c.to_model),
-            select(self._db.field(attempts.c.result, "written")),
-            select(cast(commands.c.command, Text)),
-            select(cast(attempts.c.inputs, Text)).where(attempts.c.step == Stage.STUDY),
-            select(self._db.field(saved_cases.c.content, "attachments")),
+            select(self._db.field(versions.c.design, "attachments"), versions.c.created),
+            select(cast(calls.c.reply, Text), calls.c.ended).where(~calls.c.to_model),
+            select(self._db.field(attempts.c.result, "written"), attempts.c.ended),
+            select(cast(commands.c.command, Text), commands.c.created),
+            select(cast(attempts.c.inputs, Text), attempts.c.started).where(attempts.c.step == Stage.STUDY),
+            select(self._db.field(saved_cases.c.content, "attachments"), saved_cases.c.saved),
         )
-        return {
-            blob for query in queries for (document,) in self._db.rows(query) for blob in HASH.findall(document or "")
-        }
+        latest: dict[str, float] = {}
+        for document, when in (row for query in queries for row in self._db.rows(query)):
+            for blob in HASH.findall(document or ""):
+                latest[blob] = max(latest.get(blob, NO_LEASE), when or NO_LEASE)
+        return latest
+
+
+def require_stored(database: Database, attachments: Iterable[Attachment]) -> None:
+    """Call it in the transaction that stores a reference to them, so that nothing is saved without its files."""
+    names = {blob: item.name for item in attachments for blob in (item.original, item.text) if blob}
+    stored = database.rows(select(blobs.c.hash).where(blobs.c.hash.in_(names))) if names else []
+    if missing := names.keys() - {row.hash for row in stored}:
+        raise BadInput(
+            f"'{names[min(missing)]}' was deleted in the meantime, with the run that had it. Attach it again."
+        )

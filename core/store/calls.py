@@ -1,6 +1,6 @@
 """Reading the journal: what was sent, what came back, and what it cost."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -116,10 +116,13 @@ class CallStore:
         rows = self._db.rows(query)
         return [Share(step, who, made, int(read), int(wrote), cost) for step, who, made, read, wrote, cost in rows]
 
-    def inherited(self, job_id: str) -> Spent:
-        """What a run's kept steps took where they were done. Without any, the cost is 0."""
-        kept = attempts.c.job_id == job_id, attempts.c.status == "done", attempts.c.reused
-        origins = select(func.coalesce(attempts.c.origin_id, attempts.c.id)).where(*kept)
+    def inherited(self, job_id: str, built_on: Sequence[str] = ()) -> Spent:
+        """What a run's kept steps took where they were done, and all that the runs it is `built_on` took or kept."""
+        # A revision retires the steps that it kept and then revised.
+        is_kept = (attempts.c.job_id == job_id) & attempts.c.reused & ((attempts.c.status == "done") | bool(built_on))
+        origins = select(func.coalesce(attempts.c.origin_id, attempts.c.id)).where(
+            is_kept | attempts.c.job_id.in_(built_on)
+        )
         sums = map(_sum, (calls.c.prompt_tokens, calls.c.completion_tokens, calls.c.cached_tokens))
         query = select(func.count(), *sums, case((_PRICED, _sum(calls.c.cost))))
         (row,) = self._db.rows(query.where(calls.c.attempt_id.in_(origins), calls.c.to_model))

@@ -26,6 +26,7 @@ from sqlalchemy import (
     event,
     func,
     make_url,
+    text,
 )
 from sqlalchemy.engine import URL
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
@@ -41,6 +42,7 @@ OUTAGE_SECONDS = 30
 RECONNECT_SECONDS = 0.25
 INCREMENTAL = 2
 WRITE_LOCK = 0x4175746F41
+REVISION = text("SELECT version_num FROM alembic_version")
 
 AnyRow = Row[*tuple[Any, ...]]
 
@@ -60,9 +62,9 @@ def sqlite_url(file: Path) -> URL:
     return URL.create("sqlite", database=str(file))
 
 
-def postgres_url(text: str) -> URL:
+def postgres_url(given: str) -> URL:
     try:
-        if (url := make_url(text)).get_backend_name() in ("postgresql", "postgres"):
+        if (url := make_url(given)).get_backend_name() in ("postgresql", "postgres"):
             return url.set(drivername="postgresql+psycopg")
     except (ArgumentError, ValueError):
         pass
@@ -89,6 +91,8 @@ class Database:
         )
         if not self.is_shared:
             event.listen(self.engine, "connect", _tune)
+        self.revision = ""
+        """Of the tables that this program works with. Empty until they are migrated."""
         self.outages = 0
         """How often a connection was lost in the middle of its work."""
         self._thread = threading.local()
@@ -156,6 +160,14 @@ class Database:
         changes = {name: statement.excluded[name] for name in changing}
         self.write(statement.on_conflict_do_update(None, table.primary_key, set_=changes))
 
+    def require_revision(self, found: object) -> None:
+        """A newer program may migrate the database while this one is idle."""
+        if self.revision and found != self.revision:
+            raise StorageError(
+                f"A newer AutoAgents Studio has upgraded the database {self.location}. "
+                "Close this one, and go on in the newer one. What was saved before is kept."
+            )
+
     def shrink(self) -> None:
         """Give the room of what was deleted back to the disk. PostgreSQL sees to that by itself."""
         if self.is_shared:
@@ -195,6 +207,9 @@ class Database:
         except IntegrityError:
             raise
         except DBAPIError as error:
+            if error.statement and not error.connection_invalidated:
+                with suppress(DBAPIError), self.engine.connect() as other, other.begin():
+                    self.require_revision(other.scalar(REVISION))
             advice = (
                 "Check AUTOAGENTS_DATABASE_URL, and that the server is up and has free space."
                 if self.is_shared

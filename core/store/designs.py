@@ -16,7 +16,9 @@ from ..design.renames import renamed
 from ..drafting.findings import Finding
 from ..drafting.repeats import is_same, without_repeats
 from ..drafting.stages import Review
+from ..figures import not_held
 from ..text import fold, one_line
+from .blobs import require_stored
 from .database import Database
 from .tables import designs, findings, reviews, saved_agents, versions
 
@@ -80,6 +82,15 @@ def _is_made_from(title: str, task: str) -> bool:
     return title == title_of(task) or (title.endswith("…") and one_line(task).startswith(title[:-1]))
 
 
+def _with_drafted_figures(design: Design, before: Design, author: Author) -> Design:
+    drafted = {*before.drafted_figures, *design.drafted_figures}
+    if author == "You" and not drafted:
+        return design
+    rows = design.row_texts()
+    drafted |= set() if author == "You" else set(not_held(rows, [design.task, before.row_texts()]))
+    return design.but(drafted_figures=sorted(figure for figure in drafted if figure in rows))
+
+
 class DesignStore:
     def __init__(self, database: Database) -> None:
         self._db = database
@@ -111,14 +122,17 @@ class DesignStore:
             row, now = self.find(id_), time.time()
             assert row
             title, number = row.title, row.head + 1
-            if row.head and row.kind == "design" and _is_made_from(title, self.version(id_, row.head).design.task):
+            before = self.version(id_, row.head).design if row.head else Design()
+            require_stored(self._db, set(design.attachments) - set(before.attachments))
+            design = _with_drafted_figures(design, before, author)
+            if row.head and row.kind == "design" and _is_made_from(title, before.task):
                 title = title_of(design.task)  # until the person gives it one, the title follows the task
             values = {"author": author, "note": note, "design": design, "pins": sorted(pins)}
             undo_to = undoing.undo_to if undoing else row.head or None
             self._db.insert(versions, design_id=id_, number=number, undo_to=undo_to, created=now, **values)
             self.change(id_, head=number, title=title, words=search_words(title, design.task), updated=now)
             if row.head:
-                self._follow_rows(id_, self.version(id_, row.head).design, design, author)
+                self._follow_rows(id_, before, design, author)
         return number
 
     def change(self, id_: str, **values: object) -> None:

@@ -15,7 +15,7 @@ from ..llm.halts import PauseCause, PauseReason
 from ..llm.messages import Json
 from ..text import fold
 from ..values import Value
-from .database import AnyRow, Database
+from .database import REVISION, AnyRow, Database
 from .designs import new_id
 from .outcomes import OUTCOME, CachedScore, Outcome
 from .specs import SPECS, WITH_PARTS, JobKind, RunSpec, Spec
@@ -207,6 +207,17 @@ class JobStore:
         where = [jobs.c.owner == owner, jobs.c.kind == kind, jobs.c.eval_id.is_(None), *found]
         return self._list(where, limit, offset), self._db.rows(select(func.count()).where(*where))[0][0]
 
+    def derived_runs(self, eval_id: str) -> list[Job]:
+        """The runs that come from its parts, directly or through one another, newest first."""
+        parts = select(jobs.c.id).where(jobs.c.eval_id == eval_id).cte(recursive=True)
+        family = parts.union(select(jobs.c.id).where(jobs.c.parent_id == parts.c.id, jobs.c.kind == JobKind.RUN))
+        return self._list([jobs.c.id.in_(select(family.c.id)), jobs.c.eval_id.is_(None)], None, 0)
+
+    def last_commands(self, ids: Sequence[str]) -> dict[str, int]:
+        """For each of these jobs that has one, the id of its latest command."""
+        query = select(commands.c.job_id, func.max(commands.c.id)).where(commands.c.job_id.in_(ids))
+        return {row[0]: row[1] for row in self._db.rows(query.group_by(commands.c.job_id))}
+
     def runs_titled(self, owner: str, title: str) -> list[str]:
         """Their ids, oldest first. The parts of an evaluation are left out."""
         chosen = jobs.c.owner == owner, jobs.c.kind == JobKind.RUN, jobs.c.title == title, jobs.c.eval_id.is_(None)
@@ -251,7 +262,8 @@ class JobStore:
 
     def claim(self, id_: str) -> Job | None:
         """For the one process that may advance the job now. Clears up after one that died."""
-        with self._db.transaction():
+        with self._db.transaction() as connection:
+            self._db.require_revision(connection.scalar(REVISION))
             if (job := self.find(id_)) is None or not job.is_active:
                 return None
             cleared = {"held_tokens": 0, "held_cost": 0, "seconds": job.spent.seconds + self._unrecorded_seconds(job)}

@@ -11,7 +11,7 @@ from ..llm.halts import CapReached
 from ..llm.journal import Charge, Saved, ToolRequest, reply_kind
 from ..llm.measure import message_tokens
 from ..llm.messages import Json, Reply, Request, Usage
-from ..text import tokens
+from ..tokens import tokens
 from .budget import Budget, Grant
 from .calls import WHOLE_ROWS
 from .database import Database
@@ -87,9 +87,15 @@ class SqlJournal:
         self._partial[row] = partial
         self._db.write_unguarded(_STREAM, {"call": row, "partial": partial})
 
-    def close(self, row: int, reply: Reply | Json, cost: float | None = None) -> None:
+    def close(self, row: int, reply: Reply | Json, cost: float | None = None, is_usable: bool = True) -> None:
         stored = self._log.pack_reply(reply) if isinstance(reply, Reply) else reply
-        changes = {"call": row, "state": "saved", "reply": stored, "partial": "", "ended": time.time()}
+        changes = {
+            "call": row,
+            "state": "saved" if is_usable else "set aside",
+            "reply": stored,
+            "partial": "",
+            "ended": time.time(),
+        }
         self._partial.pop(row, None)
         cut_by_cap = None
         with self._db.transaction():
@@ -102,6 +108,9 @@ class SqlJournal:
             self._log.add(reply.message)
         if cut_by_cap:
             raise CapReached(cut_by_cap)
+
+    def reinstate(self, row: int) -> None:
+        self._db.write(_CHANGE, {"call": row, "state": "saved"})
 
     def fail(self, row: int, error: str) -> None:
         """A reply that had begun is paid for, so what there is of it counts against the caps."""
@@ -127,8 +136,9 @@ class SqlJournal:
     def _settle(self, row: int, written: int, usage: Usage | None, cost: float | None) -> Json:
         """Returns the figures for the call's row. Without the endpoint's own, they are estimated."""
         charge = self._open.pop(row).charge
-        counted = usage or Usage(prompt_tokens=charge.prompt_tokens, completion_tokens=written)
+        estimate = charge.without_margin()
+        counted = usage or Usage(prompt_tokens=estimate.prompt_tokens, completion_tokens=written)
         if usage is None and charge.cost is not None:
-            cost = charge.with_reply_of(min(written, charge.reply_tokens)).cost
+            cost = estimate.with_reply_of(min(written, charge.reply_tokens)).cost
         self._budget.settle(charge, counted, cost, guessed=usage is None)
         return {**dict(counted), "cost": cost}

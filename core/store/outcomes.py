@@ -9,7 +9,7 @@ from ..drafting.findings import Finding
 from ..drafting.stages import Redraft
 from ..execution.records import Result
 from ..improvement import EndedSearch, Suggestion
-from ..scoring import Judgement, RubricGrade, TaskScore
+from ..scoring import AnswerFields, Judgement, RubricGrade, TaskScore
 from ..values import Value
 
 
@@ -39,7 +39,15 @@ class AnswerAboutRun(Value):
 
 
 Outcome = (
-    ProposedRedraft | OpenFindings | AnswerAboutRun | Judgement | RubricGrade | TaskScore | Suggestion | EndedSearch
+    ProposedRedraft
+    | OpenFindings
+    | AnswerAboutRun
+    | Judgement
+    | RubricGrade
+    | AnswerFields
+    | TaskScore
+    | Suggestion
+    | EndedSearch
 )
 OUTCOME: TypeAdapter[Outcome] = TypeAdapter(Annotated[Outcome, Field(discriminator="kind")])
 

@@ -26,6 +26,7 @@ from .tables import preferences
 
 Preference = TypeVar("Preference", bound=Value)
 
+SECRETS_FORMAT = {"format": "2"}
 _NAMED = select(preferences.c.value).where(preferences.c.name == bindparam("name"))
 
 
@@ -49,7 +50,7 @@ class Limits(Value):
 
 
 class Defaults(Value):
-    """What a design or a run starts with in the app."""
+    """What a design starts with in the app, and the caps of any job that is given none."""
 
     settings: Settings = Settings()
     caps: Caps = Caps()
@@ -66,8 +67,13 @@ class EndpointNotes(Value):
     models: dict[str, ProfileNotes] = {}  # noqa: RUF012
 
 
+def key_name(connection: str, url: str) -> str:
+    """A key's name among the secrets. It holds the address, so a connection that moves does not take its key along."""
+    return url if connection == MAIN else f"{url} {connection}"
+
+
 class Secrets:
-    """A file that only its owner can read. A model's key is filed under the address that it was given for."""
+    """A file that only its owner can read."""
 
     def __init__(self, file: Path) -> None:
         self._file = file
@@ -81,7 +87,8 @@ class Secrets:
     def change(self, changes: Mapping[str, str | None]) -> None:
         """None removes a secret."""
         with FileLock(self._file.with_suffix(".lock")):
-            kept = {name: secret for name, secret in {**self.read(), **changes}.items() if secret is not None}
+            merged = {**self.read(), **changes, **SECRETS_FORMAT}
+            kept = {name: secret for name, secret in merged.items() if secret is not None}
             with NamedTemporaryFile("w", dir=self._file.parent, delete=False) as draft:  # made with mode 600
                 json.dump(kept, draft)
             os.replace(draft.name, self._file)  # noqa: PTH105
@@ -118,8 +125,18 @@ class Preferences:
         env = self.environment
         return clean_key(env.api_key) if env.api_key and url == (self._given_url() or OPENAI_URL) else ""
 
-    def key_for(self, url: str) -> str:
-        return self.key_in_environment(url) or self.secrets.read().get(url, "")
+    def saved_key(self, name: str, url: str) -> str:
+        return self.secrets.read().get(key_name(name, url), "")
+
+    def key_for(self, name: str, url: str) -> str:
+        """The variables override the main connection. Any other falls back on them only if it has no key."""
+        given, saved = self.key_in_environment(url), self.saved_key(name, url)
+        return given or saved if name == MAIN else saved or given
+
+    def forget_keys(self, name: str) -> None:
+        """Of a connection other than the main one, for every address that it has had."""
+        own = [key for key in self.secrets.read() if "://" in key and key == key_name(name, key.partition(" ")[0])]
+        self.secrets.change(dict.fromkeys(own))
 
     def connection(self) -> Connection:
         """What is saved, with the environment laid over it. It may lack an address or a model."""
@@ -175,7 +192,7 @@ class Preferences:
             self.put(f"profiles {address}", EndpointNotes(models=kept))
 
     def _with_key(self, name: str, chosen: Connection) -> Endpoint:
-        key = self.key_for(chosen.url) if chosen.url else ""
+        key = self.key_for(name, chosen.url) if chosen.url else ""
         return Endpoint(chosen, key, self.notes(chosen.url or BUILT_IN), name)
 
     def _given_protocol(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from sqlalchemy import ColumnElement, or_, select
 
-from ..execution.records import Finished, Result
+from ..execution.records import Finished
 from ..llm.journal import TOOL_KIND
 from .attempts import AttemptStore, with_results
 from .database import Database
@@ -26,16 +26,8 @@ class ResultStore:
 
     def doubtful(self, job_id: str) -> dict[str, Finished]:
         """Those that give rise to a warning, or that have checks."""
-        return self._read(job_id, self._warns() | (self._db.field(attempts.c.result, "checks") != "[]"))
-
-    def of_parts(self, eval_id: str, step: str) -> dict[str, Result]:
-        """One step's result in each run of an evaluation or a batch."""
-        query = select(attempts.c.job_id, attempts.c.result).where(*_in_parts(eval_id), attempts.c.step == step)
-        return {row.job_id: Result.model_validate(row.result) for row in self._db.rows(query)}
-
-    def parts_with_doubts(self, eval_id: str) -> set[str]:
-        query = select(attempts.c.job_id).where(*_in_parts(eval_id), self._warns())
-        return {row.job_id for row in self._db.rows(query)}
+        checked = (self._db.field(attempts.c.result, name) != "[]" for name in ("checks", "rechecks"))
+        return self._read(job_id, or_(self._warns(), *checked))
 
     def refused_tools(self, eval_id: str) -> dict[str, list[str]]:
         """For each run of an evaluation, the tools that it called and that did not run for want of an approval."""
@@ -56,7 +48,3 @@ class ResultStore:
         marked = (self._db.field(result, name).in_(yes) for name in ("plan_change_failed", "out_of_tool_turns"))
         listed = (self._db.field(result, name) != "[]" for name in ("flags", "partly_read", "condensed"))
         return or_(attempts.c.verdict.in_(("unverified", "left_out")), *marked, *listed)
-
-
-def _in_parts(eval_id: str) -> tuple[ColumnElement[bool], ...]:
-    return attempts.c.job_id.in_(select(jobs.c.id).where(jobs.c.eval_id == eval_id)), attempts.c.status == "done"

@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import ClassVar, Literal, get_args
 
+from ..design.step_fields import FieldType
 from ..execution.tool_use import Person
 from ..improvement import Candidate, Example, Suggestion
 from ..values import Value
@@ -45,6 +46,10 @@ class RunSpec(Value):
     plan_changes_wait: bool = False
     revision: str = ""
     """What the person wants changed in the result of the run that this one is a copy of."""
+    is_copy: bool = False
+    """It is a duplicate of a run, or comes from one. So it corrects no batch's row."""
+    warnings: tuple[str, ...] = ()
+    """About the team that it was started from."""
 
 
 class JudgeSpec(Value):
@@ -57,12 +62,13 @@ class JudgeSpec(Value):
 
 
 class GradeSpec(Value):
-    """Have a model grade one answer by a rubric."""
+    """Have a model grade one answer by a rubric, or else read fields from it."""
 
     kind: ClassVar = JobKind.GRADE
     task: str
     answer: str
     rubric: str
+    fields: dict[str, FieldType] = {}  # noqa: RUF012
 
 
 class HiddenTestsSpec(Value):

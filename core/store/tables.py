@@ -255,6 +255,15 @@ blobs = Table(
     _column("data", LargeBinary),
 )
 
+written_files = Table(
+    "written_files",
+    metadata,
+    Column("path_hash", Text, primary_key=True),
+    _part_of("job_id", "jobs"),
+    _column("hash", Text),
+    _column("finished_rows", Document),
+)
+
 request_slots = Table(
     "request_slots",
     metadata,

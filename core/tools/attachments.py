@@ -84,8 +84,7 @@ def ingest(uploads: Iterable[Upload], blobs: Blobs, existing: Sequence[Attachmen
             if not text.strip() and not _is_package_marker(upload.name):
                 raise BadInput(f"'{upload.name}' holds no text. Check that it was saved, or leave it out.")
             texts[key] = text.encode()
-    # Stored last: reading may take minutes, and meanwhile deleting a run that has the same file would remove it.
-    for key, upload in fresh.items():
+    for key, upload in fresh.items():  # only now, so that a refused file leaves none of the others stored
         merged[key] = Attachment(name=upload.name, original=blobs.put(upload.data), text=blobs.put(texts[key]))
     return list(merged.values())
 

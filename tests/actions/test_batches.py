@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from datetime import datetime
+from datetime import datetime, time, timedelta
 
 import openpyxl
 import pytest
@@ -80,7 +80,7 @@ def test_a_table_as_people_save_it_gives_the_same_rows(batch, table):
     report, (header, *rows) = batch(table)
     assert (report["status"], [name.lower() for name in header]) == (
         "done",
-        ["firm", "note", "status", "result", "run"],
+        ["firm", "note", "status", "result", "run", "verified", "notes"],
     )
     assert [(row[0], *row[2:4]) for row in rows] == [
         ("Müller", "done", "Assess Müller in Oslo."),
@@ -95,8 +95,9 @@ def test_fields_get_columns_no_cell_is_a_formula_and_no_column_is_lost(batch, st
 
     _, (header, row) = batch(workbook([["firm", "Status", "due"], ["Acme", "new", datetime(2026, 3, 1)]]), plan, out)
 
-    assert header == ["firm", "Status (given)", "due", "status", "result", "run", "risks", "legal"]
-    assert row[:4] + row[6:] == ["Acme", "new", "2026-03-01", "done", "one; two", "yes"]
+    assert header == ["firm", "Status (given)", "due", "status", "result", "run", "risks", "legal", "verified", "notes"]
+    due = "2026-03-01" if out == "out.csv" else datetime(2026, 3, 1)
+    assert row[:4] + row[6:8] == ["Acme", "new", due, "done", "one; two", "yes"]
     assert studio.show(row[5])["parameters"] == {"firm": "Acme", "city": "Oslo"}
     assert (
         row[4] == "'=cmd()"
@@ -194,7 +195,7 @@ def test_the_results_file_is_checked_first(batch, endpoint):
 )
 def test_a_header_that_names_no_parameter_loses_no_row(actions, table, header, left_out):
     read = actions.batch_orders.table(team_file.from_dict(TEAM), "t.csv", table.encode())
-    assert (read.columns, len(read.rows), read.left_out) == (header, 3, left_out)
+    assert (read.columns, len(read.rows), len(read.warnings)) == (header, 3, left_out)
 
 
 def test_a_workbook_is_read_as_it_is_shown(batch):
@@ -205,7 +206,7 @@ def test_a_workbook_is_read_as_it_is_shown(batch):
     sheet.merge_cells("B2:B3")
     book.save(saved := io.BytesIO())
     _, (_, *rows) = batch(saved.getvalue())
-    assert [row[2:5:2] for row in rows] == [["'-5.2", "Assess 01234 in Bergen."], ["", "Assess 15% in Bergen."]]
+    assert [row[2:5:2] for row in rows] == [["-5.2", "Assess 01234 in Bergen."], ["", "Assess 15% in Bergen."]]
 
 
 @pytest.mark.parametrize(
@@ -283,3 +284,95 @@ def test_a_run_tells_of_a_value_that_reached_no_agent(studio, model):
     plan = TEAM | {"parameters": [*TEAM["parameters"], {"name": "tone"}]}
     (warning,) = studio.run(team=plan, parameters={"firm": "A", "tone": "warm"})["warnings"]
     assert "no text has {{tone}}" in warning
+
+
+def formatted(*cells, hidden=()):
+    """A workbook with one column, `firm`. Each cell is a value and its number format."""
+    sheet = (book := openpyxl.Workbook()).active
+    sheet["A1"] = "firm"
+    for number, (value, code) in enumerate(cells, 2):
+        sheet.cell(number, 1, value).number_format = code
+        sheet.row_dimensions[number].hidden = number in hidden
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+SHOWN = [
+    (123, '"INV-"0000', "INV-0123"),
+    (timedelta(hours=37, minutes=30), "[h]:mm", "37:30"),
+    (time(9, 5), "hh:mm", "09:05"),
+    (12.5, '0.0 "kg"', "12.5 kg"),
+    (1234.5678, "#,##0.00", "1234.5678"),
+    (datetime(2026, 3, 1), "dd/mm/yyyy", "2026-03-01"),
+    (True, "General", "TRUE"),
+    ("0042", "@", "0042"),
+    ("17", "@", "17"),
+]
+
+
+def test_a_cell_arrives_as_it_is_shown_and_is_downloaded_as_it_was(batch, tmp_path):
+    _, (_, *rows) = batch(formatted(*(cell[:2] for cell in SHOWN)), out="out.xlsx")
+
+    assert [row[2] for row in rows] == [f"Assess {shown} in Oslo." for *_, shown in SHOWN]
+    cells = list(openpyxl.load_workbook(tmp_path / "out.xlsx").active["A"])[1:]
+    assert [(cell.value, cell.number_format) for cell in cells] == [cell[:2] for cell in SHOWN]
+
+
+def test_a_csv_files_numbers_and_dates_and_a_number_field_are_not_downloaded_as_text(batch):
+    plan = TEAM | {"steps": [TEAM["steps"][0] | {"fields": {"risk": "number"}}]}
+    _, (_, row) = batch("firm,n,code,due,id\nAcme,-1.50,007,2026-03-01,12345678901234567\n", plan, "out.xlsx")
+    assert [*row[1:5], row[8]] == [-1.5, "007", datetime(2026, 3, 1), "12345678901234567", 1]
+
+
+def test_hidden_rows_do_not_run_and_are_named(batch):
+    report, (_, *rows) = batch(formatted(("Acme", "@"), ("Bolt", "@"), ("Cole", "@"), hidden=[3]))
+    assert [row[0] for row in rows] == ["Acme", "Cole"]
+    assert "hidden or filtered out in the sheet 'Sheet': 1 row (3)" in report["warnings"][0]
+
+
+def test_a_value_that_equals_its_columns_name_is_a_row_and_a_repeated_header_is_named(batch):
+    assert [row[0] for row in batch("firm\nAcme\nFirm\n")[1][1:]] == ["Acme", "Firm"]
+    assert batch("firm,note\nA,\nFirm,Note\nB,\n")[0]["warnings"] == [
+        "Taken for the header again, and left out: row 3."
+    ]
+
+
+def test_each_row_says_whether_it_is_verified_and_why_not(batch, model, tmp_path):
+    (tmp_path / "facts.txt").write_text("Acme has 40 staff.")
+    plan = TEAM | {"steps": [TEAM["steps"][0] | {"checks": {"max_words": 5}}], "settings": {"step_rounds": 1}}
+    replies = {"A": "It has 40 staff.", "B": "word " * 9, "C": Fail(400), "D": "It owes $987,654."}
+    model.draft = lambda body: replies[task(body).split()[1]]
+
+    _, (header, *rows) = batch("firm,Notes\nA,\nB,\nC,\nD,\n", plan, attach=[tmp_path / "facts.txt"])
+
+    assert header == ["firm", "Notes", "status", "result", "run", "verified", "notes (run)"]
+    assert [(row[2], row[-2]) for row in rows] == [("done", "yes"), ("done", "no"), ("failed", "no"), ("done", "yes")]
+    assert rows[0][-1] == ""
+    assert all(why in row[-1] for row, why in zip(rows[1:], ["has 9 words", "scripted fault", "$987,654"], strict=True))
+
+
+def test_a_rows_latest_correction_is_in_the_table_and_leads_back_to_the_batch(
+    either_database, batch, studio, actions, model
+):
+    report, _ = batch("firm\nAcme\nBolt\n")
+    first = report["rows"][0]["run"]
+
+    def row():
+        return actions.batches.results(report["id"]).rows[0]
+
+    edited = actions.steering.edit_output(first, "a", "Corrected.")
+    assert (row().result, "is not finished" in row().notes) == ("Assess Acme in Oslo.", True)
+    studio.resume(edited)
+    assert (row().result, row().run, row().notes) == ("Corrected.", edited, "")
+    model.draft = "Revised."
+    actions.headless.wait(revised := actions.steering.revise_result(edited, "Shorter."))
+    others = [
+        actions.library.duplicate_run(first),
+        studio.run(from_run=revised, parameters={"firm": "Cole"})["id"],
+        actions.comparisons.start_baseline(revised),
+    ]
+    actions.headless.wait(others[-1])
+
+    assert (row().run, b"Revised." in actions.batches.table(report["id"], ".csv")) == (revised, True)
+    batches = [actions.batches.of_run(actions.runs.find(run)) for run in (first, revised, *others)]
+    assert [one and one.id for one in batches] == [report["id"], report["id"], None, None, None]

@@ -7,7 +7,7 @@ from autoagents_studio.core.actions.configuration import Defaults
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.llm.profile import ModelProfile
 from autoagents_studio.core.store.jobs import Caps
-from autoagents_studio.core.text import tokens
+from autoagents_studio.core.tokens import tokens
 from support.endpoint import Say, ScriptedEndpoint, in_turn
 from support.model import prompt
 from support.run_page import settled

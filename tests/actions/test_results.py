@@ -63,7 +63,7 @@ def test_only_the_figure_that_a_model_made_up_is_marked_and_that_fails_nothing(r
     assert "<b>lease.pdf, p. 2</b><pre>The rent is 1400.00 a month.</pre>" in page
     assert [point.text for point in trust_points(actions.inspection.view(report["id"]), delivery)] == [
         "A model judged the work, and passed every step.",
-        "Check 1 figure that no attachment, tool result or text of yours holds: 37%.",
+        "Check 1 figure not found in the sources: 37%.",
     ]
 
 
@@ -81,7 +81,11 @@ def test_word_and_pdf_have_the_heading_the_table_the_chart_and_the_sources(ran, 
         actions.documents.make(run_id, ".pdf"),
     )
 
-    assert [one.text for one in word.paragraphs if one.style.name.startswith("Heading")][:2] == ["Memo", "Sources"]
+    assert [one.text for one in word.paragraphs if one.style.name.startswith("Heading")] == [
+        "Memo",
+        "Before you rely on this",
+        "Sources",
+    ]
     assert ([cell.text for cell in word.tables[0].rows[1].cells], len(word.inline_shapes)) == (["Rent", "1400"], 1)
     assert all(text in text_of_pdf(portable.data) for text in ("Rent is $1,400", "lease.pdf: p. 2"))
     kinds = [item.type for page in pypdfium2.PdfDocument(portable.data) for item in page.get_objects()]

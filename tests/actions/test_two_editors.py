@@ -56,6 +56,12 @@ def facts(design, ids):
     }
 
 
+def alone_with_their_text(rows):
+    """Keeping a row that the other tab renamed leaves two alike. A finding on one is rightly new on the other."""
+    rows = list(rows)
+    return {text: row for text, row in rows if [other for other, _ in rows].count(text) == 1}
+
+
 def topic(found):
     return next((word for word in FAULTS if word in (found.first_wording or found.wording)[0]), None)
 
@@ -217,8 +223,10 @@ class TwoEditors(RuleBasedStateMachine):
 
     def criticise(self, kind, wording):
         design = self.stored()
-        team = {agent.profile: (agent.name, "goal") for agent in design.agents}
-        plan = {step.instruction: (step.id, "title") for step in design.steps if "copy" not in step.id}
+        team = alone_with_their_text((agent.profile, (agent.name, "goal")) for agent in design.agents)
+        plan = alone_with_their_text(
+            (step.instruction, (step.id, "title")) for step in design.steps if "copy" not in step.id
+        )
         self.model.team_review, self.model.plan_review = (
             objecting(
                 *(

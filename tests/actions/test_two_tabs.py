@@ -8,6 +8,7 @@ import pytest
 from autoagents_studio.core.actions import editing
 from autoagents_studio.core.design import edits
 from autoagents_studio.core.design.model import Attachment, Design
+from autoagents_studio.core.store.blobs import hash_of
 from support.editors import importing
 from support.endpoint import Fail, Say
 from support.model import finding, objecting
@@ -18,8 +19,14 @@ def setting(target, **fields):
     return editing.change([(target, fields)])
 
 
-def attaching(name, blob="one"):
-    return lambda design: edits.attach(design, [Attachment(name=name, original=blob)])
+def attaching(name, content=b"one"):
+    return lambda design: edits.attach(design, [Attachment(name=name, original=hash_of(content))])
+
+
+@pytest.fixture(autouse=True)
+def _attachments_are_stored(store):
+    store.blobs.put(b"one")
+    store.blobs.put(b"other")
 
 
 def choosing(**settings):
@@ -67,7 +74,7 @@ def test_changes_to_different_things_merge(tab, stale, theirs, mine):
         pytest.param(setting("angles", needs=["facts"]), editing.delete("facts"), id="a step loses its input"),
         pytest.param(setting("angles", needs=["facts"]), setting("facts", needs=["angles"]), id="a cycle"),
         pytest.param(setting("@spare", name="Editor"), editing.add_agent({"name": "Editor"}), id="one name twice"),
-        pytest.param(attaching("a.md"), attaching("a.md", "other"), id="one attachment twice"),
+        pytest.param(attaching("a.md"), attaching("a.md", b"other"), id="one attachment twice"),
         pytest.param(editing.move("facts", 1), editing.move("text", -1), id="two orders"),
     ],
 )

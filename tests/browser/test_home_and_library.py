@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from autoagents_studio.core.design import edits, tables, team_file
+from autoagents_studio.core.design import tables, team_file
 from autoagents_studio.core.design.model import Agent
 from autoagents_studio.core.tools.attachments import Upload
 from autoagents_studio.examples import EXAMPLES
@@ -123,20 +123,12 @@ def test_an_import_is_saved_as_one_team_however_often_it_is_clicked(page, action
     assert actions.library.designs("team", "Night shift")[1] == 1
 
 
-def test_the_files_that_the_tables_own_toolbars_save_import_without_a_change(page, actions):
-    design = edits.change(DESIGN, "@writer", {"name": "Lee, Jo", "tools": ["read_file", "write_file"]})
-    design = edits.add_agent(design, {"name": "Bob", "constraints": "Not on screen."})
-    design = edits.continue_plan(design, {"title": "End", "instruction": 'Say "it",\nthen stop.', "inputs": "All."})
-    design = edits.change(design, "end", {"agents": ["@writer", "@bob"], "needs": ["a", "b"]})
-    page.add_init_script("delete window.showSaveFilePicker")  # the browser's own dialog cannot be driven
-    page.goto(f"/design?id={actions.designs.create(design, 'Typed')}")
-    for number in range(2):
-        table = page.get_by_test_id("stDataFrame").nth(number)
-        table.hover()
-        with page.expect_download() as download:
-            table.get_by_role("button", name="Download as CSV").click()
-        imported = actions.imports.read([Upload("export.csv", download.value.path().read_bytes())], design)
-        assert (imported.design, imported.errors) == (design, [])
+def test_no_table_offers_the_csv_file_in_which_a_cell_could_run_as_a_formula(page, actions):
+    page.goto(f"/design?id={actions.designs.create(DESIGN, 'Typed')}")
+    table = page.get_by_test_id("stDataFrame").first
+    table.hover()
+    expect(table.get_by_role("button", name="Search")).to_be_visible()
+    expect(table.get_by_role("button", name="Download as CSV")).to_have_count(0)
 
 
 def test_a_saved_agent_is_opened_and_changed(page, actions):

@@ -20,7 +20,7 @@ def test_a_check_is_typed_in_the_steps_form_and_its_failure_shows_on_the_result(
     page.get_by_text("Checks by code").click()
     page.get_by_label("Most words").fill("many")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("'Most words' cannot be 'many'")).to_be_visible()
+    expect(page.locator(".st-key-row").get_by_text("'Most words' cannot be 'many'")).to_be_visible()
     expect(page.get_by_label("Most words")).to_have_value("many")
     page.get_by_label("Most words").fill("1,000")
     page.get_by_label("Must contain").fill("Price, all in\nDate")
@@ -57,7 +57,7 @@ def test_a_citation_opens_a_question_is_paid_once_and_word_downloads(page, studi
 
     with page.expect_download() as download:
         press(page, "Word")
-    assert b"10,800 a year" in zipfile.ZipFile(download.value.path()).read("word/document.xml")
+    assert b">10,800<" in zipfile.ZipFile(download.value.path()).read("word/document.xml")
 
 
 def test_a_second_connection_is_added_and_given_to_the_observers_and_to_an_agent(page, actions, endpoint):
@@ -83,3 +83,27 @@ def test_a_second_connection_is_added_and_given_to_the_observers_and_to_an_agent
     ):
         choose(page.get_by_role("combobox", name=label), option)
         until(lambda: getattr(actions.designs.view(design_id).design.agents[0], field) == value)  # noqa: B023
+
+
+def test_refused_text_outlasts_another_edit_and_a_reload(page, actions):
+    design_id = actions.designs.create(team_file.from_dict(team({"a": ""})), "Typed")
+
+    def open_checks():
+        open_row(page, "plan", 0)
+        page.get_by_text("Checks by code").click()
+
+    page.goto(f"/design?id={design_id}")
+    open_checks()
+    page.get_by_label("Most words").fill("two pages")
+    page.get_by_role("textbox", name="Title").fill("Begin")
+    page.keyboard.press("Tab")
+    expect(diagram(page)).to_contain_text("Begin")
+    expect(page.locator(".st-key-row").get_by_text("'Most words' cannot be 'two pages'")).to_be_visible()
+
+    page.reload()
+    open_checks()
+    expect(page.locator(".st-key-row").get_by_text("'Most words' cannot be 'two pages'")).to_be_visible()
+    page.get_by_label("Most words").fill("200 words")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Approve and run")).to_be_enabled()
+    assert actions.designs.view(design_id).design.steps[0].checks.max_words == 200

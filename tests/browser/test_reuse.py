@@ -104,3 +104,25 @@ def test_a_token_from_settings_calls_the_app_on_its_own_port(page, app, model):
     run_id = json.load(call("", {"team": team({"a": ""}, tools=["write_file"])}))["id"]
     until(lambda: json.load(call(f"/{run_id}"))["status"] == "done")
     assert call(f"/{run_id}/files/a.html").headers.get_all("Content-Security-Policy") == ["sandbox"]
+
+
+def test_a_cap_that_was_typed_for_one_batch_is_gone_for_the_next_and_a_row_leads_back(page, actions):
+    plan = team({"a": ""}) | {"task": "Assess {{firm}}.", "parameters": [{"name": "firm"}]}
+    team_id = actions.library.save_team(team_file.from_dict(plan), "Capped")
+
+    def set_up():
+        page.get_by_role("tab", name="For each row").click()
+        page.get_by_label("A table, as CSV").locator("input").set_input_files(file("firms.csv", "firm\nA\nB\n"))
+        return page.get_by_label("Cap on calls")
+
+    page.goto(f"/use?team={team_id}")
+    set_up().fill("1")
+    press(page, "Run 2 rows")
+    expect(page.get_by_text("It has reached its cap of 1 call.")).to_be_visible()
+    page.go_back()
+    expect(set_up()).to_have_value("")
+
+    batch = actions.batches.listed()[0][0]
+    page.goto(f"/run?id={actions.batches.results(batch.id).rows[0].run}")
+    page.get_by_role("link", name="A row of the batch").click()
+    expect(page.get_by_role("heading", name="Capped on firms.csv")).to_be_visible()

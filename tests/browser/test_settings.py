@@ -81,3 +81,16 @@ def test_a_wrong_price_is_refused_and_stays_and_a_decimal_comma_is_read(page, en
     press(page, "Save the prices")
     expect(page.get_by_text("$0.25 for a million input tokens, $3 for output")).to_be_visible()
     assert actions.configuration.connection().prices == {"scripted": Price(prompt=0.25, completion=3)}
+
+
+def test_a_reload_keeps_what_was_typed_but_for_what_may_be_secret(page):
+    page.goto("/settings?section=Defaults")
+    page.get_by_label("Cap on calls").fill("250")
+    page.reload()
+    expect(page.get_by_label("Cap on calls")).to_have_value("250")
+
+    page.get_by_role("tab", name="MCP").click()
+    page.get_by_label("MCP servers").fill(f'{{"env": "{KEY}"}}')
+    page.reload()
+    expect(page.get_by_label("MCP servers")).to_be_visible()
+    assert KEY not in page.evaluate("JSON.stringify(sessionStorage)")

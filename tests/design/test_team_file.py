@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from autoagents_studio.core.design import rules
+from autoagents_studio.core.design import rules, team_file
 from autoagents_studio.core.design.settings import Settings
 from autoagents_studio.core.design.team_file import from_dict, loads
 from autoagents_studio.core.errors import BadInput
@@ -94,3 +94,30 @@ def test_a_file_at_every_limit_is_read():
     steps = [{"id": n, "instruction": "Do", "agents": "A0", "needs": [n - 1] if n else []} for n in range(1000)]
     design = loads(json.dumps({"task": "x" * 100_000, "agents": agents, "steps": steps}).encode())
     assert (len(design.steps), rules.errors(design)) == (1000, [])
+
+
+@pytest.mark.parametrize(
+    ("lines", "lost"),
+    [
+        ("instruction: Fix issue #42 and report.", "#42 and report."),
+        ("instruction: Count the # of rows", "# of rows"),
+        ("instruction: Fix the ticket\n      #42 and report.", "#42 and report."),
+        ("instruction: Do it.\n    title: #1 priority", "#1 priority"),
+        ('instruction: "Fix issue #42." # a note', None),
+        ("instruction: Port it to C#.  # a note", None),
+        ("instruction: Do it.\n    #title: Old\n    for_each: parts # of the text", None),
+        ("instruction: |\n      Fix issue #42.", None),
+    ],
+)
+def test_text_that_yaml_takes_for_a_comment_is_warned_of(lines, lost):
+    text = f"task: Tidy é up.\nagents: [{{name: A}}]\nsteps:\n  - id: a\n    agents: [A]\n    {lines}\n"
+    team_file.loads(text.encode())
+    assert [f"'{lost}'" in warning for warning in team_file.warnings(text.encode())] == [True] * bool(lost)
+
+
+def test_a_run_says_so_before_it_starts_and_in_its_report(studio, tmp_path, caplog):
+    (file := tmp_path / "t.yaml").write_text(
+        "task: Fix #42\nagents: [{name: A}]\nsteps: [{id: a, instruction: Go, agents: A}]"
+    )
+    (warning,) = studio.run(team=file)["warnings"]
+    assert (warning.startswith("Line 1 of the team file"), caplog.messages) == (True, [warning])

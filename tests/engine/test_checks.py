@@ -3,11 +3,12 @@
 import pytest
 
 from autoagents_studio import BadInput
+from autoagents_studio.core.actions.notices import verification_of
 from autoagents_studio.core.design import files, rules, tables, team_file
 from autoagents_studio.core.execution.checking import words_in
 from autoagents_studio.core.llm.profile import ModelProfile
 from support.endpoint import Say, in_turn
-from support.model import PLAN, prompt
+from support.model import PLAN, instruction, prompt
 from support.teams import asked, team
 
 TESTS = "from sums import add\n\ndef test_add():\n    assert add(2, 3) == 5\n"
@@ -274,34 +275,69 @@ def test_a_model_without_tool_calls_edits_only_what_is_too_long_to_write_anew(
     assert ("- edit_file:" in prompt(asked(endpoint, "next_action")[0])) == is_offered
 
 
-@pytest.mark.parametrize(
-    ("later", "code", "passes"), [({}, WRONG, 0), ({}, RIGHT, 1), ({"tests": "test_sums.py"}, f"{RIGHT}\n", 2)]
-)
-def test_a_pass_no_longer_counts_once_a_later_step_changes_the_file(
-    studio, actions, model, tests_file, later, code, passes
-):
-    plan = team({"a": "", "b": "a"}, "standard", ["write_file"])
-    plan["steps"][0]["checks"], plan["steps"][1]["checks"] = {"tests": "test_sums.py"}, later
-    model.draft = in_turn(writing({"sums.py": RIGHT}), "Done.", writing({"sums.py": code}), "Done.")
-
-    report = studio.run(team=plan, attach=[tests_file])
-
-    warning = "The step 'b' changed sums.py after the checks of 'a', so those no longer speak for it."
-    assert (len(actions.inspection.delivery(report["id"]).checks), report["warnings"]) == (
-        passes,
-        [] if passes else [warning],
+def rewriting(model, **files_by_step):
+    """Each of these steps writes its files once."""
+    model.draft = lambda body: (
+        writing(files)
+        if (files := files_by_step.get(instruction(body)[3:-1])) and body["messages"][-1]["role"] != "tool"
+        else "Done."
     )
 
 
-def test_a_json_file_has_to_parse(studio, model):
-    model.draft = in_turn(writing({"out.json": "{broken"}), "Saved.")
-    assert "out.json does not open as JSON" in studio.run(team=checked(files=["out.json"]))["warnings"][0]
+@pytest.mark.parametrize("later", [{}, {"no_attachments": True}, {"checks": {"tests": "test_sums.py"}}])
+@pytest.mark.parametrize(("code", "passes"), [(WRONG, False), (f"{RIGHT}\n", True)])
+def test_tests_are_run_on_the_code_as_it_is_delivered(studio, model, tests_file, later, code, passes):
+    plan = team({"a": "", "b": "a"}, "standard", ["write_file"], step_rounds=1)
+    plan["steps"][0]["checks"] = {"tests": "test_sums.py"}
+    plan["steps"][1] |= later
+    rewriting(model, a={"sums.py": RIGHT}, b={"sums.py": code})
+
+    report = studio.run(team=plan, attach=[tests_file])
+
+    (check,) = report["steps"][0]["checks"]
+    assert (check["passed"], report["verified"], bool(report["warnings"])) == (passes, passes, not passes)
+    assert ("1 passed" if passes else "1 failed") in check["detail"]
+
+
+LONG, SHORT = {"memo.md": "word " * 400}, {"memo.md": "Five words are in here."}
 
 
 @pytest.mark.parametrize("named", ["memo.md", "./memo.md", ".\\Memo.md"])
-def test_a_later_change_of_a_checked_file_warns_however_the_check_names_it(studio, model, named):
-    plan = team({"a": "", "b": "a"}, tools=["write_file"])
-    plan["steps"][0]["checks"] = {"files": [named]}
-    model.draft = in_turn(writing({"memo.md": "First."}), "Done.", writing({"memo.md": "Second."}), "Done.")
-    (warning,) = studio.run(team=plan)["warnings"]
-    assert "changed memo.md after the checks of 'a'" in warning
+@pytest.mark.parametrize(
+    ("needs", "written", "holds"),
+    [
+        ({"a": "", "b": "a"}, {"b": LONG}, False),
+        ({"a": "", "b": "a"}, {"b": {"memo.md": "Shorter still."}}, True),
+        ({"a": "", "b": "a", "c": "b"}, {"b": LONG}, False),
+        ({"a": "", "b": "a", "c": "b"}, {"b": LONG, "c": {"memo.md": "Short again."}}, True),
+        ({"a": "", "b": "", "c": "a b"}, {"b": LONG}, False),
+    ],
+    ids=["too long", "still short", "too long midway", "short again", "from another branch"],
+)
+def test_a_check_must_hold_for_the_file_as_it_is_delivered(studio, model, named, needs, written, holds):
+    plan = team(needs, "standard", ["write_file"])
+    plan["steps"][0]["checks"] = {"files": [named], "max_words": 10}
+    rewriting(model, a=SHORT, **written)
+
+    report = studio.run(team=plan)
+
+    assert [check["passed"] for check in report["steps"][0]["checks"]] == [True, holds]
+    assert (report["verified"], verification_of(report)) == (holds, "verified" if holds else "not all verified")
+    assert ["has 400 words, and may have at most 10" in warning for warning in report["warnings"]] == [True] * (
+        not holds
+    )
+
+
+def test_a_later_steps_looser_check_does_not_stand_in_for_an_earlier_one(studio, model):
+    plan = team({"a": "", "b": "a"}, "standard", ["write_file"])
+    plan["steps"][0]["checks"], plan["steps"][1]["checks"] = {"files": "memo.md", "max_words": 10}, {"files": "memo.md"}
+    rewriting(model, a=SHORT, b=LONG)
+    assert not studio.run(team=plan)["verified"]
+
+
+def test_a_changed_file_that_no_step_could_check_again_leaves_the_run_unverified(studio, model):
+    plan = team({"a": "", "b": ""}, "standard", ["write_file"])
+    plan["steps"][0]["checks"] = {"files": "memo.md", "max_words": 10}
+    rewriting(model, a=SHORT, b=LONG)
+    report = studio.run(team=plan)
+    assert (report["verified"], "changed memo.md after the checks of 'a'" in report["warnings"][0]) == (False, True)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from autoagents_studio import BadInput
+from autoagents_studio import BadInput, Studio
 from autoagents_studio.core.actions.runs import RunOptions
 from autoagents_studio.core.design import files, tables, team_file
 from autoagents_studio.core.llm.connections import RoleChoice, Roles
@@ -173,3 +173,23 @@ def test_only_a_team_that_uses_the_choices_exports_them():
 def test_a_choice_out_of_range_names_its_agent_and_field(row):
     with pytest.raises(BadInput, match=f"Agent 2, field '{next(iter(row))}'"):
         team_file.from_dict(with_writer(**row))
+
+
+def test_two_connections_at_one_address_each_send_their_own_key(home, model):
+    plan = team({"a": "", "b": "a"})
+    plan["agents"].append({"name": "Other", "connection": "Second"})
+    plan["steps"][1]["agents"] = ["Other"]
+    with ScriptedEndpoint(model) as endpoint, Studio() as studio:
+        configuration, connection = studio.actions().configuration, Connection(url=endpoint.url, model="scripted")
+        configuration.connect(connection, "key-of-main")
+        configuration.add_connection("Second", connection, "key-of-second")
+        studio.run(team=plan)
+        assert [one["authorization"] for one in endpoint.headers] == ["Bearer key-of-main", "Bearer key-of-second"]
+
+        configuration.connect(connection.but(url="http://127.0.0.1:9/v1"), name="Second")
+        assert [one.key for one in configuration.connections().all()] == ["key-of-main", ""]
+        configuration.remove_connection("Second")
+        assert ("key-of-second" in (home / "secrets.json").read_text(), configuration.endpoint().key) == (
+            False,
+            "key-of-main",
+        )

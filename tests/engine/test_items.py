@@ -8,7 +8,7 @@ from autoagents_studio import BadInput
 from autoagents_studio.core.design import files, tables, team_file
 from support.documents import pdf
 from support.endpoint import Fail, Say, in_turn
-from support.model import instruction, prompt
+from support.model import PLAN, instruction, prompt
 from support.run_page import settled
 from support.teams import asked, for_step, statuses, team
 
@@ -234,7 +234,7 @@ def test_a_fact_in_any_one_of_500_items_reaches_the_last_step(studio, model, end
     listing(*map(str, range(500)), legal=False)
     model.draft = lambda body: item_of(body) and f"{'Nothing of note. ' * 30}FACT-{item_of(body)}"
 
-    report = studio.run(team=supplier(effort, verify=False, memory_tokens=2000, parallel=32))
+    report = studio.run(team=supplier(effort, verify=False, memory_tokens=4000, parallel=32))
 
     assert re.findall(r"FACT-(\d+)", prompt(asked(endpoint, "draft", "memo")[0])) == list(map(str, range(500)))
     assert report["warnings"] == [
@@ -348,10 +348,18 @@ def test_the_planner_drafts_them(studio, model):
     )
 
 
-def test_a_step_over_attachments_that_got_none_is_warned_of(studio):
-    assert studio.run(team=over("parts"))["warnings"] == [
-        "The step 'read' goes through the attachments, and there were none."
-    ]
+@pytest.mark.parametrize("source", ["attachments", "parts"])
+def test_a_step_over_no_attachments_is_refused_before_any_call(studio, endpoint, source):
+    with pytest.raises(BadInput, match="goes through the attachments, and gets none"):
+        studio.run(team=over(source))
+    assert (endpoint.requests, studio.runs()) == ([], [])
+
+
+def test_a_drafted_step_over_no_attachments_leaves_the_run_unverified(studio, model):
+    model.plan = {"steps": [PLAN[0] | {"for_each": "attachments"}, PLAN[2] | {"needs": ["facts"]}]}
+    report = studio.run("Write a note.")
+    assert (report["status"], report["verified"]) == ("done", False)
+    assert report["warnings"][-1:] == ["The step 'Gather facts' goes through the attachments, and there were none."]
 
 
 def test_an_edited_item_is_called_written_by_the_person_everywhere(studio, actions, listing):

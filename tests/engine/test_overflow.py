@@ -12,7 +12,7 @@ from support.teams import asked, for_step, team
 
 
 def writing(number, words=300):
-    return Say(tool_calls=[("write_file", {"path": f"{number}.txt", "content": f"word{number} " * words})])
+    return Say(tool_calls=[("write_file", {"path": f"{number}.txt", "content": f"word{number} " + "words " * words})])
 
 
 @pytest.mark.parametrize("refusal", REFUSALS)
@@ -86,7 +86,9 @@ def test_many_tool_turns_keep_to_the_budget_and_mostly_begin_as_the_one_before(s
 
 
 def test_superseded_tool_calls_go_before_older_ones(studio, endpoint, model):
-    drafts = [Say(tool_calls=[("write_file", {"path": "a.txt", "content": f"try{n} " * 200})]) for n in range(6)]
+    drafts = [
+        Say(tool_calls=[("write_file", {"path": "a.txt", "content": f"try{n} " + "text " * 199})]) for n in range(6)
+    ]
     model.draft = in_turn(writing("first", 20), *drafts, None)
 
     studio.run(team=team({"a": ""}, tools=["write_file"], memory_tokens=600))

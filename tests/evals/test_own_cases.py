@@ -121,14 +121,52 @@ def test_each_run_gets_only_its_own_files_and_is_scored_by_its_fields(actions, t
         (100, "Every field is right."),
         (50, "The field 'total' is '1', and should be '2'."),
     ]
-    seen = {("Acme" in prompt(body), "Text A" in prompt(body), "Text B" in prompt(body)) for body in endpoint.requests}
+    working = [body for body in endpoint.requests if body.purpose != "fields"]
+    seen = {("Acme" in prompt(body), "Text A" in prompt(body), "Text B" in prompt(body)) for body in working}
     assert seen == {(True, True, False), (False, False, True)}
+
+
+def test_equal_answers_score_alike_whether_or_not_the_method_has_fields(teams, begin, ended, model):
+    model.draft = model.single = "Yes, it was late, and came to twelve dollars."
+    model.fields = lambda body: {"total": 12, "late": True} if "came to twelve dollars" in prompt(body) else None
+
+    results = ended(begin("cases", [("cases.csv", b"firm,total,late\nAcme,12,TRUE\nBolt,12,FALSE")], teams=teams))
+
+    assert [(row.method, row.score) for row in results.rows] == [
+        ("standard", 100),
+        ("Clerks", 100),
+        ("standard", 50),
+        ("Clerks", 50),
+    ]
+    assert [row.calls for row in results.rows if row.method == "standard"] == [1, 1]
+
+
+def test_a_hidden_case_is_left_out_with_a_warning(actions, teams):
+    sheet = (book := openpyxl.Workbook()).active
+    for row in (["firm", "total"], ["Acme", 1], ["Bolt", 2]):
+        sheet.append(row)
+    sheet.row_dimensions[2].hidden = True
+    book.save(saved := io.BytesIO())
+
+    study = actions.eval_orders.study(EvalOrder("cases", [("cases.xlsx", saved.getvalue())], teams=teams))
+
+    assert [case.title for case in study.cases] == ["Bolt"]
+    assert "hidden or filtered out in the sheet 'Sheet': 1 row (2)" in study.warnings[0]
+
+
+def test_a_team_that_goes_through_attachments_is_refused_a_case_without_any(actions):
+    plan = TEAM | {"steps": [TEAM["steps"][0] | {"for_each": "attachments"}]}
+    order = EvalOrder(
+        "cases", [("c.csv", b"firm,total\nAcme,1")], teams=[Team("Clerks", actions.headless.checked(plan))]
+    )
+    with pytest.raises(BadInput, match="goes through the attachments, and gets none"):
+        actions.eval_orders.study(order)
 
 
 def test_a_corrected_run_becomes_a_case_that_outlives_it(
     either_database, actions, teams, begin, ended, endpoint, model, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(blobs, "GRACE_SECONDS", 0)
+    monkeypatch.setattr(blobs, "LEASE_SECONDS", 0)
     (file := tmp_path / "a.txt").write_text("It comes to 7.")
     run_id = actions.headless.start_run(Order(team=TEAM, parameters={"firm": "Acme"}, attach=[file]), Caps())
     actions.headless.wait(run_id)

@@ -21,7 +21,7 @@ from support.hidden_rule import CASES, RULE, TEAM, follow_hidden_rule
 from support.teams import team
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def text(page):

@@ -50,11 +50,18 @@ def test_a_paused_revision_goes_on_with_its_request(studio, endpoint):
     assert "Add the price." in prompt(asked(endpoint, "draft", "c")[0])
 
 
-def test_a_finished_revision_is_taken_over_whole(studio, endpoint):
-    report = studio.run(from_run=IDS["revision"])
+def test_a_finished_revision_can_be_revised_again(actions, endpoint):
+    actions.headless.wait(actions.steering.revise_result(IDS["revision"], "Add a title."))
 
-    assert report["result"] == EXPECTED["runs"][IDS["revision"]]["result"]
-    assert not any(kind(body) == "draft" for body in endpoint.requests)
+    (revising,) = map(prompt, asked(endpoint, "draft"))
+    assert ("Make it shorter." in revising, "Add a title." in revising) == (True, True)
+
+
+def test_a_file_that_changed_after_its_check_leaves_the_run_unverified(studio):
+    report = studio.show(IDS["rewritten after its check"])
+
+    assert (report["status"], report["verified"]) == ("done", False)
+    assert [check["passed"] for check in report["steps"][0]["checks"]] == [False, False]
 
 
 def test_the_token_the_saved_case_and_the_answer_are_kept(actions):

@@ -5,6 +5,8 @@ import secrets
 import pytest
 from sqlalchemy import select
 
+from autoagents_studio import BadInput
+from autoagents_studio.core.actions.runs import RunOptions
 from autoagents_studio.core.store.tables import blobs
 from autoagents_studio.core.views import Upload
 from support.endpoint import Say, in_turn
@@ -54,3 +56,24 @@ def test_a_design_takes_its_document_along_but_not_one_that_is_just_being_attach
     unsaved = attached("new.txt")
     actions.library.delete_design(id_)
     assert [row.hash for row in store.database.rows(select(blobs.c.hash))] == [unsaved.attachments[0].text]
+
+
+def test_deleting_a_run_spares_a_file_that_a_new_run_has_just_attached(either_database, studio, actions, document):
+    plan = team({"a": ""})
+    old = studio.run(team=plan, attach=[document])["id"]
+    design = actions.designs.with_uploads(actions.headless.checked(plan), [Upload("again.txt", document.read_bytes())])
+
+    actions.library.delete_run(old)
+    actions.headless.wait(new := actions.runs.start(design, RunOptions()))
+
+    assert studio.show(new)["status"] == "done"
+
+
+def test_no_run_is_stored_whose_attachment_has_gone(studio, actions, document):
+    old = studio.run(team=team({"a": ""}), attach=[document])["id"]
+    design = actions.inspection.view(old).as_written
+    actions.library.delete_run(old)
+
+    with pytest.raises(BadInput, match=r"'secret\.txt' was deleted in the meantime"):
+        actions.runs.start(design, RunOptions())
+    assert studio.runs() == []

@@ -86,6 +86,8 @@ class ScriptedEndpoint:
     def __init__(self, answer=lambda body: "Done.", models=("scripted",)):
         self.answer = answer
         self.models = list(models)
+        self.pages = {}
+        """By path, the JSON of anything else that it serves."""
         self.requests = []
         self.headers = []
         """For each of `requests`, its headers, named in lower case."""
@@ -123,6 +125,8 @@ class ScriptedEndpoint:
         if path == "/v1/models":
             listing = [{"id": entry, "object": "model"} if isinstance(entry, str) else entry for entry in self.models]
             return connection.send(Fail(200, {"object": "list", "data": listing}))
+        if path in self.pages:
+            return connection.send(Fail(200, self.pages[path]))
         if path != "/v1/chat/completions":
             return connection.send(Fail(404, {"error": {"message": f"Nothing is at {path}."}}))
         body = Body(json.loads(content))

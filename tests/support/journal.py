@@ -49,7 +49,7 @@ class MemoryJournal:
     def stream(self, row, partial):
         self.rows[row].partials.append(partial)
 
-    def close(self, row, reply, cost=None):
+    def close(self, row, reply, cost=None, is_usable=True):
         self.rows[row].reply, self.rows[row].cost = reply, cost
 
     def fail(self, row, error):

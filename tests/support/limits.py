@@ -1,8 +1,9 @@
-"""An endpoint that refuses requests over a limit, in the words of real servers."""
+"""Endpoints that refuse requests over a limit, in the words of real servers, or count tokens in their own way."""
 
 import json
 
-from .endpoint import Fail
+from .endpoint import Fail, Raw, Say, chunk
+from .model import prompt
 
 VLLM = "This model's maximum context length is {limit} tokens. However, you requested {size} tokens ({prompt} in the messages, {reply} in the completion)."  # noqa: E501
 GROQ = "Request too large on tokens per minute (TPM): Limit {limit}, Requested {size}, please reduce your message size."
@@ -32,3 +33,22 @@ def limited(endpoint, model, limit, refusal="with figures", characters_per_token
 
     endpoint.answer = answer
     return refused
+
+
+def counting(endpoint, model, count):
+    """`count` gets the prompt's true tokens and the request, and gives the usage to report."""
+
+    def answer(body):
+        reply = model(body)
+        if isinstance(reply, Say):
+            calls = [
+                {"index": 0, "id": "c", "function": {"name": name, "arguments": json.dumps(given)}}
+                for name, given in reply.tool_calls
+            ]
+            delta = {"tool_calls": calls}
+        else:
+            delta = {"content": reply if isinstance(reply, str) else json.dumps(reply)}
+        usage = {"prompt_tokens": count(len(prompt(body)) // 4, body), "completion_tokens": 10}
+        return Raw([chunk("stop", **delta), chunk() | {"choices": [], "usage": usage}, "[DONE]"])
+
+    endpoint.answer = answer

@@ -24,7 +24,7 @@ from support.documents import read, xlsx, zipped
         (3, 'General" days"', "3 days"),
         (42, ";;;", "42"),
         (46100, "d mmm yyyy", "2026-03-19"),
-        (datetime.timedelta(hours=36.5), "[h]:mm", "36:30:00"),
+        (datetime.timedelta(hours=36.5), "[h]:mm", "36:30"),
     ],
 )
 def test_a_number_shows_its_unit_sign_and_rounding(value, code, expected):

@@ -74,7 +74,7 @@ def test_a_reruns_figures_include_the_steps_that_it_kept_and_show_them_apart(stu
     shown = words(app).replace(":gray[]", "")
     assert f"Tokens]]  \n**{kept + own}**" in shown
     assert f"Cost]]  \n**{money((kept + own) / 100)}**" in shown
-    assert f"1 step kept from an earlier run: 1 call · {kept} tokens · cost {money(kept / 100)}" in shown
+    assert f"builds on, with 1 step kept: 1 call · {kept} tokens · cost {money(kept / 100)}" in shown
     assert f"This run: 1 call · {own} tokens" in shown
 
 
@@ -107,3 +107,19 @@ def test_a_judge_that_reaches_the_default_cap_goes_on_when_it_is_raised(actions,
     press(app, "Resume")
     actions.headless.wait(judging)
     assert ("The judge calls it a tie" in words(app.run()), len(asked(endpoint, "judge"))) == (True, 6)
+
+
+@pytest.mark.parametrize("change", ["revision", "note"])
+def test_a_reworked_result_costs_all_that_it_took_to_make(studio, actions, change):
+    runs = [studio.run("Write a note.")["id"]]
+    for request in ("Shorter.", "Warmer."):
+        steering, last = actions.steering, runs[-1]
+        runs.append(
+            steering.revise_result(last, request) if change == "revision" else steering.send_back(last, "text", request)
+        )
+        studio.resume(runs[-1])
+    app = opened("compare", a=runs[0], b=runs[-1])
+    press(app, "Reveal without voting")
+    assert f"Calls]]  \n**{sum(studio.show(run)['usage']['calls'] for run in runs)}**" in words(app).replace(
+        ":gray[]", ""
+    )

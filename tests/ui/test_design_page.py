@@ -315,3 +315,50 @@ def test_a_repair_shows_by_the_plan_until_the_person_moves_on_and_then_under_rev
     assert not page.says(repair)
     reviews = Page(id_, "Reviews")
     assert [reviews.says(words) for words in (repair, "Suggestion", "Before review")] == [True, False, False]
+
+
+def test_a_limit_may_be_typed_with_its_unit(id_, stored):
+    Page(id_, selected="a").set("text_input", "Most words", "200 words")
+    assert stored().steps[0].checks.max_words == 200
+
+
+def test_refused_text_stays_with_its_reason_and_blocks_the_run_until_it_is_settled(id_, stored):
+    page = Page(id_, selected="a")
+    page.set("text_input", "Most words", "two pages")
+    page.set("text_input", "Title", "Begin")
+    assert page.says("'Most words' cannot be 'two pages'")
+    assert (page.widget("button", "Approve and run").disabled, stored().steps[0].title) == (True, "Begin")
+
+    page.press("Close")
+    page.press("Correct it")
+    assert page.widget("text_input", "Most words").value == "two pages"
+    page.press("Discard it")
+    assert (page.widget("text_input", "Most words").value, page.says("cannot be")) == ("", False)
+    assert not page.widget("button", "Approve and run").disabled
+
+
+def test_a_bad_line_among_the_fields_loses_no_other(id_, stored):
+    page = Page(id_, selected="a")
+    page.set("text_area", "Fields that it returns", "total: number")
+    page.set("text_area", "Fields that it returns", typed := "total: numbr\nrisks: list\nlate: bool")
+
+    assert stored().steps[0].fields == (("total", "number"), ("risks", "list"))
+    assert (page.widget("text_area", "Fields that it returns").value, page.says("'total' cannot have the type")) == (
+        typed,
+        True,
+    )
+    page.set("text_area", "Fields that it returns", "total: number\nrisks: list\nlate: yes_no")
+    assert (len(stored().steps[0].fields), page.says("cannot have the type")) == (3, False)
+
+
+def test_drafting_keeps_to_the_default_cap_and_goes_on_when_it_is_raised(actions):
+    actions.configuration.set_defaults(Defaults(caps=Caps(calls=1)))
+    id_ = actions.designs.create(Design(task="Write a note."), "Typed")
+    actions.headless.wait(job := actions.reviews.draft(id_))
+
+    page = Page(id_)
+    assert page.says("It has reached its cap of 1 call.")
+    next(one for one in page.app.text_input if one.label == "Cap on calls" and job in one.key).set_value("9 calls")
+    page.press("Resume")
+    actions.headless.wait(job)
+    assert actions.control.progress(job).job.status == "done"

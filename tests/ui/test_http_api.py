@@ -1,5 +1,6 @@
 """The HTTP API, called as another program would."""
 
+import tracemalloc
 from base64 import b64encode
 
 import pytest
@@ -121,3 +122,26 @@ def test_bad_input_is_400_with_its_cause(ann, endpoint, body, words):
 
 def test_too_large_a_body_is_refused_by_its_stated_length(ann):
     assert ann.post("/api/runs", content=b"{}", headers={"Content-Length": str(2**30)}).status_code == 413
+
+
+@pytest.mark.parametrize("value", ["", "  "])
+def test_an_empty_required_parameter_is_refused(ann, endpoint, value):
+    response = ann.post("/api/runs", json=ORDER | {"parameters": {"firm": value}})
+    assert (response.status_code, endpoint.requests) == (400, [])
+    assert "'firm' has no value" in response.json()["error"]
+
+
+@pytest.mark.parametrize("place", ['"attachments": [%s]', '"team": {"parameters": [%s]}', '"settings": {"x": [%s]}'])
+def test_a_body_of_a_million_tiny_values_is_refused_before_it_takes_memory(ann, place):
+    body = "{" + place % ",".join(["{}"] * 10**6) + "}"
+    tracemalloc.start()
+    response = ann.post("/api/runs", content=body)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+
+    assert (response.status_code, "more than 100,000 values" in response.json()["error"]) == (400, True)
+    assert peak < 10 * len(body)
+
+
+def test_a_long_text_counts_as_one_value(ann):
+    assert ann.post("/api/runs", json=ORDER | {"parameters": {"firm": '{"a", 1}, ' * 9_000}}).status_code == 202

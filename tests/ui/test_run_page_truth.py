@@ -100,3 +100,16 @@ def test_next_step_in_a_stale_tab_pays_for_no_second_step(actions, endpoint):
         press(tab, "Next step")
         actions.headless.wait(run_id)
     assert len(endpoint.requests) == 1
+
+
+@pytest.mark.parametrize("effort", ["quick", "standard"])
+def test_the_estimate_after_an_edited_output_counts_the_calls_that_it_makes(studio, actions, effort):
+    plan = team({"a": ""}, effort)
+    plan["steps"][0]["fields"] = {"total": "number"}
+    edited = actions.steering.edit_output(studio.run(team=plan)["id"], "a", "The total is 7.")
+
+    rest = actions.inspection.remaining(edited)
+
+    assert (
+        rest.low.calls == rest.high.calls == studio.resume(edited)["usage"]["calls"] == (1 if effort == "quick" else 2)
+    )

@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Awaitable, Callable
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import TypeVar
 from urllib.parse import quote
@@ -24,6 +26,8 @@ from .openapi import MAX_BODY_BYTES, description
 Body = TypeVar("Body", bound=BaseModel)
 Handler = Callable[[Actions, Request, bytes], Response]
 
+MAX_JSON_VALUES = 100_000
+JSON_VALUE = re.compile(r""""(?:[^"\\]++|\\.)*+"?|[\[{]|[^\s"\[\]{},:]++""")
 # A file that a model wrote must not run as a page of the app.
 DOWNLOAD_HEADERS = {"X-Content-Type-Options": "nosniff", "Content-Security-Policy": "sandbox"}
 
@@ -125,9 +129,19 @@ async def _body(request: Request) -> bytes:
 
 def _read(form: type[Body], body: bytes) -> Body:
     try:
-        return form.model_validate(json.loads(body))
+        return form.model_validate(_parsed(body))
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, fault['loc'])) or 'The body'}: {fault['msg']}." for fault in error.errors()[:5])
         raise BadInput(one_line(" ".join(faults), 1000).encode(errors="replace").decode()) from None
     except (ValueError, RecursionError):
         raise BadInput("The body is not JSON. Send one object, as /api/openapi.json describes it.") from None
+
+
+def _parsed(body: bytes) -> object:
+    """Its values are counted first: a tiny one takes hundreds of times its size once it is parsed and validated."""
+    text = body.decode(json.detect_encoding(body))
+    if any(islice(JSON_VALUE.finditer(text), MAX_JSON_VALUES, None)):
+        raise BadInput(
+            f"The body has more than {MAX_JSON_VALUES:,} values, which is the limit. Send fewer attachments or steps."
+        )
+    return json.loads(text)

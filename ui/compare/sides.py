@@ -49,7 +49,7 @@ def _results(pair: Pair, is_blind: bool) -> None:
             st.subheader(side.name if is_blind else f"{side.name}: {called(side, pair)}", anchor=False)
             if not is_blind:
                 _facts(side)
-                show_warnings(side.delivery.warnings)
+                show_warnings([doubt.text for doubt in side.delivery.doubts])
             show_result(side.view, side.delivery)
 
 
@@ -62,14 +62,15 @@ def _facts(side: Side) -> None:
         "Calls": f"{total.calls:,}",
         "Tokens": f"{about}{total.tokens:,}",
         "Cost": (about if total.cost else "") + money(total.cost),
-        "Time of this run" if kept else "Time": duration(own.seconds),
+        "Time of this run" if kept or inherited.calls else "Time": duration(own.seconds),
     }
     with st.container(horizontal=True, gap="medium"):
         for name, figure in figures.items():
             st.markdown(f":small[:gray[{name}]]  \n**{literal(figure)}**", width="content")
-    if kept:
+    if kept or inherited.calls:
         earlier = usage_in_words(inherited) if inherited.calls else "no call on record"
-        shares = [f"{count(kept, 'step')} kept from an earlier run: {earlier}", f"This run: {usage_in_words(own)}"]
+        which = f", with {count(kept, 'step')} kept" if kept else ""
+        shares = [f"Earlier work that it builds on{which}: {earlier}", f"This run: {usage_in_words(own)}"]
         st.caption(literal("\n".join(shares)))
     size = "" if side.is_baseline else count(len(steps), "step")
     facts = filter(None, [actions().runs.labels([job])[job.id], actions().comparisons.writer_of(job), size])

@@ -18,7 +18,7 @@ def show_result(view: RunView, delivery: Delivery) -> None:
     prose(*actions().previews.result(delivery))
     if delivery.files:
         st.markdown(f"**{count(len(delivery.files), 'file')}**")
-        files.browse(RunPage(view), delivery.files, f"compared files {view.job.id}")
+        files.browse(RunPage(view), delivery.files, f"compared files {view.job.id}", delivery.figures_to_check)
 
 
 def show_task(view: RunView) -> None:

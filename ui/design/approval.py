@@ -35,9 +35,9 @@ def show_buttons(editor: Editor) -> Forecast | None:
         )
 
     def approve() -> None:
-        editor.approved = None if editor.conflicts or editor.error else editor.seen
+        editor.approved = None if editor.has_unsaved_edits or editor.error else editor.seen
 
-    ready = editor.view.can_run and not editor.conflicts
+    ready = editor.view.can_run and not editor.has_unsaved_edits
     is_next = ready and not (editor.proposal or editor.findings_that_are("accepted"))
     st.button(
         "Approve and run",

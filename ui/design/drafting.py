@@ -7,6 +7,8 @@ from autoagents_studio.core.actions.notices import why_stopped
 from autoagents_studio.core.views import Answer, DraftSpec, Question
 
 from .. import routes
+from ..caps import caps_fields
+from ..form import Form
 from ..polling import IDLE_SECONDS, latest
 from ..progress import busy_seconds, show_activity
 from ..session import actions
@@ -96,12 +98,11 @@ def _show_stopped(editor: Editor, progress: Progress) -> None:
     alert(literal(why_stopped(job) or "The work is paused."), icon=":material/error:")
     if request := job.spec_as(DraftSpec).request:
         st.caption(literal(f"Your request: {request}"))
+    typed = caps_fields(Form(editor.key(f"caps {job.id}")), job.caps) if job.is_capped else None
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button(
-            "Try again" if job.status == "failed" else "Resume",
-            icon=":material/refresh:",
-            type="secondary" if editor.has_plan else "primary",
-            on_click=editor.callback(control.resume, job.id),
-        )
+        label = "Try again" if job.status == "failed" else "Resume"
+        if st.button(label, icon=":material/refresh:", type="secondary" if editor.has_plan else "primary"):
+            editor.callback(lambda: control.resume(job.id, caps=typed.read() if typed else None))()
+            st.rerun()
         st.button("Dismiss", on_click=editor.callback(control.cancel, job.id))
         routes.link("settings", "Model settings")

@@ -5,17 +5,17 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 
 from autoagents_studio.core.actions.clashes import Clash
-from autoagents_studio.core.actions.editing import Edit
+from autoagents_studio.core.actions.editing import Edit, valid_lines
 from autoagents_studio.core.errors import BadInput, NotFound, StudioError
 from autoagents_studio.core.views import Change, Design, Finding
 
 from .. import routes
-from ..fields import LiveFields, Watcher
+from ..fields import LiveFields, RefusedText, Watcher
 from ..idempotency import once
 from ..session import actions
 from ..text import literal
@@ -32,6 +32,13 @@ class Unsaved:
     clash: Clash
 
 
+class FormField(NamedTuple):
+    form: str
+    name: str
+    row: str
+    """The id of the agent or the step that the form shows, if it shows one."""
+
+
 class Editor:
     """Callbacks keep their state here, since Streamlit may interrupt one whenever it touches `st.session_state`."""
 
@@ -40,6 +47,7 @@ class Editor:
         self.watcher = Watcher()
         self.selected = ""
         self.conflicts: list[Unsaved] = []
+        self.refused: dict[FormField, RefusedText] = {}
         self.error = ""
         self.notices: list[str] = []
         self.approved: int | None = None
@@ -66,10 +74,16 @@ class Editor:
         self.pending = [finding for finding in self.findings if finding.is_pending]
         self.proposal = actions().proposals.waiting(self.id)
         self.stopped_request = reviews.stopped_request(self.id)
+        rows = {"", *self.design.agents_by_id(), *self.design.steps_by_id()}
+        self.refused = {field: text for field, text in self.refused.items() if field.row in rows}
 
     @property
     def has_plan(self) -> bool:
         return bool(self.design.agents and self.design.steps)
+
+    @property
+    def has_unsaved_edits(self) -> bool:
+        return bool(self.conflicts or self.refused)
 
     @property
     def is_busy(self) -> bool:
@@ -95,9 +109,10 @@ class Editor:
         """Whether it was saved."""
         return self.save(partial(self._edit, self._known, edit))
 
-    def rename(self, title: str) -> None:
-        if self.save(partial(actions().designs.rename, self.id, self._title, title)):
+    def rename(self, title: str) -> bool:
+        if is_saved := self.save(partial(actions().designs.rename, self.id, self._title, title)):
             self._title = title
+        return is_saved
 
     def save(self, action: Callable[..., object]) -> bool:
         """Whether it was saved. A change that clashes is kept for the person to settle."""
@@ -150,11 +165,36 @@ class Editor:
         except StudioError as error:
             self.error = str(error)
 
-    def fields(self, name: str, stored: Mapping[str, object], edit: Callable[[Design, str, Any], Design]) -> LiveFields:
-        def save(field: str, value: object) -> bool:
-            return self.edit(lambda design: edit(design, field, value))
+    def fields(
+        self, form: str, stored: Mapping[str, object], edit: Callable[[Design, str, Any], Design], row: str = ""
+    ) -> LiveFields:
+        """Widgets for a part of the design. `edit` gets the design, a field's name and its new value."""
 
-        return LiveFields(self.key(name), stored, self.watcher, save)
+        def save(name: str, value: object) -> bool:
+            if (is_saved := self.edit(lambda design: edit(design, name, value))) or not (reason := self.error):
+                return is_saved
+            if (usable := valid_lines(name, value, stored[name])) is not None:
+                self.edit(lambda design: edit(design, name, usable))
+            self.error = reason
+            return False
+
+        return self.live_fields(form, stored, save, row)
+
+    def live_fields(
+        self, form: str, stored: Mapping[str, object], save: Callable[[str, Any], bool], row: str = ""
+    ) -> LiveFields:
+        def save_or_keep(name: str, value: object) -> bool:
+            is_saved = save(name, value)
+            self.refused.pop(field := FormField(form, name, row), None)
+            if self.error and isinstance(value, str):
+                self.refused[field], self.error = RefusedText(value, self.error), ""
+            return is_saved
+
+        refused = {field.name: text for field, text in self.refused.items() if field.form == form}
+        return LiveFields(self.key(form), stored, self.watcher, save_or_keep, refused)
+
+    def discard(self, field: FormField) -> None:
+        self.refused.pop(field, None)
 
     def _edit(self, known: Design, edit: Edit, overwrite: Sequence[Change] = ()) -> None:
         designs, mine = actions().designs, edit(known)

@@ -14,7 +14,7 @@ from .. import routes
 from ..changes import show_changes
 from ..diagram import Badge, Tone, diagram, dot
 from ..text import literal
-from .editor import Editor, Unsaved
+from .editor import Editor, FormField, Unsaved
 
 STYLE = Path(__file__).parent.parent / "design.css"
 
@@ -40,6 +40,8 @@ def show_error_and_conflict(editor: Editor) -> None:
     with st.container(key="trouble"):
         if editor.error:
             st.error(literal(editor.error), icon=":material/error:")
+        for field, refused in editor.refused.items():
+            _show_refused(editor, field, refused.reason)
         if editor.conflicts:
             _show_conflict(editor, editor.conflicts[0])
 
@@ -90,6 +92,16 @@ def badges_of(editor: Editor, forecast: Forecast | None) -> dict[str, Badge]:
 def _proposed(editor: Editor) -> dict[str, Badge]:
     changes = editor.proposal.changes if editor.proposal else []
     return {c.target: Badge("done", "New") if c.is_whole_row else Badge("redo", "Changed") for c in changes}
+
+
+def _show_refused(editor: Editor, field: FormField, reason: str) -> None:
+    what = f"Your edit of '{editor.design.label(field.row)}'" if field.row else "Your edit"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.error(literal(f"{what} is not saved. {reason}"), icon=":material/error:")
+        key = editor.key(f"{field.form} {field.name}")
+        if field.row and field.row != editor.selected:
+            st.button("Correct it", key=f"correct {key}", on_click=editor.callback(editor.open_step, field.row))
+        st.button("Discard it", key=f"discard {key}", on_click=editor.callback(editor.discard, field))
 
 
 def _show_conflict(editor: Editor, conflict: Unsaved) -> None:

@@ -53,7 +53,7 @@ def _fields(editor: Editor, row: Agent | Step) -> LiveFields:
     def change(design: Design, field: str, value: Any) -> Design:
         return editing.change([(row.id, {field: value})])(design)
 
-    return editor.fields(f"row {row.id}", editing.form_values(row), change)
+    return editor.fields(f"row {row.id}", editing.form_values(row), change, row.id)
 
 
 def _show_heading(editor: Editor, row: Agent | Step, rows: Sequence[Agent | Step]) -> None:

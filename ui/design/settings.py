@@ -43,7 +43,7 @@ def _changed(design: Design, name: str, value: object) -> Design:
 
 def _show_title(editor: Editor) -> None:
     title = {"title": editor.view.title}
-    LiveFields(editor.key("title"), title, editor.watcher, lambda _, typed: editor.rename(typed)).line("title", "Title")
+    editor.live_fields("title", title, lambda _, typed: editor.rename(typed)).line("title", "Title")
 
 
 def _show_setting(fields: LiveFields, settings: Settings, name: str) -> None:

@@ -8,10 +8,8 @@ from autoagents_studio.core.actions.eval_orders import MAX_TASKS, MAX_TEAMS, Eva
 from autoagents_studio.core.text import count
 from autoagents_studio.core.views import AUTOAGENTS, EXPERIMENTS, MOST_SIZE, Experiment
 
-from .. import routes
 from ..budget import show_estimate
-from ..caps import caps_fields
-from ..form import Form
+from ..caps import NewJobCaps
 from ..idempotency import once
 from ..session import actions
 from ..settings.effort import effort_input
@@ -42,8 +40,7 @@ def show() -> None:
             return
     order = _with_tasks_and_effort(experiment, _with_methods(experiment, order))
     defaults = actions().configuration.defaults()
-    with st.expander("Caps", icon=":material/speed:", expanded=any(cap is not None for _, cap in defaults.caps)):
-        caps = caps_fields(Form("eval caps"), defaults.caps)
+    caps = NewJobCaps("eval")
     if experiment.methods and not (order.methods or order.teams):
         st.caption("Choose at least one method.")
         return
@@ -56,7 +53,7 @@ def show() -> None:
     if actions().configuration.endpoint().is_built_in:
         st.caption(SLOW)
     if start:
-        routes.go("evaluate", id=once(actions().evaluations.start, study, caps.read()))
+        caps.go_to_job("evaluate", id=once(actions().evaluations.start, study, caps.read()))
 
 
 def _with_methods(experiment: Experiment, order: EvalOrder) -> EvalOrder:

@@ -6,11 +6,9 @@ from autoagents_studio.core.actions.eval_orders import EvalOrder
 from autoagents_studio.core.actions.improvements import FEWEST_CASES, MOST_TRIES, USUAL_TRIES
 from autoagents_studio.core.text import count
 
-from .. import routes
 from ..budget import show_estimate
-from ..caps import caps_fields
+from ..caps import NewJobCaps
 from ..evaluate import data, earlier
-from ..form import Form
 from ..idempotency import once
 from ..session import actions, explained
 from ..text import literal
@@ -38,14 +36,14 @@ def show(team_id: str) -> None:
 
 
 def _show_form(team_id: str) -> None:
-    improvements, defaults = actions().improvements, actions().configuration.defaults()
+    improvements = actions().improvements
     order = data.with_own_cases(EvalOrder("cases", teams=[actions().eval_orders.listed_team(team_id)]))
     if not (order.files or order.saved_cases):
         return
     tries = st.number_input(
         "Changes to try", 1, MOST_TRIES, USUAL_TRIES, key="tries", persist_state="session", width=170
     )
-    caps = caps_fields(Form("improve caps"), defaults.caps)
+    caps = NewJobCaps("improve")
     st.caption("A cap ends the search early. Enough of it is kept back to score what was found.")
     plan = improvements.plan(order, tries)
     for warning in plan.warnings:
@@ -57,4 +55,4 @@ def _show_form(team_id: str) -> None:
     if actions().configuration.endpoint().is_built_in:
         st.caption("The built-in model takes a minute or more for each run. You can pause at any time.")
     if start:
-        routes.go("improve", id=once(improvements.start, plan, caps.read()))
+        caps.go_to_job("improve", id=once(improvements.start, plan, caps.read()))

@@ -7,6 +7,7 @@ from autoagents_studio.core.text import count, one_line
 from autoagents_studio.core.views import Upload
 
 from .. import routes
+from ..run.trust import show_warnings
 from ..session import actions, explained
 from ..text import literal
 from .dialogs import done
@@ -46,6 +47,7 @@ def import_dialog() -> None:
 
 
 def show_errors(imported: ImportPreview) -> None:
+    show_warnings(list(imported.warnings), "Some of the file's text is left out")
     if errors := [str(error) for error in imported.errors]:
         more = [f"And {len(errors) - MOST_ERRORS:,} more."] if errors[MOST_ERRORS:] else []
         lines = "".join(f"\n- {literal(one_line(line, 400))}" for line in errors[:MOST_ERRORS] + more)

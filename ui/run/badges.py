@@ -44,10 +44,10 @@ def run_badge(page: RunPage) -> Badge:
         case "cancelled":
             return Badge("blocked", "Cancelled")
     verdicts = [state.verdict for state in view.work()]
-    if verification(verdicts) == VERDICTS["passed"]:
+    if (words := verification(verdicts, page.delivery.is_verified(view))) == VERDICTS["passed"]:
         return Badge("done", "Done and verified")
-    tone: Tone = "warning" if set(verdicts) & set(DOUBTS) else "done"
-    return Badge(tone, ", ".join(filter(None, ("Done", verification(verdicts)))))
+    tone: Tone = "warning" if set(verdicts) & set(DOUBTS) or page.delivery.fails_by_code else "done"
+    return Badge(tone, ", ".join(filter(None, ("Done", words))))
 
 
 def step_badges(page: RunPage) -> dict[str, Badge]:

@@ -27,6 +27,10 @@ def show(page: RunPage, live: Live) -> None:
         st.header(literal(page.job.title), anchor=False)
         if label := actions().runs.labels([page.job])[page.id]:
             st.caption(literal(label))
+        if batch := actions().batches.of_run(page.job):
+            routes.link(
+                "use", literal(f"A row of the batch '{one_line(batch.title, 60)}'"), ":material/table:", batch=batch.id
+            )
         live.slot(
             lambda view: st.markdown(f"{as_markdown(run_badge(page))} &nbsp;:small[:gray[{literal(_figures(view))}]]")
         )

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import streamlit as st
 
+from autoagents_studio.core.actions.delivery import Delivery
 from autoagents_studio.core.actions.notices import why_redone
 from autoagents_studio.core.actions.run_view import RunView
 from autoagents_studio.core.errors import BadInput, StudioError
@@ -56,6 +57,10 @@ class RunPage:
     @property
     def is_capped(self) -> bool:
         return self.job.is_capped
+
+    @cached_property
+    def delivery(self) -> Delivery:
+        return actions().inspection.delivery(self.id)
 
     @cached_property
     def earlier(self) -> str:

@@ -19,7 +19,7 @@ def show(page: RunPage) -> None:
     for question in questions[:MOST_SHOWN]:
         key = page.key(f"question {question.id}")
         with st.container(key=key), st.form(f"{key} form", enter_to_submit=False), explained():
-            ask = {"plan": _plan_change, "approve": _approval}.get(question.kind, _question)
+            ask = {"plan": _plan_change, "approve": _approval, "memory": _memory}.get(question.kind, _question)
             step = state.step.label if (state := page.view.find(question.step)) else "Drafting"
             if answer := ask(question, f":gray[· {literal(step)}]"):
                 actions().control.answer(page.id, question.id, answer)
@@ -55,6 +55,13 @@ def _plan_change(question: Question, where: str) -> Answer | None:
     st.text(question.text)
     show_changes([Change.model_validate(change) for change in question.detail["changes"]])
     choice = _choice("Accept the change", "Keep the plan")
+    return None if choice is None else Answer(approved=choice)
+
+
+def _memory(question: Question, where: str) -> Answer | None:
+    st.markdown(f":violet[:material/neurology:] **Your edit of a memory, or the revised work?** {where}")
+    st.text(question.text)
+    choice = _choice("Use the revised work", "Keep my edit")
     return None if choice is None else Answer(approved=choice)
 
 

@@ -15,7 +15,7 @@ from .page import RunPage
 
 
 def show(page: RunPage) -> None:
-    delivery = actions().inspection.delivery(page.id)
+    delivery = page.delivery
     main, side = st.columns([5, 2], gap="medium")
     with main:
         if delivery.result is None:

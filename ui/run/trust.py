@@ -41,7 +41,8 @@ def show_warnings(warnings: list[str], title: str = "Before you rely on this res
         lines = "".join(f"\n- {literal(one_line(line, WARNING_WIDTH))}" for line in warnings[:MOST_WARNINGS] + more)
         st.warning(f"**{title}**\n{lines}", icon=":material/warning:")
         if more or any(len(line) > WARNING_WIDTH for line in warnings):
-            st.caption("The downloads hold every warning in full.")
+            with st.expander("Every warning in full"):
+                st.text("\n\n".join(warnings))
 
 
 def _show_points(points: Iterable[Point]) -> None:

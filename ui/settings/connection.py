@@ -66,7 +66,7 @@ def connection_form(suggested: str = "", name: str | None = MAIN) -> None:
     else:
         kept = {"built_in": current.built_in, "prices": current.prices}
         blank = Connection(url=provider.url, protocol=provider.protocol).but(**kept)
-        _endpoint(form, current if provider is own else blank, save)
+        _endpoint(form, current if provider is own else blank, save, name or "")
 
 
 def _provider_of(url: str) -> Provider:
@@ -100,11 +100,12 @@ def _built_in(form: Form, current: Connection, save: Save) -> None:
             save(Connection(built_in=choice, prices=current.prices), "")
 
 
-def _endpoint(form: Form, start: Connection, save: Save) -> None:
+def _endpoint(form: Form, start: Connection, save: Save, name: str) -> None:
+    """`name` is empty for a connection that is being added."""
     configuration = actions().configuration
     # The note in the key's field follows the address, so leaving the address redraws the form.
     address = st.text_input("Address", start.url, placeholder="https://…/v1", **form.bound("address", start.url))
-    key = _key_input(form, address)
+    key = _key_input(form, address, name)
     line, outcome = st.container(horizontal=True, vertical_alignment="bottom"), st.container()
     more = st.expander("Protocol, and other models for roles", bool(start.planner_model or start.observer_model))
     with more:
@@ -116,7 +117,7 @@ def _endpoint(form: Form, start: Connection, save: Save) -> None:
     field, lists = line.container(), st.session_state.setdefault("model lists", {})
     if line.button("List its models", icon=":material/list:"):
         with outcome, explained(), st.spinner("Asking the endpoint"):
-            lists[address] = actions().trials.list_models(at_address(), key)
+            lists[address] = actions().trials.list_models(at_address(), key, name)
     listed = lists.get(address, [])
     with field:
         model = _model_input(form, "Model", start.model, listed, "The model's name")
@@ -130,7 +131,9 @@ def _endpoint(form: Form, start: Connection, save: Save) -> None:
     if saving or testing:
         with explained():
             chosen = at_address().but(model=model, planner_model=planner, observer_model=observer)
-            (save if saving else _test)(chosen, key)
+            if saving:
+                save(chosen, key)
+            _test(chosen, key, name)
 
 
 def _protocol_input(form: Form, start: Connection, address: str) -> ApiProtocol:
@@ -144,19 +147,19 @@ def _protocol_input(form: Form, start: Connection, address: str) -> ApiProtocol:
     return chosen
 
 
-def _key_input(form: Form, address: str) -> str:
+def _key_input(form: Form, address: str, name: str) -> str:
     configuration, source = actions().configuration, ""
     with suppress(BadInput):  # a wrong address is explained when it is used
-        source = configuration.key_source(address)
+        source = configuration.key_source(address, name)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         key = form.secret(
             "API key",
             placeholder=KEY_NOTES[source],
             help="It is kept on this computer, sent to this address only, and never shown again.",
-            disabled=source == "environment",
+            disabled=source == "environment" and name == MAIN,
         )
         if source == "saved" and st.button("Forget the key"):
-            configuration.forget_key(address)
+            configuration.forget_key(address, name)
             notify("The key is forgotten.")
             st.rerun()
     return key
@@ -184,8 +187,8 @@ def _model_input(form: Form, label: str, saved: str, listed: list[str], placehol
     return name
 
 
-def _test(connection: Connection, key: str) -> None:
+def _test(connection: Connection, key: str, name: str) -> None:
     with st.spinner("Sending each model one small request"):
-        trials = actions().trials.try_out(connection, key)
+        trials = actions().trials.try_out(connection, key, name)
     answers = " ".join(f"{trial.model} answered in {duration(trial.seconds)}." for trial in trials)
     st.success(literal(f"The connection works. {answers}"), icon=":material/check_circle:")

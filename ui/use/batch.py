@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from autoagents_studio.core.actions.batch_rows import BatchRow
 from autoagents_studio.core.actions.batches import BatchResults
 from autoagents_studio.core.actions.notices import why_stopped
 from autoagents_studio.core.text import count, one_line
@@ -53,21 +54,24 @@ def _controls(results: BatchResults) -> None:
         st.download_button(label, table, name, on_click="ignore", icon=":material/download:")
 
 
+def _status(row: BatchRow) -> str:
+    return ("verified" if row.verified else row.status) + ", with warnings" * bool(row.doubts)
+
+
 def _table(results: BatchResults) -> None:
     job, counts = results.job, results.counts
     states = ", ".join(f"{number:,} {status}" for status, number in counts.items())
     facts = " · ".join(filter(None, [states, spending(job.spent_by_now), job.activity]))
     st.markdown(f"{status_badge(job)} :gray[{literal(facts)}]")
     # Streamlit needs a name of its own for each column, which a table need not have.
-    labels = [*results.study.columns, "Status", *results.field_names, "Result"]
+    labels = [*results.study.columns, "Status", *results.field_names, "Result", "Notes"]
     rows = [
-        [*row.cells, row.status + ", with warnings" * row.has_warnings, *row.fields, row.error or row.result]
-        for row in results.rows
+        [*row.cells, _status(row), *map(row.field, results.field_names), row.result, row.notes] for row in results.rows
     ]
     picked = st.dataframe(
         [{f"c{at}": one_line(cell, CELL_WIDTH) for at, cell in enumerate(row)} for row in rows],
         column_config={
-            f"c{at}": st.column_config.TextColumn(label, width="large" if at == len(labels) - 1 else 140)
+            f"c{at}": st.column_config.TextColumn(label, width=360 if at >= len(labels) - 2 else 140)
             for at, label in enumerate(labels)
         },
         hide_index=True,

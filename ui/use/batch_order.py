@@ -8,10 +8,8 @@ from autoagents_studio.core.actions.batch_orders import Matching
 from autoagents_studio.core.text import count
 from autoagents_studio.core.views import TRIAL_PARTS, BatchTable, Design, Upload, fingerprint
 
-from .. import routes
 from ..budget import show_estimate
-from ..caps import caps_fields
-from ..form import Form
+from ..caps import NewJobCaps
 from ..idempotency import once
 from ..session import actions
 from ..text import literal
@@ -44,9 +42,7 @@ def show(team_id: str, title: str, team: Design) -> None:
     study = orders.study(held[1], title, table, matching)
     for warning in study.warnings:
         st.warning(literal(warning), icon=":material/warning:")
-    defaults = actions().configuration.defaults().caps
-    with st.expander("Caps", any(cap is not None for _, cap in defaults), icon=":material/speed:"):
-        caps = caps_fields(Form("batch caps"), defaults)
+    caps = NewJobCaps("batch")
     rows = len(study.cases)
     with st.container(horizontal=True, vertical_alignment="center"):
         trying = rows > TRIAL_PARTS and st.button(
@@ -55,7 +51,7 @@ def show(team_id: str, title: str, team: Design) -> None:
         running = st.button(f"Run {count(rows, 'row')}", type="secondary" if rows > TRIAL_PARTS else "primary")
         show_estimate(orders.estimate(study, rows), f"Estimate for {count(rows, 'row')}")
     if trying or running:
-        routes.go("use", batch=once(actions().batches.start, study, caps.read(), trying))
+        caps.go_to_job("use", batch=once(actions().batches.start, study, caps.read(), trying))
 
 
 def _matching(team: Design, table: BatchTable, found: Matching, key: str, has_files: bool) -> Matching:

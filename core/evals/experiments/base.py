@@ -11,7 +11,7 @@ from ...design.settings import Effort
 from ...errors import BadInput
 from ...execution.records import Result
 from ...llm.profile import ModelProfile
-from ...scoring import Judgement, RubricGrade, TaskScore
+from ...scoring import AnswerFields, Judgement, RubricGrade, TaskScore
 from ...text import count, fold, one_line, suggest
 from ..methods import TITLES
 from ..public_data import File
@@ -45,6 +45,8 @@ class PartReader(Protocol):
     def score(self, part: Part, scorer: Scorer) -> TaskScore: ...
 
     def grade(self, part: Part) -> RubricGrade: ...
+
+    def fields(self, part: Part) -> AnswerFields: ...
 
     def judgement(self, part: Part) -> Judgement: ...
 
@@ -106,7 +108,7 @@ class Experiment(ABC):
         """Further tables of scores, by their titles."""
         return {}
 
-    def warnings(self, cases: Sequence[Case], profile: ModelProfile) -> Iterator[str]:
+    def warnings(self, cases: Sequence[Case], files: Sequence[File], profile: ModelProfile) -> Iterator[str]:
         """For the person to know before anything is spent. The profile is that of the agents' model."""
         yield from ()
 

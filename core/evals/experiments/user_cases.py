@@ -6,17 +6,20 @@ from functools import partial
 from statistics import fmean
 
 from ...design import parameters
+from ...design.fields import field_name
 from ...design.model import Attachment, Design
 from ...errors import BadInput
 from ...execution.records import Result
-from ...scoring import TaskScore
+from ...llm.profile import ModelProfile
+from ...scoring import AnswerFields, TaskScore
 from ...text import fold, one_line
 from .. import own_cases
-from ..expected_fields import score_fields
+from ..expected_fields import field_types, score_fields
 from ..material import unread_notice
 from ..mentions import score_words
 from ..methods import AUTOAGENTS, SINGLE_CALL
 from ..named_files import SuppliedFiles
+from ..public_data import File
 from ..scores import Row
 from ..study import Case, Part, Study
 from .base import PartReader, ScoredByCode, Supply, awaiting_judge
@@ -34,10 +37,16 @@ class UserCases(ScoredByCode):
     def cases(self, supply: Supply) -> list[Case]:
         read = [case for file in supply.files for case in own_cases.read(*file, supply.teams)]
         cases = _with_attachments([*read, *supply.saved_cases], supply.attachments)
-        return [_with_task(case, supply.teams) for case in cases]
+        return [
+            _with_task(case, supply.teams).but(field_types=field_types(case.fields, supply.teams)) for case in cases
+        ]
+
+    def warnings(self, cases: Sequence[Case], files: Sequence[File], profile: ModelProfile) -> Iterator[str]:
+        return (warning for file in files for warning in own_cases.warnings(*file))
 
     def parts(self, study: Study, case: Case) -> Iterator[Part]:
         yield from (runs := list(super().parts(study, case)))
+        yield from filter(None, map(_reading, runs))
         if case.rubric:
             yield from (Part(case, judged=(run,)) for run in runs)
 
@@ -46,7 +55,12 @@ class UserCases(ScoredByCode):
 
     def scored_row(self, run: Part, row: Row, reader: PartReader) -> Row:
         """A case with a rubric and something that code can score gets the mean of the two."""
-        scores = [reader.score(run, partial(_by_code, run.case))] if run.case.expected or run.case.fields else []
+        read = AnswerFields(values={})
+        if reading := _reading(run):
+            if (state := reader.row(reading, row.method)).status != "done":
+                return awaiting_judge(row, state)
+            read = reader.fields(reading)
+        scores = [reader.score(run, partial(_by_code, run.case, read))] if run.case.expected or run.case.fields else []
         if run.case.rubric:
             grading = Part(run.case, judged=(run,))
             if (graded := reader.row(grading, row.method)).status != "done":
@@ -57,9 +71,17 @@ class UserCases(ScoredByCode):
         return replace(row, score=(mean := _mean(scores)).score, note=mean.note)
 
 
-def _by_code(case: Case, result: Result) -> TaskScore:
+def _reading(run: Part) -> Part | None:
+    """A team's fields are read from its output by a model. Those that a method lacks are read in the same way."""
+    own = {field_name(name) for step in (run.arm.design.steps[-1:] if run.arm else ()) for name, _ in step.fields}
+    lacking = {name: type_ for name, type_ in run.case.field_types.items() if name not in own}
+    return Part(run.case, judged=(run,), fields=lacking) if lacking else None
+
+
+def _by_code(case: Case, read: AnswerFields, result: Result) -> TaskScore:
     words = [score_words(case, result.output)] if case.expected else []
-    return _mean([*words, score_fields(case.fields, result)] if case.fields else words)
+    score = _mean([*words, score_fields(case.fields, result, read.values)] if case.fields else words)
+    return score.but(note=f"{score.note} {unread_notice(read.unread)}".strip())
 
 
 def _mean(scores: Sequence[TaskScore]) -> TaskScore:

@@ -9,6 +9,7 @@ from ...scoring import TaskScore
 from ...text import one_line
 from ...tools import sandbox
 from ..methods import AUTOAGENTS, ONE_AGENT, SINGLE_CALL
+from ..public_data import File
 from ..scores import Row, Score, mean_score
 from ..study import Case, Part, Recipe, Study
 from ..work import FAMILIES, task_for
@@ -67,7 +68,7 @@ class Work(ScoredByCode):
             tables[family] = self.scores(study, its)
         return {title: scores for title, scores in tables.items() if scores[0].n}
 
-    def warnings(self, cases: Sequence[Case], profile: ModelProfile) -> Iterator[str]:
+    def warnings(self, cases: Sequence[Case], files: Sequence[File], profile: ModelProfile) -> Iterator[str]:
         longest = max((case.reading_tokens for case in cases if _family(case) == "documents"), default=0)
         if longest and (profile.context_tokens or 0) > longest:
             yield (

@@ -6,7 +6,7 @@ from functools import cached_property
 from random import Random
 
 from ...scoring import TaskScore
-from ...text import BYTES_PER_TOKEN
+from ...tokens import BYTES_PER_TOKEN
 from ..study import Recipe
 from .task import ReadTask
 

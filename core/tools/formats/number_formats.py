@@ -40,8 +40,16 @@ def shown(value: object, code: str) -> str:
         return (value + datetime.timedelta(seconds=0.5)).isoformat(" ", "seconds").removesuffix(" 00:00:00")
     if isinstance(value, datetime.timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        return _clock(f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}", seconds, code)
+    if isinstance(value, datetime.time) and not value.microsecond:
+        return _clock(f"{value:%H:%M}", value.second, code)
     return "" if value is None else str(value).strip()
+
+
+def _clock(hours_and_minutes: str, seconds: int, code: str) -> str:
+    tokens = set(TOKEN.findall(code.lower()))
+    hides_seconds = "m" in tokens and "s" not in tokens
+    return hours_and_minutes if hides_seconds and not seconds else f"{hours_and_minutes}:{seconds:02}"
 
 
 def shown_number(number: float, code: str) -> str:

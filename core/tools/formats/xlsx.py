@@ -4,6 +4,7 @@ import datetime
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import repeat
 from typing import Any
@@ -39,12 +40,8 @@ def read(source: Source) -> Iterator[Part]:
     for entry in book.findall("sheets/sheet"):
         title, path = entry.get("name", ""), package.target(main, entry.get("r:id"))
         xml = package.data(path)
-        sheet = Sheet(
-            title,
-            hidden=entry.get("state", "visible") != "visible",
-            hidden_rows={int(row.get("r", 0)) - 1 for row in _tags(xml, b"row", only_hidden=True)},
-            hidden_columns={at for columns in _tags(xml, b"col", only_hidden=True) for at in _span(columns)},
-            merges=_merges(xml),
+        sheet = replace(
+            _layout(entry, xml),
             comments=dict(_comments(package, path)),
             drawings=[*_drawings(package, path), *(not_read(Gap.OBJECT) for _ in _tags(xml, b"oleObject"))],
             keeps_empty_rows=bool(NO_RESULT.search(xml) or (zero_is_unknown and ZERO_RESULT.search(xml))),
@@ -56,14 +53,23 @@ def read(source: Source) -> Iterator[Part]:
         yield sheet_part(source.name, sheet)
 
 
-def merged_cells(source: Source) -> dict[str, list[Merge]]:
-    """By the title of each sheet."""
+def layouts(source: Source) -> dict[str, Sheet]:
+    """By title: what each sheet hides and merges, without its cells."""
     package = Package(source)
     main = package.related("", "officeDocument")
-    return {
-        entry.get("name", ""): _merges(package.data(package.target(main, entry.get("r:id"))))
-        for entry in package.xml(main).findall("sheets/sheet")
-    }
+    entries = package.xml(main).findall("sheets/sheet")
+    sheets = (_layout(entry, package.data(package.target(main, entry.get("r:id")))) for entry in entries)
+    return {sheet.title: sheet for sheet in sheets}
+
+
+def _layout(entry: Any, xml: bytes) -> Sheet:
+    return Sheet(
+        entry.get("name", ""),
+        hidden=entry.get("state", "visible") != "visible",
+        hidden_rows={int(row.get("r", 0)) - 1 for row in _tags(xml, b"row", only_hidden=True)},
+        hidden_columns={at for columns in _tags(xml, b"col", only_hidden=True) for at in _span(columns)},
+        merges=_merges(xml),
+    )
 
 
 def _opened(source: Source, results: bool) -> Any:

@@ -1,0 +1,49 @@
+"""Writing a job's output to disk. Every command writes through here, so none destroys a file that it did not write."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import count
+from pathlib import Path
+
+from ..disk import file_hash, unwritable, write_file
+from ..store.blobs import hash_of
+from ..store.written_files import WrittenFile, WrittenFileStore
+from ..values import fingerprint
+from .context import ActionContext
+
+log = logging.getLogger(__name__)
+
+
+def write_output(
+    context: ActionContext, job_id: str, files: Mapping[Path, bytes], finished_rows: Iterable[Sequence[str]] = ()
+) -> None:
+    """A file in the way is kept as NAME.orig, unless it is an earlier output that the new one makes redundant.
+
+    `finished_rows`: for a table, the cells that identify each row that has a result.
+    """
+    record, rows = WrittenFileStore(context.store.database), [fingerprint(list(row)) for row in finished_rows]
+    places = {file: Path(os.path.realpath(file)) for file in files}
+    for file, data in files.items():
+        place, new = places[file], WrittenFile(hash_of(data), rows)
+        try:
+            old = file_hash(place) if place.is_file() and place.stat().st_size else None
+        except OSError as error:
+            raise unwritable(file, error) from None
+        earlier = record.find(place)
+        is_ours = earlier is not None and earlier.hash == old
+        if old == new.hash and not is_ours:
+            continue  # the person's own file has this content, and stays theirs
+        has_more_rows = earlier is not None and is_ours and bool(Counter(earlier.finished_rows) - Counter(rows))
+        backup = _backup_name(place, places.values()) if old and (has_more_rows or not is_ours) else None
+        write_file(file, data, backup)
+        if backup:
+            why = "has finished rows that the new table lacks" if has_more_rows else "was in the way"
+            log.warning("%s %s. It is kept as %s.", file, why, backup if file.is_symlink() else backup.name)
+        record.save(place, job_id, new)
+
+
+def _backup_name(file: Path, reserved: Collection[Path]) -> Path:
+    names = (file.with_name(f"{file.name}.orig{number if number > 1 else ''}") for number in count(1))
+    return next(name for name in names if not os.path.lexists(name) and name not in reserved)

@@ -1,0 +1,115 @@
+"""Noticing that a server has cut a prompt without saying so, as Ollama does. Only its count of tokens shows it."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+import httpx2
+
+from autoagents_studio.prompts import render
+
+from .faults import ModelFault
+from .measure import least_prompt_tokens
+from .messages import Reply, Request, user
+from .profile import LEAST_CONTEXT_TOKENS
+from .purposes import Purpose
+from .transport import CONNECTION_ERRORS, http_client
+
+# A cut prompt is counted as the whole context or, by newer Ollamas, as half of it, give or take a few tokens.
+SLACK_TOKENS = 4
+USUAL_CONTEXTS = [2**power for power in range(11, 21)]
+PROBE_PADDING = "x " * 64
+PROBE_REPLY_TOKENS = 16
+STATUS_SECONDS = 3
+
+
+def counted(reply: Reply) -> int:
+    """The prompt's tokens, or 0. Some servers leave the cached ones out of their count."""
+    if not (usage := reply.usage):
+        return 0
+    return usage.prompt_tokens + (usage.cached_tokens if usage.cached_tokens > usage.prompt_tokens else 0)
+
+
+class TruncationCheck:
+    """For one model in one job. A count that looks wrong is only a suspicion, since providers count differently."""
+
+    def __init__(self, url: str, model: str, is_self_hosted: bool) -> None:
+        self._url, self._model, self._is_self_hosted = url, model, is_self_hosted
+        self._may_state_context = is_self_hosted and url.endswith("/v1")
+        self._has_stated_models = False
+        self._trusted_share = 1.0
+        """Of `least_prompt_tokens`: a count down to this has proved to be of a whole prompt."""
+        self._longest_whole = 0
+        self.context: int | None = None
+        """As the server states it, for the model as it is loaded."""
+
+    async def ask_for_context(self) -> int | None:
+        """Returns it when it first becomes known. A server knows it only once it has loaded the model."""
+        if self.context or not self._may_state_context:
+            return None
+        loaded = await _loaded_contexts(self._url.removesuffix("/v1"))
+        self._may_state_context = self._has_stated_models = loaded is not None
+        names = (self._model, f"{self._model}:latest")
+        self.context = next(filter(None, map((loaded or {}).get, names)), None)
+        return self.context
+
+    def is_suspect(self, request: Request, reply: Reply) -> bool:
+        count = counted(reply)
+        # Ollama first drops whole messages, which may leave few tokens. Otherwise a cut leaves half a context.
+        if not count or (count < LEAST_CONTEXT_TOKENS // 2 and len(request.messages) <= 2):
+            return False
+        is_unasked = self._has_stated_models and not self.context
+        if is_unasked or self._is_far_too_low(request, count) or (count > self._longest_whole and self._is_full(count)):
+            return True
+        self._longest_whole = max(self._longest_whole, count)
+        return False
+
+    async def overflow(
+        self, request: Request, reply: Reply, probe: Callable[[Request], Awaitable[Reply]]
+    ) -> ModelFault | None:
+        """For a suspect reply: the refusal that the server should have given, or None if the prompt arrived whole."""
+        count = counted(reply)
+        is_low, is_full = self._is_far_too_low(request, count), self._is_full(count)
+        if self.context and least_prompt_tokens(request) > self.context:
+            is_cut = True
+        else:
+            is_cut = (is_low and is_full) or ((is_low or is_full) and await _is_saturated(request, count, probe))
+        if not is_cut:
+            self._longest_whole = max(self._longest_whole, count)
+            self._trusted_share = min(self._trusted_share, 0.9 * count / max(least_prompt_tokens(request), count * 0.9))
+            return None
+        limit = self.context or (count if is_full or len(request.messages) <= 2 else None)
+        return ModelFault(f"The server cut the prompt to {count:,} tokens.", "overflow", token_limit=limit)
+
+    def _is_far_too_low(self, request: Request, count: int) -> bool:
+        least = least_prompt_tokens(request)
+        return least > LEAST_CONTEXT_TOKENS and count < least * self._trusted_share
+
+    def _is_full(self, count: int) -> bool:
+        limits = [self.context, self.context // 2] if self.context else USUAL_CONTEXTS
+        return self._is_self_hosted and any(abs(count - limit) <= SLACK_TOKENS for limit in limits)
+
+
+async def _is_saturated(request: Request, count: int, probe: Callable[[Request], Awaitable[Reply]]) -> bool:
+    """A longer prompt is counted no higher. A very short one is counted lower, so the count is no placeholder."""
+    short = request.model_copy(update={"purpose": Purpose.TRUNCATION_TEST, "max_tokens": PROBE_REPLY_TOKENS})
+    at, first = next((at, message) for at, message in enumerate(request.messages) if message.role == "user")
+    padded = (*request.messages[:at], user(PROBE_PADDING + first.text, *first.pictures), *request.messages[at + 1 :])
+    if counted(await probe(short.model_copy(update={"messages": padded}))) > count + SLACK_TOKENS:
+        return False
+    least = {"messages": (user(render("connection/test")),), "tools": (), "json_schema": None}
+    return counted(await probe(short.model_copy(update=least))) < count
+
+
+async def _loaded_contexts(server: str) -> dict[str, int] | None:
+    """By model, from Ollama's or LM Studio's own API. None if the server has neither. No key is sent."""
+    async with http_client(server) as http:
+        for path in ("/api/ps", "/api/v1/models"):
+            with suppress(*CONNECTION_ERRORS, httpx2.HTTPError, ValueError, TypeError, KeyError, AttributeError):
+                models = (await http.get(server + path, timeout=STATUS_SECONDS)).raise_for_status().json()["models"]
+                stated = {one.get("name"): one.get("context_length") for one in models} | {
+                    instance["id"]: instance["config"]["context_length"]
+                    for one in models
+                    for instance in one.get("loaded_instances", ())
+                }
+                return {name: context for name, context in stated.items() if isinstance(context, int)}
+    return None

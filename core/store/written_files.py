@@ -1,0 +1,37 @@
+"""What commands have written to disk, so that a later one can tell its own output from a person's file."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from .blobs import hash_of
+from .database import Database
+from .tables import written_files
+
+
+class WrittenFile(NamedTuple):
+    hash: str
+    finished_rows: Sequence[str]
+    """For a table: a fingerprint of each row that has a result."""
+
+
+class WrittenFileStore:
+    """A record is deleted with its job. The file is then the only copy, and counts as the person's."""
+
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def find(self, file: Path) -> WrittenFile | None:
+        row = self._db.row(select(written_files).where(written_files.c.path_hash == _path_hash(file)))
+        return WrittenFile(row.hash, row.finished_rows) if row else None
+
+    def save(self, file: Path, job_id: str, written: WrittenFile) -> None:
+        values = {"job_id": job_id, **written._asdict()}
+        self._db.upsert(written_files, list(values), path_hash=_path_hash(file), **values)
+
+
+def _path_hash(file: Path) -> str:
+    return hash_of(os.fsencode(file))
