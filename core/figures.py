@@ -38,7 +38,9 @@ def numbers_in(texts: Iterable[str]) -> set[str]:
 
 def not_held(text: str, sources: Iterable[str]) -> list[str]:
     """The figures of a text that no source has, even after rounding. Each is given once, as it is written."""
-    open_ = {found[0]: list(_ranges(found)) for found in FIGURE.finditer(NO_CLAIM.sub(" ", text)) if _is_claim(found)}
+    open_ = {
+        found[0]: list(_ranges(found)) for found in FIGURE.finditer(NO_CLAIM.sub(_money_in, text)) if _is_claim(found)
+    }
     for source in sources:
         if not open_:
             break
@@ -63,6 +65,12 @@ def labelled(text: str, figures: Collection[str], label: str) -> str:
     found = (one for one in FIGURE.finditer(claims) if one[0] in figures)
     ends = sorted({rest.end() for one in found if (rest := REST_OF_WORD.match(text, one.end()))})
     return label.join(text[start:end] for start, end in pairwise([0, *ends, len(text)]))
+
+
+def _money_in(passed_over: re.Match[str]) -> str:
+    """An amount is a claim wherever it stands. In code, `$1` is no amount."""
+    amounts = (found[0] for found in FIGURE.finditer(passed_over[0]) if found["currency"] and found["digits"][2:])
+    return f" {'; '.join(amounts)} "
 
 
 def _is_claim(found: re.Match[str]) -> bool:

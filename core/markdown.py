@@ -52,8 +52,14 @@ def with_pictures(text: str, paths: Collection[str]) -> str:
     """Those that the text does not show follow it."""
     tokens = (child for token in _markdown.parse(text) for child in token.children or ()) if paths else ()
     shown = {picture_path(str(token.attrs["src"]), paths) for token in tokens if token.type == "image"}
-    closed = text + ("\n```" if paths and len(re.findall(r"(?m)^ {0,3}```", text)) % 2 else "")
-    return "\n\n".join([closed, *(f"![](<{path}>)" for path in paths if path not in shown)])
+    return "\n\n".join([closed(text) if paths else text, *(f"![](<{path}>)" for path in paths if path not in shown)])
+
+
+def closed(text: str) -> str:
+    """With an end to a code block or an HTML comment that it leaves open, which would swallow all that follows."""
+    fences = re.findall(r"(?m)^ {0,3}(`{3,}|~{3,})", text)
+    is_in_comment = text.rfind("<!--") > text.rfind("-->")
+    return text + (f"\n{fences[-1]}" if len(fences) % 2 else "\n-->" if is_in_comment else "")
 
 
 def _id(citation: str, passage: str) -> str:

@@ -66,6 +66,8 @@ def batch_rows(context: ActionContext, batch: Job, study: Study) -> Iterator[Bat
             if status == "done"
             else BatchRow((), status, run.id, run.error)
         )
+        if run is not first and _rows_of(context.store, run) != _rows_of(context.store, first):
+            row = replace(row, doubts=[*row.doubts, "This row was redone with a changed team or plan."])
         if (latest := next((one for one in family if one.status != "cancelled"), run)) is not run:
             waiting = f"A correction of this row is not finished, and is not in the table. It is the run {latest.id}."
             row = replace(row, verified=False, doubts=[waiting, *row.doubts])
@@ -78,6 +80,11 @@ def corrects(store: Store, run: Job, parent: Job) -> bool:
         return False
     new, old = (store.designs.head(one.design_id).design for one in (run, parent))
     return (filled(new).task, values_of(new), new.attachments) == (filled(old).task, values_of(old), old.attachments)
+
+
+def _rows_of(store: Store, run: Job) -> object:
+    design = store.designs.head(run.design_id).design
+    return design.agents, design.steps
 
 
 # A page polls, and a finished run changes only by a command, such as one that accepts an output.

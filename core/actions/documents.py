@@ -11,7 +11,7 @@ from ..errors import BadInput
 from ..export.pandoc import MISSING
 from ..export.pdf import as_pdf, without_a_font
 from ..figures import labelled
-from ..markdown import Marks, rendered
+from ..markdown import Marks, closed, rendered
 from ..text import duration, money
 from ..tools.citations import CODE, cited_in, urls_in
 from ..tools.opened import PROSE, opened, own_words
@@ -60,7 +60,7 @@ class Documents:
         prose = {path: own_words(path, one.text or "") for path, one in opened(written).items()}
         if ending == ".md":  # the other formats can highlight a figure
             text = labelled(text, marks.figures, UNSOURCED)
-        text = "\n\n".join([text, *_appendices(delivery, prose)])
+        text = "\n\n".join([closed(text), *_appendices(delivery, prose)])
         if ending == ".md":
             return Document(_with_embedded(text, marks).encode())
         if ending == ".html":

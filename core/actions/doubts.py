@@ -47,9 +47,11 @@ def figure_doubts(figures: Sequence[str] | None) -> list[Doubt]:
     return [Doubt(DoubtCode.UNSOURCED_FIGURES, text)]
 
 
-def answer_doubts(answer: Result) -> list[Doubt]:
+def answer_doubts(answer: Result, of_run: Iterable[Doubt]) -> list[Doubt]:
+    """An answer repeats the run's work, so what is wrong with that work is a doubt about it too."""
     flags = (Doubt(DoubtCode.FLAGGED, flag) for flag in answer.flags)
-    return [*figure_doubts(answer.figures_to_check), *flags, *_unread("The answer", "The answer", answer)]
+    faults = (one for one in of_run if one.code in (DoubtCode.FAILED_CHECK, DoubtCode.NOT_PASSED, DoubtCode.FLAGGED))
+    return [*figure_doubts(answer.figures_to_check), *flags, *_unread("The answer", "The answer", answer), *faults]
 
 
 def output_doubts(result: Result) -> list[Doubt]:

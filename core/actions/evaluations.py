@@ -19,8 +19,10 @@ from ..store.specs import EvalSpec, JobKind
 from ..store.votes import VoteStore
 from ..text import count
 from .context import ActionContext
+from .doubts import for_readers
 from .eval_results import Drafted, Results
 from .exports import summary
+from .inspection import Inspection
 from .notices import pause_notice
 from .output_files import write_output
 from .wholes import delete_with_parts, refuse_input_as_output, resume_whole, start_whole
@@ -136,9 +138,10 @@ class Evaluations:
     def csv(self, eval_id: str) -> bytes:
         columns = ("task", "title", "method", "status", "score", "note", "calls", "tokens", "cost", "run", "rival_run")
         results, runs = self.results(eval_id), self._store.jobs.where(eval_id=eval_id, kind=JobKind.RUN, status="done")
-        texts = {run.id: parts.result_of(self._store, run).output for run in runs}
-        rows = ([*(getattr(row, name) for name in columns), texts.get(row.run)] for row in results.rows)
-        return write_csv([(*columns, "result"), *([_cell(value) for value in row] for row in rows)])
+        delivered = {run.id: Inspection(self._context).delivery(run.id) for run in runs}
+        texts = {id_: (one.result, " ".join(for_readers(one.doubts))) for id_, one in delivered.items()}
+        rows = ([*(getattr(row, name) for name in columns), *texts.get(row.run, ("", ""))] for row in results.rows)
+        return write_csv([(*columns, "result", "warnings"), *([_cell(value) for value in row] for row in rows)])
 
 
 def about(evaluation: Job) -> str:

@@ -17,7 +17,7 @@ from ..errors import BadInput
 from ..execution.records import Finished, Trace
 from ..jobs.builds import build_with
 from ..llm.messages import Json
-from ..markdown import Marks, rendered
+from ..markdown import Marks, closed, rendered
 from ..reserved import Stage, is_reserved
 from ..store.exchanges import Exchange
 from ..store.jobs import Job
@@ -187,6 +187,5 @@ def _step(view: RunView, state: StepState, results: Mapping[str, Finished], deli
 
 def _markdown(delivery: Delivery) -> str:
     warnings = "".join(f"\n- {' '.join(warning.split())}" for warning in for_readers(delivery.doubts))
-    return f"{delivery.result or ''}\n" + (
-        f"\n---\n\nBefore you rely on this result:\n{warnings}\n" if warnings else ""
-    )
+    result = delivery.result or ""
+    return f"{closed(result)}\n\n---\n\nBefore you rely on this result:\n{warnings}\n" if warnings else f"{result}\n"

@@ -9,9 +9,13 @@ from pathlib import Path
 
 from ..disk import file_hash, unwritable, write_file
 from ..store.blobs import hash_of
+from ..store.specs import JobKind
 from ..store.written_files import WrittenFile, WrittenFileStore
 from ..values import fingerprint
 from .context import ActionContext
+
+WRITE_TEAMS = (JobKind.DRAFT, JobKind.IMPROVEMENT)
+"""A team file is a run's input, whoever wrote it."""
 
 log = logging.getLogger(__name__)
 
@@ -24,14 +28,18 @@ def write_output(
     `finished_rows`: for a table, the cells that identify each row that has a result.
     """
     record, rows = WrittenFileStore(context.store.database), [fingerprint(list(row)) for row in finished_rows]
+    is_run = context.job(job_id).kind is JobKind.RUN
     places = {file: Path(os.path.realpath(file)) for file in files}
     for file, data in files.items():
         place, new = places[file], WrittenFile(hash_of(data), rows)
         try:
+            for blocking in (folder for folder in place.parents if folder.is_file()):
+                kept = blocking.rename(_backup_name(blocking, places.values()))
+                log.warning("%s was in the way of a folder. It is kept as %s.", blocking, kept.name)
             old = file_hash(place) if place.is_file() and place.stat().st_size else None
         except OSError as error:
             raise unwritable(file, error) from None
-        earlier = record.find(place)
+        earlier = record.find(place, ignoring=WRITE_TEAMS if is_run else ())
         is_ours = earlier is not None and earlier.hash == old
         if old == new.hash and not is_ours:
             continue  # the person's own file has this content, and stays theirs

@@ -11,6 +11,7 @@ from ..store.specs import JobKind, QuestionSpec
 from .context import ActionContext
 from .cost_limits import refuse_unpriced
 from .doubts import answer_doubts
+from .inspection import Inspection
 from .runs import Runs
 
 MAX_CHARACTERS = 10_000
@@ -61,5 +62,8 @@ class Questions:
         question = job.spec_as(QuestionSpec).question
         if not isinstance(answer := job.outcome, AnswerAboutRun):
             return Asked(job, question, None, Marks(), [])
+        of_run = Inspection(self._context).delivery(job.parent_id).doubts
         marks = Marks(passages=answer.passages, figures=answer.result.figures_to_check or ())
-        return Asked(job, question, answer.result.output, marks, [one.text for one in answer_doubts(answer.result)])
+        return Asked(
+            job, question, answer.result.output, marks, [one.text for one in answer_doubts(answer.result, of_run)]
+        )

@@ -74,9 +74,8 @@ class Runs:
     def forecast(self, design: Design, earlier: str | None = None) -> Forecast:
         return forecast(self._store, design, self.find(earlier).id if earlier else None)
 
-    def will_not_fit(self, design: Design) -> bool:
-        """Whether a step is asked for a longer text than its model can write."""
-        return bool(too_long_to_write(filled(design), self._store.preferences.connections(), ()))
+    def too_long_to_write(self, design: Design) -> list[str]:
+        return too_long_to_write(filled(design), self._store.preferences.connections(), ())
 
     def options_of(self, run_id: str) -> RunOptions:
         """For a rerun: the pace that it began with, and its breakpoints and caps as they are now."""
@@ -124,6 +123,10 @@ class Runs:
         if tell:
             for notice in too_long(self._store, design, kept):
                 tell(notice)
+        if too_much := self.too_long_to_write(design):
+            options = options.but(
+                spec=options.spec.but(warnings=list(dict.fromkeys([*options.spec.warnings, *too_much])))
+            )
         run_id = self.record(design, options, earlier, kept, source, title_for(design, title))
         self._context.runner.start(run_id)
         return run_id

@@ -46,9 +46,9 @@ def too_long_to_write(design: Design, connections: Connections, kept: Collection
             most = int(longest_text(reply, models[0].profile) / TOKENS_PER_WORD) // 100 * 100
             if wanted > most:
                 notices.append(
-                    f"This model cannot write {wanted:,} words in one step{f' ({step.label!r})' if step else ''}, "
-                    f"but about {max(most, 100):,} at most. If the text must be that long, let several steps each "
-                    "save a part as a file, or choose a model that writes longer replies."
+                    f"If {f'the step {step.label!r}' if step else 'the task'} asks for a text of {wanted:,} words: "
+                    f"this model cannot write that in one step, but about {max(most, 100):,} at most. Let several "
+                    "steps each save a part as a file, or choose a model that writes longer replies."
                 )
     return notices[:MOST_NOTICES]
 

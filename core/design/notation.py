@@ -49,29 +49,35 @@ def cut_by_comments(text: str, prose_fields: Collection[str]) -> list[str]:
     """
     if JSON_START.match(unfenced(text)):
         return []
-    lines, warnings, before = LINE_BREAK.split(unfenced(text)), [], ""
+    lines, warnings, key = LINE_BREAK.split(unfenced(text)), [], ""
     first_line = 1 if unfenced(text) == text else text.count("\n", 0, text.index("```")) + 1
     for event in yaml.parse(unfenced(text), yaml.CSafeLoader):
         start, end = event.start_mark, event.end_mark
-        if isinstance(event, yaml.ScalarEvent) and not event.style and start and end:
-            rest, below = lines[end.line][end.column :], "".join(lines[end.line + 1 : end.line + 2])
-            if re.match(r"\s+#\S" + (r"|\s#\s+\S" if before.strip().lower() in prose_fields else ""), rest):
-                warnings.append(_cut(end.line + first_line, rest))
-            elif event.value and not rest.strip() and _goes_on(lines[start.line], below):
-                warnings.append(_cut(end.line + first_line + 1, below))
-        before = event.value if isinstance(event, yaml.ScalarEvent) else ""
+        if not (isinstance(event, yaml.ScalarEvent) and start and end):
+            continue
+        rest, below = lines[end.line][end.column :], "".join(lines[end.line + 1 : end.line + 2])
+        if rest.lstrip().startswith(":"):
+            key = event.value.strip().lower()
+        elif event.style:
+            continue
+        elif key in prose_fields and (event.anchor or event.tag):
+            warnings.append(_cut(start.line + first_line, lines[start.line][start.column :].split()[0], "a label"))
+        elif re.match(r"\s+#\S" + (r"|\s#\s+\S" if key in prose_fields else ""), rest):
+            warnings.append(_cut(end.line + first_line, rest))
+        elif event.value and not rest.strip() and _goes_on(lines[start.line], below):
+            warnings.append(_cut(end.line + first_line + 1, below))
     return warnings
 
 
 def _goes_on(line: str, below: str) -> bool:
     """The line below starts like `#42`, and is indented as the rest of this line's value would be."""
-    comment = re.match(r"(\s+)#\d", below)
-    return comment is not None and len(comment[1]) >= len(line) - len(line.lstrip(" -"))
+    comment = re.match(r"(\s+)#[^\s#-]", below)
+    return comment is not None and len(comment[1]) > len(line) - len(line.lstrip(" -"))
 
 
-def _cut(line: int, comment: str) -> str:
+def _cut(line: int, text: str, taken_for: str = "a comment") -> str:
     return (
-        f"Line {line} of the team file: YAML takes '{one_line(comment, 60)}' for a comment, and leaves it out. "
+        f"Line {line} of the team file: YAML takes '{one_line(text, 60)}' for {taken_for}, and leaves it out. "
         "If it is part of the text, put the whole text in quotes."
     )
 

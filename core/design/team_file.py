@@ -86,7 +86,9 @@ def loads(data: bytes) -> Design:
 
 def warnings(data: bytes) -> list[str]:
     """About a file that `loads` has read: what its notation leaves out."""
-    return notation.cut_by_comments(decode(data), ("task", "name", "default", *AGENT_TEXTS, *STEP_TEXTS))
+    return notation.cut_by_comments(
+        decode(data), ("task", "name", "default", "contains", "excludes", *AGENT_TEXTS, *STEP_TEXTS)
+    )
 
 
 def from_dict(document: object) -> Design:

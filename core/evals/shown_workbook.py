@@ -69,7 +69,7 @@ def _value(cell: Any) -> object:
     if value is None:
         return None if cell.data_type == "n" else EMPTY_RESULT
     if isinstance(value, str):
-        return value
+        return value if code in ("General", "@") else shown(value, code)
     text = shown(value, code)
     if not isinstance(value, int | float):
         return sheets.TypedCell(text, to_excel(value), code)  # type: ignore[no-untyped-call]

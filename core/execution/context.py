@@ -13,7 +13,7 @@ MOST_STEPS_NAMED = 8
 # An output that a later step builds on gets at most this share of the words of a whole reply.
 FEWEST_PARTS = 4
 FEWEST_WORDS = 60
-NUMBER_OF_WORDS = re.compile(r"(?<![\d.,])(\d{1,3}[,. ]\d{3}|\d{1,6})[ -]words?\b", re.I)
+NUMBER_OF_WORDS = re.compile(r"(?<![\d.,])(\d{1,3}[,. ]\d{3}|\d{1,6})\+?[ -]words?\b", re.I)
 
 
 class NextStep(Value):

@@ -36,12 +36,17 @@ def gathered(step: Step, items: Sequence[tuple[str, Result]]) -> Result:
         ran_code=any(result.ran_code for result in results),
         tests_failed=any(result.tests_failed for result in results),
         numbers=sorted({number for result in results for number in result.numbers}),
+        typed_files=sorted(_files(step, [(name, _only_typed(result)) for name, result in items])),
         figures_to_check=None
         if None in figures
         else tuple(dict.fromkeys(one for some in figures for one in some or ())),
         data=data,
         item_lengths=tuple(map(len, sections)),
     )
+
+
+def _only_typed(result: Result) -> Result:
+    return result.model_copy(update={"written": {path: result.written.get(path) for path in result.typed_files}})
 
 
 def _files(step: Step, items: Sequence[tuple[str, Result]]) -> Mapping[str, str | None]:

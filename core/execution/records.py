@@ -103,6 +103,8 @@ class Result(Value):
     """In the latest run of tests, by this step or else by one of its inputs."""
     numbers: tuple[str, ...] = ()
     """Those that its tools and the person gave it, where the run works from attachments."""
+    typed_files: tuple[str, ...] = ()
+    """Those whose text its models wrote out, where the run works from attachments. They are no source of figures."""
     figures_to_check: tuple[str, ...] | None = None
     """Those that no attachment, tool result or text of the person's holds. None where nobody looked for them."""
     data: Json | list[Json | None] | None = None

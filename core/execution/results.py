@@ -7,6 +7,7 @@ from itertools import chain
 
 from .. import figures
 from ..design.model import Attachment, Design
+from ..design.step_fields import in_words
 from ..fitting import clip
 from ..reserved import step_of
 from ..text import one_line
@@ -15,6 +16,7 @@ from ..tools.opened import PROSE
 from ..tools.sections import BINARY, TABLES, suffix
 from . import checking, evidence
 from .briefing import Briefing
+from .carry_over import ASK_USER
 from .rechecking import changed_files
 from .records import DIGEST_TOKENS, PERSON, Entry, Recheck, Result
 from .tool_use import ToolUse
@@ -69,13 +71,16 @@ async def with_figures(result: Result, briefing: Briefing) -> Result:
     if not design.attachments:
         return result
     typed = {str(entry.arguments.get("path")) for entry in briefing.entries if entry.ok and entry.tool in TYPING_TOOLS}
-    given = [entry.text for entry in briefing.entries if _vouches(entry, typed)]
+    own_words = typed | {path for _, ancestor in assignment.ancestors for path in ancestor.typed_files}
+    given = [_vouched(entry) for entry in briefing.entries if _vouches(entry, own_words)]
     numbers = sorted(figures.numbers_in([*given, *(assignment.steering.numbers if assignment.steering else ())]))
     if step_of(assignment.step.id) != design.result_step.id:
-        return result.but(numbers=numbers)
+        return result.but(numbers=numbers, typed_files=sorted(typed))
     own = assignment.item and assignment.item.attachment
     earlier = [number for _, ancestor in assignment.ancestors for number in ancestor.numbers]
     text = "\n\n".join([result.output, *(await work.prose(work.own_files if assignment.item else work.files)).values()])
+    if isinstance(result.data, dict):  # a model reads the fields from the output, and may add to it
+        text = "\n\n".join([*figures.not_held("; ".join(map(in_words, result.data.values())), [text]), text])
     sourced = design.but(attachments=assignment.attachments) if own else design
     found = await unsourced_figures(text, sourced, [str(briefing.context.today), *numbers, *earlier], work.text_of)
     return result.but(numbers=numbers, figures_to_check=found)
@@ -117,6 +122,13 @@ def _figures_of_failed_code(draft: str, briefing: Briefing, given: str) -> list[
     sources = [given, failed.text, *briefing.documents.texts.values(), *(part.text for part in briefing.memory)]
     unheld = one_line(", ".join(figures.not_held(evidence.CODE_BLOCK.sub("", draft), sources)))
     return [f"It gives {unheld}, which nothing has worked out: its last run of code failed."] if unheld else []
+
+
+def _vouched(entry: Entry) -> str:
+    """An answer that repeats the question's figure does not make it the person's."""
+    if entry.tool != ASK_USER:
+        return entry.text
+    return "; ".join(figures.not_held(entry.text, [str(entry.arguments.get("question"))]))
 
 
 def _vouches(entry: Entry, typed: set[str]) -> bool:

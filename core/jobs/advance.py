@@ -94,6 +94,7 @@ def _work(context: JobContext) -> Coroutine[None, None, None]:
 
 
 async def _supervise(context: JobContext) -> None:
+    await context.refresh_contexts()
     work = asyncio.create_task(_work(context))
     try:
         while not (await asyncio.wait([work], timeout=COMMAND_POLL_SECONDS))[0]:

@@ -14,6 +14,7 @@ from ..llm.endpoint import Endpoint
 from ..llm.halts import Paused
 from ..llm.profile import ProfileNotes
 from ..llm.rate_limiter import Wait
+from ..llm.truncation import TruncationCheck
 from ..store import Store
 from ..store.jobs import Job
 from ..store.journal import SqlJournal
@@ -64,6 +65,15 @@ class JobContext:
             self._clients = Clients(connections, partial(self._open_client, parallel))
         return self._clients
 
+    async def refresh_contexts(self) -> None:
+        """A server that states its models' contexts may have been restarted with others, so none is taken on trust."""
+        for endpoint in self.store.preferences.connections().all() if self.store.preferences.has_notes() else ():
+            for model in [model for model, notes in endpoint.notes.items() if notes.learnt.context_tokens]:
+                check = TruncationCheck(endpoint.connection.url, model)
+                context = await check.ask_for_context()
+                if check.states_contexts and context != endpoint.notes[model].learnt.context_tokens:
+                    self._keep_lesson(endpoint, model, partial(_with_context, context))
+
     async def close(self) -> None:
         if self._clients:
             await self._clients.close()
@@ -96,6 +106,10 @@ class JobContext:
         if endpoint.is_main:
             self.store.jobs.change(job, model=f"{self._built_in.name(choice)} (built-in)")
         return address
+
+
+def _with_context(context: int | None, notes: ProfileNotes) -> ProfileNotes:
+    return notes.but(learnt=notes.learnt.but(context_tokens=context))
 
 
 def _waiting_for(endpoint: Endpoint, wait: Wait) -> str:

@@ -4,14 +4,12 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 
-from . import catalogue
 from .adapters import Adapter, OnProgress, open_adapter
 from .endpoint import Endpoint
 from .faults import FixableRefusal, ModelFault
 from .measure import Calibration
 from .messages import Message, Reply, Request, user
 from .profile import LEAST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS, ModelProfile, ProfileNotes
-from .providers import is_loopback
 from .rate_limiter import Wait, limiter_for
 from .room import Room
 from .schema import without_limits
@@ -83,15 +81,12 @@ class Client:
 
     def truncation_check(self, model: str) -> TruncationCheck:
         if model not in self._truncation_checks:
-            url = self.endpoint.connection.url  # empty for the built-in server, which refuses a prompt that is too long
-            is_self_hosted = bool(url) and (is_loopback(url) or not catalogue.context_tokens(url, model))
-            self._truncation_checks[model] = TruncationCheck(url, model, is_self_hosted)
+            self._truncation_checks[model] = TruncationCheck(self.endpoint.connection.url, model)
         return self._truncation_checks[model]
 
     async def learn_context(self, model: str) -> None:
         """From a server that cuts prompts, but states the context with which it has loaded the model."""
-        context = await self.truncation_check(model).ask_for_context()
-        if context and LEAST_CONTEXT_TOKENS <= context <= MOST_CONTEXT_TOKENS:
+        if context := await self.truncation_check(model).ask_for_context():
             corrected = self.endpoint.notes.get(model, ProfileNotes()).corrected.context_tokens
             self._learn(model, ModelProfile(context_tokens=context), is_certain=True)
             self._learn(model, ModelProfile(context_tokens=min(context, corrected or context)), is_certain=False)

@@ -7,19 +7,23 @@ import httpx2
 
 from autoagents_studio.prompts import render
 
+from . import catalogue
 from .faults import ModelFault
-from .measure import least_prompt_tokens
+from .measure import least_prompt_tokens, prompt_tokens
 from .messages import Reply, Request, user
-from .profile import LEAST_CONTEXT_TOKENS
+from .profile import LEAST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS
+from .providers import is_loopback
 from .purposes import Purpose
 from .transport import CONNECTION_ERRORS, http_client
 
 # A cut prompt is counted as the whole context or, by newer Ollamas, as half of it, give or take a few tokens.
 SLACK_TOKENS = 4
 USUAL_CONTEXTS = [2**power for power in range(11, 21)]
+ROUND_TOKENS = 500
 PROBE_PADDING = "x " * 64
 PROBE_REPLY_TOKENS = 16
 STATUS_SECONDS = 3
+CONTEXTS = range(LEAST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS + 1)
 
 
 def counted(reply: Reply) -> int:
@@ -32,10 +36,12 @@ def counted(reply: Reply) -> int:
 class TruncationCheck:
     """For one model in one job. A count that looks wrong is only a suspicion, since providers count differently."""
 
-    def __init__(self, url: str, model: str, is_self_hosted: bool) -> None:
-        self._url, self._model, self._is_self_hosted = url, model, is_self_hosted
-        self._may_state_context = is_self_hosted and url.endswith("/v1")
-        self._has_stated_models = False
+    def __init__(self, url: str, model: str) -> None:
+        """`url` is empty for the built-in server, which refuses a prompt that is too long."""
+        self._url, self._model = url, model
+        self._is_self_hosted = bool(url) and (is_loopback(url) or not catalogue.context_tokens(url, model))
+        self._may_state_context = self._is_self_hosted and url.endswith("/v1")
+        self.states_contexts = False
         self._trusted_share = 1.0
         """Of `least_prompt_tokens`: a count down to this has proved to be of a whole prompt."""
         self._longest_whole = 0
@@ -47,7 +53,7 @@ class TruncationCheck:
         if self.context or not self._may_state_context:
             return None
         loaded = await _loaded_contexts(self._url.removesuffix("/v1"))
-        self._may_state_context = self._has_stated_models = loaded is not None
+        self._may_state_context = self.states_contexts = loaded is not None
         names = (self._model, f"{self._model}:latest")
         self.context = next(filter(None, map((loaded or {}).get, names)), None)
         return self.context
@@ -57,8 +63,9 @@ class TruncationCheck:
         # Ollama first drops whole messages, which may leave few tokens. Otherwise a cut leaves half a context.
         if not count or (count < LEAST_CONTEXT_TOKENS // 2 and len(request.messages) <= 2):
             return False
-        is_unasked = self._has_stated_models and not self.context
-        if is_unasked or self._is_far_too_low(request, count) or (count > self._longest_whole and self._is_full(count)):
+        is_unasked = self.states_contexts and not self.context
+        is_at_a_limit = count > self._longest_whole and (self._is_full(count) or self._is_round(request, count))
+        if is_unasked or is_at_a_limit or self._is_far_too_low(request, count):
             return True
         self._longest_whole = max(self._longest_whole, count)
         return False
@@ -69,10 +76,11 @@ class TruncationCheck:
         """For a suspect reply: the refusal that the server should have given, or None if the prompt arrived whole."""
         count = counted(reply)
         is_low, is_full = self._is_far_too_low(request, count), self._is_full(count)
+        is_odd = is_low or is_full or self._is_round(request, count)
         if self.context and least_prompt_tokens(request) > self.context:
             is_cut = True
         else:
-            is_cut = (is_low and is_full) or ((is_low or is_full) and await _is_saturated(request, count, probe))
+            is_cut = (is_low and is_full) or (is_odd and await _is_saturated(request, count, probe))
         if not is_cut:
             self._longest_whole = max(self._longest_whole, count)
             self._trusted_share = min(self._trusted_share, 0.9 * count / max(least_prompt_tokens(request), count * 0.9))
@@ -83,6 +91,11 @@ class TruncationCheck:
     def _is_far_too_low(self, request: Request, count: int) -> bool:
         least = least_prompt_tokens(request)
         return least > LEAST_CONTEXT_TOKENS and count < least * self._trusted_share
+
+    def _is_round(self, request: Request, count: int) -> bool:
+        """As a context that a person chose would leave it, and well under the estimate."""
+        is_round = count >= USUAL_CONTEXTS[0] // 2 and (count + 1) % ROUND_TOKENS <= 3
+        return self._is_self_hosted and not self.context and is_round and count < 0.9 * prompt_tokens(request)
 
     def _is_full(self, count: int) -> bool:
         limits = [self.context, self.context // 2] if self.context else USUAL_CONTEXTS
@@ -111,5 +124,9 @@ async def _loaded_contexts(server: str) -> dict[str, int] | None:
                     for one in models
                     for instance in one.get("loaded_instances", ())
                 }
-                return {name: context for name, context in stated.items() if isinstance(context, int)}
+                return {
+                    name: context
+                    for name, context in stated.items()
+                    if isinstance(context, int) and context in CONTEXTS
+                }
     return None

@@ -28,6 +28,7 @@ Preference = TypeVar("Preference", bound=Value)
 
 SECRETS_FORMAT = {"format": "2"}
 _NAMED = select(preferences.c.value).where(preferences.c.name == bindparam("name"))
+_ANY_NOTES = select(preferences.c.name).where(preferences.c.name.startswith("profiles ")).limit(1)
 
 
 class Environment(BaseSettings):
@@ -181,6 +182,9 @@ class Preferences:
 
     def notes(self, address: str) -> dict[str, ProfileNotes]:
         return (self.get(f"profiles {address}", EndpointNotes) or EndpointNotes()).models
+
+    def has_notes(self) -> bool:
+        return self._db.row(_ANY_NOTES) is not None
 
     def change_notes(
         self, address: str, models: Iterable[str], change: Callable[[str, ProfileNotes], ProfileNotes]

@@ -1,7 +1,7 @@
 """What commands have written to disk, so that a later one can tell its own output from a person's file."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +9,8 @@ from sqlalchemy import select
 
 from .blobs import hash_of
 from .database import Database
-from .tables import written_files
+from .specs import JobKind
+from .tables import jobs, written_files
 
 
 class WrittenFile(NamedTuple):
@@ -24,8 +25,9 @@ class WrittenFileStore:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def find(self, file: Path) -> WrittenFile | None:
-        row = self._db.row(select(written_files).where(written_files.c.path_hash == _path_hash(file)))
+    def find(self, file: Path, ignoring: Collection[JobKind]) -> WrittenFile | None:
+        wanted = written_files.c.path_hash == _path_hash(file), jobs.c.kind.not_in(ignoring)
+        row = self._db.row(select(written_files).join(jobs).where(*wanted))
         return WrittenFile(row.hash, row.finished_rows) if row else None
 
     def save(self, file: Path, job_id: str, written: WrittenFile) -> None:

@@ -300,6 +300,10 @@ def formatted(*cells, hidden=()):
 SHOWN = [
     (123, '"INV-"0000', "INV-0123"),
     (timedelta(hours=37, minutes=30), "[h]:mm", "37:30"),
+    (2024001, '0000"/"000', "2024/001"),
+    (123456, '00"."00"."00', "12.34.56"),
+    (1234, '"A"00"B"00', "A12B34"),
+    (0, '"Yes";;"No"', "No"),
     (time(9, 5), "hh:mm", "09:05"),
     (12.5, '0.0 "kg"', "12.5 kg"),
     (1234.5678, "#,##0.00", "1234.5678"),
@@ -322,6 +326,16 @@ def test_a_csv_files_numbers_and_dates_and_a_number_field_are_not_downloaded_as_
     plan = TEAM | {"steps": [TEAM["steps"][0] | {"fields": {"risk": "number"}}]}
     _, (_, row) = batch("firm,n,code,due,id\nAcme,-1.50,007,2026-03-01,12345678901234567\n", plan, "out.xlsx")
     assert [*row[1:5], row[8]] == [-1.5, "007", datetime(2026, 3, 1), "12345678901234567", 1]
+
+
+def test_a_text_arrives_with_what_its_format_adds(batch):
+    assert batch(formatted(("123", '"INV-"@')))[1][1][0] == "INV-123"
+
+
+def test_a_row_that_was_redone_with_another_plan_says_so(batch, studio):
+    report, _ = batch("firm\nAcme\n")
+    studio.run(team=TEAM | {"steps": [TEAM["steps"][0] | {"instruction": "Rhyme."}]}, from_run=report["rows"][0]["run"])
+    assert studio.show(report["id"])["rows"][0]["notes"] == "This row was redone with a changed team or plan."
 
 
 def test_hidden_rows_do_not_run_and_are_named(batch):

@@ -7,7 +7,9 @@ import docx
 import pypdfium2
 import pytest
 
+from autoagents_studio.core.actions.eval_orders import EvalOrder
 from autoagents_studio.core.figures import labelled
+from autoagents_studio.core.views import Caps, Upload
 from support.endpoint import Say, in_turn
 from support.model import PLAN, prompt
 from support.teams import asked, for_step, team
@@ -147,3 +149,49 @@ def test_a_change_of_plan_does_not_make_a_figure_sourced_but_the_persons_own_ins
         "Explain the $987,654.",
         ["$987,654"],
     )
+
+
+def test_a_file_that_an_earlier_steps_model_typed_is_no_source(studio, model, lease):
+    calls = [("write_file", {"path": "n.csv", "content": "fine\n987654"})], [("read_file", {"path": "n.csv"})]
+    model.draft = in_turn(Say(tool_calls=calls[0]), "Saved.", Say(tool_calls=calls[1]), MEMO)
+    plan = team({"a": "", "b": "a"}, tools=["write_file", "read_file"])
+    assert studio.run(team=plan, attach=[lease])["figures_to_check"] == ["$987,654"]
+
+
+def test_an_answer_that_repeats_an_agents_figure_is_no_source_for_it(studio, model, lease):
+    model.draft = in_turn(Say(tool_calls=[("ask_user", {"question": "Is it $987,654?"})]), f"{MEMO} Add $2,800.")
+    paused = studio.run(team=team({"a": ""}, tools=["ask_user"]), attach=[lease])
+    assert studio.resume(paused["id"], answer="Where is $987,654 from? Add $2,800.")["figures_to_check"] == ["$987,654"]
+
+
+def test_a_field_that_the_output_does_not_state_is_listed(studio, model, lease):
+    plan = team({"a": ""})
+    plan["steps"][0]["fields"] = {"rent": "number", "fine": "number"}
+    model.draft, model.fields = "The rent is $1,400.", {"rent": 1400, "fine": 987654}
+    assert studio.run(team=plan, attach=[lease])["figures_to_check"] == ["987654"]
+
+
+@pytest.mark.parametrize(
+    "result", ["It is `$987,654`, not `$1`.", "```\nFine  $987,654", "[about $987,654, see lease.txt] <!--"]
+)
+def test_an_amount_is_listed_wherever_it_stands_and_the_list_is_never_swallowed(studio, model, lease, tmp_path, result):
+    model.draft = result
+    studio.export(studio.run(team=team({"a": ""}), attach=[lease])["id"], file := tmp_path / "memo.docx")
+    paragraphs = [(one.style.name, one.text) for one in docx.Document(str(file)).paragraphs]
+    at = paragraphs.index(("Heading 2", "Before you rely on this"))
+    assert paragraphs[at + 1][1] == "Check 1 figure not found in the sources: $987,654."
+
+
+def test_an_answer_carries_the_faults_of_the_work_that_it_repeats(studio, model):
+    model.draft = "In May."
+    model.verdict = {"verdict": "revise", "feedback": "The date is wrong.", "digest": "", "plan": "keep"}
+    (warning,) = studio.ask(studio.run(team=team({"a": ""}, "standard"))["id"], "When?")["warnings"]
+    assert "The date is wrong." in warning
+
+
+def test_an_evaluations_rows_carry_their_doubts(actions, model):
+    model.single = MEMO
+    attachments = actions.eval_orders.attachments([Upload("lease.txt", b"The rent is 1400.")])
+    order = EvalOrder("cases", [("c.csv", b"task,words\nWrite.,rent")], attachments=attachments)
+    actions.headless.wait(id_ := actions.evaluations.start(actions.eval_orders.study(order), Caps()))
+    assert b"not found in the sources: $987,654." in actions.evaluations.csv(id_)

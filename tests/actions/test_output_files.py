@@ -122,3 +122,16 @@ def test_a_full_disk_leaves_the_old_file_whole_and_nothing_else(run_writing, fol
     with pytest.raises(BadInput, match="No space left"):
         run_writing("Second.")
     assert contents(folder) == {"result.md": "First.\n"}
+
+
+def test_a_file_in_the_way_of_a_folder_is_kept(run_writing, folder):
+    (folder / "notes").write_text("Mine.")
+    run_writing(**{"notes/a_md": "New."})
+    assert [(folder / name).read_text() for name in ("notes.orig", "notes/a.md")] == ["Mine.", "New."]
+
+
+def test_a_run_keeps_a_team_file_that_was_drafted_here(run_writing, folder):
+    autoagents("draft", "Write a note.", "--effort", "quick", "--out", folder / "team.yaml")
+    drafted = contents(folder)["team.yaml"]
+    run_writing(team_yaml="Other.")
+    assert contents(folder)["team.yaml.orig"] == drafted

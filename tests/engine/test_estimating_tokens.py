@@ -97,9 +97,13 @@ def test_a_text_that_the_model_cannot_write_is_named_before_the_run(studio, acti
     (plan if "task" in asking else plan["steps"][0]).update(asking)
 
     (notice,) = actions.runs.forecast(actions.headless.checked(plan)).too_long
-    studio.run(team=plan)
+    report = studio.run(team=plan)
 
-    assert ("cannot write 3,000 words" in notice, caplog.messages) == (True, [notice])
+    assert ("3,000 words: this model cannot" in notice, caplog.messages, report["warnings"][0]) == (
+        True,
+        [notice],
+        notice,
+    )
     assert "at most 500" not in prompt(asked(endpoint, "draft")[0])
 
 

@@ -25,8 +25,8 @@ def context_of(actions):
 
 @pytest.mark.parametrize(
     ("tokens", "context", "counted"),
-    [(7500, 4096, 4096), (4300, 4096, 4095), (4300, 4096, 2050), (7500, 3000, 3000)],
-    ids=["far too long", "a little too long", "cut to half", "an unusual context"],
+    [(7500, 4096, 4096), (4300, 4096, 4095), (4300, 4096, 2050), (7500, 3000, 3000), (7500, 6000, 6000)],
+    ids=["far too long", "a little too long", "cut to half", "an unusual context", "a round one"],
 )
 def test_a_reply_to_a_cut_prompt_is_never_used(run, actions, endpoint, model, tokens, context, counted):
     counting(endpoint, model, lambda size, _: counted if size > context else size)
@@ -71,6 +71,14 @@ def test_the_context_is_asked_for_again_once_the_model_is_loaded(run, actions, e
     counting(endpoint, model, count)
 
     assert (run(5400)["verified"], context_of(actions)) == (False, 5000)
+
+
+@pytest.mark.parametrize("loaded", [[], [{"name": "scripted", "context_length": 32_768}]], ids=["unloaded", "loaded"])
+def test_a_context_that_was_raised_on_the_server_counts_from_the_next_run(run, endpoint, loaded):
+    endpoint.pages = {"/api/ps": {"models": [{"name": "scripted", "context_length": 2048}]}}
+    assert not run(5000)["verified"]
+    endpoint.pages = {"/api/ps": {"models": loaded}}
+    assert run(5000)["verified"]
 
 
 def test_a_server_that_drops_the_oldest_message_is_noticed(studio, endpoint, model, tmp_path):

@@ -54,7 +54,7 @@ def _once(team_id: str, team: Design) -> None:
         with st.spinner("Reading the attachments"):
             given = {name: value for name, value in values.items() if value.strip()}
             design = using.prepared(team, task, given, list(map(upload, more)), files)
-        if look or actions().runs.will_not_fit(design):  # the Design page says what, before anything is spent
+        if look or actions().runs.too_long_to_write(design):  # the Design page says what, before anything is spent
             routes.go("design", id=actions().designs.create(design, "Took a saved team"))
         options = RunOptions(spec=RunSpec(person="present"), caps=actions().configuration.defaults().caps)
         routes.go("run", id=once(actions().runs.start, design, options))

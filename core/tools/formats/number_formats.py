@@ -7,6 +7,7 @@ not separated, and a negative number always has a minus sign.
 import datetime
 import operator
 import re
+from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,6 +16,7 @@ TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|General|[Ee][+-]0+|.', re.IGNORE
 CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)(-?[\d.]+)\]")
 COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
 FRACTION = re.compile(r"[#?0]/[#?\d]")
+WORD = re.compile(r"[^\W\d]{2}")
 DIGITS = ("0", "#", "?")
 ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
 DAY_ZERO = datetime.datetime(1899, 12, 30)
@@ -29,6 +31,8 @@ class Pattern(NamedTuple):
     after: str
     scale: Decimal
     condition: re.Match[str] | None
+    places: tuple[str, ...] = ()
+    """The tokens of `digits`, where zeros and literal text take turns, as in a part number."""
 
 
 def shown(value: object, code: str) -> str:
@@ -43,6 +47,8 @@ def shown(value: object, code: str) -> str:
         return _clock(f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}", seconds, code)
     if isinstance(value, datetime.time) and not value.microsecond:
         return _clock(f"{value:%H:%M}", value.second, code)
+    if isinstance(value, str) and value and "@" in (section := _sections(code)[-1]):
+        value = "".join(value if token == "@" else _literal(token) for token in section)
     return "" if value is None else str(value).strip()
 
 
@@ -62,8 +68,11 @@ def shown_number(number: float, code: str) -> str:
     if not pattern.digits:
         # A format can hide a value, or put a word in its place. Accounts show a zero as a dash.
         word = pattern.before.strip()
-        return word if re.search(r"[^\W\d]{2}", word) and number else exact
-    figure = _figure(abs(Decimal(exact)) * pattern.scale, pattern.digits)
+        return word if WORD.search(word) else exact
+    size = abs(Decimal(exact)) * pattern.scale
+    figure = (
+        _filled(int(size), pattern.places) if pattern.places and size == int(size) else _figure(size, pattern.digits)
+    )
     if number >= 0:
         return f"{pattern.before}{figure}{pattern.after}".strip()
     before, after = (re.sub(r"[-−()]", "", side) for side in (pattern.before, pattern.after))
@@ -78,13 +87,18 @@ def _is_date(code: str) -> bool:
 
 @lru_cache(maxsize=1_000)
 def _patterns(code: str) -> list[Pattern]:
+    return [_pattern(tokens) for tokens in _sections(code)[:3]]
+
+
+@lru_cache(maxsize=1_000)
+def _sections(code: str) -> list[list[str]]:
     sections: list[list[str]] = [[]]
     for token in TOKEN.findall(code):
         if token == ";":
             sections.append([])
         else:
             sections[-1].append(token)
-    return [_pattern(tokens) for tokens in sections[:3]]
+    return sections
 
 
 def _pattern(tokens: list[str]) -> Pattern:
@@ -102,7 +116,10 @@ def _pattern(tokens: list[str]) -> Pattern:
     )
     # Without a word such as "k" after it, a divided figure would pass for the whole one.
     divisor = 1_000**commas if re.search(r"[^\W\d]", after) else 1
-    return Pattern(before, digits, after, Decimal(100 ** tokens.count("%")) / divisor, condition)
+    between = set(tokens[first:end]) - {"0"}
+    is_code = between and all(len(token) > 1 and token[0] in '"\\' for token in between)
+    scale = Decimal(100 ** tokens.count("%")) / divisor
+    return Pattern(before, digits, after, scale, condition, tuple(tokens[first:end]) if is_code else ())
 
 
 def _literal(token: str) -> str:
@@ -116,7 +133,8 @@ def _literal(token: str) -> str:
 def _chosen(patterns: list[Pattern], number: float) -> Pattern:
     if not any(pattern.condition for pattern in patterns):
         wanted = 1 if number < 0 else 2 if number == 0 else 0
-        return patterns[wanted] if wanted < len(patterns) and patterns[wanted].digits.strip("?@") else patterns[0]
+        own = patterns[wanted] if wanted < len(patterns) else patterns[0]
+        return own if own.digits.strip("?@") or (not patterns[0].digits and WORD.search(own.before)) else patterns[0]
     for pattern in patterns:
         if not (test := pattern.condition) or COMPARISONS.get(test[1], operator.ne)(number, float(test[2])):
             return pattern
@@ -130,9 +148,13 @@ def _figure(size: Decimal, digits: str) -> str:
         fraction = fraction.rstrip("0").ljust(decimals.count("0"), "0")
         return whole.zfill(plain[1].count("0")) + (fraction and f".{fraction}")
     if re.fullmatch(r"[0#][-0#() ]+", digits) and size == int(size):
-        # A telephone or part number: its digits fill the places from the right.
-        rest, written = list(str(int(size))), ""
-        for place in reversed(digits):
-            written = (place if place not in DIGITS else rest.pop() if rest else place.strip("#")) + written
-        return "".join(rest) + written
+        return _filled(int(size), digits)
     return f"{float(size):.15g}"
+
+
+def _filled(number: int, places: Sequence[str]) -> str:
+    """A telephone or part number: its digits fill the places from the right."""
+    rest, written = list(str(number)), ""
+    for place in reversed(places):
+        written = (_literal(place) if place not in DIGITS else rest.pop() if rest else place.strip("#")) + written
+    return "".join(rest) + written

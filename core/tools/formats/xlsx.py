@@ -104,7 +104,7 @@ def _look(font: Any) -> Look:
 
 def _tags(xml: bytes, name: bytes, only_hidden: bool = False) -> Iterator[dict[str, str]]:
     """The attributes of each such element. Parsing a large sheet a second time would double the wait."""
-    condition = rb"""(?=[^>]*\bhidden=["'][1t])""" if only_hidden else b""
+    condition = rb"""(?=[^>]*\b(?:hidden=["'][1t]|ht=["']0["']))""" if only_hidden else b""
     for attributes in re.findall(rb"%s(?<=[<:]%s)\s%s([^>]*)>" % (name, name, condition), xml):
         yield dict(re.findall(r"""(\w+)=["']([^"']*)""", attributes.decode()))
 
