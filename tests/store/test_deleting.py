@@ -66,7 +66,7 @@ def test_deleting_a_run_spares_a_file_that_a_new_run_has_just_attached(either_da
     actions.library.delete_run(old)
     actions.headless.wait(new := actions.runs.start(design, RunOptions()))
 
-    assert studio.show(new)["status"] == "done"
+    assert (studio.show(new)["status"], actions.attachments.are_stored(design.attachments)) == ("done", True)
 
 
 def test_no_run_is_stored_whose_attachment_has_gone(studio, actions, document):
