@@ -24,7 +24,9 @@ from .evals.scores import Score
 from .evals.study import TRIAL_PARTS, Case, Study
 from .execution.controls import Steering
 from .execution.estimate import Estimate, Spend
-from .execution.records import CheckResult, Entry, MemoryPart, Result
+from .execution.memory.dynamic import MemoryPart
+from .execution.memory.long_term import CheckResult, Result
+from .execution.memory.short_term import Entry
 from .execution.redo import RedoCause
 from .llm.connections import Connections, Roles
 from .llm.endpoint import MAIN, Connection, Endpoint, Price

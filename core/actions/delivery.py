@@ -8,8 +8,8 @@ from ..design.model import Attachment
 from ..design.parameters import unused_values
 from ..execution.build import Build
 from ..execution.controls import Controls
-from ..execution.rechecking import checks_as_delivered
-from ..execution.records import CheckResult
+from ..execution.memory.long_term import CheckResult
+from ..execution.verification.rechecking import checks_as_delivered
 from ..llm.messages import Json
 from ..reserved import step_of
 from ..text import one_line

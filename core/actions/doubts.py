@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ..execution.records import PartlyRead, Result
+from ..execution.memory.long_term import PartlyRead, Result
 from ..text import count
 
 NOUNS = {"attachment": "the attachment", "input": "the output of", "draft": "the draft by"}

@@ -14,7 +14,8 @@ from ..design import sheets, tables, team_file
 from ..design.model import Design
 from ..design.parameters import values_of
 from ..errors import BadInput
-from ..execution.records import Finished, Trace
+from ..execution.memory.long_term import Finished
+from ..execution.memory.short_term import Trace
 from ..jobs.builds import build_with
 from ..llm.messages import Json
 from ..markdown import Marks, closed, rendered

@@ -11,7 +11,7 @@ from ..execution.controls import Controls, Steering
 from ..execution.estimate import Estimate, estimate
 from ..execution.items import items_of
 from ..execution.redo import Redo
-from ..execution.step_runner import setup_hash
+from ..execution.step_loop import setup_hash
 from ..store import Store
 from .attachments import tokens_of
 from .too_long import too_long_to_read, too_long_to_write

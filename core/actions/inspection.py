@@ -9,11 +9,12 @@ from ..design.graph import Graph
 from ..design.model import Design, Step
 from ..drafting.findings import Finding
 from ..errors import BadInput
-from ..execution import memory
 from ..execution.build import Build
 from ..execution.controls import Steering
 from ..execution.estimate import Estimate, estimate
-from ..execution.records import Finished, Result, Trace
+from ..execution.memory import dynamic
+from ..execution.memory.long_term import Finished, Result
+from ..execution.memory.short_term import Trace
 from ..execution.redo import Redo, RedoCause
 from ..jobs.builds import build_with
 from ..reserved import step_of
@@ -62,7 +63,7 @@ class StepDetail:
         """Its dynamic memory, for the person to edit."""
         if self.steering and self.steering.memory is not None:
             return self.steering.memory
-        return memory.as_text(self.trace.memory)
+        return dynamic.as_text(self.trace.memory)
 
 
 class Inspection:
@@ -104,7 +105,7 @@ class Inspection:
         if row not in graph.steps:
             raise BadInput("This run's plan has no such step. Choose another.")
         ancestors, tries = graph.ancestors(row), self._store.attempts.of_step(run_id, step_id)
-        recalled = ancestors[: len(graph.steps[row].needs) + memory.MOST_DIGESTS]
+        recalled = ancestors[: len(graph.steps[row].needs) + dynamic.MOST_DIGESTS]
         build = self._partial_build(run, [step_id, *recalled])
         can_steer = build.can_be_steered(step_id)
         current = next((attempt for attempt in tries if attempt.status != "retired"), None)
@@ -113,7 +114,7 @@ class Inspection:
         if current and current.trace:
             trace = Trace.model_validate(current.trace)
         else:
-            trace = Trace(memory=tuple(memory.recalled(build.assignment(step_id))) if can_steer else ())
+            trace = Trace(memory=tuple(dynamic.recalled(build.assignment(step_id))) if can_steer else ())
         remembered = self._results.steps_with_one(run_id).intersection(ancestors)
         return StepDetail(
             result=build.done[step_id].result if step_id in build.done else None,

@@ -11,7 +11,7 @@ from ..design import rules
 from ..errors import BadInput
 from ..execution.carry_over import ASK_USER, PastToolCall
 from ..execution.controls import FormerSettings, KeepKeys, Overrule, Pause, Steer, Steering
-from ..execution.records import Result
+from ..execution.memory.long_term import Result
 from ..jobs.builds import build_of, new_figures
 from ..reserved import step_of
 from ..store.jobs import Ending, Job

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from ..design.model import Design
 from ..design.step_fields import ATTACHMENTS, PARTS
 from ..execution.context import requested_words, step_models
-from ..execution.documents import attachments_budget
+from ..execution.prompting.shown_attachments import attachments_budget
 from ..llm.caller import longest_text
 from ..llm.connections import Connections
 from ..text import one_line

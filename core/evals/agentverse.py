@@ -8,8 +8,9 @@ from pydantic import Field
 from autoagents_studio.prompts import render
 
 from ..design.revision import Form
-from ..execution.records import Entry, Result, Trace
-from ..execution.results import CUT_OFF
+from ..execution.memory.long_term import Result
+from ..execution.memory.short_term import Entry, Trace
+from ..execution.verification.inspection import CUT_OFF
 from ..llm.caller import Caller
 from ..llm.messages import Message, OwnModel, Speaker, user
 from ..llm.purposes import Purpose

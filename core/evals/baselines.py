@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from autoagents_studio.prompts import render
 
-from ..execution.records import Entry, Result, Trace
-from ..execution.results import CUT_OFF
+from ..execution.memory.long_term import Result
+from ..execution.memory.short_term import Entry, Trace
+from ..execution.verification.inspection import CUT_OFF
 from ..llm.caller import Caller
 from ..llm.messages import OwnModel, Speaker, user
 from ..llm.purposes import Purpose

@@ -9,7 +9,7 @@ from ..design.fields import field_name
 from ..design.model import Design
 from ..design.step_fields import FieldType, in_words
 from ..errors import BadInput
-from ..execution.records import Result
+from ..execution.memory.long_term import Result
 from ..figures import SCALE, SCALES, readings
 from ..matching import as_read, is_in
 from ..scoring import TaskScore

@@ -1,4 +1,4 @@
-"""The Action Observer: draws a step's dynamic memory, and adapts the rest of the plan. `verdict` has its judging."""
+"""The Action Observer: draws a step's dynamic memory, verifies its result, and adapts the rest of the plan."""
 
 from collections.abc import Collection
 from functools import partial
@@ -13,40 +13,79 @@ from ..design.repairs import gathered
 from ..design.revision import Revision, new_errors, revised
 from ..fitting import clip
 from ..llm.caller import Caller
-from ..llm.messages import Speaker, system, user
+from ..llm.messages import system, user
 from ..llm.profile import TOKENS_PER_WORD
 from ..llm.purposes import Purpose
 from ..llm.schema import Unusable, schema_of
 from ..llm.sizes import sizes_for
-from .briefing import Briefing
+from .active_step import ActiveStep, observer
 from .context import AttemptContext
-from .records import DIGEST_TOKENS, MemoryPart, Result
+from .memory import dynamic
+from .memory.dynamic import MemoryPart
+from .memory.long_term import DIGEST_TOKENS, Result
+from .memory.merging import condense
+from .memory.short_term import ACTION_OBSERVER, PERSON, Entry
+from .verification.inspection import inspect_draft
+from .verification.verdict import Judging
 
-NAME = "Action Observer"
 # The call that extracts a memory may read this many times the memory's budget.
 EXTRACTION_FACTOR = 4
 
 
-async def digest(caller: Caller, briefing: Briefing) -> str:
-    reply = await briefing.ask(Purpose.DIGEST, partial(caller.write, observer(Purpose.DIGEST)))
-    return clip(reply.text.strip(), DIGEST_TOKENS)
+async def recall(step: ActiveStep) -> None:
+    """Draws the step's dynamic memory from long-term memory, and shortens it where it exceeds its budget."""
+    step.prompts.set_dynamic_memory(dynamic.recalled(step.assignment))
+    step.condensed = await condense(step)
+    if dynamic.needs_extraction(step.assignment, step.prompts.dynamic_memory, step.context.budgets.memory_tokens):
+        await _extract(step)
 
 
-async def extract(caller: Caller, briefing: Briefing) -> None:
-    """Replace the briefing's memory with what the step needs from it."""
-    parts, budgets = briefing.memory, briefing.context.budgets
-    briefing.set_memory(parts, budgets.memory_tokens * EXTRACTION_FACTOR)
+async def verify(step: ActiveStep, result: Result) -> Result:
+    """Gives a round's result its verdict. No model can overrule a failed check, so then none is asked."""
+    if failed := result.failed_checks:
+        objections = " ".join([*result.flags, *(check.detail for check in failed)])
+        return result.but(verdict="unverified", objections=objections)
+    if not step.settings.verify:
+        return result
+    verdict = await Judging(step, result).verdict()
+    passed = verdict.verdict == "pass" and not result.flags
+    feedback = " ".join([*result.flags, verdict.feedback]).strip()
+    step.short_term_memory.add(Entry(kind="verdict", speaker=ACTION_OBSERVER, text=feedback, ok=passed))
+    step.calls_for_new_plan = verdict.plan == "change"
+    return result.but(
+        verdict="passed" if passed else "unverified",
+        objections="" if passed else feedback,
+        digest=verdict.digest or result.digest,
+    )
+
+
+async def accept_edit(step: ActiveStep, output: str) -> Result:
+    """Makes a result of an output that the person wrote. It gets its checks and a digest, but no verdict."""
+    draft = Entry(kind="draft", speaker=PERSON, text=output)
+    step.short_term_memory.add(draft)
+    result = (await inspect_draft(step, draft)).but(verdict="edited")
+    if not step.settings.verify:
+        return result
+    reply = await step.prompts.ask(Purpose.DIGEST, partial(step.caller.write, observer(Purpose.DIGEST)))
+    return result.but(digest=clip(reply.text.strip(), DIGEST_TOKENS))
+
+
+async def _extract(step: ActiveStep) -> None:
+    """Replaces the dynamic memory with what the step needs from it."""
+    prompts, budgets = step.prompts, step.context.budgets
+    parts = prompts.dynamic_memory
+    prompts.set_dynamic_memory(parts, budgets.memory_tokens * EXTRACTION_FACTOR)
     words = round(min(budgets.memory_tokens, budgets.output_tokens) / TOKENS_PER_WORD)
-    write = partial(caller.write, observer(Purpose.EXTRACT))
-    text = (await briefing.ask(Purpose.EXTRACT, write, lambda: {"words": words})).text.strip()
-    steps = tuple(step for part in parts for step in part.steps)
-    briefing.set_memory([MemoryPart(kind="extract", text=text, steps=steps)] if text else parts)
+    write = partial(step.caller.write, observer(Purpose.EXTRACT))
+    text = (await prompts.ask(Purpose.EXTRACT, write, lambda: {"words": words})).text.strip()
+    sources = tuple(source for part in parts for source in part.steps)
+    prompts.set_dynamic_memory([MemoryPart(kind="extract", text=text, steps=sources)] if text else parts)
 
 
 async def adapt(
     caller: Caller, context: AttemptContext, design: Design, cause: Step, result: Result, tools: Collection[str]
 ) -> tuple[Design, str]:
-    """A design in which only what follows from `cause` differs, and the reason."""
+    """Asks for a change of plan. Returns a design in which only what follows from `cause` differs, and the reason."""
     later = Graph(design.steps).descendants(cause.id)
 
     def use(revision: Revision) -> tuple[Design, str]:
@@ -81,7 +120,3 @@ def _overreach(old: Design, new: Design, cause: str, later: Collection[str]) -> 
     if new.result_step.id in fixed and old.result_step.id not in fixed:
         faults.append("The plan must keep a last step that delivers the result.")
     return list(dict.fromkeys(faults))
-
-
-def observer(purpose: Purpose) -> Speaker:
-    return Speaker("observer", NAME, purpose)

@@ -8,7 +8,7 @@ from ..design.model import Agent, Attachment, Design, Step
 from .controls import Steering
 from .items import Item
 from .keys import InputHashes
-from .records import Result
+from .memory.long_term import Result
 
 Results = list[tuple[Step, Result]]
 

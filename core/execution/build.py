@@ -20,7 +20,7 @@ from .controls import NO_CONTROLS, Controls
 from .gathering import gathered
 from .items import Item, field_of, items_of, too_many
 from .keys import InputHashes
-from .records import Finished, Result
+from .memory.long_term import Finished, Result
 from .redo import Redo, RedoCause
 
 
@@ -230,7 +230,7 @@ class Build:
 
     def _hashes(self, step: Step, needs: tuple[str, ...], items: Mapping[str, Item]) -> InputHashes:
         folder = self.folder(step.id)
-        inputs = [keys.handed_on(self.done[id_]) for id_ in (*needs, *items)]
+        inputs = [self.done[id_].key_inputs for id_ in (*needs, *items)]
         return InputHashes(
             task=self._task,
             row=keys.row_hash(step),

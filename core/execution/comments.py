@@ -3,7 +3,7 @@
 import re
 
 from ..text import fold
-from .records import Entry
+from .memory.short_term import Entry
 
 # Agents are asked to begin with COMMENT or AGREED. The rest is what reviewers write all the same.
 OPENING = r"[\W_]*(?:(?:my |final |review )*(?:verdict|decision|status|review)[\W_]+)?"

@@ -1,16 +1,14 @@
 """What a person does to a job, as commands, and the state that a list of them adds up to."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, TypeAdapter
 
 from ..llm.halts import Answer, Question, Waiting
 from ..values import Value
 from .carry_over import PastToolCall
-
-if TYPE_CHECKING:
-    from .records import Result
+from .memory.long_term import Result
 
 
 class Steering(Value):
@@ -33,7 +31,7 @@ class Steering(Value):
     numbers: tuple[str, ...] = ()
     """The figures that the person put into these edits, and those that the step's tools had given it."""
 
-    def with_work(self, result: "Result", tool_calls: Iterable[PastToolCall]) -> Self:
+    def with_work(self, result: Result, tool_calls: Iterable[PastToolCall]) -> Self:
         """With the step's files, and all that the tools and the person gave it.
 
         No call counts as run, so that a tool which is called in the same way again works on the files as they are.

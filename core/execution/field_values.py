@@ -12,7 +12,7 @@ from ..llm.messages import Json, Message, Speaker
 from ..llm.purposes import Purpose
 from ..llm.schema import Unusable
 from ..text import fold
-from .briefing import Briefing
+from .active_step import ActiveStep
 
 _LAX = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
 TYPES: dict[FieldType, tuple[Json, TypeAdapter[Any]]] = {
@@ -27,11 +27,13 @@ class Fields(BaseModel):
     model_config = ConfigDict(extra="allow")
 
 
-async def field_values(caller: Caller, briefing: Briefing) -> Json:
-    agent = briefing.assignment.agents[-1]
+async def field_values(step: ActiveStep) -> Json:
+    agent = step.assignment.agents[-1]
     speaker = Speaker("agent", agent.name, Purpose.FIELDS, agent)
-    decide = partial(read_fields, caller, speaker, briefing.assignment.step.fields)
-    return await briefing.ask(Purpose.FIELDS, decide, entries=[briefing.draft] if briefing.draft else [])
+    decide = partial(read_fields, step.caller, speaker, step.assignment.step.fields)
+    return await step.prompts.ask(
+        Purpose.FIELDS, decide, entries=[step.short_term_memory.draft] if step.short_term_memory.draft else []
+    )
 
 
 async def read_fields(

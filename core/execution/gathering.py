@@ -7,7 +7,7 @@ from ..design.model import Step
 from ..fitting import clip
 from ..text import count, fold, one_line
 from ..tools.paths import FORBIDDEN_CHARACTER, WINDOWS_DEVICE_NAME
-from .records import DIGEST_TOKENS, Result
+from .memory.long_term import DIGEST_TOKENS, Result
 
 FOLDER_BYTES = 60
 MOST_NAMED = 5

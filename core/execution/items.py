@@ -13,7 +13,7 @@ from ..tokens import BYTES_PER_TOKEN
 from ..tools.sections import MARKED, TABLES, suffix
 from ..tools.tool import Blobs
 from ..values import fingerprint
-from .records import Result
+from .memory.long_term import Result
 
 MAX_ITEMS = 1_000
 PART_BYTES = (6_000, 12_000, 24_000, 48_000)

@@ -5,15 +5,11 @@ since enters only where it is set, which leaves the key of every step that does 
 """
 
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..design.model import Agent, Attachment, Step
 from ..design.settings import FORMER_BUDGETS, Settings
 from ..values import Value, fingerprint
-from .controls import Steering
-
-if TYPE_CHECKING:
-    from .records import Finished
 
 STEP = ("id", "title", "instruction", "needs", "inputs", "expected_output")
 AGENT = ("name", "profile", "goal", "constraints", "description", "tools", "suggestions", "model")
@@ -87,19 +83,7 @@ def settings_hash(settings: Settings) -> str:
     return fingerprint(_hashed_fields(settings, SETTINGS, but=SETTINGS_THAT_REACH_NO_STEP) | budgets)
 
 
-def handed_on(finished: "Finished") -> tuple[object, ...]:
-    """What of a result enters the keys of the steps that get it."""
-    result = finished.result
-    return (
-        finished.hashes.key,
-        result.output,
-        result.digest,
-        result.written,
-        *([] if result.data is None else [result.data]),
-    )
-
-
-def steering_hash(steering: Steering) -> str:
+def steering_hash(steering: Value) -> str:
     return fingerprint(_hashed_fields(steering, STEERING))
 
 

@@ -15,7 +15,7 @@ from ..llm.messages import user
 from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
 from ..text import one_line
-from .action_observer import observer
+from .active_step import observer
 from .build import Build
 
 MOST_IN_A_SCHEMA = 200

@@ -12,7 +12,8 @@ from .carry_over import PastToolCall
 from .context import AttemptContext
 from .controls import Controls
 from .keys import InputHashes
-from .records import Finished, Result, Trace
+from .memory.long_term import Finished, Result
+from .memory.short_term import Trace
 
 
 class Adaptation(Value):
@@ -36,7 +37,7 @@ class Attempt(Protocol):
 
     def show(self, trace: Trace) -> None: ...
 
-    def finish(self, result: Result, trace: Trace, adaptation: Adaptation | None) -> Finished:
+    def add_to_long_term_memory(self, result: Result, trace: Trace, adaptation: Adaptation | None) -> Finished:
         """The result and the change of plan that it caused are saved together, or not at all."""
 
     def stop(self, cause: Halt | StudioError) -> None: ...

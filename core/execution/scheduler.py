@@ -14,8 +14,8 @@ from ..reserved import step_of
 from .assignment import Assignment
 from .build import Build
 from .controls import Controls
-from .records import Finished
-from .step_runner import StepRunner
+from .memory.long_term import Finished
+from .step_loop import StepRunner
 
 POLL_SECONDS = 0.25
 

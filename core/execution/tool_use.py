@@ -1,8 +1,8 @@
 """The tool calls of one attempt: who may make them, when a person is asked, and what they leave in the folder."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..design.model import Agent, Attachment
@@ -13,14 +13,16 @@ from ..llm.journal import ToolRequest
 from ..llm.messages import Json
 from ..text import is_whole, one_line, suggest
 from ..tools.pytest_check import RUN_TESTS, run_tests
-from ..tools.tool import Blobs, Outcome, Tool, Workspace
+from ..tools.tool import Outcome, Tool, ToolContext
 from ..tools.toolbox import Toolbox
 from ..tracing import traced
 from ..values import fingerprint
-from . import checking, evidence
-from .briefing import Briefing
+from .assignment import Assignment
 from .carry_over import ASK_USER, PastToolCall, ToolRecord, answered, refused
-from .records import Entry
+from .memory.short_term import CHECKS, Entry, ShortTermMemory
+from .prompting.builder import PromptBuilder
+from .verification import claims
+from .workspace import Workspace
 
 Person = Literal["present", "reachable", "absent"]
 """Someone watches the run; or can be waited for; or, as in an evaluation, will never answer."""
@@ -28,27 +30,35 @@ Person = Literal["present", "reachable", "absent"]
 MOST_REPEATS = 2
 
 
-class ToolUse:
+@dataclass(frozen=True)
+class ToolAccess:
+    """The tools of a run, and the person who approves their calls."""
+
+    toolbox: Toolbox
+    enabled: Collection[str]
+    person: Person
+    ask: Callable[[Question], Answer]
+
+
+class ToolExecutor:
     def __init__(
         self,
-        toolbox: Toolbox,
-        blobs: Blobs,
+        access: ToolAccess,
+        assignment: Assignment,
         caller: Caller,
-        briefing: Briefing,
-        person: Person,
-        ask: Callable[[Question], Answer],
+        short_term_memory: ShortTermMemory,
+        workspace: Workspace,
+        prompts: PromptBuilder,
         carried_over: Sequence[PastToolCall],
     ) -> None:
-        self._toolbox = toolbox
-        self._blobs = blobs
+        self._toolbox, self._person, self._ask = access.toolbox, access.person, access.ask
+        self._assignment = assignment
         self._caller = caller
-        self._briefing = briefing
-        self._person = person
-        self._ask = ask
-        self._assignment = briefing.assignment
+        self._short_term_memory = short_term_memory
+        self._workspace = workspace
+        self._prompts = prompts
         self._repeats: Counter[str] = Counter()
         steering = self._assignment.steering
-        self._work = briefing.work
         self.sources: list[str] = list(steering.sources) if steering else []
         self.ran_code = bool(steering and steering.ran_code)
         self.last_tests: Entry | None = None
@@ -61,13 +71,13 @@ class ToolUse:
                 self._take_in(call.speaker, call.tool, call.arguments, call.record)
 
     def tools_of(self, agent: Agent) -> dict[str, Tool]:
-        names = *agent.tools, *self._briefing.tools_for_the_rest
+        names = *agent.tools, *self._prompts.extra_tools
         return {name: tool for name in names if (tool := self._toolbox.tool(name))}
 
     async def call(self, agent: Agent, name: str, arguments: Json | None) -> Entry:
         """`arguments` is None if the model's were not a JSON object."""
         tools, arguments = self.tools_of(agent), arguments if is_whole(arguments) else None
-        self._repeats[same := fingerprint(name, arguments, sorted(self._work.files.items()))] += 1
+        self._repeats[same := fingerprint(name, arguments, sorted(self._workspace.files.items()))] += 1
         self.looping = self._repeats[same] > MOST_REPEATS
         if self.looping:
             record = _not_run("You have made this very call before. Use its result, and answer now.")
@@ -84,20 +94,20 @@ class ToolUse:
         if not (python := self._toolbox.tool("run_python")):
             return Outcome(text="not run, because run_python is switched off in Settings.", ok=False)
         arguments: Json = {"files": list(files)}
-        record = await self._recorded(checking.NAME, run_tests(python), arguments, attachments)
+        record = await self._recorded(CHECKS, run_tests(python), arguments, attachments)
         if not record.ran:
             return Outcome(text=f"not run. {one_line(record.outcome.text, 300)}", ok=False)
-        self._take_in(checking.NAME, RUN_TESTS, arguments, record)
+        self._take_in(CHECKS, RUN_TESTS, arguments, record)
         return record.outcome
 
     def _take_in(self, speaker: str, tool: str, arguments: Json, record: ToolRecord) -> Entry:
         outcome = record.outcome
-        self._work.written |= outcome.changes
+        self._workspace.written |= outcome.changes
         self.sources += outcome.sources
         self.ran_code |= record.ran and tool in ("run_python", RUN_TESTS)
-        (shown,) = fit([outcome.text], self._briefing.budget * 3 // 4, keep_end=True)
-        self._briefing.reading.note_cut("tool_result", tool, replace(shown, left_out=shown.left_out + outcome.left_out))
-        self._briefing.reading.consulted.update(outcome.consulted)
+        (shown,) = fit([outcome.text], self._prompts.budget * 3 // 4, keep_end=True)
+        self._prompts.coverage.note_cut("tool_result", tool, replace(shown, left_out=shown.left_out + outcome.left_out))
+        self._prompts.coverage.consulted.update(outcome.consulted)
         entry = Entry(
             kind="tool",
             speaker=speaker,
@@ -107,10 +117,10 @@ class ToolUse:
             arguments=arguments,
             passage=None if shown.left_out else outcome.passage,
         )
-        self._briefing.remember(entry)
+        self._short_term_memory.add(entry)
         if tool == RUN_TESTS:
             self.last_tests = entry
-        elif tool == "run_python" and (failed := evidence.tests_failed(outcome.text)) is not None:
+        elif tool == "run_python" and (failed := claims.tests_failed(outcome.text)) is not None:
             self.last_tests = entry.but(ok=not failed)
         return entry
 
@@ -120,7 +130,7 @@ class ToolUse:
         number, journal = self._caller.position, self._caller.journal
         settled = None
         if journal.saved(number) is None:
-            self._briefing.publish()
+            self._prompts.publish()
             earlier = [c.record for c in self._carried_over if (c.tool, c.arguments) == (tool.name, arguments)]
             # An effect outside the step's folder that an earlier attempt has had must not be had twice.
             done = [record.outcome for record in earlier if record and record.ran and tool.outside_effects]
@@ -133,7 +143,7 @@ class ToolUse:
             ) as span:
                 span.note_content("gen_ai.tool.call.arguments", lambda: arguments)
                 outcome = settled or await tool.run(
-                    arguments, self._workspace(attachments or self._assignment.attachments)
+                    arguments, self._tool_context(attachments or self._assignment.attachments)
                 )
                 span.note_content("gen_ai.tool.call.result", lambda: outcome.text)
                 if not outcome.ok:
@@ -143,9 +153,11 @@ class ToolUse:
         saved = await self._caller.use_tool(speaker, ToolRequest(tool.name, arguments), perform)
         return ToolRecord.model_validate(saved)
 
-    def _workspace(self, attachments: Sequence[Attachment]) -> Workspace:
+    def _tool_context(self, attachments: Sequence[Attachment]) -> ToolContext:
         inputs = [(step, result.output) for step, result in self._assignment.ancestors]
-        return Workspace(self._work.files, attachments, self._blobs, inputs, self._briefing.part_characters)
+        return ToolContext(
+            self._workspace.files, attachments, self._workspace.blobs, inputs, self._prompts.part_characters
+        )
 
     def _settled_by_person(self, speaker: str, tool: Tool, arguments: Json, number: int, cut: int) -> Outcome | None:
         """The person's answer or refusal, or None if the tool is to run. `cut` counts the tries that were cut off."""

@@ -8,13 +8,13 @@ from autoagents_studio.prompts import render
 from ..design.model import Agent, Attachment, Design, Step
 from ..design.settings import Settings
 from ..errors import StudioError
-from ..execution.briefing import Briefing
+from ..execution.active_step import ActiveStep
 from ..execution.build import Build
 from ..execution.context import context_for
 from ..execution.controls import NO_CONTROLS
-from ..execution.refinement import Refinement
-from ..execution.results import unsourced_figures
-from ..execution.tool_use import ToolUse
+from ..execution.refinement import refine
+from ..execution.tool_use import ToolAccess
+from ..execution.verification.inspection import complete_result, unsourced_figures
 from ..llm.caller import Caller
 from ..reserved import STAND_IN_AGENT, Stage
 from ..store import Store
@@ -44,13 +44,11 @@ async def work(context: JobContext, spec: QuestionSpec) -> None:
     design = await _design(store, build, spec.question, tools)
     assignment = Build(design, store.blobs).assignment(design.result_step.id)
     told = context_for(assignment, clients.connections, "", date.fromtimestamp(job.created)).but(is_result=False)
-    briefing = Briefing(assignment, told, store.blobs, tools, lambda _: None)
+    access = ToolAccess(Toolbox(settings.but(servers=()), {}), tools, "absent", context.latest.answer)
     with Caller(clients, context.journal(attempt_id), told.budgets.output_tokens).attempt() as caller:
-        use = ToolUse(
-            Toolbox(settings.but(servers=()), {}), store.blobs, caller, briefing, "absent", context.latest.answer, ()
-        )
-        result = await Refinement(caller, briefing, use).work()
-    texts = briefing.documents.texts
+        step = ActiveStep(assignment, told, caller, store.blobs, access)
+        result = await complete_result(step, await refine(step))
+    texts = step.workspace.attachment_texts
     # The run's own texts and the question are no source. But a run without attachments has nothing else to go by.
     given = [number for done in build.done.values() for number in done.result.numbers]
     given += [
@@ -58,7 +56,7 @@ async def work(context: JobContext, spec: QuestionSpec) -> None:
         str(date.fromtimestamp(run.created)),
         *(() if build.design.attachments else texts.values()),
     ]
-    unsourced = await unsourced_figures(result.output, build.design, given, briefing.work.text_of)
+    unsourced = await unsourced_figures(result.output, build.design, given, step.workspace.text_of)
     result = result.but(sources=(), numbers=(), figures_to_check=unsourced)
     answer = AnswerAboutRun(result=result, passages=passages(result.output, texts, texts.__getitem__))
     with store.transaction():

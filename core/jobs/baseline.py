@@ -8,8 +8,8 @@ from ..errors import StudioError
 from ..evals.baselines import BASELINES
 from ..execution.build import Build
 from ..execution.context import context_for
-from ..execution.records import PartlyRead
-from ..execution.results import unsourced_figures
+from ..execution.memory.long_term import PartlyRead
+from ..execution.verification.inspection import unsourced_figures
 from ..fitting import fit
 from ..llm.caller import Caller
 from ..llm.halts import Halt
@@ -49,4 +49,4 @@ async def work(context: JobContext, run: SqlRunStore, method: str) -> None:
     if design.attachments:
         today, read = str(attempt.context.today), partial(shown, blobs=store.blobs)
         result = result.but(figures_to_check=await unsourced_figures(result.output, design, [today], read))
-    attempt.finish(result.but(partly_read=partly_read), trace, None)
+    attempt.add_to_long_term_memory(result.but(partly_read=partly_read), trace, None)

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from ..design.model import Design
 from ..execution.build import Build
 from ..execution.controls import Controls
-from ..execution.records import Finished, Trace
+from ..execution.memory.long_term import Finished
+from ..execution.memory.short_term import Trace
 from ..figures import not_held
 from ..store import Store
 from ..store.jobs import Job

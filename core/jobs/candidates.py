@@ -10,7 +10,7 @@ from ..evals.improving.texts import with_texts
 from ..evals.scores import Row
 from ..evals.study import Arm, Part, Study
 from ..execution.build import Build
-from ..execution.step_runner import setup_hash
+from ..execution.step_loop import setup_hash
 from ..fitting import clip
 from ..improvement import Candidate, EndedSearch, Example
 from ..llm.profile import USUAL_MEMORY_TOKENS

@@ -2,13 +2,13 @@
 
 from ..errors import StudioError
 from ..evals.work.programs import code_in
-from ..execution.checking import totals_of
+from ..execution.verification.checking import totals_of
 from ..scoring import TaskScore
 from ..store.specs import HiddenTestsSpec
 from ..tools import sandbox
 from ..tools.pytest_check import run_tests
 from ..tools.python import run_python
-from ..tools.tool import Workspace
+from ..tools.tool import ToolContext
 from .builds import build_of
 from .context import JobContext
 
@@ -23,6 +23,6 @@ async def work(context: JobContext, spec: HiddenTestsSpec) -> None:
     if spec.module not in files:
         in_a_folder = next((blob for path, blob in files.items() if path.endswith(f"/{spec.module}")), None)
         files[spec.module] = in_a_folder or store.blobs.hold(code_in(spec.answer, spec.module).encode())
-    outcome = await run_tests(run_python()).run({"files": [TESTS]}, Workspace(files, (), store.blobs))
+    outcome = await run_tests(run_python()).run({"files": [TESTS]}, ToolContext(files, (), store.blobs))
     score = TaskScore(score=100 * outcome.ok, note=f"The hidden tests: {totals_of(outcome.text)}.")
     store.jobs.set_outcome(context.job.id, score)

@@ -6,7 +6,7 @@ from ..evals.experiments import EXPERIMENTS
 from ..evals.study import BATCH, Part, Study
 from ..evals.work import task_for
 from ..evals.work.programs import ProgramTask
-from ..execution.records import Result
+from ..execution.memory.long_term import Result
 from ..llm.replies import MODELS_OWN_FAULTS
 from ..reserved import Stage
 from ..store import Store

@@ -7,7 +7,7 @@ from ..errors import StudioError
 from ..evals.baselines import BASELINES
 from ..execution.build import Build
 from ..execution.scheduler import Scheduler
-from ..execution.step_runner import StepRunner
+from ..execution.step_loop import StepRunner
 from ..llm.halts import CapReached, Halt
 from ..store.specs import DraftSpec, RunSpec
 from ..tools.toolbox import Toolbox

@@ -11,7 +11,8 @@ from ..execution.carry_over import PastToolCall
 from ..execution.context import AttemptContext
 from ..execution.controls import Controls
 from ..execution.keys import InputHashes
-from ..execution.records import Finished, Result, Trace
+from ..execution.memory.long_term import Finished, Result
+from ..execution.memory.short_term import Trace
 from ..execution.run_store import Adaptation
 from ..llm.halts import Halt
 from ..llm.sending import STREAM_SECONDS
@@ -122,7 +123,7 @@ class SqlAttempt:
             asyncio.get_running_loop().call_later(STREAM_SECONDS, self._save_trace)
         self._unsaved = trace
 
-    def finish(self, result: Result, trace: Trace, adaptation: Adaptation | None) -> Finished:
+    def add_to_long_term_memory(self, result: Result, trace: Trace, adaptation: Adaptation | None) -> Finished:
         self._unsaved = None
         with self._store.transaction() if adaptation else nullcontext():
             self._store.attempts.finish(self._id, result, trace=trace, verdict=result.verdict)

@@ -1,10 +1,8 @@
-"""What the client needs of a protocol, and the adapter that speaks each."""
+"""The interface that every protocol implements."""
 
 from collections.abc import Callable
-from importlib import import_module
 from typing import Protocol
 
-from .endpoint import Endpoint
 from .messages import Reply, Request
 from .profile import ModelProfile
 
@@ -23,15 +21,3 @@ class Adapter(Protocol):
         """Each model that the endpoint lists, with what the list says about it."""
 
     async def close(self) -> None: ...
-
-
-def open_adapter(endpoint: Endpoint, url: str, key: str) -> Adapter:
-    """Importing one SDK takes as long as all else that a command needs, so only the one in use is imported."""
-    if endpoint.is_built_in or endpoint.connection.protocol == "chat":
-        from .chat.adapter import ChatAdapter
-
-        return ChatAdapter(endpoint, url, key)
-    from .native.adapter import NativeAdapter
-
-    module = import_module(f".native.{endpoint.connection.protocol}", __package__)
-    return NativeAdapter(module.PROTOCOL, endpoint, url, key)

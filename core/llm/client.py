@@ -3,8 +3,9 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from importlib import import_module
 
-from .adapters import Adapter, OnProgress, open_adapter
+from .adapters import Adapter, OnProgress
 from .endpoint import Endpoint
 from .faults import FixableRefusal, ModelFault
 from .measure import Calibration
@@ -132,7 +133,7 @@ class Client:
     async def connect(self) -> Adapter:
         url, key = await self._locate() if self._locate else (self.endpoint.connection.url, self.endpoint.key)
         if url not in self._adapters:
-            self._adapters[url] = open_adapter(self.endpoint, url, key)
+            self._adapters[url] = _open_adapter(self.endpoint, url, key)
         return self._adapters[url]
 
     async def send(self, request: Request, on_progress: OnProgress = lambda _: None) -> Reply:
@@ -183,3 +184,15 @@ def _without_pictures(message: Message) -> Message:
         if message.pictures
         else message
     )
+
+
+def _open_adapter(endpoint: Endpoint, url: str, key: str) -> Adapter:
+    """Importing one SDK takes as long as all else that a command needs, so only the one in use is imported."""
+    if endpoint.is_built_in or endpoint.connection.protocol == "chat":
+        from .chat.adapter import ChatAdapter
+
+        return ChatAdapter(endpoint, url, key)
+    from .native.adapter import NativeAdapter
+
+    module = import_module(f".native.{endpoint.connection.protocol}", __package__)
+    return NativeAdapter(module.PROTOCOL, endpoint, url, key)

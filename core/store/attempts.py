@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, bindparam, exists, func, literal, select, 
 
 from .. import reserved
 from ..errors import StudioError
-from ..execution.records import Finished
+from ..execution.memory.long_term import Finished
 from ..llm.halts import Halt, Question, Waiting
 from ..llm.messages import Json
 from .database import AnyRow, Database

@@ -7,7 +7,7 @@ from pydantic import Field, TypeAdapter
 from ..design.model import Design
 from ..drafting.findings import Finding
 from ..drafting.stages import Redraft
-from ..execution.records import Result
+from ..execution.memory.long_term import Result
 from ..improvement import EndedSearch, Suggestion
 from ..scoring import AnswerFields, Judgement, RubricGrade, TaskScore
 from ..values import Value

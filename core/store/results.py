@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from sqlalchemy import ColumnElement, or_, select
 
-from ..execution.records import Finished
+from ..execution.memory.long_term import Finished
 from ..llm.journal import TOOL_KIND
 from .attempts import AttemptStore, with_results
 from .database import Database

@@ -10,9 +10,9 @@ from pydantic_core import ErrorDetails
 
 from ..errors import BadInput, StudioError
 from ..llm.messages import Json
-from .tool import Outcome, Tool, Workspace
+from .tool import Outcome, Tool, ToolContext
 
-Run = Callable[[Json, Workspace], Awaitable[Outcome]]
+Run = Callable[[Json, ToolContext], Awaitable[Outcome]]
 
 JSON_TYPES = {str: "string", int: "integer"}
 
@@ -20,14 +20,14 @@ log = logging.getLogger(__name__)
 
 
 def define(name: str, description: str, function: Callable[..., Awaitable[Outcome]]) -> Tool:
-    """`function` takes the workspace, then the tool's parameters, each of which is a `str` or an `int`."""
+    """`function` takes the context, then the tool's parameters, each of which is a `str` or an `int`."""
     _workspace, *parameters = inspect.signature(function).parameters.values()
     fields: dict[str, Any] = {p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters}
     # Models write 3 for "3" and the reverse, and either is clear enough.
     config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, defer_build=True)
     model = create_model(name, __config__=config, **fields)
 
-    async def run(arguments: Json, workspace: Workspace) -> Outcome:
+    async def run(arguments: Json, context: ToolContext) -> Outcome:
         try:
             valid = model.model_validate(
                 {key: _storable(value) for key, value in arguments.items() if value is not None}
@@ -35,7 +35,7 @@ def define(name: str, description: str, function: Callable[..., Awaitable[Outcom
         except ValidationError as error:
             faults = ", ".join(map(_explained, error.errors()))
             raise BadInput(f"Bad arguments: {faults}. {name} takes {', '.join(fields) or 'none'}.") from None
-        return await function(workspace, **dict(valid))
+        return await function(context, **dict(valid))
 
     properties = {p.name: {"type": JSON_TYPES[p.annotation]} for p in parameters}
     schema = {
@@ -47,9 +47,9 @@ def define(name: str, description: str, function: Callable[..., Awaitable[Outcom
 
 
 def errors_as_text(run: Run) -> Run:
-    async def safely(arguments: Json, workspace: Workspace) -> Outcome:
+    async def safely(arguments: Json, context: ToolContext) -> Outcome:
         try:
-            return await run(arguments, workspace)
+            return await run(arguments, context)
         except StudioError as error:
             return Outcome(text=str(error), ok=False)
         except Exception as error:

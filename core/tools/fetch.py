@@ -15,7 +15,7 @@ from .define import define
 from .formats.documents import is_text
 from .parts import part_of
 from .reader import Reader
-from .tool import Outcome, Tool, Workspace
+from .tool import Outcome, Tool, ToolContext
 
 MAX_BYTES = 10 * 2**20
 MAX_REDIRECTS = 5
@@ -24,7 +24,7 @@ HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; AutoAgents Studio)", "Accept-
 
 
 def fetch_page(allowed_hosts: Collection[str]) -> Tool:
-    async def run(workspace: Workspace, url: str, part: int = 1) -> Outcome:
+    async def run(context: ToolContext, url: str, part: int = 1) -> Outcome:
         url = url.strip() if "://" in url else f"https://{url.strip()}"
         try:
             async with asyncio.timeout(SECONDS):
@@ -38,7 +38,7 @@ def fetch_page(allowed_hosts: Collection[str]) -> Tool:
         text = await asyncio.to_thread(_text_of, final, response, data)
         if not text.strip():
             raise StudioError(f"{final} has no text. It may need a browser to show any.")
-        start, end, notice = part_of(text, part, workspace.part_characters)
+        start, end, notice = part_of(text, part, context.part_characters)
         return Outcome(text=f"{final}\n{notice}{text[start:end]}", sources=tuple(dict.fromkeys([str(final), url])))
 
     description = "Read a web page's text. A long one comes in parts."

@@ -13,24 +13,24 @@ from .parts import part_of
 from .paths import ATTACHMENTS, PathSet, clean, writable
 from .reader import Reader
 from .sections import BINARY, MARKED, PICTURES, cite, line_range, sections, suffix
-from .tool import Outcome, Passage, Workspace
+from .tool import Outcome, Passage, ToolContext
 
 MAX_FILES = 2_000
 
 
-async def _read(workspace: Workspace, path: str, part: int = 1) -> Outcome:
+async def _read(context: ToolContext, path: str, part: int = 1) -> Outcome:
     path = clean(path)
-    if path in workspace.files:
-        name, text = path, await asyncio.to_thread(_as_opened, path, workspace.blobs.get(workspace.files[path]))
+    if path in context.files:
+        name, text = path, await asyncio.to_thread(_as_opened, path, context.blobs.get(context.files[path]))
     else:
-        attachment = _attachment(workspace, path)
-        name, text = attachment.name, workspace.blobs.get(attachment.text).decode()
-    start, end, notice = part_of(text, part, workspace.part_characters)
+        attachment = _attachment(context, path)
+        name, text = attachment.name, context.blobs.get(attachment.text).decode()
+    start, end, notice = part_of(text, part, context.part_characters)
     sources = await asyncio.to_thread(_sources, name, text, start, end)
     # A later part may begin in the middle of a page, so it is told which page that is.
     where = f"{sources[0]}\n" if start and sources else ""
     passage = None
-    if path not in workspace.files:
+    if path not in context.files:
         passage = Passage(kind="attachment", name=name, start=start, end=end)
         # A URL in an attachment may be cited. One in an agent's own file may not: it could be made up.
         sources += urls_in(text[start:end])
@@ -53,8 +53,8 @@ def _text_of(path: str, data: bytes) -> str:
     return decode(data).replace("\0", "")
 
 
-def _attachment(workspace: Workspace, path: str) -> Attachment:
-    supplied = [item for item in workspace.attachments if item.text]
+def _attachment(context: ToolContext, path: str) -> Attachment:
+    supplied = [item for item in context.attachments if item.text]
     wanted = (fold(path), fold(path).removeprefix(f"{ATTACHMENTS}/"))
     found = [item for item in supplied if fold(item.name) in wanted]
     found = found or [item for item in supplied if fold(item.name.rpartition("/")[2]) in wanted]
@@ -62,7 +62,7 @@ def _attachment(workspace: Workspace, path: str) -> Attachment:
         return found[0]
     if found:
         raise BadInput(f"Several attachments are called '{path}'. Name one: {', '.join(item.name for item in found)}.")
-    raise BadInput(f"There is no file '{path}'. {suggest(path, _listing(workspace))}")
+    raise BadInput(f"There is no file '{path}'. {suggest(path, _listing(context))}")
 
 
 def _sources(name: str, text: str, start: int, end: int) -> list[str]:
@@ -74,26 +74,26 @@ def _sources(name: str, text: str, start: int, end: int) -> list[str]:
     return list(dict.fromkeys(cite(name, place) for place in places))
 
 
-async def _write(workspace: Workspace, path: str, content: str) -> Outcome:
+async def _write(context: ToolContext, path: str, content: str) -> Outcome:
     path = writable(path)
     if suffix(path) in BINARY:
         raise BadInput(f"write_file writes text, so '{path}' would not open. Write .md or .csv, or use run_python.")
-    if clash := PathSet(workspace.files).clash(path):
+    if clash := PathSet(context.files).clash(path):
         raise BadInput(clash)
-    if path not in workspace.files and len(workspace.files) >= MAX_FILES:
+    if path not in context.files and len(context.files) >= MAX_FILES:
         raise BadInput(f"The folder already holds {MAX_FILES:,} files, which is the limit.")
     data = content.encode()
-    return Outcome(text=f"Wrote {path} ({count(len(data), 'byte')}).", changes={path: workspace.blobs.put(data)})
+    return Outcome(text=f"Wrote {path} ({count(len(data), 'byte')}).", changes={path: context.blobs.put(data)})
 
 
-async def _edit(workspace: Workspace, path: str, old: str, new: str) -> Outcome:
+async def _edit(context: ToolContext, path: str, old: str, new: str) -> Outcome:
     """Editing an attachment leaves it as it is, and saves the changed copy under its name."""
-    if (path := clean(path)) in workspace.files:
-        blob = workspace.files[path]
+    if (path := clean(path)) in context.files:
+        blob = context.files[path]
     else:
-        attachment = _attachment(workspace, path)
+        attachment = _attachment(context, path)
         path, blob = attachment.name, attachment.original
-    text = _text_of(path, workspace.blobs.get(blob))
+    text = _text_of(path, context.blobs.get(blob))
     if old not in text and "\r\n" in text:
         old, new = (re.sub("\r?\n", "\r\n", piece) for piece in (old, new))
     if old == new:
@@ -102,15 +102,15 @@ async def _edit(workspace: Workspace, path: str, old: str, new: str) -> Outcome:
         raise BadInput(f"'old' is not in {path}, so nothing was changed. Copy it exactly, with its spaces.")
     if text.find(old) != text.rfind(old):
         raise BadInput(f"'old' is in {path} more than once, so nothing was changed. Add the lines around it.")
-    return (await _write(workspace, path, text.replace(old, new))).but(text=f"Changed {path}.")
+    return (await _write(context, path, text.replace(old, new))).but(text=f"Changed {path}.")
 
 
-async def _list(workspace: Workspace) -> Outcome:
-    return Outcome(text="\n".join(_listing(workspace)) or "The folder is empty.")
+async def _list(context: ToolContext) -> Outcome:
+    return Outcome(text="\n".join(_listing(context)) or "The folder is empty.")
 
 
-def _listing(workspace: Workspace) -> list[str]:
-    return [*sorted(workspace.files), *(f"{ATTACHMENTS}/{item.name}" for item in workspace.attachments if item.text)]
+def _listing(context: ToolContext) -> list[str]:
+    return [*sorted(context.files), *(f"{ATTACHMENTS}/{item.name}" for item in context.attachments if item.text)]
 
 
 READ_FILE = define("read_file", "Read a file or attachment. A long one comes in parts.", _read)

@@ -16,7 +16,7 @@ from .define import errors_as_text
 from .mcp_resolved import ResolvedServer
 from .mcp_results import outcome_of
 from .settings import McpServer, McpTool
-from .tool import Outcome, Tool, Workspace
+from .tool import Outcome, Tool, ToolContext
 
 if TYPE_CHECKING:
     from mcp import Client
@@ -54,10 +54,10 @@ class McpConnection:
         return ResolvedServer(self._server, self._secrets)
 
     def tool(self, listed: McpTool) -> Tool:
-        async def run(arguments: Json, workspace: Workspace) -> Outcome:
+        async def run(arguments: Json, context: ToolContext) -> Outcome:
             async with self._client() as client:
                 result = await client.call_tool(listed.name, arguments, read_timeout_seconds=CALL_SECONDS)
-            return outcome_of(result, name, workspace, self._resolved.redacted)
+            return outcome_of(result, name, context, self._resolved.redacted)
 
         name = self._server.name_of(listed)
         parameters = {"type": "object", "properties": {}} | listed.parameters

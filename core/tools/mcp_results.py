@@ -10,7 +10,7 @@ from ..text import count, one_line
 from .citations import urls_in
 from .files import MAX_FILES
 from .paths import PathSet
-from .tool import Outcome, Workspace
+from .tool import Outcome, ToolContext
 
 if TYPE_CHECKING:
     from mcp.types import CallToolResult, ContentBlock
@@ -19,8 +19,8 @@ WRAPPERS = ("result", "content")
 """Structured content had to be an object, so servers put any other value under one of these keys."""
 
 
-def outcome_of(result: "CallToolResult", tool: str, workspace: Workspace, redacted: Callable[[str], str]) -> Outcome:
-    files = _Files(tool, workspace)
+def outcome_of(result: "CallToolResult", tool: str, context: ToolContext, redacted: Callable[[str], str]) -> Outcome:
+    files = _Files(tool, context)
     parts = [_text_of(block, files) for block in result.content]
     data = result.structured_content
     if data is not None and not _is_repeated(data, parts):
@@ -30,9 +30,9 @@ def outcome_of(result: "CallToolResult", tool: str, workspace: Workspace, redact
 
 
 class _Files:
-    def __init__(self, folder: str, workspace: Workspace) -> None:
+    def __init__(self, folder: str, context: ToolContext) -> None:
         self._folder = folder
-        self._workspace = workspace
+        self._context = context
         self.saved: dict[str, str | None] = {}
 
     def save(self, what: str, media_type: str | None, encoded: str) -> str:
@@ -42,7 +42,7 @@ class _Files:
         except ValueError:
             return f"({what}, which is left out because its data is broken.)"
         named = f"{what} ({one_line(media_type or 'of unknown type')}, {count(len(data), 'byte')})"
-        blob, present = self._workspace.blobs.put(data), self._workspace.files.keys() | self.saved.keys()
+        blob, present = self._context.blobs.put(data), self._context.files.keys() | self.saved.keys()
         path = f"{self._folder}/{blob[:12]}{mimetypes.guess_extension(media_type or '') or '.bin'}"
         if len(present | {path}) > MAX_FILES or PathSet(present).clash(path):
             return f"({named}, which is left out because the step's folder cannot take it.)"

@@ -9,7 +9,7 @@ from ..text import fold
 from .define import errors_as_text
 from .paths import ATTACHMENTS, clean
 from .python import run_program
-from .tool import Outcome, Tool, Workspace
+from .tool import Outcome, Tool, ToolContext
 
 RUN_TESTS = "run_tests"
 PROGRAM = Path(__file__).with_name("run_pytest.py")
@@ -20,9 +20,9 @@ def run_tests(run_python: Tool) -> Tool:
     return replace(run_python, name=RUN_TESTS, run=errors_as_text(_run), outside_effects=False)
 
 
-async def _run(arguments: Json, workspace: Workspace) -> Outcome:
-    attached = {fold(item.name): item for item in workspace.attachments if item.original}
-    files = {path: blob for path, blob in workspace.files.items() if fold(PurePosixPath(path).name) != "conftest.py"}
+async def _run(arguments: Json, context: ToolContext) -> Outcome:
+    attached = {fold(item.name): item for item in context.attachments if item.original}
+    files = {path: blob for path, blob in context.files.items() if fold(PurePosixPath(path).name) != "conftest.py"}
     tests = []
     for name in map(clean, arguments["files"]):
         if attachment := attached.get(fold(name)) or attached.get(fold(name).removeprefix(f"{ATTACHMENTS}/")):
@@ -33,5 +33,5 @@ async def _run(arguments: Json, workspace: Workspace) -> Outcome:
             raise BadInput(f"There is no file {name}, so its tests were not run.")
         tests.append(name)
     code = f"{PROGRAM.read_text(encoding='utf-8')}\nsys.exit(main({tests!r}))\n"
-    outcome = await run_program(replace(workspace, files=files), code, isolated=True)
+    outcome = await run_program(replace(context, files=files), code, isolated=True)
     return Outcome(text=outcome.text.rpartition("\nExit status")[0] or outcome.text, ok=outcome.ok)

@@ -22,7 +22,7 @@ from .paths import ATTACHMENTS, PathSet, clean, writable
 from .sandbox import Limits
 from .scratch import scratch_folder
 from .settings import PACKAGES
-from .tool import Outcome, Tool, Workspace
+from .tool import Outcome, Tool, ToolContext
 
 SUPERVISOR = Path(__file__).with_name("supervisor.py")
 NOTE_OPENED = Path(__file__).with_name("note_opened.py")
@@ -34,8 +34,8 @@ GRACE_SECONDS = 60
 
 
 def run_python(limits: Limits = USUAL_LIMITS) -> Tool:
-    async def run(workspace: Workspace, code: str) -> Outcome:
-        return await run_program(workspace, code, limits)
+    async def run(context: ToolContext, code: str) -> Outcome:
+        return await run_program(context, code, limits)
 
     description = f"Run Python code in the files' folder and get what it prints. It has {PACKAGES}, and no network."
     tool = define("run_python", description, run)
@@ -46,31 +46,31 @@ def run_python(limits: Limits = USUAL_LIMITS) -> Tool:
 
 
 async def run_program(
-    workspace: Workspace, code: str, limits: Limits = USUAL_LIMITS, isolated: bool = False
+    context: ToolContext, code: str, limits: Limits = USUAL_LIMITS, isolated: bool = False
 ) -> Outcome:
     """An `isolated` program imports nothing from the step's folder."""
     confined = not sandbox.missing()
     with scratch_folder() as scratch:
-        command, folder = await asyncio.to_thread(_prepare, scratch, code, workspace, limits, confined, isolated)
+        command, folder = await asyncio.to_thread(_prepare, scratch, code, context, limits, confined, isolated)
         report = await _supervise(command, folder, _environment(folder, confined), limits)
-    return await asyncio.to_thread(_outcome, report, workspace, limits)
+    return await asyncio.to_thread(_outcome, report, context, limits)
 
 
 def _prepare(
-    scratch: Path, code: str, workspace: Workspace, limits: Limits, confined: bool, isolated: bool
+    scratch: Path, code: str, context: ToolContext, limits: Limits, confined: bool, isolated: bool
 ) -> tuple[list[str], Path]:
     given, folder = scratch / "given", scratch / "step"
     for made in (given / "files", given / "site", folder / ATTACHMENTS):
         made.mkdir(parents=True)
-    size = sum(_save(given / "files", path, workspace.blobs.get(blob)) for path, blob in workspace.files.items())
+    size = sum(_save(given / "files", path, context.blobs.get(blob)) for path, blob in context.files.items())
     if size > limits.disk_bytes:
         raise BadInput(f"The step's files exceed the limit of {limits.disk_bytes // 2**20} MB for running code.")
-    paths, links = PathSet([*workspace.files, f"{ATTACHMENTS}/_"]), {}
-    for item in workspace.attachments:
+    paths, links = PathSet([*context.files, f"{ATTACHMENTS}/_"]), {}
+    for item in context.attachments:
         if item.original:
-            _save(folder / ATTACHMENTS, item.name, workspace.blobs.get(item.original))
+            _save(folder / ATTACHMENTS, item.name, context.blobs.get(item.original))
             # Models open an attachment by its bare name as often as by its path.
-            if item.name not in workspace.files and not paths.clash(item.name) and not _is_attachment(item.name):
+            if item.name not in context.files and not paths.clash(item.name) and not _is_attachment(item.name):
                 links[item.name] = f"{ATTACHMENTS}/{item.name}"
     (given / "program.py").write_bytes(code.encode())
     shutil.copyfile(SUPERVISOR, given / "_supervisor.py")
@@ -148,7 +148,7 @@ async def _supervise(command: list[str], folder: Path, environment: dict[str, st
     return dict(json.loads(report))
 
 
-def _outcome(report: Json, workspace: Workspace, limits: Limits) -> Outcome:
+def _outcome(report: Json, context: ToolContext, limits: Limits) -> Outcome:
     printed = LIBRARY_FRAMES.sub("  (lines inside libraries)\n", report["output"].replace("\0", ""))
     lines = [printed.rstrip() or "(Nothing was printed.)"]
     if stopped := report["stopped"]:
@@ -158,14 +158,14 @@ def _outcome(report: Json, workspace: Workspace, limits: Limits) -> Outcome:
     lines += [f"The sandbox's {full} was full. It holds {limits.disk_bytes // 2**20} MB." for full in report["full"]]
     changes: dict[str, str | None] = {}
     if "written" in report:
-        changes, notes = _changes(report, workspace)
+        changes, notes = _changes(report, context)
         lines += notes
     else:
         limit = f"The folder is past its limit of {MAX_FILES:,} files or {limits.disk_bytes // 2**20} MB."
         lines.append(f"No change to the files was kept. {report.get('unreadable', limit)}")
     ok = report["status"] == 0 and not stopped and "written" in report
-    opened = [item for item in workspace.attachments if item.name in report["opened"]]
-    places = [place for item in opened for place in places_in(item.name, workspace.blobs.get(item.text).decode())]
+    opened = [item for item in context.attachments if item.name in report["opened"]]
+    places = [place for item in opened for place in places_in(item.name, context.blobs.get(item.text).decode())]
     return Outcome(
         text="\n".join(lines).encode(errors="replace").decode(),
         ok=ok,
@@ -185,11 +185,11 @@ def _limit_in_words(limit: str, limits: Limits) -> str:
     }[limit]
 
 
-def _changes(report: Json, workspace: Workspace) -> tuple[dict[str, str | None], list[str]]:
+def _changes(report: Json, context: ToolContext) -> tuple[dict[str, str | None], list[str]]:
     """The report comes from where the program ran, so its paths are checked like any that a model writes."""
     present = set(report["present"])
-    deleted = [path for path in workspace.files if path not in present]
-    paths = PathSet(path for path in workspace.files if path in present)
+    deleted = [path for path in context.files if path not in present]
+    paths = PathSet(path for path in context.files if path in present)
     written: dict[str, str | None] = {}
     refused = [f"{path!r} is a link or a special file." for path in report["skipped"]]
     for path, content in report["written"].items():
@@ -201,7 +201,7 @@ def _changes(report: Json, workspace: Workspace) -> tuple[dict[str, str | None],
             refused.append(str(error))
             continue
         paths.add(path)
-        written[path] = workspace.blobs.put(base64.b64decode(content))
+        written[path] = context.blobs.put(base64.b64decode(content))
     notes = {"Wrote": ", ".join(written), "Deleted": ", ".join(deleted), "Not kept": " ".join(refused)}
     return dict.fromkeys(deleted) | written, [
         f"{what}: {one_line(which, 400)}" for what, which in notes.items() if which

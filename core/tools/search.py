@@ -12,7 +12,7 @@ from ..errors import BadInput
 from .citations import urls_in
 from .define import define
 from .sections import TABLES, Section, cite, line_range, sections, suffix
-from .tool import Blobs, Outcome, Workspace
+from .tool import Blobs, Outcome, ToolContext
 
 PASSAGE_CHARACTERS = 800
 RESULTS = 4
@@ -133,11 +133,11 @@ def _terms(query: str) -> list[str]:
     return list(dict.fromkeys(terms))[:MAX_QUERY_WORDS]
 
 
-async def _search(workspace: Workspace, query: str) -> Outcome:
-    attachments = [item for item in workspace.attachments if item.text]
+async def _search(context: ToolContext, query: str) -> Outcome:
+    attachments = [item for item in context.attachments if item.text]
     if not attachments:
         raise BadInput("This step has no attachments to search.")
-    found = await asyncio.to_thread(search, query, attachments, workspace.blobs)
+    found = await asyncio.to_thread(search, query, attachments, context.blobs)
     searched = tuple(item.name for item in attachments)
     if not found:
         return Outcome(text="No passage holds any of these words. Try others.", consulted=searched)

@@ -27,7 +27,7 @@ class Blobs(Protocol):
 
 
 @dataclass(frozen=True)
-class Workspace:
+class ToolContext:
     """All that one call may see. The attachments' originals are in the folder too, without being in `files`."""
 
     files: Files
@@ -68,7 +68,7 @@ class Tool:
     name: str
     description: str
     parameters: Json
-    run: Callable[[Json, Workspace], Awaitable[Outcome]]
+    run: Callable[[Json, ToolContext], Awaitable[Outcome]]
     """Bad arguments and failures come back as an outcome that is not ok, never as an exception."""
     asks: bool = False
     """Each call waits for a person's approval."""

@@ -12,11 +12,11 @@ from .mcp_client import McpConnection
 from .python import run_python
 from .search import SEARCH_ATTACHMENTS
 from .settings import ToolSettings
-from .tool import Outcome, Tool, Workspace
+from .tool import Outcome, Tool, ToolContext
 from .web_search import web_search
 
 
-async def _nobody_answers(_: Workspace, question: str) -> Outcome:
+async def _nobody_answers(_: ToolContext, question: str) -> Outcome:
     return Outcome(text="Nobody is here to answer. Go on with your best assumption, and state it in your result.")
 
 

@@ -10,7 +10,7 @@ from ..llm.messages import Json
 from ..text import one_line
 from .define import define
 from .settings import TAVILY_KEY, ToolSettings
-from .tool import Outcome, Tool, Workspace
+from .tool import Outcome, Tool, ToolContext
 
 TAVILY_URL = "https://api.tavily.com/search"
 RESULTS = 5
@@ -31,7 +31,7 @@ SEARXNG_REFUSALS = {
 
 
 def web_search(settings: ToolSettings, secrets: Mapping[str, str]) -> Tool:
-    async def run(_: Workspace, query: str) -> Outcome:
+    async def run(_: ToolContext, query: str) -> Outcome:
         if not query.strip():
             raise BadInput("The query is empty.")
         try:

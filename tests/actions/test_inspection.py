@@ -1,7 +1,7 @@
 import pytest
 
 from autoagents_studio.core.errors import BadInput
-from autoagents_studio.core.execution.memory import MOST_DIGESTS
+from autoagents_studio.core.execution.memory.dynamic import MOST_DIGESTS
 from autoagents_studio.core.execution.redo import Redo, RedoCause
 from autoagents_studio.core.store import attempts
 from autoagents_studio.core.store.results import ResultStore

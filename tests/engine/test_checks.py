@@ -5,7 +5,7 @@ import pytest
 from autoagents_studio import BadInput
 from autoagents_studio.core.actions.notices import verification_of
 from autoagents_studio.core.design import files, rules, tables, team_file
-from autoagents_studio.core.execution.checking import words_in
+from autoagents_studio.core.execution.verification.checking import words_in
 from autoagents_studio.core.llm.profile import ModelProfile
 from support.endpoint import Say, in_turn
 from support.model import PLAN, instruction, prompt

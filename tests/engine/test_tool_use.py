@@ -9,7 +9,7 @@ import pytest
 from autoagents_studio import BadInput, Studio
 from autoagents_studio.core.actions.runs import RunOptions
 from autoagents_studio.core.design import team_file
-from autoagents_studio.core.execution.evidence import false_claims, made_up_transcript
+from autoagents_studio.core.execution.verification.claims import false_claims, made_up_transcript
 from autoagents_studio.core.store.specs import RunSpec
 from autoagents_studio.core.tools import sandbox
 from autoagents_studio.core.tools.toolbox import Toolbox

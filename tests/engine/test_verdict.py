@@ -5,7 +5,7 @@ import re
 import pytest
 
 from autoagents_studio.core.execution.comments import as_comment
-from autoagents_studio.core.execution.records import Entry
+from autoagents_studio.core.execution.memory.short_term import Entry
 from support.endpoint import Fail, Say, in_turn
 from support.model import prompt
 from support.teams import asked, for_step, team

@@ -13,7 +13,7 @@ from autoagents_studio.core.design.parameters import filled
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.evals import own_cases
 from autoagents_studio.core.evals.expected_fields import score_fields
-from autoagents_studio.core.execution.records import Result
+from autoagents_studio.core.execution.memory.long_term import Result
 from autoagents_studio.core.store import blobs
 from autoagents_studio.core.store.jobs import Caps
 from autoagents_studio.core.tools.attachments import Upload

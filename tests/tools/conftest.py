@@ -6,7 +6,7 @@ import pytest
 
 from autoagents_studio.core.tools.attachments import Upload, ingest
 from autoagents_studio.core.tools.settings import ToolSettings
-from autoagents_studio.core.tools.tool import Workspace
+from autoagents_studio.core.tools.tool import ToolContext
 from autoagents_studio.core.tools.toolbox import Toolbox
 from support.documents import MemoryBlobs
 
@@ -20,7 +20,7 @@ class Folder:
 
     @property
     def workspace(self):
-        return Workspace(self.files, self.attachments, self.blobs)
+        return ToolContext(self.files, self.attachments, self.blobs)
 
     def attach(self, name, data):
         upload = Upload(name, data.encode() if isinstance(data, str) else data)

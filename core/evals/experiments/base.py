@@ -9,7 +9,7 @@ from typing import ClassVar, Protocol
 from ...design.model import Attachment, Design
 from ...design.settings import Effort
 from ...errors import BadInput
-from ...execution.records import Result
+from ...execution.memory.long_term import Result
 from ...llm.profile import ModelProfile
 from ...scoring import AnswerFields, Judgement, RubricGrade, TaskScore
 from ...text import count, fold, one_line, suggest

@@ -9,7 +9,7 @@ from ...design import parameters
 from ...design.fields import field_name
 from ...design.model import Attachment, Design
 from ...errors import BadInput
-from ...execution.records import Result
+from ...execution.memory.long_term import Result
 from ...llm.profile import ModelProfile
 from ...scoring import AnswerFields, TaskScore
 from ...text import fold, one_line

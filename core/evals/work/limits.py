@@ -1,6 +1,6 @@
 """Writing a text within limits of length and wording."""
 
-from ...execution.checking import words_in
+from ...execution.verification.checking import words_in
 from ...matching import says
 from ...scoring import TaskScore
 from ..study import Recipe

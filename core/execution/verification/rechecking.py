@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from ..design.model import Step
-from ..tools.opened import PROSE
-from ..tools.sections import suffix
-from .build import Build
-from .records import CheckResult, Result
+from ...design.model import Step
+from ...tools.opened import PROSE
+from ...tools.sections import suffix
+from ..build import Build
+from ..memory.long_term import CheckResult, Result
 
 
 def changed_files(step: Step, checked: Mapping[str, str], now: Mapping[str, str]) -> dict[str, str | None]:

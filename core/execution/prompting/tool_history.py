@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from autoagents_studio.prompts import render
 
-from ..fitting import Fitted, fit
-from ..llm.measure import message_tokens
-from ..llm.messages import Json, Message, ToolCall, tool_result
-from ..text import one_line
-from ..tokens import tokens
-from ..tools.pytest_check import RUN_TESTS
-from .carry_over import ASK_USER
-from .records import Entry
+from ...fitting import Fitted, fit
+from ...llm.measure import message_tokens
+from ...llm.messages import Json, Message, ToolCall, tool_result
+from ...text import one_line
+from ...tokens import tokens
+from ...tools.pytest_check import RUN_TESTS
+from ..carry_over import ASK_USER
+from ..memory.short_term import Entry
 
 MOST_NAMED = 12
 REPLACING_TOOLS = ("write_file", RUN_TESTS)

@@ -1,34 +1,26 @@
 """A step's attachments, as far as a prompt has room for them."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from threading import Lock
 
 from cachetools import LRUCache, cached
 
 from autoagents_studio.prompts import render
 
-from ..design.model import Attachment
-from ..design.settings import Settings
-from ..fitting import Fitted, fit
-from ..llm.profile import Budgets
-from ..tokens import tokens
-from ..tools.parts import part_at
-from ..tools.table_description import describe_table
-from ..tools.tool import Blobs
+from ...design.model import Attachment
+from ...design.settings import Settings
+from ...fitting import Fitted, fit
+from ...llm.profile import Budgets
+from ...tokens import tokens
+from ...tools.parts import part_at
+from ...tools.table_description import describe_table
 
 OPENING_TOKENS = 150
 # Where an agent can search, the first pages of a much longer text are not worth paying for in every call.
 LEAST_SHARE_WORTH_SHOWING = 1 / 4
 DESCRIBED_ROWS = 3
 MOST_DESCRIPTIONS_KEPT = 1000
-KEPT_CHARACTERS = 100_000_000
-
-
-@cached(LRUCache(KEPT_CHARACTERS, getsizeof=len), key=lambda attachment, _: attachment.text, lock=Lock())
-def text_of(attachment: Attachment, blobs: Blobs) -> str:
-    """Kept, because every step asks, and reading a large one takes as long as many steps."""
-    return blobs.get(attachment.text).decode()
 
 
 def attachments_budget(budgets: Budgets, settings: Settings, memory_tokens: int) -> int:
@@ -39,23 +31,23 @@ def attachments_budget(budgets: Budgets, settings: Settings, memory_tokens: int)
 
 
 class ShownAttachments:
-    def __init__(self, attachments: Sequence[Attachment], blobs: Blobs, tools: Collection[str]) -> None:
+    def __init__(self, attachments: Sequence[Attachment], texts: Mapping[str, str], tools: Collection[str]) -> None:
         """`tools` names those of the step's agents."""
-        self.texts = {item.name: text_of(item, blobs) for item in attachments}
+        self._texts = dict(texts)
         self._attachments = attachments
         self._tools = tools
 
     def fitted(self, budget: int, part_characters: int | None) -> dict[str, Fitted]:
         """A table that is too long is described instead. `part_characters` is None where `read_file` is off."""
-        first_try = fit(list(self.texts.values()), budget)
+        first_try = fit(list(self._texts.values()), budget)
         if not any(one.left_out for one in first_try):
-            return dict(zip(self.texts, first_try, strict=True))
+            return dict(zip(self._texts, first_try, strict=True))
         described = {
             item.name: self._described(item, description, part_characters is not None)
             for item, one in zip(self._attachments, first_try, strict=True)
-            if one.left_out and (description := _description(item, self.texts[item.name]))
+            if one.left_out and (description := _description(item, self._texts[item.name]))
         }
-        texts = self.texts | described
+        texts = self._texts | described
         names = list(texts)
 
         def way_to_rest(index: int, kept: int) -> str:
@@ -81,7 +73,7 @@ class ShownAttachments:
 
     def _counted_as_rows(self, name: str, description: Fitted) -> Fitted:
         """Of the table itself, a whole description shows the first rows."""
-        text, kept = self.texts[name], 0
+        text, kept = self._texts[name], 0
         for _ in range(0 if description.left_out else DESCRIBED_ROWS):
             kept = text.find("\n", kept) + 1 or kept
         return Fitted(description.text, kept, len(text) - kept)

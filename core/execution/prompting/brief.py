@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from autoagents_studio.prompts import render
 
-from ..fitting import LEAST_TOKENS, Fitted, clip, fit
-from ..tokens import tokens
+from ...fitting import LEAST_TOKENS, Fitted, clip, fit
+from ...tokens import tokens
+from ..assignment import Assignment
+from ..context import AttemptContext
+from ..memory.dynamic import MemoryPart
+from ..memory.short_term import Entry
 from . import tool_history
-from .assignment import Assignment
-from .context import AttemptContext
-from .records import Entry, MemoryPart
 
 MOST_FILES_LISTED = 50
 MOST_DOUBTS_LISTED = 8

@@ -2,16 +2,27 @@
 
 import json
 from collections.abc import Sequence
+from typing import Literal
 
-from ..fitting import Fitted, fit
-from ..text import count
-from ..tokens import tokens
-from ..tools.parts import part_at
-from .assignment import Assignment
-from .records import MemoryPart
+from ...fitting import Fitted, fit
+from ...text import count
+from ...tokens import tokens
+from ...tools.parts import part_at
+from ...values import Value
+from ..assignment import Assignment
 
 # Digests of every ancestor would make a long chain's prompts grow with the square of its length.
 MOST_DIGESTS = 16
+
+
+class MemoryPart(Value):
+    """One piece of a dynamic memory."""
+
+    kind: Literal["output", "digest", "extract", "edited", "notice"]
+    text: str
+    steps: tuple[str, ...] = ()
+    """The steps that it came from."""
+    label: str = ""
 
 
 def recalled(assignment: Assignment) -> list[MemoryPart]:

@@ -1,45 +1,12 @@
-"""What a step leaves behind: its result, and the trace of what it was told and how it worked."""
+"""Long-term memory: the results of finished steps. `Attempt.add_to_long_term_memory` writes it."""
 
 from typing import Literal
 
-from ..llm.messages import Json
-from ..tools.tool import Passage
-from ..values import Value
-from .keys import InputHashes
+from ...llm.messages import Json
+from ...values import Value
+from ..keys import InputHashes
 
-PERSON = "You"
-"""The speaker of what the person wrote."""
 DIGEST_TOKENS = 150
-
-
-class MemoryPart(Value):
-    """One piece of a dynamic memory."""
-
-    kind: Literal["output", "digest", "extract", "edited", "notice"]
-    text: str
-    steps: tuple[str, ...] = ()
-    """The steps that it came from."""
-    label: str = ""
-
-
-class Entry(Value):
-    """One turn of a short-term memory."""
-
-    kind: Literal["thought", "draft", "comment", "critique", "tool", "check", "verdict", "note", "notice"]
-    speaker: str
-    text: str
-    round: int = 0
-    ok: bool = True
-    """False for a verdict or comment that objects, a tool call or check that failed, and a draft that was cut off."""
-    tool: str = ""
-    arguments: Json = {}  # noqa: RUF012
-    passage: Passage | None = None
-    """Of an attachment or an input, where a tool's result holds one whole."""
-
-
-class Trace(Value):
-    memory: tuple[MemoryPart, ...] = ()
-    entries: tuple[Entry, ...] = ()
 
 
 class PartlyRead(Value):
@@ -137,3 +104,10 @@ class Finished(Value):
     setup: str
     """The step's `setup_hash`. Another one redoes the step in a new run, but not in its own."""
     result: Result
+
+    @property
+    def key_inputs(self) -> tuple[object, ...]:
+        """The parts that enter the keys of the steps that depend on this one."""
+        result = self.result
+        fields = [] if result.data is None else [result.data]
+        return self.hashes.key, result.output, result.digest, result.written, *fields

@@ -6,14 +6,13 @@ from itertools import accumulate, chain, pairwise
 
 from autoagents_studio.prompts import render
 
-from ..llm.caller import Caller, Overflow
-from ..llm.messages import system, user
-from ..llm.profile import TOKENS_PER_WORD
-from ..llm.purposes import Purpose
-from ..tokens import characters_within, tokens
-from .action_observer import observer
-from .briefing import Briefing
-from .records import MemoryPart
+from ...llm.caller import Overflow
+from ...llm.messages import system, user
+from ...llm.profile import TOKENS_PER_WORD
+from ...llm.purposes import Purpose
+from ...tokens import characters_within, tokens
+from ..active_step import ActiveStep, observer
+from .dynamic import MemoryPart
 
 FEWEST_TOKENS_A_CALL = 100
 SHRINKING = 4
@@ -21,12 +20,12 @@ SHRINKING = 4
 LEAST_GAIN = 0.9
 
 
-async def condense(caller: Caller, briefing: Briefing) -> list[str]:
-    """Replaces those parts of the briefing's memory that need it. Returns the labels of their steps."""
-    assignment = briefing.assignment
+async def condense(step: ActiveStep) -> list[str]:
+    """Replaces those parts of the dynamic memory that need it. Returns the labels of their steps."""
+    assignment = step.assignment
     whole = assignment.ancestors if assignment.design.settings.dynamic_memory == "extract" else assignment.inputs
-    results = {step.id: result for step, result in whole if result.item_lengths}
-    parts, budget = list(briefing.memory), briefing.context.budgets.memory_tokens
+    results = {source.id: result for source, result in whole if result.item_lengths}
+    parts, budget = list(step.prompts.dynamic_memory), step.context.budgets.memory_tokens
     of_items = [at for at, part in enumerate(parts) if part.kind == "output" and part.steps[0] in results]
     others = sum(tokens(part.text) for at, part in enumerate(parts) if at not in of_items) if of_items else 0
     condensed = []
@@ -34,22 +33,19 @@ async def condense(caller: Caller, briefing: Briefing) -> list[str]:
         part, room = parts[at], max(budget - others, budget // 2) // len(of_items)
         if tokens(part.text) > room:
             bounds = pairwise([0, *accumulate(results[part.steps[0]].item_lengths)])
-            text = await _Tree(caller, briefing, part.label).merged(
-                [part.text[start:end] for start, end in bounds], room
-            )
+            text = await _Tree(step, part.label).merged([part.text[start:end] for start, end in bounds], room)
             parts[at] = MemoryPart(kind="extract", text=text, steps=part.steps)
             condensed.append(part.label)
     if condensed:
-        briefing.set_memory(parts)
+        step.prompts.set_dynamic_memory(parts)
     return condensed
 
 
 class _Tree:
-    def __init__(self, caller: Caller, briefing: Briefing, source: str) -> None:
-        self._caller = caller
-        self._briefing = briefing
+    def __init__(self, step: ActiveStep, source: str) -> None:
+        self._step = step
         self._source = source
-        self._at_once = briefing.context.budgets.memory_tokens
+        self._at_once = step.context.budgets.memory_tokens
         """What one call can read, and so the most that the step can. It falls when a prompt proves too long."""
 
     async def merged(self, texts: Sequence[str], room: int) -> str:
@@ -74,11 +70,11 @@ class _Tree:
         return merged
 
     async def _call(self, text: str, length: int) -> str:
-        assignment, context = self._briefing.assignment, self._briefing.context
+        assignment, context = self._step.assignment, self._step.context
         words = round(min(length, context.budgets.output_tokens) / TOKENS_PER_WORD)
         opening = render("execution/task", task=assignment.design.task, context=context)
         asking = render("execution/merge", source=self._source, text=text.strip(), step=assignment.step, words=words)
-        reply = await self._caller.write(observer(Purpose.MERGE), [system(opening), user(asking)])
+        reply = await self._step.caller.write(observer(Purpose.MERGE), [system(opening), user(asking)])
         return f"{reply.text.strip()}\n\n" if reply.text.strip() and reply.finish != "length" else text
 
 

@@ -2,6 +2,9 @@
 
 import asyncio
 from collections.abc import Iterable
+from threading import Lock
+
+from cachetools import LRUCache, cached
 
 from ..design.model import Attachment
 from ..llm.messages import Picture
@@ -11,15 +14,23 @@ from ..tools.pictures import scaled_down
 from ..tools.sections import PICTURES, suffix
 from ..tools.tool import Blobs
 from .assignment import Assignment
-from .documents import text_of
+
+CACHED_CHARACTERS = 100_000_000
 
 
-class Work:
+@cached(LRUCache(CACHED_CHARACTERS, getsizeof=len), key=lambda attachment, _: attachment.text, lock=Lock())
+def text_of(attachment: Attachment, blobs: Blobs) -> str:
+    """Kept, because every step asks, and reading a large one takes as long as many steps."""
+    return blobs.get(attachment.text).decode()
+
+
+class Workspace:
     def __init__(self, assignment: Assignment, blobs: Blobs) -> None:
         self.written: dict[str, str | None] = dict(assignment.steering.written) if assignment.steering else {}
         """With None for the files that it deleted."""
+        self.attachment_texts = {item.name: text_of(item, blobs) for item in assignment.attachments}
+        self.blobs = blobs
         self._assignment = assignment
-        self._blobs = blobs
         self._opened: dict[tuple[str, str], Opened] = {}
         self._scaled: dict[str, Picture | None] = {}
 
@@ -34,15 +45,15 @@ class Work:
     def most_bytes(self) -> int:
         """Of any one file or attachment."""
         blobs = [*self.files.values(), *(item.text for item in self._assignment.attachments)]
-        return max((len(self._blobs.get(blob)) for blob in blobs), default=0)
+        return max((len(self.blobs.get(blob)) for blob in blobs), default=0)
 
     def text_of(self, attachment: Attachment) -> str:
-        return text_of(attachment, self._blobs)
+        return text_of(attachment, self.blobs)
 
     async def open(self, paths: Iterable[str]) -> dict[str, Opened]:
         files = self.files
         wanted = [(path, files[path]) for path in paths]
-        if new := {path: self._blobs.get(blob) for path, blob in wanted if (path, blob) not in self._opened}:
+        if new := {path: self.blobs.get(blob) for path, blob in wanted if (path, blob) not in self._opened}:
             self._opened |= {(path, files[path]): one for path, one in (await asyncio.to_thread(opened, new)).items()}
         return {path: self._opened[path, blob] for path, blob in wanted}
 
@@ -59,5 +70,5 @@ class Work:
         drawn = drawn[: max(most - len(given), most // 2)]
         chosen = dict([*given[: most - len(drawn)], *drawn])
         for blob in set(chosen.values()) - self._scaled.keys():
-            self._scaled[blob] = scaled_down(self._blobs.get(blob))
+            self._scaled[blob] = scaled_down(self.blobs.get(blob))
         return {path: picture for path, blob in chosen.items() if (picture := self._scaled[blob])}

@@ -3,15 +3,14 @@
 import re
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 
-from ..design.checks import Checks
-from ..matching import says
-from ..text import count, one_line
-from ..tools.opened import Opened, own_words
-from ..tools.tool import Outcome
-from .records import CheckResult
-from .work import Work
+from ...design.checks import Checks
+from ...matching import says
+from ...text import count, one_line
+from ...tools.opened import Opened, own_words
+from ...tools.tool import Outcome
+from ..memory.long_term import CheckResult
+from ..workspace import Workspace
 
-NAME = "Checks"
 # Chinese and Japanese put no spaces between words, so each character counts as one, as it does in Word.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(rf"[{UNSPACED}]|[^\s|{UNSPACED}]+")
@@ -40,7 +39,7 @@ def totals_of(pytest_output: str) -> str:
     return str(totals[-1]).strip("= .")
 
 
-async def check(checks: Checks, output: str, work: Work, run_tests: RunTests) -> tuple[CheckResult, ...]:
+async def check(checks: Checks, output: str, work: Workspace, run_tests: RunTests) -> tuple[CheckResult, ...]:
     named = checks.files_among(work.files)
     found = await work.open(filter(None, named.values()))
     files = {name: found[path] if path else Opened(fault=f"{name} does not exist.") for name, path in named.items()}

@@ -6,19 +6,19 @@ from typing import Literal
 
 from pydantic import Field
 
-from ..design.revision import Form
-from ..fitting import Fitted, clip, fit
-from ..llm.caller import Caller
-from ..llm.messages import Message
-from ..llm.purposes import Purpose
-from ..llm.schema import schema_of
-from ..tokens import tokens
-from ..tools.table_description import describe_table
-from .action_observer import observer
-from .briefing import Briefing, Ending
+from ...design.revision import Form
+from ...fitting import Fitted, clip, fit
+from ...llm.messages import Message
+from ...llm.purposes import Purpose
+from ...llm.schema import schema_of
+from ...tokens import tokens
+from ...tools.table_description import describe_table
+from ..active_step import ActiveStep, observer
+from ..memory.long_term import DIGEST_TOKENS, Result
+from ..memory.short_term import Entry
+from ..prompting.builder import Ending
 from .checking import words_in
-from .records import DIGEST_TOKENS, Entry, Result
-from .results import TYPING_TOOLS
+from .inspection import TYPING_TOOLS
 
 MOST_PARTS = 20
 """Work that would take more calls than this stays unverified, and they are not paid for."""
@@ -34,19 +34,20 @@ class Verdict(Form):
     plan: Literal["keep", "change"] = "keep"
 
 
-class VerdictCalls:
-    def __init__(self, caller: Caller, briefing: Briefing, result: Result, last_tests: Entry | None) -> None:
-        self._caller = caller
-        self._briefing = briefing
+class Judging:
+    """The calls that lead to one verdict."""
+
+    def __init__(self, step: ActiveStep, result: Result) -> None:
+        self._step = step
         self._result = result
-        self._last_tests = last_tests
+        self._last_tests = step.tools.last_tests
         self._files: dict[str, str] = {}
         self._read: dict[str, int] = {}
         """The characters that have been looked at, of the draft and of each file."""
 
     async def verdict(self) -> Verdict:
         """Work that one prompt cannot hold is read on in parts, and then judged again with the notes on those."""
-        files = await self._briefing.work.open(self._briefing.work.own_files)
+        files = await self._step.workspace.open(self._step.workspace.own_files)
         self._files = {path: self._shown(path, file.text) for path, file in files.items() if file.text}
         verdict = await self._whole([])
         if parts := await self._later_parts():
@@ -54,9 +55,9 @@ class VerdictCalls:
             if objections := [part.feedback for part in parts if part.verdict == "revise"]:
                 feedback = " ".join(dict.fromkeys([*objections, verdict.feedback]))
                 verdict = verdict.model_copy(update={"verdict": "revise", "feedback": feedback.strip()})
-        reading = self._briefing.reading
+        reading = self._step.prompts.coverage
         for name, rest in self._unread().items():
-            author = self._briefing.draft.speaker if self._briefing.draft else ""
+            author = self._step.short_term_memory.draft.speaker if self._step.short_term_memory.draft else ""
             reading.note_cut("file" if name else "draft", name or author, Fitted("", self._read[name], len(rest)))
         for path, file in files.items():
             if file.text is None and not file.fault and path not in reading.pictures_seen[Purpose.VERDICT]:
@@ -65,20 +66,20 @@ class VerdictCalls:
 
     def _shown(self, path: str, text: str) -> str:
         """Nobody judges a long table by reading its rows."""
-        return (tokens(text) > self._briefing.budget and describe_table(path, text)) or text
+        return (tokens(text) > self._step.prompts.budget and describe_table(path, text)) or text
 
     def _unread(self) -> dict[str, str]:
         texts = {DRAFT: self._result.output} | self._files
         return {name: text[self._read[name] :] for name, text in texts.items() if self._read[name] < len(text)}
 
     async def _whole(self, parts: Sequence[Verdict]) -> Verdict:
-        briefing, shown = self._briefing, dict[str, Fitted]()
+        step, shown = self._step, dict[str, Fitted]()
 
         def ending() -> dict[str, object]:
-            shown.update(zip(self._files, fit(list(self._files.values()), briefing.budget), strict=True))
-            tests = self._last_tests and fit([self._last_tests.text], briefing.budget // 4, keep_end=True)[0].text
+            shown.update(zip(self._files, fit(list(self._files.values()), step.prompts.budget), strict=True))
+            tests = self._last_tests and fit([self._last_tests.text], step.prompts.budget // 4, keep_end=True)[0].text
             files = {path: one.text for path, one in shown.items() if one.text}
-            others = [path for path in briefing.work.own_files if path not in files]
+            others = [path for path in step.workspace.own_files if path not in files]
             return {
                 "part": None,
                 "files": files,
@@ -87,13 +88,15 @@ class VerdictCalls:
                 "notes": [clip(f"{part.digest} {part.feedback}".strip(), DIGEST_TOKENS) for part in parts],
                 "faults": self._result.flags,
                 "words": words_in(self._result.output),
-                "several": len(briefing.assignment.agents) > 1,
-                "tools": any(agent.tools for agent in briefing.assignment.agents),
+                "several": len(step.assignment.agents) > 1,
+                "tools": any(agent.tools for agent in step.assignment.agents),
             }
 
-        verdict = await self._ask(ending, [entry for entry in briefing.entries if not self._is_shown_anyway(entry)])
+        verdict = await self._ask(
+            ending, [entry for entry in step.short_term_memory.entries if not self._is_shown_anyway(entry)]
+        )
         if not parts:
-            self._read = {DRAFT: briefing.reading.drafts_judged[self._result.output]}
+            self._read = {DRAFT: step.prompts.coverage.drafts_judged[self._result.output]}
             self._read |= {path: one.kept for path, one in shown.items()}
         return verdict
 
@@ -104,7 +107,7 @@ class VerdictCalls:
     async def _later_parts(self) -> list[Verdict]:
         parts: list[Verdict] = []
         while unread := self._unread():
-            if len(parts) + sum(map(tokens, unread.values())) / self._briefing.budget > MOST_PARTS:
+            if len(parts) + sum(map(tokens, unread.values())) / self._step.prompts.budget > MOST_PARTS:
                 break
             parts.append(await self._part(unread))
         return parts
@@ -113,7 +116,7 @@ class VerdictCalls:
         shown: dict[str, Fitted] = {}
 
         def ending() -> dict[str, object]:
-            for name, one in zip(unread, fit(list(unread.values()), self._briefing.budget), strict=True):
+            for name, one in zip(unread, fit(list(unread.values()), self._step.prompts.budget), strict=True):
                 shown[name] = replace(one, text=unread[name][: one.kept])
             return {"part": {name: one.text for name, one in shown.items() if one.text}}
 
@@ -125,9 +128,9 @@ class VerdictCalls:
         speaker = observer(Purpose.VERDICT)
 
         def decide(messages: list[Message]) -> Awaitable[Verdict]:
-            return self._caller.decide(speaker, messages, Verdict, schema_of(Verdict), lambda given: given)
+            return self._step.caller.decide(speaker, messages, Verdict, schema_of(Verdict), lambda given: given)
 
         def sees_pictures() -> bool:
-            return bool(entries and self._caller.profile(speaker).sees_pictures)
+            return bool(entries and self._step.caller.profile(speaker).sees_pictures)
 
-        return await self._briefing.ask(Purpose.VERDICT, decide, ending, entries, sees_pictures=sees_pictures)
+        return await self._step.prompts.ask(Purpose.VERDICT, decide, ending, entries, sees_pictures=sees_pictures)

@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 
-from ..fitting import Fitted
-from ..llm.purposes import Purpose
-from ..tools.citations import sources_in
-from ..tools.gaps import Gap, not_read
-from ..tools.paths import ATTACHMENTS
-from ..tools.sections import MARKED, PICTURES, sections, suffix
-from ..tools.tool import Passage
+from ...fitting import Fitted
+from ...llm.purposes import Purpose
+from ...tools.citations import sources_in
+from ...tools.gaps import Gap, not_read
+from ...tools.paths import ATTACHMENTS
+from ...tools.sections import MARKED, PICTURES, sections, suffix
+from ...tools.tool import Passage
+from ..memory.dynamic import MemoryPart
+from ..memory.long_term import PartlyRead
+from ..memory.short_term import Entry
 from .brief import Brief
-from .records import Entry, MemoryPart, PartlyRead
 
 Span = tuple[int, int]
 PAGE_UNITS = {"p.": "page", "slide": "slide"}
@@ -19,7 +21,7 @@ PAGE_UNITS = {"p.": "page", "slide": "slide"}
 UNREAD_PAGE, UNREAD_PICTURE = (not_read(gap).removesuffix(")") for gap in (Gap.PAGE, Gap.PICTURE))
 
 
-class Reading:
+class Coverage:
     def __init__(self, attachments: Mapping[str, str]) -> None:
         self.consulted: set[str] = set()
         """The attachments that a tool searched or computed on."""

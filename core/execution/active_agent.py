@@ -1,0 +1,84 @@
+"""An agent during its turn: the calls that it makes to its model, and the values in their prompts."""
+
+from functools import partial
+from typing import Literal
+
+from pydantic import BaseModel
+
+from ..design.model import Agent
+from ..llm.messages import Json, Reply, Speaker
+from ..llm.profile import ModelProfile
+from ..llm.purposes import Purpose
+from ..matching import says
+from ..tools.sections import MARKED, suffix
+from ..tools.tool import Tool
+from .active_step import ActiveStep
+from .memory.short_term import Entry
+from .verification.checking import words_to_add
+
+
+class ActiveAgent:
+    def __init__(self, step: ActiveStep, agent: Agent) -> None:
+        self.step = step
+        self.agent = agent
+        self.partners = [other.name for other in step.assignment.agents if other != agent]
+        self.is_out_of_tool_turns = False
+
+    @property
+    def tools(self) -> dict[str, Tool]:
+        """They can grow during a turn: a truncated prompt adds the tool that reads the rest."""
+        return self.step.tools.tools_of(self.agent)
+
+    @property
+    def takes_notes(self) -> bool:
+        """A model that does not think first copies whatever in a document looks like an answer."""
+        item = self.step.assignment.item
+        return bool(item and item.attachment) and self._profile().thinks is False
+
+    def sees_pictures(self) -> bool:
+        return bool(self._profile().sees_pictures)
+
+    def speaker(self, purpose: Purpose) -> Speaker:
+        return Speaker("agent", self.agent.name, purpose, self.agent)
+
+    async def write(self, purpose: Purpose) -> Reply:
+        write = partial(self.step.caller.write, self.speaker(purpose))
+        return await self.step.prompts.ask(purpose, write, self.template_values, sees_pictures=self.sees_pictures)
+
+    async def decide(self, purpose: Purpose, form: type[BaseModel], schema: Json, **values: object) -> Json:
+        decide = partial(
+            self.step.caller.decide, self.speaker(purpose), form=form, schema=schema, use=BaseModel.model_dump
+        )
+        ending = partial(self.template_values, **values)
+        return await self.step.prompts.ask(purpose, decide, ending, sees_pictures=self.sees_pictures)
+
+    def note(self, kind: Literal["thought", "critique"], text: str) -> None:
+        if text.strip():
+            self.step.short_term_memory.add(Entry(kind=kind, speaker=self.agent.name, text=text.strip()))
+
+    def template_values(self, **values: object) -> dict[str, object]:
+        """The values for the template that ends the agent's prompt."""
+        step = self.step
+        attachments, draft = list(step.workspace.attachment_texts), step.short_term_memory.draft
+        checks = step.assignment.step.checks
+        return {
+            "agent": self.agent,
+            "partners": self.partners,
+            "revising": draft is not None,
+            "reviewing": draft is not None
+            and draft.speaker in self.partners
+            and self.agent != step.assignment.agents[0],
+            "has_files": bool(step.workspace.own_files and self.tools),
+            "informed": bool(step.prompts.dynamic_memory),
+            "attachments": attachments,
+            "has_pages": any(suffix(name) in MARKED for name in attachments),
+            "failed_checks": [entry.text for entry in step.short_term_memory.failures if entry.kind == "check"],
+            "words_to_add": words_to_add(checks, draft.text) if draft and checks else 0,
+            "forbidden": sorted(says(draft.text, checks.excludes)) if draft and checks.excludes else [],
+            "takes_notes": self.takes_notes,
+            "native": False,
+            "out_of_tool_turns": self.is_out_of_tool_turns,
+        } | values
+
+    def _profile(self) -> ModelProfile:
+        return self.step.caller.profile(self.speaker(Purpose.DRAFT))

@@ -1,0 +1,47 @@
+"""The state of a step while it runs."""
+
+from collections.abc import Callable, Sequence
+
+from ..llm.caller import Caller
+from ..llm.messages import Speaker
+from ..llm.purposes import Purpose
+from ..tools.tool import Blobs
+from .assignment import Assignment
+from .carry_over import PastToolCall
+from .context import AttemptContext
+from .memory.short_term import ACTION_OBSERVER, ShortTermMemory, Trace
+from .prompting.builder import PromptBuilder
+from .tool_use import ToolAccess, ToolExecutor
+from .workspace import Workspace
+
+
+class ActiveStep:
+    """One attempt at a step or an item: its short-term memory, its workspace, its prompts and its tools."""
+
+    def __init__(
+        self,
+        assignment: Assignment,
+        context: AttemptContext,
+        caller: Caller,
+        blobs: Blobs,
+        access: ToolAccess,
+        show: Callable[[Trace], None] = lambda _: None,
+        carried_over: Sequence[PastToolCall] = (),
+    ) -> None:
+        self.assignment = assignment
+        self.settings = assignment.design.settings
+        self.context = context
+        self.caller = caller
+        self.short_term_memory = memory = ShortTermMemory()
+        self.workspace = Workspace(assignment, blobs)
+        self.prompts = PromptBuilder(assignment, context, memory, self.workspace, access.enabled, show)
+        self.tools = ToolExecutor(access, assignment, caller, memory, self.workspace, self.prompts, carried_over)
+        self.condensed: list[str] = []
+        """The labels of the inputs whose items had to be merged to fit."""
+        self.calls_for_new_plan = False
+        """The latest verdict asked for a change of plan."""
+
+
+def observer(purpose: Purpose) -> Speaker:
+    """The Action Observer as the speaker of a call."""
+    return Speaker("observer", ACTION_OBSERVER, purpose)

@@ -1,0 +1,1 @@
+"""The method's three memories: short-term, long-term and dynamic."""

@@ -1,0 +1,66 @@
+"""Short-term memory: the thoughts, drafts, tool calls and verdicts of one attempt at a step."""
+
+from itertools import takewhile
+from typing import Literal
+
+from ...llm.messages import Json
+from ...tools.tool import Passage
+from ...values import Value
+from .dynamic import MemoryPart
+
+# The speakers that are not agents.
+PERSON = "You"
+ACTION_OBSERVER = "Action Observer"
+CHECKS = "Checks"
+
+
+class Entry(Value):
+    """One turn of a short-term memory."""
+
+    kind: Literal["thought", "draft", "comment", "critique", "tool", "check", "verdict", "note", "notice"]
+    speaker: str
+    text: str
+    round: int = 0
+    ok: bool = True
+    """False for a verdict or comment that objects, a tool call or check that failed, and a draft that was cut off."""
+    tool: str = ""
+    arguments: Json = {}  # noqa: RUF012
+    passage: Passage | None = None
+    """Of an attachment or an input, where a tool's result holds one whole."""
+
+
+class Trace(Value):
+    """The dynamic and the short-term memory of an attempt, as they are stored and shown."""
+
+    memory: tuple[MemoryPart, ...] = ()
+    entries: tuple[Entry, ...] = ()
+
+
+class ShortTermMemory:
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self.round = 1
+
+    def add(self, entry: Entry) -> None:
+        self.entries.append(entry.but(round=self.round))
+
+    def add_notice(self, text: str, speaker: str = "") -> None:
+        """Adds an entry that the person sees and no model is sent."""
+        self.add(Entry(kind="notice", speaker=speaker, text=text))
+
+    @property
+    def draft(self) -> Entry | None:
+        """The latest draft."""
+        return next((entry for entry in reversed(self.entries) if entry.kind == "draft"), None)
+
+    @property
+    def failures(self) -> list[Entry]:
+        """The checks, verdicts and tool calls that have failed since the latest draft."""
+        since = takewhile(lambda entry: entry.kind != "draft", reversed(self.entries))
+        return [entry for entry in since if not entry.ok][::-1]
+
+    @property
+    def failed_code(self) -> Entry | None:
+        """The latest run of an agent's code, if it failed."""
+        last = next((entry for entry in reversed(self.entries) if entry.tool == "run_python"), None)
+        return None if last is None or last.ok else last

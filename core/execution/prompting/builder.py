@@ -1,0 +1,198 @@
+"""Builds the prompts of one attempt. They all begin with the same brief, whose material shrinks until a prompt fits."""
+
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from autoagents_studio.prompts import render
+
+from ...fitting import LEAST_TOKENS, Fitted
+from ...llm.caller import Overflow
+from ...llm.measure import PICTURE_TOKENS, conversation_tokens
+from ...llm.messages import Message, system, user
+from ...llm.purposes import Purpose
+from ...tokens import BYTES_PER_TOKEN, tokens
+from ...tools.parts import PART_CHARACTERS
+from ..assignment import Assignment
+from ..context import AttemptContext
+from ..memory import dynamic
+from ..memory.dynamic import MemoryPart
+from ..memory.short_term import Entry, ShortTermMemory, Trace
+from ..workspace import Workspace
+from . import tool_history
+from .brief import Brief, recent
+from .coverage import Coverage
+from .shown_attachments import ShownAttachments, attachments_budget
+from .tool_history import ToolTurn
+
+Outcome = TypeVar("Outcome")
+Ending = Callable[[], dict[str, object]]
+"""Gives the values for the template that ends a prompt. They may depend on what the brief had to cut."""
+
+SHRINK_FACTOR = 0.85
+MOST_PICTURES = 8
+LONG_TEXT = 1000
+
+
+@dataclass(frozen=True)
+class Prompt:
+    messages: list[Message]
+    brief: Brief
+    tool_results: list[tuple[Entry, Fitted]]
+    pictures: list[str]
+
+
+class PromptBuilder:
+    def __init__(
+        self,
+        assignment: Assignment,
+        context: AttemptContext,
+        short_term_memory: ShortTermMemory,
+        workspace: Workspace,
+        enabled_tools: Collection[str],
+        show: Callable[[Trace], None],
+    ) -> None:
+        self.extra_tools: list[str] = []
+        """Reading tools that every agent gets once an attachment or an input has been truncated."""
+        self.coverage = Coverage(workspace.attachment_texts)
+        self._assignment = assignment
+        self._context = context
+        self._short_term_memory = short_term_memory
+        self._workspace = workspace
+        self._enabled_tools = enabled_tools
+        agents_tools = {tool for agent in assignment.agents for tool in agent.tools if tool in enabled_tools}
+        self._attachments = ShownAttachments(assignment.attachments, workspace.attachment_texts, agents_tools)
+        self._show = show
+        self._shown = Trace()
+        self._room: int | None = None
+        """The tokens that a prompt may take, once one has been too long."""
+        self.set_dynamic_memory(())
+
+    def set_dynamic_memory(self, parts: Sequence[MemoryPart], budget: int | None = None) -> None:
+        self.dynamic_memory = parts
+        long = (
+            text
+            for text in (*self._workspace.attachment_texts.values(), *(part.text for part in parts))
+            if text[LONG_TEXT:]
+        )
+        self._characters_per_token = min((len(text) / tokens(text) for text in long), default=BYTES_PER_TOKEN)
+        """Of the densest text that an agent may have to read in parts."""
+        self._memory_budget = budget or self._context.budgets.memory_tokens
+        self._memory_shown: tuple[MemoryPart, ...] | None = None
+        self._ceiling: int | None = None
+        """The tokens that any one kind of material may take, so that a prompt keeps to the room."""
+
+    @property
+    def budget(self) -> int:
+        """For the records of tool calls."""
+        return self._capped(self._context.budgets.memory_tokens)
+
+    @property
+    def part_characters(self) -> int:
+        """So short that a part which an agent reads fits its prompt whole."""
+        return min(PART_CHARACTERS, int(self.budget * self._characters_per_token) // 2)
+
+    def trace(self) -> Trace:
+        if self._memory_shown is None:
+            self._brief(())
+        return Trace(memory=self._memory_shown, entries=tuple(self._short_term_memory.entries))
+
+    def publish(self) -> None:
+        if (trace := self.trace()) != self._shown:
+            self._show(trace)
+            self._shown = trace
+
+    async def ask(
+        self,
+        purpose: Purpose,
+        call: Callable[[list[Message]], Awaitable[Outcome]],
+        ending: Ending = dict,
+        entries: Sequence[Entry] | None = None,
+        turns: Sequence[ToolTurn] = (),
+        sees_pictures: Callable[[], bool] = bool,
+    ) -> Outcome:
+        """Make a call with a prompt that fits. `purpose` names the template that ends it.
+
+        `sees_pictures` is asked again after the call, which may have taught that the model sees none.
+        """
+
+        def build() -> Prompt:
+            return self._prompt(
+                purpose, ending, self._short_term_memory.entries if entries is None else entries, turns, sees_pictures()
+            )
+
+        prompt = self._fitting(build)
+        while True:
+            self.publish()
+            try:
+                outcome = await call(prompt.messages)
+            except Overflow as overflow:
+                size = conversation_tokens(prompt.messages)
+                self._room = size - overflow.excess
+                if (shorter := conversation_tokens((prompt := self._fitting(build)).messages)) >= size:
+                    raise
+                self._short_term_memory.add_notice(
+                    f"A prompt of about {size:,} tokens did not fit, so its material was cut to {shorter:,}."
+                )
+            else:
+                self.coverage.note(purpose, prompt.brief, prompt.tool_results)
+                self.coverage.pictures_seen[purpose] = prompt.pictures if sees_pictures() else []
+                return outcome
+
+    def _fitting(self, build: Callable[[], Prompt]) -> Prompt:
+        prompt = build()
+        while self._room is not None and self._ceiling != LEAST_TOKENS:
+            if conversation_tokens(prompt.messages) <= self._room:
+                break
+            self._ceiling = max(int(self._capped(self._room) * SHRINK_FACTOR), LEAST_TOKENS)
+            prompt = build()
+        return prompt
+
+    def _prompt(
+        self, purpose: Purpose, ending: Ending, entries: Sequence[Entry], turns: Sequence[ToolTurn], with_pictures: bool
+    ) -> Prompt:
+        assignment, task = self._assignment, self._assignment.design.task
+        brief = self._brief(entries)
+        last = render(
+            f"execution/{purpose}",
+            step=assignment.step,
+            item=assignment.item,
+            task=task,
+            context=self._context,
+            **ending(),
+        )
+        opening = render("execution/task", task=task, context=self._context)
+        history, results = tool_history.as_messages(turns, self._capped(2 * self._context.budgets.memory_tokens))
+        pictures = self._workspace.pictures(min(MOST_PICTURES, self.budget // PICTURE_TOKENS)) if with_pictures else {}
+        asking = user(f"{brief.text(assignment, self._context, list(pictures))}\n\n{last}", *pictures.values())
+        return Prompt([system(opening), asking, *history], brief, results, list(pictures))
+
+    def _brief(self, entries: Sequence[Entry]) -> Brief:
+        parts = {
+            tool: self.part_characters if tool in self._enabled_tools else None for tool in ("read_file", "read_input")
+        }
+        is_edited = any(part.kind == "edited" for part in self.dynamic_memory)  # the person's own memory has no budget
+        recalled = sum(tokens(part.text) for part in self.dynamic_memory)
+        for_documents = attachments_budget(self._context.budgets, self._assignment.design.settings, recalled)
+        if item := self._assignment.item:  # parts are split by bytes, and a dense one is still read whole
+            for_documents = max(for_documents, tokens(item.text))
+        brief = Brief(
+            self._attachments.fitted(self._capped(for_documents), parts["read_file"]),
+            dynamic.fitted(
+                self.dynamic_memory,
+                self._ceiling if is_edited else self._capped(self._memory_budget),
+                parts["read_input"],
+            ),
+            # A draft that is cut cannot be judged, so the work itself gets twice the room of other material.
+            *recent(entries, len(self._assignment.agents), self.budget, self._ceiling and 2 * self._ceiling),
+        )
+        is_cut = {
+            "read_file": any(one.left_out for one in brief.documents.values()),
+            "read_input": any(one.left_out and part.steps for part, one in brief.memory),
+        }
+        self.extra_tools += [tool for tool in is_cut if is_cut[tool] and parts[tool] and tool not in self.extra_tools]
+        self._memory_shown = brief.memory_shown
+        return brief
+
+    def _capped(self, budget: int) -> int:
+        return budget if self._ceiling is None else min(budget, self._ceiling)

@@ -1,0 +1,166 @@
+"""The execution loop of the method, for one step. Read `StepRunner._run_step` first."""
+
+import asyncio
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from datetime import date
+from functools import partial
+
+from autoagents_studio.prompts import edition
+
+from ..design.diff import diff
+from ..design.model import Design, Step
+from ..errors import StudioError
+from ..llm.caller import Caller, ReplayMismatch, UnusableReplies
+from ..llm.clients import Clients
+from ..llm.connections import Connections
+from ..llm.halts import Answer, Halt, Paused, Question
+from ..reserved import step_of
+from ..tools.tool import Blobs
+from ..tools.toolbox import Toolbox
+from ..tracing import traced
+from ..values import fingerprint
+from . import action_observer
+from .active_step import ActiveStep
+from .assignment import Assignment
+from .context import context_for
+from .controls import breakpoint_id
+from .memory.long_term import Finished, Result
+from .memory.short_term import ACTION_OBSERVER, PERSON, Entry, Trace
+from .refinement import refine
+from .run_store import Adaptation, Attempt, RunStore
+from .tool_use import Person, ToolAccess
+from .verification.inspection import complete_result
+
+
+def setup_hash(design: Design, step: Step, connections: Connections, tools: Collection[str]) -> str:
+    """Of the models, tools and prompts that do a step. They are no part of its key."""
+    agents = design.agents_of(step)
+    return fingerprint(
+        [connections.model_for("agent", agent).identity for agent in agents],
+        design.settings.uses_action_observer and connections.model_for("observer").identity,
+        [tool in tools for agent in agents for tool in agent.tools],
+        edition("execution", "reply"),
+    )
+
+
+@dataclass
+class StepRunner:
+    store: RunStore
+    clients: Clients
+    toolbox: Toolbox
+    tools: Collection[str]
+    """The names of the enabled tools."""
+    blobs: Blobs
+    person: Person
+    plan_changes_wait: bool
+    today: date
+    _adapting: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    async def _run_step(self, step: ActiveStep, attempt: Attempt) -> Finished:
+        """Recall, refine, verify, adapt, remember."""
+        steering = step.assignment.steering
+        if steering and steering.output is not None:
+            result = await action_observer.accept_edit(step, steering.output)
+        else:
+            # The Action Observer draws a dynamic memory from long-term memory. The person may stop to edit it.
+            await action_observer.recall(step)
+            self._wait_at_breakpoint(step)
+            _add_notes(step)
+            for number in range(1, step.settings.step_rounds + 1):
+                step.short_term_memory.round = number
+                # The agents refine the work in their short-term memory, and the Action Observer verifies it.
+                result = await action_observer.verify(step, await refine(step))
+                if result.verdict != "unverified":
+                    break
+        result = await complete_result(step, result)
+        # The result goes into long-term memory, in one transaction with the change of plan that it calls for.
+        if not (step.calls_for_new_plan and step.assignment.used_by) or step.assignment.item:
+            return attempt.add_to_long_term_memory(result, step.prompts.trace(), None)
+        async with self._adapting:
+            result, adaptation = await self._adapt(step, result)
+            return attempt.add_to_long_term_memory(result, step.prompts.trace(), adaptation)
+
+    def setup(self, design: Design, step: Step) -> str:
+        return setup_hash(design, step, self.clients.connections, self.tools)
+
+    async def run(
+        self, assignment: Assignment, result_by_code: Callable[[], Result | None]
+    ) -> Finished | Halt | StudioError:
+        """Begins or resumes an attempt. Returns its result, or the reason why it stopped."""
+        setup = self.setup(assignment.design, assignment.step)
+        context = context_for(assignment, self.clients.connections, setup, self.today)
+        attempt = self.store.begin(assignment.step.id, assignment.hashes, context)
+        try:
+            if result := result_by_code():
+                return attempt.add_to_long_term_memory(result, Trace(), None)
+            agents = ", ".join(agent.name for agent in assignment.agents)
+            with traced("invoke_agent", agents, {"gen_ai.agent.name": agents, "autoagents.step": assignment.step.id}):
+                try:
+                    return await self._run_attempt(assignment, attempt)
+                except ReplayMismatch:
+                    attempt.start_over()
+                    return await self._run_attempt(assignment, attempt)
+        except (Halt, StudioError) as cause:
+            attempt.stop(cause)
+            return cause
+        except asyncio.CancelledError:
+            attempt.stop(Paused())
+            raise
+
+    async def _run_attempt(self, assignment: Assignment, attempt: Attempt) -> Finished:
+        steering, context = assignment.steering, attempt.context
+        past_calls = [*(steering.tool_calls if steering and steering.output is None else ()), *attempt.carried_over]
+        access = ToolAccess(self.toolbox, self.tools, self.person, self._ask)
+        with Caller(self.clients, attempt.journal, context.budgets.output_tokens, uses_tools=True).attempt() as caller:
+            step = ActiveStep(assignment, context, caller, self.blobs, access, attempt.show, past_calls)
+            return await self._run_step(step, attempt)
+
+    def _ask(self, question: Question) -> Answer:
+        return self.store.controls().answer(question)
+
+    def _wait_at_breakpoint(self, step: ActiveStep) -> None:
+        controls, row = self.store.controls(), step.assignment.step
+        if controls.stepwise or step_of(row.id) in controls.breakpoints:
+            step.prompts.publish()
+            id_ = breakpoint_id(row.id, step.assignment.hashes.basis)
+            self._ask(Question(id=id_, kind="breakpoint", text=f"'{row.label}' is ready to start.", step=row.id))
+
+    async def _adapt(self, step: ActiveStep, result: Result) -> tuple[Result, Adaptation | None]:
+        """Asks the Action Observer for a change of plan, and the person for approval where the run requires it."""
+        step.prompts.publish()
+        design, row = self.store.design(), step.assignment.step
+        notice = partial(step.short_term_memory.add_notice, speaker=ACTION_OBSERVER)
+        if self.store.plan_changes() >= design.settings.plan_changes:
+            if design.settings.plan_changes:
+                notice("A change of plan was called for, but the run has made all that it may.")
+            return result, None
+        try:
+            adapted, reason = await action_observer.adapt(step.caller, step.context, design, row, result, self.tools)
+        except UnusableReplies as failure:
+            notice(f"A change of plan was called for, and failed. {failure}")
+            return result.but(plan_change_failed=True), None
+        if not (changes := diff(design, adapted)):
+            notice("Considered a change of plan, and found none to make.")
+            return result, None
+        if self.plan_changes_wait:
+            question = Question(
+                id=step.assignment.hashes.hashed_with(changes),
+                kind="plan",
+                text=reason or f"The result of '{row.label}' calls for a change of plan.",
+                step=row.id,
+                detail={"changes": [change.model_dump() for change in changes]},
+            )
+            if not self._ask(question).approved:
+                notice(f"You overrode a change of plan: {reason}")
+                return result, None
+        notice(f"Changed the plan: {reason}")
+        return result, Adaptation(base=design, design=adapted, reason=reason)
+
+
+def _add_notes(step: ActiveStep) -> None:
+    """A step that the person sent back starts from its earlier output and their notes."""
+    if (steering := step.assignment.steering) and steering.notes:
+        step.short_term_memory.add(Entry(kind="draft", speaker=step.assignment.agents[0].name, text=steering.draft))
+        for note in steering.notes:
+            step.short_term_memory.add(Entry(kind="note", speaker=PERSON, text=note))

@@ -1,0 +1,136 @@
+"""The two ways in which an agent uses tools: its model's native tool calls, or JSON decisions."""
+
+from collections.abc import Awaitable, Callable
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from ..design.revision import Form
+from ..design.rules import WRITING_TOOLS
+from ..llm.messages import Json, Message, Reply, ToolDefinition
+from ..llm.purposes import Purpose
+from ..llm.schema import schema_of
+from ..tokens import BYTES_PER_TOKEN
+from ..tools.arguments import arguments_schema
+from ..tools.sections import TABLES, suffix
+from ..tools.tool import Tool
+from .active_agent import ActiveAgent
+from .prompting.tool_history import ToolTurn, parsed_arguments
+
+ToolStrategy = Callable[[ActiveAgent], Awaitable[Reply | None]]
+"""Lets an agent call tools. Returns its final reply, or None if it has yet to be asked for one.
+
+A reply that finishes with `no_tools` means that the model does not support the strategy.
+"""
+
+NO_TOOL = "answer"
+READING_TOOLS = ("read_file", "list_files", "search_attachments")
+TOOLS_WITH_PARTS = ("read_file", "read_input", "fetch_page")
+
+
+class NextAction(Form):
+    thought: str = Field("", description="what the step still lacks, in one sentence")
+    action: str
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+
+async def use_tools(active: ActiveAgent) -> Reply | None:
+    """Runs the first strategy that the agent's model supports."""
+    strategies: tuple[ToolStrategy, ...] = (_native_tool_use, _decided_tool_use)
+    for strategy in strategies:
+        if (reply := await strategy(active)) is None or reply.finish != "no_tools":
+            return reply
+    return None
+
+
+async def _native_tool_use(active: ActiveAgent) -> Reply | None:
+    step = active.step
+    before, turns = list(step.short_term_memory.entries), list[ToolTurn]()
+
+    def write(messages: list[Message]) -> Awaitable[Reply]:
+        offered = [
+            ToolDefinition(name=name, description=tool.description, parameters=tool.parameters)
+            for name, tool in active.tools.items()
+        ]
+        return step.caller.write(active.speaker(Purpose.DRAFT), messages, offered)
+
+    def ending() -> dict[str, object]:
+        return active.template_values(native=bool(active.tools))
+
+    while len(turns) < step.settings.tool_turns:
+        reply = await step.prompts.ask(Purpose.DRAFT, write, ending, before, turns, active.sees_pictures)
+        if not (active.tools and (calls := reply.message.tool_calls)):
+            return reply
+        active.note("thought", f"{reply.message.thoughts}\n\n{reply.text}")
+        used = [await step.tools.call(active.agent, call.name, parsed_arguments(call.arguments)) for call in calls]
+        turns.append(ToolTurn(reply.message, used))
+        if step.tools.looping:
+            return None
+    active.is_out_of_tool_turns = True
+    return None
+
+
+async def _decided_tool_use(active: ActiveAgent) -> None:
+    """For a model without tool calls. The tool and its arguments are two decisions, each with a plain schema."""
+    step = active.step
+    for turn in range(step.settings.tool_turns):
+        if not (useful := _useful_tools(active)):
+            return
+        unsaved, has_to_fix = _unsaved_files(active), not turn and _has_to_fix(active)
+        may_answer = not (has_to_fix or (unsaved and not turn))
+        choices = schema_of(NextAction, {"action": {"enum": [*useful, *[NO_TOOL] * may_answer]}})
+        values = {"tools": useful, "may_answer": may_answer, "has_to_mend": has_to_fix, "unsaved": unsaved}
+        chosen = await active.decide(Purpose.NEXT_ACTION, NextAction, choices, **values)
+        active.note("thought", chosen["thought"])
+        if chosen["action"] == NO_TOOL:
+            return
+        arguments = await _arguments(active, chosen["action"], chosen["thought"])
+        await step.tools.call(active.agent, chosen["action"], arguments)
+        if step.tools.looping:
+            return
+    active.is_out_of_tool_turns = True
+
+
+def _unsaved_files(active: ActiveAgent) -> list[str]:
+    """The files that the step's checks still lack. Left to itself, a small model spends a round on finding that out."""
+    named = active.step.assignment.step.checks.files_among(active.step.workspace.files)
+    can_save = any(tool in active.tools for tool in WRITING_TOOLS)
+    return [name for name, path in named.items() if can_save and not path]
+
+
+def _has_to_fix(active: ActiveAgent) -> bool:
+    """Free to answer, a small model answers a failed test with the same file, round after round."""
+    checks, memory = active.step.assignment.step.checks, active.step.short_term_memory
+    failed = {entry.kind for entry in memory.failures}
+    has_to_write = "check" in failed and bool(checks.files or checks.tests)
+    has_to_run = "verdict" in failed and memory.failed_code is not None
+    return (has_to_write or has_to_run) and any(tool in active.tools for tool in WRITING_TOOLS)
+
+
+def _useful_tools(active: ActiveAgent) -> dict[str, Tool]:
+    step, workspace, tools = active.step, active.step.workspace, active.tools
+    # Offered a tool for reading, a model reads again what its prompt already holds, at two calls a file.
+    useless = set() if workspace.files or step.prompts.coverage.has_cut_an_attachment else set(READING_TOOLS)
+    # Rows that it finds in a table answer nothing, and fill its context.
+    can_compute = "run_python" in tools and not tools["run_python"].asks
+    if can_compute and not workspace.files and all(suffix(name) in TABLES for name in workspace.attachment_texts):
+        useless.update(READING_TOOLS)
+    # A small model seldom copies the text to replace exactly, so it writes anew what half a reply can hold.
+    reply_bytes = step.context.budgets.output_tokens * BYTES_PER_TOKEN
+    if {"write_file", "edit_file"} <= tools.keys() and workspace.most_bytes() <= reply_bytes // 2:
+        useless.add("edit_file")
+    return {name: tool for name, tool in tools.items() if name not in useless}
+
+
+async def _arguments(active: ActiveAgent, name: str, thought: str) -> Json:
+    if not (tool := active.tools.get(name)):
+        return {}
+    parameters = tool.parameters
+    if name in TOOLS_WITH_PARTS:  # only required arguments are asked for, so it could never read past the first
+        parameters = parameters | {"required": list(parameters["properties"])}
+    if not (schema := arguments_schema(parameters)):
+        return {}
+    has_failed = name == "run_python" and active.step.short_term_memory.failed_code
+    return await active.decide(Purpose.ARGUMENTS, Arguments, schema, tool=tool, thought=thought, has_failed=has_failed)

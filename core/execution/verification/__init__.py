@@ -1,0 +1,1 @@
+"""Verifying a step's work: checks by code, unsupported claims and figures, and the Action Observer's verdict."""
