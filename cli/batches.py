@@ -13,7 +13,6 @@ from autoagents_studio.core.actions.control import Progress
 from autoagents_studio.core.actions.headless import Order
 from autoagents_studio.core.actions.notices import usage_in_words, why_stopped
 from autoagents_studio.core.text import count, one_line
-from autoagents_studio.core.views import Caps
 
 from .console import put_json, say
 from .options import (
@@ -21,16 +20,11 @@ from .options import (
     PAUSED,
     AsJson,
     Attach,
-    Effort,
-    MaxCalls,
-    MaxCost,
-    MaxTokens,
-    Param,
-    Set,
+    CapOptions,
+    ParameterOptions,
+    SettingOptions,
     opened,
     raising_the_cap,
-    typed_parameters,
-    typed_settings,
 )
 from .progress import tell_of_built_in
 
@@ -39,21 +33,18 @@ MOST_FAILURES_NAMED = 5
 
 
 def batch(
+    *,
     team: Annotated[Path, Argument(metavar="TEAM", help="A team file.")],
     table: Annotated[Path, Argument(metavar="TABLE", help="CSV or xlsx. Its columns name the parameters.")],
     out: Annotated[Path, Option(metavar="FILE", help="The table with the results, as .csv or .xlsx.")],
     attach: Attach = None,
-    values: Param = None,
-    effort: Effort = None,
-    assignments: Set = None,
-    max_calls: MaxCalls = None,
-    max_tokens: MaxTokens = None,
-    max_cost: MaxCost = None,
+    parameters: ParameterOptions,
+    settings: SettingOptions,
+    caps: CapOptions,
     as_json: AsJson = False,
 ) -> None:
     """Run a team once for each row of a table."""
-    order = Order(None, team, None, attach or (), effort, typed_settings(assignments), typed_parameters(values))
-    caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
+    order = Order(None, team, None, attach or (), settings=settings, parameters=parameters)
     with opened() as actions:
         follow_to_the_end(actions, actions.headless.start_batch(order, table, caps, out), out, as_json)
 
@@ -68,8 +59,8 @@ def follow_to_the_end(actions: Actions, batch_id: str, out: Path | None, as_json
             said = monotonic()
 
     say(f"Batch {batch_id}", "bold")
-    for warning in actions.batches.results(batch_id).study.warnings:
-        say(warning, "yellow")
+    for warning in actions.batches.results(batch_id).plan.warnings:
+        say(warning.text, "yellow")
     tell_of_built_in(actions)
     with suppress(KeyboardInterrupt):  # it is paused by then
         actions.headless.wait(batch_id, report)
@@ -84,7 +75,7 @@ def deliver(actions: Actions, batch_id: str, out: Path | None, as_json: bool) ->
     if as_json:
         put_json(actions.batches.report(batch_id))
     say(f"{_in_words(results.counts)} · {usage_in_words(results.job.spent)}")
-    rows = zip(results.study.cases, results.rows, strict=True)
+    rows = zip(results.plan.cases, results.rows, strict=True)
     failed = [(case, row) for case, row in rows if row.status in ("failed", "cancelled")]
     for case, row in failed[:MOST_FAILURES_NAMED]:
         say(f"The row '{case.title}' {row.status}. {one_line(row.error, 300)}", "red")

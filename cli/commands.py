@@ -11,13 +11,14 @@ from autoagents_studio.core.errors import BadInput, NotFound, StudioError
 
 from . import batches, evals, improve, mcp, results, runs, serve, teams, tokens
 from .console import WarningHandler, documents_put, put_json, say
+from .options import with_option_groups
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 COMMANDS: list[Callable[..., None]] = [serve.serve, teams.draft, teams.check]
 COMMANDS += [runs.run, runs.resume, runs.runs, runs.show, runs.pause, runs.cancel]
 COMMANDS += [batches.batch, improve.improve, results.export, results.ask, tokens.token, serve.worker, mcp.mcp]
 for command in COMMANDS:
-    app.command()(command)
+    app.command()(with_option_groups(command))
 app.add_typer(evals.app, name="eval")
 
 

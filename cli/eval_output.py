@@ -70,7 +70,7 @@ def tell(actions: Actions, eval_id: str, as_json: bool) -> None:
             put("\n".join(f"  {score:.1f}  {title}" for title, score in results.paper.items()))
     _tell_state(results)
     outage = actions.evaluations.outage(eval_id) if results.job.status == "done" else ""
-    for warning in filter(None, [*results.warnings, outage]):
+    for warning in filter(None, [*map(str, results.warnings), outage]):
         say(warning, "yellow")
     if results.job.status == "done" and (outage or results.unjudged):
         say(f"Try what failed again with: autoagents eval resume {eval_id}", "yellow")

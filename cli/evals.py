@@ -15,7 +15,7 @@ from autoagents_studio.core.actions.exports import summary
 from autoagents_studio.core.disk import refuse_overwriting, refuse_unwritable
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.text import fold, suggest
-from autoagents_studio.core.views import EXPERIMENTS, Caps, Experiment, File
+from autoagents_studio.core.views import EXPERIMENTS, Experiment, File
 
 from . import eval_output
 from .console import put, put_json, say
@@ -23,14 +23,11 @@ from .options import (
     EXIT_STATUS,
     PAUSED,
     AsJson,
-    Effort,
-    MaxCalls,
-    MaxCost,
-    MaxTokens,
+    CapOptions,
     OnlyEstimate,
-    Set,
+    SettingOptions,
     opened,
-    typed_settings,
+    with_option_groups,
 )
 
 app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Measure whether teams help, on your model.")
@@ -46,7 +43,9 @@ def _add(experiment: Experiment) -> None:
     generated = experiment.is_generated
 
     @app.command(name, help=experiment.about, short_help=experiment.title)
+    @with_option_groups
     def start(
+        *,
         data: Annotated[
             list[Path] | None, Option(metavar="FILE", help="The data, or its folder.", hidden=not experiment.takes_data)
         ] = None,
@@ -73,17 +72,13 @@ def _add(experiment: Experiment) -> None:
         size: Annotated[
             int, Option(metavar="N", help="Documents and sheets are N times as long.", hidden=not generated)
         ] = 1,
-        effort: Effort = None,
-        assignments: Set = None,
-        max_calls: MaxCalls = None,
-        max_tokens: MaxTokens = None,
-        max_cost: MaxCost = None,
+        settings: SettingOptions,
+        caps: CapOptions,
         estimate: OnlyEstimate = False,
         csv: Csv = None,
         as_json: AsJson = False,
     ) -> None:
         refuse_unwritable(csv, as_file=True)
-        caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
         if (team or attach) and not experiment.takes_teams:
             raise BadInput(
                 "Only your own cases take a team that you choose, or attachments. Use `autoagents eval cases`."
@@ -96,8 +91,7 @@ def _add(experiment: Experiment) -> None:
             caps = actions.configuration.with_default_caps(caps)
             files = _files(actions, experiment, data or (), data_set, download) if experiment.takes_data else []
             teams = [actions.eval_orders.team(one) for one in team or ()]
-            settings = typed_settings(assignments)
-            order = EvalOrder(name, files, method or (), teams, first, limit, effort, settings, seed, size)
+            order = EvalOrder(name, files, method or (), teams, first, limit, settings=settings, seed=seed, size=size)
             order = replace(
                 order,
                 attachments=actions.eval_orders.attachments_at(attach or ()),
@@ -107,7 +101,7 @@ def _add(experiment: Experiment) -> None:
             study = actions.eval_orders.study(order)
             eval_output.tell_estimate(study, actions.eval_orders.estimate(study), as_json and estimate)
             for warning in actions.eval_orders.warnings(order, study):
-                say(warning, "yellow")
+                say(warning.text, "yellow")
             if not estimate:
                 _follow_to_the_end(actions, actions.evaluations.start(study, caps), csv, as_json)
 
@@ -117,19 +111,18 @@ for _experiment in EXPERIMENTS.values():
 
 
 @app.command()
+@with_option_groups
 def resume(
+    *,
     eval_id: EvalId,
-    max_calls: MaxCalls = None,
-    max_tokens: MaxTokens = None,
-    max_cost: MaxCost = None,
+    caps: CapOptions,
     csv: Csv = None,
     as_json: AsJson = False,
 ) -> None:
     """Go on with an evaluation. No saved call is repeated."""
-    given = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
     with opened() as actions:
         actions.evaluations.refuse_unfit_file(eval_id, csv)
-        actions.evaluations.resume(eval_id, actions.evaluations.find(eval_id).caps.overridden(given))
+        actions.evaluations.resume(eval_id, actions.evaluations.find(eval_id).caps.overridden(caps))
         _follow_to_the_end(actions, eval_id, csv, as_json)
 
 

@@ -13,7 +13,6 @@ from autoagents_studio.core.actions.eval_orders import EvalOrder
 from autoagents_studio.core.actions.improvements import USUAL_TRIES
 from autoagents_studio.core.actions.notices import usage_in_words, why_stopped
 from autoagents_studio.core.disk import refuse_overwriting, refuse_unwritable
-from autoagents_studio.core.views import Caps
 
 from .console import put, put_json, say
 from .eval_output import POLL_SECONDS, tell_estimate
@@ -22,36 +21,29 @@ from .options import (
     PAUSED,
     AsJson,
     Attach,
-    Effort,
-    MaxCalls,
-    MaxCost,
-    MaxTokens,
+    CapOptions,
     OnlyEstimate,
-    Set,
+    SettingOptions,
     opened,
     raising_the_cap,
-    typed_settings,
 )
 from .progress import tell_of_built_in
 
 
 def improve(
+    *,
     team: Annotated[str, Argument(metavar="TEAM", help="A team file, or a saved team's name or id.")],
     cases: Annotated[Path, Argument(metavar="CASES", help="At least 10, as `eval cases` takes them.")],
     out: Annotated[Path, Option(metavar="FILE", help="The team file to write: YAML or xlsx by its name, else JSON.")],
     tries: Annotated[int, Option(metavar="N", help="Try at most this many changes.")] = USUAL_TRIES,
     attach: Attach = None,
-    effort: Effort = None,
-    assignments: Set = None,
-    max_calls: MaxCalls = None,
-    max_tokens: MaxTokens = None,
-    max_cost: MaxCost = None,
+    settings: SettingOptions,
+    caps: CapOptions,
     estimate: OnlyEstimate = False,
     as_json: AsJson = False,
 ) -> None:
     """Improve a team on your cases, and write the better team file."""
     refuse_unwritable(out, as_file=True)
-    caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
     with opened() as actions:
         orders, improvements = actions.eval_orders, actions.improvements
         caps = actions.configuration.with_default_caps(caps)
@@ -59,8 +51,7 @@ def improve(
             "cases",
             orders.read([cases], ()),
             teams=[orders.team(team)],
-            effort=effort,
-            settings=typed_settings(assignments),
+            settings=settings,
             attachments=orders.attachments_at(attach or ()),
             input_files=orders.input_files([team, cases], attach or ()),
         )
@@ -68,7 +59,7 @@ def improve(
         plan = improvements.plan(order, tries)
         tell_estimate(plan.study, improvements.estimate(plan), as_json and estimate)
         for warning in plan.warnings:
-            say(warning, "yellow")
+            say(warning.text, "yellow")
         if not estimate:
             follow_to_the_end(actions, improvements.start(plan, caps), out, as_json)
 
@@ -99,7 +90,6 @@ def deliver(actions: Actions, id_: str, out: Path | None, as_json: bool) -> int:
     elif job.status == "done":
         put(f"{results.verdict} {results.about_search}")
         for finding in results.findings:
-            assert finding.evidence
             put(f"\n{finding.evidence.summary}: {finding.problem}")
             put("\n".join(f"  {one.summary}\n  - {one.before}\n  + {one.after}" for one in finding.evidence.changes))
     say(usage_in_words(job.spent), "dim")

@@ -1,7 +1,9 @@
 """Options that several commands take, and opening the studio for one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
+from inspect import Signature, isfunction, signature
 from pathlib import Path
 from typing import Annotated
 
@@ -11,16 +13,12 @@ from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.studio import Studio
 from autoagents_studio.core.text import one_line
-from autoagents_studio.core.views import Job, field_name
+from autoagents_studio.core.views import Caps, Job, field_name, with_effort
 
 RunId = Annotated[str, Argument(metavar="RUN_ID", help="As `autoagents runs` lists it.")]
 Attach = Annotated[list[Path] | None, Option(metavar="PATH", help="A file or folder for the team. Repeatable.")]
-Effort = Annotated[str | None, Option(metavar="quick|standard|thorough", help="How much reviewing and refining.")]
 Set = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change one setting. Repeatable.")]
 Param = Annotated[list[str] | None, Option("--param", metavar="NAME=VALUE", help="A parameter's value. Repeatable.")]
-MaxCalls = Annotated[int | None, Option(metavar="N", help="Pause at this many requests in all, retries included.")]
-MaxTokens = Annotated[int | None, Option(metavar="N", help="Pause before going past this many tokens in all.")]
-MaxCost = Annotated[float | None, Option(metavar="USD", help="Pause before going past this cost in all.")]
 OutFolder = Annotated[
     Path | None,
     Option(metavar="DIR", help="Write the result and the files here. For a batch or an improvement, a file."),
@@ -38,8 +36,56 @@ def opened() -> Iterator[Actions]:
         yield studio.actions()
 
 
-def typed_settings(assignments: Iterable[str] | None) -> dict[str, object]:
-    """From the values of `--set`."""
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Lets a command take a group of options as one parameter, which Typer cannot.
+
+    A group is annotated with a function. Its parameters become options, and its result becomes the value.
+    """
+    own = signature(command).parameters
+    groups = {
+        name: group
+        for name, parameter in own.items()
+        if isfunction(group := getattr(parameter.annotation, "__metadata__", [None])[0])
+    }
+
+    @wraps(command)
+    def expanded(**values: object) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{option: values.pop(option) for option in signature(group).parameters})
+        command(**values)
+
+    options = [
+        option.replace(kind=option.KEYWORD_ONLY)
+        for name, parameter in own.items()
+        for option in (signature(groups[name]).parameters.values() if name in groups else [parameter])
+    ]
+    expanded.__signature__ = Signature(options)  # type: ignore[attr-defined]
+    expanded.__annotations__ = {option.name: option.annotation for option in options}
+    return expanded
+
+
+def _caps(
+    max_calls: Annotated[
+        int | None, Option(metavar="N", help="Pause at this many requests in all, retries included.")
+    ] = None,
+    max_tokens: Annotated[
+        int | None, Option(metavar="N", help="Pause before going past this many tokens in all.")
+    ] = None,
+    max_cost: Annotated[float | None, Option(metavar="USD", help="Pause before going past this cost in all.")] = None,
+) -> Caps:
+    return Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
+
+
+def _settings_with_effort(
+    effort: Annotated[
+        str | None, Option(metavar="quick|standard|thorough", help="How much reviewing and refining.")
+    ] = None,
+    assignments: Set = None,
+) -> dict[str, object]:
+    return with_effort(_settings(assignments), effort)
+
+
+def _settings(assignments: Set = None) -> dict[str, object]:
     settings: dict[str, object] = {}
     for assignment in assignments or ():
         name, equals, value = assignment.partition("=")
@@ -49,10 +95,9 @@ def typed_settings(assignments: Iterable[str] | None) -> dict[str, object]:
     return settings
 
 
-def typed_parameters(assignments: Iterable[str] | None) -> dict[str, object]:
-    """From the values of `--param`."""
+def _parameters(parameters: Param = None) -> dict[str, object]:
     values: dict[str, object] = {}
-    for assignment in assignments or ():
+    for assignment in parameters or ():
         name, equals, value = assignment.partition("=")
         if not equals:
             raise BadInput(
@@ -61,6 +106,12 @@ def typed_parameters(assignments: Iterable[str] | None) -> dict[str, object]:
         if values.setdefault(name.strip(), value) != value:
             raise BadInput(f"--param gives '{one_line(name)}' two values. Keep one of them.")
     return values
+
+
+CapOptions = Annotated[Caps, _caps]
+SettingOptions = Annotated[dict[str, object], _settings_with_effort]
+SetOptions = Annotated[dict[str, object], _settings]
+ParameterOptions = Annotated[dict[str, object], _parameters]
 
 
 def raising_the_cap(job: Job) -> str:

@@ -33,5 +33,5 @@ def ask(run_id: RunId, question: Annotated[str, Argument(metavar="QUESTION")]) -
         raise Exit(EXIT_STATUS.get(asked.job.status, PAUSED))
     put(asked.answer)
     for warning in asked.warnings:
-        say(warning, "yellow")
+        say(warning.text, "yellow")
     say(usage_in_words(asked.job.spent), "dim")

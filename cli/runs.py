@@ -14,7 +14,7 @@ from autoagents_studio.core.actions.notices import usage_in_words, verification_
 from autoagents_studio.core.disk import refuse_unwritable
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.text import duration
-from autoagents_studio.core.views import YES_OR_NO, Caps, Job, JobKind, Json
+from autoagents_studio.core.views import YES_OR_NO, Job, JobKind, Json
 
 from . import batches, improve
 from .console import put, put_json, say
@@ -23,17 +23,14 @@ from .options import (
     PAUSED,
     AsJson,
     Attach,
-    Effort,
-    MaxCalls,
-    MaxCost,
-    MaxTokens,
+    CapOptions,
     OutFolder,
-    Param,
+    ParameterOptions,
     RunId,
-    Set,
+    SetOptions,
+    SettingOptions,
     opened,
-    typed_parameters,
-    typed_settings,
+    raising_the_cap,
 )
 from .progress import follow, remarks
 
@@ -42,43 +39,38 @@ OTHER_KINDS = {JobKind.BATCH: batches, JobKind.IMPROVEMENT: improve}
 
 
 def run(
+    *,
     task: Annotated[str | None, Argument(metavar="[TASK]", help="What the team should deliver.")] = None,
     team: Annotated[Path | None, Option(metavar="FILE", help="Run this team, instead of drafting one.")] = None,
     from_run: Annotated[str | None, Option("--from", metavar="RUN_ID", help="Take over unchanged steps.")] = None,
     attach: Attach = None,
-    values: Param = None,
-    effort: Effort = None,
-    assignments: Set = None,
-    max_calls: MaxCalls = None,
-    max_tokens: MaxTokens = None,
-    max_cost: MaxCost = None,
+    parameters: ParameterOptions,
+    settings: SettingOptions,
+    caps: CapOptions,
     out: OutFolder = None,
     as_json: AsJson = False,
 ) -> None:
     """Run a task, a team file, or an earlier run again with changes."""
     refuse_unwritable(out)
-    order = Order(task, team, from_run, attach or (), effort, typed_settings(assignments), typed_parameters(values))
-    caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
+    order = Order(task, team, from_run, attach or (), settings=settings, parameters=parameters)
     with opened() as actions:
         run_id = actions.headless.start_run(order, caps, present=_at_terminal())
         _follow_to_the_end(actions, run_id, out, as_json)
 
 
 def resume(
+    *,
     run_id: RunId,
-    max_calls: MaxCalls = None,
-    max_tokens: MaxTokens = None,
-    max_cost: MaxCost = None,
+    caps: CapOptions,
     answer: Annotated[str | None, Option(metavar="TEXT", help="Answer the question that the run waits on.")] = None,
-    assignments: Set = None,
+    settings: SetOptions,
     out: OutFolder = None,
     as_json: AsJson = False,
 ) -> None:
     """Go on with a paused or failed run, batch or improvement. No saved call is repeated, even with other settings."""
-    caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
     with opened() as actions:
         actions.headless.refuse_unfit_place(run_id, out)
-        actions.headless.resume(run_id, caps, answer, typed_settings(assignments))
+        actions.headless.resume(run_id, caps, answer, settings)
         if commands := OTHER_KINDS.get(actions.headless.find(run_id).kind):
             commands.follow_to_the_end(actions, run_id, out, as_json)
         _follow_to_the_end(actions, run_id, out, as_json)
@@ -190,7 +182,7 @@ def _tell(report: Json, run: Job, as_json: bool) -> None:
     elif report["status"] == "paused" and questions:
         say(f'The run waits for you: {_worded(questions[0])}\nGo on with: {again} --answer "..."', "yellow")
     elif report["status"] == "paused":
-        raising = " with a higher --max-calls, --max-tokens or --max-cost" if run.is_capped else ""
+        raising = raising_the_cap(run)
         say(
             " ".join(filter(None, ["The run is paused.", report["notice"], f"Go on with `{again}`{raising}."])),
             "yellow",

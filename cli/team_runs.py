@@ -11,6 +11,7 @@ from autoagents_studio.core.actions.runs import RunOptions
 from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.text import one_line
 from autoagents_studio.core.views import Json, RunSpec
+from autoagents_studio.core.warnings import WarningCode
 
 from .mcp_tools import CallTeam
 from .options import opened
@@ -24,7 +25,7 @@ def start_team(actions: Actions, team_id: str, given: Json) -> str:
     else:
         design = actions.library.team_on(team, CallTeam.read(given).task)
     lacking = one_line(", ".join(item.name for item in team.attachments if item not in design.attachments), 200)
-    warnings = [f"The team was saved with attachments, and ran without them: {lacking}."] if lacking else []
+    warnings = [WarningCode.RAN_WITHOUT_ATTACHMENTS.of(names=lacking)] if lacking else []
     options = RunOptions(spec=RunSpec(person="absent", warnings=warnings), caps=actions.configuration.defaults().caps)
     return actions.runs.start(design, options)
 

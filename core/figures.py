@@ -3,13 +3,12 @@
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 from itertools import pairwise
 
-SCALES = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "mio": 6, "million": 6, "b": 9, "bn": 9, "billion": 9, "trillion": 12}
-DIGITS = r"\d{1,3}(?:[ '’\u00a0\u2009\u202f]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*"
-SCALE = r" ?(?:thousand|[mb]illion|trillion|mn|mio|bn)\b|[kmb]\b"
+from .numbers import SCALE, SPACES, power_of, readings
+
+DIGITS = rf"\d{{1,3}}(?:[{SPACES}]\d{{3}})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*"
 CURRENCY_CODE = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK"
 FIGURE = re.compile(
     rf"(?<![\w.,])(?P<currency>[$€£¥₹] ?|{CURRENCY_CODE})?"
@@ -80,7 +79,7 @@ def _is_claim(found: re.Match[str]) -> bool:
 
 def _ranges(found: re.Match[str]) -> Iterator[Range]:
     """What would be written so if it were rounded. A percentage may also stand for a fraction."""
-    power = SCALES.get((found["scale"] or "").strip().lower(), 0)
+    power = power_of(found["scale"])
     for value in readings(found["digits"]) or _parts(found["digits"])[:1]:
         half = Decimal(5).scaleb(int(value.as_tuple().exponent) - 1)
         for shift in (power, power - 2) if found["percent"] else (power,):
@@ -91,26 +90,13 @@ def _held(digits: str, scale: str) -> list[Decimal]:
     """Digits with spaces between them may also be several numbers, as in a printed table."""
     found = readings(digits)
     values = found + _parts(digits) if " " in digits or not found else found
-    power = int(scale[1:]) if scale[:1] in ("e", "E") else SCALES.get(scale.strip().lower(), 0)
+    power = power_of(scale)
     return [*values, *(value.scaleb(power) for value in values if power)]
 
 
 def _parts(digits: str) -> list[Decimal]:
     parts = re.split(r"[^\d.]", digits)
     return [value for part in parts for value in readings(part) or map(Decimal, filter(None, part.split(".")))]
-
-
-def readings(digits: str) -> list[Decimal]:
-    """With a decimal point, or else with a decimal comma. `1.500` is read both ways."""
-    found: list[Decimal] = []
-    for group, point in ((",", "."), (".", ",")):
-        whole, _, fraction = digits.partition(point)
-        first, *groups = re.split(rf"[{group} '’\u00a0\u2009\u202f]", whole)
-        is_grouped = not groups or (len(first) <= 3 and first != "0" and len(groups[-1]) == 3)
-        if is_grouped and not (found and point == "," and len(fraction) == 3):
-            with suppress(InvalidOperation):
-                found.append(Decimal(f"{first}{''.join(groups)}.{fraction}"))
-    return found
 
 
 def _has(values: list[Decimal], span: Range) -> bool:

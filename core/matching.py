@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from .numbers import SPACES, readings
 from .text import fold
 
 # Scripts that put no spaces between words have no edges to look for.
@@ -20,10 +21,8 @@ TYPOGRAPHY = str.maketrans(
     | dict.fromkeys("\u00ad\u200b\u2060\ufeff", "")  # none of these can be seen
     | {"\N{EM DASH}": " - "}
 )
-SPACED_THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(?:[ '\u00a0\u2009\u202f]\d{3})+(?!\d)")
+SPACED_THOUSANDS = re.compile(rf"(?<![\d.,])\d{{1,3}}(?:[{SPACES}]\d{{3}})+(?!\d)")
 DIGITS = re.compile(r"\d+(?:[.,]\d+)*|(?<![\w.])\.\d+")
-COMMA_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d+)?")
-POINT_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+,\d+|[1-9]\d{0,2}(?:\.\d{3}){2,}")
 SIGN = re.compile(r"(?<![\w%)-])-([$€£¥]?)(?=\d)")
 # '5th' and '5bn' are other numbers than 5, and so may be '5k' and '5m'.
 UNIT = re.compile(r"(?<=\d)(?=[%°]|(?!(?:st|nd|rd|th|bn)\b)[a-z]{2,}\b)")
@@ -69,20 +68,14 @@ def _plain(text: str) -> str:
 
 def _number(digits: str) -> str:
     """Without separators of thousands, with a decimal point, and without zeros at the end of its fraction."""
-    if COMMA_THOUSANDS.fullmatch(digits):
-        digits = digits.replace(",", "")
-    elif POINT_THOUSANDS.fullmatch(digits):
-        digits = digits.replace(".", "").replace(",", ".")
-    elif re.fullmatch(r"\d+,\d+", digits):
-        digits = digits.replace(",", ".")
-    elif "," in digits:  # a list without spaces
+    if digits.isdecimal():
+        return digits
+    if not (values := readings(digits)) and "," in digits:  # a list without spaces
         return ", ".join(map(_number, digits.split(",")))
-    elif re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", digits):  # '1.500' is 1500 in some languages, and 1.5 in others
+    if len(values) != 1:  # a date, a version, or the likes of '1.500', which is 1500 in some languages
         return digits
-    if digits.count(".") != 1:
-        return digits
-    whole, fraction = digits.split(".")
-    return f"{whole or 0}.{fraction.rstrip('0')}".rstrip(".")
+    whole, _, fraction = f"{values[0]:f}".partition(".")
+    return f"{whole}.{fraction.rstrip('0')}".rstrip(".")
 
 
 def _whole(phrase: str) -> re.Pattern[str]:

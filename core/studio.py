@@ -20,6 +20,7 @@ from .jobs.runner import runner_for
 from .store import Store
 from .store.jobs import Caps
 from .store.specs import JobKind
+from .warnings import texts
 
 Report = dict[str, Any]
 
@@ -100,7 +101,7 @@ class Studio:
         self._own.headless.wait(job_id := self._own.questions.ask(run_id, question))
         if (asked := self._own.questions.find(job_id)).answer is None:
             raise StudioError(why_stopped(asked.job) or "It was stopped before it had an answer.")
-        return {"answer": asked.answer, "warnings": asked.warnings}
+        return {"answer": asked.answer, "warnings": texts(asked.warnings)}
 
     def export(self, run_id: str, file: FilePath) -> list[str]:
         """Returns any warnings."""

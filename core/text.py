@@ -6,13 +6,21 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from .encoding import encoding_of
-
+SURE_CONFIDENCE = 0.07
+"""Below this, chardet's guess is often wrong, as for a few words in an old code page or UTF-8 with a stray byte."""
 HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
+def detect_encoding(data: bytes) -> tuple[str, bool]:
+    """The encoding, and whether it is certain enough to go unmentioned."""
+    import chardet  # slow to import, and many commands read no file
+
+    guess = chardet.detect(data, max_bytes=len(data) or 1, encoding_era=chardet.EncodingEra.MODERN_WEB)
+    return guess["encoding"] or "utf-8", guess["confidence"] >= SURE_CONFIDENCE
+
+
 def decode(data: bytes) -> str:
-    return data.decode(encoding_of(data), errors="replace")
+    return data.decode(detect_encoding(data)[0], errors="replace")
 
 
 def is_whole(value: object) -> bool:

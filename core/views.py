@@ -4,16 +4,18 @@ None of these reaches the store or a model. Whatever checks, merges, parses or s
 one group of actions returns is defined beside that group.
 """
 
+from .batches.batch_table import BatchTable
+from .batches.parent_plan import TRIAL_PARTS, Case
 from .design.checks import Checks
 from .design.diff import Change
 from .design.fields import field_name, field_specs
 from .design.graph import Graph
 from .design.model import Agent, Attachment, Design, Parameter, Step
-from .design.settings import FORMER_BUDGETS, Effort, Settings
+from .design.repairs import Repair
+from .design.settings import NOMINAL_BUDGETS, Effort, Settings, with_effort
 from .design.step_fields import in_words
 from .drafting.evidence import Evidence
-from .drafting.findings import Finding
-from .evals.batch_table import BatchTable
+from .drafting.findings import Finding, TriedChange
 from .evals.experiments import EXPERIMENTS, Experiment
 from .evals.experiments.work import MOST_SIZE
 from .evals.judge import TIMES_IN_EACH_ORDER
@@ -21,9 +23,8 @@ from .evals.methods import AUTOAGENTS, ONE_AGENT, SINGLE_CALL
 from .evals.own_cases import EXAMPLE as CASES_EXAMPLE
 from .evals.public_data import File
 from .evals.scores import Score
-from .evals.study import TRIAL_PARTS, Case, Study
+from .evals.study import Study
 from .execution.controls import Steering
-from .execution.estimate import Estimate, Spend
 from .execution.memory.dynamic import MemoryPart
 from .execution.memory.long_term import CheckResult, Result
 from .execution.memory.short_term import Entry
@@ -37,6 +38,7 @@ from .llm.providers import OPENAI_URL, PROVIDERS, ApiProtocol, Provider
 from .reserved import Stage, is_reserved, step_of
 from .sampling import Reasoning
 from .scoring import Judgement
+from .spending.estimate import Estimate, Spend
 from .store.budget import EVERYONE
 from .store.calls import Share
 from .store.exchanges import Call, Exchange, ToolExchange
@@ -55,10 +57,10 @@ __all__ = [
     "CASES_EXAMPLE",
     "EVERYONE",
     "EXPERIMENTS",
-    "FORMER_BUDGETS",
     "MAIN",
     "MCP_EXAMPLE",
     "MOST_SIZE",
+    "NOMINAL_BUDGETS",
     "ONE_AGENT",
     "OPENAI_URL",
     "PROVIDERS",
@@ -109,6 +111,7 @@ __all__ = [
     "Question",
     "Reasoning",
     "RedoCause",
+    "Repair",
     "Reply",
     "Request",
     "Result",
@@ -128,6 +131,7 @@ __all__ = [
     "Study",
     "ToolExchange",
     "ToolSettings",
+    "TriedChange",
     "Upload",
     "field_name",
     "field_specs",
@@ -135,4 +139,5 @@ __all__ = [
     "in_words",
     "is_reserved",
     "step_of",
+    "with_effort",
 ]

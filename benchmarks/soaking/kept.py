@@ -48,7 +48,7 @@ def kept_in(variables: dict[str, str]) -> Kept:
                 for row in db.execute(query)
             )
             return Kept(
-                job_id=db.scalar(select(jobs.c.id).where(jobs.c.eval_id.is_(None))) or "",
+                job_id=db.scalar(select(jobs.c.id).where(jobs.c.parent_id.is_(None))) or "",
                 sound=sound,
                 requests=len(db.execute(select(calls.c.id).where(calls.c.to_model)).all()),
                 answered=frozenset(map(question, _answered_requests(db))),

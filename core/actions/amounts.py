@@ -8,18 +8,11 @@ from annotated_types import Ge, Le
 from pydantic import BaseModel
 
 from ..errors import BadInput
+from ..numbers import NUMBER, power_of, readings
 from ..text import fold, one_line
 
 MOST = 10**15
-FACTORS = {"": 1, "k": 10**3, "thousand": 10**3, "m": 10**6, "million": 10**6}
 CURRENCY = re.compile(r"^(us ?\$|usd|\$) ?| ?(us ?\$|usd|\$|dollars?)$")
-AMOUNT = re.compile(r"(?P<digits>[\d.,' ]*\d[.,]?)(?P<exponent>e[-+]?\d{1,2})? ?(?P<factor>[a-z]*)", re.ASCII)
-# A mark groups thousands only where it cannot be a decimal mark, or is a comma before three digits, as in 1,000.
-GROUPED = re.compile(
-    r"(?P<whole>[1-9]\d{0,2}(?P<mark>[.,' ])(\d{3}(?P=mark))*\d{3})(?!(?P=mark))([.,](?P<fraction>\d*))?"
-)
-PLAIN = re.compile(r"(?P<whole>\d*)([.,](?P<fraction>\d*))?")
-ONE_POINT = re.compile(r"\d+\.\d+")
 
 
 def dollars(typed: str, what: str) -> float | None:
@@ -60,12 +53,8 @@ def written(amount: float | None) -> str:
 
 def _number(text: str, point_groups: bool = False) -> Decimal | None:
     """With `point_groups`, 1.000 is a thousand, since no count has a fraction."""
-    found = AMOUNT.fullmatch(text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
-    if not found or found["factor"] not in FACTORS:
+    found = re.fullmatch(NUMBER, text, re.ASCII)
+    if not found or not (values := readings(found["digits"])):
         return None
-    digits, is_scaled = found["digits"], found["exponent"] or found["factor"]
-    is_decimal = ONE_POINT.fullmatch(digits) and (is_scaled or not point_groups)
-    if not (parts := (not is_decimal and GROUPED.fullmatch(digits)) or PLAIN.fullmatch(digits)):
-        return None
-    units = re.sub(r"\D", "", parts["whole"])
-    return Decimal(f"0{units}.{parts['fraction'] or 0}{found['exponent'] or ''}") * FACTORS[found["factor"]]
+    is_grouped = point_groups and not (found["exponent"] or found["scale"])
+    return values[-1 if is_grouped else 0].scaleb(power_of(found["exponent"]) + power_of(found["scale"]))

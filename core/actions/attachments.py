@@ -6,9 +6,11 @@ from functools import lru_cache
 from ..design.model import Attachment
 from ..tokens import tokens
 from ..tools.attachments import shown
+from ..tools.formats.documents import plain_text
 from ..tools.gaps import reading_notes
 from ..tools.sections import CONVERTED, suffix
 from ..tools.tool import Blobs
+from ..warnings import encoding_warnings
 from .context import ActionContext
 
 
@@ -31,7 +33,13 @@ class Attachments:
 @lru_cache(maxsize=2_000)
 def notes_on(item: Attachment, blobs: Blobs) -> list[str]:
     """A page asks at each redraw, and a text may have 50 MB."""
-    return reading_notes(item.name, shown(item, blobs)) if suffix(item.name) in CONVERTED else []
+    if suffix(item.name) in CONVERTED:
+        return reading_notes(item.name, shown(item, blobs))
+    if not item.original or item.original == item.text:  # plain UTF-8
+        return []
+    warnings = encoding_warnings("", original := blobs.get(item.original))
+    # The text is stored, and another version of the library may have read it otherwise.
+    return [one.text for one in warnings if plain_text(item.name, original) == shown(item, blobs)]
 
 
 @lru_cache(maxsize=2_000)

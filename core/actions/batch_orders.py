@@ -4,18 +4,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from ..batches import batch_table
+from ..batches.batch_table import BatchTable
+from ..batches.named_files import SuppliedFiles, names_in
+from ..batches.parent_plan import Arm, Batch, Case
 from ..design import parameters, rules
 from ..design.fields import field_name
 from ..design.model import Design, refuse_oversize, require_task
-from ..design.sheets import TypedCell
 from ..errors import BadInput
-from ..evals import batch_table
-from ..evals.batch_table import BatchTable
-from ..evals.named_files import SuppliedFiles, names_in
-from ..evals.shown_workbook import ERROR_VALUE
-from ..evals.study import BATCH, Arm, Case, Study
-from ..execution.estimate import Estimate
+from ..spending.estimate import Estimate
+from ..tables.writing import TypedCell
 from ..text import one_line, suggest
+from ..tools.shown_workbook import ERROR_VALUE
+from ..warnings import StudioWarning, WarningCode
 from .context import ActionContext
 from .forecast import too_long
 from .runs import Runs
@@ -59,7 +60,7 @@ class BatchOrders:
         attachment = next(naming, None) if attachment is None else attachment
         return Matching(found, table.column_for(TASK), attachment, expected[0] if len(expected) == 1 else "")
 
-    def study(self, team: Design, title: str, table: BatchTable, matching: Matching) -> Study:
+    def plan(self, team: Design, title: str, table: BatchTable, matching: Matching) -> Batch:
         columns = one_line(", ".join(table.columns), 200)
         for one in parameters.without_value(team):
             if one.name not in matching.parameters:
@@ -79,8 +80,7 @@ class BatchOrders:
                 faults.append(f"{table.name}, row {number}: {error}")
         rules.refuse(faults)
         share = team.settings.but(parallel=max(1, team.settings.parallel // len(cases)))
-        study = Study(
-            experiment=BATCH,
+        plan = Batch(
             title=one_line(f"{title} on {table.name}"),
             cases=cases,
             arms=[Arm(name="team", title=one_line(title, 40), design=team.but(settings=share))],
@@ -92,28 +92,25 @@ class BatchOrders:
         unlike = {case.attachment: (number, case) for (number, _), case in zip(table.rows, cases, strict=True)}
         for number, case in unlike.values():
             try:
-                self._runs.refuse_unfit(study.design_for(case, study.arms[0]))
+                self._runs.refuse_unfit(plan.design_for(case, plan.arms[0]))
             except BadInput as error:
                 raise BadInput(f"{table.name}, row {number}: {error}") if case.attachment else error from None
-        first = study.design_for(cases[0], study.arms[0])
-        return study.but(warnings=[*_warnings(team, table, matching, cases), *too_long(self._store, first)])
+        first = plan.design_for(cases[0], plan.arms[0])
+        return plan.but(warnings=[*_warnings(team, table, matching, cases), *too_long(self._store, first)])
 
-    def estimate(self, study: Study, rows: int) -> Estimate:
+    def estimate(self, plan: Batch, rows: int) -> Estimate:
         """For so many rows like its first."""
-        one = self._runs.forecast(study.design_for(study.cases[0], study.arms[0])).estimate
-        return Estimate(one.low.times(rows), one.high.times(rows))
+        return self._runs.forecast(plan.design_for(plan.cases[0], plan.arms[0])).estimate.times(rows)
 
 
-def _warnings(team: Design, table: BatchTable, matching: Matching, cases: Sequence[Case]) -> Iterator[str]:
+def _warnings(team: Design, table: BatchTable, matching: Matching, cases: Sequence[Case]) -> Iterator[StudioWarning]:
     yield from table.warnings
     unlike = {(case.task, tuple(case.values)): case for case in cases}
-    yield from dict.fromkeys(
-        one for case in unlike.values() for one in parameters.unused_values(case.given_to(team)).values()
-    )
+    yield from dict.fromkeys(one for case in unlike.values() for one in parameters.unused_values(case.given_to(team)))
     used = (matching.attachment, *matching.parameters.values())
     for column in (name for at, name in enumerate(table.columns) if at not in used):
         if matching.attachment is None and field_name(column) == f"{ATTACHMENT}s":
-            yield f"The column '{column}' gives no row a file: it names none of the supplied attachments."
+            yield WarningCode.UNUSED_COLUMN.of(column=column)
 
 
 def _own_attachment(team: Design, files: SuppliedFiles, named: str) -> str:

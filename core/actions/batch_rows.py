@@ -7,17 +7,17 @@ from threading import Lock
 
 from cachetools import LRUCache, cached
 
-from ..design import sheets
+from ..batches.parent_plan import Batch
 from ..design.parameters import filled, values_of
 from ..design.step_fields import in_words
-from ..evals.study import Study
-from ..jobs import parts
 from ..llm.messages import Json
 from ..store import Store
 from ..store.jobs import Job
 from ..store.specs import RunSpec
+from ..tables import writing
+from ..tables.reading import MAX_ROWS
+from ..warnings import for_readers
 from .context import ActionContext
-from .doubts import for_readers
 from .inspection import Inspection
 
 
@@ -42,16 +42,16 @@ class BatchRow:
             data[name] for data in (self.data if isinstance(self.data, list) else [self.data]) if data and name in data
         ]
         text = "; ".join(map(in_words, values))
-        return sheets.TypedCell(text, values[0]) if len(values) == 1 and type(values[0]) in (int, float) else text
+        return writing.TypedCell(text, values[0]) if len(values) == 1 and type(values[0]) in (int, float) else text
 
 
-def batch_rows(context: ActionContext, batch: Job, study: Study) -> Iterator[BatchRow]:
+def batch_rows(context: ActionContext, batch: Job, plan: Batch) -> Iterator[BatchRow]:
     jobs = context.store.jobs
-    runs, derived = {run.part_key: run for run in jobs.where(eval_id=batch.id)}, jobs.derived_runs(batch.id)
+    runs, derived = {run.part_key: run for run in jobs.where(parent_id=batch.id)}, jobs.derived_runs(batch.id)
     children, commands = defaultdict(list), jobs.last_commands([run.id for run in (*runs.values(), *derived)])
     for run in derived:
-        children[run.parent_id].append(run)
-    for part in parts.parts_of(study):
+        children[run.origin_id].append(run)
+    for part in plan.parts():
         if (first := runs.get(part.key)) is None:
             yield BatchRow(part.case.row())
             continue
@@ -88,7 +88,7 @@ def _rows_of(store: Store, run: Job) -> object:
 
 
 # A page polls, and a finished run changes only by a command, such as one that accepts an output.
-@cached(LRUCache(sheets.MAX_ROWS), key=lambda context, run, command: (context.store, run.id, command), lock=Lock())
+@cached(LRUCache(MAX_ROWS), key=lambda context, run, command: (context.store, run.id, command), lock=Lock())
 def _finished(context: ActionContext, run: Job, last_command: int) -> BatchRow:
     inspection = Inspection(context)
     view, delivery = inspection.view(run.id), inspection.delivery(run.id)

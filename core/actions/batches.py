@@ -4,18 +4,19 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..design import sheets
+from ..batches.parent_plan import Batch
 from ..design.fields import field_name
 from ..design.step_fields import in_words
 from ..disk import refuse_unwritable
 from ..errors import BadInput
-from ..evals.study import Study
 from ..execution.controls import Resume
 from ..jobs import parts
 from ..llm.messages import Json
 from ..store.jobs import Caps, Job
 from ..store.specs import BatchSpec, JobKind
+from ..tables import writing
 from ..text import fold
+from ..warnings import texts
 from .batch_rows import BatchRow, batch_rows, corrects
 from .context import ActionContext
 from .exports import summary
@@ -31,7 +32,7 @@ LAST = ("verified", "notes")
 @dataclass(frozen=True)
 class BatchResults:
     job: Job
-    study: Study
+    plan: Batch
     field_names: list[str]
     rows: list[BatchRow]
 
@@ -44,7 +45,7 @@ class BatchResults:
         """A column of the table, or a field, gives way to one of `ADDED`. One of `LAST` gives way to those."""
         fields = [f"{name} (field)" if field_name(name) in ADDED else name for name in self.field_names]
         taken = {*ADDED, *map(field_name, fields)}
-        header = [f"{name} (given)" if field_name(name) in taken else name for name in self.study.columns]
+        header = [f"{name} (given)" if field_name(name) in taken else name for name in self.plan.columns]
         header += [*ADDED, *fields]
         for name in LAST:
             while fold(name) in map(fold, header):
@@ -69,8 +70,8 @@ class BatchResults:
 
     def table(self, ending: str) -> bytes:
         if ending == ".xlsx":
-            return sheets.write_xlsx({"Results": sheets.with_continuation_columns(self.grid())})
-        return sheets.write_csv(self.grid())
+            return writing.write_xlsx({"Results": writing.with_continuation_columns(self.grid())})
+        return writing.write_csv(self.grid())
 
 
 class Batches:
@@ -84,13 +85,13 @@ class Batches:
     def listed(self, words: str = "", limit: int | None = 20, offset: int = 0) -> tuple[list[Job], int]:
         return self._context.jobs_of_kind(JobKind.BATCH, words, limit, offset)
 
-    def start(self, study: Study, caps: Caps, as_trial: bool = False) -> str:
+    def start(self, plan: Batch, caps: Caps, as_trial: bool = False) -> str:
         """A trial pauses after its first rows."""
-        store, user, team = self._store, self._context.user, study.arms[0].design
+        store, user, team = self._store, self._context.user, plan.arms[0].design
         with store.transaction():
             # Its design keeps the attachments of the rows that have not begun from being swept away.
-            design_id = store.designs.create(user, "run", study.title, team, "Set by a batch")
-            batch_id = start_whole(self._context, study, BatchSpec(rows=len(study.cases)), caps, design_id=design_id)
+            design_id = store.designs.create(user, "run", plan.title, team, "Set by a batch")
+            batch_id = start_whole(self._context, plan, BatchSpec(rows=len(plan.cases)), caps, design_id=design_id)
             store.jobs.command(batch_id, Resume(stepwise=as_trial))
         return batch_id
 
@@ -103,17 +104,19 @@ class Batches:
         delete_with_parts(self._context, self.find(batch_id))
 
     def results(self, batch_id: str) -> BatchResults:
-        job, study = self.find(batch_id), parts.study_of(self._store, batch_id)
-        names = [name for name, _ in study.arms[0].design.result_step.fields]
-        return BatchResults(job, study, names, list(batch_rows(self._context, job, study)))
+        job, plan = self.find(batch_id), parts.plan_of(self._store, batch_id, Batch)
+        names = [name for name, _ in plan.arms[0].design.result_step.fields]
+        return BatchResults(job, plan, names, list(batch_rows(self._context, job, plan)))
 
     def of_run(self, run: Job) -> Job | None:
         """The batch in which this run is a row, or corrects one."""
         while (
-            not run.eval_id and (parent := self._store.jobs.find(run.parent_id)) and corrects(self._store, run, parent)
+            not run.parent_id
+            and (parent := self._store.jobs.find(run.origin_id))
+            and corrects(self._store, run, parent)
         ):
             run = parent
-        whole = self._store.jobs.find(run.eval_id)
+        whole = self._store.jobs.find(run.parent_id)
         return whole if whole and whole.kind is JobKind.BATCH and whole.owner == self._context.user else None
 
     def report(self, batch_id: str) -> Json:
@@ -133,7 +136,7 @@ class Batches:
         return summary(results.job) | {
             "error": results.job.error or None,
             "notice": pause_notice(results.job) or None,
-            "warnings": list(results.study.warnings),
+            "warnings": texts(results.plan.warnings),
             "rows": rows,
         }
 

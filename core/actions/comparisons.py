@@ -61,7 +61,7 @@ class Comparisons:
 
     def baseline_of(self, run_id: str, method: str = SINGLE_CALL) -> str | None:
         children = self._store.jobs.where(
-            parent_id=self._runs.find(run_id).id, kind=JobKind.RUN, owner=self._context.user
+            origin_id=self._runs.find(run_id).id, kind=JobKind.RUN, owner=self._context.user
         )
         return next((job.id for job in children if job.baseline == method and job.status != "cancelled"), None)
 
@@ -90,7 +90,7 @@ class Comparisons:
             caps = run.caps if method == ONE_AGENT and run.caps != Caps() else self._default_caps(design)
             options = RunOptions(spec=RunSpec(method=method, person="present"), caps=caps)
             single = self._runs.record(design, options, None, (), "", f"{TITLES[method]}: {run.title}")
-            self._store.jobs.change(single, parent_id=run_id, model=self.writer_of(run))
+            self._store.jobs.change(single, origin_id=run_id, model=self.writer_of(run))
         self._context.runner.start(single)
         return single
 
@@ -127,19 +127,19 @@ class Comparisons:
             if (earlier := self.judging(first, second)) and earlier[0].status != "cancelled":
                 return earlier[0].id
             job_id = self._store.jobs.create(
-                self._context.user, "Judge", spec, parent_id=first, source_id=second, endpoint=endpoint
+                self._context.user, "Judge", spec, origin_id=first, source_id=second, endpoint=endpoint
             )
             self._store.jobs.set_caps(job_id, self._default_caps(Design()))
         self._context.runner.start(job_id)
         return job_id
 
     def judging(self, one: str, other: str) -> tuple[Job, Judgement | None] | None:
-        """The latest judging of the pair. The job's `parent_id` is the run that the judgement calls first."""
+        """The latest judging of the pair. The job's `origin_id` is the run that the judgement calls first."""
         jobs = [
             job
             for first, second in ((one, other), (other, one))
             for job in self._store.jobs.where(
-                1, kind=JobKind.JUDGE, owner=self._context.user, parent_id=first, source_id=second
+                1, kind=JobKind.JUDGE, owner=self._context.user, origin_id=first, source_id=second
             )
         ]
         if not jobs:

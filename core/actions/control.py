@@ -120,7 +120,9 @@ class Control:
 
     def stop(self, job_id: str) -> None:
         """Cancel, and wait for the work to stop. Deleting the job sooner would delete the command before it is read."""
-        at_work = [job for job in (self._context.job(job_id), *self._store.jobs.where(eval_id=job_id)) if job.is_active]
+        at_work = [
+            job for job in (self._context.job(job_id), *self._store.jobs.where(parent_id=job_id)) if job.is_active
+        ]
         self.cancel(job_id)
         for job in at_work:
             self._context.runner.wait(job.id, STOP_SECONDS)

@@ -16,16 +16,17 @@ from ..text import one_line
 from ..tools.gaps import OCR_NOTE
 from ..tools.sections import PICTURES, suffix
 from ..tools.tool import Blobs
+from ..warnings import StudioWarning, WarningCode
 from .attachments import notes_on
-from .doubts import Doubt, DoubtCode, figure_doubts, step_doubts
 from .notices import edits_in_words
+from .result_warnings import FAILED_CHECKS, figure_warnings, step_warnings
 from .run_view import RunView
 
 
 @dataclass(frozen=True)
 class Delivery:
     result: str | None
-    doubts: list[Doubt]
+    doubts: list[StudioWarning]
     files: dict[str, str]
     checks_by_step: Mapping[str, Sequence[CheckResult]]
     """Of steps and items, as they hold for the files that are delivered."""
@@ -41,14 +42,14 @@ class Delivery:
         return [check for checks in self.checks_by_step.values() for check in checks]
 
     @property
-    def warnings(self) -> list[str]:
+    def other_warnings(self) -> list[StudioWarning]:
         """For where the unsourced figures are listed apart."""
-        return [doubt.text for doubt in self.doubts if doubt.code is not DoubtCode.UNSOURCED_FIGURES]
+        return [doubt for doubt in self.doubts if doubt.code is not WarningCode.UNSOURCED_FIGURES]
 
     @property
     def fails_by_code(self) -> bool:
         """No verdict and no person's acceptance can verify it."""
-        return any(doubt.code in (DoubtCode.FAILED_CHECK, DoubtCode.NO_ATTACHMENTS) for doubt in self.doubts)
+        return any(doubt.code in (*FAILED_CHECKS, WarningCode.NO_ATTACHMENTS) for doubt in self.doubts)
 
     def is_verified(self, view: RunView) -> bool:
         return view.is_all_passed and not self.fails_by_code
@@ -64,18 +65,18 @@ def delivery_of(build: Build, controls: Controls, blobs: Blobs) -> Delivery:
         for id_, result in results.items()
     }
     last = results.get(design.result_step.id) if design.steps else None
-    doubts = figure_doubts(last.figures_to_check if last else None)
+    doubts = figure_warnings(last.figures_to_check if last else None)
     checks = {id_: result.checks for id_, result in results.items()}
     for id_, result in results.items():
         if not result.item_lengths:  # its items speak for it
-            doubts += step_doubts(labels[id_], result, build.done[id_].hashes.key in controls.overruled)
+            doubts += step_warnings(labels[id_], result, build.done[id_].hashes.key in controls.overruled)
         if id_ in build.order:
             checks[id_], changed = checks_as_delivered(build, id_)
             doubts += _broken_checks(labels[id_], changed, [one for one in checks[id_] if one not in result.checks])
     doubts += _edits(build, controls, labels)
     doubts += _about_the_input(build, blobs)
     if last and last.tests_failed and not any(result.failed_checks or result.flags for result in results.values()):
-        doubts.append(Doubt(DoubtCode.FLAGGED, "The last run of tests failed."))
+        doubts.append(WarningCode.TESTS_FAILED.of())
     return Delivery(
         result=last.output if last else None,
         doubts=doubts,
@@ -88,40 +89,27 @@ def delivery_of(build: Build, controls: Controls, blobs: Blobs) -> Delivery:
     )
 
 
-def _broken_checks(label: str, changed: Sequence[str], checks: Sequence[CheckResult]) -> Iterator[Doubt]:
+def _broken_checks(label: str, changed: Sequence[str], checks: Sequence[CheckResult]) -> Iterator[StudioWarning]:
     if details := " ".join(check.detail for check in checks if not check.passed):
-        files = one_line(", ".join(changed), 200)
-        yield Doubt(
-            DoubtCode.FAILED_CHECK,
-            f"Another step changed {files} after the checks of '{label}', and those do not hold now. {details}",
-            f"As delivered, {files} misses a requirement. {details}",
-        )
+        yield WarningCode.BROKEN_CHECK.of(files=one_line(", ".join(changed), 200), step=label, detail=details)
 
 
-def _edits(build: Build, controls: Controls, labels: Mapping[str, str]) -> Iterator[Doubt]:
+def _edits(build: Build, controls: Controls, labels: Mapping[str, str]) -> Iterator[StudioWarning]:
     for id_, label in labels.items():
         hashes, edits = build.done[id_].hashes, controls.steering.get(id_)
         if not (edits and hashes.steering):
             continue
         if id_ in controls.inherited:
-            text = f"The step '{label}' uses an edit from an earlier run, where {edits_in_words(edits)}."
-            yield Doubt(
-                DoubtCode.EARLIER_EDIT, text, f"The work on '{label}' follows an edit made to an earlier version."
-            )
+            yield WarningCode.EARLIER_EDIT.of(step=label, edits=edits_in_words(edits))
         if edits.memory is not None and edits.basis != hashes.basis:
-            text = f"The step '{label}' was told the memory that you wrote, and not its inputs as they are now."
-            yield Doubt(
-                DoubtCode.EARLIER_EDIT, text, f"The work on '{label}' may lack later changes to the work before."
-            )
+            yield WarningCode.STALE_MEMORY.of(step=label)
 
 
-def _about_the_input(build: Build, blobs: Blobs) -> Iterator[Doubt]:
+def _about_the_input(build: Build, blobs: Blobs) -> Iterator[StudioWarning]:
     for item in build.design.attachments:
         for note in notes_on(item, blobs):
             if suffix(item.name) not in PICTURES or note.startswith(OCR_NOTE):  # each step says if it saw a picture
-                yield Doubt(DoubtCode.UNREADABLE, f"The attachment '{item.name}': {note}")
+                yield WarningCode.UNREADABLE.of(name=item.name, note=note)
     for problem in rules.idle_steps(build.design):
-        text = f"The step '{build.design.label(problem.target)}' goes through the attachments, and there were none."
-        yield Doubt(DoubtCode.NO_ATTACHMENTS, text, "This was meant to go through documents, and was given none.")
-    for name, text in unused_values(build.as_written).items():
-        yield Doubt(DoubtCode.UNUSED_VALUE, text, f"The value given for '{name}' was not used.")
+        yield WarningCode.NO_ATTACHMENTS.of(step=build.design.label(problem.target))
+    yield from unused_values(build.as_written)

@@ -15,7 +15,6 @@ from .agent_models import ignored_choices, unknown_connections
 from .clashes import refuse_clash
 from .context import ActionContext
 from .editing import Edit
-from .repairs import acknowledge_repairs
 from .taking_back import take_findings_back
 
 TITLE_WIDTH = 120
@@ -147,7 +146,7 @@ class Designs:
         return head
 
     def _append(self, id_: str, design: Design, note: str, pins: frozenset[Pin], undoing: Version | None = None) -> int:
-        acknowledge_repairs(self._store, id_)
+        self._store.designs.acknowledge_repairs(id_)
         return self._store.designs.append(id_, design, "You", note, pins, undoing)
 
 

@@ -16,9 +16,9 @@ from ..text import duration, money
 from ..tools.citations import CODE, cited_in, urls_in
 from ..tools.opened import PROSE, opened, own_words
 from ..tools.sections import suffix
+from ..warnings import for_readers
 from .context import ActionContext
 from .delivery import Delivery
-from .doubts import for_readers
 from .inspection import Inspection
 from .output_files import write_output
 from .previews import Previews

@@ -4,24 +4,26 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..batches.parent_plan import Arm, Case
 from ..design import edits, rules
 from ..design.model import Attachment, Design, refuse_oversize
 from ..design.settings import Settings, with_effort
 from ..disk import read_opening, write_file
 from ..errors import BadInput
-from ..evals import forecast
 from ..evals.baselines import BASELINES
 from ..evals.experiments import EXPERIMENTS, Experiment
 from ..evals.experiments.base import Supply
 from ..evals.methods import ABLATIONS, ONE_AGENT, TITLES
 from ..evals.public_data import File
-from ..evals.records import MAX_BYTES
 from ..evals.sources import Source
-from ..evals.study import Arm, Case, Study
-from ..execution.estimate import Estimate
+from ..evals.study import Study
+from ..spending import study_estimate
+from ..spending.estimate import Estimate
+from ..tables.reading import MAX_BYTES
 from ..text import count, fold, one_line
 from ..tools.attachments import Upload, gather, ingest, input_files
 from ..tools.toolbox import Toolbox
+from ..warnings import StudioWarning, WarningCode
 from .attachments import tokens_of
 from .comparisons import baseline_design
 from .context import ActionContext
@@ -128,12 +130,11 @@ class EvalOrders:
             warnings=tuple(experiment.warnings(cases, order.files, profile)),
         )
 
-    def warnings(self, order: EvalOrder, study: Study) -> list[str]:
+    def warnings(self, order: EvalOrder, study: Study) -> list[StudioWarning]:
         """What the teams will have to do without, for the person to know before anything is spent."""
         in_every_case = set.intersection(*({fold(item.name) for item in case.attachments} for case in study.cases))
         warnings = [
-            f"The team '{team.title}' was made with attachments. It does your cases without {one_line(names, 200)}. "
-            "Attach what it needs."
+            WarningCode.CASES_LACK_ATTACHMENTS.of(team=team.title, names=one_line(names, 200))
             for team in order.teams
             if (
                 names := ", ".join(
@@ -148,11 +149,15 @@ class EvalOrders:
             wanted |= set(tools.offered())
         toolbox = Toolbox(tools, {})
         if asking := [name for name in sorted(wanted) if (tool := toolbox.tool(name)) and tool.asks]:
-            warnings.append(f"Calls of {one_line(', '.join(asking), 200)} will be refused. {why_refused(asking)}")
+            warnings.append(
+                WarningCode.TOOLS_WILL_BE_REFUSED.of(tools=one_line(", ".join(asking), 200), reason=why_refused(asking))
+            )
         return [*warnings, *study.warnings]
 
     def estimate(self, study: Study) -> Estimate:
-        return forecast.estimate_study(EXPERIMENTS[study.experiment], study, self._store.preferences.connections())
+        return study_estimate.estimate_study(
+            EXPERIMENTS[study.experiment], study, self._store.preferences.connections()
+        )
 
     def _with_reading(self, case: Case) -> Case:
         size = sum(tokens_of(item, self._store.blobs) for item in case.attachments)

@@ -8,6 +8,7 @@ from ..evals.scores import Row, Score, of_whole_tasks, table
 from ..evals.study import Study
 from ..store.jobs import Job
 from ..text import count, one_line
+from ..warnings import StudioWarning, WarningCode
 from .eval_orders import why_refused
 
 
@@ -48,20 +49,19 @@ class Results:
         return [row for row in self.rows if row.status == "unjudged"]
 
     @property
-    def warnings(self) -> list[str]:
+    def warnings(self) -> list[StudioWarning]:
         """What the person should know before they rely on the scores."""
         warnings = list(self.study.warnings)
         if self.models[1:]:
-            warnings.append("The model was changed on the way, so these scores mix several.")
+            warnings.append(WarningCode.MODEL_CHANGED.of())
         if self.unjudged:
             tasks = count(len({row.task for row in self.unjudged}), "task")
-            warnings.append(
-                f"The scores of all methods leave out {tasks}, on which the judge failed. {self.unjudged[0].note}"
-            )
+            warnings.append(WarningCode.JUDGE_FAILED.of(tasks=tasks, detail=self.unjudged[0].note))
         if self.refused_tools:
             tools = sorted(set().union(*self.refused_tools.values()))
             runs = count(len(self.refused_tools), "run")
-            warnings.append(f"In {runs}, calls of {one_line(', '.join(tools), 200)} were refused. {why_refused(tools)}")
+            names = one_line(", ".join(tools), 200)
+            warnings.append(WarningCode.TOOLS_REFUSED.of(runs=runs, tools=names, reason=why_refused(tools)))
         return warnings
 
 

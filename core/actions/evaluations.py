@@ -4,10 +4,9 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from ..design import team_file
-from ..design.sheets import write_csv
 from ..disk import refuse_unwritable
 from ..evals.experiments import EXPERIMENTS
-from ..evals.methods import AUTOAGENTS, SINGLE_CALL, TITLES
+from ..evals.methods import AUTOAGENTS
 from ..evals.scores import Row, Score, of_whole_tasks, share, table
 from ..evals.study import Study
 from ..jobs import parts
@@ -17,18 +16,16 @@ from ..store.jobs import Caps, Job
 from ..store.results import ResultStore
 from ..store.specs import EvalSpec, JobKind
 from ..store.votes import VoteStore
+from ..tables.writing import write_csv
 from ..text import count
+from ..warnings import for_readers, texts
 from .context import ActionContext
-from .doubts import for_readers
 from .eval_results import Drafted, Results
 from .exports import summary
 from .inspection import Inspection
 from .notices import pause_notice
 from .output_files import write_output
 from .wholes import delete_with_parts, refuse_input_as_output, resume_whole, start_whole
-
-JSON_KEYS = {TITLES[SINGLE_CALL]: "Standard"}
-"""Programs read the paper's figures by the titles that release 0.1.0 gave them."""
 
 
 class Evaluations:
@@ -51,7 +48,7 @@ class Evaluations:
 
     def outage(self, eval_id: str) -> str:
         """A warning if parts failed for want of a reply. Resuming tries them again."""
-        failed = self._store.jobs.where(eval_id=self.find(eval_id).id, status="failed")
+        failed = self._store.jobs.where(parent_id=self.find(eval_id).id, status="failed")
         unanswered = [job for job in failed if not parts.judges_runs(job) and parts.met_outage(self._store, job)]
         if not unanswered:
             return ""
@@ -64,7 +61,7 @@ class Evaluations:
 
     def results(self, eval_id: str) -> Results:
         job = self.find(eval_id)
-        study, jobs = parts.study_of(self._store, eval_id), self._store.jobs.where(eval_id=eval_id)
+        study, jobs = parts.plan_of(self._store, eval_id, Study), self._store.jobs.where(parent_id=eval_id)
         experiment, reader = EXPERIMENTS[study.experiment], SqlPartReader(self._store, job, jobs)
         refused = ResultStore(self._store.database).refused_tools(eval_id)
         rows = [_with_refusals(row, refused) for case in study.cases for row in experiment.rows(study, case, reader)]
@@ -73,8 +70,10 @@ class Evaluations:
 
     def drafted(self, eval_id: str) -> list[Drafted]:
         """The teams of an experiment that only drafts, as the Planner left them."""
-        study, designs = parts.study_of(self._store, self.find(eval_id).id), self._store.designs
-        jobs = {job.part_key: job for job in self._store.jobs.where(eval_id=eval_id, kind=JobKind.DRAFT, status="done")}
+        study, designs = parts.plan_of(self._store, self.find(eval_id).id, Study), self._store.designs
+        jobs = {
+            job.part_key: job for job in self._store.jobs.where(parent_id=eval_id, kind=JobKind.DRAFT, status="done")
+        }
         teams = []
         for part in EXPERIMENTS[study.experiment].all_parts(study):
             if part.arm and (job := jobs.get(part.key)):
@@ -85,7 +84,7 @@ class Evaluations:
 
     def votes(self, results: Results) -> dict[Row, str | None]:
         """For each pair that was not revealed, the run that the person chose: empty for a tie, else None."""
-        runs = self._store.jobs.where(eval_id=results.job.id, kind=JobKind.RUN, status="done")
+        runs = self._store.jobs.where(parent_id=results.job.id, kind=JobKind.RUN, status="done")
         done = {run.id for run in runs}
         pairs = [row for row in results.rows if {row.run, row.rival_run} <= done]
         votes = VoteStore(self._store.database)
@@ -114,10 +113,10 @@ class Evaluations:
             "error": job.error or None,
             "notice": pause_notice(job) or None,
             "about": study.about,
-            "warnings": list(filter(None, [*results.warnings, job.status == "done" and self.outage(eval_id)])),
+            "warnings": list(filter(None, [*texts(results.warnings), job.status == "done" and self.outage(eval_id)])),
             "methods": [asdict(score) for score in (*results.scores, *self.voted_scores(results))],
             "breakdown": {title: list(map(asdict, scores)) for title, scores in results.breakdown.items()},
-            "paper": {JSON_KEYS.get(title, title): score for title, score in results.paper.items()},
+            "paper": dict(results.paper),
             "teams": {
                 "With observers" if team.method == AUTOAGENTS else team.title: team_file.to_dict(team.design)
                 for team in self.drafted(eval_id)
@@ -137,7 +136,10 @@ class Evaluations:
 
     def csv(self, eval_id: str) -> bytes:
         columns = ("task", "title", "method", "status", "score", "note", "calls", "tokens", "cost", "run", "rival_run")
-        results, runs = self.results(eval_id), self._store.jobs.where(eval_id=eval_id, kind=JobKind.RUN, status="done")
+        results, runs = (
+            self.results(eval_id),
+            self._store.jobs.where(parent_id=eval_id, kind=JobKind.RUN, status="done"),
+        )
         delivered = {run.id: Inspection(self._context).delivery(run.id) for run in runs}
         texts = {id_: (one.result, " ".join(for_readers(one.doubts))) for id_, one in delivered.items()}
         rows = ([*(getattr(row, name) for name in columns), *texts.get(row.run, ("", ""))] for row in results.rows)

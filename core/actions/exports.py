@@ -10,7 +10,7 @@ from typing import Literal
 
 from pydantic_core import to_json
 
-from ..design import sheets, tables, team_file
+from ..design import tables, team_file
 from ..design.model import Design
 from ..design.parameters import values_of
 from ..errors import BadInput
@@ -22,15 +22,17 @@ from ..markdown import Marks, closed, rendered
 from ..reserved import Stage, is_reserved
 from ..store.exchanges import Exchange
 from ..store.jobs import Job
+from ..tables import writing
+from ..warnings import for_readers, texts
 from .call_records import call_record
 from .context import ActionContext
 from .delivery import Delivery, delivery_of
 from .documents import templates
-from .doubts import figure_doubts, for_readers
 from .inspection import Inspection
 from .notices import VERDICTS, drafting_notices, pause_notice, usage_in_words, verification_of
 from .output_files import write_output
 from .previews import Previews
+from .result_warnings import figure_warnings
 from .run_view import RunView, StepState
 
 Format = tuple[str, Callable[[], str | bytes]]
@@ -66,13 +68,13 @@ class Exports:
     def report(self, run_id: str) -> Json:
         """The form that docs/command-line.md promises."""
         view = self._inspection.view(run_id)
-        job, drafting = view.job, drafting_notices(view.job, self._store.designs.findings(view.job.design_id))
+        job, drafting = view.job, drafting_notices(view.job, self._store.designs.repairs(view.job.design_id))
         build = build_with(view.as_written, self._store.blobs, view.controls, self._store.attempts.finished(run_id))
         delivery, results = delivery_of(build, view.controls, self._store.blobs), build.done
         return summary(job) | {
             "result": delivery.result,
             "verified": delivery.is_verified(view),
-            "warnings": [*drafting, *delivery.warnings],
+            "warnings": [*drafting, *texts(delivery.other_warnings)],
             "figures_to_check": list(delivery.figures_to_check or ()),
             "error": job.error or None,
             "notice": pause_notice(job) or None,
@@ -159,12 +161,12 @@ def summary(job: Job) -> Json:
 
 def csv_of(rows: Sequence[Mapping[str, str]]) -> bytes:
     columns = list(dict.fromkeys(name for row in rows for name in row))
-    return sheets.write_csv([columns, *([sheets.typed(row.get(name, "")) for name in columns] for row in rows)])
+    return writing.write_csv([columns, *([writing.typed(row.get(name, "")) for name in columns] for row in rows)])
 
 
 def doubts_of(report: Json) -> list[str]:
     """A report lists its unsourced figures apart from its warnings."""
-    return [*(doubt.text for doubt in figure_doubts(report["figures_to_check"])), *report["warnings"]]
+    return [*(doubt.text for doubt in figure_warnings(report["figures_to_check"])), *report["warnings"]]
 
 
 def _step(view: RunView, state: StepState, results: Mapping[str, Finished], delivery: Delivery) -> Json:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from ..design.diff import Change
 from ..drafting.evidence import Evidence
-from ..drafting.findings import Finding, State
+from ..drafting.findings import Finding, State, TriedChange
 from ..drafting.repeats import repeats
 from ..errors import BadInput, NotFound
 from ..text import one_line
@@ -41,7 +41,7 @@ class Findings:
             now = self._stored(id_, seen)
             if now.state == "applied" and state == "accepted":
                 return
-            if now.evidence and state == "accepted":
+            if isinstance(now, TriedChange) and state == "accepted":
                 self._apply(id_, now, now.evidence, overwrite)
                 return
             reason = reason.strip() or (now.reason if now.state == state else "")

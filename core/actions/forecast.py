@@ -8,11 +8,12 @@ from ..design.parameters import filled
 from ..design.step_fields import SOURCES
 from ..execution.build import Build
 from ..execution.controls import Controls, Steering
-from ..execution.estimate import Estimate, estimate
 from ..execution.items import items_of
 from ..execution.redo import Redo
 from ..execution.step_loop import setup_hash
+from ..spending.estimate import Estimate, RunFacts, estimate_run
 from ..store import Store
+from ..warnings import StudioWarning
 from .attachments import tokens_of
 from .too_long import too_long_to_read, too_long_to_write
 
@@ -25,8 +26,8 @@ class Forecast:
     estimate: Estimate
     edits: dict[str, Steering]
     """The person's edits in the earlier run that this one will use, by step."""
-    too_long: list[str]
-    """Sentences on the steps whose attachments, or whose output, will not fit."""
+    too_long: list[StudioWarning]
+    """On the steps whose attachments, or whose output, will not fit."""
 
 
 def forecast(store: Store, design: Design, earlier: str | None) -> Forecast:
@@ -40,13 +41,13 @@ def forecast(store: Store, design: Design, earlier: str | None) -> Forecast:
     return Forecast(
         list(build.done),
         redo,
-        estimate(build.design, connections, sizes, build.done, open_items(store, build), written),
+        estimate_run(build.design, connections, RunFacts(sizes, build.done, open_items(store, build), written)),
         edits,
         too_long(store, design, build.done),
     )
 
 
-def too_long(store: Store, design: Design, kept: Collection[str] = ()) -> list[str]:
+def too_long(store: Store, design: Design, kept: Collection[str] = ()) -> list[StudioWarning]:
     connections, design = store.preferences.connections(), filled(design)
     unread = too_long_to_read(design, connections, attachment_tokens(store, design), kept)
     return [*unread, *too_long_to_write(design, connections, kept)]

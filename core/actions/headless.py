@@ -21,6 +21,7 @@ from ..store.jobs import Caps, Job
 from ..store.specs import JobKind, RunSpec
 from ..text import fold, is_whole
 from ..tools.attachments import gather, input_files
+from ..warnings import StudioWarning
 from .batch_orders import BatchOrders
 from .batches import Batches
 from .configuration import Configuration
@@ -114,10 +115,10 @@ class Headless:
         (team, warnings), orders = self._design_for(order), BatchOrders(self._context)
         rows = orders.table(team, Path(table).name, read_opening(Path(table), team_file.MAX_BYTES))
         title = title_of(team.task) if isinstance(order.team, Mapping | None) else Path(order.team).stem
-        study = orders.study(team, title, rows, orders.matched(team, rows))
-        study = study.but(input_files=order.input_files(table), warnings=[*warnings, *study.warnings])
-        refuse_overwriting(out, study.input_files)
-        return Batches(self._context).start(study, self._with_defaults(caps))
+        plan = orders.plan(team, title, rows, orders.matched(team, rows))
+        plan = plan.but(input_files=order.input_files(table), warnings=[*warnings, *plan.warnings])
+        refuse_overwriting(out, plan.input_files)
+        return Batches(self._context).start(plan, self._with_defaults(caps))
 
     def find(self, id_: str) -> Job:
         """A run, a batch or an improvement."""
@@ -171,7 +172,7 @@ class Headless:
         if job.status == "cancelled":  # the status is set at once, but the work still has to stop and record its time
             self._context.runner.wait(job_id, UNWATCHED_SECONDS)
 
-    def _design_for(self, order: Order) -> tuple[Design, Sequence[str]]:
+    def _design_for(self, order: Order) -> tuple[Design, Sequence[StudioWarning]]:
         """With the warnings about its team file."""
         if order.task is not None:
             require_task(order.task)
@@ -217,8 +218,10 @@ def _refuse_broken(value: object) -> None:
 
 def _read(team: Team, tools: Collection[str]) -> Imported:
     if isinstance(team, Mapping):
-        return Imported(team_file.from_dict(team), {})
-    imported = files.load_whole(Path(team).name, read_opening(Path(team), team_file.MAX_BYTES), tools)
+        design = team_file.from_dict(team)
+        imported = Imported(design, {}, files.budget_warnings(design))
+    else:
+        imported = files.load_whole(Path(team).name, read_opening(Path(team), team_file.MAX_BYTES), tools)
     for warning in imported.warnings:
-        log.warning(warning)
+        log.warning(warning.text)
     return imported

@@ -9,6 +9,7 @@ from ..design.model import Design
 from ..reserved import is_reserved
 from ..text import fold
 from ..tools.attachments import Upload
+from ..warnings import StudioWarning
 from .context import ActionContext
 
 MAX_FILE_BYTES = team_file.MAX_BYTES
@@ -19,7 +20,7 @@ class ImportPreview:
     design: Design
     errors: list[rules.Problem]
     """In its agents and steps. They block a run and not the import, or a half-finished design could not come back."""
-    warnings: Sequence[str]
+    warnings: Sequence[StudioWarning]
 
 
 class Imports:

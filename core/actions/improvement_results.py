@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 
 from ..design.model import Design
-from ..drafting.findings import Finding
+from ..drafting.findings import TriedChange
 from ..evals.scores import Row, Score, mean_score
 from ..improvement import EndedSearch, Suggestion
 from ..llm.messages import Json
@@ -34,7 +34,7 @@ class Improvement:
     before: list[Row]
     after: list[Row]
     """Both are of the cases that are held out. There are none after, unless the search found a better team."""
-    findings: list[Finding]
+    findings: list[TriedChange]
 
     @property
     def score_before(self) -> Score | None:
@@ -118,9 +118,8 @@ def _score(rows: list[Row], reference: list[Row]) -> Score | None:
     return mean_score("", "", rows, reference) if is_whole else None
 
 
-def _change(finding: Finding) -> Json:
+def _change(finding: TriedChange) -> Json:
     evidence = finding.evidence
-    assert evidence
     return {
         "problem": finding.problem,
         "evidence": evidence.summary,

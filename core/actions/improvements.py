@@ -4,22 +4,24 @@ from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 
+from ..batches.parent_plan import Case
 from ..design.model import Design
 from ..design.parameters import values_of
 from ..design.settings import with_effort
 from ..errors import BadInput
-from ..evals import forecast
 from ..evals.experiments.user_cases import UserCases
 from ..evals.improving.texts import places, with_texts
-from ..evals.study import Case, Study
-from ..execution.estimate import Estimate
+from ..evals.study import Study
 from ..improvement import Candidate, EndedSearch
 from ..jobs.candidates import Candidates
 from ..llm.messages import Json
+from ..spending import study_estimate
+from ..spending.estimate import Estimate
 from ..store.jobs import Caps, Job
 from ..store.specs import ImprovementSpec, JobKind
 from ..text import count, fold
 from ..values import fingerprint
+from ..warnings import StudioWarning
 from .context import ActionContext
 from .eval_orders import EvalOrder, EvalOrders
 from .exports import Exports
@@ -39,7 +41,7 @@ class ImprovementPlan:
     team_id: str
     study: Study
     spec: ImprovementSpec
-    warnings: list[str]
+    warnings: list[StudioWarning]
 
 
 class Improvements:
@@ -75,7 +77,7 @@ class Improvements:
 
     def estimate(self, plan: ImprovementPlan) -> Estimate:
         connections = self._store.preferences.connections()
-        return forecast.estimate_improvement(plan.study, plan.spec.held_out, plan.spec.tries, connections)
+        return study_estimate.estimate_improvement(plan.study, plan.spec.held_out, plan.spec.tries, connections)
 
     def start(self, plan: ImprovementPlan, caps: Caps) -> str:
         store, user = self._store, self._context.user

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from ..design.diff import Change, diff
 from ..design.graph import Graph
 from ..design.model import Design, Step
-from ..drafting.findings import Finding
+from ..design.repairs import Repair
 from ..errors import BadInput
 from ..execution.build import Build
 from ..execution.controls import Steering
-from ..execution.estimate import Estimate, estimate
 from ..execution.memory import dynamic
 from ..execution.memory.long_term import Finished, Result
 from ..execution.memory.short_term import Trace
 from ..execution.redo import Redo, RedoCause
 from ..jobs.builds import build_with
 from ..reserved import step_of
+from ..spending.estimate import Estimate, RunFacts, estimate_run
 from ..store.attempts import AttemptState
 from ..store.calls import Share
 from ..store.designs import VersionInfo
@@ -134,7 +134,7 @@ class Inspection:
         """The steps that had a result, in this run or the one that it started from, and have to be done again."""
         run, results = self._runs.find(run_id), self._results
         own, had = results.steps_with_one(run_id), dict[str, Finished]()
-        earlier = [(run.parent_id, False)] if run.parent_id and not run.is_baseline else []
+        earlier = [(run.origin_id, False)] if run.origin_id and not run.is_baseline else []
         for job_id, retired in (*earlier, (run_id, True)):
             had |= results.of_steps(job_id, results.steps_with_one(job_id, retired) - own, retired)
         if not had:
@@ -156,7 +156,7 @@ class Inspection:
         build = self._partial_build(self._runs.find(run_id), counted)
         items = open_items(self._store, build)
         items = {id_: number - len(build.items(id_).keys() & done - build.done.keys()) for id_, number in items.items()}
-        return estimate(build.design, connections, sizes, done, items, written)
+        return estimate_run(build.design, connections, RunFacts(sizes, done, items, written))
 
     def timeline(self, run_id: str) -> list[Span]:
         run = self._runs.find(run_id)
@@ -176,7 +176,7 @@ class Inspection:
     def inherited(self, run_id: str) -> Spent:
         """What earlier runs spent on its result. A revised or edited one is built on all of the run before."""
         jobs, run, built_on = self._store.jobs, self._runs.find(run_id), list[str]()
-        while not run.is_baseline and (parent := jobs.find(run.parent_id)) and self._reworks(run):
+        while not run.is_baseline and (parent := jobs.find(run.origin_id)) and self._reworks(run):
             built_on.append((run := parent).id)
         return self._store.calls.inherited(run_id, built_on)
 
@@ -187,9 +187,9 @@ class Inspection:
         """The calls that drafted the team, where the run began with a bare task."""
         return self._store.calls.transcript(self._runs.find(run_id).id, drafting_only=True)
 
-    def repairs(self, run_id: str) -> list[Finding]:
+    def repairs(self, run_id: str) -> list[Repair]:
         """What code repaired in the Planner's plan, where the run began with a bare task."""
-        return [one for one in self._store.designs.findings(self._runs.find(run_id).design_id) if one.is_repair]
+        return self._store.designs.repairs(self._runs.find(run_id).design_id)
 
     def plan_changes(self, run_id: str) -> list[tuple[VersionInfo, list[Change]]]:
         """What the Action Observer and the person changed after the run began, oldest first."""

@@ -119,11 +119,11 @@ class Library:
 
     def delete_run(self, id_: str) -> None:
         run = Runs(self._context).find(id_)
-        if (whole := self._store.jobs.find(run.eval_id)) and whole.kind is JobKind.IMPROVEMENT:
+        if (whole := self._store.jobs.find(run.parent_id)) and whole.kind is JobKind.IMPROVEMENT:
             raise BadInput(
                 "An improvement's scores rest on this run. Delete that improvement, and the run goes with it."
             )
-        for job in (*self._store.jobs.where(parent_id=id_), *self._store.jobs.where(source_id=id_)):
+        for job in (*self._store.jobs.where(origin_id=id_), *self._store.jobs.where(source_id=id_)):
             if job.kind in (JobKind.JUDGE, JobKind.GRADE, JobKind.TESTS, JobKind.QUESTION):
                 Control(self._context).stop(job.id)
                 self._store.jobs.delete(job.id)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 
+from ..design.repairs import Repair
 from ..drafting.findings import Finding
 from ..execution.controls import Steering
 from ..execution.redo import Redo, RedoCause
@@ -13,6 +14,7 @@ from ..store.jobs import Job, Spent
 from ..store.outcomes import OpenFindings
 from ..store.specs import RunSpec
 from ..text import count, money
+from ..warnings import texts
 
 REDO_CAUSES = {
     RedoCause.NO_RESULT: "it has no result yet",
@@ -86,11 +88,11 @@ def open_findings(job: Job) -> list[Finding]:
     return list(job.outcome.findings) if isinstance(job.outcome, OpenFindings) else []
 
 
-def drafting_notices(job: Job, findings: Iterable[Finding]) -> list[str]:
+def drafting_notices(job: Job, repairs: Iterable[Repair]) -> list[str]:
     """What a person who attended the drafting would have seen on the Design page."""
-    repaired = [f"The plan was repaired: {one.problem} {one.suggestion}" for one in findings if one.is_repair]
+    repaired = [f"The plan was repaired: {one.problem} {one.remedy}" for one in repairs]
     of_file = job.spec.warnings if isinstance(job.spec, RunSpec) else ()
-    return [*of_file, *repaired, *(f"Still open after review: {one.problem}" for one in open_findings(job))]
+    return [*texts(of_file), *repaired, *(f"Still open after review: {one.problem}" for one in open_findings(job))]
 
 
 def why_stopped(job: Job) -> str:
@@ -131,8 +133,6 @@ def _reached(cap: CapHit, name: str) -> str:
     if cap.cut_off:
         return f"A reply needed more than was left under {name} of {limit}. It will be asked for again."
     why = f"The next call could take it to {needed}, past {name} of {limit}."
-    if cap.spent is None:
-        return why
     return (
         f"{why} It has used {amount(cap.unit, cap.spent)}. A reply's length is not known beforehand, so a call is "
         f"sent only while its prompt and a reply of {SHORTEST_REPLY_TOKENS} tokens fit."

@@ -1,13 +1,12 @@
 """A run's texts and files as a page shows them: with its pictures and the cited passages, and documents opened."""
 
-import csv
-import io
 from base64 import b64encode
 from collections.abc import Mapping
 from functools import cache, lru_cache
 
 from ..design.model import Attachment
 from ..markdown import Marks, with_pictures
+from ..tables.reading import csv_rows
 from ..tools.attachments import shown
 from ..tools.citations import passages
 from ..tools.opened import Opened, opened
@@ -45,9 +44,7 @@ class Previews:
 
     def sheets(self, path: str, text: str) -> dict[str, list[list[str]]]:
         """From a workbook's text."""
-        return {
-            part.place: list(csv.reader(io.StringIO("\n".join(part.lines).strip()))) for part in sections(path, text)
-        }
+        return {part.place: list(csv_rows("\n".join(part.lines).strip())) for part in sections(path, text)}
 
     def page(self, blob: str, number: int) -> tuple[bytes, int]:
         """One page of a PDF as a picture, and how many it has."""

@@ -8,10 +8,11 @@ from ..markdown import Marks
 from ..store.jobs import Job
 from ..store.outcomes import AnswerAboutRun
 from ..store.specs import JobKind, QuestionSpec
+from ..warnings import StudioWarning
 from .context import ActionContext
 from .cost_limits import refuse_unpriced
-from .doubts import answer_doubts
 from .inspection import Inspection
+from .result_warnings import answer_warnings
 from .runs import Runs
 
 MAX_CHARACTERS = 10_000
@@ -24,7 +25,7 @@ class Asked:
     question: str
     answer: str | None
     marks: Marks
-    warnings: list[str]
+    warnings: list[StudioWarning]
 
 
 class Questions:
@@ -47,14 +48,14 @@ class Questions:
         refuse_unpriced(self._context, Design(), caps)
         spec, endpoint = QuestionSpec(question=question.strip()), self._store.preferences.endpoint().address
         with self._store.transaction():
-            job_id = self._store.jobs.create(self._context.user, "Question", spec, parent_id=run.id, endpoint=endpoint)
+            job_id = self._store.jobs.create(self._context.user, "Question", spec, origin_id=run.id, endpoint=endpoint)
             self._store.jobs.set_caps(job_id, caps)
         self._context.runner.start(job_id)
         return job_id
 
     def about(self, run_id: str) -> list[Asked]:
         """The latest, newest first."""
-        where = {"kind": JobKind.QUESTION, "parent_id": self._runs.find(run_id).id, "owner": self._context.user}
+        where = {"kind": JobKind.QUESTION, "origin_id": self._runs.find(run_id).id, "owner": self._context.user}
         return [self.find(job.id) for job in self._store.jobs.where(MOST_LISTED, **where) if job.status != "cancelled"]
 
     def find(self, job_id: str) -> Asked:
@@ -62,8 +63,6 @@ class Questions:
         question = job.spec_as(QuestionSpec).question
         if not isinstance(answer := job.outcome, AnswerAboutRun):
             return Asked(job, question, None, Marks(), [])
-        of_run = Inspection(self._context).delivery(job.parent_id).doubts
+        of_run = Inspection(self._context).delivery(job.origin_id).doubts
         marks = Marks(passages=answer.passages, figures=answer.result.figures_to_check or ())
-        return Asked(
-            job, question, answer.result.output, marks, [one.text for one in answer_doubts(answer.result, of_run)]
-        )
+        return Asked(job, question, answer.result.output, marks, answer_warnings(answer.result, of_run))

@@ -10,7 +10,7 @@ from ..store.jobs import Job
 def restore_results(store: Store, run: Job, build: Build, steps: Collection[str]) -> None:
     """Each of these steps gets the latest result with its key, from this run or from one that it came from."""
     lineage = [run]
-    while earlier := store.jobs.find(lineage[-1].parent_id):
+    while earlier := store.jobs.find(lineage[-1].origin_id):
         lineage.append(earlier)
     sources = [job.id for job in lineage]
     for step in (id_ for id_ in build.order if id_ in steps):

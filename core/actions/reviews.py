@@ -1,6 +1,7 @@
 """Setting the Planner and the observers to work on a design, and reading what they bring back."""
 
 from ..design.model import Design, refuse_oversize, require_task
+from ..design.repairs import Repair
 from ..drafting.findings import Finding
 from ..errors import BadInput, Conflict
 from ..store.exchanges import Exchange
@@ -59,6 +60,9 @@ class Reviews:
 
     def findings(self, id_: str) -> list[Finding]:
         return self._store.designs.findings(self._context.design(id_).id)
+
+    def repairs(self, id_: str, *, only_new: bool = False) -> list[Repair]:
+        return self._store.designs.repairs(self._context.design(id_).id, only_new=only_new)
 
     def reviewed(self, id_: str) -> list[int]:
         """The version that each round of review saw."""

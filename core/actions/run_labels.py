@@ -26,7 +26,7 @@ def run_labels(store: Store, runs: Sequence[Job]) -> dict[str, str]:
             continue
         number = ids.index(run.id) + 1
         labels[run.id] = f"Run {number}"
-        before = run.parent_id if run.parent_id in ids else ids[number - 2]
+        before = run.origin_id if run.origin_id in ids else ids[number - 2]
         if number > 1 and (earlier := store.jobs.find(before)):
             labels[run.id] += f": {_compared(store, earlier, ids.index(before) + 1, run, number)}"
     return labels

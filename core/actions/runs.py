@@ -29,13 +29,13 @@ from ..store.designs import search_words, title_of
 from ..store.jobs import Caps, Ending, Job
 from ..store.specs import JobKind, RunSpec
 from ..values import Value
+from ..warnings import StudioWarning
 from .agent_models import unknown_connections
 from .context import ActionContext
 from .control import Control, refuse_spent
 from .cost_limits import refuse_unpriced
 from .designs import Designs
 from .forecast import Forecast, forecast, too_long
-from .repairs import acknowledge_repairs
 from .run_labels import run_labels
 from .too_long import too_long_to_write
 
@@ -74,7 +74,7 @@ class Runs:
     def forecast(self, design: Design, earlier: str | None = None) -> Forecast:
         return forecast(self._store, design, self.find(earlier).id if earlier else None)
 
-    def too_long_to_write(self, design: Design) -> list[str]:
+    def too_long_to_write(self, design: Design) -> list[StudioWarning]:
         return too_long_to_write(filled(design), self._store.preferences.connections(), ())
 
     def options_of(self, run_id: str) -> RunOptions:
@@ -92,7 +92,7 @@ class Runs:
         Designs(self._context).require_current(design_id, seen, "run it")
         design = self._store.designs.version(design_id, seen).design
         run_id = self.start(design, options, self.earlier_run(design_id) if reuse else None, design_id, row.title)
-        acknowledge_repairs(self._store, design_id)
+        self._store.designs.acknowledge_repairs(design_id)
         for drafting in self._store.jobs.where(limit=1, design_id=design_id):
             Control(self._context).cancel(drafting.id)
         return run_id
@@ -122,7 +122,7 @@ class Runs:
         kept = self.forecast(design, earlier).kept if earlier else []
         if tell:
             for notice in too_long(self._store, design, kept):
-                tell(notice)
+                tell(notice.text)
         if too_much := self.too_long_to_write(design):
             options = options.but(
                 spec=options.spec.but(warnings=list(dict.fromkeys([*options.spec.warnings, *too_much])))
@@ -153,7 +153,7 @@ class Runs:
                 options.spec,
                 design_id=store.designs.create(user, "run", title, design, "Approved"),
                 source_id=source or None,
-                parent_id=earlier,
+                origin_id=earlier,
                 words=search_words(title, filled(design).task),
                 endpoint=endpoint.address,
                 model=endpoint.model_for("agent"),
@@ -232,8 +232,8 @@ class Runs:
         """Before it is deleted: the runs that came from it keep their steps' calls, and now come from its parent."""
         with self._store.transaction():
             self._store.attempts.hand_over(run.id)
-            for child in self._store.jobs.where(parent_id=run.id, kind=JobKind.RUN):
-                self._store.jobs.change(child.id, parent_id=None if child.is_baseline else run.parent_id or None)
+            for child in self._store.jobs.where(origin_id=run.id, kind=JobKind.RUN):
+                self._store.jobs.change(child.id, origin_id=None if child.is_baseline else run.origin_id or None)
 
     def reopen(self, run_id: str) -> str:
         """A listed design that equals the run's, and whose next run takes over from it."""

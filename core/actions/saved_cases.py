@@ -8,12 +8,12 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from autoagents_studio.prompts import render
 
+from ..batches.parent_plan import Case
 from ..design.fields import field_name
 from ..design.parameters import filled, values_of
 from ..design.step_fields import in_words
 from ..errors import BadInput
 from ..evals import expected_fields, own_cases
-from ..evals.study import Case
 from ..jobs.parts import result_of
 from ..store.saved_cases import SavedCaseStore
 from ..text import fold, one_line

@@ -10,6 +10,7 @@ from ..llm.caller import longest_text
 from ..llm.connections import Connections
 from ..text import one_line
 from ..tools.sections import TABLES, suffix
+from ..warnings import StudioWarning, WarningCode
 
 MOST_NOTICES = 3
 TOKENS_PER_WORD = 1.4
@@ -17,7 +18,7 @@ TOKENS_PER_WORD = 1.4
 
 def too_long_to_read(
     design: Design, connections: Connections, sizes: Mapping[str, int], kept: Collection[str]
-) -> list[str]:
+) -> list[StudioWarning]:
     """`sizes` gives each attachment's tokens. Steps that fare alike share a sentence."""
     alike: dict[tuple[int, int, bool], list[str]] = {}
     for step in (step for step in design.steps if sizes and step.id not in kept and step.for_each != PARTS):
@@ -32,11 +33,11 @@ def too_long_to_read(
             can_reach = "search_attachments" in tools or ("run_python" in tools and prose <= room)
             alike.setdefault((size, room, can_reach), []).append(step.label)
     notices = [_notice(labels, *fate) for fate, labels in sorted(alike.items(), key=lambda item: item[0][2])]
-    more = [f"The same holds for {len(notices) - MOST_NOTICES:,} more sets of steps."] if notices[MOST_NOTICES:] else []
+    more = [WarningCode.MORE_TOO_LONG.of(number=len(notices) - MOST_NOTICES)] if notices[MOST_NOTICES:] else []
     return [*notices[:MOST_NOTICES], *more]
 
 
-def too_long_to_write(design: Design, connections: Connections, kept: Collection[str]) -> list[str]:
+def too_long_to_write(design: Design, connections: Connections, kept: Collection[str]) -> list[StudioWarning]:
     """Of a design that has no plan yet, only the task is looked at."""
     notices = []
     for step in [step for step in design.steps if step.id not in kept] if design.steps else [None]:
@@ -45,20 +46,12 @@ def too_long_to_write(design: Design, connections: Connections, kept: Collection
             reply = connections.budgets(design.settings, models).output_tokens
             most = int(longest_text(reply, models[0].profile) / TOKENS_PER_WORD) // 100 * 100
             if wanted > most:
-                notices.append(
-                    f"If {f'the step {step.label!r}' if step else 'the task'} asks for a text of {wanted:,} words: "
-                    f"this model cannot write that in one step, but about {max(most, 100):,} at most. Let several "
-                    "steps each save a part as a file, or choose a model that writes longer replies."
-                )
+                asker = f"the step {step.label!r}" if step else "the task"
+                notices.append(WarningCode.OUTPUT_TOO_LONG.of(asker=asker, wanted=wanted, most=max(most, 100)))
     return notices[:MOST_NOTICES]
 
 
-def _notice(labels: list[str], size: int, room: int, can_reach: bool) -> str:
+def _notice(labels: list[str], size: int, room: int, can_reach: bool) -> StudioWarning:
     steps, share = one_line(", ".join(f"'{label}'" for label in labels), 200), 100 * room // size
-    fact = f"The attachments will not fit: {steps} can be shown {f'about {share}%' if share else 'under 1%'} of them."
-    if can_reach:
-        return f"{fact} The agents can search or compute on the rest."
-    return (
-        f"{fact} What stays unread leaves the result unverified. Let such a step run for each part, or give it fewer "
-        "attachments, or give its agent search_attachments or run_python."
-    )
+    code = WarningCode.ATTACHMENTS_SEARCHED if can_reach else WarningCode.ATTACHMENTS_TOO_LONG
+    return code.of(steps=steps, share=f"about {share}%" if share else "under 1%")

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from ..text import count
 from .delivery import Delivery
-from .doubts import figure_doubts
 from .notices import WITHOUT_WORK
+from .result_warnings import figure_warnings
 from .run_view import RunView
 
 
@@ -39,7 +39,7 @@ def trust_points(view: RunView, delivery: Delivery) -> Iterator[Point]:
     if verdicts["edited"]:
         yield Point("plain", f"You wrote the output of {count(verdicts['edited'], 'step')}.")
     if figures := delivery.figures_to_check:
-        yield Point("doubt", figure_doubts(figures)[0].text)
+        yield Point("doubt", figure_warnings(figures)[0].text)
     elif figures is not None:
         yield Point(
             "good", "It has no figure that is missing from its sources. Whether each is used rightly is not checked."

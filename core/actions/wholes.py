@@ -2,10 +2,10 @@
 
 import os
 
+from ..batches.parent_plan import ParentPlan
 from ..design.model import Design
 from ..disk import refuse_overwriting
 from ..errors import BadInput
-from ..evals.study import Study
 from ..jobs import parts
 from ..llm.halts import Paused
 from ..store.jobs import Caps, Ending, Job
@@ -16,15 +16,15 @@ from .cost_limits import refuse_unpriced
 from .runs import Runs
 
 
-def start_whole(context: ActionContext, study: Study, spec: Spec, caps: Caps, **links: str | None) -> str:
+def start_whole(context: ActionContext, plan: ParentPlan, spec: Spec, caps: Caps, **links: str | None) -> str:
     """`links` are the ids of the designs that it refers to. Within a transaction, it starts once that is saved."""
     store, endpoint = context.store, context.store.preferences.endpoint()
-    _refuse_unpriced(context, study, caps)
+    _refuse_unpriced(context, plan, caps)
     with store.transaction():
         model = {"endpoint": endpoint.address, "model": endpoint.model_for("agent")}
-        job_id = store.jobs.create(context.user, study.title, spec, **model, **links)
+        job_id = store.jobs.create(context.user, plan.title, spec, **model, **links)
         store.jobs.set_caps(job_id, caps)
-        parts.save_study(store, job_id, study)
+        parts.save_plan(store, job_id, plan)
     context.runner.start(job_id)
     return job_id
 
@@ -34,7 +34,7 @@ def resume_whole(context: ActionContext, whole: Job, caps: Caps | None) -> None:
     store = context.store
     if whole.status == "cancelled":
         raise BadInput("It was cancelled, so it cannot go on. Start another with what is left to do.")
-    _refuse_unpriced(context, parts.study_of(store, whole.id), caps or whole.caps)
+    _refuse_unpriced(context, parts.any_plan_of(store, whole), caps or whole.caps)
     with store.transaction():
         if whole.status == "done":
             store.jobs.end(whole.id, Ending("paused", pause_cause=Paused.cause))
@@ -42,13 +42,13 @@ def resume_whole(context: ActionContext, whole: Job, caps: Caps | None) -> None:
 
 
 def refuse_input_as_output(context: ActionContext, whole_id: str, out: str | os.PathLike[str] | None) -> None:
-    refuse_overwriting(out, parts.study_of(context.store, whole_id).input_files)
+    refuse_overwriting(out, parts.any_plan_of(context.store, context.job(whole_id)).input_files)
 
 
 def delete_with_parts(context: ActionContext, whole: Job) -> None:
     store = context.store
     Control(context).stop(whole.id)
-    jobs = store.jobs.where(eval_id=whole.id)
+    jobs = store.jobs.where(parent_id=whole.id)
     with store.blobs.sweeping(), store.transaction():
         for run in (job for job in jobs if job.kind is JobKind.RUN):
             Runs(context).hand_over(run)
@@ -60,6 +60,6 @@ def delete_with_parts(context: ActionContext, whole: Job) -> None:
         context.runner.forget(job.id)
 
 
-def _refuse_unpriced(context: ActionContext, study: Study, caps: Caps) -> None:
-    for design in [arm.design for arm in study.arms] or [Design()]:
+def _refuse_unpriced(context: ActionContext, plan: ParentPlan, caps: Caps) -> None:
+    for design in [arm.design for arm in plan.arms] or [Design()]:
         refuse_unpriced(context, design, caps)

@@ -6,17 +6,18 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from ..errors import BadInput
+from ..tables.reading import OLD_OR_LOCKED_WORKBOOK, ZIP, is_workbook
 from ..text import decode, fold
+from ..warnings import StudioWarning, WarningCode, encoding_warnings
 from . import rules, tables, team_file
 from .edits import Row
 from .model import Agent, Design, Step, new_agent_id, refuse_oversize
 from .notation import unfenced
 from .renames import keeping_agent_ids, with_agent_ids
+from .settings import NOMINAL_BUDGETS
 from .table_rows import with_table
 from .tables import Table
 
-ZIP = b"PK\x03\x04"
-OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
 TEAM_FILE_TEXT = re.compile(r"^\{|^(?:format|task|agents|steps) *:", re.M | re.I)
 
 
@@ -26,7 +27,7 @@ class Imported:
     """It has the right shape, and may be half finished."""
     tables: Mapping[str, Table]
     """Those that it was read from, by their kind. A team file has none."""
-    warnings: Sequence[str] = ()
+    warnings: Sequence[StudioWarning] = ()
 
     def errors(self, tools: Collection[str]) -> list[rules.Problem]:
         """What keeps its agents and steps from running. One that came from a table is named by its row there."""
@@ -54,12 +55,15 @@ def read(files: Sequence[tuple[str, bytes]], base: Design | None = None) -> Impo
     if not files:
         raise BadInput("No file was given. Choose a team file, a workbook, or one or both tables as CSV.")
     given: dict[str, Table] = {}
+    warnings: list[StudioWarning] = []
     for name, data in files:
         team_file.refuse_large(len(data))
+        warnings += [] if is_workbook(name, data) else encoding_warnings(name, data)
         if _is_team_file(name, data):
             if len(files) > 1:
                 raise BadInput(f"{name} holds a whole design, so it cannot be joined with others. Import it alone.")
-            return Imported(_matched_to_base(team_file.loads(data), base), {}, team_file.warnings(data))
+            design = _matched_to_base(team_file.loads(data), base)
+            return Imported(design, {}, [*warnings, *team_file.warnings(data), *budget_warnings(design)])
         for table in _tables(name, data):
             if (other := given.setdefault(table.kind, table)) is not table:
                 raise BadInput(f"The {table.kind} is given twice: in {other.place}, and in {table.place}. Keep one.")
@@ -70,7 +74,8 @@ def read(files: Sequence[tuple[str, bytes]], base: Design | None = None) -> Impo
     loaded = _matched_to_base(team_file.from_dict(document), base)
     agents = _completed(loaded.agents, base.agents_by_id(), given["team"]) if "team" in given else base.agents
     steps = _completed(loaded.steps, base.steps_by_id(), given["plan"]) if "plan" in given else loaded.steps
-    return Imported(loaded.but(agents=agents, steps=steps), given)
+    warnings += budget_warnings(loaded) if loaded.settings != base.settings else []
+    return Imported(loaded.but(agents=agents, steps=steps), given, warnings)
 
 
 def load_whole(name: str, data: bytes, tools: Collection[str]) -> Imported:
@@ -83,6 +88,12 @@ def load_whole(name: str, data: bytes, tools: Collection[str]) -> Imported:
         )
     rules.refuse(imported.errors(tools) if imported.tables else ())
     return imported
+
+
+def budget_warnings(design: Design) -> list[StudioWarning]:
+    """Many exported files hold one pair of budgets that nobody chose."""
+    is_that_pair = all(getattr(design.settings, name) == tokens for name, tokens in NOMINAL_BUDGETS.items())
+    return [WarningCode.FIXED_BUDGETS.of(**NOMINAL_BUDGETS)] if is_that_pair else []
 
 
 def _completed(rows: Sequence[Row], earlier: Mapping[str, Row], table: Table) -> list[Row]:
@@ -102,9 +113,7 @@ def _is_team_file(name: str, data: bytes) -> bool:
 
 
 def _tables(name: str, data: bytes) -> list[Table]:
-    if data.startswith(OLD_OR_LOCKED_WORKBOOK):
-        raise BadInput(f"{name} is in Excel's old format, or has a password. Save it as .xlsx, without one.")
-    return tables.from_xlsx(name, data) if data.startswith(ZIP) else [tables.from_csv(name, unfenced(decode(data)))]
+    return tables.from_xlsx(name, data) if is_workbook(name, data) else [tables.from_csv(name, unfenced(decode(data)))]
 
 
 def _matched_to_base(design: Design, base: Design) -> Design:

@@ -10,6 +10,7 @@ import yaml
 
 from ..errors import BadInput
 from ..text import one_line
+from ..warnings import StudioWarning, WarningCode
 
 MAX_DEPTH = 8
 NULLS = ("", "~", "null", "Null", "NULL")
@@ -41,7 +42,7 @@ def parse(text: str) -> object:
         raise BadInput("This is not a team file: it cannot be read as JSON or YAML text.") from None
 
 
-def cut_by_comments(text: str, prose_fields: Collection[str]) -> list[str]:
+def cut_by_comments(text: str, prose_fields: Collection[str]) -> list[StudioWarning]:
     """A warning for each unquoted YAML value whose rest was probably not meant as a comment. The text must parse.
 
     A comment is taken as meant if a space follows its `#`. After a value of the `prose_fields`, it also needs
@@ -75,11 +76,8 @@ def _goes_on(line: str, below: str) -> bool:
     return comment is not None and len(comment[1]) > len(line) - len(line.lstrip(" -"))
 
 
-def _cut(line: int, text: str, taken_for: str = "a comment") -> str:
-    return (
-        f"Line {line} of the team file: YAML takes '{one_line(text, 60)}' for {taken_for}, and leaves it out. "
-        "If it is part of the text, put the whole text in quotes."
-    )
+def _cut(line: int, text: str, taken_for: str = "a comment") -> StudioWarning:
+    return WarningCode.YAML_COMMENT.of(line=line, text=one_line(text, 60), kind=taken_for)
 
 
 def as_json(document: object) -> str:

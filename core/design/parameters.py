@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from ..errors import BadInput
 from ..text import fold, one_line, suggest
+from ..warnings import StudioWarning, WarningCode
 from .fields import field_name
 from .model import MAX_TASK_CHARACTERS, Design, Parameter
 
@@ -88,14 +89,14 @@ def without_value(design: Design) -> list[Parameter]:
     return [one for one in design.parameters if one.default is None and not (one.value or "").strip()]
 
 
-def unused_values(design: Design) -> dict[str, str]:
-    """By name, a warning for each value that was given, and that no text has a place for."""
+def unused_values(design: Design) -> list[StudioWarning]:
+    """A warning for each value that was given, and that no text has a place for."""
     texts = _all_texts(design)
-    return {
-        one.name: f"No agent is told the value of '{one.name}', because no text has {placeholder(one.name)}."
+    return [
+        WarningCode.UNUSED_VALUE.of(name=one.name, placeholder=placeholder(one.name))
         for one in design.parameters
         if one.value is not None and placeholder(one.name) not in texts
-    }
+    ]
 
 
 def faults(design: Design) -> Iterator[tuple[str, bool]]:

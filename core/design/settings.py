@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
-from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from ..errors import BadInput
 from ..text import fold, one_line, suggest
@@ -22,8 +22,8 @@ PRESETS: dict[str, dict[str, object]] = {
         "dynamic_memory": "extract",
     },
 }
-# Release 0.1.0 wrote its defaults into every stored design, so these values count as not set.
-FORMER_BUDGETS = {"memory_tokens": 8000, "output_tokens": 4000}
+NOMINAL_BUDGETS = {"memory_tokens": 8000, "output_tokens": 4000}
+"""The settings that can follow from the model, and the figure that stands for each in a step's key when it does."""
 
 
 def with_effort(values: Mapping[str, object], effort: str | None) -> dict[str, object]:
@@ -55,11 +55,6 @@ class Settings(Value):
         effort = fold(str(given.get("effort", "standard")))
         typed = {name: fold(value) if isinstance(value, str) else value for name, value in given.items()}
         return {**PRESETS.get(effort, {}), **typed, "effort": effort}
-
-    @field_validator(*FORMER_BUDGETS)
-    @classmethod
-    def _unset_former_default(cls, tokens: int | None, field: ValidationInfo) -> int | None:
-        return None if tokens == FORMER_BUDGETS[str(field.field_name)] else tokens
 
     @property
     def uses_action_observer(self) -> bool:

@@ -2,17 +2,24 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
 from typing import Any, Literal, NamedTuple
 
 from ..errors import BadInput
+from ..tables import writing
+from ..tables.reading import (
+    Line,
+    find_header,
+    read_csv,
+    read_xlsx,
+    rows_below,
+    stray_cell_error,
+)
 from ..text import fold, one_line, suggest
-from . import sheets
 from .fields import field_name, field_specs
 from .model import Agent, Design, Step, refuse_oversize
 from .rules import refuse
-from .sheets import Line
 from .team_file import to_dict
 
 ROW_TYPES: dict[str, type[Agent | Step]] = {"team": Agent, "plan": Step}
@@ -22,7 +29,6 @@ REQUIRED = {
     kind: tuple(name for name, spec in field_specs(row).items() if spec.required) for kind, row in ROW_TYPES.items()
 } | TASK_COLUMNS
 TASK_FIELDS = ("format", "task", "attachments", "parameters")
-ROWS_ABOVE_HEADER = 20
 NUMBER = "number"
 SHOWN_ONLY = (NUMBER, "notes")
 """The toolbar of a table on the Design page saves these columns too, and no ids."""
@@ -41,21 +47,17 @@ class Table(NamedTuple):
 
 
 def to_csv(design: Design, table: Literal["team", "plan"]) -> bytes:
-    return sheets.write_csv(_grids(design)[table])
+    return writing.write_csv(_grids(design)[table])
 
 
 def to_xlsx(design: Design) -> bytes:
-    return sheets.write_xlsx(
-        {kind.capitalize(): sheets.with_continuation_columns(grid) for kind, grid in _grids(design).items()}
+    return writing.write_xlsx(
+        {kind.capitalize(): writing.with_continuation_columns(grid) for kind, grid in _grids(design).items()}
     )
 
 
 def from_csv(name: str, text: str) -> Table:
-    def fit(separator: str) -> int:
-        top = islice(sheets.read_csv(name, text, separator, strict=False), ROWS_ABOVE_HEADER)
-        return max((_header_score(cells)[0] for _, cells in top), default=0)
-
-    if table := _table(name, sheets.read_csv(name, text, max(sheets.SEPARATORS, key=fit))):
+    if table := _table(name, read_csv(name, text, _header_match)):
         return table
     raise _no_header(name)
 
@@ -63,7 +65,7 @@ def from_csv(name: str, text: str) -> Table:
 def from_xlsx(name: str, data: bytes) -> list[Table]:
     """Sheets are told apart by their headers. One that holds something else, such as notes, is passed over."""
     found = []
-    for title, lines in sheets.read_xlsx(name, data).items():
+    for title, lines in read_xlsx(name, data).items():
         place, ours = f"{name}, sheet '{title}'", fold(title) in COLUMNS
         if table := _table(place, lines, least=1 if ours else 3):
             found.append(table)
@@ -108,15 +110,17 @@ def _header_score(cells: Sequence[str]) -> tuple[int, str]:
     return max((sum(name in names for name in COLUMNS[kind] + REQUIRED[kind]), kind) for kind in COLUMNS)
 
 
-def _table(place: str, lines: Iterable[Line], least: int = 1) -> Table | None:
-    lines = sheets.at_most_rows(place, lines)
-    header = max(lines[:ROWS_ABOVE_HEADER], key=lambda line: _header_score(line[1])[0], default=(0, []))
+def _header_match(cells: Sequence[str]) -> tuple[int]:
+    return (_header_score(cells)[0],)
+
+
+def _table(place: str, lines: Sequence[Line], least: int = 1) -> Table | None:
+    header = find_header(lines, _header_match)
     score, kind = _header_score(header[1])
     if score < least:
         return None
     columns = _columns(f"{place}, row {header[0]}", kind, header[1])
-    # Tables that were pasted together repeat their header.
-    body = [line for line in lines if line[0] > header[0] and line[1] != header[1]]
+    body = rows_below(lines, header)
     refuse_oversize(agents=len(body) if kind == "team" else 0, steps=len(body) if kind == "plan" else 0)
     faults: list[str] = []
     rows = []
@@ -126,10 +130,7 @@ def _table(place: str, lines: Iterable[Line], least: int = 1) -> Table | None:
             if column:
                 row[column] += cell
             elif cell.strip() and not (position == 1 and cell.isdigit()):  # row numbers, as pandas writes them
-                faults.append(
-                    f"{place}, row {number}: '{one_line(cell, 40)}' is in column {position}, which has no header. "
-                    "Move it, or in a CSV file put quotes around a cell that holds the separator."
-                )
+                faults.append(stray_cell_error(place, number, cell, f"column {position}, which has no header"))
         if "field" in row and not row["field"].strip():
             faults.append(f"{place}, row {number}: the field's name is empty. Fill it in.")
         rows.append((number, row))

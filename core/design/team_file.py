@@ -9,6 +9,7 @@ from pydantic_core import ErrorDetails
 
 from ..errors import BadInput
 from ..text import decode, fold, one_line
+from ..warnings import StudioWarning
 from . import notation, references
 from .fields import Names, field_name, field_specs, with_fields_of
 from .model import Agent, Attachment, Design, Parameter, Step, new_agent_id, refuse_oversize
@@ -84,7 +85,7 @@ def loads(data: bytes) -> Design:
     return from_dict(notation.parse(decode(data)))
 
 
-def warnings(data: bytes) -> list[str]:
+def warnings(data: bytes) -> list[StudioWarning]:
     """About a file that `loads` has read: what its notation leaves out."""
     return notation.cut_by_comments(
         decode(data), ("task", "name", "default", "contains", "excludes", *AGENT_TEXTS, *STEP_TEXTS)

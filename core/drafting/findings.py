@@ -4,13 +4,11 @@ from typing import Literal, Self
 
 from ..design.diff import Change
 from ..design.model import Design
-from ..design.repairs import Repair
 from ..reserved import is_reserved
 from ..values import Value
 from .evidence import Evidence
 
-ObserverName = Literal["Agent Observer", "Plan Observer", "You", "Rules", "Improvement"]
-"""The rules' findings are repairs that code has made already."""
+ObserverName = Literal["Agent Observer", "Plan Observer", "You", "Improvement"]
 State = Literal["open", "accepted", "overridden", "applied", "unapplied", "lapsed", "held_back"]
 """- `unapplied`: the Planner was given it, and the design did not change for it.
 - `lapsed`: its observer reviewed again while it was open, its row was deleted, or its version was undone.
@@ -29,7 +27,6 @@ KINDS = {
     "wrong_agent": "Wrong agent",
     "unchecked": "A limit has no check",
     "own": "Your finding",
-    "repair": "Repaired",
     "tested": "Tried on your cases",
 }
 
@@ -60,20 +57,6 @@ class Finding(Value):
     """Why the person overrode it."""
     id: int = 0
     round: int = 0
-    acknowledged: bool = False
-    """Of a repair: the person has changed or run the design since, and so need not be told again."""
-    evidence: Evidence | None = None
-    """With this, accepting it makes the very change that was tried, and the Planner is not asked."""
-
-    @classmethod
-    def of_repair(cls, repair: Repair, round_: int) -> Self:
-        found = cls(observer="Rules", kind="repair", target=repair.target, problem=repair.problem, round=round_)
-        return found.but(suggestion=repair.remedy, state="applied")
-
-    @property
-    def is_repair(self) -> bool:
-        """Code has made it already, and `suggestion` says what was done."""
-        return self.observer == "Rules"
 
     @property
     def kind_label(self) -> str:
@@ -103,14 +86,22 @@ class Finding(Value):
     def taken_back_to(self, version: int, raised_on: int) -> Self:
         """As an undo or a restore of that version leaves it. What the person has decided since still stands."""
         then = next((record for record in reversed(self.history) if record.version <= version), None)
-        is_unrecorded = not self.history and raised_on < version  # release 0.1.0 kept no history
-        if self.state == "overridden" or self.is_repair or is_unrecorded:
+        if self.state == "overridden":
             return self
         if then and (then.state == "applied" or (then.state, self.state) == ("lapsed", "open")):
             return self.but(state=then.state, changes=then.changes)
-        if raised_on > version and self.observer != "You" and not self.evidence:
+        if raised_on > version and self.observer not in ("You", "Improvement"):
             return self.but(state="lapsed", changes=())
         if self.state in ("open", "accepted", "held_back"):
             return self
         first: State = "accepted" if self.observer == "You" else "open"
         return self.but(state=then.state if then and then.state != "overridden" else first, changes=())
+
+
+class TriedChange(Finding):
+    """A change that an improvement tried on the person's cases.
+
+    It is accepted or overridden like a criticism, but accepting it makes that very change, without the Planner.
+    """
+
+    evidence: Evidence

@@ -89,7 +89,9 @@ class Drafting:
     async def _rounds(self, observers: Sequence[Observer]) -> Sequence[Finding]:
         async def work(stage: str, inputs: StageInputs) -> Redraft:
             with suppress(UnusableReplies):
-                findings = [finding for finding in inputs.findings_that_are(*PENDING) if not finding.evidence]
+                findings = [
+                    finding for finding in inputs.findings_that_are(*PENDING) if finding.observer != "Improvement"
+                ]
                 return await planner.revise(self._store.caller(stage), inputs, findings)
             return Redraft(design=inputs.design, note="")  # a sound design is worth more than a revision that failed
 

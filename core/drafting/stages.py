@@ -3,8 +3,6 @@
 from itertools import accumulate
 from typing import Self
 
-from pydantic import AliasChoices, Field
-
 from ..design.merge import Pin
 from ..design.model import Agent, Design
 from ..design.repairs import Repair
@@ -74,5 +72,5 @@ class Redraft(Value):
 class Review(Value):
     observers: tuple[ObserverName, ...]
     findings: tuple[Finding, ...]
-    passed: bool = Field(False, validation_alias=AliasChoices("passed", "content"))  # as release 0.1.0 stored it
+    passed: bool = False
     """The design may run as it is. Any findings are then remarks for the person, and call for no revision."""

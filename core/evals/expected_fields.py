@@ -10,19 +10,15 @@ from ..design.model import Design
 from ..design.step_fields import FieldType, in_words
 from ..errors import BadInput
 from ..execution.memory.long_term import Result
-from ..figures import SCALE, SCALES, readings
 from ..matching import as_read, is_in
+from ..numbers import NUMBER, power_of, readings
 from ..scoring import TaskScore
 from ..text import fold, one_line
 
 TRUTHS = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
 NOTHING = ("none", "n/a", "-", "[]")
 COMMA = re.compile(r"(?<!\d),|,(?!\d)")
-NUMBER = re.compile(
-    r"(?P<sign>[-−–]|\((?=[^()]*\)$))?[^\d.,−–-]{0,4}(?P<digits>[\d.,' ]*\d)(?P<power>e[-+]?\d{1,3})?"
-    rf"(?P<scale>{SCALE})?[^\d]*",
-    re.I,
-)
+SIGNED_NUMBER = re.compile(rf"(?P<sign>[-−–]|\((?=[^()]*\)$))?[^\d.,−–-]{{0,4}}{NUMBER}[^\d]*", re.I)
 
 
 def entries_of(text: str) -> list[str]:
@@ -100,11 +96,11 @@ def _is_one_of(alternatives: str, text: str) -> bool:
 
 def _numbers(typed: str) -> list[float]:
     """What it may stand for: `1.500` is either of two, and `2 million` may be a field's 2. None unless it is one."""
-    if not (found := NUMBER.fullmatch(typed.strip())):
+    if not (found := SIGNED_NUMBER.fullmatch(typed.strip())):
         return []
-    sign, scale = "-" * bool(found["sign"]), SCALES.get((found["scale"] or "").strip().lower(), 0)
-    numbers = [float(f"{sign}{one:f}{found['power'] or ''}") for one in readings(found["digits"].strip())]
-    return [number * 10**power for number in numbers for power in {0, scale}]
+    sign, values = -1 if found["sign"] else 1, readings(found["digits"].strip().rstrip(".,"))
+    powers = {power_of(found["exponent"]) + scale for scale in (0, power_of(found["scale"]))}
+    return [sign * float(value.scaleb(power)) for value in values for power in powers]
 
 
 def _mentioned(wanted: str, output: str) -> float:

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from ..batches.parent_plan import Case
 from ..matching import as_read, is_in
 from ..scoring import TaskScore
 from ..text import one_line
-from .study import Case
 
 # Where the story starts, for the methods that think aloud before it.
 MARKERS = {"cot": "Story:", "spp": "Final answer:", "spp-profile": "Final answer:"}

@@ -2,21 +2,28 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 
-from ..design import sheets
+from ..batches.named_files import names_in
+from ..batches.parent_plan import Case
 from ..design.fields import column_name
-from ..design.files import ZIP
 from ..design.model import Attachment, Design
-from ..design.tables import ROWS_ABOVE_HEADER
 from ..errors import BadInput
 from ..llm.messages import Json
+from ..tables import writing
+from ..tables.reading import (
+    Line,
+    find_header,
+    is_workbook,
+    read_csv,
+    refuse_large,
+    refuse_stray_cell,
+    rows_below,
+)
 from ..text import fold, one_line
-from . import shown_workbook
+from ..tools import shown_workbook
+from ..warnings import StudioWarning, encoding_warnings
 from .expected_fields import NOTHING, entries_of, refuse_unfit
-from .named_files import names_in
-from .records import records, refuse_large, text_of
-from .study import Case
+from .records import records, text_of
 
 NAMES = {
     "task": ("task", "tasks", "prompt", "question", "input"),
@@ -29,7 +36,7 @@ GIVEN = {"task", "attachments"}
 PARAMETER, FIELD = "parameter ", "field "
 LOOKS_LIKE_JSON = re.compile(r"(?:[\s\[\ufeff]|(?:#|//).*)*+\{")
 
-EXAMPLE = sheets.write_csv(
+EXAMPLE = writing.write_csv(
     [
         ("task", "words", "rubric"),
         ("Name the three primary colours of light.", "red; green; blue", ""),
@@ -54,37 +61,38 @@ class Columns:
         is_field = field in self.fields and (name != field or name not in COLUMNS)
         return FIELD + field if is_field else COLUMNS.get(name)
 
-    def header(self, lines: Iterable[sheets.Line]) -> sheets.Line | None:
-        for line in islice(lines, ROWS_ABOVE_HEADER):
-            meanings = set(filter(None, map(self.meaning, line[1])))
-            gives = {one for one in meanings if one in GIVEN or one.startswith(PARAMETER)}
-            if gives and meanings - gives:
-                return line
-        return None
+    def match(self, cells: Sequence[str]) -> tuple[int]:
+        """1 for a row that names both something to give a team and something to score it by."""
+        meanings = set(filter(None, map(self.meaning, cells)))
+        gives = {one for one in meanings if one in GIVEN or one.startswith(PARAMETER)}
+        return (bool(gives and meanings - gives),)
+
+    def header(self, lines: Sequence[Line]) -> Line | None:
+        header = find_header(lines, self.match)
+        return header if any(self.match(header[1])) else None
 
 
 def read(name: str, data: bytes, teams: Sequence[Design] = ()) -> list[Case]:
     """Its attachments are only named. Without a task of its own, a case is for the team's."""
     refuse_large(name, data)
     columns = Columns(teams)
-    if data.startswith(ZIP):
+    if is_workbook(name, data):
         book = shown_workbook.read(name, data, keep_formulas=True)
         tables = [lines for lines in book.sheets.values() if columns.header(lines)]
         rows = [row for lines in tables or [[]] for row in _rows(name, lines, columns)]
     elif LOOKS_LIKE_JSON.match(text := text_of(name, data)):
         rows = list(records(name, text))
     else:
-        separator = max(
-            sheets.SEPARATORS, key=lambda it: bool(columns.header(sheets.read_csv(name, text, it, strict=False)))
-        )
-        rows = list(_rows(name, list(sheets.read_csv(name, text, separator)), columns))
+        rows = list(_rows(name, read_csv(name, text, columns.match), columns))
     return [_case(location, row, columns) for location, row in rows]
 
 
-def warnings(name: str, data: bytes) -> list[str]:
-    """On what `read` leaves out."""
-    book = shown_workbook.read(name, data, keep_formulas=True) if data.startswith(ZIP) else None
-    return [f"{name}: {warning}" for warning in book.warnings(book.sheets)] if book else []
+def warnings(name: str, data: bytes) -> list[StudioWarning]:
+    """On what `read` leaves out or has to guess."""
+    if not is_workbook(name, data):
+        return encoding_warnings(name, data)
+    book = shown_workbook.read(name, data, keep_formulas=True)
+    return [warning.but(file=name) for warning in book.warnings(book.sheets)]
 
 
 def as_record(case: Case) -> Json:
@@ -105,21 +113,16 @@ def expected_words(typed: object, location: str = "") -> list[list[str]]:
     return [spellings for word in _words(location, typed) if (spellings := _filled(word.split("|")))]
 
 
-def _rows(name: str, lines: Sequence[sheets.Line], columns: Columns) -> Iterator[tuple[str, Json]]:
+def _rows(name: str, lines: Sequence[Line], columns: Columns) -> Iterator[tuple[str, Json]]:
     if not (header := columns.header(lines)):
         gives = "the team's parameters" if columns.parameters else "the column 'task'"
         fields = f", or one of the fields {one_line(', '.join(columns.fields))}" if columns.fields else ""
         raise BadInput(f"{name} has no header row with {gives}, and 'words' or 'rubric'{fields}. Add one.")
     top, names = header
     _refuse_twice(f"{name}, row {top}", names, columns)
-    for number, cells in lines:
-        if number > top and not sheets.repeats_header(cells, names):
-            if stray := "".join(cells[len(names) :]).strip():
-                raise BadInput(
-                    f"{name}, row {number}: '{one_line(stray, 40)}' is in a column that has no header. "
-                    "Move it, or in a CSV file put quotes around a cell that holds the separator."
-                )
-            yield f"{name}, row {number}", dict(zip(names, cells, strict=False))
+    for number, cells in rows_below(lines, header):
+        refuse_stray_cell(name, (number, cells), len(names))
+        yield f"{name}, row {number}", dict(zip(names, cells, strict=False))
 
 
 def _refuse_twice(location: str, names: Iterable[str], columns: Columns) -> None:

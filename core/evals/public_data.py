@@ -8,11 +8,11 @@ from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
 from autoagents_studio.prompts import render
 
+from ..batches.parent_plan import Case
 from ..errors import BadInput
 from ..scoring import Winner
 from ..text import fold, one_line
 from .records import records, text_of
-from .study import Case
 
 File = tuple[str, bytes]
 Record = TypeVar("Record", bound=BaseModel)

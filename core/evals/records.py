@@ -8,15 +8,10 @@ from ..design.fields import field_name
 from ..design.notation import unfenced
 from ..errors import BadInput
 from ..llm.messages import Json
+from ..tables.reading import refuse_large
 from ..text import decode
 
-MAX_BYTES = 5_000_000
 BETWEEN = re.compile(r"(?:[\s,\[\]\ufeff\x1a]+|(?:#|//).*)*+")
-
-
-def refuse_large(name: str, data: bytes) -> None:
-    if len(data) > MAX_BYTES:
-        raise BadInput(f"{name} is larger than the limit of 5 MB. Split it.")
 
 
 def text_of(name: str, data: bytes) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import httpx2
 
 from ..errors import StudioError
-from .records import MAX_BYTES
+from ..tables.reading import MAX_BYTES
 
 HOST = "https://raw.githubusercontent.com"
 PATIENCE_SECONDS = 30

@@ -1,14 +1,14 @@
 """A step's key: a hash of each thing that it is told. Stored results, questions and the person's edits hang on it.
 
-So the hashing never changes. The fields of release 0.1.0 are listed here and always enter. A field that was added
-since enters only where it is set, which leaves the key of every step that does not use it as it was.
+So the hashing never changes. The fields that are listed here always enter. Any other field
+enters only where it is set, which leaves the key of every step that does not use it as it was.
 """
 
 from collections.abc import Collection, Sequence
 from typing import Any
 
 from ..design.model import Agent, Attachment, Step
-from ..design.settings import FORMER_BUDGETS, Settings
+from ..design.settings import NOMINAL_BUDGETS, Settings
 from ..values import Value, fingerprint
 
 STEP = ("id", "title", "instruction", "needs", "inputs", "expected_output")
@@ -56,7 +56,7 @@ class InputHashes(Value):
         return self.but(steering="", inputs="", files="", settings="").key
 
     def is_based_on(self, basis: str) -> bool:
-        """A revision that an earlier release stored is bound to the settings too."""
+        """The third form, with the settings, occurs in stored revisions. It is part of their keys, so it must stay."""
         return basis in (self.basis, self.own_basis, self.but(steering="", inputs="", files="").key)
 
     def hashed_with(self, *more: object) -> str:
@@ -78,8 +78,11 @@ def attachments_hash(attachments: Sequence[Attachment]) -> str:
 
 
 def settings_hash(settings: Settings) -> str:
-    """A budget that follows from the model's profile is hashed as release 0.1.0's default, whatever it comes to."""
-    budgets = {name: getattr(settings, name) or former for name, former in FORMER_BUDGETS.items()}
+    """An unset budget is hashed as its nominal figure. That figure, when it is given, is hashed as text to differ."""
+    budgets = {
+        name: str(nominal) if (given := getattr(settings, name)) == nominal else given or nominal
+        for name, nominal in NOMINAL_BUDGETS.items()
+    }
     return fingerprint(_hashed_fields(settings, SETTINGS, but=SETTINGS_THAT_REACH_NO_STEP) | budgets)
 
 
@@ -87,7 +90,7 @@ def steering_hash(steering: Value) -> str:
     return fingerprint(_hashed_fields(steering, STEERING))
 
 
-def _hashed_fields(value: Value, released: Sequence[str], but: Collection[str] = ()) -> dict[str, Any]:
-    later = vars(value).keys() - {*released, *but}
+def _hashed_fields(value: Value, always: Sequence[str], but: Collection[str] = ()) -> dict[str, Any]:
+    later = vars(value).keys() - {*always, *but}
     added = value.model_dump(include=later, exclude_defaults=True) if later else {}
-    return {name: getattr(value, name) for name in released} | dict(sorted(added.items()))
+    return {name: getattr(value, name) for name in always} | dict(sorted(added.items()))

@@ -3,7 +3,6 @@
 from ..design.merge import touched
 from ..design.model import Design
 from ..drafting.adoption import Adoption, adoption, answered
-from ..drafting.findings import Finding
 from ..drafting.stages import Redraft
 from ..store import Store
 from ..store.outcomes import ProposedRedraft
@@ -38,4 +37,4 @@ def _record_repairs(store: Store, design_id: str, redraft: Redraft, design: Desi
         step = repaired.get(repair.target)
         if step and (step.id not in kept or kept[step.id].needs != step.needs):
             continue  # the person's own wiring won the merge, and the rules warn of what is left loose
-        store.designs.save_finding(design_id, Finding.of_repair(repair, len(store.designs.reviewed(design_id))))
+        store.designs.add_repair(design_id, repair)

@@ -42,7 +42,7 @@ async def advance(store: Store, built_in: BuiltInModel, job_id: str, start: Star
             if store.database.is_shared:
                 write_guard.set(partial(store.jobs.require_claim, job))
             context, began, outages = JobContext(store, job, built_in, start), time.monotonic(), store.database.outages
-            about = {"gen_ai.conversation.id": job.id, "autoagents.part_of": job.eval_id or None}
+            about = {"gen_ai.conversation.id": job.id, "autoagents.part_of": job.parent_id or None}
             with traced("invoke_workflow", job.kind, about) as span:
                 ending = await _ending(context)
                 span.note({"autoagents.status": ending.status})

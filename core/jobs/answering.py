@@ -36,7 +36,7 @@ async def work(context: JobContext, spec: QuestionSpec) -> None:
     attempt_id = store.attempts.of_stage(job.id, Stage.QUESTION)
     settings, clients = store.preferences.tools(), context.connect(1)
     tools = [tool for tool in READING_TOOLS if settings.permission(tool) == "allow"]
-    if not (run := store.jobs.find(job.parent_id)):
+    if not (run := store.jobs.find(job.origin_id)):
         raise StudioError("The run that this question is about was deleted.")
     build = build_with(
         store.designs.head(run.design_id).design, store.blobs, NO_CONTROLS, store.attempts.finished(run.id)

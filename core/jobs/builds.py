@@ -31,7 +31,7 @@ def new_figures(store: Store, run: Job, typed: str, step: str = "") -> list[str]
     """Those that the person brings into a run with this text. One that is kept or quoted from its work is not new."""
     if not store.designs.head(run.design_id).design.attachments:
         return []
-    stored = (store.attempts.finished(id_, retired=old) for id_ in (run.id, run.parent_id) for old in (False, True))
+    stored = (store.attempts.finished(id_, retired=old) for id_ in (run.id, run.origin_id) for old in (False, True))
     results = [done.result for finished in stored for done in finished.values()]
     work = [text for result in results for text in (result.output, result.digest, *(result.figures_to_check or ()))]
     edits = store.jobs.controls(run.id).steering.values()

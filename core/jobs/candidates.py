@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from ..drafting.findings import Finding
+from ..batches.parent_plan import Arm, Part
+from ..drafting.findings import TriedChange
 from ..evals.experiments.user_cases import UserCases
 from ..evals.improving.evidence import findings_for
 from ..evals.improving.texts import with_texts
 from ..evals.scores import Row
-from ..evals.study import Arm, Part, Study
+from ..evals.study import Study
 from ..execution.build import Build
 from ..execution.step_loop import setup_hash
 from ..fitting import clip
@@ -29,7 +30,7 @@ MOST_TEXTS = 20
 class Candidates:
     def __init__(self, store: Store, improvement: Job) -> None:
         self._store, self._job = store, improvement
-        self.study = parts.study_of(store, improvement.id)
+        self.study = parts.plan_of(store, improvement.id, Study)
         self.team = self.study.arms[0].design
         self._cases = {case.number: case for case in self.study.cases}
         self.held_out = list(improvement.spec_as(ImprovementSpec).held_out)
@@ -37,7 +38,7 @@ class Candidates:
         self.refresh()
 
     def refresh(self) -> None:
-        self.jobs = {job.part_key: job for job in self._store.jobs.where(eval_id=self._job.id)}
+        self.jobs = {job.part_key: job for job in self._store.jobs.where(parent_id=self._job.id)}
 
     def parts(self, candidate: Candidate, cases: Sequence[int]) -> list[Part]:
         study = self._study_of(candidate)
@@ -52,7 +53,7 @@ class Candidates:
         scores = [row.score for row in self.rows(candidate, self.held_out) if row.score is not None]
         return fmean(scores) if len(scores) == len(self.held_out) else None
 
-    def findings(self, search: EndedSearch) -> list[Finding]:
+    def findings(self, search: EndedSearch) -> list[TriedChange]:
         """None unless the best team also does better on the cases that the search never saw."""
         before, after = self.held_out_score(search.lineage[0]), self.held_out_score(search.lineage[-1])
         if before is None or after is None or after <= before:
@@ -71,7 +72,7 @@ class Candidates:
             finished = self._store.attempts.finished(earlier.id)
             build.take_over(finished, lambda step: setup_hash(build.design, step, connections, tools))
             self._store.attempts.take_over(job_id, earlier.id, list(build.done))
-            self._store.jobs.change(job_id, parent_id=earlier.id)
+            self._store.jobs.change(job_id, origin_id=earlier.id)
         return job_id
 
     def example(self, candidate: Candidate, number: int) -> Example:

@@ -79,7 +79,7 @@ class JobContext:
             await self._clients.close()
 
     def _open_client(self, parallel: int, endpoint: Endpoint) -> Client:
-        limit, sharer = self.store.preferences.limits().calls_at_once, self.job.eval_id or self.job.id
+        limit, sharer = self.store.preferences.limits().calls_at_once, self.job.parent_id or self.job.id
         slot = RequestLimiter(self.store.database, endpoint.address, limit, sharer).slot if limit else nullcontext
         locate = partial(self._locate, endpoint) if endpoint.is_built_in else None
         return Client(endpoint, parallel, locate, slot, partial(self._keep_lesson, endpoint), self._on_wait)

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from ..evals.study import BATCH, TRIAL_PARTS
+from ..batches.parent_plan import TRIAL_PARTS, Batch
+from ..evals.experiments import EXPERIMENTS
 from ..llm.halts import Paused
 from ..store.jobs import Job
 from . import parts
@@ -12,17 +13,17 @@ from .part_runner import PartRunner, PlannedJob
 
 async def work(context: JobContext) -> None:
     store = context.store
-    study = parts.study_of(store, context.job.id)
+    plan = parts.any_plan_of(store, context.job)
     planned = [
-        PlannedJob(part.key, partial(parts.create, store, context.job, study, part), [run.key for run in part.judged])
-        for part in parts.parts_of(study)
+        PlannedJob(part.key, partial(parts.create, store, context.job, plan, part), [run.key for run in part.judged])
+        for part in (plan.parts() if isinstance(plan, Batch) else EXPERIMENTS[plan.experiment].all_parts(plan))
     ]
 
     def is_tried_again(job: Job) -> bool:
         """A batch scores nothing, so any row that failed gets another try."""
-        return job.status == "failed" if study.experiment == BATCH else parts.is_tried_again(store, job)
+        return job.status == "failed" if isinstance(plan, Batch) else parts.is_tried_again(store, job)
 
     now = planned[:TRIAL_PARTS] if context.latest.stepwise else planned
-    await PartRunner(context, now, study.parallel, is_tried_again).run()
+    await PartRunner(context, now, plan.parallel, is_tried_again).run()
     if len(now) < len(planned):
         raise Paused

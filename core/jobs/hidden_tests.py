@@ -18,7 +18,7 @@ TESTS = "test_hidden.py"
 async def work(context: JobContext, spec: HiddenTestsSpec) -> None:
     if missing := sandbox.missing():
         raise StudioError(f"A model's code is tested only in a sandbox. {missing}")
-    store, run = context.store, context.store.jobs.find(context.job.parent_id)
+    store, run = context.store, context.store.jobs.find(context.job.origin_id)
     files = {**(build_of(store, run).folder().files if run else {}), TESTS: store.blobs.hold(spec.tests.encode())}
     if spec.module not in files:
         in_a_folder = next((blob for path, blob in files.items() if path.endswith(f"/{spec.module}")), None)

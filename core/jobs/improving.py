@@ -6,9 +6,10 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from ..batches.parent_plan import Part
+from ..drafting.findings import TriedChange
 from ..errors import StudioError
 from ..evals.improving.texts import texts_of
-from ..evals.study import Part
 from ..improvement import Candidate, EndedSearch, Suggestion
 from ..llm.halts import CapReached, PauseCause, Paused, PauseReason
 from ..store.jobs import Caps, Ending, Job
@@ -59,7 +60,7 @@ class _Improvement:
             except CapReached as reached:
                 if reached.cause.reason is PauseReason.ALLOWANCE:
                     raise
-                for job in self._store.jobs.where(eval_id=self._job.id, status="paused"):
+                for job in self._store.jobs.where(parent_id=self._job.id, status="paused"):
                     self._store.jobs.end(job.id, Ending("cancelled"))
                 return EndedSearch(lineage=standing.lineage, ended_by="cap")
         return EndedSearch(lineage=standing.lineage, ended_by="perfect" if standing.is_perfect else "tries")
@@ -129,7 +130,7 @@ class _Improvement:
         designs, team_id, findings = self._store.designs, self._job.source_id, self._candidates.findings(search)
         with self._store.transaction():
             if team_id and designs.find(team_id):
-                raised = {one.evidence.improvement for one in designs.findings(team_id) if one.evidence}
+                raised = {one.evidence.improvement for one in designs.findings(team_id) if isinstance(one, TriedChange)}
                 for finding in () if self._job.id in raised else findings:
                     designs.save_finding(team_id, finding.but(round=len(designs.reviewed(team_id))))
 

@@ -42,7 +42,7 @@ async def work(context: JobContext, spec: JudgeSpec | GradeSpec) -> None:
 async def _material(store: Store, job: Job, spec: JudgeSpec | GradeSpec) -> Material:
     """The task and its attachments are the first run's. Answers from a data set come from no run."""
     texts = [spec.answer] if isinstance(spec, GradeSpec) else [spec.first, spec.second]
-    builds = [build_of(store, run) if run else None for run in map(store.jobs.find, (job.parent_id, job.source_id))]
+    builds = [build_of(store, run) if run else None for run in map(store.jobs.find, (job.origin_id, job.source_id))]
     answers = []
     for text, build in zip(texts, builds, strict=False):
         files = {path: store.blobs.get(blob) for path, blob in build.folder().files.items()} if build else {}

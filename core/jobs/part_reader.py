@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from ..batches.parent_plan import Part
 from ..evals.experiments.base import Scorer
 from ..evals.scores import Row
-from ..evals.study import Part
 from ..scoring import AnswerFields, Judgement, RubricGrade, TaskScore
 from ..store import Store
 from ..store.jobs import Job

@@ -39,7 +39,7 @@ class PartRunner:
         self._controls = context.latest
         keys = {part.key for part in planned}
         self._jobs = {
-            job.part_key: job for job in self._store.jobs.where(eval_id=context.job.id) if job.part_key in keys
+            job.part_key: job for job in self._store.jobs.where(parent_id=context.job.id) if job.part_key in keys
         }
         self._ended = {key for key, job in self._jobs.items() if job.has_ended and not is_tried_again(job)}
         self._waiting = [part for part in planned if part.key not in self._ended]

@@ -1,9 +1,11 @@
 """Storing an evaluation's study, and making a job of each of its parts."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
+from ..batches.parent_plan import Batch, ParentPlan, Part
 from ..evals.experiments import EXPERIMENTS
-from ..evals.study import BATCH, Part, Study
+from ..evals.study import Study
 from ..evals.work import task_for
 from ..evals.work.programs import ProgramTask
 from ..execution.memory.long_term import Result
@@ -14,29 +16,29 @@ from ..store.jobs import Job
 from ..store.specs import DraftSpec, GradeSpec, HiddenTestsSpec, JobKind, JudgeSpec, RunSpec, Spec
 from ..tools.attachments import Upload, ingest
 
-
-def save_study(store: Store, eval_id: str, study: Study) -> None:
-    store.attempts.finish(store.attempts.add(eval_id, Stage.STUDY, study), {})
+Plan = TypeVar("Plan", bound=ParentPlan)
 
 
-def study_of(store: Store, eval_id: str) -> Study:
-    attempt = store.attempts.current(eval_id, Stage.STUDY)
+def save_plan(store: Store, parent_id: str, plan: ParentPlan) -> None:
+    store.attempts.finish(store.attempts.add(parent_id, Stage.STUDY, plan), {})
+
+
+def plan_of(store: Store, parent_id: str, kind: type[Plan]) -> Plan:
+    attempt = store.attempts.current(parent_id, Stage.STUDY)
     assert attempt
-    return Study.model_validate(attempt.inputs)
+    return kind.model_validate(attempt.inputs)
 
 
-def parts_of(study: Study) -> list[Part]:
-    if study.experiment == BATCH:
-        return [Part(case, study.arms[0]) for case in study.cases]
-    return list(EXPERIMENTS[study.experiment].all_parts(study))
+def any_plan_of(store: Store, parent: Job) -> Batch | Study:
+    return plan_of(store, parent.id, Batch) if parent.kind is JobKind.BATCH else plan_of(store, parent.id, Study)
 
 
 def part_of(store: Store, whole: Job, key: str) -> dict[str, str]:
     """What makes a new job one of its parts."""
-    return {"eval_id": whole.id, "part_key": key, "endpoint": store.preferences.endpoint().address}
+    return {"parent_id": whole.id, "part_key": key, "endpoint": store.preferences.endpoint().address}
 
 
-def create(store: Store, evaluation: Job, study: Study, part: Part, judged: Sequence[Job]) -> str:
+def create(store: Store, evaluation: Job, study: ParentPlan, part: Part, judged: Sequence[Job]) -> str:
     case, arm, owner = part.case, part.arm, evaluation.owner
     as_part = part_of(store, evaluation, part.key)
     spec: Spec
@@ -51,13 +53,13 @@ def create(store: Store, evaluation: Job, study: Study, part: Part, judged: Sequ
             spec = GradeSpec(task=case.whole_task, answer=first, rubric=case.rubric)
         else:
             spec = JudgeSpec(task=case.task, first=first, second=others[0])
-        runs = dict(zip(("parent_id", "source_id"), (run.id for run in judged), strict=False))
+        runs = dict(zip(("origin_id", "source_id"), (run.id for run in judged), strict=False))
         return store.jobs.create(owner, "Judge", spec, **runs, **as_part)
     title, design = f"{arm.title}: {case.title}", study.design_for(case, arm)
     if task:
         uploads = [Upload(name, text.encode()) for name, text in task.files().items()]
         design = design.but(attachments=ingest(uploads, store.blobs))
-    if study.experiment != BATCH and EXPERIMENTS[study.experiment].drafts_only:
+    if isinstance(study, Study) and EXPERIMENTS[study.experiment].drafts_only:
         # The design is listed, for the person to edit and run.
         design_id = store.designs.create(owner, "design", title, design, "Set by an evaluation")
         return store.jobs.create(owner, title, DraftSpec(goal="draft", attended=False), design_id=design_id, **as_part)
@@ -83,7 +85,7 @@ def met_outage(store: Store, job: Job) -> bool:
 
 def judges_runs(job: Job) -> bool:
     """In the check of the judge there are no runs: there the judge is itself what is measured."""
-    return job.kind in (JobKind.JUDGE, JobKind.GRADE, JobKind.TESTS) and bool(job.parent_id)
+    return job.kind in (JobKind.JUDGE, JobKind.GRADE, JobKind.TESTS) and bool(job.origin_id)
 
 
 def is_tried_again(store: Store, job: Job) -> bool:

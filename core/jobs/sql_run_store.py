@@ -56,7 +56,7 @@ class SqlRunStore:
         return attempt
 
     def reuse(self, keys: Mapping[str, str], setup: str) -> dict[str, Finished]:
-        attempts, sources = self._store.attempts, [self._job.id, self._job.parent_id]
+        attempts, sources = self._store.attempts, [self._job.id, self._job.origin_id]
         stored = attempts.keys_with_results(sources, keys, setup)
         with self._store.transaction():
             found = {

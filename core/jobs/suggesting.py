@@ -2,6 +2,7 @@
 
 from ..design.settings import Settings
 from ..evals.improving.suggestion import suggest_change
+from ..evals.study import Study
 from ..llm.caller import Caller
 from ..reserved import Stage
 from ..store.specs import SuggestionSpec
@@ -12,7 +13,7 @@ from .context import JobContext
 async def work(context: JobContext, spec: SuggestionSpec) -> None:
     store, job = context.store, context.job
     team, attempt_id = (
-        parts.study_of(store, job.eval_id).arms[0].design,
+        parts.plan_of(store, job.parent_id, Study).arms[0].design,
         store.attempts.of_stage(job.id, Stage.SUGGESTION),
     )
     clients = context.connect(1)

@@ -34,14 +34,14 @@ class UnusableReplies(StudioError):
 
 
 class Overflow(UnusableReplies):
-    def __init__(self, prompt_tokens: int, room: int | None, since: int) -> None:
+    def __init__(self, prompt_tokens: int, room: int, since: int) -> None:
         super().__init__(
             f"The prompt, about {prompt_tokens:,} tokens, does not fit the model's context or its limit of tokens a "
             "minute. Shorten the task, or use a model with a longer context, and check its profile in Settings.",
             since,
         )
-        self.excess = prompt_tokens - (prompt_tokens // 2 if room is None else room)
-        """The tokens by which the prompt has to be shorter. Release 0.1.0 saved no `room`."""
+        self.excess = prompt_tokens - room
+        """The tokens by which the prompt has to be shorter."""
 
 
 class ReplayMismatch(Exception):
@@ -181,5 +181,5 @@ class Caller:
         if not isinstance(reply, Reply):
             reply = await send(self._clients.of(model), self.journal, number, speaker.name, request)
         if reply.finish == "overflow":
-            raise Overflow(prompt_tokens(request), reply.prompt_room, number)
+            raise Overflow(prompt_tokens(request), reply.prompt_room or 0, number)
         return reply

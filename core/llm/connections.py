@@ -45,7 +45,7 @@ class ChosenModel:
 
     @property
     def identity(self) -> object:
-        """What a step's reuse hangs on. Release 0.1.0 knew only the name, and its steps must still match."""
+        """What a step's reuse depends on. It is hashed and stored, so its form must not change."""
         is_plain = self.endpoint.is_main and self.temperature is None and self.reasoning is None
         return self.name if is_plain else [*self.place, self.temperature, self.reasoning]
 

@@ -30,7 +30,6 @@ class Connection(Value):
     url: str = ""
     """Empty for the built-in model."""
     protocol: ApiProtocol = "chat"
-    """Release 0.1.0 saved none, and spoke only this one."""
     model: str = ""
     planner_model: str = ""
     observer_model: str = ""

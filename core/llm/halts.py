@@ -44,8 +44,7 @@ class CapHit(Value):
     limit: float
     needed: float
     """The total that the next call could have brought it to."""
-    spent: float | None = None
-    """Release 0.1.0 did not record it."""
+    spent: float
     cut_off: bool = False
     """A call was sent with what was left under the cap, and its reply needed more."""
 

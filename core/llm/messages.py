@@ -115,8 +115,7 @@ class Speaker:
 
 
 class Request(Value):
-    purpose: Purpose | None
-    """None only in a request that release 0.1.0 saved."""
+    purpose: Purpose
     model: str
     messages: tuple[Message, ...]
     max_tokens: int

@@ -56,7 +56,7 @@ class CapBalance:
     def grants(self, charge: Charge) -> Iterator[Grant]:
         """What each cap that has no room for the whole charge leaves of it. Raises where that is too little."""
         if self.max_calls is not None and self.calls >= self.max_calls:
-            cap = CapHit(unit="calls", limit=self.max_calls, needed=self.calls + 1)
+            cap = CapHit(unit="calls", limit=self.max_calls, needed=self.calls + 1, spent=self.calls)
             raise CapReached(PauseCause(reason=self.reason, cap=cap))
         if self.max_cost is not None and (charge.cost is None or charge.prompt_cost is None):
             raise StudioError(no_price_for("this model"))
@@ -93,8 +93,10 @@ class Budget:
         """Count a request, and hold the most that it may use. None if it has to wait. May raise `CapReached`."""
         job = self._job
         balances = [self._of_job(job.id, PauseReason.OWN_CAP)]
-        if job.eval_id:
-            balances.append(self._with_held(self._of_job(job.eval_id, PauseReason.EVALUATION_CAP), eval_id=job.eval_id))
+        if job.parent_id:
+            balances.append(
+                self._with_held(self._of_job(job.parent_id, PauseReason.EVALUATION_CAP), parent_id=job.parent_id)
+            )
         if job.owner:
             balances.append(self._with_held(self._of_owner(), owner=job.owner))
         lowered = [grant for balance in balances for grant in balance.grants(charge)]
@@ -119,8 +121,8 @@ class Budget:
         more = {f"more_{name}": amounts.get(name, 0) for name in _COUNTERS}
         held = {"more_held_tokens": sign * charge.tokens, "more_held_cost": sign * (charge.cost or 0)}
         self._db.write(_ADD, {"job": self._job.id, **more, **held})
-        if self._job.eval_id:
-            self._db.write(_ADD, {"job": self._job.eval_id, **more})
+        if self._job.parent_id:
+            self._db.write(_ADD, {"job": self._job.parent_id, **more})
 
     def _with_held(self, balance: CapBalance, **which: str) -> CapBalance:
         """What running jobs have reserved. Summed each time, since a running total would keep a killed job's share."""

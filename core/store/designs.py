@@ -13,14 +13,15 @@ from sqlalchemy import bindparam, delete, func, select, update
 from ..design.merge import Pin
 from ..design.model import Agent, Design
 from ..design.renames import renamed
-from ..drafting.findings import Finding
+from ..design.repairs import Repair
+from ..drafting.findings import Finding, TriedChange
 from ..drafting.repeats import is_same, without_repeats
 from ..drafting.stages import Review
 from ..figures import not_held
 from ..text import fold, one_line
 from .blobs import require_stored
 from .database import Database
-from .tables import designs, findings, reviews, saved_agents, versions
+from .tables import designs, findings, repairs, reviews, saved_agents, versions
 
 DesignKind = Literal["design", "team", "run"]
 """Each run has a design of its own, which the Library does not list. Its versions are the run's changes of plan."""
@@ -160,7 +161,22 @@ class DesignStore:
 
     def findings(self, id_: str) -> list[Finding]:
         rows = self._db.rows(select(findings).where(findings.c.design_id == id_).order_by(findings.c.id))
-        return [Finding.model_validate(row.finding | {"id": row.id}) for row in rows]
+        return [
+            (TriedChange if "evidence" in row.finding else Finding).model_validate(row.finding | {"id": row.id})
+            for row in rows
+        ]
+
+    def repairs(self, id_: str, *, only_new: bool = False) -> list[Repair]:
+        """What code repaired in the Planner's plans. One is new until the person changes or runs the design."""
+        chosen = [repairs.c.design_id == id_, *([~repairs.c.acknowledged] if only_new else [])]
+        return [Repair(**row.repair) for row in self._db.rows(select(repairs).where(*chosen).order_by(repairs.c.id))]
+
+    def add_repair(self, id_: str, repair: Repair) -> None:
+        self._db.insert(repairs, design_id=id_, repair=repair)
+
+    def acknowledge_repairs(self, id_: str) -> None:
+        if self.repairs(id_, only_new=True):
+            self._db.write(update(repairs).where(repairs.c.design_id == id_).values(acknowledged=True))
 
     def reviewed(self, id_: str) -> list[int]:
         """The version that each round of review saw."""

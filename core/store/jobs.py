@@ -18,7 +18,7 @@ from ..values import Value
 from .database import REVISION, AnyRow, Database
 from .designs import new_id
 from .outcomes import OUTCOME, CachedScore, Outcome
-from .specs import SPECS, WITH_PARTS, JobKind, RunSpec, Spec
+from .specs import PARENT_KINDS, SPECS, JobKind, RunSpec, Spec
 from .tables import attempts, calls, commands, jobs
 
 Status = Literal["queued", "running", "paused", "done", "failed", "cancelled"]
@@ -98,9 +98,9 @@ class Job:
     """The design that it works on. A run has an unlisted copy of its own."""
     source_id: str
     """The listed design that a run was started from."""
-    parent_id: str
+    origin_id: str
     """The run that this one took steps over from, or is compared with."""
-    eval_id: str
+    parent_id: str
     """The evaluation that it is a part of. That one's caps hold for it too."""
     part_key: str
     """Which part of that evaluation it is."""
@@ -204,14 +204,14 @@ class JobStore:
     def search(self, owner: str, kind: JobKind, words: str, limit: int | None, offset: int) -> tuple[list[Job], int]:
         """The parts of an evaluation are left out: its own table lists them."""
         found = [jobs.c.words.contains(word, autoescape=True) | (jobs.c.id == word) for word in fold(words).split()]
-        where = [jobs.c.owner == owner, jobs.c.kind == kind, jobs.c.eval_id.is_(None), *found]
+        where = [jobs.c.owner == owner, jobs.c.kind == kind, jobs.c.parent_id.is_(None), *found]
         return self._list(where, limit, offset), self._db.rows(select(func.count()).where(*where))[0][0]
 
-    def derived_runs(self, eval_id: str) -> list[Job]:
+    def derived_runs(self, parent_id: str) -> list[Job]:
         """The runs that come from its parts, directly or through one another, newest first."""
-        parts = select(jobs.c.id).where(jobs.c.eval_id == eval_id).cte(recursive=True)
-        family = parts.union(select(jobs.c.id).where(jobs.c.parent_id == parts.c.id, jobs.c.kind == JobKind.RUN))
-        return self._list([jobs.c.id.in_(select(family.c.id)), jobs.c.eval_id.is_(None)], None, 0)
+        parts = select(jobs.c.id).where(jobs.c.parent_id == parent_id).cte(recursive=True)
+        family = parts.union(select(jobs.c.id).where(jobs.c.origin_id == parts.c.id, jobs.c.kind == JobKind.RUN))
+        return self._list([jobs.c.id.in_(select(family.c.id)), jobs.c.parent_id.is_(None)], None, 0)
 
     def last_commands(self, ids: Sequence[str]) -> dict[str, int]:
         """For each of these jobs that has one, the id of its latest command."""
@@ -220,7 +220,7 @@ class JobStore:
 
     def runs_titled(self, owner: str, title: str) -> list[str]:
         """Their ids, oldest first. The parts of an evaluation are left out."""
-        chosen = jobs.c.owner == owner, jobs.c.kind == JobKind.RUN, jobs.c.title == title, jobs.c.eval_id.is_(None)
+        chosen = jobs.c.owner == owner, jobs.c.kind == JobKind.RUN, jobs.c.title == title, jobs.c.parent_id.is_(None)
         return [row.id for row in self._db.rows(select(jobs.c.id).where(*chosen).order_by(jobs.c.created))]
 
     def change(self, id_: str, **values: object) -> None:
@@ -243,7 +243,7 @@ class JobStore:
             job = self.find(id_)
             for command in given:
                 self._db.insert(commands, job_id=id_, command=command, created=time.time())
-                if job and job.kind in WITH_PARTS:
+                if job and job.kind in PARENT_KINDS:
                     self._pass_on(id_, command)
 
     def commands(self, id_: str, after: int = 0) -> list[tuple[int, Command]]:
@@ -292,13 +292,13 @@ class JobStore:
         """A process that died is taken to have worked until the last call that it ended."""
         if job.status != "running":
             return 0
-        with_parts = select(jobs.c.id).where((jobs.c.id == job.id) | (jobs.c.eval_id == job.id))
+        with_parts = select(jobs.c.id).where((jobs.c.id == job.id) | (jobs.c.parent_id == job.id))
         last = self._db.rows(select(func.max(calls.c.ended)).where(calls.c.job_id.in_(with_parts)))[0][0]
         return max(0.0, (last or 0) - job.updated)
 
-    def _pass_on(self, eval_id: str, command: Command) -> None:
+    def _pass_on(self, parent_id: str, command: Command) -> None:
         """A pause or a cancel reaches an evaluation's parts at once, wherever they run."""
-        for part in self._list([jobs.c.eval_id == eval_id, jobs.c.status.in_((*ACTIVE, "paused"))], None, 0):
+        for part in self._list([jobs.c.parent_id == parent_id, jobs.c.status.in_((*ACTIVE, "paused"))], None, 0):
             if isinstance(command, Pause | Cancel):
                 self.command(part.id, command)
             if isinstance(command, Cancel):
@@ -312,7 +312,7 @@ class JobStore:
 def _job(row: AnyRow) -> Job:
     cost = row.cost if row.priced and not row.unpriced else None
     counts = row.calls, row.prompt_tokens, row.completion_tokens, row.cached_tokens
-    fields: Json = {name: getattr(row, name) or "" for name in ("design_id", "source_id", "parent_id", "eval_id")}
+    fields: Json = {name: getattr(row, name) or "" for name in ("design_id", "source_id", "origin_id", "parent_id")}
     fields["spec"] = SPECS[row.kind].model_validate(row.spec)
     fields["outcome"] = OUTCOME.validate_python(row.outcome) if row.outcome else None
     fields["pause_cause"] = row.pause_cause and PauseCause.model_validate(row.pause_cause)

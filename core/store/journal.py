@@ -60,7 +60,7 @@ class SqlJournal:
             purpose, stored = f"Uses {request.tool}", request.arguments
         else:
             purpose, stored = (
-                request.purpose.label if request.purpose and charge else "",
+                request.purpose.label if charge else "",
                 self._log.pack_request(request),
             )
         entry = {"number": number, "speaker": speaker, "purpose": purpose, "reply_kind": reply_kind(request)}

@@ -58,7 +58,7 @@ class Defaults(Value):
 
 
 class OtherConnections(Value):
-    """The main one is stored apart, as release 0.1.0 stored it."""
+    """All but the main one, which the environment can override."""
 
     by_name: dict[str, Connection] = {}  # noqa: RUF012
     roles: Roles = Roles()

@@ -29,10 +29,10 @@ class ResultStore:
         checked = (self._db.field(attempts.c.result, name) != "[]" for name in ("checks", "rechecks"))
         return self._read(job_id, or_(self._warns(), *checked))
 
-    def refused_tools(self, eval_id: str) -> dict[str, list[str]]:
+    def refused_tools(self, parent_id: str) -> dict[str, list[str]]:
         """For each run of an evaluation, the tools that it called and that did not run for want of an approval."""
         not_run = self._db.field(calls.c.reply, "ran").in_(("false", "0"))  # PostgreSQL, SQLite
-        runs = select(jobs.c.id).where(jobs.c.eval_id == eval_id)
+        runs = select(jobs.c.id).where(jobs.c.parent_id == parent_id)
         query = select(calls.c.job_id, calls.c.reply_kind).where(calls.c.job_id.in_(runs), ~calls.c.to_model, not_run)
         refused: dict[str, list[str]] = {}
         for run_id, kind in self._db.rows(query.distinct().order_by(calls.c.reply_kind)):

@@ -7,6 +7,7 @@ from ..design.step_fields import FieldType
 from ..execution.tool_use import Person
 from ..improvement import Candidate, Example, Suggestion
 from ..values import Value
+from ..warnings import StudioWarning
 
 
 class JobKind(StrEnum):
@@ -22,7 +23,7 @@ class JobKind(StrEnum):
     SUGGESTION = "suggestion"
 
 
-WITH_PARTS = (JobKind.EVAL, JobKind.BATCH, JobKind.IMPROVEMENT)
+PARENT_KINDS = (JobKind.EVAL, JobKind.BATCH, JobKind.IMPROVEMENT)
 
 
 class DraftSpec(Value):
@@ -48,7 +49,7 @@ class RunSpec(Value):
     """What the person wants changed in the result of the run that this one is a copy of."""
     is_copy: bool = False
     """It is a duplicate of a run, or comes from one. So it corrects no batch's row."""
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[StudioWarning, ...] = ()
     """About the team that it was started from."""
 
 
@@ -92,12 +93,12 @@ class EvalSpec(Value):
 
     kind: ClassVar = JobKind.EVAL
     experiment: str
-    about: str = ""
-    """As in its `Study`. Empty if release 0.1.0 stored it."""
+    about: str
+    """As in its `Study`."""
 
 
 class BatchSpec(Value):
-    """One run for each row of a table. It is stored and advanced as an evaluation is."""
+    """One run for each row of a table. Its `Batch` is stored apart."""
 
     kind: ClassVar = JobKind.BATCH
     rows: int

@@ -77,6 +77,15 @@ findings = Table(
     _column("finding", Document),
 )
 
+repairs = Table(
+    "repairs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _part_of("design_id", "designs"),
+    _column("repair", Document),
+    _column("acknowledged", Boolean, False),
+)
+
 reviews = Table(
     "reviews",
     metadata,
@@ -113,8 +122,8 @@ jobs = Table(
     _column("words", Text),
     Column("design_id", ForeignKey("designs.id", ondelete="CASCADE"), index=True),
     Column("source_id", Text, index=True),
-    Column("parent_id", Text, index=True),
-    Column("eval_id", ForeignKey("jobs.id", ondelete="CASCADE"), index=True),
+    Column("origin_id", Text, index=True),
+    Column("parent_id", ForeignKey("jobs.id", ondelete="CASCADE"), index=True),
     _column("part_key", Text, ""),
     _column("spec", Document),
     _column("status", Text),

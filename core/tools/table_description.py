@@ -3,9 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain, islice
 
+from ..tables.reading import csv_rows, find_header, find_separator
 from ..text import count, one_line
 from .formats.notation import MERGED
 from .formats.sheets import HIDDEN_SHEET
@@ -13,7 +14,6 @@ from .gaps import GAP_MARK
 from .sections import TABLES, WORKBOOKS, sections, suffix
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
-TOP_ROWS = 20
 SAMPLED_ROWS = 1_000
 COLUMNS_NAMED = 60
 SHEETS_DESCRIBED = 20
@@ -29,16 +29,13 @@ TYPES = {
 NO_VALUE = ("", "-", "na", "n/a", "#n/a", "null", "none", "nan", MERGED)
 REMARK = re.compile(r"\((text box|comment).*\)")
 
-# One cell may be as long as its file.
-csv.field_size_limit(2**31 - 1)
-
 
 def describe_table(name: str, text: str, rows: int = 3) -> str:
     """From an attachment's name and its text. Empty for a file that is no table. Types are those of the first rows."""
     if suffix(name) not in TABLES:
         return ""
     if suffix(name) not in WORKBOOKS:
-        separator = _separator(text[:50_000])
+        separator = find_separator(text[:50_000])
         return f"A table, separated by {SEPARATORS[separator]}: {_describe(text, separator, rows)}"
     sheets = sections(name, text)
     described = [f"A workbook of {count(len(sheets), 'sheet')}."]
@@ -55,26 +52,12 @@ def _is_remark(line: str) -> bool:
     return line == HIDDEN_SHEET or bool(REMARK.fullmatch(line) or GAP_MARK.fullmatch(line))
 
 
-def _rows(text: str, separator: str) -> Iterator[list[str]]:
-    return filter(any, csv.reader(io.StringIO(text, newline=""), delimiter=separator))
-
-
-def _separator(beginning: str) -> str:
-    """The one that divides the most rows alike. Decimal commas also divide rows, but not the header."""
-
-    def evenness(separator: str) -> tuple[int, int]:
-        widths = [len(row) for row in islice(_rows(beginning, separator), TOP_ROWS)]
-        return max(((widths.count(width), width) for width in widths if width > 1), default=(0, 0))
-
-    return max(SEPARATORS, key=evenness)
-
-
 def _describe(text: str, separator: str, shown: int) -> str:
-    rows = _rows(text, separator)
+    rows = filter(any, csv_rows(text, separator))
     top = list(islice(rows, SAMPLED_ROWS))
     if not top:
         return "no rows."
-    at = _header_row(top[:TOP_ROWS])
+    at, _ = find_header(list(enumerate(top)))
     header, body = top[at], top[at + 1 :]
     width = max(map(len, top[at:]))
     columns = [
@@ -92,12 +75,6 @@ def _describe(text: str, separator: str, shown: int) -> str:
             *(_line(row, separator) for row in top[: at + 1 + shown]),
         ]
     )
-
-
-def _header_row(top: Sequence[list[str]]) -> int:
-    """The first row that is mostly filled, since a title may stand above it."""
-    filled = [sum(bool(cell.strip()) for cell in row) for row in top]
-    return next((at for at, cells in enumerate(filled) if cells > max(filled) / 2), 0)
 
 
 def _type(rows: Sequence[list[str]], column: int) -> str:

@@ -1,8 +1,8 @@
 import pytest
 
 from autoagents_studio.core.design import edits, tables, team_file
-from autoagents_studio.core.design.sheets import write_xlsx
 from autoagents_studio.core.errors import BadInput
+from autoagents_studio.core.tables.writing import write_xlsx
 from autoagents_studio.core.tools.attachments import Upload
 from support.teams import team
 

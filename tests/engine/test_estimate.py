@@ -1,9 +1,9 @@
 import pytest
 
 from autoagents_studio.core.design import team_file
-from autoagents_studio.core.execution.estimate import estimate
 from autoagents_studio.core.llm.connections import Connections
 from autoagents_studio.core.llm.endpoint import Connection, Endpoint
+from autoagents_studio.core.spending.estimate import estimate
 from support.teams import team
 
 

@@ -16,7 +16,7 @@ def drafted(actions):
     def draft():
         id_ = actions.designs.create(Design(task="Write a note."), "Typed the task")
         actions.headless.wait(actions.reviews.draft(id_))
-        told = [f"{one.problem} {one.suggestion}" for one in actions.reviews.findings(id_) if one.is_repair]
+        told = [f"{one.problem} {one.remedy}" for one in actions.reviews.repairs(id_)]
         return {step.id: list(step.needs) for step in actions.designs.view(id_).design.steps}, told
 
     return draft

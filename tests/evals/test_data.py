@@ -4,9 +4,9 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from autoagents_studio.core.design.sheets import write_xlsx
 from autoagents_studio.core.errors import BadInput, StudioError
 from autoagents_studio.core.evals import own_cases, public_data, sources
+from autoagents_studio.core.tables.writing import write_xlsx
 
 CLEAN = "task,words,rubric\nUn café,1000; thé|tea,\nGreet,,Be brief\n"
 

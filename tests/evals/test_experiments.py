@@ -4,11 +4,11 @@ import re
 import pytest
 
 from autoagents_studio.core.actions.eval_orders import EvalOrder
+from autoagents_studio.core.batches.parent_plan import Case
 from autoagents_studio.core.design import team_file
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.evals.experiments import EXPERIMENTS
 from autoagents_studio.core.evals.experiments.base import ScoredByCode
-from autoagents_studio.core.evals.study import Case
 from autoagents_studio.core.scoring import TaskScore
 from support.endpoint import Fail
 from support.model import PLAN, finding, objecting, prompt

@@ -222,7 +222,7 @@ def test_a_run_that_the_person_cancels_is_done_again_and_none_can_be_deleted(act
     model.draft = in_turn(Say("Never sent.", hold=Event()), "Kind regards")
     id_ = actions.improvements.start(plan(settings={"parallel": 1}), Caps())
     until(lambda: endpoint.requests)
-    actions.control.cancel(store.jobs.where(eval_id=id_)[0].id)
+    actions.control.cancel(store.jobs.where(parent_id=id_)[0].id)
     actions.headless.wait(id_)
     results = actions.improvements.results(id_)
     assert (results.report()["before"], results.findings) == (100, [])

@@ -1,8 +1,8 @@
 import pytest
 
+from autoagents_studio.core.batches.parent_plan import Case
 from autoagents_studio.core.evals import intervals
 from autoagents_studio.core.evals.mentions import score_story, score_words, story_of
-from autoagents_studio.core.evals.study import Case
 
 
 @pytest.mark.parametrize(

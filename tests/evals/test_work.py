@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from autoagents_studio.core.actions.eval_orders import EvalOrder
+from autoagents_studio.core.batches.parent_plan import Recipe
 from autoagents_studio.core.errors import BadInput
-from autoagents_studio.core.evals.study import Recipe
 from autoagents_studio.core.evals.work import FAMILIES, task_for
 from autoagents_studio.core.evals.work.programs import code_in
 from autoagents_studio.core.tools import sandbox

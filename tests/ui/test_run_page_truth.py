@@ -59,7 +59,7 @@ def test_the_calls_tab_also_lists_the_calls_from_before_an_edit(studio, actions)
 def test_a_run_whose_earlier_run_is_gone_shows_no_error(studio, actions):
     revision = actions.steering.revise_result(settled(actions, team(CHAIN)), "Shorter.")
     actions.headless.wait(revision)
-    studio._store.jobs.change(revision, parent_id="deleted")  # as release 0.1.0 left it
+    studio._store.jobs.change(revision, origin_id="deleted")  # as release 0.1.0 left it
     app = opened("run", id=revision)
     assert not app.error
     assert "Open the earlier run" not in [button.label for button in app.button]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from autoagents_studio.core.execution.estimate import Estimate, Spend
+from autoagents_studio.core.spending.estimate import Estimate, Spend
 from autoagents_studio.ui.budget import in_words
 from autoagents_studio.ui.progress import readable, tail
 

@@ -23,7 +23,7 @@ def show(pair: Pair) -> None:
     job, judgement = comparisons.judging(pair[0].job.id, pair[1].job.id) or (None, None)
     with st.container(border=True, gap="xsmall"), explained():
         if job and judgement:
-            _verdict(job, judgement, pair, pair if job.parent_id == pair[0].job.id else (pair[1], pair[0]))
+            _verdict(job, judgement, pair, pair if job.origin_id == pair[0].job.id else (pair[1], pair[0]))
         elif job and job.is_active:
             watch(job, _show_progress)
         elif job and job.status != "cancelled":

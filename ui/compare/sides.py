@@ -49,7 +49,7 @@ def _results(pair: Pair, is_blind: bool) -> None:
             st.subheader(side.name if is_blind else f"{side.name}: {called(side, pair)}", anchor=False)
             if not is_blind:
                 _facts(side)
-                show_warnings([doubt.text for doubt in side.delivery.doubts])
+                show_warnings(side.delivery.doubts)
             show_result(side.view, side.delivery)
 
 

@@ -73,7 +73,7 @@ def show_forecast(editor: Editor, forecast: Forecast | None) -> None:
             elif errors and editor.has_plan:
                 st.caption(f":red[Mend {count(errors, 'error')} before the run]")
     if forecast and forecast.too_long:
-        st.warning(literal("\n".join(forecast.too_long)), icon=":material/content_cut:")
+        st.warning(literal("\n".join(map(str, forecast.too_long))), icon=":material/content_cut:")
     if forecast and forecast.edits:
         _show_edits(editor, forecast.edits)
 

@@ -68,9 +68,7 @@ class Editor:
         self._known = self.design
         """With this tab's edits since, and none of those made elsewhere, which the person has not seen yet."""
         self._title = self.view.title
-        found, self.reviewed = reviews.findings(self.id), reviews.reviewed(self.id)
-        self.findings = [finding for finding in found if not finding.is_repair]
-        self.repairs = [finding for finding in found if finding.is_repair]
+        self.findings, self.reviewed = reviews.findings(self.id), reviews.reviewed(self.id)
         self.pending = [finding for finding in self.findings if finding.is_pending]
         self.proposal = actions().proposals.waiting(self.id)
         self.stopped_request = reviews.stopped_request(self.id)

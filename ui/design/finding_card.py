@@ -7,7 +7,7 @@ from zlib import crc32
 import streamlit as st
 
 from autoagents_studio.core.text import count
-from autoagents_studio.core.views import Design, Finding
+from autoagents_studio.core.views import Design, Finding, TriedChange
 
 from .. import routes
 from ..changes import show_changes
@@ -26,7 +26,7 @@ BADGES = {
     "held_back": ":gray-badge[Held back]",
 }
 WITHOUT_STORED_CHANGES = ":gray-badge[Given to the Planner]"
-"""Release 0.1.0 marked a finding as applied without looking at what had changed."""
+"""For an applied finding whose changes are not on record."""
 REMARKS = {
     "unapplied": "The design did not change for this. Reword it, accept it again, or override it.",
     "held_back": "It reads like a finding that you overrode. Reopen it if it is a different one.",
@@ -35,7 +35,7 @@ REMARKS = {
 
 def show_finding(editor: Editor, finding: Finding) -> None:
     with st.container(border=True, gap="xsmall", key=f"finding-{finding.id}"):
-        is_observed = finding.observer != "You" and not finding.evidence
+        is_observed = finding.observer not in ("You", "Improvement")
         source = f"{finding.kind_label} · {finding.observer}" if is_observed else finding.kind_label
         badge = WITHOUT_STORED_CHANGES if finding.state == "applied" and not finding.changes else BADGES[finding.state]
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -51,7 +51,7 @@ def show_finding(editor: Editor, finding: Finding) -> None:
             st.caption("The design has not changed for this yet. Keep or discard the Planner's change first.")
         elif finding.state in REMARKS:
             st.caption(REMARKS[finding.state])
-        if finding.evidence:
+        if isinstance(finding, TriedChange):
             show_evidence(finding.evidence)
             routes.link("improve", "Its scores on cases that the search never saw", id=finding.evidence.improvement)
         elif finding.changes:
@@ -77,7 +77,7 @@ def _show_buttons(editor: Editor, finding: Finding) -> None:
 
     if finding.state in ("open", "unapplied"):
         button("Accept", "check", "accepted")
-        if not finding.evidence:  # other words would not be the ones that were tried
+        if not isinstance(finding, TriedChange):  # other words would not be the ones that were tried
             _show_reword(editor, finding)
         _show_override(editor, finding)
     elif finding.state != "applied" and finding.has_row_in(editor.design):

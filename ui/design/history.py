@@ -30,7 +30,7 @@ def show_reviews(editor: Editor) -> None:
             st.markdown(f"{title} :gray[· {count(len(found), 'finding')}]")
             for finding in page_of(found, editor.key(f"round {number}")):
                 show_finding(editor, finding)
-    show_repairs(editor.repairs, editor.key("repairs"))
+    show_repairs(actions().reviews.repairs(editor.id), editor.key("repairs"))
     st.subheader("Drafting calls", anchor=False)
     show_exchanges(actions().reviews.transcript(editor.id), editor.key("calls"))
 

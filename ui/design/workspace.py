@@ -75,7 +75,7 @@ def _show_plan(editor: Editor) -> None:
         st.subheader("Plan", anchor=False, width="content")
         _show_opener(editor, "a step", editor.design.steps)
     with st.container():
-        show_repairs([repair for repair in editor.repairs if not repair.acknowledged], editor.key("new repairs"))
+        show_repairs(actions().reviews.repairs(editor.id, only_new=True), editor.key("new repairs"))
     with st.container():
         tables.show_plan(editor)
     with st.container(gap="xsmall"):

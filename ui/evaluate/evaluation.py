@@ -66,7 +66,7 @@ def _notices(results: Results, outage: str) -> None:
     if outage:
         st.warning(literal(outage), icon=":material/cloud_off:")
     for warning in results.warnings:
-        st.warning(literal(warning), icon=":material/warning:")
+        st.warning(literal(warning.text), icon=":material/warning:")
 
 
 def _controls(job: Job, can_retry: bool) -> None:

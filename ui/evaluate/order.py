@@ -46,7 +46,7 @@ def show() -> None:
         return
     study = actions().eval_orders.study(replace(order, settings={"parallel": defaults.settings.parallel}))
     for warning in actions().eval_orders.warnings(order, study):
-        st.warning(literal(warning), icon=":material/warning:")
+        st.warning(literal(warning.text), icon=":material/warning:")
     with st.container(horizontal=True, vertical_alignment="center"):
         start = st.button("Start", type="primary", icon=":material/play_arrow:")
         show_estimate(actions().eval_orders.estimate(study), f"Estimate for {count(len(study.cases), 'task')}")

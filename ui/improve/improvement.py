@@ -69,8 +69,7 @@ def _show_findings(results: Improvement) -> None:
         with st.container(border=True, gap="xsmall"):
             st.markdown(f"**{literal(results.team.label(finding.target))}**")
             st.markdown(literal(finding.problem))
-            if finding.evidence:
-                show_evidence(finding.evidence)
+            show_evidence(finding.evidence)
 
 
 def _show_details(results: Improvement) -> None:

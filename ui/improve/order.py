@@ -47,7 +47,7 @@ def _show_form(team_id: str) -> None:
     st.caption("A cap ends the search early. Enough of it is kept back to score what was found.")
     plan = improvements.plan(order, tries)
     for warning in plan.warnings:
-        st.warning(literal(warning), icon=":material/warning:")
+        st.warning(literal(warning.text), icon=":material/warning:")
     with st.container(horizontal=True, vertical_alignment="center"):
         start = st.button("Start", type="primary", icon=":material/play_arrow:")
         cases = f"{count(len(plan.study.cases), 'case')}, {len(plan.spec.held_out):,} of them held out"

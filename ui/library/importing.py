@@ -47,7 +47,7 @@ def import_dialog() -> None:
 
 
 def show_errors(imported: ImportPreview) -> None:
-    show_warnings(list(imported.warnings), "Some of the file's text is left out")
+    show_warnings(imported.warnings, "Check how the file was read")
     if errors := [str(error) for error in imported.errors]:
         more = [f"And {len(errors) - MOST_ERRORS:,} more."] if errors[MOST_ERRORS:] else []
         lines = "".join(f"\n- {literal(one_line(line, 400))}" for line in errors[:MOST_ERRORS] + more)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from autoagents_studio.core.actions.doubts import output_doubts
 from autoagents_studio.core.actions.inspection import StepDetail
+from autoagents_studio.core.actions.result_warnings import output_warnings
 from autoagents_studio.core.actions.run_view import RunView, StepState
 from autoagents_studio.core.text import one_line
 from autoagents_studio.core.views import Result
@@ -114,7 +114,7 @@ def _doubts(result: Result, is_overruled: bool) -> None:
     elif points:
         st.warning(f"**Code found fault with this output.**\n{points}", icon=":material/flag:")
     show_checks(result.checks)
-    show_warnings([doubt.text for doubt in output_doubts(result)], "Before you rely on this output")
+    show_warnings(output_warnings(result), "Before you rely on this output")
     if result.plan_change_failed:
         st.warning(
             "**This step called for a change of plan, which failed.** The plan went on as it was.",

@@ -66,7 +66,7 @@ class RunPage:
     def earlier(self) -> str:
         """The run that this one came from, if it is still there."""
         with suppress(BadInput):
-            return actions().runs.find(self.job.parent_id).id
+            return actions().runs.find(self.job.origin_id).id
         return ""
 
     @cached_property

@@ -19,7 +19,7 @@ def show(page: RunPage) -> None:
     main, side = st.columns([5, 2], gap="medium")
     with main:
         if delivery.result is None:
-            trust.show_warnings(delivery.warnings)
+            trust.show_warnings(delivery.other_warnings)
             st.info("There is no result: the last step has not finished. Steps shows the work so far.")
         else:
             trust.show_panel(page.view, delivery)

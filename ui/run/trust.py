@@ -9,6 +9,7 @@ from autoagents_studio.core.actions.run_view import RunView
 from autoagents_studio.core.actions.trust import Point, trust_points
 from autoagents_studio.core.text import one_line
 from autoagents_studio.core.views import CheckResult
+from autoagents_studio.core.warnings import StudioWarning, texts
 
 from ..text import literal
 
@@ -25,7 +26,7 @@ def show_panel(view: RunView, delivery: Delivery) -> None:
     with st.container(border=True, gap="xsmall", key="run-trust"):
         st.markdown("**How far to trust it**")
         _show_points(trust_points(view, delivery))
-        show_warnings(delivery.warnings)
+        show_warnings(delivery.other_warnings)
 
 
 def show_checks(checks: Iterable[CheckResult]) -> None:
@@ -35,8 +36,8 @@ def show_checks(checks: Iterable[CheckResult]) -> None:
     )
 
 
-def show_warnings(warnings: list[str], title: str = "Before you rely on this result") -> None:
-    if warnings:
+def show_warnings(given: Iterable[StudioWarning], title: str = "Before you rely on this result") -> None:
+    if warnings := texts(given):
         more = [f"And {len(warnings) - MOST_WARNINGS:,} more."] if warnings[MOST_WARNINGS:] else []
         lines = "".join(f"\n- {literal(one_line(line, WARNING_WIDTH))}" for line in warnings[:MOST_WARNINGS] + more)
         st.warning(f"**{title}**\n{lines}", icon=":material/warning:")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from autoagents_studio.core.views import FORMER_BUDGETS, Settings
+from autoagents_studio.core.views import NOMINAL_BUDGETS, Settings
 
 from ..fields import number_field
 from ..session import actions
@@ -14,10 +14,10 @@ def setting_input(settings: Settings, name: str, **options: Any) -> int | None:
 
 def hints(settings: Settings, name: str, help: str = "") -> dict[str, Any]:
     """A budget can be left empty, and then shows the figure that follows from the model."""
-    if name not in FORMER_BUDGETS:
+    if name not in NOMINAL_BUDGETS:
         return {"help": help or None}
     figure = actions().profiles.unset_budget(settings, name)
     return {
         "placeholder": f"{figure:,}, from the model" if figure else "From the model",
-        "help": f"{help} Empty follows the model's profile, and {FORMER_BUDGETS[name]:,} counts as empty.".strip(),
+        "help": f"{help} Empty follows the model's profile.".strip(),
     }

@@ -30,11 +30,11 @@ def show(batch_id: str) -> None:
     with st.container():
         if cause := why_stopped(job):
             st.warning(literal(cause), icon=":material/pause_circle:")
-        for warning in results.study.warnings:
-            st.warning(literal(warning), icon=":material/warning:")
+        for warning in results.plan.warnings:
+            st.warning(literal(warning.text), icon=":material/warning:")
         if job.status == "paused" and (left := len(results.rows) - results.counts["done"]):
             show_estimate(
-                actions().batch_orders.estimate(results.study, left), f"Estimate for the other {count(left, 'row')}"
+                actions().batch_orders.estimate(results.plan, left), f"Estimate for the other {count(left, 'row')}"
             )
     # A batch that is done may yet have its failed rows tried again.
     every = IDLE_SECONDS if job.status == "done" else wholes.seconds_between_looks(job)
@@ -64,7 +64,7 @@ def _table(results: BatchResults) -> None:
     facts = " · ".join(filter(None, [states, spending(job.spent_by_now), job.activity]))
     st.markdown(f"{status_badge(job)} :gray[{literal(facts)}]")
     # Streamlit needs a name of its own for each column, which a table need not have.
-    labels = [*results.study.columns, "Status", *results.field_names, "Result", "Notes"]
+    labels = [*results.plan.columns, "Status", *results.field_names, "Result", "Notes"]
     rows = [
         [*row.cells, _status(row), *map(row.field, results.field_names), row.result, row.notes] for row in results.rows
     ]

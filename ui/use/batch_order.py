@@ -39,19 +39,19 @@ def show(team_id: str, title: str, team: Design) -> None:
             )
     table = orders.table(held[1], file.name, file.getvalue())
     matching = _matching(team, table, orders.matched(held[1], table), f"batch {file.file_id} {key}", bool(files))
-    study = orders.study(held[1], title, table, matching)
-    for warning in study.warnings:
-        st.warning(literal(warning), icon=":material/warning:")
+    plan = orders.plan(held[1], title, table, matching)
+    for warning in plan.warnings:
+        st.warning(literal(warning.text), icon=":material/warning:")
     caps = NewJobCaps("batch")
-    rows = len(study.cases)
+    rows = len(plan.cases)
     with st.container(horizontal=True, vertical_alignment="center"):
         trying = rows > TRIAL_PARTS and st.button(
             f"Try {TRIAL_PARTS} rows first", type="primary", icon=":material/science:"
         )
         running = st.button(f"Run {count(rows, 'row')}", type="secondary" if rows > TRIAL_PARTS else "primary")
-        show_estimate(orders.estimate(study, rows), f"Estimate for {count(rows, 'row')}")
+        show_estimate(orders.estimate(plan, rows), f"Estimate for {count(rows, 'row')}")
     if trying or running:
-        caps.go_to_job("use", batch=once(actions().batches.start, study, caps.read(), trying))
+        caps.go_to_job("use", batch=once(actions().batches.start, plan, caps.read(), trying))
 
 
 def _matching(team: Design, table: BatchTable, found: Matching, key: str, has_files: bool) -> Matching:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Protocol
 
+from ...batches.parent_plan import Case, Part
 from ...design.model import Attachment, Design
 from ...design.settings import Effort
 from ...errors import BadInput
@@ -13,11 +14,12 @@ from ...execution.memory.long_term import Result
 from ...llm.profile import ModelProfile
 from ...scoring import AnswerFields, Judgement, RubricGrade, TaskScore
 from ...text import count, fold, one_line, suggest
+from ...warnings import StudioWarning
 from ..methods import TITLES
 from ..public_data import File
 from ..scores import Row, Score, mean_score
 from ..sources import Source
-from ..study import Case, Part, Study
+from ..study import Study
 
 Scorer = Callable[[Result], TaskScore]
 
@@ -108,7 +110,7 @@ class Experiment(ABC):
         """Further tables of scores, by their titles."""
         return {}
 
-    def warnings(self, cases: Sequence[Case], files: Sequence[File], profile: ModelProfile) -> Iterator[str]:
+    def warnings(self, cases: Sequence[Case], files: Sequence[File], profile: ModelProfile) -> Iterator[StudioWarning]:
         """For the person to know before anything is spent. The profile is that of the agents' model."""
         yield from ()
 

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from ...batches.parent_plan import Case, Part
 from ...scoring import Winner
 from .. import public_data, sources
 from ..scores import Row, Score, share, win_rate
-from ..study import Case, Part, Study
+from ..study import Study
 from .base import Experiment, PartReader, Supply
 
 JUDGE = "judge"

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
+from ...batches.parent_plan import Case, Part
 from ...errors import BadInput
 from ...scoring import Winner
 from .. import public_data, sources
 from ..material import unread_notice
 from ..methods import AUTOAGENTS, SINGLE_CALL
 from ..scores import Row, Score, win_rate
-from ..study import Case, Part, Study
+from ..study import Study
 from .base import Experiment, PartReader, Supply, awaiting_judge
 
 RESULTS: dict[Winner, str] = {"first": "Won", "second": "Lost", "tie": "Tied"}

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from ...batches.parent_plan import Case, Part
 from ..methods import AUTOAGENTS
 from ..scores import Row, Score
-from ..study import Case, Part, Study
+from ..study import Study
 from .base import Experiment, PartReader, Supply
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
+from ...batches.parent_plan import Case
 from ...scoring import TaskScore
 from ...text import count
 from .. import public_data, sources
 from ..mentions import score_story
 from ..methods import ABLATIONS, AUTOAGENTS, SINGLE_CALL, TITLES
-from ..study import Case, Study
+from ..study import Study
 from .base import ScoredByCode, Supply
 
 # By the number of questions in a story, and in the order of `Trivia.methods`.

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from statistics import fmean
 
+from ...batches.named_files import SuppliedFiles
+from ...batches.parent_plan import Case, Part
 from ...design import parameters
 from ...design.fields import field_name
 from ...design.model import Attachment, Design
@@ -13,15 +15,15 @@ from ...execution.memory.long_term import Result
 from ...llm.profile import ModelProfile
 from ...scoring import AnswerFields, TaskScore
 from ...text import fold, one_line
+from ...warnings import StudioWarning
 from .. import own_cases
 from ..expected_fields import field_types, score_fields
 from ..material import unread_notice
 from ..mentions import score_words
 from ..methods import AUTOAGENTS, SINGLE_CALL
-from ..named_files import SuppliedFiles
 from ..public_data import File
 from ..scores import Row
-from ..study import Case, Part, Study
+from ..study import Study
 from .base import PartReader, ScoredByCode, Supply, awaiting_judge
 
 
@@ -41,7 +43,7 @@ class UserCases(ScoredByCode):
             _with_task(case, supply.teams).but(field_types=field_types(case.fields, supply.teams)) for case in cases
         ]
 
-    def warnings(self, cases: Sequence[Case], files: Sequence[File], profile: ModelProfile) -> Iterator[str]:
+    def warnings(self, cases: Sequence[Case], files: Sequence[File], profile: ModelProfile) -> Iterator[StudioWarning]:
         return (warning for file in files for warning in own_cases.warnings(*file))
 
     def parts(self, study: Study, case: Case) -> Iterator[Part]:

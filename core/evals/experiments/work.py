@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from ...batches.parent_plan import Case, Part, Recipe
 from ...errors import BadInput
 from ...llm.profile import ModelProfile
 from ...scoring import TaskScore
 from ...text import one_line
 from ...tools import sandbox
+from ...warnings import StudioWarning, WarningCode
 from ..methods import AUTOAGENTS, ONE_AGENT, SINGLE_CALL
 from ..public_data import File
 from ..scores import Row, Score, mean_score
-from ..study import Case, Part, Recipe, Study
+from ..study import Study
 from ..work import FAMILIES, task_for
 from ..work.task import ReadTask
 from .base import PartReader, ScoredByCode, Supply, awaiting_judge
@@ -68,15 +70,12 @@ class Work(ScoredByCode):
             tables[family] = self.scores(study, its)
         return {title: scores for title, scores in tables.items() if scores[0].n}
 
-    def warnings(self, cases: Sequence[Case], files: Sequence[File], profile: ModelProfile) -> Iterator[str]:
+    def warnings(self, cases: Sequence[Case], files: Sequence[File], profile: ModelProfile) -> Iterator[StudioWarning]:
         longest = max((case.reading_tokens for case in cases if _family(case) == "documents"), default=0)
         if longest and (profile.context_tokens or 0) > longest:
-            yield (
-                f"A task's documents, about {longest:,} tokens, fit the model's context of {profile.context_tokens:,}. "
-                "They are meant not to: raise the size, or lower the context in Settings."
-            )
+            yield WarningCode.DOCUMENTS_FIT.of(tokens=longest, context=profile.context_tokens or 0)
         if any(_family(case) == "programs" for case in cases) and (missing := sandbox.missing()):
-            yield f"Programs are tested only in a sandbox, and without one those tasks do not count. {missing}"
+            yield WarningCode.NO_SANDBOX.of(detail=missing)
 
 
 def _case(supply: Supply, number: int) -> Case:

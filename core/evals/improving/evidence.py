@@ -6,7 +6,7 @@ from itertools import pairwise
 from ...design.diff import diff
 from ...design.model import Design
 from ...drafting.evidence import CaseChange, Evidence, FieldEdit
-from ...drafting.findings import Finding
+from ...drafting.findings import TriedChange
 from ...improvement import Candidate
 from ..scores import Row
 from .texts import places, text_at, with_texts
@@ -14,7 +14,7 @@ from .texts import places, text_at, with_texts
 RowsOf = Callable[[Candidate], Sequence[Row]]
 
 
-def findings_for(improvement: str, team: Design, lineage: Sequence[Candidate], rows_of: RowsOf) -> list[Finding]:
+def findings_for(improvement: str, team: Design, lineage: Sequence[Candidate], rows_of: RowsOf) -> list[TriedChange]:
     """Each sets two teams that were run against each other, so its figures are measured, and no sum of others."""
     cuts = _cuts(lineage, [sum(row.score or 0 for row in rows_of(one)) for one in lineage])
     return [_finding(improvement, team, lineage[start : end + 1], rows_of) for start, end in pairwise(cuts)]
@@ -35,7 +35,7 @@ def _differing(older: Candidate, newer: Candidate) -> set[str]:
     return {name for name, _ in older.changed.items() ^ newer.changed.items()}
 
 
-def _finding(improvement: str, team: Design, stretch: Sequence[Candidate], rows_of: RowsOf) -> Finding:
+def _finding(improvement: str, team: Design, stretch: Sequence[Candidate], rows_of: RowsOf) -> TriedChange:
     first, last = stretch[0], stretch[-1]
     old, new = with_texts(team, first.changed), with_texts(team, last.changed)
     edits = [
@@ -58,4 +58,6 @@ def _finding(improvement: str, team: Design, stretch: Sequence[Candidate], rows_
         follows_others=bool(first.changed),
     )
     problem = " ".join(dict.fromkeys(one.problem for one in stretch[1:]))
-    return Finding(observer="Improvement", kind="tested", target=edits[0].target, problem=problem, evidence=evidence)
+    return TriedChange(
+        observer="Improvement", kind="tested", target=edits[0].target, problem=problem, evidence=evidence
+    )

@@ -1,6 +1,6 @@
 """Tasks that are made from a seed and scored by code. A recipe must give the same task in every release."""
 
-from ..study import Recipe
+from ...batches.parent_plan import Recipe
 from .documents import DocumentsTask
 from .limits import LimitsTask
 from .programs import ProgramTask

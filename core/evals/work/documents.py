@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from random import Random
 
+from ...batches.parent_plan import Recipe
 from ...scoring import TaskScore
 from ...tokens import BYTES_PER_TOKEN
-from ..study import Recipe
 from .task import ReadTask
 
 FILES, MOST_FILES = 6, 60

@@ -1,9 +1,9 @@
 """Writing a text within limits of length and wording."""
 
+from ...batches.parent_plan import Recipe
 from ...execution.verification.checking import words_in
 from ...matching import says
 from ...scoring import TaskScore
-from ..study import Recipe
 from .task import ReadTask
 
 # What to write, the phrases that may be required, and the words that come to mind first, which may be forbidden.

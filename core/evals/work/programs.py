@@ -9,7 +9,7 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
-from ..study import Recipe
+from ...batches.parent_plan import Recipe
 from .task import WorkTask
 
 SHOWN, HIDDEN = 3, 30

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from ...figures import DIGITS, readings
+from ...batches.parent_plan import Recipe
+from ...figures import DIGITS
+from ...numbers import readings
 from ...scoring import TaskScore
-from ..study import Recipe
 from .task import ReadTask
 
 ROWS = 2000

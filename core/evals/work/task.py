@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from random import Random
 from typing import TypeVar
 
+from ...batches.parent_plan import Recipe
 from ...scoring import TaskScore
-from ..study import Recipe
 
 Variant = TypeVar("Variant")
 

@@ -1,8 +1,8 @@
-"""Typed messages as Chat Completions spells them, and back."""
+"""Typed messages as Chat Completions spells them."""
 
 from base64 import b64encode
 
-from ..messages import NATIVE, Json, Message, Picture, Request, Text, ToolCall, ToolResult, assistant
+from ..messages import NATIVE, Json, Message, Picture, Request, Text, ToolCall, ToolResult
 from .thinking import wire_thinking
 
 
@@ -40,16 +40,3 @@ def _wire_part(part: Text | Picture) -> Json:
     if isinstance(part, Text):
         return {"type": "text", "text": part.text}
     return {"type": "image_url", "image_url": {"url": f"data:{part.media_type};base64,{b64encode(part.data).decode()}"}}
-
-
-def typed_message(wire: Json) -> Message:
-    text = wire.get("content") or ""
-    if wire["role"] == "assistant":
-        return assistant(text, tool_calls=tuple(map(typed_tool_call, wire.get("tool_calls") or ())))
-    part = ToolResult(call_id=wire["tool_call_id"], text=text) if wire["role"] == "tool" else Text(text=text)
-    return Message(role=wire["role"], parts=(part,))
-
-
-def typed_tool_call(wire: Json) -> ToolCall:
-    own = {name: value for name, value in wire.items() if name not in ("id", "type", "function")}
-    return ToolCall(id=wire["id"], **wire["function"], provider_data=own)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from ...errors import BadInput
 from ...text import decode
-from ..gaps import Gap, not_read
+from ..gaps import Gap, encoding_mark, not_read
 from ..sections import CONVERTED, HTML, PICTURES, cite, suffix
 from .limits import MAX_TEXT_CHARACTERS, Source, Swollen
 from .notation import Part
@@ -51,7 +51,9 @@ def text_of(source: Source) -> str:
 def parts_of(source: Source) -> Iterator[Part]:
     kind = suffix(source.name)
     if kind not in CONVERTED:
-        yield "", plain_text(source.name, source.data)
+        text = plain_text(source.name, source.data)
+        # A file of its own stays as it is, since code may parse it. Its note comes from its original.
+        yield "", encoding_mark(source.data) + text if source.depth else text
         return
     try:
         yield from importlib.import_module(f".{READERS[kind]}", __package__).read(source)

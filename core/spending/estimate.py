@@ -1,10 +1,11 @@
-"""What a run may use, from one in which every first draft is short and passes to one that hits every round limit."""
+"""Estimates of calls, tokens and cost. Low: every first draft is short and passes. High: every round limit is hit."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
 
 from ..design.model import Design, Step
+from ..design.settings import Settings
 from ..design.step_fields import SOURCES
 from ..llm.connections import ChosenModel, Connections
 from ..llm.messages import Usage
@@ -38,64 +39,97 @@ class Estimate:
     low: Spend
     high: Spend
 
-
-def estimate(
-    design: Design,
-    connections: Connections,
-    sizes: Mapping[str, int],
-    kept: Collection[str] = (),
-    items: Mapping[str, int] | None = None,
-    written: Collection[str] = (),
-) -> Estimate:
-    """`sizes` gives each attachment's tokens, and `items` how many a step has left to do, where that is known.
-
-    `written` are the steps and items whose output the person wrote. Retries and changes of plan are not counted.
-    """
-    steps = [step for step in design.steps if step.id not in kept]
-    return Estimate(
-        *(
-            _Guess(design, connections, sizes, items or {}, high).of(steps, Counter(map(step_of, written)))
-            for high in (False, True)
-        )
-    )
+    def times(self, number: int) -> "Estimate":
+        return Estimate(self.low.times(number), self.high.times(number))
 
 
-class _Guess:
-    def __init__(
-        self, design: Design, connections: Connections, sizes: Mapping[str, int], items: Mapping[str, int], high: bool
-    ) -> None:
-        self._design, self._connections, self._sizes, self._high = design, connections, sizes, high
-        settings, budgets = design.settings, connections.budgets(design.settings)
-        longest = min(budgets.output_tokens, LONG_DRAFT_TOKENS)
-        self._draft = longest if high else min(longest, SHORT_DRAFT_TOKENS)
-        self._budget = budgets.memory_tokens
-        self._rounds = settings.step_rounds if high and settings.verify else 1
+class Tally:
+    """Adds up the calls of one bound of an estimate, by model, and prices them. Every estimate is made with this."""
+
+    def __init__(self, connections: Connections, high: bool) -> None:
+        self.connections = connections
+        self.high = high
         self._calls, self._read, self._written = Counter[Place](), Counter[Place](), Counter[Place]()
-        self._for_each_steps = [step for step in design.steps if step.for_each]
-        self._items, self._times = items, 1
         self._models: dict[Place, ChosenModel] = {}
 
-    def of(self, steps: list[Step], written: Counter[str]) -> Spend:
-        for step in steps:
-            if step.for_each or not written[step.id]:
-                self._add_merging(step)
-            self._times = 0 if step.when and not self._high else max(0, self._number_of_items(step) - written[step.id])
-            self._add_step(step)
-            self._times = written[step.id]
-            self._add_adoption(step)
+    def add(self, model: ChosenModel, calls: int, prompt: int, reply: int) -> None:
+        """`prompt` and `reply` are the tokens of each call."""
+        self._models[model.place] = model
+        self._calls[model.place] += calls
+        self._read[model.place] += calls * prompt
+        self._written[model.place] += calls * reply
+
+    def add_reading(self, model: ChosenModel, prompt: int) -> None:
+        """Tokens that are read in calls which are counted elsewhere."""
+        self._models[model.place] = model
+        self._read[model.place] += prompt
+
+    def draft_tokens(self, settings: Settings) -> int:
+        longest = min(self.connections.budgets(settings).output_tokens, LONG_DRAFT_TOKENS)
+        return longest if self.high else min(longest, SHORT_DRAFT_TOKENS)
+
+    def total(self) -> Spend:
         costs = [self._cost(place) for place in +self._calls]
         cost = None if None in costs or not costs else sum(filter(None, costs))
         return Spend(self._calls.total(), self._read.total() + self._written.total(), cost)
 
     def _cost(self, place: Place) -> float | None:
-        """By its mean call, since a request as large as all of them together may have a higher rate."""
+        """Prices the mean call, since a request as large as all of them together may have a higher rate."""
         calls = self._calls[place]
         mean = Usage(prompt_tokens=self._read[place] // calls, completion_tokens=self._written[place] // calls)
         cost = self._models[place].cost(mean)
         return cost and cost * calls
 
+
+def estimate_with(connections: Connections, add_calls: Callable[[Tally], None]) -> Estimate:
+    """Calls `add_calls` once for each bound."""
+    low, high = Tally(connections, high=False), Tally(connections, high=True)
+    add_calls(low)
+    add_calls(high)
+    return Estimate(low.total(), high.total())
+
+
+@dataclass(frozen=True)
+class RunFacts:
+    """What is known of a run besides its design."""
+
+    attachment_tokens: Mapping[str, int] = field(default_factory=dict)
+    kept: Collection[str] = ()
+    """The steps that need not be done."""
+    open_items: Mapping[str, int] = field(default_factory=dict)
+    """How many items a step has left to do, where that is known."""
+    edited: Collection[str] = ()
+    """The steps and items whose output the person wrote."""
+
+
+def estimate_run(design: Design, connections: Connections, facts: RunFacts) -> Estimate:
+    return estimate_with(connections, lambda tally: RunCalls(tally, design, facts).add())
+
+
+class RunCalls:
+    """Adds the calls of a run to a tally. Retries and changes of plan are not counted."""
+
+    def __init__(self, tally: Tally, design: Design, facts: RunFacts, runs: int = 1) -> None:
+        self._tally, self._design, self._facts, self._runs = tally, design, facts, runs
+        self._connections, self._high, settings = tally.connections, tally.high, design.settings
+        self._draft = tally.draft_tokens(settings)
+        self._budget = tally.connections.budgets(settings).memory_tokens
+        self._rounds = settings.step_rounds if tally.high and settings.verify else 1
+        self._for_each_steps = [step for step in design.steps if step.for_each]
+        self._times = 1
+
+    def add(self) -> None:
+        edited = Counter(map(step_of, self._facts.edited))
+        for step in (step for step in self._design.steps if step.id not in self._facts.kept):
+            if step.for_each or not edited[step.id]:
+                self._add_merging(step)
+            self._times = 0 if step.when and not self._high else max(0, self._number_of_items(step) - edited[step.id])
+            self._add_step(step)
+            self._times = edited[step.id]
+            self._add_adoption(step)
+
     def _number_of_items(self, step: Step) -> int:
-        return self._items.get(step.id, GUESSED_ITEMS[self._high]) if step.for_each else 1
+        return self._facts.open_items.get(step.id, GUESSED_ITEMS[self._high]) if step.for_each else 1
 
     def _add_merging(self, step: Step) -> None:
         self._times = 1
@@ -110,7 +144,7 @@ class _Guess:
 
     def _add_step(self, step: Step) -> None:
         design, settings, observer = self._design, self._design.settings, self._connections.model_for("observer")
-        attached = sum(self._sizes.get(item.name, 0) for item in design.attachments_of(step))
+        attached = sum(self._facts.attachment_tokens.get(item.name, 0) for item in design.attachments_of(step))
         attached //= max(1, self._number_of_items(step)) if step.for_each in SOURCES else 1
         recalled = len(step.needs) * self._draft
         brief = WORDING_TOKENS + tokens(design.task + step.instruction + step.inputs + step.expected_output)
@@ -140,7 +174,4 @@ class _Guess:
             self._add(self._connections.model_for("observer"), 1, brief, VERDICT_TOKENS)
 
     def _add(self, model: ChosenModel, calls: int, prompt: int, reply: int) -> None:
-        self._models[model.place], calls = model, calls * self._times
-        self._calls[model.place] += calls
-        self._read[model.place] += calls * prompt
-        self._written[model.place] += calls * reply
+        self._tally.add(model, calls * self._times * self._runs, prompt, reply)

@@ -5,11 +5,13 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from ..design import sheets
+from ..tables import writing
+from ..tables.reading import MAX_UNPACKED_BYTES, Line, read_xlsx
 from ..text import count, one_line
-from ..tools.formats.limits import Allowance, Source
-from ..tools.formats.number_formats import shown
-from ..tools.formats.sheets import Sheet
+from ..warnings import StudioWarning, WarningCode
+from .formats.limits import Allowance, Source
+from .formats.number_formats import shown
+from .formats.sheets import Sheet
 
 NOT_CALCULATED = "#NOT CALCULATED"
 """Stands for a formula that was saved without its result."""
@@ -21,30 +23,28 @@ ONLY_ROUNDED = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
 
 
 class Workbook(NamedTuple):
-    sheets: dict[str, list[sheets.Line]]
+    sheets: dict[str, list[Line]]
     hidden_rows: dict[str, list[int]]
     """By sheet, the numbers of the filled rows that are hidden or filtered out. They are not among its lines."""
     hidden_sheets: list[str]
     """Those that have cells. They are not among the `sheets`."""
 
-    def warnings(self, titles: Iterable[str]) -> Iterator[str]:
+    def warnings(self, titles: Iterable[str]) -> Iterator[StudioWarning]:
         """On what is left out of these sheets, and of the workbook."""
         for title in titles:
             if hidden := self.hidden_rows.get(title):
-                yield (
-                    f"Left out, since they are hidden or filtered out in the sheet '{one_line(title)}': "
-                    f"{count(len(hidden), 'row')} ({one_line(', '.join(map(str, hidden)))}). Show them to include them."
-                )
+                numbers = one_line(", ".join(map(str, hidden)))
+                yield WarningCode.HIDDEN_ROWS.of(sheet=one_line(title), rows=count(len(hidden), "row"), numbers=numbers)
         for title in self.hidden_sheets:
-            yield f"The sheet '{one_line(title)}' is hidden, and is left out."
+            yield WarningCode.HIDDEN_SHEET.of(sheet=one_line(title))
 
 
 def read(name: str, data: bytes, keep_formulas: bool = False) -> Workbook:
     """With `keep_formulas`, one that was saved without its result stays the text that was typed."""
-    from ..tools.formats.xlsx import layouts  # openpyxl is slow to import
+    from .formats.xlsx import layouts  # openpyxl is slow to import
 
-    typed, saved = sheets.read_xlsx(name, data), sheets.read_xlsx(name, data, _value)
-    layout, book = layouts(Source(name, data, Allowance(sheets.MAX_UNPACKED_BYTES, ocr_until=0))), Workbook({}, {}, [])
+    typed, saved = read_xlsx(name, data), read_xlsx(name, data, _value)
+    layout, book = layouts(Source(name, data, Allowance(MAX_UNPACKED_BYTES, ocr_until=0))), Workbook({}, {}, [])
     for title, lines in typed.items():
         sheet = layout.get(title) or Sheet(title, hidden=False)
         if sheet.hidden:
@@ -72,8 +72,8 @@ def _value(cell: Any) -> object:
         return value if code in ("General", "@") else shown(value, code)
     text = shown(value, code)
     if not isinstance(value, int | float):
-        return sheets.TypedCell(text, to_excel(value), code)  # type: ignore[no-untyped-call]
-    return sheets.TypedCell(shown(value, "General") if ONLY_ROUNDED.fullmatch(text) else text, value, code)
+        return writing.TypedCell(text, to_excel(value), code)  # type: ignore[no-untyped-call]
+    return writing.TypedCell(shown(value, "General") if ONLY_ROUNDED.fullmatch(text) else text, value, code)
 
 
 def _with_results(typed: list[str], saved: list[str], keep_formulas: bool) -> list[str]:

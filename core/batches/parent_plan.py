@@ -1,0 +1,166 @@
+"""The plan of a parent job, which is a batch, an evaluation or an improvement: its cases, and who does them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ..design import edits
+from ..design.fields import field_name
+from ..design.model import Attachment, Design
+from ..design.parameters import with_values
+from ..design.step_fields import FieldType
+from ..scoring import Winner
+from ..tables.writing import TypedCell
+from ..values import Value
+from ..warnings import StudioWarning
+
+TRIAL_PARTS = 3
+"""A batch that is tried out pauses after so many rows."""
+
+
+class Recipe(Value):
+    """All that it takes to generate one task again."""
+
+    family: str
+    number: int
+    """Within its family."""
+    seed: int
+    size: int
+
+
+class Case(Value):
+    number: int = 0
+    """Its place in the data, from 0."""
+    title: str
+    task: str
+    is_for_teams_task: bool = False
+    """It gave no task, so each team does its own. `task` is then the first team's, for a baseline and a judge."""
+    beside_task: str = ""
+    """The values that a team gets in its agents and steps, and not in its task."""
+    expected: tuple[tuple[str, ...], ...] = ()
+    """What the result must mention, each with its accepted spellings."""
+    rubric: str = ""
+    fields: dict[str, str] = {}  # noqa: RUF012
+    """What the last step's fields should be, as a person types them."""
+    field_types: dict[str, FieldType] = {}  # noqa: RUF012
+    attachments: tuple[Attachment, ...] = ()
+    answers: tuple[str, ...] = ()
+    """To check the judge: two answers, of which people `preferred` one."""
+    preferred: Winner = "tie"
+    values: dict[str, str] = {}  # noqa: RUF012
+    """For a team's parameters."""
+    attachment: str = ""
+    """In a batch: the name of its own one, among those of the study's `own_attachments`."""
+    cells: tuple[str, ...] = ()
+    """Its row in a batch's table."""
+    typed_cells: dict[int, tuple[bool | float, str]] = {}  # noqa: RUF012
+    """By position, the value and the number format of those cells that are numbers or dates."""
+    recipe: Recipe | None = None
+    reading_tokens: int = 0
+    """Of its attachments, or of the files that its recipe gives."""
+    computed_tokens: int = 0
+    """Of those files, what a team only computes on. A single call is sent that too."""
+
+    @property
+    def whole_task(self) -> str:
+        """For whoever has no place for the values: a baseline, the Planner or a judge."""
+        return "\n\n".join(filter(None, [self.task, self.beside_task]))
+
+    @property
+    def wanted(self) -> str:
+        """What it is scored by, in words."""
+        words = [f'"{spellings[0]}"' for spellings in self.expected]
+        has = " and ".join([*words, *(f'the {name} "{value}"' for name, value in self.fields.items())])
+        return f"{f'The right result has {has}.' * bool(has)} {self.rubric}".strip()
+
+    def row(self) -> list[str]:
+        """Its cells, with their types."""
+        typed = self.typed_cells
+        return [TypedCell(text, *typed[at]) if at in typed else text for at, text in enumerate(self.cells)]
+
+    def given_to(self, design: Design) -> Design:
+        """With its task, and its values for the parameters that the design has."""
+        known = {field_name(one.name): one.name for one in design.parameters}
+        values = {known[field_name(name)]: value for name, value in self.values.items() if field_name(name) in known}
+        is_own = self.is_for_teams_task and design.task
+        task = self.task if design.parameters else self.whole_task
+        return with_values(design, values).but(task=design.task if is_own else task or design.task)
+
+
+class Arm(Value):
+    """One of the methods that are compared."""
+
+    name: str
+    title: str
+    design: Design
+    """All but the task. Without steps, a team is drafted for each task."""
+    baseline: str = ""
+
+
+class ParentPlan(Value):
+    """What a parent job was ordered to do. Each arm does each case, as a child job."""
+
+    title: str
+    cases: tuple[Case, ...]
+    arms: tuple[Arm, ...]
+    parallel: int
+    """How many child jobs run at once."""
+    input_files: tuple[str, ...] = ()
+    """The paths that a command read it from, which its results must never overwrite."""
+    warnings: tuple[StudioWarning, ...] = ()
+    """What bears on its results, and was known before it began."""
+
+    def design_for(self, case: Case, arm: Arm) -> Design:
+        return edits.with_only(case.given_to(arm.design), case.attachments)
+
+
+class Batch(ParentPlan):
+    """One team, run once for each row of a table. Nothing is scored."""
+
+    columns: tuple[str, ...] = ()
+    """The table's header."""
+    own_attachments: frozenset[str] = frozenset()
+    """The team's attachments that go only to the rows that name them."""
+    in_place_of: str = ""
+    """The attachment that the team expects, and that a row's own one replaces."""
+
+    def design_for(self, case: Case, arm: Arm) -> Design:
+        design = case.given_to(arm.design)
+        kept = [
+            item for item in design.attachments if item.name == case.attachment or item.name not in self.own_attachments
+        ]
+        design = design.but(attachments=kept)
+        own = next((item for item in kept if item.name == case.attachment), None)
+        return edits.in_place_of(design, self.in_place_of, own) if own and self.in_place_of else design
+
+    def parts(self) -> list["Part"]:
+        return [Part(case, self.arms[0]) for case in self.cases]
+
+
+@dataclass(frozen=True)
+class Part:
+    """One job of an evaluation: a method doing a task, or a model or hidden tests judging answers to it."""
+
+    case: Case
+    arm: Arm | None = None
+    """None for a judging."""
+    judged: tuple["Part", ...] = ()
+    """The runs whose results a judging reads: two to compare, one to grade, or none if the case holds the answers."""
+    fields: Mapping[str, FieldType] = field(default_factory=dict, compare=False)
+    """In place of a grade: those that are read from the one result."""
+
+    @property
+    def key(self) -> str:
+        """Stored with its job, so its form must not change."""
+        if self.arm:
+            return f"{self.case.number} run {self.arm.name}"
+        return " ".join(
+            [
+                str(self.case.number),
+                "read" if self.fields else "judge",
+                *(part.arm.name for part in self.judged if part.arm),
+            ]
+        )
+
+    @property
+    def is_grading(self) -> bool:
+        return len(self.judged) == 1

@@ -1,0 +1,1 @@
+"""Estimates of what work will use, and the sharing of caps."""
