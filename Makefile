@@ -18,7 +18,7 @@ install: .venv/installed
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --only-binary :all: -r requirements-$$extra.txt \
 	|| $(BIN)/python -m pip install --quiet --disable-pip-version-check --only-binary :all: -r requirements-$$extra.txt \
 	|| echo "The extra '$$extra' has no wheels for this computer, and was left out. All else works."; done
-	$(BIN)/python -c "import autoagents_studio.cli.commands, autoagents_studio.core.llm.chat.adapter, genai_prices.data"
+	$(BIN)/python -c "import autoagents_studio.cli.commands, autoagents_studio.core.llm.protocols.chat, genai_prices.data"
 	touch $@
 
 run: install
@@ -33,7 +33,7 @@ run: install
 # The real model needs every core, so it has the machine to itself.
 test: install .venv/oidc/installed
 	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -m "not real_model"
-	$(BIN)/pytest tests/engine -m real_model
+	$(BIN)/pytest tests/core/llm/builtin -m real_model
 
 # mypy finds a package by its folder's name, which here is the checkout's.
 lint: install

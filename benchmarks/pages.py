@@ -19,8 +19,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from playwright.sync_api import expect
 
 from autoagents_studio import Studio
-from autoagents_studio.core.actions.runs import RunOptions
-from autoagents_studio.core.design import team_file
+from autoagents_studio.core.actions.runs.runs import RunOptions
+from autoagents_studio.core.design.files import team_file
 from support import grid
 from support.app import chromium, served
 from support.endpoint import ScriptedEndpoint

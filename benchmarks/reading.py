@@ -17,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 import pypdfium2
 
-from autoagents_studio.core.tools.reader import Reader
+from autoagents_studio.core.documents.reader_process import Reader
 from support.documents import pdf
 
 from .markdown import machine, table

@@ -12,8 +12,8 @@ from collections import Counter
 from pathlib import Path
 from statistics import fmean
 
-from autoagents_studio.core.evals.mentions import answered
-from autoagents_studio.core.evals.public_data import trivia
+from autoagents_studio.core.evals.datasets.public_data import trivia
+from autoagents_studio.core.evals.scoring.expectations import answered
 
 PUBLISHED = {"standard": 74.6, "cot": 67.1, "spp-profile": 79.1, "spp": 79.9}
 

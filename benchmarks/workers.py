@@ -13,8 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autoagents_studio import Studio
-from autoagents_studio.core.actions.runs import RunOptions
-from autoagents_studio.core.jobs.worker import JOBS_AT_ONCE
+from autoagents_studio.core.actions.runs.runs import RunOptions
+from autoagents_studio.core.jobs.runners.queue_runner import JOBS_AT_ONCE
 from autoagents_studio.core.store import Store
 from tests.support.endpoint import Say, ScriptedEndpoint
 from tests.support.postgres import NO_SERVER, SERVER, fresh_database

@@ -9,24 +9,39 @@ import typer
 
 from autoagents_studio.core.errors import BadInput, NotFound, StudioError
 
-from . import batches, evals, improve, mcp, results, runs, serve, teams, tokens
+from . import batch_command, eval_commands, improve_command, run_commands, server_commands, team_commands
 from .console import WarningHandler, documents_put, put_json, say
 from .options import with_option_groups
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-COMMANDS: list[Callable[..., None]] = [serve.serve, teams.draft, teams.check]
-COMMANDS += [runs.run, runs.resume, runs.runs, runs.show, runs.pause, runs.cancel]
-COMMANDS += [batches.batch, improve.improve, results.export, results.ask, tokens.token, serve.worker, mcp.mcp]
+COMMANDS: list[Callable[..., None]] = [server_commands.serve, team_commands.draft, team_commands.check]
+COMMANDS += [
+    run_commands.run,
+    run_commands.resume,
+    run_commands.runs,
+    run_commands.show,
+    run_commands.pause,
+    run_commands.cancel,
+]
+COMMANDS += [
+    batch_command.batch,
+    improve_command.improve,
+    run_commands.export,
+    run_commands.ask,
+    server_commands.token,
+    server_commands.worker,
+    server_commands.mcp,
+]
 for command in COMMANDS:
     app.command()(with_option_groups(command))
-app.add_typer(evals.app, name="eval")
+app.add_typer(eval_commands.app, name="eval")
 
 
 @app.callback(invoke_without_command=True)
-def _without_a_command(context: typer.Context, port: Annotated[int | None, serve.PORT] = None) -> None:
+def _without_a_command(context: typer.Context, port: Annotated[int | None, server_commands.PORT] = None) -> None:
     """Design a team of LLM agents, review it, and run it. Without a command, open the app."""
     if context.invoked_subcommand is None:
-        serve.serve(port)
+        server_commands.serve(port)
 
 
 def run() -> None:

@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import asdict
 
 from autoagents_studio.core.actions.actions import Actions
-from autoagents_studio.core.actions.control import Progress
-from autoagents_studio.core.actions.eval_results import Drafted, Results
-from autoagents_studio.core.actions.notices import pause_notice, usage_in_words
-from autoagents_studio.core.text import count, duration, money, one_line
+from autoagents_studio.core.actions.evaluations.evaluations import Drafted, Results
+from autoagents_studio.core.reports.notices import pause_notice, usage_in_words
+from autoagents_studio.core.reports.run_view import Progress
+from autoagents_studio.core.text.strings import count, duration, money, one_line
 from autoagents_studio.core.views import Estimate, Study
 
 from .console import put, put_json, say

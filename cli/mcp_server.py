@@ -11,12 +11,12 @@ from mcp.server.stdio import stdio_server
 from mcp.types import CallToolRequestParams, CallToolResult, ListToolsResult, TextContent
 
 from autoagents_studio.core.actions.actions import Actions
-from autoagents_studio.core.actions.exports import doubts_of
+from autoagents_studio.core.actions.results.exports import doubts_of
 from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.views import Json
 
 from . import mcp_tools as tools
-from .team_runs import start_in_background, start_team
+from .detached_runs import start_in_background, start_team
 
 POLL_SECONDS = 0.2
 

@@ -8,9 +8,9 @@ from mcp.types import Tool, ToolAnnotations
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from autoagents_studio.core.actions.actions import Actions
-from autoagents_studio.core.actions.library import ListedDesign
+from autoagents_studio.core.actions.library.library import ListedDesign
 from autoagents_studio.core.errors import BadInput
-from autoagents_studio.core.text import fold, one_line, suggest
+from autoagents_studio.core.text.strings import fold, one_line, suggest
 from autoagents_studio.core.views import Design, Json
 
 MOST_TEAMS = 500

@@ -12,7 +12,7 @@ from typer import Argument, Option
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.studio import Studio
-from autoagents_studio.core.text import one_line
+from autoagents_studio.core.text.strings import one_line
 from autoagents_studio.core.views import Caps, Job, field_name, with_effort
 
 RunId = Annotated[str, Argument(metavar="RUN_ID", help="As `autoagents runs` lists it.")]

@@ -7,9 +7,9 @@ from rich.live import Live
 from rich.spinner import Spinner
 
 from autoagents_studio.core.actions.actions import Actions
-from autoagents_studio.core.actions.control import Progress
-from autoagents_studio.core.actions.notices import VERDICTS
-from autoagents_studio.core.text import one_line
+from autoagents_studio.core.reports.notices import VERDICTS
+from autoagents_studio.core.reports.run_view import Progress
+from autoagents_studio.core.text.strings import one_line
 from autoagents_studio.core.views import JobKind
 
 from .console import errors, plain, say

@@ -11,7 +11,7 @@ from pydantic import Field
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from .errors import BadInput
-from .text import one_line
+from .text.strings import one_line
 
 ADDRESS = re.compile(r"[^@\s*]+@[^@\s*]+")
 ENTRY = re.compile(r"[^@\s*]*@[^@\s*]+")

@@ -8,7 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 from secrets import token_hex
 
+from filelock import FileLock, Timeout
+
 from .errors import BadInput
+
+JOB_LOCKS = "jobs"
+"""The folder, in the home folder, that has a lock for each job."""
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:
@@ -75,3 +80,12 @@ def read_opening(file: Path, limit: int) -> bytes:
             return opened.read(limit + 1)
     except OSError as error:
         raise BadInput(f"{file} cannot be read: {error.strerror}. Check its path.") from None
+
+
+# MERGED: A file lock dies with its process, so a held one proves that the process is alive.
+def is_held(lock: Path) -> bool:
+    try:
+        with FileLock(lock, blocking=False):
+            return False
+    except Timeout:
+        return True

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from .text import fold
+from .text.strings import fold
 
 
 def _as_typed(given: object) -> object:

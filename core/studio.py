@@ -6,20 +6,20 @@ from pathlib import Path
 from secrets import token_urlsafe
 from typing import Any, Self
 
+from .actions.action_context import ActionContext
 from .actions.actions import Actions
-from .actions.batches import Batches
-from .actions.context import ActionContext
-from .actions.exports import Exports, summary
+from .actions.batches.batches import Batches
+from .actions.evaluations.improvements import Improvements
 from .actions.headless import FilePath, Order, Team
-from .actions.improvements import Improvements
-from .actions.notices import why_stopped
-from .design import team_file
+from .actions.results.exports import Exports, summary
+from .design.files import team_file
 from .disk import refuse_unwritable
 from .errors import BadInput, StudioError
-from .jobs.runner import runner_for
+from .jobs.runners.runner import runner_for
+from .reports.notices import why_stopped
 from .store import Store
-from .store.jobs import Caps
-from .store.specs import JobKind
+from .store.job_kinds import JobKind
+from .store.job_store import Caps
 from .warnings import texts
 
 Report = dict[str, Any]

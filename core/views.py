@@ -14,42 +14,41 @@ from .design.model import Agent, Attachment, Design, Parameter, Step
 from .design.repairs import Repair
 from .design.settings import NOMINAL_BUDGETS, Effort, Settings, with_effort
 from .design.step_fields import in_words
-from .drafting.evidence import Evidence
-from .drafting.findings import Finding, TriedChange
+from .documents.attachments import Upload
+from .drafting.findings import Evidence, Finding, TriedChange
+from .evals.datasets.own_cases import EXAMPLE as CASES_EXAMPLE
+from .evals.datasets.public_data import File
 from .evals.experiments import EXPERIMENTS, Experiment
-from .evals.experiments.work import MOST_SIZE
-from .evals.judge import TIMES_IN_EACH_ORDER
-from .evals.methods import AUTOAGENTS, ONE_AGENT, SINGLE_CALL
-from .evals.own_cases import EXAMPLE as CASES_EXAMPLE
-from .evals.public_data import File
-from .evals.scores import Score
-from .evals.study import Study
+from .evals.experiments.generated_work import MOST_SIZE
+from .evals.scoring.grades import Judgement
+from .evals.scoring.judge import TIMES_IN_EACH_ORDER
+from .evals.scoring.scores import Score
+from .evals.study import AUTOAGENTS, ONE_AGENT, SINGLE_CALL, Study
 from .execution.controls import Steering
 from .execution.memory.dynamic import MemoryPart
 from .execution.memory.long_term import CheckResult, Result
 from .execution.memory.short_term import Entry
-from .execution.redo import RedoCause
-from .llm.connections import Connections, Roles
-from .llm.endpoint import MAIN, Connection, Endpoint, Price
+from .execution.scheduling.build import RedoCause
 from .llm.halts import YES_OR_NO, Answer, CapHit, Question
 from .llm.messages import Json, Message, Reply, Request, Role
-from .llm.profile import ModelProfile
-from .llm.providers import OPENAI_URL, PROVIDERS, ApiProtocol, Provider
+from .llm.models.connections import Connections, Roles
+from .llm.models.endpoint import MAIN, Connection, Endpoint, Price
+from .llm.models.profile import ModelProfile
+from .llm.models.providers import OPENAI_URL, PROVIDERS, ApiProtocol, Provider
 from .reserved import Stage, is_reserved, step_of
 from .sampling import Reasoning
-from .scoring import Judgement
 from .spending.estimate import Estimate, Spend
-from .store.budget import EVERYONE
-from .store.calls import Share
+from .spending.forecast import Forecast
+from .store.account_store import Shareable
+from .store.call_store import Share
+from .store.caps import EVERYONE
 from .store.exchanges import Call, Exchange, ToolExchange
-from .store.jobs import Caps, Job, Spent, Status
-from .store.people import Shareable
+from .store.job_kinds import DraftSpec, JobKind, RunSpec
+from .store.job_store import Caps, Job, Spent, Status
 from .store.preferences import Defaults, Limits
-from .store.specs import DraftSpec, JobKind, RunSpec
-from .tools.attachments import Upload
-from .tools.mcp_config import EXAMPLE as MCP_EXAMPLE
-from .tools.settings import SUMMARIES as TOOL_SUMMARIES
-from .tools.settings import Permission, ToolSettings
+from .tools.mcp.mcp_config import EXAMPLE as MCP_EXAMPLE
+from .tools.tool_settings import SUMMARIES as TOOL_SUMMARIES
+from .tools.tool_settings import Permission, ToolSettings
 from .values import fingerprint
 
 __all__ = [
@@ -95,6 +94,7 @@ __all__ = [
     "Experiment",
     "File",
     "Finding",
+    "Forecast",
     "Graph",
     "Job",
     "JobKind",

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import Self
 
-from .text import detect_encoding
+from .text.strings import detect_encoding
 from .values import Value
 
 

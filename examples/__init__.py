@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from importlib.resources import files
 
-from autoagents_studio.core.design import team_file
+from autoagents_studio.core.design.files import team_file
 from autoagents_studio.core.design.model import Design
 
 

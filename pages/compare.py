@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from autoagents_studio.ui.compare import choice, judge, sides, vote, waiting
+from autoagents_studio.ui.compare import choice, judging, sides
 
 st.header("Compare two results", anchor=False)
 if pair := choice.choose():
     if all(side.result is not None for side in pair):
-        is_blind = vote.show(pair)
+        is_blind = judging.show_vote(pair)
         if not is_blind:
-            judge.show(pair)
+            judging.show_judgement(pair)
         sides.show(pair, is_blind)
     else:
-        waiting.show(pair)
+        judging.show_waiting(pair)

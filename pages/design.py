@@ -4,26 +4,26 @@ import streamlit as st
 
 from autoagents_studio.ui.design import (
     approval,
-    asking,
-    attachments,
-    drafting,
+    attachment_list,
+    change_requests,
+    drafting_progress,
     history,
     overview,
-    reuse,
-    settings,
+    parameter_forms,
+    settings_form,
+    team_and_plan,
     transfer,
-    workspace,
 )
 from autoagents_studio.ui.design.editor import WORKSPACE, opened
 
 TABS = {
-    WORKSPACE: workspace.show,
-    "Attachments": attachments.show,
-    "Settings": settings.show,
+    WORKSPACE: team_and_plan.show,
+    "Attachments": attachment_list.show,
+    "Settings": settings_form.show,
     "Reviews": history.show_reviews,
     "Versions": history.show_versions,
     "Runs": history.show_runs,
-    "Reuse": reuse.show,
+    "Reuse": parameter_forms.show,
     "Import and export": transfer.show,
 }
 
@@ -43,8 +43,8 @@ left, right = st.columns([5, 3], gap="medium")
 with right, st.container(key="beside"):
     with st.container():
         if editor.has_plan:
-            asking.show(editor)
-            drafting.show(editor)
+            change_requests.show(editor)
+            drafting_progress.show(editor)
     overview.show_diagram(editor, forecast)
 with left:
     for tab, show in zip(st.tabs(list(TABS), key=editor.key("tab"), on_change="rerun"), TABS.values(), strict=True):

@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from autoagents_studio.ui.home.examples import examples
-from autoagents_studio.ui.home.model import model_choice
-from autoagents_studio.ui.home.recent import recent_work
+from autoagents_studio.ui.home.model_choice import model_choice
+from autoagents_studio.ui.home.starting_points import examples, recent_work
 from autoagents_studio.ui.home.task_form import task_form
 from autoagents_studio.ui.library.rows import list_style
 

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from autoagents_studio.ui.improve import improvement, order
+from autoagents_studio.ui.improve import improvement_form, improvement_view
 from autoagents_studio.ui.session import explained
 
 with st.container(horizontal_alignment="center"), st.container(width=1100), explained():
     if id_ := st.query_params.get("id"):
-        improvement.show(id_)
+        improvement_view.show(id_)
     else:
-        order.show(st.query_params.get("team", ""))
+        improvement_form.show(st.query_params.get("team", ""))

@@ -2,15 +2,18 @@
 
 import streamlit as st
 
-from autoagents_studio.ui.library.agents import agents_tab
-from autoagents_studio.ui.library.batches import batches_tab
-from autoagents_studio.ui.library.cases import cases_tab
-from autoagents_studio.ui.library.designs import designs_tab, teams_tab
-from autoagents_studio.ui.library.importing import NEXT_TAB, import_dialog
+from autoagents_studio.ui.library.import_dialog import NEXT_TAB, import_dialog
+from autoagents_studio.ui.library.library_tabs import (
+    agents_tab,
+    batches_tab,
+    cases_tab,
+    designs_tab,
+    runs_tab,
+    shared_tab,
+    teams_tab,
+)
 from autoagents_studio.ui.library.rows import list_style
-from autoagents_studio.ui.library.runs import runs_tab
-from autoagents_studio.ui.library.shared import shared_tab
-from autoagents_studio.ui.server import access
+from autoagents_studio.ui.server.app_state import access
 from autoagents_studio.ui.session import actions, explained
 
 TABS = {"Designs": designs_tab, "Runs": runs_tab, "Teams": teams_tab, "Agents": agents_tab}

@@ -3,10 +3,9 @@
 import streamlit as st
 
 from autoagents_studio.ui import routes
-from autoagents_studio.ui.run import header, notices, questions, tabs
-from autoagents_studio.ui.run.live import Live
-from autoagents_studio.ui.run.page import find_run_page
-from autoagents_studio.ui.run.recent import show_recent
+from autoagents_studio.ui.run import header, pending_questions, run_tabs, stopped_run
+from autoagents_studio.ui.run.header import show_recent
+from autoagents_studio.ui.run.run_page import Live, find_run_page
 
 page = find_run_page(routes.addressed("run"))
 if page is None:
@@ -16,7 +15,7 @@ else:
     header.show(page, live)
     # Notices come and go inside one container. Otherwise the widgets below would move, and lose what is being typed.
     with st.container(key="run-notices"):
-        questions.show(page)
-        notices.show(page, live)
-    tabs.show(page, live)
+        pending_questions.show(page)
+        stopped_run.show(page, live)
+    run_tabs.show(page, live)
     live.start()

@@ -2,16 +2,14 @@
 
 import streamlit as st
 
-from autoagents_studio.ui.server import access
+from autoagents_studio.ui.components.literal_text import literal
+from autoagents_studio.ui.server.app_state import access
 from autoagents_studio.ui.session import actions, explained, is_admin
-from autoagents_studio.ui.settings.api_tokens import tokens_section
+from autoagents_studio.ui.settings.account_forms import people_section, tokens_section
 from autoagents_studio.ui.settings.defaults import defaults_section
-from autoagents_studio.ui.settings.models import models_section
-from autoagents_studio.ui.settings.people import people_section
-from autoagents_studio.ui.settings.prices import prices_section
-from autoagents_studio.ui.settings.servers import servers_section
-from autoagents_studio.ui.settings.tools import tools_section
-from autoagents_studio.ui.text import literal
+from autoagents_studio.ui.settings.model_forms import models_section
+from autoagents_studio.ui.settings.price_form import prices_section
+from autoagents_studio.ui.settings.tool_forms import servers_section, tools_section
 
 SECTIONS = {
     "Models": models_section,

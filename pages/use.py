@@ -3,13 +3,13 @@
 import streamlit as st
 
 from autoagents_studio.ui import routes
-from autoagents_studio.ui.use import batch, team
+from autoagents_studio.ui.use import batch_view, team_form
 
 with st.container(horizontal_alignment="center"), st.container(width=1100):
     if batch_id := st.query_params.get("batch"):
-        batch.show(batch_id)
+        batch_view.show(batch_id)
     elif team_id := st.query_params.get("team"):
-        team.show(team_id)
+        team_form.show(team_id)
     else:
         st.header("Use a saved team", anchor=False)
         st.write("Run it once with new values, or once for each row of a table.")

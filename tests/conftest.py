@@ -8,7 +8,7 @@ from support.endpoint import ScriptedEndpoint
 from support.model import ScriptedModel
 from support.postgres import fresh_database
 
-pytest_plugins = ["support.network"]
+pytest_plugins = ["support.network", "support.tool_fixtures", "support.eval_fixtures"]
 
 
 @pytest.hookimpl(wrapper=True)

@@ -10,8 +10,8 @@ from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.errors import StudioError
 
 from .access.sign_out import is_signed_in
-from .server import access, studio
-from .text import literal
+from .components.literal_text import literal
+from .server.app_state import access, studio
 
 
 def actions() -> Actions:

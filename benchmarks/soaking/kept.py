@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection, NullPool, create_engine, inspect, select, text
 
-from autoagents_studio.core.llm.chat.wire import wire_request
+from autoagents_studio.core.llm.protocols.chat_wire import wire_request
 from autoagents_studio.core.store.database import postgres_url, sqlite_url
-from autoagents_studio.core.store.message_log import MessageLog
-from autoagents_studio.core.store.tables import attempts, calls, jobs, versions, workers
+from autoagents_studio.core.store.exchanges import MessageLog
+from autoagents_studio.core.store.sql_tables import attempts, calls, jobs, versions, workers
 
 from .script import Json, question
 

@@ -1,39 +1,34 @@
 """The groups of actions, bound to one user."""
 
-from .api_tokens import ApiTokens
-from .attachments import Attachments
-from .batch_orders import BatchOrders
-from .batches import Batches
-from .comparisons import Comparisons
-from .configuration import Configuration
-from .context import ActionContext
+from .action_context import ActionContext
+from .batches.batch_orders import BatchOrders
+from .batches.batches import Batches
 from .control import Control
-from .designs import Designs
-from .documents import Documents
-from .eval_orders import EvalOrders
-from .evaluations import Evaluations
-from .exports import Exports
-from .findings import Findings
+from .designs.designs import Attachments, Designs
+from .designs.finding_decisions import Findings
+from .designs.imports import Imports
+from .designs.proposals import Proposals
+from .designs.reviews import Reviews
+from .evaluations.eval_orders import EvalOrders
+from .evaluations.evaluations import Evaluations
+from .evaluations.improvements import Improvements
+from .evaluations.saved_cases import SavedCases
 from .headless import Headless
-from .imports import Imports
-from .improvements import Improvements
-from .inspection import Inspection
-from .library import Library
-from .people import People
-from .previews import Previews
-from .prices import Prices
-from .profiles import Profiles
-from .proposals import Proposals
-from .questions import Questions
-from .remote import Remote
-from .reviews import Reviews
-from .runs import Runs
-from .saved_cases import SavedCases
-from .sharing import Sharing
-from .steering import SteeringActions
-from .toolset import Toolset
-from .trials import Trials
-from .using import Using
+from .library.library import Library
+from .library.sharing import Sharing
+from .results.comparisons import Comparisons
+from .results.exports import Exports
+from .results.previews import Previews
+from .results.questions import Questions
+from .results.result_documents import Documents
+from .runs.inspection import Inspection
+from .runs.runs import Runs
+from .runs.saved_team_runs import Remote, Using
+from .runs.steering import SteeringActions
+from .settings.accounts import ApiTokens, People
+from .settings.configuration import Configuration
+from .settings.model_options import Prices, Profiles, Trials
+from .settings.toolset import Toolset
 
 
 class Actions:

@@ -8,8 +8,8 @@ from annotated_types import Ge, Le
 from pydantic import BaseModel
 
 from ..errors import BadInput
-from ..numbers import NUMBER, power_of, readings
-from ..text import fold, one_line
+from ..text.numbers import NUMBER, power_of, readings
+from ..text.strings import fold, one_line
 
 MOST = 10**15
 CURRENCY = re.compile(r"^(us ?\$|usd|\$) ?| ?(us ?\$|usd|\$|dollars?)$")

@@ -1,37 +1,16 @@
 """Pausing, resuming, cancelling and answering any job, from any process."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from ..errors import BadInput, Conflict
-from ..execution.controls import Cancel, Command, Controls, Pause, Reply, Resume
-from ..llm.halts import Answer, Question
-from ..store.exchanges import Call
-from ..store.jobs import Caps, Ending, Job
-from .context import ActionContext
-from .notices import amount
+from ..execution.controls import Cancel, Command, Pause, Reply, Resume
+from ..llm.halts import Answer
+from ..reports.notices import amount
+from ..reports.run_view import Progress
+from ..store.job_store import Caps, Ending, Job
+from .action_context import ActionContext
 
 STOP_SECONDS = 3
-
-
-@dataclass(frozen=True)
-class Progress:
-    job: Job
-    questions: list[Question]
-    in_flight: list[Call]
-    """Each with the text that has streamed in so far."""
-    retrying: list[Call]
-    controls: Controls
-
-    @property
-    def unanswered(self) -> list[Question]:
-        """The questions, but for breakpoints: those need no answer, only a go-ahead."""
-        return [question for question in self.questions if question.kind != "breakpoint"]
-
-    @property
-    def pausing(self) -> bool:
-        """A pause was asked for, and the calls in flight are finishing."""
-        return self.job.is_active and self.controls.pause is not None
 
 
 def refuse_spent(job: Job, caps: Caps) -> None:

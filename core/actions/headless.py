@@ -8,31 +8,33 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..design import edits, files, rules, team_file
-from ..design.files import Imported
+from ..design import edits, rules
+from ..design.files import importing, team_file
+from ..design.files.importing import Imported
 from ..design.model import Design, require_task
 from ..design.parameters import with_values
 from ..design.settings import with_effort
 from ..disk import read_opening, refuse_overwriting, refuse_unwritable
+from ..documents.attachments import gather, input_files
 from ..errors import BadInput, StudioError
 from ..llm.halts import YES_OR_NO, Answer, Question
-from ..store.designs import title_of
-from ..store.jobs import Caps, Job
-from ..store.specs import JobKind, RunSpec
-from ..text import fold, is_whole
-from ..tools.attachments import gather, input_files
+from ..reports.notices import why_stopped
+from ..reports.run_view import Progress
+from ..store.design_store import title_of
+from ..store.job_kinds import JobKind, RunSpec
+from ..store.job_store import Caps, Job
+from ..text.strings import fold, is_whole
 from ..warnings import StudioWarning
-from .batch_orders import BatchOrders
-from .batches import Batches
-from .configuration import Configuration
-from .context import ActionContext
-from .control import Control, Progress
-from .designs import Designs
-from .notices import why_stopped
-from .reviews import Reviews
-from .runs import RunOptions, Runs
-from .steering import SteeringActions
-from .wholes import refuse_input_as_output, resume_whole
+from .action_context import ActionContext
+from .batches.batch_orders import BatchOrders
+from .batches.batches import Batches
+from .control import Control
+from .designs.designs import Designs
+from .designs.reviews import Reviews
+from .parent_jobs import refuse_input_as_output, resume_whole
+from .runs.runs import RunOptions, Runs
+from .runs.steering import SteeringActions
+from .settings.configuration import Configuration
 
 FilePath = str | os.PathLike[str]
 Team = FilePath | Mapping[str, Any]
@@ -219,9 +221,9 @@ def _refuse_broken(value: object) -> None:
 def _read(team: Team, tools: Collection[str]) -> Imported:
     if isinstance(team, Mapping):
         design = team_file.from_dict(team)
-        imported = Imported(design, {}, files.budget_warnings(design))
+        imported = Imported(design, {}, importing.budget_warnings(design))
     else:
-        imported = files.load_whole(Path(team).name, read_opening(Path(team), team_file.MAX_BYTES), tools)
+        imported = importing.load_whole(Path(team).name, read_opening(Path(team), team_file.MAX_BYTES), tools)
     for warning in imported.warnings:
         log.warning(warning.text)
     return imported

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from ..disk import file_hash, unwritable, write_file
 from ..store.blobs import hash_of
-from ..store.specs import JobKind
+from ..store.job_kinds import JobKind
 from ..store.written_files import WrittenFile, WrittenFileStore
 from ..values import fingerprint
-from .context import ActionContext
+from .action_context import ActionContext
 
 WRITE_TEAMS = (JobKind.DRAFT, JobKind.IMPROVEMENT)
 """A team file is a run's input, whoever wrote it."""

@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ..design.fields import column_name, field_name
-from ..design.notation import unfenced
+from ..design.files.notation import unfenced
+from ..documents import shown_workbook
 from ..errors import BadInput
 from ..tables import writing
 from ..tables.reading import (
@@ -17,8 +18,7 @@ from ..tables.reading import (
     rows_below,
     trimmed,
 )
-from ..text import count, decode, one_line
-from ..tools import shown_workbook
+from ..text.strings import count, decode, one_line
 from ..warnings import StudioWarning, WarningCode, encoding_warnings
 
 

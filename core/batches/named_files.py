@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ..design.model import Attachment
-from ..text import fold
+from ..text.strings import fold
 
 
 def names_in(cell: str) -> list[str]:

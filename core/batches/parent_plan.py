@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from ..design import edits
 from ..design.fields import field_name
 from ..design.model import Attachment, Design
 from ..design.parameters import with_values
 from ..design.step_fields import FieldType
-from ..scoring import Winner
 from ..tables.writing import TypedCell
 from ..values import Value
 from ..warnings import StudioWarning
+
+Winner = Literal["first", "second", "tie"]
 
 TRIAL_PARTS = 3
 """A batch that is tried out pauses after so many rows."""

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_serializer, model_validator
 
 from ..errors import BadInput
-from ..text import count, fold, one_line, suggest
+from ..text.strings import count, fold, one_line, suggest
 from ..values import Value
-from . import notation
 from .fields import as_list, field_name
+from .files import notation
 
 MOST_ENTRIES = 100
 OUTSIDE_THE_FOLDER = re.compile(r"^([/\\~]|\w:)|(^|[/\\])\.\.($|[/\\])")

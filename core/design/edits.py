@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
-from ..text import fold
+from ..text.strings import fold
 from . import references
 from .model import Agent, Attachment, Design, Step, new_agent_id, new_step_id, refuse_oversize
 

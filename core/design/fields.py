@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, create_model
 
-from ..text import fold
+from ..text.strings import fold
 
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -7,7 +7,7 @@ from typing import Annotated
 from .. import reserved
 from ..errors import BadInput
 from ..sampling import ChosenReasoning, ChosenTemperature
-from ..text import fold, one_line
+from ..text.strings import fold, one_line
 from ..values import Value
 from .checks import Checks
 from .fields import FieldSpec, OptionalName

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from itertools import takewhile
 from operator import eq
 
-from ..text import count, one_line
+from ..text.strings import count, one_line
 from .diff import diff
 from .model import Design
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 
 from ..errors import BadInput
-from ..text import fold, one_line, suggest
+from ..text.strings import fold, one_line, suggest
 from ..warnings import StudioWarning, WarningCode
 from .fields import field_name
 from .model import MAX_TASK_CHARACTERS, Design, Parameter

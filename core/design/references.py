@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from ..text import fold, one_line, suggest
+from ..text.strings import fold, one_line, suggest
 from .model import Design, Step
 from .step_fields import SOURCES
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from ..figures import FIGURE, not_held
-from ..text import fold
+from ..text.figures import FIGURE, not_held
+from ..text.strings import fold
 from ..values import Value
 from . import edits
 from .graph import Graph

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable, Sequence
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ..text import fold
+from ..text.strings import fold
 from . import edits, references
 from .fields import Names, with_fields_of
+from .files.team_file import resolved
 from .graph import Graph
 from .model import MAX_AGENTS, MAX_STEPS, Agent, Design, Step, new_agent_id, new_step_id
 from .rules import errors
-from .team_file import resolved
 
 
 class Form(BaseModel):

@@ -7,7 +7,7 @@ from itertools import count
 
 from .. import reserved
 from ..errors import BadInput
-from ..text import fold, one_line, suggest
+from ..text.strings import fold, one_line, suggest
 from . import parameters, references
 from .graph import Graph
 from .model import PREDEFINED_TOOLS, Agent, Design, Step

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, ValidationError, model_validator
 
 from ..errors import BadInput
-from ..text import fold, one_line, suggest
+from ..text.strings import fold, one_line, suggest
 from ..values import Value
 
 Effort = Literal["quick", "standard", "thorough"]

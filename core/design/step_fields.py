@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from pydantic import BaseModel, BeforeValidator, PlainSerializer
 
-from ..text import fold, one_line
+from ..text.strings import fold, one_line
 from .fields import field_name
 
 FieldType = Literal["text", "number", "yes_no", "list"]

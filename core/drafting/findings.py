@@ -1,13 +1,18 @@
 """A criticism of a design, by an observer or the person, and the states that it goes through."""
 
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Literal, Self
 
+from ..design import edits
 from ..design.diff import Change
 from ..design.model import Design
 from ..reserved import is_reserved
+from ..text.strings import count, fold
 from ..values import Value
-from .evidence import Evidence
 
+EFFECTS = ("fixes", "improves", "worsens", "breaks")
 ObserverName = Literal["Agent Observer", "Plan Observer", "You", "Improvement"]
 State = Literal["open", "accepted", "overridden", "applied", "unapplied", "lapsed", "held_back"]
 """- `unapplied`: the Planner was given it, and the design did not change for it.
@@ -29,6 +34,68 @@ KINDS = {
     "own": "Your finding",
     "tested": "Tried on your cases",
 }
+SAME, ALIKE, RELATED = 0.85, 0.6, 0.25
+"""How much of their words two texts share, from 0 to 1."""
+STEM_LETTERS = 5
+WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
+"""Chinese and Japanese have no spaces, so each of their characters counts as a word."""
+NEGATED_DEMAND = re.compile(r"\b(?:must|should|may)(?: not|n't| never)\b", re.I)
+FILLER = """
+a about add agent agents all also an and any are as at be been but by can design do does enough for from give given
+gives has have how in include is it its lack lacks make mention missing more must name named names need needs no nobody
+not of on or plan s said say says should so specified specifies specify state stated states step steps still t task team
+that the their there they this to too very what which who will with
+"""
+"""Words that any finding may have, whatever it is about."""
+
+
+# MERGED: What speaks for a change that was tried on the person's cases.
+class FieldEdit(Value):
+    target: str
+    field: str
+    before: str
+    after: str
+
+
+class CaseChange(Value):
+    title: str
+    before: float
+    after: float
+    """This and `before` are scores, in percent."""
+    run_before: str
+    run_after: str
+
+    @property
+    def effect(self) -> str:
+        if self.after > self.before:
+            return "fixes" if self.after == 100 else "improves"
+        return "breaks" if self.before == 100 else "worsens"
+
+
+class Evidence(Value):
+    improvement: str
+    """The id of the job that found it."""
+    edits: tuple[FieldEdit, ...]
+    changes: tuple[Change, ...]
+    """The same edits, in words."""
+    cases: int
+    """How many the search used."""
+    moved: tuple[CaseChange, ...]
+    follows_others: bool = False
+    """It was tried on top of the earlier findings of its improvement."""
+
+    @property
+    def summary(self) -> str:
+        """Such as "Fixes 4 cases, breaks 1"."""
+        effects = Counter(one.effect for one in self.moved)
+        (first, number), *others = ((name, effects[name]) for name in EFFECTS if effects[name] or name == "breaks")
+        rest = (f"{name} {times or 'none'}" for name, times in others)
+        return ", ".join([f"{first.capitalize()} {count(number, 'case')}", *rest])
+
+    def applied(self, design: Design, side: Literal["before", "after"]) -> Design:
+        for edit in self.edits:
+            design = edits.change(design, edit.target, {edit.field: getattr(edit, side)})
+        return design
 
 
 class StateRecord(Value):
@@ -105,3 +172,61 @@ class TriedChange(Finding):
     """
 
     evidence: Evidence
+
+
+# MERGED: Telling whether a finding has been raised before. Observers change a finding's words and its kind freely.
+def without_repeats(found: Iterable[Finding], earlier: Sequence[Finding], design: Design) -> list[Finding]:
+    """Drop what is said again in the same words. What only seems to repeat an override is held back, but kept."""
+    known = [finding for finding in earlier if finding.state in ("overridden", "accepted", "held_back")]
+    kept: list[Finding] = []
+    for finding in found:
+        if not any(is_same(finding, other, design) for other in (*known, *kept)):
+            is_repeat = any(repeats(finding, other, earlier, design) for other in known if other.state == "overridden")
+            kept.append(finding.but(state="held_back") if is_repeat else finding)
+    return kept
+
+
+def is_same(finding: Finding, other: Finding, design: Design) -> bool:
+    is_other_role = finding.role and other.role and fold(finding.role) != fold(other.role)
+    if finding.target != other.target or is_other_role:
+        return False
+    # In a long sentence, the one word that differs may be all that it is about.
+    problem, suggestion = _likeness(finding, other, design)
+    is_negated = [bool(NEGATED_DEMAND.search(one.wording[0])) for one in (finding, other)]
+    return is_negated[0] == is_negated[1] and (problem == 1 or (problem >= SAME and suggestion >= SAME))
+
+
+def repeats(finding: Finding, overridden: Finding, all_findings: Sequence[Finding], design: Design) -> bool:
+    """The more that two findings agree in kind and row, the fewer words they must share."""
+    if is_same(finding, overridden, design):
+        return True
+    # What an observer raised side by side are different findings, however alike they read.
+    siblings = (one for one in all_findings if one.round == overridden.round and one.id != overridden.id)
+    if any(one.state != "overridden" and is_same(finding, one, design) for one in siblings):
+        return False
+    problem, suggestion = _likeness(finding, overridden, design)
+    if (finding.kind, finding.target, fold(finding.role)) == (
+        overridden.kind,
+        overridden.target,
+        fold(overridden.role),
+    ):
+        return bool(finding.role) or problem >= RELATED or suggestion >= ALIKE
+    rows = {one.target for one in (finding, overridden) if one.target and one.has_row_in(design)}
+    return len(rows) < 2 and problem >= ALIKE
+
+
+def _likeness(finding: Finding, other: Finding, design: Design) -> tuple[float, float]:
+    """Of their problems and of their suggestions, in whichever of their wordings are closest."""
+    ignored = _stems(design.label(finding.target))
+    ours, theirs = ((one.wording, one.first_wording or one.wording) for one in (finding, other))
+    problem, suggestion = (max(_shared(a[at], b[at], ignored) for a in ours for b in theirs) for at in (0, 1))
+    return problem, suggestion
+
+
+def _shared(one: str, other: str, ignored: set[str]) -> float:
+    ours, theirs = (_stems(text) - ignored or set(WORD.findall(fold(text))) for text in (one, other))
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs)) if ours or theirs else 0
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:STEM_LETTERS] for word in set(WORD.findall(fold(text))).difference(FILLER.split())}

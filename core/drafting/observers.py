@@ -13,11 +13,9 @@ from ..llm.caller import Caller
 from ..llm.messages import Json, Speaker, system, user
 from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
-from ..text import fold
-from .asking import decide
-from .findings import Finding, ObserverName
-from .repeats import without_repeats
-from .stages import Review, StageInputs
+from ..text.strings import fold
+from .findings import Finding, ObserverName, without_repeats
+from .stages import Review, StageInputs, decide
 from .stated_checks import stated, unchecked_limit
 
 WHOLE = "all"

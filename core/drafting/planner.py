@@ -30,12 +30,11 @@ from ..llm.caller import Caller, Decision
 from ..llm.messages import Json, Message, Speaker, system, user
 from ..llm.purposes import Purpose
 from ..llm.schema import Unusable, schema_of
-from ..text import fold
-from ..tools.settings import PACKAGES
+from ..text.strings import fold
+from ..tools.tool_settings import PACKAGES
 from . import scope, stated_checks
-from .asking import decide
 from .findings import Finding
-from .stages import Redraft, StageInputs
+from .stages import Redraft, StageInputs, decide
 
 Reply = TypeVar("Reply", bound=Form)
 

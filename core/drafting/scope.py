@@ -7,7 +7,7 @@ from ..design.diff import Change
 from ..design.fields import field_specs
 from ..design.merge import Pin
 from ..design.model import Agent, Design, Step
-from ..text import fold
+from ..text.strings import fold
 from .findings import Finding
 
 FIELD_OF_KIND = {"wrong_agent": "agents", "unchecked": "checks"}

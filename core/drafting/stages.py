@@ -1,20 +1,59 @@
 """What one stage of drafting is given, and what it hands back."""
 
+from collections.abc import Callable, Mapping
 from itertools import accumulate
 from typing import Self
 
 from ..design.merge import Pin
 from ..design.model import Agent, Design
 from ..design.repairs import Repair
-from ..llm.profile import USUAL_MEMORY_TOKENS, USUAL_OUTPUT_TOKENS, Budgets
-from ..llm.sizes import Sizes, sizes_for
-from ..tokens import tokens
+from ..documents.table_description import describe_table
+from ..llm.caller import Caller, Decision, Overflow
+from ..llm.messages import Json, Message, Speaker
+from ..llm.models.profile import USUAL_MEMORY_TOKENS, USUAL_OUTPUT_TOKENS, Budgets
+from ..llm.schema import Form, Sizes, sizes_for
+from ..text.fitting import fit
+from ..text.tokens import tokens
 from ..values import Value
 from .findings import Finding, ObserverName
-from .openings import Opening
 
+OPENINGS_TOKENS = 1200
+OPENING_CHARACTERS = 600
 HEADING_TOKENS = 15
 """Of the words and tags around an opening in a prompt."""
+
+
+# MERGED: What the Planner and the observers are shown of the attachments.
+class Opening(Value):
+    """The first lines of an attachment, or the description of a table."""
+
+    name: str
+    text: str
+    large: bool
+    """The attachments are too large for a step's prompt, so only a search reaches all of them."""
+    of_characters: int = 0
+    """The length of the whole, where `text` is only its beginning."""
+    is_table: bool = False
+
+
+def openings(texts: Mapping[str, str], budgets: Budgets) -> tuple[Opening, ...]:
+    """Of as many attachments as have room. `texts` has each one's text by its name."""
+    large = sum(map(tokens, texts.values())) > budgets.memory_tokens
+    length = sizes.opening_characters if (sizes := sizes_for(budgets)) else OPENING_CHARACTERS
+    tables = {name: describe_table(name, text, rows=1) for name, text in texts.items()}
+    starts = {name: tables[name] or text[:length] for name, text in texts.items()}
+    fitted = fit(list(starts.values()), min(OPENINGS_TOKENS, budgets.memory_tokens // 2))
+    return tuple(
+        Opening(
+            name=name,
+            text=start[: shown.kept],
+            large=large,
+            of_characters=0 if start[: shown.kept] in (texts[name], tables[name]) else len(texts[name]),
+            is_table=bool(tables[name]),
+        )
+        for (name, start), shown in zip(starts.items(), fitted, strict=True)
+        if shown.kept
+    )
 
 
 class StageInputs(Value):
@@ -74,3 +113,23 @@ class Review(Value):
     findings: tuple[Finding, ...]
     passed: bool = False
     """The design may run as it is. Any findings are then remarks for the person, and call for no revision."""
+
+
+# MERGED: Asking the Planner or an observer for a decision, in a prompt that fits the model.
+async def decide(
+    caller: Caller,
+    speaker: Speaker,
+    inputs: StageInputs,
+    messages: Callable[[StageInputs], list[Message]],
+    form: type[Form],
+    schema: Json,
+    use: Callable[[Form], Decision],
+) -> Decision:
+    """A prompt that is too long is asked again with fewer of the attachments' openings, for as long as it has any."""
+    while True:
+        try:
+            return await caller.decide(speaker, messages(inputs), form, schema, use)
+        except Overflow as overflow:
+            if not inputs.openings:
+                raise
+            inputs = inputs.shortened_by(overflow.excess)

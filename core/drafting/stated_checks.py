@@ -5,7 +5,7 @@ import re
 from ..design.checks import Checks
 from ..design.model import Design
 from ..llm.messages import Json
-from ..text import fold
+from ..text.strings import fold
 
 NUMBER = r"(\d{1,3}(?:,\d{3}){1,2}|\d{1,9})"
 MOST_WORDS = re.compile(

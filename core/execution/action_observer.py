@@ -11,21 +11,20 @@ from ..design.model import Design, Step
 from ..design.parameters import filled
 from ..design.repairs import gathered
 from ..design.revision import Revision, new_errors, revised
-from ..fitting import clip
 from ..llm.caller import Caller
 from ..llm.messages import system, user
-from ..llm.profile import TOKENS_PER_WORD
+from ..llm.models.profile import TOKENS_PER_WORD
 from ..llm.purposes import Purpose
-from ..llm.schema import Unusable, schema_of
-from ..llm.sizes import sizes_for
+from ..llm.schema import Unusable, schema_of, sizes_for
+from ..text.fitting import clip
 from .active_step import ActiveStep, observer
-from .context import AttemptContext
+from .assignment import AttemptContext
 from .memory import dynamic
 from .memory.dynamic import MemoryPart
 from .memory.long_term import DIGEST_TOKENS, Result
 from .memory.merging import condense
 from .memory.short_term import ACTION_OBSERVER, PERSON, Entry
-from .verification.inspection import inspect_draft
+from .verification.draft_inspection import inspect_draft
 from .verification.verdict import Judging
 
 # The call that extracts a memory may read this many times the memory's budget.

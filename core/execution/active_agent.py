@@ -6,11 +6,11 @@ from typing import Literal
 from pydantic import BaseModel
 
 from ..design.model import Agent
+from ..documents.sections import MARKED, suffix
 from ..llm.messages import Json, Reply, Speaker
-from ..llm.profile import ModelProfile
+from ..llm.models.profile import ModelProfile
 from ..llm.purposes import Purpose
-from ..matching import says
-from ..tools.sections import MARKED, suffix
+from ..text.matching import says
 from ..tools.tool import Tool
 from .active_step import ActiveStep
 from .memory.short_term import Entry

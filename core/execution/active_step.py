@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
+from ..documents.attachments import Blobs
 from ..llm.caller import Caller
 from ..llm.messages import Speaker
 from ..llm.purposes import Purpose
-from ..tools.tool import Blobs
-from .assignment import Assignment
+from .assignment import Assignment, AttemptContext
 from .carry_over import PastToolCall
-from .context import AttemptContext
 from .memory.short_term import ACTION_OBSERVER, ShortTermMemory, Trace
 from .prompting.builder import PromptBuilder
 from .tool_use import ToolAccess, ToolExecutor

@@ -1,16 +1,26 @@
 """All that one attempt at a step, or at one of its items, may know."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 
 from ..design.model import Agent, Attachment, Design, Step
+from ..llm.models.connections import ChosenModel, Connections
+from ..llm.models.profile import Budgets
+from ..values import Value
 from .controls import Steering
-from .items import Item
-from .keys import InputHashes
 from .memory.long_term import Result
+from .scheduling.items import Item
+from .scheduling.keys import InputHashes
 
 Results = list[tuple[Step, Result]]
+MOST_STEPS_NAMED = 8
+# An output that a later step builds on gets at most this share of the words of a whole reply.
+FEWEST_PARTS = 4
+FEWEST_WORDS = 60
+NUMBER_OF_WORDS = re.compile(r"(?<![\d.,])(\d{1,3}[,. ]\d{3}|\d{1,6})\+?[ -]words?\b", re.I)
 
 
 @dataclass(frozen=True)
@@ -49,3 +59,58 @@ class Assignment:
     @property
     def doubted(self) -> Results:
         return [(step, result) for step, result in self.ancestors if result.doubt] if self.may_have_doubts else []
+
+
+# MERGED: What an attempt is told besides the things in its key. It is frozen when the attempt begins, and redoes no step.
+class NextStep(Value):
+    """A step that gets this one's output."""
+
+    label: str
+    takes: str
+
+
+class AttemptContext(Value):
+    setup: str
+    """The step's `setup_hash`. Under another one, the context is worked out anew."""
+    today: date
+    """The day on which the run began."""
+    budgets: Budgets
+    used_by: tuple[NextStep, ...]
+    is_result: bool
+    most_words: int | None
+
+
+def context_for(assignment: Assignment, connections: Connections, setup: str, today: date) -> AttemptContext:
+    design, next_steps = assignment.design, assignment.used_by
+    budgets = connections.budgets(design.settings, step_models(design, assignment.step, connections))
+    most_words = _most_words(budgets, next_steps)
+    return AttemptContext(
+        setup=setup,
+        today=today,
+        budgets=budgets,
+        used_by=tuple(NextStep(label=step.label, takes=step.inputs) for step in next_steps[:MOST_STEPS_NAMED]),
+        is_result=assignment.step.id == design.result_step.id,
+        most_words=most_words if most_words and requested_words(design, assignment.step) <= most_words else None,
+    )
+
+
+def step_models(design: Design, step: Step, connections: Connections) -> list[ChosenModel]:
+    observers = [connections.model_for("observer")] if design.settings.uses_action_observer else []
+    return [*(connections.model_for("agent", agent) for agent in design.agents_of(step)), *observers]
+
+
+def requested_words(design: Design, step: Step | None) -> int:
+    """The length that a step may be meant to reach, or 0. Without a check it is a guess, and so decides no verdict."""
+    if step and (step.checks.min_words or step.checks.max_words):
+        return step.checks.min_words or 0
+    texts = [step.instruction, step.expected_output] if step else []
+    texts += [design.task] if step is None or step.id == design.result_step.id else []
+    return max((int(re.sub(r"\D", "", found)) for text in texts for found in NUMBER_OF_WORDS.findall(text)), default=0)
+
+
+def _most_words(budgets: Budgets, next_steps: list[Step]) -> int | None:
+    """The step that joins several outputs has to fit them all into one reply."""
+    if budgets.most_words is None or not next_steps:
+        return budgets.most_words
+    parts = max(FEWEST_PARTS, *(len(step.needs) for step in next_steps))
+    return max(budgets.most_words // parts, min(FEWEST_WORDS, budgets.most_words))

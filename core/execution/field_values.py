@@ -11,7 +11,7 @@ from ..llm.caller import Caller
 from ..llm.messages import Json, Message, Speaker
 from ..llm.purposes import Purpose
 from ..llm.schema import Unusable
-from ..text import fold
+from ..text.strings import fold
 from .active_step import ActiveStep
 
 _LAX = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)

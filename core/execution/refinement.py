@@ -5,18 +5,37 @@ import re
 from ..design.model import Agent
 from ..llm.caller import UnusableReplies
 from ..llm.purposes import Purpose
-from ..text import one_line
+from ..text.strings import fold, one_line
 from .active_agent import ActiveAgent
 from .active_step import ActiveStep
-from .comments import as_comment
 from .memory.long_term import Result
 from .memory.short_term import Entry
 from .tool_strategies import use_tools
-from .verification.inspection import inspect_draft
+from .verification.draft_inspection import inspect_draft
 
 # Prompts set texts off between tags, and a small model sometimes wraps its own reply in one.
 WRAPPED = re.compile(r"\A<(draft|output|material)>\s*(\S.*?)\s*</\1>\Z", re.S)
 NOTES = re.compile(r"(?P<notes>(?:[\s*#]*Notes:.*?\n[ *#]*Output:(?:\*\*)?)++)\s*(?P<output>\S.*)", re.S)
+# Agents are asked to begin with COMMENT or AGREED. The rest is what reviewers write all the same.
+OPENING = r"[\W_]*(?:(?:my |final |review )*(?:verdict|decision|status|review)[\W_]+)?"
+ENDS = r"[*_]*(?: ?[.:;!,—–]| -|\n|\Z)"
+AGREES = re.compile(
+    rf"{OPENING}(?:(?:agreed|approved?|accepted|lgtm|no objections?|looks (?:good|fine|great)(?: to me)?){ENDS}"
+    r"|i (?:agree|approve)\b)",
+    re.I,
+)
+OBJECTS = re.compile(
+    rf"{OPENING}(?:(?:comments?|reject(?:ed)?|not approved|objections?|revise|changes requested"
+    rf"|needs (?:work|revision)){ENDS}"
+    r"|(?-i:REJECTED|COMMENT)\b|i (?:disagree|reject|object|cannot approve|(?:have )?reviewed)\b"
+    r"|(?:the|this|your) draft\b)",
+    re.I,
+)
+REJECTION = re.compile(r"\b(?:REJECTED|NOT APPROVED)\b|(?i:\b(?:verdict|decision)[\W_]+reject)")
+RESERVATION = re.compile(r"\b(but|however|except|although|provided|should|must|please)\b", re.I)
+FEWEST_WORDS_TO_COMPARE = 30
+MOST_OF_A_COMMENT = 0.5
+"""Of the draft's length, and of its own words that the draft has too. A shortened draft keeps more than that."""
 
 
 async def refine(step: ActiveStep) -> Result:
@@ -70,3 +89,27 @@ async def _reply(active: ActiveAgent) -> Entry:
         entry = as_comment(entry, memory.draft) or entry
     memory.add(entry)
     return entry
+
+
+# MERGED: Telling a comment on a shared draft from a new draft, since only a draft may become a step's output.
+def as_comment(reply: Entry, draft: Entry) -> Entry | None:
+    """`ok` says whether the comment agrees. None if the reply is a new draft."""
+    text, is_author = reply.text, reply.speaker == draft.speaker
+    if is_author and (AGREES.match(draft.text) or OBJECTS.match(draft.text)):  # the work itself opens like a review
+        is_marked = re.match(r"\W*(COMMENT|AGREED)\b", text)
+        return reply.but(kind="comment", ok=bool(AGREES.match(text))) if is_marked else None
+    if AGREES.match(text):
+        return reply.but(kind="comment", ok=not RESERVATION.search(text))
+    rejects = REJECTION.search(text) and not REJECTION.search(draft.text)
+    if OBJECTS.match(text) or (not is_author and (rejects or _is_about(text, draft.text))):
+        return reply.but(kind="comment", ok=False)
+    return None
+
+
+def _is_about(reply: str, draft: str) -> bool:
+    """Much shorter than the draft, and mostly in other words."""
+    own, theirs = (re.findall(r"\w+", fold(text)) for text in (reply, draft))
+    if len(theirs) < FEWEST_WORDS_TO_COMPARE or len(own) > len(theirs) * MOST_OF_A_COMMENT:
+        return False
+    telling = {word for word in own if len(word) > 3} or set(own)
+    return len(telling & set(theirs)) < len(telling) * MOST_OF_A_COMMENT

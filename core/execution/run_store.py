@@ -8,12 +8,12 @@ from ..errors import StudioError
 from ..llm.halts import Halt
 from ..llm.journal import Journal
 from ..values import Value
+from .assignment import AttemptContext
 from .carry_over import PastToolCall
-from .context import AttemptContext
 from .controls import Controls
-from .keys import InputHashes
 from .memory.long_term import Finished, Result
 from .memory.short_term import Trace
+from .scheduling.keys import InputHashes
 
 
 class Adaptation(Value):

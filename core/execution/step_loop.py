@@ -10,27 +10,26 @@ from autoagents_studio.prompts import edition
 
 from ..design.diff import diff
 from ..design.model import Design, Step
+from ..documents.attachments import Blobs
 from ..errors import StudioError
 from ..llm.caller import Caller, ReplayMismatch, UnusableReplies
-from ..llm.clients import Clients
-from ..llm.connections import Connections
+from ..llm.client import Clients
 from ..llm.halts import Answer, Halt, Paused, Question
+from ..llm.models.connections import Connections
 from ..reserved import step_of
-from ..tools.tool import Blobs
 from ..tools.toolbox import Toolbox
 from ..tracing import traced
 from ..values import fingerprint
 from . import action_observer
 from .active_step import ActiveStep
-from .assignment import Assignment
-from .context import context_for
+from .assignment import Assignment, context_for
 from .controls import breakpoint_id
 from .memory.long_term import Finished, Result
 from .memory.short_term import ACTION_OBSERVER, PERSON, Entry, Trace
 from .refinement import refine
 from .run_store import Adaptation, Attempt, RunStore
 from .tool_use import Person, ToolAccess
-from .verification.inspection import complete_result
+from .verification.draft_inspection import complete_result
 
 
 def setup_hash(design: Design, step: Step, connections: Connections, tools: Collection[str]) -> str:

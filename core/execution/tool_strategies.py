@@ -6,12 +6,12 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ..design.revision import Form
 from ..design.rules import WRITING_TOOLS
+from ..documents.sections import TABLES, suffix
 from ..llm.messages import Json, Message, Reply, ToolDefinition
 from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
-from ..tokens import BYTES_PER_TOKEN
+from ..text.tokens import BYTES_PER_TOKEN
 from ..tools.arguments import arguments_schema
-from ..tools.sections import TABLES, suffix
 from ..tools.tool import Tool
 from .active_agent import ActiveAgent
 from .prompting.tool_history import ToolTurn, parsed_arguments

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..design.model import Agent, Attachment
-from ..fitting import fit
 from ..llm.caller import Caller
 from ..llm.halts import Answer, Question
 from ..llm.journal import ToolRequest
 from ..llm.messages import Json
-from ..text import is_whole, one_line, suggest
-from ..tools.pytest_check import RUN_TESTS, run_tests
+from ..text.fitting import fit
+from ..text.strings import is_whole, one_line, suggest
+from ..tools.sandbox.pytest_check import RUN_TESTS, run_tests
 from ..tools.tool import Outcome, Tool, ToolContext
 from ..tools.toolbox import Toolbox
 from ..tracing import traced

@@ -7,12 +7,11 @@ from threading import Lock
 from cachetools import LRUCache, cached
 
 from ..design.model import Attachment
+from ..documents.attachments import Blobs
+from ..documents.opened import PROSE, Opened, opened, own_words, scaled_down
+from ..documents.paths import ATTACHMENTS
+from ..documents.sections import PICTURES, suffix
 from ..llm.messages import Picture
-from ..tools.opened import PROSE, Opened, opened, own_words
-from ..tools.paths import ATTACHMENTS
-from ..tools.pictures import scaled_down
-from ..tools.sections import PICTURES, suffix
-from ..tools.tool import Blobs
 from .assignment import Assignment
 
 CACHED_CHARACTERS = 100_000_000

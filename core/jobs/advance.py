@@ -13,8 +13,7 @@ from ..llm.builtin.launcher import BuiltInModel
 from ..llm.halts import Halt, Paused
 from ..store import Store
 from ..store.database import write_guard
-from ..store.jobs import Ending, Superseded
-from ..store.specs import (
+from ..store.job_kinds import (
     BatchSpec,
     DraftSpec,
     EvalSpec,
@@ -26,9 +25,10 @@ from ..store.specs import (
     RunSpec,
     SuggestionSpec,
 )
+from ..store.job_store import Ending, Superseded
 from ..tracing import traced
-from . import answering, drafting, evaluating, hidden_tests, improving, judging, running, suggesting
-from .context import JobContext, Start
+from .job_context import JobContext, Start
+from .kinds import drafting_job, improvement_job, judging_jobs, parent_job, question_job, run_job
 
 COMMAND_POLL_SECONDS = 0.5
 RETRIES_AFTER_OUTAGES = 3
@@ -76,21 +76,21 @@ async def _ending(context: JobContext) -> Ending:
 def _work(context: JobContext) -> Coroutine[None, None, None]:
     match spec := context.job.spec:
         case DraftSpec():
-            return drafting.work(context, spec)
+            return drafting_job.run_drafting(context, spec)
         case RunSpec():
-            return running.work(context, spec)
+            return run_job.run_plan(context, spec)
         case JudgeSpec() | GradeSpec():
-            return judging.work(context, spec)
+            return judging_jobs.work(context, spec)
         case HiddenTestsSpec():
-            return hidden_tests.work(context, spec)
+            return judging_jobs.run_hidden_tests(context, spec)
         case QuestionSpec():
-            return answering.work(context, spec)
+            return question_job.answer_question(context, spec)
         case EvalSpec() | BatchSpec():
-            return evaluating.work(context)
+            return parent_job.run_children(context)
         case ImprovementSpec():
-            return improving.work(context, spec)
+            return improvement_job.improve_team(context, spec)
         case SuggestionSpec():
-            return suggesting.work(context, spec)
+            return improvement_job.run_suggestion(context, spec)
 
 
 async def _supervise(context: JobContext) -> None:

@@ -8,12 +8,12 @@ from typing import Self, TypeVar
 from autoagents_studio.prompts import render
 
 from ..errors import StudioError
-from ..fitting import clip
-from .clients import Clients
+from ..text.fitting import clip
+from .client import Clients
 from .journal import Journal, ToolRequest
 from .measure import prompt_tokens
 from .messages import Json, Message, Reply, Request, Speaker, ToolDefinition, assistant, user
-from .profile import ModelProfile
+from .models.profile import ModelProfile
 from .schema import Form, Unusable, outline, parse
 from .sending import send
 

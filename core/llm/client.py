@@ -3,19 +3,24 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from dataclasses import dataclass
 from importlib import import_module
 
-from .adapters import Adapter, OnProgress
-from .endpoint import Endpoint
-from .faults import FixableRefusal, ModelFault
 from .measure import Calibration
 from .messages import Message, Reply, Request, user
-from .profile import LEAST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS, ModelProfile, ProfileNotes
+from .models.connections import ChosenModel, Connections
+from .models.endpoint import Endpoint
+from .models.profile import LEAST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS, ModelProfile, ProfileNotes
+from .protocols.adapter import Adapter, OnProgress
+from .protocols.faults import FixableRefusal, ModelFault
 from .rate_limiter import Wait, limiter_for
-from .room import Room
 from .schema import without_limits
 from .truncation import TruncationCheck
 
+# The estimate of a prompt can be a little low.
+MARGIN = 0.95
+REPLY_SHARE = 1 / 5
+LEAST_REPLY_TOKENS = 200
 DEADLINE_SECONDS = 1800
 POLL_SECONDS = 0.01
 LONG_POLL_SECONDS = 0.25
@@ -28,6 +33,46 @@ OnWait = Callable[[Endpoint, Wait | None], None]
 """Called again and again while a rate limit holds a call back, and with None after that. It may raise `Halt`."""
 KeepLesson = Callable[[str, Callable[[ProfileNotes], ProfileNotes]], None]
 """Changes what is stored about a model, for later jobs."""
+
+
+# MERGED: How large a request a model takes, prompt and reply together, in tokens as this program estimates them.
+@dataclass(frozen=True)
+class Room:
+    most: int
+    """A larger request is known to be refused."""
+    aim: int
+    """The size to shorten a request to. It is a guess where the endpoint has stated no limit."""
+
+    @classmethod
+    def within(cls, limit: int) -> "Room":
+        return cls(limit, int(limit * MARGIN))
+
+    @classmethod
+    def after(cls, refusal: ModelFault, prompt: int, reply: int) -> "Room":
+        """What follows from the refusal of a request of these sizes."""
+        size = prompt + reply
+        estimated = size if refusal.kind == "too_large" else prompt
+        undercount = max((refusal.tokens_asked or 0) / estimated, 1)
+        if refusal.token_limit and (limit := int(refusal.token_limit / undercount)) < size:
+            return cls(min(refusal.token_limit, size - 1), int(limit * MARGIN))
+        # A stated limit that the request seemed to keep to shows that the estimate is low, though not by how much.
+        return cls(size - 1, size * 2 // 3 if refusal.token_limit else size // 2)
+
+    def narrowed(self, other: "Room") -> "Room":
+        """No model has less room than the least context, so one odd refusal cannot stop all later requests."""
+        most, aim = min(self.most, other.most), min(self.aim, other.aim)
+        return Room(max(most, LEAST_CONTEXT_TOKENS), max(aim, int(LEAST_CONTEXT_TOKENS * MARGIN)))
+
+    def for_prompt(self, reply: int) -> int:
+        return self.aim - self._least_reply(reply)
+
+    def for_reply(self, prompt: int, reply: int) -> int | None:
+        """The reply's limit, lowered as far as needed. None if the prompt leaves too little for it."""
+        least = self._least_reply(reply)
+        return None if prompt + least > self.most else min(reply, max(self.aim - prompt, least))
+
+    def _least_reply(self, wanted: int) -> int:
+        return min(wanted, max(int(self.aim * REPLY_SHARE), LEAST_REPLY_TOKENS))
 
 
 class Client:
@@ -189,10 +234,27 @@ def _without_pictures(message: Message) -> Message:
 def _open_adapter(endpoint: Endpoint, url: str, key: str) -> Adapter:
     """Importing one SDK takes as long as all else that a command needs, so only the one in use is imported."""
     if endpoint.is_built_in or endpoint.connection.protocol == "chat":
-        from .chat.adapter import ChatAdapter
+        from .protocols.chat import ChatAdapter
 
         return ChatAdapter(endpoint, url, key)
-    from .native.adapter import NativeAdapter
+    from .protocols.native import NativeAdapter
 
-    module = import_module(f".native.{endpoint.connection.protocol}", __package__)
+    module = import_module(f".protocols.{endpoint.connection.protocol}", __package__)
     return NativeAdapter(module.PROTOCOL, endpoint, url, key)
+
+
+# MERGED: One job's clients: one for each connection that it uses, opened when it is first needed.
+class Clients:
+    def __init__(self, connections: Connections, open_client: Callable[[Endpoint], Client]) -> None:
+        self.connections = connections
+        self._open_client = open_client
+        self._opened: dict[str, Client] = {}
+
+    def of(self, model: ChosenModel) -> Client:
+        if (name := model.endpoint.name) not in self._opened:
+            self._opened[name] = self._open_client(model.endpoint)
+        return self._opened[name]
+
+    async def close(self) -> None:
+        for client in self._opened.values():
+            await client.close()

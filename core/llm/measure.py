@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from pydantic_core import to_json
 
-from ..tokens import least_tokens, most_tokens, tokens
+from ..text.tokens import least_tokens, most_tokens, tokens
 from .messages import Message, Request
 
 MESSAGE_TOKENS = 8

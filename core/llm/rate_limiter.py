@@ -10,8 +10,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
-from ..text import duration
-from .faults import ModelFault
+from ..text.strings import duration
+from .protocols.faults import ModelFault
 
 CLIMB_SECONDS = 10
 CLIMB_FACTOR = 1.25

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import cache, reduce
 from itertools import islice
 from typing import Any, TypeVar
@@ -10,12 +11,17 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from .messages import Json
+from .models.profile import Budgets
 
 Form = TypeVar("Form", bound=BaseModel)
 
 LIMITS = ("minItems", "maxItems", "minLength", "maxLength", "minimum", "maximum", "pattern", "format")
 MOST_OBJECTS_TRIED = 200
 STRING_OR_BRACE = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}]', re.S)
+TOKENS_PER_STEP = 300
+"""Of a reply. A step's row takes far fewer, but the last step's one reply has to hold something of every part."""
+FEWEST_STEPS = 3
+"""Two that run side by side, and one that joins them."""
 
 
 class Unusable(ValueError):
@@ -147,3 +153,31 @@ def _without_nulls(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _without_nulls(inner) for key, inner in value.items() if inner is not None}
     return [_without_nulls(inner) for inner in value] if isinstance(value, list) else value
+
+
+# MERGED: How long the lists in a model's decisions may be. Where replies must be short, so must teams, plans and reviews.
+@dataclass(frozen=True)
+class Sizes:
+    steps: int
+    agents: int
+    findings: int
+    agents_per_step: int = 1
+    """In a first plan. A small model gives the last step to the whole team, and each agent copies the one before."""
+    opening_characters: int = 120
+    """Of each attachment. Shown half a table, a small model writes its misreading of the figures into the plan."""
+
+    def limits(self) -> dict[str, Json | None]:
+        """Held to its schema and nothing else, a small model fills a list until its reply is cut off."""
+        most = {
+            **dict.fromkeys(("steps", "steps.needs", "remove_steps", "about"), self.steps),
+            **dict.fromkeys(("agents", "steps.agents", "remove_agents"), self.agents),
+            "findings": self.findings,
+        }
+        return {path: {"maxItems": number} for path, number in most.items()}
+
+
+def sizes_for(budgets: Budgets) -> Sizes | None:
+    if budgets.most_words is None:
+        return None
+    steps = max(FEWEST_STEPS, budgets.output_tokens // TOKENS_PER_STEP)
+    return Sizes(steps=steps, agents=steps - 1, findings=steps // 2)

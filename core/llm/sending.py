@@ -14,20 +14,22 @@ from tenacity import (
 )
 
 from ..errors import StudioError
-from . import prices
-from .adapters import OnProgress
+from ..tracing import Attributes, traced
 from .client import Client
-from .faults import FixableRefusal, ModelFault
 from .journal import Charge, Journal
 from .measure import TELLING_PROMPT_TOKENS, prompt_tokens
-from .messages import Reply, Request, Usage
-from .spans import traced_request
+from .messages import Json, Message, Part, Picture, Reply, Request, Text, Thinking, ToolCall, ToolResult, Usage
+from .models import connections
+from .models.endpoint import Endpoint
+from .protocols.adapter import OnProgress
+from .protocols.faults import FixableRefusal, ModelFault
 from .truncation import counted
 
 SENDS = 5
 BACK_OFF = wait_exponential(multiplier=0.5, max=20) + wait_random(0, 0.3)
 LONGEST_RETRY_AFTER = 60
 STREAM_SECONDS = 0.25
+PROVIDER_NAMES = {"anthropic": "anthropic", "gemini": "gcp.gemini"}
 
 
 async def send(client: Client, journal: Journal, number: int, speaker: str, request: Request) -> Reply:
@@ -89,7 +91,7 @@ async def _send_whole(
     """If the server cut the prompt, its reply is paid for but never used, and the fault of an overflow is raised."""
 
     def close(row: int, reply: Reply, is_usable: bool) -> None:
-        journal.close(row, reply, prices.cost_of_reply(client.endpoint, request.model, reply), is_usable)
+        journal.close(row, reply, connections.cost_of_reply(client.endpoint, request.model, reply), is_usable)
 
     async def probe(test: Request) -> Reply:
         row, reply = await _send_once(client, journal, number, speaker, test, prompt_tokens(test))
@@ -131,7 +133,7 @@ def _charge(client: Client, request: Request, estimated: int) -> Charge:
     prompt = client.calibration(request.model).most_tokens(request, estimated)
 
     def cost(reply: int) -> float | None:
-        return prices.cost(client.endpoint, request.model, Usage(prompt_tokens=prompt, completion_tokens=reply))
+        return connections.cost(client.endpoint, request.model, Usage(prompt_tokens=prompt, completion_tokens=reply))
 
     most = cost(request.max_tokens)
     return Charge(prompt, request.max_tokens, most and cost(0), most, margin_tokens=prompt - estimated)
@@ -162,3 +164,54 @@ def _streaming(journal: Journal, row: int) -> Iterator[OnProgress]:
 def _wait(state: RetryCallState) -> float:
     asked: float | None = getattr(state.outcome and state.outcome.exception(), "retry_after", None)
     return BACK_OFF(state) if asked is None else min(asked, LONGEST_RETRY_AFTER)
+
+
+# MERGED: A request to a model and its reply, as the GenAI conventions of OpenTelemetry spell them.
+@contextmanager
+def traced_request(endpoint: Endpoint, speaker: str, request: Request) -> Iterator[Callable[[Reply], None]]:
+    """Yields a function to give the reply to."""
+    attributes: Attributes = {
+        "gen_ai.provider.name": PROVIDER_NAMES.get(endpoint.connection.protocol, "openai"),
+        "gen_ai.agent.name": speaker,
+        "gen_ai.request.model": request.model,
+        "gen_ai.request.max_tokens": request.max_tokens,
+        "gen_ai.request.temperature": request.temperature,
+        "server.address": endpoint.host or None,
+        "autoagents.purpose": str(request.purpose),
+    }
+    with traced("chat", request.model, attributes, is_request=True) as span:
+
+        def note_reply(reply: Reply) -> None:
+            span.note({"gen_ai.response.finish_reasons": [reply.finish]})
+            if usage := reply.usage:
+                span.note(
+                    {
+                        "gen_ai.usage.input_tokens": usage.prompt_tokens,
+                        "gen_ai.usage.output_tokens": usage.completion_tokens,
+                        "gen_ai.usage.cache_read.input_tokens": usage.cached_tokens,
+                    }
+                )
+            span.note_content(
+                "gen_ai.output.messages", lambda: [_message(reply.message) | {"finish_reason": reply.finish}]
+            )
+
+        span.note_content("gen_ai.input.messages", lambda: list(map(_message, request.messages)))
+        yield note_reply
+
+
+def _message(message: Message) -> Json:
+    return {"role": message.role, "parts": list(map(_part, message.parts))}
+
+
+def _part(part: Part) -> Json:
+    match part:
+        case Text():
+            return {"type": "text", "content": part.text}
+        case Thinking():
+            return {"type": "reasoning", "content": part.text}
+        case ToolCall():
+            return {"type": "tool_call", "id": part.id, "name": part.name, "arguments": part.arguments}
+        case ToolResult():
+            return {"type": "tool_call_response", "id": part.call_id, "response": part.text}
+        case Picture():
+            return {"type": "text", "content": f"[a picture, {part.media_type}]"}

@@ -7,14 +7,14 @@ import httpx2
 
 from autoagents_studio.prompts import render
 
-from . import catalogue
-from .faults import ModelFault
 from .measure import least_prompt_tokens, prompt_tokens
 from .messages import Reply, Request, user
-from .profile import LEAST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS
-from .providers import is_loopback
+from .models import catalogue
+from .models.profile import LEAST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS
+from .models.providers import is_loopback
+from .protocols.adapter import CONNECTION_ERRORS, http_client
+from .protocols.faults import ModelFault
 from .purposes import Purpose
-from .transport import CONNECTION_ERRORS, http_client
 
 # A cut prompt is counted as the whole context or, by newer Ollamas, as half of it, give or take a few tokens.
 SLACK_TOKENS = 4

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from ..design.model import Design, Step
 from ..design.settings import Settings
 from ..design.step_fields import SOURCES
-from ..llm.connections import ChosenModel, Connections
 from ..llm.messages import Usage
+from ..llm.models.connections import ChosenModel, Connections
 from ..reserved import step_of
-from ..tokens import tokens
+from ..text.tokens import tokens
 
 WORDING_TOKENS = 200
 SHORT_DRAFT_TOKENS = 200

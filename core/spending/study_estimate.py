@@ -4,16 +4,16 @@ from collections.abc import Collection
 
 from ..design.model import Agent, Design, Step
 from ..design.settings import Settings
-from ..evals import agentverse
+from ..evals import baselines
 from ..evals.baselines import BASELINES
 from ..evals.experiments import Experiment
 from ..evals.experiments.user_cases import UserCases
-from ..evals.judge import TIMES_IN_EACH_ORDER
+from ..evals.scoring.judge import TIMES_IN_EACH_ORDER
 from ..evals.study import Study
-from ..llm.connections import Connections
 from ..llm.messages import Role
+from ..llm.models.connections import Connections
 from ..reserved import STAND_IN_AGENT
-from ..tokens import tokens
+from ..text.tokens import tokens
 from .estimate import (
     LONG_DRAFT_TOKENS,
     VERDICT_TOKENS,
@@ -59,9 +59,9 @@ def _add_study(tally: Tally, experiment: Experiment, study: Study, times: int = 
     for arm in study.arms:
         design, settings = arm.design.but(task=task), arm.design.settings
         reply = min(draft, tally.draft_tokens(settings))
-        if isinstance(BASELINES.get(arm.baseline), agentverse.AgentVerse):
-            rounds = agentverse.ROUNDS if high else 1
-            add("agent", tasks * rounds * (agentverse.EXPERTS + 1), reply, reply)
+        if isinstance(BASELINES.get(arm.baseline), baselines.AgentVerse):
+            rounds = baselines.ROUNDS if high else 1
+            add("agent", tasks * rounds * (baselines.EXPERTS + 1), reply, reply)
             add("observer", tasks * rounds * 2, reply, VERDICT_TOKENS)
             continue
         if arm.baseline in BASELINES:

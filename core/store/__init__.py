@@ -7,18 +7,18 @@ from platformdirs import user_data_path
 
 from ..disk import expanded
 from ..errors import BadInput
-from .attempts import AttemptStore
+from .account_store import PeopleStore
+from .attempt_store import AttemptStore
 from .blobs import BlobStore
-from .calls import CallStore
+from .call_store import CallStore
+from .coordination import WorkerStore
 from .database import Database, postgres_url, sqlite_url
-from .designs import DesignStore
+from .design_store import DesignStore
 from .idempotency import IdempotencyStore
-from .jobs import JobStore
+from .job_store import JobStore
 from .migrations import upgrade
 from .migrations.secrets import give_keys_to_connections
-from .people import PeopleStore
 from .preferences import Environment, Preferences
-from .workers import WorkerStore
 
 
 class Store:

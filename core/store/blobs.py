@@ -15,7 +15,7 @@ from ..design.model import Attachment
 from ..errors import BadInput
 from ..reserved import Stage
 from .database import ConnectionLost, Database, StorageError
-from .tables import attempts, blobs, calls, commands, saved_cases, versions
+from .sql_tables import attempts, blobs, calls, commands, saved_cases, versions
 
 # A blob is stored before anything refers to it. So `put` leases it, until it is next referred to or for this long.
 LEASE_SECONDS = 3600

@@ -32,7 +32,7 @@ from sqlalchemy.engine import URL
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 
 from ..errors import BadInput, StudioError
-from ..text import one_line
+from ..text.strings import one_line
 
 BUSY_SECONDS = 30
 # PostgreSQL ends the transaction of a process that stalls inside one, so that the other writers go on.

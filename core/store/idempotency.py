@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 
 from .database import Database
-from .tables import idempotency_keys as keys
+from .sql_tables import idempotency_keys as keys
 
 
 @dataclass(frozen=True)

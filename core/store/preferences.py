@@ -14,15 +14,15 @@ from sqlalchemy import bindparam, select
 
 from ..design.settings import Settings
 from ..errors import BadInput, StudioError
-from ..llm.connections import Connections, Roles
-from ..llm.endpoint import BUILT_IN, MAIN, Connection, Endpoint, clean_key, clean_url
-from ..llm.profile import ProfileNotes
-from ..llm.providers import OPENAI_URL, ApiProtocol, protocol_at
-from ..tools.settings import TAVILY_KEY, ToolSettings
+from ..llm.models.connections import Connections, Roles
+from ..llm.models.endpoint import BUILT_IN, MAIN, Connection, Endpoint, clean_key, clean_url
+from ..llm.models.profile import ProfileNotes
+from ..llm.models.providers import OPENAI_URL, ApiProtocol, protocol_at
+from ..tools.tool_settings import TAVILY_KEY, ToolSettings
 from ..values import Value
 from .database import Database
-from .jobs import Caps
-from .tables import preferences
+from .job_store import Caps
+from .sql_tables import preferences
 
 Preference = TypeVar("Preference", bound=Value)
 

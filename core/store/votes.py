@@ -3,7 +3,7 @@
 from sqlalchemy import Table, select
 
 from .database import AnyRow, Database
-from .tables import reveals, votes
+from .sql_tables import reveals, votes
 
 
 class VoteStore:

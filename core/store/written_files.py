@@ -9,8 +9,8 @@ from sqlalchemy import select
 
 from .blobs import hash_of
 from .database import Database
-from .specs import JobKind
-from .tables import jobs, written_files
+from .job_kinds import JobKind
+from .sql_tables import jobs, written_files
 
 
 class WrittenFile(NamedTuple):

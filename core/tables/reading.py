@@ -10,7 +10,7 @@ from itertools import islice, pairwise, zip_longest
 from typing import Any, TypeVar
 
 from ..errors import BadInput
-from ..text import fold, one_line
+from ..text.strings import fold, one_line
 from .writing import ESCAPE, FORMULA, TypedCell
 
 Row = TypeVar("Row")

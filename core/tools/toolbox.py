@@ -4,16 +4,14 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import replace
 
-from .define import define
-from .fetch import fetch_page
-from .files import EDIT_FILE, LIST_FILES, READ_FILE, WRITE_FILE
-from .inputs import READ_INPUT
-from .mcp_client import McpConnection
-from .python import run_python
-from .search import SEARCH_ATTACHMENTS
-from .settings import ToolSettings
-from .tool import Outcome, Tool, ToolContext
-from .web_search import web_search
+from .attachment_search import SEARCH_ATTACHMENTS
+from .file_tools import EDIT_FILE, LIST_FILES, READ_FILE, READ_INPUT, WRITE_FILE
+from .mcp.mcp_client import McpConnection
+from .sandbox.run_python import run_python
+from .tool import Outcome, Tool, ToolContext, define
+from .tool_settings import ToolSettings
+from .web.fetch import fetch_page
+from .web.web_search import web_search
 
 
 async def _nobody_answers(_: ToolContext, question: str) -> Outcome:

@@ -5,7 +5,8 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from autoagents_studio.core.design import edits, team_file
+from autoagents_studio.core.design import edits
+from autoagents_studio.core.design.files import team_file
 from autoagents_studio.core.design.model import Design
 from support.endpoint import Fail, Say, in_turn
 from support.grid import cell, edit_cell, open_row, pick_in_cell

@@ -4,8 +4,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from autoagents_studio.core.actions.eval_orders import EvalOrder
-from autoagents_studio.core.store.jobs import Caps
+from autoagents_studio.core.actions.evaluations.eval_orders import EvalOrder
+from autoagents_studio.core.store.job_store import Caps
 
 pytestmark = pytest.mark.browser
 

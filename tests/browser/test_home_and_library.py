@@ -3,9 +3,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from autoagents_studio.core.design import tables, team_file
+from autoagents_studio.core.design.files import team_file, team_tables
 from autoagents_studio.core.design.model import Agent
-from autoagents_studio.core.tools.attachments import Upload
+from autoagents_studio.core.documents.attachments import Upload
 from autoagents_studio.examples import EXAMPLES
 from support.screen import node
 from support.teams import team
@@ -105,9 +105,9 @@ def test_a_plan_alone_is_explained_and_with_its_team_imported(page, actions):
     page.goto("/library")
     page.get_by_role("button", name="Import").click()
     dialog = page.get_by_role("dialog")
-    upload(dialog, {"plan.csv": tables.to_csv(DESIGN, "plan")})
+    upload(dialog, {"plan.csv": team_tables.to_csv(DESIGN, "plan")})
     expect(dialog.get_by_role("alert")).to_contain_text("Writer")
-    upload(dialog, {"team.csv": tables.to_csv(DESIGN, "team")})
+    upload(dialog, {"team.csv": team_tables.to_csv(DESIGN, "team")})
     expect(dialog).to_contain_text("Found 1 agent and 2 steps")
     dialog.get_by_role("button", name="Open as a design").click()
     assert opened_design(page, actions).design.steps == DESIGN.steps

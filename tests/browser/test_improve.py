@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from autoagents_studio.core.actions.headless import Order
-from autoagents_studio.core.store.jobs import Caps
+from autoagents_studio.core.store.job_store import Caps
 from support.grid import cell
 from support.hidden_rule import CASES, RULE, TEAM, follow_hidden_rule
 from support.screen import at_rest, card, press

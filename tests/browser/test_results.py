@@ -5,7 +5,7 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from autoagents_studio.core.design import team_file
+from autoagents_studio.core.design.files import team_file
 from support.grid import open_row
 from support.screen import at_rest, choose, diagram, press, result
 from support.teams import team, until

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from autoagents_studio.core.design import team_file
+from autoagents_studio.core.design.files import team_file
 from support.endpoint import Say, in_turn
 from support.grid import open_row
 from support.model import prompt

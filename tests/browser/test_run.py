@@ -7,8 +7,8 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from autoagents_studio.core.store.jobs import Caps
-from autoagents_studio.core.store.specs import RunSpec
+from autoagents_studio.core.store.job_kinds import RunSpec
+from autoagents_studio.core.store.job_store import Caps
 from support.endpoint import Raw, Say, chunk, in_turn
 from support.model import instruction, prompt
 from support.run_page import AWKWARD, propose_change, settled, started

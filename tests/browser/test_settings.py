@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from autoagents_studio.core.llm.endpoint import Connection, Price
-from autoagents_studio.core.tools.settings import TAVILY_KEY
+from autoagents_studio.core.llm.models.endpoint import Connection, Price
+from autoagents_studio.core.tools.tool_settings import TAVILY_KEY
 from support.screen import at_rest, press
 
 pytestmark = pytest.mark.browser

@@ -10,9 +10,9 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from autoagents_studio.core.actions.runs import RunOptions
+from autoagents_studio.core.actions.runs.runs import RunOptions
 from autoagents_studio.core.views import Upload
-from autoagents_studio.ui.access.returning import LINK_COOKIE
+from autoagents_studio.ui.server.oidc import LINK_COOKIE
 from support.app import free_port, served
 from support.provider import provider_with
 from support.screen import press, result

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from autoagents_studio.core.actions import editing
+from autoagents_studio.core.actions.designs import editing
 from support.editors import DESIGN
 from support.grid import cell
 from support.model import finding, objecting

@@ -7,7 +7,8 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from autoagents_studio.core.design import edits, team_file
+from autoagents_studio.core.design import edits
+from autoagents_studio.core.design.files import team_file
 from support.endpoint import Say
 from support.grid import cell, open_row, type_in_cell
 from support.model import finding, objecting

@@ -10,10 +10,10 @@ from mcp import Client, StdioServerParameters
 
 from autoagents_studio import Studio
 from autoagents_studio.cli.mcp_server import server_for
-from autoagents_studio.core.actions.configuration import Defaults
-from autoagents_studio.core.design import team_file
-from autoagents_studio.core.llm.builtin.models import DEFAULT, download_size
-from autoagents_studio.core.store.jobs import Caps
+from autoagents_studio.core.actions.settings.configuration import Defaults
+from autoagents_studio.core.design.files import team_file
+from autoagents_studio.core.llm.builtin.known_models import DEFAULT, download_size
+from autoagents_studio.core.store.job_store import Caps
 from support.app import COMMAND
 from support.command import autoagents
 from support.endpoint import Fail, Say, in_turn

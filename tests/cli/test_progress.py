@@ -2,7 +2,7 @@ import pytest
 
 from autoagents_studio import Studio
 from autoagents_studio.cli.progress import tell_of_built_in
-from autoagents_studio.core.llm.builtin.models import DEFAULT, SMOLLM2, download_size
+from autoagents_studio.core.llm.builtin.known_models import DEFAULT, SMOLLM2, download_size
 from support.weights import only_on_disk
 
 

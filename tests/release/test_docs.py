@@ -13,9 +13,9 @@ import autoagents_studio
 from autoagents_studio import Studio
 from autoagents_studio.cli.commands import app
 from autoagents_studio.core.access import Access
-from autoagents_studio.core.design import team_file
-from autoagents_studio.core.evals.sources import TRIVIA
-from autoagents_studio.core.tools.mcp_config import parse_servers, show_servers
+from autoagents_studio.core.design.files import team_file
+from autoagents_studio.core.evals.datasets.public_data import TRIVIA
+from autoagents_studio.core.tools.mcp.mcp_config import parse_servers, show_servers
 from support.command import autoagents
 from support.hidden_rule import CASES, RULE, TEAM, follow_hidden_rule
 from support.teams import team

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from autoagents_studio.core.design import team_file
+from autoagents_studio.core.design.files import team_file
 from support.releases import install_stored
 from support.teams import asked, outputs, statuses
 

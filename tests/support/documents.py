@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from autoagents_studio.core.tools.formats.documents import text_of
-from autoagents_studio.core.tools.formats.limits import Allowance, Source, unpacking_limit
+from autoagents_studio.core.documents.readers.formats import text_of
+from autoagents_studio.core.documents.readers.limits import Allowance, Source, unpacking_limit
 
-SAVED = Path(__file__).parents[1] / "tools" / "documents"
+SAVED = Path(__file__).with_name("saved_documents")
 needs_ocr = pytest.mark.skipif(not find_spec("rapidocr"), reason="OCR is not installed: pip install '.[ocr]'")
 
 

@@ -4,8 +4,9 @@ import json
 from functools import partial
 from unittest.mock import patch
 
-from autoagents_studio.core.design import files, team_file
-from autoagents_studio.ui import idempotency
+from autoagents_studio.core.design.files import importing as files
+from autoagents_studio.core.design.files import team_file
+from autoagents_studio.ui.components import click_keys
 from autoagents_studio.ui.design.editor import Editor
 
 from .model import PLAN, TEAM
@@ -26,7 +27,7 @@ class Tab(Editor):
         self.latest_request = self.actions.control.latest_request()
 
     def start(self, work, *arguments):
-        with patch.object(idempotency, "seen_by_browser", lambda: self.latest_request):
+        with patch.object(click_keys, "seen_by_browser", lambda: self.latest_request):
             super().start(work, *arguments)
 
     def work(self, goal, *arguments):

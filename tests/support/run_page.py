@@ -4,7 +4,7 @@ from importlib.resources import files
 
 from streamlit.testing.v1 import AppTest
 
-from autoagents_studio.core.actions.runs import RunOptions
+from autoagents_studio.core.actions.runs.runs import RunOptions
 
 from .teams import PATIENCE_SECONDS, for_step
 
@@ -31,7 +31,7 @@ def propose_change(model):
 
 def opened(page, state=None, **query):
     """The app must already be given the test's studio."""
-    app = AppTest.from_file(str(files("autoagents_studio.ui") / "main.py"), default_timeout=PATIENCE_SECONDS)
+    app = AppTest.from_file(str(files("autoagents_studio.ui") / "app_shell.py"), default_timeout=PATIENCE_SECONDS)
     app.switch_page(f"../pages/{page}.py")
     app.query_params.update(query)
     for key, value in (state or {}).items():

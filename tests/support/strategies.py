@@ -7,7 +7,7 @@ from autoagents_studio.core.design import edits
 from autoagents_studio.core.design.graph import Graph
 from autoagents_studio.core.design.model import PREDEFINED_TOOLS, Agent, Attachment, Design, Step, new_agent_id
 from autoagents_studio.core.design.settings import PRESETS, Settings
-from autoagents_studio.core.text import fold
+from autoagents_studio.core.text.strings import fold
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=HealthCheck)
 """A decorator for property tests: the same examples on every run, and no clock."""

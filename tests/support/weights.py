@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from autoagents_studio.core.llm.builtin.models import Model
+from autoagents_studio.core.llm.builtin.known_models import Model
 
 
 def only_on_disk(monkeypatch, *models):

@@ -5,22 +5,23 @@ from importlib.resources import files
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from autoagents_studio.core.actions.configuration import Defaults
-from autoagents_studio.core.actions.runs import RunOptions
-from autoagents_studio.core.design import team_file
+from autoagents_studio.core.actions.runs.runs import RunOptions
+from autoagents_studio.core.actions.settings.configuration import Defaults
+from autoagents_studio.core.design.files import team_file
 from autoagents_studio.core.design.model import Agent, Design
 from autoagents_studio.core.design.settings import Settings
-from autoagents_studio.core.llm.builtin.models import DEFAULT, QWEN3, SMOLLM2, download_size
-from autoagents_studio.core.llm.endpoint import Connection
-from autoagents_studio.core.llm.profile import ModelProfile
-from autoagents_studio.core.llm.providers import OPENAI_URL
-from autoagents_studio.core.store.jobs import Caps
-from autoagents_studio.core.tools import sandbox
+from autoagents_studio.core.llm.builtin.known_models import DEFAULT, QWEN3, SMOLLM2, download_size
+from autoagents_studio.core.llm.models.endpoint import Connection
+from autoagents_studio.core.llm.models.profile import ModelProfile
+from autoagents_studio.core.llm.models.providers import OPENAI_URL
+from autoagents_studio.core.store.job_store import Caps
+from autoagents_studio.core.tools.sandbox import bubblewrap
 from autoagents_studio.examples import EXAMPLES
-from autoagents_studio.ui import routes, server
+from autoagents_studio.ui import routes
 from autoagents_studio.ui.library.listing import PAGE_SIZE
+from autoagents_studio.ui.server import app_state
 from autoagents_studio.ui.session import actions as app_actions
-from autoagents_studio.ui.settings import models, profiles
+from autoagents_studio.ui.settings import model_forms
 from support.endpoint import Fail, ScriptedEndpoint
 from support.teams import team
 from support.weights import only_on_disk
@@ -37,10 +38,10 @@ def _nothing_is_downloaded(monkeypatch):
 @pytest.fixture
 def visit():
     """Opens a page. The app reads the environment when it is first used."""
-    server.studio.cache_clear()
+    app_state.studio.cache_clear()
 
     def visit(name, **query):
-        app = AppTest.from_file(str(files("autoagents_studio.ui") / "main.py"), default_timeout=60)
+        app = AppTest.from_file(str(files("autoagents_studio.ui") / "app_shell.py"), default_timeout=60)
         if name != "home":
             app.run().switch_page(f"../pages/{name}.py")
         app.query_params.update(query)
@@ -48,8 +49,8 @@ def visit():
         return app
 
     yield visit
-    server.studio().close()
-    server.studio.cache_clear()
+    app_state.studio().close()
+    app_state.studio.cache_clear()
 
 
 @pytest.fixture
@@ -225,7 +226,7 @@ class TestSettings:
         assert (actions.toolset.has_tavily_key(), labelled(app.text_input, "Tavily key").value) == (True, "")
 
     def test_without_a_sandbox_it_says_how_to_get_one(self, visit, monkeypatch):
-        monkeypatch.setattr(sandbox, "missing", lambda: "Install bubblewrap.")
+        monkeypatch.setattr(bubblewrap, "missing", lambda: "Install bubblewrap.")
         assert "Install bubblewrap." in said(visit("settings", section="Tools").warning)
 
     def test_broken_server_json_is_kept_and_saved_secrets_are_masked(self, visit):
@@ -280,7 +281,7 @@ class TestSettings:
         assert "Gives JSON: not known" in said(app.caption)
 
     def test_who_is_no_administrator_only_reads_the_profile(self, visit, monkeypatch):
-        for module in (models, profiles):
+        for module in (model_forms, model_forms):
             monkeypatch.setattr(module, "is_admin", lambda: False)
         app = visit("settings")
         assert "Context, in tokens: 8,192" in said(app.caption)

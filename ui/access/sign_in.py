@@ -4,10 +4,10 @@ import streamlit as st
 
 from autoagents_studio.core.access import Refused
 
-from ..server import access
+from ..components.literal_text import literal
+from ..server.app_state import access
+from ..server.oidc import FAILURE_PARAMETER, Failure
 from ..session import visitor
-from ..text import literal
-from .returning import FAILURE_PARAMETER, Failure
 from .sign_out import is_signed_in, sign_out_button
 
 FAILURES: dict[str, str] = {

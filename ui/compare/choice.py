@@ -6,20 +6,21 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from autoagents_studio.core.actions.delivery import Delivery
-from autoagents_studio.core.actions.run_view import RunView
 from autoagents_studio.core.errors import NotFound
-from autoagents_studio.core.text import one_line
-from autoagents_studio.core.views import Job
+from autoagents_studio.core.reports.delivery import Delivery
+from autoagents_studio.core.reports.run_view import RunView
+from autoagents_studio.core.text.strings import one_line
+from autoagents_studio.core.views import ONE_AGENT, SINGLE_CALL, Job
 
 from .. import routes
+from ..components.click_keys import once
+from ..components.literal_text import literal
 from ..session import actions, explained
-from ..text import literal
-from . import baselines
-from .work import OPENING_WIDTH, show_task
+from .work_shown import OPENING_WIDTH, show_task
 
 MOST_OFFERED = 100
 LAST = "last compare"
+OFFERED = {SINGLE_CALL: "a single call", ONE_AGENT: "one agent"}
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def _invite(chosen: dict[str, Job]) -> None:
     team = next((job for job in chosen.values() if not job.is_baseline), None)
     if team:
         with explained():
-            baselines.offer(team.id)
+            offer(team.id)
 
 
 def _pickers(chosen: dict[str, Job]) -> None:
@@ -123,3 +124,18 @@ def _described(job: Job, label: str) -> str:
     """The id tells apart runs that are alike in all else."""
     when = time.strftime("%d %b %H:%M", time.localtime(job.created))
     return " · ".join(filter(None, [one_line(job.title, 40), one_line(label, 60), when, job.status, job.id[:6]]))
+
+
+# MERGED: The buttons that set a team's run beside a single call, or beside one agent.
+def offer(run_id: str) -> None:
+    comparisons = actions().comparisons
+    st.caption(
+        "The same model gets the same task and attachments: in a single call, or as one agent with the team's tools "
+        "and caps. You then judge the two results blind."
+    )
+    with st.container(horizontal=True):
+        for method, name in OFFERED.items():
+            verb = "See the comparison" if comparisons.baseline_of(run_id, method) else "Compare"
+            # Without a key the first click of a double click would rename the button, and the second would find none.
+            if st.button(f"{verb} with {name}", key=f"baseline {method}", icon=":material/compare:"):
+                routes.go("compare", a=run_id, b=once(comparisons.start_baseline, run_id, method))

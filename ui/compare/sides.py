@@ -2,17 +2,17 @@
 
 import streamlit as st
 
-from autoagents_studio.core.actions.comparisons import baseline_in_words, with_kept_steps
-from autoagents_studio.core.actions.notices import usage_in_words
-from autoagents_studio.core.text import count, duration, money
+from autoagents_studio.core.actions.results.comparisons import baseline_in_words, with_kept_steps
+from autoagents_studio.core.reports.notices import usage_in_words
+from autoagents_studio.core.text.strings import count, duration, money
 
 from .. import routes
-from ..changes import show_changes, show_text_diff
-from ..run.trust import show_warnings
+from ..components.changes import show_changes, show_text_diff
+from ..components.literal_text import literal
+from ..run.result_facts import show_warnings
 from ..session import actions
-from ..text import literal
 from .choice import Pair, Side
-from .work import show_result
+from .work_shown import show_result
 
 
 def show(pair: Pair, is_blind: bool) -> None:

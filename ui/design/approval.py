@@ -4,22 +4,20 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from autoagents_studio.core.actions.forecast import Forecast
-from autoagents_studio.core.actions.notices import edits_in_words, why_redone
-from autoagents_studio.core.actions.runs import RunOptions
+from autoagents_studio.core.actions.runs.runs import RunOptions
 from autoagents_studio.core.errors import StudioError
-from autoagents_studio.core.text import count, one_line
-from autoagents_studio.core.views import RunSpec, Steering, step_of
+from autoagents_studio.core.reports.notices import edits_in_words, why_redone
+from autoagents_studio.core.text.strings import count, one_line
+from autoagents_studio.core.views import Forecast, RunSpec, Steering, step_of
 
 from .. import routes
-from ..budget import show_estimate
-from ..caps import TypedCaps, caps_fields
-from ..fields import Fields, names_of
-from ..form import Form
-from ..idempotency import once
-from ..paging import page_of
+from ..components.click_keys import once
+from ..components.form import Form
+from ..components.literal_text import literal
+from ..components.paging import page_of
+from ..components.spending_fields import TypedCaps, caps_fields, show_estimate
+from ..components.stored_fields import Fields, names_of
 from ..session import actions
-from ..text import literal
 from .editor import Editor
 
 STRAIGHT, STEPWISE, TO_BREAKPOINTS = PACES = ("Straight through", "Step by step", "To breakpoints")

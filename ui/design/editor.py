@@ -9,16 +9,15 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
-from autoagents_studio.core.actions.clashes import Clash
-from autoagents_studio.core.actions.editing import Edit, valid_lines
+from autoagents_studio.core.actions.designs.editing import Clash, Edit, valid_lines
 from autoagents_studio.core.errors import BadInput, NotFound, StudioError
 from autoagents_studio.core.views import Change, Design, Finding
 
 from .. import routes
-from ..fields import LiveFields, RefusedText, Watcher
-from ..idempotency import once
+from ..components.click_keys import once
+from ..components.literal_text import literal
+from ..components.stored_fields import LiveFields, RefusedText, Watcher
 from ..session import actions
-from ..text import literal
 
 WORKSPACE = "Team and plan"
 

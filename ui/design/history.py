@@ -4,17 +4,16 @@ import pandas as pd
 import streamlit as st
 from streamlit.column_config import NumberColumn, TextColumn
 
-from autoagents_studio.core.text import count, one_line
+from autoagents_studio.core.text.strings import count, one_line
 
 from .. import routes
-from ..changes import show_changes
-from ..exchanges import show_exchanges
-from ..paging import page_of
-from ..repairs import show_repairs
+from ..components.call_log import show_exchanges
+from ..components.changes import show_changes, show_repairs
+from ..components.literal_text import ago, literal, spending
+from ..components.paging import page_of
 from ..session import actions
-from ..text import ago, literal, spending
 from .editor import Editor
-from .finding_card import show_finding
+from .finding_cards import show_finding
 
 
 def show_reviews(editor: Editor) -> None:

@@ -5,18 +5,17 @@ from pathlib import Path
 
 import streamlit as st
 
-from autoagents_studio.core.actions.forecast import Forecast
-from autoagents_studio.core.actions.notices import why_redone
-from autoagents_studio.core.text import count
-from autoagents_studio.core.views import RedoCause
+from autoagents_studio.core.reports.notices import why_redone
+from autoagents_studio.core.text.strings import count
+from autoagents_studio.core.views import Forecast, RedoCause
 
 from .. import routes
-from ..changes import show_changes
-from ..diagram import Badge, Tone, diagram, dot
-from ..text import literal
+from ..components.changes import show_changes
+from ..components.diagram import Badge, Tone, diagram, dot
+from ..components.literal_text import literal
 from .editor import Editor, FormField, Unsaved
 
-STYLE = Path(__file__).parent.parent / "design.css"
+STYLE = Path(__file__).parent / "design.css"
 
 
 def show_none_open() -> None:

@@ -4,10 +4,10 @@ import streamlit as st
 
 from autoagents_studio.core.views import Upload
 
-from ..changes import show_changes
-from ..library.importing import show_errors
+from ..components.changes import show_changes
+from ..components.literal_text import ABOUT_EXPORTS, file_stem
+from ..library.import_dialog import show_errors
 from ..session import actions, explained
-from ..text import ABOUT_EXPORTS, file_stem
 from .editor import Editor
 
 

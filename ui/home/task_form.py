@@ -5,14 +5,14 @@ from contextlib import suppress
 import streamlit as st
 
 from autoagents_studio.core.errors import BadInput
-from autoagents_studio.core.text import one_line
+from autoagents_studio.core.text.strings import one_line
 from autoagents_studio.core.views import Design, Upload
 
 from .. import routes
-from ..idempotency import once
+from ..components.click_keys import once
+from ..components.literal_text import literal
+from ..components.setting_fields import EFFORTS, effort_input
 from ..session import actions, explained
-from ..settings.effort import EFFORTS, effort_input
-from ..text import literal
 
 MOST_TEAMS_OFFERED = 200
 HELD = "held attachments"

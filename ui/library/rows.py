@@ -4,11 +4,11 @@ from pathlib import Path
 
 import streamlit as st
 
-from autoagents_studio.core.actions.library import ListedDesign
+from autoagents_studio.core.actions.library.library import ListedDesign
 from autoagents_studio.core.views import Job, Status
 
 from .. import routes
-from ..text import literal
+from ..components.literal_text import literal
 
 COLOURS: dict[Status, str] = {
     "queued": "gray",
@@ -21,7 +21,7 @@ COLOURS: dict[Status, str] = {
 
 
 def list_style() -> None:
-    st.html(Path(__file__).parent.parent / "lists.css")
+    st.html(Path(__file__).parent / "lists.css")
 
 
 def design_link(row: ListedDesign, difference: str) -> None:

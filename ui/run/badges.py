@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from autoagents_studio.core.actions.notices import DOUBTS, OWN, VERDICTS, verification
-from autoagents_studio.core.actions.run_view import StepState
-from autoagents_studio.core.text import count
+from autoagents_studio.core.reports.notices import DOUBTS, OWN, VERDICTS, verification
+from autoagents_studio.core.reports.run_view import StepState
+from autoagents_studio.core.text.strings import count
 from autoagents_studio.core.views import Result
 
-from ..diagram import Badge, Tone
+from ..components.diagram import Badge, Tone
+from ..components.literal_text import literal
 from ..session import actions
-from ..text import literal
-from .page import RunPage
+from .run_page import RunPage
 
 LOOKS: dict[Tone, tuple[str, str]] = {
     "plain": ("gray", "schedule"),

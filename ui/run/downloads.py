@@ -4,9 +4,9 @@ from functools import partial
 
 import streamlit as st
 
+from ..components.literal_text import file_stem, literal
 from ..session import actions
-from ..text import file_stem, literal
-from .page import RunPage
+from .run_page import RunPage
 
 
 def show(page: RunPage) -> None:

@@ -5,19 +5,21 @@ from typing import Literal
 
 import streamlit as st
 
-from autoagents_studio.core.actions.run_view import RunView
-from autoagents_studio.core.text import count, one_line
+from autoagents_studio.core.actions.evaluations.saved_cases import Correction
+from autoagents_studio.core.reports.run_view import RunView
+from autoagents_studio.core.text.strings import count, one_line
 
 from .. import routes
-from ..idempotency import once
-from ..session import actions, explained
-from ..text import literal, spending
-from . import downloads, saving_case, settings
+from ..components.click_keys import once
+from ..components.form import Form
+from ..components.literal_text import ago, literal, spending
+from ..session import actions, explained, notify
+from . import downloads, stopped_run
 from .badges import as_markdown, run_badge
-from .live import Live, suspend_redraws
-from .page import RunPage, acting
+from .run_page import Live, RunPage, acting, suspend_redraws
 
-STYLE = Path(__file__).parent.parent / "run.css"
+STYLE = Path(__file__).parent / "run.css"
+MOST = 8
 
 
 def show(page: RunPage, live: Live) -> None:
@@ -111,7 +113,7 @@ def _more(page: RunPage) -> None:
         if not page.is_baseline and not page.is_final and page.view.steps:
             _edit_and_rerun(page)
         if page.can_resume:
-            settings.offer_change(page, "menu")
+            stopped_run.offer_change(page, "menu")
         afresh = "A new run of the same team and options, which takes nothing over."
         # Without the run in its key, the second of two clicks would reach the same button on the new run's page.
         if st.button("Run again", key=page.key("again"), icon=":material/replay:", type="tertiary", help=afresh):
@@ -119,7 +121,7 @@ def _more(page: RunPage) -> None:
                 routes.go("run", id=once(actions().runs.again, page.id))
         if st.button("Compare with another run", icon=":material/compare:", type="tertiary"):
             routes.go("compare", a=page.id)
-        saving_case.offer(page)
+        offer(page)
         if page.earlier:
             label = "Open the team's run" if page.is_baseline else "Open the earlier run"
             if st.button(label, icon=":material/history:", type="tertiary"):
@@ -139,3 +141,47 @@ def _confirm_cancel(page: RunPage) -> None:
         if st.button("Yes, cancel it", type="primary"):
             actions().control.stop(page.id)
             st.rerun()
+
+
+# MERGED: Making a case of a run, to test or improve a team on.
+def offer(page: RunPage) -> None:
+    if st.button("Save as a case", icon=":material/bookmark_add:", type="tertiary"):
+        _dialog(page)
+
+
+@st.dialog("Save as a case", width="large", on_dismiss="rerun")
+def _dialog(page: RunPage) -> None:
+    suspend_redraws()
+    cases, form = actions().saved_cases, Form(page.key("case"))
+    delivered, collections = cases.uncorrected(page.id), list(cases.collections())
+    st.caption(
+        "A case holds this run's task, values and attachments, and what it should have delivered. "
+        "Correct that here. What you leave empty is not scored."
+    )
+    label = "The right result, which a model grades others by"
+    result = st.text_area(label, delivered.result, height=220, **form.bound("result", delivered.result))
+    fields = {name: form.line(literal(name), value, f"field {name}") for name, value in delivered.fields.items()}
+    words = form.line("Words that a result must hold", placeholder="refund; 14 days")
+    others = f"Yours so far: {', '.join(collections)}" if collections else None
+    collection = form.line("Collection", next(iter(collections), "My cases"), help=others and literal(others))
+    if st.button("Save the case", type="primary"):
+        with explained():
+            name = cases.save(page.id, collection, Correction(result, fields, words))
+            notify(f"Saved to '{name}', which has {count(cases.collections()[name], 'case')}. See the Library.")
+            st.rerun()
+
+
+# MERGED: The page without a run.
+def show_recent() -> None:
+    runs, total = actions().library.runs(limit=MOST)
+    st.header("Choose a run" if runs else "Nothing has run yet", anchor=False)
+    st.write(
+        "Describe a task, review the team that is drafted for it, and approve it. You then watch and steer it here."
+    )
+    routes.offer_start()
+    labels = actions().runs.labels(runs)
+    for run in runs:
+        facts = " · ".join(filter(None, (labels[run.id], run.status, ago(run.created))))
+        routes.link("run", f"{literal(run.title)} :gray[· {literal(facts)}]", id=run.id)
+    if total > MOST:
+        routes.link("library", f"All {total:,} runs are in the Library")

@@ -4,24 +4,38 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from autoagents_studio.core.actions.inspection import StepDetail
-from autoagents_studio.core.actions.result_warnings import output_warnings
-from autoagents_studio.core.actions.run_view import RunView, StepState
-from autoagents_studio.core.text import one_line
-from autoagents_studio.core.views import Result
+from autoagents_studio.core.actions.runs.inspection import StepDetail
+from autoagents_studio.core.reports.result_warnings import output_warnings
+from autoagents_studio.core.reports.run_view import RunView, StepState
+from autoagents_studio.core.text.strings import one_line
+from autoagents_studio.core.views import Entry, MemoryPart, Result, Step
 
-from ..changes import show_text_diff
-from ..diagram import Badge
-from ..exchanges import show_exchanges
-from ..progress import heading, readable
+from ..components.call_log import show_arguments, show_exchanges, verbatim
+from ..components.changes import show_text_diff
+from ..components.diagram import Badge
+from ..components.job_progress import heading, readable
+from ..components.literal_text import literal, prose
+from ..components.paging import page_of
 from ..session import actions
-from ..text import literal, prose
-from . import files, memories, steering
+from . import file_views, steering_forms
 from .badges import as_markdown
-from .data import show_data
-from .live import Live
-from .page import RunPage
-from .trust import show_checks, show_warnings
+from .result_facts import show_checks, show_data, show_warnings
+from .run_page import Live, RunPage
+
+ORIGINS = {
+    "output": "The output of {}",
+    "digest": "A digest of {}",
+    "extract": "Drawn by the Action Observer from {}",
+    "edited": "Written by you",
+    "notice": "",
+}
+TURNS = {
+    "thought": ("psychology", "thinks"),
+    "draft": ("edit_note", "drafts"),
+    "critique": ("rate_review", "criticises its draft"),
+    "note": ("person", "send it back"),
+    "notice": ("info", ""),
+}
 
 
 def show(page: RunPage, badge: Badge, live: Live) -> None:
@@ -32,13 +46,13 @@ def show(page: RunPage, badge: Badge, live: Live) -> None:
         agents = " + ".join(agent.label for agent in page.view.design.agents_of(state.step))
         st.markdown(f"{as_markdown(badge)} &nbsp;**{literal(agents)}**")
         st.caption(literal(one_line(state.step.instruction, 400)))
-        steering.show(page, state, detail)
+        steering_forms.show(page, state, detail)
     parts: dict[str, Callable[[], None]] = {
         "Output": lambda: _output(page, state, detail, live),
-        "Dynamic memory": lambda: memories.dynamic(page, state.step, detail),
-        "Short-term memory": lambda: memories.short_term(detail, key),
-        "Long-term memory": lambda: memories.long_term(page, detail, key),
-        "Files": lambda: files.of_step(page, detail, key),
+        "Dynamic memory": lambda: dynamic(page, state.step, detail),
+        "Short-term memory": lambda: short_term(detail, key),
+        "Long-term memory": lambda: long_term(page, detail, key),
+        "Files": lambda: file_views.of_step(page, detail, key),
         "Calls": lambda: _calls(state, detail, key),
     }
     tabs = st.tabs(list(parts), key=page.key("part"), on_change="rerun")
@@ -131,3 +145,82 @@ def _calls(state: StepState, detail: StepDetail, key: str) -> None:
     if detail.earlier_exchanges:
         st.caption("This run also paid for these calls, before the step was changed or begun anew.")
         show_exchanges(detail.earlier_exchanges, f"{key} earlier")
+
+
+# MERGED: A step's three memories.
+def dynamic(page: RunPage, step: Step, detail: StepDetail) -> None:
+    if not detail.trace.memory:
+        empty = "It is drawn when this step's inputs are done." if step.needs else "This step takes no other's output."
+        st.caption(
+            f"{empty} It is also told the task, its instruction and its attachments: Calls has the whole prompt."
+        )
+        return
+    if detail.begun:
+        st.caption("What this step is handed from earlier ones, exactly as it is sent.")
+    else:
+        st.caption("What this step will draw on. If it is too long, it is cut or summed up when the step starts.")
+    with st.container(gap="xsmall"):
+        for part in page_of(detail.trace.memory, page.key(f"memory {step.id}")):
+            verbatim(part.text, _origin(page, part))
+
+
+def short_term(detail: StepDetail, key: str) -> None:
+    entries = detail.trace.entries
+    st.caption("Drafts, tool calls and verdicts within this step." if entries else "Nothing has been said yet.")
+    for index in page_of(range(len(entries)), f"{key} turns"):
+        entry, (icon, deed) = entries[index], _turn(entries[index])
+        with st.chat_message("assistant", avatar=f":material/{icon}:"), st.container(gap="xsmall"):
+            speaker = f"**{literal(one_line(entry.speaker))}** " if entry.speaker else ""
+            st.markdown(f"{speaker}{deed} :gray[· round {entry.round}]")
+            if entry.kind == "tool":
+                with st.expander(literal(one_line(entry.text, 70)) or "No result", type="compact"):
+                    show_arguments(entry.arguments)
+                    verbatim(entry.text, "Result")
+            elif entry.kind == "draft":
+                before = next((one for one in reversed(entries[:index]) if one.kind == "draft"), None)
+                if before and st.toggle("Show what changed", key=f"{key} diff {index}"):
+                    show_text_diff(before.text, entry.text)
+                else:
+                    prose(entry.text)
+            elif entry.text:
+                st.text(entry.text)
+
+
+def long_term(page: RunPage, detail: StepDetail, key: str) -> None:
+    if detail.long_term:
+        st.caption("What the steps before this one left behind. Its dynamic memory is drawn from this.")
+    else:
+        st.caption("No step that leads to this one has left anything behind.")
+    steps = page_of(detail.long_term, f"{key} ancestors", 10)
+    results = actions().inspection.results(page.id, [step.id for step in steps])
+    for step in (step for step in steps if step.id in results):
+        result = results[step.id]
+        with st.container(border=True, gap="xsmall"):
+            st.markdown(f"**{literal(step.label)}**")
+            st.text(result.digest)
+            if written := [path for path, blob in result.written.items() if blob]:
+                st.caption(literal(f"Files: {one_line(', '.join(written), 300)}"))
+            with st.expander("Whole output", type="compact"):
+                prose(result.output)
+    if detail.result:
+        verbatim(detail.result.digest, "The digest that this step adds")
+
+
+def _origin(page: RunPage, part: MemoryPart) -> str:
+    steps = page.view.steps
+    names = ", ".join(f"'{steps[id_].step.label if id_ in steps else id_}'" for id_ in part.steps)
+    return ORIGINS[part.kind].format(one_line(names, 300))
+
+
+def _turn(entry: Entry) -> tuple[str, str]:
+    """An icon, and what the speaker does, as Markdown."""
+    if entry.kind == "verdict":
+        return ("verified", ":green[passes it]") if entry.ok else ("gavel", ":orange[sends it back]")
+    if entry.kind == "check":
+        return "rule", ":green[passed]" if entry.ok else ":orange[failed]"
+    if entry.kind == "comment":
+        return "comment", ":green[agrees]" if entry.ok else ":orange[comments]"
+    if entry.kind == "tool":
+        return "build", f"uses {literal(one_line(entry.tool))}" + ("" if entry.ok else " :red[· failed]")
+    icon, deed = TURNS[entry.kind]
+    return icon, deed + ("" if entry.ok else " :orange[· cut off]")

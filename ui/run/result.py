@@ -2,16 +2,19 @@
 
 import streamlit as st
 
-from autoagents_studio.core.text import count
+from autoagents_studio.core.actions.results.questions import Asked
+from autoagents_studio.core.reports.notices import why_stopped
+from autoagents_studio.core.text.strings import count
 
 from .. import routes
-from ..compare import baselines
-from ..idempotency import once
+from ..compare import choice
+from ..components.click_keys import once
+from ..components.job_progress import show_activity, watch
+from ..components.literal_text import literal, prose, spending
 from ..session import actions, explained
-from ..text import prose
-from . import asking, downloads, files, trust
-from .data import show_data
-from .page import RunPage
+from . import downloads, file_views, result_facts
+from .result_facts import show_data, show_warnings
+from .run_page import RunPage
 
 
 def show(page: RunPage) -> None:
@@ -19,10 +22,10 @@ def show(page: RunPage) -> None:
     main, side = st.columns([5, 2], gap="medium")
     with main:
         if delivery.result is None:
-            trust.show_warnings(delivery.other_warnings)
+            result_facts.show_warnings(delivery.other_warnings)
             st.info("There is no result: the last step has not finished. Steps shows the work so far.")
         else:
-            trust.show_panel(page.view, delivery)
+            result_facts.show_panel(page.view, delivery)
             with st.container(border=True, key="run-result"):
                 prose(*actions().previews.result(delivery))
             show_data(
@@ -30,13 +33,13 @@ def show(page: RunPage) -> None:
             )
         if delivery.files:
             st.subheader(count(len(delivery.files), "file"), anchor=False)
-            files.browse(page, delivery.files, page.key("files"), delivery.figures_to_check)
+            file_views.browse(page, delivery.files, page.key("files"), delivery.figures_to_check)
     if delivery.result is not None:
         with side:
             downloads.show_documents(page, delivery.result)
             if not page.is_baseline:
                 _feedback(page)
-            asking.show(page)
+            _show_questions(page)
             _comparisons(page)
 
 
@@ -61,6 +64,41 @@ def _comparisons(page: RunPage) -> None:
         if page.is_baseline:
             routes.link("compare", "Compare with the team's run", a=earlier or page.id, b=page.id if earlier else "")
             return
-        baselines.offer(page.id)
+        choice.offer(page.id)
     if earlier and actions().inspection.delivery(earlier).result is not None:
         routes.link("compare", "Compare with the earlier run", a=earlier, b=page.id)
+
+
+# MERGED: Questions about a result, and their answers.
+def _show_questions(page: RunPage) -> None:
+    asked = actions().questions.about(page.id)
+    with st.container(border=True):
+        with st.form(page.key("ask"), border=False), explained():
+            st.markdown("**Ask about this result**")
+            key = page.key(f"question {asked[0].job.id if asked else ''}")  # empty again once it has been asked
+            question = st.text_input(
+                "Your question", key=key, placeholder="Where is that total from?", label_visibility="collapsed"
+            )
+            if st.form_submit_button("Ask", icon=":material/help:"):
+                once(actions().questions.ask, page.id, question)
+                st.rerun()
+        for one in asked:
+            with st.container(gap="xxsmall"):
+                st.markdown(f":small[**{literal(' '.join(one.question.split()))}**]")
+                _answer(one)
+
+
+def _answer(asked: Asked) -> None:
+    job = asked.job
+    if asked.answer is not None:
+        prose(asked.answer, asked.marks)
+        show_warnings(asked.warnings, "Before you rely on this answer")
+        st.caption(literal(spending(job.spent)))
+    elif job.is_active:
+        watch(job, show_activity)
+    else:
+        st.warning(literal(f"There is no answer. {why_stopped(job)}"))
+        if not job.is_capped and st.button("Try again", key=f"again {job.id}"):
+            with explained():
+                actions().control.resume(job.id)
+                st.rerun()

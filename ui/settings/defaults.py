@@ -5,11 +5,10 @@ import streamlit as st
 from autoagents_studio.core.actions import amounts
 from autoagents_studio.core.views import Defaults, Settings
 
-from ..caps import caps_fields
-from ..form import Form
+from ..components.form import Form
+from ..components.setting_fields import EFFORTS, effort_input, hints
+from ..components.spending_fields import caps_fields
 from ..session import actions, explained
-from .effort import EFFORTS, effort_input
-from .numbers import hints
 
 # Settings that an effort presets are not offered: a default for one would undo the effort chosen on the Home page.
 LIMITS = {

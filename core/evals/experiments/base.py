@@ -11,15 +11,13 @@ from ...design.model import Attachment, Design
 from ...design.settings import Effort
 from ...errors import BadInput
 from ...execution.memory.long_term import Result
-from ...llm.profile import ModelProfile
-from ...scoring import AnswerFields, Judgement, RubricGrade, TaskScore
-from ...text import count, fold, one_line, suggest
+from ...llm.models.profile import ModelProfile
+from ...text.strings import count, fold, one_line, suggest
 from ...warnings import StudioWarning
-from ..methods import TITLES
-from ..public_data import File
-from ..scores import Row, Score, mean_score
-from ..sources import Source
-from ..study import Study
+from ..datasets.public_data import File, Source
+from ..scoring.grades import AnswerFields, Judgement, RubricGrade, TaskScore
+from ..scoring.scores import Row, Score, mean_score
+from ..study import TITLES, Study
 
 Scorer = Callable[[Result], TaskScore]
 

@@ -12,18 +12,16 @@ from ...design.fields import field_name
 from ...design.model import Attachment, Design
 from ...errors import BadInput
 from ...execution.memory.long_term import Result
-from ...llm.profile import ModelProfile
-from ...scoring import AnswerFields, TaskScore
-from ...text import fold, one_line
+from ...llm.models.profile import ModelProfile
+from ...text.strings import fold, one_line
 from ...warnings import StudioWarning
-from .. import own_cases
-from ..expected_fields import field_types, score_fields
-from ..material import unread_notice
-from ..mentions import score_words
-from ..methods import AUTOAGENTS, SINGLE_CALL
-from ..public_data import File
-from ..scores import Row
-from ..study import Study
+from ..datasets import own_cases
+from ..datasets.public_data import File
+from ..scoring.expectations import field_types, score_fields, score_words
+from ..scoring.grades import AnswerFields, TaskScore
+from ..scoring.judge import unread_notice
+from ..scoring.scores import Row
+from ..study import AUTOAGENTS, SINGLE_CALL, Study
 from .base import PartReader, ScoredByCode, Supply, awaiting_judge
 
 

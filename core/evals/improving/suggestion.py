@@ -10,14 +10,13 @@ from ...design import edits
 from ...design.model import Design
 from ...design.parameters import placeholder
 from ...design.revision import Form, new_errors
-from ...fitting import clip, fit
-from ...improvement import Candidate, Example, Suggestion
 from ...llm.caller import Caller
 from ...llm.messages import Speaker, user
 from ...llm.purposes import Purpose
 from ...llm.schema import Unusable, schema_of
-from ...text import fold
-from .texts import places, text_at, with_texts
+from ...text.fitting import clip, fit
+from ...text.strings import fold
+from .candidates import Candidate, Example, Suggestion, places, text_at, with_texts
 
 REJECTED_SHOWN = 3
 REJECTED_TOKENS = 120

@@ -1,11 +1,11 @@
 """Tasks that are made from a seed and scored by code. A recipe must give the same task in every release."""
 
 from ...batches.parent_plan import Recipe
-from .documents import DocumentsTask
-from .limits import LimitsTask
 from .programs import ProgramTask
-from .tables import TableTask
+from .scattered_facts import DocumentsTask
+from .sheet_questions import TableTask
 from .task import WorkTask
+from .word_limits import LimitsTask
 
 FAMILIES: dict[str, type[WorkTask]] = {
     "documents": DocumentsTask,

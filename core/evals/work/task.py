@@ -6,7 +6,7 @@ from random import Random
 from typing import TypeVar
 
 from ...batches.parent_plan import Recipe
-from ...scoring import TaskScore
+from ..scoring.grades import TaskScore
 
 Variant = TypeVar("Variant")
 

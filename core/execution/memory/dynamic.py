@@ -4,10 +4,10 @@ import json
 from collections.abc import Sequence
 from typing import Literal
 
-from ...fitting import Fitted, fit
-from ...text import count
-from ...tokens import tokens
-from ...tools.parts import part_at
+from ...documents.sections import part_at
+from ...text.fitting import Fitted, fit
+from ...text.strings import count
+from ...text.tokens import tokens
 from ...values import Value
 from ..assignment import Assignment
 

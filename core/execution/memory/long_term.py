@@ -4,7 +4,7 @@ from typing import Literal
 
 from ...llm.messages import Json
 from ...values import Value
-from ..keys import InputHashes
+from ..scheduling.keys import InputHashes
 
 DIGEST_TOKENS = 150
 

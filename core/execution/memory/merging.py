@@ -8,9 +8,9 @@ from autoagents_studio.prompts import render
 
 from ...llm.caller import Overflow
 from ...llm.messages import system, user
-from ...llm.profile import TOKENS_PER_WORD
+from ...llm.models.profile import TOKENS_PER_WORD
 from ...llm.purposes import Purpose
-from ...tokens import characters_within, tokens
+from ...text.tokens import characters_within, tokens
 from ..active_step import ActiveStep, observer
 from .dynamic import MemoryPart
 

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 from autoagents_studio.prompts import render
 
-from ...fitting import LEAST_TOKENS, Fitted, clip, fit
-from ...tokens import tokens
-from ..assignment import Assignment
-from ..context import AttemptContext
+from ...text.fitting import LEAST_TOKENS, Fitted, clip, fit
+from ...text.tokens import tokens
+from ..assignment import Assignment, AttemptContext
 from ..memory.dynamic import MemoryPart
 from ..memory.short_term import Entry
 from . import tool_history

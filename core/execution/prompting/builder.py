@@ -6,15 +6,14 @@ from typing import TypeVar
 
 from autoagents_studio.prompts import render
 
-from ...fitting import LEAST_TOKENS, Fitted
+from ...documents.sections import PART_CHARACTERS
 from ...llm.caller import Overflow
 from ...llm.measure import PICTURE_TOKENS, conversation_tokens
 from ...llm.messages import Message, system, user
 from ...llm.purposes import Purpose
-from ...tokens import BYTES_PER_TOKEN, tokens
-from ...tools.parts import PART_CHARACTERS
-from ..assignment import Assignment
-from ..context import AttemptContext
+from ...text.fitting import LEAST_TOKENS, Fitted
+from ...text.tokens import BYTES_PER_TOKEN, tokens
+from ..assignment import Assignment, AttemptContext
 from ..memory import dynamic
 from ..memory.dynamic import MemoryPart
 from ..memory.short_term import Entry, ShortTermMemory, Trace

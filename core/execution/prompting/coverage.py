@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 
-from ...fitting import Fitted
+from ...documents.citations import sources_in
+from ...documents.gaps import Gap, not_read
+from ...documents.paths import ATTACHMENTS
+from ...documents.sections import MARKED, PICTURES, sections, suffix
 from ...llm.purposes import Purpose
-from ...tools.citations import sources_in
-from ...tools.gaps import Gap, not_read
-from ...tools.paths import ATTACHMENTS
-from ...tools.sections import MARKED, PICTURES, sections, suffix
+from ...text.fitting import Fitted
 from ...tools.tool import Passage
 from ..memory.dynamic import MemoryPart
 from ..memory.long_term import PartlyRead

@@ -10,11 +10,11 @@ from autoagents_studio.prompts import render
 
 from ...design.model import Attachment
 from ...design.settings import Settings
-from ...fitting import Fitted, fit
-from ...llm.profile import Budgets
-from ...tokens import tokens
-from ...tools.parts import part_at
-from ...tools.table_description import describe_table
+from ...documents.sections import part_at
+from ...documents.table_description import describe_table
+from ...llm.models.profile import Budgets
+from ...text.fitting import Fitted, fit
+from ...text.tokens import tokens
 
 OPENING_TOKENS = 150
 # Where an agent can search, the first pages of a much longer text are not worth paying for in every call.

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from autoagents_studio.prompts import render
 
-from ...fitting import Fitted, fit
 from ...llm.measure import message_tokens
 from ...llm.messages import Json, Message, ToolCall, tool_result
-from ...text import one_line
-from ...tokens import tokens
-from ...tools.pytest_check import RUN_TESTS
+from ...text.fitting import Fitted, fit
+from ...text.strings import one_line
+from ...text.tokens import tokens
+from ...tools.sandbox.pytest_check import RUN_TESTS
 from ..carry_over import ASK_USER
 from ..memory.short_term import Entry
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
-from ...llm.written_calls import MARKUP, start_of_call
-from ...tools.citations import unmatched
-from ...tools.settings import SUMMARIES
+from ...documents.citations import unmatched
+from ...llm.protocols.replies import MARKUP, start_of_call
+from ...tools.tool_settings import SUMMARIES
 
 # Only an agent's report on its own work counts: "run the tests" and "she wrote diary.txt" claim nothing.
 RAN_CODE = re.compile(

@@ -7,18 +7,18 @@ from typing import Literal
 from pydantic import Field
 
 from ...design.revision import Form
-from ...fitting import Fitted, clip, fit
+from ...documents.table_description import describe_table
 from ...llm.messages import Message
 from ...llm.purposes import Purpose
 from ...llm.schema import schema_of
-from ...tokens import tokens
-from ...tools.table_description import describe_table
+from ...text.fitting import Fitted, clip, fit
+from ...text.tokens import tokens
 from ..active_step import ActiveStep, observer
 from ..memory.long_term import DIGEST_TOKENS, Result
 from ..memory.short_term import Entry
 from ..prompting.builder import Ending
 from .checking import words_in
-from .inspection import TYPING_TOOLS
+from .draft_inspection import TYPING_TOOLS
 
 MOST_PARTS = 20
 """Work that would take more calls than this stays unverified, and they are not paid for."""

@@ -11,9 +11,9 @@ from tqdm import tqdm
 
 from ...disk import expanded
 from ...errors import StudioError
-from ...text import one_line
+from ...text.strings import one_line
 from .convert import convert
-from .models import SMOLLM2, Model, Source, download_size, known
+from .known_models import SMOLLM2, Model, Source, download_size, known
 
 Report = Callable[[str], None]
 

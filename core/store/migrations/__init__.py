@@ -8,10 +8,10 @@ from pathlib import Path
 
 from sqlalchemy import inspect
 
+from ...disk import JOB_LOCKS, is_held
 from ...errors import StudioError
-from ...locks import JOB_LOCKS, is_held
+from ..coordination import TIMEOUT_SECONDS, WorkerStore
 from ..database import REVISION, Database
-from ..workers import TIMEOUT_SECONDS, WorkerStore
 
 FOLDER = Path(__file__).parent
 

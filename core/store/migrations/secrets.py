@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from ...errors import StudioError
-from ...llm.endpoint import Connection
+from ...llm.models.endpoint import Connection
 from ..preferences import SECRETS_FORMAT, Preferences, key_name
 
 

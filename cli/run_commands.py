@@ -1,0 +1,215 @@
+"""The commands that start, follow and inspect runs."""
+
+import sys
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from autoagents_studio.core.actions.actions import Actions
+from autoagents_studio.core.actions.headless import Order, typed_answer
+from autoagents_studio.core.actions.results.exports import doubts_of, summary
+from autoagents_studio.core.disk import refuse_unwritable
+from autoagents_studio.core.errors import BadInput
+from autoagents_studio.core.reports.notices import usage_in_words, verification_of, why_stopped
+from autoagents_studio.core.text.strings import duration
+from autoagents_studio.core.views import YES_OR_NO, Job, JobKind, Json
+
+from . import batch_command, improve_command
+from .console import put, put_json, say
+from .options import (
+    EXIT_STATUS,
+    PAUSED,
+    AsJson,
+    Attach,
+    CapOptions,
+    OutFolder,
+    ParameterOptions,
+    RunId,
+    SetOptions,
+    SettingOptions,
+    opened,
+    raising_the_cap,
+)
+from .progress import follow, remarks
+
+OTHER_KINDS = {JobKind.BATCH: batch_command, JobKind.IMPROVEMENT: improve_command}
+"""The commands for runs also serve these, through their modules."""
+
+
+def run(
+    *,
+    task: Annotated[str | None, Argument(metavar="[TASK]", help="What the team should deliver.")] = None,
+    team: Annotated[Path | None, Option(metavar="FILE", help="Run this team, instead of drafting one.")] = None,
+    from_run: Annotated[str | None, Option("--from", metavar="RUN_ID", help="Take over unchanged steps.")] = None,
+    attach: Attach = None,
+    parameters: ParameterOptions,
+    settings: SettingOptions,
+    caps: CapOptions,
+    out: OutFolder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a task, a team file, or an earlier run again with changes."""
+    refuse_unwritable(out)
+    order = Order(task, team, from_run, attach or (), settings=settings, parameters=parameters)
+    with opened() as actions:
+        run_id = actions.headless.start_run(order, caps, present=_at_terminal())
+        _follow_to_the_end(actions, run_id, out, as_json)
+
+
+def resume(
+    *,
+    run_id: RunId,
+    caps: CapOptions,
+    answer: Annotated[str | None, Option(metavar="TEXT", help="Answer the question that the run waits on.")] = None,
+    settings: SetOptions,
+    out: OutFolder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Go on with a paused or failed run, batch or improvement. No saved call is repeated, even with other settings."""
+    with opened() as actions:
+        actions.headless.refuse_unfit_place(run_id, out)
+        actions.headless.resume(run_id, caps, answer, settings)
+        if commands := OTHER_KINDS.get(actions.headless.find(run_id).kind):
+            commands.follow_to_the_end(actions, run_id, out, as_json)
+        _follow_to_the_end(actions, run_id, out, as_json)
+
+
+def runs(as_json: AsJson = False) -> None:
+    """List the runs, newest first."""
+    with opened() as actions:
+        jobs, _ = actions.library.runs(limit=None)
+        labels = {} if as_json else actions.runs.labels(jobs)
+    if as_json:
+        put_json([summary(job) for job in jobs])
+    elif not jobs:
+        say('There are no runs yet. Start one with: autoagents run "your task"')
+    else:
+        for job in jobs:
+            name = f"{job.title} ({labels[job.id]})" if labels[job.id] else job.title
+            put(f"{job.id}  {job.status:<9}  {datetime.fromtimestamp(job.created):%Y-%m-%d %H:%M}  {name}")
+
+
+def show(run_id: RunId, out: OutFolder = None, as_json: AsJson = False) -> None:
+    """Show a run's steps and its result."""
+    with opened() as actions:
+        actions.headless.refuse_unfit_place(run_id, out)
+        if commands := OTHER_KINDS.get(actions.headless.find(run_id).kind):
+            commands.deliver(actions, run_id, out, as_json)
+            return
+        report, run = actions.exports.report(run_id), actions.runs.find(run_id)
+        if out:
+            actions.exports.write(run_id, out)
+    if not as_json:
+        steps = [
+            f"  {step['status']:<8} {step['id']}{remarks(step['reused'], step['verdict'])}" for step in report["steps"]
+        ]
+        put("\n".join([f"{report['title']}: {report['status']}", *steps, ""]))
+    _tell(report, run, as_json)
+
+
+def pause(run_id: RunId) -> None:
+    """Pause a run, wherever it was started. The calls in flight finish first."""
+    with opened() as actions:
+        actions.control.pause(actions.headless.find(run_id).id)
+        job = actions.control.progress(run_id).job
+    say(f"Pausing. Go on with: autoagents resume {run_id}" if job.is_active else f"The run is {job.status}.")
+
+
+def cancel(run_id: RunId) -> None:
+    """Stop a run for good, wherever it was started. Its finished steps are kept."""
+    with opened() as actions:
+        actions.control.stop(actions.headless.find(run_id).id)
+        status = actions.headless.find(run_id).status
+    say("Cancelled." if status == "cancelled" else "The run is done already, so there is nothing to cancel.")
+
+
+def _at_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def _follow_to_the_end(actions: Actions, run_id: str, out: Path | None, as_json: bool) -> None:
+    say(f"Run {run_id}", "bold")
+    while follow(actions, run_id) and _at_terminal() and _asked(actions, run_id):
+        pass
+    report = actions.exports.report(run_id)
+    _tell(report, actions.runs.find(run_id), as_json)
+    if out:
+        actions.exports.write(run_id, out)
+    raise Exit(EXIT_STATUS.get(report["status"], PAUSED))
+
+
+def _asked(actions: Actions, run_id: str) -> bool:
+    """Put the next question to the person at the terminal. False if there is none, or they leave it for later."""
+    question = next(iter(actions.control.progress(run_id).unanswered), None)
+    if question is None:
+        return False
+    say(_worded(question.model_dump()), "bold")
+    try:
+        actions.control.answer(run_id, question.id, typed_answer(question, input()))
+    except BadInput as error:
+        say(str(error), "red")
+    except (EOFError, KeyboardInterrupt):
+        return False
+    return True
+
+
+def _worded(question: Json) -> str:
+    detail = question["detail"]
+    lines = [question["text"], *(f"  {change['summary']}: {change['after']}" for change in detail.get("changes", ()))]
+    lines += [f"  {name}: {value}" for name, value in detail.get("arguments", {}).items()]
+    return "\n".join([*lines, *(["Answer yes or no."] if question["kind"] in YES_OR_NO else [])])
+
+
+def _tell(report: Json, run: Job, as_json: bool) -> None:
+    if as_json:
+        put_json(report)
+    elif report["result"] is not None:
+        put(report["result"])
+    for warning in doubts_of(report):
+        say(warning, "yellow")
+    if report["files"]:
+        say(f"Files: {', '.join(report['files'])}")
+    again = f"autoagents resume {report['id']}"
+    checked = verification_of(report)
+    say(" · ".join(filter(None, (usage_in_words(run.spent), duration(report["seconds"]), checked))), "dim")
+    questions = [question for question in report["waiting"] if question["kind"] != "breakpoint"]
+    if report["status"] == "failed":
+        say(f"{report['error']}\nThe work so far is kept. Go on with: {again}", "red")
+    elif report["status"] == "cancelled":
+        say(f"The run was cancelled. To take over its finished steps: autoagents run --from {report['id']}")
+    elif report["status"] == "paused" and questions:
+        say(f'The run waits for you: {_worded(questions[0])}\nGo on with: {again} --answer "..."', "yellow")
+    elif report["status"] == "paused":
+        raising = raising_the_cap(run)
+        say(
+            " ".join(filter(None, ["The run is paused.", report["notice"], f"Go on with `{again}`{raising}."])),
+            "yellow",
+        )
+
+
+# MERGED: The commands that go on from a result.
+def export(
+    run_id: RunId, file: Annotated[Path, Argument(metavar="FILE", help="It ends in .docx, .pdf, .html or .md.")]
+) -> None:
+    """Save a run's result as one document, with its charts and its sources."""
+    with opened() as actions:
+        warning = actions.documents.write(run_id, file)
+    if warning:
+        say(warning, "yellow")
+    say(f"Saved {file}.")
+
+
+def ask(run_id: RunId, question: Annotated[str, Argument(metavar="QUESTION")]) -> None:
+    """Answer a question from a run's memory and files. The run stays as it is."""
+    with opened() as actions:
+        follow(actions, job_id := actions.questions.ask(run_id, question))
+        asked = actions.questions.find(job_id)
+    if asked.answer is None:
+        say(why_stopped(asked.job) or "It was stopped before it had an answer.", "red")
+        raise Exit(EXIT_STATUS.get(asked.job.status, PAUSED))
+    put(asked.answer)
+    for warning in asked.warnings:
+        say(warning.text, "yellow")
+    say(usage_in_words(asked.job.spent), "dim")

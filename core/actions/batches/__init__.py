@@ -1,0 +1,1 @@
+"""Ordering batches, and reading their results."""

@@ -1,0 +1,173 @@
+"""The edits that a page hands to `Designs.edit`, and what the person should know before making one.
+
+An edit is a function, so that it can be applied to the version that the person saw and then merged.
+"""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+
+from pydantic import ValidationError
+
+from ...design import edits, parameters, references, rules
+from ...design.checks import MOST_ENTRIES, Checks
+from ...design.diff import Change
+from ...design.graph import Graph
+from ...design.model import Agent, Design, Parameter, Step
+from ...design.step_fields import valid_fields
+from ...errors import BadInput, Conflict
+from ...text.strings import one_line
+from .. import amounts
+
+CHECK = "checks."
+Edit = Callable[[Design], Design]
+
+
+def add_agent(fields: Mapping[str, object]) -> Edit:
+    return lambda design: edits.add_agent(design, fields)
+
+
+def add_saved_agent(agent: Agent) -> Edit:
+    return lambda design: edits.add_agent(design, {**dict(agent), "name": edits.free_name(design, agent.name)})
+
+
+def add_last_step(fields: Mapping[str, object], agent_id: str | None) -> Edit:
+    return lambda design: edits.continue_plan(
+        design, {**fields, "agents": [agent_id] if agent_id else _default_agents(design)}
+    )
+
+
+def change(changes: Sequence[tuple[str, Mapping[str, object]]]) -> Edit:
+    """Each change is the id of an agent or a step, and the fields to set in it."""
+
+    def edit(design: Design) -> Design:
+        for target, fields in changes:
+            try:
+                design = edits.change(design, target, _with_checks(design, target, fields))
+            except ValidationError as error:
+                reason = error.errors()[0]["msg"].removeprefix("Value error, ")
+                raise BadInput(f"{reason[0].upper()}{reason[1:]}.") from None
+        return design
+
+    return edit
+
+
+def form_values(row: Agent | Step) -> dict[str, object]:
+    """A row's fields as its form holds them. Each check is a field there, such as `checks.files`, and is plain text."""
+    checks = dict(row.checks) if isinstance(row, Step) else {}
+    typed = {
+        name: "\n".join(value) if isinstance(value, tuple) else amounts.written(value) for name, value in checks.items()
+    }
+    listed = {"fields": "\n".join(map(": ".join, row.fields))} if isinstance(row, Step) else {}
+    return dict(row) | listed | {f"{CHECK}{name}": text for name, text in typed.items()}
+
+
+def valid_lines(name: str, typed: object, stored: object) -> str | None:
+    """What can be saved of a refused text in a form. None where it is all or nothing."""
+    return valid_fields(str(typed), str(stored)) if name == "fields" else None
+
+
+def add_parameter(name: str, replacing: str) -> Edit:
+    """Where the design's texts say `replacing`, the parameter goes in."""
+
+    def edit(design: Design) -> Design:
+        new = Parameter(name=name.strip(), value=replacing.strip() or None)
+        declared = design.but(parameters=[*design.parameters, new])
+        known = {fault for fault, _ in parameters.faults(design)}
+        rules.refuse(fault for fault, blocks in parameters.faults(declared) if blocks and fault not in known)
+        if not new.value:
+            return declared
+        if (changed := parameters.with_new(design, new)) == design:
+            raise BadInput(
+                f"No text of this design says '{one_line(replacing)}'. Copy the words exactly, or leave that empty."
+            )
+        return changed
+
+    return edit
+
+
+def change_parameter(name: str, field: str, text: str) -> Edit:
+    value = text if field == "description" else text or None
+    return lambda design: design.but(
+        parameters=[one.but(**{field: value}) if one.name == name else one for one in design.parameters]
+    )
+
+
+def remove_parameter(name: str) -> Edit:
+    """Its value takes its place in the texts."""
+
+    def edit(design: Design) -> Design:
+        alone = parameters.filled(design.but(parameters=[one for one in design.parameters if one.name == name]))
+        return alone.but(parameters=[one for one in design.parameters if one.name != name])
+
+    return edit
+
+
+def reference_options(design: Design, step: Step, kind: str) -> dict[str, str]:
+    """For `for_each` or `when`. What it has now stays among them, for the rules to say what is wrong with it."""
+    options = references.options(design, step, kind)
+    return options | {getattr(step, kind): options.get(getattr(step, kind), getattr(step, kind))}
+
+
+def move(target: str, by: int) -> Edit:
+    return lambda design: edits.move(design, target, by)
+
+
+def duplicate(target: str) -> Edit:
+    return lambda design: edits.duplicate(design, target)
+
+
+def delete(target: str) -> Edit:
+    return lambda design: edits.delete(design, target)
+
+
+def detach(name: str) -> Edit:
+    return lambda design: edits.detach(design, name)
+
+
+def steps_left_without_agent(design: Design, agent_id: str) -> list[Step]:
+    return edits.left_empty(design, agent_id)
+
+
+def steps_left_with_all_attachments(design: Design, detached: str) -> list[Step]:
+    return edits.left_with_all(design, detached)
+
+
+def possible_inputs(design: Design, step: Step) -> set[str]:
+    """The steps that this one needs already, and those that it could need without making a cycle."""
+    return design.steps_by_id().keys() - {step.id, *Graph(design.steps).descendants(step.id)} | set(step.needs)
+
+
+def _with_checks(design: Design, target: str, fields: Mapping[str, object]) -> Mapping[str, object]:
+    typed = {name.removeprefix(CHECK): str(text) for name, text in fields.items() if name.startswith(CHECK)}
+    others = {name: value for name, value in fields.items() if not name.startswith(CHECK)}
+    if not typed or not (step := design.steps_by_id().get(target)):
+        return others
+    values: dict[str, object] = {}
+    for name, text in typed.items():
+        title = f"'{Checks.model_fields[name].title}'"
+        entries = re.split(r"[\n,;]" if name in ("files", "tests") else r"\n", text)
+        if len(entries) > MOST_ENTRIES:
+            raise BadInput(f"{title} has {len(entries):,} entries, and the limit is {MOST_ENTRIES}. Remove some.")
+        values[name] = amounts.whole(text, title, unit="word") if name.endswith("words") else entries
+    return others | {"checks": step.checks.but(**values)}
+
+
+def _default_agents(design: Design) -> list[str]:
+    """The first agent without a step, or else whoever does the last step."""
+    busy = {agent for step in design.steps for agent in step.agents}
+    idle = [agent.id for agent in design.agents if agent.id not in busy]
+    return idle[:1] or [agent for step in design.steps[-1:] for agent in step.agents[:1]]
+
+
+# MERGED: A change that would undo one made elsewhere waits for the person to choose.
+class Clash(Conflict):
+    def __init__(self, theirs: str, changes: Sequence[Change]) -> None:
+        super().__init__(f"This was changed elsewhere in the meantime. {theirs}.")
+        self.changes = tuple(changes)
+        """What going ahead would change. To go ahead, repeat the action with these as its `overwrite`."""
+
+
+def refuse_clash(theirs: str, changes: Sequence[Change], overwrite: Sequence[Change]) -> None:
+    """The person agreed to overwrite what they were shown. If that has changed again, they are asked again."""
+    if tuple(changes) != tuple(overwrite):
+        raise Clash(theirs, changes)

@@ -1,0 +1,108 @@
+"""Setting the Planner and the observers to work on a design, and reading what they bring back."""
+
+from ...design.model import Design, refuse_oversize, require_task
+from ...design.repairs import Repair
+from ...drafting.findings import Finding
+from ...errors import BadInput, Conflict
+from ...store.exchanges import Exchange
+from ...store.job_kinds import DraftSpec
+from ...store.job_store import Caps, Job
+from ..action_context import ActionContext
+from ..control import Control
+from ..model_checks import refuse_unpriced
+from .proposals import Proposals
+
+
+class Reviews:
+    def __init__(self, context: ActionContext) -> None:
+        self._context = context
+        self._store = context.store
+
+    def draft(self, id_: str, attended: bool = True, may_ask: bool = False, caps: Caps | None = None) -> str:
+        return self._start(id_, DraftSpec(goal="draft", attended=attended, may_ask=may_ask), caps)
+
+    def review(self, id_: str) -> str:
+        return self._start(id_, DraftSpec(goal="review"))
+
+    def settle(self, id_: str) -> str:
+        """Let the loop run by itself, up to the round limit."""
+        return self._start(id_, DraftSpec(goal="settle", attended=False))
+
+    def apply_accepted(self, id_: str) -> str:
+        """One Planner call. The observers then look again, if a round of review is left and nothing was withheld."""
+        rounds_left = len(self.reviewed(id_)) < self._store.designs.head(id_).design.settings.review_rounds
+        return self._start(id_, DraftSpec(goal="apply", review_after=rounds_left))
+
+    def request(self, id_: str, words: str) -> str:
+        refuse_oversize(words)
+        if not words.strip():
+            raise BadInput("The request is empty. Say what to change, such as 'Add a legal reviewer'.")
+        return self._start(id_, DraftSpec(goal="request", request=words.strip()))
+
+    def make_reusable(self, id_: str) -> str:
+        """The Planner proposes parameters, as a change for the person to keep or discard."""
+        return self._start(id_, DraftSpec(goal="request", request="Make this reusable", reusable=True))
+
+    def stopped_request(self, id_: str) -> str:
+        """The words of the latest request, if it was stopped or has failed."""
+        job = self.latest_job(id_)
+        if job and job.status in ("cancelled", "failed") and not job.outcome:
+            return "" if (spec := job.spec_as(DraftSpec)).reusable else spec.request
+        return ""
+
+    def latest_job(self, id_: str) -> Job | None:
+        latest = self._store.jobs.where(limit=1, design_id=self._context.design(id_).id)
+        return self._context.with_actual_status(latest[0]) if latest else None
+
+    def transcript(self, id_: str) -> list[Exchange]:
+        jobs = self._store.jobs.where(design_id=self._context.design(id_).id)
+        return [exchange for job in reversed(jobs) for exchange in self._store.calls.transcript(job.id)]
+
+    def findings(self, id_: str) -> list[Finding]:
+        return self._store.designs.findings(self._context.design(id_).id)
+
+    def repairs(self, id_: str, *, only_new: bool = False) -> list[Repair]:
+        return self._store.designs.repairs(self._context.design(id_).id, only_new=only_new)
+
+    def reviewed(self, id_: str) -> list[int]:
+        """The version that each round of review saw."""
+        return self._store.designs.reviewed(self._context.design(id_).id)
+
+    def news(self, id_: str) -> tuple[int, int]:
+        """The latest version and the rounds of review so far: cheap to poll while a job is at work."""
+        return self._context.design(id_).head, len(self._store.designs.reviewed(id_))
+
+    def is_reviewed(self, id_: str) -> bool:
+        """The last review saw the design as it is now."""
+        designs = self._store.designs
+        return any(
+            designs.version(id_, number).design == designs.head(id_).design for number in self.reviewed(id_)[-1:]
+        )
+
+    def _start(self, id_: str, spec: DraftSpec, caps: Caps | None = None) -> str:
+        endpoint, caps = self._store.preferences.endpoint().address, caps or self._store.preferences.defaults().caps
+        refuse_unpriced(self._context, Design(), caps)
+        with self._store.transaction():
+            row, earlier = self._context.design(id_), self.latest_job(id_)
+            if earlier and earlier.is_active:
+                raise BadInput("The Planner and the observers are still at work on this design. Wait, or stop them.")
+            self._require_ready(id_, spec)
+            if earlier:
+                Control(self._context).cancel(earlier.id)
+            job_id = self._store.jobs.create(self._context.user, row.title, spec, design_id=id_, endpoint=endpoint)
+            self._store.jobs.set_caps(job_id, caps)
+        self._context.runner.start(job_id)
+        return job_id
+
+    def _require_ready(self, id_: str, spec: DraftSpec) -> None:
+        design = self._store.designs.head(id_).design
+        has_plan = design.agents and design.steps
+        require_task(design.task)
+        if spec.goal != "draft" and not has_plan:
+            raise BadInput("There is no team and plan to work on yet. Let the Planner draft them, or add your own.")
+        if spec.goal == "apply" and not any(finding.state == "accepted" for finding in self.findings(id_)):
+            raise BadInput("No finding is accepted yet. Accept one, or add your own.")
+        if spec.goal == "draft" and has_plan:
+            raise Conflict("This design has a team and a plan already. To change them, ask for a change.")
+        if Proposals(self._context).waiting(id_):
+            raise Conflict("A change that the Planner proposed is waiting. Keep or discard that one first.")

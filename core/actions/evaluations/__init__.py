@@ -1,0 +1,1 @@
+"""Ordering evaluations and improvements, and reading their results."""

@@ -1,0 +1,102 @@
+"""Making a case of a run whose result the person has corrected, and keeping such cases."""
+
+import io
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from autoagents_studio.prompts import render
+
+from ...batches.parent_plan import Case
+from ...design.fields import field_name
+from ...design.parameters import filled, values_of
+from ...design.step_fields import in_words
+from ...errors import BadInput
+from ...evals.datasets import own_cases
+from ...evals.scoring import expectations
+from ...jobs.child_jobs import result_of
+from ...store.case_store import SavedCaseStore
+from ...text.strings import fold, one_line
+from ..action_context import ActionContext
+from ..designs.designs import valid_title
+from ..runs.runs import Runs
+
+MAX_RESULT_CHARACTERS = 20_000
+
+
+@dataclass(frozen=True)
+class Correction:
+    """What a run should have delivered. What is left empty is not scored."""
+
+    result: str
+    fields: Mapping[str, str]
+    words: str = ""
+
+
+class SavedCases:
+    def __init__(self, context: ActionContext) -> None:
+        self._context = context
+        self._store = context.store
+        self._saved = SavedCaseStore(context.store.database, context.user)
+
+    def uncorrected(self, run_id: str) -> Correction:
+        """What it did deliver."""
+        run = Runs(self._context).find(run_id)
+        if not (steps := self._store.designs.head(run.design_id).design.steps):
+            return Correction("", {})
+        result = result_of(self._store, run)
+        values = expectations.values_of(result)
+        return Correction(result.output, {name: in_words(values.get(name, "")) for name, _ in steps[-1].fields})
+
+    def save(self, run_id: str, collection: str, correction: Correction) -> str:
+        """Returns the collection's name, as it is spelt there. Saving a run's case again replaces it."""
+        design = self._store.designs.head(Runs(self._context).find(run_id).design_id).design
+        fields = {name: text.strip() for name, text in correction.fields.items() if text.strip()}
+        for name, type_ in design.result_step.fields if fields else ():
+            if name in fields:
+                expectations.refuse_unfit("This case", name, type_, fields[name])
+        if len(correction.result) > MAX_RESULT_CHARACTERS:
+            raise BadInput(
+                f"The result has {len(correction.result):,} characters, and a case takes {MAX_RESULT_CHARACTERS:,}. "
+                "Keep only the part that matters."
+            )
+        values, names = values_of(design), [item.name for item in design.attachments]
+        case = Case(
+            title=one_line(", ".join(values.values()) or " · ".join([one_line(filled(design).task, 60), *names])),
+            task=filled(design).task,
+            values=values,
+            attachments=design.attachments,
+            fields={field_name(name): text for name, text in fields.items()},
+            expected=own_cases.expected_words(correction.words),
+            rubric=render("evals/approved", result=correction.result) if correction.result.strip() else "",
+        )
+        if not (case.fields or case.expected or case.rubric):
+            raise BadInput("Nothing says what is right, so it could not be scored. Fill in the result, or some words.")
+        name = valid_title(collection)
+        name = next((other for other in self.collections() if fold(other) == fold(name)), name)
+        self._saved.save(name, run_id, case)
+        return name
+
+    def collections(self) -> dict[str, int]:
+        return self._saved.collections()
+
+    def cases(self, collection: str) -> dict[str, Case]:
+        """By the id of the run that each was made from."""
+        return {run_id: Case.model_validate(case) for run_id, case in self._saved.cases(collection).items()}
+
+    def delete(self, collection: str, run_id: str) -> None:
+        with self._store.blobs.sweeping():
+            self._saved.delete(collection, run_id)
+
+    def zip(self, collection: str) -> bytes:
+        """For the commands: `cases.jsonl`, and the folder `attachments`."""
+        lines = []
+        with ZipFile(buffer := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
+            for number, case in enumerate(self.cases(collection).values(), 1):
+                own = [item.but(name=f"{number}/{item.name}") for item in case.attachments]
+                for item in own:
+                    archive.writestr(f"attachments/{item.name}", self._store.blobs.get(item.original))
+                lines.append(json.dumps(own_cases.as_record(case.but(attachments=own)), ensure_ascii=False))
+            archive.writestr("cases.jsonl", "".join(f"{line}\n" for line in lines))
+        return buffer.getvalue()

@@ -1,0 +1,1 @@
+"""Finding, keeping and sharing what a person has made."""

@@ -1,0 +1,1 @@
+"""Exporting, comparing and asking about results."""

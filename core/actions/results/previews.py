@@ -1,0 +1,73 @@
+"""A run's texts and files as a page shows them: with its pictures and the cited passages, and documents opened."""
+
+from base64 import b64encode
+from collections.abc import Mapping
+from functools import cache, lru_cache
+
+from ...design.model import Attachment
+from ...documents.attachments import Blobs, shown
+from ...documents.citations import passages
+from ...documents.opened import Opened, opened, scaled_down
+from ...documents.reader_process import Reader
+from ...documents.sections import PICTURES, sections, suffix
+from ...reports.delivery import Delivery
+from ...tables.reading import csv_rows
+from ...text.markdown import Marks, with_pictures
+from ..action_context import ActionContext
+
+MOST_PICTURES = 20
+
+
+class Previews:
+    """A blob's name is known only to those who may see its run, so these take what `Inspection` has given."""
+
+    def __init__(self, context: ActionContext) -> None:
+        self._blobs = context.store.blobs
+
+    def result(self, delivery: Delivery) -> tuple[str, Marks]:
+        """Its text, followed by the pictures that it does not place itself."""
+        marks = self.marks(delivery.result or "", delivery.files, delivery.attachments, delivery.figures_to_check)
+        return with_pictures(delivery.result or "", marks.pictures), marks
+
+    def marks(
+        self, text: str, files: Mapping[str, str], attachments: tuple[Attachment, ...], figures: tuple[str, ...] | None
+    ) -> Marks:
+        made = sorted((path for path in files if suffix(path) in PICTURES), key=lambda path: (path not in text, path))
+        pictures = {path: _address(files[path], self._blobs) for path in made[:MOST_PICTURES]}
+        cited = _passages(text, attachments, self._blobs)
+        return Marks({path: address for path, address in pictures.items() if address}, cited, figures or ())
+
+    def opened(self, path: str, blob: str) -> Opened:
+        return _opened(path, blob, self._blobs)
+
+    def sheets(self, path: str, text: str) -> dict[str, list[list[str]]]:
+        """From a workbook's text."""
+        return {part.place: list(csv_rows("\n".join(part.lines).strip())) for part in sections(path, text)}
+
+    def page(self, blob: str, number: int) -> tuple[bytes, int]:
+        """One page of a PDF as a picture, and how many it has."""
+        return _page(blob, number, self._blobs)
+
+
+# A page asks at each redraw.
+@lru_cache(maxsize=2 * MOST_PICTURES)
+def _address(blob: str, blobs: Blobs) -> str:
+    picture = scaled_down(blobs.get(blob))
+    return f"data:{picture.media_type};base64,{b64encode(picture.data).decode()}" if picture else ""
+
+
+@lru_cache(maxsize=32)
+def _passages(text: str, attachments: tuple[Attachment, ...], blobs: Blobs) -> dict[str, str]:
+    named = {item.name: item for item in attachments}
+    return passages(text, named, cache(lambda name: shown(named[name], blobs)))
+
+
+@lru_cache(maxsize=8)
+def _opened(path: str, blob: str, blobs: Blobs) -> Opened:
+    return opened({path: blobs.get(blob)})[path]
+
+
+@lru_cache(maxsize=16)
+def _page(blob: str, number: int, blobs: Blobs) -> tuple[bytes, int]:
+    with Reader() as reader:
+        return reader.page_of(blobs.get(blob), number)

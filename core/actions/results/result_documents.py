@@ -1,0 +1,117 @@
+"""A run's result as one document, with its charts, its sources, and what the reader should know."""
+
+import re
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ...documents.citations import CODE, cited_in, urls_in
+from ...documents.export.pandoc import MISSING
+from ...documents.export.typst_pdf import as_pdf, without_a_font
+from ...documents.opened import PROSE, opened, own_words
+from ...documents.sections import suffix
+from ...errors import BadInput
+from ...reports.delivery import Delivery
+from ...text.figures import labelled
+from ...text.markdown import Marks, closed, rendered
+from ...text.strings import duration, money
+from ...warnings import for_readers
+from ..action_context import ActionContext
+from ..output_files import write_output
+from ..runs.inspection import Inspection
+from ..runs.runs import Runs
+from .previews import Previews
+
+ENDINGS = (".docx", ".pdf", ".html", ".md")
+MOST_CHARACTERS_NAMED = 20
+UNSOURCED = " (unsourced)"
+
+templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
+templates.filters |= {"markdown": rendered, "money": money, "duration": duration}
+
+
+class Document(NamedTuple):
+    data: bytes
+    warning: str = ""
+
+
+class Documents:
+    def __init__(self, context: ActionContext) -> None:
+        self._context = context
+
+    def write(self, run_id: str, file: Path) -> str:
+        """In the format that the file's name gives. Returns a warning, if there is one."""
+        document = self.make(run_id, file.suffix.lower())
+        write_output(self._context, run_id, {file: document.data})
+        return document.warning
+
+    def make(self, run_id: str, ending: str) -> Document:
+        if ending not in ENDINGS:
+            raise BadInput(f"A result cannot be exported as '{ending}'. End the file's name with {', '.join(ENDINGS)}.")
+        title, delivery = Runs(self._context).find(run_id).title, Inspection(self._context).delivery(run_id)
+        if delivery.result is None:
+            raise BadInput("This run has no result yet. Let it finish, and then export it.")
+        text, marks = Previews(self._context).result(delivery)
+        written = {
+            path: self._context.store.blobs.get(blob) for path, blob in delivery.files.items() if suffix(path) in PROSE
+        }
+        prose = {path: own_words(path, one.text or "") for path, one in opened(written).items()}
+        if ending == ".md":  # the other formats can highlight a figure
+            text = labelled(text, marks.figures, UNSOURCED)
+        text = "\n\n".join([closed(text), *_appendices(delivery, prose)])
+        if ending == ".md":
+            return Document(_with_embedded(text, marks).encode())
+        if ending == ".html":
+            page = templates.get_template("document.j2")
+            return Document(
+                page.render(title=title, body=rendered(text, Marks(marks.pictures, figures=marks.figures))).encode()
+            )
+        if ending == ".docx":
+            from ...documents.export.pandoc import as_word  # its libraries take a moment to import
+
+            return Document(as_word(text, marks, title))
+        return Document(as_pdf(text, marks, title), self.font_warning(text))
+
+    def data(self, run_id: str, ending: str) -> bytes:
+        return self.make(run_id, ending).data
+
+    def missing_extra(self) -> str:
+        """Empty if Word and PDF can be made. Otherwise, what to install."""
+        return "" if find_spec("pypandoc") and find_spec("typst") else MISSING
+
+    def font_warning(self, text: str) -> str:
+        """For a PDF. Word and browsers use the reader's own fonts."""
+        if not (missing := without_a_font(text)):
+            return ""
+        named = " ".join(missing[:MOST_CHARACTERS_NAMED]) + (" and more" if missing[MOST_CHARACTERS_NAMED:] else "")
+        return f"No font on this computer has {named}, so the PDF lacks them. Install Noto fonts, or export it as Word."
+
+
+def _appendices(delivery: Delivery, documents: dict[str, str]) -> list[str]:
+    """`documents` are the texts of those that the run wrote."""
+    result = "\n\n".join([delivery.result or "", *documents.values()])
+    cited = cited_in(result, [item.name for item in delivery.attachments])
+    sources = [_literal(": ".join(filter(None, [name, "; ".join(places)]))) for name, places in cited.items()]
+    sources += [
+        f"{_literal(item.name)} (given, and not cited)" for item in delivery.attachments if item.name not in cited
+    ]
+    sources += [f"<{url}>" for url in dict.fromkeys(urls_in(CODE.sub(" ", re.sub(r"!\[.*?\]\(.*?\)", "", result))))]
+    lists = {
+        "Before you rely on this": [_literal(" ".join(one.split())) for one in for_readers(delivery.doubts)],
+        "Documents that go with this": list(map(_literal, documents)),
+        "Sources": sources,
+    }
+    return [f"## {title}\n\n" + "\n".join(f"- {line}" for line in lines) for title, lines in lists.items() if lines]
+
+
+def _literal(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>#|~&]", r"\\\g<0>", text)
+
+
+def _with_embedded(text: str, marks: Marks) -> str:
+    """One file cannot point to pictures beside it."""
+    for path, address in marks.pictures.items():
+        text = text.replace(f"]({path})", f"]({address})").replace(f"](<{path}>)", f"]({address})")
+    return f"{text}\n"

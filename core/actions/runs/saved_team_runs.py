@@ -1,0 +1,137 @@
+"""Giving a saved team what it needs for one run: a task, values for its parameters, and attachments."""
+
+import json
+from base64 import b64decode
+from collections.abc import Mapping, Sequence
+from functools import partial
+from hashlib import sha256
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+
+from ...design import edits, parameters
+from ...design.model import MAX_ATTACHMENTS, Design
+from ...design.settings import Effort, with_effort
+from ...design.step_fields import SOURCES
+from ...documents.attachments import Upload, ingest
+from ...errors import BadInput
+from ...store.job_kinds import RunSpec
+from ...store.job_store import Caps
+from ...text.strings import fold, is_whole
+from ...values import fingerprint
+from ..action_context import ActionContext
+from ..control import Control
+from ..designs.designs import Designs
+from ..headless import Headless
+from ..library.library import Library
+from ..settings.configuration import Configuration
+from .runs import RunOptions, Runs
+
+
+class Using:
+    def __init__(self, context: ActionContext) -> None:
+        self._context = context
+        self._library = Library(context)
+
+    def saved_team(self, name: str) -> Design:
+        """By its id, or by a name that no other has."""
+        return parameters.without_values(self._library.content(self._library.team_called(name)))
+
+    def samples(self, team: Design) -> list[str]:
+        """The attachments that a step goes through one by one. New documents take the place of them all."""
+        named = {name for step in team.steps for name in step.attachments}
+        takes_any = self.takes_any_documents(team)
+        return [item.name for item in team.attachments if takes_any and item.name not in named]
+
+    def takes_any_documents(self, team: Design) -> bool:
+        return any(step.for_each in SOURCES and not step.attachments for step in team.steps)
+
+    def prepared(
+        self,
+        team: Design,
+        task: str | None = None,
+        values: Mapping[str, object] | None = None,
+        uploads: Sequence[Upload] = (),
+        in_place_of: Mapping[str, Upload] | None = None,
+    ) -> Design:
+        """`in_place_of` gives a file for an attachment that the team expects, whatever the file is called."""
+        for name, upload in (in_place_of or {}).items():
+            (file,) = ingest([upload], self._context.store.blobs)
+            if file.name != name and any(fold(item.name) == fold(file.name) != fold(name) for item in team.attachments):
+                raise BadInput(f"Two of the files are called '{file.name}'. Rename one of them.")
+            team = edits.in_place_of(team, name, file)
+        if uploads and (samples := set(self.samples(team))):
+            team = team.but(attachments=[item for item in team.attachments if item.name not in samples])
+        design = parameters.with_values(team.but(task=task or team.task), values or {})
+        return Designs(self._context).with_uploads(design, uploads)
+
+
+# MERGED: A run that another program orders over HTTP. Nothing in such an order is ever a path on this machine.
+def _decoded(given: object) -> object:
+    return b64decode("".join(given.split()), validate=True) if isinstance(given, str) else given
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class SentFile(_Body):
+    name: str
+    base64: Annotated[bytes, BeforeValidator(_decoded), WithJsonSchema({"type": "string", "contentEncoding": "base64"})]
+
+
+class Capped(_Body):
+    max_calls: int | None = Field(None, description="Pause at this many requests in all.")
+    max_tokens: int | None = Field(None, description="Pause before going past this many tokens in all.")
+    max_cost: float | None = Field(None, description="Pause before going past this cost, in US dollars.")
+    settings: dict[str, Any] = Field({}, description="As in a team file.")
+
+    def caps(self) -> Caps:
+        return Caps.given(calls=self.max_calls, tokens=self.max_tokens, cost=self.max_cost)
+
+
+class RunOrder(Capped):
+    team: dict[str, Any] | str | None = Field(
+        None, description="A team file's JSON, or a saved team's id or unique name. Without one, a team is drafted."
+    )
+    task: str | None = Field(None, description="In place of the team's own.")
+    parameters: dict[str, Any] = Field({}, description="A text or a number for each of the team's parameters.")
+    attachments: list[SentFile] = Field([], max_length=MAX_ATTACHMENTS)
+    effort: Effort | None = None
+
+
+class ResumeOrder(Capped):
+    answer: str | None = Field(None, description="To the question that the run waits on; yes or no for an approval.")
+
+
+class Remote:
+    def __init__(self, context: ActionContext) -> None:
+        self._context = context
+
+    def start(self, order: RunOrder, idempotency_key: str = "") -> str:
+        """With a key that the person has used for the same order, the run that it started then."""
+        if not is_whole(order.model_dump(exclude={"attachments"})):
+            raise BadInput("The body holds half of a \\u pair, which is no character. Remove it.")
+        control, key = Control(self._context), f"http {fingerprint(idempotency_key)}"
+        files = [(file.name, sha256(file.base64).hexdigest()) for file in order.attachments]
+        body = fingerprint(json.dumps(order.model_dump(exclude={"attachments"}), sort_keys=True), files)
+        if idempotency_key and (earlier := control.started_with(key, body=body)):  # even if its team has gone since
+            return earlier
+        caps = Configuration(self._context).with_default_caps(order.caps())
+        options = RunOptions(spec=RunSpec(draft_first=order.team is None), caps=caps)
+        start = partial(Runs(self._context).start, self._design(order), options)
+        return control.once(key, start, body=body) if idempotency_key else start()
+
+    def _design(self, order: RunOrder) -> Design:
+        using = Using(self._context)
+        if isinstance(order.team, str):
+            team = using.saved_team(order.team)
+        elif order.team is not None:
+            team = Headless(self._context).checked(order.team)
+        elif order.task is None:
+            raise BadInput("There is nothing to run. Give a 'task', a 'team', or both.")
+        else:
+            team = Design(settings=self._context.store.preferences.defaults().settings)
+        settings = team.settings.overridden(with_effort(order.settings, order.effort))
+        uploads = [Upload(file.name, file.base64) for file in order.attachments]
+        return using.prepared(team.but(settings=settings), order.task, order.parameters, uploads)

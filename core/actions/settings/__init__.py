@@ -1,0 +1,1 @@
+"""Changing connections, models, tools and accounts."""

@@ -1,0 +1,1 @@
+"""A design as a team file or as tables."""

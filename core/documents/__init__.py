@@ -1,0 +1,1 @@
+"""Attachments and written files as text: reading, citing and exporting them."""

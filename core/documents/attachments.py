@@ -1,0 +1,225 @@
+"""From files that a person supplies to attachments: the original and its text, within the limits."""
+
+import logging
+import os
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Protocol
+
+from ..design.model import MAX_ATTACHMENTS, Attachment
+from ..disk import expanded
+from ..errors import BadInput
+from ..text.strings import fold
+from ..text.tokens import tokens
+from ..warnings import encoding_warnings
+from .gaps import reading_notes
+from .paths import FORBIDDEN_CHARACTER, WINDOWS_DEVICE_NAME, PathSet, clean
+from .reader_process import Reader
+from .readers.formats import SAVE_AS, is_clutter, is_text, plain_text
+from .sections import BINARY, CONVERTED, PICTURES, suffix
+
+MAX_BYTES_EACH = 50 * 2**20
+MAX_BYTES_IN_ALL = 500 * 2**20
+
+log = logging.getLogger(__name__)
+
+
+class Blobs(Protocol):
+    """Content, filed under its hash."""
+
+    def put(self, data: bytes) -> str: ...
+
+    def hold(self, data: bytes) -> str:
+        """Only for a while, and for this process."""
+
+    def get(self, blob: str) -> bytes: ...
+
+    def __hash__(self) -> int: ...
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    data: bytes
+
+
+def gather(paths: Iterable[Path], left_out: Callable[[str], object] = log.warning) -> list[Upload]:
+    """Files as they are named, and folders' documents under their paths inside the folder.
+
+    Hidden files in a folder are passed over. For any other that is no document, `left_out` gets a sentence.
+    """
+    found: dict[Path, tuple[str, Path]] = {}
+    try:
+        for given in paths:
+            for name, path in _entries(expanded(given), left_out):
+                found.setdefault(path.resolve(), (name, path))
+                _refuse_too_many(len(found))
+        refuse_oversize([(name, path.stat().st_size) for name, path in found.values()])
+        uses = Counter(fold(name) for name, _ in found.values())
+        return [
+            Upload(name if uses[fold(name)] == 1 else _with_its_folder(name, path), path.read_bytes())
+            for name, path in found.values()
+        ]
+    except OSError as error:
+        raise BadInput(f"'{error.filename}' cannot be read: {error.strerror}. Check the path and its rights.") from None
+
+
+def input_files(named: Iterable[str | os.PathLike[str] | None], attached: Iterable[Path]) -> tuple[str, ...]:
+    """The full paths of the files that are named, and of those that `gather` has read."""
+    found = (path for given in attached for _, path in _entries(expanded(given), lambda _: None))
+    return tuple(str(path.resolve()) for path in (*map(Path, filter(None, named)), *found) if path.is_file())
+
+
+def ingest(uploads: Iterable[Upload], blobs: Blobs, existing: Sequence[Attachment] = ()) -> list[Attachment]:
+    """All of a design's attachments: the `existing` ones, and the uploads, which replace those of the same name."""
+    merged = {fold(item.name): item for item in existing}
+    fresh: dict[str, Upload] = {}
+    for upload in uploads:
+        name = _safe_name(upload.name)
+        # Steps refer to an attachment by name, so one that is replaced keeps its spelling.
+        name = _safe_name(merged[fold(name)].name) if fold(name) in merged else name
+        if fresh.setdefault(fold(name), Upload(name, upload.data)).data != upload.data:
+            raise BadInput(f"Two different files are called '{name}'. Rename one of them.")
+    kept = [item for key, item in merged.items() if key not in fresh]
+    _refuse_too_many(len(kept) + len(fresh))
+    sizes = [(upload.name, len(upload.data)) for upload in fresh.values()]
+    refuse_oversize(sizes)
+    if len(kept) * MAX_BYTES_EACH + sum(size for _, size in sizes) > MAX_BYTES_IN_ALL:
+        refuse_oversize([*sizes, *((item.name, len(blobs.get(item.original))) for item in kept if item.original)])
+
+    paths, texts = PathSet(item.name for item in kept), {}
+    with Reader() as reader:
+        for key, upload in fresh.items():
+            if clash := paths.clash(upload.name):
+                raise BadInput(clash)
+            paths.add(upload.name)
+            text = reader.text_of(upload.name, upload.data) if upload.data else ""
+            if not text.strip() and not _is_package_marker(upload.name):
+                raise BadInput(f"'{upload.name}' holds no text. Check that it was saved, or leave it out.")
+            texts[key] = text.encode()
+    for key, upload in fresh.items():  # only now, so that a refused file leaves none of the others stored
+        merged[key] = Attachment(name=upload.name, original=blobs.put(upload.data), text=blobs.put(texts[key]))
+    return list(merged.values())
+
+
+def shown(attachment: Attachment, blobs: Blobs) -> str:
+    """The text that was read, as agents see it. Empty while the file is only named."""
+    return blobs.get(attachment.text).decode() if attachment.text else ""
+
+
+def refuse_oversize(sizes: Sequence[tuple[str, int]]) -> None:
+    """Check names and sizes in bytes against the limits."""
+    _refuse_too_many(len(sizes))
+    for name, size in sizes:
+        if size > MAX_BYTES_EACH:
+            raise BadInput(
+                f"'{name}' has {_megabytes(size)}, and the limit for one attachment is {_megabytes(MAX_BYTES_EACH)}. "
+                "Split it, or attach only the part that matters."
+            )
+    if (total := sum(size for _, size in sizes)) > MAX_BYTES_IN_ALL:
+        raise BadInput(
+            f"The attachments have {_megabytes(total)} in all, and the limit is {_megabytes(MAX_BYTES_IN_ALL)}. "
+            "Leave some out."
+        )
+
+
+def _refuse_too_many(number: int) -> None:
+    if number > MAX_ATTACHMENTS:
+        raise BadInput(f"There are more files than the limit of {MAX_ATTACHMENTS} attachments. Attach fewer.")
+
+
+def _megabytes(size: int) -> str:
+    return f"{-(-size // 2**20):,} MB"
+
+
+def _safe_name(given: str) -> str:
+    """A person cannot always rename a file, so what a disk would refuse is replaced."""
+    parts = unicodedata.normalize("NFC", FORBIDDEN_CHARACTER.sub("_", given)).replace("\\", "/").split("/")
+    parts = [part.strip().rstrip(". ") for part in parts]
+    return clean("/".join(f"_{part}" if WINDOWS_DEVICE_NAME.fullmatch(part) else part for part in parts if part))
+
+
+def _with_its_folder(name: str, path: Path) -> str:
+    return "/".join(path.absolute().parts[1:][-name.count("/") - 2 :])
+
+
+def _is_package_marker(name: str) -> bool:
+    return name.rpartition("/")[2] == "__init__.py"
+
+
+def _entries(given: Path, left_out: Callable[[str], object]) -> Iterator[tuple[str, Path]]:
+    if given.is_file():
+        yield given.name, given
+        return
+    if not given.is_dir():
+        raise BadInput(f"There is no file or folder '{given}'. Check the path.")
+    empty = True
+    for path in _walk(given):
+        if reason := _reason_to_skip(path, given):
+            left_out(f"Left out '{path}': {reason}.")
+        else:
+            empty = False
+            yield path.relative_to(given).as_posix(), path
+    if empty:
+        raise BadInput(f"The folder '{given}' holds no document or text file. Attach another.")
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if is_clutter(path.name):
+            continue
+        if path.is_dir() and not path.is_symlink():
+            yield from _walk(path)
+        else:
+            yield path
+
+
+def _reason_to_skip(path: Path, folder: Path) -> str:
+    if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(folder.resolve()):
+        return "it is a link that leads out of the folder"
+    if not path.is_file():
+        return "it is not a plain file"
+    if not path.stat().st_size:
+        return "" if _is_package_marker(path.name) else "it is empty"
+    if suffix(path.name) in SAVE_AS:
+        return f"to attach it, save it as {SAVE_AS[suffix(path.name)]}"
+    if suffix(path.name) in BINARY and suffix(path.name) not in PICTURES:
+        return ""
+    if suffix(path.name) in PICTURES and _is_picture(path):
+        return ""
+    with path.open("rb") as file:
+        beginning = file.read(4096)
+    if len(beginning) < 4096 and not beginning.strip() and not _is_package_marker(path.name):
+        return "it is empty"
+    return "" if is_text(beginning) else "it is not a document or text"
+
+
+def _is_picture(path: Path) -> bool:
+    from PIL import Image
+
+    try:
+        Image.open(path).close()
+    except (OSError, Image.DecompressionBombError):
+        return False
+    return True
+
+
+@lru_cache(maxsize=2_000)
+def notes_on(item: Attachment, blobs: Blobs) -> list[str]:
+    """A page asks at each redraw, and a text may have 50 MB."""
+    if suffix(item.name) in CONVERTED:
+        return reading_notes(item.name, shown(item, blobs))
+    if not item.original or item.original == item.text:  # plain UTF-8
+        return []
+    warnings = encoding_warnings("", original := blobs.get(item.original))
+    # The text is stored, and another version of the library may have read it otherwise.
+    return [one.text for one in warnings if plain_text(item.name, original) == shown(item, blobs)]
+
+
+@lru_cache(maxsize=2_000)
+def tokens_of(item: Attachment, blobs: Blobs) -> int:
+    return tokens(shown(item, blobs))

@@ -1,0 +1,186 @@
+"""Citations, such as `[report.pdf, p. 3]`, `[notes.md, Budget]` or a web address, checked against what was read."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from urllib.parse import unquote
+
+from ..text.fitting import clip
+from ..text.strings import fold
+from .sections import HEADED, MARKED, cite, line_range, place_name, sections, suffix
+
+MOST_PASSAGES = 200
+PASSAGE_TOKENS = 1500
+CODE = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)|`[^`\n]+`", re.MULTILINE | re.DOTALL)
+BRACKETS = re.compile(r"\[([^\[\]\n]{1,400})\](?!\()")
+URL = re.compile(r"https?://(?:[^\s<>\"'`()\[\]|，。、；（）]|\([^\s()]*\))+", re.IGNORECASE)
+# These appear in instructions and examples, and are no one's source.
+PLACEHOLDER = re.compile(r"(localhost|127\.0\.0\.1|0\.0\.0\.0|([\w-]+\.)*example\.(com|org|net))([:/?]|$)")
+DOCUMENT = re.compile(r"([^,'\"]+\.(?:pdf|docx|pptx|xlsx?|csv|html?|md|txt))(?:[,:]\s*(.+)|\s+(p.+))?", re.IGNORECASE)
+NUMBERED = re.compile(r"(pp?|pg|pages?|slides?|lines?)\.? ?(\d.*)")
+SPAN = re.compile(r"(?:(?:pp?|pg|pages?|slides?|lines?)\.? ?)?(\d{1,9})(?: ?(?:-|–|—|to) ?(\d{1,9}))?")
+
+
+def sources_in(attachment_name: str, text: str) -> list[str]:
+    """What may be cited by someone who saw this text, which is an attachment's or the beginning of it."""
+    return list(dict.fromkeys([*places_in(attachment_name, text), *urls_in(text)]))
+
+
+def places_in(attachment_name: str, text: str) -> list[str]:
+    parts = sections(attachment_name, text)
+    if not parts:
+        return []
+    places = [part.place for part in parts if part.place]
+    if suffix(attachment_name) not in MARKED:
+        places.append(line_range(1, parts[-1].start + len(parts[-1].lines) - 1))
+    return [cite(attachment_name, place) for place in places]
+
+
+def urls_in(text: str) -> list[str]:
+    return [url.rstrip(".,;:!?*_") for url in URL.findall(text)]
+
+
+def unmatched(text: str, read: Collection[str], attachments: Collection[str]) -> list[str]:
+    """The citations in a text that match none of the sources that were `read`, each once and as it was written."""
+    names = _FileNames(attachments)
+    places: dict[str, set[str]] = defaultdict(set)
+    for source in read:
+        if source.startswith("["):
+            name, place = names.split(source[1:-1]) or source[1:-1].partition(", ")[::2]
+            places[fold(name)].add(_normalized_place(place))
+    names = _FileNames([*attachments, *places])
+    pages = {_normalized_url(source) for source in read if not source.startswith("[")}
+
+    prose = CODE.sub(" ", text)
+    flagged = [
+        written
+        for inside in BRACKETS.findall(prose)
+        for written, name, place in _citations(inside, names)
+        if not _was_read(_normalized_place(place), places.get(fold(name), set()))
+    ]
+    flagged += [
+        url
+        for url in urls_in(prose)
+        if _normalized_url(url) not in pages and not PLACEHOLDER.match(_normalized_url(url))
+    ]
+    return list(dict.fromkeys(flagged))
+
+
+def passages(text: str, names: Collection[str], text_of: Callable[[str], str]) -> dict[str, str]:
+    """For each citation in a text, as it is written with its brackets, what stands at the places that it names."""
+    files, found = _FileNames(names), {}
+    for inside in list(dict.fromkeys(BRACKETS.findall(CODE.sub(" ", text))))[:MOST_PASSAGES]:
+        cited = [(name, place) for _, name, place in _citations(inside, files) if name in names]
+        shown = [(cite(name, place), _passage(name, text_of(name), _normalized_place(place))) for name, place in cited]
+        if shown := [(title, clip(passage, PASSAGE_TOKENS)) for title, passage in shown if passage.strip()]:
+            found[f"[{inside}]"] = "\n\n".join(f"{title}\n{body}" if shown[1:] else body for title, body in shown)
+    return found
+
+
+def cited_in(text: str, names: Collection[str]) -> dict[str, list[str]]:
+    """The files that a text cites, in order, each with the places."""
+    files, found = _FileNames(names), defaultdict[str, list[str]](list)
+    for inside in BRACKETS.findall(CODE.sub(" ", text)):
+        for _, name, place in _citations(inside, files):
+            if name in names:
+                found[name] += [place] if place and place not in found[name] else []
+    return found
+
+
+def _passage(name: str, text: str, place: str) -> str:
+    if not place:
+        return text
+    spans = _ranges(place)
+    if any(is_lines for is_lines, *_ in spans):
+        lines = text.split("\n")
+        return "\n…\n".join("\n".join(lines[max(first - 1, 0) : last]) for _, first, last in spans)
+    wanted = {place, _normalized_place(re.split(r" ?[,;>] ?", place)[0])}
+    return "\n\n".join(
+        "\n".join(section.lines).strip()
+        for section in sections(name, text)
+        if (own := _normalized_place(section.place)) in wanted or any(_covered(one, spans) for one in _ranges(own))
+    )
+
+
+class _FileNames:
+    """File names as people cite them: in any letter case, and without their folder."""
+
+    def __init__(self, names: Collection[str]) -> None:
+        self._full = {fold(name.rpartition("/")[2]): name for name in names} | {fold(name): name for name in names}
+
+    def split(self, citation: str) -> tuple[str, str] | None:
+        """A name may hold commas and spaces itself, so the longest one that fits is taken."""
+        for end in reversed([*(found.start() for found in re.finditer(r"[,: ]", citation)), len(citation)]):
+            written = fold(citation[:end]).removeprefix("source: ").removeprefix("see ")
+            name = self._full.get(written) or self._full.get(written.removeprefix("attachments/"))
+            place = citation[end:].strip(",: ")
+            if name and (citation[end : end + 1] != " " or not place or NUMBERED.match(place)):
+                return name, place
+        return None
+
+
+def _citations(inside: str, names: _FileNames) -> Iterator[tuple[str, str, str]]:
+    def understood(part: str) -> tuple[str, str] | None:
+        if known := names.split(part):
+            return known
+        other = DOCUMENT.fullmatch(part)
+        if not other or "://" in part:
+            return None
+        # A file that was never attached counts only where it is plainly cited, unlike [README.md].
+        place = other[2] or other[3] or ""
+        return (other[1], place) if place or suffix(other[1]) in (".pdf", ".docx", ".pptx") else None
+
+    # A semicolon starts another citation only if a file's name follows, since a heading may hold one.
+    parts: list[str] = []
+    for piece in inside.split(";"):
+        if parts and not understood(piece.strip()):
+            parts[-1] += f";{piece}"
+        else:
+            parts.append(piece.strip())
+    for part in parts:
+        if (found := understood(part)) and not _is_file_list(found[1], found[0]):
+            yield f"[{part}]", *found
+
+
+def _is_file_list(place: str, name: str) -> bool:
+    """As in [a.csv, b.csv]. A heading may be a file's name too, but then it is rarely one of the same kind."""
+    last = suffix(place.rpartition(", ")[2])
+    return bool(re.fullmatch(r"\.[a-z]{1,4}", last)) and (last == suffix(name) or suffix(name) not in HEADED)
+
+
+def _normalized_place(place: str) -> str:
+    return re.sub(r"^(section|sheet|§):? ?", "", fold(place_name(place))).strip("\"'“”‘’ .")
+
+
+def _was_read(place: str, read: set[str]) -> bool:
+    if not place or place in read:
+        return bool(read)
+    if cited := _ranges(place):
+        seen = sorted(span for other in read for span in _ranges(other))
+        return all(_covered(span, seen) for span in cited)
+    parts = re.split(r" ?[,;>] ?", place)
+    return len(parts) > 1 and _was_read(_normalized_place(parts[0]), read)
+
+
+def _ranges(place: str) -> list[tuple[bool, int, int]]:
+    """The ranges that a place names, and for each whether it counts lines rather than pages."""
+    found = NUMBERED.fullmatch(place)
+    if not found:
+        return []
+    spans = (SPAN.match(part.strip()) for part in re.split(r"[,;&]| and ", found[2]))
+    return [(found[1].startswith("l"), int(span[1]), int(span[2] or span[1])) for span in spans if span]
+
+
+def _covered(span: tuple[bool, int, int], seen: list[tuple[bool, int, int]]) -> bool:
+    lines, first, last = span
+    last = max(first, last)
+    for other_lines, start, end in seen:
+        if other_lines == lines and start <= first <= end:
+            first = end + 1
+    return first > last
+
+
+def _normalized_url(url: str) -> str:
+    """An address without the differences that still lead to the same page."""
+    host, _, path = url.partition("://")[2].partition("#")[0].partition("/")
+    return f"{host.lower().removeprefix('www.')}/{unquote(path)}".rstrip("/")

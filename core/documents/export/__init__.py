@@ -1,0 +1,1 @@
+"""Writing a result as a Word or PDF file."""

@@ -1,0 +1,64 @@
+"""The marks that stand in a document's text where something was not read, or was read by OCR, and a list of them."""
+
+import re
+from collections import defaultdict
+from enum import StrEnum
+
+from ..text.strings import count, detect_encoding, one_line
+from ..warnings import WarningCode
+from .sections import CONVERTED, sections, suffix
+
+
+class Gap(StrEnum):
+    PICTURE = "picture"
+    CHART = "chart"
+    OBJECT = "embedded object"
+    PAGE = "page"
+    FILE = "file"
+
+
+OCR_MARK = "(read by OCR, which can misread:)"
+OCR_NOTE = "Read by OCR"
+ENCODING_MARK = re.compile(r"\(encoding assumed: ([\w-]+)\)")
+GAP_MARK = re.compile(rf"\(not read: ({'|'.join(Gap)})(?: “([^”\n]*)”)?(?:; ([^()\n]*))?\)")
+PLACES_LISTED = 8
+
+
+def not_read(gap: Gap, label: str = "", reason: str = "") -> str:
+    """`label` is what the document calls it, such as a picture's description or a file's name."""
+    label, reason = one_line(label.replace("”", '"'), 300), one_line(re.sub("[()]", "", reason), 300)
+    return f"(not read: {gap}{f' “{label}”' if label else ''}{f'; {reason}' if reason else ''})"
+
+
+def encoding_mark(data: bytes) -> str:
+    """A line for the top of a converted text whose encoding is uncertain. Empty for any other."""
+    encoding, is_sure = detect_encoding(data)
+    return "" if is_sure else f"(encoding assumed: {encoding})\n"
+
+
+def reading_notes(name: str, text: str) -> list[str]:
+    """A sentence for each kind of thing that an attachment's text lacks, and one for what was read by OCR."""
+    if suffix(name) not in CONVERTED or not ("(not read: " in text or OCR_MARK in text or ENCODING_MARK.search(text)):
+        return []
+    missing: dict[tuple[str, str], list[str]] = defaultdict(list)
+    recognised, guessed = [], []
+    for section in sections(name, text):
+        body = "\n".join(section.lines)
+        for gap, label, reason in GAP_MARK.findall(body):
+            missing[gap, reason].append(section.place or (label if gap == Gap.FILE else ""))
+        for encoding in ENCODING_MARK.findall(body):
+            guessed.append(WarningCode.ENCODING_ASSUMED.of(encoding=encoding).but(file=section.place).text)
+        if OCR_MARK in body:
+            recognised.append(section.place)
+    notes = [
+        f"Not read: {count(len(places), gap)}{_where(places)}.{f' {reason}' if reason else ''}"
+        for (gap, reason), places in missing.items()
+    ]
+    notes += guessed
+    return [*notes, f"{OCR_NOTE}{_where(recognised)}. Check its figures and names."] if recognised else notes
+
+
+def _where(places: list[str]) -> str:
+    named = [place for place in dict.fromkeys(places) if place]
+    more = f"; and {len(named) - PLACES_LISTED:,} more" if named[PLACES_LISTED:] else ""
+    return f" ({'; '.join(named[:PLACES_LISTED])}{more})" if named else ""

@@ -1,0 +1,84 @@
+"""A file that a step wrote, as a person who opens it would find it."""
+
+import io
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ..errors import BadInput
+from ..llm.messages import Picture
+from ..text.strings import decode
+from .gaps import GAP_MARK, OCR_MARK
+from .reader_process import Reader
+from .readers.formats import EMPTY, is_text
+from .sections import CONVERTED, HTML, MARKED, PICTURE_FORMATS, PICTURES, sections, suffix
+
+PROSE = (".txt", ".md", ".markdown", ".docx", ".odt", ".rtf", ".pptx", ".pdf", *HTML)
+"""The files that are written for people to read, as opposed to code and data."""
+LONGEST_SIDE = 1568
+MOST_PIXELS = 50_000_000
+MOST_PNG_BYTES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Opened:
+    text: str | None = None
+    """None for a picture, or another file that holds no text."""
+    fault: str = ""
+    """Why it is of no use, as a sentence."""
+
+
+def opened(files: Mapping[str, bytes]) -> dict[str, Opened]:
+    with Reader() as reader:
+        return {path: _opened(reader, path, data) for path, data in files.items()}
+
+
+def own_words(path: str, text: str) -> str:
+    """Without the marks that a reader adds."""
+    if suffix(path) in MARKED:
+        text = "\n".join(line for section in sections(path, text) for line in section.lines)
+    return GAP_MARK.sub("", text).replace(OCR_MARK, "") if suffix(path) in CONVERTED else text
+
+
+def _opened(reader: Reader, path: str, data: bytes) -> Opened:
+    if not data.strip():
+        return Opened("", f"{path} is empty.")
+    if suffix(path) in PICTURES:
+        return Opened(fault="" if scaled_down(data) else f"{path} does not open as a picture.")
+    if suffix(path) not in CONVERTED:
+        plain = decode(data) if is_text(data[:4096]) else None
+        return Opened(plain, _json_fault(path, plain or "") if suffix(path) == ".json" else "")
+    try:
+        text = reader.text_of(path, data)
+    except BadInput as error:
+        return Opened(fault=f"{path} does not open. {error}")
+    return Opened(text) if text.strip() not in ("", EMPTY[0][1]) else Opened("", f"{path} is empty.")
+
+
+def _json_fault(path: str, text: str) -> str:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError) as error:
+        return f"{path} does not open as JSON. {error}."
+    return ""
+
+
+# MERGED: A picture file, in a size and a format that every model, browser and converter takes.
+def scaled_down(data: bytes) -> Picture | None:
+    """None if it is broken, or too large to unpack."""
+    from PIL import Image, ImageOps
+
+    try:
+        given = Image.open(io.BytesIO(data), formats=PICTURE_FORMATS)
+        if given.width * given.height > MOST_PIXELS:
+            return None
+        given.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+        upright = ImageOps.exif_transpose(given).convert("RGBA")
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        return None
+    flat = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright).convert("RGB")
+    for format_ in ("png", "jpeg"):  # PNG keeps a chart's lines sharp, but makes a photo ten times as large
+        flat.save(saved := io.BytesIO(), format_)
+        if saved.tell() <= MOST_PNG_BYTES:
+            break
+    return Picture(media_type=f"image/{format_}", data=saved.getvalue())

@@ -1,0 +1,106 @@
+"""Reading documents in a process of their own, where one that swells, hangs or crashes its parser harms nothing."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from base64 import b64decode, b64encode
+from typing import Self
+
+from ..errors import BadInput
+from .readers.formats import plain_text, text_of
+from .readers.limits import Allowance, Source, Swollen, allow_memory, unpacking_limit
+from .sections import CONVERTED, suffix
+
+BASE_MEMORY_BYTES = 500_000_000
+MEMORY_PER_BYTE = 300
+MEMORY_PER_PDF_BYTE = 20
+"""A PDF is read a page at a time, and the other formats whole."""
+MAX_SECONDS = 300
+OCR_SECONDS = 240
+"""After this, scanned pages are marked as not read, which leaves time for the rest of the document."""
+
+
+class Reader:
+    """The process starts at the first document that needs it and serves the rest, since its imports take seconds."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if process := self._process:
+            self._process = None
+            process.kill()
+            process.communicate()
+
+    def text_of(self, name: str, data: bytes) -> str:
+        return self._convert(name, data) if suffix(name) in CONVERTED else plain_text(name, data)
+
+    def page_of(self, pdf: bytes, number: int) -> tuple[bytes, int]:
+        """As a PNG file, with the number of pages."""
+        pages, _, picture = self._convert("file.pdf", pdf, number).partition(" ")
+        return b64decode(picture), int(pages)
+
+    def _convert(self, name: str, data: bytes, page: int = 0) -> str:
+        process = self._process = self._process or subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+        )
+        assert process.stdin
+        assert process.stdout
+        deadline = threading.Timer(MAX_SECONDS, process.kill)
+        deadline.start()
+        try:
+            with contextlib.suppress(OSError):
+                process.stdin.write(json.dumps([name, len(data), OCR_SECONDS, page]).encode() + b"\n" + data)
+                process.stdin.flush()
+            line = process.stdout.readline()
+            late = deadline.finished.is_set()
+        finally:
+            deadline.cancel()
+        if not line.endswith(b"\n"):
+            self.__exit__()
+            if late:
+                raise BadInput(f"'{name}' was not read within {MAX_SECONDS} seconds. Split it into smaller files.")
+            # Native parsers end the process when they are denied memory.
+            raise Swollen(name)
+        text, refusal = json.loads(line)
+        if refusal:
+            raise BadInput(refusal)
+        return str(text)
+
+
+def _serve() -> None:
+    requests, replies = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr
+    while header := requests.readline():
+        name, size, ocr_seconds, page = json.loads(header)
+        allow_memory(BASE_MEMORY_BYTES + size * (MEMORY_PER_PDF_BYTE if suffix(name) == ".pdf" else MEMORY_PER_BYTE))
+        source = Source(name, requests.read(size), Allowance(unpacking_limit(size), time.monotonic() + ocr_seconds))
+        replies.write(json.dumps(_attempt(source, page)).encode() + b"\n")
+        replies.flush()
+
+
+def _attempt(source: Source, page: int) -> tuple[str, str]:
+    try:
+        if page:
+            from .readers.pdf import drawn
+
+            picture, pages = drawn(source.data, page)
+            return f"{pages} {b64encode(picture).decode()}", ""
+        return text_of(source), ""
+    except BadInput as error:
+        return "", str(error)
+
+
+if __name__ == "__main__":
+    _serve()

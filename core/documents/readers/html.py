@@ -1,0 +1,100 @@
+"""HTML as Markdown, for attached pages and fetched ones."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import urljoin
+
+from bs4 import BeautifulSoup, Tag
+from markdownify import MarkdownConverter
+
+from ...text.strings import decode
+from ..gaps import Gap, encoding_mark, not_read
+from .limits import Source
+from .plain_text import Look, Part, Run, check_box, covered, joined
+
+INVISIBLE = "title, script, style, template, svg, iframe, noscript"
+BOILERPLATE = "nav, aside, footer, body > header, button, dialog, [hidden], [role=navigation], [role=banner]"
+MAX_SPAN = 100
+
+
+def markdown(html: str) -> str:
+    soup = BeautifulSoup(html, "lxml")
+    for picture in soup.select("img, svg, canvas"):
+        # A picture of one pixel tells the sender that a mail was opened, and shows nothing.
+        if picture.get("width") not in ("0", "1"):
+            picture.insert_before(not_read(Gap.PICTURE, str(picture.get("alt", ""))))
+    for embedded in soup.select("iframe, object, embed, video, audio"):
+        embedded.insert_before(not_read(Gap.OBJECT, str(embedded.get("title", ""))))
+    for field in soup.select("input:not([type=hidden], [type=password], [type=submit], [type=button])"):
+        is_choice = field.get("type") in ("checkbox", "radio")
+        field.insert_before(check_box(field.has_attr("checked")) if is_choice else str(field.get("value", "")))
+    _drop(soup, INVISIBLE)
+    return _convert(soup)
+
+
+def main_text(data: bytes, charset: str | None, url: str) -> str:
+    """A page without its menus and footers, and with links that can be fetched."""
+    soup = BeautifulSoup(data, "lxml", from_encoding=charset) if charset else BeautifulSoup(decode(data), "lxml")
+    title = soup.title.get_text(" ", strip=True) if soup.title else ""
+    _drop(soup, f"{INVISIBLE}, {BOILERPLATE}")
+    for link in soup.select("a[href]"):
+        try:
+            link["href"] = urljoin(url, str(link["href"]))
+        except ValueError:
+            del link["href"]
+    articles = soup.select("article")
+    main = soup.select_one("main, [role=main]") or (articles[0] if len(articles) == 1 else None)
+    if main and main.get_text(strip=True):
+        soup = BeautifulSoup("", "lxml")
+        soup.append(main)
+    text = _convert(soup)
+    return f"{title}\n\n{text}" if text and title not in text[:300] else text
+
+
+def _drop(soup: BeautifulSoup, selector: str) -> None:
+    for element in soup.select(selector):
+        element.extract()
+
+
+def _fill_merged_cells(table: Tag) -> None:
+    """Markdown has no merged cells, so without these the later cells of a row would slip to the left."""
+    # By column, the last row that a merged cell reaches, and its text.
+    spanning: dict[int, tuple[int, str]] = {}
+    for number, row in enumerate(table.select(":scope > tr, :scope > * > tr")):
+        given, cells = row.find_all(["td", "th"], recursive=False)[::-1], list[Tag]()
+        while (is_covered := spanning.get(len(cells), (-1, ""))[0] >= number) or given:
+            cell = Tag(name="td") if is_covered else given.pop()
+            if is_covered:
+                cell.string = spanning[len(cells)][1]
+            down, across = _span(cell, "rowspan"), _span(cell, "colspan")
+            for column in range(len(cells), len(cells) + across) if down * across > 1 else ():
+                spanning[column] = number + down - 1, covered(cell.get_text(" ", strip=True))
+            cells.append(cell)
+        row.extend(cells)
+
+
+def _span(cell: Tag, name: str) -> int:
+    written = str(cell.attrs.pop(name, ""))
+    return min(int(written), MAX_SPAN) or 1 if re.fullmatch("[0-9]{1,5}", written) else 1
+
+
+def _convert(soup: BeautifulSoup) -> str:
+    for element in soup.select("sup, sub"):
+        look = Look.RAISED if element.name == "sup" else Look.LOWERED
+        element.replace_with(joined([Run(element.get_text(), look)]))
+    for table in soup.select("table"):
+        if table.select_one("[rowspan], [colspan]"):
+            _fill_merged_cells(table)
+    converter = MarkdownConverter(
+        heading_style="atx", strip=["img"], escape_underscores=False, escape_asterisks=False, table_infer_header=True
+    )
+    try:
+        text = converter.convert_soup(soup)
+    except RecursionError:
+        text = soup.get_text("\n", strip=True)
+    return re.sub(r"\n{3,}", "\n\n", text).strip()
+
+
+# MERGED: Saved web pages.
+def read(source: Source) -> Iterator[Part]:
+    yield "", encoding_mark(source.data) + markdown(decode(source.data))

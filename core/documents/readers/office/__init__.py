@@ -1,0 +1,1 @@
+"""The readers of Microsoft Office, OpenDocument and RTF files."""

@@ -1,0 +1,145 @@
+"""PDF, page by page: its text, tables, form values and comments, and OCR for a page that is a scan."""
+
+import io
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import pypdfium2
+from pypdfium2 import raw
+
+from ...errors import BadInput
+from ..gaps import GAP_MARK, OCR_MARK, Gap, not_read
+from . import ocr
+from .layout import Box, Piece, around, insert, lines
+from .limits import Source
+from .pdf_annotations import Annotations
+from .pdf_graphics import MAX_RULES, Drawing, drawing_of, grids, with_tables
+from .pdf_text import PageText
+from .plain_text import Part, blocks
+
+WHOLE_PAGE = 0.7
+SMALLEST_PICTURE = 16
+"""In points. Smaller ones are bullets and rules."""
+MAX_PICTURE_MARKS = 20
+NO_LETTER = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+SCAN_SHARE = 0.2
+STAMP_LETTERS = 600
+"""A scan may carry this much real text, as a stamp or a page number. A searchable one carries more."""
+PREVIEW_SIDE = 500
+PAPER = 140
+"""The darkest grey that still counts as paper, of 255."""
+LONGEST_SIDE = 1400
+
+
+def read(source: Source) -> Iterator[Part]:
+    with _opened(source) as document:
+        document.init_forms()
+        has_text, reason = False, ""
+        for number in range(len(document)):
+            text = _page_text(source, document, number)
+            has_text = has_text or bool(GAP_MARK.sub("", text).strip())
+            reason = reason or next((why for gap, _, why in GAP_MARK.findall(text) if gap == Gap.PAGE), "")
+            if number == 0:
+                text = blocks([text, *_embedded(document)], "\n")
+            yield f"p. {number + 1}", text
+    if not has_text:
+        raise BadInput(f"'{source.name}' has no text, so it is probably scanned. {reason}".strip())
+
+
+def _opened(source: Source) -> Any:
+    try:
+        return pypdfium2.PdfDocument(source.data)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code not in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise
+        raise BadInput(f"'{source.name}' is locked with a password. Save a copy without it, and attach that.") from None
+
+
+def _embedded(document: Any) -> Iterator[str]:
+    for at in range(document.count_attachments()):
+        yield not_read(Gap.FILE, document.get_attachment(at).get_name(), "Save it from the PDF, and attach it.")
+    if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
+        yield not_read(Gap.OBJECT, "XFA form", "Print the form to a new PDF, and attach that.")
+
+
+def _page_text(source: Source, document: Any, number: int) -> str:
+    try:
+        page = document[number]
+    except pypdfium2.PdfiumError:
+        return not_read(Gap.PAGE, reason="It is damaged.")
+    text = PageText(page)
+    drawing, notes = drawing_of(page, text.quarters), Annotations(page, document.formenv, text.quarters)
+    found = grids(drawing.rules)
+    borders = [*(border for grid in found for border in grid.borders), *notes.field_borders()]
+    # A font that does not say which letters it draws gives codes that mean nothing.
+    is_garbled = len(NO_LETTER.findall(text.text)) > len(text.text) / 5
+    printed = [] if is_garbled else text.pieces(borders, drawing.rules[:MAX_RULES])
+    pieces = list(printed)
+    for piece in notes.pieces(printed):
+        insert(pieces, piece)
+    scanned = scanned_text(source, page, bool(printed)) if is_garbled or may_be_scan(page, drawing, printed) else ""
+    # On part of a page, it may be a figure, whose words are not all that it shows.
+    for box in [] if scanned and (not printed or picture_share(page, drawing) > WHOLE_PAGE) else _pictures(drawing):
+        insert(pieces, Piece(not_read(Gap.PICTURE), box, alone=True))
+    page.close()
+    return blocks([lines(with_tables(pieces, found)), scanned], "\n")
+
+
+def _pictures(drawing: Drawing) -> list[Box]:
+    boxes = [box for box in drawing.pictures if min(box.height, box.width) >= SMALLEST_PICTURE]
+    if drawing.has_figure:
+        boxes.append(around(drawing.shapes))
+    return boxes if len(boxes) <= MAX_PICTURE_MARKS else [around(boxes)]
+
+
+# MERGED: PDF pages that are scans. OCR takes seconds for each, so it is spared those that only carry photos.
+def picture_share(page: Any, drawing: Drawing) -> float:
+    width, height = page.get_size()
+    return float(sum(box.area for box in drawing.pictures) / (width * height))
+
+
+def may_be_scan(page: Any, drawing: Drawing, printed: list[Piece]) -> bool:
+    if not printed:
+        return bool(drawing.pictures) or drawing.has_figure
+    if not drawing.pictures or sum(len(piece.text) for piece in printed) > STAMP_LETTERS:
+        return False
+    return picture_share(page, drawing) > SCAN_SHARE
+
+
+def scanned_text(source: Source, page: Any, has_text: bool) -> str:
+    """What OCR finds beside the real text, or a mark that says why the page was not read. Empty for a mere picture."""
+    if has_text:
+        for text in list(page.get_objects([raw.FPDF_PAGEOBJ_TEXT])):
+            raw.FPDFPageObj_SetIsActive(text.raw, False)
+        if not _is_ink_on_paper(_rendered(page, PREVIEW_SIDE)):
+            return ""
+    if reason := ocr.obstacle(source):
+        return not_read(Gap.PAGE, reason=reason)
+    if found := ocr.text_in(_rendered(page, ocr.LONGEST_SIDE)):
+        return f"{OCR_MARK}\n{found}"
+    return "" if has_text else not_read(Gap.PAGE, reason=ocr.NOTHING_FOUND)
+
+
+def _rendered(page: Any, side: int) -> Any:
+    return page.render(scale=side / max(page.get_size()), draw_annots=False, may_draw_forms=False).to_pil()
+
+
+def _is_ink_on_paper(picture: Any) -> bool:
+    """Mostly light, with little that is dark, and not blank. Small print is only grey at this size."""
+    grey = picture.convert("L")
+    darkest, lightest = grey.getextrema()
+    return bool(lightest - darkest > 40 and sum(grey.histogram()[PAPER:]) > 0.7 * grey.width * grey.height)
+
+
+# MERGED: One page of a PDF, as a person sees it.
+def drawn(pdf: bytes, number: int) -> tuple[bytes, int]:
+    """As a PNG file, with the number of pages."""
+    try:
+        document = pypdfium2.PdfDocument(pdf)
+        document.init_forms()
+        page = document[min(number, len(document)) - 1]
+        page.render(LONGEST_SIDE / max(page.get_size())).to_pil().save(picture := io.BytesIO(), "png")
+    except (pypdfium2.PdfiumError, ValueError, ZeroDivisionError):
+        raise BadInput("This PDF is broken or locked, so it cannot be shown. You can still download it.") from None
+    return picture.getvalue(), len(document)

@@ -1,0 +1,207 @@
+"""What is drawn on a PDF page beside its text: pictures, and straight lines that may rule a table."""
+
+import ctypes
+from bisect import bisect
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise, repeat
+from typing import Any
+
+from pypdfium2 import PdfMatrix, raw
+
+from .layout import Box, Piece, around
+from .plain_text import covered, table
+
+THIN, SHORT = 3.0, 5.0
+"""In points."""
+SHAPES_OF_A_FIGURE = 10
+MAX_DEPTH = 8
+NEAR = 2.5
+"""In points. Lines that are closer count as touching, or as one."""
+MAX_RULES = 3_000
+"""More lines than this are a drawing."""
+
+Cell = tuple[int, int]
+
+
+@dataclass
+class Drawing:
+    pictures: list[Box] = field(default_factory=list)
+    rules: list[Box] = field(default_factory=list)
+    shapes: list[Box] = field(default_factory=list)
+    """Filled or curved ones, which make up a chart, a logo, or letters that were turned into outlines."""
+
+    @property
+    def has_figure(self) -> bool:
+        return len(self.shapes) >= SHAPES_OF_A_FIGURE
+
+
+def drawing_of(page: Any, quarters: int) -> Drawing:
+    drawing = Drawing()
+    objects = map(raw.FPDFPage_GetObject, repeat(page.raw), range(raw.FPDFPage_CountObjects(page.raw)))
+    _collect(objects, PdfMatrix(), drawing, 0)
+    for boxes in (drawing.pictures, drawing.rules, drawing.shapes):
+        boxes[:] = [box.turned(quarters) for box in boxes]
+    return drawing
+
+
+def _collect(objects: Iterator[Any], outer: Any, drawing: Drawing, depth: int) -> None:
+    for handle in objects:
+        kind = raw.FPDFPageObj_GetType(handle)
+        if kind == raw.FPDF_PAGEOBJ_TEXT:
+            continue
+        if kind == raw.FPDF_PAGEOBJ_IMAGE:
+            drawing.pictures.append(_bounds(handle, outer))
+        elif kind == raw.FPDF_PAGEOBJ_PATH:
+            _add_path(handle, outer, drawing)
+        elif kind == raw.FPDF_PAGEOBJ_FORM and depth < MAX_DEPTH:
+            inner = map(raw.FPDFFormObj_GetObject, repeat(handle), range(raw.FPDFFormObj_CountObjects(handle)))
+            _collect(inner, _matrix(handle).multiply(outer), drawing, depth + 1)
+
+
+def _add_path(handle: Any, outer: Any, drawing: Drawing) -> None:
+    box = _bounds(handle, outer)
+    narrow, long = sorted((box.width, box.height))
+    if narrow <= THIN < SHORT < long:
+        drawing.rules.append(box)
+        return
+    filled, stroked = ctypes.c_int(), ctypes.c_int()
+    raw.FPDFPath_GetDrawMode(handle, filled, stroked)
+    segments = raw.FPDFPath_CountSegments(handle)
+    if stroked.value and (rules := _rules(handle, segments, _matrix(handle).multiply(outer))):
+        drawing.rules += rules
+    elif segments > 5 or stroked.value:
+        drawing.shapes.append(box)
+
+
+def _rules(handle: Any, segments: int, matrix: Any) -> list[Box]:
+    """The lines of a path. None if any is curved or slants."""
+    x, y = ctypes.c_float(), ctypes.c_float()
+    points = []
+    for at in range(segments):
+        segment = raw.FPDFPath_GetPathSegment(handle, at)
+        if (kind := raw.FPDFPathSegment_GetType(segment)) == raw.FPDF_SEGMENT_BEZIERTO:
+            return []
+        raw.FPDFPathSegment_GetPoint(segment, x, y)
+        points.append((kind, *matrix.on_point(x.value, y.value)))
+    lines = [
+        Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
+        for (_, x0, y0), (kind, x1, y1) in pairwise(points)
+        if kind == raw.FPDF_SEGMENT_LINETO
+    ]
+    if any(min(line.width, line.height) > 1 for line in lines):
+        return []
+    return [line for line in lines if max(line.width, line.height) > SHORT]
+
+
+def _bounds(handle: Any, outer: Any) -> Box:
+    sides = [ctypes.c_float() for _ in range(4)]
+    raw.FPDFPageObj_GetBounds(handle, *sides)
+    return Box(*outer.on_rect(*(side.value for side in sides)))
+
+
+def _matrix(handle: Any) -> Any:
+    matrix = raw.FS_MATRIX()
+    raw.FPDFPageObj_GetMatrix(handle, matrix)
+    return PdfMatrix.from_raw(matrix)
+
+
+# MERGED: Ruled tables on a PDF page: the lines that cross each other make a grid, and each piece of text lies in a cell.
+class Grid:
+    def __init__(self, rules: list[Box]) -> None:
+        self.box = around(rules)
+        self.borders = [rule for rule in rules if _is_vertical(rule)]
+        self._floors = [rule for rule in rules if not _is_vertical(rule)]
+        self._xs = _distinct([self.box.left, self.box.right, *(rule.centre[0] for rule in self.borders)])
+        self._ys = _distinct([self.box.bottom, self.box.top, *(rule.centre[1] for rule in self._floors)])
+
+    @property
+    def is_table(self) -> bool:
+        return len(self._xs) > 2 and len(self._ys) > 2
+
+    def filled(self, pieces: list[Piece]) -> str:
+        """Empty if the pieces do not lie in it as they do in a table, as with a chart or a frame around a page."""
+        owners = self._owners()
+        held: dict[Cell, list[Piece]] = {}
+        for piece in pieces:
+            x, y = piece.box.centre
+            column = min(max(bisect(self._xs, x), 1), len(self._xs) - 1) - 1
+            row = len(self._ys) - 1 - min(max(bisect(self._ys, y), 1), len(self._ys) - 1)
+            held.setdefault(owners[row, column], []).append(piece)
+        if len({row for row, _ in held}) < 2 or len({column for _, column in held}) < 2 or _has_unruled_rows(held):
+            return ""
+        texts = {cell: " ".join(piece.text for piece in inside) for cell, inside in held.items()}
+        rows: list[list[str]] = [[] for _ in self._ys[1:]]
+        for cell, owner in owners.items():
+            rows[cell[0]].append(texts.get(cell, "") if cell == owner else covered(texts.get(owner, "")))
+        return table(rows)
+
+    def _owners(self) -> dict[Cell, Cell]:
+        """For each cell, the first one of the merged cell that it is part of."""
+        owners: dict[Cell, Cell] = {}
+        for row, (top, bottom) in enumerate(pairwise(reversed(self._ys))):
+            borders = [rule.centre[0] for rule in self.borders if rule.bottom < (top + bottom) / 2 < rule.top]
+            floors = [rule for rule in self._floors if abs(rule.centre[1] - top) <= 2 * NEAR]
+            for column, (left, right) in enumerate(pairwise(self._xs)):
+                if column and not any(abs(x - left) <= 2 * NEAR for x in borders):
+                    owners[row, column] = owners[row, column - 1]
+                elif row and not any(rule.left < (left + right) / 2 < rule.right for rule in floors):
+                    owners[row, column] = owners[row - 1, column]
+                else:
+                    owners[row, column] = row, column
+        return owners
+
+
+def grids(rules: list[Box]) -> list[Grid]:
+    if not 4 <= len(rules) <= MAX_RULES:
+        return []
+    return [grid for group in _touching(rules) if (grid := Grid(group)).is_table]
+
+
+def with_tables(pieces: list[Piece], found: list[Grid]) -> list[Piece]:
+    """Each table takes the place of its first piece."""
+    for grid in found:
+        inside = [at for at, piece in enumerate(pieces) if grid.box.holds(piece.box)]
+        if text := grid.filled([pieces[at] for at in inside]):
+            taken = set(inside)
+            rest = [piece for at, piece in enumerate(pieces) if at not in taken]
+            pieces = [*rest[: inside[0]], Piece(text, grid.box, alone=True), *rest[inside[0] :]]
+    return pieces
+
+
+def _is_vertical(rule: Box) -> bool:
+    return rule.height > rule.width
+
+
+def _distinct(positions: Iterable[float]) -> list[float]:
+    kept: list[float] = []
+    for position in sorted(positions):
+        if not kept or position - kept[-1] > 2 * NEAR:
+            kept.append(position)
+    return kept
+
+
+def _touching(rules: list[Box]) -> Iterator[list[Box]]:
+    """Rules that overlap in height, and then in width. Tables that are side by side or stacked fall apart so."""
+    for band in _overlapping(rules):
+        for turned in _overlapping([rule.turned(1) for rule in band]):
+            yield [rule.turned(3) for rule in turned]
+
+
+def _overlapping(rules: list[Box]) -> list[list[Box]]:
+    groups: list[list[Box]] = []
+    reach = float("-inf")
+    for rule in sorted(rules, key=lambda rule: rule.bottom):
+        if rule.bottom > reach + NEAR:
+            groups.append([])
+        groups[-1].append(rule)
+        reach = max(reach, rule.top)
+    return groups
+
+
+def _has_unruled_rows(held: dict[Cell, list[Piece]]) -> bool:
+    """As in a bank statement, whose columns are ruled and whose rows are not: a cell holds figure under figure."""
+    return any(
+        sum(not any(map(str.isalpha, piece.text)) and any(map(str.isdigit, piece.text)) for piece in inside) > 1
+        for inside in held.values()
+    )

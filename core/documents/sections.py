@@ -1,0 +1,113 @@
+"""The parts of a text that a citation can name: pages, slides, sheets, headed sections or lines."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from ..errors import BadInput
+from ..text.strings import count, one_line
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+TABLES = (".csv", ".tsv", *WORKBOOKS)
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
+PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
+HTML = (".html", ".htm", ".xhtml")
+MARKED = (".pdf", ".pptx", ".zip", *WORKBOOKS)
+"""Their text has a citation on a line of its own before each page, slide, sheet or packed file."""
+HEADED = (".md", ".markdown", ".docx", ".odt", ".rtf", ".eml", ".ipynb", *HTML)
+BINARY = (*MARKED, ".docx", ".odt", *PICTURES)
+CONVERTED = (*BINARY, ".rtf", ".eml", ".ipynb", *HTML)
+"""Their text is what a reader took from them. Any other file is its own text."""
+
+HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(\S.*)")
+UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*")
+FENCE = re.compile(r"\s*(`{3,}|~{3,})")
+PART_CHARACTERS = 6_000
+
+
+@dataclass(frozen=True)
+class Section:
+    place: str
+    """What a citation calls it, such as "p. 3" or a heading. Empty before the first heading, or without any."""
+    start: int
+    """The number of its first line."""
+    lines: list[str]
+
+
+def suffix(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()
+
+
+def cite(name: str, place: str = "") -> str:
+    return f"[{name}, {place}]" if place else f"[{name}]"
+
+
+def line_range(first: int, last: int) -> str:
+    return f"lines {first}-{last}" if last > first else f"line {first}"
+
+
+def place_name(title: str) -> str:
+    """A title without its markup, and without the brackets that would end a citation."""
+    unlinked = re.sub(r"\]\([^)]*\)", "", title[:400])
+    return one_line(re.sub(r"[\[\]*`\\¶]", "", unlinked).strip(" #\t"))
+
+
+def sections(name: str, text: str) -> list[Section]:
+    lines = text.removesuffix("\n").split("\n")
+    kind = suffix(name)
+    starts = dict(_marks(name, lines) if kind in MARKED else _headings(lines) if kind in HEADED else ())
+    bounds = sorted({0, *starts})
+    found = []
+    for start, end in zip(bounds, [*bounds[1:], len(lines)], strict=True):
+        first = start + (kind in MARKED and start in starts)
+        if any(line.strip() for line in lines[first:end]):
+            found.append(Section(starts.get(start, ""), first + 1, lines[first:end]))
+    return found
+
+
+def _marks(name: str, lines: list[str]) -> Iterator[tuple[int, str]]:
+    opening = f"[{name}, "
+    for number, line in enumerate(lines):
+        if line.startswith(opening) and line.endswith("]"):
+            yield number, line[len(opening) : -1]
+
+
+def _headings(lines: list[str]) -> Iterator[tuple[int, str]]:
+    fence = ""
+    for number, line in enumerate(lines):
+        found = FENCE.match(line)
+        if fence:
+            fence = "" if found and found[1].startswith(fence) else fence
+        elif found:
+            fence = found[1]
+        elif heading := HEADING.match(line):
+            yield number, place_name(heading[1])
+        elif number and UNDERLINE.fullmatch(line):
+            above = lines[number - 1]
+            if above.strip() and not HEADING.match(above) and (number == 1 or not lines[number - 2].strip()):
+                yield number - 1, place_name(above)
+
+
+# MERGED: A long text as numbered parts, which a tool gives one at a time.
+def part_of(text: str, part: int, characters: int) -> tuple[int, int, str]:
+    """Where a part starts and ends, and a line that tells the agent how to read on."""
+    starts = list(_starts(text, characters))
+    parts, part = len(starts), max(part, 1)
+    if part > parts:
+        raise BadInput(f"There is no part {part}: the text has {count(parts, 'part')}.")
+    onward = f" Read on with part={part + 1}." if part < parts else ""
+    return starts[part - 1], [*starts, len(text)][part], f"(Part {part} of {parts}.{onward})\n" if parts > 1 else ""
+
+
+def part_at(text: str, position: int, characters: int) -> int:
+    """The number of the part that holds this character."""
+    return sum(start <= position for start in _starts(text[: position + characters + 1], characters))
+
+
+def _starts(text: str, characters: int) -> Iterator[int]:
+    """A part ends with a line, unless that would make it less than half as long."""
+    yield (start := 0)
+    while len(text) - start > characters:
+        limit = start + characters
+        yield (start := text.rfind("\n", limit - characters // 2, limit) + 1 or limit)

@@ -1,0 +1,95 @@
+"""What stands for a table that is too long to show: its sheets, columns, their types, row counts and first rows."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from itertools import chain, islice
+
+from ..tables.reading import csv_rows, find_header, find_separator
+from ..text.strings import count, one_line
+from .gaps import GAP_MARK
+from .readers.office.sheets import HIDDEN_SHEET
+from .readers.plain_text import MERGED
+from .sections import TABLES, WORKBOOKS, sections, suffix
+
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+SAMPLED_ROWS = 1_000
+COLUMNS_NAMED = 60
+SHEETS_DESCRIBED = 20
+TYPES = {
+    "whole number": re.compile(r"[-+]?\d+"),
+    "date": re.compile(r"(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4})([ T]\d\d?:\d\d.*)?"),
+    "number": re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"),
+    "number written with commas": re.compile(r"[-+]?\d[\d.,\s]*"),
+    "percentage": re.compile(r"[-+]?\d[\d.,]*\s?%"),
+    "amount with a currency sign": re.compile(r"-?[$£€¥₹]\s?-?\d[\d.,\s]*|-?\d[\d.,\s]*[$£€¥₹]"),
+    "formula": re.compile(r"=.+"),
+}
+NO_VALUE = ("", "-", "na", "n/a", "#n/a", "null", "none", "nan", MERGED)
+REMARK = re.compile(r"\((text box|comment).*\)")
+
+
+def describe_table(name: str, text: str, rows: int = 3) -> str:
+    """From an attachment's name and its text. Empty for a file that is no table. Types are those of the first rows."""
+    if suffix(name) not in TABLES:
+        return ""
+    if suffix(name) not in WORKBOOKS:
+        separator = find_separator(text[:50_000])
+        return f"A table, separated by {SEPARATORS[separator]}: {_describe(text, separator, rows)}"
+    sheets = sections(name, text)
+    described = [f"A workbook of {count(len(sheets), 'sheet')}."]
+    for sheet in sheets[:SHEETS_DESCRIBED]:
+        hidden = " (hidden)" if sheet.lines[0] == HIDDEN_SHEET else ""
+        table = "\n".join(line for line in sheet.lines if not (line.startswith("(") and _is_remark(line)))
+        described.append(f'Sheet "{sheet.place}"{hidden}: {_describe(table, ",", rows)}')
+    if rest := sheets[SHEETS_DESCRIBED:]:
+        described.append(f"The other sheets: {one_line(', '.join(sheet.place for sheet in rest), 2_000)}")
+    return "\n\n".join(described)
+
+
+def _is_remark(line: str) -> bool:
+    return line == HIDDEN_SHEET or bool(REMARK.fullmatch(line) or GAP_MARK.fullmatch(line))
+
+
+def _describe(text: str, separator: str, shown: int) -> str:
+    rows = filter(any, csv_rows(text, separator))
+    top = list(islice(rows, SAMPLED_ROWS))
+    if not top:
+        return "no rows."
+    at, _ = find_header(list(enumerate(top)))
+    header, body = top[at], top[at + 1 :]
+    width = max(map(len, top[at:]))
+    columns = [
+        f"{one_line(''.join(header[column : column + 1]), 60) or 'unnamed'} ({_type(body, column)})"
+        for column in range(min(width, COLUMNS_NAMED))
+    ]
+    if width > COLUMNS_NAMED:
+        columns.append(f"and {width - COLUMNS_NAMED:,} more")
+    above = f", which has {count(at, 'row')} of text above it" if at else ""
+    return "\n".join(
+        [
+            f"{count(sum(1 for _ in chain(body, rows)), 'row')} below the header{above}.",
+            f"{count(width, 'column')}: {'; '.join(columns)}.",
+            "It begins:",
+            *(_line(row, separator) for row in top[: at + 1 + shown]),
+        ]
+    )
+
+
+def _type(rows: Sequence[list[str]], column: int) -> str:
+    values = {value for row in rows if column < len(row) and (value := row[column].strip()).lower() not in NO_VALUE}
+    if not values:
+        return "empty"
+    # A total or a note among the values does not make a column text.
+    for allowed, prefix in ((0, ""), (len(values) // 10, "mostly ")):
+        for kind, pattern in TYPES.items():
+            if sum(len(value) > 100 or not pattern.fullmatch(value) for value in values) <= allowed:
+                return prefix + kind
+    return "text"
+
+
+def _line(row: list[str], separator: str) -> str:
+    out = io.StringIO()
+    csv.writer(out, delimiter=separator, lineterminator="").writerow(one_line(cell, 80) for cell in row)
+    return out.getvalue() if out.tell() <= 600 else f"{out.getvalue()[:600]}…"

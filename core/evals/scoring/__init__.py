@@ -1,0 +1,1 @@
+"""Scoring results, by code or by a model."""

@@ -1,0 +1,54 @@
+"""Writing a text within limits of length and wording."""
+
+from ...batches.parent_plan import Recipe
+from ...execution.verification.checking import words_in
+from ...text.matching import says
+from ..scoring.grades import TaskScore
+from .task import ReadTask
+
+# What to write, the phrases that may be required, and the words that come to mind first, which may be forbidden.
+TOPICS = (
+    (
+        "a notice that the library is closed for a week",
+        ("drop box", "no fines", "front desk"),
+        ("books", "sorry", "please"),
+    ),
+    ("an advert for a bicycle repair shop", ("same day", "fair price", "old town"), ("bike", "ride", "service")),
+    ("an invitation to a street party", ("bring a chair", "live music", "at noon"), ("join", "fun", "food")),
+    (
+        "a note that thanks a retiring teacher",
+        ("every morning", "school trip", "red pen"),
+        ("students", "wish", "years"),
+    ),
+    ("a description of a steel water bottle", ("wide mouth", "no leaks", "all day"), ("perfect", "cold", "durable")),
+    (
+        "a reply to a guest whose room was noisy",
+        ("next visit", "top floor", "night staff"),
+        ("apologize", "stay", "experience"),
+    ),
+)
+WORDS_OF_LEEWAY = 20
+
+
+class LimitsTask(ReadTask):
+    def __init__(self, recipe: Recipe) -> None:
+        super().__init__(recipe)
+        chance = self.chance("limits")
+        self.title, phrases, words = self.in_turn(TOPICS)
+        self.required, self.forbidden = chance.sample(phrases, 2), chance.sample(words, 2)
+        self.fewest = chance.randrange(50, 101, 10)
+        self.most = self.fewest + WORDS_OF_LEEWAY
+        self.text = (
+            f"Write {self.title}. It must have between {self.fewest} and {self.most} words. "
+            f'It must contain "{self.required[0]}" and "{self.required[1]}". '
+            f'It must not contain "{self.forbidden[0]}" or "{self.forbidden[1]}". Reply with that text alone.'
+        )
+
+    def score(self, result: str) -> TaskScore:
+        said, words = says(result, [*self.required, *self.forbidden]), words_in(result)
+        faults = [
+            *([] if self.fewest <= words <= self.most else [f"has {words:,} words, not {self.fewest} to {self.most}"]),
+            *(f'lacks "{phrase}"' for phrase in self.required if phrase not in said),
+            *(f'contains "{word}"' for word in self.forbidden if word in said),
+        ]
+        return TaskScore(score=0 if faults else 100, note=f"It {', and '.join(faults) or 'meets every limit'}.")

@@ -1,0 +1,290 @@
+"""A run is a build: what each step depends on, and which finished steps still hold.
+
+A step that runs for each item stands for several pieces of work. Each item has an id, a key and attempts of its own.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from functools import cached_property
+
+from ...design.graph import Graph
+from ...design.model import Agent, Attachment, Design, Step
+from ...design.parameters import filled
+from ...documents.attachments import Blobs
+from ...errors import StudioError
+from ...reserved import step_of
+from ...text.strings import one_line
+from ...values import fingerprint
+from ..assignment import Assignment, Folder, Results
+from ..controls import NO_CONTROLS, Controls
+from ..memory.long_term import Finished, Result
+from . import keys
+from .items import Item, field_of, gathered, items_of, too_many
+from .keys import InputHashes
+
+
+# MERGED: Why a step has to be done, instead of keeping an earlier result.
+class RedoCause(StrEnum):
+    NO_RESULT = auto()
+    INPUT_REDONE = auto()
+    ITEMS = auto()
+    """Some of its items have to be done."""
+    SETUP = auto()
+    """The model, its tools or the prompts differ."""
+    FRESH_RUN = auto()
+    """The earlier result would hold, but the person did not want it taken over."""
+
+    # Each of these names the one of the step's `InputHashes` that differs.
+    TASK = auto()
+    ROW = auto()
+    AGENTS = auto()
+    ATTACHMENTS = auto()
+    SETTINGS = auto()
+    INPUTS = auto()
+    FILES = auto()
+    STEERING = auto()
+
+
+@dataclass(frozen=True)
+class Redo:
+    cause: RedoCause
+    input_label: str = ""
+    """With `INPUT_REDONE`: which input."""
+
+
+class Build:
+    """A design, the person's edits, and the results that are valid for both. An id is a step's or an item's."""
+
+    def __init__(self, design: Design, blobs: Blobs, controls: Controls = NO_CONTROLS) -> None:
+        self.as_written = design
+        self.design = filled(design)
+        self.graph = Graph(self.design.steps)
+        self.done: dict[str, Finished] = {}
+        self._blobs = blobs
+        self._controls = controls
+        self._team = self.design.agents_by_id()
+        self._writers: set[str] = set()
+        self._has_doubts = False
+        self._task = fingerprint(self.design.task)
+        self._settings = keys.settings_hash(design.settings)
+        self._items: dict[str, dict[str, Item]] = {}
+        self._faults: dict[str, str] = {}
+        self._hashes_of_items: dict[str, InputHashes] = {}
+
+    @cached_property
+    def order(self) -> dict[str, int]:
+        return {step.id: index for index, step in enumerate(self.graph.ordered())}
+
+    @property
+    def is_complete(self) -> bool:
+        return all(id_ in self.done for id_ in self.order)
+
+    def add(self, id_: str, finished: Finished) -> None:
+        self.done[id_] = finished
+        self._has_doubts |= bool(finished.result.doubt)
+        if finished.result.written and id_ in self.graph.steps:
+            self._writers.add(id_)
+
+    def label(self, id_: str) -> str:
+        step, item = self.graph.steps[step_of(id_)], self.items(step_of(id_)).get(id_)
+        return f"{step.label}: {one_line(item.name, 60)}" if item else step.label
+
+    def has_inputs(self, id_: str) -> bool:
+        return all(need in self.done for need in self.graph.steps[step_of(id_)].needs)
+
+    def is_skipped(self, step_id: str) -> bool:
+        """Its inputs must be done."""
+        step = self.graph.steps[step_id]
+        if step is self.design.result_step or not step.needs:
+            return False
+        skipped = {need for need in step.needs if self.done[need].result.verdict == "skipped"}
+        references = step.references()
+        if len(skipped) == len(step.needs) or any(one.step in skipped for one in references.values()):
+            return True
+        when = references.get("when")
+        return when is not None and bool(field_of(self.done[when.step].result, when.field)) == when.is_negated
+
+    def items(self, step_id: str) -> dict[str, Item]:
+        """None are known until the step's inputs are done."""
+        step = self.graph.steps[step_id]
+        if step.for_each and step_id not in self._items and self.has_inputs(step_id) and not self.is_skipped(step_id):
+            source = step.references().get("for_each")
+            items = items_of(self.design, step, self.done[source.step].result if source else None, self._blobs)
+            self._faults[step_id] = too_many(step, len(items))
+            self._items[step_id] = {} if self._faults[step_id] else items
+        return self._items.get(step_id, {})
+
+    def due(self, step_id: str) -> list[str]:
+        """What can be done of a step now: its unfinished items, or else the step itself."""
+        if step_id in self.done or not self.has_inputs(step_id):
+            return []
+        return [id_ for id_ in self.items(step_id) if id_ not in self.done] or [step_id]
+
+    def ready(self) -> list[str]:
+        return [id_ for step_id in self.order for id_ in self.due(step_id)]
+
+    def can_be_steered(self, id_: str) -> bool:
+        """Its inputs are done, and it is a model's work."""
+        if step_of(id_) not in self.graph.steps or not self.has_inputs(id_):
+            return False
+        if id_ in self.graph.steps:
+            return not (self.graph.steps[id_].for_each or self.is_skipped(id_))
+        return id_ in self.items(step_of(id_))
+
+    def is_steered(self, id_: str) -> bool:
+        return self.can_be_steered(id_) and bool(self.hashes(id_).steering)
+
+    def result_by_code(self, id_: str) -> Result | None:
+        """Of a skipped step, an item that is left out, or a step whose items are all done."""
+        if id_ not in self.graph.steps:
+            steering, item = self._controls.steering.get(id_), self.items(step_of(id_))[id_]
+            is_left_out = steering and steering.left_out and self.is_steered(id_)
+            return Result(output="", verdict="left_out", item=item.name) if is_left_out else None
+        if self.is_skipped(id_):
+            return Result(output="", verdict="skipped")
+        if not (step := self.graph.steps[id_]).for_each:
+            return None
+        items = [(item.name, self.done[item_id].result) for item_id, item in self.items(id_).items()]
+        if self._faults[id_]:
+            raise StudioError(self._faults[id_])
+        return gathered(step, items)
+
+    def take_over(self, earlier: Mapping[str, Finished], setup: Callable[[Step], str] | None = None) -> dict[str, Redo]:
+        """Keep each earlier result that still holds. Returns the other steps, with why they have to be done."""
+        redo = {}
+        for step_id in (id_ for id_ in self.order if id_ not in self.done):
+            items = [id_ for id_ in self.items(step_id) if id_ not in self.done]
+            is_open = any([self._taken_over(id_, earlier.get(id_), setup) for id_ in items])  # noqa: C419 - all are tried
+            old = earlier.get(step_id)
+            if (
+                reason := Redo(RedoCause.ITEMS if old else RedoCause.NO_RESULT)
+                if is_open
+                else self._taken_over(step_id, old, setup)
+            ):
+                redo[step_id] = reason
+        return redo
+
+    def hashes(self, id_: str) -> InputHashes:
+        step_id = step_of(id_)
+        if id_ == step_id:
+            hashes = self._hashes(self.graph.steps[id_], self.graph.steps[id_].needs, self.items(id_))
+        else:
+            if step_id not in self._hashes_of_items:
+                self._hashes_of_items[step_id] = self._hashes(
+                    self.graph.steps[step_id], self._needs_of_items(step_id), {}
+                )
+            hashes, item = self._hashes_of_items[step_id], self.items(step_id)[id_]
+            own = (
+                {"attachments": keys.attachments_hash([] if item.text else [item.attachment])}
+                if item.attachment
+                else {}
+            )
+            hashes = hashes.model_copy(update={"row": fingerprint(hashes.row, id_), **own})
+        former = self._controls.former_settings.get(id_)
+        if former and (kept := hashes.but(settings=former.settings)).key == former.basis:
+            hashes = kept
+        steering = self._controls.steering.get(id_)
+        if steering and hashes.is_based_on(steering.basis):
+            return hashes.but(steering=keys.steering_hash(steering))
+        return hashes
+
+    def assignment(self, id_: str) -> Assignment:
+        step, hashes = self.graph.steps[step_of(id_)], self.hashes(id_)
+        steering, folder = self._controls.steering[id_] if hashes.steering else None, self.folder(step.id)
+        files = folder.files | (steering.written if steering else {})
+        item = self.items(step.id).get(id_)
+        row = (
+            step.model_copy(update={"id": id_, "title": step.label, "needs": self._needs_of_items(step.id)})
+            if item
+            else step
+        )
+        return Assignment(
+            design=self.design,
+            step=row,
+            agents=self._agents(step),
+            attachments=self._attachments(step, item),
+            inputs=self._results(need for need in row.needs if need in self.graph.steps),
+            find_ancestors=lambda: self._results(self.graph.before(row.needs)),
+            files_after=self.files_after,
+            may_have_doubts=self._has_doubts,
+            folder=Folder({path: blob for path, blob in files.items() if blob}, folder.clashes),
+            steering=steering,
+            hashes=hashes,
+            used_by=[self.graph.steps[one] for one in self.graph.children[step.id]],
+            item=item,
+        )
+
+    def folder(self, step_id: str | None = None) -> Folder:
+        """The files that a step starts with. Without a step, the files of the whole run."""
+        writers = self._writers and self._writers.intersection(self.graph.ancestors(step_id) if step_id else self.done)
+        latest: dict[str, tuple[str, str | None]] = {}
+        clashes: dict[str, str] = {}
+        for writer in sorted(writers, key=self.order.__getitem__):
+            for path, blob in self.done[writer].result.written.items():
+                clashes.pop(path, None)
+                if path in latest and latest[path][1] != blob and latest[path][0] not in self.graph.ancestors(writer):
+                    first, second = (self.graph.steps[id_].label for id_ in (latest[path][0], writer))
+                    clashes[path] = f"Both '{first}' and '{second}' wrote {path}. You have the one from '{second}'."
+                latest[path] = writer, blob
+        return Folder({path: blob for path, (_, blob) in latest.items() if blob}, list(clashes.values()))
+
+    def files_after(self, step_id: str) -> dict[str, str]:
+        """A finished step's files, as its checks saw them. Of a step that ran for each item, only the items' own."""
+        before = {} if self.graph.steps[step_id].for_each else self.folder(step_id).files
+        return {path: blob for path, blob in (before | self.done[step_id].result.written).items() if blob}
+
+    def _results(self, ids: Iterable[str]) -> Results:
+        """A page loads only the nearest. The others are merely counted, so any result can stand for them."""
+        return [(self.graph.steps[id_], self.done.get(id_, _UNREAD).result) for id_ in ids]
+
+    def _agents(self, step: Step) -> list[Agent]:
+        agents = [self._team[agent] for agent in step.agents if agent in self._team]
+        return agents if self.design.settings.collaborate else agents[:1]
+
+    def _attachments(self, step: Step, item: Item | None) -> list[Attachment]:
+        if not (item and item.attachment):
+            return self.design.attachments_of(step)
+        return [
+            Attachment(name=item.attachment.name, text=self._blobs.hold(item.text.encode()))
+            if item.text
+            else item.attachment
+        ]
+
+    def _needs_of_items(self, step_id: str) -> tuple[str, ...]:
+        """An item is told nothing of the other entries of its list, so a change of those does not redo it."""
+        step = self.graph.steps[step_id]
+        source = step.references().get("for_each")
+        return tuple(need for need in step.needs if not source or need != source.step)
+
+    def _hashes(self, step: Step, needs: tuple[str, ...], items: Mapping[str, Item]) -> InputHashes:
+        folder = self.folder(step.id)
+        inputs = [self.done[id_].key_inputs for id_ in (*needs, *items)]
+        return InputHashes(
+            task=self._task,
+            row=keys.row_hash(step),
+            agents=keys.agents_hash(self._agents(step)),
+            attachments=keys.attachments_hash(self.design.attachments_of(step)),
+            settings=self._settings,
+            inputs=fingerprint(inputs),
+            files=fingerprint(sorted(folder.files.items()), folder.clashes),
+        )
+
+    def _taken_over(self, id_: str, old: Finished | None, setup: Callable[[Step], str] | None) -> Redo | None:
+        """None if the old result holds."""
+        step = self.graph.steps[step_of(id_)]
+        if old is None:
+            return Redo(RedoCause.NO_RESULT)
+        if stale := [need for need in step.needs if need not in self.done]:
+            return Redo(RedoCause.INPUT_REDONE, self.design.label(stale[0]))
+        if changed := [name for name, value in self.hashes(id_) if value != getattr(old.hashes, name)]:
+            return Redo(RedoCause(changed[0]))
+        if setup and old.result.verdict != "edited" and self.can_be_steered(id_) and setup(step) != old.setup:
+            return Redo(RedoCause.SETUP)
+        self.add(id_, old)
+        return None
+
+
+_UNREAD = Finished(
+    hashes=InputHashes.model_validate(dict.fromkeys(keys.HASHES, "")), setup="", result=Result(output="")
+)

@@ -1,0 +1,152 @@
+"""The items of a step that runs for each: the entries of a list, the attachments, or parts of their text."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ...design.model import Attachment, Design, Step
+from ...design.step_fields import ATTACHMENTS, PARTS
+from ...documents.attachments import Blobs
+from ...documents.paths import FORBIDDEN_CHARACTER, WINDOWS_DEVICE_NAME
+from ...documents.sections import MARKED, TABLES, suffix
+from ...reserved import PREFIX
+from ...text.fitting import clip
+from ...text.strings import count, fold, one_line
+from ...text.tokens import BYTES_PER_TOKEN
+from ...values import fingerprint
+from ..memory.long_term import DIGEST_TOKENS, Result
+
+MAX_ITEMS = 1_000
+PART_BYTES = (6_000, 12_000, 24_000, 48_000)
+"""The first that gives no more than `MAX_ITEMS`. It never follows the model, or another model would redo every item."""
+FOLDER_BYTES = 60
+MOST_NAMED = 5
+NO_ITEMS = "There were no items."
+LEFT_OUT = "(This item was left out.)"
+
+
+@dataclass(frozen=True)
+class Item:
+    name: str
+    text: str = ""
+    """The list's entry, or the part. Empty for a whole attachment."""
+    attachment: Attachment | None = None
+
+
+def items_of(design: Design, step: Step, source: Result | None, blobs: Blobs) -> dict[str, Item]:
+    """By id, so equal ones count once. `source` is the result of the step that holds the list."""
+    if step.for_each == ATTACHMENTS:
+        items: Sequence[Item] = [Item(one.name, attachment=one) for one in design.attachments_of(step)]
+    elif step.for_each == PARTS:
+        chosen = design.settings.memory_tokens
+        items = _parts(
+            tuple(design.attachments_of(step)), (chosen * BYTES_PER_TOKEN * 9 // 10,) if chosen else PART_BYTES, blobs
+        )
+    else:
+        entries = field_of(source, step.references()["for_each"].field)
+        items = [Item(entry, entry) for entry in entries] if isinstance(entries, list) else []
+    by_id: dict[str, Item] = {}
+    for item in items:
+        by_id.setdefault(f"{step.id}{PREFIX}{fingerprint(item.attachment and item.attachment.name, item.text)}", item)
+    return by_id
+
+
+def field_of(result: Result | None, name: str) -> object:
+    data = result.data if result and isinstance(result.data, dict) else {}
+    return next((value for field, value in data.items() if fold(field) == fold(name)), None)
+
+
+def too_many(step: Step, number: int) -> str:
+    """Empty if they are within the limit."""
+    if number <= MAX_ITEMS:
+        return ""
+    advice = "Attach less, or raise 'memory_tokens'." if step.for_each == PARTS else "Shorten that list."
+    return f"'{one_line(step.for_each)}' has {number:,} items, and the limit is {MAX_ITEMS:,}. {advice}"
+
+
+@lru_cache(maxsize=4)
+def _parts(attachments: tuple[Attachment, ...], sizes: tuple[int, ...], blobs: Blobs) -> list[Item]:
+    texts = {one: blobs.get(one.text).decode() for one in attachments if one.text}
+    whole = sum(len(text.encode()) for text in texts.values())
+    for size in [size for size in sizes if whole <= size * MAX_ITEMS] or sizes[-1:]:
+        parts = [
+            Item(f"{one.name}, part {number}", part, one)
+            for one, text in texts.items()
+            for number, part in enumerate(_split(one.name, text, size), 1)
+        ]
+        if len(parts) <= MAX_ITEMS:
+            break
+    return parts
+
+
+def _split(name: str, text: str, size: int) -> Iterator[str]:
+    """At the ends of lines. A part that begins inside a page is told which, and one inside a table gets its header."""
+    lines: list[str] = []
+    opening, taken = "", 0
+    # A line that is too long for a part breaks after a space, if it has one.
+    for line in re.findall(rf"[^\n]{{0,{size // 4}}}(?:\n|\Z)|[^\n]{{1,{size // 4}}} |[^\n]{{1,{size // 4}}}", text):
+        is_mark = suffix(name) in MARKED and line.startswith(f"[{name}, ")
+        if taken + len(line.encode()) > size and lines:
+            yield "".join(lines)
+            lines = [] if is_mark else [opening]
+            taken = len(opening.encode())
+        if is_mark or (suffix(name) in TABLES and opening.count("\n") == (suffix(name) in MARKED)):
+            opening = line if is_mark else opening + line.rstrip("\n") + "\n"
+        lines.append(line)
+        taken += len(line.encode())
+    if "".join(lines).strip():
+        yield "".join(lines)
+
+
+# MERGED: The result of a step that ran for each item. Code puts it together from theirs.
+def gathered(step: Step, items: Sequence[tuple[str, Result]]) -> Result:
+    """`items` are the names and the results, in order."""
+    results = [result for _, result in items]
+    data = [result.data for result in results] if step.fields else None
+    if not items:
+        return Result(output=NO_ITEMS, digest=NO_ITEMS, verdict="no_items", data=data)
+    sections = [f"## {one_line(name, 200)}\n\n{result.output or LEFT_OUT}\n\n" for name, result in items]
+    doubted = [one_line(name) for name, result in items if result.doubt or result.verdict == "left_out"]
+    is_judged = all(result.verdict in ("passed", "edited") for result in results)
+    figures = [result.figures_to_check for result in results if result.verdict != "left_out"] or [None]
+    return Result(
+        output="".join(sections).rstrip(),
+        digest=clip(f"Done for {count(len(items), 'item')}: {'; '.join(name for name, _ in items)}", DIGEST_TOKENS),
+        verdict="unverified" if doubted else "passed" if is_judged else "unchecked",
+        objections=f"{count(len(doubted), 'item')} unverified or left out: {'; '.join(doubted[:MOST_NAMED])}"
+        * bool(doubted),
+        written=_files(step, items),
+        sources=tuple(dict.fromkeys(source for result in results for source in result.sources)),
+        ran_code=any(result.ran_code for result in results),
+        tests_failed=any(result.tests_failed for result in results),
+        numbers=sorted({number for result in results for number in result.numbers}),
+        typed_files=sorted(_files(step, [(name, _only_typed(result)) for name, result in items])),
+        figures_to_check=None
+        if None in figures
+        else tuple(dict.fromkeys(one for some in figures for one in some or ())),
+        data=data,
+        item_lengths=tuple(map(len, sections)),
+    )
+
+
+def _only_typed(result: Result) -> Result:
+    return result.model_copy(update={"written": {path: result.written.get(path) for path in result.typed_files}})
+
+
+def _files(step: Step, items: Sequence[tuple[str, Result]]) -> Mapping[str, str | None]:
+    """Each item's go under STEP/ITEM/."""
+    files, taken = dict[str, str](), set[str]()
+    for name, result in items:
+        folder, number = _folder(name), 1
+        while fold(folder) in taken:
+            folder = f"{_folder(name)}-{(number := number + 1)}"
+        taken.add(fold(folder))
+        files |= {f"{_folder(step.id)}/{folder}/{path}": blob for path, blob in result.written.items() if blob}
+    return files
+
+
+def _folder(name: str) -> str:
+    plain = re.sub(r"[/\\]", "_", FORBIDDEN_CHARACTER.sub("_", " ".join(name.split())))
+    short = plain.encode()[:FOLDER_BYTES].decode(errors="ignore").strip(". ") or "item"
+    return f"_{short}" if WINDOWS_DEVICE_NAME.fullmatch(short) or fold(short) in ("attachments", "~") else short

@@ -1,0 +1,188 @@
+"""From a draft to a step's result: what code finds in it, and in the files beside it, before any model judges."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import chain
+
+from ...design.model import Attachment, Design
+from ...design.step_fields import in_words
+from ...documents.citations import places_in, urls_in
+from ...documents.opened import PROSE
+from ...documents.sections import BINARY, TABLES, suffix
+from ...reserved import step_of
+from ...text import figures
+from ...text.fitting import clip
+from ...text.strings import one_line
+from ..active_step import ActiveStep
+from ..carry_over import ASK_USER
+from ..field_values import field_values
+from ..memory.long_term import DIGEST_TOKENS, Recheck, Result
+from ..memory.short_term import CHECKS, PERSON, Entry
+from . import checking, claims
+from .checking import changed_files
+
+CUT_OFF = "It was cut off at the limit of tokens per reply, so its end is missing."
+TYPING_TOOLS = ("write_file", "edit_file")
+# What these give back is a model's own text, and so vouches for no figure.
+ECHOING_TOOLS = (*TYPING_TOOLS, "list_files", "read_input")
+
+
+async def inspect_draft(step: ActiveStep, draft: Entry) -> Result:
+    """Makes a result of a draft, with its checks and what code finds wrong in it. No model is asked."""
+    assignment, workspace, tools = step.assignment, step.workspace, step.tools
+    checks = assignment.step.checks and await checking.check(
+        assignment.step.checks, draft.text, workspace, tools.run_tests
+    )
+    for check in checks or ():
+        step.short_term_memory.add(Entry(kind="check", speaker=CHECKS, text=check.detail, ok=check.passed))
+    inputs = [result for _, result in assignment.inputs]
+    read = [
+        *(source for result in inputs for source in result.sources),
+        *step.prompts.coverage.sources(),
+        *tools.sources,
+    ]
+    given = " ".join(_given(step))
+    result = Result(
+        output=draft.text,
+        digest=clip(draft.text, DIGEST_TOKENS),
+        written=workspace.written,
+        sources=tuple(dict.fromkeys([*read, *urls_in(given)])),
+        ran_code=tools.ran_code or any(result.ran_code for result in inputs),
+        tests_failed=not tools.last_tests.ok if tools.last_tests else any(result.tests_failed for result in inputs),
+        checks=checks or (),
+    )
+    return result if draft.speaker == PERSON else result.but(flags=await _flags(draft, result, step, given))
+
+
+async def complete_result(step: ActiveStep, result: Result) -> Result:
+    """Adds what is worked out once, after the last round: fields, unread material, figures and rechecks."""
+    item = step.assignment.item
+    data = await field_values(step) if step.assignment.step.fields else None
+    update = {"data": data, "item": item.name if item else "", "condensed": tuple(step.condensed)}
+    result = _with_coverage(result.model_copy(update=update), step)
+    return await _with_rechecks(await _with_figures(result, step), step)
+
+
+def _with_coverage(result: Result, step: ActiveStep) -> Result:
+    """A verdict cannot vouch for what nobody was shown, and another round would show no more."""
+    if not (partly_read := step.prompts.coverage.partly_read()):
+        return result
+    is_doubtful = result.verdict == "passed" and not all(material.excused for material in partly_read)
+    return result.but(partly_read=partly_read, verdict="passed_in_part" if is_doubtful else result.verdict)
+
+
+async def _with_rechecks(result: Result, step: ActiveStep) -> Result:
+    """Where no later step can run them, it runs the checks of each ancestor whose files have changed since."""
+    assignment, workspace = step.assignment, step.workspace
+    if assignment.item or not all(later.for_each for later in assignment.used_by):
+        return result
+    rechecks = []
+    for ancestor, earlier in reversed(assignment.ancestors):
+        is_due = earlier.checks and ancestor.checks != assignment.step.checks
+        if is_due and (changed := changed_files(ancestor, assignment.files_after(ancestor.id), workspace.files)):
+            run_tests = partial(step.tools.run_tests, attachments=assignment.design.attachments_of(ancestor))
+            checks = await checking.check(ancestor.checks, earlier.output, workspace, run_tests)
+            rechecks.append(Recheck(step=ancestor.id, files=changed, checks=checks))
+            for check in checks:
+                outcome = "passed" if check.passed else "failed"
+                step.short_term_memory.add_notice(
+                    f"A check of '{ancestor.label}' ran again, and {outcome}. {check.detail}", CHECKS
+                )
+    return result.but(rechecks=rechecks) if rechecks else result
+
+
+async def _with_figures(result: Result, step: ActiveStep) -> Result:
+    """Where a run works from attachments, its last step's figures are looked for in all that it was really given."""
+    assignment, design, workspace = step.assignment, step.assignment.design, step.workspace
+    if not design.attachments:
+        return result
+    typed = {
+        str(entry.arguments.get("path"))
+        for entry in step.short_term_memory.entries
+        if entry.ok and entry.tool in TYPING_TOOLS
+    }
+    own_words = typed | {path for _, ancestor in assignment.ancestors for path in ancestor.typed_files}
+    given = [_vouched(entry) for entry in step.short_term_memory.entries if _vouches(entry, own_words)]
+    numbers = sorted(figures.numbers_in([*given, *(assignment.steering.numbers if assignment.steering else ())]))
+    if step_of(assignment.step.id) != design.result_step.id:
+        return result.but(numbers=numbers, typed_files=sorted(typed))
+    own = assignment.item and assignment.item.attachment
+    earlier = [number for _, ancestor in assignment.ancestors for number in ancestor.numbers]
+    text = "\n\n".join(
+        [result.output, *(await workspace.prose(workspace.own_files if assignment.item else workspace.files)).values()]
+    )
+    if isinstance(result.data, dict):  # a model reads the fields from the output, and may add to it
+        text = "\n\n".join([*figures.not_held("; ".join(map(in_words, result.data.values())), [text]), text])
+    sourced = design.but(attachments=assignment.attachments) if own else design
+    found = await unsourced_figures(text, sourced, [str(step.context.today), *numbers, *earlier], workspace.text_of)
+    return result.but(numbers=numbers, figures_to_check=found)
+
+
+async def unsourced_figures(
+    text: str, design: Design, given: Sequence[str], text_of: Callable[[Attachment], str]
+) -> list[str]:
+    """The figures of a text that are not in a run's task, its rows, its attachments or what it was `given`."""
+    rows = figures.without(design.row_texts(), design.drafted_figures)
+    # In a table's row, 120,450 may be two cells.
+    cells = (text_of(item).replace(",", ";") for item in design.attachments if suffix(item.name) in TABLES)
+    sources = chain(["; ".join([design.task, rows, *given])], map(text_of, design.attachments), cells)
+    return await asyncio.to_thread(figures.not_held, text, sources)
+
+
+async def _flags(draft: Entry, result: Result, step: ActiveStep, given: str) -> list[str]:
+    workspace, attachments = step.workspace, [item.name for item in step.assignment.design.attachments]
+    documents = await workspace.open(path for path in workspace.own_files if suffix(path) in BINARY)
+    prose = await workspace.prose(workspace.own_files)
+    # A step may point to a place in a document that it wrote itself.
+    read = [*result.sources, *(place for path, one in documents.items() for place in places_in(path, one.text or ""))]
+    return [
+        *([] if draft.ok else [CUT_OFF]),
+        *claims.false_claims(draft.text, workspace.files, result.ran_code, result.tests_failed),
+        *_figures_of_failed_code(draft.text, step, given),
+        *claims.made_up_transcript(draft.text, given),
+        *claims.stray_thoughts(draft.text, given),
+        *claims.false_citations(draft.text, read, attachments),
+        *(flag for path, text in prose.items() for flag in claims.false_citations(text, read, attachments, path)),
+        *(one.fault for one in documents.values() if one.fault and not result.failed_checks),
+    ]
+
+
+def _given(step: ActiveStep) -> list[str]:
+    """What the design, the person and the tools have said to this step, as opposed to what models wrote."""
+    assignment, entries = step.assignment, step.short_term_memory.entries
+    return [
+        assignment.design.task,
+        *([assignment.item.name] if assignment.item else []),
+        *(value for row in (assignment.step, *assignment.agents) for _, value in row if isinstance(value, str)),
+        *(part.text for part in step.prompts.dynamic_memory if part.kind == "edited"),
+        *(entry.text for entry in entries if entry.speaker == PERSON or (entry.kind == "tool" and entry.ok)),
+    ]
+
+
+def _figures_of_failed_code(draft: str, step: ActiveStep, given: str) -> list[str]:
+    """When its calculation fails, a model makes up the number, and a verdict cannot tell."""
+    if not (failed := step.short_term_memory.failed_code) or claims.tests_failed(failed.text) is not None:
+        return []
+    sources = [
+        given,
+        failed.text,
+        *step.workspace.attachment_texts.values(),
+        *(part.text for part in step.prompts.dynamic_memory),
+    ]
+    unheld = one_line(", ".join(figures.not_held(claims.CODE_BLOCK.sub("", draft), sources)))
+    return [f"It gives {unheld}, which nothing has worked out: its last run of code failed."] if unheld else []
+
+
+def _vouched(entry: Entry) -> str:
+    """An answer that repeats the question's figure does not make it the person's."""
+    if entry.tool != ASK_USER:
+        return entry.text
+    return "; ".join(figures.not_held(entry.text, [str(entry.arguments.get("question"))]))
+
+
+def _vouches(entry: Entry, typed: set[str]) -> bool:
+    """`typed` are the files whose text a model wrote out."""
+    path = str(entry.arguments.get("path", ""))
+    is_own_prose = entry.tool == "read_file" and (suffix(path) in PROSE or path in typed)
+    return entry.kind == "tool" and entry.ok and entry.tool not in ECHOING_TOOLS and not is_own_prose

@@ -1,1 +1,0 @@
-"""A result as a document that can be sent: Word, PDF or a web page."""

@@ -1,0 +1,138 @@
+"""Storing an evaluation's study, and making a job of each of its parts."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from ..batches.parent_plan import Batch, ParentPlan, Part
+from ..documents.attachments import Upload, ingest
+from ..evals.experiments import EXPERIMENTS
+from ..evals.experiments.base import Scorer
+from ..evals.scoring.grades import AnswerFields, Judgement, RubricGrade, TaskScore
+from ..evals.scoring.scores import Row
+from ..evals.study import Study
+from ..evals.work import task_for
+from ..evals.work.programs import ProgramTask
+from ..execution.memory.long_term import Result
+from ..llm.protocols.replies import MODELS_OWN_FAULTS
+from ..reserved import Stage
+from ..store import Store
+from ..store.job_kinds import CachedScore, DraftSpec, GradeSpec, HiddenTestsSpec, JobKind, JudgeSpec, RunSpec, Spec
+from ..store.job_store import Job
+
+Plan = TypeVar("Plan", bound=ParentPlan)
+
+
+def save_plan(store: Store, parent_id: str, plan: ParentPlan) -> None:
+    store.attempts.finish(store.attempts.add(parent_id, Stage.STUDY, plan), {})
+
+
+def plan_of(store: Store, parent_id: str, kind: type[Plan]) -> Plan:
+    attempt = store.attempts.current(parent_id, Stage.STUDY)
+    assert attempt
+    return kind.model_validate(attempt.inputs)
+
+
+def any_plan_of(store: Store, parent: Job) -> Batch | Study:
+    return plan_of(store, parent.id, Batch) if parent.kind is JobKind.BATCH else plan_of(store, parent.id, Study)
+
+
+def part_of(store: Store, whole: Job, key: str) -> dict[str, str]:
+    """What makes a new job one of its parts."""
+    return {"parent_id": whole.id, "part_key": key, "endpoint": store.preferences.endpoint().address}
+
+
+def create(store: Store, evaluation: Job, study: ParentPlan, part: Part, judged: Sequence[Job]) -> str:
+    case, arm, owner = part.case, part.arm, evaluation.owner
+    as_part = part_of(store, evaluation, part.key)
+    spec: Spec
+    task = case.recipe and task_for(case.recipe)
+    if arm is None:
+        first, *others = case.answers or [result_of(store, run).output for run in judged]
+        if isinstance(task, ProgramTask):
+            spec = HiddenTestsSpec(module=task.module, tests=task.hidden_tests(), answer=first)
+        elif part.fields:
+            spec = GradeSpec(task=case.whole_task, answer=first, rubric="", fields=part.fields)
+        elif part.is_grading:
+            spec = GradeSpec(task=case.whole_task, answer=first, rubric=case.rubric)
+        else:
+            spec = JudgeSpec(task=case.task, first=first, second=others[0])
+        runs = dict(zip(("origin_id", "source_id"), (run.id for run in judged), strict=False))
+        return store.jobs.create(owner, "Judge", spec, **runs, **as_part)
+    title, design = f"{arm.title}: {case.title}", study.design_for(case, arm)
+    if task:
+        uploads = [Upload(name, text.encode()) for name, text in task.files().items()]
+        design = design.but(attachments=ingest(uploads, store.blobs))
+    if isinstance(study, Study) and EXPERIMENTS[study.experiment].drafts_only:
+        # The design is listed, for the person to edit and run.
+        design_id = store.designs.create(owner, "design", title, design, "Set by an evaluation")
+        return store.jobs.create(owner, title, DraftSpec(goal="draft", attended=False), design_id=design_id, **as_part)
+    spec = RunSpec(draft_first=not design.steps, method=arm.baseline, person="absent")
+    design_id = store.designs.create(owner, "run", title, design, "Set by an evaluation")
+    return store.jobs.create(owner, title, spec, design_id=design_id, **as_part)
+
+
+def result_of(store: Store, run: Job) -> Result:
+    attempt = store.attempts.current(run.id, store.designs.head(run.design_id).design.result_step.id)
+    return Result.model_validate(attempt.result) if attempt and attempt.result else Result(output="")
+
+
+def met_outage(store: Store, job: Job) -> bool:
+    """It failed for want of a reply."""
+    if job.status != "failed":
+        return False
+    last = {(call.step, call.speaker): call for call in store.calls.of_job(job.id) if call.to_model}
+    return not last or any(
+        one.state == "failed" and not one.error.startswith(MODELS_OWN_FAULTS) for one in last.values()
+    )
+
+
+def judges_runs(job: Job) -> bool:
+    """In the check of the judge there are no runs: there the judge is itself what is measured."""
+    return job.kind in (JobKind.JUDGE, JobKind.GRADE, JobKind.TESTS) and bool(job.origin_id)
+
+
+def is_tried_again(store: Store, job: Job) -> bool:
+    """It failed, and that says nothing about the method."""
+    return met_outage(store, job) or (job.status == "failed" and judges_runs(job))
+
+
+# MERGED: Reading the jobs that are an evaluation's parts, for its experiment to make rows of.
+class SqlPartReader:
+    def __init__(self, store: Store, evaluation: Job, parts: Iterable[Job]) -> None:
+        self._store = store
+        self._evaluation = evaluation
+        self._jobs = {job.part_key: job for job in parts}
+
+    def row(self, part: Part, method: str) -> Row:
+        row, evaluation = Row(part.case.number, part.case.title, method), self._evaluation
+        if not (job := self._jobs.get(part.key)):
+            return row
+        spent, run = job.spent, job.id if job.kind is JobKind.RUN else ""
+        row = replace(row, status=job.status, calls=spent.calls, tokens=spent.tokens, cost=spent.cost, run=run)
+        if job.status == "failed" or (job.status == "cancelled" and evaluation.status != "cancelled"):
+            return replace(row, status="failed", score=0, note=job.error or "It was cancelled.")
+        if job.is_active:
+            return replace(row, status="running" if evaluation.is_active else "paused")
+        return row
+
+    def score(self, part: Part, scorer: Scorer) -> TaskScore:
+        """Cached with the run, because a page that polls cannot read a thousand results each time."""
+        run = self._jobs[part.key]
+        if run.cached_score and run.cached_score.updated == run.updated:
+            return run.cached_score.score
+        score = scorer(result_of(self._store, run))
+        self._store.jobs.change(run.id, cached_score=CachedScore(updated=run.updated, score=score))
+        return score
+
+    def grade(self, part: Part) -> RubricGrade:
+        return self._jobs[part.key].outcome_as(RubricGrade)
+
+    def fields(self, part: Part) -> AnswerFields:
+        return self._jobs[part.key].outcome_as(AnswerFields)
+
+    def tested(self, part: Part) -> TaskScore:
+        return self._jobs[part.key].outcome_as(TaskScore)
+
+    def judgement(self, part: Part) -> Judgement:
+        return self._jobs[part.key].outcome_as(Judgement)

@@ -1,1 +1,0 @@
-"""The adapter for Chat Completions. Its wire format is known nowhere else."""

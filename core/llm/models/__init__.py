@@ -1,0 +1,1 @@
+"""Connections, and what is known of their models."""

@@ -1,0 +1,100 @@
+"""What a model can do, and the budgets that follow from it. The engine asks this, and never which model it has."""
+
+from collections.abc import Iterable
+from typing import Literal, Protocol, Self
+
+from pydantic import Field
+
+from ...values import Value
+
+LEAST_CONTEXT_TOKENS = 1024
+MOST_CONTEXT_TOKENS = 100_000_000
+USUAL_MEMORY_TOKENS = 8000
+USUAL_OUTPUT_TOKENS = 4000
+# A request reserves its whole limit against the caps, so even a model that could write more starts with this.
+LONG_OUTPUT_TOKENS = 16_000
+PROMPT_RESERVE_TOKENS = 800
+"""Kept free in a prompt for the task, the agent's role and the instruction."""
+TIGHT_OUTPUT_TOKENS = 2000
+TOKENS_PER_WORD = 2.4
+"""More than a word takes, since models overshoot a length that they are given."""
+
+
+class ModelProfile(Value):
+    """None stands for what is not known."""
+
+    context_tokens: int | None = Field(
+        None, ge=LEAST_CONTEXT_TOKENS, le=MOST_CONTEXT_TOKENS, title="Context, in tokens"
+    )
+    reply_tokens: int | None = Field(None, ge=16, le=10_000_000, title="Longest reply, in tokens")
+    calls_at_once: int | None = Field(None, ge=1, le=10_000, title="Calls at once")
+    tools: Literal["native", "decisions"] | None = Field(None, title="Takes tools")
+    """With `decisions`, the agent chooses a tool and its arguments in JSON replies."""
+    decisions: Literal["grammar", "schema", "prompt"] | None = Field(None, title="Takes decisions")
+    """A server with `grammar` also keeps to a schema's limits on counts. With `prompt` it is sent no schema."""
+    thinks: bool | None = Field(None, title="Thinks before it replies")
+    sees_pictures: bool | None = Field(None, title="Sees pictures")
+    takes_temperature: bool | None = Field(None, title="Takes a temperature")
+    takes_reasoning: bool | None = Field(None, title="Takes a reasoning effort")
+
+    def overlaid(self, *others: "ModelProfile") -> Self:
+        """What a later profile knows takes the place of what an earlier one does."""
+        known = {name: value for other in others for name, value in other if value is not None}
+        return self.model_copy(update=known) if known else self
+
+
+class ProfileNotes(Value):
+    """What is stored about one model at one endpoint. The profiles are laid over its preset, in this order."""
+
+    listed: ModelProfile = ModelProfile()
+    """By the endpoint's list of models."""
+    learnt: ModelProfile = ModelProfile()
+    """From requests that the endpoint refused."""
+    corrected: ModelProfile = ModelProfile()
+    """By the user."""
+    token_ratio: float | None = None
+    """The endpoint's count of a prompt over the estimate, in the latest job."""
+
+
+class ChosenBudgets(Protocol):
+    @property
+    def memory_tokens(self) -> int | None: ...
+
+    @property
+    def output_tokens(self) -> int | None: ...
+
+
+class Budgets(Value):
+    memory_tokens: int
+    """For a step's dynamic memory. Its attachments get as much again."""
+    output_tokens: int
+    prompt_tokens: int | None = None
+    """The most material that one prompt has room for, where the context is known."""
+
+    @property
+    def most_words(self) -> int | None:
+        """The length to ask for, where a reply of a natural length might be cut off."""
+        return round(self.output_tokens / TOKENS_PER_WORD) if self.output_tokens < TIGHT_OUTPUT_TOKENS else None
+
+    @classmethod
+    def of(cls, profiles: Iterable[ModelProfile], chosen: ChosenBudgets) -> "Budgets":
+        """Budgets that suit all of these models, but for those that the user has chosen."""
+        each = [_budgets(profile, chosen) for profile in profiles]
+        return cls(
+            memory_tokens=min(budgets.memory_tokens for budgets in each),
+            output_tokens=min(budgets.output_tokens for budgets in each),
+            prompt_tokens=min((budgets.prompt_tokens for budgets in each if budgets.prompt_tokens), default=None),
+        )
+
+
+def _budgets(profile: ModelProfile, chosen: ChosenBudgets) -> Budgets:
+    context = profile.context_tokens
+    usual = LONG_OUTPUT_TOKENS if profile.thinks or profile.reply_tokens else USUAL_OUTPUT_TOKENS
+    output = chosen.output_tokens or (min(usual, context // 5) if context else usual)
+    output = min(output, profile.reply_tokens or output)
+    if context is None:
+        return Budgets(memory_tokens=chosen.memory_tokens or USUAL_MEMORY_TOKENS, output_tokens=output)
+    room = max(context - output - PROMPT_RESERVE_TOKENS, context // 4)
+    # A revision's prompt holds the last draft too. Attachments and dynamic memory share what is left.
+    memory = max(room - output, room // 2) // 2
+    return Budgets(memory_tokens=chosen.memory_tokens or memory, output_tokens=output, prompt_tokens=room)

@@ -1,1 +1,0 @@
-"""The adapter for OpenAI Responses, Anthropic Messages and Gemini, over the model layer of pydantic-ai."""

@@ -1,0 +1,1 @@
+"""The wire protocols, each behind the interface of `adapter.py`."""

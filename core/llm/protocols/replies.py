@@ -1,0 +1,151 @@
+"""What came back in any protocol, as a `Reply`. What is no whole answer never passes for one."""
+
+import json
+import re
+from collections.abc import Collection, Iterable, Iterator
+
+from ...text.strings import one_line
+from ..messages import Message, Part, Reply, Request, Text, Thinking, ToolCall, Usage, new_call_id
+from ..schema import json_objects
+from .faults import ModelFault
+
+WHOLE = {"stop", "end_turn", "stop_sequence", "eos", "eos_token", "end", "complete", "completed"}
+_NAME = r"(?:\w+:)?(?:think|thinking|thoughts?|reason|reasoning|reflection|scratchpad|scratch_pad|inner_monologue)"
+TAGS = (
+    (rf"<{_NAME}>", rf"</{_NAME}>"),
+    (r"\[THINK\]", r"\[/THINK\]"),
+    (r"◁think▷", r"◁/think▷"),
+    (r"<\|begin_of_thought\|>", r"<\|end_of_thought\|>"),
+    (r"<\|START_THINKING\|>", r"<\|END_THINKING\|>"),
+    (r"<\|channel>thought", r"<channel\|>"),
+    (r"<\|channel\|>analysis<\|message\|>", r"<\|end\|>(?:<\|start\|>assistant)?(?:<\|channel\|>final<\|message\|>)?"),
+)
+OPENED = [re.compile(rf"\s*{opening}(.*?)(?:{closing}|\Z)\s*", re.S | re.I) for opening, closing in TAGS]
+# Some chat templates put the opening tag in the prompt, so that the reply holds only the closing one.
+CLOSING = re.compile(rf"(?<![ `'\"])(?:{'|'.join(closing for _, closing in TAGS)})(?:[ \t]*(?:\n|\Z)\s*|(?=[A-Z{{#*]))")
+NO_THOUGHTS = re.compile("|".join(["```", *(opening for opening, _ in TAGS)]), re.I)
+MARKUP = re.compile(
+    r"<(?:\w+:)?(?:tool_?calls?|tool_use|tool_code|function_?calls?)>\s*(?:[{\[<]|\w+\s*[<({])"
+    r"|<function=\w|<invoke name=|<[|｜](?:tool[_▁]call|python_tag)|\[TOOL_(?:CALLS|REQUEST)\]"
+    r"|<\|channel\|>\w+ to=|```tool_(?:code|call)",
+    re.I,
+)
+CODE = re.compile(r"```(?!tool_).*?```|(?<!`)`[^`\n]+`", re.S)
+# With no markup, only the name of a tool tells a call from other JSON or code.
+BARE_JSON = re.compile(
+    r'^(?:```\w*\n)?[ \t]*(?:\[\s*)?\{\s*(?:"type":\s*"function",\s*)?(?:"function":\s*\{\s*)?'
+    r'"(?:name|tool|tool_name|function|action)":\s*"(?P<name>[\w.-]+)"\s*,\s*"(?:arg|param|\w*input)',
+    re.M,
+)
+BARE_PYTHON = re.compile(r"\s*(?:```\w*\n)?\[?(?P<name>\w+)\(\w+=.*\)\]?\s*(?:```)?\s*\Z", re.S)
+
+WHOLE |= {"tool_calls", "tool_call", "tool_use", "function_call"}
+CUT = {"length", "model_length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
+FILTERED = re.compile(r"filter|safety|recitation|refusal|sensitive|blocklist|prohibited|spii|guardrail", re.I)
+EMPTY = "The model's reply was empty."
+DECLINED = "The model declined:"
+CALL_AS_TEXT = "The model wrote a tool call as text, in place of an answer."
+MODELS_OWN_FAULTS = (EMPTY, DECLINED, CALL_AS_TEXT)
+"""How a call's error begins if the endpoint did its part."""
+
+
+def reply_of(request: Request, parts: Iterable[Part], reason: str | None, usage: Usage | None) -> Reply:
+    """`reason` is why the reply ended, in the provider's own word. None if it broke off."""
+    message = Message(role="assistant", parts=tuple(piece for part in parts for piece in _cleaned(part)))
+    if _is_cut(reason):
+        return Reply(message=message, finish="length", usage=usage)
+    if message.tool_calls:
+        return Reply(message=message, usage=usage)
+    if not message.text.strip():
+        raise ModelFault(f"{EMPTY} If this lasts, give it a longer context.", "temporary")
+    return _with_written_calls(Reply(message=message, usage=usage), request)
+
+
+def declined(words: str) -> ModelFault:
+    return ModelFault(f"{DECLINED} {one_line(storable(words), 400)} Reword the task or the step.")
+
+
+def storable(text: str) -> str:
+    """Rejoin surrogate pairs that were split between chunks. Half of one cannot be stored."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "")
+
+
+def _is_cut(reason: str | None) -> bool:
+    if reason is None:
+        advice = "If this lasts, check its address, which usually ends in /v1, and its protocol."
+        raise ModelFault(f"The endpoint's reply ended before it was complete. {advice}", "temporary")
+    if reason.lower() in WHOLE | CUT:
+        return reason.lower() in CUT
+    named = one_line(storable(reason), 80)
+    if FILTERED.search(reason):
+        raise ModelFault(f"The provider filtered the reply, giving the reason '{named}'. Reword the task or the step.")
+    advice = "Try again, or use another model."
+    raise ModelFault(f"The provider ended the reply early, giving the reason '{named}'. {advice}", "temporary")
+
+
+def _cleaned(part: Part) -> Iterator[Part]:
+    if isinstance(part, ToolCall):
+        yield part.but(name=storable(part.name), arguments=storable(part.arguments))
+    elif isinstance(part, Text | Thinking):
+        text = storable(part.text)
+        if isinstance(part, Text):
+            thoughts, text = split_thoughts(text)
+            yield from (Thinking(text=thought.strip()) for thought in thoughts if thought.strip())
+        if text or part.provider_data:
+            yield part.but(text=text)
+
+
+def _with_written_calls(reply: Reply, request: Request) -> Reply:
+    """A call that is written as text is made if it can be read. Otherwise the agent goes on by decisions."""
+    text, tools = reply.text, [tool.name for tool in request.tools]
+    if request.json_schema or (start := start_of_call(text, tools)) is None:
+        return reply
+    before, written = text[:start].strip(), text[start:]
+    # A call that the model only quotes, from a document or as an example, must not be made.
+    may_quote = any(MARKUP.search(message.text) for message in request.messages if message.role != "assistant")
+    if not tools:
+        if may_quote or before or "<tool_res" in written:  # it is a draft all the same, and is flagged as one
+            return reply
+        advice = "Give the agent that tool, or use a stronger model."
+        raise ModelFault(f"{CALL_AS_TEXT} {advice}", "temporary")
+    if may_quote or (before and not MARKUP.match(written)) or not (calls := read_calls(written, tools)):
+        return reply.but(finish="no_tools")
+    thoughts = [part for part in reply.message.parts if isinstance(part, Thinking)]
+    said = [Text(text=before)] if before else []
+    return reply.but(message=Message(role="assistant", parts=(*thoughts, *said, *calls)))
+
+
+# MERGED: Thoughts that a server leaves at the start of a reply's text, between the tags that the model was trained on.
+def split_thoughts(text: str) -> tuple[list[str], str]:
+    """The thoughts, and the text that follows them."""
+    thoughts, start = [], 0
+    while found := next(filter(None, (tags.match(text, start) for tags in OPENED)), None):
+        thoughts.append(found[1])
+        start = found.end()
+    if not start and (closing := CLOSING.search(text)) and not NO_THOUGHTS.search(text, 0, closing.start()):
+        return [text[: closing.start()]], text[closing.end() :]
+    return thoughts, text[start:]
+
+
+# MERGED: Tool calls that a model wrote as text, as happens where its server has no parser for them.
+def start_of_call(text: str, tools: Collection[str]) -> int | None:
+    if marked := MARKUP.search(CODE.sub(lambda code: " " * len(code[0]), text)):
+        return marked.start()
+    if not (tools and text.rstrip("` \n").endswith(("}", "]", ")"))):
+        return None
+    bare = [*BARE_JSON.finditer(text), BARE_PYTHON.match(text)]
+    return next((call.start() for call in bare if call and call["name"] in tools), None)
+
+
+def read_calls(text: str, tools: Collection[str]) -> list[ToolCall]:
+    """Empty unless every JSON object in the text is a call of one of these tools."""
+    calls = []
+    for found in json_objects(text):
+        match found:
+            case {"name": str(name), "arguments": dict(given)} | {"name": str(name), "parameters": dict(given)} if (
+                name in tools
+            ):
+                calls.append(ToolCall(id=new_call_id(), name=name, arguments=json.dumps(given, ensure_ascii=False)))
+            case _:
+                return []
+    return calls

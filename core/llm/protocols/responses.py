@@ -1,0 +1,45 @@
+"""OpenAI Responses. The provider stores nothing, so each request brings back the encrypted reasoning."""
+
+import re
+
+import httpx2
+from openai import AsyncOpenAI
+from pydantic_ai.models import Model
+from pydantic_ai.models.openai import OpenAIResponsesModel, OpenAIResponsesModelSettings
+from pydantic_ai.profiles.openai import OpenAIModelProfile
+from pydantic_ai.providers.openai import OpenAIProvider
+
+from ..messages import Request
+from .native import STAND_IN_KEY, NativeProtocol, Quirk
+
+WITHOUT_REASONING = re.compile(r"(ft:)?(gpt-[34]|chatgpt)")
+
+
+class Responses(NativeProtocol):
+    suffix = r"/responses$"
+    listing_path = "/models"
+
+    def __init__(self, base_url: str, http: httpx2.AsyncClient) -> None:
+        sdk = AsyncOpenAI(
+            base_url=base_url, api_key=STAND_IN_KEY, max_retries=0, timeout=http.timeout, http_client=http
+        )
+        self._provider = OpenAIProvider(openai_client=sdk)
+
+    @staticmethod
+    def headers(key: str) -> dict[str, str]:
+        return {"authorization": f"Bearer {key}"}
+
+    def model(self, name: str, quirks: set[Quirk]) -> Model:
+        reasons = not WITHOUT_REASONING.match(name)
+        profile = OpenAIModelProfile(
+            supports_json_schema_output=True,
+            supports_thinking=reasons,
+            openai_supports_encrypted_reasoning_content=reasons and Quirk.NO_ENCRYPTED_THOUGHTS not in quirks,
+        )
+        return OpenAIResponsesModel(name, provider=self._provider, profile=profile)
+
+    def settings(self, model: Model, request: Request) -> OpenAIResponsesModelSettings:
+        return {"openai_store": False, "openai_send_reasoning_ids": True}
+
+
+PROTOCOL = Responses

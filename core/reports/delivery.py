@@ -1,0 +1,114 @@
+"""What a run has to show so far: its result, its files, and all that the person should know before relying on them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from ..design import rules
+from ..design.model import Attachment
+from ..design.parameters import unused_values
+from ..documents.attachments import Blobs, notes_on
+from ..documents.gaps import OCR_NOTE
+from ..documents.sections import PICTURES, suffix
+from ..execution.controls import Controls
+from ..execution.memory.long_term import CheckResult
+from ..execution.scheduling.build import Build
+from ..execution.verification.checking import checks_as_delivered
+from ..llm.messages import Json
+from ..reserved import step_of
+from ..text.strings import one_line
+from ..warnings import StudioWarning, WarningCode
+from .notices import edits_in_words
+from .result_warnings import FAILED_CHECKS, figure_warnings, step_warnings
+from .run_view import RunView
+
+
+@dataclass(frozen=True)
+class Delivery:
+    result: str | None
+    doubts: list[StudioWarning]
+    files: dict[str, str]
+    checks_by_step: Mapping[str, Sequence[CheckResult]]
+    """Of steps and items, as they hold for the files that are delivered."""
+    read_in_part: int
+    """How many steps got some of their material only in part."""
+    figures_to_check: tuple[str, ...] | None
+    attachments: tuple[Attachment, ...]
+    data: Json | list[Json | None] | None
+    """The last step's fields."""
+
+    @property
+    def checks(self) -> list[CheckResult]:
+        return [check for checks in self.checks_by_step.values() for check in checks]
+
+    @property
+    def other_warnings(self) -> list[StudioWarning]:
+        """For where the unsourced figures are listed apart."""
+        return [doubt for doubt in self.doubts if doubt.code is not WarningCode.UNSOURCED_FIGURES]
+
+    @property
+    def fails_by_code(self) -> bool:
+        """No verdict and no person's acceptance can verify it."""
+        return any(doubt.code in (*FAILED_CHECKS, WarningCode.NO_ATTACHMENTS) for doubt in self.doubts)
+
+    def is_verified(self, view: RunView) -> bool:
+        return view.is_all_passed and not self.fails_by_code
+
+
+def delivery_of(build: Build, controls: Controls, blobs: Blobs) -> Delivery:
+    """The build needs the last step's result, and those with files, checks, doubts or edits."""
+    design = build.design
+    ids = sorted((id_ for id_ in build.done if step_of(id_) in build.order), key=lambda id_: build.order[step_of(id_)])
+    results = {id_: build.done[id_].result for id_ in ids}
+    labels = {
+        id_: ": ".join(filter(None, [build.graph.steps[step_of(id_)].label, one_line(result.item)]))
+        for id_, result in results.items()
+    }
+    last = results.get(design.result_step.id) if design.steps else None
+    doubts = figure_warnings(last.figures_to_check if last else None)
+    checks = {id_: result.checks for id_, result in results.items()}
+    for id_, result in results.items():
+        if not result.item_lengths:  # its items speak for it
+            doubts += step_warnings(labels[id_], result, build.done[id_].hashes.key in controls.overruled)
+        if id_ in build.order:
+            checks[id_], changed = checks_as_delivered(build, id_)
+            doubts += _broken_checks(labels[id_], changed, [one for one in checks[id_] if one not in result.checks])
+    doubts += _edits(build, controls, labels)
+    doubts += _about_the_input(build, blobs)
+    if last and last.tests_failed and not any(result.failed_checks or result.flags for result in results.values()):
+        doubts.append(WarningCode.TESTS_FAILED.of())
+    return Delivery(
+        result=last.output if last else None,
+        doubts=doubts,
+        files=build.folder().files,
+        checks_by_step=checks,
+        read_in_part=sum(any(not one.excused for one in result.partly_read) for result in results.values()),
+        figures_to_check=last.figures_to_check if last else None,
+        attachments=design.attachments,
+        data=last.data if last else None,
+    )
+
+
+def _broken_checks(label: str, changed: Sequence[str], checks: Sequence[CheckResult]) -> Iterator[StudioWarning]:
+    if details := " ".join(check.detail for check in checks if not check.passed):
+        yield WarningCode.BROKEN_CHECK.of(files=one_line(", ".join(changed), 200), step=label, detail=details)
+
+
+def _edits(build: Build, controls: Controls, labels: Mapping[str, str]) -> Iterator[StudioWarning]:
+    for id_, label in labels.items():
+        hashes, edits = build.done[id_].hashes, controls.steering.get(id_)
+        if not (edits and hashes.steering):
+            continue
+        if id_ in controls.inherited:
+            yield WarningCode.EARLIER_EDIT.of(step=label, edits=edits_in_words(edits))
+        if edits.memory is not None and edits.basis != hashes.basis:
+            yield WarningCode.STALE_MEMORY.of(step=label)
+
+
+def _about_the_input(build: Build, blobs: Blobs) -> Iterator[StudioWarning]:
+    for item in build.design.attachments:
+        for note in notes_on(item, blobs):
+            if suffix(item.name) not in PICTURES or note.startswith(OCR_NOTE):  # each step says if it saw a picture
+                yield WarningCode.UNREADABLE.of(name=item.name, note=note)
+    for problem in rules.idle_steps(build.design):
+        yield WarningCode.NO_ATTACHMENTS.of(step=build.design.label(problem.target))
+    yield from unused_values(build.as_written)

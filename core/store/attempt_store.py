@@ -1,0 +1,235 @@
+"""Attempts at steps and at stages of drafting. A step has at most one that is not retired."""
+
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlalchemy import ColumnElement, bindparam, exists, func, literal, or_, select, update
+
+from .. import reserved
+from ..errors import StudioError
+from ..execution.memory.long_term import Finished
+from ..llm.halts import Halt, Question, Waiting
+from ..llm.journal import TOOL_KIND
+from ..llm.messages import Json
+from .database import AnyRow, Database
+from .sql_tables import attempts, calls, jobs
+
+AttemptStatus = Literal["running", "paused", "waiting", "failed", "done", "retired"]
+
+_CURRENT = select(attempts).where(
+    attempts.c.job_id == bindparam("job"), attempts.c.step == bindparam("of"), attempts.c.status != "retired"
+)
+_CHANGE = update(attempts).where(attempts.c.id == bindparam("attempt"), attempts.c.status != "retired")
+_OF_STEPS = ~attempts.c.step.startswith(reserved.PREFIX)
+
+
+@dataclass(frozen=True)
+class AttemptState:
+    """An attempt without its texts, light enough to poll a thousand of."""
+
+    id: int
+    step: str
+    status: AttemptStatus
+    key: str
+    setup: str
+    verdict: str
+    error: str
+    reused: bool
+    started: float
+    ended: float | None
+
+
+@dataclass(frozen=True)
+class AttemptRow(AttemptState):
+    origin_id: int | None
+    """For a step that was taken over: the attempt that holds its calls, unless this one has been handed them."""
+    inputs: Json
+    result: Json | None
+    trace: Json | None
+    question: Json | None
+    """The last one that it stopped at."""
+    context: Json | None
+    carried_over: list[Json] | None
+
+    @property
+    def journal_id(self) -> int:
+        return self.origin_id or self.id
+
+
+_STATES = select(*(attempts.c[name] for name in AttemptState.__dataclass_fields__)).where(
+    attempts.c.job_id == bindparam("job"), attempts.c.status != "retired", _OF_STEPS
+)
+
+
+class AttemptStore:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def current(self, job_id: str, step: str) -> AttemptRow | None:
+        row = self._db.row(_CURRENT, {"job": job_id, "of": step})
+        return _attempt(row) if row else None
+
+    def of_step(self, job_id: str, step: str) -> list[AttemptRow]:
+        """Oldest first, the retired ones too."""
+        query = select(attempts).where(attempts.c.job_id == job_id, attempts.c.step == step).order_by(attempts.c.id)
+        return [_attempt(row) for row in self._db.rows(query)]
+
+    def states(self, job_id: str) -> dict[str, AttemptState]:
+        return {row.step: AttemptState(*row) for row in self._db.rows(_STATES, {"job": job_id})}
+
+    def finished(self, job_id: str, *chosen: ColumnElement[bool], retired: bool = False) -> dict[str, Finished]:
+        """The results that hold, or each step's latest one that does not."""
+        query = select(attempts.c.step, attempts.c.inputs, attempts.c.setup, attempts.c.result).order_by(attempts.c.id)
+        rows = self._db.rows(query.where(*with_results(job_id, retired), *chosen))
+        return {row.step: Finished(hashes=row.inputs, setup=row.setup, result=row.result) for row in rows}
+
+    def questions(self, job_id: str) -> list[Question]:
+        query = select(attempts.c.question).where(attempts.c.job_id == job_id, attempts.c.status == "waiting")
+        return [Question.model_validate(row.question) for row in self._db.rows(query.order_by(attempts.c.id))]
+
+    def add(self, job_id: str, step: str, inputs: object, **more: object) -> int:
+        values = {"job_id": job_id, "step": step, "inputs": inputs, **more}
+        return int(self._db.insert(attempts, status="running", started=time.time(), **values))
+
+    def of_stage(self, job_id: str, stage: reserved.Stage) -> int:
+        """The id of a job's one attempt at it, which is begun if there is none."""
+        earlier = self.current(job_id, stage)
+        return earlier.id if earlier else self.add(job_id, stage, {})
+
+    def change(self, id_: int, **values: object) -> None:
+        self._db.write(_CHANGE, {"attempt": id_, **values})
+
+    def finish(self, id_: int, result: object, **more: object) -> None:
+        self.change(id_, status="done", result=result, ended=time.time(), **more)
+
+    def stop(self, id_: int, cause: Halt | StudioError) -> None:
+        if isinstance(cause, Waiting):
+            changes: Json = {"status": "waiting", "question": cause.question}
+        elif isinstance(cause, Halt):
+            changes = {"status": "paused"}
+        else:  # the remedy may be to correct the model's profile, so the next try works out its budgets anew
+            changes = {"status": "failed", "error": str(cause), "context": None}
+        self.change(id_, ended=time.time(), **changes)
+
+    def retire(self, job_id: str, steps: Collection[str]) -> None:
+        if steps:
+            chosen = attempts.c.job_id == job_id, attempts.c.step.in_(steps)
+            self._db.write(update(attempts).where(*chosen).values(status="retired"))
+
+    def with_saved_work(self, job_id: str) -> set[str]:
+        """The unfinished steps that would lose something if they began anew."""
+        saved = exists().where(calls.c.attempt_id == attempts.c.id, calls.c.state == "saved")
+        query = select(attempts.c.step).where(*_unfinished(job_id), saved | attempts.c.carried_over.is_not(None))
+        return {row.step for row in self._db.rows(query)}
+
+    def forget_contexts(self, job_id: str) -> None:
+        """The unfinished attempts work out their budgets anew when they go on."""
+        self._db.write(update(attempts).where(*_unfinished(job_id)).values(context=None))
+
+    def take_over(self, job_id: str, earlier_job: str, steps: Collection[str]) -> None:
+        self._copy(job_id, *with_results(earlier_job), attempts.c.step.in_(steps))
+
+    def keys_with_results(self, jobs: Collection[str], steps: Collection[str], setup: str) -> set[str]:
+        chosen = attempts.c.job_id.in_(jobs), attempts.c.step.in_(steps), attempts.c.result.is_not(None)
+        return {row.key for row in self._db.rows(select(attempts.c.key).where(*chosen, _holds_under(setup)))}
+
+    def restore(self, job_id: str, sources: Collection[str], step: str, key: str, setup: str = "") -> Finished | None:
+        """Make the step's result the latest with this key that one of those jobs has, even a retired one."""
+        same = (
+            attempts.c.job_id.in_(sources),
+            attempts.c.step == step,
+            attempts.c.key == key,
+            *([_holds_under(setup)] if setup else []),
+        )
+        query = select(attempts.c.id, attempts.c.job_id).where(*same, attempts.c.result.is_not(None))
+        if (found := self._db.row(query.order_by(attempts.c.id.desc()).limit(1))) is None:
+            return None
+        self.retire(job_id, [step])
+        if found.job_id == job_id:
+            self._db.write(update(attempts).where(attempts.c.id == found.id).values(status="done"))
+        else:
+            self._copy(job_id, attempts.c.id == found.id)
+        return self.finished(job_id, attempts.c.step == step)[step]
+
+    def hand_over(self, job_id: str) -> None:
+        """Before a run is deleted: the calls of each result that other runs took over go to the first of those."""
+        origin = attempts.alias()
+        query = select(attempts.c.origin_id, attempts.c.id, attempts.c.job_id).order_by(attempts.c.id.desc())
+        copies = self._db.rows(
+            query.where(attempts.c.origin_id.in_(select(origin.c.id).where(origin.c.job_id == job_id)))
+        )
+        for origin_id, heir in {copy.origin_id: copy for copy in copies}.items():
+            moved = {"attempt_id": heir.id, "job_id": heir.job_id}
+            self._db.write(update(calls).where(calls.c.attempt_id == origin_id).values(moved))
+            others = attempts.c.origin_id == origin_id, attempts.c.id != heir.id
+            self._db.write(update(attempts).where(*others).values(origin_id=heir.id))
+
+    def _copy(self, job_id: str, *chosen: ColumnElement[bool]) -> None:
+        copied = ("step", "key", "setup", "verdict", "inputs", "result", "trace", "carried_over")
+        now = literal(time.time())
+        source = select(
+            *(attempts.c[name] for name in copied),
+            *(literal(job_id), func.coalesce(attempts.c.origin_id, attempts.c.id), literal(True), now, now),
+            literal("done"),
+        ).where(*chosen)
+        names = [*copied, "job_id", "origin_id", "reused", "started", "ended", "status"]
+        self._db.write(attempts.insert().from_select(names, source))
+
+
+def with_results(job_id: str, retired: bool = False) -> tuple[ColumnElement[bool], ...]:
+    status = "retired" if retired else "done"
+    return attempts.c.job_id == job_id, attempts.c.status == status, attempts.c.result.is_not(None), _OF_STEPS
+
+
+def _holds_under(setup: str) -> ColumnElement[bool]:
+    return (attempts.c.setup == setup) | (attempts.c.verdict == "edited")
+
+
+def _unfinished(job_id: str) -> tuple[ColumnElement[bool], ...]:
+    return attempts.c.job_id == job_id, attempts.c.status.not_in(("done", "retired")), _OF_STEPS
+
+
+def _attempt(row: AnyRow) -> AttemptRow:
+    return AttemptRow(**{name: getattr(row, name) for name in AttemptRow.__dataclass_fields__})
+
+
+# MERGED: Reading a few of a run's results, so that a page costs what it shows and not what the run holds.
+class ResultStore:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+        self._read = AttemptStore(database).finished
+
+    def of_steps(self, job_id: str, steps: Collection[str], retired: bool = False) -> dict[str, Finished]:
+        """The results that hold, or each step's latest one that does not."""
+        return self._read(job_id, attempts.c.step.in_(steps), retired=retired) if steps else {}
+
+    def with_writers(self, job_id: str, steps: Collection[str]) -> dict[str, Finished]:
+        """Of these steps, and of all that wrote or deleted a file: a step's folder is made of those."""
+        return self._read(job_id, attempts.c.step.in_(steps) | (self._db.field(attempts.c.result, "written") != "{}"))
+
+    def doubtful(self, job_id: str) -> dict[str, Finished]:
+        """Those that give rise to a warning, or that have checks."""
+        checked = (self._db.field(attempts.c.result, name) != "[]" for name in ("checks", "rechecks"))
+        return self._read(job_id, or_(self._warns(), *checked))
+
+    def refused_tools(self, parent_id: str) -> dict[str, list[str]]:
+        """For each run of an evaluation, the tools that it called and that did not run for want of an approval."""
+        not_run = self._db.field(calls.c.reply, "ran").in_(("false", "0"))  # PostgreSQL, SQLite
+        runs = select(jobs.c.id).where(jobs.c.parent_id == parent_id)
+        query = select(calls.c.job_id, calls.c.reply_kind).where(calls.c.job_id.in_(runs), ~calls.c.to_model, not_run)
+        refused: dict[str, list[str]] = {}
+        for run_id, kind in self._db.rows(query.distinct().order_by(calls.c.reply_kind)):
+            refused.setdefault(run_id, []).append(kind.removeprefix(TOOL_KIND))
+        return refused
+
+    def steps_with_one(self, job_id: str, retired: bool = False) -> set[str]:
+        return {row.step for row in self._db.rows(select(attempts.c.step).where(*with_results(job_id, retired)))}
+
+    def _warns(self) -> ColumnElement[bool]:
+        result = attempts.c.result
+        yes = ("true", "1")  # PostgreSQL, SQLite
+        marked = (self._db.field(result, name).in_(yes) for name in ("plan_change_failed", "out_of_tool_turns"))
+        listed = (self._db.field(result, name) != "[]" for name in ("flags", "partly_read", "condensed"))
+        return or_(attempts.c.verdict.in_(("unverified", "left_out")), *marked, *listed)

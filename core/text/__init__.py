@@ -1,0 +1,1 @@
+"""Plain text: wording, tokens, numbers, figures, matching and Markdown."""

@@ -1,0 +1,91 @@
+"""Markdown from models, as HTML in which raw tags, dollar signs and foreign images stay the text that they were."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from posixpath import normpath
+from typing import Any
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+
+from ..values import fingerprint
+from .figures import split_at
+
+BRACKETED = re.compile(r"(\[[^\[\]\n]+\])")
+CITATION = Markup('<button class="citation" popovertarget="{0}">{1}</button>')
+PASSAGE = Markup('<div class="passage" id="{0}" popover><b>{1}</b><pre>{2}</pre></div>')
+MARK = Markup('<mark title="This figure was not found in the sources.">{0}</mark>')
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What a run knows about its own text."""
+
+    pictures: Mapping[str, str] = field(default_factory=dict)
+    """The `data:` address of each picture that it made, by its path. No other is ever shown."""
+    passages: Mapping[str, str] = field(default_factory=dict)
+    """By the citation, as it is written."""
+    figures: Collection[str] = ()
+    """Those that the person should check."""
+
+
+NO_MARKS = Marks()
+
+
+def rendered(text: str, marks: Marks = NO_MARKS) -> Markup:
+    body = Markup(_markdown.render(text, {"marks": marks}))
+    return body + Markup().join(
+        PASSAGE.format(_id(*cited), cited[0][1:-1], cited[1]) for cited in marks.passages.items()
+    )
+
+
+def picture_path(address: str, paths: Collection[str]) -> str | None:
+    """The file that an image's address means. Models also write it as the sandbox sees it."""
+    path = normpath(unquote(address).removeprefix("sandbox:")).removeprefix("/step/")
+    return path if path in paths else None
+
+
+def with_pictures(text: str, paths: Collection[str]) -> str:
+    """Those that the text does not show follow it."""
+    tokens = (child for token in _markdown.parse(text) for child in token.children or ()) if paths else ()
+    shown = {picture_path(str(token.attrs["src"]), paths) for token in tokens if token.type == "image"}
+    return "\n\n".join([closed(text) if paths else text, *(f"![](<{path}>)" for path in paths if path not in shown)])
+
+
+def closed(text: str) -> str:
+    """With an end to a code block or an HTML comment that it leaves open, which would swallow all that follows."""
+    fences = re.findall(r"(?m)^ {0,3}(`{3,}|~{3,})", text)
+    is_in_comment = text.rfind("<!--") > text.rfind("-->")
+    return text + (f"\n{fences[-1]}" if len(fences) % 2 else "\n-->" if is_in_comment else "")
+
+
+def _id(citation: str, passage: str) -> str:
+    return f"passage-{fingerprint(citation, passage)}"
+
+
+def _image(_: object, tokens: Sequence[Token], index: int, __: object, env: dict[str, Any]) -> str:
+    marks, label, address = env["marks"], tokens[index].content, str(tokens[index].attrs["src"])
+    if path := picture_path(address, marks.pictures):
+        return str(Markup('<img src="{0}" alt="{1}">').format(marks.pictures[path], label or path))
+    return str(escape(f"![{label}]({address})"))
+
+
+def _text(_: object, tokens: Sequence[Token], index: int, __: object, env: dict[str, Any]) -> str:
+    marks: Marks = env["marks"]
+    return "".join(
+        CITATION.format(_id(piece, marks.passages[piece]), piece) if piece in marks.passages else _marked(piece, marks)
+        for piece in BRACKETED.split(tokens[index].content)
+    )
+
+
+def _marked(text: str, marks: Marks) -> str:
+    pieces = enumerate(split_at(text, marks.figures))
+    return "".join(MARK.format(piece) if at % 2 else escape(piece) for at, piece in pieces)
+
+
+_markdown = MarkdownIt("js-default", {"breaks": True})
+_markdown.add_render_rule("image", _image)
+_markdown.add_render_rule("text", _text)

@@ -1,0 +1,220 @@
+"""Calling MCP servers, over stdio or streamable HTTP, through the official SDK."""
+
+import asyncio
+import json
+import os
+import re
+import tempfile
+from collections.abc import AsyncIterator, Iterable, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+from urllib.parse import quote
+
+import httpx2
+
+from ...errors import BadInput, StudioError
+from ...llm.messages import Json
+from ...text.strings import one_line
+from ..tool import Outcome, Tool, ToolContext, errors_as_text
+from ..tool_settings import McpServer, McpTool
+from .mcp_config import SECRET_PLACEHOLDER, Variables, is_web_address, reveal
+from .mcp_results import outcome_of
+
+ANNOTATIONS = ("title", "description", "default", "examples")
+SECRET_NAME = re.compile(r"(key|token|secret|password|authorization)\Z", re.IGNORECASE)
+PATH_OR_TIME_ZONE = re.compile(r"[/~]|[A-Za-z]:\\|[A-Z][a-z]+/[A-Z][A-Za-z_/]+\Z")
+if TYPE_CHECKING:
+    from mcp import Client
+
+START_SECONDS = 60
+CALL_SECONDS = 300
+MAX_PAGES = 100
+
+
+# MERGED: An MCP server's settings with their secrets and variables filled in. They are never stored or shown.
+class ResolvedServer:
+    """Raises `BadInput` if this machine lacks a secret or a variable."""
+
+    def __init__(self, server: McpServer, secrets: Mapping[str, str]) -> None:
+        variables, stored = Variables(server.name), list[tuple[str, str]]()
+        outer = {"userHome": str(Path.home()), **os.environ}
+
+        def filled(text: str, values: Mapping[str, str]) -> str:
+            value = variables.expanded(reveal(text, secrets), values)
+            if found := SECRET_PLACEHOLDER.fullmatch(text):
+                stored.append((found[1].rpartition("/")[2], value))
+            return value
+
+        self.env = {name: filled(text, outer) for name, text in server.env.items()}
+        # Files for `mcp-remote` and for `sh -c` set a variable in `env`, and use it in `args`.
+        inner = outer | self.env
+        self.command, self.cwd, self.url = (filled(text, inner) for text in (server.command, server.cwd, server.url))
+        self.args = [filled(text, inner) for text in server.args]
+        self.headers = {name: filled(text, inner) for name, text in server.headers.items()}
+        if server.url and not is_web_address(self.url):
+            raise BadInput(
+                f"With its variables filled in, the 'url' of the MCP server '{server.name}' is no whole http:// or "
+                "https:// address. Check their values."
+            )
+        self._secrets = _spellings([*stored, *variables.used, *self.env.items(), *self.headers.items()])
+
+    def redacted(self, text: str) -> str:
+        """What a server says is stored and sent to a model, so a secret that it repeats is taken out."""
+        for secret in self._secrets:
+            text = text.replace(secret, "<secret>")
+        return text
+
+    def redacted_schema(self, node: Any, keyword: str = "") -> Any:
+        """Names and types stay, or a password that happens to equal one would break the tool."""
+        if isinstance(node, dict):
+            return {key: self.redacted_schema(inner, key) for key, inner in node.items()}
+        if isinstance(node, list):
+            return [self.redacted_schema(inner, keyword) for inner in node]
+        return self.redacted(node) if isinstance(node, str) and keyword in ANNOTATIONS else node
+
+
+def _spellings(named: Iterable[tuple[str, str]]) -> list[str]:
+    """Of each secret: plain, inside JSON and inside a URL. The longest come first, since one may hold another."""
+    values = ((name, value.removeprefix("Bearer ").strip()) for name, value in named)
+    secrets = {value for name, value in values if _is_secret(name, value)}
+    spelt = {text for one in secrets for text in (one, json.dumps(one)[1:-1], quote(one, "", errors="replace"))}
+    return sorted(spelt, key=len, reverse=True)
+
+
+def _is_secret(name: str, value: str) -> bool:
+    """A variable may as well hold "true" or a folder, and hiding those would garble results."""
+    if SECRET_NAME.search(name):
+        return len(value) >= 6
+    return len(value) >= 12 and not PATH_OR_TIME_ZONE.match(value)
+
+
+async def list_tools(server: McpServer, secrets: Mapping[str, str]) -> tuple[McpTool, ...]:
+    """Starts or calls the server, to fill `McpServer.tools`. Raises a `StudioError` that says why it could not."""
+    connection = McpConnection(server, secrets)
+    try:
+        return await connection.listed()
+    finally:
+        await connection.close()
+
+
+class McpConnection:
+    """One server, reached at the first call, and again after it was lost.
+
+    The SDK's client must be entered and left by one task, while calls come from many. So a task of its own holds it.
+    """
+
+    def __init__(self, server: McpServer, secrets: Mapping[str, str]) -> None:
+        self._server = server
+        self._secrets = secrets
+        self._status = ""
+        self._client_tasks: list[asyncio.Task[None]] = []
+        self._ready: asyncio.Future[Client | StudioError] | None = None
+
+    @cached_property
+    def _resolved(self) -> ResolvedServer:
+        """Not before the first call, so that a missing variable hinders only the work that needs this server."""
+        return ResolvedServer(self._server, self._secrets)
+
+    def tool(self, listed: McpTool) -> Tool:
+        async def run(arguments: Json, context: ToolContext) -> Outcome:
+            async with self._client() as client:
+                result = await client.call_tool(listed.name, arguments, read_timeout_seconds=CALL_SECONDS)
+            return outcome_of(result, name, context, self._resolved.redacted)
+
+        name = self._server.name_of(listed)
+        parameters = {"type": "object", "properties": {}} | listed.parameters
+        return Tool(name, one_line(listed.description, 1000), parameters, errors_as_text(run), outside_effects=True)
+
+    async def listed(self) -> tuple[McpTool, ...]:
+        tools: list[McpTool] = []
+        cursor = None
+        async with self._client() as client, asyncio.timeout(START_SECONDS):
+            for _ in range(MAX_PAGES):
+                page = await client.list_tools(cursor=cursor)
+                for tool in page.tools:
+                    description = self._resolved.redacted(tool.description or "")
+                    parameters = self._resolved.redacted_schema(tool.input_schema)
+                    tools.append(McpTool(name=tool.name, description=description, parameters=parameters))
+                if not (cursor := page.next_cursor):
+                    break
+        return tuple(tools)
+
+    async def close(self) -> None:
+        self._disconnect()
+        await asyncio.gather(*self._client_tasks, return_exceptions=True)
+        self._client_tasks.clear()
+
+    def _disconnect(self) -> None:
+        if self._ready:
+            if not self._ready.done():
+                self._ready.set_result(StudioError(f"The MCP server '{self._server.name}' was closed."))
+            self._ready = None
+            self._client_tasks[-1].cancel()
+
+    @asynccontextmanager
+    async def _client(self) -> AsyncIterator["Client"]:
+        from mcp.types import CONNECTION_CLOSED
+
+        server = self._resolved
+        if not self._ready or self._client_tasks[-1].done():
+            self._ready = asyncio.get_running_loop().create_future()
+            self._client_tasks.append(asyncio.create_task(self._keep_client_open(server, self._ready)))
+        ready = self._ready
+        client = await asyncio.shield(ready)
+        if isinstance(client, StudioError):
+            raise client
+        try:
+            yield client
+        except Exception as error:
+            if getattr(error, "code", CONNECTION_CLOSED) == CONNECTION_CLOSED and ready is self._ready:
+                self._disconnect()
+            raise StudioError(f"The MCP server '{self._server.name}' failed: {self._cause(error)}") from None
+
+    async def _keep_client_open(self, server: ResolvedServer, ready: "asyncio.Future[Client | StudioError]") -> None:
+        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as stderr:
+            try:
+                async with asyncio.timeout(START_SECONDS) as start, AsyncExitStack() as stack:
+                    client = await self._connect(server, stack, stderr)
+                    start.reschedule(None)
+                    ready.set_result(client)
+                    await asyncio.Event().wait()
+            except Exception as error:
+                if not ready.done():
+                    stderr.seek(0)
+                    said = server.redacted(stderr.read(2**20)).strip().rpartition("\n")[2]
+                    cause = self._cause(error) + (f" It said: {one_line(said, 300)}" if said else "")
+                    advice = "Check its command or address in Settings."
+                    ready.set_result(
+                        StudioError(f"The MCP server '{self._server.name}' did not start: {cause} {advice}")
+                    )
+
+    async def _connect(self, server: ResolvedServer, stack: AsyncExitStack, stderr: TextIO) -> "Client":
+        from mcp import Client, StdioServerParameters, stdio_client
+        from mcp.client.streamable_http import streamable_http_client
+
+        if server.url:
+            http = httpx2.AsyncClient(
+                headers=server.headers,
+                timeout=httpx2.Timeout(30, read=CALL_SECONDS),
+                event_hooks={"response": [self._note_status]},
+            )
+            transport = streamable_http_client(server.url, http_client=await stack.enter_async_context(http))
+        else:
+            command = StdioServerParameters(
+                command=server.command, args=server.args, env=server.env, cwd=server.cwd or None
+            )
+            transport = stdio_client(command, stderr)
+        return await stack.enter_async_context(Client(transport))
+
+    async def _note_status(self, response: httpx2.Response) -> None:
+        """The SDK's error leaves the status out, yet it tells a wrong key from a wrong address."""
+        if response.request.method == "POST":
+            self._status = f" ({response.status_code} {response.reason_phrase})" if response.is_error else ""
+
+    def _cause(self, error: BaseException) -> str:
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        words = "it did not answer in time" if isinstance(error, TimeoutError) else str(error) or type(error).__name__
+        return f"{one_line(self._resolved.redacted(words), 300).rstrip('.')}{self._status}."

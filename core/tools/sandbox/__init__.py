@@ -1,0 +1,1 @@
+"""Running an agent's code in a sandbox."""

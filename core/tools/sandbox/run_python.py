@@ -1,0 +1,230 @@
+"""`run_python`: real CPython on a copy of the step's folder, whose changes come back as blobs."""
+
+import asyncio
+import base64
+import contextlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ...documents.citations import places_in
+from ...documents.paths import ATTACHMENTS, PathSet, clean, writable
+from ...errors import BadInput, StudioError
+from ...llm.messages import Json
+from ...text.strings import one_line
+from ..file_tools import MAX_FILES
+from ..tool import Outcome, Tool, ToolContext, define
+from ..tool_settings import PACKAGES
+from . import bubblewrap
+from .bubblewrap import Limits
+
+SUPERVISOR = Path(__file__).with_name("supervisor.py")
+NOTE_OPENED = Path(__file__).with_name("note_opened.py")
+LIBRARY_FRAMES = re.compile(r'(?:^  File ".*site-packages.*", line \d+.*\n(?:    .*\n)*)+', re.M)
+"""In a traceback they bury the program's own line, and the error."""
+USUAL_LIMITS = Limits()
+GRACE_SECONDS = 60
+"""For the supervisor to copy the folder in and out."""
+# Its input ends when this process closes it, or dies.
+REMOVER = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ignore_errors=True)"
+
+
+def run_python(limits: Limits = USUAL_LIMITS) -> Tool:
+    async def run(context: ToolContext, code: str) -> Outcome:
+        return await run_program(context, code, limits)
+
+    description = f"Run Python code in the files' folder and get what it prints. It has {PACKAGES}, and no network."
+    tool = define("run_python", description, run)
+    if not (no_sandbox := bubblewrap.missing()):
+        return tool
+    refusal = f"There is no sandbox here, so code runs only when a person approves it. {no_sandbox}"
+    return replace(tool, asks=True, refusal=refusal, outside_effects=True)
+
+
+async def run_program(
+    context: ToolContext, code: str, limits: Limits = USUAL_LIMITS, isolated: bool = False
+) -> Outcome:
+    """An `isolated` program imports nothing from the step's folder."""
+    confined = not bubblewrap.missing()
+    with scratch_folder() as scratch:
+        command, folder = await asyncio.to_thread(_prepare, scratch, code, context, limits, confined, isolated)
+        report = await _supervise(command, folder, _environment(folder, confined), limits)
+    return await asyncio.to_thread(_outcome, report, context, limits)
+
+
+def _prepare(
+    scratch: Path, code: str, context: ToolContext, limits: Limits, confined: bool, isolated: bool
+) -> tuple[list[str], Path]:
+    given, folder = scratch / "given", scratch / "step"
+    for made in (given / "files", given / "site", folder / ATTACHMENTS):
+        made.mkdir(parents=True)
+    size = sum(_save(given / "files", path, context.blobs.get(blob)) for path, blob in context.files.items())
+    if size > limits.disk_bytes:
+        raise BadInput(f"The step's files exceed the limit of {limits.disk_bytes // 2**20} MB for running code.")
+    paths, links = PathSet([*context.files, f"{ATTACHMENTS}/_"]), {}
+    for item in context.attachments:
+        if item.original:
+            _save(folder / ATTACHMENTS, item.name, context.blobs.get(item.original))
+            # Models open an attachment by its bare name as often as by its path.
+            if item.name not in context.files and not paths.clash(item.name) and not _is_attachment(item.name):
+                links[item.name] = f"{ATTACHMENTS}/{item.name}"
+    (given / "program.py").write_bytes(code.encode())
+    shutil.copyfile(SUPERVISOR, given / "_supervisor.py")
+    shutil.copyfile(NOTE_OPENED, given / "site" / "sitecustomize.py")
+
+    prefix, user = bubblewrap.command(given, folder / ATTACHMENTS, limits) if confined else ([], None)
+    job = asdict(limits) | {
+        "files": MAX_FILES,
+        "links": links,
+        "confined": confined,
+        "user": user,
+        "isolated": isolated,
+    }
+    (given / "job.json").write_text(json.dumps(job))
+    # The program may run as another user, whatever this one's umask. The scratch folder itself stays private.
+    for path in scratch.rglob("*"):
+        path.chmod(0o755 if path.is_dir() else 0o644)
+    seen = Path(bubblewrap.GIVEN) if confined else given
+    return [*prefix, sys.executable, "-I", "-S", str(seen / "_supervisor.py"), str(seen)], folder
+
+
+def _is_attachment(path: str) -> bool:
+    return path.casefold().startswith(f"{ATTACHMENTS}/")
+
+
+def _save(folder: Path, name: str, data: bytes) -> int:
+    path = folder / clean(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path.write_bytes(data)
+
+
+def _environment(folder: Path, confined: bool) -> dict[str, str]:
+    """Not a copy of this process's environment, which may hold API keys."""
+    return {
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
+        "HOME": "/tmp" if confined else str(folder.parent),
+        "LANG": "C.UTF-8",
+        "PYTHONPATH": bubblewrap.FOLDER if confined else str(folder),
+        "PYTHONUTF8": "1",
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "PYTEST_ADDOPTS": f"-p no:cacheprovider --ignore={ATTACHMENTS} --tb=short",
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+        "MPLBACKEND": "Agg",
+        # Threads count as processes, and numerical libraries would start one for each core.
+        "OMP_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+    } | {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}
+
+
+async def _supervise(command: list[str], folder: Path, environment: dict[str, str], limits: Limits) -> Json:
+    pipe = asyncio.subprocess.PIPE
+    process = await asyncio.create_subprocess_exec(
+        *command, cwd=folder, env=environment, stdin=asyncio.subprocess.DEVNULL, stdout=pipe, stderr=pipe
+    )
+    assert process.stdout
+    assert process.stderr
+    report = bytearray()
+    try:
+        async with asyncio.timeout(limits.seconds + GRACE_SECONDS):
+            while chunk := await process.stdout.read(2**20):
+                report += chunk
+                if len(report) > 2 * limits.disk_bytes + 2**22:
+                    raise StudioError("The program's result is too large.")
+            fault = await process.stderr.read(2**16)
+            await process.wait()
+    except TimeoutError:
+        raise StudioError(f"The program was stopped at the limit of {limits.seconds:g} seconds.") from None
+    finally:
+        if process.returncode is None:
+            with contextlib.suppress(ProcessLookupError):
+                process.terminate()
+            await process.communicate()
+    if process.returncode:
+        raise StudioError(f"Python could not run the program: {fault.decode(errors='replace').strip()[-300:]}")
+    return dict(json.loads(report))
+
+
+def _outcome(report: Json, context: ToolContext, limits: Limits) -> Outcome:
+    printed = LIBRARY_FRAMES.sub("  (lines inside libraries)\n", report["output"].replace("\0", ""))
+    lines = [printed.rstrip() or "(Nothing was printed.)"]
+    if stopped := report["stopped"]:
+        lines.append(f"Stopped at the limit of {_limit_in_words(stopped, limits)}.")
+    else:
+        lines.append(f"Exit status {report['status']}.")
+    lines += [f"The sandbox's {full} was full. It holds {limits.disk_bytes // 2**20} MB." for full in report["full"]]
+    changes: dict[str, str | None] = {}
+    if "written" in report:
+        changes, notes = _changes(report, context)
+        lines += notes
+    else:
+        limit = f"The folder is past its limit of {MAX_FILES:,} files or {limits.disk_bytes // 2**20} MB."
+        lines.append(f"No change to the files was kept. {report.get('unreadable', limit)}")
+    ok = report["status"] == 0 and not stopped and "written" in report
+    opened = [item for item in context.attachments if item.name in report["opened"]]
+    places = [place for item in opened for place in places_in(item.name, context.blobs.get(item.text).decode())]
+    return Outcome(
+        text="\n".join(lines).encode(errors="replace").decode(),
+        ok=ok,
+        changes=changes,
+        sources=tuple(places),
+        consulted=tuple(item.name for item in opened if ok),
+        left_out=report["left_out"],
+    )
+
+
+def _limit_in_words(limit: str, limits: Limits) -> str:
+    return {
+        "seconds": f"{limits.seconds:g} seconds",
+        "processes": f"{limits.processes} processes",
+        "memory_bytes": f"{limits.memory_bytes // 2**20} MB of memory",
+        "output_bytes": f"{limits.output_bytes // 2**20} MB of output",
+    }[limit]
+
+
+def _changes(report: Json, context: ToolContext) -> tuple[dict[str, str | None], list[str]]:
+    """The report comes from where the program ran, so its paths are checked like any that a model writes."""
+    present = set(report["present"])
+    deleted = [path for path in context.files if path not in present]
+    paths = PathSet(path for path in context.files if path in present)
+    written: dict[str, str | None] = {}
+    refused = [f"{path!r} is a link or a special file." for path in report["skipped"]]
+    for path, content in report["written"].items():
+        try:
+            path = writable(path)
+            if clash := paths.clash(path):
+                raise BadInput(clash)
+        except BadInput as error:
+            refused.append(str(error))
+            continue
+        paths.add(path)
+        written[path] = context.blobs.put(base64.b64decode(content))
+    notes = {"Wrote": ", ".join(written), "Deleted": ", ".join(deleted), "Not kept": " ".join(refused)}
+    return dict.fromkeys(deleted) | written, [
+        f"{what}: {one_line(which, 400)}" for what, which in notes.items() if which
+    ]
+
+
+# MERGED: A temporary folder that goes away even if this process is killed.
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with TemporaryDirectory(prefix="autoagents-", ignore_cleanup_errors=True) as folder:
+        remover = subprocess.Popen(
+            [sys.executable, "-I", "-S", "-c", REMOVER, folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        try:
+            yield Path(folder)
+        finally:
+            remover.kill()
+            remover.communicate()

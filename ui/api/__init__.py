@@ -1,1 +1,0 @@
-"""The HTTP API, on the app's own port."""

@@ -1,0 +1,31 @@
+"""What every page has: navigation, sign-in, notices, and the keeping of typed text."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from . import routes
+from .access import account_bar, sign_in
+from .components import typed_text
+from .components.click_keys import stamp_page
+from .components.stored_fields import collect_edits
+from .server.app_state import access
+from .session import explained, show_notices
+
+HERE = Path(__file__).parent
+
+st.set_page_config(page_icon=str(HERE / "logo.svg"), layout="wide")
+st.logo(str(HERE / "logo.svg"), size="large")
+st.html(HERE / "style.css")
+page = st.navigation([routes.page(name) for name in routes.PAGES], position="top")
+st.set_page_config(page_title=f"{page.title} · AutoAgents Studio")
+with explained():
+    if sign_in.is_let_in():
+        collect_edits()
+        with st.container(key="unseen"):
+            routes.see_through(page)
+            typed_text.keep(has_secrets=page.url_path == "settings" and st.query_params.get("section") == "MCP")
+        show_notices()
+        if not (access().signs_in and account_bar.show(page.url_path)):
+            page.run()
+        stamp_page()

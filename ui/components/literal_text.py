@@ -1,0 +1,44 @@
+"""Showing what users and models wrote. Streamlit reads nearly every string as Markdown, labels included."""
+
+import re
+import time
+
+import streamlit as st
+
+from autoagents_studio.core.reports.notices import usage_in_words
+from autoagents_studio.core.text.markdown import NO_MARKS, Marks, rendered
+from autoagents_studio.core.text.strings import count, duration
+from autoagents_studio.core.views import Spent
+
+ABOUT_EXPORTS = "Attachments go by name only. The two CSV tables hold neither the task nor the settings."
+
+# Screen readers speak a label's backslashes, so only the marks that mean something to Markdown are escaped.
+MARKS = re.compile(r"[!#$&(-+\-./:<->\[-`{-~]")
+# Escaped or not, Streamlit draws `->` as an arrow and `:smile:` as a face, and links addresses. Empty spans part them.
+JOINTS = re.compile(r"(?<=[-<>~])(?=[->=])|(?<=:)(?=[\w+/-])|(?<=www)(?=\.)|(?=@)", re.I)
+
+
+def literal(text: str) -> str:
+    """Markdown that shows this text as it was typed."""
+    return ":gray[]".join(MARKS.sub(r"\\\g<0>", piece) for piece in JOINTS.split(text)).replace("\n", "  \n")
+
+
+def prose(text: str, marks: Marks = NO_MARKS) -> None:
+    """A model's output, with its headings, lists, tables and code, but nothing that fetches or runs."""
+    st.html(f'<div class="prose">{rendered(text, marks)}</div>')
+
+
+def file_stem(title: str) -> str:
+    return "-".join(re.findall(r"\w+", title.lower())[:6])[:60] or "untitled"
+
+
+def spending(spent: Spent) -> str:
+    return f"{usage_in_words(spent)} · {duration(spent.seconds)}"
+
+
+def ago(moment: float) -> str:
+    minutes = int(time.time() - moment) // 60
+    for size, unit in ((1440, "day"), (60, "hour"), (1, "minute")):
+        if minutes >= size:
+            return f"{count(minutes // size, unit)} ago"
+    return "just now"

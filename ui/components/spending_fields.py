@@ -1,0 +1,88 @@
+"""The fields for the most that a job may use."""
+
+from dataclasses import dataclass
+from typing import NoReturn
+
+import streamlit as st
+
+from autoagents_studio.core.actions import amounts
+from autoagents_studio.core.text.strings import money
+from autoagents_studio.core.views import Caps, Estimate
+
+from .. import routes
+from ..session import actions
+from .form import Form
+from .literal_text import literal
+
+ESTIMATE_HELP = (
+    "From a run in which every first draft is short and passes, to one that reaches every limit of rounds. "
+    "Retries and changes of plan are not counted: only a cap is a limit."
+)
+PRICE_HELP = " No price is known for this model. You can set one in Settings."
+
+
+@dataclass(frozen=True)
+class TypedCaps:
+    calls: str
+    tokens: str
+    cost: str
+
+    def read(self) -> Caps:
+        """Raises `BadInput`, so call it where a button uses the caps."""
+        return Caps(
+            calls=amounts.whole(self.calls, "The cap on calls", unit="call"),
+            tokens=amounts.whole(self.tokens, "The cap on tokens", unit="token"),
+            cost=amounts.dollars(self.cost, "The cap on cost"),
+        )
+
+
+def caps_fields(form: Form, caps: Caps) -> TypedCaps:
+    """An empty field means no cap."""
+    with st.container(horizontal=True):
+        return TypedCaps(
+            form.amount("Cap on calls", caps.calls, placeholder="No cap"),
+            form.amount("Cap on tokens", caps.tokens, placeholder="No cap"),
+            form.amount("Cap on cost, $", caps.cost, placeholder="No cap"),
+        )
+
+
+class NewJobCaps:
+    """The caps of a job that is about to start. They are always in sight, and hold for that one job."""
+
+    def __init__(self, name: str) -> None:
+        self._form = Form(f"{name} caps")
+        self._typed = caps_fields(self._form, actions().configuration.defaults().caps)
+
+    def read(self) -> Caps:
+        return self._typed.read()
+
+    def go_to_job(self, page: routes.Name, **query: str) -> NoReturn:
+        routes.head_for(page, **query)  # first, or a second click could start another job under the default caps
+        self._form.reset()
+        routes.go(page, **query)
+
+
+# MERGED: The estimate of what a run may use.
+def show_estimate(estimate: Estimate, title: str = "Estimate") -> None:
+    unpriced = estimate.high.calls and estimate.high.cost is None
+    st.caption(literal(f"{title}: {in_words(estimate)}"), help=ESTIMATE_HELP + (PRICE_HELP if unpriced else ""))
+
+
+def in_words(estimate: Estimate) -> str:
+    low, high = estimate.low, estimate.high
+    if not high.calls:
+        return "no calls"
+    calls = _range(f"{low.calls:,}", f"{high.calls:,}") + (" call" if high.calls == 1 else " calls")
+    tokens = _range(_rounded(low.tokens), _rounded(high.tokens))
+    least = low.cost if low.calls else 0
+    cost = "unknown" if None in (least, high.cost) else _range(money(least), money(high.cost))
+    return f"{calls} · {tokens} tokens · cost {cost}"
+
+
+def _range(low: str, high: str) -> str:
+    return low if low == high else f"{low} to {high}"
+
+
+def _rounded(number: int) -> str:
+    """To two significant digits, since more would make an estimate look exact."""
+    return f"{round(number, 2 - len(str(number))):,}"

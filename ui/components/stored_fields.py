@@ -1,0 +1,194 @@
+"""Widgets that show stored values, and how every edit made in them gets back to the store."""
+
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import streamlit as st
+from annotated_types import Ge, Le
+from pydantic import BaseModel
+
+from autoagents_studio.core.views import Agent, Step, field_specs
+
+from .literal_text import literal
+
+Height = int | Literal["content"]
+Handler = Callable[[Any, Any], object]
+"""Gets a widget's new value, then the one before. Returns something true if it saved the new one."""
+WATCHER = "latest watcher"
+
+
+def names_of(rows: Iterable[Agent | Step]) -> dict[str, str]:
+    """For each id a name that no other row has, since lists tell their entries apart by what they show."""
+    ids: dict[str, str] = {}
+    for row in rows:
+        name, number = row.label, 1
+        while name in ids:
+            number += 1
+            name = f"{row.label} ({number})"
+        ids[name] = row.id
+    return {id_: name for name, id_ in ids.items()}
+
+
+def declared(row: type[Agent | Step], name: str) -> dict[str, Any]:
+    """The arguments that the declaration of a field gives to its widget in `Fields`."""
+    spec = field_specs(row)[name]
+    return {"name": name, "label": spec.label, "placeholder": spec.placeholder or None, "help": spec.help}
+
+
+def number_field(form: type[BaseModel], name: str, value: int | None, **widget_options: Any) -> int | None:
+    """With the label and the bounds that the field declares. One that may be None can be emptied, and needs a `key`."""
+    field = form.model_fields[name]
+    if field.default is None:
+        # Streamlit lets a number be emptied only if the widget's own default is None, so the session holds the value.
+        st.session_state.setdefault(widget_options["key"], value)
+        value = None
+    least: Any = next(limit.ge for limit in field.metadata if isinstance(limit, Ge))
+    most: Any = next(limit.le for limit in field.metadata if isinstance(limit, Le))
+    number: int | None = st.number_input(field.title or name, least, most, value, **widget_options)
+    return number
+
+
+class Watcher:
+    """Finds edits by comparing each widget with what it last held.
+
+    A widget's own callback is not enough: the next edit interrupts the script, callbacks included, and Streamlit
+    does not call one twice. It may interrupt at any use of `st.session_state`, so handlers do not use that.
+    """
+
+    def __init__(self) -> None:
+        self._watched: dict[str, tuple[Any, Handler]] = {}
+        self._lock = threading.RLock()
+        self.saved: dict[str, object] = {}
+        """By key, what was saved from a widget since it was last drawn."""
+
+    def watch(self, key: str, value: object, handler: Handler) -> None:
+        st.session_state[WATCHER] = self
+        with self._lock:
+            self._watched[key] = self._watched.get(key, (value,))[0], handler
+
+    def collect(self) -> None:
+        for key in list(self._watched):
+            is_shown, value = key in st.session_state, st.session_state.get(key)
+            with self._lock:
+                if (watched := self._watched.pop(key, None)) and is_shown:
+                    before, handler = watched
+                    self._watched[key] = value, handler
+                    if value != before and handler(value, before):
+                        self.saved[key] = value
+
+
+def collect_edits() -> None:
+    """For every page, since a change of page can interrupt the run that would have saved the last page's edit."""
+    if watcher := st.session_state.get(WATCHER):
+        watcher.collect()
+
+
+class Fields:
+    """Inside a form, read `values` when it is sent."""
+
+    def __init__(self, key: str, stored: Mapping[str, object]) -> None:
+        self._key, self._stored = key, stored
+        self.values: dict[str, object] = {}
+
+    def line(self, name: str, label: str, **widget_options: Any) -> None:
+        value = str(self._stored[name] or "")
+        self.values[name] = st.text_input(label, value, **self.bound(name, value), **widget_options)
+
+    def text(self, name: str, label: str, height: Height = 68, **widget_options: Any) -> None:
+        value = str(self._stored[name])
+        self.values[name] = st.text_area(label, value, height, **self.bound(name, value), **widget_options)
+
+    def choice(self, name: str, label: str, options: Mapping[Any, str], **widget_options: Any) -> None:
+        """The widget holds "" for None, which Streamlit would take for no choice at all."""
+        labels = {"" if value is None else value: shown for value, shown in options.items()}
+        value = "" if self._stored[name] is None else self._stored[name]
+        bound = self.bound(name, value)
+        self.values[name] = st.selectbox(
+            label, list(labels), list(labels).index(value), labels.__getitem__, **bound, **widget_options
+        )
+
+    def switch(self, name: str, label: str) -> None:
+        value = bool(self._stored[name])
+        self.values[name] = st.toggle(label, value, **self.bound(name, value))
+
+    def picks(self, name: str, label: str, options: Mapping[str, str], **widget_options: Any) -> list[str]:
+        """What is stored but not among the `options` stays in the list, for the person to remove."""
+        stored = self._stored[name]
+        assert isinstance(stored, Sequence)
+        known = {**options, **{value: value for value in stored if value not in options}}
+        # The browser holds the picks by their names, so a rename must send them again.
+        bound = self.bound(name, list(stored), shown=[known[value] for value in stored])
+        picked = self.values[name] = st.multiselect(
+            label,
+            list(known),
+            list(stored),
+            lambda id_: known.get(id_, id_),
+            select_all=False,
+            **bound,
+            **widget_options,
+        )
+        return picked
+
+    def bound(self, name: str, value: object, shown: object = None) -> dict[str, Any]:
+        """The arguments that tie a widget to a field. A value that was changed elsewhere gets a new widget.
+
+        Writing it into the old one would let a late message from the browser put the old value back.
+        """
+        field = f"{self._key} {name}"
+        number, last_value, last_shown = st.session_state.get(field, (0, value, shown))
+        last_value = self._saved().pop(f"{field} _r{number}", last_value)
+        renamed = value == last_value and shown != last_shown
+        if renamed or value not in (last_value, st.session_state.get(f"{field} _r{number}")):
+            number += 1
+        st.session_state[field] = number, value, shown
+        return {"key": f"{field} _r{number}"}  # typed_text.js knows a field by what comes before the number
+
+    def _saved(self) -> dict[str, object]:
+        return {}
+
+
+@dataclass(frozen=True)
+class RefusedText:
+    """Text that could not be saved. It stays in its field, with the reason, until it is corrected or discarded."""
+
+    text: str
+    reason: str
+
+
+class LiveFields(Fields):
+    """Each edit is saved as soon as the person leaves its field."""
+
+    def __init__(
+        self,
+        key: str,
+        stored: Mapping[str, object],
+        watcher: Watcher,
+        save: Callable[[str, Any], object],
+        refused: Mapping[str, RefusedText],
+    ) -> None:
+        super().__init__(key, {**stored, **{name: one.text for name, one in refused.items()}})
+        self._watcher, self._save, self._refused = watcher, save, refused
+
+    def line(self, name: str, label: str, **widget_options: Any) -> None:
+        super().line(name, label, **widget_options)
+        self._show_refusal(name)
+
+    def text(self, name: str, label: str, height: Height = 68, **widget_options: Any) -> None:
+        super().text(name, label, height, **widget_options)
+        self._show_refusal(name)
+
+    def _show_refusal(self, name: str) -> None:
+        if refused := self._refused.get(name):
+            with st.container(key=f"refused {self._key} {name}"):  # typed_text.js looks for it after the field
+                st.markdown(f":small[:red[:material/error: Not saved. {literal(refused.reason)}]]")
+
+    def bound(self, name: str, value: object, shown: object = None) -> dict[str, Any]:
+        bound = super().bound(name, value, shown)
+        self._watcher.watch(bound["key"], value, lambda new, _: self._save(name, new))
+        return {**bound, "on_change": self._watcher.collect}
+
+    def _saved(self) -> dict[str, object]:
+        """An edit can be undone before its widget is drawn again, which must then show the stored value."""
+        return self._watcher.saved

@@ -1,0 +1,94 @@
+"""A design's parameters: their values beside the task, and declaring them."""
+
+import streamlit as st
+
+from autoagents_studio.core.actions.designs import editing
+from autoagents_studio.core.views import Parameter
+
+from .. import routes
+from ..components.literal_text import literal
+from ..components.stored_fields import LiveFields
+from ..session import actions
+from .editor import Editor
+
+
+def show_values(editor: Editor) -> None:
+    with st.container(horizontal=True):
+        for one in editor.design.parameters:
+            _fields(editor, one).line(
+                "value", literal(one.name), placeholder=one.default, help=literal(one.description) or None, width=260
+            )
+
+
+def show_declarations(editor: Editor) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Parameters", anchor=False)
+        propose = editor.callback(editor.start, actions().reviews.make_reusable)
+        hint = "The Planner proposes parameters. You see the change first."
+        st.button(
+            "Make this reusable",
+            icon=":material/auto_awesome:",
+            help=hint,
+            disabled=not (editor.has_plan and editor.may_start),
+            on_click=propose,
+        )
+    st.caption(
+        literal("Where a text says {{name}}, that parameter's value goes in. A saved team asks for each in a form.")
+    )
+    for one in editor.design.parameters:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            st.markdown(f"**{literal(one.name)}**", width=140)
+            fields = _fields(editor, one)
+            fields.line("description", "What to fill in")
+            fields.line("default", "Default", placeholder="None: it must be given", width=200)
+            remove = editor.callback(editor.edit, editing.remove_parameter(one.name))
+            st.button(
+                "Remove",
+                key=editor.key(f"remove parameter {one.name}"),
+                type="tertiary",
+                icon=":material/delete:",
+                on_click=remove,
+            )
+    _show_new(editor)
+
+
+def _show_new(editor: Editor) -> None:
+    key = editor.key("new parameter")
+
+    def add() -> None:
+        if editor.edit(editing.add_parameter(st.session_state[f"{key} name"], st.session_state[f"{key} words"])):
+            editor.renew("new parameter")
+
+    with st.form(f"{key} form", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input("New parameter", key=f"{key} name", placeholder="Such as company")
+        st.text_input("The words that it replaces", key=f"{key} words", placeholder="Optional, such as Acme")
+        st.form_submit_button("Add parameter", icon=":material/add:", on_click=editor.callback(add))
+
+
+def _fields(editor: Editor, parameter: Parameter) -> LiveFields:
+    return editor.fields(
+        f"parameter {parameter.name}",
+        dict(parameter),
+        lambda design, field, text: editing.change_parameter(parameter.name, field, text)(design),
+    )
+
+
+# MERGED: Turning a design into a team that is used again.
+def show(editor: Editor) -> None:
+    show_declarations(editor)
+    st.subheader("Save as a team", anchor=False)
+    _show_save(editor)
+
+
+def _show_save(editor: Editor) -> None:
+    key = editor.key("team name")
+
+    def save() -> None:
+        st.session_state[f"{key} id"] = actions().library.save_team(editor.design, st.session_state[key])
+        editor.notices.append("Saved to the Library. You can now use this team on another task.")
+
+    with st.form(editor.key("save team"), border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input("Its name in the Library", editor.view.title, key=key)
+        st.form_submit_button("Save team", icon=":material/bookmark_add:", on_click=editor.callback(save))
+    if team_id := st.session_state.get(f"{key} id"):
+        routes.link("use", "Run it once, or for each row of a table", team=team_id)

@@ -1,0 +1,73 @@
+"""The latest designs and runs."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from autoagents_studio.core.views import Upload
+from autoagents_studio.examples import EXAMPLES, Example
+
+from .. import routes
+from ..components.literal_text import ago
+from ..library.rows import design_link, run_link, status_badge
+from ..session import actions, explained
+
+SHOWN = 5
+ICONS = {"report": "description", "program": "code", "memo": "balance", "trivia": "auto_stories"}
+
+
+def recent_work() -> None:
+    (designs, all_designs), (runs, all_runs) = (
+        actions().library.designs(limit=SHOWN),
+        actions().library.runs(limit=SHOWN),
+    )
+    if not (designs or runs):
+        return
+    left, right = st.columns(2, gap="medium")
+    with left.container(gap="xsmall"):
+        st.subheader("Recent designs")
+        st.space("xxsmall")
+        labels = actions().library.differences(designs)
+        for row in designs:
+            with _line():
+                design_link(row, labels[row.id])
+                st.caption(ago(row.updated), width="content")
+        _ending("Designs", all_designs, "No design yet. Type a task above, or open an example.")
+    with right.container(gap="xsmall"):
+        st.subheader("Recent runs")
+        st.space("xxsmall")
+        labels = actions().runs.labels(runs)
+        for run in runs:
+            with _line():
+                run_link(run, labels[run.id])
+                st.markdown(status_badge(run), width="content")
+        _ending("Runs", all_runs, "No run yet. Open a design, and press Approve and run.")
+
+
+def _line() -> DeltaGenerator:
+    return st.container(horizontal=True, wrap=False, vertical_alignment="center")
+
+
+def _ending(tab: str, total: int, if_empty: str) -> None:
+    if not total:
+        st.caption(if_empty)
+    elif total > SHOWN:
+        routes.link("library", f"All {total:,} {tab.lower()}", shelf=tab)
+
+
+# MERGED: The example teams, each one click from its design.
+def examples() -> None:
+    with st.container():
+        st.subheader("Start from an example")
+        for column, example in zip(st.columns(len(EXAMPLES)), EXAMPLES, strict=True):
+            with column.container(border=True, height="stretch", vertical_alignment="distribute"):
+                with st.container(gap="xsmall"):
+                    st.markdown(f":primary[:material/{ICONS[example.key]}:]  \n**{example.title}**")
+                    st.caption(example.summary)
+                if st.button("Open", key=f"example-{example.key}", width="stretch"):
+                    with explained():
+                        routes.go("design", id=_copy_of(example))
+
+
+def _copy_of(example: Example) -> str:
+    designs, documents = actions().designs, [Upload(*document) for document in example.documents()]
+    return designs.create(designs.with_uploads(example.design(), documents), "Opened an example", example.title)

@@ -1,0 +1,144 @@
+"""Choosing and downloading a file, and what a step did to them."""
+
+import base64
+from collections.abc import Mapping
+from functools import partial
+from pathlib import PurePosixPath
+
+import streamlit as st
+from PIL.Image import DecompressionBombError
+
+from autoagents_studio.core.actions.runs.inspection import StepDetail
+from autoagents_studio.core.text.strings import count, decode
+
+from ..components.call_log import verbatim
+from ..components.changes import show_text_diff
+from ..components.literal_text import literal, prose
+from ..session import actions, explained
+from .run_page import RunPage
+
+DOCUMENTS = (".docx", ".pdf", ".pptx", ".xlsx", ".md")
+PREVIEW_BYTES = 100_000
+MOST_ROWS = 1000
+MOST_SHEETS = 20
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+PREVIEWED_DOCUMENTS = (".docx", ".odt", ".pptx")
+LANGUAGES = {".py": "python", ".js": "javascript", ".yml": "yaml", ".sh": "bash"} | {
+    f".{name}": name for name in ("json", "yaml", "toml", "html", "css", "sql", "xml")
+}
+
+
+def of_step(page: RunPage, detail: StepDetail, key: str) -> None:
+    """What the step wrote comes first, then what it was handed."""
+    before, written = detail.files_before, detail.result.written if detail.result else {}
+    changed = {path: blob for path, blob in written.items() if blob != before.get(path)}
+    notes = {path: "deleted" if not blob else "changed" if path in before else "new" for path, blob in changed.items()}
+    notes |= {path: "from an earlier step" for path in before if path not in changed}
+    if not notes:
+        st.caption("This step has no files." if detail.result else "Files that it writes appear when it is done.")
+        return
+    path = _pick(page, {path: changed.get(path) or before[path] for path in notes}, notes, key)
+    blob = changed.get(path) or before[path]
+    data = actions().inspection.file(page.id, blob)
+    if notes[path] == "changed":
+        old, new = opening(actions().inspection.file(page.id, before[path])), opening(data)
+        if old is not None and new is not None and st.toggle("Show what changed", True, key=f"{key} diff"):
+            with st.container(border=True, key="run-file-diff"):
+                show_text_diff(old, new)
+            say_if_cut(data)
+            return
+    preview(page, path, blob, before | {path: blob for path, blob in written.items() if blob})
+
+
+def browse(page: RunPage, files: Mapping[str, str], key: str, figures: tuple[str, ...] | None = None) -> None:
+    """A document comes first, since the pictures show in the result already."""
+    paths = sorted(files, key=lambda path: (not path.lower().endswith(DOCUMENTS), path))
+    path = _pick(page, {path: files[path] for path in paths}, {}, key)
+    preview(page, path, files[path], files, figures)
+
+
+def _pick(page: RunPage, files: Mapping[str, str], notes: Mapping[str, str], key: str) -> str:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        path: str = st.selectbox(
+            "File",
+            list(files),
+            format_func=lambda path: f"{path} ({notes[path]})" if path in notes else path,
+            key=f"{key} file",
+            label_visibility="collapsed",
+        )
+        read, name = partial(actions().inspection.file, page.id, files[path]), PurePosixPath(path).name
+        st.download_button("Download file", read, name, key=f"{key} get", on_click="ignore", icon=":material/download:")
+    return path
+
+
+# MERGED: A file, shown as a person who opens it would see it.
+def preview(
+    page: RunPage, path: str, blob: str, files: Mapping[str, str], figures: tuple[str, ...] | None = None
+) -> None:
+    """`files` are those beside it, whose pictures it may show."""
+    ending, data = PurePosixPath(path).suffix.lower(), actions().inspection.file(page.id, blob)
+
+    def document(text: str) -> None:
+        with st.container(border=True):
+            prose(text, actions().previews.marks(text, files, page.view.design.attachments, figures))
+
+    if ending in PICTURES:
+        try:
+            st.image(data)
+        except (OSError, ValueError, SyntaxError, DecompressionBombError):
+            st.caption("This picture is broken or too large to show. You can still download it.")
+    elif ending == ".svg":  # as an image, it can neither run a script nor fetch anything
+        st.image(f"data:image/svg+xml;base64,{base64.b64encode(data).decode()}")
+    elif ending == ".pdf":
+        with explained():
+            _pages(page, blob)
+    elif ending in (*WORKBOOKS, *PREVIEWED_DOCUMENTS):
+        if (file := actions().previews.opened(path, blob)).fault or not file.text:
+            st.caption(literal(file.fault))
+        elif ending in WORKBOOKS:
+            _sheets(actions().previews.sheets(path, file.text))
+        else:
+            st.caption("The text that was read from it. Download it for its layout and pictures.")
+            document(file.text[:PREVIEW_BYTES])
+            say_if_cut(file.text.encode())
+    elif (text := opening(data)) is None:
+        st.caption(f"There is no preview for this kind of file ({count(len(data), 'byte')}). Download it to open it.")
+    else:
+        if ending == ".md":
+            document(text)
+        else:
+            verbatim(text, language=LANGUAGES.get(ending))
+        say_if_cut(data)
+
+
+def opening(data: bytes) -> str | None:
+    """Of a text file, in whole lines if it is cut. None for any other kind."""
+    text = decode(data if len(data) <= PREVIEW_BYTES else data[:PREVIEW_BYTES].rsplit(b"\n", 1)[0])
+    return None if "\0" in text else text
+
+
+def say_if_cut(data: bytes) -> None:
+    if len(data) > PREVIEW_BYTES:
+        st.caption(f"This is only the opening of {count(len(data), 'byte')}. Download the file for the rest.")
+
+
+def _pages(page: RunPage, blob: str) -> None:
+    key = page.key(f"page of {blob}")
+    picture, pages = actions().previews.page(blob, st.session_state.get(key, 1))
+    if pages > 1:
+        st.number_input(f"Page, of {pages:,}", 1, pages, key=key, width=160)
+    st.image(picture)
+
+
+def _sheets(sheets: Mapping[str, list[list[str]]]) -> None:
+    from openpyxl.utils import get_column_letter  # slow to import
+
+    for name, rows in list(sheets.items())[:MOST_SHEETS]:
+        more = f", of which the first {MOST_ROWS:,} are shown" if rows[MOST_ROWS:] else ""
+        st.caption(literal(f"{name}: {count(len(rows), 'row')}{more}"))
+        width = max(map(len, rows[:MOST_ROWS]), default=0)
+        cells = [{get_column_letter(at + 1): (row[at:] or [""])[0] for at in range(width)} for row in rows[:MOST_ROWS]]
+        st.dataframe(cells, hide_index=True)
+    if len(sheets) > MOST_SHEETS:
+        st.caption(f"Download the workbook for its other {count(len(sheets) - MOST_SHEETS, 'sheet')}.")

@@ -1,0 +1,69 @@
+"""How far a result or an output can be trusted."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+import streamlit as st
+
+from autoagents_studio.core.actions.results.exports import csv_of
+from autoagents_studio.core.reports.delivery import Delivery
+from autoagents_studio.core.reports.run_view import RunView
+from autoagents_studio.core.reports.trust import Point, trust_points
+from autoagents_studio.core.text.strings import one_line
+from autoagents_studio.core.views import CheckResult, Json, in_words
+from autoagents_studio.core.warnings import StudioWarning, texts
+
+from ..components.literal_text import literal
+
+MOST_WARNINGS = 8
+WARNING_WIDTH = 600
+ICONS = {
+    "good": ":green[:material/check_circle:]",
+    "doubt": ":orange[:material/warning:]",
+    "plain": ":gray[:material/info:]",
+}
+
+
+def show_panel(view: RunView, delivery: Delivery) -> None:
+    with st.container(border=True, gap="xsmall", key="run-trust"):
+        st.markdown("**How far to trust it**")
+        _show_points(trust_points(view, delivery))
+        show_warnings(delivery.other_warnings)
+
+
+def show_checks(checks: Iterable[CheckResult]) -> None:
+    _show_points(
+        Point("good", f"Check passed: {one.detail}") if one.passed else Point("doubt", f"Check failed: {one.detail}")
+        for one in checks
+    )
+
+
+def show_warnings(given: Iterable[StudioWarning], title: str = "Before you rely on this result") -> None:
+    if warnings := texts(given):
+        more = [f"And {len(warnings) - MOST_WARNINGS:,} more."] if warnings[MOST_WARNINGS:] else []
+        lines = "".join(f"\n- {literal(one_line(line, WARNING_WIDTH))}" for line in warnings[:MOST_WARNINGS] + more)
+        st.warning(f"**{title}**\n{lines}", icon=":material/warning:")
+        if more or any(len(line) > WARNING_WIDTH for line in warnings):
+            with st.expander("Every warning in full"):
+                st.text("\n\n".join(warnings))
+
+
+def _show_points(points: Iterable[Point]) -> None:
+    if lines := [f":small[{ICONS[point.tone]} {literal(one_line(point.text, WARNING_WIDTH))}]" for point in points]:
+        st.markdown("  \n".join(lines))
+
+
+# MERGED: A step's fields, as a table.
+def show_data(data: Json | list[Json | None] | None, items: Sequence[str] = ()) -> None:
+    """`items` names the rows of a list."""
+    if isinstance(data, dict):
+        st.dataframe([{"Field": name, "Value": in_words(value)} for name, value in data.items()], hide_index=True)
+    elif data:
+        rows = [{name: in_words(value) for name, value in (fields or {}).items()} for fields in data]
+        table = [{"(item)": item} | row for item, row in zip(items, rows, strict=False)]
+        st.dataframe(table, hide_index=True, placeholder="")
+        if table:
+            content = partial(csv_of, table)
+            st.download_button(
+                "CSV", content, "fields.csv", on_click="ignore", icon=":material/download:", type="tertiary"
+            )

@@ -1,0 +1,165 @@
+"""What one drawing of the page knows of its run, and how the person's actions reach it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from autoagents_studio.core.errors import BadInput, StudioError
+from autoagents_studio.core.reports.delivery import Delivery
+from autoagents_studio.core.reports.notices import why_redone
+from autoagents_studio.core.reports.run_view import RunView
+from autoagents_studio.core.views import Caps, Job, step_of
+
+from ..components.click_keys import once
+from ..components.job_progress import IDLE_SECONDS, busy_seconds, latest
+from ..components.literal_text import literal
+from ..session import actions
+
+FAULT = "run fault"
+IN_DIALOG = "run dialog is open"
+
+Draw = Callable[[RunView], object]
+
+
+@dataclass(frozen=True)
+class RunPage:
+    view: RunView
+
+    @property
+    def job(self) -> Job:
+        return self.view.job
+
+    @property
+    def id(self) -> str:
+        return self.job.id
+
+    @property
+    def is_baseline(self) -> bool:
+        return self.job.is_baseline
+
+    @property
+    def is_final(self) -> bool:
+        return self.job.status in ("done", "cancelled")
+
+    @property
+    def can_resume(self) -> bool:
+        return self.job.status in ("paused", "failed")
+
+    @property
+    def held(self) -> list[str]:
+        """The steps that wait at a breakpoint."""
+        questions = self.view.progress.questions
+        return list(dict.fromkeys(step_of(question.step) for question in questions if question.kind == "breakpoint"))
+
+    @property
+    def is_asking(self) -> bool:
+        return bool(self.view.progress.unanswered)
+
+    @property
+    def is_capped(self) -> bool:
+        return self.job.is_capped
+
+    @cached_property
+    def delivery(self) -> Delivery:
+        return actions().inspection.delivery(self.id)
+
+    @cached_property
+    def earlier(self) -> str:
+        """The run that this one came from, if it is still there."""
+        with suppress(BadInput):
+            return actions().runs.find(self.job.origin_id).id
+        return ""
+
+    @cached_property
+    def redone(self) -> dict[str, str]:
+        """The steps to be done again, each with the reason."""
+        reasons = {} if self.is_final else actions().inspection.redone(self.id)
+        return {step: why_redone(redo, self.view.controls.steering.get(step)) for step, redo in reasons.items()}
+
+    @cached_property
+    def selected(self) -> str:
+        """The step or item in the address. Until one is picked, it is the step that most needs attention."""
+        steps = self.view.steps
+        if self.view.find(picked := st.query_params.get("step", "")):
+            return picked
+        if step_of(picked) in steps:  # its list has changed
+            return step_of(picked)
+        for status in ("waiting", "failed", "running", "pending"):
+            if found := next((id_ for id_, state in steps.items() if state.status == status), None):
+                return found
+        return next(reversed(steps), "")
+
+    def key(self, name: str) -> str:
+        return f"run {self.id} {name}"
+
+    def resume(self, one_step: bool = False, caps: Caps | None = None) -> None:
+        """Whatever step the person had open, the page follows the run again."""
+        once(actions().runs.resume, self.id, one_step, caps)
+        st.query_params.pop("step", None)
+
+
+def find_run_page(run_id: str | None) -> RunPage | None:
+    try:
+        return RunPage(actions().inspection.view(run_id)) if run_id else None
+    except BadInput as error:
+        st.session_state.pop("last run", None)
+        st.warning(literal(str(error)), icon=":material/search_off:")
+        return None
+
+
+@contextmanager
+def acting() -> Iterator[None]:
+    """For a button in a row, where there is no room for a message. The page is drawn anew, with any fault on top."""
+    try:
+        yield
+    except StudioError as error:
+        st.session_state[FAULT] = str(error)
+    st.rerun()
+
+
+# MERGED: Keeping the page up to date. Streams and figures are redrawn in place; anything else that changes redraws it all.
+class Live:
+    def __init__(self, view: RunView) -> None:
+        self._view = view
+        self._slots: list[tuple[DeltaGenerator, Draw]] = []
+        self._is_drawn = False
+        st.session_state[IN_DIALOG] = False
+
+    def slot(self, draw: Draw) -> None:
+        """Reserve a container on the page for something that changes by the second."""
+        self._slots.append((st.container(), draw))
+
+    def start(self) -> None:
+        job = self._view.job
+        # A run that was cancelled still counts its last calls.
+        every = busy_seconds(job) if job.is_active else None if job.status == "done" else IDLE_SECONDS
+        st.fragment(self._poll, run_every=every)()
+
+    def _poll(self) -> None:
+        view = self._latest() if self._is_drawn else self._view
+        self._is_drawn = True
+        for container, draw in self._slots:
+            with container, st.container():  # a container that is left empty at first could not be written to later
+                draw(view)
+
+    def _latest(self) -> RunView:
+        view = latest(lambda: actions().inspection.view(self._view.job.id))
+        if _redraw_key(view) != _redraw_key(self._view) and not st.session_state[IN_DIALOG]:
+            st.rerun()
+        return view
+
+
+def suspend_redraws() -> None:
+    """Redrawing the page would close the dialog that calls this. Redraws go on once it is closed."""
+    st.session_state[IN_DIALOG] = True
+
+
+def _redraw_key(view: RunView) -> object:
+    job, progress = view.job, view.progress
+    calls = job.spent.calls, job.spent.tokens, [call.id for call in progress.in_flight]
+    state = job.status, job.error, job.pause_cause
+    return state, job.title, job.caps, progress.questions, calls, view.controls, view.steps, view.items

@@ -1,0 +1,145 @@
+"""Why the run has stopped, what going on will redo and cost, and the way out."""
+
+import math
+from dataclasses import replace
+
+import streamlit as st
+
+from autoagents_studio.core.actions import amounts
+from autoagents_studio.core.reports.notices import pause_notice
+from autoagents_studio.core.text.strings import count
+from autoagents_studio.core.views import CapHit, Caps, Job, Settings, Spend
+
+from .. import routes
+from ..components.form import Form
+from ..components.job_progress import show_activity
+from ..components.literal_text import literal
+from ..components.setting_fields import hints
+from ..components.spending_fields import caps_fields, show_estimate
+from ..design.settings_form import MEMORIES
+from ..session import actions, explained
+from .run_page import FAULT, Live, RunPage, suspend_redraws
+
+MOST_LISTED = 6
+NUMBERS = ("output_tokens", "memory_tokens", "tool_turns", "step_rounds", "parallel", "plan_changes")
+SWITCHES = ("verify", "self_critique", "collaborate")
+
+
+def show(page: RunPage, live: Live) -> None:
+    job = page.job
+    if fault := st.session_state.pop(FAULT, None):
+        st.error(literal(fault), icon=":material/error:")
+    if job.is_active:
+        live.slot(lambda view: show_activity(replace(view.progress, in_flight=[])))
+    elif job.status == "cancelled":
+        kept = "its finished steps and your edits" if page.view.controls.steering else "its finished steps"
+        advice = "" if page.is_baseline else f" Edit and rerun starts a new run that keeps {kept}."
+        st.info(f"This run was cancelled.{advice}", icon=":material/block:")
+    elif job.status == "failed":
+        st.error(literal(job.error), icon=":material/error:")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption("What has finished is kept, and trying again repeats none of it.", width="content")
+            routes.link("settings", "Check the model in Settings")
+            offer_change(page, "failure")
+    elif page.is_capped:
+        with explained():
+            _cap_reached(page)
+    elif job.status == "paused" and (page.redone or not page.is_asking):
+        _paused(page)
+
+
+def _paused(page: RunPage) -> None:
+    steps, redone = page.view.steps, page.redone
+    with st.container(border=True, gap="xsmall"), explained():
+        if notice := pause_notice(page.job):
+            st.markdown(f":violet[:material/pause_circle:] {literal(notice)}")
+        if held := [steps[id_].step.label for id_ in page.held if id_ in steps]:
+            others = f" and {count(len(held) - 1, 'other step')}" if held[1:] else ""
+            st.markdown(
+                f":violet[:material/pause_circle:] **Stopped before '{literal(held[0])}'{others}.** "
+                f"You can read and edit {'their' if others else 'its'} dynamic memory first."
+            )
+        if redone:
+            kept = sum(state.status == "done" for state in steps.values())
+            st.markdown(f":blue[:material/replay:] **{count(len(redone), 'step')} will be redone**, and {kept:,} kept.")
+            lines = [f"- {literal(steps[id_].step.label)}: {literal(why)}" for id_, why in redone.items()]
+            more = [f"- and {len(lines) - MOST_LISTED:,} more"] if lines[MOST_LISTED:] else []
+            st.markdown("\n".join(lines[:MOST_LISTED] + more))
+        elif not held and not notice:
+            st.markdown(":violet[:material/pause_circle:] **Paused.** Nothing is spent until you resume.")
+        if steps and not page.is_baseline:
+            show_estimate(actions().inspection.remaining(page.id), "Estimate for the rest")
+
+
+def _cap_reached(page: RunPage) -> None:
+    rest = actions().inspection.remaining(page.id)
+    with st.container(border=True), explained():
+        st.markdown(f":orange[:material/savings:] **Paused at a cap.** {literal(pause_notice(page.job))}")
+        if page.view.steps:
+            show_estimate(rest, "Estimate for the rest")
+        with st.container(width=640):
+            typed = caps_fields(Form(page.key("raised"), str(page.job.updated)), raised(page.job, rest.high))
+        if st.button("Raise the cap and resume", type="primary", icon=":material/play_arrow:"):
+            page.resume(page.view.controls.stepwise, typed.read())
+            st.rerun()
+
+
+def raised(job: Job, rest: Spend) -> Caps:
+    """The cap that was reached, at least doubled, with room for the next call and the rest. The others stay."""
+    caps, spent = job.caps, job.spent
+    match job.pause_cause and job.pause_cause.cap:
+        case CapHit(unit="calls") if caps.calls is not None:
+            return caps.but(calls=max(2 * caps.calls, spent.calls + max(rest.calls, 1)))
+        case CapHit(unit="tokens", needed=needed) if caps.tokens is not None:
+            return caps.but(tokens=max(2 * caps.tokens, spent.tokens + rest.tokens, int(needed)))
+        case CapHit(unit="cost", needed=needed) if caps.cost is not None:
+            return caps.but(
+                cost=math.ceil(100 * max(2 * caps.cost, (spent.cost or 0) + (rest.cost or 0), needed)) / 100
+            )
+    return caps
+
+
+# MERGED: Changing the settings of a stopped run, for the work that is left.
+def offer_change(page: RunPage, where: str) -> None:
+    if st.button("Change settings", key=page.key(f"settings {where}"), icon=":material/tune:", type="tertiary"):
+        _dialog(page)
+
+
+@st.dialog("Change this run's settings", width="medium", on_dismiss="rerun")
+def _dialog(page: RunPage) -> None:
+    suspend_redraws()
+    settings, form = page.view.design.settings, Form(page.key("settings"))
+    usual = Settings(effort=settings.effort)
+    st.write("They hold for the work that is left. Finished steps stay as they are, and no saved call is repeated.")
+    numbers, switches = st.columns(2, gap="medium")
+    with numbers:
+        typed = {name: _number(form, settings, name, getattr(usual, name)) for name in NUMBERS}
+    with switches:
+        memory = settings.dynamic_memory
+        chosen: dict[str, object] = {
+            "dynamic_memory": st.selectbox(
+                _title("dynamic_memory"),
+                list(MEMORIES),
+                list(MEMORIES).index(memory),
+                MEMORIES.__getitem__,
+                **form.bound("dynamic_memory", memory),
+            )
+        }
+        for name in SWITCHES:
+            chosen[name] = st.toggle(_title(name), getattr(settings, name), **form.bound(name, getattr(settings, name)))
+    if st.button("Save", type="primary"):
+        with explained():
+            for name, text in typed.items():
+                chosen[name] = amounts.for_field(Settings, name, text) if text.strip() else getattr(usual, name)
+            changed = {name: value for name, value in chosen.items() if value != getattr(settings, name)}
+            actions().steering.change_settings(page.id, changed)
+            form.saved("The settings are saved. They take effect when the run goes on.")
+
+
+def _number(form: Form, settings: Settings, name: str, usual: int | None) -> str:
+    options = {"placeholder": f"{usual}, as usual", **hints(settings, name)}
+    return form.amount(_title(name), getattr(settings, name), **options)
+
+
+def _title(name: str) -> str:
+    return Settings.model_fields[name].title or name

@@ -1,0 +1,92 @@
+"""Setting up a batch: its table, which column gives what, and its estimate."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from autoagents_studio.core.actions.batches.batch_orders import Matching
+from autoagents_studio.core.text.strings import count
+from autoagents_studio.core.views import TRIAL_PARTS, BatchTable, Design, Upload, fingerprint
+
+from ..components.click_keys import once
+from ..components.literal_text import literal
+from ..components.spending_fields import NewJobCaps, show_estimate
+from ..session import actions
+
+NO_COLUMN = -1
+
+
+def show(team_id: str, title: str, team: Design) -> None:
+    orders = actions().batch_orders
+    left, right = st.columns(2)
+    file = left.file_uploader("A table, as CSV or xlsx", key=f"batch table {team_id}", max_upload_size=5)
+    hint = "A column can name each row's own. The others go to every row."
+    files = right.file_uploader(
+        "Attachments, if any", accept_multiple_files=True, key=f"batch files {team_id}", help=hint
+    )
+    if not file:
+        names = ", ".join(one.name for one in team.parameters) or "task"
+        st.caption(literal(f"Each row becomes one run. Its columns give: {names}. Other columns are carried through."))
+        return
+    held = st.session_state.get("batch team", (None, team))
+    key = fingerprint(team, [one.file_id for one in files])  # reading documents takes seconds
+    if held[0] != key or not actions().attachments.are_stored(held[1].attachments):
+        with st.spinner("Reading the attachments"):
+            held = st.session_state["batch team"] = (
+                key,
+                actions().using.prepared(team, uploads=[Upload(one.name, one.getvalue()) for one in files]),
+            )
+    table = orders.table(held[1], file.name, file.getvalue())
+    matching = _matching(team, table, orders.matched(held[1], table), f"batch {file.file_id} {key}", bool(files))
+    plan = orders.plan(held[1], title, table, matching)
+    for warning in plan.warnings:
+        st.warning(literal(warning.text), icon=":material/warning:")
+    caps = NewJobCaps("batch")
+    rows = len(plan.cases)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        trying = rows > TRIAL_PARTS and st.button(
+            f"Try {TRIAL_PARTS} rows first", type="primary", icon=":material/science:"
+        )
+        running = st.button(f"Run {count(rows, 'row')}", type="secondary" if rows > TRIAL_PARTS else "primary")
+        show_estimate(orders.estimate(plan, rows), f"Estimate for {count(rows, 'row')}")
+    if trying or running:
+        caps.go_to_job("use", batch=once(actions().batches.start, plan, caps.read(), trying))
+
+
+def _matching(team: Design, table: BatchTable, found: Matching, key: str, has_files: bool) -> Matching:
+    def column(label: str, at: int | None, unset: str) -> int | None:
+        names = {NO_COLUMN: unset} | {at: f"{at + 1}. {name}" for at, name in enumerate(table.columns)}
+        index = 0 if at is None else at + 1
+        chosen = st.selectbox(literal(label), list(names), index, names.__getitem__, key=f"{key} {label}", width=240)
+        return None if chosen == NO_COLUMN else chosen
+
+    st.markdown("**Which column gives what**")
+    with st.container(horizontal=True):
+        chosen = {
+            one.name: column(
+                one.name, found.parameters.get(one.name), "Choose one" if one.default is None else "Its default"
+            )
+            for one in team.parameters
+        }
+        task = (
+            column("The task", found.task, "The team's own") if found.task is not None or not team.parameters else None
+        )
+        attachment = column("The row's attachment", found.attachment, "None") if has_files else None
+        matching = Matching({name: at for name, at in chosen.items() if at is not None}, task, attachment)
+        expected = [item.name for item in team.attachments if item.name not in actions().using.samples(team)]
+        if attachment is not None and expected:
+            place = st.selectbox(
+                "It takes the place of",
+                [*expected, ""],
+                0,
+                lambda name: name or "Nothing",
+                key=f"{key} place",
+                width=240,
+            )
+            matching = replace(matching, in_place_of=place)
+    shown = [
+        {f"{at + 1}. {name}": cells[at] for at, name in enumerate(table.columns)}
+        for _, cells in table.rows[:TRIAL_PARTS]
+    ]
+    st.dataframe(shown, hide_index=True)
+    return matching

@@ -1,0 +1,85 @@
+"""One batch: how far it is, its controls, and its table of results so far."""
+
+from functools import partial
+
+import streamlit as st
+
+from autoagents_studio.core.actions.batches.batches import BatchResults, BatchRow
+from autoagents_studio.core.reports.notices import why_stopped
+from autoagents_studio.core.text.strings import count, one_line
+
+from .. import routes
+from ..components import parent_job_controls
+from ..components.click_keys import once
+from ..components.job_progress import IDLE_SECONDS, poll
+from ..components.literal_text import file_stem, literal, spending
+from ..components.spending_fields import show_estimate
+from ..library.rows import status_badge
+from ..session import actions, explained
+
+CELL_WIDTH = 300
+
+
+def show(batch_id: str) -> None:
+    results = actions().batches.results(batch_id)
+    job = results.job
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.header(literal(job.title), anchor=False)
+        with st.container(horizontal=True, width="content", gap="xsmall"), explained():
+            _controls(results)
+    with st.container():
+        if cause := why_stopped(job):
+            st.warning(literal(cause), icon=":material/pause_circle:")
+        for warning in results.plan.warnings:
+            st.warning(literal(warning.text), icon=":material/warning:")
+        if job.status == "paused" and (left := len(results.rows) - results.counts["done"]):
+            show_estimate(
+                actions().batch_orders.estimate(results.plan, left), f"Estimate for the other {count(left, 'row')}"
+            )
+    # A batch that is done may yet have its failed rows tried again.
+    every = IDLE_SECONDS if job.status == "done" else parent_job_controls.seconds_between_looks(job)
+    read = partial(actions().batches.results, batch_id)
+    poll(results, read, lambda now: (now.job.status, bool(now.counts["failed"])), _table, every)
+
+
+def _controls(results: BatchResults) -> None:
+    job, batches, failed = results.job, actions().batches, results.counts["failed"]
+    parent_job_controls.show_pause_or_resume(job, lambda id_, caps: once(batches.resume, id_, caps), "Run the rest")
+    retry = f"Retry {count(failed, 'failed row')}"
+    if failed and job.status == "done" and st.button(retry, type="primary", icon=":material/play_arrow:"):
+        once(batches.resume, job.id)
+        st.rerun()
+    for label, ending in (("Excel", ".xlsx"), ("CSV", ".csv")):
+        table, name = partial(batches.table, job.id, ending), file_stem(job.title) + ending
+        st.download_button(label, table, name, on_click="ignore", icon=":material/download:")
+
+
+def _status(row: BatchRow) -> str:
+    return ("verified" if row.verified else row.status) + ", with warnings" * bool(row.doubts)
+
+
+def _table(results: BatchResults) -> None:
+    job, counts = results.job, results.counts
+    states = ", ".join(f"{number:,} {status}" for status, number in counts.items())
+    facts = " · ".join(filter(None, [states, spending(job.spent_by_now), job.activity]))
+    st.markdown(f"{status_badge(job)} :gray[{literal(facts)}]")
+    # Streamlit needs a name of its own for each column, which a table need not have.
+    labels = [*results.plan.columns, "Status", *results.field_names, "Result", "Notes"]
+    rows = [
+        [*row.cells, _status(row), *map(row.field, results.field_names), row.result, row.notes] for row in results.rows
+    ]
+    picked = st.dataframe(
+        [{f"c{at}": one_line(cell, CELL_WIDTH) for at, cell in enumerate(row)} for row in rows],
+        column_config={
+            f"c{at}": st.column_config.TextColumn(label, width=360 if at >= len(labels) - 2 else 140)
+            for at, label in enumerate(labels)
+        },
+        hide_index=True,
+        key=f"batch {job.id}",
+        on_select="rerun",
+        selection_mode="single-row",
+    ).selection.rows
+    if picked and results.rows[picked[0]].run:
+        routes.link("run", f"Open the run of row {picked[0] + 1:,}", id=results.rows[picked[0]].run)
+    else:
+        st.caption("Tick a row that has begun to open its run.")

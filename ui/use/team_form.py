@@ -1,0 +1,64 @@
+"""The plain form that runs a saved team."""
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from autoagents_studio.core.actions.runs.runs import RunOptions
+from autoagents_studio.core.text.strings import count, one_line
+from autoagents_studio.core.views import Design, RunSpec, Upload
+
+from .. import routes
+from ..components.click_keys import once
+from ..components.form import Form
+from ..components.literal_text import literal
+from ..session import actions, explained
+from . import batch_form
+
+MOST_PLACES = 20
+
+
+def show(team_id: str) -> None:
+    title, team = actions().library.listed(team_id).title, actions().using.saved_team(team_id)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.header(literal(title), anchor=False)
+        routes.link("design", "See its team and plan", id=team_id)
+    st.caption(literal(one_line(team.task, 400)))
+    once_tab, table_tab = st.tabs(["Once", "For each row of a table"], key=f"use {team_id}")
+    with once_tab, st.container(border=True, width=760), explained():
+        _once(team_id, team)
+    with table_tab, st.container(border=True), explained():
+        batch_form.show(team_id, title, team)
+
+
+def _once(team_id: str, team: Design) -> None:
+    form, using = Form("use", team_id), actions().using
+    values = {
+        one.name: form.line(
+            literal(one.name), name=f"value {one.name}", placeholder=one.default, help=literal(one.description) or None
+        )
+        for one in team.parameters
+    }
+    task = None if team.parameters else st.text_area("Task", team.task, **form.bound("task", team.task))
+    samples, files = using.samples(team), {}
+    for item in [item for item in team.attachments if item.name not in samples][:MOST_PLACES]:
+        label = f"In place of {item.name}, which is used otherwise" if item.original else f"The file for {item.name}"
+        if file := st.file_uploader(literal(label), key=f"use {team_id} {item.name}"):
+            files[item.name] = upload(file)
+    label = "The documents to go through" if using.takes_any_documents(team) else "More attachments"
+    label += f", in place of the {count(len(samples), 'saved one')}" if samples else ""
+    more = st.file_uploader(label, accept_multiple_files=True, key=f"use {team_id} more")
+    with st.container(horizontal=True):
+        run = st.button("Run", type="primary", icon=":material/play_arrow:")
+        look = st.button("See the estimate and the plan first", type="tertiary")
+    if run or look:
+        with st.spinner("Reading the attachments"):
+            given = {name: value for name, value in values.items() if value.strip()}
+            design = using.prepared(team, task, given, list(map(upload, more)), files)
+        if look or actions().runs.too_long_to_write(design):  # the Design page says what, before anything is spent
+            routes.go("design", id=actions().designs.create(design, "Took a saved team"))
+        options = RunOptions(spec=RunSpec(person="present"), caps=actions().configuration.defaults().caps)
+        routes.go("run", id=once(actions().runs.start, design, options))
+
+
+def upload(file: UploadedFile) -> Upload:
+    return Upload(file.name, file.getvalue())
