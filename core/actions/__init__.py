@@ -1,1 +1,1 @@
-"""All that a person can do, whether from a page or a command. These classes are not part of the public API."""
+"""The user actions that the app and the CLI share. These classes are not part of the public API."""

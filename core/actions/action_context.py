@@ -1,4 +1,4 @@
-"""What every action works with, and the only way from an id to what it names."""
+"""The context that all actions share. Every lookup by id goes through it, so that ownership is checked."""
 
 from dataclasses import dataclass, replace
 
@@ -17,7 +17,7 @@ class ActionContext:
     store: Store
     runner: Runner
     user: str = ""
-    """The email address of who is signed in. Empty where there is no sign-in."""
+    """The signed-in user's email address. Empty if sign-in is off."""
     is_admin: bool = True
 
     def require_admin(self) -> None:
@@ -43,14 +43,14 @@ class ActionContext:
         return self.with_actual_status(job)
 
     def jobs_of_kind(self, kind: JobKind, words: str, limit: int | None, offset: int) -> tuple[list[Job], int]:
-        """One page of those that have the words, newest first, and how many there are in all."""
+        """Returns one page of the jobs that match `words`, newest first, and the total count."""
         page, total = self.store.jobs.search(self.user, kind, words, limit, offset)
         return [self.with_actual_status(job) for job in page], total
 
     def with_actual_status(self, job: Job) -> Job:
-        """A job whose process died is shown as stopped. It is stored as active, so that the next start recovers it."""
+        """Shows a job whose process died as stopped. It stays active in the store, so the next start recovers it."""
         if not self.runner.is_orphan(job):
             return job
-        if fault := self.runner.fault(job.id):
-            return replace(job, status="failed", error=fault, activity="")
+        if error := self.runner.fault(job.id):
+            return replace(job, status="failed", error=error, activity="")
         return replace(job, status="paused", pause_cause=PauseCause(reason=PauseReason.LOST_PROCESS), activity="")

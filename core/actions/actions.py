@@ -23,7 +23,7 @@ from .results.questions import Questions
 from .results.result_documents import Documents
 from .runs.inspection import Inspection
 from .runs.runs import Runs
-from .runs.saved_team_runs import Remote, Using
+from .runs.saved_team_runs import RemoteRuns, SavedTeamRuns
 from .runs.steering import SteeringActions
 from .settings.accounts import ApiTokens, People
 from .settings.configuration import Configuration
@@ -57,7 +57,7 @@ class Actions:
         self.profiles = Profiles(context)
         self.proposals = Proposals(context)
         self.questions = Questions(context)
-        self.remote = Remote(context)
+        self.remote = RemoteRuns(context)
         self.reviews = Reviews(context)
         self.runs = Runs(context)
         self.saved_cases = SavedCases(context)
@@ -65,4 +65,4 @@ class Actions:
         self.steering = SteeringActions(context)
         self.toolset = Toolset(context)
         self.trials = Trials(context)
-        self.using = Using(context)
+        self.using = SavedTeamRuns(context)

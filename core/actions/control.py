@@ -13,8 +13,8 @@ from .action_context import ActionContext
 STOP_SECONDS = 3
 
 
-def refuse_spent(job: Job, caps: Caps) -> None:
-    """A new cap that the job is already past could not hold."""
+def refuse_caps_below_spent(job: Job, caps: Caps) -> None:
+    """Rejects a new cap that is below what the job has already spent."""
     for unit, cap in caps:
         spent = getattr(job.spent, unit) or 0
         if cap is not None and cap != getattr(job.caps, unit) and cap < spent:
@@ -30,17 +30,17 @@ class Control:
         self._store = context.store
 
     def once(self, key: str, start: Callable[[], str], after: int = 0, body: str = "") -> str:
-        """Call `start`, which returns a job's id, unless the person has used this key. Then return that job's id.
+        """Calls `start` once per idempotency key, and returns the id of the job that it started.
 
-        Only uses after the request numbered `after` count. `body` is a hash of what is asked, where the key is not.
-        Nobody else can write while `start` is at work, so read files and download before.
+        Only uses of the key after request number `after` count. `body` is a hash of the request, if the key is not one.
+        `start` runs under the write lock, so read files and download beforehand.
         """
         with self._store.transaction():
-            if not (job_id := self.started_with(key, after, body)):
+            if not (job_id := self.job_for_key(key, after, body)):
                 self._store.idempotency.add(self._context.user, key, body, job_id := start())
             return job_id
 
-    def started_with(self, key: str, after: int = 0, body: str = "") -> str | None:
+    def job_for_key(self, key: str, after: int = 0, body: str = "") -> str | None:
         used = self._store.idempotency.find(self._context.user, key, after)
         if used and used.body != body:
             raise Conflict("This idempotency key was used for another request. Give each its own key.")
@@ -74,14 +74,14 @@ class Control:
         with self._store.transaction():
             self._refuse_cancelled(job_id)
             if caps:
-                refuse_spent(self._context.job(job_id), caps)
+                refuse_caps_below_spent(self._context.job(job_id), caps)
                 self._store.jobs.set_caps(job_id, caps)
             self._store.jobs.command(job_id, *first, Resume(stepwise=stepwise))
             self._store.jobs.requeue(job_id, endpoint)
         self._context.runner.start(job_id)
 
     def answer(self, job_id: str, question_id: str, answer: Answer) -> None:
-        """Work goes on at once, unless the person has paused it."""
+        """The job continues at once, unless the user has paused it."""
         with self._store.transaction():
             self._refuse_cancelled(job_id)
             if question_id not in [question.id for question in self.progress(job_id).questions]:
@@ -91,19 +91,19 @@ class Control:
         self._context.runner.start(job_id)
 
     def cancel(self, job_id: str) -> None:
-        """What has finished stays as it is."""
+        """Finished work is kept."""
         with self._store.transaction():
             if self._context.job(job_id).status not in ("done", "cancelled"):
                 self._store.jobs.command(job_id, Cancel())
                 self._store.jobs.end(job_id, Ending("cancelled"))
 
     def stop(self, job_id: str) -> None:
-        """Cancel, and wait for the work to stop. Deleting the job sooner would delete the command before it is read."""
-        at_work = [
+        """Cancels and waits for the job to stop. Deleting it sooner would delete the command before it is read."""
+        active = [
             job for job in (self._context.job(job_id), *self._store.jobs.where(parent_id=job_id)) if job.is_active
         ]
         self.cancel(job_id)
-        for job in at_work:
+        for job in active:
             self._context.runner.wait(job.id, STOP_SECONDS)
 
     def _refuse_cancelled(self, job_id: str) -> None:

@@ -1,4 +1,4 @@
-"""Drafting and running without the app, for a command or a program: given as files and options, and waited for."""
+"""Drafting and running without the app, for the CLI and the Python API: reads the inputs and waits for the job."""
 
 import logging
 import os
@@ -31,7 +31,7 @@ from .batches.batches import Batches
 from .control import Control
 from .designs.designs import Designs
 from .designs.reviews import Reviews
-from .parent_jobs import refuse_input_as_output, resume_whole
+from .parent_jobs import refuse_input_as_output, resume_parent_job
 from .runs.runs import RunOptions, Runs
 from .runs.steering import SteeringActions
 from .settings.configuration import Configuration
@@ -44,7 +44,7 @@ log = logging.getLogger(__name__)
 
 WATCH_SECONDS = 0.25
 UNWATCHED_SECONDS = 2
-WRITTEN_AS_ONE_FILE = (JobKind.BATCH, JobKind.IMPROVEMENT)
+SINGLE_FILE_KINDS = (JobKind.BATCH, JobKind.IMPROVEMENT)
 
 
 @dataclass(frozen=True)
@@ -77,12 +77,12 @@ class Headless:
 
     def checked(self, team: Team) -> Design:
         tools = self._store.preferences.tools().known()
-        design = _whole(_read(team, tools).design)
+        design = _with_valid_unicode(_read_team(team, tools).design)
         rules.refuse(rules.errors(design, tools))
         return design
 
     def warnings(self, design: Design) -> list[str]:
-        """About a design that was `checked`."""
+        """Returns the warnings for a design that has passed `checked`."""
         return list(map(str, rules.check(design, self._store.preferences.tools().known())))
 
     def start_draft(self, order: Order, caps: Caps, out: FilePath | None = None) -> str:
@@ -109,7 +109,7 @@ class Headless:
             warnings=warnings,
         )
         return self._runs.start(
-            design, RunOptions(spec=spec, caps=self._with_defaults(caps)), order.from_run, tell=log.warning
+            design, RunOptions(spec=spec, caps=self._with_defaults(caps)), order.from_run, on_warning=log.warning
         )
 
     def start_batch(self, order: Order, table: FilePath, caps: Caps, out: FilePath) -> str:
@@ -123,28 +123,28 @@ class Headless:
         return Batches(self._context).start(plan, self._with_defaults(caps))
 
     def find(self, id_: str) -> Job:
-        """A run, a batch or an improvement."""
+        """Finds a run, a batch or an improvement."""
         job = self._context.job(id_)
         if job.kind is JobKind.EVAL:
             raise BadInput(f"{id_} is an evaluation. Those have their own commands, such as `autoagents eval show`.")
-        return self._context.with_actual_status(job) if job.kind in WRITTEN_AS_ONE_FILE else self._runs.find(id_)
+        return self._context.with_actual_status(job) if job.kind in SINGLE_FILE_KINDS else self._runs.find(id_)
 
     def refuse_unfit_place(self, id_: str, out: FilePath | None) -> None:
         kind = self.find(id_).kind
         if out and kind is JobKind.BATCH:
             Batches(self._context).refuse_unfit_file(Path(out))
-        if kind in WRITTEN_AS_ONE_FILE:
+        if kind in SINGLE_FILE_KINDS:
             refuse_input_as_output(self._context, id_, out)
-        refuse_unwritable(out, as_file=kind in WRITTEN_AS_ONE_FILE)
+        refuse_unwritable(out, as_file=kind in SINGLE_FILE_KINDS)
 
     def resume(self, run_id: str, caps: Caps, answer: str | None, settings: Mapping[str, object] | None = None) -> None:
         """Caps and settings that are not given stay as they are."""
         run = self.find(run_id)
         caps = run.caps.overridden(caps)
-        if run.kind in WRITTEN_AS_ONE_FILE:
+        if run.kind in SINGLE_FILE_KINDS:
             if answer is not None or settings:
                 raise BadInput(f"This {run.kind} takes no answer and no other settings. Resume it without them.")
-            resume_whole(self._context, run, caps)
+            resume_parent_job(self._context, run, caps)
             return
         replies = {}
         if answer is not None:
@@ -158,7 +158,7 @@ class Headless:
         self._runs.resume(run_id, caps=caps, answers=replies)
 
     def wait(self, job_id: str, watcher: Watcher | None = None) -> None:
-        """Until the job ends or pauses. Ctrl-C pauses it, and is raised again."""
+        """Blocks until the job ends or pauses. Ctrl-C pauses the job and is re-raised."""
         try:
             self._follow(job_id, watcher)
         except KeyboardInterrupt:
@@ -175,12 +175,12 @@ class Headless:
             self._context.runner.wait(job_id, UNWATCHED_SECONDS)
 
     def _design_for(self, order: Order) -> tuple[Design, Sequence[StudioWarning]]:
-        """With the warnings about its team file."""
+        """Returns the design and the warnings from reading its team file."""
         if order.task is not None:
             require_task(order.task)
         earlier = self._store.designs.head(self._runs.find(order.from_run).design_id).design if order.from_run else None
         tools = self._store.preferences.tools().known()
-        imported = _read(order.team, tools) if order.team is not None else Imported(earlier or Design(), {})
+        imported = _read_team(order.team, tools) if order.team is not None else Imported(earlier or Design(), {})
         design = imported.design
         chosen = with_effort(order.settings, order.effort)
         design = design.but(task=order.task or design.task, settings=design.settings.overridden(chosen))
@@ -193,12 +193,13 @@ class Headless:
             design = edits.attach(
                 design, (item for item in earlier.attachments if not order.attached or fold(item.name) in named)
             )
-        return _whole(Designs(self._context).with_uploads(design, gather(order.attached))), imported.warnings
+        design = Designs(self._context).with_uploads(design, gather(order.attached))
+        return _with_valid_unicode(design), imported.warnings
 
 
 def typed_answer(question: Question, text: str) -> Answer:
-    """An approval is 'yes' or 'no'. A reason may follow."""
-    _refuse_broken(text)
+    """Parses a typed answer. An approval is 'yes' or 'no', optionally followed by a reason."""
+    _refuse_invalid_unicode(text)
     if question.kind not in YES_OR_NO:
         return Answer(text=text)
     word, _, reason = text.strip().partition(" ")
@@ -208,17 +209,17 @@ def typed_answer(question: Question, text: str) -> Answer:
     return Answer(approved=verdict.startswith("y"), text=reason)
 
 
-def _whole(design: Design) -> Design:
-    _refuse_broken(design.model_dump())
+def _with_valid_unicode(design: Design) -> Design:
+    _refuse_invalid_unicode(design.model_dump())
     return design
 
 
-def _refuse_broken(value: object) -> None:
+def _refuse_invalid_unicode(value: object) -> None:
     if not is_whole(value):
         raise BadInput("The text holds a broken character. Check that the terminal and the files use UTF-8.")
 
 
-def _read(team: Team, tools: Collection[str]) -> Imported:
+def _read_team(team: Team, tools: Collection[str]) -> Imported:
     if isinstance(team, Mapping):
         design = team_file.from_dict(team)
         imported = Imported(design, {}, importing.budget_warnings(design))

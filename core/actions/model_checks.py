@@ -1,4 +1,7 @@
-"""A limit in dollars stops every run on a model that has no price, so neither Settings nor a job lets the two meet."""
+"""Checks designs and spending limits against the configured models and connections.
+
+A limit in dollars stops every run on a model that has no price, so both Settings and new jobs reject that combination.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -42,10 +45,9 @@ def unpriced_limits(store: Store) -> list[UnpricedLimit]:
 
 @contextmanager
 def refusing_unpriced_limits(store: Store) -> Iterator[None]:
-    """Takes back a change that leaves a limit without a price.
+    """Rolls back a change that leaves a dollar limit on an unpriced model.
 
-    Those that lacked one before, as a change of the environment can leave them, do not count. Otherwise they could not
-    be mended one at a time.
+    Existing cases, which a change of environment can cause, are ignored, so that they can be fixed one at a time.
     """
     with store.transaction():
         before = unpriced_limits(store)
@@ -63,7 +65,7 @@ def _unpriced_models(store: Store) -> list[str]:
 
 
 def refuse_unpriced(context: ActionContext, design: Design, caps: Caps) -> None:
-    """Where a cap or the person's allowance is in dollars, each model that the design uses needs a price."""
+    """If a cap or the user's allowance is in dollars, each model that the design uses needs a price."""
     store, user = context.store, context.user
     if caps.cost is None and not (user and allowance_of(store.database, user).cost is not None):
         return
@@ -75,9 +77,8 @@ def refuse_unpriced(context: ActionContext, design: Design, caps: Caps) -> None:
         raise BadInput(no_price_for(repr(unpriced[0])))
 
 
-# MERGED: Where an agent's row asks for something that this machine's Settings cannot give.
 def unknown_connections(store: Store, design: Design) -> list[Problem]:
-    """They block a run, not an import: a team file may come from a machine with other connections."""
+    """Finds agents whose connection does not exist. This blocks a run, but not an import from another machine."""
     known = {fold(name): name for name in (MAIN, *store.preferences.other_connections().by_name)}
     return [
         agent_problem(design, agent, f"it cannot run here. {no_such_connection(agent.connection, known.values())}")
@@ -87,20 +88,20 @@ def unknown_connections(store: Store, design: Design) -> list[Problem]:
 
 
 def ignored_choices(store: Store, design: Design) -> list[Problem]:
-    if choosers := [
+    if customised := [
         agent for agent in design.agents if agent.model or agent.reasoning or agent.temperature is not None
     ]:
         with suppress(BadInput):  # a connection that cannot be used has its own message
             connections = store.preferences.connections()
             return [
                 agent_problem(design, agent, message, blocks=False)
-                for agent in choosers
-                for message in _ignored(agent, connections)
+                for agent in customised
+                for message in _ignored_choice_messages(agent, connections)
             ]
     return []
 
 
-def _ignored(agent: Agent, connections: Connections) -> Iterator[str]:
+def _ignored_choice_messages(agent: Agent, connections: Connections) -> Iterator[str]:
     model = connections.model_for("agent", agent)
     if agent.model and model.endpoint.is_built_in:
         yield "its own model is not used, since the built-in server holds only one."

@@ -1,4 +1,4 @@
-"""Writing a job's output to disk. Every command writes through here, so none destroys a file that it did not write."""
+"""Writes a job's output to disk. Every command writes through here, so none destroys a file that it did not write."""
 
 import logging
 import os
@@ -14,8 +14,8 @@ from ..store.written_files import WrittenFile, WrittenFileStore
 from ..values import fingerprint
 from .action_context import ActionContext
 
-WRITE_TEAMS = (JobKind.DRAFT, JobKind.IMPROVEMENT)
-"""A team file is a run's input, whoever wrote it."""
+TEAM_WRITING_KINDS = (JobKind.DRAFT, JobKind.IMPROVEMENT)
+"""Team files count as a run's input, so a run backs them up even if one of these jobs wrote them."""
 
 log = logging.getLogger(__name__)
 
@@ -23,33 +23,33 @@ log = logging.getLogger(__name__)
 def write_output(
     context: ActionContext, job_id: str, files: Mapping[Path, bytes], finished_rows: Iterable[Sequence[str]] = ()
 ) -> None:
-    """A file in the way is kept as NAME.orig, unless it is an earlier output that the new one makes redundant.
+    """Writes the files. An existing file is kept as NAME.orig, unless it is an earlier output that this supersedes.
 
     `finished_rows`: for a table, the cells that identify each row that has a result.
     """
     record, rows = WrittenFileStore(context.store.database), [fingerprint(list(row)) for row in finished_rows]
     is_run = context.job(job_id).kind is JobKind.RUN
-    places = {file: Path(os.path.realpath(file)) for file in files}
+    real_paths = {file: Path(os.path.realpath(file)) for file in files}
     for file, data in files.items():
-        place, new = places[file], WrittenFile(hash_of(data), rows)
+        real_path, new = real_paths[file], WrittenFile(hash_of(data), rows)
         try:
-            for blocking in (folder for folder in place.parents if folder.is_file()):
-                kept = blocking.rename(_backup_name(blocking, places.values()))
+            for blocking in (folder for folder in real_path.parents if folder.is_file()):
+                kept = blocking.rename(_backup_name(blocking, real_paths.values()))
                 log.warning("%s was in the way of a folder. It is kept as %s.", blocking, kept.name)
-            old = file_hash(place) if place.is_file() and place.stat().st_size else None
+            old = file_hash(real_path) if real_path.is_file() and real_path.stat().st_size else None
         except OSError as error:
             raise unwritable(file, error) from None
-        earlier = record.find(place, ignoring=WRITE_TEAMS if is_run else ())
+        earlier = record.find(real_path, ignoring=TEAM_WRITING_KINDS if is_run else ())
         is_ours = earlier is not None and earlier.hash == old
         if old == new.hash and not is_ours:
-            continue  # the person's own file has this content, and stays theirs
+            continue  # the user's own file already has this content, so it is not recorded as ours
         has_more_rows = earlier is not None and is_ours and bool(Counter(earlier.finished_rows) - Counter(rows))
-        backup = _backup_name(place, places.values()) if old and (has_more_rows or not is_ours) else None
+        backup = _backup_name(real_path, real_paths.values()) if old and (has_more_rows or not is_ours) else None
         write_file(file, data, backup)
         if backup:
             why = "has finished rows that the new table lacks" if has_more_rows else "was in the way"
             log.warning("%s %s. It is kept as %s.", file, why, backup if file.is_symlink() else backup.name)
-        record.save(place, job_id, new)
+        record.save(real_path, job_id, new)
 
 
 def _backup_name(file: Path, reserved: Collection[Path]) -> Path:

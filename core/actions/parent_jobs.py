@@ -1,4 +1,4 @@
-"""Starting, resuming and deleting a job that is made of runs: an evaluation, a batch or an improvement."""
+"""Starting, resuming and deleting parent jobs: evaluations, batches and improvements, which consist of runs."""
 
 import os
 
@@ -16,8 +16,8 @@ from .model_checks import refuse_unpriced
 from .runs.runs import Runs
 
 
-def start_whole(context: ActionContext, plan: ParentPlan, spec: Spec, caps: Caps, **links: str | None) -> str:
-    """`links` are the ids of the designs that it refers to. Within a transaction, it starts once that is saved."""
+def start_parent_job(context: ActionContext, plan: ParentPlan, spec: Spec, caps: Caps, **links: str | None) -> str:
+    """`links`: the ids of the designs that the job refers to. Inside a transaction, the job starts on commit."""
     store, endpoint = context.store, context.store.preferences.endpoint()
     _refuse_unpriced(context, plan, caps)
     with store.transaction():
@@ -29,34 +29,34 @@ def start_whole(context: ActionContext, plan: ParentPlan, spec: Spec, caps: Caps
     return job_id
 
 
-def resume_whole(context: ActionContext, whole: Job, caps: Caps | None) -> None:
-    """Parts that failed are tried again, where its kind does so, even if it is done."""
+def resume_parent_job(context: ActionContext, parent: Job, caps: Caps | None) -> None:
+    """Resumes the job even if it is done, since some kinds retry their failed child jobs."""
     store = context.store
-    if whole.status == "cancelled":
+    if parent.status == "cancelled":
         raise BadInput("It was cancelled, so it cannot go on. Start another with what is left to do.")
-    _refuse_unpriced(context, child_jobs.any_plan_of(store, whole), caps or whole.caps)
+    _refuse_unpriced(context, child_jobs.any_plan_of(store, parent), caps or parent.caps)
     with store.transaction():
-        if whole.status == "done":
-            store.jobs.end(whole.id, Ending("paused", pause_cause=Paused.cause))
-        Control(context).resume(whole.id, caps=caps)
+        if parent.status == "done":
+            store.jobs.end(parent.id, Ending("paused", pause_cause=Paused.cause))
+        Control(context).resume(parent.id, caps=caps)
 
 
-def refuse_input_as_output(context: ActionContext, whole_id: str, out: str | os.PathLike[str] | None) -> None:
-    refuse_overwriting(out, child_jobs.any_plan_of(context.store, context.job(whole_id)).input_files)
+def refuse_input_as_output(context: ActionContext, parent_id: str, out: str | os.PathLike[str] | None) -> None:
+    refuse_overwriting(out, child_jobs.any_plan_of(context.store, context.job(parent_id)).input_files)
 
 
-def delete_with_parts(context: ActionContext, whole: Job) -> None:
+def delete_with_children(context: ActionContext, parent: Job) -> None:
     store = context.store
-    Control(context).stop(whole.id)
-    jobs = store.jobs.where(parent_id=whole.id)
+    Control(context).stop(parent.id)
+    jobs = store.jobs.where(parent_id=parent.id)
     with store.blobs.sweeping(), store.transaction():
         for run in (job for job in jobs if job.kind is JobKind.RUN):
             Runs(context).hand_over(run)
             store.designs.delete(run.design_id)
-        store.jobs.delete(whole.id)
-        if whole.design_id:
-            store.designs.delete(whole.design_id)
-    for job in (whole, *jobs):
+        store.jobs.delete(parent.id)
+        if parent.design_id:
+            store.designs.delete(parent.design_id)
+    for job in (parent, *jobs):
         context.runner.forget(job.id)
 
 

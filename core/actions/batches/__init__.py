@@ -1,1 +1,1 @@
-"""Ordering batches, and reading their results."""
+"""Planning and running batches, and reading their results."""

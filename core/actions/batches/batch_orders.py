@@ -1,4 +1,4 @@
-"""From a team and a table to a batch: matching the columns, and finding all that would stop a row before any runs."""
+"""Plans a batch from a team and a table: matches the columns, and validates every row before any runs."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -26,13 +26,13 @@ TASK, ATTACHMENT = "task", "attachment"
 
 @dataclass(frozen=True)
 class Matching:
-    """Which column gives what, by its position."""
+    """The index of the column that supplies each input."""
 
     parameters: Mapping[str, int]
     task: int | None = None
     attachment: int | None = None
     in_place_of: str = ""
-    """The attachment that the team expects, and that each row's own one stands for."""
+    """The team's expected attachment, which each row's own file replaces."""
 
 
 class BatchOrders:
@@ -45,7 +45,7 @@ class BatchOrders:
         return batch_table.read(name, data, required, [*(one.name for one in team.parameters), TASK, ATTACHMENT])
 
     def matched(self, team: Design, table: BatchTable) -> Matching:
-        """By their names. The attachments' column may have any, if most of its cells name one."""
+        """Matches columns by name. A column of any name supplies attachments if most of its cells name one."""
         found = {one.name: at for one in team.parameters if (at := table.column_for(one.name)) is not None}
         files = SuppliedFiles(team.attachments)
 
@@ -54,10 +54,10 @@ class BatchOrders:
             return any(map(files.fitting, [cell, *names_in(cell)]))
 
         columns = ([cell for _, row in table.rows if (cell := row[at].strip())] for at in range(len(table.columns)))
-        naming = (at for at, cells in enumerate(columns) if 2 * sum(map(names_a_file, cells)) >= len(cells) > 0)
+        file_columns = (at for at, cells in enumerate(columns) if 2 * sum(map(names_a_file, cells)) >= len(cells) > 0)
         attachment = None if ATTACHMENT in map(field_name, found) else table.column_for(ATTACHMENT)
         expected = [item.name for item in team.attachments if not item.original]
-        attachment = next(naming, None) if attachment is None else attachment
+        attachment = next(file_columns, None) if attachment is None else attachment
         return Matching(found, table.column_for(TASK), attachment, expected[0] if len(expected) == 1 else "")
 
     def plan(self, team: Design, title: str, table: BatchTable, matching: Matching) -> Batch:
@@ -72,13 +72,13 @@ class BatchOrders:
                 f"No column of {table.name} names a parameter of the team, so every row would give the same run. "
                 f"Its columns are: {columns}. Call one after a parameter, or '{TASK}', or '{ATTACHMENT}'."
             )
-        cases, faults, files = [], [], SuppliedFiles(team.attachments)
+        cases, errors, files = [], [], SuppliedFiles(team.attachments)
         for at, (number, cells) in enumerate(table.rows):
             try:
                 cases.append(_case(team, files, matching, at, cells))
             except BadInput as error:
-                faults.append(f"{table.name}, row {number}: {error}")
-        rules.refuse(faults)
+                errors.append(f"{table.name}, row {number}: {error}")
+        rules.refuse(errors)
         share = team.settings.but(parallel=max(1, team.settings.parallel // len(cases)))
         plan = Batch(
             title=one_line(f"{title} on {table.name}"),
@@ -89,8 +89,8 @@ class BatchOrders:
             own_attachments={case.attachment for case in cases} - {""},
             in_place_of=matching.in_place_of,
         )
-        unlike = {case.attachment: (number, case) for (number, _), case in zip(table.rows, cases, strict=True)}
-        for number, case in unlike.values():
+        distinct = {case.attachment: (number, case) for (number, _), case in zip(table.rows, cases, strict=True)}
+        for number, case in distinct.values():
             try:
                 self._runs.refuse_unfit(plan.design_for(case, plan.arms[0]))
             except BadInput as error:
@@ -99,14 +99,14 @@ class BatchOrders:
         return plan.but(warnings=[*_warnings(team, table, matching, cases), *too_long(self._store, first)])
 
     def estimate(self, plan: Batch, rows: int) -> Estimate:
-        """For so many rows like its first."""
+        """Estimates the usage of `rows` rows like the first."""
         return self._runs.forecast(plan.design_for(plan.cases[0], plan.arms[0])).estimate.times(rows)
 
 
 def _warnings(team: Design, table: BatchTable, matching: Matching, cases: Sequence[Case]) -> Iterator[StudioWarning]:
     yield from table.warnings
-    unlike = {(case.task, tuple(case.values)): case for case in cases}
-    yield from dict.fromkeys(one for case in unlike.values() for one in parameters.unused_values(case.given_to(team)))
+    distinct = {(case.task, tuple(case.values)): case for case in cases}
+    yield from dict.fromkeys(one for case in distinct.values() for one in parameters.unused_values(case.given_to(team)))
     used = (matching.attachment, *matching.parameters.values())
     for column in (name for at, name in enumerate(table.columns) if at not in used):
         if matching.attachment is None and field_name(column) == f"{ATTACHMENT}s":

@@ -1,4 +1,4 @@
-"""Starting batches, letting them go on, and their table of results."""
+"""Starting and resuming batches, and building their table of results."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -27,18 +27,19 @@ from ...text.strings import fold
 from ...warnings import for_readers, texts
 from ..action_context import ActionContext
 from ..output_files import write_output
-from ..parent_jobs import delete_with_parts, resume_whole, start_whole
+from ..parent_jobs import delete_with_children, resume_parent_job, start_parent_job
 from ..results.exports import summary
 from ..runs.inspection import Inspection
 
 ENDINGS = (".csv", ".xlsx")
-ADDED = ("status", "result", "run")
-LAST = ("verified", "notes")
+RUN_COLUMNS = ("status", "result", "run")
+TRAILING_COLUMNS = ("verified", "notes")
 
 
-# MERGED: The rows of a batch's table: each with its run, or with the person's latest correction of that run.
 @dataclass(frozen=True)
 class BatchRow:
+    """A row of the results table, from its run or from the user's latest correction of that run."""
+
     cells: Sequence[str]
     status: str = "pending"
     run: str = ""
@@ -53,7 +54,7 @@ class BatchRow:
         return " ".join(filter(None, [self.error, *self.doubts]))
 
     def field(self, name: str) -> str:
-        """A step that ran for each item has a value for each."""
+        """Returns a field's value. If the step ran once per item, the values are joined."""
         values = [
             data[name] for data in (self.data if isinstance(self.data, list) else [self.data]) if data and name in data
         ]
@@ -78,11 +79,11 @@ def batch_rows(context: ActionContext, batch: Job, plan: Batch) -> Iterator[Batc
         run = next((run for run in family if run.status == "done"), first)
         status = "paused" if run.is_active and not batch.is_active else run.status
         row = (
-            _finished(context, run, commands.get(run.id, 0))
+            _finished_row(context, run, commands.get(run.id, 0))
             if status == "done"
             else BatchRow((), status, run.id, run.error)
         )
-        if run is not first and _rows_of(context.store, run) != _rows_of(context.store, first):
+        if run is not first and _team_and_plan(context.store, run) != _team_and_plan(context.store, first):
             row = replace(row, doubts=[*row.doubts, "This row was redone with a changed team or plan."])
         if (latest := next((one for one in family if one.status != "cancelled"), run)) is not run:
             waiting = f"A correction of this row is not finished, and is not in the table. It is the run {latest.id}."
@@ -91,21 +92,21 @@ def batch_rows(context: ActionContext, batch: Job, plan: Batch) -> Iterator[Batc
 
 
 def corrects(store: Store, run: Job, parent: Job) -> bool:
-    """It does its parent's task on the same material, and is neither a baseline nor a duplicate."""
+    """Whether `run` corrects `parent`: same task and inputs, and neither a baseline nor a duplicate."""
     if run.is_baseline or run.spec_as(RunSpec).is_copy:
         return False
     new, old = (store.designs.head(one.design_id).design for one in (run, parent))
     return (filled(new).task, values_of(new), new.attachments) == (filled(old).task, values_of(old), old.attachments)
 
 
-def _rows_of(store: Store, run: Job) -> object:
+def _team_and_plan(store: Store, run: Job) -> object:
     design = store.designs.head(run.design_id).design
     return design.agents, design.steps
 
 
-# A page polls, and a finished run changes only by a command, such as one that accepts an output.
+# Cached, since pages poll. A finished run changes only through a command, such as accepting an output.
 @cached(LRUCache(MAX_ROWS), key=lambda context, run, command: (context.store, run.id, command), lock=Lock())
-def _finished(context: ActionContext, run: Job, last_command: int) -> BatchRow:
+def _finished_row(context: ActionContext, run: Job, last_command: int) -> BatchRow:
     inspection = Inspection(context)
     view, delivery = inspection.view(run.id), inspection.delivery(run.id)
     return BatchRow(
@@ -132,12 +133,12 @@ class BatchResults:
 
     @property
     def header(self) -> list[str]:
-        """A column of the table, or a field, gives way to one of `ADDED`. One of `LAST` gives way to those."""
-        fields = [f"{name} (field)" if field_name(name) in ADDED else name for name in self.field_names]
-        taken = {*ADDED, *map(field_name, fields)}
+        """Resolves name clashes with suffixes. Priority: `RUN_COLUMNS`, fields, input columns, `TRAILING_COLUMNS`."""
+        fields = [f"{name} (field)" if field_name(name) in RUN_COLUMNS else name for name in self.field_names]
+        taken = {*RUN_COLUMNS, *map(field_name, fields)}
         header = [f"{name} (given)" if field_name(name) in taken else name for name in self.plan.columns]
-        header += [*ADDED, *fields]
-        for name in LAST:
+        header += [*RUN_COLUMNS, *fields]
+        for name in TRAILING_COLUMNS:
             while fold(name) in map(fold, header):
                 name += " (run)"
             header.append(name)
@@ -179,19 +180,19 @@ class Batches:
         """A trial pauses after its first rows."""
         store, user, team = self._store, self._context.user, plan.arms[0].design
         with store.transaction():
-            # Its design keeps the attachments of the rows that have not begun from being swept away.
+            # Storing the design protects the attachments of unstarted rows from garbage collection.
             design_id = store.designs.create(user, "run", plan.title, team, "Set by a batch")
-            batch_id = start_whole(self._context, plan, BatchSpec(rows=len(plan.cases)), caps, design_id=design_id)
+            batch_id = start_parent_job(self._context, plan, BatchSpec(rows=len(plan.cases)), caps, design_id=design_id)
             store.jobs.command(batch_id, Resume(stepwise=as_trial))
         return batch_id
 
     def resume(self, batch_id: str, caps: Caps | None = None) -> str:
-        """With the rows that have not ended, and those that failed."""
-        resume_whole(self._context, self.find(batch_id), caps)
+        """Runs the unfinished rows, and retries the failed ones."""
+        resume_parent_job(self._context, self.find(batch_id), caps)
         return batch_id
 
     def delete(self, batch_id: str) -> None:
-        delete_with_parts(self._context, self.find(batch_id))
+        delete_with_children(self._context, self.find(batch_id))
 
     def results(self, batch_id: str) -> BatchResults:
         job, plan = self.find(batch_id), child_jobs.plan_of(self._store, batch_id, Batch)
@@ -206,11 +207,11 @@ class Batches:
             and corrects(self._store, run, parent)
         ):
             run = parent
-        whole = self._store.jobs.find(run.parent_id)
-        return whole if whole and whole.kind is JobKind.BATCH and whole.owner == self._context.user else None
+        batch = self._store.jobs.find(run.parent_id)
+        return batch if batch and batch.kind is JobKind.BATCH and batch.owner == self._context.user else None
 
     def report(self, batch_id: str) -> Json:
-        """The form that docs/reuse.md promises."""
+        """Returns the JSON report documented in docs/reuse.md."""
         results = self.results(batch_id)
         rows = [
             {

@@ -1,4 +1,4 @@
-"""Making designs and editing them by hand. Every edit is a new version."""
+"""Creating and editing designs, and checking their attachments. Every edit is a new version."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class DesignView:
 
     @property
     def has_run(self) -> bool:
-        """There is a run whose finished steps the next one may take over."""
+        """Whether there is an earlier run whose finished steps the next one may reuse."""
         return self.row.based_on is not None
 
     @property
@@ -58,7 +58,7 @@ class Designs:
         )
 
     def check_task(self, task: str) -> None:
-        """Raises `BadInput` if no team could work on it."""
+        """Raises `BadInput` if the task is unusable."""
         require_task(task)
 
     def view(self, id_: str) -> DesignView:
@@ -69,10 +69,10 @@ class Designs:
         return DesignView(row, version, [*problems, *rules.unsupplied(version.design)])
 
     def edit(self, id_: str, seen: int | Design, change: Edit, overwrite: Sequence[Change] = ()) -> int:
-        """Apply an edit to what the person had `seen`, and merge it with what others did since.
+        """Applies an edit to the version that the user had `seen`, and merges it with others' changes since.
 
-        `seen` is a version's number, or a version with the person's own later edits. Raises `Clash` where the merge
-        would undo another's change or break a row, unless the person was shown that and chose to `overwrite` it.
+        `seen` is a version number, or a version plus the user's own later edits. Raises `Clash` if the merge would undo
+        someone else's change or break a row, unless the user was shown that and chose to `overwrite` it.
         """
         base = self.version(id_, seen) if isinstance(seen, int) else seen
         mine = change(base)
@@ -88,7 +88,7 @@ class Designs:
             return self._append(id_, merged, note, head.pins | touched(head.design, merged))
 
     def rename(self, id_: str, seen: str, title: str, overwrite: Sequence[Change] = ()) -> None:
-        """`seen` is the title that the person meant to replace."""
+        """`seen` is the title that the user meant to replace."""
         title = valid_title(title)
         with self._store.transaction():
             now, task = self._context.design(id_).title, self._store.designs.head(id_).design.task
@@ -121,28 +121,28 @@ class Designs:
         return diff(old, new)
 
     def undo(self, id_: str, seen: int) -> int:
-        """Each undo goes one version further back. It is a version itself, so it can be taken back by a restore."""
+        """Each undo goes one version further back. An undo is itself a version, so a restore can revert it."""
         with self._store.transaction():
             self.require_current(id_, seen, "undo")
             if (number := self._store.designs.version(id_, seen).undo_to) is None:
                 raise BadInput("There is nothing to undo.")
-            return self._go_back(id_, number, f"Undid back to version {number}", is_undo=True)
+            return self._revert_to(id_, number, f"Undid back to version {number}", is_undo=True)
 
     def restore(self, id_: str, seen: int, number: int) -> int:
         with self._store.transaction():
             self.require_current(id_, seen, "restore")
             self.version(id_, number)
-            return self._go_back(id_, number, f"Restored version {number}")
+            return self._revert_to(id_, number, f"Restored version {number}")
 
     def require_current(self, id_: str, seen: int, verb: str) -> None:
-        """For what takes the design as a whole, and so cannot be merged."""
+        """Raises `Conflict` if `seen` is out of date. For actions on the whole design, which cannot be merged."""
         if self._context.design(id_).head != seen:
             raise Conflict(f"The design was changed elsewhere in the meantime. Look at it again before you {verb}.")
 
-    def _go_back(self, id_: str, number: int, note: str, is_undo: bool = False) -> int:
+    def _revert_to(self, id_: str, number: int, note: str, is_undo: bool = False) -> int:
         old = self._store.designs.version(id_, number)
         head = self._append(id_, old.design, note, old.pins, old if is_undo else None)
-        take_findings_back(self._store, id_, old)
+        revert_findings(self._store, id_, old)
         return head
 
     def _append(self, id_: str, design: Design, note: str, pins: frozenset[Pin], undoing: Version | None = None) -> int:
@@ -156,9 +156,8 @@ def valid_title(title: str) -> str:
     return tidied
 
 
-# MERGED: What an undo or a restore does to a design's findings.
-def take_findings_back(store: Store, design_id: str, version: Version) -> None:
-    """After an undo or a restore. A finding that the person has since overridden in a later round stays away."""
+def revert_findings(store: Store, design_id: str, version: Version) -> None:
+    """Reverts the findings after an undo or a restore. One that was overridden in a later round stays hidden."""
     found, raised_on = store.designs.findings(design_id), [0, *store.designs.reviewed(design_id)]
     overridden = [finding for finding in found if finding.state == "overridden"]
     for finding in found:
@@ -168,18 +167,17 @@ def take_findings_back(store: Store, design_id: str, version: Version) -> None:
             store.designs.save_finding(design_id, back.but(state="held_back") if is_repeat else back)
 
 
-# MERGED: What the readers could not take from a design's attachments.
 class Attachments:
     def __init__(self, context: ActionContext) -> None:
         self._context = context
 
     def are_stored(self, attachments: Iterable[Attachment]) -> bool:
-        """Until a job has them, they go when the last run that used the same files is deleted."""
+        """Until a job refers to the files, they are deleted with the last run that used the same ones."""
         blobs = self._context.store.blobs
         return all(blobs.has(blob) for item in attachments for blob in (item.original, item.text) if blob)
 
     def reading_notes(self, design_id: str, names: Collection[str]) -> dict[str, list[str]]:
-        """By name, the sentences that say what was not read, or was read by OCR."""
+        """Returns, by attachment name, notes on what could not be read or was read by OCR."""
         store = self._context.store
         attached = store.designs.head(self._context.design(design_id).id).design.attachments
         return {item.name: notes_on(item, store.blobs) for item in attached if item.name in names}

@@ -1,6 +1,6 @@
-"""The edits that a page hands to `Designs.edit`, and what the person should know before making one.
+"""The edits that a page passes to `Designs.edit`, queries about their effects, and edit conflicts.
 
-An edit is a function, so that it can be applied to the version that the person saw and then merged.
+An edit is a function, so that it can be applied to the version that the user saw and then merged.
 """
 
 import re
@@ -18,7 +18,7 @@ from ...errors import BadInput, Conflict
 from ...text.strings import one_line
 from .. import amounts
 
-CHECK = "checks."
+CHECK_PREFIX = "checks."
 Edit = Callable[[Design], Design]
 
 
@@ -52,28 +52,28 @@ def change(changes: Sequence[tuple[str, Mapping[str, object]]]) -> Edit:
 
 
 def form_values(row: Agent | Step) -> dict[str, object]:
-    """A row's fields as its form holds them. Each check is a field there, such as `checks.files`, and is plain text."""
+    """Returns a row's form values. Each check is a separate plain-text field, such as `checks.files`."""
     checks = dict(row.checks) if isinstance(row, Step) else {}
     typed = {
         name: "\n".join(value) if isinstance(value, tuple) else amounts.written(value) for name, value in checks.items()
     }
     listed = {"fields": "\n".join(map(": ".join, row.fields))} if isinstance(row, Step) else {}
-    return dict(row) | listed | {f"{CHECK}{name}": text for name, text in typed.items()}
+    return dict(row) | listed | {f"{CHECK_PREFIX}{name}": text for name, text in typed.items()}
 
 
 def valid_lines(name: str, typed: object, stored: object) -> str | None:
-    """What can be saved of a refused text in a form. None where it is all or nothing."""
+    """Returns the valid part of a rejected form text, or None if the field cannot be saved in part."""
     return valid_fields(str(typed), str(stored)) if name == "fields" else None
 
 
 def add_parameter(name: str, replacing: str) -> Edit:
-    """Where the design's texts say `replacing`, the parameter goes in."""
+    """Declares a parameter, and substitutes it for `replacing` in the design's texts."""
 
     def edit(design: Design) -> Design:
         new = Parameter(name=name.strip(), value=replacing.strip() or None)
         declared = design.but(parameters=[*design.parameters, new])
-        known = {fault for fault, _ in parameters.faults(design)}
-        rules.refuse(fault for fault, blocks in parameters.faults(declared) if blocks and fault not in known)
+        known = {error for error, _ in parameters.faults(design)}
+        rules.refuse(error for error, blocks in parameters.faults(declared) if blocks and error not in known)
         if not new.value:
             return declared
         if (changed := parameters.with_new(design, new)) == design:
@@ -93,7 +93,7 @@ def change_parameter(name: str, field: str, text: str) -> Edit:
 
 
 def remove_parameter(name: str) -> Edit:
-    """Its value takes its place in the texts."""
+    """Removes a parameter, and writes its value into the design's texts."""
 
     def edit(design: Design) -> Design:
         alone = parameters.filled(design.but(parameters=[one for one in design.parameters if one.name == name]))
@@ -103,7 +103,7 @@ def remove_parameter(name: str) -> Edit:
 
 
 def reference_options(design: Design, step: Step, kind: str) -> dict[str, str]:
-    """For `for_each` or `when`. What it has now stays among them, for the rules to say what is wrong with it."""
+    """Returns the choices for `for_each` or `when`. The current one stays, even if invalid, for the rules to report."""
     options = references.options(design, step, kind)
     return options | {getattr(step, kind): options.get(getattr(step, kind), getattr(step, kind))}
 
@@ -138,8 +138,10 @@ def possible_inputs(design: Design, step: Step) -> set[str]:
 
 
 def _with_checks(design: Design, target: str, fields: Mapping[str, object]) -> Mapping[str, object]:
-    typed = {name.removeprefix(CHECK): str(text) for name, text in fields.items() if name.startswith(CHECK)}
-    others = {name: value for name, value in fields.items() if not name.startswith(CHECK)}
+    typed = {
+        name.removeprefix(CHECK_PREFIX): str(text) for name, text in fields.items() if name.startswith(CHECK_PREFIX)
+    }
+    others = {name: value for name, value in fields.items() if not name.startswith(CHECK_PREFIX)}
     if not typed or not (step := design.steps_by_id().get(target)):
         return others
     values: dict[str, object] = {}
@@ -159,15 +161,16 @@ def _default_agents(design: Design) -> list[str]:
     return idle[:1] or [agent for step in design.steps[-1:] for agent in step.agents[:1]]
 
 
-# MERGED: A change that would undo one made elsewhere waits for the person to choose.
 class Clash(Conflict):
+    """A change would undo one made elsewhere, so the user has to choose."""
+
     def __init__(self, theirs: str, changes: Sequence[Change]) -> None:
         super().__init__(f"This was changed elsewhere in the meantime. {theirs}.")
         self.changes = tuple(changes)
-        """What going ahead would change. To go ahead, repeat the action with these as its `overwrite`."""
+        """What overwriting would change. To overwrite, repeat the action with these as its `overwrite`."""
 
 
 def refuse_clash(theirs: str, changes: Sequence[Change], overwrite: Sequence[Change]) -> None:
-    """The person agreed to overwrite what they were shown. If that has changed again, they are asked again."""
+    """Raises `Clash` unless the user agreed to overwrite exactly these changes."""
     if tuple(changes) != tuple(overwrite):
         raise Clash(theirs, changes)

@@ -1,4 +1,4 @@
-"""Weighing findings. Each decision is made on the finding as the person saw it, and merged with the stored one."""
+"""Decisions on findings. Each applies to the finding as the user saw it, and is merged with the stored one."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -19,7 +19,7 @@ DECIDED: dict[State, str] = {
     "applied": "applied",
     "held_back": "overridden in other words",
 }
-"""The states that come of a person's decision, which another decision may not replace unseen."""
+"""The states that result from a user's decision. Another decision replaces one only after confirmation."""
 
 
 class Findings:
@@ -46,15 +46,15 @@ class Findings:
             self._save(id_, seen, now, now.but(state=state, reason=reason), overwrite)
 
     def reword(self, id_: str, seen: Finding, problem: str, suggestion: str, overwrite: Sequence[Change] = ()) -> None:
-        """A finding in the person's own words is accepted."""
-        words = {name: text for name, text in _worded(problem, suggestion).items() if text != getattr(seen, name)}
+        """Rewording a finding also accepts it."""
+        words = {name: text for name, text in _wording(problem, suggestion).items() if text != getattr(seen, name)}
         with self._store.transaction():
             now = self._stored(id_, seen)
             decided = now.but(state="accepted", reason="", first_wording=now.first_wording or now.wording, **words)
             self._save(id_, seen, now, decided, overwrite)
 
     def accept_all(self, id_: str, seen: Iterable[Finding]) -> None:
-        """Those that the person saw, and that are still open. One that would replace their edit stays open."""
+        """Accepts the `seen` findings that are still open, except any that would overwrite the user's edit."""
         shown = {finding.id for finding in seen}
         with self._store.transaction():
             for finding in self._all(id_):
@@ -64,7 +64,7 @@ class Findings:
 
     def add(self, id_: str, target: str, problem: str, suggestion: str = "") -> None:
         own = {"observer": "You", "kind": "own", "state": "accepted", "target": target}
-        finding = Finding.model_validate(own | _worded(problem, suggestion))
+        finding = Finding.model_validate(own | _wording(problem, suggestion))
         with self._store.transaction():
             accepted = [(one.target, one.wording) for one in self._all(id_) if one.state == "accepted"]
             if not finding.has_row_in(self._store.designs.head(id_).design):
@@ -73,7 +73,7 @@ class Findings:
                 self._store.designs.save_finding(id_, finding.but(round=len(self._store.designs.reviewed(id_))))
 
     def _apply(self, id_: str, finding: Finding, evidence: Evidence, overwrite: Sequence[Change]) -> None:
-        """As an edit of the team that it was tried on, so that it clashes with what the person has written since."""
+        """Applies the change to the team that it was tested on and merges it, so that later edits raise a `Clash`."""
         designs, old = Designs(self._context), self._store.designs.head(id_).design
         if not {edit.target for edit in evidence.edits} <= {*old.agents_by_id(), *old.steps_by_id()}:
             raise BadInput(
@@ -114,7 +114,7 @@ def _differences(old: Finding, new: Finding) -> list[Change]:
     ]
 
 
-def _worded(problem: str, suggestion: str) -> dict[str, str]:
+def _wording(problem: str, suggestion: str) -> dict[str, str]:
     if not problem.strip():
         raise BadInput("The finding is empty. Say what is wrong.")
     return {"problem": problem.strip(), "suggestion": suggestion.strip()}

@@ -1,4 +1,4 @@
-"""Reading a design from the files that a person brings."""
+"""Imports a design from uploaded files."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ MAX_FILE_BYTES = team_file.MAX_BYTES
 class ImportPreview:
     design: Design
     errors: list[rules.Problem]
-    """In its agents and steps. They block a run and not the import, or a half-finished design could not come back."""
+    """Errors in agents and steps. They block a run but not the import, so an unfinished design can be re-imported."""
     warnings: Sequence[StudioWarning]
 
 
@@ -29,7 +29,7 @@ class Imports:
         self._store = context.store
 
     def read(self, uploads: Sequence[Upload], base: Design | None = None) -> ImportPreview:
-        """A team file or tables. What they leave out comes from `base`."""
+        """Reads a team file or tables. Anything that they omit comes from `base`."""
         imported = importing.read([(upload.name, upload.data) for upload in uploads], base)
         errors = imported.errors(self._store.preferences.tools().known())
         unusable = _unusable_ids(imported.design)
@@ -38,6 +38,6 @@ class Imports:
 
 
 def _unusable_ids(design: Design) -> set[str]:
-    """Edits address a step by its id, so these could not be put right on the Design page."""
+    """Returns empty, reserved and duplicate step ids. Edits address steps by id, so the app could not fix these."""
     uses = Counter(fold(step.id) for step in design.steps)
     return {step.id for step in design.steps if not step.id or is_reserved(step.id) or uses[fold(step.id)] > 1}

@@ -1,4 +1,4 @@
-"""Changes of the Planner's that count only once the person keeps them."""
+"""Changes that the Planner proposes, which take effect only if the user keeps them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,17 +14,17 @@ from .editing import refuse_clash
 
 @dataclass(frozen=True)
 class Proposal:
-    """What it would change, in the design as it is now."""
+    """A proposed change, compared with the current design."""
 
     job_id: str
     request: str
-    """Empty where it is the rest of a revision for findings."""
+    """The user's request. Empty if this is the withheld part of a revision for findings."""
     design: Design
     changes: list[Change]
     replaces_edits: bool
-    """All of `changes` replace what the person wrote."""
+    """Whether all of `changes` overwrite the user's edits."""
     over_edits: list[Change]
-    """Further changes, which would replace what the person wrote. They are kept only if the person says so."""
+    """Further changes that would overwrite the user's edits. They are applied only on request."""
 
 
 class Proposals:
@@ -42,22 +42,22 @@ class Proposals:
     def keep(self, seen: Proposal, over_edits: bool = False, overwrite: Sequence[Change] = ()) -> None:
         with self._store.transaction():
             job = self._context.job(seen.job_id)
-            work, now = job.outcome_as(ProposedRedraft), self._proposal(job.id)
-            if work.decision == "kept":
+            redraft, now = job.outcome_as(ProposedRedraft), self._proposal(job.id)
+            if redraft.decision == "kept":
                 return
             if _replaced(now, over_edits) != _replaced(seen, over_edits):
                 raise Conflict("The design has changed in the meantime. Look at the change again before you keep it.")
-            if work.decision == "discarded":
+            if redraft.decision == "discarded":
                 refuse_clash("The Planner's change was discarded", now.changes + now.over_edits * over_edits, overwrite)
-            adopt(self._store, job.design_id, work, over_edits or now.replaces_edits)
-            self._store.jobs.set_outcome(job.id, work.but(decision="kept"))
+            adopt(self._store, job.design_id, redraft, over_edits or now.replaces_edits)
+            self._store.jobs.set_outcome(job.id, redraft.but(decision="kept"))
 
     def discard(self, seen: Proposal) -> None:
         with self._store.transaction():
-            work = self._context.job(seen.job_id).outcome_as(ProposedRedraft)
-            if work.decision == "kept":
+            redraft = self._context.job(seen.job_id).outcome_as(ProposedRedraft)
+            if redraft.decision == "kept":
                 raise BadInput("The Planner's change was kept elsewhere in the meantime. Undo takes it back.")
-            self._store.jobs.set_outcome(seen.job_id, work.but(decision="discarded"))
+            self._store.jobs.set_outcome(seen.job_id, redraft.but(decision="discarded"))
 
     def _proposal(self, job_id: str) -> Proposal:
         job = self._context.job(job_id)
@@ -69,6 +69,6 @@ class Proposals:
 
 
 def _replaced(proposal: Proposal, over_edits: bool) -> set[tuple[str, str, str]]:
-    """What keeping it takes away. Summaries are left out, since a row's new title changes those."""
+    """Returns the values that keeping it would replace. Summaries are omitted, since renaming a row changes them."""
     changes = proposal.changes + proposal.over_edits * over_edits
     return {(change.target, change.field, change.before) for change in changes}

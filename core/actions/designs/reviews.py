@@ -1,4 +1,4 @@
-"""Setting the Planner and the observers to work on a design, and reading what they bring back."""
+"""Starts the Planner and the observers on a design, and reads their results."""
 
 from ...design.model import Design, refuse_oversize, require_task
 from ...design.repairs import Repair
@@ -25,11 +25,11 @@ class Reviews:
         return self._start(id_, DraftSpec(goal="review"))
 
     def settle(self, id_: str) -> str:
-        """Let the loop run by itself, up to the round limit."""
+        """Runs the review loop unattended, up to the round limit."""
         return self._start(id_, DraftSpec(goal="settle", attended=False))
 
     def apply_accepted(self, id_: str) -> str:
-        """One Planner call. The observers then look again, if a round of review is left and nothing was withheld."""
+        """Makes one Planner call. The observers then review again, if a round is left and nothing was withheld."""
         rounds_left = len(self.reviewed(id_)) < self._store.designs.head(id_).design.settings.review_rounds
         return self._start(id_, DraftSpec(goal="apply", review_after=rounds_left))
 
@@ -40,11 +40,11 @@ class Reviews:
         return self._start(id_, DraftSpec(goal="request", request=words.strip()))
 
     def make_reusable(self, id_: str) -> str:
-        """The Planner proposes parameters, as a change for the person to keep or discard."""
+        """Has the Planner propose parameters, as a change for the user to keep or discard."""
         return self._start(id_, DraftSpec(goal="request", request="Make this reusable", reusable=True))
 
     def stopped_request(self, id_: str) -> str:
-        """The words of the latest request, if it was stopped or has failed."""
+        """Returns the text of the latest request, if it was cancelled or failed."""
         job = self.latest_job(id_)
         if job and job.status in ("cancelled", "failed") and not job.outcome:
             return "" if (spec := job.spec_as(DraftSpec)).reusable else spec.request
@@ -69,11 +69,11 @@ class Reviews:
         return self._store.designs.reviewed(self._context.design(id_).id)
 
     def news(self, id_: str) -> tuple[int, int]:
-        """The latest version and the rounds of review so far: cheap to poll while a job is at work."""
+        """Returns the latest version number and the number of review rounds. Cheap enough to poll."""
         return self._context.design(id_).head, len(self._store.designs.reviewed(id_))
 
     def is_reviewed(self, id_: str) -> bool:
-        """The last review saw the design as it is now."""
+        """Whether the last review saw the current design."""
         designs = self._store.designs
         return any(
             designs.version(id_, number).design == designs.head(id_).design for number in self.reviewed(id_)[-1:]

@@ -1,1 +1,1 @@
-"""Ordering evaluations and improvements, and reading their results."""
+"""Planning and running evaluations and improvements, and reading their results."""

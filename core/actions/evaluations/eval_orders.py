@@ -1,4 +1,4 @@
-"""From what a person asks for to an evaluation that can start: its data, its methods, and what it may use."""
+"""Turns a request for an evaluation into a study that can start: its cases, methods, warnings and estimate."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -37,7 +37,7 @@ class Team:
     design: Design
     version: int | None = None
     id: str = ""
-    """This and `version` are of a team in the Library."""
+    """`id` and `version` are set only for a team in the Library."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class EvalOrders:
         self._downloads = context.store.home / "data"
 
     def downloaded(self, sources: Sequence[Source]) -> list[File]:
-        """All of them, or none."""
+        """Returns the downloaded files, or an empty list if any is missing."""
         paths = [self._downloads / source.name for source in sources]
         return list(map(_read, paths)) if all(path.is_file() for path in paths) else []
 
@@ -75,12 +75,12 @@ class EvalOrders:
                 partial.replace(path)
 
     def read(self, paths: Sequence[Path], sources: Sequence[Source]) -> list[File]:
-        """In a folder, the files are looked for under their usual names."""
+        """Reads the data files. In a folder, they are looked up by their default names."""
         inside = [[path / source.name for source in sources] if path.is_dir() else [] for path in paths]
         return [_read(file) for path, files in zip(paths, inside, strict=True) for file in files or [path]]
 
     def attachments(self, uploads: Sequence[Upload]) -> list[Attachment]:
-        """For the cases."""
+        """Stores uploads as attachments for the cases."""
         return ingest(uploads, self._store.blobs)
 
     def attachments_at(self, paths: Iterable[Path]) -> list[Attachment]:
@@ -90,17 +90,17 @@ class EvalOrders:
         return input_files(named, attached)
 
     def team(self, name: str) -> Team:
-        """A saved team by its id or its name, or else a team file."""
+        """Loads a saved team by its id or name, or else a team file."""
         library = Library(self._context)
-        if Path(name).suffix and not library.teams_called(name):
+        if Path(name).suffix and not library.find_teams(name):
             return Team(Path(name).stem, Headless(self._context).checked(name))
-        return self.listed_team(library.team_called(name).id)
+        return self.listed_team(library.find_team(name).id)
 
     def listed_team(self, id_: str) -> Team:
-        """Any design of the Library."""
+        """Loads any design in the Library as a team."""
         library = Library(self._context)
         row = library.listed(id_)
-        title = library.labels(library.teams_called(row.title)).get(id_, row.title)
+        title = library.labels(library.find_teams(row.title)).get(id_, row.title)
         return Team(title, library.content(row), row.version, id_)
 
     def study(self, order: EvalOrder) -> Study:
@@ -110,9 +110,9 @@ class EvalOrders:
         tools = self._store.preferences.tools().offered()
         arms = [_arm(name, settings, tools) for name in experiment.chosen_methods(order.methods)]
         arms += self._team_arms(order, chosen)
-        cases = list(map(self._with_reading, _cases(experiment, order)))
+        cases = list(map(self._with_reading_tokens, _cases(experiment, order)))
         _refuse_idle_steps(arms, cases)
-        # Runs go side by side, so each gets only its share of the calls at once.
+        # Runs execute in parallel, so each gets only its share of the concurrent calls.
         share = max(1, settings.parallel // (len(cases) * len(arms) or 1))
         arms = [arm.but(design=arm.design.but(settings=arm.design.settings.but(parallel=share))) for arm in arms]
         profile = self._store.preferences.connections().model_for("agent").profile
@@ -128,7 +128,7 @@ class EvalOrders:
         )
 
     def warnings(self, order: EvalOrder, study: Study) -> list[StudioWarning]:
-        """What the teams will have to do without, for the person to know before anything is spent."""
+        """Warns of attachments and tools that the teams will lack, before anything is spent."""
         in_every_case = set.intersection(*({fold(item.name) for item in case.attachments} for case in study.cases))
         warnings = [
             WarningCode.CASES_LACK_ATTACHMENTS.of(team=team.title, names=one_line(names, 200))
@@ -142,12 +142,14 @@ class EvalOrders:
         tools, running = self._store.preferences.tools(), not EXPERIMENTS[study.experiment].drafts_only
         teams = [arm.design for arm in study.arms if running and arm.baseline not in BASELINES]
         wanted = {name for team in teams for agent in team.agents for name in agent.tools}
-        if not all(team.agents for team in teams):  # the Planner may hand out any
+        if not all(team.agents for team in teams):  # the Planner may assign any tool
             wanted |= set(tools.offered())
         toolbox = Toolbox(tools, {})
         if asking := [name for name in sorted(wanted) if (tool := toolbox.tool(name)) and tool.asks]:
             warnings.append(
-                WarningCode.TOOLS_WILL_BE_REFUSED.of(tools=one_line(", ".join(asking), 200), reason=why_refused(asking))
+                WarningCode.TOOLS_WILL_BE_REFUSED.of(
+                    tools=one_line(", ".join(asking), 200), reason=refusal_reason(asking)
+                )
             )
         return [*warnings, *study.warnings]
 
@@ -156,7 +158,7 @@ class EvalOrders:
             EXPERIMENTS[study.experiment], study, self._store.preferences.connections()
         )
 
-    def _with_reading(self, case: Case) -> Case:
+    def _with_reading_tokens(self, case: Case) -> Case:
         size = sum(tokens_of(item, self._store.blobs) for item in case.attachments)
         return case.but(reading_tokens=size) if size else case
 
@@ -168,8 +170,8 @@ class EvalOrders:
             title, settings = team.title, team.design.settings.overridden(chosen)
             design = team.design.but(settings=settings)
             bare = edits.with_only(design.but(task="Any task."), ())
-            if faults := rules.errors(bare, self._store.preferences.tools().known()):
-                raise BadInput(f"The team {title!r} cannot run. {faults[0]}")
+            if errors := rules.errors(bare, self._store.preferences.tools().known()):
+                raise BadInput(f"The team {title!r} cannot run. {errors[0]}")
             taken = {*TITLES, *map(fold, TITLES.values()), *(fold(arm.name) for arm in arms)}
             names = (title, *(f"{title} ({number})" for number in range(2, MAX_TEAMS + 2)))
             name = next(name for name in names if fold(name) not in taken)
@@ -177,7 +179,7 @@ class EvalOrders:
         return arms
 
 
-def why_refused(tools: Sequence[str]) -> str:
+def refusal_reason(tools: Sequence[str]) -> str:
     sandbox = " Without a sandbox, run_python always asks." if "run_python" in tools else ""
     return f"They need your approval, and an evaluation asks nobody. You can allow them in Settings.{sandbox}"
 

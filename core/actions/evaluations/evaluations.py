@@ -1,4 +1,4 @@
-"""Starting evaluations, letting them go on, and reading their results."""
+"""Starting and resuming evaluations, and reading their results."""
 
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -22,13 +22,12 @@ from ...text.strings import count, one_line
 from ...warnings import StudioWarning, WarningCode, for_readers, texts
 from ..action_context import ActionContext
 from ..output_files import write_output
-from ..parent_jobs import delete_with_parts, refuse_input_as_output, resume_whole, start_whole
+from ..parent_jobs import delete_with_children, refuse_input_as_output, resume_parent_job, start_parent_job
 from ..results.exports import summary
 from ..runs.inspection import Inspection
-from .eval_orders import why_refused
+from .eval_orders import refusal_reason
 
 
-# MERGED: What an evaluation has to show so far.
 @dataclass(frozen=True)
 class Results:
     job: Job
@@ -37,9 +36,9 @@ class Results:
     rows: list[Row]
     scores: list[Score]
     models: list[str]
-    """More than one, if the model was changed on the way."""
+    """Several, if the model was changed during the evaluation."""
     refused_tools: dict[str, list[str]]
-    """By run."""
+    """Tool names, by run id."""
 
     @property
     def breakdown(self) -> dict[str, list[Score]]:
@@ -67,7 +66,7 @@ class Results:
 
     @property
     def warnings(self) -> list[StudioWarning]:
-        """What the person should know before they rely on the scores."""
+        """Warnings about how far the scores can be trusted."""
         warnings = list(self.study.warnings)
         if self.models[1:]:
             warnings.append(WarningCode.MODEL_CHANGED.of())
@@ -78,7 +77,7 @@ class Results:
             tools = sorted(set().union(*self.refused_tools.values()))
             runs = count(len(self.refused_tools), "run")
             names = one_line(", ".join(tools), 200)
-            warnings.append(WarningCode.TOOLS_REFUSED.of(runs=runs, tools=names, reason=why_refused(tools)))
+            warnings.append(WarningCode.TOOLS_REFUSED.of(runs=runs, tools=names, reason=refusal_reason(tools)))
         return warnings
 
 
@@ -102,14 +101,14 @@ class Evaluations:
         return self._context.jobs_of_kind(JobKind.EVAL, "", limit, offset)
 
     def start(self, study: Study, caps: Caps) -> str:
-        return start_whole(self._context, study, EvalSpec(experiment=study.experiment, about=study.about), caps)
+        return start_parent_job(self._context, study, EvalSpec(experiment=study.experiment, about=study.about), caps)
 
     def resume(self, eval_id: str, caps: Caps | None = None) -> None:
-        """Parts that failed through no fault of a method are tried again, even where the evaluation is done."""
-        resume_whole(self._context, self.find(eval_id), caps)
+        """Also retries child jobs whose failure was not the method's, even if the evaluation is done."""
+        resume_parent_job(self._context, self.find(eval_id), caps)
 
     def outage(self, eval_id: str) -> str:
-        """A warning if parts failed for want of a reply. Resuming tries them again."""
+        """Returns a warning if child jobs failed because the endpoint did not reply. Resuming retries them."""
         failed = self._store.jobs.where(parent_id=self.find(eval_id).id, status="failed")
         unanswered = [
             job for job in failed if not child_jobs.judges_runs(job) and child_jobs.met_outage(self._store, job)
@@ -120,8 +119,8 @@ class Evaluations:
         return f"{opening} {unanswered[0].error}"
 
     def delete(self, eval_id: str) -> None:
-        """With its runs. Designs that it drafted stay in the Library."""
-        delete_with_parts(self._context, self.find(eval_id))
+        """Also deletes its runs. Designs that it drafted stay in the Library."""
+        delete_with_children(self._context, self.find(eval_id))
 
     def results(self, eval_id: str) -> Results:
         job = self.find(eval_id)
@@ -147,7 +146,7 @@ class Evaluations:
         return teams
 
     def votes(self, results: Results) -> dict[Row, str | None]:
-        """For each pair that was not revealed, the run that the person chose: empty for a tie, else None."""
+        """Returns the user's vote on each blind pair: the winning run, empty for a tie, or None if there is none."""
         runs = self._store.jobs.where(parent_id=results.job.id, kind=JobKind.RUN, status="done")
         done = {run.id for run in runs}
         pairs = [row for row in results.rows if {row.run, row.rival_run} <= done]
@@ -164,11 +163,11 @@ class Evaluations:
         ]
 
     def score_table(self, results: Results) -> list[tuple[str, ...]]:
-        """As text under a header, with the scores from the person's votes."""
+        """Returns a header and rows of text, including the scores from the user's votes."""
         return table([*results.scores, *self.voted_scores(results)], results.experiment.compares_pairs)
 
     def report(self, eval_id: str) -> Json:
-        """The form that docs/evaluation.md promises."""
+        """Returns the JSON report documented in docs/evaluation.md."""
         results = self.results(eval_id)
         job, study = results.job, results.study
         return summary(job) | {

@@ -1,4 +1,4 @@
-"""Starting the improvement of a team, letting it go on, and reading what it found."""
+"""Starting and resuming the improvement of a team, and reading its results."""
 
 from dataclasses import asdict, dataclass, replace
 from importlib.util import find_spec
@@ -25,7 +25,7 @@ from ...text.strings import count, fold, one_line
 from ...values import fingerprint
 from ...warnings import StudioWarning
 from ..action_context import ActionContext
-from ..parent_jobs import delete_with_parts, resume_whole, start_whole
+from ..parent_jobs import delete_with_children, resume_parent_job, start_parent_job
 from ..results.exports import Exports, summary
 from .eval_orders import EvalOrder, EvalOrders
 
@@ -38,15 +38,14 @@ FEWEST_CASES = 10
 HELD_OUT_SHARE = 0.4
 USUAL_TRIES, MOST_TRIES = 6, 100
 MOST_TEXTS = 200
-"""A model chooses among them, and providers limit the choices in a schema."""
+"""The limit on a team's editable texts: a model picks one, and providers limit the choices in a schema."""
 
 
-# MERGED: What an improvement has to show so far, and no more than its figures bear out.
 @dataclass(frozen=True)
 class Improvement:
     job: Job
     team: Design
-    """With the changes that are proposed, if any are."""
+    """The team, with any proposed changes applied."""
     team_id: str
     """The design in the Library that gets the findings. Empty for a team file."""
     searched: int
@@ -55,7 +54,7 @@ class Improvement:
     search: EndedSearch | None
     before: list[Row]
     after: list[Row]
-    """Both are of the cases that are held out. There are none after, unless the search found a better team."""
+    """`before` and `after` cover the held-out cases. `after` is empty unless the search found a better team."""
     findings: list[TriedChange]
 
     @property
@@ -68,13 +67,13 @@ class Improvement:
 
     @property
     def suggestions(self) -> list[Suggestion | str]:
-        """In place of one that the model failed to make, the reason."""
+        """Each suggestion, or the reason why the model failed to make it."""
         ended = [job for job in self.tried if job.has_ended]
         return [job.outcome if isinstance(job.outcome, Suggestion) else job.error or "It was stopped." for job in ended]
 
     @property
     def stage(self) -> str:
-        """While it is not done."""
+        """The progress message of an unfinished improvement."""
         rows = self.after if self.search else self.before
         if self.search or not self.score_before:
             whose = "the best team that was found" if self.search else "the team as it is"
@@ -86,7 +85,7 @@ class Improvement:
 
     @property
     def verdict(self) -> str:
-        """Once it is done."""
+        """The conclusion of a finished improvement."""
         if not (failed := [row for row in (*self.before, *self.after) if row.status == "failed"]):
             return self._comparison
         runs = f"{len(failed):,} of the {count(len(self.before) + len(self.after), 'run')} on those cases"
@@ -119,7 +118,7 @@ class Improvement:
         return " ".join(filter(None, [tried, unusable, ENDINGS[self.search.ended_by] if self.search else ""]))
 
     def report(self) -> Json:
-        """The form that docs/improving.md promises."""
+        """Returns the JSON report documented in docs/improving.md."""
         before, best, is_done = self.score_before, self.score_of_best, self.job.status == "done"
         after = (best if self.findings else before) if is_done else None
         return summary(self.job) | {
@@ -136,8 +135,8 @@ class Improvement:
 
 
 def _score(rows: list[Row], reference: list[Row]) -> Score | None:
-    is_whole = rows and all(row.score is not None for row in (*rows, *reference))
-    return mean_score("", "", rows, reference) if is_whole else None
+    is_complete = rows and all(row.score is not None for row in (*rows, *reference))
+    return mean_score("", "", rows, reference) if is_complete else None
 
 
 def _change(finding: TriedChange) -> Json:
@@ -165,7 +164,7 @@ class Improvements:
         self._store = context.store
 
     def plan(self, order: EvalOrder, tries: int = USUAL_TRIES) -> ImprovementPlan:
-        """For the order's one team. Raises `BadInput` for all that can be known to stop it."""
+        """Plans the improvement of the order's single team. Raises `BadInput` for any problem detectable up front."""
         (team,), orders = order.teams, EvalOrders(self._context)
         if find_spec("gepa") is None:
             raise BadInput(
@@ -176,16 +175,16 @@ class Improvements:
         if (texts := len(places(team.design))) > MOST_TEXTS:
             raise BadInput(f"The team has {texts:,} texts to choose from, and the limit is {MOST_TEXTS}. Split it.")
         study = orders.study(replace(order, experiment=UserCases.name, methods=()))
-        # Cases that give the team the same input stay on one side, or the search would have seen what scores it.
-        inputs = {case.number: _input_of(case, team.design) for case in study.cases}
+        # Cases with the same input stay on one side of the split, so that no held-out case leaks into the search.
+        inputs = {case.number: _input_hash(case, team.design) for case in study.cases}
         if len(distinct := sorted(set(inputs.values()))) < FEWEST_CASES:
             different = "different " * (len(distinct) < len(inputs))
             raise BadInput(
                 f"You gave {count(len(distinct), f'{different}case')}, and it takes "
                 f"at least {FEWEST_CASES}: some to search on, and others to score what is found. Add more."
             )
-        apart = set(distinct[: round(len(distinct) * HELD_OUT_SHARE)])
-        spec = ImprovementSpec(tries=tries, held_out=[number for number, given in inputs.items() if given in apart])
+        held_out = set(distinct[: round(len(distinct) * HELD_OUT_SHARE)])
+        spec = ImprovementSpec(tries=tries, held_out=[number for number, given in inputs.items() if given in held_out])
         settings = team.design.settings.overridden(with_effort(order.settings, order.effort))
         study = study.but(arms=study.arms[-1:], title=team.title, parallel=settings.parallel)
         return ImprovementPlan(team.design.but(settings=settings), team.id, study, spec, orders.warnings(order, study))
@@ -199,7 +198,7 @@ class Improvements:
         with store.transaction():
             design_id = store.designs.create(user, "run", plan.study.title, plan.team, "Set by an improvement")
             links = {"design_id": design_id, "source_id": plan.team_id or None}
-            return start_whole(self._context, plan.study, plan.spec, caps, **links)
+            return start_parent_job(self._context, plan.study, plan.spec, caps, **links)
 
     def find(self, id_: str) -> Job:
         return self._context.job_of_kind(id_, JobKind.IMPROVEMENT, "improvement")
@@ -209,17 +208,17 @@ class Improvements:
         return self._context.jobs_of_kind(JobKind.IMPROVEMENT, "", None, 0)[0]
 
     def resume(self, id_: str, caps: Caps | None = None) -> None:
-        resume_whole(self._context, self.find(id_), caps)
+        resume_parent_job(self._context, self.find(id_), caps)
 
     def delete(self, id_: str) -> None:
-        """With its runs. Its findings stay with the team."""
-        delete_with_parts(self._context, self.find(id_))
+        """Also deletes its runs. Its findings stay with the team."""
+        delete_with_children(self._context, self.find(id_))
 
     def report(self, id_: str) -> Json:
         return self.results(id_).report()
 
     def write(self, id_: str, file: Path) -> None:
-        """The team with what is proposed, once that is known."""
+        """Writes the team with the proposed changes, if the job is done."""
         if (results := self.results(id_)).job.status == "done":
             Exports(self._context).write_team(id_, results.team, file)
 
@@ -241,7 +240,7 @@ class Improvements:
         )
 
 
-def _input_of(case: Case, team: Design) -> str:
-    """The same however the team is worded, so that improving it again holds out the same cases."""
+def _input_hash(case: Case, team: Design) -> str:
+    """Hashes a case's input, ignoring the team's wording, so that improving it again holds out the same cases."""
     texts = case.task, *values_of(case.given_to(team)).values()
     return fingerprint(list(map(fold, texts)), sorted(item.original for item in case.attachments))

@@ -1,4 +1,4 @@
-"""Making a case of a run whose result the person has corrected, and keeping such cases."""
+"""Saves runs, with the user's corrected result, as evaluation cases."""
 
 import io
 import json
@@ -27,7 +27,7 @@ MAX_RESULT_CHARACTERS = 20_000
 
 @dataclass(frozen=True)
 class Correction:
-    """What a run should have delivered. What is left empty is not scored."""
+    """The result that a run should have delivered. Empty parts are not scored."""
 
     result: str
     fields: Mapping[str, str]
@@ -41,7 +41,7 @@ class SavedCases:
         self._saved = SavedCaseStore(context.store.database, context.user)
 
     def uncorrected(self, run_id: str) -> Correction:
-        """What it did deliver."""
+        """Returns what the run actually delivered."""
         run = Runs(self._context).find(run_id)
         if not (steps := self._store.designs.head(run.design_id).design.steps):
             return Correction("", {})
@@ -50,7 +50,7 @@ class SavedCases:
         return Correction(result.output, {name: in_words(values.get(name, "")) for name, _ in steps[-1].fields})
 
     def save(self, run_id: str, collection: str, correction: Correction) -> str:
-        """Returns the collection's name, as it is spelt there. Saving a run's case again replaces it."""
+        """Returns the collection's name in its stored spelling. Saving a run's case again replaces it."""
         design = self._store.designs.head(Runs(self._context).find(run_id).design_id).design
         fields = {name: text.strip() for name, text in correction.fields.items() if text.strip()}
         for name, type_ in design.result_step.fields if fields else ():
@@ -82,7 +82,7 @@ class SavedCases:
         return self._saved.collections()
 
     def cases(self, collection: str) -> dict[str, Case]:
-        """By the id of the run that each was made from."""
+        """Returns the cases by the id of the run that each was made from."""
         return {run_id: Case.model_validate(case) for run_id, case in self._saved.cases(collection).items()}
 
     def delete(self, collection: str, run_id: str) -> None:
@@ -90,7 +90,7 @@ class SavedCases:
             self._saved.delete(collection, run_id)
 
     def zip(self, collection: str) -> bytes:
-        """For the commands: `cases.jsonl`, and the folder `attachments`."""
+        """Exports the collection for the CLI: `cases.jsonl` and an `attachments` folder."""
         lines = []
         with ZipFile(buffer := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
             for number, case in enumerate(self.cases(collection).values(), 1):

@@ -1,1 +1,1 @@
-"""Finding, keeping and sharing what a person has made."""
+"""Finding, saving and sharing a user's designs, teams and runs."""

@@ -1,4 +1,4 @@
-"""Finding, renaming, copying and deleting what the person has made, and keeping teams and agents for other tasks."""
+"""Finding, renaming, copying and deleting designs and runs, and saving teams and agents for reuse."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -41,19 +41,19 @@ class Library:
     def designs(
         self, kind: Literal["design", "team"] = "design", words: str = "", limit: int = 20, offset: int = 0
     ) -> tuple[list[ListedDesign], int]:
-        """One page, newest first, and how many there are in all."""
+        """Returns one page, newest first, and the total count."""
         rows, total = self._store.designs.search(self._context.user, kind, words, limit, offset)
         return list(map(_listed, rows)), total
 
     def listed(self, id_: str) -> ListedDesign:
         return _listed(self._context.design(id_))
 
-    def teams_called(self, name: str) -> list[ListedDesign]:
+    def find_teams(self, name: str) -> list[ListedDesign]:
         """The saved teams with this name or id."""
         return [row for row in self.designs("team", limit=MOST_TEAMS)[0] if fold(name) in (fold(row.title), row.id)]
 
-    def team_called(self, name: str) -> ListedDesign:
-        if not (matching := self.teams_called(name)):
+    def find_team(self, name: str) -> ListedDesign:
+        if not (matching := self.find_teams(name)):
             titles = dict.fromkeys(row.title for row in self.designs("team", limit=MOST_TEAMS)[0])
             raise BadInput(f"There is no saved team {one_line(name)!r}. {suggest(name, titles)}")
         if matching[1:]:
@@ -65,7 +65,7 @@ class Library:
         return self._store.designs.version(listed.id, listed.version).design
 
     def differences(self, rows: Sequence[ListedDesign]) -> dict[str, str]:
-        """For each id, what tells it from the other rows with its title. Empty if there are none."""
+        """Returns, by id, what distinguishes each row from others with its title. Empty if the title is unique."""
         differences, by_title = {row.id: "" for row in rows}, defaultdict(list)
         for row in sorted(rows, key=lambda row: row.updated):
             by_title[fold(row.title)].append(row)
@@ -75,7 +75,7 @@ class Library:
         return differences
 
     def labels(self, rows: Sequence[ListedDesign]) -> dict[str, str]:
-        """For each id a name to choose it by, such as "Writers (2 steps)"."""
+        """Returns a display name for each id, such as "Writers (2 steps)"."""
         differs = self.differences(rows)
         return {row.id: f"{row.title} ({differs[row.id]})" if differs[row.id] else row.title for row in rows}
 
@@ -94,10 +94,10 @@ class Library:
 
     def duplicate_design(self, id_: str) -> str:
         view = self._designs.view(id_)
-        return self._designs.create(view.design, "Copied", _copied(view.row.title), view.row.kind)
+        return self._designs.create(view.design, "Copied", _copy_title(view.row.title), view.row.kind)
 
     def duplicate_run(self, id_: str) -> str:
-        """A paused copy that has taken over every finished step, to steer in another direction."""
+        """Creates a paused copy that reuses every finished step, to steer in another direction."""
         runs = Runs(self._context)
         run = runs.find(id_)
         if not self._store.designs.head(run.design_id).design.steps:
@@ -105,8 +105,8 @@ class Library:
         with self._store.transaction():
             source = self._store.designs.find(run.source_id)
             copy = runs.fork(run, {}, is_copy=True)
-            self.rename_run(copy, _copied(run.title))
-            if source:  # forking made the copy the run that this design's next run takes over from; undo that
+            self.rename_run(copy, _copy_title(run.title))
+            if source:  # forking pointed the design's `based_on` at the copy; undo that
                 self._store.designs.change(source.id, based_on=source.based_on)
             if run.status == "done":
                 self._store.jobs.end(copy, Ending("done"))
@@ -114,12 +114,12 @@ class Library:
         return copy
 
     def delete_design(self, id_: str) -> None:
-        """Its runs stay."""
+        """The design's runs are kept."""
         self._delete(self._context.design(id_).id)
 
     def delete_run(self, id_: str) -> None:
         run = Runs(self._context).find(id_)
-        if (whole := self._store.jobs.find(run.parent_id)) and whole.kind is JobKind.IMPROVEMENT:
+        if (parent := self._store.jobs.find(run.parent_id)) and parent.kind is JobKind.IMPROVEMENT:
             raise BadInput(
                 "An improvement's scores rest on this run. Delete that improvement, and the run goes with it."
             )
@@ -149,7 +149,7 @@ class Library:
         return self._store.designs.saved_agents(self._context.user)
 
     def agents(self, words: str = "", limit: int = 20, offset: int = 0) -> tuple[list[Agent], int]:
-        """One page of the saved agents, by name, and how many there are in all."""
+        """Returns one page of the saved agents, sorted by name, and the total count."""
         found = [
             agent
             for agent in self.saved_agents()
@@ -161,7 +161,7 @@ class Library:
         return found[offset : offset + limit], len(found)
 
     def save_agent(self, agent: Agent) -> None:
-        """It replaces a saved agent of the same name."""
+        """Replaces any saved agent of the same name."""
         if not agent.name.strip():
             raise BadInput("The agent has no name. Give it one before you save it.")
         self._store.designs.save_agent(self._context.user, agent)
@@ -205,5 +205,5 @@ def _listed(row: DesignRow) -> ListedDesign:
     return ListedDesign(row.id, row.kind, row.title, row.head, row.updated)
 
 
-def _copied(title: str) -> str:
+def _copy_title(title: str) -> str:
     return f"{one_line(title, TITLE_WIDTH - len(' (copy)'))} (copy)"

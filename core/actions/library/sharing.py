@@ -1,4 +1,4 @@
-"""Letting others read a design or a run. A reader gets copies of what it holds, and never the means to act on it."""
+"""Read-only sharing of designs and runs. A reader gets copies of the content, and can never act on the original."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -28,13 +28,13 @@ class Sharing:
         self._people = context.store.people
 
     def readers(self, kind: Shareable, id_: str) -> list[str]:
-        return self._people.readers(kind, self._own(kind, id_))
+        return self._people.readers(kind, self._owned_id(kind, id_))
 
     def share(self, kind: Shareable, id_: str, readers: Iterable[str]) -> None:
-        """They replace those who could read it before. `EVERYONE` means all who may sign in."""
+        """Replaces the list of readers. `EVERYONE` means all who may sign in."""
         chosen = {reader if reader == EVERYONE else email_address(reader) for reader in readers} - {self._context.user}
         with self._context.store.transaction():
-            self._people.share(kind, self._own(kind, id_), chosen)
+            self._people.share(kind, self._owned_id(kind, id_), chosen)
 
     def with_me(self, kind: Shareable, id_: str | None = None) -> list[Shared]:
         return [Shared(kind, *row) for row in self._people.shared_with(self._context.user, kind, id_)]
@@ -59,11 +59,11 @@ class Sharing:
     def zip(self, shared: Shared) -> bytes:
         return Exports(self._as_owner(shared)).zip(shared.id)
 
-    def _own(self, kind: Shareable, id_: str) -> str:
+    def _owned_id(self, kind: Shareable, id_: str) -> str:
         return self._context.design(id_).id if kind == "design" else Runs(self._context).find(id_).id
 
     def _as_owner(self, shared: Shared) -> ActionContext:
-        """The share is looked up anew each time, since the owner may have taken it back."""
+        """Returns the owner's context. The share is checked each time, since the owner may have revoked it."""
         for current in self.with_me(shared.kind, shared.id):
             return replace(self._context, user=current.owner)
         raise NotFound("This is no longer shared with you. Ask its owner.")

@@ -1,4 +1,4 @@
-"""Did the team beat one call? Setting two runs side by side, for the person or a model to judge."""
+"""Baseline runs, and the comparison of two runs by the user's vote or by a model as judge."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -25,11 +25,11 @@ from ..runs.inspection import Inspection
 from ..runs.runs import RunOptions, Runs
 from ..settings.configuration import Configuration
 
-COUNTS = ("calls", "prompt_tokens", "completion_tokens", "cached_tokens")
+USAGE_COUNTERS = ("calls", "prompt_tokens", "completion_tokens", "cached_tokens")
 
 
 def baseline_design(design: Design, method: str, tools: Iterable[str], writer: Agent | None = None) -> Design:
-    """The same task and attachments, as the one step by which a baseline is shown. Only one agent gets the tools."""
+    """Builds a one-step design with the same task and attachments. Only the one-agent baseline gets the tools."""
     choices = writer.model_dump(include={"connection", "model", "temperature", "reasoning"}) if writer else {}
     agent = Agent(id=STAND_IN_AGENT, name=TITLES[method], **choices)
     if method == ONE_AGENT:
@@ -39,14 +39,14 @@ def baseline_design(design: Design, method: str, tools: Iterable[str], writer: A
 
 
 def baseline_in_words(run: Job) -> str:
-    """Empty for a team's run."""
+    """Returns the name of the run's baseline method, or an empty string for a team's run."""
     return "one agent" if run.baseline == ONE_AGENT else "single call" * run.is_baseline
 
 
 def with_kept_steps(own: Spent, kept: Spent) -> Spent:
-    """What a result took in all. The time stays the run's own, since kept steps may have run side by side."""
+    """Adds the usage of reused steps to a run's own. Their time is not added, since they may have overlapped."""
     costs = [spent.cost for spent in (own, kept) if spent.calls]
-    counts = {name: getattr(own, name) + getattr(kept, name) for name in COUNTS}
+    counts = {name: getattr(own, name) + getattr(kept, name) for name in USAGE_COUNTERS}
     cost = sum(filter(None, costs)) if costs and None not in costs else None
     return replace(own, **counts, cost=cost, guessed=own.guessed or kept.guessed)
 
@@ -70,7 +70,7 @@ class Comparisons:
         return " at ".join(filter(None, [writer.model, writer.connection])) or run.model
 
     def start_baseline(self, run_id: str, method: str = SINGLE_CALL) -> str:
-        """On the model that wrote the run's result, whatever Settings names now. A run has each baseline once."""
+        """Starts a baseline on the model that wrote the run's result, whatever Settings names now. Once per method."""
         run = self._runs.find(run_id)
         if run.is_baseline:
             raise BadInput("This run had no team, but a single call or one agent. Compare it with a team's run.")
@@ -94,7 +94,7 @@ class Comparisons:
         return single
 
     def blind_order(self, one: str, other: str) -> tuple[str, str]:
-        """The same on every visit, and no hint of which is which."""
+        """Orders the pair in a way that is stable and does not reveal which run is which."""
         first, second = sorted((one, other), key=lambda id_: fingerprint(id_, sorted((one, other))))
         return first, second
 
@@ -111,11 +111,11 @@ class Comparisons:
         self._votes.reveal(self._context.user, self._runs.find(one).id, self._runs.find(other).id)
 
     def was_revealed(self, one: str, other: str) -> bool:
-        """The person saw which was which before they voted, so no vote of theirs on this pair is blind."""
+        """Whether the user saw which run was which before voting, so that no vote of theirs on this pair is blind."""
         return self._votes.was_revealed(self._context.user, one, other)
 
     def ask_judge(self, first: str, second: str) -> str:
-        """It reads the first run's task and attachments. A pair is judged once, unless that judging is cancelled."""
+        """Starts the judge with the first run's task and attachments. A pair is judged once, unless cancelled."""
         results = [Inspection(self._context).delivery(id_).result for id_ in (first, second)]
         if results[0] is None or results[1] is None:
             raise BadInput("Both runs need a result before they can be judged. Let them finish.")
@@ -133,7 +133,7 @@ class Comparisons:
         return job_id
 
     def judging(self, one: str, other: str) -> tuple[Job, Judgement | None] | None:
-        """The latest judging of the pair. The job's `origin_id` is the run that the judgement calls first."""
+        """Returns the pair's latest judge job and its judgement, whose "first" run is the job's `origin_id`."""
         jobs = [
             job
             for first, second in ((one, other), (other, one))
@@ -147,11 +147,11 @@ class Comparisons:
         return job, job.outcome if isinstance(job.outcome, Judgement) else None
 
     def unread(self, judgement: Judgement) -> str:
-        """What the judge did not get to read, as a sentence. Empty if it read everything."""
+        """Returns a notice of what the judge could not read, or an empty string."""
         return unread_notice(judgement.unread)
 
     def _writer(self, run: Job) -> Agent:
-        """The author of the last draft, with what Settings chose for it at the time written into its row."""
+        """Returns the agent that wrote the last draft, with the model settings that it used at the time."""
         design = self._store.designs.head(run.design_id).design
         if not design.steps:
             return Agent(id=STAND_IN_AGENT)

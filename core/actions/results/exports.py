@@ -1,4 +1,4 @@
-"""Exporting a design as a team file or tables, and a run as a report, as Markdown, as files, or whole."""
+"""Exports a design as a team file or tables, and a run as a report, Markdown, files or a full record."""
 
 import io
 import zipfile
@@ -36,7 +36,7 @@ from .previews import Previews
 from .result_documents import templates
 
 Format = tuple[str, Callable[[], str | bytes]]
-"""How the file's name ends, and what makes its content."""
+"""A file name's suffix, and the function that produces the content."""
 
 
 class Exports:
@@ -47,7 +47,7 @@ class Exports:
         self._previews = Previews(context)
 
     def team(self, design: Design) -> Json:
-        """What its team file holds."""
+        """Returns the content of the design's team file."""
         return team_file.to_dict(design)
 
     def team_formats(self, design: Design) -> dict[str, Format]:
@@ -60,13 +60,13 @@ class Exports:
         }
 
     def write_team(self, job_id: str, design: Design, file: Path) -> None:
-        """The team that this job made: as YAML or a workbook if the file's name says so, and otherwise as JSON."""
+        """Writes the job's team as YAML or a workbook if the file's extension says so, and otherwise as JSON."""
         form: Literal["yaml", "json"] = "yaml" if (ending := file.suffix.lower()) in (".yaml", ".yml") else "json"
         data = team_tables.to_xlsx(design) if ending == ".xlsx" else team_file.dumps(design, form).encode()
         write_output(self._context, job_id, {file: data})
 
     def report(self, run_id: str) -> Json:
-        """The form that docs/command-line.md promises."""
+        """Returns the JSON report documented in docs/command-line.md."""
         view = self._inspection.view(run_id)
         job, drafting = view.job, drafting_notices(view.job, self._store.designs.repairs(view.job.design_id))
         build = build_with(view.as_written, self._store.blobs, view.controls, self._store.attempts.finished(run_id))
@@ -165,12 +165,12 @@ def csv_of(rows: Sequence[Mapping[str, str]]) -> bytes:
 
 
 def doubts_of(report: Json) -> list[str]:
-    """A report lists its unsourced figures apart from its warnings."""
-    return [*(doubt.text for doubt in figure_warnings(report["figures_to_check"])), *report["warnings"]]
+    """Returns all of a report's warnings, including the unsourced figures that it lists separately."""
+    return [*(warning.text for warning in figure_warnings(report["figures_to_check"])), *report["warnings"]]
 
 
 def _step(view: RunView, state: StepState, results: Mapping[str, Finished], delivery: Delivery) -> Json:
-    """Or an item. A step's checks are those of all its items, each by its first failure."""
+    """Reports a step or an item. A step's checks include its items', each represented by its first failure."""
     id_, result = state.step.id, results[state.step.id].result if state.step.id in results else None
     items = [_step(view, item, results, delivery) for item in view.items.get(id_, {}).values()]
     checks = [*map(dict, delivery.checks_by_step.get(id_, ())), *(check for item in items for check in item["checks"])]
@@ -194,8 +194,8 @@ def _markdown(delivery: Delivery) -> str:
     return f"{closed(result)}\n\n---\n\nBefore you rely on this result:\n{warnings}\n" if warnings else f"{result}\n"
 
 
-# MERGED: A call as the export of a whole run gives it. Programs read that form, so it is the same for every protocol.
 def call_record(exchange: Exchange) -> Json:
+    """Serialises a call for the full export. Programs read this format, so it is the same for every protocol."""
     if isinstance(exchange, ToolExchange):
         return vars(exchange) | {"request": exchange.request.arguments}
     reply = exchange.reply and _reply(exchange.reply)
@@ -204,5 +204,5 @@ def call_record(exchange: Exchange) -> Json:
 
 def _reply(reply: Reply) -> Json:
     calls = [wire_tool_call(call) for call in reply.message.tool_calls]
-    said = {"text": reply.text, "thoughts": reply.message.thoughts, "tool_calls": calls}
-    return said | reply.model_dump(include={"finish", "usage"})
+    content = {"text": reply.text, "thoughts": reply.message.thoughts, "tool_calls": calls}
+    return content | reply.model_dump(include={"finish", "usage"})

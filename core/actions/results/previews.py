@@ -1,4 +1,4 @@
-"""A run's texts and files as a page shows them: with its pictures and the cited passages, and documents opened."""
+"""Prepares a run's texts and files for display: pictures, cited passages and document previews."""
 
 from base64 import b64encode
 from collections.abc import Mapping
@@ -19,13 +19,13 @@ MOST_PICTURES = 20
 
 
 class Previews:
-    """A blob's name is known only to those who may see its run, so these take what `Inspection` has given."""
+    """Checks no access rights: blob ids come from `Inspection`, so only users who may see the run know them."""
 
     def __init__(self, context: ActionContext) -> None:
         self._blobs = context.store.blobs
 
     def result(self, delivery: Delivery) -> tuple[str, Marks]:
-        """Its text, followed by the pictures that it does not place itself."""
+        """Returns the result's text, with any pictures that it does not embed appended."""
         marks = self.marks(delivery.result or "", delivery.files, delivery.attachments, delivery.figures_to_check)
         return with_pictures(delivery.result or "", marks.pictures), marks
 
@@ -33,7 +33,7 @@ class Previews:
         self, text: str, files: Mapping[str, str], attachments: tuple[Attachment, ...], figures: tuple[str, ...] | None
     ) -> Marks:
         made = sorted((path for path in files if suffix(path) in PICTURES), key=lambda path: (path not in text, path))
-        pictures = {path: _address(files[path], self._blobs) for path in made[:MOST_PICTURES]}
+        pictures = {path: _data_url(files[path], self._blobs) for path in made[:MOST_PICTURES]}
         cited = _passages(text, attachments, self._blobs)
         return Marks({path: address for path, address in pictures.items() if address}, cited, figures or ())
 
@@ -41,17 +41,17 @@ class Previews:
         return _opened(path, blob, self._blobs)
 
     def sheets(self, path: str, text: str) -> dict[str, list[list[str]]]:
-        """From a workbook's text."""
+        """Splits a workbook's extracted text into rows, by sheet."""
         return {part.place: list(csv_rows("\n".join(part.lines).strip())) for part in sections(path, text)}
 
     def page(self, blob: str, number: int) -> tuple[bytes, int]:
-        """One page of a PDF as a picture, and how many it has."""
+        """Returns one page of a PDF as a picture, and the page count."""
         return _page(blob, number, self._blobs)
 
 
-# A page asks at each redraw.
+# Cached, since a page asks for these on every redraw.
 @lru_cache(maxsize=2 * MOST_PICTURES)
-def _address(blob: str, blobs: Blobs) -> str:
+def _data_url(blob: str, blobs: Blobs) -> str:
     picture = scaled_down(blobs.get(blob))
     return f"data:{picture.media_type};base64,{b64encode(picture.data).decode()}" if picture else ""
 

@@ -1,4 +1,4 @@
-"""Asking about a run. The answer comes from its memory and its files, and the run stays as it is."""
+"""Answers questions about a run from its memory and its files, without changing the run."""
 
 from dataclasses import dataclass
 
@@ -53,7 +53,7 @@ class Questions:
         return job_id
 
     def about(self, run_id: str) -> list[Asked]:
-        """The latest, newest first."""
+        """Returns the latest questions about the run, newest first."""
         where = {"kind": JobKind.QUESTION, "origin_id": self._runs.find(run_id).id, "owner": self._context.user}
         return [self.find(job.id) for job in self._store.jobs.where(MOST_LISTED, **where) if job.status != "cancelled"]
 
@@ -62,6 +62,6 @@ class Questions:
         question = job.spec_as(QuestionSpec).question
         if not isinstance(answer := job.outcome, AnswerAboutRun):
             return Asked(job, question, None, Marks(), [])
-        of_run = Inspection(self._context).delivery(job.origin_id).doubts
+        run_warnings = Inspection(self._context).delivery(job.origin_id).doubts
         marks = Marks(passages=answer.passages, figures=answer.result.figures_to_check or ())
-        return Asked(job, question, answer.result.output, marks, answer_warnings(answer.result, of_run))
+        return Asked(job, question, answer.result.output, marks, answer_warnings(answer.result, run_warnings))

@@ -1,4 +1,4 @@
-"""A run's result as one document, with its charts, its sources, and what the reader should know."""
+"""Exports a run's result as one document, with its charts, sources and warnings."""
 
 import re
 from importlib.util import find_spec
@@ -42,7 +42,7 @@ class Documents:
         self._context = context
 
     def write(self, run_id: str, file: Path) -> str:
-        """In the format that the file's name gives. Returns a warning, if there is one."""
+        """Writes the format that the file's extension names. Returns a warning, if there is one."""
         document = self.make(run_id, file.suffix.lower())
         write_output(self._context, run_id, {file: document.data})
         return document.warning
@@ -62,7 +62,7 @@ class Documents:
             text = labelled(text, marks.figures, UNSOURCED)
         text = "\n\n".join([closed(text), *_appendices(delivery, prose)])
         if ending == ".md":
-            return Document(_with_embedded(text, marks).encode())
+            return Document(_embed_pictures(text, marks).encode())
         if ending == ".html":
             page = templates.get_template("document.j2")
             return Document(
@@ -78,11 +78,11 @@ class Documents:
         return self.make(run_id, ending).data
 
     def missing_extra(self) -> str:
-        """Empty if Word and PDF can be made. Otherwise, what to install."""
+        """Returns what to install for Word and PDF export, or an empty string if nothing is missing."""
         return "" if find_spec("pypandoc") and find_spec("typst") else MISSING
 
     def font_warning(self, text: str) -> str:
-        """For a PDF. Word and browsers use the reader's own fonts."""
+        """Warns of characters that a PDF would lack. Word and browsers use the reader's own fonts."""
         if not (missing := without_a_font(text)):
             return ""
         named = " ".join(missing[:MOST_CHARACTERS_NAMED]) + (" and more" if missing[MOST_CHARACTERS_NAMED:] else "")
@@ -90,28 +90,28 @@ class Documents:
 
 
 def _appendices(delivery: Delivery, documents: dict[str, str]) -> list[str]:
-    """`documents` are the texts of those that the run wrote."""
+    """`documents`: the text of each document that the run wrote, by path."""
     result = "\n\n".join([delivery.result or "", *documents.values()])
     cited = cited_in(result, [item.name for item in delivery.attachments])
-    sources = [_literal(": ".join(filter(None, [name, "; ".join(places)]))) for name, places in cited.items()]
+    sources = [_escape(": ".join(filter(None, [name, "; ".join(places)]))) for name, places in cited.items()]
     sources += [
-        f"{_literal(item.name)} (given, and not cited)" for item in delivery.attachments if item.name not in cited
+        f"{_escape(item.name)} (given, and not cited)" for item in delivery.attachments if item.name not in cited
     ]
     sources += [f"<{url}>" for url in dict.fromkeys(urls_in(CODE.sub(" ", re.sub(r"!\[.*?\]\(.*?\)", "", result))))]
     lists = {
-        "Before you rely on this": [_literal(" ".join(one.split())) for one in for_readers(delivery.doubts)],
-        "Documents that go with this": list(map(_literal, documents)),
+        "Before you rely on this": [_escape(" ".join(one.split())) for one in for_readers(delivery.doubts)],
+        "Documents that go with this": list(map(_escape, documents)),
         "Sources": sources,
     }
     return [f"## {title}\n\n" + "\n".join(f"- {line}" for line in lines) for title, lines in lists.items() if lines]
 
 
-def _literal(text: str) -> str:
+def _escape(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>#|~&]", r"\\\g<0>", text)
 
 
-def _with_embedded(text: str, marks: Marks) -> str:
-    """One file cannot point to pictures beside it."""
+def _embed_pictures(text: str, marks: Marks) -> str:
+    """Embeds the pictures as data URLs, so that the file stands alone."""
     for path, address in marks.pictures.items():
         text = text.replace(f"]({path})", f"]({address})").replace(f"](<{path}>)", f"]({address})")
     return f"{text}\n"

@@ -1,4 +1,4 @@
-"""Looking into a run: each step's state, its three memories, its calls and its files."""
+"""Read-only views of a run: each step's state, its three memories, its calls and its files."""
 
 import time
 from collections.abc import Collection
@@ -35,16 +35,16 @@ from .runs import Runs
 class StepDetail:
     result: Result | None
     trace: Trace
-    """Of a step that has not begun, the dynamic memory is a preview of what it will draw on."""
+    """If the step has not begun, its dynamic memory here is a preview."""
     begun: bool
     can_steer: bool
-    """Its inputs are done."""
+    """True once its inputs are done."""
     long_term: list[Step]
     """Its finished ancestors, in plan order. Their `results` are long-term memory as this step found it."""
     files_before: dict[str, str]
     exchanges: list[Exchange]
     earlier_exchanges: list[Exchange]
-    """Of this run's attempts at the step that no longer hold."""
+    """The exchanges of this run's retired attempts at the step."""
     steering: Steering | None
     stale_steering: Steering | None
     """Edits that were made for other inputs, and so are not applied."""
@@ -53,12 +53,12 @@ class StepDetail:
 
     @property
     def output(self) -> str | None:
-        """Its result's, or else the one that the person wrote, which waits for the run to go on."""
+        """The result's output, or else the user's own, which takes effect when the run resumes."""
         return self.result.output if self.result else self.steering.output if self.steering else None
 
     @property
     def memory_text(self) -> str:
-        """Its dynamic memory, for the person to edit."""
+        """The dynamic memory as text, for the user to edit."""
         if self.steering and self.steering.memory is not None:
             return self.steering.memory
         return dynamic.as_text(self.trace.memory)
@@ -72,7 +72,7 @@ class Inspection:
         self._results = ResultStore(context.store.database)
 
     def view(self, run_id: str) -> RunView:
-        """Light enough to poll: it reads no output but those that say which items a step has."""
+        """Cheap enough to poll: it reads only the outputs that determine a step's items."""
         progress = Control(self._context).progress_of(self._runs.find(run_id))
         design = self._store.designs.head(progress.job.design_id).design
         needed = {need for step in design.steps if step.for_each for need in step.needs}
@@ -90,11 +90,11 @@ class Inspection:
         )
 
     def doubtful(self, run_id: str) -> dict[str, Result]:
-        """Of the steps that are unverified or flagged, or that called for a change of plan which failed."""
+        """Returns the results that are unverified or flagged, or that asked for a plan change which failed."""
         return {id_: done.result for id_, done in self._results.doubtful(self._runs.find(run_id).id).items()}
 
     def results(self, run_id: str, steps: Collection[str]) -> dict[str, Result]:
-        """Of those of the steps that are done."""
+        """Returns the results of those `steps` that are done."""
         return {id_: done.result for id_, done in self._results.of_steps(self._runs.find(run_id).id, steps).items()}
 
     def step(self, run_id: str, step_id: str) -> StepDetail:
@@ -144,7 +144,7 @@ class Inspection:
         return {id_: reasons.get(id_, Redo(RedoCause.FRESH_RUN)) for id_ in due}
 
     def remaining(self, run_id: str) -> Estimate:
-        """What the unfinished steps may use."""
+        """Estimates the usage of the unfinished steps."""
         design, connections = self._design(self._runs.find(run_id)), self._store.preferences.connections()
         sizes = attachment_tokens(self._store, design)
         done, steering = self._results.steps_with_one(run_id), self._store.jobs.controls(run_id).steering
@@ -161,7 +161,7 @@ class Inspection:
         return timeline(self._design(run), self.attempts(run_id), self.calls(run_id), run.created, time.time())
 
     def file(self, run_id: str, blob: str) -> bytes:
-        """`blob` comes from this run's own results."""
+        """`blob` must come from this run's own results."""
         self._runs.find(run_id)
         return self._store.blobs.get(blob)
 
@@ -172,9 +172,9 @@ class Inspection:
         return self._store.calls.shares(self._context.job(run_id).id)
 
     def inherited(self, run_id: str) -> Spent:
-        """What earlier runs spent on its result. A revised or edited one is built on all of the run before."""
+        """Returns what earlier runs spent on this result. A revised or edited run counts all of the previous run."""
         jobs, run, built_on = self._store.jobs, self._runs.find(run_id), list[str]()
-        while not run.is_baseline and (parent := jobs.find(run.origin_id)) and self._reworks(run):
+        while not run.is_baseline and (parent := jobs.find(run.origin_id)) and self._has_edited_results(run):
             built_on.append((run := parent).id)
         return self._store.calls.inherited(run_id, built_on)
 
@@ -186,11 +186,11 @@ class Inspection:
         return self._store.calls.transcript(self._runs.find(run_id).id, drafting_only=True)
 
     def repairs(self, run_id: str) -> list[Repair]:
-        """What code repaired in the Planner's plan, where the run began with a bare task."""
+        """The automatic repairs of the Planner's plan, where the run began with a bare task."""
         return self._store.designs.repairs(self._runs.find(run_id).design_id)
 
     def plan_changes(self, run_id: str) -> list[tuple[VersionInfo, list[Change]]]:
-        """What the Action Observer and the person changed after the run began, oldest first."""
+        """Returns the changes that the Action Observer and the user made during the run, oldest first."""
         designs, chain = self._store.designs, self._runs.find(run_id).design_id
         return [
             (stamp, diff(designs.version(chain, stamp.number - 1).design, designs.version(chain, stamp.number).design))
@@ -198,7 +198,7 @@ class Inspection:
             if stamp.number > 1 and stamp.author != "Planner"
         ]
 
-    def _reworks(self, run: Job) -> bool:
+    def _has_edited_results(self, run: Job) -> bool:
         edits = self._store.jobs.controls(run.id).steering
         edited = [id_ for id_, one in edits.items() if one.notes or one.output is not None]
         return any(done.hashes.steering for done in self._results.of_steps(run.id, edited).values())
@@ -207,6 +207,6 @@ class Inspection:
         return self._store.designs.head(run.design_id).design
 
     def _partial_build(self, run: Job, steps: Collection[str]) -> Build:
-        """A build that holds only the results of these steps, and of those that wrote files."""
+        """Returns a build with only the results of these steps, and of those that wrote files."""
         controls = self._store.jobs.controls(run.id)
         return build_with(self._design(run), self._store.blobs, controls, self._results.with_writers(run.id, steps))

@@ -1,4 +1,4 @@
-"""Starting runs, afresh or from an earlier one, and letting them go on."""
+"""Starting, forking and resuming runs."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -33,7 +33,7 @@ from ...store.job_store import Caps, Ending, Job
 from ...values import Value
 from ...warnings import StudioWarning
 from ..action_context import ActionContext
-from ..control import Control, refuse_spent
+from ..control import Control, refuse_caps_below_spent
 from ..designs.designs import Designs
 from ..model_checks import refuse_unpriced, unknown_connections
 
@@ -46,7 +46,7 @@ class RunOptions(Value):
 
 
 def title_for(design: Design, title: str = "") -> str:
-    """With the values of its parameters, so that two runs of one team can be told apart."""
+    """Returns the title with parameter values filled in, so that two runs of one team can be told apart."""
     return (
         title_of(filled(design.but(task=title or design.task, agents=(), steps=())).task)
         if design.parameters or not title
@@ -66,7 +66,7 @@ class Runs:
         return job
 
     def labels(self, runs: Sequence[Job]) -> dict[str, str]:
-        """By id, such as "Run 3: effort thorough". Empty for a run whose title no other has."""
+        """Returns a label for each run id, such as "Run 3: effort thorough". Empty if the run's title is unique."""
         return run_labels(self._store, runs)
 
     def forecast(self, design: Design, earlier: str | None = None) -> Forecast:
@@ -76,7 +76,7 @@ class Runs:
         return too_long_to_write(filled(design), self._store.preferences.connections(), ())
 
     def options_of(self, run_id: str) -> RunOptions:
-        """For a rerun: the pace that it began with, and its breakpoints and caps as they are now."""
+        """Returns the options for a rerun: the original stepwise setting, and the current breakpoints and caps."""
         run, jobs = self.find(run_id), self._store.jobs
         stepwise = next((one.stepwise for _, one in jobs.commands(run_id) if isinstance(one, Resume)), False)
         spec = run.spec_as(RunSpec).but(
@@ -85,7 +85,7 @@ class Runs:
         return RunOptions(spec=spec, caps=run.caps, stepwise=stepwise, breakpoints=jobs.controls(run_id).breakpoints)
 
     def approve(self, design_id: str, seen: int, options: RunOptions, reuse: bool = True) -> str:
-        """Run the version that the person has seen. With `reuse`, take over what holds of the design's last run."""
+        """Runs the version that the user has seen. With `reuse`, keeps the last run's steps that are still valid."""
         row = self._context.design(design_id)
         Designs(self._context).require_current(design_id, seen, "run it")
         design = self._store.designs.version(design_id, seen).design
@@ -96,7 +96,7 @@ class Runs:
         return run_id
 
     def again(self, run_id: str) -> str:
-        """A new run of the same design, with the same options, that takes nothing over."""
+        """Starts a new run with the same design and options, reusing no step."""
         run = self.find(run_id)
         design = self._store.designs.head(run.design_id).design
         return self.start(design, self.options_of(run_id), source=run.source_id, title=run.title)
@@ -112,37 +112,37 @@ class Runs:
         earlier: str | None = None,
         source: str = "",
         title: str = "",
-        tell: Callable[[str], object] | None = None,
+        on_warning: Callable[[str], object] | None = None,
     ) -> str:
-        """`tell` gets each sentence on what will not fit, before anything is spent."""
+        """`on_warning` receives each warning about input that is too long, before anything is spent."""
         self.refuse_unfit(design, options.spec.draft_first)
         refuse_unpriced(self._context, design, options.caps)
         kept = self.forecast(design, earlier).kept if earlier else []
-        if tell:
+        if on_warning:
             for notice in too_long(self._store, design, kept):
-                tell(notice.text)
-        if too_much := self.too_long_to_write(design):
+                on_warning(notice.text)
+        if length_warnings := self.too_long_to_write(design):
             options = options.but(
-                spec=options.spec.but(warnings=list(dict.fromkeys([*options.spec.warnings, *too_much])))
+                spec=options.spec.but(warnings=list(dict.fromkeys([*options.spec.warnings, *length_warnings])))
             )
         run_id = self.record(design, options, earlier, kept, source, title_for(design, title))
         self._context.runner.start(run_id)
         return run_id
 
     def refuse_unfit(self, design: Design, is_drafted_first: bool = False) -> None:
-        """All that can be known to stop a run before it has made a call."""
+        """Raises `BadInput` for any problem that can be detected before the first call."""
         if not is_drafted_first:
             rules.refuse(rules.errors(design, self._store.preferences.tools().known()))
         rules.refuse([*rules.unsupplied(design), *unknown_connections(self._store, design)])
         require_task(filled(design).task)
         for step in (step for step in design.steps if step.for_each in SOURCES):
-            if fault := too_many(step, len(items_of(design, step, None, self._store.blobs))):
-                raise BadInput(f"The step '{step.label}' cannot run. {fault}")
+            if error := too_many(step, len(items_of(design, step, None, self._store.blobs))):
+                raise BadInput(f"The step '{step.label}' cannot run. {error}")
 
     def record(
         self, design: Design, options: RunOptions, earlier: str | None, kept: Sequence[str], source: str, title: str
     ) -> str:
-        """Store a new run, with the steps and the person's edits that it takes over. Nothing starts yet."""
+        """Stores a new run, with the steps and user edits that it inherits, without starting it."""
         store, user, endpoint = self._store, self._context.user, self._store.preferences.endpoint()
         with store.transaction():
             run_id = store.jobs.create(
@@ -174,7 +174,7 @@ class Runs:
         return run_id
 
     def fork(self, run: Job, steering: Mapping[str, Steering | None], **spec: object) -> str:
-        """A paused copy of a run with other edits by the person. It keeps every step that those do not touch."""
+        """Creates a paused copy of a run with different user edits. Steps that these do not affect are reused."""
         design, controls = self._store.designs.head(run.design_id).design, self._store.jobs.controls(run.id)
         steers = [Steer(step=step, steering=edits) for step, edits in steering.items()]
         build = Build(design, self._store.blobs, controls.after(steers))
@@ -190,7 +190,7 @@ class Runs:
     def resume(
         self, run_id: str, one_step: bool = False, caps: Caps | None = None, answers: Mapping[str, Answer] | None = None
     ) -> str:
-        """Go on to the end or the next breakpoint, or with `one_step` through the next step only."""
+        """Resumes until the end or the next breakpoint, or with `one_step` through the next step only."""
         run, control = self.find(run_id), Control(self._context)
         if run.status == "done":
             return run_id
@@ -201,13 +201,13 @@ class Runs:
             id_ for id_ in build.ready() if build.can_be_steered(id_) and waits.get(id_, "breakpoint") == "breakpoint"
         ]
         waiting = set(map(step_of, waits))
-        holds = {id_: breakpoint_id(id_, build.hashes(id_).basis) for id_ in ready}
+        breakpoint_ids = {id_: breakpoint_id(id_, build.hashes(id_).basis) for id_ in ready}
         if one_step:
-            under_way = any(hold in controls.answers for hold in holds.values())
+            under_way = any(id_ in controls.answers for id_ in breakpoint_ids.values())
             released = [] if under_way else [id_ for id_ in ready if step_of(id_) == step_of(ready[0])]
-        else:  # the person has already looked at a step that they steered, so its breakpoint does not stop it again
+        else:  # the user has already looked at a step that they steered, so its breakpoint does not stop it again
             released = [id_ for id_ in ready if step_of(id_) in waiting or build.hashes(id_).steering]
-        replies = {**dict.fromkeys((holds[id_] for id_ in released), Answer()), **(answers or {})}
+        replies = {**dict.fromkeys((breakpoint_ids[id_] for id_ in released), Answer()), **(answers or {})}
         commands = (Reply(question=question, answer=answer) for question, answer in replies.items())
         control.resume(run_id, *commands, stepwise=one_step, caps=caps)
         return run_id
@@ -224,17 +224,17 @@ class Runs:
 
     def check_caps(self, run: Job, caps: Caps) -> None:
         refuse_unpriced(self._context, self._store.designs.head(run.design_id).design, caps)
-        refuse_spent(run, caps)
+        refuse_caps_below_spent(run, caps)
 
     def hand_over(self, run: Job) -> None:
-        """Before it is deleted: the runs that came from it keep their steps' calls, and now come from its parent."""
+        """Prepares a run for deletion: runs derived from it keep their steps' calls, and get its origin as theirs."""
         with self._store.transaction():
             self._store.attempts.hand_over(run.id)
             for child in self._store.jobs.where(origin_id=run.id, kind=JobKind.RUN):
                 self._store.jobs.change(child.id, origin_id=None if child.is_baseline else run.origin_id or None)
 
     def reopen(self, run_id: str) -> str:
-        """A listed design that equals the run's, and whose next run takes over from it."""
+        """Returns the id of a Library design that equals the run's, and whose next run reuses this one's steps."""
         run, designs = self.find(run_id), self._store.designs
         approved, design = designs.version(run.design_id, 1).design, designs.head(run.design_id).design
         with self._store.transaction():
@@ -249,7 +249,7 @@ class Runs:
             return run.source_id
 
     def with_changes_of(self, run_id: str, design: Design) -> Design:
-        """With what the person and the Action Observer changed inside the run, but for fields edited since."""
+        """Merges in the changes that the user and the Action Observer made in the run. Later edits win."""
         designs, run = self._store.designs, self.find(run_id)
         head = designs.head(run.design_id)
         if head.number == 1 or not run.source_id:

@@ -1,4 +1,7 @@
-"""Giving a saved team what it needs for one run: a task, values for its parameters, and attachments."""
+"""Prepares a saved team for a run (task, parameter values, attachments), and starts runs requested over HTTP.
+
+Nothing in an HTTP request is ever treated as a path on this machine.
+"""
 
 import json
 from base64 import b64decode
@@ -28,17 +31,17 @@ from ..settings.configuration import Configuration
 from .runs import RunOptions, Runs
 
 
-class Using:
+class SavedTeamRuns:
     def __init__(self, context: ActionContext) -> None:
         self._context = context
         self._library = Library(context)
 
     def saved_team(self, name: str) -> Design:
-        """By its id, or by a name that no other has."""
-        return parameters.without_values(self._library.content(self._library.team_called(name)))
+        """Finds a saved team by its id or its unique name."""
+        return parameters.without_values(self._library.content(self._library.find_team(name)))
 
     def samples(self, team: Design) -> list[str]:
-        """The attachments that a step goes through one by one. New documents take the place of them all."""
+        """Returns the attachments that a `for_each` step iterates over. New uploads replace them all."""
         named = {name for step in team.steps for name in step.attachments}
         takes_any = self.takes_any_documents(team)
         return [item.name for item in team.attachments if takes_any and item.name not in named]
@@ -54,7 +57,7 @@ class Using:
         uploads: Sequence[Upload] = (),
         in_place_of: Mapping[str, Upload] | None = None,
     ) -> Design:
-        """`in_place_of` gives a file for an attachment that the team expects, whatever the file is called."""
+        """`in_place_of` maps an attachment that the team expects to the upload that replaces it, whatever its name."""
         for name, upload in (in_place_of or {}).items():
             (file,) = ingest([upload], self._context.store.blobs)
             if file.name != name and any(fold(item.name) == fold(file.name) != fold(name) for item in team.attachments):
@@ -66,8 +69,7 @@ class Using:
         return Designs(self._context).with_uploads(design, uploads)
 
 
-# MERGED: A run that another program orders over HTTP. Nothing in such an order is ever a path on this machine.
-def _decoded(given: object) -> object:
+def _decode(given: object) -> object:
     return b64decode("".join(given.split()), validate=True) if isinstance(given, str) else given
 
 
@@ -77,7 +79,7 @@ class _Body(BaseModel):
 
 class SentFile(_Body):
     name: str
-    base64: Annotated[bytes, BeforeValidator(_decoded), WithJsonSchema({"type": "string", "contentEncoding": "base64"})]
+    base64: Annotated[bytes, BeforeValidator(_decode), WithJsonSchema({"type": "string", "contentEncoding": "base64"})]
 
 
 class Capped(_Body):
@@ -104,18 +106,18 @@ class ResumeOrder(Capped):
     answer: str | None = Field(None, description="To the question that the run waits on; yes or no for an approval.")
 
 
-class Remote:
+class RemoteRuns:
     def __init__(self, context: ActionContext) -> None:
         self._context = context
 
     def start(self, order: RunOrder, idempotency_key: str = "") -> str:
-        """With a key that the person has used for the same order, the run that it started then."""
+        """Starts the run. Repeating a request with the same idempotency key returns the earlier run."""
         if not is_whole(order.model_dump(exclude={"attachments"})):
             raise BadInput("The body holds half of a \\u pair, which is no character. Remove it.")
         control, key = Control(self._context), f"http {fingerprint(idempotency_key)}"
         files = [(file.name, sha256(file.base64).hexdigest()) for file in order.attachments]
         body = fingerprint(json.dumps(order.model_dump(exclude={"attachments"}), sort_keys=True), files)
-        if idempotency_key and (earlier := control.started_with(key, body=body)):  # even if its team has gone since
+        if idempotency_key and (earlier := control.job_for_key(key, body=body)):  # even if its team has gone since
             return earlier
         caps = Configuration(self._context).with_default_caps(order.caps())
         options = RunOptions(spec=RunSpec(draft_first=order.team is None), caps=caps)
@@ -123,7 +125,7 @@ class Remote:
         return control.once(key, start, body=body) if idempotency_key else start()
 
     def _design(self, order: RunOrder) -> Design:
-        using = Using(self._context)
+        using = SavedTeamRuns(self._context)
         if isinstance(order.team, str):
             team = using.saved_team(order.team)
         elif order.team is not None:

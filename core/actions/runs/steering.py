@@ -1,7 +1,7 @@
-"""Changing what a step is told, or what it gave.
+"""Steering a run: changing a step's inputs or its output.
 
-A run that has ended stays as it is: the change goes into a new run. Either way the run is left paused, so that the
-person sees what will be redone before anything is spent. Each method returns the id of the run that holds the change.
+A run that has ended is never changed: the change goes into a new run. Either way the run is left paused, so that the
+user sees what will be redone before anything is spent. Each method returns the id of the run that has the change.
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -25,8 +25,8 @@ MAX_CHARACTERS = 1_000_000
 
 
 @dataclass(frozen=True)
-class _Work:
-    """What there is of a step when the person steers it."""
+class _StepState:
+    """A step's state at the moment the user steers it."""
 
     steering: Steering
     result: Result | None
@@ -43,12 +43,12 @@ class SteeringActions:
         self._runs = Runs(context)
 
     def edit_memory(self, run_id: str, step: str, text: str) -> str:
-        """The step begins anew, but for the person's answers. An output that the person wrote stays."""
+        """Restarts the step with this memory. The user's answers are kept, as is an output that they wrote."""
         _refuse_long(text)
 
-        def change(work: _Work) -> Steering:
-            answers = [call for call in work.tool_calls if call.tool == ASK_USER and call.record]
-            return work.steering.but(left_out=False, memory=text, tool_calls=[*work.steering.tool_calls, *answers])
+        def change(state: _StepState) -> Steering:
+            answers = [call for call in state.tool_calls if call.tool == ASK_USER and call.record]
+            return state.steering.but(left_out=False, memory=text, tool_calls=[*state.steering.tool_calls, *answers])
 
         return self._steer(run_id, step, change, text)
 
@@ -56,30 +56,30 @@ class SteeringActions:
         _refuse_long(text)
         if not text.strip():
             raise BadInput("The output is empty. Write one, or send the step back.")
-        return self._steer(run_id, step, lambda work: work.kept().but(output=text, left_out=False), text)
+        return self._steer(run_id, step, lambda state: state.kept().but(output=text, left_out=False), text)
 
     def send_back(self, run_id: str, step: str, note: str) -> str:
         _refuse_long(note)
 
-        def change(work: _Work) -> Steering:
-            output = work.result.output if work.result else work.steering.output
+        def change(state: _StepState) -> Steering:
+            output = state.result.output if state.result else state.steering.output
             if output is None or not note.strip():
                 raise BadInput("To send a step back, wait until it has an output, and say what should change.")
-            return work.kept().sent_back(output, note)
+            return state.kept().sent_back(output, note)
 
         return self._steer(run_id, step, change, note)
 
     def leave_out(self, run_id: str, items: Collection[str]) -> str:
-        """Go on without these items. The result then says so, and is not verified."""
+        """Skips these items. The result then says so, and is not verified."""
         if any(step_of(item) == item for item in items):
             raise BadInput("Only an item can be left out. To do without a step, edit the plan.")
         with self._store.transaction():
             for item in items:
-                run_id = self._steer(run_id, item, lambda work: Steering(basis=work.steering.basis, left_out=True))
+                run_id = self._steer(run_id, item, lambda state: Steering(basis=state.steering.basis, left_out=True))
         return run_id
 
     def revise_result(self, run_id: str, feedback: str) -> str:
-        """Start a new run at once, which redoes the steps that the request touches and those that follow them."""
+        """Starts a new run at once, which redoes the steps that the feedback affects and their descendants."""
         _refuse_long(feedback)
         run = self._steerable(run_id)
         build = build_of(self._store, run)
@@ -88,7 +88,7 @@ class SteeringActions:
         return self._runs.resume(self._runs.fork(run, {}, revision=feedback))
 
     def discard_edits(self, run_id: str, step: str) -> str:
-        """The results that the edits displaced come back, where they are still stored."""
+        """Discards the step's edits, and restores the results that they displaced, if still stored."""
         with self._store.transaction():
             run = self._context.job(self._apply(self._steerable(run_id), step, None))
             build = build_of(self._store, run)
@@ -98,12 +98,12 @@ class SteeringActions:
             return run.id
 
     def reapply_edits(self, run_id: str, step: str) -> str:
-        """Bind edits that were made for other inputs to the step as it is now."""
+        """Rebinds edits that were made for other inputs to the step's current inputs."""
         old = self._store.jobs.controls(self._runs.find(run_id).id).steering.get(step)
-        return self._steer(run_id, step, lambda work: old.but(basis=work.steering.basis) if old else work.steering)
+        return self._steer(run_id, step, lambda state: old.but(basis=state.steering.basis) if old else state.steering)
 
     def overrule(self, run_id: str, step: str) -> str:
-        """Accept an unverified output as it is. Nothing is redone."""
+        """Accepts an unverified output as it is. Nothing is redone."""
         attempt = self._store.attempts.current(self._runs.find(run_id).id, step)
         if not attempt or attempt.status != "done":
             raise BadInput("This step has no verdict to overrule yet.")
@@ -111,7 +111,7 @@ class SteeringActions:
         return run_id
 
     def edit_step(self, run_id: str, step: str, fields: Mapping[str, object]) -> str:
-        """Change the row of a step that has not finished, while the run is stopped."""
+        """Edits an unfinished step of a paused or failed run."""
         with self._store.transaction():
             run = self._context.with_actual_status(self._steerable(run_id))
             if run.status not in ("paused", "failed") or step in build_of(self._store, run).done:
@@ -126,7 +126,7 @@ class SteeringActions:
         return run_id
 
     def change_settings(self, run_id: str, values: Mapping[str, object]) -> None:
-        """Of a stopped run, for the work that is left. No finished step and no saved call is redone."""
+        """Changes a stopped run's settings for the remaining work. No finished step or saved call is redone."""
         with self._store.transaction():
             run = self._context.with_actual_status(self._runs.find(run_id))
             head = self._store.designs.head(run.design_id)
@@ -157,7 +157,7 @@ class SteeringActions:
             raise BadInput("A single call or one agent has no steps to steer. Steer the team's run instead.")
         return run
 
-    def _steer(self, run_id: str, step: str, change: Callable[[_Work], Steering], typed: str = "") -> str:
+    def _steer(self, run_id: str, step: str, change: Callable[[_StepState], Steering], typed: str = "") -> str:
         with self._store.transaction():
             run = self._steerable(run_id)
             build = build_of(self._store, run)
@@ -167,9 +167,9 @@ class SteeringActions:
                 raise BadInput("This step's inputs are not done yet. Set a breakpoint on it, and steer it there.")
             assignment, finished = build.assignment(step), build.done.get(step)
             steering = assignment.steering or Steering(basis=assignment.hashes.basis)
-            work = _Work(steering, finished.result if finished else None, self._tool_calls(run_id, step))
+            state = _StepState(steering, finished.result if finished else None, self._tool_calls(run_id, step))
             return self._apply(
-                run, step, change(work).with_numbers(new_figures(self._store, run, typed, step) if typed else ())
+                run, step, change(state).with_numbers(new_figures(self._store, run, typed, step) if typed else ())
             )
 
     def _tool_calls(self, run_id: str, step: str) -> Sequence[PastToolCall]:
@@ -201,9 +201,8 @@ def _refuse_long(text: str) -> None:
         raise BadInput(f"The text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Shorten it.")
 
 
-# MERGED: Getting back the results that an edit displaced, so that discarding the edit costs nothing.
 def restore_results(store: Store, run: Job, build: Build, steps: Collection[str]) -> None:
-    """Each of these steps gets the latest result with its key, from this run or from one that it came from."""
+    """Restores each step's latest result with a matching key, from this run or an ancestor, so it is not redone."""
     lineage = [run]
     while earlier := store.jobs.find(lineage[-1].origin_id):
         lineage.append(earlier)

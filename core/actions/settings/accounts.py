@@ -1,4 +1,4 @@
-"""What an administrator sees of those who sign in, and what each may spend in a month."""
+"""User accounts, their monthly allowances, and the API tokens with which programs act as a user."""
 
 from dataclasses import dataclass
 
@@ -34,12 +34,12 @@ class People:
         return [name for name in self._people.allowances() if name not in (EVERYONE, self._context.user)]
 
     def mine(self) -> Account:
-        """With the caps that hold, whether they are the person's own or everyone's."""
+        """Returns the user's account with its effective caps: their own, or else everyone's."""
         user = self._context.user
         return Account(user, allowance_of(self._context.store.database, user), *self._people.spent_by(user))
 
     def accounts(self) -> list[Account]:
-        """With each one's own caps. The first is `EVERYONE`."""
+        """Returns each account with only its own caps. The first is `EVERYONE`."""
         self._context.require_admin()
         allowances = {EVERYONE: Caps()} | self._people.allowances()
         return [Account(name, caps, *self._people.spent_by(name)) for name, caps in allowances.items()]
@@ -54,7 +54,7 @@ class People:
         return any(caps != Caps() for caps in self._people.allowances().values())
 
     def has_unowned(self) -> bool:
-        """There is work from before sign-in was set up, or from a command that named no user."""
+        """Whether there is work from before sign-in was set up, or from a command that named no user."""
         return self._context.is_admin and self._people.has_unowned()
 
     def adopt_unowned(self) -> None:
@@ -62,7 +62,6 @@ class People:
         self._people.adopt_unowned(self._context.user)
 
 
-# MERGED: Making and withdrawing the tokens with which a person's programs act as them.
 class ApiTokens:
     def __init__(self, context: ActionContext) -> None:
         self._context = context
@@ -72,7 +71,7 @@ class ApiTokens:
         return self._tokens.of(self._context.user)
 
     def make(self, name: str) -> str:
-        """It cannot be shown again."""
+        """Returns the new token, which cannot be shown again."""
         name = " ".join(name.split())
         if not (0 < len(name) <= LONGEST_NAME and name.isprintable() and is_whole(name)):
             raise BadInput(

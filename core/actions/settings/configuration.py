@@ -1,4 +1,4 @@
-"""The user's connections to models, who uses which, and the defaults and limits."""
+"""Model connections, the model for each role, and the defaults and limits."""
 
 import os
 import re
@@ -54,11 +54,11 @@ class Configuration:
         return [model.name for model in built_in.KNOWN]
 
     def download_for(self, choice: str) -> Download | None:
-        """What the first use of this built-in model would fetch. None if it is on disk, or is no known model."""
+        """Returns the download that this built-in model needs. None if it is on disk or unknown."""
         return _download(built_in.to_download(choice))
 
     def next_download(self) -> Download | None:
-        """What a job started now would fetch."""
+        """Returns the download that a job started now would trigger."""
         endpoint = self.endpoint()
         return self.download_for(endpoint.connection.built_in) if endpoint.is_built_in else None
 
@@ -68,7 +68,7 @@ class Configuration:
         return _download(built_in.upgrade_for(endpoint.connection.built_in)) if endpoint.is_built_in else None
 
     def overrides(self) -> list[str]:
-        """The variables that take the place of what is saved."""
+        """Returns the environment variables that override the saved settings."""
         env = self._preferences.environment
         given = {"OPENAI_BASE_URL": env.base_url, "AUTOAGENTS_MODEL": env.model}
         given["AUTOAGENTS_PROTOCOL"] = env.protocol if env.base_url or env.model else ""
@@ -82,7 +82,7 @@ class Configuration:
         return [MAIN, *self._preferences.other_connections().by_name]
 
     def connection(self, name: str = MAIN) -> Connection:
-        """As it is saved."""
+        """Returns the saved connection, without overrides from the environment."""
         if name == MAIN:
             return self._preferences.get("connection", Connection) or Connection()
         if saved := self._preferences.other_connections().by_name.get(name):
@@ -90,19 +90,19 @@ class Configuration:
         raise BadInput(no_such_connection(name, self.names()))
 
     def to_edit(self, name: str = MAIN) -> Connection:
-        """What is in force, even if it still lacks a model; where the environment is unusable, what is saved."""
+        """Returns the effective connection, even without a model, or the saved one if the environment is invalid."""
         try:
             return self._preferences.connection() if name == MAIN else self.connection(name)
         except BadInput:
             return self.connection(name)
 
     def at_address(self, connection: Connection, url: str) -> Connection:
-        """With the protocol that is spoken there. Raises `BadInput` unless it is an endpoint's URL."""
+        """Sets the URL and the protocol that goes with it. Raises `BadInput` if the URL is invalid."""
         url = clean_url(url)
         return connection if url == connection.url else connection.but(url=url, protocol=protocol_at(url))
 
-    def as_typed(self, connection: Connection, key: str, name: str = MAIN) -> Endpoint:
-        """Tidied, and with the saved key unless another was typed."""
+    def typed_endpoint(self, connection: Connection, key: str, name: str = MAIN) -> Endpoint:
+        """Builds an endpoint from cleaned form input, with the saved key unless another was typed."""
         url = clean_url(connection.url) if connection.url.strip() else ""
         if "your-resource" in url:  # someone may own that name, and would get the key
             raise BadInput("The address still says YOUR-RESOURCE. Put the name of your Azure resource there.")
@@ -121,9 +121,9 @@ class Configuration:
         return "" if endpoint.key else hosted.get(endpoint.connection.url, "")
 
     def connect(self, connection: Connection, key: str = "", name: str = MAIN) -> None:
-        """Without a `key`, the one that this connection has for this address stays."""
+        """Saves the connection. Without a `key`, it keeps its existing key for this address."""
         self._context.require_admin()
-        endpoint = self.as_typed(connection, key, name)
+        endpoint = self.typed_endpoint(connection, key, name)
         if endpoint.connection.url and not endpoint.connection.model:
             raise BadInput("No model is chosen. Type its name, or fetch the endpoint's list.")
         if endpoint.is_built_in:
@@ -141,7 +141,7 @@ class Configuration:
         self.connect(connection, key, name)
 
     def remove_connection(self, name: str) -> None:
-        """Its keys go too."""
+        """Also deletes its keys."""
         self._context.require_admin()
         with self._context.store.transaction():
             self.connection(name)  # another tab may have removed it
@@ -170,7 +170,7 @@ class Configuration:
         return self._preferences.defaults()
 
     def with_default_caps(self, given: Caps) -> Caps:
-        """For a job that a command or a program starts: each cap that it does not give is the default one."""
+        """Fills in the default for each cap that a command or a program left unset."""
         return self.defaults().caps.overridden(given)
 
     def set_defaults(self, defaults: Defaults) -> None:
@@ -202,4 +202,4 @@ def _download(model: built_in.Model | None) -> Download | None:
 
 
 def _is_file(path: str) -> bool:
-    return os.path.isfile(expanded(path))  # noqa: PTH113 - pathlib raises on a path that cannot be
+    return os.path.isfile(expanded(path))  # noqa: PTH113 - pathlib raises on an invalid path

@@ -1,4 +1,4 @@
-"""What the models in use can do, as far as the app knows, and the user's corrections of that."""
+"""Model profiles and prices with the user's overrides, and tests of a connection before it is saved."""
 
 import asyncio
 import time
@@ -25,7 +25,7 @@ from ..action_context import ActionContext
 from ..model_checks import UnpricedLimit, refusing_unpriced_limits, unpriced_limits
 from .configuration import Configuration
 
-Found = TypeVar("Found")
+T = TypeVar("T")
 
 TEST_TOKENS = 64
 TEST_SECONDS = 90
@@ -37,10 +37,10 @@ class ProfileView:
     connection: str
     label: str
     found: ModelProfile
-    """From the model's preset, the endpoint's list and its refusals."""
+    """The detected profile: from the model's preset, the endpoint's model list and rejected requests."""
     notes: ProfileNotes
     budgets: Budgets
-    """For a design that sets none of its own."""
+    """The budgets of a design that sets none of its own."""
 
     @property
     def in_force(self) -> ModelProfile:
@@ -67,7 +67,7 @@ class Profiles:
         return int(getattr(connections.budgets(settings.but(**{name: None})), name))
 
     def correct(self, model: str, corrections: ModelProfile, connection: str = MAIN) -> None:
-        """They take the place of the earlier ones. Steps that have begun keep their budgets."""
+        """Replaces the earlier corrections. Steps that have begun keep their budgets."""
         self._context.require_admin()
         context, fixed = corrections.context_tokens, BUILT_IN_MODEL.context_tokens
         if context and fixed and context > fixed and self._endpoint(connection).is_built_in:
@@ -84,7 +84,7 @@ class Profiles:
         self._change(model, connection, corrected=corrections)
 
     def forget_refusals(self, model: str, connection: str = MAIN) -> None:
-        """For when the server has been set up anew."""
+        """Clears the limits learned from rejected requests, for when the server has been reconfigured."""
         self._context.require_admin()
         self._change(model, connection, learnt=ModelProfile())
 
@@ -102,7 +102,6 @@ def _view(model: ChosenModel) -> ProfileView:
     return ProfileView(model.name, endpoint.name, model.label, found, notes, budgets)
 
 
-# MERGED: The prices of each connection's models, and the user's own in their place.
 class Prices:
     def __init__(self, context: ActionContext) -> None:
         self._context = context
@@ -136,19 +135,18 @@ class Prices:
             self._preferences.put_connection(connection, saved.but(prices=own))
 
     def unpriced_limits(self) -> list[UnpricedLimit]:
-        """None can be saved, but the environment may name another model since."""
+        """Such limits cannot be saved, but arise if the environment later names another model."""
         self._context.require_admin()
         return unpriced_limits(self._context.store)
 
 
 def _price(endpoint: Endpoint, model: str) -> Price | None:
-    """Asked for a thousand tokens, since a million in one request would reach the dearer rate for long prompts."""
+    """Scales up from a thousand tokens, since a million in one request would incur the rate for long prompts."""
     prompt = connections.cost(endpoint, model, Usage(prompt_tokens=1000, completion_tokens=0))
     completion = connections.cost(endpoint, model, Usage(prompt_tokens=0, completion_tokens=1000))
     return None if prompt is None or completion is None else Price(prompt=prompt * 1000, completion=completion * 1000)
 
 
-# MERGED: Asking an endpoint for its models, and trying them out, before the choice is saved.
 @dataclass(frozen=True)
 class Trial:
     model: str
@@ -161,30 +159,30 @@ class Trials:
         self._configuration = Configuration(context)
 
     def list_models(self, connection: Connection, key: str = "", name: str = MAIN) -> list[str]:
-        """What the list says about each model is kept for its profile."""
+        """Fetches the endpoint's models, and saves what it reports about each for that model's profile."""
         self._context.require_admin()
-        endpoint = self._configuration.as_typed(connection.but(url=clean_url(connection.url)), key, name)
-        if not (models := _using(endpoint, Client.models)):
+        endpoint = self._configuration.typed_endpoint(connection.but(url=clean_url(connection.url)), key, name)
+        if not (models := _with_client(endpoint, Client.models)):
             raise BadInput("The endpoint lists no model. Load one there, or type its name.")
         preferences = self._context.store.preferences
         preferences.change_notes(endpoint.address, models, lambda model, notes: notes.but(listed=models[model]))
         return list(models)
 
     def try_out(self, connection: Connection, key: str = "", name: str = MAIN) -> list[Trial]:
-        """One tiny request to each chosen model. Nothing is saved."""
+        """Sends one tiny request to each chosen model. Nothing is saved."""
         self._context.require_admin()
-        endpoint = self._configuration.as_typed(connection, key, name)
+        endpoint = self._configuration.typed_endpoint(connection, key, name)
         if endpoint.is_built_in or not endpoint.connection.model:
             raise BadInput("Give an address and a model to test.")
 
         async def each(client: Client) -> list[Trial]:
             return [await _trial(client, model) for model in endpoint.models()]
 
-        return _using(endpoint, each)
+        return _with_client(endpoint, each)
 
 
-def _using(endpoint: Endpoint, use: Callable[[Client], Awaitable[Found]]) -> Found:
-    async def briefly() -> Found:
+def _with_client(endpoint: Endpoint, use: Callable[[Client], Awaitable[T]]) -> T:
+    async def with_timeout() -> T:
         client = Client(endpoint)
         try:
             return await asyncio.wait_for(use(client), TEST_SECONDS)
@@ -193,7 +191,7 @@ def _using(endpoint: Endpoint, use: Callable[[Client], Awaitable[Found]]) -> Fou
         finally:
             await client.close()
 
-    return asyncio.run(briefly())
+    return asyncio.run(with_timeout())
 
 
 async def _trial(client: Client, model: str) -> Trial:

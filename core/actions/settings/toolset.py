@@ -1,4 +1,4 @@
-"""The user's choice of tools: what agents may use, the search provider, and the MCP servers."""
+"""Tool settings: permissions, the search provider and the MCP servers."""
 
 import asyncio
 
@@ -39,7 +39,7 @@ class Toolset:
             self._preferences.put("tools", self.tools().permitting(name, permission))
 
     def missing_sandbox(self) -> str:
-        """Empty if a sandbox works here. Otherwise, how to get one."""
+        """Returns how to get a sandbox, or an empty string if one works here."""
         return bubblewrap.missing()
 
     def has_tavily_key(self) -> bool:
@@ -55,7 +55,7 @@ class Toolset:
         self._preferences.secrets.change({TAVILY_KEY: None})
 
     def mcp_servers(self) -> str:
-        """As the text that `set_mcp_servers` takes, with a placeholder for each secret. Empty if there are none."""
+        """Returns the text that `set_mcp_servers` takes, with a placeholder for each secret. Empty without servers."""
         servers = self.tools().servers
         return mcp_config.show_servers(servers) if servers else ""
 
@@ -68,7 +68,7 @@ class Toolset:
             server if server.disabled else server.but(tools=asyncio.run(mcp_client.list_tools(server, secrets)))
             for server in servers
         ]
-        # Starting them may have taken a minute, and what else was saved meanwhile must stay.
-        theirs = [name for name in before | secrets if name.startswith(mcp_config.PREFIX)]
-        self._preferences.secrets.change({name: secrets.get(name) for name in theirs})
+        # Starting them may have taken a minute, so keep any other settings saved meanwhile.
+        mcp_secret_names = [name for name in before | secrets if name.startswith(mcp_config.PREFIX)]
+        self._preferences.secrets.change({name: secrets.get(name) for name in mcp_secret_names})
         self._preferences.put("tools", self.tools().with_servers(listed))
