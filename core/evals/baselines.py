@@ -1,4 +1,4 @@
-"""Ways to do a task without a team, to measure one against."""
+"""The baselines that a team is measured against: one call, an AgentVerse-style loop, and one agent with tools."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -26,7 +26,6 @@ ROUNDS = 3
 MOST_TOOL_TURNS = 100
 
 
-# MERGED: A baseline in the style of AgentVerse: recruit experts, discuss, act, evaluate, and repeat.
 class Expert(Form):
     name: str = Field(description="job title")
     expertise: str = Field(description="in one sentence")
@@ -42,6 +41,8 @@ class Evaluation(Form):
 
 
 class AgentVerse:
+    """Recruits experts, discusses, acts, evaluates and repeats."""
+
     title = TITLES["agentverse"]
 
     async def solve(
@@ -52,30 +53,30 @@ class AgentVerse:
         remarks: list[tuple[str, str]] = []
         answer = advice = ""
 
-        def asking(template: str, **more: object) -> list[Message]:
+        def messages(template: str, **more: object) -> list[Message]:
             return [user(render(f"evals/{template}", task=task, answer=answer, advice=advice, remarks=remarks, **more))]
 
         for round_ in range(1, ROUNDS + 1):
             remarks.clear()
             recruiter = Speaker("planner", "Recruiter", Purpose.RECRUIT)
             schema = schema_of(Panel, {"experts": {"maxItems": EXPERTS}})
-            panel = await caller.decide(recruiter, asking("recruit", number=EXPERTS), Panel, schema, lambda it: it)
+            panel = await caller.decide(recruiter, messages("recruit", number=EXPERTS), Panel, schema, lambda it: it)
             for expert in panel.experts[:EXPERTS]:
-                said = await caller.write(
-                    Speaker("agent", expert.name, Purpose.DISCUSS, own), asking("discuss", expert=expert)
+                remark = await caller.write(
+                    Speaker("agent", expert.name, Purpose.DISCUSS, own), messages("discuss", expert=expert)
                 )
-                remarks.append((expert.name, said.text))
-                entries.append(Entry(kind="thought", speaker=expert.name, text=said.text, round=round_))
-            reply = await caller.write(Speaker("agent", "Solver", Purpose.ANSWER, own), asking("act"))
-            answer, whole = reply.text.strip(), reply.finish != "length"
-            entries.append(Entry(kind="draft", speaker="Solver", text=answer, ok=whole, round=round_))
+                remarks.append((expert.name, remark.text))
+                entries.append(Entry(kind="thought", speaker=expert.name, text=remark.text, round=round_))
+            reply = await caller.write(Speaker("agent", "Solver", Purpose.ANSWER, own), messages("act"))
+            answer, is_complete = reply.text.strip(), reply.finish != "length"
+            entries.append(Entry(kind="draft", speaker="Solver", text=answer, ok=is_complete, round=round_))
             evaluator, schema = Speaker("observer", "Evaluator", Purpose.EVALUATE), schema_of(Evaluation)
-            evaluation = await caller.decide(evaluator, asking("evaluate"), Evaluation, schema, lambda it: it)
+            evaluation = await caller.decide(evaluator, messages("evaluate"), Evaluation, schema, lambda it: it)
             advice, passed = evaluation.advice, evaluation.verdict == "pass"
             entries.append(Entry(kind="verdict", speaker="Evaluator", text=advice, ok=passed, round=round_))
             if passed:
                 break
-        return Result(output=answer, flags=() if whole else (CUT_OFF,)), Trace(entries=tuple(entries))
+        return Result(output=answer, flags=() if is_complete else (CUT_OFF,)), Trace(entries=tuple(entries))
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ class OneCall:
     title: str
     template: str
     profiles: bool = False
-    """Where the model plays several people: it describes each before they speak."""
+    """For SPP: the model describes each persona before it speaks."""
 
     async def solve(
         self, caller: Caller, task: str, documents: Mapping[str, str], own: OwnModel
@@ -103,9 +104,11 @@ BASELINES: dict[str, OneCall | AgentVerse] = {
 }
 
 
-# MERGED: The baseline of one agent: the team's tools, attachments and budgets, with no Planner, observer or check.
 def one_agent_design(design: Design, tools: Iterable[str], like: Agent) -> Design:
-    """`like` has the choice of model. The agent gets as many tool turns as a team's step has in all its rounds."""
+    """The one-agent baseline: the team's tools, attachments and budgets, with no Planner, observer or check.
+
+    `like` supplies the model. The agent gets as many tool turns as a team's step has in all its rounds.
+    """
     turns = min(MOST_TOOL_TURNS, design.settings.tool_turns * design.settings.step_rounds)
     kept = design.settings.model_dump(include={"parallel", "memory_tokens", "output_tokens"})
     agent = like.but(id="agent", name=TITLES[ONE_AGENT], goal="Do the task well.", tools=list(dict.fromkeys(tools)))

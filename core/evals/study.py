@@ -1,10 +1,10 @@
-"""An evaluation as it was ordered."""
+"""An evaluation's plan, and the methods that it can compare: baselines, AutoAgents and its ablations."""
 
 from ..batches.parent_plan import ParentPlan
 
 AUTOAGENTS = "autoagents"
 SINGLE_CALL = "standard"
-"""The paper's name. People are shown another, since this one is also the name of an effort."""
+"""The paper's name. Users see another, because 'standard' is also an effort."""
 ONE_AGENT = "agent"
 
 TITLES = {
@@ -20,7 +20,7 @@ TITLES = {
     "no-dynamic-memory": "Without dynamic memory",
     "no-collaboration": "Without collaborative refinement",
 }
-"""By the names that are stored, and that JSON and CSV give."""
+"""Display titles, by the method name that is stored and exported."""
 ABLATIONS: dict[str, dict[str, object]] = {
     "no-observers": {"review_rounds": 0},
     "no-self-refinement": {"self_critique": False, "step_rounds": 1},
@@ -35,7 +35,4 @@ class Study(ParentPlan):
     experiment: str
     """Its name in `EXPERIMENTS`."""
     about: str = ""
-    """What tells it from another of its experiment: its data, its methods and their settings."""
-
-
-# MERGED: The methods that experiments compare: the baselines, AutoAgents, and AutoAgents with one part switched off.
+    """What distinguishes it from other studies of the experiment: its data, methods and settings."""

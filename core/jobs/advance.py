@@ -1,4 +1,4 @@
-"""Advancing a job as far as it will go. Doing so again, at any time, does no harm."""
+"""Runs a job until it ends or pauses. Idempotent, so it is safe to call again at any time."""
 
 import asyncio
 import logging
@@ -41,20 +41,21 @@ async def advance(store: Store, built_in: BuiltInModel, job_id: str, start: Star
         while job := store.jobs.claim(job_id):
             if store.database.is_shared:
                 write_guard.set(partial(store.jobs.require_claim, job))
-            context, began, outages = JobContext(store, job, built_in, start), time.monotonic(), store.database.outages
-            about = {"gen_ai.conversation.id": job.id, "autoagents.part_of": job.parent_id or None}
-            with traced("invoke_workflow", job.kind, about) as span:
-                ending = await _ending(context)
+            context = JobContext(store, job, built_in, start)
+            started, outages = time.monotonic(), store.database.outages
+            attributes = {"gen_ai.conversation.id": job.id, "autoagents.part_of": job.parent_id or None}
+            with traced("invoke_workflow", job.kind, attributes) as span:
+                ending = await _run_to_ending(context)
                 span.note({"autoagents.status": ending.status})
                 if ending.status == "failed":
                     span.fail("failed")
             if ending.status == "failed" and store.database.outages > outages and next(retries) < RETRIES_AFTER_OUTAGES:
-                continue  # a write was cut off with its connection, so the job goes on from the last one that was saved
-            if store.jobs.release(job_id, ending, time.monotonic() - began, context.last_applied):
+                continue  # a write was lost with its connection, so resume from the last saved one
+            if store.jobs.release(job_id, ending, time.monotonic() - started, context.last_applied):
                 return
 
 
-async def _ending(context: JobContext) -> Ending:
+async def _run_to_ending(context: JobContext) -> Ending:
     try:
         await _supervise(context)
     except Halt as halt:
@@ -66,21 +67,21 @@ async def _ending(context: JobContext) -> Ending:
     except Exception as error:
         if context.store.jobs.find(context.job.id):  # work on a job that was deleted under it may fail in any way
             logging.getLogger(__name__).exception("Job %s met a fault", context.job.id)
-        fault = f"AutoAgents Studio met a fault of its own ({type(error).__name__})."
-        return Ending("failed", f"{fault} The work so far is kept.")
+        message = f"AutoAgents Studio met a fault of its own ({type(error).__name__})."
+        return Ending("failed", f"{message} The work so far is kept.")
     finally:
         await context.close()
     return Ending("done")
 
 
-def _work(context: JobContext) -> Coroutine[None, None, None]:
+def _dispatch(context: JobContext) -> Coroutine[None, None, None]:
     match spec := context.job.spec:
         case DraftSpec():
             return drafting_job.run_drafting(context, spec)
         case RunSpec():
             return run_job.run_plan(context, spec)
         case JudgeSpec() | GradeSpec():
-            return judging_jobs.work(context, spec)
+            return judging_jobs.run_judging(context, spec)
         case HiddenTestsSpec():
             return judging_jobs.run_hidden_tests(context, spec)
         case QuestionSpec():
@@ -95,7 +96,7 @@ def _work(context: JobContext) -> Coroutine[None, None, None]:
 
 async def _supervise(context: JobContext) -> None:
     await context.refresh_contexts()
-    work = asyncio.create_task(_work(context))
+    work = asyncio.create_task(_dispatch(context))
     try:
         while not (await asyncio.wait([work], timeout=COMMAND_POLL_SECONDS))[0]:
             context.read_commands()

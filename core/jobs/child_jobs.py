@@ -1,4 +1,4 @@
-"""Storing an evaluation's study, and making a job of each of its parts."""
+"""Stores a parent job's plan, creates its child jobs and reads their results."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -37,14 +37,14 @@ def any_plan_of(store: Store, parent: Job) -> Batch | Study:
     return plan_of(store, parent.id, Batch) if parent.kind is JobKind.BATCH else plan_of(store, parent.id, Study)
 
 
-def part_of(store: Store, whole: Job, key: str) -> dict[str, str]:
-    """What makes a new job one of its parts."""
-    return {"parent_id": whole.id, "part_key": key, "endpoint": store.preferences.endpoint().address}
+def as_child(store: Store, parent: Job, key: str) -> dict[str, str]:
+    """The arguments of `jobs.create` that make a job a child of `parent`."""
+    return {"parent_id": parent.id, "part_key": key, "endpoint": store.preferences.endpoint().address}
 
 
 def create(store: Store, evaluation: Job, study: ParentPlan, part: Part, judged: Sequence[Job]) -> str:
     case, arm, owner = part.case, part.arm, evaluation.owner
-    as_part = part_of(store, evaluation, part.key)
+    child_fields = as_child(store, evaluation, part.key)
     spec: Spec
     task = case.recipe and task_for(case.recipe)
     if arm is None:
@@ -58,18 +58,20 @@ def create(store: Store, evaluation: Job, study: ParentPlan, part: Part, judged:
         else:
             spec = JudgeSpec(task=case.task, first=first, second=others[0])
         runs = dict(zip(("origin_id", "source_id"), (run.id for run in judged), strict=False))
-        return store.jobs.create(owner, "Judge", spec, **runs, **as_part)
+        return store.jobs.create(owner, "Judge", spec, **runs, **child_fields)
     title, design = f"{arm.title}: {case.title}", study.design_for(case, arm)
     if task:
         uploads = [Upload(name, text.encode()) for name, text in task.files().items()]
         design = design.but(attachments=ingest(uploads, store.blobs))
     if isinstance(study, Study) and EXPERIMENTS[study.experiment].drafts_only:
-        # The design is listed, for the person to edit and run.
+        # Create a listed design, which the user can edit and run.
         design_id = store.designs.create(owner, "design", title, design, "Set by an evaluation")
-        return store.jobs.create(owner, title, DraftSpec(goal="draft", attended=False), design_id=design_id, **as_part)
+        return store.jobs.create(
+            owner, title, DraftSpec(goal="draft", attended=False), design_id=design_id, **child_fields
+        )
     spec = RunSpec(draft_first=not design.steps, method=arm.baseline, person="absent")
     design_id = store.designs.create(owner, "run", title, design, "Set by an evaluation")
-    return store.jobs.create(owner, title, spec, design_id=design_id, **as_part)
+    return store.jobs.create(owner, title, spec, design_id=design_id, **child_fields)
 
 
 def result_of(store: Store, run: Job) -> Result:
@@ -78,7 +80,7 @@ def result_of(store: Store, run: Job) -> Result:
 
 
 def met_outage(store: Store, job: Job) -> bool:
-    """It failed for want of a reply."""
+    """Whether the job failed because the endpoint did not reply."""
     if job.status != "failed":
         return False
     last = {(call.step, call.speaker): call for call in store.calls.of_job(job.id) if call.to_model}
@@ -88,17 +90,18 @@ def met_outage(store: Store, job: Job) -> bool:
 
 
 def judges_runs(job: Job) -> bool:
-    """In the check of the judge there are no runs: there the judge is itself what is measured."""
+    """Whether the job scores runs. False in the judge check, which measures the judge itself."""
     return job.kind in (JobKind.JUDGE, JobKind.GRADE, JobKind.TESTS) and bool(job.origin_id)
 
 
-def is_tried_again(store: Store, job: Job) -> bool:
-    """It failed, and that says nothing about the method."""
+def should_retry(store: Store, job: Job) -> bool:
+    """Whether the job failed for a reason unrelated to the method under test."""
     return met_outage(store, job) or (job.status == "failed" and judges_runs(job))
 
 
-# MERGED: Reading the jobs that are an evaluation's parts, for its experiment to make rows of.
 class SqlPartReader:
+    """The `PartReader` over an evaluation's stored child jobs."""
+
     def __init__(self, store: Store, evaluation: Job, parts: Iterable[Job]) -> None:
         self._store = store
         self._evaluation = evaluation
@@ -117,7 +120,7 @@ class SqlPartReader:
         return row
 
     def score(self, part: Part, scorer: Scorer) -> TaskScore:
-        """Cached with the run, because a page that polls cannot read a thousand results each time."""
+        """The run's score, cached because a polling page cannot reread a thousand results each time."""
         run = self._jobs[part.key]
         if run.cached_score and run.cached_score.updated == run.updated:
             return run.cached_score.score

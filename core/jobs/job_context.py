@@ -1,4 +1,4 @@
-"""What the work on a claimed job needs: the store, the models' clients, and the commands that people have given."""
+"""What a claimed job needs to run: the store, the model clients and the user's commands."""
 
 import math
 from collections.abc import Callable
@@ -21,7 +21,7 @@ from ..store.sql_journal import SqlJournal
 from ..text.strings import count, duration
 
 Start = Callable[[str], object]
-"""Has a queued job advanced, here or elsewhere, without waiting for it."""
+"""Schedules a queued job, here or on a worker, without waiting for it."""
 
 
 class JobContext:
@@ -37,7 +37,7 @@ class JobContext:
         self._waiting_for = ""
         self.read_commands()
         self.last_applied = self._last_read
-        """The id of the last command that the work has acted on. After any later one, the job is advanced again."""
+        """The id of the last applied command. If a later one exists at release, the job is advanced again."""
 
     def read_commands(self) -> None:
         if commands := self.store.jobs.commands(self.job.id, after=self._last_read):
@@ -65,23 +65,23 @@ class JobContext:
         return self._clients
 
     async def refresh_contexts(self) -> None:
-        """A server that states its models' contexts may have been restarted with others, so none is taken on trust."""
+        """Re-reads the context sizes that servers report, since a restart may have changed them."""
         for endpoint in self.store.preferences.connections().all() if self.store.preferences.has_notes() else ():
             for model in [model for model, notes in endpoint.notes.items() if notes.learnt.context_tokens]:
                 check = TruncationCheck(endpoint.connection.url, model)
                 context = await check.ask_for_context()
                 if check.states_contexts and context != endpoint.notes[model].learnt.context_tokens:
-                    self._keep_lesson(endpoint, model, partial(_with_context, context))
+                    self._save_learned(endpoint, model, partial(_with_context, context))
 
     async def close(self) -> None:
         if self._clients:
             await self._clients.close()
 
     def _open_client(self, parallel: int, endpoint: Endpoint) -> Client:
-        limit, sharer = self.store.preferences.limits().calls_at_once, self.job.parent_id or self.job.id
-        slot = RequestLimiter(self.store.database, endpoint.address, limit, sharer).slot if limit else nullcontext
+        limit, group = self.store.preferences.limits().calls_at_once, self.job.parent_id or self.job.id
+        slot = RequestLimiter(self.store.database, endpoint.address, limit, group).slot if limit else nullcontext
         locate = partial(self._locate, endpoint) if endpoint.is_built_in else None
-        return Client(endpoint, parallel, locate, slot, partial(self._keep_lesson, endpoint), self._on_wait)
+        return Client(endpoint, parallel, locate, slot, partial(self._save_learned, endpoint), self._on_wait)
 
     def _halt_if_asked(self) -> None:
         self.read_commands()
@@ -96,12 +96,12 @@ class JobContext:
         if wait and (self.latest.pause or self.latest.cancelled):
             raise Paused
 
-    def _keep_lesson(self, endpoint: Endpoint, model: str, change: Callable[[ProfileNotes], ProfileNotes]) -> None:
+    def _save_learned(self, endpoint: Endpoint, model: str, change: Callable[[ProfileNotes], ProfileNotes]) -> None:
         self.store.preferences.change_notes(endpoint.address, [model], lambda _, notes: change(notes))
 
     async def _locate(self, endpoint: Endpoint) -> tuple[str, str]:
         choice, job = endpoint.connection.built_in, self.job.id
-        address = await self._built_in.locate(choice, lambda doing: self.store.jobs.change(job, activity=doing))
+        address = await self._built_in.locate(choice, lambda activity: self.store.jobs.change(job, activity=activity))
         if endpoint.is_main:
             self.store.jobs.change(job, model=f"{self._built_in.name(choice)} (built-in)")
         return address

@@ -1,4 +1,4 @@
-"""The database as the store of a run: its design, the person's commands and the attempts at its steps."""
+"""A run's storage in the database (design, commands, step attempts), and `Build`s loaded from it."""
 
 import asyncio
 from collections.abc import Collection, Mapping, Sequence
@@ -35,7 +35,7 @@ class SqlRunStore:
         self._reload()
 
     def design(self) -> Design:
-        if self._loaded_under is not self.job_context.latest:  # the person's edits of a plan come with a command
+        if self._controls_at_load is not self.job_context.latest:  # every plan edit by the user comes with a command
             self._reload()
         return self._design
 
@@ -53,7 +53,7 @@ class SqlRunStore:
         self._tried.add(step)
         attempt = SqlAttempt(self, step, hashes, context)
         if earlier and earlier.status != "done" and earlier.key == hashes.key:
-            attempt.go_on(earlier)
+            attempt.resume(earlier)
         else:
             self.retire([step] if earlier else [])
             attempt.start()
@@ -81,7 +81,7 @@ class SqlRunStore:
         self._reload()
 
     def _reload(self) -> None:
-        self._loaded_under = self.job_context.latest
+        self._controls_at_load = self.job_context.latest
         self._design = self._store.designs.head(self._job.design_id).design
 
 
@@ -102,14 +102,14 @@ class SqlAttempt:
         self._id = self._store.attempts.add(self._job_id, self._step, self._hashes, key=self._hashes.key, **frozen)
         self.journal = self._run.job_context.journal(self._id, is_new=True)
 
-    def go_on(self, earlier: AttemptRow) -> None:
+    def resume(self, earlier: AttemptRow) -> None:
         self._id = earlier.id
         self.journal = self._run.job_context.journal(earlier.id)
         self.carried_over = [PastToolCall.model_validate(call) for call in earlier.carried_over or ()]
         if earlier.context and (frozen := AttemptContext.model_validate(earlier.context)).setup == self.context.setup:
             self.context = frozen
         if earlier.setup != self._setup and self.journal.saved(0):
-            # The work of two models, or of two sets of prompts, is neither's own, so no later run takes it over.
+            # The attempt mixes two models or prompt sets. A combined hash keeps later runs from reusing it.
             self._setup = fingerprint(earlier.setup, self._setup)
         changes = {"status": "running", "error": "", "ended": None, "setup": self._setup, "context": self.context}
         self._store.attempts.change(earlier.id, **changes)
@@ -122,7 +122,7 @@ class SqlAttempt:
             self.start()
 
     def show(self, trace: Trace) -> None:
-        """Saved a moment later, so that the request does not wait for it. A replay rebuilds one that a crash loses."""
+        """Saves the trace after a delay, so the request does not wait. Replay rebuilds a trace lost in a crash."""
         if self._unsaved is None:
             asyncio.get_running_loop().call_later(STREAM_SECONDS, self._save_trace)
         self._unsaved = trace
@@ -146,7 +146,6 @@ class SqlAttempt:
                 self._store.attempts.change(self._id, trace=trace)
 
 
-# MERGED: A stored run as a build.
 def build_of(store: Store, run: Job) -> Build:
     build = Build(store.designs.head(run.design_id).design, store.blobs, store.jobs.controls(run.id))
     build.take_over(store.attempts.finished(run.id))
@@ -154,7 +153,7 @@ def build_of(store: Store, run: Job) -> Build:
 
 
 def build_with(design: Design, blobs: Blobs, controls: Controls, results: Mapping[str, Finished]) -> Build:
-    """The results are taken as they are, without a look at their keys."""
+    """A build with these results, whose cache keys are not checked."""
     build = Build(design, blobs, controls)
     for id_, finished in results.items():
         build.add(id_, finished)
@@ -162,7 +161,7 @@ def build_with(design: Design, blobs: Blobs, controls: Controls, results: Mappin
 
 
 def new_figures(store: Store, run: Job, typed: str, step: str = "") -> list[str]:
-    """Those that the person brings into a run with this text. One that is kept or quoted from its work is not new."""
+    """The figures that the user's text adds to a run. Figures already in the run's work do not count."""
     if not store.designs.head(run.design_id).design.attachments:
         return []
     stored = (store.attempts.finished(id_, retired=old) for id_ in (run.id, run.origin_id) for old in (False, True))

@@ -1,4 +1,4 @@
-"""Reading JSON Lines, also where an editor has indented the records or made one list of them."""
+"""Reads JSON Lines, even if the records are indented or wrapped in a list."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from ...llm.messages import Json
 from ...tables.reading import refuse_large
 from ...text.strings import decode
 
-BETWEEN = re.compile(r"(?:[\s,\[\]\ufeff\x1a]+|(?:#|//).*)*+")
+RECORD_SEPARATOR = re.compile(r"(?:[\s,\[\]\ufeff\x1a]+|(?:#|//).*)*+")
 
 
 def text_of(name: str, data: bytes) -> str:
@@ -20,9 +20,9 @@ def text_of(name: str, data: bytes) -> str:
 
 
 def records(name: str, text: str) -> Iterator[tuple[str, Json]]:
-    """Each with the words that say where it is. Numbers stay as they were typed."""
+    """Yields each record with its location, for errors. Numbers stay strings, as typed."""
     decoder, position, line = json.JSONDecoder(parse_float=str, parse_int=str, strict=False), 0, 1
-    while (gap := BETWEEN.match(text, position)) and (start := gap.end()) < len(text):
+    while (gap := RECORD_SEPARATOR.match(text, position)) and (start := gap.end()) < len(text):
         line += text.count("\n", position, start)
         location = f"{name}, line {line}"
         try:

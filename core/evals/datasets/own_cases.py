@@ -1,4 +1,4 @@
-"""The user's own cases, from CSV, a workbook or JSON Lines: what a team is given, and what it should deliver."""
+"""Reads the user's own cases (inputs and expected results) from CSV, a workbook or JSON Lines."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,17 +14,17 @@ from ...tables import writing
 from ...tables.reading import Line, find_header, is_workbook, read_csv, refuse_large, refuse_stray_cell, rows_below
 from ...text.strings import fold, one_line
 from ...warnings import StudioWarning, encoding_warnings
-from ..scoring.expectations import NOTHING, entries_of, refuse_unfit
+from ..scoring.expectations import NOTHING, refuse_unfit, split_entries
 from .json_lines import records, text_of
 
-NAMES = {
+COLUMN_ALIASES = {
     "task": ("task", "tasks", "prompt", "question", "input"),
     "words": ("words", "must_include", "must_contain", "must_appear", "keywords", "expected", "expected_words"),
     "rubric": ("rubric", "criteria"),
     "attachments": ("attachments", "attachment"),
 }
-COLUMNS = {name: column for column, names in NAMES.items() for name in names}
-GIVEN = {"task", "attachments"}
+COLUMNS = {name: column for column, names in COLUMN_ALIASES.items() for name in names}
+INPUT_COLUMNS = {"task", "attachments"}
 PARAMETER, FIELD = "parameter ", "field "
 LOOKS_LIKE_JSON = re.compile(r"(?:[\s\[\ufeff]|(?:#|//).*)*+\{")
 
@@ -38,14 +38,14 @@ EXAMPLE = writing.write_csv(
 
 
 class Columns:
-    """What a header's names mean. That depends on the teams, whose parameters and fields have columns too."""
+    """Interprets column names. The teams' parameters and fields can be columns too."""
 
     def __init__(self, teams: Sequence[Design]) -> None:
         self.parameters = {column_name(one.name) for team in teams for one in team.parameters}
         self.fields = {column_name(name): type_ for team in teams for name, type_ in team.result_step.fields}
 
     def meaning(self, written: str) -> str | None:
-        """One of `NAMES`, `parameter NAME` or `field NAME`. None for what is ignored."""
+        """A key of `COLUMN_ALIASES`, `parameter NAME` or `field NAME`. None for an ignored column."""
         name = column_name(written)
         if name in self.parameters:
             return PARAMETER + name
@@ -54,10 +54,10 @@ class Columns:
         return FIELD + field if is_field else COLUMNS.get(name)
 
     def match(self, cells: Sequence[str]) -> tuple[int]:
-        """1 for a row that names both something to give a team and something to score it by."""
+        """Scores a row as a header: 1 if it names both an input and something to score by."""
         meanings = set(filter(None, map(self.meaning, cells)))
-        gives = {one for one in meanings if one in GIVEN or one.startswith(PARAMETER)}
-        return (bool(gives and meanings - gives),)
+        inputs = {one for one in meanings if one in INPUT_COLUMNS or one.startswith(PARAMETER)}
+        return (bool(inputs and meanings - inputs),)
 
     def header(self, lines: Sequence[Line]) -> Line | None:
         header = find_header(lines, self.match)
@@ -65,7 +65,7 @@ class Columns:
 
 
 def read(name: str, data: bytes, teams: Sequence[Design] = ()) -> list[Case]:
-    """Its attachments are only named. Without a task of its own, a case is for the team's."""
+    """Parses a file of cases. Attachments are names only. A case without a task uses the team's."""
     refuse_large(name, data)
     columns = Columns(teams)
     if is_workbook(name, data):
@@ -80,7 +80,7 @@ def read(name: str, data: bytes, teams: Sequence[Design] = ()) -> list[Case]:
 
 
 def warnings(name: str, data: bytes) -> list[StudioWarning]:
-    """On what `read` leaves out or has to guess."""
+    """Warnings about what `read` leaves out or has to guess."""
     if not is_workbook(name, data):
         return encoding_warnings(name, data)
     book = shown_workbook.read(name, data, keep_formulas=True)
@@ -88,7 +88,7 @@ def warnings(name: str, data: bytes) -> list[StudioWarning]:
 
 
 def as_record(case: Case) -> Json:
-    """A line of JSON Lines that `read` takes."""
+    """The case as a JSON Lines record that `read` accepts."""
     record = {
         "task": case.task,
         "parameters": case.values,
@@ -101,23 +101,23 @@ def as_record(case: Case) -> Json:
 
 
 def expected_words(typed: object, location: str = "") -> list[list[str]]:
-    """Each with its alternatives."""
-    return [spellings for word in _words(location, typed) if (spellings := _filled(word.split("|")))]
+    """The expected words, each as a list of alternatives."""
+    return [spellings for word in _words(location, typed) if (spellings := _non_blank(word.split("|")))]
 
 
 def _rows(name: str, lines: Sequence[Line], columns: Columns) -> Iterator[tuple[str, Json]]:
     if not (header := columns.header(lines)):
-        gives = "the team's parameters" if columns.parameters else "the column 'task'"
+        inputs = "the team's parameters" if columns.parameters else "the column 'task'"
         fields = f", or one of the fields {one_line(', '.join(columns.fields))}" if columns.fields else ""
-        raise BadInput(f"{name} has no header row with {gives}, and 'words' or 'rubric'{fields}. Add one.")
+        raise BadInput(f"{name} has no header row with {inputs}, and 'words' or 'rubric'{fields}. Add one.")
     top, names = header
-    _refuse_twice(f"{name}, row {top}", names, columns)
+    _refuse_duplicate_columns(f"{name}, row {top}", names, columns)
     for number, cells in rows_below(lines, header):
         refuse_stray_cell(name, (number, cells), len(names))
         yield f"{name}, row {number}", dict(zip(names, cells, strict=False))
 
 
-def _refuse_twice(location: str, names: Iterable[str], columns: Columns) -> None:
+def _refuse_duplicate_columns(location: str, names: Iterable[str], columns: Columns) -> None:
     seen: dict[str, str] = {}
     for name in names:
         if column := columns.meaning(name):
@@ -127,13 +127,13 @@ def _refuse_twice(location: str, names: Iterable[str], columns: Columns) -> None
 
 
 def _case(location: str, row: Json, columns: Columns) -> Case:
-    _refuse_twice(location, row, columns)
-    given = {columns.meaning(name) or "": value for name, value in row.items()}
-    task, rubric = (_text(location, column, given.get(column)) for column in ("task", "rubric"))
-    expected = expected_words(given.get("words"), location)
-    values = _texts(_starting_with(PARAMETER, given), row.get("parameters"))
-    fields = _texts(_starting_with(FIELD, given), row.get("fields"))
-    names = [name for name in names_in(_as_cell(given.get("attachments"))) if fold(name) not in NOTHING]
+    _refuse_duplicate_columns(location, row, columns)
+    raw = {columns.meaning(name) or "": value for name, value in row.items()}
+    task, rubric = (_text(location, column, raw.get(column)) for column in ("task", "rubric"))
+    expected = expected_words(raw.get("words"), location)
+    values = _texts(_starting_with(PARAMETER, raw), row.get("parameters"))
+    fields = _texts(_starting_with(FIELD, raw), row.get("fields"))
+    names = [name for name in names_in(_as_cell(raw.get("attachments"))) if fold(name) not in NOTHING]
     own = [*values.values(), *names]
     if not (task or own):
         raise BadInput(f"{location} has no task. Fill it in, or remove the row.")
@@ -146,14 +146,14 @@ def _case(location: str, row: Json, columns: Columns) -> Case:
     return Case(title=one_line(task or ", ".join(own)), task=task, values=values, attachments=attachments, **scored_by)
 
 
-def _starting_with(prefix: str, given: Json) -> Json:
-    return {name.removeprefix(prefix): value for name, value in given.items() if name.startswith(prefix)}
+def _starting_with(prefix: str, raw: Json) -> Json:
+    return {name.removeprefix(prefix): value for name, value in raw.items() if name.startswith(prefix)}
 
 
 def _texts(cells: Json, nested: object) -> dict[str, str]:
-    """In JSON they may also stand together in an object."""
-    every = cells | (nested if isinstance(nested, dict) else {})
-    return {column_name(name): text for name, value in every.items() if (text := _as_cell(value).strip())}
+    """Merges the values in columns with those in a nested JSON object."""
+    merged = cells | (nested if isinstance(nested, dict) else {})
+    return {column_name(name): text for name, value in merged.items() if (text := _as_cell(value).strip())}
 
 
 def _as_cell(value: object) -> str:
@@ -162,11 +162,10 @@ def _as_cell(value: object) -> str:
     return value if isinstance(value, str) else ("no", "yes")[value] if isinstance(value, bool) else ""
 
 
-def _words(location: str, given: object) -> list[str]:
-    """Commas separate only where nothing else does, and never inside a number."""
-    if isinstance(given, list):
-        return [_text(location, "words", word) for word in given]
-    return entries_of(_text(location, "words", given))
+def _words(location: str, raw: object) -> list[str]:
+    if isinstance(raw, list):
+        return [_text(location, "words", word) for word in raw]
+    return split_entries(_text(location, "words", raw))
 
 
 def _text(location: str, column: str, value: object) -> str:
@@ -175,5 +174,5 @@ def _text(location: str, column: str, value: object) -> str:
     return re.sub(r"\r\n?", "\n", value or "").strip()
 
 
-def _filled(texts: Iterable[str]) -> list[str]:
+def _non_blank(texts: Iterable[str]) -> list[str]:
     return [text.strip() for text in texts if text.strip()]

@@ -1,4 +1,4 @@
-"""The public data sets, as tasks."""
+"""Downloads the public data sets, only on request, and parses them into cases. None ships with the product."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,19 +17,18 @@ from ...text.strings import fold, one_line
 from .json_lines import records, text_of
 
 HOST = "https://raw.githubusercontent.com"
-PATIENCE_SECONDS = 30
+TIMEOUT_SECONDS = 30
 File = tuple[str, bytes]
 Record = TypeVar("Record", bound=BaseModel)
-Filled = Annotated[str, StringConstraints(pattern=r"\S")]
+NonBlank = Annotated[str, StringConstraints(pattern=r"\S")]
 
 LABELS: dict[str, Winner] = {"chatgpt": "first", "vicuna13b": "second", "tie": "tie"}
 
 
-# MERGED: Where the public data is published. None of it ships with the product, and it is fetched only on request.
 @dataclass(frozen=True)
 class Source:
     name: str
-    """Of the file on this machine."""
+    """The local file name."""
     repository: str
     commit: str
     path: str
@@ -41,7 +40,7 @@ class Source:
     def fetch(self) -> bytes:
         data = bytearray()
         try:
-            with httpx2.stream("GET", self.url, timeout=PATIENCE_SECONDS) as response:
+            with httpx2.stream("GET", self.url, timeout=TIMEOUT_SECONDS) as response:
                 response.raise_for_status()
                 for piece in response.iter_bytes():
                     data += piece
@@ -85,7 +84,7 @@ LABELLED_PAIRS = {
 
 
 class _Role(StrEnum):
-    """What one of FairEval's files holds."""
+    """The content of one of FairEval's files."""
 
     QUESTIONS = "questions"
     CHATGPT = "ChatGPT's answers"
@@ -94,14 +93,14 @@ class _Role(StrEnum):
 
 
 class _Trivia(BaseModel):
-    topic: Filled
-    questions: list[Filled] = Field(min_length=1)
+    topic: NonBlank
+    questions: list[NonBlank] = Field(min_length=1)
     answers: list[list[str]]
 
 
 class _Question(BaseModel):
     question_id: str = ""
-    turns: list[Filled] = Field(min_length=1)
+    turns: list[NonBlank] = Field(min_length=1)
 
 
 class _Answer(BaseModel):
@@ -123,12 +122,12 @@ def trivia(file: File) -> list[Case]:
 
 
 def questions(file: File) -> list[Case]:
-    """Of a conversation, only the first turn is asked."""
-    return [_asked(record) for _, record in _read(file, _Question, "the Vicuna or MT-bench questions")]
+    """Uses only the first turn of each conversation."""
+    return [_question_case(record) for _, record in _read(file, _Question, "the Vicuna or MT-bench questions")]
 
 
 def labelled_pairs(files: Sequence[File]) -> list[Case]:
-    """FairEval's four files, told apart by what they hold."""
+    """Parses FairEval's four files, which are identified by their content."""
     by_role = {_role(file): file for file in files}
     if missing := [role for role in _Role if role not in by_role]:
         raise BadInput(f"The check of the judge needs four files, and lacks these: {', '.join(missing)}. Add them.")
@@ -143,7 +142,7 @@ def labelled_pairs(files: Sequence[File]) -> list[Case]:
     if unanswered := [one.question_id for one in asked if not all(one.question_id in side for side in sides)]:
         raise BadInput(f"Question {unanswered[0]!r} lacks an answer from one of the two models. Use the whole files.")
     return [
-        _asked(one).but(answers=[side[one.question_id] for side in sides], preferred=LABELS[label])
+        _question_case(one).but(answers=[side[one.question_id] for side in sides], preferred=LABELS[label])
         for one, label in zip(asked, labels, strict=True)
     ]
 
@@ -158,7 +157,7 @@ def _role(file: File) -> _Role:
     return _Role.VICUNA if "vicuna" in fold(str(first["model_id"])) else _Role.CHATGPT
 
 
-def _asked(question: _Question) -> Case:
+def _question_case(question: _Question) -> Case:
     return Case(title=one_line(question.turns[0]), task=question.turns[0])
 
 
@@ -168,10 +167,10 @@ def _read(file: File, form: type[Record], data_set: str) -> list[tuple[str, Reco
         try:
             read.append((location, form.model_validate(record)))
         except ValidationError as error:
-            fault = error.errors()[0]
-            lack = "missing" if fault["type"] == "missing" else "empty or of the wrong kind"
+            detail = error.errors()[0]
+            problem = "missing" if detail["type"] == "missing" else "empty or of the wrong kind"
             raise BadInput(
-                f"{location} is not in the form of {data_set}: '{fault['loc'][0]}' is "
-                f"{lack}. Check that it is the right file."
+                f"{location} is not in the form of {data_set}: '{detail['loc'][0]}' is "
+                f"{problem}. Check that it is the right file."
             ) from None
     return read

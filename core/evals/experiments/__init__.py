@@ -1,7 +1,7 @@
 """The experiments. To add one, subclass `Experiment` or `ScoredByCode`, and list it here."""
 
 from .base import Experiment
-from .generated_work import Work
+from .generated_work import GeneratedWork
 from .paper import Ablations, JudgeCheck, OpenQuestions, Tetris, Trivia
 from .user_cases import UserCases
 
@@ -9,5 +9,5 @@ __all__ = ["EXPERIMENTS", "Experiment"]
 
 EXPERIMENTS: dict[str, Experiment] = {
     experiment.name: experiment
-    for experiment in (Work(), Trivia(), Ablations(), OpenQuestions(), JudgeCheck(), Tetris(), UserCases())
+    for experiment in (GeneratedWork(), Trivia(), Ablations(), OpenQuestions(), JudgeCheck(), Tetris(), UserCases())
 }

@@ -1,4 +1,4 @@
-"""All that the commands, the pages and the jobs need to know about an experiment."""
+"""The interface through which commands, pages and jobs use an experiment."""
 
 import re
 from abc import ABC, abstractmethod
@@ -30,17 +30,17 @@ class Supply:
     seed: int
     size: int
     numbers: range
-    """Of the tasks to generate."""
+    """The numbers of the tasks to generate."""
     teams: Sequence[Design] = ()
     saved_cases: Sequence[Case] = ()
     attachments: Sequence[Attachment] = ()
 
 
 class PartReader(Protocol):
-    """The jobs of one evaluation. All but `row` are only for parts that are done."""
+    """Reads an evaluation's child jobs. Every method except `row` needs a job that is done."""
 
     def row(self, part: Part, method: str) -> Row:
-        """The part's status and what it has spent. It has a score only if it failed, which is 0."""
+        """The job's status and spending. The score is 0 if it failed, and otherwise None."""
 
     def score(self, part: Part, scorer: Scorer) -> TaskScore: ...
 
@@ -58,36 +58,36 @@ class Experiment(ABC):
     title: ClassVar[str]
     about: ClassVar[str]
 
-    # What the person supplies and chooses.
+    # What the user supplies and chooses.
     takes_data: ClassVar[bool] = True
     data_sets: ClassVar[Mapping[str, tuple[Source, ...]]] = {}
     """Public data that can be downloaded. The first is the default."""
     data_set_titles: ClassVar[Mapping[str, str]] = {}
     is_generated: ClassVar[bool] = False
-    """Its tasks follow from a seed and a size."""
+    """Its tasks are generated from a seed and a size."""
     takes_teams: ClassVar[bool] = False
-    """The person's own teams run beside the methods."""
+    """The user's own teams run beside the methods."""
     has_one_task: ClassVar[bool] = False
     limit: ClassVar[int | None] = None
-    """The most tasks, unless the person says."""
+    """The default limit on the number of tasks."""
     suggested_limit: ClassVar[int | None] = 20
-    """What the page fills in for a first try."""
+    """The limit that the page prefills."""
     effort: ClassVar[Effort] = "thorough"
-    """Unless the person says. The paper's is `thorough`."""
+    """The default effort. The paper's is `thorough`."""
     methods: ClassVar[tuple[str, ...]] = ()
-    """Those that run unless others are chosen."""
+    """The methods that run by default."""
     optional_methods: ClassVar[tuple[str, ...]] = ()
     required_methods: ClassVar[tuple[str, ...]] = ()
-    """Those of `methods` that run whatever is chosen. The page offers a choice only of the others."""
+    """The `methods` that always run. The page offers only the others."""
     methods_label: ClassVar[str] = "Methods"
 
     # How it runs and is shown.
     drafts_only: ClassVar[bool] = False
     """Each method drafts a team, which is not run. The teams are shown in place of scores."""
     compares_pairs: ClassVar[bool] = False
-    """A row sets two runs against each other, so there are ties, and the person can vote on them too."""
+    """Each row compares two runs, so ties are possible and the user can vote."""
     score_axis: ClassVar[str | None] = "Score, %"
-    """Its title in the chart of score against tokens. None if there is no such chart."""
+    """The axis title in the chart of score against tokens. None for no chart."""
 
     @abstractmethod
     def cases(self, supply: Supply) -> list[Case]: ...
@@ -102,14 +102,14 @@ class Experiment(ABC):
 
     @abstractmethod
     def scores(self, study: Study, rows: Mapping[str, list[Row]]) -> list[Score]:
-        """`rows` holds, for each key of `row_titles`, the rows of the tasks that every method has ended."""
+        """`rows`: for each key of `row_titles`, the rows of the tasks that every method has finished."""
 
     def breakdown(self, study: Study, rows: Mapping[str, list[Row]]) -> dict[str, list[Score]]:
         """Further tables of scores, by their titles."""
         return {}
 
     def warnings(self, cases: Sequence[Case], files: Sequence[File], profile: ModelProfile) -> Iterator[StudioWarning]:
-        """For the person to know before anything is spent. The profile is that of the agents' model."""
+        """Warnings shown before anything is spent. `profile` is that of the agents' model."""
         yield from ()
 
     def row_titles(self, study: Study) -> dict[str, str]:
@@ -119,7 +119,7 @@ class Experiment(ABC):
         return TITLES[name]
 
     def typed_methods(self) -> list[str]:
-        """All that it offers, as they are typed after `--method`."""
+        """Every offered method, as typed after `--method`."""
         return [re.sub(r"\W", "-", TITLES[name].lower()) for name in self.methods + self.optional_methods]
 
     def study_title(self, cases: Sequence[Case]) -> str:
@@ -134,18 +134,18 @@ class Experiment(ABC):
         return {}
 
     def all_parts(self, study: Study) -> Iterator[Part]:
-        """Task by task, so that stopping early leaves whole tasks."""
+        """The jobs in task order, so that stopping early leaves complete tasks."""
         return (part for case in study.cases for part in self.parts(study, case))
 
     def chosen_methods(self, names: Sequence[str]) -> list[str]:
-        """In the experiment's own order, however they were spelt."""
+        """Resolves typed method names, in any spelling, and returns them in the experiment's order."""
         offered = self.methods + self.optional_methods
-        known = {_plain(spelling): name for name in offered for spelling in (name, TITLES[name])}
+        known = {_normalise(spelling): name for name in offered for spelling in (name, TITLES[name])}
         typed = [part for name in names for part in name.split(",")]
-        if unknown := [name for name in typed if _plain(name) not in known]:
-            way_out = suggest(unknown[0], self.typed_methods())
-            raise BadInput(f"This experiment has no method {one_line(unknown[0], 40)!r}. {way_out}")
-        wanted = {known[_plain(name)] for name in typed} or set(self.methods)
+        if unknown := [name for name in typed if _normalise(name) not in known]:
+            hint = suggest(unknown[0], self.typed_methods())
+            raise BadInput(f"This experiment has no method {one_line(unknown[0], 40)!r}. {hint}")
+        wanted = {known[_normalise(name)] for name in typed} or set(self.methods)
         return [name for name in offered if name in wanted or name in self.required_methods]
 
 
@@ -156,7 +156,7 @@ class ScoredByCode(Experiment):
     def score(self, case: Case, method: str, result: str) -> TaskScore: ...
 
     def scored_row(self, run: Part, row: Row, reader: PartReader) -> Row:
-        """For a run that is done."""
+        """Adds the score to the row of a run that is done."""
         scored = reader.score(run, lambda result: self.score(run.case, row.method, result.output))
         return replace(row, score=scored.score, note=scored.note)
 
@@ -177,11 +177,11 @@ class ScoredByCode(Experiment):
 
 
 def awaiting_judge(row: Row, judging: Row) -> Row:
-    """The row of a run that is done, while the judging of its result is not."""
-    if judging.status == "failed":  # that says nothing about the method, so there is no score
+    """The row of a run that is done but not yet judged."""
+    if judging.status == "failed":  # not the method's failure, so there is no score
         return replace(row, status="unjudged", note=judging.note)
     return replace(row, status=judging.status)
 
 
-def _plain(name: str) -> str:
+def _normalise(name: str) -> str:
     return re.sub(r"[\W_]", "", fold(name))

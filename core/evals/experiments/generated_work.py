@@ -1,4 +1,4 @@
-"""Work that splits, or that can be checked: where a team should beat one call, and perhaps one agent."""
+"""The experiment on generated tasks that can be split or checked, where a team should beat a single call."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -14,13 +14,13 @@ from ..scoring.grades import TaskScore
 from ..scoring.scores import Row, Score, mean_score
 from ..study import AUTOAGENTS, ONE_AGENT, SINGLE_CALL, Study
 from ..work import FAMILIES, task_for
-from ..work.task import ReadTask
+from ..work.task import TextScoredTask
 from .base import PartReader, ScoredByCode, Supply, awaiting_judge
 
 MOST_SIZE = 100
 
 
-class Work(ScoredByCode):
+class GeneratedWork(ScoredByCode):
     name = "work"
     title = "Work that code can score"
     about = (
@@ -45,7 +45,7 @@ class Work(ScoredByCode):
 
     def score(self, case: Case, method: str, result: str) -> TaskScore:
         task = case.recipe and task_for(case.recipe)
-        assert isinstance(task, ReadTask)
+        assert isinstance(task, TextScoredTask)
         return task.score(result)
 
     def scored_row(self, run: Part, row: Row, reader: PartReader) -> Row:
@@ -65,8 +65,8 @@ class Work(ScoredByCode):
                 mean_score(arm.name, arm.title, rows[arm.name], rows[ONE_AGENT]) for arm in rivals
             ]
         for family in FAMILIES:
-            its = {arm.name: [row for row in rows[arm.name] if families[row.task] == family] for arm in study.arms}
-            tables[family] = self.scores(study, its)
+            subset = {arm.name: [row for row in rows[arm.name] if families[row.task] == family] for arm in study.arms}
+            tables[family] = self.scores(study, subset)
         return {title: scores for title, scores in tables.items() if scores[0].n}
 
     def warnings(self, cases: Sequence[Case], files: Sequence[File], profile: ModelProfile) -> Iterator[StudioWarning]:
@@ -78,8 +78,8 @@ class Work(ScoredByCode):
 
 
 def _case(supply: Supply, number: int) -> Case:
-    turn, at = divmod(number, len(FAMILIES))
-    recipe = Recipe(family=list(FAMILIES)[at], number=turn, seed=supply.seed, size=supply.size)
+    turn, index = divmod(number, len(FAMILIES))
+    recipe = Recipe(family=list(FAMILIES)[index], number=turn, seed=supply.seed, size=supply.size)
     task = task_for(recipe)
     title = one_line(f"{recipe.family}: {task.title}")
     sizes = {"reading_tokens": task.reading_tokens, "computed_tokens": task.computed_tokens}

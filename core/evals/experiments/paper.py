@@ -1,4 +1,4 @@
-"""The paper's Trivia Creative Writing, and its ablations on the same tasks."""
+"""The paper's experiments: Trivia Creative Writing, ablations, open questions, the judge check and Tetris."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,7 +9,6 @@ from ...batches.parent_plan import Case, Part, Winner
 from ...errors import BadInput
 from ...text.strings import count
 from ..datasets import public_data
-from ..datasets import public_data as sources
 from ..scoring.expectations import score_story
 from ..scoring.grades import TaskScore
 from ..scoring.judge import unread_notice
@@ -19,13 +18,13 @@ from .base import Experiment, PartReader, ScoredByCode, Supply, awaiting_judge
 
 # By the number of questions in a story, and in the order of `Trivia.methods`.
 PAPERS_SCORES = {5: (74.6, 67.1, 79.1, 79.9, 82.0), 10: (77.0, 68.5, 83.0, 84.7, 85.9)}
-RESULTS: dict[Winner, str] = {"first": "Won", "second": "Lost", "tie": "Tied"}
+OUTCOME_LABELS: dict[Winner, str] = {"first": "Won", "second": "Lost", "tie": "Tied"}
 JUDGE = "judge"
-PICKS: dict[Winner, str] = {"first": "ChatGPT's answer", "second": "Vicuna's answer", "tie": "a tie"}
+CHOICE_LABELS: dict[Winner, str] = {"first": "ChatGPT's answer", "second": "Vicuna's answer", "tie": "a tie"}
 
 
 class _Stories(ScoredByCode):
-    data_sets = sources.TRIVIA
+    data_sets = public_data.TRIVIA
     data_set_titles: ClassVar = {"5": "5 questions a story", "10": "10 questions a story"}
 
     def cases(self, supply: Supply) -> list[Case]:
@@ -64,7 +63,6 @@ class Ablations(_Stories):
         return {TITLES[name]: score for name, score in scores.items()}
 
 
-# MERGED: The paper's open questions: a model judges the answer of AutoAgents against that of each other method.
 class OpenQuestions(Experiment):
     name = "open"
     title = "Open questions"
@@ -72,7 +70,7 @@ class OpenQuestions(Experiment):
         "AutoAgents answers open questions, and a model judges each answer against another method's. "
         "You can judge the pairs too, blind."
     )
-    data_sets = sources.QUESTIONS
+    data_sets = public_data.QUESTIONS
     data_set_titles: ClassVar = {"vicuna": "Vicuna", "mt-bench": "MT-bench"}
     methods = (AUTOAGENTS, SINGLE_CALL, "agentverse")
     required_methods = (AUTOAGENTS,)
@@ -99,7 +97,7 @@ class OpenQuestions(Experiment):
 
     def rows(self, study: Study, case: Case, reader: PartReader) -> Iterator[Row]:
         for judging, name in zip(_judgings(study, case), self.row_titles(study), strict=True):
-            yield _row(judging, name, reader)
+            yield _comparison_row(judging, name, reader)
 
     def scores(self, study: Study, rows: Mapping[str, list[Row]]) -> list[Score]:
         return [win_rate(name, title, rows[name]) for name, title in self.row_titles(study).items()]
@@ -121,7 +119,7 @@ def _judgings(study: Study, case: Case) -> list[Part]:
     return [Part(case, judged=(ours, rival)) for rival in rivals]
 
 
-def _row(judging: Part, name: str, reader: PartReader) -> Row:
+def _comparison_row(judging: Part, name: str, reader: PartReader) -> Row:
     """A run that failed loses to one that did not."""
     ours, theirs = (reader.row(run, name) for run in judging.judged)
     row = replace(ours, rival_run=theirs.run)
@@ -135,16 +133,15 @@ def _row(judging: Part, name: str, reader: PartReader) -> Row:
         return awaiting_judge(row, judged)
     judgement = reader.judgement(judging)
     winner, (first, second) = judgement.winner, judgement.means
-    note = f"{RESULTS[winner]}, {first:.1f} to {second:.1f}. {unread_notice(judgement.unread)}".strip()
+    note = f"{OUTCOME_LABELS[winner]}, {first:.1f} to {second:.1f}. {unread_notice(judgement.unread)}".strip()
     return replace(row, score=100 * (winner == "first"), tie=winner == "tie", note=note)
 
 
-# MERGED: How often a model, as a judge, agrees with the people who labelled FairEval's pairs of answers.
 class JudgeCheck(Experiment):
     name = "judge"
     title = "Check of the judge"
     about = "How often your model, as a judge, prefers the answer that FairEval's human judges preferred."
-    data_sets = sources.LABELLED_PAIRS
+    data_sets = public_data.LABELLED_PAIRS
     score_axis = None
 
     def cases(self, supply: Supply) -> list[Case]:
@@ -159,7 +156,7 @@ class JudgeCheck(Experiment):
     def rows(self, study: Study, case: Case, reader: PartReader) -> Iterator[Row]:
         if (row := reader.row(Part(case), JUDGE)).status == "done":
             winner = reader.judgement(Part(case)).winner
-            note = f"The judge chose {PICKS[winner]}, and people chose {PICKS[case.preferred]}."
+            note = f"The judge chose {CHOICE_LABELS[winner]}, and people chose {CHOICE_LABELS[case.preferred]}."
             row = replace(row, score=100 * (winner == case.preferred), note=note)
         yield row
 
@@ -175,7 +172,6 @@ class JudgeCheck(Experiment):
         return "A judge is of use only if it clearly beats always picking the commoner answer."
 
 
-# MERGED: The paper's case study of the observers.
 class Tetris(Experiment):
     name = "tetris"
     title = "The Tetris case"

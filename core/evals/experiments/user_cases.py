@@ -1,4 +1,4 @@
-"""The person's own tasks and teams. Code looks for a case's words and fields, and a model grades by its rubric."""
+"""Evaluates the user's own cases and teams. Code checks words and fields, and a model grades by the rubric."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -46,7 +46,7 @@ class UserCases(ScoredByCode):
 
     def parts(self, study: Study, case: Case) -> Iterator[Part]:
         yield from (runs := list(super().parts(study, case)))
-        yield from filter(None, map(_reading, runs))
+        yield from filter(None, map(_field_extraction, runs))
         if case.rubric:
             yield from (Part(case, judged=(run,)) for run in runs)
 
@@ -56,10 +56,10 @@ class UserCases(ScoredByCode):
     def scored_row(self, run: Part, row: Row, reader: PartReader) -> Row:
         """A case with a rubric and something that code can score gets the mean of the two."""
         read = AnswerFields(values={})
-        if reading := _reading(run):
-            if (state := reader.row(reading, row.method)).status != "done":
+        if extraction := _field_extraction(run):
+            if (state := reader.row(extraction, row.method)).status != "done":
                 return awaiting_judge(row, state)
-            read = reader.fields(reading)
+            read = reader.fields(extraction)
         scores = [reader.score(run, partial(_by_code, run.case, read))] if run.case.expected or run.case.fields else []
         if run.case.rubric:
             grading = Part(run.case, judged=(run,))
@@ -71,11 +71,11 @@ class UserCases(ScoredByCode):
         return replace(row, score=(mean := _mean(scores)).score, note=mean.note)
 
 
-def _reading(run: Part) -> Part | None:
-    """A team's fields are read from its output by a model. Those that a method lacks are read in the same way."""
+def _field_extraction(run: Part) -> Part | None:
+    """The job in which a model extracts the expected fields that the run's method does not return, if any."""
     own = {field_name(name) for step in (run.arm.design.steps[-1:] if run.arm else ()) for name, _ in step.fields}
-    lacking = {name: type_ for name, type_ in run.case.field_types.items() if name not in own}
-    return Part(run.case, judged=(run,), fields=lacking) if lacking else None
+    missing_fields = {name: type_ for name, type_ in run.case.field_types.items() if name not in own}
+    return Part(run.case, judged=(run,), fields=missing_fields) if missing_fields else None
 
 
 def _by_code(case: Case, read: AnswerFields, result: Result) -> TaskScore:
@@ -88,15 +88,15 @@ def _mean(scores: Sequence[TaskScore]) -> TaskScore:
     return TaskScore(score=fmean(one.score for one in scores), note=" ".join(one.note for one in scores))
 
 
-def _with_attachments(cases: Sequence[Case], given: Sequence[Attachment]) -> Iterator[Case]:
-    """A file goes to the cases that name it. One that no case names goes to all."""
-    files = SuppliedFiles(given)
+def _with_attachments(cases: Sequence[Case], uploaded: Sequence[Attachment]) -> Iterator[Case]:
+    """Attaches each file to the cases that name it, or to all cases if none does."""
+    files = SuppliedFiles(uploaded)
 
     def supplied(case: Case, named: Attachment) -> Attachment:
-        alike = [named] if named.original else files.fitting(named.name)
-        if len(alike) == 1:
-            return alike[0]
-        if alike:
+        matches = [named] if named.original else files.fitting(named.name)
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
             raise BadInput(
                 f"The case '{case.title}' names '{one_line(named.name)}', which fits several files. Add its folder."
             )
@@ -106,13 +106,13 @@ def _with_attachments(cases: Sequence[Case], given: Sequence[Attachment]) -> Ite
 
     own = [[supplied(case, item) for item in case.attachments] for case in cases]
     taken = {item for items in own for item in items}
-    shared = [item for item in given if item not in taken]
+    shared = [item for item in uploaded if item not in taken]
     for case, items in zip(cases, own, strict=True):
         yield case.but(attachments=list({fold(item.name): item for item in (*shared, *items)}.values()))
 
 
 def _with_task(case: Case, teams: Sequence[Design]) -> Case:
-    """The values of the teams' parameters go into its task too, which a single call gets alone."""
+    """Fills in the case's task, with the parameter values, since a single call gets only the task."""
     designs = [case.given_to(team) for team in teams]
     for design in designs:
         if missing := parameters.without_value(design):
@@ -124,11 +124,11 @@ def _with_task(case: Case, teams: Sequence[Design]) -> Case:
     if not (task := next((one for one in tasks if one != case.task), case.task)):
         raise BadInput(f"The case '{case.title}' has no task, and no team to take one from. Add a column 'task'.")
     title = one_line(task) if case.task and task != case.task else case.title
-    beside = [
+    extra_values = [
         f"{name}: {value}"
         for design in designs
         for name, value in parameters.values_of(design).items()
         if parameters.placeholder(name) not in design.task
     ]
-    case = case.but(beside_task="\n".join(dict.fromkeys(beside)))
+    case = case.but(beside_task="\n".join(dict.fromkeys(extra_values)))
     return case.but(task=task, title=title, is_for_teams_task=not case.task)

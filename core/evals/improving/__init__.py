@@ -1,1 +1,1 @@
-"""Improving a team on the person's own cases."""
+"""Improving a team on the user's own cases."""

@@ -1,4 +1,4 @@
-"""What comes of a search for a better team. Evaluations make these values, and the store keeps them."""
+"""The stored values of a search for a better team, and the team's texts that the search may change."""
 
 import json
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from ...values import Value, fingerprint
 Texts = Mapping[str, str]
 
 ALWAYS_OFFERED = ("instruction", "checks", "constraints")
-"""Other fields are offered only where they say something, which may be what is wrong."""
+"""Other fields are offered for rewriting only if they are not empty."""
 
 
 class Example(Value):
@@ -25,7 +25,7 @@ class Example(Value):
     score: float
     feedback: str
     wanted: str
-    """What a right result has."""
+    """What a correct result contains."""
 
 
 class Suggestion(Value):
@@ -39,9 +39,9 @@ class Suggestion(Value):
 
 class Candidate(Value):
     changed: dict[str, str] = {}  # noqa: RUF012
-    """The texts in which it differs from the team as it was."""
+    """The texts that differ from the original team's, by name."""
     problem: str = ""
-    """What its latest change answers."""
+    """The problem that its latest change addresses."""
 
     @property
     def name(self) -> str:
@@ -51,13 +51,12 @@ class Candidate(Value):
 class EndedSearch(Value):
     kind: Literal["search"] = "search"
     lineage: tuple[Candidate, ...]
-    """From the team as it was to the best one, each made from the one before."""
+    """The candidates from the original team to the best, each derived from the one before."""
     ended_by: Literal["tries", "perfect", "cap"]
 
 
-# MERGED: The texts of a team that an improvement may change, each under a name that a model can choose it by.
 def places(team: Design) -> dict[str, tuple[str, str]]:
-    """The id of each one's row, and its field. The last step comes first, since it gives the result."""
+    """Maps each editable text's name to its row id and field. The last step, which gives the result, comes first."""
     rows: list[tuple[str, Agent | Step, tuple[str, ...]]] = [
         *((f"step {step.id}", step, ("instruction", "expected_output", "checks")) for step in reversed(team.steps)),
         *((f"agent {agent.name}", agent, AGENT_TEXTS) for agent in team.agents),
@@ -80,8 +79,8 @@ def texts_of(team: Design) -> dict[str, str]:
 
 
 def with_texts(team: Design, changed: Texts) -> Design:
-    where = places(team)
+    locations = places(team)
     for name, text in changed.items():
-        target, field = where[name]
+        target, field = locations[name]
         team = edits.change(team, target, {field: text})
     return team

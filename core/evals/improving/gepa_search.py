@@ -1,7 +1,7 @@
 """The search for a better team, by GEPA (Agrawal et al., 2025).
 
-The library runs to its end in one call, and a job has to stop and go on. So the search is a function of what is known:
-it is replayed from its start, and stops at the first run or suggestion that it does not find.
+The library runs to completion in one call, but a job must pause and resume. So the search is replayed from the start
+against a cache of results, and stops at the first run or suggestion that is missing.
 """
 
 from collections.abc import Mapping, Sequence
@@ -17,8 +17,8 @@ from ...values import fingerprint
 from .candidates import Candidate, Suggestion, Texts
 
 PERFECT = 100
-CASES_AT_A_TIME = 3
-"""A suggestion is made from so many, and runs on the others only if it does better on these."""
+MINIBATCH_SIZE = 3
+"""A suggestion is based on this many cases, and runs on the rest only if it does better on these."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class SuggestionNeeded:
     parent: Candidate
     cases: Sequence[int]
     rejected: Sequence[Suggestion]
-    """The earlier ones for this parent."""
+    """The earlier suggestions for this parent."""
 
     @property
     def key(self) -> str:
@@ -42,61 +42,61 @@ class SuggestionNeeded:
 
 
 @dataclass
-class Known:
+class SearchCache:
     scores: dict[tuple[str, int], float] = field(default_factory=dict)
     """By the candidate's name and the case's number."""
     suggestions: dict[str, Suggestion | None] = field(default_factory=dict)
-    """None where the model gave none that could be used."""
+    """None where the model gave no usable suggestion."""
 
 
 @dataclass(frozen=True)
-class Standing:
+class SearchState:
     lineage: Sequence[Candidate]
-    """From the team as it was to the best so far."""
+    """The candidates from the original team to the best so far."""
     is_perfect: bool
     needed: RunsNeeded | SuggestionNeeded | None
     """None once the search has ended."""
 
 
-def search(team: Texts, cases: Sequence[int], tries: int, known: Known) -> Standing:
-    replay = _Replay(team, tries, known)
-    with suppress(_NotKnown):
+def search(team: Texts, cases: Sequence[int], tries: int, cache: SearchCache) -> SearchState:
+    replay = _Replay(team, tries, cache)
+    with suppress(_CacheMiss):
         optimize(
             dict(team),
             list(cases),
             adapter=cast("GEPAAdapter[int, int, int]", replay),
-            module_selector="all",  # the model chooses among them, which spends no try on a text that is not at fault
-            reflection_minibatch_size=CASES_AT_A_TIME,
+            module_selector="all",  # the model picks the text, so no try is wasted on an irrelevant one
+            reflection_minibatch_size=MINIBATCH_SIZE,
             perfect_score=PERFECT,
             stop_callbacks=replay.should_stop,
             logger=replay,
         )
-    return Standing(replay.lineage, replay.is_perfect, replay.needed)
+    return SearchState(replay.lineage, replay.is_perfect, replay.needed)
 
 
-class _NotKnown(BaseException):
-    """No `Exception`, because the library would catch that and go on."""
+class _CacheMiss(BaseException):
+    """Not an `Exception`, which the library would catch and ignore."""
 
 
 class _Replay:
-    """The library's adapter."""
+    """The GEPA adapter, which answers from the cache."""
 
-    def __init__(self, team: Texts, tries: int, known: Known) -> None:
+    def __init__(self, team: Texts, tries: int, cache: SearchCache) -> None:
         self.lineage = [Candidate()]
         self.is_perfect = False
         self.needed: RunsNeeded | SuggestionNeeded | None = None
-        self._team, self._tries, self._known = team, tries, known
-        self._made: list[tuple[Candidate, Suggestion | None]] = []
+        self._team, self._tries, self._cache = team, tries, cache
+        self._suggested: list[tuple[Candidate, Suggestion | None]] = []
         self._origins: dict[str, tuple[Candidate, str]] = {}
 
     def evaluate(
         self, batch: list[int], candidate: dict[str, str], capture_traces: bool = False
     ) -> EvaluationBatch[int, int]:
         one = self._candidate(candidate)
-        if unknown := [case for case in dict.fromkeys(batch) if (one.name, case) not in self._known.scores]:
+        if unknown := [case for case in dict.fromkeys(batch) if (one.name, case) not in self._cache.scores]:
             self.needed = RunsNeeded(one, self._origins[one.name][0] if one.changed else None, unknown)
-            raise _NotKnown
-        return EvaluationBatch(batch, [self._known.scores[one.name, case] for case in batch], batch)
+            raise _CacheMiss
+        return EvaluationBatch(batch, [self._cache.scores[one.name, case] for case in batch], batch)
 
     def make_reflective_dataset(
         self, candidate: dict[str, str], eval_batch: EvaluationBatch[int, int], components_to_update: list[str]
@@ -110,11 +110,12 @@ class _Replay:
         components_to_update: list[str],
     ) -> dict[str, str]:
         parent, cases = self._candidate(candidate), [case["number"] for case in reflective_dataset["cases"]]
-        earlier = [made for of, made in self._made if made and of.name == parent.name]
-        if (wanted := SuggestionNeeded(len(self._made) + 1, parent, cases, earlier)).key not in self._known.suggestions:
+        earlier = [made for source, made in self._suggested if made and source.name == parent.name]
+        wanted = SuggestionNeeded(len(self._suggested) + 1, parent, cases, earlier)
+        if wanted.key not in self._cache.suggestions:
             self.needed = wanted
-            raise _NotKnown
-        self._made.append((parent, suggestion := self._known.suggestions[wanted.key]))
+            raise _CacheMiss
+        self._suggested.append((parent, suggestion := self._cache.suggestions[wanted.key]))
         if suggestion is None:
             return {}
         change = {suggestion.name: suggestion.text}
@@ -129,10 +130,10 @@ class _Replay:
             self.lineage.insert(0, self._candidate(result.candidates[at]))
             at = result.parents[at][0]
         self.is_perfect = result.val_aggregate_scores[result.best_idx] >= PERFECT
-        return self.is_perfect or len(self._made) >= self._tries
+        return self.is_perfect or len(self._suggested) >= self._tries
 
     def log(self, message: str) -> None:
-        """The library would print it."""
+        """Silences the library's log."""
 
     def _candidate(self, texts: Texts) -> Candidate:
         one = Candidate(changed={name: text for name, text in texts.items() if text != self._team[name]})

@@ -1,4 +1,4 @@
-"""Asking a model what in a team made it fall short on some cases, and for one text written anew."""
+"""Asks a model why a team fell short on some cases, and to rewrite one of its texts."""
 
 from collections.abc import Sequence
 
@@ -34,15 +34,15 @@ async def suggest_change(
     parent: Candidate,
     examples: Sequence[Example],
     rejected: Sequence[Suggestion],
-    room: int,
+    max_tokens: int,
 ) -> Suggestion:
-    """`room` is for the examples, in tokens."""
-    team, where = with_texts(original, parent.changed), places(original)
+    """`max_tokens` limits the examples, in total."""
+    team, locations = with_texts(original, parent.changed), places(original)
 
     def use(rewrite: Rewrite) -> Suggestion:
-        if not (name := next((name for name in where if fold(name) == fold(rewrite.change)), None)):
-            raise Unusable(f"'change' must be one of: {', '.join(where)}.")
-        target, field = where[name]
+        if not (name := next((name for name in locations if fold(name) == fold(rewrite.change)), None)):
+            raise Unusable(f"'change' must be one of: {', '.join(locations)}.")
+        target, field = locations[name]
         try:
             changed = edits.change(team, target, {field: rewrite.new_text})
         except ValidationError as error:
@@ -56,26 +56,26 @@ async def suggest_change(
             raise Unusable(f"Keep {', '.join(lost)} in the text.")
         if any(example.task in new and example.task not in old for example in examples if example.task != team.task):
             raise Unusable("It copies one case's task. Write a rule that holds for every case.")
-        if faults := new_errors(team, changed, {tool for agent in team.agents for tool in agent.tools}):
-            raise Unusable("\n".join(faults))
+        if errors := new_errors(team, changed, {tool for agent in team.agents for tool in agent.tools}):
+            raise Unusable("\n".join(errors))
         return Suggestion(problem=rewrite.problem, name=name, text=new)
 
     prompt = render(
         "evals/improve",
         design=team,
-        texts={name: text_at(team, *place) for name, place in where.items()},
-        examples=[_fitted(example, room // len(examples)) for example in examples],
+        texts={name: text_at(team, *place) for name, place in locations.items()},
+        examples=[_fit_example(example, max_tokens // len(examples)) for example in examples],
         rejected=[one.but(text=clip(one.text, REJECTED_TOKENS)) for one in rejected[-REJECTED_SHOWN:]],
     )
-    schema = schema_of(Rewrite, {"change": {"enum": list(where)}})
+    schema = schema_of(Rewrite, {"change": {"enum": list(locations)}})
     return await caller.decide(Speaker("planner", "Planner", Purpose.SUGGESTION), [user(prompt)], Rewrite, schema, use)
 
 
-def _fitted(example: Example, room: int) -> Example:
-    """Of too many texts the last are left out, so the result comes before the other steps' outputs."""
+def _fit_example(example: Example, max_tokens: int) -> Example:
+    """Truncates an example. The last texts are dropped first, so the result goes before the other outputs."""
     steps, names = list(reversed(example.outputs)), list(example.attachments)
     texts = [example.task, example.feedback, example.wanted, *map(example.outputs.__getitem__, steps)]
-    task, feedback, wanted, *rest = (one.text for one in fit([*texts, *example.attachments.values()], room))
+    task, feedback, wanted, *rest = (one.text for one in fit([*texts, *example.attachments.values()], max_tokens))
     outputs = dict(reversed(list(zip(steps, rest, strict=False))))
     attachments = dict(zip(names, rest[len(steps) :], strict=True))
     return example.but(task=task, feedback=feedback, wanted=wanted, outputs=outputs, attachments=attachments)

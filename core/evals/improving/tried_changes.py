@@ -1,4 +1,4 @@
-"""From the way to the best team, to findings that the person can accept one by one."""
+"""Turns the best candidate's lineage into findings that the user can accept one by one."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -13,28 +13,28 @@ RowsOf = Callable[[Candidate], Sequence[Row]]
 
 
 def findings_for(improvement: str, team: Design, lineage: Sequence[Candidate], rows_of: RowsOf) -> list[TriedChange]:
-    """Each sets two teams that were run against each other, so its figures are measured, and no sum of others."""
-    cuts = _cuts(lineage, [sum(row.score or 0 for row in rows_of(one)) for one in lineage])
-    return [_finding(improvement, team, lineage[start : end + 1], rows_of) for start, end in pairwise(cuts)]
+    """Each finding compares two teams that were both run, so its figures are measured, not summed."""
+    splits = _split_points(lineage, [sum(row.score or 0 for row in rows_of(one)) for one in lineage])
+    return [_finding(improvement, team, lineage[start : end + 1], rows_of) for start, end in pairwise(splits)]
 
 
-def _cuts(lineage: Sequence[Candidate], totals: Sequence[float]) -> list[int]:
-    """Changes to one text belong to one finding, and a change that did not help alone goes with the next."""
+def _split_points(lineage: Sequence[Candidate], totals: Sequence[float]) -> list[int]:
+    """Where to split the lineage. Changes to one text stay together, and one that did not help joins the next."""
     touched = [_differing(older, newer) for older, newer in pairwise(lineage)]
-    cuts = [0]
-    for at in range(1, len(lineage)):
-        is_apart = set().union(*touched[:at]).isdisjoint(set().union(*touched[at:]))
-        if is_apart and totals[at] > totals[cuts[-1]]:
-            cuts.append(at)
-    return cuts
+    splits = [0]
+    for index in range(1, len(lineage)):
+        is_independent = set().union(*touched[:index]).isdisjoint(set().union(*touched[index:]))
+        if is_independent and totals[index] > totals[splits[-1]]:
+            splits.append(index)
+    return splits
 
 
 def _differing(older: Candidate, newer: Candidate) -> set[str]:
     return {name for name, _ in older.changed.items() ^ newer.changed.items()}
 
 
-def _finding(improvement: str, team: Design, stretch: Sequence[Candidate], rows_of: RowsOf) -> TriedChange:
-    first, last = stretch[0], stretch[-1]
+def _finding(improvement: str, team: Design, segment: Sequence[Candidate], rows_of: RowsOf) -> TriedChange:
+    first, last = segment[0], segment[-1]
     old, new = with_texts(team, first.changed), with_texts(team, last.changed)
     edits = [
         FieldEdit(target=target, field=field, before=text_at(old, target, field), after=text_at(new, target, field))
@@ -55,7 +55,7 @@ def _finding(improvement: str, team: Design, stretch: Sequence[Candidate], rows_
         moved=moved,
         follows_others=bool(first.changed),
     )
-    problem = " ".join(dict.fromkeys(one.problem for one in stretch[1:]))
+    problem = " ".join(dict.fromkeys(one.problem for one in segment[1:]))
     return TriedChange(
         observer="Improvement", kind="tested", target=edits[0].target, problem=problem, evidence=evidence
     )

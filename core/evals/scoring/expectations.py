@@ -1,4 +1,4 @@
-"""Scoring a result's fields against the values that a case expects."""
+"""Scores a result by code, against a case's expected field values, words or trivia answers."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -16,21 +16,21 @@ from ...text.numbers import NUMBER, power_of, readings
 from ...text.strings import fold, one_line
 from .grades import TaskScore
 
-TRUTHS = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
+BOOLEANS = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
 NOTHING = ("none", "n/a", "-", "[]")
 COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 SIGNED_NUMBER = re.compile(rf"(?P<sign>[-−–]|\((?=[^()]*\)$))?[^\d.,−–-]{{0,4}}{NUMBER}[^\d]*", re.I)
 # Where the story starts, for the methods that think aloud before it.
-MARKERS = {"cot": "Story:", "spp": "Final answer:", "spp-profile": "Final answer:"}
+STORY_MARKERS = {"cot": "Story:", "spp": "Final answer:", "spp-profile": "Final answer:"}
 
 
-def entries_of(text: str) -> list[str]:
-    """Commas separate only where nothing else does, and never inside a number."""
+def split_entries(text: str) -> list[str]:
+    """Splits on semicolons and newlines, or failing those on commas that are not inside a number."""
     return re.split(r"[;\n]", text) if ";" in text or "\n" in text else COMMA.split(text)
 
 
 def refuse_unfit(location: str, name: str, type_: FieldType, expected: str) -> None:
-    if (type_ == "yes_no" and fold(expected) not in TRUTHS) or (
+    if (type_ == "yes_no" and fold(expected) not in BOOLEANS) or (
         type_ == "number" and not all(map(_numbers, expected.split("|")))
     ):
         wanted = "yes or no" if type_ == "yes_no" else "one number"
@@ -38,7 +38,7 @@ def refuse_unfit(location: str, name: str, type_: FieldType, expected: str) -> N
 
 
 def values_of(result: Result) -> dict[str, object]:
-    """A step that ran for each item has a list of each field's values."""
+    """The result's field values. For a step that ran per item, each field has a list."""
     if not isinstance(result.data, list):
         return dict(result.data or {})
     items = [data for data in result.data if data]
@@ -46,59 +46,59 @@ def values_of(result: Result) -> dict[str, object]:
 
 
 def field_types(expected: Mapping[str, str], teams: Sequence[Design]) -> dict[str, FieldType]:
-    """As the teams declare them, or else as the expected values suggest."""
+    """Each field's type, as the teams declare it or else inferred from the expected value."""
     declared: dict[str, FieldType] = {
         field_name(name): "list" if team.result_step.for_each else type_
         for team in reversed(teams)
         for name, type_ in team.result_step.fields
     }
 
-    def suggested(value: str) -> FieldType:
+    def inferred(value: str) -> FieldType:
         if all(map(_numbers, value.split("|"))):
             return "number"
-        return "yes_no" if fold(value) in TRUTHS else "list" if ";" in value else "text"
+        return "yes_no" if fold(value) in BOOLEANS else "list" if ";" in value else "text"
 
-    return {name: declared.get(name) or suggested(value) for name, value in expected.items()}
+    return {name: declared.get(name) or inferred(value) for name, value in expected.items()}
 
 
 def score_fields(expected: Mapping[str, str], result: Result, read: Mapping[str, object] | None = None) -> TaskScore:
-    """`read` are the values of the fields that the result's method lacks. One that nobody read must be in its text."""
-    given = {field_name(name): value for name, value in values_of(result).items()} | dict(read or {})
-    shares, faults = [], []
+    """`read`: values extracted for fields that the method lacks. A field without a value is sought in the text."""
+    actual = {field_name(name): value for name, value in values_of(result).items()} | dict(read or {})
+    scores, mismatches = [], []
     for name, wanted in expected.items():
-        shares.append(_share(wanted, given[name]) if name in given else _mentioned(wanted, result.output))
-        if shares[-1] < 1:
-            found = f"is '{one_line(in_words(given[name]))}', and" if name in given else "is not in the text. It"
-            faults.append(f"The field '{name}' {found} should be '{one_line(wanted, 200)}'.")
-    return TaskScore(score=100 * fmean(shares), note=" ".join(faults) or "Every field is right.")
+        scores.append(_field_score(wanted, actual[name]) if name in actual else _mentioned(wanted, result.output))
+        if scores[-1] < 1:
+            found = f"is '{one_line(in_words(actual[name]))}', and" if name in actual else "is not in the text. It"
+            mismatches.append(f"The field '{name}' {found} should be '{one_line(wanted, 200)}'.")
+    return TaskScore(score=100 * fmean(scores), note=" ".join(mismatches) or "Every field is right.")
 
 
-def _share(wanted: str, value: object) -> float:
+def _field_score(wanted: str, value: object) -> float:
     if isinstance(value, bool):
-        return TRUTHS.get(fold(wanted)) is value
+        return BOOLEANS.get(fold(wanted)) is value
     if isinstance(value, list):
-        return _share_of_list(wanted, list(dict.fromkeys(value)))
+        return _list_score(wanted, list(dict.fromkeys(value)))
     if isinstance(value, int | float):
         return any(isclose(number, value) for one in wanted.split("|") for number in _numbers(one))
     return _is_one_of(wanted, str(value))
 
 
-def _share_of_list(wanted: str, entries: list[str]) -> float:
-    """The entries that both have, over those that either has."""
+def _list_score(wanted: str, entries: list[str]) -> float:
+    """The Jaccard similarity of the expected and actual entries."""
     if not entries or (len(entries) == 1 and _is_one_of(wanted, entries[0])):
         return bool(entries) or fold(wanted) in NOTHING
-    expected = [one for one in entries_of(wanted) if one.strip()]
+    expected = [one for one in split_entries(wanted) if one.strip()]
     found = sum(any(_is_one_of(one, entry) for entry in entries) for one in expected)
-    stray = sum(not any(_is_one_of(one, entry) for one in expected) for entry in entries)
-    return found / (len(expected) + stray)
+    extra = sum(not any(_is_one_of(one, entry) for one in expected) for entry in entries)
+    return found / (len(expected) + extra)
 
 
 def _is_one_of(alternatives: str, text: str) -> bool:
-    return _plain(text) in map(_plain, [alternatives, *alternatives.split("|")])
+    return _normalise(text) in map(_normalise, [alternatives, *alternatives.split("|")])
 
 
 def _numbers(typed: str) -> list[float]:
-    """What it may stand for: `1.500` is either of two, and `2 million` may be a field's 2. None unless it is one."""
+    """The possible values of a typed number: `1.500` has two, and `2 million` may mean 2. Empty for a non-number."""
     if not (found := SIGNED_NUMBER.fullmatch(typed.strip())):
         return []
     sign, values = -1 if found["sign"] else 1, readings(found["digits"].strip().rstrip(".,"))
@@ -107,7 +107,7 @@ def _numbers(typed: str) -> list[float]:
 
 
 def _mentioned(wanted: str, output: str) -> float:
-    text, entries = as_read(output), [entry for entry in entries_of(wanted) if entry.strip()] or [wanted]
+    text, entries = as_read(output), [entry for entry in split_entries(wanted) if entry.strip()] or [wanted]
 
     def has(entry: str) -> bool:
         return any(is_in(one, text) for one in entry.split("|") if one.strip())
@@ -115,14 +115,13 @@ def _mentioned(wanted: str, output: str) -> float:
     return fmean(map(has, entries))
 
 
-def _plain(text: str) -> str:
+def _normalise(text: str) -> str:
     return as_read(text).strip(" .\n")
 
 
-# MERGED: Scoring a result by what it mentions.
 def story_of(reply: str, method: str) -> str | None:
-    """The part that is scored, by the rule of the published figures. None if the method's marker is missing."""
-    if not (marker := MARKERS.get(method)):
+    """The part of a reply that is scored, as for the published figures. None if the method's marker is missing."""
+    if not (marker := STORY_MARKERS.get(method)):
         return reply
     return next((reply.split(form)[1] for form in (marker, marker.lower()) if form in reply), None)
 
@@ -136,7 +135,7 @@ def answered(reply: str, method: str, answers: Sequence[Sequence[str]]) -> list[
 def score_story(case: Case, method: str, reply: str) -> TaskScore:
     scored = _scored(case, answered(reply, method, case.expected))
     if story_of(reply, method) is None:
-        return scored.but(note=f"{scored.note} The reply has no '{MARKERS[method]}', so all of it was scored.")
+        return scored.but(note=f"{scored.note} The reply has no '{STORY_MARKERS[method]}', so all of it was scored.")
     return scored
 
 
@@ -146,11 +145,13 @@ def score_words(case: Case, result: str) -> TaskScore:
 
 
 def _scored(case: Case, found: list[bool]) -> TaskScore:
-    missing = "; ".join(_plainest(spellings) for spellings, hit in zip(case.expected, found, strict=True) if not hit)
+    missing = "; ".join(
+        _canonical_spelling(spellings) for spellings, hit in zip(case.expected, found, strict=True) if not hit
+    )
     note = f"{sum(found)} of {len(found)}." + (f" Missing: {one_line(missing, 300)}." if missing else "")
     return TaskScore(score=100 * sum(found) / len(found), note=note)
 
 
-def _plainest(spellings: Sequence[str]) -> str:
-    """The one that most others contain. A trivia answer's first alias is often a stray, such as 'Cancer pathology'."""
+def _canonical_spelling(spellings: Sequence[str]) -> str:
+    """The spelling that most others contain. A trivia answer's first alias is often odd: 'Cancer pathology'."""
     return max(spellings, key=lambda one: sum(one.lower() in other.lower() for other in spellings))

@@ -1,4 +1,4 @@
-"""What comes of scoring a result, by a model or by code. Evaluations make these values, and the store keeps them."""
+"""The stored outcomes of scoring a result, by a model or by code."""
 
 from statistics import mean
 from typing import Any, Literal
@@ -18,13 +18,13 @@ class Opinion(Value):
 
 
 class Unread(Value):
-    """Something that a judge got only in part, or not at all."""
+    """A text that the judge read only in part, or not at all."""
 
     kind: UnreadKind
     name: str
     kept: int
     left_out: int
-    """Both count characters of its text. With none left out, it holds more than text, such as a picture."""
+    """`kept` and `left_out` count characters. If 0, what was unread is not text, such as a picture."""
 
 
 class Judgement(Value):

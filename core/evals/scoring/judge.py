@@ -1,4 +1,7 @@
-"""Judging two answers as FairEval does: reasons before scores, three times in each order, and the higher mean wins."""
+"""A model as judge: compares two answers, grades one by a rubric, or extracts its fields.
+
+Comparison follows FairEval: reasons before scores, three times in each order, and the higher mean wins.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -22,7 +25,7 @@ from .grades import AnswerFields, Judgement, Opinion, RubricGrade, Unread, Unrea
 
 MOST_NAMED = 6
 HEADING_TOKENS = 25
-"""For the words and tags around a document, and the mark at its cut."""
+"""Reserved for a document's heading, tags and truncation mark."""
 
 Documents = Mapping[str, str | None]
 """Texts by name. None stands for a file that cannot be read as text."""
@@ -30,7 +33,6 @@ TIMES_IN_EACH_ORDER = 3
 SCALE = {"type": "integer", "enum": list(range(1, 11))}
 
 
-# MERGED: What a judge reads: the answers, the files that came with them, and the task's attachments.
 @dataclass(frozen=True)
 class Answer:
     text: str
@@ -45,13 +47,14 @@ class Material:
     unread: tuple[Unread, ...] = ()
 
 
-def fitted(whole: Material, budgets: Budgets) -> Material:
-    """The answers come first. Their files and the attachments share the room that is left."""
-    room = budgets.prompt_tokens and max(0, budgets.prompt_tokens - tokens(whole.task))
-    answers = fit([answer.text for answer in whole.answers], room, keep_end=True)
-    rest = 2 * budgets.memory_tokens if room is None else max(0, room - sum(tokens(one.text) for one in answers))
-    *files, attachments = groups = [*(answer.files for answer in whole.answers), whole.attachments]
-    *fitted_files, fitted_attachments = _shared_out(groups, rest)
+def fitted(material: Material, budgets: Budgets) -> Material:
+    """Truncates the material to fit. The answers come first, and their files and the attachments share the rest."""
+    available = budgets.prompt_tokens and max(0, budgets.prompt_tokens - tokens(material.task))
+    answers = fit([answer.text for answer in material.answers], available, keep_end=True)
+    used = sum(tokens(one.text) for one in answers)
+    rest = 2 * budgets.memory_tokens if available is None else max(0, available - used)
+    *files, attachments = groups = [*(answer.files for answer in material.answers), material.attachments]
+    *fitted_files, fitted_attachments = _fit_groups(groups, rest)
     unread = [_unread("answer", "", answer) for answer in answers if answer.left_out]
 
     def shown(kind: UnreadKind, documents: Documents, pieces: Mapping[str, Fitted]) -> Documents:
@@ -63,17 +66,17 @@ def fitted(whole: Material, budgets: Budgets) -> Material:
         Answer(answer.text, shown("file", documents, pieces))
         for answer, documents, pieces in zip(answers, files, fitted_files, strict=True)
     ]
-    return Material(whole.task, with_files, shown("attachment", attachments, fitted_attachments), tuple(unread))
+    return Material(material.task, with_files, shown("attachment", attachments, fitted_attachments), tuple(unread))
 
 
-def _shared_out(groups: Sequence[Documents], budget: int) -> list[dict[str, Fitted]]:
-    """The groups take turns, or the files of the second answer would always be the first to be left out."""
-    turns = sorted((turn, at, name) for at, group in enumerate(groups) for turn, name in enumerate(group))
+def _fit_groups(groups: Sequence[Documents], budget: int) -> list[dict[str, Fitted]]:
+    """Fits the groups round-robin, so that the second answer's files are not always dropped first."""
+    turns = sorted((turn, index, name) for index, group in enumerate(groups) for turn, name in enumerate(group))
     headings = sum(tokens(name) + HEADING_TOKENS for *_, name in turns)
-    texts = [groups[at][name] or "" for _, at, name in turns]
+    texts = [groups[index][name] or "" for _, index, name in turns]
     pieces: list[dict[str, Fitted]] = [{} for _ in groups]
-    for (_, at, name), piece in zip(turns, fit(texts, max(budget - headings, budget // 2)), strict=True):
-        pieces[at][name] = piece
+    for (_, index, name), piece in zip(turns, fit(texts, max(budget - headings, budget // 2)), strict=True):
+        pieces[index][name] = piece
     return pieces
 
 
@@ -88,10 +91,10 @@ def _unread(kind: UnreadKind, name: str, piece: Fitted) -> Unread:
 def unread_notice(unread: Sequence[Unread]) -> str:
     """Empty if the judge read everything."""
     more = f"; and not all of {len(unread) - MOST_NAMED:,} more" if unread[MOST_NAMED:] else ""
-    return f"The judge read {'; '.join(map(_in_words, unread[:MOST_NAMED]))}{more}." if unread else ""
+    return f"The judge read {'; '.join(map(_describe_unread, unread[:MOST_NAMED]))}{more}." if unread else ""
 
 
-def _in_words(unread: Unread) -> str:
+def _describe_unread(unread: Unread) -> str:
     named = "one result" if unread.kind == "answer" else f"the {unread.kind} '{unread.name}'"
     if unread.kept and not unread.left_out:
         return f"only the text that could be drawn from {named}"
@@ -128,12 +131,12 @@ async def judge(caller: Caller, material: Material) -> Judgement:
 async def grade(caller: Caller, material: Material, rubric: str) -> RubricGrade:
     prompt = render("evals/grade", task=material.task, answer=material.answers[0], rubric=rubric)
     speaker, schema = Speaker("observer", "Judge", Purpose.GRADE), schema_of(Grade, {"score": SCALE})
-    given = await caller.decide(speaker, [user(prompt)], Grade, schema, lambda given: given)
-    return RubricGrade(reasons=given.reasons, score=given.score, unread=material.unread)
+    graded = await caller.decide(speaker, [user(prompt)], Grade, schema, lambda graded: graded)
+    return RubricGrade(reasons=graded.reasons, score=graded.score, unread=material.unread)
 
 
 async def read_answer(caller: Caller, material: Material, fields: Mapping[str, FieldType]) -> AnswerFields:
-    """As a team's fields are read from its output, by the agents' model."""
+    """Extracts fields from an answer with the agents' model, as is done for a team's output."""
     prompt = render("evals/fields", task=material.task, answer=material.answers[0])
     values = await read_fields(caller, Speaker("agent", "Reader", Purpose.FIELDS), list(fields.items()), [user(prompt)])
     return AnswerFields(values=values, unread=[one for one in material.unread if one.kind == "answer"])

@@ -1,4 +1,4 @@
-"""From one row for each task and method to a score for each method."""
+"""Aggregates the rows (one per task and method) into a score per method, with 95% intervals for small samples."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -12,33 +12,32 @@ from ...text.strings import money
 Interval = tuple[float, float]
 
 Z = NormalDist().inv_cdf(0.975)
-# Student's t for 1 to 4 degrees of freedom. From 5 on, the series in `_t` is within 0.005.
-FIRST_TS = (12.706, 4.303, 3.182, 2.776)
+# Student's t for 1 to 4 degrees of freedom. From 5 on, the series in `_t_critical` is within 0.005.
+T_TABLE = (12.706, 4.303, 3.182, 2.776)
 
 
-# MERGED: 95% intervals that stay honest with few tasks.
 def of_mean(values: Sequence[float], lowest: float = 0) -> Interval | None:
     """Student's interval for a mean of percentages, or of their paired differences.
 
-    Values that are all the same give none: a width of 0 would claim a certainty that is not there.
+    None if all values are equal: a width of 0 would claim false certainty.
     """
     if len(set(values)) < 2:
         return None
-    mean, reach = fmean(values), _t(len(values) - 1) * stdev(values) / sqrt(len(values))
-    return max(lowest, mean - reach), min(100, mean + reach)
+    mean, margin = fmean(values), _t_critical(len(values) - 1) * stdev(values) / sqrt(len(values))
+    return max(lowest, mean - margin), min(100, mean + margin)
 
 
 def of_share(hits: int, tries: int) -> Interval | None:
     """Wilson's interval, in percent."""
     if not tries:
         return None
-    middle, reach = hits + Z**2 / 2, Z * sqrt(hits * (tries - hits) / tries + Z**2 / 4)
-    return max(0, 100 * (middle - reach) / (tries + Z**2)), min(100, 100 * (middle + reach) / (tries + Z**2))
+    middle, margin = hits + Z**2 / 2, Z * sqrt(hits * (tries - hits) / tries + Z**2 / 4)
+    return max(0, 100 * (middle - margin) / (tries + Z**2)), min(100, 100 * (middle + margin) / (tries + Z**2))
 
 
-def _t(freedom: int) -> float:
-    if freedom <= len(FIRST_TS):
-        return FIRST_TS[freedom - 1]
+def _t_critical(freedom: int) -> float:
+    if freedom <= len(T_TABLE):
+        return T_TABLE[freedom - 1]
     terms = (Z**3 + Z) / 4, (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96, (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384
     return Z + sum(term / freedom**power for power, term in enumerate(terms, 1))
 
@@ -77,13 +76,13 @@ class Score:
     failed: int | None = None
     ties: int | None = None
     tokens: float | None = None
-    """This and the next two are means for a task."""
+    """This and the next two are means per task."""
     calls: float | None = None
     cost: float | None = None
 
 
 def of_whole_tasks(rows: Sequence[Row]) -> Mapping[str, list[Row]]:
-    """By method, of the tasks on which every method has a score. So a stopped evaluation compares like with like."""
+    """The rows, by method, of the tasks that every method has scored, so that a stopped evaluation is fair."""
     unfinished, by_method = {row.task for row in rows if row.score is None}, defaultdict(list)
     for row in rows:
         if row.task not in unfinished:
@@ -96,7 +95,7 @@ def share(name: str, title: str, hits: int, tries: int) -> Score:
 
 
 def table(listed: Sequence[Score], with_ties: bool) -> list[tuple[str, ...]]:
-    """As text, with a header, and without the columns that would be empty."""
+    """The scores as rows of text, with a header and without empty columns."""
 
     def shown(form: str, *values: float | None) -> str:
         return " to ".join(format(value, form) for value in values if value is not None)

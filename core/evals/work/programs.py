@@ -1,4 +1,4 @@
-"""A small module from a description and a few tests. Further tests, which no agent sees, score it."""
+"""The task of writing a small module from a description and a few tests. Hidden tests score it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,33 +21,33 @@ class Function:
     description: str
     reference: Callable[..., object]
     arguments: Callable[[], tuple[Any, ...]]
-    """Gives others each time."""
+    """Returns new random arguments on each call."""
 
 
-def _postage(chance: Random) -> Function:
-    base, step, extra = chance.randint(3, 9), chance.choice([100, 250, 500]), chance.randint(2, 4)
+def _postage(rng: Random) -> Function:
+    base, step, extra = rng.randint(3, 9), rng.choice([100, 250, 500]), rng.randint(2, 4)
     return Function(
         "postage(grams, express)",
         f"gives {base} for up to {step} grams, and {extra} more for each further {step} grams or part of that. "
         "If express is true, the whole price is doubled",
         lambda grams, express: (base + extra * ((grams - 1) // step)) * (2 if express else 1),
-        lambda: (chance.randint(1, 12) * step + chance.choice([0, 1, -30]), chance.random() < 0.5),
+        lambda: (rng.randint(1, 12) * step + rng.choice([0, 1, -30]), rng.random() < 0.5),
     )
 
 
-def _check_digit(chance: Random) -> Function:
-    weights, modulus = chance.sample(range(1, 8), 3), chance.choice([7, 9, 10])
+def _check_digit(rng: Random) -> Function:
+    weights, modulus = rng.sample(range(1, 8), 3), rng.choice([7, 9, 10])
     return Function(
         "check_digit(code)",
         f"ignores the hyphens in a text of digits, multiplies its digits from the left by {weights[0]}, {weights[1]}, "
         f"{weights[2]}, {weights[0]}, {weights[1]} and so on, and gives the sum modulo {modulus}",
         lambda code: sum(int(digit) * weights[at % 3] for at, digit in enumerate(code.replace("-", ""))) % modulus,
-        lambda: ("-".join(str(chance.randint(1, 9999)) for _ in range(chance.randint(1, 3))),),
+        lambda: ("-".join(str(rng.randint(1, 9999)) for _ in range(rng.randint(1, 3))),),
     )
 
 
-def _longest_spell(chance: Random) -> Function:
-    limit = chance.randint(20, 30)
+def _longest_spell(rng: Random) -> Function:
+    limit = rng.randint(20, 30)
     return Function(
         "longest_spell(readings)",
         f"gives the length of the longest unbroken run of readings above {limit} in a list, or 0 if there is none. "
@@ -56,41 +56,41 @@ def _longest_spell(chance: Random) -> Function:
             (len(list(run)) for above, run in groupby(one > limit for one in readings if one is not None) if above),
             default=0,
         ),
-        lambda: (chance.choices([None, limit - 4, limit, limit + 1, limit + 3, limit + 6], k=chance.randint(0, 8)),),
+        lambda: (rng.choices([None, limit - 4, limit, limit + 1, limit + 3, limit + 6], k=rng.randint(0, 8)),),
     )
 
 
-def _initials(chance: Random) -> Function:
-    least, mark = chance.randint(3, 4), chance.choice(".-/")
+def _initials(rng: Random) -> Function:
+    least, mark = rng.randint(3, 4), rng.choice(".-/")
     words = ("bank", "of", "the", "north", "sea", "Trade", "and", "union", "a", "River")
     return Function(
         "initials(name)",
         f"takes the words of a text that have at least {least} letters, and gives their first letters in upper case, "
         f'joined by "{mark}". If no word is that long, it gives "?"',
         lambda name: mark.join(word[0].upper() for word in name.split() if len(word) >= least) or "?",
-        lambda: (" ".join(chance.sample(words, chance.randint(1, 4))),),
+        lambda: (" ".join(rng.sample(words, rng.randint(1, 4))),),
     )
 
 
-def _visits(chance: Random) -> Function:
-    gap = chance.choice([10, 15, 30])
+def _visits(rng: Random) -> Function:
+    gap = rng.choice([10, 15, 30])
     return Function(
         "visits(minutes)",
         "counts the visits in an unsorted list of the minutes at which someone clicked. A click begins a new visit "
         f"if it is the first, or comes more than {gap} minutes after the click before it",
         lambda minutes: sum(not any(0 < one - other <= gap for other in minutes) for one in set(minutes)),
-        lambda: (chance.sample(range(0, 8 * gap, 5), chance.randint(0, 6)),),
+        lambda: (rng.sample(range(0, 8 * gap, 5), rng.randint(0, 6)),),
     )
 
 
-def _basket_total(chance: Random) -> Function:
-    every = chance.randint(3, 4)
+def _basket_total(rng: Random) -> Function:
+    every = rng.randint(3, 4)
     return Function(
         "basket_total(prices)",
         f"gives the sum of a list of prices, less an offer: for every {every} items in the list one is free, "
         "and the free ones are the cheapest of all",
         lambda prices: sum(sorted(prices)[len(prices) // every :]),
-        lambda: ([chance.randint(1, 40) for _ in range(chance.randint(0, 9))],),
+        lambda: ([rng.randint(1, 40) for _ in range(rng.randint(0, 9))],),
     )
 
 
@@ -99,8 +99,8 @@ class ProgramTask(WorkTask):
 
     def __init__(self, recipe: Recipe) -> None:
         super().__init__(recipe)
-        make = self.in_turn([_postage, _check_digit, _longest_spell, _initials, _visits, _basket_total])
-        self.function = function = make(self.chance("function"))
+        make = self.pick_variant([_postage, _check_digit, _longest_spell, _initials, _visits, _basket_total])
+        self.function = function = make(self.rng("function"))
         self.name = function.signature.partition("(")[0]
         self.title = self.module = f"{self.name}.py"
         self.text = (
@@ -126,7 +126,7 @@ class ProgramTask(WorkTask):
 
 
 def code_in(result: str, module: str) -> str:
-    """For a method that saved no file: the last block of code that defines the function, or else the whole reply."""
+    """The code of a method that saved no file: the last block that defines the function, or else the reply."""
     tokens = MarkdownIt().parse(result)
     blocks = [one.content for one in tokens if one.type in ("fence", "code_block")]
     defining = [block for block in blocks if f"def {module.removesuffix('.py')}(" in block]

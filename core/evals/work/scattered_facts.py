@@ -1,4 +1,4 @@
-"""Gathering facts that are spread over many files, among others that look like them."""
+"""The task of gathering facts that are spread over many files, among distractors."""
 
 import re
 from dataclasses import dataclass
@@ -8,13 +8,13 @@ from random import Random
 from ...batches.parent_plan import Recipe
 from ...text.tokens import BYTES_PER_TOKEN
 from ..scoring.grades import TaskScore
-from .task import ReadTask
+from .task import TextScoredTask
 
 FILES, MOST_FILES = 6, 60
 CHARACTERS = 21_600
-"""In all, at size 1: more than a context of 4,096 tokens holds."""
+"""The total at size 1, which overflows a context of 4,096 tokens."""
 LETTERS = "CDFGHJKLPRTVWXZ"
-# Any two letters before a hyphen. Without one, only those that references have: "in 2026" is none.
+# Any two letters match before a hyphen. Without one only `LETTERS` do, so that "in 2026" is not a reference.
 REFERENCE = re.compile(rf"(?<![A-Z\d])([{LETTERS}]{{2}}|[A-Z]{{2}}(?=\\?[-‐-―]))\\?\W?(\d{{4}})(?![A-Z\d])")
 
 
@@ -80,10 +80,10 @@ WHAT = ("the holiday rota", "the parking rules", "the notice board", "the tea fu
 WHEN = ("early in the month", "before the staff meeting", "on a quiet afternoon", "as in every quarter", "over lunch")
 
 
-class DocumentsTask(ReadTask):
+class DocumentsTask(TextScoredTask):
     def __init__(self, recipe: Recipe) -> None:
         super().__init__(recipe)
-        self._topic = topic = self.in_turn(TOPICS)
+        self._topic = topic = self.pick_variant(TOPICS)
         self._count = min(FILES * recipe.size, MOST_FILES)
         self.reading_tokens = CHARACTERS * recipe.size // BYTES_PER_TOKEN
         self.title = f"each {topic.wanted}"
@@ -93,15 +93,15 @@ class DocumentsTask(ReadTask):
         )
 
     def files(self) -> dict[str, str]:
-        chance, length = self.chance("filler"), CHARACTERS * self.recipe.size // self._count
+        rng, length = self.rng("filler"), CHARACTERS * self.recipe.size // self._count
         return {
-            f"{self._topic.files}-{number:02}.txt": _report(chance, list(facts.values()), length)
+            f"{self._topic.files}-{number:02}.txt": _report(rng, list(facts.values()), length)
             for number, facts in enumerate(self._facts[0], 1)
         }
 
     def score(self, result: str) -> TaskScore:
-        given, wanted = {"-".join(found) for found in REFERENCE.findall(result.upper())}, self.wanted
-        found, wrong = len(given & wanted), len(given - wanted)
+        listed, wanted = {"-".join(found) for found in REFERENCE.findall(result.upper())}, self.wanted
+        found, wrong = len(listed & wanted), len(listed - wanted)
         note = f"Found {found} of {len(wanted)}, and gave {wrong} that should not be there."
         return TaskScore(score=100 * max(0, found - wrong) / len(wanted), note=note)
 
@@ -111,26 +111,26 @@ class DocumentsTask(ReadTask):
 
     @cached_property
     def _facts(self) -> tuple[list[dict[str, str]], set[str]]:
-        """Each file's sentences by their reference, and those that are wanted. Half are, so to list all scores 0."""
-        chance, topic = self.chance("facts"), self._topic
-        numbers = chance.sample(range(1000, 10_000), 2 * self._count)
-        references = [f"{''.join(chance.sample(LETTERS, 2))}-{number}" for number in numbers]
-        wanted = set(chance.sample(references, self._count))
+        """Each file's sentences by reference, and the wanted references. Half are wanted, so listing all scores 0."""
+        rng, topic = self.rng("facts"), self._topic
+        numbers = rng.sample(range(1000, 10_000), 2 * self._count)
+        references = [f"{''.join(rng.sample(LETTERS, 2))}-{number}" for number in numbers]
+        wanted = set(rng.sample(references, self._count))
         return [
             {
-                reference: chance.choice(topic.open if reference in wanted else topic.closed).format(
+                reference: rng.choice(topic.open if reference in wanted else topic.closed).format(
                     reference=reference, subject=subject
                 )
-                for reference, subject in zip(pair, chance.sample(topic.subjects, 2), strict=True)
+                for reference, subject in zip(pair, rng.sample(topic.subjects, 2), strict=True)
             }
             for pair in zip(references[::2], references[1::2], strict=True)
         ], wanted
 
 
-def _report(chance: Random, facts: list[str], characters: int) -> str:
+def _report(rng: Random, facts: list[str], characters: int) -> str:
     sentences, length = list(facts), sum(map(len, facts))
     while length < characters:
-        sentences.append(" ".join(chance.choice(words) for words in (WHO, DID, WHAT, WHEN)) + ".")
+        sentences.append(" ".join(rng.choice(words) for words in (WHO, DID, WHAT, WHEN)) + ".")
         length += len(sentences[-1]) + 1
-    chance.shuffle(sentences)
+    rng.shuffle(sentences)
     return "\n\n".join(" ".join(sentences[start : start + 6]) for start in range(0, len(sentences), 6)) + "\n"

@@ -10,7 +10,7 @@ from ...batches.parent_plan import Recipe
 from ...text.figures import DIGITS
 from ...text.numbers import readings
 from ..scoring.grades import TaskScore
-from .task import ReadTask
+from .task import TextScoredTask
 
 ROWS = 2000
 ROW_TOKENS = 10
@@ -36,21 +36,21 @@ class Order(NamedTuple):
 
 
 def _values_by(key: Callable[[Order], object], orders: Iterable[Order]) -> list[int]:
-    """Largest first."""
+    """The total order value of each group, largest first."""
     totals: Counter[object] = Counter()
     for order in orders:
         totals[key(order)] += order.value
     return sorted(totals.values(), reverse=True)
 
 
-class TableTask(ReadTask):
+class TableTask(TextScoredTask):
     reading_tokens = 400
 
     def __init__(self, recipe: Recipe) -> None:
         super().__init__(recipe)
         self.computed_tokens = ROWS * recipe.size * ROW_TOKENS
-        chance = self.chance("question")
-        region, product, month = chance.choice(REGIONS), chance.choice(PRODUCTS), chance.randint(4, 9)
+        rng = self.rng("question")
+        region, product, month = rng.choice(REGIONS), rng.choice(PRODUCTS), rng.randint(4, 9)
         questions: dict[str, Callable[[list[Order]], int]] = {
             f"What is the total value of the delivered orders for the product {product} in the region {region}?": (
                 lambda orders: sum(one.value for one in orders if (one.product, one.region) == (product, region))
@@ -69,7 +69,7 @@ class TableTask(ReadTask):
                 lambda one: one.month, (one for one in orders if one.region == region)
             )[0],
         }
-        self.title, self._compute = self.in_turn(list(questions.items()))
+        self.title, self._compute = self.pick_variant(list(questions.items()))
         self.text = (
             f"The attached file lists orders. An order's value is its units times its unit_price. {self.title} "
             'End with a line that has "Answer:" and the number.'
@@ -87,23 +87,23 @@ class TableTask(ReadTask):
         *before, ending = re.split(r"answer[*_ ]*:", result.replace("{,}", ","), flags=re.I)
         numbers = list(NUMBER.finditer(ending))
         found = numbers[0 if before else -1] if numbers else None
-        given = found[0] if found else ""
+        stated = found[0] if found else ""
         is_right = bool(found and not found["sign"] and self.answer in readings(found["digits"])[:1])
-        return TaskScore(score=100 * is_right, note=f"Gave {given or 'no number'}, and the answer is {self.answer:,}.")
+        return TaskScore(score=100 * is_right, note=f"Gave {stated or 'no number'}, and the answer is {self.answer:,}.")
 
     @cached_property
     def _orders(self) -> list[Order]:
-        chance = self.chance("rows")
+        rng = self.rng("rows")
         return [
             Order(
                 number,
-                chance.randint(1, 12),
-                f"C{chance.randint(100, 250)}",
-                chance.choice(REGIONS),
-                chance.choice(PRODUCTS),
-                chance.randint(1, 20),
-                chance.randint(15, 400),
-                chance.choice(STATUSES),
+                rng.randint(1, 12),
+                f"C{rng.randint(100, 250)}",
+                rng.choice(REGIONS),
+                rng.choice(PRODUCTS),
+                rng.randint(1, 20),
+                rng.randint(15, 400),
+                rng.choice(STATUSES),
             )
             for number in range(1, ROWS * self.recipe.size + 1)
         ]

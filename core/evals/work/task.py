@@ -15,28 +15,28 @@ class WorkTask:
     title: str
     text: str
     reading_tokens = 0
-    """About how much of its files a model has to read."""
+    """Roughly how many tokens of its files a model has to read."""
     computed_tokens = 0
-    """The rest, which code can go through."""
+    """The remaining tokens, which code can process."""
 
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
 
     def files(self) -> dict[str, str]:
-        """Made only on request, since they may be large."""
+        """Generated on demand, since they may be large."""
         return {}
 
-    def chance(self, purpose: str) -> Random:
+    def rng(self, purpose: str) -> Random:
         return Random(f"{self.recipe.seed} {self.recipe.family} {self.recipe.number} {purpose}")
 
-    def in_turn(self, variants: Sequence[Variant]) -> Variant:
-        """So that a short pass meets each variant once before it meets any twice."""
+    def pick_variant(self, variants: Sequence[Variant]) -> Variant:
+        """Cycles through the variants in a seeded order, so that each appears once before any repeats."""
         order = Random(f"{self.recipe.seed} {self.recipe.family}").sample(variants, len(variants))
         return order[self.recipe.number % len(order)]
 
 
-class ReadTask(WorkTask, ABC):
-    """Its result is scored by reading it. A program's has to be run."""
+class TextScoredTask(WorkTask, ABC):
+    """A task that is scored from the result's text, without running any code."""
 
     @abstractmethod
     def score(self, result: str) -> TaskScore: ...

@@ -4,7 +4,7 @@ from ...batches.parent_plan import Recipe
 from ...execution.verification.checking import words_in
 from ...text.matching import says
 from ..scoring.grades import TaskScore
-from .task import ReadTask
+from .task import TextScoredTask
 
 # What to write, the phrases that may be required, and the words that come to mind first, which may be forbidden.
 TOPICS = (
@@ -30,13 +30,13 @@ TOPICS = (
 WORDS_OF_LEEWAY = 20
 
 
-class LimitsTask(ReadTask):
+class LimitsTask(TextScoredTask):
     def __init__(self, recipe: Recipe) -> None:
         super().__init__(recipe)
-        chance = self.chance("limits")
-        self.title, phrases, words = self.in_turn(TOPICS)
-        self.required, self.forbidden = chance.sample(phrases, 2), chance.sample(words, 2)
-        self.fewest = chance.randrange(50, 101, 10)
+        rng = self.rng("limits")
+        self.title, phrases, words = self.pick_variant(TOPICS)
+        self.required, self.forbidden = rng.sample(phrases, 2), rng.sample(words, 2)
+        self.fewest = rng.randrange(50, 101, 10)
         self.most = self.fewest + WORDS_OF_LEEWAY
         self.text = (
             f"Write {self.title}. It must have between {self.fewest} and {self.most} words. "
@@ -45,10 +45,10 @@ class LimitsTask(ReadTask):
         )
 
     def score(self, result: str) -> TaskScore:
-        said, words = says(result, [*self.required, *self.forbidden]), words_in(result)
-        faults = [
+        present, words = says(result, [*self.required, *self.forbidden]), words_in(result)
+        violations = [
             *([] if self.fewest <= words <= self.most else [f"has {words:,} words, not {self.fewest} to {self.most}"]),
-            *(f'lacks "{phrase}"' for phrase in self.required if phrase not in said),
-            *(f'contains "{word}"' for word in self.forbidden if word in said),
+            *(f'lacks "{phrase}"' for phrase in self.required if phrase not in present),
+            *(f'contains "{word}"' for word in self.forbidden if word in present),
         ]
-        return TaskScore(score=0 if faults else 100, note=f"It {', and '.join(faults) or 'meets every limit'}.")
+        return TaskScore(score=0 if violations else 100, note=f"It {', and '.join(violations) or 'meets every limit'}.")

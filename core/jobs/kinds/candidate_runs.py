@@ -1,4 +1,4 @@
-"""The runs of the teams that an improvement tries, and what they show."""
+"""Creates and scores the runs of an improvement's candidate teams."""
 
 from collections.abc import Sequence
 from statistics import fmean
@@ -23,7 +23,7 @@ from ..child_jobs import SqlPartReader
 from ..sql_run_store import build_of
 
 MOST_TEXTS = 20
-"""Of one case's attachments, that an example holds."""
+"""The most attachments of a case that an example includes."""
 
 
 class Candidates:
@@ -48,25 +48,23 @@ class Candidates:
         return [row for number in cases for row in UserCases().rows(study, self._cases[number], reader)]
 
     def held_out_score(self, candidate: Candidate) -> float | None:
-        """None until every one of those cases has its own."""
+        """The mean score on the held-out cases. None until all of them are scored."""
         scores = [row.score for row in self.rows(candidate, self.held_out) if row.score is not None]
         return fmean(scores) if len(scores) == len(self.held_out) else None
 
     def findings(self, search: EndedSearch) -> list[TriedChange]:
-        """None unless the best team also does better on the cases that the search never saw."""
+        """Empty unless the best team also does better on the held-out cases."""
         before, after = self.held_out_score(search.lineage[0]), self.held_out_score(search.lineage[-1])
         if before is None or after is None or after <= before:
             return []
         return findings_for(self._job.id, self.team, search.lineage, lambda one: self.rows(one, self.searched))
 
     def create(self, part: Part, parent: Candidate | None, judged: Sequence[Job]) -> str:
-        """A run takes over the steps of its parent's run that the change does not touch."""
+        """Creates a child job. A run reuses the steps of the parent candidate's run that the change does not affect."""
         job_id = child_jobs.create(self._store, self._job, self.study, part, judged)
         if part.arm and parent and (earlier := self.jobs.get(self.parts(parent, [part.case.number])[0].key)):
-            preferences, build = (
-                self._store.preferences,
-                Build(self.study.design_for(part.case, part.arm), self._store.blobs),
-            )
+            preferences = self._store.preferences
+            build = Build(self.study.design_for(part.case, part.arm), self._store.blobs)
             connections, tools = preferences.connections(), preferences.tools().offered()
             finished = self._store.attempts.finished(earlier.id)
             build.take_over(finished, lambda step: setup_hash(build.design, step, connections, tools))

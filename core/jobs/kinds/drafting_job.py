@@ -1,4 +1,4 @@
-"""A drafting job: the loop over the database."""
+"""The drafting job: runs the drafting loop on a stored design, and merges the Planner's redrafts into it."""
 
 import re
 
@@ -17,8 +17,8 @@ from ...store.job_kinds import DraftSpec, OpenFindings, ProposedRedraft
 from ...text.strings import fold
 from ..job_context import JobContext
 
-FROZEN = "papers"
-"""The name under which an attempt stores its `StageInputs`."""
+INPUTS_KEY = "papers"
+"""The key under which an attempt stores its `StageInputs`."""
 MOST_SAVED_AGENTS = 4
 COMMON_STEMS = set("about each from have into that their them they this what with your".split())  # noqa: SIM905
 
@@ -38,7 +38,7 @@ async def run_drafting(context: JobContext, spec: DraftSpec) -> None:
     if spec.goal == "apply":
         await drafting.apply_accepted()
         if (job := context.store.jobs.find(context.job.id)) and job.outcome:
-            return  # part of the revision waits for the person, so a review now would be of half of it
+            return  # part of the revision awaits the user, so a review now would be incomplete
     reviews = store.settings.review_rounds > 0
     if spec.goal == "settle":
         await drafting.review_and_revise()
@@ -63,10 +63,10 @@ class SqlDraftingStore:
     def inputs(self, stage: str) -> StageInputs:
         if attempt := self._store.attempts.current(self._context.job.id, stage):
             self._store.attempts.change(attempt.id, status="running")
-            return StageInputs.model_validate(attempt.inputs[FROZEN])
+            return StageInputs.model_validate(attempt.inputs[INPUTS_KEY])
         head = self._store.designs.head(self._design_id)
         design, tools = head.design, self._store.preferences.tools().offered()
-        tools.pop("read_input", None)  # a step gets it by itself wherever an input was cut
+        tools.pop("read_input", None)  # a step gets it automatically when an input is truncated
         if not design.attachments:
             tools.pop("search_attachments", None)
         budgets = self._clients.connections.budgets(design.settings)
@@ -80,7 +80,7 @@ class SqlDraftingStore:
             budgets=budgets,
             saved_agents=_best_matching(self._store.designs.saved_agents(self._context.job.owner), design.task),
         )
-        self._store.attempts.add(self._context.job.id, stage, {FROZEN: inputs, "version": head.number})
+        self._store.attempts.add(self._context.job.id, stage, {INPUTS_KEY: inputs, "version": head.number})
         return inputs
 
     def caller(self, stage: str, lane: str = "") -> Caller:
@@ -93,7 +93,7 @@ class SqlDraftingStore:
             if isinstance(outcome, Review):
                 self._store.designs.add_review(self._design_id, attempt.inputs["version"], outcome)
             else:
-                self._adopt(StageInputs.model_validate(attempt.inputs[FROZEN]), outcome)
+                self._adopt(StageInputs.model_validate(attempt.inputs[INPUTS_KEY]), outcome)
             self._store.attempts.finish(attempt.id, outcome)
 
     def answer(self, stage: str, question: Question) -> Answer:
@@ -104,9 +104,9 @@ class SqlDraftingStore:
             raise
 
     def _adopt(self, inputs: StageInputs, redraft: Redraft) -> None:
-        asked = tuple(finding for finding in inputs.findings if finding.id in redraft.applied)
-        work = ProposedRedraft(base=inputs.design, redraft=redraft, findings=asked)
-        if (withheld := adopt(self._store, self._design_id, work)) and asked:
+        applied_findings = tuple(finding for finding in inputs.findings if finding.id in redraft.applied)
+        proposal = ProposedRedraft(base=inputs.design, redraft=redraft, findings=applied_findings)
+        if (withheld := adopt(self._store, self._design_id, proposal)) and applied_findings:
             self._context.store.jobs.set_outcome(self._context.job.id, withheld)
 
     def _attempt(self, stage: str) -> AttemptRow:
@@ -116,7 +116,7 @@ class SqlDraftingStore:
 
 
 def _best_matching(agents: list[Agent], task: str) -> tuple[Agent, ...]:
-    """Those that share the most words with the task. Five letters of a word match across its endings."""
+    """The agents that share the most words with the task. A word's first five letters serve as its stem."""
 
     def stems(text: str) -> set[str]:
         return {word[:5] for word in re.findall(r"\w{4,}", fold(text))} - COMMON_STEMS
@@ -128,27 +128,26 @@ def _best_matching(agents: list[Agent], task: str) -> tuple[Agent, ...]:
     return tuple(sorted(filter(shared.get, agents), key=lambda agent: -shared[agent])[:MOST_SAVED_AGENTS])
 
 
-# MERGED: Making the Planner's work part of a stored design.
-def preview(store: Store, design_id: str, work: ProposedRedraft) -> Adoption:
-    head = store.designs.head(design_id)
-    return adoption(work.base, work.redraft, work.findings, head.design, head.pins, store.designs.findings(design_id))
+def preview(store: Store, design_id: str, proposal: ProposedRedraft) -> Adoption:
+    head, stored = store.designs.head(design_id), store.designs.findings(design_id)
+    return adoption(proposal.base, proposal.redraft, proposal.findings, head.design, head.pins, stored)
 
 
-def adopt(store: Store, design_id: str, work: ProposedRedraft, over_edits: bool = False) -> ProposedRedraft | None:
-    """Returns the part that was withheld, because it would replace what the person wrote."""
+def adopt(store: Store, design_id: str, proposal: ProposedRedraft, over_edits: bool = False) -> ProposedRedraft | None:
+    """Merges a redraft into the stored design. Returns the part withheld because it would replace the user's edits."""
     with store.transaction():
-        head, adopted = store.designs.head(design_id), preview(store, design_id, work)
+        head, adopted = store.designs.head(design_id), preview(store, design_id, proposal)
         design = adopted.over_edits if over_edits else adopted.design
         if design != head.design:
-            replaced = touched(head.design, design) & work.redraft.released | touched(adopted.design, design)
-            store.designs.append(design_id, design, "Planner", work.redraft.note, head.pins - replaced)
+            replaced = touched(head.design, design) & proposal.redraft.released | touched(adopted.design, design)
+            store.designs.append(design_id, design, "Planner", proposal.redraft.note, head.pins - replaced)
         findings = answered(adopted, head.design, design)
         for finding in findings:
             store.designs.save_finding(design_id, finding)
-        _record_repairs(store, design_id, work.redraft, design)
+        _record_repairs(store, design_id, proposal.redraft, design)
     if over_edits or not adopted.withheld:
         return None
-    rest = Redraft(design=adopted.over_edits, note=work.redraft.note)
+    rest = Redraft(design=adopted.over_edits, note=proposal.redraft.note)
     return ProposedRedraft(base=design, redraft=rest, findings=tuple(findings))
 
 
@@ -157,5 +156,5 @@ def _record_repairs(store: Store, design_id: str, redraft: Redraft, design: Desi
     for repair in redraft.repairs:
         step = repaired.get(repair.target)
         if step and (step.id not in kept or kept[step.id].needs != step.needs):
-            continue  # the person's own wiring won the merge, and the rules warn of what is left loose
+            continue  # the user's dependencies won the merge, and the rules warn of dangling steps
         store.designs.add_repair(design_id, repair)

@@ -1,4 +1,4 @@
-"""A job in which a model judges two results against each other, or one against a rubric."""
+"""Jobs that score results: a model compares two, grades one or reads its fields, or hidden tests are run."""
 
 import asyncio
 from contextlib import suppress
@@ -23,10 +23,10 @@ from ...tools.tool import ToolContext
 from ..job_context import JobContext
 from ..sql_run_store import build_of
 
-TESTS = "test_hidden.py"
+TEST_FILE = "test_hidden.py"
 
 
-async def work(context: JobContext, spec: JudgeSpec | GradeSpec) -> None:
+async def run_judging(context: JobContext, spec: JudgeSpec | GradeSpec) -> None:
     store, job = context.store, context.job
     attempt_id = store.attempts.of_stage(job.id, Stage.JUDGE)
     clients = context.connect(1)
@@ -47,7 +47,7 @@ async def work(context: JobContext, spec: JudgeSpec | GradeSpec) -> None:
 
 
 async def _material(store: Store, job: Job, spec: JudgeSpec | GradeSpec) -> Material:
-    """The task and its attachments are the first run's. Answers from a data set come from no run."""
+    """What the judge reads. The attachments are the first run's. Answers from a data set have no run."""
     texts = [spec.answer] if isinstance(spec, GradeSpec) else [spec.first, spec.second]
     builds = [build_of(store, run) if run else None for run in map(store.jobs.find, (job.origin_id, job.source_id))]
     answers = []
@@ -62,20 +62,21 @@ def _texts(files: dict[str, bytes]) -> Documents:
     texts: dict[str, str | None] = dict.fromkeys(files)
     with Reader() as reader:
         for path, data in files.items():
-            with suppress(BadInput):  # the judgement names each file that stays without a text
+            with suppress(BadInput):  # the judgement names each unreadable file
                 texts[path] = reader.text_of(path, data)
     return texts
 
 
-# MERGED: A job in which tests that no agent saw are run, in the sandbox, on the module that a run wrote.
 async def run_hidden_tests(context: JobContext, spec: HiddenTestsSpec) -> None:
+    """Tests the module that a run wrote, in the sandbox, with tests that no agent saw."""
     if missing := bubblewrap.missing():
         raise StudioError(f"A model's code is tested only in a sandbox. {missing}")
     store, run = context.store, context.store.jobs.find(context.job.origin_id)
-    files = {**(build_of(store, run).folder().files if run else {}), TESTS: store.blobs.hold(spec.tests.encode())}
+    files = dict(build_of(store, run).folder().files) if run else {}
+    files[TEST_FILE] = store.blobs.hold(spec.tests.encode())
     if spec.module not in files:
         in_a_folder = next((blob for path, blob in files.items() if path.endswith(f"/{spec.module}")), None)
         files[spec.module] = in_a_folder or store.blobs.hold(code_in(spec.answer, spec.module).encode())
-    outcome = await run_tests(run_python()).run({"files": [TESTS]}, ToolContext(files, (), store.blobs))
+    outcome = await run_tests(run_python()).run({"files": [TEST_FILE]}, ToolContext(files, (), store.blobs))
     score = TaskScore(score=100 * outcome.ok, note=f"The hidden tests: {totals_of(outcome.text)}.")
     store.jobs.set_outcome(context.job.id, score)

@@ -1,4 +1,4 @@
-"""A job that answers a question about a run. The run's outputs, files and attachments are its material."""
+"""Answers a question about a run from the run's outputs, files and attachments."""
 
 import asyncio
 from datetime import date
@@ -40,22 +40,22 @@ async def answer_question(context: JobContext, spec: QuestionSpec) -> None:
     build = build_with(
         store.designs.head(run.design_id).design, store.blobs, NO_CONTROLS, store.attempts.finished(run.id)
     )
-    design = await _design(store, build, spec.question, tools)
+    design = await _question_design(store, build, spec.question, tools)
     assignment = Build(design, store.blobs).assignment(design.result_step.id)
-    told = context_for(assignment, clients.connections, "", date.fromtimestamp(job.created)).but(is_result=False)
+    frozen = context_for(assignment, clients.connections, "", date.fromtimestamp(job.created)).but(is_result=False)
     access = ToolAccess(Toolbox(settings.but(servers=()), {}), tools, "absent", context.latest.answer)
-    with Caller(clients, context.journal(attempt_id), told.budgets.output_tokens).attempt() as caller:
-        step = ActiveStep(assignment, told, caller, store.blobs, access)
+    with Caller(clients, context.journal(attempt_id), frozen.budgets.output_tokens).attempt() as caller:
+        step = ActiveStep(assignment, frozen, caller, store.blobs, access)
         result = await complete_result(step, await refine(step))
     texts = step.workspace.attachment_texts
-    # The run's own texts and the question are no source. But a run without attachments has nothing else to go by.
-    given = [number for done in build.done.values() for number in done.result.numbers]
-    given += [
-        str(told.today),
+    # The question is not a source for figures. Nor are the run's outputs, unless the run has no attachments.
+    supported = [number for done in build.done.values() for number in done.result.numbers]
+    supported += [
+        str(frozen.today),
         str(date.fromtimestamp(run.created)),
         *(() if build.design.attachments else texts.values()),
     ]
-    unsourced = await unsourced_figures(result.output, build.design, given, step.workspace.text_of)
+    unsourced = await unsourced_figures(result.output, build.design, supported, step.workspace.text_of)
     result = result.but(sources=(), numbers=(), figures_to_check=unsourced)
     answer = AnswerAboutRun(result=result, passages=passages(result.output, texts, texts.__getitem__))
     with store.transaction():
@@ -63,19 +63,21 @@ async def answer_question(context: JobContext, spec: QuestionSpec) -> None:
         store.jobs.set_outcome(job.id, answer)
 
 
-async def _design(store: Store, build: Build, question: str, tools: list[str]) -> Design:
-    """One step that can only read."""
+async def _question_design(store: Store, build: Build, question: str, tools: list[str]) -> Design:
+    """A one-step, read-only design with the run's outputs and files as attachments."""
     design = build.design
     files = await asyncio.to_thread(
         opened, {path: store.blobs.get(blob) for path, blob in build.folder().files.items()}
     )
-    made = [
-        (_name(design, step), build.done[step.id].result.output) for step in design.steps[::-1] if step.id in build.done
+    outputs = [
+        (_output_name(design, step), build.done[step.id].result.output)
+        for step in design.steps[::-1]
+        if step.id in build.done
     ]
-    made[1:1] = [(path, file.text) for path, file in files.items() if file.text]
-    made = [(name, text) for name, text in made if text]
+    outputs[1:1] = [(path, file.text) for path, file in files.items() if file.text]
+    outputs = [(name, text) for name, text in outputs if text]
     material = {fold(item.name): item for item in design.attachments}
-    for name, text in made:
+    for name, text in outputs:
         while fold(name) in material:
             name = f"made/{name}"
         material[fold(name)] = Attachment(name=name, text=store.blobs.hold(text.encode()))
@@ -89,7 +91,7 @@ async def _design(store: Store, build: Build, question: str, tools: list[str]) -
     )
 
 
-def _name(design: Design, step: Step) -> str:
-    """A step's output is cited as a file would be."""
+def _output_name(design: Design, step: Step) -> str:
+    """A file name for a step's output, so that it can be cited."""
     label = FORBIDDEN_CHARACTER.sub(" ", step.label).translate(str.maketrans("/\\[];", "  () ")).strip(". ")
     return "result.md" if step is design.result_step else f"step {design.steps.index(step) + 1} {label}.md"

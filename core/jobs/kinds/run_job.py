@@ -1,4 +1,4 @@
-"""A run: the scheduler over the database, or else a baseline in the team's place."""
+"""The run job: runs a stored design's plan or a baseline, and starts revisions of a result."""
 
 from datetime import date
 from functools import partial
@@ -41,7 +41,7 @@ async def run_plan(context: JobContext, spec: RunSpec) -> None:
     design = run.design()
     rules.refuse(rules.errors(design, tools.known()))
     clients = context.connect(design.settings.parallel)
-    # Code without a sandbox runs with the server's rights, which are not a signed-in person's to grant.
+    # Code without a sandbox runs with the server's rights, which a signed-in user may not grant.
     person = "reachable" if spec.person == "present" and context.job.owner else spec.person
     toolbox = Toolbox(tools, store.preferences.tool_secrets())
     try:
@@ -71,22 +71,20 @@ def _failures(build: Build, stopped: dict[str, Halt | StudioError]) -> str:
     )
 
 
-# MERGED: A baseline in a team's place. It is recorded as a run of one step, so it is shown and compared like any other.
 async def _run_baseline(context: JobContext, run: SqlRunStore, method: str) -> None:
+    """Records the baseline as a one-step run, so that it is shown and compared like any other."""
     design, store, job = filled(run.design()), context.store, context.job
     if run.finished():
         return
-    assignment, clients = (
-        Build(design, store.blobs).assignment(design.result_step.id),
-        context.connect(design.settings.parallel),
-    )
+    assignment = Build(design, store.blobs).assignment(design.result_step.id)
+    clients = context.connect(design.settings.parallel)
     model = clients.connections.model_for("agent", design.agents[0]).label
     store.jobs.change(job.id, model=model)
-    frozen = context_for(assignment, clients.connections, model, date.fromtimestamp(job.created))
-    attempt = run.begin(assignment.step.id, assignment.hashes, frozen)
+    attempt_context = context_for(assignment, clients.connections, model, date.fromtimestamp(job.created))
+    attempt = run.begin(assignment.step.id, assignment.hashes, attempt_context)
     budgets, names = attempt.context.budgets, [item.name for item in design.attachments]
-    room = budgets.prompt_tokens and max(0, budgets.prompt_tokens - tokens(design.task))
-    pieces = dict(zip(names, fit([shown(item, store.blobs) for item in design.attachments], room), strict=True))
+    available = budgets.prompt_tokens and max(0, budgets.prompt_tokens - tokens(design.task))
+    pieces = dict(zip(names, fit([shown(item, store.blobs) for item in design.attachments], available), strict=True))
     documents = {name: piece.text for name, piece in pieces.items() if piece.text}
     try:
         with Caller(clients, attempt.journal, budgets.output_tokens).attempt() as caller:
@@ -105,12 +103,12 @@ async def _run_baseline(context: JobContext, run: SqlRunStore, method: str) -> N
     attempt.add_to_long_term_memory(result.but(partly_read=partly_read), trace, None)
 
 
-# MERGED: The start of a run that revises a result: the steps that the request touches are sent back, with their work.
-class Touched(Value):
+class RevisedSteps(Value):
     steps: tuple[str, ...]
 
 
 async def _start_revision(context: JobContext, request: str) -> None:
+    """Sends back the steps that the request affects, each with its earlier work."""
     store, job, controls = context.store, context.job, context.latest
     earlier = store.attempts.current(job.id, Stage.REVISION)
     if earlier and earlier.status == "done":
@@ -133,20 +131,20 @@ async def _start_revision(context: JobContext, request: str) -> None:
     steered = [id_ for step in sorted(steps) for id_ in (step, *build.items(step)) if build.can_be_steered(id_)]
     steered = [id_ for id_ in steered if build.done[id_].result.verdict != "left_out"]
 
-    def sent_back(step: str) -> Steer:
+    def send_back(step: str) -> Steer:
         assignment, result = build.assignment(step), build.done[step].result
         attempt = store.attempts.current(job.id, step)
         used = store.calls.tool_calls(attempt, controls.answers) if attempt else ()
         steering = (assignment.steering or Steering(basis="")).with_work(result, used).sent_back(result.output, request)
         if step in conflicts.keys() - keeping_memory:
             steering = steering.but(memory=None)
-        # A request outlasts new inputs. An edited memory must not, unless those are the ones that it was kept against.
+        # A request survives changed inputs. An edited memory does so only if this revision reruns a step upstream.
         is_bound = steering.memory is not None and steps.isdisjoint(build.graph.ancestors(step_of(step)))
         basis = assignment.hashes.basis if is_bound else assignment.hashes.own_basis
         return Steer(step=step, steering=steering.with_numbers(numbers).but(basis=basis))
 
     with store.transaction():
-        store.jobs.command(job.id, *map(sent_back, steered))
+        store.jobs.command(job.id, *map(send_back, steered))
         store.attempts.retire(job.id, {*steps, *steered})
-        store.attempts.finish(attempt_id, Touched(steps=sorted(steps)))
+        store.attempts.finish(attempt_id, RevisedSteps(steps=sorted(steps)))
     context.read_commands()

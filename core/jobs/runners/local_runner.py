@@ -1,4 +1,4 @@
-"""Running jobs in this process. A file lock for each keeps other processes off it."""
+"""Runs jobs in this process, on a background event loop. A file lock per job excludes other processes."""
 
 import asyncio
 import threading
@@ -18,7 +18,7 @@ from ...store.database import Database
 from ...store.job_store import Job
 from ..advance import advance
 
-# A job is queued a moment before its process takes the lock. For this long, it does not count as abandoned.
+# A job is queued a moment before its process takes the lock. It is not an orphan during this grace period.
 STARTING_SECONDS = 5
 
 
@@ -33,11 +33,11 @@ class LocalRunner:
         self._loop = BackgroundLoop(store.database)
 
     def start(self, job_id: str) -> None:
-        """If another process has the job, this one waits for it, and takes over if that one dies."""
+        """If another process has the job's lock, waits and takes over should that process die."""
         self._store.database.after_commit(lambda: self._latest.update({job_id: self._loop.run(self._advance(job_id))}))
 
     def wait(self, job_id: str, seconds: float) -> None:
-        """Sleep, but wake at once when this process's work on the job ends."""
+        """Sleeps, but wakes as soon as this process finishes the job."""
         if (future := self._latest.get(job_id)) and not future.done():
             wait([future], seconds)
         else:
@@ -54,11 +54,11 @@ class LocalRunner:
             return future.done()
         if is_held(self._lock(job.id)) or (job.status == "queued" and time.time() - job.updated < STARTING_SECONDS):
             return False
-        again = self._store.jobs.find(job.id)  # it may have ended, and freed its lock, since `job` was read
-        return again is not None and (again.status, again.updated) == (job.status, job.updated)
+        current = self._store.jobs.find(job.id)  # it may have ended, and freed its lock, since `job` was read
+        return current is not None and (current.status, current.updated) == (job.status, job.updated)
 
     def recover_jobs(self) -> None:
-        """Jobs that were started for another endpoint are left alone, so that their prompts go nowhere else."""
+        """Skips jobs started for another endpoint, so that their prompts are never sent elsewhere."""
         endpoint = self._store.preferences.endpoint().address
         for job in self._store.jobs.active():
             if job.endpoint == endpoint and not is_held(self._lock(job.id)):
@@ -85,7 +85,6 @@ class LocalRunner:
                     await asyncio.sleep(POLL_SECONDS / 4)
 
 
-# MERGED: The background event loop on which this process advances jobs.
 class BackgroundLoop:
     def __init__(self, database: Database) -> None:
         self._loop = asyncio.new_event_loop()
@@ -93,11 +92,11 @@ class BackgroundLoop:
         self._thread.start()
 
     def run(self, work: Coroutine[None, None, None]) -> Future[None]:
-        """In a context of its own, so that a job does not inherit the `write_guard` of the job that started it."""
+        """Uses a fresh context, so that a job does not inherit the `write_guard` of the job that started it."""
         return Context().run(asyncio.run_coroutine_threadsafe, work, self._loop)
 
     def close(self) -> None:
-        async def wind_down() -> None:
+        async def cancel_tasks() -> None:
             tasks = asyncio.all_tasks() - {asyncio.current_task()}
             for task in tasks:
                 task.cancel()
@@ -105,7 +104,7 @@ class BackgroundLoop:
             await self._loop.shutdown_asyncgens()
 
         if self._thread.is_alive():
-            self.run(wind_down()).result()
+            self.run(cancel_tasks()).result()
             self._loop.call_soon_threadsafe(self._loop.stop)
             self._thread.join()
             self._loop.close()

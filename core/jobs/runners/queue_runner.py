@@ -1,4 +1,7 @@
-"""Handing jobs to workers, through a DBOS queue in PostgreSQL."""
+"""Hands jobs to workers through a DBOS queue in PostgreSQL.
+
+The app's own tables are the source of truth. A workflow has no steps: it is only a signal to advance its job.
+"""
 
 import logging
 import socket
@@ -60,7 +63,7 @@ class QueueRunner:
         time.sleep(min(seconds, POLL_SECONDS))
 
     def fault(self, job_id: str) -> str:
-        return ""  # a job that could not be saved is queued again, until it can
+        return ""  # a job whose state could not be saved is requeued until the save succeeds
 
     def is_orphan(self, job: Job) -> bool:
         return job.is_active and job.id not in self._started and not self._store.workers.alive()
@@ -85,11 +88,8 @@ class QueueRunner:
             self.recover_jobs()
 
 
-# MERGED: A worker: it advances the jobs that the DBOS queue hands it, and requeues those of workers whose heartbeat stopped.
-#
-# The project's own tables are the truth. A workflow has no steps, and only says that its job should be looked at.
 def enqueue(store: Store, client: DBOSClient, job_id: str) -> None:
-    """One job's workflows run one after the other. A deduplication id would lose a wake-up that comes as one ends."""
+    """Partitions by job, so its workflows run serially. A deduplication id would lose a wake-up sent as one ends."""
     options = EnqueueOptions(
         workflow_name=WORKFLOW,
         queue_name=QUEUE,
@@ -102,7 +102,7 @@ def enqueue(store: Store, client: DBOSClient, job_id: str) -> None:
 
 
 class Worker:
-    """DBOS allows one in a process."""
+    """Advances queued jobs, and requeues those of workers whose heartbeat stopped. DBOS allows one per process."""
 
     def __init__(self, store: Store, client: DBOSClient, built_in: BuiltInModel) -> None:
         self._store = store
@@ -125,7 +125,7 @@ class Worker:
             thread.join()
         DBOS.destroy(destroy_registry=True)
         self._loop.close()
-        with suppress(StudioError):  # without heartbeats, the others soon take it for gone anyway
+        with suppress(StudioError):  # without heartbeats, the other workers soon treat it as dead anyway
             self._store.workers.leave(self._id)
 
     def _launch(self) -> None:
@@ -160,12 +160,12 @@ class Worker:
         try:
             self._loop.run(advance(self._store, self._built_in, job_id, start)).result()
         except CancelledError:
-            pass  # this worker is closing, and another takes the job up
+            pass  # this worker is closing, and another resumes the job
         except StudioError as error:
             log.warning("%s", error)
 
     def _check_queue(self) -> None:
-        at_work = self._store.jobs.active()
+        active = self._store.jobs.active()
         flows = DBOS.list_workflows(status=["ENQUEUED", "PENDING"], load_input=False, load_output=False)
         alive = self._store.workers.alive()
         # Resuming a workflow in place could hand it back to a stalled worker that still runs it. A new one cannot.
@@ -173,7 +173,7 @@ class Worker:
         if lost:
             DBOS.cancel_workflows([flow.workflow_id for flow in lost])
         queued = {flow.queue_partition_key for flow in flows if flow not in lost}
-        for job in at_work:
+        for job in active:
             if job.id not in queued:
                 enqueue(self._store, self._client, job.id)
         ended = DBOS.list_workflows(status=["SUCCESS", "ERROR"], limit=100, load_input=False, load_output=False)

@@ -12,25 +12,25 @@ class Runner(Protocol):
     built_in: BuiltInModel
 
     def start(self, job_id: str) -> None:
-        """Have a queued job advanced, without waiting for it. Doing so twice does no harm."""
+        """Schedules a queued job without waiting for it. Idempotent."""
 
     def wait(self, job_id: str, seconds: float) -> None:
-        """Sleep while a job is at work, for this long at most."""
+        """Sleeps for at most `seconds` while a job runs."""
 
     def fault(self, job_id: str) -> str:
-        """What stopped this process from even recording why a job stopped, such as a full disk."""
+        """The error, such as a full disk, that kept this process from recording why a job stopped."""
 
     def is_orphan(self, job: Job) -> bool:
-        """It is marked as at work, but no process has it or is about to."""
+        """Whether the job is marked active although no process is running it or about to."""
 
     def recover_jobs(self) -> None:
-        """Go on with the jobs that lost their process."""
+        """Resumes the jobs whose process died."""
 
     def forget(self, job_id: str) -> None:
-        """The job was deleted."""
+        """Cleans up after a deleted job."""
 
     def close(self) -> None:
-        """Jobs at work stay marked so, and are taken up by the next process."""
+        """Active jobs stay marked active, and the next process resumes them."""
 
 
 def runner_for(store: Store) -> Runner:
