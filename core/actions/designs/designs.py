@@ -58,7 +58,6 @@ class Designs:
         )
 
     def check_task(self, task: str) -> None:
-        """Raises `BadInput` if the task is unusable."""
         require_task(task)
 
     def view(self, id_: str) -> DesignView:

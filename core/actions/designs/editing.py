@@ -138,9 +138,7 @@ def possible_inputs(design: Design, step: Step) -> set[str]:
 
 
 def _with_checks(design: Design, target: str, fields: Mapping[str, object]) -> Mapping[str, object]:
-    typed = {
-        name.removeprefix(CHECK_PREFIX): str(text) for name, text in fields.items() if name.startswith(CHECK_PREFIX)
-    }
+    typed = {key.removeprefix(CHECK_PREFIX): str(text) for key, text in fields.items() if key.startswith(CHECK_PREFIX)}
     others = {name: value for name, value in fields.items() if not name.startswith(CHECK_PREFIX)}
     if not typed or not (step := design.steps_by_id().get(target)):
         return others

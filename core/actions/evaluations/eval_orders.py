@@ -80,7 +80,6 @@ class EvalOrders:
         return [_read(file) for path, files in zip(paths, inside, strict=True) for file in files or [path]]
 
     def attachments(self, uploads: Sequence[Upload]) -> list[Attachment]:
-        """Stores uploads as attachments for the cases."""
         return ingest(uploads, self._store.blobs)
 
     def attachments_at(self, paths: Iterable[Path]) -> list[Attachment]:

@@ -47,7 +47,6 @@ class Exports:
         self._previews = Previews(context)
 
     def team(self, design: Design) -> Json:
-        """Returns the content of the design's team file."""
         return team_file.to_dict(design)
 
     def team_formats(self, design: Design) -> dict[str, Format]:

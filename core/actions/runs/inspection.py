@@ -144,7 +144,6 @@ class Inspection:
         return {id_: reasons.get(id_, Redo(RedoCause.FRESH_RUN)) for id_ in due}
 
     def remaining(self, run_id: str) -> Estimate:
-        """Estimates the usage of the unfinished steps."""
         design, connections = self._design(self._runs.find(run_id)), self._store.preferences.connections()
         sizes = attachment_tokens(self._store, design)
         done, steering = self._results.steps_with_one(run_id), self._store.jobs.controls(run_id).steering
