@@ -1,4 +1,4 @@
-"""Who may use a shared server. It is all set in the environment, so nobody who is let in can change it."""
+"""Access control for a shared server. It is set only in the environment, so signed-in users cannot change it."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -15,7 +15,7 @@ from .text.strings import one_line
 
 ADDRESS = re.compile(r"[^@\s*]+@[^@\s*]+")
 ENTRY = re.compile(r"[^@\s*]*@[^@\s*]+")
-NAMED = re.compile(r'(?:^|(?<=[\s,;]))(?:"[^"]{0,200}"\s?|[^,;\n<>@]{0,200})<([^<>]*)>')
+NAMED_ADDRESS = re.compile(r'(?:^|(?<=[\s,;]))(?:"[^"]{0,200}"\s?|[^,;\n<>@]{0,200})<([^<>]*)>')
 REQUIRED = ("public_url", "oidc_issuer", "oidc_client_id", "oidc_client_secret", "admins")
 
 
@@ -42,7 +42,7 @@ class Access(BaseSettings):
 
     @classmethod
     def checked(cls) -> Self:
-        """A sign-in that is half set must stop the server, not leave it open."""
+        """Load and validate the settings. Incomplete sign-in settings must stop the server, not leave it open."""
         access = cls()
         if not (access.members or any(getattr(access, name) for name in REQUIRED)):
             return access
@@ -52,9 +52,9 @@ class Access(BaseSettings):
             if not re.fullmatch(r"https?://[\w.:\[\]-]+(/\S*)?", getattr(access, name)):
                 raise BadInput(f"{_variable(name)} should be a URL that begins with https://. Correct it.")
         for name in ("admins", "members"):
-            if odd := [entry for entry in entries(getattr(access, name)) if not ENTRY.fullmatch(entry)]:
+            if invalid := [entry for entry in entries(getattr(access, name)) if not ENTRY.fullmatch(entry)]:
                 raise BadInput(
-                    f"{_variable(name)} holds '{one_line(odd[0])}'. It should list email addresses, "
+                    f"{_variable(name)} holds '{one_line(invalid[0])}'. It should list email addresses, "
                     "or whole domains such as @example.org, with commas between them."
                 )
         return access
@@ -68,7 +68,7 @@ class Access(BaseSettings):
         return urlsplit(self.public_url).hostname or ""
 
     def refuse_exposure(self, address: str | None) -> None:
-        """`address` is where the app would listen. None means every interface."""
+        """Refuse to listen beyond loopback without sign-in or `let_anyone_in`. `address=None` means every interface."""
         if not (self.signs_in or self.let_anyone_in.lower() in ("1", "true", "yes") or is_loopback(address)):
             raise BadInput(
                 f"Listening on {address or 'every interface'} without sign-in would let anyone who can reach it read "
@@ -77,16 +77,16 @@ class Access(BaseSettings):
             )
 
     def admits(self, email: str) -> bool:
-        return _lists(self.admins, email) or _lists(self.members, email)
+        return _is_listed(self.admins, email) or _is_listed(self.members, email)
 
     def refuse_strangers(self, typed: Iterable[str]) -> None:
-        """A share or an allowance for someone who cannot sign in is most likely a slip in the address."""
+        """Refuse addresses that cannot sign in: in a share or an allowance, they are probably typos."""
         for address in map(email_address, typed):
             if not self.admits(address):
                 raise BadInput(f"{address} cannot sign in here. Check the address, or ask an administrator.")
 
     def visitor(self, claims: Mapping[str, object]) -> Visitor:
-        """From the claims of an identity token."""
+        """The visitor named by an identity token's claims. Raises `Refused` if they may not sign in."""
         email = str(claims.get("email") or "").strip().lower()
         if not ADDRESS.fullmatch(email):
             raise Refused("Your account has no email address, which this server goes by. Sign in with another.")
@@ -94,19 +94,19 @@ class Access(BaseSettings):
             raise Refused(f"{email} is not verified yet. Verify it with your provider, and sign in again.")
         if not self.admits(email):
             raise Refused(f"{email} is not on this server's list. Ask an administrator, or use another account.")
-        return Visitor(email, _lists(self.admins, email))
+        return Visitor(email, _is_listed(self.admins, email))
 
 
 def email_address(typed: str) -> str:
-    """In its one spelling."""
+    """Validate and normalise an email address."""
     if not ADDRESS.fullmatch(address := typed.strip().lower()):
         raise BadInput(f"'{one_line(address)}' is not an email address. Correct it.")
     return address
 
 
 def typed_addresses(typed: str) -> list[str]:
-    """From a list as people type it, or paste it from an email: `Ann Lee <ann@example.org>; bob@example.org`."""
-    return [entry.removeprefix("mailto:") for entry in entries(NAMED.sub(r" \1 ", typed))]
+    """Parse a typed or pasted list of addresses, such as `Ann Lee <ann@example.org>; bob@example.org`."""
+    return [entry.removeprefix("mailto:") for entry in entries(NAMED_ADDRESS.sub(r" \1 ", typed))]
 
 
 def entries(listing: str) -> list[str]:
@@ -120,7 +120,7 @@ def is_loopback(address: str | None) -> bool:
         return False
 
 
-def _lists(listing: str, email: str) -> bool:
+def _is_listed(listing: str, email: str) -> bool:
     return not {email, f"@{email.rpartition('@')[2]}"}.isdisjoint(entries(listing))
 
 

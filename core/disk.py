@@ -1,4 +1,4 @@
-"""Places on disk that a person names."""
+"""Checks, reads and writes paths that the user names, and tests file locks."""
 
 import hashlib
 import os
@@ -13,16 +13,16 @@ from filelock import FileLock, Timeout
 from .errors import BadInput
 
 JOB_LOCKS = "jobs"
-"""The folder, in the home folder, that has a lock for each job."""
+"""The subfolder of the home folder that contains each job's lock."""
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:
-    """With a leading `~` as the home folder. Pathlib would raise on a name such as `~$draft.docx`."""
+    """Expand a leading `~`. Pathlib's version would raise on a name such as `~$draft.docx`."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def refuse_unwritable(place: str | os.PathLike[str] | None, as_file: bool = False) -> None:
-    """Call it before a run, so that no model calls are paid for a result that cannot be saved."""
+    """Check an output path before a run, so that no model calls are paid for a result that cannot be saved."""
     if place is None:
         return
     path = Path(place).absolute()
@@ -33,7 +33,7 @@ def refuse_unwritable(place: str | os.PathLike[str] | None, as_file: bool = Fals
 
 
 def refuse_overwriting(file: str | os.PathLike[str] | None, inputs: Iterable[str]) -> None:
-    """`inputs` are the paths of the files that the work was made from."""
+    """Refuse an output file that is also one of the `inputs`."""
     for given in inputs if file else ():
         with suppress(OSError):  # one of the two is not there
             if Path(given).samefile(file or ""):
@@ -43,7 +43,7 @@ def refuse_overwriting(file: str | os.PathLike[str] | None, inputs: Iterable[str
 
 
 def write_file(file: Path, data: bytes, backup: Path | None = None) -> None:
-    """Atomically, so that a full disk leaves the old file whole. With `backup`, the old file is moved there."""
+    """Write atomically, so that a full disk leaves the old file intact. With `backup`, move the old file there."""
     try:
         if file.exists() and not file.is_file():  # a pipe or a device
             file.write_bytes(data)
@@ -74,7 +74,7 @@ def file_hash(file: Path) -> str:
 
 
 def read_opening(file: Path, limit: int) -> bytes:
-    """Enough of it to tell that it is past the limit."""
+    """Read at most `limit + 1` bytes, enough to tell whether the file exceeds the limit."""
     try:
         with file.open("rb") as opened:
             return opened.read(limit + 1)
@@ -82,8 +82,8 @@ def read_opening(file: Path, limit: int) -> bytes:
         raise BadInput(f"{file} cannot be read: {error.strerror}. Check its path.") from None
 
 
-# MERGED: A file lock dies with its process, so a held one proves that the process is alive.
 def is_held(lock: Path) -> bool:
+    """Whether a live process holds the lock. A file lock is released when its process dies."""
     try:
         with FileLock(lock, blocking=False):
             return False

@@ -1,13 +1,13 @@
-"""Ids that the app itself uses. They begin with a character that the rules refuse in a step's id."""
+"""Ids reserved for the app. They begin with a character that a step's id may not begin with."""
 
 import re
 from enum import StrEnum
 
 PREFIX = "@"
 STAND_IN_AGENT = "@model"
-"""The one agent of a design that has no real team: a baseline, or a plan that is only guessed at for an estimate."""
+"""The placeholder agent of a design with no real team: a baseline, or a plan assumed for an estimate."""
 ITEM_ID = re.compile(rf"(.+){PREFIX}[0-9a-f]{{32}}", re.S)
-"""An item's id is that of its step, and a hash of what the item is."""
+"""An item's id: its step's id, then a hash of the item."""
 
 
 class Stage(StrEnum):
@@ -27,10 +27,10 @@ class Stage(StrEnum):
 
 
 def is_reserved(id_: str) -> bool:
-    """It names a stage or an agent, and so no step."""
+    """Whether the id names a stage or an agent, rather than a step."""
     return id_.startswith(PREFIX)
 
 
 def step_of(id_: str) -> str:
-    """The step that an item belongs to. Any other id stays as it is."""
+    """The id of an item's step. Any other id is returned unchanged."""
     return found[1] if PREFIX in id_ and (found := ITEM_ID.fullmatch(id_)) else id_

@@ -31,7 +31,7 @@ class Studio:
     def __init__(self, home: FilePath | None = None) -> None:
         self._store = Store(Path(home) if home else None)
         self._runner = runner_for(self._store)
-        self._own = self.actions()
+        self._actions = self.actions()
 
     def draft(
         self,
@@ -46,13 +46,15 @@ class Studio:
     ) -> dict[str, Any]:
         """A team and a plan for the task, in the form of a team file."""
         order = Order(task, attach=attach, effort=effort, settings=settings or {})
-        job_id = self._own.headless.start_draft(order, Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost))
-        self._own.headless.wait(job_id)
-        return team_file.to_dict(self._own.headless.drafted(job_id))
+        job_id = self._actions.headless.start_draft(
+            order, Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
+        )
+        self._actions.headless.wait(job_id)
+        return team_file.to_dict(self._actions.headless.drafted(job_id))
 
     def check(self, team: Team) -> dict[str, Any]:
         """A team, or a team file, in its normal form. Raises `BadInput` if it cannot run."""
-        return team_file.to_dict(self._own.headless.checked(team))
+        return team_file.to_dict(self._actions.headless.checked(team))
 
     def run(
         self,
@@ -71,8 +73,8 @@ class Studio:
     ) -> Report:
         refuse_unwritable(out)
         order = Order(task, team, from_run, attach, effort, settings or {}, parameters or {})
-        return self._awaited(
-            self._own.headless.start_run(order, Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)), out
+        return self._wait_and_report(
+            self._actions.headless.start_run(order, Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)), out
         )
 
     def batch(
@@ -88,24 +90,24 @@ class Studio:
         max_tokens: int | None = None,
         max_cost: float | None = None,
     ) -> Report:
-        """One run for each row of a table. `resume` goes on with it."""
+        """One run for each row of a table. `resume` continues the batch."""
         order = Order(team=team, attach=attach, effort=effort, settings=settings or {})
-        return self._awaited(
-            self._own.headless.start_batch(
+        return self._wait_and_report(
+            self._actions.headless.start_batch(
                 order, table, Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost), out
             ),
             out,
         )
 
     def ask(self, run_id: str, question: str) -> dict[str, Any]:
-        self._own.headless.wait(job_id := self._own.questions.ask(run_id, question))
-        if (asked := self._own.questions.find(job_id)).answer is None:
+        self._actions.headless.wait(job_id := self._actions.questions.ask(run_id, question))
+        if (asked := self._actions.questions.find(job_id)).answer is None:
             raise StudioError(why_stopped(asked.job) or "It was stopped before it had an answer.")
         return {"answer": asked.answer, "warnings": texts(asked.warnings)}
 
     def export(self, run_id: str, file: FilePath) -> list[str]:
-        """Returns any warnings."""
-        return list(filter(None, [self._own.documents.write(run_id, Path(file))]))
+        """Write a run's result to a file. Returns any warnings."""
+        return list(filter(None, [self._actions.documents.write(run_id, Path(file))]))
 
     def resume(
         self,
@@ -118,21 +120,21 @@ class Studio:
         settings: Mapping[str, object] | None = None,
         out: FilePath | None = None,
     ) -> Report:
-        self._own.headless.refuse_unfit_place(run_id, out)
-        self._own.headless.resume(
+        self._actions.headless.refuse_unfit_place(run_id, out)
+        self._actions.headless.resume(
             run_id, Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost), answer, settings
         )
-        return self._awaited(run_id, out)
+        return self._wait_and_report(run_id, out)
 
     def show(self, run_id: str) -> Report:
         return self._reports(run_id).report(run_id)
 
     def runs(self) -> list[Report]:
-        """Newest first."""
-        return [summary(job) for job in self._own.library.runs(limit=None)[0]]
+        """Summaries of all runs, newest first."""
+        return [summary(job) for job in self._actions.library.runs(limit=None)[0]]
 
     def cancel(self, run_id: str) -> None:
-        self._own.control.stop(self._own.headless.find(run_id).id)
+        self._actions.control.stop(self._actions.headless.find(run_id).id)
 
     def close(self) -> None:
         self._runner.close()
@@ -150,27 +152,27 @@ class Studio:
         return Actions(ActionContext(self._store, self._runner, user, is_admin))
 
     def recover_jobs(self) -> None:
-        """Not public: go on with the jobs that lost their process. On PostgreSQL, be a worker from now on."""
+        """Not public: resume the jobs that lost their process. On PostgreSQL, also become a worker."""
         with suppress(BadInput):  # the pages say what is wrong with the endpoint
             self._runner.recover_jobs()
 
     def cookie_secret(self) -> str:
-        """Not public: it signs the cookie of a sign-in, and is kept so that a restart signs nobody out."""
+        """Not public: the key that signs sign-in cookies. It is stored, so that a restart signs nobody out."""
         secrets = self._store.preferences.secrets
         if "cookie" not in secrets.read():
             secrets.change({"cookie": token_urlsafe()})
         return secrets.read()["cookie"]
 
-    def _awaited(self, run_id: str, out: FilePath | None) -> Report:
-        self._own.headless.wait(run_id)
+    def _wait_and_report(self, run_id: str, out: FilePath | None) -> Report:
+        self._actions.headless.wait(run_id)
         if out:
             self._reports(run_id).write(run_id, Path(out))
         return self.show(run_id)
 
     def _reports(self, id_: str) -> Exports | Batches | Improvements:
-        kind = self._own.headless.find(id_).kind
+        kind = self._actions.headless.find(id_).kind
         others: dict[JobKind, Batches | Improvements] = {
-            JobKind.BATCH: self._own.batches,
-            JobKind.IMPROVEMENT: self._own.improvements,
+            JobKind.BATCH: self._actions.batches,
+            JobKind.IMPROVEMENT: self._actions.improvements,
         }
-        return others.get(kind, self._own.exports)
+        return others.get(kind, self._actions.exports)

@@ -1,4 +1,4 @@
-"""OpenTelemetry traces, in the GenAI conventions. Without an address to send them to, nothing is even imported."""
+"""OpenTelemetry traces, in the GenAI conventions. The SDK is imported only if an OTLP endpoint is set."""
 
 import json
 import os
@@ -28,12 +28,12 @@ class Traced:
             self._span.set_attributes({name: value for name, value in attributes.items() if value is not None})
 
     def note_content(self, name: str, content: Callable[[], object]) -> None:
-        """What people and models wrote is sent only on request."""
+        """Record message content, but only if `CONTENT_VARIABLE` opts in."""
         if self._span and os.environ.get(CONTENT_VARIABLE, "").lower() in ("true", "span_only", "span_and_event"):
             self._span.set_attribute(name, json.dumps(content(), ensure_ascii=False))
 
     def fail(self, kind: str) -> None:
-        """Without the message, which may quote a prompt."""
+        """Mark the span as failed. The error's message is omitted, since it may quote a prompt."""
         if self._span:
             from opentelemetry.trace import StatusCode
 
@@ -53,7 +53,7 @@ def traced(operation: str, subject: str, attributes: Attributes, is_request: boo
         (one := Traced(span)).note({"gen_ai.operation.name": operation, **attributes})
         try:
             yield one
-        except Halt:  # a pause is no failure
+        except Halt:  # a pause is not a failure
             raise
         except Exception as error:
             one.fail(type(error).__name__)
@@ -62,7 +62,7 @@ def traced(operation: str, subject: str, attributes: Attributes, is_request: boo
 
 @cache
 def _tracer() -> "Tracer | None":
-    """The provider is not the global one, so no library's own spans, which may hold prompts, are sent along."""
+    """The tracer, if configured. Its provider is private, so libraries' spans, which may quote prompts, stay out."""
     if not any(map(os.environ.get, ADDRESS_VARIABLES)):
         return None
     from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter

@@ -1,4 +1,4 @@
-"""The values that pages and commands show or fill in, and the fixed lists that they offer.
+"""Re-exports the value types and constants that pages and commands use.
 
 None of these reaches the store or a model. Whatever checks, merges, parses or saves is an action, and a type that only
 one group of actions returns is defined beside that group.

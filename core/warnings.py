@@ -1,4 +1,4 @@
-"""Warnings as values. Code passes a code and its facts around, and the edge that shows one asks for its text."""
+"""Structured warnings: a code and its facts, formatted as text only where they are displayed."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -9,7 +9,7 @@ from .values import Value
 
 
 class WarningCode(StrEnum):
-    """Each has a stored value, a text for the user, and perhaps another for a reader of an export. Gravest first."""
+    """Each member is (stored value, text for the user, optional text for exports). Most severe first."""
 
     template: str
     reader_template: str
@@ -103,7 +103,7 @@ class WarningCode(StrEnum):
         "The work on '{step}' may lack later changes to the work before.",
     )
 
-    # About the files that a person brings.
+    # About imported files.
     ENCODING_ASSUMED = (
         "encoding_assumed",
         "Its encoding is uncertain, and {encoding} was assumed. If letters look wrong, save the file as UTF-8.",
@@ -186,16 +186,16 @@ class StudioWarning(Value):
     code: WarningCode
     facts: dict[str, str | int] = {}  # noqa: RUF012
     file: str = ""
-    """Names the file that it is about, where that is not clear from its place."""
+    """The file that the warning is about, if the context does not say."""
 
     @property
     def text(self) -> str:
-        return self._worded(self.code.template)
+        return self._format(self.code.template)
 
     @property
     def reader_text(self) -> str:
-        """For a reader of an export, who knows nothing of this app."""
-        return self._worded(self.code.reader_template)
+        """The text for exports, whose readers do not know this app."""
+        return self._format(self.code.reader_template)
 
     def __str__(self) -> str:
         return self.text
@@ -203,7 +203,7 @@ class StudioWarning(Value):
     def __hash__(self) -> int:
         return hash(self.text)
 
-    def _worded(self, template: str) -> str:
+    def _format(self, template: str) -> str:
         return f"{self.file}{': ' * bool(self.file)}{template.format_map(self.facts)}".strip()
 
 
@@ -212,7 +212,7 @@ def texts(warnings: Iterable[StudioWarning]) -> list[str]:
 
 
 def for_readers(warnings: Iterable[StudioWarning]) -> list[str]:
-    """Their texts for an export, gravest first."""
+    """The warnings' texts for an export, most severe first."""
     return [one.reader_text for one in sorted(warnings, key=lambda one: list(WarningCode).index(one.code))]
 
 

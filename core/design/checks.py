@@ -1,4 +1,4 @@
-"""A step's checks: what code, and not a model, requires of its work."""
+"""A step's checks: requirements on its output that code verifies, without a model."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -35,8 +35,8 @@ class Checks(Value):
 
     @model_validator(mode="before")
     @classmethod
-    def _as_typed(cls, given: Any) -> Any:
-        """A table's cell holds them as text, such as `{max_words: 200, contains: [Price]}`."""
+    def _parse(cls, given: Any) -> Any:
+        """Normalise the input, which may be a cell's text such as `{max_words: 200, contains: [Price]}`."""
         if isinstance(given, str):
             try:
                 given = notation.parse(f"# a cell\n{given}") or {}  # after a comment, braces are read as YAML too
@@ -58,7 +58,7 @@ class Checks(Value):
         return {name: list(value) if isinstance(value, tuple) else value for name, value in used.items()}
 
     def in_words(self) -> dict[str, str]:
-        """Each check that is set, by its name. Agents and people are told the same."""
+        """A description of each check that is set, by name. Agents and users see the same text."""
         contains, excludes = (", ".join(f'"{text}"' for text in texts) for texts in (self.contains, self.excludes))
         words = {
             "files": f"saves {', '.join(self.files)}",
@@ -71,7 +71,7 @@ class Checks(Value):
         return {name: words[name] for name in self.chosen()}
 
     def files_among(self, paths: Collection[str]) -> dict[str, str | None]:
-        """The path that each of `files` means. Letter case, `./` and the kind of slash do not count."""
+        """Match each of `files` to one of `paths`, ignoring case, a leading `./` and the kind of slash."""
         folded = {fold(path): path for path in paths}
         return {
             name: name if name in paths else folded.get(fold(name).replace("\\", "/").removeprefix("./"))
@@ -79,7 +79,7 @@ class Checks(Value):
         }
 
     def faults(self) -> Iterator[str]:
-        """What makes them impossible to pass, or is no check."""
+        """Yields an error for each check that is invalid or impossible to pass."""
         if self.max_words is not None and (self.min_words or 0) > self.max_words:
             yield "its check of the fewest words is above that of the most. Correct one of them."
         for phrase in self.contains:

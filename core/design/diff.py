@@ -1,4 +1,4 @@
-"""What changed between two designs, field by field and in words."""
+"""Compares two designs field by field, and describes each change."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -8,9 +8,9 @@ from .model import Agent, Design, Parameter, Step
 from .settings import Settings
 
 PRESENCE = "presence"
-"""Stands for a field in a change that adds or removes a whole row."""
+"""The `field` of a change that adds or removes a whole row."""
 ORDER = "order"
-"""Ends the name of the field in a change that only reorders agents, steps or attachments."""
+"""The suffix of `field` in a change that only reorders agents, steps or attachments."""
 
 
 class Change(Value):
@@ -22,7 +22,7 @@ class Change(Value):
 
     @property
     def is_whole_row(self) -> bool:
-        """It adds or removes an agent or a step."""
+        """Whether the change adds or removes an agent or a step."""
         return self.field == PRESENCE
 
     @property
@@ -130,7 +130,7 @@ def _value_text(design: Design, spec: FieldSpec, value: object) -> str:
 
 
 def _row_text(design: Design, row: Agent | Step) -> str:
-    """The fields that are filled in, but for those that name the row: the summary does that."""
+    """The row's non-default fields, except its id, name and title, which the summary covers."""
     return "\n".join(
         f"{spec.label}: {_value_text(design, spec, getattr(row, field))}"
         for field, spec in field_specs(type(row)).items()

@@ -1,4 +1,4 @@
-"""The edits that a person makes to the two tables. Each takes a design and returns the next one."""
+"""The user's edits to a design. Each takes a design and returns a new one."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
@@ -30,7 +30,7 @@ def continue_plan(design: Design, fields: Mapping[str, object]) -> Design:
 
 
 def change(design: Design, target: str, fields: Mapping[str, object]) -> Design:
-    """Set some fields of one row. If one of them is a step's id, the steps that need it follow."""
+    """Set fields of one agent or step. Changing a step's id also updates the references to it."""
     steps = [step.but(**fields) if step.id == target else step for step in design.steps]
     if (id_ := fields.get("id", target)) != target:
         steps = [references.respelt(step, {fold(target): str(id_)}) for step in steps]
@@ -71,12 +71,12 @@ def delete(design: Design, target: str) -> Design:
 
 
 def left_empty(design: Design, agent_id: str) -> list[Step]:
-    """The steps that would have nobody to do them without this agent."""
+    """The steps whose only agent is this one."""
     return [step for step in design.steps if step.agents == (agent_id,)]
 
 
 def attach(design: Design, attachments: Iterable[Attachment]) -> Design:
-    """Add attachments. One with a name that is there already takes that one's place, and keeps its spelling."""
+    """Add attachments. One whose name exists replaces the old one, keeping the old spelling."""
     by_name = {fold(item.name): item for item in design.attachments}
     for item in attachments:
         by_name[fold(item.name)] = item.but(name=by_name.get(fold(item.name), item).name)
@@ -84,7 +84,7 @@ def attach(design: Design, attachments: Iterable[Attachment]) -> Design:
 
 
 def with_only(design: Design, attachments: Sequence[Attachment]) -> Design:
-    """These take the place of all its attachments. A step that names none of them gets them all."""
+    """Replace all attachments. A step that names none of the new ones gets them all."""
     names = {fold(item.name): item.name for item in attachments}
     steps = [
         step.but(attachments=[names[fold(name)] for name in step.attachments if fold(name) in names])
@@ -126,7 +126,7 @@ def _moved(rows: tuple[Row, ...], target: str, by: int) -> list[Row]:
 
 
 def in_place_of(design: Design, name: str, file: Attachment) -> Design:
-    """The steps that name the one attachment get the other."""
+    """Replace the attachment `name` with `file`, also in the steps that name it."""
     steps = [
         step.but(attachments=[file.name if one == name else one for one in step.attachments]) for step in design.steps
     ]

@@ -1,4 +1,4 @@
-"""How a field of an agent or a step is declared. The team file, the tables, the diff and the forms follow from it."""
+"""Declares the fields of agents and steps. The team file, tables, diff and forms are derived from these specs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,19 +20,19 @@ class FieldSpec:
     placeholder: str = ""
     help: str | None = None
     ask: str | None = None
-    """Tells the Planner what to put there. With None it is not asked; with "" it is given only the field's name."""
+    """The field's description in the Planner's schema. None omits the field; "" gives only its name."""
     required: bool = False
-    """A team file and a table must have it."""
+    """Whether team files and tables must have the field."""
     omit_default: bool = False
-    """Exports leave it out while it has its default, so that a team that does not use it exports as before."""
+    """Exports omit the field while it has its default."""
     keep_column: bool = False
-    """Tables have its column in spite of `omit_default`."""
+    """Tables have the column despite `omit_default`."""
     holds_ids: bool = False
-    """It lists agents or steps, which a diff shows by their labels."""
+    """The value lists agent or step ids, which a diff shows as labels."""
     when_empty: str = ""
     """What a diff shows for an empty value."""
     drafted_as: Any = None
-    """Its type in the Planner's form, where that differs."""
+    """The field's type in the Planner's schema, if different."""
 
 
 def field_name(written: object) -> str:
@@ -40,7 +40,7 @@ def field_name(written: object) -> str:
 
 
 def column_name(written: str) -> str:
-    """Without the marks that people put around a header."""
+    """Normalise a header, stripping decoration such as `*` or `:`."""
     return field_name(written).strip("_:*#")
 
 
@@ -55,7 +55,7 @@ OptionalName = Annotated[str | None, AfterValidator(lambda name: (name or "").st
 
 @cache
 def field_specs(row: type[BaseModel]) -> dict[str, FieldSpec]:
-    """In the order of the class. The first field says which row is which."""
+    """The specs in declaration order. The first field identifies the row."""
     return {
         name: spec for name, field in row.model_fields.items() for spec in field.metadata if isinstance(spec, FieldSpec)
     }
@@ -67,10 +67,10 @@ def list_fields(row: type[BaseModel]) -> frozenset[str]:
 
 
 def with_fields_of(row: type[BaseModel], *, for_planner: bool = False) -> Callable[[type[Model]], type[Model]]:
-    """Give a class the fields of `Agent` or `Step`, as a team file or else the Planner writes them.
+    """Class decorator that adds the fields of `Agent` or `Step`, as a team file or the Planner writes them.
 
-    The Planner gets those that have an `ask`, and may leave out all but the first.
-    For mypy's sake, the class may annotate the leading fields itself.
+    The Planner gets the fields that have an `ask`, and may omit all but the first.
+    The class may annotate the leading fields itself, for mypy.
     """
     fields: dict[str, Any] = {}
     for name, spec in field_specs(row).items():

@@ -1,4 +1,4 @@
-"""Three-way merge of designs, in which what the person edited is pinned."""
+"""Three-way merge of designs. Fields that the user edited are pinned: the other side cannot overwrite them."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -13,7 +13,7 @@ Pin = tuple[str, str]
 
 
 def touched(old: Design, new: Design) -> frozenset[Pin]:
-    """The fields in which two designs differ. Of an added row, that is every field that was filled in."""
+    """The fields in which two designs differ, including every non-empty field of an added row."""
     pins = {(change.target, change.field) for change in diff(old, new)}
     rows: tuple[Agent | Step, ...] = (*new.agents, *new.steps)
     for row in rows:
@@ -23,7 +23,7 @@ def touched(old: Design, new: Design) -> frozenset[Pin]:
 
 
 def clashing(base: Design, theirs: Design, mine: Design, merged: Design) -> list[Change]:
-    """Their changes that `merged` undoes or that undo mine. All of them, if the two sides together break a row."""
+    """The changes in `theirs` that conflict with `mine`. All of them, if the merge makes a row invalid."""
     lost = {target for side in (theirs, mine) for target, _ in _overwritten(base, side, merged)}
     changes = diff(base, theirs)
     if not lost and not broken(merged, theirs, mine):
@@ -32,14 +32,14 @@ def clashing(base: Design, theirs: Design, mine: Design, merged: Design) -> list
 
 
 def broken(merged: Design, *sides: Design) -> set[str]:
-    """The rows that have an error on no side and one in the merged design, such as a cycle of two new inputs."""
+    """The ids of rows that are valid on every side but not once merged, e.g. when two new inputs form a cycle."""
     tools = {tool for agent in merged.agents for tool in agent.tools}
     before = {problem.target for side in sides for problem in errors(side, tools)}
     return {problem.target for problem in errors(merged, tools)} - before
 
 
 def merge(base: Design, theirs: Design, mine: Design, pins: Collection[Pin] = ()) -> Design:
-    """Take what `theirs` changed since `base` into `mine`, but for fields that are pinned or that `mine` changed."""
+    """Apply the changes from `base` to `theirs` onto `mine`, except in fields that are pinned or `mine` changed."""
     pinned = touched(base, mine) | set(pins)
     steps = _merged_rows(
         base.steps, theirs.steps, mine.steps, pinned, "step", _pinned_references(mine, pinned, "needs")
@@ -106,7 +106,7 @@ def _merged_rows(
     noun: str,
     referenced: set[str],
 ) -> list[Row]:
-    """`referenced` are rows that something else still refers to, so that `theirs` may not remove them."""
+    """`referenced`: ids of rows that are still in use, which `theirs` may not remove."""
     was, now = {row.id: row for row in base}, {row.id: row for row in theirs}
     edited = {target for target, _ in pinned} | referenced
     merged = {row.id: row for row in mine if row.id in now or row.id not in was or row.id in edited}

@@ -1,4 +1,4 @@
-"""The design: a task, the team that takes it on, and their plan. It may be half finished; see `rules`."""
+"""The design: a task, its team and their plan. It may be incomplete; `rules` validates it."""
 
 import re
 from collections.abc import Container
@@ -48,7 +48,7 @@ class Agent(Value):
         FieldSpec("Model", "As in Settings", help="Empty means the model that Settings has for its connection."),
     ] = None
     connection: Annotated[OptionalName, FieldSpec("Connection", "The main one", omit_default=True)] = None
-    """Only its name. The address and the key stay in Settings."""
+    """The connection's name. Its address and key stay in Settings."""
     temperature: Annotated[ChosenTemperature, FieldSpec("Temperature", "As in Settings", omit_default=True)] = None
     reasoning: Annotated[ChosenReasoning, FieldSpec("Reasoning effort", "As in Settings", omit_default=True)] = None
 
@@ -113,7 +113,7 @@ class Step(Value):
     no_attachments: Annotated[bool, FieldSpec("It gets no attachments", omit_default=True)] = False
 
     def references(self) -> dict[str, Reference]:
-        """The fields of other steps that its `for_each` and its `when` name."""
+        """The references to other steps' fields in `for_each` and `when`, keyed by those names."""
         named = {"for_each": "" if self.for_each in SOURCES else self.for_each, "when": self.when}
         return {kind: Reference.read(text, self.needs) for kind, text in named.items() if text}
 
@@ -125,18 +125,18 @@ class Step(Value):
 class Attachment(Value):
     name: str
     original: str = ""
-    """The blob that holds the file. Empty while a team file only names it."""
+    """The blob of the original file. Empty if a team file names it and it has not been supplied."""
     text: str = ""
-    """The blob that holds what was read from it."""
+    """The blob of the extracted text."""
 
 
 class Parameter(Value):
     name: str
     description: str = ""
     default: str | None = None
-    """With one, it is optional."""
+    """A parameter with a default is optional."""
     value: str | None = None
-    """For the next run. No team file holds it."""
+    """The value for the next run. It is never written to a team file."""
 
     @property
     def in_force(self) -> str | None:
@@ -151,7 +151,7 @@ class Design(Value):
     settings: Settings = Settings()
     parameters: tuple[Parameter, ...] = ()
     drafted_figures: tuple[str, ...] = ()
-    """Those in its rows that a model put there. They are no source for the result."""
+    """Figures that a model wrote into the agents or steps. They do not count as sources for the result."""
 
     @property
     def result_step(self) -> Step:
@@ -159,7 +159,7 @@ class Design(Value):
         return self.steps[-1]
 
     def row_texts(self) -> str:
-        """All that the agents' and steps' rows say, but for expected outputs, which are guesses."""
+        """The text of all agents and steps, except expected outputs, which are guesses."""
         rows: tuple[Agent | Step, ...] = (*self.agents, *self.steps)
         return "; ".join(str(value) for row in rows for name, value in row if name != "expected_output")
 
@@ -174,14 +174,16 @@ class Design(Value):
         return [team[agent] for agent in step.agents if agent in team]
 
     def attachments_of(self, step: Step) -> list[Attachment]:
-        """A step that names none gets all, unless a step before it has gone through them one by one."""
+        """The step's attachments. Naming none means all, unless an ancestor ran for each attachment or part."""
         if step.attachments:
             return [item for item in self.attachments if item.name in step.attachments]
         if not self.attachments or step.no_attachments:
             return []
-        return [] if step.for_each not in SOURCES and self._follows_a_reader(step) else list(self.attachments)
+        return (
+            [] if step.for_each not in SOURCES and self._has_ancestor_over_attachments(step) else list(self.attachments)
+        )
 
-    def _follows_a_reader(self, step: Step) -> bool:
+    def _has_ancestor_over_attachments(self, step: Step) -> bool:
         if not (readers := {other.id for other in self.steps if other.for_each in SOURCES}):
             return False
         needs, earlier = {other.id: other.needs for other in self.steps}, list(step.needs)
@@ -190,24 +192,24 @@ class Design(Value):
         return not readers.isdisjoint(earlier)
 
     def label(self, target: str) -> str:
-        """The name on screen of the agent or step with this id, or of the step that this item belongs to."""
+        """The display name of an agent or step by id. An item's id gives its step's name."""
         rows: tuple[Agent | Step, ...] = (*self.agents, *self.steps)
         return next((row.label for row in rows if row.id in (target, reserved.step_of(target))), target)
 
 
 def new_agent_id(name: str, taken: Container[str]) -> str:
-    """Made from the agent's original name, so that the same file or reply always gives the same design.
+    """Derives an id from the agent's original name, so the same file or reply always gives the same design.
 
-    The prefix keeps it apart from every step's id, since edits address agents and steps alike by id.
+    The prefix avoids collisions with step ids, since edits address both kinds of row by id.
     """
-    return _unused(reserved.PREFIX + fold(name), taken)
+    return _unique_id(reserved.PREFIX + fold(name), taken)
 
 
 def new_step_id(title: str, taken: Container[str]) -> str:
-    return _unused("-".join(re.findall(r"\w+", fold(title))[:4])[:40] or "step", taken)
+    return _unique_id("-".join(re.findall(r"\w+", fold(title))[:4])[:40] or "step", taken)
 
 
-def _unused(stem: str, taken: Container[str]) -> str:
+def _unique_id(stem: str, taken: Container[str]) -> str:
     candidate, number = stem, 1
     while candidate in taken:
         number += 1

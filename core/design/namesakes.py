@@ -1,4 +1,4 @@
-"""Telling apart designs or saved teams that have one title."""
+"""Builds labels that distinguish designs or saved teams with the same title."""
 
 from collections.abc import Callable, Mapping
 from itertools import takewhile
@@ -17,18 +17,18 @@ EXCERPT_WIDTH = 40
 
 
 def differences(designs: Mapping[str, Design]) -> dict[str, str]:
-    """For each id, a few words that fit none of the other designs."""
+    """For each id, a short description that distinguishes its design from the others."""
     differing = [fact for fact in FACTS if len(set(map(fact, designs.values()))) > 1]
     facts = {id_: [fact(design) for fact in differing] for id_, design in designs.items()}
-    for id_, twin in _twins(facts).items():
+    for id_, twin in _duplicates(facts).items():
         facts[id_] += _first_change(designs[twin], designs[id_])
-    for number, id_ in enumerate(_twins(facts), 1):
+    for number, id_ in enumerate(_duplicates(facts), 1):
         facts[id_].append(f"number {number}")
     return {id_: ", ".join(known) for id_, known in facts.items()}
 
 
-def _twins(facts: Mapping[str, list[str]]) -> dict[str, str]:
-    """For each id that the facts do not yet tell apart, another that has the same."""
+def _duplicates(facts: Mapping[str, list[str]]) -> dict[str, str]:
+    """Maps each id whose facts are not yet unique to another id with the same facts."""
     return {id_: other for id_ in facts for other in facts if other != id_ and facts[other] == facts[id_]}
 
 
@@ -42,7 +42,7 @@ def _first_change(other: Design, design: Design) -> list[str]:
 
 
 def _excerpt(text: str, other: str) -> str:
-    """Long texts often begin alike, so it starts just before the first word that differs."""
+    """A short excerpt of `text`. A long text is shown from just before the first word that differs from `other`."""
     words = text.split()
     start = len(list(takewhile(bool, map(eq, words, other.split())))) - 2
     if len(text) <= EXCERPT_WIDTH or start <= 0:

@@ -1,4 +1,4 @@
-"""A design's parameters: the values that go in where its texts say `{{name}}`."""
+"""A design's parameters: values substituted for `{{name}}` in its texts."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -10,7 +10,7 @@ from .fields import field_name
 from .model import MAX_TASK_CHARACTERS, Design, Parameter
 
 RESERVED = ("task", "status", "result", "run")
-"""A batch has columns of these names."""
+"""Column names that a batch's table uses itself."""
 NAME = re.compile(r"\w[\w -]{0,63}(?<! )")
 MAX_PARAMETERS = 100
 AGENT_TEXTS = ("profile", "goal", "constraints", "description", "suggestions")
@@ -26,7 +26,7 @@ def values_of(design: Design) -> dict[str, str]:
 
 
 def filled(design: Design) -> Design:
-    """Each placeholder is replaced once, so braces in a value stay. The result has no parameters."""
+    """Substitute the values in one pass, so braces in a value are kept. The result has no parameters."""
     if not (values := {placeholder(name): value for name, value in values_of(design).items()}):
         return design
     pattern = re.compile("|".join(map(re.escape, values)))
@@ -34,7 +34,7 @@ def filled(design: Design) -> Design:
 
 
 def with_texts(design: Design, change: Callable[[str], str]) -> Design:
-    """Changes every text that a value may go into, and so no id, tool or path."""
+    """Apply `change` to every text that may contain a placeholder. Ids, tools and paths may not."""
     return design.but(
         task=change(design.task),
         agents=[agent.but(**{name: change(getattr(agent, name)) for name in AGENT_TEXTS}) for agent in design.agents],
@@ -51,7 +51,7 @@ def with_texts(design: Design, change: Callable[[str], str]) -> Design:
 
 
 def with_values(design: Design, given: Mapping[str, object]) -> Design:
-    """Names match in any letter case. Parameters that are not given keep their values."""
+    """Set values by case-insensitive name. Other parameters keep theirs."""
     known, values = {fold(one.name): one for one in design.parameters}, dict[str, str]()
     for name, value in given.items():
         if fold(name) not in known:
@@ -70,11 +70,11 @@ def with_values(design: Design, given: Mapping[str, object]) -> Design:
 
 
 def with_new(design: Design, parameter: Parameter) -> Design:
-    """Its placeholder goes wherever a text has its value as whole words. If none has, the design stays as it is."""
+    """Add a parameter, replacing whole-word matches of its value with its placeholder. No match, no change."""
     taken = {*RESERVED, *(fold(one.name) for one in design.parameters)}
     if not parameter.value or not NAME.fullmatch(parameter.name) or fold(parameter.name) in taken:
         return design
-    # What is a placeholder already is matched first, and so stays.
+    # Existing placeholders match first, so they are left unchanged.
     pattern = re.compile(rf"(\{{\{{[^{{}}]*\}}\}})|(?<!\w){re.escape(parameter.value)}(?!\w)")
     changed = with_texts(design, lambda text: pattern.sub(lambda found: found[1] or placeholder(parameter.name), text))
     return design if changed == design else changed.but(parameters=[*design.parameters, parameter])
@@ -85,12 +85,12 @@ def without_values(design: Design) -> Design:
 
 
 def without_value(design: Design) -> list[Parameter]:
-    """Those without a default that were given no value, or an empty one."""
+    """The required parameters whose value is missing or blank."""
     return [one for one in design.parameters if one.default is None and not (one.value or "").strip()]
 
 
 def unused_values(design: Design) -> list[StudioWarning]:
-    """A warning for each value that was given, and that no text has a place for."""
+    """A warning for each supplied value whose placeholder appears in no text."""
     texts = _all_texts(design)
     return [
         WarningCode.UNUSED_VALUE.of(name=one.name, placeholder=placeholder(one.name))
@@ -100,7 +100,7 @@ def unused_values(design: Design) -> list[StudioWarning]:
 
 
 def faults(design: Design) -> Iterator[tuple[str, bool]]:
-    """Each with whether it blocks a run."""
+    """Yields each problem's message, and whether it blocks a run."""
     if len(design.parameters) > MAX_PARAMETERS:
         yield (
             f"The team has {len(design.parameters):,} parameters, and the limit is {MAX_PARAMETERS}. Remove some.",

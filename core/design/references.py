@@ -1,4 +1,4 @@
-"""A step's `for_each` and `when`: what they may name, and keeping them right as ids change."""
+"""Validates a step's `for_each` and `when` references, and updates them when ids change."""
 
 from collections.abc import Iterator, Mapping
 
@@ -10,7 +10,7 @@ TYPES = {"for_each": "list", "when": "yes_no"}
 
 
 def respelt(step: Step, ids: Mapping[str, str]) -> Step:
-    """`ids` gives each step's id by its folded name."""
+    """Rewrite the step ids in `for_each` and `when`. `ids` maps folded names to ids."""
     changes = {"for_each": fold(step.for_each)} if fold(step.for_each) in SOURCES else {}
     for kind, reference in step.references().items():
         if reference.step and kind not in changes:
@@ -19,7 +19,7 @@ def respelt(step: Step, ids: Mapping[str, str]) -> Step:
 
 
 def options(design: Design, step: Step, kind: str) -> dict[str, str]:
-    """What `for_each` or `when` can be, each with its words for a person."""
+    """The allowed values of `for_each` or `when`, each with its display label."""
     inputs = [other for other in design.steps if other.id in step.needs and not other.for_each]
     fields = [(other, name) for other in inputs for name, type_ in other.fields if type_ == TYPES[kind]]
     if kind == "for_each":

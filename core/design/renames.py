@@ -1,4 +1,4 @@
-"""Telling a renamed agent or step from one that was removed and another that was added. A file has no hidden ids."""
+"""Detects renamed agents and steps. Files have no hidden ids, so a rename looks like a removal and an addition."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
@@ -10,15 +10,17 @@ from .model import Design
 
 
 def renamed(old: Design, new: Design) -> dict[str, str]:
-    """For each id that only `old` has, the id of the new row that is evidently the same one."""
-    steps = _matched(old.steps, new.steps, map(attrgetter, ("instruction", "title", "expected_output")))
-    work = {id_: tuple(steps.get(step, step) for step in done) for id_, done in _work(old).items()} | _work(new)
+    """Maps each id that only `old` has to the id of the matching new row, if there is one."""
+    steps = _match_by_traits(old.steps, new.steps, map(attrgetter, ("instruction", "title", "expected_output")))
+    work = {
+        id_: tuple(steps.get(step, step) for step in done) for id_, done in _steps_by_agent(old).items()
+    } | _steps_by_agent(new)
     texts = map(attrgetter, ("profile", "goal", "description"))
-    return steps | _matched(old.agents, new.agents, chain(texts, [lambda agent: work.get(agent.id)]))
+    return steps | _match_by_traits(old.agents, new.agents, chain(texts, [lambda agent: work.get(agent.id)]))
 
 
 def keeping_agent_ids(old: Design, new: Design) -> Design:
-    """`new`, with the ids that its renamed agents had. A step that still names one as it was called follows."""
+    """`new` with the old ids of its renamed agents. Steps that still use an old name are updated."""
     team = old.agents_by_id()
     was = {now: id_ for id_, now in renamed(old, new).items() if id_ in team}
     return with_agent_ids(new, was | {team[id_].name: id_ for id_ in was.values()})
@@ -31,22 +33,23 @@ def with_agent_ids(design: Design, ids: Mapping[str, str]) -> Design:
     )
 
 
-def _work(design: Design) -> dict[str, tuple[str, ...]]:
-    """The steps that each agent does."""
+def _steps_by_agent(design: Design) -> dict[str, tuple[str, ...]]:
     return {agent.id: tuple(step.id for step in design.steps if agent.id in step.agents) for agent in design.agents}
 
 
-def _matched(old: Sequence[Row], new: Sequence[Row], traits: Iterable[Callable[[Row], Hashable]]) -> dict[str, str]:
-    """Two rows match on the first trait that they alone share."""
+def _match_by_traits(
+    old: Sequence[Row], new: Sequence[Row], traits: Iterable[Callable[[Row], Hashable]]
+) -> dict[str, str]:
+    """Maps removed ids to added ids. Two rows match on the first trait whose value is unique to them."""
     kept: set[str] = {row.id for row in old} & {row.id for row in new}
     matched: dict[str, str] = {}
     for trait in traits:
         taken = {*kept, *matched, *matched.values()}
-        gone, added = (_by_unique(trait, [row for row in rows if row.id not in taken]) for rows in (old, new))
+        gone, added = (_ids_by_unique_trait(trait, [row for row in rows if row.id not in taken]) for rows in (old, new))
         matched |= {id_: added[value] for value, id_ in gone.items() if value in added}
     return matched
 
 
-def _by_unique(trait: Callable[[Row], Hashable], rows: Sequence[Row]) -> dict[Hashable, str]:
+def _ids_by_unique_trait(trait: Callable[[Row], Hashable], rows: Sequence[Row]) -> dict[Hashable, str]:
     times = Counter(map(trait, rows))
     return {value: row.id for row in rows if (value := trait(row)) and times[value] == 1}

@@ -1,4 +1,4 @@
-"""Mending what rules can see is wrong in a plan that a model wrote. Each repair is told to the person."""
+"""Automatic repairs to a plan that a model wrote. Each `Repair` is shown to the user."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -11,8 +11,8 @@ from . import edits
 from .graph import Graph
 from .model import Design, Step
 
-NO_ANSWER = re.compile(r"[\d,.–-]+[ -](?:words?|characters?)\b|\b(?:19|20)\d\d\b")
-"""A length or a year."""
+LENGTH_OR_YEAR = re.compile(r"[\d,.–-]+[ -](?:words?|characters?)\b|\b(?:19|20)\d\d\b")
+"""Matches a length or a year, neither of which is a guessed answer."""
 
 
 class Repair(Value):
@@ -26,21 +26,21 @@ Repaired = tuple[Design, list[Repair]]
 
 
 def gathered(design: Design, before: Design, spared: Collection[str] = ()) -> Repaired:
-    """See to it that every output reaches the result. Loose ends that were there `before` are the person's own."""
-    left_alone = {*_loose(before), *spared}
-    if not (loose := [id_ for id_ in _loose(design) if id_ not in left_alone]):
+    """Connect unused outputs to the result. Steps in `spared`, or already dangling in `before`, are left alone."""
+    left_alone = {*_dangling_steps(before), *spared}
+    if not (dangling := [id_ for id_ in _dangling_steps(design) if id_ not in left_alone]):
         return design, []
     last = design.result_step
-    problem = f"The output of {_labels(design, loose)} did not reach the last step."
+    problem = f"The output of {_labels(design, dangling)} did not reach the last step."
     if last.needs or last.id in before.steps_by_id():
-        wired = edits.change(design, last.id, {"needs": [*last.needs, *loose]})
+        wired = edits.change(design, last.id, {"needs": [*last.needs, *dangling]})
         return wired, [Repair(target=last.id, problem=problem, remedy=f"'{last.label}' now gets it.")]
-    # A last step that takes nothing from the others is only one more part, so it cannot stand for the whole.
+    # A last step with no inputs is just another part of the result, so add a step that combines them all.
     assembly = {
         "title": "Put it together",
         "instruction": "Write the whole finished result that the task asks for, from the parts that you are given.",
         "agents": last.agents[:1],
-        "needs": [*loose, last.id],
+        "needs": [*dangling, last.id],
         "expected_output": "The finished result, complete in itself.",
     }
     added = edits.add_step(design, assembly)
@@ -49,7 +49,7 @@ def gathered(design: Design, before: Design, spared: Collection[str] = ()) -> Re
 
 
 def with_named_inputs(design: Design, before: Design) -> Repaired:
-    """Models say in `inputs` that a step takes what an earlier one delivers, and then leave `needs` empty."""
+    """Fill in `needs` where a model left it empty but named an earlier step's output in `inputs`."""
     steps, repairs = list(design.steps), []
     for at, step in enumerate(design.steps):
         delivered = {other.id: fold(other.expected_output).rstrip(".") for other in design.steps[:at]}
@@ -62,7 +62,7 @@ def with_named_inputs(design: Design, before: Design) -> Repaired:
 
 
 def without_impossible_needs(design: Design, before: Design) -> Repaired:
-    """A step can wait only for one that comes earlier in the plan, which rules out cycles too."""
+    """Drop each input that is not an earlier step of the plan. This also removes cycles."""
     earlier: set[str] = set()
     steps: list[Step] = []
     repairs = []
@@ -77,28 +77,30 @@ def without_impossible_needs(design: Design, before: Design) -> Repaired:
 
 
 def without_guessed_answers(design: Design, before: Design, shown: Sequence[str]) -> Repaired:
-    """Models write an answer into the expected output, and the agent then copies it against its own tool's result.
+    """Remove guessed figures from expected outputs: an agent would copy them over its own tool's result.
 
-    `shown` is what the Planner saw of the attachments.
+    `shown`: the attachment excerpts that the Planner saw.
     """
     steps, repairs = [], []
     for step in design.steps:
         is_drafted = design.attachments and step not in before.steps
-        unheld = not_held(NO_ANSWER.sub(" ", step.expected_output), [design.task, *shown]) if is_drafted else []
-        if guessed := [figure for figure in unheld if not (figure.isdigit() and len(figure) < 4)]:
+        unsupported = (
+            not_held(LENGTH_OR_YEAR.sub(" ", step.expected_output), [design.task, *shown]) if is_drafted else []
+        )
+        if guessed := [figure for figure in unsupported if not (figure.isdigit() and len(figure) < 4)]:
             problem = f"'{step.label}' was expected to give {', '.join(guessed)}, which nobody has worked out yet."
             repairs.append(Repair(target=step.id, problem=problem, remedy="That is left to the step."))
-        open_ = FIGURE.sub(partial(_left_open, guessed), step.expected_output)
-        steps.append(step.but(expected_output=open_) if guessed else step)
+        without_guesses = FIGURE.sub(partial(_blank_if_guessed, guessed), step.expected_output)
+        steps.append(step.but(expected_output=without_guesses) if guessed else step)
     return design.but(steps=steps), repairs
 
 
-def _left_open(guessed: Collection[str], figure: re.Match[str]) -> str:
+def _blank_if_guessed(guessed: Collection[str], figure: re.Match[str]) -> str:
     return "(to be worked out)" if figure[0] in guessed else figure[0]
 
 
 def with_tool_to_save(design: Design, before: Design) -> Repaired:
-    """Models give a step a check for a file, and its agent no tool that saves one."""
+    """Give `write_file` to the first agent of a step that must save a file but has no tool for it."""
     repairs = []
     for step in design.steps:
         agents = design.agents_of(step)
@@ -125,12 +127,12 @@ def without_idle_agents(design: Design, before: Design) -> Repaired:
 
 
 def without_attachments_as_needs(design: Design) -> Design:
-    """Models name a document among a step's inputs. Nothing is lost by dropping that: the step gets it anyway."""
+    """Drop attachment names that a model listed in `needs`. The step gets the attachments anyway."""
     names = {fold(item.name) for item in design.attachments} - {fold(step.id) for step in design.steps}
     return design.but(steps=[s.but(needs=[need for need in s.needs if fold(need) not in names]) for s in design.steps])
 
 
-def _loose(design: Design) -> list[str]:
+def _dangling_steps(design: Design) -> list[str]:
     children = Graph(design.steps).children
     return [step.id for step in design.steps if not children[step.id] and step is not design.result_step]
 

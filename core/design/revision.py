@@ -1,4 +1,4 @@
-"""Agents and steps as a model writes them, and how they enter a design. A revision lists only what changes."""
+"""The schemas in which a model writes agents and steps, and how they are applied. A revision lists only changes."""
 
 from collections.abc import Collection, Iterable, Sequence
 
@@ -17,7 +17,7 @@ class Form(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
 
     def filled_in(self) -> dict[str, object]:
-        """A text left empty, or "None", keeps its old value. An empty list does not: a step may lose its inputs."""
+        """The fields to update. "" and "None" keep the old value; an empty list does not, so inputs can be cleared."""
         return {
             name: value
             for name, value in self
@@ -55,7 +55,7 @@ def with_agents(design: Design, drafts: Sequence[AgentDraft]) -> Design:
 
 
 def with_steps(design: Design, drafts: Sequence[StepDraft]) -> Design:
-    """A new step goes before the last one, which gives the result, unless it builds on that one."""
+    """Add or update steps. A new step goes before the result step, unless it depends on that step."""
     steps, named, agents = design.steps_by_id(), _step_ids(design), _agent_ids(design)
     for draft in drafts:
         if _name_of(draft) not in named:
@@ -74,7 +74,7 @@ def with_steps(design: Design, drafts: Sequence[StepDraft]) -> Design:
 
 
 def revised(design: Design, revision: Revision) -> Design:
-    """A row that is both rewritten and removed is rewritten: that is how models say 'replace'."""
+    """Apply a revision. A row that is both rewritten and removed is rewritten: models use that to mean 'replace'."""
     removed = rows_named(design, revision.remove_agents, revision.remove_steps)
     removed -= rows_named(design, (draft.name for draft in revision.agents), map(_name_of, revision.steps))
     design = with_steps(with_agents(design, revision.agents), revision.steps)
@@ -84,13 +84,13 @@ def revised(design: Design, revision: Revision) -> Design:
 
 
 def rows_named(design: Design, agents: Iterable[str], steps: Iterable[str]) -> set[str]:
-    """The ids of the rows that a model means by these names. One that fits no row is left out."""
+    """The ids of the rows that a model refers to by these names. Unknown names are skipped."""
     lists = (_agent_ids(design), agents), (_step_ids(design), steps)
     return {ids[fold(name)] for ids, names in lists for name in names if fold(name) in ids}
 
 
 def new_errors(before: Design, after: Design, tools: Collection[str]) -> list[str]:
-    """What a model's change broke. The errors of a person's half-finished edit are not held against it."""
+    """The errors that a model's change introduced. Those already in `before`, from unfinished edits, are ignored."""
     if len(after.agents) > MAX_AGENTS or len(after.steps) > MAX_STEPS:
         return [f"A team has at most {MAX_AGENTS} agents and a plan at most {MAX_STEPS} steps."]
     known = {(problem.target, problem.message) for problem in errors(before, tools)}
@@ -102,7 +102,7 @@ def _agent_ids(design: Design) -> dict[str, str]:
 
 
 def _step_ids(design: Design) -> dict[str, str]:
-    """Models call a step by its title as readily as by its id."""
+    """Step ids by folded id and by folded title, since models use either."""
     titles = {fold(step.title): step.id for step in design.steps if fold(step.title)}
     return titles | {fold(step.id): step.id for step in design.steps}
 

@@ -1,4 +1,4 @@
-"""What code can tell is wrong with a design. Tables, imports, Planner replies and plan changes pass through here."""
+"""Validates a design. Edits, imports, Planner replies and plan changes all pass through here."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -48,7 +48,7 @@ def refuse(problems: Iterable[object]) -> None:
 
 
 def unsupplied(design: Design) -> list[Problem]:
-    """The attachments and the values that a team expects, and that nobody has supplied. They block only a run."""
+    """Errors for attachments and parameter values that have not been supplied. They block only a run."""
     files = [
         Problem("", "", f"The team expects the attachment '{item.name}'. Attach a file of that name, or remove it.")
         for item in design.attachments
@@ -59,7 +59,7 @@ def unsupplied(design: Design) -> list[Problem]:
 
 
 def idle_steps(design: Design) -> list[Problem]:
-    """The steps that run for each attachment or part, and would have none."""
+    """Errors for steps that run for each attachment or part, but get no attachments."""
     return [
         Problem(step.id, f"Step {row} ({step.label})", "it goes through the attachments, and gets none. Attach some.")
         for row, step in enumerate(design.steps, 1)

@@ -23,11 +23,11 @@ PRESETS: dict[str, dict[str, object]] = {
     },
 }
 NOMINAL_BUDGETS = {"memory_tokens": 8000, "output_tokens": 4000}
-"""The settings that can follow from the model, and the figure that stands for each in a step's key when it does."""
+"""The settings that default to the model's profile, and the number used for each in a step's key if it does."""
 
 
 def with_effort(values: Mapping[str, object], effort: str | None) -> dict[str, object]:
-    """For `Settings.overridden`, where the effort is an option of its own."""
+    """Merge a separate effort option into the values for `Settings.overridden`."""
     return {**({"effort": effort} if effort else {}), **values}
 
 
@@ -44,7 +44,7 @@ class Settings(Value):
     dynamic_memory: Literal["direct", "digests", "extract"] = Field("digests", title="Dynamic memory")
     memory_tokens: int | None = Field(None, ge=100, le=1_000_000, title="Tokens of dynamic memory")
     output_tokens: int | None = Field(None, ge=16, le=200_000, title="Tokens per reply")
-    """With None, this and `memory_tokens` follow from the model's profile."""
+    """None, here and in `memory_tokens`, takes the value from the model's profile."""
     tool_turns: int = Field(12, ge=1, le=100, title="Tool turns per draft")
 
     @model_validator(mode="before")
@@ -69,10 +69,10 @@ class Settings(Value):
         try:
             return self.model_validate({**self.chosen(), **values})
         except ValidationError as error:
-            fault = error.errors()[0]
-            name = str(fault["loc"][0])
-            if fault["type"] == "extra_forbidden":
+            detail = error.errors()[0]
+            name = str(detail["loc"][0])
+            if detail["type"] == "extra_forbidden":
                 raise BadInput(f"There is no setting '{name}'. {suggest(name, Settings.model_fields)}") from None
             raise BadInput(
-                f"The setting '{name}' cannot be {one_line(repr(fault['input']))}. {fault['msg']}."
+                f"The setting '{name}' cannot be {one_line(repr(detail['input']))}. {detail['msg']}."
             ) from None

@@ -12,7 +12,7 @@ from .fields import field_name
 FieldType = Literal["text", "number", "yes_no", "list"]
 MAX_FIELDS = 100
 ATTACHMENTS, PARTS = SOURCES = ("attachments", "parts")
-"""What a step can run for each of, besides the entries of a list."""
+"""The values of `for_each` that do not refer to a list field."""
 
 
 class DraftedField(BaseModel):
@@ -28,7 +28,7 @@ def _typed_pairs(text: str) -> list[tuple[str, str]]:
 
 
 def _as_pairs(given: Any) -> Any:
-    """From a mapping, from the Planner's list, or from a cell such as `risks: list, legal: yes_no`."""
+    """Parse (name, type) pairs from a mapping, the Planner's list, or a cell such as `risks: list, legal: yes_no`."""
     if isinstance(given, str):
         given = _typed_pairs(given)
     elif isinstance(given, dict):
@@ -58,7 +58,7 @@ def _as_pairs(given: Any) -> Any:
 
 
 def valid_fields(typed: str, stored: str) -> str:
-    """The typed entries that are valid. A stored field whose entry is now invalid stays as it was."""
+    """The valid entries of `typed`. An invalid entry falls back to the `stored` field of that name."""
     before = {fold(pair[0]): pair for pair in _typed_pairs(stored)}
     valid: tuple[tuple[str, str], ...] = ()
     for pair in _typed_pairs(typed)[:MAX_FIELDS]:
@@ -75,7 +75,7 @@ StepFields = Annotated[
 
 
 class Reference(NamedTuple):
-    """As in `scope.risks`, or `not scope.legal`."""
+    """A reference to another step's field, such as `scope.risks` or `not scope.legal`."""
 
     step: str
     field: str
@@ -92,7 +92,7 @@ class Reference(NamedTuple):
 
 
 def in_words(value: object) -> str:
-    """A field's value, as a person would type it."""
+    """Format a field's value as a user would type it."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     return "; ".join(value) if isinstance(value, list) else str(value)

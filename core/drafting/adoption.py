@@ -1,4 +1,4 @@
-"""What the Planner's work makes of the design as it is now, which the person may have changed meanwhile."""
+"""Merges the Planner's redraft into the current design, which the user may have edited meanwhile."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -15,11 +15,11 @@ from .stages import Redraft
 @dataclass(frozen=True)
 class Adoption:
     design: Design
-    """With every edit of the person's kept."""
+    """The merged design, with all of the user's edits kept."""
     over_edits: Design
-    """With the Planner's changes also where the person wrote. Only the person can choose this one."""
+    """The alternative in which the Planner's changes overwrite the user's edits. Only the user can choose it."""
     findings: list[Finding]
-    """Those that it answers, as they are now."""
+    """The findings that the redraft addresses, in their current state."""
 
     @property
     def withheld(self) -> list[Change]:
@@ -34,45 +34,49 @@ def adoption(
     pins: frozenset[Pin],
     found: Sequence[Finding],
 ) -> Adoption:
-    """The Planner was given `base` and the findings `asked`. The design is `now`, with its `pins` and those `found`."""
+    """`base` and `asked` are the design and findings the Planner saw; `now`, `pins` and `found` are current."""
     current = {finding.id: finding for finding in found}
-    standing = [current[finding.id] for finding in asked if _stands(finding, current[finding.id])]
-    planned = _only_for(standing, asked, base, redraft.design)
-    design = _wired(merge(base, planned, now, pins - redraft.released), planned, base, now)
+    standing = [current[finding.id] for finding in asked if _still_applies(finding, current[finding.id])]
+    planned = _drop_withdrawn_changes(standing, asked, base, redraft.design)
+    design = _connect_added_rows(merge(base, planned, now, pins - redraft.released), planned, base, now)
     task = planned.task
-    if task.startswith(base.task):  # it has at most added the person's answers, which join even an edited task
+    if task.startswith(base.task):  # at most the user's answers were appended: add them to an edited task too
         task = now.task + task.removeprefix(base.task)
         design = design.but(task=task)
-    if base.steps and broken(design, now, planned):  # such as a new step whose agent the person has deleted
+    if base.steps and broken(design, now, planned):  # such as a new step whose agent the user has deleted
         design = now
     return Adoption(
         design,
-        _wired(merge(base, design, planned), design, base, now).but(task=design.task if design is now else task),
+        _connect_added_rows(merge(base, design, planned), design, base, now).but(
+            task=design.task if design is now else task
+        ),
         standing,
     )
 
 
 def answered(adopted: Adoption, old: Design, new: Design) -> list[Finding]:
-    """The findings, once the design has gone from `old` to `new`. One is applied only if it has changes to show."""
+    """Update the findings for the change from `old` to `new`. One is `applied` only if changes are attributed to it."""
     shares = changes_for(adopted.findings, diff(old, new), old, new)
     lacking = {change.target for change in diff(new, adopted.over_edits)}
 
     def after(finding: Finding) -> Finding:
         changes = (*finding.changes, *shares[finding.id])
         if finding.target in lacking - {change.target for change in changes} - {""}:
-            changes = ()  # changes around its row are no answer while those in its row are withheld
+            changes = ()  # changes to other rows don't count while those to its own row are withheld
         return finding.but(state="applied" if changes else "unapplied", changes=changes)
 
     return list(map(after, adopted.findings))
 
 
-def _stands(asked: Finding, now: Finding) -> bool:
-    """The person has not overridden, reopened or reworded it since the Planner was given it."""
+def _still_applies(asked: Finding, now: Finding) -> bool:
+    """Whether the user has not overridden, reopened or reworded the finding since the Planner saw it."""
     return now.wording == asked.wording and now.state in (asked.state, "accepted", "applied", "unapplied")
 
 
-def _only_for(standing: Sequence[Finding], asked: Sequence[Finding], base: Design, planned: Design) -> Design:
-    """The Planner's design without what it changed for findings that no longer stand."""
+def _drop_withdrawn_changes(
+    standing: Sequence[Finding], asked: Sequence[Finding], base: Design, planned: Design
+) -> Design:
+    """The Planner's design without its changes for findings that are no longer in `standing`."""
     if len(standing) == len(asked):
         return planned
     changes = diff(base, planned)
@@ -81,21 +85,21 @@ def _only_for(standing: Sequence[Finding], asked: Sequence[Finding], base: Desig
     return merge(base, planned, base, {(change.target, change.field) for change in changes if change not in wanted})
 
 
-def _wired(merged: Design, side: Design, base: Design, now: Design) -> Design:
-    """Put the rows that `side` added to use as it did, even in lists that the other side edited, which only grow."""
+def _connect_added_rows(merged: Design, side: Design, base: Design, now: Design) -> Design:
+    """Connect the rows that `side` added as it did, even in lists that the other side edited, which only grow."""
     added = _ids(merged) & _ids(side) - _ids(base)
-    meant = side.steps_by_id()
-    steps = [_with_mentions(step, meant.get(step.id, step), added) for step in merged.steps]
+    intended = side.steps_by_id()
+    steps = [_with_references(step, intended.get(step.id, step), added) for step in merged.steps]
     old_steps = merged.steps_by_id().keys() - (added - _ids(now))
     return gathered(merged.but(steps=steps), now, spared=old_steps)[0]
 
 
-def _with_mentions(step: Step, meant: Step, added: Collection[str]) -> Step:
+def _with_references(step: Step, intended: Step, added: Collection[str]) -> Step:
     def joined(has: Sequence[str], wants: Sequence[str]) -> Sequence[str]:
         more = [id_ for id_ in wants if id_ in added and id_ not in has]
         return wants if more and {*has, *more} == set(wants) else [*has, *more]
 
-    return step.but(agents=joined(step.agents, meant.agents), needs=joined(step.needs, meant.needs))
+    return step.but(agents=joined(step.agents, intended.agents), needs=joined(step.needs, intended.needs))
 
 
 def _ids(design: Design) -> set[str]:

@@ -1,6 +1,6 @@
 """The drafting loop: the Planner drafts, the observers review, the Planner revises.
 
-It goes in stages. A stage that was saved is never done again, and one that was not replays its journal.
+It runs in stages. On resuming, a saved stage is skipped and an unsaved one replays its journal.
 """
 
 import asyncio
@@ -30,13 +30,13 @@ class DraftingStore(Protocol):
         """The design and its findings as they were when this stage first began."""
 
     def caller(self, stage: str, lane: str = "") -> Caller:
-        """Calls that run side by side need a lane each, so that their numbers do not depend on timing."""
+        """Concurrent calls need a lane each, so that their numbering does not depend on timing."""
 
     def save(self, stage: str, outcome: Redraft | Review) -> None:
         """Make the outcome part of the design."""
 
     def answer(self, stage: str, question: Question) -> Answer:
-        """Raises `Waiting` until the person has answered."""
+        """Raises `Waiting` until the user has answered."""
 
 
 class Drafting:
@@ -49,7 +49,7 @@ class Drafting:
         async def work(stage: str, inputs: StageInputs) -> Redraft:
             with self._store.caller(stage).attempt() as caller:
                 design, questions = await planner.draft_team(caller, inputs, may_ask)
-                if questions and (answers := self._clarified(stage, questions)):
+                if questions and (answers := self._ask_user(stage, questions)):
                     design = inputs.design.but(task=f"{inputs.design.task}\n\n{answers}")
                     design, _ = await planner.draft_team(caller, inputs.but(design=design), may_ask=False)
                 return await planner.draft_plan(caller, inputs, team=design)
@@ -82,7 +82,7 @@ class Drafting:
         await self._stage(Redraft, work)
 
     async def review_and_revise(self) -> list[Finding]:
-        """Review and revise with every finding accepted. Returns the findings that no review has seen put right."""
+        """Review and revise, accepting every finding. Returns the findings that no review has confirmed as fixed."""
         turns = [(observer,) for observer in BOTH] if self._settings.review_in_turn else [BOTH]
         return [finding for observers in turns for finding in await self._rounds(observers)]
 
@@ -93,7 +93,7 @@ class Drafting:
                     finding for finding in inputs.findings_that_are(*PENDING) if finding.observer != "Improvement"
                 ]
                 return await planner.revise(self._store.caller(stage), inputs, findings)
-            return Redraft(design=inputs.design, note="")  # a sound design is worth more than a revision that failed
+            return Redraft(design=inputs.design, note="")  # keep the valid design if the revision fails
 
         for _ in range(max(1, self._settings.review_rounds)):
             if (review := await self.review(observers)).passed:
@@ -102,7 +102,7 @@ class Drafting:
                 break
         return [finding for finding in review.findings if finding.is_pending]
 
-    def _clarified(self, stage: str, questions: list[str]) -> str:
+    def _ask_user(self, stage: str, questions: list[str]) -> str:
         question = Question(id=stage, kind="clarify", text="\n".join(questions), detail={"questions": questions})
         return self._store.answer(stage, question).text.strip()
 

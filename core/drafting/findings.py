@@ -1,4 +1,4 @@
-"""A criticism of a design, by an observer or the person, and the states that it goes through."""
+"""Findings (criticisms of a design by an observer or the user): their states, evidence and deduplication."""
 
 import re
 from collections import Counter
@@ -34,22 +34,21 @@ KINDS = {
     "own": "Your finding",
     "tested": "Tried on your cases",
 }
-SAME, ALIKE, RELATED = 0.85, 0.6, 0.25
-"""How much of their words two texts share, from 0 to 1."""
+SAME_OVERLAP, ALIKE_OVERLAP, RELATED_OVERLAP = 0.85, 0.6, 0.25
+"""Thresholds for the word overlap of two texts, from 0 to 1."""
 STEM_LETTERS = 5
 WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 """Chinese and Japanese have no spaces, so each of their characters counts as a word."""
 NEGATED_DEMAND = re.compile(r"\b(?:must|should|may)(?: not|n't| never)\b", re.I)
-FILLER = """
+STOP_WORDS = """
 a about add agent agents all also an and any are as at be been but by can design do does enough for from give given
 gives has have how in include is it its lack lacks make mention missing more must name named names need needs no nobody
 not of on or plan s said say says should so specified specifies specify state stated states step steps still t task team
 that the their there they this to too very what which who will with
 """
-"""Words that any finding may have, whatever it is about."""
+"""Stop words, ignored when findings are compared."""
 
 
-# MERGED: What speaks for a change that was tried on the person's cases.
 class FieldEdit(Value):
     target: str
     field: str
@@ -74,15 +73,15 @@ class CaseChange(Value):
 
 class Evidence(Value):
     improvement: str
-    """The id of the job that found it."""
+    """The id of the improvement job that found the change."""
     edits: tuple[FieldEdit, ...]
     changes: tuple[Change, ...]
-    """The same edits, in words."""
+    """The same edits, for display."""
     cases: int
-    """How many the search used."""
+    """The number of cases that the search used."""
     moved: tuple[CaseChange, ...]
     follows_others: bool = False
-    """It was tried on top of the earlier findings of its improvement."""
+    """Whether the change was tested on top of the same improvement's earlier findings."""
 
     @property
     def summary(self) -> str:
@@ -115,13 +114,13 @@ class Finding(Value):
     problem: str
     suggestion: str = ""
     first_wording: tuple[str, str] | None = None
-    """The observer's own problem and suggestion, once the person has reworded them."""
+    """The observer's original problem and suggestion, if the user has reworded them."""
     state: State = "open"
     changes: tuple[Change, ...] = ()
     """What the Planner changed for it."""
     history: tuple[StateRecord, ...] = ()
     reason: str = ""
-    """Why the person overrode it."""
+    """Why the user overrode it."""
     id: int = 0
     round: int = 0
 
@@ -146,12 +145,12 @@ class Finding(Value):
         return not self.target or any(row.id == self.target for row in rows)
 
     def recorded_at(self, version: int) -> Self:
-        """With its state entered in its history."""
+        """A copy with the current state recorded in `history` for this version."""
         earlier = (record for record in self.history if record.version < version)
         return self.but(history=(*earlier, StateRecord(version=version, state=self.state, changes=self.changes)))
 
     def taken_back_to(self, version: int, raised_on: int) -> Self:
-        """As an undo or a restore of that version leaves it. What the person has decided since still stands."""
+        """The finding after an undo or restore to `version`. The user's later decisions are kept."""
         then = next((record for record in reversed(self.history) if record.version <= version), None)
         if self.state == "overridden":
             return self
@@ -166,17 +165,16 @@ class Finding(Value):
 
 
 class TriedChange(Finding):
-    """A change that an improvement tried on the person's cases.
-
-    It is accepted or overridden like a criticism, but accepting it makes that very change, without the Planner.
-    """
+    """A change that an improvement tested on the user's cases. Accepting it applies it without the Planner."""
 
     evidence: Evidence
 
 
-# MERGED: Telling whether a finding has been raised before. Observers change a finding's words and its kind freely.
 def without_repeats(found: Iterable[Finding], earlier: Sequence[Finding], design: Design) -> list[Finding]:
-    """Drop what is said again in the same words. What only seems to repeat an override is held back, but kept."""
+    """Drop duplicate findings. One that only resembles an overridden finding is kept, as `held_back`.
+
+    Findings are compared by word overlap, because observers freely change their wording and kind.
+    """
     known = [finding for finding in earlier if finding.state in ("overridden", "accepted", "held_back")]
     kept: list[Finding] = []
     for finding in found:
@@ -191,42 +189,42 @@ def is_same(finding: Finding, other: Finding, design: Design) -> bool:
     if finding.target != other.target or is_other_role:
         return False
     # In a long sentence, the one word that differs may be all that it is about.
-    problem, suggestion = _likeness(finding, other, design)
+    problem, suggestion = _similarity(finding, other, design)
     is_negated = [bool(NEGATED_DEMAND.search(one.wording[0])) for one in (finding, other)]
-    return is_negated[0] == is_negated[1] and (problem == 1 or (problem >= SAME and suggestion >= SAME))
+    return is_negated[0] == is_negated[1] and (problem == 1 or (problem >= SAME_OVERLAP and suggestion >= SAME_OVERLAP))
 
 
 def repeats(finding: Finding, overridden: Finding, all_findings: Sequence[Finding], design: Design) -> bool:
-    """The more that two findings agree in kind and row, the fewer words they must share."""
+    """Whether `finding` rewords an overridden one. Less overlap is needed if their kind and row agree."""
     if is_same(finding, overridden, design):
         return True
-    # What an observer raised side by side are different findings, however alike they read.
+    # Findings raised in the same round are distinct, however similar their wording.
     siblings = (one for one in all_findings if one.round == overridden.round and one.id != overridden.id)
     if any(one.state != "overridden" and is_same(finding, one, design) for one in siblings):
         return False
-    problem, suggestion = _likeness(finding, overridden, design)
+    problem, suggestion = _similarity(finding, overridden, design)
     if (finding.kind, finding.target, fold(finding.role)) == (
         overridden.kind,
         overridden.target,
         fold(overridden.role),
     ):
-        return bool(finding.role) or problem >= RELATED or suggestion >= ALIKE
+        return bool(finding.role) or problem >= RELATED_OVERLAP or suggestion >= ALIKE_OVERLAP
     rows = {one.target for one in (finding, overridden) if one.target and one.has_row_in(design)}
-    return len(rows) < 2 and problem >= ALIKE
+    return len(rows) < 2 and problem >= ALIKE_OVERLAP
 
 
-def _likeness(finding: Finding, other: Finding, design: Design) -> tuple[float, float]:
-    """Of their problems and of their suggestions, in whichever of their wordings are closest."""
+def _similarity(finding: Finding, other: Finding, design: Design) -> tuple[float, float]:
+    """The word overlap of the two problems and of the two suggestions, using the closest wordings."""
     ignored = _stems(design.label(finding.target))
     ours, theirs = ((one.wording, one.first_wording or one.wording) for one in (finding, other))
-    problem, suggestion = (max(_shared(a[at], b[at], ignored) for a in ours for b in theirs) for at in (0, 1))
+    problem, suggestion = (max(_word_overlap(a[at], b[at], ignored) for a in ours for b in theirs) for at in (0, 1))
     return problem, suggestion
 
 
-def _shared(one: str, other: str, ignored: set[str]) -> float:
+def _word_overlap(one: str, other: str, ignored: set[str]) -> float:
     ours, theirs = (_stems(text) - ignored or set(WORD.findall(fold(text))) for text in (one, other))
     return 2 * len(ours & theirs) / (len(ours) + len(theirs)) if ours or theirs else 0
 
 
 def _stems(text: str) -> set[str]:
-    return {word[:STEM_LETTERS] for word in set(WORD.findall(fold(text))).difference(FILLER.split())}
+    return {word[:STEM_LETTERS] for word in set(WORD.findall(fold(text))).difference(STOP_WORDS.split())}

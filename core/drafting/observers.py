@@ -18,12 +18,12 @@ from .findings import Finding, ObserverName, without_repeats
 from .stages import Review, StageInputs, decide
 from .stated_checks import stated, unchecked_limit
 
-WHOLE = "all"
+WHOLE_DESIGN = "all"
 
 
 class Criticism(Form):
     kind: str
-    target: str = WHOLE
+    target: str = WHOLE_DESIGN
     role: str = Field("", description="the job title that is missing, or empty")
     problem: str = Field(description="one sentence")
     suggestion: str = Field("", description="one sentence")
@@ -51,7 +51,7 @@ class Observer:
         narrowed: dict[str, Json | None] = {
             "check": {"description": self.check},
             "findings.kind": {"enum": [kind for kind in self.kinds if kind != "unchecked" or can_add_check]},
-            "findings.target": {"enum": list(dict.fromkeys([*targets, WHOLE]))},
+            "findings.target": {"enum": list(dict.fromkeys([*targets, WHOLE_DESIGN]))},
             "findings.role": None if self.subject == "plan" else {},
         }
         overridden = [finding for finding in inputs.findings_that_are("overridden") if finding.observer == self.name]

@@ -65,14 +65,14 @@ class Parameters(Form):
 
 
 async def draft_team(caller: Caller, inputs: StageInputs, may_ask: bool) -> tuple[Design, list[str]]:
-    """The design with its team, and what the Planner would like to know."""
+    """Returns the design with its team, and the Planner's questions for the user."""
     tries = count()
 
     def use(team: Team) -> tuple[Design, list[str]]:
         if len({fold(agent.name) for agent in team.agents}) < len(team.agents) and not next(tries):
             raise Unusable("Two agents have the same name.")  # if they do so again, they become one agent
-        design = _equipped(with_agents(inputs.design, team.agents), inputs)
-        _require_sound(inputs, design)
+        design = _equip_agents(with_agents(inputs.design, team.agents), inputs)
+        _require_valid(inputs, design)
         return design, team.questions[:MOST_QUESTIONS] if may_ask else []
 
     schema = _schema(Team, inputs, {"questions": {"maxItems": MOST_QUESTIONS} if may_ask else None})
@@ -80,21 +80,21 @@ async def draft_team(caller: Caller, inputs: StageInputs, may_ask: bool) -> tupl
 
 
 async def draft_plan(caller: Caller, inputs: StageInputs, team: Design) -> Redraft:
-    """A fault in the plan's wiring goes back to the Planner once. After that, code mends it."""
+    """Draft the plan. An error in its dependencies goes back to the Planner once; after that, code repairs it."""
     tries = count()
 
     def use(plan: Plan) -> Redraft:
         is_first = not next(tries)
         if len({fold(step.id) for step in plan.steps}) < len(plan.steps) and is_first:
             raise Unusable("Two steps have the same id.")
-        design = repairs.without_attachments_as_needs(with_steps(team, _with_own_ids(plan.steps)))
+        design = repairs.without_attachments_as_needs(with_steps(team, _with_unique_ids(plan.steps)))
         design, unwired = (design, []) if is_first else repairs.without_impossible_needs(design, team)
         design, wired = repairs.with_named_inputs(design, team)
         design, joined = repairs.gathered(design, team)
         design, unguessed = repairs.without_guessed_answers(design, team, [one.text for one in inputs.openings])
         design, equipped = repairs.with_tool_to_save(design, team) if "write_file" in inputs.tools else (design, [])
         design, removed = repairs.without_idle_agents(design, inputs.design)
-        _require_sound(inputs.but(design=team), design)
+        _require_valid(inputs.but(design=team), design)
         return Redraft(
             design=design,
             note="Drafted the team and the plan",
@@ -111,7 +111,7 @@ async def draft_plan(caller: Caller, inputs: StageInputs, team: Design) -> Redra
 
 async def revise(caller: Caller, inputs: StageInputs, findings: Sequence[Finding]) -> Redraft:
     def use(revision: Revision) -> Redraft:
-        design, repaired = _applied(inputs, revision)
+        design, repaired = _apply_revision(inputs, revision)
         released = scope.of_findings(findings, diff(inputs.design, design), inputs.pins)
         accepted = any(finding.state == "accepted" for finding in findings)
         return Redraft(
@@ -129,8 +129,8 @@ async def follow_request(caller: Caller, inputs: StageInputs, request: str) -> R
     old = inputs.design
 
     def use(revision: Request) -> Redraft:
-        # The person may have asked for a step's output to be left out, so only new steps are wired up.
-        design, repaired = _applied(inputs, revision, spared=old.steps_by_id())
+        # The user may have asked for a step's output to be left out, so only new steps are wired up.
+        design, repaired = _apply_revision(inputs, revision, spared=old.steps_by_id())
         about = rows_named(old, revision.about, revision.about)
         released = scope.of_request(request, about, diff(old, design), inputs.pins) | inputs.pins_against(design)
         return Redraft(design=design, note=request, released=released, repairs=tuple(repaired))
@@ -139,7 +139,7 @@ async def follow_request(caller: Caller, inputs: StageInputs, request: str) -> R
 
 
 async def propose_parameters(caller: Caller, inputs: StageInputs, note: str) -> Redraft:
-    """The Planner only names them. Code puts them in, so the design with its values reads as it did."""
+    """Have the Planner name parameters. Code inserts the placeholders, so the filled-in design is unchanged."""
 
     def use(proposed: Parameters) -> Redraft:
         design = inputs.design
@@ -164,7 +164,7 @@ async def _ask(
     use: Callable[[Reply], Decision],
     **values: object,
 ) -> Decision:
-    """All of the Planner's prompts begin alike, so that a model server reads that part once."""
+    """Prompt the Planner. Its prompts share a prefix, so that a model server can cache it."""
 
     def messages(inputs: StageInputs) -> list[Message]:
         ask = render(f"drafting/{purpose}", inputs=inputs, design=inputs.design, **values)
@@ -175,34 +175,36 @@ async def _ask(
 
 def _schema(form: type[Form], inputs: StageInputs, own: dict[str, Json | None] | None = None) -> Json:
     tools = {"enum": list(inputs.tools), "maxItems": len(inputs.tools)} if inputs.tools else None
-    tight = (
-        inputs.sizes.limits() | stated_checks.narrowing(inputs.design) | _for_each_only(inputs) if inputs.sizes else {}
+    limits = (
+        inputs.sizes.limits() | stated_checks.narrowing(inputs.design) | _short_reply_limits(inputs)
+        if inputs.sizes
+        else {}
     )
-    return schema_of(form, tight, {"agents.tools": tools}, own or {})
+    return schema_of(form, limits, {"agents.tools": tools}, own or {})
 
 
-def _for_each_only(inputs: StageInputs) -> dict[str, Json | None]:
-    """Where replies are short, a plan has no room for fields, and runs for each only over what is attached."""
+def _short_reply_limits(inputs: StageInputs) -> dict[str, Json | None]:
+    """Schema limits for short replies: no `fields` or `when`, and `for_each` only over attachments or parts."""
     sources = [*[ATTACHMENTS] * inputs.has_several_attachments, *[PARTS] * inputs.has_long_text]
     for_each = {"enum": [None, *sources]} if sources else None
     return {"steps.fields": None, "steps.when": None, "steps.for_each": for_each}
 
 
-def _applied(inputs: StageInputs, revision: Revision, spared: Collection[str] = ()) -> Repaired:
+def _apply_revision(inputs: StageInputs, revision: Revision, spared: Collection[str] = ()) -> Repaired:
     design = repairs.without_attachments_as_needs(revised(inputs.design, revision))
     design, repaired = repairs.gathered(design, inputs.design, spared)
-    _require_sound(inputs, design)
+    _require_valid(inputs, design)
     return design, repaired
 
 
-def _require_sound(inputs: StageInputs, design: Design) -> None:
-    held = {tool for agent in inputs.design.agents for tool in agent.tools}
-    if faults := new_errors(inputs.design, design, {*inputs.tools, *held}):
-        raise Unusable("\n".join(faults))
+def _require_valid(inputs: StageInputs, design: Design) -> None:
+    assigned = {tool for agent in inputs.design.agents for tool in agent.tools}
+    if errors := new_errors(inputs.design, design, {*inputs.tools, *assigned}):
+        raise Unusable("\n".join(errors))
 
 
-def _with_own_ids(steps: Sequence[StepDraft]) -> list[StepDraft]:
-    """Of two steps with one id, the second would take the place of the first."""
+def _with_unique_ids(steps: Sequence[StepDraft]) -> list[StepDraft]:
+    """Make duplicate step ids unique, since the second step would overwrite the first."""
     ids = [fold(step.id) for step in steps]
     return [
         step.model_copy(update={"id": f"{step.id} {at + 1}"}) if ids[at] in ids[:at] else step
@@ -210,8 +212,8 @@ def _with_own_ids(steps: Sequence[StepDraft]) -> list[StepDraft]:
     ]
 
 
-def _equipped(design: Design, inputs: StageInputs) -> Design:
-    """A saved agent joins as it was saved. All can search a text, or compute on a table, that fits in no prompt."""
+def _equip_agents(design: Design, inputs: StageInputs) -> Design:
+    """Substitute saved agents by name, and give every agent a tool for attachments that exceed a prompt."""
     saved = {fold(agent.name): agent for agent in inputs.saved_agents}
     can_compute = "run_python" in inputs.tools
     large = [opening for opening in inputs.openings if opening.large]

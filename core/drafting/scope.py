@@ -1,4 +1,4 @@
-"""What a finding or a request is about: the person's edits that it opens to change, and the changes that answer it."""
+"""The scope of a finding or request: which pinned edits it may overwrite, and which changes address it."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -14,7 +14,7 @@ FIELD_OF_KIND = {"wrong_agent": "agents", "unchecked": "checks"}
 
 
 def of_findings(findings: Sequence[Finding], changes: Sequence[Change], pins: Collection[Pin]) -> frozenset[Pin]:
-    """A finding on a row opens the fields that it names, or else the one field that the Planner changed there."""
+    """The pins that findings release: the fields each names in its row, or else the only field changed there."""
     released: set[Pin] = set()
     for finding in findings:
         in_row = [change for change in changes if change.target and change.target == finding.target]
@@ -28,7 +28,7 @@ def of_findings(findings: Sequence[Finding], changes: Sequence[Change], pins: Co
 
 
 def of_request(words: str, about: set[str], changes: Sequence[Change], pins: Collection[Pin]) -> frozenset[Pin]:
-    """A request opens the fields that it names, or else whole rows: the person sees its changes before they count."""
+    """The pins that a request releases: the fields it names, or else whole rows, as the user previews the result."""
     changed, named = {change.target for change in changes} - {""}, _fields_named(words)
     rows = changed if len(changed) == 1 else about
     removed = {change.target for change in changes if change.is_whole_row}
@@ -40,10 +40,10 @@ def of_request(words: str, about: set[str], changes: Sequence[Change], pins: Col
 def changes_for(
     findings: Sequence[Finding], changes: Sequence[Change], old: Design, new: Design
 ) -> dict[int, list[Change]]:
-    """Share out the changes of one revision among the findings that it was asked to put right, by their ids.
+    """Attribute a revision's changes to the findings that it addressed, by finding id.
 
-    Each gets those in its own rows, and those that put new rows to use there. What is in no finding's own rows goes
-    to the findings on the whole design or, if there is none, to those on a neighbouring row.
+    A finding gets the changes in its own rows, and those that connect new rows to them. Unclaimed changes go to the
+    findings on the whole design or, if there are none, to the findings on a neighbouring row.
     """
     added = [agent for agent in new.agents if agent.id not in old.agents_by_id()]
     own = {finding.id: _own_rows(finding, findings, added) for finding in findings}
@@ -62,7 +62,7 @@ def changes_for(
 
 
 def _own_rows(finding: Finding, findings: Sequence[Finding], added: Sequence[Agent]) -> set[str]:
-    """For a missing role, the new agents that are named for it, or else those that are named for no role."""
+    """The finding's target. For a missing role: the new agents whose names match it, or else match no role."""
     if not finding.role:
         return {finding.target} - {""}
 
@@ -83,7 +83,7 @@ def _neighbours(rows: set[str], old: Design, new: Design) -> set[str]:
 
 
 def _fields_named(words: str) -> set[str]:
-    """Those whose label is in the words. "Name" and "agent" do not count, since any sentence may have them."""
+    """The fields whose label occurs in `words`, except id, name and agents, which any sentence may mention."""
     labels = {name: fold(spec.label) for row in (Agent, Step) for name, spec in field_specs(row).items()}
     return {
         name

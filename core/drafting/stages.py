@@ -1,4 +1,4 @@
-"""What one stage of drafting is given, and what it hands back."""
+"""The inputs and outcomes of a drafting stage, and `decide`, which prompts the Planner or an observer."""
 
 from collections.abc import Callable, Mapping
 from itertools import accumulate
@@ -20,24 +20,23 @@ from .findings import Finding, ObserverName
 OPENINGS_TOKENS = 1200
 OPENING_CHARACTERS = 600
 HEADING_TOKENS = 15
-"""Of the words and tags around an opening in a prompt."""
+"""The prompt's overhead for each opening: its heading and tags."""
 
 
-# MERGED: What the Planner and the observers are shown of the attachments.
 class Opening(Value):
-    """The first lines of an attachment, or the description of a table."""
+    """What the Planner and the observers see of an attachment: its first lines, or a table's description."""
 
     name: str
     text: str
     large: bool
     """The attachments are too large for a step's prompt, so only a search reaches all of them."""
     of_characters: int = 0
-    """The length of the whole, where `text` is only its beginning."""
+    """The attachment's full length, if `text` is truncated."""
     is_table: bool = False
 
 
 def openings(texts: Mapping[str, str], budgets: Budgets) -> tuple[Opening, ...]:
-    """Of as many attachments as have room. `texts` has each one's text by its name."""
+    """The openings of as many attachments as fit the budget. `texts` maps names to texts."""
     large = sum(map(tokens, texts.values())) > budgets.memory_tokens
     length = sizes.opening_characters if (sizes := sizes_for(budgets)) else OPENING_CHARACTERS
     tables = {name: describe_table(name, text, rows=1) for name, text in texts.items()}
@@ -57,7 +56,7 @@ def openings(texts: Mapping[str, str], budgets: Budgets) -> tuple[Opening, ...]:
 
 
 class StageInputs(Value):
-    """Frozen when the stage begins, so that it can be replayed while the person goes on editing."""
+    """A snapshot taken when the stage begins, so that it can be replayed while the user keeps editing."""
 
     design: Design
     findings: tuple[Finding, ...] = ()
@@ -78,11 +77,11 @@ class StageInputs(Value):
 
     @property
     def has_long_text(self) -> bool:
-        """No one prompt holds the attachments, and not all of them are tables."""
+        """Whether the attachments exceed one prompt and include something other than tables."""
         return any(opening.large and not opening.is_table for opening in self.openings)
 
     def shortened_by(self, excess: int) -> Self:
-        """Without the last opening, and as many before it as make up that many tokens."""
+        """Drop openings from the end, at least one, until `excess` tokens are saved."""
         totals = list(accumulate(tokens(opening.name + opening.text) + HEADING_TOKENS for opening in self.openings))
         return self.but(openings=self.openings[: sum(total <= totals[-1] - max(1, excess) for total in totals)])
 
@@ -90,21 +89,21 @@ class StageInputs(Value):
         return [finding for finding in self.findings if finding.state in states]
 
     def pins_against(self, design: Design) -> frozenset[Pin]:
-        """Those of rows that the person deleted, and that this design brings back."""
+        """The pins of rows that the user deleted and that `design` restores."""
         added = {*design.agents_by_id(), *design.steps_by_id()}
         added -= {*self.design.agents_by_id(), *self.design.steps_by_id()}
         return frozenset(pin for pin in self.pins if pin[0] in added)
 
 
 class Redraft(Value):
-    """The Planner's design, still to be merged with what the person did meanwhile."""
+    """The Planner's design, not yet merged with the user's concurrent edits."""
 
     design: Design
     note: str
     applied: tuple[int, ...] = ()
-    """The findings that it answers."""
+    """The ids of the findings that it addresses."""
     released: frozenset[Pin] = frozenset()
-    """Fields that the person edited, and that a finding or a request has opened to change."""
+    """Pins that a finding or a request allows the Planner to overwrite."""
     repairs: tuple[Repair, ...] = ()
 
 
@@ -112,10 +111,9 @@ class Review(Value):
     observers: tuple[ObserverName, ...]
     findings: tuple[Finding, ...]
     passed: bool = False
-    """The design may run as it is. Any findings are then remarks for the person, and call for no revision."""
+    """The design may run as it is. Any findings are then only remarks, and trigger no revision."""
 
 
-# MERGED: Asking the Planner or an observer for a decision, in a prompt that fits the model.
 async def decide(
     caller: Caller,
     speaker: Speaker,
@@ -125,7 +123,7 @@ async def decide(
     schema: Json,
     use: Callable[[Form], Decision],
 ) -> Decision:
-    """A prompt that is too long is asked again with fewer of the attachments' openings, for as long as it has any."""
+    """Ask the Planner or an observer for a decision. On overflow, retry with fewer openings until none are left."""
     while True:
         try:
             return await caller.decide(speaker, messages(inputs), form, schema, use)

@@ -1,4 +1,4 @@
-"""The checks that a task states in so many words."""
+"""Extracts the checks that a task states explicitly, such as a word limit or a file name."""
 
 import re
 
@@ -26,7 +26,7 @@ INSTRUCTED = re.compile(
 
 
 def stated(design: Design) -> dict[str, list[str] | list[int]]:
-    """For each kind of check, the values that the task offers for it."""
+    """For each kind of check, the candidate values found in the task."""
     task, attached = design.task, [item.name for item in design.attachments]
     names = list(dict.fromkeys(FILE.findall(task)))
     ranges = [ends for ends in map(_numbers_in, RANGE_OF_WORDS.finditer(task)) if ends[0] < ends[-1]]
@@ -42,7 +42,7 @@ def stated(design: Design) -> dict[str, list[str] | list[int]]:
 
 
 def narrowing(design: Design) -> dict[str, Json | None]:
-    """Left free, a small model fills in every check, and no draft can then pass."""
+    """Restrict the schema's checks to stated values. Otherwise a small model fills in all, and no draft passes."""
     if not (offered := stated(design)):
         return {"steps.checks": None}
     narrowed: dict[str, Json | None] = dict.fromkeys(f"steps.checks.{name}" for name in Checks.model_fields)
@@ -55,7 +55,7 @@ def narrowing(design: Design) -> dict[str, Json | None]:
 
 
 def unchecked_limit(design: Design) -> Checks:
-    """The one limit on words that the task states, if no step checks any."""
+    """The task's minimum and maximum word counts, where it states exactly one and no step checks any."""
     offered = stated(design)
     limits = {name: offered[name][0] for name in ("min_words", "max_words") if len(offered.get(name, ())) == 1}
     return Checks.model_validate(
@@ -64,7 +64,7 @@ def unchecked_limit(design: Design) -> Checks:
 
 
 def _phrases(task: str, forbidden: bool) -> list[str]:
-    """Any phrase in quotes may be either, unless the words right before it say which it is."""
+    """The quoted phrases that may be forbidden (or required): all, unless the preceding words say the opposite."""
     opposite = {
         phrase
         for found in INSTRUCTED.finditer(task)

@@ -1,1 +1,1 @@
-"""Reading and writing CSV files and workbooks as rows of text. Every table that a person brings is read here."""
+"""Reads and writes CSV files and workbooks as rows of text. Every imported table is read here."""

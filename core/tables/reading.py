@@ -1,4 +1,4 @@
-"""Reading a table as people save it: any separator, empty rows, a title above the header, or a repeated header."""
+"""Reads untidy tables: any separator, empty rows, a title above the header, or a repeated header."""
 
 import csv
 import io
@@ -46,7 +46,7 @@ def is_workbook(name: str, data: bytes) -> bool:
 
 
 def csv_rows(text: str, separator: str = ",") -> Iterator[list[str]]:
-    """All rows as they stand, with no limit and no check."""
+    """The raw rows, without limits or validation."""
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator)
 
 
@@ -55,7 +55,7 @@ def read_csv(name: str, text: str, match: Match) -> list[Line]:
 
 
 def find_separator(text: str, match: Match | None = None) -> str:
-    """The one that gives the best header, and then the most rows of its width."""
+    """The separator that gives the best header, and then the most rows of the header's width."""
 
     def score(separator: str) -> tuple[object, ...]:
         lines = list(islice(_csv_lines("", text, separator, strict=False), MAX_ROWS))
@@ -64,7 +64,7 @@ def find_separator(text: str, match: Match | None = None) -> str:
         too_wide = sum(_width(cells) > width for cells in below)
         is_full = 2 * sum(len(cells) >= width for cells in below) >= len(below)
         is_table = width > 1 and is_full and 2 * too_wide <= len(below)
-        # Decimal commas also divide rows alike, but not the header.
+        # Decimal commas also split the data rows evenly, but not the header.
         alike = sum(len(cells) == len(header) for _, cells in lines) if is_table else 0
         return match(header) if match else (), alike, not too_wide, is_full, width
 
@@ -88,7 +88,7 @@ def find_header(lines: Sequence[Line], match: Match | None = None) -> Line:
 
 
 def rows_below(lines: Iterable[Line], header: Line) -> list[Line]:
-    """Leaves out repeats of the header, which come of pasting tables together. A single cell may be a value."""
+    """The data rows, without header repeats from pasted tables. In a single column, a repeat may be data."""
     top, names = header
     has_several = sum(bool(name.strip()) for name in names) > 1
 
@@ -99,7 +99,7 @@ def rows_below(lines: Iterable[Line], header: Line) -> list[Line]:
 
 
 def trimmed(cells: list[str]) -> list[str]:
-    """Without the empty cells at its end."""
+    """Drop trailing empty cells."""
     return cells[: _width(cells)]
 
 
@@ -129,7 +129,7 @@ def read_xlsx(name: str, data: bytes, value_of: Callable[[Any], object] | None =
         raise
     except Exception:  # a damaged workbook fails in zipfile, zlib, the XML parser or openpyxl, each in its own ways
         raise BadInput(f"{name} cannot be read as a workbook. Save it again as .xlsx or CSV.") from None
-    # The file's size is not limit enough: many cells can share one long text, which it holds only once.
+    # Limiting the file's size is not enough: many cells can share one long text, which is stored only once.
     if sum(len(str(cell)) for *_, row in rows for cell in row if cell) > MAX_BYTES:
         raise BadInput(f"{name} holds more text than the limit of 5 MB. Split it, or move long texts into attachments.")
     sheets: dict[str, list[Line]] = {}

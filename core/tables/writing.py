@@ -1,4 +1,4 @@
-"""Rows of text as CSV and xlsx, written so that a spreadsheet takes no cell for a formula."""
+"""Writes rows of text as CSV or xlsx, escaped so that no cell runs as a formula."""
 
 import csv
 import io
@@ -23,7 +23,7 @@ ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_", re.I)
 
 
 class TypedCell(str):
-    """A cell's text, with the number that it stands for, so that a workbook gets a number or a date back."""
+    """A cell's text and its numeric value, so that a workbook stores it as a number or a date."""
 
     value: float
     """A date or a time is Excel's count of days."""
@@ -39,7 +39,7 @@ class TypedCell(str):
 
 
 def typed(text: str) -> str:
-    """A text that a spreadsheet would show unchanged as a number or a date becomes that. Any other stays text."""
+    """A `TypedCell` if a spreadsheet would show the text unchanged as a number or date; otherwise the text."""
     if (number := PLAIN_NUMBER.fullmatch(text)) and len(text) <= MOST_DIGITS:
         return TypedCell(text, float(text), f"0.{'0' * len(number[1])}" if number[1] else "0")
     with suppress(ValueError):
@@ -50,24 +50,24 @@ def typed(text: str) -> str:
 
 def write_csv(rows: Iterable[Sequence[str]]) -> bytes:
     text = io.StringIO()
-    guarded = (["'" + cell if _could_run(cell) else cell for cell in row] for row in rows)
+    guarded = (["'" + cell if _looks_like_formula(cell) else cell for cell in row] for row in rows)
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(guarded)
-    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel assumes the system's own encoding
+    return text.getvalue().encode("utf-8-sig")  # without the BOM, Excel assumes the system's own encoding
 
 
-def _could_run(cell: str) -> bool:
+def _looks_like_formula(cell: str) -> bool:
     return bool(FORMULA.match(cell)) and not (isinstance(cell, TypedCell) and PLAIN_NUMBER.fullmatch(cell))
 
 
 def split_for_cells(text: str) -> list[str]:
-    """Text in as many parts as it takes for each to fit a cell."""
+    """Split text into parts that each fit in a cell."""
     if len(_escaped(text).encode("utf-16-le")) // 2 <= CELL_CHARACTERS:
         return [text]
     return split_for_cells(text[: len(text) // 2]) + split_for_cells(text[len(text) // 2 :])
 
 
 def with_continuation_columns(grid: list[list[str]]) -> list[list[str]]:
-    """Text that is too long for a cell goes on in further columns."""
+    """Spread text that is too long for a cell over extra "(continued)" columns."""
     columns: list[list[str]] = []
     for name, *cells in zip(*grid, strict=True):
         first, *rest = list(zip_longest(*map(split_for_cells, cells), fillvalue="")) or [()]

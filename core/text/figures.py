@@ -1,4 +1,4 @@
-"""The figures in a text, and whether other texts hold them, however either is formatted."""
+"""Finds the figures in a text and checks them against sources, whatever their formatting."""
 
 import re
 from bisect import bisect_left
@@ -15,41 +15,49 @@ FIGURE = re.compile(
     rf"(?P<digits>{DIGITS})(?P<scale>{SCALE})?(?P<percent> ?(?:%|per ?cent\b))?",
     re.I,
 )
-IN_A_SOURCE = re.compile(rf"({DIGITS})({SCALE}|e[-+]\d\d\b)?", re.I)
+SOURCE_NUMBER = re.compile(rf"({DIGITS})({SCALE}|e[-+]\d\d\b)?", re.I)
 # Code, addresses, citations and the numbers of lists and headings state no figure.
-NO_CLAIM = re.compile(
+SKIPPED_SPAN = re.compile(
     r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)|`[^`\n]+`|https?://\S+|\]\([^)\s]*\)|\[[^\[\]\n]*\.[a-z]{2,5}\b[^\[\]\n]*\]"
     r"|^[ \t>#*]*\d+(?:\.\d+)*[.)] |^#+ \d+(?:\.\d+)+ ",
     re.M | re.S,
 )
 REST_OF_WORD = re.compile(r"(?:[-–/:.]?[a-z\d]+%?)*(?: ?[€£¥₹](?! ?\d))?", re.I)
 MOST_FOR_A_COUNT = 10
-"""Up to this, a bare whole number mostly counts the text's own points, as in '3 options'."""
+"""Bare integers up to this are ignored: they mostly count the text's own points, as in '3 options'."""
 MOST_DIGITS = 30
 
 Range = tuple[Decimal, Decimal]
 
 
 def numbers_in(texts: Iterable[str]) -> set[str]:
-    """As they are written, with any scale. That is small enough to store, and `not_held` takes it as a source."""
-    return {digits + scale for text in texts for digits, scale in set(IN_A_SOURCE.findall(text))}
+    """The texts' numbers as written, with any scale: a compact, storable source for `not_held`."""
+    return {digits + scale for text in texts for digits, scale in set(SOURCE_NUMBER.findall(text))}
 
 
 def not_held(text: str, sources: Iterable[str]) -> list[str]:
-    """The figures of a text that no source has, even after rounding. Each is given once, as it is written."""
-    open_ = {
-        found[0]: list(_ranges(found)) for found in FIGURE.finditer(NO_CLAIM.sub(_money_in, text)) if _is_claim(found)
+    """The distinct figures in `text`, as written, that no source contains, even allowing for rounding."""
+    unmatched = {
+        found[0]: list(_rounding_ranges(found))
+        for found in FIGURE.finditer(SKIPPED_SPAN.sub(_money_in, text))
+        if _is_claim(found)
     }
     for source in sources:
-        if not open_:
+        if not unmatched:
             break
-        held = sorted({value for digits, scale in set(IN_A_SOURCE.findall(source)) for value in _held(digits, scale)})
-        open_ = {figure: ranges for figure, ranges in open_.items() if not any(_has(held, one) for one in ranges)}
-    return list(open_)
+        source_values = sorted(
+            {value for digits, scale in set(SOURCE_NUMBER.findall(source)) for value in _source_values(digits, scale)}
+        )
+        unmatched = {
+            figure: ranges
+            for figure, ranges in unmatched.items()
+            if not any(_any_in_range(source_values, one) for one in ranges)
+        }
+    return list(unmatched)
 
 
 def split_at(text: str, figures: Collection[str]) -> list[str]:
-    """Every second piece is one of these figures, which are as `not_held` gives them."""
+    """Split `text` so that the odd-indexed pieces are the `figures`, as `not_held` returns them."""
     cuts = [at for found in (FIGURE.finditer(text) if figures else ()) if found[0] in figures for at in found.span()]
     return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
 
@@ -59,16 +67,16 @@ def without(text: str, figures: Collection[str]) -> str:
 
 
 def labelled(text: str, figures: Collection[str], label: str) -> str:
-    """Markdown in which the label follows each word that holds one of these figures."""
-    claims = NO_CLAIM.sub(lambda found: "\0" * len(found[0]), text)
+    """Insert `label` into Markdown after each word that contains one of the `figures`."""
+    claims = SKIPPED_SPAN.sub(lambda found: "\0" * len(found[0]), text)
     found = (one for one in FIGURE.finditer(claims) if one[0] in figures)
     ends = sorted({rest.end() for one in found if (rest := REST_OF_WORD.match(text, one.end()))})
     return label.join(text[start:end] for start, end in pairwise([0, *ends, len(text)]))
 
 
-def _money_in(passed_over: re.Match[str]) -> str:
-    """An amount is a claim wherever it stands. In code, `$1` is no amount."""
-    amounts = (found[0] for found in FIGURE.finditer(passed_over[0]) if found["currency"] and found["digits"][2:])
+def _money_in(skipped: re.Match[str]) -> str:
+    """Keep only the amounts of money in a skipped span, as they count anywhere. `$1` in code is not one."""
+    amounts = (found[0] for found in FIGURE.finditer(skipped[0]) if found["currency"] and found["digits"][2:])
     return f" {'; '.join(amounts)} "
 
 
@@ -77,8 +85,8 @@ def _is_claim(found: re.Match[str]) -> bool:
     return len(digits) <= MOST_DIGITS and bool(has_unit or not digits.isdigit() or int(digits) > MOST_FOR_A_COUNT)
 
 
-def _ranges(found: re.Match[str]) -> Iterator[Range]:
-    """What would be written so if it were rounded. A percentage may also stand for a fraction."""
+def _rounding_ranges(found: re.Match[str]) -> Iterator[Range]:
+    """The ranges of values that round to this figure. A percentage may also stand for a fraction."""
     power = power_of(found["scale"])
     for value in readings(found["digits"]) or _parts(found["digits"])[:1]:
         half = Decimal(5).scaleb(int(value.as_tuple().exponent) - 1)
@@ -86,8 +94,8 @@ def _ranges(found: re.Match[str]) -> Iterator[Range]:
             yield (value - half).scaleb(shift), (value + half).scaleb(shift)
 
 
-def _held(digits: str, scale: str) -> list[Decimal]:
-    """Digits with spaces between them may also be several numbers, as in a printed table."""
+def _source_values(digits: str, scale: str) -> list[Decimal]:
+    """The values that a source's number may mean. Spaced digits may be several numbers, as in a printed table."""
     found = readings(digits)
     values = found + _parts(digits) if " " in digits or not found else found
     power = power_of(scale)
@@ -99,6 +107,6 @@ def _parts(digits: str) -> list[Decimal]:
     return [value for part in parts for value in readings(part) or map(Decimal, filter(None, part.split(".")))]
 
 
-def _has(values: list[Decimal], span: Range) -> bool:
+def _any_in_range(values: list[Decimal], span: Range) -> bool:
     at = bisect_left(values, span[0])
     return at < len(values) and values[at] <= span[1]

@@ -1,4 +1,4 @@
-"""Fitting texts into a budget of tokens. Every cut is made here, is marked in the text, and is told to the caller."""
+"""Fits texts into a token budget. All truncation happens here; it is marked in the text and reported to the caller."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,16 +7,16 @@ from itertools import accumulate
 from .tokens import characters_within, tokens
 
 LEAST_TOKENS = 40
-"""A shorter opening says less than the mark that follows it."""
+"""A shorter excerpt would say less than its truncation marker."""
 
 
 @dataclass(frozen=True)
 class Fitted:
     text: str
-    """With a mark at the cut. Empty if there was no room for any of it."""
+    """Includes a marker where it was truncated. Empty if none of it fitted."""
     kept: int
     left_out: int
-    """Both count characters of the whole text."""
+    """This and `kept` count characters of the original text."""
 
 
 def fit(
@@ -25,9 +25,9 @@ def fit(
     keep_end: bool = False,
     way_to_rest: Callable[[int, int], str] = lambda index, kept: "",
 ) -> list[Fitted]:
-    """Short texts stay whole, and the long ones share the rest equally. Of too many, the last are left out whole.
+    """Keep short texts whole, and share the rest of the budget equally. If there are too many, drop the last ones.
 
-    `keep_end` cuts from the middle. `way_to_rest` gives the sentence with which a text's mark ends.
+    `keep_end` truncates the middle. `way_to_rest(index, kept)` ends the marker, saying how to read the rest.
     """
     sizes = [tokens(text) for text in texts]
     if budget is None or sum(sizes) <= budget:
@@ -51,12 +51,12 @@ def fit(
 
 
 def clip(text: str, budget: int | None) -> str:
-    """For a text whose rest nobody needs, such as a digest. The mark still shows the cut."""
+    """Truncate one text whose rest is not needed, such as a digest. The truncation is still marked."""
     return fit([text], budget)[0].text
 
 
 def _share(sizes: Sequence[int], budget: int) -> int:
-    """The most that any one text may keep."""
+    """The most tokens that any one text may keep."""
     for done, size in enumerate(sorted(sizes)):
         if size > (share := budget // (len(sizes) - done)):
             return share

@@ -1,4 +1,4 @@
-"""Markdown from models, as HTML in which raw tags, dollar signs and foreign images stay the text that they were."""
+"""Renders models' Markdown as safe HTML: raw tags, dollar signs and external images stay literal text."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -22,14 +22,14 @@ MARK = Markup('<mark title="This figure was not found in the sources.">{0}</mark
 
 @dataclass(frozen=True)
 class Marks:
-    """What a run knows about its own text."""
+    """A run's annotations for its text: pictures, cited passages and unsupported figures."""
 
     pictures: Mapping[str, str] = field(default_factory=dict)
-    """The `data:` address of each picture that it made, by its path. No other is ever shown."""
+    """The `data:` URL of each picture that the run made, by path. No other picture is shown."""
     passages: Mapping[str, str] = field(default_factory=dict)
-    """By the citation, as it is written."""
+    """The cited passages, keyed by the citation as written."""
     figures: Collection[str] = ()
-    """Those that the person should check."""
+    """The figures that the user should check."""
 
 
 NO_MARKS = Marks()
@@ -43,20 +43,20 @@ def rendered(text: str, marks: Marks = NO_MARKS) -> Markup:
 
 
 def picture_path(address: str, paths: Collection[str]) -> str | None:
-    """The file that an image's address means. Models also write it as the sandbox sees it."""
+    """Resolve an image's address to one of `paths`. Models may write it as a sandbox path."""
     path = normpath(unquote(address).removeprefix("sandbox:")).removeprefix("/step/")
     return path if path in paths else None
 
 
 def with_pictures(text: str, paths: Collection[str]) -> str:
-    """Those that the text does not show follow it."""
+    """Append the pictures that the text does not already show."""
     tokens = (child for token in _markdown.parse(text) for child in token.children or ()) if paths else ()
     shown = {picture_path(str(token.attrs["src"]), paths) for token in tokens if token.type == "image"}
     return "\n\n".join([closed(text) if paths else text, *(f"![](<{path}>)" for path in paths if path not in shown)])
 
 
 def closed(text: str) -> str:
-    """With an end to a code block or an HTML comment that it leaves open, which would swallow all that follows."""
+    """Close an unterminated code block or HTML comment, which would swallow all that follows."""
     fences = re.findall(r"(?m)^ {0,3}(`{3,}|~{3,})", text)
     is_in_comment = text.rfind("<!--") > text.rfind("-->")
     return text + (f"\n{fences[-1]}" if len(fences) % 2 else "\n-->" if is_in_comment else "")

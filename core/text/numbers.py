@@ -1,4 +1,4 @@
-"""The one grammar for numbers as people write them, in any common convention: `1,234.5`, `1.234,5`, `1 234` or `5k`."""
+"""Parses numbers in any common convention: `1,234.5`, `1.234,5`, `1 234` or `5k`."""
 
 import re
 from decimal import Decimal
@@ -6,7 +6,7 @@ from decimal import Decimal
 SCALES = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "mio": 6, "million": 6, "b": 9, "bn": 9, "billion": 9, "trillion": 12}
 SCALE = r" ?(?:thousand|[mb]illion|trillion|mn|mio|bn)\b|[kmb]\b"
 SPACES = " '’\\u00a0\\u2009\\u202f"
-"""Marks that group thousands, and are never a decimal mark. For a character class."""
+"""Thousands separators that are never a decimal mark, for use in a character class."""
 NUMBER = rf"(?P<digits>[\d.,{SPACES}]*\d[.,]?)(?P<exponent>e[-+]?\d{{1,3}})?(?P<scale>{SCALE}| [kmb]\b)?"
 """One number that stands alone. `readings` says whether its digits are well formed."""
 
@@ -17,9 +17,9 @@ _WITH_COMMA = re.compile(rf"(\d*|(?!0)\d{{1,3}}(?:(?:\.\d{{3}})+|{_SPACED}))(?:,
 
 
 def readings(digits: str) -> list[Decimal]:
-    """The values that digits with marks can stand for: none, one, or for the likes of `1.500` first 1.5, then 1500.
+    """The possible values of digits with separators: none, one, or two (`1.500` gives 1.5, then 1500).
 
-    A comma before three digits groups thousands wherever it can.
+    A comma before three digits is read as a thousands separator wherever possible.
     """
     found: list[Decimal] = []
     for convention in (_WITH_POINT, _WITH_COMMA):

@@ -6,9 +6,9 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-SURE_CONFIDENCE = 0.07
+MIN_ENCODING_CONFIDENCE = 0.07
 """Below this, chardet's guess is often wrong, as for a few words in an old code page or UTF-8 with a stray byte."""
-HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def detect_encoding(data: bytes) -> tuple[str, bool]:
@@ -16,7 +16,7 @@ def detect_encoding(data: bytes) -> tuple[str, bool]:
     import chardet  # slow to import, and many commands read no file
 
     guess = chardet.detect(data, max_bytes=len(data) or 1, encoding_era=chardet.EncodingEra.MODERN_WEB)
-    return guess["encoding"] or "utf-8", guess["confidence"] >= SURE_CONFIDENCE
+    return guess["encoding"] or "utf-8", guess["confidence"] >= MIN_ENCODING_CONFIDENCE
 
 
 def decode(data: bytes) -> str:
@@ -24,8 +24,8 @@ def decode(data: bytes) -> str:
 
 
 def is_whole(value: object) -> bool:
-    """False for a text, or JSON, with half a character in it, as a wrong locale or a stray escape leaves."""
-    return not HALF_CHARACTER.search(json.dumps(value, ensure_ascii=False))
+    """False if a text or JSON value contains a lone surrogate, as from a wrong locale or a stray escape."""
+    return not SURROGATE.search(json.dumps(value, ensure_ascii=False))
 
 
 def one_line(text: str, width: int = 80) -> str:
@@ -34,7 +34,7 @@ def one_line(text: str, width: int = 80) -> str:
 
 
 def fold(name: str) -> str:
-    """The form in which names are compared: case and stray spaces do not count."""
+    """Normalise a name for comparison, ignoring case and extra spaces."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
@@ -60,7 +60,7 @@ def duration(seconds: float) -> str:
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """A sentence that points from a misspelt word to what is allowed."""
+    """A "Did you mean…" sentence for a misspelt word, or else one that lists the options."""
     options = list(known)
     if close := difflib.get_close_matches(word.lower(), options, n=1):
         return f"Did you mean '{close[0]}'?"

@@ -1,4 +1,4 @@
-"""Importing a design from whatever the person brings: a team file, a workbook, or the tables as CSV."""
+"""Imports a design from a team file, a workbook or CSV tables."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -24,13 +24,13 @@ TEAM_FILE_TEXT = re.compile(r"^\{|^(?:format|task|agents|steps) *:", re.M | re.I
 @dataclass(frozen=True)
 class Imported:
     design: Design
-    """It has the right shape, and may be half finished."""
+    """Well-formed, but possibly incomplete."""
     tables: Mapping[str, Table]
-    """Those that it was read from, by their kind. A team file has none."""
+    """The source tables by kind. Empty for a team file."""
     warnings: Sequence[StudioWarning] = ()
 
     def errors(self, tools: Collection[str]) -> list[rules.Problem]:
-        """What keeps its agents and steps from running. One that came from a table is named by its row there."""
+        """The blocking errors in agents and steps. An error from a table names its row in that table."""
         places = self._places("team", self.design.agents) | self._places("plan", self.design.steps)
         errors = (error for error in rules.errors(self.design, tools) if error.where)
         return list(dict.fromkeys(replace(error, where=places.get(error.target, error.where)) for error in errors))
@@ -47,9 +47,9 @@ def load(files: Sequence[tuple[str, bytes]], base: Design | None = None) -> Desi
 
 
 def read(files: Sequence[tuple[str, bytes]], base: Design | None = None) -> Imported:
-    """Each file is a name and its content.
+    """Import (name, content) pairs.
 
-    What the files leave out comes from `base`, whose agents keep their ids and whose supplied attachments stay.
+    Whatever the files omit comes from `base`, whose agents keep their ids and whose supplied attachments stay.
     """
     base = base or Design()
     if not files:
@@ -72,14 +72,14 @@ def read(files: Sequence[tuple[str, bytes]], base: Design | None = None) -> Impo
         if kind in given:
             document = with_table(document, given[kind])
     loaded = _matched_to_base(team_file.from_dict(document), base)
-    agents = _completed(loaded.agents, base.agents_by_id(), given["team"]) if "team" in given else base.agents
-    steps = _completed(loaded.steps, base.steps_by_id(), given["plan"]) if "plan" in given else loaded.steps
+    agents = _fill_absent_fields(loaded.agents, base.agents_by_id(), given["team"]) if "team" in given else base.agents
+    steps = _fill_absent_fields(loaded.steps, base.steps_by_id(), given["plan"]) if "plan" in given else loaded.steps
     warnings += budget_warnings(loaded) if loaded.settings != base.settings else []
     return Imported(loaded.but(agents=agents, steps=steps), given, warnings)
 
 
 def load_whole(name: str, data: bytes, tools: Collection[str]) -> Imported:
-    """One file that is to run as it is. A fault in a table is refused here, while its row is still known."""
+    """Import one file to run unchanged. Errors in a table are raised here, while their row numbers are known."""
     imported = read([(name, data)])
     if len(imported.tables) == 1:
         raise BadInput(
@@ -91,13 +91,13 @@ def load_whole(name: str, data: bytes, tools: Collection[str]) -> Imported:
 
 
 def budget_warnings(design: Design) -> list[StudioWarning]:
-    """Many exported files hold one pair of budgets that nobody chose."""
-    is_that_pair = all(getattr(design.settings, name) == tokens for name, tokens in NOMINAL_BUDGETS.items())
-    return [WarningCode.FIXED_BUDGETS.of(**NOMINAL_BUDGETS)] if is_that_pair else []
+    """Warn if the budgets equal `NOMINAL_BUDGETS`: many exported files contain those without anyone choosing them."""
+    is_nominal = all(getattr(design.settings, name) == tokens for name, tokens in NOMINAL_BUDGETS.items())
+    return [WarningCode.FIXED_BUDGETS.of(**NOMINAL_BUDGETS)] if is_nominal else []
 
 
-def _completed(rows: Sequence[Row], earlier: Mapping[str, Row], table: Table) -> list[Row]:
-    """A field that the table has no column for keeps the value that it had."""
+def _fill_absent_fields(rows: Sequence[Row], earlier: Mapping[str, Row], table: Table) -> list[Row]:
+    """Keep the earlier value of each field that the table has no column for."""
     absent = set(team_tables.COLUMNS[table.kind]) - table.fields
     return [
         row.but(**{field: getattr(earlier[row.id], field) for field in absent}) if row.id in earlier else row

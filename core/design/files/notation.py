@@ -1,4 +1,4 @@
-"""JSON and YAML, read so that nothing typed is silently changed or dropped."""
+"""Reads and writes JSON and YAML. Parsing never silently changes or drops what was typed."""
 
 import json
 import re
@@ -20,7 +20,7 @@ JSON_START = re.compile(r"(?:\s|//[^\n]*+)*+\{")
 
 
 def unfenced(text: str) -> str:
-    """Text that was copied from a chat often comes inside a Markdown fence."""
+    """Strip an enclosing Markdown code fence, as text copied from a chat often has."""
     return fenced[1] if (fenced := FENCED.fullmatch(text)) else text
 
 
@@ -43,10 +43,9 @@ def parse(text: str) -> object:
 
 
 def cut_by_comments(text: str, prose_fields: Collection[str]) -> list[StudioWarning]:
-    """A warning for each unquoted YAML value whose rest was probably not meant as a comment. The text must parse.
+    """Warn of unquoted YAML values that a `#`, anchor or tag probably truncated by accident. The text must parse.
 
-    A comment is taken as meant if a space follows its `#`. After a value of the `prose_fields`, it also needs
-    two spaces before it.
+    A comment counts as intended if a space follows its `#`. In `prose_fields`, it also needs two spaces before it.
     """
     if JSON_START.match(unfenced(text)):
         return []
@@ -62,22 +61,24 @@ def cut_by_comments(text: str, prose_fields: Collection[str]) -> list[StudioWarn
         elif event.style:
             continue
         elif key in prose_fields and (event.anchor or event.tag):
-            warnings.append(_cut(start.line + first_line, lines[start.line][start.column :].split()[0], "a label"))
+            warnings.append(
+                _dropped_text_warning(start.line + first_line, lines[start.line][start.column :].split()[0], "a label")
+            )
         elif re.match(r"\s+#\S" + (r"|\s#\s+\S" if key in prose_fields else ""), rest):
-            warnings.append(_cut(end.line + first_line, rest))
-        elif event.value and not rest.strip() and _goes_on(lines[start.line], below):
-            warnings.append(_cut(end.line + first_line + 1, below))
+            warnings.append(_dropped_text_warning(end.line + first_line, rest))
+        elif event.value and not rest.strip() and _looks_like_continuation(lines[start.line], below):
+            warnings.append(_dropped_text_warning(end.line + first_line + 1, below))
     return warnings
 
 
-def _goes_on(line: str, below: str) -> bool:
-    """The line below starts like `#42`, and is indented as the rest of this line's value would be."""
+def _looks_like_continuation(line: str, below: str) -> bool:
+    """Whether `below` starts like `#42` and is indented like a continuation of this line's value."""
     comment = re.match(r"(\s+)#[^\s#-]", below)
     return comment is not None and len(comment[1]) > len(line) - len(line.lstrip(" -"))
 
 
-def _cut(line: int, text: str, taken_for: str = "a comment") -> StudioWarning:
-    return WarningCode.YAML_COMMENT.of(line=line, text=one_line(text, 60), kind=taken_for)
+def _dropped_text_warning(line: int, text: str, parsed_as: str = "a comment") -> StudioWarning:
+    return WarningCode.YAML_COMMENT.of(line=line, text=one_line(text, 60), kind=parsed_as)
 
 
 def as_json(document: object) -> str:

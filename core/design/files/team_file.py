@@ -1,4 +1,4 @@
-"""The team file: a design as JSON or YAML. It holds no key, endpoint, command or path."""
+"""The team file: a design as JSON or YAML. It contains no key, endpoint, command or path."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -28,7 +28,7 @@ class _Section(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _tidy(cls, given: Any) -> Any:
+    def _normalise_fields(cls, given: Any) -> Any:
         """Field names match in any case, and a field that is left empty counts as left out."""
         if not isinstance(given, dict):
             return given
@@ -87,7 +87,7 @@ def loads(data: bytes) -> Design:
 
 
 def warnings(data: bytes) -> list[StudioWarning]:
-    """About a file that `loads` has read: what its notation leaves out."""
+    """Warnings about text that YAML dropped from a file. `loads` must have accepted the file."""
     return notation.cut_by_comments(
         decode(data), ("task", "name", "default", "contains", "excludes", *AGENT_TEXTS, *STEP_TEXTS)
     )
@@ -103,7 +103,7 @@ def from_dict(document: object) -> Design:
         if error.error_count() > MOST_ERRORS_LISTED:  # listing them would take a kilobyte each
             raise BadInput(f"This is not a team file: {error.error_count():,} of its values are wrong.") from None
         hint = suggester()
-        refuse(_explained(fault, hint) for fault in error.errors(include_url=False))
+        refuse(_error_message(detail, hint) for detail in error.errors(include_url=False))
     agents: dict[str, Agent] = {}
     for entry in team.agents:
         agent = Agent(id=new_agent_id(entry.name, agents), **dict(entry))
@@ -139,7 +139,7 @@ def from_dict(document: object) -> Design:
 
 
 def resolved(names: Iterable[str], known: Mapping[str, str], *, fold_rest: bool = False) -> tuple[str, ...]:
-    """Look names up whatever their case or spaces, once each. An unknown name stays, for the rules to report."""
+    """Resolve and deduplicate names, ignoring case and spacing. Unknown names are kept, for `rules` to report."""
     found = (known.get(fold(name), fold(name) if fold_rest else name.strip()) for name in names)
     return tuple(dict.fromkeys(name for name in found if name))
 
@@ -188,14 +188,14 @@ def _check_format_and_size(document: Mapping[str, Any]) -> None:
     refuse_oversize(str(document.get("task", "")), len(agents), len(steps))
 
 
-def _explained(fault: ErrorDetails, hint: Callable[[str, Iterable[str]], str]) -> str:
-    path, where = list(fault["loc"]), "The team file"
+def _error_message(detail: ErrorDetails, hint: Callable[[str, Iterable[str]], str]) -> str:
+    path, where = list(detail["loc"]), "The team file"
     section: type[_Section] = _TeamFile
     if len(path) > 1 and path[0] in ENTRIES:
         section, noun = ENTRIES[str(path[0])]
         where, path = f"{noun} {int(path[1]) + 1}", path[2:]
     field = ".".join(part for part in path if isinstance(part, str))
-    match fault["type"]:
+    match detail["type"]:
         case "extra_forbidden":
             return f"{where} has the unknown field '{field}'. {hint(field, section.model_fields)}"
         case "missing":
@@ -206,5 +206,5 @@ def _explained(fault: ErrorDetails, hint: Callable[[str, Iterable[str]], str]) -
             return f"{where}, field '{field}': it should be a list."
         case "model_type":
             return f"{where} should be a set of fields, such as '{next(iter(section.model_fields))}'."
-    message = fault["msg"].removeprefix("Value error, ")
+    message = detail["msg"].removeprefix("Value error, ")
     return f"{where}{f', field {field!r}' if field else ''}: {message}{'' if message.endswith('?') else '.'}"

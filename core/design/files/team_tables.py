@@ -1,4 +1,4 @@
-"""The team and the plan as tables, for a spreadsheet. Their columns are the team file's fields."""
+"""Converts a design to and from spreadsheet tables, whose columns are the team file's fields."""
 
 import json
 import re
@@ -25,8 +25,8 @@ REQUIRED = {
 } | TASK_COLUMNS
 TASK_FIELDS = ("format", "task", "attachments", "parameters")
 NUMBER = "number"
-SHOWN_ONLY = (NUMBER, "notes")
-"""The toolbar of a table on the Design page saves these columns too, and no ids."""
+DISPLAY_COLUMNS = (NUMBER, "notes")
+"""Display columns in a table downloaded from the Design page's toolbar. Such a table has no ids."""
 
 PLAIN_NAME = re.compile(r'[^,;"\r\n]+')
 CONTINUED = re.compile(r"\(continued\)\s*\Z")
@@ -39,7 +39,7 @@ class Table(NamedTuple):
     place: str
     """The file, and the sheet in it, for messages."""
     fields: frozenset[str]
-    """Those that it has a column for."""
+    """The fields that the table has columns for."""
     rows: list[tuple[int, dict[str, str]]]
 
 
@@ -60,13 +60,13 @@ def from_csv(name: str, text: str) -> Table:
 
 
 def from_xlsx(name: str, data: bytes) -> list[Table]:
-    """Sheets are told apart by their headers. One that holds something else, such as notes, is passed over."""
+    """Read a workbook's tables, identified by their headers. Other sheets, such as notes, are skipped."""
     found = []
     for title, lines in read_xlsx(name, data).items():
-        place, ours = f"{name}, sheet '{title}'", fold(title) in COLUMNS
-        if table := _table(place, lines, least=1 if ours else 3):
+        place, has_table_name = f"{name}, sheet '{title}'", fold(title) in COLUMNS
+        if table := _table(place, lines, min_score=1 if has_table_name else 3):
             found.append(table)
-        elif ours:
+        elif has_table_name:
             raise _no_header(place)
     if not found:
         raise _no_header(name)
@@ -111,15 +111,15 @@ def _header_match(cells: Sequence[str]) -> tuple[int]:
     return (_header_score(cells)[0],)
 
 
-def _table(place: str, lines: Sequence[Line], least: int = 1) -> Table | None:
+def _table(place: str, lines: Sequence[Line], min_score: int = 1) -> Table | None:
     header = find_header(lines, _header_match)
     score, kind = _header_score(header[1])
-    if score < least:
+    if score < min_score:
         return None
     columns = _columns(f"{place}, row {header[0]}", kind, header[1])
     body = rows_below(lines, header)
     refuse_oversize(agents=len(body) if kind == "team" else 0, steps=len(body) if kind == "plan" else 0)
-    faults: list[str] = []
+    errors: list[str] = []
     rows = []
     for number, cells in body:
         row = dict.fromkeys(filter(None, columns), "")
@@ -127,20 +127,20 @@ def _table(place: str, lines: Sequence[Line], least: int = 1) -> Table | None:
             if column:
                 row[column] += cell
             elif cell.strip() and not (position == 1 and cell.isdigit()):  # row numbers, as pandas writes them
-                faults.append(stray_cell_error(place, number, cell, f"column {position}, which has no header"))
+                errors.append(stray_cell_error(place, number, cell, f"column {position}, which has no header"))
         if "field" in row and not row["field"].strip():
-            faults.append(f"{place}, row {number}: the field's name is empty. Fill it in.")
+            errors.append(f"{place}, row {number}: the field's name is empty. Fill it in.")
         rows.append((number, row))
-    refuse(faults)
+    refuse(errors)
     return Table(kind, place, frozenset(columns).intersection(COLUMNS[kind]), rows)
 
 
 def _columns(place: str, kind: str, header: Sequence[str]) -> list[str]:
     columns = [field_name(CONTINUED.sub("", cell)) for cell in header]
     is_from_page = NUMBER in columns
-    allowed = COLUMNS[kind] + SHOWN_ONLY if is_from_page else COLUMNS[kind]
+    allowed = COLUMNS[kind] + DISPLAY_COLUMNS if is_from_page else COLUMNS[kind]
 
-    def faults() -> Iterator[str]:
+    def errors() -> Iterator[str]:
         seen = set()
         for column, cell in zip(columns, header, strict=True):
             if column and column not in allowed:
@@ -152,7 +152,7 @@ def _columns(place: str, kind: str, header: Sequence[str]) -> list[str]:
             if column not in seen and not (column == "id" and is_from_page):
                 yield f"the {kind} table lacks the field '{column}'. Add that column."
 
-    refuse(f"{place}: {fault}" for fault in islice(faults(), 100))
+    refuse(f"{place}: {error}" for error in islice(errors(), 100))
     return columns
 
 
@@ -164,9 +164,8 @@ def _no_header(place: str) -> BadInput:
     )
 
 
-# MERGED: From the rows of an imported table to the part of a team file that they stand for.
 def with_table(document: dict[str, Any], table: Table) -> dict[str, Any]:
-    """A team file's fields, with the table in place of the part that it stands for."""
+    """The team file `document`, with its agents, steps or task fields replaced by the table's."""
     if table.kind == "task":
         return document | _task(table)
     rows = [row for _, row in table.rows]
@@ -194,7 +193,10 @@ def with_table(document: dict[str, Any], table: Table) -> dict[str, Any]:
 def _with_ids(
     entries: Sequence[dict[str, Any]], numbers: Sequence[str], earlier: Sequence[dict[str, Any]]
 ) -> list[dict[str, Any]]:
-    """The Design page shows no ids. It names a step's inputs as '#2', and shows the id where there is no title."""
+    """Recover step ids for a table downloaded from the Design page.
+
+    That table has no ids, names inputs as '#2', and shows the id as the title of an untitled step.
+    """
     ids: dict[int, str] = {}
     for fields in (("title", "instruction"), ("title",), ("instruction",)):
         free: dict[tuple[str, ...], list[str]] = {}
@@ -252,5 +254,7 @@ def _task(table: Table) -> dict[str, Any]:
             raise BadInput(f"{table.place}, row {number}: {error}") from None
         if name in TASK_FIELDS or row["value"].strip():
             fields[name] = _split(row["value"]) if name == "attachments" else row["value"]
-    whole = {name: fields.pop(name) for name in TASK_FIELDS if name in fields and (fields[name] or name != "format")}
-    return whole | {"settings": {name: value for name, value in fields.items() if name != "format"}}
+    top_level = {
+        name: fields.pop(name) for name in TASK_FIELDS if name in fields and (fields[name] or name != "format")
+    }
+    return top_level | {"settings": {name: value for name, value in fields.items() if name != "format"}}
