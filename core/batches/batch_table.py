@@ -1,4 +1,4 @@
-"""The table of a batch, as people save it: CSV or xlsx, with any separator, and perhaps a title above its header."""
+"""Reads a batch's table: CSV with any separator or xlsx, perhaps with title rows above the header."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -29,22 +29,22 @@ class BatchTable:
     rows: list[Line]
     """Each has a cell for every column."""
     warnings: Sequence[StudioWarning]
-    """On all that is left out."""
+    """Warnings about everything that was ignored."""
 
     def column_for(self, name: str) -> int | None:
-        exact, marked = (
+        exact, loose = (
             [at for at, column in enumerate(self.columns) if plain(column) == plain(name)]
             for plain in (field_name, column_name)
         )
-        found = exact or marked
+        found = exact or loose
         if found[1:]:
             raise BadInput(f"{self.name} has two columns called '{name}'. Rename or remove one.")
         return found[0] if found else None
 
 
 @dataclass(frozen=True)
-class Wanted:
-    """The names of columns, as `column_name` gives them."""
+class ExpectedColumns:
+    """Expected column names, normalised by `column_name`."""
 
     required: set[str]
     optional: set[str]
@@ -56,13 +56,13 @@ class Wanted:
 
 def read(name: str, data: bytes, required: Collection[str], optional: Collection[str]) -> BatchTable:
     refuse_large(name, data)
-    wanted = Wanted(set(map(column_name, required)), set(map(column_name, optional)))
+    expected = ExpectedColumns(set(map(column_name, required)), set(map(column_name, optional)))
     if is_workbook(name, data):
-        lines, warnings = _best_sheet(name, data, wanted)
+        lines, warnings = _best_sheet(name, data, expected)
     else:
-        texts, warnings = read_csv(name, unfenced(decode(data)), wanted.matches), encoding_warnings(name, data)
+        texts, warnings = read_csv(name, unfenced(decode(data)), expected.matches), encoding_warnings(name, data)
         lines = [(number, list(map(writing.typed, cells))) for number, cells in texts]
-    top, header = find_header(lines, wanted.matches)
+    top, header = find_header(lines, expected.matches)
     header = trimmed(header)
     rows = rows_below(lines, (top, header))
     if not rows:
@@ -71,7 +71,7 @@ def read(name: str, data: bytes, required: Collection[str], optional: Collection
         )
     taken = {number for number, _ in lines}
     for number, cells in rows:
-        if number - 1 not in taken and wanted.required and wanted.matches(cells) >= wanted.matches(header):
+        if number - 1 not in taken and expected.required and expected.matches(cells) >= expected.matches(header):
             raise BadInput(f"{name}: both row {top} and row {number} could be the header. Remove one of them.")
         refuse_stray_cell(name, (number, cells), len(header))
     filled = [(number, (cells + [""] * len(header))[: len(header)]) for number, cells in rows]
@@ -82,10 +82,10 @@ def read(name: str, data: bytes, required: Collection[str], optional: Collection
     return BatchTable(name, [column.strip() for column in header], filled, warnings)
 
 
-def _best_sheet(name: str, data: bytes, wanted: Wanted) -> tuple[list[Line], list[StudioWarning]]:
-    """Its lines, and warnings on what is hidden, and on the other sheets that have a column that is wanted."""
+def _best_sheet(name: str, data: bytes, expected: ExpectedColumns) -> tuple[list[Line], list[StudioWarning]]:
+    """Returns the best-matching sheet's lines, and warnings about hidden content and other sheets that match."""
     tables = (book := shown_workbook.read(name, data)).sheets
-    scores = {title: wanted.matches(find_header(lines, wanted.matches)[1]) for title, lines in tables.items()}
+    scores = {title: expected.matches(find_header(lines, expected.matches)[1]) for title, lines in tables.items()}
     best = [title for title, score in scores.items() if score == max(scores.values())]
     if best[1:] and any(scores[best[0]]):
         raise BadInput(f"{name}: both '{best[0]}' and '{best[1]}' could be the table. Keep one of these sheets.")

@@ -1,4 +1,4 @@
-"""Which of the supplied attachments a cell of a table means."""
+"""Matches the file names in a table cell to the supplied attachments."""
 
 import re
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ class SuppliedFiles:
         self._by_name = {fold(item.name): item for item in attachments if item.original}
 
     def fitting(self, written: str) -> list[Attachment]:
-        """The one of that name, or else all that differ from it only by the folders before one of the two."""
+        """Returns the attachment with this name, or else all whose names differ from it only by leading folders."""
         name = fold(written).replace("\\", "/")
         if found := self._by_name.get(fold(written)) or self._by_name.get(name):
             return [found]

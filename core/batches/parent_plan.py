@@ -1,4 +1,4 @@
-"""The plan of a parent job, which is a batch, an evaluation or an improvement: its cases, and who does them."""
+"""The plan of a parent job (a batch, an evaluation or an improvement): its cases and the arms that run them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -16,60 +16,60 @@ from ..warnings import StudioWarning
 Winner = Literal["first", "second", "tie"]
 
 TRIAL_PARTS = 3
-"""A batch that is tried out pauses after so many rows."""
+"""A trial batch pauses after this many rows."""
 
 
 class Recipe(Value):
-    """All that it takes to generate one task again."""
+    """The parameters that regenerate one task."""
 
     family: str
     number: int
-    """Within its family."""
+    """The task's number within its family."""
     seed: int
     size: int
 
 
 class Case(Value):
     number: int = 0
-    """Its place in the data, from 0."""
+    """The case's index in the data, from 0."""
     title: str
     task: str
     is_for_teams_task: bool = False
-    """It gave no task, so each team does its own. `task` is then the first team's, for a baseline and a judge."""
+    """The case has no task, so each team does its own. `task` is then the first team's, for baselines and judges."""
     beside_task: str = ""
-    """The values that a team gets in its agents and steps, and not in its task."""
+    """The parameter values that a team receives in its agents and steps instead of its task."""
     expected: tuple[tuple[str, ...], ...] = ()
     """What the result must mention, each with its accepted spellings."""
     rubric: str = ""
     fields: dict[str, str] = {}  # noqa: RUF012
-    """What the last step's fields should be, as a person types them."""
+    """What the last step's fields should be, as a user types them."""
     field_types: dict[str, FieldType] = {}  # noqa: RUF012
     attachments: tuple[Attachment, ...] = ()
     answers: tuple[str, ...] = ()
-    """To check the judge: two answers, of which people `preferred` one."""
+    """For checking the judge: two answers, of which people `preferred` one."""
     preferred: Winner = "tie"
     values: dict[str, str] = {}  # noqa: RUF012
-    """For a team's parameters."""
+    """Values for a team's parameters."""
     attachment: str = ""
-    """In a batch: the name of its own one, among those of the study's `own_attachments`."""
+    """In a batch, the name of this row's attachment among `Batch.own_attachments`."""
     cells: tuple[str, ...] = ()
     """Its row in a batch's table."""
     typed_cells: dict[int, tuple[bool | float, str]] = {}  # noqa: RUF012
     """By position, the value and the number format of those cells that are numbers or dates."""
     recipe: Recipe | None = None
     reading_tokens: int = 0
-    """Of its attachments, or of the files that its recipe gives."""
+    """The tokens in its attachments, or in the files that its recipe generates."""
     computed_tokens: int = 0
-    """Of those files, what a team only computes on. A single call is sent that too."""
+    """The tokens in files that a team only computes on. A single-call baseline is sent those too."""
 
     @property
     def whole_task(self) -> str:
-        """For whoever has no place for the values: a baseline, the Planner or a judge."""
+        """The task with the parameter values appended, for a baseline, the Planner or a judge."""
         return "\n\n".join(filter(None, [self.task, self.beside_task]))
 
     @property
     def wanted(self) -> str:
-        """What it is scored by, in words."""
+        """A description of the expected result, including the rubric."""
         words = [f'"{spellings[0]}"' for spellings in self.expected]
         has = " and ".join([*words, *(f'the {name} "{value}"' for name, value in self.fields.items())])
         return f"{f'The right result has {has}.' * bool(has)} {self.rubric}".strip()
@@ -80,7 +80,7 @@ class Case(Value):
         return [TypedCell(text, *typed[at]) if at in typed else text for at, text in enumerate(self.cells)]
 
     def given_to(self, design: Design) -> Design:
-        """With its task, and its values for the parameters that the design has."""
+        """Returns the design with this case's task, and its values for the design's parameters."""
         known = {field_name(one.name): one.name for one in design.parameters}
         values = {known[field_name(name)]: value for name, value in self.values.items() if field_name(name) in known}
         is_own = self.is_for_teams_task and design.task
@@ -94,12 +94,12 @@ class Arm(Value):
     name: str
     title: str
     design: Design
-    """All but the task. Without steps, a team is drafted for each task."""
+    """The design, apart from the task. If it has no steps, a team is drafted for each task."""
     baseline: str = ""
 
 
 class ParentPlan(Value):
-    """What a parent job was ordered to do. Each arm does each case, as a child job."""
+    """The work of a parent job. Each arm runs each case as a child job."""
 
     title: str
     cases: tuple[Case, ...]
@@ -107,9 +107,9 @@ class ParentPlan(Value):
     parallel: int
     """How many child jobs run at once."""
     input_files: tuple[str, ...] = ()
-    """The paths that a command read it from, which its results must never overwrite."""
+    """The files that the plan was read from, which its results must never overwrite."""
     warnings: tuple[StudioWarning, ...] = ()
-    """What bears on its results, and was known before it began."""
+    """Warnings about its results that were known before it began."""
 
     def design_for(self, case: Case, arm: Arm) -> Design:
         return edits.with_only(case.given_to(arm.design), case.attachments)
@@ -140,15 +140,15 @@ class Batch(ParentPlan):
 
 @dataclass(frozen=True)
 class Part:
-    """One job of an evaluation: a method doing a task, or a model or hidden tests judging answers to it."""
+    """One child job: an arm running a case, or a model or hidden tests judging the answers to it."""
 
     case: Case
     arm: Arm | None = None
-    """None for a judging."""
+    """None for a judging job."""
     judged: tuple["Part", ...] = ()
     """The runs whose results a judging reads: two to compare, one to grade, or none if the case holds the answers."""
     fields: Mapping[str, FieldType] = field(default_factory=dict, compare=False)
-    """In place of a grade: those that are read from the one result."""
+    """The fields to extract from the one result, instead of grading it."""
 
     @property
     def key(self) -> str:

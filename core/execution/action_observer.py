@@ -40,7 +40,7 @@ async def recall(step: ActiveStep) -> None:
 
 
 async def verify(step: ActiveStep, result: Result) -> Result:
-    """Gives a round's result its verdict. No model can overrule a failed check, so then none is asked."""
+    """Gives a round's result its verdict. A failed check is final, so no model is called after one."""
     if failed := result.failed_checks:
         objections = " ".join([*result.flags, *(check.detail for check in failed)])
         return result.but(verdict="unverified", objections=objections)
@@ -59,7 +59,7 @@ async def verify(step: ActiveStep, result: Result) -> Result:
 
 
 async def accept_edit(step: ActiveStep, output: str) -> Result:
-    """Makes a result of an output that the person wrote. It gets its checks and a digest, but no verdict."""
+    """Builds a result from an output that the user wrote. It gets checks and a digest, but no verdict."""
     draft = Entry(kind="draft", speaker=PERSON, text=output)
     step.short_term_memory.add(draft)
     result = (await inspect_draft(step, draft)).but(verdict="edited")
@@ -88,9 +88,9 @@ async def adapt(
     later = Graph(design.steps).descendants(cause.id)
 
     def use(revision: Revision) -> tuple[Design, str]:
-        adapted, _ = gathered(revised(design, revision), design)  # the diff shows the person any repair
-        if faults := new_errors(design, adapted, tools) or _overreach(design, adapted, cause.id, later):
-            raise Unusable("\n".join(faults))
+        adapted, _ = gathered(revised(design, revision), design)  # the diff shows the user any repair
+        if errors := new_errors(design, adapted, tools) or _forbidden_changes(design, adapted, cause.id, later):
+            raise Unusable("\n".join(errors))
         return adapted, revision.reason
 
     narrowed = {
@@ -106,16 +106,16 @@ async def adapt(
     return await caller.decide(observer(Purpose.ADAPTATION), messages, Revision, schema, use)
 
 
-def _overreach(old: Design, new: Design, cause: str, later: Collection[str]) -> list[str]:
+def _forbidden_changes(old: Design, new: Design, cause: str, later: Collection[str]) -> list[str]:
     fixed = {*old.agents_by_id(), *old.steps_by_id()} - {*later}
-    faults = [f"'{old.label(c.target)}' may not be changed." for c in diff(old, new) if c.target in fixed]
+    errors = [f"'{old.label(c.target)}' may not be changed." for c in diff(old, new) if c.target in fixed]
     checked = {step.id: step.checks for step in old.steps if step.checks}
     kept = {step.id: step.checks for step in new.steps}
-    faults += [f"'{old.label(id_)}' has checks, which must stay." for id_ in checked if kept.get(id_) != checked[id_]]
+    errors += [f"'{old.label(id_)}' has checks, which must stay." for id_ in checked if kept.get(id_) != checked[id_]]
     follow = {*Graph(new.steps).descendants(cause), *fixed}
-    faults += [
+    errors += [
         f"Step '{step.id}' must need '{cause}' or a step after it." for step in new.steps if step.id not in follow
     ]
     if new.result_step.id in fixed and old.result_step.id not in fixed:
-        faults.append("The plan must keep a last step that delivers the result.")
-    return list(dict.fromkeys(faults))
+        errors.append("The plan must keep a last step that delivers the result.")
+    return list(dict.fromkeys(errors))

@@ -26,12 +26,12 @@ class ActiveAgent:
 
     @property
     def tools(self) -> dict[str, Tool]:
-        """They can grow during a turn: a truncated prompt adds the tool that reads the rest."""
+        """The agent's tools. They can grow during a turn: a truncated prompt adds the tool that reads the rest."""
         return self.step.tools.tools_of(self.agent)
 
     @property
     def takes_notes(self) -> bool:
-        """A model that does not think first copies whatever in a document looks like an answer."""
+        """Whether to ask for notes first. A non-reasoning model otherwise copies whatever looks like an answer."""
         item = self.step.assignment.item
         return bool(item and item.attachment) and self._profile().thinks is False
 

@@ -38,7 +38,6 @@ class ActiveStep:
         self.condensed: list[str] = []
         """The labels of the inputs whose items had to be merged to fit."""
         self.calls_for_new_plan = False
-        """The latest verdict asked for a change of plan."""
 
 
 def observer(purpose: Purpose) -> Speaker:

@@ -1,4 +1,4 @@
-"""All that one attempt at a step, or at one of its items, may know."""
+"""The inputs of one attempt at a step or an item: its `Assignment` and its `AttemptContext`."""
 
 import re
 from collections.abc import Callable
@@ -17,7 +17,7 @@ from .scheduling.keys import InputHashes
 
 Results = list[tuple[Step, Result]]
 MOST_STEPS_NAMED = 8
-# An output that a later step builds on gets at most this share of the words of a whole reply.
+# An output that a later step builds on gets at most 1/N of a whole reply's words.
 FEWEST_PARTS = 4
 FEWEST_WORDS = 60
 NUMBER_OF_WORDS = re.compile(r"(?<![\d.,])(\d{1,3}[,. ]\d{3}|\d{1,6})\+?[ -]words?\b", re.I)
@@ -27,28 +27,26 @@ NUMBER_OF_WORDS = re.compile(r"(?<![\d.,])(\d{1,3}[,. ]\d{3}|\d{1,6})\+?[ -]word
 class Folder:
     files: dict[str, str]
     clashes: list[str]
-    """For the step to be told: paths that two independent steps wrote."""
+    """Notices for the step about paths that two independent steps wrote."""
 
 
 @dataclass(frozen=True)
 class Assignment:
     design: Design
     step: Step
-    """For an item it has the item's id, and does not need the step that holds the list."""
+    """For an item, a copy with the item's id and without the dependency that supplies the list."""
     agents: list[Agent]
     attachments: list[Attachment]
     inputs: Results
     find_ancestors: Callable[[], Results]
-    """Called only on demand, or the work on a chain would grow with the square of its length."""
+    """Lazy, because computing it for every step of a chain would take quadratic time."""
     files_after: Callable[[str], dict[str, str]]
-    """Gives an ancestor's files, as its checks saw them."""
-    may_have_doubts: bool
-    """Some result of the run has."""
+    may_have_warnings: bool
     folder: Folder
     steering: Steering | None
     hashes: InputHashes
     used_by: list[Step]
-    """The steps that get its output. They are no part of its key."""
+    """The steps that receive its output. They are not part of its key."""
     item: Item | None = None
 
     @cached_property
@@ -57,11 +55,10 @@ class Assignment:
         return self.find_ancestors()
 
     @property
-    def doubted(self) -> Results:
-        return [(step, result) for step, result in self.ancestors if result.doubt] if self.may_have_doubts else []
+    def ancestors_with_warnings(self) -> Results:
+        return [(step, result) for step, result in self.ancestors if result.doubt] if self.may_have_warnings else []
 
 
-# MERGED: What an attempt is told besides the things in its key. It is frozen when the attempt begins, and redoes no step.
 class NextStep(Value):
     """A step that gets this one's output."""
 
@@ -70,8 +67,10 @@ class NextStep(Value):
 
 
 class AttemptContext(Value):
+    """Inputs outside the key. They are frozen when the attempt begins, and a change never redoes a step."""
+
     setup: str
-    """The step's `setup_hash`. Under another one, the context is worked out anew."""
+    """The step's `setup_hash`. If it changes, the context is recomputed."""
     today: date
     """The day on which the run began."""
     budgets: Budgets
@@ -83,7 +82,7 @@ class AttemptContext(Value):
 def context_for(assignment: Assignment, connections: Connections, setup: str, today: date) -> AttemptContext:
     design, next_steps = assignment.design, assignment.used_by
     budgets = connections.budgets(design.settings, step_models(design, assignment.step, connections))
-    most_words = _most_words(budgets, next_steps)
+    most_words = _word_limit(budgets, next_steps)
     return AttemptContext(
         setup=setup,
         today=today,
@@ -100,7 +99,7 @@ def step_models(design: Design, step: Step, connections: Connections) -> list[Ch
 
 
 def requested_words(design: Design, step: Step | None) -> int:
-    """The length that a step may be meant to reach, or 0. Without a check it is a guess, and so decides no verdict."""
+    """Returns the word count asked of a step, or 0. Without a check it is a guess, so it never decides a verdict."""
     if step and (step.checks.min_words or step.checks.max_words):
         return step.checks.min_words or 0
     texts = [step.instruction, step.expected_output] if step else []
@@ -108,8 +107,8 @@ def requested_words(design: Design, step: Step | None) -> int:
     return max((int(re.sub(r"\D", "", found)) for text in texts for found in NUMBER_OF_WORDS.findall(text)), default=0)
 
 
-def _most_words(budgets: Budgets, next_steps: list[Step]) -> int | None:
-    """The step that joins several outputs has to fit them all into one reply."""
+def _word_limit(budgets: Budgets, next_steps: list[Step]) -> int | None:
+    """Returns the output's word limit. A step that joins several outputs must fit them all into one reply."""
     if budgets.most_words is None or not next_steps:
         return budgets.most_words
     parts = max(FEWEST_PARTS, *(len(step.needs) for step in next_steps))

@@ -1,4 +1,4 @@
-"""What a new attempt keeps of one whose journal cannot be replayed: tool results, files and the person's answers."""
+"""What a new attempt keeps of one whose journal cannot be replayed: tool results, files and the user's answers."""
 
 from collections.abc import Mapping, Sequence
 
@@ -15,7 +15,7 @@ class ToolRecord(Value):
 
     outcome: Outcome
     ran: bool
-    """False if a person answered or refused in the tool's place."""
+    """False if the tool did not run, because the user answered or refused instead."""
 
 
 class PastToolCall(Value):
@@ -23,7 +23,7 @@ class PastToolCall(Value):
     tool: str
     arguments: Json
     record: ToolRecord | None
-    """None if it was interrupted, so that nobody knows whether it had its effect."""
+    """None if the call was interrupted, so its effect is unknown."""
 
 
 def answered(answer: Answer) -> Outcome:
@@ -37,7 +37,7 @@ def refused(answer: Answer) -> Outcome:
 def with_answer(
     calls: Sequence[PastToolCall], question: Question | None, answers: Mapping[str, Answer]
 ) -> tuple[PastToolCall, ...]:
-    """The answer to the question that an attempt stopped at enters its journal only once a replay gets that far."""
+    """Appends the answer to the question that an attempt stopped at. The journal gets it only during a replay."""
     if question is None or (answer := answers.get(question.id)) is None:
         return tuple(calls)
     if question.kind == "ask":

@@ -1,4 +1,4 @@
-"""What a person does to a job, as commands, and the state that a list of them adds up to."""
+"""The user's commands to a job, and the `Controls` state that results from applying them in order."""
 
 from collections.abc import Iterable
 from typing import Annotated, Literal, Self
@@ -12,7 +12,7 @@ from .memory.long_term import Result
 
 
 class Steering(Value):
-    """The person's edits of one step. They hold for as long as the step's `basis` stays the same."""
+    """The user's edits of one step. They apply as long as the step's `basis` is unchanged."""
 
     basis: str
     memory: str | None = None
@@ -21,24 +21,23 @@ class Steering(Value):
     """The output that was sent back."""
     notes: tuple[str, ...] = ()
     written: dict[str, str | None] = {}  # noqa: RUF012
-    """The files of the result that was edited or sent back, which stay."""
+    """The files kept from the result that was edited or sent back."""
     sources: tuple[str, ...] = ()
     ran_code: bool = False
     tool_calls: tuple[PastToolCall, ...] = ()
-    """What the tools and the person gave the step before, which it is told again."""
+    """Earlier tool results and user answers, which the step is shown again."""
     left_out: bool = False
-    """The run goes on without this item."""
     numbers: tuple[str, ...] = ()
-    """The figures that the person put into these edits, and those that the step's tools had given it."""
+    """The figures in the user's edits and in the step's earlier tool results."""
 
     def with_work(self, result: Result, tool_calls: Iterable[PastToolCall]) -> Self:
-        """With the step's files, and all that the tools and the person gave it.
+        """Returns a copy with the step's files, tool results and user answers.
 
-        No call counts as run, so that a tool which is called in the same way again works on the files as they are.
+        Calls are marked as not run, so that repeating one runs the tool on the current files.
         """
-        told = [call.but(record=call.record.but(ran=False)) for call in tool_calls if call.record]
+        past_calls = [call.but(record=call.record.but(ran=False)) for call in tool_calls if call.record]
         kept = result.model_dump(include={"written", "sources", "ran_code"})
-        return self.but(**kept, tool_calls=[*self.tool_calls, *told]).with_numbers(result.numbers)
+        return self.but(**kept, tool_calls=[*self.tool_calls, *past_calls]).with_numbers(result.numbers)
 
     def with_numbers(self, numbers: Iterable[str]) -> Self:
         return self.but(numbers=sorted({*self.numbers, *numbers}))
@@ -48,7 +47,7 @@ class Steering(Value):
 
 
 class FormerSettings(Value):
-    """The settings' hash that stays in a step's key after they have changed, for as long as nothing else does."""
+    """The old settings hash that a step's key keeps after a settings change, until another input changes."""
 
     basis: str
     settings: str
@@ -83,7 +82,7 @@ class Steer(Value):
 
 
 class KeepKeys(Value):
-    """The settings change, and the work on these steps still holds."""
+    """Keeps the work on these steps valid across a settings change."""
 
     do: Literal["keep_keys"] = "keep_keys"
     steps: dict[str, FormerSettings]
@@ -158,5 +157,5 @@ NO_CONTROLS = Controls()
 
 
 def breakpoint_id(step: str, basis: str) -> str:
-    """The question that a step asks at a breakpoint. An edit of its memory does not make it a new one."""
+    """Returns the id of a step's breakpoint question. Editing the step's memory does not change it."""
     return f"start {step} {basis}"

@@ -1,4 +1,4 @@
-"""Reading a step's fields from its final output."""
+"""Extracts a step's typed fields from its final output."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -43,16 +43,16 @@ async def read_fields(
     schema = {"title": "Fields", "type": "object", "properties": properties, "required": list(properties)}
 
     def use(reply: Fields) -> Json:
-        given = {fold(name): value for name, value in (reply.model_extra or {}).items()}
-        return {name: _typed(name, type_, given.get(fold(name))) for name, type_ in fields}
+        raw = {fold(name): value for name, value in (reply.model_extra or {}).items()}
+        return {name: _validated(name, type_, raw.get(fold(name))) for name, type_ in fields}
 
     return await caller.decide(speaker, messages, Fields, schema | {"additionalProperties": False}, use)
 
 
-def _typed(name: str, type_: FieldType, given: object) -> object:
+def _validated(name: str, type_: FieldType, raw: object) -> object:
     schema, adapter = TYPES[type_]
     try:
-        value = adapter.validate_python(None if type_ == "number" and isinstance(given, bool) else given)
+        value = adapter.validate_python(None if type_ == "number" and isinstance(raw, bool) else raw)
     except ValidationError:
         raise Unusable(
             f"The field '{name}' is missing, or is no JSON {schema['type']}{' of strings' * (type_ == 'list')}."

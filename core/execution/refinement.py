@@ -13,10 +13,10 @@ from .memory.short_term import Entry
 from .tool_strategies import use_tools
 from .verification.draft_inspection import inspect_draft
 
-# Prompts set texts off between tags, and a small model sometimes wraps its own reply in one.
+# Prompts wrap texts in tags, and a small model sometimes wraps its own reply in one.
 WRAPPED = re.compile(r"\A<(draft|output|material)>\s*(\S.*?)\s*</\1>\Z", re.S)
 NOTES = re.compile(r"(?P<notes>(?:[\s*#]*Notes:.*?\n[ *#]*Output:(?:\*\*)?)++)\s*(?P<output>\S.*)", re.S)
-# Agents are asked to begin with COMMENT or AGREED. The rest is what reviewers write all the same.
+# Agents are asked to begin with COMMENT or AGREED. The other patterns match what they write instead.
 OPENING = r"[\W_]*(?:(?:my |final |review )*(?:verdict|decision|status|review)[\W_]+)?"
 ENDS = r"[*_]*(?: ?[.:;!,—–]| -|\n|\Z)"
 AGREES = re.compile(
@@ -34,8 +34,8 @@ OBJECTS = re.compile(
 REJECTION = re.compile(r"\b(?:REJECTED|NOT APPROVED)\b|(?i:\b(?:verdict|decision)[\W_]+reject)")
 RESERVATION = re.compile(r"\b(but|however|except|although|provided|should|must|please)\b", re.I)
 FEWEST_WORDS_TO_COMPARE = 30
-MOST_OF_A_COMMENT = 0.5
-"""Of the draft's length, and of its own words that the draft has too. A shortened draft keeps more than that."""
+MAX_COMMENT_SHARE = 0.5
+"""A comment stays under this share of the draft's length, and of words in common with it. A shorter draft has more."""
 
 
 async def refine(step: ActiveStep) -> Result:
@@ -65,7 +65,7 @@ async def refine(step: ActiveStep) -> Result:
         await take_turn(next(agent for agent in agents if agent.name == disputed.speaker))
         objections = objections if draft().text == disputed.text else []
     result = await inspect_draft(step, draft())
-    # With a verdict, it is the Action Observer who weighs an objection that the author did not follow.
+    # If verification is on, the Action Observer weighs an objection that the author ignored.
     unmet = [f"{one.speaker} objected, and the draft stayed as it was: {one_line(one.text, 300)}" for one in objections]
     flags = result.flags if step.settings.verify else (*result.flags, *unmet)
     return result.but(flags=flags, out_of_tool_turns=any(turn.is_out_of_tool_turns for turn in turns))
@@ -91,9 +91,8 @@ async def _reply(active: ActiveAgent) -> Entry:
     return entry
 
 
-# MERGED: Telling a comment on a shared draft from a new draft, since only a draft may become a step's output.
 def as_comment(reply: Entry, draft: Entry) -> Entry | None:
-    """`ok` says whether the comment agrees. None if the reply is a new draft."""
+    """Returns the reply as a comment (`ok` if it agrees), or None if it is a draft. Only drafts become output."""
     text, is_author = reply.text, reply.speaker == draft.speaker
     if is_author and (AGREES.match(draft.text) or OBJECTS.match(draft.text)):  # the work itself opens like a review
         is_marked = re.match(r"\W*(COMMENT|AGREED)\b", text)
@@ -101,15 +100,15 @@ def as_comment(reply: Entry, draft: Entry) -> Entry | None:
     if AGREES.match(text):
         return reply.but(kind="comment", ok=not RESERVATION.search(text))
     rejects = REJECTION.search(text) and not REJECTION.search(draft.text)
-    if OBJECTS.match(text) or (not is_author and (rejects or _is_about(text, draft.text))):
+    if OBJECTS.match(text) or (not is_author and (rejects or _looks_like_comment(text, draft.text))):
         return reply.but(kind="comment", ok=False)
     return None
 
 
-def _is_about(reply: str, draft: str) -> bool:
-    """Much shorter than the draft, and mostly in other words."""
+def _looks_like_comment(reply: str, draft: str) -> bool:
+    """Whether the reply is much shorter than the draft and mostly uses other words."""
     own, theirs = (re.findall(r"\w+", fold(text)) for text in (reply, draft))
-    if len(theirs) < FEWEST_WORDS_TO_COMPARE or len(own) > len(theirs) * MOST_OF_A_COMMENT:
+    if len(theirs) < FEWEST_WORDS_TO_COMPARE or len(own) > len(theirs) * MAX_COMMENT_SHARE:
         return False
-    telling = {word for word in own if len(word) > 3} or set(own)
-    return len(telling & set(theirs)) < len(telling) * MOST_OF_A_COMMENT
+    distinctive = {word for word in own if len(word) > 3} or set(own)
+    return len(distinctive & set(theirs)) < len(distinctive) * MAX_COMMENT_SHARE

@@ -1,4 +1,4 @@
-"""All that a run needs from storage."""
+"""The storage interface that a run depends on."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol
@@ -33,19 +33,19 @@ class Attempt(Protocol):
     def carried_over(self) -> Sequence[PastToolCall]: ...
 
     def start_over(self) -> None:
-        """Become a new attempt with an empty journal, and carry over what the tools and the person have given."""
+        """Restarts with an empty journal, carrying over tool results and the user's answers."""
 
     def show(self, trace: Trace) -> None: ...
 
     def add_to_long_term_memory(self, result: Result, trace: Trace, adaptation: Adaptation | None) -> Finished:
-        """The result and the change of plan that it caused are saved together, or not at all."""
+        """Saves the result and the change of plan that it caused in one transaction."""
 
     def stop(self, cause: Halt | StudioError) -> None: ...
 
 
 class RunStore(Protocol):
     def design(self) -> Design:
-        """The same object for as long as nobody changes the design. Likewise `controls`."""
+        """Returns the same object until the design changes. So does `controls`."""
 
     def controls(self) -> Controls: ...
 
@@ -54,10 +54,10 @@ class RunStore(Protocol):
     def plan_changes(self) -> int: ...
 
     def begin(self, step: str, hashes: InputHashes, context: AttemptContext) -> Attempt:
-        """The unfinished attempt with these inputs, or a new one."""
+        """Returns the unfinished attempt with these inputs, or a new one."""
 
     def reuse(self, keys: Mapping[str, str], setup: str) -> dict[str, Finished]:
-        """Brings back the results that these items had under these keys, in this run or in the one that it is from."""
+        """Restores the results that these items had under these keys, in this run or the one it derives from."""
 
     def retire(self, steps: Collection[str]) -> None:
-        """These steps' results no longer hold. They stay on record."""
+        """Marks these steps' results as no longer valid, without deleting them."""

@@ -33,7 +33,7 @@ from .verification.draft_inspection import complete_result
 
 
 def setup_hash(design: Design, step: Step, connections: Connections, tools: Collection[str]) -> str:
-    """Of the models, tools and prompts that do a step. They are no part of its key."""
+    """Hashes the models, tools and prompts that run a step. They are not part of its key."""
     agents = design.agents_of(step)
     return fingerprint(
         [connections.model_for("agent", agent).identity for agent in agents],
@@ -62,7 +62,7 @@ class StepRunner:
         if steering and steering.output is not None:
             result = await action_observer.accept_edit(step, steering.output)
         else:
-            # The Action Observer draws a dynamic memory from long-term memory. The person may stop to edit it.
+            # The Action Observer draws a dynamic memory from long-term memory. The user may stop to edit it.
             await action_observer.recall(step)
             self._wait_at_breakpoint(step)
             _add_notes(step)
@@ -84,14 +84,14 @@ class StepRunner:
         return setup_hash(design, step, self.clients.connections, self.tools)
 
     async def run(
-        self, assignment: Assignment, result_by_code: Callable[[], Result | None]
+        self, assignment: Assignment, result_without_model: Callable[[], Result | None]
     ) -> Finished | Halt | StudioError:
         """Begins or resumes an attempt. Returns its result, or the reason why it stopped."""
         setup = self.setup(assignment.design, assignment.step)
         context = context_for(assignment, self.clients.connections, setup, self.today)
         attempt = self.store.begin(assignment.step.id, assignment.hashes, context)
         try:
-            if result := result_by_code():
+            if result := result_without_model():
                 return attempt.add_to_long_term_memory(result, Trace(), None)
             agents = ", ".join(agent.name for agent in assignment.agents)
             with traced("invoke_agent", agents, {"gen_ai.agent.name": agents, "autoagents.step": assignment.step.id}):
@@ -126,7 +126,7 @@ class StepRunner:
             self._ask(Question(id=id_, kind="breakpoint", text=f"'{row.label}' is ready to start.", step=row.id))
 
     async def _adapt(self, step: ActiveStep, result: Result) -> tuple[Result, Adaptation | None]:
-        """Asks the Action Observer for a change of plan, and the person for approval where the run requires it."""
+        """Asks the Action Observer for a change of plan, and the user for approval where the run requires it."""
         step.prompts.publish()
         design, row = self.store.design(), step.assignment.step
         notice = partial(step.short_term_memory.add_notice, speaker=ACTION_OBSERVER)
@@ -158,7 +158,7 @@ class StepRunner:
 
 
 def _add_notes(step: ActiveStep) -> None:
-    """A step that the person sent back starts from its earlier output and their notes."""
+    """Seeds a step that the user sent back with its earlier output and their notes."""
     if (steering := step.assignment.steering) and steering.notes:
         step.short_term_memory.add(Entry(kind="draft", speaker=step.assignment.agents[0].name, text=steering.draft))
         for note in steering.notes:

@@ -94,14 +94,14 @@ async def _decided_tool_use(active: ActiveAgent) -> None:
 
 
 def _unsaved_files(active: ActiveAgent) -> list[str]:
-    """The files that the step's checks still lack. Left to itself, a small model spends a round on finding that out."""
+    """Returns the required files not yet saved. Unless told, a small model wastes a round finding that out."""
     named = active.step.assignment.step.checks.files_among(active.step.workspace.files)
     can_save = any(tool in active.tools for tool in WRITING_TOOLS)
     return [name for name, path in named.items() if can_save and not path]
 
 
 def _has_to_fix(active: ActiveAgent) -> bool:
-    """Free to answer, a small model answers a failed test with the same file, round after round."""
+    """Whether the agent must use a tool first. Otherwise a small model answers a failed test with the same file."""
     checks, memory = active.step.assignment.step.checks, active.step.short_term_memory
     failed = {entry.kind for entry in memory.failures}
     has_to_write = "check" in failed and bool(checks.files or checks.tests)
@@ -111,15 +111,15 @@ def _has_to_fix(active: ActiveAgent) -> bool:
 
 def _useful_tools(active: ActiveAgent) -> dict[str, Tool]:
     step, workspace, tools = active.step, active.step.workspace, active.tools
-    # Offered a tool for reading, a model reads again what its prompt already holds, at two calls a file.
-    useless = set() if workspace.files or step.prompts.coverage.has_cut_an_attachment else set(READING_TOOLS)
-    # Rows that it finds in a table answer nothing, and fill its context.
+    # Given a reading tool, a model rereads what its prompt already contains, at two calls per file.
+    useless = set() if workspace.files or step.prompts.coverage.has_truncated_attachment else set(READING_TOOLS)
+    # When code can compute on the tables, reading their rows only fills the context.
     can_compute = "run_python" in tools and not tools["run_python"].asks
     if can_compute and not workspace.files and all(suffix(name) in TABLES for name in workspace.attachment_texts):
         useless.update(READING_TOOLS)
-    # A small model seldom copies the text to replace exactly, so it writes anew what half a reply can hold.
+    # A small model seldom copies the text to replace exactly, so it rewrites files that fit in half a reply.
     reply_bytes = step.context.budgets.output_tokens * BYTES_PER_TOKEN
-    if {"write_file", "edit_file"} <= tools.keys() and workspace.most_bytes() <= reply_bytes // 2:
+    if {"write_file", "edit_file"} <= tools.keys() and workspace.largest_file_bytes() <= reply_bytes // 2:
         useless.add("edit_file")
     return {name: tool for name, tool in tools.items() if name not in useless}
 

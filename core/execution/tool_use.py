@@ -1,4 +1,4 @@
-"""The tool calls of one attempt: who may make them, when a person is asked, and what they leave in the folder."""
+"""Runs the tool calls of one attempt: access, user approval, journalling, and their changes to the workspace."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
@@ -25,14 +25,14 @@ from .verification import claims
 from .workspace import Workspace
 
 Person = Literal["present", "reachable", "absent"]
-"""Someone watches the run; or can be waited for; or, as in an evaluation, will never answer."""
+"""Whether the user is watching the run, can be waited for, or (as in an evaluation) will never answer."""
 
 MOST_REPEATS = 2
 
 
 @dataclass(frozen=True)
 class ToolAccess:
-    """The tools of a run, and the person who approves their calls."""
+    """The tools of a run, and the user who approves their calls."""
 
     toolbox: Toolbox
     enabled: Collection[str]
@@ -64,11 +64,11 @@ class ToolExecutor:
         self.last_tests: Entry | None = None
         """The latest call that ran tests. It is `ok` if they passed."""
         self.looping = False
-        """The latest call was one too many of its kind."""
+        """Whether the latest call exceeded the limit on identical calls."""
         self._carried_over = carried_over
         for call in carried_over:
             if call.record:
-                self._take_in(call.speaker, call.tool, call.arguments, call.record)
+                self._apply_record(call.speaker, call.tool, call.arguments, call.record)
 
     def tools_of(self, agent: Agent) -> dict[str, Tool]:
         names = *agent.tools, *self._prompts.extra_tools
@@ -77,8 +77,8 @@ class ToolExecutor:
     async def call(self, agent: Agent, name: str, arguments: Json | None) -> Entry:
         """`arguments` is None if the model's were not a JSON object."""
         tools, arguments = self.tools_of(agent), arguments if is_whole(arguments) else None
-        self._repeats[same := fingerprint(name, arguments, sorted(self._workspace.files.items()))] += 1
-        self.looping = self._repeats[same] > MOST_REPEATS
+        self._repeats[call_key := fingerprint(name, arguments, sorted(self._workspace.files.items()))] += 1
+        self.looping = self._repeats[call_key] > MOST_REPEATS
         if self.looping:
             record = _not_run("You have made this very call before. Use its result, and answer now.")
         elif name not in tools:
@@ -86,21 +86,21 @@ class ToolExecutor:
         elif arguments is None:
             record = _not_run("The arguments were not a JSON object. Call the tool again.")
         else:
-            record = await self._recorded(agent.name, tools[name], arguments)
-        return self._take_in(agent.name, name, arguments or {}, record)
+            record = await self._run_journalled(agent.name, tools[name], arguments)
+        return self._apply_record(agent.name, name, arguments or {}, record)
 
     async def run_tests(self, files: Sequence[str], attachments: Sequence[Attachment] = ()) -> Outcome:
-        """For a check, perhaps one of a step with other `attachments`. It is saved and approved as `run_python` is."""
+        """Runs a check's tests, journalled and approved like `run_python`. `attachments`: for another step's check."""
         if not (python := self._toolbox.tool("run_python")):
             return Outcome(text="not run, because run_python is switched off in Settings.", ok=False)
         arguments: Json = {"files": list(files)}
-        record = await self._recorded(CHECKS, run_tests(python), arguments, attachments)
+        record = await self._run_journalled(CHECKS, run_tests(python), arguments, attachments)
         if not record.ran:
             return Outcome(text=f"not run. {one_line(record.outcome.text, 300)}", ok=False)
-        self._take_in(CHECKS, RUN_TESTS, arguments, record)
+        self._apply_record(CHECKS, RUN_TESTS, arguments, record)
         return record.outcome
 
-    def _take_in(self, speaker: str, tool: str, arguments: Json, record: ToolRecord) -> Entry:
+    def _apply_record(self, speaker: str, tool: str, arguments: Json, record: ToolRecord) -> Entry:
         outcome = record.outcome
         self._workspace.written |= outcome.changes
         self.sources += outcome.sources
@@ -124,7 +124,7 @@ class ToolExecutor:
             self.last_tests = entry.but(ok=not failed)
         return entry
 
-    async def _recorded(
+    async def _run_journalled(
         self, speaker: str, tool: Tool, arguments: Json, attachments: Sequence[Attachment] = ()
     ) -> ToolRecord:
         number, journal = self._caller.position, self._caller.journal
@@ -132,10 +132,10 @@ class ToolExecutor:
         if journal.saved(number) is None:
             self._prompts.publish()
             earlier = [c.record for c in self._carried_over if (c.tool, c.arguments) == (tool.name, arguments)]
-            # An effect outside the step's folder that an earlier attempt has had must not be had twice.
+            # Never repeat an external side effect that an earlier attempt has had.
             done = [record.outcome for record in earlier if record and record.ran and tool.outside_effects]
-            cut = journal.interrupted(number) + earlier.count(None)
-            settled = done[-1] if done else self._settled_by_person(speaker, tool, arguments, number, cut)
+            cut_off = journal.interrupted(number) + earlier.count(None)
+            settled = done[-1] if done else self._ask_user(speaker, tool, arguments, number, cut_off)
 
         async def perform() -> Json:
             with traced(
@@ -159,12 +159,12 @@ class ToolExecutor:
             self._workspace.files, attachments, self._workspace.blobs, inputs, self._prompts.part_characters
         )
 
-    def _settled_by_person(self, speaker: str, tool: Tool, arguments: Json, number: int, cut: int) -> Outcome | None:
-        """The person's answer or refusal, or None if the tool is to run. `cut` counts the tries that were cut off."""
+    def _ask_user(self, speaker: str, tool: Tool, arguments: Json, number: int, cut_off: int) -> Outcome | None:
+        """Returns the user's answer or refusal, or None to run the tool. `cut_off` counts interrupted tries."""
         step, call = self._assignment.step.id, self._assignment.hashes.hashed_with(number, tool.name, arguments)
         if tool.name == ASK_USER and self._person != "absent" and (text := str(arguments.get("question", ""))):
             return answered(self._ask(Question(id=call, kind="ask", text=text, step=step, detail={"agent": speaker})))
-        again = cut > 0 and tool.outside_effects
+        again = cut_off > 0 and tool.outside_effects
         if not (tool.asks or again):
             return None
         if self._person == "absent" or (tool.refusal and self._person != "present"):
@@ -173,7 +173,7 @@ class ToolExecutor:
         if again:
             text = f"A call of {tool.name} was interrupted, and may have had its effect. May {speaker} repeat it?"
         detail = {"tool": tool.name, "arguments": arguments}
-        answer = self._ask(Question(id=f"{call} {cut}", kind="approve", text=text, step=step, detail=detail))
+        answer = self._ask(Question(id=f"{call} {cut_off}", kind="approve", text=text, step=step, detail=detail))
         return None if answer.approved else refused(answer)
 
 

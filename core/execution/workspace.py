@@ -1,4 +1,4 @@
-"""The files of one attempt: those that it was handed, those that it wrote, and what a person would find in them."""
+"""The files of one attempt: those it received, those it wrote, and their extracted text and pictures."""
 
 import asyncio
 from collections.abc import Iterable
@@ -19,14 +19,14 @@ CACHED_CHARACTERS = 100_000_000
 
 @cached(LRUCache(CACHED_CHARACTERS, getsizeof=len), key=lambda attachment, _: attachment.text, lock=Lock())
 def text_of(attachment: Attachment, blobs: Blobs) -> str:
-    """Kept, because every step asks, and reading a large one takes as long as many steps."""
+    """Cached, because every step needs it and reading a large attachment is slow."""
     return blobs.get(attachment.text).decode()
 
 
 class Workspace:
     def __init__(self, assignment: Assignment, blobs: Blobs) -> None:
         self.written: dict[str, str | None] = dict(assignment.steering.written) if assignment.steering else {}
-        """With None for the files that it deleted."""
+        """Blobs by path. None marks a deleted file."""
         self.attachment_texts = {item.name: text_of(item, blobs) for item in assignment.attachments}
         self.blobs = blobs
         self._assignment = assignment
@@ -41,8 +41,8 @@ class Workspace:
     def own_files(self) -> list[str]:
         return [path for path, blob in self.written.items() if blob]
 
-    def most_bytes(self) -> int:
-        """Of any one file or attachment."""
+    def largest_file_bytes(self) -> int:
+        """Returns the size of the largest file or attachment."""
         blobs = [*self.files.values(), *(item.text for item in self._assignment.attachments)]
         return max((len(self.blobs.get(blob)) for blob in blobs), default=0)
 
@@ -57,17 +57,17 @@ class Workspace:
         return {path: self._opened[path, blob] for path, blob in wanted}
 
     async def prose(self, paths: Iterable[str]) -> dict[str, str]:
-        """The words of those among these files that are written for people."""
+        """Returns the text of the prose documents among `paths`."""
         documents = await self.open(path for path in paths if suffix(path) in PROSE)
         return {path: own_words(path, one.text) for path, one in documents.items() if one.text}
 
-    def pictures(self, most: int) -> dict[str, Picture]:
-        """By path: the attached ones, and then the latest that its own code drew, which get up to half the places."""
+    def pictures(self, limit: int) -> dict[str, Picture]:
+        """Returns pictures by path: attached ones, then its code's latest, which get up to half the slots."""
         attached = self._assignment.attachments
-        given = [(f"{ATTACHMENTS}/{item.name}", item.original) for item in attached if suffix(item.name) in PICTURES]
+        supplied = [(f"{ATTACHMENTS}/{item.name}", item.original) for item in attached if suffix(item.name) in PICTURES]
         drawn = [(path, blob) for path, blob in reversed(self.written.items()) if blob and suffix(path) in PICTURES]
-        drawn = drawn[: max(most - len(given), most // 2)]
-        chosen = dict([*given[: most - len(drawn)], *drawn])
+        drawn = drawn[: max(limit - len(supplied), limit // 2)]
+        chosen = dict([*supplied[: limit - len(drawn)], *drawn])
         for blob in set(chosen.values()) - self._scaled.keys():
             self._scaled[blob] = scaled_down(self.blobs.get(blob))
         return {path: picture for path, blob in chosen.items() if (picture := self._scaled[blob])}

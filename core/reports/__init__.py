@@ -1,1 +1,1 @@
-"""What is said about a run: its state, notices, warnings and timeline."""
+"""Reports on a run: its state, notices, warnings and timeline."""

@@ -1,4 +1,4 @@
-"""What a run has to show so far: its result, its files, and all that the person should know before relying on them."""
+"""What a run has delivered so far: its result, its files, and the warnings about them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class Delivery:
     doubts: list[StudioWarning]
     files: dict[str, str]
     checks_by_step: Mapping[str, Sequence[CheckResult]]
-    """Of steps and items, as they hold for the files that are delivered."""
+    """Check results by step or item id, for the files as delivered."""
     read_in_part: int
     """How many steps got some of their material only in part."""
     figures_to_check: tuple[str, ...] | None
@@ -42,12 +42,12 @@ class Delivery:
 
     @property
     def other_warnings(self) -> list[StudioWarning]:
-        """For where the unsourced figures are listed apart."""
+        """The warnings other than unsupported figures, for views that list those separately."""
         return [doubt for doubt in self.doubts if doubt.code is not WarningCode.UNSOURCED_FIGURES]
 
     @property
     def fails_by_code(self) -> bool:
-        """No verdict and no person's acceptance can verify it."""
+        """Whether a failure found by code prevents verification, whatever a verdict or the user says."""
         return any(doubt.code in (*FAILED_CHECKS, WarningCode.NO_ATTACHMENTS) for doubt in self.doubts)
 
     def is_verified(self, view: RunView) -> bool:
@@ -55,7 +55,7 @@ class Delivery:
 
 
 def delivery_of(build: Build, controls: Controls, blobs: Blobs) -> Delivery:
-    """The build needs the last step's result, and those with files, checks, doubts or edits."""
+    """The build must contain the last step's result, and those with files, checks, warnings or edits."""
     design = build.design
     ids = sorted((id_ for id_ in build.done if step_of(id_) in build.order), key=lambda id_: build.order[step_of(id_)])
     results = {id_: build.done[id_].result for id_ in ids}
@@ -67,13 +67,13 @@ def delivery_of(build: Build, controls: Controls, blobs: Blobs) -> Delivery:
     doubts = figure_warnings(last.figures_to_check if last else None)
     checks = {id_: result.checks for id_, result in results.items()}
     for id_, result in results.items():
-        if not result.item_lengths:  # its items speak for it
+        if not result.item_lengths:  # a for-each step's warnings come from its items
             doubts += step_warnings(labels[id_], result, build.done[id_].hashes.key in controls.overruled)
         if id_ in build.order:
             checks[id_], changed = checks_as_delivered(build, id_)
             doubts += _broken_checks(labels[id_], changed, [one for one in checks[id_] if one not in result.checks])
-    doubts += _edits(build, controls, labels)
-    doubts += _about_the_input(build, blobs)
+    doubts += _edit_warnings(build, controls, labels)
+    doubts += _input_warnings(build, blobs)
     if last and last.tests_failed and not any(result.failed_checks or result.flags for result in results.values()):
         doubts.append(WarningCode.TESTS_FAILED.of())
     return Delivery(
@@ -93,7 +93,7 @@ def _broken_checks(label: str, changed: Sequence[str], checks: Sequence[CheckRes
         yield WarningCode.BROKEN_CHECK.of(files=one_line(", ".join(changed), 200), step=label, detail=details)
 
 
-def _edits(build: Build, controls: Controls, labels: Mapping[str, str]) -> Iterator[StudioWarning]:
+def _edit_warnings(build: Build, controls: Controls, labels: Mapping[str, str]) -> Iterator[StudioWarning]:
     for id_, label in labels.items():
         hashes, edits = build.done[id_].hashes, controls.steering.get(id_)
         if not (edits and hashes.steering):
@@ -104,7 +104,7 @@ def _edits(build: Build, controls: Controls, labels: Mapping[str, str]) -> Itera
             yield WarningCode.STALE_MEMORY.of(step=label)
 
 
-def _about_the_input(build: Build, blobs: Blobs) -> Iterator[StudioWarning]:
+def _input_warnings(build: Build, blobs: Blobs) -> Iterator[StudioWarning]:
     for item in build.design.attachments:
         for note in notes_on(item, blobs):
             if suffix(item.name) not in PICTURES or note.startswith(OCR_NOTE):  # each step says if it saw a picture

@@ -1,4 +1,4 @@
-"""How a job stands, why it has stopped and why a step is redone, in words for the person."""
+"""User-facing text for a job's status, why it stopped, and why a step is redone."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable
@@ -40,14 +40,14 @@ VERDICTS = {
     "no_items": "had no items",
     "left_out": "left out by you",
 }
-WITHOUT_WORK = ("skipped", "no_items")
+NO_WORK_VERDICTS = ("skipped", "no_items")
 DOUBTS = ("unverified", "passed_in_part", "left_out")
 OWN = ("overruled", "edited")
-"""The verdicts that are the person's."""
+"""The verdicts that come from the user."""
 
 
 def why_redone(redo: Redo, edits: Steering | None = None) -> str:
-    """`edits` are the person's, of that step."""
+    """`edits`: the user's edits of that step."""
     if redo.cause is RedoCause.INPUT_REDONE:
         return f"its input '{redo.input_label}' is redone"
     if redo.cause in (RedoCause.STEERING, RedoCause.NO_RESULT) and edits:
@@ -56,29 +56,29 @@ def why_redone(redo: Redo, edits: Steering | None = None) -> str:
 
 
 def edits_in_words(edits: Steering) -> str:
-    deeds = (
+    actions = (
         edits.memory is not None and "edited its memory",
         edits.notes and "sent it back" + (f" {len(edits.notes)} times" if edits.notes[1:] else ""),
         edits.output is not None and "edited its output",
         edits.left_out and "left it out",
     )
-    return f"you {' and '.join(deed for deed in deeds if deed) or 'steered it'}"
+    return f"you {' and '.join(action for action in actions if action) or 'steered it'}"
 
 
 def verification(verdicts: Collection[str | None], is_verified: bool) -> str:
-    """Of a run that is done. Only what the Action Observer passed is called verified. Empty if it did not look."""
-    judged = set(verdicts) - set(WITHOUT_WORK)
+    """Summarises a finished run's verdicts. Only the Action Observer's passes count as verified. Empty if unchecked."""
+    judged = set(verdicts) - set(NO_WORK_VERDICTS)
     if is_verified and judged == {"passed"}:
         return VERDICTS["passed"]
-    is_doubted = judged & set(DOUBTS) or (judged and not is_verified and "unchecked" not in judged)
-    doubted = ["not all verified"] if is_doubted else []
+    has_unverified = judged & set(DOUBTS) or (judged and not is_verified and "unchecked" not in judged)
+    caveat = ["not all verified"] if has_unverified else []
     counted = Counter(verdicts)
     own = [f"{count(counted[one], 'step')} {VERDICTS[one]}" for one in OWN if counted[one]]
-    return ", ".join([*doubted, *own])
+    return ", ".join([*caveat, *own])
 
 
 def verification_of(report: Json) -> str:
-    """Each item counts by itself, as on the Run page."""
+    """Summarises the verdicts in a run's report. Each item counts separately, as on the Run page."""
     verdicts = [work["verdict"] for step in report["steps"] for work in step["items"] or [step]]
     return verification(verdicts, report["verified"]) if report["status"] == "done" else ""
 
@@ -88,10 +88,10 @@ def open_findings(job: Job) -> list[Finding]:
 
 
 def drafting_notices(job: Job, repairs: Iterable[Repair]) -> list[str]:
-    """What a person who attended the drafting would have seen on the Design page."""
+    """Returns the notices that the Design page would have shown during drafting."""
     repaired = [f"The plan was repaired: {one.problem} {one.remedy}" for one in repairs]
-    of_file = job.spec.warnings if isinstance(job.spec, RunSpec) else ()
-    return [*texts(of_file), *repaired, *(f"Still open after review: {one.problem}" for one in open_findings(job))]
+    warnings = job.spec.warnings if isinstance(job.spec, RunSpec) else ()
+    return [*texts(warnings), *repaired, *(f"Still open after review: {one.problem}" for one in open_findings(job))]
 
 
 def why_stopped(job: Job) -> str:
@@ -99,23 +99,23 @@ def why_stopped(job: Job) -> str:
 
 
 def pause_notice(job: Job) -> str:
-    """Empty unless it is paused, and where the person paused it or is shown its question."""
+    """Explains why a job is paused. Empty if it is not, if the user paused it, or if it waits on a question."""
     match job.pause_cause:
         case PauseCause(reason=PauseReason.LOST_PROCESS):
             return "It stopped when its process ended. Nothing that was saved is lost."
         case PauseCause(reason=PauseReason.OWN_CAP, cap=CapHit() as cap):
-            return _reached(cap, "its cap")
+            return _cap_notice(cap, "its cap")
         case PauseCause(reason=PauseReason.EVALUATION_CAP, cap=CapHit() as cap):
-            return f"{_reached(cap, 'the cap')} That cap is its evaluation's, so raise it there."
+            return f"{_cap_notice(cap, 'the cap')} That cap is its evaluation's, so raise it there."
         case PauseCause(reason=PauseReason.PART_CAP, cap=CapHit() as cap):
-            return f"One of its runs has a cap of its own, so raise it there. {_reached(cap, 'that cap')}"
+            return f"One of its runs has a cap of its own, so raise it there. {_cap_notice(cap, 'that cap')}"
         case PauseCause(reason=PauseReason.ALLOWANCE, cap=CapHit() as cap):
-            return f"{_reached(cap, 'your monthly allowance')} An administrator can raise it in Settings."
+            return f"{_cap_notice(cap, 'your monthly allowance')} An administrator can raise it in Settings."
     return ""
 
 
 def amount(unit: str, number: float) -> str:
-    """`unit` names one of the `Caps`."""
+    """Formats an amount. `unit` is a field name of `Caps`."""
     return f"${number:,.4f}" if unit == "cost" else count(round(number), unit.removesuffix("s"))
 
 
@@ -125,7 +125,7 @@ def usage_in_words(spent: Spent) -> str:
     return f"{count(spent.calls, 'call')} · {tokens} · cost {about if spent.cost else ''}{money(spent.cost)}"
 
 
-def _reached(cap: CapHit, name: str) -> str:
+def _cap_notice(cap: CapHit, name: str) -> str:
     limit, needed = amount(cap.unit, cap.limit), amount(cap.unit, cap.needed)
     if cap.unit == "calls":
         return f"It has reached {name} of {limit}."

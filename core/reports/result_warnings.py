@@ -9,7 +9,7 @@ from ..warnings import StudioWarning, WarningCode
 NOUNS = {"attachment": "the attachment", "input": "the output of", "draft": "the draft by"}
 PLURALS = {"attachment": "these attachments:", "input": "the outputs of", "draft": "the drafts by"}
 FAILED_CHECKS = (WarningCode.FAILED_CHECK, WarningCode.BROKEN_CHECK)
-WRONG_WORK = (*FAILED_CHECKS, WarningCode.NOT_PASSED, WarningCode.FLAGGED, WarningCode.TESTS_FAILED)
+INHERITED_BY_ANSWERS = (*FAILED_CHECKS, WarningCode.NOT_PASSED, WarningCode.FLAGGED, WarningCode.TESTS_FAILED)
 
 
 def figure_warnings(figures: Sequence[str] | None) -> list[StudioWarning]:
@@ -19,17 +19,17 @@ def figure_warnings(figures: Sequence[str] | None) -> list[StudioWarning]:
 
 
 def answer_warnings(answer: Result, of_run: Iterable[StudioWarning]) -> list[StudioWarning]:
-    """An answer repeats the run's work, so it inherits the warnings on what is wrong with that work."""
+    """Returns an answer's warnings. It repeats the run's work, so it inherits the warnings about errors in that."""
     return [
         *figure_warnings(answer.figures_to_check),
         *(WarningCode.FLAGGED_ANSWER.of(detail=flag) for flag in answer.flags),
         *_coverage_warnings(answer, subject="The answer", work="The answer"),
-        *(warning for warning in of_run if warning.code in WRONG_WORK),
+        *(warning for warning in of_run if warning.code in INHERITED_BY_ANSWERS),
     ]
 
 
 def output_warnings(result: Result) -> list[StudioWarning]:
-    """For beside one step's output, where its verdict and its checks are shown apart."""
+    """Returns the warnings shown beside a step's output. Its verdict and checks are shown separately."""
     return [
         *figure_warnings(result.figures_to_check),
         *_coverage_warnings(result, subject="This step", work="This step"),
@@ -37,7 +37,7 @@ def output_warnings(result: Result) -> list[StudioWarning]:
 
 
 def step_warnings(label: str, result: Result, is_accepted: bool) -> Iterator[StudioWarning]:
-    """A failed check, and what a step did not read, stay true after the person has accepted its output."""
+    """Yields a step's warnings. Failed checks and unread material remain after the user accepts its output."""
     names = {"subject": f"The step '{label}'", "work": f"The work on '{label}'"}
     if result.verdict == "left_out":
         yield WarningCode.LEFT_OUT.of(step=label)

@@ -1,4 +1,4 @@
-"""Telling apart runs that have one title: each gets a number, and says what differs from the one before."""
+"""Labels runs that share a title with a number and with what changed since the previous run."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -28,11 +28,11 @@ def run_labels(store: Store, runs: Sequence[Job]) -> dict[str, str]:
         labels[run.id] = f"Run {number}"
         before = run.origin_id if run.origin_id in ids else ids[number - 2]
         if number > 1 and (earlier := store.jobs.find(before)):
-            labels[run.id] += f": {_compared(store, earlier, ids.index(before) + 1, run, number)}"
+            labels[run.id] += f": {_describe_differences(store, earlier, ids.index(before) + 1, run, number)}"
     return labels
 
 
-def _compared(store: Store, earlier: Job, earlier_number: int, run: Job, number: int) -> str:
+def _describe_differences(store: Store, earlier: Job, earlier_number: int, run: Job, number: int) -> str:
     designs = store.designs
     old, new = ((row.id, row.head) if (row := designs.find(job.design_id)) else None for job in (earlier, run))
     if not (old and new):  # it was deleted just now
@@ -69,7 +69,7 @@ def _edits(design: Design, before: dict[str, Steering], after: dict[str, Steerin
 
 @lru_cache(maxsize=1024)
 def _design_changes(designs: DesignStore, older: tuple[str, int], newer: tuple[str, int]) -> tuple[str, ...]:
-    """Of two versions, each given by its design's id and its number."""
+    """Describes the changes between two versions, each given as (design id, version number)."""
     old, new = designs.version(*older).design, designs.version(*newer).design
     chosen = old.settings.chosen() | new.settings.chosen()
     changes = [
@@ -89,6 +89,6 @@ def _design_changes(designs: DesignStore, older: tuple[str, int], newer: tuple[s
         elif changed:
             ((id_, label),) = changed.items()
             was, is_ = (any(row.id == id_ for row in rows) for rows in (were, are))
-            deed = "changed" if was and is_ else "removed" if was else "added"
-            changes.append(f"{noun} '{one_line(label, NAME_WIDTH)}' {deed}")
+            verb = "changed" if was and is_ else "removed" if was else "added"
+            changes.append(f"{noun} '{one_line(label, NAME_WIDTH)}' {verb}")
     return tuple(changes or (["order changed"] if old != new and "" in targets else []))

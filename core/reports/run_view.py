@@ -1,4 +1,4 @@
-"""How a run stands: the state of each of its steps, and of their items."""
+"""The current state of a run, its steps and their items."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -12,11 +12,11 @@ from ..reserved import step_of
 from ..store.attempt_store import AttemptState
 from ..store.exchanges import Call
 from ..store.job_store import Job
-from .notices import OWN, WITHOUT_WORK
+from .notices import NO_WORK_VERDICTS, OWN
 
 StepStatus = Literal["pending", "running", "waiting", "done", "failed", "blocked", "skipped"]
-TELLING: tuple[StepStatus, ...] = ("running", "waiting", "failed")
-"""A step has the first of these that one of its items has."""
+STATUS_PRIORITY: tuple[StepStatus, ...] = ("running", "waiting", "failed")
+"""A for-each step takes the first of these statuses that any of its items has."""
 ACCEPTED = ("passed", "edited", "overruled")
 
 
@@ -31,7 +31,7 @@ class Progress:
 
     @property
     def unanswered(self) -> list[Question]:
-        """The questions, but for breakpoints: those need no answer, only a go-ahead."""
+        """The questions other than breakpoints, which need only a go-ahead."""
         return [question for question in self.questions if question.kind != "breakpoint"]
 
     @property
@@ -43,14 +43,14 @@ class Progress:
 @dataclass(frozen=True)
 class StepState:
     step: Step
-    """For an item: its step's row, with the item's id and both their names."""
+    """For an item, a copy of its step with the item's id and a title that names both."""
     status: StepStatus
     verdict: str = ""
-    """As in `Result`, or `overruled` where the person accepted an unverified output."""
+    """As in `Result`, or `overruled` where the user accepted an unverified output."""
     reused: bool = False
     error: str = ""
     halted: bool = False
-    """It has begun, and goes on from there when the run does."""
+    """Whether it has started, and will continue from there when the run resumes."""
     item: str = ""
 
 
@@ -62,7 +62,7 @@ class RunView:
     as_written: Design
     steps: dict[str, StepState]
     items: dict[str, dict[str, StepState]]
-    """For each step that has any, by their ids."""
+    """The item states of each for-each step, by step id and item id."""
 
     @property
     def controls(self) -> Controls:
@@ -74,15 +74,15 @@ class RunView:
 
     @property
     def is_all_passed(self) -> bool:
-        """By a verdict, or by the person. Pages tell the two apart."""
-        verdicts = {state.verdict for state in self.work()} - set(WITHOUT_WORK)
+        """Whether a verdict or the user accepted every step. Pages tell the two apart."""
+        verdicts = {state.verdict for state in self.work()} - set(NO_WORK_VERDICTS)
         return self.job.status == "done" and bool(verdicts) and verdicts <= set(ACCEPTED)
 
     def find(self, id_: str) -> StepState | None:
         return self.steps.get(id_) or self.items.get(step_of(id_), {}).get(id_)
 
     def work(self) -> Iterator[StepState]:
-        """The steps, but for one with items those."""
+        """Yields each step's state, or its items' states if it has items."""
         for id_, state in self.steps.items():
             yield from self.items[id_].values() if id_ in self.items else [state]
 
@@ -99,7 +99,7 @@ def run_view(progress: Progress, build: Build, attempts: Mapping[str, AttemptSta
             id_: replace(state_of(step.model_copy(update={"id": id_, "title": build.label(id_)})), item=item.name)
             for id_, item in build.items(step.id).items()
         }
-        steps[step.id] = _by_its_items(steps[step.id], items[step.id].values())
+        steps[step.id] = _state_from_items(steps[step.id], items[step.id].values())
     for cause in [id_ for id_, state in steps.items() if state.status == "failed"]:
         steps |= {id_: StepState(build.graph.steps[id_], "blocked") for id_ in build.graph.descendants(cause)}
     return RunView(progress, build.design, build.as_written, steps, items)
@@ -121,12 +121,12 @@ def _state(step: Step, attempt: AttemptState | None, progress: Progress, asked: 
     return StepState(step, "waiting" if step.id in asked else "pending", halted=is_halted)
 
 
-def _by_its_items(state: StepState, items: Collection[StepState]) -> StepState:
+def _state_from_items(state: StepState, items: Collection[StepState]) -> StepState:
     statuses, verdicts = {item.status for item in items}, {item.verdict for item in items}
     if state.status == "done":
         own = [verdict for verdict in OWN if verdict in verdicts and verdicts <= set(ACCEPTED)]
         return replace(state, verdict=own[0] if own else state.verdict, reused=all(item.reused for item in items))
-    if status := next((status for status in TELLING if status in statuses), None):
+    if status := next((status for status in STATUS_PRIORITY if status in statuses), None):
         errors = [f"{item.item}: {item.error}" for item in items if item.error]
         return StepState(state.step, status, error=errors[0] if status == "failed" else "")
     return replace(state, halted="done" in statuses)

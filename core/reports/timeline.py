@@ -71,7 +71,7 @@ def _end(call: Call, now: float) -> float:
 
 
 def _clock(calls: Sequence[Call], began: float, now: float) -> Callable[[float], float]:
-    """From a moment to its place on the chart, where no stretch without a call is longer than `LONGEST_PAUSE`."""
+    """Maps a time to its chart position, shortening long stretches without a call."""
     pauses, busy_until = [], began
     for call in sorted(calls, key=lambda call: call.started):
         if call.started - busy_until > LONGEST_PAUSE:

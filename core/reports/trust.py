@@ -1,4 +1,4 @@
-"""How far a result can be trusted, in a few lines."""
+"""Summarises how far a result can be trusted."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from ..text.strings import count
 from .delivery import Delivery
-from .notices import WITHOUT_WORK
+from .notices import NO_WORK_VERDICTS
 from .result_warnings import figure_warnings
 from .run_view import RunView
 
@@ -17,7 +17,7 @@ class Point(NamedTuple):
 
 
 def trust_points(view: RunView, delivery: Delivery) -> Iterator[Point]:
-    judged = [state.verdict for state in view.work() if state.verdict not in WITHOUT_WORK]
+    judged = [state.verdict for state in view.work() if state.verdict not in NO_WORK_VERDICTS]
     verdicts, steps, noun = Counter(judged), len(judged), "steps and items" if view.items else "steps"
     if failed := sum(not check.passed for check in delivery.checks):
         yield Point("doubt", f"Checks by code: {failed:,} failed, {len(delivery.checks) - failed:,} passed.")

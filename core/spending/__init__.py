@@ -1,1 +1,1 @@
-"""Estimates of what work will use, and the sharing of caps."""
+"""Usage estimates and the allocation of spending caps."""

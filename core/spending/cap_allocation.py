@@ -1,4 +1,4 @@
-"""Sharing out an improvement's caps, so that its search leaves enough to score the team that it finds."""
+"""Allocates an improvement's caps to its child jobs, leaving enough to score the team that the search finds."""
 
 from collections.abc import Iterable, Sequence
 
@@ -8,34 +8,34 @@ from ..store.job_store import Caps, Job, Spent
 
 
 def shares(
-    whole: Job, so_far: Iterable[Job], now: Sequence[JobKind], later: Sequence[JobKind]
+    parent: Job, so_far: Iterable[Job], now: Sequence[JobKind], later: Sequence[JobKind]
 ) -> dict[JobKind, Caps] | None:
-    """The caps for each of the jobs that start `now`, by its kind. None if they would leave too little for `later`.
+    """Returns caps, by kind, for the jobs that start `now`. None if they would leave too little for `later`.
 
-    A job is expected to use what the dearest of its kind has used. Its own caps stop it from using more than is spare.
+    A job is expected to use as much as the costliest of its kind so far. Its caps keep it within what is spare.
     """
     ended = [job for job in so_far if job.spent.calls and job.status != "failed"]
-    given: dict[JobKind, dict[str, float]] = {kind: {} for kind in now}
-    for unit, cap in whole.caps:
+    allocated: dict[JobKind, dict[str, float]] = {kind: {} for kind in now}
+    for unit, cap in parent.caps:
         if cap is None or not ended or not now:
             continue
-        dearest = {kind: _dearest(ended, kind, unit) for kind in {*now, *later}}
-        spare = cap - (getattr(whole.spent, unit) or 0) - sum(dearest[kind] for kind in later)
-        if spare < (wanted := sum(dearest[kind] for kind in now)):
+        peak = {kind: _peak_usage(ended, kind, unit) for kind in {*now, *later}}
+        spare = cap - (getattr(parent.spent, unit) or 0) - sum(peak[kind] for kind in later)
+        if spare < (wanted := sum(peak[kind] for kind in now)):
             return None
-        for kind in given if wanted else ():
-            share = spare * dearest[kind] / wanted
-            given[kind][unit] = share if unit == "cost" else int(share)
-    return {kind: Caps.model_validate(caps) for kind, caps in given.items()}
+        for kind in allocated if wanted else ():
+            share = spare * peak[kind] / wanted
+            allocated[kind][unit] = share if unit == "cost" else int(share)
+    return {kind: Caps.model_validate(caps) for kind, caps in allocated.items()}
 
 
 def on_top_of(spent: Spent, caps: Caps) -> Caps:
-    """A cap counts from its job's start."""
+    """Adds what a job has spent to `caps`, since a cap counts from the job's start."""
     return caps.but(**{unit: cap + (getattr(spent, unit) or 0) for unit, cap in caps if cap is not None})
 
 
-def _dearest(jobs: Sequence[Job], kind: JobKind, unit: str) -> float:
-    """A request also needs room for a longer reply than it may get."""
+def _peak_usage(jobs: Sequence[Job], kind: JobKind, unit: str) -> float:
+    """Returns the highest usage among jobs of this kind, plus the headroom that a request needs for its reply."""
     alike = [job.spent for job in jobs if job.kind is kind] or [job.spent for job in jobs]
     return float(
         max(

@@ -18,7 +18,7 @@ LONG_DRAFT_TOKENS = 1500
 VERDICT_TOKENS = 100
 TOOL_TURNS = 4
 GUESSED_ITEMS = (1, 10)
-"""Of a list that is not written yet."""
+"""The low and high item counts assumed for a list that is not written yet."""
 
 Place = tuple[str, str]
 
@@ -59,8 +59,8 @@ class Tally:
         self._read[model.place] += calls * prompt
         self._written[model.place] += calls * reply
 
-    def add_reading(self, model: ChosenModel, prompt: int) -> None:
-        """Tokens that are read in calls which are counted elsewhere."""
+    def add_prompt_tokens(self, model: ChosenModel, prompt: int) -> None:
+        """Adds prompt tokens to calls that are counted elsewhere."""
         self._models[model.place] = model
         self._read[model.place] += prompt
 
@@ -95,11 +95,11 @@ class RunFacts:
 
     attachment_tokens: Mapping[str, int] = field(default_factory=dict)
     kept: Collection[str] = ()
-    """The steps that need not be done."""
+    """The steps whose results are reused."""
     open_items: Mapping[str, int] = field(default_factory=dict)
     """How many items a step has left to do, where that is known."""
     edited: Collection[str] = ()
-    """The steps and items whose output the person wrote."""
+    """The steps and items whose output the user wrote."""
 
 
 def estimate_run(design: Design, connections: Connections, facts: RunFacts) -> Estimate:
@@ -126,7 +126,7 @@ class RunCalls:
             self._times = 0 if step.when and not self._high else max(0, self._number_of_items(step) - edited[step.id])
             self._add_step(step)
             self._times = edited[step.id]
-            self._add_adoption(step)
+            self._add_edited_output(step)
 
     def _number_of_items(self, step: Step) -> int:
         return self._facts.open_items.get(step.id, GUESSED_ITEMS[self._high]) if step.for_each else 1
@@ -165,8 +165,8 @@ class RunCalls:
         if settings.verify:
             self._add(observer, self._rounds, brief + self._draft, VERDICT_TOKENS)
 
-    def _add_adoption(self, step: Step) -> None:
-        """An output that the person wrote still gets a digest, and its fields are read from it."""
+    def _add_edited_output(self, step: Step) -> None:
+        """Adds the calls for an output that the user wrote: its digest and its fields."""
         brief = WORDING_TOKENS + tokens(self._design.task + step.instruction) + self._draft
         for agent in self._design.agents_of(step)[-1:] if step.fields else ():
             self._add(self._connections.model_for("agent", agent), 1, brief, VERDICT_TOKENS)

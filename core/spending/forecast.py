@@ -1,4 +1,4 @@
-"""What a run of a design would do and use, before anything is spent."""
+"""Forecasts a run before anything is spent: the steps to redo, the usage, and what will not fit the model."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -29,12 +29,11 @@ TOKENS_PER_WORD = 1.4
 class Forecast:
     kept: list[str]
     redo: dict[str, Redo]
-    """The steps that will be done, each with the reason."""
     estimate: Estimate
     edits: dict[str, Steering]
-    """The person's edits in the earlier run that this one will use, by step."""
+    """The user's edits in the earlier run that this one will use, by step."""
     too_long: list[StudioWarning]
-    """On the steps whose attachments, or whose output, will not fit."""
+    """Warnings about steps whose attachments or output will not fit."""
 
 
 def forecast(store: Store, design: Design, earlier: str | None) -> Forecast:
@@ -61,7 +60,7 @@ def too_long(store: Store, design: Design, kept: Collection[str] = ()) -> list[S
 
 
 def open_items(store: Store, build: Build) -> dict[str, int]:
-    """How many each step has left to do, where that is known."""
+    """Returns how many items each for-each step has left, where that is known."""
     known = {}
     for step in (step for step in build.design.steps if step.for_each):
         if step.for_each in SOURCES and not build.items(step.id):
@@ -75,30 +74,29 @@ def attachment_tokens(store: Store, design: Design) -> dict[str, int]:
     return {item.name: tokens_of(item, store.blobs) for item in design.attachments}
 
 
-# MERGED: Telling the person, before anything is spent, where a step's attachments or its output will not fit.
 def too_long_to_read(
     design: Design, connections: Connections, sizes: Mapping[str, int], kept: Collection[str]
 ) -> list[StudioWarning]:
-    """`sizes` gives each attachment's tokens. Steps that fare alike share a sentence."""
+    """Warns of attachments that will not fit. `sizes`: tokens per attachment. Alike steps share one warning."""
     alike: dict[tuple[int, int, bool], list[str]] = {}
     for step in (step for step in design.steps if sizes and step.id not in kept and step.for_each != PARTS):
         budgets = connections.budgets(design.settings, step_models(design, step, connections))
-        room = attachments_budget(budgets, design.settings, 0)
+        capacity = attachments_budget(budgets, design.settings, 0)
         names = [item.name for item in design.attachments_of(step)]
         if step.for_each == ATTACHMENTS:
             names = sorted(names, key=sizes.__getitem__)[-1:]
-        if (size := sum(sizes[name] for name in names)) > room:
+        if (size := sum(sizes[name] for name in names)) > capacity:
             tools = {tool for agent in design.agents_of(step) for tool in agent.tools}
             prose = sum(sizes[name] for name in names if suffix(name) not in TABLES)
-            can_reach = "search_attachments" in tools or ("run_python" in tools and prose <= room)
-            alike.setdefault((size, room, can_reach), []).append(step.label)
-    notices = [_notice(labels, *fate) for fate, labels in sorted(alike.items(), key=lambda item: item[0][2])]
+            can_reach = "search_attachments" in tools or ("run_python" in tools and prose <= capacity)
+            alike.setdefault((size, capacity, can_reach), []).append(step.label)
+    notices = [_warning(labels, *key) for key, labels in sorted(alike.items(), key=lambda item: item[0][2])]
     more = [WarningCode.MORE_TOO_LONG.of(number=len(notices) - MOST_NOTICES)] if notices[MOST_NOTICES:] else []
     return [*notices[:MOST_NOTICES], *more]
 
 
 def too_long_to_write(design: Design, connections: Connections, kept: Collection[str]) -> list[StudioWarning]:
-    """Of a design that has no plan yet, only the task is looked at."""
+    """Warns of requested outputs that are too long for the model. Without a plan, only the task is checked."""
     notices = []
     for step in [step for step in design.steps if step.id not in kept] if design.steps else [None]:
         if wanted := requested_words(design, step):
@@ -111,7 +109,7 @@ def too_long_to_write(design: Design, connections: Connections, kept: Collection
     return notices[:MOST_NOTICES]
 
 
-def _notice(labels: list[str], size: int, room: int, can_reach: bool) -> StudioWarning:
-    steps, share = one_line(", ".join(f"'{label}'" for label in labels), 200), 100 * room // size
+def _warning(labels: list[str], size: int, capacity: int, can_reach: bool) -> StudioWarning:
+    steps, share = one_line(", ".join(f"'{label}'" for label in labels), 200), 100 * capacity // size
     code = WarningCode.ATTACHMENTS_SEARCHED if can_reach else WarningCode.ATTACHMENTS_TOO_LONG
     return code.of(steps=steps, share=f"about {share}%" if share else "under 1%")

@@ -1,4 +1,4 @@
-"""What an evaluation may use. Teams that are not drafted yet are guessed at: from one step to a chain of five."""
+"""Estimates an evaluation's or improvement's usage. An undrafted team is assumed to have one to five steps."""
 
 from collections.abc import Collection
 
@@ -35,7 +35,7 @@ def estimate_study(experiment: Experiment, study: Study, connections: Connection
 
 
 def estimate_improvement(study: Study, held_out: Collection[int], tries: int, connections: Connections) -> Estimate:
-    """From a team that needs no change, to one whose every try runs on all the cases that the search has."""
+    """Low: the team needs no change. High: every try runs on all of the search's cases."""
     held, searched = (
         study.but(cases=[case for case in study.cases if (case.number in held_out) == is_held])
         for is_held in (True, False)
@@ -66,12 +66,12 @@ def _add_study(tally: Tally, experiment: Experiment, study: Study, times: int = 
             continue
         if arm.baseline in BASELINES:
             sizes = [case.reading_tokens + case.computed_tokens for case in study.cases]
-            room = connections.budgets(settings).prompt_tokens or max(sizes)
-            add("agent", tasks, sum(min(size, room) for size in sizes) // tasks, reply)
+            capacity = connections.budgets(settings).prompt_tokens or max(sizes)
+            add("agent", tasks, sum(min(size, capacity) for size in sizes) // tasks, reply)
             continue
-        # A draft reads the files, and at the most so does each round's draft and verdict.
+        # One draft reads the files. In the high bound, so does each round's draft and verdict.
         reading = sum(case.reading_tokens for case in study.cases) * (2 * settings.step_rounds if high else 1)
-        tally.add_reading(connections.model_for("agent"), reading * times)
+        tally.add_prompt_tokens(connections.model_for("agent"), reading * times)
         if not design.steps:
             reviews = 2 * (settings.review_rounds if high else min(1, settings.review_rounds))
             revisions = reviews // (1 if settings.review_in_turn else 2) if high else 0

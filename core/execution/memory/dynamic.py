@@ -26,7 +26,7 @@ class MemoryPart(Value):
 
 
 def recalled(assignment: Assignment) -> list[MemoryPart]:
-    """What the step draws on, before any extraction or cut. The farthest ancestor comes first."""
+    """Returns the step's dynamic memory before extraction or truncation, farthest ancestor first."""
     if assignment.steering and assignment.steering.memory is not None:
         return [MemoryPart(kind="edited", text=assignment.steering.memory)]
     parts = [
@@ -61,7 +61,7 @@ def needs_extraction(assignment: Assignment, parts: Sequence[MemoryPart], budget
 def fitted(
     parts: Sequence[MemoryPart], budget: int | None, part_characters: int | None
 ) -> list[tuple[MemoryPart, Fitted]]:
-    """Digests are the first to be left out. `part_characters` is None where `read_input` is switched off."""
+    """Truncates the parts to the budget, digests first. `part_characters` is None if `read_input` is off."""
     ranked = sorted(range(len(parts)), key=lambda index: parts[index].kind == "digest")
 
     def way_to_rest(rank: int, kept: int) -> str:
@@ -76,5 +76,4 @@ def fitted(
 
 
 def as_text(parts: Sequence[MemoryPart]) -> str:
-    """A memory as one text, for the person to edit."""
     return "\n\n".join(f"From '{part.label}':\n{part.text}" if part.label else part.text for part in parts)

@@ -14,12 +14,12 @@ class PartlyRead(Value):
 
     kind: Literal["attachment", "input", "memory", "note", "draft", "tool_result", "file"]
     name: str
-    """Of the attachment, the input's step, the draft's author, the tool, or the file that a verdict was to read."""
+    """The name of the attachment, input step, draft author, tool, or file under review."""
     read: int
     whole: int
     unit: Literal["character", "page", "slide", "picture"] = "character"
     excused: bool = False
-    """It only warns, and leaves the step verified: the step searched it or computed on it, or it is a tool's result."""
+    """If true, the step stays verified with a warning: it searched or computed on this, or it is a tool result."""
 
 
 class CheckResult(Value):
@@ -34,7 +34,7 @@ class Recheck(Value):
 
     step: str
     files: dict[str, str | None]
-    """The changed ones, as they were then. None for one that was deleted."""
+    """The changed files at the time of the recheck. None marks a deleted file."""
     checks: tuple[CheckResult, ...]
 
 
@@ -48,17 +48,17 @@ class Result(Value):
     ] = "unchecked"
     """`passed_in_part` is a pass that does not verify the step, because some of its material was never read.
 
-    `left_out` is of an item that the person chose to go on without.
+    `left_out` marks an item that the user chose to continue without.
     """
     objections: str = ""
     flags: tuple[str, ...] = ()
     """What code found wrong with the output."""
     written: dict[str, str | None] = {}  # noqa: RUF012
-    """The files that the step wrote, and with None those that it deleted."""
+    """The files that the step wrote. None marks a deleted file."""
     sources: tuple[str, ...] = ()
     """The passages and pages that this step or an ancestor read."""
     ran_code: bool = False
-    """This step or an ancestor did."""
+    """Whether this step or an ancestor ran code."""
     plan_change_failed: bool = False
     """The verdict called for a change of plan, and the Action Observer could not write a usable one."""
     partly_read: tuple[PartlyRead, ...] = ()
@@ -67,19 +67,19 @@ class Result(Value):
     checks: tuple[CheckResult, ...] = ()
     rechecks: tuple[Recheck, ...] = ()
     tests_failed: bool = False
-    """In the latest run of tests, by this step or else by one of its inputs."""
+    """Whether the latest test run failed, in this step or else in one of its inputs."""
     numbers: tuple[str, ...] = ()
-    """Those that its tools and the person gave it, where the run works from attachments."""
+    """The numbers that came from its tools and the user. Recorded only in runs with attachments."""
     typed_files: tuple[str, ...] = ()
-    """Those whose text its models wrote out, where the run works from attachments. They are no source of figures."""
+    """Files whose text a model wrote, so they cannot support a figure. Recorded only in runs with attachments."""
     figures_to_check: tuple[str, ...] | None = None
-    """Those that no attachment, tool result or text of the person's holds. None where nobody looked for them."""
+    """Figures not found in any attachment, tool result or user text. None if they were not checked."""
     data: Json | list[Json | None] | None = None
-    """Its fields. A step that ran for each item has a list of those."""
+    """The step's field values. A for-each step has a list of them."""
     item: str = ""
-    """Its name, where this is the result of one item."""
+    """The item's name, if this is the result of one item."""
     item_lengths: tuple[int, ...] = ()
-    """Of a step that ran for each item: how many characters of the output each one has."""
+    """For a for-each step, how many characters of the output belong to each item."""
     condensed: tuple[str, ...] = ()
     """The labels of the steps whose items' outputs had to be merged to fit."""
 
@@ -89,7 +89,7 @@ class Result(Value):
 
     @property
     def doubt(self) -> str:
-        """Why a later step should not simply trust it. Empty if nothing speaks against it."""
+        """A warning for later steps that rely on this result, or an empty string."""
         if self.verdict == "unverified":
             return self.objections or "It was not passed."
         if not (self.flags or self.checks or self.partly_read):  # each step asks this of all its ancestors
@@ -102,7 +102,7 @@ class Result(Value):
 class Finished(Value):
     hashes: InputHashes
     setup: str
-    """The step's `setup_hash`. Another one redoes the step in a new run, but not in its own."""
+    """The step's `setup_hash`. A change redoes the step in a new run, but not within the same run."""
     result: Result
 
     @property

@@ -1,4 +1,4 @@
-"""Making the outputs of many items fit one prompt. Each enters a merging call, and so does each merged text in turn."""
+"""Condenses the outputs of many items to fit one prompt, by merging them in groups, level by level."""
 
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -14,26 +14,26 @@ from ...text.tokens import characters_within, tokens
 from ..active_step import ActiveStep, observer
 from .dynamic import MemoryPart
 
-FEWEST_TOKENS_A_CALL = 100
-SHRINKING = 4
-"""A merged text is asked to be this many times shorter than what a call may read."""
-LEAST_GAIN = 0.9
+MIN_TOKENS_PER_CALL = 100
+COMPRESSION_RATIO = 4
+"""The requested length of a merged text is a call's input limit divided by this."""
+MAX_REMAINING_SHARE = 0.9
 
 
 async def condense(step: ActiveStep) -> list[str]:
-    """Replaces those parts of the dynamic memory that need it. Returns the labels of their steps."""
+    """Condenses the for-each outputs in the dynamic memory that are too long. Returns their steps' labels."""
     assignment = step.assignment
-    whole = assignment.ancestors if assignment.design.settings.dynamic_memory == "extract" else assignment.inputs
-    results = {source.id: result for source, result in whole if result.item_lengths}
+    sources = assignment.ancestors if assignment.design.settings.dynamic_memory == "extract" else assignment.inputs
+    results = {source.id: result for source, result in sources if result.item_lengths}
     parts, budget = list(step.prompts.dynamic_memory), step.context.budgets.memory_tokens
-    of_items = [at for at, part in enumerate(parts) if part.kind == "output" and part.steps[0] in results]
-    others = sum(tokens(part.text) for at, part in enumerate(parts) if at not in of_items) if of_items else 0
+    indexes = [at for at, part in enumerate(parts) if part.kind == "output" and part.steps[0] in results]
+    others = sum(tokens(part.text) for at, part in enumerate(parts) if at not in indexes) if indexes else 0
     condensed = []
-    for at in of_items:
-        part, room = parts[at], max(budget - others, budget // 2) // len(of_items)
-        if tokens(part.text) > room:
+    for at in indexes:
+        part, target = parts[at], max(budget - others, budget // 2) // len(indexes)
+        if tokens(part.text) > target:
             bounds = pairwise([0, *accumulate(results[part.steps[0]].item_lengths)])
-            text = await _Tree(step, part.label).merged([part.text[start:end] for start, end in bounds], room)
+            text = await _TreeMerger(step, part.label).merged([part.text[start:end] for start, end in bounds], target)
             parts[at] = MemoryPart(kind="extract", text=text, steps=part.steps)
             condensed.append(part.label)
     if condensed:
@@ -41,31 +41,31 @@ async def condense(step: ActiveStep) -> list[str]:
     return condensed
 
 
-class _Tree:
+class _TreeMerger:
     def __init__(self, step: ActiveStep, source: str) -> None:
         self._step = step
         self._source = source
-        self._at_once = step.context.budgets.memory_tokens
-        """What one call can read, and so the most that the step can. It falls when a prompt proves too long."""
+        self._tokens_per_call = step.context.budgets.memory_tokens
+        """The input limit of one call, and so of the step. It is lowered when a prompt overflows."""
 
-    async def merged(self, texts: Sequence[str], room: int) -> str:
-        """If the model does not shorten them, the result stays too long, and is cut and warned of like any other."""
-        while (size := sum(map(tokens, texts))) > min(room, self._at_once):
-            texts = await self._level(texts, room)
-            if sum(map(tokens, texts)) > size * LEAST_GAIN:
+    async def merged(self, texts: Sequence[str], target: int) -> str:
+        """Merges until the texts fit. If the model stops shortening them, they are later truncated with a warning."""
+        while (size := sum(map(tokens, texts))) > min(target, self._tokens_per_call):
+            texts = await self._level(texts, target)
+            if sum(map(tokens, texts)) > size * MAX_REMAINING_SHARE:
                 break
         return "".join(texts).strip()
 
-    async def _level(self, texts: Sequence[str], room: int) -> list[str]:
-        merged, waiting = [], deque(_groups(texts, self._at_once))
+    async def _level(self, texts: Sequence[str], target: int) -> list[str]:
+        merged, waiting = [], deque(_groups(texts, self._tokens_per_call))
         while waiting:
             group = waiting.popleft()
             try:
-                merged.append(await self._call("".join(group), min(room, self._at_once // SHRINKING)))
+                merged.append(await self._call("".join(group), min(target, self._tokens_per_call // COMPRESSION_RATIO)))
             except Overflow:
-                if (half := min(self._at_once, sum(map(tokens, group)) // 2)) < FEWEST_TOKENS_A_CALL:
+                if (half := min(self._tokens_per_call, sum(map(tokens, group)) // 2)) < MIN_TOKENS_PER_CALL:
                     raise
-                self._at_once = half
+                self._tokens_per_call = half
                 waiting = deque(_groups(list(chain(group, *waiting)), half))
         return merged
 
@@ -73,13 +73,13 @@ class _Tree:
         assignment, context = self._step.assignment, self._step.context
         words = round(min(length, context.budgets.output_tokens) / TOKENS_PER_WORD)
         opening = render("execution/task", task=assignment.design.task, context=context)
-        asking = render("execution/merge", source=self._source, text=text.strip(), step=assignment.step, words=words)
-        reply = await self._step.caller.write(observer(Purpose.MERGE), [system(opening), user(asking)])
+        request = render("execution/merge", source=self._source, text=text.strip(), step=assignment.step, words=words)
+        reply = await self._step.caller.write(observer(Purpose.MERGE), [system(opening), user(request)])
         return f"{reply.text.strip()}\n\n" if reply.text.strip() and reply.finish != "length" else text
 
 
 def _groups(texts: Sequence[str], budget: int) -> Iterator[list[str]]:
-    """A text that no call can hold is split."""
+    """Groups texts within the budget, splitting any text that exceeds it."""
     group: list[str] = []
     size = 0
     for text in texts:

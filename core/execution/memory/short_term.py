@@ -26,7 +26,7 @@ class Entry(Value):
     tool: str = ""
     arguments: Json = {}  # noqa: RUF012
     passage: Passage | None = None
-    """Of an attachment or an input, where a tool's result holds one whole."""
+    """The passage of an attachment or input that a tool's result contains in full."""
 
 
 class Trace(Value):
@@ -45,12 +45,11 @@ class ShortTermMemory:
         self.entries.append(entry.but(round=self.round))
 
     def add_notice(self, text: str, speaker: str = "") -> None:
-        """Adds an entry that the person sees and no model is sent."""
+        """Adds an entry that the user sees and no model is sent."""
         self.add(Entry(kind="notice", speaker=speaker, text=text))
 
     @property
     def draft(self) -> Entry | None:
-        """The latest draft."""
         return next((entry for entry in reversed(self.entries) if entry.kind == "draft"), None)
 
     @property

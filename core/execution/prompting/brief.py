@@ -18,7 +18,7 @@ MOST_DOUBTS_LISTED = 8
 DOUBT_TOKENS = 80
 FIELDS_TOKENS = 200
 MOST_INPUTS_WITH_FIELDS = 8
-"""The others' values are still in their outputs, which they were read from."""
+"""Further inputs' field values still appear in their outputs."""
 
 
 @dataclass(frozen=True)
@@ -30,15 +30,15 @@ class Brief:
 
     @property
     def memory_shown(self) -> tuple[MemoryPart, ...]:
-        """With a notice in the place of the parts that had no room at all."""
+        """The dynamic memory as shown, with a notice in place of the parts that did not fit at all."""
         shown = [part.but(text=one.text) if one.left_out else part for part, one in self.memory if one.text]
         if missing := [", ".join(part.steps) for part, one in self.memory if one.left_out and not one.text]:
-            shown.append(MemoryPart(kind="notice", text=self._no_room_for("earlier steps", missing)))
+            shown.append(MemoryPart(kind="notice", text=self._omission_notice("earlier steps", missing)))
         return tuple(shown)
 
     def text(self, assignment: Assignment, context: AttemptContext, pictures: Sequence[str]) -> str:
         files = sorted(assignment.folder.files)
-        doubted = assignment.doubted
+        warned = assignment.ancestors_with_warnings
         fields = [(step.label, result.data) for step, result in assignment.inputs if isinstance(result.data, dict)]
         missing = [name for name, one in self.documents.items() if one.left_out and not one.text]
         return render(
@@ -46,10 +46,10 @@ class Brief:
             step=assignment.step,
             context=context,
             documents={name: one.text for name, one in self.documents.items() if name not in missing},
-            documents_left_out=missing and self._no_room_for("attachments", missing),
+            documents_left_out=missing and self._omission_notice("attachments", missing),
             memory=self.memory_shown,
-            doubts={step.label: clip(result.doubt, DOUBT_TOKENS) for step, result in doubted[:MOST_DOUBTS_LISTED]},
-            more_doubts=len(doubted[MOST_DOUBTS_LISTED:]),
+            doubts={step.label: clip(result.doubt, DOUBT_TOKENS) for step, result in warned[:MOST_DOUBTS_LISTED]},
+            more_doubts=len(warned[MOST_DOUBTS_LISTED:]),
             pictures=pictures,
             item=assignment.item,
             fields={
@@ -63,21 +63,21 @@ class Brief:
             entries=[entry.but(text=one.text) for entry, one in self.entries if one.text or not one.left_out],
         )
 
-    def _no_room_for(self, what: str, names: Sequence[str]) -> str:
-        """The list of names shrinks with the rest of the material, or it could fill a context by itself."""
+    def _omission_notice(self, what: str, names: Sequence[str]) -> str:
+        """Returns a notice of omitted material. Its list shrinks with the rest, or it alone could fill the context."""
         shown = sum(tokens(one.text) for one in (*self.documents.values(), *(one for _, one in self.memory)))
         listed = clip(", ".join(names), max(shown // 8, LEAST_TOKENS))
         return f"[There was no room for {len(names):,} more of the {what}: {listed}]"
 
 
-def recent(
+def recent_entries(
     entries: Sequence[Entry], agents: int, tool_budget: int, budget: int | None
 ) -> tuple[list[tuple[Entry, Fitted]], str]:
-    """The latest draft, each agent's latest turn, the criticism that still stands, notes, and what the tools did."""
+    """Fits the latest draft, each agent's latest turn, open criticism, notes and tool calls into the budgets."""
     drafts = [index for index, entry in enumerate(entries) if entry.kind == "draft"]
     turns_taken = [index for index, entry in enumerate(entries) if entry.kind in ("draft", "comment")]
     since = min(drafts[-1], turns_taken[-agents:][0]) if drafts else 0
-    said = {
+    texts = {
         index: entry.text
         for index, entry in reversed(list(enumerate(entries)))
         if entry.kind == "note"
@@ -92,7 +92,7 @@ def recent(
     turns = [[entries[index]] for index, _ in calls]
     kept = tool_history.retained(turns, [tokens(record) for _, record in calls], tool_budget)
     used = dict(calls[number] for number in reversed(kept))
-    fitted = dict(zip(said, fit(list(said.values()), budget), strict=True))
+    fitted = dict(zip(texts, fit(list(texts.values()), budget), strict=True))
     fitted |= zip(used, fit(list(used.values()), tool_budget, keep_end=True), strict=True)
     return [(entries[index], fitted[index]) for index in sorted(fitted)], tool_history.left_out_notice(turns, kept)
 

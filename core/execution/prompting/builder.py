@@ -19,14 +19,14 @@ from ..memory.dynamic import MemoryPart
 from ..memory.short_term import Entry, ShortTermMemory, Trace
 from ..workspace import Workspace
 from . import tool_history
-from .brief import Brief, recent
+from .brief import Brief, recent_entries
 from .coverage import Coverage
 from .shown_attachments import ShownAttachments, attachments_budget
 from .tool_history import ToolTurn
 
 Outcome = TypeVar("Outcome")
 Ending = Callable[[], dict[str, object]]
-"""Gives the values for the template that ends a prompt. They may depend on what the brief had to cut."""
+"""Returns the values for the template that ends a prompt. They may depend on what the brief truncated."""
 
 SHRINK_FACTOR = 0.85
 MOST_PICTURES = 8
@@ -63,8 +63,8 @@ class PromptBuilder:
         self._attachments = ShownAttachments(assignment.attachments, workspace.attachment_texts, agents_tools)
         self._show = show
         self._shown = Trace()
-        self._room: int | None = None
-        """The tokens that a prompt may take, once one has been too long."""
+        self._prompt_limit: int | None = None
+        """The token limit for a prompt, learned after one overflowed."""
         self.set_dynamic_memory(())
 
     def set_dynamic_memory(self, parts: Sequence[MemoryPart], budget: int | None = None) -> None:
@@ -75,20 +75,20 @@ class PromptBuilder:
             if text[LONG_TEXT:]
         )
         self._characters_per_token = min((len(text) / tokens(text) for text in long), default=BYTES_PER_TOKEN)
-        """Of the densest text that an agent may have to read in parts."""
+        """Measured on the densest text that an agent may have to read in parts."""
         self._memory_budget = budget or self._context.budgets.memory_tokens
         self._memory_shown: tuple[MemoryPart, ...] | None = None
-        self._ceiling: int | None = None
-        """The tokens that any one kind of material may take, so that a prompt keeps to the room."""
+        self._size_limit: int | None = None
+        """The token limit for each kind of material, lowered until the prompt fits."""
 
     @property
     def budget(self) -> int:
-        """For the records of tool calls."""
+        """The token budget for the records of tool calls."""
         return self._capped(self._context.budgets.memory_tokens)
 
     @property
     def part_characters(self) -> int:
-        """So short that a part which an agent reads fits its prompt whole."""
+        """The size of a part that a reading tool returns, small enough to fit the prompt untruncated."""
         return min(PART_CHARACTERS, int(self.budget * self._characters_per_token) // 2)
 
     def trace(self) -> Trace:
@@ -110,9 +110,9 @@ class PromptBuilder:
         turns: Sequence[ToolTurn] = (),
         sees_pictures: Callable[[], bool] = bool,
     ) -> Outcome:
-        """Make a call with a prompt that fits. `purpose` names the template that ends it.
+        """Makes a call with a prompt that fits. `purpose` names the template that ends it.
 
-        `sees_pictures` is asked again after the call, which may have taught that the model sees none.
+        `sees_pictures` is evaluated again afterwards, since the call may reveal that the model has no vision.
         """
 
         def build() -> Prompt:
@@ -120,15 +120,15 @@ class PromptBuilder:
                 purpose, ending, self._short_term_memory.entries if entries is None else entries, turns, sees_pictures()
             )
 
-        prompt = self._fitting(build)
+        prompt = self._build_to_fit(build)
         while True:
             self.publish()
             try:
                 outcome = await call(prompt.messages)
             except Overflow as overflow:
                 size = conversation_tokens(prompt.messages)
-                self._room = size - overflow.excess
-                if (shorter := conversation_tokens((prompt := self._fitting(build)).messages)) >= size:
+                self._prompt_limit = size - overflow.excess
+                if (shorter := conversation_tokens((prompt := self._build_to_fit(build)).messages)) >= size:
                     raise
                 self._short_term_memory.add_notice(
                     f"A prompt of about {size:,} tokens did not fit, so its material was cut to {shorter:,}."
@@ -138,12 +138,12 @@ class PromptBuilder:
                 self.coverage.pictures_seen[purpose] = prompt.pictures if sees_pictures() else []
                 return outcome
 
-    def _fitting(self, build: Callable[[], Prompt]) -> Prompt:
+    def _build_to_fit(self, build: Callable[[], Prompt]) -> Prompt:
         prompt = build()
-        while self._room is not None and self._ceiling != LEAST_TOKENS:
-            if conversation_tokens(prompt.messages) <= self._room:
+        while self._prompt_limit is not None and self._size_limit != LEAST_TOKENS:
+            if conversation_tokens(prompt.messages) <= self._prompt_limit:
                 break
-            self._ceiling = max(int(self._capped(self._room) * SHRINK_FACTOR), LEAST_TOKENS)
+            self._size_limit = max(int(self._capped(self._prompt_limit) * SHRINK_FACTOR), LEAST_TOKENS)
             prompt = build()
         return prompt
 
@@ -163,14 +163,14 @@ class PromptBuilder:
         opening = render("execution/task", task=task, context=self._context)
         history, results = tool_history.as_messages(turns, self._capped(2 * self._context.budgets.memory_tokens))
         pictures = self._workspace.pictures(min(MOST_PICTURES, self.budget // PICTURE_TOKENS)) if with_pictures else {}
-        asking = user(f"{brief.text(assignment, self._context, list(pictures))}\n\n{last}", *pictures.values())
-        return Prompt([system(opening), asking, *history], brief, results, list(pictures))
+        request = user(f"{brief.text(assignment, self._context, list(pictures))}\n\n{last}", *pictures.values())
+        return Prompt([system(opening), request, *history], brief, results, list(pictures))
 
     def _brief(self, entries: Sequence[Entry]) -> Brief:
         parts = {
             tool: self.part_characters if tool in self._enabled_tools else None for tool in ("read_file", "read_input")
         }
-        is_edited = any(part.kind == "edited" for part in self.dynamic_memory)  # the person's own memory has no budget
+        is_edited = any(part.kind == "edited" for part in self.dynamic_memory)  # the user's own memory has no budget
         recalled = sum(tokens(part.text) for part in self.dynamic_memory)
         for_documents = attachments_budget(self._context.budgets, self._assignment.design.settings, recalled)
         if item := self._assignment.item:  # parts are split by bytes, and a dense one is still read whole
@@ -179,19 +179,21 @@ class PromptBuilder:
             self._attachments.fitted(self._capped(for_documents), parts["read_file"]),
             dynamic.fitted(
                 self.dynamic_memory,
-                self._ceiling if is_edited else self._capped(self._memory_budget),
+                self._size_limit if is_edited else self._capped(self._memory_budget),
                 parts["read_input"],
             ),
-            # A draft that is cut cannot be judged, so the work itself gets twice the room of other material.
-            *recent(entries, len(self._assignment.agents), self.budget, self._ceiling and 2 * self._ceiling),
+            # A truncated draft cannot be judged, so the work gets twice the limit of other material.
+            *recent_entries(
+                entries, len(self._assignment.agents), self.budget, self._size_limit and 2 * self._size_limit
+            ),
         )
-        is_cut = {
+        needed = {
             "read_file": any(one.left_out for one in brief.documents.values()),
             "read_input": any(one.left_out and part.steps for part, one in brief.memory),
         }
-        self.extra_tools += [tool for tool in is_cut if is_cut[tool] and parts[tool] and tool not in self.extra_tools]
+        self.extra_tools += [tool for tool in needed if needed[tool] and parts[tool] and tool not in self.extra_tools]
         self._memory_shown = brief.memory_shown
         return brief
 
     def _capped(self, budget: int) -> int:
-        return budget if self._ceiling is None else min(budget, self._ceiling)
+        return budget if self._size_limit is None else min(budget, self._size_limit)

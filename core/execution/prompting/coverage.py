@@ -1,4 +1,4 @@
-"""How much of its material a step has really been shown, in its prompts and through its tools."""
+"""Tracks how much of its material a step was shown, in prompts and through tools."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
@@ -17,7 +17,7 @@ from .brief import Brief
 
 Span = tuple[int, int]
 PAGE_UNITS = {"p.": "page", "slide": "slide"}
-"""By the first word of a section's place."""
+"""Units, keyed by the first word of a section's `place`."""
 UNREAD_PAGE, UNREAD_PICTURE = (not_read(gap).removesuffix(")") for gap in (Gap.PAGE, Gap.PICTURE))
 
 
@@ -26,23 +26,23 @@ class Coverage:
         self.consulted: set[str] = set()
         """The attachments that a tool searched or computed on."""
         self.pictures_seen: dict[Purpose, list[str]] = {}
-        """Their paths, in the latest prompt for each purpose."""
+        """The paths of the pictures in the latest prompt for each purpose."""
         self.drafts_judged: dict[str, int] = {}
         """For each draft, how many of its characters the latest verdict on it was shown."""
         self._attachments = attachments
         self._inputs: dict[str, MemoryPart] = {}
-        self._openings: dict[tuple[str, str], int] = {}
-        """The characters of each attachment and input in the latest prompt that work was written from."""
-        self._longest_openings: dict[str, int] = {}
+        self._prefixes: dict[tuple[str, str], int] = {}
+        """How many characters of each attachment and input the latest drafting or extraction prompt showed."""
+        self._longest_prefixes: dict[str, int] = {}
         self._passages: set[Passage] = set()
         self._cuts: dict[tuple[str, str], PartlyRead] = {}
 
     @property
-    def has_cut_an_attachment(self) -> bool:
-        return any(self._openings.get(("attachment", name), 0) < len(text) for name, text in self._attachments.items())
+    def has_truncated_attachment(self) -> bool:
+        return any(self._prefixes.get(("attachment", name), 0) < len(text) for name, text in self._attachments.items())
 
     def note(self, purpose: Purpose, brief: Brief, tool_results: Sequence[tuple[Entry, Fitted]]) -> None:
-        """Of a prompt that was answered."""
+        """Records what an answered prompt showed."""
         if purpose in (Purpose.DRAFT, Purpose.EXTRACT):
             self._note_material(brief)
         for entry, shown in (*brief.entries, *tool_results):
@@ -62,31 +62,31 @@ class Coverage:
             self._cuts[kind, name] = PartlyRead(kind=kind, name=name, read=shown.kept, whole=whole, excused=only_warns)
 
     def forget_drafts(self) -> None:
-        """At the start of a round, whose drafts and files take the place of the earlier ones."""
+        """Clears draft and file truncations when a round starts, since it replaces those drafts and files."""
         self._cuts = {key: cut for key, cut in self._cuts.items() if cut.kind not in ("draft", "file")}
 
     def sources(self) -> list[str]:
-        """What the prompts have shown of the attachments, as citations."""
-        shown = self._longest_openings.items()
+        """Returns the shown parts of the attachments, as citations."""
+        shown = self._longest_prefixes.items()
         return [source for name, kept in shown for source in sources_in(name, self._attachments[name][:kept])]
 
     def partly_read(self) -> tuple[PartlyRead, ...]:
-        return *self._attachments_in_part(), *self._inputs_in_part(), *self._cuts.values()
+        return *self._partly_read_attachments(), *self._partly_read_inputs(), *self._cuts.values()
 
     def _note_material(self, brief: Brief) -> None:
         for name, shown in brief.documents.items():
-            self._openings["attachment", name] = shown.kept
-            self._longest_openings[name] = max(shown.kept, self._longest_openings.get(name, 0))
+            self._prefixes["attachment", name] = shown.kept
+            self._longest_prefixes[name] = max(shown.kept, self._longest_prefixes.get(name, 0))
         for part, shown in brief.memory:
             if part.kind == "output":
                 self._inputs[part.steps[0]] = part
-                self._openings["input", part.steps[0]] = shown.kept
+                self._prefixes["input", part.steps[0]] = shown.kept
             elif part.kind in ("extract", "edited"):
                 self.note_cut("memory", "", shown)
 
-    def _attachments_in_part(self) -> Iterator[PartlyRead]:
+    def _partly_read_attachments(self) -> Iterator[PartlyRead]:
         for name, text in self._attachments.items():
-            spans = self._spans_if_in_part("attachment", name, text)
+            spans = self._partial_spans("attachment", name, text)
             if suffix(name) in PICTURES and text.startswith(UNREAD_PICTURE):
                 if f"{ATTACHMENTS}/{name}" not in self.pictures_seen.get(Purpose.DRAFT, ()):
                     excused = name in self.consulted
@@ -97,16 +97,16 @@ class Coverage:
                 read, whole, unit = _pages_read(name, text, spans) or (_length(spans), len(text), "character")
                 yield PartlyRead(kind="attachment", name=name, read=read, whole=whole, unit=unit, excused=is_excused)
 
-    def _inputs_in_part(self) -> Iterator[PartlyRead]:
+    def _partly_read_inputs(self) -> Iterator[PartlyRead]:
         for step, output in self._inputs.items():
-            if spans := self._spans_if_in_part("input", step, output.text):
+            if spans := self._partial_spans("input", step, output.text):
                 yield PartlyRead(kind="input", name=output.label, read=_length(spans), whole=len(output.text))
 
-    def _spans_if_in_part(self, kind: str, name: str, text: str) -> list[Span]:
-        """What was read of a text, merged and in order. Empty if that is all of it, or it was never due."""
-        if (opening := self._openings.get((kind, name), len(text))) == len(text):
+    def _partial_spans(self, kind: str, name: str, text: str) -> list[Span]:
+        """Returns the merged, sorted spans that were read. Empty if the text was read fully, or was never required."""
+        if (prefix := self._prefixes.get((kind, name), len(text))) == len(text):
             return []
-        spans = [(0, opening)]
+        spans = [(0, prefix)]
         for start, end in sorted((p.start, p.end) for p in self._passages if (p.kind, p.name) == (kind, name)):
             if start <= spans[-1][1]:
                 spans[-1] = spans[-1][0], max(end, spans[-1][1])
@@ -120,7 +120,7 @@ def _length(spans: Sequence[Span]) -> int:
 
 
 def _pages_read(name: str, text: str, spans: Sequence[Span]) -> tuple[int, int, str] | None:
-    """Those that were read whole, all of them, and what they are called. None if it has none, or none was read."""
+    """Returns (pages fully read, total pages, unit). None if the text has no pages, or none was read."""
     pages = sections(name, text) if suffix(name) in MARKED else []
     units = {PAGE_UNITS.get(page.place.split(" ")[0]) for page in pages if page.place}
     if len(units) != 1 or not (unit := units.pop()):

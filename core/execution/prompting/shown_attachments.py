@@ -1,4 +1,4 @@
-"""A step's attachments, as far as a prompt has room for them."""
+"""Fits a step's attachments into a prompt's token budget."""
 
 import json
 from collections.abc import Collection, Mapping, Sequence
@@ -24,7 +24,7 @@ MOST_DESCRIPTIONS_KEPT = 1000
 
 
 def attachments_budget(budgets: Budgets, settings: Settings, memory_tokens: int) -> int:
-    """Where the budget follows from the model's context, attachments also get what the memory leaves of it."""
+    """If the budget derives from the model's context, attachments also get what the memory leaves unused."""
     if budgets.prompt_tokens is None or settings.memory_tokens:
         return budgets.memory_tokens
     return max(2 * budgets.memory_tokens - memory_tokens, budgets.memory_tokens)
@@ -32,13 +32,13 @@ def attachments_budget(budgets: Budgets, settings: Settings, memory_tokens: int)
 
 class ShownAttachments:
     def __init__(self, attachments: Sequence[Attachment], texts: Mapping[str, str], tools: Collection[str]) -> None:
-        """`tools` names those of the step's agents."""
+        """`tools`: the tool names of the step's agents."""
         self._texts = dict(texts)
         self._attachments = attachments
         self._tools = tools
 
     def fitted(self, budget: int, part_characters: int | None) -> dict[str, Fitted]:
-        """A table that is too long is described instead. `part_characters` is None where `read_file` is off."""
+        """Truncates to the budget, describing long tables instead. `part_characters` is None if `read_file` is off."""
         first_try = fit(list(self._texts.values()), budget)
         if not any(one.left_out for one in first_try):
             return dict(zip(self._texts, first_try, strict=True))
@@ -72,7 +72,7 @@ class ShownAttachments:
         return render("execution/table", description=description, **values)
 
     def _counted_as_rows(self, name: str, description: Fitted) -> Fitted:
-        """Of the table itself, a whole description shows the first rows."""
+        """Reports a description's coverage of its table: the first rows, or nothing if it was truncated."""
         text, kept = self._texts[name], 0
         for _ in range(0 if description.left_out else DESCRIBED_ROWS):
             kept = text.find("\n", kept) + 1 or kept
@@ -81,5 +81,5 @@ class ShownAttachments:
 
 @cached(LRUCache(MOST_DESCRIPTIONS_KEPT), key=lambda attachment, _: attachment, lock=Lock())
 def _description(attachment: Attachment, text: str) -> str:
-    """Kept, because counting a large table's rows takes a second and every prompt of every step asks."""
+    """Cached, because counting a large table's rows takes a second and every prompt needs it."""
     return describe_table(attachment.name, text, DESCRIBED_ROWS)

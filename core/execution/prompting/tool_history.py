@@ -1,4 +1,4 @@
-"""Which of an agent's tool calls stay in its prompt as they pile up, and the messages that they go back in."""
+"""Chooses which of an agent's tool calls stay in its prompt, and renders them as messages."""
 
 import json
 from collections.abc import Sequence
@@ -28,25 +28,25 @@ class ToolTurn:
 
 
 def retained(turns: Sequence[Sequence[Entry]], sizes: Sequence[int], budget: int) -> list[int]:
-    """The indexes of the turns that stay. The newest and the person's answers always do; superseded ones go first.
+    """Returns the indexes of the turns to keep: always the newest and the user's answers. Superseded ones go first.
 
-    When the budget is passed, half of it is cleared at once. Were one turn dropped each time, every prompt would begin
-    differently, and no provider could cache it.
+    Over budget, half of it is cleared at once. Dropping one turn each time would change every prompt's prefix and
+    defeat the provider's prompt cache.
     """
     kept: list[int] = []
     for newest in range(len(turns)):
         kept.append(newest)
         if sum(sizes[index] for index in kept) <= budget:
             continue
-        spare = [index for index in kept[:-1] if all(record.tool != ASK_USER for record in turns[index])]
-        spare.sort(key=lambda index: not _is_superseded(turns[index], turns[index + 1 : newest + 1]))
-        while spare and sum(sizes[index] for index in kept) > budget // 2:
-            kept.remove(spare.pop(0))
+        droppable = [index for index in kept[:-1] if all(record.tool != ASK_USER for record in turns[index])]
+        droppable.sort(key=lambda index: not _is_superseded(turns[index], turns[index + 1 : newest + 1]))
+        while droppable and sum(sizes[index] for index in kept) > budget // 2:
+            kept.remove(droppable.pop(0))
     return kept
 
 
 def superseded(before: Sequence[Entry], after: Sequence[Entry]) -> set[int]:
-    """The indexes of the calls before the latest draft whose file was written again, or whose tests were run again."""
+    """Returns the indexes of the calls before the latest draft whose file was rewritten or whose tests were rerun."""
     calls = [(index, entry) for index, entry in enumerate([*before, *after]) if entry.tool in REPLACING_TOOLS]
     latest = {
         (entry.tool, str(entry.arguments.get("path"))): index
@@ -63,11 +63,11 @@ def superseded(before: Sequence[Entry], after: Sequence[Entry]) -> set[int]:
 def left_out_notice(turns: Sequence[Sequence[Entry]], kept: Sequence[int]) -> str:
     if not (records := [record for index, turn in enumerate(turns) if index not in kept for record in turn]):
         return ""
-    return render("execution/left_out_calls", number=len(records), named=list(map(_named, records[-MOST_NAMED:])))
+    return render("execution/left_out_calls", number=len(records), named=list(map(_label, records[-MOST_NAMED:])))
 
 
 def as_messages(turns: Sequence[ToolTurn], budget: int) -> tuple[list[Message], list[tuple[Entry, Fitted]]]:
-    """For a model with native tools. With the messages comes how much they show of each result."""
+    """Renders the turns for a model with native tools. Also returns how much of each result is shown."""
     if not turns:
         return [], []
     records = [turn.records for turn in turns]
@@ -77,8 +77,8 @@ def as_messages(turns: Sequence[ToolTurn], budget: int) -> tuple[list[Message], 
     if sum(sizes[index] for index in kept) > budget:
         calls[-1] = _with_shorter_arguments(calls[-1], budget // 3)
     shown = [record for index in kept for record in records[index]]
-    room = max(budget - sum(map(message_tokens, calls)), budget // 2)
-    results = fit([record.text for record in shown], room, keep_end=True)
+    available = max(budget - sum(map(message_tokens, calls)), budget // 2)
+    results = fit([record.text for record in shown], available, keep_end=True)
     texts = [result.text or "[left out for lack of room]" for result in results]
     if notice := left_out_notice(records, kept):
         texts[0] = f"{notice}\n{texts[0]}"  # some chat templates refuse a message of its own in this place
@@ -91,7 +91,7 @@ def as_messages(turns: Sequence[ToolTurn], budget: int) -> tuple[list[Message], 
     return messages, list(zip(shown, results, strict=True))
 
 
-def _named(record: Entry) -> str:
+def _label(record: Entry) -> str:
     arguments = one_line(json.dumps(record.arguments, ensure_ascii=False), 60)
     return f"{record.tool} {arguments}{'' if record.ok else ' (failed)'}"
 
@@ -101,7 +101,7 @@ def _is_superseded(turn: Sequence[Entry], later_turns: Sequence[Sequence[Entry]]
 
 
 def _supersedes(new: Entry, old: Entry) -> bool:
-    """The call was made again, a failed one was tried anew, or its file was written since."""
+    """Whether `new` repeats `old`, retries it after a failure, or rewrites its file."""
     if new.tool == old.tool and (new.arguments == old.arguments or not old.ok):
         return True
     return new.tool == "write_file" and new.ok and new.arguments.get("path") == old.arguments.get("path")

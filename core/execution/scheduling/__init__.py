@@ -1,1 +1,1 @@
-"""A run as a build: keys, items, reuse, and the order of steps."""
+"""Scheduling a run like an incremental build: cache keys, for-each items, reuse and step order."""

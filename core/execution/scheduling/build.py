@@ -1,6 +1,6 @@
-"""A run is a build: what each step depends on, and which finished steps still hold.
+"""Models a run as an incremental build: what each step depends on, and which finished results are still valid.
 
-A step that runs for each item stands for several pieces of work. Each item has an id, a key and attempts of its own.
+A for-each step expands into items. Each item has its own id, key and attempts.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -20,22 +20,22 @@ from ..assignment import Assignment, Folder, Results
 from ..controls import NO_CONTROLS, Controls
 from ..memory.long_term import Finished, Result
 from . import keys
-from .items import Item, field_of, gathered, items_of, too_many
+from .items import Item, combine_item_results, field_of, items_of, too_many
 from .keys import InputHashes
 
 
-# MERGED: Why a step has to be done, instead of keeping an earlier result.
 class RedoCause(StrEnum):
+    """Why a step must run instead of reusing an earlier result. `ITEMS`: some of its items must run."""
+
     NO_RESULT = auto()
     INPUT_REDONE = auto()
     ITEMS = auto()
-    """Some of its items have to be done."""
     SETUP = auto()
     """The model, its tools or the prompts differ."""
     FRESH_RUN = auto()
-    """The earlier result would hold, but the person did not want it taken over."""
+    """The earlier result is valid, but the user chose not to reuse it."""
 
-    # Each of these names the one of the step's `InputHashes` that differs.
+    # Each of these names the field of `InputHashes` that changed.
     TASK = auto()
     ROW = auto()
     AGENTS = auto()
@@ -50,11 +50,11 @@ class RedoCause(StrEnum):
 class Redo:
     cause: RedoCause
     input_label: str = ""
-    """With `INPUT_REDONE`: which input."""
+    """The label of the redone input, for `INPUT_REDONE`."""
 
 
 class Build:
-    """A design, the person's edits, and the results that are valid for both. An id is a step's or an item's."""
+    """A design, the user's edits, and the results that are valid for both. An id names a step or an item."""
 
     def __init__(self, design: Design, blobs: Blobs, controls: Controls = NO_CONTROLS) -> None:
         self.as_written = design
@@ -65,11 +65,11 @@ class Build:
         self._controls = controls
         self._team = self.design.agents_by_id()
         self._writers: set[str] = set()
-        self._has_doubts = False
+        self._has_warnings = False
         self._task = fingerprint(self.design.task)
         self._settings = keys.settings_hash(design.settings)
         self._items: dict[str, dict[str, Item]] = {}
-        self._faults: dict[str, str] = {}
+        self._item_limit_errors: dict[str, str] = {}
         self._hashes_of_items: dict[str, InputHashes] = {}
 
     @cached_property
@@ -82,7 +82,7 @@ class Build:
 
     def add(self, id_: str, finished: Finished) -> None:
         self.done[id_] = finished
-        self._has_doubts |= bool(finished.result.doubt)
+        self._has_warnings |= bool(finished.result.doubt)
         if finished.result.written and id_ in self.graph.steps:
             self._writers.add(id_)
 
@@ -94,7 +94,7 @@ class Build:
         return all(need in self.done for need in self.graph.steps[step_of(id_)].needs)
 
     def is_skipped(self, step_id: str) -> bool:
-        """Its inputs must be done."""
+        """Whether its `when` condition or skipped inputs skip the step. Its inputs must be done."""
         step = self.graph.steps[step_id]
         if step is self.design.result_step or not step.needs:
             return False
@@ -106,17 +106,17 @@ class Build:
         return when is not None and bool(field_of(self.done[when.step].result, when.field)) == when.is_negated
 
     def items(self, step_id: str) -> dict[str, Item]:
-        """None are known until the step's inputs are done."""
+        """Returns a for-each step's items by id. Empty until the step's inputs are done."""
         step = self.graph.steps[step_id]
         if step.for_each and step_id not in self._items and self.has_inputs(step_id) and not self.is_skipped(step_id):
             source = step.references().get("for_each")
             items = items_of(self.design, step, self.done[source.step].result if source else None, self._blobs)
-            self._faults[step_id] = too_many(step, len(items))
-            self._items[step_id] = {} if self._faults[step_id] else items
+            self._item_limit_errors[step_id] = too_many(step, len(items))
+            self._items[step_id] = {} if self._item_limit_errors[step_id] else items
         return self._items.get(step_id, {})
 
     def due(self, step_id: str) -> list[str]:
-        """What can be done of a step now: its unfinished items, or else the step itself."""
+        """Returns the ids that can run now: the step's unfinished items, or else the step itself."""
         if step_id in self.done or not self.has_inputs(step_id):
             return []
         return [id_ for id_ in self.items(step_id) if id_ not in self.done] or [step_id]
@@ -125,7 +125,7 @@ class Build:
         return [id_ for step_id in self.order for id_ in self.due(step_id)]
 
     def can_be_steered(self, id_: str) -> bool:
-        """Its inputs are done, and it is a model's work."""
+        """Whether the user can edit it: its inputs are done, and a model produces its result."""
         if step_of(id_) not in self.graph.steps or not self.has_inputs(id_):
             return False
         if id_ in self.graph.steps:
@@ -135,8 +135,8 @@ class Build:
     def is_steered(self, id_: str) -> bool:
         return self.can_be_steered(id_) and bool(self.hashes(id_).steering)
 
-    def result_by_code(self, id_: str) -> Result | None:
-        """Of a skipped step, an item that is left out, or a step whose items are all done."""
+    def result_without_model(self, id_: str) -> Result | None:
+        """Returns a result that needs no model: for a skipped step, a left-out item or a finished for-each step."""
         if id_ not in self.graph.steps:
             steering, item = self._controls.steering.get(id_), self.items(step_of(id_))[id_]
             is_left_out = steering and steering.left_out and self.is_steered(id_)
@@ -146,22 +146,21 @@ class Build:
         if not (step := self.graph.steps[id_]).for_each:
             return None
         items = [(item.name, self.done[item_id].result) for item_id, item in self.items(id_).items()]
-        if self._faults[id_]:
-            raise StudioError(self._faults[id_])
-        return gathered(step, items)
+        if self._item_limit_errors[id_]:
+            raise StudioError(self._item_limit_errors[id_])
+        return combine_item_results(step, items)
 
     def take_over(self, earlier: Mapping[str, Finished], setup: Callable[[Step], str] | None = None) -> dict[str, Redo]:
-        """Keep each earlier result that still holds. Returns the other steps, with why they have to be done."""
+        """Reuses each earlier result that is still valid. Returns the other steps, with why each must run."""
         redo = {}
         for step_id in (id_ for id_ in self.order if id_ not in self.done):
             items = [id_ for id_ in self.items(step_id) if id_ not in self.done]
-            is_open = any([self._taken_over(id_, earlier.get(id_), setup) for id_ in items])  # noqa: C419 - all are tried
+            # A list, not a generator, so that every item is tried.
+            has_open_items = any([self._try_reuse(id_, earlier.get(id_), setup) for id_ in items])  # noqa: C419
             old = earlier.get(step_id)
-            if (
-                reason := Redo(RedoCause.ITEMS if old else RedoCause.NO_RESULT)
-                if is_open
-                else self._taken_over(step_id, old, setup)
-            ):
+            if has_open_items:
+                redo[step_id] = Redo(RedoCause.ITEMS if old else RedoCause.NO_RESULT)
+            elif reason := self._try_reuse(step_id, old, setup):
                 redo[step_id] = reason
         return redo
 
@@ -207,7 +206,7 @@ class Build:
             inputs=self._results(need for need in row.needs if need in self.graph.steps),
             find_ancestors=lambda: self._results(self.graph.before(row.needs)),
             files_after=self.files_after,
-            may_have_doubts=self._has_doubts,
+            may_have_warnings=self._has_warnings,
             folder=Folder({path: blob for path, blob in files.items() if blob}, folder.clashes),
             steering=steering,
             hashes=hashes,
@@ -216,7 +215,7 @@ class Build:
         )
 
     def folder(self, step_id: str | None = None) -> Folder:
-        """The files that a step starts with. Without a step, the files of the whole run."""
+        """Returns the files that a step starts with or, without a step, the files of the whole run."""
         writers = self._writers and self._writers.intersection(self.graph.ancestors(step_id) if step_id else self.done)
         latest: dict[str, tuple[str, str | None]] = {}
         clashes: dict[str, str] = {}
@@ -230,13 +229,13 @@ class Build:
         return Folder({path: blob for path, (_, blob) in latest.items() if blob}, list(clashes.values()))
 
     def files_after(self, step_id: str) -> dict[str, str]:
-        """A finished step's files, as its checks saw them. Of a step that ran for each item, only the items' own."""
+        """Returns a finished step's files as its checks saw them. For a for-each step, only its items' files."""
         before = {} if self.graph.steps[step_id].for_each else self.folder(step_id).files
         return {path: blob for path, blob in (before | self.done[step_id].result.written).items() if blob}
 
     def _results(self, ids: Iterable[str]) -> Results:
-        """A page loads only the nearest. The others are merely counted, so any result can stand for them."""
-        return [(self.graph.steps[id_], self.done.get(id_, _UNREAD).result) for id_ in ids]
+        """Pairs steps with results. Pages load only the nearest and count the rest, so those get a placeholder."""
+        return [(self.graph.steps[id_], self.done.get(id_, _NOT_LOADED).result) for id_ in ids]
 
     def _agents(self, step: Step) -> list[Agent]:
         agents = [self._team[agent] for agent in step.agents if agent in self._team]
@@ -252,7 +251,7 @@ class Build:
         ]
 
     def _needs_of_items(self, step_id: str) -> tuple[str, ...]:
-        """An item is told nothing of the other entries of its list, so a change of those does not redo it."""
+        """Omits the step that supplies the list, so that a change to other entries does not redo an item."""
         step = self.graph.steps[step_id]
         source = step.references().get("for_each")
         return tuple(need for need in step.needs if not source or need != source.step)
@@ -270,8 +269,8 @@ class Build:
             files=fingerprint(sorted(folder.files.items()), folder.clashes),
         )
 
-    def _taken_over(self, id_: str, old: Finished | None, setup: Callable[[Step], str] | None) -> Redo | None:
-        """None if the old result holds."""
+    def _try_reuse(self, id_: str, old: Finished | None, setup: Callable[[Step], str] | None) -> Redo | None:
+        """Reuses the old result if it is valid. Otherwise returns the reason to redo it."""
         step = self.graph.steps[step_of(id_)]
         if old is None:
             return Redo(RedoCause.NO_RESULT)
@@ -285,6 +284,6 @@ class Build:
         return None
 
 
-_UNREAD = Finished(
+_NOT_LOADED = Finished(
     hashes=InputHashes.model_validate(dict.fromkeys(keys.HASHES, "")), setup="", result=Result(output="")
 )

@@ -1,4 +1,4 @@
-"""The items of a step that runs for each: the entries of a list, the attachments, or parts of their text."""
+"""Splits a for-each step into items (list entries, attachments or parts of their text) and combines the results."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,7 +19,7 @@ from ..memory.long_term import DIGEST_TOKENS, Result
 
 MAX_ITEMS = 1_000
 PART_BYTES = (6_000, 12_000, 24_000, 48_000)
-"""The first that gives no more than `MAX_ITEMS`. It never follows the model, or another model would redo every item."""
+"""Part sizes. The first that yields at most `MAX_ITEMS` is used, whatever the model, so a new model keeps the items."""
 FOLDER_BYTES = 60
 MOST_NAMED = 5
 NO_ITEMS = "There were no items."
@@ -30,12 +30,12 @@ LEFT_OUT = "(This item was left out.)"
 class Item:
     name: str
     text: str = ""
-    """The list's entry, or the part. Empty for a whole attachment."""
+    """The list entry, or the part's text. Empty for a whole attachment."""
     attachment: Attachment | None = None
 
 
 def items_of(design: Design, step: Step, source: Result | None, blobs: Blobs) -> dict[str, Item]:
-    """By id, so equal ones count once. `source` is the result of the step that holds the list."""
+    """Returns the items by id, so duplicates count once. `source`: the result of the step that supplies the list."""
     if step.for_each == ATTACHMENTS:
         items: Sequence[Item] = [Item(one.name, attachment=one) for one in design.attachments_of(step)]
     elif step.for_each == PARTS:
@@ -58,7 +58,7 @@ def field_of(result: Result | None, name: str) -> object:
 
 
 def too_many(step: Step, number: int) -> str:
-    """Empty if they are within the limit."""
+    """Returns an error message if `number` exceeds `MAX_ITEMS`, else an empty string."""
     if number <= MAX_ITEMS:
         return ""
     advice = "Attach less, or raise 'memory_tokens'." if step.for_each == PARTS else "Shorten that list."
@@ -68,8 +68,8 @@ def too_many(step: Step, number: int) -> str:
 @lru_cache(maxsize=4)
 def _parts(attachments: tuple[Attachment, ...], sizes: tuple[int, ...], blobs: Blobs) -> list[Item]:
     texts = {one: blobs.get(one.text).decode() for one in attachments if one.text}
-    whole = sum(len(text.encode()) for text in texts.values())
-    for size in [size for size in sizes if whole <= size * MAX_ITEMS] or sizes[-1:]:
+    total_bytes = sum(len(text.encode()) for text in texts.values())
+    for size in [size for size in sizes if total_bytes <= size * MAX_ITEMS] or sizes[-1:]:
         parts = [
             Item(f"{one.name}, part {number}", part, one)
             for one, text in texts.items()
@@ -81,41 +81,40 @@ def _parts(attachments: tuple[Attachment, ...], sizes: tuple[int, ...], blobs: B
 
 
 def _split(name: str, text: str, size: int) -> Iterator[str]:
-    """At the ends of lines. A part that begins inside a page is told which, and one inside a table gets its header."""
+    """Splits at line ends. A part that starts mid-page repeats the page marker; mid-table, the header row."""
     lines: list[str] = []
-    opening, taken = "", 0
+    header, taken = "", 0
     # A line that is too long for a part breaks after a space, if it has one.
     for line in re.findall(rf"[^\n]{{0,{size // 4}}}(?:\n|\Z)|[^\n]{{1,{size // 4}}} |[^\n]{{1,{size // 4}}}", text):
         is_mark = suffix(name) in MARKED and line.startswith(f"[{name}, ")
         if taken + len(line.encode()) > size and lines:
             yield "".join(lines)
-            lines = [] if is_mark else [opening]
-            taken = len(opening.encode())
-        if is_mark or (suffix(name) in TABLES and opening.count("\n") == (suffix(name) in MARKED)):
-            opening = line if is_mark else opening + line.rstrip("\n") + "\n"
+            lines = [] if is_mark else [header]
+            taken = len(header.encode())
+        if is_mark or (suffix(name) in TABLES and header.count("\n") == (suffix(name) in MARKED)):
+            header = line if is_mark else header + line.rstrip("\n") + "\n"
         lines.append(line)
         taken += len(line.encode())
     if "".join(lines).strip():
         yield "".join(lines)
 
 
-# MERGED: The result of a step that ran for each item. Code puts it together from theirs.
-def gathered(step: Step, items: Sequence[tuple[str, Result]]) -> Result:
-    """`items` are the names and the results, in order."""
+def combine_item_results(step: Step, items: Sequence[tuple[str, Result]]) -> Result:
+    """Builds a for-each step's result from its items' (name, result) pairs, in order. No model is called."""
     results = [result for _, result in items]
     data = [result.data for result in results] if step.fields else None
     if not items:
         return Result(output=NO_ITEMS, digest=NO_ITEMS, verdict="no_items", data=data)
     sections = [f"## {one_line(name, 200)}\n\n{result.output or LEFT_OUT}\n\n" for name, result in items]
-    doubted = [one_line(name) for name, result in items if result.doubt or result.verdict == "left_out"]
+    unverified = [one_line(name) for name, result in items if result.doubt or result.verdict == "left_out"]
     is_judged = all(result.verdict in ("passed", "edited") for result in results)
     figures = [result.figures_to_check for result in results if result.verdict != "left_out"] or [None]
     return Result(
         output="".join(sections).rstrip(),
         digest=clip(f"Done for {count(len(items), 'item')}: {'; '.join(name for name, _ in items)}", DIGEST_TOKENS),
-        verdict="unverified" if doubted else "passed" if is_judged else "unchecked",
-        objections=f"{count(len(doubted), 'item')} unverified or left out: {'; '.join(doubted[:MOST_NAMED])}"
-        * bool(doubted),
+        verdict="unverified" if unverified else "passed" if is_judged else "unchecked",
+        objections=f"{count(len(unverified), 'item')} unverified or left out: {'; '.join(unverified[:MOST_NAMED])}"
+        * bool(unverified),
         written=_files(step, items),
         sources=tuple(dict.fromkeys(source for result in results for source in result.sources)),
         ran_code=any(result.ran_code for result in results),
@@ -135,18 +134,18 @@ def _only_typed(result: Result) -> Result:
 
 
 def _files(step: Step, items: Sequence[tuple[str, Result]]) -> Mapping[str, str | None]:
-    """Each item's go under STEP/ITEM/."""
+    """Collects the items' files, each item's under STEP/ITEM/."""
     files, taken = dict[str, str](), set[str]()
     for name, result in items:
-        folder, number = _folder(name), 1
+        folder, number = _folder_name(name), 1
         while fold(folder) in taken:
-            folder = f"{_folder(name)}-{(number := number + 1)}"
+            folder = f"{_folder_name(name)}-{(number := number + 1)}"
         taken.add(fold(folder))
-        files |= {f"{_folder(step.id)}/{folder}/{path}": blob for path, blob in result.written.items() if blob}
+        files |= {f"{_folder_name(step.id)}/{folder}/{path}": blob for path, blob in result.written.items() if blob}
     return files
 
 
-def _folder(name: str) -> str:
+def _folder_name(name: str) -> str:
     plain = re.sub(r"[/\\]", "_", FORBIDDEN_CHARACTER.sub("_", " ".join(name.split())))
     short = plain.encode()[:FOLDER_BYTES].decode(errors="ignore").strip(". ") or "item"
     return f"_{short}" if WINDOWS_DEVICE_NAME.fullmatch(short) or fold(short) in ("attachments", "~") else short

@@ -1,7 +1,7 @@
-"""A step's key: a hash of each thing that it is told. Stored results, questions and the person's edits hang on it.
+"""Cache keys: hashes of everything a step receives. Stored results, questions and user edits are bound to them.
 
-So the hashing never changes. The fields that are listed here always enter. Any other field
-enters only where it is set, which leaves the key of every step that does not use it as it was.
+The hashing must therefore never change. The fields listed here are always hashed. Any other field is hashed only
+when it is set, so adding a field leaves existing keys unchanged.
 """
 
 from collections.abc import Collection, Sequence
@@ -30,7 +30,7 @@ SETTINGS_THAT_REACH_NO_STEP = ("effort", "parallel", "review_rounds", "review_in
 
 
 class InputHashes(Value):
-    """Set beside an earlier run's, they say why a step is redone."""
+    """One hash per kind of input. Comparing them with an earlier run's shows why a step is redone."""
 
     task: str
     row: str
@@ -47,25 +47,25 @@ class InputHashes(Value):
 
     @property
     def basis(self) -> str:
-        """The key before the person steered the step. Their edits are bound to it."""
+        """The key without the user's edits. Those edits are bound to it."""
         return self.but(steering="").key
 
     @property
     def own_basis(self) -> str:
-        """Only what the step itself says. A revision is bound to this, so it outlasts new inputs and settings."""
+        """The key of the step's own definition. Revisions are bound to it, so they survive new inputs and settings."""
         return self.but(steering="", inputs="", files="", settings="").key
 
     def is_based_on(self, basis: str) -> bool:
-        """The third form, with the settings, occurs in stored revisions. It is part of their keys, so it must stay."""
+        """Whether edits bound to `basis` apply. Stored revisions use the third form in their keys, so keep it."""
         return basis in (self.basis, self.own_basis, self.but(steering="", inputs="", files="").key)
 
     def hashed_with(self, *more: object) -> str:
-        """An id for something that happens within the step, such as a question."""
+        """Derives an id for an event within the step, such as a question."""
         return fingerprint(_hashed_fields(self, HASHES), *more)
 
 
 def row_hash(step: Step) -> str:
-    """Its agents and attachments have hashes of their own."""
+    """Hashes a step's definition. Its agents and attachments are hashed separately."""
     return fingerprint(_hashed_fields(step, STEP, but=("agents", "attachments")))
 
 
@@ -78,9 +78,9 @@ def attachments_hash(attachments: Sequence[Attachment]) -> str:
 
 
 def settings_hash(settings: Settings) -> str:
-    """An unset budget is hashed as its nominal figure. That figure, when it is given, is hashed as text to differ."""
+    """An unset budget is hashed as its nominal value. The same value set explicitly is hashed as text, to differ."""
     budgets = {
-        name: str(nominal) if (given := getattr(settings, name)) == nominal else given or nominal
+        name: str(nominal) if (value := getattr(settings, name)) == nominal else value or nominal
         for name, nominal in NOMINAL_BUDGETS.items()
     }
     return fingerprint(_hashed_fields(settings, SETTINGS, but=SETTINGS_THAT_REACH_NO_STEP) | budgets)
@@ -91,6 +91,6 @@ def steering_hash(steering: Value) -> str:
 
 
 def _hashed_fields(value: Value, always: Sequence[str], but: Collection[str] = ()) -> dict[str, Any]:
-    later = vars(value).keys() - {*always, *but}
-    added = value.model_dump(include=later, exclude_defaults=True) if later else {}
+    unlisted = vars(value).keys() - {*always, *but}
+    added = value.model_dump(include=unlisted, exclude_defaults=True) if unlisted else {}
     return {name: getattr(value, name) for name in always} | dict(sorted(added.items()))

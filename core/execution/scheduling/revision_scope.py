@@ -1,4 +1,4 @@
-"""Which of a finished run's steps have to be redone for a request to change its result."""
+"""Decides which steps of a finished run must be redone when the user asks to revise its result."""
 
 from collections.abc import Set
 
@@ -27,17 +27,17 @@ class Scope(Form):
 
 
 async def touched_steps(caller: Caller, build: Build, request: str, budget: int) -> set[str]:
-    """With all that follow them. The last step is always among them."""
+    """Asks which steps the request affects. Returns them, their descendants and always the last step."""
     design, last = build.design, build.design.result_step.id
     if not build.graph.ancestors(last):
         return {last}
     ids = [step.id for step in design.steps if step.id in build.done]
-    digests = fit([_delivered(build, id_) for id_ in ids], budget)
+    digests = fit([_result_summary(build, id_) for id_ in ids], budget)
     shown = dict.fromkeys(design.steps_by_id(), "") | {id_: one.text for id_, one in zip(ids, digests, strict=True)}
     prompt = user(render("execution/revision_scope", design=design, digests=shown, request=request))
     schema = schema_of(Scope, {"touched": {"enum": ids, "maxItems": len(ids)}} if len(ids) <= MOST_IN_A_SCHEMA else {})
     try:
-        scope = await caller.decide(observer(Purpose.REVISION_SCOPE), [prompt], Scope, schema, lambda given: given)
+        scope = await caller.decide(observer(Purpose.REVISION_SCOPE), [prompt], Scope, schema, lambda reply: reply)
     except UnusableReplies:
         return {last}
     named = rows_named(design, (), scope.touched)
@@ -45,7 +45,7 @@ async def touched_steps(caller: Caller, build: Build, request: str, budget: int)
 
 
 def memory_conflicts(build: Build, steps: Set[str]) -> dict[str, Question]:
-    """For each step or item whose edited memory would hide revised work from it, the question of which should hold."""
+    """Returns a question for each step or item whose edited memory would hide revised inputs from it."""
     questions = {}
     for id_ in (id_ for step in sorted(steps) for id_ in (step, *build.items(step)) if build.is_steered(id_)):
         assignment = build.assignment(id_)
@@ -60,17 +60,19 @@ def memory_conflicts(build: Build, steps: Set[str]) -> dict[str, Question]:
 
 
 def without_hidden_steps(build: Build, steps: Set[str], keeping_memory: Set[str]) -> set[str]:
-    """Leaves out the steps whose revised output no step would get. Files and fields go past an edited memory."""
+    """Drops the steps whose revised output no step would receive. Files and fields bypass an edited memory."""
     reached = {id_ for id_ in build.order if not build.graph.children[id_]}
     for id_ in reversed(build.order):
         if id_ in reached and id_ not in keeping_memory:
             reached.update(build.graph.steps[id_].needs)
-    handing_on = {id_ for id_ in steps if build.done[id_].result.written or build.done[id_].result.data is not None}
-    reached |= handing_on | {later for id_ in handing_on for later in build.graph.descendants(id_)}
+    with_files_or_fields = {
+        id_ for id_ in steps if build.done[id_].result.written or build.done[id_].result.data is not None
+    }
+    reached |= with_files_or_fields | {later for id_ in with_files_or_fields for later in build.graph.descendants(id_)}
     return reached.intersection(steps)
 
 
-def _delivered(build: Build, step: str) -> str:
+def _result_summary(build: Build, step: str) -> str:
     result = build.done[step].result
     files = ", ".join(path for path, blob in result.written.items() if blob)
     return one_line(result.digest, 400) + (f" Files: {one_line(files, 200)}" if files else "")

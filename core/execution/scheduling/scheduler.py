@@ -1,4 +1,4 @@
-"""Starting each step the moment that its inputs are done, and stopping those whose inputs the person changed."""
+"""Starts each step as soon as its inputs are done, and cancels running steps whose inputs the user changed."""
 
 import asyncio
 import heapq
@@ -40,10 +40,10 @@ class Scheduler:
         self._controls = Controls()
         self.build = Build(design, runner.blobs)
         self.stopped: dict[str, Halt | StudioError] = {}
-        """The steps and items that failed or have to wait. Only their descendants wait with them."""
+        """The steps and items that failed or are waiting. They block only their descendants."""
 
     async def run(self) -> None:
-        """Returns when no step can go on. Raises `Paused` if it is the person's pause that holds one back."""
+        """Runs until no step can continue. Raises `Paused` if the user's pause holds a ready step back."""
         try:
             await self._replan()
             while True:
@@ -52,7 +52,7 @@ class Scheduler:
                     await self._replan()
                 if self._ready and len(self._running) < self._parallel and not self._controls.pause:
                     self._start_next()
-                    # One at a time, so that its request is on its way while the next one's prompt is being built.
+                    # Yield after each start, so that its request is in flight while the next prompt is built.
                     await asyncio.sleep(0)
                     continue
                 if not self._running:
@@ -62,14 +62,14 @@ class Scheduler:
                     async with asyncio.timeout(POLL_SECONDS):
                         await self._step_ended.wait()
         finally:
-            await self._drop(list(self._running))
+            await self._cancel(list(self._running))
         if self._ready:
             raise Paused
 
     def _start_next(self) -> None:
         *_, id_ = heapq.heappop(self._ready)
         assignment = self.build.assignment(id_)
-        task = asyncio.create_task(self._runner.run(assignment, partial(self.build.result_by_code, id_)))
+        task = asyncio.create_task(self._runner.run(assignment, partial(self.build.result_without_model, id_)))
         task.add_done_callback(lambda _: self._step_ended.set())
         self._running[id_] = _Running(assignment, task)
 
@@ -79,7 +79,7 @@ class Scheduler:
             if isinstance(outcome, Finished):
                 self.build.add(id_, outcome)
                 self._queue(self._unblocked_by(id_))
-            elif self._may_go_on(outcome):
+            elif self._can_resume(outcome):
                 self._queue([id_])
             else:
                 self.stopped[id_] = outcome
@@ -95,7 +95,7 @@ class Scheduler:
         return [] if self._open_items[step_id] else [step_id]
 
     def _due(self, step_id: str) -> list[str]:
-        """Which items a step has is known only now, and some may have been done before its list changed."""
+        """Returns the ids that can run now, after reusing items that finished before the step's list changed."""
         build = self.build
         if items := [id_ for id_ in build.due(step_id) if id_ != step_id and id_ not in self._running]:
             setup = self._runner.setup(build.design, build.graph.steps[step_id])
@@ -104,8 +104,8 @@ class Scheduler:
         self._open_items[step_id] = set(due := build.due(step_id))
         return due
 
-    def _may_go_on(self, stop: Halt | StudioError) -> bool:
-        """The command that lets a step go on may have come while the step was still unwinding."""
+    def _can_resume(self, stop: Halt | StudioError) -> bool:
+        """Whether to requeue a stopped step: its answer or resume may have arrived while it was unwinding."""
         answered = isinstance(stop, Waiting) and stop.question.id in self._controls.answers
         return answered or isinstance(stop, Paused)
 
@@ -120,12 +120,12 @@ class Scheduler:
             for id_, running in self._running.items()
             if id_ not in ready or build.hashes(id_) != running.assignment.hashes
         ]
-        await self._drop(outdated)
+        await self._cancel(outdated)
         self.stopped = {id_: stop for id_, stop in self.stopped.items() if id_ in ready and not isinstance(stop, Halt)}
         self._ready = []
         self._queue(id_ for id_ in ready if id_ not in self._running and id_ not in self.stopped)
 
-    async def _drop(self, steps: list[str]) -> None:
+    async def _cancel(self, steps: list[str]) -> None:
         tasks = [self._running.pop(id_).task for id_ in steps]
         for task in tasks:
             task.cancel()

@@ -1,4 +1,4 @@
-"""Running a step's checks on its draft and its files. Code alone decides them."""
+"""Runs a step's checks on its draft and files, without a model, and tracks whether they hold for delivered files."""
 
 import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
@@ -23,33 +23,33 @@ RunTests = Callable[[Sequence[str]], Awaitable[Outcome]]
 
 
 def words_in(text: str) -> int:
-    """A bullet, a rule or a heading's mark is no word."""
+    """Counts words, ignoring bullets, rules and heading marks."""
     return sum(any(map(str.isalnum, word)) for word in WORD.findall(text))
 
 
 def words_to_add(checks: Checks, output: str) -> int:
-    """To bring an output well within its limits, since a model cannot count. Negative where it is too long."""
-    words, fewest, most = words_in(output), checks.min_words or 0, checks.max_words
-    if checks.files or (words >= fewest and (most is None or words <= most)):
+    """Returns how many words to add (negative: remove) to land well within the limits, since a model cannot count."""
+    words, minimum, maximum = words_in(output), checks.min_words or 0, checks.max_words
+    if checks.files or (words >= minimum and (maximum is None or words <= maximum)):
         return 0
-    aim = fewest * 1.2 if most is None else (fewest + most) / 2 if fewest else most * 0.8
+    aim = minimum * 1.2 if maximum is None else (minimum + maximum) / 2 if minimum else maximum * 0.8
     return round(aim) - words
 
 
 def totals_of(pytest_output: str) -> str:
-    """Such as "1 failed, 2 passed". Without those, its last line."""
+    """Returns pytest's totals, such as "1 failed, 2 passed", or else the last line of its output."""
     totals = TOTALS.findall(pytest_output) or [one_line(pytest_output.strip().rpartition("\n")[2], 300)]
     return str(totals[-1]).strip("= .")
 
 
-async def check(checks: Checks, output: str, work: Workspace, run_tests: RunTests) -> tuple[CheckResult, ...]:
-    named = checks.files_among(work.files)
-    found = await work.open(filter(None, named.values()))
+async def check(checks: Checks, output: str, workspace: Workspace, run_tests: RunTests) -> tuple[CheckResult, ...]:
+    named = checks.files_among(workspace.files)
+    found = await workspace.open(filter(None, named.values()))
     files = {name: found[path] if path else Opened(fault=f"{name} does not exist.") for name, path in named.items()}
     results = []
     if files:
-        faults = " ".join(file.fault for file in files.values() if file.fault)
-        results.append(CheckResult(name="files", passed=not faults, detail=faults or f"Saved {', '.join(files)}."))
+        errors = " ".join(file.fault for file in files.values() if file.fault)
+        results.append(CheckResult(name="files", passed=not errors, detail=errors or f"Saved {', '.join(files)}."))
     results += _word_checks(checks, output, files)
     if checks.tests:
         outcome = await run_tests(checks.tests)
@@ -59,7 +59,7 @@ async def check(checks: Checks, output: str, work: Workspace, run_tests: RunTest
 
 
 def _word_checks(checks: Checks, output: str, files: dict[str, Opened]) -> Iterator[CheckResult]:
-    """They look at the files that the checks name, or if none of those holds text, at the output."""
+    """Runs the phrase and length checks on the named files or, if none of those contains text, on the output."""
     chosen = {name: wanted for name, wanted in checks.in_words().items() if name not in ("files", "tests")}
     if unread := [name for name, file in files.items() if file.fault and file.text is None]:
         for name, wanted in chosen.items():
@@ -67,11 +67,11 @@ def _word_checks(checks: Checks, output: str, files: dict[str, Opened]) -> Itera
         return
     texts = {name: own_words(name, file.text) for name, file in files.items() if file.text is not None}
     subject, text = " with ".join(texts) or "The output", "\n\n".join(texts.values() or [output])
-    said, words = says(text, [*checks.contains, *checks.excludes]), words_in(text)
-    lacking = ", ".join(f'"{phrase}"' for phrase in checks.contains if phrase not in said)
-    forbidden = ", ".join(f'"{phrase}"' for phrase in checks.excludes if phrase in said)
+    present, words = says(text, [*checks.contains, *checks.excludes]), words_in(text)
+    lacking = ", ".join(f'"{phrase}"' for phrase in checks.contains if phrase not in present)
+    forbidden = ", ".join(f'"{phrase}"' for phrase in checks.excludes if phrase in present)
     has = f"has {count(words, 'word')}"
-    faults = {
+    errors = {
         "contains": lacking and f"lacks {lacking}",
         "excludes": forbidden and f"contains {forbidden}, and must not",
         "min_words": words < (checks.min_words or 0) and f"{has}, and needs at least {checks.min_words:,}",
@@ -80,13 +80,12 @@ def _word_checks(checks: Checks, output: str, files: dict[str, Opened]) -> Itera
         and f"{has}, and may have at most {checks.max_words:,}",
     }
     for name, wanted in chosen.items():
-        detail = f"{subject} {faults[name] or (has if name.endswith('words') else wanted)}."
-        yield CheckResult(name=name, passed=not faults[name], detail=detail)
+        detail = f"{subject} {errors[name] or (has if name.endswith('words') else wanted)}."
+        yield CheckResult(name=name, passed=not errors[name], detail=detail)
 
 
-# MERGED: A step's checks must hold for the files as they are delivered, and a later step may have changed those.
 def changed_files(step: Step, checked: Mapping[str, str], now: Mapping[str, str]) -> dict[str, str | None]:
-    """The files that the step's checks look at and that differ now. Tests may read any file but a document."""
+    """Returns the checked files that a later step has changed. Tests may read any file except a document."""
     named = set(step.checks.files_among(checked).values())
     if step.for_each:  # each item's files lie under STEP/ITEM/
         own = {path: path.split("/", 2)[-1] for path in checked}
@@ -99,16 +98,16 @@ def changed_files(step: Step, checked: Mapping[str, str], now: Mapping[str, str]
 
 
 def checks_as_delivered(build: Build, step_id: str) -> tuple[tuple[CheckResult, ...], list[str]]:
-    """A finished step's checks, and the files that changed after them. One that failed then stays failed.
+    """Returns a step's checks for the files as delivered, and the files changed since. A failed check stays failed.
 
-    The build needs the results that have files, checks or rechecks.
+    The build must contain the results that have files, checks or rechecks.
     """
     step, result = build.graph.steps[step_id], build.done[step_id].result
     if not (step.checks.files or step.checks.tests) or result.verdict in ("skipped", "no_items"):
         return result.checks, []
     if not (changed := changed_files(step, build.files_after(step_id), build.folder().files)):
         return result.checks, []
-    latest = _latest(build, step, changed) or [
+    latest = _current_checks(build, step, changed) or [
         CheckResult(name=name, passed=False, detail=f"Nothing shows that the work still {wanted}.")
         for name, wanted in step.checks.in_words().items()
     ]
@@ -116,8 +115,8 @@ def checks_as_delivered(build: Build, step_id: str) -> tuple[tuple[CheckResult, 
     return tuple(failed.get(check.name, check) for check in latest), sorted(changed)
 
 
-def _latest(build: Build, step: Step, changed: Mapping[str, str | None]) -> tuple[CheckResult, ...]:
-    """A run of the step's checks on the files as they are now: a recheck, or a later step's own, equal checks."""
+def _current_checks(build: Build, step: Step, changed: Mapping[str, str | None]) -> tuple[CheckResult, ...]:
+    """Finds the step's check results for the current files: a recheck, or a later step's identical checks."""
     results: Mapping[str, Result] = {id_: done.result for id_, done in build.done.items() if id_ in build.order}
     for id_, result in results.items():
         for recheck in result.rechecks:
@@ -125,7 +124,7 @@ def _latest(build: Build, step: Step, changed: Mapping[str, str | None]) -> tupl
                 return recheck.checks
         other = build.graph.steps[id_]
         if other.checks == step.checks and not (other.for_each or step.for_each):
-            then = changed_files(step, build.files_after(step.id), build.files_after(id_))
-            if then == changed and result.checks:
+            changed_by_then = changed_files(step, build.files_after(step.id), build.files_after(id_))
+            if changed_by_then == changed and result.checks:
                 return result.checks
     return ()

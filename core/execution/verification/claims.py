@@ -1,4 +1,4 @@
-"""What code can tell is untrue in a draft, whatever a model makes of it."""
+"""Detects false claims in a draft by pattern matching, without a model."""
 
 import re
 from collections.abc import Collection
@@ -18,14 +18,14 @@ TESTS_PASS = re.compile(
     r"(?:pass(?:e[sd]|ing)?|green)(?: successfully| now)?[*_]*\s*(?:[.!]|, and\b|$)",
     re.I | re.M,
 )
-# After a run that failed, far less is needed: any sentence on all of the tests, unless it hedges.
+# After a failed test run, a looser match suffices: any unhedged sentence that says all tests pass.
 ALL_PASS = re.compile(
     r"\b(?:all|every) (?:\w+ ){0,3}tests? (?:\w+ ){0,2}pass|\bpass\w* (?:all|every) (?:\w+ ){0,3}test", re.I
 )
 HEDGE = re.compile(r"\b(?:not|if|when|once|until|unless|should|must|except|but|other|remaining)\b|n't", re.I)
 THOUGHTS = re.compile(r"^[ \t]*<(think|thinking)>", re.I | re.M)
 # The totals of pytest and unittest, and a bare `assert`.
-TESTS_ENDING = re.compile(r"^.*\b\d+ (?:passed|failed|errors?)\b.* in [\d.]+s\b|^OK\b|^FAILED \(|^AssertionError", re.M)
+TEST_SUMMARY = re.compile(r"^.*\b\d+ (?:passed|failed|errors?)\b.* in [\d.]+s\b|^OK\b|^FAILED \(|^AssertionError", re.M)
 FAILURE = re.compile(r"failed|error", re.I)
 WROTE_FILE = re.compile(
     r"(?:\b(?:I|we)(?:'ve| have)?(?: also| just| then)?|\b(?:has|have) been) (?:saved|wrote|written|created) "
@@ -38,34 +38,34 @@ OBSERVATION = re.compile(r"\bObservation(?: \d+)?[*_ ]*:|<tool_(?:response|resul
 
 
 def tests_failed(output: str) -> bool | None:
-    """By what a program printed. None if it ran no tests."""
-    endings = TESTS_ENDING.findall(output)
-    return bool(FAILURE.search(endings[-1].replace("xfailed", ""))) if endings else None
+    """Whether a program's output reports failed tests. None if it ran no tests."""
+    summaries = TEST_SUMMARY.findall(output)
+    return bool(FAILURE.search(summaries[-1].replace("xfailed", ""))) if summaries else None
 
 
 def false_claims(draft: str, files: Collection[str], ran_code: bool, has_failed_tests: bool) -> list[str]:
     prose, names = CODE_BLOCK.sub("", draft), {PurePosixPath(path).name for path in files}
     claimed = dict.fromkeys(claim["path"] for claim in WROTE_FILE.finditer(prose))
-    faults = [
+    flags = [
         f"It says that {path} was written, and no tool call wrote it."
         for path in claimed
         if PurePosixPath(path).name not in names
     ]
     if not ran_code and (RAN_CODE.search(prose) or TESTS_PASS.search(prose)):
-        faults.append("It says that code or tests were run, and no tool call ran any.")
+        flags.append("It says that code or tests were run, and no tool call ran any.")
     elif has_failed_tests and (TESTS_PASS.search(prose) or _says_all_pass(prose)):
-        faults.append("It says that the tests pass, and their last run failed.")
-    return faults
+        flags.append("It says that the tests pass, and their last run failed.")
+    return flags
 
 
 def _says_all_pass(prose: str) -> bool:
     return any(ALL_PASS.search(one) and not HEDGE.search(one) for one in re.split(r"(?<=[.!?])\s+|\n", prose))
 
 
-def stray_thoughts(draft: str, given: str) -> list[str]:
-    """Those that open a reply are taken off it. Further on they may be its subject, if `given` names the tag too."""
+def stray_thoughts(draft: str, source_text: str) -> list[str]:
+    """Flags <think> tags left inside a draft (leading ones are stripped earlier), unless `source_text` has the tag."""
     found = THOUGHTS.search(CODE_BLOCK.sub("", draft))
-    return [f"It holds thoughts between <{found[1]}> tags."] if found and f"<{found[1]}>" not in given else []
+    return [f"It holds thoughts between <{found[1]}> tags."] if found and f"<{found[1]}>" not in source_text else []
 
 
 def false_citations(draft: str, read: Collection[str], attachments: Collection[str], file: str = "") -> list[str]:
@@ -75,15 +75,15 @@ def false_citations(draft: str, read: Collection[str], attachments: Collection[s
     ]
 
 
-def made_up_transcript(draft: str, given: str) -> list[str]:
-    """`given` is what the person and the tools said. Where that has such lines too, they are the draft's subject."""
+def made_up_transcript(draft: str, source_text: str) -> list[str]:
+    """Flags tool calls acted out as text, unless `source_text` (from the user and tools) has such lines too."""
     prose = CODE_BLOCK.sub("", draft)
     action, observation = ACTION.search(prose), OBSERVATION.search(prose)
     # An inspector's report has the same two words, but it observes first and then acts.
-    if action and observation and action.start() < observation.start() and not OBSERVATION.search(given):
+    if action and observation and action.start() < observation.start() and not OBSERVATION.search(source_text):
         return [
             "It acts out tool calls and their results as text. They never took place, so what they show is made up."
         ]
-    if start_of_call(draft, SUMMARIES) is not None and not MARKUP.search(given):
+    if start_of_call(draft, SUMMARIES) is not None and not MARKUP.search(source_text):
         return ["It writes a tool call as text. That call never took place."]
     return []

@@ -1,4 +1,4 @@
-"""From a draft to a step's result: what code finds in it, and in the files beside it, before any model judges."""
+"""Turns a draft into a step's result: runs checks, flags false claims, and finds unsupported figures."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -23,13 +23,13 @@ from . import checking, claims
 from .checking import changed_files
 
 CUT_OFF = "It was cut off at the limit of tokens per reply, so its end is missing."
-TYPING_TOOLS = ("write_file", "edit_file")
-# What these give back is a model's own text, and so vouches for no figure.
-ECHOING_TOOLS = (*TYPING_TOOLS, "list_files", "read_input")
+TEXT_WRITING_TOOLS = ("write_file", "edit_file")
+# These tools return a model's own text, so they are no source for figures.
+ECHOING_TOOLS = (*TEXT_WRITING_TOOLS, "list_files", "read_input")
 
 
 async def inspect_draft(step: ActiveStep, draft: Entry) -> Result:
-    """Makes a result of a draft, with its checks and what code finds wrong in it. No model is asked."""
+    """Builds a result from a draft, with its check results and flags. No model is called."""
     assignment, workspace, tools = step.assignment, step.workspace, step.tools
     checks = assignment.step.checks and await checking.check(
         assignment.step.checks, draft.text, workspace, tools.run_tests
@@ -42,21 +42,21 @@ async def inspect_draft(step: ActiveStep, draft: Entry) -> Result:
         *step.prompts.coverage.sources(),
         *tools.sources,
     ]
-    given = " ".join(_given(step))
+    source_text = " ".join(_source_texts(step))
     result = Result(
         output=draft.text,
         digest=clip(draft.text, DIGEST_TOKENS),
         written=workspace.written,
-        sources=tuple(dict.fromkeys([*read, *urls_in(given)])),
+        sources=tuple(dict.fromkeys([*read, *urls_in(source_text)])),
         ran_code=tools.ran_code or any(result.ran_code for result in inputs),
         tests_failed=not tools.last_tests.ok if tools.last_tests else any(result.tests_failed for result in inputs),
         checks=checks or (),
     )
-    return result if draft.speaker == PERSON else result.but(flags=await _flags(draft, result, step, given))
+    return result if draft.speaker == PERSON else result.but(flags=await _flags(draft, result, step, source_text))
 
 
 async def complete_result(step: ActiveStep, result: Result) -> Result:
-    """Adds what is worked out once, after the last round: fields, unread material, figures and rechecks."""
+    """Adds what is computed once, after the last round: fields, unread material, figures and rechecks."""
     item = step.assignment.item
     data = await field_values(step) if step.assignment.step.fields else None
     update = {"data": data, "item": item.name if item else "", "condensed": tuple(step.condensed)}
@@ -65,15 +65,15 @@ async def complete_result(step: ActiveStep, result: Result) -> Result:
 
 
 def _with_coverage(result: Result, step: ActiveStep) -> Result:
-    """A verdict cannot vouch for what nobody was shown, and another round would show no more."""
+    """Records partly read material, and downgrades a pass. Another round would show no more, so none is run."""
     if not (partly_read := step.prompts.coverage.partly_read()):
         return result
-    is_doubtful = result.verdict == "passed" and not all(material.excused for material in partly_read)
-    return result.but(partly_read=partly_read, verdict="passed_in_part" if is_doubtful else result.verdict)
+    is_partial = result.verdict == "passed" and not all(material.excused for material in partly_read)
+    return result.but(partly_read=partly_read, verdict="passed_in_part" if is_partial else result.verdict)
 
 
 async def _with_rechecks(result: Result, step: ActiveStep) -> Result:
-    """Where no later step can run them, it runs the checks of each ancestor whose files have changed since."""
+    """Reruns the checks of each ancestor whose files have changed, if no later step can run them."""
     assignment, workspace = step.assignment, step.workspace
     if assignment.item or not all(later.for_each for later in assignment.used_by):
         return result
@@ -93,18 +93,18 @@ async def _with_rechecks(result: Result, step: ActiveStep) -> Result:
 
 
 async def _with_figures(result: Result, step: ActiveStep) -> Result:
-    """Where a run works from attachments, its last step's figures are looked for in all that it was really given."""
+    """In a run with attachments, records each step's sourced numbers and finds the last step's unsupported figures."""
     assignment, design, workspace = step.assignment, step.assignment.design, step.workspace
     if not design.attachments:
         return result
     typed = {
         str(entry.arguments.get("path"))
         for entry in step.short_term_memory.entries
-        if entry.ok and entry.tool in TYPING_TOOLS
+        if entry.ok and entry.tool in TEXT_WRITING_TOOLS
     }
     own_words = typed | {path for _, ancestor in assignment.ancestors for path in ancestor.typed_files}
-    given = [_vouched(entry) for entry in step.short_term_memory.entries if _vouches(entry, own_words)]
-    numbers = sorted(figures.numbers_in([*given, *(assignment.steering.numbers if assignment.steering else ())]))
+    texts = [_as_source(entry) for entry in step.short_term_memory.entries if _is_source(entry, own_words)]
+    numbers = sorted(figures.numbers_in([*texts, *(assignment.steering.numbers if assignment.steering else ())]))
     if step_of(assignment.step.id) != design.result_step.id:
         return result.but(numbers=numbers, typed_files=sorted(typed))
     own = assignment.item and assignment.item.attachment
@@ -120,17 +120,17 @@ async def _with_figures(result: Result, step: ActiveStep) -> Result:
 
 
 async def unsourced_figures(
-    text: str, design: Design, given: Sequence[str], text_of: Callable[[Attachment], str]
+    text: str, design: Design, extra_sources: Sequence[str], text_of: Callable[[Attachment], str]
 ) -> list[str]:
-    """The figures of a text that are not in a run's task, its rows, its attachments or what it was `given`."""
+    """Returns the figures in `text` that are not in the task, agents, steps, attachments or `extra_sources`."""
     rows = figures.without(design.row_texts(), design.drafted_figures)
     # In a table's row, 120,450 may be two cells.
     cells = (text_of(item).replace(",", ";") for item in design.attachments if suffix(item.name) in TABLES)
-    sources = chain(["; ".join([design.task, rows, *given])], map(text_of, design.attachments), cells)
+    sources = chain(["; ".join([design.task, rows, *extra_sources])], map(text_of, design.attachments), cells)
     return await asyncio.to_thread(figures.not_held, text, sources)
 
 
-async def _flags(draft: Entry, result: Result, step: ActiveStep, given: str) -> list[str]:
+async def _flags(draft: Entry, result: Result, step: ActiveStep, source_text: str) -> list[str]:
     workspace, attachments = step.workspace, [item.name for item in step.assignment.design.attachments]
     documents = await workspace.open(path for path in workspace.own_files if suffix(path) in BINARY)
     prose = await workspace.prose(workspace.own_files)
@@ -139,17 +139,17 @@ async def _flags(draft: Entry, result: Result, step: ActiveStep, given: str) -> 
     return [
         *([] if draft.ok else [CUT_OFF]),
         *claims.false_claims(draft.text, workspace.files, result.ran_code, result.tests_failed),
-        *_figures_of_failed_code(draft.text, step, given),
-        *claims.made_up_transcript(draft.text, given),
-        *claims.stray_thoughts(draft.text, given),
+        *_figures_of_failed_code(draft.text, step, source_text),
+        *claims.made_up_transcript(draft.text, source_text),
+        *claims.stray_thoughts(draft.text, source_text),
         *claims.false_citations(draft.text, read, attachments),
         *(flag for path, text in prose.items() for flag in claims.false_citations(text, read, attachments, path)),
         *(one.fault for one in documents.values() if one.fault and not result.failed_checks),
     ]
 
 
-def _given(step: ActiveStep) -> list[str]:
-    """What the design, the person and the tools have said to this step, as opposed to what models wrote."""
+def _source_texts(step: ActiveStep) -> list[str]:
+    """Returns the texts that this step got from the design, the user and tools, excluding what models wrote."""
     assignment, entries = step.assignment, step.short_term_memory.entries
     return [
         assignment.design.task,
@@ -160,29 +160,29 @@ def _given(step: ActiveStep) -> list[str]:
     ]
 
 
-def _figures_of_failed_code(draft: str, step: ActiveStep, given: str) -> list[str]:
-    """When its calculation fails, a model makes up the number, and a verdict cannot tell."""
+def _figures_of_failed_code(draft: str, step: ActiveStep, source_text: str) -> list[str]:
+    """Flags unsupported figures after failed code: a model then invents the number, and a verdict cannot tell."""
     if not (failed := step.short_term_memory.failed_code) or claims.tests_failed(failed.text) is not None:
         return []
     sources = [
-        given,
+        source_text,
         failed.text,
         *step.workspace.attachment_texts.values(),
         *(part.text for part in step.prompts.dynamic_memory),
     ]
-    unheld = one_line(", ".join(figures.not_held(claims.CODE_BLOCK.sub("", draft), sources)))
-    return [f"It gives {unheld}, which nothing has worked out: its last run of code failed."] if unheld else []
+    listed = one_line(", ".join(figures.not_held(claims.CODE_BLOCK.sub("", draft), sources)))
+    return [f"It gives {listed}, which nothing has worked out: its last run of code failed."] if listed else []
 
 
-def _vouched(entry: Entry) -> str:
-    """An answer that repeats the question's figure does not make it the person's."""
+def _as_source(entry: Entry) -> str:
+    """Returns the entry's text as a source. A figure that the user's answer repeats from the question is dropped."""
     if entry.tool != ASK_USER:
         return entry.text
     return "; ".join(figures.not_held(entry.text, [str(entry.arguments.get("question"))]))
 
 
-def _vouches(entry: Entry, typed: set[str]) -> bool:
-    """`typed` are the files whose text a model wrote out."""
+def _is_source(entry: Entry, typed: set[str]) -> bool:
+    """Whether an entry can support a figure. `typed`: the files whose text a model wrote."""
     path = str(entry.arguments.get("path", ""))
     is_own_prose = entry.tool == "read_file" and (suffix(path) in PROSE or path in typed)
     return entry.kind == "tool" and entry.ok and entry.tool not in ECHOING_TOOLS and not is_own_prose

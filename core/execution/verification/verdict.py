@@ -18,13 +18,13 @@ from ..memory.long_term import DIGEST_TOKENS, Result
 from ..memory.short_term import Entry
 from ..prompting.builder import Ending
 from .checking import words_in
-from .draft_inspection import TYPING_TOOLS
+from .draft_inspection import TEXT_WRITING_TOOLS
 
 MOST_PARTS = 20
-"""Work that would take more calls than this stays unverified, and they are not paid for."""
+"""Work that needs more calls than this stays unverified, and those calls are not made."""
 MOST_FILES_NAMED = 50
 DRAFT = ""
-"""Stands for the draft among the paths of the files."""
+"""The draft's key among the file paths."""
 
 
 class Verdict(Form):
@@ -35,44 +35,42 @@ class Verdict(Form):
 
 
 class Judging:
-    """The calls that lead to one verdict."""
-
     def __init__(self, step: ActiveStep, result: Result) -> None:
         self._step = step
         self._result = result
         self._last_tests = step.tools.last_tests
         self._files: dict[str, str] = {}
         self._read: dict[str, int] = {}
-        """The characters that have been looked at, of the draft and of each file."""
+        """How many characters of the draft and of each file have been shown."""
 
     async def verdict(self) -> Verdict:
-        """Work that one prompt cannot hold is read on in parts, and then judged again with the notes on those."""
+        """Judges the work. If it exceeds one prompt, reads the rest in parts and judges again with their notes."""
         files = await self._step.workspace.open(self._step.workspace.own_files)
-        self._files = {path: self._shown(path, file.text) for path, file in files.items() if file.text}
-        verdict = await self._whole([])
-        if parts := await self._later_parts():
-            verdict = await self._whole([verdict, *parts])
+        self._files = {path: self._text_to_show(path, file.text) for path, file in files.items() if file.text}
+        verdict = await self._judge_whole([])
+        if parts := await self._judge_remaining_parts():
+            verdict = await self._judge_whole([verdict, *parts])
             if objections := [part.feedback for part in parts if part.verdict == "revise"]:
                 feedback = " ".join(dict.fromkeys([*objections, verdict.feedback]))
                 verdict = verdict.model_copy(update={"verdict": "revise", "feedback": feedback.strip()})
-        reading = self._step.prompts.coverage
+        coverage = self._step.prompts.coverage
         for name, rest in self._unread().items():
             author = self._step.short_term_memory.draft.speaker if self._step.short_term_memory.draft else ""
-            reading.note_cut("file" if name else "draft", name or author, Fitted("", self._read[name], len(rest)))
+            coverage.note_cut("file" if name else "draft", name or author, Fitted("", self._read[name], len(rest)))
         for path, file in files.items():
-            if file.text is None and not file.fault and path not in reading.pictures_seen[Purpose.VERDICT]:
-                reading.note_cut("file", path, Fitted("", 0, 1), only_warns=True)
+            if file.text is None and not file.fault and path not in coverage.pictures_seen[Purpose.VERDICT]:
+                coverage.note_cut("file", path, Fitted("", 0, 1), only_warns=True)
         return verdict.model_copy(update={"digest": clip(verdict.digest, DIGEST_TOKENS)})
 
-    def _shown(self, path: str, text: str) -> str:
-        """Nobody judges a long table by reading its rows."""
+    def _text_to_show(self, path: str, text: str) -> str:
+        """Returns a file's text, or a description in place of a long table."""
         return (tokens(text) > self._step.prompts.budget and describe_table(path, text)) or text
 
     def _unread(self) -> dict[str, str]:
         texts = {DRAFT: self._result.output} | self._files
         return {name: text[self._read[name] :] for name, text in texts.items() if self._read[name] < len(text)}
 
-    async def _whole(self, parts: Sequence[Verdict]) -> Verdict:
+    async def _judge_whole(self, parts: Sequence[Verdict]) -> Verdict:
         step, shown = self._step, dict[str, Fitted]()
 
         def ending() -> dict[str, object]:
@@ -102,17 +100,17 @@ class Judging:
 
     def _is_shown_anyway(self, entry: Entry) -> bool:
         is_last_test = self._last_tests and (entry.tool, entry.text) == (self._last_tests.tool, self._last_tests.text)
-        return bool(is_last_test) or (entry.ok and entry.tool in TYPING_TOOLS)
+        return bool(is_last_test) or (entry.ok and entry.tool in TEXT_WRITING_TOOLS)
 
-    async def _later_parts(self) -> list[Verdict]:
+    async def _judge_remaining_parts(self) -> list[Verdict]:
         parts: list[Verdict] = []
         while unread := self._unread():
             if len(parts) + sum(map(tokens, unread.values())) / self._step.prompts.budget > MOST_PARTS:
                 break
-            parts.append(await self._part(unread))
+            parts.append(await self._judge_part(unread))
         return parts
 
-    async def _part(self, unread: dict[str, str]) -> Verdict:
+    async def _judge_part(self, unread: dict[str, str]) -> Verdict:
         shown: dict[str, Fitted] = {}
 
         def ending() -> dict[str, object]:
@@ -128,7 +126,7 @@ class Judging:
         speaker = observer(Purpose.VERDICT)
 
         def decide(messages: list[Message]) -> Awaitable[Verdict]:
-            return self._step.caller.decide(speaker, messages, Verdict, schema_of(Verdict), lambda given: given)
+            return self._step.caller.decide(speaker, messages, Verdict, schema_of(Verdict), lambda reply: reply)
 
         def sees_pictures() -> bool:
             return bool(entries and self._step.caller.profile(speaker).sees_pictures)
