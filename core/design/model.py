@@ -179,11 +179,9 @@ class Design(Value):
             return [item for item in self.attachments if item.name in step.attachments]
         if not self.attachments or step.no_attachments:
             return []
-        return (
-            [] if step.for_each not in SOURCES and self._has_ancestor_over_attachments(step) else list(self.attachments)
-        )
+        return [] if step.for_each not in SOURCES and self._follows_attachment_loop(step) else list(self.attachments)
 
-    def _has_ancestor_over_attachments(self, step: Step) -> bool:
+    def _follows_attachment_loop(self, step: Step) -> bool:
         if not (readers := {other.id for other in self.steps if other.for_each in SOURCES}):
             return False
         needs, earlier = {other.id: other.needs for other in self.steps}, list(step.needs)

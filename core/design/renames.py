@@ -11,12 +11,12 @@ from .model import Design
 
 def renamed(old: Design, new: Design) -> dict[str, str]:
     """Maps each id that only `old` has to the id of the matching new row, if there is one."""
-    steps = _match_by_traits(old.steps, new.steps, map(attrgetter, ("instruction", "title", "expected_output")))
+    steps = _matches(old.steps, new.steps, map(attrgetter, ("instruction", "title", "expected_output")))
     work = {
         id_: tuple(steps.get(step, step) for step in done) for id_, done in _steps_by_agent(old).items()
     } | _steps_by_agent(new)
     texts = map(attrgetter, ("profile", "goal", "description"))
-    return steps | _match_by_traits(old.agents, new.agents, chain(texts, [lambda agent: work.get(agent.id)]))
+    return steps | _matches(old.agents, new.agents, chain(texts, [lambda agent: work.get(agent.id)]))
 
 
 def keeping_agent_ids(old: Design, new: Design) -> Design:
@@ -37,9 +37,7 @@ def _steps_by_agent(design: Design) -> dict[str, tuple[str, ...]]:
     return {agent.id: tuple(step.id for step in design.steps if agent.id in step.agents) for agent in design.agents}
 
 
-def _match_by_traits(
-    old: Sequence[Row], new: Sequence[Row], traits: Iterable[Callable[[Row], Hashable]]
-) -> dict[str, str]:
+def _matches(old: Sequence[Row], new: Sequence[Row], traits: Iterable[Callable[[Row], Hashable]]) -> dict[str, str]:
     """Maps removed ids to added ids. Two rows match on the first trait whose value is unique to them."""
     kept: set[str] = {row.id for row in old} & {row.id for row in new}
     matched: dict[str, str] = {}

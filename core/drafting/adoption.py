@@ -37,8 +37,8 @@ def adoption(
     """`base` and `asked` are the design and findings the Planner saw; `now`, `pins` and `found` are current."""
     current = {finding.id: finding for finding in found}
     standing = [current[finding.id] for finding in asked if _still_applies(finding, current[finding.id])]
-    planned = _drop_withdrawn_changes(standing, asked, base, redraft.design)
-    design = _connect_added_rows(merge(base, planned, now, pins - redraft.released), planned, base, now)
+    planned = _drop_withdrawn(standing, asked, base, redraft.design)
+    design = _connect(merge(base, planned, now, pins - redraft.released), planned, base, now)
     task = planned.task
     if task.startswith(base.task):  # at most the user's answers were appended: add them to an edited task too
         task = now.task + task.removeprefix(base.task)
@@ -47,9 +47,7 @@ def adoption(
         design = now
     return Adoption(
         design,
-        _connect_added_rows(merge(base, design, planned), design, base, now).but(
-            task=design.task if design is now else task
-        ),
+        _connect(merge(base, design, planned), design, base, now).but(task=design.task if design is now else task),
         standing,
     )
 
@@ -73,9 +71,7 @@ def _still_applies(asked: Finding, now: Finding) -> bool:
     return now.wording == asked.wording and now.state in (asked.state, "accepted", "applied", "unapplied")
 
 
-def _drop_withdrawn_changes(
-    standing: Sequence[Finding], asked: Sequence[Finding], base: Design, planned: Design
-) -> Design:
+def _drop_withdrawn(standing: Sequence[Finding], asked: Sequence[Finding], base: Design, planned: Design) -> Design:
     """The Planner's design without its changes for findings that are no longer in `standing`."""
     if len(standing) == len(asked):
         return planned
@@ -85,7 +81,7 @@ def _drop_withdrawn_changes(
     return merge(base, planned, base, {(change.target, change.field) for change in changes if change not in wanted})
 
 
-def _connect_added_rows(merged: Design, side: Design, base: Design, now: Design) -> Design:
+def _connect(merged: Design, side: Design, base: Design, now: Design) -> Design:
     """Connect the rows that `side` added as it did, even in lists that the other side edited, which only grow."""
     added = _ids(merged) & _ids(side) - _ids(base)
     intended = side.steps_by_id()

@@ -176,14 +176,12 @@ async def _ask(
 def _schema(form: type[Form], inputs: StageInputs, own: dict[str, Json | None] | None = None) -> Json:
     tools = {"enum": list(inputs.tools), "maxItems": len(inputs.tools)} if inputs.tools else None
     limits = (
-        inputs.sizes.limits() | stated_checks.narrowing(inputs.design) | _short_reply_limits(inputs)
-        if inputs.sizes
-        else {}
+        inputs.sizes.limits() | stated_checks.narrowing(inputs.design) | _short_limits(inputs) if inputs.sizes else {}
     )
     return schema_of(form, limits, {"agents.tools": tools}, own or {})
 
 
-def _short_reply_limits(inputs: StageInputs) -> dict[str, Json | None]:
+def _short_limits(inputs: StageInputs) -> dict[str, Json | None]:
     """Schema limits for short replies: no `fields` or `when`, and `for_each` only over attachments or parts."""
     sources = [*[ATTACHMENTS] * inputs.has_several_attachments, *[PARTS] * inputs.has_long_text]
     for_each = {"enum": [None, *sources]} if sources else None

@@ -38,20 +38,18 @@ def numbers_in(texts: Iterable[str]) -> set[str]:
 def not_held(text: str, sources: Iterable[str]) -> list[str]:
     """The distinct figures in `text`, as written, that no source contains, even allowing for rounding."""
     unmatched = {
-        found[0]: list(_rounding_ranges(found))
+        found[0]: list(_ranges(found))
         for found in FIGURE.finditer(SKIPPED_SPAN.sub(_money_in, text))
         if _is_claim(found)
     }
     for source in sources:
         if not unmatched:
             break
-        source_values = sorted(
+        values = sorted(
             {value for digits, scale in set(SOURCE_NUMBER.findall(source)) for value in _source_values(digits, scale)}
         )
         unmatched = {
-            figure: ranges
-            for figure, ranges in unmatched.items()
-            if not any(_any_in_range(source_values, one) for one in ranges)
+            figure: ranges for figure, ranges in unmatched.items() if not any(_in_range(values, one) for one in ranges)
         }
     return list(unmatched)
 
@@ -85,7 +83,7 @@ def _is_claim(found: re.Match[str]) -> bool:
     return len(digits) <= MOST_DIGITS and bool(has_unit or not digits.isdigit() or int(digits) > MOST_FOR_A_COUNT)
 
 
-def _rounding_ranges(found: re.Match[str]) -> Iterator[Range]:
+def _ranges(found: re.Match[str]) -> Iterator[Range]:
     """The ranges of values that round to this figure. A percentage may also stand for a fraction."""
     power = power_of(found["scale"])
     for value in readings(found["digits"]) or _parts(found["digits"])[:1]:
@@ -107,6 +105,6 @@ def _parts(digits: str) -> list[Decimal]:
     return [value for part in parts for value in readings(part) or map(Decimal, filter(None, part.split(".")))]
 
 
-def _any_in_range(values: list[Decimal], span: Range) -> bool:
+def _in_range(values: list[Decimal], span: Range) -> bool:
     at = bisect_left(values, span[0])
     return at < len(values) and values[at] <= span[1]

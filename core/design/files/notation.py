@@ -61,13 +61,11 @@ def cut_by_comments(text: str, prose_fields: Collection[str]) -> list[StudioWarn
         elif event.style:
             continue
         elif key in prose_fields and (event.anchor or event.tag):
-            warnings.append(
-                _dropped_text_warning(start.line + first_line, lines[start.line][start.column :].split()[0], "a label")
-            )
+            warnings.append(_warning(start.line + first_line, lines[start.line][start.column :].split()[0], "a label"))
         elif re.match(r"\s+#\S" + (r"|\s#\s+\S" if key in prose_fields else ""), rest):
-            warnings.append(_dropped_text_warning(end.line + first_line, rest))
+            warnings.append(_warning(end.line + first_line, rest))
         elif event.value and not rest.strip() and _looks_like_continuation(lines[start.line], below):
-            warnings.append(_dropped_text_warning(end.line + first_line + 1, below))
+            warnings.append(_warning(end.line + first_line + 1, below))
     return warnings
 
 
@@ -77,7 +75,7 @@ def _looks_like_continuation(line: str, below: str) -> bool:
     return comment is not None and len(comment[1]) > len(line) - len(line.lstrip(" -"))
 
 
-def _dropped_text_warning(line: int, text: str, parsed_as: str = "a comment") -> StudioWarning:
+def _warning(line: int, text: str, parsed_as: str = "a comment") -> StudioWarning:
     return WarningCode.YAML_COMMENT.of(line=line, text=one_line(text, 60), kind=parsed_as)
 
 

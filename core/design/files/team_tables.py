@@ -254,7 +254,5 @@ def _task(table: Table) -> dict[str, Any]:
             raise BadInput(f"{table.place}, row {number}: {error}") from None
         if name in TASK_FIELDS or row["value"].strip():
             fields[name] = _split(row["value"]) if name == "attachments" else row["value"]
-    top_level = {
-        name: fields.pop(name) for name in TASK_FIELDS if name in fields and (fields[name] or name != "format")
-    }
-    return top_level | {"settings": {name: value for name, value in fields.items() if name != "format"}}
+    outer = {name: fields.pop(name) for name in TASK_FIELDS if name in fields and (fields[name] or name != "format")}
+    return outer | {"settings": {name: value for name, value in fields.items() if name != "format"}}
