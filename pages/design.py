@@ -1,4 +1,4 @@
-"""The Design page: shape the team and the plan, weigh the findings, approve the run."""
+"""The Design page: edit the team and the plan, review the findings, approve the run."""
 
 import streamlit as st
 
@@ -14,10 +14,10 @@ from autoagents_studio.ui.design import (
     team_and_plan,
     transfer,
 )
-from autoagents_studio.ui.design.editor import WORKSPACE, opened
+from autoagents_studio.ui.design.editor import MAIN_TAB, current_editor
 
 TABS = {
-    WORKSPACE: team_and_plan.show,
+    MAIN_TAB: team_and_plan.show,
     "Attachments": attachment_list.show,
     "Settings": settings_form.show,
     "Reviews": history.show_reviews,
@@ -27,9 +27,9 @@ TABS = {
     "Import and export": transfer.show,
 }
 
-editor = opened()
+editor = current_editor()
 if editor is None:
-    overview.show_none_open()
+    overview.show_empty_state()
     st.stop()
 
 with st.container(gap="xsmall"):

@@ -1,4 +1,4 @@
-"""Improving a team on the person's own cases."""
+"""The Improve page: improve a team on the user's own cases."""
 
 import streamlit as st
 

@@ -1,19 +1,18 @@
-"""The Run page: watch a run, open its steps, steer them, and take the result away."""
+"""The Run page: watch a run, open its steps, steer them, and download the result."""
 
 import streamlit as st
 
 from autoagents_studio.ui import routes
 from autoagents_studio.ui.run import header, pending_questions, run_tabs, stopped_run
-from autoagents_studio.ui.run.header import show_recent
 from autoagents_studio.ui.run.run_page import Live, find_run_page
 
 page = find_run_page(routes.addressed("run"))
 if page is None:
-    show_recent()
+    header.show_recent()
 else:
     live = Live(page.view)
     header.show(page, live)
-    # Notices come and go inside one container. Otherwise the widgets below would move, and lose what is being typed.
+    # One container for all notices, or the widgets below would move and lose typed text when a notice appears.
     with st.container(key="run-notices"):
         pending_questions.show(page)
         stopped_run.show(page, live)

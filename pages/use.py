@@ -1,4 +1,4 @@
-"""Using a saved team: once, or for each row of a table."""
+"""The Use page: run a saved team once, or for each row of a table."""
 
 import streamlit as st
 

@@ -1,4 +1,4 @@
-"""Which two runs are compared. They are in the address, as in /compare?a=…&b=…"""
+"""Selects the two runs to compare, as /compare?a=…&b=…, and starts baseline runs to compare a team with."""
 
 import time
 from contextlib import suppress
@@ -16,17 +16,17 @@ from .. import routes
 from ..components.click_keys import once
 from ..components.literal_text import literal
 from ..session import actions, explained
-from .work_shown import OPENING_WIDTH, show_task
+from .work_shown import TASK_PREVIEW_WIDTH, show_task
 
 MOST_OFFERED = 100
 LAST = "last compare"
-OFFERED = {SINGLE_CALL: "a single call", ONE_AGENT: "one agent"}
+BASELINE_NAMES = {SINGLE_CALL: "a single call", ONE_AGENT: "one agent"}
 
 
 @dataclass(frozen=True)
 class Side:
     name: str
-    """The only name that this side is shown under until the person has voted."""
+    """The neutral name shown until the user has voted."""
     view: RunView
     delivery: Delivery
 
@@ -47,7 +47,7 @@ Pair = tuple[Side, Side]
 
 
 def choose() -> Pair | None:
-    """In an order that says nothing of which is which."""
+    """Return the two runs in the URL in blind order. If two are not chosen yet, show the pickers and return None."""
     if not st.query_params:
         for name, id_ in st.session_state.get(LAST, {}).items():
             with suppress(NotFound):  # it was deleted since the last visit
@@ -59,7 +59,7 @@ def choose() -> Pair | None:
                 chosen[name] = actions().runs.find(id_)
     st.session_state[LAST] = {name: job.id for name, job in chosen.items()}
     if len({job.id for job in chosen.values()}) < 2:
-        _invite(chosen)
+        _show_empty_state(chosen)
         return None
     inspection, order = actions().inspection, actions().comparisons.blind_order(chosen["a"].id, chosen["b"].id)
     first, second = (
@@ -67,7 +67,7 @@ def choose() -> Pair | None:
     )
     shown = (first if first.job.id == chosen["a"].id else second).view
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(literal(one_line(shown.design.task, OPENING_WIDTH)))
+        st.caption(literal(one_line(shown.design.task, TASK_PREVIEW_WIDTH)))
         with st.popover("Choose other runs", icon=":material/swap_horiz:"):
             _pickers(chosen)
     show_task(shown)
@@ -78,7 +78,7 @@ def choose() -> Pair | None:
     return first, second
 
 
-def _invite(chosen: dict[str, Job]) -> None:
+def _show_empty_state(chosen: dict[str, Job]) -> None:
     if not actions().library.runs(limit=1)[1]:
         st.write("Once a team has run, you can set its result beside another run's, or beside a single call's.")
         routes.offer_start()
@@ -89,7 +89,7 @@ def _invite(chosen: dict[str, Job]) -> None:
     team = next((job for job in chosen.values() if not job.is_baseline), None)
     if team:
         with explained():
-            offer(team.id)
+            show_baseline_buttons(team.id)
 
 
 def _pickers(chosen: dict[str, Job]) -> None:
@@ -102,39 +102,38 @@ def _pickers(chosen: dict[str, Job]) -> None:
     labels = actions().runs.labels(list(offered.values()))
     for name, label in (("a", "One run"), ("b", "The other run")):
         current = chosen[name].id if name in chosen else None
-        # With one key for every address, a late message from the browser would put the earlier choice back.
+        # The key includes the selection, or a late browser message would restore the previous one.
         key = f"compare {name} {current}"
         st.selectbox(
             label,
             list(offered),
             list(offered).index(current) if current else None,
-            lambda id_: _described(offered[id_], labels[id_]),
+            lambda id_: _picker_label(offered[id_], labels[id_]),
             key=key,
-            on_change=_address,
+            on_change=_update_url,
             args=[name, key],
             placeholder="Choose a run",
         )
 
 
-def _address(name: str, key: str) -> None:
+def _update_url(name: str, key: str) -> None:
     st.query_params[name] = st.session_state[key] or ""
 
 
-def _described(job: Job, label: str) -> str:
-    """The id tells apart runs that are alike in all else."""
+def _picker_label(job: Job, label: str) -> str:
+    """A run's label in the picker. The id distinguishes runs that are otherwise identical."""
     when = time.strftime("%d %b %H:%M", time.localtime(job.created))
     return " · ".join(filter(None, [one_line(job.title, 40), one_line(label, 60), when, job.status, job.id[:6]]))
 
 
-# MERGED: The buttons that set a team's run beside a single call, or beside one agent.
-def offer(run_id: str) -> None:
+def show_baseline_buttons(run_id: str) -> None:
     comparisons = actions().comparisons
     st.caption(
         "The same model gets the same task and attachments: in a single call, or as one agent with the team's tools "
         "and caps. You then judge the two results blind."
     )
     with st.container(horizontal=True):
-        for method, name in OFFERED.items():
+        for method, name in BASELINE_NAMES.items():
             verb = "See the comparison" if comparisons.baseline_of(run_id, method) else "Compare"
             # Without a key the first click of a double click would rename the button, and the second would find none.
             if st.button(f"{verb} with {name}", key=f"baseline {method}", icon=":material/compare:"):

@@ -1,4 +1,4 @@
-"""A model's judgement of the two results."""
+"""The user's blind vote, the model judge's verdict, and the notice shown until both runs have a result."""
 
 from dataclasses import replace
 
@@ -15,9 +15,9 @@ from ..components.literal_text import literal, spending
 from ..components.spending_fields import caps_fields
 from ..session import actions, explained
 from .choice import Pair, Side
-from .sides import called
+from .sides import side_name
 
-CALLS = 2 * TIMES_IN_EACH_ORDER
+JUDGE_CALLS = 2 * TIMES_IN_EACH_ORDER
 
 
 def show_judgement(pair: Pair) -> None:
@@ -33,7 +33,7 @@ def show_judgement(pair: Pair) -> None:
         else:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(
-                    f"**A second opinion** :gray[A model scores both results in both orders, in {CALLS} calls.]"
+                    f"**A second opinion** :gray[A model scores both results in both orders, in {JUDGE_CALLS} calls.]"
                 )
                 is_asked = st.button("Ask a judge", type="primary", icon=":material/balance:")
             if is_asked:
@@ -50,13 +50,13 @@ def _stopped(job: Job) -> None:
 
 
 def _show_progress(progress: Progress) -> None:
-    st.progress(min(progress.job.spent.calls, CALLS) / (CALLS + 1), "The judge is reading both results")
+    st.progress(min(progress.job.spent.calls, JUDGE_CALLS) / (JUDGE_CALLS + 1), "The judge is reading both results")
     show_activity(progress)
 
 
 def _verdict(job: Job, judgement: Judgement, pair: Pair, judged: Pair) -> None:
-    """`judged` is the pair in the order that the judgement has."""
-    names = dict(zip(("first", "second"), (called(side, pair) for side in judged), strict=True))
+    """Show the judge's verdict. `judged`: the pair in the judgement's own order."""
+    names = dict(zip(("first", "second"), (side_name(side, pair) for side in judged), strict=True))
     high, low = sorted(judgement.means, reverse=True)
     outcome = f"prefers {names[judgement.winner]}" if judgement.winner in names else "calls it a tie"
     st.markdown(
@@ -76,13 +76,14 @@ def _verdict(job: Job, judgement: Judgement, pair: Pair, judged: Pair) -> None:
         st.caption(literal(f"{job.model} · {spending(job.spent)}"))
 
 
-# MERGED: The person's blind vote.
 def show_vote(pair: Pair) -> bool:
-    """True for as long as the page must not tell which result is which."""
+    """Show the vote, and return whether the comparison is still blind."""
     comparisons, (first, second) = actions().comparisons, (side.job.id for side in pair)
     is_revealed = comparisons.was_revealed(first, second)
     if (winner := comparisons.voted(first, second)) is not None:
-        choice = next((f"preferred {called(side, pair)}" for side in pair if side.job.id == winner), "called it a tie")
+        choice = next(
+            (f"preferred {side_name(side, pair)}" for side in pair if side.job.id == winner), "called it a tie"
+        )
         how = "After the reveal" if is_revealed else "Voting blind"
         st.success(f"{how}, you {choice}.", icon=":material/how_to_vote:")
         return False
@@ -106,12 +107,12 @@ def show_vote(pair: Pair) -> bool:
     return not is_revealed
 
 
-# MERGED: Until both runs have a result. No text is shown, since seeing one written would give away which is which.
 def show_waiting(pair: Pair) -> None:
+    """Show the status of each unfinished run, but not its streamed text, which would reveal which result is which."""
     for side in pair:
         if side.result is None:
             with st.container(border=True), explained():
-                _unfinished(side, called(side, pair).capitalize())
+                _unfinished(side, side_name(side, pair).capitalize())
 
 
 def _unfinished(side: Side, name: str) -> None:

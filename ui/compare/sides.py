@@ -34,8 +34,8 @@ def show(pair: Pair, is_blind: bool) -> None:
             show_text_diff(older.result or "", newer.result or "")
 
 
-def called(side: Side, pair: Pair) -> str:
-    """A name that tells this side from the other, for use in a sentence."""
+def side_name(side: Side, pair: Pair) -> str:
+    """A phrase that distinguishes this side from the other, such as 'the earlier run'."""
     if baseline_in_words(pair[0].job) != baseline_in_words(pair[1].job):
         return f"the {baseline_in_words(side.job) or 'team'}"
     return "the earlier run" if side is min(pair, key=lambda one: one.job.created) else "the later run"
@@ -46,14 +46,14 @@ def _results(pair: Pair, is_blind: bool) -> None:
         st.info("Different models wrote these two results.", icon=":material/info:")
     for side, column in zip(pair, st.columns(2, border=True), strict=True):
         with column:
-            st.subheader(side.name if is_blind else f"{side.name}: {called(side, pair)}", anchor=False)
+            st.subheader(side.name if is_blind else f"{side.name}: {side_name(side, pair)}", anchor=False)
             if not is_blind:
-                _facts(side)
+                _show_usage(side)
                 show_warnings(side.delivery.doubts)
             show_result(side.view, side.delivery)
 
 
-def _facts(side: Side) -> None:
+def _show_usage(side: Side) -> None:
     job, own, steps = side.job, side.job.spent, side.view.steps.values()
     kept, inherited = sum(state.reused for state in steps), actions().inspection.inherited(job.id)
     total = with_kept_steps(own, inherited)

@@ -1,4 +1,4 @@
-"""What a person reads before they vote: the task, its attachments, and each result with its files."""
+"""Shows what a voter reads: the task, its attachments, and each result with its files."""
 
 import streamlit as st
 
@@ -11,7 +11,7 @@ from ..run import file_views
 from ..run.run_page import RunPage
 from ..session import actions
 
-OPENING_WIDTH = 240
+TASK_PREVIEW_WIDTH = 240
 
 
 def show_result(view: RunView, delivery: Delivery) -> None:
@@ -22,9 +22,9 @@ def show_result(view: RunView, delivery: Delivery) -> None:
 
 
 def show_task(view: RunView) -> None:
-    """Only where the opening of the task does not say it all."""
+    """Show the full task in an expander, if it has attachments or is too long for its preview."""
     task, attachments = view.design.task, {item.name: item.original for item in view.design.attachments}
-    if not attachments and len(task) <= OPENING_WIDTH:
+    if not attachments and len(task) <= TASK_PREVIEW_WIDTH:
         return
     label = f"The task and {count(len(attachments), 'attachment')}" if attachments else "The whole task"
     if (box := st.expander(label, key="compared task", on_change="rerun")).open:

@@ -1,4 +1,4 @@
-"""Before a run: how it will go, what it may use, what it keeps of the last one, and the button that starts it."""
+"""Starting a run: its options and caps, the forecast of cost and reused steps, and the Approve button."""
 
 from collections.abc import Mapping
 
@@ -24,7 +24,7 @@ STRAIGHT, STEPWISE, TO_BREAKPOINTS = PACES = ("Straight through", "Step by step"
 
 
 def show_buttons(editor: Editor) -> Forecast | None:
-    """Returns what a run with the chosen options would do, if the design can run."""
+    """Show the run options and Approve. Returns the forecast for those options, or None if the design cannot run."""
     earlier = actions().runs.earlier_run(editor.id)
     with st.popover("Run options", icon=":material/tune:"), st.container(width=440):
         options, caps = _options(editor, earlier)
@@ -36,19 +36,19 @@ def show_buttons(editor: Editor) -> Forecast | None:
         editor.approved = None if editor.has_unsaved_edits or editor.error else editor.seen
 
     ready = editor.view.can_run and not editor.has_unsaved_edits
-    is_next = ready and not (editor.proposal or editor.findings_that_are("accepted"))
+    is_primary = ready and not (editor.proposal or editor.findings_that_are("accepted"))
     st.button(
         "Approve and run",
         key=editor.key("approve"),
         icon=":material/play_arrow:",
-        type="primary" if is_next else "secondary",
+        type="primary" if is_primary else "secondary",
         disabled=not ready,
         on_click=editor.callback(approve),
     )
     try:
         if editor.approved:
             run_id = once(actions().runs.approve, editor.id, editor.approved, options.but(caps=caps.read()), not afresh)
-            routes.head_for("run", id=run_id)  # a message from the browser may end the script at any of these lines
+            routes.head_for("run", id=run_id)  # a browser message can interrupt the script at any line here
             editor.approved = None
             routes.go("run", id=run_id)
         return actions().runs.forecast(editor.design, None if afresh else earlier) if editor.view.can_run else None
@@ -77,15 +77,15 @@ def show_forecast(editor: Editor, forecast: Forecast | None) -> None:
 
 
 def _options(editor: Editor, earlier: str | None) -> tuple[RunOptions, TypedCaps]:
-    """They start as the last run's were when this page was opened, whatever another tab runs meanwhile."""
+    """Show the run options. They default to the last run's as of page load, and ignore later runs from other tabs."""
     if editor.key("pace") not in st.session_state:
-        usual = RunOptions(spec=RunSpec(plan_changes_wait=True), caps=actions().configuration.defaults().caps)
-        usual = actions().runs.options_of(earlier) if earlier else usual
-        st.session_state[editor.key("usual options")] = earlier or "", usual
-        editor.breakpoints = sorted(usual.breakpoints)
-    like, usual = st.session_state[editor.key("usual options")]
-    first = STEPWISE if usual.stepwise else TO_BREAKPOINTS if usual.breakpoints else STRAIGHT
-    pace = st.segmented_control("How to run", PACES, default=first, required=True, key=editor.key("pace"))
+        defaults = RunOptions(spec=RunSpec(plan_changes_wait=True), caps=actions().configuration.defaults().caps)
+        defaults = actions().runs.options_of(earlier) if earlier else defaults
+        st.session_state[editor.key("usual options")] = earlier or "", defaults
+        editor.breakpoints = sorted(defaults.breakpoints)
+    source_run, defaults = st.session_state[editor.key("usual options")]
+    default_pace = STEPWISE if defaults.stepwise else TO_BREAKPOINTS if defaults.breakpoints else STRAIGHT
+    pace = st.segmented_control("How to run", PACES, default=default_pace, required=True, key=editor.key("pace"))
     stops: list[str] = []
     if pace == TO_BREAKPOINTS:
         names = names_of(editor.design.steps)
@@ -94,11 +94,11 @@ def _options(editor: Editor, earlier: str | None) -> tuple[RunOptions, TypedCaps
         stops = editor.breakpoints = fields.picks("stops", "Pause before", names, placeholder="Choose steps")
     wait = st.toggle(
         "Changes of plan wait for me",
-        value=usual.spec.plan_changes_wait,
+        value=defaults.spec.plan_changes_wait,
         key=editor.key("wait"),
         help="If the Action Observer wants to change the plan during the run, you accept or override it first.",
     )
-    caps = caps_fields(Form(editor.key("caps"), like), usual.caps)
+    caps = caps_fields(Form(editor.key("caps"), source_run), defaults.caps)
     st.caption("A cap pauses the run. Raise it, and the run goes on from there.")
     spec = RunSpec(person="present", plan_changes_wait=wait)
     return RunOptions(spec=spec, stepwise=pace == STEPWISE, breakpoints=frozenset(stops)), caps

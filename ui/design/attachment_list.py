@@ -1,4 +1,4 @@
-"""The design's attachments: add, remove, see what was read and what was not, and see which steps get each."""
+"""The Attachments tab: add and remove files, see their extracted text, and see which steps get each."""
 
 import streamlit as st
 
@@ -20,7 +20,7 @@ def show(editor: Editor) -> None:
         uploads = [Upload(file.name, file.getvalue()) for file in files]
         with st.spinner("Reading the files… A scan takes some seconds a page."):
             editor.edit(lambda design: actions().designs.with_uploads(design, uploads))
-            editor.renew("uploads")
+            editor.reset_widget("uploads")
         st.rerun()
     if editor.design.attachments:
         st.caption("A step gets every attachment, unless you choose some in its form under *Team and plan*.")
@@ -36,7 +36,7 @@ def show(editor: Editor) -> None:
 def _show_attachment(editor: Editor, item: Attachment, notes: list[str]) -> None:
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            use = _readers(editor.design, item) if item.original else "missing: add a file of this name"
+            use = _describe_usage(editor.design, item) if item.original else "missing: add a file of this name"
             name = f":material/description: **{literal(item.name)}**"
             st.markdown(f"{name} :small[:{'gray' if item.original else 'red'}[· {literal(use)}]]", width="stretch")
             reading = st.toggle("Show the text", key=editor.key(f"read {item.name}"), disabled=not item.text)
@@ -50,7 +50,7 @@ def _show_attachment(editor: Editor, item: Attachment, notes: list[str]) -> None
             st.caption(f"{count(len(text), 'character')}, as the agents get them.")
 
 
-def _readers(design: Design, item: Attachment) -> str:
+def _describe_usage(design: Design, item: Attachment) -> str:
     steps = [step.label for step in design.steps if item in design.attachments_of(step)]
     if len(steps) == len(design.steps):
         return "for every step"
@@ -59,10 +59,10 @@ def _readers(design: Design, item: Attachment) -> str:
 
 def _show_remove(editor: Editor, name: str) -> None:
     remove, key = editor.callback(editor.edit, editing.detach(name)), editor.key(f"remove {name}")
-    if not (widened := editing.steps_left_with_all_attachments(editor.design, name)):
+    if not (affected := editing.steps_left_with_all_attachments(editor.design, name)):
         st.button("Remove", key=key, icon=":material/delete:", type="tertiary", on_click=remove)
         return
     with st.popover("Remove", icon=":material/delete:", type="tertiary", key=f"{key} first"):
-        titles = one_line(", ".join(step.label for step in widened), 300)
+        titles = one_line(", ".join(step.label for step in affected), 300)
         st.markdown(literal(f"These steps get only this attachment, and would then get all the others: {titles}."))
         st.button("Remove it anyway", key=key, on_click=remove)

@@ -1,4 +1,4 @@
-"""Asking for a change in words. A request that is stopped or fails comes back to the field."""
+"""Free-text change requests and the Planner's proposals. A stopped or failed request is restored to the field."""
 
 from functools import partial
 
@@ -15,14 +15,14 @@ from .editor import Editor
 
 def show(editor: Editor) -> None:
     if editor.proposal:
-        show_proposal(editor, editor.proposal)
+        _show_proposal(editor, editor.proposal)
         return
     words = editor.stopped_request
     field = Fields(editor.key("request"), {}).bound("words", words)
 
     def ask() -> None:
         editor.start(actions().reviews.request, st.session_state[field["key"]])
-        editor.renew("request")
+        editor.reset_widget("request")
 
     with st.form(editor.key("ask"), border=False), st.container(horizontal=True, wrap=False):
         example = "Ask for a change, such as: add a legal reviewer"
@@ -32,8 +32,7 @@ def show(editor: Editor) -> None:
         )
 
 
-# MERGED: A change of the Planner's that waits for the person to keep or discard it.
-def show_proposal(editor: Editor, proposal: Proposal) -> None:
+def _show_proposal(editor: Editor, proposal: Proposal) -> None:
     with st.container(border=True):
         st.markdown(f"**You asked:** {literal(proposal.request)}" if proposal.request else "**For your findings**")
         with st.container(key="proposal"):

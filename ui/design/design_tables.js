@@ -1,36 +1,36 @@
-// Streamlit replaces a table whenever its rows change, and with it go an open cell and an edit that is not yet sent.
-// This script opens that cell again, or hands its text to Python by the row's id. It also opens a row from the keyboard.
+// Streamlit replaces a table whenever its rows change, which discards the open cell and any unsent edit.
+// This script reopens that cell, or sends its text to Python by row id. It also opens a row from the keyboard.
 
-const STORED = "open cell";
-// A table is a canvas. Its cells can be read from a copy for screen readers, which lags by a fifth of a second.
+const STORAGE_KEY = "open cell";
+// A table is a canvas. Its cells are read from its screen-reader copy, which lags by about 200 ms.
 const LAG_MS = 300;
 // A table sends an edit 150 ms after Enter.
 const SENDING_MS = 200;
 
-const numberOf = (cell) => Number(cell.parentElement.querySelector("[aria-colindex='2']")?.textContent);
+const rowNumberOf = (cell) => Number(cell.parentElement.querySelector("[aria-colindex='2']")?.textContent);
 const columnOf = (cell) => cell.closest("table").rows[0].cells[cell.cellIndex].textContent;
 
-/** What `find` gives within some seconds of drawing, or undefined. */
-async function drawn(find) {
+/** Poll `find` for up to 180 frames. Returns its result, or undefined. */
+async function waitFor(find) {
   for (let frames = 0; frames < 180 && !find(); frames++) await new Promise(requestAnimationFrame);
   return find() || undefined;
 }
 
 class Cells {
-  /** By the name of a table, its latest `page`, which holds the `data` from Python. */
+  /** Maps a table's name to its latest `page`, which contains the `data` from Python. */
   tables = new Map();
-  /** By the class of a table as it was drawn, its name and the ids of its rows. */
+  /** Maps a rendered table's CSS class to its name and row ids. */
   rows = new Map();
-  /** What Python has not confirmed. Each has a table's `name`, a row's `id`, a `column`, its `text` and what that is `over`. */
-  edits = JSON.parse(sessionStorage.getItem(STORED)) ?? [];
+  /** Edits that Python has not confirmed: table `name`, row `id`, `column`, new `text` and old text (`over`). */
+  edits = JSON.parse(sessionStorage.getItem(STORAGE_KEY)) ?? [];
 
   constructor() {
-    sessionStorage.removeItem(STORED);
+    sessionStorage.removeItem(STORAGE_KEY);
     for (const type of ["focusin", "pointerdown", "click", "input", "keydown", "pagehide"]) {
       window.addEventListener(type, (event) => this[type](event), true);
     }
     const changes = { subtree: true, childList: true, attributeFilter: ["aria-selected"] };
-    new MutationObserver(() => this.look()).observe(document.body, changes);
+    new MutationObserver(() => this.sync()).observe(document.body, changes);
   }
 
   update(page) {
@@ -38,11 +38,12 @@ class Cells {
     this.tables.set(name, page);
     this.rows.set(`st-key-${key.replace(/[^\w-]/g, "-")}`, { name, ids });
     this.edits = this.edits.filter((edit) => edit.isOpen || edit.name !== name || !received.includes(edit.text));
-    this.look();
+    this.sync();
   }
 
   rowsOf(grid) {
-    return [...(grid?.closest(".stElementContainer")?.classList ?? [])].map((name) => this.rows.get(name)).find(Boolean);
+    const classes = grid?.closest(".stElementContainer")?.classList ?? [];
+    return [...classes].map((name) => this.rows.get(name)).find(Boolean);
   }
 
   get open() {
@@ -55,7 +56,7 @@ class Cells {
     this.grid = target.closest(".stDataFrame");
   }
 
-  /** A button that is pressed before the table has sent its edit would act without that. */
+  /** Delay a click until the table has sent its edit, or the button would act without it. */
   click(event) {
     const [button, wait] = [event.target.closest("button, a[href]"), this.enteredAt + SENDING_MS - performance.now()];
     if (!button || !event.isTrusted || !(wait > 0)) return;
@@ -70,12 +71,12 @@ class Cells {
     if (!rows || !target.matches("textarea.gdg-input") || this.open) return;
     const opened = { input: target, first: target.value, at: performance.now() };
     this.edits.push({ ...rows, ...opened, grid: this.grid, text: target.value, isOpen: true });
-    this.look();
+    this.sync();
   }
 
   input({ target }) {
     if (target === this.open?.input) this.open.text = target.value;
-    this.look();
+    this.sync();
   }
 
   keydown(event) {
@@ -91,13 +92,14 @@ class Cells {
       event.preventDefault();
       event.stopPropagation();
     } else if (rows && target.matches("td[aria-colindex='1']") && ["Enter", " "].includes(key)) {
-      this.tables.get(rows.name).setTriggerValue("opened", rows.ids[numberOf(target) - 1]);
+      this.tables.get(rows.name).setTriggerValue("opened", rows.ids[rowNumberOf(target) - 1]);
     }
   }
 
   pagehide() {
-    const edits = this.edits.map(({ name, id, column, text, over, isOpen }) => ({ name, id, column, text, over, isOpen }));
-    sessionStorage.setItem(STORED, JSON.stringify(edits.filter((edit) => edit.isOpen && edit.text !== edit.over)));
+    const storable = ({ name, id, column, text, over, isOpen }) => ({ name, id, column, text, over, isOpen });
+    const edits = this.edits.map(storable);
+    sessionStorage.setItem(STORAGE_KEY, JSON.stringify(edits.filter((edit) => edit.isOpen && edit.text !== edit.over)));
   }
 
   close() {
@@ -110,7 +112,7 @@ class Cells {
     this.edits = this.edits.filter((edit) => edit !== earlier && edit.text !== edit.over);
   }
 
-  look() {
+  sync() {
     if (this.open?.input?.isConnected) this.locate(this.open);
     for (const edit of this.edits) {
       if (edit.isLost || edit.grid?.isConnected) continue;
@@ -122,7 +124,7 @@ class Cells {
   locate(edit) {
     const cell = edit.isLost ? null : edit.grid?.querySelector("td[aria-selected=true]");
     if (!cell || (cell.textContent !== edit.first && performance.now() < edit.at + LAG_MS)) return;
-    Object.assign(edit, { id: edit.ids[numberOf(cell) - 1], column: columnOf(cell) });
+    Object.assign(edit, { id: edit.ids[rowNumberOf(cell) - 1], column: columnOf(cell) });
     this.compare(edit, cell);
   }
 
@@ -135,7 +137,7 @@ class Cells {
   }
 
   async rescue(edit) {
-    await drawn(() => edit.grid.querySelector("td"));
+    await waitFor(() => edit.grid.querySelector("td"));
     if (edit.isOpen && (await this.reopen(edit))) return;
     const lost = this.edits.filter((one) => one.isLost && one.name === edit.name && (one === edit || !one.isOpen));
     this.edits = this.edits.filter((one) => !lost.includes(one));
@@ -146,16 +148,16 @@ class Cells {
   async reopen(edit) {
     const { grid } = edit;
     const ids = this.rowsOf(grid)?.ids ?? [];
-    const isIt = (cell) => edit.id && ids[numberOf(cell) - 1] === edit.id && columnOf(cell) === edit.column;
-    const cell = [...grid.querySelectorAll("td")].find(isIt);
+    const isEditedCell = (cell) => edit.id && ids[rowNumberOf(cell) - 1] === edit.id && columnOf(cell) === edit.column;
+    const cell = [...grid.querySelectorAll("td")].find(isEditedCell);
     if (!cell) return false;
     // A table that gets the focus selects its first cell.
     grid.querySelector("canvas").focus();
-    await drawn(() => grid.querySelector("td[aria-selected=true]"));
+    await waitFor(() => grid.querySelector("td[aria-selected=true]"));
     cell.focus();
-    if (!(await drawn(() => cell.ariaSelected === "true")) || !edit.isOpen) return false;
+    if (!(await waitFor(() => cell.ariaSelected === "true")) || !edit.isOpen) return false;
     cell.click();
-    const input = await drawn(() => document.querySelector("textarea.gdg-input:focus"));
+    const input = await waitFor(() => document.querySelector("textarea.gdg-input:focus"));
     if (!input || !edit.isOpen) return false;
     this.compare(edit, cell);
     Object.assign(edit, { ids, input, isLost: false });

@@ -1,4 +1,4 @@
-"""The Team and Plan tables. Each edited cell is saved at once, and the table is fed what is stored."""
+"""The Team and Plan tables. Each edited cell is saved at once, and the tables always show the stored design."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -19,9 +19,9 @@ from .editor import Editor
 Cells = dict[tuple[int, str], Any]
 
 ROWS_WITHOUT_SCROLLING = 10
-EDITS_CONFIRMED = 20
+CONFIRMED_EDITS_KEPT = 20
 NOTES = TextColumn("Notes", width=240, disabled=True)
-"""Hidden at first, so that a table fits the page. Problems and findings are also listed in full below it."""
+"""Hidden by default, so that the table fits the page. Problems and findings are also listed below the table."""
 ICONS = {"Error": "error", "Finding": "comment"}
 SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
@@ -58,8 +58,8 @@ def show_plan(editor: Editor) -> None:
     _show_table(editor, "plan", editor.design.steps, columns, names)
 
 
-def notes_of(editor: Editor) -> dict[str, str]:
-    """For each row the first of its errors, or else of its findings, or else of its warnings."""
+def _row_notes(editor: Editor) -> dict[str, str]:
+    """Map each row's id to its first error, or else its first finding, or else its first warning."""
     problems = editor.view.problems
     notes = [
         *((problem.target, f"Error: {problem.message}") for problem in problems if problem.blocks),
@@ -81,44 +81,46 @@ def _show_table(
     columns: Mapping[str, Any],
     names: Mapping[str, Mapping[str, str]],
 ) -> None:
-    """`names` gives, for a column of picks, what each id is called."""
+    """`names` maps each multiselect column to the display names of its ids."""
     if not rows:
         return
-    ids, notes = [row.id for row in rows], notes_of(editor)
+    ids, notes = [row.id for row in rows], _row_notes(editor)
     editor.ids_by_name |= {(field, shown): id_ for field in names for id_, shown in names[field].items()}
     data: dict[str, list[Any]] = {
         "open": [_icon(notes.get(id_, ""), id_ == editor.selected) for id_ in ids],
         "number": list(range(1, len(ids) + 1)),
-        **{field: [_cell(row, field, names, notes) for row in rows] for field in columns},
+        **{field: [_to_cell(row, field, names, notes) for row in rows] for field in columns},
     }
     # Streamlit reports edits by row position. Without a new key, a reordering would apply them to the wrong rows.
     table = f"{name} {hash(tuple(ids))}"
     # The browser keeps showing an edit that was refused or overwritten, until the table gets a new key.
-    pending = _cells(st.session_state.get(editor.key(table), {}))
+    pending = _edits(st.session_state.get(editor.key(table), {}))
     if any((value or None) != (data[field][row] or None) for (row, field), value in pending.items()):
-        editor.renew(table)
+        editor.reset_widget(table)
     key, click = editor.key(table), f"{editor.key(table)} open"
     received: list[str] = st.session_state.setdefault(editor.key(f"{name} received"), [])
 
     def save(new: Mapping[str, Any], old: Mapping[str, Any]) -> None:
-        saved = _cells(old)
-        edited = {cell: value for cell, value in _cells(new).items() if cell not in saved or saved[cell] != value}
-        changes = [(ids[row], {field: _value(editor, field, value, names)}) for (row, field), value in edited.items()]
+        saved = _edits(old)
+        edited = {cell: value for cell, value in _edits(new).items() if cell not in saved or saved[cell] != value}
+        changes = [
+            (ids[row], {field: _from_cell(editor, field, value, names)}) for (row, field), value in edited.items()
+        ]
         received.extend(value or "" for value in edited.values() if not isinstance(value, list))
-        del received[:-EDITS_CONFIRMED]
+        del received[:-CONFIRMED_EDITS_KEPT]
         if changes:
             editor.edit(editing.change(changes))
 
     def save_lost(id_: str, label: str, text: str) -> None:
         fields = [field for field in columns if columns[field]["label"] == label and not columns[field]["disabled"]]
-        editor.edit(editing.change([(id_, {field: _value(editor, field, text, names) for field in fields})]))
+        editor.edit(editing.change([(id_, {field: _from_cell(editor, field, text, names) for field in fields})]))
 
     def toggle(id_: str) -> None:
         editor.select("" if id_ == editor.selected else id_)
 
     on_click = editor.callback(lambda: toggle(ids[st.session_state[click]["row"]]))
     opener = ButtonColumn("", width=40, pinned=True, type="tertiary", key=click, on_click=on_click)
-    follow(editor.key(name), key, ids, received, save_lost, toggle)
+    _attach_script(editor.key(name), key, ids, received, save_lost, toggle)
     editor.watcher.watch(key, {}, save)
     st.data_editor(
         pd.DataFrame(data),
@@ -136,7 +138,7 @@ def _icon(note: str, selected: bool) -> str:
     return f":material/{'expand_more' if selected else ICONS.get(note.partition(':')[0], 'edit')}:"
 
 
-def _cell(row: Agent | Step, field: str, names: Mapping[str, Mapping[str, str]], notes: Mapping[str, str]) -> object:
+def _to_cell(row: Agent | Step, field: str, names: Mapping[str, Mapping[str, str]], notes: Mapping[str, str]) -> object:
     if field == "notes":
         return notes.get(row.id, "")
     value = getattr(row, field)
@@ -145,20 +147,19 @@ def _cell(row: Agent | Step, field: str, names: Mapping[str, Mapping[str, str]],
     return value or (row.label if field == "title" else "")
 
 
-def _cells(state: Mapping[str, Any]) -> Cells:
+def _edits(state: Mapping[str, Any]) -> Cells:
     return {
         (int(row), field): value for row, new in state.get("edited_rows", {}).items() for field, value in new.items()
     }
 
 
-def _value(editor: Editor, field: str, cell: Any, names: Mapping[str, object]) -> object:
+def _from_cell(editor: Editor, field: str, cell: Any, names: Mapping[str, object]) -> object:
     if field in names or field == "tools":
         return [editor.ids_by_name.get((field, name), name) for name in dict.fromkeys(cell or ())]
     return cell or ""
 
 
-# MERGED: What Streamlit's table lacks: a cell's text outlives a change of the rows, and a row opens from the keyboard.
-def follow(
+def _attach_script(
     name: str,
     key: str,
     ids: Sequence[str],
@@ -166,9 +167,10 @@ def follow(
     on_lost: Callable[[str, str, str], object],
     on_open: Callable[[str], None],
 ) -> None:
-    """Goes before the table that has this `key` now, and this `name` for good. `received` are its latest edits.
+    """Mount design_tables.js, which keeps a cell's text when the rows change and opens rows from the keyboard.
 
-    `on_lost` gets the row's id, the column's label and the text of an edit that the table could not send.
+    Call it before the table. `name` is the table's permanent name, `key` its current widget key, and `received` its
+    latest edits. `on_lost` gets the row's id, the column's label and the text of an edit that the table could not send.
     """
 
     def event(kind: str) -> Any:

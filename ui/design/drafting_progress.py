@@ -1,4 +1,4 @@
-"""The Planner and the observers at work: their progress, their questions, and what to do when they stop."""
+"""Progress of a drafting or review job, the Planner's questions, and the controls for a stopped job."""
 
 import streamlit as st
 
@@ -14,7 +14,7 @@ from ..components.spending_fields import caps_fields
 from ..session import actions
 from .editor import Editor
 
-DOING = {
+HEADINGS = {
     "draft": "Drafting the team and the plan",
     "review": "The observers are reviewing",
     "apply": "Applying the accepted findings",
@@ -43,8 +43,8 @@ def show(editor: Editor) -> None:
         )
 
 
-def show_offer(editor: Editor) -> None:
-    """For a design without a plan."""
+def show_draft_button(editor: Editor) -> None:
+    """Offer to draft a design that has no plan."""
     with st.container(border=True):
         st.markdown("**Let the Planner draft the team and the plan**, or add agents and steps yourself below.")
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -55,10 +55,11 @@ def show_offer(editor: Editor) -> None:
 
 
 def _poll(editor: Editor, shown: Progress) -> None:
-    """Only this part is redrawn, until there is something new for the rest of the page."""
+    """Redraw the activity, and rerun the whole page only when the design, its reviews or the job's state changes."""
     progress = latest(lambda: actions().control.progress(shown.job.id))
-    news = latest(lambda: actions().reviews.news(editor.id)) != (editor.view.version.number, len(editor.reviewed))
-    if news or (progress.job.is_active, progress.questions) != (shown.job.is_active, shown.questions):
+    seen = editor.view.version.number, len(editor.reviewed)
+    has_changed = latest(lambda: actions().reviews.news(editor.id)) != seen
+    if has_changed or (progress.job.is_active, progress.questions) != (shown.job.is_active, shown.questions):
         st.rerun()
     if progress.job.status != shown.job.status and not progress.job.is_active:
         st.rerun()
@@ -70,7 +71,7 @@ def _poll(editor: Editor, shown: Progress) -> None:
 def _show_heading(editor: Editor, progress: Progress) -> None:
     goal = progress.job.spec_as(DraftSpec).goal
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{DOING['review' if goal == 'draft' and editor.has_plan else goal]}…**", width="stretch")
+        st.markdown(f"**{HEADINGS['review' if goal == 'draft' and editor.has_plan else goal]}…**", width="stretch")
         st.button("Stop", icon=":material/stop:", on_click=editor.callback(actions().control.cancel, progress.job.id))
 
 
@@ -78,8 +79,8 @@ def _show_questions(editor: Editor, job_id: str, question: Question) -> None:
     asked = {editor.key(f"{job_id} answer {n}"): text for n, text in enumerate(question.detail["questions"])}
 
     def answer(keys: list[str]) -> None:
-        given = [f"{asked[key]} {reply}" for key in keys if (reply := st.session_state[key].strip())]
-        actions().control.answer(job_id, question.id, Answer(text="\n".join(given)))
+        answers = [f"{asked[key]} {reply}" for key in keys if (reply := st.session_state[key].strip())]
+        actions().control.answer(job_id, question.id, Answer(text="\n".join(answers)))
 
     st.markdown("**The Planner has questions**")
     st.caption("Your answers are added to the task. Leave any of them empty.")

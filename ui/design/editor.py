@@ -1,4 +1,4 @@
-"""One browser tab's state of a design: the version that it has seen, its selected row, and its edits that clash."""
+"""One browser tab's editing state for a design: the version last seen, the selected row and unsaved edits."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -19,15 +19,15 @@ from ..components.literal_text import literal
 from ..components.stored_fields import LiveFields, RefusedText, Watcher
 from ..session import actions
 
-WORKSPACE = "Team and plan"
+MAIN_TAB = "Team and plan"
 
 
 @dataclass(frozen=True, eq=False)
-class Unsaved:
-    """A change that waits for the person's choice, because the same thing was changed elsewhere."""
+class Conflict:
+    """An unsaved edit that clashes with one made elsewhere, and waits for the user's choice."""
 
     action: Callable[..., object]
-    """Makes the change, if it is given what it may `overwrite`."""
+    """Saves the edit. Its `overwrite` argument lists the clashing changes that it may replace."""
     clash: Clash
 
 
@@ -35,37 +35,37 @@ class FormField(NamedTuple):
     form: str
     name: str
     row: str
-    """The id of the agent or the step that the form shows, if it shows one."""
+    """The id of the form's agent or step, or an empty string."""
 
 
 class Editor:
-    """Callbacks keep their state here, since Streamlit may interrupt one whenever it touches `st.session_state`."""
+    """Holds the callbacks' state, since Streamlit may interrupt a callback whenever it accesses `st.session_state`."""
 
     def __init__(self, id_: str) -> None:
         self.id = id_
         self.watcher = Watcher()
         self.selected = ""
-        self.conflicts: list[Unsaved] = []
+        self.conflicts: list[Conflict] = []
         self.refused: dict[FormField, RefusedText] = {}
         self.error = ""
         self.notices: list[str] = []
         self.approved: int | None = None
-        """The version to run, from the press of the button until the run has started."""
+        """The version to run. Set from the click on Approve until the run has started."""
         self.breakpoints: list[str] = []
         self.ids_by_name: dict[tuple[str, str], str] = {}
-        """Every name that a table's lists have offered, for a pick may arrive after a rename."""
-        self._renewals: Counter[str] = Counter()
+        """The id for every (field, name) that a table has offered, since a selection may arrive after a rename."""
+        self._resets: Counter[str] = Counter()
 
     def load(self) -> None:
         reviews = actions().reviews
-        # The job is read before the design. The other way round, a job that ended in between would leave a stale page.
+        # Read the job before the design, or a job that ends between the two reads would leave the page stale.
         job = reviews.latest_job(self.id)
         self.job_id = job.id if job else ""
         self.progress = actions().control.progress(job.id) if job else None
         self.view = actions().designs.view(self.id)
         self.design, self.seen = self.view.design, self.view.version.number
         self._known = self.design
-        """With this tab's edits since, and none of those made elsewhere, which the person has not seen yet."""
+        """The loaded design plus this tab's later edits, without edits made elsewhere that the user has not seen."""
         self._title = self.view.title
         self.findings, self.reviewed = reviews.findings(self.id), reviews.reviewed(self.id)
         self.pending = [finding for finding in self.findings if finding.is_pending]
@@ -88,22 +88,22 @@ class Editor:
 
     @property
     def may_start(self) -> bool:
-        """Whether the Planner or the observers can be set to work. New work would displace a proposal."""
+        """Whether a drafting or review job can start. A new job would replace a pending proposal."""
         return self.has_plan and not self.is_busy and not self.proposal
 
     def findings_that_are(self, *states: str) -> list[Finding]:
         return [finding for finding in self.findings if finding.state in states]
 
     def key(self, name: str) -> str:
-        renewals = self._renewals[name]
-        return f"{self.id} {name}" + (f" #{renewals}" if renewals else "")
+        resets = self._resets[name]
+        return f"{self.id} {name}" + (f" #{resets}" if resets else "")
 
-    def renew(self, name: str) -> None:
-        """Give a widget a new key, which empties or closes it."""
-        self._renewals[name] += 1
+    def reset_widget(self, name: str) -> None:
+        """Give a widget a new key, which clears or closes it."""
+        self._resets[name] += 1
 
     def edit(self, edit: Edit) -> bool:
-        """Whether it was saved."""
+        """Apply an edit to the design and return whether it was saved."""
         return self.save(partial(self._edit, self._known, edit))
 
     def rename(self, title: str) -> bool:
@@ -112,19 +112,19 @@ class Editor:
         return is_saved
 
     def save(self, action: Callable[..., object]) -> bool:
-        """Whether it was saved. A change that clashes is kept for the person to settle."""
+        """Run `action` and return whether it succeeded. A clash is queued for the user to resolve."""
         self.error = ""
         try:
             action()
         except Clash as clash:
-            self.conflicts.append(Unsaved(action, clash))
+            self.conflicts.append(Conflict(action, clash))
         except StudioError as error:
             self.error = str(error)
         else:
             return True
         return False
 
-    def resolve(self, conflict: Unsaved, keep: bool) -> None:
+    def resolve(self, conflict: Conflict, keep: bool) -> None:
         if conflict in self.conflicts:
             self.conflicts.remove(conflict)
             if keep:
@@ -134,20 +134,20 @@ class Editor:
         self.seen = actions().designs.undo(self.id, self.seen)
 
     def start(self, work: Callable[..., str], *arguments: object, **options: object) -> None:
-        """Set the Planner or the observers to work, unless a double click or another tab has just done so."""
+        """Start a drafting or review job, unless a double click or another tab has just started it."""
         once(work, self.id, *arguments, **options)
 
     def select(self, target: str) -> None:
         self.selected = target
 
     def open_step(self, step: str) -> None:
-        """For a click in the diagram. That is shown beside every tab, so this also opens the tab that has the plan."""
+        """Select a step and switch to the tab with the plan, since the diagram can be clicked from any tab."""
         self.watcher.collect()
         self.selected = step
-        st.session_state[self.key("tab")] = WORKSPACE
+        st.session_state[self.key("tab")] = MAIN_TAB
 
     def callback(self, action: Callable[..., object], *arguments: object) -> Callable[[], None]:
-        """A button's callback. Edits that came with the click are saved first, and a failure is shown."""
+        """Wrap `action` as a button's callback, which first saves pending edits and shows any error."""
 
         def on_click() -> None:
             self.error = ""
@@ -202,8 +202,8 @@ class Editor:
             self.seen = number
 
 
-def opened() -> Editor | None:
-    """The design in the address, with the tab's latest edits saved."""
+def current_editor() -> Editor | None:
+    """The editor for the design in the URL, after saving this tab's pending edits."""
     # After a run starts, the browser's Back button leads to this page with the run's id. Show that run's design.
     with suppress(BadInput):
         st.query_params["id"] = actions().runs.find(st.query_params.get("id", "")).source_id

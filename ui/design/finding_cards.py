@@ -1,4 +1,4 @@
-"""The observers' findings, each under the table that it is about, and what the person can do with them."""
+"""Cards for the observers' findings, shown under the table that each concerns, and the review toolbar."""
 
 from functools import partial
 from typing import Literal
@@ -17,7 +17,7 @@ from ..components.stored_fields import names_of
 from ..session import actions
 from .editor import Editor
 
-PAGE = 5
+PAGE_SIZE = 5
 BADGES = {
     "open": "",
     "accepted": ":green-badge[Accepted]",
@@ -27,15 +27,15 @@ BADGES = {
     "lapsed": ":gray-badge[Left open]",
     "held_back": ":gray-badge[Held back]",
 }
-WITHOUT_STORED_CHANGES = ":gray-badge[Given to the Planner]"
-"""For an applied finding whose changes are not on record."""
-REMARKS = {
+NO_CHANGES_BADGE = ":gray-badge[Given to the Planner]"
+"""The badge of an applied finding whose changes were not recorded."""
+STATE_HINTS = {
     "unapplied": "The design did not change for this. Reword it, accept it again, or override it.",
     "held_back": "It reads like a finding that you overrode. Reopen it if it is a different one.",
 }
 
 
-def show_bar(editor: Editor) -> None:
+def show_toolbar(editor: Editor) -> None:
     reviews, idle = actions().reviews, editor.may_start
     waiting, accepted = len(editor.findings_that_are("open", "unapplied")), len(editor.findings_that_are("accepted"))
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -45,10 +45,10 @@ def show_bar(editor: Editor) -> None:
             st.button("Accept all", icon=":material/done_all:", on_click=accept_all)
         if accepted:
             apply = editor.callback(editor.start, reviews.apply_accepted)
-            look: Literal["primary", "secondary"] = "primary" if idle else "secondary"
+            button_type: Literal["primary", "secondary"] = "primary" if idle else "secondary"
             key = editor.key("apply accepted")
-            st.button(f"Apply {accepted} accepted", key=key, type=look, disabled=not idle, on_click=apply)
-        _show_own(editor)
+            st.button(f"Apply {accepted} accepted", key=key, type=button_type, disabled=not idle, on_click=apply)
+        _show_add_finding(editor)
         choices = {
             "Review the design now": partial(editor.start, reviews.review),
             "Review and revise by itself": partial(editor.start, reviews.settle),
@@ -66,27 +66,27 @@ def show_bar(editor: Editor) -> None:
 
 
 def show_pending(editor: Editor, table: Literal["team", "plan"]) -> None:
-    """In the order of the rows. Those of the selected row come first."""
+    """Show a table's pending findings in row order, with the selected row's first."""
     rows = [row.id for row in (editor.design.agents if table == "team" else editor.design.steps)]
     position = {id_: index for index, id_ in enumerate(rows)} | ({editor.selected: -1} if editor.selected else {})
     pending = [finding for finding in editor.pending if finding.table == table]
     pending.sort(key=lambda finding: position.get(finding.target, len(rows)))
-    for finding in page_of(pending, editor.key(f"{table} findings"), PAGE):
+    for finding in page_of(pending, editor.key(f"{table} findings"), PAGE_SIZE):
         show_finding(editor, finding)
     last_round = [one for one in editor.findings_that_are("held_back") if one.round == len(editor.reviewed)]
     if held := sum(finding.table == table for finding in last_round):
         st.caption(f"Held back as like one that you overrode: {count(held, 'finding')}. See *Reviews*.")
 
 
-def show_next(editor: Editor) -> None:
-    """Repeats the Apply button, which has scrolled out of sight by the time that the last finding is decided."""
+def show_revise_button(editor: Editor) -> None:
+    """Repeat the Apply button, which has scrolled out of view by the time the last finding is decided."""
     if editor.findings_that_are("accepted") and not editor.findings_that_are("open"):
         apply = editor.callback(editor.start, actions().reviews.apply_accepted)
         st.button("Have the Planner revise", icon=":material/edit_note:", disabled=not editor.may_start, on_click=apply)
 
 
 def show_revision(editor: Editor) -> None:
-    """What the Planner changed for the accepted findings, for as long as that is the latest version."""
+    """Show the Planner's changes for the accepted findings, while they are the latest version."""
     if not editor.findings_that_are("applied", "unapplied") or editor.seen == 1:
         return
     designs = actions().designs
@@ -108,7 +108,7 @@ def _review_status(editor: Editor, waiting: int, accepted: int) -> str:
     return ":green[:material/check_circle:] Reviewed, with no finding left"
 
 
-def _show_own(editor: Editor) -> None:
+def _show_add_finding(editor: Editor) -> None:
     design, key = editor.design, editor.key("own")
     targets = {"The whole design": ""}
     targets |= {f"Agent: {name}": id_ for id_, name in names_of(design.agents).items()}
@@ -117,7 +117,7 @@ def _show_own(editor: Editor) -> None:
     def add() -> None:
         about, problem, suggestion = (st.session_state[f"{key} {part}"] for part in ("about", "problem", "suggestion"))
         actions().findings.add(editor.id, targets[about], problem, suggestion)
-        editor.renew("own")
+        editor.reset_widget("own")
 
     with (
         st.popover("Add a finding", icon=":material/add_comment:", key=key, on_change="rerun"),
@@ -129,12 +129,11 @@ def _show_own(editor: Editor) -> None:
         st.form_submit_button("Add the finding", on_click=editor.callback(add))
 
 
-# MERGED: One finding: what it says, what came of it, and what the person can do with it.
 def show_finding(editor: Editor, finding: Finding) -> None:
     with st.container(border=True, gap="xsmall", key=f"finding-{finding.id}"):
-        is_observed = finding.observer not in ("You", "Improvement")
-        source = f"{finding.kind_label} · {finding.observer}" if is_observed else finding.kind_label
-        badge = WITHOUT_STORED_CHANGES if finding.state == "applied" and not finding.changes else BADGES[finding.state]
+        is_from_observer = finding.observer not in ("You", "Improvement")
+        source = f"{finding.kind_label} · {finding.observer}" if is_from_observer else finding.kind_label
+        badge = NO_CHANGES_BADGE if finding.state == "applied" and not finding.changes else BADGES[finding.state]
         with st.container(horizontal=True, vertical_alignment="center"):
             about = literal(_subject(editor.design, finding))
             st.markdown(f"**{about}** :small[:gray[· {source}]] {badge}", width="stretch")
@@ -146,8 +145,8 @@ def show_finding(editor: Editor, finding: Finding) -> None:
             st.caption(literal(f"Your reason: {finding.reason}"))
         if finding.state == "unapplied" and editor.proposal and not editor.proposal.request:
             st.caption("The design has not changed for this yet. Keep or discard the Planner's change first.")
-        elif finding.state in REMARKS:
-            st.caption(REMARKS[finding.state])
+        elif finding.state in STATE_HINTS:
+            st.caption(STATE_HINTS[finding.state])
         if isinstance(finding, TriedChange):
             show_evidence(finding.evidence)
             routes.link("improve", "Its scores on cases that the search never saw", id=finding.evidence.improvement)
@@ -174,7 +173,7 @@ def _show_buttons(editor: Editor, finding: Finding) -> None:
 
     if finding.state in ("open", "unapplied"):
         button("Accept", "check", "accepted")
-        if not isinstance(finding, TriedChange):  # other words would not be the ones that were tried
+        if not isinstance(finding, TriedChange):  # its scores apply only to the wording that was tested
             _show_reword(editor, finding)
         _show_override(editor, finding)
     elif finding.state != "applied" and finding.has_row_in(editor.design):
@@ -182,9 +181,9 @@ def _show_buttons(editor: Editor, finding: Finding) -> None:
 
 
 def _show_reword(editor: Editor, finding: Finding) -> None:
-    # The keys hold the words, or the fields would keep showing words that were replaced in another tab.
-    words = crc32(repr(finding.wording).encode())
-    problem, suggestion = (editor.key(f"{part} {finding.id} {words}") for part in ("problem", "suggestion"))
+    # The keys depend on the wording, so that the fields refresh when another browser tab rewords the finding.
+    checksum = crc32(repr(finding.wording).encode())
+    problem, suggestion = (editor.key(f"{part} {finding.id} {checksum}") for part in ("problem", "suggestion"))
 
     def reword() -> None:
         typed = st.session_state[problem], st.session_state[suggestion]

@@ -1,4 +1,4 @@
-"""What has happened to the design: its rounds of review with their calls, its versions, and its runs."""
+"""The Reviews, Versions and Runs tabs."""
 
 import pandas as pd
 import streamlit as st

@@ -1,4 +1,4 @@
-"""What is always in sight: the title, whatever went wrong, and the diagram."""
+"""The parts of the Design page that every tab shows: the title, errors and conflicts, and the diagram."""
 
 from collections import Counter
 from pathlib import Path
@@ -13,12 +13,12 @@ from .. import routes
 from ..components.changes import show_changes
 from ..components.diagram import Badge, Tone, diagram, dot
 from ..components.literal_text import literal
-from .editor import Editor, FormField, Unsaved
+from .editor import Conflict, Editor, FormField
 
 STYLE = Path(__file__).parent / "design.css"
 
 
-def show_none_open() -> None:
+def show_empty_state() -> None:
     st.header("No design is open", anchor=False)
     st.write("Describe a task and the Planner drafts a team for it, or reopen an earlier design.")
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -31,8 +31,8 @@ def show_title(editor: Editor) -> None:
     with st.container(key="title"):
         st.header(literal(editor.view.title), anchor=False)
 
-    nothing = editor.view.version.undo_to is None
-    st.button("Undo", icon=":material/undo:", type="tertiary", disabled=nothing, on_click=editor.callback(editor.undo))
+    no_undo = editor.view.version.undo_to is None
+    st.button("Undo", icon=":material/undo:", type="tertiary", disabled=no_undo, on_click=editor.callback(editor.undo))
 
 
 def show_error_and_conflict(editor: Editor) -> None:
@@ -47,7 +47,7 @@ def show_error_and_conflict(editor: Editor) -> None:
 
 def show_diagram(editor: Editor, forecast: Forecast | None) -> None:
     design = editor.proposal.design if editor.proposal else editor.design
-    badges = _proposed(editor) if editor.proposal else badges_of(editor, forecast)
+    badges = _proposal_badges(editor) if editor.proposal else _step_badges(editor, forecast)
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown("**With this change**" if editor.proposal else "**Diagram**", width="stretch")
@@ -67,8 +67,8 @@ def show_diagram(editor: Editor, forecast: Forecast | None) -> None:
             st.caption("The steps appear here, with who does each and what flows where.")
 
 
-def badges_of(editor: Editor, forecast: Forecast | None) -> dict[str, Badge]:
-    """A step is marked for its own errors and findings and for those of its agents. The worst gives the colour."""
+def _step_badges(editor: Editor, forecast: Forecast | None) -> dict[str, Badge]:
+    """Badge each step with its own and its agents' errors and findings. The most severe sets the colour."""
     errors = Counter(problem.target for problem in editor.view.problems if problem.blocks)
     findings = Counter(finding.target for finding in editor.pending)
     reuse = forecast if forecast and editor.view.has_run else None
@@ -88,7 +88,7 @@ def badges_of(editor: Editor, forecast: Forecast | None) -> dict[str, Badge]:
     return badges
 
 
-def _proposed(editor: Editor) -> dict[str, Badge]:
+def _proposal_badges(editor: Editor) -> dict[str, Badge]:
     changes = editor.proposal.changes if editor.proposal else []
     return {c.target: Badge("done", "New") if c.is_whole_row else Badge("redo", "Changed") for c in changes}
 
@@ -103,7 +103,7 @@ def _show_refused(editor: Editor, field: FormField, reason: str) -> None:
         st.button("Discard it", key=f"discard {key}", on_click=editor.callback(editor.discard, field))
 
 
-def _show_conflict(editor: Editor, conflict: Unsaved) -> None:
+def _show_conflict(editor: Editor, conflict: Conflict) -> None:
     with st.container(border=True):
         st.warning(literal(f"Your edit is not saved yet. {conflict.clash}"), icon=":material/call_split:")
         st.caption("Keeping yours would change this:")

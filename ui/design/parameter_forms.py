@@ -1,4 +1,4 @@
-"""A design's parameters: their values beside the task, and declaring them."""
+"""The Reuse tab, which declares parameters and saves the design as a team, and the parameters' value fields."""
 
 import streamlit as st
 
@@ -20,7 +20,7 @@ def show_values(editor: Editor) -> None:
             )
 
 
-def show_declarations(editor: Editor) -> None:
+def _show_declarations(editor: Editor) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Parameters", anchor=False)
         propose = editor.callback(editor.start, actions().reviews.make_reusable)
@@ -49,15 +49,15 @@ def show_declarations(editor: Editor) -> None:
                 icon=":material/delete:",
                 on_click=remove,
             )
-    _show_new(editor)
+    _show_new_parameter(editor)
 
 
-def _show_new(editor: Editor) -> None:
+def _show_new_parameter(editor: Editor) -> None:
     key = editor.key("new parameter")
 
     def add() -> None:
         if editor.edit(editing.add_parameter(st.session_state[f"{key} name"], st.session_state[f"{key} words"])):
-            editor.renew("new parameter")
+            editor.reset_widget("new parameter")
 
     with st.form(f"{key} form", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input("New parameter", key=f"{key} name", placeholder="Such as company")
@@ -73,14 +73,13 @@ def _fields(editor: Editor, parameter: Parameter) -> LiveFields:
     )
 
 
-# MERGED: Turning a design into a team that is used again.
 def show(editor: Editor) -> None:
-    show_declarations(editor)
+    _show_declarations(editor)
     st.subheader("Save as a team", anchor=False)
-    _show_save(editor)
+    _show_save_team(editor)
 
 
-def _show_save(editor: Editor) -> None:
+def _show_save_team(editor: Editor) -> None:
     key = editor.key("team name")
 
     def save() -> None:

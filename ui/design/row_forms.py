@@ -1,4 +1,4 @@
-"""The form for the selected agent or step, where long text has room. Each field is saved as it is left."""
+"""Forms that add an agent or a step, and that edit the selected one. An edited field is saved when it loses focus."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
@@ -17,8 +17,8 @@ from ..components.stored_fields import LiveFields, declared, names_of
 from ..session import actions
 from .editor import Editor
 
-Typed = dict[str, str]
-WIDTHS: tuple[int | Literal["stretch"], ...] = 190, "stretch"
+Texts = dict[str, str]
+NEW_ROW_WIDTHS: tuple[int | Literal["stretch"], ...] = 190, "stretch"
 
 
 def show_agent(editor: Editor, agent: Agent) -> None:
@@ -71,11 +71,13 @@ def _show_heading(editor: Editor, row: Agent | Step, rows: Sequence[Agent | Step
         button("Down", "arrow_downward", editor.edit, editing.move(row.id, 1), disabled=row is rows[-1])
         button("Duplicate", "content_copy", editor.edit, editing.duplicate(row.id))
         if isinstance(row, Agent):
-            button("Save to Library", "bookmark_add", _save, editor, row.id)
-        if emptied := editing.steps_left_without_agent(editor.design, row.id):
+            button("Save to Library", "bookmark_add", _save_to_library, editor, row.id)
+        if unassigned := editing.steps_left_without_agent(editor.design, row.id):
             with st.popover("Delete", icon=":material/delete:", type="tertiary", key=editor.key(f"delete {row.id}")):
-                titles = one_line(", ".join(step.label for step in emptied), 300)
-                st.markdown(literal(f"This leaves {count(len(emptied), 'step')} with nobody to do the work: {titles}."))
+                titles = one_line(", ".join(step.label for step in unassigned), 300)
+                st.markdown(
+                    literal(f"This leaves {count(len(unassigned), 'step')} with nobody to do the work: {titles}.")
+                )
                 st.button("Delete the agent", on_click=editor.callback(_delete, editor, row))
         else:
             button("Delete", "delete", _delete, editor, row)
@@ -93,15 +95,14 @@ def _delete(editor: Editor, row: Agent | Step) -> None:
         editor.notices.append(f"Deleted '{row.label}'. Undo brings it back.")
 
 
-def _save(editor: Editor, agent_id: str) -> None:
+def _save_to_library(editor: Editor, agent_id: str) -> None:
     if agent := actions().designs.version(editor.id, editor.seen).agents_by_id().get(agent_id):
         actions().library.save_agent(agent)
         editor.notices.append(f"Saved '{agent.label}' to the Library.")
 
 
-# MERGED: The line under each table that adds an agent or a step.
 def show_new_agent(editor: Editor) -> None:
-    def add(typed: Typed) -> None:
+    def add(typed: Texts) -> None:
         if not any(typed.values()):
             raise BadInput("Type the agent's name, then add it.")
         editor.edit(editing.add_agent(typed))
@@ -115,13 +116,13 @@ def show_new_agent(editor: Editor) -> None:
 
 
 def show_new_step(editor: Editor) -> None:
-    team, who = {name: id_ for id_, name in names_of(editor.design.agents).items()}, editor.key("new step agent")
+    team, agent_key = {name: id_ for id_, name in names_of(editor.design.agents).items()}, editor.key("new step agent")
 
-    def add(typed: Typed) -> None:
+    def add(typed: Texts) -> None:
         if not any(typed.values()):
             raise BadInput("Type the step's title or what to do, then add it.")
         fields = {**typed, "title": typed["title"] or " ".join(typed["instruction"].split()[:5])}
-        is_added = editor.edit(editing.add_last_step(fields, team.get(st.session_state[who])))
+        is_added = editor.edit(editing.add_last_step(fields, team.get(st.session_state[agent_key])))
         if is_added and (editor.reviewed or editor.view.has_run):
             editor.notices.append("The new step is last, so it now gives the result. Open its row to change that.")
 
@@ -131,16 +132,16 @@ def show_new_step(editor: Editor) -> None:
     ):
         submit = _show_fields(editor, "step fields", {"title": "New step", "instruction": "What to do"}, add)
         st.selectbox(
-            "Who does it", list(team), None, key=who, placeholder="Who", label_visibility="collapsed", width=150
+            "Who does it", list(team), None, key=agent_key, placeholder="Who", label_visibility="collapsed", width=150
         )
         st.form_submit_button("Add step", icon=":material/add:", on_click=submit)
 
 
-def _show_fields(editor: Editor, name: str, labels: Typed, add: Callable[[Typed], None]) -> Callable[[], None]:
-    """Returns the button's callback. The form empties itself at once, so refused text comes back in new fields."""
+def _show_fields(editor: Editor, name: str, labels: Texts, add: Callable[[Texts], None]) -> Callable[[], None]:
+    """Show an add form's fields and return its submit callback. Submitting clears it, so refused text is restored."""
     keys = {field: f"{editor.key(name)} {field}" for field in labels}
-    refused: Typed = st.session_state.setdefault(editor.key(f"refused {name}"), {})
-    for (field, label), width in zip(labels.items(), WIDTHS, strict=True):
+    refused: Texts = st.session_state.setdefault(editor.key(f"refused {name}"), {})
+    for (field, label), width in zip(labels.items(), NEW_ROW_WIDTHS, strict=True):
         text = refused.get(field, "")
         st.text_input(label, text, key=keys[field], placeholder=label, label_visibility="collapsed", width=width)
 
@@ -150,6 +151,6 @@ def _show_fields(editor: Editor, name: str, labels: Typed, add: Callable[[Typed]
         if editor.error or refused:
             refused.clear()
             refused.update(typed if editor.error else {})
-            editor.renew(name)
+            editor.reset_widget(name)
 
     return editor.callback(submit)

@@ -1,4 +1,4 @@
-"""The design's title and settings: the effort first, and what it presets tucked away."""
+"""The Settings tab: the design's title and effort, and an expander with the settings that the effort presets."""
 
 import streamlit as st
 
@@ -8,7 +8,7 @@ from ..components.setting_fields import EFFORTS, setting_input
 from ..components.stored_fields import LiveFields
 from .editor import Editor
 
-MEMORIES = {
+MEMORY_LABELS = {
     "direct": "Its inputs only",
     "digests": "Its inputs, and digests of earlier steps",
     "extract": "What a model extracts for it",
@@ -18,7 +18,7 @@ MEMORIES = {
 def show(editor: Editor) -> None:
     settings = editor.design.settings
     _show_title(editor)
-    fields = editor.fields("settings", dict(settings), _changed)
+    fields = editor.fields("settings", dict(settings), _with_setting)
     st.radio(
         "Effort",
         list(EFFORTS),
@@ -36,7 +36,7 @@ def show(editor: Editor) -> None:
                     _show_setting(fields, settings, name)
 
 
-def _changed(design: Design, name: str, value: object) -> Design:
+def _with_setting(design: Design, name: str, value: object) -> Design:
     return design.but(settings=design.settings.overridden({name: value}))
 
 
@@ -53,4 +53,4 @@ def _show_setting(fields: LiveFields, settings: Settings, name: str) -> None:
     elif not isinstance(value, str):
         setting_input(settings, name, **bound)
     else:
-        st.selectbox(label, list(MEMORIES), list(MEMORIES).index(value), MEMORIES.__getitem__, **bound)
+        st.selectbox(label, list(MEMORY_LABELS), list(MEMORY_LABELS).index(value), MEMORY_LABELS.__getitem__, **bound)

@@ -1,4 +1,4 @@
-"""The first tab: the task, the team and the plan, each with its findings."""
+"""The Team and plan tab: the task and the two tables, each with its findings."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ MOST_PROBLEMS = 4
 
 
 def show(editor: Editor) -> None:
-    """Each part has its own container, so that one that comes or goes does not make the browser rebuild the next."""
+    """Each section has its own container, so that adding or removing one does not make the browser rebuild the next."""
     design = editor.design
     with st.container():
         _show_run_changes(editor)
@@ -39,12 +39,12 @@ def show(editor: Editor) -> None:
                 st.caption(literal(problem.message))
     with st.container():
         if editor.has_plan:
-            finding_cards.show_bar(editor)
+            finding_cards.show_toolbar(editor)
             finding_cards.show_revision(editor)
         elif drafting_progress.is_under_way(editor):
             drafting_progress.show(editor)
         else:
-            drafting_progress.show_offer(editor)
+            drafting_progress.show_draft_button(editor)
     if drafting_progress.is_under_way(editor) and not design.agents:
         return
     with st.container(key="team", gap="xsmall"):
@@ -57,7 +57,7 @@ def _show_team(editor: Editor) -> None:
     team = editor.design.agents_by_id()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Team", anchor=False, width="content")
-        _show_opener(editor, "an agent", editor.design.agents)
+        _show_row_menu(editor, "an agent", editor.design.agents)
         _show_saved_agents(editor)
     with st.container():
         design_tables.show_team(editor)
@@ -74,7 +74,7 @@ def _show_plan(editor: Editor) -> None:
     steps = editor.design.steps_by_id()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Plan", anchor=False, width="content")
-        _show_opener(editor, "a step", editor.design.steps)
+        _show_row_menu(editor, "a step", editor.design.steps)
     with st.container():
         show_repairs(actions().reviews.repairs(editor.id, only_new=True), editor.key("new repairs"))
     with st.container():
@@ -87,11 +87,11 @@ def _show_plan(editor: Editor) -> None:
     row_forms.show_new_step(editor)
     with st.container(gap="xsmall"):
         finding_cards.show_pending(editor, "plan")
-        finding_cards.show_next(editor)
+        finding_cards.show_revise_button(editor)
 
 
 def _show_problems(editor: Editor, ids: set[str]) -> None:
-    """Errors, then each warning once for all its rows. The selected row's are in its form."""
+    """List the errors, then each warning once with its rows. The selected row's problems appear in its form instead."""
     problems = [p for p in editor.view.problems if p.target in ids and p.target != editor.selected]
     lines = [f":red[:material/error: {literal(str(problem))}]" for problem in problems if problem.blocks]
     warned = defaultdict(list)
@@ -105,8 +105,8 @@ def _show_problems(editor: Editor, ids: set[str]) -> None:
         st.markdown("  \n".join(f":small[{line}]" for line in lines))
 
 
-def _show_opener(editor: Editor, noun: str, rows: Sequence[Agent | Step]) -> None:
-    """The way to a row's form for those who cannot click its pencil."""
+def _show_row_menu(editor: Editor, noun: str, rows: Sequence[Agent | Step]) -> None:
+    """A menu that opens a row's form, for users who cannot click the pencil in the table."""
     key, names = editor.key(f"open {noun}"), names_of(rows)
     if rows:
         st.menu_button(
@@ -134,8 +134,8 @@ def _show_saved_agents(editor: Editor) -> None:
         )
 
 
-# MERGED: What was changed inside the design's last run, so that the next run does not drop it unseen.
 def _show_run_changes(editor: Editor) -> None:
+    """Offer the plan changes made during the last run, so that the next run does not drop them silently."""
     runs = actions().runs
     run_id = runs.earlier_run(editor.id)
     if not run_id:
@@ -143,11 +143,11 @@ def _show_run_changes(editor: Editor) -> None:
     changes = actions().designs.differences(editor.design, runs.with_changes_of(run_id, editor.design))
     if not changes:
         return
-    take_over = editor.callback(editor.edit, lambda design: runs.with_changes_of(run_id, design))
+    adopt = editor.callback(editor.edit, lambda design: runs.with_changes_of(run_id, design))
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         lacking = f"The last run has {count(len(changes), 'change')} of plan that this design lacks."
         st.markdown(f":orange[:material/call_split:] {lacking}", width="stretch")
         with st.popover("Show", type="tertiary"):
             show_changes(changes)
         routes.link("run", "Open the run", id=run_id)
-        st.button("Take over", on_click=take_over)
+        st.button("Take over", on_click=adopt)

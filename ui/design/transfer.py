@@ -1,4 +1,4 @@
-"""Taking the design out as files, and bringing files into it."""
+"""The Import and export tab."""
 
 import streamlit as st
 
@@ -32,11 +32,11 @@ def _show_import(editor: Editor) -> None:
     def adopt() -> None:
         if editor.edit(lambda _: imported.design):
             editor.notices.append("Imported. Undo takes it back.")
-        editor.renew("import")
+        editor.reset_widget("import")
 
     changes = actions().designs.differences(editor.design, imported.design)
     show_errors(imported)
     with st.container(horizontal=True):
         st.button("Import these changes", disabled=not changes, on_click=editor.callback(adopt))
-        st.button("Cancel", type="tertiary", on_click=editor.callback(editor.renew, "import"))
+        st.button("Cancel", type="tertiary", on_click=editor.callback(editor.reset_widget, "import"))
     show_changes(changes)

@@ -1,4 +1,4 @@
-"""How a run and its steps stand, in words and colours."""
+"""Status badges for a run and its steps."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from ..components.literal_text import literal
 from ..session import actions
 from .run_page import RunPage
 
-LOOKS: dict[Tone, tuple[str, str]] = {
+COLOURS_AND_ICONS: dict[Tone, tuple[str, str]] = {
     "plain": ("gray", "schedule"),
     "running": ("blue", "autorenew"),
     "waiting": ("violet", "pause_circle"),
@@ -26,7 +26,7 @@ LOOKS: dict[Tone, tuple[str, str]] = {
 
 
 def as_markdown(badge: Badge) -> str:
-    colour, icon = LOOKS[badge.tone]
+    colour, icon = COLOURS_AND_ICONS[badge.tone]
     return f":{colour}-badge[:material/{icon}: {literal(badge.note)}]"
 
 
@@ -51,8 +51,8 @@ def run_badge(page: RunPage) -> Badge:
 
 
 def step_badges(page: RunPage) -> dict[str, Badge]:
-    held, doubtful = set(page.held), actions().inspection.doubtful(page.id)
-    badges = {id_: _step_badge(page, state, id_ in held, doubtful.get(id_)) for id_, state in page.view.steps.items()}
+    stopped, flagged = set(page.at_breakpoint), actions().inspection.doubtful(page.id)
+    badges = {id_: _step_badge(page, state, id_ in stopped, flagged.get(id_)) for id_, state in page.view.steps.items()}
     for id_, items in page.view.items.items():
         done = sum(item.status == "done" for item in items.values())
         badges[id_] = replace(badges[id_], note=f"{badges[id_].note}: {done:,} of {count(len(items), 'item')} done")
@@ -60,14 +60,14 @@ def step_badges(page: RunPage) -> dict[str, Badge]:
 
 
 def item_badge(page: RunPage) -> Badge:
-    """Of the item that is open."""
+    """The badge of the selected item."""
     state = page.view.find(page.selected)
     assert state
     return _step_badge(page, state, False, actions().inspection.results(page.id, [page.selected]).get(page.selected))
 
 
-def _doubt(result: Result) -> str:
-    """Empty where the step only gives rise to a remark."""
+def _warning_label(result: Result) -> str:
+    """The badge text for a result's most serious warning, or an empty string if it has only minor ones."""
     if result.failed_checks:
         return "Failed a check"
     if result.verdict in DOUBTS:
@@ -79,11 +79,11 @@ def _doubt(result: Result) -> str:
     return "Flagged" if result.flags else "Change of plan failed" if result.plan_change_failed else ""
 
 
-def _step_badge(page: RunPage, state: StepState, is_held: bool, doubtful: Result | None) -> Badge:
+def _step_badge(page: RunPage, state: StepState, at_breakpoint: bool, flagged: Result | None) -> Badge:
     id_ = state.step.id
     match state.status:
-        case "done" if doubtful and state.verdict != "overruled" and (doubt := _doubt(doubtful)):
-            return Badge("warning", doubt)
+        case "done" if flagged and state.verdict != "overruled" and (label := _warning_label(flagged)):
+            return Badge("warning", label)
         case "done" if state.reused:
             return Badge("kept", f"Kept, {VERDICTS[state.verdict]}" if state.verdict in OWN else "Kept")
         case "done":
@@ -97,7 +97,7 @@ def _step_badge(page: RunPage, state: StepState, is_held: bool, doubtful: Result
         case "blocked":
             return Badge("blocked", "Blocked by a failed step")
         case "waiting":
-            return Badge("waiting", "Ready to start" if is_held else "Waiting for you")
+            return Badge("waiting", "Ready to start" if at_breakpoint else "Waiting for you")
     if id_ in page.redone:
         return Badge("redo", f"Redo: {page.redone[id_]}")
     if page.is_final:

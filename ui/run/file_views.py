@@ -1,4 +1,4 @@
-"""Choosing and downloading a file, and what a step did to them."""
+"""File picker, previews and diffs for a run's files."""
 
 import base64
 from collections.abc import Mapping
@@ -29,8 +29,8 @@ LANGUAGES = {".py": "python", ".js": "javascript", ".yml": "yaml", ".sh": "bash"
 }
 
 
-def of_step(page: RunPage, detail: StepDetail, key: str) -> None:
-    """What the step wrote comes first, then what it was handed."""
+def show_step_files(page: RunPage, detail: StepDetail, key: str) -> None:
+    """Browse a step's files: first those that it wrote, then those that it received."""
     before, written = detail.files_before, detail.result.written if detail.result else {}
     changed = {path: blob for path, blob in written.items() if blob != before.get(path)}
     notes = {path: "deleted" if not blob else "changed" if path in before else "new" for path, blob in changed.items()}
@@ -42,17 +42,17 @@ def of_step(page: RunPage, detail: StepDetail, key: str) -> None:
     blob = changed.get(path) or before[path]
     data = actions().inspection.file(page.id, blob)
     if notes[path] == "changed":
-        old, new = opening(actions().inspection.file(page.id, before[path])), opening(data)
+        old, new = _preview_text(actions().inspection.file(page.id, before[path])), _preview_text(data)
         if old is not None and new is not None and st.toggle("Show what changed", True, key=f"{key} diff"):
             with st.container(border=True, key="run-file-diff"):
                 show_text_diff(old, new)
-            say_if_cut(data)
+            _note_truncation(data)
             return
     preview(page, path, blob, before | {path: blob for path, blob in written.items() if blob})
 
 
 def browse(page: RunPage, files: Mapping[str, str], key: str, figures: tuple[str, ...] | None = None) -> None:
-    """A document comes first, since the pictures show in the result already."""
+    """Pick and preview a file. Documents are listed first, since the result already shows the pictures."""
     paths = sorted(files, key=lambda path: (not path.lower().endswith(DOCUMENTS), path))
     path = _pick(page, {path: files[path] for path in paths}, {}, key)
     preview(page, path, files[path], files, figures)
@@ -72,58 +72,57 @@ def _pick(page: RunPage, files: Mapping[str, str], notes: Mapping[str, str], key
     return path
 
 
-# MERGED: A file, shown as a person who opens it would see it.
 def preview(
     page: RunPage, path: str, blob: str, files: Mapping[str, str], figures: tuple[str, ...] | None = None
 ) -> None:
-    """`files` are those beside it, whose pictures it may show."""
-    ending, data = PurePosixPath(path).suffix.lower(), actions().inspection.file(page.id, blob)
+    """Render a file according to its type. `files`: its sibling files, from which it may embed pictures."""
+    extension, data = PurePosixPath(path).suffix.lower(), actions().inspection.file(page.id, blob)
 
     def document(text: str) -> None:
         with st.container(border=True):
             prose(text, actions().previews.marks(text, files, page.view.design.attachments, figures))
 
-    if ending in PICTURES:
+    if extension in PICTURES:
         try:
             st.image(data)
         except (OSError, ValueError, SyntaxError, DecompressionBombError):
             st.caption("This picture is broken or too large to show. You can still download it.")
-    elif ending == ".svg":  # as an image, it can neither run a script nor fetch anything
+    elif extension == ".svg":  # as an image, it can neither run a script nor fetch anything
         st.image(f"data:image/svg+xml;base64,{base64.b64encode(data).decode()}")
-    elif ending == ".pdf":
+    elif extension == ".pdf":
         with explained():
-            _pages(page, blob)
-    elif ending in (*WORKBOOKS, *PREVIEWED_DOCUMENTS):
+            _show_pdf_page(page, blob)
+    elif extension in (*WORKBOOKS, *PREVIEWED_DOCUMENTS):
         if (file := actions().previews.opened(path, blob)).fault or not file.text:
             st.caption(literal(file.fault))
-        elif ending in WORKBOOKS:
-            _sheets(actions().previews.sheets(path, file.text))
+        elif extension in WORKBOOKS:
+            _show_sheets(actions().previews.sheets(path, file.text))
         else:
             st.caption("The text that was read from it. Download it for its layout and pictures.")
             document(file.text[:PREVIEW_BYTES])
-            say_if_cut(file.text.encode())
-    elif (text := opening(data)) is None:
+            _note_truncation(file.text.encode())
+    elif (text := _preview_text(data)) is None:
         st.caption(f"There is no preview for this kind of file ({count(len(data), 'byte')}). Download it to open it.")
     else:
-        if ending == ".md":
+        if extension == ".md":
             document(text)
         else:
-            verbatim(text, language=LANGUAGES.get(ending))
-        say_if_cut(data)
+            verbatim(text, language=LANGUAGES.get(extension))
+        _note_truncation(data)
 
 
-def opening(data: bytes) -> str | None:
-    """Of a text file, in whole lines if it is cut. None for any other kind."""
+def _preview_text(data: bytes) -> str | None:
+    """Decode a file, truncated at a line break to `PREVIEW_BYTES`. Returns None for a binary file."""
     text = decode(data if len(data) <= PREVIEW_BYTES else data[:PREVIEW_BYTES].rsplit(b"\n", 1)[0])
     return None if "\0" in text else text
 
 
-def say_if_cut(data: bytes) -> None:
+def _note_truncation(data: bytes) -> None:
     if len(data) > PREVIEW_BYTES:
         st.caption(f"This is only the opening of {count(len(data), 'byte')}. Download the file for the rest.")
 
 
-def _pages(page: RunPage, blob: str) -> None:
+def _show_pdf_page(page: RunPage, blob: str) -> None:
     key = page.key(f"page of {blob}")
     picture, pages = actions().previews.page(blob, st.session_state.get(key, 1))
     if pages > 1:
@@ -131,7 +130,7 @@ def _pages(page: RunPage, blob: str) -> None:
     st.image(picture)
 
 
-def _sheets(sheets: Mapping[str, list[list[str]]]) -> None:
+def _show_sheets(sheets: Mapping[str, list[list[str]]]) -> None:
     from openpyxl.utils import get_column_letter  # slow to import
 
     for name, rows in list(sheets.items())[:MOST_SHEETS]:

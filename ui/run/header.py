@@ -1,4 +1,4 @@
-"""The top of the page: which run this is, how it stands, and what can be done with it as a whole."""
+"""The Run page's header (title, status, buttons and their dialogs), and the list shown when no run is open."""
 
 from pathlib import Path
 from typing import Literal
@@ -19,7 +19,7 @@ from .badges import as_markdown, run_badge
 from .run_page import Live, RunPage, acting, suspend_redraws
 
 STYLE = Path(__file__).parent / "run.css"
-MOST = 8
+RECENT_RUNS = 8
 
 
 def show(page: RunPage, live: Live) -> None:
@@ -34,35 +34,35 @@ def show(page: RunPage, live: Live) -> None:
                 "use", literal(f"A row of the batch '{one_line(batch.title, 60)}'"), ":material/table:", batch=batch.id
             )
         live.slot(
-            lambda view: st.markdown(f"{as_markdown(run_badge(page))} &nbsp;:small[:gray[{literal(_figures(view))}]]")
+            lambda view: st.markdown(f"{as_markdown(run_badge(page))} &nbsp;:small[:gray[{literal(_summary(view))}]]")
         )
     with buttons, st.container(horizontal=True, horizontal_alignment="right", gap="xsmall", key="run-buttons"):
         if page.job.is_active:
-            _while_at_work(page)
+            _running_buttons(page)
         elif page.can_resume:
-            _while_stopped(page)
+            _stopped_buttons(page)
         else:
-            _after_the_end(page)
+            _finished_buttons(page)
         if not page.is_final and st.button("Cancel run", icon=":material/close:"):
             _confirm_cancel(page)
-        _more(page)
+        _more_menu(page)
 
 
-def _figures(view: RunView) -> str:
+def _summary(view: RunView) -> str:
     done = sum(state.status in ("done", "skipped") for state in view.steps.values())
     steps = f"{done:,} of {count(len(view.steps), 'step')}" if len(view.steps) > 1 else ""
     job, spent = view.job, view.job.spent_by_now
     return " · ".join(filter(None, (steps, spending(spent) if spent.calls else "no calls", one_line(job.model, 40))))
 
 
-def _while_at_work(page: RunPage) -> None:
+def _running_buttons(page: RunPage) -> None:
     if page.view.progress.pausing:
-        drop = "The calls in flight are finishing. Drop them instead: they are sent again when you resume."
-        if st.button("Pause now", icon=":material/pause:", help=drop):
+        hint = "The calls in flight are finishing. Drop them instead: they are sent again when you resume."
+        if st.button("Pause now", icon=":material/pause:", help=hint):
             with acting():
                 actions().control.pause(page.id, now=True)
         return
-    if page.held and not page.view.controls.stepwise and st.button("Resume", icon=":material/play_arrow:"):
+    if page.at_breakpoint and not page.view.controls.stepwise and st.button("Resume", icon=":material/play_arrow:"):
         with acting():
             page.resume()
     if st.button("Pause", icon=":material/pause:"):
@@ -70,58 +70,58 @@ def _while_at_work(page: RunPage) -> None:
             actions().control.pause(page.id)
 
 
-def _while_stopped(page: RunPage) -> None:
-    """A run that waits on a question or a cap has its main button beside that notice, and not in the header."""
-    if page.is_capped or (page.is_asking and not page.view.controls.pause and not page.held):
+def _stopped_buttons(page: RunPage) -> None:
+    """Show the resume buttons, unless the run waits on a question or a cap: those notices have their own."""
+    if page.is_capped or (page.is_asking and not page.view.controls.pause and not page.at_breakpoint):
         return
     has_failed = page.job.status == "failed"
     can_step = len(page.view.steps) > 1 and not has_failed
     stepping = can_step and page.view.controls.stepwise
     label = "Try again" if has_failed else "Run to the end" if stepping else "Resume"
-    first: Literal["primary", "secondary"] = "secondary" if page.is_asking else "primary"
-    if st.button(label, key=page.key(label), icon=":material/play_arrow:", type="secondary" if stepping else first):
+    main_type: Literal["primary", "secondary"] = "secondary" if page.is_asking else "primary"
+    if st.button(label, key=page.key(label), icon=":material/play_arrow:", type="secondary" if stepping else main_type):
         with acting():
             page.resume(one_step=has_failed and page.view.controls.stepwise)
     if can_step and st.button(
-        "Next step", key=page.key("next"), icon=":material/skip_next:", type=first if stepping else "secondary"
+        "Next step", key=page.key("next"), icon=":material/skip_next:", type=main_type if stepping else "secondary"
     ):
         with acting():
             page.resume(one_step=True)
 
 
-def _after_the_end(page: RunPage) -> None:
+def _finished_buttons(page: RunPage) -> None:
     is_done = page.job.status == "done"
     with st.popover("Download", icon=":material/download:", type="primary" if is_done else "secondary"):
         downloads.show(page)
     if not page.is_baseline:
-        _edit_and_rerun(page, is_next=not is_done)
+        _edit_and_rerun(page, is_primary=not is_done)
 
 
-def _edit_and_rerun(page: RunPage, is_next: bool = False) -> None:
+def _edit_and_rerun(page: RunPage, is_primary: bool = False) -> None:
     if st.button(
         "Edit and rerun",
         icon=":material/edit:",
-        type="primary" if is_next else "secondary" if page.is_final else "tertiary",
+        type="primary" if is_primary else "secondary" if page.is_final else "tertiary",
         help="Change the team or the plan. Only the steps that your change touches are redone.",
     ):
         with acting():
             routes.go("design", id=actions().runs.reopen(page.id))
 
 
-def _more(page: RunPage) -> None:
+def _more_menu(page: RunPage) -> None:
     with st.popover("More", key=page.key("more")), st.container(gap="xsmall"):
         if not page.is_baseline and not page.is_final and page.view.steps:
             _edit_and_rerun(page)
         if page.can_resume:
-            stopped_run.offer_change(page, "menu")
-        afresh = "A new run of the same team and options, which takes nothing over."
-        # Without the run in its key, the second of two clicks would reach the same button on the new run's page.
-        if st.button("Run again", key=page.key("again"), icon=":material/replay:", type="tertiary", help=afresh):
+            stopped_run.show_settings_button(page, "menu")
+        hint = "A new run of the same team and options, which takes nothing over."
+        # The key includes the run's id, or a double click would also press this button on the new run's page.
+        if st.button("Run again", key=page.key("again"), icon=":material/replay:", type="tertiary", help=hint):
             with acting():
                 routes.go("run", id=once(actions().runs.again, page.id))
         if st.button("Compare with another run", icon=":material/compare:", type="tertiary"):
             routes.go("compare", a=page.id)
-        offer(page)
+        _save_case_button(page)
         if page.earlier:
             label = "Open the team's run" if page.is_baseline else "Open the earlier run"
             if st.button(label, icon=":material/history:", type="tertiary"):
@@ -143,14 +143,13 @@ def _confirm_cancel(page: RunPage) -> None:
             st.rerun()
 
 
-# MERGED: Making a case of a run, to test or improve a team on.
-def offer(page: RunPage) -> None:
+def _save_case_button(page: RunPage) -> None:
     if st.button("Save as a case", icon=":material/bookmark_add:", type="tertiary"):
-        _dialog(page)
+        _save_case_dialog(page)
 
 
 @st.dialog("Save as a case", width="large", on_dismiss="rerun")
-def _dialog(page: RunPage) -> None:
+def _save_case_dialog(page: RunPage) -> None:
     suspend_redraws()
     cases, form = actions().saved_cases, Form(page.key("case"))
     delivered, collections = cases.uncorrected(page.id), list(cases.collections())
@@ -171,9 +170,8 @@ def _dialog(page: RunPage) -> None:
             st.rerun()
 
 
-# MERGED: The page without a run.
 def show_recent() -> None:
-    runs, total = actions().library.runs(limit=MOST)
+    runs, total = actions().library.runs(limit=RECENT_RUNS)
     st.header("Choose a run" if runs else "Nothing has run yet", anchor=False)
     st.write(
         "Describe a task, review the team that is drafted for it, and approve it. You then watch and steer it here."
@@ -183,5 +181,5 @@ def show_recent() -> None:
     for run in runs:
         facts = " · ".join(filter(None, (labels[run.id], run.status, ago(run.created))))
         routes.link("run", f"{literal(run.title)} :gray[· {literal(facts)}]", id=run.id)
-    if total > MOST:
+    if total > RECENT_RUNS:
         routes.link("library", f"All {total:,} runs are in the Library")

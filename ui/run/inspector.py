@@ -1,4 +1,4 @@
-"""One step: its output, its three memories, its files and its calls."""
+"""The step inspector: one step's output, three memories, files and calls."""
 
 from collections.abc import Callable
 
@@ -22,14 +22,14 @@ from .badges import as_markdown
 from .result_facts import show_checks, show_data, show_warnings
 from .run_page import Live, RunPage
 
-ORIGINS = {
+ORIGIN_LABELS = {
     "output": "The output of {}",
     "digest": "A digest of {}",
     "extract": "Drawn by the Action Observer from {}",
     "edited": "Written by you",
     "notice": "",
 }
-TURNS = {
+ENTRY_LABELS = {
     "thought": ("psychology", "thinks"),
     "draft": ("edit_note", "drafts"),
     "critique": ("rate_review", "criticises its draft"),
@@ -49,10 +49,10 @@ def show(page: RunPage, badge: Badge, live: Live) -> None:
         steering_forms.show(page, state, detail)
     parts: dict[str, Callable[[], None]] = {
         "Output": lambda: _output(page, state, detail, live),
-        "Dynamic memory": lambda: dynamic(page, state.step, detail),
-        "Short-term memory": lambda: short_term(detail, key),
-        "Long-term memory": lambda: long_term(page, detail, key),
-        "Files": lambda: file_views.of_step(page, detail, key),
+        "Dynamic memory": lambda: _dynamic_memory(page, state.step, detail),
+        "Short-term memory": lambda: _short_term_memory(detail, key),
+        "Long-term memory": lambda: _long_term_memory(page, detail, key),
+        "Files": lambda: file_views.show_step_files(page, detail, key),
         "Calls": lambda: _calls(state, detail, key),
     }
     tabs = st.tabs(list(parts), key=page.key("part"), on_change="rerun")
@@ -74,10 +74,10 @@ def _output(page: RunPage, state: StepState, detail: StepDetail, live: Live) -> 
         )
         return
     if detail.result:
-        _doubts(detail.result, state.verdict == "overruled")
+        _show_verification(detail.result, state.verdict == "overruled")
         result, attachments = detail.result, page.view.design.attachments
-        made = detail.files_before | {path: blob for path, blob in result.written.items() if blob}
-        prose(result.output, actions().previews.marks(result.output, made, attachments, result.figures_to_check))
+        files = detail.files_before | {path: blob for path, blob in result.written.items() if blob}
+        prose(result.output, actions().previews.marks(result.output, files, attachments, result.figures_to_check))
         show_data(result.data)
         if detail.earlier and detail.earlier[-1].output != detail.result.output:
             with st.expander("What changed since it was last done", type="compact"):
@@ -98,12 +98,12 @@ def _output(page: RunPage, state: StepState, detail: StepDetail, live: Live) -> 
         st.caption(literal(f"There is no output yet.{waits}"))
         if state.step.expected_output:
             st.caption(literal(f"Expected: {state.step.expected_output}"))
-        if state.step.id in page.held:
+        if state.step.id in page.at_breakpoint:
             _just_finished(page)
 
 
 def _just_finished(page: RunPage) -> None:
-    """The output of the step that finished last, for a person who goes step by step to check before the next."""
+    """Show the last finished step's output, so that a user going step by step can check it before the next."""
     inspection = actions().inspection
     ended = {id_: one.ended or 0 for id_, one in inspection.attempts(page.id).items() if one.status == "done"}
     for id_, result in inspection.results(page.id, sorted(ended, key=ended.__getitem__)[-1:]).items():
@@ -118,7 +118,7 @@ def _stream(view: RunView, step: str) -> None:
             prose(readable(call.partial))
 
 
-def _doubts(result: Result, is_overruled: bool) -> None:
+def _show_verification(result: Result, is_overruled: bool) -> None:
     feedback = "" if result.failed_checks else result.objections.removeprefix(" ".join(result.flags)).strip()
     points = "".join(f"\n- {literal(' '.join(point.split()))}" for point in (*result.flags, feedback) if point)
     if is_overruled:
@@ -147,8 +147,7 @@ def _calls(state: StepState, detail: StepDetail, key: str) -> None:
         show_exchanges(detail.earlier_exchanges, f"{key} earlier")
 
 
-# MERGED: A step's three memories.
-def dynamic(page: RunPage, step: Step, detail: StepDetail) -> None:
+def _dynamic_memory(page: RunPage, step: Step, detail: StepDetail) -> None:
     if not detail.trace.memory:
         empty = "It is drawn when this step's inputs are done." if step.needs else "This step takes no other's output."
         st.caption(
@@ -164,14 +163,14 @@ def dynamic(page: RunPage, step: Step, detail: StepDetail) -> None:
             verbatim(part.text, _origin(page, part))
 
 
-def short_term(detail: StepDetail, key: str) -> None:
+def _short_term_memory(detail: StepDetail, key: str) -> None:
     entries = detail.trace.entries
     st.caption("Drafts, tool calls and verdicts within this step." if entries else "Nothing has been said yet.")
     for index in page_of(range(len(entries)), f"{key} turns"):
-        entry, (icon, deed) = entries[index], _turn(entries[index])
+        entry, (icon, action) = entries[index], _entry_label(entries[index])
         with st.chat_message("assistant", avatar=f":material/{icon}:"), st.container(gap="xsmall"):
             speaker = f"**{literal(one_line(entry.speaker))}** " if entry.speaker else ""
-            st.markdown(f"{speaker}{deed} :gray[· round {entry.round}]")
+            st.markdown(f"{speaker}{action} :gray[· round {entry.round}]")
             if entry.kind == "tool":
                 with st.expander(literal(one_line(entry.text, 70)) or "No result", type="compact"):
                     show_arguments(entry.arguments)
@@ -186,7 +185,7 @@ def short_term(detail: StepDetail, key: str) -> None:
                 st.text(entry.text)
 
 
-def long_term(page: RunPage, detail: StepDetail, key: str) -> None:
+def _long_term_memory(page: RunPage, detail: StepDetail, key: str) -> None:
     if detail.long_term:
         st.caption("What the steps before this one left behind. Its dynamic memory is drawn from this.")
     else:
@@ -209,11 +208,11 @@ def long_term(page: RunPage, detail: StepDetail, key: str) -> None:
 def _origin(page: RunPage, part: MemoryPart) -> str:
     steps = page.view.steps
     names = ", ".join(f"'{steps[id_].step.label if id_ in steps else id_}'" for id_ in part.steps)
-    return ORIGINS[part.kind].format(one_line(names, 300))
+    return ORIGIN_LABELS[part.kind].format(one_line(names, 300))
 
 
-def _turn(entry: Entry) -> tuple[str, str]:
-    """An icon, and what the speaker does, as Markdown."""
+def _entry_label(entry: Entry) -> tuple[str, str]:
+    """An entry's icon, and a Markdown phrase for the speaker's action."""
     if entry.kind == "verdict":
         return ("verified", ":green[passes it]") if entry.ok else ("gavel", ":orange[sends it back]")
     if entry.kind == "check":
@@ -222,5 +221,5 @@ def _turn(entry: Entry) -> tuple[str, str]:
         return "comment", ":green[agrees]" if entry.ok else ":orange[comments]"
     if entry.kind == "tool":
         return "build", f"uses {literal(one_line(entry.tool))}" + ("" if entry.ok else " :red[· failed]")
-    icon, deed = TURNS[entry.kind]
-    return icon, deed + ("" if entry.ok else " :orange[· cut off]")
+    icon, action = ENTRY_LABELS[entry.kind]
+    return icon, action + ("" if entry.ok else " :orange[· cut off]")

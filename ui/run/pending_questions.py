@@ -1,4 +1,4 @@
-"""What only the person can settle: an agent's question, a tool call to approve, or a change of plan."""
+"""Forms for the decisions that wait for the user: questions, tool approvals, plan changes and memory conflicts."""
 
 import streamlit as st
 
@@ -19,7 +19,7 @@ def show(page: RunPage) -> None:
     for question in questions[:MOST_SHOWN]:
         key = page.key(f"question {question.id}")
         with st.container(key=key), st.form(f"{key} form", enter_to_submit=False), explained():
-            ask = {"plan": _plan_change, "approve": _approval, "memory": _memory}.get(question.kind, _question)
+            ask = {"plan": _plan_change, "approve": _approval, "memory": _memory_conflict}.get(question.kind, _question)
             step = state.step.label if (state := page.view.find(question.step)) else "Drafting"
             if answer := ask(question, f":gray[· {literal(step)}]"):
                 actions().control.answer(page.id, question.id, answer)
@@ -28,44 +28,46 @@ def show(page: RunPage) -> None:
         st.caption(f"{count(others, 'more question')} will follow.")
 
 
-def _question(question: Question, where: str) -> Answer | None:
-    st.markdown(f":violet[:material/help:] **{literal(question.detail.get('agent', 'The Planner'))} asks you** {where}")
+def _question(question: Question, suffix: str) -> Answer | None:
+    st.markdown(
+        f":violet[:material/help:] **{literal(question.detail.get('agent', 'The Planner'))} asks you** {suffix}"
+    )
     st.text(question.text)
     text = st.text_area("Your answer", height=80, key=f"answer {question.id}")
-    choice = _choice("Send answer", "Let it decide")
+    choice = _yes_or_no("Send answer", "Let it decide")
     if choice and not text.strip():
         st.warning("Type an answer, or let it decide for itself.")
         return None
     return None if choice is None else Answer(text=text if choice else "")
 
 
-def _approval(question: Question, where: str) -> Answer | None:
-    st.markdown(f":violet[:material/shield:] **{literal(question.text)}** {where}")
+def _approval(question: Question, suffix: str) -> Answer | None:
+    st.markdown(f":violet[:material/shield:] **{literal(question.text)}** {suffix}")
     with st.container(gap="xsmall"):
         show_arguments(question.detail["arguments"])
     reason = st.text_input(
         "If you refuse, you can tell the agent why", placeholder="Optional", key=f"reason {question.id}"
     )
-    choice = _choice("Allow this call", "Refuse")
+    choice = _yes_or_no("Allow this call", "Refuse")
     return None if choice is None else Answer(approved=choice, text=reason)
 
 
-def _plan_change(question: Question, where: str) -> Answer | None:
-    st.markdown(f":violet[:material/alt_route:] **The Action Observer wants to change the plan** {where}")
+def _plan_change(question: Question, suffix: str) -> Answer | None:
+    st.markdown(f":violet[:material/alt_route:] **The Action Observer wants to change the plan** {suffix}")
     st.text(question.text)
     show_changes([Change.model_validate(change) for change in question.detail["changes"]])
-    choice = _choice("Accept the change", "Keep the plan")
+    choice = _yes_or_no("Accept the change", "Keep the plan")
     return None if choice is None else Answer(approved=choice)
 
 
-def _memory(question: Question, where: str) -> Answer | None:
-    st.markdown(f":violet[:material/neurology:] **Your edit of a memory, or the revised work?** {where}")
+def _memory_conflict(question: Question, suffix: str) -> Answer | None:
+    st.markdown(f":violet[:material/neurology:] **Your edit of a memory, or the revised work?** {suffix}")
     st.text(question.text)
-    choice = _choice("Use the revised work", "Keep my edit")
+    choice = _yes_or_no("Use the revised work", "Keep my edit")
     return None if choice is None else Answer(approved=choice)
 
 
-def _choice(yes: str, no: str) -> bool | None:
+def _yes_or_no(yes: str, no: str) -> bool | None:
     with st.container(horizontal=True):
         agreed, declined = st.form_submit_button(yes, type="primary"), st.form_submit_button(no)
     return agreed if agreed or declined else None

@@ -1,4 +1,4 @@
-"""What the run delivered, how far to trust it, and what to do with it next."""
+"""The Result tab: the result, its trust panel and files, and forms to revise, question and compare it."""
 
 import streamlit as st
 
@@ -12,8 +12,8 @@ from ..components.click_keys import once
 from ..components.job_progress import show_activity, watch
 from ..components.literal_text import literal, prose, spending
 from ..session import actions, explained
-from . import downloads, file_views, result_facts
-from .result_facts import show_data, show_warnings
+from . import downloads, file_views
+from .result_facts import show_data, show_trust_panel, show_warnings
 from .run_page import RunPage
 
 
@@ -22,10 +22,10 @@ def show(page: RunPage) -> None:
     main, side = st.columns([5, 2], gap="medium")
     with main:
         if delivery.result is None:
-            result_facts.show_warnings(delivery.other_warnings)
+            show_warnings(delivery.other_warnings)
             st.info("There is no result: the last step has not finished. Steps shows the work so far.")
         else:
-            result_facts.show_panel(page.view, delivery)
+            show_trust_panel(page.view, delivery)
             with st.container(border=True, key="run-result"):
                 prose(*actions().previews.result(delivery))
             show_data(
@@ -38,12 +38,12 @@ def show(page: RunPage) -> None:
         with side:
             downloads.show_documents(page, delivery.result)
             if not page.is_baseline:
-                _feedback(page)
+                _revision_form(page)
             _show_questions(page)
             _comparisons(page)
 
 
-def _feedback(page: RunPage) -> None:
+def _revision_form(page: RunPage) -> None:
     with st.form(page.key("feedback")), explained():
         st.markdown("**Want something changed?**")
         text = st.text_area(
@@ -64,18 +64,17 @@ def _comparisons(page: RunPage) -> None:
         if page.is_baseline:
             routes.link("compare", "Compare with the team's run", a=earlier or page.id, b=page.id if earlier else "")
             return
-        choice.offer(page.id)
+        choice.show_baseline_buttons(page.id)
     if earlier and actions().inspection.delivery(earlier).result is not None:
         routes.link("compare", "Compare with the earlier run", a=earlier, b=page.id)
 
 
-# MERGED: Questions about a result, and their answers.
 def _show_questions(page: RunPage) -> None:
     asked = actions().questions.about(page.id)
     with st.container(border=True):
         with st.form(page.key("ask"), border=False), explained():
             st.markdown("**Ask about this result**")
-            key = page.key(f"question {asked[0].job.id if asked else ''}")  # empty again once it has been asked
+            key = page.key(f"question {asked[0].job.id if asked else ''}")  # a new key clears the field
             question = st.text_input(
                 "Your question", key=key, placeholder="Where is that total from?", label_visibility="collapsed"
             )

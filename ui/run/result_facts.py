@@ -1,4 +1,4 @@
-"""How far a result or an output can be trusted."""
+"""Widgets shared by results and step outputs: the trust panel, checks, warnings and structured fields."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -24,7 +24,7 @@ ICONS = {
 }
 
 
-def show_panel(view: RunView, delivery: Delivery) -> None:
+def show_trust_panel(view: RunView, delivery: Delivery) -> None:
     with st.container(border=True, gap="xsmall", key="run-trust"):
         st.markdown("**How far to trust it**")
         _show_points(trust_points(view, delivery))
@@ -38,8 +38,8 @@ def show_checks(checks: Iterable[CheckResult]) -> None:
     )
 
 
-def show_warnings(given: Iterable[StudioWarning], title: str = "Before you rely on this result") -> None:
-    if warnings := texts(given):
+def show_warnings(raised: Iterable[StudioWarning], title: str = "Before you rely on this result") -> None:
+    if warnings := texts(raised):
         more = [f"And {len(warnings) - MOST_WARNINGS:,} more."] if warnings[MOST_WARNINGS:] else []
         lines = "".join(f"\n- {literal(one_line(line, WARNING_WIDTH))}" for line in warnings[:MOST_WARNINGS] + more)
         st.warning(f"**{title}**\n{lines}", icon=":material/warning:")
@@ -53,9 +53,8 @@ def _show_points(points: Iterable[Point]) -> None:
         st.markdown("  \n".join(lines))
 
 
-# MERGED: A step's fields, as a table.
 def show_data(data: Json | list[Json | None] | None, items: Sequence[str] = ()) -> None:
-    """`items` names the rows of a list."""
+    """Show a step's structured fields as a table. If `data` is a list, `items` labels its rows."""
     if isinstance(data, dict):
         st.dataframe([{"Field": name, "Value": in_words(value)} for name, value in data.items()], hide_index=True)
     elif data:

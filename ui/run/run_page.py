@@ -1,4 +1,4 @@
-"""What one drawing of the page knows of its run, and how the person's actions reach it."""
+"""The Run page's state for one render, and the polling that keeps the page up to date."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -19,8 +19,8 @@ from ..components.job_progress import IDLE_SECONDS, busy_seconds, latest
 from ..components.literal_text import literal
 from ..session import actions
 
-FAULT = "run fault"
-IN_DIALOG = "run dialog is open"
+ERROR_KEY = "run fault"
+IN_DIALOG_KEY = "run dialog is open"
 
 Draw = Callable[[RunView], object]
 
@@ -50,8 +50,8 @@ class RunPage:
         return self.job.status in ("paused", "failed")
 
     @property
-    def held(self) -> list[str]:
-        """The steps that wait at a breakpoint."""
+    def at_breakpoint(self) -> list[str]:
+        """The ids of the steps that wait at a breakpoint."""
         questions = self.view.progress.questions
         return list(dict.fromkeys(step_of(question.step) for question in questions if question.kind == "breakpoint"))
 
@@ -69,7 +69,7 @@ class RunPage:
 
     @cached_property
     def earlier(self) -> str:
-        """The run that this one came from, if it is still there."""
+        """The id of the run that this one came from, or an empty string if that no longer exists."""
         with suppress(BadInput):
             return actions().runs.find(self.job.origin_id).id
         return ""
@@ -82,11 +82,11 @@ class RunPage:
 
     @cached_property
     def selected(self) -> str:
-        """The step or item in the address. Until one is picked, it is the step that most needs attention."""
+        """The step or item in the URL. Defaults to the step that most needs attention."""
         steps = self.view.steps
         if self.view.find(picked := st.query_params.get("step", "")):
             return picked
-        if step_of(picked) in steps:  # its list has changed
+        if step_of(picked) in steps:  # the item is no longer in the step's list
             return step_of(picked)
         for status in ("waiting", "failed", "running", "pending"):
             if found := next((id_ for id_, state in steps.items() if state.status == status), None):
@@ -97,7 +97,7 @@ class RunPage:
         return f"run {self.id} {name}"
 
     def resume(self, one_step: bool = False, caps: Caps | None = None) -> None:
-        """Whatever step the person had open, the page follows the run again."""
+        """Resume the run, and clear the selected step so that the page follows the run again."""
         once(actions().runs.resume, self.id, one_step, caps)
         st.query_params.pop("step", None)
 
@@ -113,29 +113,30 @@ def find_run_page(run_id: str | None) -> RunPage | None:
 
 @contextmanager
 def acting() -> Iterator[None]:
-    """For a button in a row, where there is no room for a message. The page is drawn anew, with any fault on top."""
+    """Wrap the action of a button that has no space for an error. Reruns the page, with any error at the top."""
     try:
         yield
     except StudioError as error:
-        st.session_state[FAULT] = str(error)
+        st.session_state[ERROR_KEY] = str(error)
     st.rerun()
 
 
-# MERGED: Keeping the page up to date. Streams and figures are redrawn in place; anything else that changes redraws it all.
 class Live:
+    """Polls the run. Streams and totals are redrawn in place; any other change reruns the whole page."""
+
     def __init__(self, view: RunView) -> None:
         self._view = view
         self._slots: list[tuple[DeltaGenerator, Draw]] = []
         self._is_drawn = False
-        st.session_state[IN_DIALOG] = False
+        st.session_state[IN_DIALOG_KEY] = False
 
     def slot(self, draw: Draw) -> None:
-        """Reserve a container on the page for something that changes by the second."""
+        """Reserve a container that `draw` refreshes on every poll."""
         self._slots.append((st.container(), draw))
 
     def start(self) -> None:
         job = self._view.job
-        # A run that was cancelled still counts its last calls.
+        # A cancelled run is still polled, since its last calls are counted later.
         every = busy_seconds(job) if job.is_active else None if job.status == "done" else IDLE_SECONDS
         st.fragment(self._poll, run_every=every)()
 
@@ -143,19 +144,19 @@ class Live:
         view = self._latest() if self._is_drawn else self._view
         self._is_drawn = True
         for container, draw in self._slots:
-            with container, st.container():  # a container that is left empty at first could not be written to later
+            with container, st.container():  # an initially empty container cannot be written to later
                 draw(view)
 
     def _latest(self) -> RunView:
         view = latest(lambda: actions().inspection.view(self._view.job.id))
-        if _redraw_key(view) != _redraw_key(self._view) and not st.session_state[IN_DIALOG]:
+        if _redraw_key(view) != _redraw_key(self._view) and not st.session_state[IN_DIALOG_KEY]:
             st.rerun()
         return view
 
 
 def suspend_redraws() -> None:
-    """Redrawing the page would close the dialog that calls this. Redraws go on once it is closed."""
-    st.session_state[IN_DIALOG] = True
+    """Stop full reruns until the calling dialog is closed, since a rerun would close it."""
+    st.session_state[IN_DIALOG_KEY] = True
 
 
 def _redraw_key(view: RunView) -> object:

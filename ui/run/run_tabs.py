@@ -1,4 +1,4 @@
-"""The parts of the page. Only the open one is drawn."""
+"""The Run page's tabs, and the contents of Timeline, Spend, and Task and team. Only the open tab is rendered."""
 
 from collections.abc import Callable, Sequence
 
@@ -20,7 +20,7 @@ from ..session import actions, explained
 from . import result, steps
 from .run_page import Live, RunPage
 
-ROWS = 40
+TIMELINE_ROWS = 40
 LEGEND = {
     SpanKind.MODEL_CALL: ("Model call", "#6366f1"),
     SpanKind.TOOL_CALL: ("Tool call", "#14b8a6"),
@@ -36,12 +36,12 @@ def show(page: RunPage, live: Live) -> None:
         "Steps": lambda: steps.show(page, live),
         "Timeline": lambda: _show_timeline(page),
         "Spend": lambda: _show_spending(page),
-        "Task and team": lambda: _show_brief(page),
+        "Task and team": lambda: _show_task_and_team(page),
     }
     key, is_done = page.key("tab"), page.job.status == "done"
-    is_reading = "step" in st.query_params
+    has_open_step = "step" in st.query_params
     if key not in st.session_state:
-        st.session_state[key] = "Result" if is_done and not is_reading else "Steps"
+        st.session_state[key] = "Result" if is_done and not has_open_step else "Steps"
     elif is_done and not st.session_state.get(f"{key} was done") and st.session_state[key] == "Steps":
         st.session_state[key] = "Result"
     st.session_state[f"{key} was done"] = is_done
@@ -51,12 +51,11 @@ def show(page: RunPage, live: Live) -> None:
                 draw()
 
 
-# MERGED: What the run was given: its task and team, how they were drafted, and how the plan has changed since.
-def _show_brief(page: RunPage) -> None:
-    given, history = st.columns(2, gap="large")
-    with given:
+def _show_task_and_team(page: RunPage) -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
         _task_and_team(page)
-    with history:
+    with right:
         show_repairs(actions().inspection.repairs(page.id), page.key("repairs"))
         _plan_changes(page)
         _drafting(page)
@@ -102,7 +101,6 @@ def _drafting(page: RunPage) -> None:
         show_exchanges(exchanges, page.key("drafting"))
 
 
-# MERGED: What the run has used, by step and by agent, and its caps.
 def _show_spending(page: RunPage) -> None:
     spent, shares = page.job.spent_by_now, actions().inspection.shares(page.id)
     with st.container(horizontal=True):
@@ -118,18 +116,18 @@ def _show_spending(page: RunPage) -> None:
         names = {step.id: f"{number}. {step.label}" for number, step in enumerate(page.view.design.steps, 1)}
         by_step, by_agent = st.columns(2, gap="medium")
         with by_step:
-            _table(
+            _spending_table(
                 "Step",
                 shares,
                 lambda one: "Drafting" if is_reserved(one.step) else names.get(step_of(one.step), one.step),
             )
         with by_agent:
-            _table("Agent", shares, lambda one: one.speaker)
+            _spending_table("Agent", shares, lambda one: one.speaker)
     if not page.is_final and not page.is_capped:
-        _caps(page)
+        _caps_form(page)
 
 
-def _table(title: str, shares: Sequence[Share], name: Callable[[Share], str]) -> None:
+def _spending_table(title: str, shares: Sequence[Share], name: Callable[[Share], str]) -> None:
     groups: dict[str, list[Share]] = {}
     for share in shares:
         groups.setdefault(name(share), []).append(share)
@@ -150,12 +148,12 @@ def _table(title: str, shares: Sequence[Share], name: Callable[[Share], str]) ->
 
 
 def _cost(shares: Sequence[Share]) -> float | None:
-    """A share without tokens has had no reply, so its lack of a cost does not make the total unknown."""
+    """The total cost, or None if unknown. Shares without tokens got no reply, so they are ignored."""
     costs = [share.cost for share in shares if share.prompt_tokens]
     return None if None in costs or not costs else sum(filter(None, costs))
 
 
-def _caps(page: RunPage) -> None:
+def _caps_form(page: RunPage) -> None:
     form = Form(page.key("caps"))
     with st.container(border=True, width=640), explained():
         st.markdown("**Caps** :gray[· Reaching one pauses the run.]")
@@ -165,7 +163,6 @@ def _caps(page: RunPage) -> None:
             form.saved("The caps are saved.")
 
 
-# MERGED: A chart of what ran when, and what it waited for.
 def _show_timeline(page: RunPage) -> None:
     spans = actions().inspection.timeline(page.id)
     if not spans:
@@ -174,7 +171,7 @@ def _show_timeline(page: RunPage) -> None:
     steps = enumerate(page.view.design.steps, 1)
     names = {step.id: f"{number}. {one_line(step.label, 40)}" for number, step in steps}
     names[Stage.DRAFTING] = "Drafting"
-    shown = set(page_of(list(dict.fromkeys(span.step for span in spans)), page.key("timeline"), ROWS))
+    shown = set(page_of(list(dict.fromkeys(span.step for span in spans)), page.key("timeline"), TIMELINE_ROWS))
     bars = [
         {"Step": names[span.step], "What": span.detail, "Took": duration(span.seconds)}
         | {"kind": LEGEND[span.kind][0], "start": span.start, "end": span.end}

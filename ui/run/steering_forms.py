@@ -1,4 +1,4 @@
-"""Changing what a step is told, or what it gave. Every change leaves the run paused, with nothing spent."""
+"""Controls that edit a step's input or output. Every edit leaves the run paused and spends nothing."""
 
 from collections.abc import Callable
 from typing import NoReturn
@@ -30,17 +30,17 @@ def show(page: RunPage, state: StepState, detail: StepDetail) -> None:
             _edit_output(page, step, text)
         if detail.can_steer and _button(step, "Edit memory", "neurology"):
             _edit_memory(page, step, detail)
-        is_doubtful = detail.result and (detail.result.flags or state.verdict in DOUBTS) and state.status == "done"
-        if is_doubtful and state.verdict != "overruled" and _button(step, "Accept as it is", "check", detail.output):
+        has_warning = detail.result and (detail.result.flags or state.verdict in DOUBTS) and state.status == "done"
+        if has_warning and state.verdict != "overruled" and _button(step, "Accept as it is", "check", detail.output):
             with acting():
                 steering.overrule(page.id, step.id)
         if state.item and state.status != "skipped" and _button(step, "Leave out", "block"):
             with acting():
-                _go_to(page, step, once(steering.leave_out, page.id, [step.id]))
+                _open_run(page, step, once(steering.leave_out, page.id, [step.id]))
         if not (state.item or detail.result) and page.can_resume and _button(step, "Edit step", "edit"):
             _edit_step(page, step)
         if state.status in ("pending", "waiting", "blocked") and not (page.is_final or state.item):
-            _breakpoint(page, step)
+            _breakpoint_toggle(page, step)
     if edits := detail.steering or detail.stale_steering:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             stale = "" if detail.steering else " :orange[That is not applied, because the step or its inputs changed.]"
@@ -48,18 +48,18 @@ def show(page: RunPage, state: StepState, detail: StepDetail) -> None:
             st.caption(f"{edits_in_words(edits).capitalize()}{where}.{stale}", width="content")
             if stale and _button(step, "Apply again", "redo"):
                 with acting():
-                    _go_to(page, step, once(steering.reapply_edits, page.id, step.id))
+                    _open_run(page, step, once(steering.reapply_edits, page.id, step.id))
             if _button(step, "Discard", "delete"):
                 with acting():
-                    _go_to(page, step, once(steering.discard_edits, page.id, step.id))
+                    _open_run(page, step, once(steering.discard_edits, page.id, step.id))
 
 
 def _button(step: Step, label: str, icon: str, output: str | None = None) -> bool:
-    """The page may have moved on to another step or output by the time that a click arrives, and must not act on it."""
+    """A button keyed by step and output, so that a late click cannot act on a different one."""
     return st.button(label, key=f"run {label} {fingerprint(step.id, output)}", icon=f":material/{icon}:", size="small")
 
 
-def _breakpoint(page: RunPage, step: Step) -> None:
+def _breakpoint_toggle(page: RunPage, step: Step) -> None:
     def switch() -> None:
         with explained():
             actions().runs.set_breakpoint(page.id, step.id, st.session_state[key])
@@ -71,25 +71,25 @@ def _breakpoint(page: RunPage, step: Step) -> None:
 
 @st.dialog("Edit the dynamic memory", width="medium", on_dismiss="rerun")
 def _edit_memory(page: RunPage, step: Step, detail: StepDetail) -> None:
-    about = f"'{step.label}' is told this, in place of what it would draw from earlier steps."
+    explanation = f"'{step.label}' is told this, in place of what it would draw from earlier steps."
     if detail.steering and detail.steering.output is not None:
-        about += " The output that you wrote stays, so this counts only once you send the step back."
-    _text_form(page, step, about, "Dynamic memory", detail.memory_text, actions().steering.edit_memory)
+        explanation += " The output that you wrote stays, so this counts only once you send the step back."
+    _text_form(page, step, explanation, "Dynamic memory", detail.memory_text, actions().steering.edit_memory)
 
 
 @st.dialog("Edit the output", width="medium", on_dismiss="rerun")
 def _edit_output(page: RunPage, step: Step, text: str) -> None:
-    about = f"Your text becomes the output of '{step.label}', and the steps that use it are redone."
-    _text_form(page, step, about, "Output", text, actions().steering.edit_output)
+    explanation = f"Your text becomes the output of '{step.label}', and the steps that use it are redone."
+    _text_form(page, step, explanation, "Output", text, actions().steering.edit_output)
 
 
 @st.dialog("Send the step back", width="medium", on_dismiss="rerun")
 def _send_back(page: RunPage, step: Step) -> None:
-    about = (
+    explanation = (
         f"'{step.label}' revises its output by your note, with its files, its tool results and your answers at hand. "
         "The steps that use it are redone."
     )
-    _text_form(page, step, about, "What should change?", "", actions().steering.send_back)
+    _text_form(page, step, explanation, "What should change?", "", actions().steering.send_back)
 
 
 @st.dialog("Edit the step", width="medium", on_dismiss="rerun")
@@ -99,25 +99,25 @@ def _edit_step(page: RunPage, step: Step) -> None:
         design = page.view.as_written
         fields = step_fields(design, design.steps_by_id()[step.id], page.key("edit"))
         if st.form_submit_button("Save", type="primary"):
-            _go_to(page, step, actions().steering.edit_step(page.id, step.id, fields))
+            _open_run(page, step, actions().steering.edit_step(page.id, step.id, fields))
 
 
 def _text_form(
-    page: RunPage, step: Step, about: str, label: str, text: str, save: Callable[[str, str, str], str]
+    page: RunPage, step: Step, explanation: str, label: str, text: str, save: Callable[[str, str, str], str]
 ) -> None:
     suspend_redraws()
     with st.form("run text form", border=False), explained():
-        st.write(literal(about))
+        st.write(literal(explanation))
         typed = st.text_area(label, text, 340 if text else 140, key=page.key(f"{label} {fingerprint(step.id)}"))
         where = "The change goes into a new run, and this one stays." if page.is_final else "The run is left paused."
         st.caption(f"{where} You see what will be redone before anything is spent.")
         if st.form_submit_button("Save", type="primary"):
             if text and typed == text:
                 st.rerun()
-            _go_to(page, step, once(save, page.id, step.id, typed))
+            _open_run(page, step, once(save, page.id, step.id, typed))
 
 
-def _go_to(page: RunPage, step: Step, run_id: str) -> NoReturn:
+def _open_run(page: RunPage, step: Step, run_id: str) -> NoReturn:
     if run_id == page.id:
         st.rerun()
     notify("Your change is in this new run. The earlier one stays as it was.")

@@ -1,6 +1,5 @@
-"""The live diagram, beside the step that is open."""
+"""The Steps tab: the live diagram, and the selected step or the items of a per-item step."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import streamlit as st
@@ -21,7 +20,6 @@ from .badges import as_markdown, item_badge, step_badges
 from .result_facts import show_data
 from .run_page import Live, RunPage, acting
 
-Open = Callable[[str], None]
 NEED_ATTENTION = ("failed", "waiting", "running")
 
 
@@ -34,14 +32,14 @@ def show(page: RunPage, live: Live) -> None:
     with plan:
         diagram(page.view.design, badges, step_of(page.selected), _open)
         if page.job.is_active:
-            live.slot(lambda view: _calls_at_work(view, but=page.selected))
+            live.slot(lambda view: _active_calls(view, exclude=page.selected))
     with step, st.container(border=True):
         with st.container(key=OPENED):
-            _picker(page)
+            _step_picker(page)
         if step_of(page.selected) in page.view.items:
-            show_picker(page, _open)
+            _item_picker(page)
         if page.selected in page.view.items:
-            show_all(page, badges[page.selected], _open)
+            _show_items(page, badges[page.selected])
         else:
             inspector.show(page, badges.get(page.selected) or item_badge(page), live)
 
@@ -49,24 +47,24 @@ def show(page: RunPage, live: Live) -> None:
 def _drafting(page: RunPage, live: Live) -> None:
     if page.job.is_active:
         st.write("The Planner is drafting the team and the plan. The steps appear here when it has.")
-        live.slot(_calls_at_work)
+        live.slot(_active_calls)
     else:
         st.write("It stopped before the Planner had written a plan, so there are no steps.")
     show_exchanges(actions().inspection.drafting(page.id), page.key("drafting"))
 
 
-def _calls_at_work(view: RunView, but: str = "") -> None:
-    """The calls in flight, but for those shown elsewhere: the open step's, retries, and the model's download."""
+def _active_calls(view: RunView, exclude: str = "") -> None:
+    """Show the calls in flight, except what appears elsewhere: step `exclude`, retries and the model's download."""
     calls = [
         replace(call, purpose=f"{call.purpose} for '{state.step.label}'") if (state := view.find(call.step)) else call
         for call in view.progress.in_flight
-        if call.step != but
+        if call.step != exclude
     ]
     show_activity(replace(view.progress, job=replace(view.job, activity=""), in_flight=calls, retrying=[]))
 
 
-def _picker(page: RunPage) -> None:
-    # Each step has a list of its own. With one for all, a late message that names the last step would look like a pick.
+def _step_picker(page: RunPage) -> None:
+    # One key per step. With a shared key, a late browser message naming the previous step would count as a selection.
     steps, key = page.view.design.steps, page.key(f"picker {page.selected}")
     names = {step.id: f"{number}. {one_line(step.label, 60)}" for number, step in enumerate(steps, 1)}
     at = list(names).index(step_of(page.selected))
@@ -102,8 +100,7 @@ def _open(step: str) -> None:
     st.query_params["step"] = step
 
 
-# MERGED: A step that runs for each item: how they all stand, and the way into one.
-def show_picker(page: RunPage, open_: Open) -> None:
+def _item_picker(page: RunPage) -> None:
     step_id, key = step_of(page.selected), page.key(f"item picker {page.selected}")
     items = page.view.items[step_id]
     names = {step_id: f"All {count(len(items), 'item')}"}
@@ -115,11 +112,11 @@ def show_picker(page: RunPage, open_: Open) -> None:
         format_func=names.__getitem__,
         key=key,
         label_visibility="collapsed",
-        on_change=lambda: open_(st.session_state[key]),
+        on_change=lambda: _open(st.session_state[key]),
     )
 
 
-def show_all(page: RunPage, badge: Badge, open_: Open) -> None:
+def _show_items(page: RunPage, badge: Badge) -> None:
     state, items = page.view.steps[page.selected], page.view.items[page.selected]
     st.markdown(as_markdown(badge))
     st.caption(literal(one_line(state.step.instruction, 400)))
@@ -144,15 +141,15 @@ def show_all(page: RunPage, badge: Badge, open_: Open) -> None:
                     literal(one_line(item.item, 36)),
                     key=page.key(item.step.id),
                     type="tertiary",
-                    on_click=open_,
+                    on_click=_open,
                     args=(item.step.id,),
                 )
                 output = results[item.step.id].output if item.step.id in results else item.error
-                st.caption(literal(" · ".join(filter(None, [_standing(item), one_line(output, 60)]))))
+                st.caption(literal(" · ".join(filter(None, [_item_status(item), one_line(output, 60)]))))
     for result in actions().inspection.results(page.id, [page.selected]).values():
         show_data(result.data, [item.item for item in items.values()])
 
 
-def _standing(item: StepState) -> str:
+def _item_status(item: StepState) -> str:
     words = VERDICTS[item.verdict] if item.verdict not in ("", "unchecked") else item.status
     return f"kept, {words}" if item.reused else words

@@ -1,4 +1,4 @@
-"""Why the run has stopped, what going on will redo and cost, and the way out."""
+"""Notices for a stopped run (why it stopped, what resuming will redo and cost), and its settings dialog."""
 
 import math
 from dataclasses import replace
@@ -16,19 +16,19 @@ from ..components.job_progress import show_activity
 from ..components.literal_text import literal
 from ..components.setting_fields import hints
 from ..components.spending_fields import caps_fields, show_estimate
-from ..design.settings_form import MEMORIES
+from ..design.settings_form import MEMORY_LABELS
 from ..session import actions, explained
-from .run_page import FAULT, Live, RunPage, suspend_redraws
+from .run_page import ERROR_KEY, Live, RunPage, suspend_redraws
 
 MOST_LISTED = 6
-NUMBERS = ("output_tokens", "memory_tokens", "tool_turns", "step_rounds", "parallel", "plan_changes")
-SWITCHES = ("verify", "self_critique", "collaborate")
+NUMBER_SETTINGS = ("output_tokens", "memory_tokens", "tool_turns", "step_rounds", "parallel", "plan_changes")
+TOGGLE_SETTINGS = ("verify", "self_critique", "collaborate")
 
 
 def show(page: RunPage, live: Live) -> None:
     job = page.job
-    if fault := st.session_state.pop(FAULT, None):
-        st.error(literal(fault), icon=":material/error:")
+    if error := st.session_state.pop(ERROR_KEY, None):
+        st.error(literal(error), icon=":material/error:")
     if job.is_active:
         live.slot(lambda view: show_activity(replace(view.progress, in_flight=[])))
     elif job.status == "cancelled":
@@ -40,7 +40,7 @@ def show(page: RunPage, live: Live) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption("What has finished is kept, and trying again repeats none of it.", width="content")
             routes.link("settings", "Check the model in Settings")
-            offer_change(page, "failure")
+            show_settings_button(page, "failure")
     elif page.is_capped:
         with explained():
             _cap_reached(page)
@@ -53,10 +53,10 @@ def _paused(page: RunPage) -> None:
     with st.container(border=True, gap="xsmall"), explained():
         if notice := pause_notice(page.job):
             st.markdown(f":violet[:material/pause_circle:] {literal(notice)}")
-        if held := [steps[id_].step.label for id_ in page.held if id_ in steps]:
-            others = f" and {count(len(held) - 1, 'other step')}" if held[1:] else ""
+        if stopped := [steps[id_].step.label for id_ in page.at_breakpoint if id_ in steps]:
+            others = f" and {count(len(stopped) - 1, 'other step')}" if stopped[1:] else ""
             st.markdown(
-                f":violet[:material/pause_circle:] **Stopped before '{literal(held[0])}'{others}.** "
+                f":violet[:material/pause_circle:] **Stopped before '{literal(stopped[0])}'{others}.** "
                 f"You can read and edit {'their' if others else 'its'} dynamic memory first."
             )
         if redone:
@@ -65,7 +65,7 @@ def _paused(page: RunPage) -> None:
             lines = [f"- {literal(steps[id_].step.label)}: {literal(why)}" for id_, why in redone.items()]
             more = [f"- and {len(lines) - MOST_LISTED:,} more"] if lines[MOST_LISTED:] else []
             st.markdown("\n".join(lines[:MOST_LISTED] + more))
-        elif not held and not notice:
+        elif not stopped and not notice:
             st.markdown(":violet[:material/pause_circle:] **Paused.** Nothing is spent until you resume.")
         if steps and not page.is_baseline:
             show_estimate(actions().inspection.remaining(page.id), "Estimate for the rest")
@@ -78,14 +78,14 @@ def _cap_reached(page: RunPage) -> None:
         if page.view.steps:
             show_estimate(rest, "Estimate for the rest")
         with st.container(width=640):
-            typed = caps_fields(Form(page.key("raised"), str(page.job.updated)), raised(page.job, rest.high))
+            typed = caps_fields(Form(page.key("raised"), str(page.job.updated)), _suggested_caps(page.job, rest.high))
         if st.button("Raise the cap and resume", type="primary", icon=":material/play_arrow:"):
             page.resume(page.view.controls.stepwise, typed.read())
             st.rerun()
 
 
-def raised(job: Job, rest: Spend) -> Caps:
-    """The cap that was reached, at least doubled, with room for the next call and the rest. The others stay."""
+def _suggested_caps(job: Job, rest: Spend) -> Caps:
+    """Suggest new caps: the one reached is at least doubled, and covers the next call and the remaining work."""
     caps, spent = job.caps, job.spent
     match job.pause_cause and job.pause_cause.cap:
         case CapHit(unit="calls") if caps.calls is not None:
@@ -99,45 +99,44 @@ def raised(job: Job, rest: Spend) -> Caps:
     return caps
 
 
-# MERGED: Changing the settings of a stopped run, for the work that is left.
-def offer_change(page: RunPage, where: str) -> None:
+def show_settings_button(page: RunPage, where: str) -> None:
     if st.button("Change settings", key=page.key(f"settings {where}"), icon=":material/tune:", type="tertiary"):
-        _dialog(page)
+        _settings_dialog(page)
 
 
 @st.dialog("Change this run's settings", width="medium", on_dismiss="rerun")
-def _dialog(page: RunPage) -> None:
+def _settings_dialog(page: RunPage) -> None:
     suspend_redraws()
     settings, form = page.view.design.settings, Form(page.key("settings"))
-    usual = Settings(effort=settings.effort)
+    defaults = Settings(effort=settings.effort)
     st.write("They hold for the work that is left. Finished steps stay as they are, and no saved call is repeated.")
     numbers, switches = st.columns(2, gap="medium")
     with numbers:
-        typed = {name: _number(form, settings, name, getattr(usual, name)) for name in NUMBERS}
+        typed = {name: _number(form, settings, name, getattr(defaults, name)) for name in NUMBER_SETTINGS}
     with switches:
         memory = settings.dynamic_memory
         chosen: dict[str, object] = {
             "dynamic_memory": st.selectbox(
                 _title("dynamic_memory"),
-                list(MEMORIES),
-                list(MEMORIES).index(memory),
-                MEMORIES.__getitem__,
+                list(MEMORY_LABELS),
+                list(MEMORY_LABELS).index(memory),
+                MEMORY_LABELS.__getitem__,
                 **form.bound("dynamic_memory", memory),
             )
         }
-        for name in SWITCHES:
+        for name in TOGGLE_SETTINGS:
             chosen[name] = st.toggle(_title(name), getattr(settings, name), **form.bound(name, getattr(settings, name)))
     if st.button("Save", type="primary"):
         with explained():
             for name, text in typed.items():
-                chosen[name] = amounts.for_field(Settings, name, text) if text.strip() else getattr(usual, name)
+                chosen[name] = amounts.for_field(Settings, name, text) if text.strip() else getattr(defaults, name)
             changed = {name: value for name, value in chosen.items() if value != getattr(settings, name)}
             actions().steering.change_settings(page.id, changed)
             form.saved("The settings are saved. They take effect when the run goes on.")
 
 
-def _number(form: Form, settings: Settings, name: str, usual: int | None) -> str:
-    options = {"placeholder": f"{usual}, as usual", **hints(settings, name)}
+def _number(form: Form, settings: Settings, name: str, default: int | None) -> str:
+    options = {"placeholder": f"{default}, as usual", **hints(settings, name)}
     return form.amount(_title(name), getattr(settings, name), **options)
 
 

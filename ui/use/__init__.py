@@ -1,1 +1,1 @@
-"""Using a saved team, and watching a batch."""
+"""Widgets that run a saved team and show a batch."""

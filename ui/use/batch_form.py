@@ -1,4 +1,4 @@
-"""Setting up a batch: its table, which column gives what, and its estimate."""
+"""The form that starts a batch: its table, its column mapping and its estimate."""
 
 from dataclasses import replace
 
@@ -28,32 +28,32 @@ def show(team_id: str, title: str, team: Design) -> None:
         names = ", ".join(one.name for one in team.parameters) or "task"
         st.caption(literal(f"Each row becomes one run. Its columns give: {names}. Other columns are carried through."))
         return
-    held = st.session_state.get("batch team", (None, team))
+    cached = st.session_state.get("batch team", (None, team))
     key = fingerprint(team, [one.file_id for one in files])  # reading documents takes seconds
-    if held[0] != key or not actions().attachments.are_stored(held[1].attachments):
+    if cached[0] != key or not actions().attachments.are_stored(cached[1].attachments):
         with st.spinner("Reading the attachments"):
-            held = st.session_state["batch team"] = (
+            cached = st.session_state["batch team"] = (
                 key,
                 actions().using.prepared(team, uploads=[Upload(one.name, one.getvalue()) for one in files]),
             )
-    table = orders.table(held[1], file.name, file.getvalue())
-    matching = _matching(team, table, orders.matched(held[1], table), f"batch {file.file_id} {key}", bool(files))
-    plan = orders.plan(held[1], title, table, matching)
+    table = orders.table(cached[1], file.name, file.getvalue())
+    matching = _map_columns(team, table, orders.matched(cached[1], table), f"batch {file.file_id} {key}", bool(files))
+    plan = orders.plan(cached[1], title, table, matching)
     for warning in plan.warnings:
         st.warning(literal(warning.text), icon=":material/warning:")
     caps = NewJobCaps("batch")
     rows = len(plan.cases)
     with st.container(horizontal=True, vertical_alignment="center"):
-        trying = rows > TRIAL_PARTS and st.button(
+        is_trial = rows > TRIAL_PARTS and st.button(
             f"Try {TRIAL_PARTS} rows first", type="primary", icon=":material/science:"
         )
-        running = st.button(f"Run {count(rows, 'row')}", type="secondary" if rows > TRIAL_PARTS else "primary")
+        is_full_run = st.button(f"Run {count(rows, 'row')}", type="secondary" if rows > TRIAL_PARTS else "primary")
         show_estimate(orders.estimate(plan, rows), f"Estimate for {count(rows, 'row')}")
-    if trying or running:
-        caps.go_to_job("use", batch=once(actions().batches.start, plan, caps.read(), trying))
+    if is_trial or is_full_run:
+        caps.go_to_job("use", batch=once(actions().batches.start, plan, caps.read(), is_trial))
 
 
-def _matching(team: Design, table: BatchTable, found: Matching, key: str, has_files: bool) -> Matching:
+def _map_columns(team: Design, table: BatchTable, guess: Matching, key: str, has_files: bool) -> Matching:
     def column(label: str, at: int | None, unset: str) -> int | None:
         names = {NO_COLUMN: unset} | {at: f"{at + 1}. {name}" for at, name in enumerate(table.columns)}
         index = 0 if at is None else at + 1
@@ -64,14 +64,14 @@ def _matching(team: Design, table: BatchTable, found: Matching, key: str, has_fi
     with st.container(horizontal=True):
         chosen = {
             one.name: column(
-                one.name, found.parameters.get(one.name), "Choose one" if one.default is None else "Its default"
+                one.name, guess.parameters.get(one.name), "Choose one" if one.default is None else "Its default"
             )
             for one in team.parameters
         }
         task = (
-            column("The task", found.task, "The team's own") if found.task is not None or not team.parameters else None
+            column("The task", guess.task, "The team's own") if guess.task is not None or not team.parameters else None
         )
-        attachment = column("The row's attachment", found.attachment, "None") if has_files else None
+        attachment = column("The row's attachment", guess.attachment, "None") if has_files else None
         matching = Matching({name: at for name, at in chosen.items() if at is not None}, task, attachment)
         expected = [item.name for item in team.attachments if item.name not in actions().using.samples(team)]
         if attachment is not None and expected:

@@ -1,4 +1,4 @@
-"""One batch: how far it is, its controls, and its table of results so far."""
+"""A batch's progress, controls and results table."""
 
 from functools import partial
 
@@ -36,7 +36,7 @@ def show(batch_id: str) -> None:
             show_estimate(
                 actions().batch_orders.estimate(results.plan, left), f"Estimate for the other {count(left, 'row')}"
             )
-    # A batch that is done may yet have its failed rows tried again.
+    # A finished batch is still polled, since its failed rows can be retried.
     every = IDLE_SECONDS if job.status == "done" else parent_job_controls.seconds_between_looks(job)
     read = partial(actions().batches.results, batch_id)
     poll(results, read, lambda now: (now.job.status, bool(now.counts["failed"])), _table, every)
@@ -63,7 +63,7 @@ def _table(results: BatchResults) -> None:
     states = ", ".join(f"{number:,} {status}" for status, number in counts.items())
     facts = " · ".join(filter(None, [states, spending(job.spent_by_now), job.activity]))
     st.markdown(f"{status_badge(job)} :gray[{literal(facts)}]")
-    # Streamlit needs a name of its own for each column, which a table need not have.
+    # Columns are keyed by position: Streamlit needs unique names, and the table's headers may repeat.
     labels = [*results.plan.columns, "Status", *results.field_names, "Result", "Notes"]
     rows = [
         [*row.cells, _status(row), *map(row.field, results.field_names), row.result, row.notes] for row in results.rows

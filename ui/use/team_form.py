@@ -1,4 +1,4 @@
-"""The plain form that runs a saved team."""
+"""The form that runs a saved team."""
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -25,12 +25,12 @@ def show(team_id: str) -> None:
     st.caption(literal(one_line(team.task, 400)))
     once_tab, table_tab = st.tabs(["Once", "For each row of a table"], key=f"use {team_id}")
     with once_tab, st.container(border=True, width=760), explained():
-        _once(team_id, team)
+        _single_run_form(team_id, team)
     with table_tab, st.container(border=True), explained():
         batch_form.show(team_id, title, team)
 
 
-def _once(team_id: str, team: Design) -> None:
+def _single_run_form(team_id: str, team: Design) -> None:
     form, using = Form("use", team_id), actions().using
     values = {
         one.name: form.line(
@@ -43,22 +43,22 @@ def _once(team_id: str, team: Design) -> None:
     for item in [item for item in team.attachments if item.name not in samples][:MOST_PLACES]:
         label = f"In place of {item.name}, which is used otherwise" if item.original else f"The file for {item.name}"
         if file := st.file_uploader(literal(label), key=f"use {team_id} {item.name}"):
-            files[item.name] = upload(file)
+            files[item.name] = _to_upload(file)
     label = "The documents to go through" if using.takes_any_documents(team) else "More attachments"
     label += f", in place of the {count(len(samples), 'saved one')}" if samples else ""
     more = st.file_uploader(label, accept_multiple_files=True, key=f"use {team_id} more")
     with st.container(horizontal=True):
         run = st.button("Run", type="primary", icon=":material/play_arrow:")
-        look = st.button("See the estimate and the plan first", type="tertiary")
-    if run or look:
+        preview = st.button("See the estimate and the plan first", type="tertiary")
+    if run or preview:
         with st.spinner("Reading the attachments"):
-            given = {name: value for name, value in values.items() if value.strip()}
-            design = using.prepared(team, task, given, list(map(upload, more)), files)
-        if look or actions().runs.too_long_to_write(design):  # the Design page says what, before anything is spent
+            filled = {name: value for name, value in values.items() if value.strip()}
+            design = using.prepared(team, task, filled, list(map(_to_upload, more)), files)
+        if preview or actions().runs.too_long_to_write(design):  # the Design page explains it before any spending
             routes.go("design", id=actions().designs.create(design, "Took a saved team"))
         options = RunOptions(spec=RunSpec(person="present"), caps=actions().configuration.defaults().caps)
         routes.go("run", id=once(actions().runs.start, design, options))
 
 
-def upload(file: UploadedFile) -> Upload:
+def _to_upload(file: UploadedFile) -> Upload:
     return Upload(file.name, file.getvalue())
