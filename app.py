@@ -9,8 +9,8 @@ from autoagents_studio.ui.server.app_state import app_options
 
 SCRIPT = Path(__file__).resolve().parent / "ui" / "app_shell.py"
 
-# Otherwise Streamlit adds this folder for each run of the script and takes it out again. An import that is going
-# through the list in a job's thread at that moment skips an entry, and does not find an installed package.
+# Otherwise Streamlit adds and removes this folder on every script run. An import that is iterating over sys.path
+# in a job's thread at that moment would skip an entry, and fail to find an installed package.
 sys.path.append(str(SCRIPT.parent))
 
 app = st.App(SCRIPT, **app_options())

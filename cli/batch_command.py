@@ -14,17 +14,17 @@ from autoagents_studio.core.reports.notices import usage_in_words, why_stopped
 from autoagents_studio.core.reports.run_view import Progress
 from autoagents_studio.core.text.strings import count, one_line
 
-from .console import put_json, say
+from .console import print_json, say
 from .options import (
+    EXIT_PAUSED,
     EXIT_STATUS,
-    PAUSED,
     AsJson,
     Attach,
     CapOptions,
     ParameterOptions,
     SettingOptions,
-    opened,
-    raising_the_cap,
+    cap_advice,
+    open_actions,
 )
 from .progress import tell_of_built_in
 
@@ -45,56 +45,56 @@ def batch(
 ) -> None:
     """Run a team once for each row of a table."""
     order = Order(None, team, None, attach or (), settings=settings, parameters=parameters)
-    with opened() as actions:
-        follow_to_the_end(actions, actions.headless.start_batch(order, table, caps, out), out, as_json)
+    with open_actions() as actions:
+        follow_and_exit(actions, actions.headless.start_batch(order, table, caps, out), out, as_json)
 
 
-def follow_to_the_end(actions: Actions, batch_id: str, out: Path | None, as_json: bool) -> NoReturn:
-    said = monotonic()
+def follow_and_exit(actions: Actions, batch_id: str, out: Path | None, as_json: bool) -> NoReturn:
+    printed_at = monotonic()
 
     def report(_: Progress) -> None:
-        nonlocal said
-        if monotonic() - said > PROGRESS_SECONDS:
-            say(f"  {_in_words(actions.batches.results(batch_id).counts)}", "dim")
-            said = monotonic()
+        nonlocal printed_at
+        if monotonic() - printed_at > PROGRESS_SECONDS:
+            say(f"  {_describe_counts(actions.batches.results(batch_id).counts)}", "dim")
+            printed_at = monotonic()
 
     say(f"Batch {batch_id}", "bold")
     for warning in actions.batches.results(batch_id).plan.warnings:
         say(warning.text, "yellow")
     tell_of_built_in(actions)
-    with suppress(KeyboardInterrupt):  # it is paused by then
+    with suppress(KeyboardInterrupt):  # `wait` has already paused the job
         actions.headless.wait(batch_id, report)
-    raise Exit(deliver(actions, batch_id, out, as_json))
+    raise Exit(report_outcome(actions, batch_id, out, as_json))
 
 
-def deliver(actions: Actions, batch_id: str, out: Path | None, as_json: bool) -> int:
-    """Returns the exit status."""
-    results, again = actions.batches.results(batch_id), f"autoagents resume {batch_id} --out {out or 'FILE'}"
+def report_outcome(actions: Actions, batch_id: str, out: Path | None, as_json: bool) -> int:
+    """Writes and prints the batch's results, and returns the exit status."""
+    results, resume_command = actions.batches.results(batch_id), f"autoagents resume {batch_id} --out {out or 'FILE'}"
     if out:
         actions.batches.write(batch_id, out)
     if as_json:
-        put_json(actions.batches.report(batch_id))
-    say(f"{_in_words(results.counts)} · {usage_in_words(results.job.spent)}")
+        print_json(actions.batches.report(batch_id))
+    say(f"{_describe_counts(results.counts)} · {usage_in_words(results.job.spent)}")
     rows = zip(results.plan.cases, results.rows, strict=True)
     failed = [(case, row) for case, row in rows if row.status in ("failed", "cancelled")]
     for case, row in failed[:MOST_FAILURES_NAMED]:
         say(f"The row '{case.title}' {row.status}. {one_line(row.error, 300)}", "red")
-    if doubted := [row.run for row in results.rows if row.doubts]:
+    if warned := [row.run for row in results.rows if row.doubts]:
         say(
-            f"There are warnings on {count(len(doubted), 'row')}. They are in the table's last column.",
+            f"There are warnings on {count(len(warned), 'row')}. They are in the table's last column.",
             "yellow",
         )
     if results.job.status != "cancelled" and (results.counts["failed"] or results.job.status != "done"):
-        advice = f"Go on with the rows that are not done{raising_the_cap(results.job)}: {again}"
+        advice = f"Go on with the rows that are not done{cap_advice(results.job)}: {resume_command}"
         say(f"{why_stopped(results.job)} {advice}".strip(), "yellow")
     elif not out:
         say(f"Write the results with: autoagents show {batch_id} --out FILE")
     return (
         EXIT_STATUS["failed"]
         if failed and results.job.status == "done"
-        else EXIT_STATUS.get(results.job.status, PAUSED)
+        else EXIT_STATUS.get(results.job.status, EXIT_PAUSED)
     )
 
 
-def _in_words(counts: Counter[str]) -> str:
+def _describe_counts(counts: Counter[str]) -> str:
     return f"{count(counts.total(), 'row')}: {', '.join(f'{number:,} {status}' for status, number in counts.items())}"

@@ -1,4 +1,4 @@
-"""The commands, and how their failures are told. Results go to stdout, and all else to stderr."""
+"""Registers the commands and reports their errors. Results go to stdout, and everything else to stderr."""
 
 import logging
 import sys
@@ -10,7 +10,7 @@ import typer
 from autoagents_studio.core.errors import BadInput, NotFound, StudioError
 
 from . import batch_command, eval_commands, improve_command, run_commands, server_commands, team_commands
-from .console import WarningHandler, documents_put, put_json, say
+from .console import WarningHandler, print_json, printed_documents, say
 from .options import with_option_groups
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -54,6 +54,6 @@ def run() -> None:
         say(str(error), "red")
         if isinstance(error, NotFound) and error.listed_by:
             say(f"List them with: autoagents {error.listed_by}")
-        if "--json" in sys.argv and not (isinstance(error, BadInput) or documents_put):
-            put_json({"status": "failed", "error": str(error)})
+        if "--json" in sys.argv and not (isinstance(error, BadInput) or printed_documents):
+            print_json({"status": "failed", "error": str(error)})
         sys.exit(2 if isinstance(error, BadInput) else 1)

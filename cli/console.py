@@ -1,4 +1,4 @@
-"""Writing to the terminal. What users and models wrote stays text: it is neither markup nor a control sequence."""
+"""Terminal output. Text from users and models is never interpreted as markup or control sequences."""
 
 import json
 import logging
@@ -10,8 +10,8 @@ from rich.text import Text
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
-errors = Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=True)
-documents_put: list[object] = []
+stderr_console = Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=True)
+printed_documents: list[object] = []
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -19,7 +19,8 @@ def plain(text: str, style: str = "") -> Text:
 
 
 def say(text: str, style: str = "") -> None:
-    errors.print(plain(text, style))
+    """Prints a message to stderr."""
+    stderr_console.print(plain(text, style))
 
 
 class WarningHandler(logging.Handler):
@@ -29,10 +30,10 @@ class WarningHandler(logging.Handler):
         say(self.format(record), "yellow")
 
 
-def put(text: str) -> None:
+def print_result(text: str) -> None:
     print(CONTROL.sub("", text) if sys.stdout.isatty() else text)
 
 
-def put_json(document: object) -> None:
-    documents_put.append(document)
-    put(json.dumps(document, indent=2, ensure_ascii=False))
+def print_json(document: object) -> None:
+    printed_documents.append(document)
+    print_result(json.dumps(document, indent=2, ensure_ascii=False))

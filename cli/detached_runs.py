@@ -1,4 +1,4 @@
-"""Starting an unattended run of a saved team, in this process or in one that outlives it."""
+"""Starts an unattended run of a saved team, in this process or in a detached one."""
 
 import json
 import subprocess
@@ -14,35 +14,36 @@ from autoagents_studio.core.views import Json, RunSpec
 from autoagents_studio.core.warnings import WarningCode
 
 from .mcp_tools import CallTeam
-from .options import opened
+from .options import open_actions
 
 
-def start_team(actions: Actions, team_id: str, given: Json) -> str:
-    """`given` are the arguments of the team's tool."""
-    team, values = actions.using.saved_team(team_id), {name: value for name, value in given.items() if name != "task"}
+def start_team(actions: Actions, team_id: str, arguments: Json) -> str:
+    """Starts the team with the arguments of its MCP tool, and returns the run's id."""
+    team = actions.using.saved_team(team_id)
+    values = {name: value for name, value in arguments.items() if name != "task"}
     if team.parameters:
-        design = actions.using.prepared(team, str(given.get("task") or ""), values)
+        design = actions.using.prepared(team, str(arguments.get("task") or ""), values)
     else:
-        design = actions.library.team_on(team, CallTeam.read(given).task)
-    lacking = one_line(", ".join(item.name for item in team.attachments if item not in design.attachments), 200)
-    warnings = [WarningCode.RAN_WITHOUT_ATTACHMENTS.of(names=lacking)] if lacking else []
+        design = actions.library.team_on(team, CallTeam.read(arguments).task)
+    missing = one_line(", ".join(item.name for item in team.attachments if item not in design.attachments), 200)
+    warnings = [WarningCode.RAN_WITHOUT_ATTACHMENTS.of(names=missing)] if missing else []
     options = RunOptions(spec=RunSpec(person="absent", warnings=warnings), caps=actions.configuration.defaults().caps)
     return actions.runs.start(design, options)
 
 
-def start_in_background(team_id: str, given: Json) -> str:
-    """A client ends its MCP server with the connection, some after every call. So the run gets a process of its own."""
+def start_in_background(team_id: str, arguments: Json) -> str:
+    """Starts the run in its own process, since a client stops its MCP server on disconnect, some after every call."""
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, team_id],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,  # a client may wait until nobody holds its server's stderr
+        stderr=subprocess.DEVNULL,  # a client may wait until every process has closed its server's stderr
         start_new_session=True,
     )
     assert process.stdin
     assert process.stdout
     with suppress(BrokenPipeError), process.stdin:
-        process.stdin.write(json.dumps(given).encode())
+        process.stdin.write(json.dumps(arguments).encode())
     with process.stdout:
         answer = json.loads(process.stdout.readline() or "{}")
     threading.Thread(target=process.wait, daemon=True).start()
@@ -51,11 +52,11 @@ def start_in_background(team_id: str, given: Json) -> str:
     return str(answer["id"])
 
 
-def _run_in_this_process(team_id: str, given: Json) -> None:
-    """Prints the run's id as soon as it has one, or else why there is none."""
+def _run_in_this_process(team_id: str, arguments: Json) -> None:
+    """Prints the run's id, or the error, as one JSON line, then waits for the run to end."""
     try:
-        with opened() as actions:
-            run_id = start_team(actions, team_id, given)
+        with open_actions() as actions:
+            run_id = start_team(actions, team_id, arguments)
             print(json.dumps({"id": run_id}), flush=True)
             actions.headless.wait(run_id)
     except StudioError as error:

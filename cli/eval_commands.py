@@ -18,8 +18,17 @@ from autoagents_studio.core.text.strings import fold, suggest
 from autoagents_studio.core.views import EXPERIMENTS, Experiment, File
 
 from . import eval_output
-from .console import put, put_json, say
-from .options import EXIT_STATUS, PAUSED, AsJson, CapOptions, OnlyEstimate, SettingOptions, opened, with_option_groups
+from .console import print_json, print_result, say
+from .options import (
+    EXIT_PAUSED,
+    EXIT_STATUS,
+    AsJson,
+    CapOptions,
+    OnlyEstimate,
+    SettingOptions,
+    open_actions,
+    with_option_groups,
+)
 
 app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Measure whether teams help, on your model.")
 
@@ -27,8 +36,8 @@ EvalId = Annotated[str, Argument(metavar="EVAL_ID", help="As `autoagents eval li
 Csv = Annotated[Path | None, Option(metavar="FILE", help="Write a row for each task and method here.")]
 
 
-def _add(experiment: Experiment) -> None:
-    """Every experiment takes the same options. Its help hides those that mean nothing to it."""
+def _add_command(experiment: Experiment) -> None:
+    """Registers an experiment's command. All take the same options, and --help hides those that do not apply."""
     name, public, one_task = experiment.name, bool(experiment.data_sets), experiment.has_one_task
     methods, data_sets = ", ".join(experiment.typed_methods()), "|".join(experiment.data_sets)
     generated = experiment.is_generated
@@ -78,7 +87,7 @@ def _add(experiment: Experiment) -> None:
             raise BadInput("Only generated tasks have a seed and a size. Use `autoagents eval work`.")
         if (data or download or data_set) and not experiment.takes_data:
             say("It needs no data, so --data, --download and --data-set change nothing.", "yellow")
-        with opened() as actions:
+        with open_actions() as actions:
             caps = actions.configuration.with_default_caps(caps)
             files = _files(actions, experiment, data or (), data_set, download) if experiment.takes_data else []
             teams = [actions.eval_orders.team(one) for one in team or ()]
@@ -90,15 +99,15 @@ def _add(experiment: Experiment) -> None:
             )
             refuse_overwriting(csv, order.input_files)
             study = actions.eval_orders.study(order)
-            eval_output.tell_estimate(study, actions.eval_orders.estimate(study), as_json and estimate)
+            eval_output.show_estimate(study, actions.eval_orders.estimate(study), as_json and estimate)
             for warning in actions.eval_orders.warnings(order, study):
                 say(warning.text, "yellow")
             if not estimate:
-                _follow_to_the_end(actions, actions.evaluations.start(study, caps), csv, as_json)
+                _follow_and_exit(actions, actions.evaluations.start(study, caps), csv, as_json)
 
 
 for _experiment in EXPERIMENTS.values():
-    _add(_experiment)
+    _add_command(_experiment)
 
 
 @app.command()
@@ -111,39 +120,41 @@ def resume(
     as_json: AsJson = False,
 ) -> None:
     """Go on with an evaluation. No saved call is repeated."""
-    with opened() as actions:
+    with open_actions() as actions:
         actions.evaluations.refuse_unfit_file(eval_id, csv)
         actions.evaluations.resume(eval_id, actions.evaluations.find(eval_id).caps.overridden(caps))
-        _follow_to_the_end(actions, eval_id, csv, as_json)
+        _follow_and_exit(actions, eval_id, csv, as_json)
 
 
 @app.command()
 def show(eval_id: EvalId, csv: Csv = None, as_json: AsJson = False) -> None:
     """Show an evaluation's results so far."""
-    with opened() as actions:
+    with open_actions() as actions:
         actions.evaluations.refuse_unfit_file(eval_id, csv)
-        _deliver(actions, eval_id, csv, as_json)
+        _output_results(actions, eval_id, csv, as_json)
 
 
 @app.command("list")
 def list_all(as_json: AsJson = False) -> None:
     """List the evaluations, newest first."""
-    with opened() as actions:
+    with open_actions() as actions:
         jobs, _ = actions.evaluations.listed(limit=None)
     if as_json:
-        put_json([summary(job) | {"about": about(job)} for job in jobs])
+        print_json([summary(job) | {"about": about(job)} for job in jobs])
     elif not jobs:
         say("There are no evaluations yet. Start one with: autoagents eval work --limit 4")
     else:
         for job in jobs:
-            named = " · ".join(filter(None, [job.title, job.model, about(job)]))
-            put(f"{job.id}  {job.status:<9}  {datetime.fromtimestamp(job.created):%Y-%m-%d %H:%M}  {named}")
+            description = " · ".join(filter(None, [job.title, job.model, about(job)]))
+            print_result(
+                f"{job.id}  {job.status:<9}  {datetime.fromtimestamp(job.created):%Y-%m-%d %H:%M}  {description}"
+            )
 
 
 @app.command()
 def pause(eval_id: EvalId) -> None:
     """Pause an evaluation and its runs, wherever it was started."""
-    with opened() as actions:
+    with open_actions() as actions:
         actions.control.pause(actions.evaluations.find(eval_id).id)
         job = actions.evaluations.find(eval_id)
     say(f"Pausing. Go on with: autoagents eval resume {eval_id}" if job.is_active else f"It is {job.status}.")
@@ -152,7 +163,7 @@ def pause(eval_id: EvalId) -> None:
 @app.command()
 def cancel(eval_id: EvalId) -> None:
     """Stop an evaluation for good. Its results so far are kept."""
-    with opened() as actions:
+    with open_actions() as actions:
         actions.control.cancel(actions.evaluations.find(eval_id).id)
         status = actions.evaluations.find(eval_id).status
     say("Cancelled." if status == "cancelled" else "It is done already, so there is nothing to cancel.")
@@ -177,14 +188,14 @@ def _files(
     raise BadInput(f"The data is not included. Give your copy with --data FILE, or add --download to fetch:{urls}")
 
 
-def _follow_to_the_end(actions: Actions, eval_id: str, csv: Path | None, as_json: bool) -> None:
+def _follow_and_exit(actions: Actions, eval_id: str, csv: Path | None, as_json: bool) -> None:
     say(f"Evaluation {eval_id}", "bold")
     eval_output.follow(actions, eval_id)
-    _deliver(actions, eval_id, csv, as_json)
-    raise Exit(EXIT_STATUS.get(actions.evaluations.find(eval_id).status, PAUSED))
+    _output_results(actions, eval_id, csv, as_json)
+    raise Exit(EXIT_STATUS.get(actions.evaluations.find(eval_id).status, EXIT_PAUSED))
 
 
-def _deliver(actions: Actions, eval_id: str, csv: Path | None, as_json: bool) -> None:
-    eval_output.tell(actions, eval_id, as_json)
+def _output_results(actions: Actions, eval_id: str, csv: Path | None, as_json: bool) -> None:
+    eval_output.show_results(actions, eval_id, as_json)
     if csv:
         actions.evaluations.write(eval_id, csv)

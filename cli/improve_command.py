@@ -14,18 +14,18 @@ from autoagents_studio.core.disk import refuse_overwriting, refuse_unwritable
 from autoagents_studio.core.reports.notices import usage_in_words, why_stopped
 from autoagents_studio.core.reports.run_view import Progress
 
-from .console import put, put_json, say
-from .eval_output import POLL_SECONDS, tell_estimate
+from .console import print_json, print_result, say
+from .eval_output import POLL_SECONDS, show_estimate
 from .options import (
+    EXIT_PAUSED,
     EXIT_STATUS,
-    PAUSED,
     AsJson,
     Attach,
     CapOptions,
     OnlyEstimate,
     SettingOptions,
-    opened,
-    raising_the_cap,
+    cap_advice,
+    open_actions,
 )
 from .progress import tell_of_built_in
 
@@ -44,7 +44,7 @@ def improve(
 ) -> None:
     """Improve a team on your cases, and write the better team file."""
     refuse_unwritable(out, as_file=True)
-    with opened() as actions:
+    with open_actions() as actions:
         orders, improvements = actions.eval_orders, actions.improvements
         caps = actions.configuration.with_default_caps(caps)
         order = EvalOrder(
@@ -57,48 +57,50 @@ def improve(
         )
         refuse_overwriting(out, order.input_files)
         plan = improvements.plan(order, tries)
-        tell_estimate(plan.study, improvements.estimate(plan), as_json and estimate)
+        show_estimate(plan.study, improvements.estimate(plan), as_json and estimate)
         for warning in plan.warnings:
             say(warning.text, "yellow")
         if not estimate:
-            follow_to_the_end(actions, improvements.start(plan, caps), out, as_json)
+            follow_and_exit(actions, improvements.start(plan, caps), out, as_json)
 
 
-def follow_to_the_end(actions: Actions, id_: str, out: Path | None, as_json: bool) -> NoReturn:
-    polled, said = 0.0, ""
+def follow_and_exit(actions: Actions, id_: str, out: Path | None, as_json: bool) -> NoReturn:
+    polled, last_stage = 0.0, ""
 
     def report(progress: Progress) -> None:
-        nonlocal polled, said
+        nonlocal polled, last_stage
         if monotonic() - polled > POLL_SECONDS:
-            polled, doing = monotonic(), progress.job.activity or actions.improvements.results(id_).stage
-            if doing != said:
-                say(said := doing, "dim")
+            polled, stage = monotonic(), progress.job.activity or actions.improvements.results(id_).stage
+            if stage != last_stage:
+                say(last_stage := stage, "dim")
 
     say(f"Improvement {id_}", "bold")
     tell_of_built_in(actions)
-    with suppress(KeyboardInterrupt):  # it is paused by then
+    with suppress(KeyboardInterrupt):  # `wait` has already paused the job
         actions.headless.wait(id_, report)
-    raise Exit(deliver(actions, id_, out, as_json))
+    raise Exit(report_outcome(actions, id_, out, as_json))
 
 
-def deliver(actions: Actions, id_: str, out: Path | None, as_json: bool) -> int:
-    """Returns the exit status."""
+def report_outcome(actions: Actions, id_: str, out: Path | None, as_json: bool) -> int:
+    """Prints the improvement's results, writes the team file, and returns the exit status."""
     results = actions.improvements.results(id_)
     job = results.job
     if as_json:
-        put_json(results.report())
+        print_json(results.report())
     elif job.status == "done":
-        put(f"{results.verdict} {results.about_search}")
+        print_result(f"{results.verdict} {results.about_search}")
         for finding in results.findings:
-            put(f"\n{finding.evidence.summary}: {finding.problem}")
-            put("\n".join(f"  {one.summary}\n  - {one.before}\n  + {one.after}" for one in finding.evidence.changes))
+            print_result(f"\n{finding.evidence.summary}: {finding.problem}")
+            print_result(
+                "\n".join(f"  {one.summary}\n  - {one.before}\n  + {one.after}" for one in finding.evidence.changes)
+            )
     say(usage_in_words(job.spent), "dim")
     if job.status == "done" and out:
         actions.improvements.write(id_, out)
         say(f"Wrote {'the better team' if results.findings else 'the team, unchanged,'} to {out}.", "green")
     elif job.status in ("paused", "failed"):
-        advice = f"Go on{raising_the_cap(job)}: autoagents resume {id_} --out {out or 'FILE'}"
+        advice = f"Go on{cap_advice(job)}: autoagents resume {id_} --out {out or 'FILE'}"
         say(f"{why_stopped(job)} {advice}".strip(), "yellow")
     elif job.status != "done":
         say("It was cancelled." if job.status == "cancelled" else results.stage)
-    return EXIT_STATUS.get(job.status, PAUSED)
+    return EXIT_STATUS.get(job.status, EXIT_PAUSED)

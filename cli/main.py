@@ -1,24 +1,24 @@
-"""The `autoagents` command's first second, in which it only imports."""
+"""Entry point of the `autoagents` command. Tunes Ctrl-C and garbage collection around the slow imports."""
 
 import gc
 import signal
 
-# At Python's own 700, collecting takes a tenth of the time of importing a model's SDK, and of many runs at once.
+# At Python's default of 700, GC takes a tenth of the time when importing a model SDK or running many jobs at once.
 OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def main() -> None:
-    usual = signal.getsignal(signal.SIGINT)
-    if usual is signal.default_int_handler:  # there is nothing to save yet, so Ctrl-C just ends it, with no traceback
+    previous_handler = signal.getsignal(signal.SIGINT)
+    if previous_handler is signal.default_int_handler:  # nothing to save yet, so Ctrl-C exits with no traceback
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # Imports make no garbage, so no collection needs to look through what they make, now or later.
+    # Imports create no garbage, so freeze their objects to keep them out of every later collection.
     gc.disable()
     from .commands import run
 
     gc.freeze()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
-    signal.signal(signal.SIGINT, usual)
+    signal.signal(signal.SIGINT, previous_handler)
     run()
 
 

@@ -1,4 +1,4 @@
-"""Answering an MCP client's calls."""
+"""The MCP server: handles a client's tool calls."""
 
 import asyncio
 import json
@@ -34,28 +34,28 @@ def server_for(actions: Actions) -> Server[Any]:
         return ListToolsResult(tools=tools.listed(actions))
 
     async def call_tool(context: Context, call: CallToolRequestParams) -> CallToolResult:
-        given = call.arguments or {}
+        arguments = call.arguments or {}
         try:
             match call.name:
                 case tools.START_RUN:
-                    return await _start_run(actions, tools.StartRun.read(given))
+                    return await _start_run(actions, tools.StartRun.read(arguments))
                 case tools.GET_RUN:
-                    return await _get_run(actions, tools.GetRun.read(given), context)
+                    return await _get_run(actions, tools.GetRun.read(arguments), context)
                 case tools.CANCEL_RUN:
-                    return _cancel_run(actions, tools.CancelRun.read(given))
+                    return _cancel_run(actions, tools.CancelRun.read(arguments))
             team = tools.team_named(actions, call.name)
-            return await _call_team(actions, team.id, given, context)
+            return await _call_team(actions, team.id, arguments, context)
         except StudioError as error:
             return CallToolResult(content=[TextContent(text=str(error))], is_error=True)
 
     return Server("autoagents", version=version("autoagents-studio"), on_list_tools=list_tools, on_call_tool=call_tool)
 
 
-async def _call_team(actions: Actions, team_id: str, given: Json, context: Context) -> CallToolResult:
-    """A call that is cancelled, or whose client goes away, takes its run with it."""
-    run_id = start_team(actions, team_id, given)
+async def _call_team(actions: Actions, team_id: str, arguments: Json, context: Context) -> CallToolResult:
+    """Runs a team to the end. Cancelling the call, or disconnecting, cancels the run."""
+    run_id = start_team(actions, team_id, arguments)
     try:
-        await _follow_to_the_end(actions, run_id, context)
+        await _wait_with_progress(actions, run_id, context)
     except asyncio.CancelledError:
         actions.control.cancel(run_id)
         raise
@@ -68,21 +68,21 @@ async def _call_team(actions: Actions, team_id: str, given: Json, context: Conte
 async def _start_run(actions: Actions, call: tools.StartRun) -> CallToolResult:
     team, download = tools.team_named(actions, call.team), tools.download_notice(actions)
     run_id = await asyncio.to_thread(start_in_background, team.id, call.parameters | {"task": call.task})
-    return _state(actions, run_id, download)
+    return _state_result(actions, run_id, download)
 
 
 async def _get_run(actions: Actions, call: tools.GetRun, context: Context) -> CallToolResult:
     with suppress(TimeoutError):
-        await asyncio.wait_for(_follow_to_the_end(actions, actions.runs.find(call.id).id, context), call.wait_seconds)
-    return _state(actions, call.id, actions.runs.find(call.id).activity)
+        await asyncio.wait_for(_wait_with_progress(actions, actions.runs.find(call.id).id, context), call.wait_seconds)
+    return _state_result(actions, call.id, actions.runs.find(call.id).activity)
 
 
 def _cancel_run(actions: Actions, call: tools.CancelRun) -> CallToolResult:
     actions.control.cancel(actions.runs.find(call.id).id)
-    return _state(actions, call.id).model_copy(update={"is_error": False})
+    return _state_result(actions, call.id).model_copy(update={"is_error": False})
 
 
-async def _follow_to_the_end(actions: Actions, run_id: str, context: Context) -> None:
+async def _wait_with_progress(actions: Actions, run_id: str, context: Context) -> None:
     reported = -1
     while (view := actions.inspection.view(run_id)).job.is_active:
         done = sum(state.status in ("done", "skipped") for state in view.steps.values())
@@ -92,8 +92,8 @@ async def _follow_to_the_end(actions: Actions, run_id: str, context: Context) ->
         await asyncio.sleep(POLL_SECONDS)
 
 
-def _state(actions: Actions, run_id: str, note: str = "") -> CallToolResult:
-    """Some clients read only the structured content and some only the text, so each holds all of it."""
+def _state_result(actions: Actions, run_id: str, note: str = "") -> CallToolResult:
+    """The run's state as both structured content and text, since some clients read only one of them."""
     report = actions.exports.report(run_id)
     state = {key: report[key] for key in ("id", "status", "result", "verified")} | {
         "steps": len(report["steps"]),
@@ -108,7 +108,7 @@ def _state(actions: Actions, run_id: str, note: str = "") -> CallToolResult:
 
 
 def _notes(report: Json) -> list[str]:
-    """What the caller should know about the result, or why there is none."""
+    """Notes for the caller about the result, or about why there is none."""
     run = report["id"]
     match report["status"]:
         case "queued" | "running":

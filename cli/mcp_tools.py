@@ -14,10 +14,10 @@ from autoagents_studio.core.text.strings import fold, one_line, suggest
 from autoagents_studio.core.views import Design, Json
 
 MOST_TEAMS = 500
-# No team's tool has a hyphen in its name, so these take no name from a team.
+# Team tool names never contain a hyphen, so these cannot collide with them.
 START_RUN, GET_RUN, CANCEL_RUN = "start-run", "get-run", "cancel-run"
 MOST_WAIT_SECONDS = 50
-"""Most clients give up on a call after 60."""
+"""Most clients time out a call after 60 seconds."""
 
 Task = Annotated[str, Field(description="What the team should deliver, with all it must know.")]
 RunId = Annotated[str, Field(description=f"The run's id, as {START_RUN} gave it.")]
@@ -28,9 +28,9 @@ class Arguments(BaseModel):
     usage: ClassVar[str]
 
     @classmethod
-    def read(cls, given: Json) -> Self:
+    def read(cls, arguments: Json) -> Self:
         try:
-            return cls.model_validate(given)
+            return cls.model_validate(arguments)
         except ValidationError:
             raise BadInput(cls.usage) from None
 
@@ -40,8 +40,8 @@ class CallTeam(Arguments):
     task: Task
 
 
-def arguments_of(team: Design) -> Json:
-    """A team's parameters are its tool's arguments, and it then needs no task."""
+def _input_schema(team: Design) -> Json:
+    """The input schema of a team's tool: its parameters, with an optional task, or else just the task."""
     if not team.parameters:
         return CallTeam.model_json_schema()
     properties = {
@@ -74,12 +74,12 @@ class CancelRun(Arguments):
 
 def listed(actions: Actions) -> list[Tool]:
     download = f" {download_notice(actions)}".rstrip()
-    of_teams = [
+    team_tools = [
         Tool(
             name=name,
             title=row.title,
-            description=_about(row, team := actions.library.content(row)) + download,
-            input_schema=arguments_of(team),
+            description=_tool_description(row, team := actions.library.content(row)) + download,
+            input_schema=_input_schema(team),
         )
         for name, row in teams(actions).items()
     ]
@@ -103,11 +103,11 @@ def listed(actions: Actions) -> list[Tool]:
         description="Stops a run for good. Its finished steps are kept.",
         input_schema=CancelRun.model_json_schema(),
     )
-    return [*of_teams, start, get, cancel]
+    return [*team_tools, start, get, cancel]
 
 
 def teams(actions: Actions) -> dict[str, ListedDesign]:
-    """By tool name. Namesakes all carry their id, so that a name never passes from one team to another."""
+    """Saved teams by tool name. Teams that share a name all get an id suffix, so a name never moves between teams."""
     rows = actions.library.designs("team", limit=MOST_TEAMS)[0]
     stems = {row.id: "_".join(re.findall(r"[a-z0-9]+", fold(row.title)))[:48] for row in rows}
     uses = Counter(stems.values())
@@ -127,12 +127,12 @@ def download_notice(actions: Actions) -> str:
     """Empty unless a run would first download the built-in model."""
     try:
         download = actions.configuration.next_download()
-    except BadInput:  # the call that starts a run says what is wrong with the endpoint
+    except BadInput:  # a bad endpoint is reported when a run starts
         return ""
     return download.notice if download else ""
 
 
-def _about(row: ListedDesign, team: Design) -> str:
+def _tool_description(row: ListedDesign, team: Design) -> str:
     agents = one_line(", ".join(agent.label for agent in team.agents), 200)
     steps = one_line("; ".join(step.label for step in team.steps), 300)
     example = f" It was designed for: {one_line(team.task, 300)}" if team.task.strip() else ""

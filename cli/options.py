@@ -1,4 +1,4 @@
-"""Options that several commands take, and opening the studio for one."""
+"""Options shared by several commands, and the context manager that opens the studio for a command."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -27,11 +27,11 @@ OnlyEstimate = Annotated[bool, Option("--estimate", help="Say what it may use, a
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on stdout.")]
 
 EXIT_STATUS = {"done": 0, "failed": 1, "cancelled": 1}
-PAUSED = 3
+EXIT_PAUSED = 3
 
 
 @contextmanager
-def opened() -> Iterator[Actions]:
+def open_actions() -> Iterator[Actions]:
     with Studio() as studio:
         yield studio.actions()
 
@@ -114,6 +114,6 @@ SetOptions = Annotated[dict[str, object], _settings]
 ParameterOptions = Annotated[dict[str, object], _parameters]
 
 
-def raising_the_cap(job: Job) -> str:
-    """What the advice to resume a job has to add."""
+def cap_advice(job: Job) -> str:
+    """The words to add to a resume hint if the job stopped at a cap."""
     return " with a higher --max-calls, --max-tokens or --max-cost" if job.is_capped else ""

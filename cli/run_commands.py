@@ -1,4 +1,4 @@
-"""The commands that start, follow and inspect runs."""
+"""The commands that start, follow, inspect and export runs, and ask questions about them."""
 
 import sys
 from datetime import datetime
@@ -17,10 +17,10 @@ from autoagents_studio.core.text.strings import duration
 from autoagents_studio.core.views import YES_OR_NO, Job, JobKind, Json
 
 from . import batch_command, improve_command
-from .console import put, put_json, say
+from .console import print_json, print_result, say
 from .options import (
+    EXIT_PAUSED,
     EXIT_STATUS,
-    PAUSED,
     AsJson,
     Attach,
     CapOptions,
@@ -29,13 +29,13 @@ from .options import (
     RunId,
     SetOptions,
     SettingOptions,
-    opened,
-    raising_the_cap,
+    cap_advice,
+    open_actions,
 )
-from .progress import follow, remarks
+from .progress import follow, step_suffix
 
-OTHER_KINDS = {JobKind.BATCH: batch_command, JobKind.IMPROVEMENT: improve_command}
-"""The commands for runs also serve these, through their modules."""
+PARENT_JOB_MODULES = {JobKind.BATCH: batch_command, JobKind.IMPROVEMENT: improve_command}
+"""`resume` and `show` delegate these kinds of job to their modules."""
 
 
 def run(
@@ -53,9 +53,9 @@ def run(
     """Run a task, a team file, or an earlier run again with changes."""
     refuse_unwritable(out)
     order = Order(task, team, from_run, attach or (), settings=settings, parameters=parameters)
-    with opened() as actions:
+    with open_actions() as actions:
         run_id = actions.headless.start_run(order, caps, present=_at_terminal())
-        _follow_to_the_end(actions, run_id, out, as_json)
+        _follow_and_exit(actions, run_id, out, as_json)
 
 
 def resume(
@@ -68,50 +68,51 @@ def resume(
     as_json: AsJson = False,
 ) -> None:
     """Go on with a paused or failed run, batch or improvement. No saved call is repeated, even with other settings."""
-    with opened() as actions:
+    with open_actions() as actions:
         actions.headless.refuse_unfit_place(run_id, out)
         actions.headless.resume(run_id, caps, answer, settings)
-        if commands := OTHER_KINDS.get(actions.headless.find(run_id).kind):
-            commands.follow_to_the_end(actions, run_id, out, as_json)
-        _follow_to_the_end(actions, run_id, out, as_json)
+        if commands := PARENT_JOB_MODULES.get(actions.headless.find(run_id).kind):
+            commands.follow_and_exit(actions, run_id, out, as_json)
+        _follow_and_exit(actions, run_id, out, as_json)
 
 
 def runs(as_json: AsJson = False) -> None:
     """List the runs, newest first."""
-    with opened() as actions:
+    with open_actions() as actions:
         jobs, _ = actions.library.runs(limit=None)
         labels = {} if as_json else actions.runs.labels(jobs)
     if as_json:
-        put_json([summary(job) for job in jobs])
+        print_json([summary(job) for job in jobs])
     elif not jobs:
         say('There are no runs yet. Start one with: autoagents run "your task"')
     else:
         for job in jobs:
             name = f"{job.title} ({labels[job.id]})" if labels[job.id] else job.title
-            put(f"{job.id}  {job.status:<9}  {datetime.fromtimestamp(job.created):%Y-%m-%d %H:%M}  {name}")
+            print_result(f"{job.id}  {job.status:<9}  {datetime.fromtimestamp(job.created):%Y-%m-%d %H:%M}  {name}")
 
 
 def show(run_id: RunId, out: OutFolder = None, as_json: AsJson = False) -> None:
     """Show a run's steps and its result."""
-    with opened() as actions:
+    with open_actions() as actions:
         actions.headless.refuse_unfit_place(run_id, out)
-        if commands := OTHER_KINDS.get(actions.headless.find(run_id).kind):
-            commands.deliver(actions, run_id, out, as_json)
+        if commands := PARENT_JOB_MODULES.get(actions.headless.find(run_id).kind):
+            commands.report_outcome(actions, run_id, out, as_json)
             return
         report, run = actions.exports.report(run_id), actions.runs.find(run_id)
         if out:
             actions.exports.write(run_id, out)
     if not as_json:
         steps = [
-            f"  {step['status']:<8} {step['id']}{remarks(step['reused'], step['verdict'])}" for step in report["steps"]
+            f"  {step['status']:<8} {step['id']}{step_suffix(step['reused'], step['verdict'])}"
+            for step in report["steps"]
         ]
-        put("\n".join([f"{report['title']}: {report['status']}", *steps, ""]))
-    _tell(report, run, as_json)
+        print_result("\n".join([f"{report['title']}: {report['status']}", *steps, ""]))
+    _show_report(report, run, as_json)
 
 
 def pause(run_id: RunId) -> None:
     """Pause a run, wherever it was started. The calls in flight finish first."""
-    with opened() as actions:
+    with open_actions() as actions:
         actions.control.pause(actions.headless.find(run_id).id)
         job = actions.control.progress(run_id).job
     say(f"Pausing. Go on with: autoagents resume {run_id}" if job.is_active else f"The run is {job.status}.")
@@ -119,7 +120,7 @@ def pause(run_id: RunId) -> None:
 
 def cancel(run_id: RunId) -> None:
     """Stop a run for good, wherever it was started. Its finished steps are kept."""
-    with opened() as actions:
+    with open_actions() as actions:
         actions.control.stop(actions.headless.find(run_id).id)
         status = actions.headless.find(run_id).status
     say("Cancelled." if status == "cancelled" else "The run is done already, so there is nothing to cancel.")
@@ -129,23 +130,23 @@ def _at_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
 
 
-def _follow_to_the_end(actions: Actions, run_id: str, out: Path | None, as_json: bool) -> None:
+def _follow_and_exit(actions: Actions, run_id: str, out: Path | None, as_json: bool) -> None:
     say(f"Run {run_id}", "bold")
-    while follow(actions, run_id) and _at_terminal() and _asked(actions, run_id):
+    while follow(actions, run_id) and _at_terminal() and _ask_next_question(actions, run_id):
         pass
     report = actions.exports.report(run_id)
-    _tell(report, actions.runs.find(run_id), as_json)
+    _show_report(report, actions.runs.find(run_id), as_json)
     if out:
         actions.exports.write(run_id, out)
-    raise Exit(EXIT_STATUS.get(report["status"], PAUSED))
+    raise Exit(EXIT_STATUS.get(report["status"], EXIT_PAUSED))
 
 
-def _asked(actions: Actions, run_id: str) -> bool:
-    """Put the next question to the person at the terminal. False if there is none, or they leave it for later."""
+def _ask_next_question(actions: Actions, run_id: str) -> bool:
+    """Asks the next open question at the terminal. Returns False if there is none, or the user skips it."""
     question = next(iter(actions.control.progress(run_id).unanswered), None)
     if question is None:
         return False
-    say(_worded(question.model_dump()), "bold")
+    say(_format_question(question.model_dump()), "bold")
     try:
         actions.control.answer(run_id, question.id, typed_answer(question, input()))
     except BadInput as error:
@@ -155,46 +156,45 @@ def _asked(actions: Actions, run_id: str) -> bool:
     return True
 
 
-def _worded(question: Json) -> str:
+def _format_question(question: Json) -> str:
     detail = question["detail"]
     lines = [question["text"], *(f"  {change['summary']}: {change['after']}" for change in detail.get("changes", ()))]
     lines += [f"  {name}: {value}" for name, value in detail.get("arguments", {}).items()]
     return "\n".join([*lines, *(["Answer yes or no."] if question["kind"] in YES_OR_NO else [])])
 
 
-def _tell(report: Json, run: Job, as_json: bool) -> None:
+def _show_report(report: Json, run: Job, as_json: bool) -> None:
     if as_json:
-        put_json(report)
+        print_json(report)
     elif report["result"] is not None:
-        put(report["result"])
+        print_result(report["result"])
     for warning in doubts_of(report):
         say(warning, "yellow")
     if report["files"]:
         say(f"Files: {', '.join(report['files'])}")
-    again = f"autoagents resume {report['id']}"
+    resume_command = f"autoagents resume {report['id']}"
     checked = verification_of(report)
     say(" · ".join(filter(None, (usage_in_words(run.spent), duration(report["seconds"]), checked))), "dim")
     questions = [question for question in report["waiting"] if question["kind"] != "breakpoint"]
     if report["status"] == "failed":
-        say(f"{report['error']}\nThe work so far is kept. Go on with: {again}", "red")
+        say(f"{report['error']}\nThe work so far is kept. Go on with: {resume_command}", "red")
     elif report["status"] == "cancelled":
         say(f"The run was cancelled. To take over its finished steps: autoagents run --from {report['id']}")
     elif report["status"] == "paused" and questions:
-        say(f'The run waits for you: {_worded(questions[0])}\nGo on with: {again} --answer "..."', "yellow")
-    elif report["status"] == "paused":
-        raising = raising_the_cap(run)
         say(
-            " ".join(filter(None, ["The run is paused.", report["notice"], f"Go on with `{again}`{raising}."])),
+            f'The run waits for you: {_format_question(questions[0])}\nGo on with: {resume_command} --answer "..."',
             "yellow",
         )
+    elif report["status"] == "paused":
+        advice = f"Go on with `{resume_command}`{cap_advice(run)}."
+        say(" ".join(filter(None, ["The run is paused.", report["notice"], advice])), "yellow")
 
 
-# MERGED: The commands that go on from a result.
 def export(
     run_id: RunId, file: Annotated[Path, Argument(metavar="FILE", help="It ends in .docx, .pdf, .html or .md.")]
 ) -> None:
     """Save a run's result as one document, with its charts and its sources."""
-    with opened() as actions:
+    with open_actions() as actions:
         warning = actions.documents.write(run_id, file)
     if warning:
         say(warning, "yellow")
@@ -203,13 +203,13 @@ def export(
 
 def ask(run_id: RunId, question: Annotated[str, Argument(metavar="QUESTION")]) -> None:
     """Answer a question from a run's memory and files. The run stays as it is."""
-    with opened() as actions:
+    with open_actions() as actions:
         follow(actions, job_id := actions.questions.ask(run_id, question))
         asked = actions.questions.find(job_id)
     if asked.answer is None:
         say(why_stopped(asked.job) or "It was stopped before it had an answer.", "red")
-        raise Exit(EXIT_STATUS.get(asked.job.status, PAUSED))
-    put(asked.answer)
+        raise Exit(EXIT_STATUS.get(asked.job.status, EXIT_PAUSED))
+    print_result(asked.answer)
     for warning in asked.warnings:
         say(warning.text, "yellow")
     say(usage_in_words(asked.job.spent), "dim")

@@ -1,4 +1,4 @@
-"""Opening the app, and working for one."""
+"""The commands for servers: the web app, workers, API tokens and the MCP server."""
 
 import asyncio
 import os
@@ -15,8 +15,8 @@ from autoagents_studio.core.access import Access, is_loopback
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.studio import Studio
 
-from .console import put, say
-from .options import opened
+from .console import print_result, say
+from .options import open_actions
 from .progress import tell_of_built_in
 
 PORT = Option(min=1, max=65535, metavar="N", help="The port. By default the first free one from 8501.")
@@ -37,9 +37,9 @@ def serve(
         os.environ["AUTOAGENTS_LET_ANYONE_IN"] = "yes"
     access = Access.checked()
     access.refuse_exposure(host)
-    Studio().close()  # a home folder or database that cannot be used gets one clear message, before any server starts
+    Studio().close()  # fails early with one clear message if the home folder or database is unusable
     names = [access.public_host] if access.signs_in else [LOOPBACK, "localhost", host] if is_loopback(host) else ["*"]
-    # Told where browsers find it, Streamlit does not ask the internet for this computer's address.
+    # With browser.serverAddress set, Streamlit does not look up this computer's public address online.
     options = ["--server.address", host, "--browser.serverAddress", access.public_host or host]
     options += [word for name in names for word in ("--server.allowedHosts", name)]
     options += ["--server.port", str(port)] if port else []
@@ -62,35 +62,30 @@ def worker() -> None:
         address = configuration.endpoint().address
         studio.recover_jobs()
         say(f"Taking jobs, for the endpoint {address}. Ctrl-C hands them to the other workers.")
-        while not stop.wait(1):  # Windows delivers no signal to a wait without an end
+        while not stop.wait(1):  # Windows delivers no signal during a wait with no timeout
             pass
 
 
-# MERGED: The command that makes and withdraws tokens for the HTTP API.
 def token(
     name: Annotated[str, Argument(metavar="NAME", help="Its label, such as the program that will use it.")],
     revoke: Annotated[bool, Option("--revoke", help="Withdraw the token of this name.")] = False,
 ) -> None:
     """Print a new token for the HTTP API. It is not shown again."""
-    with opened() as actions:
+    with open_actions() as actions:
         if revoke:
             actions.api_tokens.withdraw(name)
             say("The token is withdrawn.")
         else:
-            put(actions.api_tokens.make(name))
+            print_result(actions.api_tokens.make(name))
 
 
-# MERGED: `autoagents mcp`: each saved team as a tool for any MCP client.
 def mcp() -> None:
     """Offer each saved team as a tool to an MCP client, over stdio."""
-    from . import (
-        mcp_server,
-        mcp_tools,  # the SDK is slow to import, and no other command needs it
-    )
+    from . import mcp_server, mcp_tools  # the SDK is slow to import, and no other command needs it
 
-    with opened() as actions:
+    with open_actions() as actions:
         if not mcp_tools.teams(actions):
             say("There is no saved team to offer yet. Save one from its Design page, or import one in the Library.")
-        with suppress(BadInput):  # the call that starts a run says what is wrong with the endpoint
+        with suppress(BadInput):  # a bad endpoint is reported when a run starts
             tell_of_built_in(actions)
         asyncio.run(mcp_server.serve(actions))

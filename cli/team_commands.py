@@ -10,8 +10,8 @@ from autoagents_studio.core.disk import refuse_unwritable
 from autoagents_studio.core.reports.notices import drafting_notices, why_stopped
 from autoagents_studio.core.text.strings import count
 
-from .console import put_json, say
-from .options import PAUSED, Attach, CapOptions, SettingOptions, opened
+from .console import print_json, say
+from .options import EXIT_PAUSED, Attach, CapOptions, SettingOptions, open_actions
 from .progress import follow
 
 
@@ -26,13 +26,13 @@ def draft(
     """Draft a team and a plan, with every finding accepted, and write a team file."""
     refuse_unwritable(out, as_file=True)
     order = Order(task, attach=attach or (), settings=settings)
-    with opened() as actions:
+    with open_actions() as actions:
         job_id = actions.headless.start_draft(order, caps, out)
         follow(actions, job_id)
         if (job := actions.control.progress(job_id).job).status == "paused":
             say(f"Drafting is paused. {why_stopped(job)}".strip(), "yellow")
             say("To go on, run `autoagents` and open the design in the Library.")
-            raise Exit(PAUSED)
+            raise Exit(EXIT_PAUSED)
         design = actions.headless.drafted(job_id)
         for notice in drafting_notices(job, actions.reviews.repairs(job.design_id)):
             say(notice, "yellow")
@@ -42,8 +42,8 @@ def draft(
 
 def check(file: Annotated[Path, Argument(metavar="FILE", help="A team file, as JSON, YAML or xlsx.")]) -> None:
     """Validate a team file, and print it as normal JSON. No model is called."""
-    with opened() as actions:
+    with open_actions() as actions:
         design = actions.headless.checked(file)
         for warning in actions.headless.warnings(design):
             say(f"Warning: {warning}", "yellow")
-        put_json(actions.exports.team(design))
+        print_json(actions.exports.team(design))

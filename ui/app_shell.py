@@ -1,4 +1,4 @@
-"""What every page has: navigation, sign-in, notices, and the keeping of typed text."""
+"""The script around every page: navigation, sign-in, notices, and preserving typed text."""
 
 from pathlib import Path
 
@@ -23,8 +23,8 @@ with explained():
     if sign_in.is_let_in():
         collect_edits()
         with st.container(key="unseen"):
-            routes.see_through(page)
-            typed_text.keep(has_secrets=page.url_path == "settings" and st.query_params.get("section") == "MCP")
+            routes.finish_navigation(page)
+            typed_text.preserve(has_secrets=page.url_path == "settings" and st.query_params.get("section") == "MCP")
         show_notices()
         if not (access().signs_in and account_bar.show(page.url_path)):
             page.run()

@@ -1,4 +1,4 @@
-"""The pages and their addresses. Every design and run has its own, as in /run?id=…"""
+"""The pages, their URLs and navigation. Every design and run has its own URL, such as /run?id=…"""
 
 from pathlib import Path
 from typing import Literal, NoReturn
@@ -38,23 +38,23 @@ def page(name: Name) -> StreamlitPage:
 
 
 def go(name: Name, **query: str) -> NoReturn:
-    """Do not call it from a widget's callback, where Streamlit cannot change the page."""
+    """Switches page. Do not call it from a widget callback, where Streamlit cannot change the page."""
     head_for(name, **query)
     st.switch_page(page(name), query_params=query)
 
 
 def head_for(name: Name, **query: str) -> None:
-    """From now on every run of the script leads there, until the browser has shown that page."""
+    """Records a pending navigation. Every script run redirects there until the browser has shown that page."""
     st.session_state[HEADING] = st.session_state.get(ARRIVALS, 0) + 1, name, query
 
 
-def see_through(current: StreamlitPage) -> None:
+def finish_navigation(current: StreamlitPage) -> None:
     """Completes a change of page, which a late edit or a second click on the old page would otherwise undo.
 
-    Each message from the browser holds every widget's value, so a hidden counter tells whether it had arrived by then.
+    Each browser message contains every widget's value, so a hidden counter shows whether the new page had loaded.
     """
-    if heading := st.session_state.get(HEADING):
-        number, name, query = heading
+    if pending := st.session_state.get(HEADING):
+        number, name, query = pending
         if st.session_state.get(ARRIVALS) == number:
             del st.session_state[HEADING]
         elif current.title == page(name).title and query.items() <= st.query_params.to_dict().items():
@@ -70,13 +70,13 @@ def link(name: Name, label: str, icon: str | None = None, **query: str) -> None:
 
 
 def offer_start() -> None:
-    """Leads from a page with nothing to show to where a task is typed."""
+    """A button to the Home page, for pages with nothing to show."""
     if st.button("Start with a task", type="primary", icon=":material/add:"):
         go("home")
 
 
 def addressed(name: Name) -> str | None:
-    """The id in the address. The navigation bar drops it, so without one it is the id that this tab last had here."""
+    """The id in the URL, or else the last id that this tab had on the page, since the navigation bar drops it."""
     id_ = st.query_params.get("id") or st.session_state.get(f"last {name}")
     if id_:
         st.session_state[f"last {name}"] = id_

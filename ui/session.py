@@ -1,4 +1,4 @@
-"""One visitor's way to the studio, and how they are told what happened."""
+"""The current visitor's identity and actions, and the display of errors and notices."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +18,7 @@ def actions() -> Actions:
     if not access().signs_in:
         return studio().actions()
     if not is_signed_in():
-        st.rerun()  # another tab has signed out, and a dialog or a callback does not pass the shell's check
+        st.rerun()  # another tab signed out, and dialogs and callbacks skip the check in app_shell.py
     person = visitor()
     return studio().actions(person.email, person.is_admin)
 
@@ -35,7 +35,7 @@ def is_admin() -> bool:
 
 @contextmanager
 def explained() -> Iterator[None]:
-    """An expected failure inside ends the block, and its message is shown in that place."""
+    """Catches a `StudioError` in the block, and shows its message in place."""
     try:
         yield
     except StudioError as error:

@@ -1,4 +1,4 @@
-"""What sign-in adds to every page."""
+"""The bar above every page when sign-in is on: the user's account, and sharing of the open design or run."""
 
 from urllib.parse import urlencode
 
@@ -19,11 +19,11 @@ from .sign_out import is_signed_in, sign_out_button
 
 SHAREABLE: dict[str, Shareable] = {"design": "design", "run": "run"}
 SIGN_OUT_SECONDS = 3
-WHO = "Who may read it"
+READERS_LABEL = "Who may read it"
 
 
 def show(page: str) -> bool:
-    """True if the address names another person's work, which has then been shown in place of the page."""
+    """Draws the bar. Returns True if the URL names another user's shared item, which is shown instead of the page."""
     kind = SHAREABLE.get(page)
     id_ = routes.addressed(kind) if kind else None
     _show_bar(kind, id_)
@@ -33,7 +33,6 @@ def show(page: str) -> bool:
     return bool(shared)
 
 
-# MERGED: The line above every page on a server with sign-in: who is signed in, and sharing what is open.
 def _show_bar(kind: Shareable | None, id_: str | None) -> None:
     if not st.session_state.get("arrived"):
         actions().people.arrive()
@@ -65,20 +64,19 @@ def _sharing(kind: Shareable, id_: str) -> None:
 
 @st.fragment(run_every=SIGN_OUT_SECONDS)
 def _follow_sign_out() -> None:
-    """A tab that nobody touches must not go on showing the work."""
+    """Polls for a sign-out in another tab, so that an idle tab stops showing the user's work."""
     if not is_signed_in():
         st.rerun()
 
 
-# MERGED: Letting others read the design or the run that is open.
 def share_button(kind: Shareable, id_: str, readers: list[str]) -> None:
     if st.button("Shared" if readers else "Share", icon=":material/group:", type="tertiary"):
-        _share(kind, id_)
+        _share_dialog(kind, id_)
 
 
 @st.dialog("Share to read", on_dismiss="rerun")
-def _share(kind: Shareable, id_: str) -> None:
-    """It stays open after a save, for the link to be copied."""
+def _share_dialog(kind: Shareable, id_: str) -> None:
+    """The sharing dialog. It stays open after saving, so that the link can be copied."""
     sharing, form = actions().sharing, Form(f"share {id_}")
     with explained():
         readers = sharing.readers(kind, id_)
@@ -96,8 +94,10 @@ def _share(kind: Shareable, id_: str) -> None:
 
 def _addresses(form: Form, named: list[str]) -> str:
     saved = ", ".join(named)
-    field = form.bound(WHO, saved)
-    typed: str = st.text_area(WHO, saved, height=68, placeholder="Email addresses, with commas between them", **field)
+    field = form.bound(READERS_LABEL, saved)
+    typed: str = st.text_area(
+        READERS_LABEL, saved, height=68, placeholder="Email addresses, with commas between them", **field
+    )
 
     def add() -> None:
         listed = [*typed_addresses(st.session_state[field["key"]]), st.session_state["known person"]]

@@ -1,4 +1,4 @@
-"""Another person's design or run, to read and to copy."""
+"""The read-only view of a design or run that another user has shared."""
 
 from functools import partial
 from pathlib import PurePosixPath

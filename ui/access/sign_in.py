@@ -1,4 +1,4 @@
-"""The page that a visitor sees until they have signed in and are let in."""
+"""The sign-in page, shown until a visitor has signed in and been admitted."""
 
 import streamlit as st
 

@@ -1,7 +1,7 @@
-"""Signing out every tab of a browser. Streamlit reads who is signed in only when a tab connects.
+"""Signs out all tabs of a browser. Streamlit reads the identity only when a tab connects.
 
-So the browser carries an id from its sign-in, and this process remembers the ids that signed out. That is enough, since
-after a restart every tab connects anew, without the cookie that signing out deleted.
+So each browser gets an id cookie at sign-in, and this process remembers the ids that signed out. Memory is enough:
+after a restart every tab reconnects, without the identity cookie that signing out deleted.
 """
 
 from secrets import token_urlsafe
@@ -14,7 +14,7 @@ _signed_out: set[str] = set()
 
 
 def browser_id(sent: str | None) -> str:
-    """For a sign-in that begins. It keeps the id, so that tabs that signed in one by one still sign out together."""
+    """The id for a new sign-in. Reuses a valid one, so that tabs that signed in separately sign out together."""
     return sent if sent and sent not in _signed_out else token_urlsafe()
 
 

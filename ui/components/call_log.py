@@ -1,4 +1,4 @@
-"""Calls as the journal holds them: the exact messages that were sent, and what came back."""
+"""The call log from the journal: the exact messages sent, and the replies."""
 
 import json
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from .paging import page_of
 
 ROLES = {"system": "System message", "user": "Message", "assistant": "Earlier reply", "tool": "Tool result"}
 STATES = {"open": "at work", "failed": "failed", "interrupted": "interrupted", "set aside": "not used"}
-ENDINGS = {
+FINISH_WARNINGS = {
     "length": "It was cut off at the limit of tokens.",
     "overflow": "The prompt did not fit the model's context.",
 }
@@ -22,21 +22,21 @@ TALL_LINES = 18
 
 
 def show_exchanges(exchanges: Sequence[Exchange], key: str) -> None:
-    """Only the call that is open is sent to the browser, for a prompt may be long."""
+    """Lists the calls. Only expanded ones are sent to the browser, since prompts can be long."""
     if not exchanges:
         st.caption("No call has been made yet.")
     with st.container(gap="xsmall"):
         for exchange in page_of(exchanges, key):
             label = f"**{literal(one_line(exchange.speaker))}** · {literal(exchange.purpose)}"
             icon = "error" if exchange.error else "forum" if exchange.to_model else "build"
-            fold = st.expander(
+            expander = st.expander(
                 f"{label} :gray[· {literal(figures(exchange))}]",
                 icon=f":material/{icon}:",
                 key=f"{key} call {exchange.id}",
                 on_change="rerun",
             )
-            if fold.open:
-                with fold, st.container(gap="xsmall"):
+            if expander.open:
+                with expander, st.container(gap="xsmall"):
                     _show(exchange)
 
 
@@ -53,7 +53,7 @@ def figures(exchange: Exchange) -> str:
 
 
 def verbatim(text: str, title: str = "", language: str | None = None) -> None:
-    """Text exactly as it is, with a button to copy it. `title` is plain text."""
+    """Shows text unformatted, with a copy button. `title` is plain text."""
     if title:
         st.caption(literal(title))
     is_tall = len(text) > TALL_CHARACTERS or text.count("\n") > TALL_LINES
@@ -61,7 +61,7 @@ def verbatim(text: str, title: str = "", language: str | None = None) -> None:
 
 
 def show_arguments(arguments: Json) -> None:
-    """One block for each, so that code keeps its lines."""
+    """Shows each argument in its own block, so that code keeps its line breaks."""
     if not arguments:
         st.caption("No arguments.")
     for name, value in arguments.items():
@@ -101,8 +101,8 @@ def _show_reply(reply: Reply) -> None:
         if text:
             verbatim(text, title)
     _show_tool_calls(reply.message, "Reply: a call of")
-    if reply.finish in ENDINGS:
-        st.warning(ENDINGS[reply.finish], icon=":material/warning:")
+    if reply.finish in FINISH_WARNINGS:
+        st.warning(FINISH_WARNINGS[reply.finish], icon=":material/warning:")
 
 
 def _show_tool_calls(message: Message, title: str) -> None:

@@ -1,4 +1,4 @@
-"""What changed, with the words that went struck out and the words that came underlined."""
+"""Word-level diffs of design changes, the evidence for a tried change, and the repairs made to a plan."""
 
 import html
 import re
@@ -18,15 +18,15 @@ MOST_CHANGES = 100
 MOST_WORDS = 3000
 """Matching words takes quadratic time, so longer texts are compared line by line."""
 
-TEXT = "white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.55"
-GONE = "background: #ef444433; text-decoration: line-through; border-radius: 3px"
-NEW = "background: #22c55e33; text-decoration: underline; text-underline-offset: 3px; border-radius: 3px"
+TEXT_STYLE = "white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.55"
+DELETED_STYLE = "background: #ef444433; text-decoration: line-through; border-radius: 3px"
+INSERTED_STYLE = "background: #22c55e33; text-decoration: underline; text-underline-offset: 3px; border-radius: 3px"
 COLUMNS = {
     "Case": st.column_config.TextColumn(width="medium"),
     **{name: st.column_config.NumberColumn(format="%.0f%%", width=65) for name in ("Before", "After")},
     **{name: st.column_config.LinkColumn(display_text="Open", width=85) for name in ("Run before", "Run after")},
 }
-PAGE = 5
+REPAIRS_PER_PAGE = 5
 
 
 def show_changes(changes: Sequence[Change]) -> None:
@@ -39,34 +39,34 @@ def show_changes(changes: Sequence[Change]) -> None:
 
 
 def show_text_diff(before: str, after: str) -> None:
-    st.html(f'<div style="{TEXT}">{marked(before, after)}</div>')
+    st.html(f'<div style="{TEXT_STYLE}">{marked(before, after)}</div>')
 
 
 def marked(before: str, after: str) -> str:
-    """HTML that reads as `before` without its insertions, and as `after` without its deletions."""
+    """An HTML diff, with deletions struck out and insertions underlined."""
     old, new = (re.findall(r"\w+\s*|\W", text) for text in (before, after))
     by_word = max(len(old), len(new)) <= MOST_WORDS
     if not by_word:
         old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
     pieces = []
     for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=not by_word).get_opcodes():
-        gone, come = html.escape("".join(old[start:end])), html.escape("".join(new[new_start:new_end]))
+        deleted, inserted = html.escape("".join(old[start:end])), html.escape("".join(new[new_start:new_end]))
         if kind == "equal":
-            pieces.append(come)
+            pieces.append(inserted)
         else:
-            pieces += [gone and f'<del style="{GONE}">{gone}</del>', come and f'<ins style="{NEW}">{come}</ins>']
+            pieces.append(deleted and f'<del style="{DELETED_STYLE}">{deleted}</del>')
+            pieces.append(inserted and f'<ins style="{INSERTED_STYLE}">{inserted}</ins>')
     return "".join(pieces)
 
 
 def _entry(change: Change) -> str:
     return (
         '<div style="border-left: 3px solid #8885; padding-left: 0.75rem; margin-bottom: 0.75rem">'
-        f'<div style="{TEXT}; font-weight: 600">{html.escape(change.summary)}</div>'
-        f'<div style="{TEXT}; font-size: 0.93em">{marked(change.before, change.after)}</div></div>'
+        f'<div style="{TEXT_STYLE}; font-weight: 600">{html.escape(change.summary)}</div>'
+        f'<div style="{TEXT_STYLE}; font-size: 0.93em">{marked(change.before, change.after)}</div></div>'
     )
 
 
-# MERGED: A change that was tried on the person's cases, with the runs that speak for it and against it.
 def show_evidence(evidence: Evidence) -> None:
     show_changes(evidence.changes)
     on_top = ", on top of the findings before it" if evidence.follows_others else ""
@@ -76,7 +76,7 @@ def show_evidence(evidence: Evidence) -> None:
 
 
 def show_cases(cases: Iterable[tuple[str, float | None, str, float | None, str]]) -> None:
-    """Each has its title, then the score and the run before, and the same after."""
+    """Shows a table of cases, each as (title, score before, run before, score after, run after)."""
     rows = [
         (title, before, after, *(f"run?id={run}" if run else None for run in (run_before, run_after)))
         for title, before, run_before, after, run_after in cases
@@ -85,10 +85,9 @@ def show_cases(cases: Iterable[tuple[str, float | None, str, float | None, str]]
     st.dataframe(table, hide_index=True, column_config=COLUMNS, placeholder="")
 
 
-# MERGED: What code repaired in the Planner's plan.
 def show_repairs(repairs: Sequence[Repair], key: str) -> None:
     if repairs:
         with st.container(border=True, gap="xxsmall"):
             st.markdown(":small[:material/build: **The Planner's plan was repaired**]")
-            for repair in page_of(repairs, key, PAGE):
+            for repair in page_of(repairs, key, REPAIRS_PER_PAGE):
                 st.caption(literal(f"{repair.problem} {repair.remedy}"))

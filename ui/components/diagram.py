@@ -1,4 +1,4 @@
-"""The plan as a picture: who does each step, what flows where, and how each step stands."""
+"""The plan as a clickable diagram: each step's agents and status, and the data flow between steps."""
 
 import html
 import textwrap
@@ -31,7 +31,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     window.pickedStep = step;
     setTriggerValue("picked", step);
   };
-  // Tables above the step take their height late, so it is kept in sight until the person does something.
+  // Tables above the step are laid out late, so keep it scrolled into view until the user interacts.
   if (window.pickedStep === data.selected) {
     window.pickedStep = undefined;
     let place;
@@ -57,16 +57,16 @@ export default function ({ data, parentElement, setTriggerValue }) {
     }
   };
   // The chart's renderer prepares an animation that is never shown, and for fifty steps that takes seconds.
-  const keepStill = () => {
+  const disableAnimation = () => {
     frame.querySelector(".stGraphVizChart")?.__graphviz__?.options({ tweenPaths: false, tweenShapes: false });
   };
   frame.watcher?.disconnect();
   frame.watcher = new MutationObserver(() => {
-    keepStill();
+    disableAnimation();
     requestAnimationFrame(reveal);
   });
   frame.watcher.observe(frame, { subtree: true, childList: true, attributeFilter: ["stroke-width"] });
-  keepStill();
+  disableAnimation();
   reveal();
 }
 """
@@ -79,10 +79,10 @@ OPENED = "opened-step"
 class Badge:
     tone: Tone
     note: str = ""
-    """Shown in the step's box. Without one, the tone is named there, so that colour never stands alone."""
+    """Shown in the step's box. Defaults to the tone's name, so that colour is never the only signal."""
 
 
-# For each tone its ink and its fill, each for the light theme and for the dark one.
+# Each tone's (ink, fill) colours, each as (light theme, dark theme).
 TONES: dict[Tone, tuple[tuple[str, str], tuple[str, str]]] = {
     "plain": (("#8b8fa3", "#6b7089"), ("#ffffff", "#1e202b")),
     "running": (("#1d4ed8", "#8ab4ff"), ("#e6eeff", "#172747")),
@@ -100,36 +100,38 @@ TEXT, FAINT, ACCENT = ("#1f2233", "#e6e7ee"), ("#5f6377", "#a9adc0"), ("#4f46e5"
 def diagram(
     design: Design, badges: Mapping[str, Badge], selected: str = "", on_pick: Callable[[str], object] | None = None
 ) -> None:
-    """`on_pick` is a callback, which gets the step that the person clicks."""
+    """Draws the plan. `on_pick` is called with the id of the step that the user clicks."""
     steps = nearby(design, selected or next((id_ for id_, badge in badges.items() if badge.tone != "plain"), ""))
     source = _source(design, steps, badges, selected, st.context.theme.type == "dark")
     nodes = _nodes(design)
     drawn = {nodes[step.id]: step.id for step in steps}
-    with frame(drawn, selected, on_pick) if on_pick else st.container(horizontal_alignment="center"):
+    with _clickable_frame(drawn, selected, on_pick) if on_pick else st.container(horizontal_alignment="center"):
         st.graphviz_chart(source, alt="The plan: each step with its agents, and arrows to the steps that use it")
     if len(steps) < len(design.steps):
         st.caption(f"Showing {len(steps)} of {len(design.steps):,} steps. Select a step to see the part round it.")
 
 
 def dot(design: Design, badges: Mapping[str, Badge], selected: str = "", dark: bool = False) -> str:
-    """The whole plan, however long."""
+    """The Graphviz source of the whole plan, however long."""
     return _source(design, design.steps, badges, selected, dark)
 
 
 def nearby(design: Design, centre: str) -> Sequence[Step]:
-    """The steps to draw: those fewest arrows away from the centre, then its neighbours in the plan's order."""
+    """The steps to draw: those nearest to `centre` in the graph, with ties broken by distance in plan order."""
     if len(design.steps) <= MOST_DRAWN:
         return design.steps
     graph = Graph(design.steps)
     position = {id_: index for index, id_ in enumerate(graph.steps)}
     centre = centre if centre in position else design.steps[0].id
-    away, queue = {centre: 0}, [centre]
+    distance, queue = {centre: 0}, [centre]
     for id_ in queue:
         for other in graph.parents[id_] + graph.children[id_]:
-            if other not in away:
-                away[other] = away[id_] + 1
+            if other not in distance:
+                distance[other] = distance[id_] + 1
                 queue.append(other)
-    nearest = sorted(position, key=lambda id_: (away.get(id_, len(position)), abs(position[id_] - position[centre])))
+    nearest = sorted(
+        position, key=lambda id_: (distance.get(id_, len(position)), abs(position[id_] - position[centre]))
+    )
     return [graph.steps[id_] for id_ in sorted(nearest[:MOST_DRAWN], key=position.__getitem__)]
 
 
@@ -155,25 +157,25 @@ def _source(design: Design, steps: Sequence[Step], badges: Mapping[str, Badge], 
             fillcolor=fill,
             penwidth="2.4" if chosen else "1",
             peripheries="2" if len(step.agents) > 1 else "1",
-            tooltip=_hint(step.instruction),
+            tooltip=_tooltip(step.instruction),
         )
         for parent in graph.parents[step.id]:
             drop = levels[step.id] - levels[parent]
-            look = {"color": ACCENT[dark], "penwidth": "1.5"} if selected in (parent, step.id) else {}
-            flow = _hint(step.inputs or graph.steps[parent].expected_output)
-            picture.edge(nodes[parent], nodes[step.id], minlen=str(max(1, drop)), tooltip=flow, **look)
+            edge_style = {"color": ACCENT[dark], "penwidth": "1.5"} if selected in (parent, step.id) else {}
+            flow = _tooltip(step.inputs or graph.steps[parent].expected_output)
+            picture.edge(nodes[parent], nodes[step.id], minlen=str(max(1, drop)), tooltip=flow, **edge_style)
         if levels[step.id] and not graph.parents[step.id]:
             picture.edge(nodes[first_at[levels[step.id] - 1]], nodes[step.id], style="invis")
     return str(picture.source)
 
 
 def _nodes(design: Design) -> dict[str, str]:
-    """Made-up names, since Graphviz gives a meaning to some characters of an id."""
+    """Generated node names by step id, since Graphviz treats some characters in an id specially."""
     return {step.id: f"n{number}" for number, step in enumerate(design.steps, 1)}
 
 
 def _levels(graph: Graph) -> dict[str, int]:
-    """Each step's row. Many steps abreast would shrink the picture until nobody could read it."""
+    """Each step's row. Row width is limited, since a wide row would shrink the diagram until it is unreadable."""
     levels: dict[str, int] = {}
     taken: Counter[int] = Counter()
     for step in graph.ordered():
@@ -204,8 +206,8 @@ def _label(design: Design, step: Step, number: int, badge: Badge, chosen: bool, 
     return f'<<table border="0" cellspacing="0" cellpadding="1" width="104">{rows}</table>>'
 
 
-def _lines(text: str, most: int, colour: str, size: int, bold: bool = False) -> list[str]:
-    lines = textwrap.wrap(_plain(text, 200), LINE_WIDTH, max_lines=most, placeholder="…")
+def _lines(text: str, max_lines: int, colour: str, size: int, bold: bool = False) -> list[str]:
+    lines = textwrap.wrap(_plain(text, 200), LINE_WIDTH, max_lines=max_lines, placeholder="…")
     shown = (html.escape(line).replace("\\", "\\\\") for line in lines)
     face = "<b>{}</b>" if bold else "{}"
     return [
@@ -214,20 +216,19 @@ def _lines(text: str, most: int, colour: str, size: int, bold: bool = False) -> 
     ]
 
 
-def _hint(text: str) -> str:
+def _tooltip(text: str) -> str:
     return str(graphviz.escape(html.escape(_plain(text, 200)))) or " "
 
 
 def _plain(text: str, width: int) -> str:
-    """Graphviz reads a label as XML, which has no place for control characters."""
+    """One line without control characters, since Graphviz parses labels as XML."""
     line = one_line(text, width)
     return line if line.isprintable() else "".join(filter(str.isprintable, line))
 
 
-# MERGED: What makes a diagram a control: a click on a step opens it, and the open step is kept in sight.
 @contextmanager
-def frame(steps: Mapping[str, str], selected: str, on_pick: Callable[[str], object]) -> Iterator[None]:
-    """At most one on a page. `steps` gives the step that each node of the chart stands for."""
+def _clickable_frame(steps: Mapping[str, str], selected: str, on_pick: Callable[[str], object]) -> Iterator[None]:
+    """Makes the chart inside clickable, and keeps the open step in view. One per page. `steps`: step ids by node."""
 
     def pick() -> None:
         if (step := st.session_state[KEY].get("picked")) in steps.values():

@@ -1,7 +1,6 @@
-"""Fields that a button saves together. What it saves is what is on screen, and until then nothing typed is lost.
+"""A group of fields saved by one button. It saves exactly what is on screen, and keeps unsaved input until then.
 
-Numbers are typed as plain text, since a number box drops the comma of 0,25 and hides a value out of range from the
-script.
+Numbers use text fields, since a number input drops the comma of 0,25 and hides out-of-range values from the script.
 """
 
 from typing import Any, NoReturn
@@ -15,12 +14,12 @@ from ..session import notify
 
 class Form:
     def __init__(self, name: str, variant: str = "") -> None:
-        """Each variant has fields of its own, and saving one starts them all again."""
+        """Each variant has its own fields, and saving one variant resets them all."""
         self._name, self._variant = name, variant
 
     def line(self, label: str, saved: str = "", name: str = "", **options: Any) -> str:
-        """`name` tells apart fields that have the same label."""
-        # The text goes along with the next click. Otherwise the field says "Press Enter to apply", which saves nothing.
+        """A one-line text field. `name` distinguishes fields with the same label."""
+        # Send the text with the next click. Otherwise the field says "Press Enter to apply", which saves nothing.
         options = {"live": "0ms", "on_change": "ignore", **self.bound(name or label, saved), **options}
         typed: str = st.text_input(label, saved, **options)
         return typed
@@ -32,8 +31,8 @@ class Form:
         return self.line(label, written(saved), name, **options)
 
     def bound(self, name: str, saved: object) -> dict[str, Any]:
-        """The arguments that make any widget a field. One that was not touched follows what another tab saves."""
-        field = f"{self._name} {self._saves()} {self._variant} {name}"
+        """Widget arguments that bind it to this form. An unedited field follows values saved in another tab."""
+        field = f"{self._name} {self._save_count()} {self._variant} {name}"
         number, before = st.session_state.get(field, (0, saved))
         if saved != before and st.session_state.get(f"{field} {number}", before) == before:
             number += 1
@@ -41,13 +40,13 @@ class Form:
         return {"key": f"{field} {number}", "persist_state": "session"}
 
     def saved(self, notice: str) -> NoReturn:
-        """The fields start again from what is stored, which also empties those that held a secret."""
+        """Resets the fields to the stored values, which clears secrets, then shows `notice` and reruns."""
         self.reset()
         notify(notice)
         st.rerun()
 
     def reset(self) -> None:
-        st.session_state[f"{self._name} saves"] = self._saves() + 1
+        st.session_state[f"{self._name} saves"] = self._save_count() + 1
 
-    def _saves(self) -> int:
+    def _save_count(self) -> int:
         return int(st.session_state.get(f"{self._name} saves", 0))

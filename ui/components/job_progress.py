@@ -1,4 +1,4 @@
-"""What a job is doing this very moment: loading its model, trying again, and the replies that are streaming in."""
+"""A job's live activity (model loading, retries, streaming replies), and the polling that refreshes the page."""
 
 import re
 import time
@@ -23,11 +23,11 @@ JSON_START = re.compile(r'\s*(?:```(?:json)?\s*)?(?=\{\s*(?:"|$))')
 State = TypeVar("State")
 
 IDLE_SECONDS = 3.0
-"""A job that has stopped may be resumed in another tab, or from the command line."""
+"""The poll interval for a stopped job, which another tab or the command line may resume."""
 
 
 def busy_seconds(job: Job) -> float:
-    """Between two looks at a job that is at work. Each redraw takes processor time from a model on this computer."""
+    """The poll interval for an active job. Longer for the built-in model, since redraws compete with it for CPU."""
     return 2.5 if job.uses_built_in_model else 0.7
 
 
@@ -52,7 +52,7 @@ def heading(call: Call) -> str:
 
 
 def readable(partial: str) -> str:
-    """A half-written decision as lines of words. Any other text stays as it is."""
+    """Formats a partial JSON reply as `Name: value` lines. Other text is returned unchanged."""
     if not (start := JSON_START.match(partial)):
         return partial
     try:
@@ -62,9 +62,9 @@ def readable(partial: str) -> str:
 
 
 def tail(text: str) -> str:
-    whole = text.strip()
-    end = "\n".join(whole[-TAIL_CHARACTERS:].split("\n")[-TAIL_LINES:])
-    return end if end == whole else f"… {end.lstrip()}"
+    stripped = text.strip()
+    end = "\n".join(stripped[-TAIL_CHARACTERS:].split("\n")[-TAIL_LINES:])
+    return end if end == stripped else f"… {end.lstrip()}"
 
 
 def _lines(name: str, value: object) -> Iterator[str]:
@@ -79,11 +79,10 @@ def _lines(name: str, value: object) -> Iterator[str]:
         yield f"{name.replace('_', ' ').capitalize()}: {words}"
 
 
-# MERGED: Keeping a part of a page up to date with a job, and redrawing the whole page once the job has moved on.
 def latest(read: Callable[[], State]) -> State:
     try:
         return read()
-    except StudioError:  # it was deleted, and the whole page says so
+    except StudioError:  # the job was deleted, which a full rerun reports
         st.rerun()
 
 
@@ -94,25 +93,25 @@ def poll(
     show: Callable[[State], object],
     every: float | None,
 ) -> None:
-    """`drawn` is what the page was drawn from. A state at another `stage` redraws all of it."""
+    """Refreshes a fragment with `read()`. Reruns the whole page once `stage` differs from that of `drawn`."""
     unshown = [drawn]
 
-    def look() -> None:
+    def refresh() -> None:
         state = unshown.pop() if unshown else latest(read)
         if stage(state) != stage(drawn):
             st.rerun()
         show(state)
 
-    st.fragment(look, run_every=every)()
+    st.fragment(refresh, run_every=every)()
 
 
 def watch(job: Job, show: Callable[[Progress], object]) -> None:
-    """Until the job stops, or one that had stopped goes on."""
+    """Refreshes a job's progress, and reruns the whole page when the job stops or resumes."""
 
-    def look() -> None:
+    def refresh() -> None:
         progress = latest(lambda: actions().control.progress(job.id))
         if progress.job.status != job.status and not (progress.job.is_active and job.is_active):
             st.rerun()
         show(progress)
 
-    st.fragment(look, run_every=busy_seconds(job) if job.is_active else IDLE_SECONDS)()
+    st.fragment(refresh, run_every=busy_seconds(job) if job.is_active else IDLE_SECONDS)()

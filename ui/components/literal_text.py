@@ -1,4 +1,4 @@
-"""Showing what users and models wrote. Streamlit reads nearly every string as Markdown, labels included."""
+"""Safe display of text from users and models. Streamlit reads nearly every string as Markdown, labels included."""
 
 import re
 import time
@@ -13,18 +13,18 @@ from autoagents_studio.core.views import Spent
 ABOUT_EXPORTS = "Attachments go by name only. The two CSV tables hold neither the task nor the settings."
 
 # Screen readers speak a label's backslashes, so only the marks that mean something to Markdown are escaped.
-MARKS = re.compile(r"[!#$&(-+\-./:<->\[-`{-~]")
-# Escaped or not, Streamlit draws `->` as an arrow and `:smile:` as a face, and links addresses. Empty spans part them.
-JOINTS = re.compile(r"(?<=[-<>~])(?=[->=])|(?<=:)(?=[\w+/-])|(?<=www)(?=\.)|(?=@)", re.I)
+SYMBOLS = re.compile(r"[!#$&(-+\-./:<->\[-`{-~]")
+# Even when escaped, Streamlit draws `->` as an arrow and `:smile:` as an emoji, and links URLs. Empty spans stop that.
+SPLIT_POINTS = re.compile(r"(?<=[-<>~])(?=[->=])|(?<=:)(?=[\w+/-])|(?<=www)(?=\.)|(?=@)", re.I)
 
 
 def literal(text: str) -> str:
     """Markdown that shows this text as it was typed."""
-    return ":gray[]".join(MARKS.sub(r"\\\g<0>", piece) for piece in JOINTS.split(text)).replace("\n", "  \n")
+    return ":gray[]".join(SYMBOLS.sub(r"\\\g<0>", piece) for piece in SPLIT_POINTS.split(text)).replace("\n", "  \n")
 
 
 def prose(text: str, marks: Marks = NO_MARKS) -> None:
-    """A model's output, with its headings, lists, tables and code, but nothing that fetches or runs."""
+    """Renders a model's Markdown (headings, lists, tables, code), without anything that fetches or executes."""
     st.html(f'<div class="prose">{rendered(text, marks)}</div>')
 
 

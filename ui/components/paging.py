@@ -1,4 +1,4 @@
-"""Long lists, one page at a time."""
+"""Pagination for long lists."""
 
 from collections.abc import Sequence
 from typing import TypeVar
@@ -9,7 +9,7 @@ Item = TypeVar("Item")
 
 
 def page_of(items: Sequence[Item], key: str, size: int = 20) -> Sequence[Item]:
-    """The items of the chosen page. The buttons to choose one appear only where there are several."""
+    """Returns the items of the selected page. Shows page buttons only if there are several pages."""
     if len(items) <= size:
         return items
     page = st.pagination(-(-len(items) // size), key=f"{key} page")

@@ -1,4 +1,4 @@
-"""The controls of a job that is made of runs: an evaluation, a batch or an improvement."""
+"""Controls and lists for parent jobs: evaluations, batches and improvements."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -61,7 +61,6 @@ def show_more(job: Job, consequence: str, delete: Callable[[], object]) -> None:
             delete_dialog(job.title, consequence, delete)
 
 
-# MERGED: The list of evaluations, or of improvements.
 def show_jobs(title: str, page: routes.Name, jobs: Sequence[Job]) -> None:
     if not jobs:
         return
@@ -76,6 +75,6 @@ def show_jobs(title: str, page: routes.Name, jobs: Sequence[Job]) -> None:
 
 
 def described(job: Job) -> str:
-    """What tells it from others with its title."""
+    """Details that distinguish the job from others with the same title."""
     started = time.strftime("%d %b %H:%M", time.localtime(job.created))
     return " · ".join(filter(None, [about(job) if job.kind is JobKind.EVAL else "", started, job.id[:6]]))

@@ -1,4 +1,4 @@
-"""Choosing how much reviewing and refining a design gets."""
+"""Widgets and options for settings: effort, numeric limits, connection, temperature and reasoning effort."""
 
 from typing import Any, get_args
 
@@ -29,13 +29,12 @@ def effort_input(effort: Effort, key: str, across_pages: bool = False) -> Effort
     )
 
 
-# MERGED: The field for a numeric setting, on the Design page and among the defaults.
 def setting_input(settings: Settings, name: str, **options: Any) -> int | None:
     return number_field(Settings, name, getattr(settings, name), **hints(settings, name), **options)
 
 
 def hints(settings: Settings, name: str, help: str = "") -> dict[str, Any]:
-    """A budget can be left empty, and then shows the figure that follows from the model."""
+    """A setting's help and placeholder. An empty budget shows the value derived from the model's profile."""
     if name not in NOMINAL_BUDGETS:
         return {"help": help or None}
     figure = actions().profiles.unset_budget(settings, name)
@@ -45,13 +44,12 @@ def hints(settings: Settings, name: str, help: str = "") -> dict[str, Any]:
     }
 
 
-# MERGED: What a role in Settings and an agent's row offer for connection, temperature and reasoning effort.
 def options_for(field: str, saved: Any, unset: str) -> dict[Any, str]:
-    """Values with their labels. None comes first, and a saved value stays even if it is no usual one."""
+    """Labels by value, for a role's or an agent's field. None comes first, and a non-standard saved value is kept."""
     if field == "connection":
-        usual: list[Any] = [name for name in actions().configuration.names() if name != MAIN]
+        standard: list[Any] = [name for name in actions().configuration.names() if name != MAIN]
     else:
-        usual = TEMPERATURES if field == "temperature" else list(get_args(Reasoning))
-    values = [value for value in (*usual, saved) if value is not None]
+        standard = TEMPERATURES if field == "temperature" else list(get_args(Reasoning))
+    values = [value for value in (*standard, saved) if value is not None]
     labels = {value: f"{value:g}" if isinstance(value, float) else value for value in values}
     return {None: MAIN if field == "connection" else unset, **labels}

@@ -1,4 +1,4 @@
-"""The fields for the most that a job may use."""
+"""The fields for a job's caps, and the display of its estimate."""
 
 from dataclasses import dataclass
 from typing import NoReturn
@@ -28,7 +28,7 @@ class TypedCaps:
     cost: str
 
     def read(self) -> Caps:
-        """Raises `BadInput`, so call it where a button uses the caps."""
+        """Parses the caps. May raise `BadInput`, so call it in the button's handler."""
         return Caps(
             calls=amounts.whole(self.calls, "The cap on calls", unit="call"),
             tokens=amounts.whole(self.tokens, "The cap on tokens", unit="token"),
@@ -47,7 +47,7 @@ def caps_fields(form: Form, caps: Caps) -> TypedCaps:
 
 
 class NewJobCaps:
-    """The caps of a job that is about to start. They are always in sight, and hold for that one job."""
+    """Cap fields for a job that is about to start. They are always visible, and apply to that job only."""
 
     def __init__(self, name: str) -> None:
         self._form = Form(f"{name} caps")
@@ -62,7 +62,6 @@ class NewJobCaps:
         routes.go(page, **query)
 
 
-# MERGED: The estimate of what a run may use.
 def show_estimate(estimate: Estimate, title: str = "Estimate") -> None:
     unpriced = estimate.high.calls and estimate.high.cost is None
     st.caption(literal(f"{title}: {in_words(estimate)}"), help=ESTIMATE_HELP + (PRICE_HELP if unpriced else ""))
@@ -84,5 +83,5 @@ def _range(low: str, high: str) -> str:
 
 
 def _rounded(number: int) -> str:
-    """To two significant digits, since more would make an estimate look exact."""
+    """Rounds to two significant digits, since more would make an estimate look exact."""
     return f"{round(number, 2 - len(str(number))):,}"

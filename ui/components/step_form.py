@@ -18,7 +18,7 @@ CHECK_HINTS = {
 
 
 def step_fields(design: Design, step: Step, key: str) -> dict[str, object]:
-    """For use inside a form. Returns each field's value, by the field's name."""
+    """Draws a step's fields inside a form, and returns their values by name."""
     fields = Fields(f"{key} {step.id}", form_values(step))
     step_widgets(design, step, fields)
     return fields.values

@@ -1,4 +1,4 @@
-"""Widgets that show stored values, and how every edit made in them gets back to the store."""
+"""Widgets bound to stored values, and the tracking that saves every edit made in them."""
 
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -15,12 +15,12 @@ from .literal_text import literal
 
 Height = int | Literal["content"]
 Handler = Callable[[Any, Any], object]
-"""Gets a widget's new value, then the one before. Returns something true if it saved the new one."""
+"""Called with a widget's new and previous values. Returns a truthy value if it saved the new one."""
 WATCHER = "latest watcher"
 
 
 def names_of(rows: Iterable[Agent | Step]) -> dict[str, str]:
-    """For each id a name that no other row has, since lists tell their entries apart by what they show."""
+    """A unique display name for each row id, since list widgets identify entries by their label."""
     ids: dict[str, str] = {}
     for row in rows:
         name, number = row.label, 1
@@ -32,26 +32,26 @@ def names_of(rows: Iterable[Agent | Step]) -> dict[str, str]:
 
 
 def declared(row: type[Agent | Step], name: str) -> dict[str, Any]:
-    """The arguments that the declaration of a field gives to its widget in `Fields`."""
+    """The `Fields` widget arguments (label, placeholder, help) from a field's declaration."""
     spec = field_specs(row)[name]
     return {"name": name, "label": spec.label, "placeholder": spec.placeholder or None, "help": spec.help}
 
 
 def number_field(form: type[BaseModel], name: str, value: int | None, **widget_options: Any) -> int | None:
-    """With the label and the bounds that the field declares. One that may be None can be emptied, and needs a `key`."""
+    """A number input with the field's declared label and bounds. An optional one can be cleared, and needs a `key`."""
     field = form.model_fields[name]
     if field.default is None:
-        # Streamlit lets a number be emptied only if the widget's own default is None, so the session holds the value.
+        # Streamlit lets a number be cleared only if the widget's default is None, so the value goes in the session.
         st.session_state.setdefault(widget_options["key"], value)
         value = None
-    least: Any = next(limit.ge for limit in field.metadata if isinstance(limit, Ge))
-    most: Any = next(limit.le for limit in field.metadata if isinstance(limit, Le))
-    number: int | None = st.number_input(field.title or name, least, most, value, **widget_options)
+    minimum: Any = next(limit.ge for limit in field.metadata if isinstance(limit, Ge))
+    maximum: Any = next(limit.le for limit in field.metadata if isinstance(limit, Le))
+    number: int | None = st.number_input(field.title or name, minimum, maximum, value, **widget_options)
     return number
 
 
 class Watcher:
-    """Finds edits by comparing each widget with what it last held.
+    """Finds edits by comparing each widget with its previous value.
 
     A widget's own callback is not enough: the next edit interrupts the script, callbacks included, and Streamlit
     does not call one twice. It may interrupt at any use of `st.session_state`, so handlers do not use that.
@@ -61,7 +61,7 @@ class Watcher:
         self._watched: dict[str, tuple[Any, Handler]] = {}
         self._lock = threading.RLock()
         self.saved: dict[str, object] = {}
-        """By key, what was saved from a widget since it was last drawn."""
+        """Values saved from each widget since it was last drawn, by key."""
 
     def watch(self, key: str, value: object, handler: Handler) -> None:
         st.session_state[WATCHER] = self
@@ -80,13 +80,13 @@ class Watcher:
 
 
 def collect_edits() -> None:
-    """For every page, since a change of page can interrupt the run that would have saved the last page's edit."""
+    """Saves pending edits. Runs on every page, since navigation can interrupt the run that would have saved them."""
     if watcher := st.session_state.get(WATCHER):
         watcher.collect()
 
 
 class Fields:
-    """Inside a form, read `values` when it is sent."""
+    """Widgets for stored values. Inside a form, read `values` on submit."""
 
     def __init__(self, key: str, stored: Mapping[str, object]) -> None:
         self._key, self._stored = key, stored
@@ -101,7 +101,7 @@ class Fields:
         self.values[name] = st.text_area(label, value, height, **self.bound(name, value), **widget_options)
 
     def choice(self, name: str, label: str, options: Mapping[Any, str], **widget_options: Any) -> None:
-        """The widget holds "" for None, which Streamlit would take for no choice at all."""
+        """A select box. None is represented as "", since Streamlit treats None as no selection."""
         labels = {"" if value is None else value: shown for value, shown in options.items()}
         value = "" if self._stored[name] is None else self._stored[name]
         bound = self.bound(name, value)
@@ -114,11 +114,11 @@ class Fields:
         self.values[name] = st.toggle(label, value, **self.bound(name, value))
 
     def picks(self, name: str, label: str, options: Mapping[str, str], **widget_options: Any) -> list[str]:
-        """What is stored but not among the `options` stays in the list, for the person to remove."""
+        """A multiselect. Stored values missing from `options` stay listed, so the user can remove them."""
         stored = self._stored[name]
         assert isinstance(stored, Sequence)
         known = {**options, **{value: value for value in stored if value not in options}}
-        # The browser holds the picks by their names, so a rename must send them again.
+        # The browser tracks selections by label, so a rename must send them again.
         bound = self.bound(name, list(stored), shown=[known[value] for value in stored])
         picked = self.values[name] = st.multiselect(
             label,
@@ -132,9 +132,9 @@ class Fields:
         return picked
 
     def bound(self, name: str, value: object, shown: object = None) -> dict[str, Any]:
-        """The arguments that tie a widget to a field. A value that was changed elsewhere gets a new widget.
+        """Widget arguments that bind it to a field. A value that was changed elsewhere gets a new widget.
 
-        Writing it into the old one would let a late message from the browser put the old value back.
+        Reusing the old widget would let a late message from the browser restore the old value.
         """
         field = f"{self._key} {name}"
         number, last_value, last_shown = st.session_state.get(field, (0, value, shown))
@@ -143,7 +143,7 @@ class Fields:
         if renamed or value not in (last_value, st.session_state.get(f"{field} _r{number}")):
             number += 1
         st.session_state[field] = number, value, shown
-        return {"key": f"{field} _r{number}"}  # typed_text.js knows a field by what comes before the number
+        return {"key": f"{field} _r{number}"}  # typed_text.js identifies a field by the part before `_r`
 
     def _saved(self) -> dict[str, object]:
         return {}
@@ -158,7 +158,7 @@ class RefusedText:
 
 
 class LiveFields(Fields):
-    """Each edit is saved as soon as the person leaves its field."""
+    """Fields that save each edit when they lose focus."""
 
     def __init__(
         self,
@@ -190,5 +190,5 @@ class LiveFields(Fields):
         return {**bound, "on_change": self._watcher.collect}
 
     def _saved(self) -> dict[str, object]:
-        """An edit can be undone before its widget is drawn again, which must then show the stored value."""
+        """Values saved since the last draw. If such an edit is undone first, its widget must show the stored value."""
         return self._watcher.saved

@@ -1,27 +1,27 @@
 // Streamlit sends a field's text when the field loses the focus, and a form's when it is submitted. Until then the text
-// is only in the field. This script sends it where Streamlit would not, and keeps a draft of it for the browser's tab.
+// is only in the field. This script sends it in cases that Streamlit misses, and keeps drafts in sessionStorage.
 
 const FIELDS = ".stTextInput input, .stTextArea textarea, .stNumberInput input";
 const FORM = "[data-testid=stForm]";
-const SENDS = ".stFormSubmitButton button, [data-testid=stBaseButton-primary], [class*=st-key-send-] button";
+const SUBMIT_BUTTONS = ".stFormSubmitButton button, [data-testid=stBaseButton-primary], [class*=st-key-send-] button";
 const ERROR = "[data-testid=stAlertContentError]";
-// `Fields` ends a key with this, and counts it up when the stored value has changed elsewhere.
+// The key suffix that `Fields` increments when the stored value has changed elsewhere.
 const REVISION = /-_r\d+$/;
-// A key is counted up with " #2" to empty its field. A reload starts that count again.
-const RENEWAL = /--\d+/g;
+// A counter such as " #2" in a key, incremented to clear its field. A reload resets it.
+const RESET_COUNTER = /--\d+/g;
 
 const widgetOf = (field) => field.closest(".stElementContainer");
 const keyOf = (field) => [...(widgetOf(field)?.classList ?? [])].find((name) => name.startsWith("st-key-")) ?? "";
-const nameOf = (field) => keyOf(field).replace(REVISION, "").replace(RENEWAL, "");
-const savesItself = (field) => REVISION.test(keyOf(field)) && !field.closest(FORM);
+const nameOf = (field) => keyOf(field).replace(REVISION, "").replace(RESET_COUNTER, "");
+const autosaves = (field) => REVISION.test(keyOf(field)) && !field.closest(FORM);
 const isRefused = (field) => Boolean(widgetOf(field).nextElementSibling?.querySelector("[class*=st-key-refused-]"));
-// Its eye may have turned it into a plain field.
+// Detected by the show-password button, which may have changed the input's type to text.
 const isPassword = (field) => Boolean(field.parentElement.querySelector("button[aria-pressed]"));
 const afterDrawing = (act) => requestAnimationFrame(() => requestAnimationFrame(act));
-const isAtRest = () => Boolean(document.querySelector("[data-test-script-state=notRunning]"));
+const isIdle = () => Boolean(document.querySelector("[data-test-script-state=notRunning]"));
 
-/** Waits until it is true, or for a second of drawing. */
-async function briefly(isTrue) {
+/** Waits until `isTrue()`, for at most 60 frames. */
+async function waitUntil(isTrue) {
   for (let frames = 0; frames < 60 && !isTrue(); frames++) await new Promise(requestAnimationFrame);
 }
 
@@ -30,7 +30,7 @@ function commit(field) {
   field.dispatchEvent(new FocusEvent("focusout", { bubbles: true }));
 }
 
-/** React ignores a value that is assigned in the usual way. */
+/** Sets the value through the native setter, since React ignores a plain assignment. */
 function fill(field, text) {
   Object.getOwnPropertyDescriptor(Object.getPrototypeOf(field), "value").set.call(field, text);
   field.dispatchEvent(new Event("input", { bubbles: true }));
@@ -39,9 +39,9 @@ function fill(field, text) {
 class Drafts {
   constructor(owner) {
     this.item = `typed text of ${owner}`;
-    /** By a field's name: its `text`, and the values that this was typed `over`. */
+    /** Drafts by field name: the `text`, and the values that it was typed `over`. */
     this.kept = new Map(JSON.parse(sessionStorage.getItem(this.item)));
-    /** By field, the drafts that were just sent, and may yet be refused. */
+    /** Drafts that were just sent and may still be refused, by field. */
     this.sent = new Map();
   }
 
@@ -68,7 +68,7 @@ class Drafts {
   }
 
   store() {
-    for (const field of [...document.querySelectorAll(FIELDS)].filter((one) => savesItself(one) && isRefused(one))) {
+    for (const field of [...document.querySelectorAll(FIELDS)].filter((one) => autosaves(one) && isRefused(one))) {
       this.kept.set(nameOf(field), { over: [], text: field.value, isRefused: true });
     }
     sessionStorage.setItem(this.item, JSON.stringify([...this.kept].filter(([, draft]) => !draft.isSecret)));
@@ -78,7 +78,7 @@ class Drafts {
 class TypedText {
   constructor(owner) {
     this.drafts = new Drafts(owner);
-    /** The field with the cursor, once something is typed in it. */
+    /** The focused field, once something is typed in it. */
     this.typing = null;
     this.filled = new WeakSet();
     for (const type of ["beforeinput", "input", "keydown", "pointerdown", "click", "focusout", "pagehide"]) {
@@ -109,16 +109,16 @@ class TypedText {
       else if (hint?.textContent.includes("submit") ?? true) this.send(target.closest(FORM));
     }
     if (this.typing?.isConnected === false && key.length === 1 && !event.ctrlKey && !event.metaKey) {
-      this.typing.value += key; // the page took the field away, and is about to bring it back
+      this.typing.value += key; // a rerun removed the field, and is about to redraw it
       this.drafts.update(this.typing);
       event.preventDefault();
     }
   }
 
-  /** A table keeps the focus from moving, so a click on one would leave the text unsent. */
+  /** Commits the focused field. A click on a table does not move the focus, so its text would stay unsent. */
   pointerdown({ target }) {
     const field = document.activeElement;
-    this.isSaving = field === this.typing && savesItself(field);
+    this.isSaving = field === this.typing && autosaves(field);
     this.drafts.keepRefused();
     if (!field.matches(FIELDS)) this.typing = null;
     else if (!widgetOf(field).contains(target)) commit(field);
@@ -128,20 +128,20 @@ class TypedText {
     const link = event.target.closest("a[href]");
     // The first click may have emptied the form, and the second would send that in place of the text.
     if (event.detail > 1 && event.target.closest(".stFormSubmitButton")) event.stopPropagation();
-    if (event.target.closest(SENDS)) this.send(event.target.closest(FORM));
+    if (event.target.closest(SUBMIT_BUTTONS)) this.send(event.target.closest(FORM));
     if (!link || !this.isSaving || event.ctrlKey || event.metaKey) return;
-    // A change of page holds no field's value, and would replace the message that does if it came too soon.
+    // A navigation message carries no field values, and would replace the pending one that does. So delay it.
     this.isSaving = false;
     event.preventDefault();
     event.stopPropagation();
-    await briefly(() => !isAtRest());
-    await briefly(isAtRest);
+    await waitUntil(() => !isIdle());
+    await waitUntil(isIdle);
     link.click();
   }
 
   focusout({ target, relatedTarget }) {
     if (!target.matches?.(FIELDS)) return;
-    // Streamlit sends nothing if Tab leads to the field's own button, such as a password's eye.
+    // Streamlit sends nothing if Tab moves to the field's own button, such as show-password.
     if (widgetOf(target).contains(relatedTarget)) commit(target);
     // Some browsers also report this for a field that is being removed.
     else queueMicrotask(() => target.isConnected && this.leave(target));
@@ -154,16 +154,16 @@ class TypedText {
 
   leave(field) {
     if (field === this.typing) this.typing = null;
-    if (savesItself(field)) this.drafts.kept.delete(nameOf(field));
+    if (autosaves(field)) this.drafts.kept.delete(nameOf(field));
   }
 
-  /** The fields of a form, or with null those outside any form. */
+  /** Marks a form's fields as sent. With null, marks the fields outside any form. */
   send(form) {
     this.typing = null;
     for (const field of document.querySelectorAll(FIELDS)) if (field.closest(FORM) === form) this.drafts.send(field);
   }
 
-  /** A new field is drawn empty at first, and then with its value. */
+  /** Restores drafts after the next draw, since a new field is drawn empty before it gets its value. */
   restoreSoon() {
     if (this.isWaiting) return;
     this.isWaiting = true;
@@ -193,7 +193,7 @@ class TypedText {
 
   reportGone() {
     const field = this.typing;
-    if (field?.isConnected !== false || !isAtRest()) return;
+    if (field?.isConnected !== false || !isIdle()) return;
     this.typing = null;
     if (field.value && !isPassword(field) && location.href === this.address) this.report("gone", field);
   }

@@ -1,10 +1,10 @@
-"""Text that is typed in any field reaches Python, or is still in its field. The work is done by typed_text.js.
+"""Keeps unsent text in any field from being lost. Mounts typed_text.js, which does the work.
 
-A field needs only a `key` that says what it is about. What was typed and not sent then comes back whenever a field of
-that key shows the value that it was typed over: after another tab or page, a closed dialog, or a reload. Text counts as
-sent with its form. Outside a form that takes a primary button, or one whose key starts with "send ".
+A field needs only a `key` that identifies its content. Unsent text is restored whenever a field with that key shows the
+value it was typed over: after a change of tab or page, a closed dialog, or a reload. Text counts as sent when its form
+is submitted or, outside a form, on a click of a primary button or one whose key starts with "send ".
 
-A list with `accept_new_options` drops what is typed unless Enter follows, so the app uses a plain field in its place.
+A list with `accept_new_options` drops typed text unless Enter follows, so the app uses plain fields instead.
 """
 
 from pathlib import Path
@@ -21,14 +21,14 @@ INTERRUPTIONS = {
 }
 
 
-def keep(has_secrets: bool) -> None:
-    """What is typed on a page that `has_secrets` stays out of the browser's storage, so a reload forgets it."""
+def preserve(has_secrets: bool) -> None:
+    """Mounts the script. With `has_secrets`, drafts stay out of browser storage, so a reload drops them."""
     script = st.components.v2.component("typed_text", js=SCRIPT, isolate_styles=False)
     data = {"owner": st.user.get("email", ""), "has_secrets": has_secrets}
-    script(key=KEY, data=data, on_interrupted_change=lambda: explain(**st.session_state[KEY]["interrupted"]))
+    script(key=KEY, data=data, on_interrupted_change=lambda: _show_interruption(**st.session_state[KEY]["interrupted"]))
 
 
-def explain(what: str, label: str, text: str) -> None:
-    """Shows a text that is in no field any more, until the person closes it."""
-    words = INTERRUPTIONS[what].format(label=f"'{label}'", text=text)
-    st.toast(literal(words), icon=":material/edit_note:", duration="infinite")
+def _show_interruption(what: str, label: str, text: str) -> None:
+    """Shows text that was displaced from its field, in a toast that stays until dismissed."""
+    message = INTERRUPTIONS[what].format(label=f"'{label}'", text=text)
+    st.toast(literal(message), icon=":material/edit_note:", duration="infinite")

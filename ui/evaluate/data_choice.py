@@ -1,4 +1,4 @@
-"""Choosing an experiment's data: the person's own files, or a download that they ask for."""
+"""Widgets for choosing an experiment's data: the user's own cases, or a public data set to download."""
 
 from dataclasses import replace
 
@@ -11,14 +11,14 @@ from ..components.literal_text import literal
 from ..session import actions, explained
 
 LIMIT_MB = 5
-CASES = (
+CASES_HELP = (
     "Each row has a **task**, or a column for each of the team's parameters. It is scored by **words** that the result "
     "must hold, by a **rubric**, or by a column for each of the last step's fields."
 )
 
 
 def with_own_cases(order: EvalOrder) -> EvalOrder:
-    """From files, and from those that were saved from runs."""
+    """Adds the user's cases to the order, from uploaded files and from cases saved from runs."""
     saved = actions().saved_cases
     if sizes := saved.collections():
         chosen = st.multiselect(
@@ -31,7 +31,7 @@ def with_own_cases(order: EvalOrder) -> EvalOrder:
         order = replace(order, saved_cases=[case for name in chosen for case in saved.cases(name).values()])
     files = _uploaded("Your cases, as CSV, xlsx or JSONL", "cases")
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(CASES)
+        st.caption(CASES_HELP)
         st.download_button(
             "Example file",
             CASES_EXAMPLE,
@@ -45,19 +45,19 @@ def with_own_cases(order: EvalOrder) -> EvalOrder:
 
 
 def _attachments() -> list[Attachment]:
-    """Read once for each choice of files, and not at every click."""
+    """The uploader for attachments. Files are parsed once per selection, not on every rerun."""
     with st.expander("Attachments", icon=":material/attach_file:"):
         label = "A file goes to the cases that name it in a column *attachments*. If none does, it goes to all."
         files = st.file_uploader(label, accept_multiple_files=True, key="eval attachments")
     chosen = [file.file_id for file in files]
-    of_files, attachments = st.session_state.get("eval attached", (None, []))
-    if of_files != chosen or not actions().attachments.are_stored(attachments):
+    cached_ids, attachments = st.session_state.get("eval attached", (None, []))
+    if cached_ids != chosen or not actions().attachments.are_stored(attachments):
         attachments = actions().eval_orders.attachments([Upload(file.name, file.getvalue()) for file in files])
         st.session_state["eval attached"] = chosen, attachments
     return list(attachments)
 
 
-def public(experiment: Experiment) -> list[File]:
+def public_data_files(experiment: Experiment) -> list[File]:
     names, orders = list(experiment.data_sets), actions().eval_orders
     name = names[0]
     if names[1:]:

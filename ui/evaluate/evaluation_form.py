@@ -1,4 +1,4 @@
-"""Setting up an evaluation, and seeing its estimate before it starts."""
+"""The form that sets up an evaluation, shows its estimate and starts it."""
 
 from dataclasses import replace
 
@@ -35,7 +35,7 @@ def show() -> None:
     st.write(experiment.about)
     if experiment.takes_data:
         order = (
-            replace(order, files=data_choice.public(experiment))
+            replace(order, files=data_choice.public_data_files(experiment))
             if experiment.data_sets
             else data_choice.with_own_cases(order)
         )

@@ -1,4 +1,4 @@
-"""One evaluation: its state and controls, and its results so far."""
+"""The page of one evaluation: its status, controls, scores, tasks, drafted teams and blind judging."""
 
 from functools import partial
 
@@ -40,9 +40,9 @@ def show(eval_id: str) -> None:
         actions_bar = st.container(horizontal=True, width="content", gap="xsmall")
     st.caption(literal(described(job)))
     read, every = partial(actions().evaluations.results, eval_id), parent_job_controls.seconds_between_looks(job)
-    poll(results, read, lambda now: (now.job.status, now.ended), _state, every)
+    poll(results, read, lambda now: (now.job.status, now.ended), _show_status, every)
     outage = actions().evaluations.outage(job.id) if job.status == "done" else ""
-    with st.container():  # always there, so that what follows keeps its place
+    with st.container():  # always present, so that later elements keep their position
         _notices(results, outage)
     with actions_bar, explained():
         _controls(job, can_retry=job.status == "done" and bool(outage or results.unjudged))
@@ -65,14 +65,14 @@ def _leave() -> None:
     st.query_params.clear()
 
 
-def _state(results: Results) -> None:
+def _show_status(results: Results) -> None:
     job = results.job
     facts = literal(f"{', '.join(results.models)} · {spending(job.spent_by_now)}")
     st.markdown(f"{status_badge(job)} :gray[{facts}]")
     if job.status != "done":
-        doing = f" · {job.activity}" if job.activity else ""
+        activity = f" · {job.activity}" if job.activity else ""
         st.progress(
-            results.ended / len(results.rows), literal(f"{results.ended:,} of {len(results.rows):,} ended{doing}")
+            results.ended / len(results.rows), literal(f"{results.ended:,} of {len(results.rows):,} ended{activity}")
         )
 
 
@@ -100,7 +100,6 @@ def _delete(eval_id: str) -> None:
     _leave()
 
 
-# MERGED: Each method's score, as a table and against its tokens, with the paper's figures apart.
 def _show_scores(results: Results) -> None:
     experiment, scores = results.experiment, [*results.scores, *actions().evaluations.voted_scores(results)]
     if not scores[0].n:
@@ -153,7 +152,6 @@ def _chart(scores: list[Score], measure: str) -> alt.LayerChart:
     return alt.LayerChart(layer=[dots, whiskers])
 
 
-# MERGED: A row for each task and method, with a link to its run.
 def _show_rows(results: Results) -> None:
     rows, names = results.rows, results.row_titles
     if (failed := [row for row in rows if row.status in ("failed", "unjudged")]) and st.toggle(
@@ -162,8 +160,8 @@ def _show_rows(results: Results) -> None:
         rows = failed
     table = pd.DataFrame(
         {
-            "Run": _address(row.run),
-            "Other run": _address(row.rival_run),
+            "Run": _run_url(row.run),
+            "Other run": _run_url(row.rival_run),
             "#": row.task,
             "Task": row.title,
             "Method": names[row.method],
@@ -177,12 +175,12 @@ def _show_rows(results: Results) -> None:
     st.dataframe(table, hide_index=True, column_config=COLUMNS, placeholder="", height=600 if rows[17:] else "content")
 
 
-def _address(run_id: str) -> str | None:
+def _run_url(run_id: str) -> str | None:
     return f"run?id={run_id}" if run_id else None
 
 
-# MERGED: The teams that an experiment drafted and did not run, side by side.
 def _show_teams(results: Results) -> None:
+    """Shows side by side the teams that an experiment drafted but did not run."""
     for row in results.rows:
         if row.status == "failed" and row.note != results.job.error:
             st.error(literal(f"{results.row_titles[row.method]}: {row.note}"), icon=":material/error:")
@@ -201,10 +199,9 @@ def _show_teams(results: Results) -> None:
             diagram(design, {})
 
 
-# MERGED: The person judges the pairs of answers, one after another, without knowing who wrote which.
 def _show_blind_judging(results: Results) -> None:
     votes, comparisons, inspection = actions().evaluations.votes(results), actions().comparisons, actions().inspection
-    if not (left := [row for row, winner in votes.items() if winner is None]):
+    if not (unjudged := [row for row, winner in votes.items() if winner is None]):
         if votes:
             st.success("You have judged every pair so far. Your wins are under Scores.", icon=":material/how_to_vote:")
         else:
@@ -212,10 +209,10 @@ def _show_blind_judging(results: Results) -> None:
         return
     # The pair on screen stays there, even if an earlier one becomes ready meanwhile.
     shown = st.session_state.get("eval pair")
-    row = next((row for row in left if (row.run, row.rival_run) == shown), left[0])
+    row = next((row for row in unjudged if (row.run, row.rival_run) == shown), unjudged[0])
     st.session_state["eval pair"] = row.run, row.rival_run
     first, second = comparisons.blind_order(row.run, row.rival_run)
-    st.caption(f"Pair {len(votes) - len(left) + 1:,} of {len(votes):,}. Who wrote which is hidden.")
+    st.caption(f"Pair {len(votes) - len(unjudged) + 1:,} of {len(votes):,}. Who wrote which is hidden.")
     st.text(next(case.task for case in results.study.cases if case.number == row.task))
     with st.container(horizontal=True, gap="xsmall"):
         for label, winner in (("Answer 1 is better", first), ("Answer 2 is better", second), ("A tie", "")):

@@ -1,4 +1,4 @@
-"""Which model will do the work. A first visit is offered the choice, and may go on without making it."""
+"""The Home page's model line. A first visit offers a choice of model, which the user may skip."""
 
 import streamlit as st
 
@@ -52,7 +52,7 @@ def _first_visit() -> None:
 
 
 def _downloads() -> None:
-    """What the next run would download, or else a better built-in model that is worth a download."""
+    """Shows what the next run would download, or else offers a better built-in model."""
     configuration = actions().configuration
     if download := configuration.next_download():
         st.caption(f":material/download: {literal(download.notice)}")

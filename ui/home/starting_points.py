@@ -1,4 +1,4 @@
-"""The latest designs and runs."""
+"""The Home page's recent designs and runs, and its example teams."""
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -11,14 +11,14 @@ from ..components.literal_text import ago
 from ..library.rows import design_link, run_link, status_badge
 from ..session import actions, explained
 
-SHOWN = 5
+MAX_RECENT = 5
 ICONS = {"report": "description", "program": "code", "memo": "balance", "trivia": "auto_stories"}
 
 
 def recent_work() -> None:
     (designs, all_designs), (runs, all_runs) = (
-        actions().library.designs(limit=SHOWN),
-        actions().library.runs(limit=SHOWN),
+        actions().library.designs(limit=MAX_RECENT),
+        actions().library.runs(limit=MAX_RECENT),
     )
     if not (designs or runs):
         return
@@ -31,7 +31,7 @@ def recent_work() -> None:
             with _line():
                 design_link(row, labels[row.id])
                 st.caption(ago(row.updated), width="content")
-        _ending("Designs", all_designs, "No design yet. Type a task above, or open an example.")
+        _footer("Designs", all_designs, "No design yet. Type a task above, or open an example.")
     with right.container(gap="xsmall"):
         st.subheader("Recent runs")
         st.space("xxsmall")
@@ -40,21 +40,20 @@ def recent_work() -> None:
             with _line():
                 run_link(run, labels[run.id])
                 st.markdown(status_badge(run), width="content")
-        _ending("Runs", all_runs, "No run yet. Open a design, and press Approve and run.")
+        _footer("Runs", all_runs, "No run yet. Open a design, and press Approve and run.")
 
 
 def _line() -> DeltaGenerator:
     return st.container(horizontal=True, wrap=False, vertical_alignment="center")
 
 
-def _ending(tab: str, total: int, if_empty: str) -> None:
+def _footer(tab: str, total: int, if_empty: str) -> None:
     if not total:
         st.caption(if_empty)
-    elif total > SHOWN:
+    elif total > MAX_RECENT:
         routes.link("library", f"All {total:,} {tab.lower()}", shelf=tab)
 
 
-# MERGED: The example teams, each one click from its design.
 def examples() -> None:
     with st.container():
         st.subheader("Start from an example")

@@ -1,4 +1,4 @@
-"""Typing a task, and handing it to the Planner or to a saved team."""
+"""The form that takes a task and hands it to the Planner or to a saved team."""
 
 from contextlib import suppress
 
@@ -15,13 +15,13 @@ from ..components.setting_fields import EFFORTS, effort_input
 from ..session import actions, explained
 
 MOST_TEAMS_OFFERED = 200
-HELD = "held attachments"
-KINDS = "PDF, Word, Excel, PowerPoint, OpenDocument, mail, notebooks, zip, pictures, CSV, HTML and text files."
+KEPT_UPLOADS_KEY = "held attachments"
+FILE_TYPES = "PDF, Word, Excel, PowerPoint, OpenDocument, mail, notebooks, zip, pictures, CSV, HTML and text files."
 EXAMPLE_TASK = "For example: compare the three attached offers, and recommend one in a one-page memo."
 
 
 def task_form() -> None:
-    # The keys hold this count, so the fields are emptied once a task has become a design, and kept after an error.
+    # Widget keys include this count, so the fields clear once a task becomes a design, but not after an error.
     sent = st.session_state.setdefault("tasks sent", 0)
     with st.container(border=True):
         task = st.text_area(
@@ -61,15 +61,15 @@ def task_form() -> None:
 
 
 def _attachments(sent: int) -> list[Upload]:
-    """The uploader forgets its files when the person visits another page, so the session holds them too."""
+    """The uploader drops its files when the user leaves the page, so the session keeps a copy."""
     key = f"attachments {sent}"
-    earlier, latest = st.session_state.get(HELD, {}).get(sent, ([], []))
+    earlier, latest = st.session_state.get(KEPT_UPLOADS_KEY, {}).get(sent, ([], []))
     if key not in st.session_state:
         earlier = [*earlier, *latest]
-    files = st.file_uploader("Attachments", accept_multiple_files=True, key=key, help=KINDS)
+    files = st.file_uploader("Attachments", accept_multiple_files=True, key=key, help=FILE_TYPES)
     latest = [Upload(file.name, file.getvalue()) for file in files]
     earlier = [upload for upload in earlier if upload.name not in {file.name for file in files}]
-    st.session_state[HELD] = {sent: (earlier, latest)}
+    st.session_state[KEPT_UPLOADS_KEY] = {sent: (earlier, latest)}
     if earlier:
         with st.container(horizontal=True, vertical_alignment="center"):
             names = one_line(", ".join(upload.name for upload in earlier), 200)
@@ -104,12 +104,12 @@ def _saved_team(sent: int) -> Design | None:
 
 
 def _may_ask() -> bool:
-    """Off at first for the built-in model, which is too slow and too small to ask good questions."""
-    usual = True
-    with suppress(BadInput):  # the line about the model says what is wrong
-        usual = not actions().configuration.endpoint().is_built_in
+    """The toggle for clarifying questions. Off by default for the built-in model, which is too slow and weak."""
+    default = True
+    with suppress(BadInput):  # `model_choice` shows the error
+        default = not actions().configuration.endpoint().is_built_in
     hint = "Where the task is unclear, it asks up to three questions before it drafts. You can skip them."
-    return st.toggle("The Planner may ask first", usual, key=f"may ask {usual}", help=hint, persist_state="session")
+    return st.toggle("The Planner may ask first", default, key=f"may ask {default}", help=hint, persist_state="session")
 
 
 def _draft(design: Design, may_ask: bool) -> str:

@@ -1,4 +1,4 @@
-"""Choosing a team, cases and a budget, and seeing the estimate before the search starts."""
+"""The form that starts an improvement: the team, the cases, the caps and the estimate."""
 
 import streamlit as st
 

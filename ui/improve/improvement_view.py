@@ -1,4 +1,4 @@
-"""One improvement: how far it is, its scores on the cases that were held out, and its findings."""
+"""The page of one improvement: its progress, its scores on the held-out cases, and its findings."""
 
 from functools import partial
 
@@ -28,7 +28,7 @@ def show(id_: str) -> None:
                 job, "Its scores and runs go with it. Its findings stay.", partial(_delete, id_)
             )
     every = parent_job_controls.seconds_between_looks(job)
-    poll(results, partial(improvements.results, id_), lambda now: (now.job.status, now.stage), _state, every)
+    poll(results, partial(improvements.results, id_), lambda now: (now.job.status, now.stage), _show_status, every)
     with st.container():
         parent_job_controls.show_why_stopped(job)
     if job.status == "done":
@@ -42,7 +42,7 @@ def _delete(id_: str) -> None:
     st.query_params.clear()
 
 
-def _state(results: Improvement) -> None:
+def _show_status(results: Improvement) -> None:
     job = results.job
     facts = ["" if job.status == "done" else results.stage, job.model, spending(job.spent_by_now), job.activity]
     st.markdown(f"{status_badge(job)} :gray[{literal(' · '.join(filter(None, facts)))}]")
@@ -90,5 +90,5 @@ def _show_details(results: Improvement) -> None:
     if suggestions := results.suggestions:
         with st.expander("Every change that was tried"):
             for number, one in enumerate(suggestions, 1):
-                said = f"None. {one}" if isinstance(one, str) else f"The {one.name}: {one_line(one.text, 600)}"
-                st.markdown(f"{number}. {literal(said)}")
+                summary = f"None. {one}" if isinstance(one, str) else f"The {one.name}: {one_line(one.text, 600)}"
+                st.markdown(f"{number}. {literal(summary)}")

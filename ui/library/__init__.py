@@ -1,1 +1,1 @@
-"""The tabs of the Library page, and what can be done to what is on them."""
+"""The Library page's tabs, lists and dialogs."""

@@ -1,4 +1,4 @@
-"""Bringing a design in from a team file, a workbook or CSV tables."""
+"""The dialog that imports a design from a team file, a workbook or CSV tables."""
 
 import streamlit as st
 

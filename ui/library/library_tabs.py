@@ -1,4 +1,4 @@
-"""The Library's tabs of designs and of saved teams."""
+"""The Library's tabs: designs, saved teams, runs, batches, saved agents, saved cases and shared items."""
 
 from functools import partial
 from typing import Literal
@@ -20,34 +20,34 @@ from .rows import design_link, listed_link, run_link, status_badge
 
 Labelled = tuple[ListedDesign, str]
 ABOUT_RUN_EXPORTS = "The report and the JSON hold every prompt and reply, and so what was read from the attachments."
-TEXTS = ("description", "profile", "goal", "constraints", "suggestions")
+AGENT_TEXT_FIELDS = ("description", "profile", "goal", "constraints", "suggestions")
 
 
 def designs_tab() -> None:
-    if not searchable_list("design", partial(_labelled, "design"), _design):
+    if not searchable_list("design", partial(_search_designs, "design"), _design_row):
         st.caption("No design yet. Type a task or open an example on the Home page, or import a team file.")
         routes.offer_start()
 
 
 def teams_tab() -> None:
-    if not searchable_list("team", partial(_labelled, "team"), _design):
+    if not searchable_list("team", partial(_search_designs, "team"), _design_row):
         st.caption(
             "No saved team yet. Save one from its Design page, or import one. A saved team takes on new tasks "
             "with no drafting, and `autoagents mcp` offers it to other programs as a tool."
         )
 
 
-def _labelled(kind: Literal["design", "team"], words: str, limit: int, offset: int) -> tuple[list[Labelled], int]:
+def _search_designs(kind: Literal["design", "team"], words: str, limit: int, offset: int) -> tuple[list[Labelled], int]:
     items, total = actions().library.designs(kind, words, limit, offset)
     labels = actions().library.differences(items)
     return [(item, labels[item.id]) for item in items], total
 
 
-def _design(labelled: Labelled) -> None:
+def _design_row(labelled: Labelled) -> None:
     (item, label), library = labelled, actions().library
     design = library.content(item)
     size = f"{count(len(design.agents), 'agent')} · {count(len(design.steps), 'step')}"
-    named = f"{item.title}\n{label}".strip()
+    display_name = f"{item.title}\n{label}".strip()
     consequence = "Its versions and findings go with it. Its runs stay."
     with row(item.id):
         design_link(item, label)
@@ -62,27 +62,26 @@ def _design(labelled: Labelled) -> None:
             "Duplicate": lambda: duplicate(partial(library.duplicate_design, item.id)),
             **({"Improve": lambda: routes.go("improve", team=item.id)} if design.steps else {}),
             "Export": lambda: export_dialog(item.title, ABOUT_EXPORTS, actions().exports.team_formats(design)),
-            "Delete": lambda: delete_dialog(named, consequence, partial(library.delete_design, item.id)),
+            "Delete": lambda: delete_dialog(display_name, consequence, partial(library.delete_design, item.id)),
         }
         menu(item.id, choices)
 
 
-# MERGED: The Library's tab of runs.
 def runs_tab() -> None:
-    if not searchable_list("run", _labelled_run, _run):
+    if not searchable_list("run", _search_runs, _run_row):
         st.caption("No run yet. Open a design, and press Approve and run.")
         routes.offer_start()
 
 
-def _labelled_run(words: str, limit: int, offset: int) -> tuple[list[tuple[Job, str]], int]:
+def _search_runs(words: str, limit: int, offset: int) -> tuple[list[tuple[Job, str]], int]:
     runs, total = actions().library.runs(words, limit, offset)
     labels = actions().runs.labels(runs)
     return [(run, labels[run.id]) for run in runs], total
 
 
-def _run(labelled: tuple[Job, str]) -> None:
+def _run_row(labelled: tuple[Job, str]) -> None:
     run, label = labelled
-    named = f"{run.title}\n{label}".strip()
+    display_name = f"{run.title}\n{label}".strip()
     library, spent = actions().library, run.spent
     cost = [] if spent.cost is None else [money(spent.cost)]
     facts = [baseline_in_words(run) or count(spent.calls, "call"), *cost, ago(run.created)]
@@ -95,7 +94,7 @@ def _run(labelled: tuple[Job, str]) -> None:
             "Rename": lambda: rename_dialog(run.id, run.title, partial(library.rename_run, run.id)),
             "Duplicate": lambda: duplicate(partial(library.duplicate_run, run.id)),
             "Export": lambda: export_dialog(run.title, ABOUT_RUN_EXPORTS, _formats(run)),
-            "Delete": lambda: delete_dialog(named, consequence, partial(library.delete_run, run.id)),
+            "Delete": lambda: delete_dialog(display_name, consequence, partial(library.delete_run, run.id)),
         }
         menu(run.id, choices)
 
@@ -110,12 +109,11 @@ def _formats(run: Job) -> dict[str, Format]:
     }
 
 
-# MERGED: The Library's tab of batches.
 def batches_tab() -> None:
-    searchable_list("batch", actions().batches.listed, _batch)
+    searchable_list("batch", actions().batches.listed, _batch_row)
 
 
-def _batch(batch: Job) -> None:
+def _batch_row(batch: Job) -> None:
     delete = partial(actions().batches.delete, batch.id)
     with row(batch.id):
         with st.container():
@@ -125,16 +123,15 @@ def _batch(batch: Job) -> None:
         menu(batch.id, {"Delete": lambda: delete_dialog(batch.title, "The runs of its rows go with it.", delete)})
 
 
-# MERGED: The Library's tab of saved agents.
 def agents_tab() -> None:
-    if not searchable_list("agent", actions().library.agents, _agent):
+    if not searchable_list("agent", actions().library.agents, _agent_row):
         st.caption(
             "No saved agent yet. Save one from the team on a Design page. "
             "The Planner is then offered it for tasks that it fits."
         )
 
 
-def _agent(agent: Agent) -> None:
+def _agent_row(agent: Agent) -> None:
     library, consequence = actions().library, "Designs that have this agent keep their copy."
     with row(f"agent-{agent.name}"):
         with st.container(gap=None):
@@ -160,7 +157,7 @@ def _edit(agent: Agent) -> None:
     key = f"saved agent {agent.name}"
     with st.form(key, border=False):
         fields: dict[str, object] = {"name": st.text_input("Name", agent.name, key=f"{key} name")}
-        for name in TEXTS:
+        for name in AGENT_TEXT_FIELDS:
             fields[name] = st.text_area(name.capitalize(), getattr(agent, name), height=68, key=f"{key} {name}")
         fields["tools"] = st.multiselect("Tools", tools, agent.tools)
         model = st.text_input("Own model", agent.model or "", placeholder="The usual one", key=f"{key} model")
@@ -174,7 +171,6 @@ def _edit(agent: Agent) -> None:
                 done("The agent is saved.")
 
 
-# MERGED: The Library's tab of the cases that were saved from runs.
 def cases_tab() -> None:
     saved = actions().saved_cases
     sizes = saved.collections()
@@ -186,12 +182,12 @@ def cases_tab() -> None:
     rows = st.container(gap="xsmall")
     for run_id, case in page_of(list(saved.cases(name).items()), f"cases {name}"):
         with rows, row(f"case-{run_id}"):
-            listed_link("run", run_id, case.title, _scored_by(case))
+            listed_link("run", run_id, case.title, _describe_scoring(case))
             delete = partial(delete_dialog, case.title, "Its run stays.", partial(saved.delete, name, run_id))
             menu(f"case-{run_id}", {"Delete": delete})
 
 
-def _scored_by(case: Case) -> str:
+def _describe_scoring(case: Case) -> str:
     facts = [
         *(f"{name}: {one_line(value, 40)}" for name, value in case.fields.items()),
         one_line("; ".join("|".join(spellings) for spellings in case.expected)),
@@ -201,7 +197,6 @@ def _scored_by(case: Case) -> str:
     return " · ".join(filter(None, facts))
 
 
-# MERGED: The Library's tab of what others have shared.
 def shared_tab() -> None:
     sharing = actions().sharing
     items = [*sharing.with_me("run"), *sharing.with_me("design")]

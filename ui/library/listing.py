@@ -1,4 +1,4 @@
-"""What every tab of the Library has: a search field, one page of rows, and a menu on each row."""
+"""Shared parts of the Library's tabs: search, paging, row menus, and the rename, delete and export dialogs."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import NoReturn, TypeVar
@@ -27,7 +27,7 @@ ICONS = {
 def searchable_list(
     noun: str, search: Callable[[str, int, int], tuple[Sequence[Item], int]], show: Callable[[Item], None]
 ) -> bool:
-    """`search` takes the words, a limit and an offset, so only one page is ever read. False if there is nothing yet."""
+    """Shows one page from `search(words, limit, offset)`. Returns False if the list is empty with no search words."""
     label = f"Search {plural(noun)}"
     words = st.text_input(
         label, key=label, type="search", live=True, placeholder=label, label_visibility="collapsed"
@@ -69,7 +69,6 @@ def menu(key: str, choices: Mapping[str, Callable[[], object]]) -> None:
         choices[chosen]()
 
 
-# MERGED: Renaming, deleting and exporting any one thing in the Library.
 @st.dialog("Rename")
 def rename_dialog(key: str, name: str, rename: Callable[[str], object]) -> None:
     with st.form("rename", border=False):

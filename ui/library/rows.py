@@ -1,4 +1,4 @@
-"""How a design or a run is named in a list."""
+"""Links and status badges for designs and runs in lists."""
 
 from pathlib import Path
 
@@ -33,7 +33,7 @@ def run_link(run: Job, difference: str) -> None:
 
 
 def listed_link(page: routes.Name, id_: str, title: str, difference: str, icon: str | None = None) -> None:
-    """`difference` tells it from others with its title. It has a line of its own, since a long title is cut."""
+    """`difference` distinguishes items with the same title. It gets its own line, since long titles are truncated."""
     with st.container(key=f"listed-{id_}", gap=None):
         routes.link(page, literal(title), icon, id=id_)
         if difference:
@@ -41,5 +41,4 @@ def listed_link(page: routes.Name, id_: str, title: str, difference: str, icon: 
 
 
 def status_badge(run: Job) -> str:
-    """As Markdown."""
     return f":{COLOURS[run.status]}-badge[{run.status.capitalize()}]"

@@ -1,4 +1,4 @@
-"""What the app's process holds for all its visitors: the studio, the rules of access, and the guards."""
+"""Process-wide state shared by all visitors: the studio, the access rules and the middleware."""
 
 import asyncio
 import sys
@@ -17,7 +17,7 @@ from autoagents_studio.core.studio import Studio
 from .clicks import ClicksFirst
 from .guards import ContentPolicy, SameOrigin
 from .http_api import api_routes
-from .oidc import ReturnToLink, ask_for_missing_addresses
+from .oidc import ReturnToLink, enable_userinfo_fallback
 
 
 @cache
@@ -31,20 +31,20 @@ def access() -> Access:
 
 
 def app_options() -> dict[str, Any]:
-    """For `st.App`. A server that would be open to strangers ends here."""
+    """The arguments for `st.App`. Exits if the server would be exposed without sign-in."""
     try:
         access().refuse_exposure(st.get_option("server.address"))
-        secrets = {"auth": _sign_in()} if access().signs_in else None
+        secrets = {"auth": _auth_secrets()} if access().signs_in else None
     except StudioError as error:
         sys.exit(str(error))
     middleware = [Middleware(SameOrigin), Middleware(ContentPolicy), Middleware(ClicksFirst)]
     if access().signs_in:
-        ask_for_missing_addresses()
+        enable_userinfo_fallback()
         middleware.append(Middleware(ReturnToLink, access().public_url))
     return {"secrets": secrets, "lifespan": _lifespan, "middleware": middleware, "routes": api_routes(studio, access())}
 
 
-def _sign_in() -> dict[str, str]:
+def _auth_secrets() -> dict[str, str]:
     """The settings that `st.login` reads."""
     issuer = access().oidc_issuer.removesuffix("/.well-known/openid-configuration").rstrip("/")
     return {
@@ -58,7 +58,7 @@ def _sign_in() -> dict[str, str]:
 
 @asynccontextmanager
 async def _lifespan(_: object) -> AsyncIterator[None]:
-    with suppress(StudioError):  # every page then says what is wrong
+    with suppress(StudioError):  # every page then shows the error
         await asyncio.to_thread(lambda: studio().recover_jobs())
     yield
     with suppress(StudioError):

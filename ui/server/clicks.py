@@ -1,7 +1,7 @@
-"""Seeing that a click is acted on, whatever the browser sends right after it.
+"""Middleware that stops a click from being lost to the browser's next message.
 
-Streamlit ends a run of the script as soon as the next message arrives, and that message no longer holds the click.
-A table sends one by itself whenever it has been redrawn, so a button that was pressed just then would do nothing.
+Streamlit interrupts the script as soon as the next message arrives, and that message no longer contains the click.
+A table sends a message whenever it is redrawn, so a button pressed at that moment would do nothing.
 """
 
 import asyncio
@@ -15,11 +15,11 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 CLICKS = ("trigger_value", "string_trigger_value", "json_trigger_value")
 PATIENCE_SECONDS = 2.0
-"""This long after a click the next message goes on, so that slow work can still be interrupted."""
+"""The longest that a message is delayed after a click, so that slow work can still be interrupted."""
 
 
 class ClicksFirst:
-    """Holds a tab's next message back until the run of the script that its click started has ended."""
+    """Delays a tab's next message until the script run started by its click has finished."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -35,28 +35,28 @@ class _Tab:
     def __init__(self, receive: Receive, send: Send) -> None:
         self._receive, self._send = receive, send
         self._clicked_at, self._has_started = 0.0, False
-        self._acted = asyncio.Event()
-        self._acted.set()
+        self._click_handled = asyncio.Event()
+        self._click_handled.set()
 
     async def receive(self) -> Message:
         message = await self._receive()
-        asked = BackMsg()
-        with suppress(DecodeError):  # Streamlit answers that
-            asked.ParseFromString(message.get("bytes") or b"")
-        if asked.HasField("rerun_script"):
+        request = BackMsg()
+        with suppress(DecodeError):  # Streamlit reports malformed messages
+            request.ParseFromString(message.get("bytes") or b"")
+        if request.HasField("rerun_script"):
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._acted.wait(), self._clicked_at + PATIENCE_SECONDS - monotonic())
-            if any(widget.WhichOneof("value") in CLICKS for widget in asked.rerun_script.widget_states.widgets):
+                await asyncio.wait_for(self._click_handled.wait(), self._clicked_at + PATIENCE_SECONDS - monotonic())
+            if any(widget.WhichOneof("value") in CLICKS for widget in request.rerun_script.widget_states.widgets):
                 self._clicked_at, self._has_started = monotonic(), False
-                self._acted.clear()
+                self._click_handled.clear()
             else:
-                self._acted.set()
+                self._click_handled.set()
         return message
 
     async def send(self, message: Message) -> None:
-        if not self._acted.is_set():
+        if not self._click_handled.is_set():
             kind = ForwardMsg.FromString(message.get("bytes") or b"").WhichOneof("type")
             self._has_started |= kind == "new_session"  # the end of an earlier run may still be on its way
             if kind == "script_finished" and self._has_started:
-                self._acted.set()
+                self._click_handled.set()
         await self._send(message)

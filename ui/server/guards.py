@@ -1,4 +1,4 @@
-"""What stands between the browser and the app, so that no other website can use it or be reached through it."""
+"""Middleware that stops other websites from using the app, and the app from loading content from them."""
 
 from urllib.parse import urlsplit
 
@@ -7,8 +7,8 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-# A Markdown image would make the browser fetch any address that a model writes, and a frame would let another site
-# lay the app under its own buttons.
+# Without this, a Markdown image would make the browser fetch any URL that a model writes, and another site could
+# frame the app for clickjacking.
 POLICY = "img-src 'self' data: blob:; media-src 'self' data: blob:; frame-ancestors 'self'"
 
 
@@ -18,7 +18,7 @@ class ContentPolicy:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def with_policy(message: Message) -> None:
-            if message["type"] == "http.response.start":  # a download of the API has a stricter one
+            if message["type"] == "http.response.start":  # API downloads set a stricter policy
                 MutableHeaders(scope=message).setdefault("Content-Security-Policy", POLICY)
             await send(message)
 
@@ -26,7 +26,7 @@ class ContentPolicy:
 
 
 class SameOrigin:
-    """Streamlit's own check trusts every port of this computer, and asks the internet for its address."""
+    """Refuses cross-origin requests. Streamlit's check trusts every local port, and looks up the public IP online."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app

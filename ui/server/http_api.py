@@ -1,4 +1,4 @@
-"""The routes of the HTTP API: who is calling, what they sent, and how a fault becomes a status."""
+"""The HTTP API's routes, with authentication, body parsing, and the mapping of errors to status codes."""
 
 import asyncio
 import json
@@ -47,7 +47,7 @@ def api_routes(studio: Callable[[], Studio], access: Access) -> list[Route]:
     def guarded(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
         async def endpoint(request: Request) -> Response:
             try:
-                actions = await asyncio.to_thread(lambda: _caller(studio(), access, request))
+                actions = await asyncio.to_thread(lambda: _authenticate(studio(), access, request))
                 return await asyncio.to_thread(handler, actions, request, await _body(request))
             except StudioError as error:
                 status = next(status for kind, status in STATUSES.items() if isinstance(error, kind))
@@ -102,7 +102,7 @@ def _unknown(_: Actions, request: Request, __: bytes) -> Response:
     raise NotFound(f"There is no route {request.method} {one_line(request.url.path)}. /api/openapi.json lists them.")
 
 
-def _caller(studio: Studio, access: Access, request: Request) -> Actions:
+def _authenticate(studio: Studio, access: Access, request: Request) -> Actions:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     owner = studio.actions().api_tokens.owner_of(token.strip()) if scheme.lower() == "bearer" else None
     if owner is None or (access.signs_in and not access.admits(owner)):
@@ -131,14 +131,14 @@ def _read(form: type[Body], body: bytes) -> Body:
     try:
         return form.model_validate(_parsed(body))
     except ValidationError as error:
-        faults = (f"{'.'.join(map(str, fault['loc'])) or 'The body'}: {fault['msg']}." for fault in error.errors()[:5])
-        raise BadInput(one_line(" ".join(faults), 1000).encode(errors="replace").decode()) from None
+        problems = (f"{'.'.join(map(str, item['loc'])) or 'The body'}: {item['msg']}." for item in error.errors()[:5])
+        raise BadInput(one_line(" ".join(problems), 1000).encode(errors="replace").decode()) from None
     except (ValueError, RecursionError):
         raise BadInput("The body is not JSON. Send one object, as /api/openapi.json describes it.") from None
 
 
 def _parsed(body: bytes) -> object:
-    """Its values are counted first: a tiny one takes hundreds of times its size once it is parsed and validated."""
+    """Parses JSON after counting its values, since a tiny value takes hundreds of times its size once validated."""
     text = body.decode(json.detect_encoding(body))
     if any(islice(JSON_VALUE.finditer(text), MAX_JSON_VALUES, None)):
         raise BadInput(

@@ -1,4 +1,4 @@
-"""Where a sign-in ends. Streamlit's routes lead to the home page, and say nothing of a failure."""
+"""Additions to Streamlit's OIDC sign-in: return to the original page, report failures, and fetch missing emails."""
 
 from contextlib import suppress
 from enum import StrEnum
@@ -22,7 +22,7 @@ BROWSER_SECONDS = 400 * 86400
 
 
 class Failure(StrEnum):
-    """Only these travel in the address, so no link can make the page say something else."""
+    """Failure codes for the URL. It carries no free text, so a crafted link cannot put its own message on the page."""
 
     UNREACHABLE = "unreachable"
     DENIED = "denied"
@@ -32,7 +32,7 @@ class Failure(StrEnum):
 
 
 class ReturnToLink(BaseHTTPMiddleware):
-    """Leads back to the page on which Sign in was pressed, with the cause if the sign-in failed."""
+    """Redirects to the page where Sign in was pressed, with a failure code if the sign-in failed."""
 
     def __init__(self, app: ASGIApp, public_url: str) -> None:
         super().__init__(app)
@@ -42,24 +42,24 @@ class ReturnToLink(BaseHTTPMiddleware):
         response = await call_next(request)
         if request.url.path.endswith("/auth/login"):
             return self._begin(request, response)
-        # A provider also leads here after a sign-out, with neither a code nor an error.
+        # A provider also redirects here after a sign-out, with neither a code nor an error.
         if request.url.path.endswith("/oauth2callback") and {"code", "error"} & request.query_params.keys():
             link = request.cookies.get(LINK_COOKIE, "")
-            response.headers["location"] = self._address(link, _failure(request, response))
+            response.headers["location"] = self._return_url(link, _failure(request, response))
             response.delete_cookie(LINK_COOKIE)
         return response
 
     def _begin(self, request: Request, response: Response) -> Response:
         link = request.headers.get("referer", "")
         if "location" not in response.headers:
-            return RedirectResponse(self._address(link, Failure.UNREACHABLE), 302)
-        response.set_cookie(LINK_COOKIE, self._address(link), LINK_SECONDS, httponly=True)
+            return RedirectResponse(self._return_url(link, Failure.UNREACHABLE), 302)
+        response.set_cookie(LINK_COOKIE, self._return_url(link), LINK_SECONDS, httponly=True)
         browser = browser_id(request.cookies.get(BROWSER_COOKIE))
         response.set_cookie(BROWSER_COOKIE, browser, BROWSER_SECONDS, httponly=True)
         return response
 
-    def _address(self, link: str, failure: Failure | None = None) -> str:
-        """Only the page's name and the query are taken from the link, so that it can lead nowhere but to this app."""
+    def _return_url(self, link: str, failure: Failure | None = None) -> str:
+        """Builds the return URL from only the link's page name and query, which prevents open redirects."""
         path, _, query = link.partition("?")
         page = path.rpartition("/")[2]
         kept = [(name, value) for name, value in parse_qsl(query) if name != FAILURE_PARAMETER]
@@ -77,22 +77,21 @@ def _failure(request: Request, response: Response) -> Failure | None:
     return Failure.UNCONFIRMED if "Max-Age=0" in cookies[-1] else None
 
 
-# MERGED: Signing in with a provider that gives the email address only at its userinfo endpoint.
 @cache
-def ask_for_missing_addresses() -> None:
-    """Streamlit takes the ID token's claims and has no hook to add to them, so its library's exchange is wrapped."""
+def enable_userinfo_fallback() -> None:
+    """Patches Authlib to ask the userinfo endpoint for an email that the ID token lacks. Streamlit has no such hook."""
     from authlib.integrations.base_client.errors import InvalidUserInfoError
     from authlib.integrations.starlette_client import StarletteOAuth2App
 
     exchange = StarletteOAuth2App.authorize_access_token
 
-    async def with_address(client: Any, *arguments: Any, **options: Any) -> Any:
+    async def with_email(client: Any, *arguments: Any, **options: Any) -> Any:
         token = await exchange(client, *arguments, **options)
         claims = token.get("userinfo")
         if claims and not claims.get("email") and client.server_metadata.get("userinfo_endpoint"):
-            with suppress(InvalidUserInfoError):  # it is about someone else, so the account stays without an address
-                more = await client.userinfo(token=token)
-                claims |= {name: more[name] for name in ("email", "email_verified") if name in more}
+            with suppress(InvalidUserInfoError):  # userinfo is for another subject, so the email stays unset
+                userinfo = await client.userinfo(token=token)
+                claims |= {name: userinfo[name] for name in ("email", "email_verified") if name in userinfo}
         return token
 
-    StarletteOAuth2App.authorize_access_token = with_address
+    StarletteOAuth2App.authorize_access_token = with_email

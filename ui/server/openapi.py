@@ -10,7 +10,7 @@ from autoagents_studio.core.reports.run_view import StepStatus
 from autoagents_studio.core.views import Json, Status
 
 MAX_BODY_BYTES = 100 * 2**20
-FAULTS = {
+ERRORS = {
     "400": "Bad input. Nothing was changed.",
     "401": "The token is missing, withdrawn, or of someone who may no longer sign in.",
     "404": "There is no such run or file, or it is another person's.",
@@ -71,8 +71,8 @@ def _report() -> Json:
     )
 
 
-def _operation(summary: str, parameters: list[Json], status: str, content: Json, faults: str, body: str = "") -> Json:
-    responses = {code: {"description": FAULTS[code], "content": _content("Error")} for code in faults.split()}
+def _operation(summary: str, parameters: list[Json], status: str, content: Json, errors: str, body: str = "") -> Json:
+    responses = {code: {"description": ERRORS[code], "content": _content("Error")} for code in errors.split()}
     return {
         "summary": summary,
         "operationId": summary.lower().replace(" a ", "_"),

@@ -1,4 +1,4 @@
-"""What each person may spend in a month, and what they have."""
+"""Settings for accounts: each user's monthly allowance and usage, and tokens for the HTTP API."""
 
 import streamlit as st
 
@@ -12,7 +12,7 @@ from ..server.app_state import access
 from ..session import actions, explained, notify
 
 SOMEONE_ELSE = ""
-NEW = "new api token"
+NEW_TOKEN_KEY = "new api token"
 
 
 def people_section() -> None:
@@ -33,7 +33,7 @@ def people_section() -> None:
     with st.container(border=True):
         options = [*accounts, SOMEONE_ELSE]
         name = st.selectbox(
-            "Set the allowance of", options, 0, _named, "allowance of", filter_mode=None, persist_state="session"
+            "Set the allowance of", options, 0, _label, "allowance of", filter_mode=None, persist_state="session"
         )
         _allowance(accounts.get(name))
     if people.has_unowned():
@@ -63,14 +63,14 @@ def _allowance(account: Account | None) -> None:
             form.saved(f"The allowance for {'everyone' if name == EVERYONE else name} is saved.")
 
 
-def _named(name: str) -> str:
+def _label(name: str) -> str:
     return {EVERYONE: "Everyone, each", SOMEONE_ELSE: "Someone who has not signed in yet"}.get(name, name)
 
 
 def _row(account: Account) -> dict[str, object]:
     is_person = account.name != EVERYONE
     return {
-        "Person": _named(account.name),
+        "Person": _label(account.name),
         "Tokens used": account.tokens if is_person else None,
         "Tokens allowed": account.caps.tokens,
         "Known cost": account.cost or None,
@@ -78,24 +78,23 @@ def _row(account: Account) -> dict[str, object]:
     }
 
 
-# MERGED: A person's own tokens for the HTTP API.
 def tokens_section() -> None:
     tokens, form = actions().api_tokens, Form("api tokens")
     st.caption(
         "With a token, your own programs start runs at `/api/runs` on this address. "
         "They act as you, within your allowance. `/api/openapi.json` describes it all."
     )
-    if new := st.session_state.get(NEW):
+    if new := st.session_state.get(NEW_TOKEN_KEY):
         with st.container(border=True):
             st.markdown("**Copy the token now.** It cannot be shown again.")
             st.code(new, language=None)
-            st.button("I have copied it", on_click=st.session_state.pop, args=(NEW, None))
+            st.button("I have copied it", on_click=st.session_state.pop, args=(NEW_TOKEN_KEY, None))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = form.line("A new token's name", placeholder="Such as the program that will use it")
         make = st.button("Make a token", type="primary")
     if make:
         with explained():
-            st.session_state[NEW] = tokens.make(name)
+            st.session_state[NEW_TOKEN_KEY] = tokens.make(name)
             form.saved("The token is made.")
     for name, created in tokens.listed().items():
         with st.container(horizontal=True, vertical_alignment="center", border=True):

@@ -1,4 +1,4 @@
-"""Choosing a provider and its models, trying them out, and saving the choice."""
+"""The form that chooses, tests and saves a provider and its models, and the summary of the models in use."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -35,46 +35,45 @@ KEY_NOTES = {
 }
 
 Save = Callable[[Connection, str], NoReturn]
-"""Gets the connection and the key that was typed."""
+"""Called with the connection and the typed API key."""
 
 
-# MERGED: Saying which model is in use, and what the built-in one is good for.
 def warn_of_missing_key() -> None:
     if provider := actions().configuration.provider_without_key():
         st.warning(f"{provider} needs an API key, and none is set. It will refuse every call.", icon=":material/key:")
 
 
 def in_use(connections: Connections) -> str:
-    """One line of Markdown."""
-    main, usual = connections.main, connections.model_for("agent")
+    """Describes the models in use, as one line of Markdown."""
+    main, agent_model = connections.main, connections.model_for("agent")
     if main.is_built_in:
         name = actions().configuration.built_in_name() or main.connection.built_in
         model = f"**built-in{literal(f' ({name})') if name else ''}**, which is small and slow"
     else:
-        model = f"**{literal(usual.name)}** at {literal(main.host)}"
+        model = f"**{literal(agent_model.name)}** at {literal(main.host)}"
     roles = {"the Planner": connections.model_for("planner"), "the observers": connections.model_for("observer")}
-    others = [f"{literal(other.label)} for {role}" for role, other in roles.items() if other.place != usual.place]
+    others = [f"{literal(other.label)} for {role}" for role, other in roles.items() if other.place != agent_model.place]
     return "; ".join([f"Model: {model}", *others])
 
 
 def connection_form(suggested: str = "", name: str | None = MAIN) -> None:
-    """Without a `name`, it adds a connection."""
-    configuration, whole = actions().configuration, "connection" if name == MAIN else f"connection {name!r}"
+    """Edits the connection `name`, or adds a new one if it is None."""
+    configuration, form_name = actions().configuration, "connection" if name == MAIN else f"connection {name!r}"
     if name == MAIN and (names := configuration.overrides()):
         st.info(
             literal(f"The environment sets {' and '.join(names)}, which overrides what is saved here. ")
             + "To choose freely, start the app without that.",
             icon=":material/terminal:",
         )
-    new_name = "" if name else Form(whole).line("Name", placeholder="Such as Local or Strong")
+    new_name = "" if name else Form(form_name).line("Name", placeholder="Such as Local or Strong")
     current = configuration.to_edit(name) if name else Connection()
-    own = _provider_of(current.url)
-    first = suggested or own.name
-    choice = Form(whole).bound(f"provider {suggested}", first)
+    current_provider = _provider_of(current.url)
+    first = suggested or current_provider.name
+    choice = Form(form_name).bound(f"provider {suggested}", first)
     provider = CHOICES[st.pills("Provider", list(CHOICES), default=first, required=True, wrap=True, **choice)]
     st.caption(literal(provider.hint))
     # Fields belong to one provider, so a key typed for one never goes to the next.
-    form = Form(whole, provider.name)
+    form = Form(form_name, provider.name)
 
     def save(connection: Connection, key: str) -> NoReturn:
         if name:
@@ -88,7 +87,7 @@ def connection_form(suggested: str = "", name: str | None = MAIN) -> None:
     else:
         kept = {"built_in": current.built_in, "prices": current.prices}
         blank = Connection(url=provider.url, protocol=provider.protocol).but(**kept)
-        _endpoint(form, current if provider is own else blank, save, name or "")
+        _endpoint(form, current if provider is current_provider else blank, save, name or "")
 
 
 def _provider_of(url: str) -> Provider:
@@ -159,7 +158,7 @@ def _endpoint(form: Form, start: Connection, save: Save, name: str) -> None:
 
 
 def _protocol_input(form: Form, start: Connection, address: str) -> ApiProtocol:
-    """It follows the address until it is chosen."""
+    """The protocol field. It is inferred from the address until the user chooses one."""
     with suppress(BadInput):  # a wrong address is explained when it is used
         start = actions().configuration.at_address(start, address)
     options, bound = list(PROTOCOLS), form.bound("protocol", start.protocol)
@@ -188,7 +187,7 @@ def _key_input(form: Form, address: str, name: str) -> str:
 
 
 def _model_input(form: Form, label: str, saved: str, listed: list[str], placeholder: str) -> str:
-    """The endpoint's list only fills the field, so that any name can be typed, and any can be emptied."""
+    """A text field for a model name. The endpoint's list only fills it, so it can take any name or be cleared."""
     field = form.bound(label, saved)["key"]
 
     def fill() -> None:

@@ -1,4 +1,4 @@
-"""What a new design and a new run start with."""
+"""The form for the default settings of new designs and the default caps of new runs."""
 
 import streamlit as st
 

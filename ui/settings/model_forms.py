@@ -1,4 +1,4 @@
-"""The models in use, the connections that serve them, and their profiles."""
+"""The Models section of Settings: connections, each role's model options, model profiles and the request limit."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -38,7 +38,7 @@ CHOICES: dict[str, Mapping[Any, str]] = {
     "thinks": {True: "yes", False: "no"},
     "sees_pictures": {True: "yes", False: "no"},
 }
-NOTHING_KNOWN = ModelProfile()
+EMPTY_PROFILE = ModelProfile()
 
 
 def models_section() -> None:
@@ -58,7 +58,7 @@ def models_section() -> None:
     if connections:
         profiles_section(actions().profiles.in_use())
     if is_admin():
-        _limit()
+        _request_limit_form()
 
 
 def _connections() -> None:
@@ -83,7 +83,7 @@ def _connections() -> None:
                 form.saved("The connection is removed.")
 
 
-def _limit() -> None:
+def _request_limit_form() -> None:
     configuration, form = actions().configuration, Form("limits")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         typed = form.amount(
@@ -101,7 +101,6 @@ def _limit() -> None:
             form.saved("The limit is saved." if limit else "There is no limit now.")
 
 
-# MERGED: Which connection the Planner and the observers use, and how each role's model is asked.
 def roles_section(connections: Connections) -> None:
     form = Form("roles")
     chosen: dict[Role, dict[str, object]] = {role: {} for role in ROLES}
@@ -134,7 +133,6 @@ def _choice(form: Form, role: str, field: str, saved: object) -> object:
     return list(options)[labels.index(label)]
 
 
-# MERGED: What is known of each model in use, and the form that corrects it.
 def profiles_section(profiles: list[ProfileView]) -> None:
     st.subheader("What the models can do" if profiles[1:] else "What the model can do", anchor=False)
     for profile in profiles:
@@ -148,7 +146,7 @@ def profiles_section(profiles: list[ProfileView]) -> None:
 
 def _summary(profile: ProfileView) -> str:
     facts = [
-        f"{label}: {_in_words(name, getattr(profile.in_force, name))}"
+        f"{label}: {_describe(name, getattr(profile.in_force, name))}"
         + ("" if getattr(profile.notes.corrected, name) is None else " (corrected)")
         for name, label in LABELS.items()
     ]
@@ -158,7 +156,7 @@ def _summary(profile: ProfileView) -> str:
     )
 
 
-def _in_words(name: str, value: object) -> str:
+def _describe(name: str, value: object) -> str:
     if value is None:
         return "not known"
     if isinstance(value, bool):
@@ -175,11 +173,11 @@ def _correction_form(profile: ProfileView) -> None:
             typed[name] = _field(form, profile, name)
     with st.container(horizontal=True):
         save = st.button("Save the corrections", key=f"correct {label}")
-        if profile.notes.corrected != NOTHING_KNOWN and st.button("Remove the corrections", key=f"uncorrect {label}"):
-            profiles.correct(profile.model, NOTHING_KNOWN, profile.connection)
+        if profile.notes.corrected != EMPTY_PROFILE and st.button("Remove the corrections", key=f"uncorrect {label}"):
+            profiles.correct(profile.model, EMPTY_PROFILE, profile.connection)
             form.saved("The corrections are removed.")
-        if profile.notes.learnt != NOTHING_KNOWN and st.button(
-            "Forget what refusals taught", key=f"forget {label}", help=_lessons(profile.notes.learnt)
+        if profile.notes.learnt != EMPTY_PROFILE and st.button(
+            "Forget what refusals taught", key=f"forget {label}", help=_learned_limits_help(profile.notes.learnt)
         ):
             profiles.forget_refusals(profile.model, profile.connection)
             notify("What refusals taught is forgotten.")
@@ -192,10 +190,10 @@ def _correction_form(profile: ProfileView) -> None:
 
 def _field(form: Form, profile: ProfileView, name: str) -> Any:
     corrected, found = getattr(profile.notes.corrected, name), getattr(profile.found, name)
-    placeholder = "Not known" if found is None else f"As found: {_in_words(name, found)}"
+    placeholder = "Not known" if found is None else f"As found: {_describe(name, found)}"
     if name not in CHOICES:
         return form.amount(LABELS[name], corrected, placeholder=placeholder)
-    # Streamlit lets a choice be emptied only if the widget's own default is None, so the session holds the value.
+    # Streamlit lets a choice be cleared only if the widget's default is None, so the value goes in the session.
     bound = form.bound(name, corrected)
     st.session_state.setdefault(bound["key"], corrected)
     return st.selectbox(
@@ -203,7 +201,7 @@ def _field(form: Form, profile: ProfileView, name: str) -> Any:
     )
 
 
-def _lessons(learnt: ModelProfile) -> str:
+def _learned_limits_help(learnt: ModelProfile) -> str:
     labels = {name: field.title for name, field in ModelProfile.model_fields.items()} | LABELS
-    taught = "; ".join(f"{labels[name]}: {_in_words(name, value)}" for name, value in learnt if value is not None)
-    return f"For when the server has been set up anew. Requests that it refused taught this. {taught}."
+    learned = "; ".join(f"{labels[name]}: {_describe(name, value)}" for name, value in learnt if value is not None)
+    return f"For when the server has been set up anew. Requests that it refused taught this. {learned}."

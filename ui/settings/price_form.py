@@ -44,7 +44,7 @@ def _row(form: Form, model: str, own: Price | None, in_force: Price | None) -> t
     name, *sides = st.columns(WIDTHS, vertical_alignment="center")
     with name, st.container(gap=None):
         st.markdown(f"**{literal(model)}**")
-        st.caption(literal(_in_words(own or in_force)))
+        st.caption(literal(_describe(own or in_force)))
     return model, *_fields(form, sides, model, own)
 
 
@@ -57,7 +57,7 @@ def _fields(form: Form, columns: list[DeltaGenerator], model: str, own: Price | 
     return typed[0], typed[1]
 
 
-def _in_words(price: Price | None) -> str:
+def _describe(price: Price | None) -> str:
     if price is None:
         return "No price is known."
     return f"${price.prompt:.6g} for a million input tokens, ${price.completion:.6g} for output"

@@ -1,4 +1,4 @@
-"""What agents may do with each tool, and how the web tools reach the outside."""
+"""Settings for tools: permissions, the sandbox's status, web access and MCP servers."""
 
 import streamlit as st
 
@@ -101,7 +101,6 @@ def _web(tools: ToolSettings) -> None:
                 st.rerun()
 
 
-# MERGED: The MCP servers whose tools join the toolset.
 def servers_section() -> None:
     toolset, form = actions().toolset, Form("servers")
     tools, saved = toolset.tools(), toolset.mcp_servers()
