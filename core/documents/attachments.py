@@ -1,4 +1,4 @@
-"""From files that a person supplies to attachments: the original and its text, within the limits."""
+"""Turns the user's files into attachments: checks the limits, and stores each original with its extracted text."""
 
 import logging
 import os
@@ -22,19 +22,19 @@ from .reader_process import Reader
 from .readers.formats import SAVE_AS, is_clutter, is_text, plain_text
 from .sections import BINARY, CONVERTED, PICTURES, suffix
 
-MAX_BYTES_EACH = 50 * 2**20
+MAX_FILE_BYTES = 50 * 2**20
 MAX_BYTES_IN_ALL = 500 * 2**20
 
 log = logging.getLogger(__name__)
 
 
 class Blobs(Protocol):
-    """Content, filed under its hash."""
+    """A content-addressed store."""
 
     def put(self, data: bytes) -> str: ...
 
     def hold(self, data: bytes) -> str:
-        """Only for a while, and for this process."""
+        """Stores the data temporarily, for this process only."""
 
     def get(self, blob: str) -> bytes: ...
 
@@ -48,9 +48,9 @@ class Upload:
 
 
 def gather(paths: Iterable[Path], left_out: Callable[[str], object] = log.warning) -> list[Upload]:
-    """Files as they are named, and folders' documents under their paths inside the folder.
+    """Reads files and folders as uploads. A file in a folder is named by its path relative to that folder.
 
-    Hidden files in a folder are passed over. For any other that is no document, `left_out` gets a sentence.
+    Hidden files in a folder are skipped silently. For any other skipped file, `left_out` is called with the reason.
     """
     found: dict[Path, tuple[str, Path]] = {}
     try:
@@ -69,13 +69,13 @@ def gather(paths: Iterable[Path], left_out: Callable[[str], object] = log.warnin
 
 
 def input_files(named: Iterable[str | os.PathLike[str] | None], attached: Iterable[Path]) -> tuple[str, ...]:
-    """The full paths of the files that are named, and of those that `gather` has read."""
+    """The absolute paths of the `named` files, and of those that `gather` reads from `attached`."""
     found = (path for given in attached for _, path in _entries(expanded(given), lambda _: None))
     return tuple(str(path.resolve()) for path in (*map(Path, filter(None, named)), *found) if path.is_file())
 
 
 def ingest(uploads: Iterable[Upload], blobs: Blobs, existing: Sequence[Attachment] = ()) -> list[Attachment]:
-    """All of a design's attachments: the `existing` ones, and the uploads, which replace those of the same name."""
+    """Stores the uploads and returns them merged into `existing`. An upload replaces an attachment of its name."""
     merged = {fold(item.name): item for item in existing}
     fresh: dict[str, Upload] = {}
     for upload in uploads:
@@ -88,7 +88,7 @@ def ingest(uploads: Iterable[Upload], blobs: Blobs, existing: Sequence[Attachmen
     _refuse_too_many(len(kept) + len(fresh))
     sizes = [(upload.name, len(upload.data)) for upload in fresh.values()]
     refuse_oversize(sizes)
-    if len(kept) * MAX_BYTES_EACH + sum(size for _, size in sizes) > MAX_BYTES_IN_ALL:
+    if len(kept) * MAX_FILE_BYTES + sum(size for _, size in sizes) > MAX_BYTES_IN_ALL:
         refuse_oversize([*sizes, *((item.name, len(blobs.get(item.original))) for item in kept if item.original)])
 
     paths, texts = PathSet(item.name for item in kept), {}
@@ -101,23 +101,22 @@ def ingest(uploads: Iterable[Upload], blobs: Blobs, existing: Sequence[Attachmen
             if not text.strip() and not _is_package_marker(upload.name):
                 raise BadInput(f"'{upload.name}' holds no text. Check that it was saved, or leave it out.")
             texts[key] = text.encode()
-    for key, upload in fresh.items():  # only now, so that a refused file leaves none of the others stored
+    for key, upload in fresh.items():  # stored last, so that one refused file leaves nothing stored
         merged[key] = Attachment(name=upload.name, original=blobs.put(upload.data), text=blobs.put(texts[key]))
     return list(merged.values())
 
 
 def shown(attachment: Attachment, blobs: Blobs) -> str:
-    """The text that was read, as agents see it. Empty while the file is only named."""
+    """The extracted text, as agents see it. Empty if the file has not been supplied yet."""
     return blobs.get(attachment.text).decode() if attachment.text else ""
 
 
 def refuse_oversize(sizes: Sequence[tuple[str, int]]) -> None:
-    """Check names and sizes in bytes against the limits."""
     _refuse_too_many(len(sizes))
     for name, size in sizes:
-        if size > MAX_BYTES_EACH:
+        if size > MAX_FILE_BYTES:
             raise BadInput(
-                f"'{name}' has {_megabytes(size)}, and the limit for one attachment is {_megabytes(MAX_BYTES_EACH)}. "
+                f"'{name}' has {_megabytes(size)}, and the limit for one attachment is {_megabytes(MAX_FILE_BYTES)}. "
                 "Split it, or attach only the part that matters."
             )
     if (total := sum(size for _, size in sizes)) > MAX_BYTES_IN_ALL:
@@ -137,7 +136,7 @@ def _megabytes(size: int) -> str:
 
 
 def _safe_name(given: str) -> str:
-    """A person cannot always rename a file, so what a disk would refuse is replaced."""
+    """Replaces whatever a file system would reject, since the user cannot always rename the file."""
     parts = unicodedata.normalize("NFC", FORBIDDEN_CHARACTER.sub("_", given)).replace("\\", "/").split("/")
     parts = [part.strip().rstrip(". ") for part in parts]
     return clean("/".join(f"_{part}" if WINDOWS_DEVICE_NAME.fullmatch(part) else part for part in parts if part))
@@ -210,13 +209,13 @@ def _is_picture(path: Path) -> bool:
 
 @lru_cache(maxsize=2_000)
 def notes_on(item: Attachment, blobs: Blobs) -> list[str]:
-    """A page asks at each redraw, and a text may have 50 MB."""
+    """Notes on what was skipped or guessed in reading. Cached: pages ask at each redraw, and a text may be 50 MB."""
     if suffix(item.name) in CONVERTED:
         return reading_notes(item.name, shown(item, blobs))
     if not item.original or item.original == item.text:  # plain UTF-8
         return []
     warnings = encoding_warnings("", original := blobs.get(item.original))
-    # The text is stored, and another version of the library may have read it otherwise.
+    # Warn only if the stored text matches: another version of the library may have decoded it differently.
     return [one.text for one in warnings if plain_text(item.name, original) == shown(item, blobs)]
 
 

@@ -1,4 +1,4 @@
-"""Citations, such as `[report.pdf, p. 3]`, `[notes.md, Budget]` or a web address, checked against what was read."""
+"""Parses citations (`[report.pdf, p. 3]`, `[notes.md, Budget]`, URLs) and checks them against what was read."""
 
 import re
 from collections import defaultdict
@@ -14,15 +14,15 @@ PASSAGE_TOKENS = 1500
 CODE = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)|`[^`\n]+`", re.MULTILINE | re.DOTALL)
 BRACKETS = re.compile(r"\[([^\[\]\n]{1,400})\](?!\()")
 URL = re.compile(r"https?://(?:[^\s<>\"'`()\[\]|，。、；（）]|\([^\s()]*\))+", re.IGNORECASE)
-# These appear in instructions and examples, and are no one's source.
-PLACEHOLDER = re.compile(r"(localhost|127\.0\.0\.1|0\.0\.0\.0|([\w-]+\.)*example\.(com|org|net))([:/?]|$)")
+# Hosts that appear in instructions and examples, and are never real sources.
+PLACEHOLDER_HOST = re.compile(r"(localhost|127\.0\.0\.1|0\.0\.0\.0|([\w-]+\.)*example\.(com|org|net))([:/?]|$)")
 DOCUMENT = re.compile(r"([^,'\"]+\.(?:pdf|docx|pptx|xlsx?|csv|html?|md|txt))(?:[,:]\s*(.+)|\s+(p.+))?", re.IGNORECASE)
 NUMBERED = re.compile(r"(pp?|pg|pages?|slides?|lines?)\.? ?(\d.*)")
 SPAN = re.compile(r"(?:(?:pp?|pg|pages?|slides?|lines?)\.? ?)?(\d{1,9})(?: ?(?:-|–|—|to) ?(\d{1,9}))?")
 
 
 def sources_in(attachment_name: str, text: str) -> list[str]:
-    """What may be cited by someone who saw this text, which is an attachment's or the beginning of it."""
+    """The citable places and URLs in `text`, which is an attachment's text or a prefix of it."""
     return list(dict.fromkeys([*places_in(attachment_name, text), *urls_in(text)]))
 
 
@@ -61,13 +61,13 @@ def unmatched(text: str, read: Collection[str], attachments: Collection[str]) ->
     flagged += [
         url
         for url in urls_in(prose)
-        if _normalized_url(url) not in pages and not PLACEHOLDER.match(_normalized_url(url))
+        if _normalized_url(url) not in pages and not PLACEHOLDER_HOST.match(_normalized_url(url))
     ]
     return list(dict.fromkeys(flagged))
 
 
 def passages(text: str, names: Collection[str], text_of: Callable[[str], str]) -> dict[str, str]:
-    """For each citation in a text, as it is written with its brackets, what stands at the places that it names."""
+    """Maps each citation in a text, as written and with its brackets, to the passage that it cites."""
     files, found = _FileNames(names), {}
     for inside in list(dict.fromkeys(BRACKETS.findall(CODE.sub(" ", text))))[:MOST_PASSAGES]:
         cited = [(name, place) for _, name, place in _citations(inside, files) if name in names]
@@ -78,7 +78,7 @@ def passages(text: str, names: Collection[str], text_of: Callable[[str], str]) -
 
 
 def cited_in(text: str, names: Collection[str]) -> dict[str, list[str]]:
-    """The files that a text cites, in order, each with the places."""
+    """Maps each cited file, in order of appearance, to the places cited in it."""
     files, found = _FileNames(names), defaultdict[str, list[str]](list)
     for inside in BRACKETS.findall(CODE.sub(" ", text)):
         for _, name, place in _citations(inside, files):
@@ -98,18 +98,18 @@ def _passage(name: str, text: str, place: str) -> str:
     return "\n\n".join(
         "\n".join(section.lines).strip()
         for section in sections(name, text)
-        if (own := _normalized_place(section.place)) in wanted or any(_covered(one, spans) for one in _ranges(own))
+        if (own := _normalized_place(section.place)) in wanted or any(_is_within(one, spans) for one in _ranges(own))
     )
 
 
 class _FileNames:
-    """File names as people cite them: in any letter case, and without their folder."""
+    """Matches file names as people cite them: in any letter case, with or without their folder."""
 
     def __init__(self, names: Collection[str]) -> None:
         self._full = {fold(name.rpartition("/")[2]): name for name in names} | {fold(name): name for name in names}
 
     def split(self, citation: str) -> tuple[str, str] | None:
-        """A name may hold commas and spaces itself, so the longest one that fits is taken."""
+        """Splits a citation into file name and place. Names may contain commas and spaces, so the longest wins."""
         for end in reversed([*(found.start() for found in re.finditer(r"[,: ]", citation)), len(citation)]):
             written = fold(citation[:end]).removeprefix("source: ").removeprefix("see ")
             name = self._full.get(written) or self._full.get(written.removeprefix("attachments/"))
@@ -120,7 +120,7 @@ class _FileNames:
 
 
 def _citations(inside: str, names: _FileNames) -> Iterator[tuple[str, str, str]]:
-    def understood(part: str) -> tuple[str, str] | None:
+    def parse(part: str) -> tuple[str, str] | None:
         if known := names.split(part):
             return known
         other = DOCUMENT.fullmatch(part)
@@ -130,20 +130,20 @@ def _citations(inside: str, names: _FileNames) -> Iterator[tuple[str, str, str]]
         place = other[2] or other[3] or ""
         return (other[1], place) if place or suffix(other[1]) in (".pdf", ".docx", ".pptx") else None
 
-    # A semicolon starts another citation only if a file's name follows, since a heading may hold one.
+    # A semicolon starts another citation only if a file name follows, since a heading may contain one.
     parts: list[str] = []
     for piece in inside.split(";"):
-        if parts and not understood(piece.strip()):
+        if parts and not parse(piece.strip()):
             parts[-1] += f";{piece}"
         else:
             parts.append(piece.strip())
     for part in parts:
-        if (found := understood(part)) and not _is_file_list(found[1], found[0]):
+        if (found := parse(part)) and not _is_file_list(found[1], found[0]):
             yield f"[{part}]", *found
 
 
 def _is_file_list(place: str, name: str) -> bool:
-    """As in [a.csv, b.csv]. A heading may be a file's name too, but then it is rarely one of the same kind."""
+    """Whether this is a list such as [a.csv, b.csv]. A heading may be a file name too, but rarely of the same type."""
     last = suffix(place.rpartition(", ")[2])
     return bool(re.fullmatch(r"\.[a-z]{1,4}", last)) and (last == suffix(name) or suffix(name) not in HEADED)
 
@@ -157,13 +157,13 @@ def _was_read(place: str, read: set[str]) -> bool:
         return bool(read)
     if cited := _ranges(place):
         seen = sorted(span for other in read for span in _ranges(other))
-        return all(_covered(span, seen) for span in cited)
+        return all(_is_within(span, seen) for span in cited)
     parts = re.split(r" ?[,;>] ?", place)
     return len(parts) > 1 and _was_read(_normalized_place(parts[0]), read)
 
 
 def _ranges(place: str) -> list[tuple[bool, int, int]]:
-    """The ranges that a place names, and for each whether it counts lines rather than pages."""
+    """The ranges that a place names, as (is_lines, first, last). Pages and slides have `is_lines` false."""
     found = NUMBERED.fullmatch(place)
     if not found:
         return []
@@ -171,7 +171,7 @@ def _ranges(place: str) -> list[tuple[bool, int, int]]:
     return [(found[1].startswith("l"), int(span[1]), int(span[2] or span[1])) for span in spans if span]
 
 
-def _covered(span: tuple[bool, int, int], seen: list[tuple[bool, int, int]]) -> bool:
+def _is_within(span: tuple[bool, int, int], seen: list[tuple[bool, int, int]]) -> bool:
     lines, first, last = span
     last = max(first, last)
     for other_lines, start, end in seen:
@@ -181,6 +181,6 @@ def _covered(span: tuple[bool, int, int], seen: list[tuple[bool, int, int]]) -> 
 
 
 def _normalized_url(url: str) -> str:
-    """An address without the differences that still lead to the same page."""
+    """Normalises a URL, so that spellings of the same page compare equal."""
     host, _, path = url.partition("://")[2].partition("#")[0].partition("/")
     return f"{host.lower().removeprefix('www.')}/{unquote(path)}".rstrip("/")

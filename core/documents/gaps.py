@@ -1,4 +1,4 @@
-"""The marks that stand in a document's text where something was not read, or was read by OCR, and a list of them."""
+"""Markers in a document's text for content that was skipped or read by OCR, and notes that summarise them."""
 
 import re
 from collections import defaultdict
@@ -25,19 +25,19 @@ PLACES_LISTED = 8
 
 
 def not_read(gap: Gap, label: str = "", reason: str = "") -> str:
-    """`label` is what the document calls it, such as a picture's description or a file's name."""
+    """The marker for skipped content. `label`: its name in the document, such as alt text or a file name."""
     label, reason = one_line(label.replace("”", '"'), 300), one_line(re.sub("[()]", "", reason), 300)
     return f"(not read: {gap}{f' “{label}”' if label else ''}{f'; {reason}' if reason else ''})"
 
 
 def encoding_mark(data: bytes) -> str:
-    """A line for the top of a converted text whose encoding is uncertain. Empty for any other."""
+    """A marker line for the top of a text whose encoding was guessed. Empty if the encoding is certain."""
     encoding, is_sure = detect_encoding(data)
     return "" if is_sure else f"(encoding assumed: {encoding})\n"
 
 
 def reading_notes(name: str, text: str) -> list[str]:
-    """A sentence for each kind of thing that an attachment's text lacks, and one for what was read by OCR."""
+    """Summarises a text's markers: a sentence for each kind of gap, each guessed encoding, and OCR."""
     if suffix(name) not in CONVERTED or not ("(not read: " in text or OCR_MARK in text or ENCODING_MARK.search(text)):
         return []
     missing: dict[tuple[str, str], list[str]] = defaultdict(list)

@@ -1,4 +1,4 @@
-"""A file that a step wrote, as a person who opens it would find it."""
+"""Opens the files that a step wrote, as the user would: extracts text, detects broken files, scales pictures."""
 
 import io
 import json
@@ -14,7 +14,7 @@ from .readers.formats import EMPTY, is_text
 from .sections import CONVERTED, HTML, MARKED, PICTURE_FORMATS, PICTURES, sections, suffix
 
 PROSE = (".txt", ".md", ".markdown", ".docx", ".odt", ".rtf", ".pptx", ".pdf", *HTML)
-"""The files that are written for people to read, as opposed to code and data."""
+"""Formats meant for people to read, as opposed to code and data."""
 LONGEST_SIDE = 1568
 MOST_PIXELS = 50_000_000
 MOST_PNG_BYTES = 1_000_000
@@ -23,9 +23,9 @@ MOST_PNG_BYTES = 1_000_000
 @dataclass(frozen=True)
 class Opened:
     text: str | None = None
-    """None for a picture, or another file that holds no text."""
+    """None for a picture or another binary file."""
     fault: str = ""
-    """Why it is of no use, as a sentence."""
+    """Why the file is unusable, as a sentence. Empty if it is fine."""
 
 
 def opened(files: Mapping[str, bytes]) -> dict[str, Opened]:
@@ -34,7 +34,7 @@ def opened(files: Mapping[str, bytes]) -> dict[str, Opened]:
 
 
 def own_words(path: str, text: str) -> str:
-    """Without the marks that a reader adds."""
+    """The text without the markers that a reader added (page citations, gaps, OCR)."""
     if suffix(path) in MARKED:
         text = "\n".join(line for section in sections(path, text) for line in section.lines)
     return GAP_MARK.sub("", text).replace(OCR_MARK, "") if suffix(path) in CONVERTED else text
@@ -47,7 +47,7 @@ def _opened(reader: Reader, path: str, data: bytes) -> Opened:
         return Opened(fault="" if scaled_down(data) else f"{path} does not open as a picture.")
     if suffix(path) not in CONVERTED:
         plain = decode(data) if is_text(data[:4096]) else None
-        return Opened(plain, _json_fault(path, plain or "") if suffix(path) == ".json" else "")
+        return Opened(plain, _json_error(path, plain or "") if suffix(path) == ".json" else "")
     try:
         text = reader.text_of(path, data)
     except BadInput as error:
@@ -55,7 +55,7 @@ def _opened(reader: Reader, path: str, data: bytes) -> Opened:
     return Opened(text) if text.strip() not in ("", EMPTY[0][1]) else Opened("", f"{path} is empty.")
 
 
-def _json_fault(path: str, text: str) -> str:
+def _json_error(path: str, text: str) -> str:
     try:
         json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -63,17 +63,16 @@ def _json_fault(path: str, text: str) -> str:
     return ""
 
 
-# MERGED: A picture file, in a size and a format that every model, browser and converter takes.
 def scaled_down(data: bytes) -> Picture | None:
-    """None if it is broken, or too large to unpack."""
+    """The picture in a size and format that any model, browser or converter accepts. None if broken or too large."""
     from PIL import Image, ImageOps
 
     try:
-        given = Image.open(io.BytesIO(data), formats=PICTURE_FORMATS)
-        if given.width * given.height > MOST_PIXELS:
+        image = Image.open(io.BytesIO(data), formats=PICTURE_FORMATS)
+        if image.width * image.height > MOST_PIXELS:
             return None
-        given.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-        upright = ImageOps.exif_transpose(given).convert("RGBA")
+        image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+        upright = ImageOps.exif_transpose(image).convert("RGBA")
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         return None
     flat = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright).convert("RGB")

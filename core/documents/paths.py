@@ -1,4 +1,4 @@
-"""Paths in a step's folder. Each must stay inside it, and survive a zip file and a Windows disk."""
+"""Validates paths in a step's folder: each must stay inside it, and be valid in a zip file and on Windows."""
 
 import re
 import unicodedata
@@ -43,7 +43,7 @@ def writable(path: str) -> str:
 
 
 class PathSet:
-    """Paths that can all be on one disk, even one that ignores letter case."""
+    """A set of paths that can coexist on one disk, even a case-insensitive one."""
 
     def __init__(self, paths: Iterable[str] = ()) -> None:
         self._files: dict[str, str] = {}
@@ -56,7 +56,7 @@ class PathSet:
         self._folders.update(_parents(path.casefold()))
 
     def clash(self, path: str) -> str:
-        """Why the path cannot join the others, if so."""
+        """Why `path` conflicts with a path in the set. Empty if it does not."""
         key = path.casefold()
         if self._files.get(key, path) != path:
             return f"'{path}' differs from '{self._files[key]}' only in letter case. Use that name, or another."

@@ -1,4 +1,4 @@
-"""Reading documents in a process of their own, where one that swells, hangs or crashes its parser harms nothing."""
+"""Parses documents in a subprocess, so that a parser that hangs, crashes or exhausts memory cannot harm the app."""
 
 import contextlib
 import json
@@ -12,7 +12,7 @@ from typing import Self
 
 from ..errors import BadInput
 from .readers.formats import plain_text, text_of
-from .readers.limits import Allowance, Source, Swollen, allow_memory, unpacking_limit
+from .readers.limits import Allowance, Source, UnpacksTooLarge, allow_memory, unpacking_limit
 from .sections import CONVERTED, suffix
 
 BASE_MEMORY_BYTES = 500_000_000
@@ -25,7 +25,7 @@ OCR_SECONDS = 240
 
 
 class Reader:
-    """The process starts at the first document that needs it and serves the rest, since its imports take seconds."""
+    """Client of the subprocess, which starts on first use and is reused, since its imports take seconds."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
@@ -43,7 +43,7 @@ class Reader:
         return self._convert(name, data) if suffix(name) in CONVERTED else plain_text(name, data)
 
     def page_of(self, pdf: bytes, number: int) -> tuple[bytes, int]:
-        """As a PNG file, with the number of pages."""
+        """Renders one page. Returns the PNG and the document's page count."""
         pages, _, picture = self._convert("file.pdf", pdf, number).partition(" ")
         return b64decode(picture), int(pages)
 
@@ -64,15 +64,15 @@ class Reader:
                 process.stdin.write(json.dumps([name, len(data), OCR_SECONDS, page]).encode() + b"\n" + data)
                 process.stdin.flush()
             line = process.stdout.readline()
-            late = deadline.finished.is_set()
+            timed_out = deadline.finished.is_set()
         finally:
             deadline.cancel()
         if not line.endswith(b"\n"):
             self.__exit__()
-            if late:
+            if timed_out:
                 raise BadInput(f"'{name}' was not read within {MAX_SECONDS} seconds. Split it into smaller files.")
             # Native parsers end the process when they are denied memory.
-            raise Swollen(name)
+            raise UnpacksTooLarge(name)
         text, refusal = json.loads(line)
         if refusal:
             raise BadInput(refusal)
@@ -86,16 +86,16 @@ def _serve() -> None:
         name, size, ocr_seconds, page = json.loads(header)
         allow_memory(BASE_MEMORY_BYTES + size * (MEMORY_PER_PDF_BYTE if suffix(name) == ".pdf" else MEMORY_PER_BYTE))
         source = Source(name, requests.read(size), Allowance(unpacking_limit(size), time.monotonic() + ocr_seconds))
-        replies.write(json.dumps(_attempt(source, page)).encode() + b"\n")
+        replies.write(json.dumps(_handle_request(source, page)).encode() + b"\n")
         replies.flush()
 
 
-def _attempt(source: Source, page: int) -> tuple[str, str]:
+def _handle_request(source: Source, page: int) -> tuple[str, str]:
     try:
         if page:
-            from .readers.pdf import drawn
+            from .readers.pdf import render_page
 
-            picture, pages = drawn(source.data, page)
+            picture, pages = render_page(source.data, page)
             return f"{pages} {b64encode(picture).decode()}", ""
         return text_of(source), ""
     except BadInput as error:

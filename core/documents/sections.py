@@ -1,4 +1,4 @@
-"""The parts of a text that a citation can name: pages, slides, sheets, headed sections or lines."""
+"""Splits text into citable sections (pages, slides, sheets, headings), and into numbered parts for paging."""
 
 import re
 from collections.abc import Iterator
@@ -14,11 +14,11 @@ PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
 PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 HTML = (".html", ".htm", ".xhtml")
 MARKED = (".pdf", ".pptx", ".zip", *WORKBOOKS)
-"""Their text has a citation on a line of its own before each page, slide, sheet or packed file."""
+"""Formats whose text has a citation line before each page, slide, sheet or archived file."""
 HEADED = (".md", ".markdown", ".docx", ".odt", ".rtf", ".eml", ".ipynb", *HTML)
 BINARY = (*MARKED, ".docx", ".odt", *PICTURES)
 CONVERTED = (*BINARY, ".rtf", ".eml", ".ipynb", *HTML)
-"""Their text is what a reader took from them. Any other file is its own text."""
+"""Formats that a reader converts to text. Any other file is read as plain text."""
 
 HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(\S.*)")
 UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*")
@@ -29,7 +29,7 @@ PART_CHARACTERS = 6_000
 @dataclass(frozen=True)
 class Section:
     place: str
-    """What a citation calls it, such as "p. 3" or a heading. Empty before the first heading, or without any."""
+    """The name in citations, such as "p. 3" or a heading. Empty for text under no heading."""
     start: int
     """The number of its first line."""
     lines: list[str]
@@ -56,7 +56,7 @@ def place_name(title: str) -> str:
 def sections(name: str, text: str) -> list[Section]:
     lines = text.removesuffix("\n").split("\n")
     kind = suffix(name)
-    starts = dict(_marks(name, lines) if kind in MARKED else _headings(lines) if kind in HEADED else ())
+    starts = dict(_citation_lines(name, lines) if kind in MARKED else _headings(lines) if kind in HEADED else ())
     bounds = sorted({0, *starts})
     found = []
     for start, end in zip(bounds, [*bounds[1:], len(lines)], strict=True):
@@ -66,7 +66,7 @@ def sections(name: str, text: str) -> list[Section]:
     return found
 
 
-def _marks(name: str, lines: list[str]) -> Iterator[tuple[int, str]]:
+def _citation_lines(name: str, lines: list[str]) -> Iterator[tuple[int, str]]:
     opening = f"[{name}, "
     for number, line in enumerate(lines):
         if line.startswith(opening) and line.endswith("]"):
@@ -89,10 +89,9 @@ def _headings(lines: list[str]) -> Iterator[tuple[int, str]]:
                 yield number - 1, place_name(above)
 
 
-# MERGED: A long text as numbered parts, which a tool gives one at a time.
 def part_of(text: str, part: int, characters: int) -> tuple[int, int, str]:
-    """Where a part starts and ends, and a line that tells the agent how to read on."""
-    starts = list(_starts(text, characters))
+    """The start and end offsets of a numbered part, and a notice that tells the agent how to get the next."""
+    starts = list(_part_starts(text, characters))
     parts, part = len(starts), max(part, 1)
     if part > parts:
         raise BadInput(f"There is no part {part}: the text has {count(parts, 'part')}.")
@@ -101,12 +100,11 @@ def part_of(text: str, part: int, characters: int) -> tuple[int, int, str]:
 
 
 def part_at(text: str, position: int, characters: int) -> int:
-    """The number of the part that holds this character."""
-    return sum(start <= position for start in _starts(text[: position + characters + 1], characters))
+    return sum(start <= position for start in _part_starts(text[: position + characters + 1], characters))
 
 
-def _starts(text: str, characters: int) -> Iterator[int]:
-    """A part ends with a line, unless that would make it less than half as long."""
+def _part_starts(text: str, characters: int) -> Iterator[int]:
+    """Each part's start offset. Parts end at a line break, unless that would more than halve them."""
     yield (start := 0)
     while len(text) - start > characters:
         limit = start + characters

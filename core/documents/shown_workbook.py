@@ -1,4 +1,4 @@
-"""The cells of a workbook of rows or cases, as the person sees them."""
+"""Reads a workbook of rows or cases as Excel displays it: formatted values, without hidden rows or sheets."""
 
 import re
 from bisect import bisect_left
@@ -14,23 +14,23 @@ from .readers.office.number_formats import shown
 from .readers.office.sheets import Sheet
 
 NOT_CALCULATED = "#NOT CALCULATED"
-"""Stands for a formula that was saved without its result."""
+"""Placeholder for a formula that was saved without its result."""
 ERROR_VALUE = re.compile(rf"#(?:N/A|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!|NAME\?)|{NOT_CALCULATED}")
 EMPTY_RESULT = "\0"
-"""Tells a formula that gives an empty text from one without a result."""
-ONLY_ROUNDED = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
-"""Where a format does no more than this to a number, the exact one is taken."""
+"""Distinguishes a formula whose result is an empty string from one with no saved result."""
+PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
+"""Matches a number whose format at most rounds it. The exact value is then used instead."""
 
 
 class Workbook(NamedTuple):
     sheets: dict[str, list[Line]]
     hidden_rows: dict[str, list[int]]
-    """By sheet, the numbers of the filled rows that are hidden or filtered out. They are not among its lines."""
+    """By sheet, the numbers of the non-empty rows that are hidden or filtered out. `sheets` omits them."""
     hidden_sheets: list[str]
-    """Those that have cells. They are not among the `sheets`."""
+    """The titles of the non-empty hidden sheets. `sheets` omits them."""
 
     def warnings(self, titles: Iterable[str]) -> Iterator[StudioWarning]:
-        """On what is left out of these sheets, and of the workbook."""
+        """Warnings about hidden rows in the sheets `titles`, and about every hidden sheet."""
         for title in titles:
             if hidden := self.hidden_rows.get(title):
                 numbers = one_line(", ".join(map(str, hidden)))
@@ -40,7 +40,7 @@ class Workbook(NamedTuple):
 
 
 def read(name: str, data: bytes, keep_formulas: bool = False) -> Workbook:
-    """With `keep_formulas`, one that was saved without its result stays the text that was typed."""
+    """With `keep_formulas`, a formula that has no saved result is returned as its source text."""
     from .readers.office.xlsx import layouts  # openpyxl is slow to import
 
     typed, saved = read_xlsx(name, data), read_xlsx(name, data, _value)
@@ -73,7 +73,7 @@ def _value(cell: Any) -> object:
     text = shown(value, code)
     if not isinstance(value, int | float):
         return writing.TypedCell(text, to_excel(value), code)  # type: ignore[no-untyped-call]
-    return writing.TypedCell(shown(value, "General") if ONLY_ROUNDED.fullmatch(text) else text, value, code)
+    return writing.TypedCell(shown(value, "General") if PLAIN_NUMBER.fullmatch(text) else text, value, code)
 
 
 def _with_results(typed: list[str], saved: list[str], keep_formulas: bool) -> list[str]:

@@ -1,4 +1,4 @@
-"""What stands for a table that is too long to show: its sheets, columns, their types, row counts and first rows."""
+"""Summarises a table that is too long to show: its sheets, columns, column types, row counts and first rows."""
 
 import csv
 import io
@@ -15,8 +15,8 @@ from .sections import TABLES, WORKBOOKS, sections, suffix
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 SAMPLED_ROWS = 1_000
-COLUMNS_NAMED = 60
-SHEETS_DESCRIBED = 20
+MAX_COLUMNS_LISTED = 60
+MAX_SHEETS_DESCRIBED = 20
 TYPES = {
     "whole number": re.compile(r"[-+]?\d+"),
     "date": re.compile(r"(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4})([ T]\d\d?:\d\d.*)?"),
@@ -31,7 +31,7 @@ REMARK = re.compile(r"\((text box|comment).*\)")
 
 
 def describe_table(name: str, text: str, rows: int = 3) -> str:
-    """From an attachment's name and its text. Empty for a file that is no table. Types are those of the first rows."""
+    """Summarises an attachment's text. Empty if it is not a table. Types are inferred from the first rows."""
     if suffix(name) not in TABLES:
         return ""
     if suffix(name) not in WORKBOOKS:
@@ -39,11 +39,11 @@ def describe_table(name: str, text: str, rows: int = 3) -> str:
         return f"A table, separated by {SEPARATORS[separator]}: {_describe(text, separator, rows)}"
     sheets = sections(name, text)
     described = [f"A workbook of {count(len(sheets), 'sheet')}."]
-    for sheet in sheets[:SHEETS_DESCRIBED]:
+    for sheet in sheets[:MAX_SHEETS_DESCRIBED]:
         hidden = " (hidden)" if sheet.lines[0] == HIDDEN_SHEET else ""
         table = "\n".join(line for line in sheet.lines if not (line.startswith("(") and _is_remark(line)))
         described.append(f'Sheet "{sheet.place}"{hidden}: {_describe(table, ",", rows)}')
-    if rest := sheets[SHEETS_DESCRIBED:]:
+    if rest := sheets[MAX_SHEETS_DESCRIBED:]:
         described.append(f"The other sheets: {one_line(', '.join(sheet.place for sheet in rest), 2_000)}")
     return "\n\n".join(described)
 
@@ -52,7 +52,7 @@ def _is_remark(line: str) -> bool:
     return line == HIDDEN_SHEET or bool(REMARK.fullmatch(line) or GAP_MARK.fullmatch(line))
 
 
-def _describe(text: str, separator: str, shown: int) -> str:
+def _describe(text: str, separator: str, sample_size: int) -> str:
     rows = filter(any, csv_rows(text, separator))
     top = list(islice(rows, SAMPLED_ROWS))
     if not top:
@@ -61,23 +61,23 @@ def _describe(text: str, separator: str, shown: int) -> str:
     header, body = top[at], top[at + 1 :]
     width = max(map(len, top[at:]))
     columns = [
-        f"{one_line(''.join(header[column : column + 1]), 60) or 'unnamed'} ({_type(body, column)})"
-        for column in range(min(width, COLUMNS_NAMED))
+        f"{one_line(''.join(header[column : column + 1]), 60) or 'unnamed'} ({_column_type(body, column)})"
+        for column in range(min(width, MAX_COLUMNS_LISTED))
     ]
-    if width > COLUMNS_NAMED:
-        columns.append(f"and {width - COLUMNS_NAMED:,} more")
+    if width > MAX_COLUMNS_LISTED:
+        columns.append(f"and {width - MAX_COLUMNS_LISTED:,} more")
     above = f", which has {count(at, 'row')} of text above it" if at else ""
     return "\n".join(
         [
             f"{count(sum(1 for _ in chain(body, rows)), 'row')} below the header{above}.",
             f"{count(width, 'column')}: {'; '.join(columns)}.",
             "It begins:",
-            *(_line(row, separator) for row in top[: at + 1 + shown]),
+            *(_csv_line(row, separator) for row in top[: at + 1 + sample_size]),
         ]
     )
 
 
-def _type(rows: Sequence[list[str]], column: int) -> str:
+def _column_type(rows: Sequence[list[str]], column: int) -> str:
     values = {value for row in rows if column < len(row) and (value := row[column].strip()).lower() not in NO_VALUE}
     if not values:
         return "empty"
@@ -89,7 +89,7 @@ def _type(rows: Sequence[list[str]], column: int) -> str:
     return "text"
 
 
-def _line(row: list[str], separator: str) -> str:
+def _csv_line(row: list[str], separator: str) -> str:
     out = io.StringIO()
     csv.writer(out, delimiter=separator, lineterminator="").writerow(one_line(cell, 80) for cell in row)
     return out.getvalue() if out.tell() <= 600 else f"{out.getvalue()[:600]}…"

@@ -14,10 +14,10 @@ MOST_LEVELS = 16
 
 
 def arguments_schema(parameters: Json) -> Json | None:
-    """The required arguments, or all where none is required. None if the tool takes none.
+    """A schema of the required arguments, or of all if none is required. None if the tool takes none.
 
-    References are written out, since llama.cpp breaks on nested ones, OpenAI refuses one beside a description, and the
-    prompt's outline cannot follow them. Those that are recursive, or too many, stay as bare references into `$defs`.
+    References are inlined, since llama.cpp breaks on nested ones, OpenAI refuses one beside a description, and the
+    prompt's outline cannot follow them. Recursive or excess ones stay as bare references into `$defs`.
     """
     inliner = _Inliner(parameters)
     # Beside a reference at the root, an empty list of properties would hide those of the definition.
@@ -39,7 +39,7 @@ class _Inliner:
         self._names: dict[str, str] = {}
 
     def inlined(self, node: object, path: tuple[str, ...]) -> Json:
-        """`path` has an entry for each level above: the reference that led there, or else nothing."""
+        """Inlines the references in `node`. `path` has, for each level above, the reference followed or ""."""
         self._nodes += 1
         if not isinstance(node, dict):  # `true` is a schema too, of any value
             return {}
@@ -47,23 +47,23 @@ class _Inliner:
         match node:
             case {"$ref": str(reference)} if (target := self._target(reference)) is not None:
                 if reference in path or len(path) > MOST_LEVELS or self._nodes > MOST_NODES:
-                    return self._bare(reference)
+                    return self._bare_reference(reference)
                 return self.inlined(target | rest, (*path, reference))
             case {"allOf": [dict(only)]}:  # how older generators put a description beside a reference
                 del rest["allOf"]
                 return self.inlined(only | rest, (*path, ""))
             case {"items": list()}:  # the older spelling of a tuple
                 rest["prefixItems"] = rest.pop("items")
-        return {key: self._under(key, value, (*path, "")) for key, value in rest.items()}
+        return {key: self._inline_keyword(key, value, (*path, "")) for key, value in rest.items()}
 
     def definitions(self) -> Json:
         found: Json = {}
-        for reference in self._kept:  # it grows meanwhile
+        for reference in self._kept:  # the list grows during the loop
             built = self.inlined(self._target(reference), (reference,))
-            found[self._names[reference]] = {} if built == self._bare(reference) else built
+            found[self._names[reference]] = {} if built == self._bare_reference(reference) else built
         return found
 
-    def _under(self, keyword: str, value: object, path: tuple[str, ...]) -> object:
+    def _inline_keyword(self, keyword: str, value: object, path: tuple[str, ...]) -> object:
         if keyword in LITERALS:
             return value
         if keyword in SCHEMAS_BY_NAME:
@@ -72,9 +72,9 @@ class _Inliner:
             return [self.inlined(one, path) for one in value]
         if keyword == "items" or isinstance(value, dict):
             return self.inlined(value, path)
-        return [self._under("", one, path) for one in value] if isinstance(value, list) else value
+        return [self._inline_keyword("", one, path) for one in value] if isinstance(value, list) else value
 
-    def _bare(self, reference: str) -> Json:
+    def _bare_reference(self, reference: str) -> Json:
         if reference not in self._names:
             self._kept.append(reference)
             name = reference.rpartition("/")[2]
@@ -83,7 +83,7 @@ class _Inliner:
         return {"$ref": f"#/$defs/{self._names[reference]}"}
 
     def _target(self, reference: str) -> Json | None:
-        """None if it is not in this document. Nothing is fetched, so such an argument may be any value."""
+        """Resolves a reference within this document, or gives None. Nothing is fetched: any value is then allowed."""
         start, *steps = unquote(reference).split("/")
         node: Any = self._document if start == "#" else None
         for step in steps:

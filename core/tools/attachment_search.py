@@ -21,8 +21,8 @@ MAX_CACHED_CHARACTERS = 100_000_000
 
 # These scripts put no spaces between words, so each character is indexed alone, and searched for in pairs.
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-# A note's mark would otherwise be indexed as part of the word before it.
-RAISED = "¹²³\u2070-\u207f"
+# A footnote mark would otherwise be indexed as part of the word before it.
+SUPERSCRIPTS = "¹²³\u2070-\u207f"
 
 Key = tuple[tuple[str, str], ...]
 
@@ -63,7 +63,7 @@ _lock = threading.Lock()
 
 
 def search(query: str, attachments: Sequence[Attachment], blobs: Blobs) -> list[tuple[str, str]]:
-    """The best passages, each after its citation."""
+    """The best matches, as (citation, passage) pairs."""
     terms = _terms(query)
     if not terms:
         raise BadInput("The query has no words. Give a few that the passage would hold.")
@@ -88,7 +88,7 @@ def passages(name: str, text: str) -> Iterator[tuple[str, str]]:
 
 
 def _header(section: Section) -> int:
-    """Rows mean little without their column names: the first full row, since a title may stand above them."""
+    """The index of a table's header: its first mostly filled row, since a title may stand above it."""
     top = [re.sub(r'"[^"]*"', "_", line) for line in section.lines[:10]]
     separator = max(",;\t|", key="".join(top).count)
     filled = [sum(bool(cell.strip()) for cell in line.split(separator)) for line in top]
@@ -96,7 +96,7 @@ def _header(section: Section) -> int:
 
 
 def _chunks(section: Section) -> Iterator[tuple[int, int, str]]:
-    held: list[str] = []
+    pending: list[str] = []
     size, first, last = 0, section.start, section.start
     for number, line in enumerate(section.lines, section.start):
         long = len(line) > PASSAGE_CHARACTERS
@@ -104,27 +104,27 @@ def _chunks(section: Section) -> Iterator[tuple[int, int, str]]:
             re.findall(rf".{{1,{PASSAGE_CHARACTERS}}}(?:\s|$)|.{{{PASSAGE_CHARACTERS}}}", line) if long else [line]
         ):
             if size + len(piece) > PASSAGE_CHARACTERS and size > PASSAGE_CHARACTERS // 8:
-                if body := "\n".join(held).strip():
+                if body := "\n".join(pending).strip():
                     yield first, last, body
-                held, size, first = [], 0, number
-            held.append(piece)
+                pending, size, first = [], 0, number
+            pending.append(piece)
             size, last = size + len(piece) + 1, number
-    if body := "\n".join(held).strip():
+    if body := "\n".join(pending).strip():
         yield first, last, body
 
 
 def _spaced(text: str) -> str:
-    return text if text.isascii() else re.sub(f"[{UNSPACED}{RAISED}]", r" \g<0> ", text)
+    return text if text.isascii() else re.sub(f"[{UNSPACED}{SUPERSCRIPTS}]", r" \g<0> ", text)
 
 
 def _rejoined(text: str) -> str:
-    """A word that a hyphen breaks over two lines is also found whole."""
+    """The words that are hyphenated across lines, rejoined so that a search finds them."""
     return "".join(f" {head}{tail}" for head, tail in re.findall(r"\b(\w+)-\n(\w+)", text)) if "-\n" in text else ""
 
 
 def _terms(query: str) -> list[str]:
     terms = []
-    for run, word in re.findall(rf"([{UNSPACED}]+)|([^\s\"\x00{UNSPACED}{RAISED}]+)", query):
+    for run, word in re.findall(rf"([{UNSPACED}]+)|([^\s\"\x00{UNSPACED}{SUPERSCRIPTS}]+)", query):
         if run:
             terms += [" ".join(run[at : at + 2]) for at in range(max(len(run) - 1, 1))]
         elif re.search(r"\w", word):

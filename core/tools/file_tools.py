@@ -1,4 +1,4 @@
-"""The tools that read, write, edit and list files. The folder is a list of blobs, so no path can reach a disk."""
+"""The tools for a step's files and for earlier steps' outputs. Files are blobs, so no path can reach a disk."""
 
 import asyncio
 import re
@@ -19,13 +19,13 @@ MAX_FILES = 2_000
 async def _read(context: ToolContext, path: str, part: int = 1) -> Outcome:
     path = clean(path)
     if path in context.files:
-        name, text = path, await asyncio.to_thread(_as_opened, path, context.blobs.get(context.files[path]))
+        name, text = path, await asyncio.to_thread(_readable_text, path, context.blobs.get(context.files[path]))
     else:
         attachment = _attachment(context, path)
         name, text = attachment.name, context.blobs.get(attachment.text).decode()
     start, end, notice = part_of(text, part, context.part_characters)
     sources = await asyncio.to_thread(_sources, name, text, start, end)
-    # A later part may begin in the middle of a page, so it is told which page that is.
+    # A later part may begin in the middle of a page, so it starts with that page's citation.
     where = f"{sources[0]}\n" if start and sources else ""
     passage = None
     if path not in context.files:
@@ -37,8 +37,8 @@ async def _read(context: ToolContext, path: str, part: int = 1) -> Outcome:
     )
 
 
-def _as_opened(path: str, data: bytes) -> str:
-    """A document as a person would see it. A web page stays its source, which is what an agent edits."""
+def _readable_text(path: str, data: bytes) -> str:
+    """A file's readable text. HTML stays as source, since that is what an agent edits."""
     if suffix(path) in BINARY and suffix(path) not in PICTURES:
         with Reader() as reader:
             return reader.text_of(path, data)
@@ -117,8 +117,8 @@ EDIT_FILE = define("edit_file", "Replace the text `old`, which must be in the fi
 LIST_FILES = define("list_files", "List the files and attachments.", _list)
 
 
-# MERGED: `read_input`: an earlier step's output, for a step whose prompt had room for only some of it.
 async def _read_input(context: ToolContext, step: str, part: int = 1) -> Outcome:
+    """Reads an earlier step's output, for a step whose prompt could fit only part of it."""
     found = [(row, text) for row, text in context.inputs if row.id == step]
     found = found or [(row, text) for row, text in context.inputs if fold(step) in (fold(row.id), fold(row.label))]
     if len(found) != 1:

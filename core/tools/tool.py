@@ -1,4 +1,4 @@
-"""What a tool is: a function from arguments and a step's folder to text, and perhaps a changed folder."""
+"""The tool types, and `define`, which makes a tool from a function. Errors reach the agent as text."""
 
 import inspect
 import logging
@@ -17,12 +17,12 @@ from ..llm.messages import Json
 from ..values import Value
 
 Files = Mapping[str, str]
-"""A folder, as paths with forward slashes and the blob that each holds."""
+"""A folder: maps each path, with forward slashes, to its blob."""
 
 
 @dataclass(frozen=True)
 class ToolContext:
-    """All that one call may see. The attachments' originals are in the folder too, without being in `files`."""
+    """Everything that a tool call can access. The attachments' originals are in the folder too, but not in `files`."""
 
     files: Files
     attachments: Sequence[Attachment]
@@ -44,17 +44,16 @@ class Passage(Value):
 
 class Outcome(Value):
     text: str
-    """What the agent is told."""
     ok: bool = True
     changes: dict[str, str | None] = {}  # noqa: RUF012
-    """The files that the call wrote, and with None those that it deleted."""
+    """Maps each written path to its blob, and each deleted path to None."""
     sources: tuple[str, ...] = ()
     """The passages and pages that the call showed, named as a citation names them."""
     passage: Passage | None = None
     consulted: tuple[str, ...] = ()
     """The attachments that the call searched or computed on, without showing them."""
     left_out: int = 0
-    """How many bytes the tool itself cut from the middle of the text."""
+    """The number of bytes that the tool itself removed from the middle of the text."""
 
 
 @dataclass(frozen=True)
@@ -65,14 +64,11 @@ class Tool:
     run: Callable[[Json, ToolContext], Awaitable[Outcome]]
     """Bad arguments and failures come back as an outcome that is not ok, never as an exception."""
     asks: bool = False
-    """Each call waits for a person's approval."""
+    """Whether each call needs the user's approval."""
     refusal: str = ""
-    """If not empty, why a call that `asks` is refused when nobody attends the run. Otherwise the run waits."""
+    """Why a call that needs approval is refused in an unattended run. If empty, the run waits instead."""
     outside_effects: bool = False
-    """A call that a crash interrupted is not repeated without asking."""
-
-
-# MERGED: Making a tool from a function, so that bad arguments and failures reach the agent as text.
+    """Whether it has external side effects. If so, a call that a crash interrupted is not repeated without asking."""
 
 
 Run = Callable[[Json, ToolContext], Awaitable[Outcome]]
@@ -84,7 +80,7 @@ log = logging.getLogger(__name__)
 
 def define(name: str, description: str, function: Callable[..., Awaitable[Outcome]]) -> Tool:
     """`function` takes the context, then the tool's parameters, each of which is a `str` or an `int`."""
-    _workspace, *parameters = inspect.signature(function).parameters.values()
+    _context, *parameters = inspect.signature(function).parameters.values()
     fields: dict[str, Any] = {p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters}
     # Models write 3 for "3" and the reverse, and either is clear enough.
     config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, defer_build=True)
@@ -96,8 +92,8 @@ def define(name: str, description: str, function: Callable[..., Awaitable[Outcom
                 {key: _storable(value) for key, value in arguments.items() if value is not None}
             )
         except ValidationError as error:
-            faults = ", ".join(map(_explained, error.errors()))
-            raise BadInput(f"Bad arguments: {faults}. {name} takes {', '.join(fields) or 'none'}.") from None
+            problems = ", ".join(map(_describe_error, error.errors()))
+            raise BadInput(f"Bad arguments: {problems}. {name} takes {', '.join(fields) or 'none'}.") from None
         return await function(context, **dict(valid))
 
     properties = {p.name: {"type": JSON_TYPES[p.annotation]} for p in parameters}
@@ -123,13 +119,13 @@ def errors_as_text(run: Run) -> Run:
 
 
 def _storable(value: object) -> object:
-    """JSON can spell half of a surrogate pair, which no file or database takes."""
+    """Replaces lone surrogates, which JSON allows but files and databases reject."""
     return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
-def _explained(fault: ErrorDetails) -> str:
-    name = fault["loc"][0]
-    match fault["type"]:
+def _describe_error(error: ErrorDetails) -> str:
+    name = error["loc"][0]
+    match error["type"]:
         case "missing":
             return f"'{name}' is missing"
         case "extra_forbidden":

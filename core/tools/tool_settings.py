@@ -48,11 +48,11 @@ class McpServer(Value):
     headers: dict[str, str] = {}  # noqa: RUF012
     disabled: bool = False
     tools: tuple[McpTool, ...] = ()
-    """As last listed, so that the rules and the Planner know them without starting the server."""
+    """The tools as last listed, so that the rules and the Planner know them without starting the server."""
 
     @property
     def program(self) -> tuple[object, ...]:
-        """What runs or is called. Another program under the same name is another server."""
+        """Identifies what is started or called. If it changes, this counts as a different server."""
         return self.command, self.args, self.cwd, self.url
 
     def name_of(self, tool: McpTool) -> str:
@@ -64,7 +64,7 @@ class McpServer(Value):
 
 class ToolSettings(Value):
     permissions: dict[str, Permission] = {}  # noqa: RUF012
-    """Only what the user chose. `permission` has the defaults."""
+    """Only the user's explicit choices. `permission` supplies the defaults."""
     search: Literal["ddgs", "searxng", "tavily"] = "ddgs"
     searxng_url: str = ""
     allowed_hosts: tuple[str, ...] = ()
@@ -82,7 +82,7 @@ class ToolSettings(Value):
         return self.but(permissions={**self.permissions, name: permission})
 
     def with_servers(self, servers: Iterable[McpServer]) -> Self:
-        """A tool that goes takes its permission along, and another program never inherits an `allow`."""
+        """Replaces the servers. A removed tool loses its permission, and a changed program never inherits `allow`."""
         changed = self.but(servers=servers)
         before, after = self.mcp_tools(), changed.mcp_tools()
 

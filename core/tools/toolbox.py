@@ -18,7 +18,7 @@ async def _nobody_answers(_: ToolContext, question: str) -> Outcome:
     return Outcome(text="Nobody is here to answer. Go on with your best assumption, and state it in your result.")
 
 
-# This answers only in unattended runs. In others the agent's loop intercepts the call, and waits for the person.
+# Runs only in unattended runs. Otherwise the agent's loop intercepts the call and waits for the user.
 ASK_USER_UNATTENDED = define("ask_user", "Ask the user what only they can know.", _nobody_answers)
 
 

@@ -1,4 +1,4 @@
-"""Markdown through pandoc, which runs in its sandbox and is handed no address or path that a model wrote."""
+"""Converts Markdown to Word or typst with pandoc, which is sandboxed and loads no URL or path that a model wrote."""
 
 import io
 import json
@@ -25,28 +25,30 @@ MISSING = (
     "Word and PDF need the 'export' extra. Run `make install`, or `pip install -r requirements-export.txt`. "
     "Markdown and HTML work without it."
 )
-HEADINGS = {"Heading 1": 20, "Heading 2": 14, "Heading 3": 12}
+HEADING_SIZES = {"Heading 1": 20, "Heading 2": 14, "Heading 3": 12}
 FONT = "Arial"
-INK = RGBColor(0x1F, 0x22, 0x33)
-WIDEST_PICTURE = Cm(14)
-RULES = "".join(f'<w:{side} w:val="single" w:sz="4" w:color="C8CAD4"/>' for side in ("top", "bottom", "insideH"))
+HEADING_COLOUR = RGBColor(0x1F, 0x22, 0x33)
+MAX_PICTURE_WIDTH = Cm(14)
+TABLE_BORDERS = "".join(
+    f'<w:{side} w:val="single" w:sz="4" w:color="C8CAD4"/>' for side in ("top", "bottom", "insideH")
+)
 
 
 def converted(markdown: str, marks: Marks, format_: str) -> bytes:
-    """An image that is not among the `marks` stays text, and their figures are highlighted."""
+    """Converts to `format_`, highlighting `marks.figures`. An image that is not in `marks.pictures` stays text."""
     tree = json.loads(_pandoc(markdown.encode(), "--from", MARKDOWN, "--to", "json"))
-    tree["blocks"] = _highlighted(_inert(tree["blocks"], marks.pictures), marks.figures)
+    tree["blocks"] = _highlighted(_sanitised(tree["blocks"], marks.pictures), marks.figures)
     return _pandoc(json.dumps(tree).encode(), "--from", "json", "--to", format_, "--syntax-highlighting", "none")
 
 
-def _pandoc(given: bytes, *options: str) -> bytes:
+def _pandoc(stdin: bytes, *options: str) -> bytes:
     try:
         import pypandoc
     except ImportError:
         raise StudioError(MISSING) from None
     command = [pypandoc.get_pandoc_path(), "--sandbox", "--output", "-", *options]
     try:
-        done = subprocess.run(command, input=given, capture_output=True, timeout=SECONDS)
+        done = subprocess.run(command, input=stdin, capture_output=True, timeout=SECONDS)
     except subprocess.TimeoutExpired:
         raise StudioError(f"The result was not converted within {SECONDS} seconds. Export it as Markdown.") from None
     if done.returncode:
@@ -54,22 +56,22 @@ def _pandoc(given: bytes, *options: str) -> bytes:
     return done.stdout
 
 
-def _inert(node: Any, pictures: Mapping[str, str]) -> Any:
+def _sanitised(node: Any, pictures: Mapping[str, str]) -> Any:
     match node:
         case {"t": "Image", "c": [attributes, label, [address, _]]}:
             if path := picture_path(address, pictures):
-                return {"t": "Image", "c": [attributes, _inert(label, {}), [pictures[path], ""]]}
-            return _span([_word("!["), *_inert(label, {}), _word(f"]({address})")])
+                return {"t": "Image", "c": [attributes, _sanitised(label, {}), [pictures[path], ""]]}
+            return _span([_word("!["), *_sanitised(label, {}), _word(f"]({address})")])
         case {"t": "Link", "c": [_, label, [address, _]]} if not address.lower().startswith(LINK_SCHEMES):
-            return _span(_inert(label, pictures))
+            return _span(_sanitised(label, pictures))
         case {"t": "RawInline", "c": [_, text]}:
             return {"t": "LineBreak"} if text.replace(" ", "") in ("<br>", "<br/>") else _word(text)
         case {"t": "RawBlock", "c": [_, text]}:
             return {"t": "Para", "c": [_word(text)]}
         case dict():
-            return {key: _inert(value, pictures) for key, value in node.items()}
+            return {key: _sanitised(value, pictures) for key, value in node.items()}
         case list():
-            return [_inert(item, pictures) for item in node]
+            return [_sanitised(item, pictures) for item in node]
     return node
 
 
@@ -96,7 +98,6 @@ def _span(inlines: list[Any], *classes: str) -> dict[str, Any]:
     return {"t": "Span", "c": [["", classes, []], inlines]}
 
 
-# MERGED: A result as a Word file.
 def as_word(markdown: str, marks: Marks, title: str) -> bytes:
     document = docx.Document(io.BytesIO(converted(markdown, marks, "docx")))
     document.core_properties.title = title
@@ -106,24 +107,24 @@ def as_word(markdown: str, marks: Marks, title: str) -> bytes:
 
 
 def _style(document: Document) -> None:
-    """pandoc's own look has no rules in tables, and pictures as wide as the page."""
+    """Restyles pandoc's output, whose tables have no borders and whose pictures fill the page's width."""
     for style in document.styles:
         if style.name == "Normal" or style.name.startswith("Heading "):
             for theme_fonts in style.element.xpath("w:rPr/w:rFonts"):
                 theme_fonts.getparent().remove(theme_fonts)
             style.font.name = FONT
-        if style.name in HEADINGS:
-            style.font.size, style.font.bold, style.font.color.rgb = Pt(HEADINGS[style.name]), True, INK
+        if style.name in HEADING_SIZES:
+            style.font.size, style.font.bold, style.font.color.rgb = Pt(HEADING_SIZES[style.name]), True, HEADING_COLOUR
     document.styles["Normal"].font.size = Pt(10.5)
     for table in document.tables:
         table.autofit = True
         properties = table._tbl.tblPr
-        properties.xpath("w:tblW")[0].addnext(parse_xml(f"<w:tblBorders {nsdecls('w')}>{RULES}</w:tblBorders>"))
+        properties.xpath("w:tblW")[0].addnext(parse_xml(f"<w:tblBorders {nsdecls('w')}>{TABLE_BORDERS}</w:tblBorders>"))
         for run in (run for cell in table.rows[0].cells for paragraph in cell.paragraphs for run in paragraph.runs):
             run.bold = True
     for picture in document.inline_shapes:
-        if picture.width > WIDEST_PICTURE:
-            picture.width, picture.height = WIDEST_PICTURE, round(picture.height * WIDEST_PICTURE / picture.width)
+        if picture.width > MAX_PICTURE_WIDTH:
+            picture.width, picture.height = MAX_PICTURE_WIDTH, round(picture.height * MAX_PICTURE_WIDTH / picture.width)
     for name in ("Captioned Figure", "Image Caption"):
         document.styles[name].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
     document.styles["Captioned Figure"].paragraph_format.space_before = Pt(14)

@@ -1,4 +1,4 @@
-"""A result as a PDF, set by typst in an empty folder, with the fonts of this computer."""
+"""Exports a result as a PDF. typst compiles it in an empty folder, with the locally installed fonts."""
 
 import unicodedata
 from base64 import b64decode
@@ -11,7 +11,7 @@ from ...errors import StudioError
 from ...text.markdown import Marks
 from .pandoc import MISSING, converted
 
-LOOK = Path(__file__).with_name("look.typ")
+TEMPLATE = Path(__file__).with_name("look.typ")
 
 
 def as_pdf(markdown: str, marks: Marks, title: str) -> bytes:
@@ -26,29 +26,29 @@ def as_pdf(markdown: str, marks: Marks, title: str) -> bytes:
             names[path] = f"{number}.{kind}"
             Path(folder, names[path]).write_bytes(b64decode(content))
         source = Path(folder, "result.typ")
-        source.write_bytes(LOOK.read_bytes() + converted(markdown, Marks(names, figures=marks.figures), "typst"))
+        source.write_bytes(TEMPLATE.read_bytes() + converted(markdown, Marks(names, figures=marks.figures), "typst"))
         try:
             return bytes(
-                typst.compile(str(source), root=folder, font_paths=[_own_fonts()], sys_inputs={"title": title})
+                typst.compile(str(source), root=folder, font_paths=[_bundled_fonts()], sys_inputs={"title": title})
             )
         except RuntimeError as error:
             raise StudioError(f"typst could not set the result: {error}. Export it as Word.") from None
 
 
 def without_a_font(text: str) -> list[str]:
-    """The characters that no font here has. typst leaves them out without a word."""
+    """The characters that no installed font covers. typst drops them silently."""
     wanted = {ord(letter) for letter in set(text) if not letter.isascii() and unicodedata.category(letter)[0] in "LNPS"}
     if wanted:
         from matplotlib.font_manager import findSystemFonts
 
-        for file in (*findSystemFonts(_own_fonts()), *findSystemFonts()):
+        for file in (*findSystemFonts(_bundled_fonts()), *findSystemFonts()):
             if not (wanted := wanted - _characters(file)):
                 break
     return sorted(map(chr, wanted))
 
 
-def _own_fonts() -> str:
-    """DejaVu comes with matplotlib, so a computer with no font of its own still has one for most alphabets."""
+def _bundled_fonts() -> str:
+    """The folder of matplotlib's DejaVu fonts, which cover most alphabets even where no font is installed."""
     import matplotlib
 
     return str(Path(matplotlib.get_data_path(), "fonts", "ttf"))

@@ -35,7 +35,7 @@ def read(source: Source) -> Iterator[Part]:
 
 
 def _name(member: zipfile.ZipInfo) -> str:
-    """macOS and Linux write names in UTF-8 without saying so, and zipfile then takes them for code page 437."""
+    """The member's name. macOS and Linux write UTF-8 without flagging it, which zipfile decodes as code page 437."""
     name = member.filename.replace("\\", "/").removeprefix("./")
     try:
         return name if member.flag_bits & NAME_IS_UTF8 else name.encode("cp437").decode()

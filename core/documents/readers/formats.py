@@ -1,4 +1,4 @@
-"""From a file to its text: choosing the reader, and marking each page, slide, sheet or packed file."""
+"""Converts a file to text: chooses the reader, and marks each page, slide, sheet or archived file."""
 
 import importlib
 import re
@@ -8,10 +8,10 @@ from ...errors import BadInput
 from ...text.strings import decode
 from ..gaps import Gap, encoding_mark, not_read
 from ..sections import CONVERTED, HTML, PICTURES, cite, suffix
-from .limits import MAX_TEXT_CHARACTERS, Source, Swollen
+from .limits import MAX_TEXT_CHARACTERS, Source, UnpacksTooLarge
 from .plain_text import Part
 
-# Each module has `read(source) -> Iterator[Part]`. They are imported at need, since some libraries take a second.
+# Each module has `read(source) -> Iterator[Part]`. They are imported lazily, since some libraries take a second.
 READERS = {
     ".pdf": "pdf",
     ".docx": "office.docx",
@@ -39,12 +39,12 @@ def text_of(source: Source) -> str:
     pieces, size = [], 0
     for place, text in parts_of(source):
         if (size := size + len(text)) > MAX_TEXT_CHARACTERS:
-            raise Swollen(source.name)
+            raise UnpacksTooLarge(source.name)
         if text.strip():
-            # Indented, a line of the document cannot pass for the start of another page.
+            # Indent any line that looks like a page marker, so that it cannot be mistaken for one.
             body = f"\n{_tidy(text)}".replace(f"\n[{source.name}, ", f"\n [{source.name}, ")
             pieces.append(cite(source.name, place) + body if place else body[1:])
-    # PDF and RTF give a character beyond the first 65,536 as two halves, and one may be missing.
+    # PDF and RTF give characters above U+FFFF as surrogate pairs, and one half may be missing.
     return "\n\n".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
@@ -52,7 +52,7 @@ def parts_of(source: Source) -> Iterator[Part]:
     kind = suffix(source.name)
     if kind not in CONVERTED:
         text = plain_text(source.name, source.data)
-        # A file of its own stays as it is, since code may parse it. Its note comes from its original.
+        # A top-level file gets no marker, since code may parse it. Its encoding note is derived from the original.
         yield "", encoding_mark(source.data) + text if source.depth else text
         return
     try:
@@ -60,7 +60,7 @@ def parts_of(source: Source) -> Iterator[Part]:
     except BadInput:
         raise
     except MemoryError:
-        raise Swollen(source.name) from None
+        raise UnpacksTooLarge(source.name) from None
     except Exception as error:
         raise BadInput(
             f"'{source.name}' is broken, or is not a {kind} file. Open it, save it again, and attach the copy."
@@ -68,13 +68,13 @@ def parts_of(source: Source) -> Iterator[Part]:
 
 
 def is_text(beginning: bytes) -> bool:
-    """Exports and logs may hold a stray control character. In a binary file they are everywhere."""
+    """Whether a file's first bytes look like text. A few control characters are allowed, as in exports and logs."""
     text = decode(beginning)
     return len(re.findall(r"[\x00-\x08\x0e-\x1a]", text)) <= 1 + len(text) // 50 and not beginning.startswith(b"%PDF-")
 
 
 def is_clutter(name: str) -> bool:
-    """What systems and programs leave in a folder, and nobody means to attach."""
+    """Whether this is a hidden, temporary or generated file or folder, which nobody means to attach."""
     return name.startswith((".", "~$")) or name.lower() in CLUTTER
 
 
@@ -90,25 +90,25 @@ def plain_text(name: str, data: bytes) -> str:
 
 
 def inner_parts(outer: Source, name: str, data: bytes) -> Iterable[Part]:
-    """A file in an archive or a mail. One that cannot be read is marked, and does not spoil the others."""
+    """Reads a file inside an archive or a mail. An unreadable one becomes a marker, so the others are still read."""
     try:
         if outer.depth >= MAX_DEPTH:
             raise BadInput(f"'{name}' is packed too deeply. Unpack it, and attach it.")
         parts = [part for part in parts_of(Source(name, data, outer.allowance, outer.depth + 1)) if part[1].strip()]
-    except Swollen:
-        raise Swollen(outer.name) from None
+    except UnpacksTooLarge:
+        raise UnpacksTooLarge(outer.name) from None
     except BadInput as error:
         parts = [("", not_read(Gap.FILE, name, str(error).replace(f"'{name}'", "It", 1)))]
     return [(f"{place_of(name)}, {place}" if place else place_of(name), text) for place, text in parts or EMPTY]
 
 
 def place_of(name: str) -> str:
-    """A packed file's path, without the brackets that would end a citation."""
+    """An archived file's path, without the brackets that would end a citation."""
     return " ".join(re.sub(r"[\[\]]", "", name).split()) or "unnamed"
 
 
 def _tidy(text: str) -> str:
-    """The first line keeps its indent, which may say what column it is in."""
+    """Normalises line ends and trims blank lines. The first line keeps its indent, which may show its column."""
     return re.sub(r"\A\s*\n", "", _with_plain_line_ends(text)).rstrip()
 
 

@@ -10,7 +10,7 @@ from markdownify import MarkdownConverter
 from ...text.strings import decode
 from ..gaps import Gap, encoding_mark, not_read
 from .limits import Source
-from .plain_text import Look, Part, Run, check_box, covered, joined
+from .plain_text import Look, Part, Run, check_box, join_runs, merged_text
 
 INVISIBLE = "title, script, style, template, svg, iframe, noscript"
 BOILERPLATE = "nav, aside, footer, body > header, button, dialog, [hidden], [role=navigation], [role=banner]"
@@ -20,7 +20,7 @@ MAX_SPAN = 100
 def markdown(html: str) -> str:
     soup = BeautifulSoup(html, "lxml")
     for picture in soup.select("img, svg, canvas"):
-        # A picture of one pixel tells the sender that a mail was opened, and shows nothing.
+        # Skip tracking pixels.
         if picture.get("width") not in ("0", "1"):
             picture.insert_before(not_read(Gap.PICTURE, str(picture.get("alt", ""))))
     for embedded in soup.select("iframe, object, embed, video, audio"):
@@ -33,7 +33,7 @@ def markdown(html: str) -> str:
 
 
 def main_text(data: bytes, charset: str | None, url: str) -> str:
-    """A page without its menus and footers, and with links that can be fetched."""
+    """A page's text without its menus and footers, and with absolute links."""
     soup = BeautifulSoup(data, "lxml", from_encoding=charset) if charset else BeautifulSoup(decode(data), "lxml")
     title = soup.title.get_text(" ", strip=True) if soup.title else ""
     _drop(soup, f"{INVISIBLE}, {BOILERPLATE}")
@@ -57,18 +57,18 @@ def _drop(soup: BeautifulSoup, selector: str) -> None:
 
 
 def _fill_merged_cells(table: Tag) -> None:
-    """Markdown has no merged cells, so without these the later cells of a row would slip to the left."""
+    """Expands merged cells. Markdown has none, so the later cells of a row would otherwise shift left."""
     # By column, the last row that a merged cell reaches, and its text.
     spanning: dict[int, tuple[int, str]] = {}
     for number, row in enumerate(table.select(":scope > tr, :scope > * > tr")):
-        given, cells = row.find_all(["td", "th"], recursive=False)[::-1], list[Tag]()
-        while (is_covered := spanning.get(len(cells), (-1, ""))[0] >= number) or given:
-            cell = Tag(name="td") if is_covered else given.pop()
+        remaining, cells = row.find_all(["td", "th"], recursive=False)[::-1], list[Tag]()
+        while (is_covered := spanning.get(len(cells), (-1, ""))[0] >= number) or remaining:
+            cell = Tag(name="td") if is_covered else remaining.pop()
             if is_covered:
                 cell.string = spanning[len(cells)][1]
             down, across = _span(cell, "rowspan"), _span(cell, "colspan")
             for column in range(len(cells), len(cells) + across) if down * across > 1 else ():
-                spanning[column] = number + down - 1, covered(cell.get_text(" ", strip=True))
+                spanning[column] = number + down - 1, merged_text(cell.get_text(" ", strip=True))
             cells.append(cell)
         row.extend(cells)
 
@@ -81,7 +81,7 @@ def _span(cell: Tag, name: str) -> int:
 def _convert(soup: BeautifulSoup) -> str:
     for element in soup.select("sup, sub"):
         look = Look.RAISED if element.name == "sup" else Look.LOWERED
-        element.replace_with(joined([Run(element.get_text(), look)]))
+        element.replace_with(join_runs([Run(element.get_text(), look)]))
     for table in soup.select("table"):
         if table.select_one("[rowspan], [colspan]"):
             _fill_merged_cells(table)
@@ -95,6 +95,5 @@ def _convert(soup: BeautifulSoup) -> str:
     return re.sub(r"\n{3,}", "\n\n", text).strip()
 
 
-# MERGED: Saved web pages.
 def read(source: Source) -> Iterator[Part]:
     yield "", encoding_mark(source.data) + markdown(decode(source.data))

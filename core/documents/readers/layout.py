@@ -1,4 +1,4 @@
-"""From pieces of text with their places on a page to lines, in which the columns of a table stay in line."""
+"""Lays out positioned pieces of text as lines, keeping the columns of tables aligned."""
 
 from collections.abc import Iterable, Sequence
 from statistics import median
@@ -10,7 +10,7 @@ LONGEST_CELL = 30
 
 
 class Box(NamedTuple):
-    """As in PDF, y grows upwards."""
+    """A rectangle. As in PDF, y grows upwards."""
 
     left: float
     bottom: float
@@ -36,38 +36,37 @@ class Box(NamedTuple):
     def is_level_with(self, other: "Box") -> bool:
         return min(self.top, other.top) - max(self.bottom, other.bottom) > min(self.height, other.height) * 0.3
 
-    def is_in_line_with(self, other: "Box") -> bool:
-        """One is above the other, at least in part."""
+    def overlaps_horizontally(self, other: "Box") -> bool:
         return min(self.right, other.right) > max(self.left, other.left)
 
-    def holds(self, other: "Box") -> bool:
+    def contains(self, other: "Box") -> bool:
         x, y = other.centre
         return self.left <= x <= self.right and self.bottom <= y <= self.top
 
     def turned(self, quarters: int) -> "Box":
-        """After the page is turned anticlockwise."""
+        """This box after the page is rotated anticlockwise by `quarters` quarter turns."""
         box = self
         for _ in range(quarters % 4):
             box = Box(-box.top, box.left, -box.bottom, box.right)
         return box
 
 
-def around(boxes: Iterable[Box]) -> Box:
+def bounding_box(boxes: Iterable[Box]) -> Box:
     lefts, bottoms, rights, tops = zip(*boxes, strict=True)
     return Box(min(lefts), min(bottoms), max(rights), max(tops))
 
 
 class Piece(NamedTuple):
-    """Words that stand together on one line."""
+    """Adjacent words on one line, with their position."""
 
     text: str
     box: Box
     alone: bool = False
-    """It has lines of its own, as a table has."""
+    """Whether it takes lines of its own, as a table does."""
 
 
 def insert(pieces: list[Piece], new: Piece) -> None:
-    """Put a piece where a reader meets it: within its line, or else after the nearest line above it."""
+    """Inserts a piece in reading order: within its line, or else after the nearest line above it."""
     level = [] if new.alone else [at for at, piece in enumerate(pieces) if piece.box.is_level_with(new.box)]
     if before := [at for at in level if pieces[at].box.left <= new.box.left]:
         place = max(before, key=lambda at: pieces[at].box.left) + 1
@@ -82,7 +81,7 @@ def insert(pieces: list[Piece], new: Piece) -> None:
 
 
 def lines(pieces: Sequence[Piece]) -> str:
-    """The pieces come in reading order."""
+    """Joins pieces, which must be in reading order, into lines of text."""
     rows: list[list[Piece]] = []
     for piece in pieces:
         if rows and _continues(rows[-1][-1], piece):
@@ -105,8 +104,8 @@ def lines(pieces: Sequence[Piece]) -> str:
 
 
 def _complete_rows(rows: list[list[Piece]]) -> None:
-    """A cell may be drawn apart from its row, as when it has several lines. It is moved into that row."""
-    tabular = [around(piece.box for piece in row) for row in rows if row[1:]]
+    """Moves cells that were drawn apart from their row, such as multi-line cells, into that row."""
+    tabular = [bounding_box(piece.box for piece in row) for row in rows if row[1:]]
     if len(tabular) < 2 or len(rows) > MAX_ROWS:
         return
     for at, row in enumerate(rows):
@@ -120,16 +119,18 @@ def _complete_rows(rows: list[list[Piece]]) -> None:
 
 
 def _may_be_cells_of(row: list[Piece], table_row: Box) -> bool:
-    """Lines of prose in two columns are level with each other too, but they are longer."""
+    """Whether `row` may belong to a nearby table. Length rules out two-column prose, whose lines align too."""
     if not row or (len(row) == 1 and len(row[0].text) > LONGEST_CELL):
         return False
-    return abs(row[0].box.bottom - table_row.bottom) < 5 * table_row.height and row[0].box.is_in_line_with(table_row)
+    return abs(row[0].box.bottom - table_row.bottom) < 5 * table_row.height and row[0].box.overlaps_horizontally(
+        table_row
+    )
 
 
 def _fit_together(one: list[Piece], other: list[Piece]) -> bool:
     if not one or not one[0].box.is_level_with(other[0].box):
         return False
-    return not any(a.alone or b.alone or a.box.is_in_line_with(b.box) for a in one for b in other)
+    return not any(a.alone or b.alone or a.box.overlaps_horizontally(b.box) for a in one for b in other)
 
 
 def _continues(last: Piece, piece: Piece) -> bool:

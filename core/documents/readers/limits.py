@@ -1,4 +1,4 @@
-"""How far a document may unpack, and how much memory and time reading it may take."""
+"""Limits on a document's unpacked size, and on the memory and time that reading it may take."""
 
 import io
 import sys
@@ -10,12 +10,12 @@ from ...errors import BadInput
 MAX_TEXT_CHARACTERS = 50_000_000
 MAX_UNPACKED_BYTES = 500_000_000
 MAX_RATIO = 100
-HARMLESS_BYTES = 10_000_000
+ALWAYS_ALLOWED_BYTES = 10_000_000
 """Below this, a file may unpack to any multiple of its size."""
 MAX_MEMORY_BYTES = 2_000_000_000
 
 
-class Swollen(BadInput):
+class UnpacksTooLarge(BadInput):
     def __init__(self, name: str) -> None:
         super().__init__(
             f"'{name}' unpacks to far more than its size, beyond the limit for an attachment. "
@@ -25,11 +25,11 @@ class Swollen(BadInput):
 
 @dataclass
 class Allowance:
-    """What is left for one attachment. The files inside an archive or a mail all draw on it."""
+    """The remaining limits of one attachment, shared by all the files inside an archive or a mail."""
 
     unpacked_bytes: int
     ocr_until: float
-    """A time of `time.monotonic`."""
+    """The deadline for OCR, by `time.monotonic`."""
 
 
 @dataclass(frozen=True)
@@ -46,19 +46,19 @@ class Source:
         # zipfile never gives more than the size that a member declares, so the sum can be trusted.
         self.allowance.unpacked_bytes -= sum(member.file_size for member in archive.infolist())
         if self.allowance.unpacked_bytes < 0:
-            raise Swollen(self.name)
+            raise UnpacksTooLarge(self.name)
         return archive
 
 
 def unpacking_limit(size: int) -> int:
-    return min(max(size * MAX_RATIO, HARMLESS_BYTES), MAX_UNPACKED_BYTES)
+    return min(max(size * MAX_RATIO, ALWAYS_ALLOWED_BYTES), MAX_UNPACKED_BYTES)
 
 
 _memory_cap = 0
 
 
 def allow_memory(limit: int) -> None:
-    """Cap this process. The cap never falls, because the process keeps some of what an earlier document took."""
+    """Caps this process's memory. The cap never falls, since memory used for earlier documents is not all freed."""
     global _memory_cap
     _memory_cap = min(max(_memory_cap, limit), MAX_MEMORY_BYTES)
     if sys.platform == "linux":
@@ -69,7 +69,7 @@ def allow_memory(limit: int) -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))
 
 
-def allow_most_memory() -> None:
-    """For pictures and OCR, which need far more than a file's size suggests. A process without a cap gets none."""
+def allow_max_memory() -> None:
+    """Raises an existing cap to the maximum: pictures and OCR need far more memory than a file's size suggests."""
     if _memory_cap:
         allow_memory(MAX_MEMORY_BYTES)

@@ -52,7 +52,7 @@ def _bytes(part: EmailMessage) -> bytes:
 
 
 def _text(part: EmailMessage) -> str:
-    # Mail that says Latin-1 often holds the euro signs and curly quotes of Windows.
+    # Mail labelled Latin-1 often contains the euro signs and curly quotes of Windows-1252.
     charset = part.get_content_charset("utf-8")
     try:
         text = _bytes(part).decode("cp1252" if charset == "iso-8859-1" else charset)

@@ -11,23 +11,23 @@ from pypdfium2 import raw
 from ...errors import BadInput
 from ..gaps import GAP_MARK, OCR_MARK, Gap, not_read
 from . import ocr
-from .layout import Box, Piece, around, insert, lines
+from .layout import Box, Piece, bounding_box, insert, lines
 from .limits import Source
 from .pdf_annotations import Annotations
 from .pdf_graphics import MAX_RULES, Drawing, drawing_of, grids, with_tables
 from .pdf_text import PageText
 from .plain_text import Part, blocks
 
-WHOLE_PAGE = 0.7
-SMALLEST_PICTURE = 16
+FULL_PAGE_SHARE = 0.7
+MIN_PICTURE_SIDE = 16
 """In points. Smaller ones are bullets and rules."""
 MAX_PICTURE_MARKS = 20
-NO_LETTER = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+GARBLED_CHARACTER = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 SCAN_SHARE = 0.2
-STAMP_LETTERS = 600
+MAX_STAMP_LETTERS = 600
 """A scan may carry this much real text, as a stamp or a page number. A searchable one carries more."""
 PREVIEW_SIDE = 500
-PAPER = 140
+MIN_PAPER_GREY = 140
 """The darkest grey that still counts as paper, of 255."""
 LONGEST_SIDE = 1400
 
@@ -72,28 +72,29 @@ def _page_text(source: Source, document: Any, number: int) -> str:
     drawing, notes = drawing_of(page, text.quarters), Annotations(page, document.formenv, text.quarters)
     found = grids(drawing.rules)
     borders = [*(border for grid in found for border in grid.borders), *notes.field_borders()]
-    # A font that does not say which letters it draws gives codes that mean nothing.
-    is_garbled = len(NO_LETTER.findall(text.text)) > len(text.text) / 5
+    # A font without a Unicode mapping gives meaningless character codes.
+    is_garbled = len(GARBLED_CHARACTER.findall(text.text)) > len(text.text) / 5
     printed = [] if is_garbled else text.pieces(borders, drawing.rules[:MAX_RULES])
     pieces = list(printed)
     for piece in notes.pieces(printed):
         insert(pieces, piece)
     scanned = scanned_text(source, page, bool(printed)) if is_garbled or may_be_scan(page, drawing, printed) else ""
-    # On part of a page, it may be a figure, whose words are not all that it shows.
-    for box in [] if scanned and (not printed or picture_share(page, drawing) > WHOLE_PAGE) else _pictures(drawing):
+    # A scan that covers only part of the page may be a figure with more than words, so it keeps its picture marker.
+    for box in (
+        [] if scanned and (not printed or picture_share(page, drawing) > FULL_PAGE_SHARE) else _pictures(drawing)
+    ):
         insert(pieces, Piece(not_read(Gap.PICTURE), box, alone=True))
     page.close()
     return blocks([lines(with_tables(pieces, found)), scanned], "\n")
 
 
 def _pictures(drawing: Drawing) -> list[Box]:
-    boxes = [box for box in drawing.pictures if min(box.height, box.width) >= SMALLEST_PICTURE]
+    boxes = [box for box in drawing.pictures if min(box.height, box.width) >= MIN_PICTURE_SIDE]
     if drawing.has_figure:
-        boxes.append(around(drawing.shapes))
-    return boxes if len(boxes) <= MAX_PICTURE_MARKS else [around(boxes)]
+        boxes.append(bounding_box(drawing.shapes))
+    return boxes if len(boxes) <= MAX_PICTURE_MARKS else [bounding_box(boxes)]
 
 
-# MERGED: PDF pages that are scans. OCR takes seconds for each, so it is spared those that only carry photos.
 def picture_share(page: Any, drawing: Drawing) -> float:
     width, height = page.get_size()
     return float(sum(box.area for box in drawing.pictures) / (width * height))
@@ -102,19 +103,19 @@ def picture_share(page: Any, drawing: Drawing) -> float:
 def may_be_scan(page: Any, drawing: Drawing, printed: list[Piece]) -> bool:
     if not printed:
         return bool(drawing.pictures) or drawing.has_figure
-    if not drawing.pictures or sum(len(piece.text) for piece in printed) > STAMP_LETTERS:
+    if not drawing.pictures or sum(len(piece.text) for piece in printed) > MAX_STAMP_LETTERS:
         return False
     return picture_share(page, drawing) > SCAN_SHARE
 
 
 def scanned_text(source: Source, page: Any, has_text: bool) -> str:
-    """What OCR finds beside the real text, or a mark that says why the page was not read. Empty for a mere picture."""
+    """The OCR text, or a marker that says why there is none. Empty for a text page with photos, as OCR is slow."""
     if has_text:
         for text in list(page.get_objects([raw.FPDF_PAGEOBJ_TEXT])):
             raw.FPDFPageObj_SetIsActive(text.raw, False)
         if not _is_ink_on_paper(_rendered(page, PREVIEW_SIDE)):
             return ""
-    if reason := ocr.obstacle(source):
+    if reason := ocr.why_unavailable(source):
         return not_read(Gap.PAGE, reason=reason)
     if found := ocr.text_in(_rendered(page, ocr.LONGEST_SIDE)):
         return f"{OCR_MARK}\n{found}"
@@ -126,15 +127,14 @@ def _rendered(page: Any, side: int) -> Any:
 
 
 def _is_ink_on_paper(picture: Any) -> bool:
-    """Mostly light, with little that is dark, and not blank. Small print is only grey at this size."""
+    """Whether it looks like a scanned page: mostly light, but not blank. Small print is only grey at this size."""
     grey = picture.convert("L")
     darkest, lightest = grey.getextrema()
-    return bool(lightest - darkest > 40 and sum(grey.histogram()[PAPER:]) > 0.7 * grey.width * grey.height)
+    return bool(lightest - darkest > 40 and sum(grey.histogram()[MIN_PAPER_GREY:]) > 0.7 * grey.width * grey.height)
 
 
-# MERGED: One page of a PDF, as a person sees it.
-def drawn(pdf: bytes, number: int) -> tuple[bytes, int]:
-    """As a PNG file, with the number of pages."""
+def render_page(pdf: bytes, number: int) -> tuple[bytes, int]:
+    """Renders one page. Returns the PNG and the document's page count."""
     try:
         document = pypdfium2.PdfDocument(pdf)
         document.init_forms()

@@ -1,4 +1,4 @@
-"""What lies on top of a PDF page: the values of a form's fields, and comments."""
+"""Reads a PDF page's annotations: form field values and comments."""
 
 import ctypes
 from collections.abc import Callable, Iterator
@@ -21,13 +21,13 @@ class Annotations:
         self._page, self._form, self._quarters = page, form, quarters
 
     def field_borders(self) -> Iterator[Box]:
-        """A printed line is divided at these, so that each value can follow its own label."""
-        for kind, _, box in self._shown():
+        """The left and right edges of form fields. Lines are split there, so that each value follows its label."""
+        for kind, _, box in self._visible():
             if kind == raw.FPDF_ANNOT_WIDGET:
                 yield from (box._replace(right=box.left), box._replace(left=box.right))
 
     def pieces(self, printed: list[Piece]) -> Iterator[Piece]:
-        for kind, handle, box in self._shown():
+        for kind, handle, box in self._visible():
             if kind == raw.FPDF_ANNOT_WIDGET:
                 text = _field(self._form, handle, box, printed)
             elif kind == raw.FPDF_ANNOT_STRIKEOUT:
@@ -38,7 +38,7 @@ class Annotations:
             if text:
                 yield Piece(text, box, alone=kind not in (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT))
 
-    def _shown(self) -> Iterator[tuple[int, Any, Box]]:
+    def _visible(self) -> Iterator[tuple[int, Any, Box]]:
         for at in range(raw.FPDFPage_GetAnnotCount(self._page.raw)):
             handle, outline = raw.FPDFPage_GetAnnot(self._page.raw, at), raw.FS_RECTF()
             kind = raw.FPDFAnnot_GetSubtype(handle)
@@ -66,15 +66,17 @@ def _field(form: Any, handle: Any, box: Box, printed: list[Piece]) -> str:
     if kind in CHOICES:
         value = check_box(raw.FPDFAnnot_IsChecked(form, handle))
     else:
-        value = " ".join((_chosen(form, handle) or _string(raw.FPDFAnnot_GetFormFieldValue, form, handle)).split())
+        value = " ".join(
+            (_selected_labels(form, handle) or _string(raw.FPDFAnnot_GetFormFieldValue, form, handle)).split()
+        )
     if any(piece.box.is_level_with(box) and (kind in CHOICES or piece.box.left < box.left) for piece in printed):
         return value or "(left empty)"
     name = _string(raw.FPDFAnnot_GetFormFieldAlternateName, form, handle)
     return value and f"{value} {remark('field', name or _string(raw.FPDFAnnot_GetFormFieldName, form, handle))}"
 
 
-def _chosen(form: Any, handle: Any) -> str:
-    """A list shows an option's label, while its value may be a code."""
+def _selected_labels(form: Any, handle: Any) -> str:
+    """The labels of a list field's selected options. The field's own value may be only a code."""
     options = range(raw.FPDFAnnot_GetOptionCount(form, handle))
     chosen = (at for at in options if raw.FPDFAnnot_IsOptionSelected(form, handle, at))
     return ", ".join(_string(raw.FPDFAnnot_GetOptionLabel, form, handle, at) for at in chosen)

@@ -1,4 +1,4 @@
-"""What is drawn on a PDF page beside its text: pictures, and straight lines that may rule a table."""
+"""Finds the pictures, shapes and straight lines (rules) on a PDF page, and rebuilds tables from crossing rules."""
 
 import ctypes
 from bisect import bisect
@@ -9,17 +9,17 @@ from typing import Any
 
 from pypdfium2 import PdfMatrix, raw
 
-from .layout import Box, Piece, around
-from .plain_text import covered, table
+from .layout import Box, Piece, bounding_box
+from .plain_text import merged_text, table
 
 THIN, SHORT = 3.0, 5.0
 """In points."""
-SHAPES_OF_A_FIGURE = 10
+MIN_FIGURE_SHAPES = 10
 MAX_DEPTH = 8
-NEAR = 2.5
+TOLERANCE = 2.5
 """In points. Lines that are closer count as touching, or as one."""
 MAX_RULES = 3_000
-"""More lines than this are a drawing."""
+"""A page with more rules than this is treated as a drawing."""
 
 Cell = tuple[int, int]
 
@@ -29,11 +29,11 @@ class Drawing:
     pictures: list[Box] = field(default_factory=list)
     rules: list[Box] = field(default_factory=list)
     shapes: list[Box] = field(default_factory=list)
-    """Filled or curved ones, which make up a chart, a logo, or letters that were turned into outlines."""
+    """Filled or curved paths: parts of a chart or a logo, or letters converted to outlines."""
 
     @property
     def has_figure(self) -> bool:
-        return len(self.shapes) >= SHAPES_OF_A_FIGURE
+        return len(self.shapes) >= MIN_FIGURE_SHAPES
 
 
 def drawing_of(page: Any, quarters: int) -> Drawing:
@@ -75,7 +75,7 @@ def _add_path(handle: Any, outer: Any, drawing: Drawing) -> None:
 
 
 def _rules(handle: Any, segments: int, matrix: Any) -> list[Box]:
-    """The lines of a path. None if any is curved or slants."""
+    """The straight segments of a path. Empty if any segment is curved or slanted."""
     x, y = ctypes.c_float(), ctypes.c_float()
     points = []
     for at in range(segments):
@@ -106,46 +106,49 @@ def _matrix(handle: Any) -> Any:
     return PdfMatrix.from_raw(matrix)
 
 
-# MERGED: Ruled tables on a PDF page: the lines that cross each other make a grid, and each piece of text lies in a cell.
 class Grid:
     def __init__(self, rules: list[Box]) -> None:
-        self.box = around(rules)
+        self.box = bounding_box(rules)
         self.borders = [rule for rule in rules if _is_vertical(rule)]
-        self._floors = [rule for rule in rules if not _is_vertical(rule)]
+        self._horizontals = [rule for rule in rules if not _is_vertical(rule)]
         self._xs = _distinct([self.box.left, self.box.right, *(rule.centre[0] for rule in self.borders)])
-        self._ys = _distinct([self.box.bottom, self.box.top, *(rule.centre[1] for rule in self._floors)])
+        self._ys = _distinct([self.box.bottom, self.box.top, *(rule.centre[1] for rule in self._horizontals)])
 
     @property
     def is_table(self) -> bool:
         return len(self._xs) > 2 and len(self._ys) > 2
 
-    def filled(self, pieces: list[Piece]) -> str:
-        """Empty if the pieces do not lie in it as they do in a table, as with a chart or a frame around a page."""
+    def as_table(self, pieces: list[Piece]) -> str:
+        """The pieces as a Markdown table. Empty if they do not form one, as in a chart or a page frame."""
         owners = self._owners()
-        held: dict[Cell, list[Piece]] = {}
+        by_cell: dict[Cell, list[Piece]] = {}
         for piece in pieces:
             x, y = piece.box.centre
             column = min(max(bisect(self._xs, x), 1), len(self._xs) - 1) - 1
             row = len(self._ys) - 1 - min(max(bisect(self._ys, y), 1), len(self._ys) - 1)
-            held.setdefault(owners[row, column], []).append(piece)
-        if len({row for row, _ in held}) < 2 or len({column for _, column in held}) < 2 or _has_unruled_rows(held):
+            by_cell.setdefault(owners[row, column], []).append(piece)
+        if (
+            len({row for row, _ in by_cell}) < 2
+            or len({column for _, column in by_cell}) < 2
+            or _has_unruled_rows(by_cell)
+        ):
             return ""
-        texts = {cell: " ".join(piece.text for piece in inside) for cell, inside in held.items()}
+        texts = {cell: " ".join(piece.text for piece in inside) for cell, inside in by_cell.items()}
         rows: list[list[str]] = [[] for _ in self._ys[1:]]
         for cell, owner in owners.items():
-            rows[cell[0]].append(texts.get(cell, "") if cell == owner else covered(texts.get(owner, "")))
+            rows[cell[0]].append(texts.get(cell, "") if cell == owner else merged_text(texts.get(owner, "")))
         return table(rows)
 
     def _owners(self) -> dict[Cell, Cell]:
-        """For each cell, the first one of the merged cell that it is part of."""
+        """Maps each cell to the first cell of its merged range."""
         owners: dict[Cell, Cell] = {}
         for row, (top, bottom) in enumerate(pairwise(reversed(self._ys))):
             borders = [rule.centre[0] for rule in self.borders if rule.bottom < (top + bottom) / 2 < rule.top]
-            floors = [rule for rule in self._floors if abs(rule.centre[1] - top) <= 2 * NEAR]
+            horizontals = [rule for rule in self._horizontals if abs(rule.centre[1] - top) <= 2 * TOLERANCE]
             for column, (left, right) in enumerate(pairwise(self._xs)):
-                if column and not any(abs(x - left) <= 2 * NEAR for x in borders):
+                if column and not any(abs(x - left) <= 2 * TOLERANCE for x in borders):
                     owners[row, column] = owners[row, column - 1]
-                elif row and not any(rule.left < (left + right) / 2 < rule.right for rule in floors):
+                elif row and not any(rule.left < (left + right) / 2 < rule.right for rule in horizontals):
                     owners[row, column] = owners[row - 1, column]
                 else:
                     owners[row, column] = row, column
@@ -159,10 +162,10 @@ def grids(rules: list[Box]) -> list[Grid]:
 
 
 def with_tables(pieces: list[Piece], found: list[Grid]) -> list[Piece]:
-    """Each table takes the place of its first piece."""
+    """Replaces the pieces inside each grid with one table, at the position of the first."""
     for grid in found:
-        inside = [at for at, piece in enumerate(pieces) if grid.box.holds(piece.box)]
-        if text := grid.filled([pieces[at] for at in inside]):
+        inside = [at for at, piece in enumerate(pieces) if grid.box.contains(piece.box)]
+        if text := grid.as_table([pieces[at] for at in inside]):
             taken = set(inside)
             rest = [piece for at, piece in enumerate(pieces) if at not in taken]
             pieces = [*rest[: inside[0]], Piece(text, grid.box, alone=True), *rest[inside[0] :]]
@@ -176,13 +179,13 @@ def _is_vertical(rule: Box) -> bool:
 def _distinct(positions: Iterable[float]) -> list[float]:
     kept: list[float] = []
     for position in sorted(positions):
-        if not kept or position - kept[-1] > 2 * NEAR:
+        if not kept or position - kept[-1] > 2 * TOLERANCE:
             kept.append(position)
     return kept
 
 
 def _touching(rules: list[Box]) -> Iterator[list[Box]]:
-    """Rules that overlap in height, and then in width. Tables that are side by side or stacked fall apart so."""
+    """Groups rules by vertical and then horizontal overlap, which separates stacked and side-by-side tables."""
     for band in _overlapping(rules):
         for turned in _overlapping([rule.turned(1) for rule in band]):
             yield [rule.turned(3) for rule in turned]
@@ -192,16 +195,16 @@ def _overlapping(rules: list[Box]) -> list[list[Box]]:
     groups: list[list[Box]] = []
     reach = float("-inf")
     for rule in sorted(rules, key=lambda rule: rule.bottom):
-        if rule.bottom > reach + NEAR:
+        if rule.bottom > reach + TOLERANCE:
             groups.append([])
         groups[-1].append(rule)
         reach = max(reach, rule.top)
     return groups
 
 
-def _has_unruled_rows(held: dict[Cell, list[Piece]]) -> bool:
-    """As in a bank statement, whose columns are ruled and whose rows are not: a cell holds figure under figure."""
+def _has_unruled_rows(by_cell: dict[Cell, list[Piece]]) -> bool:
+    """Whether a cell contains several numbers, as in a bank statement with ruled columns but unruled rows."""
     return any(
         sum(not any(map(str.isalpha, piece.text)) and any(map(str.isdigit, piece.text)) for piece in inside) > 1
-        for inside in held.values()
+        for inside in by_cell.values()
     )

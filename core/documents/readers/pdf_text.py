@@ -1,7 +1,7 @@
-"""The text of a PDF page, as pieces with their places.
+"""Extracts the text of a PDF page as positioned pieces.
 
-PDFium gives plain lines, in which 45 with a raised 1 is 451 and a table has no columns. Asking where each letter is
-takes ten times as long, so that is done only in a line whose outline shows a gap or a change of level.
+PDFium gives plain lines, in which 45 with a superscript 1 is 451 and a table has no columns. Looking up each letter's
+position takes ten times as long, so it is done only for lines whose boxes show a gap or a change of baseline.
 """
 
 import ctypes
@@ -14,21 +14,21 @@ from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
-from .layout import Box, Piece, around
-from .plain_text import Look, Run, joined
+from .layout import Box, Piece, bounding_box
+from .plain_text import Look, Run, join_runs
 
 # PDFium has two codes for a hyphen that ends a line, and gives no line end after it.
 LINE = re.compile("[^\r\n\x02\ufffe]+[\x02\ufffe]?")
-MAX_STRETCHES = 8
-"""Some programs draw each letter apart. Then only the first few and the last are looked up."""
-SPARSE = 0.75
-"""Times their height. Letters that take more width than this, on average, have gaps between them."""
+MAX_LINE_BOXES = 8
+"""Some programs draw each letter separately. Only this many boxes of a line, and its last, are looked up."""
+SPARSE_RATIO = 0.75
+"""A ratio of mean letter width to height. Above it, a line has gaps."""
 WIDE_GAP = 1.1
-"""Times the height of the letters. Between words the gap is smaller, and between columns larger."""
+"""In letter heights. Gaps between words are smaller, and gaps between columns larger."""
 
 
 class Letters(NamedTuple):
-    """One letter, or several that follow each other on one level."""
+    """One letter, or several consecutive ones on the same baseline."""
 
     text: str
     box: Box
@@ -39,7 +39,7 @@ class Line(NamedTuple):
     start: int
     end: int
     boxes: list[Box]
-    """One for each stretch that was drawn in one go."""
+    """One box for each run of text that was drawn in one operation."""
 
 
 class PageText:
@@ -49,7 +49,7 @@ class PageText:
         samples = (at for at in range(0, size, size // 12 + 1) if not self.text[at].isspace())
         turns = [round(raw.FPDFText_GetCharAngle(self._handle, at) / math.pi * 2) % 4 for at in samples] or [0]
         self.quarters: int = max(turns, key=turns.count)
-        """The turns anticlockwise that set most of the text upright."""
+        """The anticlockwise quarter turns that set most of the text upright."""
         if size and page.get_rotation() != (clockwise := -self.quarters % 4 * 90):
             # PDFium orders text as the page is shown.
             page.set_rotation(clockwise)
@@ -61,7 +61,7 @@ class PageText:
         """A piece never crosses the `borders` of a table's cells. Any of the page's `rules` may strike text out."""
         pieces: list[Piece] = []
         for start, end, boxes in self._lines():
-            box = around(boxes) if len(boxes) > 1 else boxes[0]
+            box = bounding_box(boxes) if len(boxes) > 1 else boxes[0]
             crossed = [border.left for border in borders if _crosses(border, box)] if borders else []
             strikes = [rule for rule in rules if box.bottom < rule.bottom and _strikes(rule, box)] if rules else []
             if crossed or strikes:
@@ -69,9 +69,9 @@ class PageText:
             elif _may_be_uneven(boxes, box, end - start):
                 spans = pairwise([start, *self._jumps(start, end, box.height), end])
             else:
-                pieces.append(Piece(_spelled(self.text[start:end].strip()), box))
+                pieces.append(Piece(_restore_hyphen(self.text[start:end].strip()), box))
                 continue
-            pieces += (_piece(letters, strikes) for letters in _divided(list(self._letters(spans)), crossed))
+            pieces += (_piece(letters, strikes) for letters in _split_at_gaps(list(self._letters(spans)), crossed))
         return [piece for piece in pieces if piece.text]
 
     def _load(self, page: Any) -> None:
@@ -79,37 +79,37 @@ class PageText:
         self._handle = self._page.raw
         self.text: str = self._page.get_text_range()
         if len(self.text) != (size := self._page.count_chars()):
-            # Positions are asked for by a letter's number, so none may be missing.
+            # Positions are looked up by character index, so no character may be missing.
             self.text = "".join(chr(raw.FPDFText_GetUnicode(self._handle, at) or 32) for at in range(size))
 
     def _lines(self) -> Iterator[Line]:
-        """PDFium often breaks a line at raised text, and those halves are joined."""
-        held = None
+        """Yields the page's lines, rejoining those that PDFium broke at a superscript."""
+        pending = None
         for found in LINE.finditer(self.text):
             start, end = found.span()
             if not (boxes := self._boxes(start, end)):
                 continue
-            if held and _touches(held.boxes, boxes[0]):
-                held = Line(held.start, end, held.boxes + boxes)
+            if pending and _touches(pending.boxes, boxes[0]):
+                pending = Line(pending.start, end, pending.boxes + boxes)
                 continue
-            if held:
-                yield held
-            held = Line(start, end, boxes)
-        if held:
-            yield held
+            if pending:
+                yield pending
+            pending = Line(start, end, boxes)
+        if pending:
+            yield pending
 
     def _boxes(self, start: int, end: int) -> list[Box]:
-        stretches = raw.FPDFText_CountRects(self._handle, start, end - start)
+        box_count = raw.FPDFText_CountRects(self._handle, start, end - start)
         left, top, right, bottom = self._numbers
         boxes = []
-        for index in range(stretches) if stretches <= MAX_STRETCHES else (*range(MAX_STRETCHES), stretches - 1):
+        for index in range(box_count) if box_count <= MAX_LINE_BOXES else (*range(MAX_LINE_BOXES), box_count - 1):
             raw.FPDFText_GetRect(self._handle, index, left, top, right, bottom)
             box = Box(left.value, bottom.value, right.value, top.value)
             boxes.append(box.turned(self.quarters) if self.quarters else box)
         return boxes
 
     def _jumps(self, start: int, end: int, height: float) -> Iterator[int]:
-        """The letters that do not simply follow the one before them."""
+        """The indices of the letters that follow a gap or a change of baseline."""
         origin, handle, (x, y) = raw.FPDFText_GetCharOrigin, self._handle, self._numbers[:2]
         along, across = (y, x) if self.quarters % 2 else (x, y)
         place = level = 0.0
@@ -136,12 +136,12 @@ class PageText:
             between, last = after, box
 
     def _outline(self, first: int, last: int) -> Box:
-        """Its height is that of the font, whichever letters these are."""
+        """The box around a range of letters. Its height is the font's, not the glyphs'."""
         boxes = []
         for at in {first, last}:
             raw.FPDFText_GetLooseCharBox(self._handle, at, found := self._rectangle)
             boxes.append(Box(found.left, found.bottom, found.right, found.top))
-        return (around(boxes) if first != last else boxes[0]).turned(self.quarters)
+        return (bounding_box(boxes) if first != last else boxes[0]).turned(self.quarters)
 
 
 def _crosses(border: Box, line: Box) -> bool:
@@ -156,16 +156,16 @@ def _strikes(rule: Box, line: Box) -> bool:
 def _touches(line: list[Box], box: Box) -> bool:
     if box.left < line[-1].left:
         return False
-    last = around(line)._replace(right=line[-1].right)
+    last = bounding_box(line)._replace(right=line[-1].right)
     height = max(last.height, box.height)
     beside = abs(box.left - last.right) < height
     return beside and min(last.top, box.top) - max(last.bottom, box.bottom) > -0.3 * height
 
 
 def _may_be_uneven(boxes: list[Box], whole: Box, letters: int) -> bool:
-    """Whether a line may hold columns, or raised or lowered text. A wrong yes only costs time."""
+    """Whether a line may contain columns, superscripts or subscripts. A false positive only costs time."""
     height = whole.height
-    if whole.width > SPARSE * height * (letters + 1) or len(boxes) > MAX_STRETCHES:
+    if whole.width > SPARSE_RATIO * height * (letters + 1) or len(boxes) > MAX_LINE_BOXES:
         return True
     if len(boxes) == 1:
         return False
@@ -175,7 +175,7 @@ def _may_be_uneven(boxes: list[Box], whole: Box, letters: int) -> bool:
     )
 
 
-def _divided(letters: list[Letters], borders: list[float]) -> Iterator[list[Letters]]:
+def _split_at_gaps(letters: list[Letters], borders: list[float]) -> Iterator[list[Letters]]:
     start = 0
     for at, (last, letter) in enumerate(pairwise(letters), 1):
         wide = letter.box.left - last.box.right > WIDE_GAP * max(letter.box.height, last.box.height)
@@ -187,12 +187,12 @@ def _divided(letters: list[Letters], borders: list[float]) -> Iterator[list[Lett
 
 
 def _piece(letters: list[Letters], strikes: list[Box]) -> Piece:
-    # The letter that sets the level is a large one, though not the largest, which may be a bullet or a symbol.
+    # The baseline comes from a large letter, though not the largest, which may be a bullet or a symbol.
     ranked = sorted(letters, key=lambda letter: (letter.box.height, -letter.baseline))
     weights = list(accumulate(sum(map(str.isalnum, letter.text)) + 0.01 for letter in ranked))
     body = ranked[bisect(weights, 0.9 * weights[-1])]
     runs = (Run(letter.text, _look(letter, body, strikes)) for letter in letters)
-    return Piece(_spelled(joined(runs).strip()), around(letter.box for letter in letters))
+    return Piece(_restore_hyphen(join_runs(runs).strip()), bounding_box(letter.box for letter in letters))
 
 
 def _look(letter: Letters, body: Letters, strikes: list[Box]) -> Look:
@@ -208,6 +208,6 @@ def _look(letter: Letters, body: Letters, strikes: list[Box]) -> Look:
     return Look.LOWERED if smaller and rise < -0.05 else Look.PLAIN
 
 
-def _spelled(text: str) -> str:
-    """A hyphen at the end of a line stays: nothing tells "refur-bishment" from "re-sign" there."""
+def _restore_hyphen(text: str) -> str:
+    """Restores a line-end hyphen. It is kept, since "refur-bishment" cannot be told from "re-sign" there."""
     return f"{text[:-1]}-" if text.endswith(("\x02", "\ufffe", "\xad")) else text

@@ -8,16 +8,16 @@ from PIL import Image, ImageOps, ImageSequence
 from ..gaps import OCR_MARK, Gap, not_read
 from ..sections import PICTURE_FORMATS
 from . import ocr
-from .limits import Source, Swollen, allow_most_memory
+from .limits import Source, UnpacksTooLarge, allow_max_memory
 from .plain_text import Part, blocks
 
 
 def read(source: Source) -> Iterator[Part]:
-    allow_most_memory()
+    allow_max_memory()
     try:
         picture = Image.open(io.BytesIO(source.data), formats=PICTURE_FORMATS)
     except Image.DecompressionBombError:
-        raise Swollen(source.name) from None
+        raise UnpacksTooLarge(source.name) from None
     # A fax or a scanner saves many pages in one TIFF file. In the other formats, more frames are an animation.
     frames = ImageSequence.Iterator(picture) if picture.format == "TIFF" else [picture]
     yield "", blocks(_text(source, frame) for frame in frames)
@@ -25,7 +25,7 @@ def read(source: Source) -> Iterator[Part]:
 
 def _text(source: Source, picture: Image.Image) -> str:
     picture.load()
-    if reason := ocr.obstacle(source):
+    if reason := ocr.why_unavailable(source):
         return not_read(Gap.PICTURE, reason=reason)
     upright = ImageOps.exif_transpose(picture)
     upright.thumbnail((ocr.LONGEST_SIDE, ocr.LONGEST_SIDE))

@@ -1,4 +1,4 @@
-"""How plain text shows what a page shows by other means. Every reader writes it the same way."""
+"""The plain-text notation that all readers share for superscripts, comments, links, headings and tables."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 SUPERSCRIPTS = dict(zip("0123456789+-−–()n, ", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾ⁿ, ", strict=True))
 SUBSCRIPTS = dict(zip("0123456789+-−–() ", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₍₎ ", strict=True))
-CLEAR_WHEN_LEVEL = re.compile(r"st|nd|rd|th|[*†‡§®™©°′'’\"”]+|\[.*\]")
+NEEDS_NO_MARKUP = re.compile(r"st|nd|rd|th|[*†‡§®™©°′'’\"”]+|\[.*\]")
 MERGED = "(merged)"
 LONGEST_REPEATED = 80
 
 Part = tuple[str, str]
-"""A place that can be cited, such as "p. 3", and its text. A document without places is one part, with none."""
+"""A citable place, such as "p. 3", and its text. A document without places is one part whose place is empty."""
 
 
 class Look(Enum):
@@ -29,11 +29,11 @@ class Run(NamedTuple):
     look: Look = Look.PLAIN
 
 
-REMARKS = {Look.STRUCK: "struck out", Look.HIDDEN: "hidden text"}
+STYLE_REMARKS = {Look.STRUCK: "struck out", Look.HIDDEN: "hidden text"}
 
 
-def joined(runs: Iterable[Run]) -> str:
-    """Programs divide a word into runs at will, so neighbours that look alike are marked as one."""
+def join_runs(runs: Iterable[Run]) -> str:
+    """Joins runs into text. Editors split words into runs arbitrarily, so neighbours of one style are merged first."""
     groups = groupby((run for run in runs if run.text), key=lambda run: run.look)
     return "".join(_marked("".join(run.text for run in group), look) for look, group in groups)
 
@@ -41,16 +41,16 @@ def joined(runs: Iterable[Run]) -> str:
 def _marked(text: str, look: Look) -> str:
     if look is Look.PLAIN or not (core := text.strip()):
         return text
-    if look in REMARKS:
-        return text.replace(core, remark(REMARKS[look], core), 1)
+    if look in STYLE_REMARKS:
+        return text.replace(core, remark(STYLE_REMARKS[look], core), 1)
     letters, sign = (SUPERSCRIPTS, "^") if look is Look.RAISED else (SUBSCRIPTS, "_")
     if all(letter in letters for letter in core):
         return "".join(letters.get(letter, letter) for letter in text)
-    return text if CLEAR_WHEN_LEVEL.fullmatch(core) else text.replace(core, f"{sign}({core})", 1)
+    return text if NEEDS_NO_MARKUP.fullmatch(core) else text.replace(core, f"{sign}({core})", 1)
 
 
 def remark(kind: str, text: str) -> str:
-    """Text that is not the document's running text, such as a footer."""
+    """Formats text from outside the main flow, such as a footer, as `(kind: text)`."""
     return f"({kind}: {' '.join(text.split())})" if text.strip() else ""
 
 
@@ -59,13 +59,13 @@ def comment(author: str, text: str) -> str:
 
 
 def tracked(change: str, text: str) -> str:
-    """The running text is given with all changes accepted, and each change is remarked on after its paragraph."""
+    """The remark that follows a paragraph for a tracked change. The paragraph itself has all changes accepted."""
     return remark(f"tracked change, {change}", text)
 
 
 def link(text: str, address: str) -> str:
-    is_told = address.removeprefix("mailto:").rstrip("/") in text
-    return f"[{text}]({address})" if text.strip() and ":" in address and not is_told else text
+    shows_address = address.removeprefix("mailto:").rstrip("/") in text
+    return f"[{text}]({address})" if text.strip() and ":" in address and not shows_address else text
 
 
 def check_box(checked: bool) -> str:
@@ -80,8 +80,8 @@ def blocks(texts: Iterable[str], between: str = "\n\n") -> str:
     return between.join(text.rstrip() for text in texts if text.strip())
 
 
-def covered(text: str) -> str:
-    """What stands in the other cells of a merged one. A label is repeated; a figure is not, or sums would be wrong."""
+def merged_text(text: str) -> str:
+    """The text for the other cells of a merged range. Labels are repeated; numbers are not, or sums would be wrong."""
     is_figure = re.search(r"\d", text) and not re.search(r"[^\W\d]|^(19|20)\d\d(\b|$)", text)
     return MERGED if is_figure or len(text) > LONGEST_REPEATED else text
 

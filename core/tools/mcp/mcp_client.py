@@ -22,20 +22,19 @@ from ..tool_settings import McpServer, McpTool
 from .mcp_config import SECRET_PLACEHOLDER, Variables, is_web_address, reveal
 from .mcp_results import outcome_of
 
-ANNOTATIONS = ("title", "description", "default", "examples")
-SECRET_NAME = re.compile(r"(key|token|secret|password|authorization)\Z", re.IGNORECASE)
-PATH_OR_TIME_ZONE = re.compile(r"[/~]|[A-Za-z]:\\|[A-Z][a-z]+/[A-Z][A-Za-z_/]+\Z")
 if TYPE_CHECKING:
     from mcp import Client
 
+ANNOTATIONS = ("title", "description", "default", "examples")
+SECRET_NAME = re.compile(r"(key|token|secret|password|authorization)\Z", re.IGNORECASE)
+PATH_OR_TIME_ZONE = re.compile(r"[/~]|[A-Za-z]:\\|[A-Z][a-z]+/[A-Z][A-Za-z_/]+\Z")
 START_SECONDS = 60
 CALL_SECONDS = 300
 MAX_PAGES = 100
 
 
-# MERGED: An MCP server's settings with their secrets and variables filled in. They are never stored or shown.
 class ResolvedServer:
-    """Raises `BadInput` if this machine lacks a secret or a variable."""
+    """Settings with secrets and variables filled in (`BadInput` if one is missing). Never stored or shown."""
 
     def __init__(self, server: McpServer, secrets: Mapping[str, str]) -> None:
         variables, stored = Variables(server.name), list[tuple[str, str]]()
@@ -58,16 +57,16 @@ class ResolvedServer:
                 f"With its variables filled in, the 'url' of the MCP server '{server.name}' is no whole http:// or "
                 "https:// address. Check their values."
             )
-        self._secrets = _spellings([*stored, *variables.used, *self.env.items(), *self.headers.items()])
+        self._secrets = _secret_encodings([*stored, *variables.used, *self.env.items(), *self.headers.items()])
 
     def redacted(self, text: str) -> str:
-        """What a server says is stored and sent to a model, so a secret that it repeats is taken out."""
+        """Removes secrets from a server's output, which is stored and sent to a model."""
         for secret in self._secrets:
             text = text.replace(secret, "<secret>")
         return text
 
     def redacted_schema(self, node: Any, keyword: str = "") -> Any:
-        """Names and types stay, or a password that happens to equal one would break the tool."""
+        """Redacts only a schema's annotations: a password equal to a name or type would otherwise break the tool."""
         if isinstance(node, dict):
             return {key: self.redacted_schema(inner, key) for key, inner in node.items()}
         if isinstance(node, list):
@@ -75,16 +74,16 @@ class ResolvedServer:
         return self.redacted(node) if isinstance(node, str) and keyword in ANNOTATIONS else node
 
 
-def _spellings(named: Iterable[tuple[str, str]]) -> list[str]:
-    """Of each secret: plain, inside JSON and inside a URL. The longest come first, since one may hold another."""
+def _secret_encodings(named: Iterable[tuple[str, str]]) -> list[str]:
+    """Each secret in plain, JSON-escaped and URL-encoded form. Longest first, since one may contain another."""
     values = ((name, value.removeprefix("Bearer ").strip()) for name, value in named)
     secrets = {value for name, value in values if _is_secret(name, value)}
-    spelt = {text for one in secrets for text in (one, json.dumps(one)[1:-1], quote(one, "", errors="replace"))}
-    return sorted(spelt, key=len, reverse=True)
+    encoded = {text for one in secrets for text in (one, json.dumps(one)[1:-1], quote(one, "", errors="replace"))}
+    return sorted(encoded, key=len, reverse=True)
 
 
 def _is_secret(name: str, value: str) -> bool:
-    """A variable may as well hold "true" or a folder, and hiding those would garble results."""
+    """Guesses whether a value is secret. Redacting one such as "true" or a folder would garble results."""
     if SECRET_NAME.search(name):
         return len(value) >= 6
     return len(value) >= 12 and not PATH_OR_TIME_ZONE.match(value)
@@ -100,9 +99,9 @@ async def list_tools(server: McpServer, secrets: Mapping[str, str]) -> tuple[Mcp
 
 
 class McpConnection:
-    """One server, reached at the first call, and again after it was lost.
+    """A connection to one server, opened at the first call and reopened if lost.
 
-    The SDK's client must be entered and left by one task, while calls come from many. So a task of its own holds it.
+    The SDK's client must be entered and exited by one task, while calls come from many, so a dedicated task owns it.
     """
 
     def __init__(self, server: McpServer, secrets: Mapping[str, str]) -> None:
@@ -114,7 +113,7 @@ class McpConnection:
 
     @cached_property
     def _resolved(self) -> ResolvedServer:
-        """Not before the first call, so that a missing variable hinders only the work that needs this server."""
+        """Resolved lazily, so that a missing variable blocks only the work that needs this server."""
         return ResolvedServer(self._server, self._secrets)
 
     def tool(self, listed: McpTool) -> Tool:
@@ -183,8 +182,8 @@ class McpConnection:
             except Exception as error:
                 if not ready.done():
                     stderr.seek(0)
-                    said = server.redacted(stderr.read(2**20)).strip().rpartition("\n")[2]
-                    cause = self._cause(error) + (f" It said: {one_line(said, 300)}" if said else "")
+                    last_line = server.redacted(stderr.read(2**20)).strip().rpartition("\n")[2]
+                    cause = self._cause(error) + (f" It said: {one_line(last_line, 300)}" if last_line else "")
                     advice = "Check its command or address in Settings."
                     ready.set_result(
                         StudioError(f"The MCP server '{self._server.name}' did not start: {cause} {advice}")
@@ -209,7 +208,7 @@ class McpConnection:
         return await stack.enter_async_context(Client(transport))
 
     async def _note_status(self, response: httpx2.Response) -> None:
-        """The SDK's error leaves the status out, yet it tells a wrong key from a wrong address."""
+        """Records the HTTP status, which the SDK's error omits although it tells a wrong key from a wrong address."""
         if response.request.method == "POST":
             self._status = f" ({response.status_code} {response.reason_phrase})" if response.is_error else ""
 

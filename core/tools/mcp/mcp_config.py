@@ -1,4 +1,4 @@
-"""The usual `mcpServers` JSON, read and shown again. Secrets leave it, and `<secret NAME>` stands in their place."""
+"""Parses and prints the usual `mcpServers` JSON. Secrets are moved out of it and replaced by `<secret NAME>`."""
 
 import json
 import re
@@ -59,7 +59,7 @@ def parse_servers(
 
 
 def show_servers(servers: Sequence[McpServer]) -> str:
-    """JSON that holds no secret, and that `parse_servers` takes back."""
+    """The servers as JSON without secrets, which `parse_servers` can read back."""
     entries = {server.name: server.model_dump(exclude={"name", "tools"}, exclude_defaults=True) for server in servers}
     return json.dumps({"mcpServers": entries}, indent=2, ensure_ascii=False)
 
@@ -99,21 +99,21 @@ def _entry(name: str, raw: Json) -> _Entry:
     try:
         entry = _Entry(**{key: value for key, value in fields.items() if key not in IGNORED_FIELDS and value})
     except ValidationError as error:
-        fault = error.errors()[0]
-        field = str(fault["loc"][0])
-        if fault["type"] == "extra_forbidden":
+        problem = error.errors()[0]
+        field = str(problem["loc"][0])
+        if problem["type"] == "extra_forbidden":
             raise BadInput(
                 f"The server '{name}' has no field '{field}'. {suggest(field, _Entry.model_fields)}"
             ) from None
-        raise BadInput(f"The server '{name}' has a wrong '{field}'. {fault['msg']}.") from None
+        raise BadInput(f"The server '{name}' has a wrong '{field}'. {problem['msg']}.") from None
     if not name.strip() or not name.isprintable():
         raise BadInput("A server has no name, or one that cannot be shown. Give it a short one.")
     if entry.type.lower() == "sse":
         raise BadInput(f"The server '{name}' uses the older SSE transport. Give its streamable HTTP address instead.")
     if bool(entry.command) == bool(entry.url):
         raise BadInput(f"The server '{name}' needs either a 'command' to start or a 'url' to call.")
-    is_written_out = not (SECRET_PLACEHOLDER.fullmatch(entry.url) or VARIABLE.search(entry.url))
-    if entry.url and is_written_out and not is_web_address(entry.url):
+    is_literal = not (SECRET_PLACEHOLDER.fullmatch(entry.url) or VARIABLE.search(entry.url))
+    if entry.url and is_literal and not is_web_address(entry.url):
         raise BadInput(f"The 'url' of the server '{name}' must be a whole http:// or https:// address.")
     return entry
 
@@ -153,15 +153,16 @@ def _server(name: str, entry: _Entry, known: Mapping[str, str], kept: dict[str, 
     )
 
 
-# MERGED: `${NAME}` and `${NAME:-default}` in an MCP server's settings, as other clients' files write them.
 class Variables:
+    """Expands `${NAME}` and `${NAME:-default}` in a server's settings, as other MCP clients do."""
+
     def __init__(self, server: str) -> None:
         self._server = server
         self.used: list[tuple[str, str]] = []
         """The name and value of each variable that was expanded."""
 
     def expanded(self, text: str, values: Mapping[str, str]) -> str:
-        """A variable's own value is taken as it is, whatever it holds."""
+        """Expands the variables in `text`. Their values are not expanded again."""
 
         def replacement(found: re.Match[str]) -> str:
             name, default = found["name"], found["default"]

@@ -1,4 +1,4 @@
-"""An MCP tool's result, as text for the agent and files in the step's folder. Every part of it is at least named."""
+"""Converts an MCP tool's result to text for the agent and files in the step's folder. No block is dropped silently."""
 
 import base64
 import json
@@ -36,7 +36,7 @@ class _Files:
         self.saved: dict[str, str | None] = {}
 
     def save(self, what: str, media_type: str | None, encoded: str) -> str:
-        """Returns what the agent is told in its place."""
+        """Saves base64 content as a file. Returns the note that the agent sees in its place."""
         try:
             data = base64.b64decode(encoded)
         except ValueError:
@@ -71,16 +71,16 @@ def _text_of(block: "ContentBlock", files: _Files) -> str:
 
 
 def _is_repeated(data: object, texts: list[str]) -> bool:
-    """For older clients, most servers give the same as text too: whole, or a list item by item."""
+    """Whether `texts` already contain `data`. Most servers repeat it for older clients, whole or item by item."""
     values = [data, *(data[key] for key in WRAPPERS if isinstance(data, dict) and data.keys() == {key})]
     return any(
-        any(_spells(text, value) for text in texts)
-        or (isinstance(value, list) and 0 < len(value) == len(texts) and all(map(_spells, texts, value)))
+        any(_represents(text, value) for text in texts)
+        or (isinstance(value, list) and 0 < len(value) == len(texts) and all(map(_represents, texts, value)))
         for value in values
     )
 
 
-def _spells(text: str, value: object) -> bool:
+def _represents(text: str, value: object) -> bool:
     try:
         return bool(text == value or json.loads(text) == value)
     except (ValueError, RecursionError):

@@ -40,35 +40,35 @@ def missing() -> str:
         )
     if not (bwrap := shutil.which("bwrap")):
         return "Install bubblewrap to get a sandbox: `sudo apt install bubblewrap`, or `sudo dnf install bubblewrap`."
-    if (fault := _probe(bwrap)[1]) and APPARMOR_SWITCH.exists() and APPARMOR_SWITCH.read_text().strip() == "1":
+    if (failure := _probe(bwrap)[1]) and APPARMOR_SWITCH.exists() and APPARMOR_SWITCH.read_text().strip() == "1":
         profile = f"abi <abi/4.0>, profile bwrap {bwrap} flags=(unconfined) {{ userns, }}"
         return (
-            f"AppArmor does not let bubblewrap start a sandbox ({fault}), as is usual on Ubuntu 24.04. To allow it, "
+            f"AppArmor does not let bubblewrap start a sandbox ({failure}), as is usual on Ubuntu 24.04. To allow it, "
             f"run `echo '{profile}' | sudo tee /etc/apparmor.d/bwrap && sudo systemctl reload apparmor`, "
             "and restart AutoAgents Studio."
         )
-    if fault:
+    if failure:
         return (
-            f"bubblewrap is installed, but cannot start a sandbox ({fault}). It must be version 0.8 or later, and be "
+            f"bubblewrap is installed, but cannot start a sandbox ({failure}). It must be version 0.8 or later, and be "
             "allowed to create user namespaces, which a container may forbid. "
             "Allow that, and restart AutoAgents Studio."
         )
     return ""
 
 
-def command(given: Path, attachments: Path, limits: Limits) -> tuple[list[str], int | None]:
-    """What to put before a command to confine it, and the user id that it should hand the program to, if any."""
+def command(inputs: Path, attachments: Path, limits: Limits) -> tuple[list[str], int | None]:
+    """The prefix that sandboxes a command, and the user id to run the program as, if any."""
     bwrap = shutil.which("bwrap") or "bwrap"
     as_root = _probe(bwrap)[0]
-    mounts = ["--ro-bind", str(given), GIVEN, "--ro-bind", str(attachments), f"{FOLDER}/{ATTACHMENTS}"]
+    mounts = ["--ro-bind", str(inputs), GIVEN, "--ro-bind", str(attachments), f"{FOLDER}/{ATTACHMENTS}"]
     # The limit on processes is counted by user, so each run gets an id of its own.
     return _bwrap_arguments(bwrap, as_root, limits, mounts), 2**30 + secrets.randbelow(2**20) if as_root else None
 
 
 @cache
 def _probe(bwrap: str) -> tuple[bool, str]:
-    """Whether to start as root and change user, and why no sandbox starts, if none does."""
-    fault = ""
+    """Tries to start a sandbox. Returns whether to start as root and switch user, and the error, if any."""
+    failure = ""
     for as_root in (True, False) if os.getuid() == 0 else (False,):
         code = f"import os; os.setuid({2**30}); os.system('true'); import json" if as_root else "import json"
         try:
@@ -83,26 +83,26 @@ def _probe(bwrap: str) -> tuple[bool, str]:
             return False, type(error).__name__
         if trial.returncode == 0:
             return as_root, ""
-        fault = trial.stderr.strip().rpartition("\n")[2] or f"exit status {trial.returncode}"
-    return False, fault
+        failure = trial.stderr.strip().rpartition("\n")[2] or f"exit status {trial.returncode}"
+    return False, failure
 
 
 def _bwrap_arguments(bwrap: str, as_root: bool, limits: Limits, mounts: list[str]) -> list[str]:
-    words = [bwrap, "--die-with-parent", "--new-session", "--as-pid-1", "--cap-drop", "ALL"]
-    words += ["--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"]
+    argv = [bwrap, "--die-with-parent", "--new-session", "--as-pid-1", "--cap-drop", "ALL"]
+    argv += ["--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"]
     if as_root:
         # In a user namespace the program would still be root to the kernel. The supervisor needs these to demote it.
         for capability in ("CAP_SETUID", "CAP_SETGID", "CAP_KILL", "CAP_DAC_OVERRIDE"):
-            words += ["--cap-add", capability]
+            argv += ["--cap-add", capability]
     else:
-        words += ["--unshare-user", "--disable-userns"]
-    words += ["--proc", "/proc", "--dev", "/dev"]
+        argv += ["--unshare-user", "--disable-userns"]
+    argv += ["--proc", "/proc", "--dev", "/dev"]
     # All that can be written is in memory and has a size, so no program can fill a disk.
     for folder in (FOLDER, "/tmp", "/dev/shm"):
-        words += ["--perms", "0777", "--size", str(limits.disk_bytes), "--tmpfs", folder]
+        argv += ["--perms", "0777", "--size", str(limits.disk_bytes), "--tmpfs", folder]
     for path in _read_only_paths():
-        words += ["--dir", str(path.parent), "--ro-bind", str(path), str(path)]
-    return [*words, *mounts, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", FOLDER]
+        argv += ["--dir", str(path.parent), "--ro-bind", str(path), str(path)]
+    return [*argv, *mounts, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", FOLDER]
 
 
 def _read_only_paths() -> list[Path]:

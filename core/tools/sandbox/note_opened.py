@@ -1,7 +1,4 @@
-"""Becomes `sitecustomize` for each Python in the sandbox, and writes down the attachments that it opens.
-
-Nothing of this package is in the sandbox, so this file imports only the standard library.
-"""
+"""The sandbox's `sitecustomize`: logs opened attachments. Standard library only, as this package is absent there."""
 
 import os
 import sys

@@ -15,7 +15,7 @@ PROGRAM = Path(__file__).with_name("run_pytest.py")
 
 
 def run_tests(run_python: Tool) -> Tool:
-    """No agent is offered it. It needs the same approval as `run_python`, and leaves the folder as it was."""
+    """Runs a `tests` check, and is never offered to agents. It shares `run_python`'s approval and keeps no changes."""
     return replace(run_python, name=RUN_TESTS, run=errors_as_text(_run), outside_effects=False)
 
 

@@ -29,11 +29,11 @@ from .bubblewrap import Limits
 SUPERVISOR = Path(__file__).with_name("supervisor.py")
 NOTE_OPENED = Path(__file__).with_name("note_opened.py")
 LIBRARY_FRAMES = re.compile(r'(?:^  File ".*site-packages.*", line \d+.*\n(?:    .*\n)*)+', re.M)
-"""In a traceback they bury the program's own line, and the error."""
+"""Traceback frames inside libraries, which would bury the program's own line and the error."""
 USUAL_LIMITS = Limits()
 GRACE_SECONDS = 60
-"""For the supervisor to copy the folder in and out."""
-# Its input ends when this process closes it, or dies.
+"""Extra time for the supervisor to copy the folder in and out."""
+# Deletes a folder when its stdin ends, which happens when this process closes the pipe or dies.
 REMOVER = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ignore_errors=True)"
 
 
@@ -63,10 +63,10 @@ async def run_program(
 def _prepare(
     scratch: Path, code: str, context: ToolContext, limits: Limits, confined: bool, isolated: bool
 ) -> tuple[list[str], Path]:
-    given, folder = scratch / "given", scratch / "step"
-    for made in (given / "files", given / "site", folder / ATTACHMENTS):
+    inputs, folder = scratch / "given", scratch / "step"
+    for made in (inputs / "files", inputs / "site", folder / ATTACHMENTS):
         made.mkdir(parents=True)
-    size = sum(_save(given / "files", path, context.blobs.get(blob)) for path, blob in context.files.items())
+    size = sum(_save(inputs / "files", path, context.blobs.get(blob)) for path, blob in context.files.items())
     if size > limits.disk_bytes:
         raise BadInput(f"The step's files exceed the limit of {limits.disk_bytes // 2**20} MB for running code.")
     paths, links = PathSet([*context.files, f"{ATTACHMENTS}/_"]), {}
@@ -76,11 +76,11 @@ def _prepare(
             # Models open an attachment by its bare name as often as by its path.
             if item.name not in context.files and not paths.clash(item.name) and not _is_attachment(item.name):
                 links[item.name] = f"{ATTACHMENTS}/{item.name}"
-    (given / "program.py").write_bytes(code.encode())
-    shutil.copyfile(SUPERVISOR, given / "_supervisor.py")
-    shutil.copyfile(NOTE_OPENED, given / "site" / "sitecustomize.py")
+    (inputs / "program.py").write_bytes(code.encode())
+    shutil.copyfile(SUPERVISOR, inputs / "_supervisor.py")
+    shutil.copyfile(NOTE_OPENED, inputs / "site" / "sitecustomize.py")
 
-    prefix, user = bubblewrap.command(given, folder / ATTACHMENTS, limits) if confined else ([], None)
+    prefix, user = bubblewrap.command(inputs, folder / ATTACHMENTS, limits) if confined else ([], None)
     job = asdict(limits) | {
         "files": MAX_FILES,
         "links": links,
@@ -88,12 +88,12 @@ def _prepare(
         "user": user,
         "isolated": isolated,
     }
-    (given / "job.json").write_text(json.dumps(job))
+    (inputs / "job.json").write_text(json.dumps(job))
     # The program may run as another user, whatever this one's umask. The scratch folder itself stays private.
     for path in scratch.rglob("*"):
         path.chmod(0o755 if path.is_dir() else 0o644)
-    seen = Path(bubblewrap.GIVEN) if confined else given
-    return [*prefix, sys.executable, "-I", "-S", str(seen / "_supervisor.py"), str(seen)], folder
+    visible_inputs = Path(bubblewrap.GIVEN) if confined else inputs
+    return [*prefix, sys.executable, "-I", "-S", str(visible_inputs / "_supervisor.py"), str(visible_inputs)], folder
 
 
 def _is_attachment(path: str) -> bool:
@@ -138,7 +138,7 @@ async def _supervise(command: list[str], folder: Path, environment: dict[str, st
                 report += chunk
                 if len(report) > 2 * limits.disk_bytes + 2**22:
                     raise StudioError("The program's result is too large.")
-            fault = await process.stderr.read(2**16)
+            stderr = await process.stderr.read(2**16)
             await process.wait()
     except TimeoutError:
         raise StudioError(f"The program was stopped at the limit of {limits.seconds:g} seconds.") from None
@@ -148,7 +148,7 @@ async def _supervise(command: list[str], folder: Path, environment: dict[str, st
                 process.terminate()
             await process.communicate()
     if process.returncode:
-        raise StudioError(f"Python could not run the program: {fault.decode(errors='replace').strip()[-300:]}")
+        raise StudioError(f"Python could not run the program: {stderr.decode(errors='replace').strip()[-300:]}")
     return dict(json.loads(report))
 
 
@@ -156,7 +156,7 @@ def _outcome(report: Json, context: ToolContext, limits: Limits) -> Outcome:
     printed = LIBRARY_FRAMES.sub("  (lines inside libraries)\n", report["output"].replace("\0", ""))
     lines = [printed.rstrip() or "(Nothing was printed.)"]
     if stopped := report["stopped"]:
-        lines.append(f"Stopped at the limit of {_limit_in_words(stopped, limits)}.")
+        lines.append(f"Stopped at the limit of {_describe_limit(stopped, limits)}.")
     else:
         lines.append(f"Exit status {report['status']}.")
     lines += [f"The sandbox's {full} was full. It holds {limits.disk_bytes // 2**20} MB." for full in report["full"]]
@@ -180,7 +180,7 @@ def _outcome(report: Json, context: ToolContext, limits: Limits) -> Outcome:
     )
 
 
-def _limit_in_words(limit: str, limits: Limits) -> str:
+def _describe_limit(limit: str, limits: Limits) -> str:
     return {
         "seconds": f"{limits.seconds:g} seconds",
         "processes": f"{limits.processes} processes",
@@ -190,7 +190,7 @@ def _limit_in_words(limit: str, limits: Limits) -> str:
 
 
 def _changes(report: Json, context: ToolContext) -> tuple[dict[str, str | None], list[str]]:
-    """The report comes from where the program ran, so its paths are checked like any that a model writes."""
+    """The file changes and notes on them. The report is untrusted, so its paths are validated like a model's."""
     present = set(report["present"])
     deleted = [path for path in context.files if path not in present]
     paths = PathSet(path for path in context.files if path in present)
@@ -212,9 +212,9 @@ def _changes(report: Json, context: ToolContext) -> tuple[dict[str, str | None],
     ]
 
 
-# MERGED: A temporary folder that goes away even if this process is killed.
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
+    """A temporary folder that is removed even if this process is killed."""
     with TemporaryDirectory(prefix="autoagents-", ignore_cleanup_errors=True) as folder:
         remover = subprocess.Popen(
             [sys.executable, "-I", "-S", "-c", REMOVER, folder],

@@ -1,6 +1,6 @@
-"""The first process in the sandbox. It runs the program, holds it to its limits, and prints what came of it as JSON.
+"""The first process in the sandbox. It runs the program, enforces its limits, and prints a report as JSON.
 
-Nothing of this package is in the sandbox, so this file imports only the standard library.
+This package is not available in the sandbox, so this file imports only the standard library.
 """
 
 import base64
@@ -25,27 +25,27 @@ IGNORED_FOLDERS = ("__pycache__", ".pytest_cache", ".git")
 Job = dict[str, Any]
 
 
-def main(given: Path) -> None:
-    job = json.loads((given / "job.json").read_text())
+def main(inputs: Path) -> None:
+    job = json.loads((inputs / "job.json").read_text())
     os.umask(0)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    _copy_in(given / "files", job["links"])
+    _copy_in(inputs / "files", job["links"])
     opened = Path(os.environ["HOME"], ".opened")
     opened.touch()
-    os.environ["PYTHONPATH"] = os.pathsep.join([str(given / "site"), os.environ["PYTHONPATH"]])
+    os.environ["PYTHONPATH"] = os.pathsep.join([str(inputs / "site"), os.environ["PYTHONPATH"]])
     os.environ |= {"ATTACHMENTS_FOLDER": str(Path("attachments").absolute()), "OPENED_LOG": str(opened)}
-    # In /tmp, a program that fills that could not even say so.
+    # The output is kept outside /tmp, so that a program that fills /tmp can still print its error.
     with (
         os.fdopen(os.memfd_create("output"), "w+b") if job["confined"] else tempfile.TemporaryFile() as output,
         opened.open(encoding="utf-8", errors="replace") as names,
     ):
         full: set[str] = set()
-        status, stopped = _run(given / "program.py", job, output, full)
+        status, stopped = _run(inputs / "program.py", job, output, full)
         report = {"status": status, "stopped": stopped, "output": _head_and_tail(output, job["shown_bytes"])}
         report["left_out"] = max(output.seek(0, os.SEEK_END) - job["shown_bytes"], 0)
         report["full"] = sorted(full | _full_folders(job))
         report["opened"] = sorted(set(names.read(2**20).splitlines()))
-    json.dump(report | _changes(given / "files", job), sys.stdout)
+    json.dump(report | _changes(inputs / "files", job), sys.stdout)
 
 
 def _copy_in(files: Path, links: dict[str, str]) -> None:
@@ -62,7 +62,7 @@ def _copy_in(files: Path, links: dict[str, str]) -> None:
 
 
 def _run(program: Path, job: Job, output: IO[bytes], full: set[str]) -> tuple[int, str]:
-    """`full` gets the folders that were, since a program may clear up before it ends."""
+    """Returns the exit status and the limit hit, if any. Adds to `full` each folder that fills up, even briefly."""
     other_user = {"user": job["user"], "group": job["user"], "extra_groups": []} if job["user"] else {}
     process = subprocess.Popen(
         [sys.executable, "-Iu" if job["isolated"] else "-u", str(program)],
@@ -70,7 +70,7 @@ def _run(program: Path, job: Job, output: IO[bytes], full: set[str]) -> tuple[in
         stdout=output,
         stderr=output,
         start_new_session=True,
-        preexec_fn=(lambda: _limit(job)) if sys.platform == "linux" else None,
+        preexec_fn=(lambda: _set_rlimits(job)) if sys.platform == "linux" else None,
         **other_user,
     )
     deadline, stopped = time.monotonic() + job["seconds"], ""
@@ -84,7 +84,7 @@ def _run(program: Path, job: Job, output: IO[bytes], full: set[str]) -> tuple[in
     return process.returncode, stopped
 
 
-def _limit(job: Job) -> None:
+def _set_rlimits(job: Job) -> None:
     import resource
 
     limits = {
@@ -105,7 +105,7 @@ def _exceeded(job: Job, output: IO[bytes]) -> str:
         return "output_bytes"
     if not job["confined"]:
         return ""
-    # The kernel's limit on memory is for each process alone, and its limit on processes spares root.
+    # The kernel's memory limit is per process, and its process limit does not apply to root.
     resident = {}
     for process in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError, IndexError):
@@ -113,12 +113,15 @@ def _exceeded(job: Job, output: IO[bytes]) -> str:
     if len(resident) > job["processes"] + 1:
         return "processes"
     limit = job["memory_bytes"]
-    is_over = sum(resident.values()) > limit and sum(_own_share(*one, job["user"]) for one in resident.items()) > limit
+    is_over = (
+        sum(resident.values()) > limit
+        and sum(_proportional_memory(*one, job["user"]) for one in resident.items()) > limit
+    )
     return "memory_bytes" if is_over else ""
 
 
-def _own_share(process: Path, resident: int, user: int | None) -> int:
-    """Memory that several processes share is divided among them. Only a process's own user may read that figure."""
+def _proportional_memory(process: Path, resident: int, user: int | None) -> int:
+    """A process's proportional set size (PSS), which divides shared memory. Only its own user may read it."""
     try:
         if user:
             os.setegid(user)
@@ -169,12 +172,12 @@ def _changes(before: Path, job: Job) -> Job:
     written, present, skipped, size = {}, [], [], 0
     try:
         for path in _entries(Path()):
-            name, facts = path.as_posix(), path.lstat()
-            if not stat.S_ISREG(facts.st_mode):
+            name, info = path.as_posix(), path.lstat()
+            if not stat.S_ISREG(info.st_mode):
                 skipped += [] if name in job["links"] else [name]
                 continue
             present.append(name)
-            size += facts.st_size
+            size += info.st_size
             if size > job["disk_bytes"] or len(present) + len(skipped) > job["files"]:
                 return {"overfull": True}
             if not ((before / path).is_file() and filecmp.cmp(before / path, path, shallow=False)):

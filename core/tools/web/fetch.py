@@ -121,7 +121,6 @@ def _text_of(url: httpx2.URL, response: httpx2.Response, data: bytes) -> str:
     return decode(data).replace("\0", "")
 
 
-# MERGED: Which addresses `fetch_page` may reach. Pure: the caller looks names up, and connects to what it had checked.
 def is_public(address: str) -> bool:
     ip = ip_address(address)
     if isinstance(ip, IPv6Address):
@@ -132,14 +131,14 @@ def is_public(address: str) -> bool:
 
 
 def refusal(host: str, port: int, addresses: Iterable[str], allowed: Collection[str]) -> str:
-    """Why a host that has these addresses may not be fetched. Empty if it may."""
+    """Why this host may not be fetched. Empty if it may. The caller must connect only to these `addresses`."""
     if all(map(is_public, addresses)) or any(_allows(entry, host, port) for entry in allowed):
         return ""
     return f"'{host}' is a private, loopback or link-local address. Only the user can allow it, in Settings."
 
 
 def _allows(entry: str, host: str, port: int) -> bool:
-    """People write a host, a host and port, or paste a whole address."""
+    """Whether an allow-list entry matches. An entry is a host, a host and port, or a full URL."""
     entry, host = entry.strip().lower(), host.lower().rstrip(".")
     try:
         parts = urlsplit(entry if "://" in entry else f"//{entry}")

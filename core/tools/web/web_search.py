@@ -15,7 +15,7 @@ TAVILY_URL = "https://api.tavily.com/search"
 RESULTS = 5
 SECONDS = 20
 PAUSES = (1.0, 4.0)
-"""Seconds to wait before each new try, when Tavily says that calls come too fast."""
+"""Seconds to wait before each retry when Tavily rate-limits a call."""
 
 TAVILY_REFUSALS = {
     401: "Tavily refused the key. The user can correct it in Settings.",
@@ -75,7 +75,7 @@ async def _searxng(query: str, address: str) -> list[Json]:
     base = (address if "://" in address else f"http://{address}").rstrip("/").removesuffix("/search")
     async with httpx2.AsyncClient(timeout=SECONDS) as client:
         response = await client.get(f"{base}/search", params={"q": query, "format": "json"})
-    found = _read("SearXNG", response, SEARXNG_REFUSALS)
+    found = _parse_response("SearXNG", response, SEARXNG_REFUSALS)
     if not found["results"] and found.get("unresponsive_engines"):
         raise StudioError("SearXNG found nothing, and some of its engines did not answer. Its network may be down.")
     return list(found["results"])
@@ -90,10 +90,10 @@ async def _tavily(query: str, key: str) -> list[Json]:
             response = await client.post(TAVILY_URL, json={"query": query, "max_results": RESULTS})
             if response.status_code != 429:
                 break
-    return list(_read("Tavily", response, TAVILY_REFUSALS)["results"])
+    return list(_parse_response("Tavily", response, TAVILY_REFUSALS)["results"])
 
 
-def _read(service: str, response: httpx2.Response, refusals: Mapping[int, str]) -> Json:
+def _parse_response(service: str, response: httpx2.Response, refusals: Mapping[int, str]) -> Json:
     if not response.is_success:
         status = f"{service} answered {response.status_code} {response.reason_phrase}."
         raise StudioError(refusals.get(response.status_code, status))

@@ -1,4 +1,4 @@
-"""Word documents as Markdown. Notes, comments, text boxes and tracked changes follow the paragraph that holds them."""
+"""Word documents as Markdown. Notes, comments, text boxes and tracked changes follow their paragraph."""
 
 import re
 from collections import defaultdict
@@ -14,10 +14,10 @@ from ..plain_text import (
     blocks,
     check_box,
     comment,
-    covered,
     heading,
-    joined,
+    join_runs,
     link,
+    merged_text,
     remark,
     table,
     tracked,
@@ -37,8 +37,8 @@ NUMERALS = {
     "decimalZero": "01",
     "none": "",
 }
-SWITCHES = {"vanish": Look.HIDDEN, "strike": Look.STRUCK, "dstrike": Look.STRUCK}
-LEVELLED = {"superscript": Look.RAISED, "subscript": Look.LOWERED}
+STYLE_TOGGLES = {"vanish": Look.HIDDEN, "strike": Look.STRUCK, "dstrike": Look.STRUCK}
+VERT_ALIGN = {"superscript": Look.RAISED, "subscript": Look.LOWERED}
 
 
 def read(source: Source) -> Iterator[Part]:
@@ -58,13 +58,13 @@ class _Document:
             for path in [package.related(main, f"{kind}s")]
             for note in package.xml(path).findall(kind)
         }
-        self._notes_met = 0
+        self._note_count = 0
 
     def text(self) -> str:
         (body,) = self._package.xml(self._main).findall("body")
-        return blocks([*dict.fromkeys(self._margins(body)), *self._blocks(body)])
+        return blocks([*dict.fromkeys(self._headers_and_footers(body)), *self._blocks(body)])
 
-    def _margins(self, body: Element) -> Iterator[str]:
+    def _headers_and_footers(self, body: Element) -> Iterator[str]:
         settings = self._package.xml(self._package.related(self._main, "settings"))
         for section in body.iter("sectPr"):
             used = {"first": is_on(section, "titlePg"), "even": is_on(settings, "evenAndOddHeaders")}
@@ -99,7 +99,7 @@ class _Document:
         asides: list[str] = []
         is_deleted = paragraph.find("pPr/rPr/del") is not None
         label = "" if is_deleted else self._styles.label(paragraph)
-        text = joined(self._runs(paragraph, asides)).strip()
+        text = join_runs(self._runs(paragraph, asides)).strip()
         level = 0 if flat else self._styles.heading_level(paragraph)
         text = text and label + text
         return [heading(level, text) if level else text, *asides]
@@ -112,14 +112,14 @@ class _Document:
             for cell in within(row, "tc"):
                 column = len(cells)
                 if _is_continued(cell, "vMerge"):
-                    cells.append(covered(origins.get(column, "")))
+                    cells.append(merged_text(origins.get(column, "")))
                 elif _is_continued(cell, "hMerge") and column:
                     origins[column] = origins.get(column - 1, "")
-                    cells.append(covered(origins[column]))
+                    cells.append(merged_text(origins[column]))
                 else:
                     origins[column] = self._flat(cell)
                     cells.append(origins[column])
-                cells += [covered(cells[-1])] * (min(int(value(cell, "tcPr/gridSpan", "1")), MAX_SPAN) - 1)
+                cells += [merged_text(cells[-1])] * (min(int(value(cell, "tcPr/gridSpan", "1")), MAX_SPAN) - 1)
             rows.append(cells)
         return rows
 
@@ -131,10 +131,10 @@ class _Document:
                 yield Run(equation(element))
             elif element.tag == "hyperlink":
                 address = self._package.target(self._path, element.get("r:id"))
-                yield Run(link(joined(self._runs(element, asides)), address))
+                yield Run(link(join_runs(self._runs(element, asides)), address))
             elif change := CHANGES.get(element.tag):
                 runs = list(self._runs(element, asides))
-                asides.append(tracked(change, joined(runs)))
+                asides.append(tracked(change, join_runs(runs)))
                 yield from runs if change == "inserted" else ()
             elif not element.tag.endswith("Pr"):
                 yield from self._runs(element, asides)
@@ -162,8 +162,8 @@ class _Document:
         if note.tag == "comment":
             asides.append(comment(note.get("author", ""), self._part(path, note)))
             return ""
-        self._notes_met += 1
-        mark = f"[^{self._notes_met}]"
+        self._note_count += 1
+        mark = f"[^{self._note_count}]"
         asides.append(f"{mark}: {self._part(path, note)}")
         return mark
 
@@ -181,21 +181,20 @@ def _is_continued(cell: Element, merge: str) -> bool:
 
 
 def _form_value(field: Element) -> str:
-    """Check boxes and lists of the older kind store their state, and no text."""
+    """The value of a legacy check box or drop-down list, which stores a state instead of text."""
     if (box := field.find("ffData/checkBox")) is not None:
         return check_box(is_on(box, "default" if box.find("checked") is None else "checked"))
     options = [entry.get("val", "") for entry in field.findall("ffData/ddList/listEntry")]
     return "".join(options[int(value(field, "ffData/ddList/result", "0")) :][:1])
 
 
-# MERGED: What a Word document's styles and lists make of a paragraph or a run: a heading, a clause's number, a look.
 class Styles:
     def __init__(self, styles: Element, numbering: Element) -> None:
         self._styles = {style.get("styleId"): style for style in styles.iter("style")}
         self._lists = {entry.get("numId"): entry for entry in numbering.findall("num")}
         self._definitions = {entry.get("abstractNumId"): entry for entry in numbering.findall("abstractNum")}
         self._counters: dict[Element, Counter] = defaultdict(Counter)
-        self._begun: set[tuple[str, int]] = set()
+        self._started_levels: set[tuple[str, int]] = set()
 
     def heading_level(self, paragraph: Element) -> int:
         """Zero for body text."""
@@ -212,12 +211,12 @@ class Styles:
         settings: dict[str, str] = {}
         for owner in self._with_styles(run, "rPr/rStyle"):
             settings = {setting.tag: setting.get("val", "1") for setting in owner.findall("rPr/*")} | settings
-        for name, look in SWITCHES.items():
+        for name, look in STYLE_TOGGLES.items():
             if settings.get(name) in ON:
                 return look
-        # Text is also raised by hand, in half points.
+        # Text can also be raised by an explicit offset, in half points.
         raised = Look.RAISED if re.fullmatch(r"[4-9]|1\d", settings.get("position", "")) else Look.PLAIN
-        return LEVELLED.get(settings.get("vertAlign", ""), raised)
+        return VERT_ALIGN.get(settings.get("vertAlign", ""), raised)
 
     def label(self, paragraph: Element) -> str:
         """The paragraph's number or bullet, indented by its level. Call it once for each paragraph, in order."""
@@ -231,8 +230,8 @@ class Styles:
         style = value(paragraph, "pPr/pStyle")
         linked = next((at for at, entry in levels.items() if style and value(entry, "pStyle") == style), 0)
         level = min(int(self._inherited(paragraph, "pPr/numPr/ilvl") or linked), LEVELS - 1)
-        restart = "" if (id_, level) in self._begun else value(overrides.get(level), "startOverride")
-        self._begun.add((id_, level))
+        restart = "" if (id_, level) in self._started_levels else value(overrides.get(level), "startOverride")
+        self._started_levels.add((id_, level))
         starts = [
             int(value(overrides.get(at), "startOverride") or value(levels.get(at), "start", "0"))
             for at in range(LEVELS)

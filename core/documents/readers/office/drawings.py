@@ -1,4 +1,4 @@
-"""What Word, Excel and PowerPoint all place on a page: pictures, charts, diagrams and other programs' objects."""
+"""Reads what Word, Excel and PowerPoint share: pictures, charts, diagrams, embedded objects, equations (as LaTeX)."""
 
 from contextlib import suppress
 from xml.etree.ElementTree import Element
@@ -24,7 +24,7 @@ CHILDREN = ("e", "num", "den", "sub", "sup", "lim", "fName", "deg")
 
 
 def graphic(package: Package, path: str, drawing: Element) -> str:
-    """Its text, or a mark that it was not read. Empty for a plain shape. `path` is the part that holds it."""
+    """A drawing's text, or a "not read" marker. Empty for a plain shape. `path`: the part that contains it."""
     label = description(drawing)
     if (chart := drawing.find(".//chart")) is not None:
         return _chart(package.xml(package.target(path, chart.get("r:id"))), label)
@@ -47,7 +47,7 @@ def chart_title(chart: Element) -> str:
 
 
 def _chart(chart: Element, label: str) -> str:
-    """A chart stores the figures that it shows, and they are given as a table for each set of categories."""
+    """The values cached in a chart, as one table for each set of categories."""
     groups: dict[tuple[tuple[int, str], ...], list[tuple[str, dict[int, str]]]] = {}
     for series in chart.iter("ser"):
         categories = _points(series, "cat") or _points(series, "xVal")
@@ -80,7 +80,6 @@ def _points(series: Element, kind: str) -> dict[int, str]:
     return texts
 
 
-# MERGED: Office's equations as LaTeX, which models and most people who write equations can read.
 def equation(element: Element) -> str:
     return f"${text}$" if (text := _latex(element).strip()) else ""
 

@@ -1,14 +1,13 @@
-"""The numbers that word processors put before clauses, which are counted and not stored."""
+"""List numbering, which word processors compute rather than store, and the Symbol and Wingdings characters."""
 
 from collections.abc import Sequence
 
 ROMAN = dict(M=1000, CM=900, D=500, CD=400, C=100, XC=90, L=50, XL=40, X=10, IX=9, V=5, IV=4, I=1)  # noqa: C408
 LEVELS = 10
-SYMBOL = dict(zip(b"abgdezhqiklmnxoprstufcyw", "αβγδεζηθικλμνξοπρστυφχψω", strict=True))
 
 
 def numeral(number: int, style: str) -> str:
-    """The `style` is how the number one is written: "1", "01", "a", "A", "i" or "I". Empty for no number."""
+    """Formats a list number. `style` is how 1 is written: "1", "01", "a", "A", "i", "I", or empty for no number."""
     if style in ("a", "A") and 0 < number < 1_000:
         return chr(ord(style) + (number - 1) % 26) * ((number - 1) // 26 + 1)
     if style in ("i", "I") and 0 < number < 4_000:
@@ -34,7 +33,8 @@ class Counter:
         return list(self.numbers.values())
 
 
-# MERGED: Characters of the fonts Symbol and Wingdings, which documents store as the codes of other letters.
+# Documents store Symbol and Wingdings characters under the codes of other letters.
+SYMBOL = dict(zip(b"abgdezhqiklmnxoprstufcyw", "αβγδεζηθικλμνξοπρστυφχψω", strict=True))
 SYMBOL |= dict(zip(b"GDQLXPSFYW", "ΓΔΘΛΞΠΣΦΨΩ", strict=True))
 SYMBOL |= dict(zip(b"\xa3\xb3\xb1\xb4\xb8\xb9\xbb\xb0\xa5\xae\xb7\xd6\xd2\xd3\xd4", "≤≥±×÷≠≈°∞→•√®©™", strict=True))
 SYMBOL |= {code: chr(code) for code in b" !#%&()*+,-./0123456789:;<=>?[]"}

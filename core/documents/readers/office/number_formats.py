@@ -23,16 +23,16 @@ DAY_ZERO = datetime.datetime(1899, 12, 30)
 
 
 class Pattern(NamedTuple):
-    """One of the sections of a format, which semicolons divide."""
+    """One semicolon-separated section of a number format."""
 
     before: str
     digits: str
-    """From the first place for a digit to the last, with what stands between them."""
+    """The format from its first digit placeholder to its last."""
     after: str
     scale: Decimal
     condition: re.Match[str] | None
     places: tuple[str, ...] = ()
-    """The tokens of `digits`, where zeros and literal text take turns, as in a part number."""
+    """The tokens of `digits` if zeros alternate with literal text, as in a part number. Otherwise empty."""
 
 
 def shown(value: object, code: str) -> str:
@@ -64,14 +64,16 @@ def shown_number(number: float, code: str) -> str:
         return exact
     if _is_date(code):
         return shown(DAY_ZERO + datetime.timedelta(days=number), code) if 0 < number < 2_900_000 else exact
-    pattern = _chosen(_patterns(code), number)
+    pattern = _pattern_for(_patterns(code), number)
     if not pattern.digits:
         # A format can hide a value, or put a word in its place. Accounts show a zero as a dash.
         word = pattern.before.strip()
         return word if WORD.search(word) else exact
     size = abs(Decimal(exact)) * pattern.scale
     figure = (
-        _filled(int(size), pattern.places) if pattern.places and size == int(size) else _figure(size, pattern.digits)
+        _fill_placeholders(int(size), pattern.places)
+        if pattern.places and size == int(size)
+        else _format_digits(size, pattern.digits)
     )
     if number >= 0:
         return f"{pattern.before}{figure}{pattern.after}".strip()
@@ -114,7 +116,7 @@ def _pattern(tokens: list[str]) -> Pattern:
     before, digits, after = (
         "".join(map(_literal, part)) for part in (tokens[:first], tokens[first:end], tokens[end + commas :])
     )
-    # Without a word such as "k" after it, a divided figure would pass for the whole one.
+    # Without a unit such as "k" after it, a scaled number would be mistaken for the full value.
     divisor = 1_000**commas if re.search(r"[^\W\d]", after) else 1
     between = set(tokens[first:end]) - {"0"}
     is_code = between and all(len(token) > 1 and token[0] in '"\\' for token in between)
@@ -130,7 +132,7 @@ def _literal(token: str) -> str:
     return token.strip('"')
 
 
-def _chosen(patterns: list[Pattern], number: float) -> Pattern:
+def _pattern_for(patterns: list[Pattern], number: float) -> Pattern:
     if not any(pattern.condition for pattern in patterns):
         wanted = 1 if number < 0 else 2 if number == 0 else 0
         own = patterns[wanted] if wanted < len(patterns) else patterns[0]
@@ -141,19 +143,19 @@ def _chosen(patterns: list[Pattern], number: float) -> Pattern:
     return patterns[-1]
 
 
-def _figure(size: Decimal, digits: str) -> str:
+def _format_digits(size: Decimal, digits: str) -> str:
     if plain := re.fullmatch(r"([0#?, ]*)(?:\.([0#?]*))?", digits):
         decimals = plain[2] or ""
         whole, _, fraction = f"{size.quantize(Decimal(1).scaleb(-len(decimals)), context=ROUNDING):f}".partition(".")
         fraction = fraction.rstrip("0").ljust(decimals.count("0"), "0")
         return whole.zfill(plain[1].count("0")) + (fraction and f".{fraction}")
     if re.fullmatch(r"[0#][-0#() ]+", digits) and size == int(size):
-        return _filled(int(size), digits)
+        return _fill_placeholders(int(size), digits)
     return f"{float(size):.15g}"
 
 
-def _filled(number: int, places: Sequence[str]) -> str:
-    """A telephone or part number: its digits fill the places from the right."""
+def _fill_placeholders(number: int, places: Sequence[str]) -> str:
+    """Fills the placeholders with the number's digits from the right, as for a telephone or part number."""
     rest, written = list(str(number)), ""
     for place in reversed(places):
         written = (_literal(place) if place not in DIGITS else rest.pop() if rest else place.strip("#")) + written

@@ -36,7 +36,7 @@ def _sheet(document: OpenDocument, table: Element) -> Sheet:
 
 
 def _cells(document: OpenDocument, row: Element, number: int, sheet: Sheet) -> list[str]:
-    """What a cell holds beside its value is added to the `sheet`."""
+    """Returns a row's values, and adds its merges, comments and drawings to `sheet`."""
     cells: list[str] = []
     for cell, columns in _repeated(iter(row), "columns", MAX_COLUMNS):
         down, across = (int(cell.get(f"number-{kind}-spanned", 1)) for kind in ("rows", "columns"))

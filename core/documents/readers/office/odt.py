@@ -1,4 +1,4 @@
-"""The text of OpenDocument files: paragraphs, lists, tables and frames, whether on a page or in a sheet's cell."""
+"""OpenDocument text as Markdown: paragraphs, lists, tables and frames. `ods.py` uses it for cells too."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from ...gaps import Gap, not_read
 from ..limits import Source
-from ..plain_text import Look, Part, Run, blocks, comment, covered, heading, joined, link, remark, table, tracked
+from ..plain_text import Look, Part, Run, blocks, comment, heading, join_runs, link, merged_text, remark, table, tracked
 from .list_marks import LEVELS, Counter, numeral
 from .package import Package, within
 
@@ -50,7 +50,7 @@ class OpenDocument:
     def _block(self, element: Element, flat: bool, label: str = "") -> Iterator[str]:
         if element.tag in ("p", "h"):
             asides: list[str] = []
-            text = joined(self._runs(element, self.styles.look(element, Look.PLAIN), asides)).strip()
+            text = join_runs(self._runs(element, self.styles.look(element, Look.PLAIN), asides)).strip()
             level = self.styles.heading_level(element)
             text = text and (label or self.styles.outline_label(element)) + text
             yield heading(level, text) if level and not flat else text
@@ -77,7 +77,7 @@ class OpenDocument:
                 text = self.flat(cell)
                 for down in range(min(int(cell.get("number-rows-spanned", 1)), 1_000)):
                     for across in range(min(int(cell.get("number-columns-spanned", 1)), MAX_REPEATS)):
-                        merged.setdefault((len(rows) + down, len(cells) + across), covered(text))
+                        merged.setdefault((len(rows) + down, len(cells) + across), merged_text(text))
                 for _ in range(min(int(cell.get("number-columns-repeated", 1)), MAX_REPEATS)):
                     cells.append(text or merged.get((len(rows), len(cells)), ""))
             rows += [cells] * min(int(row.get("number-rows-repeated", 1)), MAX_REPEATS)
@@ -91,7 +91,7 @@ class OpenDocument:
             elif element.tag in CHARACTERS:
                 yield Run(CHARACTERS[element.tag], look)
             elif element.tag == "a":
-                yield Run(link(joined(self._runs(element, look, asides)), element.get("href", "")))
+                yield Run(link(join_runs(self._runs(element, look, asides)), element.get("href", "")))
             elif element.tag == "note":
                 mark = f"[^{element.findtext('note-citation', '')}]"
                 asides.append(f"{mark}: {self.flat(element)}")
@@ -124,10 +124,9 @@ class OpenDocument:
         if mark.tag == "change-start" and region.find("insertion") is not None:
             self._inserting[id_] = []
             return ""
-        return tracked("inserted", joined(self._inserting.pop(id_, ())))
+        return tracked("inserted", join_runs(self._inserting.pop(id_, ())))
 
 
-# MERGED: What an OpenDocument file's styles make of a paragraph or a span: a heading, a clause's number, a look.
 class Styles:
     def __init__(self, *parts: Element) -> None:
         self._styles = {style.get("name"): style for part in parts for style in part.iter("style")}
@@ -135,7 +134,7 @@ class Styles:
         self._outline = next((style for part in parts for style in part.iter("outline-style")), None)
         self._outline_counter = Counter()
         self._counters: dict[str | None, Counter] = {}
-        """By a list's id and by its style's name, since a later list may go on from either."""
+        """Keyed by both list id and style name, since a later list may continue from either."""
 
     def setting(self, element: Element, name: str) -> str:
         style, seen = self._styles.get(element.get("style-name")), set()
@@ -146,16 +145,16 @@ class Styles:
             style = self._styles.get(style.get("parent-style-name"))
         return ""
 
-    def look(self, element: Element, around: Look) -> Look:
+    def look(self, element: Element, inherited: Look) -> Look:
         if "style-name" not in element.attrib:
-            return around
+            return inherited
         if self.setting(element, "display") == "none":
             return Look.HIDDEN
         if self.setting(element, "text-line-through-style") not in ("", "none"):
             return Look.STRUCK
         position = self.setting(element, "text-position").partition(" ")[0]
         if position in ("", "0", "0%"):
-            return around
+            return inherited
         return Look.LOWERED if position.startswith(("sub", "-")) else Look.RAISED
 
     def heading_level(self, paragraph: Element) -> int:
@@ -169,7 +168,7 @@ class Styles:
         return _label(self._outline, self._outline_counter, level - 1, restart)
 
     def numbered(self, outermost: Element) -> Iterator[tuple[Element, str]]:
-        """The paragraphs of a list and of those within it, each after its number or bullet, if it has one."""
+        """The paragraphs of a list and its nested lists, each with its number or bullet, or ""."""
         name = outermost.get("style-name")
         earlier = name if outermost.get("continue-numbering") == "true" else outermost.get("continue-list", "")
         counter = self._counters[name] = self._counters[outermost.get("id")] = self._counters.get(earlier) or Counter()
@@ -192,8 +191,8 @@ class Styles:
 
 def _label(style: Element | None, counter: Counter, level: int, restart: str | None) -> str:
     level = min(level, LEVELS - 1)
-    given = {entry.get("level"): entry.attrib for entry in ([] if style is None else style)}
-    levels = [given.get(str(at + 1), {}) for at in range(LEVELS)]
+    by_level = {entry.get("level"): entry.attrib for entry in ([] if style is None else style)}
+    levels = [by_level.get(str(at + 1), {}) for at in range(LEVELS)]
     numbers = counter.advance(
         level, [int(entry.get("start-value", 1)) for entry in levels], int(restart) if restart else None
     )
@@ -205,13 +204,12 @@ def _label(style: Element | None, counter: Counter, level: int, restart: str | N
     return f"{own.get('num-prefix', '')}{text}{own.get('num-suffix', '')}".strip() + " "
 
 
-# MERGED: OpenDocument texts as Markdown.
 def read(source: Source) -> Iterator[Part]:
     document = OpenDocument(Package(source))
     (body,) = document.content.findall("body/text")
-    margins = (
+    headers_and_footers = (
         remark(margin.tag.partition("-")[0], document.flat(margin))
         for margin in document.page_styles.findall("master-styles/master-page/*")
         if margin.tag.startswith(("header", "footer")) and margin.get("display") != "false"
     )
-    yield "", blocks([*dict.fromkeys(margins), *document.blocks(body)])
+    yield "", blocks([*dict.fromkeys(headers_and_footers), *document.blocks(body)])

@@ -12,7 +12,7 @@ from ...sections import suffix
 from ..limits import Source
 
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
-"""How an Office file begins if it is encrypted, or from before 2007."""
+"""The signature of an Office file that is encrypted, or from before 2007."""
 ON = ("1", "true", "on")
 
 
@@ -37,7 +37,7 @@ class Package:
         return self._archive.read(self._paths[path.lower()]) if path.lower() in self._paths else b""
 
     def xml(self, path: str) -> Element:
-        """Without namespaces, which differ between versions of a format. A relation's id is named as in `r:id`."""
+        """Parses a part and strips its namespaces, which vary by version. Relation attributes keep an `r:` prefix."""
         root = fromstring(self.data(path) or b"<missing/>")
         for element in root.iter():
             element.tag = _local(element.tag)
@@ -85,7 +85,7 @@ def all_text(element: Element | None) -> str:
 
 
 def within(parent: Element, tag: str) -> Iterator[Element]:
-    """The outermost descendants of that name. Rows and cells may be wrapped in groups, and hold tables themselves."""
+    """The outermost descendants with this tag. Rows and cells may be wrapped in groups, and contain nested tables."""
     for child in parent:
         yield from [child] if child.tag == tag else within(child, tag)
 

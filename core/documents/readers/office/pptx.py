@@ -6,14 +6,14 @@ from xml.etree.ElementTree import Element
 
 from ...gaps import Gap, not_read
 from ..limits import Source
-from ..plain_text import Look, Part, Run, blocks, comment, covered, heading, joined, link, remark, table
+from ..plain_text import Look, Part, Run, blocks, comment, heading, join_runs, link, merged_text, remark, table
 from .drawings import equation, graphic
 from .list_marks import LEVELS, Counter, numeral
 from .package import ON, Package, all_text, value
 
 TITLES = ("title", "ctrTitle")
 NUMERALS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
-FRAMES = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
+NUMBER_TEMPLATES = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
 
 
 def read(source: Source) -> Iterator[Part]:
@@ -38,9 +38,9 @@ class _Slide:
         shapes = sorted(slide.findall("cSld/spTree/*"), key=lambda shape: _role(shape) not in TITLES)
         notes = (self._body(shape) for shape in self._related("notesSlide").iter("sp") if _role(shape) == "body")
         comments = (
-            comment(authors.get(said.get("authorId"), ""), said.findtext("text") or all_text(said.find("txBody")))
+            comment(authors.get(entry.get("authorId"), ""), entry.findtext("text") or all_text(entry.find("txBody")))
             for kind in ("cm", "reply")
-            for said in self._related("comments").iter(kind)
+            for entry in self._related("comments").iter(kind)
         )
         backdrop = not_read(Gap.PICTURE, "background") if slide.find("cSld/bg//blip") is not None else ""
         text = blocks([*map(self._shape, shapes), backdrop, remark("speaker notes", " ".join(notes)), *comments], "\n")
@@ -68,9 +68,9 @@ class _Slide:
             cells: list[str] = []
             for column, cell in enumerate(row.findall("tc")):
                 if cell.get("hMerge") in ON and cells:
-                    cells.append(covered(cells[-1]))
+                    cells.append(merged_text(cells[-1]))
                 elif cell.get("vMerge") in ON and rows:
-                    cells.append(covered("".join(rows[-1][column : column + 1])))
+                    cells.append(merged_text("".join(rows[-1][column : column + 1])))
                 else:
                     cells.append(self._body(cell))
             rows.append(cells)
@@ -79,7 +79,7 @@ class _Slide:
     def _body(self, shape: Element) -> str:
         lines, counter = [], Counter()
         for paragraph in shape.findall("txBody/p"):
-            if text := joined(map(self._run, paragraph)).strip():
+            if text := join_runs(map(self._run, paragraph)).strip():
                 level = min(int(value(paragraph, "pPr", "0", "lvl")), LEVELS - 1)
                 lines.append("  " * level + _number(paragraph, level, counter) + text)
         return "\n".join(lines)
@@ -106,4 +106,4 @@ def _number(paragraph: Element, level: int, counter: Counter) -> str:
         return ""
     style, frame = re.split("(?=Paren|Period|Plain|$)", numbered.get("type", ""), maxsplit=1)
     number = counter.advance(level, [int(numbered.get("startAt", 1))] * LEVELS)[-1]
-    return FRAMES.get(frame, "{}.").format(numeral(number, NUMERALS.get(style, "1"))) + " "
+    return NUMBER_TEMPLATES.get(frame, "{}.").format(numeral(number, NUMERALS.get(style, "1"))) + " "

@@ -24,19 +24,19 @@ class Group:
 
     @property
     def name(self) -> str:
-        """The first control word, which says what the group holds."""
+        """The first control word, which gives the group's type."""
         return next((item.name for item in self.items[:2] if isinstance(item, Word) and item.name != "*"), "")
 
     @property
     def is_optional(self) -> bool:
-        """A reader that does not know its name should pass over it."""
+        """Whether a reader that does not know the group's name should skip it."""
         return self.items[:1] == [Word("*")]
 
     def number(self, name: str) -> int | None:
         return next((item.number for item in self.items if isinstance(item, Word) and item.name == name), None)
 
-    def holds(self, name: str) -> bool:
-        return any(item.name == name or item.holds(name) for item in self.items if isinstance(item, Group))
+    def contains(self, name: str) -> bool:
+        return any(item.name == name or item.contains(name) for item in self.items if isinstance(item, Group))
 
     def child(self, name: str) -> "Group":
         return next((item for item in self.items if isinstance(item, Group) and item.name == name), Group())
@@ -68,7 +68,7 @@ def parse(data: bytes) -> Group:
 
 
 def code_pages(document: Group) -> dict[int | None, str]:
-    """By the number of the font, and under None the document's own."""
+    """Maps font numbers to code pages. The key None gives the document's default."""
     try:
         pages: dict[int | None, str] = {None: codecs.lookup(f"cp{document.number('ansicpg') or 1252}").name}
     except LookupError:

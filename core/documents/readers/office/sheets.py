@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...sections import place_name
-from ..limits import MAX_TEXT_CHARACTERS, Swollen
-from ..plain_text import Part, blocks, covered
+from ..limits import MAX_TEXT_CHARACTERS, UnpacksTooLarge
+from ..plain_text import Part, blocks, merged_text
 
 HIDDEN_SHEET = "(This sheet is hidden.)"
 MAX_MERGED_COLUMNS = 100
@@ -33,7 +33,7 @@ class Sheet:
     comments: dict[tuple[int, int], str] = field(default_factory=dict)
     drawings: list[str] = field(default_factory=list)
     keeps_empty_rows: bool = False
-    """Where formulas are shown, a row's number must be countable."""
+    """Set where formulas are shown, so that their row references can be followed."""
 
 
 def sheet_part(name: str, sheet: Sheet) -> Part:
@@ -46,13 +46,13 @@ def sheet_part(name: str, sheet: Sheet) -> Part:
         writer.writerow(cells)
         written = number + 1
         if out.tell() > MAX_TEXT_CHARACTERS:
-            raise Swollen(name)
+            raise UnpacksTooLarge(name)
     text = blocks([out.getvalue(), *sheet.comments.values(), *sheet.drawings], "\n")
     return place_name(sheet.title) or "sheet", f"{HIDDEN_SHEET}\n{text}" if sheet.hidden and text else text
 
 
 def _merged(sheet: Sheet) -> Iterator[tuple[int, list[str]]]:
-    """The rows that hold something, with their merged cells filled."""
+    """The non-empty rows, with their merged cells filled."""
     starting = defaultdict(list)
     for merge in sheet.merges:
         starting[merge.rows.start].append(merge)
@@ -66,7 +66,7 @@ def _merged(sheet: Sheet) -> Iterator[tuple[int, list[str]]]:
         for merge in starting.get(number, ()):
             is_title = len(cells) == 1 and len(merge.columns) > 1
             if not is_title and (text := "".join(cells[merge.columns.start :][:1])):
-                open_merges.append((merge, covered(text)))
+                open_merges.append((merge, merged_text(text)))
         for merge, text in open_merges:
             for column in merge.columns[:MAX_MERGED_COLUMNS]:
                 cells += [""] * (column + 1 - len(cells))
@@ -76,7 +76,7 @@ def _merged(sheet: Sheet) -> Iterator[tuple[int, list[str]]]:
 
 
 def _marked(sheet: Sheet, rows: Iterable[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
-    """A comment goes into its cell, and is taken from the sheet's list."""
+    """Marks hidden rows and columns, and moves each comment from `sheet.comments` into its cell."""
     commented = defaultdict(list)
     for number, column in sheet.comments:
         commented[number].append(column)

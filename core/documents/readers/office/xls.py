@@ -12,13 +12,13 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 from ...gaps import Gap, not_read
 from ..formats import parts_of
 from ..limits import Source
-from ..plain_text import Look, Part, Run, comment, joined
+from ..plain_text import Look, Part, Run, comment, join_runs
 from .number_formats import shown
 from .package import COMPOUND_FILE, locked
 from .sheets import Merge, Sheet, sheet_part
 
-LEVELLED = {1: Look.RAISED, 2: Look.LOWERED}
-PICTURE_BEGINNINGS = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff\xe0\x00\x10JFIF")
+VERT_ALIGN = {1: Look.RAISED, 2: Look.LOWERED}
+PICTURE_SIGNATURES = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff\xe0\x00\x10JFIF")
 
 
 def read(source: Source) -> Iterator[Part]:
@@ -34,15 +34,15 @@ def read(source: Source) -> Iterator[Part]:
         )
     except xlrd.XLRDError as error:
         raise locked(source.name) if "encrypted" in str(error) else error from None
-    # xlrd passes over pictures, so it is not known which sheet holds them.
-    pictures = [not_read(Gap.PICTURE)] * sum(map(source.data.count, PICTURE_BEGINNINGS))
+    # xlrd skips pictures, so their sheet is unknown.
+    pictures = [not_read(Gap.PICTURE)] * sum(map(source.data.count, PICTURE_SIGNATURES))
     for found in book.sheets():
         sheet = Sheet(
             found.name,
             hidden=bool(found.visibility),
             rows=((row, [_text(found, row, at) for at in range(found.row_len(row))]) for row in range(found.nrows)),
-            hidden_rows={row for row, about in found.rowinfo_map.items() if about.hidden},
-            hidden_columns={column for column, about in found.colinfo_map.items() if about.hidden},
+            hidden_rows={row for row, info in found.rowinfo_map.items() if info.hidden},
+            hidden_columns={column for column, info in found.colinfo_map.items() if info.hidden},
             merges=[Merge(range(top, bottom), range(left, right)) for top, bottom, left, right in found.merged_cells],
             comments={cell: comment(note.author, note.text) for cell, note in found.cell_note_map.items()},
             drawings=pictures if found.number == 0 else [],
@@ -53,9 +53,11 @@ def read(source: Source) -> Iterator[Part]:
 def _text(sheet: Any, row: int, column: int) -> str:
     book, cell = sheet.book, sheet.cell(row, column)
     if runs := sheet.rich_text_runlist_map.get((row, column)):
-        starts = {0: Look.PLAIN} | {at: LEVELLED.get(book.font_list[font].escapement, Look.PLAIN) for at, font in runs}
+        starts = {0: Look.PLAIN} | {
+            at: VERT_ALIGN.get(book.font_list[font].escapement, Look.PLAIN) for at, font in runs
+        }
         ends = [*list(starts)[1:], None]
-        return joined(Run(cell.value[at:end], look) for (at, look), end in zip(starts.items(), ends, strict=True))
+        return join_runs(Run(cell.value[at:end], look) for (at, look), end in zip(starts.items(), ends, strict=True))
     if cell.ctype == xlrd.XL_CELL_ERROR:
         return str(xlrd.error_text_from_code.get(cell.value, "#N/A"))
     known = book.format_map.get(book.xf_list[cell.xf_index].format_key)

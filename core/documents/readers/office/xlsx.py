@@ -1,4 +1,4 @@
-"""Excel workbooks. openpyxl streams the cells, but then tells nothing of what is hidden, merged or drawn."""
+"""Excel workbooks. openpyxl streams the cells; what is hidden, merged or drawn is read from the XML directly."""
 
 import datetime
 import io
@@ -15,7 +15,7 @@ from openpyxl.utils import coordinate_to_tuple, range_boundaries
 
 from ...gaps import Gap, not_read
 from ..limits import Source
-from ..plain_text import Look, Part, Run, comment, joined, remark
+from ..plain_text import Look, Part, Run, comment, join_runs, remark
 from .drawings import chart_title, graphic
 from .number_formats import shown
 from .package import ON, Package, all_text, value
@@ -24,7 +24,7 @@ from .sheets import Merge, Sheet, sheet_part
 NO_RESULT = re.compile(rb"f>\s*(?:<(?:\w+:)?v\s*/>|<(?:\w+:)?v></(?:\w+:)?v>)?\s*</(?:\w+:)?c>")
 ZERO_RESULT = re.compile(rb"f>\s*<(?:\w+:)?v>0<")
 ZEROS = (0, datetime.time(), datetime.timedelta())
-LEVELLED = {"superscript": Look.RAISED, "subscript": Look.LOWERED}
+VERT_ALIGN = {"superscript": Look.RAISED, "subscript": Look.LOWERED}
 THREAD_PREFACE = re.compile(r"\A\[Threaded comment\].*?\nComment:", re.DOTALL)
 MAX_COLUMNS = 16_384
 
@@ -33,7 +33,7 @@ def read(source: Source) -> Iterator[Part]:
     package = Package(source)
     main = package.related("", "officeDocument")
     book = package.xml(main)
-    # A program that writes formulas cannot work them out. It saves no result, or a zero and asks Excel to calculate.
+    # Libraries that write formulas cannot evaluate them. They save no result, or a zero and ask Excel to recalculate.
     zero_is_unknown = value(book, "calcPr", attribute="fullCalcOnLoad") in ON
     workbook = cache(lambda results: _opened(source, results))
     worksheets = {sheet.title: sheet for sheet in workbook(True).worksheets}
@@ -54,7 +54,7 @@ def read(source: Source) -> Iterator[Part]:
 
 
 def layouts(source: Source) -> dict[str, Sheet]:
-    """By title: what each sheet hides and merges, without its cells."""
+    """Each sheet's hidden rows, hidden columns and merges, by title. Cells are not read."""
     package = Package(source)
     main = package.related("", "officeDocument")
     entries = package.xml(main).findall("sheets/sheet")
@@ -84,7 +84,7 @@ def _rows(results: Any, formulas: Any, zero_is_unknown: bool) -> Iterator[list[s
     for row, written in zip(results.iter_rows(), formulas.iter_rows() if formulas else repeat(()), strict=False):
         cells = [_text(cell) if cell.value is not None else "" for cell in row]
         for column, cell in enumerate(written):
-            # A formula whose result is an empty text has the type of a text.
+            # A formula whose result is an empty string has the string type instead.
             is_missing = row[column].value is None and row[column].data_type == "n"
             if cell.data_type == "f" and (is_missing or (zero_is_unknown and row[column].value in ZEROS)):
                 cells[column] = cell.value if isinstance(cell.value, str) else getattr(cell.value, "text", "")
@@ -93,13 +93,13 @@ def _rows(results: Any, formulas: Any, zero_is_unknown: bool) -> Iterator[list[s
 
 def _text(cell: Any) -> str:
     if isinstance(cell.value, CellRichText):
-        return joined(Run(str(run), _look(getattr(run, "font", None))) for run in cell.value).strip()
+        return join_runs(Run(str(run), _look(getattr(run, "font", None))) for run in cell.value).strip()
     text = shown(cell.value, cell.number_format or "General")
     return remark("struck out", text) if cell.font.strike else text
 
 
 def _look(font: Any) -> Look:
-    return Look.PLAIN if font is None else Look.STRUCK if font.strike else LEVELLED.get(font.vertAlign, Look.PLAIN)
+    return Look.PLAIN if font is None else Look.STRUCK if font.strike else VERT_ALIGN.get(font.vertAlign, Look.PLAIN)
 
 
 def _tags(xml: bytes, name: bytes, only_hidden: bool = False) -> Iterator[dict[str, str]]:
@@ -125,13 +125,13 @@ def _merge(reference: str) -> Merge:
 def _comments(package: Package, path: str) -> Iterator[tuple[tuple[int, int], str]]:
     comments = package.xml(package.related(path, "comments"))
     authors = {str(at): author.text or "" for at, author in enumerate(comments.iter("author"))}
-    for said in comments.iter("comment"):
-        row, column = coordinate_to_tuple(said.get("ref", "A1").partition(":")[0])
-        author = authors.get(said.get("authorId", ""), "")
+    for entry in comments.iter("comment"):
+        row, column = coordinate_to_tuple(entry.get("ref", "A1").partition(":")[0])
+        author = authors.get(entry.get("authorId", ""), "")
         # A thread's author is only an id here.
         yield (
             (row - 1, column - 1),
-            comment("" if author.startswith("tc=") else author, THREAD_PREFACE.sub("", all_text(said))),
+            comment("" if author.startswith("tc=") else author, THREAD_PREFACE.sub("", all_text(entry))),
         )
 
 
