@@ -1,1 +1,1 @@
-"""Talking to models: endpoints, the client, journalled calls, structured replies and prices."""
+"""Model access: endpoints, the client, journalled calls, structured replies and prices."""

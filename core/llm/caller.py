@@ -1,4 +1,4 @@
-"""The calls of one attempt, in order. Each is saved before it is used, and replayed instead of repeated."""
+"""Makes an attempt's model and tool calls. Each is journalled before use, and replayed instead of repeated."""
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -26,7 +26,7 @@ LONGEST_TEXT_SHARE = 0.4
 
 
 class UnusableReplies(StudioError):
-    """The saved replies from entry `since` on lead nowhere. If that fails the attempt, they are set aside."""
+    """The saved replies from entry `since` on are unusable. If the attempt fails as a result, they are set aside."""
 
     def __init__(self, message: str, since: int) -> None:
         super().__init__(message)
@@ -34,29 +34,29 @@ class UnusableReplies(StudioError):
 
 
 class Overflow(UnusableReplies):
-    def __init__(self, prompt_tokens: int, room: int, since: int) -> None:
+    def __init__(self, prompt_tokens: int, available: int, since: int) -> None:
         super().__init__(
             f"The prompt, about {prompt_tokens:,} tokens, does not fit the model's context or its limit of tokens a "
             "minute. Shorten the task, or use a model with a longer context, and check its profile in Settings.",
             since,
         )
-        self.excess = prompt_tokens - room
+        self.excess = prompt_tokens - available
         """The tokens by which the prompt has to be shorter."""
 
 
 class ReplayMismatch(Exception):
-    """The work now asks for something other than what the journal holds, as it may after an upgrade."""
+    """A request differs from the one in the journal, as it may after an upgrade."""
 
 
 def longest_text(reply_tokens: int, profile: ModelProfile) -> int:
-    """The tokens of a reply with all the continuations that it may get."""
+    """The maximum tokens of a reply and all its continuations."""
     fitting = int(profile.context_tokens * LONGEST_TEXT_SHARE) // reply_tokens if profile.context_tokens else inf
     return reply_tokens * int(max(1, min(1 + CONTINUATIONS, fitting)))
 
 
 class Caller:
     def __init__(self, clients: Clients, journal: Journal, output_tokens: int, uses_tools: bool = False) -> None:
-        """Where the journal does not match, work that `uses_tools` raises `ReplayMismatch`. Other work asks anew."""
+        """On a journal mismatch, raises `ReplayMismatch` if `uses_tools`, and otherwise calls the model again."""
         self.journal = journal
         self.position = 0
         """The number of the next entry."""
@@ -67,23 +67,23 @@ class Caller:
         """The entries before this one are never set aside, or a tool would be used twice."""
 
     async def write(self, speaker: Speaker, messages: Sequence[Message], tools: Sequence[ToolDefinition] = ()) -> Reply:
-        """Ask for text. If the output limit cuts it off, it is continued; if it stays cut, `finish` says so."""
-        room = self._output_tokens
-        reply = await self._call(speaker, messages, room, tools=tools)
+        """Asks for text, and continues a truncated reply. If it is still truncated, `finish` is "length"."""
+        limit = self._output_tokens
+        reply = await self._call(speaker, messages, limit, tools=tools)
         for attempt in range(1, CONTINUATIONS + 1):
             if reply.finish != "length":
                 break
-            if reply.message.tool_calls or not reply.text.strip():  # nothing to go on from: thinking used up the room
-                reply = await self._call(speaker, messages, room * 2**attempt, tools=tools)
+            if reply.message.tool_calls or not reply.text.strip():  # nothing to continue: thinking used up the limit
+                reply = await self._call(speaker, messages, limit * 2**attempt, tools=tools)
                 continue
-            if (attempt + 1) * room > longest_text(room, self.profile(speaker)):
+            if (attempt + 1) * limit > longest_text(limit, self.profile(speaker)):
                 break
             try:
                 rest = await self._call(
-                    speaker, [*messages, assistant(reply.text), user(render("reply/continue"))], room
+                    speaker, [*messages, assistant(reply.text), user(render("reply/continue"))], limit
                 )
             except Overflow:
-                break  # the reply has filled the context; what there is of it is worth keeping
+                break  # the reply has filled the context; keep what there is
             reply = reply.but(message=assistant(reply.text + rest.text, reply.message.thoughts), finish=rest.finish)
         return reply
 
@@ -95,29 +95,29 @@ class Caller:
         schema: Json,
         use: Callable[[Form], Decision],
     ) -> Decision:
-        """Ask for JSON. What does not parse, or what `use` finds `Unusable`, goes back to the model with the reason."""
-        first, room = self.position, self._output_tokens
+        """Asks for JSON. A reply that does not parse, or that `use` finds `Unusable`, is retried with the reason."""
+        first, limit = self.position, self._output_tokens
         longest = self.profile(speaker).reply_tokens
         pictures = messages[-1].pictures
-        asking = [
+        original = [
             *messages[:-1],
             user(render("reply/json", request=messages[-1].text, outline=outline(schema)), *pictures),
         ]
-        conversation = asking
+        conversation = original
         for _ in range(DECISION_TRIES):
-            reply = await self._call(speaker, conversation, room, schema=schema)
+            reply = await self._call(speaker, conversation, limit, schema=schema)
             if reply.finish == "length":
-                complaint = f"It was cut off at the limit of {room:,} tokens."
-                if longest and room >= longest:
-                    conversation = [*asking[:-1], user(render("reply/shorter", request=asking[-1].text), *pictures)]
-                room = min(room * 2, longest or room * 2)
+                complaint = f"It was cut off at the limit of {limit:,} tokens."
+                if longest and limit >= longest:
+                    conversation = [*original[:-1], user(render("reply/shorter", request=original[-1].text), *pictures)]
+                limit = min(limit * 2, longest or limit * 2)
                 continue
             try:
                 return use(parse(reply.text, form))
             except Unusable as error:
                 complaint = str(error)
                 again = user(render("reply/mend", complaint=complaint))
-                conversation = [*asking, assistant(clip(reply.text, room)), again]
+                conversation = [*original, assistant(clip(reply.text, limit)), again]
         raise UnusableReplies(
             f"The {speaker.name} gave no usable reply in {DECISION_TRIES} tries. The last one's fault: {complaint} "
             "Try again, or use a stronger model.",
@@ -136,7 +136,7 @@ class Caller:
 
     @contextmanager
     def attempt(self) -> Iterator[Self]:
-        """Wraps all of an attempt's work, so that trying again after unusable replies asks anew."""
+        """Wraps an attempt. If it fails on unusable replies, they are set aside, so that a retry calls the model."""
         try:
             yield self
         except UnusableReplies as unusable:

@@ -1,4 +1,4 @@
-"""One job's way to an endpoint: the adapter, the limits on its calls, and what refusals teach about its models."""
+"""A job's model clients. Each limits calls to its endpoint, and learns the models' limits from refusals."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -26,53 +26,54 @@ POLL_SECONDS = 0.01
 LONG_POLL_SECONDS = 0.25
 
 Locate = Callable[[], Awaitable[tuple[str, str]]]
-"""Gives the address and key to use now. The built-in model has neither until it is started."""
+"""Returns the current address and key. The built-in model has neither until it is started."""
 SharedLimit = Callable[[], AbstractAsyncContextManager[None]]
 """Held during a request, where other jobs share a limit on the endpoint."""
 OnWait = Callable[[Endpoint, Wait | None], None]
-"""Called again and again while a rate limit holds a call back, and with None after that. It may raise `Halt`."""
-KeepLesson = Callable[[str, Callable[[ProfileNotes], ProfileNotes]], None]
-"""Changes what is stored about a model, for later jobs."""
+"""Called repeatedly while a rate limit delays a call, then once with None. It may raise `Halt`."""
+UpdateNotes = Callable[[str, Callable[[ProfileNotes], ProfileNotes]], None]
+"""Updates the stored notes on a model, for later jobs."""
 
 
-# MERGED: How large a request a model takes, prompt and reply together, in tokens as this program estimates them.
 @dataclass(frozen=True)
-class Room:
-    most: int
+class SizeLimit:
+    """The largest request that a model accepts, prompt and reply together, in estimated tokens."""
+
+    maximum: int
     """A larger request is known to be refused."""
-    aim: int
+    target: int
     """The size to shorten a request to. It is a guess where the endpoint has stated no limit."""
 
     @classmethod
-    def within(cls, limit: int) -> "Room":
+    def within(cls, limit: int) -> "SizeLimit":
         return cls(limit, int(limit * MARGIN))
 
     @classmethod
-    def after(cls, refusal: ModelFault, prompt: int, reply: int) -> "Room":
-        """What follows from the refusal of a request of these sizes."""
+    def after(cls, refusal: ModelFault, prompt: int, reply: int) -> "SizeLimit":
+        """Infers the limit from the refusal of a request of these sizes."""
         size = prompt + reply
         estimated = size if refusal.kind == "too_large" else prompt
         undercount = max((refusal.tokens_asked or 0) / estimated, 1)
         if refusal.token_limit and (limit := int(refusal.token_limit / undercount)) < size:
             return cls(min(refusal.token_limit, size - 1), int(limit * MARGIN))
-        # A stated limit that the request seemed to keep to shows that the estimate is low, though not by how much.
+        # If the request seemed to fit the stated limit, the estimate is low by an unknown amount.
         return cls(size - 1, size * 2 // 3 if refusal.token_limit else size // 2)
 
-    def narrowed(self, other: "Room") -> "Room":
-        """No model has less room than the least context, so one odd refusal cannot stop all later requests."""
-        most, aim = min(self.most, other.most), min(self.aim, other.aim)
-        return Room(max(most, LEAST_CONTEXT_TOKENS), max(aim, int(LEAST_CONTEXT_TOKENS * MARGIN)))
+    def narrowed(self, other: "SizeLimit") -> "SizeLimit":
+        """The tighter of two limits. It has a floor, so that one odd refusal cannot block all later requests."""
+        maximum, target = min(self.maximum, other.maximum), min(self.target, other.target)
+        return SizeLimit(max(maximum, LEAST_CONTEXT_TOKENS), max(target, int(LEAST_CONTEXT_TOKENS * MARGIN)))
 
     def for_prompt(self, reply: int) -> int:
-        return self.aim - self._least_reply(reply)
+        return self.target - self._min_reply(reply)
 
     def for_reply(self, prompt: int, reply: int) -> int | None:
         """The reply's limit, lowered as far as needed. None if the prompt leaves too little for it."""
-        least = self._least_reply(reply)
-        return None if prompt + least > self.most else min(reply, max(self.aim - prompt, least))
+        least = self._min_reply(reply)
+        return None if prompt + least > self.maximum else min(reply, max(self.target - prompt, least))
 
-    def _least_reply(self, wanted: int) -> int:
-        return min(wanted, max(int(self.aim * REPLY_SHARE), LEAST_REPLY_TOKENS))
+    def _min_reply(self, wanted: int) -> int:
+        return min(wanted, max(int(self.target * REPLY_SHARE), LEAST_REPLY_TOKENS))
 
 
 class Client:
@@ -82,20 +83,20 @@ class Client:
         parallel: int = 1,
         locate: Locate | None = None,
         shared_limit: SharedLimit = nullcontext,
-        keep_lesson: KeepLesson = lambda model, change: None,
+        update_notes: UpdateNotes = lambda model, change: None,
         on_wait: OnWait = lambda endpoint, wait: None,
     ) -> None:
         self.endpoint = endpoint
         self._slots = asyncio.Semaphore(endpoint.calls_at_once(parallel))
         self._shared_limit = shared_limit
         self._limiter = limiter_for(endpoint.address, endpoint.key)
-        self._first_in_line = asyncio.Lock()
+        self._poll_lock = asyncio.Lock()
         self._on_wait = on_wait
         self._locate = locate
-        self._keep_lesson = keep_lesson
+        self._update_notes = update_notes
         self._adapters: dict[str, Adapter] = {}
         self._profiles: dict[str, ModelProfile] = {}
-        self._rooms: dict[str, Room] = {}
+        self._size_limits: dict[str, SizeLimit] = {}
         self._calibrations: dict[str, Calibration] = {}
         self._truncation_checks: dict[str, TruncationCheck] = {}
 
@@ -104,15 +105,15 @@ class Client:
             await adapter.close()
 
     def profile(self, model: str) -> ModelProfile:
-        """With what this job's refusals have taught, even against Settings: the request would only fail again."""
+        """The profile, with the limits learned in this job. They override Settings, or requests would fail again."""
         if model not in self._profiles:
             self._profiles[model] = self.endpoint.profile(model)
         return self._profiles[model]
 
-    def room(self, model: str) -> Room | None:
+    def size_limit(self, model: str) -> SizeLimit | None:
         context = self.profile(model).context_tokens
-        calibrated = Room.within(int(context / self.calibration(model).for_fitting)) if context else None
-        learnt = self._rooms.get(model)
+        calibrated = SizeLimit.within(int(context / self.calibration(model).for_fitting)) if context else None
+        learnt = self._size_limits.get(model)
         return learnt.narrowed(calibrated) if learnt and calibrated else learnt or calibrated
 
     def calibration(self, model: str) -> Calibration:
@@ -123,7 +124,7 @@ class Client:
 
     def calibrate(self, request: Request, estimated: int, counted: int) -> None:
         if ratio := self.calibration(request.model).observe(request, estimated, counted):
-            self._keep_lesson(request.model, lambda notes: notes.but(token_ratio=ratio))
+            self._update_notes(request.model, lambda notes: notes.but(token_ratio=ratio))
 
     def truncation_check(self, model: str) -> TruncationCheck:
         if model not in self._truncation_checks:
@@ -131,29 +132,29 @@ class Client:
         return self._truncation_checks[model]
 
     async def learn_context(self, model: str) -> None:
-        """From a server that cuts prompts, but states the context with which it has loaded the model."""
+        """Asks a server that truncates prompts for the context length with which it has loaded the model."""
         if context := await self.truncation_check(model).ask_for_context():
             corrected = self.endpoint.notes.get(model, ProfileNotes()).corrected.context_tokens
             self._learn(model, ModelProfile(context_tokens=context), is_certain=True)
             self._learn(model, ModelProfile(context_tokens=min(context, corrected or context)), is_certain=False)
 
-    def learn_room(self, model: str, refusal: ModelFault, prompt: int, reply: int) -> None:
-        """From the refusal of a request of these sizes. A context that the endpoint states is kept for later jobs."""
+    def learn_size_limit(self, model: str, refusal: ModelFault, prompt: int, reply: int) -> None:
+        """Lowers the size limit after a refusal. A context length that the endpoint states is saved for later jobs."""
         context = refusal.token_limit if refusal.kind == "overflow" else None
         if context and LEAST_CONTEXT_TOKENS <= context <= MOST_CONTEXT_TOKENS:
             self._learn(model, ModelProfile(context_tokens=context), is_certain=True)
-        learnt = Room.after(refusal, prompt, reply)
-        known = self._rooms.get(model, learnt)  # a call that was sent at the same time may have taught more
-        self._rooms[model] = learnt.narrowed(known)
+        learnt = SizeLimit.after(refusal, prompt, reply)
+        known = self._size_limits.get(model, learnt)  # a concurrent call may have found a tighter limit
+        self._size_limits[model] = learnt.narrowed(known)
 
     def prepared(self, request: Request) -> Request:
-        """The request as far as its model takes it."""
+        """Returns the request without the features that its model does not support."""
         profile, schema = self.profile(request.model), request.json_schema
         if schema and profile.decisions != "grammar":
             schema = None if profile.decisions == "prompt" else without_limits(schema)
         longest = min(request.max_tokens, profile.reply_tokens or request.max_tokens)
-        taken = {"temperature": profile.takes_temperature, "reasoning": profile.takes_reasoning}
-        left_out = {name: None for name, is_taken in taken.items() if is_taken is False}
+        supported = {"temperature": profile.takes_temperature, "reasoning": profile.takes_reasoning}
+        left_out = {name: None for name, is_supported in supported.items() if is_supported is False}
         if profile.sees_pictures is False and request.pictures:
             request = request.model_copy(update={"messages": tuple(map(_without_pictures, request.messages))})
         return request.model_copy(update={"json_schema": schema, "max_tokens": longest, **left_out})
@@ -190,20 +191,19 @@ class Client:
             minutes = DEADLINE_SECONDS // 60
             raise ModelFault(f"The reply took more than {minutes} minutes. Try a faster model.") from None
         except FixableRefusal as refusal:
-            self._learn(request.model, refusal.lesson, refusal.is_certain)
+            self._learn(request.model, refusal.learnt, refusal.is_certain)
             raise
 
     async def models(self) -> dict[str, ModelProfile]:
-        """Each model that the endpoint lists, with what the list says about it."""
         return await (await self.connect()).models()
 
-    def _learn(self, model: str, lesson: ModelProfile, is_certain: bool) -> None:
-        self._profiles[model] = self.profile(model).overlaid(lesson)
+    def _learn(self, model: str, learnt: ModelProfile, is_certain: bool) -> None:
+        self._profiles[model] = self.profile(model).overlaid(learnt)
         if is_certain:
-            self._keep_lesson(model, lambda notes: notes.but(learnt=notes.learnt.overlaid(lesson)))
+            self._update_notes(model, lambda notes: notes.but(learnt=notes.learnt.overlaid(learnt)))
 
     async def _wait_for_rate_limit(self, gave_up_before: ModelFault | None) -> None:
-        async with self._first_in_line:  # only one of a job's calls polls
+        async with self._poll_lock:  # only one of a job's calls polls
             has_waited = False
             try:
                 while wait := self._try_start(gave_up_before):
@@ -232,7 +232,7 @@ def _without_pictures(message: Message) -> Message:
 
 
 def _open_adapter(endpoint: Endpoint, url: str, key: str) -> Adapter:
-    """Importing one SDK takes as long as all else that a command needs, so only the one in use is imported."""
+    """Imports only the SDK in use, since one import takes as long as the rest of a command's start-up."""
     if endpoint.is_built_in or endpoint.connection.protocol == "chat":
         from .protocols.chat import ChatAdapter
 
@@ -243,8 +243,9 @@ def _open_adapter(endpoint: Endpoint, url: str, key: str) -> Adapter:
     return NativeAdapter(module.PROTOCOL, endpoint, url, key)
 
 
-# MERGED: One job's clients: one for each connection that it uses, opened when it is first needed.
 class Clients:
+    """A job's clients: one for each connection, opened on first use."""
+
     def __init__(self, connections: Connections, open_client: Callable[[Endpoint], Client]) -> None:
         self.connections = connections
         self._open_client = open_client

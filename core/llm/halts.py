@@ -1,4 +1,4 @@
-"""The ways in which work stops before its end and goes on later: a pause, a cap, or a question for the person."""
+"""The reasons for which work stops and later resumes: a pause, a cap, or a question for the user."""
 
 from enum import StrEnum
 from typing import Literal
@@ -11,7 +11,7 @@ YES_OR_NO = ("approve", "plan", "memory")
 
 
 class Question(Value):
-    """Something that only a person can settle."""
+    """A question that only the user can answer."""
 
     id: str
     kind: Literal["breakpoint", "plan", "clarify", "ask", "approve", "memory"]
@@ -28,12 +28,12 @@ class Answer(Value):
 class PauseReason(StrEnum):
     PERSON = "person"
     QUESTION = "question"
-    """It waits for an answer or an approval, or at a breakpoint."""
+    """The job waits for an answer or an approval, or at a breakpoint."""
     OWN_CAP = "own_cap"
     EVALUATION_CAP = "evaluation_cap"
-    """A cap of the evaluation that the job is a part of."""
+    """The job has reached a cap of its parent evaluation."""
     PART_CAP = "part_cap"
-    """The job is an evaluation, and one of its runs has reached a cap that the person gave that run."""
+    """The job is an evaluation, and one of its runs has reached a cap that the user set on that run."""
     ALLOWANCE = "allowance"
     """The monthly allowance of the job's owner."""
     LOST_PROCESS = "lost_process"
@@ -43,20 +43,20 @@ class CapHit(Value):
     unit: Literal["calls", "tokens", "cost"]
     limit: float
     needed: float
-    """The total that the next call could have brought it to."""
+    """The total that the next call could have reached."""
     spent: float
     cut_off: bool = False
-    """A call was sent with what was left under the cap, and its reply needed more."""
+    """The cap lowered a call's reply limit, and the reply was truncated."""
 
 
 class PauseCause(Value):
     reason: PauseReason
     cap: CapHit | None = None
-    """Where the reason is a cap or the allowance."""
+    """Set if the reason is a cap or the allowance."""
 
 
 class Halt(Exception):
-    """Unwinds an attempt that cannot go on now. It goes on later, by replaying its entries."""
+    """Unwinds an attempt that cannot continue now. It resumes later by replaying its journal."""
 
     cause: PauseCause
 

@@ -1,4 +1,4 @@
-"""The little that drafting and execution know of storage: an attempt's numbered entries."""
+"""The journal interface: an attempt's numbered requests and replies, as drafting and execution see them."""
 
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -16,9 +16,9 @@ class Charge:
     reply_tokens: int
     prompt_cost: float | None
     cost: float | None
-    """Of the prompt and the reply together."""
+    """The cost of the prompt and the reply together."""
     margin_tokens: int = 0
-    """Of the prompt's tokens, those that are reserved in case the estimate is low."""
+    """The part of `prompt_tokens` that is reserved in case the estimate is low."""
 
     @property
     def tokens(self) -> int:
@@ -40,7 +40,7 @@ class Charge:
 
 @dataclass(frozen=True)
 class ToolRequest:
-    """A tool's use, or a question that a person answers in its place."""
+    """A tool call, or a question that the user answers in place of a tool."""
 
     tool: str
     arguments: Json
@@ -58,13 +58,13 @@ class Saved:
     reply: Reply | Json
 
     def answers(self, speaker: str, request: Request | ToolRequest) -> bool:
-        """Whatever the prompt's wording now is."""
+        """Whether this entry matches the request. The prompt's wording is ignored."""
         return (self.speaker, self.kind) == (speaker, reply_kind(request))
 
 
 class Journal(Protocol):
     def saved(self, number: int) -> Saved | None:
-        """The reply that this entry got, if it got one."""
+        """The entry's saved reply, if it has one."""
 
     def interrupted(self, number: int) -> int:
         """How often this entry was opened and never closed."""
@@ -73,20 +73,20 @@ class Journal(Protocol):
         """Record a request before it is sent. Only one that goes to a model has a charge. May raise `Halt`."""
 
     def reply_limit(self, row: int) -> int:
-        """The tokens that an open request's reply may take. Near a cap, these are fewer than it asked for."""
+        """An open request's reply limit in tokens. Near a cap, it is lower than requested."""
 
     def stream(self, row: int, partial: str) -> None: ...
 
     def close(self, row: int, reply: Reply | Json, cost: float | None = None, is_usable: bool = True) -> None:
-        """Raises `Halt` if a cap's lower `reply_limit` cut the reply off. It is then asked for again later."""
+        """Saves the reply. Raises `Halt` if a cap's `reply_limit` truncated it; it is then requested again later."""
 
     def reinstate(self, row: int) -> None:
-        """A reply that was closed as unusable has proved good, and is replayed like any other."""
+        """Marks a reply that was closed as unusable as valid after all, so that it is replayed."""
 
     def fail(self, row: int, error: str) -> None: ...
 
     def drop(self, row: int) -> None:
-        """The work stopped while the endpoint had the request, so it is taken to be paid for."""
+        """Records a request that was cancelled in flight. It is assumed to be billed."""
 
     def set_aside(self, first: int) -> None:
-        """Keep the entries from this one on for the record, but replay them no more: their replies were of no use."""
+        """Excludes the entries from `first` on from replay, but keeps them for the record."""

@@ -1,4 +1,4 @@
-"""The size of a request in estimated tokens, and how an endpoint's own counts compare with that."""
+"""Estimates a request's tokens, and calibrates the estimate against the endpoint's counts."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -9,13 +9,13 @@ from ..text.tokens import least_tokens, most_tokens, tokens
 from .messages import Message, Request
 
 MESSAGE_TOKENS = 8
-"""What a chat template puts around each message."""
+"""The chat template's overhead for each message."""
 PICTURE_TOKENS = 1600
 """Providers scale a large picture down to about this."""
 TOOL_PREAMBLE_TOKENS = 300
-"""What a provider adds to a prompt to explain tool calls."""
-TELLING_PROMPT_TOKENS = 1000
-"""In a shorter prompt, what a provider adds outweighs how its tokenizer differs."""
+"""The provider's overhead for explaining tool calls."""
+LONG_PROMPT_TOKENS = 1000
+"""In a shorter prompt, the provider's overhead outweighs the differences between tokenizers."""
 CALIBRATED_MARGIN = 1.1
 
 Estimator = Callable[[str], int]
@@ -36,26 +36,26 @@ def message_tokens(message: Message, estimator: Estimator = tokens) -> int:
 
 
 def least_prompt_tokens(request: Request) -> int:
-    """Without tools, thoughts and pictures, which a server may drop or count in its own way."""
+    """A lower bound. It omits tools, thoughts and pictures, which a server may drop or count in its own way."""
     return sum(least_tokens(message.text) for message in request.messages)
 
 
 class Calibration:
-    """One model's counted tokens over the estimated ones. Only a ratio above 1 is used: the next text may differ."""
+    """A model's ratio of reported to estimated tokens. Only a ratio above 1 is used: the next text may differ."""
 
     def __init__(self, stored: float | None) -> None:
         self._stored = stored or 1.0
         self._highest: float | None = None
         self.for_fitting = 1.0
-        """From this job's long prompts alone, so that no job's material is cut because of another's."""
+        """The ratio from this job's long prompts alone, so that one job's text never causes truncation in another."""
 
     def observe(self, request: Request, estimated: int, counted: int) -> float | None:
         """Returns the ratio to store for later jobs, if the stored one is out of date."""
         if request.pictures or not counted:
             return None
-        ratio = max(1.0, (counted - _added_tokens(request)) / estimated)
+        ratio = max(1.0, (counted - _overhead_tokens(request)) / estimated)
         self._highest = max(self._highest or 1.0, ratio)
-        if estimated >= TELLING_PROMPT_TOKENS:
+        if estimated >= LONG_PROMPT_TOKENS:
             self.for_fitting = max(self.for_fitting, ratio)
         if math.isclose(self._highest, self._stored, rel_tol=CALIBRATED_MARGIN - 1):
             return None
@@ -63,12 +63,12 @@ class Calibration:
         return self._stored
 
     def most_tokens(self, request: Request, estimated: int) -> int:
-        """What a prompt reserves under a cap."""
+        """The tokens that a prompt reserves against a cap."""
         calibrated = math.ceil(estimated * (self._highest or self._stored) * CALIBRATED_MARGIN)
-        return max(prompt_tokens(request, most_tokens), calibrated) + _added_tokens(request)
+        return max(prompt_tokens(request, most_tokens), calibrated) + _overhead_tokens(request)
 
 
-def _added_tokens(request: Request) -> int:
-    """The most that a provider adds to the prompt: some show the model the schema."""
+def _overhead_tokens(request: Request) -> int:
+    """An upper bound on the provider's overhead. Some providers add the schema to the prompt."""
     schema = tokens(to_json(request.json_schema).decode()) if request.json_schema else 0
     return schema + TOOL_PREAMBLE_TOKENS * bool(request.tools)

@@ -1,4 +1,4 @@
-"""What is asked of a model and what comes back, in the engine's own types. An adapter turns them into a wire format."""
+"""Provider-neutral requests, replies and messages. An adapter converts them to a wire format."""
 
 from base64 import b64decode, b64encode
 from dataclasses import dataclass
@@ -14,12 +14,12 @@ from .purposes import Purpose
 Json = dict[str, Any]
 Role = Literal["planner", "observer", "agent"]
 NATIVE = "native"
-"""The key in `provider_data` of what the other protocols want back. Chat Completions is sent none of it."""
+"""The key in `provider_data` for the native protocols' data, which is never sent to Chat Completions."""
 
 
 class _Part(Value):
     provider_data: Json = Field(default_factory=dict)
-    """What the provider wants back with this part, such as the signature that Gemini puts on a tool call."""
+    """Data to send back to the provider with this part, such as Gemini's signature on a tool call."""
 
 
 class Text(_Part):
@@ -28,7 +28,7 @@ class Text(_Part):
 
 
 class Picture(_Part):
-    """Only in a user's message: Chat Completions takes none in a tool's result."""
+    """Allowed only in a user message: Chat Completions accepts no picture in a tool result."""
 
     kind: Literal["picture"] = "picture"
     media_type: str
@@ -49,7 +49,7 @@ class ToolCall(_Part):
     id: str
     name: str
     arguments: str
-    """As the model wrote them, so they may be broken JSON."""
+    """The model's raw text, which may be invalid JSON."""
 
 
 class ToolResult(_Part):
@@ -89,7 +89,7 @@ class ToolDefinition(Value):
 
 
 class OwnModel(Protocol):
-    """What an agent's row says about its model. None leaves a choice to Settings."""
+    """An agent's overrides of the model settings. None falls back on Settings."""
 
     @property
     def connection(self) -> str | None: ...
@@ -133,20 +133,20 @@ class Usage(Value):
     prompt_tokens: int
     completion_tokens: int
     cached_tokens: int = 0
-    """Of the prompt's tokens, those read from the provider's cache."""
+    """Prompt tokens read from the provider's cache."""
     cache_write_tokens: int = 0
-    """Of the prompt's tokens, those written to it."""
+    """Prompt tokens written to the provider's cache."""
     thinking_tokens: int = 0
-    """Of the completion's tokens, where the provider counts them apart."""
+    """Completion tokens spent on thinking, if the provider reports them separately."""
 
 
 class Reply(Value):
     message: Message = Message(role="assistant")
     finish: Literal["stop", "length", "overflow", "no_tools"] = "stop"
-    """The caller works around the last two. Saved like other replies, they replay the same way."""
+    """The caller handles `overflow` and `no_tools`. They are journalled as replies, so that a replay repeats them."""
     usage: Usage | None = None
     prompt_room: int | None = None
-    """After an overflow, the tokens that a shorter prompt may take."""
+    """After an overflow, the tokens available for a shorter prompt."""
     cost: float | None = None
     """In US dollars, where the endpoint states what it billed."""
 

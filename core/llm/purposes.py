@@ -1,11 +1,11 @@
-"""What a model can be asked for. A saved reply is replayed only for the purpose that it was asked for."""
+"""The purposes of model calls. A saved reply is replayed only for the same purpose."""
 
 from enum import StrEnum
 from typing import Self
 
 
 class Purpose(StrEnum):
-    """The values are stored in the journal, so they never change. The labels are for people, and may."""
+    """The values are stored in the journal, so they must never change. The labels are only for display."""
 
     label: str
 

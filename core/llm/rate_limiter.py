@@ -1,7 +1,7 @@
-"""Slows all of a process's calls on one connection to what its endpoint serves.
+"""Adaptive rate limiting for all of a process's calls on one connection.
 
-After a refusal, only as many calls go at once as the endpoint is still serving, or half as many as before if it has
-refused them all. That number then climbs back slowly. A delay that the endpoint states holds back every call.
+After a refusal, concurrency drops to the number of calls still in flight, or by half if all were refused, and then
+climbs back slowly. A delay that the endpoint asks for applies to every call.
 """
 
 import threading
@@ -15,10 +15,10 @@ from .protocols.faults import ModelFault
 
 CLIMB_SECONDS = 10
 CLIMB_FACTOR = 1.25
-# After this many climbs the number is past any that a job may ask for.
+# After this many climbs, the limit exceeds any concurrency that a job may ask for.
 MOST_CLIMBS = 50
 BACK_OFF_SECONDS = (0.5, 1, 2, 4, 8, 16, 30, 30)
-"""One for each round in which every call is refused. Together they outlast a limit by the minute."""
+"""The delay after each round in which every call is refused. Together they outlast a per-minute limit."""
 LONGEST_DELAY_SECONDS = 15 * 60
 
 
@@ -27,35 +27,35 @@ class Wait:
     """Why a call cannot start yet."""
 
     seconds: float
-    """Until any call may start. With 0, this one waits for another to end."""
+    """The time until any call may start. 0 means that this call waits for another to end."""
     calls_at_once: int
 
 
 class RateLimiter:
-    """Jobs on several threads share it."""
+    """Thread-safe, since jobs on several threads share it."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
         self._lock = threading.Lock()
         self._in_flight = 0
-        self._most_in_flight = 0
+        self._peak_in_flight = 0
         self._served_at_once: int | None = None
-        self._held_until = 0.0
+        self._blocked_until = 0.0
         self._refused_rounds = 0
         self.gave_up: ModelFault | None = None
-        """A new one is set whenever waiting has proved useless, so that the calls that are waiting fail too."""
+        """Set to a new error whenever waiting has proved useless, so that the waiting calls fail too."""
 
     def try_start(self) -> Wait | None:
-        """With None the call has started, and has to be ended with `end`."""
+        """Returns None if the call may start. The caller must then call `end`."""
         with self._lock:
             if self._served_at_once is not None:
-                since = self._clock() - self._held_until
+                since = self._clock() - self._blocked_until
                 climbs = min(int(max(since, 0) // CLIMB_SECONDS), MOST_CLIMBS)
                 allowed = max(self._served_at_once + climbs, int(self._served_at_once * CLIMB_FACTOR**climbs))
                 if since < 0 or self._in_flight >= allowed:
                     return Wait(max(-since, 0), allowed)
             self._in_flight += 1
-            self._most_in_flight = max(self._most_in_flight, self._in_flight) if self._in_flight > 1 else 1
+            self._peak_in_flight = max(self._peak_in_flight, self._in_flight) if self._in_flight > 1 else 1
             return None
 
     def end(self, refusal: ModelFault | None = None) -> None:
@@ -75,8 +75,8 @@ class RateLimiter:
                 return self._give_up("It has served no call, however long the wait. Resume later.", refusal)
             delay = max(delay, BACK_OFF_SECONDS[self._refused_rounds] if self._refused_rounds or not delay else 0)
             self._refused_rounds += 1
-        self._served_at_once = self._in_flight or max(self._most_in_flight // 2, 1)
-        self._held_until = max(self._held_until, self._clock() + delay)
+        self._served_at_once = self._in_flight or max(self._peak_in_flight // 2, 1)
+        self._blocked_until = max(self._blocked_until, self._clock() + delay)
         return None
 
     def _give_up(self, why: str, refusal: ModelFault) -> None:
@@ -89,6 +89,6 @@ _lock = threading.Lock()
 
 
 def limiter_for(address: str, key: str) -> RateLimiter:
-    """The same one for as long as any job holds it."""
+    """Returns the connection's shared limiter, which lives as long as any job refers to it."""
     with _lock:
         return _limiters.setdefault((address, key), RateLimiter())

@@ -1,4 +1,4 @@
-"""Decisions as JSON: the schema that every provider takes, its outline for the prompt, and reading the reply."""
+"""Structured replies: a portable JSON schema, its outline for the prompt, parsing, and limits on list lengths."""
 
 import json
 import re
@@ -19,19 +19,20 @@ LIMITS = ("minItems", "maxItems", "minLength", "maxLength", "minimum", "maximum"
 MOST_OBJECTS_TRIED = 200
 STRING_OR_BRACE = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}]', re.S)
 TOKENS_PER_STEP = 300
-"""Of a reply. A step's row takes far fewer, but the last step's one reply has to hold something of every part."""
+"""Reply tokens allowed per step. A step's row needs far fewer, but the last step's reply must cover every step."""
 FEWEST_STEPS = 3
-"""Two that run side by side, and one that joins them."""
+"""Two parallel steps, and one that joins them."""
 
 
 class Unusable(ValueError):
-    """Why a reply cannot be used, in words for the model that wrote it."""
+    """A reply cannot be used. The message is addressed to the model that wrote it."""
 
 
 def schema_of(form: type[BaseModel], *narrowings: Mapping[str, Json | None]) -> Json:
-    """A strict schema with no references.
+    """Builds a strict schema with no references.
 
-    A narrowing adds keywords at paths such as `steps.agents`, or leaves a field out. On a list, `enum` holds its items.
+    A narrowing adds keywords at a path such as `steps.agents`, or omits the field with None. On a list, `enum`
+    constrains the items.
     """
     source = _json_schema(form)
 
@@ -90,7 +91,7 @@ def without_limits(node: Json) -> Json:
 
 
 def outline(node: Json) -> str:
-    """The schema as a model reads it best, in a third of the tokens. Some servers never show it the schema itself."""
+    """Renders a schema for the prompt, in a third of the tokens. Some servers never show the model the schema."""
     if "properties" in node:
         return "{" + ", ".join(f'"{name}": {outline(inner)}' for name, inner in node["properties"].items()) + "}"
     if options := node.get("anyOf") or node.get("oneOf"):
@@ -107,40 +108,40 @@ def outline(node: Json) -> str:
 
 
 def parse(text: str, form: type[Form]) -> Form:
-    """Read the first JSON object that fits the form, wherever it stands among fences and prose."""
+    """Parses the first JSON object that fits the form, ignoring code fences and prose around it."""
     if not text.lstrip().startswith(("{", "```")):
         text = text.split("</think>", 1)[-1]
     found = list(islice(json_objects(text), MOST_OBJECTS_TRIED))
     # Where every field has a default, a stray `{}` in the prose would fit as well as the real reply.
-    meant = [item for item in found if isinstance(item, str) or item.keys() & form.model_fields.keys()] or found
+    candidates = [item for item in found if isinstance(item, str) or item.keys() & form.model_fields.keys()] or found
     complaints = []
-    for item in meant:
+    for item in candidates:
         if isinstance(item, str):
             complaints.append(item)
             continue
         try:
             return form.model_validate(_without_nulls(item))
         except ValidationError as error:
-            faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5])
-            complaints.append("; ".join(faults))
+            problems = (f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}" for problem in error.errors()[:5])
+            complaints.append("; ".join(problems))
         except RecursionError:
             complaints.append("The JSON is nested too deeply.")
     raise Unusable(complaints[-1] if complaints else "The reply holds no JSON object.")
 
 
 def json_objects(text: str) -> Iterator[Json | str]:
-    """Each outermost object, or for a broken one its fault. No part of a broken object may pass for the whole."""
+    """Yields each outermost object, or an error message for a broken one. Objects inside a broken one are skipped."""
     decoder, end = json.JSONDecoder(strict=False), 0
     for opening in re.finditer(r"""\{\s*(?:["'}]|\w+\s*:|//|\Z)""", text):
         if opening.start() >= end:
             try:
                 found, end = decoder.raw_decode(text, opening.start())
             except (ValueError, RecursionError) as error:
-                found, end = f"The JSON is broken: {error}.", _closing(text, opening.start())
+                found, end = f"The JSON is broken: {error}.", _end_of_object(text, opening.start())
             yield found
 
 
-def _closing(text: str, start: int) -> int:
+def _end_of_object(text: str, start: int) -> int:
     depth = 0
     for token in STRING_OR_BRACE.finditer(text, start):
         depth += {"{": 1, "}": -1}.get(token[0], 0)
@@ -155,19 +156,20 @@ def _without_nulls(value: Any) -> Any:
     return [_without_nulls(inner) for inner in value] if isinstance(value, list) else value
 
 
-# MERGED: How long the lists in a model's decisions may be. Where replies must be short, so must teams, plans and reviews.
 @dataclass(frozen=True)
 class Sizes:
+    """Maximum list lengths in a decision. A model with short replies gets small teams, plans and reviews."""
+
     steps: int
     agents: int
     findings: int
     agents_per_step: int = 1
-    """In a first plan. A small model gives the last step to the whole team, and each agent copies the one before."""
+    """For a first plan. A small model gives the last step to the whole team, and each agent copies the one before."""
     opening_characters: int = 120
-    """Of each attachment. Shown half a table, a small model writes its misreading of the figures into the plan."""
+    """Shown of each attachment. Given half a table, a small model writes misread figures into the plan."""
 
     def limits(self) -> dict[str, Json | None]:
-        """Held to its schema and nothing else, a small model fills a list until its reply is cut off."""
+        """Narrowings that limit each list. Without them, a small model fills a list until its reply is truncated."""
         most = {
             **dict.fromkeys(("steps", "steps.needs", "remove_steps", "about"), self.steps),
             **dict.fromkeys(("agents", "steps.agents", "remove_agents"), self.agents),

@@ -1,4 +1,4 @@
-"""Getting one reply: each try is recorded before it is sent, and a refusal or a temporary fault is worked around."""
+"""Sends one request, with retries, fallbacks and tracing. Each try is journalled before it is sent."""
 
 import asyncio
 from collections.abc import Callable, Iterator
@@ -17,13 +17,13 @@ from ..errors import StudioError
 from ..tracing import Attributes, traced
 from .client import Client
 from .journal import Charge, Journal
-from .measure import TELLING_PROMPT_TOKENS, prompt_tokens
+from .measure import LONG_PROMPT_TOKENS, prompt_tokens
 from .messages import Json, Message, Part, Picture, Reply, Request, Text, Thinking, ToolCall, ToolResult, Usage
 from .models import connections
 from .models.endpoint import Endpoint
 from .protocols.adapter import OnProgress
 from .protocols.faults import FixableRefusal, ModelFault
-from .truncation import counted
+from .truncation import reported_prompt_tokens
 
 SENDS = 5
 BACK_OFF = wait_exponential(multiplier=0.5, max=20) + wait_random(0, 0.3)
@@ -39,45 +39,43 @@ async def send(client: Client, journal: Journal, number: int, speaker: str, requ
         wait=_wait,
         reraise=True,
     )
-    return await retrying(_send_in_a_form_that_is_taken, client, journal, number, speaker, request)
+    return await retrying(_send_with_fallbacks, client, journal, number, speaker, request)
 
 
-async def _send_in_a_form_that_is_taken(
-    client: Client, journal: Journal, number: int, speaker: str, request: Request
-) -> Reply:
+async def _send_with_fallbacks(client: Client, journal: Journal, number: int, speaker: str, request: Request) -> Reply:
     prompt, refused = prompt_tokens(request), None
     await client.connect()
-    if prompt >= TELLING_PROMPT_TOKENS:
+    if prompt >= LONG_PROMPT_TOKENS:
         await client.learn_context(request.model)
     while True:
         try:
             async with client.slot():
-                fitted = _fitted(client, request, prompt, refused)
+                fitted = _fit_request(client, request, prompt, refused)
                 if isinstance(fitted, Reply):
                     break
-                return await _send_whole(client, journal, number, speaker, fitted, prompt)
+                return await _send_checking_truncation(client, journal, number, speaker, fitted, prompt)
         except ModelFault as fault:
             if fault.kind in ("overflow", "too_large") and isinstance(fitted, Request):
                 refused = fitted
-                client.learn_room(request.model, fault, prompt, refused.max_tokens)
+                client.learn_size_limit(request.model, fault, prompt, refused.max_tokens)
             elif fault.kind != "rate_limit" and not isinstance(fault, FixableRefusal):
                 raise
-    # Saved although nothing is sent, so that a replay takes the same way whatever is known of the model by then.
+    # Journalled although nothing is sent, so that a replay takes the same path even if the profile has changed.
     journal.close(await journal.open(number, speaker, request.but(messages=(), tools=()), None), fitted)
     return fitted
 
 
-def _fitted(client: Client, request: Request, prompt: int, refused: Request | None) -> Request | Reply:
-    """The request as its model takes it, or else a reply that tells the caller what to change.
+def _fit_request(client: Client, request: Request, prompt: int, refused: Request | None) -> Request | Reply:
+    """Fits the request to its model's limits, or returns a reply that tells the caller what to change.
 
-    `refused` is the form in which it was last too large.
+    `refused`: the last version of the request that was refused as too large.
     """
     if request.tools and client.profile(request.model).tools == "decisions":
         return Reply(finish="no_tools")
-    request, room = client.prepared(request), client.room(request.model)
-    if room is None:
+    request, size_limit = client.prepared(request), client.size_limit(request.model)
+    if size_limit is None:
         return request
-    for_prompt, for_reply = room.for_prompt(request.max_tokens), room.for_reply(prompt, request.max_tokens)
+    for_prompt, for_reply = size_limit.for_prompt(request.max_tokens), size_limit.for_reply(prompt, request.max_tokens)
     if for_reply is None or (refused and prompt > for_prompt):
         return Reply(finish="overflow", prompt_room=for_prompt)
     if refused and for_reply >= refused.max_tokens:
@@ -85,10 +83,10 @@ def _fitted(client: Client, request: Request, prompt: int, refused: Request | No
     return request.model_copy(update={"max_tokens": for_reply})
 
 
-async def _send_whole(
+async def _send_checking_truncation(
     client: Client, journal: Journal, number: int, speaker: str, request: Request, prompt: int
 ) -> Reply:
-    """If the server cut the prompt, its reply is paid for but never used, and the fault of an overflow is raised."""
+    """Raises an overflow error if the server truncated the prompt. That reply is paid for but never used."""
 
     def close(row: int, reply: Reply, is_usable: bool) -> None:
         journal.close(row, reply, connections.cost_of_reply(client.endpoint, request.model, reply), is_usable)
@@ -107,7 +105,7 @@ async def _send_whole(
         if overflow := await check.overflow(request, reply, probe):
             raise overflow
         journal.reinstate(row)
-    client.calibrate(request, prompt, counted(reply))
+    client.calibrate(request, prompt, reported_prompt_tokens(reply))
     return reply
 
 
@@ -118,7 +116,7 @@ async def _send_once(
     row = await journal.open(number, speaker, request, _charge(client, request, prompt))
     request = request.model_copy(update={"max_tokens": journal.reply_limit(row)})
     try:
-        with _streaming(journal, row) as on_progress, traced_request(client.endpoint, speaker, request) as note_reply:
+        with _streaming(journal, row) as on_progress, _traced_request(client.endpoint, speaker, request) as note_reply:
             note_reply(reply := await client.send(request, on_progress))
     except asyncio.CancelledError:
         journal.drop(row)
@@ -166,10 +164,9 @@ def _wait(state: RetryCallState) -> float:
     return BACK_OFF(state) if asked is None else min(asked, LONGEST_RETRY_AFTER)
 
 
-# MERGED: A request to a model and its reply, as the GenAI conventions of OpenTelemetry spell them.
 @contextmanager
-def traced_request(endpoint: Endpoint, speaker: str, request: Request) -> Iterator[Callable[[Reply], None]]:
-    """Yields a function to give the reply to."""
+def _traced_request(endpoint: Endpoint, speaker: str, request: Request) -> Iterator[Callable[[Reply], None]]:
+    """Traces a request by OpenTelemetry's GenAI conventions. Yields a function that records the reply."""
     attributes: Attributes = {
         "gen_ai.provider.name": PROVIDER_NAMES.get(endpoint.connection.protocol, "openai"),
         "gen_ai.agent.name": speaker,

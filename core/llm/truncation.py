@@ -1,4 +1,4 @@
-"""Noticing that a server has cut a prompt without saying so, as Ollama does. Only its count of tokens shows it."""
+"""Detects from the reported token count that a server has silently truncated a prompt, as Ollama does."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -16,7 +16,7 @@ from .protocols.adapter import CONNECTION_ERRORS, http_client
 from .protocols.faults import ModelFault
 from .purposes import Purpose
 
-# A cut prompt is counted as the whole context or, by newer Ollamas, as half of it, give or take a few tokens.
+# A truncated prompt is reported as the full context or, by newer Ollamas, as half of it, within a few tokens.
 SLACK_TOKENS = 4
 USUAL_CONTEXTS = [2**power for power in range(11, 21)]
 ROUND_TOKENS = 500
@@ -26,15 +26,15 @@ STATUS_SECONDS = 3
 CONTEXTS = range(LEAST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS + 1)
 
 
-def counted(reply: Reply) -> int:
-    """The prompt's tokens, or 0. Some servers leave the cached ones out of their count."""
+def reported_prompt_tokens(reply: Reply) -> int:
+    """The endpoint's count of prompt tokens, or 0. Some servers leave the cached ones out, so they are added."""
     if not (usage := reply.usage):
         return 0
     return usage.prompt_tokens + (usage.cached_tokens if usage.cached_tokens > usage.prompt_tokens else 0)
 
 
 class TruncationCheck:
-    """For one model in one job. A count that looks wrong is only a suspicion, since providers count differently."""
+    """Checks one model's replies in one job. An odd count is only a suspicion, since providers count differently."""
 
     def __init__(self, url: str, model: str) -> None:
         """`url` is empty for the built-in server, which refuses a prompt that is too long."""
@@ -43,13 +43,13 @@ class TruncationCheck:
         self._may_state_context = self._is_self_hosted and url.endswith("/v1")
         self.states_contexts = False
         self._trusted_share = 1.0
-        """Of `least_prompt_tokens`: a count down to this has proved to be of a whole prompt."""
-        self._longest_whole = 0
+        """The lowest count, as a share of `least_prompt_tokens`, that has proved to be of an untruncated prompt."""
+        self._longest_untruncated = 0
         self.context: int | None = None
-        """As the server states it, for the model as it is loaded."""
+        """The context length that the server reports for the loaded model."""
 
     async def ask_for_context(self) -> int | None:
-        """Returns it when it first becomes known. A server knows it only once it has loaded the model."""
+        """Returns the context length when it first becomes known, which is only after the model has loaded."""
         if self.context or not self._may_state_context:
             return None
         loaded = await _loaded_contexts(self._url.removesuffix("/v1"))
@@ -59,30 +59,30 @@ class TruncationCheck:
         return self.context
 
     def is_suspect(self, request: Request, reply: Reply) -> bool:
-        count = counted(reply)
-        # Ollama first drops whole messages, which may leave few tokens. Otherwise a cut leaves half a context.
+        count = reported_prompt_tokens(reply)
+        # Ollama first drops whole messages, which may leave few tokens. Otherwise truncation leaves half a context.
         if not count or (count < LEAST_CONTEXT_TOKENS // 2 and len(request.messages) <= 2):
             return False
-        is_unasked = self.states_contexts and not self.context
-        is_at_a_limit = count > self._longest_whole and (self._is_full(count) or self._is_round(request, count))
-        if is_unasked or is_at_a_limit or self._is_far_too_low(request, count):
+        is_context_unknown = self.states_contexts and not self.context
+        is_at_a_limit = count > self._longest_untruncated and (self._is_full(count) or self._is_round(request, count))
+        if is_context_unknown or is_at_a_limit or self._is_far_too_low(request, count):
             return True
-        self._longest_whole = max(self._longest_whole, count)
+        self._longest_untruncated = max(self._longest_untruncated, count)
         return False
 
     async def overflow(
         self, request: Request, reply: Reply, probe: Callable[[Request], Awaitable[Reply]]
     ) -> ModelFault | None:
-        """For a suspect reply: the refusal that the server should have given, or None if the prompt arrived whole."""
-        count = counted(reply)
+        """For a suspect reply, returns the error that the server should have sent, or None if nothing was truncated."""
+        count = reported_prompt_tokens(reply)
         is_low, is_full = self._is_far_too_low(request, count), self._is_full(count)
         is_odd = is_low or is_full or self._is_round(request, count)
         if self.context and least_prompt_tokens(request) > self.context:
-            is_cut = True
+            is_truncated = True
         else:
-            is_cut = (is_low and is_full) or (is_odd and await _is_saturated(request, count, probe))
-        if not is_cut:
-            self._longest_whole = max(self._longest_whole, count)
+            is_truncated = (is_low and is_full) or (is_odd and await _is_saturated(request, count, probe))
+        if not is_truncated:
+            self._longest_untruncated = max(self._longest_untruncated, count)
             self._trusted_share = min(self._trusted_share, 0.9 * count / max(least_prompt_tokens(request), count * 0.9))
             return None
         limit = self.context or (count if is_full or len(request.messages) <= 2 else None)
@@ -93,7 +93,7 @@ class TruncationCheck:
         return least > LEAST_CONTEXT_TOKENS and count < least * self._trusted_share
 
     def _is_round(self, request: Request, count: int) -> bool:
-        """As a context that a person chose would leave it, and well under the estimate."""
+        """Whether the count looks like a hand-picked context length, and is well under the estimate."""
         is_round = count >= USUAL_CONTEXTS[0] // 2 and (count + 1) % ROUND_TOKENS <= 3
         return self._is_self_hosted and not self.context and is_round and count < 0.9 * prompt_tokens(request)
 
@@ -103,18 +103,18 @@ class TruncationCheck:
 
 
 async def _is_saturated(request: Request, count: int, probe: Callable[[Request], Awaitable[Reply]]) -> bool:
-    """A longer prompt is counted no higher. A very short one is counted lower, so the count is no placeholder."""
+    """Whether the count is at a ceiling: a longer prompt counts no higher, yet a very short one counts lower."""
     short = request.model_copy(update={"purpose": Purpose.TRUNCATION_TEST, "max_tokens": PROBE_REPLY_TOKENS})
     at, first = next((at, message) for at, message in enumerate(request.messages) if message.role == "user")
     padded = (*request.messages[:at], user(PROBE_PADDING + first.text, *first.pictures), *request.messages[at + 1 :])
-    if counted(await probe(short.model_copy(update={"messages": padded}))) > count + SLACK_TOKENS:
+    if reported_prompt_tokens(await probe(short.model_copy(update={"messages": padded}))) > count + SLACK_TOKENS:
         return False
     least = {"messages": (user(render("connection/test")),), "tools": (), "json_schema": None}
-    return counted(await probe(short.model_copy(update=least))) < count
+    return reported_prompt_tokens(await probe(short.model_copy(update=least))) < count
 
 
 async def _loaded_contexts(server: str) -> dict[str, int] | None:
-    """By model, from Ollama's or LM Studio's own API. None if the server has neither. No key is sent."""
+    """Context lengths by model, from Ollama's or LM Studio's own API. None if it has neither. No key is sent."""
     async with http_client(server) as http:
         for path in ("/api/ps", "/api/v1/models"):
             with suppress(*CONNECTION_ERRORS, httpx2.HTTPError, ValueError, TypeError, KeyError, AttributeError):
@@ -124,9 +124,5 @@ async def _loaded_contexts(server: str) -> dict[str, int] | None:
                     for one in models
                     for instance in one.get("loaded_instances", ())
                 }
-                return {
-                    name: context
-                    for name, context in stated.items()
-                    if isinstance(context, int) and context in CONTEXTS
-                }
+                return {name: size for name, size in stated.items() if isinstance(size, int) and size in CONTEXTS}
     return None

@@ -1,4 +1,4 @@
-"""Everything that is kept: one database, and one file of secrets in the home folder."""
+"""Persistent storage: one database, and one file of secrets in the home folder."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ from platformdirs import user_data_path
 
 from ..disk import expanded
 from ..errors import BadInput
-from .account_store import PeopleStore
+from .account_store import AccountStore
 from .attempt_store import AttemptStore
 from .blobs import BlobStore
 from .call_store import CallStore
@@ -17,7 +17,7 @@ from .design_store import DesignStore
 from .idempotency import IdempotencyStore
 from .job_store import JobStore
 from .migrations import upgrade
-from .migrations.secrets import give_keys_to_connections
+from .migrations.secrets import migrate_secrets
 from .preferences import Environment, Preferences
 
 
@@ -32,7 +32,7 @@ class Store:
             with FileLock(self.home / "upgrade.lock"):
                 upgrade(self.database, self.home)
                 self.preferences = Preferences(self.database, self.home, environment)
-                give_keys_to_connections(self.preferences)
+                migrate_secrets(self.preferences)
         except OSError as error:
             raise BadInput(
                 f"The folder {self.home} cannot be used: {error.strerror}. "
@@ -45,7 +45,7 @@ class Store:
         self.designs = DesignStore(self.database)
         self.idempotency = IdempotencyStore(self.database)
         self.jobs = JobStore(self.database)
-        self.people = PeopleStore(self.database)
+        self.people = AccountStore(self.database)
         self.workers = WorkerStore(self.database)
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""Those who have signed in: their allowances, and what they share with each other."""
+"""User accounts: allowances, sharing and API tokens."""
 
 import hashlib
 import secrets
@@ -11,15 +11,14 @@ from sqlalchemy import delete, select, update
 from .caps import EVERYONE, spent_by
 from .database import Database
 from .job_store import Caps
-from .sql_tables import api_tokens as tokens
-from .sql_tables import designs, jobs, people, saved_agents, shares, votes
+from .sql_tables import api_tokens, designs, jobs, people, saved_agents, shares, votes
 
 Shareable = Literal["design", "run"]
 
 _ITEMS = {"design": (designs, shares.c.design_id), "run": (jobs, shares.c.job_id)}
 
 
-class PeopleStore:
+class AccountStore:
     def __init__(self, database: Database) -> None:
         self._db = database
 
@@ -28,7 +27,7 @@ class PeopleStore:
             self._db.upsert(people, ["name"], name=name)
 
     def allowances(self) -> dict[str, Caps]:
-        """Each person's own caps, by name."""
+        """Each user's own caps, by name."""
         rows = self._db.rows(select(people).order_by(people.c.name))
         return {row.name: Caps(tokens=row.max_tokens, cost=row.max_cost) for row in rows}
 
@@ -50,7 +49,7 @@ class PeopleStore:
                 self._db.insert(shares, reader=reader, **{column.name: id_})
 
     def shared_with(self, reader: str, kind: Shareable, id_: str | None = None) -> list[tuple[str, str, str]]:
-        """The id, title and owner of each, newest first."""
+        """The id, title and owner of each item shared with `reader`, newest first."""
         table, column = _ITEMS[kind]
         readable = table.c.id.in_(select(column).where(shares.c.reader.in_((reader, EVERYONE))))
         query = select(table.c.id, table.c.title, table.c.owner).where(readable, table.c.owner != reader)
@@ -61,7 +60,7 @@ class PeopleStore:
         return any(self._db.row(select(t.c.owner).where(t.c.owner == "").limit(1)) for t in (designs, jobs))
 
     def adopt_unowned(self, name: str) -> None:
-        """A saved agent whose name the person uses already stays where it is."""
+        """Gives everything without an owner to this user, except saved agents whose names they already use."""
         taken = select(saved_agents.c.name).where(saved_agents.c.owner == name).correlate(None)
         with self._db.transaction():
             for table in (designs, jobs, votes):
@@ -70,27 +69,28 @@ class PeopleStore:
             self._db.write(update(saved_agents).where(*free).values(owner=name))
 
 
-# MERGED: The tokens of the HTTP API. Only their hashes are stored; they are too long and random to be found from those.
 class ApiTokenStore:
+    """Tokens for the HTTP API. Only hashes are stored; the tokens are too long and random to be recovered from them."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
 
     def add(self, owner: str, name: str) -> str:
         token = f"aas_{secrets.token_urlsafe(32)}"
-        self._db.insert(tokens, owner=owner, name=name, hash=_hashed(token), created=time.time())
+        self._db.insert(api_tokens, owner=owner, name=name, hash=_hashed(token), created=time.time())
         return token
 
     def of(self, owner: str) -> dict[str, float]:
-        """When each was made, by its name."""
-        query = select(tokens).where(tokens.c.owner == owner).order_by(tokens.c.created)
+        """The creation time of each of the owner's tokens, by name."""
+        query = select(api_tokens).where(api_tokens.c.owner == owner).order_by(api_tokens.c.created)
         return {row.name: row.created for row in self._db.rows(query)}
 
     def owner_of(self, token: str) -> str | None:
-        row = self._db.row(select(tokens.c.owner).where(tokens.c.hash == _hashed(token)))
+        row = self._db.row(select(api_tokens.c.owner).where(api_tokens.c.hash == _hashed(token)))
         return row.owner if row else None
 
     def delete(self, owner: str, name: str) -> None:
-        self._db.write(delete(tokens).where(tokens.c.owner == owner, tokens.c.name == name))
+        self._db.write(delete(api_tokens).where(api_tokens.c.owner == owner, api_tokens.c.name == name))
 
 
 def _hashed(token: str) -> str:

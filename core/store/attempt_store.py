@@ -1,4 +1,4 @@
-"""Attempts at steps and at stages of drafting. A step has at most one that is not retired."""
+"""Attempts at steps and drafting stages, and their results. A step has at most one attempt that is not retired."""
 
 import time
 from collections.abc import Collection
@@ -44,12 +44,12 @@ class AttemptState:
 @dataclass(frozen=True)
 class AttemptRow(AttemptState):
     origin_id: int | None
-    """For a step that was taken over: the attempt that holds its calls, unless this one has been handed them."""
+    """For a reused step: the attempt that owns its calls, unless they have been moved to this one."""
     inputs: Json
     result: Json | None
     trace: Json | None
     question: Json | None
-    """The last one that it stopped at."""
+    """The last question that the attempt stopped at."""
     context: Json | None
     carried_over: list[Json] | None
 
@@ -72,7 +72,7 @@ class AttemptStore:
         return _attempt(row) if row else None
 
     def of_step(self, job_id: str, step: str) -> list[AttemptRow]:
-        """Oldest first, the retired ones too."""
+        """A step's attempts, oldest first, including retired ones."""
         query = select(attempts).where(attempts.c.job_id == job_id, attempts.c.step == step).order_by(attempts.c.id)
         return [_attempt(row) for row in self._db.rows(query)]
 
@@ -80,7 +80,7 @@ class AttemptStore:
         return {row.step: AttemptState(*row) for row in self._db.rows(_STATES, {"job": job_id})}
 
     def finished(self, job_id: str, *chosen: ColumnElement[bool], retired: bool = False) -> dict[str, Finished]:
-        """The results that hold, or each step's latest one that does not."""
+        """The valid results by step or, with `retired`, each step's latest retired result."""
         query = select(attempts.c.step, attempts.c.inputs, attempts.c.setup, attempts.c.result).order_by(attempts.c.id)
         rows = self._db.rows(query.where(*with_results(job_id, retired), *chosen))
         return {row.step: Finished(hashes=row.inputs, setup=row.setup, result=row.result) for row in rows}
@@ -94,7 +94,7 @@ class AttemptStore:
         return int(self._db.insert(attempts, status="running", started=time.time(), **values))
 
     def of_stage(self, job_id: str, stage: reserved.Stage) -> int:
-        """The id of a job's one attempt at it, which is begun if there is none."""
+        """The id of the job's attempt at this stage, which is created if there is none."""
         earlier = self.current(job_id, stage)
         return earlier.id if earlier else self.add(job_id, stage, {})
 
@@ -109,7 +109,7 @@ class AttemptStore:
             changes: Json = {"status": "waiting", "question": cause.question}
         elif isinstance(cause, Halt):
             changes = {"status": "paused"}
-        else:  # the remedy may be to correct the model's profile, so the next try works out its budgets anew
+        else:  # the user may correct the model's profile, so the next try recomputes its budgets
             changes = {"status": "failed", "error": str(cause), "context": None}
         self.change(id_, ended=time.time(), **changes)
 
@@ -119,13 +119,13 @@ class AttemptStore:
             self._db.write(update(attempts).where(*chosen).values(status="retired"))
 
     def with_saved_work(self, job_id: str) -> set[str]:
-        """The unfinished steps that would lose something if they began anew."""
+        """The unfinished steps that would lose saved work if they restarted."""
         saved = exists().where(calls.c.attempt_id == attempts.c.id, calls.c.state == "saved")
         query = select(attempts.c.step).where(*_unfinished(job_id), saved | attempts.c.carried_over.is_not(None))
         return {row.step for row in self._db.rows(query)}
 
     def forget_contexts(self, job_id: str) -> None:
-        """The unfinished attempts work out their budgets anew when they go on."""
+        """Makes the unfinished attempts recompute their budgets when they resume."""
         self._db.write(update(attempts).where(*_unfinished(job_id)).values(context=None))
 
     def take_over(self, job_id: str, earlier_job: str, steps: Collection[str]) -> None:
@@ -133,16 +133,12 @@ class AttemptStore:
 
     def keys_with_results(self, jobs: Collection[str], steps: Collection[str], setup: str) -> set[str]:
         chosen = attempts.c.job_id.in_(jobs), attempts.c.step.in_(steps), attempts.c.result.is_not(None)
-        return {row.key for row in self._db.rows(select(attempts.c.key).where(*chosen, _holds_under(setup)))}
+        return {row.key for row in self._db.rows(select(attempts.c.key).where(*chosen, _is_valid_under(setup)))}
 
     def restore(self, job_id: str, sources: Collection[str], step: str, key: str, setup: str = "") -> Finished | None:
-        """Make the step's result the latest with this key that one of those jobs has, even a retired one."""
-        same = (
-            attempts.c.job_id.in_(sources),
-            attempts.c.step == step,
-            attempts.c.key == key,
-            *([_holds_under(setup)] if setup else []),
-        )
+        """Reinstates the latest result with this key from the `sources` jobs, even a retired one."""
+        same = [attempts.c.job_id.in_(sources), attempts.c.step == step, attempts.c.key == key]
+        same += [_is_valid_under(setup)] if setup else []
         query = select(attempts.c.id, attempts.c.job_id).where(*same, attempts.c.result.is_not(None))
         if (found := self._db.row(query.order_by(attempts.c.id.desc()).limit(1))) is None:
             return None
@@ -154,17 +150,17 @@ class AttemptStore:
         return self.finished(job_id, attempts.c.step == step)[step]
 
     def hand_over(self, job_id: str) -> None:
-        """Before a run is deleted: the calls of each result that other runs took over go to the first of those."""
+        """Before a run is deleted, moves the calls of each reused result to the first run that reused it."""
         origin = attempts.alias()
         query = select(attempts.c.origin_id, attempts.c.id, attempts.c.job_id).order_by(attempts.c.id.desc())
         copies = self._db.rows(
             query.where(attempts.c.origin_id.in_(select(origin.c.id).where(origin.c.job_id == job_id)))
         )
-        for origin_id, heir in {copy.origin_id: copy for copy in copies}.items():
-            moved = {"attempt_id": heir.id, "job_id": heir.job_id}
+        for origin_id, new_owner in {copy.origin_id: copy for copy in copies}.items():
+            moved = {"attempt_id": new_owner.id, "job_id": new_owner.job_id}
             self._db.write(update(calls).where(calls.c.attempt_id == origin_id).values(moved))
-            others = attempts.c.origin_id == origin_id, attempts.c.id != heir.id
-            self._db.write(update(attempts).where(*others).values(origin_id=heir.id))
+            others = attempts.c.origin_id == origin_id, attempts.c.id != new_owner.id
+            self._db.write(update(attempts).where(*others).values(origin_id=new_owner.id))
 
     def _copy(self, job_id: str, *chosen: ColumnElement[bool]) -> None:
         copied = ("step", "key", "setup", "verdict", "inputs", "result", "trace", "carried_over")
@@ -183,7 +179,7 @@ def with_results(job_id: str, retired: bool = False) -> tuple[ColumnElement[bool
     return attempts.c.job_id == job_id, attempts.c.status == status, attempts.c.result.is_not(None), _OF_STEPS
 
 
-def _holds_under(setup: str) -> ColumnElement[bool]:
+def _is_valid_under(setup: str) -> ColumnElement[bool]:
     return (attempts.c.setup == setup) | (attempts.c.verdict == "edited")
 
 
@@ -195,24 +191,25 @@ def _attempt(row: AnyRow) -> AttemptRow:
     return AttemptRow(**{name: getattr(row, name) for name in AttemptRow.__dataclass_fields__})
 
 
-# MERGED: Reading a few of a run's results, so that a page costs what it shows and not what the run holds.
 class ResultStore:
+    """Reads selected results of a run, so that a page's cost depends on what it shows and not on the run's size."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
         self._read = AttemptStore(database).finished
 
     def of_steps(self, job_id: str, steps: Collection[str], retired: bool = False) -> dict[str, Finished]:
-        """The results that hold, or each step's latest one that does not."""
+        """The valid results of these steps or, with `retired`, their latest retired results."""
         return self._read(job_id, attempts.c.step.in_(steps), retired=retired) if steps else {}
 
     def with_writers(self, job_id: str, steps: Collection[str]) -> dict[str, Finished]:
-        """Of these steps, and of all that wrote or deleted a file: a step's folder is made of those."""
+        """The results of these steps, and of all that wrote or deleted a file, from which a step's folder is built."""
         return self._read(job_id, attempts.c.step.in_(steps) | (self._db.field(attempts.c.result, "written") != "{}"))
 
     def doubtful(self, job_id: str) -> dict[str, Finished]:
-        """Those that give rise to a warning, or that have checks."""
+        """The results that cause a warning, or that have checks."""
         checked = (self._db.field(attempts.c.result, name) != "[]" for name in ("checks", "rechecks"))
-        return self._read(job_id, or_(self._warns(), *checked))
+        return self._read(job_id, or_(self._has_warning(), *checked))
 
     def refused_tools(self, parent_id: str) -> dict[str, list[str]]:
         """For each run of an evaluation, the tools that it called and that did not run for want of an approval."""
@@ -227,7 +224,7 @@ class ResultStore:
     def steps_with_one(self, job_id: str, retired: bool = False) -> set[str]:
         return {row.step for row in self._db.rows(select(attempts.c.step).where(*with_results(job_id, retired)))}
 
-    def _warns(self) -> ColumnElement[bool]:
+    def _has_warning(self) -> ColumnElement[bool]:
         result = attempts.c.result
         yes = ("true", "1")  # PostgreSQL, SQLite
         marked = (self._db.field(result, name).in_(yes) for name in ("plan_change_failed", "out_of_tool_turns"))

@@ -20,7 +20,7 @@ from .sql_tables import attempts, blobs, calls, commands, saved_cases, versions
 # A blob is stored before anything refers to it. So `put` leases it, until it is next referred to or for this long.
 LEASE_SECONDS = 3600
 NO_LEASE = 0.0
-HELD_BYTES = 128 * 2**20
+CACHE_BYTES = 128 * 2**20
 HASH = re.compile(r"\b[0-9a-f]{64}\b")
 
 
@@ -31,7 +31,7 @@ def hash_of(data: bytes) -> str:
 class BlobStore:
     def __init__(self, database: Database) -> None:
         self._db = database
-        self._held = LRUCache[str, bytes](HELD_BYTES, getsizeof=len)
+        self._cache = LRUCache[str, bytes](CACHE_BYTES, getsizeof=len)
         self._lock = Lock()
 
     def put(self, data: bytes) -> str:
@@ -39,20 +39,20 @@ class BlobStore:
         store = partial(self._db.upsert, blobs, ["stored"], hash=blob, stored=time.time(), data=data)
         try:
             store()
-        except ConnectionLost:  # or else a tool's finished work would pass for its failure
+        except ConnectionLost:  # retry once, or a tool's finished work would be reported as a failure
             store()
         return blob
 
     def hold(self, data: bytes) -> str:
-        """In memory only. For what is made anew whenever it is needed, and would outlast its run in the database."""
+        """Caches data in memory only. For data that is regenerated on demand, and would outlast its run if stored."""
         with self._lock:
-            self._held[blob := hash_of(data)] = data
+            self._cache[blob := hash_of(data)] = data
         return blob
 
     def get(self, blob: str) -> bytes:
         with self._lock:
-            if (held := self._held.get(blob)) is not None:
-                return held
+            if (cached := self._cache.get(blob)) is not None:
+                return cached
         row = self._db.row(select(blobs.c.data).where(blobs.c.hash == blob))
         if row is None:
             raise StorageError("A file is missing from the database. Attach it again, or redo the step that wrote it.")
@@ -63,7 +63,7 @@ class BlobStore:
 
     @contextmanager
     def sweeping(self) -> Iterator[None]:
-        """Wrap a deletion in it. Afterwards, the blobs that nothing refers to are deleted, unless they are leased."""
+        """Wraps a deletion, and then deletes the blobs that are neither referred to nor leased."""
         referred = self._references()
         yield
         with self._db.transaction():  # so that no reference is added between the search and the deletion
@@ -94,7 +94,7 @@ class BlobStore:
 
 
 def require_stored(database: Database, attachments: Iterable[Attachment]) -> None:
-    """Call it in the transaction that stores a reference to them, so that nothing is saved without its files."""
+    """Raises if an attachment's blob is missing. Call it in the transaction that stores the reference."""
     names = {blob: item.name for item in attachments for blob in (item.original, item.text) if blob}
     stored = database.rows(select(blobs.c.hash).where(blobs.c.hash.in_(names))) if names else []
     if missing := names.keys() - {row.hash for row in stored}:

@@ -1,4 +1,4 @@
-"""Reading the journal: what was sent, what came back, and what it cost."""
+"""Reads the journal: what was sent, what came back, and what it cost."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -41,7 +41,7 @@ def _sum(column: ColumnElement[Any]) -> ColumnElement[Any]:
 
 
 _PRICED = func.count(calls.c.cost) == func.count(calls.c.prompt_tokens)
-WHOLE_ROWS = (
+FULL_CALL_ROWS = (
     select(*_columns("attempt_id", "lane", "number", "reply_kind", "request", "reply"))
     .join_from(calls, attempts)
     .order_by(calls.c.id)
@@ -49,17 +49,17 @@ WHOLE_ROWS = (
 
 # These are polled, and building one costs more than running it.
 _later = calls.alias()
-_MOVED_ON = exists().where(
+_HAS_LATER_CALL = exists().where(
     _later.c.attempt_id == calls.c.attempt_id,
     _later.c.lane == calls.c.lane,
     _later.c.id > calls.c.id,
     _later.c.state != "open",
 )
 _OF_JOB = calls.c.job_id == bindparam("job")
-# A kept step may hold the calls of a run that was deleted. They were not its own run's spending.
-_OWN = ~attempts.c.reused
+# A reused step may own the calls of a deleted run. They do not count as its own run's spending.
+_NOT_REUSED = ~attempts.c.reused
 _IN_FLIGHT = _query(_OF_JOB, calls.c.state == "open")
-_BEING_RETRIED = _query(_OF_JOB, calls.c.state == "failed", attempts.c.status == "running", ~_MOVED_ON)
+_BEING_RETRIED = _query(_OF_JOB, calls.c.state == "failed", attempts.c.status == "running", ~_HAS_LATER_CALL)
 
 
 class CallStore:
@@ -67,13 +67,13 @@ class CallStore:
         self._db = database
 
     def of_job(self, job_id: str, after: int = 0) -> list[Call]:
-        return [Call(*row) for row in self._db.rows(_query(calls.c.job_id == job_id, calls.c.id > after, _OWN))]
+        return [Call(*row) for row in self._db.rows(_query(calls.c.job_id == job_id, calls.c.id > after, _NOT_REUSED))]
 
     def in_flight(self, job_id: str) -> list[Call]:
         return [Call(*row) for row in self._db.rows(_IN_FLIGHT, {"job": job_id})]
 
     def being_retried(self, job_id: str) -> list[Call]:
-        """Requests that failed, where nothing has been saved since and the attempt goes on."""
+        """The failed requests of running attempts, where no later request has ended yet."""
         return [Call(*row) for row in self._db.rows(_BEING_RETRIED, {"job": job_id})]
 
     def exchanges(self, attempt_id: int) -> list[Exchange]:
@@ -81,11 +81,11 @@ class CallStore:
 
     def of_retired_attempts(self, job_id: str, step: str) -> list[Exchange]:
         return self._exchanges(
-            attempts.c.job_id == job_id, attempts.c.step == step, attempts.c.status == "retired", _OWN
+            attempts.c.job_id == job_id, attempts.c.step == step, attempts.c.status == "retired", _NOT_REUSED
         )
 
     def tool_calls(self, attempt: AttemptRow, answers: Mapping[str, Answer]) -> tuple[PastToolCall, ...]:
-        """All that the tools and the person have given an attempt."""
+        """The tool results and user answers that an attempt has received."""
         used = [PastToolCall.model_validate(call) for call in attempt.carried_over or ()] + [
             PastToolCall(speaker=call.speaker, **vars(call.request), record=call.reply)
             for call in self.exchanges(attempt.journal_id)
@@ -96,7 +96,7 @@ class CallStore:
 
     def transcript(self, job_id: str, drafting_only: bool = False) -> list[Exchange]:
         only = [attempts.c.step.startswith(reserved.PREFIX)] if drafting_only else []
-        return self._exchanges(calls.c.job_id == job_id, _OWN, *only)
+        return self._exchanges(calls.c.job_id == job_id, _NOT_REUSED, *only)
 
     def shares(self, job_id: str) -> list[Share]:
         query = (
@@ -109,7 +109,7 @@ class CallStore:
                 case((_PRICED, func.sum(calls.c.cost))),
             )
             .join_from(calls, attempts)
-            .where(calls.c.job_id == job_id, _OWN, calls.c.to_model)
+            .where(calls.c.job_id == job_id, _NOT_REUSED, calls.c.to_model)
             .group_by(attempts.c.step, calls.c.speaker)
             .order_by(func.min(calls.c.id))
         )
@@ -117,11 +117,11 @@ class CallStore:
         return [Share(step, who, made, int(read), int(wrote), cost) for step, who, made, read, wrote, cost in rows]
 
     def inherited(self, job_id: str, built_on: Sequence[str] = ()) -> Spent:
-        """What a run's kept steps took where they were done, and all that the runs it is `built_on` took or kept."""
-        # A revision retires the steps that it kept and then revised.
-        is_kept = (attempts.c.job_id == job_id) & attempts.c.reused & ((attempts.c.status == "done") | bool(built_on))
+        """The original spending on a run's reused steps, plus all that the `built_on` runs spent or reused."""
+        # A revision retires the steps that it reused and then revised.
+        is_reused = (attempts.c.job_id == job_id) & attempts.c.reused & ((attempts.c.status == "done") | bool(built_on))
         origins = select(func.coalesce(attempts.c.origin_id, attempts.c.id)).where(
-            is_kept | attempts.c.job_id.in_(built_on)
+            is_reused | attempts.c.job_id.in_(built_on)
         )
         sums = map(_sum, (calls.c.prompt_tokens, calls.c.completion_tokens, calls.c.cached_tokens))
         query = select(func.count(), *sums, case((_PRICED, _sum(calls.c.cost))))
@@ -130,4 +130,4 @@ class CallStore:
         return Spent(made, int(read), int(wrote), int(cached), cost, guessed=False, seconds=0)
 
     def _exchanges(self, *where: ColumnElement[bool]) -> list[Exchange]:
-        return [exchange for exchange in exchanges_of(self._db.rows(WHOLE_ROWS.where(*where))) if exchange.purpose]
+        return [exchange for exchange in exchanges_of(self._db.rows(FULL_CALL_ROWS.where(*where))) if exchange.purpose]

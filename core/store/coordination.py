@@ -1,8 +1,4 @@
-"""A limit on the requests in flight to one endpoint, which all processes share, and all jobs share fairly.
-
-Each request that wants a slot is a row in the database. A free slot goes to the job that holds the fewest, and among
-equals to the request that has waited longest. A row expires unless it is renewed, so a dead process frees its slots.
-"""
+"""Coordination between processes: a shared limit on requests to one endpoint, and worker heartbeats."""
 
 import asyncio
 from collections import Counter
@@ -21,6 +17,12 @@ TIMEOUT_SECONDS = 10
 
 
 class RequestLimiter:
+    """Limits the requests in flight to one endpoint across all processes, and shares the slots fairly among jobs.
+
+    Each request is a row. A free slot goes to the job that holds the fewest, then to the request that has waited
+    longest. A row expires unless it is renewed, so a dead process frees its slots.
+    """
+
     def __init__(self, database: Database, endpoint: str, limit: int, job_id: str) -> None:
         self._db = database
         self._endpoint = endpoint
@@ -57,14 +59,14 @@ class RequestLimiter:
             return int(connection.execute(row.returning(request_slots.c.id)).scalar_one())
 
     def _is_granted(self, row: int) -> bool:
-        if not self._is_due(row):  # checked without the write lock first, so that polling does not block writers
+        if not self._is_next(row):  # checked without the write lock first, so that polling does not block writers
             return False
         with self._db.transaction():
-            return self._is_due(row) and bool(
+            return self._is_next(row) and bool(
                 self._db.write(update(request_slots).where(request_slots.c.id == row).values(held=True))
             )
 
-    def _is_due(self, row: int) -> bool:
+    def _is_next(self, row: int) -> bool:
         live = self._db.rows(
             select(request_slots).where(
                 request_slots.c.endpoint == self._endpoint, request_slots.c.until > self._db.now()
@@ -87,8 +89,9 @@ class RequestLimiter:
                 )
 
 
-# MERGED: The heartbeats by which workers know that one of them is gone.
 class WorkerStore:
+    """Heartbeats, by which workers detect that one of them is gone."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
 
@@ -103,6 +106,5 @@ class WorkerStore:
         self._db.write_unguarded(delete(workers).where(workers.c.id == worker))
 
     def alive(self) -> set[str]:
-        return {
-            row.id for row in self._db.rows(select(workers).where(workers.c.seen > self._db.now() - TIMEOUT_SECONDS))
-        }
+        query = select(workers).where(workers.c.seen > self._db.now() - TIMEOUT_SECONDS)
+        return {row.id for row in self._db.rows(query)}

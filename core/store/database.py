@@ -1,4 +1,4 @@
-"""The connection to the database, and its transactions. One writes at a time, on PostgreSQL just as on SQLite."""
+"""The database connection and its transactions. There is one writer at a time, on PostgreSQL as on SQLite."""
 
 import sqlite3
 import threading
@@ -35,19 +35,19 @@ from ..errors import BadInput, StudioError
 from ..text.strings import one_line
 
 BUSY_SECONDS = 30
-# PostgreSQL ends the transaction of a process that stalls inside one, so that the other writers go on.
+# PostgreSQL aborts a transaction that stalls for this long, so that other writers can continue.
 STALL_SECONDS = 8
 OUTAGE_SECONDS = 30
-"""How long PostgreSQL is waited for, once it has been reached."""
+"""How long to wait for a PostgreSQL server that was reachable before."""
 RECONNECT_SECONDS = 0.25
-INCREMENTAL = 2
+INCREMENTAL_VACUUM = 2
 WRITE_LOCK = 0x4175746F41
 REVISION = text("SELECT version_num FROM alembic_version")
 
 AnyRow = Row[*tuple[Any, ...]]
 
 write_guard: ContextVar[Callable[[], None] | None] = ContextVar("write_guard", default=None)
-"""Runs at the start of each transaction of this task and its children. It raises if they may write no more."""
+"""Runs at the start of each transaction of this task and its children. It raises if they may no longer write."""
 
 
 class StorageError(StudioError):
@@ -77,7 +77,7 @@ def postgres_url(given: str) -> URL:
 class Database:
     def __init__(self, url: URL) -> None:
         self.is_shared = url.get_backend_name() != "sqlite"
-        """It is PostgreSQL, so other machines may use it too."""
+        """True for PostgreSQL, which other machines may use too."""
         self.location = f"'{url.database}' at {url.host or 'this computer'}" if self.is_shared else str(url.database)
         self.engine = create_engine(
             url,
@@ -90,9 +90,9 @@ class Database:
             hide_parameters=True,
         )
         if not self.is_shared:
-            event.listen(self.engine, "connect", _tune)
+            event.listen(self.engine, "connect", _set_pragmas)
         self.revision = ""
-        """Of the tables that this program works with. Empty until they are migrated."""
+        """The schema revision that this program uses. Empty until the tables are migrated."""
         self.outages = 0
         """How often a connection was lost in the middle of its work."""
         self._thread = threading.local()
@@ -100,29 +100,29 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
-        """All that this thread does inside is saved together, and nobody else writes meanwhile. Never await inside."""
+        """Commits this thread's writes atomically, with other writers locked out. Never await inside."""
         if (outer := getattr(self._thread, "connection", None)) is not None:
             yield outer
             return
-        due: list[Callable[[], object]] = []
+        commit_actions: list[Callable[[], object]] = []
         with self._connection() as connection:
             connection.exec_driver_sql(_LOCK_WRITES if self.is_shared else "BEGIN IMMEDIATE")
-            self._thread.connection, self._thread.due = connection, due
+            self._thread.connection, self._thread.commit_actions = connection, commit_actions
             try:
                 if check := write_guard.get():
                     check()
                 yield connection
             finally:
                 self._thread.connection = None
-        for action in due:
+        for action in commit_actions:
             action()
 
     def after_commit(self, action: Callable[[], object]) -> None:
-        """Do it once this thread's transaction is saved, and never if that fails. Outside of one, do it now."""
+        """Runs `action` after this thread's transaction commits, or at once outside one. A rollback discards it."""
         if getattr(self._thread, "connection", None) is None:
             action()
         else:
-            self._thread.due.append(action)
+            self._thread.commit_actions.append(action)
 
     @contextmanager
     def kept_open(self) -> Iterator[None]:
@@ -145,7 +145,7 @@ class Database:
             return connection.execute(statement, values).rowcount
 
     def write_unguarded(self, statement: Executable, values: Mapping[str, Any] | None = None) -> int:
-        """A frequent write to one row that is the writer's own. It skips the write lock and the `write_guard`."""
+        """For frequent writes to a row that the writer owns. It skips the write lock and the `write_guard`."""
         with self._connection() as connection:
             return connection.execute(statement, values).rowcount
 
@@ -169,13 +169,15 @@ class Database:
             )
 
     def shrink(self) -> None:
-        """Give the room of what was deleted back to the disk. PostgreSQL sees to that by itself."""
+        """Returns the space of deleted rows to the disk. PostgreSQL does that by itself."""
         if self.is_shared:
             return
         with suppress(sqlite3.Error), closing(self.engine.raw_connection()) as pooled:  # a later deletion tries again
             file: Any = pooled.driver_connection
-            is_ready = file.execute("PRAGMA auto_vacuum").fetchone() == (INCREMENTAL,)
-            shrinking = "PRAGMA incremental_vacuum" if is_ready else f"PRAGMA auto_vacuum = {INCREMENTAL}; VACUUM"
+            is_incremental = file.execute("PRAGMA auto_vacuum").fetchone() == (INCREMENTAL_VACUUM,)
+            shrinking = (
+                "PRAGMA incremental_vacuum" if is_incremental else f"PRAGMA auto_vacuum = {INCREMENTAL_VACUUM}; VACUUM"
+            )
             pooled.detach()  # a checkpoint holds up all writers while it waits for a reader, so this one waits less
             file.executescript(f"{shrinking}; PRAGMA busy_timeout = 500; PRAGMA wal_checkpoint(TRUNCATE)")
 
@@ -192,7 +194,7 @@ class Database:
         return cast(document[name], Text)
 
     def _writing(self) -> AbstractContextManager[Connection]:
-        """For one statement. On SQLite that takes the write lock by itself."""
+        """A connection for one write. On SQLite, a single statement takes the write lock by itself."""
         return self.transaction() if self.is_shared or write_guard.get() else self._connection()
 
     @contextmanager
@@ -222,7 +224,7 @@ class Database:
             ) from None
 
     def _connect(self) -> Connection:
-        """A server that restarts is waited for. One that was never reached more likely has a wrong address."""
+        """Waits for a restarting server, but not for one that was never reached, whose address is probably wrong."""
         deadline = time.monotonic() + OUTAGE_SECONDS * (self.is_shared and self._was_reached)
         while True:
             try:
@@ -246,7 +248,7 @@ _LOCK_WRITES = (
 )
 
 
-def _tune(connection: Any, _: object) -> None:
+def _set_pragmas(connection: Any, _: object) -> None:
     # With a write-ahead log, NORMAL survives any crash of the program. Only a power cut can undo the last moments.
     for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "secure_delete = ON"):
         connection.execute(f"PRAGMA {pragma}")

@@ -44,7 +44,7 @@ class DesignRow:
     words: str
     head: int
     based_on: str | None
-    """The run whose finished steps the next run of this design may take over."""
+    """The run whose finished steps the next run of this design may reuse."""
     updated: float
 
 
@@ -61,7 +61,7 @@ class Version:
     number: int
     design: Design
     pins: frozenset[Pin]
-    """All that the person has edited so far, and no revision may change."""
+    """The fields that the user has edited so far, which no revision may change."""
     undo_to: int | None
 
 
@@ -78,7 +78,7 @@ def title_of(task: str) -> str:
     return re.sub(r",? \S{0,20}…$", "…", line) or "Untitled design"
 
 
-def _is_made_from(title: str, task: str) -> bool:
+def _is_default_title(title: str, task: str) -> bool:
     return title == title_of(task) or (title.endswith("…") and one_line(task).startswith(title[:-1]))
 
 
@@ -125,14 +125,14 @@ class DesignStore:
             before = self.version(id_, row.head).design if row.head else Design()
             require_stored(self._db, set(design.attachments) - set(before.attachments))
             design = _with_drafted_figures(design, before, author)
-            if row.head and row.kind == "design" and _is_made_from(title, before.task):
-                title = title_of(design.task)  # until the person gives it one, the title follows the task
+            if row.head and row.kind == "design" and _is_default_title(title, before.task):
+                title = title_of(design.task)  # the title follows the task until the user sets one
             values = {"author": author, "note": note, "design": design, "pins": sorted(pins)}
             undo_to = undoing.undo_to if undoing else row.head or None
             self._db.insert(versions, design_id=id_, number=number, undo_to=undo_to, created=now, **values)
             self.change(id_, head=number, title=title, words=search_words(title, design.task), updated=now)
             if row.head:
-                self._follow_rows(id_, before, design, author)
+                self._retarget_findings(id_, before, design, author)
         return number
 
     def change(self, id_: str, **values: object) -> None:
@@ -166,7 +166,7 @@ class DesignStore:
         ]
 
     def repairs(self, id_: str, *, only_new: bool = False) -> list[Repair]:
-        """What code repaired in the Planner's plans. One is new until the person changes or runs the design."""
+        """The automatic repairs to the Planner's plans. A repair is new until the user changes or runs the design."""
         chosen = [repairs.c.design_id == id_, *([~repairs.c.acknowledged] if only_new else [])]
         return [Repair(**row.repair) for row in self._db.rows(select(repairs).where(*chosen).order_by(repairs.c.id))]
 
@@ -190,13 +190,13 @@ class DesignStore:
                 if finding.state == "open" and finding.observer in review.observers:
                     self.save_finding(id_, finding.but(state="lapsed"))
             design, unapplied = self.version(id_, version).design, [one for one in earlier if one.state == "unapplied"]
-            # The person may have overridden a finding while this review was under way.
+            # The user may have overridden a finding while this review was under way.
             for finding in without_repeats(review.findings, earlier, design):
                 if not any(is_same(finding, other, design) for other in unapplied):
                     self.save_finding(id_, finding.but(round=round_))
 
     def save_finding(self, id_: str, finding: Finding) -> None:
-        """One whose row is gone lapses, or the Planner would bring that row back to put it right."""
+        """A pending finding whose row is gone lapses, or the Planner would bring the row back to fix it."""
         head = self.head(id_)
         if finding.is_pending and not finding.has_row_in(head.design):
             finding = finding.but(state="lapsed")
@@ -217,11 +217,11 @@ class DesignStore:
     def delete_agent(self, owner: str, name: str) -> None:
         self._db.write(delete(saved_agents).where(saved_agents.c.owner == owner, saved_agents.c.name == fold(name)))
 
-    def _follow_rows(self, id_: str, old: Design, new: Design, author: Author) -> None:
-        """Findings stay with a row whose id the person changed, and lapse with one that is gone."""
-        stranded = [one for one in self.findings(id_) if one.has_row_in(old) and not one.has_row_in(new)]
-        ids = renamed(old, new) if stranded and author == "You" else {}
-        for finding in stranded:
+    def _retarget_findings(self, id_: str, old: Design, new: Design, author: Author) -> None:
+        """Moves findings to a row's new id when the user renames it. Those of a deleted row lapse."""
+        orphaned = [one for one in self.findings(id_) if one.has_row_in(old) and not one.has_row_in(new)]
+        ids = renamed(old, new) if orphaned and author == "You" else {}
+        for finding in orphaned:
             self.save_finding(id_, finding.but(target=ids.get(finding.target, finding.target)))
 
     def _load(self, id_: str, number: int) -> Version:

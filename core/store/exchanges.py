@@ -1,4 +1,4 @@
-"""A row of the journal as a typed value: a call, and with its request and reply an exchange."""
+"""Converts journal rows to and from typed values. An exchange is a call with its request and reply."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -10,18 +10,19 @@ from ..llm.messages import Json, Message, Reply, Request
 from .database import AnyRow
 
 
-# MERGED: How the journal stores requests and replies. Each message of an attempt is stored once.
-#
-# Messages are numbered in the order in which they first appear. A request lists a message that is new, and the number
-# of one that is not, so the calls of a lane have to be read in order.
 class MessageLog:
+    """Deduplicates an attempt's messages, which are numbered in order of first appearance.
+
+    A stored request contains new messages in full and earlier ones by number, so a lane's calls must be read in order.
+    """
+
     def __init__(self) -> None:
         self._messages: list[Message] = []
         self._numbers: dict[str, int] = {}
 
     def pack_request(self, request: Request) -> Json:
         """Once its row is saved, pass the request to `note`, which numbers its new messages."""
-        listed = [self._number_or_whole(message) for message in request.messages]
+        listed = [self._number_or_message(message) for message in request.messages]
         return request.model_dump(exclude={"messages"}, exclude_defaults=True) | {"messages": listed}
 
     def note(self, request: Request, stored: Json) -> None:
@@ -39,7 +40,7 @@ class MessageLog:
     def read_reply(self, stored: Json) -> Reply:
         return Reply.model_validate(stored | {"message": self._read(stored["message"])})
 
-    def _number_or_whole(self, message: Message) -> int | Json:
+    def _number_or_message(self, message: Message) -> int | Json:
         number = self._numbers.get(message.model_dump_json())
         return _compact(message) if number is None else number
 
@@ -61,12 +62,12 @@ def _compact(message: Message) -> Json:
 class Call:
     id: int
     step: str
-    """Or a reserved id, for a stage of drafting."""
+    """The step's id, or a reserved id for a stage of drafting."""
     state: Literal["open", "saved", "failed", "interrupted", "set aside"]
     to_model: bool
     speaker: str
     purpose: str
-    """In words, for people. Empty where nothing was sent, and the entry only marks the way that the caller took."""
+    """A label for display. Empty if nothing was sent, and the entry only records the path that the caller took."""
     prompt_tokens: int | None
     completion_tokens: int | None
     cached_tokens: int | None
@@ -93,7 +94,7 @@ Exchange = ModelExchange | ToolExchange
 
 
 def exchange_of(row: AnyRow, log: MessageLog) -> Exchange:
-    """`log` has read the earlier rows of this row's attempt and lane."""
+    """`log` must have read the earlier rows of this row's attempt and lane."""
     call = {name: getattr(row, name) for name in Call.__dataclass_fields__}
     if row.reply_kind.startswith(TOOL_KIND):
         request = ToolRequest(row.reply_kind.removeprefix(TOOL_KIND), row.request)
@@ -102,6 +103,6 @@ def exchange_of(row: AnyRow, log: MessageLog) -> Exchange:
 
 
 def exchanges_of(rows: Iterable[AnyRow]) -> Iterator[Exchange]:
-    """`rows` are whole attempts, oldest first."""
+    """`rows` must cover complete attempts, oldest first."""
     logs = defaultdict[tuple[int, str], MessageLog](MessageLog)
     return (exchange_of(row, logs[row.attempt_id, row.lane]) for row in rows)

@@ -1,4 +1,4 @@
-"""The requests that have set a job to work, kept so that the same request is not paid for twice."""
+"""Idempotency keys of the requests that started jobs, so that a repeated request is not paid for twice."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ class IdempotencyStore:
         self._db = database
 
     def latest(self, owner: str) -> int:
-        """The number of the person's latest request. A later one always gets a higher number."""
+        """The id of the user's latest request. A later request always gets a higher id."""
         return self._db.rows(select(func.max(keys.c.id)).where(keys.c.owner == owner))[0][0] or 0
 
     def find(self, owner: str, key: str, after: int) -> UsedKey | None:

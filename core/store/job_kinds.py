@@ -1,4 +1,4 @@
-"""The kinds of job, and what a job of each kind was asked to do."""
+"""The kinds of job, each with its spec (input) and outcome. A run's results are stored with its attempts instead."""
 
 from enum import StrEnum
 from typing import Annotated, ClassVar, Literal, get_args
@@ -37,12 +37,12 @@ class DraftSpec(Value):
     kind: ClassVar = JobKind.DRAFT
     goal: Literal["draft", "review", "apply", "settle", "request"]
     attended: bool = True
-    """Stop after each review, for the person to weigh the findings."""
+    """Stop after each review, so that the user can weigh the findings."""
     may_ask: bool = False
     request: str = ""
     review_after: bool = False
     reusable: bool = False
-    """The request is for parameters, and its words are only for the person."""
+    """The request asks for parameters, and its text is only for display."""
 
 
 class RunSpec(Value):
@@ -53,11 +53,11 @@ class RunSpec(Value):
     person: Person = "reachable"
     plan_changes_wait: bool = False
     revision: str = ""
-    """What the person wants changed in the result of the run that this one is a copy of."""
+    """The change that the user wants in the result of the run that this one is a copy of."""
     is_copy: bool = False
-    """It is a duplicate of a run, or comes from one. So it corrects no batch's row."""
+    """The run is a duplicate, or derives from one, so it does not correct a batch's row."""
     warnings: tuple[StudioWarning, ...] = ()
-    """About the team that it was started from."""
+    """Warnings about the team that the run was started from."""
 
 
 class JudgeSpec(Value):
@@ -96,12 +96,12 @@ class QuestionSpec(Value):
 
 
 class EvalSpec(Value):
-    """The tasks and methods are large, and a job's row is read often, so `jobs.parts` stores them apart."""
+    """Run an evaluation. Its tasks and methods are large and a job's row is read often, so they are stored apart."""
 
     kind: ClassVar = JobKind.EVAL
     experiment: str
     about: str
-    """As in its `Study`."""
+    """The `about` of the evaluation's `Study`."""
 
 
 class BatchSpec(Value):
@@ -121,7 +121,7 @@ class ImprovementSpec(Value):
 
 
 class SuggestionSpec(Value):
-    """Have a model suggest one change, for the improvement that the job is a part of."""
+    """Have a model suggest one change, for the parent improvement job."""
 
     kind: ClassVar = JobKind.SUGGESTION
     parent: Candidate
@@ -144,20 +144,19 @@ Spec = (
 SPECS: dict[JobKind, type[Spec]] = {spec.kind: spec for spec in get_args(Spec)}
 
 
-# MERGED: What a job leaves in its own row. A run's results are not among them: they are stored with its attempts.
 class ProposedRedraft(Value):
-    """The Planner's answer to a request in words, or the part of a revision that would replace the person's edits."""
+    """The Planner's answer to a free-text request, or the part of a revision that would replace the user's edits."""
 
     kind: Literal["proposal"] = "proposal"
     base: Design
     redraft: Redraft
     findings: tuple[Finding, ...] = ()
-    """Those that the revision answers."""
+    """The findings that the revision addresses."""
     decision: Literal["kept", "discarded"] | None = None
 
 
 class OpenFindings(Value):
-    """Of unattended drafting: the findings of the last review, which no later review saw put right."""
+    """The findings of unattended drafting's last review, which no later review confirmed as fixed."""
 
     kind: Literal["open_findings"] = "open_findings"
     findings: tuple[Finding, ...]
@@ -167,7 +166,7 @@ class AnswerAboutRun(Value):
     kind: Literal["answer"] = "answer"
     result: Result
     passages: dict[str, str]
-    """By the citation, as it is written."""
+    """The cited passages, keyed by the citation as written."""
 
 
 Outcome = (
@@ -185,7 +184,7 @@ OUTCOME: TypeAdapter[Outcome] = TypeAdapter(Annotated[Outcome, Field(discriminat
 
 
 class CachedScore(Value):
-    """A run's score in its evaluation. It holds for as long as the run's `updated` stays the same."""
+    """A run's score in its evaluation. It is valid while the run's `updated` stays the same."""
 
     updated: float
     score: TaskScore

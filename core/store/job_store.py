@@ -1,4 +1,4 @@
-"""Jobs, and the commands that people append to them."""
+"""Jobs, and the commands that users append to them."""
 
 import time
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ _COMMANDS = (
     .where(commands.c.job_id == bindparam("job"), commands.c.id > bindparam("after"))
     .order_by(commands.c.id)
 )
-_CLEARING_UP = (
+_CRASH_CLEANUP = (
     _CHANGE.where(jobs.c.held_tokens > 0).values(guessed=jobs.c.guessed + 1),
     update(calls)
     .where(calls.c.job_id == bindparam("job"), calls.c.state == "open")
@@ -62,11 +62,11 @@ class Caps(Value):
         try:
             return cls.model_validate(caps)
         except ValidationError as error:
-            fault = error.errors()[0]
-            raise BadInput(f"The cap on {fault['loc'][0]} cannot be {fault['input']}. {fault['msg']}.") from None
+            problem = error.errors()[0]
+            raise BadInput(f"The cap on {problem['loc'][0]} cannot be {problem['input']}. {problem['msg']}.") from None
 
     def overridden(self, given: "Caps") -> Self:
-        """Those that are not given stay."""
+        """Returns these caps, overridden by those that are set in `given`."""
         return self.but(**given.model_dump(exclude_none=True))
 
 
@@ -81,7 +81,7 @@ class Spent:
     guessed: bool
     """The endpoint did not count some call's tokens, so they were estimated, or are missing if its process died."""
     seconds: float
-    """Time at work. Pauses do not count."""
+    """Running time, excluding pauses."""
 
     @property
     def tokens(self) -> int:
@@ -100,20 +100,19 @@ class Job:
     origin_id: str
     """The run that this one took steps over from, or is compared with."""
     parent_id: str
-    """The evaluation that it is a part of. That one's caps hold for it too."""
+    """The parent job, whose caps also apply to this one."""
     part_key: str
-    """Which part of that evaluation it is."""
+    """Identifies this job among its parent's children."""
     spec: Spec
     status: Status
     error: str
-    """Why it failed."""
     pause_cause: PauseCause | None
     """Set exactly while it is paused."""
     activity: str
     outcome: Outcome | None
     cached_score: CachedScore | None
     epoch: int
-    """How often it was claimed. Only the process with the latest claim may write."""
+    """How often the job was claimed. Only the process with the latest claim may write."""
     endpoint: str
     """The address of the endpoint that it was started or last resumed for."""
     model: str
@@ -146,13 +145,13 @@ class Job:
 
     @property
     def spent_by_now(self) -> Spent:
-        """With the time since it was claimed, which is added up only when it stops."""
-        going = max(0, time.time() - self.updated) if self.status == "running" else 0
-        return replace(self.spent, seconds=self.spent.seconds + going)
+        """`spent`, plus the time since the job was claimed, which is stored only when it stops."""
+        elapsed = max(0, time.time() - self.updated) if self.status == "running" else 0
+        return replace(self.spent, seconds=self.spent.seconds + elapsed)
 
     @property
     def is_capped(self) -> bool:
-        """One of its own caps has paused it, so raising that cap lets it go on."""
+        """Whether one of the job's own caps has paused it, so that raising that cap lets it resume."""
         return self.pause_cause is not None and self.pause_cause.reason is PauseReason.OWN_CAP
 
     @property
@@ -161,7 +160,7 @@ class Job:
 
     @property
     def is_baseline(self) -> bool:
-        """It is a run without a team, such as a single call."""
+        """Whether this is a run without a team, such as a single call."""
         return bool(self.baseline)
 
     @property
@@ -185,8 +184,8 @@ class JobStore:
 
     def create(self, owner: str, title: str, spec: Spec, **more: object) -> str:
         id_, now = new_id(), time.time()
-        usual = {"status": "queued", "words": fold(title), "outcome": {}, "created": now, "updated": now}
-        self._db.insert(jobs, id=id_, owner=owner, kind=spec.kind, title=title, spec=spec, **usual | more)
+        defaults = {"status": "queued", "words": fold(title), "outcome": {}, "created": now, "updated": now}
+        self._db.insert(jobs, id=id_, owner=owner, kind=spec.kind, title=title, spec=spec, **defaults | more)
         return id_
 
     def find(self, id_: str) -> Job | None:
@@ -201,15 +200,15 @@ class JobStore:
         return self._list([jobs.c.status.in_(ACTIVE)], None, 0)
 
     def search(self, owner: str, kind: JobKind, words: str, limit: int | None, offset: int) -> tuple[list[Job], int]:
-        """The parts of an evaluation are left out: its own table lists them."""
+        """One page of matching jobs, and the total. Child jobs are left out: their parent's table lists them."""
         found = [jobs.c.words.contains(word, autoescape=True) | (jobs.c.id == word) for word in fold(words).split()]
         where = [jobs.c.owner == owner, jobs.c.kind == kind, jobs.c.parent_id.is_(None), *found]
         return self._list(where, limit, offset), self._db.rows(select(func.count()).where(*where))[0][0]
 
     def derived_runs(self, parent_id: str) -> list[Job]:
-        """The runs that come from its parts, directly or through one another, newest first."""
-        parts = select(jobs.c.id).where(jobs.c.parent_id == parent_id).cte(recursive=True)
-        family = parts.union(select(jobs.c.id).where(jobs.c.origin_id == parts.c.id, jobs.c.kind == JobKind.RUN))
+        """The runs derived from this job's children, directly or indirectly, newest first."""
+        children = select(jobs.c.id).where(jobs.c.parent_id == parent_id).cte(recursive=True)
+        family = children.union(select(jobs.c.id).where(jobs.c.origin_id == children.c.id, jobs.c.kind == JobKind.RUN))
         return self._list([jobs.c.id.in_(select(family.c.id)), jobs.c.parent_id.is_(None)], None, 0)
 
     def last_commands(self, ids: Sequence[str]) -> dict[str, int]:
@@ -218,7 +217,7 @@ class JobStore:
         return {row[0]: row[1] for row in self._db.rows(query.group_by(commands.c.job_id))}
 
     def runs_titled(self, owner: str, title: str) -> list[str]:
-        """Their ids, oldest first. The parts of an evaluation are left out."""
+        """The ids of the runs with this title, oldest first. Child jobs are left out."""
         chosen = jobs.c.owner == owner, jobs.c.kind == JobKind.RUN, jobs.c.title == title, jobs.c.parent_id.is_(None)
         return [row.id for row in self._db.rows(select(jobs.c.id).where(*chosen).order_by(jobs.c.created))]
 
@@ -253,20 +252,20 @@ class JobStore:
         return Controls().after(command for _, command in self.commands(id_))
 
     def requeue(self, id_: str, endpoint: str) -> None:
-        """Queue a paused or failed job, for the endpoint that the person now means it to use."""
+        """Queues a paused or failed job, on the endpoint that the user has now chosen."""
         stopped = jobs.c.id == id_, jobs.c.status.in_(("paused", "failed"))
         with self._db.transaction():
             self._db.write(update(jobs).where(*stopped).values(status="queued", updated=time.time(), **_NOT_STOPPED))
             self.change(id_, endpoint=endpoint)
 
     def claim(self, id_: str) -> Job | None:
-        """For the one process that may advance the job now. Clears up after one that died."""
+        """Claims an active job for this process alone, and cleans up after a process that died."""
         with self._db.transaction() as connection:
             self._db.require_revision(connection.scalar(REVISION))
             if (job := self.find(id_)) is None or not job.is_active:
                 return None
             cleared = {"held_tokens": 0, "held_cost": 0, "seconds": job.spent.seconds + self._unrecorded_seconds(job)}
-            for statement in _CLEARING_UP:
+            for statement in _CRASH_CLEANUP:
                 self._db.write(statement, {"job": id_})
             self.change(id_, status="running", epoch=job.epoch + 1, updated=time.time(), **cleared)
             return self.find(id_)
@@ -288,20 +287,20 @@ class JobStore:
             return True
 
     def _unrecorded_seconds(self, job: Job) -> float:
-        """A process that died is taken to have worked until the last call that it ended."""
+        """The running time of a process that died, assumed to last until the end of its last call."""
         if job.status != "running":
             return 0
-        with_parts = select(jobs.c.id).where((jobs.c.id == job.id) | (jobs.c.parent_id == job.id))
-        last = self._db.rows(select(func.max(calls.c.ended)).where(calls.c.job_id.in_(with_parts)))[0][0]
+        with_children = select(jobs.c.id).where((jobs.c.id == job.id) | (jobs.c.parent_id == job.id))
+        last = self._db.rows(select(func.max(calls.c.ended)).where(calls.c.job_id.in_(with_children)))[0][0]
         return max(0.0, (last or 0) - job.updated)
 
     def _pass_on(self, parent_id: str, command: Command) -> None:
-        """A pause or a cancel reaches an evaluation's parts at once, wherever they run."""
-        for part in self._list([jobs.c.parent_id == parent_id, jobs.c.status.in_((*ACTIVE, "paused"))], None, 0):
+        """Forwards a pause or a cancel to the child jobs at once, wherever they run."""
+        for child in self._list([jobs.c.parent_id == parent_id, jobs.c.status.in_((*ACTIVE, "paused"))], None, 0):
             if isinstance(command, Pause | Cancel):
-                self.command(part.id, command)
+                self.command(child.id, command)
             if isinstance(command, Cancel):
-                self.end(part.id, Ending("cancelled"))
+                self.end(child.id, Ending("cancelled"))
 
     def _list(self, where: Sequence[ColumnElement[bool]], limit: int | None, offset: int) -> list[Job]:
         query = select(jobs).where(*where).order_by(jobs.c.created.desc()).limit(limit).offset(offset)

@@ -47,18 +47,18 @@ class Environment(BaseSettings):
 
 class Limits(Value):
     calls_at_once: int | None = Field(None, ge=1, le=10_000, title="Most requests at once")
-    """To one endpoint, by all jobs together."""
+    """The limit for each endpoint, shared by all jobs."""
 
 
 class Defaults(Value):
-    """What a design starts with in the app, and the caps of any job that is given none."""
+    """The settings that a new design starts with in the app, and the caps of any job that is given none."""
 
     settings: Settings = Settings()
     caps: Caps = Caps()
 
 
 class OtherConnections(Value):
-    """All but the main one, which the environment can override."""
+    """Every connection except the main one, which is stored apart because the environment can override it."""
 
     by_name: dict[str, Connection] = {}  # noqa: RUF012
     roles: Roles = Roles()
@@ -69,7 +69,7 @@ class EndpointNotes(Value):
 
 
 def key_name(connection: str, url: str) -> str:
-    """A key's name among the secrets. It holds the address, so a connection that moves does not take its key along."""
+    """A key's name among the secrets. It contains the address, so that a key never follows a change of address."""
     return url if connection == MAIN else f"{url} {connection}"
 
 
@@ -118,37 +118,37 @@ class Preferences:
         return self.get("limits", Limits) or Limits()
 
     def tool_secrets(self) -> dict[str, str]:
-        given = self.environment.tavily_key
-        return self.secrets.read() | ({TAVILY_KEY: given} if given else {})
+        from_env = self.environment.tavily_key
+        return self.secrets.read() | ({TAVILY_KEY: from_env} if from_env else {})
 
     def key_in_environment(self, url: str) -> str:
         """OPENAI_API_KEY belongs to OPENAI_BASE_URL, or without that to OpenAI, and to no other address."""
         env = self.environment
-        return clean_key(env.api_key) if env.api_key and url == (self._given_url() or OPENAI_URL) else ""
+        return clean_key(env.api_key) if env.api_key and url == (self._url_from_env() or OPENAI_URL) else ""
 
     def saved_key(self, name: str, url: str) -> str:
         return self.secrets.read().get(key_name(name, url), "")
 
     def key_for(self, name: str, url: str) -> str:
         """The variables override the main connection. Any other falls back on them only if it has no key."""
-        given, saved = self.key_in_environment(url), self.saved_key(name, url)
-        return given or saved if name == MAIN else saved or given
+        from_env, saved = self.key_in_environment(url), self.saved_key(name, url)
+        return from_env or saved if name == MAIN else saved or from_env
 
     def forget_keys(self, name: str) -> None:
-        """Of a connection other than the main one, for every address that it has had."""
+        """Deletes the keys of a connection other than the main one, for every address that it has had."""
         own = [key for key in self.secrets.read() if "://" in key and key == key_name(name, key.partition(" ")[0])]
         self.secrets.change(dict.fromkeys(own))
 
     def connection(self) -> Connection:
-        """What is saved, with the environment laid over it. It may lack an address or a model."""
+        """The saved main connection, with the environment's overrides. It may lack an address or a model."""
         env, saved = self.environment, self.get("connection", Connection) or Connection()
         # A saved address comes before OpenAI, or a key left in the shell would take prompts meant for a local model.
-        url = self._given_url() or saved.url or (OPENAI_URL if env.model and env.api_key else "")
+        url = self._url_from_env() or saved.url or (OPENAI_URL if env.model and env.api_key else "")
         # The models that were chosen for one address mean nothing at another.
         chosen = saved if url == saved.url and not env.model else Connection(url=url, prices=saved.prices)
         return chosen.but(
             model=env.model or chosen.model,
-            protocol=self._given_protocol() or (saved.protocol if url == saved.url else protocol_at(url)),
+            protocol=self._protocol_from_env() or (saved.protocol if url == saved.url else protocol_at(url)),
             built_in=env.builtin_model or saved.built_in,
         )
 
@@ -199,8 +199,8 @@ class Preferences:
         key = self.key_for(name, chosen.url) if chosen.url else ""
         return Endpoint(chosen, key, self.notes(chosen.url or BUILT_IN), name)
 
-    def _given_protocol(self) -> str:
-        """It belongs to the endpoint that the variables name, and to no other."""
+    def _protocol_from_env(self) -> str:
+        """AUTOAGENTS_PROTOCOL, which applies only to the endpoint that the environment names."""
         env = self.environment
         protocol = env.protocol.lower() if env.base_url or env.model else ""
         if protocol and protocol not in get_args(ApiProtocol):
@@ -210,7 +210,7 @@ class Preferences:
             )
         return protocol
 
-    def _given_url(self) -> str:
+    def _url_from_env(self) -> str:
         try:
             return self.environment.base_url and clean_url(self.environment.base_url)
         except BadInput as error:

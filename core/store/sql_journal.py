@@ -1,4 +1,4 @@
-"""The call journal of one attempt. A request's row, and its claim on the job's caps, exist before it is sent."""
+"""The call journal of one attempt, in SQL. A request is recorded and reserved against the caps before it is sent."""
 
 import asyncio
 import time
@@ -12,8 +12,8 @@ from ..llm.journal import Charge, Saved, ToolRequest, reply_kind
 from ..llm.measure import message_tokens
 from ..llm.messages import Json, Reply, Request, Usage
 from ..text.tokens import tokens
-from .call_store import WHOLE_ROWS
-from .caps import Budget, Grant
+from .call_store import FULL_CALL_ROWS
+from .caps import CapLedger, Grant
 from .database import Database
 from .exchanges import MessageLog, exchange_of
 from .job_store import DROPPED, Job
@@ -21,8 +21,8 @@ from .sql_tables import calls
 
 RESERVATION_POLL_SECONDS = 0.05
 
-_MINE = calls.c.attempt_id == bindparam("attempt"), calls.c.lane == bindparam("in_lane")
-_ENTRIES = WHOLE_ROWS.where(*_MINE)
+_IN_LANE = calls.c.attempt_id == bindparam("attempt"), calls.c.lane == bindparam("in_lane")
+_ENTRIES = FULL_CALL_ROWS.where(*_IN_LANE)
 _CHANGE = update(calls).where(calls.c.id == bindparam("call"))
 _STREAM = _CHANGE.where(calls.c.state == "open")  # a new claim ends that state, so this needs no write guard
 
@@ -31,18 +31,18 @@ class SqlJournal:
     def __init__(
         self, database: Database, job: Job, attempt_id: int, lane: str, gate: Callable[[], None], is_new: bool = False
     ) -> None:
-        """`gate` raises `Halt` when the person wants no more calls."""
+        """`gate` raises `Halt` when the user has asked for no more calls."""
         self._db = database
-        self._budget = Budget(database, job)
+        self._ledger = CapLedger(database, job)
         self._ids = {"job_id": job.id, "attempt_id": attempt_id, "lane": lane}
-        self._mine = {"attempt": attempt_id, "in_lane": lane}
+        self._lane_params = {"attempt": attempt_id, "in_lane": lane}
         self._gate = gate
         self._open: dict[int, Grant] = {}
         self._partial: dict[int, str] = {}
         self._log = MessageLog()
         self._saved: dict[int, Saved] = {}
         self._interrupted = Counter[int]()
-        for row in [] if is_new else database.rows(_ENTRIES, self._mine):
+        for row in [] if is_new else database.rows(_ENTRIES, self._lane_params):
             reply = exchange_of(row, self._log).reply
             if row.state == "saved" and reply is not None:
                 self._saved[row.number] = Saved(row.speaker, row.reply_kind, reply)
@@ -58,16 +58,13 @@ class SqlJournal:
         if isinstance(request, ToolRequest):
             purpose, stored = f"Uses {request.tool}", request.arguments
         else:
-            purpose, stored = (
-                request.purpose.label if charge else "",
-                self._log.pack_request(request),
-            )
+            purpose, stored = request.purpose.label if charge else "", self._log.pack_request(request)
         entry = {"number": number, "speaker": speaker, "purpose": purpose, "reply_kind": reply_kind(request)}
         entry |= {"request": stored, "state": "open", "to_model": bool(charge)}
         while True:
             with self._db.transaction():
                 self._gate()
-                if (grant := charge and self._budget.reserve(charge)) or charge is None:
+                if (grant := charge and self._ledger.reserve(charge)) or charge is None:
                     if grant:
                         entry["request"] = stored | {"max_tokens": grant.charge.reply_tokens}
                     row: int = self._db.insert(calls, started=time.time(), **self._ids, **entry)
@@ -96,23 +93,23 @@ class SqlJournal:
             "ended": time.time(),
         }
         self._partial.pop(row, None)
-        cut_by_cap = None
+        truncating_cap = None
         with self._db.transaction():
             if isinstance(reply, Reply) and row in self._open:
-                if reply.finish == "length" and (cut_by_cap := self._open[row].if_cut_off):
+                if reply.finish == "length" and (truncating_cap := self._open[row].if_cut_off):
                     changes["state"] = "set aside"
                 changes |= self._settle(row, message_tokens(reply.message), reply.usage, cost)
             self._db.write(_CHANGE, changes)
         if isinstance(reply, Reply):
             self._log.add(reply.message)
-        if cut_by_cap:
-            raise CapReached(cut_by_cap)
+        if truncating_cap:
+            raise CapReached(truncating_cap)
 
     def reinstate(self, row: int) -> None:
         self._db.write(_CHANGE, {"call": row, "state": "saved"})
 
     def fail(self, row: int, error: str) -> None:
-        """A reply that had begun is paid for, so what there is of it counts against the caps."""
+        """A partial reply is billed, so it counts against the caps."""
         self._end_without_reply(row, error, is_paid=bool(self._partial.get(row)))
 
     def drop(self, row: int) -> None:
@@ -120,7 +117,7 @@ class SqlJournal:
 
     def set_aside(self, first: int) -> None:
         useless = calls.c.number >= first, calls.c.state == "saved"
-        self._db.write(update(calls).where(*_MINE, *useless).values(state="set aside"), self._mine)
+        self._db.write(update(calls).where(*_IN_LANE, *useless).values(state="set aside"), self._lane_params)
         self._saved = {number: saved for number, saved in self._saved.items() if number < first}
 
     def _end_without_reply(self, row: int, error: str, is_paid: bool) -> None:
@@ -129,7 +126,7 @@ class SqlJournal:
             if is_paid:
                 changes |= self._settle(row, tokens(partial), None, None)
             else:
-                self._budget.release(self._open.pop(row).charge)
+                self._ledger.release(self._open.pop(row).charge)
             self._db.write(_CHANGE, changes | {"ended": time.time()})
 
     def _settle(self, row: int, written: int, usage: Usage | None, cost: float | None) -> Json:
@@ -139,5 +136,5 @@ class SqlJournal:
         counted = usage or Usage(prompt_tokens=estimate.prompt_tokens, completion_tokens=written)
         if usage is None and charge.cost is not None:
             cost = estimate.with_reply_of(min(written, charge.reply_tokens)).cost
-        self._budget.settle(charge, counted, cost, guessed=usage is None)
+        self._ledger.settle(charge, counted, cost, guessed=usage is None)
         return {**dict(counted), "cost": cost}

@@ -1,4 +1,4 @@
-"""The database's tables. Every change here needs a migration, and a test holds the two together."""
+"""The database's tables. Every change here needs a migration, and a test checks that the two agree."""
 
 from typing import Any
 
@@ -24,7 +24,7 @@ Document = JSON(none_as_null=True)
 
 
 class Text(TypeDecorator[str]):
-    """Without NUL, which PostgreSQL refuses. Tasks and replies are kept in documents, and there it is escaped."""
+    """Text with NUL removed, since PostgreSQL refuses it. Tasks and replies are stored as JSON, which escapes it."""
 
     impl = UnicodeText
     cache_ok = True
@@ -37,8 +37,8 @@ def _column(name: str, kind: type[TypeEngine[Any]] | TypeEngine[Any], default: o
     return Column(name, kind, nullable=False, default=default)
 
 
-def _part_of(name: str, whole: str, primary_key: bool = False) -> Column[Any]:
-    key = ForeignKey(f"{whole}.id", ondelete="CASCADE")
+def _parent_key(name: str, parent: str, primary_key: bool = False) -> Column[Any]:
+    key = ForeignKey(f"{parent}.id", ondelete="CASCADE")
     return Column(name, key, nullable=False, primary_key=primary_key, index=not primary_key)
 
 
@@ -59,7 +59,7 @@ designs = Table(
 versions = Table(
     "versions",
     metadata,
-    _part_of("design_id", "designs", primary_key=True),
+    _parent_key("design_id", "designs", primary_key=True),
     Column("number", Integer, primary_key=True, autoincrement=False),
     _column("author", Text),
     _column("note", Text),
@@ -73,7 +73,7 @@ findings = Table(
     "findings",
     metadata,
     Column("id", Integer, primary_key=True),
-    _part_of("design_id", "designs"),
+    _parent_key("design_id", "designs"),
     _column("finding", Document),
 )
 
@@ -81,7 +81,7 @@ repairs = Table(
     "repairs",
     metadata,
     Column("id", Integer, primary_key=True),
-    _part_of("design_id", "designs"),
+    _parent_key("design_id", "designs"),
     _column("repair", Document),
     _column("acknowledged", Boolean, False),
 )
@@ -89,7 +89,7 @@ repairs = Table(
 reviews = Table(
     "reviews",
     metadata,
-    _part_of("design_id", "designs", primary_key=True),
+    _parent_key("design_id", "designs", primary_key=True),
     Column("round", Integer, primary_key=True, autoincrement=False),
     _column("version", Integer),
 )
@@ -161,7 +161,7 @@ commands = Table(
     "commands",
     metadata,
     Column("id", Integer, primary_key=True),
-    _part_of("job_id", "jobs"),
+    _parent_key("job_id", "jobs"),
     _column("command", Document),
     _column("created", Double),
 )
@@ -173,7 +173,7 @@ idempotency_keys = Table(
     _column("owner", Text),
     _column("key", Text),
     _column("body", Text),
-    _part_of("job_id", "jobs"),
+    _parent_key("job_id", "jobs"),
     Index("idempotency_keys_by_owner", "owner", "key"),
     sqlite_autoincrement=True,  # otherwise the id of a deleted row is given out again
 )
@@ -216,7 +216,7 @@ calls = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("job_id", ForeignKey("jobs.id", ondelete="CASCADE"), nullable=False),
-    _part_of("attempt_id", "attempts"),
+    _parent_key("attempt_id", "attempts"),
     _column("lane", Text),
     _column("number", Integer),
     _column("state", Text),
@@ -243,8 +243,8 @@ votes = Table(
     "votes",
     metadata,
     Column("owner", Text, primary_key=True),
-    _part_of("first_id", "jobs", primary_key=True),
-    _part_of("second_id", "jobs", primary_key=True),
+    _parent_key("first_id", "jobs", primary_key=True),
+    _parent_key("second_id", "jobs", primary_key=True),
     _column("winner", Text),
 )
 
@@ -252,8 +252,8 @@ reveals = Table(
     "reveals",
     metadata,
     Column("owner", Text, primary_key=True),
-    _part_of("first_id", "jobs", primary_key=True),
-    _part_of("second_id", "jobs", primary_key=True),
+    _parent_key("first_id", "jobs", primary_key=True),
+    _parent_key("second_id", "jobs", primary_key=True),
 )
 
 blobs = Table(
@@ -268,7 +268,7 @@ written_files = Table(
     "written_files",
     metadata,
     Column("path_hash", Text, primary_key=True),
-    _part_of("job_id", "jobs"),
+    _parent_key("job_id", "jobs"),
     _column("hash", Text),
     _column("finished_rows", Document),
 )
@@ -278,7 +278,7 @@ request_slots = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     _column("endpoint", Text),
-    _column("job_id", Text),  # for a part of an evaluation, that of the evaluation
+    _column("job_id", Text),  # for a child job, the id of its parent
     _column("held", Boolean, False),
     _column("until", Double),
 )

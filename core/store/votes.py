@@ -1,4 +1,4 @@
-"""A person's vote between two runs, and whether they knew which was which."""
+"""A user's vote between two runs, and whether they knew which was which."""
 
 from sqlalchemy import Table, select
 
@@ -19,7 +19,7 @@ class VoteStore:
         return row.winner if row else None
 
     def reveal(self, owner: str, one: str, other: str) -> None:
-        """After a vote it changes nothing: that vote was blind."""
+        """Records that the user saw which run is which. Does nothing after a vote, since that vote was blind."""
         with self._db.transaction():
             if self.winner(owner, one, other) is None:
                 self._db.upsert(reveals, ["owner"], **_key(owner, one, other))

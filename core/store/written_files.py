@@ -1,4 +1,4 @@
-"""What commands have written to disk, so that a later one can tell its own output from a person's file."""
+"""Records the files that commands write, so that a later command can tell them from the user's own."""
 
 import os
 from collections.abc import Collection, Sequence
@@ -20,7 +20,7 @@ class WrittenFile(NamedTuple):
 
 
 class WrittenFileStore:
-    """A record is deleted with its job. The file is then the only copy, and counts as the person's."""
+    """A record is deleted with its job. The file is then the only copy, and counts as the user's."""
 
     def __init__(self, database: Database) -> None:
         self._db = database

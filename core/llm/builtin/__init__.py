@@ -1,1 +1,1 @@
-"""The model that needs no key: llama.cpp on loopback, in a process of its own."""
+"""The built-in model, which needs no key: llama.cpp on loopback, in its own process."""

@@ -1,4 +1,4 @@
-"""The makers of SmolLM2 and SmolLM3 publish safetensors, and llama.cpp reads GGUF."""
+"""Converts the safetensors weights of SmolLM2 and SmolLM3 to GGUF, which llama.cpp reads."""
 
 import json
 from collections.abc import Iterator
@@ -10,15 +10,15 @@ import ml_dtypes  # noqa: F401 - importing it lets numpy read bfloat16
 import numpy as np
 from safetensors import safe_open
 
-# For each architecture, llama.cpp's name for the way in which its tokenizer first splits a text.
-SPLITTERS = {"llama": "smollm", "smollm3": "smaug-bpe"}
+# llama.cpp's name for each architecture's pre-tokenizer.
+PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "smaug-bpe"}
 
 
 def convert(folder: Path, target: Path, precision: str) -> None:
     config = json.loads((folder / "config.json").read_bytes())
     writer = gguf.GGUFWriter(target, config["model_type"])
-    _describe(writer, config)
-    _add_vocabulary(writer, folder, SPLITTERS[config["model_type"]])
+    _add_hyperparameters(writer, config)
+    _add_vocabulary(writer, folder, PRE_TOKENIZERS[config["model_type"]])
     _add_tensors(writer, folder, config, precision)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
@@ -26,7 +26,7 @@ def convert(folder: Path, target: Path, precision: str) -> None:
     writer.close()
 
 
-def _describe(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
+def _add_hyperparameters(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     for add, key in (
         (writer.add_block_count, "num_hidden_layers"),
         (writer.add_context_length, "max_position_embeddings"),
@@ -41,13 +41,13 @@ def _describe(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_rope_dimension_count(config["hidden_size"] // config["num_attention_heads"])
 
 
-def _add_vocabulary(writer: gguf.GGUFWriter, folder: Path, splitter: str) -> None:
+def _add_vocabulary(writer: gguf.GGUFWriter, folder: Path, pre_tokenizer: str) -> None:
     tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
     added = {token["id"]: token for token in tokenizer["added_tokens"]}
     texts = {number: text for text, number in tokenizer["model"]["vocab"].items()}
     texts |= {number: token["content"] for number, token in added.items()}
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre(splitter)
+    writer.add_tokenizer_pre(pre_tokenizer)
     writer.add_add_bos_token(False)
     writer.add_token_list([texts[number] for number in sorted(texts)])
     writer.add_token_types([_token_type(added.get(number)) for number in sorted(texts)])

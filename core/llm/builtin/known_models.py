@@ -10,7 +10,7 @@ CONFIG_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 @dataclass(frozen=True)
 class Source:
-    """One ready GGUF file, or else the makers' own weights, which are converted."""
+    """A ready-made GGUF file, or the original weights, which need converting."""
 
     repo: str
     files: tuple[str, ...]
@@ -18,7 +18,7 @@ class Source:
     precision: str = "Q8_0"
 
     @property
-    def is_ready(self) -> bool:
+    def is_gguf(self) -> bool:
         return len(self.files) == 1
 
     @property
@@ -26,7 +26,7 @@ class Source:
         return user_cache_path("autoagents-studio") / f"{self.repo.rpartition('/')[2]}-{self.precision}.gguf"
 
     def on_disk(self) -> Path | None:
-        if not self.is_ready:
+        if not self.is_gguf:
             return self.converted if self.converted.exists() else None
         from huggingface_hub import try_to_load_from_cache  # slow to import
 
@@ -37,8 +37,7 @@ class Source:
 @dataclass(frozen=True)
 class Model:
     name: str
-    sources: tuple[Source, ...]
-    """They are tried in this order."""
+    sources: tuple[Source, ...]  # tried in this order
 
     def on_disk(self) -> Path | None:
         return next(filter(None, (source.on_disk() for source in self.sources)), None)
@@ -61,15 +60,15 @@ QWEN3 = Model("Qwen3-4B", (Source("Qwen/Qwen3-4B-GGUF", ("Qwen3-4B-Q4_K_M.gguf",
 SMOLLM2 = _smollm2("1.7B", 3.4, "Q4_0")
 
 DEFAULT = SMOLLM3
-TAKEN_FROM_DISK = (DEFAULT, QWEN3, SMOLLM2)
-"""With no model chosen, the first of these that is on disk serves, so that an upgrade starts no download."""
-KNOWN = (*TAKEN_FROM_DISK, _smollm2("360M", 0.7, "Q8_0"), _smollm2("135M", 0.3, "Q8_0"))
+DEFAULT_CANDIDATES = (DEFAULT, QWEN3, SMOLLM2)
+"""With no model chosen, the first of these that is on disk is used, so that an upgrade starts no download."""
+KNOWN = (*DEFAULT_CANDIDATES, _smollm2("360M", 0.7, "Q8_0"), _smollm2("135M", 0.3, "Q8_0"))
 
 
 def known(choice: str) -> Model | None:
-    """The model that a name or one of its repositories stands for. For no choice, the one that would serve."""
+    """Looks up a model by name or repository. An empty choice gives the model that is used by default."""
     if not choice:
-        return next((model for model in TAKEN_FROM_DISK if model.on_disk()), DEFAULT)
+        return next((model for model in DEFAULT_CANDIDATES if model.on_disk()), DEFAULT)
     names = {name.lower(): model for model in KNOWN for name in (model.name, *(s.repo for s in model.sources))}
     return names.get(choice.lower())
 
@@ -81,7 +80,7 @@ def to_download(choice: str) -> Model | None:
 
 
 def upgrade_for(choice: str) -> Model | None:
-    """The better model, for someone whom the earlier default serves only because it is on their disk."""
+    """The model to recommend to a user who gets SmolLM2 only because it is already on disk."""
     return DEFAULT if not choice and known(choice) is SMOLLM2 else None
 
 

@@ -1,4 +1,4 @@
-"""Starting the built-in server, or joining the one that another process of this home folder started."""
+"""Starts the built-in server, or joins the one that another process with this home folder started."""
 
 import asyncio
 import os
@@ -16,7 +16,6 @@ from ...errors import StudioError
 from ...values import Value, fingerprint
 
 
-# MERGED: The files through which the built-in server and the processes that use it find each other.
 class State(Value):
     activity: str = ""
     error: str = ""
@@ -26,6 +25,8 @@ class State(Value):
 
 
 class ServerFolder:
+    """The files through which the server and the processes that use it find each other."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.users = path / "users"
@@ -53,7 +54,7 @@ class BuiltInModel:
         self._in_use: FileLock | None = None
 
     def name(self, choice: str) -> str:
-        """The model that was taken for this choice, once the server has run."""
+        """The name of the model that this choice resolved to, once the server has run."""
         return self._folder(choice).read().model
 
     async def locate(self, choice: str, report: Callable[[str], None]) -> tuple[str, str]:
@@ -88,10 +89,10 @@ class BuiltInModel:
         folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.users.mkdir(exist_ok=True)
         with self._mutex, FileLock(folder.handover):
-            mine = folder.users / f"{os.getpid()}-{id(self)}.lock"
-            if not self._in_use or Path(self._in_use.lock_file) != mine:
+            user_lock = folder.users / f"{os.getpid()}-{id(self)}.lock"
+            if not self._in_use or Path(self._in_use.lock_file) != user_lock:
                 self.release()
-                self._in_use = FileLock(mine, thread_local=False)
+                self._in_use = FileLock(user_lock, thread_local=False)
                 self._in_use.acquire()
             if not is_held(folder.running):
                 _start(folder, choice)

@@ -1,4 +1,4 @@
-"""The built-in server's process: `python -m …server FOLDER CHOICE`. It lives for as long as something uses it."""
+"""The built-in server's process: `python -m …model_server FOLDER CHOICE`. It exits when nothing uses it."""
 
 import os
 import secrets
@@ -33,7 +33,7 @@ def serve(folder: ServerFolder, choice: str) -> object:
     params.sampling.temp = 0.3
     params.sampling.dry_multiplier = 0.8  # small models fall into loops without a penalty on repeated runs of text
     params.sampling.dry_allowed_length = 32  # long enough to copy a sentence from a document without penalty
-    params.sampling.dry_penalty_last_n = 256  # the default of 64 has no room for a long sentence and its repeat
+    params.sampling.dry_penalty_last_n = 256  # the default of 64 is too short for a long sentence and its repeat
     server = xllamacpp.Server(params)
     folder.write(State(model=name, url=f"{server.listening_address}/v1", key=key))
     return server

@@ -1,4 +1,4 @@
-"""Getting the built-in model's weights: from disk if they are there, otherwise from the Hugging Face hub, once."""
+"""Finds the built-in model's weights on disk, or downloads them once from the Hugging Face hub."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -17,28 +17,28 @@ from .known_models import SMOLLM2, Model, Source, download_size, known
 
 Report = Callable[[str], None]
 
-DOWNLOAD_FAULTS = (OSError, ValueError, httpx2.HTTPError)
-SMALLEST_FILE_SHOWN = 10**7
+DOWNLOAD_ERRORS = (OSError, ValueError, httpx2.HTTPError)
+MIN_BYTES_FOR_PROGRESS = 10**7
 
 
 def find(choice: str, report: Report) -> tuple[str, Path]:
-    """The name and file of the chosen model. With no choice, an older model stands in for one that cannot be had."""
+    """The name and file of the chosen model. With no choice, falls back on SmolLM2 if the download fails."""
     path = expanded(choice)
     if path.is_file():
         return path.stem, path
     wanted = known(choice) or _in_repository(choice)
     if ready := wanted.on_disk():
         return wanted.name, ready
-    faults = []
+    failures = []
     for model in [wanted] if choice else [wanted, SMOLLM2]:
         for source in model.sources:
             try:
                 return model.name, _fetch(model, source, report)
-            except DOWNLOAD_FAULTS as error:
-                faults.append(f"{source.repo}: {one_line(str(error), 160)}")
+            except DOWNLOAD_ERRORS as error:
+                failures.append(f"{source.repo}: {one_line(str(error), 160)}")
     raise StudioError(
         "The built-in model could not be downloaded. Check the internet connection and the free disk space, "
-        f"or connect another model in Settings. ({'; '.join(faults)})"
+        f"or connect another model in Settings. ({'; '.join(failures)})"
     )
 
 
@@ -53,7 +53,7 @@ def _in_repository(choice: str) -> Model:
     try:
         files = parts[2:] or [name for name in list_repo_files(repo) if name.endswith(".gguf")]
         file = min(files, key=lambda name: ("q4_k_m" not in name.lower(), name))
-    except DOWNLOAD_FAULTS:
+    except DOWNLOAD_ERRORS:
         raise StudioError(f"No GGUF file was found in '{repo}'. Name one, as in {repo}/file.gguf.") from None
     return Model(parts[1].removesuffix("-GGUF"), (Source(repo, (file,)),))
 
@@ -66,14 +66,14 @@ def _fetch(model: Model, source: Source, report: Report) -> Path:
             super().__init__(total=options.get("total"), initial=options.get("initial", 0), mininterval=0.5)
 
         def display(self, msg: str | None = None, pos: int | None = None) -> None:
-            if self.total and self.total > SMALLEST_FILE_SHOWN:
+            if self.total and self.total > MIN_BYTES_FOR_PROGRESS:
                 done = (self.n + sum(path.stat().st_size for path in paths)) / 1e9
                 report(f"Downloading {model.name}, once: {done:.1f} of {source.gigabytes or self.total / 1e9:.1f} GB")
 
     report(f"Downloading {model.name}, once" + (f" ({download_size(model)})" if source.gigabytes else ""))
     for name in source.files:
         paths.append(Path(str(hf_hub_download(source.repo, name, tqdm_class=Progress))))
-    if source.is_ready:
+    if source.is_gguf:
         return paths[0]
     report(f"Preparing {model.name} for this computer, once")
     source.converted.parent.mkdir(parents=True, exist_ok=True)

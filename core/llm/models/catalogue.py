@@ -1,4 +1,4 @@
-"""What the `genai-prices` package knows of hosted models: their prices and their contexts. It needs no network."""
+"""Default model profiles, and hosted models' prices and context lengths from `genai-prices`, which is offline."""
 
 import re
 from functools import cache
@@ -13,12 +13,12 @@ if TYPE_CHECKING:
     from genai_prices.types import PriceCalculation
 
 # An open model on the user's own server may share its name with one that a provider sells.
-OWN_SERVER_PORTS = {urlsplit(provider.url).port for provider in PROVIDERS if provider.local}
-SHORTEST_CONTEXT = 1024
-# On a CPU these write five to ten tokens a second, and their chat templates cannot hold earlier tool calls.
+SELF_HOSTED_PORTS = {urlsplit(provider.url).port for provider in PROVIDERS if provider.local}
+MIN_LISTED_CONTEXT = 1024
+# On a CPU these write five to ten tokens a second, and their chat templates cannot represent earlier tool calls.
 SMALL_MODEL = ModelProfile(context_tokens=8192, reply_tokens=1200, tools="decisions", decisions="grammar", thinks=False)
 SMALL_MODEL_NAMES = re.compile(r"smollm[23]", re.I)
-SEEING_MODEL_NAMES = re.compile(r"claude-(?!2|instant)|gemini|gpt-(4o|4\.[1-9]|[5-9])|llava|pixtral|vision|-vl\b", re.I)
+VISION_MODEL_NAMES = re.compile(r"claude-(?!2|instant)|gemini|gpt-(4o|4\.[1-9]|[5-9])|llava|pixtral|vision|-vl\b", re.I)
 # On a CPU, two replies at once take longer than one after the other, and lose each other's cached prompt.
 BUILT_IN_MODEL = SMALL_MODEL.but(calls_at_once=1)
 
@@ -30,13 +30,13 @@ def list_price(url: str, model: str, usage: Usage) -> float | None:
 
 def context_tokens(url: str, model: str) -> int | None:
     context = (entry := _entry(url, model)) and entry.model.context_window
-    return context if context and context >= SHORTEST_CONTEXT else None
+    return context if context and context >= MIN_LISTED_CONTEXT else None
 
 
 @cache
 def _entry(url: str, model: str) -> "PriceCalculation | None":
-    """Remembered, because a search that fails goes through every provider's list."""
-    if not url or urlsplit(url).port in OWN_SERVER_PORTS:
+    """Cached, because a failed search goes through every provider's list."""
+    if not url or urlsplit(url).port in SELF_HOSTED_PORTS:
         return None
     return _priced(url, model, Usage(prompt_tokens=1, completion_tokens=1))
 
@@ -61,13 +61,12 @@ def _priced(url: str, model: str, usage: Usage) -> "PriceCalculation | None":
     return None
 
 
-# MERGED: The profile that a model starts with, before its endpoint or the user has said anything about it.
 @cache
 def preset(url: str, model: str) -> ModelProfile:
-    """`url` is empty for the built-in server, which holds any model to its sizes. SmolLM gets them anywhere."""
+    """A model's default profile. An empty `url` means the built-in server, whose limits apply to any model."""
     if not url:
         return BUILT_IN_MODEL
     if SMALL_MODEL_NAMES.search(model):
         return SMALL_MODEL
-    sees_pictures = True if SEEING_MODEL_NAMES.search(model) else None
+    sees_pictures = True if VISION_MODEL_NAMES.search(model) else None
     return ModelProfile(context_tokens=context_tokens(url, model), sees_pictures=sees_pictures)

@@ -1,4 +1,4 @@
-"""The named connections, and which model at which of them answers for a role or an agent."""
+"""The named connections, the choice of model for a role or an agent, and the cost of tokens."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from .profile import Budgets, ChosenBudgets, ModelProfile
 
 class RoleChoice(Value):
     connection: str | None = None
-    """None for the main one. Agents always have that, unless their own row names another."""
+    """None for the main connection. Agents always use that, unless their own row names another."""
     temperature: ChosenTemperature = None
     reasoning: ChosenReasoning = None
 
@@ -36,7 +36,7 @@ class ChosenModel:
 
     @property
     def place(self) -> tuple[str, str]:
-        """Two connections may have models of one name, with other prices and limits."""
+        """The connection's name and the model's. One model's prices and limits may differ between connections."""
         return self.endpoint.name, self.name
 
     @property
@@ -45,7 +45,7 @@ class ChosenModel:
 
     @property
     def identity(self) -> object:
-        """What a step's reuse depends on. It is hashed and stored, so its form must not change."""
+        """The model's part of a step's cache key. It is hashed and stored, so its form must not change."""
         is_plain = self.endpoint.is_main and self.temperature is None and self.reasoning is None
         return self.name if is_plain else [*self.place, self.temperature, self.reasoning]
 
@@ -79,28 +79,30 @@ class Connections:
         raise BadInput(no_such_connection(name, (endpoint.name for endpoint in self.all())))
 
     def model_for(self, role: Role, own: OwnModel | None = None) -> ChosenModel:
-        """What an agent's own row sets comes before what Settings has for its role."""
-        usual: RoleChoice = getattr(self.roles, role)
+        """An agent's own settings override those that Settings has for its role."""
+        default: RoleChoice = getattr(self.roles, role)
         if own is None:
-            endpoint = self.named(usual.connection)
-            return ChosenModel(endpoint, endpoint.model_for(role), usual.temperature, usual.reasoning)
-        endpoint = self.named(own.connection or usual.connection)
-        temperature = usual.temperature if own.temperature is None else own.temperature
-        return ChosenModel(endpoint, endpoint.model_for(role, own.model), temperature, own.reasoning or usual.reasoning)
+            endpoint = self.named(default.connection)
+            return ChosenModel(endpoint, endpoint.model_for(role), default.temperature, default.reasoning)
+        endpoint = self.named(own.connection or default.connection)
+        temperature = default.temperature if own.temperature is None else own.temperature
+        return ChosenModel(
+            endpoint, endpoint.model_for(role, own.model), temperature, own.reasoning or default.reasoning
+        )
 
     def serving_roles(self) -> list[ChosenModel]:
         return distinct(self.model_for(role) for role in reversed(get_args(Role)))
 
     def in_use(self) -> list[ChosenModel]:
-        """Those that serve a role, and those that an agent gets by naming a connection."""
+        """The models that serve a role, and those that an agent gets by naming a connection."""
         return distinct([*self.serving_roles(), *(ChosenModel(one, one.model_for("agent")) for one in self.others)])
 
     def budgets(self, chosen: ChosenBudgets, models: Iterable[ChosenModel] = ()) -> Budgets:
-        """For prompts that all of these models get. By default, those that serve a role."""
+        """Prompt budgets that suit all of `models`, which default to the models that serve a role."""
         return Budgets.of((model.profile for model in distinct(models) or self.serving_roles()), chosen)
 
     def steps_at_once(self, wanted: int, agents: Iterable[OwnModel] = ()) -> int:
-        """As many as the agents' widest connection takes. Calls to a narrower one wait for their turn."""
+        """The highest concurrency among the agents' connections. Calls to a connection with a lower one queue."""
         names = {agent.connection for agent in agents} or {None}
         return max(self.named(name).calls_at_once(wanted) for name in names)
 
@@ -113,9 +115,8 @@ def distinct(models: Iterable[ChosenModel]) -> list[ChosenModel]:
     return list({model.place: model for model in models}.values())
 
 
-# MERGED: What tokens cost. A price that is not known is None, never zero.
 def cost_of_reply(endpoint: Endpoint, model: str, reply: Reply) -> float | None:
-    """The user's own price comes first, then what the endpoint billed, then the list."""
+    """Uses the user's own price, else what the endpoint billed, else the list price. None if unknown, never zero."""
     if reply.cost is not None and model not in endpoint.connection.prices:
         return reply.cost
     return cost(endpoint, model, reply.usage) if reply.usage else None

@@ -1,4 +1,4 @@
-"""One connection: where it leads, its key, and its models."""
+"""One connection: its address, its key and its models."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from .providers import ApiProtocol
 
 BUILT_IN = "built-in"
 MAIN = "Main"
-"""The name of the first connection, which serves wherever no other is named."""
+"""The name of the first connection, which is used wherever no other is named."""
 _NO_NOTES = ProfileNotes()
 
 
@@ -25,7 +25,7 @@ class Price(Value):
 
 
 class Connection(Value):
-    """The user's choice of models, as it is stored. It never holds a key."""
+    """The stored settings of a connection. They never contain a key."""
 
     url: str = ""
     """Empty for the built-in model."""
@@ -45,7 +45,6 @@ class Endpoint:
     connection: Connection
     key: str = field(default="", repr=False)
     notes: Mapping[str, ProfileNotes] = field(default_factory=dict)
-    """What is stored about its models."""
     name: str = MAIN
 
     @property
@@ -65,7 +64,7 @@ class Endpoint:
         return urlsplit(self.connection.url).hostname or ""
 
     def model_for(self, role: Role, own: str | None = None) -> str:
-        """The built-in server holds one model, so there it serves every role and agent."""
+        """The built-in server loads one model, which serves every role and agent."""
         chosen = self.connection
         if self.is_built_in:
             return f"{BUILT_IN} {chosen.built_in}".strip()
@@ -73,7 +72,7 @@ class Endpoint:
         return by_role[role] or chosen.model
 
     def models(self) -> list[str]:
-        """Those that serve a role."""
+        """The models that serve a role."""
         return list(dict.fromkeys([self.model_for("agent"), self.model_for("planner"), self.model_for("observer")]))
 
     def profile(self, model: str) -> ModelProfile:
@@ -88,7 +87,7 @@ class Endpoint:
 
 
 def clean_url(url: str) -> str:
-    """One spelling for each address, because keys are filed under it."""
+    """Validates and normalises an address, because keys are stored under it."""
     url = url.strip().rstrip("/").removesuffix("/chat/completions")
     try:
         parts = urlsplit(url)

@@ -1,4 +1,4 @@
-"""What a model can do, and the budgets that follow from it. The engine asks this, and never which model it has."""
+"""Model capabilities, and the prompt budgets derived from them. The engine checks these, never a model's name."""
 
 from collections.abc import Iterable
 from typing import Literal, Protocol, Self
@@ -17,11 +17,11 @@ PROMPT_RESERVE_TOKENS = 800
 """Kept free in a prompt for the task, the agent's role and the instruction."""
 TIGHT_OUTPUT_TOKENS = 2000
 TOKENS_PER_WORD = 2.4
-"""More than a word takes, since models overshoot a length that they are given."""
+"""Deliberately high, since models overshoot a requested length."""
 
 
 class ModelProfile(Value):
-    """None stands for what is not known."""
+    """A model's limits and capabilities. None means unknown."""
 
     context_tokens: int | None = Field(
         None, ge=LEAST_CONTEXT_TOKENS, le=MOST_CONTEXT_TOKENS, title="Context, in tokens"
@@ -31,14 +31,14 @@ class ModelProfile(Value):
     tools: Literal["native", "decisions"] | None = Field(None, title="Takes tools")
     """With `decisions`, the agent chooses a tool and its arguments in JSON replies."""
     decisions: Literal["grammar", "schema", "prompt"] | None = Field(None, title="Takes decisions")
-    """A server with `grammar` also keeps to a schema's limits on counts. With `prompt` it is sent no schema."""
+    """With `grammar`, the server also enforces a schema's limits on counts. With `prompt`, it is sent no schema."""
     thinks: bool | None = Field(None, title="Thinks before it replies")
     sees_pictures: bool | None = Field(None, title="Sees pictures")
     takes_temperature: bool | None = Field(None, title="Takes a temperature")
     takes_reasoning: bool | None = Field(None, title="Takes a reasoning effort")
 
     def overlaid(self, *others: "ModelProfile") -> Self:
-        """What a later profile knows takes the place of what an earlier one does."""
+        """Merges profiles. A later profile's known values override earlier ones."""
         known = {name: value for other in others for name, value in other if value is not None}
         return self.model_copy(update=known) if known else self
 
@@ -47,13 +47,13 @@ class ProfileNotes(Value):
     """What is stored about one model at one endpoint. The profiles are laid over its preset, in this order."""
 
     listed: ModelProfile = ModelProfile()
-    """By the endpoint's list of models."""
+    """From the endpoint's list of models."""
     learnt: ModelProfile = ModelProfile()
     """From requests that the endpoint refused."""
     corrected: ModelProfile = ModelProfile()
-    """By the user."""
+    """The user's corrections in Settings."""
     token_ratio: float | None = None
-    """The endpoint's count of a prompt over the estimate, in the latest job."""
+    """The ratio of reported to estimated prompt tokens, in the latest job."""
 
 
 class ChosenBudgets(Protocol):
@@ -69,16 +69,16 @@ class Budgets(Value):
     """For a step's dynamic memory. Its attachments get as much again."""
     output_tokens: int
     prompt_tokens: int | None = None
-    """The most material that one prompt has room for, where the context is known."""
+    """The tokens available for material in one prompt, if the context length is known."""
 
     @property
     def most_words(self) -> int | None:
-        """The length to ask for, where a reply of a natural length might be cut off."""
+        """The word limit to ask for, if a reply of natural length might be truncated."""
         return round(self.output_tokens / TOKENS_PER_WORD) if self.output_tokens < TIGHT_OUTPUT_TOKENS else None
 
     @classmethod
     def of(cls, profiles: Iterable[ModelProfile], chosen: ChosenBudgets) -> "Budgets":
-        """Budgets that suit all of these models, but for those that the user has chosen."""
+        """Budgets that suit all of these models. Values that the user has chosen take precedence."""
         each = [_budgets(profile, chosen) for profile in profiles]
         return cls(
             memory_tokens=min(budgets.memory_tokens for budgets in each),
@@ -89,12 +89,12 @@ class Budgets(Value):
 
 def _budgets(profile: ModelProfile, chosen: ChosenBudgets) -> Budgets:
     context = profile.context_tokens
-    usual = LONG_OUTPUT_TOKENS if profile.thinks or profile.reply_tokens else USUAL_OUTPUT_TOKENS
-    output = chosen.output_tokens or (min(usual, context // 5) if context else usual)
+    default = LONG_OUTPUT_TOKENS if profile.thinks or profile.reply_tokens else USUAL_OUTPUT_TOKENS
+    output = chosen.output_tokens or (min(default, context // 5) if context else default)
     output = min(output, profile.reply_tokens or output)
     if context is None:
         return Budgets(memory_tokens=chosen.memory_tokens or USUAL_MEMORY_TOKENS, output_tokens=output)
-    room = max(context - output - PROMPT_RESERVE_TOKENS, context // 4)
-    # A revision's prompt holds the last draft too. Attachments and dynamic memory share what is left.
-    memory = max(room - output, room // 2) // 2
-    return Budgets(memory_tokens=chosen.memory_tokens or memory, output_tokens=output, prompt_tokens=room)
+    available = max(context - output - PROMPT_RESERVE_TOKENS, context // 4)
+    # A revision's prompt also contains the last draft. Attachments and dynamic memory share what is left.
+    memory = max(available - output, available // 2) // 2
+    return Budgets(memory_tokens=chosen.memory_tokens or memory, output_tokens=output, prompt_tokens=available)

@@ -55,7 +55,7 @@ PROVIDERS = (
 
 
 def protocol_at(url: str) -> ApiProtocol:
-    """That of the known provider at this address. Gemini has a second address, for Chat Completions."""
+    """The protocol of the known provider at this address. Gemini has a second address, for Chat Completions."""
     host, path = urlsplit(url).hostname or "", urlsplit(url).path
     if host.endswith(AZURE_HOSTS):
         host = urlsplit(AZURE_URL).hostname or ""
@@ -64,7 +64,7 @@ def protocol_at(url: str) -> ApiProtocol:
     return next((provider.protocol for provider in PROVIDERS if urlsplit(provider.url).hostname == host), "chat")
 
 
-@lru_cache(maxsize=256)  # asked several times for each call
+@lru_cache(maxsize=256)  # called several times for each request
 def is_loopback(url: str) -> bool:
     host = urlsplit(url).hostname or ""
     try:

@@ -1,4 +1,4 @@
-"""The interface that every protocol implements."""
+"""The interface that every protocol implements, their shared HTTP client, and messages for connection errors."""
 
 import ssl
 from collections.abc import Callable, Iterator
@@ -15,7 +15,7 @@ from ..messages import Reply, Request
 from ..models.endpoint import Endpoint
 from ..models.profile import ModelProfile
 from ..models.providers import is_loopback
-from .explain import place_of
+from .explain import endpoint_label
 from .faults import ModelFault
 
 PURPOSE_HEADER = "X-AutoAgents-Purpose"
@@ -29,7 +29,7 @@ SILENCE_SECONDS = 300
 LOCAL_SILENCE_SECONDS = 900
 CONNECTION_ERRORS = (httpx2.TransportError, SOCKSError, ssl.SSLError)
 PROXY_VARIABLES = "HTTPS_PROXY, HTTP_PROXY and ALL_PROXY"
-# Reading them costs as much as ten steps, and would hold up every other job meanwhile.
+# Cached: loading certificates takes as long as ten steps, and blocks every other job meanwhile.
 _certificates = cache(httpx2.create_ssl_context)
 
 
@@ -38,18 +38,17 @@ class Adapter(Protocol):
         """Sends one request, once. Raises `ModelFault`."""
 
     async def models(self) -> dict[str, ModelProfile]:
-        """Each model that the endpoint lists, with what the list says about it."""
+        """The endpoint's models, each with the profile that its listing gives."""
 
     async def close(self) -> None: ...
 
 
-# MERGED: The HTTP client under every protocol's SDK, and why a connection through it failed.
 def http_client(url: str, **options: Any) -> httpx2.AsyncClient:
     local = is_loopback(url)
-    silence = LOCAL_SILENCE_SECONDS if local else SILENCE_SECONDS
+    read_timeout = LOCAL_SILENCE_SECONDS if local else SILENCE_SECONDS
     try:
         return httpx2.AsyncClient(
-            timeout=httpx2.Timeout(silence, connect=CONNECT_SECONDS, pool=None),
+            timeout=httpx2.Timeout(read_timeout, connect=CONNECT_SECONDS, pool=None),
             limits=httpx2.Limits(max_connections=1000, max_keepalive_connections=100),
             verify=_certificates(),
             # A redirect, or HTTP_PROXY in front of a local server, would take the prompt somewhere else.
@@ -73,34 +72,34 @@ def causes(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def connection_fault(error: BaseException, endpoint: Endpoint, url: str) -> ModelFault | None:
-    """None if the connection was not the trouble."""
-    place, proxy = place_of(endpoint), _proxy_for(url)
+    """Explains a connection error. None for any other kind of error."""
+    label, proxy = endpoint_label(endpoint), _proxy_for(url)
     for cause in reversed(list(causes(error))):
         if isinstance(cause, ssl.SSLCertVerificationError):
             advice = (
                 "If a company's proxy or your own authority signed it, name that authority's file in SSL_CERT_FILE."
             )
             reason = one_line(getattr(cause, "verify_message", "") or str(cause)).rstrip(".")
-            return ModelFault(f"{place} has a certificate that is not trusted: {reason}. {advice}")
+            return ModelFault(f"{label} has a certificate that is not trusted: {reason}. {advice}")
         if isinstance(cause, ssl.SSLError) and getattr(cause, "reason", "") == "WRONG_VERSION_NUMBER":
-            return ModelFault(f"{place} does not speak HTTPS. If it is your own server, use http:// in its address.")
+            return ModelFault(f"{label} does not speak HTTPS. If it is your own server, use http:// in its address.")
         if isinstance(cause, httpx2.ProxyError | SOCKSError):
-            message = f"{place} could not be reached, because the proxy {proxy} refused: {one_line(str(cause))}"
+            message = f"{label} could not be reached, because the proxy {proxy} refused: {one_line(str(cause))}"
             return ModelFault(f"{message.rstrip('.')}. Check {PROXY_VARIABLES}, and the password there.", "temporary")
     failure = next((cause for cause in causes(error) if isinstance(cause, CONNECTION_ERRORS)), None)
     if failure is None:
         return None
     if proxy and isinstance(failure, httpx2.ConnectError | httpx2.ConnectTimeout):
         advice = f"Check {PROXY_VARIABLES}, or name the endpoint's host in NO_PROXY."
-        return ModelFault(f"{place} could not be reached through the proxy {proxy}. {advice}", "temporary")
+        return ModelFault(f"{label} could not be reached through the proxy {proxy}. {advice}", "temporary")
     if isinstance(failure, httpx2.TimeoutException):
-        return ModelFault(f"{place} did not answer in time. Check that it is not overloaded.", "temporary")
+        return ModelFault(f"{label} did not answer in time. Check that it is not overloaded.", "temporary")
     advice = "Check that it is running, and that its address is right in Settings or OPENAI_BASE_URL."
-    return ModelFault(f"{place} could not be reached, or dropped the connection. {advice}", "temporary")
+    return ModelFault(f"{label} could not be reached, or dropped the connection. {advice}", "temporary")
 
 
 def _proxy_for(url: str) -> str:
-    """Its host and port, without the password that its address may hold. Empty if there is none."""
+    """The proxy's host and port, without any password. Empty if there is no proxy."""
     parts, proxies = urlsplit(url), getproxies()
     if is_loopback(url) or proxy_bypass(parts.netloc):
         return ""

@@ -8,10 +8,10 @@ from pydantic_ai.profiles import ModelProfile
 from pydantic_ai.providers.anthropic import AnthropicProvider
 
 from ..messages import Json, Request
-from .native import STAND_IN_KEY, NativeProtocol, Quirk
+from .native import PLACEHOLDER_KEY, NativeProtocol, Quirk
 
 VERSION = {"anthropic-version": "2023-06-01"}
-"""The SDK's own is newer, and takes no temperature on any model."""
+"""Pinned, because the SDK's default version is newer and accepts no temperature on any model."""
 LEAST_THINKING_TOKENS = 1024
 # Older models take a budget in place of an effort, and it has to leave room for the answer.
 THINKING_SHARES = {"minimal": 0.1, "low": 0.25, "medium": 0.5, "high": 0.75}
@@ -24,7 +24,7 @@ class Anthropic(NativeProtocol):
     def __init__(self, base_url: str, http: httpx2.AsyncClient) -> None:
         sdk = AsyncAnthropic(
             base_url=base_url,
-            api_key=STAND_IN_KEY,
+            api_key=PLACEHOLDER_KEY,
             max_retries=0,
             timeout=http.timeout,
             http_client=http,

@@ -1,4 +1,4 @@
-"""Sending a request as Chat Completions, in the dialect that the endpoint turns out to speak."""
+"""The Chat Completions adapter. It learns each endpoint's dialect from its refusals."""
 
 import json
 import re
@@ -18,7 +18,7 @@ from ..models.providers import AZURE_HOSTS
 from .adapter import CONNECTION_ERRORS, PURPOSE_HEADER, OnProgress, connection_fault, http_client
 from .chat_stream import ReplyBuilder
 from .chat_wire import wire_request
-from .explain import explain, unreadable, with_lesson
+from .explain import as_fixable, explain, unreadable
 from .faults import FixableRefusal, ModelFault
 from .model_listing import LISTING_SECONDS, profiles_in, refuse_azure
 
@@ -34,7 +34,7 @@ class Quirk(Enum):
     NO_REASONING_WITH_TOOLS = auto()
 
 
-# What a refusal mentions, and the quirk that it shows. The first one that changes the request is taken.
+# Patterns in a refusal, and the quirk that each shows. The first match that changes the request is used.
 QUIRKS = (
     (r"max_completion_tokens(?!.*\d\d)", Quirk.MAX_COMPLETION_TOKENS),
     (r"stream_options", Quirk.NO_STREAM_OPTIONS),
@@ -49,8 +49,8 @@ class ChatAdapter:
         self._host = endpoint.host
         self._sdk = Sdk(endpoint, url, key)
         is_openai = self._host == "api.openai.com" or self._host.endswith(AZURE_HOSTS)
-        usual = {Quirk.MAX_COMPLETION_TOKENS} if is_openai else set()
-        self._quirks: dict[str, set[Quirk]] = defaultdict(usual.copy)
+        defaults = {Quirk.MAX_COMPLETION_TOKENS} if is_openai else set()
+        self._quirks: dict[str, set[Quirk]] = defaultdict(defaults.copy)
 
     async def close(self) -> None:
         await self._sdk.close()
@@ -61,11 +61,11 @@ class ChatAdapter:
         try:
             return await self._sdk.complete(request, body, on_progress)
         except ModelFault as fault:
-            for mention, quirk in QUIRKS if fault.kind == "refused" else ():
-                if re.search(mention, fault.said, re.I) and self._body(request, quirks | {quirk}) != body:
+            for pattern, quirk in QUIRKS if fault.kind == "refused" else ():
+                if re.search(pattern, fault.provider_message, re.I) and self._body(request, quirks | {quirk}) != body:
                     self._quirks[request.model].add(quirk)
                     raise FixableRefusal(fault, ModelProfile(), is_certain=False) from None
-            raise with_lesson(fault, request) from None
+            raise as_fixable(fault, request) from None
 
     async def models(self) -> dict[str, ModelProfile]:
         refuse_azure(self._host)
@@ -89,9 +89,8 @@ class ChatAdapter:
         return body
 
 
-# MERGED: The OpenAI SDK, set up so that a request goes to the chosen address alone and carries only what is meant for it.
 class _PrivateClient(openai.AsyncOpenAI):
-    """Sends neither this machine's particulars nor OPENAI_ORG_ID, OPENAI_PROJECT_ID or OPENAI_CUSTOM_HEADERS."""
+    """Sends no platform headers, OPENAI_ORG_ID, OPENAI_PROJECT_ID or OPENAI_CUSTOM_HEADERS."""
 
     @property
     def default_headers(self) -> dict[str, str | openai.Omit]:
@@ -104,7 +103,7 @@ class _PrivateClient(openai.AsyncOpenAI):
 
 
 class _Chunks(openai.AsyncStream[object]):
-    """The SDK's own stream ends in the same way whether or not `[DONE]` came."""
+    """Records whether `[DONE]` arrived, which the SDK's own stream does not reveal."""
 
     ended_properly = False
 
@@ -116,10 +115,12 @@ class _Chunks(openai.AsyncStream[object]):
 
 
 class Sdk:
+    """The OpenAI SDK, set up to send only to the chosen address, and only the headers meant for it."""
+
     def __init__(self, endpoint: Endpoint, url: str, key: str) -> None:
         self._endpoint = endpoint
         self._url = url
-        self._openai = _opened(url, key, is_openai=endpoint.host == "api.openai.com")
+        self._openai = _openai_client(url, key, is_openai=endpoint.host == "api.openai.com")
 
     async def close(self) -> None:
         await self._openai.close()
@@ -127,7 +128,7 @@ class Sdk:
     async def complete(self, request: Request, body: Json, on_progress: OnProgress) -> Reply:
         builder = ReplyBuilder()
         try:
-            # Chunks stay plain dictionaries: providers bend the SDK's types, and building them costs more.
+            # Chunks stay plain dictionaries: providers deviate from the SDK's types, which are also slower to build.
             stream = await self._openai.post(
                 "/chat/completions",
                 body=body,
@@ -137,7 +138,7 @@ class Sdk:
                 stream_cls=_Chunks,
             )
             async with stream:
-                if await _is_one_object(stream.response):
+                if await _is_plain_json(stream.response):
                     builder.add(_as_chunk(stream.response))
                     return builder.reply(request, ended_properly=True)
                 async for chunk in stream:
@@ -145,7 +146,7 @@ class Sdk:
                     on_progress(builder.so_far)
             return builder.reply(request, stream.ended_properly)
         except FAILURES as error:
-            raise self._explained(error, request.model) from None
+            raise self._explain(error, request.model) from None
         except UNREADABLE:
             raise unreadable(self._endpoint) from None
 
@@ -155,28 +156,28 @@ class Sdk:
         except (openai.NotFoundError, ValueError):
             return None
         except FAILURES as error:
-            raise self._explained(error, self._endpoint.connection.model) from None
+            raise self._explain(error, self._endpoint.connection.model) from None
 
-    def _explained(self, error: Exception, model: str) -> ModelFault:
+    def _explain(self, error: Exception, model: str) -> ModelFault:
         if isinstance(error, openai.APIStatusError):
             return explain(self._endpoint, model, error.status_code, error.body, error.response.headers)
-        said = getattr(error, "body", None) or str(error)
-        return connection_fault(error, self._endpoint, self._url) or explain(self._endpoint, model, 0, said, {})
+        detail = getattr(error, "body", None) or str(error)
+        return connection_fault(error, self._endpoint, self._url) or explain(self._endpoint, model, 0, detail, {})
 
 
-def _opened(url: str, key: str, *, is_openai: bool) -> openai.AsyncOpenAI:
+def _openai_client(url: str, key: str, *, is_openai: bool) -> openai.AsyncOpenAI:
     http = http_client(url)
     return (openai.AsyncOpenAI if is_openai else _PrivateClient)(
         base_url=url,
         api_key=key or "none",  # given no key, the SDK would send OPENAI_API_KEY to this address
-        max_retries=0,  # retries are the caller's, to be counted
+        max_retries=0,  # the caller retries, so that each try is counted
         timeout=http.timeout,
         http_client=http,
     )
 
 
-async def _is_one_object(response: httpx2.Response) -> bool:
-    """Some endpoints answer with that in place of a stream, and the SDK would find nothing in it."""
+async def _is_plain_json(response: httpx2.Response) -> bool:
+    """Whether the endpoint sent plain JSON in place of a stream. The SDK would read that as an empty stream."""
     is_stream = "event-stream" in response.headers.get("content-type", "")
     return not is_stream and (await response.aread()).lstrip().startswith((b"{", b"["))
 

@@ -1,4 +1,4 @@
-"""Putting a streamed reply together, from chunks as providers really send them."""
+"""Assembles a Chat Completions reply from streamed chunks, allowing for each provider's deviations."""
 
 import json
 from dataclasses import dataclass, field
@@ -33,7 +33,7 @@ class ReplyBuilder:
                 self._calls.add(piece)
 
     def reply(self, request: Request, ended_properly: bool) -> Reply:
-        """Snowflake gives no finish reason, so there only a proper end tells a whole reply from a broken one."""
+        """Snowflake gives no finish reason, so only `ended_properly` shows that its reply is complete."""
         if self._refusal:
             raise declined(self._refusal)
         usage = _usage(self._usage) if self._usage else None
@@ -62,7 +62,7 @@ def _usage(usage: Json) -> Usage:
 
 
 def _billed(usage: Json) -> float | None:
-    """With the user's own key for its backend, OpenRouter's `cost` is only its fee."""
+    """The cost that the endpoint reports. With the user's own upstream key, OpenRouter's `cost` is only its fee."""
     match usage:
         case {"is_byok": True, "cost": fee, "cost_details": {"upstream_inference_cost": int(rest) | float(rest)}}:
             return float((fee or 0) + rest)
@@ -71,7 +71,6 @@ def _billed(usage: Json) -> float | None:
     return None
 
 
-# MERGED: Putting tool calls together from their pieces, which may lack an index or an id, or repeat the name.
 @dataclass
 class _Call:
     index: int | None
@@ -79,7 +78,7 @@ class _Call:
     name: str = ""
     arguments: str = ""
     extra: Json = field(default_factory=dict)
-    """Fields of the provider's own, such as the signature that Gemini wants back."""
+    """Provider-specific fields, such as the signature that must be sent back to Gemini."""
 
     def is_complete(self) -> bool:
         try:
@@ -99,6 +98,8 @@ class _Call:
 
 
 class ToolCalls:
+    """Assembles tool calls from streamed pieces, which may lack an index or an id, or repeat the name."""
+
     def __init__(self) -> None:
         self._calls: list[_Call] = []
 
@@ -117,7 +118,7 @@ class ToolCalls:
         call.extra |= {key: value for key, value in piece.items() if value and key not in STANDARD_FIELDS}
 
     def finished(self) -> list[ToolCall]:
-        """Each with an id of its own, because a tool's result is matched to its call by that."""
+        """The calls, each with a unique id, because results are matched to calls by id."""
         by_id: dict[str, ToolCall] = {}
         for call in self._calls:
             if call.name:

@@ -1,18 +1,18 @@
-"""Typed messages as Chat Completions spells them."""
+"""Converts requests and model thoughts to and from the Chat Completions format."""
 
 from base64 import b64encode
 
 from ..messages import NATIVE, Json, Message, Picture, Request, Text, Thinking, ToolCall, ToolResult
 from .replies import storable
 
-FIELDS = ("reasoning_content", "reasoning")
+THOUGHT_FIELDS = ("reasoning_content", "reasoning")
 DETAILS = "reasoning_details"
 """OpenRouter's list of signed or encrypted thoughts."""
 DETAIL_TEXTS = ("text", "summary")
 
 
 def wire_request(request: Request, with_thoughts: bool = True) -> Json:
-    """Before any server's quirks."""
+    """The standard request body, before any server's quirks are applied."""
     messages = [wire_message(one) | (wire_thinking(one) if with_thoughts else {}) for one in request.messages]
     body: Json = {"model": request.model, "messages": messages, "max_tokens": request.max_tokens}
     if schema := request.json_schema:
@@ -47,16 +47,19 @@ def _wire_part(part: Text | Picture) -> Json:
     return {"type": "image_url", "image_url": {"url": f"data:{part.media_type};base64,{b64encode(part.data).decode()}"}}
 
 
-# MERGED: A model's thoughts, which each provider puts in another field, and wants back there with the tool calls.
 class Thoughts:
+    """Collects streamed thoughts. Each provider has its own field for them, and expects them back with tool calls."""
+
     def __init__(self) -> None:
         self.text = ""
         self._field = ""
         self._details: list[Json] = []
 
     def add(self, delta: Json) -> None:
-        # DeepSeek wants even an empty `reasoning_content` back.
-        if name := next(filter(delta.get, FIELDS), FIELDS[0] if delta.get(FIELDS[0]) == "" else ""):
+        # DeepSeek requires even an empty `reasoning_content` to be sent back.
+        if name := next(
+            filter(delta.get, THOUGHT_FIELDS), THOUGHT_FIELDS[0] if delta.get(THOUGHT_FIELDS[0]) == "" else ""
+        ):
             self.text += delta[name]
             self._field = name if delta[name] else self._field or name
         if isinstance(delta.get("content"), list):
@@ -67,8 +70,8 @@ class Thoughts:
     def finished(self, with_calls: bool) -> list[Thinking]:
         details = [detail | {key: storable(detail[key]) for key in _texts_in(detail)} for detail in self._details]
         text = self.text or "\n\n".join(detail[key] for detail in details for key in _texts_in(detail))
-        wanted_back = {DETAILS: details} if details else {"field": self._field} if self._field else {}
-        return [Thinking(text=text, provider_data=wanted_back if with_calls else {})]
+        to_send_back = {DETAILS: details} if details else {"field": self._field} if self._field else {}
+        return [Thinking(text=text, provider_data=to_send_back if with_calls else {})]
 
     def _add_detail(self, piece: Json) -> None:
         """A stream splits one detail's text over many pieces, and gives its signature in the last."""
@@ -82,7 +85,7 @@ class Thoughts:
 
 
 def wire_thinking(message: Message) -> Json:
-    """The fields that give an assistant's thoughts back as they came."""
+    """The fields that send an assistant's thoughts back in the form in which they came."""
     fields: Json = {}
     for part in message.parts:
         if isinstance(part, Thinking) and DETAILS in part.provider_data:

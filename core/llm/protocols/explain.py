@@ -1,4 +1,4 @@
-"""Every way in which an endpoint fails, in any protocol, turned into one message and one of a few kinds."""
+"""Classifies an endpoint's errors in any protocol, and extracts the limits, delays and capabilities they state."""
 
 import json
 import re
@@ -32,9 +32,9 @@ NO_MODEL = re.compile(
 )
 # OpenRouter says this with a 404, and llama.cpp with a 500, yet both would take the request in a plainer form.
 UNSUPPORTED = re.compile(r"no endpoints found that|requires --jinja", re.I)
-SHORTEST_REAL_KEY = 8
+MIN_REAL_KEY_LENGTH = 8
 # In each pattern, # stands for the figure.
-CONTEXT = (
+CONTEXT_PATTERNS = (
     r"\"n_ctx\": #",
     r"(?:context|prompt) (?:length|size|window)(?: is| of only| of|:)? \(?#",
     r"# maximum",
@@ -44,7 +44,7 @@ CONTEXT = (
     r"max_model_len\W+(?:max_total_tokens=)?#",
     r"model token limit: #",
 )
-PROMPT = (
+PROMPT_SIZE_PATTERNS = (
     r"\"n_prompt_tokens\": #",
     r"# (?:in the messages|in your prompt|of text input|input tokens|`inputs` tokens|tokens from the input)",
     r"(?:resulted in|too long:|contains|keep the first) # tokens",
@@ -63,18 +63,18 @@ LONGEST_REPLY = (
 SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _SPAN = r"(\d+(?:\.\d+)?) ?(ms|millisec\w*|s(?:ec\w*)?|m(?:in\w*)?|h(?:ours?)?)(?![a-z])"
 DELAY = re.compile(rf"(?:\"retryDelay\": \"|(?:try again|retry) (?:in|after) )((?:{_SPAN} ?)+)", re.I)
-SHORTEST_REPLY = 16
+MIN_STATED_REPLY_LIMIT = 16
 REPLY_LIMIT = re.compile(r"max_?(completion|output|new)?_?tokens", re.I)
 SCHEMA = r"response_?format|schema|output_config\.format|output format|text\.format|json mode|mime.?type"
-# What a refusal mentions, the field of the request that it is about, and what to learn. The first match is taken.
-LESSONS = (
+# A pattern in a refusal, the request field that it is about, and the capability to record. The first match is used.
+UNSUPPORTED_FEATURES = (
     (r"image|vision|multi-?modal", "pictures", ModelProfile(sees_pictures=False)),
     (r"temperature", "temperature", ModelProfile(takes_temperature=False)),
     (r"reasoning(?!_content)|thinking|effort", "reasoning", ModelProfile(takes_reasoning=False)),
     (r"tool|function|reasoning_effort", "tools", ModelProfile(tools="decisions")),
     (SCHEMA, "json_schema", ModelProfile(decisions="prompt")),
 )
-# As opposed to a fault in one value, one tool's definition or one schema, which says nothing about the next.
+# The model lacks the feature, as opposed to an error in one value, tool definition or schema.
 LACKS_FEATURE = re.compile(
     r"not support|unsupported|requires --|no endpoints found|deprecated|unrecognized request|not enabled", re.I
 )
@@ -82,72 +82,72 @@ TAKES_OTHER_VALUES = re.compile(r"supported values", re.I)
 
 
 def explain(endpoint: Endpoint, model: str, status: int, body: object, headers: Mapping[str, str]) -> ModelFault:
-    """`status` is 0 for an error inside a reply that began well, which has at most a code of its own."""
-    error, place = _error_in(body), place_of(endpoint)
+    """Classifies an error response. `status` is 0 for an error inside a successful response, which may have a code."""
+    error, label = _error_in(body), endpoint_label(endpoint)
     status = status or next((int(code) for code in map(str, _codes(error)) if re.fullmatch(r"[45]\d\d", code)), 0)
-    said = storable(_words(error))
-    if isinstance(error, dict) and (field := error.get("param")) and str(field) not in said:
-        said += f" ({field})"
-    clues = " ".join([said, *map(str, _codes(error))])
-    # Groq repeats the model's output, whose words say nothing about the fault.
+    raw_message = storable(_message_in(error))
+    if isinstance(error, dict) and (field := error.get("param")) and str(field) not in raw_message:
+        raw_message += f" ({field})"
+    clues = " ".join([raw_message, *map(str, _codes(error))])
+    # Groq repeats the model's output, which must not be matched against the error patterns.
     details = json.dumps(error | {"failed_generation": ""} if isinstance(error, dict) else error, default=str)
-    words = one_line(_without_key(said, endpoint.key), 400) or f"nothing but the status {status}."
+    quoted = one_line(_without_key(raw_message, endpoint.key), 400) or f"nothing but the status {status}."
     if 300 <= status < 400:
-        return ModelFault(f"{place} redirects to another address. If you trust that one, set it as the endpoint.")
+        return ModelFault(f"{label} redirects to another address. If you trust that one, set it as the endpoint.")
     if status == 407:
-        return ModelFault(f"{place} could not be reached, because the proxy wants a password. Put it in HTTP_PROXY.")
+        return ModelFault(f"{label} could not be reached, because the proxy wants a password. Put it in HTTP_PROXY.")
     if status == 401 or "API key not valid" in clues:
         advice = "Set the right key in Settings or OPENAI_API_KEY."
-        return ModelFault(f"{place} refused the API key. {advice} It said: {words}")
+        return ModelFault(f"{label} refused the API key. {advice} It said: {quoted}")
     if status == 402 or QUOTA.search(details):
         advice = "Add credit, or wait for the quota to renew."
-        return ModelFault(f"{place} says that the account's quota or credit is used up. {advice} It said: {words}")
+        return ModelFault(f"{label} says that the account's quota or credit is used up. {advice} It said: {quoted}")
     if status == 403:
-        return ModelFault(f"{place} denied access. Check that the API key may use '{model}': {words}")
-    if PER_MINUTE.search(said) and (status == 413 or "too large" in said.lower()):
+        return ModelFault(f"{label} denied access. Check that the API key may use '{model}': {quoted}")
+    if PER_MINUTE.search(raw_message) and (status == 413 or "too large" in raw_message.lower()):
         return ModelFault(
-            f"{place} takes fewer tokens in a minute than this one request holds. It said: {words}",
+            f"{label} takes fewer tokens in a minute than this one request holds. It said: {quoted}",
             "too_large",
-            said=words,
-            token_limit=figure(TOKENS_PER_MINUTE, said),
-            tokens_asked=figure(REQUESTED, said),
+            provider_message=quoted,
+            token_limit=_find_number(TOKENS_PER_MINUTE, raw_message),
+            tokens_asked=_find_number(REQUESTED, raw_message),
         )
     if status == 429 or (status in (0, 503) and RATE_LIMIT.search(clues)):
-        message = f"{place} is limiting requests. Try again in a while. It said: {words}"
-        return ModelFault(message, "rate_limit", retry_after(headers, error), said=words)
+        message = f"{label} is limiting requests. Try again in a while. It said: {quoted}"
+        return ModelFault(message, "rate_limit", retry_after(headers, error), provider_message=quoted)
     if status == 413 or OVERFLOW.search(clues):
-        context, prompt = figure(CONTEXT, details), figure(PROMPT, details)
-        return ModelFault(words, "overflow", said=words, token_limit=context, tokens_asked=prompt)
+        context, prompt = _find_number(CONTEXT_PATTERNS, details), _find_number(PROMPT_SIZE_PATTERNS, details)
+        return ModelFault(quoted, "overflow", provider_message=quoted, token_limit=context, tokens_asked=prompt)
     if UNSUPPORTED.search(clues):
-        return ModelFault(f"{place} refused the request: {words}", "refused", said=words)
-    if NO_MODEL.search(clues) or NO_MODEL.search(said):
+        return ModelFault(f"{label} refused the request: {quoted}", "refused", provider_message=quoted)
+    if NO_MODEL.search(clues) or NO_MODEL.search(raw_message):
         advice = "Choose one of its models in Settings or AUTOAGENTS_MODEL."
-        return ModelFault(f"{place} has no model '{model}'. {advice} It said: {words}")
+        return ModelFault(f"{label} has no model '{model}'. {advice} It said: {quoted}")
     if status == 404:
         advice = "Check the model's name, and the address, which usually ends in /v1, and its protocol."
-        return ModelFault(f"{place} found nothing for the model '{model}' at that address. {advice} It said: {words}")
+        return ModelFault(f"{label} found nothing for the model '{model}' at that address. {advice} It said: {quoted}")
     if "content_filter" in clues:
-        return ModelFault(f"{place} filtered the request as unsafe. Reword the task or the step. It said: {words}")
+        return ModelFault(f"{label} filtered the request as unsafe. Reword the task or the step. It said: {quoted}")
     if status in (0, 408, 409) or status >= 500:
-        message = f"{place} had a fault of its own. Try again in a while. It said: {words}"
+        message = f"{label} had a fault of its own. Try again in a while. It said: {quoted}"
         return ModelFault(message, "temporary", retry_after(headers, error))
-    return ModelFault(f"{place} refused the request ({status}): {words}", "refused", said=words)
+    return ModelFault(f"{label} refused the request ({status}): {quoted}", "refused", provider_message=quoted)
 
 
 def unreadable(endpoint: Endpoint) -> ModelFault:
     advice = "Check its address and its protocol."
-    return ModelFault(f"{place_of(endpoint)} sent a reply that cannot be read. {advice}", "temporary")
+    return ModelFault(f"{endpoint_label(endpoint)} sent a reply that cannot be read. {advice}", "temporary")
 
 
-def place_of(endpoint: Endpoint) -> str:
+def endpoint_label(endpoint: Endpoint) -> str:
     return "The built-in model" if endpoint.is_built_in else f"The endpoint {endpoint.address}"
 
 
-def _without_key(words: str, key: str) -> str:
-    """A stand-in for a key, such as `x`, is also a part of ordinary words."""
-    if len(key) >= SHORTEST_REAL_KEY:
-        return words.replace(key, "[key]")
-    return re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", "[key]", words) if key else words
+def _without_key(text: str, key: str) -> str:
+    """Redacts the key. A short placeholder such as `x` is redacted only as a whole word."""
+    if len(key) >= MIN_REAL_KEY_LENGTH:
+        return text.replace(key, "[key]")
+    return re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", "[key]", text) if key else text
 
 
 def _error_in(body: object) -> object:
@@ -162,22 +162,21 @@ def _codes(error: object) -> list[object]:
     return [error[name] for name in names if error.get(name)] if isinstance(error, dict) else []
 
 
-def _words(error: object) -> str:
+def _message_in(error: object) -> str:
     match error:
-        case {"loc": place, "msg": message}:
-            return f"{place}: {message}"
+        case {"loc": location, "msg": message}:
+            return f"{location}: {message}"
         case {"metadata": {"raw": str(raw)}} if raw:  # OpenRouter's own message only says that its backend failed
             try:
-                return _words(json.loads(raw))
+                return _message_in(json.loads(raw))
             except ValueError:
                 return raw
         case [inner, *_] | {"message": inner} | {"error": inner} | {"detail": inner}:
-            return _words(inner)
+            return _message_in(inner)
     return str(error or "")
 
 
-# MERGED: The figures in a refusal: how many tokens fit, and how long to wait. Every provider words them differently.
-def figure(patterns: tuple[str, ...], text: str) -> int | None:
+def _find_number(patterns: tuple[str, ...], text: str) -> int | None:
     for pattern in patterns:
         if found := re.search(pattern.replace("#", r"(?<!\d)(\d{1,3}(?:,\d{3}){1,3}|\d{1,12})"), text, re.I):
             return int(found[1].replace(",", "")) - ("exclusive" in pattern)
@@ -185,7 +184,7 @@ def figure(patterns: tuple[str, ...], text: str) -> int | None:
 
 
 def retry_after(headers: Mapping[str, str], body: object) -> float | None:
-    """In seconds."""
+    """The delay in seconds that the endpoint asks for, in a header or in its message."""
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         if re.fullmatch(r"\d+(\.\d+)?", asked := headers.get(name, "")):
             return float(asked) * unit
@@ -197,19 +196,18 @@ def retry_after(headers: Mapping[str, str], body: object) -> float | None:
     return None
 
 
-# MERGED: What a refusal teaches about a model, whatever the protocol.
-def with_lesson(refusal: ModelFault, request: Request) -> ModelFault:
-    """A `FixableRefusal`, if the request has a plainer form."""
+def as_fixable(refusal: ModelFault, request: Request) -> ModelFault:
+    """Returns a `FixableRefusal` if a simpler request would avoid the refusal, and otherwise the refusal itself."""
     if refusal.kind != "refused":
         return refusal
-    said = refusal.said
-    longest = figure(LONGEST_REPLY, said) if REPLY_LIMIT.search(said) else None
-    if longest and SHORTEST_REPLY <= longest < request.max_tokens:
+    raw_message = refusal.provider_message
+    longest = _find_number(LONGEST_REPLY, raw_message) if REPLY_LIMIT.search(raw_message) else None
+    if longest and MIN_STATED_REPLY_LIMIT <= longest < request.max_tokens:
         return FixableRefusal(refusal, ModelProfile(reply_tokens=longest), is_certain=True)
-    for mention, field, lesson in LESSONS:
-        if getattr(request, field) not in (None, ()) and re.search(mention, said, re.I):
-            is_certain = bool(LACKS_FEATURE.search(said)) and not TAKES_OTHER_VALUES.search(said)
-            return FixableRefusal(refusal, lesson, is_certain)
+    for pattern, field, learnt in UNSUPPORTED_FEATURES:
+        if getattr(request, field) not in (None, ()) and re.search(pattern, raw_message, re.I):
+            is_certain = bool(LACKS_FEATURE.search(raw_message)) and not TAKES_OTHER_VALUES.search(raw_message)
+            return FixableRefusal(refusal, learnt, is_certain)
     if request.json_schema:  # many servers refuse a schema without saying so
         return FixableRefusal(refusal, ModelProfile(decisions="prompt"), is_certain=False)
     return refusal

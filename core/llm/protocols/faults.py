@@ -1,4 +1,4 @@
-"""A request to a model that failed."""
+"""The errors of a failed model request."""
 
 from typing import Literal
 
@@ -10,7 +10,7 @@ Kind = Literal[
     "permanent",
     "refused",  # the endpoint may take the request in another form
     "overflow",  # the prompt and the longest reply do not fit the context
-    "rate_limit",  # the same request will be taken later
+    "rate_limit",  # the same request will be accepted later
     "too_large",  # this one request exceeds a limit on tokens a minute, so waiting does not help
 ]
 
@@ -21,7 +21,7 @@ class ModelFault(StudioError):
         message: str,
         kind: Kind = "permanent",
         retry_after: float | None = None,
-        said: str = "",
+        provider_message: str = "",
         token_limit: int | None = None,
         tokens_asked: int | None = None,
     ) -> None:
@@ -29,20 +29,20 @@ class ModelFault(StudioError):
         self.kind = kind
         self.retry_after = retry_after
         """In seconds, where the endpoint states it."""
-        self.said = said
-        """The endpoint's own words, without ours around them."""
+        self.provider_message = provider_message
+        """The endpoint's own error text, without the advice added here."""
         self.token_limit = token_limit
-        """As the endpoint states it: for `overflow` the context, and for `too_large` the minute's limit."""
+        """The stated limit: the context length for `overflow`, and tokens per minute for `too_large`."""
         self.tokens_asked = tokens_asked
-        """As the endpoint states it: for `overflow` the prompt alone, and for `too_large` the whole request."""
+        """The stated size: of the prompt for `overflow`, and of the whole request for `too_large`."""
 
 
 class FixableRefusal(ModelFault):
-    """The adapter knows a plainer form for the request, so it is worth sending again at once."""
+    """A refusal that a simpler request avoids, so it is retried at once."""
 
-    def __init__(self, refusal: ModelFault, lesson: ModelProfile, is_certain: bool) -> None:
-        super().__init__(str(refusal), "refused", said=refusal.said)
-        self.lesson = lesson
-        """What the refusal says about the model. Empty if it was only about the wire format."""
+    def __init__(self, refusal: ModelFault, learnt: ModelProfile, is_certain: bool) -> None:
+        super().__init__(str(refusal), "refused", provider_message=refusal.provider_message)
+        self.learnt = learnt
+        """What the refusal reveals about the model. Empty if it was only about the wire format."""
         self.is_certain = is_certain
-        """The endpoint named what it refused. A guess holds for this job only."""
+        """Whether the endpoint named what it refused. If not, `learnt` is a guess, used in this job only."""

@@ -9,7 +9,7 @@ from pydantic_ai.profiles import ModelProfile
 from pydantic_ai.providers.google import GoogleProvider
 
 from ..messages import Json
-from .native import STAND_IN_KEY, NativeProtocol, Quirk
+from .native import PLACEHOLDER_KEY, NativeProtocol, Quirk
 
 
 class Gemini(NativeProtocol):
@@ -24,7 +24,7 @@ class Gemini(NativeProtocol):
             httpx_async_client=http,
             client_args={"trust_env": False},  # for a second client, which the SDK makes and nothing uses
         )
-        self._provider = GoogleProvider(client=Client(vertexai=False, api_key=STAND_IN_KEY, http_options=options))
+        self._provider = GoogleProvider(client=Client(vertexai=False, api_key=PLACEHOLDER_KEY, http_options=options))
 
     @staticmethod
     def headers(key: str) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""What an endpoint's list of models says about each. Every server has its own names for these facts."""
+"""Reads profiles from an endpoint's list of models. Every server has its own names for the fields."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,11 +11,11 @@ from ..models.providers import AZURE_HOSTS
 from .faults import ModelFault
 
 LISTING_SECONDS = 15
-CONTEXT = (
+CONTEXT_KEYS = (
     *("max_model_len", "n_ctx", "context_length", "context_window"),  # vLLM, llama.cpp, OpenRouter, Groq
     *("max_context_length", "max_input_tokens", "inputTokenLimit"),  # Mistral, Anthropic, Gemini
 )
-REPLY = ("max_completion_tokens", "max_output_tokens", "outputTokenLimit")
+REPLY_LIMIT_KEYS = ("max_completion_tokens", "max_output_tokens", "outputTokenLimit")
 
 
 def refuse_azure(host: str) -> None:
@@ -39,8 +39,8 @@ def listed_profile(entry: Json) -> ModelProfile:
         if isinstance(entry.get(nested), dict):
             entry = entry[nested] | entry
     facts = {
-        "context_tokens": next(filter(None, map(entry.get, CONTEXT)), None),
-        "reply_tokens": next(filter(None, map(entry.get, REPLY)), None),
+        "context_tokens": next(filter(None, map(entry.get, CONTEXT_KEYS)), None),
+        "reply_tokens": next(filter(None, map(entry.get, REPLY_LIMIT_KEYS)), None),
         "thinks": entry.get("thinking"),
         "sees_pictures": _sees_pictures(entry),
     }
@@ -51,13 +51,13 @@ def listed_profile(entry: Json) -> ModelProfile:
         facts |= {"takes_reasoning": "reasoning" in parameters, "takes_temperature": "temperature" in parameters}
     profile = ModelProfile()
     for name, value in facts.items():
-        with suppress(ValidationError):  # one odd figure must not cost the list, or the model's other facts
+        with suppress(ValidationError):  # one invalid value must not discard the list, or the model's other values
             profile = profile.but(**{name: value})
     return profile
 
 
 def _name(entry: object) -> str:
-    """Empty for what is no model to talk to. Gemini also lists those that only embed texts or make videos."""
+    """The model's name. Empty for a model that cannot chat, such as Gemini's embedding and video models."""
     match entry:
         case {"id": name}:
             return str(name)

@@ -1,4 +1,4 @@
-"""Sending a request in a provider's own protocol."""
+"""The adapter for providers' own protocols (Responses, Anthropic, Gemini), built on pydantic-ai."""
 
 import json
 import re
@@ -22,26 +22,24 @@ from ..messages import NATIVE, Json, Reply, Request
 from ..models.endpoint import Endpoint
 from ..models.profile import ModelProfile
 from .adapter import PURPOSE_HEADER, OnProgress, causes, connection_fault, http_client
-from .explain import explain, unreadable, with_lesson
+from .explain import as_fixable, explain, unreadable
 from .faults import FixableRefusal, ModelFault
 from .model_listing import LISTING_SECONDS, profiles_in, refuse_azure
 from .native_messages import messages_of, parameters_of, reply_from
 from .replies import storable
 
-# Each SDK adds this machine's particulars, and keys and headers from variables of its own.
-KEPT_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent", "anthropic-beta"}
-STAND_IN_KEY = "none"
-"""For the SDKs, which would otherwise look for a key of their own. The gate sends the real one."""
-
-# MERGED: The one way out for a provider's SDK. It decides which headers leave, and is the first to read each answer.
-KEPT_HEADERS |= {PURPOSE_HEADER.lower()}
+# An allowlist, because each SDK adds platform headers, and keys and headers from its own environment variables.
+ALLOWED_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
+ALLOWED_HEADERS |= {"anthropic-beta", PURPOSE_HEADER.lower()}
+PLACEHOLDER_KEY = "none"
+"""Given to the SDKs, which would otherwise look for a key of their own. `FilteringTransport` sends the real one."""
 OPENAI_HEADERS = {"openai-organization", "openai-project"}
 
-_held: ContextVar[bytes | None] = ContextVar("held", default=None)
+_replayed_body: ContextVar[bytes | None] = ContextVar("replayed", default=None)
 
 
-class ErrorAnswer(Exception):
-    """Raised before the SDK sees the answer, since it might send the request again, uncounted."""
+class ErrorResponse(Exception):
+    """An error response. Raised before the SDK sees it, since the SDK might retry without being counted."""
 
     def __init__(self, status: int, body: object, headers: Mapping[str, str]) -> None:
         self.status = status
@@ -49,18 +47,20 @@ class ErrorAnswer(Exception):
         self.headers = headers
 
 
-class WholeAnswer(Exception):
-    """The answer is one JSON object. Where a stream was asked for, the SDK would find nothing in it."""
+class UnstreamedResponse(Exception):
+    """The response is one JSON object, which the SDK would read as an empty stream."""
 
     def __init__(self, content: bytes) -> None:
         self.content = content
 
 
-class Gate(httpx2.AsyncBaseTransport):
+class FilteringTransport(httpx2.AsyncBaseTransport):
+    """Carries all of an SDK's traffic. It filters request headers, and inspects each response before the SDK does."""
+
     def __init__(self, url: str, own_headers: Mapping[str, str], is_openai: bool) -> None:
         self._http = http_client(url)
         self._own_headers = own_headers
-        self._kept = KEPT_HEADERS | (OPENAI_HEADERS if is_openai else set())
+        self._allowed = ALLOWED_HEADERS | (OPENAI_HEADERS if is_openai else set())
 
     def client(self) -> httpx2.AsyncClient:
         return httpx2.AsyncClient(transport=self, timeout=self._http.timeout, trust_env=False)
@@ -69,9 +69,9 @@ class Gate(httpx2.AsyncBaseTransport):
         await self._http.aclose()
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        if (held := _held.get()) is not None:
-            return httpx2.Response(200, content=held, headers={"content-type": "application/json"})
-        kept = {name: value for name, value in request.headers.items() if name in self._kept}
+        if (replayed := _replayed_body.get()) is not None:
+            return httpx2.Response(200, content=replayed, headers={"content-type": "application/json"})
+        kept = {name: value for name, value in request.headers.items() if name in self._allowed}
         request.headers = httpx2.Headers({**kept, **self._own_headers})
         response = await self._http.send(request, stream=True)
         if response.is_success and "event-stream" in response.headers.get("content-type", ""):
@@ -83,23 +83,22 @@ class Gate(httpx2.AsyncBaseTransport):
         finally:
             await response.aclose()
         if not response.is_success or (isinstance(body, dict) and body.get("error")):
-            raise ErrorAnswer(0 if response.is_success else response.status_code, body, response.headers)
+            raise ErrorResponse(0 if response.is_success else response.status_code, body, response.headers)
         if isinstance(body, dict):
-            raise WholeAnswer(response.content)
+            raise UnstreamedResponse(response.content)
         return httpx2.Response(200, content=response.content, headers={"content-type": "text/event-stream"})
 
 
 @contextmanager
-def answering_with(whole: WholeAnswer) -> Iterator[None]:
-    """This task's requests are not sent. They get the answer that has come already, for the SDK to read."""
-    token = _held.set(whole.content)
+def _replaying(unstreamed: UnstreamedResponse) -> Iterator[None]:
+    """Answers this task's requests with a response already received, so that the SDK parses it without resending."""
+    token = _replayed_body.set(unstreamed.content)
     try:
         yield
     finally:
-        _held.reset(token)
+        _replayed_body.reset(token)
 
 
-# MERGED: What differs between the three protocols. Each has a module of its own, so that only its own SDK is imported.
 class Quirk(Enum):
     NO_STREAM = auto()
     NO_THOUGHT_SUMMARY = auto()
@@ -107,6 +106,8 @@ class Quirk(Enum):
 
 
 class NativeProtocol(ABC):
+    """What differs between the protocols. Each has its own module, so that only the SDK in use is imported."""
+
     suffix: ClassVar[str]
     """A pattern for the end of an address that the SDK adds by itself."""
     listing_path: ClassVar[str]
@@ -120,13 +121,13 @@ class NativeProtocol(ABC):
 
     @abstractmethod
     def model(self, name: str, quirks: set[Quirk]) -> Model:
-        """pydantic-ai leaves out what it does not know a model to take, and it cannot know a deployment's name.
+        """Builds the model, declared to support schemas and reasoning until a refusal shows otherwise.
 
-        So each model is said to take schemas and reasoning, and a refusal teaches otherwise.
+        pydantic-ai omits features that it does not know a model to have, and it cannot recognise a deployment's name.
         """
 
     def settings(self, model: Model, request: Request) -> ModelSettings:
-        """Those of this protocol alone."""
+        """The settings specific to this protocol."""
         return {}
 
     def next_page(self, page: Json) -> Json | None:
@@ -135,19 +136,19 @@ class NativeProtocol(ABC):
 
 
 MOST_PAGES = 100
-# What a refusal mentions, and the quirk that it shows. The first one that is new is taken.
+# Patterns in a refusal, and the quirk that each shows. The first match that is new is used.
 QUIRKS = (
     (r"\bstream(ing)?\b", Quirk.NO_STREAM),
     (r"summar|include_?thoughts|thinking\.\S*display", Quirk.NO_THOUGHT_SUMMARY),
     (r"encrypted.content.*not supported|\(include\b", Quirk.NO_ENCRYPTED_THOUGHTS),
 )
-# Signed thoughts hold only for the key that got them, and for some models only while earlier messages stay the same.
+# Signed thoughts are valid only for the original key, and for some models only while earlier messages are unchanged.
 STALE_THOUGHTS = re.compile(r"signature|thinking`? block|encrypted.content|not persisted|type 'reasoning'", re.I)
 
 # These are advice to a programmer, and would show in the terminal.
 warnings.filterwarnings("ignore", category=exceptions.UnsupportedSettingWarning)
 warnings.filterwarnings("ignore", category=exceptions.DeprecatedModelWarning)
-# Raised, this becomes a lesson, so the person learns that their temperature is not sent.
+# Raised as an error so that the profile records it, and the user learns that their temperature is not sent.
 warnings.filterwarnings("error", "Sampling parameters", UserWarning)
 
 
@@ -155,7 +156,8 @@ class NativeAdapter:
     def __init__(self, protocol: type[NativeProtocol], endpoint: Endpoint, url: str, key: str) -> None:
         self._endpoint = endpoint
         self._url = re.sub(protocol.suffix, "", url)
-        self._http = Gate(url, protocol.headers(key or STAND_IN_KEY), endpoint.host == "api.openai.com").client()
+        headers = protocol.headers(key or PLACEHOLDER_KEY)
+        self._http = FilteringTransport(url, headers, endpoint.host == "api.openai.com").client()
         self._protocol = protocol(self._url, self._http)
         self._quirks = defaultdict[str, set[Quirk]](set)
         self._stale_calls: set[str] = set()
@@ -169,8 +171,8 @@ class NativeAdapter:
             return reply_from(await self._response(request, quirks, on_progress), request)
         except ModelFault:
             raise
-        except Exception as error:  # three SDKs read the answer, and each fails on an odd one in ways of its own
-            raise self._worked_around(self._explained(error, request.model), request, quirks) from None
+        except Exception as error:  # each of the three SDKs raises its own errors on a malformed response
+            raise self._with_workaround(self._explain(error, request.model), request, quirks) from None
 
     async def models(self) -> dict[str, ModelProfile]:
         refuse_azure(self._endpoint.host)
@@ -183,11 +185,11 @@ class NativeAdapter:
         """Empty where the endpoint has no list."""
         try:
             await self._http.get(self._url + self._protocol.listing_path, params=query, timeout=LISTING_SECONDS)
-        except WholeAnswer as whole:
-            return dict(json.loads(whole.content))
+        except UnstreamedResponse as unstreamed:
+            return dict(json.loads(unstreamed.content))
         except Exception as error:
-            if not (isinstance(error, ErrorAnswer) and error.status == httpx2.codes.NOT_FOUND):
-                raise self._explained(error, self._endpoint.connection.model) from None
+            if not (isinstance(error, ErrorResponse) and error.status == httpx2.codes.NOT_FOUND):
+                raise self._explain(error, self._endpoint.connection.model) from None
         return {}
 
     async def _response(self, request: Request, quirks: set[Quirk], on_progress: OnProgress) -> ModelResponse:
@@ -195,12 +197,12 @@ class NativeAdapter:
         messages, parameters = messages_of(request, model, self._stale_calls), parameters_of(request)
         settings = _settings(request, quirks) | self._protocol.settings(model, request)
 
-        async def whole_response() -> ModelResponse:
+        async def request_unstreamed() -> ModelResponse:
             return await model_request(model, messages, model_settings=settings, model_request_parameters=parameters)
 
         try:
             if Quirk.NO_STREAM in quirks:
-                return await whole_response()
+                return await request_unstreamed()
             async with model_request_stream(
                 model, messages, model_settings=settings, model_request_parameters=parameters
             ) as stream:
@@ -208,38 +210,37 @@ class NativeAdapter:
                     on_progress(lambda: storable(stream.get().text or stream.get().thinking or ""))
                 return stream.get()
         except Exception as error:
-            if not (whole := next((cause for cause in causes(error) if isinstance(cause, WholeAnswer)), None)):
+            if not (unstreamed := next((one for one in causes(error) if isinstance(one, UnstreamedResponse)), None)):
                 raise
-        with answering_with(whole):
-            return await whole_response()
+        with _replaying(unstreamed):
+            return await request_unstreamed()
 
-    def _explained(self, error: Exception, model: str) -> ModelFault:
-        if answer := next((cause for cause in causes(error) if isinstance(cause, ErrorAnswer)), None):
+    def _explain(self, error: Exception, model: str) -> ModelFault:
+        if answer := next((cause for cause in causes(error) if isinstance(cause, ErrorResponse)), None):
             return explain(self._endpoint, model, answer.status, answer.body, answer.headers)
         if fault := connection_fault(error, self._endpoint, self._url):
             return fault
         if isinstance(error, exceptions.ModelAPIError) and error.in_stream:
             body = error.body or {"message": error.message, "code": error.provider_error_code}
             return explain(self._endpoint, model, getattr(error, "status_code", 0), body, {})
-        if isinstance(
-            error, exceptions.UserError | exceptions.ModelSchemaTooComplexError | UserWarning
-        ):  # nothing was sent
-            return ModelFault(f"The model '{model}' cannot take this request: {error}", "refused", said=str(error))
+        if isinstance(error, exceptions.UserError | exceptions.ModelSchemaTooComplexError | UserWarning):
+            message = f"The model '{model}' cannot take this request: {error}"  # nothing was sent
+            return ModelFault(message, "refused", provider_message=str(error))
         return unreadable(self._endpoint)
 
-    def _worked_around(self, fault: ModelFault, request: Request, quirks: set[Quirk]) -> ModelFault:
+    def _with_workaround(self, fault: ModelFault, request: Request, quirks: set[Quirk]) -> ModelFault:
         if fault.kind != "refused":
             return fault
-        for mention, quirk in QUIRKS:
-            if quirk not in quirks and re.search(mention, fault.said, re.I):
+        for pattern, quirk in QUIRKS:
+            if quirk not in quirks and re.search(pattern, fault.provider_message, re.I):
                 self._quirks[request.model].add(quirk)
                 return FixableRefusal(fault, ModelProfile(), is_certain=False)
         signed = [one for one in request.messages if any(NATIVE in part.provider_data for part in one.parts)]
         calls = {call.id for message in signed for call in message.tool_calls}
-        if STALE_THOUGHTS.search(fault.said) and not calls <= self._stale_calls:
+        if STALE_THOUGHTS.search(fault.provider_message) and not calls <= self._stale_calls:
             self._stale_calls |= calls
             return FixableRefusal(fault, ModelProfile(), is_certain=False)
-        return with_lesson(fault, request)
+        return as_fixable(fault, request)
 
 
 def _settings(request: Request, quirks: set[Quirk]) -> ModelSettings:

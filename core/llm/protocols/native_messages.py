@@ -1,4 +1,4 @@
-"""Typed messages as pydantic-ai spells them, and back."""
+"""Converts messages to and from pydantic-ai's types."""
 
 from collections.abc import Collection, Iterator
 from itertools import groupby
@@ -12,7 +12,7 @@ from pydantic_core import to_jsonable_python
 from ..messages import NATIVE, Json, Message, Part, Reply, Request, Text, Thinking, ToolCall, ToolResult, Usage
 from .replies import declined, reply_of
 
-WANTED_BACK = ("id", "signature", "provider_name", "provider_details")
+FIELDS_TO_SEND_BACK = ("id", "signature", "provider_name", "provider_details")
 
 
 def parameters_of(request: Request) -> ModelRequestParameters:
@@ -27,7 +27,7 @@ def parameters_of(request: Request) -> ModelRequestParameters:
 
 
 def messages_of(request: Request, model: Model, stale_calls: Collection[str]) -> list[ai.ModelMessage]:
-    """A message that holds one of `stale_calls` goes back without its thoughts and signatures."""
+    """A message that contains one of `stale_calls` is sent without its thoughts and signatures."""
     tools = {call.id: call.name for message in request.messages for call in message.tool_calls}
     converted: list[ai.ModelMessage] = []
     for is_assistant, messages in groupby(request.messages, lambda message: message.role == "assistant"):
@@ -68,7 +68,7 @@ def _request_parts(message: Message, tools: dict[str, str]) -> Iterator[ai.Model
 
 
 def _response_parts(message: Message, provider: str | None) -> Iterator[ai.ModelResponsePart]:
-    """What another provider wanted back is left out: a run may go on with a different connection."""
+    """Omits another provider's data, since a run may resume on a different connection."""
     for part in message.parts:
         kept: Json = part.provider_data.get(NATIVE, {})
         kept = kept if kept.get("provider_name", "") == provider else {}
@@ -82,7 +82,7 @@ def _response_parts(message: Message, provider: str | None) -> Iterator[ai.Model
 
 def _typed_parts(response: ai.ModelResponse) -> Iterator[Part]:
     for part in response.parts:
-        kept = {name: value for name in WANTED_BACK if (value := getattr(part, name, None))}
+        kept = {name: value for name in FIELDS_TO_SEND_BACK if (value := getattr(part, name, None))}
         # Only a message with tool calls is ever sent back, and a signature can be longer than the reply.
         data = {NATIVE: to_jsonable_python(kept)} if kept and response.tool_calls else {}
         if isinstance(part, ai.ToolCallPart):

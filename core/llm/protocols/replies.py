@@ -1,4 +1,4 @@
-"""What came back in any protocol, as a `Reply`. What is no whole answer never passes for one."""
+"""Builds a `Reply` in any protocol: rejects incomplete ones, and extracts thoughts and tool calls left in the text."""
 
 import json
 import re
@@ -9,7 +9,8 @@ from ..messages import Message, Part, Reply, Request, Text, Thinking, ToolCall, 
 from ..schema import json_objects
 from .faults import ModelFault
 
-WHOLE = {"stop", "end_turn", "stop_sequence", "eos", "eos_token", "end", "complete", "completed"}
+COMPLETE_REASONS = {"stop", "end_turn", "stop_sequence", "eos", "eos_token", "end", "complete", "completed"}
+COMPLETE_REASONS |= {"tool_calls", "tool_call", "tool_use", "function_call"}
 _NAME = r"(?:\w+:)?(?:think|thinking|thoughts?|reason|reasoning|reflection|scratchpad|scratch_pad|inner_monologue)"
 TAGS = (
     (rf"<{_NAME}>", rf"</{_NAME}>"),
@@ -20,7 +21,7 @@ TAGS = (
     (r"<\|channel>thought", r"<channel\|>"),
     (r"<\|channel\|>analysis<\|message\|>", r"<\|end\|>(?:<\|start\|>assistant)?(?:<\|channel\|>final<\|message\|>)?"),
 )
-OPENED = [re.compile(rf"\s*{opening}(.*?)(?:{closing}|\Z)\s*", re.S | re.I) for opening, closing in TAGS]
+THOUGHT_BLOCKS = [re.compile(rf"\s*{opening}(.*?)(?:{closing}|\Z)\s*", re.S | re.I) for opening, closing in TAGS]
 # Some chat templates put the opening tag in the prompt, so that the reply holds only the closing one.
 CLOSING = re.compile(rf"(?<![ `'\"])(?:{'|'.join(closing for _, closing in TAGS)})(?:[ \t]*(?:\n|\Z)\s*|(?=[A-Z{{#*]))")
 NO_THOUGHTS = re.compile("|".join(["```", *(opening for opening, _ in TAGS)]), re.I)
@@ -39,26 +40,25 @@ BARE_JSON = re.compile(
 )
 BARE_PYTHON = re.compile(r"\s*(?:```\w*\n)?\[?(?P<name>\w+)\(\w+=.*\)\]?\s*(?:```)?\s*\Z", re.S)
 
-WHOLE |= {"tool_calls", "tool_call", "tool_use", "function_call"}
-CUT = {"length", "model_length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
+TRUNCATED_REASONS = {"length", "model_length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
 FILTERED = re.compile(r"filter|safety|recitation|refusal|sensitive|blocklist|prohibited|spii|guardrail", re.I)
 EMPTY = "The model's reply was empty."
 DECLINED = "The model declined:"
 CALL_AS_TEXT = "The model wrote a tool call as text, in place of an answer."
 MODELS_OWN_FAULTS = (EMPTY, DECLINED, CALL_AS_TEXT)
-"""How a call's error begins if the endpoint did its part."""
+"""Prefixes of the errors that the model caused, as opposed to the endpoint."""
 
 
 def reply_of(request: Request, parts: Iterable[Part], reason: str | None, usage: Usage | None) -> Reply:
-    """`reason` is why the reply ended, in the provider's own word. None if it broke off."""
+    """`reason`: the provider's finish reason, or None if the stream broke off."""
     message = Message(role="assistant", parts=tuple(piece for part in parts for piece in _cleaned(part)))
-    if _is_cut(reason):
+    if _is_truncated(reason):
         return Reply(message=message, finish="length", usage=usage)
     if message.tool_calls:
         return Reply(message=message, usage=usage)
     if not message.text.strip():
         raise ModelFault(f"{EMPTY} If this lasts, give it a longer context.", "temporary")
-    return _with_written_calls(Reply(message=message, usage=usage), request)
+    return _with_calls_from_text(Reply(message=message, usage=usage), request)
 
 
 def declined(words: str) -> ModelFault:
@@ -70,12 +70,12 @@ def storable(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "")
 
 
-def _is_cut(reason: str | None) -> bool:
+def _is_truncated(reason: str | None) -> bool:
     if reason is None:
         advice = "If this lasts, check its address, which usually ends in /v1, and its protocol."
         raise ModelFault(f"The endpoint's reply ended before it was complete. {advice}", "temporary")
-    if reason.lower() in WHOLE | CUT:
-        return reason.lower() in CUT
+    if reason.lower() in COMPLETE_REASONS | TRUNCATED_REASONS:
+        return reason.lower() in TRUNCATED_REASONS
     named = one_line(storable(reason), 80)
     if FILTERED.search(reason):
         raise ModelFault(f"The provider filtered the reply, giving the reason '{named}'. Reword the task or the step.")
@@ -95,8 +95,8 @@ def _cleaned(part: Part) -> Iterator[Part]:
             yield part.but(text=text)
 
 
-def _with_written_calls(reply: Reply, request: Request) -> Reply:
-    """A call that is written as text is made if it can be read. Otherwise the agent goes on by decisions."""
+def _with_calls_from_text(reply: Reply, request: Request) -> Reply:
+    """Converts tool calls written as text to real ones. If that fails, the agent falls back on JSON decisions."""
     text, tools = reply.text, [tool.name for tool in request.tools]
     if request.json_schema or (start := start_of_call(text, tools)) is None:
         return reply
@@ -111,15 +111,14 @@ def _with_written_calls(reply: Reply, request: Request) -> Reply:
     if may_quote or (before and not MARKUP.match(written)) or not (calls := read_calls(written, tools)):
         return reply.but(finish="no_tools")
     thoughts = [part for part in reply.message.parts if isinstance(part, Thinking)]
-    said = [Text(text=before)] if before else []
-    return reply.but(message=Message(role="assistant", parts=(*thoughts, *said, *calls)))
+    preamble = [Text(text=before)] if before else []
+    return reply.but(message=Message(role="assistant", parts=(*thoughts, *preamble, *calls)))
 
 
-# MERGED: Thoughts that a server leaves at the start of a reply's text, between the tags that the model was trained on.
 def split_thoughts(text: str) -> tuple[list[str], str]:
-    """The thoughts, and the text that follows them."""
+    """Splits off the tagged thoughts that some servers leave at the start of a reply. Returns them and the rest."""
     thoughts, start = [], 0
-    while found := next(filter(None, (tags.match(text, start) for tags in OPENED)), None):
+    while found := next(filter(None, (tags.match(text, start) for tags in THOUGHT_BLOCKS)), None):
         thoughts.append(found[1])
         start = found.end()
     if not start and (closing := CLOSING.search(text)) and not NO_THOUGHTS.search(text, 0, closing.start()):
@@ -127,8 +126,8 @@ def split_thoughts(text: str) -> tuple[list[str], str]:
     return thoughts, text[start:]
 
 
-# MERGED: Tool calls that a model wrote as text, as happens where its server has no parser for them.
 def start_of_call(text: str, tools: Collection[str]) -> int | None:
+    """The offset of a tool call written as text, as happens when the server has no parser for tool calls."""
     if marked := MARKUP.search(CODE.sub(lambda code: " " * len(code[0]), text)):
         return marked.start()
     if not (tools and text.rstrip("` \n").endswith(("}", "]", ")"))):
@@ -142,10 +141,10 @@ def read_calls(text: str, tools: Collection[str]) -> list[ToolCall]:
     calls = []
     for found in json_objects(text):
         match found:
-            case {"name": str(name), "arguments": dict(given)} | {"name": str(name), "parameters": dict(given)} if (
+            case {"name": str(name), "arguments": dict(args)} | {"name": str(name), "parameters": dict(args)} if (
                 name in tools
             ):
-                calls.append(ToolCall(id=new_call_id(), name=name, arguments=json.dumps(given, ensure_ascii=False)))
+                calls.append(ToolCall(id=new_call_id(), name=name, arguments=json.dumps(args, ensure_ascii=False)))
             case _:
                 return []
     return calls

@@ -1,4 +1,4 @@
-"""OpenAI Responses. The provider stores nothing, so each request brings back the encrypted reasoning."""
+"""The OpenAI Responses protocol. The provider stores nothing, so each request resends the encrypted reasoning."""
 
 import re
 
@@ -10,7 +10,7 @@ from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers.openai import OpenAIProvider
 
 from ..messages import Request
-from .native import STAND_IN_KEY, NativeProtocol, Quirk
+from .native import PLACEHOLDER_KEY, NativeProtocol, Quirk
 
 WITHOUT_REASONING = re.compile(r"(ft:)?(gpt-[34]|chatgpt)")
 
@@ -21,7 +21,7 @@ class Responses(NativeProtocol):
 
     def __init__(self, base_url: str, http: httpx2.AsyncClient) -> None:
         sdk = AsyncOpenAI(
-            base_url=base_url, api_key=STAND_IN_KEY, max_retries=0, timeout=http.timeout, http_client=http
+            base_url=base_url, api_key=PLACEHOLDER_KEY, max_retries=0, timeout=http.timeout, http_client=http
         )
         self._provider = OpenAIProvider(openai_client=sdk)
 

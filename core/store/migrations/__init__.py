@@ -1,4 +1,4 @@
-"""Bringing what an earlier release stored up to date. Each file in `versions` starts with its Alembic revision."""
+"""Database migrations. The name of each file in `versions` starts with its Alembic revision."""
 
 import logging
 import shutil
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 def upgrade(database: Database, home: Path) -> None:
-    """Make the tables at the first start, and migrate those of an earlier release, all or nothing."""
+    """Creates or migrates the tables, in one transaction."""
     known = sorted(file.name[:4] for file in (FOLDER / "versions").glob("[0-9]*.py"))
     with database.transaction() as connection:
         current = connection.scalar(REVISION) if inspect(connection).has_table("alembic_version") else None
@@ -42,7 +42,7 @@ def upgrade(database: Database, home: Path) -> None:
 
 
 def _refuse_while_in_use(database: Database, home: Path) -> None:
-    """The older program would fail in the middle of its job. A worker counts even if idle: it would take the next."""
+    """Refuses to migrate under an older program, whose job would fail. An idle worker counts: it could take a job."""
     if database.is_shared and WorkerStore(database).alive():
         remedy = f"Stop its app and its workers, wait {TIMEOUT_SECONDS} seconds, and start this one again."
     elif any(map(is_held, (home / JOB_LOCKS).glob("*.lock"))):
