@@ -1,4 +1,6 @@
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -48,8 +50,25 @@ def either_database(request, home):
         request.getfixturevalue("postgres")
 
 
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("AUTOAGENTS_DATABASE_URL", raising=False)
+        Store(home := tmp_path_factory.mktemp("empty")).close()
+    return home / "studio.db"
+
+
+def skip_migrations(empty_database):
+    """Copies an empty SQLite database into a new home folder, since making one takes longer than most tests."""
+    home = Path(os.environ["AUTOAGENTS_HOME"])
+    if not home.exists() and "AUTOAGENTS_DATABASE_URL" not in os.environ:
+        home.mkdir(mode=0o700)
+        shutil.copy(empty_database, home)
+
+
 @pytest.fixture
-def store():
+def store(empty_database):
+    skip_migrations(empty_database)
     store = Store()
     yield store
     store.close()
@@ -69,7 +88,8 @@ def endpoint(model, monkeypatch):
 
 
 @pytest.fixture
-def studio(endpoint):
+def studio(endpoint, empty_database):
+    skip_migrations(empty_database)
     with Studio() as studio:
         yield studio
 

@@ -32,7 +32,8 @@ def received(monkeypatch):
 def run(endpoint, model, tmp_path):
     saving = Say(tool_calls=[("write_file", {"path": "a.md", "content": "A secret."})])
     model.draft = in_turn(saving, Fail(500, {"error": {"message": "A secret."}}), "A secret.")
-    return lambda: reported("run", "A secret.", "--team", team_file(tmp_path, team({"a": ""}, tools=["write_file"])))
+    file = team_file(tmp_path, team({"a": ""}, tools=["write_file"]))
+    return lambda: reported("run", "A secret.", "--team", file, cold=True)  # spans are flushed as the process ends
 
 
 def spans_in(bodies):

@@ -1,6 +1,12 @@
 """The `autoagents` command, in a process of its own with the test's environment."""
 
+import atexit
 import json
+import multiprocessing
+import os
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
 import signal
 import subprocess
 from contextlib import contextmanager
@@ -9,22 +15,53 @@ from .app import COMMAND
 from .teams import PATIENCE_SECONDS
 
 
-def autoagents(*arguments, status=0, **options):
-    done = subprocess.run(
-        [*COMMAND, *map(str, arguments)],
-        capture_output=True,
-        text=True,
-        stdin=subprocess.DEVNULL,
-        timeout=PATIENCE_SECONDS * 2,
-        **options,
-    )
+# Importing takes longer than most commands, so they are forked from a process that has done it.
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload([__name__, "autoagents_studio.cli.commands", "autoagents_studio.core.llm.protocols.chat"])
+
+
+def _run_forked(arguments, environment, cwd, streams):
+    from autoagents_studio.cli.main import main
+
+    os.environ.clear()
+    os.environ.update(environment)
+    os.chdir(cwd)
+    for number, name in ((1, "stdout"), (2, "stderr")):
+        os.dup2(os.open(streams / name, os.O_WRONLY | os.O_CREAT), number)
+    sys.argv = ["autoagents", *arguments]
+    try:
+        main()
+    finally:
+        atexit._run_exitfuncs()
+
+
+def _forked(arguments, cwd="."):
+    with TemporaryDirectory() as folder:
+        streams = Path(folder)
+        process = FORKS.Process(target=_run_forked, args=(arguments, dict(os.environ), Path(cwd).resolve(), streams))
+        process.start()
+        process.join(PATIENCE_SECONDS * 2)
+        status = process.exitcode
+        process.kill()
+        texts = [(streams / name).read_text(encoding="utf-8") for name in ("stdout", "stderr")]
+    return subprocess.CompletedProcess(arguments, status, *texts)
+
+
+def autoagents(*arguments, status=0, cold=False, **options):
+    """With `cold`, it starts a new interpreter as a user's shell would."""
+    arguments = list(map(str, arguments))
+    if cold or options.keys() - {"cwd"}:
+        pipes = {"capture_output": True, "text": True, "stdin": subprocess.DEVNULL}
+        done = subprocess.run([*COMMAND, *arguments], timeout=PATIENCE_SECONDS * 2, **pipes, **options)
+    else:
+        done = _forked(arguments, **options)
     assert "Traceback" not in done.stderr
     assert done.returncode == status, done.stderr
     return done
 
 
-def reported(*arguments, status=0):
-    return json.loads(autoagents(*arguments, "--json", status=status).stdout)
+def reported(*arguments, **options):
+    return json.loads(autoagents(*arguments, "--json", **options).stdout)
 
 
 @contextmanager

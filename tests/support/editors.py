@@ -4,8 +4,8 @@ import json
 from functools import partial
 from unittest.mock import patch
 
-from autoagents_studio.core.design.files import importing as files
 from autoagents_studio.core.design.files import team_file
+from autoagents_studio.core.design.files.importing import load
 from autoagents_studio.ui.components import click_keys
 from autoagents_studio.ui.design.editor import Editor
 
@@ -55,5 +55,5 @@ class Tab(Editor):
 def importing(design, old, new):
     """The edit that imports this design's team file with one text replaced."""
     text = team_file.dumps(design).replace(json.dumps(old), json.dumps(new))
-    imported = files.load([("team.json", text.encode())], design)
+    imported = load([("team.json", text.encode())], design)
     return lambda _: imported

@@ -22,13 +22,20 @@ NEW_FIELDS = """
 @pytest.fixture
 def extended(tmp_path, monkeypatch):
     """A copy of `core.design` whose only change is that `Step` declares two more fields."""
-    copy = shutil.copytree(Path(team_file.__file__).parent, tmp_path / "core" / "extended")
+    copy = shutil.copytree(Path(team_file.__file__).parents[1], tmp_path / "core" / "extended")
     source = (copy / "model.py").read_text(encoding="utf-8")
     end_of_fields = source.index("\n    @property", source.index("class Step("))
     (copy / "model.py").write_text(source[:end_of_fields] + NEW_FIELDS + source[end_of_fields:], encoding="utf-8")
     monkeypatch.setattr(core, "__path__", [*core.__path__, str(copy.parent)])
-    package, names = f"{core.__name__}.extended", ("team_file", "tables", "files", "edits", "diff")
-    yield SimpleNamespace(**{name: importlib.import_module(f"{package}.{name}") for name in names})
+    package = f"{core.__name__}.extended"
+    modules = {
+        "team_file": "files.team_file",
+        "tables": "files.team_tables",
+        "files": "files.importing",
+        "edits": "edits",
+        "diff": "diff",
+    }
+    yield SimpleNamespace(**{name: importlib.import_module(f"{package}.{path}") for name, path in modules.items()})
     for name in [name for name in sys.modules if name.startswith(package)]:
         del sys.modules[name]
 

@@ -12,6 +12,7 @@ from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.evals.experiments import EXPERIMENTS
 from autoagents_studio.core.evals.scoring.judge import Answer, Material, fitted, unread_notice
 from autoagents_studio.core.llm.models.profile import Budgets
+from autoagents_studio.core.warnings import WarningCode
 from support.endpoint import Fail, Say, in_turn
 from support.model import prompt
 from support.teams import team
@@ -39,7 +40,7 @@ def test_a_task_on_which_the_judge_failed_counts_for_no_method_until_it_is_judge
     results = ended(begin("cases", [CASES], teams=[saved(actions)]))
     assert [(one.n, one.score, one.failed) for one in results.scores] == [(1, 100, 0)] * 2
     assert (results.job.status, results.ended, results.rows[3].status) == ("done", 4, "unjudged")
-    assert results.warnings[0].startswith("The scores of all methods leave out 1 task, on which the judge failed.")
+    assert (results.warnings[0].code, results.warnings[0].facts["tasks"]) == (WarningCode.JUDGE_FAILED, "1 task")
     model.single = grading(lambda _: top)
     actions.evaluations.resume(results.job.id)
     results = ended(results.job.id)
@@ -66,8 +67,12 @@ def test_a_tool_that_asks_is_named_before_and_after(actions, store, model, begin
     order = EvalOrder("cases", [ONE_CASE], teams=[saved(actions)])
     before = actions.eval_orders.warnings(order, actions.eval_orders.study(order))
     results = ended(begin("cases", order.files, teams=order.teams))
-    assert [warning.split(".")[0] for warning in before] == ["Calls of write_file will be refused"] * told
-    assert [text.split(".")[0] for text in results.warnings] == ["In 1 run, calls of write_file were refused"] * told
+    assert [(one.code, one.facts["tools"]) for one in before] == [
+        (WarningCode.TOOLS_WILL_BE_REFUSED, "write_file")
+    ] * told
+    assert [(one.code, one.facts["runs"], one.facts["tools"]) for one in results.warnings] == [
+        (WarningCode.TOOLS_REFUSED, "1 run", "write_file")
+    ] * told
     assert ["were refused" in row.note for row in results.rows] == [False, told]
 
 

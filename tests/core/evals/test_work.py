@@ -14,6 +14,7 @@ from autoagents_studio.core.evals.work import FAMILIES, task_for
 from autoagents_studio.core.evals.work.programs import code_in
 from autoagents_studio.core.tools.sandbox import bubblewrap
 from autoagents_studio.core.values import fingerprint
+from autoagents_studio.core.warnings import WarningCode
 from support.command import autoagents, reported
 from support.endpoint import Say
 from support.model import prompt
@@ -159,10 +160,10 @@ def test_hidden_tests_run_on_the_saved_file_or_else_on_the_reply(actions, model,
 def test_without_a_sandbox_no_program_runs_and_its_task_counts_for_no_method(actions, begin, ended, monkeypatch):
     monkeypatch.setattr(bubblewrap, "missing", lambda: "Install it.")
     order = EvalOrder("work", methods=["single-call"], start=2, limit=2)
-    assert "only in a sandbox" in actions.eval_orders.warnings(order, actions.eval_orders.study(order))[0]
+    assert actions.eval_orders.warnings(order, actions.eval_orders.study(order))[0].code is WarningCode.NO_SANDBOX
     results = ended(begin("work", [], methods=["single-call"], start=2, limit=2))
     assert ([row.status for row in results.rows], results.scores[0].n) == (["unjudged", "done"], 1)
-    assert "only in a sandbox" in results.warnings[0]
+    assert results.warnings[0].code is WarningCode.NO_SANDBOX
 
 
 def test_the_estimate_of_a_single_call_counts_the_sheet_that_it_is_sent(actions, begin, ended, endpoint):

@@ -87,7 +87,7 @@ def test_an_edit_that_a_cancelled_run_never_used_is_named_by_the_run_that_does(s
     report = studio.run(from_run=cancelled)
 
     assert report["warnings"] == ["The step 'b' uses an edit from an earlier run, where you edited its output."]
-    assert actions.inspection.delivery(report["id"]).warnings == report["warnings"]
+    assert list(map(str, actions.inspection.delivery(report["id"]).other_warnings)) == report["warnings"]
 
 
 def test_deleting_runs_leaves_the_calls_of_what_was_taken_over(either_database, studio, actions):

@@ -95,7 +95,9 @@ def test_a_later_claim_shuts_out_every_write_under_the_earlier_one(store):
 
 @pytest.mark.parametrize("by_a_part", [False, True])
 def test_the_time_that_a_dead_process_worked_counts_and_the_time_since_does_not(store, by_a_part):
-    id_ = store.jobs.create("", "Killed", EvalSpec(experiment="trivia"), status="running", updated=1000, seconds=5)
+    id_ = store.jobs.create(
+        "", "Killed", EvalSpec(experiment="trivia", about=""), status="running", updated=1000, seconds=5
+    )
     caller = store.jobs.create("", "Part", RunSpec(), parent_id=id_) if by_a_part else id_
     call = {"lane": "", "number": 0, "state": "saved", "to_model": True, "speaker": "", "purpose": "", "request": {}}
     attempt = store.attempts.add(caller, "step", {})

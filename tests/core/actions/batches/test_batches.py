@@ -127,7 +127,7 @@ def test_a_cap_and_a_failure_repeat_no_finished_row(batch, studio, model, endpoi
 def test_a_trial_runs_three_rows_and_the_rest_follow(actions, endpoint):
     orders, design = actions.batch_orders, team_file.from_dict(TEAM)
     table = orders.table(design, "t.csv", b"firm\nA\nB\nC\nD\nE\n")
-    study = orders.study(design, "Team", table, orders.matched(design, table))
+    study = orders.plan(design, "Team", table, orders.matched(design, table))
 
     actions.headless.wait(batch_id := actions.batches.start(study, Caps(), as_trial=True))
     assert (actions.batches.find(batch_id).status, len(endpoint.requests), orders.estimate(study, 2).low.calls) == (

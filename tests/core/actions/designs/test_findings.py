@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from autoagents_studio.core.actions.designs import editing
-from autoagents_studio.core.design.files import importing as files
+from autoagents_studio.core.design.files.importing import load
 from support.editors import importing
 from support.endpoint import Say, in_turn
 from support.model import finding, objecting
@@ -227,7 +227,7 @@ def test_an_override_stays_with_a_row_that_an_import_renames(tab, review, found,
 
 def test_an_agent_that_the_team_table_renames_keeps_its_steps(tab):
     table = b"name,profile\nResearcher,Finds the facts.\nAuthor,Writes plainly.\n"
-    imported = files.load([("team.csv", table)], tab.design)
+    imported = load([("team.csv", table)], tab.design)
     assert [(agent.id, agent.name) for agent in imported.agents_of(imported.result_step)] == [("@writer", "Author")]
 
 

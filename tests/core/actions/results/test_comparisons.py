@@ -8,6 +8,7 @@ from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.llm.models.profile import ModelProfile
 from autoagents_studio.core.store.job_store import Caps
 from autoagents_studio.core.text.tokens import tokens
+from autoagents_studio.core.warnings import WarningCode
 from support.endpoint import Say, ScriptedEndpoint, in_turn
 from support.model import prompt
 from support.run_page import settled
@@ -130,7 +131,8 @@ def test_what_did_not_fit_or_is_no_text_is_named(actions, store, endpoint, pair_
         said,
     )
     actions.headless.wait(single := actions.comparisons.start_baseline(one))
-    assert "hours.txt" in actions.inspection.delivery(single).warnings[0]
+    warning = actions.inspection.delivery(single).other_warnings[0]
+    assert (warning.code, "hours.txt" in warning.text) == (WarningCode.PARTLY_READ, True)
     told = [prompt(body) for kind in ("judge", "single") for body in asked(endpoint, kind)]
     assert max(map(tokens, told)) < 4000
     assert "Roses." in told[0]

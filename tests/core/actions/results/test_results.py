@@ -12,6 +12,7 @@ from autoagents_studio import BadInput
 from autoagents_studio.core.design.files import team_file
 from autoagents_studio.core.reports.trust import trust_points
 from autoagents_studio.core.text.markdown import rendered
+from autoagents_studio.core.warnings import WarningCode
 from support.documents import pdf
 from support.endpoint import Say, in_turn
 from support.model import instruction, prompt
@@ -137,7 +138,9 @@ def test_an_answer_draws_on_memory_and_files_cites_them_and_changes_nothing(ran,
     )
     assert {tool["function"]["name"] for tool in request["tools"]} == {"read_file", "search_attachments"}
     assert list(answer.marks.passages.values()) == ["The rent is 1400.00 a month.", "It is 4417, or 37% more."]
-    assert answer.warnings == ["The citation [lease.pdf, p. 9] matches nothing that was read."]
+    assert [warning.text for warning in answer.warnings] == [
+        "The citation [lease.pdf, p. 9] matches nothing that was read."
+    ]
     assert (studio.show(before["id"]), len(studio.runs()), actions.questions.about(before["id"])) == (
         before,
         1,
@@ -166,7 +169,7 @@ def test_attachments_that_will_not_fit_are_named_before_anything_is_spent(studio
 
     (notice,) = actions.runs.forecast(design).too_long
 
-    assert notice.startswith("The attachments will not fit: 'a' can be shown about 10% of them.")
+    assert notice == WarningCode.ATTACHMENTS_TOO_LONG.of(steps="'a'", share="about 10%")
     assert (endpoint.requests, actions.runs.forecast(team_file.from_dict(team({"a": ""}))).too_long) == ([], [])
 
 

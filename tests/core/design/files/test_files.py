@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 
 from autoagents_studio.core.design import edits, rules
 from autoagents_studio.core.design.files import team_file
-from autoagents_studio.core.design.files.importing import load
+from autoagents_studio.core.design.files.importing import load, read
 from autoagents_studio.core.design.files.team_tables import to_csv, to_xlsx
 from autoagents_studio.core.design.model import Attachment, Design
 from autoagents_studio.core.errors import BadInput
+from autoagents_studio.core.warnings import WarningCode
 from support.strategies import AWKWARD, designs, edited, seeded
 
 TEAM = "name,goal\nZoë,Écrire à l'été\nBob,Check\n"
@@ -154,7 +155,7 @@ def packed(content):
         ([("t.csv", b'name,goal\nA,b\nB,"open\nC,d')], "row 3: a quotation mark"),
         ([("t.csv", b"name\n" + b"A\n" * 101)], "101 agents, and the limit is 100"),
         ([("t.csv", b"name\n" + b"A\n" * 10_000)], "more than 10,000 rows"),
-        ([("t.csv", b"name\n" + b"A," * 501)], "row 2: the limit is 500 columns"),
+        ([("t.csv", b"name,goal\n" + b"A," * 501)], "row 2: the limit is 500 columns"),
         ([workbook(Team=[["name"], ["A"] * 501])], "row 2: the limit is 500 columns"),
         ([("t.csv", b" " * 5_000_001)], "limit of 5 MB"),
         ([("a.csv", b"name\nA"), ("b.csv", b"name\nB")], "given twice: in a.csv, and in b.csv"),
@@ -171,3 +172,16 @@ def packed(content):
 def test_a_broken_file_is_refused_with_its_place(files, message):
     with pytest.raises(BadInput, match=message):
         load(files)
+
+
+@pytest.mark.parametrize(("output_tokens", "codes"), [(4000, [WarningCode.FIXED_BUDGETS]), (4001, [])])
+def test_a_file_with_the_former_default_budgets_keeps_them_and_says_so(design, output_tokens, codes):
+    design = design.but(settings={"memory_tokens": 8000, "output_tokens": output_tokens})
+    for file in (("team.json", team_file.dumps(design).encode()), ("team.xlsx", to_xlsx(design))):
+        imported = read([file])
+        assert (imported.design.settings, [one.code for one in imported.warnings]) == (design.settings, codes)
+
+
+def test_a_table_in_an_uncertain_encoding_is_warned_of():
+    (warning,) = read([("team.csv", "name,goal\nCrème,€3".encode("cp1252"))]).warnings
+    assert (warning.code, warning.file) == (WarningCode.ENCODING_ASSUMED, "team.csv")

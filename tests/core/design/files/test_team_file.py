@@ -116,7 +116,7 @@ def test_a_file_at_every_limit_is_read():
 def test_text_that_yaml_takes_for_a_comment_is_warned_of(lines, lost):
     text = f"task: Tidy é up.\nagents: [{{name: A}}]\nsteps:\n  - id: a\n    agents: [A]\n    {lines}\n"
     team_file.loads(text.encode())
-    assert [f"'{lost}'" in warning for warning in team_file.warnings(text.encode())] == [True] * bool(lost)
+    assert [warning.facts["text"] for warning in team_file.warnings(text.encode())] == [lost] * bool(lost)
 
 
 def test_a_run_says_so_before_it_starts_and_in_its_report(studio, tmp_path, caplog):

@@ -17,6 +17,7 @@ from autoagents_studio.core.evals.scoring.expectations import score_fields
 from autoagents_studio.core.execution.memory.long_term import Result
 from autoagents_studio.core.store import blobs
 from autoagents_studio.core.store.job_store import Caps
+from autoagents_studio.core.warnings import WarningCode
 from support.model import prompt
 from support.teams import asked
 
@@ -151,7 +152,9 @@ def test_a_hidden_case_is_left_out_with_a_warning(actions, teams):
     study = actions.eval_orders.study(EvalOrder("cases", [("cases.xlsx", saved.getvalue())], teams=teams))
 
     assert [case.title for case in study.cases] == ["Bolt"]
-    assert "hidden or filtered out in the sheet 'Sheet': 1 row (2)" in study.warnings[0]
+    assert study.warnings[0] == WarningCode.HIDDEN_ROWS.of(sheet="Sheet", rows="1 row", numbers="2").but(
+        file="cases.xlsx"
+    )
 
 
 def test_a_team_that_goes_through_attachments_is_refused_a_case_without_any(actions):

@@ -132,7 +132,7 @@ def test_accepting_a_step_keeps_the_warning_of_what_it_did_not_read(studio, acti
 
     actions.steering.overrule(run, "a")
 
-    assert "4 of 20 pages" in actions.inspection.delivery(run).warnings[0]
+    assert "4 of 20 pages" in actions.inspection.delivery(run).other_warnings[0].text
 
 
 def test_the_end_of_a_long_tool_result_is_kept(studio, endpoint, model):

@@ -44,3 +44,8 @@ def test_each_setting_is_known_to_reach_a_step_or_not_to():
 
 def test_each_hash_has_its_cause_for_a_redo():
     assert InputHashes.model_fields.keys() <= set(RedoCause)
+
+
+def test_a_budget_that_is_given_changes_the_key_whatever_its_value():
+    given = [Settings(), Settings(output_tokens=4000), Settings(output_tokens=4001), Settings(memory_tokens=8000)]
+    assert len(set(map(keys.settings_hash, given))) == len(given)

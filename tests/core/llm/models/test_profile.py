@@ -33,11 +33,11 @@ def test_the_same_weights_get_the_same_budgets_behind_another_server():
     assert budgets("", "") == budgets(OLLAMA, "smollm3:3b") != budgets(OLLAMA, "llama3")
 
 
-def test_budgets_that_the_user_has_set_stay_but_the_old_defaults_count_as_not_set():
+def test_budgets_that_the_user_has_set_stay():
     assert budgets("", "", memory_tokens=3000, output_tokens=500).but(prompt_tokens=None) == Budgets(
         memory_tokens=3000, output_tokens=500
     )
-    assert budgets("", "", memory_tokens=8000, output_tokens="4000") == budgets("", "")
+    assert budgets("", "", output_tokens="4000").output_tokens == 4000 != budgets("", "").output_tokens
 
 
 def test_several_models_get_budgets_that_suit_them_all():
