@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.headless import Order
-from autoagents_studio.core.reports.notices import usage_in_words, why_stopped
+from autoagents_studio.core.reports.notices import describe_usage, why_stopped
 from autoagents_studio.core.reports.run_view import Progress
 from autoagents_studio.core.text.strings import count, one_line
 
@@ -26,10 +26,10 @@ from .options import (
     cap_advice,
     open_actions,
 )
-from .progress import tell_of_built_in
+from .progress import announce_built_in
 
 PROGRESS_SECONDS = 5
-MOST_FAILURES_NAMED = 5
+MAX_FAILURES_NAMED = 5
 
 
 def batch(
@@ -61,7 +61,7 @@ def follow_and_exit(actions: Actions, batch_id: str, out: Path | None, as_json: 
     say(f"Batch {batch_id}", "bold")
     for warning in actions.batches.results(batch_id).plan.warnings:
         say(warning.text, "yellow")
-    tell_of_built_in(actions)
+    announce_built_in(actions)
     with suppress(KeyboardInterrupt):  # `wait` has already paused the job
         actions.headless.wait(batch_id, report)
     raise Exit(report_outcome(actions, batch_id, out, as_json))
@@ -74,18 +74,18 @@ def report_outcome(actions: Actions, batch_id: str, out: Path | None, as_json: b
         actions.batches.write(batch_id, out)
     if as_json:
         print_json(actions.batches.report(batch_id))
-    say(f"{_describe_counts(results.counts)} · {usage_in_words(results.job.spent)}")
+    say(f"{_describe_counts(results.counts)} · {describe_usage(results.job.spent)}")
     rows = zip(results.plan.cases, results.rows, strict=True)
     failed = [(case, row) for case, row in rows if row.status in ("failed", "cancelled")]
-    for case, row in failed[:MOST_FAILURES_NAMED]:
+    for case, row in failed[:MAX_FAILURES_NAMED]:
         say(f"The row '{case.title}' {row.status}. {one_line(row.error, 300)}", "red")
-    if warned := [row.run for row in results.rows if row.doubts]:
+    if warned := [row.run for row in results.rows if row.warnings]:
         say(
             f"There are warnings on {count(len(warned), 'row')}. They are in the table's last column.",
             "yellow",
         )
     if results.job.status != "cancelled" and (results.counts["failed"] or results.job.status != "done"):
-        advice = f"Go on with the rows that are not done{cap_advice(results.job)}: {resume_command}"
+        advice = f"Resume the unfinished rows{cap_advice(results.job)}: {resume_command}"
         say(f"{why_stopped(results.job)} {advice}".strip(), "yellow")
     elif not out:
         say(f"Write the results with: autoagents show {batch_id} --out FILE")

@@ -24,7 +24,7 @@ def start_team(actions: Actions, team_id: str, arguments: Json) -> str:
     if team.parameters:
         design = actions.using.prepared(team, str(arguments.get("task") or ""), values)
     else:
-        design = actions.library.team_on(team, CallTeam.read(arguments).task)
+        design = actions.library.team_for_task(team, CallTeam.read(arguments).task)
     missing = one_line(", ".join(item.name for item in team.attachments if item not in design.attachments), 200)
     warnings = [WarningCode.RAN_WITHOUT_ATTACHMENTS.of(names=missing)] if missing else []
     options = RunOptions(spec=RunSpec(person="absent", warnings=warnings), caps=actions.configuration.defaults().caps)

@@ -68,7 +68,7 @@ def _add_command(experiment: Experiment) -> None:
         ] = None,
         first: Annotated[int, Option("--start", metavar="N", help="The first task, from 0.", hidden=one_task)] = 0,
         limit: Annotated[int | None, Option(metavar="N", help="At most this many tasks.", hidden=one_task)] = None,
-        seed: Annotated[int, Option(metavar="N", help="Another gives other tasks.", hidden=not generated)] = 0,
+        seed: Annotated[int, Option(metavar="N", help="The random seed for the tasks.", hidden=not generated)] = 0,
         size: Annotated[
             int, Option(metavar="N", help="Documents and sheets are N times as long.", hidden=not generated)
         ] = 1,
@@ -119,9 +119,9 @@ def resume(
     csv: Csv = None,
     as_json: AsJson = False,
 ) -> None:
-    """Go on with an evaluation. No saved call is repeated."""
+    """Resume an evaluation. No saved call is repeated."""
     with open_actions() as actions:
-        actions.evaluations.refuse_unfit_file(eval_id, csv)
+        actions.evaluations.refuse_bad_output_file(eval_id, csv)
         actions.evaluations.resume(eval_id, actions.evaluations.find(eval_id).caps.overridden(caps))
         _follow_and_exit(actions, eval_id, csv, as_json)
 
@@ -130,7 +130,7 @@ def resume(
 def show(eval_id: EvalId, csv: Csv = None, as_json: AsJson = False) -> None:
     """Show an evaluation's results so far."""
     with open_actions() as actions:
-        actions.evaluations.refuse_unfit_file(eval_id, csv)
+        actions.evaluations.refuse_bad_output_file(eval_id, csv)
         _output_results(actions, eval_id, csv, as_json)
 
 
@@ -157,7 +157,7 @@ def pause(eval_id: EvalId) -> None:
     with open_actions() as actions:
         actions.control.pause(actions.evaluations.find(eval_id).id)
         job = actions.evaluations.find(eval_id)
-    say(f"Pausing. Go on with: autoagents eval resume {eval_id}" if job.is_active else f"It is {job.status}.")
+    say(f"Pausing. Resume with: autoagents eval resume {eval_id}" if job.is_active else f"It is {job.status}.")
 
 
 @app.command()

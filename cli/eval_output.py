@@ -5,15 +5,15 @@ from contextlib import suppress
 from dataclasses import asdict
 
 from autoagents_studio.core.actions.actions import Actions
-from autoagents_studio.core.actions.evaluations.evaluations import Drafted, Results
-from autoagents_studio.core.reports.notices import pause_notice, usage_in_words
+from autoagents_studio.core.actions.evaluations.evaluations import DraftedTeam, Results
+from autoagents_studio.core.reports.notices import describe_usage, pause_notice
 from autoagents_studio.core.reports.run_view import Progress
 from autoagents_studio.core.text.strings import count, duration, money, one_line
 from autoagents_studio.core.views import Estimate, Study
 
 from .console import print_json, print_result, say
 from .options import cap_advice
-from .progress import tell_of_built_in
+from .progress import announce_built_in
 
 POLL_SECONDS = 2
 
@@ -47,7 +47,7 @@ def follow(actions: Actions, eval_id: str) -> None:
                 line = f"[{len(printed)}/{len(results.rows)}] Task {row.task}, {names[row.method]}: {outcome}"
                 say(one_line(line, 200), "dim" if row.status == "done" else "red")
 
-    tell_of_built_in(actions)
+    announce_built_in(actions)
     with suppress(KeyboardInterrupt):
         actions.headless.wait(eval_id, report)
         report(actions.control.progress(eval_id))
@@ -73,20 +73,20 @@ def show_results(actions: Actions, eval_id: str, as_json: bool) -> None:
     for warning in filter(None, [*map(str, results.warnings), outage]):
         say(warning, "yellow")
     if results.job.status == "done" and (outage or results.unjudged):
-        say(f"Try what failed again with: autoagents eval resume {eval_id}", "yellow")
+        say(f"Retry what failed with: autoagents eval resume {eval_id}", "yellow")
 
 
 def _show_status(results: Results) -> None:
     job, spent, resume_command = results.job, results.job.spent, f"autoagents eval resume {results.job.id}"
-    say(usage_in_words(spent) + ("" if job.is_active else f" · {duration(spent.seconds)}"), "dim")
+    say(describe_usage(spent) + ("" if job.is_active else f" · {duration(spent.seconds)}"), "dim")
     if job.status != "done":
-        say(f"{results.ended} of {len(results.rows)} rows have ended. Scores count the tasks that every method ended.")
+        say(f"{results.ended} of {len(results.rows)} rows have ended. Scores cover only tasks all methods finished.")
     if job.status == "failed":
-        say(f"{job.error}\nThe work so far is kept. Go on with: {resume_command}", "red")
+        say(f"{job.error}\nThe work so far is kept. Resume with: {resume_command}", "red")
     elif job.status == "cancelled":
         say("The evaluation was cancelled.")
     elif job.status == "paused":
-        advice = f"Go on with `{resume_command}`{cap_advice(job)}."
+        advice = f"Resume with `{resume_command}`{cap_advice(job)}."
         say(" ".join(filter(None, ["The evaluation is paused.", pause_notice(job), advice])), "yellow")
 
 
@@ -95,7 +95,7 @@ def _format_table(grid: list[tuple[str, ...]]) -> str:
     return "\n".join("  ".join([title.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]) for title, *cells in grid)
 
 
-def _format_team(team: Drafted) -> str:
+def _format_team(team: DraftedTeam) -> str:
     design = team.design
     agents = [f"  {agent.label}: {one_line(agent.goal or agent.profile, 100)}" for agent in design.agents]
     steps = [

@@ -9,9 +9,9 @@ from typer import Argument, Exit, Option
 
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.evaluations.eval_orders import EvalOrder
-from autoagents_studio.core.actions.evaluations.improvements import USUAL_TRIES
+from autoagents_studio.core.actions.evaluations.improvements import DEFAULT_TRIES
 from autoagents_studio.core.disk import refuse_overwriting, refuse_unwritable
-from autoagents_studio.core.reports.notices import usage_in_words, why_stopped
+from autoagents_studio.core.reports.notices import describe_usage, why_stopped
 from autoagents_studio.core.reports.run_view import Progress
 
 from .console import print_json, print_result, say
@@ -27,7 +27,7 @@ from .options import (
     cap_advice,
     open_actions,
 )
-from .progress import tell_of_built_in
+from .progress import announce_built_in
 
 
 def improve(
@@ -35,7 +35,7 @@ def improve(
     team: Annotated[str, Argument(metavar="TEAM", help="A team file, or a saved team's name or id.")],
     cases: Annotated[Path, Argument(metavar="CASES", help="At least 10, as `eval cases` takes them.")],
     out: Annotated[Path, Option(metavar="FILE", help="The team file to write: YAML or xlsx by its name, else JSON.")],
-    tries: Annotated[int, Option(metavar="N", help="Try at most this many changes.")] = USUAL_TRIES,
+    tries: Annotated[int, Option(metavar="N", help="Try at most this many changes.")] = DEFAULT_TRIES,
     attach: Attach = None,
     settings: SettingOptions,
     caps: CapOptions,
@@ -75,7 +75,7 @@ def follow_and_exit(actions: Actions, id_: str, out: Path | None, as_json: bool)
                 say(last_stage := stage, "dim")
 
     say(f"Improvement {id_}", "bold")
-    tell_of_built_in(actions)
+    announce_built_in(actions)
     with suppress(KeyboardInterrupt):  # `wait` has already paused the job
         actions.headless.wait(id_, report)
     raise Exit(report_outcome(actions, id_, out, as_json))
@@ -94,12 +94,12 @@ def report_outcome(actions: Actions, id_: str, out: Path | None, as_json: bool) 
             print_result(
                 "\n".join(f"  {one.summary}\n  - {one.before}\n  + {one.after}" for one in finding.evidence.changes)
             )
-    say(usage_in_words(job.spent), "dim")
+    say(describe_usage(job.spent), "dim")
     if job.status == "done" and out:
         actions.improvements.write(id_, out)
         say(f"Wrote {'the better team' if results.findings else 'the team, unchanged,'} to {out}.", "green")
     elif job.status in ("paused", "failed"):
-        advice = f"Go on{cap_advice(job)}: autoagents resume {id_} --out {out or 'FILE'}"
+        advice = f"Resume{cap_advice(job)}: autoagents resume {id_} --out {out or 'FILE'}"
         say(f"{why_stopped(job)} {advice}".strip(), "yellow")
     elif job.status != "done":
         say("It was cancelled." if job.status == "cancelled" else results.stage)

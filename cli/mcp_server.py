@@ -11,7 +11,7 @@ from mcp.server.stdio import stdio_server
 from mcp.types import CallToolRequestParams, CallToolResult, ListToolsResult, TextContent
 
 from autoagents_studio.core.actions.actions import Actions
-from autoagents_studio.core.actions.results.exports import doubts_of
+from autoagents_studio.core.actions.results.exports import all_warnings
 from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.views import Json
 
@@ -119,7 +119,7 @@ def _notes(report: Json) -> list[str]:
             how = "failed" if report["status"] == "failed" else "paused before it had a result"
             cause = report["error"] or report["notice"] or "It waits for a person."
             return [f"The run {how}. {cause}\nThe work so far is kept. Go on with: autoagents resume {run}"]
-    notes = [f"Before you rely on this result: {warning}" for warning in doubts_of(report)]
+    notes = [f"Before you rely on this result: {warning}" for warning in all_warnings(report)]
     if report["data"] is not None:
         notes.append(f"Its fields: {json.dumps(report['data'], ensure_ascii=False)}")
     if report["files"]:

@@ -13,10 +13,10 @@ from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.text.strings import fold, one_line, suggest
 from autoagents_studio.core.views import Design, Json
 
-MOST_TEAMS = 500
+MAX_TEAMS = 500
 # Team tool names never contain a hyphen, so these cannot collide with them.
 START_RUN, GET_RUN, CANCEL_RUN = "start-run", "get-run", "cancel-run"
-MOST_WAIT_SECONDS = 50
+MAX_WAIT_SECONDS = 50
 """Most clients time out a call after 60 seconds."""
 
 Task = Annotated[str, Field(description="What the team should deliver, with all it must know.")]
@@ -62,9 +62,9 @@ class StartRun(Arguments):
 
 
 class GetRun(Arguments):
-    usage = f"Give the run's 'id', and if you wish 'wait_seconds', from 0 to {MOST_WAIT_SECONDS}."
+    usage = f"Give the run's 'id', and if you wish 'wait_seconds', from 0 to {MAX_WAIT_SECONDS}."
     id: RunId
-    wait_seconds: float = Field(30, ge=0, le=MOST_WAIT_SECONDS, description="How long to wait for the run to end.")
+    wait_seconds: float = Field(30, ge=0, le=MAX_WAIT_SECONDS, description="How long to wait for the run to end.")
 
 
 class CancelRun(Arguments):
@@ -108,7 +108,7 @@ def listed(actions: Actions) -> list[Tool]:
 
 def teams(actions: Actions) -> dict[str, ListedDesign]:
     """Saved teams by tool name. Teams that share a name all get an id suffix, so a name never moves between teams."""
-    rows = actions.library.designs("team", limit=MOST_TEAMS)[0]
+    rows = actions.library.designs("team", limit=MAX_TEAMS)[0]
     stems = {row.id: "_".join(re.findall(r"[a-z0-9]+", fold(row.title)))[:48] for row in rows}
     uses = Counter(stems.values())
     return {

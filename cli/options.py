@@ -23,7 +23,7 @@ OutFolder = Annotated[
     Path | None,
     Option(metavar="DIR", help="Write the result and the files here. For a batch or an improvement, a file."),
 ]
-OnlyEstimate = Annotated[bool, Option("--estimate", help="Say what it may use, and start nothing.")]
+OnlyEstimate = Annotated[bool, Option("--estimate", help="Print the estimate, and start nothing.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on stdout.")]
 
 EXIT_STATUS = {"done": 0, "failed": 1, "cancelled": 1}

@@ -21,7 +21,7 @@ BUILT_IN_NOTICE = (
 ACTIVITY_SECONDS = 3
 
 
-def tell_of_built_in(actions: Actions) -> None:
+def announce_built_in(actions: Actions) -> None:
     """If the built-in model is in use, says so, and names any pending download and any better built-in model."""
     configuration = actions.configuration
     if not configuration.endpoint().is_built_in:
@@ -49,7 +49,7 @@ def follow(actions: Actions, job_id: str) -> bool:
 
 def step_suffix(reused: bool, verdict: str | None) -> str:
     """A note in brackets after a step's name, if the step was reused or has an unusual verdict."""
-    words = ["taken over"] if reused else []
+    words = ["reused"] if reused else []
     words += [VERDICTS[verdict]] if verdict and verdict not in ("passed", "unchecked") else []
     return f" ({', '.join(words)})" if words else ""
 
@@ -65,11 +65,11 @@ class _Reporter:
         self._unresolved_model: str | None = None
         """The job's placeholder model name until the built-in server has loaded one. None for other endpoints."""
         if actions.control.progress(job_id).job.is_active:
-            tell_of_built_in(actions)
+            announce_built_in(actions)
             connections = actions.configuration.connections()
             for model in connections.serving_roles():
                 if not model.endpoint.is_main:
-                    say(f"As Settings has it, {model.label} ({model.endpoint.address}) plans or observes.", "dim")
+                    say(f"The Planner or observers use {model.label} ({model.endpoint.address}), per Settings.", "dim")
             if connections.main.is_built_in:
                 self._unresolved_model = connections.main.model_for("agent")
 

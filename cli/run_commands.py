@@ -9,10 +9,10 @@ from typer import Argument, Exit, Option
 
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.headless import Order, typed_answer
-from autoagents_studio.core.actions.results.exports import doubts_of, summary
+from autoagents_studio.core.actions.results.exports import all_warnings, summary
 from autoagents_studio.core.disk import refuse_unwritable
 from autoagents_studio.core.errors import BadInput
-from autoagents_studio.core.reports.notices import usage_in_words, verification_of, why_stopped
+from autoagents_studio.core.reports.notices import describe_usage, verification_of, why_stopped
 from autoagents_studio.core.text.strings import duration
 from autoagents_studio.core.views import YES_OR_NO, Job, JobKind, Json
 
@@ -42,7 +42,7 @@ def run(
     *,
     task: Annotated[str | None, Argument(metavar="[TASK]", help="What the team should deliver.")] = None,
     team: Annotated[Path | None, Option(metavar="FILE", help="Run this team, instead of drafting one.")] = None,
-    from_run: Annotated[str | None, Option("--from", metavar="RUN_ID", help="Take over unchanged steps.")] = None,
+    from_run: Annotated[str | None, Option("--from", metavar="RUN_ID", help="Reuse its unchanged steps.")] = None,
     attach: Attach = None,
     parameters: ParameterOptions,
     settings: SettingOptions,
@@ -67,9 +67,9 @@ def resume(
     out: OutFolder = None,
     as_json: AsJson = False,
 ) -> None:
-    """Go on with a paused or failed run, batch or improvement. No saved call is repeated, even with other settings."""
+    """Resume a paused or failed run, batch or improvement. No saved call is repeated, even with other settings."""
     with open_actions() as actions:
-        actions.headless.refuse_unfit_place(run_id, out)
+        actions.headless.refuse_bad_output_path(run_id, out)
         actions.headless.resume(run_id, caps, answer, settings)
         if commands := PARENT_JOB_MODULES.get(actions.headless.find(run_id).kind):
             commands.follow_and_exit(actions, run_id, out, as_json)
@@ -94,7 +94,7 @@ def runs(as_json: AsJson = False) -> None:
 def show(run_id: RunId, out: OutFolder = None, as_json: AsJson = False) -> None:
     """Show a run's steps and its result."""
     with open_actions() as actions:
-        actions.headless.refuse_unfit_place(run_id, out)
+        actions.headless.refuse_bad_output_path(run_id, out)
         if commands := PARENT_JOB_MODULES.get(actions.headless.find(run_id).kind):
             commands.report_outcome(actions, run_id, out, as_json)
             return
@@ -115,7 +115,7 @@ def pause(run_id: RunId) -> None:
     with open_actions() as actions:
         actions.control.pause(actions.headless.find(run_id).id)
         job = actions.control.progress(run_id).job
-    say(f"Pausing. Go on with: autoagents resume {run_id}" if job.is_active else f"The run is {job.status}.")
+    say(f"Pausing. Resume with: autoagents resume {run_id}" if job.is_active else f"The run is {job.status}.")
 
 
 def cancel(run_id: RunId) -> None:
@@ -168,25 +168,25 @@ def _show_report(report: Json, run: Job, as_json: bool) -> None:
         print_json(report)
     elif report["result"] is not None:
         print_result(report["result"])
-    for warning in doubts_of(report):
+    for warning in all_warnings(report):
         say(warning, "yellow")
     if report["files"]:
         say(f"Files: {', '.join(report['files'])}")
     resume_command = f"autoagents resume {report['id']}"
     checked = verification_of(report)
-    say(" · ".join(filter(None, (usage_in_words(run.spent), duration(report["seconds"]), checked))), "dim")
+    say(" · ".join(filter(None, (describe_usage(run.spent), duration(report["seconds"]), checked))), "dim")
     questions = [question for question in report["waiting"] if question["kind"] != "breakpoint"]
     if report["status"] == "failed":
-        say(f"{report['error']}\nThe work so far is kept. Go on with: {resume_command}", "red")
+        say(f"{report['error']}\nThe work so far is kept. Resume with: {resume_command}", "red")
     elif report["status"] == "cancelled":
-        say(f"The run was cancelled. To take over its finished steps: autoagents run --from {report['id']}")
+        say(f"The run was cancelled. To reuse its finished steps: autoagents run --from {report['id']}")
     elif report["status"] == "paused" and questions:
         say(
-            f'The run waits for you: {_format_question(questions[0])}\nGo on with: {resume_command} --answer "..."',
+            f'The run waits for you: {_format_question(questions[0])}\nResume with: {resume_command} --answer "..."',
             "yellow",
         )
     elif report["status"] == "paused":
-        advice = f"Go on with `{resume_command}`{cap_advice(run)}."
+        advice = f"Resume with `{resume_command}`{cap_advice(run)}."
         say(" ".join(filter(None, ["The run is paused.", report["notice"], advice])), "yellow")
 
 
@@ -212,4 +212,4 @@ def ask(run_id: RunId, question: Annotated[str, Argument(metavar="QUESTION")]) -
     print_result(asked.answer)
     for warning in asked.warnings:
         say(warning.text, "yellow")
-    say(usage_in_words(asked.job.spent), "dim")
+    say(describe_usage(asked.job.spent), "dim")

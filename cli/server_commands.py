@@ -17,7 +17,7 @@ from autoagents_studio.core.studio import Studio
 
 from .console import print_result, say
 from .options import open_actions
-from .progress import tell_of_built_in
+from .progress import announce_built_in
 
 PORT = Option(min=1, max=65535, metavar="N", help="The port. By default the first free one from 8501.")
 HOST = Option(metavar="ADDRESS", help="Where to listen. Beyond this computer, sign-in must be set up.")
@@ -56,7 +56,7 @@ def worker() -> None:
         configuration = studio.actions().configuration
         if not configuration.has_shared_database():
             raise BadInput(
-                "A worker takes its jobs from PostgreSQL. Set AUTOAGENTS_DATABASE_URL as the app has it. "
+                "A worker takes its jobs from PostgreSQL. Set AUTOAGENTS_DATABASE_URL to the app's value. "
                 "With the embedded database, the app and the commands run their own jobs."
             )
         address = configuration.endpoint().address
@@ -87,5 +87,5 @@ def mcp() -> None:
         if not mcp_tools.teams(actions):
             say("There is no saved team to offer yet. Save one from its Design page, or import one in the Library.")
         with suppress(BadInput):  # a bad endpoint is reported when a run starts
-            tell_of_built_in(actions)
+            announce_built_in(actions)
         asyncio.run(mcp_server.serve(actions))

@@ -31,7 +31,7 @@ def draft(
         follow(actions, job_id)
         if (job := actions.control.progress(job_id).job).status == "paused":
             say(f"Drafting is paused. {why_stopped(job)}".strip(), "yellow")
-            say("To go on, run `autoagents` and open the design in the Library.")
+            say("To continue, run `autoagents` and open the design in the Library.")
             raise Exit(EXIT_PAUSED)
         design = actions.headless.drafted(job_id)
         for notice in drafting_notices(job, actions.reviews.repairs(job.design_id)):

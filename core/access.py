@@ -79,7 +79,7 @@ class Access(BaseSettings):
     def admits(self, email: str) -> bool:
         return _is_listed(self.admins, email) or _is_listed(self.members, email)
 
-    def refuse_strangers(self, typed: Iterable[str]) -> None:
+    def refuse_non_members(self, typed: Iterable[str]) -> None:
         """Refuse addresses that cannot sign in: in a share or an allowance, they are probably typos."""
         for address in map(email_address, typed):
             if not self.admits(address):
@@ -89,7 +89,7 @@ class Access(BaseSettings):
         """The visitor named by an identity token's claims. Raises `Refused` if they may not sign in."""
         email = str(claims.get("email") or "").strip().lower()
         if not ADDRESS.fullmatch(email):
-            raise Refused("Your account has no email address, which this server goes by. Sign in with another.")
+            raise Refused("Your account has no email address, which this server requires. Sign in with another.")
         if str(claims.get("email_verified")).lower() == "false":
             raise Refused(f"{email} is not verified yet. Verify it with your provider, and sign in again.")
         if not self.admits(email):

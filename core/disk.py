@@ -73,7 +73,7 @@ def file_hash(file: Path) -> str:
         return hashlib.file_digest(opened, "sha256").hexdigest()
 
 
-def read_opening(file: Path, limit: int) -> bytes:
+def read_up_to(file: Path, limit: int) -> bytes:
     """Read at most `limit + 1` bytes, enough to tell whether the file exceeds the limit."""
     try:
         with file.open("rb") as opened:

@@ -120,7 +120,7 @@ class Studio:
         settings: Mapping[str, object] | None = None,
         out: FilePath | None = None,
     ) -> Report:
-        self._actions.headless.refuse_unfit_place(run_id, out)
+        self._actions.headless.refuse_bad_output_path(run_id, out)
         self._actions.headless.resume(
             run_id, Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost), answer, settings
         )

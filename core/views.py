@@ -5,7 +5,7 @@ one group of actions returns is defined beside that group.
 """
 
 from .batches.batch_table import BatchTable
-from .batches.parent_plan import TRIAL_PARTS, Case
+from .batches.parent_plan import TRIAL_ROWS, Case
 from .design.checks import Checks
 from .design.diff import Change
 from .design.fields import field_name, field_specs
@@ -13,13 +13,13 @@ from .design.graph import Graph
 from .design.model import Agent, Attachment, Design, Parameter, Step
 from .design.repairs import Repair
 from .design.settings import NOMINAL_BUDGETS, Effort, Settings, with_effort
-from .design.step_fields import in_words
+from .design.step_fields import describe
 from .documents.attachments import Upload
 from .drafting.findings import Evidence, Finding, TriedChange
 from .evals.datasets.own_cases import EXAMPLE as CASES_EXAMPLE
 from .evals.datasets.public_data import File
 from .evals.experiments import EXPERIMENTS, Experiment
-from .evals.experiments.generated_work import MOST_SIZE
+from .evals.experiments.generated_work import MAX_SIZE
 from .evals.scoring.grades import Judgement
 from .evals.scoring.judge import TIMES_IN_EACH_ORDER
 from .evals.scoring.scores import Score
@@ -40,7 +40,7 @@ from .sampling import Reasoning
 from .spending.estimate import Estimate, Spend
 from .spending.forecast import Forecast
 from .store.account_store import Shareable
-from .store.call_store import Share
+from .store.call_store import SpeakerSpending
 from .store.caps import EVERYONE
 from .store.exchanges import Call, Exchange, ToolExchange
 from .store.job_kinds import DraftSpec, JobKind, RunSpec
@@ -57,8 +57,8 @@ __all__ = [
     "EVERYONE",
     "EXPERIMENTS",
     "MAIN",
+    "MAX_SIZE",
     "MCP_EXAMPLE",
-    "MOST_SIZE",
     "NOMINAL_BUDGETS",
     "ONE_AGENT",
     "OPENAI_URL",
@@ -66,7 +66,7 @@ __all__ = [
     "SINGLE_CALL",
     "TIMES_IN_EACH_ORDER",
     "TOOL_SUMMARIES",
-    "TRIAL_PARTS",
+    "TRIAL_ROWS",
     "YES_OR_NO",
     "Agent",
     "Answer",
@@ -120,8 +120,8 @@ __all__ = [
     "RunSpec",
     "Score",
     "Settings",
-    "Share",
     "Shareable",
+    "SpeakerSpending",
     "Spend",
     "Spent",
     "Stage",
@@ -133,10 +133,10 @@ __all__ = [
     "ToolSettings",
     "TriedChange",
     "Upload",
+    "describe",
     "field_name",
     "field_specs",
     "fingerprint",
-    "in_words",
     "is_reserved",
     "step_of",
     "with_effort",

@@ -19,7 +19,7 @@ class WarningCode(StrEnum):
     FAILED_CHECK = "failed_check", "{subject} failed a check. {detail}", "{work} misses a requirement. {detail}"
     BROKEN_CHECK = (
         "broken_check",
-        "Another step changed {files} after the checks of '{step}', and those do not hold now. {detail}",
+        "Another step changed {files} after the checks of '{step}', and they no longer pass. {detail}",
         "As delivered, {files} misses a requirement. {detail}",
     )
     NOT_PASSED = (
@@ -116,7 +116,7 @@ class WarningCode(StrEnum):
     FIXED_BUDGETS = (
         "fixed_budgets",
         "The file sets memory_tokens to {memory_tokens} and output_tokens to {output_tokens}, which were once the "
-        "defaults. Both now count as given. Remove them to let the budgets follow from the model.",
+        "defaults. Both are applied as set. Remove them to use the model's own budgets.",
     )
     TITLE_ROWS = "title_rows", "Taken for a title, and left out: {rows} above the header."
     REPEATED_HEADER = "repeated_header", "Taken for the header again, and left out: row {numbers}."
@@ -144,7 +144,7 @@ class WarningCode(StrEnum):
         "The attachments will not fit: {steps} can be shown {share} of them. The agents can search or compute on the "
         "rest.",
     )
-    MORE_TOO_LONG = "more_too_long", "The same holds for {number:,} more sets of steps."
+    MORE_TOO_LONG = "more_too_long", "The same applies to {number:,} more sets of steps."
     OUTPUT_TOO_LONG = (
         "output_too_long",
         "If {asker} asks for a text of {wanted:,} words: this model cannot write that in one step, but about {most:,} "
@@ -160,12 +160,12 @@ class WarningCode(StrEnum):
     )
     TOOLS_WILL_BE_REFUSED = "tools_will_be_refused", "Calls of {tools} will be refused. {reason}"
     TOOLS_REFUSED = "tools_refused", "In {runs}, calls of {tools} were refused. {reason}"
-    MODEL_CHANGED = "model_changed", "The model was changed on the way, so these scores mix several."
+    MODEL_CHANGED = "model_changed", "The model was changed partway, so these scores come from several models."
     JUDGE_FAILED = "judge_failed", "The scores of all methods leave out {tasks}, on which the judge failed. {detail}"
     DOCUMENTS_FIT = (
         "documents_fit",
         "A task's documents, about {tokens:,} tokens, fit the model's context of {context:,}. "
-        "They are meant not to: raise the size, or lower the context in Settings.",
+        "They should exceed it: raise the size, or lower the context in Settings.",
     )
     NO_SANDBOX = (
         "no_sandbox",

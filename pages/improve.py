@@ -3,9 +3,9 @@
 import streamlit as st
 
 from autoagents_studio.ui.improve import improvement_form, improvement_view
-from autoagents_studio.ui.session import explained
+from autoagents_studio.ui.session import showing_errors
 
-with st.container(horizontal_alignment="center"), st.container(width=1100), explained():
+with st.container(horizontal_alignment="center"), st.container(width=1100), showing_errors():
     if id_ := st.query_params.get("id"):
         improvement_view.show(id_)
     else:

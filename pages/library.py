@@ -14,7 +14,7 @@ from autoagents_studio.ui.library.library_tabs import (
 )
 from autoagents_studio.ui.library.rows import list_style
 from autoagents_studio.ui.server.app_state import access
-from autoagents_studio.ui.session import actions, explained
+from autoagents_studio.ui.session import actions, showing_errors
 
 TABS = {"Designs": designs_tab, "Runs": runs_tab, "Teams": teams_tab, "Agents": agents_tab}
 TABS |= {"Batches": batches_tab} if actions().batches.listed(limit=1)[0] else {}
@@ -31,5 +31,5 @@ with st.container(horizontal_alignment="center"), st.container(width=960):
             import_dialog()
     for tab, show in zip(st.tabs(list(TABS), key="shelf", bind="query-params"), TABS.values(), strict=True):
         if tab.open:
-            with tab, explained():
+            with tab, showing_errors():
                 show()

@@ -6,7 +6,7 @@ from autoagents_studio.ui import routes
 from autoagents_studio.ui.run import header, pending_questions, run_tabs, stopped_run
 from autoagents_studio.ui.run.run_page import Live, find_run_page
 
-page = find_run_page(routes.addressed("run"))
+page = find_run_page(routes.current_id("run"))
 if page is None:
     header.show_recent()
 else:

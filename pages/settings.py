@@ -4,7 +4,7 @@ import streamlit as st
 
 from autoagents_studio.ui.components.literal_text import literal
 from autoagents_studio.ui.server.app_state import access
-from autoagents_studio.ui.session import actions, explained, is_admin
+from autoagents_studio.ui.session import actions, is_admin, showing_errors
 from autoagents_studio.ui.settings.account_forms import people_section, tokens_section
 from autoagents_studio.ui.settings.defaults import defaults_section
 from autoagents_studio.ui.settings.model_forms import models_section
@@ -29,5 +29,5 @@ with st.container(horizontal_alignment="center"), st.container(width=960):
     tabs = st.tabs(list(SECTIONS), key="section", bind="query-params")
     for tab, section in zip(tabs, SECTIONS.values(), strict=True):
         if tab.open:
-            with tab, explained():
+            with tab, showing_errors():
                 section()

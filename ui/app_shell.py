@@ -10,7 +10,7 @@ from .components import typed_text
 from .components.click_keys import stamp_page
 from .components.stored_fields import collect_edits
 from .server.app_state import access
-from .session import explained, show_notices
+from .session import show_notices, showing_errors
 
 HERE = Path(__file__).parent
 
@@ -19,7 +19,7 @@ st.logo(str(HERE / "logo.svg"), size="large")
 st.html(HERE / "style.css")
 page = st.navigation([routes.page(name) for name in routes.PAGES], position="top")
 st.set_page_config(page_title=f"{page.title} · AutoAgents Studio")
-with explained():
+with showing_errors():
     if sign_in.is_let_in():
         collect_edits()
         with st.container(key="unseen"):

@@ -39,11 +39,11 @@ def page(name: Name) -> StreamlitPage:
 
 def go(name: Name, **query: str) -> NoReturn:
     """Switches page. Do not call it from a widget callback, where Streamlit cannot change the page."""
-    head_for(name, **query)
+    begin_navigation(name, **query)
     st.switch_page(page(name), query_params=query)
 
 
-def head_for(name: Name, **query: str) -> None:
+def begin_navigation(name: Name, **query: str) -> None:
     """Records a pending navigation. Every script run redirects there until the browser has shown that page."""
     st.session_state[HEADING] = st.session_state.get(ARRIVALS, 0) + 1, name, query
 
@@ -75,7 +75,7 @@ def offer_start() -> None:
         go("home")
 
 
-def addressed(name: Name) -> str | None:
+def current_id(name: Name) -> str | None:
     """The id in the URL, or else the last id that this tab had on the page, since the navigation bar drops it."""
     id_ = st.query_params.get("id") or st.session_state.get(f"last {name}")
     if id_:

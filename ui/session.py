@@ -34,7 +34,7 @@ def is_admin() -> bool:
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def showing_errors() -> Iterator[None]:
     """Catches a `StudioError` in the block, and shows its message in place."""
     try:
         yield

@@ -13,7 +13,7 @@ from autoagents_studio import Studio
 from ..plans import Items, Plan, chain
 from .form import MODEL, Form, Run
 
-MOST_AT_ONCE = 64
+MAX_AT_ONCE = 64
 
 
 class Quick(Form):
@@ -25,7 +25,7 @@ class Quick(Form):
         super().__init__(url, folder)
         os.environ.update(OPENAI_BASE_URL=url, AUTOAGENTS_MODEL=MODEL)
         self._studio = Studio(folder / "home")
-        self._threads = ThreadPoolExecutor(MOST_AT_ONCE)
+        self._threads = ThreadPoolExecutor(MAX_AT_ONCE)
 
     def prepare(self, plan: Plan) -> Run:
         return partial(self._run, team=_team(plan))

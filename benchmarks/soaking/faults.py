@@ -24,7 +24,7 @@ from .setting import AnyProtocolEndpoint, Setting, as_turn
 
 SHARE_FAULTY = 1 / 3
 AT_ONCE = 50
-MOST_RESUMES = 8
+MAX_RESUMES = 8
 PATIENCE_SECONDS = 900
 TASK = re.compile(r"Write note \d+\.")
 TEXTS = ("draft", "critique")
@@ -144,7 +144,7 @@ def _run_all(setting: Setting, numbers: range, model: Callable[[Json], object]) 
         resumes = 0
         while {report["status"], *(row["status"] for row in report.get("rows", ()))} != {
             "done"
-        } and resumes < MOST_RESUMES:
+        } and resumes < MAX_RESUMES:
             report, resumes = studio.resume(report["id"]), resumes + 1
         return report | {"resumes": resumes}
 

@@ -26,7 +26,7 @@ PATIENCE_SECONDS = 300
 # About as long as the engine works between two calls, so that as many kills meet a write as meet a wait.
 REPLY_SECONDS = 0.005
 LATEST_KILL_SECONDS = 0.03
-MOST_REQUESTS_IN_A_LIFE = 8
+MAX_REQUESTS_IN_A_LIFE = 8
 SHARE_AT_START, START_SECONDS = 0.1, 0.4
 # Each process is forked from one that has imported these. A thousand starts from nothing would take an hour.
 IMPORTED = ["alembic.command", "genai_prices.data", "psycopg", __name__] + [
@@ -97,7 +97,7 @@ class Killer:
         batch = ["batch", f"{home}/team.json", f"{home}/rows.csv", "--out", f"{home}/out.csv"]
         arguments = ["resume", job_id] if job_id else batch if self._setting.is_batch else ["run", task(1)]
         self._due.clear()
-        self._kill_at = is_doomed and len(self._endpoint.asked) + self._random.randint(1, MOST_REQUESTS_IN_A_LIFE)
+        self._kill_at = is_doomed and len(self._endpoint.asked) + self._random.randint(1, MAX_REQUESTS_IN_A_LIFE)
         (process := PROCESSES.Process(target=_command, args=([*arguments, "--json"], variables))).start()
         return process
 

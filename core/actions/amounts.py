@@ -11,40 +11,40 @@ from ..errors import BadInput
 from ..text.numbers import NUMBER, power_of, readings
 from ..text.strings import fold, one_line
 
-MOST = 10**15
+MAX_AMOUNT = 10**15
 CURRENCY = re.compile(r"^(us ?\$|usd|\$) ?| ?(us ?\$|usd|\$|dollars?)$")
 
 
-def dollars(typed: str, label: str) -> float | None:
+def parse_dollars(typed: str, label: str) -> float | None:
     """`label`: the field's name in errors."""
     if not (text := fold(typed)):
         return None
     amount = _number(CURRENCY.sub("", text, count=1))
-    if amount is None or amount > MOST:
+    if amount is None or amount > MAX_AMOUNT:
         raise BadInput(f"{label} cannot be '{one_line(typed, 40)}'. Type US dollars, from 0 up, such as 0.25.")
     return float(amount)
 
 
-def whole(typed: str, label: str, minimum: int = 0, maximum: int = MOST, unit: str = "") -> int | None:
+def parse_integer(typed: str, label: str, minimum: int = 0, maximum: int = MAX_AMOUNT, unit: str = "") -> int | None:
     """Parses an integer, optionally followed by `unit`, as in `200 words`."""
     if not (text := fold(typed)):
         return None
     amount = _number(re.sub(rf" ?{unit}s?$", "", text) if unit else text, dot_groups_digits=True)
     if amount is None or not minimum <= amount <= maximum or amount % 1:
-        bounds = f"from {minimum:,} to {maximum:,}" if maximum < MOST else f"from {minimum:,} up, such as 1,000"
+        bounds = f"from {minimum:,} to {maximum:,}" if maximum < MAX_AMOUNT else f"from {minimum:,} up, such as 1,000"
         raise BadInput(f"{label} cannot be '{one_line(typed, 40)}'. Type a whole number {bounds}.")
     return int(amount)
 
 
-def for_field(form: type[BaseModel], name: str, typed: str) -> int | None:
+def parse_for_field(form: type[BaseModel], name: str, typed: str) -> int | None:
     """Parses an integer within the bounds that the pydantic field declares."""
     field = form.model_fields[name]
     minimum: Any = next(limit.ge for limit in field.metadata if isinstance(limit, Ge))
     maximum: Any = next(limit.le for limit in field.metadata if isinstance(limit, Le))
-    return whole(typed, f"'{field.title}'", minimum, maximum)
+    return parse_integer(typed, f"'{field.title}'", minimum, maximum)
 
 
-def written(amount: float | None) -> str:
+def format_amount(amount: float | None) -> str:
     """Formats an amount so that it parses back. Dollars are not grouped, which shows how 1,250 was understood."""
     if amount is None:
         return ""

@@ -109,6 +109,6 @@ class Control:
     def _refuse_cancelled(self, job_id: str) -> None:
         if self._context.job(job_id).status == "cancelled":
             raise BadInput(
-                "It was cancelled, so it cannot go on. A new run can take over its finished steps: "
+                "It was cancelled, so it cannot be resumed. A new run can reuse its finished steps: "
                 f"choose Edit and rerun, or use `autoagents run --from {job_id}`."
             )

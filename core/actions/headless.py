@@ -14,8 +14,8 @@ from ..design.files.importing import Imported
 from ..design.model import Design, require_task
 from ..design.parameters import with_values
 from ..design.settings import with_effort
-from ..disk import read_opening, refuse_overwriting, refuse_unwritable
-from ..documents.attachments import gather, input_files
+from ..disk import read_up_to, refuse_overwriting, refuse_unwritable
+from ..documents.attachments import collect_uploads, input_files
 from ..errors import BadInput, StudioError
 from ..llm.halts import YES_OR_NO, Answer, Question
 from ..reports.notices import why_stopped
@@ -23,7 +23,7 @@ from ..reports.run_view import Progress
 from ..store.design_store import title_of
 from ..store.job_kinds import JobKind, RunSpec
 from ..store.job_store import Caps, Job
-from ..text.strings import fold, is_whole
+from ..text.strings import fold, is_valid_unicode
 from ..warnings import StudioWarning
 from .action_context import ActionContext
 from .batches.batch_orders import BatchOrders
@@ -96,7 +96,9 @@ class Headless:
         job = self._control.progress(job_id).job
         if job.status != "done":
             cause = why_stopped(job) or f"Drafting was {job.status}."
-            raise StudioError(f"{cause}\nThe design so far is in the app's Library, and drafting can go on there.")
+            raise StudioError(
+                f"{cause}\nThe design so far is in the app's Library, and you can continue drafting there."
+            )
         return self._store.designs.head(job.design_id).design
 
     def start_run(self, order: Order, caps: Caps, present: bool = False) -> str:
@@ -113,9 +115,9 @@ class Headless:
         )
 
     def start_batch(self, order: Order, table: FilePath, caps: Caps, out: FilePath) -> str:
-        Batches(self._context).refuse_unfit_file(Path(out))
+        Batches(self._context).refuse_bad_output_file(Path(out))
         (team, warnings), orders = self._design_for(order), BatchOrders(self._context)
-        rows = orders.table(team, Path(table).name, read_opening(Path(table), team_file.MAX_BYTES))
+        rows = orders.table(team, Path(table).name, read_up_to(Path(table), team_file.MAX_BYTES))
         title = title_of(team.task) if isinstance(order.team, Mapping | None) else Path(order.team).stem
         plan = orders.plan(team, title, rows, orders.matched(team, rows))
         plan = plan.but(input_files=order.input_files(table), warnings=[*warnings, *plan.warnings])
@@ -129,10 +131,10 @@ class Headless:
             raise BadInput(f"{id_} is an evaluation. Those have their own commands, such as `autoagents eval show`.")
         return self._context.with_actual_status(job) if job.kind in SINGLE_FILE_KINDS else self._runs.find(id_)
 
-    def refuse_unfit_place(self, id_: str, out: FilePath | None) -> None:
+    def refuse_bad_output_path(self, id_: str, out: FilePath | None) -> None:
         kind = self.find(id_).kind
         if out and kind is JobKind.BATCH:
-            Batches(self._context).refuse_unfit_file(Path(out))
+            Batches(self._context).refuse_bad_output_file(Path(out))
         if kind in SINGLE_FILE_KINDS:
             refuse_input_as_output(self._context, id_, out)
         refuse_unwritable(out, as_file=kind in SINGLE_FILE_KINDS)
@@ -193,7 +195,7 @@ class Headless:
             design = edits.attach(
                 design, (item for item in earlier.attachments if not order.attached or fold(item.name) in named)
             )
-        design = Designs(self._context).with_uploads(design, gather(order.attached))
+        design = Designs(self._context).with_uploads(design, collect_uploads(order.attached))
         return _with_valid_unicode(design), imported.warnings
 
 
@@ -215,8 +217,8 @@ def _with_valid_unicode(design: Design) -> Design:
 
 
 def _refuse_invalid_unicode(value: object) -> None:
-    if not is_whole(value):
-        raise BadInput("The text holds a broken character. Check that the terminal and the files use UTF-8.")
+    if not is_valid_unicode(value):
+        raise BadInput("The text contains a broken character. Check that the terminal and the files use UTF-8.")
 
 
 def _read_team(team: Team, tools: Collection[str]) -> Imported:
@@ -224,7 +226,7 @@ def _read_team(team: Team, tools: Collection[str]) -> Imported:
         design = team_file.from_dict(team)
         imported = Imported(design, {}, importing.budget_warnings(design))
     else:
-        imported = importing.load_whole(Path(team).name, read_opening(Path(team), team_file.MAX_BYTES), tools)
+        imported = importing.load_runnable(Path(team).name, read_up_to(Path(team), team_file.MAX_BYTES), tools)
     for warning in imported.warnings:
         log.warning(warning.text)
     return imported

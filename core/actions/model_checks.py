@@ -27,7 +27,7 @@ class UnpricedLimit:
     @property
     def notice(self) -> str:
         return (
-            f"{self.limit} cannot be kept without a price for '{one_line(self.model)}'. "
+            f"{self.limit} cannot be enforced without a price for '{one_line(self.model)}'. "
             "Give it one under Settings › Prices (0 if it is free), or limit tokens in place of dollars."
         )
 

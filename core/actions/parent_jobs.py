@@ -33,8 +33,8 @@ def resume_parent_job(context: ActionContext, parent: Job, caps: Caps | None) ->
     """Resumes the job even if it is done, since some kinds retry their failed child jobs."""
     store = context.store
     if parent.status == "cancelled":
-        raise BadInput("It was cancelled, so it cannot go on. Start another with what is left to do.")
-    _refuse_unpriced(context, child_jobs.any_plan_of(store, parent), caps or parent.caps)
+        raise BadInput("It was cancelled, so it cannot be resumed. Start another with what is left to do.")
+    _refuse_unpriced(context, child_jobs.load_any_plan(store, parent), caps or parent.caps)
     with store.transaction():
         if parent.status == "done":
             store.jobs.end(parent.id, Ending("paused", pause_cause=Paused.cause))
@@ -42,7 +42,7 @@ def resume_parent_job(context: ActionContext, parent: Job, caps: Caps | None) ->
 
 
 def refuse_input_as_output(context: ActionContext, parent_id: str, out: str | os.PathLike[str] | None) -> None:
-    refuse_overwriting(out, child_jobs.any_plan_of(context.store, context.job(parent_id)).input_files)
+    refuse_overwriting(out, child_jobs.load_any_plan(context.store, context.job(parent_id)).input_files)
 
 
 def delete_with_children(context: ActionContext, parent: Job) -> None:
@@ -51,7 +51,7 @@ def delete_with_children(context: ActionContext, parent: Job) -> None:
     jobs = store.jobs.where(parent_id=parent.id)
     with store.blobs.sweeping(), store.transaction():
         for run in (job for job in jobs if job.kind is JobKind.RUN):
-            Runs(context).hand_over(run)
+            Runs(context).transfer_reused_calls(run)
             store.designs.delete(run.design_id)
         store.jobs.delete(parent.id)
         if parent.design_id:

@@ -15,7 +15,7 @@ from ..warnings import StudioWarning
 
 Winner = Literal["first", "second", "tie"]
 
-TRIAL_PARTS = 3
+TRIAL_ROWS = 3
 """A trial batch pauses after this many rows."""
 
 
@@ -63,7 +63,7 @@ class Case(Value):
     """The tokens in files that a team only computes on. A single-call baseline is sent those too."""
 
     @property
-    def whole_task(self) -> str:
+    def task_with_values(self) -> str:
         """The task with the parameter values appended, for a baseline, the Planner or a judge."""
         return "\n\n".join(filter(None, [self.task, self.beside_task]))
 
@@ -79,12 +79,12 @@ class Case(Value):
         typed = self.typed_cells
         return [TypedCell(text, *typed[at]) if at in typed else text for at, text in enumerate(self.cells)]
 
-    def given_to(self, design: Design) -> Design:
+    def applied_to(self, design: Design) -> Design:
         """Returns the design with this case's task, and its values for the design's parameters."""
         known = {field_name(one.name): one.name for one in design.parameters}
         values = {known[field_name(name)]: value for name, value in self.values.items() if field_name(name) in known}
         is_own = self.is_for_teams_task and design.task
-        task = self.task if design.parameters else self.whole_task
+        task = self.task if design.parameters else self.task_with_values
         return with_values(design, values).but(task=design.task if is_own else task or design.task)
 
 
@@ -112,7 +112,7 @@ class ParentPlan(Value):
     """Warnings about its results that were known before it began."""
 
     def design_for(self, case: Case, arm: Arm) -> Design:
-        return edits.with_only(case.given_to(arm.design), case.attachments)
+        return edits.replace_all_attachments(case.applied_to(arm.design), case.attachments)
 
 
 class Batch(ParentPlan):
@@ -126,13 +126,13 @@ class Batch(ParentPlan):
     """The attachment that the team expects, and that a row's own one replaces."""
 
     def design_for(self, case: Case, arm: Arm) -> Design:
-        design = case.given_to(arm.design)
+        design = case.applied_to(arm.design)
         kept = [
             item for item in design.attachments if item.name == case.attachment or item.name not in self.own_attachments
         ]
         design = design.but(attachments=kept)
         own = next((item for item in kept if item.name == case.attachment), None)
-        return edits.in_place_of(design, self.in_place_of, own) if own and self.in_place_of else design
+        return edits.replace_attachment(design, self.in_place_of, own) if own and self.in_place_of else design
 
     def parts(self) -> list["Part"]:
         return [Part(case, self.arms[0]) for case in self.cases]

@@ -12,7 +12,7 @@ from ..values import Value
 from .fields import as_list, field_name
 from .files import notation
 
-MOST_ENTRIES = 100
+MAX_ENTRIES = 100
 OUTSIDE_THE_FOLDER = re.compile(r"^([/\\~]|\w:)|(^|[/\\])\.\.($|[/\\])")
 
 Texts = Annotated[
@@ -48,8 +48,8 @@ class Checks(Value):
         for name, value in named.items():
             if name not in cls.model_fields:
                 raise ValueError(f"there is no check '{one_line(name)}'. {suggest(name, cls.model_fields).rstrip('.')}")
-            if isinstance(value, list | tuple) and len(value) > MOST_ENTRIES:
-                raise ValueError(f"'{name}' has {len(value):,} entries, and the limit is {MOST_ENTRIES}")
+            if isinstance(value, list | tuple) and len(value) > MAX_ENTRIES:
+                raise ValueError(f"'{name}' has {len(value):,} entries, and the limit is {MAX_ENTRIES}")
         return named
 
     @model_serializer
@@ -57,7 +57,7 @@ class Checks(Value):
         used = {name: value for name, value in self if value not in (None, ())}
         return {name: list(value) if isinstance(value, tuple) else value for name, value in used.items()}
 
-    def in_words(self) -> dict[str, str]:
+    def describe(self) -> dict[str, str]:
         """A description of each check that is set, by name. Agents and users see the same text."""
         contains, excludes = (", ".join(f'"{text}"' for text in texts) for texts in (self.contains, self.excludes))
         words = {
@@ -81,7 +81,7 @@ class Checks(Value):
     def faults(self) -> Iterator[str]:
         """Yields an error for each check that is invalid or impossible to pass."""
         if self.max_words is not None and (self.min_words or 0) > self.max_words:
-            yield "its check of the fewest words is above that of the most. Correct one of them."
+            yield "its minimum word count is above its maximum. Correct one of them."
         for phrase in self.contains:
             if fold(phrase) in map(fold, self.excludes):
                 yield f"its checks both require and forbid '{one_line(phrase)}'. Remove one of them."
@@ -96,4 +96,4 @@ class Checks(Value):
         return bool(self.chosen())
 
     def __str__(self) -> str:
-        return "; ".join(self.in_words().values())
+        return "; ".join(self.describe().values())

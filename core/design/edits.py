@@ -33,7 +33,7 @@ def change(design: Design, target: str, fields: Mapping[str, object]) -> Design:
     """Set fields of one agent or step. Changing a step's id also updates the references to it."""
     steps = [step.but(**fields) if step.id == target else step for step in design.steps]
     if (id_ := fields.get("id", target)) != target:
-        steps = [references.respelt(step, {fold(target): str(id_)}) for step in steps]
+        steps = [references.rename_references(step, {fold(target): str(id_)}) for step in steps]
         steps = [step.but(needs=[id_ if need == target else need for need in step.needs]) for step in steps]
     agents = [agent.but(**fields) if agent.id == target else agent for agent in design.agents]
     return design.but(agents=agents, steps=steps)
@@ -41,7 +41,7 @@ def change(design: Design, target: str, fields: Mapping[str, object]) -> Design:
 
 def duplicate(design: Design, target: str) -> Design:
     if agent := design.agents_by_id().get(target):
-        return add_agent(design, {**dict(agent), "name": free_name(design, agent.name)}, after=target)
+        return add_agent(design, {**dict(agent), "name": unique_agent_name(design, agent.name)}, after=target)
     if step := design.steps_by_id().get(target):
         return add_step(design, {**dict(step), "title": f"{step.label} (copy)"}, after=target)
     return design
@@ -70,7 +70,7 @@ def delete(design: Design, target: str) -> Design:
     )
 
 
-def left_empty(design: Design, agent_id: str) -> list[Step]:
+def steps_left_unassigned(design: Design, agent_id: str) -> list[Step]:
     """The steps whose only agent is this one."""
     return [step for step in design.steps if step.agents == (agent_id,)]
 
@@ -83,7 +83,7 @@ def attach(design: Design, attachments: Iterable[Attachment]) -> Design:
     return design.but(attachments=list(by_name.values()))
 
 
-def with_only(design: Design, attachments: Sequence[Attachment]) -> Design:
+def replace_all_attachments(design: Design, attachments: Sequence[Attachment]) -> Design:
     """Replace all attachments. A step that names none of the new ones gets them all."""
     names = {fold(item.name): item.name for item in attachments}
     steps = [
@@ -100,12 +100,12 @@ def detach(design: Design, name: str) -> Design:
     )
 
 
-def left_with_all(design: Design, name: str) -> list[Step]:
+def steps_naming_only(design: Design, name: str) -> list[Step]:
     """The steps that name only this attachment. Without it they name none, and so get all the others."""
     return [step for step in design.steps if step.attachments == (name,) and len(design.attachments) > 1]
 
 
-def free_name(design: Design, name: str) -> str:
+def unique_agent_name(design: Design, name: str) -> str:
     taken = {fold(agent.name) for agent in design.agents}
     candidates = (name, *(f"{name} {number}" for number in range(2, len(taken) + 2)))
     return next(candidate for candidate in candidates if fold(candidate) not in taken)
@@ -125,7 +125,7 @@ def _moved(rows: tuple[Row, ...], target: str, by: int) -> list[Row]:
     return moved
 
 
-def in_place_of(design: Design, name: str, file: Attachment) -> Design:
+def replace_attachment(design: Design, name: str, file: Attachment) -> Design:
     """Replace the attachment `name` with `file`, also in the steps that name it."""
     steps = [
         step.but(attachments=[file.name if one == name else one for one in step.attachments]) for step in design.steps

@@ -12,7 +12,7 @@ Pin = tuple[str, str]
 """The id of an agent or step (empty for the design itself), and one of its fields."""
 
 
-def touched(old: Design, new: Design) -> frozenset[Pin]:
+def changed_fields(old: Design, new: Design) -> frozenset[Pin]:
     """The fields in which two designs differ, including every non-empty field of an added row."""
     pins = {(change.target, change.field) for change in diff(old, new)}
     rows: tuple[Agent | Step, ...] = (*new.agents, *new.steps)
@@ -22,16 +22,16 @@ def touched(old: Design, new: Design) -> frozenset[Pin]:
     return frozenset(pins)
 
 
-def clashing(base: Design, theirs: Design, mine: Design, merged: Design) -> list[Change]:
+def conflicting_changes(base: Design, theirs: Design, mine: Design, merged: Design) -> list[Change]:
     """The changes in `theirs` that conflict with `mine`. All of them, if the merge makes a row invalid."""
     lost = {target for side in (theirs, mine) for target, _ in _overwritten(base, side, merged)}
     changes = diff(base, theirs)
-    if not lost and not broken(merged, theirs, mine):
+    if not lost and not newly_invalid_rows(merged, theirs, mine):
         return []
     return [change for change in changes if change.target in lost] or changes
 
 
-def broken(merged: Design, *sides: Design) -> set[str]:
+def newly_invalid_rows(merged: Design, *sides: Design) -> set[str]:
     """The ids of rows that are valid on every side but not once merged, e.g. when two new inputs form a cycle."""
     tools = {tool for agent in merged.agents for tool in agent.tools}
     before = {problem.target for side in sides for problem in errors(side, tools)}
@@ -40,7 +40,7 @@ def broken(merged: Design, *sides: Design) -> set[str]:
 
 def merge(base: Design, theirs: Design, mine: Design, pins: Collection[Pin] = ()) -> Design:
     """Apply the changes from `base` to `theirs` onto `mine`, except in fields that are pinned or `mine` changed."""
-    pinned = touched(base, mine) | set(pins)
+    pinned = changed_fields(base, mine) | set(pins)
     steps = _merged_rows(
         base.steps, theirs.steps, mine.steps, pinned, "step", _pinned_references(mine, pinned, "needs")
     )
@@ -69,8 +69,8 @@ def merge(base: Design, theirs: Design, mine: Design, pins: Collection[Pin] = ()
 
 
 def _overwritten(base: Design, side: Design, merged: Design) -> set[Pin]:
-    differing = touched(side, merged)
-    return {pin for pin in touched(base, side) if pin in differing or (pin[0], PRESENCE) in differing}
+    differing = changed_fields(side, merged)
+    return {pin for pin in changed_fields(base, side) if pin in differing or (pin[0], PRESENCE) in differing}
 
 
 def _merged_attachments(theirs: Design, mine: Design, pinned: Collection[Pin]) -> tuple[Attachment, ...]:

@@ -69,7 +69,7 @@ def with_values(design: Design, given: Mapping[str, object]) -> Design:
     return design.but(parameters=[one.but(value=values.get(fold(one.name), one.value)) for one in design.parameters])
 
 
-def with_new(design: Design, parameter: Parameter) -> Design:
+def with_new_parameter(design: Design, parameter: Parameter) -> Design:
     """Add a parameter, replacing whole-word matches of its value with its placeholder. No match, no change."""
     taken = {*RESERVED, *(fold(one.name) for one in design.parameters)}
     if not parameter.value or not NAME.fullmatch(parameter.name) or fold(parameter.name) in taken:
@@ -84,7 +84,7 @@ def without_values(design: Design) -> Design:
     return design.but(parameters=[one.but(value=None) for one in design.parameters])
 
 
-def without_value(design: Design) -> list[Parameter]:
+def missing_values(design: Design) -> list[Parameter]:
     """The required parameters whose value is missing or blank."""
     return [one for one in design.parameters if one.default is None and not (one.value or "").strip()]
 
@@ -99,7 +99,7 @@ def unused_values(design: Design) -> list[StudioWarning]:
     ]
 
 
-def faults(design: Design) -> Iterator[tuple[str, bool]]:
+def parameter_problems(design: Design) -> Iterator[tuple[str, bool]]:
     """Yields each problem's message, and whether it blocks a run."""
     if len(design.parameters) > MAX_PARAMETERS:
         yield (

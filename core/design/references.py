@@ -9,7 +9,7 @@ from .step_fields import SOURCES
 TYPES = {"for_each": "list", "when": "yes_no"}
 
 
-def respelt(step: Step, ids: Mapping[str, str]) -> Step:
+def rename_references(step: Step, ids: Mapping[str, str]) -> Step:
     """Rewrite the step ids in `for_each` and `when`. `ids` maps folded names to ids."""
     changes = {"for_each": fold(step.for_each)} if fold(step.for_each) in SOURCES else {}
     for kind, reference in step.references().items():
@@ -32,7 +32,7 @@ def options(design: Design, step: Step, kind: str) -> dict[str, str]:
     }
 
 
-def faults(step: Step, steps: Mapping[str, Step], is_last: bool) -> Iterator[str]:
+def reference_errors(step: Step, steps: Mapping[str, Step], is_last: bool) -> Iterator[str]:
     if step.when and is_last:
         yield "the last step always runs, so it can have no 'when'. Remove that."
     if step.no_attachments and (step.attachments or step.for_each in SOURCES):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from ..text.figures import FIGURE, not_held
+from ..text.figures import FIGURE, unsupported_figures
 from ..text.strings import fold
 from ..values import Value
 from . import edits
@@ -25,7 +25,7 @@ class Repair(Value):
 Repaired = tuple[Design, list[Repair]]
 
 
-def gathered(design: Design, before: Design, spared: Collection[str] = ()) -> Repaired:
+def connect_dangling_steps(design: Design, before: Design, spared: Collection[str] = ()) -> Repaired:
     """Connect unused outputs to the result. Steps in `spared`, or already dangling in `before`, are left alone."""
     left_alone = {*_dangling_steps(before), *spared}
     if not (dangling := [id_ for id_ in _dangling_steps(design) if id_ not in left_alone]):
@@ -85,7 +85,9 @@ def without_guessed_answers(design: Design, before: Design, shown: Sequence[str]
     for step in design.steps:
         is_drafted = design.attachments and step not in before.steps
         unsupported = (
-            not_held(LENGTH_OR_YEAR.sub(" ", step.expected_output), [design.task, *shown]) if is_drafted else []
+            unsupported_figures(LENGTH_OR_YEAR.sub(" ", step.expected_output), [design.task, *shown])
+            if is_drafted
+            else []
         )
         if guessed := [figure for figure in unsupported if not (figure.isdigit() and len(figure) < 4)]:
             problem = f"'{step.label}' was expected to give {', '.join(guessed)}, which nobody has worked out yet."

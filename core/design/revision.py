@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from ..text.strings import fold
 from . import edits, references
 from .fields import Names, with_fields_of
-from .files.team_file import resolved
+from .files.team_file import resolve_names
 from .graph import Graph
 from .model import MAX_AGENTS, MAX_STEPS, Agent, Design, Step, new_agent_id, new_step_id
 from .rules import errors
@@ -50,7 +50,7 @@ def with_agents(design: Design, drafts: Sequence[AgentDraft]) -> Design:
         id_ = named.setdefault(fold(draft.name), new_agent_id(draft.name, team))
         agent = team.get(id_) or Agent(id=id_, name=draft.name)
         agent = agent.but(**draft.filled_in() | {"name": agent.name})
-        team[id_] = agent.but(tools=resolved(agent.tools, {}, fold_rest=True))
+        team[id_] = agent.but(tools=resolve_names(agent.tools, {}, fold_rest=True))
     return design.but(agents=list(team.values()))
 
 
@@ -64,10 +64,10 @@ def with_steps(design: Design, drafts: Sequence[StepDraft]) -> Design:
     for draft in drafts:
         id_ = named[_name_of(draft)]
         step = steps.get(id_, Step(id=id_)).but(**draft.filled_in() | {"id": id_})
-        step = references.respelt(step, titled)
+        step = references.rename_references(step, titled)
         named_steps = [one.step for one in step.references().values() if one.step in titled.values()]
-        needs = [need for need in resolved([*step.needs, *named_steps], titled) if need != id_]
-        steps[id_] = step.but(agents=resolved(step.agents, agents), needs=needs)
+        needs = [need for need in resolve_names([*step.needs, *named_steps], titled) if need != id_]
+        steps[id_] = step.but(agents=resolve_names(step.agents, agents), needs=needs)
     if design.steps:
         steps[design.result_step.id] = steps.pop(design.result_step.id)
     return design.but(steps=Graph(steps.values()).ordered())

@@ -13,8 +13,8 @@ from .graph import Graph
 from .model import PREDEFINED_TOOLS, Agent, Design, Step
 from .step_fields import SOURCES
 
-MOST_ERRORS_SHOWN = 8
-MOST_SUGGESTIONS = 30
+MAX_ERRORS_SHOWN = 8
+MAX_SUGGESTIONS = 30
 WRITING_TOOLS = ("write_file", "edit_file", "run_python")
 
 
@@ -41,24 +41,24 @@ def errors(design: Design, tools: Collection[str] = PREDEFINED_TOOLS) -> list[Pr
 def refuse(problems: Iterable[object]) -> None:
     """Raise one message for all of these problems, if there are any."""
     lines = [str(problem) for problem in problems]
-    if len(lines) > MOST_ERRORS_SHOWN:
-        lines[MOST_ERRORS_SHOWN:] = [f"…and {len(lines) - MOST_ERRORS_SHOWN} more."]
+    if len(lines) > MAX_ERRORS_SHOWN:
+        lines[MAX_ERRORS_SHOWN:] = [f"…and {len(lines) - MAX_ERRORS_SHOWN} more."]
     if lines:
         raise BadInput("\n".join(lines))
 
 
-def unsupplied(design: Design) -> list[Problem]:
+def missing_inputs(design: Design) -> list[Problem]:
     """Errors for attachments and parameter values that have not been supplied. They block only a run."""
     files = [
         Problem("", "", f"The team expects the attachment '{item.name}'. Attach a file of that name, or remove it.")
         for item in design.attachments
         if not item.original
     ]
-    values = [f"The parameter '{one.name}' has no value. Give it one." for one in parameters.without_value(design)]
-    return [*files, *(Problem("", "", message) for message in values), *idle_steps(design)]
+    values = [f"The parameter '{one.name}' has no value. Give it one." for one in parameters.missing_values(design)]
+    return [*files, *(Problem("", "", message) for message in values), *steps_without_attachments(design)]
 
 
-def idle_steps(design: Design) -> list[Problem]:
+def steps_without_attachments(design: Design) -> list[Problem]:
     """Errors for steps that run for each attachment or part, but get no attachments."""
     return [
         Problem(step.id, f"Step {row} ({step.label})", "it goes through the attachments, and gets none. Attach some.")
@@ -75,7 +75,7 @@ def agent_problem(design: Design, agent: Agent, message: str, blocks: bool = Tru
 def suggester() -> Callable[[str, Iterable[str]], str]:
     """`suggest`, for the first few unknown names only: it is slow, and a file may hold thousands."""
     asked = count()
-    return lambda word, known: suggest(word, known) if next(asked) < MOST_SUGGESTIONS else "Correct or remove it."
+    return lambda word, known: suggest(word, known) if next(asked) < MAX_SUGGESTIONS else "Correct or remove it."
 
 
 def _design_problems(design: Design) -> Iterator[Problem]:
@@ -85,7 +85,7 @@ def _design_problems(design: Design) -> Iterator[Problem]:
         yield Problem("", "", "The team has no agents. Add at least one.")
     if not design.steps:
         yield Problem("", "", "The plan has no steps. Add at least one.")
-    yield from (Problem("", "", message, blocks) for message, blocks in parameters.faults(design))
+    yield from (Problem("", "", message, blocks) for message, blocks in parameters.parameter_problems(design))
 
 
 def _agent_problems(design: Design, tools: Collection[str]) -> Iterator[Problem]:
@@ -140,7 +140,7 @@ def _step_problems(design: Design) -> Iterator[Problem]:
             if name not in attached:
                 yield f"there is no attachment '{name}'. {hint(name, attached)}", True
         yield from ((fault, True) for fault in step.checks.faults())
-        yield from ((fault, True) for fault in references.faults(step, graph.steps, step is last))
+        yield from ((fault, True) for fault in references.reference_errors(step, graph.steps, step is last))
         if step.checks.files and not can_write:
             yield "its check needs a file, and no agent has a tool that saves one. Give one write_file.", False
         if step.id in cycle:

@@ -23,7 +23,7 @@ from .readers.formats import SAVE_AS, is_clutter, is_text, plain_text
 from .sections import BINARY, CONVERTED, PICTURES, suffix
 
 MAX_FILE_BYTES = 50 * 2**20
-MAX_BYTES_IN_ALL = 500 * 2**20
+MAX_TOTAL_BYTES = 500 * 2**20
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ class Upload:
     data: bytes
 
 
-def gather(paths: Iterable[Path], left_out: Callable[[str], object] = log.warning) -> list[Upload]:
+def collect_uploads(paths: Iterable[Path], left_out: Callable[[str], object] = log.warning) -> list[Upload]:
     """Reads files and folders as uploads. A file in a folder is named by its path relative to that folder.
 
     Hidden files in a folder are skipped silently. For any other skipped file, `left_out` is called with the reason.
@@ -65,11 +65,13 @@ def gather(paths: Iterable[Path], left_out: Callable[[str], object] = log.warnin
             for name, path in found.values()
         ]
     except OSError as error:
-        raise BadInput(f"'{error.filename}' cannot be read: {error.strerror}. Check the path and its rights.") from None
+        raise BadInput(
+            f"'{error.filename}' cannot be read: {error.strerror}. Check the path and its permissions."
+        ) from None
 
 
 def input_files(named: Iterable[str | os.PathLike[str] | None], attached: Iterable[Path]) -> tuple[str, ...]:
-    """The absolute paths of the `named` files, and of those that `gather` reads from `attached`."""
+    """The absolute paths of the `named` files, and of those that `collect_uploads` reads from `attached`."""
     found = (path for given in attached for _, path in _entries(expanded(given), lambda _: None))
     return tuple(str(path.resolve()) for path in (*map(Path, filter(None, named)), *found) if path.is_file())
 
@@ -88,7 +90,7 @@ def ingest(uploads: Iterable[Upload], blobs: Blobs, existing: Sequence[Attachmen
     _refuse_too_many(len(kept) + len(fresh))
     sizes = [(upload.name, len(upload.data)) for upload in fresh.values()]
     refuse_oversize(sizes)
-    if len(kept) * MAX_FILE_BYTES + sum(size for _, size in sizes) > MAX_BYTES_IN_ALL:
+    if len(kept) * MAX_FILE_BYTES + sum(size for _, size in sizes) > MAX_TOTAL_BYTES:
         refuse_oversize([*sizes, *((item.name, len(blobs.get(item.original))) for item in kept if item.original)])
 
     paths, texts = PathSet(item.name for item in kept), {}
@@ -99,14 +101,14 @@ def ingest(uploads: Iterable[Upload], blobs: Blobs, existing: Sequence[Attachmen
             paths.add(upload.name)
             text = reader.text_of(upload.name, upload.data) if upload.data else ""
             if not text.strip() and not _is_package_marker(upload.name):
-                raise BadInput(f"'{upload.name}' holds no text. Check that it was saved, or leave it out.")
+                raise BadInput(f"'{upload.name}' contains no text. Check that it was saved, or leave it out.")
             texts[key] = text.encode()
     for key, upload in fresh.items():  # stored last, so that one refused file leaves nothing stored
         merged[key] = Attachment(name=upload.name, original=blobs.put(upload.data), text=blobs.put(texts[key]))
     return list(merged.values())
 
 
-def shown(attachment: Attachment, blobs: Blobs) -> str:
+def extracted_text(attachment: Attachment, blobs: Blobs) -> str:
     """The extracted text, as agents see it. Empty if the file has not been supplied yet."""
     return blobs.get(attachment.text).decode() if attachment.text else ""
 
@@ -119,9 +121,9 @@ def refuse_oversize(sizes: Sequence[tuple[str, int]]) -> None:
                 f"'{name}' has {_megabytes(size)}, and the limit for one attachment is {_megabytes(MAX_FILE_BYTES)}. "
                 "Split it, or attach only the part that matters."
             )
-    if (total := sum(size for _, size in sizes)) > MAX_BYTES_IN_ALL:
+    if (total := sum(size for _, size in sizes)) > MAX_TOTAL_BYTES:
         raise BadInput(
-            f"The attachments have {_megabytes(total)} in all, and the limit is {_megabytes(MAX_BYTES_IN_ALL)}. "
+            f"The attachments have {_megabytes(total)} in all, and the limit is {_megabytes(MAX_TOTAL_BYTES)}. "
             "Leave some out."
         )
 
@@ -164,7 +166,7 @@ def _entries(given: Path, left_out: Callable[[str], object]) -> Iterator[tuple[s
             empty = False
             yield path.relative_to(given).as_posix(), path
     if empty:
-        raise BadInput(f"The folder '{given}' holds no document or text file. Attach another.")
+        raise BadInput(f"The folder '{given}' contains no document or text file. Attach another.")
 
 
 def _walk(folder: Path) -> Iterator[Path]:
@@ -208,17 +210,17 @@ def _is_picture(path: Path) -> bool:
 
 
 @lru_cache(maxsize=2_000)
-def notes_on(item: Attachment, blobs: Blobs) -> list[str]:
+def attachment_notes(item: Attachment, blobs: Blobs) -> list[str]:
     """Notes on what was skipped or guessed in reading. Cached: pages ask at each redraw, and a text may be 50 MB."""
     if suffix(item.name) in CONVERTED:
-        return reading_notes(item.name, shown(item, blobs))
+        return reading_notes(item.name, extracted_text(item, blobs))
     if not item.original or item.original == item.text:  # plain UTF-8
         return []
     warnings = encoding_warnings("", original := blobs.get(item.original))
     # Warn only if the stored text matches: another version of the library may have decoded it differently.
-    return [one.text for one in warnings if plain_text(item.name, original) == shown(item, blobs)]
+    return [one.text for one in warnings if plain_text(item.name, original) == extracted_text(item, blobs)]
 
 
 @lru_cache(maxsize=2_000)
 def tokens_of(item: Attachment, blobs: Blobs) -> int:
-    return tokens(shown(item, blobs))
+    return tokens(extracted_text(item, blobs))

@@ -7,9 +7,9 @@ from urllib.parse import unquote
 
 from ..text.fitting import clip
 from ..text.strings import fold
-from .sections import HEADED, MARKED, cite, line_range, place_name, sections, suffix
+from .sections import HEADED, MARKED_FORMATS, cite, line_range, place_name, sections, suffix
 
-MOST_PASSAGES = 200
+MAX_PASSAGES = 200
 PASSAGE_TOKENS = 1500
 CODE = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)|`[^`\n]+`", re.MULTILINE | re.DOTALL)
 BRACKETS = re.compile(r"\[([^\[\]\n]{1,400})\](?!\()")
@@ -31,7 +31,7 @@ def places_in(attachment_name: str, text: str) -> list[str]:
     if not parts:
         return []
     places = [part.place for part in parts if part.place]
-    if suffix(attachment_name) not in MARKED:
+    if suffix(attachment_name) not in MARKED_FORMATS:
         places.append(line_range(1, parts[-1].start + len(parts[-1].lines) - 1))
     return [cite(attachment_name, place) for place in places]
 
@@ -40,7 +40,7 @@ def urls_in(text: str) -> list[str]:
     return [url.rstrip(".,;:!?*_") for url in URL.findall(text)]
 
 
-def unmatched(text: str, read: Collection[str], attachments: Collection[str]) -> list[str]:
+def unmatched_citations(text: str, read: Collection[str], attachments: Collection[str]) -> list[str]:
     """The citations in a text that match none of the sources that were `read`, each once and as it was written."""
     names = _FileNames(attachments)
     places: dict[str, set[str]] = defaultdict(set)
@@ -66,10 +66,10 @@ def unmatched(text: str, read: Collection[str], attachments: Collection[str]) ->
     return list(dict.fromkeys(flagged))
 
 
-def passages(text: str, names: Collection[str], text_of: Callable[[str], str]) -> dict[str, str]:
+def cited_passages(text: str, names: Collection[str], text_of: Callable[[str], str]) -> dict[str, str]:
     """Maps each citation in a text, as written and with its brackets, to the passage that it cites."""
     files, found = _FileNames(names), {}
-    for inside in list(dict.fromkeys(BRACKETS.findall(CODE.sub(" ", text))))[:MOST_PASSAGES]:
+    for inside in list(dict.fromkeys(BRACKETS.findall(CODE.sub(" ", text))))[:MAX_PASSAGES]:
         cited = [(name, place) for _, name, place in _citations(inside, files) if name in names]
         shown = [(cite(name, place), _passage(name, text_of(name), _normalized_place(place))) for name, place in cited]
         if shown := [(title, clip(passage, PASSAGE_TOKENS)) for title, passage in shown if passage.strip()]:

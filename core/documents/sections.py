@@ -13,10 +13,10 @@ TABLES = (".csv", ".tsv", *WORKBOOKS)
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
 PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 HTML = (".html", ".htm", ".xhtml")
-MARKED = (".pdf", ".pptx", ".zip", *WORKBOOKS)
+MARKED_FORMATS = (".pdf", ".pptx", ".zip", *WORKBOOKS)
 """Formats whose text has a citation line before each page, slide, sheet or archived file."""
 HEADED = (".md", ".markdown", ".docx", ".odt", ".rtf", ".eml", ".ipynb", *HTML)
-BINARY = (*MARKED, ".docx", ".odt", *PICTURES)
+BINARY = (*MARKED_FORMATS, ".docx", ".odt", *PICTURES)
 CONVERTED = (*BINARY, ".rtf", ".eml", ".ipynb", *HTML)
 """Formats that a reader converts to text. Any other file is read as plain text."""
 
@@ -56,11 +56,13 @@ def place_name(title: str) -> str:
 def sections(name: str, text: str) -> list[Section]:
     lines = text.removesuffix("\n").split("\n")
     kind = suffix(name)
-    starts = dict(_citation_lines(name, lines) if kind in MARKED else _headings(lines) if kind in HEADED else ())
+    starts = dict(
+        _citation_lines(name, lines) if kind in MARKED_FORMATS else _headings(lines) if kind in HEADED else ()
+    )
     bounds = sorted({0, *starts})
     found = []
     for start, end in zip(bounds, [*bounds[1:], len(lines)], strict=True):
-        first = start + (kind in MARKED and start in starts)
+        first = start + (kind in MARKED_FORMATS and start in starts)
         if any(line.strip() for line in lines[first:end]):
             found.append(Section(starts.get(start, ""), first + 1, lines[first:end]))
     return found

@@ -10,7 +10,7 @@ from ..tables.reading import MAX_UNPACKED_BYTES, Line, read_xlsx
 from ..text.strings import count, one_line
 from ..warnings import StudioWarning, WarningCode
 from .readers.limits import Allowance, Source
-from .readers.office.number_formats import shown
+from .readers.office.number_formats import format_cell
 from .readers.office.sheets import Sheet
 
 NOT_CALCULATED = "#NOT CALCULATED"
@@ -69,11 +69,11 @@ def _value(cell: Any) -> object:
     if value is None:
         return None if cell.data_type == "n" else EMPTY_RESULT
     if isinstance(value, str):
-        return value if code in ("General", "@") else shown(value, code)
-    text = shown(value, code)
+        return value if code in ("General", "@") else format_cell(value, code)
+    text = format_cell(value, code)
     if not isinstance(value, int | float):
         return writing.TypedCell(text, to_excel(value), code)  # type: ignore[no-untyped-call]
-    return writing.TypedCell(shown(value, "General") if PLAIN_NUMBER.fullmatch(text) else text, value, code)
+    return writing.TypedCell(format_cell(value, "General") if PLAIN_NUMBER.fullmatch(text) else text, value, code)
 
 
 def _with_results(typed: list[str], saved: list[str], keep_formulas: bool) -> list[str]:

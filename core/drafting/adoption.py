@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ..design.diff import Change, diff
-from ..design.merge import Pin, broken, merge
+from ..design.merge import Pin, merge, newly_invalid_rows
 from ..design.model import Design, Step
-from ..design.repairs import gathered
+from ..design.repairs import connect_dangling_steps
 from .findings import Finding
 from .scope import changes_for
 from .stages import Redraft
@@ -43,7 +43,7 @@ def adoption(
     if task.startswith(base.task):  # at most the user's answers were appended: add them to an edited task too
         task = now.task + task.removeprefix(base.task)
         design = design.but(task=task)
-    if base.steps and broken(design, now, planned):  # such as a new step whose agent the user has deleted
+    if base.steps and newly_invalid_rows(design, now, planned):  # such as a new step whose agent the user has deleted
         design = now
     return Adoption(
         design,
@@ -52,7 +52,7 @@ def adoption(
     )
 
 
-def answered(adopted: Adoption, old: Design, new: Design) -> list[Finding]:
+def findings_after_revision(adopted: Adoption, old: Design, new: Design) -> list[Finding]:
     """Update the findings for the change from `old` to `new`. One is `applied` only if changes are attributed to it."""
     shares = changes_for(adopted.findings, diff(old, new), old, new)
     lacking = {change.target for change in diff(new, adopted.over_edits)}
@@ -87,7 +87,7 @@ def _connect(merged: Design, side: Design, base: Design, now: Design) -> Design:
     intended = side.steps_by_id()
     steps = [_with_references(step, intended.get(step.id, step), added) for step in merged.steps]
     old_steps = merged.steps_by_id().keys() - (added - _ids(now))
-    return gathered(merged.but(steps=steps), now, spared=old_steps)[0]
+    return connect_dangling_steps(merged.but(steps=steps), now, spared=old_steps)[0]
 
 
 def _with_references(step: Step, intended: Step, added: Collection[str]) -> Step:

@@ -77,7 +77,7 @@ class Drafting:
     async def apply_accepted(self) -> None:
         async def work(stage: str, inputs: StageInputs) -> Redraft:
             with self._store.caller(stage).attempt() as caller:
-                return await planner.revise(caller, inputs, inputs.findings_that_are("accepted"))
+                return await planner.revise(caller, inputs, inputs.findings_in_state("accepted"))
 
         await self._stage(Redraft, work)
 
@@ -90,7 +90,7 @@ class Drafting:
         async def work(stage: str, inputs: StageInputs) -> Redraft:
             with suppress(UnusableReplies):
                 findings = [
-                    finding for finding in inputs.findings_that_are(*PENDING) if finding.observer != "Improvement"
+                    finding for finding in inputs.findings_in_state(*PENDING) if finding.observer != "Improvement"
                 ]
                 return await planner.revise(self._store.caller(stage), inputs, findings)
             return Redraft(design=inputs.design, note="")  # keep the valid design if the revision fails

@@ -149,7 +149,7 @@ class Finding(Value):
         earlier = (record for record in self.history if record.version < version)
         return self.but(history=(*earlier, StateRecord(version=version, state=self.state, changes=self.changes)))
 
-    def taken_back_to(self, version: int, raised_on: int) -> Self:
+    def reverted_to(self, version: int, raised_on: int) -> Self:
         """The finding after an undo or restore to `version`. The user's later decisions are kept."""
         then = next((record for record in reversed(self.history) if record.version <= version), None)
         if self.state == "overridden":

@@ -11,7 +11,7 @@ from autoagents_studio.prompts import render
 from ..design import parameters, repairs
 from ..design.diff import diff
 from ..design.fields import Names, field_name
-from ..design.merge import touched
+from ..design.merge import changed_fields
 from ..design.model import Design, Parameter
 from ..design.repairs import Repaired
 from ..design.revision import (
@@ -38,7 +38,7 @@ from .stages import Redraft, StageInputs, decide
 
 Reply = TypeVar("Reply", bound=Form)
 
-MOST_QUESTIONS = 3
+MAX_QUESTIONS = 3
 
 
 class Team(Form):
@@ -73,9 +73,9 @@ async def draft_team(caller: Caller, inputs: StageInputs, may_ask: bool) -> tupl
             raise Unusable("Two agents have the same name.")  # if they do so again, they become one agent
         design = _equip_agents(with_agents(inputs.design, team.agents), inputs)
         _require_valid(inputs, design)
-        return design, team.questions[:MOST_QUESTIONS] if may_ask else []
+        return design, team.questions[:MAX_QUESTIONS] if may_ask else []
 
-    schema = _schema(Team, inputs, {"questions": {"maxItems": MOST_QUESTIONS} if may_ask else None})
+    schema = _schema(Team, inputs, {"questions": {"maxItems": MAX_QUESTIONS} if may_ask else None})
     return await _ask(caller, Purpose.TEAM, inputs, Team, schema, use, may_ask=may_ask)
 
 
@@ -90,7 +90,7 @@ async def draft_plan(caller: Caller, inputs: StageInputs, team: Design) -> Redra
         design = repairs.without_attachments_as_needs(with_steps(team, _with_unique_ids(plan.steps)))
         design, unwired = (design, []) if is_first else repairs.without_impossible_needs(design, team)
         design, wired = repairs.with_named_inputs(design, team)
-        design, joined = repairs.gathered(design, team)
+        design, joined = repairs.connect_dangling_steps(design, team)
         design, unguessed = repairs.without_guessed_answers(design, team, [one.text for one in inputs.openings])
         design, equipped = repairs.with_tool_to_save(design, team) if "write_file" in inputs.tools else (design, [])
         design, removed = repairs.without_idle_agents(design, inputs.design)
@@ -98,7 +98,7 @@ async def draft_plan(caller: Caller, inputs: StageInputs, team: Design) -> Redra
         return Redraft(
             design=design,
             note="Drafted the team and the plan",
-            released=inputs.pins_against(design),
+            released=inputs.pins_of_restored_rows(design),
             repairs=(*unwired, *wired, *joined, *unguessed, *equipped, *removed),
         )
 
@@ -112,13 +112,13 @@ async def draft_plan(caller: Caller, inputs: StageInputs, team: Design) -> Redra
 async def revise(caller: Caller, inputs: StageInputs, findings: Sequence[Finding]) -> Redraft:
     def use(revision: Revision) -> Redraft:
         design, repaired = _apply_revision(inputs, revision)
-        released = scope.of_findings(findings, diff(inputs.design, design), inputs.pins)
+        released = scope.pins_released_by_findings(findings, diff(inputs.design, design), inputs.pins)
         accepted = any(finding.state == "accepted" for finding in findings)
         return Redraft(
             design=design,
             note=revision.reason or "Applied the accepted findings",
             applied=tuple(finding.id for finding in findings),
-            released=released | inputs.pins_against(design) if accepted else released,
+            released=released | inputs.pins_of_restored_rows(design) if accepted else released,
             repairs=tuple(repaired),
         )
 
@@ -132,7 +132,9 @@ async def follow_request(caller: Caller, inputs: StageInputs, request: str) -> R
         # The user may have asked for a step's output to be left out, so only new steps are wired up.
         design, repaired = _apply_revision(inputs, revision, spared=old.steps_by_id())
         about = rows_named(old, revision.about, revision.about)
-        released = scope.of_request(request, about, diff(old, design), inputs.pins) | inputs.pins_against(design)
+        released = scope.pins_released_by_request(
+            request, about, diff(old, design), inputs.pins
+        ) | inputs.pins_of_restored_rows(design)
         return Redraft(design=design, note=request, released=released, repairs=tuple(repaired))
 
     return await _ask(caller, Purpose.REQUEST, inputs, Request, _schema(Request, inputs), use, request=request)
@@ -144,12 +146,12 @@ async def propose_parameters(caller: Caller, inputs: StageInputs, note: str) -> 
     def use(proposed: Parameters) -> Redraft:
         design = inputs.design
         for one in sorted(proposed.parameters, key=lambda one: -len(one.value)):
-            design = parameters.with_new(
+            design = parameters.with_new_parameter(
                 design, Parameter(name=field_name(one.name), description=one.description, value=one.value)
             )
         if proposed.parameters and design == inputs.design:
             raise Unusable("None of these values stands in the task letter for letter, or their names are taken.")
-        return Redraft(design=design, note=note, released=touched(inputs.design, design))
+        return Redraft(design=design, note=note, released=changed_fields(inputs.design, design))
 
     schema = schema_of(Parameters, {"parameters": {"maxItems": inputs.sizes.steps}} if inputs.sizes else {})
     return await _ask(caller, Purpose.PARAMETERS, inputs, Parameters, schema, use)
@@ -176,7 +178,9 @@ async def _ask(
 def _schema(form: type[Form], inputs: StageInputs, own: dict[str, Json | None] | None = None) -> Json:
     tools = {"enum": list(inputs.tools), "maxItems": len(inputs.tools)} if inputs.tools else None
     limits = (
-        inputs.sizes.limits() | stated_checks.narrowing(inputs.design) | _short_limits(inputs) if inputs.sizes else {}
+        inputs.sizes.limits() | stated_checks.schema_constraints(inputs.design) | _short_limits(inputs)
+        if inputs.sizes
+        else {}
     )
     return schema_of(form, limits, {"agents.tools": tools}, own or {})
 
@@ -190,7 +194,7 @@ def _short_limits(inputs: StageInputs) -> dict[str, Json | None]:
 
 def _apply_revision(inputs: StageInputs, revision: Revision, spared: Collection[str] = ()) -> Repaired:
     design = repairs.without_attachments_as_needs(revised(inputs.design, revision))
-    design, repaired = repairs.gathered(design, inputs.design, spared)
+    design, repaired = repairs.connect_dangling_steps(design, inputs.design, spared)
     _require_valid(inputs, design)
     return design, repaired
 

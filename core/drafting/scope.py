@@ -13,7 +13,9 @@ from .findings import Finding
 FIELD_OF_KIND = {"wrong_agent": "agents", "unchecked": "checks"}
 
 
-def of_findings(findings: Sequence[Finding], changes: Sequence[Change], pins: Collection[Pin]) -> frozenset[Pin]:
+def pins_released_by_findings(
+    findings: Sequence[Finding], changes: Sequence[Change], pins: Collection[Pin]
+) -> frozenset[Pin]:
     """The pins that findings release: the fields each names in its row, or else the only field changed there."""
     released: set[Pin] = set()
     for finding in findings:
@@ -27,7 +29,9 @@ def of_findings(findings: Sequence[Finding], changes: Sequence[Change], pins: Co
     return frozenset(released.intersection(pins))
 
 
-def of_request(words: str, about: set[str], changes: Sequence[Change], pins: Collection[Pin]) -> frozenset[Pin]:
+def pins_released_by_request(
+    words: str, about: set[str], changes: Sequence[Change], pins: Collection[Pin]
+) -> frozenset[Pin]:
     """The pins that a request releases: the fields it names, or else whole rows, as the user previews the result."""
     changed, named = {change.target for change in changes} - {""}, _fields_named(words)
     rows = changed if len(changed) == 1 else about

@@ -10,8 +10,8 @@ from ..design.repairs import Repair
 from ..documents.table_description import describe_table
 from ..llm.caller import Caller, Decision, Overflow
 from ..llm.messages import Json, Message, Speaker
-from ..llm.models.profile import USUAL_MEMORY_TOKENS, USUAL_OUTPUT_TOKENS, Budgets
-from ..llm.schema import Form, Sizes, sizes_for
+from ..llm.models.profile import DEFAULT_MEMORY_TOKENS, DEFAULT_OUTPUT_TOKENS, Budgets
+from ..llm.schema import Form, ListLimits, sizes_for
 from ..text.fitting import fit
 from ..text.tokens import tokens
 from ..values import Value
@@ -65,10 +65,10 @@ class StageInputs(Value):
     """The tools that are switched on, with what each does."""
     openings: tuple[Opening, ...] = ()
     saved_agents: tuple[Agent, ...] = ()
-    budgets: Budgets = Budgets(memory_tokens=USUAL_MEMORY_TOKENS, output_tokens=USUAL_OUTPUT_TOKENS)
+    budgets: Budgets = Budgets(memory_tokens=DEFAULT_MEMORY_TOKENS, output_tokens=DEFAULT_OUTPUT_TOKENS)
 
     @property
-    def sizes(self) -> Sizes | None:
+    def sizes(self) -> ListLimits | None:
         return sizes_for(self.budgets)
 
     @property
@@ -85,10 +85,10 @@ class StageInputs(Value):
         totals = list(accumulate(tokens(opening.name + opening.text) + HEADING_TOKENS for opening in self.openings))
         return self.but(openings=self.openings[: sum(total <= totals[-1] - max(1, excess) for total in totals)])
 
-    def findings_that_are(self, *states: str) -> list[Finding]:
+    def findings_in_state(self, *states: str) -> list[Finding]:
         return [finding for finding in self.findings if finding.state in states]
 
-    def pins_against(self, design: Design) -> frozenset[Pin]:
+    def pins_of_restored_rows(self, design: Design) -> frozenset[Pin]:
         """The pins of rows that the user deleted and that `design` restores."""
         added = {*design.agents_by_id(), *design.steps_by_id()}
         added -= {*self.design.agents_by_id(), *self.design.steps_by_id()}

@@ -8,12 +8,12 @@ from ..llm.messages import Json
 from ..text.strings import fold
 
 NUMBER = r"(\d{1,3}(?:,\d{3}){1,2}|\d{1,9})"
-MOST_WORDS = re.compile(
+MAX_WORDS = re.compile(
     rf"\b(?:under|below|within|at most|up to|(?:no|not) (?:more|longer) than|(?:fewer|less) than"
     rf"|max(?:imum)?(?: of)?\.?) {NUMBER} words\b|\b{NUMBER} words (?:or (?:fewer|less)|at most|max)",
     re.I,
 )
-FEWEST_WORDS = re.compile(rf"\b(?:at least|(?:no|not) (?:fewer|less) than|minimum(?: of)?) {NUMBER} words\b", re.I)
+MIN_WORDS = re.compile(rf"\b(?:at least|(?:no|not) (?:fewer|less) than|minimum(?: of)?) {NUMBER} words\b", re.I)
 RANGE_OF_WORDS = re.compile(rf"\b(?:between {NUMBER} and |(?<!from ){NUMBER}(?: to | ?[-–] ?)){NUMBER} words\b", re.I)
 FILE = re.compile(r"(?<![\w./-])[\w-]+\.(?:py|md|txt|csv|json|html|docx|pptx|xlsx|pdf|png)\b", re.I)
 TEST_FILE = re.compile(r"(^|/)test_[^/]*\.py$|_test\.py$", re.I)
@@ -25,7 +25,7 @@ INSTRUCTED = re.compile(
 )
 
 
-def stated(design: Design) -> dict[str, list[str] | list[int]]:
+def stated_values(design: Design) -> dict[str, list[str] | list[int]]:
     """For each kind of check, the candidate values found in the task."""
     task, attached = design.task, [item.name for item in design.attachments]
     names = list(dict.fromkeys(FILE.findall(task)))
@@ -34,16 +34,16 @@ def stated(design: Design) -> dict[str, list[str] | list[int]]:
         "files": [name for name in names if fold(name) not in map(fold, attached)],
         "contains": _phrases(task, forbidden=False),
         "excludes": _phrases(task, forbidden=True),
-        "min_words": sorted({*_numbers(FEWEST_WORDS, task), *(ends[0] for ends in ranges)}),
-        "max_words": sorted({*_numbers(MOST_WORDS, task), *(ends[-1] for ends in ranges)}),
+        "min_words": sorted({*_numbers(MIN_WORDS, task), *(ends[0] for ends in ranges)}),
+        "max_words": sorted({*_numbers(MAX_WORDS, task), *(ends[-1] for ends in ranges)}),
         "tests": [name for name in dict.fromkeys([*attached, *names]) if TEST_FILE.search(name)],
     }
     return {name: values for name, values in found.items() if values}
 
 
-def narrowing(design: Design) -> dict[str, Json | None]:
+def schema_constraints(design: Design) -> dict[str, Json | None]:
     """Restrict the schema's checks to stated values. Otherwise a small model fills in all, and no draft passes."""
-    if not (offered := stated(design)):
+    if not (offered := stated_values(design)):
         return {"steps.checks": None}
     narrowed: dict[str, Json | None] = dict.fromkeys(f"steps.checks.{name}" for name in Checks.model_fields)
     for name, values in offered.items():
@@ -56,7 +56,7 @@ def narrowing(design: Design) -> dict[str, Json | None]:
 
 def unchecked_limit(design: Design) -> Checks:
     """The task's minimum and maximum word counts, where it states exactly one and no step checks any."""
-    offered = stated(design)
+    offered = stated_values(design)
     limits = {name: offered[name][0] for name in ("min_words", "max_words") if len(offered.get(name, ())) == 1}
     return Checks.model_validate(
         {name: limit for name, limit in limits.items() if not any(getattr(step.checks, name) for step in design.steps)}

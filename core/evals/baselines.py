@@ -16,14 +16,14 @@ from ..execution.memory.long_term import Result
 from ..execution.memory.short_term import Entry, Trace
 from ..execution.verification.draft_inspection import CUT_OFF
 from ..llm.caller import Caller
-from ..llm.messages import Message, OwnModel, Speaker, user
+from ..llm.messages import Message, ModelOverrides, Speaker, user
 from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
 from .study import ONE_AGENT, SINGLE_CALL, TITLES
 
 EXPERTS = 2
 ROUNDS = 3
-MOST_TOOL_TURNS = 100
+MAX_TOOL_TURNS = 100
 
 
 class Expert(Form):
@@ -46,7 +46,7 @@ class AgentVerse:
     title = TITLES["agentverse"]
 
     async def solve(
-        self, caller: Caller, task: str, documents: Mapping[str, str], own: OwnModel
+        self, caller: Caller, task: str, documents: Mapping[str, str], own: ModelOverrides
     ) -> tuple[Result, Trace]:
         task = render("evals/single", task=task, documents=documents)
         entries: list[Entry] = []
@@ -87,7 +87,7 @@ class OneCall:
     """For SPP: the model describes each persona before it speaks."""
 
     async def solve(
-        self, caller: Caller, task: str, documents: Mapping[str, str], own: OwnModel
+        self, caller: Caller, task: str, documents: Mapping[str, str], own: ModelOverrides
     ) -> tuple[Result, Trace]:
         prompt = render(f"evals/{self.template}", task=task, documents=documents, profiles=self.profiles)
         reply = await caller.write(Speaker("agent", self.title, Purpose.ANSWER, own), [user(prompt)])
@@ -109,7 +109,7 @@ def one_agent_design(design: Design, tools: Iterable[str], like: Agent) -> Desig
 
     `like` supplies the model. The agent gets as many tool turns as a team's step has in all its rounds.
     """
-    turns = min(MOST_TOOL_TURNS, design.settings.tool_turns * design.settings.step_rounds)
+    turns = min(MAX_TOOL_TURNS, design.settings.tool_turns * design.settings.step_rounds)
     kept = design.settings.model_dump(include={"parallel", "memory_tokens", "output_tokens"})
     agent = like.but(id="agent", name=TITLES[ONE_AGENT], goal="Do the task well.", tools=list(dict.fromkeys(tools)))
     step = Step(id="answer", title=TITLES[ONE_AGENT], instruction="Do the task.", agents=(agent.id,))

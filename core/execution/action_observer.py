@@ -9,7 +9,7 @@ from ..design.diff import diff
 from ..design.graph import Graph
 from ..design.model import Design, Step
 from ..design.parameters import filled
-from ..design.repairs import gathered
+from ..design.repairs import connect_dangling_steps
 from ..design.revision import Revision, new_errors, revised
 from ..llm.caller import Caller
 from ..llm.messages import system, user
@@ -88,7 +88,7 @@ async def adapt(
     later = Graph(design.steps).descendants(cause.id)
 
     def use(revision: Revision) -> tuple[Design, str]:
-        adapted, _ = gathered(revised(design, revision), design)  # the diff shows the user any repair
+        adapted, _ = connect_dangling_steps(revised(design, revision), design)  # the diff shows the user any repair
         if errors := new_errors(design, adapted, tools) or _forbidden_changes(design, adapted, cause.id, later):
             raise Unusable("\n".join(errors))
         return adapted, revision.reason

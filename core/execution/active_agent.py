@@ -6,11 +6,11 @@ from typing import Literal
 from pydantic import BaseModel
 
 from ..design.model import Agent
-from ..documents.sections import MARKED, suffix
+from ..documents.sections import MARKED_FORMATS, suffix
 from ..llm.messages import Json, Reply, Speaker
 from ..llm.models.profile import ModelProfile
 from ..llm.purposes import Purpose
-from ..text.matching import says
+from ..text.matching import find_phrases
 from ..tools.tool import Tool
 from .active_step import ActiveStep
 from .memory.short_term import Entry
@@ -71,10 +71,10 @@ class ActiveAgent:
             "has_files": bool(step.workspace.own_files and self.tools),
             "informed": bool(step.prompts.dynamic_memory),
             "attachments": attachments,
-            "has_pages": any(suffix(name) in MARKED for name in attachments),
+            "has_pages": any(suffix(name) in MARKED_FORMATS for name in attachments),
             "failed_checks": [entry.text for entry in step.short_term_memory.failures if entry.kind == "check"],
             "words_to_add": words_to_add(checks, draft.text) if draft and checks else 0,
-            "forbidden": sorted(says(draft.text, checks.excludes)) if draft and checks.excludes else [],
+            "forbidden": sorted(find_phrases(draft.text, checks.excludes)) if draft and checks.excludes else [],
             "takes_notes": self.takes_notes,
             "native": False,
             "out_of_tool_turns": self.is_out_of_tool_turns,

@@ -16,10 +16,10 @@ from .scheduling.items import Item
 from .scheduling.keys import InputHashes
 
 Results = list[tuple[Step, Result]]
-MOST_STEPS_NAMED = 8
+MAX_STEPS_NAMED = 8
 # An output that a later step builds on gets at most 1/N of a whole reply's words.
-FEWEST_PARTS = 4
-FEWEST_WORDS = 60
+MIN_PARTS = 4
+MIN_WORDS = 60
 NUMBER_OF_WORDS = re.compile(r"(?<![\d.,])(\d{1,3}[,. ]\d{3}|\d{1,6})\+?[ -]words?\b", re.I)
 
 
@@ -56,7 +56,7 @@ class Assignment:
 
     @property
     def ancestors_with_warnings(self) -> Results:
-        return [(step, result) for step, result in self.ancestors if result.doubt] if self.may_have_warnings else []
+        return [(step, result) for step, result in self.ancestors if result.warning] if self.may_have_warnings else []
 
 
 class NextStep(Value):
@@ -87,7 +87,7 @@ def context_for(assignment: Assignment, connections: Connections, setup: str, to
         setup=setup,
         today=today,
         budgets=budgets,
-        used_by=tuple(NextStep(label=step.label, takes=step.inputs) for step in next_steps[:MOST_STEPS_NAMED]),
+        used_by=tuple(NextStep(label=step.label, takes=step.inputs) for step in next_steps[:MAX_STEPS_NAMED]),
         is_result=assignment.step.id == design.result_step.id,
         most_words=most_words if most_words and requested_words(design, assignment.step) <= most_words else None,
     )
@@ -111,5 +111,5 @@ def _word_limit(budgets: Budgets, next_steps: list[Step]) -> int | None:
     """Returns the output's word limit. A step that joins several outputs must fit them all into one reply."""
     if budgets.most_words is None or not next_steps:
         return budgets.most_words
-    parts = max(FEWEST_PARTS, *(len(step.needs) for step in next_steps))
-    return max(budgets.most_words // parts, min(FEWEST_WORDS, budgets.most_words))
+    parts = max(MIN_PARTS, *(len(step.needs) for step in next_steps))
+    return max(budgets.most_words // parts, min(MIN_WORDS, budgets.most_words))

@@ -33,7 +33,7 @@ OBJECTS = re.compile(
 )
 REJECTION = re.compile(r"\b(?:REJECTED|NOT APPROVED)\b|(?i:\b(?:verdict|decision)[\W_]+reject)")
 RESERVATION = re.compile(r"\b(but|however|except|although|provided|should|must|please)\b", re.I)
-FEWEST_WORDS_TO_COMPARE = 30
+MIN_WORDS_TO_COMPARE = 30
 MAX_COMMENT_SHARE = 0.5
 """A comment stays under this share of the draft's length, and of words in common with it. A shorter draft has more."""
 
@@ -108,7 +108,7 @@ def as_comment(reply: Entry, draft: Entry) -> Entry | None:
 def _looks_like_comment(reply: str, draft: str) -> bool:
     """Whether the reply is much shorter than the draft and mostly uses other words."""
     own, theirs = (re.findall(r"\w+", fold(text)) for text in (reply, draft))
-    if len(theirs) < FEWEST_WORDS_TO_COMPARE or len(own) > len(theirs) * MAX_COMMENT_SHARE:
+    if len(theirs) < MIN_WORDS_TO_COMPARE or len(own) > len(theirs) * MAX_COMMENT_SHARE:
         return False
     distinctive = {word for word in own if len(word) > 3} or set(own)
     return len(distinctive & set(theirs)) < len(distinctive) * MAX_COMMENT_SHARE

@@ -81,7 +81,7 @@ async def _decided_tool_use(active: ActiveAgent) -> None:
         unsaved, has_to_fix = _unsaved_files(active), not turn and _has_to_fix(active)
         may_answer = not (has_to_fix or (unsaved and not turn))
         choices = schema_of(NextAction, {"action": {"enum": [*useful, *[NO_TOOL] * may_answer]}})
-        values = {"tools": useful, "may_answer": may_answer, "has_to_mend": has_to_fix, "unsaved": unsaved}
+        values = {"tools": useful, "may_answer": may_answer, "has_to_fix": has_to_fix, "unsaved": unsaved}
         chosen = await active.decide(Purpose.NEXT_ACTION, NextAction, choices, **values)
         active.note("thought", chosen["thought"])
         if chosen["action"] == NO_TOOL:

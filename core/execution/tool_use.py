@@ -11,7 +11,7 @@ from ..llm.halts import Answer, Question
 from ..llm.journal import ToolRequest
 from ..llm.messages import Json
 from ..text.fitting import fit
-from ..text.strings import is_whole, one_line, suggest
+from ..text.strings import is_valid_unicode, one_line, suggest
 from ..tools.sandbox.pytest_check import RUN_TESTS, run_tests
 from ..tools.tool import Outcome, Tool, ToolContext
 from ..tools.toolbox import Toolbox
@@ -27,7 +27,7 @@ from .workspace import Workspace
 Person = Literal["present", "reachable", "absent"]
 """Whether the user is watching the run, can be waited for, or (as in an evaluation) will never answer."""
 
-MOST_REPEATS = 2
+MAX_REPEATS = 2
 
 
 @dataclass(frozen=True)
@@ -76,9 +76,9 @@ class ToolExecutor:
 
     async def call(self, agent: Agent, name: str, arguments: Json | None) -> Entry:
         """`arguments` is None if the model's were not a JSON object."""
-        tools, arguments = self.tools_of(agent), arguments if is_whole(arguments) else None
+        tools, arguments = self.tools_of(agent), arguments if is_valid_unicode(arguments) else None
         self._repeats[call_key := fingerprint(name, arguments, sorted(self._workspace.files.items()))] += 1
-        self.looping = self._repeats[call_key] > MOST_REPEATS
+        self.looping = self._repeats[call_key] > MAX_REPEATS
         if self.looping:
             record = _not_run("You have made this very call before. Use its result, and answer now.")
         elif name not in tools:
@@ -133,7 +133,7 @@ class ToolExecutor:
             self._prompts.publish()
             earlier = [c.record for c in self._carried_over if (c.tool, c.arguments) == (tool.name, arguments)]
             # Never repeat an external side effect that an earlier attempt has had.
-            done = [record.outcome for record in earlier if record and record.ran and tool.outside_effects]
+            done = [record.outcome for record in earlier if record and record.ran and tool.has_side_effects]
             cut_off = journal.interrupted(number) + earlier.count(None)
             settled = done[-1] if done else self._ask_user(speaker, tool, arguments, number, cut_off)
 
@@ -164,7 +164,7 @@ class ToolExecutor:
         step, call = self._assignment.step.id, self._assignment.hashes.hashed_with(number, tool.name, arguments)
         if tool.name == ASK_USER and self._person != "absent" and (text := str(arguments.get("question", ""))):
             return answered(self._ask(Question(id=call, kind="ask", text=text, step=step, detail={"agent": speaker})))
-        again = cut_off > 0 and tool.outside_effects
+        again = cut_off > 0 and tool.has_side_effects
         if not (tool.asks or again):
             return None
         if self._person == "absent" or (tool.refusal and self._person != "present"):

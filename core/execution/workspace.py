@@ -8,7 +8,7 @@ from cachetools import LRUCache, cached
 
 from ..design.model import Attachment
 from ..documents.attachments import Blobs
-from ..documents.opened import PROSE, Opened, opened, own_words, scaled_down
+from ..documents.opened import PROSE, OpenedFile, open_files, scaled_down, strip_markers
 from ..documents.paths import ATTACHMENTS
 from ..documents.sections import PICTURES, suffix
 from ..llm.messages import Picture
@@ -30,7 +30,7 @@ class Workspace:
         self.attachment_texts = {item.name: text_of(item, blobs) for item in assignment.attachments}
         self.blobs = blobs
         self._assignment = assignment
-        self._opened: dict[tuple[str, str], Opened] = {}
+        self._opened: dict[tuple[str, str], OpenedFile] = {}
         self._scaled: dict[str, Picture | None] = {}
 
     @property
@@ -49,17 +49,19 @@ class Workspace:
     def text_of(self, attachment: Attachment) -> str:
         return text_of(attachment, self.blobs)
 
-    async def open(self, paths: Iterable[str]) -> dict[str, Opened]:
+    async def open(self, paths: Iterable[str]) -> dict[str, OpenedFile]:
         files = self.files
         wanted = [(path, files[path]) for path in paths]
         if new := {path: self.blobs.get(blob) for path, blob in wanted if (path, blob) not in self._opened}:
-            self._opened |= {(path, files[path]): one for path, one in (await asyncio.to_thread(opened, new)).items()}
+            self._opened |= {
+                (path, files[path]): one for path, one in (await asyncio.to_thread(open_files, new)).items()
+            }
         return {path: self._opened[path, blob] for path, blob in wanted}
 
     async def prose(self, paths: Iterable[str]) -> dict[str, str]:
         """Returns the text of the prose documents among `paths`."""
         documents = await self.open(path for path in paths if suffix(path) in PROSE)
-        return {path: own_words(path, one.text) for path, one in documents.items() if one.text}
+        return {path: strip_markers(path, one.text) for path, one in documents.items() if one.text}
 
     def pictures(self, limit: int) -> dict[str, Picture]:
         """Returns pictures by path: attached ones, then its code's latest, which get up to half the slots."""

@@ -66,8 +66,8 @@ async def _run_to_ending(context: JobContext) -> Ending:
         raise
     except Exception as error:
         if context.store.jobs.find(context.job.id):  # work on a job that was deleted under it may fail in any way
-            logging.getLogger(__name__).exception("Job %s met a fault", context.job.id)
-        message = f"AutoAgents Studio met a fault of its own ({type(error).__name__})."
+            logging.getLogger(__name__).exception("Job %s had an internal error", context.job.id)
+        message = f"AutoAgents Studio had an internal error ({type(error).__name__})."
         return Ending("failed", f"{message} The work so far is kept.")
     finally:
         await context.close()

@@ -14,7 +14,7 @@ from ..evals.study import Study
 from ..evals.work import task_for
 from ..evals.work.programs import ProgramTask
 from ..execution.memory.long_term import Result
-from ..llm.protocols.replies import MODELS_OWN_FAULTS
+from ..llm.protocols.replies import MODEL_ERROR_PREFIXES
 from ..reserved import Stage
 from ..store import Store
 from ..store.job_kinds import CachedScore, DraftSpec, GradeSpec, HiddenTestsSpec, JobKind, JudgeSpec, RunSpec, Spec
@@ -27,14 +27,14 @@ def save_plan(store: Store, parent_id: str, plan: ParentPlan) -> None:
     store.attempts.finish(store.attempts.add(parent_id, Stage.STUDY, plan), {})
 
 
-def plan_of(store: Store, parent_id: str, kind: type[Plan]) -> Plan:
+def load_plan(store: Store, parent_id: str, kind: type[Plan]) -> Plan:
     attempt = store.attempts.current(parent_id, Stage.STUDY)
     assert attempt
     return kind.model_validate(attempt.inputs)
 
 
-def any_plan_of(store: Store, parent: Job) -> Batch | Study:
-    return plan_of(store, parent.id, Batch) if parent.kind is JobKind.BATCH else plan_of(store, parent.id, Study)
+def load_any_plan(store: Store, parent: Job) -> Batch | Study:
+    return load_plan(store, parent.id, Batch) if parent.kind is JobKind.BATCH else load_plan(store, parent.id, Study)
 
 
 def as_child(store: Store, parent: Job, key: str) -> dict[str, str]:
@@ -52,9 +52,9 @@ def create(store: Store, evaluation: Job, study: ParentPlan, part: Part, judged:
         if isinstance(task, ProgramTask):
             spec = HiddenTestsSpec(module=task.module, tests=task.hidden_tests(), answer=first)
         elif part.fields:
-            spec = GradeSpec(task=case.whole_task, answer=first, rubric="", fields=part.fields)
+            spec = GradeSpec(task=case.task_with_values, answer=first, rubric="", fields=part.fields)
         elif part.is_grading:
-            spec = GradeSpec(task=case.whole_task, answer=first, rubric=case.rubric)
+            spec = GradeSpec(task=case.task_with_values, answer=first, rubric=case.rubric)
         else:
             spec = JudgeSpec(task=case.task, first=first, second=others[0])
         runs = dict(zip(("origin_id", "source_id"), (run.id for run in judged), strict=False))
@@ -79,13 +79,13 @@ def result_of(store: Store, run: Job) -> Result:
     return Result.model_validate(attempt.result) if attempt and attempt.result else Result(output="")
 
 
-def met_outage(store: Store, job: Job) -> bool:
+def failed_by_outage(store: Store, job: Job) -> bool:
     """Whether the job failed because the endpoint did not reply."""
     if job.status != "failed":
         return False
     last = {(call.step, call.speaker): call for call in store.calls.of_job(job.id) if call.to_model}
     return not last or any(
-        one.state == "failed" and not one.error.startswith(MODELS_OWN_FAULTS) for one in last.values()
+        one.state == "failed" and not one.error.startswith(MODEL_ERROR_PREFIXES) for one in last.values()
     )
 
 
@@ -96,7 +96,7 @@ def judges_runs(job: Job) -> bool:
 
 def should_retry(store: Store, job: Job) -> bool:
     """Whether the job failed for a reason unrelated to the method under test."""
-    return met_outage(store, job) or (job.status == "failed" and judges_runs(job))
+    return failed_by_outage(store, job) or (job.status == "failed" and judges_runs(job))
 
 
 class SqlPartReader:

@@ -70,7 +70,7 @@ class JobContext:
             for model in [model for model, notes in endpoint.notes.items() if notes.learnt.context_tokens]:
                 check = TruncationCheck(endpoint.connection.url, model)
                 context = await check.ask_for_context()
-                if check.states_contexts and context != endpoint.notes[model].learnt.context_tokens:
+                if check.reports_context and context != endpoint.notes[model].learnt.context_tokens:
                     self._save_learned(endpoint, model, partial(_with_context, context))
 
     async def close(self) -> None:
@@ -114,5 +114,5 @@ def _with_context(context: int | None, notes: ProfileNotes) -> ProfileNotes:
 def _waiting_for(endpoint: Endpoint, wait: Wait) -> str:
     limit = f"Waiting for the rate limit of {endpoint.host or endpoint.address}"
     if wait.seconds:
-        return f"{limit}. Calls go on within {duration(math.ceil(wait.seconds / 10) * 10)}."
+        return f"{limit}. Calls resume within {duration(math.ceil(wait.seconds / 10) * 10)}."
     return f"{limit}, which serves {count(wait.calls_at_once, 'call')} at once."

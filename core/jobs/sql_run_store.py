@@ -21,7 +21,7 @@ from ..llm.sending import STREAM_SECONDS
 from ..store import Store
 from ..store.attempt_store import AttemptRow
 from ..store.job_store import Job, Superseded
-from ..text.figures import not_held
+from ..text.figures import unsupported_figures
 from ..values import fingerprint
 from .job_context import JobContext
 
@@ -171,4 +171,4 @@ def new_figures(store: Store, run: Job, typed: str, step: str = "") -> list[str]
     work += [text for steering in edits for text in (steering.output, steering.memory, steering.draft) if text]
     if (attempt := store.attempts.current(run.id, step)) and attempt.trace:
         work += [part.text for part in Trace.model_validate(attempt.trace).memory]
-    return not_held(typed, work)
+    return unsupported_figures(typed, work)

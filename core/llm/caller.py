@@ -22,7 +22,7 @@ Decision = TypeVar("Decision")
 DECISION_TRIES = 3
 CONTINUATIONS = 2
 # A text has to fit into later prompts beside their other material, so it is continued up to this share of the context.
-LONGEST_TEXT_SHARE = 0.4
+MAX_TEXT_SHARE = 0.4
 
 
 class UnusableReplies(StudioError):
@@ -50,7 +50,7 @@ class ReplayMismatch(Exception):
 
 def longest_text(reply_tokens: int, profile: ModelProfile) -> int:
     """The maximum tokens of a reply and all its continuations."""
-    fitting = int(profile.context_tokens * LONGEST_TEXT_SHARE) // reply_tokens if profile.context_tokens else inf
+    fitting = int(profile.context_tokens * MAX_TEXT_SHARE) // reply_tokens if profile.context_tokens else inf
     return reply_tokens * int(max(1, min(1 + CONTINUATIONS, fitting)))
 
 
@@ -116,10 +116,10 @@ class Caller:
                 return use(parse(reply.text, form))
             except Unusable as error:
                 complaint = str(error)
-                again = user(render("reply/mend", complaint=complaint))
+                again = user(render("reply/fix", complaint=complaint))
                 conversation = [*original, assistant(clip(reply.text, limit)), again]
         raise UnusableReplies(
-            f"The {speaker.name} gave no usable reply in {DECISION_TRIES} tries. The last one's fault: {complaint} "
+            f"The {speaker.name} gave no usable reply in {DECISION_TRIES} tries. The last error: {complaint} "
             "Try again, or use a stronger model.",
             first,
         )

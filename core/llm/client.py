@@ -10,9 +10,9 @@ from .measure import Calibration
 from .messages import Message, Reply, Request, user
 from .models.connections import ChosenModel, Connections
 from .models.endpoint import Endpoint
-from .models.profile import LEAST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS, ModelProfile, ProfileNotes
+from .models.profile import MAX_CONTEXT_TOKENS, MIN_CONTEXT_TOKENS, ModelProfile, ProfileNotes
 from .protocols.adapter import Adapter, OnProgress
-from .protocols.faults import FixableRefusal, ModelFault
+from .protocols.faults import FixableRefusal, ModelError
 from .rate_limiter import Wait, limiter_for
 from .schema import without_limits
 from .truncation import TruncationCheck
@@ -20,7 +20,7 @@ from .truncation import TruncationCheck
 # The estimate of a prompt can be a little low.
 MARGIN = 0.95
 REPLY_SHARE = 1 / 5
-LEAST_REPLY_TOKENS = 200
+MIN_REPLY_TOKENS = 200
 DEADLINE_SECONDS = 1800
 POLL_SECONDS = 0.01
 LONG_POLL_SECONDS = 0.25
@@ -49,11 +49,11 @@ class SizeLimit:
         return cls(limit, int(limit * MARGIN))
 
     @classmethod
-    def after(cls, refusal: ModelFault, prompt: int, reply: int) -> "SizeLimit":
+    def after(cls, refusal: ModelError, prompt: int, reply: int) -> "SizeLimit":
         """Infers the limit from the refusal of a request of these sizes."""
         size = prompt + reply
         estimated = size if refusal.kind == "too_large" else prompt
-        undercount = max((refusal.tokens_asked or 0) / estimated, 1)
+        undercount = max((refusal.requested_tokens or 0) / estimated, 1)
         if refusal.token_limit and (limit := int(refusal.token_limit / undercount)) < size:
             return cls(min(refusal.token_limit, size - 1), int(limit * MARGIN))
         # If the request seemed to fit the stated limit, the estimate is low by an unknown amount.
@@ -62,7 +62,7 @@ class SizeLimit:
     def narrowed(self, other: "SizeLimit") -> "SizeLimit":
         """The tighter of two limits. It has a floor, so that one odd refusal cannot block all later requests."""
         maximum, target = min(self.maximum, other.maximum), min(self.target, other.target)
-        return SizeLimit(max(maximum, LEAST_CONTEXT_TOKENS), max(target, int(LEAST_CONTEXT_TOKENS * MARGIN)))
+        return SizeLimit(max(maximum, MIN_CONTEXT_TOKENS), max(target, int(MIN_CONTEXT_TOKENS * MARGIN)))
 
     def for_prompt(self, reply: int) -> int:
         return self.target - self._min_reply(reply)
@@ -73,7 +73,7 @@ class SizeLimit:
         return None if prompt + least > self.maximum else min(reply, max(self.target - prompt, least))
 
     def _min_reply(self, wanted: int) -> int:
-        return min(wanted, max(int(self.target * REPLY_SHARE), LEAST_REPLY_TOKENS))
+        return min(wanted, max(int(self.target * REPLY_SHARE), MIN_REPLY_TOKENS))
 
 
 class Client:
@@ -138,10 +138,10 @@ class Client:
             self._learn(model, ModelProfile(context_tokens=context), is_certain=True)
             self._learn(model, ModelProfile(context_tokens=min(context, corrected or context)), is_certain=False)
 
-    def learn_size_limit(self, model: str, refusal: ModelFault, prompt: int, reply: int) -> None:
+    def learn_size_limit(self, model: str, refusal: ModelError, prompt: int, reply: int) -> None:
         """Lowers the size limit after a refusal. A context length that the endpoint states is saved for later jobs."""
         context = refusal.token_limit if refusal.kind == "overflow" else None
-        if context and LEAST_CONTEXT_TOKENS <= context <= MOST_CONTEXT_TOKENS:
+        if context and MIN_CONTEXT_TOKENS <= context <= MAX_CONTEXT_TOKENS:
             self._learn(model, ModelProfile(context_tokens=context), is_certain=True)
         learnt = SizeLimit.after(refusal, prompt, reply)
         known = self._size_limits.get(model, learnt)  # a concurrent call may have found a tighter limit
@@ -168,7 +168,7 @@ class Client:
             refusal = None
             try:
                 yield
-            except ModelFault as fault:
+            except ModelError as fault:
                 refusal = fault if fault.kind == "rate_limit" else None
                 raise
             finally:
@@ -189,7 +189,7 @@ class Client:
                 return await adapter.send(request, on_progress)
         except TimeoutError:
             minutes = DEADLINE_SECONDS // 60
-            raise ModelFault(f"The reply took more than {minutes} minutes. Try a faster model.") from None
+            raise ModelError(f"The reply took more than {minutes} minutes. Try a faster model.") from None
         except FixableRefusal as refusal:
             self._learn(request.model, refusal.learnt, refusal.is_certain)
             raise
@@ -202,7 +202,7 @@ class Client:
         if is_certain:
             self._update_notes(model, lambda notes: notes.but(learnt=notes.learnt.overlaid(learnt)))
 
-    async def _wait_for_rate_limit(self, gave_up_before: ModelFault | None) -> None:
+    async def _wait_for_rate_limit(self, gave_up_before: ModelError | None) -> None:
         async with self._poll_lock:  # only one of a job's calls polls
             has_waited = False
             try:
@@ -214,13 +214,13 @@ class Client:
                 if has_waited:
                     self._on_wait(self.endpoint, None)
 
-    def _try_start(self, gave_up_before: ModelFault | None) -> Wait | None:
+    def _try_start(self, gave_up_before: ModelError | None) -> Wait | None:
         self._fail_if_given_up(gave_up_before)
         return self._limiter.try_start()
 
-    def _fail_if_given_up(self, before: ModelFault | None) -> None:
+    def _fail_if_given_up(self, before: ModelError | None) -> None:
         if (fault := self._limiter.gave_up) and fault is not before:
-            raise ModelFault(str(fault))
+            raise ModelError(str(fault))
 
 
 def _without_pictures(message: Message) -> Message:

@@ -51,7 +51,7 @@ def reply_kind(request: Request | ToolRequest) -> str:
 
 
 @dataclass(frozen=True)
-class Saved:
+class SavedEntry:
     speaker: str
     kind: str
     """The request's `reply_kind`."""
@@ -63,7 +63,7 @@ class Saved:
 
 
 class Journal(Protocol):
-    def saved(self, number: int) -> Saved | None:
+    def saved(self, number: int) -> SavedEntry | None:
         """The entry's saved reply, if it has one."""
 
     def interrupted(self, number: int) -> int:

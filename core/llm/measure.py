@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from pydantic_core import to_json
 
-from ..text.tokens import least_tokens, most_tokens, tokens
+from ..text.tokens import high_token_estimate, low_token_estimate, tokens
 from .messages import Message, Request
 
 MESSAGE_TOKENS = 8
@@ -37,7 +37,7 @@ def message_tokens(message: Message, estimator: Estimator = tokens) -> int:
 
 def least_prompt_tokens(request: Request) -> int:
     """A lower bound. It omits tools, thoughts and pictures, which a server may drop or count in its own way."""
-    return sum(least_tokens(message.text) for message in request.messages)
+    return sum(low_token_estimate(message.text) for message in request.messages)
 
 
 class Calibration:
@@ -65,7 +65,7 @@ class Calibration:
     def most_tokens(self, request: Request, estimated: int) -> int:
         """The tokens that a prompt reserves against a cap."""
         calibrated = math.ceil(estimated * (self._highest or self._stored) * CALIBRATED_MARGIN)
-        return max(prompt_tokens(request, most_tokens), calibrated) + _overhead_tokens(request)
+        return max(prompt_tokens(request, high_token_estimate), calibrated) + _overhead_tokens(request)
 
 
 def _overhead_tokens(request: Request) -> int:

@@ -88,7 +88,7 @@ class ToolDefinition(Value):
     parameters: Json
 
 
-class OwnModel(Protocol):
+class ModelOverrides(Protocol):
     """An agent's overrides of the model settings. None falls back on Settings."""
 
     @property
@@ -111,7 +111,7 @@ class Speaker:
     role: Role
     name: str
     purpose: Purpose
-    own: OwnModel | None = None
+    own: ModelOverrides | None = None
 
 
 class Request(Value):

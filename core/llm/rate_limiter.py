@@ -11,15 +11,15 @@ from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
 from ..text.strings import duration
-from .protocols.faults import ModelFault
+from .protocols.faults import ModelError
 
 CLIMB_SECONDS = 10
 CLIMB_FACTOR = 1.25
 # After this many climbs, the limit exceeds any concurrency that a job may ask for.
-MOST_CLIMBS = 50
+MAX_CLIMBS = 50
 BACK_OFF_SECONDS = (0.5, 1, 2, 4, 8, 16, 30, 30)
 """The delay after each round in which every call is refused. Together they outlast a per-minute limit."""
-LONGEST_DELAY_SECONDS = 15 * 60
+MAX_DELAY_SECONDS = 15 * 60
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class RateLimiter:
         self._served_at_once: int | None = None
         self._blocked_until = 0.0
         self._refused_rounds = 0
-        self.gave_up: ModelFault | None = None
+        self.gave_up: ModelError | None = None
         """Set to a new error whenever waiting has proved useless, so that the waiting calls fail too."""
 
     def try_start(self) -> Wait | None:
@@ -50,7 +50,7 @@ class RateLimiter:
         with self._lock:
             if self._served_at_once is not None:
                 since = self._clock() - self._blocked_until
-                climbs = min(int(max(since, 0) // CLIMB_SECONDS), MOST_CLIMBS)
+                climbs = min(int(max(since, 0) // CLIMB_SECONDS), MAX_CLIMBS)
                 allowed = max(self._served_at_once + climbs, int(self._served_at_once * CLIMB_FACTOR**climbs))
                 if since < 0 or self._in_flight >= allowed:
                     return Wait(max(-since, 0), allowed)
@@ -58,7 +58,7 @@ class RateLimiter:
             self._peak_in_flight = max(self._peak_in_flight, self._in_flight) if self._in_flight > 1 else 1
             return None
 
-    def end(self, refusal: ModelFault | None = None) -> None:
+    def end(self, refusal: ModelError | None = None) -> None:
         with self._lock:
             self._in_flight -= 1
             if refusal:
@@ -66,22 +66,22 @@ class RateLimiter:
             else:
                 self._refused_rounds = 0
 
-    def _slow_down(self, refusal: ModelFault) -> None:
+    def _slow_down(self, refusal: ModelError) -> None:
         delay = refusal.retry_after or 0
-        if delay > LONGEST_DELAY_SECONDS:
+        if delay > MAX_DELAY_SECONDS:
             return self._give_up(f"It asks for a wait of {duration(delay)}, so resume after that.", refusal)
         if not self._in_flight:
             if self._refused_rounds == len(BACK_OFF_SECONDS):
-                return self._give_up("It has served no call, however long the wait. Resume later.", refusal)
+                return self._give_up("It still refuses every call after repeated waits. Resume later.", refusal)
             delay = max(delay, BACK_OFF_SECONDS[self._refused_rounds] if self._refused_rounds or not delay else 0)
             self._refused_rounds += 1
         self._served_at_once = self._in_flight or max(self._peak_in_flight // 2, 1)
         self._blocked_until = max(self._blocked_until, self._clock() + delay)
         return None
 
-    def _give_up(self, why: str, refusal: ModelFault) -> None:
+    def _give_up(self, why: str, refusal: ModelError) -> None:
         self._refused_rounds = 0
-        self.gave_up = ModelFault(f"{refusal} {why}")
+        self.gave_up = ModelError(f"{refusal} {why}")
 
 
 _limiters: WeakValueDictionary[tuple[str, str], RateLimiter] = WeakValueDictionary()

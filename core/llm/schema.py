@@ -16,11 +16,11 @@ from .models.profile import Budgets
 Form = TypeVar("Form", bound=BaseModel)
 
 LIMITS = ("minItems", "maxItems", "minLength", "maxLength", "minimum", "maximum", "pattern", "format")
-MOST_OBJECTS_TRIED = 200
+MAX_OBJECTS_TRIED = 200
 STRING_OR_BRACE = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}]', re.S)
 TOKENS_PER_STEP = 300
 """Reply tokens allowed per step. A step's row needs far fewer, but the last step's reply must cover every step."""
-FEWEST_STEPS = 3
+MIN_STEPS = 3
 """Two parallel steps, and one that joins them."""
 
 
@@ -111,7 +111,7 @@ def parse(text: str, form: type[Form]) -> Form:
     """Parses the first JSON object that fits the form, ignoring code fences and prose around it."""
     if not text.lstrip().startswith(("{", "```")):
         text = text.split("</think>", 1)[-1]
-    found = list(islice(json_objects(text), MOST_OBJECTS_TRIED))
+    found = list(islice(json_objects(text), MAX_OBJECTS_TRIED))
     # Where every field has a default, a stray `{}` in the prose would fit as well as the real reply.
     candidates = [item for item in found if isinstance(item, str) or item.keys() & form.model_fields.keys()] or found
     complaints = []
@@ -157,7 +157,7 @@ def _without_nulls(value: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Sizes:
+class ListLimits:
     """Maximum list lengths in a decision. A model with short replies gets small teams, plans and reviews."""
 
     steps: int
@@ -178,8 +178,8 @@ class Sizes:
         return {path: {"maxItems": number} for path, number in most.items()}
 
 
-def sizes_for(budgets: Budgets) -> Sizes | None:
+def sizes_for(budgets: Budgets) -> ListLimits | None:
     if budgets.most_words is None:
         return None
-    steps = max(FEWEST_STEPS, budgets.output_tokens // TOKENS_PER_STEP)
-    return Sizes(steps=steps, agents=steps - 1, findings=steps // 2)
+    steps = max(MIN_STEPS, budgets.output_tokens // TOKENS_PER_STEP)
+    return ListLimits(steps=steps, agents=steps - 1, findings=steps // 2)

@@ -22,20 +22,20 @@ from .messages import Json, Message, Part, Picture, Reply, Request, Text, Thinki
 from .models import connections
 from .models.endpoint import Endpoint
 from .protocols.adapter import OnProgress
-from .protocols.faults import FixableRefusal, ModelFault
+from .protocols.faults import FixableRefusal, ModelError
 from .truncation import reported_prompt_tokens
 
-SENDS = 5
+MAX_SEND_TRIES = 5
 BACK_OFF = wait_exponential(multiplier=0.5, max=20) + wait_random(0, 0.3)
-LONGEST_RETRY_AFTER = 60
+MAX_RETRY_AFTER = 60
 STREAM_SECONDS = 0.25
 PROVIDER_NAMES = {"anthropic": "anthropic", "gemini": "gcp.gemini"}
 
 
 async def send(client: Client, journal: Journal, number: int, speaker: str, request: Request) -> Reply:
     retrying = AsyncRetrying(
-        retry=retry_if_exception(lambda error: isinstance(error, ModelFault) and error.kind == "temporary"),
-        stop=stop_after_attempt(SENDS),
+        retry=retry_if_exception(lambda error: isinstance(error, ModelError) and error.kind == "temporary"),
+        stop=stop_after_attempt(MAX_SEND_TRIES),
         wait=_wait,
         reraise=True,
     )
@@ -54,7 +54,7 @@ async def _send_with_fallbacks(client: Client, journal: Journal, number: int, sp
                 if isinstance(fitted, Reply):
                     break
                 return await _send_checking_truncation(client, journal, number, speaker, fitted, prompt)
-        except ModelFault as fault:
+        except ModelError as fault:
             if fault.kind in ("overflow", "too_large") and isinstance(fitted, Request):
                 refused = fitted
                 client.learn_size_limit(request.model, fault, prompt, refused.max_tokens)
@@ -121,7 +121,7 @@ async def _send_once(
     except asyncio.CancelledError:
         journal.drop(row)
         raise
-    except ModelFault as fault:
+    except ModelError as fault:
         journal.fail(row, str(fault))
         raise
     return row, reply
@@ -161,7 +161,7 @@ def _streaming(journal: Journal, row: int) -> Iterator[OnProgress]:
 
 def _wait(state: RetryCallState) -> float:
     asked: float | None = getattr(state.outcome and state.outcome.exception(), "retry_after", None)
-    return BACK_OFF(state) if asked is None else min(asked, LONGEST_RETRY_AFTER)
+    return BACK_OFF(state) if asked is None else min(asked, MAX_RETRY_AFTER)
 
 
 @contextmanager

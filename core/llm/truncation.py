@@ -10,20 +10,20 @@ from autoagents_studio.prompts import render
 from .measure import least_prompt_tokens, prompt_tokens
 from .messages import Reply, Request, user
 from .models import catalogue
-from .models.profile import LEAST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS
+from .models.profile import MAX_CONTEXT_TOKENS, MIN_CONTEXT_TOKENS
 from .models.providers import is_loopback
 from .protocols.adapter import CONNECTION_ERRORS, http_client
-from .protocols.faults import ModelFault
+from .protocols.faults import ModelError
 from .purposes import Purpose
 
 # A truncated prompt is reported as the full context or, by newer Ollamas, as half of it, within a few tokens.
 SLACK_TOKENS = 4
-USUAL_CONTEXTS = [2**power for power in range(11, 21)]
+DEFAULT_CONTEXTS = [2**power for power in range(11, 21)]
 ROUND_TOKENS = 500
 PROBE_PADDING = "x " * 64
 PROBE_REPLY_TOKENS = 16
 STATUS_SECONDS = 3
-CONTEXTS = range(LEAST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS + 1)
+CONTEXTS = range(MIN_CONTEXT_TOKENS, MAX_CONTEXT_TOKENS + 1)
 
 
 def reported_prompt_tokens(reply: Reply) -> int:
@@ -41,7 +41,7 @@ class TruncationCheck:
         self._url, self._model = url, model
         self._is_self_hosted = bool(url) and (is_loopback(url) or not catalogue.context_tokens(url, model))
         self._may_state_context = self._is_self_hosted and url.endswith("/v1")
-        self.states_contexts = False
+        self.reports_context = False
         self._trusted_share = 1.0
         """The lowest count, as a share of `least_prompt_tokens`, that has proved to be of an untruncated prompt."""
         self._longest_untruncated = 0
@@ -53,7 +53,7 @@ class TruncationCheck:
         if self.context or not self._may_state_context:
             return None
         loaded = await _loaded_contexts(self._url.removesuffix("/v1"))
-        self._may_state_context = self.states_contexts = loaded is not None
+        self._may_state_context = self.reports_context = loaded is not None
         names = (self._model, f"{self._model}:latest")
         self.context = next(filter(None, map((loaded or {}).get, names)), None)
         return self.context
@@ -61,9 +61,9 @@ class TruncationCheck:
     def is_suspect(self, request: Request, reply: Reply) -> bool:
         count = reported_prompt_tokens(reply)
         # Ollama first drops whole messages, which may leave few tokens. Otherwise truncation leaves half a context.
-        if not count or (count < LEAST_CONTEXT_TOKENS // 2 and len(request.messages) <= 2):
+        if not count or (count < MIN_CONTEXT_TOKENS // 2 and len(request.messages) <= 2):
             return False
-        is_context_unknown = self.states_contexts and not self.context
+        is_context_unknown = self.reports_context and not self.context
         is_at_a_limit = count > self._longest_untruncated and (self._is_full(count) or self._is_round(request, count))
         if is_context_unknown or is_at_a_limit or self._is_far_too_low(request, count):
             return True
@@ -72,7 +72,7 @@ class TruncationCheck:
 
     async def overflow(
         self, request: Request, reply: Reply, probe: Callable[[Request], Awaitable[Reply]]
-    ) -> ModelFault | None:
+    ) -> ModelError | None:
         """For a suspect reply, returns the error that the server should have sent, or None if nothing was truncated."""
         count = reported_prompt_tokens(reply)
         is_low, is_full = self._is_far_too_low(request, count), self._is_full(count)
@@ -86,19 +86,19 @@ class TruncationCheck:
             self._trusted_share = min(self._trusted_share, 0.9 * count / max(least_prompt_tokens(request), count * 0.9))
             return None
         limit = self.context or (count if is_full or len(request.messages) <= 2 else None)
-        return ModelFault(f"The server cut the prompt to {count:,} tokens.", "overflow", token_limit=limit)
+        return ModelError(f"The server cut the prompt to {count:,} tokens.", "overflow", token_limit=limit)
 
     def _is_far_too_low(self, request: Request, count: int) -> bool:
         least = least_prompt_tokens(request)
-        return least > LEAST_CONTEXT_TOKENS and count < least * self._trusted_share
+        return least > MIN_CONTEXT_TOKENS and count < least * self._trusted_share
 
     def _is_round(self, request: Request, count: int) -> bool:
         """Whether the count looks like a hand-picked context length, and is well under the estimate."""
-        is_round = count >= USUAL_CONTEXTS[0] // 2 and (count + 1) % ROUND_TOKENS <= 3
+        is_round = count >= DEFAULT_CONTEXTS[0] // 2 and (count + 1) % ROUND_TOKENS <= 3
         return self._is_self_hosted and not self.context and is_round and count < 0.9 * prompt_tokens(request)
 
     def _is_full(self, count: int) -> bool:
-        limits = [self.context, self.context // 2] if self.context else USUAL_CONTEXTS
+        limits = [self.context, self.context // 2] if self.context else DEFAULT_CONTEXTS
         return self._is_self_hosted and any(abs(count - limit) <= SLACK_TOKENS for limit in limits)
 
 

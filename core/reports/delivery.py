@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..design import rules
 from ..design.model import Attachment
 from ..design.parameters import unused_values
-from ..documents.attachments import Blobs, notes_on
+from ..documents.attachments import Blobs, attachment_notes
 from ..documents.gaps import OCR_NOTE
 from ..documents.sections import PICTURES, suffix
 from ..execution.controls import Controls
@@ -17,7 +17,7 @@ from ..llm.messages import Json
 from ..reserved import step_of
 from ..text.strings import one_line
 from ..warnings import StudioWarning, WarningCode
-from .notices import edits_in_words
+from .notices import describe_edits
 from .result_warnings import FAILED_CHECKS, figure_warnings, step_warnings
 from .run_view import RunView
 
@@ -25,7 +25,7 @@ from .run_view import RunView
 @dataclass(frozen=True)
 class Delivery:
     result: str | None
-    doubts: list[StudioWarning]
+    warnings: list[StudioWarning]
     files: dict[str, str]
     checks_by_step: Mapping[str, Sequence[CheckResult]]
     """Check results by step or item id, for the files as delivered."""
@@ -43,15 +43,15 @@ class Delivery:
     @property
     def other_warnings(self) -> list[StudioWarning]:
         """The warnings other than unsupported figures, for views that list those separately."""
-        return [doubt for doubt in self.doubts if doubt.code is not WarningCode.UNSOURCED_FIGURES]
+        return [warning for warning in self.warnings if warning.code is not WarningCode.UNSOURCED_FIGURES]
 
     @property
-    def fails_by_code(self) -> bool:
+    def has_blocking_failure(self) -> bool:
         """Whether a failure found by code prevents verification, whatever a verdict or the user says."""
-        return any(doubt.code in (*FAILED_CHECKS, WarningCode.NO_ATTACHMENTS) for doubt in self.doubts)
+        return any(warning.code in (*FAILED_CHECKS, WarningCode.NO_ATTACHMENTS) for warning in self.warnings)
 
     def is_verified(self, view: RunView) -> bool:
-        return view.is_all_passed and not self.fails_by_code
+        return view.is_all_passed and not self.has_blocking_failure
 
 
 def delivery_of(build: Build, controls: Controls, blobs: Blobs) -> Delivery:
@@ -64,21 +64,21 @@ def delivery_of(build: Build, controls: Controls, blobs: Blobs) -> Delivery:
         for id_, result in results.items()
     }
     last = results.get(design.result_step.id) if design.steps else None
-    doubts = figure_warnings(last.figures_to_check if last else None)
+    warnings = figure_warnings(last.figures_to_check if last else None)
     checks = {id_: result.checks for id_, result in results.items()}
     for id_, result in results.items():
         if not result.item_lengths:  # a for-each step's warnings come from its items
-            doubts += step_warnings(labels[id_], result, build.done[id_].hashes.key in controls.overruled)
+            warnings += step_warnings(labels[id_], result, build.done[id_].hashes.key in controls.overruled)
         if id_ in build.order:
             checks[id_], changed = checks_as_delivered(build, id_)
-            doubts += _broken_checks(labels[id_], changed, [one for one in checks[id_] if one not in result.checks])
-    doubts += _edit_warnings(build, controls, labels)
-    doubts += _input_warnings(build, blobs)
+            warnings += _broken_checks(labels[id_], changed, [one for one in checks[id_] if one not in result.checks])
+    warnings += _edit_warnings(build, controls, labels)
+    warnings += _input_warnings(build, blobs)
     if last and last.tests_failed and not any(result.failed_checks or result.flags for result in results.values()):
-        doubts.append(WarningCode.TESTS_FAILED.of())
+        warnings.append(WarningCode.TESTS_FAILED.of())
     return Delivery(
         result=last.output if last else None,
-        doubts=doubts,
+        warnings=warnings,
         files=build.folder().files,
         checks_by_step=checks,
         read_in_part=sum(any(not one.excused for one in result.partly_read) for result in results.values()),
@@ -99,16 +99,16 @@ def _edit_warnings(build: Build, controls: Controls, labels: Mapping[str, str]) 
         if not (edits and hashes.steering):
             continue
         if id_ in controls.inherited:
-            yield WarningCode.EARLIER_EDIT.of(step=label, edits=edits_in_words(edits))
+            yield WarningCode.EARLIER_EDIT.of(step=label, edits=describe_edits(edits))
         if edits.memory is not None and edits.basis != hashes.basis:
             yield WarningCode.STALE_MEMORY.of(step=label)
 
 
 def _input_warnings(build: Build, blobs: Blobs) -> Iterator[StudioWarning]:
     for item in build.design.attachments:
-        for note in notes_on(item, blobs):
+        for note in attachment_notes(item, blobs):
             if suffix(item.name) not in PICTURES or note.startswith(OCR_NOTE):  # each step says if it saw a picture
                 yield WarningCode.UNREADABLE.of(name=item.name, note=note)
-    for problem in rules.idle_steps(build.design):
+    for problem in rules.steps_without_attachments(build.design):
         yield WarningCode.NO_ATTACHMENTS.of(step=build.design.label(problem.target))
     yield from unused_values(build.as_written)

@@ -9,7 +9,7 @@ from ..execution.controls import Steering
 from ..execution.scheduling.build import Redo, RedoCause
 from ..llm.halts import CapHit, PauseCause, PauseReason
 from ..llm.messages import Json
-from ..store.caps import SHORTEST_REPLY_TOKENS
+from ..store.caps import MIN_CAPPED_REPLY_TOKENS
 from ..store.job_kinds import OpenFindings, RunSpec
 from ..store.job_store import Job, Spent
 from ..text.strings import count, money
@@ -19,7 +19,7 @@ REDO_CAUSES = {
     RedoCause.NO_RESULT: "it has no result yet",
     RedoCause.ITEMS: "some of its items are new or changed",
     RedoCause.SETUP: "the model, its tools or its prompts changed",
-    RedoCause.FRESH_RUN: "it is done afresh",
+    RedoCause.FRESH_RUN: "you chose not to reuse its result",
     RedoCause.TASK: "the task changed",
     RedoCause.ROW: "the step was edited",
     RedoCause.AGENTS: "its agents changed",
@@ -41,8 +41,8 @@ VERDICTS = {
     "left_out": "left out by you",
 }
 NO_WORK_VERDICTS = ("skipped", "no_items")
-DOUBTS = ("unverified", "passed_in_part", "left_out")
-OWN = ("overruled", "edited")
+WARNING_VERDICTS = ("unverified", "passed_in_part", "left_out")
+USER_VERDICTS = ("overruled", "edited")
 """The verdicts that come from the user."""
 
 
@@ -51,11 +51,11 @@ def why_redone(redo: Redo, edits: Steering | None = None) -> str:
     if redo.cause is RedoCause.INPUT_REDONE:
         return f"its input '{redo.input_label}' is redone"
     if redo.cause in (RedoCause.STEERING, RedoCause.NO_RESULT) and edits:
-        return edits_in_words(edits)
+        return describe_edits(edits)
     return REDO_CAUSES[redo.cause]
 
 
-def edits_in_words(edits: Steering) -> str:
+def describe_edits(edits: Steering) -> str:
     actions = (
         edits.memory is not None and "edited its memory",
         edits.notes and "sent it back" + (f" {len(edits.notes)} times" if edits.notes[1:] else ""),
@@ -70,10 +70,10 @@ def verification(verdicts: Collection[str | None], is_verified: bool) -> str:
     judged = set(verdicts) - set(NO_WORK_VERDICTS)
     if is_verified and judged == {"passed"}:
         return VERDICTS["passed"]
-    has_unverified = judged & set(DOUBTS) or (judged and not is_verified and "unchecked" not in judged)
+    has_unverified = judged & set(WARNING_VERDICTS) or (judged and not is_verified and "unchecked" not in judged)
     caveat = ["not all verified"] if has_unverified else []
     counted = Counter(verdicts)
-    own = [f"{count(counted[one], 'step')} {VERDICTS[one]}" for one in OWN if counted[one]]
+    own = [f"{count(counted[one], 'step')} {VERDICTS[one]}" for one in USER_VERDICTS if counted[one]]
     return ", ".join([*caveat, *own])
 
 
@@ -119,7 +119,7 @@ def amount(unit: str, number: float) -> str:
     return f"${number:,.4f}" if unit == "cost" else count(round(number), unit.removesuffix("s"))
 
 
-def usage_in_words(spent: Spent) -> str:
+def describe_usage(spent: Spent) -> str:
     about = "about " if spent.guessed else ""
     tokens = "tokens unknown" if spent.guessed and not spent.tokens else about + count(spent.tokens, "token")
     return f"{count(spent.calls, 'call')} · {tokens} · cost {about if spent.cost else ''}{money(spent.cost)}"
@@ -134,5 +134,5 @@ def _cap_notice(cap: CapHit, name: str) -> str:
     why = f"The next call could take it to {needed}, past {name} of {limit}."
     return (
         f"{why} It has used {amount(cap.unit, cap.spent)}. A reply's length is not known beforehand, so a call is "
-        f"sent only while its prompt and a reply of {SHORTEST_REPLY_TOKENS} tokens fit."
+        f"sent only while its prompt and a reply of {MIN_CAPPED_REPLY_TOKENS} tokens fit."
     )

@@ -12,7 +12,7 @@ from ..store.design_store import DesignStore
 from ..store.job_store import Job
 from ..text.strings import count, one_line
 
-MOST_DIFFERENCES = 3
+MAX_DIFFERENCES = 3
 NAME_WIDTH = 30
 
 
@@ -45,9 +45,9 @@ def _describe_differences(store: Store, earlier: Job, earlier_number: int, run: 
     ]
     if not differences:
         return f"run {earlier_number} again"
-    more = [f"and {len(differences) - MOST_DIFFERENCES} more"] if differences[MOST_DIFFERENCES:] else []
+    more = [f"and {len(differences) - MAX_DIFFERENCES} more"] if differences[MAX_DIFFERENCES:] else []
     base = [] if earlier_number == number - 1 else [f"from run {earlier_number}"]
-    return ", ".join([*base, *differences[:MOST_DIFFERENCES], *more])
+    return ", ".join([*base, *differences[:MAX_DIFFERENCES], *more])
 
 
 def _edits(design: Design, before: dict[str, Steering], after: dict[str, Steering]) -> Iterator[str]:

@@ -12,7 +12,7 @@ from ..reserved import step_of
 from ..store.attempt_store import AttemptState
 from ..store.exchanges import Call
 from ..store.job_store import Job
-from .notices import NO_WORK_VERDICTS, OWN
+from .notices import NO_WORK_VERDICTS, USER_VERDICTS
 
 StepStatus = Literal["pending", "running", "waiting", "done", "failed", "blocked", "skipped"]
 STATUS_PRIORITY: tuple[StepStatus, ...] = ("running", "waiting", "failed")
@@ -124,7 +124,7 @@ def _state(step: Step, attempt: AttemptState | None, progress: Progress, asked: 
 def _state_from_items(state: StepState, items: Collection[StepState]) -> StepState:
     statuses, verdicts = {item.status for item in items}, {item.verdict for item in items}
     if state.status == "done":
-        own = [verdict for verdict in OWN if verdict in verdicts and verdicts <= set(ACCEPTED)]
+        own = [verdict for verdict in USER_VERDICTS if verdict in verdicts and verdicts <= set(ACCEPTED)]
         return replace(state, verdict=own[0] if own else state.verdict, reused=all(item.reused for item in items))
     if status := next((status for status in STATUS_PRIORITY if status in statuses), None):
         errors = [f"{item.item}: {item.error}" for item in items if item.error]

@@ -10,9 +10,9 @@ from ..store.attempt_store import AttemptState
 from ..store.exchanges import Call
 
 # Shorter gaps are the engine's own bookkeeping.
-SHORTEST_WAIT = 0.3
+MIN_WAIT = 0.3
 # A pause of days would make the bars of the calls too thin to see.
-LONGEST_PAUSE = 10
+MAX_PAUSE = 10
 
 
 class SpanKind(Enum):
@@ -49,13 +49,13 @@ def timeline(
 
     def spans(step: str, needs: Sequence[str], cursor: float) -> Iterator[Span]:
         inputs = {need: attempts[need].ended or now for need in needs if need in attempts}
-        if inputs and (ready := min(max(inputs.values()), by_step[step][0].started)) - cursor > SHORTEST_WAIT:
+        if inputs and (ready := min(max(inputs.values()), by_step[step][0].started)) - cursor > MIN_WAIT:
             last = steps[max(inputs, key=inputs.__getitem__)].label
             yield span(step, cursor, ready, SpanKind.WAITING_FOR_INPUTS, f"Waited for '{last}'")
             cursor = ready
         cause = "Waited for a free slot, or for you"
         for call in by_step[step]:
-            if call.started - cursor > SHORTEST_WAIT:
+            if call.started - cursor > MIN_WAIT:
                 yield span(step, cursor, call.started, SpanKind.HELD_UP, cause)
             end = _end(call, now)
             kind = SpanKind.FAILED_CALL if call.error else SpanKind.MODEL_CALL if call.to_model else SpanKind.TOOL_CALL
@@ -74,7 +74,7 @@ def _clock(calls: Sequence[Call], began: float, now: float) -> Callable[[float],
     """Maps a time to its chart position, shortening long stretches without a call."""
     pauses, busy_until = [], began
     for call in sorted(calls, key=lambda call: call.started):
-        if call.started - busy_until > LONGEST_PAUSE:
-            pauses.append((busy_until + LONGEST_PAUSE, call.started))
+        if call.started - busy_until > MAX_PAUSE:
+            pauses.append((busy_until + MAX_PAUSE, call.started))
         busy_until = max(busy_until, _end(call, now))
     return lambda moment: moment - began - sum(min(moment, end) - start for start, end in pauses if moment > start)

@@ -11,36 +11,36 @@ from .result_warnings import figure_warnings
 from .run_view import RunView
 
 
-class Point(NamedTuple):
-    tone: Literal["good", "doubt", "plain"]
+class TrustPoint(NamedTuple):
+    tone: Literal["good", "warning", "plain"]
     text: str
 
 
-def trust_points(view: RunView, delivery: Delivery) -> Iterator[Point]:
+def trust_points(view: RunView, delivery: Delivery) -> Iterator[TrustPoint]:
     judged = [state.verdict for state in view.work() if state.verdict not in NO_WORK_VERDICTS]
     verdicts, steps, noun = Counter(judged), len(judged), "steps and items" if view.items else "steps"
     if failed := sum(not check.passed for check in delivery.checks):
-        yield Point("doubt", f"Checks by code: {failed:,} failed, {len(delivery.checks) - failed:,} passed.")
+        yield TrustPoint("warning", f"Checks by code: {failed:,} failed, {len(delivery.checks) - failed:,} passed.")
     elif delivery.checks:
-        yield Point("good", f"Checks by code: {len(delivery.checks):,} passed, none failed.")
+        yield TrustPoint("good", f"Checks by code: {len(delivery.checks):,} passed, none failed.")
     if passed := verdicts["passed"] + verdicts["passed_in_part"]:
         share = f"{passed:,} of {steps:,} {noun}" if passed < steps else "every step"
-        yield Point("good" if passed == steps else "doubt", f"A model judged the work, and passed {share}.")
+        yield TrustPoint("good" if passed == steps else "warning", f"A model judged the work, and passed {share}.")
     elif verdicts["unchecked"]:
-        yield Point("plain", "No model judged the work.")
+        yield TrustPoint("plain", "No model judged the work.")
     elif verdicts["unverified"]:
-        yield Point("doubt", "No step was passed.")
+        yield TrustPoint("warning", "No step was passed.")
     if delivery.read_in_part:
-        yield Point("doubt", f"In {count(delivery.read_in_part, 'step')}, some material was read only in part.")
+        yield TrustPoint("warning", f"In {count(delivery.read_in_part, 'step')}, some material was read only in part.")
     if verdicts["overruled"]:
-        yield Point("plain", f"You accepted {count(verdicts['overruled'], 'step')} that had not passed.")
+        yield TrustPoint("plain", f"You accepted {count(verdicts['overruled'], 'step')} that had not passed.")
     if verdicts["left_out"]:
-        yield Point("doubt", f"You left out {count(verdicts['left_out'], 'item')}.")
+        yield TrustPoint("warning", f"You left out {count(verdicts['left_out'], 'item')}.")
     if verdicts["edited"]:
-        yield Point("plain", f"You wrote the output of {count(verdicts['edited'], 'step')}.")
+        yield TrustPoint("plain", f"You wrote the output of {count(verdicts['edited'], 'step')}.")
     if figures := delivery.figures_to_check:
-        yield Point("doubt", figure_warnings(figures)[0].text)
+        yield TrustPoint("warning", figure_warnings(figures)[0].text)
     elif figures is not None:
-        yield Point(
-            "good", "It has no figure that is missing from its sources. Whether each is used rightly is not checked."
+        yield TrustPoint(
+            "good", "Every figure was found in the sources. Whether each is used correctly is not checked."
         )

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from ..store.caps import SHORTEST_REPLY_TOKENS
+from ..store.caps import MIN_CAPPED_REPLY_TOKENS
 from ..store.job_kinds import JobKind
 from ..store.job_store import Caps, Job, Spent
 
 
-def shares(
+def allocate_caps(
     parent: Job, so_far: Iterable[Job], now: Sequence[JobKind], later: Sequence[JobKind]
 ) -> dict[JobKind, Caps] | None:
     """Returns caps, by kind, for the jobs that start `now`. None if they would leave too little for `later`.
@@ -29,7 +29,7 @@ def shares(
     return {kind: Caps.model_validate(caps) for kind, caps in allocated.items()}
 
 
-def on_top_of(spent: Spent, caps: Caps) -> Caps:
+def add_spent(spent: Spent, caps: Caps) -> Caps:
     """Adds what a job has spent to `caps`, since a cap counts from the job's start."""
     return caps.but(**{unit: cap + (getattr(spent, unit) or 0) for unit, cap in caps if cap is not None})
 
@@ -39,7 +39,7 @@ def _peak_usage(jobs: Sequence[Job], kind: JobKind, unit: str) -> float:
     alike = [job.spent for job in jobs if job.kind is kind] or [job.spent for job in jobs]
     return float(
         max(
-            (getattr(spent, unit) or 0) * (1 if unit == "calls" else 1 + SHORTEST_REPLY_TOKENS / max(spent.tokens, 1))
+            (getattr(spent, unit) or 0) * (1 if unit == "calls" else 1 + MIN_CAPPED_REPLY_TOKENS / max(spent.tokens, 1))
             for spent in alike
         )
     )

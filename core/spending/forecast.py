@@ -21,8 +21,8 @@ from ..text.strings import one_line
 from ..warnings import StudioWarning, WarningCode
 from .estimate import Estimate, RunFacts, estimate_run
 
-MOST_NOTICES = 3
-TOKENS_PER_WORD = 1.4
+MAX_NOTICES = 3
+PROSE_TOKENS_PER_WORD = 1.4
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,11 @@ def forecast(store: Store, design: Design, earlier: str | None) -> Forecast:
         redo,
         estimate_run(build.design, connections, RunFacts(sizes, build.done, open_items(store, build), written)),
         edits,
-        too_long(store, design, build.done),
+        size_warnings(store, design, build.done),
     )
 
 
-def too_long(store: Store, design: Design, kept: Collection[str] = ()) -> list[StudioWarning]:
+def size_warnings(store: Store, design: Design, kept: Collection[str] = ()) -> list[StudioWarning]:
     connections, design = store.preferences.connections(), filled(design)
     unread = too_long_to_read(design, connections, attachment_tokens(store, design), kept)
     return [*unread, *too_long_to_write(design, connections, kept)]
@@ -91,8 +91,8 @@ def too_long_to_read(
             can_reach = "search_attachments" in tools or ("run_python" in tools and prose <= capacity)
             alike.setdefault((size, capacity, can_reach), []).append(step.label)
     notices = [_warning(labels, *key) for key, labels in sorted(alike.items(), key=lambda item: item[0][2])]
-    more = [WarningCode.MORE_TOO_LONG.of(number=len(notices) - MOST_NOTICES)] if notices[MOST_NOTICES:] else []
-    return [*notices[:MOST_NOTICES], *more]
+    more = [WarningCode.MORE_TOO_LONG.of(number=len(notices) - MAX_NOTICES)] if notices[MAX_NOTICES:] else []
+    return [*notices[:MAX_NOTICES], *more]
 
 
 def too_long_to_write(design: Design, connections: Connections, kept: Collection[str]) -> list[StudioWarning]:
@@ -102,11 +102,11 @@ def too_long_to_write(design: Design, connections: Connections, kept: Collection
         if wanted := requested_words(design, step):
             models = step_models(design, step, connections) if step else connections.serving_roles()
             reply = connections.budgets(design.settings, models).output_tokens
-            most = int(longest_text(reply, models[0].profile) / TOKENS_PER_WORD) // 100 * 100
+            most = int(longest_text(reply, models[0].profile) / PROSE_TOKENS_PER_WORD) // 100 * 100
             if wanted > most:
                 asker = f"the step {step.label!r}" if step else "the task"
                 notices.append(WarningCode.OUTPUT_TOO_LONG.of(asker=asker, wanted=wanted, most=max(most, 100)))
-    return notices[:MOST_NOTICES]
+    return notices[:MAX_NOTICES]
 
 
 def _warning(labels: list[str], size: int, capacity: int, can_reach: bool) -> StudioWarning:

@@ -25,7 +25,7 @@ from .estimate import (
     estimate_with,
 )
 
-MOST_STEPS = 5
+MAX_STEPS = 5
 DESIGN_TOKENS = 400
 EXAMPLES_TOKENS = 700
 
@@ -77,7 +77,7 @@ def _add_study(tally: Tally, experiment: Experiment, study: Study, times: int = 
             revisions = reviews // (1 if settings.review_in_turn else 2) if high else 0
             add("planner", tasks * (2 + revisions), EXAMPLES_TOKENS + DESIGN_TOKENS, DESIGN_TOKENS)
             add("observer", tasks * reviews, DESIGN_TOKENS, VERDICT_TOKENS)
-            design = _chain(design, MOST_STEPS if high else 1)
+            design = _chain(design, MAX_STEPS if high else 1)
         if not experiment.drafts_only:
             RunCalls(tally, design, RunFacts(), tasks * times).add()
     judgings = [part for part in experiment.all_parts(study) if part.arm is None and not part.case.recipe]

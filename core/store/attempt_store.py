@@ -93,7 +93,7 @@ class AttemptStore:
         values = {"job_id": job_id, "step": step, "inputs": inputs, **more}
         return int(self._db.insert(attempts, status="running", started=time.time(), **values))
 
-    def of_stage(self, job_id: str, stage: reserved.Stage) -> int:
+    def stage_attempt_id(self, job_id: str, stage: reserved.Stage) -> int:
         """The id of the job's attempt at this stage, which is created if there is none."""
         earlier = self.current(job_id, stage)
         return earlier.id if earlier else self.add(job_id, stage, {})
@@ -124,7 +124,7 @@ class AttemptStore:
         query = select(attempts.c.step).where(*_unfinished(job_id), saved | attempts.c.carried_over.is_not(None))
         return {row.step for row in self._db.rows(query)}
 
-    def forget_contexts(self, job_id: str) -> None:
+    def reset_budgets(self, job_id: str) -> None:
         """Makes the unfinished attempts recompute their budgets when they resume."""
         self._db.write(update(attempts).where(*_unfinished(job_id)).values(context=None))
 
@@ -149,7 +149,7 @@ class AttemptStore:
             self._copy(job_id, attempts.c.id == found.id)
         return self.finished(job_id, attempts.c.step == step)[step]
 
-    def hand_over(self, job_id: str) -> None:
+    def transfer_reused_calls(self, job_id: str) -> None:
         """Before a run is deleted, moves the calls of each reused result to the first run that reused it."""
         origin = attempts.alias()
         query = select(attempts.c.origin_id, attempts.c.id, attempts.c.job_id).order_by(attempts.c.id.desc())
@@ -202,11 +202,11 @@ class ResultStore:
         """The valid results of these steps or, with `retired`, their latest retired results."""
         return self._read(job_id, attempts.c.step.in_(steps), retired=retired) if steps else {}
 
-    def with_writers(self, job_id: str, steps: Collection[str]) -> dict[str, Finished]:
+    def with_file_writers(self, job_id: str, steps: Collection[str]) -> dict[str, Finished]:
         """The results of these steps, and of all that wrote or deleted a file, from which a step's folder is built."""
         return self._read(job_id, attempts.c.step.in_(steps) | (self._db.field(attempts.c.result, "written") != "{}"))
 
-    def doubtful(self, job_id: str) -> dict[str, Finished]:
+    def with_warnings(self, job_id: str) -> dict[str, Finished]:
         """The results that cause a warning, or that have checks."""
         checked = (self._db.field(attempts.c.result, name) != "[]" for name in ("checks", "rechecks"))
         return self._read(job_id, or_(self._has_warning(), *checked))
@@ -221,7 +221,7 @@ class ResultStore:
             refused.setdefault(run_id, []).append(kind.removeprefix(TOOL_KIND))
         return refused
 
-    def steps_with_one(self, job_id: str, retired: bool = False) -> set[str]:
+    def steps_with_results(self, job_id: str, retired: bool = False) -> set[str]:
         return {row.step for row in self._db.rows(select(attempts.c.step).where(*with_results(job_id, retired)))}
 
     def _has_warning(self) -> ColumnElement[bool]:

@@ -17,7 +17,7 @@ from .sql_tables import attempts, calls
 
 
 @dataclass(frozen=True)
-class Share:
+class SpeakerSpending:
     """What one speaker spent in one step."""
 
     step: str
@@ -98,7 +98,7 @@ class CallStore:
         only = [attempts.c.step.startswith(reserved.PREFIX)] if drafting_only else []
         return self._exchanges(calls.c.job_id == job_id, _NOT_REUSED, *only)
 
-    def shares(self, job_id: str) -> list[Share]:
+    def shares(self, job_id: str) -> list[SpeakerSpending]:
         query = (
             select(
                 attempts.c.step,
@@ -114,7 +114,9 @@ class CallStore:
             .order_by(func.min(calls.c.id))
         )
         rows = self._db.rows(query)
-        return [Share(step, who, made, int(read), int(wrote), cost) for step, who, made, read, wrote, cost in rows]
+        return [
+            SpeakerSpending(step, who, made, int(read), int(wrote), cost) for step, who, made, read, wrote, cost in rows
+        ]
 
     def inherited(self, job_id: str, built_on: Sequence[str] = ()) -> Spent:
         """The original spending on a run's reused steps, plus all that the `built_on` runs spent or reused."""

@@ -16,7 +16,7 @@ from .sql_tables import jobs, people, spending
 
 EVERYONE = "*"
 # With fewer tokens than this left under a cap, a reply would most likely be truncated, and paid for in vain.
-SHORTEST_REPLY_TOKENS = 500
+MIN_CAPPED_REPLY_TOKENS = 500
 
 _COUNTERS = ("calls", *Usage.model_fields, "cost", "priced", "unpriced", "guessed", "held_tokens", "held_cost")
 _BALANCE = select(jobs.c.max_calls, jobs.c.max_tokens, jobs.c.max_cost, *(jobs.c[name] for name in _COUNTERS)).where(
@@ -68,7 +68,7 @@ class CapBalance:
             if limit is not None and spent + total > limit:
                 left = limit - spent - prompt
                 reply_tokens = int(charge.reply_tokens * left / (total - prompt)) if left > 0 else 0
-                is_enough = reply_tokens >= SHORTEST_REPLY_TOKENS
+                is_enough = reply_tokens >= MIN_CAPPED_REPLY_TOKENS
                 cap = CapHit(unit=unit, limit=limit, needed=spent + total, spent=spent, cut_off=is_enough)
                 if not is_enough:
                     raise CapReached(PauseCause(reason=self.reason, cap=cap))

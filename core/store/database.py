@@ -165,7 +165,7 @@ class Database:
         if self.revision and found != self.revision:
             raise StorageError(
                 f"A newer AutoAgents Studio has upgraded the database {self.location}. "
-                "Close this one, and go on in the newer one. What was saved before is kept."
+                "Close this one, and continue in the newer one. What was saved before is kept."
             )
 
     def shrink(self) -> None:

@@ -16,7 +16,7 @@ from ..design.renames import renamed
 from ..design.repairs import Repair
 from ..drafting.findings import Finding, TriedChange, is_same, without_repeats
 from ..drafting.stages import Review
-from ..text.figures import not_held
+from ..text.figures import unsupported_figures
 from ..text.strings import fold, one_line
 from .blobs import require_stored
 from .database import Database
@@ -87,7 +87,7 @@ def _with_drafted_figures(design: Design, before: Design, author: Author) -> Des
     if author == "You" and not drafted:
         return design
     rows = design.row_texts()
-    drafted |= set() if author == "You" else set(not_held(rows, [design.task, before.row_texts()]))
+    drafted |= set() if author == "You" else set(unsupported_figures(rows, [design.task, before.row_texts()]))
     return design.but(drafted_figures=sorted(figure for figure in drafted if figure in rows))
 
 

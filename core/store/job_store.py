@@ -144,7 +144,7 @@ class Job:
         return self.status in ("done", "failed", "cancelled")
 
     @property
-    def spent_by_now(self) -> Spent:
+    def spent_so_far(self) -> Spent:
         """`spent`, plus the time since the job was claimed, which is stored only when it stops."""
         elapsed = max(0, time.time() - self.updated) if self.status == "running" else 0
         return replace(self.spent, seconds=self.spent.seconds + elapsed)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from sqlalchemy import bindparam, update
 
 from ..llm.halts import CapReached
-from ..llm.journal import Charge, Saved, ToolRequest, reply_kind
+from ..llm.journal import Charge, SavedEntry, ToolRequest, reply_kind
 from ..llm.measure import message_tokens
 from ..llm.messages import Json, Reply, Request, Usage
 from ..text.tokens import tokens
@@ -40,15 +40,15 @@ class SqlJournal:
         self._open: dict[int, Grant] = {}
         self._partial: dict[int, str] = {}
         self._log = MessageLog()
-        self._saved: dict[int, Saved] = {}
+        self._saved: dict[int, SavedEntry] = {}
         self._interrupted = Counter[int]()
         for row in [] if is_new else database.rows(_ENTRIES, self._lane_params):
             reply = exchange_of(row, self._log).reply
             if row.state == "saved" and reply is not None:
-                self._saved[row.number] = Saved(row.speaker, row.reply_kind, reply)
+                self._saved[row.number] = SavedEntry(row.speaker, row.reply_kind, reply)
             self._interrupted[row.number] += row.state in ("open", "interrupted")
 
-    def saved(self, number: int) -> Saved | None:
+    def saved(self, number: int) -> SavedEntry | None:
         return self._saved.get(number)
 
     def interrupted(self, number: int) -> int:

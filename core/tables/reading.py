@@ -111,7 +111,7 @@ def refuse_stray_cell(name: str, line: Line, columns: int) -> None:
 def stray_cell_error(name: str, row: int, cell: str, column: str) -> str:
     return (
         f"{name}, row {row}: '{one_line(cell, 40)}' is in {column}. "
-        "Move it, or in a CSV file put quotes around a cell that holds the separator."
+        "Move it, or in a CSV file put quotes around a cell that contains the separator."
     )
 
 

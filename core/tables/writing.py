@@ -10,7 +10,7 @@ from itertools import zip_longest
 from typing import Self
 
 CELL_CHARACTERS = 32_767
-MOST_DIGITS = 15
+MAX_DIGITS = 15
 DAY_ZERO = date(1899, 12, 30)
 PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.(\d+))?", re.ASCII)
 
@@ -40,7 +40,7 @@ class TypedCell(str):
 
 def typed(text: str) -> str:
     """A `TypedCell` if a spreadsheet would show the text unchanged as a number or date; otherwise the text."""
-    if (number := PLAIN_NUMBER.fullmatch(text)) and len(text) <= MOST_DIGITS:
+    if (number := PLAIN_NUMBER.fullmatch(text)) and len(text) <= MAX_DIGITS:
         return TypedCell(text, float(text), f"0.{'0' * len(number[1])}" if number[1] else "0")
     with suppress(ValueError):
         if (day := date.fromisoformat(text)).isoformat() == text and day.year > 1900:

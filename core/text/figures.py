@@ -23,19 +23,19 @@ SKIPPED_SPAN = re.compile(
     re.M | re.S,
 )
 REST_OF_WORD = re.compile(r"(?:[-–/:.]?[a-z\d]+%?)*(?: ?[€£¥₹](?! ?\d))?", re.I)
-MOST_FOR_A_COUNT = 10
+MAX_FOR_A_COUNT = 10
 """Bare integers up to this are ignored: they mostly count the text's own points, as in '3 options'."""
-MOST_DIGITS = 30
+MAX_DIGITS = 30
 
 Range = tuple[Decimal, Decimal]
 
 
 def numbers_in(texts: Iterable[str]) -> set[str]:
-    """The texts' numbers as written, with any scale: a compact, storable source for `not_held`."""
+    """The texts' numbers as written, with any scale: a compact, storable source for `unsupported_figures`."""
     return {digits + scale for text in texts for digits, scale in set(SOURCE_NUMBER.findall(text))}
 
 
-def not_held(text: str, sources: Iterable[str]) -> list[str]:
+def unsupported_figures(text: str, sources: Iterable[str]) -> list[str]:
     """The distinct figures in `text`, as written, that no source contains, even allowing for rounding."""
     unmatched = {
         found[0]: list(_ranges(found))
@@ -55,16 +55,16 @@ def not_held(text: str, sources: Iterable[str]) -> list[str]:
 
 
 def split_at(text: str, figures: Collection[str]) -> list[str]:
-    """Split `text` so that the odd-indexed pieces are the `figures`, as `not_held` returns them."""
+    """Split `text` so that the odd-indexed pieces are the `figures`, as `unsupported_figures` returns them."""
     cuts = [at for found in (FIGURE.finditer(text) if figures else ()) if found[0] in figures for at in found.span()]
     return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
 
 
-def without(text: str, figures: Collection[str]) -> str:
+def remove_figures(text: str, figures: Collection[str]) -> str:
     return ";".join(split_at(text, figures)[::2])
 
 
-def labelled(text: str, figures: Collection[str], label: str) -> str:
+def mark_figures(text: str, figures: Collection[str], label: str) -> str:
     """Insert `label` into Markdown after each word that contains one of the `figures`."""
     claims = SKIPPED_SPAN.sub(lambda found: "\0" * len(found[0]), text)
     found = (one for one in FIGURE.finditer(claims) if one[0] in figures)
@@ -80,7 +80,7 @@ def _money_in(skipped: re.Match[str]) -> str:
 
 def _is_claim(found: re.Match[str]) -> bool:
     digits, has_unit = found["digits"], found["currency"] or found["scale"] or found["percent"]
-    return len(digits) <= MOST_DIGITS and bool(has_unit or not digits.isdigit() or int(digits) > MOST_FOR_A_COUNT)
+    return len(digits) <= MAX_DIGITS and bool(has_unit or not digits.isdigit() or int(digits) > MAX_FOR_A_COUNT)
 
 
 def _ranges(found: re.Match[str]) -> Iterator[Range]:

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from .tokens import characters_within, tokens
 
-LEAST_TOKENS = 40
+MIN_TOKENS = 40
 """A shorter excerpt would say less than its truncation marker."""
 
 
@@ -32,7 +32,7 @@ def fit(
     sizes = [tokens(text) for text in texts]
     if budget is None or sum(sizes) <= budget:
         return [Fitted(text, len(text), 0) for text in texts]
-    shown = max(1, sum(total <= budget for total in accumulate(min(size, LEAST_TOKENS) for size in sizes)))
+    shown = max(1, sum(total <= budget for total in accumulate(min(size, MIN_TOKENS) for size in sizes)))
     share = _share(sizes[:shown], budget)
 
     def fitted(index: int, text: str) -> Fitted:

@@ -52,10 +52,12 @@ def with_pictures(text: str, paths: Collection[str]) -> str:
     """Append the pictures that the text does not already show."""
     tokens = (child for token in _markdown.parse(text) for child in token.children or ()) if paths else ()
     shown = {picture_path(str(token.attrs["src"]), paths) for token in tokens if token.type == "image"}
-    return "\n\n".join([closed(text) if paths else text, *(f"![](<{path}>)" for path in paths if path not in shown)])
+    return "\n\n".join(
+        [close_open_blocks(text) if paths else text, *(f"![](<{path}>)" for path in paths if path not in shown)]
+    )
 
 
-def closed(text: str) -> str:
+def close_open_blocks(text: str) -> str:
     """Close an unterminated code block or HTML comment, which would swallow all that follows."""
     fences = re.findall(r"(?m)^ {0,3}(`{3,}|~{3,})", text)
     is_in_comment = text.rfind("<!--") > text.rfind("-->")

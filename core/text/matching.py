@@ -31,21 +31,21 @@ HYPHEN = re.compile(rf"(?<={LETTER})-(?=\w)|(?<=\w)-(?={LETTER})")
 _markdown = MarkdownIt("js-default")
 
 
-def as_read(result: str) -> str:
-    """Normalise a result for `is_in`."""
+def normalise_result(result: str) -> str:
+    """Normalise a result for `contains_phrase`."""
     return _normalise("".join(_visible_text(_markdown.parse(result))))
 
 
-def is_in(phrase: str, text: str) -> bool:
-    """Whether `text`, from `as_read`, contains the phrase, read either as Markdown or literally."""
+def contains_phrase(phrase: str, text: str) -> bool:
+    """Whether `text`, from `normalise_result`, contains the phrase, read either as Markdown or literally."""
     forms = {_normalise(phrase), _normalise("".join(_visible_text(_markdown.parseInline(phrase))))}
     return any(_whole_word_pattern(form).search(text) for form in forms if form)
 
 
-def says(text: str, phrases: Sequence[str]) -> set[str]:
+def find_phrases(text: str, phrases: Sequence[str]) -> set[str]:
     """The phrases that `text` contains, read either as Markdown or literally, like code."""
-    forms = (as_read(text), _normalise(text)) if phrases else ()
-    return {phrase for phrase in phrases if any(is_in(phrase, form) for form in forms)}
+    forms = (normalise_result(text), _normalise(text)) if phrases else ()
+    return {phrase for phrase in phrases if any(contains_phrase(phrase, form) for form in forms)}
 
 
 def _visible_text(tokens: Sequence[Token]) -> Iterator[str]:

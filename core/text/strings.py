@@ -23,7 +23,7 @@ def decode(data: bytes) -> str:
     return data.decode(detect_encoding(data)[0], errors="replace")
 
 
-def is_whole(value: object) -> bool:
+def is_valid_unicode(value: object) -> bool:
     """False if a text or JSON value contains a lone surrogate, as from a wrong locale or a stray escape."""
     return not SURROGATE.search(json.dumps(value, ensure_ascii=False))
 

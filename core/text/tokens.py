@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from string import ascii_lowercase, ascii_uppercase, digits
 
 BYTES_PER_TOKEN = 4
-"""Typical of English prose. `tokens` and `most_tokens` never estimate fewer tokens than this gives."""
+"""Typical of English prose. `tokens` and `high_token_estimate` never estimate fewer tokens than this gives."""
 SAMPLES, SAMPLE_CHARACTERS = 64, 500
 """A longer text is estimated from evenly spaced samples."""
 
@@ -28,12 +28,12 @@ def tokens(text: str) -> int:
     return _estimate(text, TYPICAL_WEIGHTS, 1 / BYTES_PER_TOKEN)
 
 
-def most_tokens(text: str) -> int:
+def high_token_estimate(text: str) -> int:
     """A high estimate, for caps: the count of a tokenizer that suits the text badly."""
     return _estimate(text, HIGH_WEIGHTS, 1 / BYTES_PER_TOKEN)
 
 
-def least_tokens(text: str) -> int:
+def low_token_estimate(text: str) -> int:
     """A low estimate, about one token a word: the count of a tokenizer that suits the text well."""
     return _estimate(text, LOW_WEIGHTS, 0)
 

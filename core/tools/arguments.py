@@ -9,8 +9,8 @@ DEFINITIONS = ("$defs", "definitions")
 SCHEMAS_BY_NAME = ("properties", "patternProperties", "dependentSchemas")
 LITERALS = ("const", "default", "enum", "examples")
 # Definitions that each use the next one twice would double the schema at every level.
-MOST_NODES = 1000
-MOST_LEVELS = 16
+MAX_NODES = 1000
+MAX_LEVELS = 16
 
 
 def arguments_schema(parameters: Json) -> Json | None:
@@ -46,7 +46,7 @@ class _Inliner:
         rest = {key: value for key, value in node.items() if key not in ("$ref", "$id", *DEFINITIONS)}
         match node:
             case {"$ref": str(reference)} if (target := self._target(reference)) is not None:
-                if reference in path or len(path) > MOST_LEVELS or self._nodes > MOST_NODES:
+                if reference in path or len(path) > MAX_LEVELS or self._nodes > MAX_NODES:
                     return self._bare_reference(reference)
                 return self.inlined(target | rest, (*path, reference))
             case {"allOf": [dict(only)]}:  # how older generators put a description beside a reference

@@ -8,7 +8,7 @@ from ..documents.citations import urls_in
 from ..documents.paths import ATTACHMENTS, PathSet, clean, writable
 from ..documents.reader_process import Reader
 from ..documents.readers.formats import is_text
-from ..documents.sections import BINARY, MARKED, PICTURES, cite, line_range, part_of, sections, suffix
+from ..documents.sections import BINARY, MARKED_FORMATS, PICTURES, cite, line_range, part_of, sections, suffix
 from ..errors import BadInput
 from ..text.strings import count, decode, fold, suggest
 from .tool import Outcome, Passage, ToolContext, define
@@ -67,7 +67,7 @@ def _sources(name: str, text: str, start: int, end: int) -> list[str]:
     first = text.count("\n", 0, start) + 1
     parts = [part for part in sections(name, text[:end]) if part.start + len(part.lines) > first]
     places = [part.place for part in parts if part.place]
-    if parts and suffix(name) not in MARKED:
+    if parts and suffix(name) not in MARKED_FORMATS:
         places.append(line_range(first, parts[-1].start + len(parts[-1].lines) - 1))
     return list(dict.fromkeys(cite(name, place) for place in places))
 

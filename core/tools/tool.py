@@ -67,7 +67,7 @@ class Tool:
     """Whether each call needs the user's approval."""
     refusal: str = ""
     """Why a call that needs approval is refused in an unattended run. If empty, the run waits instead."""
-    outside_effects: bool = False
+    has_side_effects: bool = False
     """Whether it has external side effects. If so, a call that a crash interrupted is not repeated without asking."""
 
 

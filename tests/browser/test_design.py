@@ -222,7 +222,7 @@ def test_files_are_attached_exported_and_imported(page, actions, opened):
     page.locator("input[type=file]").set_input_files({"name": "plan.csv", "mimeType": "text/csv", "buffer": changed})
     expect(page.locator("ins")).to_have_text("it better")
     press(page, "Import these changes")
-    expect(page.get_by_text("Imported. Undo takes it back.")).to_be_visible()
+    expect(page.get_by_text("Imported. Use Undo to revert.")).to_be_visible()
     assert actions.designs.view(id_).design.steps[1].instruction == "Do it better."
     assert actions.designs.attachment_text(id_, "notes.txt") == "Café opens at 9."
 

@@ -39,7 +39,7 @@ def test_a_corrected_result_is_saved_as_a_case_without_leaving_its_field(page, a
     at_rest(page)
     press(page, "More")
     press(page, "Save as a case")
-    page.get_by_label("Words that a result must hold").fill("kind regards")
+    page.get_by_label("Words that a result must contain").fill("kind regards")
     page.get_by_label("The right result").fill("Dear Ann. Kind regards")
     press(page, "Save the case")
     expect(page.get_by_text("Saved to 'My cases', which has 1 case.")).to_be_visible()

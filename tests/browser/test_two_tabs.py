@@ -26,7 +26,7 @@ def test_a_stale_tab_shows_the_override_that_it_would_undo(page, context, action
     stale = context.new_page()
     for tab in (stale, page):
         tab.goto(f"/design?id={id_}")
-        expect(tab.get_by_text("2 findings to weigh")).to_be_visible()
+        expect(tab.get_by_text("2 findings to review")).to_be_visible()
         at_rest(tab)
     press(card(page, "no audience"), "Override")
     page.get_by_label("Reason").locator("visible=true").fill("It is for everyone.")

@@ -98,7 +98,7 @@ def test_an_endpoint_that_is_down_is_named_with_the_way_on(monkeypatch):
     monkeypatch.setenv("AUTOAGENTS_MODEL", "any")
     said = autoagents("run", "A note.", status=1).stderr
     assert url in said
-    assert "Go on with: autoagents resume" in said
+    assert "Resume with: autoagents resume" in said
 
 
 def test_ctrl_c_pauses_and_says_how_to_resume(endpoint, model, tmp_path):

@@ -56,7 +56,7 @@ def test_a_run_is_one_trace_of_steps_calls_and_tools_that_holds_no_text(received
         ("invoke_workflow run", None),
     ]
     told = list(map(attributes, spans))
-    assert [one.get("error.type") for one in told] == [None, None, "ModelFault", None, None, None]
+    assert [one.get("error.type") for one in told] == [None, None, "ModelError", None, None, None]
     assert sum(one.get("gen_ai.usage.input_tokens", 0) for one in told) == report["usage"]["prompt_tokens"]
     assert told[-1]["gen_ai.conversation.id"] == report["id"]
     assert b"secret" not in b"".join(received)

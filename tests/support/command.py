@@ -4,16 +4,15 @@ import atexit
 import json
 import multiprocessing
 import os
-import sys
-from pathlib import Path
-from tempfile import TemporaryDirectory
 import signal
 import subprocess
+import sys
 from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from .app import COMMAND
 from .teams import PATIENCE_SECONDS
-
 
 # Importing takes longer than most commands, so they are forked from a process that has done it.
 FORKS = multiprocessing.get_context("forkserver")

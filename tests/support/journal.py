@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from autoagents_studio.core.llm.halts import CapReached, PauseCause, PauseReason
-from autoagents_studio.core.llm.journal import Charge, Saved, ToolRequest, reply_kind
+from autoagents_studio.core.llm.journal import Charge, SavedEntry, ToolRequest, reply_kind
 from autoagents_studio.core.llm.messages import Reply, Request
 
 
@@ -32,7 +32,7 @@ class MemoryJournal:
 
     def saved(self, number):
         row = next((row for row in self._entry(number) if row.reply is not None), None)
-        return row and Saved(row.speaker, reply_kind(row.request), row.reply)
+        return row and SavedEntry(row.speaker, reply_kind(row.request), row.reply)
 
     def interrupted(self, number):
         return sum(row.reply is None and row.error is None for row in self._entry(number))

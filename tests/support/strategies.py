@@ -83,7 +83,7 @@ def _row(draw, rows):
 
 
 def _change_agent(draw, design):
-    values = {"name": names.map(lambda name: edits.free_name(design, name)), "tools": tools}
+    values = {"name": names.map(lambda name: edits.unique_agent_name(design, name)), "tools": tools}
     field = draw(st.sampled_from([*values, *AGENT_TEXTS]))
     return edits.change(design, _row(draw, design.agents), {field: draw(values.get(field, texts))})
 
@@ -106,7 +106,7 @@ def _rewire(draw, design):
 
 
 def _add_agent(draw, design):
-    return edits.add_agent(design, {"name": edits.free_name(design, draw(names))}, _row(draw, design.agents))
+    return edits.add_agent(design, {"name": edits.unique_agent_name(design, draw(names))}, _row(draw, design.agents))
 
 
 def _add_step(draw, design):
@@ -115,7 +115,7 @@ def _add_step(draw, design):
 
 
 def _delete(draw, design):
-    spare = [agent for agent in design.agents if not edits.left_empty(design, agent.id)]
+    spare = [agent for agent in design.agents if not edits.steps_left_unassigned(design, agent.id)]
     spare += design.steps if len(design.steps) > 1 else ()
     return edits.delete(design, _row(draw, spare)) if spare else design
 

@@ -276,7 +276,7 @@ class TestSettings:
         lesson = ModelProfile(decisions="prompt")
         store.preferences.change_notes(endpoint.url, ["scripted"], lambda _, notes: notes.but(learnt=lesson))
         app = visit("settings")
-        assert labelled(app.selectbox, "Gives JSON").placeholder == "As found: as the prompt asks, with no schema"
+        assert labelled(app.selectbox, "Gives JSON").placeholder == "Detected: as the prompt asks, with no schema"
         press(app, "Forget what refusals taught")
         assert "Gives JSON: not known" in said(app.caption)
 

@@ -13,7 +13,7 @@ from .. import routes
 from ..components.form import Form
 from ..components.literal_text import literal
 from ..server.app_state import access
-from ..session import actions, explained
+from ..session import actions, showing_errors
 from . import shared_view
 from .sign_out import is_signed_in, sign_out_button
 
@@ -25,7 +25,7 @@ READERS_LABEL = "Who may read it"
 def show(page: str) -> bool:
     """Draws the bar. Returns True if the URL names another user's shared item, which is shown instead of the page."""
     kind = SHAREABLE.get(page)
-    id_ = routes.addressed(kind) if kind else None
+    id_ = routes.current_id(kind) if kind else None
     _show_bar(kind, id_)
     shared = actions().sharing.with_me(kind, id_) if kind and id_ else []
     for item in shared:
@@ -74,11 +74,11 @@ def share_button(kind: Shareable, id_: str, readers: list[str]) -> None:
         _share_dialog(kind, id_)
 
 
-@st.dialog("Share to read", on_dismiss="rerun")
+@st.dialog("Share read-only", on_dismiss="rerun")
 def _share_dialog(kind: Shareable, id_: str) -> None:
     """The sharing dialog. It stays open after saving, so that the link can be copied."""
     sharing, form = actions().sharing, Form(f"share {id_}")
-    with explained():
+    with showing_errors():
         readers = sharing.readers(kind, id_)
         typed = _addresses(form, [reader for reader in readers if reader != EVERYONE])
         is_open = EVERYONE in readers
@@ -86,8 +86,8 @@ def _share_dialog(kind: Shareable, id_: str) -> None:
         what = "its attachments" if kind == "design" else "its attachments, its files, and every prompt and reply"
         st.caption(f"They can read and copy this {kind}, with {what}. They cannot change it.")
         if st.button("Save", type="primary"):
-            with explained():
-                access().refuse_strangers(named := typed_addresses(typed))
+            with showing_errors():
+                access().refuse_non_members(named := typed_addresses(typed))
                 sharing.share(kind, id_, [*named, *([EVERYONE] if everyone else [])])
         _link(kind, id_, sharing.readers(kind, id_))
 

@@ -12,7 +12,7 @@ from .sign_out import is_signed_in, sign_out_button
 
 FAILURES: dict[str, str] = {
     Failure.UNREACHABLE: (
-        "This server could not reach your sign-in provider. Try again in a minute. If it lasts, ask an administrator "
+        "This server could not reach your sign-in provider. Try again in a minute. If it recurs, ask an administrator "
         "to check `AUTOAGENTS_OIDC_ISSUER` and the server's log."
     ),
     Failure.DENIED: (
@@ -20,7 +20,7 @@ FAILURES: dict[str, str] = {
         "Sign in again, or ask an administrator for access."
     ),
     Failure.BAD_REQUEST: (
-        "Your provider turned down this app's request. Try again. If it lasts, ask an administrator: "
+        "Your provider turned down this app's request. Try again. If it recurs, ask an administrator: "
         "the server's log has the provider's reason."
     ),
     Failure.EXPIRED: (
@@ -28,7 +28,7 @@ FAILURES: dict[str, str] = {
         "Sign in again here, with cookies allowed."
     ),
     Failure.UNCONFIRMED: (
-        "This server could not confirm the sign-in with your provider. Try again. If it lasts, ask an administrator "
+        "This server could not confirm the sign-in with your provider. Try again. If it recurs, ask an administrator "
         "to check `AUTOAGENTS_OIDC_CLIENT_SECRET` and the server's log."
     ),
 }

@@ -13,13 +13,13 @@ from autoagents_studio.core.text.strings import one_line
 from autoagents_studio.core.views import ONE_AGENT, SINGLE_CALL, Job
 
 from .. import routes
-from ..components.click_keys import once
+from ..components.click_keys import once_per_click
 from ..components.literal_text import literal
-from ..session import actions, explained
+from ..session import actions, showing_errors
 from .work_shown import TASK_PREVIEW_WIDTH, show_task
 
-MOST_OFFERED = 100
-LAST = "last compare"
+MAX_OFFERED = 100
+LAST_PAIR_KEY = "last compare"
 BASELINE_NAMES = {SINGLE_CALL: "a single call", ONE_AGENT: "one agent"}
 
 
@@ -49,15 +49,15 @@ Pair = tuple[Side, Side]
 def choose() -> Pair | None:
     """Return the two runs in the URL in blind order. If two are not chosen yet, show the pickers and return None."""
     if not st.query_params:
-        for name, id_ in st.session_state.get(LAST, {}).items():
+        for name, id_ in st.session_state.get(LAST_PAIR_KEY, {}).items():
             with suppress(NotFound):  # it was deleted since the last visit
                 st.query_params[name] = actions().runs.find(id_).id
     chosen: dict[str, Job] = {}
     for name in ("a", "b"):
-        with explained():
+        with showing_errors():
             if id_ := st.query_params.get(name):
                 chosen[name] = actions().runs.find(id_)
-    st.session_state[LAST] = {name: job.id for name, job in chosen.items()}
+    st.session_state[LAST_PAIR_KEY] = {name: job.id for name, job in chosen.items()}
     if len({job.id for job in chosen.values()}) < 2:
         _show_empty_state(chosen)
         return None
@@ -80,25 +80,25 @@ def choose() -> Pair | None:
 
 def _show_empty_state(chosen: dict[str, Job]) -> None:
     if not actions().library.runs(limit=1)[1]:
-        st.write("Once a team has run, you can set its result beside another run's, or beside a single call's.")
+        st.write("Once a team has run, you can compare its result with another run's, or with a single call's.")
         routes.offer_start()
         return
-    st.write("Choose two different runs, or one run to set beside a single call or one agent of the same model.")
+    st.write("Choose two different runs, or one run to compare with a single call or one agent of the same model.")
     with st.container(width=720):
         _pickers(chosen)
     team = next((job for job in chosen.values() if not job.is_baseline), None)
     if team:
-        with explained():
+        with showing_errors():
             show_baseline_buttons(team.id)
 
 
 def _pickers(chosen: dict[str, Job]) -> None:
     library = actions().library
-    is_many = library.runs(limit=1)[1] > MOST_OFFERED
+    is_many = library.runs(limit=1)[1] > MAX_OFFERED
     words = ""
     if is_many:
         words = st.text_input("Find older runs", key="compare search", placeholder="Words of the task", type="search")
-    offered = {job.id: job for job in (*library.runs(words, MOST_OFFERED)[0], *chosen.values())}
+    offered = {job.id: job for job in (*library.runs(words, MAX_OFFERED)[0], *chosen.values())}
     labels = actions().runs.labels(list(offered.values()))
     for name, label in (("a", "One run"), ("b", "The other run")):
         current = chosen[name].id if name in chosen else None
@@ -137,4 +137,4 @@ def show_baseline_buttons(run_id: str) -> None:
             verb = "See the comparison" if comparisons.baseline_of(run_id, method) else "Compare"
             # Without a key the first click of a double click would rename the button, and the second would find none.
             if st.button(f"{verb} with {name}", key=f"baseline {method}", icon=":material/compare:"):
-                routes.go("compare", a=run_id, b=once(comparisons.start_baseline, run_id, method))
+                routes.go("compare", a=run_id, b=once_per_click(comparisons.start_baseline, run_id, method))

@@ -11,9 +11,9 @@ from autoagents_studio.core.views import TIMES_IN_EACH_ORDER, Job, Judgement
 from .. import routes
 from ..components.form import Form
 from ..components.job_progress import show_activity, watch
-from ..components.literal_text import literal, spending
+from ..components.literal_text import describe_spent, literal
 from ..components.spending_fields import caps_fields
-from ..session import actions, explained
+from ..session import actions, showing_errors
 from .choice import Pair, Side
 from .sides import side_name
 
@@ -23,7 +23,7 @@ JUDGE_CALLS = 2 * TIMES_IN_EACH_ORDER
 def show_judgement(pair: Pair) -> None:
     comparisons = actions().comparisons
     job, judgement = comparisons.judging(pair[0].job.id, pair[1].job.id) or (None, None)
-    with st.container(border=True, gap="xsmall"), explained():
+    with st.container(border=True, gap="xsmall"), showing_errors():
         if job and judgement:
             _verdict(job, judgement, pair, pair if job.origin_id == pair[0].job.id else (pair[1], pair[0]))
         elif job and job.is_active:
@@ -73,7 +73,7 @@ def _verdict(job: Job, judgement: Judgement, pair: Pair, judged: Pair) -> None:
             with st.container(gap="xxsmall"):
                 st.caption(" · ".join(scores))
                 st.text(opinion.reasons)
-        st.caption(literal(f"{job.model} · {spending(job.spent)}"))
+        st.caption(literal(f"{job.model} · {describe_spent(job.spent)}"))
 
 
 def show_vote(pair: Pair) -> bool:
@@ -111,14 +111,14 @@ def show_waiting(pair: Pair) -> None:
     """Show the status of each unfinished run, but not its streamed text, which would reveal which result is which."""
     for side in pair:
         if side.result is None:
-            with st.container(border=True), explained():
+            with st.container(border=True), showing_errors():
                 _unfinished(side, side_name(side, pair).capitalize())
 
 
 def _unfinished(side: Side, name: str) -> None:
     job = side.job
     if job.is_active:
-        st.markdown(f":primary[:material/pending:] **{name} is at work.** Both results appear here when it is done.")
+        st.markdown(f":primary[:material/pending:] **{name} is running.** Both results appear here when it is done.")
     else:
         st.markdown(f"**{name} has no result:** it {'has' if job.status == 'failed' else 'is'} {job.status}.")
         if why := why_stopped(job):

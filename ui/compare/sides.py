@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from autoagents_studio.core.actions.results.comparisons import baseline_in_words, with_kept_steps
-from autoagents_studio.core.reports.notices import usage_in_words
+from autoagents_studio.core.actions.results.comparisons import baseline_label, with_reused_steps
+from autoagents_studio.core.reports.notices import describe_usage
 from autoagents_studio.core.text.strings import count, duration, money
 
 from .. import routes
@@ -36,8 +36,8 @@ def show(pair: Pair, is_blind: bool) -> None:
 
 def side_name(side: Side, pair: Pair) -> str:
     """A phrase that distinguishes this side from the other, such as 'the earlier run'."""
-    if baseline_in_words(pair[0].job) != baseline_in_words(pair[1].job):
-        return f"the {baseline_in_words(side.job) or 'team'}"
+    if baseline_label(pair[0].job) != baseline_label(pair[1].job):
+        return f"the {baseline_label(side.job) or 'team'}"
     return "the earlier run" if side is min(pair, key=lambda one: one.job.created) else "the later run"
 
 
@@ -49,14 +49,14 @@ def _results(pair: Pair, is_blind: bool) -> None:
             st.subheader(side.name if is_blind else f"{side.name}: {side_name(side, pair)}", anchor=False)
             if not is_blind:
                 _show_usage(side)
-                show_warnings(side.delivery.doubts)
+                show_warnings(side.delivery.warnings)
             show_result(side.view, side.delivery)
 
 
 def _show_usage(side: Side) -> None:
     job, own, steps = side.job, side.job.spent, side.view.steps.values()
     kept, inherited = sum(state.reused for state in steps), actions().inspection.inherited(job.id)
-    total = with_kept_steps(own, inherited)
+    total = with_reused_steps(own, inherited)
     about = "about " if total.guessed else ""
     figures = {
         "Calls": f"{total.calls:,}",
@@ -68,9 +68,9 @@ def _show_usage(side: Side) -> None:
         for name, figure in figures.items():
             st.markdown(f":small[:gray[{name}]]  \n**{literal(figure)}**", width="content")
     if kept or inherited.calls:
-        earlier = usage_in_words(inherited) if inherited.calls else "no call on record"
+        earlier = describe_usage(inherited) if inherited.calls else "no call on record"
         which = f", with {count(kept, 'step')} kept" if kept else ""
-        shares = [f"Earlier work that it builds on{which}: {earlier}", f"This run: {usage_in_words(own)}"]
+        shares = [f"Earlier work that it builds on{which}: {earlier}", f"This run: {describe_usage(own)}"]
         st.caption(literal("\n".join(shares)))
     size = "" if side.is_baseline else count(len(steps), "step")
     facts = filter(None, [actions().runs.labels([job])[job.id], actions().comparisons.writer_of(job), size])

@@ -12,9 +12,9 @@ from .literal_text import literal
 from .paging import page_of
 
 ROLES = {"system": "System message", "user": "Message", "assistant": "Earlier reply", "tool": "Tool result"}
-STATES = {"open": "at work", "failed": "failed", "interrupted": "interrupted", "set aside": "not used"}
+STATES = {"open": "running", "failed": "failed", "interrupted": "interrupted", "set aside": "not used"}
 FINISH_WARNINGS = {
-    "length": "It was cut off at the limit of tokens.",
+    "length": "The reply was truncated at the token limit.",
     "overflow": "The prompt did not fit the model's context.",
 }
 TALL_CHARACTERS = 1500

@@ -14,8 +14,8 @@ from autoagents_studio.core.views import Change, Evidence, Repair
 from .literal_text import literal
 from .paging import page_of
 
-MOST_CHANGES = 100
-MOST_WORDS = 3000
+MAX_CHANGES = 100
+MAX_WORDS = 3000
 """Matching words takes quadratic time, so longer texts are compared line by line."""
 
 TEXT_STYLE = "white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.55"
@@ -33,19 +33,19 @@ def show_changes(changes: Sequence[Change]) -> None:
     if not changes:
         st.caption("Nothing differs.")
         return
-    st.html("".join(map(_entry, changes[:MOST_CHANGES])))
-    if len(changes) > MOST_CHANGES:
-        st.caption(f"And {len(changes) - MOST_CHANGES:,} more changes.")
+    st.html("".join(map(_entry, changes[:MAX_CHANGES])))
+    if len(changes) > MAX_CHANGES:
+        st.caption(f"And {len(changes) - MAX_CHANGES:,} more changes.")
 
 
 def show_text_diff(before: str, after: str) -> None:
-    st.html(f'<div style="{TEXT_STYLE}">{marked(before, after)}</div>')
+    st.html(f'<div style="{TEXT_STYLE}">{diff_html(before, after)}</div>')
 
 
-def marked(before: str, after: str) -> str:
+def diff_html(before: str, after: str) -> str:
     """An HTML diff, with deletions struck out and insertions underlined."""
     old, new = (re.findall(r"\w+\s*|\W", text) for text in (before, after))
-    by_word = max(len(old), len(new)) <= MOST_WORDS
+    by_word = max(len(old), len(new)) <= MAX_WORDS
     if not by_word:
         old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
     pieces = []
@@ -63,7 +63,7 @@ def _entry(change: Change) -> str:
     return (
         '<div style="border-left: 3px solid #8885; padding-left: 0.75rem; margin-bottom: 0.75rem">'
         f'<div style="{TEXT_STYLE}; font-weight: 600">{html.escape(change.summary)}</div>'
-        f'<div style="{TEXT_STYLE}; font-size: 0.93em">{marked(change.before, change.after)}</div></div>'
+        f'<div style="{TEXT_STYLE}; font-size: 0.93em">{diff_html(change.before, change.after)}</div></div>'
     )
 
 

@@ -19,7 +19,7 @@ Arguments = ParamSpec("Arguments")
 FIELD = "latest-request"
 
 
-def once(start: Callable[Arguments, str], *arguments: Arguments.args, **named: Arguments.kwargs) -> str:
+def once_per_click(start: Callable[Arguments, str], *arguments: Arguments.args, **named: Arguments.kwargs) -> str:
     """Calls an action that returns a job's id. A duplicate click gets the first click's id instead."""
     key = fingerprint(start.__qualname__, arguments, named)
     return actions().control.once(key, lambda: start(*arguments, **named), after=seen_by_browser())

@@ -16,8 +16,8 @@ from autoagents_studio.core.views import Design, Graph, Step
 
 Tone = Literal["plain", "running", "waiting", "done", "kept", "redo", "warning", "failed", "blocked"]
 
-MOST_DRAWN = 60
-MOST_ABREAST = 3
+MAX_DRAWN = 60
+MAX_ABREAST = 3
 LINE_WIDTH = 22
 FOR_EACH = {"": "", "attachments": "For each attachment", "parts": "For each part"}
 # Streamlit draws the chart later and on its own, so the script listens on the frame and waits for the nodes.
@@ -108,7 +108,7 @@ def diagram(
     with _clickable_frame(drawn, selected, on_pick) if on_pick else st.container(horizontal_alignment="center"):
         st.graphviz_chart(source, alt="The plan: each step with its agents, and arrows to the steps that use it")
     if len(steps) < len(design.steps):
-        st.caption(f"Showing {len(steps)} of {len(design.steps):,} steps. Select a step to see the part round it.")
+        st.caption(f"Showing {len(steps)} of {len(design.steps):,} steps. Select a step to see those around it.")
 
 
 def dot(design: Design, badges: Mapping[str, Badge], selected: str = "", dark: bool = False) -> str:
@@ -118,7 +118,7 @@ def dot(design: Design, badges: Mapping[str, Badge], selected: str = "", dark: b
 
 def nearby(design: Design, centre: str) -> Sequence[Step]:
     """The steps to draw: those nearest to `centre` in the graph, with ties broken by distance in plan order."""
-    if len(design.steps) <= MOST_DRAWN:
+    if len(design.steps) <= MAX_DRAWN:
         return design.steps
     graph = Graph(design.steps)
     position = {id_: index for index, id_ in enumerate(graph.steps)}
@@ -132,7 +132,7 @@ def nearby(design: Design, centre: str) -> Sequence[Step]:
     nearest = sorted(
         position, key=lambda id_: (distance.get(id_, len(position)), abs(position[id_] - position[centre]))
     )
-    return [graph.steps[id_] for id_ in sorted(nearest[:MOST_DRAWN], key=position.__getitem__)]
+    return [graph.steps[id_] for id_ in sorted(nearest[:MAX_DRAWN], key=position.__getitem__)]
 
 
 def _source(design: Design, steps: Sequence[Step], badges: Mapping[str, Badge], selected: str, dark: bool) -> str:
@@ -180,7 +180,7 @@ def _levels(graph: Graph) -> dict[str, int]:
     taken: Counter[int] = Counter()
     for step in graph.ordered():
         level = max((levels[parent] + 1 for parent in graph.parents[step.id] if parent in levels), default=0)
-        while taken[level] >= MOST_ABREAST:
+        while taken[level] >= MAX_ABREAST:
             level += 1
         levels[step.id] = level
         taken[level] += 1

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
-from autoagents_studio.core.actions.amounts import written
+from autoagents_studio.core.actions.amounts import format_amount
 
 from ..session import notify
 
@@ -28,7 +28,7 @@ class Form:
         return self.line(label, type="password", autocomplete="off", **options)
 
     def amount(self, label: str, saved: float | None, name: str = "", **options: Any) -> str:
-        return self.line(label, written(saved), name, **options)
+        return self.line(label, format_amount(saved), name, **options)
 
     def bound(self, name: str, saved: object) -> dict[str, Any]:
         """Widget arguments that bind it to this form. An unedited field follows values saved in another tab."""

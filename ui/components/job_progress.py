@@ -16,7 +16,7 @@ from autoagents_studio.core.views import Call, Job
 from ..session import actions
 from .literal_text import literal
 
-MOST_CALLS = 3
+MAX_CALLS = 3
 TAIL_CHARACTERS = 420
 TAIL_LINES = 6
 JSON_START = re.compile(r'\s*(?:```(?:json)?\s*)?(?=\{\s*(?:"|$))')
@@ -26,7 +26,7 @@ IDLE_SECONDS = 3.0
 """The poll interval for a stopped job, which another tab or the command line may resume."""
 
 
-def busy_seconds(job: Job) -> float:
+def active_poll_interval(job: Job) -> float:
     """The poll interval for an active job. Longer for the built-in model, since redraws compete with it for CPU."""
     return 2.5 if job.uses_built_in_model else 0.7
 
@@ -37,13 +37,13 @@ def show_activity(progress: Progress) -> None:
     elif failed := progress.retrying:
         opening = f"{len(failed):,} calls failed, and are" if failed[1:] else "A call failed, and is"
         st.warning(literal(f"{opening} being tried again. {failed[-1].error}"), icon=":material/sync_problem:")
-    for call in progress.in_flight[:MOST_CALLS]:
+    for call in progress.in_flight[:MAX_CALLS]:
         with st.container(border=True, gap="xsmall"):
             st.caption(heading(call))
-            if text := tail(readable(call.partial)):
+            if text := tail(readable_reply(call.partial)):
                 st.text(text)
-    if others := len(progress.in_flight[MOST_CALLS:]):
-        st.caption(f"And {count(others, 'more call')} at work.")
+    if others := len(progress.in_flight[MAX_CALLS:]):
+        st.caption(f"And {count(others, 'more call')} in progress.")
 
 
 def heading(call: Call) -> str:
@@ -51,7 +51,7 @@ def heading(call: Call) -> str:
     return f":primary[:material/pending:] **{literal(one_line(call.speaker))}** · {literal(call.purpose)} · {waited}"
 
 
-def readable(partial: str) -> str:
+def readable_reply(partial: str) -> str:
     """Formats a partial JSON reply as `Name: value` lines. Other text is returned unchanged."""
     if not (start := JSON_START.match(partial)):
         return partial
@@ -114,4 +114,4 @@ def watch(job: Job, show: Callable[[Progress], object]) -> None:
             st.rerun()
         show(progress)
 
-    st.fragment(refresh, run_every=busy_seconds(job) if job.is_active else IDLE_SECONDS)()
+    st.fragment(refresh, run_every=active_poll_interval(job) if job.is_active else IDLE_SECONDS)()

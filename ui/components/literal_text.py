@@ -5,12 +5,12 @@ import time
 
 import streamlit as st
 
-from autoagents_studio.core.reports.notices import usage_in_words
+from autoagents_studio.core.reports.notices import describe_usage
 from autoagents_studio.core.text.markdown import NO_MARKS, Marks, rendered
 from autoagents_studio.core.text.strings import count, duration
 from autoagents_studio.core.views import Spent
 
-ABOUT_EXPORTS = "Attachments go by name only. The two CSV tables hold neither the task nor the settings."
+ABOUT_EXPORTS = "Only the names of attachments are exported. The two CSV tables omit the task and the settings."
 
 # Screen readers speak a label's backslashes, so only the marks that mean something to Markdown are escaped.
 SYMBOLS = re.compile(r"[!#$&(-+\-./:<->\[-`{-~]")
@@ -32,8 +32,8 @@ def file_stem(title: str) -> str:
     return "-".join(re.findall(r"\w+", title.lower())[:6])[:60] or "untitled"
 
 
-def spending(spent: Spent) -> str:
-    return f"{usage_in_words(spent)} · {duration(spent.seconds)}"
+def describe_spent(spent: Spent) -> str:
+    return f"{describe_usage(spent)} · {duration(spent.seconds)}"
 
 
 def ago(moment: float) -> str:

@@ -22,7 +22,7 @@ from .spending_fields import caps_fields
 BUSY_SECONDS = 1.5
 
 
-def seconds_between_looks(job: Job) -> float | None:
+def poll_interval(job: Job) -> float | None:
     return BUSY_SECONDS if job.is_active else None if job.status in ("done", "cancelled") else IDLE_SECONDS
 
 
@@ -69,12 +69,12 @@ def show_jobs(title: str, page: routes.Name, jobs: Sequence[Job]) -> None:
     rows = st.container(gap="xsmall")
     for job in page_of(jobs, title, 10):
         with rows, row(job.id):
-            listed_link(page, job.id, job.title, described(job))
+            listed_link(page, job.id, job.title, describe_job(job))
             st.caption(literal(job.model), width="content")
             st.markdown(status_badge(job), width="content")
 
 
-def described(job: Job) -> str:
+def describe_job(job: Job) -> str:
     """Details that distinguish the job from others with the same title."""
     started = time.strftime("%d %b %H:%M", time.localtime(job.created))
     return " · ".join(filter(None, [about(job) if job.kind is JobKind.EVAL else "", started, job.id[:6]]))

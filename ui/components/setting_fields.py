@@ -37,10 +37,10 @@ def hints(settings: Settings, name: str, help: str = "") -> dict[str, Any]:
     """A setting's help and placeholder. An empty budget shows the value derived from the model's profile."""
     if name not in NOMINAL_BUDGETS:
         return {"help": help or None}
-    figure = actions().profiles.unset_budget(settings, name)
+    figure = actions().profiles.default_budget(settings, name)
     return {
         "placeholder": f"{figure:,}, from the model" if figure else "From the model",
-        "help": f"{help} Empty follows the model's profile.".strip(),
+        "help": f"{help} Leave it empty to use the model's profile.".strip(),
     }
 
 

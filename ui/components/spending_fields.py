@@ -15,7 +15,7 @@ from .form import Form
 from .literal_text import literal
 
 ESTIMATE_HELP = (
-    "From a run in which every first draft is short and passes, to one that reaches every limit of rounds. "
+    "The low figure assumes that every first draft is short and passes, the high one that every round is used. "
     "Retries and changes of plan are not counted: only a cap is a limit."
 )
 PRICE_HELP = " No price is known for this model. You can set one in Settings."
@@ -30,9 +30,9 @@ class TypedCaps:
     def read(self) -> Caps:
         """Parses the caps. May raise `BadInput`, so call it in the button's handler."""
         return Caps(
-            calls=amounts.whole(self.calls, "The cap on calls", unit="call"),
-            tokens=amounts.whole(self.tokens, "The cap on tokens", unit="token"),
-            cost=amounts.dollars(self.cost, "The cap on cost"),
+            calls=amounts.parse_integer(self.calls, "The cap on calls", unit="call"),
+            tokens=amounts.parse_integer(self.tokens, "The cap on tokens", unit="token"),
+            cost=amounts.parse_dollars(self.cost, "The cap on cost"),
         )
 
 
@@ -57,17 +57,21 @@ class NewJobCaps:
         return self._typed.read()
 
     def go_to_job(self, page: routes.Name, **query: str) -> NoReturn:
-        routes.head_for(page, **query)  # first, or a second click could start another job under the default caps
+        routes.begin_navigation(
+            page, **query
+        )  # first, or a second click could start another job under the default caps
         self._form.reset()
         routes.go(page, **query)
 
 
 def show_estimate(estimate: Estimate, title: str = "Estimate") -> None:
     unpriced = estimate.high.calls and estimate.high.cost is None
-    st.caption(literal(f"{title}: {in_words(estimate)}"), help=ESTIMATE_HELP + (PRICE_HELP if unpriced else ""))
+    st.caption(
+        literal(f"{title}: {describe_estimate(estimate)}"), help=ESTIMATE_HELP + (PRICE_HELP if unpriced else "")
+    )
 
 
-def in_words(estimate: Estimate) -> str:
+def describe_estimate(estimate: Estimate) -> str:
     low, high = estimate.low, estimate.high
     if not high.calls:
         return "no calls"

@@ -5,7 +5,7 @@ import streamlit as st
 from autoagents_studio.core.actions.designs.editing import form_values, possible_inputs, reference_options
 from autoagents_studio.core.views import Checks, Design, Step
 
-from .stored_fields import Fields, declared, names_of
+from .stored_fields import Fields, names_of, widget_arguments
 
 CHECK_HINTS = {
     "files": "Such as memo.docx",
@@ -28,26 +28,28 @@ def step_widgets(design: Design, step: Step, fields: Fields) -> None:
     possible = possible_inputs(design, step)
     sources = {id_: name for id_, name in names_of(design.steps).items() if id_ in possible}
 
-    fields.line(**declared(Step, "title"))
-    fields.text(**declared(Step, "instruction"), height=100)
+    fields.line(**widget_arguments(Step, "title"))
+    fields.text(**widget_arguments(Step, "instruction"), height=100)
     left, right = st.columns(2)
     with left:
-        fields.picks(**declared(Step, "agents"), options=names_of(design.agents))
-        fields.text(**declared(Step, "expected_output"))
+        fields.picks(**widget_arguments(Step, "agents"), options=names_of(design.agents))
+        fields.text(**widget_arguments(Step, "expected_output"))
     with right:
-        fields.picks(**declared(Step, "needs"), options=sources)
-        fields.text(**declared(Step, "inputs"))
+        fields.picks(**widget_arguments(Step, "needs"), options=sources)
+        fields.text(**widget_arguments(Step, "inputs"))
     if design.attachments or step.attachments:
-        fields.picks(**declared(Step, "attachments"), options={item.name: item.name for item in design.attachments})
+        fields.picks(
+            **widget_arguments(Step, "attachments"), options={item.name: item.name for item in design.attachments}
+        )
     is_used = bool(step.fields or step.for_each or step.when or step.no_attachments)
     with st.expander("Fields, for each, and when", is_used, icon=":material/repeat:"):
         left, right = st.columns(2)
         with left:
-            fields.text(**declared(Step, "fields"), height=150)
+            fields.text(**widget_arguments(Step, "fields"), height=150)
         with right:
             for kind in ("for_each", "when"):
-                fields.choice(**declared(Step, kind), options=reference_options(design, step, kind))
-            fields.switch("no_attachments", declared(Step, "no_attachments")["label"])
+                fields.choice(**widget_arguments(Step, kind), options=reference_options(design, step, kind))
+            fields.switch("no_attachments", widget_arguments(Step, "no_attachments")["label"])
     with st.expander("Checks by code", bool(step.checks), icon=":material/rule:"):
         _check_widgets(fields)
 

@@ -31,7 +31,7 @@ def names_of(rows: Iterable[Agent | Step]) -> dict[str, str]:
     return {id_: name for name, id_ in ids.items()}
 
 
-def declared(row: type[Agent | Step], name: str) -> dict[str, Any]:
+def widget_arguments(row: type[Agent | Step], name: str) -> dict[str, Any]:
     """The `Fields` widget arguments (label, placeholder, help) from a field's declaration."""
     spec = field_specs(row)[name]
     return {"name": name, "label": spec.label, "placeholder": spec.placeholder or None, "help": spec.help}

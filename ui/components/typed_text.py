@@ -17,7 +17,7 @@ SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 KEY = "typed text"
 INTERRUPTIONS = {
     "changed": "{label} was changed while you typed. Your text replaces this: {text}",
-    "gone": "{label} went away while you typed. This was not saved: {text}",
+    "gone": "{label} disappeared while you typed. This was not saved: {text}",
 }
 
 
@@ -25,10 +25,10 @@ def preserve(has_secrets: bool) -> None:
     """Mounts the script. With `has_secrets`, drafts stay out of browser storage, so a reload drops them."""
     script = st.components.v2.component("typed_text", js=SCRIPT, isolate_styles=False)
     data = {"owner": st.user.get("email", ""), "has_secrets": has_secrets}
-    script(key=KEY, data=data, on_interrupted_change=lambda: _show_interruption(**st.session_state[KEY]["interrupted"]))
+    script(key=KEY, data=data, on_interrupted_change=lambda: show_interruption(**st.session_state[KEY]["interrupted"]))
 
 
-def _show_interruption(what: str, label: str, text: str) -> None:
+def show_interruption(what: str, label: str, text: str) -> None:
     """Shows text that was displaced from its field, in a toast that stays until dismissed."""
     message = INTERRUPTIONS[what].format(label=f"'{label}'", text=text)
     st.toast(literal(message), icon=":material/edit_note:", duration="infinite")

@@ -6,12 +6,12 @@ import streamlit as st
 
 from autoagents_studio.core.actions.runs.runs import RunOptions
 from autoagents_studio.core.errors import StudioError
-from autoagents_studio.core.reports.notices import edits_in_words, why_redone
+from autoagents_studio.core.reports.notices import describe_edits, why_redone
 from autoagents_studio.core.text.strings import count, one_line
 from autoagents_studio.core.views import Forecast, RunSpec, Steering, step_of
 
 from .. import routes
-from ..components.click_keys import once
+from ..components.click_keys import once_per_click
 from ..components.form import Form
 from ..components.literal_text import literal
 from ..components.paging import page_of
@@ -36,7 +36,7 @@ def show_buttons(editor: Editor) -> Forecast | None:
         editor.approved = None if editor.has_unsaved_edits or editor.error else editor.seen
 
     ready = editor.view.can_run and not editor.has_unsaved_edits
-    is_primary = ready and not (editor.proposal or editor.findings_that_are("accepted"))
+    is_primary = ready and not (editor.proposal or editor.findings_in_state("accepted"))
     st.button(
         "Approve and run",
         key=editor.key("approve"),
@@ -47,8 +47,10 @@ def show_buttons(editor: Editor) -> Forecast | None:
     )
     try:
         if editor.approved:
-            run_id = once(actions().runs.approve, editor.id, editor.approved, options.but(caps=caps.read()), not afresh)
-            routes.head_for("run", id=run_id)  # a browser message can interrupt the script at any line here
+            run_id = once_per_click(
+                actions().runs.approve, editor.id, editor.approved, options.but(caps=caps.read()), not afresh
+            )
+            routes.begin_navigation("run", id=run_id)  # a browser message can interrupt the script at any line here
             editor.approved = None
             routes.go("run", id=run_id)
         return actions().runs.forecast(editor.design, None if afresh else earlier) if editor.view.can_run else None
@@ -69,7 +71,7 @@ def show_forecast(editor: Editor, forecast: Forecast | None) -> None:
             if forecast:
                 show_estimate(forecast.estimate)
             elif errors and editor.has_plan:
-                st.caption(f":red[Mend {count(errors, 'error')} before the run]")
+                st.caption(f":red[Fix {count(errors, 'error')} before running]")
     if forecast and forecast.too_long:
         st.warning(literal("\n".join(map(str, forecast.too_long))), icon=":material/content_cut:")
     if forecast and forecast.edits:
@@ -99,13 +101,13 @@ def _options(editor: Editor, earlier: str | None) -> tuple[RunOptions, TypedCaps
         help="If the Action Observer wants to change the plan during the run, you accept or override it first.",
     )
     caps = caps_fields(Form(editor.key("caps"), source_run), defaults.caps)
-    st.caption("A cap pauses the run. Raise it, and the run goes on from there.")
+    st.caption("Reaching a cap pauses the run. You can then raise it and resume.")
     spec = RunSpec(person="present", plan_changes_wait=wait)
     return RunOptions(spec=spec, stepwise=pace == STEPWISE, breakpoints=frozenset(stops)), caps
 
 
 def _show_edits(editor: Editor, edits: Mapping[str, Steering]) -> None:
-    listed = "; ".join(f"'{editor.design.label(id_)}' ({edits_in_words(edit)})" for id_, edit in edits.items())
+    listed = "; ".join(f"'{editor.design.label(id_)}' ({describe_edits(edit)})" for id_, edit in edits.items())
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.markdown(
             f":blue[:material/edit_note:] **This run will use your edits from the last one:** "

@@ -12,7 +12,7 @@ from autoagents_studio.core.actions.designs import editing
 from autoagents_studio.core.views import Agent, Step, field_specs
 
 from ..components.stored_fields import names_of
-from ..components.typed_text import explain
+from ..components.typed_text import show_interruption
 from ..session import actions
 from .editor import Editor
 
@@ -181,7 +181,7 @@ def _attach_script(
             if cell.get("id") in ids:
                 on_lost(cell["id"], cell["column"], cell["text"])
             else:
-                explain("gone", cell.get("column", "A cell"), cell["text"])
+                show_interruption("gone", cell.get("column", "A cell"), cell["text"])
 
     with st.container(key=f"unseen {name}"):
         st.components.v2.component("cells", js=SCRIPT, isolate_styles=False)(
@@ -189,5 +189,5 @@ def _attach_script(
             data={"name": name, "key": key, "ids": ids, "received": received},
             on_lost_change=lost,
             on_opened_change=lambda: on_open(event("opened")),
-            on_interrupted_change=lambda: explain(**event("interrupted")),
+            on_interrupted_change=lambda: show_interruption(**event("interrupted")),
         )

@@ -8,7 +8,7 @@ from autoagents_studio.core.views import Answer, DraftSpec, Question
 
 from .. import routes
 from ..components.form import Form
-from ..components.job_progress import IDLE_SECONDS, busy_seconds, latest, show_activity
+from ..components.job_progress import IDLE_SECONDS, active_poll_interval, latest, show_activity
 from ..components.literal_text import literal
 from ..components.spending_fields import caps_fields
 from ..session import actions
@@ -38,7 +38,7 @@ def show(editor: Editor) -> None:
             _show_questions(editor, progress.job.id, progress.questions[0])
         else:
             _show_stopped(editor, progress)
-        st.fragment(_poll, run_every=busy_seconds(progress.job) if progress.job.is_active else IDLE_SECONDS)(
+        st.fragment(_poll, run_every=active_poll_interval(progress.job) if progress.job.is_active else IDLE_SECONDS)(
             editor, progress
         )
 

@@ -14,7 +14,7 @@ from autoagents_studio.core.errors import BadInput, NotFound, StudioError
 from autoagents_studio.core.views import Change, Design, Finding
 
 from .. import routes
-from ..components.click_keys import once
+from ..components.click_keys import once_per_click
 from ..components.literal_text import literal
 from ..components.stored_fields import LiveFields, RefusedText, Watcher
 from ..session import actions
@@ -91,7 +91,7 @@ class Editor:
         """Whether a drafting or review job can start. A new job would replace a pending proposal."""
         return self.has_plan and not self.is_busy and not self.proposal
 
-    def findings_that_are(self, *states: str) -> list[Finding]:
+    def findings_in_state(self, *states: str) -> list[Finding]:
         return [finding for finding in self.findings if finding.state in states]
 
     def key(self, name: str) -> str:
@@ -135,7 +135,7 @@ class Editor:
 
     def start(self, work: Callable[..., str], *arguments: object, **options: object) -> None:
         """Start a drafting or review job, unless a double click or another tab has just started it."""
-        once(work, self.id, *arguments, **options)
+        once_per_click(work, self.id, *arguments, **options)
 
     def select(self, target: str) -> None:
         self.selected = target
@@ -207,7 +207,7 @@ def current_editor() -> Editor | None:
     # After a run starts, the browser's Back button leads to this page with the run's id. Show that run's design.
     with suppress(BadInput):
         st.query_params["id"] = actions().runs.find(st.query_params.get("id", "")).source_id
-    if (id_ := routes.addressed("design")) is None:
+    if (id_ := routes.current_id("design")) is None:
         return None
     editor: Editor = st.session_state.setdefault(f"editor {id_}", Editor(id_))
     editor.watcher.collect()

@@ -37,10 +37,10 @@ STATE_HINTS = {
 
 def show_toolbar(editor: Editor) -> None:
     reviews, idle = actions().reviews, editor.may_start
-    waiting, accepted = len(editor.findings_that_are("open", "unapplied")), len(editor.findings_that_are("accepted"))
+    waiting, accepted = len(editor.findings_in_state("open", "unapplied")), len(editor.findings_in_state("accepted"))
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.markdown(_review_status(editor, waiting, accepted), width="stretch")
-        if still_open := editor.findings_that_are("open"):
+        if still_open := editor.findings_in_state("open"):
             accept_all = editor.callback(actions().findings.accept_all, editor.id, still_open)
             st.button("Accept all", icon=":material/done_all:", on_click=accept_all)
         if accepted:
@@ -51,8 +51,8 @@ def show_toolbar(editor: Editor) -> None:
         _show_add_finding(editor)
         choices = {
             "Review the design now": partial(editor.start, reviews.review),
-            "Review and revise by itself": partial(editor.start, reviews.settle),
-            "Improve it on your cases": partial(routes.head_for, "improve", team=editor.id),
+            "Review and revise automatically": partial(editor.start, reviews.settle),
+            "Improve it on your cases": partial(routes.begin_navigation, "improve", team=editor.id),
         }
         key = editor.key("review")
         st.menu_button(
@@ -73,21 +73,21 @@ def show_pending(editor: Editor, table: Literal["team", "plan"]) -> None:
     pending.sort(key=lambda finding: position.get(finding.target, len(rows)))
     for finding in page_of(pending, editor.key(f"{table} findings"), PAGE_SIZE):
         show_finding(editor, finding)
-    last_round = [one for one in editor.findings_that_are("held_back") if one.round == len(editor.reviewed)]
+    last_round = [one for one in editor.findings_in_state("held_back") if one.round == len(editor.reviewed)]
     if held := sum(finding.table == table for finding in last_round):
-        st.caption(f"Held back as like one that you overrode: {count(held, 'finding')}. See *Reviews*.")
+        st.caption(f"Held back as similar to one that you overrode: {count(held, 'finding')}. See *Reviews*.")
 
 
 def show_revise_button(editor: Editor) -> None:
     """Repeat the Apply button, which has scrolled out of view by the time the last finding is decided."""
-    if editor.findings_that_are("accepted") and not editor.findings_that_are("open"):
+    if editor.findings_in_state("accepted") and not editor.findings_in_state("open"):
         apply = editor.callback(editor.start, actions().reviews.apply_accepted)
         st.button("Have the Planner revise", icon=":material/edit_note:", disabled=not editor.may_start, on_click=apply)
 
 
 def show_revision(editor: Editor) -> None:
     """Show the Planner's changes for the accepted findings, while they are the latest version."""
-    if not editor.findings_that_are("applied", "unapplied") or editor.seen == 1:
+    if not editor.findings_in_state("applied", "unapplied") or editor.seen == 1:
         return
     designs = actions().designs
     version = next(version for version in designs.history(editor.id) if version.number == editor.seen)
@@ -98,7 +98,7 @@ def show_revision(editor: Editor) -> None:
 
 def _review_status(editor: Editor, waiting: int, accepted: int) -> str:
     if waiting:
-        return f":orange[:material/comment:] **{count(waiting, 'finding')} to weigh**"
+        return f":orange[:material/comment:] **{count(waiting, 'finding')} to review**"
     if accepted:
         return ":green[:material/check:] Ready for the Planner"
     if not editor.reviewed:
@@ -125,7 +125,7 @@ def _show_add_finding(editor: Editor) -> None:
     ):
         st.selectbox("About", list(targets), key=f"{key} about")
         st.text_area("What is wrong", key=f"{key} problem")
-        st.text_input("How to put it right", key=f"{key} suggestion", placeholder="Optional")
+        st.text_input("How to fix it", key=f"{key} suggestion", placeholder="Optional")
         st.form_submit_button("Add the finding", on_click=editor.callback(add))
 
 

@@ -9,7 +9,7 @@ from autoagents_studio.core.text.strings import count, one_line
 from .. import routes
 from ..components.call_log import show_exchanges
 from ..components.changes import show_changes, show_repairs
-from ..components.literal_text import ago, literal, spending
+from ..components.literal_text import ago, describe_spent, literal
 from ..components.paging import page_of
 from ..session import actions
 from .editor import Editor
@@ -72,4 +72,4 @@ def show_runs(editor: Editor) -> None:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             facts = f"**{run.status.capitalize()}**", literal(labels[run.id]), f"started {ago(run.created)}"
             routes.link("run", " · ".join(filter(None, facts)), id=run.id)
-            st.caption(literal(spending(run.spent)), width="stretch", text_alignment="right")
+            st.caption(literal(describe_spent(run.spent)), width="stretch", text_alignment="right")

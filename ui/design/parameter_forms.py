@@ -32,15 +32,13 @@ def _show_declarations(editor: Editor) -> None:
             disabled=not (editor.has_plan and editor.may_start),
             on_click=propose,
         )
-    st.caption(
-        literal("Where a text says {{name}}, that parameter's value goes in. A saved team asks for each in a form.")
-    )
+    st.caption(literal("{{name}} in any text is replaced by that parameter's value. A saved team asks for the values."))
     for one in editor.design.parameters:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.markdown(f"**{literal(one.name)}**", width=140)
             fields = _fields(editor, one)
             fields.line("description", "What to fill in")
-            fields.line("default", "Default", placeholder="None: it must be given", width=200)
+            fields.line("default", "Default", placeholder="None (required)", width=200)
             remove = editor.callback(editor.edit, editing.remove_parameter(one.name))
             st.button(
                 "Remove",

@@ -13,7 +13,7 @@ from autoagents_studio.core.views import Agent, Design, Step
 from ..components.literal_text import literal
 from ..components.setting_fields import options_for
 from ..components.step_form import step_widgets
-from ..components.stored_fields import LiveFields, declared, names_of
+from ..components.stored_fields import LiveFields, names_of, widget_arguments
 from ..session import actions
 from .editor import Editor
 
@@ -28,23 +28,25 @@ def show_agent(editor: Editor, agent: Agent) -> None:
         _show_heading(editor, agent, editor.design.agents)
         left, right = st.columns(2)
         with left:
-            fields.line(**declared(Agent, "name"))
-            fields.text(**declared(Agent, "profile"))
-            fields.text(**declared(Agent, "goal"))
-            fields.text(**declared(Agent, "constraints"))
+            fields.line(**widget_arguments(Agent, "name"))
+            fields.text(**widget_arguments(Agent, "profile"))
+            fields.text(**widget_arguments(Agent, "goal"))
+            fields.text(**widget_arguments(Agent, "constraints"))
         with right:
-            fields.text(**declared(Agent, "description"))
-            fields.text(**declared(Agent, "suggestions"))
-            fields.picks(**declared(Agent, "tools"), options=tools)
+            fields.text(**widget_arguments(Agent, "description"))
+            fields.text(**widget_arguments(Agent, "suggestions"))
+            fields.picks(**widget_arguments(Agent, "tools"), options=tools)
         _model_fields(agent, fields)
 
 
 def _model_fields(agent: Agent, fields: LiveFields) -> None:
     choices = ["connection"] if agent.connection or actions().configuration.names()[1:] else []
     with st.container(horizontal=True):
-        fields.line(**declared(Agent, "model"))
+        fields.line(**widget_arguments(Agent, "model"))
         for name in (*choices, "temperature", "reasoning"):
-            fields.choice(**declared(Agent, name), options=options_for(name, getattr(agent, name), "As in Settings"))
+            fields.choice(
+                **widget_arguments(Agent, name), options=options_for(name, getattr(agent, name), "As in Settings")
+            )
 
 
 def show_step(editor: Editor, step: Step) -> None:

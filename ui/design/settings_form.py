@@ -28,7 +28,7 @@ def show(editor: Editor) -> None:
         **fields.bound("effort", settings.effort),
     )
     with st.expander("More settings", key=editor.key("more settings")):
-        st.caption("The effort presets these. What differs from the preset stays when you choose another effort.")
+        st.caption("The effort sets their defaults. Values that you change are kept if you choose another effort.")
         numbers, switches = st.columns(2, gap="medium")
         for name, value in settings:
             if name != "effort":

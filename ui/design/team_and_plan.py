@@ -18,7 +18,7 @@ from ..session import actions
 from . import design_tables, drafting_progress, finding_cards, parameter_forms, row_forms
 from .editor import Editor
 
-MOST_PROBLEMS = 4
+MAX_PROBLEMS = 4
 
 
 def show(editor: Editor) -> None:
@@ -99,8 +99,8 @@ def _show_problems(editor: Editor, ids: set[str]) -> None:
         if not problem.blocks:
             warned[problem.message].append(editor.design.label(problem.target))
     lines += [f":gray[{literal(one_line(', '.join(rows), 80))}: {literal(words)}]" for words, rows in warned.items()]
-    if more := len(lines[MOST_PROBLEMS:]):
-        lines[MOST_PROBLEMS:] = [f"And {more:,} more. The eye above the table shows them, as the column *Notes*."]
+    if more := len(lines[MAX_PROBLEMS:]):
+        lines[MAX_PROBLEMS:] = [f"And {more:,} more. Show the *Notes* column with the table's eye icon."]
     if lines:
         st.markdown("  \n".join(f":small[{line}]" for line in lines))
 

@@ -7,7 +7,7 @@ from autoagents_studio.core.views import Upload
 from ..components.changes import show_changes
 from ..components.literal_text import ABOUT_EXPORTS, file_stem
 from ..library.import_dialog import show_errors
-from ..session import actions, explained
+from ..session import actions, showing_errors
 from .editor import Editor
 
 
@@ -19,7 +19,7 @@ def show(editor: Editor) -> None:
         for label, (ending, content) in actions().exports.team_formats(editor.design).items():
             st.download_button(label, content, stem + ending, on_click="ignore", icon=":material/download:")
     st.subheader("Import", anchor=False)
-    with explained():
+    with showing_errors():
         _show_import(editor)
 
 
@@ -31,7 +31,7 @@ def _show_import(editor: Editor) -> None:
 
     def adopt() -> None:
         if editor.edit(lambda _: imported.design):
-            editor.notices.append("Imported. Undo takes it back.")
+            editor.notices.append("Imported. Use Undo to revert.")
         editor.reset_widget("import")
 
     changes = actions().designs.differences(editor.design, imported.design)

@@ -8,12 +8,12 @@ from autoagents_studio.core.actions.evaluations.eval_orders import EvalOrder
 from autoagents_studio.core.views import CASES_EXAMPLE, Attachment, Experiment, File, Upload
 
 from ..components.literal_text import literal
-from ..session import actions, explained
+from ..session import actions, showing_errors
 
 LIMIT_MB = 5
 CASES_HELP = (
     "Each row has a **task**, or a column for each of the team's parameters. It is scored by **words** that the result "
-    "must hold, by a **rubric**, or by a column for each of the last step's fields."
+    "must contain, by a **rubric**, or by a column for each of the last step's fields."
 )
 
 
@@ -47,7 +47,7 @@ def with_own_cases(order: EvalOrder) -> EvalOrder:
 def _attachments() -> list[Attachment]:
     """The uploader for attachments. Files are parsed once per selection, not on every rerun."""
     with st.expander("Attachments", icon=":material/attach_file:"):
-        label = "A file goes to the cases that name it in a column *attachments*. If none does, it goes to all."
+        label = "A file is attached to the cases whose *attachments* column names it, or to all if none does."
         files = st.file_uploader(label, accept_multiple_files=True, key="eval attachments")
     chosen = [file.file_id for file in files]
     cached_ids, attachments = st.session_state.get("eval attached", (None, []))
@@ -76,7 +76,7 @@ def public_data_files(experiment: Experiment) -> list[File]:
         wanted = st.button("Download the data", type="primary", icon=":material/download:")
         st.caption(literal(f"It is fetched once, from {repositories} on GitHub."))
     if wanted:
-        with explained(), st.spinner("Downloading"):
+        with showing_errors(), st.spinner("Downloading"):
             orders.download(sources)
             st.rerun()
     return []

@@ -6,9 +6,9 @@ import streamlit as st
 
 from autoagents_studio.core.actions.evaluations.eval_orders import MAX_TASKS, MAX_TEAMS, EvalOrder, Team
 from autoagents_studio.core.text.strings import count
-from autoagents_studio.core.views import AUTOAGENTS, EXPERIMENTS, MOST_SIZE, Experiment
+from autoagents_studio.core.views import AUTOAGENTS, EXPERIMENTS, MAX_SIZE, Experiment
 
-from ..components.click_keys import once
+from ..components.click_keys import once_per_click
 from ..components.literal_text import literal
 from ..components.setting_fields import effort_input
 from ..components.spending_fields import NewJobCaps, show_estimate
@@ -56,7 +56,7 @@ def show() -> None:
     if actions().configuration.endpoint().is_built_in:
         st.caption(SLOW)
     if start:
-        caps.go_to_job("evaluate", id=once(actions().evaluations.start, study, caps.read()))
+        caps.go_to_job("evaluate", id=once_per_click(actions().evaluations.start, study, caps.read()))
 
 
 def _with_methods(experiment: Experiment, order: EvalOrder) -> EvalOrder:
@@ -95,7 +95,7 @@ def _with_tasks_and_effort(experiment: Experiment, order: EvalOrder) -> EvalOrde
             order = replace(order, start=start, limit=limit)
         if experiment.is_generated:
             seed = st.number_input("Seed", 0, key="eval seed", persist_state="session", width=130)
-            size = st.number_input("Size", 1, MOST_SIZE, key="eval size", help=SIZE, persist_state="session", width=130)
+            size = st.number_input("Size", 1, MAX_SIZE, key="eval size", help=SIZE, persist_state="session", width=130)
             order = replace(order, seed=seed, size=size)
         effort = None
         if AUTOAGENTS in experiment.methods:
@@ -110,7 +110,7 @@ def _teams() -> list[Team]:
         st.caption("You have no saved team yet, so only the single call will run. Save one on the Design page.")
         return []
     chosen = st.multiselect(
-        "Teams to set beside a single call",
+        "Teams to compare with a single call",
         list(saved),
         list(saved)[:1],
         saved.__getitem__,

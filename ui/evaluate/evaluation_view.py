@@ -15,10 +15,10 @@ from ..compare.work_shown import show_result
 from ..components import parent_job_controls
 from ..components.diagram import diagram
 from ..components.job_progress import poll
-from ..components.literal_text import literal, spending
-from ..components.parent_job_controls import described
+from ..components.literal_text import describe_spent, literal
+from ..components.parent_job_controls import describe_job
 from ..library.rows import status_badge
-from ..session import actions, explained
+from ..session import actions, showing_errors
 
 COLUMNS = {
     "Run": st.column_config.LinkColumn(display_text="Open", width=60),
@@ -38,13 +38,13 @@ def show(eval_id: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.header(literal(job.title), anchor=False)
         actions_bar = st.container(horizontal=True, width="content", gap="xsmall")
-    st.caption(literal(described(job)))
-    read, every = partial(actions().evaluations.results, eval_id), parent_job_controls.seconds_between_looks(job)
+    st.caption(literal(describe_job(job)))
+    read, every = partial(actions().evaluations.results, eval_id), parent_job_controls.poll_interval(job)
     poll(results, read, lambda now: (now.job.status, now.ended), _show_status, every)
     outage = actions().evaluations.outage(job.id) if job.status == "done" else ""
     with st.container():  # always present, so that later elements keep their position
         _notices(results, outage)
-    with actions_bar, explained():
+    with actions_bar, showing_errors():
         _controls(job, can_retry=job.status == "done" and bool(outage or results.unjudged))
     if results.experiment.drafts_only:
         _show_teams(results)
@@ -56,7 +56,7 @@ def show(eval_id: str) -> None:
         st.tabs(list(views), key=f"eval tab {job.id}", on_change="rerun"), views.values(), strict=True
     ):
         if tab.open:
-            with tab, explained():
+            with tab, showing_errors():
                 view(results)
 
 
@@ -67,7 +67,7 @@ def _leave() -> None:
 
 def _show_status(results: Results) -> None:
     job = results.job
-    facts = literal(f"{', '.join(results.models)} · {spending(job.spent_by_now)}")
+    facts = literal(f"{', '.join(results.models)} · {describe_spent(job.spent_so_far)}")
     st.markdown(f"{status_badge(job)} :gray[{facts}]")
     if job.status != "done":
         activity = f" · {job.activity}" if job.activity else ""

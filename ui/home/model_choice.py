@@ -6,7 +6,7 @@ from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.views import OPENAI_URL, Connection
 
 from ..components.literal_text import literal
-from ..session import actions, explained, is_admin
+from ..session import actions, is_admin, showing_errors
 from ..settings.connection_form import ABOUT_BUILT_IN, connection_form, in_use, warn_of_missing_key
 
 
@@ -64,7 +64,7 @@ def _downloads() -> None:
 
 
 def _connect(connection: Connection) -> None:
-    with explained():
+    with showing_errors():
         actions().configuration.connect(connection)
         st.rerun()
 

@@ -9,7 +9,7 @@ from autoagents_studio.examples import EXAMPLES, Example
 from .. import routes
 from ..components.literal_text import ago
 from ..library.rows import design_link, run_link, status_badge
-from ..session import actions, explained
+from ..session import actions, showing_errors
 
 MAX_RECENT = 5
 ICONS = {"report": "description", "program": "code", "memo": "balance", "trivia": "auto_stories"}
@@ -63,7 +63,7 @@ def examples() -> None:
                     st.markdown(f":primary[:material/{ICONS[example.key]}:]  \n**{example.title}**")
                     st.caption(example.summary)
                 if st.button("Open", key=f"example-{example.key}", width="stretch"):
-                    with explained():
+                    with showing_errors():
                         routes.go("design", id=_copy_of(example))
 
 

@@ -9,12 +9,12 @@ from autoagents_studio.core.text.strings import one_line
 from autoagents_studio.core.views import Design, Upload
 
 from .. import routes
-from ..components.click_keys import once
+from ..components.click_keys import once_per_click
 from ..components.literal_text import literal
 from ..components.setting_fields import EFFORTS, effort_input
-from ..session import actions, explained
+from ..session import actions, showing_errors
 
-MOST_TEAMS_OFFERED = 200
+MAX_TEAMS_OFFERED = 200
 KEPT_UPLOADS_KEY = "held attachments"
 FILE_TYPES = "PDF, Word, Excel, PowerPoint, OpenDocument, mail, notebooks, zip, pictures, CSV, HTML and text files."
 EXAMPLE_TASK = "For example: compare the three attached offers, and recommend one in a one-page memo."
@@ -45,15 +45,15 @@ def task_form() -> None:
             blank = st.button("Start from a blank design", key="send blank", type="tertiary")
 
         if go or blank:
-            design = actions().library.team_on(team, task) if team and go else Design(task=task)
+            design = actions().library.team_for_task(team, task) if team and go else Design(task=task)
             design = design.but(settings=settings.overridden({"effort": effort}))
-            with explained():
+            with showing_errors():
                 if go:
                     actions().designs.check_task(task)
                 with st.spinner("Reading the attachments" if uploads else "Starting"):
                     design = actions().designs.with_uploads(design, uploads)
                 if go and not team:
-                    id_ = actions().control.progress(once(_draft, design, may_ask)).job.design_id
+                    id_ = actions().control.progress(once_per_click(_draft, design, may_ask)).job.design_id
                 else:
                     id_ = actions().designs.create(design, "Took a saved team" if go else "Started from a blank design")
                 st.session_state["tasks sent"] += 1
@@ -81,7 +81,7 @@ def _attachments(sent: int) -> list[Upload]:
 def _saved_team(sent: int) -> Design | None:
     """The saved team that is chosen, if any. A link from the Library preselects one through the URL."""
     library = actions().library
-    teams = {row.id: row for row in library.designs("team", limit=MOST_TEAMS_OFFERED)[0]}
+    teams = {row.id: row for row in library.designs("team", limit=MAX_TEAMS_OFFERED)[0]}
     if named := st.query_params.get("team", ""):
         with suppress(BadInput):
             teams[named] = library.listed(named)

@@ -3,18 +3,18 @@
 import streamlit as st
 
 from autoagents_studio.core.actions.evaluations.eval_orders import EvalOrder
-from autoagents_studio.core.actions.evaluations.improvements import FEWEST_CASES, MOST_TRIES, USUAL_TRIES
+from autoagents_studio.core.actions.evaluations.improvements import DEFAULT_TRIES, MAX_TRIES, MIN_CASES
 from autoagents_studio.core.text.strings import count
 
 from ..components import parent_job_controls
-from ..components.click_keys import once
+from ..components.click_keys import once_per_click
 from ..components.literal_text import literal
 from ..components.spending_fields import NewJobCaps, show_estimate
 from ..evaluate import data_choice
-from ..session import actions, explained
+from ..session import actions, showing_errors
 
 ABOUT = (
-    f"Give it at least {FEWEST_CASES} cases. It runs them, reads what fell short, and tries changes to instructions, "
+    f"Give it at least {MIN_CASES} cases. It runs them, reads what fell short, and tries changes to instructions, "
     "agents and checks. A change that helps comes back as a finding. Your team stays as it is until you accept one."
 )
 
@@ -29,7 +29,7 @@ def show(team_id: str) -> None:
     if not teams:
         st.info("You have no saved team yet. Save one under *Reuse* on the Design page, or import one in the Library.")
     else:
-        with st.container(border=True), explained():
+        with st.container(border=True), showing_errors():
             first = list(teams).index(team_id) if team_id else 0
             _show_form(st.selectbox("Team", list(teams), first, teams.__getitem__, key=f"improve team {team_id}"))
     parent_job_controls.show_jobs("Your improvements", "improve", actions().improvements.listed())
@@ -41,10 +41,10 @@ def _show_form(team_id: str) -> None:
     if not (order.files or order.saved_cases):
         return
     tries = st.number_input(
-        "Changes to try", 1, MOST_TRIES, USUAL_TRIES, key="tries", persist_state="session", width=170
+        "Changes to try", 1, MAX_TRIES, DEFAULT_TRIES, key="tries", persist_state="session", width=170
     )
     caps = NewJobCaps("improve")
-    st.caption("A cap ends the search early. Enough of it is kept back to score what was found.")
+    st.caption("A cap ends the search early. Part of it is reserved for scoring the changes found.")
     plan = improvements.plan(order, tries)
     for warning in plan.warnings:
         st.warning(literal(warning.text), icon=":material/warning:")
@@ -55,4 +55,4 @@ def _show_form(team_id: str) -> None:
     if actions().configuration.endpoint().is_built_in:
         st.caption("The built-in model takes a minute or more for each run. You can pause at any time.")
     if start:
-        caps.go_to_job("improve", id=once(improvements.start, plan, caps.read()))
+        caps.go_to_job("improve", id=once_per_click(improvements.start, plan, caps.read()))

@@ -11,9 +11,9 @@ from .. import routes
 from ..components import parent_job_controls
 from ..components.changes import show_cases, show_evidence
 from ..components.job_progress import poll
-from ..components.literal_text import file_stem, literal, spending
+from ..components.literal_text import describe_spent, file_stem, literal
 from ..library.rows import status_badge
-from ..session import actions, explained
+from ..session import actions, showing_errors
 
 
 def show(id_: str) -> None:
@@ -22,12 +22,12 @@ def show(id_: str) -> None:
     job, improvements = results.job, actions().improvements
     with st.container(horizontal=True, vertical_alignment="center"):
         st.header(literal(f"Improving {job.title}"), anchor=False)
-        with st.container(horizontal=True, width="content", gap="xsmall"), explained():
+        with st.container(horizontal=True, width="content", gap="xsmall"), showing_errors():
             parent_job_controls.show_pause_or_resume(job, improvements.resume)
             parent_job_controls.show_more(
                 job, "Its scores and runs go with it. Its findings stay.", partial(_delete, id_)
             )
-    every = parent_job_controls.seconds_between_looks(job)
+    every = parent_job_controls.poll_interval(job)
     poll(results, partial(improvements.results, id_), lambda now: (now.job.status, now.stage), _show_status, every)
     with st.container():
         parent_job_controls.show_why_stopped(job)
@@ -44,7 +44,7 @@ def _delete(id_: str) -> None:
 
 def _show_status(results: Improvement) -> None:
     job = results.job
-    facts = ["" if job.status == "done" else results.stage, job.model, spending(job.spent_by_now), job.activity]
+    facts = ["" if job.status == "done" else results.stage, job.model, describe_spent(job.spent_so_far), job.activity]
     st.markdown(f"{status_badge(job)} :gray[{literal(' · '.join(filter(None, facts)))}]")
 
 

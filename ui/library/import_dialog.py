@@ -9,11 +9,11 @@ from autoagents_studio.core.views import Upload
 from .. import routes
 from ..components.literal_text import literal
 from ..run.result_facts import show_warnings
-from ..session import actions, explained
+from ..session import actions, showing_errors
 from .listing import done
 
 NEXT_TAB = "next tab of the library"
-MOST_ERRORS = 8
+MAX_ERRORS = 8
 
 
 @st.dialog("Import", width="medium")
@@ -25,7 +25,7 @@ def import_dialog() -> None:
     )
     if not files:
         return
-    with explained():
+    with showing_errors():
         imported = actions().imports.read([Upload(file.name, file.getvalue()) for file in files])
         design = imported.design
         size = f"{count(len(design.agents), 'agent')} and {count(len(design.steps), 'step')}"
@@ -49,7 +49,7 @@ def import_dialog() -> None:
 def show_errors(imported: ImportPreview) -> None:
     show_warnings(imported.warnings, "Check how the file was read")
     if errors := [str(error) for error in imported.errors]:
-        more = [f"And {len(errors) - MOST_ERRORS:,} more."] if errors[MOST_ERRORS:] else []
-        lines = "".join(f"\n- {literal(one_line(line, 400))}" for line in errors[:MOST_ERRORS] + more)
+        more = [f"And {len(errors) - MAX_ERRORS:,} more."] if errors[MAX_ERRORS:] else []
+        lines = "".join(f"\n- {literal(one_line(line, 400))}" for line in errors[:MAX_ERRORS] + more)
         title = "It cannot run yet. Correct the file, or import it and finish it on the Design page."
         st.warning(f"**{title}**\n{lines}", icon=":material/warning:")

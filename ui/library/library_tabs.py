@@ -6,7 +6,7 @@ from typing import Literal
 import streamlit as st
 
 from autoagents_studio.core.actions.library.library import ListedDesign
-from autoagents_studio.core.actions.results.comparisons import baseline_in_words
+from autoagents_studio.core.actions.results.comparisons import baseline_label
 from autoagents_studio.core.actions.results.exports import Format
 from autoagents_studio.core.text.strings import count, money, one_line
 from autoagents_studio.core.views import Agent, Case, Job
@@ -14,12 +14,12 @@ from autoagents_studio.core.views import Agent, Case, Job
 from .. import routes
 from ..components.literal_text import ABOUT_EXPORTS, ago, file_stem, literal
 from ..components.paging import page_of
-from ..session import actions, explained
+from ..session import actions, showing_errors
 from .listing import delete_dialog, done, duplicate, export_dialog, menu, rename_dialog, row, searchable_list
 from .rows import design_link, listed_link, run_link, status_badge
 
 Labelled = tuple[ListedDesign, str]
-ABOUT_RUN_EXPORTS = "The report and the JSON hold every prompt and reply, and so what was read from the attachments."
+ABOUT_RUN_EXPORTS = "The report and the JSON contain every prompt and reply, including text from attachments."
 AGENT_TEXT_FIELDS = ("description", "profile", "goal", "constraints", "suggestions")
 
 
@@ -84,7 +84,7 @@ def _run_row(labelled: tuple[Job, str]) -> None:
     display_name = f"{run.title}\n{label}".strip()
     library, spent = actions().library, run.spent
     cost = [] if spent.cost is None else [money(spent.cost)]
-    facts = [baseline_in_words(run) or count(spent.calls, "call"), *cost, ago(run.created)]
+    facts = [baseline_label(run) or count(spent.calls, "call"), *cost, ago(run.created)]
     consequence = ("It is stopped first. " if run.is_active else "") + "Its result, files and memories go with it."
     with row(run.id):
         run_link(run, label)
@@ -160,13 +160,13 @@ def _edit(agent: Agent) -> None:
         for name in AGENT_TEXT_FIELDS:
             fields[name] = st.text_area(name.capitalize(), getattr(agent, name), height=68, key=f"{key} {name}")
         fields["tools"] = st.multiselect("Tools", tools, agent.tools)
-        model = st.text_input("Own model", agent.model or "", placeholder="The usual one", key=f"{key} model")
+        model = st.text_input("Own model", agent.model or "", placeholder="The default", key=f"{key} model")
         fields["model"] = model.strip() or None
         if st.form_submit_button("Save", type="primary"):
             # Sending every field would undo what another tab has saved since this one opened the agent.
             saved = agent.model_dump(mode="json")
             changed = {name: value for name, value in fields.items() if value != saved[name]}
-            with explained():
+            with showing_errors():
                 actions().library.change_agent(agent.name, changed)
                 done("The agent is saved.")
 

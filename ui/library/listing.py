@@ -10,7 +10,7 @@ from autoagents_studio.core.actions.results.exports import Format
 from autoagents_studio.core.text.strings import count, plural
 
 from ..components.literal_text import file_stem, literal
-from ..session import explained, notify
+from ..session import notify, showing_errors
 
 Item = TypeVar("Item")
 
@@ -74,7 +74,7 @@ def rename_dialog(key: str, name: str, rename: Callable[[str], object]) -> None:
     with st.form("rename", border=False):
         typed = st.text_input("Name", name, key=f"new name of {key}")
         if st.form_submit_button("Rename", type="primary"):
-            with explained():
+            with showing_errors():
                 rename(typed)
                 done("Renamed.")
 
@@ -88,7 +88,7 @@ def delete_dialog(name: str, consequence: str, delete: Callable[[], object]) -> 
     if kept:
         st.rerun()
     if confirmed:
-        with explained():
+        with showing_errors():
             delete()
             done("Deleted.")
 

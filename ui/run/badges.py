@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from autoagents_studio.core.reports.notices import DOUBTS, OWN, VERDICTS, verification
+from autoagents_studio.core.reports.notices import USER_VERDICTS, VERDICTS, WARNING_VERDICTS, verification
 from autoagents_studio.core.reports.run_view import StepState
 from autoagents_studio.core.text.strings import count
 from autoagents_studio.core.views import Result
@@ -46,12 +46,12 @@ def run_badge(page: RunPage) -> Badge:
     verdicts = [state.verdict for state in view.work()]
     if (words := verification(verdicts, page.delivery.is_verified(view))) == VERDICTS["passed"]:
         return Badge("done", "Done and verified")
-    tone: Tone = "warning" if set(verdicts) & set(DOUBTS) or page.delivery.fails_by_code else "done"
+    tone: Tone = "warning" if set(verdicts) & set(WARNING_VERDICTS) or page.delivery.has_blocking_failure else "done"
     return Badge(tone, ", ".join(filter(None, ("Done", words))))
 
 
 def step_badges(page: RunPage) -> dict[str, Badge]:
-    stopped, flagged = set(page.at_breakpoint), actions().inspection.doubtful(page.id)
+    stopped, flagged = set(page.at_breakpoint), actions().inspection.with_warnings(page.id)
     badges = {id_: _step_badge(page, state, id_ in stopped, flagged.get(id_)) for id_, state in page.view.steps.items()}
     for id_, items in page.view.items.items():
         done = sum(item.status == "done" for item in items.values())
@@ -70,7 +70,7 @@ def _warning_label(result: Result) -> str:
     """The badge text for a result's most serious warning, or an empty string if it has only minor ones."""
     if result.failed_checks:
         return "Failed a check"
-    if result.verdict in DOUBTS:
+    if result.verdict in WARNING_VERDICTS:
         return VERDICTS[result.verdict].capitalize()
     if any(not material.excused for material in result.partly_read):
         return "Read part of its material"
@@ -85,7 +85,7 @@ def _step_badge(page: RunPage, state: StepState, at_breakpoint: bool, flagged: R
         case "done" if flagged and state.verdict != "overruled" and (label := _warning_label(flagged)):
             return Badge("warning", label)
         case "done" if state.reused:
-            return Badge("kept", f"Kept, {VERDICTS[state.verdict]}" if state.verdict in OWN else "Kept")
+            return Badge("kept", f"Kept, {VERDICTS[state.verdict]}" if state.verdict in USER_VERDICTS else "Kept")
         case "done":
             return Badge("done", "Done" if state.verdict == "unchecked" else VERDICTS[state.verdict].capitalize())
         case "skipped":

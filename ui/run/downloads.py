@@ -34,7 +34,7 @@ def show(page: RunPage) -> None:
 def show_documents(page: RunPage, result: str) -> None:
     documents = actions().documents
     with st.container(border=True):
-        st.markdown("**Send it**")
+        st.markdown("**Download as a document**")
         if missing := documents.missing_extra():
             st.caption(missing)
             return

@@ -14,13 +14,13 @@ from autoagents_studio.core.text.strings import count, decode
 from ..components.call_log import verbatim
 from ..components.changes import show_text_diff
 from ..components.literal_text import literal, prose
-from ..session import actions, explained
+from ..session import actions, showing_errors
 from .run_page import RunPage
 
 DOCUMENTS = (".docx", ".pdf", ".pptx", ".xlsx", ".md")
 PREVIEW_BYTES = 100_000
-MOST_ROWS = 1000
-MOST_SHEETS = 20
+MAX_ROWS = 1000
+MAX_SHEETS = 20
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 PREVIEWED_DOCUMENTS = (".docx", ".odt", ".pptx")
@@ -90,7 +90,7 @@ def preview(
     elif extension == ".svg":  # as an image, it can neither run a script nor fetch anything
         st.image(f"data:image/svg+xml;base64,{base64.b64encode(data).decode()}")
     elif extension == ".pdf":
-        with explained():
+        with showing_errors():
             _show_pdf_page(page, blob)
     elif extension in (*WORKBOOKS, *PREVIEWED_DOCUMENTS):
         if (file := actions().previews.opened(path, blob)).fault or not file.text:
@@ -98,7 +98,7 @@ def preview(
         elif extension in WORKBOOKS:
             _show_sheets(actions().previews.sheets(path, file.text))
         else:
-            st.caption("The text that was read from it. Download it for its layout and pictures.")
+            st.caption("Extracted text. Download the file for its layout and pictures.")
             document(file.text[:PREVIEW_BYTES])
             _note_truncation(file.text.encode())
     elif (text := _preview_text(data)) is None:
@@ -119,7 +119,7 @@ def _preview_text(data: bytes) -> str | None:
 
 def _note_truncation(data: bytes) -> None:
     if len(data) > PREVIEW_BYTES:
-        st.caption(f"This is only the opening of {count(len(data), 'byte')}. Download the file for the rest.")
+        st.caption(f"This is only the start of {count(len(data), 'byte')}. Download the file for the rest.")
 
 
 def _show_pdf_page(page: RunPage, blob: str) -> None:
@@ -133,11 +133,11 @@ def _show_pdf_page(page: RunPage, blob: str) -> None:
 def _show_sheets(sheets: Mapping[str, list[list[str]]]) -> None:
     from openpyxl.utils import get_column_letter  # slow to import
 
-    for name, rows in list(sheets.items())[:MOST_SHEETS]:
-        more = f", of which the first {MOST_ROWS:,} are shown" if rows[MOST_ROWS:] else ""
+    for name, rows in list(sheets.items())[:MAX_SHEETS]:
+        more = f", of which the first {MAX_ROWS:,} are shown" if rows[MAX_ROWS:] else ""
         st.caption(literal(f"{name}: {count(len(rows), 'row')}{more}"))
-        width = max(map(len, rows[:MOST_ROWS]), default=0)
-        cells = [{get_column_letter(at + 1): (row[at:] or [""])[0] for at in range(width)} for row in rows[:MOST_ROWS]]
+        width = max(map(len, rows[:MAX_ROWS]), default=0)
+        cells = [{get_column_letter(at + 1): (row[at:] or [""])[0] for at in range(width)} for row in rows[:MAX_ROWS]]
         st.dataframe(cells, hide_index=True)
-    if len(sheets) > MOST_SHEETS:
-        st.caption(f"Download the workbook for its other {count(len(sheets) - MOST_SHEETS, 'sheet')}.")
+    if len(sheets) > MAX_SHEETS:
+        st.caption(f"Download the workbook for its other {count(len(sheets) - MAX_SHEETS, 'sheet')}.")

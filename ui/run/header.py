@@ -10,10 +10,10 @@ from autoagents_studio.core.reports.run_view import RunView
 from autoagents_studio.core.text.strings import count, one_line
 
 from .. import routes
-from ..components.click_keys import once
+from ..components.click_keys import once_per_click
 from ..components.form import Form
-from ..components.literal_text import ago, literal, spending
-from ..session import actions, explained, notify
+from ..components.literal_text import ago, describe_spent, literal
+from ..session import actions, notify, showing_errors
 from . import downloads, stopped_run
 from .badges import as_markdown, run_badge
 from .run_page import Live, RunPage, acting, suspend_redraws
@@ -51,8 +51,10 @@ def show(page: RunPage, live: Live) -> None:
 def _summary(view: RunView) -> str:
     done = sum(state.status in ("done", "skipped") for state in view.steps.values())
     steps = f"{done:,} of {count(len(view.steps), 'step')}" if len(view.steps) > 1 else ""
-    job, spent = view.job, view.job.spent_by_now
-    return " · ".join(filter(None, (steps, spending(spent) if spent.calls else "no calls", one_line(job.model, 40))))
+    job, spent = view.job, view.job.spent_so_far
+    return " · ".join(
+        filter(None, (steps, describe_spent(spent) if spent.calls else "no calls", one_line(job.model, 40)))
+    )
 
 
 def _running_buttons(page: RunPage) -> None:
@@ -114,11 +116,11 @@ def _more_menu(page: RunPage) -> None:
             _edit_and_rerun(page)
         if page.can_resume:
             stopped_run.show_settings_button(page, "menu")
-        hint = "A new run of the same team and options, which takes nothing over."
+        hint = "Start a new run with the same team and options, reusing no steps."
         # The key includes the run's id, or a double click would also press this button on the new run's page.
         if st.button("Run again", key=page.key("again"), icon=":material/replay:", type="tertiary", help=hint):
             with acting():
-                routes.go("run", id=once(actions().runs.again, page.id))
+                routes.go("run", id=once_per_click(actions().runs.again, page.id))
         if st.button("Compare with another run", icon=":material/compare:", type="tertiary"):
             routes.go("compare", a=page.id)
         _save_case_button(page)
@@ -127,15 +129,15 @@ def _more_menu(page: RunPage) -> None:
             if st.button(label, icon=":material/history:", type="tertiary"):
                 routes.go("run", id=page.earlier)
         if not page.is_final:
-            st.caption("Download what there is so far")
+            st.caption("Download the work so far")
             downloads.show(page)
 
 
 @st.dialog("Cancel this run?", on_dismiss="rerun")
 def _confirm_cancel(page: RunPage) -> None:
     suspend_redraws()
-    st.write("The calls in flight are dropped, and it cannot be resumed. A new run can take over its finished steps.")
-    with explained(), st.container(horizontal=True, horizontal_alignment="right"):
+    st.write("The calls in flight are dropped, and it cannot be resumed. A new run can reuse its finished steps.")
+    with showing_errors(), st.container(horizontal=True, horizontal_alignment="right"):
         if st.button("Keep it"):
             st.rerun()
         if st.button("Yes, cancel it", type="primary"):
@@ -154,17 +156,17 @@ def _save_case_dialog(page: RunPage) -> None:
     cases, form = actions().saved_cases, Form(page.key("case"))
     delivered, collections = cases.uncorrected(page.id), list(cases.collections())
     st.caption(
-        "A case holds this run's task, values and attachments, and what it should have delivered. "
-        "Correct that here. What you leave empty is not scored."
+        "A case stores this run's task, values and attachments, and the expected result. "
+        "Correct the result here. Empty fields are not scored."
     )
-    label = "The right result, which a model grades others by"
+    label = "The right result (a model grades other results against it)"
     result = st.text_area(label, delivered.result, height=220, **form.bound("result", delivered.result))
     fields = {name: form.line(literal(name), value, f"field {name}") for name, value in delivered.fields.items()}
-    words = form.line("Words that a result must hold", placeholder="refund; 14 days")
-    others = f"Yours so far: {', '.join(collections)}" if collections else None
+    words = form.line("Words that a result must contain", placeholder="refund; 14 days")
+    others = f"Your collections: {', '.join(collections)}" if collections else None
     collection = form.line("Collection", next(iter(collections), "My cases"), help=others and literal(others))
     if st.button("Save the case", type="primary"):
-        with explained():
+        with showing_errors():
             name = cases.save(page.id, collection, Correction(result, fields, words))
             notify(f"Saved to '{name}', which has {count(cases.collections()[name], 'case')}. See the Library.")
             st.rerun()

@@ -13,7 +13,7 @@ from autoagents_studio.core.views import Entry, MemoryPart, Result, Step
 from ..components.call_log import show_arguments, show_exchanges, verbatim
 from ..components.changes import show_text_diff
 from ..components.diagram import Badge
-from ..components.job_progress import heading, readable
+from ..components.job_progress import heading, readable_reply
 from ..components.literal_text import literal, prose
 from ..components.paging import page_of
 from ..session import actions
@@ -25,7 +25,7 @@ from .run_page import Live, RunPage
 ORIGIN_LABELS = {
     "output": "The output of {}",
     "digest": "A digest of {}",
-    "extract": "Drawn by the Action Observer from {}",
+    "extract": "Extracted by the Action Observer from {}",
     "edited": "Written by you",
     "notice": "",
 }
@@ -68,7 +68,7 @@ def _output(page: RunPage, state: StepState, detail: StepDetail, live: Live) -> 
         st.error(literal(state.error), icon=":material/error:")
     if state.status == "skipped":
         st.caption(
-            "You chose to go on without this item."
+            "You chose to continue without this item."
             if state.item
             else "It was skipped: its condition was not met, or what it needs was skipped."
         )
@@ -86,7 +86,7 @@ def _output(page: RunPage, state: StepState, detail: StepDetail, live: Live) -> 
     if state.status == "running":
         live.slot(lambda view: _stream(view, state.step.id))
     if detail.steering and detail.steering.output is not None:
-        st.caption("Your output. It takes effect when the run goes on.")
+        st.caption("Your output. It takes effect when the run resumes.")
         prose(detail.steering.output)
     elif drafts:
         st.caption(f"The latest draft, from round {drafts[-1].round}")
@@ -115,7 +115,7 @@ def _stream(view: RunView, step: str) -> None:
     for call in view.progress.in_flight:
         if call.step == step:
             st.caption(heading(call))
-            prose(readable(call.partial))
+            prose(readable_reply(call.partial))
 
 
 def _show_verification(result: Result, is_overruled: bool) -> None:
@@ -126,7 +126,7 @@ def _show_verification(result: Result, is_overruled: bool) -> None:
     elif result.verdict == "unverified" and not result.failed_checks:
         st.warning(f"**The Action Observer did not pass it in any round.**\n{points}", icon=":material/gavel:")
     elif points:
-        st.warning(f"**Code found fault with this output.**\n{points}", icon=":material/flag:")
+        st.warning(f"**Automatic checks flagged this output.**\n{points}", icon=":material/flag:")
     show_checks(result.checks)
     show_warnings(output_warnings(result), "Before you rely on this output")
     if result.plan_change_failed:
@@ -138,26 +138,26 @@ def _show_verification(result: Result, is_overruled: bool) -> None:
 
 def _calls(state: StepState, detail: StepDetail, key: str) -> None:
     if state.reused:
-        gone = "" if detail.exchanges else " No call of it is on record."
+        gone = "" if detail.exchanges else " Its calls are not on record."
         st.caption(f"This step was kept from an earlier run, so it cost this one nothing.{gone}")
     if detail.exchanges or not (state.reused or detail.earlier_exchanges):
         show_exchanges(detail.exchanges, key)
     if detail.earlier_exchanges:
-        st.caption("This run also paid for these calls, before the step was changed or begun anew.")
+        st.caption("This run also paid for these calls, before the step was changed or restarted.")
         show_exchanges(detail.earlier_exchanges, f"{key} earlier")
 
 
 def _dynamic_memory(page: RunPage, step: Step, detail: StepDetail) -> None:
     if not detail.trace.memory:
-        empty = "It is drawn when this step's inputs are done." if step.needs else "This step takes no other's output."
+        empty = "It is built once this step's inputs are done." if step.needs else "This step has no input steps."
         st.caption(
-            f"{empty} It is also told the task, its instruction and its attachments: Calls has the whole prompt."
+            f"{empty} The step also gets the task, its instruction and its attachments. See Calls for the full prompt."
         )
         return
     if detail.begun:
-        st.caption("What this step is handed from earlier ones, exactly as it is sent.")
+        st.caption("What this step receives from earlier ones, exactly as it is sent.")
     else:
-        st.caption("What this step will draw on. If it is too long, it is cut or summed up when the step starts.")
+        st.caption("What this step will receive. If too long, it is truncated or summarised when the step starts.")
     with st.container(gap="xsmall"):
         for part in page_of(detail.trace.memory, page.key(f"memory {step.id}")):
             verbatim(part.text, _origin(page, part))
@@ -165,7 +165,7 @@ def _dynamic_memory(page: RunPage, step: Step, detail: StepDetail) -> None:
 
 def _short_term_memory(detail: StepDetail, key: str) -> None:
     entries = detail.trace.entries
-    st.caption("Drafts, tool calls and verdicts within this step." if entries else "Nothing has been said yet.")
+    st.caption("Drafts, tool calls and verdicts within this step." if entries else "There are no entries yet.")
     for index in page_of(range(len(entries)), f"{key} turns"):
         entry, (icon, action) = entries[index], _entry_label(entries[index])
         with st.chat_message("assistant", avatar=f":material/{icon}:"), st.container(gap="xsmall"):
@@ -187,9 +187,9 @@ def _short_term_memory(detail: StepDetail, key: str) -> None:
 
 def _long_term_memory(page: RunPage, detail: StepDetail, key: str) -> None:
     if detail.long_term:
-        st.caption("What the steps before this one left behind. Its dynamic memory is drawn from this.")
+        st.caption("The results of earlier steps. This step's dynamic memory is built from them.")
     else:
-        st.caption("No step that leads to this one has left anything behind.")
+        st.caption("No step that leads to this one has a result yet.")
     steps = page_of(detail.long_term, f"{key} ancestors", 10)
     results = actions().inspection.results(page.id, [step.id for step in steps])
     for step in (step for step in steps if step.id in results):

@@ -8,23 +8,23 @@ from autoagents_studio.core.views import Answer, Change, Question
 from ..components.call_log import show_arguments
 from ..components.changes import show_changes
 from ..components.literal_text import literal
-from ..session import actions, explained
+from ..session import actions, showing_errors
 from .run_page import RunPage
 
-MOST_SHOWN = 3
+MAX_SHOWN = 3
 
 
 def show(page: RunPage) -> None:
     questions = page.view.progress.unanswered
-    for question in questions[:MOST_SHOWN]:
+    for question in questions[:MAX_SHOWN]:
         key = page.key(f"question {question.id}")
-        with st.container(key=key), st.form(f"{key} form", enter_to_submit=False), explained():
+        with st.container(key=key), st.form(f"{key} form", enter_to_submit=False), showing_errors():
             ask = {"plan": _plan_change, "approve": _approval, "memory": _memory_conflict}.get(question.kind, _question)
             step = state.step.label if (state := page.view.find(question.step)) else "Drafting"
             if answer := ask(question, f":gray[· {literal(step)}]"):
                 actions().control.answer(page.id, question.id, answer)
                 st.rerun()
-    if others := len(questions[MOST_SHOWN:]):
+    if others := len(questions[MAX_SHOWN:]):
         st.caption(f"{count(others, 'more question')} will follow.")
 
 
@@ -61,7 +61,7 @@ def _plan_change(question: Question, suffix: str) -> Answer | None:
 
 
 def _memory_conflict(question: Question, suffix: str) -> Answer | None:
-    st.markdown(f":violet[:material/neurology:] **Your edit of a memory, or the revised work?** {suffix}")
+    st.markdown(f":violet[:material/neurology:] **Keep your memory edit, or use the revised work?** {suffix}")
     st.text(question.text)
     choice = _yes_or_no("Use the revised work", "Keep my edit")
     return None if choice is None else Answer(approved=choice)

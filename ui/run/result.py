@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from autoagents_studio.core.actions.results.questions import Asked
+from autoagents_studio.core.actions.results.questions import AskedQuestion
 from autoagents_studio.core.reports.notices import why_stopped
 from autoagents_studio.core.text.strings import count
 
 from .. import routes
 from ..compare import choice
-from ..components.click_keys import once
+from ..components.click_keys import once_per_click
 from ..components.job_progress import show_activity, watch
-from ..components.literal_text import literal, prose, spending
-from ..session import actions, explained
+from ..components.literal_text import describe_spent, literal, prose
+from ..session import actions, showing_errors
 from . import downloads, file_views
 from .result_facts import show_data, show_trust_panel, show_warnings
 from .run_page import RunPage
@@ -44,7 +44,7 @@ def show(page: RunPage) -> None:
 
 
 def _revision_form(page: RunPage) -> None:
-    with st.form(page.key("feedback")), explained():
+    with st.form(page.key("feedback")), showing_errors():
         st.markdown("**Want something changed?**")
         text = st.text_area(
             "What should change?",
@@ -52,14 +52,14 @@ def _revision_form(page: RunPage) -> None:
             placeholder="Make it shorter…",
             label_visibility="collapsed",
         )
-        st.caption("A new run redoes the steps that this touches, and keeps their files.")
+        st.caption("A new run redoes the affected steps, and keeps their files.")
         if st.form_submit_button("Revise the result", icon=":material/rate_review:"):
-            routes.go("run", id=once(actions().steering.revise_result, page.id, text))
+            routes.go("run", id=once_per_click(actions().steering.revise_result, page.id, text))
 
 
 def _comparisons(page: RunPage) -> None:
     earlier = page.earlier
-    with st.container(border=True), explained():
+    with st.container(border=True), showing_errors():
         st.markdown("**Was the team worth it?**")
         if page.is_baseline:
             routes.link("compare", "Compare with the team's run", a=earlier or page.id, b=page.id if earlier else "")
@@ -72,14 +72,14 @@ def _comparisons(page: RunPage) -> None:
 def _show_questions(page: RunPage) -> None:
     asked = actions().questions.about(page.id)
     with st.container(border=True):
-        with st.form(page.key("ask"), border=False), explained():
+        with st.form(page.key("ask"), border=False), showing_errors():
             st.markdown("**Ask about this result**")
             key = page.key(f"question {asked[0].job.id if asked else ''}")  # a new key clears the field
             question = st.text_input(
                 "Your question", key=key, placeholder="Where is that total from?", label_visibility="collapsed"
             )
             if st.form_submit_button("Ask", icon=":material/help:"):
-                once(actions().questions.ask, page.id, question)
+                once_per_click(actions().questions.ask, page.id, question)
                 st.rerun()
         for one in asked:
             with st.container(gap="xxsmall"):
@@ -87,17 +87,17 @@ def _show_questions(page: RunPage) -> None:
                 _answer(one)
 
 
-def _answer(asked: Asked) -> None:
+def _answer(asked: AskedQuestion) -> None:
     job = asked.job
     if asked.answer is not None:
         prose(asked.answer, asked.marks)
         show_warnings(asked.warnings, "Before you rely on this answer")
-        st.caption(literal(spending(job.spent)))
+        st.caption(literal(describe_spent(job.spent)))
     elif job.is_active:
         watch(job, show_activity)
     else:
         st.warning(literal(f"There is no answer. {why_stopped(job)}"))
         if not job.is_capped and st.button("Try again", key=f"again {job.id}"):
-            with explained():
+            with showing_errors():
                 actions().control.resume(job.id)
                 st.rerun()

@@ -8,18 +8,18 @@ import streamlit as st
 from autoagents_studio.core.actions.results.exports import csv_of
 from autoagents_studio.core.reports.delivery import Delivery
 from autoagents_studio.core.reports.run_view import RunView
-from autoagents_studio.core.reports.trust import Point, trust_points
+from autoagents_studio.core.reports.trust import TrustPoint, trust_points
 from autoagents_studio.core.text.strings import one_line
-from autoagents_studio.core.views import CheckResult, Json, in_words
+from autoagents_studio.core.views import CheckResult, Json, describe
 from autoagents_studio.core.warnings import StudioWarning, texts
 
 from ..components.literal_text import literal
 
-MOST_WARNINGS = 8
+MAX_WARNINGS = 8
 WARNING_WIDTH = 600
 ICONS = {
     "good": ":green[:material/check_circle:]",
-    "doubt": ":orange[:material/warning:]",
+    "warning": ":orange[:material/warning:]",
     "plain": ":gray[:material/info:]",
 }
 
@@ -33,22 +33,24 @@ def show_trust_panel(view: RunView, delivery: Delivery) -> None:
 
 def show_checks(checks: Iterable[CheckResult]) -> None:
     _show_points(
-        Point("good", f"Check passed: {one.detail}") if one.passed else Point("doubt", f"Check failed: {one.detail}")
+        TrustPoint("good", f"Check passed: {one.detail}")
+        if one.passed
+        else TrustPoint("warning", f"Check failed: {one.detail}")
         for one in checks
     )
 
 
 def show_warnings(raised: Iterable[StudioWarning], title: str = "Before you rely on this result") -> None:
     if warnings := texts(raised):
-        more = [f"And {len(warnings) - MOST_WARNINGS:,} more."] if warnings[MOST_WARNINGS:] else []
-        lines = "".join(f"\n- {literal(one_line(line, WARNING_WIDTH))}" for line in warnings[:MOST_WARNINGS] + more)
+        more = [f"And {len(warnings) - MAX_WARNINGS:,} more."] if warnings[MAX_WARNINGS:] else []
+        lines = "".join(f"\n- {literal(one_line(line, WARNING_WIDTH))}" for line in warnings[:MAX_WARNINGS] + more)
         st.warning(f"**{title}**\n{lines}", icon=":material/warning:")
         if more or any(len(line) > WARNING_WIDTH for line in warnings):
             with st.expander("Every warning in full"):
                 st.text("\n\n".join(warnings))
 
 
-def _show_points(points: Iterable[Point]) -> None:
+def _show_points(points: Iterable[TrustPoint]) -> None:
     if lines := [f":small[{ICONS[point.tone]} {literal(one_line(point.text, WARNING_WIDTH))}]" for point in points]:
         st.markdown("  \n".join(lines))
 
@@ -56,9 +58,9 @@ def _show_points(points: Iterable[Point]) -> None:
 def show_data(data: Json | list[Json | None] | None, items: Sequence[str] = ()) -> None:
     """Show a step's structured fields as a table. If `data` is a list, `items` labels its rows."""
     if isinstance(data, dict):
-        st.dataframe([{"Field": name, "Value": in_words(value)} for name, value in data.items()], hide_index=True)
+        st.dataframe([{"Field": name, "Value": describe(value)} for name, value in data.items()], hide_index=True)
     elif data:
-        rows = [{name: in_words(value) for name, value in (fields or {}).items()} for fields in data]
+        rows = [{name: describe(value) for name, value in (fields or {}).items()} for fields in data]
         table = [{"(item)": item} | row for item, row in zip(items, rows, strict=False)]
         st.dataframe(table, hide_index=True, placeholder="")
         if table:

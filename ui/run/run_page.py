@@ -14,8 +14,8 @@ from autoagents_studio.core.reports.notices import why_redone
 from autoagents_studio.core.reports.run_view import RunView
 from autoagents_studio.core.views import Caps, Job, step_of
 
-from ..components.click_keys import once
-from ..components.job_progress import IDLE_SECONDS, busy_seconds, latest
+from ..components.click_keys import once_per_click
+from ..components.job_progress import IDLE_SECONDS, active_poll_interval, latest
 from ..components.literal_text import literal
 from ..session import actions
 
@@ -98,7 +98,7 @@ class RunPage:
 
     def resume(self, one_step: bool = False, caps: Caps | None = None) -> None:
         """Resume the run, and clear the selected step so that the page follows the run again."""
-        once(actions().runs.resume, self.id, one_step, caps)
+        once_per_click(actions().runs.resume, self.id, one_step, caps)
         st.query_params.pop("step", None)
 
 
@@ -137,7 +137,7 @@ class Live:
     def start(self) -> None:
         job = self._view.job
         # A cancelled run is still polled, since its last calls are counted later.
-        every = busy_seconds(job) if job.is_active else None if job.status == "done" else IDLE_SECONDS
+        every = active_poll_interval(job) if job.is_active else None if job.status == "done" else IDLE_SECONDS
         st.fragment(self._poll, run_every=every)()
 
     def _poll(self) -> None:

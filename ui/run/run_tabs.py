@@ -6,9 +6,9 @@ import altair as alt
 import streamlit as st
 
 from autoagents_studio.core.reports.notices import open_findings
-from autoagents_studio.core.reports.timeline import LONGEST_PAUSE, SpanKind
+from autoagents_studio.core.reports.timeline import MAX_PAUSE, SpanKind
 from autoagents_studio.core.text.strings import duration, money, one_line
-from autoagents_studio.core.views import Share, Stage, is_reserved, step_of
+from autoagents_studio.core.views import SpeakerSpending, Stage, is_reserved, step_of
 
 from ..components.call_log import show_exchanges, verbatim
 from ..components.changes import show_changes, show_repairs
@@ -16,7 +16,7 @@ from ..components.form import Form
 from ..components.literal_text import ago, literal
 from ..components.paging import page_of
 from ..components.spending_fields import caps_fields
-from ..session import actions, explained
+from ..session import actions, showing_errors
 from . import result, steps
 from .run_page import Live, RunPage
 
@@ -47,7 +47,7 @@ def show(page: RunPage, live: Live) -> None:
     st.session_state[f"{key} was done"] = is_done
     for tab, draw in zip(st.tabs(list(parts), key=key, on_change="rerun"), parts.values(), strict=True):
         if tab.open:
-            with tab, explained():
+            with tab, showing_errors():
                 draw()
 
 
@@ -92,7 +92,7 @@ def _plan_changes(page: RunPage) -> None:
 def _drafting(page: RunPage) -> None:
     if findings := open_findings(page.job):
         st.subheader("Findings still open", anchor=False)
-        st.caption("The last review raised these, and no later one saw them put right.")
+        st.caption("The last review raised these, and no later review confirmed a fix.")
     for finding in findings:
         about = f"{page.view.design.label(finding.target)}: " if finding.target else ""
         st.warning(literal(f"{about}{finding.problem} {finding.suggestion}"), icon=":material/rule:")
@@ -102,7 +102,7 @@ def _drafting(page: RunPage) -> None:
 
 
 def _show_spending(page: RunPage) -> None:
-    spent, shares = page.job.spent_by_now, actions().inspection.shares(page.id)
+    spent, shares = page.job.spent_so_far, actions().inspection.shares(page.id)
     with st.container(horizontal=True):
         st.metric("Calls", f"{spent.calls:,}", border=True, help="Retries count too.")
         parts = f"{spent.prompt_tokens:,} in ({spent.cached_tokens:,} cached), {spent.completion_tokens:,} out"
@@ -111,7 +111,7 @@ def _show_spending(page: RunPage) -> None:
         st.metric(f"Tokens{estimated}", tokens, border=True, help=parts)
         unpriced = "No price is known for this model. You can set one in Settings." if spent.cost is None else None
         st.metric(f"Cost{estimated}", money(spent.cost), border=True, help=unpriced)
-        st.metric("Time at work", duration(spent.seconds), border=True, help="Pauses do not count.")
+        st.metric("Running time", duration(spent.seconds), border=True, help="Pauses do not count.")
     if shares:
         names = {step.id: f"{number}. {step.label}" for number, step in enumerate(page.view.design.steps, 1)}
         by_step, by_agent = st.columns(2, gap="medium")
@@ -127,8 +127,8 @@ def _show_spending(page: RunPage) -> None:
         _caps_form(page)
 
 
-def _spending_table(title: str, shares: Sequence[Share], name: Callable[[Share], str]) -> None:
-    groups: dict[str, list[Share]] = {}
+def _spending_table(title: str, shares: Sequence[SpeakerSpending], name: Callable[[SpeakerSpending], str]) -> None:
+    groups: dict[str, list[SpeakerSpending]] = {}
     for share in shares:
         groups.setdefault(name(share), []).append(share)
     rows = [
@@ -147,7 +147,7 @@ def _spending_table(title: str, shares: Sequence[Share], name: Callable[[Share],
     st.dataframe(rows, hide_index=True, column_config=formats, placeholder="unknown")
 
 
-def _cost(shares: Sequence[Share]) -> float | None:
+def _cost(shares: Sequence[SpeakerSpending]) -> float | None:
     """The total cost, or None if unknown. Shares without tokens got no reply, so they are ignored."""
     costs = [share.cost for share in shares if share.prompt_tokens]
     return None if None in costs or not costs else sum(filter(None, costs))
@@ -155,7 +155,7 @@ def _cost(shares: Sequence[Share]) -> float | None:
 
 def _caps_form(page: RunPage) -> None:
     form = Form(page.key("caps"))
-    with st.container(border=True, width=640), explained():
+    with st.container(border=True, width=640), showing_errors():
         st.markdown("**Caps** :gray[· Reaching one pauses the run.]")
         typed = caps_fields(form, page.job.caps)
         if st.button("Save the caps", key=f"send {page.key('caps')}"):
@@ -194,6 +194,6 @@ def _show_timeline(page: RunPage) -> None:
     )
     st.altair_chart(chart, width="stretch", alt="For each step, when it made its calls and when it waited")
     st.caption(
-        "Point at a bar to see who was at work, or what the step waited for. "
-        f"Kept steps made no call, and longer pauses are drawn as {LONGEST_PAUSE} seconds."
+        "Hover over a bar to see who was working, or what the step waited for. "
+        f"Kept steps made no call, and longer pauses are drawn as {MAX_PAUSE} seconds."
     )

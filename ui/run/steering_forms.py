@@ -6,15 +6,15 @@ from typing import NoReturn
 import streamlit as st
 
 from autoagents_studio.core.actions.runs.inspection import StepDetail
-from autoagents_studio.core.reports.notices import DOUBTS, edits_in_words
+from autoagents_studio.core.reports.notices import WARNING_VERDICTS, describe_edits
 from autoagents_studio.core.reports.run_view import StepState
 from autoagents_studio.core.views import Step, fingerprint
 
 from .. import routes
-from ..components.click_keys import once
+from ..components.click_keys import once_per_click
 from ..components.literal_text import literal
 from ..components.step_form import step_fields
-from ..session import actions, explained, notify
+from ..session import actions, notify, showing_errors
 from .run_page import RunPage, acting, suspend_redraws
 
 
@@ -30,13 +30,15 @@ def show(page: RunPage, state: StepState, detail: StepDetail) -> None:
             _edit_output(page, step, text)
         if detail.can_steer and _button(step, "Edit memory", "neurology"):
             _edit_memory(page, step, detail)
-        has_warning = detail.result and (detail.result.flags or state.verdict in DOUBTS) and state.status == "done"
+        has_warning = (
+            detail.result and (detail.result.flags or state.verdict in WARNING_VERDICTS) and state.status == "done"
+        )
         if has_warning and state.verdict != "overruled" and _button(step, "Accept as it is", "check", detail.output):
             with acting():
                 steering.overrule(page.id, step.id)
         if state.item and state.status != "skipped" and _button(step, "Leave out", "block"):
             with acting():
-                _open_run(page, step, once(steering.leave_out, page.id, [step.id]))
+                _open_run(page, step, once_per_click(steering.leave_out, page.id, [step.id]))
         if not (state.item or detail.result) and page.can_resume and _button(step, "Edit step", "edit"):
             _edit_step(page, step)
         if state.status in ("pending", "waiting", "blocked") and not (page.is_final or state.item):
@@ -45,13 +47,13 @@ def show(page: RunPage, state: StepState, detail: StepDetail) -> None:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             stale = "" if detail.steering else " :orange[That is not applied, because the step or its inputs changed.]"
             where = " in an earlier run" if step.id in page.view.controls.inherited else ""
-            st.caption(f"{edits_in_words(edits).capitalize()}{where}.{stale}", width="content")
+            st.caption(f"{describe_edits(edits).capitalize()}{where}.{stale}", width="content")
             if stale and _button(step, "Apply again", "redo"):
                 with acting():
-                    _open_run(page, step, once(steering.reapply_edits, page.id, step.id))
+                    _open_run(page, step, once_per_click(steering.reapply_edits, page.id, step.id))
             if _button(step, "Discard", "delete"):
                 with acting():
-                    _open_run(page, step, once(steering.discard_edits, page.id, step.id))
+                    _open_run(page, step, once_per_click(steering.discard_edits, page.id, step.id))
 
 
 def _button(step: Step, label: str, icon: str, output: str | None = None) -> bool:
@@ -61,7 +63,7 @@ def _button(step: Step, label: str, icon: str, output: str | None = None) -> boo
 
 def _breakpoint_toggle(page: RunPage, step: Step) -> None:
     def switch() -> None:
-        with explained():
+        with showing_errors():
             actions().runs.set_breakpoint(page.id, step.id, st.session_state[key])
 
     key = page.key(f"breakpoint {step.id}")
@@ -71,9 +73,9 @@ def _breakpoint_toggle(page: RunPage, step: Step) -> None:
 
 @st.dialog("Edit the dynamic memory", width="medium", on_dismiss="rerun")
 def _edit_memory(page: RunPage, step: Step, detail: StepDetail) -> None:
-    explanation = f"'{step.label}' is told this, in place of what it would draw from earlier steps."
+    explanation = f"'{step.label}' receives this text instead of its input from earlier steps."
     if detail.steering and detail.steering.output is not None:
-        explanation += " The output that you wrote stays, so this counts only once you send the step back."
+        explanation += " Your edited output is kept, so this applies only once you send the step back."
     _text_form(page, step, explanation, "Dynamic memory", detail.memory_text, actions().steering.edit_memory)
 
 
@@ -86,7 +88,7 @@ def _edit_output(page: RunPage, step: Step, text: str) -> None:
 @st.dialog("Send the step back", width="medium", on_dismiss="rerun")
 def _send_back(page: RunPage, step: Step) -> None:
     explanation = (
-        f"'{step.label}' revises its output by your note, with its files, its tool results and your answers at hand. "
+        f"'{step.label}' revises its output following your note. It keeps its files, tool results and your answers. "
         "The steps that use it are redone."
     )
     _text_form(page, step, explanation, "What should change?", "", actions().steering.send_back)
@@ -95,7 +97,7 @@ def _send_back(page: RunPage, step: Step) -> None:
 @st.dialog("Edit the step", width="medium", on_dismiss="rerun")
 def _edit_step(page: RunPage, step: Step) -> None:
     suspend_redraws()
-    with st.form("run step form", border=False, enter_to_submit=False), explained():
+    with st.form("run step form", border=False, enter_to_submit=False), showing_errors():
         design = page.view.as_written
         fields = step_fields(design, design.steps_by_id()[step.id], page.key("edit"))
         if st.form_submit_button("Save", type="primary"):
@@ -106,7 +108,7 @@ def _text_form(
     page: RunPage, step: Step, explanation: str, label: str, text: str, save: Callable[[str, str, str], str]
 ) -> None:
     suspend_redraws()
-    with st.form("run text form", border=False), explained():
+    with st.form("run text form", border=False), showing_errors():
         st.write(literal(explanation))
         typed = st.text_area(label, text, 340 if text else 140, key=page.key(f"{label} {fingerprint(step.id)}"))
         where = "The change goes into a new run, and this one stays." if page.is_final else "The run is left paused."
@@ -114,7 +116,7 @@ def _text_form(
         if st.form_submit_button("Save", type="primary"):
             if text and typed == text:
                 st.rerun()
-            _open_run(page, step, once(save, page.id, step.id, typed))
+            _open_run(page, step, once_per_click(save, page.id, step.id, typed))
 
 
 def _open_run(page: RunPage, step: Step, run_id: str) -> NoReturn:

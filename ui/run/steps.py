@@ -88,7 +88,7 @@ def _step_picker(page: RunPage) -> None:
                 args=(steps[to % len(steps)].id,),
             )
         if "step" in st.query_params and not page.is_final:
-            follow = "Always open the step that is at work, or that waits for you."
+            follow = "Always open the step that is running or waiting for you."
             st.button("Follow", icon=":material/my_location:", help=follow, on_click=_follow)
 
 
@@ -123,7 +123,7 @@ def _show_items(page: RunPage, badge: Badge) -> None:
     if failed := [id_ for id_, item in items.items() if item.status == "failed"]:
         st.error(literal(state.error or items[failed[0]].error), icon=":material/error:")
         if page.can_resume and st.button(
-            f"Go on without {count(len(failed), 'failed item')}", key=page.key(f"leave out {page.selected}")
+            f"Continue without {count(len(failed), 'failed item')}", key=page.key(f"leave out {page.selected}")
         ):
             with acting():
                 actions().steering.leave_out(page.id, failed)

@@ -17,10 +17,10 @@ from ..components.literal_text import literal
 from ..components.setting_fields import hints
 from ..components.spending_fields import caps_fields, show_estimate
 from ..design.settings_form import MEMORY_LABELS
-from ..session import actions, explained
+from ..session import actions, showing_errors
 from .run_page import ERROR_KEY, Live, RunPage, suspend_redraws
 
-MOST_LISTED = 6
+MAX_LISTED = 6
 NUMBER_SETTINGS = ("output_tokens", "memory_tokens", "tool_turns", "step_rounds", "parallel", "plan_changes")
 TOGGLE_SETTINGS = ("verify", "self_critique", "collaborate")
 
@@ -42,7 +42,7 @@ def show(page: RunPage, live: Live) -> None:
             routes.link("settings", "Check the model in Settings")
             show_settings_button(page, "failure")
     elif page.is_capped:
-        with explained():
+        with showing_errors():
             _cap_reached(page)
     elif job.status == "paused" and (page.redone or not page.is_asking):
         _paused(page)
@@ -50,7 +50,7 @@ def show(page: RunPage, live: Live) -> None:
 
 def _paused(page: RunPage) -> None:
     steps, redone = page.view.steps, page.redone
-    with st.container(border=True, gap="xsmall"), explained():
+    with st.container(border=True, gap="xsmall"), showing_errors():
         if notice := pause_notice(page.job):
             st.markdown(f":violet[:material/pause_circle:] {literal(notice)}")
         if stopped := [steps[id_].step.label for id_ in page.at_breakpoint if id_ in steps]:
@@ -63,8 +63,8 @@ def _paused(page: RunPage) -> None:
             kept = sum(state.status == "done" for state in steps.values())
             st.markdown(f":blue[:material/replay:] **{count(len(redone), 'step')} will be redone**, and {kept:,} kept.")
             lines = [f"- {literal(steps[id_].step.label)}: {literal(why)}" for id_, why in redone.items()]
-            more = [f"- and {len(lines) - MOST_LISTED:,} more"] if lines[MOST_LISTED:] else []
-            st.markdown("\n".join(lines[:MOST_LISTED] + more))
+            more = [f"- and {len(lines) - MAX_LISTED:,} more"] if lines[MAX_LISTED:] else []
+            st.markdown("\n".join(lines[:MAX_LISTED] + more))
         elif not stopped and not notice:
             st.markdown(":violet[:material/pause_circle:] **Paused.** Nothing is spent until you resume.")
         if steps and not page.is_baseline:
@@ -73,7 +73,7 @@ def _paused(page: RunPage) -> None:
 
 def _cap_reached(page: RunPage) -> None:
     rest = actions().inspection.remaining(page.id)
-    with st.container(border=True), explained():
+    with st.container(border=True), showing_errors():
         st.markdown(f":orange[:material/savings:] **Paused at a cap.** {literal(pause_notice(page.job))}")
         if page.view.steps:
             show_estimate(rest, "Estimate for the rest")
@@ -109,7 +109,7 @@ def _settings_dialog(page: RunPage) -> None:
     suspend_redraws()
     settings, form = page.view.design.settings, Form(page.key("settings"))
     defaults = Settings(effort=settings.effort)
-    st.write("They hold for the work that is left. Finished steps stay as they are, and no saved call is repeated.")
+    st.write("These apply to the remaining work. Finished steps stay as they are, and no saved call is repeated.")
     numbers, switches = st.columns(2, gap="medium")
     with numbers:
         typed = {name: _number(form, settings, name, getattr(defaults, name)) for name in NUMBER_SETTINGS}
@@ -127,12 +127,14 @@ def _settings_dialog(page: RunPage) -> None:
         for name in TOGGLE_SETTINGS:
             chosen[name] = st.toggle(_title(name), getattr(settings, name), **form.bound(name, getattr(settings, name)))
     if st.button("Save", type="primary"):
-        with explained():
+        with showing_errors():
             for name, text in typed.items():
-                chosen[name] = amounts.for_field(Settings, name, text) if text.strip() else getattr(defaults, name)
+                chosen[name] = (
+                    amounts.parse_for_field(Settings, name, text) if text.strip() else getattr(defaults, name)
+                )
             changed = {name: value for name, value in chosen.items() if value != getattr(settings, name)}
             actions().steering.change_settings(page.id, changed)
-            form.saved("The settings are saved. They take effect when the run goes on.")
+            form.saved("The settings are saved. They take effect when the run resumes.")
 
 
 def _number(form: Form, settings: Settings, name: str, default: int | None) -> str:

@@ -9,7 +9,7 @@ from autoagents_studio.core.views import EVERYONE, Caps
 from ..components.form import Form
 from ..components.literal_text import ago, literal
 from ..server.app_state import access
-from ..session import actions, explained, notify
+from ..session import actions, notify, showing_errors
 
 SOMEONE_ELSE = ""
 NEW_TOKEN_KEY = "new api token"
@@ -54,17 +54,19 @@ def _allowance(account: Account | None) -> None:
         cost = form.amount("US dollars", caps.cost, placeholder=empty)
         save = st.button("Save", type="primary")
     if save:
-        with explained():
+        with showing_errors():
             if not account:
-                access().refuse_strangers([name])
+                access().refuse_non_members([name])
             actions().people.allow(
-                name, amounts.whole(tokens, "The allowance of tokens"), amounts.dollars(cost, "The allowance")
+                name,
+                amounts.parse_integer(tokens, "The allowance of tokens"),
+                amounts.parse_dollars(cost, "The allowance"),
             )
             form.saved(f"The allowance for {'everyone' if name == EVERYONE else name} is saved.")
 
 
 def _label(name: str) -> str:
-    return {EVERYONE: "Everyone, each", SOMEONE_ELSE: "Someone who has not signed in yet"}.get(name, name)
+    return {EVERYONE: "Everyone (per person)", SOMEONE_ELSE: "Someone who has not signed in yet"}.get(name, name)
 
 
 def _row(account: Account) -> dict[str, object]:
@@ -93,9 +95,9 @@ def tokens_section() -> None:
         name = form.line("A new token's name", placeholder="Such as the program that will use it")
         make = st.button("Make a token", type="primary")
     if make:
-        with explained():
+        with showing_errors():
             st.session_state[NEW_TOKEN_KEY] = tokens.make(name)
-            form.saved("The token is made.")
+            form.saved("The token is created.")
     for name, created in tokens.listed().items():
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             st.markdown(f"**{literal(name)}** :gray[· made {ago(created)}]", width="stretch")

@@ -12,7 +12,7 @@ from autoagents_studio.core.views import MAIN, PROVIDERS, ApiProtocol, Connectio
 
 from ..components.form import Form
 from ..components.literal_text import literal
-from ..session import actions, explained, notify
+from ..session import actions, notify, showing_errors
 
 ABOUT_BUILT_IN = (
     "It runs on this computer and needs no key, but it is small and slow: a run takes minutes, and the results are "
@@ -66,7 +66,7 @@ def connection_form(suggested: str = "", name: str | None = MAIN) -> None:
             icon=":material/terminal:",
         )
     new_name = "" if name else Form(form_name).line("Name", placeholder="Such as Local or Strong")
-    current = configuration.to_edit(name) if name else Connection()
+    current = configuration.editable_connection(name) if name else Connection()
     current_provider = _provider_of(current.url)
     first = suggested or current_provider.name
     choice = Form(form_name).bound(f"provider {suggested}", first)
@@ -117,7 +117,7 @@ def _built_in(form: Form, current: Connection, save: Save) -> None:
     else:
         st.caption("It is on this computer already.")
     if st.button("Save", type="primary"):
-        with explained():
+        with showing_errors():
             save(Connection(built_in=choice, prices=current.prices), "")
 
 
@@ -137,7 +137,7 @@ def _endpoint(form: Form, start: Connection, save: Save, name: str) -> None:
 
     field, lists = line.container(), st.session_state.setdefault("model lists", {})
     if line.button("List its models", icon=":material/list:"):
-        with outcome, explained(), st.spinner("Asking the endpoint"):
+        with outcome, showing_errors(), st.spinner("Asking the endpoint"):
             lists[address] = actions().trials.list_models(at_address(), key, name)
     listed = lists.get(address, [])
     with field:
@@ -150,7 +150,7 @@ def _endpoint(form: Form, start: Connection, save: Save, name: str) -> None:
     with st.container(horizontal=True):
         saving, testing = st.button("Save", type="primary"), st.button("Test the connection", icon=":material/bolt:")
     if saving or testing:
-        with explained():
+        with showing_errors():
             chosen = at_address().but(model=model, planner_model=planner, observer_model=observer)
             if saving:
                 save(chosen, key)
@@ -210,6 +210,6 @@ def _model_input(form: Form, label: str, saved: str, listed: list[str], placehol
 
 def _test(connection: Connection, key: str, name: str) -> None:
     with st.spinner("Sending each model one small request"):
-        trials = actions().trials.try_out(connection, key, name)
+        trials = actions().trials.check_connection(connection, key, name)
     answers = " ".join(f"{trial.model} answered in {duration(trial.seconds)}." for trial in trials)
     st.success(literal(f"The connection works. {answers}"), icon=":material/check_circle:")

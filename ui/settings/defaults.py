@@ -8,13 +8,13 @@ from autoagents_studio.core.views import Defaults, Settings
 from ..components.form import Form
 from ..components.setting_fields import EFFORTS, effort_input, hints
 from ..components.spending_fields import caps_fields
-from ..session import actions, explained
+from ..session import actions, showing_errors
 
 # Settings that an effort presets are not offered: a default for one would undo the effort chosen on the Home page.
 LIMITS = {
     "parallel": "Lower it if your provider limits requests.",
     "output_tokens": "Raise it for long texts, and for models that think before they answer.",
-    "memory_tokens": "How much of the earlier steps' work a step may be told.",
+    "memory_tokens": "How much of the earlier steps' work goes into a step's prompt.",
     "tool_turns": "How often an agent may use tools before it must answer.",
 }
 
@@ -31,10 +31,12 @@ def defaults_section() -> None:
     st.subheader("New runs")
     with st.container(border=True):
         caps = caps_fields(form, defaults.caps)
-        st.caption("A run pauses at a cap, and goes on when you raise it. Nothing is repeated.")
+        st.caption("A run pauses at a cap, and resumes when you raise it. Nothing is repeated.")
     if st.button("Save", type="primary"):
-        with explained():
-            limits = {name: amounts.for_field(Settings, name, text) for name, text in typed.items() if text.strip()}
+        with showing_errors():
+            limits = {
+                name: amounts.parse_for_field(Settings, name, text) for name, text in typed.items() if text.strip()
+            }
             settings = Settings().overridden({"effort": effort, **limits})
             configuration.set_defaults(Defaults(settings=settings, caps=caps.read()))
             form.saved("The defaults are saved.")

@@ -13,7 +13,7 @@ from autoagents_studio.core.views import MAIN, Agent, Connections, Limits, Model
 from ..components.form import Form
 from ..components.literal_text import literal
 from ..components.setting_fields import options_for
-from ..session import actions, explained, is_admin, notify
+from ..session import actions, is_admin, notify, showing_errors
 from .connection_form import connection_form, in_use, warn_of_missing_key
 
 ADD = ":material/add: Add another"
@@ -78,7 +78,7 @@ def _connections() -> None:
         else:
             connection_form(name=name)
         if name not in (MAIN, ADD) and st.button("Remove this connection", icon=":material/delete:", type="tertiary"):
-            with explained():
+            with showing_errors():
                 actions().configuration.remove_connection(name)
                 form.saved("The connection is removed.")
 
@@ -96,8 +96,8 @@ def _request_limit_form() -> None:
         )
         save = st.button("Save the limit")
     if save:
-        with explained():
-            configuration.set_calls_at_once(limit := amounts.for_field(Limits, "calls_at_once", typed))
+        with showing_errors():
+            configuration.set_calls_at_once(limit := amounts.parse_for_field(Limits, "calls_at_once", typed))
             form.saved("The limit is saved." if limit else "There is no limit now.")
 
 
@@ -114,7 +114,7 @@ def roles_section(connections: Connections) -> None:
                     chosen[role][field] = _choice(form, role, field, getattr(saved, field))
         st.caption("An agent's own row in a design can name another connection, model, temperature or effort.")
         if st.button("Save the roles"):
-            with explained():
+            with showing_errors():
                 actions().configuration.set_roles(Roles.model_validate(chosen))
                 form.saved("The roles are saved.")
 
@@ -140,7 +140,7 @@ def profiles_section(profiles: list[ProfileView]) -> None:
             st.markdown(f"**{literal(profile.label)}**")
             st.caption(_summary(profile))
             if is_admin():
-                with st.expander("Correct this", type="compact"), explained():
+                with st.expander("Correct this", type="compact"), showing_errors():
                     _correction_form(profile)
 
 
@@ -166,7 +166,7 @@ def _describe(name: str, value: object) -> str:
 
 def _correction_form(profile: ProfileView) -> None:
     profiles, label, form = actions().profiles, profile.label, Form(f"profile {profile.label}")
-    st.caption("An empty field stays as it was found. Steps that have begun keep their budgets.")
+    st.caption("An empty field keeps the detected value. Steps that have begun keep their budgets.")
     typed = {}
     for column, name in zip(st.columns(4) + st.columns(4), LABELS, strict=False):
         with column:
@@ -179,18 +179,20 @@ def _correction_form(profile: ProfileView) -> None:
         if profile.notes.learnt != EMPTY_PROFILE and st.button(
             "Forget what refusals taught", key=f"forget {label}", help=_learned_limits_help(profile.notes.learnt)
         ):
-            profiles.forget_refusals(profile.model, profile.connection)
-            notify("What refusals taught is forgotten.")
+            profiles.forget_learned_limits(profile.model, profile.connection)
+            notify("The learned limits are cleared.")
             st.rerun()
     if save:
-        numbers = {name: amounts.for_field(ModelProfile, name, typed[name]) for name in typed if name not in CHOICES}
+        numbers = {
+            name: amounts.parse_for_field(ModelProfile, name, typed[name]) for name in typed if name not in CHOICES
+        }
         profiles.correct(profile.model, ModelProfile.model_validate(typed | numbers), profile.connection)
         form.saved("The corrections are saved.")
 
 
 def _field(form: Form, profile: ProfileView, name: str) -> Any:
     corrected, found = getattr(profile.notes.corrected, name), getattr(profile.found, name)
-    placeholder = "Not known" if found is None else f"As found: {_describe(name, found)}"
+    placeholder = "Not known" if found is None else f"Detected: {_describe(name, found)}"
     if name not in CHOICES:
         return form.amount(LABELS[name], corrected, placeholder=placeholder)
     # Streamlit lets a choice be cleared only if the widget's default is None, so the value goes in the session.
@@ -204,4 +206,4 @@ def _field(form: Form, profile: ProfileView, name: str) -> Any:
 def _learned_limits_help(learnt: ModelProfile) -> str:
     labels = {name: field.title for name, field in ModelProfile.model_fields.items()} | LABELS
     learned = "; ".join(f"{labels[name]}: {_describe(name, value)}" for name, value in learnt if value is not None)
-    return f"For when the server has been set up anew. Requests that it refused taught this. {learned}."
+    return f"Use this after reconfiguring the server. Learned from requests that it refused: {learned}."

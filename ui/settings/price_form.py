@@ -10,7 +10,7 @@ from autoagents_studio.core.views import MAIN, Price
 
 from ..components.form import Form
 from ..components.literal_text import literal
-from ..session import actions, explained
+from ..session import actions, showing_errors
 
 WIDTHS = (3, 2, 2)
 SIDES = {"prompt": "Input", "completion": "Output"}
@@ -35,7 +35,7 @@ def prices_section() -> None:
             another = form.line("Another model", placeholder="Its name at the endpoint")
         rows.append((another, *_fields(form, sides, "", None)))
         if st.button("Save the prices", type="primary"):
-            with explained():
+            with showing_errors():
                 prices.set_own(rows, connection)
                 form.saved("The prices are saved.")
 

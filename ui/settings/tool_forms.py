@@ -8,7 +8,7 @@ from autoagents_studio.core.views import MCP_EXAMPLE, TOOL_SUMMARIES, Permission
 from ..components.form import Form
 from ..components.literal_text import literal
 from ..components.paging import page_of
-from ..session import actions, explained, notify
+from ..session import actions, notify, showing_errors
 
 PERMISSIONS: tuple[Permission, ...] = ("allow", "ask", "deny")
 SEARCHES = {"ddgs": "No key (ddgs)", "searxng": "SearXNG", "tavily": "Tavily"}
@@ -90,7 +90,7 @@ def _web(tools: ToolSettings) -> None:
         with st.container(horizontal=True):
             save = st.button("Save", type="primary")
             forget = toolset.has_saved_tavily_key() and st.button("Forget the Tavily key")
-        with explained():
+        with showing_errors():
             if save:
                 allowed = hosts.replace(",", " ").replace(";", " ").split()
                 toolset.set_tools(tools.but(search=search, searxng_url=address, allowed_hosts=allowed), key)
@@ -111,10 +111,10 @@ def servers_section() -> None:
         st.caption(
             "A server's command runs on this computer with your rights, so add only what you trust. "
             "Secrets are not shown again: leave a `<secret …>` as it is to keep its value. "
-            "A server that you remove takes its secrets and permissions along."
+            "Removing a server also deletes its secrets and permissions."
         )
         if st.button("Connect and save", type="primary"):
-            with explained():
+            with showing_errors():
                 with st.spinner("Asking each server for its tools"):
                     toolset.set_mcp_servers(text)
                 form.saved("The servers are saved.")

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import streamlit as st
 
-from autoagents_studio.core.actions.batches.batch_orders import Matching
+from autoagents_studio.core.actions.batches.batch_orders import ColumnMatching
 from autoagents_studio.core.text.strings import count
-from autoagents_studio.core.views import TRIAL_PARTS, BatchTable, Design, Upload, fingerprint
+from autoagents_studio.core.views import TRIAL_ROWS, BatchTable, Design, Upload, fingerprint
 
-from ..components.click_keys import once
+from ..components.click_keys import once_per_click
 from ..components.literal_text import literal
 from ..components.spending_fields import NewJobCaps, show_estimate
 from ..session import actions
@@ -20,13 +20,13 @@ def show(team_id: str, title: str, team: Design) -> None:
     orders = actions().batch_orders
     left, right = st.columns(2)
     file = left.file_uploader("A table, as CSV or xlsx", key=f"batch table {team_id}", max_upload_size=5)
-    hint = "A column can name each row's own. The others go to every row."
+    hint = "A column can name each row's file. Files that no row names go to every row."
     files = right.file_uploader(
         "Attachments, if any", accept_multiple_files=True, key=f"batch files {team_id}", help=hint
     )
     if not file:
         names = ", ".join(one.name for one in team.parameters) or "task"
-        st.caption(literal(f"Each row becomes one run. Its columns give: {names}. Other columns are carried through."))
+        st.caption(literal(f"Each row becomes one run. Expected columns: {names}. Others are copied to the results."))
         return
     cached = st.session_state.get("batch team", (None, team))
     key = fingerprint(team, [one.file_id for one in files])  # reading documents takes seconds
@@ -44,23 +44,23 @@ def show(team_id: str, title: str, team: Design) -> None:
     caps = NewJobCaps("batch")
     rows = len(plan.cases)
     with st.container(horizontal=True, vertical_alignment="center"):
-        is_trial = rows > TRIAL_PARTS and st.button(
-            f"Try {TRIAL_PARTS} rows first", type="primary", icon=":material/science:"
+        is_trial = rows > TRIAL_ROWS and st.button(
+            f"Try {TRIAL_ROWS} rows first", type="primary", icon=":material/science:"
         )
-        is_full_run = st.button(f"Run {count(rows, 'row')}", type="secondary" if rows > TRIAL_PARTS else "primary")
+        is_full_run = st.button(f"Run {count(rows, 'row')}", type="secondary" if rows > TRIAL_ROWS else "primary")
         show_estimate(orders.estimate(plan, rows), f"Estimate for {count(rows, 'row')}")
     if is_trial or is_full_run:
-        caps.go_to_job("use", batch=once(actions().batches.start, plan, caps.read(), is_trial))
+        caps.go_to_job("use", batch=once_per_click(actions().batches.start, plan, caps.read(), is_trial))
 
 
-def _map_columns(team: Design, table: BatchTable, guess: Matching, key: str, has_files: bool) -> Matching:
+def _map_columns(team: Design, table: BatchTable, guess: ColumnMatching, key: str, has_files: bool) -> ColumnMatching:
     def column(label: str, at: int | None, unset: str) -> int | None:
         names = {NO_COLUMN: unset} | {at: f"{at + 1}. {name}" for at, name in enumerate(table.columns)}
         index = 0 if at is None else at + 1
         chosen = st.selectbox(literal(label), list(names), index, names.__getitem__, key=f"{key} {label}", width=240)
         return None if chosen == NO_COLUMN else chosen
 
-    st.markdown("**Which column gives what**")
+    st.markdown("**Column mapping**")
     with st.container(horizontal=True):
         chosen = {
             one.name: column(
@@ -72,7 +72,7 @@ def _map_columns(team: Design, table: BatchTable, guess: Matching, key: str, has
             column("The task", guess.task, "The team's own") if guess.task is not None or not team.parameters else None
         )
         attachment = column("The row's attachment", guess.attachment, "None") if has_files else None
-        matching = Matching({name: at for name, at in chosen.items() if at is not None}, task, attachment)
+        matching = ColumnMatching({name: at for name, at in chosen.items() if at is not None}, task, attachment)
         expected = [item.name for item in team.attachments if item.name not in actions().using.samples(team)]
         if attachment is not None and expected:
             place = st.selectbox(
@@ -86,7 +86,7 @@ def _map_columns(team: Design, table: BatchTable, guess: Matching, key: str, has
             matching = replace(matching, in_place_of=place)
     shown = [
         {f"{at + 1}. {name}": cells[at] for at, name in enumerate(table.columns)}
-        for _, cells in table.rows[:TRIAL_PARTS]
+        for _, cells in table.rows[:TRIAL_ROWS]
     ]
     st.dataframe(shown, hide_index=True)
     return matching

@@ -10,12 +10,12 @@ from autoagents_studio.core.text.strings import count, one_line
 
 from .. import routes
 from ..components import parent_job_controls
-from ..components.click_keys import once
+from ..components.click_keys import once_per_click
 from ..components.job_progress import IDLE_SECONDS, poll
-from ..components.literal_text import file_stem, literal, spending
+from ..components.literal_text import describe_spent, file_stem, literal
 from ..components.spending_fields import show_estimate
 from ..library.rows import status_badge
-from ..session import actions, explained
+from ..session import actions, showing_errors
 
 CELL_WIDTH = 300
 
@@ -25,7 +25,7 @@ def show(batch_id: str) -> None:
     job = results.job
     with st.container(horizontal=True, vertical_alignment="center"):
         st.header(literal(job.title), anchor=False)
-        with st.container(horizontal=True, width="content", gap="xsmall"), explained():
+        with st.container(horizontal=True, width="content", gap="xsmall"), showing_errors():
             _controls(results)
     with st.container():
         if cause := why_stopped(job):
@@ -37,17 +37,19 @@ def show(batch_id: str) -> None:
                 actions().batch_orders.estimate(results.plan, left), f"Estimate for the other {count(left, 'row')}"
             )
     # A finished batch is still polled, since its failed rows can be retried.
-    every = IDLE_SECONDS if job.status == "done" else parent_job_controls.seconds_between_looks(job)
+    every = IDLE_SECONDS if job.status == "done" else parent_job_controls.poll_interval(job)
     read = partial(actions().batches.results, batch_id)
     poll(results, read, lambda now: (now.job.status, bool(now.counts["failed"])), _table, every)
 
 
 def _controls(results: BatchResults) -> None:
     job, batches, failed = results.job, actions().batches, results.counts["failed"]
-    parent_job_controls.show_pause_or_resume(job, lambda id_, caps: once(batches.resume, id_, caps), "Run the rest")
+    parent_job_controls.show_pause_or_resume(
+        job, lambda id_, caps: once_per_click(batches.resume, id_, caps), "Run the rest"
+    )
     retry = f"Retry {count(failed, 'failed row')}"
     if failed and job.status == "done" and st.button(retry, type="primary", icon=":material/play_arrow:"):
-        once(batches.resume, job.id)
+        once_per_click(batches.resume, job.id)
         st.rerun()
     for label, ending in (("Excel", ".xlsx"), ("CSV", ".csv")):
         table, name = partial(batches.table, job.id, ending), file_stem(job.title) + ending
@@ -55,13 +57,13 @@ def _controls(results: BatchResults) -> None:
 
 
 def _status(row: BatchRow) -> str:
-    return ("verified" if row.verified else row.status) + ", with warnings" * bool(row.doubts)
+    return ("verified" if row.verified else row.status) + ", with warnings" * bool(row.warnings)
 
 
 def _table(results: BatchResults) -> None:
     job, counts = results.job, results.counts
     states = ", ".join(f"{number:,} {status}" for status, number in counts.items())
-    facts = " · ".join(filter(None, [states, spending(job.spent_by_now), job.activity]))
+    facts = " · ".join(filter(None, [states, describe_spent(job.spent_so_far), job.activity]))
     st.markdown(f"{status_badge(job)} :gray[{literal(facts)}]")
     # Columns are keyed by position: Streamlit needs unique names, and the table's headers may repeat.
     labels = [*results.plan.columns, "Status", *results.field_names, "Result", "Notes"]
@@ -82,4 +84,4 @@ def _table(results: BatchResults) -> None:
     if picked and results.rows[picked[0]].run:
         routes.link("run", f"Open the run of row {picked[0] + 1:,}", id=results.rows[picked[0]].run)
     else:
-        st.caption("Tick a row that has begun to open its run.")
+        st.caption("Select a started row to open its run.")

@@ -8,13 +8,13 @@ from autoagents_studio.core.text.strings import count, one_line
 from autoagents_studio.core.views import Design, RunSpec, Upload
 
 from .. import routes
-from ..components.click_keys import once
+from ..components.click_keys import once_per_click
 from ..components.form import Form
 from ..components.literal_text import literal
-from ..session import actions, explained
+from ..session import actions, showing_errors
 from . import batch_form
 
-MOST_PLACES = 20
+MAX_PLACES = 20
 
 
 def show(team_id: str) -> None:
@@ -24,9 +24,9 @@ def show(team_id: str) -> None:
         routes.link("design", "See its team and plan", id=team_id)
     st.caption(literal(one_line(team.task, 400)))
     once_tab, table_tab = st.tabs(["Once", "For each row of a table"], key=f"use {team_id}")
-    with once_tab, st.container(border=True, width=760), explained():
+    with once_tab, st.container(border=True, width=760), showing_errors():
         _single_run_form(team_id, team)
-    with table_tab, st.container(border=True), explained():
+    with table_tab, st.container(border=True), showing_errors():
         batch_form.show(team_id, title, team)
 
 
@@ -40,8 +40,8 @@ def _single_run_form(team_id: str, team: Design) -> None:
     }
     task = None if team.parameters else st.text_area("Task", team.task, **form.bound("task", team.task))
     samples, files = using.samples(team), {}
-    for item in [item for item in team.attachments if item.name not in samples][:MOST_PLACES]:
-        label = f"In place of {item.name}, which is used otherwise" if item.original else f"The file for {item.name}"
+    for item in [item for item in team.attachments if item.name not in samples][:MAX_PLACES]:
+        label = f"A file to replace {item.name} (optional)" if item.original else f"The file for {item.name}"
         if file := st.file_uploader(literal(label), key=f"use {team_id} {item.name}"):
             files[item.name] = _to_upload(file)
     label = "The documents to go through" if using.takes_any_documents(team) else "More attachments"
@@ -57,7 +57,7 @@ def _single_run_form(team_id: str, team: Design) -> None:
         if preview or actions().runs.too_long_to_write(design):  # the Design page explains it before any spending
             routes.go("design", id=actions().designs.create(design, "Took a saved team"))
         options = RunOptions(spec=RunSpec(person="present"), caps=actions().configuration.defaults().caps)
-        routes.go("run", id=once(actions().runs.start, design, options))
+        routes.go("run", id=once_per_click(actions().runs.start, design, options))
 
 
 def _to_upload(file: UploadedFile) -> Upload:

@@ -14,7 +14,7 @@ from ...design.model import Design, refuse_oversize, require_task
 from ...documents.shown_workbook import ERROR_VALUE
 from ...errors import BadInput
 from ...spending.estimate import Estimate
-from ...spending.forecast import too_long
+from ...spending.forecast import size_warnings
 from ...tables.writing import TypedCell
 from ...text.strings import one_line, suggest
 from ...warnings import StudioWarning, WarningCode
@@ -25,7 +25,7 @@ TASK, ATTACHMENT = "task", "attachment"
 
 
 @dataclass(frozen=True)
-class Matching:
+class ColumnMatching:
     """The index of the column that supplies each input."""
 
     parameters: Mapping[str, int]
@@ -41,10 +41,10 @@ class BatchOrders:
         self._store = context.store
 
     def table(self, team: Design, name: str, data: bytes) -> BatchTable:
-        required = [one.name for one in parameters.without_value(team)]
+        required = [one.name for one in parameters.missing_values(team)]
         return batch_table.read(name, data, required, [*(one.name for one in team.parameters), TASK, ATTACHMENT])
 
-    def matched(self, team: Design, table: BatchTable) -> Matching:
+    def matched(self, team: Design, table: BatchTable) -> ColumnMatching:
         """Matches columns by name. A column of any name supplies attachments if most of its cells name one."""
         found = {one.name: at for one in team.parameters if (at := table.column_for(one.name)) is not None}
         files = SuppliedFiles(team.attachments)
@@ -58,11 +58,11 @@ class BatchOrders:
         attachment = None if ATTACHMENT in map(field_name, found) else table.column_for(ATTACHMENT)
         expected = [item.name for item in team.attachments if not item.original]
         attachment = next(file_columns, None) if attachment is None else attachment
-        return Matching(found, table.column_for(TASK), attachment, expected[0] if len(expected) == 1 else "")
+        return ColumnMatching(found, table.column_for(TASK), attachment, expected[0] if len(expected) == 1 else "")
 
-    def plan(self, team: Design, title: str, table: BatchTable, matching: Matching) -> Batch:
+    def plan(self, team: Design, title: str, table: BatchTable, matching: ColumnMatching) -> Batch:
         columns = one_line(", ".join(table.columns), 200)
-        for one in parameters.without_value(team):
+        for one in parameters.missing_values(team):
             if one.name not in matching.parameters:
                 raise BadInput(
                     f"{table.name} has no column for the parameter '{one.name}'. Its columns are: {columns}."
@@ -70,7 +70,7 @@ class BatchOrders:
         if not matching.parameters and matching.task is None and matching.attachment is None:
             raise BadInput(
                 f"No column of {table.name} names a parameter of the team, so every row would give the same run. "
-                f"Its columns are: {columns}. Call one after a parameter, or '{TASK}', or '{ATTACHMENT}'."
+                f"Its columns are: {columns}. Name one after a parameter, or '{TASK}', or '{ATTACHMENT}'."
             )
         cases, errors, files = [], [], SuppliedFiles(team.attachments)
         for at, (number, cells) in enumerate(table.rows):
@@ -96,17 +96,21 @@ class BatchOrders:
             except BadInput as error:
                 raise BadInput(f"{table.name}, row {number}: {error}") if case.attachment else error from None
         first = plan.design_for(cases[0], plan.arms[0])
-        return plan.but(warnings=[*_warnings(team, table, matching, cases), *too_long(self._store, first)])
+        return plan.but(warnings=[*_warnings(team, table, matching, cases), *size_warnings(self._store, first)])
 
     def estimate(self, plan: Batch, rows: int) -> Estimate:
         """Estimates the usage of `rows` rows like the first."""
         return self._runs.forecast(plan.design_for(plan.cases[0], plan.arms[0])).estimate.times(rows)
 
 
-def _warnings(team: Design, table: BatchTable, matching: Matching, cases: Sequence[Case]) -> Iterator[StudioWarning]:
+def _warnings(
+    team: Design, table: BatchTable, matching: ColumnMatching, cases: Sequence[Case]
+) -> Iterator[StudioWarning]:
     yield from table.warnings
     distinct = {(case.task, tuple(case.values)): case for case in cases}
-    yield from dict.fromkeys(one for case in distinct.values() for one in parameters.unused_values(case.given_to(team)))
+    yield from dict.fromkeys(
+        one for case in distinct.values() for one in parameters.unused_values(case.applied_to(team))
+    )
     used = (matching.attachment, *matching.parameters.values())
     for column in (name for at, name in enumerate(table.columns) if at not in used):
         if matching.attachment is None and field_name(column) == f"{ATTACHMENT}s":
@@ -125,9 +129,9 @@ def _own_attachment(team: Design, files: SuppliedFiles, named: str) -> str:
     raise BadInput(f"'{one_line(named)}' is not among the attachments that were supplied. {suggest(named, supplied)}")
 
 
-def _case(team: Design, files: SuppliedFiles, matching: Matching, number: int, cells: list[str]) -> Case:
+def _case(team: Design, files: SuppliedFiles, matching: ColumnMatching, number: int, cells: list[str]) -> Case:
     values = {name: cells[at].strip() for name, at in matching.parameters.items() if cells[at].strip()}
-    for one in parameters.without_value(team):
+    for one in parameters.missing_values(team):
         if one.name not in values:
             raise BadInput(f"'{one.name}' is empty, and has no default. Fill it in, or remove the row.")
     task = "" if matching.task is None else cells[matching.task].strip()
@@ -135,7 +139,7 @@ def _case(team: Design, files: SuppliedFiles, matching: Matching, number: int, c
     for text in (task, *values.values()):
         refuse_oversize(text)
         if ERROR_VALUE.fullmatch(text):
-            raise BadInput(f"A cell holds {text} in place of a value. Mend it, and save the file from a spreadsheet.")
+            raise BadInput(f"A cell contains {text} instead of a value. Fix it, and save the file from a spreadsheet.")
     named = "" if matching.attachment is None else cells[matching.attachment].strip()
     is_named = matching.attachment is not None and (named or matching.in_place_of)
     attachment = _own_attachment(team, files, named) if is_named else ""

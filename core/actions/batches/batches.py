@@ -11,7 +11,7 @@ from cachetools import LRUCache, cached
 from ...batches.parent_plan import Batch
 from ...design.fields import field_name
 from ...design.parameters import filled, values_of
-from ...design.step_fields import in_words
+from ...design.step_fields import describe
 from ...disk import refuse_unwritable
 from ...errors import BadInput
 from ...execution.controls import Resume
@@ -47,18 +47,18 @@ class BatchRow:
     result: str = ""
     data: Json | list[Json | None] | None = None
     verified: bool = False
-    doubts: Sequence[str] = ()
+    warnings: Sequence[str] = ()
 
     @property
     def notes(self) -> str:
-        return " ".join(filter(None, [self.error, *self.doubts]))
+        return " ".join(filter(None, [self.error, *self.warnings]))
 
     def field(self, name: str) -> str:
         """Returns a field's value. If the step ran once per item, the values are joined."""
         values = [
             data[name] for data in (self.data if isinstance(self.data, list) else [self.data]) if data and name in data
         ]
-        text = "; ".join(map(in_words, values))
+        text = "; ".join(map(describe, values))
         return writing.TypedCell(text, values[0]) if len(values) == 1 and type(values[0]) in (int, float) else text
 
 
@@ -84,10 +84,10 @@ def batch_rows(context: ActionContext, batch: Job, plan: Batch) -> Iterator[Batc
             else BatchRow((), status, run.id, run.error)
         )
         if run is not first and _team_and_plan(context.store, run) != _team_and_plan(context.store, first):
-            row = replace(row, doubts=[*row.doubts, "This row was redone with a changed team or plan."])
+            row = replace(row, warnings=[*row.warnings, "This row was redone with a changed team or plan."])
         if (latest := next((one for one in family if one.status != "cancelled"), run)) is not run:
             waiting = f"A correction of this row is not finished, and is not in the table. It is the run {latest.id}."
-            row = replace(row, verified=False, doubts=[waiting, *row.doubts])
+            row = replace(row, verified=False, warnings=[waiting, *row.warnings])
         yield replace(row, cells=part.case.row())
 
 
@@ -116,7 +116,7 @@ def _finished_row(context: ActionContext, run: Job, last_command: int) -> BatchR
         result=delivery.result or "",
         data=delivery.data,
         verified=delivery.is_verified(view),
-        doubts=for_readers(delivery.doubts),
+        warnings=for_readers(delivery.warnings),
     )
 
 
@@ -152,7 +152,7 @@ class BatchResults:
                 row.result,
                 row.run,
                 *map(row.field, self.field_names),
-                in_words(row.verified),
+                describe(row.verified),
                 row.notes,
             ]
             for row in self.rows
@@ -195,7 +195,7 @@ class Batches:
         delete_with_children(self._context, self.find(batch_id))
 
     def results(self, batch_id: str) -> BatchResults:
-        job, plan = self.find(batch_id), child_jobs.plan_of(self._store, batch_id, Batch)
+        job, plan = self.find(batch_id), child_jobs.load_plan(self._store, batch_id, Batch)
         names = [name for name, _ in plan.arms[0].design.result_step.fields]
         return BatchResults(job, plan, names, list(batch_rows(self._context, job, plan)))
 
@@ -218,7 +218,7 @@ class Batches:
                 "status": row.status,
                 "run": row.run or None,
                 "error": row.error or None,
-                "has_warnings": bool(row.doubts),
+                "has_warnings": bool(row.warnings),
                 "verified": row.verified,
                 "notes": row.notes,
             }
@@ -234,13 +234,13 @@ class Batches:
     def table(self, batch_id: str, ending: str) -> bytes:
         return self.results(batch_id).table(ending)
 
-    def refuse_unfit_file(self, file: Path) -> None:
+    def refuse_bad_output_file(self, file: Path) -> None:
         if file.suffix.lower() not in ENDINGS:
             raise BadInput(f"A batch's results cannot be saved as {file.name}. End the name with .csv or .xlsx.")
         refuse_unwritable(file, as_file=True)
 
     def write(self, batch_id: str, file: Path) -> None:
-        self.refuse_unfit_file(file)
+        self.refuse_bad_output_file(file)
         results = self.results(batch_id)
         finished = [row.cells for row in results.rows if row.status == "done"]
         write_output(self._context, batch_id, {file: results.table(file.suffix.lower())}, finished)

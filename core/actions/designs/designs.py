@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from ...design import rules
 from ...design.diff import Change, diff
-from ...design.merge import Pin, clashing, merge, touched
+from ...design.merge import Pin, changed_fields, conflicting_changes, merge
 from ...design.model import Attachment, Design, refuse_oversize, require_task
-from ...documents.attachments import Upload, ingest, notes_on, shown
+from ...documents.attachments import Upload, attachment_notes, extracted_text, ingest
 from ...drafting.findings import repeats
 from ...errors import BadInput, Conflict
 from ...store import Store
@@ -65,7 +65,7 @@ class Designs:
         version = self._store.designs.version(id_, row.head)
         problems = rules.check(version.design, self._store.preferences.tools().known())
         problems += [*unknown_connections(self._store, version.design), *ignored_choices(self._store, version.design)]
-        return DesignView(row, version, [*problems, *rules.unsupplied(version.design)])
+        return DesignView(row, version, [*problems, *rules.missing_inputs(version.design)])
 
     def edit(self, id_: str, seen: int | Design, change: Edit, overwrite: Sequence[Change] = ()) -> int:
         """Applies an edit to the version that the user had `seen`, and merges it with others' changes since.
@@ -81,10 +81,10 @@ class Designs:
             refuse_oversize(merged.task, len(merged.agents), len(merged.steps))
             if not (changes := diff(head.design, merged)):
                 return head.number
-            if merged is not mine and (theirs := clashing(base, head.design, mine, merged)):
+            if merged is not mine and (theirs := conflicting_changes(base, head.design, mine, merged)):
                 refuse_clash(one_line(". ".join(change.summary for change in theirs), 300), changes, overwrite)
             note = changes[0].summary + (f", and {len(changes) - 1:,} more" if changes[1:] else "")
-            return self._append(id_, merged, note, head.pins | touched(head.design, merged))
+            return self._append(id_, merged, note, head.pins | changed_fields(head.design, merged))
 
     def rename(self, id_: str, seen: str, title: str, overwrite: Sequence[Change] = ()) -> None:
         """`seen` is the title that the user meant to replace."""
@@ -101,7 +101,7 @@ class Designs:
 
     def attachment_text(self, id_: str, name: str) -> str:
         return "".join(
-            shown(item, self._store.blobs) for item in self.view(id_).design.attachments if item.name == name
+            extracted_text(item, self._store.blobs) for item in self.view(id_).design.attachments if item.name == name
         )
 
     def history(self, id_: str) -> list[VersionInfo]:
@@ -160,7 +160,7 @@ def revert_findings(store: Store, design_id: str, version: Version) -> None:
     found, raised_on = store.designs.findings(design_id), [0, *store.designs.reviewed(design_id)]
     overridden = [finding for finding in found if finding.state == "overridden"]
     for finding in found:
-        if (back := finding.taken_back_to(version.number, raised_on[finding.round])) != finding:
+        if (back := finding.reverted_to(version.number, raised_on[finding.round])) != finding:
             may_repeat = back.is_pending and back.observer != "You"
             is_repeat = may_repeat and any(repeats(back, other, found, version.design) for other in overridden)
             store.designs.save_finding(design_id, back.but(state="held_back") if is_repeat else back)
@@ -179,4 +179,4 @@ class Attachments:
         """Returns, by attachment name, notes on what could not be read or was read by OCR."""
         store = self._context.store
         attached = store.designs.head(self._context.design(design_id).id).design.attachments
-        return {item.name: notes_on(item, store.blobs) for item in attached if item.name in names}
+        return {item.name: attachment_notes(item, store.blobs) for item in attached if item.name in names}

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pydantic import ValidationError
 
 from ...design import edits, parameters, references, rules
-from ...design.checks import MOST_ENTRIES, Checks
+from ...design.checks import MAX_ENTRIES, Checks
 from ...design.diff import Change
 from ...design.graph import Graph
 from ...design.model import Agent, Design, Parameter, Step
@@ -27,7 +27,7 @@ def add_agent(fields: Mapping[str, object]) -> Edit:
 
 
 def add_saved_agent(agent: Agent) -> Edit:
-    return lambda design: edits.add_agent(design, {**dict(agent), "name": edits.free_name(design, agent.name)})
+    return lambda design: edits.add_agent(design, {**dict(agent), "name": edits.unique_agent_name(design, agent.name)})
 
 
 def add_last_step(fields: Mapping[str, object], agent_id: str | None) -> Edit:
@@ -55,7 +55,8 @@ def form_values(row: Agent | Step) -> dict[str, object]:
     """Returns a row's form values. Each check is a separate plain-text field, such as `checks.files`."""
     checks = dict(row.checks) if isinstance(row, Step) else {}
     typed = {
-        name: "\n".join(value) if isinstance(value, tuple) else amounts.written(value) for name, value in checks.items()
+        name: "\n".join(value) if isinstance(value, tuple) else amounts.format_amount(value)
+        for name, value in checks.items()
     }
     listed = {"fields": "\n".join(map(": ".join, row.fields))} if isinstance(row, Step) else {}
     return dict(row) | listed | {f"{CHECK_PREFIX}{name}": text for name, text in typed.items()}
@@ -72,11 +73,13 @@ def add_parameter(name: str, replacing: str) -> Edit:
     def edit(design: Design) -> Design:
         new = Parameter(name=name.strip(), value=replacing.strip() or None)
         declared = design.but(parameters=[*design.parameters, new])
-        known = {error for error, _ in parameters.faults(design)}
-        rules.refuse(error for error, blocks in parameters.faults(declared) if blocks and error not in known)
+        known = {error for error, _ in parameters.parameter_problems(design)}
+        rules.refuse(
+            error for error, blocks in parameters.parameter_problems(declared) if blocks and error not in known
+        )
         if not new.value:
             return declared
-        if (changed := parameters.with_new(design, new)) == design:
+        if (changed := parameters.with_new_parameter(design, new)) == design:
             raise BadInput(
                 f"No text of this design says '{one_line(replacing)}'. Copy the words exactly, or leave that empty."
             )
@@ -125,11 +128,11 @@ def detach(name: str) -> Edit:
 
 
 def steps_left_without_agent(design: Design, agent_id: str) -> list[Step]:
-    return edits.left_empty(design, agent_id)
+    return edits.steps_left_unassigned(design, agent_id)
 
 
 def steps_left_with_all_attachments(design: Design, detached: str) -> list[Step]:
-    return edits.left_with_all(design, detached)
+    return edits.steps_naming_only(design, detached)
 
 
 def possible_inputs(design: Design, step: Step) -> set[str]:
@@ -146,9 +149,9 @@ def _with_checks(design: Design, target: str, fields: Mapping[str, object]) -> M
     for name, text in typed.items():
         title = f"'{Checks.model_fields[name].title}'"
         entries = re.split(r"[\n,;]" if name in ("files", "tests") else r"\n", text)
-        if len(entries) > MOST_ENTRIES:
-            raise BadInput(f"{title} has {len(entries):,} entries, and the limit is {MOST_ENTRIES}. Remove some.")
-        values[name] = amounts.whole(text, title, unit="word") if name.endswith("words") else entries
+        if len(entries) > MAX_ENTRIES:
+            raise BadInput(f"{title} has {len(entries):,} entries, and the limit is {MAX_ENTRIES}. Remove some.")
+        values[name] = amounts.parse_integer(text, title, unit="word") if name.endswith("words") else entries
     return others | {"checks": step.checks.but(**values)}
 
 

@@ -8,13 +8,13 @@ from ...batches.parent_plan import Arm, Case
 from ...design import edits, rules
 from ...design.model import Attachment, Design, refuse_oversize
 from ...design.settings import Settings, with_effort
-from ...disk import read_opening, write_file
-from ...documents.attachments import Upload, gather, ingest, input_files, tokens_of
+from ...disk import read_up_to, write_file
+from ...documents.attachments import Upload, collect_uploads, ingest, input_files, tokens_of
 from ...errors import BadInput
 from ...evals.baselines import BASELINES
 from ...evals.datasets.public_data import File, Source
 from ...evals.experiments import EXPERIMENTS, Experiment
-from ...evals.experiments.base import Supply
+from ...evals.experiments.base import TaskSource
 from ...evals.study import ABLATIONS, ONE_AGENT, TITLES, Study
 from ...spending import study_estimate
 from ...spending.estimate import Estimate
@@ -83,7 +83,7 @@ class EvalOrders:
         return ingest(uploads, self._store.blobs)
 
     def attachments_at(self, paths: Iterable[Path]) -> list[Attachment]:
-        return self.attachments(gather(paths))
+        return self.attachments(collect_uploads(paths))
 
     def input_files(self, named: Iterable[str | Path], attached: Iterable[Path]) -> tuple[str, ...]:
         return input_files(named, attached)
@@ -168,7 +168,7 @@ class EvalOrders:
         for team in order.teams:
             title, settings = team.title, team.design.settings.overridden(chosen)
             design = team.design.but(settings=settings)
-            bare = edits.with_only(design.but(task="Any task."), ())
+            bare = edits.replace_all_attachments(design.but(task="Any task."), ())
             if errors := rules.errors(bare, self._store.preferences.tools().known()):
                 raise BadInput(f"The team {title!r} cannot run. {errors[0]}")
             taken = {*TITLES, *map(fold, TITLES.values()), *(fold(arm.name) for arm in arms)}
@@ -221,9 +221,9 @@ def _cases(experiment: Experiment, order: EvalOrder) -> list[Case]:
     if experiment.is_generated:
         _refuse_too_many(limit or 0)
     teams = [team.design for team in order.teams]
-    supply = Supply(order.files, order.seed, order.size, numbers, teams, order.saved_cases, order.attachments)
+    supply = TaskSource(order.files, order.seed, order.size, numbers, teams, order.saved_cases, order.attachments)
     if not (everything := experiment.cases(supply)):
-        raise BadInput("The data holds no task. Check that it is the right file.")
+        raise BadInput("The data contains no task. Check that it is the right file.")
     if not (cases := everything if experiment.is_generated else everything[order.start :][:limit]):
         raise BadInput(
             f"The data has {count(len(everything), 'task')}, counted from 0, so there is no task {order.start}."
@@ -237,7 +237,7 @@ def _cases(experiment: Experiment, order: EvalOrder) -> list[Case]:
 def _refuse_idle_steps(arms: Sequence[Arm], cases: Sequence[Case]) -> None:
     bare = next((case for case in cases if not (case.attachments or case.recipe)), None)
     for arm in arms:
-        if bare and (idle := rules.idle_steps(edits.with_only(arm.design, ()))):
+        if bare and (idle := rules.steps_without_attachments(edits.replace_all_attachments(arm.design, ()))):
             raise BadInput(f"The team {arm.title!r} cannot do the case {bare.title!r}. {idle[0]}")
 
 
@@ -247,4 +247,4 @@ def _refuse_too_many(tasks: int) -> None:
 
 
 def _read(path: Path) -> File:
-    return path.name, read_opening(path, MAX_BYTES)
+    return path.name, read_up_to(path, MAX_BYTES)

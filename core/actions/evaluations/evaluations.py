@@ -7,7 +7,7 @@ from ...design.files import team_file
 from ...design.model import Design
 from ...disk import refuse_unwritable
 from ...evals.experiments import EXPERIMENTS, Experiment
-from ...evals.scoring.scores import Row, Score, of_whole_tasks, share, table
+from ...evals.scoring.scores import Row, Score, complete_rows_by_method, share, table
 from ...evals.study import AUTOAGENTS, Study
 from ...jobs import child_jobs
 from ...jobs.child_jobs import SqlPartReader
@@ -42,7 +42,7 @@ class Results:
 
     @property
     def breakdown(self) -> dict[str, list[Score]]:
-        return self.experiment.breakdown(self.study, of_whole_tasks(self.rows))
+        return self.experiment.breakdown(self.study, complete_rows_by_method(self.rows))
 
     @property
     def breakdown_tables(self) -> dict[str, list[tuple[str, ...]]]:
@@ -82,7 +82,7 @@ class Results:
 
 
 @dataclass(frozen=True)
-class Drafted:
+class DraftedTeam:
     method: str
     title: str
     design_id: str
@@ -111,7 +111,7 @@ class Evaluations:
         """Returns a warning if child jobs failed because the endpoint did not reply. Resuming retries them."""
         failed = self._store.jobs.where(parent_id=self.find(eval_id).id, status="failed")
         unanswered = [
-            job for job in failed if not child_jobs.judges_runs(job) and child_jobs.met_outage(self._store, job)
+            job for job in failed if not child_jobs.judges_runs(job) and child_jobs.failed_by_outage(self._store, job)
         ]
         if not unanswered:
             return ""
@@ -124,16 +124,18 @@ class Evaluations:
 
     def results(self, eval_id: str) -> Results:
         job = self.find(eval_id)
-        study, jobs = child_jobs.plan_of(self._store, eval_id, Study), self._store.jobs.where(parent_id=eval_id)
+        study, jobs = child_jobs.load_plan(self._store, eval_id, Study), self._store.jobs.where(parent_id=eval_id)
         experiment, reader = EXPERIMENTS[study.experiment], SqlPartReader(self._store, job, jobs)
         refused = ResultStore(self._store.database).refused_tools(eval_id)
         rows = [_with_refusals(row, refused) for case in study.cases for row in experiment.rows(study, case, reader)]
         models = sorted({part.model for part in jobs if part.status == "done" and part.model}) or [job.model]
-        return Results(job, experiment, study, rows, experiment.scores(study, of_whole_tasks(rows)), models, refused)
+        return Results(
+            job, experiment, study, rows, experiment.scores(study, complete_rows_by_method(rows)), models, refused
+        )
 
-    def drafted(self, eval_id: str) -> list[Drafted]:
+    def drafted(self, eval_id: str) -> list[DraftedTeam]:
         """The teams of an experiment that only drafts, as the Planner left them."""
-        study, designs = child_jobs.plan_of(self._store, self.find(eval_id).id, Study), self._store.designs
+        study, designs = child_jobs.load_plan(self._store, self.find(eval_id).id, Study), self._store.designs
         jobs = {
             job.part_key: job for job in self._store.jobs.where(parent_id=eval_id, kind=JobKind.DRAFT, status="done")
         }
@@ -142,7 +144,7 @@ class Evaluations:
             if part.arm and (job := jobs.get(part.key)):
                 last = next(stamp for stamp in designs.history(job.design_id) if stamp.created <= job.updated)
                 design = designs.version(job.design_id, last.number).design
-                teams.append(Drafted(part.arm.name, part.arm.title, job.design_id, design))
+                teams.append(DraftedTeam(part.arm.name, part.arm.title, job.design_id, design))
         return teams
 
     def votes(self, results: Results) -> dict[Row, str | None]:
@@ -187,7 +189,7 @@ class Evaluations:
             "rows": [asdict(row) for row in results.rows],
         }
 
-    def refuse_unfit_file(self, eval_id: str, file: Path | None) -> None:
+    def refuse_bad_output_file(self, eval_id: str, file: Path | None) -> None:
         refuse_unwritable(file, as_file=True)
         refuse_input_as_output(self._context, self.find(eval_id).id, file)
 
@@ -204,7 +206,7 @@ class Evaluations:
             self._store.jobs.where(parent_id=eval_id, kind=JobKind.RUN, status="done"),
         )
         delivered = {run.id: Inspection(self._context).delivery(run.id) for run in runs}
-        texts = {id_: (one.result, " ".join(for_readers(one.doubts))) for id_, one in delivered.items()}
+        texts = {id_: (one.result, " ".join(for_readers(one.warnings))) for id_, one in delivered.items()}
         rows = ([*(getattr(row, name) for name in columns), *texts.get(row.run, ("", ""))] for row in results.rows)
         return write_csv([(*columns, "result", "warnings"), *([_cell(value) for value in row] for row in rows)])
 

@@ -11,10 +11,10 @@ from ...design.settings import with_effort
 from ...drafting.findings import TriedChange
 from ...errors import BadInput
 from ...evals.experiments.user_cases import UserCases
-from ...evals.improving.candidates import Candidate, EndedSearch, Suggestion, places, with_texts
+from ...evals.improving.candidates import Candidate, EndedSearch, Suggestion, editable_texts, with_texts
 from ...evals.scoring.scores import Row, Score, mean_score
 from ...evals.study import Study
-from ...jobs.kinds.candidate_runs import Candidates
+from ...jobs.kinds.candidate_runs import CandidateRuns
 from ...llm.messages import Json
 from ...reports.notices import pause_notice
 from ...spending import study_estimate
@@ -34,10 +34,10 @@ ENDINGS = {
     "perfect": "It ended once every one of those cases was right.",
     "cap": "It ended early, to keep within the cap. To search further, start another with a higher one.",
 }
-FEWEST_CASES = 10
+MIN_CASES = 10
 HELD_OUT_SHARE = 0.4
-USUAL_TRIES, MOST_TRIES = 6, 100
-MOST_TEXTS = 200
+DEFAULT_TRIES, MAX_TRIES = 6, 100
+MAX_TEXTS = 200
 """The limit on a team's editable texts: a model picks one, and providers limit the choices in a schema."""
 
 
@@ -163,25 +163,25 @@ class Improvements:
         self._context = context
         self._store = context.store
 
-    def plan(self, order: EvalOrder, tries: int = USUAL_TRIES) -> ImprovementPlan:
+    def plan(self, order: EvalOrder, tries: int = DEFAULT_TRIES) -> ImprovementPlan:
         """Plans the improvement of the order's single team. Raises `BadInput` for any problem detectable up front."""
         (team,), orders = order.teams, EvalOrders(self._context)
         if find_spec("gepa") is None:
             raise BadInput(
                 "Improving a team needs the package gepa, which is for Python 3.11 to 3.14. Use one of those."
             )
-        if not 1 <= tries <= MOST_TRIES:
-            raise BadInput(f"It can try 1 to {MOST_TRIES} changes, and not {tries:,}. Correct that.")
-        if (texts := len(places(team.design))) > MOST_TEXTS:
-            raise BadInput(f"The team has {texts:,} texts to choose from, and the limit is {MOST_TEXTS}. Split it.")
+        if not 1 <= tries <= MAX_TRIES:
+            raise BadInput(f"It can try 1 to {MAX_TRIES} changes, not {tries:,}. Choose a number in that range.")
+        if (texts := len(editable_texts(team.design))) > MAX_TEXTS:
+            raise BadInput(f"The team has {texts:,} texts to choose from, and the limit is {MAX_TEXTS}. Split it.")
         study = orders.study(replace(order, experiment=UserCases.name, methods=()))
         # Cases with the same input stay on one side of the split, so that no held-out case leaks into the search.
         inputs = {case.number: _input_hash(case, team.design) for case in study.cases}
-        if len(distinct := sorted(set(inputs.values()))) < FEWEST_CASES:
+        if len(distinct := sorted(set(inputs.values()))) < MIN_CASES:
             different = "different " * (len(distinct) < len(inputs))
             raise BadInput(
                 f"You gave {count(len(distinct), f'{different}case')}, and it takes "
-                f"at least {FEWEST_CASES}: some to search on, and others to score what is found. Add more."
+                f"at least {MIN_CASES}: some to search on, and others to score what is found. Add more."
             )
         held_out = set(distinct[: round(len(distinct) * HELD_OUT_SHARE)])
         spec = ImprovementSpec(tries=tries, held_out=[number for number, given in inputs.items() if given in held_out])
@@ -223,7 +223,7 @@ class Improvements:
             Exports(self._context).write_team(id_, results.team, file)
 
     def results(self, id_: str) -> Improvement:
-        candidates = Candidates(self._store, job := self.find(id_))
+        candidates = CandidateRuns(self._store, job := self.find(id_))
         search = job.outcome if isinstance(job.outcome, EndedSearch) else None
         best, team = search.lineage[-1] if search else Candidate(), self._store.designs.head(job.design_id).design
         findings = candidates.findings(search) if search and job.status == "done" else []
@@ -242,5 +242,5 @@ class Improvements:
 
 def _input_hash(case: Case, team: Design) -> str:
     """Hashes a case's input, ignoring the team's wording, so that improving it again holds out the same cases."""
-    texts = case.task, *values_of(case.given_to(team)).values()
+    texts = case.task, *values_of(case.applied_to(team)).values()
     return fingerprint(list(map(fold, texts)), sorted(item.original for item in case.attachments))

@@ -11,7 +11,7 @@ from autoagents_studio.prompts import render
 from ...batches.parent_plan import Case
 from ...design.fields import field_name
 from ...design.parameters import filled, values_of
-from ...design.step_fields import in_words
+from ...design.step_fields import describe
 from ...errors import BadInput
 from ...evals.datasets import own_cases
 from ...evals.scoring import expectations
@@ -47,7 +47,7 @@ class SavedCases:
             return Correction("", {})
         result = result_of(self._store, run)
         values = expectations.values_of(result)
-        return Correction(result.output, {name: in_words(values.get(name, "")) for name, _ in steps[-1].fields})
+        return Correction(result.output, {name: describe(values.get(name, "")) for name, _ in steps[-1].fields})
 
     def save(self, run_id: str, collection: str, correction: Correction) -> str:
         """Returns the collection's name in its stored spelling. Saving a run's case again replaces it."""
@@ -55,10 +55,10 @@ class SavedCases:
         fields = {name: text.strip() for name, text in correction.fields.items() if text.strip()}
         for name, type_ in design.result_step.fields if fields else ():
             if name in fields:
-                expectations.refuse_unfit("This case", name, type_, fields[name])
+                expectations.refuse_wrong_type("This case", name, type_, fields[name])
         if len(correction.result) > MAX_RESULT_CHARACTERS:
             raise BadInput(
-                f"The result has {len(correction.result):,} characters, and a case takes {MAX_RESULT_CHARACTERS:,}. "
+                f"The result has {len(correction.result):,} characters. A case's limit is {MAX_RESULT_CHARACTERS:,}. "
                 "Keep only the part that matters."
             )
         values, names = values_of(design), [item.name for item in design.attachments]
@@ -72,7 +72,7 @@ class SavedCases:
             rubric=render("evals/approved", result=correction.result) if correction.result.strip() else "",
         )
         if not (case.fields or case.expected or case.rubric):
-            raise BadInput("Nothing says what is right, so it could not be scored. Fill in the result, or some words.")
+            raise BadInput("The case could not be scored. Fill in the expected result, or words that it must contain.")
         name = valid_title(collection)
         name = next((other for other in self.collections() if fold(other) == fold(name)), name)
         self._saved.save(name, run_id, case)

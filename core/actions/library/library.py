@@ -19,8 +19,8 @@ from ..control import Control
 from ..designs.designs import TITLE_WIDTH, Designs, valid_title
 from ..runs.runs import Runs
 
-MOST_NAMESAKES = 100
-MOST_TEAMS = 10_000
+MAX_NAMESAKES = 100
+MAX_TEAMS = 10_000
 
 
 @dataclass(frozen=True)
@@ -50,11 +50,11 @@ class Library:
 
     def find_teams(self, name: str) -> list[ListedDesign]:
         """The saved teams with this name or id."""
-        return [row for row in self.designs("team", limit=MOST_TEAMS)[0] if fold(name) in (fold(row.title), row.id)]
+        return [row for row in self.designs("team", limit=MAX_TEAMS)[0] if fold(name) in (fold(row.title), row.id)]
 
     def find_team(self, name: str) -> ListedDesign:
         if not (matching := self.find_teams(name)):
-            titles = dict.fromkeys(row.title for row in self.designs("team", limit=MOST_TEAMS)[0])
+            titles = dict.fromkeys(row.title for row in self.designs("team", limit=MAX_TEAMS)[0])
             raise BadInput(f"There is no saved team {one_line(name)!r}. {suggest(name, titles)}")
         if matching[1:]:
             choices = "".join(f"\n  {id_}    {label}" for id_, label in self.labels(matching).items())
@@ -121,13 +121,13 @@ class Library:
         run = Runs(self._context).find(id_)
         if (parent := self._store.jobs.find(run.parent_id)) and parent.kind is JobKind.IMPROVEMENT:
             raise BadInput(
-                "An improvement's scores rest on this run. Delete that improvement, and the run goes with it."
+                "An improvement's scores depend on this run. Delete that improvement, and the run goes with it."
             )
         for job in (*self._store.jobs.where(origin_id=id_), *self._store.jobs.where(source_id=id_)):
             if job.kind in (JobKind.JUDGE, JobKind.GRADE, JobKind.TESTS, JobKind.QUESTION):
                 Control(self._context).stop(job.id)
                 self._store.jobs.delete(job.id)
-        Runs(self._context).hand_over(run)
+        Runs(self._context).transfer_reused_calls(run)
         self._delete(run.design_id)
 
     def save_team(self, design: Design, name: str) -> str:
@@ -136,14 +136,14 @@ class Library:
             raise BadInput("There is no team to save yet. Add an agent and a step first.")
         title, design = valid_title(name), without_values(design)
         with self._store.transaction():
-            for row in self.designs("team", title, MOST_NAMESAKES)[0]:
+            for row in self.designs("team", title, MAX_NAMESAKES)[0]:
                 if row.title == title and self.content(row) == design:
                     return row.id
             return self._designs.create(design, "Saved as a team", title, kind="team")
 
-    def team_on(self, team: Design, task: str) -> Design:
+    def team_for_task(self, team: Design, task: str) -> Design:
         """A team's agents, plan and settings for another task, without the first task's attachments."""
-        return edits.with_only(team.but(task=task), ())
+        return edits.replace_all_attachments(team.but(task=task), ())
 
     def saved_agents(self) -> list[Agent]:
         return self._store.designs.saved_agents(self._context.user)

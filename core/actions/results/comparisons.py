@@ -38,12 +38,12 @@ def baseline_design(design: Design, method: str, tools: Iterable[str], writer: A
     return filled(design).but(agents=[agent], steps=[step])
 
 
-def baseline_in_words(run: Job) -> str:
+def baseline_label(run: Job) -> str:
     """Returns the name of the run's baseline method, or an empty string for a team's run."""
     return "one agent" if run.baseline == ONE_AGENT else "single call" * run.is_baseline
 
 
-def with_kept_steps(own: Spent, kept: Spent) -> Spent:
+def with_reused_steps(own: Spent, kept: Spent) -> Spent:
     """Adds the usage of reused steps to a run's own. Their time is not added, since they may have overlapped."""
     costs = [spent.cost for spent in (own, kept) if spent.calls]
     counts = {name: getattr(own, name) + getattr(kept, name) for name in USAGE_COUNTERS}

@@ -20,14 +20,14 @@ from ...jobs.sql_run_store import build_with
 from ...llm.messages import Json, Reply
 from ...llm.protocols.chat_wire import wire_request, wire_tool_call
 from ...reports.delivery import Delivery, delivery_of
-from ...reports.notices import VERDICTS, drafting_notices, pause_notice, usage_in_words, verification_of
+from ...reports.notices import VERDICTS, describe_usage, drafting_notices, pause_notice, verification_of
 from ...reports.result_warnings import figure_warnings
 from ...reports.run_view import RunView, StepState
 from ...reserved import Stage, is_reserved
 from ...store.exchanges import Exchange, ToolExchange
 from ...store.job_store import Job
 from ...tables import writing
-from ...text.markdown import Marks, closed, rendered
+from ...text.markdown import Marks, close_open_blocks, rendered
 from ...warnings import for_readers, texts
 from ..action_context import ActionContext
 from ..output_files import write_output
@@ -85,7 +85,7 @@ class Exports:
             "steps": [_step(view, state, results, delivery) for state in view.steps.values()],
         }
 
-    def whole(self, run_id: str) -> Json:
+    def full_record(self, run_id: str) -> Json:
         """The report, with each step's memories and every call."""
         report, calls = self.report(run_id), dict[str, list[Exchange]]()
         for exchange in self._store.calls.transcript(run_id):
@@ -112,14 +112,14 @@ class Exports:
         }
 
     def json(self, run_id: str) -> bytes:
-        return to_json(self.whole(run_id), indent=2)
+        return to_json(self.full_record(run_id), indent=2)
 
     def html(self, run_id: str) -> str:
         text, marks = self._previews.result(self._inspection.delivery(run_id))
-        run, usage = self.whole(run_id), usage_in_words(self._inspection.view(run_id).job.spent)
+        run, usage = self.full_record(run_id), describe_usage(self._inspection.view(run_id).job.spent)
         result = rendered(text, Marks(marks.pictures, figures=marks.figures))
         values = {"result": result, "usage": usage, "verification": verification_of(run), "verdicts": VERDICTS}
-        return templates.get_template("report.j2").render(run=run, doubts=doubts_of(run), **values)
+        return templates.get_template("report.j2").render(run=run, warnings=all_warnings(run), **values)
 
     def markdown(self, run_id: str) -> str:
         return _markdown(self._inspection.delivery(run_id))
@@ -163,7 +163,7 @@ def csv_of(rows: Sequence[Mapping[str, str]]) -> bytes:
     return writing.write_csv([columns, *([writing.typed(row.get(name, "")) for name in columns] for row in rows)])
 
 
-def doubts_of(report: Json) -> list[str]:
+def all_warnings(report: Json) -> list[str]:
     """Returns all of a report's warnings, including the unsourced figures that it lists separately."""
     return [*(warning.text for warning in figure_warnings(report["figures_to_check"])), *report["warnings"]]
 
@@ -188,9 +188,13 @@ def _step(view: RunView, state: StepState, results: Mapping[str, Finished], deli
 
 
 def _markdown(delivery: Delivery) -> str:
-    warnings = "".join(f"\n- {' '.join(warning.split())}" for warning in for_readers(delivery.doubts))
+    warnings = "".join(f"\n- {' '.join(warning.split())}" for warning in for_readers(delivery.warnings))
     result = delivery.result or ""
-    return f"{closed(result)}\n\n---\n\nBefore you rely on this result:\n{warnings}\n" if warnings else f"{result}\n"
+    return (
+        f"{close_open_blocks(result)}\n\n---\n\nBefore you rely on this result:\n{warnings}\n"
+        if warnings
+        else f"{result}\n"
+    )
 
 
 def call_record(exchange: Exchange) -> Json:

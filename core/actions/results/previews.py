@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 
 from ...design.model import Attachment
-from ...documents.attachments import Blobs, shown
-from ...documents.citations import passages
-from ...documents.opened import Opened, opened, scaled_down
+from ...documents.attachments import Blobs, extracted_text
+from ...documents.citations import cited_passages
+from ...documents.opened import OpenedFile, open_files, scaled_down
 from ...documents.reader_process import Reader
 from ...documents.sections import PICTURES, sections, suffix
 from ...reports.delivery import Delivery
@@ -15,7 +15,7 @@ from ...tables.reading import csv_rows
 from ...text.markdown import Marks, with_pictures
 from ..action_context import ActionContext
 
-MOST_PICTURES = 20
+MAX_PICTURES = 20
 
 
 class Previews:
@@ -33,11 +33,11 @@ class Previews:
         self, text: str, files: Mapping[str, str], attachments: tuple[Attachment, ...], figures: tuple[str, ...] | None
     ) -> Marks:
         made = sorted((path for path in files if suffix(path) in PICTURES), key=lambda path: (path not in text, path))
-        pictures = {path: _data_url(files[path], self._blobs) for path in made[:MOST_PICTURES]}
+        pictures = {path: _data_url(files[path], self._blobs) for path in made[:MAX_PICTURES]}
         cited = _passages(text, attachments, self._blobs)
         return Marks({path: address for path, address in pictures.items() if address}, cited, figures or ())
 
-    def opened(self, path: str, blob: str) -> Opened:
+    def opened(self, path: str, blob: str) -> OpenedFile:
         return _opened(path, blob, self._blobs)
 
     def sheets(self, path: str, text: str) -> dict[str, list[list[str]]]:
@@ -50,7 +50,7 @@ class Previews:
 
 
 # Cached, since a page asks for these on every redraw.
-@lru_cache(maxsize=2 * MOST_PICTURES)
+@lru_cache(maxsize=2 * MAX_PICTURES)
 def _data_url(blob: str, blobs: Blobs) -> str:
     picture = scaled_down(blobs.get(blob))
     return f"data:{picture.media_type};base64,{b64encode(picture.data).decode()}" if picture else ""
@@ -59,12 +59,12 @@ def _data_url(blob: str, blobs: Blobs) -> str:
 @lru_cache(maxsize=32)
 def _passages(text: str, attachments: tuple[Attachment, ...], blobs: Blobs) -> dict[str, str]:
     named = {item.name: item for item in attachments}
-    return passages(text, named, cache(lambda name: shown(named[name], blobs)))
+    return cited_passages(text, named, cache(lambda name: extracted_text(named[name], blobs)))
 
 
 @lru_cache(maxsize=8)
-def _opened(path: str, blob: str, blobs: Blobs) -> Opened:
-    return opened({path: blobs.get(blob)})[path]
+def _opened(path: str, blob: str, blobs: Blobs) -> OpenedFile:
+    return open_files({path: blobs.get(blob)})[path]
 
 
 @lru_cache(maxsize=16)

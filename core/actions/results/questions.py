@@ -15,11 +15,11 @@ from ..runs.inspection import Inspection
 from ..runs.runs import Runs
 
 MAX_CHARACTERS = 10_000
-MOST_LISTED = 20
+MAX_LISTED = 20
 
 
 @dataclass(frozen=True)
-class Asked:
+class AskedQuestion:
     job: Job
     question: str
     answer: str | None
@@ -52,16 +52,16 @@ class Questions:
         self._context.runner.start(job_id)
         return job_id
 
-    def about(self, run_id: str) -> list[Asked]:
+    def about(self, run_id: str) -> list[AskedQuestion]:
         """Returns the latest questions about the run, newest first."""
         where = {"kind": JobKind.QUESTION, "origin_id": self._runs.find(run_id).id, "owner": self._context.user}
-        return [self.find(job.id) for job in self._store.jobs.where(MOST_LISTED, **where) if job.status != "cancelled"]
+        return [self.find(job.id) for job in self._store.jobs.where(MAX_LISTED, **where) if job.status != "cancelled"]
 
-    def find(self, job_id: str) -> Asked:
+    def find(self, job_id: str) -> AskedQuestion:
         job = self._context.with_actual_status(self._context.job(job_id))
         question = job.spec_as(QuestionSpec).question
         if not isinstance(answer := job.outcome, AnswerAboutRun):
-            return Asked(job, question, None, Marks(), [])
-        run_warnings = Inspection(self._context).delivery(job.origin_id).doubts
+            return AskedQuestion(job, question, None, Marks(), [])
+        run_warnings = Inspection(self._context).delivery(job.origin_id).warnings
         marks = Marks(passages=answer.passages, figures=answer.result.figures_to_check or ())
-        return Asked(job, question, answer.result.output, marks, answer_warnings(answer.result, run_warnings))
+        return AskedQuestion(job, question, answer.result.output, marks, answer_warnings(answer.result, run_warnings))

@@ -9,13 +9,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ...documents.citations import CODE, cited_in, urls_in
 from ...documents.export.pandoc import MISSING
-from ...documents.export.typst_pdf import as_pdf, without_a_font
-from ...documents.opened import PROSE, opened, own_words
+from ...documents.export.typst_pdf import as_pdf, missing_glyphs
+from ...documents.opened import PROSE, open_files, strip_markers
 from ...documents.sections import suffix
 from ...errors import BadInput
 from ...reports.delivery import Delivery
-from ...text.figures import labelled
-from ...text.markdown import Marks, closed, rendered
+from ...text.figures import mark_figures
+from ...text.markdown import Marks, close_open_blocks, rendered
 from ...text.strings import duration, money
 from ...warnings import for_readers
 from ..action_context import ActionContext
@@ -25,7 +25,7 @@ from ..runs.runs import Runs
 from .previews import Previews
 
 ENDINGS = (".docx", ".pdf", ".html", ".md")
-MOST_CHARACTERS_NAMED = 20
+MAX_CHARACTERS_NAMED = 20
 UNSOURCED = " (unsourced)"
 
 templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
@@ -57,10 +57,10 @@ class Documents:
         written = {
             path: self._context.store.blobs.get(blob) for path, blob in delivery.files.items() if suffix(path) in PROSE
         }
-        prose = {path: own_words(path, one.text or "") for path, one in opened(written).items()}
+        prose = {path: strip_markers(path, one.text or "") for path, one in open_files(written).items()}
         if ending == ".md":  # the other formats can highlight a figure
-            text = labelled(text, marks.figures, UNSOURCED)
-        text = "\n\n".join([closed(text), *_appendices(delivery, prose)])
+            text = mark_figures(text, marks.figures, UNSOURCED)
+        text = "\n\n".join([close_open_blocks(text), *_appendices(delivery, prose)])
         if ending == ".md":
             return Document(_embed_pictures(text, marks).encode())
         if ending == ".html":
@@ -83,9 +83,9 @@ class Documents:
 
     def font_warning(self, text: str) -> str:
         """Warns of characters that a PDF would lack. Word and browsers use the reader's own fonts."""
-        if not (missing := without_a_font(text)):
+        if not (missing := missing_glyphs(text)):
             return ""
-        named = " ".join(missing[:MOST_CHARACTERS_NAMED]) + (" and more" if missing[MOST_CHARACTERS_NAMED:] else "")
+        named = " ".join(missing[:MAX_CHARACTERS_NAMED]) + (" and more" if missing[MAX_CHARACTERS_NAMED:] else "")
         return f"No font on this computer has {named}, so the PDF lacks them. Install Noto fonts, or export it as Word."
 
 
@@ -99,7 +99,7 @@ def _appendices(delivery: Delivery, documents: dict[str, str]) -> list[str]:
     ]
     sources += [f"<{url}>" for url in dict.fromkeys(urls_in(CODE.sub(" ", re.sub(r"!\[.*?\]\(.*?\)", "", result))))]
     lists = {
-        "Before you rely on this": [_escape(" ".join(one.split())) for one in for_readers(delivery.doubts)],
+        "Before you rely on this": [_escape(" ".join(one.split())) for one in for_readers(delivery.warnings)],
         "Documents that go with this": list(map(_escape, documents)),
         "Sources": sources,
     }

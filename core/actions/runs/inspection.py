@@ -22,7 +22,7 @@ from ...reserved import step_of
 from ...spending.estimate import Estimate, RunFacts, estimate_run
 from ...spending.forecast import attachment_tokens, open_items
 from ...store.attempt_store import AttemptState, ResultStore
-from ...store.call_store import Share
+from ...store.call_store import SpeakerSpending
 from ...store.design_store import VersionInfo
 from ...store.exchanges import Call, Exchange
 from ...store.job_store import Job, Spent
@@ -82,16 +82,16 @@ class Inspection:
     def delivery(self, run_id: str) -> Delivery:
         run = self._runs.find(run_id)
         design, controls = self._design(run), self._store.jobs.controls(run_id)
-        last = self._results.with_writers(run_id, [*(step.id for step in design.steps[-1:]), *controls.steering])
+        last = self._results.with_file_writers(run_id, [*(step.id for step in design.steps[-1:]), *controls.steering])
         return delivery_of(
-            build_with(design, self._store.blobs, controls, last | self._results.doubtful(run_id)),
+            build_with(design, self._store.blobs, controls, last | self._results.with_warnings(run_id)),
             controls,
             self._store.blobs,
         )
 
-    def doubtful(self, run_id: str) -> dict[str, Result]:
+    def with_warnings(self, run_id: str) -> dict[str, Result]:
         """Returns the results that are unverified or flagged, or that asked for a plan change which failed."""
-        return {id_: done.result for id_, done in self._results.doubtful(self._runs.find(run_id).id).items()}
+        return {id_: done.result for id_, done in self._results.with_warnings(self._runs.find(run_id).id).items()}
 
     def results(self, run_id: str, steps: Collection[str]) -> dict[str, Result]:
         """Returns the results of those `steps` that are done."""
@@ -103,7 +103,7 @@ class Inspection:
         if row not in graph.steps:
             raise BadInput("This run's plan has no such step. Choose another.")
         ancestors, tries = graph.ancestors(row), self._store.attempts.of_step(run_id, step_id)
-        recalled = ancestors[: len(graph.steps[row].needs) + dynamic.MOST_DIGESTS]
+        recalled = ancestors[: len(graph.steps[row].needs) + dynamic.MAX_DIGESTS]
         build = self._partial_build(run, [step_id, *recalled])
         can_steer = build.can_be_steered(step_id)
         current = next((attempt for attempt in tries if attempt.status != "retired"), None)
@@ -113,7 +113,7 @@ class Inspection:
             trace = Trace.model_validate(current.trace)
         else:
             trace = Trace(memory=tuple(dynamic.recalled(build.assignment(step_id))) if can_steer else ())
-        remembered = self._results.steps_with_one(run_id).intersection(ancestors)
+        remembered = self._results.steps_with_results(run_id).intersection(ancestors)
         return StepDetail(
             result=build.done[step_id].result if step_id in build.done else None,
             trace=trace,
@@ -131,10 +131,10 @@ class Inspection:
     def redone(self, run_id: str) -> dict[str, Redo]:
         """The steps that had a result, in this run or the one that it started from, and have to be done again."""
         run, results = self._runs.find(run_id), self._results
-        own, had = results.steps_with_one(run_id), dict[str, Finished]()
+        own, had = results.steps_with_results(run_id), dict[str, Finished]()
         earlier = [(run.origin_id, False)] if run.origin_id and not run.is_baseline else []
         for job_id, retired in (*earlier, (run_id, True)):
-            had |= results.of_steps(job_id, results.steps_with_one(job_id, retired) - own, retired)
+            had |= results.of_steps(job_id, results.steps_with_results(job_id, retired) - own, retired)
         if not had:
             return {}
         inputs = {need for step in self._design(run).steps if step.id in had for need in step.needs}
@@ -146,7 +146,7 @@ class Inspection:
     def remaining(self, run_id: str) -> Estimate:
         design, connections = self._design(self._runs.find(run_id)), self._store.preferences.connections()
         sizes = attachment_tokens(self._store, design)
-        done, steering = self._results.steps_with_one(run_id), self._store.jobs.controls(run_id).steering
+        done, steering = self._results.steps_with_results(run_id), self._store.jobs.controls(run_id).steering
         edited = [id_ for id_, edits in steering.items() if edits.output is not None and id_ not in done]
         written = [id_ for id_ in edited if step_of(id_) in design.steps_by_id() and self.step(run_id, id_).steering]
         counted = {need for step in design.steps if step.for_each for need in step.needs}
@@ -167,7 +167,7 @@ class Inspection:
     def calls(self, run_id: str, after: int = 0) -> list[Call]:
         return self._store.calls.of_job(self._context.job(run_id).id, after)
 
-    def shares(self, run_id: str) -> list[Share]:
+    def shares(self, run_id: str) -> list[SpeakerSpending]:
         return self._store.calls.shares(self._context.job(run_id).id)
 
     def inherited(self, run_id: str) -> Spent:
@@ -208,4 +208,6 @@ class Inspection:
     def _partial_build(self, run: Job, steps: Collection[str]) -> Build:
         """Returns a build with only the results of these steps, and of those that wrote files."""
         controls = self._store.jobs.controls(run.id)
-        return build_with(self._design(run), self._store.blobs, controls, self._results.with_writers(run.id, steps))
+        return build_with(
+            self._design(run), self._store.blobs, controls, self._results.with_file_writers(run.id, steps)
+        )

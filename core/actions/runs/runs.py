@@ -21,12 +21,12 @@ from ...execution.controls import (
     breakpoint_id,
 )
 from ...execution.scheduling.build import Build
-from ...execution.scheduling.items import items_of, too_many
+from ...execution.scheduling.items import item_limit_error, items_of
 from ...jobs.sql_run_store import build_of
 from ...llm.halts import Answer, Paused
 from ...reports.run_labels import run_labels
 from ...reserved import step_of
-from ...spending.forecast import Forecast, forecast, too_long, too_long_to_write
+from ...spending.forecast import Forecast, forecast, size_warnings, too_long_to_write
 from ...store.design_store import search_words, title_of
 from ...store.job_kinds import JobKind, RunSpec
 from ...store.job_store import Caps, Ending, Job
@@ -119,7 +119,7 @@ class Runs:
         refuse_unpriced(self._context, design, options.caps)
         kept = self.forecast(design, earlier).kept if earlier else []
         if on_warning:
-            for notice in too_long(self._store, design, kept):
+            for notice in size_warnings(self._store, design, kept):
                 on_warning(notice.text)
         if length_warnings := self.too_long_to_write(design):
             options = options.but(
@@ -133,10 +133,10 @@ class Runs:
         """Raises `BadInput` for any problem that can be detected before the first call."""
         if not is_drafted_first:
             rules.refuse(rules.errors(design, self._store.preferences.tools().known()))
-        rules.refuse([*rules.unsupplied(design), *unknown_connections(self._store, design)])
+        rules.refuse([*rules.missing_inputs(design), *unknown_connections(self._store, design)])
         require_task(filled(design).task)
         for step in (step for step in design.steps if step.for_each in SOURCES):
-            if error := too_many(step, len(items_of(design, step, None, self._store.blobs))):
+            if error := item_limit_error(step, len(items_of(design, step, None, self._store.blobs))):
                 raise BadInput(f"The step '{step.label}' cannot run. {error}")
 
     def record(
@@ -226,10 +226,10 @@ class Runs:
         refuse_unpriced(self._context, self._store.designs.head(run.design_id).design, caps)
         refuse_caps_below_spent(run, caps)
 
-    def hand_over(self, run: Job) -> None:
+    def transfer_reused_calls(self, run: Job) -> None:
         """Prepares a run for deletion: runs derived from it keep their steps' calls, and get its origin as theirs."""
         with self._store.transaction():
-            self._store.attempts.hand_over(run.id)
+            self._store.attempts.transfer_reused_calls(run.id)
             for child in self._store.jobs.where(origin_id=run.id, kind=JobKind.RUN):
                 self._store.jobs.change(child.id, origin_id=None if child.is_baseline else run.origin_id or None)
 

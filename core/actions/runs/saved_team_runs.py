@@ -20,7 +20,7 @@ from ...documents.attachments import Upload, ingest
 from ...errors import BadInput
 from ...store.job_kinds import RunSpec
 from ...store.job_store import Caps
-from ...text.strings import fold, is_whole
+from ...text.strings import fold, is_valid_unicode
 from ...values import fingerprint
 from ..action_context import ActionContext
 from ..control import Control
@@ -62,7 +62,7 @@ class SavedTeamRuns:
             (file,) = ingest([upload], self._context.store.blobs)
             if file.name != name and any(fold(item.name) == fold(file.name) != fold(name) for item in team.attachments):
                 raise BadInput(f"Two of the files are called '{file.name}'. Rename one of them.")
-            team = edits.in_place_of(team, name, file)
+            team = edits.replace_attachment(team, name, file)
         if uploads and (samples := set(self.samples(team))):
             team = team.but(attachments=[item for item in team.attachments if item.name not in samples])
         design = parameters.with_values(team.but(task=task or team.task), values or {})
@@ -112,7 +112,7 @@ class RemoteRuns:
 
     def start(self, order: RunOrder, idempotency_key: str = "") -> str:
         """Starts the run. Repeating a request with the same idempotency key returns the earlier run."""
-        if not is_whole(order.model_dump(exclude={"attachments"})):
+        if not is_valid_unicode(order.model_dump(exclude={"attachments"})):
             raise BadInput("The body holds half of a \\u pair, which is no character. Remove it.")
         control, key = Control(self._context), f"http {fingerprint(idempotency_key)}"
         files = [(file.name, sha256(file.base64).hexdigest()) for file in order.attachments]

@@ -133,7 +133,7 @@ class SteeringActions:
             if (settings := head.design.settings.overridden(values)) == head.design.settings:
                 return
             if run.is_active:
-                raise BadInput("The run is at work. Pause it, and then change its settings.")
+                raise BadInput("The run is still running. Pause it, and then change its settings.")
             if run.status not in ("paused", "failed"):
                 raise BadInput(
                     f"The run is {run.status}, so its settings stay. A new run can have others: "
@@ -147,7 +147,7 @@ class SteeringActions:
                 if id_ in build.done or id_ in begun or hashes.steering
             }
             self._store.jobs.command(run_id, KeepKeys(steps=former))
-            self._store.attempts.forget_contexts(run_id)
+            self._store.attempts.reset_budgets(run_id)
             changed = head.design.but(settings=settings)
             self._store.designs.append(run.design_id, changed, "You", "Changed the settings", head.pins)
 

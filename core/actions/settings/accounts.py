@@ -7,11 +7,11 @@ from ...errors import BadInput
 from ...store.account_store import ApiTokenStore
 from ...store.caps import EVERYONE, allowance_of
 from ...store.job_store import Caps
-from ...text.strings import fold, is_whole, one_line, suggest
+from ...text.strings import fold, is_valid_unicode, one_line, suggest
 from ..action_context import ActionContext
 from ..model_checks import refusing_unpriced_limits
 
-LONGEST_NAME = 80
+MAX_NAME = 80
 
 
 @dataclass(frozen=True)
@@ -73,9 +73,9 @@ class ApiTokens:
     def make(self, name: str) -> str:
         """Returns the new token, which cannot be shown again."""
         name = " ".join(name.split())
-        if not (0 < len(name) <= LONGEST_NAME and name.isprintable() and is_whole(name)):
+        if not (0 < len(name) <= MAX_NAME and name.isprintable() and is_valid_unicode(name)):
             raise BadInput(
-                f"Give the token a name of up to {LONGEST_NAME} characters, such as the program that will use it."
+                f"Give the token a name of up to {MAX_NAME} characters, such as the program that will use it."
             )
         with self._context.store.transaction():
             if fold(name) in map(fold, self.listed()):

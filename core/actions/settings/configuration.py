@@ -89,7 +89,7 @@ class Configuration:
             return saved
         raise BadInput(no_such_connection(name, self.names()))
 
-    def to_edit(self, name: str = MAIN) -> Connection:
+    def editable_connection(self, name: str = MAIN) -> Connection:
         """Returns the effective connection, even without a model, or the saved one if the environment is invalid."""
         try:
             return self._preferences.connection() if name == MAIN else self.connection(name)
@@ -187,7 +187,7 @@ class Configuration:
 
     def _refuse_unusable_weights(self, choice: str, name: str) -> None:
         for other in self.names():
-            if other != name and not (theirs := self.to_edit(other)).url and theirs.built_in != choice:
+            if other != name and not (theirs := self.editable_connection(other)).url and theirs.built_in != choice:
                 raise BadInput(f"The built-in server holds one model, and '{other}' has another. Choose the same one.")
         known = self.built_in_models()
         if not (choice.lower() in ("", *map(str.lower, known)) or REPOSITORY.fullmatch(choice) or _is_file(choice)):

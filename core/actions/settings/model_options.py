@@ -58,7 +58,7 @@ class Profiles:
     def of(self, model: str, connection: str = MAIN) -> ProfileView:
         return _view(ChosenModel(self._endpoint(connection), model))
 
-    def unset_budget(self, settings: Settings, name: str) -> int | None:
+    def default_budget(self, settings: Settings, name: str) -> int | None:
         """What the budget `name` would be if these settings left it unset. None while no model is chosen."""
         try:
             connections = self._preferences.connections()
@@ -83,7 +83,7 @@ class Profiles:
             )
         self._change(model, connection, corrected=corrections)
 
-    def forget_refusals(self, model: str, connection: str = MAIN) -> None:
+    def forget_learned_limits(self, model: str, connection: str = MAIN) -> None:
         """Clears the limits learned from rejected requests, for when the server has been reconfigured."""
         self._context.require_admin()
         self._change(model, connection, learnt=ModelProfile())
@@ -116,7 +116,7 @@ class Prices:
         self._context.require_admin()
         configuration = Configuration(self._context)
         saved = configuration.connection(connection)
-        may_be_empty = {"", *saved.prices, *Endpoint(configuration.to_edit(connection)).models()}
+        may_be_empty = {"", *saved.prices, *Endpoint(configuration.editable_connection(connection)).models()}
         own: dict[str, Price] = {}
         for typed_model, typed_input, typed_output in rows:
             model = typed_model.strip()
@@ -126,8 +126,8 @@ class Prices:
                 raise BadInput("A price has no model. Type the model's name beside it.")
             if model in own:
                 raise BadInput(f"'{model}' has two prices. Empty one of its rows.")
-            prompt = amounts.dollars(typed_input, f"The input price of '{model}'")
-            completion = amounts.dollars(typed_output, f"The output price of '{model}'")
+            prompt = amounts.parse_dollars(typed_input, f"The input price of '{model}'")
+            completion = amounts.parse_dollars(typed_output, f"The output price of '{model}'")
             if prompt is None or completion is None:
                 raise BadInput(f"'{model}' needs a price for both input and output. Type 0 for what is free.")
             own[model] = Price(prompt=prompt, completion=completion)
@@ -168,7 +168,7 @@ class Trials:
         preferences.change_notes(endpoint.address, models, lambda model, notes: notes.but(listed=models[model]))
         return list(models)
 
-    def try_out(self, connection: Connection, key: str = "", name: str = MAIN) -> list[Trial]:
+    def check_connection(self, connection: Connection, key: str = "", name: str = MAIN) -> list[Trial]:
         """Sends one tiny request to each chosen model. Nothing is saved."""
         self._context.require_admin()
         endpoint = self._configuration.typed_endpoint(connection, key, name)

@@ -78,7 +78,7 @@ def read(files: Sequence[tuple[str, bytes]], base: Design | None = None) -> Impo
     return Imported(loaded.but(agents=agents, steps=steps), given, warnings)
 
 
-def load_whole(name: str, data: bytes, tools: Collection[str]) -> Imported:
+def load_runnable(name: str, data: bytes, tools: Collection[str]) -> Imported:
     """Import one file to run unchanged. Errors in a table are raised here, while their row numbers are known."""
     imported = read([(name, data)])
     if len(imported.tables) == 1:

@@ -36,13 +36,13 @@ def parse(text: str) -> object:
         raise BadInput(f"The JSON is broken at {place}: {error.msg}. {advice}") from None
     except yaml.MarkedYAMLError as error:
         place = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        advice = "Indent with spaces, and put quotes around text that holds ': '."
+        advice = "Indent with spaces, and put quotes around text that contains ': '."
         raise BadInput(f"The YAML is broken{place}: {error.problem}. {advice}") from None
     except (yaml.YAMLError, ValueError, RecursionError):
         raise BadInput("This is not a team file: it cannot be read as JSON or YAML text.") from None
 
 
-def cut_by_comments(text: str, prose_fields: Collection[str]) -> list[StudioWarning]:
+def comment_warnings(text: str, prose_fields: Collection[str]) -> list[StudioWarning]:
     """Warn of unquoted YAML values that a `#`, anchor or tag probably truncated by accident. The text must parse.
 
     A comment counts as intended if a space follows its `#`. In `prose_fields`, it also needs two spaces before it.
@@ -99,7 +99,7 @@ def _document(events: Iterator[Any]) -> object:
     documents = [_value(event, events, 0) for event in events if isinstance(event, yaml.NodeEvent)]
     filled = [document for document in documents if document is not None]
     if len(filled) > 1:
-        raise BadInput("The YAML holds several documents, parted by '---'. Keep one team in each file.")
+        raise BadInput("The YAML contains several documents, separated by '---'. Keep one team in each file.")
     return filled[0] if filled else None
 
 

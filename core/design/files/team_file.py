@@ -20,7 +20,7 @@ from . import notation
 
 FORMAT = 1
 MAX_BYTES = 5_000_000
-MOST_ERRORS_LISTED = 20_000
+MAX_ERRORS_LISTED = 20_000
 
 
 class _Section(BaseModel):
@@ -88,7 +88,7 @@ def loads(data: bytes) -> Design:
 
 def warnings(data: bytes) -> list[StudioWarning]:
     """Warnings about text that YAML dropped from a file. `loads` must have accepted the file."""
-    return notation.cut_by_comments(
+    return notation.comment_warnings(
         decode(data), ("task", "name", "default", "contains", "excludes", *AGENT_TEXTS, *STEP_TEXTS)
     )
 
@@ -100,14 +100,14 @@ def from_dict(document: object) -> Design:
     try:
         team = _TeamFile.model_validate(dict(document))
     except ValidationError as error:
-        if error.error_count() > MOST_ERRORS_LISTED:  # listing them would take a kilobyte each
+        if error.error_count() > MAX_ERRORS_LISTED:  # listing them would take a kilobyte each
             raise BadInput(f"This is not a team file: {error.error_count():,} of its values are wrong.") from None
         hint = suggester()
         refuse(_error_message(detail, hint) for detail in error.errors(include_url=False))
     agents: dict[str, Agent] = {}
     for entry in team.agents:
         agent = Agent(id=new_agent_id(entry.name, agents), **dict(entry))
-        agents[agent.id] = agent.but(name=agent.name.strip(), tools=resolved(agent.tools, {}, fold_rest=True))
+        agents[agent.id] = agent.but(name=agent.name.strip(), tools=resolve_names(agent.tools, {}, fold_rest=True))
     steps = [Step(**dict(entry)) for entry in team.steps]
     agent_ids = {fold(name): agent.id for agent in agents.values() for name in (agent.label, agent.name)}
     step_ids = {fold(step.id): step.id.strip() for step in steps}
@@ -124,11 +124,11 @@ def from_dict(document: object) -> Design:
         attachments=tuple(Attachment(name=name) for name in attached.values()),
         agents=tuple(agents.values()),
         steps=tuple(
-            references.respelt(step, step_ids).but(
+            references.rename_references(step, step_ids).but(
                 id=step.id.strip(),
-                agents=resolved(step.agents, agent_ids),
-                needs=resolved(step.needs, step_ids),
-                attachments=resolved(step.attachments, attached),
+                agents=resolve_names(step.agents, agent_ids),
+                needs=resolve_names(step.needs, step_ids),
+                attachments=resolve_names(step.attachments, attached),
             )
             for step in steps
         ),
@@ -138,7 +138,7 @@ def from_dict(document: object) -> Design:
     )
 
 
-def resolved(names: Iterable[str], known: Mapping[str, str], *, fold_rest: bool = False) -> tuple[str, ...]:
+def resolve_names(names: Iterable[str], known: Mapping[str, str], *, fold_rest: bool = False) -> tuple[str, ...]:
     """Resolve and deduplicate names, ignoring case and spacing. Unknown names are kept, for `rules` to report."""
     found = (known.get(fold(name), fold(name) if fold_rest else name.strip()) for name in names)
     return tuple(dict.fromkeys(name for name in found if name))

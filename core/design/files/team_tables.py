@@ -31,7 +31,7 @@ DISPLAY_COLUMNS = (NUMBER, "notes")
 PLAIN_NAME = re.compile(r'[^,;"\r\n]+')
 CONTINUED = re.compile(r"\(continued\)\s*\Z")
 LIST_ITEM = re.compile(r'"((?:[^"]|"")*+)"[ \t]*+(?=[,;\r\n]|\Z)|([^,;\s][^,;\r\n]*+)')
-MOST_PARTS_OF_A_NAME = 4
+MAX_PARTS_OF_A_NAME = 4
 
 
 class Table(NamedTuple):
@@ -229,7 +229,7 @@ def _split(cell: str, known: Collection[str] = ()) -> list[str]:
         return [cell]
     names, start = [], 0
     while start < len(parts):
-        ends = range(start + MOST_PARTS_OF_A_NAME, start + 1, -1)
+        ends = range(start + MAX_PARTS_OF_A_NAME, start + 1, -1)
         end = next((end for end in ends if end <= len(parts) and fold(", ".join(parts[start:end])) in known), start + 1)
         names.append(", ".join(parts[start:end]))
         start = end

@@ -32,10 +32,10 @@ def as_pdf(markdown: str, marks: Marks, title: str) -> bytes:
                 typst.compile(str(source), root=folder, font_paths=[_bundled_fonts()], sys_inputs={"title": title})
             )
         except RuntimeError as error:
-            raise StudioError(f"typst could not set the result: {error}. Export it as Word.") from None
+            raise StudioError(f"typst could not typeset the result: {error}. Export it as Word.") from None
 
 
-def without_a_font(text: str) -> list[str]:
+def missing_glyphs(text: str) -> list[str]:
     """The characters that no installed font covers. typst drops them silently."""
     wanted = {ord(letter) for letter in set(text) if not letter.isascii() and unicodedata.category(letter)[0] in "LNPS"}
     if wanted:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 MAX_COLUMN = 240
 MAX_ROWS = 200
-LONGEST_CELL = 30
+MAX_CELL = 30
 
 
 class Box(NamedTuple):
@@ -120,7 +120,7 @@ def _complete_rows(rows: list[list[Piece]]) -> None:
 
 def _may_be_cells_of(row: list[Piece], table_row: Box) -> bool:
     """Whether `row` may belong to a nearby table. Length rules out two-column prose, whose lines align too."""
-    if not row or (len(row) == 1 and len(row[0].text) > LONGEST_CELL):
+    if not row or (len(row) == 1 and len(row[0].text) > MAX_CELL):
         return False
     return abs(row[0].box.bottom - table_row.bottom) < 5 * table_row.height and row[0].box.overlaps_horizontally(
         table_row

@@ -13,7 +13,7 @@ from .limits import Source, allow_max_memory
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-LONGEST_SIDE = 2_000
+MAX_SIDE = 2_000
 """In pixels. The engine shrinks anything larger."""
 MAX_ICON_SIDE = 64
 MAX_THREADS = 4

@@ -29,7 +29,7 @@ MAX_STAMP_LETTERS = 600
 PREVIEW_SIDE = 500
 MIN_PAPER_GREY = 140
 """The darkest grey that still counts as paper, of 255."""
-LONGEST_SIDE = 1400
+MAX_SIDE = 1400
 
 
 def read(source: Source) -> Iterator[Part]:
@@ -117,7 +117,7 @@ def scanned_text(source: Source, page: Any, has_text: bool) -> str:
             return ""
     if reason := ocr.why_unavailable(source):
         return not_read(Gap.PAGE, reason=reason)
-    if found := ocr.text_in(_rendered(page, ocr.LONGEST_SIDE)):
+    if found := ocr.text_in(_rendered(page, ocr.MAX_SIDE)):
         return f"{OCR_MARK}\n{found}"
     return "" if has_text else not_read(Gap.PAGE, reason=ocr.NOTHING_FOUND)
 
@@ -139,7 +139,7 @@ def render_page(pdf: bytes, number: int) -> tuple[bytes, int]:
         document = pypdfium2.PdfDocument(pdf)
         document.init_forms()
         page = document[min(number, len(document)) - 1]
-        page.render(LONGEST_SIDE / max(page.get_size())).to_pil().save(picture := io.BytesIO(), "png")
+        page.render(MAX_SIDE / max(page.get_size())).to_pil().save(picture := io.BytesIO(), "png")
     except (pypdfium2.PdfiumError, ValueError, ZeroDivisionError):
         raise BadInput("This PDF is broken or locked, so it cannot be shown. You can still download it.") from None
     return picture.getvalue(), len(document)

@@ -28,7 +28,7 @@ def _text(source: Source, picture: Image.Image) -> str:
     if reason := ocr.why_unavailable(source):
         return not_read(Gap.PICTURE, reason=reason)
     upright = ImageOps.exif_transpose(picture)
-    upright.thumbnail((ocr.LONGEST_SIDE, ocr.LONGEST_SIDE))
+    upright.thumbnail((ocr.MAX_SIDE, ocr.MAX_SIDE))
     if upright.mode.startswith("I"):
         upright = upright.convert("I").point(lambda level: level / 256)
     colours = upright.convert("RGBA")

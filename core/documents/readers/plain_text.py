@@ -10,7 +10,7 @@ SUPERSCRIPTS = dict(zip("0123456789+-−–()n, ", "⁰¹²³⁴⁵⁶⁷⁸⁹�
 SUBSCRIPTS = dict(zip("0123456789+-−–() ", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₍₎ ", strict=True))
 NEEDS_NO_MARKUP = re.compile(r"st|nd|rd|th|[*†‡§®™©°′'’\"”]+|\[.*\]")
 MERGED = "(merged)"
-LONGEST_REPEATED = 80
+MAX_REPEATED = 80
 
 Part = tuple[str, str]
 """A citable place, such as "p. 3", and its text. A document without places is one part whose place is empty."""
@@ -83,7 +83,7 @@ def blocks(texts: Iterable[str], between: str = "\n\n") -> str:
 def merged_text(text: str) -> str:
     """The text for the other cells of a merged range. Labels are repeated; numbers are not, or sums would be wrong."""
     is_figure = re.search(r"\d", text) and not re.search(r"[^\W\d]|^(19|20)\d\d(\b|$)", text)
-    return MERGED if is_figure or len(text) > LONGEST_REPEATED else text
+    return MERGED if is_figure or len(text) > MAX_REPEATED else text
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:

@@ -30,16 +30,18 @@ def records(name: str, text: str) -> Iterator[tuple[str, Json]]:
         except json.JSONDecodeError as error:
             raise BadInput(
                 f"{name}, line {error.lineno}, column {error.colno} is not valid JSON. "
-                "Look there for a comma too many, or a missing quotation mark or bracket."
+                "Look there for an extra comma, or a missing quotation mark or bracket."
             ) from None
         except RecursionError:
             record = None
         if not isinstance(record, dict):
-            raise BadInput(f"{location} is not a JSON object. Each line should hold one, from {{ to }}.")
+            raise BadInput(f"{location} is not a JSON object. Each line should contain one, from {{ to }}.")
         line += text.count("\n", start, position)
         fields = {field_name(key): value for key, value in record.items()}
         try:
             json.dumps(fields, ensure_ascii=False).encode()
         except UnicodeEncodeError:
-            raise BadInput(f"{location} holds half of a \\u pair, which is no character. Remove it.") from None
+            raise BadInput(
+                f"{location} contains half of a \\u pair, which is not a valid character. Remove it."
+            ) from None
         yield location, fields

@@ -14,7 +14,7 @@ from ...tables import writing
 from ...tables.reading import Line, find_header, is_workbook, read_csv, refuse_large, refuse_stray_cell, rows_below
 from ...text.strings import fold, one_line
 from ...warnings import StudioWarning, encoding_warnings
-from ..scoring.expectations import NOTHING, refuse_unfit, split_entries
+from ..scoring.expectations import NOTHING, refuse_wrong_type, split_entries
 from .json_lines import records, text_of
 
 COLUMN_ALIASES = {
@@ -140,7 +140,7 @@ def _case(location: str, row: Json, columns: Columns) -> Case:
     if not (expected or rubric or fields):
         raise BadInput(f"{location} has neither words nor a rubric, so it cannot be scored. Give it one, or remove it.")
     for name in fields.keys() & columns.fields.keys():
-        refuse_unfit(location, name, columns.fields[name], fields[name])
+        refuse_wrong_type(location, name, columns.fields[name], fields[name])
     scored_by = {"expected": expected, "rubric": rubric, "fields": fields}
     attachments = [Attachment(name=name) for name in names]
     return Case(title=one_line(task or ", ".join(own)), task=task, values=values, attachments=attachments, **scored_by)

@@ -138,7 +138,7 @@ def labelled_pairs(files: Sequence[File]) -> list[Case]:
     ]
     name, labels = by_role[_Role.LABELS][0], fold(text_of(*by_role[_Role.LABELS])).split()
     if len(labels) != len(asked) or not set(labels) <= LABELS.keys():
-        raise BadInput(f"{name} should hold CHATGPT, VICUNA13B or TIE for each of the {len(asked)} questions.")
+        raise BadInput(f"{name} should contain CHATGPT, VICUNA13B or TIE for each of the {len(asked)} questions.")
     if unanswered := [one.question_id for one in asked if not all(one.question_id in side for side in sides)]:
         raise BadInput(f"Question {unanswered[0]!r} lacks an answer from one of the two models. Use the whole files.")
     return [

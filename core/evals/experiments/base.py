@@ -23,7 +23,7 @@ Scorer = Callable[[Result], TaskScore]
 
 
 @dataclass(frozen=True)
-class Supply:
+class TaskSource:
     """What an experiment makes its tasks from: files, or else a seed."""
 
     files: Sequence[File]
@@ -90,7 +90,7 @@ class Experiment(ABC):
     """The axis title in the chart of score against tokens. None for no chart."""
 
     @abstractmethod
-    def cases(self, supply: Supply) -> list[Case]: ...
+    def cases(self, supply: TaskSource) -> list[Case]: ...
 
     def parts(self, study: Study, case: Case) -> Iterator[Part]:
         """The jobs for one task. A judging comes after the runs that it reads."""

@@ -15,9 +15,9 @@ from ..scoring.scores import Row, Score, mean_score
 from ..study import AUTOAGENTS, ONE_AGENT, SINGLE_CALL, Study
 from ..work import FAMILIES, task_for
 from ..work.task import TextScoredTask
-from .base import PartReader, ScoredByCode, Supply, awaiting_judge
+from .base import PartReader, ScoredByCode, TaskSource, awaiting_judge
 
-MOST_SIZE = 100
+MAX_SIZE = 100
 
 
 class GeneratedWork(ScoredByCode):
@@ -33,9 +33,9 @@ class GeneratedWork(ScoredByCode):
     effort = "standard"
     methods = (SINGLE_CALL, ONE_AGENT, AUTOAGENTS)
 
-    def cases(self, supply: Supply) -> list[Case]:
-        if not 1 <= supply.size <= MOST_SIZE:
-            raise BadInput(f"The size is {supply.size:,}, and must be from 1 to {MOST_SIZE}. Correct it.")
+    def cases(self, supply: TaskSource) -> list[Case]:
+        if not 1 <= supply.size <= MAX_SIZE:
+            raise BadInput(f"The size is {supply.size:,}, and must be from 1 to {MAX_SIZE}. Correct it.")
         return [_case(supply, number) for number in supply.numbers]
 
     def parts(self, study: Study, case: Case) -> Iterator[Part]:
@@ -77,7 +77,7 @@ class GeneratedWork(ScoredByCode):
             yield WarningCode.NO_SANDBOX.of(detail=missing)
 
 
-def _case(supply: Supply, number: int) -> Case:
+def _case(supply: TaskSource, number: int) -> Case:
     turn, index = divmod(number, len(FAMILIES))
     recipe = Recipe(family=list(FAMILIES)[index], number=turn, seed=supply.seed, size=supply.size)
     task = task_for(recipe)

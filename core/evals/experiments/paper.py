@@ -14,7 +14,7 @@ from ..scoring.grades import TaskScore
 from ..scoring.judge import unread_notice
 from ..scoring.scores import Row, Score, share, win_rate
 from ..study import ABLATIONS, AUTOAGENTS, SINGLE_CALL, TITLES, Study
-from .base import Experiment, PartReader, ScoredByCode, Supply, awaiting_judge
+from .base import Experiment, PartReader, ScoredByCode, TaskSource, awaiting_judge
 
 # By the number of questions in a story, and in the order of `Trivia.methods`.
 PAPERS_SCORES = {5: (74.6, 67.1, 79.1, 79.9, 82.0), 10: (77.0, 68.5, 83.0, 84.7, 85.9)}
@@ -27,7 +27,7 @@ class _Stories(ScoredByCode):
     data_sets = public_data.TRIVIA
     data_set_titles: ClassVar = {"5": "5 questions a story", "10": "10 questions a story"}
 
-    def cases(self, supply: Supply) -> list[Case]:
+    def cases(self, supply: TaskSource) -> list[Case]:
         return [case for file in supply.files for case in public_data.trivia(file)]
 
     def score(self, case: Case, method: str, result: str) -> TaskScore:
@@ -39,7 +39,7 @@ class Trivia(_Stories):
     title = "Trivia Creative Writing"
     about = (
         "Each method writes a story that must mention the answers to trivia questions. "
-        "The score is the share of answers that the story holds."
+        "The score is the share of answers that the story contains."
     )
     methods = (SINGLE_CALL, "cot", "spp-profile", "spp", AUTOAGENTS)
 
@@ -78,7 +78,7 @@ class OpenQuestions(Experiment):
     compares_pairs = True
     score_axis = "Wins, %"
 
-    def cases(self, supply: Supply) -> list[Case]:
+    def cases(self, supply: TaskSource) -> list[Case]:
         return [case for file in supply.files for case in public_data.questions(file)]
 
     def chosen_methods(self, names: Sequence[str]) -> list[str]:
@@ -144,7 +144,7 @@ class JudgeCheck(Experiment):
     data_sets = public_data.LABELLED_PAIRS
     score_axis = None
 
-    def cases(self, supply: Supply) -> list[Case]:
+    def cases(self, supply: TaskSource) -> list[Case]:
         return public_data.labelled_pairs(supply.files)
 
     def parts(self, study: Study, case: Case) -> Iterator[Part]:
@@ -181,7 +181,7 @@ class Tetris(Experiment):
     methods = (AUTOAGENTS, "no-observers")
     drafts_only = True
 
-    def cases(self, supply: Supply) -> list[Case]:
+    def cases(self, supply: TaskSource) -> list[Case]:
         return [Case(title="A Tetris game in Python", task="Write a Tetris game in Python.")]
 
     def study_title(self, cases: Sequence[Case]) -> str:

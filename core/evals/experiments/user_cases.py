@@ -22,7 +22,7 @@ from ..scoring.grades import AnswerFields, TaskScore
 from ..scoring.judge import unread_notice
 from ..scoring.scores import Row
 from ..study import AUTOAGENTS, SINGLE_CALL, Study
-from .base import PartReader, ScoredByCode, Supply, awaiting_judge
+from .base import PartReader, ScoredByCode, TaskSource, awaiting_judge
 
 
 class UserCases(ScoredByCode):
@@ -34,7 +34,7 @@ class UserCases(ScoredByCode):
     methods = (SINGLE_CALL,)
     optional_methods = (AUTOAGENTS,)
 
-    def cases(self, supply: Supply) -> list[Case]:
+    def cases(self, supply: TaskSource) -> list[Case]:
         read = [case for file in supply.files for case in own_cases.read(*file, supply.teams)]
         cases = _with_attachments([*read, *supply.saved_cases], supply.attachments)
         return [
@@ -98,7 +98,7 @@ def _with_attachments(cases: Sequence[Case], uploaded: Sequence[Attachment]) -> 
             return matches[0]
         if matches:
             raise BadInput(
-                f"The case '{case.title}' names '{one_line(named.name)}', which fits several files. Add its folder."
+                f"The case '{case.title}' names '{one_line(named.name)}', which matches several files. Add its folder."
             )
         raise BadInput(
             f"The case '{case.title}' names the file '{one_line(named.name)}', which is not attached. Attach it."
@@ -113,9 +113,9 @@ def _with_attachments(cases: Sequence[Case], uploaded: Sequence[Attachment]) -> 
 
 def _with_task(case: Case, teams: Sequence[Design]) -> Case:
     """Fills in the case's task, with the parameter values, since a single call gets only the task."""
-    designs = [case.given_to(team) for team in teams]
+    designs = [case.applied_to(team) for team in teams]
     for design in designs:
-        if missing := parameters.without_value(design):
+        if missing := parameters.missing_values(design):
             raise BadInput(
                 f"The case '{case.title}' has no value for the team's parameter '{missing[0].name}'. "
                 "Add a column of that name."

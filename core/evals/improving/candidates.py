@@ -55,7 +55,7 @@ class EndedSearch(Value):
     ended_by: Literal["tries", "perfect", "cap"]
 
 
-def places(team: Design) -> dict[str, tuple[str, str]]:
+def editable_texts(team: Design) -> dict[str, tuple[str, str]]:
     """Maps each editable text's name to its row id and field. The last step, which gives the result, comes first."""
     rows: list[tuple[str, Agent | Step, tuple[str, ...]]] = [
         *((f"step {step.id}", step, ("instruction", "expected_output", "checks")) for step in reversed(team.steps)),
@@ -75,11 +75,11 @@ def text_at(team: Design, target: str, field: str) -> str:
 
 
 def texts_of(team: Design) -> dict[str, str]:
-    return {name: text_at(team, *place) for name, place in places(team).items()}
+    return {name: text_at(team, *place) for name, place in editable_texts(team).items()}
 
 
 def with_texts(team: Design, changed: Texts) -> Design:
-    locations = places(team)
+    locations = editable_texts(team)
     for name, text in changed.items():
         target, field = locations[name]
         team = edits.change(team, target, {field: text})

@@ -16,7 +16,7 @@ from ...llm.purposes import Purpose
 from ...llm.schema import Unusable, schema_of
 from ...text.fitting import clip, fit
 from ...text.strings import fold
-from .candidates import Candidate, Example, Suggestion, places, text_at, with_texts
+from .candidates import Candidate, Example, Suggestion, editable_texts, text_at, with_texts
 
 REJECTED_SHOWN = 3
 REJECTED_TOKENS = 120
@@ -37,7 +37,7 @@ async def suggest_change(
     max_tokens: int,
 ) -> Suggestion:
     """`max_tokens` limits the examples, in total."""
-    team, locations = with_texts(original, parent.changed), places(original)
+    team, locations = with_texts(original, parent.changed), editable_texts(original)
 
     def use(rewrite: Rewrite) -> Suggestion:
         if not (name := next((name for name in locations if fold(name) == fold(rewrite.change)), None)):

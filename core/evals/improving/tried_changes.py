@@ -7,7 +7,7 @@ from ...design.diff import diff
 from ...design.model import Design
 from ...drafting.findings import CaseChange, Evidence, FieldEdit, TriedChange
 from ..scoring.scores import Row
-from .candidates import Candidate, places, text_at, with_texts
+from .candidates import Candidate, editable_texts, text_at, with_texts
 
 RowsOf = Callable[[Candidate], Sequence[Row]]
 
@@ -38,7 +38,7 @@ def _finding(improvement: str, team: Design, segment: Sequence[Candidate], rows_
     old, new = with_texts(team, first.changed), with_texts(team, last.changed)
     edits = [
         FieldEdit(target=target, field=field, before=text_at(old, target, field), after=text_at(new, target, field))
-        for name, (target, field) in places(team).items()
+        for name, (target, field) in editable_texts(team).items()
         if name in _differing(first, last)
     ]
     pairs = list(zip(rows_of(first), rows_of(last), strict=True))

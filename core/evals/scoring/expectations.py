@@ -8,10 +8,10 @@ from statistics import fmean
 from ...batches.parent_plan import Case
 from ...design.fields import field_name
 from ...design.model import Design
-from ...design.step_fields import FieldType, in_words
+from ...design.step_fields import FieldType, describe
 from ...errors import BadInput
 from ...execution.memory.long_term import Result
-from ...text.matching import as_read, is_in
+from ...text.matching import contains_phrase, normalise_result
 from ...text.numbers import NUMBER, power_of, readings
 from ...text.strings import fold, one_line
 from .grades import TaskScore
@@ -29,7 +29,7 @@ def split_entries(text: str) -> list[str]:
     return re.split(r"[;\n]", text) if ";" in text or "\n" in text else COMMA.split(text)
 
 
-def refuse_unfit(location: str, name: str, type_: FieldType, expected: str) -> None:
+def refuse_wrong_type(location: str, name: str, type_: FieldType, expected: str) -> None:
     if (type_ == "yes_no" and fold(expected) not in BOOLEANS) or (
         type_ == "number" and not all(map(_numbers, expected.split("|")))
     ):
@@ -42,7 +42,7 @@ def values_of(result: Result) -> dict[str, object]:
     if not isinstance(result.data, list):
         return dict(result.data or {})
     items = [data for data in result.data if data]
-    return {name: [in_words(data[name]) for data in items] for name in (items[0] if items else ())}
+    return {name: [describe(data[name]) for data in items] for name in (items[0] if items else ())}
 
 
 def field_types(expected: Mapping[str, str], teams: Sequence[Design]) -> dict[str, FieldType]:
@@ -68,7 +68,7 @@ def score_fields(expected: Mapping[str, str], result: Result, read: Mapping[str,
     for name, wanted in expected.items():
         scores.append(_field_score(wanted, actual[name]) if name in actual else _mentioned(wanted, result.output))
         if scores[-1] < 1:
-            found = f"is '{one_line(in_words(actual[name]))}', and" if name in actual else "is not in the text. It"
+            found = f"is '{one_line(describe(actual[name]))}', and" if name in actual else "is not in the text. It"
             mismatches.append(f"The field '{name}' {found} should be '{one_line(wanted, 200)}'.")
     return TaskScore(score=100 * fmean(scores), note=" ".join(mismatches) or "Every field is right.")
 
@@ -107,16 +107,16 @@ def _numbers(typed: str) -> list[float]:
 
 
 def _mentioned(wanted: str, output: str) -> float:
-    text, entries = as_read(output), [entry for entry in split_entries(wanted) if entry.strip()] or [wanted]
+    text, entries = normalise_result(output), [entry for entry in split_entries(wanted) if entry.strip()] or [wanted]
 
     def has(entry: str) -> bool:
-        return any(is_in(one, text) for one in entry.split("|") if one.strip())
+        return any(contains_phrase(one, text) for one in entry.split("|") if one.strip())
 
     return fmean(map(has, entries))
 
 
 def _normalise(text: str) -> str:
-    return as_read(text).strip(" .\n")
+    return normalise_result(text).strip(" .\n")
 
 
 def story_of(reply: str, method: str) -> str | None:
@@ -140,8 +140,8 @@ def score_story(case: Case, method: str, reply: str) -> TaskScore:
 
 
 def score_words(case: Case, result: str) -> TaskScore:
-    text = as_read(result)
-    return _scored(case, [any(is_in(word, text) for word in words) for words in case.expected])
+    text = normalise_result(result)
+    return _scored(case, [any(contains_phrase(word, text) for word in words) for words in case.expected])
 
 
 def _scored(case: Case, found: list[bool]) -> TaskScore:

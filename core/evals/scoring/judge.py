@@ -23,7 +23,7 @@ from ...text.fitting import Fitted, fit
 from ...text.tokens import tokens
 from .grades import AnswerFields, Judgement, Opinion, RubricGrade, Unread, UnreadKind
 
-MOST_NAMED = 6
+MAX_NAMED = 6
 HEADING_TOKENS = 25
 """Reserved for a document's heading, tags and truncation mark."""
 
@@ -47,7 +47,7 @@ class Material:
     unread: tuple[Unread, ...] = ()
 
 
-def fitted(material: Material, budgets: Budgets) -> Material:
+def fit_material(material: Material, budgets: Budgets) -> Material:
     """Truncates the material to fit. The answers come first, and their files and the attachments share the rest."""
     available = budgets.prompt_tokens and max(0, budgets.prompt_tokens - tokens(material.task))
     answers = fit([answer.text for answer in material.answers], available, keep_end=True)
@@ -90,14 +90,14 @@ def _unread(kind: UnreadKind, name: str, piece: Fitted) -> Unread:
 
 def unread_notice(unread: Sequence[Unread]) -> str:
     """Empty if the judge read everything."""
-    more = f"; and not all of {len(unread) - MOST_NAMED:,} more" if unread[MOST_NAMED:] else ""
-    return f"The judge read {'; '.join(map(_describe_unread, unread[:MOST_NAMED]))}{more}." if unread else ""
+    more = f"; and not all of {len(unread) - MAX_NAMED:,} more" if unread[MAX_NAMED:] else ""
+    return f"The judge read {'; '.join(map(_describe_unread, unread[:MAX_NAMED]))}{more}." if unread else ""
 
 
 def _describe_unread(unread: Unread) -> str:
     named = "one result" if unread.kind == "answer" else f"the {unread.kind} '{unread.name}'"
     if unread.kept and not unread.left_out:
-        return f"only the text that could be drawn from {named}"
+        return f"only the text that could be extracted from {named}"
     if unread.kept:
         return f"only {unread.kept:,} of the {unread.kept + unread.left_out:,} characters of {named}"
     return f"nothing of {named}, which {'did not fit' if unread.left_out else 'it cannot read'}"

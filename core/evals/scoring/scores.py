@@ -16,7 +16,7 @@ Z = NormalDist().inv_cdf(0.975)
 T_TABLE = (12.706, 4.303, 3.182, 2.776)
 
 
-def of_mean(values: Sequence[float], lowest: float = 0) -> Interval | None:
+def mean_interval(values: Sequence[float], lowest: float = 0) -> Interval | None:
     """Student's interval for a mean of percentages, or of their paired differences.
 
     None if all values are equal: a width of 0 would claim false certainty.
@@ -27,7 +27,7 @@ def of_mean(values: Sequence[float], lowest: float = 0) -> Interval | None:
     return max(lowest, mean - margin), min(100, mean + margin)
 
 
-def of_share(hits: int, tries: int) -> Interval | None:
+def wilson_interval(hits: int, tries: int) -> Interval | None:
     """Wilson's interval, in percent."""
     if not tries:
         return None
@@ -81,7 +81,7 @@ class Score:
     cost: float | None = None
 
 
-def of_whole_tasks(rows: Sequence[Row]) -> Mapping[str, list[Row]]:
+def complete_rows_by_method(rows: Sequence[Row]) -> Mapping[str, list[Row]]:
     """The rows, by method, of the tasks that every method has scored, so that a stopped evaluation is fair."""
     unfinished, by_method = {row.task for row in rows if row.score is None}, defaultdict(list)
     for row in rows:
@@ -91,7 +91,7 @@ def of_whole_tasks(rows: Sequence[Row]) -> Mapping[str, list[Row]]:
 
 
 def share(name: str, title: str, hits: int, tries: int) -> Score:
-    return Score(name, title, tries, 100 * hits / tries if tries else None, of_share(hits, tries))
+    return Score(name, title, tries, 100 * hits / tries if tries else None, wilson_interval(hits, tries))
 
 
 def table(listed: Sequence[Score], with_ties: bool) -> list[tuple[str, ...]]:
@@ -121,10 +121,10 @@ def win_rate(name: str, title: str, rows: list[Row]) -> Score:
 
 def mean_score(name: str, title: str, rows: list[Row], reference: list[Row]) -> Score:
     values = [row.score or 0 for row in rows]
-    score = Score(name, title, len(rows), fmean(values) if rows else None, of_mean(values))
+    score = Score(name, title, len(rows), fmean(values) if rows else None, mean_interval(values))
     if rows and rows is not reference:
         changes = [value - (row.score or 0) for value, row in zip(values, reference, strict=True)]
-        score = replace(score, change=fmean(changes), change_interval=of_mean(changes, lowest=-100))
+        score = replace(score, change=fmean(changes), change_interval=mean_interval(changes, lowest=-100))
     return _with_spending(score, rows)
 
 

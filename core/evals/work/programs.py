@@ -125,7 +125,7 @@ class ProgramTask(WorkTask):
         return "\n\n".join([f"from {self.name} import {self.name}\n", *tests])
 
 
-def code_in(result: str, module: str) -> str:
+def extract_code(result: str, module: str) -> str:
     """The code of a method that saved no file: the last block that defines the function, or else the reply."""
     tokens = MarkdownIt().parse(result)
     blocks = [one.content for one in tokens if one.type in ("fence", "code_block")]

@@ -10,7 +10,7 @@ from ...text.tokens import BYTES_PER_TOKEN
 from ..scoring.grades import TaskScore
 from .task import TextScoredTask
 
-FILES, MOST_FILES = 6, 60
+FILES, MAX_FILES = 6, 60
 CHARACTERS = 21_600
 """The total at size 1, which overflows a context of 4,096 tokens."""
 LETTERS = "CDFGHJKLPRTVWXZ"
@@ -84,7 +84,7 @@ class DocumentsTask(TextScoredTask):
     def __init__(self, recipe: Recipe) -> None:
         super().__init__(recipe)
         self._topic = topic = self.pick_variant(TOPICS)
-        self._count = min(FILES * recipe.size, MOST_FILES)
+        self._count = min(FILES * recipe.size, MAX_FILES)
         self.reading_tokens = CHARACTERS * recipe.size // BYTES_PER_TOKEN
         self.title = f"each {topic.wanted}"
         self.text = (

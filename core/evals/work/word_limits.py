@@ -1,8 +1,8 @@
 """Writing a text within limits of length and wording."""
 
 from ...batches.parent_plan import Recipe
-from ...execution.verification.checking import words_in
-from ...text.matching import says
+from ...execution.verification.checking import count_words
+from ...text.matching import find_phrases
 from ..scoring.grades import TaskScore
 from .task import TextScoredTask
 
@@ -45,7 +45,7 @@ class LimitsTask(TextScoredTask):
         )
 
     def score(self, result: str) -> TaskScore:
-        present, words = says(result, [*self.required, *self.forbidden]), words_in(result)
+        present, words = find_phrases(result, [*self.required, *self.forbidden]), count_words(result)
         violations = [
             *([] if self.fewest <= words <= self.most else [f"has {words:,} words, not {self.fewest} to {self.most}"]),
             *(f'lacks "{phrase}"' for phrase in self.required if phrase not in present),

@@ -12,7 +12,7 @@ from ...values import Value
 from ..assignment import Assignment
 
 # Digests of every ancestor would make a long chain's prompts grow with the square of its length.
-MOST_DIGESTS = 16
+MAX_DIGESTS = 16
 
 
 class MemoryPart(Value):
@@ -43,10 +43,10 @@ def recalled(assignment: Assignment) -> list[MemoryPart]:
         MemoryPart(kind="output", text=result.output, steps=(step.id,), label=step.label)
         if mode == "extract"
         else MemoryPart(kind="digest", text=result.digest, steps=(step.id,), label=step.label)
-        for step, result in reversed(earlier[:MOST_DIGESTS])
+        for step, result in reversed(earlier[:MAX_DIGESTS])
         if result.verdict != "skipped"
     ]
-    if left_out := len(earlier[MOST_DIGESTS:]):
+    if left_out := len(earlier[MAX_DIGESTS:]):
         digests.insert(0, MemoryPart(kind="notice", text=f"[{count(left_out, 'still earlier step')} left out]"))
     return [*digests, *parts]
 

@@ -88,7 +88,7 @@ class Result(Value):
         return [check for check in self.checks if not check.passed]
 
     @property
-    def doubt(self) -> str:
+    def warning(self) -> str:
         """A warning for later steps that rely on this result, or an empty string."""
         if self.verdict == "unverified":
             return self.objections or "It was not passed."

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 
 from autoagents_studio.prompts import render
 
-from ...text.fitting import LEAST_TOKENS, Fitted, clip, fit
+from ...text.fitting import MIN_TOKENS, Fitted, clip, fit
 from ...text.tokens import tokens
 from ..assignment import Assignment, AttemptContext
 from ..memory.dynamic import MemoryPart
 from ..memory.short_term import Entry
 from . import tool_history
 
-MOST_FILES_LISTED = 50
-MOST_DOUBTS_LISTED = 8
-DOUBT_TOKENS = 80
+MAX_FILES_LISTED = 50
+MAX_WARNINGS_LISTED = 8
+WARNING_TOKENS = 80
 FIELDS_TOKENS = 200
-MOST_INPUTS_WITH_FIELDS = 8
+MAX_INPUTS_WITH_FIELDS = 8
 """Further inputs' field values still appear in their outputs."""
 
 
@@ -48,17 +48,19 @@ class Brief:
             documents={name: one.text for name, one in self.documents.items() if name not in missing},
             documents_left_out=missing and self._omission_notice("attachments", missing),
             memory=self.memory_shown,
-            doubts={step.label: clip(result.doubt, DOUBT_TOKENS) for step, result in warned[:MOST_DOUBTS_LISTED]},
-            more_doubts=len(warned[MOST_DOUBTS_LISTED:]),
+            warnings={
+                step.label: clip(result.warning, WARNING_TOKENS) for step, result in warned[:MAX_WARNINGS_LISTED]
+            },
+            more_warnings=len(warned[MAX_WARNINGS_LISTED:]),
             pictures=pictures,
             item=assignment.item,
             fields={
                 label: clip(json.dumps(data, ensure_ascii=False), FIELDS_TOKENS)
-                for label, data in fields[:MOST_INPUTS_WITH_FIELDS]
+                for label, data in fields[:MAX_INPUTS_WITH_FIELDS]
             },
-            files=files[:MOST_FILES_LISTED],
-            more_files=len(files[MOST_FILES_LISTED:]),
-            clashes=assignment.folder.clashes[:MOST_FILES_LISTED],
+            files=files[:MAX_FILES_LISTED],
+            more_files=len(files[MAX_FILES_LISTED:]),
+            clashes=assignment.folder.clashes[:MAX_FILES_LISTED],
             calls_left_out=self.calls_left_out,
             entries=[entry.but(text=one.text) for entry, one in self.entries if one.text or not one.left_out],
         )
@@ -66,7 +68,7 @@ class Brief:
     def _omission_notice(self, what: str, names: Sequence[str]) -> str:
         """Returns a notice of omitted material. Its list shrinks with the rest, or it alone could fill the context."""
         shown = sum(tokens(one.text) for one in (*self.documents.values(), *(one for _, one in self.memory)))
-        listed = clip(", ".join(names), max(shown // 8, LEAST_TOKENS))
+        listed = clip(", ".join(names), max(shown // 8, MIN_TOKENS))
         return f"[There was no room for {len(names):,} more of the {what}: {listed}]"
 
 

@@ -11,7 +11,7 @@ from ...llm.caller import Overflow
 from ...llm.measure import PICTURE_TOKENS, conversation_tokens
 from ...llm.messages import Message, system, user
 from ...llm.purposes import Purpose
-from ...text.fitting import LEAST_TOKENS, Fitted
+from ...text.fitting import MIN_TOKENS, Fitted
 from ...text.tokens import BYTES_PER_TOKEN, tokens
 from ..assignment import Assignment, AttemptContext
 from ..memory import dynamic
@@ -29,7 +29,7 @@ Ending = Callable[[], dict[str, object]]
 """Returns the values for the template that ends a prompt. They may depend on what the brief truncated."""
 
 SHRINK_FACTOR = 0.85
-MOST_PICTURES = 8
+MAX_PICTURES = 8
 LONG_TEXT = 1000
 
 
@@ -140,10 +140,10 @@ class PromptBuilder:
 
     def _build_to_fit(self, build: Callable[[], Prompt]) -> Prompt:
         prompt = build()
-        while self._prompt_limit is not None and self._size_limit != LEAST_TOKENS:
+        while self._prompt_limit is not None and self._size_limit != MIN_TOKENS:
             if conversation_tokens(prompt.messages) <= self._prompt_limit:
                 break
-            self._size_limit = max(int(self._capped(self._prompt_limit) * SHRINK_FACTOR), LEAST_TOKENS)
+            self._size_limit = max(int(self._capped(self._prompt_limit) * SHRINK_FACTOR), MIN_TOKENS)
             prompt = build()
         return prompt
 
@@ -162,7 +162,7 @@ class PromptBuilder:
         )
         opening = render("execution/task", task=task, context=self._context)
         history, results = tool_history.as_messages(turns, self._capped(2 * self._context.budgets.memory_tokens))
-        pictures = self._workspace.pictures(min(MOST_PICTURES, self.budget // PICTURE_TOKENS)) if with_pictures else {}
+        pictures = self._workspace.pictures(min(MAX_PICTURES, self.budget // PICTURE_TOKENS)) if with_pictures else {}
         request = user(f"{brief.text(assignment, self._context, list(pictures))}\n\n{last}", *pictures.values())
         return Prompt([system(opening), request, *history], brief, results, list(pictures))
 

@@ -6,7 +6,7 @@ from itertools import accumulate
 from ...documents.citations import sources_in
 from ...documents.gaps import Gap, not_read
 from ...documents.paths import ATTACHMENTS
-from ...documents.sections import MARKED, PICTURES, sections, suffix
+from ...documents.sections import MARKED_FORMATS, PICTURES, sections, suffix
 from ...llm.purposes import Purpose
 from ...text.fitting import Fitted
 from ...tools.tool import Passage
@@ -91,7 +91,7 @@ class Coverage:
                 if f"{ATTACHMENTS}/{name}" not in self.pictures_seen.get(Purpose.DRAFT, ()):
                     excused = name in self.consulted
                     yield PartlyRead(kind="attachment", name=name, read=0, whole=1, unit="picture", excused=excused)
-            elif spans or (suffix(name) in MARKED and UNREAD_PAGE in text):
+            elif spans or (suffix(name) in MARKED_FORMATS and UNREAD_PAGE in text):
                 is_excused = bool(spans) and name in self.consulted  # no search finds what was never read
                 spans = spans or [(0, len(text))]
                 read, whole, unit = _pages_read(name, text, spans) or (_length(spans), len(text), "character")
@@ -121,7 +121,7 @@ def _length(spans: Sequence[Span]) -> int:
 
 def _pages_read(name: str, text: str, spans: Sequence[Span]) -> tuple[int, int, str] | None:
     """Returns (pages fully read, total pages, unit). None if the text has no pages, or none was read."""
-    pages = sections(name, text) if suffix(name) in MARKED else []
+    pages = sections(name, text) if suffix(name) in MARKED_FORMATS else []
     units = {PAGE_UNITS.get(page.place.split(" ")[0]) for page in pages if page.place}
     if len(units) != 1 or not (unit := units.pop()):
         return None

@@ -18,9 +18,9 @@ from ...text.tokens import tokens
 
 OPENING_TOKENS = 150
 # Where an agent can search, the first pages of a much longer text are not worth paying for in every call.
-LEAST_SHARE_WORTH_SHOWING = 1 / 4
+MIN_SHARE_WORTH_SHOWING = 1 / 4
 DESCRIBED_ROWS = 3
-MOST_DESCRIPTIONS_KEPT = 1000
+MAX_DESCRIPTIONS_KEPT = 1000
 
 
 def attachments_budget(budgets: Budgets, settings: Settings, memory_tokens: int) -> int:
@@ -63,7 +63,7 @@ class ShownAttachments:
         }
 
     def _worth_showing(self, texts: Sequence[str], budget: int) -> int:
-        if "search_attachments" not in self._tools or budget >= sum(map(tokens, texts)) * LEAST_SHARE_WORTH_SHOWING:
+        if "search_attachments" not in self._tools or budget >= sum(map(tokens, texts)) * MIN_SHARE_WORTH_SHOWING:
             return budget
         return min(budget, sum(OPENING_TOKENS if one.left_out else tokens(one.text) for one in fit(texts, budget)))
 
@@ -79,7 +79,7 @@ class ShownAttachments:
         return Fitted(description.text, kept, len(text) - kept)
 
 
-@cached(LRUCache(MOST_DESCRIPTIONS_KEPT), key=lambda attachment, _: attachment, lock=Lock())
+@cached(LRUCache(MAX_DESCRIPTIONS_KEPT), key=lambda attachment, _: attachment, lock=Lock())
 def _description(attachment: Attachment, text: str) -> str:
     """Cached, because counting a large table's rows takes a second and every prompt needs it."""
     return describe_table(attachment.name, text, DESCRIBED_ROWS)

@@ -15,7 +15,7 @@ from ...tools.sandbox.pytest_check import RUN_TESTS
 from ..carry_over import ASK_USER
 from ..memory.short_term import Entry
 
-MOST_NAMED = 12
+MAX_NAMED = 12
 REPLACING_TOOLS = ("write_file", RUN_TESTS)
 
 
@@ -63,7 +63,7 @@ def superseded(before: Sequence[Entry], after: Sequence[Entry]) -> set[int]:
 def left_out_notice(turns: Sequence[Sequence[Entry]], kept: Sequence[int]) -> str:
     if not (records := [record for index, turn in enumerate(turns) if index not in kept for record in turn]):
         return ""
-    return render("execution/left_out_calls", number=len(records), named=list(map(_label, records[-MOST_NAMED:])))
+    return render("execution/left_out_calls", number=len(records), named=list(map(_label, records[-MAX_NAMED:])))
 
 
 def as_messages(turns: Sequence[ToolTurn], budget: int) -> tuple[list[Message], list[tuple[Entry, Fitted]]]:

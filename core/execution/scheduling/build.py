@@ -20,7 +20,7 @@ from ..assignment import Assignment, Folder, Results
 from ..controls import NO_CONTROLS, Controls
 from ..memory.long_term import Finished, Result
 from . import keys
-from .items import Item, combine_item_results, field_of, items_of, too_many
+from .items import Item, combine_item_results, field_of, item_limit_error, items_of
 from .keys import InputHashes
 
 
@@ -82,7 +82,7 @@ class Build:
 
     def add(self, id_: str, finished: Finished) -> None:
         self.done[id_] = finished
-        self._has_warnings |= bool(finished.result.doubt)
+        self._has_warnings |= bool(finished.result.warning)
         if finished.result.written and id_ in self.graph.steps:
             self._writers.add(id_)
 
@@ -111,7 +111,7 @@ class Build:
         if step.for_each and step_id not in self._items and self.has_inputs(step_id) and not self.is_skipped(step_id):
             source = step.references().get("for_each")
             items = items_of(self.design, step, self.done[source.step].result if source else None, self._blobs)
-            self._item_limit_errors[step_id] = too_many(step, len(items))
+            self._item_limit_errors[step_id] = item_limit_error(step, len(items))
             self._items[step_id] = {} if self._item_limit_errors[step_id] else items
         return self._items.get(step_id, {})
 
@@ -261,7 +261,7 @@ class Build:
         inputs = [self.done[id_].key_inputs for id_ in (*needs, *items)]
         return InputHashes(
             task=self._task,
-            row=keys.row_hash(step),
+            row=keys.step_hash(step),
             agents=keys.agents_hash(self._agents(step)),
             attachments=keys.attachments_hash(self.design.attachments_of(step)),
             settings=self._settings,

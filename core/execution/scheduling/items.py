@@ -9,7 +9,7 @@ from ...design.model import Attachment, Design, Step
 from ...design.step_fields import ATTACHMENTS, PARTS
 from ...documents.attachments import Blobs
 from ...documents.paths import FORBIDDEN_CHARACTER, WINDOWS_DEVICE_NAME
-from ...documents.sections import MARKED, TABLES, suffix
+from ...documents.sections import MARKED_FORMATS, TABLES, suffix
 from ...reserved import PREFIX
 from ...text.fitting import clip
 from ...text.strings import count, fold, one_line
@@ -21,7 +21,7 @@ MAX_ITEMS = 1_000
 PART_BYTES = (6_000, 12_000, 24_000, 48_000)
 """Part sizes. The first that yields at most `MAX_ITEMS` is used, whatever the model, so a new model keeps the items."""
 FOLDER_BYTES = 60
-MOST_NAMED = 5
+MAX_NAMED = 5
 NO_ITEMS = "There were no items."
 LEFT_OUT = "(This item was left out.)"
 
@@ -57,7 +57,7 @@ def field_of(result: Result | None, name: str) -> object:
     return next((value for field, value in data.items() if fold(field) == fold(name)), None)
 
 
-def too_many(step: Step, number: int) -> str:
+def item_limit_error(step: Step, number: int) -> str:
     """Returns an error message if `number` exceeds `MAX_ITEMS`, else an empty string."""
     if number <= MAX_ITEMS:
         return ""
@@ -86,12 +86,12 @@ def _split(name: str, text: str, size: int) -> Iterator[str]:
     header, taken = "", 0
     # A line that is too long for a part breaks after a space, if it has one.
     for line in re.findall(rf"[^\n]{{0,{size // 4}}}(?:\n|\Z)|[^\n]{{1,{size // 4}}} |[^\n]{{1,{size // 4}}}", text):
-        is_mark = suffix(name) in MARKED and line.startswith(f"[{name}, ")
+        is_mark = suffix(name) in MARKED_FORMATS and line.startswith(f"[{name}, ")
         if taken + len(line.encode()) > size and lines:
             yield "".join(lines)
             lines = [] if is_mark else [header]
             taken = len(header.encode())
-        if is_mark or (suffix(name) in TABLES and header.count("\n") == (suffix(name) in MARKED)):
+        if is_mark or (suffix(name) in TABLES and header.count("\n") == (suffix(name) in MARKED_FORMATS)):
             header = line if is_mark else header + line.rstrip("\n") + "\n"
         lines.append(line)
         taken += len(line.encode())
@@ -106,14 +106,14 @@ def combine_item_results(step: Step, items: Sequence[tuple[str, Result]]) -> Res
     if not items:
         return Result(output=NO_ITEMS, digest=NO_ITEMS, verdict="no_items", data=data)
     sections = [f"## {one_line(name, 200)}\n\n{result.output or LEFT_OUT}\n\n" for name, result in items]
-    unverified = [one_line(name) for name, result in items if result.doubt or result.verdict == "left_out"]
+    unverified = [one_line(name) for name, result in items if result.warning or result.verdict == "left_out"]
     is_judged = all(result.verdict in ("passed", "edited") for result in results)
     figures = [result.figures_to_check for result in results if result.verdict != "left_out"] or [None]
     return Result(
         output="".join(sections).rstrip(),
         digest=clip(f"Done for {count(len(items), 'item')}: {'; '.join(name for name, _ in items)}", DIGEST_TOKENS),
         verdict="unverified" if unverified else "passed" if is_judged else "unchecked",
-        objections=f"{count(len(unverified), 'item')} unverified or left out: {'; '.join(unverified[:MOST_NAMED])}"
+        objections=f"{count(len(unverified), 'item')} unverified or left out: {'; '.join(unverified[:MAX_NAMED])}"
         * bool(unverified),
         written=_files(step, items),
         sources=tuple(dict.fromkeys(source for result in results for source in result.sources)),

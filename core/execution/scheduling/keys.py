@@ -64,7 +64,7 @@ class InputHashes(Value):
         return fingerprint(_hashed_fields(self, HASHES), *more)
 
 
-def row_hash(step: Step) -> str:
+def step_hash(step: Step) -> str:
     """Hashes a step's definition. Its agents and attachments are hashed separately."""
     return fingerprint(_hashed_fields(step, STEP, but=("agents", "attachments")))
 

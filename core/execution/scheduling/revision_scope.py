@@ -18,7 +18,7 @@ from ...text.strings import one_line
 from ..active_step import observer
 from .build import Build
 
-MOST_IN_A_SCHEMA = 200
+MAX_IN_A_SCHEMA = 200
 
 
 class Scope(Form):
@@ -35,7 +35,7 @@ async def touched_steps(caller: Caller, build: Build, request: str, budget: int)
     digests = fit([_result_summary(build, id_) for id_ in ids], budget)
     shown = dict.fromkeys(design.steps_by_id(), "") | {id_: one.text for id_, one in zip(ids, digests, strict=True)}
     prompt = user(render("execution/revision_scope", design=design, digests=shown, request=request))
-    schema = schema_of(Scope, {"touched": {"enum": ids, "maxItems": len(ids)}} if len(ids) <= MOST_IN_A_SCHEMA else {})
+    schema = schema_of(Scope, {"touched": {"enum": ids, "maxItems": len(ids)}} if len(ids) <= MAX_IN_A_SCHEMA else {})
     try:
         scope = await caller.decide(observer(Purpose.REVISION_SCOPE), [prompt], Scope, schema, lambda reply: reply)
     except UnusableReplies:

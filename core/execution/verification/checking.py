@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 
 from ...design.checks import Checks
 from ...design.model import Step
-from ...documents.opened import PROSE, Opened, own_words
+from ...documents.opened import PROSE, OpenedFile, strip_markers
 from ...documents.sections import suffix
-from ...text.matching import says
+from ...text.matching import find_phrases
 from ...text.strings import count, one_line
 from ...tools.tool import Outcome
 from ..memory.long_term import CheckResult, Result
@@ -22,21 +22,21 @@ TOTALS = re.compile(r"^(.*\b(?:passed|failed|skipped|errors?|xfailed|no tests ra
 RunTests = Callable[[Sequence[str]], Awaitable[Outcome]]
 
 
-def words_in(text: str) -> int:
+def count_words(text: str) -> int:
     """Counts words, ignoring bullets, rules and heading marks."""
     return sum(any(map(str.isalnum, word)) for word in WORD.findall(text))
 
 
 def words_to_add(checks: Checks, output: str) -> int:
     """Returns how many words to add (negative: remove) to land well within the limits, since a model cannot count."""
-    words, minimum, maximum = words_in(output), checks.min_words or 0, checks.max_words
+    words, minimum, maximum = count_words(output), checks.min_words or 0, checks.max_words
     if checks.files or (words >= minimum and (maximum is None or words <= maximum)):
         return 0
     aim = minimum * 1.2 if maximum is None else (minimum + maximum) / 2 if minimum else maximum * 0.8
     return round(aim) - words
 
 
-def totals_of(pytest_output: str) -> str:
+def pytest_totals(pytest_output: str) -> str:
     """Returns pytest's totals, such as "1 failed, 2 passed", or else the last line of its output."""
     totals = TOTALS.findall(pytest_output) or [one_line(pytest_output.strip().rpartition("\n")[2], 300)]
     return str(totals[-1]).strip("= .")
@@ -45,7 +45,7 @@ def totals_of(pytest_output: str) -> str:
 async def check(checks: Checks, output: str, workspace: Workspace, run_tests: RunTests) -> tuple[CheckResult, ...]:
     named = checks.files_among(workspace.files)
     found = await workspace.open(filter(None, named.values()))
-    files = {name: found[path] if path else Opened(fault=f"{name} does not exist.") for name, path in named.items()}
+    files = {name: found[path] if path else OpenedFile(fault=f"{name} does not exist.") for name, path in named.items()}
     results = []
     if files:
         errors = " ".join(file.fault for file in files.values() if file.fault)
@@ -53,21 +53,21 @@ async def check(checks: Checks, output: str, workspace: Workspace, run_tests: Ru
     results += _word_checks(checks, output, files)
     if checks.tests:
         outcome = await run_tests(checks.tests)
-        detail = f"The tests in {', '.join(checks.tests)}: {totals_of(outcome.text)}."
+        detail = f"The tests in {', '.join(checks.tests)}: {pytest_totals(outcome.text)}."
         results.append(CheckResult(name="tests", passed=outcome.ok, detail=detail))
     return tuple(results)
 
 
-def _word_checks(checks: Checks, output: str, files: dict[str, Opened]) -> Iterator[CheckResult]:
+def _word_checks(checks: Checks, output: str, files: dict[str, OpenedFile]) -> Iterator[CheckResult]:
     """Runs the phrase and length checks on the named files or, if none of those contains text, on the output."""
-    chosen = {name: wanted for name, wanted in checks.in_words().items() if name not in ("files", "tests")}
+    chosen = {name: wanted for name, wanted in checks.describe().items() if name not in ("files", "tests")}
     if unread := [name for name, file in files.items() if file.fault and file.text is None]:
         for name, wanted in chosen.items():
             yield CheckResult(name=name, passed=False, detail=f"Without {unread[0]}, nothing shows that it {wanted}.")
         return
-    texts = {name: own_words(name, file.text) for name, file in files.items() if file.text is not None}
+    texts = {name: strip_markers(name, file.text) for name, file in files.items() if file.text is not None}
     subject, text = " with ".join(texts) or "The output", "\n\n".join(texts.values() or [output])
-    present, words = says(text, [*checks.contains, *checks.excludes]), words_in(text)
+    present, words = find_phrases(text, [*checks.contains, *checks.excludes]), count_words(text)
     lacking = ", ".join(f'"{phrase}"' for phrase in checks.contains if phrase not in present)
     forbidden = ", ".join(f'"{phrase}"' for phrase in checks.excludes if phrase in present)
     has = f"has {count(words, 'word')}"
@@ -109,7 +109,7 @@ def checks_as_delivered(build: Build, step_id: str) -> tuple[tuple[CheckResult, 
         return result.checks, []
     latest = _current_checks(build, step, changed) or [
         CheckResult(name=name, passed=False, detail=f"Nothing shows that the work still {wanted}.")
-        for name, wanted in step.checks.in_words().items()
+        for name, wanted in step.checks.describe().items()
     ]
     failed = {check.name: check for check in result.failed_checks}
     return tuple(failed.get(check.name, check) for check in latest), sorted(changed)

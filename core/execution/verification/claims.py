@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
-from ...documents.citations import unmatched
+from ...documents.citations import unmatched_citations
 from ...llm.protocols.replies import MARKUP, start_of_call
 from ...tools.tool_settings import SUMMARIES
 
@@ -71,7 +71,8 @@ def stray_thoughts(draft: str, source_text: str) -> list[str]:
 def false_citations(draft: str, read: Collection[str], attachments: Collection[str], file: str = "") -> list[str]:
     where = f" in {file}" if file else ""
     return [
-        f"The citation {cited}{where} matches nothing that was read." for cited in unmatched(draft, read, attachments)
+        f"The citation {cited}{where} matches nothing that was read."
+        for cited in unmatched_citations(draft, read, attachments)
     ]
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain
 
 from ...design.model import Attachment, Design
-from ...design.step_fields import in_words
+from ...design.step_fields import describe
 from ...documents.citations import places_in, urls_in
 from ...documents.opened import PROSE
 from ...documents.sections import BINARY, TABLES, suffix
@@ -113,7 +113,7 @@ async def _with_figures(result: Result, step: ActiveStep) -> Result:
         [result.output, *(await workspace.prose(workspace.own_files if assignment.item else workspace.files)).values()]
     )
     if isinstance(result.data, dict):  # a model reads the fields from the output, and may add to it
-        text = "\n\n".join([*figures.not_held("; ".join(map(in_words, result.data.values())), [text]), text])
+        text = "\n\n".join([*figures.unsupported_figures("; ".join(map(describe, result.data.values())), [text]), text])
     sourced = design.but(attachments=assignment.attachments) if own else design
     found = await unsourced_figures(text, sourced, [str(step.context.today), *numbers, *earlier], workspace.text_of)
     return result.but(numbers=numbers, figures_to_check=found)
@@ -123,11 +123,11 @@ async def unsourced_figures(
     text: str, design: Design, extra_sources: Sequence[str], text_of: Callable[[Attachment], str]
 ) -> list[str]:
     """Returns the figures in `text` that are not in the task, agents, steps, attachments or `extra_sources`."""
-    rows = figures.without(design.row_texts(), design.drafted_figures)
+    rows = figures.remove_figures(design.row_texts(), design.drafted_figures)
     # In a table's row, 120,450 may be two cells.
     cells = (text_of(item).replace(",", ";") for item in design.attachments if suffix(item.name) in TABLES)
     sources = chain(["; ".join([design.task, rows, *extra_sources])], map(text_of, design.attachments), cells)
-    return await asyncio.to_thread(figures.not_held, text, sources)
+    return await asyncio.to_thread(figures.unsupported_figures, text, sources)
 
 
 async def _flags(draft: Entry, result: Result, step: ActiveStep, source_text: str) -> list[str]:
@@ -170,7 +170,7 @@ def _figures_of_failed_code(draft: str, step: ActiveStep, source_text: str) -> l
         *step.workspace.attachment_texts.values(),
         *(part.text for part in step.prompts.dynamic_memory),
     ]
-    listed = one_line(", ".join(figures.not_held(claims.CODE_BLOCK.sub("", draft), sources)))
+    listed = one_line(", ".join(figures.unsupported_figures(claims.CODE_BLOCK.sub("", draft), sources)))
     return [f"It gives {listed}, which nothing has worked out: its last run of code failed."] if listed else []
 
 
@@ -178,7 +178,7 @@ def _as_source(entry: Entry) -> str:
     """Returns the entry's text as a source. A figure that the user's answer repeats from the question is dropped."""
     if entry.tool != ASK_USER:
         return entry.text
-    return "; ".join(figures.not_held(entry.text, [str(entry.arguments.get("question"))]))
+    return "; ".join(figures.unsupported_figures(entry.text, [str(entry.arguments.get("question"))]))
 
 
 def _is_source(entry: Entry, typed: set[str]) -> bool:

@@ -17,12 +17,12 @@ from ..active_step import ActiveStep, observer
 from ..memory.long_term import DIGEST_TOKENS, Result
 from ..memory.short_term import Entry
 from ..prompting.builder import Ending
-from .checking import words_in
+from .checking import count_words
 from .draft_inspection import TEXT_WRITING_TOOLS
 
-MOST_PARTS = 20
+MAX_PARTS = 20
 """Work that needs more calls than this stays unverified, and those calls are not made."""
-MOST_FILES_NAMED = 50
+MAX_FILES_NAMED = 50
 DRAFT = ""
 """The draft's key among the file paths."""
 
@@ -81,11 +81,11 @@ class Judging:
             return {
                 "part": None,
                 "files": files,
-                "other_files": others[:MOST_FILES_NAMED],
+                "other_files": others[:MAX_FILES_NAMED],
                 "tests": tests,
                 "notes": [clip(f"{part.digest} {part.feedback}".strip(), DIGEST_TOKENS) for part in parts],
                 "faults": self._result.flags,
-                "words": words_in(self._result.output),
+                "words": count_words(self._result.output),
                 "several": len(step.assignment.agents) > 1,
                 "tools": any(agent.tools for agent in step.assignment.agents),
             }
@@ -105,7 +105,7 @@ class Judging:
     async def _judge_remaining_parts(self) -> list[Verdict]:
         parts: list[Verdict] = []
         while unread := self._unread():
-            if len(parts) + sum(map(tokens, unread.values())) / self._step.prompts.budget > MOST_PARTS:
+            if len(parts) + sum(map(tokens, unread.values())) / self._step.prompts.budget > MAX_PARTS:
                 break
             parts.append(await self._judge_part(unread))
         return parts

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from ...batches.parent_plan import Arm, Part
-from ...documents.attachments import shown
+from ...documents.attachments import extracted_text
 from ...drafting.findings import TriedChange
 from ...evals.experiments.user_cases import UserCases
 from ...evals.improving.candidates import Candidate, EndedSearch, Example, with_texts
@@ -13,7 +13,7 @@ from ...evals.scoring.scores import Row
 from ...evals.study import Study
 from ...execution.scheduling.build import Build
 from ...execution.step_loop import setup_hash
-from ...llm.models.profile import USUAL_MEMORY_TOKENS
+from ...llm.models.profile import DEFAULT_MEMORY_TOKENS
 from ...store import Store
 from ...store.job_kinds import ImprovementSpec
 from ...store.job_store import Job
@@ -22,14 +22,14 @@ from .. import child_jobs
 from ..child_jobs import SqlPartReader
 from ..sql_run_store import build_of
 
-MOST_TEXTS = 20
+MAX_TEXTS = 20
 """The most attachments of a case that an example includes."""
 
 
-class Candidates:
+class CandidateRuns:
     def __init__(self, store: Store, improvement: Job) -> None:
         self._store, self._job = store, improvement
-        self.study = child_jobs.plan_of(store, improvement.id, Study)
+        self.study = child_jobs.load_plan(store, improvement.id, Study)
         self.team = self.study.arms[0].design
         self._cases = {case.number: case for case in self.study.cases}
         self.held_out = list(improvement.spec_as(ImprovementSpec).held_out)
@@ -77,11 +77,11 @@ class Candidates:
         run = self._store.jobs.find(row.run)
         done = build_of(self._store, run).done if run else {}
         outputs = {step.id: done[step.id].result.output for step in self.team.steps if step.id in done}
-        attachments = {item.name: shown(item, self._store.blobs) for item in case.attachments[:MOST_TEXTS]}
+        attachments = {item.name: extracted_text(item, self._store.blobs) for item in case.attachments[:MAX_TEXTS]}
         return Example(
             task=case.task,
-            attachments={name: clip(text, USUAL_MEMORY_TOKENS) for name, text in attachments.items()},
-            outputs={step: clip(text, USUAL_MEMORY_TOKENS) for step, text in outputs.items()},
+            attachments={name: clip(text, DEFAULT_MEMORY_TOKENS) for name, text in attachments.items()},
+            outputs={step: clip(text, DEFAULT_MEMORY_TOKENS) for step, text in outputs.items()},
             score=row.score or 0,
             feedback=row.note,
             wanted=case.wanted,

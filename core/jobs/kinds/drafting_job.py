@@ -2,10 +2,10 @@
 
 import re
 
-from ...design.merge import touched
+from ...design.merge import changed_fields
 from ...design.model import Agent, Design
 from ...drafting import planner
-from ...drafting.adoption import Adoption, adoption, answered
+from ...drafting.adoption import Adoption, adoption, findings_after_revision
 from ...drafting.drafting_loop import Drafting, Outcome
 from ...drafting.stages import Redraft, Review, StageInputs, openings
 from ...llm.caller import Caller
@@ -19,7 +19,7 @@ from ..job_context import JobContext
 
 INPUTS_KEY = "papers"
 """The key under which an attempt stores its `StageInputs`."""
-MOST_SAVED_AGENTS = 4
+MAX_SAVED_AGENTS = 4
 COMMON_STEMS = set("about each from have into that their them they this what with your".split())  # noqa: SIM905
 
 
@@ -125,7 +125,7 @@ def _best_matching(agents: list[Agent], task: str) -> tuple[Agent, ...]:
     shared = {
         agent: len(wanted & stems(f"{agent.name} {agent.profile} {agent.goal} {agent.description}")) for agent in agents
     }
-    return tuple(sorted(filter(shared.get, agents), key=lambda agent: -shared[agent])[:MOST_SAVED_AGENTS])
+    return tuple(sorted(filter(shared.get, agents), key=lambda agent: -shared[agent])[:MAX_SAVED_AGENTS])
 
 
 def preview(store: Store, design_id: str, proposal: ProposedRedraft) -> Adoption:
@@ -139,9 +139,11 @@ def adopt(store: Store, design_id: str, proposal: ProposedRedraft, over_edits: b
         head, adopted = store.designs.head(design_id), preview(store, design_id, proposal)
         design = adopted.over_edits if over_edits else adopted.design
         if design != head.design:
-            replaced = touched(head.design, design) & proposal.redraft.released | touched(adopted.design, design)
+            replaced = changed_fields(head.design, design) & proposal.redraft.released | changed_fields(
+                adopted.design, design
+            )
             store.designs.append(design_id, design, "Planner", proposal.redraft.note, head.pins - replaced)
-        findings = answered(adopted, head.design, design)
+        findings = findings_after_revision(adopted, head.design, design)
         for finding in findings:
             store.designs.save_finding(design_id, finding)
         _record_repairs(store, design_id, proposal.redraft, design)

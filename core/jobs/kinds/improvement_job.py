@@ -24,7 +24,7 @@ from ...store.job_kinds import ImprovementSpec, JobKind, SuggestionSpec
 from ...store.job_store import Caps, Ending, Job
 from .. import child_jobs
 from ..job_context import JobContext
-from .candidate_runs import Candidates
+from .candidate_runs import CandidateRuns
 from .parent_job import ChildJobRunner, PlannedJob
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class _Improvement:
     def __init__(self, context: JobContext, spec: ImprovementSpec) -> None:
         self._context, self._store, self._job = context, context.store, context.job
         self._tries = spec.tries
-        self._candidates = Candidates(self._store, self._job)
+        self._candidates = CandidateRuns(self._store, self._job)
         self._controls = context.latest
 
     async def run(self) -> None:
@@ -98,7 +98,7 @@ class _Improvement:
 
         def capped(job_id: str) -> str:
             if job := store.jobs.find(job_id):
-                store.jobs.set_caps(job_id, cap_allocation.on_top_of(job.spent, caps.get(job.kind, Caps())))
+                store.jobs.set_caps(job_id, cap_allocation.add_spent(job.spent, caps.get(job.kind, Caps())))
             return job_id
 
         def with_caps(one: PlannedJob) -> PlannedJob:
@@ -130,7 +130,7 @@ class _Improvement:
         candidates = self._candidates
         scoring = _kinds(candidates.parts(Candidate(), candidates.held_out))
         job = self._store.jobs.find(self._job.id) or self._job
-        shares = cap_allocation.shares(job, candidates.jobs.values(), now, [*later, *scoring])
+        shares = cap_allocation.allocate_caps(job, candidates.jobs.values(), now, [*later, *scoring])
         if shares is None:
             raise CapReached(PauseCause(reason=PauseReason.OWN_CAP))
         return shares
@@ -150,8 +150,8 @@ def _kinds(wanted: Sequence[Part]) -> list[JobKind]:
 
 async def run_suggestion(context: JobContext, spec: SuggestionSpec) -> None:
     store, job = context.store, context.job
-    team = child_jobs.plan_of(store, job.parent_id, Study).arms[0].design
-    attempt_id = store.attempts.of_stage(job.id, Stage.SUGGESTION)
+    team = child_jobs.load_plan(store, job.parent_id, Study).arms[0].design
+    attempt_id = store.attempts.stage_attempt_id(job.id, Stage.SUGGESTION)
     clients = context.connect(1)
     budgets = clients.connections.budgets(Settings(), [clients.connections.model_for("planner")])
     with Caller(clients, context.journal(attempt_id), budgets.output_tokens).attempt() as caller:

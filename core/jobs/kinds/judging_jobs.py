@@ -4,13 +4,13 @@ import asyncio
 from contextlib import suppress
 
 from ...design.settings import Settings
-from ...documents.attachments import shown
+from ...documents.attachments import extracted_text
 from ...documents.reader_process import Reader
 from ...errors import BadInput, StudioError
 from ...evals.scoring.grades import AnswerFields, Judgement, RubricGrade, TaskScore
-from ...evals.scoring.judge import Answer, Documents, Material, fitted, grade, judge, read_answer
-from ...evals.work.programs import code_in
-from ...execution.verification.checking import totals_of
+from ...evals.scoring.judge import Answer, Documents, Material, fit_material, grade, judge, read_answer
+from ...evals.work.programs import extract_code
+from ...execution.verification.checking import pytest_totals
 from ...llm.caller import Caller
 from ...reserved import Stage
 from ...store import Store
@@ -28,11 +28,11 @@ TEST_FILE = "test_hidden.py"
 
 async def run_judging(context: JobContext, spec: JudgeSpec | GradeSpec) -> None:
     store, job = context.store, context.job
-    attempt_id = store.attempts.of_stage(job.id, Stage.JUDGE)
+    attempt_id = store.attempts.stage_attempt_id(job.id, Stage.JUDGE)
     clients = context.connect(1)
     model = clients.connections.model_for("agent" if isinstance(spec, GradeSpec) and spec.fields else "observer")
     budgets = clients.connections.budgets(Settings(), [model])
-    material = fitted(await _material(store, job, spec), budgets)
+    material = fit_material(await _material(store, job, spec), budgets)
     with Caller(clients, context.journal(attempt_id), budgets.output_tokens).attempt() as caller:
         judgement: Judgement | RubricGrade | AnswerFields
         if isinstance(spec, GradeSpec) and spec.fields:
@@ -55,7 +55,7 @@ async def _material(store: Store, job: Job, spec: JudgeSpec | GradeSpec) -> Mate
         files = {path: store.blobs.get(blob) for path, blob in build.folder().files.items()} if build else {}
         answers.append(Answer(text, await asyncio.to_thread(_texts, files)))
     attachments = builds[0].design.attachments if builds[0] else ()
-    return Material(spec.task, answers, {item.name: shown(item, store.blobs) for item in attachments})
+    return Material(spec.task, answers, {item.name: extracted_text(item, store.blobs) for item in attachments})
 
 
 def _texts(files: dict[str, bytes]) -> Documents:
@@ -76,7 +76,7 @@ async def run_hidden_tests(context: JobContext, spec: HiddenTestsSpec) -> None:
     files[TEST_FILE] = store.blobs.hold(spec.tests.encode())
     if spec.module not in files:
         in_a_folder = next((blob for path, blob in files.items() if path.endswith(f"/{spec.module}")), None)
-        files[spec.module] = in_a_folder or store.blobs.hold(code_in(spec.answer, spec.module).encode())
+        files[spec.module] = in_a_folder or store.blobs.hold(extract_code(spec.answer, spec.module).encode())
     outcome = await run_tests(run_python()).run({"files": [TEST_FILE]}, ToolContext(files, (), store.blobs))
-    score = TaskScore(score=100 * outcome.ok, note=f"The hidden tests: {totals_of(outcome.text)}.")
+    score = TaskScore(score=100 * outcome.ok, note=f"The hidden tests: {pytest_totals(outcome.text)}.")
     store.jobs.set_outcome(context.job.id, score)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from ...batches.parent_plan import TRIAL_PARTS, Batch
+from ...batches.parent_plan import TRIAL_ROWS, Batch
 from ...errors import StudioError
 from ...evals.experiments import EXPERIMENTS
 from ...execution.controls import Resume
@@ -15,7 +15,7 @@ from ...store.job_store import Job
 from .. import child_jobs
 from ..job_context import JobContext
 
-WATCH_SECONDS, LONGEST_WATCH_SECONDS = 0.05, 1
+WATCH_SECONDS, MAX_WATCH_SECONDS = 0.05, 1
 MAX_CONSECUTIVE_OUTAGES = 5
 # Maps the reason that a cap paused a child job to the parent job's pause reason.
 PARENT_PAUSE_REASON = {
@@ -63,11 +63,11 @@ class ChildJobRunner:
             if not (running := len(self._running)):
                 break
             # Poll slow children less often, to leave the CPU to a local model.
-            await asyncio.sleep(min(WATCH_SECONDS + (time.monotonic() - changed) / 50, LONGEST_WATCH_SECONDS))
+            await asyncio.sleep(min(WATCH_SECONDS + (time.monotonic() - changed) / 50, MAX_WATCH_SECONDS))
             self._collect()
             changed = time.monotonic() if len(self._running) < running else changed
         jobs = self._jobs.values()
-        if jobs and all(child_jobs.met_outage(self._store, job) for job in jobs):
+        if jobs and all(child_jobs.failed_by_outage(self._store, job) for job in jobs):
             raise StudioError(max(jobs, key=lambda job: job.updated).error)
         if self._stop or self._waiting or self._jobs.keys() - self._ended:
             raise self._stop or Paused
@@ -113,7 +113,7 @@ class ChildJobRunner:
             if job.has_ended:
                 self._ended.add(key)
                 self._outages = (
-                    self._outages + (key not in self._retried) if child_jobs.met_outage(self._store, job) else 0
+                    self._outages + (key not in self._retried) if child_jobs.failed_by_outage(self._store, job) else 0
                 )
             elif (cause := job.pause_cause) and cause.cap:
                 self._stop = CapReached(cause.but(reason=PARENT_PAUSE_REASON[cause.reason]))
@@ -130,7 +130,7 @@ class ChildJobRunner:
 async def run_children(context: JobContext) -> None:
     """Runs an evaluation or a batch, whose child jobs are all known in advance."""
     store = context.store
-    plan = child_jobs.any_plan_of(store, context.job)
+    plan = child_jobs.load_any_plan(store, context.job)
     planned = [
         PlannedJob(
             part.key, partial(child_jobs.create, store, context.job, plan, part), [run.key for run in part.judged]
@@ -142,7 +142,7 @@ async def run_children(context: JobContext) -> None:
         """A batch scores nothing, so every failed row is retried."""
         return job.status == "failed" if isinstance(plan, Batch) else child_jobs.should_retry(store, job)
 
-    selected = planned[:TRIAL_PARTS] if context.latest.stepwise else planned
+    selected = planned[:TRIAL_ROWS] if context.latest.stepwise else planned
     await ChildJobRunner(context, selected, plan.parallel, should_retry).run()
     if len(selected) < len(planned):
         raise Paused

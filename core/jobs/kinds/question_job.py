@@ -7,8 +7,8 @@ from autoagents_studio.prompts import render
 
 from ...design.model import Agent, Attachment, Design, Step
 from ...design.settings import Settings
-from ...documents.citations import passages
-from ...documents.opened import opened
+from ...documents.citations import cited_passages
+from ...documents.opened import open_files
 from ...documents.paths import FORBIDDEN_CHARACTER
 from ...errors import StudioError
 from ...execution.active_step import ActiveStep
@@ -32,7 +32,7 @@ READING_TOOLS = ("read_file", "search_attachments")
 
 async def answer_question(context: JobContext, spec: QuestionSpec) -> None:
     store, job = context.store, context.job
-    attempt_id = store.attempts.of_stage(job.id, Stage.QUESTION)
+    attempt_id = store.attempts.stage_attempt_id(job.id, Stage.QUESTION)
     settings, clients = store.preferences.tools(), context.connect(1)
     tools = [tool for tool in READING_TOOLS if settings.permission(tool) == "allow"]
     if not (run := store.jobs.find(job.origin_id)):
@@ -57,7 +57,7 @@ async def answer_question(context: JobContext, spec: QuestionSpec) -> None:
     ]
     unsourced = await unsourced_figures(result.output, build.design, supported, step.workspace.text_of)
     result = result.but(sources=(), numbers=(), figures_to_check=unsourced)
-    answer = AnswerAboutRun(result=result, passages=passages(result.output, texts, texts.__getitem__))
+    answer = AnswerAboutRun(result=result, passages=cited_passages(result.output, texts, texts.__getitem__))
     with store.transaction():
         store.attempts.finish(attempt_id, answer)
         store.jobs.set_outcome(job.id, answer)
@@ -67,7 +67,7 @@ async def _question_design(store: Store, build: Build, question: str, tools: lis
     """A one-step, read-only design with the run's outputs and files as attachments."""
     design = build.design
     files = await asyncio.to_thread(
-        opened, {path: store.blobs.get(blob) for path, blob in build.folder().files.items()}
+        open_files, {path: store.blobs.get(blob) for path, blob in build.folder().files.items()}
     )
     outputs = [
         (_output_name(design, step), build.done[step.id].result.output)

@@ -5,7 +5,7 @@ from functools import partial
 
 from ...design import rules
 from ...design.parameters import filled
-from ...documents.attachments import shown
+from ...documents.attachments import extracted_text
 from ...errors import StudioError
 from ...evals.baselines import BASELINES
 from ...execution.assignment import context_for
@@ -84,7 +84,9 @@ async def _run_baseline(context: JobContext, run: SqlRunStore, method: str) -> N
     attempt = run.begin(assignment.step.id, assignment.hashes, attempt_context)
     budgets, names = attempt.context.budgets, [item.name for item in design.attachments]
     available = budgets.prompt_tokens and max(0, budgets.prompt_tokens - tokens(design.task))
-    pieces = dict(zip(names, fit([shown(item, store.blobs) for item in design.attachments], available), strict=True))
+    pieces = dict(
+        zip(names, fit([extracted_text(item, store.blobs) for item in design.attachments], available), strict=True)
+    )
     documents = {name: piece.text for name, piece in pieces.items() if piece.text}
     try:
         with Caller(clients, attempt.journal, budgets.output_tokens).attempt() as caller:
@@ -98,7 +100,7 @@ async def _run_baseline(context: JobContext, run: SqlRunStore, method: str) -> N
         if piece.left_out
     ]
     if design.attachments:
-        today, read = str(attempt.context.today), partial(shown, blobs=store.blobs)
+        today, read = str(attempt.context.today), partial(extracted_text, blobs=store.blobs)
         result = result.but(figures_to_check=await unsourced_figures(result.output, design, [today], read))
     attempt.add_to_long_term_memory(result.but(partly_read=partly_read), trace, None)
 

@@ -8,7 +8,7 @@ from ...errors import BadInput
 from ...sampling import ChosenReasoning, ChosenTemperature, Reasoning
 from ...text.strings import fold, one_line, suggest
 from ...values import Value
-from ..messages import OwnModel, Reply, Role, Usage
+from ..messages import ModelOverrides, Reply, Role, Usage
 from . import catalogue
 from .endpoint import Endpoint
 from .profile import Budgets, ChosenBudgets, ModelProfile
@@ -78,7 +78,7 @@ class Connections:
                 return endpoint
         raise BadInput(no_such_connection(name, (endpoint.name for endpoint in self.all())))
 
-    def model_for(self, role: Role, own: OwnModel | None = None) -> ChosenModel:
+    def model_for(self, role: Role, own: ModelOverrides | None = None) -> ChosenModel:
         """An agent's own settings override those that Settings has for its role."""
         default: RoleChoice = getattr(self.roles, role)
         if own is None:
@@ -101,7 +101,7 @@ class Connections:
         """Prompt budgets that suit all of `models`, which default to the models that serve a role."""
         return Budgets.of((model.profile for model in distinct(models) or self.serving_roles()), chosen)
 
-    def steps_at_once(self, wanted: int, agents: Iterable[OwnModel] = ()) -> int:
+    def steps_at_once(self, wanted: int, agents: Iterable[ModelOverrides] = ()) -> int:
         """The highest concurrency among the agents' connections. Calls to a connection with a lower one queue."""
         names = {agent.connection for agent in agents} or {None}
         return max(self.named(name).calls_at_once(wanted) for name in names)

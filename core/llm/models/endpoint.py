@@ -97,12 +97,12 @@ def clean_url(url: str) -> str:
     if not usable or any(character.isspace() for character in url):
         raise BadInput("The endpoint's address should be a URL such as http://localhost:11434/v1. Correct it.")
     if parts.username or parts.password or parts.query:
-        raise BadInput("The endpoint's address may not hold a password or a query. Give the key separately.")
+        raise BadInput("The endpoint's address must not contain a password or a query. Give the key separately.")
     return parts._replace(netloc=parts.netloc.lower()).geturl()
 
 
 def clean_key(key: str) -> str:
     key = key.strip()
     if not (key.isascii() and key.isprintable()):
-        raise BadInput("The API key holds a character that no key has. Copy it again from your provider.")
+        raise BadInput("The API key contains an invalid character. Copy it again from your provider.")
     return key

@@ -7,10 +7,10 @@ from pydantic import Field
 
 from ...values import Value
 
-LEAST_CONTEXT_TOKENS = 1024
-MOST_CONTEXT_TOKENS = 100_000_000
-USUAL_MEMORY_TOKENS = 8000
-USUAL_OUTPUT_TOKENS = 4000
+MIN_CONTEXT_TOKENS = 1024
+MAX_CONTEXT_TOKENS = 100_000_000
+DEFAULT_MEMORY_TOKENS = 8000
+DEFAULT_OUTPUT_TOKENS = 4000
 # A request reserves its whole limit against the caps, so even a model that could write more starts with this.
 LONG_OUTPUT_TOKENS = 16_000
 PROMPT_RESERVE_TOKENS = 800
@@ -23,9 +23,7 @@ TOKENS_PER_WORD = 2.4
 class ModelProfile(Value):
     """A model's limits and capabilities. None means unknown."""
 
-    context_tokens: int | None = Field(
-        None, ge=LEAST_CONTEXT_TOKENS, le=MOST_CONTEXT_TOKENS, title="Context, in tokens"
-    )
+    context_tokens: int | None = Field(None, ge=MIN_CONTEXT_TOKENS, le=MAX_CONTEXT_TOKENS, title="Context, in tokens")
     reply_tokens: int | None = Field(None, ge=16, le=10_000_000, title="Longest reply, in tokens")
     calls_at_once: int | None = Field(None, ge=1, le=10_000, title="Calls at once")
     tools: Literal["native", "decisions"] | None = Field(None, title="Takes tools")
@@ -89,11 +87,11 @@ class Budgets(Value):
 
 def _budgets(profile: ModelProfile, chosen: ChosenBudgets) -> Budgets:
     context = profile.context_tokens
-    default = LONG_OUTPUT_TOKENS if profile.thinks or profile.reply_tokens else USUAL_OUTPUT_TOKENS
+    default = LONG_OUTPUT_TOKENS if profile.thinks or profile.reply_tokens else DEFAULT_OUTPUT_TOKENS
     output = chosen.output_tokens or (min(default, context // 5) if context else default)
     output = min(output, profile.reply_tokens or output)
     if context is None:
-        return Budgets(memory_tokens=chosen.memory_tokens or USUAL_MEMORY_TOKENS, output_tokens=output)
+        return Budgets(memory_tokens=chosen.memory_tokens or DEFAULT_MEMORY_TOKENS, output_tokens=output)
     available = max(context - output - PROMPT_RESERVE_TOKENS, context // 4)
     # A revision's prompt also contains the last draft. Attachments and dynamic memory share what is left.
     memory = max(available - output, available // 2) // 2

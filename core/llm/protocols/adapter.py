@@ -16,7 +16,7 @@ from ..models.endpoint import Endpoint
 from ..models.profile import ModelProfile
 from ..models.providers import is_loopback
 from .explain import endpoint_label
-from .faults import ModelFault
+from .faults import ModelError
 
 PURPOSE_HEADER = "X-AutoAgents-Purpose"
 """Lets a gateway's log tell a plan from a draft or a verdict."""
@@ -35,7 +35,7 @@ _certificates = cache(httpx2.create_ssl_context)
 
 class Adapter(Protocol):
     async def send(self, request: Request, on_progress: OnProgress) -> Reply:
-        """Sends one request, once. Raises `ModelFault`."""
+        """Sends one request, once. Raises `ModelError`."""
 
     async def models(self) -> dict[str, ModelProfile]:
         """The endpoint's models, each with the profile that its listing gives."""
@@ -58,10 +58,10 @@ def http_client(url: str, **options: Any) -> httpx2.AsyncClient:
         )
     except OSError as error:
         advice = "Correct SSL_CERT_FILE or SSL_CERT_DIR, or unset it."
-        raise ModelFault(f"The trusted certificates cannot be read: {error.strerror}. {advice}") from None
+        raise ModelError(f"The trusted certificates cannot be read: {error.strerror}. {advice}") from None
     except (ValueError, httpx2.InvalidURL):
         advice = f"Check {PROXY_VARIABLES}: each must start with http://, https:// or socks5://."
-        raise ModelFault(f"The proxy's address cannot be used. {advice}") from None
+        raise ModelError(f"The proxy's address cannot be used. {advice}") from None
 
 
 def causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -71,7 +71,7 @@ def causes(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__ or error.__context__
 
 
-def connection_fault(error: BaseException, endpoint: Endpoint, url: str) -> ModelFault | None:
+def connection_error(error: BaseException, endpoint: Endpoint, url: str) -> ModelError | None:
     """Explains a connection error. None for any other kind of error."""
     label, proxy = endpoint_label(endpoint), _proxy_for(url)
     for cause in reversed(list(causes(error))):
@@ -80,22 +80,22 @@ def connection_fault(error: BaseException, endpoint: Endpoint, url: str) -> Mode
                 "If a company's proxy or your own authority signed it, name that authority's file in SSL_CERT_FILE."
             )
             reason = one_line(getattr(cause, "verify_message", "") or str(cause)).rstrip(".")
-            return ModelFault(f"{label} has a certificate that is not trusted: {reason}. {advice}")
+            return ModelError(f"{label} has a certificate that is not trusted: {reason}. {advice}")
         if isinstance(cause, ssl.SSLError) and getattr(cause, "reason", "") == "WRONG_VERSION_NUMBER":
-            return ModelFault(f"{label} does not speak HTTPS. If it is your own server, use http:// in its address.")
+            return ModelError(f"{label} does not speak HTTPS. If it is your own server, use http:// in its address.")
         if isinstance(cause, httpx2.ProxyError | SOCKSError):
             message = f"{label} could not be reached, because the proxy {proxy} refused: {one_line(str(cause))}"
-            return ModelFault(f"{message.rstrip('.')}. Check {PROXY_VARIABLES}, and the password there.", "temporary")
+            return ModelError(f"{message.rstrip('.')}. Check {PROXY_VARIABLES}, and the password there.", "temporary")
     failure = next((cause for cause in causes(error) if isinstance(cause, CONNECTION_ERRORS)), None)
     if failure is None:
         return None
     if proxy and isinstance(failure, httpx2.ConnectError | httpx2.ConnectTimeout):
         advice = f"Check {PROXY_VARIABLES}, or name the endpoint's host in NO_PROXY."
-        return ModelFault(f"{label} could not be reached through the proxy {proxy}. {advice}", "temporary")
+        return ModelError(f"{label} could not be reached through the proxy {proxy}. {advice}", "temporary")
     if isinstance(failure, httpx2.TimeoutException):
-        return ModelFault(f"{label} did not answer in time. Check that it is not overloaded.", "temporary")
+        return ModelError(f"{label} did not answer in time. Check that it is not overloaded.", "temporary")
     advice = "Check that it is running, and that its address is right in Settings or OPENAI_BASE_URL."
-    return ModelFault(f"{label} could not be reached, or dropped the connection. {advice}", "temporary")
+    return ModelError(f"{label} could not be reached, or dropped the connection. {advice}", "temporary")
 
 
 def _proxy_for(url: str) -> str:

@@ -12,7 +12,7 @@ from .native import PLACEHOLDER_KEY, NativeProtocol, Quirk
 
 VERSION = {"anthropic-version": "2023-06-01"}
 """Pinned, because the SDK's default version is newer and accepts no temperature on any model."""
-LEAST_THINKING_TOKENS = 1024
+MIN_THINKING_TOKENS = 1024
 # Older models take a budget in place of an effort, and it has to leave room for the answer.
 THINKING_SHARES = {"minimal": 0.1, "low": 0.25, "medium": 0.5, "high": 0.75}
 
@@ -48,7 +48,7 @@ class Anthropic(NativeProtocol):
         }
         share = THINKING_SHARES.get(request.reasoning or "")
         if share and not model.profile.get("anthropic_supports_adaptive_thinking"):
-            budget = max(LEAST_THINKING_TOKENS, int(request.max_tokens * share))
+            budget = max(MIN_THINKING_TOKENS, int(request.max_tokens * share))
             fits = budget < request.max_tokens
             settings["anthropic_thinking"] = (
                 {"type": "enabled", "budget_tokens": budget} if fits else {"type": "disabled"}

@@ -15,11 +15,11 @@ from ..messages import Json, Reply, Request
 from ..models.endpoint import Endpoint
 from ..models.profile import ModelProfile
 from ..models.providers import AZURE_HOSTS
-from .adapter import CONNECTION_ERRORS, PURPOSE_HEADER, OnProgress, connection_fault, http_client
+from .adapter import CONNECTION_ERRORS, PURPOSE_HEADER, OnProgress, connection_error, http_client
 from .chat_stream import ReplyBuilder
 from .chat_wire import wire_request
 from .explain import as_fixable, explain, unreadable
-from .faults import FixableRefusal, ModelFault
+from .faults import FixableRefusal, ModelError
 from .model_listing import LISTING_SECONDS, profiles_in, refuse_azure
 
 FAILURES = (openai.APIError, *CONNECTION_ERRORS)
@@ -60,7 +60,7 @@ class ChatAdapter:
         body = self._body(request, quirks)
         try:
             return await self._sdk.complete(request, body, on_progress)
-        except ModelFault as fault:
+        except ModelError as fault:
             for pattern, quirk in QUIRKS if fault.kind == "refused" else ():
                 if re.search(pattern, fault.provider_message, re.I) and self._body(request, quirks | {quirk}) != body:
                     self._quirks[request.model].add(quirk)
@@ -158,11 +158,11 @@ class Sdk:
         except FAILURES as error:
             raise self._explain(error, self._endpoint.connection.model) from None
 
-    def _explain(self, error: Exception, model: str) -> ModelFault:
+    def _explain(self, error: Exception, model: str) -> ModelError:
         if isinstance(error, openai.APIStatusError):
             return explain(self._endpoint, model, error.status_code, error.body, error.response.headers)
         detail = getattr(error, "body", None) or str(error)
-        return connection_fault(error, self._endpoint, self._url) or explain(self._endpoint, model, 0, detail, {})
+        return connection_error(error, self._endpoint, self._url) or explain(self._endpoint, model, 0, detail, {})
 
 
 def _openai_client(url: str, key: str, *, is_openai: bool) -> openai.AsyncOpenAI:
@@ -187,4 +187,4 @@ def _as_chunk(response: httpx2.Response) -> Json:
         case {"choices": [{"message": dict(message)} as choice, *_]}:
             calls = [call | {"index": index} for index, call in enumerate(message.get("tool_calls") or [])]
             return {**whole, "choices": [choice | {"delta": message | {"tool_calls": calls}}]}
-    raise openai.APIError("The reply holds no message.", response.request, body=whole)
+    raise openai.APIError("The reply contains no message.", response.request, body=whole)

@@ -11,7 +11,7 @@ from ...text.strings import one_line
 from ..messages import Request
 from ..models.endpoint import Endpoint
 from ..models.profile import ModelProfile
-from .faults import FixableRefusal, ModelFault
+from .faults import FixableRefusal, ModelError
 from .replies import storable
 
 OVERFLOW = re.compile(
@@ -53,7 +53,7 @@ PROMPT_SIZE_PATTERNS = (
 )
 TOKENS_PER_MINUTE = (r"\bLimit:? #", r"limit of # (?:input )?tokens per min")
 REQUESTED = (r"\bRequested:? ~?#",)
-LONGEST_REPLY = (
+MAX_REPLY = (
     r"at most # (?:completion|output) tokens",
     r"> #, which is the maximum",
     r"(?:less than or equal to|<=|at most|not exceed|maximum value(?: is| of)?) `?#",
@@ -81,7 +81,7 @@ LACKS_FEATURE = re.compile(
 TAKES_OTHER_VALUES = re.compile(r"supported values", re.I)
 
 
-def explain(endpoint: Endpoint, model: str, status: int, body: object, headers: Mapping[str, str]) -> ModelFault:
+def explain(endpoint: Endpoint, model: str, status: int, body: object, headers: Mapping[str, str]) -> ModelError:
     """Classifies an error response. `status` is 0 for an error inside a successful response, which may have a code."""
     error, label = _error_in(body), endpoint_label(endpoint)
     status = status or next((int(code) for code in map(str, _codes(error)) if re.fullmatch(r"[45]\d\d", code)), 0)
@@ -93,50 +93,50 @@ def explain(endpoint: Endpoint, model: str, status: int, body: object, headers: 
     details = json.dumps(error | {"failed_generation": ""} if isinstance(error, dict) else error, default=str)
     quoted = one_line(_without_key(raw_message, endpoint.key), 400) or f"nothing but the status {status}."
     if 300 <= status < 400:
-        return ModelFault(f"{label} redirects to another address. If you trust that one, set it as the endpoint.")
+        return ModelError(f"{label} redirects to another address. If you trust that one, set it as the endpoint.")
     if status == 407:
-        return ModelFault(f"{label} could not be reached, because the proxy wants a password. Put it in HTTP_PROXY.")
+        return ModelError(f"{label} could not be reached, because the proxy wants a password. Put it in HTTP_PROXY.")
     if status == 401 or "API key not valid" in clues:
         advice = "Set the right key in Settings or OPENAI_API_KEY."
-        return ModelFault(f"{label} refused the API key. {advice} It said: {quoted}")
+        return ModelError(f"{label} refused the API key. {advice} It said: {quoted}")
     if status == 402 or QUOTA.search(details):
         advice = "Add credit, or wait for the quota to renew."
-        return ModelFault(f"{label} says that the account's quota or credit is used up. {advice} It said: {quoted}")
+        return ModelError(f"{label} says that the account's quota or credit is used up. {advice} It said: {quoted}")
     if status == 403:
-        return ModelFault(f"{label} denied access. Check that the API key may use '{model}': {quoted}")
+        return ModelError(f"{label} denied access. Check that the API key may use '{model}': {quoted}")
     if PER_MINUTE.search(raw_message) and (status == 413 or "too large" in raw_message.lower()):
-        return ModelFault(
-            f"{label} takes fewer tokens in a minute than this one request holds. It said: {quoted}",
+        return ModelError(
+            f"{label} has a limit on tokens per minute that this one request exceeds. It said: {quoted}",
             "too_large",
             provider_message=quoted,
             token_limit=_find_number(TOKENS_PER_MINUTE, raw_message),
-            tokens_asked=_find_number(REQUESTED, raw_message),
+            requested_tokens=_find_number(REQUESTED, raw_message),
         )
     if status == 429 or (status in (0, 503) and RATE_LIMIT.search(clues)):
         message = f"{label} is limiting requests. Try again in a while. It said: {quoted}"
-        return ModelFault(message, "rate_limit", retry_after(headers, error), provider_message=quoted)
+        return ModelError(message, "rate_limit", retry_after(headers, error), provider_message=quoted)
     if status == 413 or OVERFLOW.search(clues):
         context, prompt = _find_number(CONTEXT_PATTERNS, details), _find_number(PROMPT_SIZE_PATTERNS, details)
-        return ModelFault(quoted, "overflow", provider_message=quoted, token_limit=context, tokens_asked=prompt)
+        return ModelError(quoted, "overflow", provider_message=quoted, token_limit=context, requested_tokens=prompt)
     if UNSUPPORTED.search(clues):
-        return ModelFault(f"{label} refused the request: {quoted}", "refused", provider_message=quoted)
+        return ModelError(f"{label} refused the request: {quoted}", "refused", provider_message=quoted)
     if NO_MODEL.search(clues) or NO_MODEL.search(raw_message):
         advice = "Choose one of its models in Settings or AUTOAGENTS_MODEL."
-        return ModelFault(f"{label} has no model '{model}'. {advice} It said: {quoted}")
+        return ModelError(f"{label} has no model '{model}'. {advice} It said: {quoted}")
     if status == 404:
         advice = "Check the model's name, and the address, which usually ends in /v1, and its protocol."
-        return ModelFault(f"{label} found nothing for the model '{model}' at that address. {advice} It said: {quoted}")
+        return ModelError(f"{label} found nothing for the model '{model}' at that address. {advice} It said: {quoted}")
     if "content_filter" in clues:
-        return ModelFault(f"{label} filtered the request as unsafe. Reword the task or the step. It said: {quoted}")
+        return ModelError(f"{label} filtered the request as unsafe. Reword the task or the step. It said: {quoted}")
     if status in (0, 408, 409) or status >= 500:
-        message = f"{label} had a fault of its own. Try again in a while. It said: {quoted}"
-        return ModelFault(message, "temporary", retry_after(headers, error))
-    return ModelFault(f"{label} refused the request ({status}): {quoted}", "refused", provider_message=quoted)
+        message = f"{label} had a server error. Try again in a while. It said: {quoted}"
+        return ModelError(message, "temporary", retry_after(headers, error))
+    return ModelError(f"{label} refused the request ({status}): {quoted}", "refused", provider_message=quoted)
 
 
-def unreadable(endpoint: Endpoint) -> ModelFault:
+def unreadable(endpoint: Endpoint) -> ModelError:
     advice = "Check its address and its protocol."
-    return ModelFault(f"{endpoint_label(endpoint)} sent a reply that cannot be read. {advice}", "temporary")
+    return ModelError(f"{endpoint_label(endpoint)} sent a reply that cannot be read. {advice}", "temporary")
 
 
 def endpoint_label(endpoint: Endpoint) -> str:
@@ -196,12 +196,12 @@ def retry_after(headers: Mapping[str, str], body: object) -> float | None:
     return None
 
 
-def as_fixable(refusal: ModelFault, request: Request) -> ModelFault:
+def as_fixable(refusal: ModelError, request: Request) -> ModelError:
     """Returns a `FixableRefusal` if a simpler request would avoid the refusal, and otherwise the refusal itself."""
     if refusal.kind != "refused":
         return refusal
     raw_message = refusal.provider_message
-    longest = _find_number(LONGEST_REPLY, raw_message) if REPLY_LIMIT.search(raw_message) else None
+    longest = _find_number(MAX_REPLY, raw_message) if REPLY_LIMIT.search(raw_message) else None
     if longest and MIN_STATED_REPLY_LIMIT <= longest < request.max_tokens:
         return FixableRefusal(refusal, ModelProfile(reply_tokens=longest), is_certain=True)
     for pattern, field, learnt in UNSUPPORTED_FEATURES:

@@ -15,7 +15,7 @@ Kind = Literal[
 ]
 
 
-class ModelFault(StudioError):
+class ModelError(StudioError):
     def __init__(
         self,
         message: str,
@@ -23,7 +23,7 @@ class ModelFault(StudioError):
         retry_after: float | None = None,
         provider_message: str = "",
         token_limit: int | None = None,
-        tokens_asked: int | None = None,
+        requested_tokens: int | None = None,
     ) -> None:
         super().__init__(message)
         self.kind = kind
@@ -33,14 +33,14 @@ class ModelFault(StudioError):
         """The endpoint's own error text, without the advice added here."""
         self.token_limit = token_limit
         """The stated limit: the context length for `overflow`, and tokens per minute for `too_large`."""
-        self.tokens_asked = tokens_asked
+        self.requested_tokens = requested_tokens
         """The stated size: of the prompt for `overflow`, and of the whole request for `too_large`."""
 
 
-class FixableRefusal(ModelFault):
+class FixableRefusal(ModelError):
     """A refusal that a simpler request avoids, so it is retried at once."""
 
-    def __init__(self, refusal: ModelFault, learnt: ModelProfile, is_certain: bool) -> None:
+    def __init__(self, refusal: ModelError, learnt: ModelProfile, is_certain: bool) -> None:
         super().__init__(str(refusal), "refused", provider_message=refusal.provider_message)
         self.learnt = learnt
         """What the refusal reveals about the model. Empty if it was only about the wire format."""

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from ..messages import Json
 from ..models.profile import ModelProfile
 from ..models.providers import AZURE_HOSTS
-from .faults import ModelFault
+from .faults import ModelError
 
 LISTING_SECONDS = 15
 CONTEXT_KEYS = (
@@ -20,7 +20,7 @@ REPLY_LIMIT_KEYS = ("max_completion_tokens", "max_output_tokens", "outputTokenLi
 
 def refuse_azure(host: str) -> None:
     if host.endswith(AZURE_HOSTS):
-        raise ModelFault("Azure lists base models, and not your deployments. Type your deployment's name as the model.")
+        raise ModelError("Azure lists base models, and not your deployments. Type your deployment's name as the model.")
 
 
 def profiles_in(pages: Iterable[object]) -> dict[str, ModelProfile]:
@@ -30,7 +30,7 @@ def profiles_in(pages: Iterable[object]) -> dict[str, ModelProfile]:
             case {"data": list(entries)} | {"models": list(entries)} | list(entries):
                 profiles |= {name: listed_profile(entry) for entry in entries if (name := _name(entry))}
             case _:
-                raise ModelFault("The endpoint gave no list of models. Check its address, or type the model's name.")
+                raise ModelError("The endpoint gave no list of models. Check its address, or type the model's name.")
     return dict(sorted(profiles.items()))
 
 

@@ -21,9 +21,9 @@ from pydantic_ai.settings import ModelSettings
 from ..messages import NATIVE, Json, Reply, Request
 from ..models.endpoint import Endpoint
 from ..models.profile import ModelProfile
-from .adapter import PURPOSE_HEADER, OnProgress, causes, connection_fault, http_client
+from .adapter import PURPOSE_HEADER, OnProgress, causes, connection_error, http_client
 from .explain import as_fixable, explain, unreadable
-from .faults import FixableRefusal, ModelFault
+from .faults import FixableRefusal, ModelError
 from .model_listing import LISTING_SECONDS, profiles_in, refuse_azure
 from .native_messages import messages_of, parameters_of, reply_from
 from .replies import storable
@@ -135,7 +135,7 @@ class NativeProtocol(ABC):
         return None
 
 
-MOST_PAGES = 100
+MAX_PAGES = 100
 # Patterns in a refusal, and the quirk that each shows. The first match that is new is used.
 QUIRKS = (
     (r"\bstream(ing)?\b", Quirk.NO_STREAM),
@@ -169,7 +169,7 @@ class NativeAdapter:
         quirks = set(self._quirks[request.model])
         try:
             return reply_from(await self._response(request, quirks, on_progress), request)
-        except ModelFault:
+        except ModelError:
             raise
         except Exception as error:  # each of the three SDKs raises its own errors on a malformed response
             raise self._with_workaround(self._explain(error, request.model), request, quirks) from None
@@ -177,7 +177,7 @@ class NativeAdapter:
     async def models(self) -> dict[str, ModelProfile]:
         refuse_azure(self._endpoint.host)
         pages = [await self._page({})]
-        while len(pages) < MOST_PAGES and (query := self._protocol.next_page(pages[-1])):
+        while len(pages) < MAX_PAGES and (query := self._protocol.next_page(pages[-1])):
             pages.append(await self._page(query))
         return profiles_in(pages)
 
@@ -215,20 +215,20 @@ class NativeAdapter:
         with _replaying(unstreamed):
             return await request_unstreamed()
 
-    def _explain(self, error: Exception, model: str) -> ModelFault:
+    def _explain(self, error: Exception, model: str) -> ModelError:
         if answer := next((cause for cause in causes(error) if isinstance(cause, ErrorResponse)), None):
             return explain(self._endpoint, model, answer.status, answer.body, answer.headers)
-        if fault := connection_fault(error, self._endpoint, self._url):
+        if fault := connection_error(error, self._endpoint, self._url):
             return fault
         if isinstance(error, exceptions.ModelAPIError) and error.in_stream:
             body = error.body or {"message": error.message, "code": error.provider_error_code}
             return explain(self._endpoint, model, getattr(error, "status_code", 0), body, {})
         if isinstance(error, exceptions.UserError | exceptions.ModelSchemaTooComplexError | UserWarning):
             message = f"The model '{model}' cannot take this request: {error}"  # nothing was sent
-            return ModelFault(message, "refused", provider_message=str(error))
+            return ModelError(message, "refused", provider_message=str(error))
         return unreadable(self._endpoint)
 
-    def _with_workaround(self, fault: ModelFault, request: Request, quirks: set[Quirk]) -> ModelFault:
+    def _with_workaround(self, fault: ModelError, request: Request, quirks: set[Quirk]) -> ModelError:
         if fault.kind != "refused":
             return fault
         for pattern, quirk in QUIRKS:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from ...text.strings import one_line
 from ..messages import Message, Part, Reply, Request, Text, Thinking, ToolCall, Usage, new_call_id
 from ..schema import json_objects
-from .faults import ModelFault
+from .faults import ModelError
 
 COMPLETE_REASONS = {"stop", "end_turn", "stop_sequence", "eos", "eos_token", "end", "complete", "completed"}
 COMPLETE_REASONS |= {"tool_calls", "tool_call", "tool_use", "function_call"}
@@ -45,7 +45,7 @@ FILTERED = re.compile(r"filter|safety|recitation|refusal|sensitive|blocklist|pro
 EMPTY = "The model's reply was empty."
 DECLINED = "The model declined:"
 CALL_AS_TEXT = "The model wrote a tool call as text, in place of an answer."
-MODELS_OWN_FAULTS = (EMPTY, DECLINED, CALL_AS_TEXT)
+MODEL_ERROR_PREFIXES = (EMPTY, DECLINED, CALL_AS_TEXT)
 """Prefixes of the errors that the model caused, as opposed to the endpoint."""
 
 
@@ -57,12 +57,12 @@ def reply_of(request: Request, parts: Iterable[Part], reason: str | None, usage:
     if message.tool_calls:
         return Reply(message=message, usage=usage)
     if not message.text.strip():
-        raise ModelFault(f"{EMPTY} If this lasts, give it a longer context.", "temporary")
+        raise ModelError(f"{EMPTY} If this persists, give it a longer context.", "temporary")
     return _with_calls_from_text(Reply(message=message, usage=usage), request)
 
 
-def declined(words: str) -> ModelFault:
-    return ModelFault(f"{DECLINED} {one_line(storable(words), 400)} Reword the task or the step.")
+def declined(words: str) -> ModelError:
+    return ModelError(f"{DECLINED} {one_line(storable(words), 400)} Reword the task or the step.")
 
 
 def storable(text: str) -> str:
@@ -72,15 +72,15 @@ def storable(text: str) -> str:
 
 def _is_truncated(reason: str | None) -> bool:
     if reason is None:
-        advice = "If this lasts, check its address, which usually ends in /v1, and its protocol."
-        raise ModelFault(f"The endpoint's reply ended before it was complete. {advice}", "temporary")
+        advice = "If this persists, check its address, which usually ends in /v1, and its protocol."
+        raise ModelError(f"The endpoint's reply ended before it was complete. {advice}", "temporary")
     if reason.lower() in COMPLETE_REASONS | TRUNCATED_REASONS:
         return reason.lower() in TRUNCATED_REASONS
     named = one_line(storable(reason), 80)
     if FILTERED.search(reason):
-        raise ModelFault(f"The provider filtered the reply, giving the reason '{named}'. Reword the task or the step.")
+        raise ModelError(f"The provider filtered the reply, giving the reason '{named}'. Reword the task or the step.")
     advice = "Try again, or use another model."
-    raise ModelFault(f"The provider ended the reply early, giving the reason '{named}'. {advice}", "temporary")
+    raise ModelError(f"The provider ended the reply early, giving the reason '{named}'. {advice}", "temporary")
 
 
 def _cleaned(part: Part) -> Iterator[Part]:
@@ -107,7 +107,7 @@ def _with_calls_from_text(reply: Reply, request: Request) -> Reply:
         if may_quote or before or "<tool_res" in written:  # it is a draft all the same, and is flagged as one
             return reply
         advice = "Give the agent that tool, or use a stronger model."
-        raise ModelFault(f"{CALL_AS_TEXT} {advice}", "temporary")
+        raise ModelError(f"{CALL_AS_TEXT} {advice}", "temporary")
     if may_quote or (before and not MARKUP.match(written)) or not (calls := read_calls(written, tools)):
         return reply.but(finish="no_tools")
     thoughts = [part for part in reply.message.parts if isinstance(part, Thinking)]

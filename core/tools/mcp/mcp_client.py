@@ -54,7 +54,7 @@ class ResolvedServer:
         self.headers = {name: filled(text, inner) for name, text in server.headers.items()}
         if server.url and not is_web_address(self.url):
             raise BadInput(
-                f"With its variables filled in, the 'url' of the MCP server '{server.name}' is no whole http:// or "
+                f"With its variables filled in, the 'url' of the MCP server '{server.name}' is not a full http:// or "
                 "https:// address. Check their values."
             )
         self._secrets = _secret_encodings([*stored, *variables.used, *self.env.items(), *self.headers.items()])
@@ -124,7 +124,7 @@ class McpConnection:
 
         name = self._server.name_of(listed)
         parameters = {"type": "object", "properties": {}} | listed.parameters
-        return Tool(name, one_line(listed.description, 1000), parameters, errors_as_text(run), outside_effects=True)
+        return Tool(name, one_line(listed.description, 1000), parameters, errors_as_text(run), has_side_effects=True)
 
     async def listed(self) -> tuple[McpTool, ...]:
         tools: list[McpTool] = []

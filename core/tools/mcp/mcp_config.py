@@ -114,7 +114,7 @@ def _entry(name: str, raw: Json) -> _Entry:
         raise BadInput(f"The server '{name}' needs either a 'command' to start or a 'url' to call.")
     is_literal = not (SECRET_PLACEHOLDER.fullmatch(entry.url) or VARIABLE.search(entry.url))
     if entry.url and is_literal and not is_web_address(entry.url):
-        raise BadInput(f"The 'url' of the server '{name}' must be a whole http:// or https:// address.")
+        raise BadInput(f"The 'url' of the server '{name}' must be a full http:// or https:// address.")
     return entry
 
 
@@ -184,5 +184,5 @@ class Variables:
             return f"The MCP server '{self._server}' has '{name}', which only an editor can fill in. Replace it."
         return (
             f"The MCP server '{self._server}' needs the variable {name}, which is not set. Set it where AutoAgents "
-            "Studio starts and start that again, or write the value in its place in Settings."
+            "Studio starts and restart it, or write the value in its place in Settings."
         )

@@ -16,7 +16,7 @@ PROGRAM = Path(__file__).with_name("run_pytest.py")
 
 def run_tests(run_python: Tool) -> Tool:
     """Runs a `tests` check, and is never offered to agents. It shares `run_python`'s approval and keeps no changes."""
-    return replace(run_python, name=RUN_TESTS, run=errors_as_text(_run), outside_effects=False)
+    return replace(run_python, name=RUN_TESTS, run=errors_as_text(_run), has_side_effects=False)
 
 
 async def _run(arguments: Json, context: ToolContext) -> Outcome:

@@ -30,14 +30,14 @@ SUPERVISOR = Path(__file__).with_name("supervisor.py")
 NOTE_OPENED = Path(__file__).with_name("note_opened.py")
 LIBRARY_FRAMES = re.compile(r'(?:^  File ".*site-packages.*", line \d+.*\n(?:    .*\n)*)+', re.M)
 """Traceback frames inside libraries, which would bury the program's own line and the error."""
-USUAL_LIMITS = Limits()
+DEFAULT_LIMITS = Limits()
 GRACE_SECONDS = 60
 """Extra time for the supervisor to copy the folder in and out."""
 # Deletes a folder when its stdin ends, which happens when this process closes the pipe or dies.
 REMOVER = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ignore_errors=True)"
 
 
-def run_python(limits: Limits = USUAL_LIMITS) -> Tool:
+def run_python(limits: Limits = DEFAULT_LIMITS) -> Tool:
     async def run(context: ToolContext, code: str) -> Outcome:
         return await run_program(context, code, limits)
 
@@ -46,11 +46,11 @@ def run_python(limits: Limits = USUAL_LIMITS) -> Tool:
     if not (no_sandbox := bubblewrap.missing()):
         return tool
     refusal = f"There is no sandbox here, so code runs only when a person approves it. {no_sandbox}"
-    return replace(tool, asks=True, refusal=refusal, outside_effects=True)
+    return replace(tool, asks=True, refusal=refusal, has_side_effects=True)
 
 
 async def run_program(
-    context: ToolContext, code: str, limits: Limits = USUAL_LIMITS, isolated: bool = False
+    context: ToolContext, code: str, limits: Limits = DEFAULT_LIMITS, isolated: bool = False
 ) -> Outcome:
     """An `isolated` program imports nothing from the step's folder."""
     confined = not bubblewrap.missing()

@@ -60,7 +60,7 @@ async def _follow(url: httpx2.URL, allowed: Collection[str]) -> tuple[httpx2.URL
             raise BadInput("Only http and https addresses, without a user name or password, can be fetched.")
         host, port = url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
         addresses = await resolve(host, port)
-        if reason := refusal(host, port, addresses, allowed):
+        if reason := why_refused(host, port, addresses, allowed):
             raise BadInput(reason)
         response, data = await _get(url, addresses)
         if response.has_redirect_location:
@@ -130,7 +130,7 @@ def is_public(address: str) -> bool:
     return ip.is_global and not ip.is_multicast and ip != CLOUD_HOST and ip not in ip_network("192.0.0.0/24")
 
 
-def refusal(host: str, port: int, addresses: Iterable[str], allowed: Collection[str]) -> str:
+def why_refused(host: str, port: int, addresses: Iterable[str], allowed: Collection[str]) -> str:
     """Why this host may not be fetched. Empty if it may. The caller must connect only to these `addresses`."""
     if all(map(is_public, addresses)) or any(_allows(entry, host, port) for entry in allowed):
         return ""

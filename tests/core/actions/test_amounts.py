@@ -5,7 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autoagents_studio import BadInput
-from autoagents_studio.core.actions.amounts import MOST, dollars, for_field, whole, written
+from autoagents_studio.core.actions.amounts import (
+    MAX_AMOUNT,
+    format_amount,
+    parse_dollars,
+    parse_for_field,
+    parse_integer,
+)
 from autoagents_studio.core.design.settings import Settings
 
 DOLLARS = {
@@ -34,7 +40,7 @@ NONSENSE = ["-3", "−3", "$-3", "free", "nan", "inf", "1e99", "$", ".", "1,2,3"
 
 @pytest.mark.parametrize(("typed", "amount"), [(text, amount) for amount, texts in DOLLARS.items() for text in texts])
 def test_dollars_are_read_as_people_type_them(typed, amount):
-    assert dollars(typed, "The price") == amount
+    assert parse_dollars(typed, "The price") == amount
 
 
 @pytest.mark.parametrize(
@@ -42,12 +48,17 @@ def test_dollars_are_read_as_people_type_them(typed, amount):
     [("1,000", 1000), ("1.000", 1000), ("5.000.000", 5_000_000), ("1,5 M", 1_500_000), ("1.250k", 1250), ("40.0", 40)],
 )
 def test_whole_numbers_are_read_as_people_type_them(typed, number):
-    assert whole(typed, "The cap") == number
+    assert parse_integer(typed, "The cap") == number
 
 
 @pytest.mark.parametrize(
     ("read", "typed"),
-    [*((read, text) for read in (dollars, whole) for text in NONSENSE), (dollars, "€3"), (whole, "2.5"), (whole, "$5")],
+    [
+        *((read, text) for read in (parse_dollars, parse_integer) for text in NONSENSE),
+        (parse_dollars, "€3"),
+        (parse_integer, "2.5"),
+        (parse_integer, "$5"),
+    ],
 )
 def test_what_is_no_amount_is_refused_by_name(read, typed):
     with pytest.raises(BadInput, match=re.escape(f"The cap cannot be '{typed}'")):
@@ -56,10 +67,10 @@ def test_what_is_no_amount_is_refused_by_name(read, typed):
 
 def test_a_setting_out_of_range_is_refused_with_its_label_and_bounds():
     with pytest.raises(BadInput, match=r"'Model calls at once' cannot be '0'\. Type a whole number from 1 to 256"):
-        for_field(Settings, "parallel", "0")
+        parse_for_field(Settings, "parallel", "0")
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)
-@given(st.floats(0, MOST), st.integers(0, MOST))
+@given(st.floats(0, MAX_AMOUNT), st.integers(0, MAX_AMOUNT))
 def test_a_saved_amount_is_the_same_when_its_field_is_saved_again(price, number):
-    assert (dollars(written(price), ""), whole(written(number), "")) == (price, number)
+    assert (parse_dollars(format_amount(price), ""), parse_integer(format_amount(number), "")) == (price, number)

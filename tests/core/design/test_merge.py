@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from autoagents_studio.core.design import edits, rules
 from autoagents_studio.core.design.diff import PRESENCE
-from autoagents_studio.core.design.merge import clashing, merge, touched
+from autoagents_studio.core.design.merge import changed_fields, conflicting_changes, merge
 from autoagents_studio.core.design.model import Attachment
 from support.strategies import designs, edited, seeded
 
@@ -11,7 +11,9 @@ forks = designs().flatmap(lambda base: st.tuples(st.just(base), edited(base), ed
 
 
 def clashes(base, theirs, mine):
-    return {(change.target, change.field) for change in clashing(base, theirs, mine, merge(base, theirs, mine))}
+    return {
+        (change.target, change.field) for change in conflicting_changes(base, theirs, mine, merge(base, theirs, mine))
+    }
 
 
 def value(design, target, field):
@@ -39,14 +41,14 @@ def test_merging_with_an_unchanged_side_gives_the_other(fork):
 def test_what_the_person_edited_during_a_revision_survives_it(fork):
     base, theirs, mine = fork
     merged = merge(base, theirs, mine)
-    assert all(value(merged, *pin) == value(mine, *pin) for pin in touched(base, mine))
+    assert all(value(merged, *pin) == value(mine, *pin) for pin in changed_fields(base, mine))
 
 
 @seeded
 @given(designs(), st.data())
 def test_a_pinned_field_survives_any_revisions(first, data):
     current = mine = data.draw(edited(first))
-    pins = touched(first, mine)
+    pins = changed_fields(first, mine)
     for _ in range(2):
         current = merge(current, data.draw(edited(current)), current, pins)
         assert all(value(current, *pin) == value(mine, *pin) for pin in pins)

@@ -50,12 +50,14 @@ def test_further_tools_can_be_allowed(design):
 
 
 def test_only_attachments_without_a_file_are_unsupplied(design):
-    (problem,) = rules.unsupplied(edits.attach(design, [Attachment(name="a"), Attachment(name="b", original="blob")]))
+    (problem,) = rules.missing_inputs(
+        edits.attach(design, [Attachment(name="a"), Attachment(name="b", original="blob")])
+    )
     assert "attachment 'a'" in problem.message
 
 
 def test_a_flood_of_errors_is_summed_up(design):
     errors = rules.errors(edits.change(design, "draft", {"needs": [f"facts{number}" for number in range(5000)]}))
-    assert sum("Did you mean" in problem.message for problem in errors) == rules.MOST_SUGGESTIONS
+    assert sum("Did you mean" in problem.message for problem in errors) == rules.MAX_SUGGESTIONS
     with pytest.raises(BadInput, match="and 4992 more"):
         rules.refuse(errors)

@@ -5,7 +5,7 @@ import pytest
 
 from autoagents_studio.core.design.model import Attachment
 from autoagents_studio.core.documents import attachments, reader_process
-from autoagents_studio.core.documents.attachments import Upload, gather, ingest, shown
+from autoagents_studio.core.documents.attachments import Upload, collect_uploads, extracted_text, ingest
 from autoagents_studio.core.errors import BadInput
 from support.documents import MemoryBlobs, docx, pdf, pptx, xlsx, zipped
 
@@ -14,7 +14,7 @@ PICTURE = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256))
 
 def texts(files):
     blobs = MemoryBlobs()
-    return {item.name: shown(item, blobs) for item in ingest([Upload(*pair) for pair in files.items()], blobs)}
+    return {item.name: extracted_text(item, blobs) for item in ingest([Upload(*pair) for pair in files.items()], blobs)}
 
 
 def tree(root, files):
@@ -86,7 +86,7 @@ def test_scanned_pages_among_others_are_named():
         ("a.ipynb", b"{", "broken"),
         ("a.zip", zipped({"b.txt": b" " * 20_000_000}), "unpacks to far more than its size"),
         ("a.zip", zipped({f"{n}.zip": zipped({"b.txt": b"x" * 4_000_000}) for n in range(3)}), "unpacks to far more"),
-        ("a.txt", b" \n", "holds no text"),
+        ("a.txt", b" \n", "contains no text"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -112,7 +112,7 @@ def test_an_upload_replaces_or_supplies_the_attachment_of_its_name():
     blobs = MemoryBlobs()
     before = [*ingest([Upload("kept.txt", b"kept")], blobs), Attachment(name="Brief.md")]
     after = ingest([Upload("brief.md", b"new"), Upload("aux/at 10:30?.txt", b"x")], blobs, before)
-    assert [(item.name, shown(item, blobs)) for item in after] == [
+    assert [(item.name, extracted_text(item, blobs)) for item in after] == [
         ("kept.txt", "kept"),
         ("Brief.md", "new"),
         ("_aux/at 10_30_.txt", "x"),
@@ -125,7 +125,7 @@ def test_limits_count_what_is_already_attached(monkeypatch):
     blobs = MemoryBlobs()
     with pytest.raises(BadInput, match="limit of 500 attachments"):
         ingest([Upload("a.txt", b"x")], blobs, [Attachment(name=f"{number}") for number in range(500)])
-    monkeypatch.setattr(attachments, "MAX_BYTES_IN_ALL", 10)
+    monkeypatch.setattr(attachments, "MAX_TOTAL_BYTES", 10)
     existing = ingest([Upload("a.txt", b"123456")], blobs)
     with pytest.raises(BadInput, match="in all"):
         ingest([Upload("b.txt", b"123456")], blobs, existing)
@@ -141,7 +141,7 @@ def test_limits_are_refused_before_any_file_is_read(tmp_path, monkeypatch, files
             file.truncate(size)
     monkeypatch.setattr(type(tmp_path), "open", lambda *_, **__: pytest.fail("a file was read"))
     with pytest.raises(BadInput, match=limit):
-        gather([tmp_path])
+        collect_uploads([tmp_path])
 
 
 def test_a_folder_gives_its_documents_and_names_what_it_leaves_out(tmp_path):
@@ -149,19 +149,19 @@ def test_a_folder_gives_its_documents_and_names_what_it_leaves_out(tmp_path):
     root = tree(tmp_path / "docs", {"a.md": b"a", "pkg/__init__.py": b"", "logo.png": PICTURE, "e.txt": b"", **hidden})
     (root / "link.txt").symlink_to(tree(tmp_path, {"private.txt": b"x"}) / "private.txt")
     notes = []
-    uploads = gather([root, root / "a.md"], notes.append)
+    uploads = collect_uploads([root, root / "a.md"], notes.append)
     assert [item.name for item in ingest(uploads, MemoryBlobs())] == ["a.md", "pkg/__init__.py"]
     assert [note.rpartition("/")[2] for note in notes] == [
         "e.txt': it is empty.",
         "link.txt': it is a link that leads out of the folder.",
         "logo.png': it is not a document or text.",
     ]
-    assert gather([root / ".env"]) == [Upload(".env", b"KEY=1")]
+    assert collect_uploads([root / ".env"]) == [Upload(".env", b"KEY=1")]
 
 
 def test_files_of_one_name_are_told_apart_by_their_folders(tmp_path):
     tree(tmp_path, {"2023/r.txt": b"old", "2024/r.txt": b"new"})
-    assert [upload.name for upload in gather([tmp_path / "2023", tmp_path / "2024/r.txt"])] == [
+    assert [upload.name for upload in collect_uploads([tmp_path / "2023", tmp_path / "2024/r.txt"])] == [
         "2023/r.txt",
         "2024/r.txt",
     ]
@@ -169,12 +169,12 @@ def test_files_of_one_name_are_told_apart_by_their_folders(tmp_path):
 
 def test_a_missing_path_or_an_empty_folder_is_refused(tmp_path):
     with pytest.raises(BadInput, match="There is no file or folder"):
-        gather([tmp_path / "gone"])
-    with pytest.raises(BadInput, match="holds no document"):
-        gather([tmp_path])
+        collect_uploads([tmp_path / "gone"])
+    with pytest.raises(BadInput, match="contains no document"):
+        collect_uploads([tmp_path])
 
 
 def test_no_file_is_stored_until_all_are_read(monkeypatch):
     monkeypatch.setattr(MemoryBlobs, "put", lambda *_: pytest.fail("a file was stored"))
-    with pytest.raises(BadInput, match="holds no text"):
+    with pytest.raises(BadInput, match="contains no text"):
         texts({"a.md": b"Fine.", "b.md": b" "})

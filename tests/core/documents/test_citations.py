@@ -1,6 +1,6 @@
 import pytest
 
-from autoagents_studio.core.documents.citations import sources_in, unmatched
+from autoagents_studio.core.documents.citations import sources_in, unmatched_citations
 
 ATTACHED = ["report.pdf", "docs/notes.md", "log.txt", "unread.pdf", "Smith, 2020.pdf"]
 READ = [
@@ -22,7 +22,7 @@ READ = [
     ],
 )
 def test_true_citations_and_ordinary_brackets_raise_no_alarm(text):
-    assert unmatched(text, READ, ATTACHED) == []
+    assert unmatched_citations(text, READ, ATTACHED) == []
 
 
 @pytest.mark.parametrize(
@@ -34,11 +34,11 @@ def test_true_citations_and_ordinary_brackets_raise_no_alarm(text):
     ],
 )
 def test_a_citation_of_what_was_not_read_is_flagged_once(citation):
-    assert unmatched(f"One {citation}. Two {citation}.", READ, ATTACHED) == [citation]
+    assert unmatched_citations(f"One {citation}. Two {citation}.", READ, ATTACHED) == [citation]
 
 
 def test_only_the_false_one_of_several_citations_is_flagged():
-    assert unmatched("[report.pdf, p. 3; unread.pdf, p. 1]", READ, ATTACHED) == ["[unread.pdf, p. 1]"]
+    assert unmatched_citations("[report.pdf, p. 3; unread.pdf, p. 1]", READ, ATTACHED) == ["[unread.pdf, p. 1]"]
 
 
 def test_a_cut_text_shows_only_the_pages_that_it_reaches():

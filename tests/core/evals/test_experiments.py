@@ -157,7 +157,7 @@ def test_the_estimate_brackets_what_is_spent(actions, trivia, begin, ended):
         ({"methods": ["autoagent"]}, "Did you mean 'autoagents'"),
         ({"limit": 0}, "at least 1"),
         ({"start": 6}, "6 tasks, counted from 0"),
-        ({"files": [("empty.jsonl", b"\n")]}, "holds no task"),
+        ({"files": [("empty.jsonl", b"\n")]}, "contains no task"),
         ({"files": [QUESTIONS]}, "q.jsonl, line 1 is not in the form of Trivia"),
         ({"experiment": "ablations", "effort": "quick"}, "would change nothing"),
         ({"experiment": "open", "methods": ["autoagents"]}, "judged against"),

@@ -10,7 +10,7 @@ from autoagents_studio.core.design.files import team_file
 from autoagents_studio.core.documents.gaps import Gap, not_read
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.evals.experiments import EXPERIMENTS
-from autoagents_studio.core.evals.scoring.judge import Answer, Material, fitted, unread_notice
+from autoagents_studio.core.evals.scoring.judge import Answer, Material, fit_material, unread_notice
 from autoagents_studio.core.llm.models.profile import Budgets
 from autoagents_studio.core.warnings import WarningCode
 from support.endpoint import Fail, Say, in_turn
@@ -123,12 +123,12 @@ def test_a_method_is_chosen_by_the_name_that_is_shown_and_by_the_one_in_json(exp
 
 def test_a_judge_does_not_claim_to_have_seen_a_picture():
     answer = Answer("See the deck.", {"deck.docx": f"Sales rose. {not_read(Gap.PICTURE)}", "empty.txt": ""})
-    unread = fitted(Material("Report.", [answer]), Budgets(memory_tokens=500, output_tokens=500)).unread
-    assert unread_notice(unread) == "The judge read only the text that could be drawn from the file 'deck.docx'."
+    unread = fit_material(Material("Report.", [answer]), Budgets(memory_tokens=500, output_tokens=500)).unread
+    assert unread_notice(unread) == "The judge read only the text that could be extracted from the file 'deck.docx'."
 
 
 def test_where_not_all_files_fit_the_judge_sees_as_many_of_each_answer():
     answer = Answer("See the files.", {f"{number}.md": "word " * 200 for number in range(30)})
-    shown = fitted(Material("Report.", [answer, answer]), Budgets(memory_tokens=800, output_tokens=500))
+    shown = fit_material(Material("Report.", [answer, answer]), Budgets(memory_tokens=800, output_tokens=500))
     assert [sum(text is not None for text in one.files.values()) for one in shown.answers] == [10, 10]
     assert unread_notice(shown.unread).endswith("; and not all of 54 more.")

@@ -11,7 +11,7 @@ from autoagents_studio.core.actions.evaluations.eval_orders import EvalOrder
 from autoagents_studio.core.batches.parent_plan import Recipe
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.evals.work import FAMILIES, task_for
-from autoagents_studio.core.evals.work.programs import code_in
+from autoagents_studio.core.evals.work.programs import extract_code
 from autoagents_studio.core.tools.sandbox import bubblewrap
 from autoagents_studio.core.values import fingerprint
 from autoagents_studio.core.warnings import WarningCode
@@ -113,7 +113,7 @@ def test_hidden_tests_are_others_than_those_shown_and_no_constant_passes_them(nu
 
 def test_a_replys_module_is_its_last_block_that_defines_the_function():
     reply = "```python\ndef f(): 1\n```\nBetter:\n```\ndef f(): 2\n```\nRun:\n```sh\npytest\n```"
-    assert (code_in(reply, "f.py"), code_in("def f(): 3", "f.py")) == ("def f(): 2\n", "def f(): 3")
+    assert (extract_code(reply, "f.py"), extract_code("def f(): 3", "f.py")) == ("def f(): 2\n", "def f(): 3")
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_a_replys_module_is_its_last_block_that_defines_the_function():
     ],
 )
 def test_a_block_of_code_is_found_in_any_form_that_markdown_has(reply):
-    assert code_in(reply, "f.py") == "def f():\n    2\n"
+    assert extract_code(reply, "f.py") == "def f():\n    2\n"
 
 
 def lookup(tests):

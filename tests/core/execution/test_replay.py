@@ -79,7 +79,7 @@ def test_a_call_with_outside_effects_is_not_made_again_by_the_new_attempt(studio
         sent.append(arguments)
         return Outcome(text="Sent.")
 
-    monkeypatch.setattr(Toolbox, "tool", lambda box, name: replace(usual(box, name), run=send, outside_effects=True))
+    monkeypatch.setattr(Toolbox, "tool", lambda box, name: replace(usual(box, name), run=send, has_side_effects=True))
     model.draft = in_turn(WRITE, WRITE, None)
     run = studio.run(team=team({"a": ""}, tools=TOOLS), max_calls=1)["id"]
     as_if_upgraded(store)

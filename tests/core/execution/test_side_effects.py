@@ -93,12 +93,12 @@ def test_an_edit_that_a_cancelled_run_never_used_is_named_by_the_run_that_does(s
 def test_deleting_runs_leaves_the_calls_of_what_was_taken_over(either_database, studio, actions):
     first = settled(actions, team(CHAIN, "standard"))
     copies = [actions.library.duplicate_run(first) for _ in range(2)]
-    calls = [step["calls"] for step in actions.exports.whole(first)["steps"]]
+    calls = [step["calls"] for step in actions.exports.full_record(first)["steps"]]
 
     for deleted, left in ((first, copies[0]), (copies[0], copies[1])):
         actions.library.delete_run(deleted)
 
-        assert [step["calls"] for step in actions.exports.whole(left)["steps"]] == calls
+        assert [step["calls"] for step in actions.exports.full_record(left)["steps"]] == calls
         assert len(actions.inspection.step(left, "a").exchanges) == 2
         assert actions.inspection.inherited(left).calls == 6
         assert actions.inspection.shares(left) == actions.inspection.calls(left) == []

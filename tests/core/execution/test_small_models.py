@@ -3,7 +3,7 @@
 import pytest
 
 from autoagents_studio.core.design.model import Design
-from autoagents_studio.core.drafting.stated_checks import stated
+from autoagents_studio.core.drafting.stated_checks import stated_values
 from support.endpoint import Say, in_turn
 from support.model import PLAN, prompt
 from support.teams import asked, team
@@ -31,7 +31,7 @@ def small(endpoint, monkeypatch):
     ],
 )
 def test_the_checks_that_a_task_states_are_found(task, checks):
-    assert stated(Design(task=task)) == checks
+    assert stated_values(Design(task=task)) == checks
 
 
 def test_a_step_that_must_save_a_file_gets_the_tool(studio, model):

@@ -265,7 +265,7 @@ def test_an_interrupted_call_with_outside_effects_is_not_repeated_without_asking
         started.set()
         await asyncio.Event().wait()
 
-    monkeypatch.setattr(Toolbox, "tool", lambda box, name: replace(usual(box, name), run=hang, outside_effects=True))
+    monkeypatch.setattr(Toolbox, "tool", lambda box, name: replace(usual(box, name), run=hang, has_side_effects=True))
     model.draft = for_step("a", call("list_files"))
     run = actions.runs.start(team_file.from_dict(team({"a": ""}, tools=FILE_TOOLS)), RunOptions())
     until(started.is_set)

@@ -14,7 +14,7 @@ from autoagents_studio.core.llm.caller import (
 from autoagents_studio.core.llm.journal import ToolRequest
 from autoagents_studio.core.llm.messages import Speaker, user
 from autoagents_studio.core.llm.models.profile import ModelProfile, ProfileNotes
-from autoagents_studio.core.llm.protocols.faults import ModelFault
+from autoagents_studio.core.llm.protocols.faults import ModelError
 from autoagents_studio.core.llm.purposes import Purpose
 from autoagents_studio.core.llm.schema import Unusable
 from support.endpoint import Fail, Raw, Say, chunk
@@ -97,7 +97,7 @@ def test_a_replay_repeats_nothing_that_was_saved(talk):
         outcome = await calls.use_tool("Writer", ToolRequest("read_file", {}), perform)
         return first.text, outcome, (await calls.write(talk.speaker, [user("Second.")])).text
 
-    with pytest.raises(ModelFault):
+    with pytest.raises(ModelError):
         talk.run(work, "One.", Fail(401))
     assert talk.run(work, "Two.") == talk.run(work, "Other.") == ("One.", {"text": "read"}, "Two.")
     assert [body["messages"][0]["content"] for body in talk.requests] == ["First.", "Second.", "Second."]

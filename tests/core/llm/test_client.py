@@ -7,7 +7,7 @@ from autoagents_studio.core.llm.models import connections
 from autoagents_studio.core.llm.models.endpoint import Connection, Endpoint, Price, clean_key, clean_url
 from autoagents_studio.core.llm.models.profile import ModelProfile, ProfileNotes
 from autoagents_studio.core.llm.models.providers import OPENAI_URL
-from autoagents_studio.core.llm.protocols.faults import ModelFault
+from autoagents_studio.core.llm.protocols.faults import ModelError
 from support.endpoint import Fail, ScriptedEndpoint
 
 NAMES = {"names": ["Ann"]}
@@ -67,7 +67,7 @@ def test_an_endpoint_without_tools_says_so_again_on_replay(talk, refused):
 
 def test_the_endpoints_address_is_not_mistaken_for_its_complaint(talk):
     talk.pose_as("https://functions.example/tools/v1")
-    with pytest.raises(ModelFault, match="Bad role"):
+    with pytest.raises(ModelError, match="Bad role"):
         talk.write(refusal("Bad role"), tools=True)
 
 
@@ -125,7 +125,7 @@ def test_openai_itself_gets_the_organisation(talk):
 @pytest.mark.parametrize("status", [200, 400, 401, 403, 404, 500])
 def test_a_key_that_the_endpoint_echoes_is_in_no_message(talk, status, key):
     talk.key = key
-    with pytest.raises(ModelFault) as caught:
+    with pytest.raises(ModelError) as caught:
         talk.write(refusal(f"You sent Bearer {key}.", status))
     assert key not in f"{caught.value} {vars(caught.value)} {talk.journal.rows} {talk.client.endpoint}"
 
@@ -135,7 +135,7 @@ def test_neither_the_environment_nor_a_redirect_takes_a_request_elsewhere(talk, 
         monkeypatch.setenv("OPENAI_BASE_URL", elsewhere.url)
         monkeypatch.setenv("http_proxy", elsewhere.url.removesuffix("/v1"))
         monkeypatch.setenv("no_proxy", "")
-        with pytest.raises(ModelFault, match="redirects"):
+        with pytest.raises(ModelError, match="redirects"):
             talk.write(Fail(307, headers={"location": f"{elsewhere.url}/chat/completions"}))
     assert (len(talk.requests), elsewhere.requests) == (1, [])
 
@@ -144,7 +144,7 @@ def test_models_are_listed_or_their_absence_explained(talk):
     talk.server.models = ["b", "a"]
     assert list(talk.run(lambda _: talk.client.models())) == ["a", "b"]
     talk.connection = talk.connection.but(url=talk.server.url.removesuffix("/v1"))
-    with pytest.raises(ModelFault, match="no list of models"):
+    with pytest.raises(ModelError, match="no list of models"):
         talk.run(lambda _: talk.client.models())
 
 

@@ -2,9 +2,9 @@ import pytest
 
 from autoagents_studio.core.actions.headless import Order
 from autoagents_studio.core.llm import rate_limiter
-from autoagents_studio.core.llm.protocols.faults import ModelFault
+from autoagents_studio.core.llm.protocols.faults import ModelError
 from autoagents_studio.core.llm.rate_limiter import BACK_OFF_SECONDS, CLIMB_SECONDS, RateLimiter, Wait, limiter_for
-from autoagents_studio.core.llm.sending import SENDS
+from autoagents_studio.core.llm.sending import MAX_SEND_TRIES
 from autoagents_studio.core.views import Caps
 from support.endpoint import Fail, Once, Say, in_turn
 from support.teams import statuses, team, until
@@ -35,7 +35,7 @@ def no_back_off(monkeypatch):
 
 
 def refusal(delay=None):
-    return ModelFault("Slow down.", "rate_limit", delay)
+    return ModelError("Slow down.", "rate_limit", delay)
 
 
 def started(limiter, most=100):
@@ -103,11 +103,11 @@ def test_jobs_share_the_limiter_of_a_connection_and_no_other():
 
 
 def test_refusals_for_the_rate_use_up_no_retries(talk, no_back_off):
-    assert talk.write(*[Fail(429)] * (SENDS + 1), "Done.").text == "Done."
+    assert talk.write(*[Fail(429)] * (MAX_SEND_TRIES + 1), "Done.").text == "Done."
 
 
 def test_a_delay_of_hours_fails_at_once_and_is_named(talk):
-    with pytest.raises(ModelFault, match="a wait of 3 h 0 min"):
+    with pytest.raises(ModelError, match="a wait of 3 h 0 min"):
         talk.write(Fail(429, headers={"retry-after": "10800"}))
     assert len(talk.requests) == 1
 

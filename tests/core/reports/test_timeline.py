@@ -1,5 +1,5 @@
 from autoagents_studio.core.design.model import Design, Step
-from autoagents_studio.core.reports.timeline import LONGEST_PAUSE, SpanKind, timeline
+from autoagents_studio.core.reports.timeline import MAX_PAUSE, SpanKind, timeline
 from autoagents_studio.core.store.attempt_store import AttemptState
 from autoagents_studio.core.store.exchanges import Call
 
@@ -31,5 +31,5 @@ def test_the_wait_before_a_retry_is_named():
 
 def test_a_pause_of_a_day_is_drawn_short_and_keeps_its_real_length():
     _, pause, after = spans([call("a", 0, 1), call("a", 86_401, 86_403)], "a")
-    assert (pause.end - pause.start, pause.seconds) == (LONGEST_PAUSE, 86_400)
-    assert (after.start, after.end) == (1 + LONGEST_PAUSE, 3 + LONGEST_PAUSE)
+    assert (pause.end - pause.start, pause.seconds) == (MAX_PAUSE, 86_400)
+    assert (after.start, after.end) == (1 + MAX_PAUSE, 3 + MAX_PAUSE)

@@ -3,7 +3,7 @@
 import pytest
 
 from autoagents_studio import BadInput
-from autoagents_studio.core.reports.notices import usage_in_words
+from autoagents_studio.core.reports.notices import describe_usage
 from autoagents_studio.core.store.job_kinds import RunSpec
 from autoagents_studio.core.store.job_store import Caps
 from support.endpoint import Raw, Say, chunk
@@ -80,10 +80,10 @@ def test_a_call_that_a_cancel_drops_is_counted_by_an_estimate(studio, actions, m
     report = studio.show(run_id)
     assert report["usage"]["prompt_tokens"] > 0
     assert report["usage_is_estimated"]
-    assert "about" in usage_in_words(actions.runs.find(run_id).spent)
+    assert "about" in describe_usage(actions.runs.find(run_id).spent)
 
 
 def test_the_tokens_of_a_call_whose_process_died_are_unknown(store):
     run_id = store.jobs.create("", "Killed", RunSpec(), status="running", calls=1, held_tokens=4100)
     store.jobs.claim(run_id)
-    assert usage_in_words(store.jobs.find(run_id).spent) == "1 call · tokens unknown · cost unknown"
+    assert describe_usage(store.jobs.find(run_id).spent) == "1 call · tokens unknown · cost unknown"

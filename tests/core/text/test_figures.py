@@ -1,6 +1,6 @@
 import pytest
 
-from autoagents_studio.core.text.figures import not_held
+from autoagents_studio.core.text.figures import unsupported_figures
 
 
 @pytest.mark.parametrize(
@@ -22,7 +22,10 @@ from autoagents_studio.core.text.figures import not_held
     ],
 )
 def test_a_figure_is_found_however_it_is_formatted(figure, source):
-    assert (not_held(f"It is {figure}.", ["none", source]), not_held(f"It is {figure}.", ["none"])) == ([], [figure])
+    assert (
+        unsupported_figures(f"It is {figure}.", ["none", source]),
+        unsupported_figures(f"It is {figure}.", ["none"]),
+    ) == ([], [figure])
 
 
 @pytest.mark.parametrize(
@@ -38,9 +41,9 @@ def test_a_figure_is_found_however_it_is_formatted(figure, source):
     ],
 )
 def test_another_number_does_not_vouch_for_it(figure, source):
-    assert not_held(figure, [source]) == [figure]
+    assert unsupported_figures(figure, [source]) == [figure]
 
 
 def test_what_states_no_figure_is_not_marked():
     text = "12. Three or 3 ways [a.pdf, p. 44], `x = 99`, https://a.org/77, Q34\n## 2.1 Costs\n"
-    assert not_held(f"{text}```\n1234\n```\n![](c55.png)", []) == []
+    assert unsupported_figures(f"{text}```\n1234\n```\n![](c55.png)", []) == []

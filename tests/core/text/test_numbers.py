@@ -11,9 +11,9 @@ SPELLINGS = ["1234.5", "1,234.5", "1.234,5", "1 234,5", "1'234.50", "1\u202f234,
 
 @pytest.mark.parametrize("written", SPELLINGS)
 def test_a_field_a_check_and_a_figure_read_a_number_alike(written):
-    assert amounts.dollars(written, "The cap") == 1234.5
-    assert matching.says(f"It costs {written} in all.", ["1234.5"])
-    assert figures.not_held("It costs 1234.5 in all.", [written]) == []
+    assert amounts.parse_dollars(written, "The cap") == 1234.5
+    assert matching.find_phrases(f"It costs {written} in all.", ["1234.5"])
+    assert figures.unsupported_figures("It costs 1234.5 in all.", [written]) == []
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ def test_two_runs_are_chosen_on_the_page(actions):
 
 def test_a_run_that_was_deleted_since_the_last_visit_is_forgotten(actions):
     one = settled(actions, team({"a": ""}))
-    app = opened("compare", {choice.LAST: {"a": one, "b": "gone"}})
+    app = opened("compare", {choice.LAST_PAIR_KEY: {"a": one, "b": "gone"}})
     assert (list(app.error), [box.value for box in app.selectbox]) == ([], [one, None])
 
 

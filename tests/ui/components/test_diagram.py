@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from autoagents_studio.core.design import edits
 from autoagents_studio.core.design.files import team_file
-from autoagents_studio.ui.components.changes import MOST_WORDS, marked
-from autoagents_studio.ui.components.diagram import MOST_ABREAST, MOST_DRAWN, TONES, Badge, dot, nearby
+from autoagents_studio.ui.components.changes import MAX_WORDS, diff_html
+from autoagents_studio.ui.components.diagram import MAX_ABREAST, MAX_DRAWN, TONES, Badge, dot, nearby
 from support.teams import team
 
 
@@ -57,7 +57,7 @@ def test_a_title_stays_text():
 def test_many_parallel_steps_are_spread_over_rows():
     source = dot(plan({"start": ""} | {f"s{n}": "start" for n in range(30)}), {})
     drops = re.findall(r"minlen=(\d+)", source)
-    assert max(map(drops.count, drops)) == MOST_ABREAST
+    assert max(map(drops.count, drops)) == MAX_ABREAST
 
 
 def test_a_cycle_is_drawn():
@@ -67,7 +67,7 @@ def test_a_cycle_is_drawn():
 
 def test_of_a_long_plan_the_part_round_the_selected_step_is_drawn():
     drawn = [step.id for step in nearby(chain(200), "s100")]
-    assert drawn == [f"s{n}" for n in range(70, 70 + MOST_DRAWN)]
+    assert drawn == [f"s{n}" for n in range(70, 70 + MAX_DRAWN)]
     assert dot(chain(200), {}).count("[label=") == 200
 
 
@@ -78,13 +78,13 @@ def without(tag, markup):
 @settings(derandomize=True, deadline=None, database=None)
 @given(st.text("ab <>&\n"), st.text("ab <>&\n"))
 def test_a_diff_holds_both_texts_exactly(before, after):
-    assert (without("ins", marked(before, after)), without("del", marked(before, after))) == (before, after)
+    assert (without("ins", diff_html(before, after)), without("del", diff_html(before, after))) == (before, after)
 
 
 def test_a_diff_marks_words_and_in_long_texts_lines():
-    assert re.findall(r">([^<]+)</", marked("a short note", "a long note")) == ["short ", "long "]
-    same = "word\n" * (MOST_WORDS + 1)
-    assert re.findall(r">([^<]+)</", marked(f"{same}a short note", f"{same}a long note")) == [
+    assert re.findall(r">([^<]+)</", diff_html("a short note", "a long note")) == ["short ", "long "]
+    same = "word\n" * (MAX_WORDS + 1)
+    assert re.findall(r">([^<]+)</", diff_html(f"{same}a short note", f"{same}a long note")) == [
         "a short note",
         "a long note",
     ]

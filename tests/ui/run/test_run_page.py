@@ -201,7 +201,7 @@ def test_files_are_previewed_by_their_kind(actions, model):
     assert "broken" in words(previewed("chart.png", b"no picture"))
     assert "no preview" in words(previewed("book.bin", b"PK\3\4\0\0" + bytes(range(256))))
     assert "does not open" in words(previewed("book.xlsx", b"PK\3\4\0\0" + bytes(range(256))))
-    assert "only the opening" in words(previewed("log.txt", "b'line ' * 50_000"))
+    assert "only the start" in words(previewed("log.txt", "b'line ' * 50_000"))
 
 
 def test_a_run_from_a_bare_task_shows_its_drafting_and_open_findings(actions, model):

@@ -3,20 +3,20 @@ import json
 import pytest
 
 from autoagents_studio.core.spending.estimate import Estimate, Spend
-from autoagents_studio.ui.components.job_progress import readable, tail
-from autoagents_studio.ui.components.spending_fields import in_words
+from autoagents_studio.ui.components.job_progress import readable_reply, tail
+from autoagents_studio.ui.components.spending_fields import describe_estimate
 
 
 def test_a_decision_reads_as_words_at_every_point_of_its_writing():
     whole = json.dumps({"verdict": "revise", "steps": [{"id": "x", "expected_output": "Café", "needs": ["a", "b"]}]})
-    assert readable(whole) == "Verdict: revise\nExpected output: Café\nNeeds: a, b"
+    assert readable_reply(whole) == "Verdict: revise\nExpected output: Café\nNeeds: a, b"
     for end in range(len(whole)):
-        assert not set(readable(whole[:end])) & set('{}[]"\\')
+        assert not set(readable_reply(whole[:end])) & set('{}[]"\\')
 
 
 @pytest.mark.parametrize("text", ["Plain words.", "{a} is a set", '{"a": nonsense}'])
 def test_other_text_streams_as_it_is(text):
-    assert readable(text) == text
+    assert readable_reply(text) == text
 
 
 def test_a_long_stream_shows_its_end():
@@ -32,4 +32,4 @@ def test_a_long_stream_shows_its_end():
     ],
 )
 def test_an_estimate_is_a_range_and_never_guesses_a_price(low, high, expected):
-    assert in_words(Estimate(low, high)) == expected
+    assert describe_estimate(Estimate(low, high)) == expected

@@ -35,7 +35,7 @@ class Pattern(NamedTuple):
     """The tokens of `digits` if zeros alternate with literal text, as in a part number. Otherwise empty."""
 
 
-def shown(value: object, code: str) -> str:
+def format_cell(value: object, code: str) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):
@@ -63,7 +63,7 @@ def shown_number(number: float, code: str) -> str:
     if code == "General" or not Decimal(exact).is_finite():
         return exact
     if _is_date(code):
-        return shown(DAY_ZERO + datetime.timedelta(days=number), code) if 0 < number < 2_900_000 else exact
+        return format_cell(DAY_ZERO + datetime.timedelta(days=number), code) if 0 < number < 2_900_000 else exact
     pattern = _pattern_for(_patterns(code), number)
     if not pattern.digits:
         # A format can hide a value, or put a word in its place. Accounts show a zero as a dash.

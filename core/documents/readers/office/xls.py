@@ -13,7 +13,7 @@ from ...gaps import Gap, not_read
 from ..formats import parts_of
 from ..limits import Source
 from ..plain_text import Look, Part, Run, comment, join_runs
-from .number_formats import shown
+from .number_formats import format_cell
 from .package import COMPOUND_FILE, locked
 from .sheets import Merge, Sheet, sheet_part
 
@@ -63,7 +63,7 @@ def _text(sheet: Any, row: int, column: int) -> str:
     known = book.format_map.get(book.xf_list[cell.xf_index].format_key)
     code = (known and known.format_str) or "General"
     if cell.ctype == xlrd.XL_CELL_DATE and 0 <= cell.value < 2_900_000:
-        return shown(
+        return format_cell(
             from_excel(cell.value, MAC_EPOCH if book.datemode else WINDOWS_EPOCH, is_timedelta_format(code)), code
         )
-    return shown(bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value, code)
+    return format_cell(bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value, code)

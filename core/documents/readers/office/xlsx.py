@@ -17,7 +17,7 @@ from ...gaps import Gap, not_read
 from ..limits import Source
 from ..plain_text import Look, Part, Run, comment, join_runs, remark
 from .drawings import chart_title, graphic
-from .number_formats import shown
+from .number_formats import format_cell
 from .package import ON, Package, all_text, value
 from .sheets import Merge, Sheet, sheet_part
 
@@ -94,7 +94,7 @@ def _rows(results: Any, formulas: Any, zero_is_unknown: bool) -> Iterator[list[s
 def _text(cell: Any) -> str:
     if isinstance(cell.value, CellRichText):
         return join_runs(Run(str(run), _look(getattr(run, "font", None))) for run in cell.value).strip()
-    text = shown(cell.value, cell.number_format or "General")
+    text = format_cell(cell.value, cell.number_format or "General")
     return remark("struck out", text) if cell.font.strike else text
 
 

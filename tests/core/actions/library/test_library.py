@@ -71,7 +71,7 @@ def test_a_copy_of_a_run_costs_nothing_and_outlives_the_original(studio, actions
     first, latest = approved(actions, id_), approved(actions, id_)
     original, copy = studio.show(first), library.duplicate_run(first)
     library.delete_run(first)
-    report = actions.exports.whole(copy)
+    report = actions.exports.full_record(copy)
     assert (report["status"], outputs(report), len(endpoint.requests)) == ("done", outputs(original), 4)
     assert actions.runs.earlier_run(id_) == latest
 
@@ -119,7 +119,7 @@ def test_a_saved_team_takes_a_new_task_without_the_old_attachments(actions, libr
     design = actions.designs.with_uploads(DESIGN, [Upload("old.txt", b"Old facts.")])
     design = design.but(steps=[step.but(attachments=["old.txt"]) for step in design.steps])
     library.save_team(design, "Writers")
-    assert library.team_on(library.content(library.designs("team")[0][0]), "New") == DESIGN.but(task="New")
+    assert library.team_for_task(library.content(library.designs("team")[0][0]), "New") == DESIGN.but(task="New")
     with pytest.raises(BadInput, match="no team to save"):
         library.save_team(Design(task="Only a task"), "Nobody")
 

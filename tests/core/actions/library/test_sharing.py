@@ -90,7 +90,7 @@ def test_only_an_administrator_changes_or_tries_out_the_servers_settings(ann, en
     settings, elsewhere = ann.configuration, Connection(url=endpoint.url, model="scripted")
     for action, *arguments in (
         (settings.connect, elsewhere),
-        (ann.trials.try_out, elsewhere),
+        (ann.trials.check_connection, elsewhere),
         (ann.trials.list_models, elsewhere),
         (settings.add_connection, "Local", elsewhere),
         (settings.remove_connection, "Local"),

@@ -8,7 +8,7 @@ import pypdfium2
 import pytest
 
 from autoagents_studio.core.actions.evaluations.eval_orders import EvalOrder
-from autoagents_studio.core.text.figures import labelled
+from autoagents_studio.core.text.figures import mark_figures
 from autoagents_studio.core.views import Caps, Upload
 from support.endpoint import Say, in_turn
 from support.model import PLAN, prompt
@@ -79,7 +79,7 @@ def test_an_export_words_its_warnings_for_a_reader_who_does_not_know_the_app(stu
     ],
 )
 def test_a_label_follows_the_whole_word_and_stays_out_of_code_and_citations(text, expected):
-    assert labelled(text, ["450"], "!") == expected
+    assert mark_figures(text, ["450"], "!") == expected
 
 
 @pytest.mark.parametrize("question", ["What is the fine?", "Where is $987,654 from? Is it $55,555?"])

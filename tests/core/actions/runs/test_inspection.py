@@ -1,7 +1,7 @@
 import pytest
 
 from autoagents_studio.core.errors import BadInput
-from autoagents_studio.core.execution.memory.dynamic import MOST_DIGESTS
+from autoagents_studio.core.execution.memory.dynamic import MAX_DIGESTS
 from autoagents_studio.core.execution.scheduling.build import Redo, RedoCause
 from autoagents_studio.core.store import attempt_store
 from autoagents_studio.core.store.attempt_store import ResultStore
@@ -25,7 +25,7 @@ def test_long_term_memory_holds_the_ancestors_alone(actions):
 
 
 def test_the_preview_of_a_memory_is_what_the_step_is_then_sent(actions, endpoint):
-    plan = chain(MOST_DIGESTS + 5)
+    plan = chain(MAX_DIGESTS + 5)
     last = list(plan)[-1]
     fork = actions.steering.send_back(settled(actions, team(plan, "standard")), last, "Again.")
     preview = actions.inspection.step(fork, last)
@@ -79,6 +79,6 @@ def test_an_edit_made_for_other_inputs_is_flagged_and_not_applied(actions):
 def test_an_input_that_ends_while_the_page_is_drawn_is_no_longer_to_be_redone(studio, actions, monkeypatch):
     old = studio.run(team=team({"a": "", "b": "a"}))["id"]
     new = studio.resume(actions.steering.send_back(old, "a", "Again."))["id"]
-    read = ResultStore.steps_with_one
-    monkeypatch.setattr(ResultStore, "steps_with_one", lambda *given: set() if given[1] == new else read(*given))
+    read = ResultStore.steps_with_results
+    monkeypatch.setattr(ResultStore, "steps_with_results", lambda *given: set() if given[1] == new else read(*given))
     assert list(actions.inspection.redone(new)) == ["b"]

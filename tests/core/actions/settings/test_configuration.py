@@ -92,7 +92,7 @@ def test_the_environment_lies_over_what_is_saved(started, saved, address, model,
         ({"AUTOAGENTS_MODEL": "m"}, "nothing says where it runs"),
         ({"OPENAI_BASE_URL": GIVEN, "OPENAI_API_KEY": KEY}, "No model is chosen"),
         ({"OPENAI_BASE_URL": "localhost:11434", "AUTOAGENTS_MODEL": "m"}, "OPENAI_BASE_URL cannot be used"),
-        ({"OPENAI_BASE_URL": f"http://me:{KEY}@given.invalid", "AUTOAGENTS_MODEL": "m"}, "may not hold a password"),
+        ({"OPENAI_BASE_URL": f"http://me:{KEY}@given.invalid", "AUTOAGENTS_MODEL": "m"}, "must not contain a password"),
     ],
 )
 def test_a_half_set_environment_is_named(started, variables, message):
@@ -122,7 +122,7 @@ def test_a_key_goes_only_to_the_address_it_was_given_for(started, server, model)
     configuration.connect(Connection(url=server.url, model="small"), f" {KEY}\n")
     with ScriptedEndpoint(model) as second:
         for place in (second, server):
-            studio.actions().trials.try_out(Connection(url=place.url, model="small"))
+            studio.actions().trials.check_connection(Connection(url=place.url, model="small"))
             configuration.connect(Connection(url=place.url, model="small"))
             assert studio.run(team=team({"a": ""}))["status"] == "done"
     assert [headers["authorization"] for headers in second.headers] == ["Bearer none"] * 2
@@ -168,7 +168,7 @@ def test_each_role_gets_its_own_model(started, server):
 
 
 def test_trying_out_asks_each_model_once_and_saves_nothing(admin, configuration, server, home):
-    trials = admin.trials.try_out(Connection(url=server.url, model="small", planner_model="large"), KEY)
+    trials = admin.trials.check_connection(Connection(url=server.url, model="small", planner_model="large"), KEY)
     assert [trial.model for trial in trials] == [body["model"] for body in server.requests] == ["small", "large"]
     assert admin.trials.list_models(Connection(url=server.url)) == ["large", "small"]
     assert (configuration.is_chosen(), holders(home, KEY)) == (False, [])
@@ -177,7 +177,7 @@ def test_trying_out_asks_each_model_once_and_saves_nothing(admin, configuration,
 def test_a_wrong_key_and_an_empty_list_are_explained(admin, server):
     server.answer, server.models = lambda body: Fail(401), []
     with pytest.raises(StudioError, match="refused the API key"):
-        admin.trials.try_out(Connection(url=server.url, model="small"), KEY)
+        admin.trials.check_connection(Connection(url=server.url, model="small"), KEY)
     with pytest.raises(BadInput, match="lists no model"):
         admin.trials.list_models(Connection(url=server.url))
 
@@ -188,7 +188,7 @@ def test_a_wrong_key_and_an_empty_list_are_explained(admin, server):
         (Connection(url=SAVED), KEY, "No model is chosen"),
         (Connection(url="saved.invalid", model="m"), KEY, "should be a URL"),
         (Connection(url="https://YOUR-RESOURCE.invalid/v1", model="m"), KEY, "still says YOUR-RESOURCE"),
-        (Connection(url=SAVED, model="m"), f"{KEY}…", "a character that no key has"),
+        (Connection(url=SAVED, model="m"), f"{KEY}…", "an invalid character"),
         (Connection(built_in="/no/such/file.gguf"), "", "neither a file"),
         (Connection(built_in="~nobody-at-all/x.gguf"), "", "neither a file"),
     ],

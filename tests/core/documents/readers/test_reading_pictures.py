@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from autoagents_studio.core.documents.attachments import Upload, gather, ingest, shown
+from autoagents_studio.core.documents.attachments import Upload, collect_uploads, extracted_text, ingest
 from autoagents_studio.core.documents.gaps import OCR_MARK, reading_notes
 from autoagents_studio.core.documents.reader_process import Reader
 from autoagents_studio.core.documents.readers import ocr
@@ -44,9 +44,9 @@ def test_a_scanned_table_keeps_each_figure_under_its_heading(reader):
 
 def test_a_picture_without_text_is_attached_with_its_bytes_also_from_a_folder(tmp_path):
     (tmp_path / "icon.png").write_bytes(data := picture(size=(32, 32)))
-    (item,) = ingest(gather([tmp_path]), blobs := MemoryBlobs())
+    (item,) = ingest(collect_uploads([tmp_path]), blobs := MemoryBlobs())
     assert blobs.get(item.original) == data
-    assert shown(item, blobs).startswith("(not read: picture")
+    assert extracted_text(item, blobs).startswith("(not read: picture")
 
 
 def test_without_ocr_the_app_says_what_to_install(read_without_ocr):

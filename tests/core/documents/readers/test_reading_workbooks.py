@@ -2,7 +2,7 @@ import datetime
 
 import pytest
 
-from autoagents_studio.core.documents.readers.office.number_formats import shown
+from autoagents_studio.core.documents.readers.office.number_formats import format_cell
 from support.documents import read, xlsx, zipped
 
 
@@ -28,7 +28,7 @@ from support.documents import read, xlsx, zipped
     ],
 )
 def test_a_number_shows_its_unit_sign_and_rounding(value, code, expected):
-    assert shown(value, code) == expected
+    assert format_cell(value, code) == expected
 
 
 def test_rows_can_be_counted_where_a_formula_stands_for_its_result():

@@ -226,7 +226,7 @@ def test_a_run_that_the_person_cancels_is_done_again_and_none_can_be_deleted(act
     actions.headless.wait(id_)
     results = actions.improvements.results(id_)
     assert (results.report()["before"], results.findings) == (100, [])
-    with pytest.raises(BadInput, match="scores rest on this run"):
+    with pytest.raises(BadInput, match="scores depend on this run"):
         actions.library.delete_run(results.before[0].run)
 
 

@@ -94,10 +94,10 @@ def test_trivia_keeps_the_published_rule_of_plain_substrings():
 
 
 def test_intervals_match_the_textbook():
-    assert scores.of_mean([40]) is scores.of_mean([40, 40]) is None
-    assert scores.of_mean([40, 50, 60]) == pytest.approx((25.16, 74.84), abs=0.01)
-    assert scores.of_mean([-10, 10] * 5, lowest=-100) == pytest.approx((-7.54, 7.54), abs=0.01)
-    assert scores.of_share(8, 10) == pytest.approx((49.02, 94.33), abs=0.01)
+    assert scores.mean_interval([40]) is scores.mean_interval([40, 40]) is None
+    assert scores.mean_interval([40, 50, 60]) == pytest.approx((25.16, 74.84), abs=0.01)
+    assert scores.mean_interval([-10, 10] * 5, lowest=-100) == pytest.approx((-7.54, 7.54), abs=0.01)
+    assert scores.wilson_interval(8, 10) == pytest.approx((49.02, 94.33), abs=0.01)
 
 
 def test_a_missing_answer_is_named_by_its_plainest_alias():

@@ -27,7 +27,7 @@ class LaterHashes(InputHashes):
 
 def test_a_new_field_changes_the_key_only_where_it_is_used():
     old, unused, used = (Step(id="a"), LaterStep(id="a"), LaterStep(id="a", deadline="x"))
-    assert keys.row_hash(old) == keys.row_hash(unused) != keys.row_hash(used)
+    assert keys.step_hash(old) == keys.step_hash(unused) != keys.step_hash(used)
     old, unused, used = ([Agent(id="a")], [LaterAgent(id="a")], [LaterAgent(id="a", seed=0)])
     assert keys.agents_hash(old) == keys.agents_hash(unused) != keys.agents_hash(used)
     old, unused, used = (Settings(), LaterSettings(), LaterSettings(patience=2))

@@ -5,7 +5,7 @@ import pytest
 from autoagents_studio import BadInput
 from autoagents_studio.core.design import rules
 from autoagents_studio.core.design.files import importing, team_file, team_tables
-from autoagents_studio.core.execution.verification.checking import words_in
+from autoagents_studio.core.execution.verification.checking import count_words
 from autoagents_studio.core.llm.models.profile import ModelProfile
 from autoagents_studio.core.reports.notices import verification_of
 from support.endpoint import Say, in_turn
@@ -116,7 +116,7 @@ def test_a_word_file_is_opened_and_a_fake_one_is_not_taken_for_one(studio, model
     [("# A title\n\n- one\n- two\n\n---", 4), ("|a|b|\n|-|-|\n|1,500|it's|", 4), ("日本語 ok", 4), ("", 0)],
 )
 def test_words_are_counted_as_a_reader_would(text, words):
-    assert words_in(text) == words
+    assert count_words(text) == words
 
 
 def test_failing_tests_go_back_with_their_output_and_a_pass_supports_the_claim(studio, model, endpoint, tests_file):
@@ -222,7 +222,7 @@ def test_checks_survive_every_format_and_a_table_without_their_column():
         ({"max_word": 3}, "no check 'max_word'. Did you mean 'max_words'"),
         ({"max_words": "many"}, "Step 1, field 'checks.max_words'"),
         ({"min_words": -1}, "checks.min_words"),
-        ({"min_words": 9, "max_words": 3}, "fewest words is above"),
+        ({"min_words": 9, "max_words": 3}, "minimum word count is above"),
         ({"contains": ["a"], "excludes": ["A"]}, "both require and forbid"),
         ({"tests": ["-p evil.py"]}, "Name a pytest file"),
         ({"tests": ["../test_a.py"]}, "outside its folder"),

@@ -8,8 +8,8 @@ from autoagents_studio.core.llm import client
 from autoagents_studio.core.llm.caller import Overflow
 from autoagents_studio.core.llm.halts import CapReached
 from autoagents_studio.core.llm.protocols import adapter
-from autoagents_studio.core.llm.protocols.faults import ModelFault
-from autoagents_studio.core.llm.sending import SENDS
+from autoagents_studio.core.llm.protocols.faults import ModelError
+from autoagents_studio.core.llm.sending import MAX_SEND_TRIES
 from support.endpoint import Fail, Raw, Say, chunk
 
 
@@ -62,16 +62,16 @@ def test_a_temporary_fault_is_retried_and_its_partial_text_dropped(talk, fault):
     ],
 )
 def test_a_permanent_fault_is_explained_and_not_sent_again(talk, fault, words):
-    with pytest.raises(ModelFault, match=words):
+    with pytest.raises(ModelError, match=words):
         talk.write(fault, "Never reached.")
     assert len(talk.requests) == 1
     assert words in talk.journal.rows[0].error
 
 
 def test_every_retry_is_a_counted_call_and_waits_longer(talk, waits):
-    with pytest.raises(ModelFault, match="fault of its own"):
+    with pytest.raises(ModelError, match="had a server error"):
         talk.write(Fail(500))
-    assert len(talk.requests) == len(talk.journal.calls) == SENDS
+    assert len(talk.requests) == len(talk.journal.calls) == MAX_SEND_TRIES
     assert 0 < waits[0] < waits[1] < waits[2] < waits[3]
 
 
@@ -91,18 +91,18 @@ def test_retry_after_is_honoured_up_to_a_minute(talk, waits):
 
 def test_keep_alive_comments_do_not_put_off_the_deadline(talk, monkeypatch):
     monkeypatch.setattr(client, "DEADLINE_SECONDS", 0.2)
-    with pytest.raises(ModelFault, match="took more than"):
+    with pytest.raises(ModelError, match="took more than"):
         talk.write(Raw([b": still here\n\n"] * 3000, pause=0.01))
 
 
 def test_a_silent_endpoint_is_given_up_on(talk, monkeypatch):
     monkeypatch.setattr(adapter, "LOCAL_SILENCE_SECONDS", 0.03)
-    with pytest.raises(ModelFault, match="did not answer in time"):
+    with pytest.raises(ModelError, match="did not answer in time"):
         talk.write(Say("Late.", hold=threading.Event()))
 
 
 def test_an_endpoint_that_hangs_up_is_named(talk):
-    with pytest.raises(ModelFault, match=f"{talk.server.url} could not be reached, or dropped"):
+    with pytest.raises(ModelError, match=f"{talk.server.url} could not be reached, or dropped"):
         talk.write(Raw([], cut=True))
 
 

@@ -10,7 +10,7 @@ import pytest
 from autoagents_studio import Studio
 from autoagents_studio.core.llm.messages import Picture, Request, Usage, system, tool_result, user
 from autoagents_studio.core.llm.models.profile import ModelProfile
-from autoagents_studio.core.llm.protocols.faults import ModelFault
+from autoagents_studio.core.llm.protocols.faults import ModelError
 from autoagents_studio.core.llm.purposes import Purpose
 from autoagents_studio.core.llm.sending import send
 from autoagents_studio.core.store.exchanges import MessageLog
@@ -269,14 +269,14 @@ def test_a_cut_reply_is_continued(talk, reason):
     indirect=["talk"],
 )
 def test_an_unusual_finish_reason_is_named(talk, reason):
-    with pytest.raises(ModelFault, match=reason):
+    with pytest.raises(ModelError, match=reason):
         ask(talk, Turn("Half", finish=reason))
 
 
 @natively
 def test_a_rate_limit_keeps_its_delay(talk):
     request = Request(purpose=Purpose.DRAFT, model="scripted", messages=[user("Go.")], max_tokens=100)
-    with pytest.raises(ModelFault, match="Slow down") as caught:
+    with pytest.raises(ModelError, match="Slow down") as caught:
         talk.run(lambda _: talk.client.send(request), refusal("Slow down", 429, **{"retry-after": "7"}))
     assert (caught.value.kind, caught.value.retry_after, len(talk.requests)) == ("rate_limit", 7, 1)
 
@@ -308,7 +308,7 @@ def test_the_environment_neither_adds_to_a_request_nor_takes_it_elsewhere(talk, 
     with ScriptedEndpoint() as elsewhere:
         for name in ("OPENAI_BASE_URL", "ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "http_proxy"):
             monkeypatch.setenv(name, elsewhere.url)
-        with pytest.raises(ModelFault, match="redirects"):
+        with pytest.raises(ModelError, match="redirects"):
             ask(talk, Fail(307, headers={"location": f"{elsewhere.url}/chat/completions"}))
     (headers,) = talk.server.headers
     assert not any(word in str(headers) for word in ("private", "stainless"))
@@ -341,14 +341,14 @@ def test_geminis_list_holds_the_models_that_write(talk):
 
 @every_protocol
 def test_a_missing_list_is_explained(talk):
-    with pytest.raises(ModelFault, match="no list of models"):
+    with pytest.raises(ModelError, match="no list of models"):
         talk.run(lambda _: talk.client.models())
 
 
 @only("chat", "responses")
 def test_azure_asks_for_the_deployments_name_in_place_of_a_list(talk):
     talk.pose_as("https://mine.openai.azure.com/openai/v1")
-    with pytest.raises(ModelFault, match="deployment's name"):
+    with pytest.raises(ModelError, match="deployment's name"):
         talk.run(lambda _: talk.client.models())
 
 

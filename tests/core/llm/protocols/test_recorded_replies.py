@@ -10,7 +10,7 @@ import pytest
 from autoagents_studio.core.llm.client import Client
 from autoagents_studio.core.llm.messages import Request, user
 from autoagents_studio.core.llm.models.endpoint import Connection, Endpoint
-from autoagents_studio.core.llm.protocols.faults import ModelFault
+from autoagents_studio.core.llm.protocols.faults import ModelError
 from autoagents_studio.core.llm.purposes import Purpose
 from support import paths
 from support.endpoint import Fail
@@ -25,7 +25,7 @@ async def read(client, server, row):
     server.answer = lambda _: Fail(row["status"], row["body"], {"content-type": row["content_type"]})
     try:
         reply = await client.send(REQUEST)
-    except ModelFault as fault:
+    except ModelError as fault:
         return "error" if row["expected"] == "error" else str(fault)
     return {
         "text": reply.text.strip(),

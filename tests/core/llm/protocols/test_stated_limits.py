@@ -43,7 +43,7 @@ def test_a_used_up_quota_is_no_rate_limit(fields):
 @pytest.mark.parametrize("status", [413, 429])
 def test_a_request_above_the_minutes_limit_gives_both_figures(status):
     large = fault(status, "Request too large for m on tokens per minute (TPM): Limit 6000, Requested 10338, reduce it")
-    assert (large.kind, large.token_limit, large.tokens_asked) == ("too_large", 6000, 10338)
+    assert (large.kind, large.token_limit, large.requested_tokens) == ("too_large", 6000, 10338)
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_a_request_above_the_minutes_limit_gives_both_figures(status):
 )
 def test_an_overflow_gives_the_context_and_the_prompts_own_size(words):
     overflow = fault(400, words)
-    assert (overflow.kind, overflow.token_limit, overflow.tokens_asked) == ("overflow", 4096, 900)
+    assert (overflow.kind, overflow.token_limit, overflow.requested_tokens) == ("overflow", 4096, 900)
 
 
 @pytest.mark.parametrize(

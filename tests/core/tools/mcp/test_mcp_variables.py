@@ -61,7 +61,7 @@ def test_arguments_may_use_the_servers_own_variables():
         ({"command": "x", "env": {"A": "${UNSET}"}}, "'notes' needs the variable UNSET"),
         ({"command": "x", "args": ["${EMPTY:-${env:UNSET}}"]}, "'notes' needs the variable UNSET"),
         ({"command": "x", "env": {"A": "${input:api-key}"}}, "'input:api-key', which only an editor"),
-        ({"url": "${SET}"}, "no whole http"),
+        ({"url": "${SET}"}, "not a full http"),
     ],
 )
 def test_what_cannot_be_filled_in_is_refused_by_name(entry, cause):

@@ -7,7 +7,7 @@ from ddgs.exceptions import DDGSException
 
 from autoagents_studio.core.tools.tool_settings import TAVILY_KEY, ToolSettings
 from autoagents_studio.core.tools.web import fetch, web_search
-from autoagents_studio.core.tools.web.fetch import is_public, refusal
+from autoagents_studio.core.tools.web.fetch import is_public, why_refused
 from support.documents import pdf
 
 ON = ToolSettings(permissions={"web_search": "allow", "fetch_page": "allow"})
@@ -29,13 +29,13 @@ def test_private_addresses_are_not_public_however_they_are_wrapped(address):
 
 
 def test_every_address_of_a_host_must_be_public_unless_the_host_is_allowed():
-    assert not refusal("a.test", 443, ["93.184.216.34", "2606:2800::1", "::ffff:93.184.216.34"], [])
-    assert refusal("a.test", 443, ["93.184.216.34", "10.0.0.1"], [])
+    assert not why_refused("a.test", 443, ["93.184.216.34", "2606:2800::1", "::ffff:93.184.216.34"], [])
+    assert why_refused("a.test", 443, ["93.184.216.34", "10.0.0.1"], [])
     for entry in ("wiki.test", " Wiki.test:80 ", "http://wiki.test/start"):
-        assert not refusal("wiki.test", 80, ["10.0.0.1"], [entry])
+        assert not why_refused("wiki.test", 80, ["10.0.0.1"], [entry])
     for entry in ("wiki.test:81", "test", "my.wiki.test", "", "["):
-        assert refusal("wiki.test", 80, ["10.0.0.1"], [entry])
-    assert not refusal("::1", 80, ["::1"], ["[::1]:80"])
+        assert why_refused("wiki.test", 80, ["10.0.0.1"], [entry])
+    assert not why_refused("::1", 80, ["::1"], ["[::1]:80"])
 
 
 def test_an_allowed_page_gives_its_main_text_after_a_redirect(folder, site):
