@@ -19,10 +19,10 @@ from .options import open_actions
 
 def start_team(actions: Actions, team_id: str, arguments: Json) -> str:
     """Starts the team with the arguments of its MCP tool, and returns the run's id."""
-    team = actions.using.saved_team(team_id)
+    team = actions.saved_team_runs.saved_team(team_id)
     values = {name: value for name, value in arguments.items() if name != "task"}
     if team.parameters:
-        design = actions.using.prepared(team, str(arguments.get("task") or ""), values)
+        design = actions.saved_team_runs.prepared(team, str(arguments.get("task") or ""), values)
     else:
         design = actions.library.team_for_task(team, CallTeam.read(arguments).task)
     missing = one_line(", ".join(item.name for item in team.attachments if item not in design.attachments), 200)

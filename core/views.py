@@ -1,4 +1,4 @@
-"""Re-exports the value types and constants that pages and commands use.
+"""Re-exports the types, constants and pure functions that pages and commands use.
 
 None of these reaches the store or a model. Whatever checks, merges, parses or saves is an action, and a type that only
 one group of actions returns is defined beside that group.
@@ -13,8 +13,9 @@ from .design.graph import Graph
 from .design.model import Agent, Attachment, Design, Parameter, Step
 from .design.repairs import Repair
 from .design.settings import NOMINAL_BUDGETS, Effort, Settings, with_effort
-from .design.step_fields import describe
+from .design.step_fields import format_field_value
 from .documents.attachments import Upload
+from .documents.file_types import WORKBOOKS
 from .drafting.findings import Evidence, Finding, TriedChange
 from .evals.datasets.own_cases import EXAMPLE as CASES_EXAMPLE
 from .evals.datasets.public_data import File

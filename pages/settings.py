@@ -18,7 +18,7 @@ SECTIONS = {
     "MCP": servers_section,
     "Defaults": defaults_section,
     "API": tokens_section,
-} | ({"People": people_section} if access().signs_in or actions().people.has_allowances() else {})
+} | ({"People": people_section} if access().signs_in or actions().accounts.has_allowances() else {})
 
 with st.container(horizontal_alignment="center"), st.container(width=960):
     st.title("Settings")

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import streamlit as st
 
-from . import routes
-from .access import account_bar, sign_in
-from .components import typed_text
-from .components.click_keys import stamp_page
-from .components.stored_fields import collect_edits
-from .server.app_state import access
-from .session import show_notices, showing_errors
+from autoagents_studio.ui import routes
+from autoagents_studio.ui.access import account_bar, sign_in
+from autoagents_studio.ui.components import typed_text
+from autoagents_studio.ui.components.click_keys import stamp_page
+from autoagents_studio.ui.components.stored_fields import collect_edits
+from autoagents_studio.ui.server.app_state import access
+from autoagents_studio.ui.session import show_notices, showing_errors
 
 HERE = Path(__file__).parent
 

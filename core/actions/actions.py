@@ -25,9 +25,9 @@ from .runs.inspection import Inspection
 from .runs.runs import Runs
 from .runs.saved_team_runs import RemoteRuns, SavedTeamRuns
 from .runs.steering import SteeringActions
-from .settings.accounts import ApiTokens, People
+from .settings.accounts import Accounts, ApiTokens
 from .settings.configuration import Configuration
-from .settings.model_options import Prices, Profiles, Trials
+from .settings.model_options import ConnectionTests, Prices, Profiles
 from .settings.toolset import Toolset
 
 
@@ -51,7 +51,7 @@ class Actions:
         self.improvements = Improvements(context)
         self.inspection = Inspection(context)
         self.library = Library(context)
-        self.people = People(context)
+        self.accounts = Accounts(context)
         self.previews = Previews(context)
         self.prices = Prices(context)
         self.profiles = Profiles(context)
@@ -64,5 +64,5 @@ class Actions:
         self.sharing = Sharing(context)
         self.steering = SteeringActions(context)
         self.toolset = Toolset(context)
-        self.trials = Trials(context)
-        self.using = SavedTeamRuns(context)
+        self.connection_tests = ConnectionTests(context)
+        self.saved_team_runs = SavedTeamRuns(context)

@@ -12,7 +12,7 @@ from ..store.job_kinds import JobKind, Spec
 from ..store.job_store import Caps, Ending, Job
 from .action_context import ActionContext
 from .control import Control
-from .model_checks import refuse_unpriced
+from .model_problems import refuse_unpriced
 from .runs.runs import Runs
 
 

@@ -57,6 +57,11 @@ class Checks(Value):
         used = {name: value for name, value in self if value not in (None, ())}
         return {name: list(value) if isinstance(value, tuple) else value for name, value in used.items()}
 
+    @classmethod
+    def is_number(cls, name: str) -> bool:
+        """Any other check is a list of texts."""
+        return cls.model_fields[name].default is None
+
     def describe(self) -> dict[str, str]:
         """A description of each check that is set, by name. Agents and users see the same text."""
         contains, excludes = (", ".join(f'"{text}"' for text in texts) for texts in (self.contains, self.excludes))

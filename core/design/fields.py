@@ -1,4 +1,4 @@
-"""Declares the fields of agents and steps. The team file, tables, diff and forms are derived from these specs."""
+"""Declares the fields of agents and steps. The team file, tables, diff and Planner's schema follow from them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -13,7 +13,7 @@ from .model import MAX_AGENTS, MAX_STEPS, Agent, Design, Step, new_agent_id, new
 from .rules import errors
 
 
-class Form(BaseModel):
+class ReplyModel(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
 
     def filled_in(self) -> dict[str, object]:
@@ -26,17 +26,17 @@ class Form(BaseModel):
 
 
 @with_fields_of(Agent, for_planner=True)
-class AgentDraft(Form):
+class AgentDraft(ReplyModel):
     name: str
 
 
 @with_fields_of(Step, for_planner=True)
-class StepDraft(Form):
+class StepDraft(ReplyModel):
     id: str
     title: str = ""
 
 
-class Revision(Form):
+class Revision(ReplyModel):
     reason: str = Field("", description="what you change, in one sentence")
     agents: list[AgentDraft] = []
     steps: list[StepDraft] = []

@@ -91,7 +91,7 @@ class Reference(NamedTuple):
         return f"{'not ' * self.is_negated}{self.step}.{self.field}"
 
 
-def describe(value: object) -> str:
+def format_field_value(value: object) -> str:
     """Format a field's value as a user would type it."""
     if isinstance(value, bool):
         return "yes" if value else "no"

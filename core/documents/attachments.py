@@ -16,11 +16,11 @@ from ..errors import BadInput
 from ..text.strings import fold
 from ..text.tokens import tokens
 from ..warnings import encoding_warnings
+from .file_types import BINARY, CONVERTED, PICTURES, SAVE_AS, suffix
 from .gaps import reading_notes
 from .paths import FORBIDDEN_CHARACTER, WINDOWS_DEVICE_NAME, PathSet, clean
 from .reader_process import Reader
-from .readers.formats import SAVE_AS, is_clutter, is_text, plain_text
-from .sections import BINARY, CONVERTED, PICTURES, suffix
+from .readers.formats import is_clutter, is_text, plain_text
 
 MAX_FILE_BYTES = 50 * 2**20
 MAX_TOTAL_BYTES = 500 * 2**20

@@ -7,7 +7,8 @@ from urllib.parse import unquote
 
 from ..text.fitting import clip
 from ..text.strings import fold
-from .sections import HEADED, MARKED_FORMATS, cite, line_range, place_name, sections, suffix
+from .file_types import HEADED, MARKED_FORMATS, suffix
+from .sections import cite, line_range, place_name, sections
 
 MAX_PASSAGES = 200
 PASSAGE_TOKENS = 1500

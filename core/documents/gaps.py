@@ -6,7 +6,8 @@ from enum import StrEnum
 
 from ..text.strings import count, detect_encoding, one_line
 from ..warnings import WarningCode
-from .sections import CONVERTED, sections, suffix
+from .file_types import CONVERTED, suffix
+from .sections import sections
 
 
 class Gap(StrEnum):

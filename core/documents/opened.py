@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from ..errors import BadInput
 from ..llm.messages import Picture
 from ..text.strings import decode
+from .file_types import CONVERTED, MARKED_FORMATS, PICTURE_FORMATS, PICTURES, suffix
 from .gaps import GAP_MARK, OCR_MARK
 from .reader_process import Reader
 from .readers.formats import EMPTY, is_text
-from .sections import CONVERTED, HTML, MARKED_FORMATS, PICTURE_FORMATS, PICTURES, sections, suffix
+from .sections import sections
 
-PROSE = (".txt", ".md", ".markdown", ".docx", ".odt", ".rtf", ".pptx", ".pdf", *HTML)
-"""Formats meant for people to read, as opposed to code and data."""
 MAX_SIDE = 1568
 MAX_PIXELS = 50_000_000
 MAX_PNG_BYTES = 1_000_000

@@ -11,9 +11,9 @@ from base64 import b64decode, b64encode
 from typing import Self
 
 from ..errors import BadInput
+from .file_types import CONVERTED, suffix
 from .readers.formats import plain_text, text_of
 from .readers.limits import Allowance, Source, UnpacksTooLarge, allow_memory, unpacking_limit
-from .sections import CONVERTED, suffix
 
 BASE_MEMORY_BYTES = 500_000_000
 MEMORY_PER_BYTE = 300

@@ -3,22 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 from ..errors import BadInput
 from ..text.strings import count, one_line
-
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-TABLES = (".csv", ".tsv", *WORKBOOKS)
-PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
-PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
-HTML = (".html", ".htm", ".xhtml")
-MARKED_FORMATS = (".pdf", ".pptx", ".zip", *WORKBOOKS)
-"""Formats whose text has a citation line before each page, slide, sheet or archived file."""
-HEADED = (".md", ".markdown", ".docx", ".odt", ".rtf", ".eml", ".ipynb", *HTML)
-BINARY = (*MARKED_FORMATS, ".docx", ".odt", *PICTURES)
-CONVERTED = (*BINARY, ".rtf", ".eml", ".ipynb", *HTML)
-"""Formats that a reader converts to text. Any other file is read as plain text."""
+from .file_types import HEADED, MARKED_FORMATS, suffix
 
 HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(\S.*)")
 UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*")
@@ -33,10 +21,6 @@ class Section:
     start: int
     """The number of its first line."""
     lines: list[str]
-
-
-def suffix(name: str) -> str:
-    return PurePosixPath(name).suffix.lower()
 
 
 def cite(name: str, place: str = "") -> str:

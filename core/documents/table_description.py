@@ -8,10 +8,11 @@ from itertools import chain, islice
 
 from ..tables.reading import csv_rows, find_header, find_separator
 from ..text.strings import count, one_line
+from .file_types import TABLES, WORKBOOKS, suffix
 from .gaps import GAP_MARK
 from .readers.office.sheets import HIDDEN_SHEET
-from .readers.plain_text import MERGED
-from .sections import TABLES, WORKBOOKS, sections, suffix
+from .readers.text_marks import MERGED
+from .sections import sections
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 SAMPLED_ROWS = 1_000

@@ -8,7 +8,7 @@ from pydantic import Field
 from autoagents_studio.prompts import render
 
 from ..design.model import Design
-from ..design.revision import Form, rows_named
+from ..design.revision import ReplyModel, rows_named
 from ..llm.caller import Caller
 from ..llm.messages import Json, Speaker, system, user
 from ..llm.purposes import Purpose
@@ -21,7 +21,7 @@ from .stated_checks import stated_values, unchecked_limit
 WHOLE_DESIGN = "all"
 
 
-class Criticism(Form):
+class Criticism(ReplyModel):
     kind: str
     target: str = WHOLE_DESIGN
     role: str = Field("", description="the job title that is missing, or empty")
@@ -29,7 +29,7 @@ class Criticism(Form):
     suggestion: str = Field("", description="one sentence")
 
 
-class Critique(Form):
+class Critique(ReplyModel):
     check: str = ""
     """Never read. Asked for its verdict first, a small model passes a design without having looked at it."""
     verdict: Literal["pass", "revise"] = "revise"

@@ -16,7 +16,7 @@ from ..design.model import Design, Parameter
 from ..design.repairs import Repaired
 from ..design.revision import (
     AgentDraft,
-    Form,
+    ReplyModel,
     Revision,
     StepDraft,
     new_errors,
@@ -36,17 +36,17 @@ from . import scope, stated_checks
 from .findings import Finding
 from .stages import Redraft, StageInputs, decide
 
-Reply = TypeVar("Reply", bound=Form)
+Reply = TypeVar("Reply", bound=ReplyModel)
 
 MAX_QUESTIONS = 3
 
 
-class Team(Form):
+class Team(ReplyModel):
     agents: list[AgentDraft] = Field(min_length=1)
     questions: Names = Field([], description="a question for the person")
 
 
-class Plan(Form):
+class Plan(ReplyModel):
     steps: list[StepDraft] = Field(min_length=1)
 
 
@@ -54,13 +54,13 @@ class Request(Revision):
     about: Names = Field([], description="name of an agent or id of a step that the request is about")
 
 
-class ParameterDraft(Form):
+class ParameterDraft(ReplyModel):
     name: str = Field(description="one word")
     description: str = Field("", description="what to fill in, in a few words")
     value: str = Field(description="the words that the task has for it now")
 
 
-class Parameters(Form):
+class Parameters(ReplyModel):
     parameters: list[ParameterDraft] = Field([])
 
 
@@ -175,7 +175,7 @@ async def _ask(
     return await decide(caller, Speaker("planner", "Planner", purpose), inputs, messages, form, schema, use)
 
 
-def _schema(form: type[Form], inputs: StageInputs, own: dict[str, Json | None] | None = None) -> Json:
+def _schema(form: type[ReplyModel], inputs: StageInputs, own: dict[str, Json | None] | None = None) -> Json:
     tools = {"enum": list(inputs.tools), "maxItems": len(inputs.tools)} if inputs.tools else None
     limits = (
         inputs.sizes.limits() | stated_checks.schema_constraints(inputs.design) | _short_limits(inputs)

@@ -47,7 +47,7 @@ def schema_constraints(design: Design) -> dict[str, Json | None]:
         return {"steps.checks": None}
     narrowed: dict[str, Json | None] = dict.fromkeys(f"steps.checks.{name}" for name in Checks.model_fields)
     for name, values in offered.items():
-        is_number = name.endswith("words")
+        is_number = Checks.is_number(name)
         narrowed[f"steps.checks.{name}"] = (
             {"enum": [*values, None]} if is_number else {"enum": values, "maxItems": len(values)}
         )

@@ -10,7 +10,7 @@ from autoagents_studio.prompts import render
 
 from ..design.model import Agent, Design, Step
 from ..design.parameters import filled
-from ..design.revision import Form
+from ..design.revision import ReplyModel
 from ..design.settings import Settings
 from ..execution.memory.long_term import Result
 from ..execution.memory.short_term import Entry, Trace
@@ -26,16 +26,16 @@ ROUNDS = 3
 MAX_TOOL_TURNS = 100
 
 
-class Expert(Form):
+class Expert(ReplyModel):
     name: str = Field(description="job title")
     expertise: str = Field(description="in one sentence")
 
 
-class Panel(Form):
+class Panel(ReplyModel):
     experts: list[Expert] = Field(min_length=1)
 
 
-class Evaluation(Form):
+class Evaluation(ReplyModel):
     advice: str = Field(description="in at most three sentences")
     verdict: Literal["pass", "revise"]
 

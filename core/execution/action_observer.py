@@ -25,7 +25,7 @@ from .memory.long_term import DIGEST_TOKENS, Result
 from .memory.merging import condense
 from .memory.short_term import ACTION_OBSERVER, PERSON, Entry
 from .verification.draft_inspection import inspect_draft
-from .verification.verdict import Judging
+from .verification.verdict import WorkReview
 
 # The call that extracts a memory may read this many times the memory's budget.
 EXTRACTION_FACTOR = 4
@@ -46,7 +46,7 @@ async def verify(step: ActiveStep, result: Result) -> Result:
         return result.but(verdict="unverified", objections=objections)
     if not step.settings.verify:
         return result
-    verdict = await Judging(step, result).verdict()
+    verdict = await WorkReview(step, result).verdict()
     passed = verdict.verdict == "pass" and not result.flags
     feedback = " ".join([*result.flags, verdict.feedback]).strip()
     step.short_term_memory.add(Entry(kind="verdict", speaker=ACTION_OBSERVER, text=feedback, ok=passed))

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from ..design.model import Agent
-from ..documents.sections import MARKED_FORMATS, suffix
+from ..documents.file_types import MARKED_FORMATS, suffix
 from ..llm.messages import Json, Reply, Speaker
 from ..llm.models.profile import ModelProfile
 from ..llm.purposes import Purpose

@@ -29,7 +29,7 @@ from .memory.short_term import ACTION_OBSERVER, PERSON, Entry, Trace
 from .refinement import refine
 from .run_store import Adaptation, Attempt, RunStore
 from .tool_use import Person, ToolAccess
-from .verification.draft_inspection import complete_result
+from .verification.completion import complete_result
 
 
 def setup_hash(design: Design, step: Step, connections: Connections, tools: Collection[str]) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ..design.revision import Form
+from ..design.revision import ReplyModel
 from ..design.rules import WRITING_TOOLS
-from ..documents.sections import TABLES, suffix
+from ..documents.file_types import TABLES, suffix
 from ..llm.messages import Json, Message, Reply, ToolDefinition
 from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
@@ -27,7 +27,7 @@ READING_TOOLS = ("read_file", "list_files", "search_attachments")
 TOOLS_WITH_PARTS = ("read_file", "read_input", "fetch_page")
 
 
-class NextAction(Form):
+class NextAction(ReplyModel):
     thought: str = Field("", description="what the step still lacks, in one sentence")
     action: str
 

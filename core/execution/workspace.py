@@ -8,9 +8,9 @@ from cachetools import LRUCache, cached
 
 from ..design.model import Attachment
 from ..documents.attachments import Blobs
-from ..documents.opened import PROSE, OpenedFile, open_files, scaled_down, strip_markers
+from ..documents.file_types import PICTURES, PROSE, suffix
+from ..documents.opened import OpenedFile, open_files, scaled_down, strip_markers
 from ..documents.paths import ATTACHMENTS
-from ..documents.sections import PICTURES, suffix
 from ..llm.messages import Picture
 from .assignment import Assignment
 

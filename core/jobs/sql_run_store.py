@@ -148,7 +148,7 @@ class SqlAttempt:
 
 def build_of(store: Store, run: Job) -> Build:
     build = Build(store.designs.head(run.design_id).design, store.blobs, store.jobs.controls(run.id))
-    build.take_over(store.attempts.finished(run.id))
+    build.reuse_valid(store.attempts.finished(run.id))
     return build
 
 

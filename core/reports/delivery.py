@@ -7,8 +7,8 @@ from ..design import rules
 from ..design.model import Attachment
 from ..design.parameters import unused_values
 from ..documents.attachments import Blobs, attachment_notes
+from ..documents.file_types import PICTURES, suffix
 from ..documents.gaps import OCR_NOTE
-from ..documents.sections import PICTURES, suffix
 from ..execution.controls import Controls
 from ..execution.memory.long_term import CheckResult
 from ..execution.scheduling.build import Build

@@ -7,7 +7,7 @@ from ..design.model import Design
 from ..design.parameters import filled
 from ..design.step_fields import ATTACHMENTS, PARTS, SOURCES
 from ..documents.attachments import tokens_of
-from ..documents.sections import TABLES, suffix
+from ..documents.file_types import TABLES, suffix
 from ..execution.assignment import requested_words, step_models
 from ..execution.controls import Controls, Steering
 from ..execution.prompting.shown_attachments import attachments_budget
@@ -41,7 +41,7 @@ def forecast(store: Store, design: Design, earlier: str | None) -> Forecast:
     steering = store.jobs.controls(earlier).steering if earlier else {}
     build = Build(design, store.blobs, Controls(steering=steering))
     finished = store.attempts.finished(earlier) if earlier else {}
-    redo = build.take_over(finished, lambda step: setup_hash(build.design, step, connections, tools))
+    redo = build.reuse_valid(finished, lambda step: setup_hash(build.design, step, connections, tools))
     sizes, edits = attachment_tokens(store, design), {id_: steering[id_] for id_ in steering if build.is_steered(id_)}
     written = [id_ for id_ in edits if edits[id_].output is not None and id_ not in build.done]
     return Forecast(

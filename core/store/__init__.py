@@ -45,7 +45,7 @@ class Store:
         self.designs = DesignStore(self.database)
         self.idempotency = IdempotencyStore(self.database)
         self.jobs = JobStore(self.database)
-        self.people = AccountStore(self.database)
+        self.accounts = AccountStore(self.database)
         self.workers = WorkerStore(self.database)
 
     def close(self) -> None:

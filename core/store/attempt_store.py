@@ -128,7 +128,7 @@ class AttemptStore:
         """Makes the unfinished attempts recompute their budgets when they resume."""
         self._db.write(update(attempts).where(*_unfinished(job_id)).values(context=None))
 
-    def take_over(self, job_id: str, earlier_job: str, steps: Collection[str]) -> None:
+    def copy_results(self, job_id: str, earlier_job: str, steps: Collection[str]) -> None:
         self._copy(job_id, *with_results(earlier_job), attempts.c.step.in_(steps))
 
     def keys_with_results(self, jobs: Collection[str], steps: Collection[str], setup: str) -> set[str]:

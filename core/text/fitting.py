@@ -1,4 +1,4 @@
-"""Fits texts into a token budget. All truncation happens here; it is marked in the text and reported to the caller."""
+"""Fits texts into a token budget. Each truncation is marked in the text and reported to the caller."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -10,7 +10,8 @@ from collections.abc import Iterator, Sequence
 from ..design.model import Attachment
 from ..documents.attachments import Blobs
 from ..documents.citations import urls_in
-from ..documents.sections import TABLES, Section, cite, line_range, sections, suffix
+from ..documents.file_types import TABLES, suffix
+from ..documents.sections import Section, cite, line_range, sections
 from ..errors import BadInput
 from .tool import Outcome, ToolContext, define
 

@@ -5,10 +5,11 @@ import re
 
 from ..design.model import Attachment
 from ..documents.citations import urls_in
+from ..documents.file_types import BINARY, MARKED_FORMATS, PICTURES, suffix
 from ..documents.paths import ATTACHMENTS, PathSet, clean, writable
 from ..documents.reader_process import Reader
 from ..documents.readers.formats import is_text
-from ..documents.sections import BINARY, MARKED_FORMATS, PICTURES, cite, line_range, part_of, sections, suffix
+from ..documents.sections import cite, line_range, part_of, sections
 from ..errors import BadInput
 from ..text.strings import count, decode, fold, suggest
 from .tool import Outcome, Passage, ToolContext, define

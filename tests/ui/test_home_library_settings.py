@@ -307,7 +307,7 @@ class TestSettings:
         ],
     )
     def test_a_number_is_refused_and_kept_then_saved_then_cleared(self, actions, visit, section, label, button):
-        actions.people.allow("ann@example.org", 5, None)
+        actions.accounts.allow("ann@example.org", 5, None)
         app = visit("settings", section=section)
         for typed, shown, is_refused in (("-3", "-3", True), ("1.000", "1,000", False), ("", "", False)):
             labelled(app.text_input, label).set_value(typed)
@@ -318,7 +318,7 @@ class TestSettings:
 
     def test_calls_without_a_price_are_not_shown_as_free(self, studio, visit):
         ann = studio.actions("ann@example.org")
-        ann.people.allow("ann@example.org", 1_000_000, None)
+        ann.accounts.allow("ann@example.org", 1_000_000, None)
         ann.headless.wait(ann.runs.start(DESIGN, RunOptions()))
         row = visit("settings", section="People").dataframe[0].value.iloc[1]
         assert (row["Tokens used"] > 0, row.isna()["Known cost"]) == (True, True)

@@ -35,7 +35,7 @@ def show(page: str) -> bool:
 
 def _show_bar(kind: Shareable | None, id_: str | None) -> None:
     if not st.session_state.get("arrived"):
-        actions().people.arrive()
+        actions().accounts.arrive()
         st.session_state["arrived"] = True
     with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
         if kind and id_:
@@ -44,7 +44,7 @@ def _show_bar(kind: Shareable | None, id_: str | None) -> None:
 
 
 def _account() -> None:
-    account = actions().people.mine()
+    account = actions().accounts.mine()
     tokens = f"{account.tokens:,}" + ("" if account.caps.tokens is None else f" of {account.caps.tokens:,}")
     cost = money(account.cost) + ("" if account.caps.cost is None else f" of {money(account.caps.cost)}")
     shows_cost = account.cost or account.caps.cost is not None
@@ -103,7 +103,7 @@ def _addresses(form: Form, named: list[str]) -> str:
         listed = [*typed_addresses(st.session_state[field["key"]]), st.session_state["known person"]]
         st.session_state[field["key"]] = ", ".join(dict.fromkeys(listed))
 
-    if others := actions().people.others():
+    if others := actions().accounts.others():
         st.menu_button(
             "Add someone", others, format_func=literal, icon=":material/person_add:", key="known person", on_click=add
         )

@@ -63,5 +63,5 @@ def _check_widgets(fields: Fields) -> None:
         for name, column in zip(names, st.columns((3, 3, 2)), strict=True):
             with column:
                 label, placeholder = Checks.model_fields[name].title or name, CHECK_HINTS[name]
-                draw = fields.line if name.endswith("words") else fields.text
+                draw = fields.line if Checks.is_number(name) else fields.text
                 draw(f"checks.{name}", label, placeholder=placeholder)

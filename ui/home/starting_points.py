@@ -26,7 +26,7 @@ def recent_work() -> None:
     with left.container(gap="xsmall"):
         st.subheader("Recent designs")
         st.space("xxsmall")
-        labels = actions().library.differences(designs)
+        labels = actions().library.distinguishing_labels(designs)
         for row in designs:
             with _line():
                 design_link(row, labels[row.id])

@@ -39,7 +39,7 @@ def teams_tab() -> None:
 
 def _search_designs(kind: Literal["design", "team"], words: str, limit: int, offset: int) -> tuple[list[Labelled], int]:
     items, total = actions().library.designs(kind, words, limit, offset)
-    labels = actions().library.differences(items)
+    labels = actions().library.distinguishing_labels(items)
     return [(item, labels[item.id]) for item in items], total
 
 

@@ -10,6 +10,7 @@ from PIL.Image import DecompressionBombError
 
 from autoagents_studio.core.actions.runs.inspection import StepDetail
 from autoagents_studio.core.text.strings import count, decode
+from autoagents_studio.core.views import WORKBOOKS
 
 from ..components.call_log import verbatim
 from ..components.changes import show_text_diff
@@ -22,7 +23,6 @@ PREVIEW_BYTES = 100_000
 MAX_ROWS = 1000
 MAX_SHEETS = 20
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 PREVIEWED_DOCUMENTS = (".docx", ".odt", ".pptx")
 LANGUAGES = {".py": "python", ".js": "javascript", ".yml": "yaml", ".sh": "bash"} | {
     f".{name}": name for name in ("json", "yaml", "toml", "html", "css", "sql", "xml")

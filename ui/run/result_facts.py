@@ -10,7 +10,7 @@ from autoagents_studio.core.reports.delivery import Delivery
 from autoagents_studio.core.reports.run_view import RunView
 from autoagents_studio.core.reports.trust import TrustPoint, trust_points
 from autoagents_studio.core.text.strings import one_line
-from autoagents_studio.core.views import CheckResult, Json, describe
+from autoagents_studio.core.views import CheckResult, Json, format_field_value
 from autoagents_studio.core.warnings import StudioWarning, texts
 
 from ..components.literal_text import literal
@@ -58,9 +58,11 @@ def _show_points(points: Iterable[TrustPoint]) -> None:
 def show_data(data: Json | list[Json | None] | None, items: Sequence[str] = ()) -> None:
     """Show a step's structured fields as a table. If `data` is a list, `items` labels its rows."""
     if isinstance(data, dict):
-        st.dataframe([{"Field": name, "Value": describe(value)} for name, value in data.items()], hide_index=True)
+        st.dataframe(
+            [{"Field": name, "Value": format_field_value(value)} for name, value in data.items()], hide_index=True
+        )
     elif data:
-        rows = [{name: describe(value) for name, value in (fields or {}).items()} for fields in data]
+        rows = [{name: format_field_value(value) for name, value in (fields or {}).items()} for fields in data]
         table = [{"(item)": item} | row for item, row in zip(items, rows, strict=False)]
         st.dataframe(table, hide_index=True, placeholder="")
         if table:

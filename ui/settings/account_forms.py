@@ -16,7 +16,7 @@ NEW_TOKEN_KEY = "new api token"
 
 
 def people_section() -> None:
-    people = actions().people
+    people = actions().accounts
     accounts = {account.name: account for account in people.accounts()}
     st.caption(
         "Allowances are for a calendar month, in UTC. A run that reaches one pauses, and loses nothing. "
@@ -57,7 +57,7 @@ def _allowance(account: Account | None) -> None:
         with showing_errors():
             if not account:
                 access().refuse_non_members([name])
-            actions().people.allow(
+            actions().accounts.allow(
                 name,
                 amounts.parse_integer(tokens, "The allowance of tokens"),
                 amounts.parse_dollars(cost, "The allowance"),

@@ -138,7 +138,7 @@ def _endpoint(form: Form, start: Connection, save: Save, name: str) -> None:
     field, lists = line.container(), st.session_state.setdefault("model lists", {})
     if line.button("List its models", icon=":material/list:"):
         with outcome, showing_errors(), st.spinner("Asking the endpoint"):
-            lists[address] = actions().trials.list_models(at_address(), key, name)
+            lists[address] = actions().connection_tests.list_models(at_address(), key, name)
     listed = lists.get(address, [])
     with field:
         model = _model_input(form, "Model", start.model, listed, "The model's name")
@@ -210,6 +210,6 @@ def _model_input(form: Form, label: str, saved: str, listed: list[str], placehol
 
 def _test(connection: Connection, key: str, name: str) -> None:
     with st.spinner("Sending each model one small request"):
-        trials = actions().trials.check_connection(connection, key, name)
+        trials = actions().connection_tests.check_connection(connection, key, name)
     answers = " ".join(f"{trial.model} answered in {duration(trial.seconds)}." for trial in trials)
     st.success(literal(f"The connection works. {answers}"), icon=":material/check_circle:")

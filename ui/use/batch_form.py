@@ -34,7 +34,7 @@ def show(team_id: str, title: str, team: Design) -> None:
         with st.spinner("Reading the attachments"):
             cached = st.session_state["batch team"] = (
                 key,
-                actions().using.prepared(team, uploads=[Upload(one.name, one.getvalue()) for one in files]),
+                actions().saved_team_runs.prepared(team, uploads=[Upload(one.name, one.getvalue()) for one in files]),
             )
     table = orders.table(cached[1], file.name, file.getvalue())
     matching = _map_columns(team, table, orders.matched(cached[1], table), f"batch {file.file_id} {key}", bool(files))
@@ -73,7 +73,7 @@ def _map_columns(team: Design, table: BatchTable, guess: ColumnMatching, key: st
         )
         attachment = column("The row's attachment", guess.attachment, "None") if has_files else None
         matching = ColumnMatching({name: at for name, at in chosen.items() if at is not None}, task, attachment)
-        expected = [item.name for item in team.attachments if item.name not in actions().using.samples(team)]
+        expected = [item.name for item in team.attachments if item.name not in actions().saved_team_runs.samples(team)]
         if attachment is not None and expected:
             place = st.selectbox(
                 "It takes the place of",

@@ -18,7 +18,7 @@ MAX_PLACES = 20
 
 
 def show(team_id: str) -> None:
-    title, team = actions().library.listed(team_id).title, actions().using.saved_team(team_id)
+    title, team = actions().library.listed(team_id).title, actions().saved_team_runs.saved_team(team_id)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.header(literal(title), anchor=False)
         routes.link("design", "See its team and plan", id=team_id)
@@ -31,7 +31,7 @@ def show(team_id: str) -> None:
 
 
 def _single_run_form(team_id: str, team: Design) -> None:
-    form, using = Form("use", team_id), actions().using
+    form, using = Form("use", team_id), actions().saved_team_runs
     values = {
         one.name: form.line(
             literal(one.name), name=f"value {one.name}", placeholder=one.default, help=literal(one.description) or None

@@ -11,7 +11,7 @@ from cachetools import LRUCache, cached
 from ...batches.parent_plan import Batch
 from ...design.fields import field_name
 from ...design.parameters import filled, values_of
-from ...design.step_fields import describe
+from ...design.step_fields import format_field_value
 from ...disk import refuse_unwritable
 from ...errors import BadInput
 from ...execution.controls import Resume
@@ -58,7 +58,7 @@ class BatchRow:
         values = [
             data[name] for data in (self.data if isinstance(self.data, list) else [self.data]) if data and name in data
         ]
-        text = "; ".join(map(describe, values))
+        text = "; ".join(map(format_field_value, values))
         return writing.TypedCell(text, values[0]) if len(values) == 1 and type(values[0]) in (int, float) else text
 
 
@@ -152,7 +152,7 @@ class BatchResults:
                 row.result,
                 row.run,
                 *map(row.field, self.field_names),
-                describe(row.verified),
+                format_field_value(row.verified),
                 row.notes,
             ]
             for row in self.rows

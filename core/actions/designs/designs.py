@@ -14,7 +14,7 @@ from ...store import Store
 from ...store.design_store import DesignKind, DesignRow, Version, VersionInfo, search_words, title_of
 from ...text.strings import one_line
 from ..action_context import ActionContext
-from ..model_checks import ignored_choices, unknown_connections
+from ..model_problems import ignored_choices, unknown_connections
 from .editing import Edit, refuse_clash
 
 TITLE_WIDTH = 120

@@ -151,7 +151,7 @@ def _with_checks(design: Design, target: str, fields: Mapping[str, object]) -> M
         entries = re.split(r"[\n,;]" if name in ("files", "tests") else r"\n", text)
         if len(entries) > MAX_ENTRIES:
             raise BadInput(f"{title} has {len(entries):,} entries, and the limit is {MAX_ENTRIES}. Remove some.")
-        values[name] = amounts.parse_integer(text, title, unit="word") if name.endswith("words") else entries
+        values[name] = amounts.parse_integer(text, title, unit="word") if Checks.is_number(name) else entries
     return others | {"checks": step.checks.but(**values)}
 
 

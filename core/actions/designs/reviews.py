@@ -9,7 +9,7 @@ from ...store.job_kinds import DraftSpec
 from ...store.job_store import Caps, Job
 from ..action_context import ActionContext
 from ..control import Control
-from ..model_checks import refuse_unpriced
+from ..model_problems import refuse_unpriced
 from .proposals import Proposals
 
 

@@ -11,7 +11,7 @@ from autoagents_studio.prompts import render
 from ...batches.parent_plan import Case
 from ...design.fields import field_name
 from ...design.parameters import filled, values_of
-from ...design.step_fields import describe
+from ...design.step_fields import format_field_value
 from ...errors import BadInput
 from ...evals.datasets import own_cases
 from ...evals.scoring import expectations
@@ -47,7 +47,9 @@ class SavedCases:
             return Correction("", {})
         result = result_of(self._store, run)
         values = expectations.values_of(result)
-        return Correction(result.output, {name: describe(values.get(name, "")) for name, _ in steps[-1].fields})
+        return Correction(
+            result.output, {name: format_field_value(values.get(name, "")) for name, _ in steps[-1].fields}
+        )
 
     def save(self, run_id: str, collection: str, correction: Correction) -> str:
         """Returns the collection's name in its stored spelling. Saving a run's case again replaces it."""

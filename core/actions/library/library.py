@@ -64,7 +64,7 @@ class Library:
     def content(self, listed: ListedDesign) -> Design:
         return self._store.designs.version(listed.id, listed.version).design
 
-    def differences(self, rows: Sequence[ListedDesign]) -> dict[str, str]:
+    def distinguishing_labels(self, rows: Sequence[ListedDesign]) -> dict[str, str]:
         """Returns, by id, what distinguishes each row from others with its title. Empty if the title is unique."""
         differences, by_title = {row.id: "" for row in rows}, defaultdict(list)
         for row in sorted(rows, key=lambda row: row.updated):
@@ -76,7 +76,7 @@ class Library:
 
     def labels(self, rows: Sequence[ListedDesign]) -> dict[str, str]:
         """Returns a display name for each id, such as "Writers (2 steps)"."""
-        differs = self.differences(rows)
+        differs = self.distinguishing_labels(rows)
         return {row.id: f"{row.title} ({differs[row.id]})" if differs[row.id] else row.title for row in rows}
 
     def runs(self, words: str = "", limit: int | None = 20, offset: int = 0) -> tuple[list[Job], int]:

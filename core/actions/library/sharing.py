@@ -25,7 +25,7 @@ class Shared:
 class Sharing:
     def __init__(self, context: ActionContext) -> None:
         self._context = context
-        self._people = context.store.people
+        self._people = context.store.accounts
 
     def readers(self, kind: Shareable, id_: str) -> list[str]:
         return self._people.readers(kind, self._owned_id(kind, id_))

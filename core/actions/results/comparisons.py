@@ -20,7 +20,7 @@ from ...store.job_store import Caps, Job, Spent
 from ...store.votes import VoteStore
 from ...values import fingerprint
 from ..action_context import ActionContext
-from ..model_checks import refuse_unpriced, unknown_connections
+from ..model_problems import refuse_unpriced, unknown_connections
 from ..runs.inspection import Inspection
 from ..runs.runs import RunOptions, Runs
 from ..settings.configuration import Configuration

@@ -7,9 +7,10 @@ from functools import cache, lru_cache
 from ...design.model import Attachment
 from ...documents.attachments import Blobs, extracted_text
 from ...documents.citations import cited_passages
+from ...documents.file_types import PICTURES, suffix
 from ...documents.opened import OpenedFile, open_files, scaled_down
 from ...documents.reader_process import Reader
-from ...documents.sections import PICTURES, sections, suffix
+from ...documents.sections import sections
 from ...reports.delivery import Delivery
 from ...tables.reading import csv_rows
 from ...text.markdown import Marks, with_pictures

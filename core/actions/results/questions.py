@@ -10,7 +10,7 @@ from ...store.job_store import Job
 from ...text.markdown import Marks
 from ...warnings import StudioWarning
 from ..action_context import ActionContext
-from ..model_checks import refuse_unpriced
+from ..model_problems import refuse_unpriced
 from ..runs.inspection import Inspection
 from ..runs.runs import Runs
 

@@ -10,8 +10,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from ...documents.citations import CODE, cited_in, urls_in
 from ...documents.export.pandoc import MISSING
 from ...documents.export.typst_pdf import as_pdf, missing_glyphs
-from ...documents.opened import PROSE, open_files, strip_markers
-from ...documents.sections import suffix
+from ...documents.file_types import PROSE, suffix
+from ...documents.opened import open_files, strip_markers
 from ...errors import BadInput
 from ...reports.delivery import Delivery
 from ...text.figures import mark_figures

@@ -140,7 +140,7 @@ class Inspection:
         inputs = {need for step in self._design(run).steps if step.id in had for need in step.needs}
         build = self._partial_build(run, inputs)
         due = [id_ for id_ in build.order if id_ in had and id_ not in build.done]  # some may have ended meanwhile
-        reasons = build.take_over(had)
+        reasons = build.reuse_valid(had)
         return {id_: reasons.get(id_, Redo(RedoCause.FRESH_RUN)) for id_ in due}
 
     def remaining(self, run_id: str) -> Estimate:

@@ -35,7 +35,7 @@ from ...warnings import StudioWarning
 from ..action_context import ActionContext
 from ..control import Control, refuse_caps_below_spent
 from ..designs.designs import Designs
-from ..model_checks import refuse_unpriced, unknown_connections
+from ..model_problems import refuse_unpriced, unknown_connections
 
 
 class RunOptions(Value):
@@ -159,7 +159,7 @@ class Runs:
             store.jobs.set_caps(run_id, options.caps)
             commands: list[Command] = [Resume(stepwise=options.stepwise), Break(steps=options.breakpoints)]
             if earlier:
-                store.attempts.take_over(run_id, earlier, kept)
+                store.attempts.copy_results(run_id, earlier, kept)
                 controls = store.jobs.controls(earlier)
                 taken = {attempt.key for attempt in store.attempts.states(run_id).values()}
                 used = {step for step, attempt in store.attempts.states(earlier).items() if attempt.status == "done"}
@@ -178,7 +178,7 @@ class Runs:
         design, controls = self._store.designs.head(run.design_id).design, self._store.jobs.controls(run.id)
         steers = [Steer(step=step, steering=edits) for step, edits in steering.items()]
         build = Build(design, self._store.blobs, controls.after(steers))
-        build.take_over(self._store.attempts.finished(run.id))
+        build.reuse_valid(self._store.attempts.finished(run.id))
         options = self.options_of(run.id)
         options = options.but(spec=options.spec.but(**spec))
         with self._store.transaction():

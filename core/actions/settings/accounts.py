@@ -9,7 +9,7 @@ from ...store.caps import EVERYONE, allowance_of
 from ...store.job_store import Caps
 from ...text.strings import fold, is_valid_unicode, one_line, suggest
 from ..action_context import ActionContext
-from ..model_checks import refusing_unpriced_limits
+from ..model_problems import refusing_unpriced_limits
 
 MAX_NAME = 80
 
@@ -22,10 +22,10 @@ class Account:
     cost: float
 
 
-class People:
+class Accounts:
     def __init__(self, context: ActionContext) -> None:
         self._context = context
-        self._people = context.store.people
+        self._people = context.store.accounts
 
     def arrive(self) -> None:
         self._people.note(self._context.user)

@@ -15,7 +15,7 @@ from ...store.job_store import Caps
 from ...store.preferences import Defaults, Limits, key_name
 from ...text.strings import fold, one_line, suggest
 from ..action_context import ActionContext
-from ..model_checks import refusing_unpriced_limits
+from ..model_problems import refusing_unpriced_limits
 
 CONNECTION_NAME = re.compile(r"\w[\w .-]{0,39}")
 REPOSITORY = re.compile(r"\w[\w.-]*/[\w.-]+(/.+\.gguf)?")

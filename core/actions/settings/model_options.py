@@ -22,7 +22,7 @@ from ...llm.protocols.faults import FixableRefusal
 from ...llm.purposes import Purpose
 from .. import amounts
 from ..action_context import ActionContext
-from ..model_checks import UnpricedLimit, refusing_unpriced_limits, unpriced_limits
+from ..model_problems import UnpricedLimit, refusing_unpriced_limits, unpriced_limits
 from .configuration import Configuration
 
 T = TypeVar("T")
@@ -153,7 +153,7 @@ class Trial:
     seconds: float
 
 
-class Trials:
+class ConnectionTests:
     def __init__(self, context: ActionContext) -> None:
         self._context = context
         self._configuration = Configuration(context)

@@ -9,7 +9,7 @@ from ...errors import BadInput
 from ..gaps import Gap, not_read
 from .formats import inner_parts, is_clutter, place_of
 from .limits import Source
-from .plain_text import Part
+from .text_marks import Part
 
 ENCRYPTED, NAME_IS_UTF8 = 0x1, 0x800
 

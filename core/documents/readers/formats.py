@@ -6,30 +6,12 @@ from collections.abc import Iterable, Iterator
 
 from ...errors import BadInput
 from ...text.strings import decode
+from ..file_types import CONVERTED, FILE_TYPES, SAVE_AS, suffix
 from ..gaps import Gap, encoding_mark, not_read
-from ..sections import CONVERTED, HTML, PICTURES, cite, suffix
+from ..sections import cite
 from .limits import MAX_TEXT_CHARACTERS, Source, UnpacksTooLarge
-from .plain_text import Part
+from .text_marks import Part
 
-# Each module has `read(source) -> Iterator[Part]`. They are imported lazily, since some libraries take a second.
-READERS = {
-    ".pdf": "pdf",
-    ".docx": "office.docx",
-    ".pptx": "office.pptx",
-    ".xlsx": "office.xlsx",
-    ".xlsm": "office.xlsx",
-    ".xls": "office.xls",
-    ".odt": "office.odt",
-    ".ods": "office.ods",
-    ".rtf": "office.rtf",
-    ".eml": "mail",
-    ".ipynb": "notebook",
-    ".zip": "archive",
-    **dict.fromkeys(HTML, "html"),
-    **dict.fromkeys(PICTURES, "picture"),
-}
-SAVE_AS = {".doc": ".docx", ".pages": ".docx", ".numbers": ".xlsx", ".xlsb": ".xlsx", ".msg": ".eml"}
-SAVE_AS |= {".ppt": ".pptx", ".odp": ".pptx", ".heic": ".jpg"}
 CLUTTER = ("__pycache__", "__macosx", "node_modules", "venv", "thumbs.db", "desktop.ini")
 MAX_DEPTH = 3
 EMPTY = [("", "(This file holds no text.)")]
@@ -56,7 +38,8 @@ def parts_of(source: Source) -> Iterator[Part]:
         yield "", encoding_mark(source.data) + text if source.depth else text
         return
     try:
-        yield from importlib.import_module(f".{READERS[kind]}", __package__).read(source)
+        # Imported only now, since some libraries take a second.
+        yield from importlib.import_module(f".{FILE_TYPES[kind].reader}", __package__).read(source)
     except BadInput:
         raise
     except MemoryError:

@@ -10,7 +10,7 @@ from markdownify import MarkdownConverter
 from ...text.strings import decode
 from ..gaps import Gap, encoding_mark, not_read
 from .limits import Source
-from .plain_text import Look, Part, Run, check_box, join_runs, merged_text
+from .text_marks import Look, Part, Run, check_box, join_runs, merged_text
 
 INVISIBLE = "title, script, style, template, svg, iframe, noscript"
 BOILERPLATE = "nav, aside, footer, body > header, button, dialog, [hidden], [role=navigation], [role=banner]"

@@ -11,7 +11,7 @@ from ...text.strings import decode
 from .formats import inner_parts
 from .html import markdown
 from .limits import Source
-from .plain_text import Part, blocks, heading
+from .text_marks import Part, blocks, heading
 
 HEADERS = ("From", "To", "Cc", "Bcc", "Date", "Subject")
 

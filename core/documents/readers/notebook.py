@@ -9,7 +9,7 @@ from ...text.strings import decode
 from ..gaps import Gap, not_read
 from .html import markdown
 from .limits import Source
-from .plain_text import Part, blocks
+from .text_marks import Part, blocks
 
 COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 PICTURE = re.compile(r"!\[([^\]\n]*)\]\([^)]*\)|<img\b[^>]*>")

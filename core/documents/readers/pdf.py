@@ -16,7 +16,7 @@ from .limits import Source
 from .pdf_annotations import Annotations
 from .pdf_graphics import MAX_RULES, Drawing, drawing_of, grids, with_tables
 from .pdf_text import PageText
-from .plain_text import Part, blocks
+from .text_marks import Part, blocks
 
 FULL_PAGE_SHARE = 0.7
 MIN_PICTURE_SIDE = 16

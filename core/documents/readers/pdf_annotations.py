@@ -8,7 +8,7 @@ from pypdfium2 import raw
 
 from ..gaps import Gap, not_read
 from .layout import Box, Piece
-from .plain_text import check_box, comment, remark
+from .text_marks import check_box, comment, remark
 
 NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 NO_TEXT = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP)

@@ -10,7 +10,7 @@ from typing import Any
 from pypdfium2 import PdfMatrix, raw
 
 from .layout import Box, Piece, bounding_box
-from .plain_text import merged_text, table
+from .text_marks import merged_text, table
 
 THIN, SHORT = 3.0, 5.0
 """In points."""

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from pypdfium2 import raw
 
 from .layout import Box, Piece, bounding_box
-from .plain_text import Look, Run, join_runs
+from .text_marks import Look, Run, join_runs
 
 # PDFium has two codes for a hyphen that ends a line, and gives no line end after it.
 LINE = re.compile("[^\r\n\x02\ufffe]+[\x02\ufffe]?")

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from PIL import Image, ImageOps, ImageSequence
 
+from ..file_types import PICTURE_FORMATS
 from ..gaps import OCR_MARK, Gap, not_read
-from ..sections import PICTURE_FORMATS
 from . import ocr
 from .limits import Source, UnpacksTooLarge, allow_max_memory
-from .plain_text import Part, blocks
+from .text_marks import Part, blocks
 
 
 def read(source: Source) -> Iterator[Part]:

@@ -9,7 +9,7 @@ from autoagents_studio.prompts import render
 from ...design import edits
 from ...design.model import Design
 from ...design.parameters import placeholder
-from ...design.revision import Form, new_errors
+from ...design.revision import ReplyModel, new_errors
 from ...llm.caller import Caller
 from ...llm.messages import Speaker, user
 from ...llm.purposes import Purpose
@@ -22,7 +22,7 @@ REJECTED_SHOWN = 3
 REJECTED_TOKENS = 120
 
 
-class Rewrite(Form):
+class Rewrite(ReplyModel):
     problem: str = Field(description="what the results lack, in one sentence")
     change: str
     new_text: str = Field(description="the whole of that text, as it should now read")

@@ -8,7 +8,7 @@ from statistics import fmean
 from ...batches.parent_plan import Case
 from ...design.fields import field_name
 from ...design.model import Design
-from ...design.step_fields import FieldType, describe
+from ...design.step_fields import FieldType, format_field_value
 from ...errors import BadInput
 from ...execution.memory.long_term import Result
 from ...text.matching import contains_phrase, normalise_result
@@ -42,7 +42,7 @@ def values_of(result: Result) -> dict[str, object]:
     if not isinstance(result.data, list):
         return dict(result.data or {})
     items = [data for data in result.data if data]
-    return {name: [describe(data[name]) for data in items] for name in (items[0] if items else ())}
+    return {name: [format_field_value(data[name]) for data in items] for name in (items[0] if items else ())}
 
 
 def field_types(expected: Mapping[str, str], teams: Sequence[Design]) -> dict[str, FieldType]:
@@ -68,7 +68,11 @@ def score_fields(expected: Mapping[str, str], result: Result, read: Mapping[str,
     for name, wanted in expected.items():
         scores.append(_field_score(wanted, actual[name]) if name in actual else _mentioned(wanted, result.output))
         if scores[-1] < 1:
-            found = f"is '{one_line(describe(actual[name]))}', and" if name in actual else "is not in the text. It"
+            found = (
+                f"is '{one_line(format_field_value(actual[name]))}', and"
+                if name in actual
+                else "is not in the text. It"
+            )
             mismatches.append(f"The field '{name}' {found} should be '{one_line(wanted, 200)}'.")
     return TaskScore(score=100 * fmean(scores), note=" ".join(mismatches) or "Every field is right.")
 

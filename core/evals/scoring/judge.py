@@ -10,7 +10,7 @@ from pydantic import Field
 
 from autoagents_studio.prompts import render
 
-from ...design.revision import Form
+from ...design.revision import ReplyModel
 from ...design.step_fields import FieldType
 from ...documents.gaps import reading_notes
 from ...execution.field_values import read_fields
@@ -103,13 +103,13 @@ def _describe_unread(unread: Unread) -> str:
     return f"nothing of {named}, which {'did not fit' if unread.left_out else 'it cannot read'}"
 
 
-class Scores(Form):
+class Scores(ReplyModel):
     reasons: str = Field(description="how the two compare, in at most three sentences")
     score_a: float = Field(ge=1, le=10, description="1 to 10")
     score_b: float = Field(ge=1, le=10, description="1 to 10")
 
 
-class Grade(Form):
+class Grade(ReplyModel):
     reasons: str = Field(description="what the answer meets and misses, in at most three sentences")
     score: float = Field(ge=1, le=10, description="1 to 10")
 

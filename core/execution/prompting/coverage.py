@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 
 from ...documents.citations import sources_in
+from ...documents.file_types import MARKED_FORMATS, PICTURES, suffix
 from ...documents.gaps import Gap, not_read
 from ...documents.paths import ATTACHMENTS
-from ...documents.sections import MARKED_FORMATS, PICTURES, sections, suffix
+from ...documents.sections import sections
 from ...llm.purposes import Purpose
 from ...text.fitting import Fitted
 from ...tools.tool import Passage

@@ -70,7 +70,7 @@ class Build:
         self._settings = keys.settings_hash(design.settings)
         self._items: dict[str, dict[str, Item]] = {}
         self._item_limit_errors: dict[str, str] = {}
-        self._hashes_of_items: dict[str, InputHashes] = {}
+        self._shared_item_hashes: dict[str, InputHashes] = {}
 
     @cached_property
     def order(self) -> dict[str, int]:
@@ -150,7 +150,9 @@ class Build:
             raise StudioError(self._item_limit_errors[id_])
         return combine_item_results(step, items)
 
-    def take_over(self, earlier: Mapping[str, Finished], setup: Callable[[Step], str] | None = None) -> dict[str, Redo]:
+    def reuse_valid(
+        self, earlier: Mapping[str, Finished], setup: Callable[[Step], str] | None = None
+    ) -> dict[str, Redo]:
         """Reuses each earlier result that is still valid. Returns the other steps, with why each must run."""
         redo = {}
         for step_id in (id_ for id_ in self.order if id_ not in self.done):
@@ -169,11 +171,11 @@ class Build:
         if id_ == step_id:
             hashes = self._hashes(self.graph.steps[id_], self.graph.steps[id_].needs, self.items(id_))
         else:
-            if step_id not in self._hashes_of_items:
-                self._hashes_of_items[step_id] = self._hashes(
+            if step_id not in self._shared_item_hashes:
+                self._shared_item_hashes[step_id] = self._hashes(
                     self.graph.steps[step_id], self._needs_of_items(step_id), {}
                 )
-            hashes, item = self._hashes_of_items[step_id], self.items(step_id)[id_]
+            hashes, item = self._shared_item_hashes[step_id], self.items(step_id)[id_]
             own = (
                 {"attachments": keys.attachments_hash([] if item.text else [item.attachment])}
                 if item.attachment

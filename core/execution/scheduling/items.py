@@ -8,8 +8,8 @@ from functools import lru_cache
 from ...design.model import Attachment, Design, Step
 from ...design.step_fields import ATTACHMENTS, PARTS
 from ...documents.attachments import Blobs
+from ...documents.file_types import MARKED_FORMATS, TABLES, suffix
 from ...documents.paths import FORBIDDEN_CHARACTER, WINDOWS_DEVICE_NAME
-from ...documents.sections import MARKED_FORMATS, TABLES, suffix
 from ...reserved import PREFIX
 from ...text.fitting import clip
 from ...text.strings import count, fold, one_line

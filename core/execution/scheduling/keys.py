@@ -56,7 +56,7 @@ class InputHashes(Value):
         return self.but(steering="", inputs="", files="", settings="").key
 
     def is_based_on(self, basis: str) -> bool:
-        """Whether edits bound to `basis` apply. Stored revisions use the third form in their keys, so keep it."""
+        """Whether edits bound to `basis` apply. Some stored revisions also depend on the settings, as the last does."""
         return basis in (self.basis, self.own_basis, self.but(steering="", inputs="", files="").key)
 
     def hashed_with(self, *more: object) -> str:

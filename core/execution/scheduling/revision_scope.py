@@ -7,7 +7,7 @@ from pydantic import Field
 from autoagents_studio.prompts import render
 
 from ...design.fields import Names
-from ...design.revision import Form, rows_named
+from ...design.revision import ReplyModel, rows_named
 from ...llm.caller import Caller, UnusableReplies
 from ...llm.halts import Question
 from ...llm.messages import user
@@ -21,7 +21,7 @@ from .build import Build
 MAX_IN_A_SCHEMA = 200
 
 
-class Scope(Form):
+class Scope(ReplyModel):
     reason: str = Field("", description="one sentence")
     touched: Names = Field([], description="step id")
 

@@ -112,7 +112,7 @@ class Scheduler:
     async def _replan(self) -> None:
         self._controls, earlier = self._store.controls(), self._store.finished()
         self.build = build = Build(self._store.design(), self._runner.blobs, self._controls)
-        build.take_over(earlier)
+        build.reuse_valid(earlier)
         self._store.retire(earlier.keys() - build.done.keys())
         ready = dict.fromkeys(id_ for step_id in build.order for id_ in self._due(step_id))
         outdated = [

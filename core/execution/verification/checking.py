@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 
 from ...design.checks import Checks
 from ...design.model import Step
-from ...documents.opened import PROSE, OpenedFile, strip_markers
-from ...documents.sections import suffix
+from ...documents.file_types import PROSE, suffix
+from ...documents.opened import OpenedFile, strip_markers
 from ...text.matching import find_phrases
 from ...text.strings import count, one_line
 from ...tools.tool import Outcome
@@ -80,7 +80,7 @@ def _word_checks(checks: Checks, output: str, files: dict[str, OpenedFile]) -> I
         and f"{has}, and may have at most {checks.max_words:,}",
     }
     for name, wanted in chosen.items():
-        detail = f"{subject} {errors[name] or (has if name.endswith('words') else wanted)}."
+        detail = f"{subject} {errors[name] or (has if Checks.is_number(name) else wanted)}."
         yield CheckResult(name=name, passed=not errors[name], detail=detail)
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from ...design.revision import Form
+from ...design.revision import ReplyModel
 from ...documents.table_description import describe_table
 from ...llm.messages import Message
 from ...llm.purposes import Purpose
@@ -18,7 +18,7 @@ from ..memory.long_term import DIGEST_TOKENS, Result
 from ..memory.short_term import Entry
 from ..prompting.builder import Ending
 from .checking import count_words
-from .draft_inspection import TEXT_WRITING_TOOLS
+from .completion import TEXT_WRITING_TOOLS
 
 MAX_PARTS = 20
 """Work that needs more calls than this stays unverified, and those calls are not made."""
@@ -27,14 +27,14 @@ DRAFT = ""
 """The draft's key among the file paths."""
 
 
-class Verdict(Form):
+class Verdict(ReplyModel):
     digest: str = Field("", description="the main facts that the draft states, in at most 40 words")
     verdict: Literal["pass", "revise"]
     feedback: str = Field("", description='what must change, or "" if it passes')
     plan: Literal["keep", "change"] = "keep"
 
 
-class Judging:
+class WorkReview:
     def __init__(self, step: ActiveStep, result: Result) -> None:
         self._step = step
         self._result = result

@@ -67,8 +67,8 @@ class CandidateRuns:
             build = Build(self.study.design_for(part.case, part.arm), self._store.blobs)
             connections, tools = preferences.connections(), preferences.tools().offered()
             finished = self._store.attempts.finished(earlier.id)
-            build.take_over(finished, lambda step: setup_hash(build.design, step, connections, tools))
-            self._store.attempts.take_over(job_id, earlier.id, list(build.done))
+            build.reuse_valid(finished, lambda step: setup_hash(build.design, step, connections, tools))
+            self._store.attempts.copy_results(job_id, earlier.id, list(build.done))
             self._store.jobs.change(job_id, origin_id=earlier.id)
         return job_id
 

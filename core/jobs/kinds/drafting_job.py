@@ -17,8 +17,6 @@ from ...store.job_kinds import DraftSpec, OpenFindings, ProposedRedraft
 from ...text.strings import fold
 from ..job_context import JobContext
 
-INPUTS_KEY = "papers"
-"""The key under which an attempt stores its `StageInputs`."""
 MAX_SAVED_AGENTS = 4
 COMMON_STEMS = set("about each from have into that their them they this what with your".split())  # noqa: SIM905
 
@@ -63,7 +61,7 @@ class SqlDraftingStore:
     def inputs(self, stage: str) -> StageInputs:
         if attempt := self._store.attempts.current(self._context.job.id, stage):
             self._store.attempts.change(attempt.id, status="running")
-            return StageInputs.model_validate(attempt.inputs[INPUTS_KEY])
+            return StageInputs.model_validate(attempt.inputs["inputs"])
         head = self._store.designs.head(self._design_id)
         design, tools = head.design, self._store.preferences.tools().offered()
         tools.pop("read_input", None)  # a step gets it automatically when an input is truncated
@@ -80,7 +78,7 @@ class SqlDraftingStore:
             budgets=budgets,
             saved_agents=_best_matching(self._store.designs.saved_agents(self._context.job.owner), design.task),
         )
-        self._store.attempts.add(self._context.job.id, stage, {INPUTS_KEY: inputs, "version": head.number})
+        self._store.attempts.add(self._context.job.id, stage, {"inputs": inputs, "version": head.number})
         return inputs
 
     def caller(self, stage: str, lane: str = "") -> Caller:
@@ -93,7 +91,7 @@ class SqlDraftingStore:
             if isinstance(outcome, Review):
                 self._store.designs.add_review(self._design_id, attempt.inputs["version"], outcome)
             else:
-                self._adopt(StageInputs.model_validate(attempt.inputs[INPUTS_KEY]), outcome)
+                self._adopt(StageInputs.model_validate(attempt.inputs["inputs"]), outcome)
             self._store.attempts.finish(attempt.id, outcome)
 
     def answer(self, stage: str, question: Question) -> Answer:

@@ -17,7 +17,7 @@ from ...execution.controls import NO_CONTROLS
 from ...execution.refinement import refine
 from ...execution.scheduling.build import Build
 from ...execution.tool_use import ToolAccess
-from ...execution.verification.draft_inspection import complete_result, unsourced_figures
+from ...execution.verification.completion import complete_result, unsourced_figures
 from ...llm.caller import Caller
 from ...reserved import STAND_IN_AGENT, Stage
 from ...store import Store

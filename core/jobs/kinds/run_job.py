@@ -15,7 +15,7 @@ from ...execution.scheduling.build import Build
 from ...execution.scheduling.revision_scope import memory_conflicts, touched_steps, without_hidden_steps
 from ...execution.scheduling.scheduler import Scheduler
 from ...execution.step_loop import StepRunner
-from ...execution.verification.draft_inspection import unsourced_figures
+from ...execution.verification.completion import unsourced_figures
 from ...llm.caller import Caller
 from ...llm.halts import CapReached, Halt, Waiting
 from ...reserved import Stage, step_of
@@ -117,7 +117,7 @@ async def _start_revision(context: JobContext, request: str) -> None:
         return
     attempt_id = earlier.id if earlier else store.attempts.add(job.id, Stage.REVISION, {})
     build = Build(store.designs.head(job.design_id).design, store.blobs, controls)
-    build.take_over(store.attempts.finished(job.id))
+    build.reuse_valid(store.attempts.finished(job.id))
     clients = context.connect(build.design.settings.parallel)
     budgets = clients.connections.budgets(build.design.settings, [clients.connections.model_for("observer")])
     with Caller(clients, context.journal(attempt_id), budgets.output_tokens).attempt() as caller:

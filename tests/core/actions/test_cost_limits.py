@@ -7,8 +7,8 @@ from autoagents_studio.core.views import Caps, Connection, Defaults
 
 PRICED = Connection(url="http://localhost:11434/v1", model="small")
 LIMITS = {
-    "everyone's allowance": lambda admin, cost: admin.people.allow("*", None, cost),
-    "a person's allowance": lambda admin, cost: admin.people.allow("ann@example.org", None, cost),
+    "everyone's allowance": lambda admin, cost: admin.accounts.allow("*", None, cost),
+    "a person's allowance": lambda admin, cost: admin.accounts.allow("ann@example.org", None, cost),
     "the default cap": lambda admin, cost: admin.configuration.set_defaults(Defaults(caps=Caps(cost=cost))),
 }
 CHANGES = {
@@ -30,10 +30,10 @@ def admin():
 def test_a_limit_in_dollars_is_refused_until_the_model_has_a_price(admin, limit):
     with pytest.raises(BadInput, match=r"of \$5\.00 .*without a price for 'small'"):
         limit(admin, 5)
-    assert (admin.people.has_allowances(), admin.configuration.defaults()) == (False, Defaults())
+    assert (admin.accounts.has_allowances(), admin.configuration.defaults()) == (False, Defaults())
     admin.prices.set_own([("small", "0", "0")])
     limit(admin, 5)
-    assert admin.people.has_allowances() or admin.configuration.defaults().caps.cost == 5
+    assert admin.accounts.has_allowances() or admin.configuration.defaults().caps.cost == 5
 
 
 @pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES)
@@ -53,7 +53,7 @@ def test_a_change_that_leaves_a_limit_without_a_price_is_refused_until_the_limit
 
 def test_a_limit_that_the_environment_left_without_a_price_is_named_and_blocks_nothing_else(admin, monkeypatch):
     admin.prices.set_own([("small", "1", "2")])
-    admin.people.allow("*", None, 5)
+    admin.accounts.allow("*", None, 5)
     monkeypatch.setenv("AUTOAGENTS_MODEL", "large")
     with Studio() as restarted:
         settings, prices = restarted.actions().configuration, restarted.actions().prices

@@ -71,14 +71,14 @@ def test_an_allowance_pauses_a_persons_runs_even_after_they_delete_some(studio, 
         return ann.exports.report(run_id)
 
     ann.library.delete_run(run()["id"])
-    used = ann.people.mine().tokens
+    used = ann.accounts.mine().tokens
     assert used > 0
-    admin.people.allow("*", used + 10, None)
+    admin.accounts.allow("*", used + 10, None)
     report = run()
     assert (report["status"], len(endpoint.requests)) == ("paused", 1)
     assert f"allowance of {used + 10} tokens. It has used {used} tokens." in report["notice"]
     assert report["notice"].endswith("An administrator can raise it in Settings.")
-    admin.people.allow(" Ann@Example.org", 100_000, None)
+    admin.accounts.allow(" Ann@Example.org", 100_000, None)
     ann.runs.resume(report["id"])
     ann.headless.wait(report["id"])
     assert ann.exports.report(report["id"])["status"] == "done"

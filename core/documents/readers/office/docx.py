@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 from ...gaps import Gap, not_read
 from ..limits import Source
-from ..plain_text import (
+from ..text_marks import (
     Look,
     Part,
     Run,

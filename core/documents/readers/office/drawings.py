@@ -4,7 +4,7 @@ from contextlib import suppress
 from xml.etree.ElementTree import Element
 
 from ...gaps import Gap, not_read
-from ..plain_text import blocks, remark, table
+from ..text_marks import blocks, remark, table
 from .number_formats import shown_number
 from .package import Package, all_text, is_on, value
 

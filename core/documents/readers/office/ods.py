@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from ..limits import Source
-from ..plain_text import Part
+from ..text_marks import Part
 from .odt import SHAPES, OpenDocument
 from .package import Package, within
 from .sheets import Merge, Sheet, sheet_part

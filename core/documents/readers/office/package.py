@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element, fromstring
 
 from ....errors import BadInput
-from ...sections import suffix
+from ...file_types import suffix
 from ..limits import Source
 
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from ...gaps import Gap, not_read
 from ..limits import Source
-from ..plain_text import Look, Part, Run, blocks, comment, heading, join_runs, link, merged_text, remark, table
+from ..text_marks import Look, Part, Run, blocks, comment, heading, join_runs, link, merged_text, remark, table
 from .drawings import equation, graphic
 from .list_marks import LEVELS, Counter, numeral
 from .package import ON, Package, all_text, value

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, SubElement
 from ....text.strings import decode
 from ...gaps import Gap, not_read
 from ..limits import Source
-from ..plain_text import Look, Part, Run, blocks, comment, heading, join_runs, link, merged_text, remark, table, tracked
+from ..text_marks import Look, Part, Run, blocks, comment, heading, join_runs, link, merged_text, remark, table, tracked
 from .drawings import equation
 from .list_marks import FONTS, PRIVATE, symbol
 from .rtf_tokens import Group, Word, code_pages, parse

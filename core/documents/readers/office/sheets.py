@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...sections import place_name
 from ..limits import MAX_TEXT_CHARACTERS, UnpacksTooLarge
-from ..plain_text import Part, blocks, merged_text
+from ..text_marks import Part, blocks, merged_text
 
 HIDDEN_SHEET = "(This sheet is hidden.)"
 MAX_MERGED_COLUMNS = 100

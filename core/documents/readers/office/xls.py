@@ -12,7 +12,7 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 from ...gaps import Gap, not_read
 from ..formats import parts_of
 from ..limits import Source
-from ..plain_text import Look, Part, Run, comment, join_runs
+from ..text_marks import Look, Part, Run, comment, join_runs
 from .number_formats import format_cell
 from .package import COMPOUND_FILE, locked
 from .sheets import Merge, Sheet, sheet_part

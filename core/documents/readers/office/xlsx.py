@@ -15,7 +15,7 @@ from openpyxl.utils import coordinate_to_tuple, range_boundaries
 
 from ...gaps import Gap, not_read
 from ..limits import Source
-from ..plain_text import Look, Part, Run, comment, join_runs, remark
+from ..text_marks import Look, Part, Run, comment, join_runs, remark
 from .drawings import chart_title, graphic
 from .number_formats import format_cell
 from .package import ON, Package, all_text, value

@@ -76,6 +76,8 @@ def _current(document: Any) -> Any:
     if not isinstance(document, dict) or "output" in document:  # a step's result holds fields with any names
         return document
     new = {name: _current(value) for name, value in document.items()}
+    if new.keys() == {"papers", "version"}:  # a stage of drafting
+        new["inputs"] = new.pop("papers")
     if isinstance(settings := new.get("settings"), dict):
         new["settings"] = settings | {name: None for name, old in FORMER_BUDGETS.items() if settings.get(name) == old}
     if isinstance(found := new.get("findings"), list) and all(isinstance(one, dict) for one in found):

@@ -90,8 +90,8 @@ def test_only_an_administrator_changes_or_tries_out_the_servers_settings(ann, en
     settings, elsewhere = ann.configuration, Connection(url=endpoint.url, model="scripted")
     for action, *arguments in (
         (settings.connect, elsewhere),
-        (ann.trials.check_connection, elsewhere),
-        (ann.trials.list_models, elsewhere),
+        (ann.connection_tests.check_connection, elsewhere),
+        (ann.connection_tests.list_models, elsewhere),
         (settings.add_connection, "Local", elsewhere),
         (settings.remove_connection, "Local"),
         (settings.set_roles, settings.roles()),
@@ -104,9 +104,9 @@ def test_only_an_administrator_changes_or_tries_out_the_servers_settings(ann, en
         (ann.toolset.set_tools, ann.toolset.tools()),
         (ann.toolset.permit, "fetch_page", "allow"),
         (ann.toolset.set_mcp_servers, "{}"),
-        (ann.people.allow, "ann@example.org", None, None),
-        (ann.people.accounts,),
-        (ann.people.adopt_unowned,),
+        (ann.accounts.allow, "ann@example.org", None, None),
+        (ann.accounts.accounts,),
+        (ann.accounts.adopt_unowned,),
     ):
         with pytest.raises(BadInput, match="Only an administrator"):
             action(*arguments)
@@ -118,8 +118,8 @@ def test_an_administrator_takes_over_the_work_from_before_sign_in(studio, action
     design, run = work_of(actions)
     actions.library.save_agent(Agent(id="@a", name="Old hand"))
     admin = studio.actions("root@example.org")
-    assert admin.people.has_unowned()
-    admin.people.adopt_unowned()
+    assert admin.accounts.has_unowned()
+    admin.accounts.adopt_unowned()
     assert (admin.designs.view(design).design, admin.exports.report(run)["status"]) == (DESIGN, "done")
     assert [agent.name for agent in admin.library.saved_agents()] == ["Old hand"]
-    assert not admin.people.has_unowned()
+    assert not admin.accounts.has_unowned()

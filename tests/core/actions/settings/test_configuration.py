@@ -122,7 +122,7 @@ def test_a_key_goes_only_to_the_address_it_was_given_for(started, server, model)
     configuration.connect(Connection(url=server.url, model="small"), f" {KEY}\n")
     with ScriptedEndpoint(model) as second:
         for place in (second, server):
-            studio.actions().trials.check_connection(Connection(url=place.url, model="small"))
+            studio.actions().connection_tests.check_connection(Connection(url=place.url, model="small"))
             configuration.connect(Connection(url=place.url, model="small"))
             assert studio.run(team=team({"a": ""}))["status"] == "done"
     assert [headers["authorization"] for headers in second.headers] == ["Bearer none"] * 2
@@ -168,18 +168,20 @@ def test_each_role_gets_its_own_model(started, server):
 
 
 def test_trying_out_asks_each_model_once_and_saves_nothing(admin, configuration, server, home):
-    trials = admin.trials.check_connection(Connection(url=server.url, model="small", planner_model="large"), KEY)
+    trials = admin.connection_tests.check_connection(
+        Connection(url=server.url, model="small", planner_model="large"), KEY
+    )
     assert [trial.model for trial in trials] == [body["model"] for body in server.requests] == ["small", "large"]
-    assert admin.trials.list_models(Connection(url=server.url)) == ["large", "small"]
+    assert admin.connection_tests.list_models(Connection(url=server.url)) == ["large", "small"]
     assert (configuration.is_chosen(), holders(home, KEY)) == (False, [])
 
 
 def test_a_wrong_key_and_an_empty_list_are_explained(admin, server):
     server.answer, server.models = lambda body: Fail(401), []
     with pytest.raises(StudioError, match="refused the API key"):
-        admin.trials.check_connection(Connection(url=server.url, model="small"), KEY)
+        admin.connection_tests.check_connection(Connection(url=server.url, model="small"), KEY)
     with pytest.raises(BadInput, match="lists no model"):
-        admin.trials.list_models(Connection(url=server.url))
+        admin.connection_tests.list_models(Connection(url=server.url))
 
 
 @pytest.mark.parametrize(

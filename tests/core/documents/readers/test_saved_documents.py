@@ -2,9 +2,11 @@
 
 import json
 import re
+from importlib import import_module
 
 import pytest
 
+from autoagents_studio.core.documents.file_types import FILE_TYPES
 from autoagents_studio.core.documents.reader_process import Reader
 from support.documents import SAVED, needs_ocr, read
 
@@ -112,3 +114,8 @@ def test_a_deck_gives_its_numbered_points_notes_and_hidden_slide():
         "[pitch.pptx, slide 1]\n# The new café\nIt has 45 m².\na) Sign\nb) Paint\n(not read: picture)\n"
         f"(speaker notes: Do not name the rent.)\n[pitch.pptx, slide 2]\n(This slide is hidden.)\n{ROOMS}"
     )
+
+
+def test_every_file_type_has_its_reader():
+    for reader in {kind.reader for kind in FILE_TYPES.values()} - {""}:
+        assert callable(import_module(f"autoagents_studio.core.documents.readers.{reader}").read)

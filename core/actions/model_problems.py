@@ -35,7 +35,7 @@ class UnpricedLimit:
 def unpriced_limits(store: Store) -> list[UnpricedLimit]:
     limits = [
         f"The allowance of {money(caps.cost)} for {'everyone' if name == EVERYONE else name}"
-        for name, caps in store.people.allowances().items()
+        for name, caps in store.accounts.allowances().items()
         if caps.cost is not None
     ]
     if (cap := store.preferences.defaults().caps.cost) is not None:
