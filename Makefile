@@ -4,7 +4,7 @@ BIN := .venv/bin
 # so installing ends by importing those that a run needs.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install run test lint bench soak
+.PHONY: install run test test-quick lint bench soak
 
 install: .venv/installed
 
@@ -34,6 +34,11 @@ run: install
 test: install .venv/oidc/installed
 	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -m "not real_model"
 	$(BIN)/pytest tests/core/llm/builtin -m real_model
+
+# The method, the model calls and the stored releases, without a browser or PostgreSQL.
+QUICK := design drafting execution llm reports spending text actions/runs actions/results
+test-quick: install
+	$(BIN)/pytest -n 2 -m "not real_model" -k "not postgres" $(addprefix tests/core/,$(QUICK)) tests/release/test_stored*.py
 
 # mypy finds a package by its folder's name, which here is the checkout's.
 lint: install

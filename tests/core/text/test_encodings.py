@@ -56,6 +56,7 @@ def test_an_assumed_encoding_is_named_beside_the_attachment_and_in_the_warnings(
 
     report = studio.run(team=team({"a": ""}), attach=[file])
 
-    (note,) = actions.attachments.reading_notes(actions.runs.find(report["id"]).design_id, [file.name])[file.name]
+    design_id = actions.designs.create(actions.inspection.view(report["id"]).design, "Copied")
+    (note,) = actions.attachments.reading_notes(design_id, [file.name])[file.name]
     assert note.endswith(WarningCode.ENCODING_ASSUMED.of(encoding=assumed).text)
     assert [warning for warning in report["warnings"] if note in warning and file.name in warning]

@@ -99,10 +99,10 @@ def test_a_text_that_the_model_cannot_write_is_named_before_the_run(studio, acti
     (notice,) = actions.runs.forecast(actions.headless.checked(plan)).too_long
     report = studio.run(team=plan)
 
-    assert ("3,000 words: this model cannot" in notice, caplog.messages, report["warnings"][0]) == (
-        True,
-        [notice],
-        notice,
+    assert (notice.facts["wanted"], caplog.messages, report["warnings"][0]) == (
+        3000,
+        [notice.text],
+        notice.text,
     )
     assert "at most 500" not in prompt(asked(endpoint, "draft")[0])
 

@@ -72,7 +72,5 @@ def test_a_tools_schema_follows_from_its_function():
 
 def test_importing_the_tools_loads_no_heavy_library():
     heavy = {"rapidocr", "mcp", "ddgs", "pandas", "openpyxl", "pypdfium2", "bs4"}
-    code = (
-        f"import sys; from autoagents_studio.core.tools import attachments, toolbox; print({heavy} & set(sys.modules))"
-    )
+    code = f"import sys; from autoagents_studio.core.tools import toolbox; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -47,7 +47,7 @@ def test_a_comma_inside_a_number_separates_nothing():
         (b'{"task": "a", "words": "b"}\n{"task": ', "line 2, column 10 is not valid JSON"),
         (b'{"task": "a", "words": "b"}\n"c"', "line 2 is not a JSON object"),
         (b'{"task": ["a"], "words": "b"}', "'task' should be text"),
-        (b'{"task": "\\ud800", "words": "b"}', "no character"),
+        (b'{"task": "\\ud800", "words": "b"}', "not a valid character"),
         (b" " * 5_000_001, "limit of 5 MB"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

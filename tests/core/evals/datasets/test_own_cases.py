@@ -175,7 +175,7 @@ def test_a_corrected_run_becomes_a_case_that_outlives_it(
     actions.headless.wait(run_id)
     saved = actions.saved_cases
     assert saved.uncorrected(run_id).fields == {"total": "1", "late": "yes"}
-    with pytest.raises(BadInput, match="Nothing says what is right"):
+    with pytest.raises(BadInput, match="could not be scored"):
         saved.save(run_id, "Invoices", Correction(" ", {"total": ""}))
     saved.save(run_id, "Invoices", Correction("", {"total": "6"}))
     saved.save(run_id, "INVOICES", Correction("Seven in all.", {"total": "7", "late": ""}))

@@ -10,7 +10,7 @@ from autoagents_studio.core.actions.designs.editing import Clash
 from autoagents_studio.core.actions.evaluations.eval_orders import EvalOrder
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.evals.improving.candidates import Candidate
-from autoagents_studio.core.evals.improving.tried_changes import _cuts
+from autoagents_studio.core.evals.improving.tried_changes import _split_points
 from autoagents_studio.core.store.job_store import Caps
 from support.command import autoagents, reported, team_file
 from support.endpoint import Fail, Once, Say, in_turn
@@ -156,7 +156,7 @@ def test_changes_to_two_texts_are_two_findings(improved, model, actions, team_id
     ],
 )
 def test_each_finding_can_be_accepted_alone_and_has_helped(changed, totals, cuts):
-    assert _cuts([Candidate(changed=one) for one in [{}, *changed]], totals) == cuts
+    assert _split_points([Candidate(changed=one) for one in [{}, *changed]], totals) == cuts
 
 
 def test_it_can_add_a_check(improved, model):

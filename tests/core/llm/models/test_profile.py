@@ -37,7 +37,7 @@ def test_budgets_that_the_user_has_set_stay():
     assert budgets("", "", memory_tokens=3000, output_tokens=500).but(prompt_tokens=None) == Budgets(
         memory_tokens=3000, output_tokens=500
     )
-    assert budgets("", "", output_tokens="4000").output_tokens == 4000 != budgets("", "").output_tokens
+    assert budgets("", "", memory_tokens="8000").memory_tokens == 8000 != budgets("", "").memory_tokens
 
 
 def test_several_models_get_budgets_that_suit_them_all():
