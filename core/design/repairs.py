@@ -101,6 +101,30 @@ def _blank_if_guessed(guessed: Collection[str], figure: re.Match[str]) -> str:
     return "(to be worked out)" if figure[0] in guessed else figure[0]
 
 
+def without_contradictory_checks(design: Design, before: Design) -> Repaired:
+    """Drop both sides of a check that contradicts itself, since code cannot tell which of them the task means."""
+    steps, repairs = [], []
+    for step in design.steps:
+        checks, problems = step.checks, []
+        if both := set(map(fold, checks.contains)) & set(map(fold, checks.excludes)):
+            phrases = ", ".join(f'"{phrase}"' for phrase in checks.contains if fold(phrase) in both)
+            problems.append(f"'{step.label}' both required and forbade {phrases}.")
+            checks = checks.but(
+                **{
+                    name: [one for one in getattr(checks, name) if fold(one) not in both]
+                    for name in ("contains", "excludes")
+                }
+            )
+        if checks.max_words is not None and (checks.min_words or 0) > checks.max_words:
+            problems.append(f"'{step.label}' had a minimum word count above its maximum.")
+            checks = checks.but(min_words=None, max_words=None)
+        is_drafted = step not in before.steps
+        remedy = "Those checks were dropped. Add the right one if the task needs it."
+        repairs += [Repair(target=step.id, problem=problem, remedy=remedy) for problem in problems if is_drafted]
+        steps.append(step.but(checks=checks) if is_drafted else step)
+    return design.but(steps=steps), repairs
+
+
 def with_tool_to_save(design: Design, before: Design) -> Repaired:
     """Give `write_file` to the first agent of a step that must save a file but has no tool for it."""
     repairs = []

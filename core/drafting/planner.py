@@ -92,6 +92,7 @@ async def draft_plan(caller: Caller, inputs: StageInputs, team: Design) -> Redra
         design, wired = repairs.with_named_inputs(design, team)
         design, joined = repairs.connect_dangling_steps(design, team)
         design, unguessed = repairs.without_guessed_answers(design, team, [one.text for one in inputs.openings])
+        design, dropped = repairs.without_contradictory_checks(design, team)
         design, equipped = repairs.with_tool_to_save(design, team) if "write_file" in inputs.tools else (design, [])
         design, removed = repairs.without_idle_agents(design, inputs.design)
         _require_valid(inputs.but(design=team), design)
@@ -99,7 +100,7 @@ async def draft_plan(caller: Caller, inputs: StageInputs, team: Design) -> Redra
             design=design,
             note="Drafted the team and the plan",
             released=inputs.pins_of_restored_rows(design),
-            repairs=(*unwired, *wired, *joined, *unguessed, *equipped, *removed),
+            repairs=(*unwired, *wired, *joined, *unguessed, *dropped, *equipped, *removed),
         )
 
     agents: Json = {"enum": [agent.name for agent in team.agents], "minItems": 1}
@@ -195,8 +196,9 @@ def _short_limits(inputs: StageInputs) -> dict[str, Json | None]:
 def _apply_revision(inputs: StageInputs, revision: Revision, spared: Collection[str] = ()) -> Repaired:
     design = repairs.without_attachments_as_needs(revised(inputs.design, revision))
     design, repaired = repairs.connect_dangling_steps(design, inputs.design, spared)
+    design, dropped = repairs.without_contradictory_checks(design, inputs.design)
     _require_valid(inputs, design)
-    return design, repaired
+    return design, [*repaired, *dropped]
 
 
 def _require_valid(inputs: StageInputs, design: Design) -> None:

@@ -9,7 +9,7 @@ from ..text.strings import fold
 
 NUMBER = r"(\d{1,3}(?:,\d{3}){1,2}|\d{1,9})"
 MAX_WORDS = re.compile(
-    rf"\b(?:under|below|within|at most|up to|(?:no|not) (?:more|longer) than|(?:fewer|less) than"
+    rf"\b(?:under|below|within|at most|up to|(?:no|not) (?:more|longer) than|(?<!no )(?<!not )(?:fewer|less) than"
     rf"|max(?:imum)?(?: of)?\.?) {NUMBER} words\b|\b{NUMBER} words (?:or (?:fewer|less)|at most|max)",
     re.I,
 )

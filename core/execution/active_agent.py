@@ -23,6 +23,8 @@ class ActiveAgent:
         self.agent = agent
         self.partners = [other.name for other in step.assignment.agents if other != agent]
         self.is_out_of_tool_turns = False
+        self.is_inspecting = False
+        """It is using its tools on another agent's draft, before its review."""
 
     @property
     def tools(self) -> dict[str, Tool]:
@@ -65,9 +67,8 @@ class ActiveAgent:
             "agent": self.agent,
             "partners": self.partners,
             "revising": draft is not None,
-            "reviewing": draft is not None
-            and draft.speaker in self.partners
-            and self.agent != step.assignment.agents[0],
+            "reviewing": self.is_inspecting,
+            "computes": "run_python" in self.tools,
             "has_files": bool(step.workspace.own_files and self.tools),
             "informed": bool(step.prompts.dynamic_memory),
             "attachments": attachments,

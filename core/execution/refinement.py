@@ -1,78 +1,113 @@
 """One round of a step: self-refinement by one agent, or collaborative refinement by several."""
 
 import re
+from collections.abc import Sequence
+from typing import Literal
 
-from ..design.model import Agent
+from pydantic import Field
+
+from ..design.revision import ReplyModel
 from ..llm.caller import UnusableReplies
 from ..llm.purposes import Purpose
-from ..text.strings import fold, one_line
+from ..llm.schema import schema_of
+from ..text.fitting import clip
+from ..text.strings import one_line
 from .active_agent import ActiveAgent
 from .active_step import ActiveStep
+from .local_edits import edit_to_limits
 from .memory.long_term import Result
 from .memory.short_term import Entry
 from .tool_strategies import use_tools
 from .verification.draft_inspection import inspect_draft
 
+FOUND_TOKENS = 400
 # Prompts wrap texts in tags, and a small model sometimes wraps its own reply in one.
 WRAPPED = re.compile(r"\A<(draft|output|material)>\s*(\S.*?)\s*</\1>\Z", re.S)
 NOTES = re.compile(r"(?P<notes>(?:[\s*#]*Notes:.*?\n[ *#]*Output:(?:\*\*)?)++)\s*(?P<output>\S.*)", re.S)
-# Agents are asked to begin with COMMENT or AGREED. The other patterns match what they write instead.
-OPENING = r"[\W_]*(?:(?:my |final |review )*(?:verdict|decision|status|review)[\W_]+)?"
-ENDS = r"[*_]*(?: ?[.:;!,—–]| -|\n|\Z)"
-AGREES = re.compile(
-    rf"{OPENING}(?:(?:agreed|approved?|accepted|lgtm|no objections?|looks (?:good|fine|great)(?: to me)?){ENDS}"
-    r"|i (?:agree|approve)\b)",
-    re.I,
-)
-OBJECTS = re.compile(
-    rf"{OPENING}(?:(?:comments?|reject(?:ed)?|not approved|objections?|revise|changes requested"
-    rf"|needs (?:work|revision)){ENDS}"
-    r"|(?-i:REJECTED|COMMENT)\b|i (?:disagree|reject|object|cannot approve|(?:have )?reviewed)\b"
-    r"|(?:the|this|your) draft\b)",
-    re.I,
-)
-REJECTION = re.compile(r"\b(?:REJECTED|NOT APPROVED)\b|(?i:\b(?:verdict|decision)[\W_]+reject)")
-RESERVATION = re.compile(r"\b(but|however|except|although|provided|should|must|please)\b", re.I)
-MIN_WORDS_TO_COMPARE = 30
-MAX_COMMENT_SHARE = 0.5
-"""A comment stays under this share of the draft's length, and of words in common with it. A shorter draft has more."""
+
+
+class Review(ReplyModel):
+    remarks: str = Field("", description="what is wrong or missing, in a few sentences, or empty")
+    choice: Literal["agree", "comment", "rewrite"]
 
 
 async def refine(step: ActiveStep) -> Result:
-    """Each agent drafts or comments in turn. The last draft stands, once its author has answered any objection."""
-    memory, agents = step.short_term_memory, step.assignment.agents
-    turns: list[ActiveAgent] = []
-
-    async def take_turn(agent: Agent, self_critique: bool = False) -> Entry:
-        turns.append(active := ActiveAgent(step, agent))
-        reply = await _reply(active)
-        if self_critique and reply.kind == "draft":
-            active.note("critique", (await active.write(Purpose.CRITIQUE)).text)
-            reply = await _reply(active)
-        return reply
+    """The first agent drafts, and each other reviews. The last draft stands, once its author has answered."""
+    memory, checks = step.short_term_memory, step.assignment.step.checks
+    team = {agent.name: ActiveAgent(step, agent) for agent in step.assignment.agents}
+    first, *reviewers = team.values()
 
     def draft() -> Entry:
         assert memory.draft, "a step's first turn is always a draft"
         return memory.draft
 
     step.prompts.coverage.forget_drafts()
+    await _write_draft(first)
     objections: list[Entry] = []
-    for agent in agents:
-        reply = await take_turn(agent, step.settings.self_critique and memory.round == 1)
+    for reviewer in reviewers:
+        reply = await _review(reviewer)
         objections = [] if reply.kind == "draft" else objections if reply.ok else [*objections, reply]
     if objections:
         disputed = draft()
-        await take_turn(next(agent for agent in agents if agent.name == disputed.speaker))
+        await _review(team[disputed.speaker], is_author=True)
         objections = objections if draft().text == disputed.text else []
+    if step.settings.step_rounds > 1 and checks and not checks.files and draft().ok:
+        await edit_to_limits(team[draft().speaker], draft())
     result = await inspect_draft(step, draft())
     # If verification is on, the Action Observer weighs an objection that the author ignored.
     unmet = [f"{one.speaker} objected, and the draft stayed as it was: {one_line(one.text, 300)}" for one in objections]
     flags = result.flags if step.settings.verify else (*result.flags, *unmet)
-    return result.but(flags=flags, out_of_tool_turns=any(turn.is_out_of_tool_turns for turn in turns))
+    return result.but(flags=flags, out_of_tool_turns=any(one.is_out_of_tool_turns for one in team.values()))
 
 
-async def _reply(active: ActiveAgent) -> Entry:
-    """The agent thinks, uses its tools, and ends with a draft or with a comment on another's."""
+def keep_best(step: ActiveStep, results: Sequence[Result]) -> Result:
+    """Picks among the results of all rounds: the fewest failed checks, then the nearest miss, then the latest.
+
+    If that is an earlier one, its draft and its files become the step's again.
+    """
+
+    def rank(number: int) -> tuple[int, int, int]:
+        failed = results[number].failed_checks
+        return len(failed), sum(check.shortfall for check in failed), -number
+
+    best = results[number := min(range(len(results)), key=rank)]
+    if best is not results[-1]:
+        memory = step.short_term_memory
+        draft = next(one for one in reversed(memory.entries) if one.kind == "draft" and one.round == number + 1)
+        memory.add_notice(f"The draft of round {number + 1} stands, since it came closest to the checks.")
+        memory.add(draft)
+        step.workspace.written = dict(best.written)
+    return best
+
+
+async def _review(active: ActiveAgent, is_author: bool = False) -> Entry:
+    """A typed choice decides what a turn is, so that a remark can never become the step's output."""
+    found = ""
+    if active.tools and not is_author:
+        active.is_inspecting = True
+        reply = await use_tools(active)
+        active.is_inspecting = False
+        active.note("thought", found := reply.text.strip() if reply else "")
+    schema = schema_of(Review, {"choice": {"enum": ["rewrite", "comment"]}} if is_author else {})
+    review = await active.decide(Purpose.REVIEW, Review, schema, found=clip(found, FOUND_TOKENS), is_author=is_author)
+    if review["choice"] == "rewrite" or (is_author and review["choice"] == "agree"):
+        active.note("critique", review["remarks"])
+        return await _write_draft(active, self_critique=not is_author)
+    entry = Entry(kind="comment", speaker=active.agent.name, text=review["remarks"], ok=review["choice"] == "agree")
+    active.step.short_term_memory.add(entry)
+    return entry
+
+
+async def _write_draft(active: ActiveAgent, self_critique: bool = True) -> Entry:
+    draft = await _draft_once(active)
+    if self_critique and active.step.settings.self_critique and active.step.short_term_memory.round == 1:
+        active.note("critique", (await active.write(Purpose.CRITIQUE)).text)
+        return await _draft_once(active)
+    return draft
+
+
+async def _draft_once(active: ActiveAgent) -> Entry:
+    """The agent thinks, uses its tools, and ends with a draft."""
     name, memory = active.agent.name, active.step.short_term_memory
     began, active.is_out_of_tool_turns = active.step.caller.position, False
     reply = await use_tools(active) or await active.write(Purpose.DRAFT)
@@ -85,30 +120,5 @@ async def _reply(active: ActiveAgent) -> Entry:
         active.note("thought", noted["notes"])
         text = noted["output"]
     entry = Entry(kind="draft", speaker=name, text=text, ok=reply.finish != "length")
-    if active.partners and memory.draft:
-        entry = as_comment(entry, memory.draft) or entry
     memory.add(entry)
     return entry
-
-
-def as_comment(reply: Entry, draft: Entry) -> Entry | None:
-    """Returns the reply as a comment (`ok` if it agrees), or None if it is a draft. Only drafts become output."""
-    text, is_author = reply.text, reply.speaker == draft.speaker
-    if is_author and (AGREES.match(draft.text) or OBJECTS.match(draft.text)):  # the work itself opens like a review
-        is_marked = re.match(r"\W*(COMMENT|AGREED)\b", text)
-        return reply.but(kind="comment", ok=bool(AGREES.match(text))) if is_marked else None
-    if AGREES.match(text):
-        return reply.but(kind="comment", ok=not RESERVATION.search(text))
-    rejects = REJECTION.search(text) and not REJECTION.search(draft.text)
-    if OBJECTS.match(text) or (not is_author and (rejects or _looks_like_comment(text, draft.text))):
-        return reply.but(kind="comment", ok=False)
-    return None
-
-
-def _looks_like_comment(reply: str, draft: str) -> bool:
-    """Whether the reply is much shorter than the draft and mostly uses other words."""
-    own, theirs = (re.findall(r"\w+", fold(text)) for text in (reply, draft))
-    if len(theirs) < MIN_WORDS_TO_COMPARE or len(own) > len(theirs) * MAX_COMMENT_SHARE:
-        return False
-    distinctive = {word for word in own if len(word) > 3} or set(own)
-    return len(distinctive & set(theirs)) < len(distinctive) * MAX_COMMENT_SHARE

@@ -26,7 +26,7 @@ from .assignment import Assignment, context_for
 from .controls import breakpoint_id
 from .memory.long_term import Finished, Result
 from .memory.short_term import ACTION_OBSERVER, PERSON, Entry, Trace
-from .refinement import refine
+from .refinement import keep_best, refine
 from .run_store import Adaptation, Attempt, RunStore
 from .tool_use import Person, ToolAccess
 from .verification.completion import complete_result
@@ -66,12 +66,14 @@ class StepRunner:
             await action_observer.recall(step)
             self._wait_at_breakpoint(step)
             _add_notes(step)
+            results = []
             for number in range(1, step.settings.step_rounds + 1):
                 step.short_term_memory.round = number
                 # The agents refine the work in their short-term memory, and the Action Observer verifies it.
-                result = await action_observer.verify(step, await refine(step))
-                if result.verdict != "unverified":
+                results.append(await action_observer.verify(step, await refine(step)))
+                if results[-1].verdict != "unverified":
                     break
+            result = keep_best(step, results)
         result = await complete_result(step, result)
         # The result goes into long-term memory, in one transaction with the change of plan that it calls for.
         if not (step.calls_for_new_plan and step.assignment.used_by) or step.assignment.item:

@@ -170,5 +170,6 @@ def new_figures(store: Store, run: Job, typed: str, step: str = "") -> list[str]
     edits = store.jobs.controls(run.id).steering.values()
     work += [text for steering in edits for text in (steering.output, steering.memory, steering.draft) if text]
     if (attempt := store.attempts.current(run.id, step)) and attempt.trace:
-        work += [part.text for part in Trace.model_validate(attempt.trace).memory]
+        trace = Trace.model_validate(attempt.trace)
+        work += [part.text for part in trace.memory] + [entry.text for entry in trace.entries if entry.kind == "draft"]
     return unsupported_figures(typed, work)

@@ -18,6 +18,8 @@ class Purpose(StrEnum):
     PARAMETERS = "parameters", "Proposes parameters"
 
     DRAFT = "draft", "Writes a draft"
+    EDIT = "edit", "Edits a sentence"
+    REVIEW = "review", "Reviews the draft"
     CRITIQUE = "critique", "Criticises its own draft"
     NEXT_ACTION = "next_action", "Chooses its next action"
     ARGUMENTS = "arguments", "Prepares a tool call"

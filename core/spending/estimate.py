@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from ..design.model import Design, Step
 from ..design.settings import Settings
 from ..design.step_fields import SOURCES
+from ..execution.local_edits import MAX_EDITS
 from ..llm.messages import Usage
 from ..llm.models.connections import ChosenModel, Connections
 from ..reserved import step_of
@@ -158,8 +159,14 @@ class RunCalls:
             role = tokens(agent.profile + agent.goal + agent.constraints + agent.suggestions)
             self._add(model, 1, brief + role, self._draft)
             self._add(model, drafts - 1, brief + role + self._draft, self._draft)
+            if self._high and agent.id != step.agents[0]:  # the choice before a rewrite, and the author's answer
+                self._add(model, 2 * self._rounds, brief + role + self._draft, VERDICT_TOKENS)
             if agent.tools and self._high:
                 self._add(model, drafts * min(TOOL_TURNS, settings.tool_turns), brief + self._draft, SHORT_DRAFT_TOKENS)
+        is_edited = self._high and settings.step_rounds > 1 and step.checks and not step.checks.files
+        for agent in design.agents_of(step)[:1] if is_edited else ():
+            model = self._connections.model_for("agent", agent)
+            self._add(model, self._rounds * MAX_EDITS, VERDICT_TOKENS, VERDICT_TOKENS // 2)
         for agent in design.agents_of(step)[-1:] if step.fields else ():
             self._add(self._connections.model_for("agent", agent), 1, brief + self._draft, VERDICT_TOKENS)
         if settings.verify:

@@ -95,6 +95,13 @@ class ScriptedModel:
     def draft(self, body):
         return f"Output for '{instruction(body)}' ({mark(body)})"
 
+    def edit(self, body):
+        """Copies what it is shown, which never helps."""
+        return prompt(body).splitlines()[1]
+
+    def review(self, body):
+        return {"remarks": "", "choice": "rewrite"}
+
     def verdict(self, body):
         return {
             "verdict": "pass",

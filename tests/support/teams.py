@@ -49,3 +49,10 @@ def until(condition):
         assert time.monotonic() < deadline, "What the test waits for never happened."
         time.sleep(0.02)
     return value
+
+
+def reviewed(effort):
+    plan = team({"a": ""}, effort)
+    plan["agents"].append({"name": "Reviewer"})
+    plan["steps"][0]["agents"].append("Reviewer")
+    return plan

@@ -32,7 +32,7 @@ ORIGIN_LABELS = {
 ENTRY_LABELS = {
     "thought": ("psychology", "thinks"),
     "draft": ("edit_note", "drafts"),
-    "critique": ("rate_review", "criticises its draft"),
+    "critique": ("rate_review", "criticises the draft"),
     "note": ("person", "send it back"),
     "notice": ("info", ""),
 }
@@ -50,7 +50,7 @@ def show(page: RunPage, badge: Badge, live: Live) -> None:
     parts: dict[str, Callable[[], None]] = {
         "Output": lambda: _output(page, state, detail, live),
         "Dynamic memory": lambda: _dynamic_memory(page, state.step, detail),
-        "Short-term memory": lambda: _short_term_memory(detail, key),
+        "Short-term memory": lambda: _short_term_memory(page, state.step, detail, key),
         "Long-term memory": lambda: _long_term_memory(page, detail, key),
         "Files": lambda: file_views.show_step_files(page, detail, key),
         "Calls": lambda: _calls(state, detail, key),
@@ -163,7 +163,7 @@ def _dynamic_memory(page: RunPage, step: Step, detail: StepDetail) -> None:
             verbatim(part.text, _origin(page, part))
 
 
-def _short_term_memory(detail: StepDetail, key: str) -> None:
+def _short_term_memory(page: RunPage, step: Step, detail: StepDetail, key: str) -> None:
     entries = detail.trace.entries
     st.caption("Drafts, tool calls and verdicts within this step." if entries else "There are no entries yet.")
     for index in page_of(range(len(entries)), f"{key} turns"):
@@ -181,6 +181,8 @@ def _short_term_memory(detail: StepDetail, key: str) -> None:
                     show_text_diff(before.text, entry.text)
                 else:
                     prose(entry.text)
+                if detail.can_steer and detail.output and entry.text != detail.output and not page.is_baseline:
+                    steering_forms.offer_draft(page, step, entry.text, index)
             elif entry.text:
                 st.text(entry.text)
 
@@ -217,6 +219,8 @@ def _entry_label(entry: Entry) -> tuple[str, str]:
         return ("verified", ":green[passes it]") if entry.ok else ("gavel", ":orange[sends it back]")
     if entry.kind == "check":
         return "rule", ":green[passed]" if entry.ok else ":orange[failed]"
+    if entry.kind == "edit":
+        return "edit", "edits a sentence " + (":green[· kept]" if entry.ok else ":gray[· no gain, so not kept]")
     if entry.kind == "comment":
         return "comment", ":green[agrees]" if entry.ok else ":orange[comments]"
     if entry.kind == "tool":

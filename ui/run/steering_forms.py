@@ -56,6 +56,14 @@ def show(page: RunPage, state: StepState, detail: StepDetail) -> None:
                     _open_run(page, step, once_per_click(steering.discard_edits, page.id, step.id))
 
 
+def offer_draft(page: RunPage, step: Step, text: str, number: int) -> None:
+    """A button that makes an earlier draft the step's output."""
+    key, help = f"run use draft {number} {fingerprint(step.id, text)}", "The steps that use it are redone. Files stay."
+    if st.button("Use this draft", key=key, help=help, icon=":material/history:", size="small"):
+        with acting():
+            _open_run(page, step, once_per_click(actions().steering.edit_output, page.id, step.id, text))
+
+
 def _button(step: Step, label: str, icon: str, output: str | None = None) -> bool:
     """A button keyed by step and output, so that a late click cannot act on a different one."""
     return st.button(label, key=f"run {label} {fingerprint(step.id, output)}", icon=f":material/{icon}:", size="small")

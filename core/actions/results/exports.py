@@ -172,7 +172,10 @@ def _step(view: RunView, state: StepState, results: Mapping[str, Finished], deli
     """Reports a step or an item. A step's checks include its items', each represented by its first failure."""
     id_, result = state.step.id, results[state.step.id].result if state.step.id in results else None
     items = [_step(view, item, results, delivery) for item in view.items.get(id_, {}).values()]
-    checks = [*map(dict, delivery.checks_by_step.get(id_, ())), *(check for item in items for check in item["checks"])]
+    checks = [
+        *(check.model_dump(exclude={"shortfall"}) for check in delivery.checks_by_step.get(id_, ())),
+        *(check for item in items for check in item["checks"]),
+    ]
     by_name = {check["name"]: check for check in checks}
     by_name |= {check["name"]: check for check in reversed(checks) if not check["passed"]}
     return {

@@ -11,7 +11,7 @@ from ...design.model import Design
 from ...design.step_fields import FieldType, format_field_value
 from ...errors import BadInput
 from ...execution.memory.long_term import Result
-from ...text.matching import contains_phrase, normalise_result
+from ...text.matching import TRAILING_ZEROS, contains_phrase, normalise_result
 from ...text.numbers import NUMBER, power_of, readings
 from ...text.strings import fold, one_line
 from .grades import TaskScore
@@ -120,7 +120,7 @@ def _mentioned(wanted: str, output: str) -> float:
 
 
 def _normalise(text: str) -> str:
-    return normalise_result(text).strip(" .\n")
+    return TRAILING_ZEROS.sub(r"\1\2", normalise_result(text)).strip(" .\n")
 
 
 def story_of(reply: str, method: str) -> str | None:

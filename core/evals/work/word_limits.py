@@ -1,8 +1,8 @@
 """Writing a text within limits of length and wording."""
 
 from ...batches.parent_plan import Recipe
-from ...execution.verification.checking import count_words
 from ...text.matching import find_phrases
+from ...text.words import count_words
 from ..scoring.grades import TaskScore
 from .task import TextScoredTask
 

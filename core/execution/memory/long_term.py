@@ -27,6 +27,8 @@ class CheckResult(Value):
     """Its key among the step's checks."""
     passed: bool
     detail: str
+    shortfall: int = 0
+    """How far a check on words is from passing, in words or phrases."""
 
 
 class Recheck(Value):

@@ -17,7 +17,7 @@ CHECKS = "Checks"
 class Entry(Value):
     """One turn of a short-term memory."""
 
-    kind: Literal["thought", "draft", "comment", "critique", "tool", "check", "verdict", "note", "notice"]
+    kind: Literal["thought", "draft", "edit", "comment", "critique", "tool", "check", "verdict", "note", "notice"]
     speaker: str
     text: str
     round: int = 0

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from autoagents_studio.prompts import render
 
+from ...design.rules import WRITING_TOOLS
 from ...text.fitting import MIN_TOKENS, Fitted, clip, fit
 from ...text.tokens import tokens
 from ..assignment import Assignment, AttemptContext
@@ -53,6 +54,7 @@ class Brief:
             },
             more_warnings=len(warned[MAX_WARNINGS_LISTED:]),
             pictures=pictures,
+            has_tools=any(tool in WRITING_TOOLS for agent in assignment.agents for tool in agent.tools),
             item=assignment.item,
             fields={
                 label: clip(json.dumps(data, ensure_ascii=False), FIELDS_TOKENS)
@@ -83,7 +85,7 @@ def recent_entries(
         index: entry.text
         for index, entry in reversed(list(enumerate(entries)))
         if entry.kind == "note"
-        or (index >= since and entry.kind not in ("thought", "notice", "tool") and not _is_pass(entry))
+        or (index >= since and entry.kind not in ("thought", "notice", "tool", "edit") and not _is_pass(entry))
     }
     outdated = tool_history.superseded(entries[: drafts[-1]], entries[drafts[-1] :]) if drafts else set()
     calls = [

@@ -47,7 +47,7 @@ class Coverage:
         if purpose in (Purpose.DRAFT, Purpose.EXTRACT):
             self._note_material(brief)
         for entry, shown in (*brief.entries, *tool_results):
-            if entry.kind == "draft" and purpose in (Purpose.DRAFT, Purpose.FIELDS):
+            if entry.kind == "draft" and purpose in (Purpose.DRAFT, Purpose.REVIEW, Purpose.FIELDS):
                 self.note_cut("draft", entry.speaker, shown)
             elif entry.kind == "draft" and purpose is Purpose.VERDICT:
                 self.drafts_judged[entry.text] = shown.kept

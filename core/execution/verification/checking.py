@@ -9,22 +9,15 @@ from ...documents.file_types import PROSE, suffix
 from ...documents.opened import OpenedFile, strip_markers
 from ...text.matching import find_phrases
 from ...text.strings import count, one_line
+from ...text.words import count_words
 from ...tools.tool import Outcome
 from ..memory.long_term import CheckResult, Result
 from ..scheduling.build import Build
 from ..workspace import Workspace
 
-# Chinese and Japanese put no spaces between words, so each character counts as one, as it does in Word.
-UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-WORD = re.compile(rf"[{UNSPACED}]|[^\s|{UNSPACED}]+")
 TOTALS = re.compile(r"^(.*\b(?:passed|failed|skipped|errors?|xfailed|no tests ran)\b.*) in [\d.]+s\b", re.M)
 
 RunTests = Callable[[Sequence[str]], Awaitable[Outcome]]
-
-
-def count_words(text: str) -> int:
-    """Counts words, ignoring bullets, rules and heading marks."""
-    return sum(any(map(str.isalnum, word)) for word in WORD.findall(text))
 
 
 def words_to_add(checks: Checks, output: str) -> int:
@@ -79,9 +72,15 @@ def _word_checks(checks: Checks, output: str, files: dict[str, OpenedFile]) -> I
         and words > checks.max_words
         and f"{has}, and may have at most {checks.max_words:,}",
     }
+    shortfalls = {
+        "contains": len(set(checks.contains) - present),
+        "excludes": len(set(checks.excludes) & present),
+        "min_words": max(0, (checks.min_words or 0) - words),
+        "max_words": 0 if checks.max_words is None else max(0, words - checks.max_words),
+    }
     for name, wanted in chosen.items():
         detail = f"{subject} {errors[name] or (has if Checks.is_number(name) else wanted)}."
-        yield CheckResult(name=name, passed=not errors[name], detail=detail)
+        yield CheckResult(name=name, passed=not errors[name], detail=detail, shortfall=shortfalls[name])
 
 
 def changed_files(step: Step, checked: Mapping[str, str], now: Mapping[str, str]) -> dict[str, str | None]:

@@ -13,11 +13,11 @@ from ...llm.purposes import Purpose
 from ...llm.schema import schema_of
 from ...text.fitting import Fitted, clip, fit
 from ...text.tokens import tokens
+from ...text.words import count_words
 from ..active_step import ActiveStep, observer
 from ..memory.long_term import DIGEST_TOKENS, Result
 from ..memory.short_term import Entry
 from ..prompting.builder import Ending
-from .checking import count_words
 from .completion import TEXT_WRITING_TOOLS
 
 MAX_PARTS = 20

@@ -114,3 +114,20 @@ def test_an_answer_that_the_planner_guessed_is_left_to_the_step(studio, model, t
 
     assert report["design"]["steps"][0]["expected_output"] == expected.replace("1,523,800", "(to be worked out)")
     assert any("was expected to give 1,523,800" in warning for warning in report["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("checks", "kept"),
+    [
+        ({"contains": ["moon", "Frog"], "excludes": ["frog", ","]}, {"contains": ["moon"], "excludes": [","]}),
+        ({"min_words": 50, "max_words": 20, "contains": ["moon"]}, {"contains": ["moon"]}),
+    ],
+)
+def test_a_check_that_contradicts_itself_is_dropped_with_a_note(studio, actions, model, endpoint, checks, kept):
+    model.plan = {"steps": [{"id": "poem", "instruction": "Write it.", "agents": ["Writer"], "checks": checks}]}
+
+    report = studio.run("Write a haiku.", effort="quick")
+
+    assert actions.inspection.view(report["id"]).design.steps[0].checks.chosen() == kept
+    assert [body.purpose for body in endpoint.requests].count("plan") == 1
+    assert any("Those checks were dropped" in warning for warning in report["warnings"])

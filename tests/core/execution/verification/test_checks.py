@@ -5,7 +5,6 @@ import pytest
 from autoagents_studio import BadInput
 from autoagents_studio.core.design import rules
 from autoagents_studio.core.design.files import importing, team_file, team_tables
-from autoagents_studio.core.execution.verification.checking import count_words
 from autoagents_studio.core.llm.models.profile import ModelProfile
 from autoagents_studio.core.reports.notices import verification_of
 from support.endpoint import Say, in_turn
@@ -109,14 +108,6 @@ def test_a_word_file_is_opened_and_a_fake_one_is_not_taken_for_one(studio, model
     )
     assert (outcomes(good), outcomes(fake)) == ({"files": True, "contains": True}, {"files": False, "contains": False})
     assert any("b.docx does not open" in warning for warning in fake["warnings"])
-
-
-@pytest.mark.parametrize(
-    ("text", "words"),
-    [("# A title\n\n- one\n- two\n\n---", 4), ("|a|b|\n|-|-|\n|1,500|it's|", 4), ("日本語 ok", 4), ("", 0)],
-)
-def test_words_are_counted_as_a_reader_would(text, words):
-    assert count_words(text) == words
 
 
 def test_failing_tests_go_back_with_their_output_and_a_pass_supports_the_claim(studio, model, endpoint, tests_file):

@@ -1,14 +1,12 @@
-"""The verdict sees the work, a comment is never the output, and doubt travels."""
+"""The verdict sees the work, and warnings travel."""
 
 import re
 
 import pytest
 
-from autoagents_studio.core.execution.memory.short_term import Entry
-from autoagents_studio.core.execution.refinement import as_comment
 from support.endpoint import Fail, Say, in_turn
 from support.model import prompt
-from support.teams import asked, for_step, team
+from support.teams import asked, for_step, reviewed, team
 
 REVISE = {"verdict": "revise", "feedback": "The sum is wrong."}
 MEMO = "We should buy the tool, because it costs less over three years and is ready in two weeks. " * 3
@@ -20,13 +18,6 @@ def python(code):
 
 def saving(path, text):
     return Say(tool_calls=[("write_file", {"path": path, "content": text})])
-
-
-def reviewed(effort):
-    plan = team({"a": ""}, effort)
-    plan["agents"].append({"name": "Reviewer"})
-    plan["steps"][0]["agents"].append("Reviewer")
-    return plan
 
 
 def test_the_verdict_and_read_file_get_a_word_file_as_a_person_opens_it(studio, model, endpoint):
@@ -95,66 +86,11 @@ def test_a_false_citation_in_a_written_file_is_flagged(studio, model, tmp_path):
     assert "The citation [notes.md, Risks] in memo.md matches nothing" in warning
 
 
-@pytest.mark.parametrize("effort", ["quick", "standard"])
-def test_a_rejection_is_answered_by_the_author_and_is_never_the_result(studio, model, endpoint, effort):
-    model.draft = in_turn(MEMO, "REJECTED: it names no price.", f"{MEMO}It costs 900.")
-
-    report = studio.run(team=reviewed(effort))
-
-    answer = prompt(asked(endpoint, "draft")[2])
-    assert all(
-        text in answer for text in ("You are Writer.", "A comment by Reviewer", "it names no price", MEMO.strip())
-    )
-    assert (report["result"], report["warnings"]) == (f"{MEMO}It costs 900.", [])
-
-
-def test_an_agreement_ends_the_round_with_the_authors_draft(studio, model, endpoint):
-    model.draft = in_turn(MEMO, "AGREED")
-    report = studio.run(team=reviewed("thorough") | {"settings": {"self_critique": False}})
-    assert (report["result"], report["verified"], len(asked(endpoint, "draft"))) == (MEMO.strip(), True, 2)
-
-
-def test_an_objection_that_nobody_follows_or_judges_is_warned_of(studio, model):
-    model.draft = in_turn(MEMO, "COMMENT: No price.", "I disagree: it needs none.")
-    report = studio.run(team=reviewed("quick"))
-    assert report["result"] == MEMO.strip()
-    assert "Reviewer objected, and the draft stayed as it was: COMMENT: No price." in report["warnings"][0]
-
-
-@pytest.mark.parametrize(
-    ("reply", "taken_as"),
-    [
-        ("**Verdict: Approved.**", "agreement"),
-        ("Looks good to me!", "agreement"),
-        ("I agree, but add the price.", "objection"),
-        ("## REJECTED\nNo price.", "objection"),
-        ("The draft omits the price. " * 20, "objection"),
-        (f"## Review\n{MEMO}\n**Verdict: REJECTED**", "objection"),
-        (f"I have reviewed the memo. {MEMO}", "objection"),
-        ("Looks fine to me.", "agreement"),
-        ("Abgelehnt, denn der Preis fehlt.", "objection"),
-        ("Buy the tool: it costs less, and is ready in two weeks.", "draft"),
-        (f"Approved vendors come first. {MEMO}", "draft"),
-        (f"Comments from customers were clear. {MEMO}", "draft"),
-        ("Wir sollten das Werkzeug kaufen, weil es über drei Jahre weniger kostet und bald bereit ist. " * 3, "draft"),
-    ],
-)
-def test_a_comment_is_told_from_a_draft(reply, taken_as):
-    comment = as_comment(Entry(kind="draft", speaker="B", text=reply), Entry(kind="draft", speaker="A", text=MEMO))
-    assert ("draft" if comment is None else "agreement" if comment.ok else "objection") == taken_as
-
-
 def test_later_steps_are_told_which_input_is_unverified_and_why(studio, model, endpoint):
     model.verdict = for_step("a", REVISE)
     studio.run(team=team({"a": "", "b": "", "c": "a b"}, "standard", step_rounds=1))
     told = prompt(asked(endpoint, "draft", "c")[0])
     assert re.findall(r'step "(\w)" is unverified.*\n.*\n(.*)', told) == [("a", "The sum is wrong.")]
-
-
-@pytest.mark.parametrize("opening", ["The draft contract with Acme runs for a year.", "Approved: the leave of Ann."])
-def test_a_draft_that_opens_like_a_review_is_still_not_replaced_by_one(studio, model, opening):
-    model.draft = in_turn(opening, "REJECTED: it names no price.", f"{opening} It costs 900.")
-    assert studio.run(team=reviewed("standard"))["result"] == f"{opening} It costs 900."
 
 
 @pytest.mark.parametrize(("task", "is_flagged"), [("Add up.", True), ("Show how <think> is used.", False)])
@@ -189,7 +125,7 @@ def test_an_export_names_the_runs_documents_and_lists_what_they_cite(studio, act
 
 
 def test_the_single_call_uses_the_authors_model_and_not_the_reviewers(studio, actions, model, endpoint):
-    plan, model.draft = reviewed("quick"), in_turn(MEMO, "AGREED")
+    plan, model.draft, model.review = reviewed("quick"), MEMO, {"choice": "agree"}
     plan["agents"][0]["model"], plan["agents"][1]["model"] = "strong", "cheap"
     actions.headless.wait(actions.comparisons.start_baseline(studio.run(team=plan)["id"]))
     assert [body["model"] for body in endpoint.requests] == ["strong", "cheap", "strong"]
