@@ -14,6 +14,7 @@ from ..text.tokens import BYTES_PER_TOKEN
 from ..tools.arguments import arguments_schema
 from ..tools.tool import Tool
 from .active_agent import ActiveAgent
+from .code_writing import tested_module, write_code, write_until_tests_pass
 from .prompting.tool_history import ToolTurn, parsed_arguments
 
 ToolStrategy = Callable[[ActiveAgent], Awaitable[Reply | None]]
@@ -30,6 +31,7 @@ TOOLS_WITH_PARTS = ("read_file", "read_input", "fetch_page")
 class NextAction(ReplyModel):
     thought: str = Field("", description="what the step still lacks, in one sentence")
     action: str
+    path: str = Field("", description="for write_file, the name of the file; otherwise empty")
 
 
 class Arguments(BaseModel):
@@ -73,20 +75,29 @@ async def _native_tool_use(active: ActiveAgent) -> Reply | None:
 
 
 async def _decided_tool_use(active: ActiveAgent) -> None:
-    """For a model without tool calls. The tool and its arguments are two decisions, each with a plain schema."""
+    """For a model without tool calls. It chooses a tool in JSON, and then gives its arguments."""
     step = active.step
+    if module := tested_module(active):
+        await write_until_tests_pass(active, module)
+        return
     for turn in range(step.settings.tool_turns):
         if not (useful := _useful_tools(active)):
             return
         unsaved, has_to_fix = _unsaved_files(active), not turn and _has_to_fix(active)
         may_answer = not (has_to_fix or (unsaved and not turn))
-        choices = schema_of(NextAction, {"action": {"enum": [*useful, *[NO_TOOL] * may_answer]}})
+        narrowed = {
+            "action": {"enum": [*useful, *[NO_TOOL] * may_answer]},
+            "path": {} if "write_file" in useful else None,
+        }
+        choices = schema_of(NextAction, narrowed)
         values = {"tools": useful, "may_answer": may_answer, "has_to_fix": has_to_fix, "unsaved": unsaved}
         chosen = await active.decide(Purpose.NEXT_ACTION, NextAction, choices, **values)
         active.note("thought", chosen["thought"])
         if chosen["action"] == NO_TOOL:
             return
-        arguments = await _arguments(active, chosen["action"], chosen["thought"])
+        arguments = await _arguments(
+            active, chosen["action"], chosen["thought"], chosen["path"] or next(iter(unsaved), "")
+        )
         await step.tools.call(active.agent, chosen["action"], arguments)
         if step.tools.looping:
             return
@@ -124,13 +135,16 @@ def _useful_tools(active: ActiveAgent) -> dict[str, Tool]:
     return {name: tool for name, tool in tools.items() if name not in useless}
 
 
-async def _arguments(active: ActiveAgent, name: str, thought: str) -> Json:
+async def _arguments(active: ActiveAgent, name: str, thought: str, path: str) -> Json:
     if not (tool := active.tools.get(name)):
         return {}
+    if name == "run_python":
+        return {"code": await write_code(active, thought=thought)}
+    if name == "write_file":  # without a path, the tool's own error asks for one
+        return {"path": path, "content": await write_code(active, path, thought) if path else ""}
     parameters = tool.parameters
     if name in TOOLS_WITH_PARTS:  # only required arguments are asked for, so it could never read past the first
         parameters = parameters | {"required": list(parameters["properties"])}
     if not (schema := arguments_schema(parameters)):
         return {}
-    has_failed = name == "run_python" and active.step.short_term_memory.failed_code
-    return await active.decide(Purpose.ARGUMENTS, Arguments, schema, tool=tool, thought=thought, has_failed=has_failed)
+    return await active.decide(Purpose.ARGUMENTS, Arguments, schema, tool=tool, thought=thought)

@@ -23,6 +23,7 @@ class Purpose(StrEnum):
     CRITIQUE = "critique", "Criticises its own draft"
     NEXT_ACTION = "next_action", "Chooses its next action"
     ARGUMENTS = "arguments", "Prepares a tool call"
+    CODE = "code", "Writes code or a file"
     EXTRACT = "extract", "Draws the dynamic memory"
     MERGE = "merge", "Merges the outputs of items"
     FIELDS = "fields", "Gives the fields"

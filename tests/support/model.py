@@ -140,6 +140,9 @@ class ScriptedModel:
     def arguments(self, body):
         return {}
 
+    def code(self, body):
+        return "```\nA.\n```"
+
     def judge(self, body):
         return {"reasons": "Both will do.", "score_a": 7, "score_b": 7}
 

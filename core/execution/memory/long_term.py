@@ -28,7 +28,7 @@ class CheckResult(Value):
     passed: bool
     detail: str
     shortfall: int = 0
-    """How far a check on words is from passing, in words or phrases."""
+    """How far it is from passing, in words, phrases or tests."""
 
 
 class Recheck(Value):

@@ -9,6 +9,7 @@ from autoagents_studio.prompts import render
 from ...design.rules import WRITING_TOOLS
 from ...text.fitting import MIN_TOKENS, Fitted, clip, fit
 from ...text.tokens import tokens
+from ...tools.sandbox.pytest_check import RUN_TESTS
 from ..assignment import Assignment, AttemptContext
 from ..memory.dynamic import MemoryPart
 from ..memory.short_term import Entry
@@ -87,7 +88,10 @@ def recent_entries(
         if entry.kind == "note"
         or (index >= since and entry.kind not in ("thought", "notice", "tool", "edit") and not _is_pass(entry))
     }
-    outdated = tool_history.superseded(entries[: drafts[-1]], entries[drafts[-1] :]) if drafts else set()
+    judged = max(
+        (at for at, entry in enumerate(entries) if entry.kind == "draft" or entry.tool == RUN_TESTS), default=0
+    )
+    outdated = tool_history.superseded(entries[:judged], entries[judged:])
     calls = [
         (index, _tool_record(entry))
         for index, entry in enumerate(entries)

@@ -15,6 +15,7 @@ from ..memory.long_term import CheckResult, Result
 from ..scheduling.build import Build
 from ..workspace import Workspace
 
+MAX_SHORTFALL = 10**6
 TOTALS = re.compile(r"^(.*\b(?:passed|failed|skipped|errors?|xfailed|no tests ran)\b.*) in [\d.]+s\b", re.M)
 
 RunTests = Callable[[Sequence[str]], Awaitable[Outcome]]
@@ -35,6 +36,12 @@ def pytest_totals(pytest_output: str) -> str:
     return str(totals[-1]).strip("= .")
 
 
+def failed_tests(pytest_output: str) -> int:
+    """For ranking runs that did not pass. One that could not even collect its tests is the worst."""
+    failed = re.search(r"(\d+) failed", pytest_totals(pytest_output))
+    return int(failed[1]) if failed else MAX_SHORTFALL
+
+
 async def check(checks: Checks, output: str, workspace: Workspace, run_tests: RunTests) -> tuple[CheckResult, ...]:
     named = checks.files_among(workspace.files)
     found = await workspace.open(filter(None, named.values()))
@@ -47,7 +54,8 @@ async def check(checks: Checks, output: str, workspace: Workspace, run_tests: Ru
     if checks.tests:
         outcome = await run_tests(checks.tests)
         detail = f"The tests in {', '.join(checks.tests)}: {pytest_totals(outcome.text)}."
-        results.append(CheckResult(name="tests", passed=outcome.ok, detail=detail))
+        shortfall = 0 if outcome.ok else failed_tests(outcome.text)
+        results.append(CheckResult(name="tests", passed=outcome.ok, detail=detail, shortfall=shortfall))
     return tuple(results)
 
 

@@ -38,7 +38,7 @@ def test_the_built_in_model_plans_reviews_chooses_tools_and_adapts(built_in, end
         {"verdict": "pass", "plan": "change"} if instruction(body) == "Check the law." else None
     )
     model.adaptation = {"reason": "The law is strict.", "steps": [{"id": "text", "instruction": "Write it warily."}]}
-    model.next_action, model.arguments = in_turn({"action": "write_file"}, None), {"path": "a.txt", "content": "A."}
+    model.next_action = in_turn({"action": "write_file", "path": "a.txt"}, None)
 
     report = built_in.run("Write a note.")
 

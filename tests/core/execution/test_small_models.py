@@ -53,10 +53,10 @@ def test_a_figure_that_failed_code_never_gave_sends_the_draft_back(studio, model
 def test_on_a_table_it_is_offered_code_and_told_its_own_decision(small, studio, model, endpoint, tmp_path):
     (file := tmp_path / "a.csv").write_text("name,units\n" + "lamp,3\n" * 20_000)
     model.next_action = in_turn(*[{"thought": "Add them.", "action": "run_python"}] * 2, {"action": "answer"})
-    model.arguments = in_turn({"code": "print(total)"}, {"code": "print(1)"})
+    model.code = in_turn("```python\nprint(total)\n```", "print(1)")
     studio.run(team=team({"a": ""}, tools=["run_python", "search_attachments"]), attach=[file])
     assert "- search_attachments" not in prompt(asked(endpoint, "next_action")[0])
-    first, second = map(prompt, asked(endpoint, "arguments"))
+    first, second = map(prompt, asked(endpoint, "code"))
     assert ["You have decided: Add them." in first, "code failed" in first, "code failed" in second] == [
         True,
         False,
@@ -86,7 +86,7 @@ def test_notes_on_an_attachment_stay_out_of_the_output(small, studio, model, end
 
 def test_it_may_not_answer_before_it_has_tried_to_save_the_file_that_is_checked(small, studio, model, endpoint):
     model.next_action = in_turn({"action": "write_file"}, {"action": "answer"})
-    model.arguments, saving = {"path": "Memo.md", "content": "Text."}, team({"a": ""}, tools=["write_file"])
+    saving = team({"a": ""}, tools=["write_file"])
     saving["steps"][0]["checks"] = {"files": ["memo.md"]}
     studio.run(team=saving)
     told = [("- answer:" in text, "Still to be saved" in text) for text in map(prompt, asked(endpoint, "next_action"))]

@@ -88,7 +88,7 @@ def test_a_loop_of_identical_calls_is_stopped(studio, endpoint, model):
 
 def test_a_model_without_tool_calls_uses_tools_through_decisions(studio, model):
     model.draft = lambda body: Fail(400, {"error": {"message": "does not support tools"}}) if "tools" in body else None
-    model.next_action, model.arguments = in_turn({"action": "write_file"}, None), {"path": "a.txt", "content": "A."}
+    model.next_action = in_turn({"action": "write_file", "path": "a.txt"}, None)
 
     report = studio.run(team=team({"a": ""}, tools=FILE_TOOLS))
 

@@ -247,8 +247,8 @@ def test_a_model_without_tool_calls_cannot_answer_a_failed_test_without_a_tool(
     studio, actions, model, endpoint, tests_file
 ):
     actions.profiles.correct("scripted", ModelProfile(tools="decisions"))
-    model.next_action = in_turn(*[{"action": "write_file"}, {"action": "answer"}] * 3)
-    model.arguments = in_turn(*({"path": "sums.py", "content": code} for code in ("first try", WRONG, RIGHT)))
+    model.next_action = in_turn(*[{"action": "write_file", "path": "sums.py"}, {"action": "answer"}] * 3)
+    model.code = in_turn("first try", WRONG, RIGHT)
 
     report = studio.run(team=checked("standard", tests=["test_sums.py"]), attach=[tests_file])
 
