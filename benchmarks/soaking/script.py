@@ -61,6 +61,7 @@ class Eventful(ScriptedModel):
 
     def draft(self, body: Json) -> Say:
         last, text = body["messages"][-1], f"Output {self._name(body)} for '{instruction(body)}'"
+        text = f"| {text}"  # a table's row gets no sentence edits, whose equal tries would look like repeated calls
         text += " Mended" * ("A check by code failed" in body["messages"][1]["content"])
         if body.get("tools") and last["role"] == "user" and len(body["messages"]) == 2:
             return Say(tool_calls=[("write_file", {"path": f"{self._name(body)}.md", "content": text})])

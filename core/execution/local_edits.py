@@ -106,6 +106,7 @@ async def edit_to_limits(author: ActiveAgent, draft: Entry) -> None:
 async def _ask(author: ActiveAgent, text: Text, edit: Edit) -> str:
     paragraph = "".join(text.pieces[: edit.at + 1]).strip().rpartition("\n")[2]
     values = {"sentence": text.pieces[edit.at].strip(), "paragraph": clip(paragraph, PARAGRAPH_TOKENS), **vars(edit)}
+    values["avoid"] = [phrase for phrase in author.step.assignment.step.checks.excludes if phrase != edit.phrase]
     author.step.prompts.publish()
     reply = await author.step.caller.write(author.speaker(Purpose.EDIT), [user(render("execution/edit", **values))])
     sentence = TAG.sub("", reply.text).strip()
@@ -119,7 +120,9 @@ def _possible_edits(checks: Checks, text: Text) -> Iterator[Edit]:
     gap, present = _word_gap(checks, whole), find_phrases(whole, [*checks.contains, *checks.excludes])
     if abs(gap) > MAX_WORD_GAP:
         return
-    longest_first = sorted(lengths, key=lambda at: -lengths[at])[:MAX_EDITS]
+    # A sentence that has a required phrase comes last, since an edit may lose it.
+    required = {at: tuple(sorted(find_phrases(text.pieces[at], checks.contains))) for at in text.editable}
+    longest_first = sorted(lengths, key=lambda at: (bool(required[at]), -lengths[at]))[:MAX_EDITS]
     edits = [
         Edit("avoid", at, phrase)
         for phrase in checks.excludes
@@ -127,17 +130,14 @@ def _possible_edits(checks: Checks, text: Text) -> Iterator[Edit]:
         for at in text.editable
         if find_phrases(text.pieces[at], [phrase])
     ]
-    for phrase in (phrase for phrase in checks.contains if phrase not in present):
-        wanted = set(fold(phrase).split())
-        nearest = sorted(longest_first, key=lambda at: -len(wanted & set(re.findall(r"\w+", fold(text.pieces[at])))))
-        edits += [Edit("include", at, phrase) for at in nearest]
+    edits += [
+        Edit("include", at, phrase) for phrase in checks.contains if phrase not in present for at in longest_first
+    ]
     if gap > 0:
         edits += [Edit("add", at, words=min(max(gap, ADDED_WORDS[0]), ADDED_WORDS[1])) for at in longest_first]
     elif gap < 0:
         edits += [Edit("shorten", at, words=max(lengths[at] + gap, lengths[at] // 2, 1)) for at in longest_first]
-    for edit in edits:
-        keep = () if edit.goal == "add" else sorted(find_phrases(text.pieces[edit.at], checks.contains))
-        yield replace(edit, keep=tuple(keep))
+    yield from (edit if edit.goal == "add" else replace(edit, keep=required[edit.at]) for edit in edits)
 
 
 def _is_faithful(edit: Edit, old: str, reply: str, draft: str) -> bool:

@@ -18,7 +18,7 @@ from .local_edits import edit_to_limits
 from .memory.long_term import Result
 from .memory.short_term import Entry
 from .tool_strategies import use_tools
-from .verification.draft_inspection import inspect_draft
+from .verification.draft_inspection import inspect_draft, is_echo
 
 FOUND_TOKENS = 400
 # Prompts wrap texts in tags, and a small model sometimes wraps its own reply in one.
@@ -28,7 +28,8 @@ NOTES = re.compile(r"(?P<notes>(?:[\s*#]*Notes:.*?\n[ *#]*Output:(?:\*\*)?)++)\s
 
 class Review(ReplyModel):
     remarks: str = Field("", description="what is wrong or missing, in a few sentences, or empty")
-    choice: Literal["agree", "comment", "rewrite"]
+    choice: Literal["agree", "comment", "rewrite", "keep"]
+    """An author chooses between `rewrite` and `keep`, and a reviewer among the first three."""
 
 
 async def refine(step: ActiveStep) -> Result:
@@ -51,7 +52,8 @@ async def refine(step: ActiveStep) -> Result:
         disputed = draft()
         await _review(team[disputed.speaker], is_author=True)
         objections = objections if draft().text == disputed.text else []
-    if step.settings.step_rounds > 1 and checks and not checks.files and draft().ok:
+    is_usable = draft().ok and not is_echo(step, draft())  # edits would only help a useless draft past its checks
+    if step.settings.step_rounds > 1 and checks and not checks.files and is_usable:
         await edit_to_limits(team[draft().speaker], draft())
     result = await inspect_draft(step, draft())
     # If verification is on, the Action Observer weighs an objection that the author ignored.
@@ -88,7 +90,9 @@ async def _review(active: ActiveAgent, is_author: bool = False) -> Entry:
         reply = await use_tools(active)
         active.is_inspecting = False
         active.note("thought", found := reply.text.strip() if reply else "")
-    schema = schema_of(Review, {"choice": {"enum": ["rewrite", "comment"]}} if is_author else {})
+    schema = schema_of(
+        Review, {"choice": {"enum": ["rewrite", "keep"] if is_author else ["agree", "comment", "rewrite"]}}
+    )
     review = await active.decide(Purpose.REVIEW, Review, schema, found=clip(found, FOUND_TOKENS), is_author=is_author)
     if review["choice"] == "rewrite" or (is_author and review["choice"] == "agree"):
         active.note("critique", review["remarks"])

@@ -68,6 +68,11 @@ def stray_thoughts(draft: str, source_text: str) -> list[str]:
     return [f"It holds thoughts between <{found[1]}> tags."] if found and f"<{found[1]}>" not in source_text else []
 
 
+def repeats_prompt(draft: str, *texts: str) -> bool:
+    """Whether the draft has one of these texts between tags, as only a prompt does."""
+    return any(re.search(rf"<(\w+)>\s*{re.escape(text.strip())}\s*</\1>", draft) for text in texts if text.strip())
+
+
 def false_citations(draft: str, read: Collection[str], attachments: Collection[str], file: str = "") -> list[str]:
     where = f" in {file}" if file else ""
     return [

@@ -10,6 +10,7 @@ from ..memory.long_term import DIGEST_TOKENS, Result
 from ..memory.short_term import CHECKS, PERSON, Entry
 from . import checking, claims
 
+REPEATS_PROMPT = "It repeats the prompt, instead of doing what it asks."
 CUT_OFF = "It was cut off at the limit of tokens per reply, so its end is missing."
 
 
@@ -40,6 +41,10 @@ async def inspect_draft(step: ActiveStep, draft: Entry) -> Result:
     return result if draft.speaker == PERSON else result.but(flags=await _flags(draft, result, step, source_text))
 
 
+def is_echo(step: ActiveStep, draft: Entry) -> bool:
+    return claims.repeats_prompt(draft.text, step.assignment.design.task, step.assignment.step.instruction)
+
+
 async def _flags(draft: Entry, result: Result, step: ActiveStep, source_text: str) -> list[str]:
     workspace, attachments = step.workspace, [item.name for item in step.assignment.design.attachments]
     documents = await workspace.open(path for path in workspace.own_files if suffix(path) in BINARY)
@@ -48,6 +53,7 @@ async def _flags(draft: Entry, result: Result, step: ActiveStep, source_text: st
     read = [*result.sources, *(place for path, one in documents.items() for place in places_in(path, one.text or ""))]
     return [
         *([] if draft.ok else [CUT_OFF]),
+        *([REPEATS_PROMPT] if is_echo(step, draft) else []),
         *claims.false_claims(draft.text, workspace.files, result.ran_code, result.tests_failed),
         *_figures_of_failed_code(draft.text, step, source_text),
         *claims.made_up_transcript(draft.text, source_text),

@@ -50,7 +50,7 @@ def test_each_ablation_removes_its_own_calls(actions, model, begin, ended):
         "no-observers": 2,  # two reviews
         "no-self-refinement": 12,  # a critique and a second draft, by two agents in three steps
         "no-dynamic-memory": 1,  # one step has inputs
-        "no-collaboration": 9,  # the second agent's three calls in three steps
+        "no-collaboration": 12,  # the second agent's four calls in three steps
     }
     assert results.paper["AutoAgents"] == 90
 

@@ -44,7 +44,7 @@ def test_a_rewrite_becomes_the_draft_however_it_reads(studio, model, endpoint, t
 
 
 def test_an_objection_that_nobody_follows_or_judges_is_warned_of(studio, model):
-    model.draft, model.review = MEMO, in_turn(choosing("comment", "No price."), choosing("comment", "It needs none."))
+    model.draft, model.review = MEMO, in_turn(choosing("comment", "No price."), choosing("keep", "It needs none."))
     report = studio.run(team=reviewed("quick"))
     assert report["result"] == MEMO
     assert "Reviewer objected, and the draft stayed as it was: No price." in report["warnings"][0]

@@ -27,7 +27,7 @@ def sentence(body):
     ("checks", "old", "reply", "new"),
     [
         ({"excludes": ["sorry"]}, "We are sorry to close.", '"We have to close."', "We have to close."),
-        ({"contains": ["side gate"]}, "Use the side door.", "Use the side gate.", "Use the side gate."),
+        ({"contains": ["blue"]}, "The hall is being painted this week.", "It is painted blue.", "It is painted blue."),
         ({"max_words": 17}, "The hall is being painted this week.", "We are painting.", "We are painting."),
         ({"min_words": 22}, "this week.", "It will look fresh.", "this week. It will look fresh."),
     ],
@@ -98,3 +98,10 @@ def test_choosing_an_earlier_draft_does_not_make_its_figures_the_users(studio, a
     model.draft, model.verdict = in_turn("It is 4,500.", "It is 100."), in_turn({"verdict": "revise"}, None)
     run_id = studio.run(team=team({"a": ""}, "standard"), attach=[given])["id"]
     assert studio.resume(actions.steering.edit_output(run_id, "a", "It is 4,500."))["figures_to_check"] == ["4,500"]
+
+
+def test_a_draft_that_repeats_the_prompt_is_flagged_and_not_edited_past_its_checks(studio, model, endpoint):
+    model.draft = "<instruction>\nDo a.\n</instruction>\nSorry."
+    report = studio.run(team=checked(rounds=2, excludes=["sorry"]))
+    assert (report["verified"], asked(endpoint, "edit")) == (False, [])
+    assert any("It repeats the prompt" in warning for warning in report["warnings"])

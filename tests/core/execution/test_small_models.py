@@ -106,4 +106,4 @@ def test_the_next_draft_is_told_last_what_failed(studio, model, endpoint, checks
     model.draft, limited = "word " * 50, team({"a": ""}, step_rounds=2)
     limited["steps"][0]["checks"] = checks
     studio.run(team=limited)
-    assert advice in prompt(endpoint.requests[1]).splitlines()[-1]
+    assert advice in prompt(asked(endpoint, "draft")[1]).splitlines()[-1]

@@ -219,4 +219,4 @@ def test_an_agent_gets_its_own_model(studio, endpoint):
 
     studio.run(team=design)
 
-    assert [body["model"] for body in endpoint.requests] == ["scripted", "large", "scripted"]
+    assert [body["model"] for body in endpoint.requests] == ["scripted", "large", "large", "scripted"]

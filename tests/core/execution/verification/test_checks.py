@@ -40,7 +40,7 @@ def test_a_failure_goes_back_to_the_agent_and_costs_no_verdict(studio, model, en
 
     report = studio.run(team=checked("standard", contains="price", excludes=["TODO"], max_words=3))
 
-    assert [body.purpose for body in endpoint.requests] == ["draft", "draft", "verdict"]
+    assert [body.purpose for body in endpoint.requests] == ["draft", *["edit"] * 3, "draft", "verdict"]
     first, second = map(prompt, asked(endpoint, "draft"))
     assert 'contains "price"; does not contain "TODO"; has at most 3 words' in first
     assert all(fault in second for fault in ('lacks "price"', 'contains "TODO"', "has 5 words, and may have at most 3"))
@@ -53,7 +53,7 @@ def test_a_failure_goes_back_to_the_agent_and_costs_no_verdict(studio, model, en
 def test_a_step_that_still_fails_is_done_unverified_and_named(studio, endpoint, effort, settings, drafts):
     report = studio.run(team=checked(effort, settings=settings, contains=["Recommendation"]))
 
-    assert [body.purpose for body in endpoint.requests] == ["draft"] * drafts
+    assert [body.purpose for body in endpoint.requests] == (["draft"] + ["edit"] * 3 * (drafts > 1)) * drafts
     assert (report["status"], report["verified"], report["steps"][0]["verdict"]) == ("done", False, "unverified")
     assert report["warnings"] == ["The step 'a' failed a check. The output lacks \"Recommendation\"."]
 
