@@ -42,5 +42,5 @@ def trust_points(view: RunView, delivery: Delivery) -> Iterator[TrustPoint]:
         yield TrustPoint("warning", figure_warnings(figures)[0].text)
     elif figures is not None:
         yield TrustPoint(
-            "good", "Every figure was found in the sources. Whether each is used correctly is not checked."
+            "good", "No figure is missing from the sources. Whether each is used correctly is not checked."
         )
