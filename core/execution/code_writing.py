@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from ..llm.caller import UnusableReplies
 from ..llm.messages import Speaker
 from ..llm.purposes import Purpose
 from ..tools.sandbox.pytest_check import RUN_TESTS
@@ -14,6 +13,7 @@ from .verification.checking import failed_tests
 
 TRIES_PER_ROUND = 3
 FRESH_TEMPERATURE = 0.9
+CUT_OFF = "was cut off at the limit of tokens per reply, so it was neither saved nor run."
 FENCED = re.compile(r"^(?P<indent> *)(?P<fence>`{3,}|~{3,})[^\n`]*\n(?P<body>.*?)^ *(?P=fence)[ \t]*$", re.M | re.S)
 OUTERMOST_FENCE = re.compile(r"^(?P<indent> *)(?P<fence>`{3,})[^\n`]*\n(?P<body>.*)^ *(?P=fence)[ \t]*$", re.M | re.S)
 EXCEPTION = re.compile(r"^E +(?!AssertionError)(\w*(?:Error|Exception)\b.*)", re.M)
@@ -21,8 +21,11 @@ EXCEPTION = re.compile(r"^E +(?!AssertionError)(\w*(?:Error|Exception)\b.*)", re
 
 async def write_code(
     active: ActiveAgent, path: str = "", thought: str = "", entries: Sequence[Entry] | None = None, warm: bool = False
-) -> str:
-    """Asks for the file `path`, or without one for a program to run. `entries` replace the short-term memory."""
+) -> str | None:
+    """Asks for the file `path`, or without one for a program to run. `entries` replace the short-term memory.
+
+    Returns None for a reply that stays cut off, which enters the memory as a failed tool call.
+    """
     step, agent = active.step, active.agent
     own = agent.but(temperature=FRESH_TEMPERATURE) if warm and agent.temperature is None else agent
     values = {
@@ -34,13 +37,13 @@ async def write_code(
         if entries is not None
         else not path and step.short_term_memory.failed_code,
     }
-    began, write = step.caller.position, partial(step.caller.write, Speaker("agent", agent.name, Purpose.CODE, own))
+    write = partial(step.caller.write, Speaker("agent", agent.name, Purpose.CODE, own))
     ending = partial(active.template_values, **values)
     reply = await step.prompts.ask(Purpose.CODE, write, ending, entries, sees_pictures=active.sees_pictures)
     if reply.finish == "length":
-        raise UnusableReplies(
-            f"{agent.name} could not finish {path or 'its code'} within the limit. Raise 'output_tokens'.", began
-        )
+        tool, text = "write_file" if path else "run_python", f"{path or 'The code'} {CUT_OFF}"
+        step.short_term_memory.add(Entry(kind="tool", speaker=agent.name, text=text, ok=False, tool=tool))
+        return None
     return _unfenced(reply.text, may_nest=path.lower().endswith((".md", ".markdown")))
 
 
@@ -78,9 +81,8 @@ async def write_until_tests_pass(active: ActiveAgent, module: str) -> None:
         crashes = [_crash(entries[at + 1]) for at, entry in enumerate(entries[:-1]) if entry.tool == "write_file"]
         is_new_crash = bool(runs and saves and crashes[-1]) and crashes.count(crashes[-1]) == 1
         shown = [entry for entry in entries if entry.kind == "note"] + ([saves[-1], runs[-1]] if is_new_crash else [])
-        if not await save_and_test(
-            await write_code(active, module, entries=shown, warm=bool(runs) and not is_new_crash)
-        ):
+        code = await write_code(active, module, entries=shown, warm=bool(runs) and not is_new_crash)
+        if code is None or not await save_and_test(code):
             break
     if tries and (best := min(tries, key=lambda one: one[0]))[0] < tries[-1][0]:
         await save_and_test(best[1])

@@ -98,6 +98,8 @@ async def _decided_tool_use(active: ActiveAgent) -> None:
         arguments = await _arguments(
             active, chosen["action"], chosen["thought"], chosen["path"] or next(iter(unsaved), "")
         )
+        if arguments is None:
+            return
         await step.tools.call(active.agent, chosen["action"], arguments)
         if step.tools.looping:
             return
@@ -135,13 +137,16 @@ def _useful_tools(active: ActiveAgent) -> dict[str, Tool]:
     return {name: tool for name, tool in tools.items() if name not in useless}
 
 
-async def _arguments(active: ActiveAgent, name: str, thought: str, path: str) -> Json:
+async def _arguments(active: ActiveAgent, name: str, thought: str, path: str) -> Json | None:
+    """None if code or a file was cut off."""
     if not (tool := active.tools.get(name)):
         return {}
     if name == "run_python":
-        return {"code": await write_code(active, thought=thought)}
+        code = await write_code(active, thought=thought)
+        return None if code is None else {"code": code}
     if name == "write_file":  # without a path, the tool's own error asks for one
-        return {"path": path, "content": await write_code(active, path, thought) if path else ""}
+        content = await write_code(active, path, thought) if path else ""
+        return None if content is None else {"path": path, "content": content}
     parameters = tool.parameters
     if name in TOOLS_WITH_PARTS:  # only required arguments are asked for, so it could never read past the first
         parameters = parameters | {"required": list(parameters["properties"])}

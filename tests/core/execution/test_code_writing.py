@@ -74,7 +74,8 @@ def test_a_file_is_saved_as_it_was_written(studio, actions, model, path, reply, 
     assert actions.exports.files(studio.run(team=team({"a": ""}, tools=["write_file"]))["id"])[path] == saved.encode()
 
 
-def test_a_file_that_stays_cut_off_is_not_saved(studio, model):
+def test_a_file_that_stays_cut_off_is_not_saved_and_the_agent_is_told(studio, model, endpoint):
     model.next_action, model.code = {"action": "write_file", "path": "a.py"}, Say("```python\nx = ", finish="length")
     report = studio.run(team=team({"a": ""}, tools=["write_file"]))
-    assert (report["status"], report["files"], "Raise 'output_tokens'" in report["error"]) == ("failed", [], True)
+    assert (report["status"], report["files"]) == ("done", [])
+    assert "a.py was cut off" in prompt(asked(endpoint, "draft")[0])
