@@ -16,6 +16,7 @@ from .design.settings import NOMINAL_BUDGETS, Effort, Settings, with_effort
 from .design.step_fields import format_field_value
 from .documents.attachments import Upload
 from .documents.file_types import WORKBOOKS
+from .drafting.drafting_loop import is_too_small_to_review
 from .drafting.findings import Evidence, Finding, TriedChange
 from .evals.datasets.own_cases import EXAMPLE as CASES_EXAMPLE
 from .evals.datasets.public_data import File

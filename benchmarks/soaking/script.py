@@ -33,7 +33,7 @@ def outcome(report: Json) -> Json:
 
 
 def task(number: object) -> str:
-    return f"Write note {number}."
+    return f"Write note {number}, and have each study say Mended."
 
 
 class Eventful(ScriptedModel):

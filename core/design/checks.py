@@ -20,6 +20,20 @@ Texts = Annotated[
     BeforeValidator(as_list),
     AfterValidator(lambda texts: tuple(dict.fromkeys(filter(None, map(str.strip, texts))))),
 ]
+
+
+def _statements(given: Any) -> Any:
+    entries = given.splitlines() if isinstance(given, str) else as_list(given)
+    if isinstance(entries, list | tuple) and len(entries) > MAX_ENTRIES:
+        raise ValueError(f"there are {len(entries):,} criteria, and the limit is {MAX_ENTRIES}")
+    return entries
+
+
+Criteria = Annotated[
+    tuple[str, ...],
+    BeforeValidator(_statements),
+    AfterValidator(lambda texts: tuple(dict.fromkeys(filter(None, (" ".join(text.split()) for text in texts))))),
+]
 Words = Annotated[Annotated[int, Field(ge=0)] | None, BeforeValidator(lambda given: None if given == "" else given)]
 
 
@@ -74,6 +88,10 @@ class Checks(Value):
             "tests": f"passes the tests in {', '.join(self.tests)}",
         }
         return {name: words[name] for name in self.chosen()}
+
+    def word_gap(self, words: int) -> int:
+        """How many words a text of this length lacks. Negative for those that it has too many."""
+        return max(0, (self.min_words or 0) - words) or min(0, 0 if self.max_words is None else self.max_words - words)
 
     def files_among(self, paths: Collection[str]) -> dict[str, str | None]:
         """Match each of `files` to one of `paths`, ignoring case, a leading `./` and the kind of slash."""

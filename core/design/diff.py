@@ -125,7 +125,7 @@ def _setting_text(value: object) -> str:
 def _value_text(design: Design, spec: FieldSpec, value: object) -> str:
     if isinstance(value, tuple):
         entries = (": ".join(entry) if isinstance(entry, tuple) else entry for entry in value)
-        value = ", ".join(map(design.label, entries) if spec.holds_ids else entries)
+        value = ("\n" if spec.is_prose else ", ").join(map(design.label, entries) if spec.holds_ids else entries)
     return ("" if value is None else str(value)) or spec.when_empty
 
 

@@ -29,6 +29,8 @@ class FieldSpec:
     """Tables have the column despite `omit_default`."""
     holds_ids: bool = False
     """The value lists agent or step ids, which a diff shows as labels."""
+    is_prose: bool = False
+    """The value lists sentences, so a form or a cell has one on each line, and a comma separates nothing."""
     when_empty: str = ""
     """What a diff shows for an empty value."""
     drafted_as: Any = None
@@ -63,7 +65,9 @@ def field_specs(row: type[BaseModel]) -> dict[str, FieldSpec]:
 
 @cache
 def list_fields(row: type[BaseModel]) -> frozenset[str]:
-    return frozenset(name for name, field in row.model_fields.items() if field.annotation == tuple[str, ...])
+    """The fields that list names."""
+    lists = (name for name, field in row.model_fields.items() if field.annotation == tuple[str, ...])
+    return frozenset(name for name in lists if not field_specs(row)[name].is_prose)
 
 
 def with_fields_of(row: type[BaseModel], *, for_planner: bool = False) -> Callable[[type[Model]], type[Model]]:

@@ -9,7 +9,7 @@ from ..errors import BadInput
 from ..sampling import ChosenReasoning, ChosenTemperature
 from ..text.strings import fold, one_line
 from ..values import Value
-from .checks import Checks
+from .checks import Checks, Criteria
 from .fields import FieldSpec, OptionalName
 from .settings import Settings
 from .step_fields import SOURCES, DraftedField, Reference, StepFields
@@ -90,6 +90,18 @@ class Step(Value):
         ),
     ] = ()
     checks: Annotated[Checks, FieldSpec("Checks", ask="", omit_default=True, when_empty="none")] = Checks()
+    criteria: Annotated[
+        Criteria,
+        FieldSpec(
+            "Criteria",
+            "One on each line, such as\nIt names each contract that renews.",
+            help="What the work must do, beyond what code can check. The Action Observer judges each, and says where.",
+            ask="a short statement that must be true of its work",
+            omit_default=True,
+            when_empty="none",
+            is_prose=True,
+        ),
+    ] = ()
     fields: Annotated[
         StepFields,
         FieldSpec(

@@ -41,6 +41,7 @@ def with_texts(design: Design, change: Callable[[str], str]) -> Design:
         steps=[
             step.but(
                 **{name: change(getattr(step, name)) for name in STEP_TEXTS},
+                criteria=list(map(change, step.criteria)),
                 checks=step.checks.but(
                     **{name: list(map(change, getattr(step.checks, name))) for name in ("contains", "excludes")}
                 ),
@@ -126,4 +127,5 @@ def _all_texts(design: Design) -> str:
     texts = [design.task, *(getattr(agent, name) for agent in design.agents for name in AGENT_TEXTS)]
     for step in design.steps:
         texts += [*(getattr(step, name) for name in STEP_TEXTS), *step.checks.contains, *step.checks.excludes]
+        texts += step.criteria
     return "\n".join(texts)

@@ -147,7 +147,7 @@ def _step_problems(design: Design) -> Iterator[Problem]:
             yield f"it waits for itself, in the cycle {path}. Remove one of these inputs.", True
         if step.id not in used:
             yield "the last step never receives its output. Make it an input of a later step.", False
-        if not (step.expected_output.strip() or step.checks):
+        if not (step.expected_output.strip() or step.checks or step.criteria):
             yield "it has no expected output, so its result is judged by the instruction alone.", False
 
     for row, step in enumerate(design.steps, 1):

@@ -3,15 +3,19 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
+from itertools import islice
 from urllib.parse import unquote
 
 from ..text.fitting import clip
+from ..text.relevance import closest_sentences
 from ..text.strings import fold
 from .file_types import HEADED, MARKED_FORMATS, suffix
 from .sections import cite, line_range, place_name, sections
 
 MAX_PASSAGES = 200
 PASSAGE_TOKENS = 1500
+CLAIM_CHARACTERS = 400
+SENTENCES_PER_CLAIM = 2
 CODE = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)|`[^`\n]+`", re.MULTILINE | re.DOTALL)
 BRACKETS = re.compile(r"\[([^\[\]\n]{1,400})\](?!\()")
 URL = re.compile(r"https?://(?:[^\s<>\"'`()\[\]|，。、；（）]|\([^\s()]*\))+", re.IGNORECASE)
@@ -76,6 +80,29 @@ def cited_passages(text: str, names: Collection[str], text_of: Callable[[str], s
         if shown := [(title, clip(passage, PASSAGE_TOKENS)) for title, passage in shown if passage.strip()]:
             found[f"[{inside}]"] = "\n\n".join(f"{title}\n{body}" if shown[1:] else body for title, body in shown)
     return found
+
+
+def citing_claims(text: str, names: Collection[str]) -> Iterator[tuple[str, str, str]]:
+    """Yields each citation as the words that lead up to it on its line, the file's name, and the place."""
+    files = _FileNames(names)
+    for line in CODE.sub(" ", text).splitlines():
+        start, claim = 0, ""
+        for found in BRACKETS.finditer(line):
+            cited = [(name, place) for _, name, place in _citations(found[1], files) if name in names]
+            if cited:
+                before, start = line[start : found.start()], found.end()
+                claim = before if any(map(str.isalnum, before)) else claim
+            yield from ((claim, name, place) for name, place in cited)
+
+
+def passages_behind(text: str, names: Collection[str], text_of: Callable[[str], str]) -> dict[str, str]:
+    """Maps each citation to the sentences at its place that are most like what the text says before it."""
+    found = defaultdict[str, dict[str, None]](dict)
+    for claim, name, place in islice(citing_claims(text, names), MAX_PASSAGES):
+        cited = _passage(name, text_of(name), _normalized_place(place))
+        spans = closest_sentences(claim[-CLAIM_CHARACTERS:], cited, SENTENCES_PER_CLAIM)
+        found[cite(name, place)] |= dict.fromkeys(cited[start:end].strip() for start, end in spans)
+    return {citation: "\n".join(passages) for citation, passages in found.items() if passages}
 
 
 def cited_in(text: str, names: Collection[str]) -> dict[str, list[str]]:

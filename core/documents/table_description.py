@@ -18,6 +18,8 @@ SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 SAMPLED_ROWS = 1_000
 MAX_COLUMNS_LISTED = 60
 MAX_SHEETS_DESCRIBED = 20
+MAX_CATEGORIES = 8
+"""A column with so few values lists them, since a filter has to spell them exactly."""
 TYPES = {
     "whole number": re.compile(r"[-+]?\d+"),
     "date": re.compile(r"(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4})([ T]\d\d?:\d\d.*)?"),
@@ -87,7 +89,9 @@ def _column_type(rows: Sequence[list[str]], column: int) -> str:
         for kind, pattern in TYPES.items():
             if sum(len(value) > 100 or not pattern.fullmatch(value) for value in values) <= allowed:
                 return prefix + kind
-    return "text"
+    is_category = len(values) <= MAX_CATEGORIES and len(rows) >= 2 * len(values)
+    listed = ", ".join(f'"{one_line(value, 30)}"' for value in sorted(values))
+    return f"text, such as {listed}" if is_category else "text"
 
 
 def _csv_line(row: list[str], separator: str) -> str:

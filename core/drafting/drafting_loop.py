@@ -9,6 +9,8 @@ from contextlib import suppress
 from itertools import count
 from typing import Protocol, TypeVar
 
+from ..design import rules
+from ..design.model import Design
 from ..design.settings import Settings
 from ..llm.caller import Caller, UnusableReplies
 from ..llm.halts import Answer, Question
@@ -21,6 +23,13 @@ from .stages import Redraft, Review, StageInputs
 Outcome = TypeVar("Outcome", Redraft, Review)
 
 BOTH = (AGENT_OBSERVER, PLAN_OBSERVER)
+
+
+def is_too_small_to_review(design: Design) -> bool:
+    """Whether a review would cost more than the work. Any chosen effort or number of rounds still gets one."""
+    is_default = design.settings.effort == "standard" and "review_rounds" not in design.settings.chosen()
+    is_alone = len(design.steps) == len(design.agents) == 1 and not design.result_step.for_each
+    return is_default and is_alone and not rules.check(design, design.agents[0].tools)
 
 
 class DraftingStore(Protocol):
@@ -45,16 +54,16 @@ class Drafting:
         self._settings = settings
         self._numbers = count(1)
 
-    async def draft(self, may_ask: bool = False) -> None:
+    async def draft(self, may_ask: bool = False) -> Redraft:
         async def work(stage: str, inputs: StageInputs) -> Redraft:
             with self._store.caller(stage).attempt() as caller:
-                design, questions = await planner.draft_team(caller, inputs, may_ask)
-                if questions and (answers := self._ask_user(stage, questions)):
+                team = await planner.draft_team(caller, inputs, may_ask)
+                if team.questions and (answers := self._ask_user(stage, team.questions)):
                     design = inputs.design.but(task=f"{inputs.design.task}\n\n{answers}")
-                    design, _ = await planner.draft_team(caller, inputs.but(design=design), may_ask=False)
-                return await planner.draft_plan(caller, inputs, team=design)
+                    team = await planner.draft_team(caller, inputs.but(design=design), may_ask=False)
+                return await planner.draft_plan(caller, inputs, team)
 
-        await self._stage(Redraft, work)
+        return await self._stage(Redraft, work)
 
     async def review(self, observers: Sequence[Observer] = BOTH) -> Review:
         async def by(observer: Observer, stage: str, inputs: StageInputs) -> Review:

@@ -16,7 +16,6 @@ from ..llm.schema import schema_of
 from ..text.strings import fold
 from .findings import Finding, ObserverName, without_repeats
 from .stages import Review, StageInputs, decide
-from .stated_checks import stated_values, unchecked_limit
 
 WHOLE_DESIGN = "all"
 
@@ -47,15 +46,14 @@ class Observer:
     async def review(self, caller: Caller, inputs: StageInputs) -> Review:
         design = inputs.design
         targets = [agent.name for agent in design.agents] if self.subject == "team" else list(design.steps_by_id())
-        can_add_check = not inputs.sizes or bool(stated_values(design))
         narrowed: dict[str, Json | None] = {
             "check": {"description": self.check},
-            "findings.kind": {"enum": [kind for kind in self.kinds if kind != "unchecked" or can_add_check]},
+            "findings.kind": {"enum": list(self.kinds)},
             "findings.target": {"enum": list(dict.fromkeys([*targets, WHOLE_DESIGN]))},
             "findings.role": None if self.subject == "plan" else {},
         }
         overridden = [finding for finding in inputs.findings_in_state("overridden") if finding.observer == self.name]
-        ask = render(f"drafting/{self.purpose}", design=design, overridden=overridden, limit=unchecked_limit(design))
+        ask = render(f"drafting/{self.purpose}", design=design, overridden=overridden, inputs=inputs)
         critique = await decide(
             caller,
             Speaker("observer", self.name, self.purpose),

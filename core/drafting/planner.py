@@ -1,6 +1,7 @@
 """The Planner: drafts the team, then the plan, and revises both."""
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 from itertools import count
 from typing import TypeVar
 
@@ -8,12 +9,13 @@ from pydantic import Field
 
 from autoagents_studio.prompts import render
 
-from ..design import parameters, repairs
+from ..design import parameters, repairs, requirements
 from ..design.diff import diff
 from ..design.fields import Names, field_name
 from ..design.merge import changed_fields
 from ..design.model import Design, Parameter
 from ..design.repairs import Repaired
+from ..design.requirements import Requirement
 from ..design.revision import (
     AgentDraft,
     ReplyModel,
@@ -32,7 +34,7 @@ from ..llm.purposes import Purpose
 from ..llm.schema import Unusable, schema_of
 from ..text.strings import fold
 from ..tools.tool_settings import PACKAGES
-from . import scope, stated_checks
+from . import scope
 from .findings import Finding
 from .stages import Redraft, StageInputs, decide
 
@@ -41,9 +43,27 @@ Reply = TypeVar("Reply", bound=ReplyModel)
 MAX_QUESTIONS = 3
 
 
+class OnlyStep(ReplyModel):
+    title: str = Field("", description="a few words")
+    instruction: str = Field("", description="what to write")
+    expected_output: str = Field("", description="the text that it delivers")
+
+
 class Team(ReplyModel):
     agents: list[AgentDraft] = Field(min_length=1)
+    requirements: list[Requirement] = Field([])
+    only_step: OnlyStep | None = None
+    """The whole plan of a small task, which then needs no call of its own."""
     questions: Names = Field([], description="a question for the person")
+
+
+@dataclass(frozen=True)
+class DraftedTeam:
+    design: Design
+    requirements: Sequence[Requirement]
+    only_step: OnlyStep | None
+    questions: list[str]
+    """For the user."""
 
 
 class Plan(ReplyModel):
@@ -64,24 +84,29 @@ class Parameters(ReplyModel):
     parameters: list[ParameterDraft] = Field([])
 
 
-async def draft_team(caller: Caller, inputs: StageInputs, may_ask: bool) -> tuple[Design, list[str]]:
-    """Returns the design with its team, and the Planner's questions for the user."""
-    tries = count()
+async def draft_team(caller: Caller, inputs: StageInputs, may_ask: bool) -> DraftedTeam:
+    tries, may_be_small = count(), not (inputs.design.steps or inputs.has_several_attachments or inputs.has_long_text)
 
-    def use(team: Team) -> tuple[Design, list[str]]:
+    def use(team: Team) -> DraftedTeam:
         if len({fold(agent.name) for agent in team.agents}) < len(team.agents) and not next(tries):
             raise Unusable("Two agents have the same name.")  # if they do so again, they become one agent
-        design = _equip_agents(with_agents(inputs.design, team.agents), inputs)
+        design = _with_saved_agents(with_agents(inputs.design, team.agents), inputs)
         _require_valid(inputs, design)
-        return design, team.questions[:MAX_QUESTIONS] if may_ask else []
+        is_small = may_be_small and len(design.agents) == 1 and team.only_step and team.only_step.instruction
+        questions = team.questions[:MAX_QUESTIONS] if may_ask else []
+        return DraftedTeam(design, team.requirements, team.only_step if is_small else None, questions)
 
-    schema = _schema(Team, inputs, {"questions": {"maxItems": MAX_QUESTIONS} if may_ask else None})
-    return await _ask(caller, Purpose.TEAM, inputs, Team, schema, use, may_ask=may_ask)
+    own: dict[str, Json | None] = {
+        "questions": {"maxItems": MAX_QUESTIONS} if may_ask else None,
+        "only_step": {} if may_be_small else None,
+    }
+    schema = _schema(Team, inputs, own)
+    return await _ask(caller, Purpose.TEAM, inputs, Team, schema, use, may_ask=may_ask, may_be_small=may_be_small)
 
 
-async def draft_plan(caller: Caller, inputs: StageInputs, team: Design) -> Redraft:
+async def draft_plan(caller: Caller, inputs: StageInputs, drafted: DraftedTeam) -> Redraft:
     """Draft the plan. An error in its dependencies goes back to the Planner once; after that, code repairs it."""
-    tries = count()
+    team, tries = drafted.design, count()
 
     def use(plan: Plan) -> Redraft:
         is_first = not next(tries)
@@ -92,27 +117,32 @@ async def draft_plan(caller: Caller, inputs: StageInputs, team: Design) -> Redra
         design, wired = repairs.with_named_inputs(design, team)
         design, joined = repairs.connect_dangling_steps(design, team)
         design, unguessed = repairs.without_guessed_answers(design, team, [one.text for one in inputs.openings])
+        design, unasked = requirements.without_unasked_checks(design, team)
+        design, unquoted = requirements.with_requirements(design, drafted.requirements)
         design, dropped = repairs.without_contradictory_checks(design, team)
         design, equipped = repairs.with_tool_to_save(design, team) if "write_file" in inputs.tools else (design, [])
-        design, removed = repairs.without_idle_agents(design, inputs.design)
+        design, removed = repairs.without_idle_agents(_with_tools_to_read(design, inputs), inputs.design)
         _require_valid(inputs.but(design=team), design)
         return Redraft(
             design=design,
             note="Drafted the team and the plan",
             released=inputs.pins_of_restored_rows(design),
-            repairs=(*unwired, *wired, *joined, *unguessed, *dropped, *equipped, *removed),
+            repairs=(*unwired, *wired, *joined, *unguessed, *unasked, *unquoted, *dropped, *equipped, *removed),
         )
 
+    if only := drafted.only_step:
+        step = {**dict(only), "id": only.title or "result", "agents": [team.agents[0].name]}
+        return use(Plan(steps=[StepDraft.model_validate(step)]))
     agents: Json = {"enum": [agent.name for agent in team.agents], "minItems": 1}
     agents |= {"maxItems": inputs.sizes.agents_per_step} if inputs.sizes else {}
     schema = _schema(Plan, inputs, {"steps.agents": agents})
-    may_check = "checks" in schema["properties"]["steps"]["items"]["properties"]
-    return await _ask(caller, Purpose.PLAN, inputs.but(design=team), Plan, schema, use, may_check=may_check)
+    shown = inputs.but(design=_with_tools_to_read(team, inputs))
+    return await _ask(caller, Purpose.PLAN, shown, Plan, schema, use, requirements=drafted.requirements)
 
 
 async def revise(caller: Caller, inputs: StageInputs, findings: Sequence[Finding]) -> Redraft:
     def use(revision: Revision) -> Redraft:
-        design, repaired = _apply_revision(inputs, revision)
+        design, repaired = _apply_revision(inputs, revision, " ".join(" ".join(one.wording) for one in findings))
         released = scope.pins_released_by_findings(findings, diff(inputs.design, design), inputs.pins)
         accepted = any(finding.state == "accepted" for finding in findings)
         return Redraft(
@@ -123,7 +153,8 @@ async def revise(caller: Caller, inputs: StageInputs, findings: Sequence[Finding
             repairs=tuple(repaired),
         )
 
-    return await _ask(caller, Purpose.REVISION, inputs, Revision, _schema(Revision, inputs), use, findings=findings)
+    schema = _schema(Revision, inputs, may_check=any(finding.kind in ("unchecked", "own") for finding in findings))
+    return await _ask(caller, Purpose.REVISION, inputs, Revision, schema, use, findings=findings)
 
 
 async def follow_request(caller: Caller, inputs: StageInputs, request: str) -> Redraft:
@@ -131,14 +162,15 @@ async def follow_request(caller: Caller, inputs: StageInputs, request: str) -> R
 
     def use(revision: Request) -> Redraft:
         # The user may have asked for a step's output to be left out, so only new steps are wired up.
-        design, repaired = _apply_revision(inputs, revision, spared=old.steps_by_id())
+        design, repaired = _apply_revision(inputs, revision, request, spared=old.steps_by_id())
         about = rows_named(old, revision.about, revision.about)
         released = scope.pins_released_by_request(
             request, about, diff(old, design), inputs.pins
         ) | inputs.pins_of_restored_rows(design)
         return Redraft(design=design, note=request, released=released, repairs=tuple(repaired))
 
-    return await _ask(caller, Purpose.REQUEST, inputs, Request, _schema(Request, inputs), use, request=request)
+    schema = _schema(Request, inputs, may_check=True)
+    return await _ask(caller, Purpose.REQUEST, inputs, Request, schema, use, request=request)
 
 
 async def propose_parameters(caller: Caller, inputs: StageInputs, note: str) -> Redraft:
@@ -167,22 +199,23 @@ async def _ask(
     use: Callable[[Reply], Decision],
     **values: object,
 ) -> Decision:
-    """Prompt the Planner. Its prompts share a prefix, so that a model server can cache it."""
+    """Prompt the Planner. The system message is the same for every task, so that a model server can cache it."""
 
     def messages(inputs: StageInputs) -> list[Message]:
         ask = render(f"drafting/{purpose}", inputs=inputs, design=inputs.design, **values)
-        return [system(render("drafting/planner", inputs=inputs, packages=PACKAGES)), user(ask)]
+        opening = render("drafting/planner", inputs=inputs, packages=PACKAGES, drafts_team=purpose is Purpose.TEAM)
+        return [system(opening), user(ask)]
 
     return await decide(caller, Speaker("planner", "Planner", purpose), inputs, messages, form, schema, use)
 
 
-def _schema(form: type[ReplyModel], inputs: StageInputs, own: dict[str, Json | None] | None = None) -> Json:
+def _schema(
+    form: type[ReplyModel], inputs: StageInputs, own: dict[str, Json | None] | None = None, may_check: bool = False
+) -> Json:
+    """A small model fills in every check that it is offered, so it gets them only where one may be wanted."""
     tools = {"enum": list(inputs.tools), "maxItems": len(inputs.tools)} if inputs.tools else None
-    limits = (
-        inputs.sizes.limits() | stated_checks.schema_constraints(inputs.design) | _short_limits(inputs)
-        if inputs.sizes
-        else {}
-    )
+    limits = inputs.sizes.limits() | _short_limits(inputs) if inputs.sizes else {}
+    limits |= {"steps.checks": None, "steps.criteria": None} if inputs.sizes and not may_check else {}
     return schema_of(form, limits, {"agents.tools": tools}, own or {})
 
 
@@ -193,12 +226,13 @@ def _short_limits(inputs: StageInputs) -> dict[str, Json | None]:
     return {"steps.fields": None, "steps.when": None, "steps.for_each": for_each}
 
 
-def _apply_revision(inputs: StageInputs, revision: Revision, spared: Collection[str] = ()) -> Repaired:
+def _apply_revision(inputs: StageInputs, revision: Revision, request: str, spared: Collection[str] = ()) -> Repaired:
     design = repairs.without_attachments_as_needs(revised(inputs.design, revision))
     design, repaired = repairs.connect_dangling_steps(design, inputs.design, spared)
+    design, unasked = requirements.without_unasked_checks(design, inputs.design, request)
     design, dropped = repairs.without_contradictory_checks(design, inputs.design)
     _require_valid(inputs, design)
-    return design, [*repaired, *dropped]
+    return design, [*repaired, *unasked, *dropped]
 
 
 def _require_valid(inputs: StageInputs, design: Design) -> None:
@@ -216,15 +250,21 @@ def _with_unique_ids(steps: Sequence[StepDraft]) -> list[StepDraft]:
     ]
 
 
-def _equip_agents(design: Design, inputs: StageInputs) -> Design:
-    """Substitute saved agents by name, and give every agent a tool for attachments that exceed a prompt."""
+def _with_saved_agents(design: Design, inputs: StageInputs) -> Design:
+    """Substitute saved agents by name, and keep only the tools that are switched on."""
     saved = {fold(agent.name): agent for agent in inputs.saved_agents}
-    can_compute = "run_python" in inputs.tools
-    large = [opening for opening in inputs.openings if opening.large]
-    needed = ["run_python" if opening.is_table and can_compute else "search_attachments" for opening in large]
     agents = []
     for drafted in design.agents:
         agent = saved.get(fold(drafted.name), drafted)
-        tools = [tool for tool in dict.fromkeys([*agent.tools, *needed]) if tool in inputs.tools]
+        tools = [tool for tool in agent.tools if tool in inputs.tools]
         agents.append(agent.but(id=drafted.id, suggestions=drafted.suggestions, tools=tools))
     return design.but(agents=agents)
+
+
+def _with_tools_to_read(design: Design, inputs: StageInputs) -> Design:
+    """Give agents a tool for attachments that exceed a prompt. One that only answers questions is shown every part."""
+    can_compute = "run_python" in inputs.tools
+    large = [opening for opening in inputs.openings if opening.large]
+    needed = ["run_python" if opening.is_table and can_compute else "search_attachments" for opening in large]
+    needed = [tool for tool in needed if tool in inputs.tools]
+    return design.but(agents=[one.but(tools=list(dict.fromkeys([*one.tools, *needed]))) for one in design.agents])

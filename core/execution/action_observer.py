@@ -24,7 +24,8 @@ from .memory.dynamic import MemoryPart
 from .memory.long_term import DIGEST_TOKENS, Result
 from .memory.merging import condense
 from .memory.short_term import ACTION_OBSERVER, PERSON, Entry
-from .verification.draft_inspection import inspect_draft
+from .verification.claims import false_claims
+from .verification.draft_inspection import inspect_draft, with_limit
 from .verification.verdict import WorkReview
 
 # The call that extracts a memory may read this many times the memory's budget.
@@ -41,21 +42,31 @@ async def recall(step: ActiveStep) -> None:
 
 async def verify(step: ActiveStep, result: Result) -> Result:
     """Gives a round's result its verdict. A failed check is final, so no model is called after one."""
-    if failed := result.failed_checks:
-        objections = " ".join([*result.flags, *(check.detail for check in failed)])
-        return result.but(verdict="unverified", objections=objections)
-    if not step.settings.verify:
-        return result
-    verdict = await WorkReview(step, result).verdict()
-    passed = verdict.verdict == "pass" and not result.flags
-    feedback = " ".join([*result.flags, verdict.feedback]).strip()
+    if result.failed_checks or not step.settings.verify:
+        return _held_to_checks(result)
+    review = WorkReview(step, result)
+    verdict, criteria = await review.verdict(), review.criteria()
+    flags = [*result.flags, *dict.fromkeys(false_claims(verdict.claims, result, step.workspace.files))]
+    unmet = [f"Not met: {one.text.rstrip('.')}. {one.detail}" for one in criteria if not one.met]
+    passed = verdict.verdict == "pass" and not (flags or unmet)
+    feedback = " ".join([*flags, *unmet, verdict.feedback]).strip()
     step.short_term_memory.add(Entry(kind="verdict", speaker=ACTION_OBSERVER, text=feedback, ok=passed))
     step.calls_for_new_plan = verdict.plan == "change"
-    return result.but(
+    result = result.but(
         verdict="passed" if passed else "unverified",
         objections="" if passed else feedback,
+        flags=flags,
+        criteria=criteria,
         digest=verdict.digest or result.digest,
     )
+    if limit := review.stated_limit():
+        result = _held_to_checks(await with_limit(step, result, limit))
+    return result
+
+
+def _held_to_checks(result: Result) -> Result:
+    objections = " ".join([*result.flags, *(check.detail for check in result.failed_checks)])
+    return result.but(verdict="unverified", objections=objections) if result.failed_checks else result
 
 
 async def accept_edit(step: ActiveStep, output: str) -> Result:
@@ -95,7 +106,7 @@ async def adapt(
 
     narrowed = {
         "remove_agents": None,
-        **dict.fromkeys(f"steps.{name}" for name in ("checks", "fields", "for_each", "when")),
+        **dict.fromkeys(f"steps.{name}" for name in ("checks", "criteria", "fields", "for_each", "when")),
         "agents.tools": {"enum": list(tools)} if tools else None,
     }
     ask = render(
@@ -109,9 +120,10 @@ async def adapt(
 def _forbidden_changes(old: Design, new: Design, cause: str, later: Collection[str]) -> list[str]:
     fixed = {*old.agents_by_id(), *old.steps_by_id()} - {*later}
     errors = [f"'{old.label(c.target)}' may not be changed." for c in diff(old, new) if c.target in fixed]
-    checked = {step.id: step.checks for step in old.steps if step.checks}
-    kept = {step.id: step.checks for step in new.steps}
-    errors += [f"'{old.label(id_)}' has checks, which must stay." for id_ in checked if kept.get(id_) != checked[id_]]
+    checked = {step.id: (step.checks, step.criteria) for step in old.steps if step.checks or step.criteria}
+    kept = {step.id: (step.checks, step.criteria) for step in new.steps}
+    lost = [id_ for id_ in checked if kept.get(id_) != checked[id_]]
+    errors += [f"'{old.label(id_)}' has checks or criteria, which must stay." for id_ in lost]
     follow = {*Graph(new.steps).descendants(cause), *fixed}
     errors += [
         f"Step '{step.id}' must need '{cause}' or a step after it." for step in new.steps if step.id not in follow

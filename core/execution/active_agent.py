@@ -62,7 +62,7 @@ class ActiveAgent:
         """The values for the template that ends the agent's prompt."""
         step = self.step
         attachments, draft = list(step.workspace.attachment_texts), step.short_term_memory.draft
-        checks = step.assignment.step.checks
+        checks = step.checks
         return {
             "agent": self.agent,
             "partners": self.partners,

@@ -38,6 +38,10 @@ class ActiveStep:
         self.condensed: list[str] = []
         """The labels of the inputs whose items had to be merged to fit."""
         self.calls_for_new_plan = False
+        self.checks = assignment.step.checks
+        """The step's own, and any limit of the task that a verdict has found missing among them."""
+        self.doubt = ""
+        """What code found that leaves the work unverified, and that no other round would settle."""
 
 
 def observer(purpose: Purpose) -> Speaker:

@@ -1,41 +1,51 @@
 """Code and files from a model without native tool calls. It writes them as fenced text, since JSON spoils them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection
 from functools import partial
 
+from ..documents.file_types import TABLES, suffix
 from ..llm.messages import Speaker
 from ..llm.purposes import Purpose
+from ..text.strings import one_line
 from ..tools.sandbox.pytest_check import RUN_TESTS
+from ..tools.sandbox.run_python import EXIT_STATUS, NOTHING
 from .active_agent import ActiveAgent
-from .memory.short_term import Entry
+from .memory.short_term import CHECKS, Entry, ShortTermMemory
 from .verification.checking import failed_tests
 
 TRIES_PER_ROUND = 3
+PROGRAMS_PER_ROUND = 2
 FRESH_TEMPERATURE = 0.9
 CUT_OFF = "was cut off at the limit of tokens per reply, so it was neither saved nor run."
 FENCED = re.compile(r"^(?P<indent> *)(?P<fence>`{3,}|~{3,})[^\n`]*\n(?P<body>.*?)^ *(?P=fence)[ \t]*$", re.M | re.S)
 OUTERMOST_FENCE = re.compile(r"^(?P<indent> *)(?P<fence>`{3,})[^\n`]*\n(?P<body>.*)^ *(?P=fence)[ \t]*$", re.M | re.S)
-EXCEPTION = re.compile(r"^E +(?!AssertionError)(\w*(?:Error|Exception)\b.*)", re.M)
+EXCEPTION = re.compile(r"^(?:E +)?(?!AssertionError)(\w*(?:Error|Exception)\b.*)", re.M)
+NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
+THOUSANDS_COMMA = re.compile(r"(?<=\d),(?=\d{3}\b)")
 
 
 async def write_code(
-    active: ActiveAgent, path: str = "", thought: str = "", entries: Sequence[Entry] | None = None, warm: bool = False
+    active: ActiveAgent, path: str = "", thought: str = "", warm: bool = False, is_tested: bool = False
 ) -> str | None:
-    """Asks for the file `path`, or without one for a program to run. `entries` replace the short-term memory.
+    """Asks for the file `path`, or without one for a program to run.
 
     Returns None for a reply that stays cut off, which enters the memory as a failed tool call.
     """
     step, agent = active.step, active.agent
     own = agent.but(temperature=FRESH_TEMPERATURE) if warm and agent.temperature is None else agent
+    # Shown its earlier drafts, a small model writes the same code again.
+    entries = [one for one in step.short_term_memory.standing if one.kind in ("note", "tool")] if is_tested else None
+    has_failed = any(one.tool == RUN_TESTS for one in entries or ()) or (
+        not path and step.short_term_memory.failed_code
+    )
     values = {
         "path": path,
         "thought": thought,
         "tool": active.tools.get("run_python"),
-        "is_tested": entries is not None,
-        "has_failed": any(entry.tool for entry in entries)
-        if entries is not None
-        else not path and step.short_term_memory.failed_code,
+        "tables": [name for name in step.workspace.attachment_texts if suffix(name) in TABLES],
+        "is_tested": is_tested,
+        "has_failed": has_failed,
     }
     write = partial(step.caller.write, Speaker("agent", agent.name, Purpose.CODE, own))
     ending = partial(active.template_values, **values)
@@ -50,7 +60,7 @@ async def write_code(
 def tested_module(active: ActiveAgent) -> str | None:
     """The one file that the step must save so that given tests pass, if it is missing or fails them."""
     step = active.step
-    checks, last_tests = step.assignment.step.checks, step.tools.last_tests
+    checks, last_tests = step.checks, step.tools.last_tests
     modules = [name for name in checks.files if name not in checks.tests]
     given = {*step.workspace.attachment_texts, *step.workspace.files}
     if len(modules) != 1 or not checks.tests or not given >= set(checks.tests) or "write_file" not in active.tools:
@@ -62,36 +72,81 @@ def tested_module(active: ActiveAgent) -> str | None:
 async def write_until_tests_pass(active: ActiveAgent, module: str) -> None:
     """A crash is fixed from its error. After a wrong result, or the same crash twice, the model starts afresh.
 
-    Shown its failed code, a small model writes it again. If no try passes, the one with the fewest failures stands.
+    If no try passes, the one with the fewest failures stands.
     """
     step, tries = active.step, list[tuple[int, str]]()
 
-    async def save_and_test(code: str) -> bool:
+    async def save_and_test(code: str) -> int:
+        """Returns the number of failed tests, or 0 if none could run."""
         if not (await step.tools.call(active.agent, "write_file", {"path": module, "content": code})).ok:
-            return False
-        outcome = await step.tools.run_tests(step.assignment.step.checks.tests)
-        tries.append((0 if outcome.ok else failed_tests(outcome.text), code))
-        return bool(tries[-1][0]) and step.tools.last_tests is not None
+            return 0
+        failures = failed_tests(await step.tools.run_tests(step.checks.tests))
+        return failures if step.tools.last_tests else 0
 
     for _ in range(TRIES_PER_ROUND if step.settings.step_rounds > 1 else 1):
-        entries = step.short_term_memory.entries
-        runs = [entry for entry in entries if entry.tool == RUN_TESTS]
-        saves = [entry for entry in entries if entry.tool == "write_file" and entry.ok]
-        # The check runs the tests again on the same code, so crashes are counted by the saves that led to them.
-        crashes = [_crash(entries[at + 1]) for at, entry in enumerate(entries[:-1]) if entry.tool == "write_file"]
-        is_new_crash = bool(runs and saves and crashes[-1]) and crashes.count(crashes[-1]) == 1
-        shown = [entry for entry in entries if entry.kind == "note"] + ([saves[-1], runs[-1]] if is_new_crash else [])
-        code = await write_code(active, module, entries=shown, warm=bool(runs) and not is_new_crash)
-        if code is None or not await save_and_test(code):
-            break
-    if tries and (best := min(tries, key=lambda one: one[0]))[0] < tries[-1][0]:
+        is_fresh = _start_afresh(step.short_term_memory, ("write_file", RUN_TESTS))
+        code = await write_code(active, module, warm=is_fresh, is_tested=True)
+        if code is None or not (failures := await save_and_test(code)):
+            return
+        tries.append((failures, code))
+    if (best := min(tries, key=lambda one: one[0]))[0] < tries[-1][0]:
         await save_and_test(best[1])
 
 
-def _crash(entry: Entry) -> str:
-    """The exception of a test run, unless it is a failed assertion."""
-    found = EXCEPTION.search(entry.text) if entry.tool == RUN_TESTS else None
+def has_table_to_compute(active: ActiveAgent) -> bool:
+    """Whether the step can learn its figures only from code, and has yet to run any that worked."""
+    step, python = active.step, active.tools.get("run_python")
+    has_run = any(one.tool == "run_python" and one.ok for one in step.short_term_memory.standing)
+    is_first = not (has_run or active.is_inspecting or step.checks.files or step.assignment.inputs)
+    return bool(python and not python.asks and is_first and step.prompts.describes_table())
+
+
+async def compute_until_two_agree(active: ActiveAgent) -> None:
+    """No test can tell a right figure from a wrong one, so programs are written afresh until two print the same."""
+    step, memory = active.step, active.step.short_term_memory
+    printed: list[Entry] = []
+    for _ in range(step.settings.step_rounds * PROGRAMS_PER_ROUND):
+        code = await write_code(active, warm=_start_afresh(memory, ("run_python",)))
+        if code is None:
+            continue
+        files, run = step.workspace.files, await step.tools.call(active.agent, "run_python", {"code": code})
+        if not run.ok:
+            continue
+        if step.settings.step_rounds == 1 or files != step.workspace.files:
+            return
+        if (
+            any((_figures(run) or run.text) == (_figures(one) or one.text) for one in printed)
+            and NOTHING not in run.text
+        ):
+            memory.add_notice("Two programs, written apart, printed the same figures.", CHECKS)
+            return
+        printed.append(run)
+    if printed:
+        memory.set_aside(at for at, one in enumerate(memory.entries) if one.tool == "run_python")
+        memory.add(printed[0])
+        results = "; ".join(one_line(", ".join(_figures(one)) or one.text, 40) for one in printed)
+        step.doubt = f"No two of its programs printed the same figures, so the first stands unconfirmed: {results}."
+
+
+def _start_afresh(memory: ShortTermMemory, tools: Collection[str]) -> bool:
+    """Sets the earlier tries aside, unless the last ended in a new crash. Returns whether there were any."""
+    tries = [at for at, one in enumerate(memory.entries) if one.tool in tools]
+    crashes = [_crash(memory.entries[at]) for at in tries]
+    is_mendable = bool(crashes and crashes[-1]) and crashes.count(crashes[-1]) == 1
+    memory.set_aside(tries[: -len(tools)] if is_mendable else tries)
+    return bool(tries) and not is_mendable
+
+
+def _crash(run: Entry) -> str:
+    """The exception that a run ended in, unless it is a failed assertion."""
+    found = None if run.ok else EXCEPTION.search(run.text)
     return found[1] if found else ""
+
+
+def _figures(run: Entry) -> list[str]:
+    """The numbers that a program printed, to two decimals, since programs word and round them differently."""
+    printed = THOUSANDS_COMMA.sub("", run.text.rpartition(EXIT_STATUS)[0])
+    return [f"{float(one):.2f}".rstrip("0").rstrip(".") for one in NUMBER.findall(printed)]
 
 
 def _unfenced(reply: str, may_nest: bool) -> str:

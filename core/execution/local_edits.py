@@ -84,7 +84,9 @@ class Text:
 async def edit_to_limits(author: ActiveAgent, draft: Entry) -> None:
     """Adds each edit to the short-term memory, and then the edited draft, if any edit helped."""
     step = author.step
-    checks, memory = step.assignment.step.checks, step.short_term_memory
+    checks, memory = step.checks, step.short_term_memory
+    if not _distance(checks, Text((draft.text,), ())):
+        return
     text, failures, tries = Text.of(draft.text), 0, Counter[tuple[str, str]]()
     for _ in range(MAX_EDITS):
         if failures == MAX_FAILURES_IN_A_ROW or not (edits := list(_possible_edits(checks, text))):
@@ -106,7 +108,7 @@ async def edit_to_limits(author: ActiveAgent, draft: Entry) -> None:
 async def _ask(author: ActiveAgent, text: Text, edit: Edit) -> str:
     paragraph = "".join(text.pieces[: edit.at + 1]).strip().rpartition("\n")[2]
     values = {"sentence": text.pieces[edit.at].strip(), "paragraph": clip(paragraph, PARAGRAPH_TOKENS), **vars(edit)}
-    values["avoid"] = [phrase for phrase in author.step.assignment.step.checks.excludes if phrase != edit.phrase]
+    values["avoid"] = [phrase for phrase in author.step.checks.excludes if phrase != edit.phrase]
     author.step.prompts.publish()
     reply = await author.step.caller.write(author.speaker(Purpose.EDIT), [user(render("execution/edit", **values))])
     sentence = TAG.sub("", reply.text).strip()
@@ -117,7 +119,7 @@ async def _ask(author: ActiveAgent, text: Text, edit: Edit) -> str:
 def _possible_edits(checks: Checks, text: Text) -> Iterator[Edit]:
     """Yields the most promising first. Wording comes before length, since it changes the length."""
     whole, lengths = str(text), {at: count_words(text.pieces[at]) for at in text.editable}
-    gap, present = _word_gap(checks, whole), find_phrases(whole, [*checks.contains, *checks.excludes])
+    gap, present = checks.word_gap(count_words(whole)), find_phrases(whole, [*checks.contains, *checks.excludes])
     if abs(gap) > MAX_WORD_GAP:
         return
     # A sentence that has a required phrase comes last, since an edit may lose it.
@@ -149,17 +151,9 @@ def _is_faithful(edit: Edit, old: str, reply: str, draft: str) -> bool:
     return set(CITATION.findall(old)) == set(CITATION.findall(reply))
 
 
-def _word_gap(checks: Checks, text: str) -> int:
-    """The words to add. Negative for those to remove."""
-    words = count_words(text)
-    return max(0, (checks.min_words or 0) - words) or min(
-        0, (words if checks.max_words is None else checks.max_words) - words
-    )
-
-
 def _distance(checks: Checks, text: Text) -> int:
     whole = str(text)
     missing = len(checks.contains) - len(find_phrases(whole, checks.contains))
     present = list(find_phrases(whole, checks.excludes))
     forbidden = len(present) + sum(len(find_phrases(text.pieces[at], present)) for at in text.editable)
-    return PHRASE_WEIGHT * (missing + forbidden) + abs(_word_gap(checks, whole))
+    return PHRASE_WEIGHT * (missing + forbidden) + abs(checks.word_gap(count_words(whole)))

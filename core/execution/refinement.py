@@ -34,7 +34,7 @@ class Review(ReplyModel):
 
 async def refine(step: ActiveStep) -> Result:
     """The first agent drafts, and each other reviews. The last draft stands, once its author has answered."""
-    memory, checks = step.short_term_memory, step.assignment.step.checks
+    memory, checks = step.short_term_memory, step.checks
     team = {agent.name: ActiveAgent(step, agent) for agent in step.assignment.agents}
     first, *reviewers = team.values()
 
@@ -63,20 +63,21 @@ async def refine(step: ActiveStep) -> Result:
 
 
 def keep_best(step: ActiveStep, results: Sequence[Result]) -> Result:
-    """Picks among the results of all rounds: the fewest failed checks, then the nearest miss, then the latest.
+    """Picks among the results of all rounds: by checks (fewest failed, then nearest), by criteria, then the latest.
 
     If that is an earlier one, its draft and its files become the step's again.
     """
 
-    def rank(number: int) -> tuple[int, int, int]:
-        failed = results[number].failed_checks
-        return len(failed), sum(check.shortfall for check in failed), -number
+    def rank(number: int) -> tuple[int, ...]:
+        result = results[number]
+        failed, met = result.failed_checks, sum(bool(criterion.met) for criterion in result.criteria)
+        return len(failed), sum(check.shortfall for check in failed), -met, -number
 
     best = results[number := min(range(len(results)), key=rank)]
     if best is not results[-1]:
         memory = step.short_term_memory
         draft = next(one for one in reversed(memory.entries) if one.kind == "draft" and one.round == number + 1)
-        memory.add_notice(f"The draft of round {number + 1} stands, since it came closest to the checks.")
+        memory.add_notice(f"The draft of round {number + 1} stands, since it came closest to what was asked.")
         memory.add(draft)
         step.workspace.written = dict(best.written)
     return best

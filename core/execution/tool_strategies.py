@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ..design.revision import ReplyModel
 from ..design.rules import WRITING_TOOLS
-from ..documents.file_types import TABLES, suffix
+from ..documents.file_types import BINARY, TABLES, suffix
 from ..llm.messages import Json, Message, Reply, ToolDefinition
 from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
@@ -14,7 +14,13 @@ from ..text.tokens import BYTES_PER_TOKEN
 from ..tools.arguments import arguments_schema
 from ..tools.tool import Tool
 from .active_agent import ActiveAgent
-from .code_writing import tested_module, write_code, write_until_tests_pass
+from .code_writing import (
+    compute_until_two_agree,
+    has_table_to_compute,
+    tested_module,
+    write_code,
+    write_until_tests_pass,
+)
 from .prompting.tool_history import ToolTurn, parsed_arguments
 
 ToolStrategy = Callable[[ActiveAgent], Awaitable[Reply | None]]
@@ -49,7 +55,7 @@ async def use_tools(active: ActiveAgent) -> Reply | None:
 
 async def _native_tool_use(active: ActiveAgent) -> Reply | None:
     step = active.step
-    before, turns = list(step.short_term_memory.entries), list[ToolTurn]()
+    before, turns = step.short_term_memory.standing, list[ToolTurn]()
 
     def write(messages: list[Message]) -> Awaitable[Reply]:
         offered = [
@@ -75,10 +81,13 @@ async def _native_tool_use(active: ActiveAgent) -> Reply | None:
 
 
 async def _decided_tool_use(active: ActiveAgent) -> None:
-    """For a model without tool calls. It chooses a tool in JSON, and then gives its arguments."""
+    """For a model without tool calls. Where code cannot tell what comes next, it chooses a tool in JSON."""
     step = active.step
     if module := tested_module(active):
         await write_until_tests_pass(active, module)
+        return
+    if has_table_to_compute(active):
+        await compute_until_two_agree(active)
         return
     for turn in range(step.settings.tool_turns):
         if not (useful := _useful_tools(active)):
@@ -91,7 +100,9 @@ async def _decided_tool_use(active: ActiveAgent) -> None:
         }
         choices = schema_of(NextAction, narrowed)
         values = {"tools": useful, "may_answer": may_answer, "has_to_fix": has_to_fix, "unsaved": unsaved}
-        chosen = await active.decide(Purpose.NEXT_ACTION, NextAction, choices, **values)
+        chosen = {"thought": "", "action": "write_file", "path": ""}
+        if may_answer or not (unsaved and "write_file" in useful and suffix(unsaved[0]) not in BINARY):
+            chosen = await active.decide(Purpose.NEXT_ACTION, NextAction, choices, **values)
         active.note("thought", chosen["thought"])
         if chosen["action"] == NO_TOOL:
             return

@@ -63,6 +63,7 @@ class ToolExecutor:
         self.ran_code = bool(steering and steering.ran_code)
         self.last_tests: Entry | None = None
         """The latest call that ran tests. It is `ok` if they passed."""
+        self._last_tested = "", Outcome(text="")
         self.looping = False
         """Whether the latest call exceeded the limit on identical calls."""
         self._carried_over = carried_over
@@ -94,10 +95,14 @@ class ToolExecutor:
         if not (python := self._toolbox.tool("run_python")):
             return Outcome(text="not run, because run_python is switched off in Settings.", ok=False)
         arguments: Json = {"files": list(files)}
+        tested = fingerprint(arguments, sorted(self._workspace.files.items()), attachments)
+        if tested == self._last_tested[0]:
+            return self._last_tested[1]
         record = await self._run_journalled(CHECKS, run_tests(python), arguments, attachments)
         if not record.ran:
             return Outcome(text=f"not run. {one_line(record.outcome.text, 300)}", ok=False)
         self._apply_record(CHECKS, RUN_TESTS, arguments, record)
+        self._last_tested = tested, record.outcome
         return record.outcome
 
     def _apply_record(self, speaker: str, tool: str, arguments: Json, record: ToolRecord) -> Entry:

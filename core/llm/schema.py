@@ -92,15 +92,17 @@ def without_limits(node: Json) -> Json:
 
 def outline(node: Json) -> str:
     """Renders a schema for the prompt, in a third of the tokens. Some servers never show the model the schema."""
+    or_null = " or null" if isinstance(node.get("type"), list) and "null" in node["type"] else ""
     if "properties" in node:
-        return "{" + ", ".join(f'"{name}": {outline(inner)}' for name, inner in node["properties"].items()) + "}"
+        fields = ", ".join(f'"{name}": {outline(inner)}' for name, inner in node["properties"].items())
+        return f"{{{fields}}}{or_null}"
     if options := node.get("anyOf") or node.get("oneOf"):
         described = {"description": node.get("description")}
         return " or ".join(outline(one if one.get("type") == "null" else described | one) for one in options)
     if "$ref" in node:
         return f"<another {node['$ref'].rpartition('/')[2]}>"
     if "items" in node:
-        return f"[{outline({'description': node.get('description')} | node['items'])}, ...]"
+        return f"[{outline({'description': node.get('description')} | node['items'])}, ...]{or_null}"
     if "enum" in node:
         return " or ".join(json.dumps(option, ensure_ascii=False) for option in node["enum"])
     kind = node.get("type", "value")
@@ -163,6 +165,7 @@ class ListLimits:
     steps: int
     agents: int
     findings: int
+    requirements: int = 10
     agents_per_step: int = 1
     """For a first plan. A small model gives the last step to the whole team, and each agent copies the one before."""
     opening_characters: int = 120
@@ -174,6 +177,7 @@ class ListLimits:
             **dict.fromkeys(("steps", "steps.needs", "remove_steps", "about"), self.steps),
             **dict.fromkeys(("agents", "steps.agents", "remove_agents"), self.agents),
             "findings": self.findings,
+            "requirements": self.requirements,
         }
         return {path: {"maxItems": number} for path, number in most.items()}
 

@@ -10,7 +10,7 @@ from ..documents.attachments import Blobs, attachment_notes
 from ..documents.file_types import PICTURES, suffix
 from ..documents.gaps import OCR_NOTE
 from ..execution.controls import Controls
-from ..execution.memory.long_term import CheckResult
+from ..execution.memory.long_term import CheckResult, CriterionResult
 from ..execution.scheduling.build import Build
 from ..execution.verification.checking import checks_as_delivered
 from ..llm.messages import Json
@@ -29,6 +29,7 @@ class Delivery:
     files: dict[str, str]
     checks_by_step: Mapping[str, Sequence[CheckResult]]
     """Check results by step or item id, for the files as delivered."""
+    criteria_by_step: Mapping[str, Sequence[CriterionResult]]
     read_in_part: int
     """How many steps got some of their material only in part."""
     figures_to_check: tuple[str, ...] | None
@@ -39,6 +40,10 @@ class Delivery:
     @property
     def checks(self) -> list[CheckResult]:
         return [check for checks in self.checks_by_step.values() for check in checks]
+
+    @property
+    def criteria(self) -> list[CriterionResult]:
+        return [criterion for criteria in self.criteria_by_step.values() for criterion in criteria]
 
     @property
     def other_warnings(self) -> list[StudioWarning]:
@@ -81,6 +86,7 @@ def delivery_of(build: Build, controls: Controls, blobs: Blobs) -> Delivery:
         warnings=warnings,
         files=build.folder().files,
         checks_by_step=checks,
+        criteria_by_step={id_: result.criteria for id_, result in results.items()},
         read_in_part=sum(any(not one.excused for one in result.partly_read) for result in results.values()),
         figures_to_check=last.figures_to_check if last else None,
         attachments=design.attachments,

@@ -1,9 +1,10 @@
 """Summarises how far a result can be trusted."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from ..execution.memory.long_term import CheckResult, CriterionResult
 from ..text.strings import count
 from .delivery import Delivery
 from .notices import NO_WORK_VERDICTS
@@ -16,6 +17,19 @@ class TrustPoint(NamedTuple):
     text: str
 
 
+def requirement_points(checks: Iterable[CheckResult], criteria: Iterable[CriterionResult]) -> Iterator[TrustPoint]:
+    """Each thing that was asked for, with how it was established."""
+    for check in checks:
+        outcome = "passed" if check.passed else "failed"
+        yield TrustPoint("good" if check.passed else "warning", f"Check {outcome}: {check.detail}")
+    for one in criteria:
+        if one.met is None:
+            yield TrustPoint("plain", f"Not judged: {one.text}")
+        else:
+            judged = f"{'Met' if one.met else 'Not met'}, in a model's judgement"
+            yield TrustPoint("good" if one.met else "warning", f"{judged}: {one.text.rstrip('.')}. {one.detail}")
+
+
 def trust_points(view: RunView, delivery: Delivery) -> Iterator[TrustPoint]:
     judged = [state.verdict for state in view.work() if state.verdict not in NO_WORK_VERDICTS]
     verdicts, steps, noun = Counter(judged), len(judged), "steps and items" if view.items else "steps"
@@ -23,6 +37,9 @@ def trust_points(view: RunView, delivery: Delivery) -> Iterator[TrustPoint]:
         yield TrustPoint("warning", f"Checks by code: {failed:,} failed, {len(delivery.checks) - failed:,} passed.")
     elif delivery.checks:
         yield TrustPoint("good", f"Checks by code: {len(delivery.checks):,} passed, none failed.")
+    if criteria := [one.met for one in delivery.criteria if one.met is not None]:
+        tally = f"{sum(criteria):,} of {len(criteria):,} met"
+        yield TrustPoint("good" if all(criteria) else "warning", f"Criteria, in a model's judgement: {tally}.")
     if passed := verdicts["passed"] + verdicts["passed_in_part"]:
         share = f"{passed:,} of {steps:,} {noun}" if passed < steps else "every step"
         yield TrustPoint("good" if passed == steps else "warning", f"A model judged the work, and passed {share}.")

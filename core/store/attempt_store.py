@@ -207,8 +207,8 @@ class ResultStore:
         return self._read(job_id, attempts.c.step.in_(steps) | (self._db.field(attempts.c.result, "written") != "{}"))
 
     def with_warnings(self, job_id: str) -> dict[str, Finished]:
-        """The results that cause a warning, or that have checks."""
-        checked = (self._db.field(attempts.c.result, name) != "[]" for name in ("checks", "rechecks"))
+        """The results that cause a warning, or that have checks or criteria."""
+        checked = (self._db.field(attempts.c.result, name) != "[]" for name in ("checks", "rechecks", "criteria"))
         return self._read(job_id, or_(self._has_warning(), *checked))
 
     def refused_tools(self, parent_id: str) -> dict[str, list[str]]:

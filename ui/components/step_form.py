@@ -37,6 +37,7 @@ def step_widgets(design: Design, step: Step, fields: Fields) -> None:
     with right:
         fields.picks(**widget_arguments(Step, "needs"), options=sources)
         fields.text(**widget_arguments(Step, "inputs"))
+    fields.text(**widget_arguments(Step, "criteria"))
     if design.attachments or step.attachments:
         fields.picks(
             **widget_arguments(Step, "attachments"), options={item.name: item.name for item in design.attachments}

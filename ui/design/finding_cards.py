@@ -7,7 +7,7 @@ from zlib import crc32
 import streamlit as st
 
 from autoagents_studio.core.text.strings import count, one_line
-from autoagents_studio.core.views import Design, Finding, TriedChange
+from autoagents_studio.core.views import Design, Finding, TriedChange, is_too_small_to_review
 
 from .. import routes
 from ..components.changes import show_changes, show_evidence
@@ -102,7 +102,8 @@ def _review_status(editor: Editor, waiting: int, accepted: int) -> str:
     if accepted:
         return ":green[:material/check:] Ready for the Planner"
     if not editor.reviewed:
-        return ":gray[Not reviewed yet]"
+        is_small = is_too_small_to_review(editor.design)
+        return ":gray[One step, so it is reviewed only if you ask]" if is_small else ":gray[Not reviewed yet]"
     if not actions().reviews.is_reviewed(editor.id):
         return ":gray[Changed since the last review]"
     return ":green[:material/check_circle:] Reviewed, with no finding left"

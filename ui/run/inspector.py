@@ -19,7 +19,7 @@ from ..components.paging import page_of
 from ..session import actions
 from . import file_views, steering_forms
 from .badges import as_markdown
-from .result_facts import show_checks, show_data, show_warnings
+from .result_facts import show_data, show_requirements, show_warnings
 from .run_page import Live, RunPage
 
 ORIGIN_LABELS = {
@@ -127,7 +127,7 @@ def _show_verification(result: Result, is_overruled: bool) -> None:
         st.warning(f"**The Action Observer did not pass it in any round.**\n{points}", icon=":material/gavel:")
     elif points:
         st.warning(f"**Automatic checks flagged this output.**\n{points}", icon=":material/flag:")
-    show_checks(result.checks)
+    show_requirements(result)
     show_warnings(output_warnings(result), "Before you rely on this output")
     if result.plan_change_failed:
         st.warning(
@@ -170,7 +170,7 @@ def _short_term_memory(page: RunPage, step: Step, detail: StepDetail, key: str) 
         entry, (icon, action) = entries[index], _entry_label(entries[index])
         with st.chat_message("assistant", avatar=f":material/{icon}:"), st.container(gap="xsmall"):
             speaker = f"**{literal(one_line(entry.speaker))}** " if entry.speaker else ""
-            st.markdown(f"{speaker}{action} :gray[· round {entry.round}]")
+            st.markdown(f"{speaker}{action} :gray[· round {entry.round}{' · set aside' * entry.is_set_aside}]")
             if entry.kind == "tool":
                 with st.expander(literal(one_line(entry.text, 70)) or "No result", type="compact"):
                     show_arguments(entry.arguments)

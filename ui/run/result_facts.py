@@ -8,12 +8,13 @@ import streamlit as st
 from autoagents_studio.core.actions.results.exports import csv_of
 from autoagents_studio.core.reports.delivery import Delivery
 from autoagents_studio.core.reports.run_view import RunView
-from autoagents_studio.core.reports.trust import TrustPoint, trust_points
+from autoagents_studio.core.reports.trust import TrustPoint, requirement_points, trust_points
 from autoagents_studio.core.text.strings import one_line
-from autoagents_studio.core.views import CheckResult, Json, format_field_value
+from autoagents_studio.core.views import Json, Result, format_field_value
 from autoagents_studio.core.warnings import StudioWarning, texts
 
 from ..components.literal_text import literal
+from ..components.paging import page_of
 
 MAX_WARNINGS = 8
 WARNING_WIDTH = 600
@@ -28,16 +29,28 @@ def show_trust_panel(view: RunView, delivery: Delivery) -> None:
     with st.container(border=True, gap="xsmall", key="run-trust"):
         st.markdown("**How far to trust it**")
         _show_points(trust_points(view, delivery))
+        _show_requirements(view, delivery)
         show_warnings(delivery.other_warnings)
 
 
-def show_checks(checks: Iterable[CheckResult]) -> None:
-    _show_points(
-        TrustPoint("good", f"Check passed: {one.detail}")
-        if one.passed
-        else TrustPoint("warning", f"Check failed: {one.detail}")
-        for one in checks
-    )
+def _show_requirements(view: RunView, delivery: Delivery) -> None:
+    """Lists what the result was held to. Those of earlier steps and of items are folded away."""
+    points = {
+        id_: list(requirement_points(checks, delivery.criteria_by_step[id_]))
+        for id_, checks in delivery.checks_by_step.items()
+    }
+    if last := points.pop(view.design.result_step.id, []):
+        st.markdown(":small[**What was asked for**]")
+        _show_points(last)
+    if earlier := [(state, found) for id_, found in points.items() if found and (state := view.find(id_))]:
+        with st.expander("What each step was held to", type="compact"):
+            for state, found in page_of(earlier, f"requirements {view.job.id}", 10):
+                st.caption(literal(state.step.label))
+                _show_points(found)
+
+
+def show_requirements(result: Result) -> None:
+    _show_points(requirement_points(result.checks, result.criteria))
 
 
 def show_warnings(raised: Iterable[StudioWarning], title: str = "Before you rely on this result") -> None:

@@ -52,7 +52,13 @@ def description() -> Json:
 
 def _report() -> Json:
     step = _object(
-        id=TEXT, status={"enum": get_args(StepStatus)}, output=MAYBE_TEXT, data=DATA, checks=OBJECTS, items=OBJECTS
+        id=TEXT,
+        status={"enum": get_args(StepStatus)},
+        output=MAYBE_TEXT,
+        data=DATA,
+        checks=OBJECTS,
+        criteria=OBJECTS,
+        items=OBJECTS,
     )
     return _object(
         id=TEXT,

@@ -59,6 +59,7 @@ def form_values(row: Agent | Step) -> dict[str, object]:
         for name, value in checks.items()
     }
     listed = {"fields": "\n".join(map(": ".join, row.fields))} if isinstance(row, Step) else {}
+    listed |= {"criteria": "\n".join(row.criteria)} if isinstance(row, Step) else {}
     return dict(row) | listed | {f"{CHECK_PREFIX}{name}": text for name, text in typed.items()}
 
 

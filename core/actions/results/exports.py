@@ -16,6 +16,7 @@ from ...design.parameters import values_of
 from ...errors import BadInput
 from ...execution.memory.long_term import Finished
 from ...execution.memory.short_term import Trace
+from ...execution.verification.criteria import NOT_JUDGED
 from ...jobs.sql_run_store import build_with
 from ...llm.messages import Json, Reply
 from ...llm.protocols.chat_wire import wire_request, wire_tool_call
@@ -176,6 +177,8 @@ def _step(view: RunView, state: StepState, results: Mapping[str, Finished], deli
         *(check.model_dump(exclude={"shortfall"}) for check in delivery.checks_by_step.get(id_, ())),
         *(check for item in items for check in item["checks"]),
     ]
+    judged = [one.model_dump() for one in (result.criteria if result else ())]
+    judged += [one for item in items for one in item["criteria"]]
     by_name = {check["name"]: check for check in checks}
     by_name |= {check["name"]: check for check in reversed(checks) if not check["passed"]}
     return {
@@ -186,8 +189,15 @@ def _step(view: RunView, state: StepState, results: Mapping[str, Finished], deli
         "verdict": state.verdict or None,
         "data": result and result.data,
         "checks": list(by_name.values()),
+        "criteria": [_criterion(text, [one for one in judged if one["text"] == text]) for text in state.step.criteria],
         "error": state.error or None,
     } | ({"item": state.item} if state.item else {"items": items})
+
+
+def _criterion(text: str, judged: Sequence[Json]) -> Json:
+    """The worst of the results for one criterion: not met, then not judged."""
+    unjudged = {"text": text, "met": None, "detail": NOT_JUDGED}
+    return min(judged, key=lambda one: [False, None, True].index(one["met"]), default=unjudged)
 
 
 def _markdown(delivery: Delivery) -> str:

@@ -90,7 +90,12 @@ def _grid(row: type[Agent | Step], entries: Sequence[dict[str, Any]]) -> list[li
         for name, spec in field_specs(row).items()
         if not spec.omit_default or spec.keep_column or any(name in entry for entry in entries)
     ]
-    return [columns, *([_cell(entry.get(column)) for column in columns] for entry in entries)]
+    prose = {name for name in columns if field_specs(row)[name].is_prose}
+    cells = (
+        [("\n".join(one.get(name, ())) if name in prose else _cell(one.get(name))) for name in columns]
+        for one in entries
+    )
+    return [columns, *cells]
 
 
 def _cell(value: object) -> str:

@@ -31,6 +31,14 @@ class CheckResult(Value):
     """How far it is from passing, in words, phrases or tests."""
 
 
+class CriterionResult(Value):
+    text: str
+    met: bool | None
+    """None if no verdict has judged it."""
+    detail: str
+    """Where the work meets it, or why it does not."""
+
+
 class Recheck(Value):
     """An earlier step's checks, run again because the files that they look at have changed since."""
 
@@ -68,6 +76,7 @@ class Result(Value):
     """An agent had to write its last draft because it had used all of its tool turns."""
     checks: tuple[CheckResult, ...] = ()
     rechecks: tuple[Recheck, ...] = ()
+    criteria: tuple[CriterionResult, ...] = ()
     tests_failed: bool = False
     """Whether the latest test run failed, in this step or else in one of its inputs."""
     numbers: tuple[str, ...] = ()

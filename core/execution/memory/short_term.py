@@ -1,5 +1,6 @@
 """Short-term memory: the thoughts, drafts, tool calls and verdicts of one attempt at a step."""
 
+from collections.abc import Iterable
 from itertools import takewhile
 from typing import Literal
 
@@ -27,6 +28,8 @@ class Entry(Value):
     arguments: Json = {}  # noqa: RUF012
     passage: Passage | None = None
     """The passage of an attachment or input that a tool's result contains in full."""
+    is_set_aside: bool = False
+    """A try that another has replaced. The user can read it, but no model is sent it, and it supports no figure."""
 
 
 class Trace(Value):
@@ -48,6 +51,14 @@ class ShortTermMemory:
         """Adds an entry that the user sees and no model is sent."""
         self.add(Entry(kind="notice", speaker=speaker, text=text))
 
+    def set_aside(self, indexes: Iterable[int]) -> None:
+        for index in indexes:
+            self.entries[index] = self.entries[index].but(is_set_aside=True)
+
+    @property
+    def standing(self) -> list[Entry]:
+        return [entry for entry in self.entries if not entry.is_set_aside]
+
     @property
     def draft(self) -> Entry | None:
         return next((entry for entry in reversed(self.entries) if entry.kind == "draft"), None)
@@ -55,11 +66,11 @@ class ShortTermMemory:
     @property
     def failures(self) -> list[Entry]:
         """The checks, verdicts and tool calls that have failed since the latest draft."""
-        since = takewhile(lambda entry: entry.kind != "draft", reversed(self.entries))
+        since = takewhile(lambda entry: entry.kind != "draft", reversed(self.standing))
         return [entry for entry in since if not entry.ok][::-1]
 
     @property
     def failed_code(self) -> Entry | None:
         """The latest run of an agent's code, if it failed."""
-        last = next((entry for entry in reversed(self.entries) if entry.tool == "run_python"), None)
+        last = next((entry for entry in reversed(self.standing) if entry.tool == "run_python"), None)
         return None if last is None or last.ok else last

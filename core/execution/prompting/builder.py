@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from autoagents_studio.prompts import render
 
+from ...documents.file_types import TABLES, suffix
 from ...documents.sections import PART_CHARACTERS
 from ...llm.caller import Overflow
 from ...llm.measure import PICTURE_TOKENS, conversation_tokens
@@ -91,6 +92,10 @@ class PromptBuilder:
         """The size of a part that a reading tool returns, small enough to fit the prompt untruncated."""
         return min(PART_CHARACTERS, int(self.budget * self._characters_per_token) // 2)
 
+    def describes_table(self) -> bool:
+        """Whether an attached table is too long to show."""
+        return any(one.left_out and suffix(name) in TABLES for name, one in self._brief(()).documents.items())
+
     def trace(self) -> Trace:
         if self._memory_shown is None:
             self._brief(())
@@ -117,7 +122,11 @@ class PromptBuilder:
 
         def build() -> Prompt:
             return self._prompt(
-                purpose, ending, self._short_term_memory.entries if entries is None else entries, turns, sees_pictures()
+                purpose,
+                ending,
+                self._short_term_memory.standing if entries is None else entries,
+                turns,
+                sees_pictures(),
             )
 
         prompt = self._build_to_fit(build)

@@ -40,7 +40,11 @@ class Coverage:
 
     @property
     def has_truncated_attachment(self) -> bool:
-        return any(self._prefixes.get(("attachment", name), 0) < len(text) for name, text in self._attachments.items())
+        return not all(map(self.is_whole, self._attachments))
+
+    def is_whole(self, name: str) -> bool:
+        """Whether the latest drafting prompt showed all of this attachment."""
+        return name in self._attachments and self._prefixes.get(("attachment", name), 0) >= len(self._attachments[name])
 
     def note(self, purpose: Purpose, brief: Brief, tool_results: Sequence[tuple[Entry, Fitted]]) -> None:
         """Records what an answered prompt showed."""

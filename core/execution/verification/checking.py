@@ -24,7 +24,7 @@ RunTests = Callable[[Sequence[str]], Awaitable[Outcome]]
 def words_to_add(checks: Checks, output: str) -> int:
     """Returns how many words to add (negative: remove) to land well within the limits, since a model cannot count."""
     words, minimum, maximum = count_words(output), checks.min_words or 0, checks.max_words
-    if checks.files or (words >= minimum and (maximum is None or words <= maximum)):
+    if checks.files or not checks.word_gap(words):
         return 0
     aim = minimum * 1.2 if maximum is None else (minimum + maximum) / 2 if minimum else maximum * 0.8
     return round(aim) - words
@@ -36,10 +36,10 @@ def pytest_totals(pytest_output: str) -> str:
     return str(totals[-1]).strip("= .")
 
 
-def failed_tests(pytest_output: str) -> int:
-    """For ranking runs that did not pass. One that could not even collect its tests is the worst."""
-    failed = re.search(r"(\d+) failed", pytest_totals(pytest_output))
-    return int(failed[1]) if failed else MAX_SHORTFALL
+def failed_tests(run: Outcome) -> int:
+    """For ranking runs of tests. One that could not even collect its tests is the worst."""
+    failed = re.search(r"(\d+) failed", pytest_totals(run.text))
+    return 0 if run.ok else int(failed[1]) if failed else MAX_SHORTFALL
 
 
 async def check(checks: Checks, output: str, workspace: Workspace, run_tests: RunTests) -> tuple[CheckResult, ...]:
@@ -54,8 +54,7 @@ async def check(checks: Checks, output: str, workspace: Workspace, run_tests: Ru
     if checks.tests:
         outcome = await run_tests(checks.tests)
         detail = f"The tests in {', '.join(checks.tests)}: {pytest_totals(outcome.text)}."
-        shortfall = 0 if outcome.ok else failed_tests(outcome.text)
-        results.append(CheckResult(name="tests", passed=outcome.ok, detail=detail, shortfall=shortfall))
+        results.append(CheckResult(name="tests", passed=outcome.ok, detail=detail, shortfall=failed_tests(outcome)))
     return tuple(results)
 
 
@@ -71,20 +70,18 @@ def _word_checks(checks: Checks, output: str, files: dict[str, OpenedFile]) -> I
     present, words = find_phrases(text, [*checks.contains, *checks.excludes]), count_words(text)
     lacking = ", ".join(f'"{phrase}"' for phrase in checks.contains if phrase not in present)
     forbidden = ", ".join(f'"{phrase}"' for phrase in checks.excludes if phrase in present)
-    has = f"has {count(words, 'word')}"
+    has, gap = f"has {count(words, 'word')}", checks.word_gap(words)
     errors = {
         "contains": lacking and f"lacks {lacking}",
         "excludes": forbidden and f"contains {forbidden}, and must not",
-        "min_words": words < (checks.min_words or 0) and f"{has}, and needs at least {checks.min_words:,}",
-        "max_words": checks.max_words is not None
-        and words > checks.max_words
-        and f"{has}, and may have at most {checks.max_words:,}",
+        "min_words": gap > 0 and f"{has}, and needs at least {checks.min_words:,}",
+        "max_words": gap < 0 and f"{has}, and may have at most {checks.max_words:,}",
     }
     shortfalls = {
         "contains": len(set(checks.contains) - present),
         "excludes": len(set(checks.excludes) & present),
-        "min_words": max(0, (checks.min_words or 0) - words),
-        "max_words": 0 if checks.max_words is None else max(0, words - checks.max_words),
+        "min_words": max(0, gap),
+        "max_words": max(0, -gap),
     }
     for name, wanted in chosen.items():
         detail = f"{subject} {errors[name] or (has if Checks.is_number(name) else wanted)}."

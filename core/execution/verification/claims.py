@@ -1,40 +1,36 @@
-"""Detects false claims in a draft by pattern matching, without a model."""
+"""Holds a draft against the record of what was read and done."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePosixPath
+from typing import Literal
 
+from pydantic import Field
+
+from ...design.revision import ReplyModel
 from ...documents.citations import unmatched_citations
 from ...llm.protocols.replies import MARKUP, start_of_call
+from ...text.quotes import find_quote
+from ...text.strings import fold
 from ...tools.tool_settings import SUMMARIES
+from ..memory.long_term import Result
 
-# Only an agent's report on its own work counts: "run the tests" and "she wrote diary.txt" claim nothing.
-RAN_CODE = re.compile(
-    r"\b(?:I|we)(?:'ve| have)?(?: also| just| then)? (?:ran|run|executed) (?:\w+ ){0,3}(?:tests?|pytest|code|script)\b",
-    re.I,
-)
-TESTS_PASS = re.compile(
-    r"(?:^[-*>#\s]*|[.!:,;]\s+|\b(?:and|now) )[*_]*(?:(?:all|the|every) (?:\w+ ){0,3})?tests? (?:now |have |all |are )*"
-    r"(?:pass(?:e[sd]|ing)?|green)(?: successfully| now)?[*_]*\s*(?:[.!]|, and\b|$)",
-    re.I | re.M,
-)
-# After a failed test run, a looser match suffices: any unhedged sentence that says all tests pass.
-ALL_PASS = re.compile(
-    r"\b(?:all|every) (?:\w+ ){0,3}tests? (?:\w+ ){0,2}pass|\bpass\w* (?:all|every) (?:\w+ ){0,3}test", re.I
-)
-HEDGE = re.compile(r"\b(?:not|if|when|once|until|unless|should|must|except|but|other|remaining)\b|n't", re.I)
 THOUGHTS = re.compile(r"^[ \t]*<(think|thinking)>", re.I | re.M)
 # The totals of pytest and unittest, and a bare `assert`.
 TEST_SUMMARY = re.compile(r"^.*\b\d+ (?:passed|failed|errors?)\b.* in [\d.]+s\b|^OK\b|^FAILED \(|^AssertionError", re.M)
 FAILURE = re.compile(r"failed|error", re.I)
-WROTE_FILE = re.compile(
-    r"(?:\b(?:I|we)(?:'ve| have)?(?: also| just| then)?|\b(?:has|have) been) (?:saved|wrote|written|created) "
-    r"(?:[\w']+ ){0,6}?[`'\"*]*(?P<path>[\w/-]+\.(?:py|md|txt|csv|json|html|ya?ml|toml|xlsx|docx|pdf|png|svg))\b",
-    re.I,
-)
+FILE_NAME = re.compile(r"[\w-]+\.[A-Za-z][A-Za-z\d]{1,4}\b")
 CODE_BLOCK = re.compile(r"```.*?```", re.S)
+# The markup in which models are trained to write tool calls and their results: ReAct's, and the tags of chat templates.
 ACTION = re.compile(r"\bAction(?: \d+| Input)?[*_ ]*:|<tool_call>", re.I)
 OBSERVATION = re.compile(r"\bObservation(?: \d+)?[*_ ]*:|<tool_(?:response|result)>", re.I)
+
+
+class Claim(ReplyModel):
+    """A draft's report on its own work, as the verdict reads it."""
+
+    quote: str = Field(description="words of the draft")
+    says: Literal["saved_a_file", "ran_code", "tests_pass"]
 
 
 def tests_failed(output: str) -> bool | None:
@@ -43,23 +39,18 @@ def tests_failed(output: str) -> bool | None:
     return bool(FAILURE.search(summaries[-1].replace("xfailed", ""))) if summaries else None
 
 
-def false_claims(draft: str, files: Collection[str], ran_code: bool, has_failed_tests: bool) -> list[str]:
-    prose, names = CODE_BLOCK.sub("", draft), {PurePosixPath(path).name for path in files}
-    claimed = dict.fromkeys(claim["path"] for claim in WROTE_FILE.finditer(prose))
-    flags = [
-        f"It says that {path} was written, and no tool call wrote it."
-        for path in claimed
-        if PurePosixPath(path).name not in names
-    ]
-    if not ran_code and (RAN_CODE.search(prose) or TESTS_PASS.search(prose)):
-        flags.append("It says that code or tests were run, and no tool call ran any.")
-    elif has_failed_tests and (TESTS_PASS.search(prose) or _says_all_pass(prose)):
-        flags.append("It says that the tests pass, and their last run failed.")
-    return flags
-
-
-def _says_all_pass(prose: str) -> bool:
-    return any(ALL_PASS.search(one) and not HEDGE.search(one) for one in re.split(r"(?<=[.!?])\s+|\n", prose))
+def false_claims(claims: Sequence[Claim], result: Result, files: Collection[str]) -> Iterator[str]:
+    """Yields a flag for each claim that the draft really makes, and that the tool log refutes."""
+    names = [fold(PurePosixPath(path).name) for path in files]
+    for claim in (one for one in claims if find_quote(one.quote, result.output)):
+        if claim.says == "saved_a_file":
+            for name in FILE_NAME.findall(claim.quote):
+                if not any(known.endswith(fold(name)) for known in names):
+                    yield f"It says that {name} was written, and no tool call wrote it."
+        elif not result.ran_code:
+            yield "It says that code or tests were run, and no tool call ran any."
+        elif claim.says == "tests_pass" and result.tests_failed:
+            yield "It says that the tests pass, and their last run failed."
 
 
 def stray_thoughts(draft: str, source_text: str) -> list[str]:

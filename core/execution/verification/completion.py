@@ -29,6 +29,9 @@ async def complete_result(step: ActiveStep, result: Result) -> Result:
     data = await field_values(step) if step.assignment.step.fields else None
     update = {"data": data, "item": item.name if item else "", "condensed": tuple(step.condensed)}
     result = _with_coverage(result.model_copy(update=update), step)
+    if step.doubt and result.verdict != "edited":
+        objections = f"{step.doubt} {result.objections}".strip()
+        result = result.but(verdict="unverified", flags=[step.doubt, *result.flags], objections=objections)
     return await _with_rechecks(await _with_figures(result, step), step)
 
 
@@ -67,11 +70,11 @@ async def _with_figures(result: Result, step: ActiveStep) -> Result:
         return result
     typed = {
         str(entry.arguments.get("path"))
-        for entry in step.short_term_memory.entries
+        for entry in step.short_term_memory.standing
         if entry.ok and entry.tool in TEXT_WRITING_TOOLS
     }
     own_words = typed | {path for _, ancestor in assignment.ancestors for path in ancestor.typed_files}
-    texts = [_as_source(entry) for entry in step.short_term_memory.entries if _is_source(entry, own_words)]
+    texts = [_as_source(entry) for entry in step.short_term_memory.standing if _is_source(entry, own_words)]
     numbers = sorted(figures.numbers_in([*texts, *(assignment.steering.numbers if assignment.steering else ())]))
     if step_of(assignment.step.id) != design.result_step.id:
         return result.but(numbers=numbers, typed_files=sorted(typed))

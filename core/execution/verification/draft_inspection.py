@@ -1,14 +1,16 @@
-"""Turns a draft into a step's result: runs its checks, and flags false claims."""
+"""Turns a draft into a step's result: runs its checks, and flags what code can see is wrong."""
 
+from ...design.checks import Checks
 from ...documents.citations import places_in, urls_in
 from ...documents.file_types import BINARY, suffix
 from ...text import figures
 from ...text.fitting import clip
 from ...text.strings import one_line
 from ..active_step import ActiveStep
-from ..memory.long_term import DIGEST_TOKENS, Result
+from ..memory.long_term import DIGEST_TOKENS, CriterionResult, Result
 from ..memory.short_term import CHECKS, PERSON, Entry
 from . import checking, claims
+from .criteria import NOT_JUDGED
 
 REPEATS_PROMPT = "It repeats the prompt, instead of doing what it asks."
 CUT_OFF = "It was cut off at the limit of tokens per reply, so its end is missing."
@@ -17,9 +19,7 @@ CUT_OFF = "It was cut off at the limit of tokens per reply, so its end is missin
 async def inspect_draft(step: ActiveStep, draft: Entry) -> Result:
     """Builds a result from a draft, with its check results and flags. No model is called."""
     assignment, workspace, tools = step.assignment, step.workspace, step.tools
-    checks = assignment.step.checks and await checking.check(
-        assignment.step.checks, draft.text, workspace, tools.run_tests
-    )
+    checks = step.checks and await checking.check(step.checks, draft.text, workspace, tools.run_tests)
     for check in checks or ():
         step.short_term_memory.add(Entry(kind="check", speaker=CHECKS, text=check.detail, ok=check.passed))
     inputs = [result for _, result in assignment.inputs]
@@ -37,8 +37,23 @@ async def inspect_draft(step: ActiveStep, draft: Entry) -> Result:
         ran_code=tools.ran_code or any(result.ran_code for result in inputs),
         tests_failed=not tools.last_tests.ok if tools.last_tests else any(result.tests_failed for result in inputs),
         checks=checks or (),
+        criteria=[CriterionResult(text=text, met=None, detail=NOT_JUDGED) for text in assignment.step.criteria],
     )
     return result if draft.speaker == PERSON else result.but(flags=await _flags(draft, result, step, source_text))
+
+
+async def with_limit(step: ActiveStep, result: Result, limit: Checks) -> Result:
+    """Adds a limit that the plan forgot to the step's checks. It holds for the one document, or else the output."""
+    documents = list(await step.workspace.prose(step.workspace.files))
+    if not step.checks.files and documents[1:]:
+        return result  # code cannot tell which of them is meant, so the verdict's word stands
+    limit = limit.but(files=step.checks.files or documents)
+    step.checks = step.checks.but(**limit.chosen())
+    checked = await checking.check(limit, result.output, step.workspace, step.tools.run_tests)
+    added = [check for check in checked if check.name != "files"]
+    for check in added:
+        step.short_term_memory.add(Entry(kind="check", speaker=CHECKS, text=check.detail, ok=check.passed))
+    return result.but(checks=[*result.checks, *added])
 
 
 def is_echo(step: ActiveStep, draft: Entry) -> bool:
@@ -54,7 +69,6 @@ async def _flags(draft: Entry, result: Result, step: ActiveStep, source_text: st
     return [
         *([] if draft.ok else [CUT_OFF]),
         *([REPEATS_PROMPT] if is_echo(step, draft) else []),
-        *claims.false_claims(draft.text, workspace.files, result.ran_code, result.tests_failed),
         *_figures_of_failed_code(draft.text, step, source_text),
         *claims.made_up_transcript(draft.text, source_text),
         *claims.stray_thoughts(draft.text, source_text),
@@ -66,7 +80,7 @@ async def _flags(draft: Entry, result: Result, step: ActiveStep, source_text: st
 
 def _source_texts(step: ActiveStep) -> list[str]:
     """Returns the texts that this step got from the design, the user and tools, excluding what models wrote."""
-    assignment, entries = step.assignment, step.short_term_memory.entries
+    assignment, entries = step.assignment, step.short_term_memory.standing
     return [
         assignment.design.task,
         *([assignment.item.name] if assignment.item else []),

@@ -1,33 +1,51 @@
 """The Action Observer's verdict on a step's work: its draft, the files that it wrote, and its last test output."""
 
+import asyncio
 from collections.abc import Awaitable, Sequence
 from dataclasses import replace
+from itertools import count
 from typing import Literal
 
 from pydantic import Field
 
+from ...design.checks import Checks
+from ...design.requirements import states_limit
 from ...design.revision import ReplyModel
+from ...documents.citations import passages_behind
 from ...documents.table_description import describe_table
-from ...llm.messages import Message
+from ...llm.messages import Json, Message
 from ...llm.purposes import Purpose
-from ...llm.schema import schema_of
+from ...llm.schema import Unusable, schema_of, sizes_for
 from ...text.fitting import Fitted, clip, fit
+from ...text.quotes import find_quote
 from ...text.tokens import tokens
 from ...text.words import count_words
 from ..active_step import ActiveStep, observer
-from ..memory.long_term import DIGEST_TOKENS, Result
+from ..memory.long_term import DIGEST_TOKENS, CriterionResult, Result
 from ..memory.short_term import Entry
 from ..prompting.builder import Ending
+from .claims import Claim
 from .completion import TEXT_WRITING_TOOLS
+from .criteria import NOT_SHOWN, CriterionVerdict, by_criterion, criterion_result
 
 MAX_PARTS = 20
 """Work that needs more calls than this stays unverified, and those calls are not made."""
 MAX_FILES_NAMED = 50
+MAX_CLAIMS = 3
 DRAFT = ""
 """The draft's key among the file paths."""
 
 
+class WordLimit(ReplyModel):
+    quote: str = Field("", description="words of the task")
+    min_words: int | None = None
+    max_words: int | None = None
+
+
 class Verdict(ReplyModel):
+    criteria: list[CriterionVerdict] = Field([])
+    claims: list[Claim] = Field([])
+    word_limit: WordLimit | None = None
     digest: str = Field("", description="the main facts that the draft states, in at most 40 words")
     verdict: Literal["pass", "revise"]
     feedback: str = Field("", description='what must change, or "" if it passes')
@@ -38,10 +56,13 @@ class WorkReview:
     def __init__(self, step: ActiveStep, result: Result) -> None:
         self._step = step
         self._result = result
+        self._criteria = step.assignment.step.criteria
         self._last_tests = step.tools.last_tests
         self._files: dict[str, str] = {}
         self._read: dict[str, int] = {}
         """How many characters of the draft and of each file have been shown."""
+        self._verdicts: list[Verdict] = []
+        """On the whole work, and on each of its parts."""
 
     async def verdict(self) -> Verdict:
         """Judges the work. If it exceeds one prompt, reads the rest in parts and judges again with their notes."""
@@ -62,6 +83,41 @@ class WorkReview:
                 coverage.note_cut("file", path, Fitted("", 0, 1), only_warns=True)
         return verdict.model_copy(update={"digest": clip(verdict.digest, DIGEST_TOKENS)})
 
+    def criteria(self, *more: Verdict) -> list[CriterionResult]:
+        """What the verdicts so far have established about each criterion."""
+        judged = [by_criterion(self._criteria, verdict.criteria) for verdict in (*self._verdicts, *more)]
+        tool_results = (entry.text for entry in self._step.short_term_memory.standing if entry.kind == "tool")
+        work = [self._result.output, *self._files.values(), *self._step.workspace.files, *tool_results]
+        return [criterion_result(text, [one[text] for one in judged if text in one], work) for text in self._criteria]
+
+    def stated_limit(self) -> Checks:
+        """The limit on words that a verdict has read in the task, if its quote is there and has its numbers."""
+        task = self._step.assignment.design.task
+        for limit in (verdict.word_limit for verdict in self._verdicts if self._may_lack_limit()):
+            if limit and (span := find_quote(limit.quote, task)):
+                values = {"min_words": limit.min_words or 0, "max_words": limit.max_words or 0}
+                quoted = {
+                    name: words
+                    for name, words in values.items()
+                    if words > 0 and states_limit(task[slice(*span)], words)
+                }
+                if not any((checks := Checks.model_validate(quoted)).faults()):
+                    return checks
+        return Checks()
+
+    def _may_lack_limit(self) -> bool:
+        """Whether this is the result, and nothing checks its length. A note from the user may have set another."""
+        step, steering = self._step, self._step.assignment.steering
+        saving = (other.checks for other in step.assignment.design.steps if other.checks.files)
+        is_checked = any(one.min_words or one.max_words for one in (step.checks, *saving))
+        has_number = any(map(str.isdigit, step.assignment.design.task))
+        return step.context.is_result and has_number and not (is_checked or (steering and steering.notes))
+
+    def _may_claim(self) -> bool:
+        """A small model finds claims where there are none, so it is asked only about a team that has tools."""
+        agents = self._step.assignment.design.agents
+        return not sizes_for(self._step.context.budgets) or any(agent.tools for agent in agents)
+
     def _text_to_show(self, path: str, text: str) -> str:
         """Returns a file's text, or a description in place of a long table."""
         return (tokens(text) > self._step.prompts.budget and describe_table(path, text)) or text
@@ -71,12 +127,13 @@ class WorkReview:
         return {name: text[self._read[name] :] for name, text in texts.items() if self._read[name] < len(text)}
 
     async def _judge_whole(self, parts: Sequence[Verdict]) -> Verdict:
-        step, shown = self._step, dict[str, Fitted]()
+        step, shown, cited = self._step, dict[str, Fitted](), await asyncio.to_thread(self._unseen_passages)
 
         def ending() -> dict[str, object]:
             shown.update(zip(self._files, fit(list(self._files.values()), step.prompts.budget), strict=True))
             tests = self._last_tests and fit([self._last_tests.text], step.prompts.budget // 4, keep_end=True)[0].text
             files = {path: one.text for path, one in shown.items() if one.text}
+            passages = fit(list(cited.values()), step.prompts.budget // 2)
             others = [path for path in step.workspace.own_files if path not in files]
             return {
                 "part": None,
@@ -88,15 +145,25 @@ class WorkReview:
                 "words": count_words(self._result.output),
                 "several": len(step.assignment.agents) > 1,
                 "tools": any(agent.tools for agent in step.assignment.agents),
+                "cited": {place: one.text for place, one in zip(cited, passages, strict=True) if one.text},
+                "met": [one for one in self.criteria() if one.met] if parts else [],
+                "may_claim": self._may_claim(),
+                "may_lack_limit": self._may_lack_limit(),
             }
 
-        verdict = await self._ask(
-            ending, [entry for entry in step.short_term_memory.entries if not self._is_shown_anyway(entry)]
-        )
+        entries = [entry for entry in step.short_term_memory.standing if not self._is_shown_anyway(entry)]
+        verdict = await self._ask(ending, entries)
         if not parts:
             self._read = {DRAFT: step.prompts.coverage.drafts_judged[self._result.output]}
             self._read |= {path: one.kept for path, one in shown.items()}
         return verdict
+
+    def _unseen_passages(self) -> dict[str, str]:
+        """The passages that the work cites, from the attachments that the prompt does not show whole."""
+        workspace, coverage = self._step.workspace, self._step.prompts.coverage
+        unseen = {one.name: one for one in self._step.assignment.design.attachments if not coverage.is_whole(one.name)}
+        work = "\n".join([self._result.output, *self._files.values()])
+        return passages_behind(work, unseen, lambda name: workspace.text_of(unseen[name])) if unseen else {}
 
     def _is_shown_anyway(self, entry: Entry) -> bool:
         is_last_test = self._last_tests and (entry.tool, entry.text) == (self._last_tests.tool, self._last_tests.text)
@@ -123,10 +190,24 @@ class WorkReview:
         return verdict
 
     async def _ask(self, ending: Ending, entries: Sequence[Entry]) -> Verdict:
-        speaker = observer(Purpose.VERDICT)
+        speaker, tries, number = observer(Purpose.VERDICT), count(), len(self._criteria)
+        narrowed: dict[str, Json | None] = {
+            "criteria": {"minItems": number, "maxItems": number} if number else None,
+            "claims": {"maxItems": MAX_CLAIMS} if entries and self._may_claim() else None,
+            "word_limit": {} if entries and self._may_lack_limit() else None,
+        }
+
+        def use(verdict: Verdict) -> Verdict:
+            unshown = [one.text for one in self.criteria(verdict) if one.detail == NOT_SHOWN]
+            if unshown and not next(tries):
+                raise Unusable(
+                    f"Give a state, and a quote that the work has letter for letter, for: {'; '.join(unshown)}"
+                )
+            self._verdicts.append(verdict)
+            return verdict
 
         def decide(messages: list[Message]) -> Awaitable[Verdict]:
-            return self._step.caller.decide(speaker, messages, Verdict, schema_of(Verdict), lambda reply: reply)
+            return self._step.caller.decide(speaker, messages, Verdict, schema_of(Verdict, narrowed), use)
 
         def sees_pictures() -> bool:
             return bool(entries and self._step.caller.profile(speaker).sees_pictures)

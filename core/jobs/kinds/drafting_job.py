@@ -6,7 +6,7 @@ from ...design.merge import changed_fields
 from ...design.model import Agent, Design
 from ...drafting import planner
 from ...drafting.adoption import Adoption, adoption, findings_after_revision
-from ...drafting.drafting_loop import Drafting, Outcome
+from ...drafting.drafting_loop import Drafting, Outcome, is_too_small_to_review
 from ...drafting.stages import Redraft, Review, StageInputs, openings
 from ...llm.caller import Caller
 from ...llm.halts import Answer, Question, Waiting
@@ -31,8 +31,8 @@ async def run_drafting(context: JobContext, spec: DraftSpec) -> None:
             redraft = await follow(caller, inputs, spec.request)
         context.store.jobs.set_outcome(context.job.id, ProposedRedraft(base=inputs.design, redraft=redraft))
         return
-    if spec.goal == "draft":
-        await drafting.draft(spec.may_ask)
+    if spec.goal == "draft" and is_too_small_to_review((await drafting.draft(spec.may_ask)).design):
+        return
     if spec.goal == "apply":
         await drafting.apply_accepted()
         if (job := context.store.jobs.find(context.job.id)) and job.outcome:

@@ -8,7 +8,7 @@ from ...errors import BadInput
 from ...llm.messages import Json
 from ...text.strings import fold
 from ..tool import Outcome, Tool, ToolContext, errors_as_text
-from .run_python import run_program
+from .run_python import EXIT_STATUS, run_program
 
 RUN_TESTS = "run_tests"
 PROGRAM = Path(__file__).with_name("run_pytest.py")
@@ -33,4 +33,4 @@ async def _run(arguments: Json, context: ToolContext) -> Outcome:
         tests.append(name)
     code = f"{PROGRAM.read_text(encoding='utf-8')}\nsys.exit(main({tests!r}))\n"
     outcome = await run_program(replace(context, files=files), code, isolated=True)
-    return Outcome(text=outcome.text.rpartition("\nExit status")[0] or outcome.text, ok=outcome.ok)
+    return Outcome(text=outcome.text.rpartition(f"\n{EXIT_STATUS}")[0] or outcome.text, ok=outcome.ok)

@@ -28,6 +28,8 @@ from .bubblewrap import Limits
 
 SUPERVISOR = Path(__file__).with_name("supervisor.py")
 NOTE_OPENED = Path(__file__).with_name("note_opened.py")
+NOTHING = "(Nothing was printed.)"
+EXIT_STATUS = "Exit status"
 LIBRARY_FRAMES = re.compile(r'(?:^  File ".*site-packages.*", line \d+.*\n(?:    .*\n)*)+', re.M)
 """Traceback frames inside libraries, which would bury the program's own line and the error."""
 DEFAULT_LIMITS = Limits()
@@ -154,11 +156,11 @@ async def _supervise(command: list[str], folder: Path, environment: dict[str, st
 
 def _outcome(report: Json, context: ToolContext, limits: Limits) -> Outcome:
     printed = LIBRARY_FRAMES.sub("  (lines inside libraries)\n", report["output"].replace("\0", ""))
-    lines = [printed.rstrip() or "(Nothing was printed.)"]
+    lines = [printed.rstrip() or NOTHING]
     if stopped := report["stopped"]:
         lines.append(f"Stopped at the limit of {_describe_limit(stopped, limits)}.")
     else:
-        lines.append(f"Exit status {report['status']}.")
+        lines.append(f"{EXIT_STATUS} {report['status']}.")
     lines += [f"The sandbox's {full} was full. It holds {limits.disk_bytes // 2**20} MB." for full in report["full"]]
     changes: dict[str, str | None] = {}
     if "written" in report:

@@ -7,7 +7,8 @@ def test_a_table_is_described_by_its_columns_their_types_and_its_first_rows():
     rows = "".join(f'2026-03-{day % 28 + 1:02},"Leeds,\nnorth",{day},{day}.5,{day}%,\n' for day in range(2_500))
     assert describe_table("sales.csv", f"day,shop,units,price,tax,note\n{rows}", rows=1) == (
         "A table, separated by commas: 2,500 rows below the header.\n"
-        "6 columns: day (date); shop (text); units (whole number); price (number); tax (percentage); note (empty).\n"
+        '6 columns: day (date); shop (text, such as "Leeds, north"); units (whole number); price (number); '
+        "tax (percentage); note (empty).\n"
         "It begins:\n"
         "day,shop,units,price,tax,note\n"
         '2026-03-01,"Leeds, north",0,0.5,0%,'

@@ -126,7 +126,7 @@ def test_an_answer_that_the_planner_guessed_is_left_to_the_step(studio, model, t
 def test_a_check_that_contradicts_itself_is_dropped_with_a_note(studio, actions, model, endpoint, checks, kept):
     model.plan = {"steps": [{"id": "poem", "instruction": "Write it.", "agents": ["Writer"], "checks": checks}]}
 
-    report = studio.run("Write a haiku.", effort="quick")
+    report = studio.run("Write 20 to 50 words on a frog and the moon.", effort="quick")
 
     assert actions.inspection.view(report["id"]).design.steps[0].checks.chosen() == kept
     assert [body.purpose for body in endpoint.requests].count("plan") == 1

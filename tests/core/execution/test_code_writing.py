@@ -79,3 +79,39 @@ def test_a_file_that_stays_cut_off_is_not_saved_and_the_agent_is_told(studio, mo
     report = studio.run(team=team({"a": ""}, tools=["write_file"]))
     assert (report["status"], report["files"]) == ("done", [])
     assert "a.py was cut off" in prompt(asked(endpoint, "draft")[0])
+
+
+@pytest.fixture
+def compute(studio, model, tmp_path):
+    def compute(*programs, rounds=2):
+        (orders := tmp_path / "orders.csv").write_text("state,units\n" + "sent,3\nlost,4\n" * 10_000)
+        model.code = in_turn(*(f"```python\nopen('attachments/orders.csv').read()\n{code}\n```" for code in programs))
+        return studio.run(team=team({"a": ""}, "standard", ["run_python"], step_rounds=rounds), attach=[orders])
+
+    return compute
+
+
+def test_programs_on_a_table_are_written_afresh_until_two_print_the_same(compute, endpoint):
+    report = compute("print(1234.567)", "print(total)", "print(777)", "print('Total: 1,234.57')")
+
+    first, fresh, mending, last = asked(endpoint, "code")
+    assert 'state (text, such as "lost", "sent")' in prompt(first)
+    assert prompt(first) == prompt(fresh) == prompt(last)
+    assert "NameError" in prompt(mending)
+    assert [body.get("temperature") for body in (first, fresh, mending, last)] == [None, 0.9, None, 0.9]
+    told = prompt(asked(endpoint, "draft")[0])
+    assert ("1,234.57" in told, "777" in told, report["verified"]) == (True, False, True)
+    assert not asked(endpoint, "next_action")
+
+
+def test_where_no_two_agree_the_first_stands_and_is_not_verified(compute, endpoint):
+    report = compute(*(f"print({number})" for number in (911, 922, 933, 944)))
+
+    (draft,) = asked(endpoint, "draft")
+    assert ("911" in prompt(draft), "944" in prompt(draft), report["verified"]) == (True, False, False)
+    assert "the first stands unconfirmed: 911; 922; 933; 944." in report["warnings"][0]
+
+
+def test_with_one_round_the_first_program_that_runs_stands(compute, endpoint):
+    assert compute("print(911)", rounds=1)["verified"]
+    assert len(asked(endpoint, "code")) == 1

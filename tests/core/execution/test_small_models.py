@@ -2,36 +2,14 @@
 
 import pytest
 
-from autoagents_studio.core.design.model import Design
-from autoagents_studio.core.drafting.stated_checks import stated_values
 from support.endpoint import Say, in_turn
 from support.model import PLAN, prompt
-from support.teams import asked, team
+from support.teams import asked, for_step, team
 
 
 @pytest.fixture
 def small(endpoint, monkeypatch):
     monkeypatch.setenv("AUTOAGENTS_MODEL", "smollm3")
-
-
-@pytest.mark.parametrize(
-    ("task", "checks"),
-    [
-        ("Between 50 and 70 words.", {"min_words": [50], "max_words": [70]}),
-        ("Write 1,000–1,200 words.", {"min_words": [1000], "max_words": [1200]}),
-        (
-            'It must contain "no fines" and "b". Never say "c" or "d".',
-            {"contains": ["no fines", "b"], "excludes": ["c", "d"]},
-        ),
-        ('Don’t use the word "a".', {"excludes": ["a"]}),
-        ('Do not forget to include "a".', {"contains": ["a"], "excludes": ["a"]}),
-        ('The word "a" must not appear.', {"contains": ["a"], "excludes": ["a"]}),
-        ("Shorten it from 500 to 200 words, and lengthen the other from 20 to 50 words.", {}),
-        ("The report for 2024 - 500 words max", {"max_words": [500]}),
-    ],
-)
-def test_the_checks_that_a_task_states_are_found(task, checks):
-    assert stated_values(Design(task=task)) == checks
 
 
 def test_a_step_that_must_save_a_file_gets_the_tool(studio, model):
@@ -54,8 +32,12 @@ def test_on_a_table_it_is_offered_code_and_told_its_own_decision(small, studio, 
     (file := tmp_path / "a.csv").write_text("name,units\n" + "lamp,3\n" * 20_000)
     model.next_action = in_turn(*[{"thought": "Add them.", "action": "run_python"}] * 2, {"action": "answer"})
     model.code = in_turn("```python\nprint(total)\n```", "print(1)")
-    studio.run(team=team({"a": ""}, tools=["run_python", "search_attachments"]), attach=[file])
-    assert "- search_attachments" not in prompt(asked(endpoint, "next_action")[0])
+    plan = team({"a": "", "b": "a"}, tools=["run_python", "search_attachments"])
+    plan["steps"][0] |= {"agents": ["Reader"]}
+    plan["agents"].append({"name": "Reader"})
+    model.next_action = for_step("b", model.next_action)
+    studio.run(team=plan, attach=[file])
+    assert "- search_attachments" not in prompt(asked(endpoint, "next_action", "b")[0])
     first, second = map(prompt, asked(endpoint, "code"))
     assert ["You have decided: Add them." in first, "code failed" in first, "code failed" in second] == [
         True,
@@ -84,10 +66,18 @@ def test_notes_on_an_attachment_stay_out_of_the_output(small, studio, model, end
     assert 'Begin with "Notes:"' in prompt(endpoint.requests[-1])
 
 
-def test_it_may_not_answer_before_it_has_tried_to_save_the_file_that_is_checked(small, studio, model, endpoint):
-    model.next_action = in_turn({"action": "write_file"}, {"action": "answer"})
+def test_a_text_file_that_is_checked_is_asked_for_at_once(small, studio, endpoint):
     saving = team({"a": ""}, tools=["write_file"])
     saving["steps"][0]["checks"] = {"files": ["memo.md"]}
+    assert studio.run(team=saving)["files"] == ["memo.md"]
+    assert [body.purpose for body in endpoint.requests] == ["code", "next_action", "draft"]
+
+
+def test_it_may_not_answer_before_it_has_tried_to_make_the_file_that_is_checked(small, studio, model, endpoint):
+    model.next_action = in_turn({"action": "run_python"}, {"action": "answer"})
+    model.code = "import docx; docx.Document().save('memo.docx')"
+    saving = team({"a": ""}, tools=["write_file", "run_python"])
+    saving["steps"][0]["checks"] = {"files": ["memo.docx"]}
     studio.run(team=saving)
     told = [("- answer:" in text, "Still to be saved" in text) for text in map(prompt, asked(endpoint, "next_action"))]
     assert told == [(False, True), (True, False)]

@@ -9,7 +9,7 @@ import pytest
 from autoagents_studio import BadInput, Studio
 from autoagents_studio.core.actions.runs.runs import RunOptions
 from autoagents_studio.core.design.files import team_file
-from autoagents_studio.core.execution.verification.claims import false_claims, made_up_transcript
+from autoagents_studio.core.execution.verification.claims import made_up_transcript
 from autoagents_studio.core.store.job_kinds import RunSpec
 from autoagents_studio.core.tools.sandbox import bubblewrap
 from autoagents_studio.core.tools.toolbox import Toolbox
@@ -121,9 +121,20 @@ def test_a_team_writes_a_program_fails_its_tests_fixes_it_and_delivers(studio, e
     assert "a + b" in (tmp_path / "o" / "add.py").read_text()
 
 
-@pytest.mark.parametrize("claim", ["I ran the tests.", "I have saved the report to `report.md`."])
-def test_a_claim_with_no_call_on_record_does_not_pass(studio, endpoint, model, claim):
-    model.draft = claim
+def claiming(quote, says):
+    return {"claims": [{"quote": quote, "says": says}], "verdict": "pass"}
+
+
+@pytest.mark.parametrize(
+    ("claim", "says"),
+    [
+        ("I ran the tests.", "ran_code"),
+        ("Der Bericht liegt in `bericht.md`.", "saved_a_file"),
+        ("全部通过。", "tests_pass"),
+    ],
+)
+def test_a_claim_with_no_call_on_record_does_not_pass(studio, endpoint, model, claim, says):
+    model.draft, model.verdict = claim, claiming(claim, says)
 
     report = studio.run(team=team({"a": ""}, "standard", ["write_file", "run_python"]))
 
@@ -132,17 +143,16 @@ def test_a_claim_with_no_call_on_record_does_not_pass(studio, endpoint, model, c
 
 
 @pytest.mark.parametrize(
-    "harmless",
+    ("draft", "verdict"),
     [
-        "Run the tests before you merge.",
-        "Merge only when all tests pass.",
-        "She wrote diary.txt every night.",
-        "```python\n# I ran the tests\n```",
-        "I wrote the summary to notes.md.",
+        ("Before a release:\n- All tests pass\n- I ran the tests", None),
+        ("Nothing was run.", claiming("I ran the tests", "ran_code")),
+        ("I wrote it to my notes.md.", claiming("I wrote it to my notes.md", "saved_a_file")),
     ],
 )
-def test_advice_fiction_and_true_reports_are_no_false_claims(harmless):
-    assert false_claims(harmless, ["docs/notes.md"], ran_code=False, has_failed_tests=False) == []
+def test_a_checklist_a_misquoted_claim_and_a_true_one_pass(studio, model, draft, verdict):
+    model.draft, model.verdict = in_turn(call("write_file", path="docs/my notes.md", content="A."), draft), verdict
+    assert studio.run(team=team({"a": ""}, "standard", ["write_file"]))["verified"]
 
 
 @pytest.mark.parametrize(

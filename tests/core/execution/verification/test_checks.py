@@ -232,15 +232,13 @@ def test_a_file_that_nobody_can_save_is_warned_of():
 
 
 @pytest.mark.parametrize("drafted", [None, {"files": None, "contains": [], "max_words": 200}])
-def test_the_planner_drafts_checks_and_the_plan_observer_is_told_of_a_limit_without_one(
-    studio, model, endpoint, drafted
-):
+def test_the_planner_drafts_checks_and_the_plan_observer_sees_them(studio, model, endpoint, drafted):
     model.plan = {"steps": [*(step | {"checks": None} for step in PLAN[:-1]), PLAN[-1] | {"checks": drafted}]}
 
     steps = studio.draft("Write a note in under 200 words.")["steps"]
 
     assert [step.get("checks") for step in steps] == [None, None, drafted and {"max_words": 200}]
-    assert ("has at most 200 words, and no step checks" in prompt(asked(endpoint, "plan_review")[0])) == (not drafted)
+    assert ('Checks: {"max_words":200}' in prompt(asked(endpoint, "plan_review")[0])) == bool(drafted)
 
 
 def test_a_model_without_tool_calls_cannot_answer_a_failed_test_without_a_tool(

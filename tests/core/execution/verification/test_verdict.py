@@ -30,26 +30,13 @@ def test_the_verdict_and_read_file_get_a_word_file_as_a_person_opens_it(studio, 
     assert re.search(r'"memo.docx". Opened, it reads:\n<work>\nTotal 42', prompt(asked(endpoint, "verdict")[0]))
 
 
-@pytest.mark.parametrize(
-    "claim",
-    [
-        "All tests pass, so the game is ready.",
-        "✅ All tests pass (5/5).",
-        "The code passes all tests.",
-        "All tests pass.",
-        "Done. **All 3 tests passed!**",
-        "- Tests are passing",
-        "I fixed it, and the tests now pass.",
-    ],
-)
 @pytest.mark.parametrize(("totals", "is_flagged"), [("1 failed, 2 passed", True), ("3 passed", False)])
-def test_a_claim_that_tests_pass_is_held_against_their_last_run(studio, model, claim, totals, is_flagged):
-    model.draft = in_turn(python(f"print('=== {totals} in 0.02s ===')"), "Ran them.", claim)
-    report = studio.run(team=team({"a": "", "b": "a"}, tools=["run_python"]))
-    assert (
-        report["warnings"]
-        == ["The step 'b' is flagged. It says that the tests pass, and their last run failed."] * is_flagged
-    )
+def test_a_claim_that_tests_pass_is_held_against_their_last_run(studio, model, totals, is_flagged):
+    model.draft = in_turn(python(f"print('=== {totals} in 0.02s ===')"), "Ran them.", "Done. **Alles grün!**")
+    model.verdict = for_step("b", {"claims": [{"quote": "Alles grün", "says": "tests_pass"}], "verdict": "pass"})
+    report = studio.run(team=team({"a": "", "b": "a"}, "standard", ["run_python"], step_rounds=1))
+    assert report["verified"] != is_flagged
+    assert ("It says that the tests pass, and their last run failed." in str(report["warnings"])) == is_flagged
 
 
 @pytest.mark.parametrize("in_a_file", [False, True])

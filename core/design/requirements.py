@@ -1,0 +1,145 @@
+"""What a task demands of its result. A model quotes each demand, and code makes a check or a criterion of it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+from typing import Literal
+
+from pydantic import Field
+
+from ..text.figures import DIGITS
+from ..text.numbers import readings
+from ..text.quotes import find_quote
+from ..text.strings import fold, one_line
+from ..text.words import count_words, sentences
+from . import edits
+from .checks import MAX_ENTRIES, Checks
+from .model import Design, Step
+from .repairs import Repair, Repaired
+from .revision import ReplyModel
+
+ABOUT = 0.2
+"""The leeway, either way, of a length that is given only roughly."""
+MIN_STATEMENT_WORDS = 3
+QUOTED = re.compile(r"""(?<!\w)["“„«「『'‘`]\s*([^\n]+?)\s*["”“»」』'’`](?!\w)""")
+PLACEHOLDER = re.compile(r"\[([^\[\]\n]+)\]|<([^<>\n]+)>|(?<!\{)\{([^{}\n]+)\}(?!\})")
+NOT_ASKED = "That was dropped. Add it to the step if you want it."
+
+
+class Requirement(ReplyModel):
+    quote: str = Field(description="words of the task")
+    kind: Literal["min_words", "max_words", "about_words", "contains", "excludes", "file", "tests", "other"]
+    value: str = ""
+
+
+def with_requirements(design: Design, requirements: Sequence[Requirement]) -> Repaired:
+    """Gives the last step each requirement that the task really has, unless some step checks it already."""
+    last, repairs = design.result_step, []
+    checks, criteria = last.checks, list(last.criteria)
+    for one in requirements[:MAX_ENTRIES]:
+        if values := _as_checks(one, design):
+            checks = _with_values(checks, values, design)
+        elif criterion := _as_criterion(one, design.task):
+            criteria += [] if any(fold(criterion) in fold(known) for known in criteria) else [criterion]
+        else:
+            problem = f'The Planner quoted "{one_line(one.quote)}", which the task does not say.'
+            repairs.append(Repair(target=last.id, problem=problem, remedy=NOT_ASKED))
+    checks = _with_values(checks, {"tests": list(_given_tests(checks, design))}, design)
+    return edits.change(design, last.id, {"checks": checks, "criteria": criteria[:MAX_ENTRIES]}), repairs
+
+
+def without_unasked_checks(design: Design, before: Design, request: str = "") -> Repaired:
+    """Drops each new check on words or wording whose value is in neither the task nor the `request`."""
+    steps, repairs, source, earlier = [], [], f"{design.task}\n{request}", before.steps_by_id()
+    for step in design.steps:
+        old, checks = earlier.get(step.id, Step(id="")).checks, step.checks
+        for name in ("min_words", "max_words"):
+            if (limit := getattr(checks, name)) not in (None, getattr(old, name)) and not states_limit(source, limit):
+                checks = checks.but(**{name: None})
+        for name in ("contains", "excludes"):
+            asked = (one for one in getattr(checks, name) if one in getattr(old, name) or _is_phrase_of(source, one))
+            checks = checks.but(**{name: list(asked)})
+        dropped = {
+            name: [one for one in value if one not in getattr(checks, name)] if isinstance(value, tuple) else value
+            for name, value in step.checks
+            if value != getattr(checks, name)
+        }
+        if dropped:
+            problem = f"'{step.label}' was to be checked that it {Checks(**dropped)}, which nobody asked for."
+            repairs.append(Repair(target=step.id, problem=problem, remedy=NOT_ASKED))
+        steps.append(step.but(checks=checks))
+    return design.but(steps=steps), repairs
+
+
+def states_limit(text: str, limit: int) -> bool:
+    """Whether the text has this number. It may be off by one, since "under 200" is at most 199."""
+    return any(abs(number - limit) <= 1 for number in _whole_numbers(text))
+
+
+def _as_checks(one: Requirement, design: Design) -> dict[str, object]:
+    """The checks for a requirement, by name. None where code cannot confirm its value."""
+    span = find_quote(one.quote, design.task)
+    quote = design.task[slice(*span)] if span else ""
+    if one.kind.endswith("_words"):
+        number = next(iter(_whole_numbers(one.value) or _whole_numbers(quote)), 0)
+        if not (number and states_limit(quote, number)):
+            return {}
+        about = {"min_words": round(number * (1 - ABOUT)), "max_words": round(number * (1 + ABOUT))}
+        return dict(about) if one.kind == "about_words" else {one.kind: number}
+    if one.kind in ("contains", "excludes"):
+        phrase = marked[1] if (marked := QUOTED.fullmatch(one.value)) else one.value
+        # A model may reword what leads up to a phrase. The task's own quotation marks then show that it is one.
+        is_asked = fold(phrase) in map(fold, QUOTED.findall(design.task)) or (quote and _is_phrase_of(quote, phrase))
+        return {one.kind: [phrase]} if is_asked and _is_phrase_of(design.task, phrase) else {}
+    attached = {fold(item.name): item.name for item in design.attachments}
+    is_named = bool(PurePosixPath(one.value).suffix and find_quote(one.value, design.task))
+    if one.kind == "file" and is_named and fold(one.value) not in attached:
+        return {} if any(Checks(files=[one.value]).faults()) else {"files": [one.value]}
+    if one.kind == "tests" and span:
+        named = [attached.get(fold(one.value), one.value)] if is_named or fold(one.value) in attached else []
+        tests = [name for name in named or attached.values() if _is_test_file(name)]
+        return {"tests": tests} if tests and not any(Checks(tests=tests).faults()) else {}
+    return {}
+
+
+def _as_criterion(one: Requirement, task: str) -> str:
+    """The model's statement or the quote. For a quote that is only half right, the task's own sentence."""
+    if find_quote(one.quote, task) and count_words(one.quote) > 1:
+        return one.value if one.kind == "other" and count_words(one.value) >= MIN_STATEMENT_WORDS else one.quote
+    words = one.quote.split()
+    halves = (" ".join(half) for half in (words[: -(-len(words) // 2)], words[len(words) // 2 :]))
+    found = (text for half in halves for text in sentences(task) if one.kind == "other" and find_quote(half, text))
+    return " ".join(next(found, "").split())
+
+
+def _with_values(checks: Checks, values: dict[str, object], design: Design) -> Checks:
+    for name, value in values.items():
+        had = [getattr(one, name) for one in (checks, *(step.checks for step in design.steps[:-1]))]
+        if isinstance(value, list):
+            new = [one for one in value if not any(one in entries for entries in had)]
+            checks = checks.but(**{name: [*had[0], *new][:MAX_ENTRIES]})
+        elif had[0] is None and (value not in had or not any(step.checks.files for step in design.steps[:-1])):
+            checks = checks.but(**{name: value})  # an earlier step keeps a limit only where it saves the text
+    return checks
+
+
+def _given_tests(checks: Checks, design: Design) -> Iterator[str]:
+    """The attached tests that pytest's naming ties to a module which must be saved."""
+    wanted = {f"test_{fold(PurePosixPath(name).name)}" for name in checks.files if name.endswith(".py")}
+    return (item.name for item in design.attachments if fold(PurePosixPath(item.name).name) in wanted)
+
+
+def _is_test_file(name: str) -> bool:
+    return any(PurePosixPath(name.lower()).match(pattern) for pattern in ("test_*.py", "*_test.py"))
+
+
+def _is_phrase_of(text: str, phrase: str) -> bool:
+    """A mark such as a comma is asked for by its name. A placeholder such as `[value]` is no phrase."""
+    if not any(map(str.isalnum, phrase)):
+        return bool(phrase)
+    placeholders = {fold("".join(groups)) for groups in PLACEHOLDER.findall(text)}
+    return bool(find_quote(phrase, text)) and fold(phrase) not in placeholders and not PLACEHOLDER.search(phrase)
+
+
+def _whole_numbers(text: str) -> list[int]:
+    return [int(value) for digits in re.findall(DIGITS, text) for value in readings(digits) if value == int(value)]

@@ -1,0 +1,46 @@
+"""Picks the sentences of a text that bear on a query, by the rare words that they share with it."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+from math import log
+
+from .quotes import Span
+from .strings import fold
+from .words import IDEOGRAPHS, sentences
+
+STEM_LETTERS = 5
+MAX_SENTENCE_CHARACTERS = 600
+TERM = re.compile(rf"[{IDEOGRAPHS}]|\d+|[^\W\d_{IDEOGRAPHS}]{{4,}}")
+WRAPPED_LINE = re.compile(r"(?<=[^\n|])\n(?=[^\W\d])")
+"""A line break within a sentence, as a PDF has them. Lists and tables keep theirs."""
+
+
+def closest_sentences(query: str, text: str, most: int) -> list[Span]:
+    """Up to `most` sentences, in the text's order."""
+    spans, terms, frequency = _index(text)
+    wanted = _terms(query)
+    scores = [sum(log((len(spans) + 1) / frequency[term]) for term in own & wanted) for own in terms]
+    best = sorted((at for at, score in enumerate(scores) if score), key=lambda at: -scores[at])[:most]
+    return [spans[at] for at in sorted(best)]
+
+
+def sentence_spans(text: str) -> list[Span]:
+    """Where each sentence lies. One that is very long counts as several."""
+    spans, start = list[Span](), 0
+    for sentence in sentences(WRAPPED_LINE.sub(" ", text)):
+        end = start + len(sentence)
+        spans += [(at, min(at + MAX_SENTENCE_CHARACTERS, end)) for at in range(start, end, MAX_SENTENCE_CHARACTERS)]
+        start = end
+    return spans
+
+
+@lru_cache(maxsize=8)
+def _index(text: str) -> tuple[list[Span], list[set[str]], Counter[str]]:
+    spans = sentence_spans(text)
+    terms = [_terms(text[start:end]) for start, end in spans]
+    return spans, terms, Counter(term for own in terms for term in own)
+
+
+def _terms(text: str) -> set[str]:
+    return {term[:STEM_LETTERS] for term in TERM.findall(fold(text))}
