@@ -22,6 +22,21 @@ class WarningCode(StrEnum):
         "Another step changed {files} after the checks of '{step}', and they no longer pass. {detail}",
         "As delivered, {files} misses a requirement. {detail}",
     )
+    UNPROVEN_VALUE = (
+        "unproven_value",
+        "{subject}: check '{field}'{value}. {detail}",
+        "{work}: '{field}'{value} is unconfirmed. {detail}",
+    )
+    UNDECIDED_ROW = (
+        "undecided_row",
+        "{subject}: a row{name} was not passed on, since its {fields} has no proven value.",
+        "{work}: a row{name} is left out, since its {fields} is not known.",
+    )
+    UNDECIDED_STEP = (
+        "undecided_step",
+        "The step '{step}' was skipped, since '{field}' has no value.",
+        "The work on '{step}' was not done, since '{field}' is not known.",
+    )
     NOT_PASSED = (
         "not_passed",
         "{subject} is unverified: its last draft was not passed. {detail}",

@@ -21,6 +21,7 @@ from .results.exports import Exports
 from .results.previews import Previews
 from .results.questions import Questions
 from .results.result_documents import Documents
+from .results.tables import Tables
 from .runs.inspection import Inspection
 from .runs.runs import Runs
 from .runs.saved_team_runs import RemoteRuns, SavedTeamRuns
@@ -63,6 +64,7 @@ class Actions:
         self.saved_cases = SavedCases(context)
         self.sharing = Sharing(context)
         self.steering = SteeringActions(context)
+        self.tables = Tables(context)
         self.toolset = Toolset(context)
         self.connection_tests = ConnectionTests(context)
         self.saved_team_runs = SavedTeamRuns(context)

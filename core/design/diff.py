@@ -6,6 +6,7 @@ from ..values import Value
 from .fields import FieldSpec, field_specs
 from .model import Agent, Design, Parameter, Step
 from .settings import Settings
+from .step_fields import format_field_value
 
 PRESENCE = "presence"
 """The `field` of a change that adds or removes a whole row."""
@@ -124,7 +125,9 @@ def _setting_text(value: object) -> str:
 
 def _value_text(design: Design, spec: FieldSpec, value: object) -> str:
     if isinstance(value, tuple):
-        entries = (": ".join(entry) if isinstance(entry, tuple) else entry for entry in value)
+        entries = (
+            ": ".join(map(format_field_value, entry)) if isinstance(entry, tuple) else str(entry) for entry in value
+        )
         value = ("\n" if spec.is_prose else ", ").join(map(design.label, entries) if spec.holds_ids else entries)
     return ("" if value is None else str(value)) or spec.when_empty
 

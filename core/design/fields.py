@@ -30,7 +30,7 @@ class FieldSpec:
     holds_ids: bool = False
     """The value lists agent or step ids, which a diff shows as labels."""
     is_prose: bool = False
-    """The value lists sentences, so a form or a cell has one on each line, and a comma separates nothing."""
+    """The value lists sentences, so it is shown with one on each line, and a comma separates nothing."""
     when_empty: str = ""
     """What a diff shows for an empty value."""
     drafted_as: Any = None

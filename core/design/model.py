@@ -12,7 +12,7 @@ from ..values import Value
 from .checks import Checks, Criteria
 from .fields import FieldSpec, OptionalName
 from .settings import Settings
-from .step_fields import SOURCES, DraftedField, Reference, StepFields
+from .step_fields import SOURCES, Conditions, DraftedCondition, DraftedField, Reference, StepField, StepFields
 
 MAX_TASK_CHARACTERS = 100_000
 MAX_AGENTS = 100
@@ -106,12 +106,26 @@ class Step(Value):
         StepFields,
         FieldSpec(
             "Fields that it returns",
-            "One on each line, such as\nprice: number",
-            help="Named values that are read from its output. The types are text, number, yes_no and list.",
             ask="",
             omit_default=True,
+            is_prose=True,
             drafted_as=list[DraftedField],
         ),
+    ] = ()
+    rows: Annotated[
+        str,
+        FieldSpec(
+            "One row for",
+            "Such as: each invoice",
+            help="Where a document holds several things to list. Left empty, each document gives one row.",
+            ask="null, or what one row is, where a document gives several",
+            omit_default=True,
+            when_empty="the whole",
+        ),
+    ] = ""
+    keep: Annotated[
+        Conditions,
+        FieldSpec("Rows that it passes on", ask="", omit_default=True, when_empty="all", drafted_as=DraftedCondition),
     ] = ()
     for_each: Annotated[
         str,
@@ -123,6 +137,11 @@ class Step(Value):
         str, FieldSpec("Only when", ask='null or "step id.yes_no field"', omit_default=True, when_empty="always")
     ] = ""
     no_attachments: Annotated[bool, FieldSpec("It gets no attachments", omit_default=True)] = False
+
+    @property
+    def questions(self) -> list[StepField]:
+        """The fields that are answered from the attachments."""
+        return [field for field in self.fields if field.question]
 
     def references(self) -> dict[str, Reference]:
         """The references to other steps' fields in `for_each` and `when`, keyed by those names."""
@@ -184,6 +203,11 @@ class Design(Value):
     def agents_of(self, step: Step) -> list[Agent]:
         team = self.agents_by_id()
         return [team[agent] for agent in step.agents if agent in team]
+
+    def only_answers(self, step: Step) -> bool:
+        """Whether the answers to its questions are all of the step's work, so that nobody drafts a text."""
+        has_more = step.checks or step.criteria or any(agent.tools for agent in self.agents_of(step))
+        return bool(step.fields) and len(step.questions) == len(step.fields) and not has_more
 
     def attachments_of(self, step: Step) -> list[Attachment]:
         """The step's attachments. Naming none means all, unless an ancestor ran for each attachment or part."""

@@ -14,7 +14,7 @@ RESERVED = ("task", "status", "result", "run")
 NAME = re.compile(r"\w[\w -]{0,63}(?<! )")
 MAX_PARAMETERS = 100
 AGENT_TEXTS = ("profile", "goal", "constraints", "description", "suggestions")
-STEP_TEXTS = ("title", "instruction", "inputs", "expected_output")
+STEP_TEXTS = ("title", "instruction", "inputs", "expected_output", "rows")
 
 
 def placeholder(name: str) -> str:
@@ -42,6 +42,7 @@ def with_texts(design: Design, change: Callable[[str], str]) -> Design:
             step.but(
                 **{name: change(getattr(step, name)) for name in STEP_TEXTS},
                 criteria=list(map(change, step.criteria)),
+                fields=[field.but(question=change(field.question)) for field in step.fields],
                 checks=step.checks.but(
                     **{name: list(map(change, getattr(step.checks, name))) for name in ("contains", "excludes")}
                 ),
@@ -127,5 +128,5 @@ def _all_texts(design: Design) -> str:
     texts = [design.task, *(getattr(agent, name) for agent in design.agents for name in AGENT_TEXTS)]
     for step in design.steps:
         texts += [*(getattr(step, name) for name in STEP_TEXTS), *step.checks.contains, *step.checks.excludes]
-        texts += step.criteria
+        texts += [*step.criteria, *(field.question for field in step.fields)]
     return "\n".join(texts)

@@ -20,8 +20,8 @@ def rename_references(step: Step, ids: Mapping[str, str]) -> Step:
 
 def options(design: Design, step: Step, kind: str) -> dict[str, str]:
     """The allowed values of `for_each` or `when`, each with its display label."""
-    inputs = [other for other in design.steps if other.id in step.needs and not other.for_each]
-    fields = [(other, name) for other in inputs for name, type_ in other.fields if type_ == TYPES[kind]]
+    inputs = [other for other in design.steps if other.id in step.needs and not (other.for_each or other.rows)]
+    fields = [(other, one.name) for other in inputs for one in other.fields if one.type == TYPES[kind]]
     if kind == "for_each":
         lists = {f"{other.id}.{name}": f"Each of the {name} from '{other.label}'" for other, name in fields}
         return {"": "Once", "attachments": "Each attachment", "parts": "Each part of the attachments"} | lists
@@ -39,7 +39,7 @@ def reference_errors(step: Step, steps: Mapping[str, Step], is_last: bool) -> It
         yield "'no_attachments' is set, and yet it names attachments or runs over them. Remove one of the two."
     for kind, reference in step.references().items():
         named, source = f"its '{kind}' is '{one_line(getattr(step, kind))}'", steps.get(reference.step)
-        types = {fold(name): type_ for name, type_ in source.fields} if source else {}
+        types = {fold(one.name): one.type for one in source.fields} if source else {}
         if not reference.step or (reference.is_negated and kind == "for_each"):
             others = ", or 'attachments' or 'parts'" if kind == "for_each" else ", or 'not' and those"
             yield f"{named}. Write a step's id and one of its fields, such as scope.risks{others}."
@@ -47,6 +47,8 @@ def reference_errors(step: Step, steps: Mapping[str, Step], is_last: bool) -> It
             yield f"{named}, and '{one_line(reference.step)}' is not among the steps that it needs. Add it there."
         elif source.for_each:
             yield f"{named}, and '{source.id}' itself runs for each item. Name a step that runs once."
+        elif source.rows:
+            yield f"{named}, and '{source.id}' gives several rows. Name a step that gives one value."
         elif fold(reference.field) not in types:
             yield f"{named}, and '{source.id}' has no field '{reference.field}'. {suggest(reference.field, types)}"
         elif (type_ := types[fold(reference.field)]) != TYPES[kind]:

@@ -101,6 +101,19 @@ def _blank_if_guessed(guessed: Collection[str], figure: re.Match[str]) -> str:
     return "(to be worked out)" if figure[0] in guessed else figure[0]
 
 
+def without_stray_questions(design: Design, before: Design) -> Repaired:
+    """Drop the table of a step that gets no attachments to fill it from, as a step after a for-each does not."""
+    steps, repairs = [], []
+    for step in design.steps:
+        is_stray = step not in before.steps and step.questions and not design.attachments_of(step)
+        if is_stray:
+            problem = f"'{step.label}' had questions, and gets no attachments to answer them from."
+            repairs.append(Repair(target=step.id, problem=problem, remedy="The questions were dropped."))
+        plain = step.but(fields=[one for one in step.fields if not one.question]) if is_stray else step
+        steps.append(plain if plain.fields or step in before.steps else plain.but(rows="", keep=()))
+    return design.but(steps=steps), repairs
+
+
 def without_contradictory_checks(design: Design, before: Design) -> Repaired:
     """Drop both sides of a check that contradicts itself, since code cannot tell which of them the task means."""
     steps, repairs = [], []

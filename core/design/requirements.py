@@ -89,6 +89,7 @@ def _as_checks(one: Requirement, design: Design) -> dict[str, object]:
     if one.kind in ("contains", "excludes"):
         phrase = marked[1] if (marked := QUOTED.fullmatch(one.value)) else one.value
         # A model may reword what leads up to a phrase. The task's own quotation marks then show that it is one.
+        quote = quote if any(map(str.isalnum, phrase)) else _sentence_of(one.quote, design.task)
         is_asked = fold(phrase) in map(fold, QUOTED.findall(design.task)) or (quote and _is_phrase_of(quote, phrase))
         return {one.kind: [phrase]} if is_asked and _is_phrase_of(design.task, phrase) else {}
     attached = {fold(item.name): item.name for item in design.attachments}
@@ -103,13 +104,18 @@ def _as_checks(one: Requirement, design: Design) -> dict[str, object]:
 
 
 def _as_criterion(one: Requirement, task: str) -> str:
-    """The model's statement or the quote. For a quote that is only half right, the task's own sentence."""
-    if find_quote(one.quote, task) and count_words(one.quote) > 1:
+    """The model's statement or the quote. For a single word or a quote that is half right, the task's own sentence."""
+    is_found = find_quote(one.quote, task)
+    if is_found and count_words(one.quote) > 1:
         return one.value if one.kind == "other" and count_words(one.value) >= MIN_STATEMENT_WORDS else one.quote
-    words = one.quote.split()
-    halves = (" ".join(half) for half in (words[: -(-len(words) // 2)], words[len(words) // 2 :]))
-    found = (text for half in halves for text in sentences(task) if one.kind == "other" and find_quote(half, text))
-    return " ".join(next(found, "").split())
+    return _sentence_of(one.quote, task) if is_found or one.kind == "other" else ""
+
+
+def _sentence_of(quote: str, task: str) -> str:
+    """The task's first sentence that has either half of the quote."""
+    words = quote.split()
+    halves = (" ".join(half) for half in (words[len(words) // 2 :], words[: -(-len(words) // 2)]))
+    return " ".join(next((text for half in halves for text in sentences(task) if find_quote(half, text)), "").split())
 
 
 def _with_values(checks: Checks, values: dict[str, object], design: Design) -> Checks:

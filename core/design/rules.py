@@ -9,12 +9,14 @@ from .. import reserved
 from ..errors import BadInput
 from ..text.strings import fold, one_line, suggest
 from . import parameters, references
+from .field_types import typed_value
 from .graph import Graph
 from .model import PREDEFINED_TOOLS, Agent, Design, Step
-from .step_fields import SOURCES
+from .step_fields import SOURCES, field_errors, field_named
 
 MAX_ERRORS_SHOWN = 8
 MAX_SUGGESTIONS = 30
+READING_TOOLS = ("read_file", "list_files", "search_attachments")
 WRITING_TOOLS = ("write_file", "edit_file", "run_python")
 
 
@@ -59,11 +61,11 @@ def missing_inputs(design: Design) -> list[Problem]:
 
 
 def steps_without_attachments(design: Design) -> list[Problem]:
-    """Errors for steps that run for each attachment or part, but get no attachments."""
+    """Errors for steps that run for each attachment or part, or have questions, but get no attachments."""
     return [
         Problem(step.id, f"Step {row} ({step.label})", "it goes through the attachments, and gets none. Attach some.")
         for row, step in enumerate(design.steps, 1)
-        if step.for_each in SOURCES and not design.attachments_of(step)
+        if (step.for_each in SOURCES or (step.questions and not design.attachments)) and not design.attachments_of(step)
     ]
 
 
@@ -111,6 +113,26 @@ def _agent_problems(design: Design, tools: Collection[str]) -> Iterator[Problem]
             yield agent_problem(design, agent, message, blocks)
 
 
+def _table_errors(design: Design, step: Step) -> Iterator[str]:
+    yield from field_errors(step.fields)
+    if step.questions and (step.no_attachments or (design.attachments and not design.attachments_of(step))):
+        yield "its fields have questions, which are answered from attachments, and it gets none. Give it some."
+    if step.rows and not (step.fields and len(step.questions) in (0, len(step.fields))):
+        yield "it gives rows, so it needs fields, and either all or none of them have a question."
+    if step.keep and not (step.rows or step.for_each):
+        yield "it gives only one row, so 'keep' has none to choose from. Say what one row is, or remove 'keep'."
+    for name, value in step.keep:
+        if not (field := field_named(step.fields, name)):
+            advice = suggest(name, (one.name for one in step.fields))
+            yield f"it keeps rows by '{one_line(name)}', and has no such field. {advice}"
+            continue
+        try:
+            if typed_value(field, value) is None:
+                yield f"it keeps rows by '{field.name}', and names no value. Give one."
+        except ValueError as error:
+            yield f"it keeps rows by a value that none can have. {error}"
+
+
 def _step_problems(design: Design) -> Iterator[Problem]:
     if not design.steps:
         return
@@ -140,6 +162,7 @@ def _step_problems(design: Design) -> Iterator[Problem]:
             if name not in attached:
                 yield f"there is no attachment '{name}'. {hint(name, attached)}", True
         yield from ((fault, True) for fault in step.checks.faults())
+        yield from ((fault, True) for fault in _table_errors(design, step))
         yield from ((fault, True) for fault in references.reference_errors(step, graph.steps, step is last))
         if step.checks.files and not can_write:
             yield "its check needs a file, and no agent has a tool that saves one. Give one write_file.", False
@@ -147,7 +170,7 @@ def _step_problems(design: Design) -> Iterator[Problem]:
             yield f"it waits for itself, in the cycle {path}. Remove one of these inputs.", True
         if step.id not in used:
             yield "the last step never receives its output. Make it an input of a later step.", False
-        if not (step.expected_output.strip() or step.checks or step.criteria):
+        if not (step.expected_output.strip() or step.checks or step.criteria or step.questions):
             yield "it has no expected output, so its result is judged by the instruction alone.", False
 
     for row, step in enumerate(design.steps, 1):

@@ -17,7 +17,7 @@ PASSAGE_TOKENS = 1500
 CLAIM_CHARACTERS = 400
 SENTENCES_PER_CLAIM = 2
 CODE = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)|`[^`\n]+`", re.MULTILINE | re.DOTALL)
-BRACKETS = re.compile(r"\[([^\[\]\n]{1,400})\](?!\()")
+BRACKETS = re.compile(r"[\[【]([^\[\]【】\n]{1,400})[\]】](?!\()")
 URL = re.compile(r"https?://(?:[^\s<>\"'`()\[\]|，。、；（）]|\([^\s()]*\))+", re.IGNORECASE)
 # Hosts that appear in instructions and examples, and are never real sources.
 PLACEHOLDER_HOST = re.compile(r"(localhost|127\.0\.0\.1|0\.0\.0\.0|([\w-]+\.)*example\.(com|org|net))([:/?]|$)")

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from ..text.strings import count, detect_encoding, one_line
 from ..warnings import WarningCode
-from .file_types import CONVERTED, suffix
+from .file_types import CONVERTED, PICTURES, suffix
 from .sections import sections
 
 
@@ -35,6 +35,12 @@ def encoding_mark(data: bytes) -> str:
     """A marker line for the top of a text whose encoding was guessed. Empty if the encoding is certain."""
     encoding, is_sure = detect_encoding(data)
     return "" if is_sure else f"(encoding assumed: {encoding})\n"
+
+
+def has_unread_text(name: str, text: str) -> bool:
+    """Whether a page or a file was skipped, or the whole is a picture whose text could not be read."""
+    gaps = {gap for gap, *_ in GAP_MARK.findall(text)} if suffix(name) in CONVERTED else set()
+    return bool(gaps & {Gap.PAGE, Gap.FILE}) or (Gap.PICTURE in gaps and suffix(name) in PICTURES)
 
 
 def reading_notes(name: str, text: str) -> list[str]:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from ..errors import BadInput
 from ..text.strings import count, one_line
-from .file_types import HEADED, MARKED_FORMATS, suffix
+from .file_types import HEADED, MARKED_FORMATS, TABLES, suffix
 
 HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(\S.*)")
 UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*")
 FENCE = re.compile(r"\s*(`{3,}|~{3,})")
+PAGE = re.compile(r"(?:p\.|slide) (\d+)")
 PART_CHARACTERS = 6_000
 
 
@@ -95,3 +96,35 @@ def _part_starts(text: str, characters: int) -> Iterator[int]:
     while len(text) - start > characters:
         limit = start + characters
         yield (start := text.rfind("\n", limit - characters // 2, limit) + 1 or limit)
+
+
+def split_text(name: str, text: str, size: int) -> Iterator[str]:
+    """Splits at line ends, by bytes. A part that starts mid-page repeats the page marker; mid-table, the header row."""
+    lines: list[str] = []
+    header, taken = "", 0
+    # A line that is too long for a part breaks after a space, if it has one.
+    for line in re.findall(rf"[^\n]{{0,{size // 4}}}(?:\n|\Z)|[^\n]{{1,{size // 4}}} |[^\n]{{1,{size // 4}}}", text):
+        is_mark = suffix(name) in MARKED_FORMATS and line.startswith(f"[{name}, ")
+        if taken + len(line.encode()) > size and lines:
+            yield "".join(lines)
+            lines = [] if is_mark else [header]
+            taken = len(header.encode())
+        if is_mark or (suffix(name) in TABLES and header.count("\n") == (suffix(name) in MARKED_FORMATS)):
+            header = line if is_mark else header + line.rstrip("\n") + "\n"
+        lines.append(line)
+        taken += len(line.encode())
+    if "".join(lines).strip():
+        yield "".join(lines)
+
+
+def page_at(name: str, text: str, position: int) -> int | None:
+    """The number of the page or slide that holds this position, if the document has them."""
+    start = text.rfind(f"[{name}, ", 0, position) if suffix(name) in MARKED_FORMATS else -1
+    found = PAGE.match(text, start + len(name) + len("[, ")) if start >= 0 else None
+    return int(found[1]) if found else None
+
+
+def without_place_marks(name: str, text: str) -> str:
+    """Blanks the lines that mark a page, so that a quote may run over it and every offset stays."""
+    marks = rf"(?m)^\[{re.escape(name)}, .*\]$"
+    return re.sub(marks, lambda mark: " " * len(mark[0]), text) if suffix(name) in MARKED_FORMATS else text

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 from pydantic import Field
 
@@ -13,7 +13,7 @@ from ..design import parameters, repairs, requirements
 from ..design.diff import diff
 from ..design.fields import Names, field_name
 from ..design.merge import changed_fields
-from ..design.model import Design, Parameter
+from ..design.model import Agent, Design, Parameter
 from ..design.repairs import Repaired
 from ..design.requirements import Requirement
 from ..design.revision import (
@@ -27,7 +27,8 @@ from ..design.revision import (
     with_agents,
     with_steps,
 )
-from ..design.step_fields import ATTACHMENTS, PARTS
+from ..design.rules import READING_TOOLS
+from ..design.step_fields import ATTACHMENTS, PARTS, FieldType
 from ..llm.caller import Caller, Decision
 from ..llm.messages import Json, Message, Speaker, system, user
 from ..llm.purposes import Purpose
@@ -41,6 +42,7 @@ from .stages import Redraft, StageInputs, decide
 Reply = TypeVar("Reply", bound=ReplyModel)
 
 MAX_QUESTIONS = 3
+MAX_SHORT_FIELDS = 6
 
 
 class OnlyStep(ReplyModel):
@@ -116,6 +118,7 @@ async def draft_plan(caller: Caller, inputs: StageInputs, drafted: DraftedTeam) 
         design, unwired = (design, []) if is_first else repairs.without_impossible_needs(design, team)
         design, wired = repairs.with_named_inputs(design, team)
         design, joined = repairs.connect_dangling_steps(design, team)
+        design, untabled = repairs.without_stray_questions(design, team)
         design, unguessed = repairs.without_guessed_answers(design, team, [one.text for one in inputs.openings])
         design, unasked = requirements.without_unasked_checks(design, team)
         design, unquoted = requirements.with_requirements(design, drafted.requirements)
@@ -127,7 +130,18 @@ async def draft_plan(caller: Caller, inputs: StageInputs, drafted: DraftedTeam) 
             design=design,
             note="Drafted the team and the plan",
             released=inputs.pins_of_restored_rows(design),
-            repairs=(*unwired, *wired, *joined, *unguessed, *unasked, *unquoted, *dropped, *equipped, *removed),
+            repairs=(
+                *unwired,
+                *wired,
+                *joined,
+                *untabled,
+                *unguessed,
+                *unasked,
+                *unquoted,
+                *dropped,
+                *equipped,
+                *removed,
+            ),
         )
 
     if only := drafted.only_step:
@@ -220,10 +234,18 @@ def _schema(
 
 
 def _short_limits(inputs: StageInputs) -> dict[str, Json | None]:
-    """Schema limits for short replies: no `fields` or `when`, and `for_each` only over attachments or parts."""
+    """Schema limits for short replies: no `when`, and `for_each` and `fields` only for attachments or their parts."""
     sources = [*[ATTACHMENTS] * inputs.has_several_attachments, *[PARTS] * inputs.has_long_text]
     for_each = {"enum": [None, *sources]} if sources else None
-    return {"steps.fields": None, "steps.when": None, "steps.for_each": for_each}
+    table: dict[str, Json | None] = {
+        "steps.fields": {"maxItems": MAX_SHORT_FIELDS},
+        "steps.fields.question": {"minLength": 1, "description": "what to ask of each attachment"},
+        # Asked for yes or no, a small model says yes.
+        "steps.fields.type": {"enum": [one for one in get_args(FieldType) if one != "yes_no"]},
+        "steps.fields.choices": {"maxItems": MAX_SHORT_FIELDS},
+    }
+    no_table = dict.fromkeys(("steps.fields", "steps.rows", "steps.keep"))
+    return {"steps.when": None, "steps.for_each": for_each, **(table if inputs.has_several_attachments else no_table)}
 
 
 def _apply_revision(inputs: StageInputs, revision: Revision, request: str, spared: Collection[str] = ()) -> Repaired:
@@ -267,4 +289,13 @@ def _with_tools_to_read(design: Design, inputs: StageInputs) -> Design:
     large = [opening for opening in inputs.openings if opening.large]
     needed = ["run_python" if opening.is_table and can_compute else "search_attachments" for opening in large]
     needed = [tool for tool in needed if tool in inputs.tools]
-    return design.but(agents=[one.but(tools=list(dict.fromkeys([*one.tools, *needed]))) for one in design.agents])
+    answering = {
+        agent for step in design.steps if step.questions for agent in step.agents
+    } - inputs.design.agents_by_id().keys()
+
+    def tools(agent: Agent) -> list[str]:
+        if agent.id in answering:  # any tool would make it draft a text for each document as well
+            return [tool for tool in agent.tools if tool not in READING_TOOLS]
+        return list(dict.fromkeys([*agent.tools, *needed]))
+
+    return design.but(agents=[agent.but(tools=tools(agent)) for agent in design.agents])

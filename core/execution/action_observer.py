@@ -106,7 +106,9 @@ async def adapt(
 
     narrowed = {
         "remove_agents": None,
-        **dict.fromkeys(f"steps.{name}" for name in ("checks", "criteria", "fields", "for_each", "when")),
+        **dict.fromkeys(
+            f"steps.{name}" for name in ("checks", "criteria", "fields", "rows", "keep", "for_each", "when")
+        ),
         "agents.tools": {"enum": list(tools)} if tools else None,
     }
     ask = render(

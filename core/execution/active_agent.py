@@ -16,12 +16,19 @@ from .active_step import ActiveStep
 from .memory.short_term import Entry
 from .verification.checking import words_to_add
 
+FRESH_TEMPERATURE = 0.9
+
+
+def warmer(agent: Agent) -> Agent:
+    """For a fresh try, which should differ from the last. A temperature that the user chose stays."""
+    return agent.but(temperature=FRESH_TEMPERATURE) if agent.temperature is None else agent
+
 
 class ActiveAgent:
     def __init__(self, step: ActiveStep, agent: Agent) -> None:
         self.step = step
         self.agent = agent
-        self.partners = [other.name for other in step.assignment.agents if other != agent]
+        self.partners = [other.name for other in step.assignment.agents if other.id != agent.id]
         self.is_out_of_tool_turns = False
         self.is_inspecting = False
         """It is using its tools on another agent's draft, before its review."""

@@ -1,7 +1,7 @@
 """The inputs of one attempt at a step or an item: its `Assignment` and its `AttemptContext`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -11,6 +11,7 @@ from ..llm.models.connections import ChosenModel, Connections
 from ..llm.models.profile import Budgets
 from ..values import Value
 from .controls import Steering
+from .evidence.cells import CellReview
 from .memory.long_term import Result
 from .scheduling.items import Item
 from .scheduling.keys import InputHashes
@@ -47,7 +48,8 @@ class Assignment:
     hashes: InputHashes
     used_by: list[Step]
     """The steps that receive its output. They are not part of its key."""
-    item: Item | None = None
+    item: Item | None
+    reviews: Mapping[str, CellReview]
 
     @cached_property
     def ancestors(self) -> Results:

@@ -10,13 +10,12 @@ from ..llm.purposes import Purpose
 from ..text.strings import one_line
 from ..tools.sandbox.pytest_check import RUN_TESTS
 from ..tools.sandbox.run_python import EXIT_STATUS, NOTHING
-from .active_agent import ActiveAgent
+from .active_agent import ActiveAgent, warmer
 from .memory.short_term import CHECKS, Entry, ShortTermMemory
 from .verification.checking import failed_tests
 
 TRIES_PER_ROUND = 3
 PROGRAMS_PER_ROUND = 2
-FRESH_TEMPERATURE = 0.9
 CUT_OFF = "was cut off at the limit of tokens per reply, so it was neither saved nor run."
 FENCED = re.compile(r"^(?P<indent> *)(?P<fence>`{3,}|~{3,})[^\n`]*\n(?P<body>.*?)^ *(?P=fence)[ \t]*$", re.M | re.S)
 OUTERMOST_FENCE = re.compile(r"^(?P<indent> *)(?P<fence>`{3,})[^\n`]*\n(?P<body>.*)^ *(?P=fence)[ \t]*$", re.M | re.S)
@@ -33,7 +32,7 @@ async def write_code(
     Returns None for a reply that stays cut off, which enters the memory as a failed tool call.
     """
     step, agent = active.step, active.agent
-    own = agent.but(temperature=FRESH_TEMPERATURE) if warm and agent.temperature is None else agent
+    own = warmer(agent) if warm else agent
     # Shown its earlier drafts, a small model writes the same code again.
     entries = [one for one in step.short_term_memory.standing if one.kind in ("note", "tool")] if is_tested else None
     has_failed = any(one.tool == RUN_TESTS for one in entries or ()) or (

@@ -8,6 +8,7 @@ from pydantic import Field, TypeAdapter
 from ..llm.halts import Answer, Question, Waiting
 from ..values import Value
 from .carry_over import PastToolCall
+from .evidence.cells import CellReview
 from .memory.long_term import Result
 
 
@@ -62,6 +63,8 @@ class Pause(Value):
 class Resume(Value):
     do: Literal["resume"] = "resume"
     stepwise: bool = False
+    is_trial: bool = False
+    """Pause once each table has its first few items."""
 
 
 class Cancel(Value):
@@ -97,13 +100,19 @@ class Overrule(Value):
     """False once that result is discarded, so that the next one with the same key is not accepted unseen."""
 
 
+class ReviewCells(Value):
+    do: Literal["review"] = "review"
+    cells: dict[str, CellReview | None]
+    """By cell id. None withdraws a review."""
+
+
 class Reply(Value):
     do: Literal["reply"] = "reply"
     question: str
     answer: Answer = Answer()
 
 
-Command = Pause | Resume | Cancel | Break | Steer | KeepKeys | Overrule | Reply
+Command = Pause | Resume | Cancel | Break | Steer | KeepKeys | Overrule | ReviewCells | Reply
 COMMAND: TypeAdapter[Command] = TypeAdapter(Annotated[Command, Field(discriminator="do")])
 
 
@@ -111,7 +120,9 @@ class Controls(Value):
     pause: Pause | None = None
     cancelled: bool = False
     stepwise: bool = False
+    is_trial: bool = False
     breakpoints: frozenset[str] = frozenset()
+    reviews: dict[str, CellReview] = {}  # noqa: RUF012
     steering: dict[str, Steering] = {}  # noqa: RUF012
     inherited: frozenset[str] = frozenset()
     former_settings: dict[str, FormerSettings] = {}  # noqa: RUF012
@@ -128,8 +139,10 @@ class Controls(Value):
         match command:
             case Pause():
                 return {"pause": command}
-            case Resume(stepwise=stepwise):
-                return {"pause": None, "stepwise": stepwise}
+            case Resume(stepwise=stepwise, is_trial=is_trial):
+                return {"pause": None, "stepwise": stepwise, "is_trial": is_trial}
+            case ReviewCells(cells=cells):
+                return {"reviews": {id_: review for id_, review in (self.reviews | cells).items() if review}}
             case Cancel():
                 return {"cancelled": True}
             case Break(steps=steps):

@@ -12,7 +12,7 @@ from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
 from ..text.fitting import clip
 from ..text.strings import one_line
-from .active_agent import ActiveAgent
+from .active_agent import ActiveAgent, warmer
 from .active_step import ActiveStep
 from .local_edits import edit_to_limits
 from .memory.long_term import Result
@@ -32,10 +32,15 @@ class Review(ReplyModel):
     """An author chooses between `rewrite` and `keep`, and a reviewer among the first three."""
 
 
-async def refine(step: ActiveStep) -> Result:
+async def refine(step: ActiveStep, afresh: bool = False) -> Result:
     """The first agent drafts, and each other reviews. The last draft stands, once its author has answered."""
     memory, checks = step.short_term_memory, step.checks
-    team = {agent.name: ActiveAgent(step, agent) for agent in step.assignment.agents}
+    is_text_alone = not (step.workspace.own_files or any(entry.kind == "note" for entry in memory.entries))
+    if afresh := afresh and is_text_alone:
+        memory.set_aside(
+            at for at, entry in enumerate(memory.entries) if entry.kind in ("draft", "comment", "critique")
+        )
+    team = {agent.name: ActiveAgent(step, warmer(agent) if afresh else agent) for agent in step.assignment.agents}
     first, *reviewers = team.values()
 
     def draft() -> Entry:
@@ -78,7 +83,7 @@ def keep_best(step: ActiveStep, results: Sequence[Result]) -> Result:
         memory = step.short_term_memory
         draft = next(one for one in reversed(memory.entries) if one.kind == "draft" and one.round == number + 1)
         memory.add_notice(f"The draft of round {number + 1} stands, since it came closest to what was asked.")
-        memory.add(draft)
+        memory.add(draft.but(is_set_aside=False))
         step.workspace.written = dict(best.written)
     return best
 

@@ -59,5 +59,8 @@ class RunStore(Protocol):
     def reuse(self, keys: Mapping[str, str], setup: str) -> dict[str, Finished]:
         """Restores the results that these items had under these keys, in this run or the one it derives from."""
 
+    def earlier(self, step: str) -> list[Result]:
+        """The latest few results that a step or an item had, valid or not, in this run or the one it derives from."""
+
     def retire(self, steps: Collection[str]) -> None:
         """Marks these steps' results as no longer valid, without deleting them."""

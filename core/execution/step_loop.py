@@ -24,6 +24,7 @@ from . import action_observer
 from .active_step import ActiveStep
 from .assignment import Assignment, context_for
 from .controls import breakpoint_id
+from .evidence.reading import answer_questions, result_of_answers
 from .memory.long_term import Finished, Result
 from .memory.short_term import ACTION_OBSERVER, PERSON, Entry, Trace
 from .refinement import keep_best, refine
@@ -58,23 +59,20 @@ class StepRunner:
 
     async def _run_step(self, step: ActiveStep, attempt: Attempt) -> Finished:
         """Recall, refine, verify, adapt, remember."""
-        steering = step.assignment.steering
-        if steering and steering.output is not None:
-            result = await action_observer.accept_edit(step, steering.output)
-        else:
+        assignment, steering = step.assignment, step.assignment.steering
+        edited = steering.output if steering else None
+        if edited is None or assignment.step.questions:
             # The Action Observer draws a dynamic memory from long-term memory. The user may stop to edit it.
             await action_observer.recall(step)
             self._wait_at_breakpoint(step)
             _add_notes(step)
-            results = []
-            for number in range(1, step.settings.step_rounds + 1):
-                step.short_term_memory.round = number
-                # The agents refine the work in their short-term memory, and the Action Observer verifies it.
-                results.append(await action_observer.verify(step, await refine(step)))
-                if results[-1].verdict != "unverified":
-                    break
-            result = keep_best(step, results)
-        result = await complete_result(step, result)
+        # Questions are answered from the attachments, each with a quote. That may be all of the step's work.
+        rows = await answer_questions(step, self.store.earlier) if assignment.step.questions else []
+        if assignment.design.only_answers(assignment.step):
+            result = result_of_answers(step, rows)
+        else:
+            work = _refine_until_passed(step) if edited is None else action_observer.accept_edit(step, edited)
+            result = await complete_result(step, await work, rows)
         # The result goes into long-term memory, in one transaction with the change of plan that it calls for.
         if not (step.calls_for_new_plan and step.assignment.used_by) or step.assignment.item:
             return attempt.add_to_long_term_memory(result, step.prompts.trace(), None)
@@ -157,6 +155,19 @@ class StepRunner:
                 return result, None
         notice(f"Changed the plan: {reason}")
         return result, Adaptation(base=design, design=adapted, reason=reason)
+
+
+async def _refine_until_passed(step: ActiveStep) -> Result:
+    """The agents refine the work in their short-term memory, and the Action Observer verifies it."""
+    results: list[Result] = []
+    for number in range(1, step.settings.step_rounds + 1):
+        step.short_term_memory.round = number
+        # A model that has made the same fault twice will copy it again, so it starts afresh.
+        is_stuck = number > 2 and results[-1].objections == results[-2].objections
+        results.append(await action_observer.verify(step, await refine(step, afresh=is_stuck)))
+        if results[-1].verdict != "unverified":
+            break
+    return keep_best(step, results)
 
 
 def _add_notes(step: ActiveStep) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..design.revision import ReplyModel
-from ..design.rules import WRITING_TOOLS
+from ..design.rules import READING_TOOLS, WRITING_TOOLS
 from ..documents.file_types import BINARY, TABLES, suffix
 from ..llm.messages import Json, Message, Reply, ToolDefinition
 from ..llm.purposes import Purpose
@@ -30,7 +30,6 @@ A reply that finishes with `no_tools` means that the model does not support the 
 """
 
 NO_TOOL = "answer"
-READING_TOOLS = ("read_file", "list_files", "search_attachments")
 TOOLS_WITH_PARTS = ("read_file", "read_input", "fetch_page")
 
 

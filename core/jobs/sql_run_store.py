@@ -71,6 +71,9 @@ class SqlRunStore:
         self._tried.update(found)
         return {id_: finished for id_, finished in found.items() if finished}
 
+    def earlier(self, step: str) -> list[Result]:
+        return self._store.attempts.latest_results([self._job.id, self._job.origin_id], step)
+
     def retire(self, steps: Collection[str]) -> None:
         self._store.attempts.retire(self._job.id, steps)
 

@@ -8,7 +8,7 @@ from functools import cache, reduce
 from itertools import islice
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from .messages import Json
 from .models.profile import Budgets
@@ -28,6 +28,21 @@ class Unusable(ValueError):
     """A reply cannot be used. The message is addressed to the model that wrote it."""
 
 
+class OpenForm(BaseModel):
+    """A reply whose keys the user chose. Its nulls are answers, where any other form's stand for defaults."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+def object_schema(properties: Mapping[str, Json]) -> Json:
+    return {
+        "type": "object",
+        "properties": dict(properties),
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
 def schema_of(form: type[BaseModel], *narrowings: Mapping[str, Json | None]) -> Json:
     """Builds a strict schema with no references.
 
@@ -39,7 +54,7 @@ def schema_of(form: type[BaseModel], *narrowings: Mapping[str, Json | None]) -> 
     def build(node: Json, path: str) -> Json:
         if "anyOf" in node:  # an optional field: a strict schema requires it all the same, so it may be null
             (inner,) = (option for option in node["anyOf"] if option.get("type") != "null")
-            return _nullable(build({key: value for key, value in node.items() if key != "anyOf"} | inner, path))
+            return nullable(build({key: value for key, value in node.items() if key != "anyOf"} | inner, path))
         if "$ref" in node:
             node = source["$defs"][node["$ref"].rpartition("/")[2]] | node
         if "const" in node:
@@ -56,7 +71,7 @@ def schema_of(form: type[BaseModel], *narrowings: Mapping[str, Json | None]) -> 
                 extras = [narrowing.get(below, {}) for narrowing in narrowings]
                 if None not in extras:
                     fields[name] = reduce(_narrow, filter(None, extras), build(inner, below))
-            built |= {"properties": fields, "required": list(fields), "additionalProperties": False}
+            built |= object_schema(fields)
         return built
 
     return {"title": form.__name__, **build(source, "")}
@@ -67,7 +82,7 @@ def _json_schema(form: type[BaseModel]) -> Json:
     return form.model_json_schema()
 
 
-def _nullable(node: Json) -> Json:
+def nullable(node: Json) -> Json:
     return node | {"type": [node["type"], "null"]} | ({"enum": [*node["enum"], None]} if "enum" in node else {})
 
 
@@ -103,7 +118,7 @@ def outline(node: Json) -> str:
         return f"<another {node['$ref'].rpartition('/')[2]}>"
     if "items" in node:
         return f"[{outline({'description': node.get('description')} | node['items'])}, ...]{or_null}"
-    if "enum" in node:
+    if "enum" in node and "title" not in node:  # one with a title is only described, since the prompt has its options
         return " or ".join(json.dumps(option, ensure_ascii=False) for option in node["enum"])
     kind = node.get("type", "value")
     return f"<{node.get('description') or (kind if isinstance(kind, str) else ' or '.join(kind))}>"
@@ -122,7 +137,7 @@ def parse(text: str, form: type[Form]) -> Form:
             complaints.append(item)
             continue
         try:
-            return form.model_validate(_without_nulls(item))
+            return form.model_validate(item if form is OpenForm else _without_nulls(item))
         except ValidationError as error:
             problems = (f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}" for problem in error.errors()[:5])
             complaints.append("; ".join(problems))

@@ -2,23 +2,26 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from ..design import rules
-from ..design.model import Attachment
+from ..design.model import Attachment, Design
 from ..design.parameters import unused_values
 from ..documents.attachments import Blobs, attachment_notes
 from ..documents.file_types import PICTURES, suffix
 from ..documents.gaps import OCR_NOTE
 from ..execution.controls import Controls
-from ..execution.memory.long_term import CheckResult, CriterionResult
+from ..execution.evidence.cells import Row
+from ..execution.memory.long_term import CheckResult, CriterionResult, Result
 from ..execution.scheduling.build import Build
 from ..execution.verification.checking import checks_as_delivered
 from ..llm.messages import Json
 from ..reserved import step_of
 from ..text.strings import one_line
+from ..values import fingerprint
 from ..warnings import StudioWarning, WarningCode
 from .notices import describe_edits
-from .result_warnings import FAILED_CHECKS, figure_warnings, step_warnings
+from .result_warnings import FAILED_CHECKS, figure_warnings, row_warnings, step_warnings
 from .run_view import RunView
 
 
@@ -30,9 +33,12 @@ class Delivery:
     checks_by_step: Mapping[str, Sequence[CheckResult]]
     """Check results by step or item id, for the files as delivered."""
     criteria_by_step: Mapping[str, Sequence[CriterionResult]]
+    rows_by_step: Mapping[str, Sequence[Row]]
+    """The rows of the finished steps that have questions."""
     read_in_part: int
     """How many steps got some of their material only in part."""
     figures_to_check: tuple[str, ...] | None
+    confirmed_figures: int
     attachments: tuple[Attachment, ...]
     data: Json | list[Json | None] | None
     """The last step's fields."""
@@ -53,14 +59,29 @@ class Delivery:
     @property
     def has_blocking_failure(self) -> bool:
         """Whether a failure found by code prevents verification, whatever a verdict or the user says."""
-        return any(warning.code in (*FAILED_CHECKS, WarningCode.NO_ATTACHMENTS) for warning in self.warnings)
+        return any(
+            warning.code in (*FAILED_CHECKS, WarningCode.NO_ATTACHMENTS, WarningCode.UNPROVEN_VALUE)
+            for warning in self.warnings
+        )
 
     def is_verified(self, view: RunView) -> bool:
         return view.is_all_passed and not self.has_blocking_failure
 
 
+def figure_id(figure: str, result: Result) -> str:
+    """Binds the user's confirmation of a figure to the text and the files that it stands in."""
+    return fingerprint(figure, result.output, result.written)
+
+
+def steps_to_deliver(design: Design) -> list[str]:
+    """The steps whose results `delivery_of` needs, whether or not they have warnings."""
+    conditions = [(step.id, step.references()["when"].step) for step in design.steps if step.when]
+    tables = [step.id for step in design.steps if step.questions or step.keep]
+    return [*(step.id for step in design.steps[-1:]), *tables, *chain(*conditions)]
+
+
 def delivery_of(build: Build, controls: Controls, blobs: Blobs) -> Delivery:
-    """The build must contain the last step's result, and those with files, checks, warnings or edits."""
+    """The build must contain the results of `steps_to_deliver`, and those with files, checks, warnings or edits."""
     design = build.design
     ids = sorted((id_ for id_ in build.done if step_of(id_) in build.order), key=lambda id_: build.order[step_of(id_)])
     results = {id_: build.done[id_].result for id_ in ids}
@@ -69,12 +90,18 @@ def delivery_of(build: Build, controls: Controls, blobs: Blobs) -> Delivery:
         for id_, result in results.items()
     }
     last = results.get(design.result_step.id) if design.steps else None
-    warnings = figure_warnings(last.figures_to_check if last else None)
+    figures = last.figures_to_check if last else None
+    if last and figures:
+        figures = tuple(one for one in figures if figure_id(one, last) not in controls.reviews)
+    warnings = figure_warnings(figures)
     checks = {id_: result.checks for id_, result in results.items()}
     for id_, result in results.items():
         if not result.item_lengths:  # a for-each step's warnings come from its items
             warnings += step_warnings(labels[id_], result, build.done[id_].hashes.key in controls.overruled)
         if id_ in build.order:
+            warnings += row_warnings(build.graph.steps[id_], result.rows)
+            if result.verdict == "skipped" and (when := build.undecided_condition(id_)):
+                warnings.append(WarningCode.UNDECIDED_STEP.of(step=labels[id_], field=when.field))
             checks[id_], changed = checks_as_delivered(build, id_)
             warnings += _broken_checks(labels[id_], changed, [one for one in checks[id_] if one not in result.checks])
     warnings += _edit_warnings(build, controls, labels)
@@ -86,9 +113,11 @@ def delivery_of(build: Build, controls: Controls, blobs: Blobs) -> Delivery:
         warnings=warnings,
         files=build.folder().files,
         checks_by_step=checks,
+        rows_by_step={step.id: results[step.id].rows for step in design.steps if step.questions and step.id in results},
         criteria_by_step={id_: result.criteria for id_, result in results.items()},
         read_in_part=sum(any(not one.excused for one in result.partly_read) for result in results.values()),
-        figures_to_check=last.figures_to_check if last else None,
+        figures_to_check=figures,
+        confirmed_figures=len(last.figures_to_check or ()) - len(figures or ()) if last else 0,
         attachments=design.attachments,
         data=last.data if last else None,
     )

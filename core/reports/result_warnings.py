@@ -2,14 +2,24 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from ..design.model import Step
+from ..design.step_fields import format_field_value
+from ..execution.evidence.cells import Row
+from ..execution.evidence.table import fate_of
 from ..execution.memory.long_term import PartlyRead, Result
-from ..text.strings import count
+from ..text.strings import count, one_line
 from ..warnings import StudioWarning, WarningCode
 
 NOUNS = {"attachment": "the attachment", "input": "the output of", "draft": "the draft by"}
 PLURALS = {"attachment": "these attachments:", "input": "the outputs of", "draft": "the drafts by"}
 FAILED_CHECKS = (WarningCode.FAILED_CHECK, WarningCode.BROKEN_CHECK)
-INHERITED_BY_ANSWERS = (*FAILED_CHECKS, WarningCode.NOT_PASSED, WarningCode.FLAGGED, WarningCode.TESTS_FAILED)
+INHERITED_BY_ANSWERS = (
+    *FAILED_CHECKS,
+    WarningCode.NOT_PASSED,
+    WarningCode.FLAGGED,
+    WarningCode.TESTS_FAILED,
+    WarningCode.UNPROVEN_VALUE,
+)
 
 
 def figure_warnings(figures: Sequence[str] | None) -> list[StudioWarning]:
@@ -42,7 +52,12 @@ def step_warnings(label: str, result: Result, is_accepted: bool) -> Iterator[Stu
     if result.verdict == "left_out":
         yield WarningCode.LEFT_OUT.of(step=label)
         return
-    if not is_accepted and result.verdict == "unverified" and not result.failed_checks:
+    if (
+        not is_accepted
+        and result.verdict == "unverified"
+        and not result.failed_checks
+        and (result.objections or not result.rows)
+    ):
         yield WarningCode.NOT_PASSED.of(detail=result.objections, **names)
     elif not is_accepted:
         yield from (WarningCode.FLAGGED.of(detail=flag, **names) for flag in result.flags)
@@ -50,6 +65,21 @@ def step_warnings(label: str, result: Result, is_accepted: bool) -> Iterator[Stu
         yield WarningCode.PLAN_UNCHANGED.of(**names)
     yield from (WarningCode.FAILED_CHECK.of(detail=check.detail, **names) for check in result.failed_checks)
     yield from _coverage_warnings(result, **names)
+
+
+def row_warnings(step: Step, rows: Sequence[Row]) -> Iterator[StudioWarning]:
+    """Yields a warning for each value that lacks its proof, and for each row that `keep` could not decide."""
+    for row in rows:
+        label = ": ".join(filter(None, [step.label, one_line(row.item)]))
+        names = {"subject": f"The step '{label}'", "work": f"The work on '{label}'"}
+        for field, cell in row.cells.items():
+            if cell.needs_look:
+                value = f" ({one_line(format_field_value(cell.value), 60)})" if cell.value is not None else ""
+                yield WarningCode.UNPROVEN_VALUE.of(field=field, value=value, detail=cell.doubt, **names)
+        if step.keep and fate_of(step, row) == "undecided":
+            first = one_line(format_field_value(row.value(step.fields[0].name)), 60) if step.rows else ""
+            fields = " or ".join(f"'{name}'" for name, _ in step.keep)
+            yield WarningCode.UNDECIDED_ROW.of(name=first and f" ({first})", fields=fields, **names)
 
 
 def _coverage_warnings(result: Result, **names: str) -> Iterator[StudioWarning]:

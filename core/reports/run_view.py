@@ -125,7 +125,8 @@ def _state_from_items(state: StepState, items: Collection[StepState]) -> StepSta
     statuses, verdicts = {item.status for item in items}, {item.verdict for item in items}
     if state.status == "done":
         own = [verdict for verdict in USER_VERDICTS if verdict in verdicts and verdicts <= set(ACCEPTED)]
-        return replace(state, verdict=own[0] if own else state.verdict, reused=all(item.reused for item in items))
+        verdict = own[0] if own else "unverified" if "unverified" in verdicts else state.verdict
+        return replace(state, verdict=verdict, reused=all(item.reused for item in items))
     if status := next((status for status in STATUS_PRIORITY if status in statuses), None):
         errors = [f"{item.item}: {item.error}" for item in items if item.error]
         return StepState(state.step, status, error=errors[0] if status == "failed" else "")

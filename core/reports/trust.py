@@ -1,9 +1,10 @@
 """Summarises how far a result can be trusted."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from ..execution.evidence.cells import REVIEWED, Cell
 from ..execution.memory.long_term import CheckResult, CriterionResult
 from ..text.strings import count
 from .delivery import Delivery
@@ -30,8 +31,25 @@ def requirement_points(checks: Iterable[CheckResult], criteria: Iterable[Criteri
             yield TrustPoint("good" if one.met else "warning", f"{judged}: {one.text.rstrip('.')}. {one.detail}")
 
 
+def _evidence_points(cells: Sequence[Cell]) -> Iterator[TrustPoint]:
+    states = Counter(cell.state for cell in cells if not cell.needs_look)
+    if doubts := len(cells) - states.total():
+        yield TrustPoint("warning", f"Values that need a look: {doubts:,} of {len(cells):,}.")
+    if states["found"]:
+        found = f"Code found the quote for {count(states['found'], 'value')}"
+        yield TrustPoint("good", f"{found}. That a value follows from its quote is a model's reading.")
+    if states["not_stated"]:
+        yield TrustPoint("plain", f"A model found nothing stated for {count(states['not_stated'], 'value')}.")
+    if reviews := [f"{state} {count(states[state], 'value')}" for state in REVIEWED if states[state]]:
+        yield TrustPoint("good", f"You {' and '.join(reviews)}.")
+
+
 def trust_points(view: RunView, delivery: Delivery) -> Iterator[TrustPoint]:
-    judged = [state.verdict for state in view.work() if state.verdict not in NO_WORK_VERDICTS]
+    yield from _evidence_points(
+        [cell for rows in delivery.rows_by_step.values() for row in rows for cell in row.cells.values()]
+    )
+    work = [state for state in view.work() if not view.design.only_answers(state.step) or state.verdict == "left_out"]
+    judged = [state.verdict for state in work if state.verdict not in NO_WORK_VERDICTS]
     verdicts, steps, noun = Counter(judged), len(judged), "steps and items" if view.items else "steps"
     if failed := sum(not check.passed for check in delivery.checks):
         yield TrustPoint("warning", f"Checks by code: {failed:,} failed, {len(delivery.checks) - failed:,} passed.")
@@ -57,7 +75,9 @@ def trust_points(view: RunView, delivery: Delivery) -> Iterator[TrustPoint]:
         yield TrustPoint("plain", f"You wrote the output of {count(verdicts['edited'], 'step')}.")
     if figures := delivery.figures_to_check:
         yield TrustPoint("warning", figure_warnings(figures)[0].text)
-    elif figures is not None:
+    if delivery.confirmed_figures:
+        yield TrustPoint("plain", f"You confirmed {count(delivery.confirmed_figures, 'figure')} that no source holds.")
+    elif figures == ():
         yield TrustPoint(
             "good", "No figure is missing from the sources. Whether each is used correctly is not checked."
         )

@@ -153,6 +153,12 @@ class RunCalls:
         too_long = settings.dynamic_memory == "digests" and recalled > self._budget
         if step.needs and (settings.dynamic_memory == "extract" or too_long):
             self._add(observer, 1, brief, self._draft)
+        for agent in design.agents_of(step)[:1] if step.questions else ():
+            parts, reply = max(1, -(-attached // self._budget)), len(step.questions) * VERDICT_TOKENS
+            asked = brief - min(attached, self._budget) + attached // parts
+            self._add(self._connections.model_for("agent", agent), parts * (1 + self._high), asked, reply)
+        if design.only_answers(step):
+            return
         for agent in design.agents_of(step)[: None if settings.collaborate else 1]:
             model = self._connections.model_for("agent", agent)
             drafts = self._rounds + 2 * settings.self_critique
@@ -167,7 +173,7 @@ class RunCalls:
         for agent in design.agents_of(step)[:1] if is_edited else ():
             model = self._connections.model_for("agent", agent)
             self._add(model, self._rounds * MAX_EDITS, VERDICT_TOKENS, VERDICT_TOKENS // 2)
-        for agent in design.agents_of(step)[-1:] if step.fields else ():
+        for agent in design.agents_of(step)[-1:] if len(step.fields) > len(step.questions) else ():
             self._add(self._connections.model_for("agent", agent), 1, brief + self._draft, VERDICT_TOKENS)
         if settings.verify:
             self._add(observer, self._rounds, brief + self._draft, VERDICT_TOKENS)

@@ -9,7 +9,7 @@ from ..design.step_fields import ATTACHMENTS, PARTS, SOURCES
 from ..documents.attachments import tokens_of
 from ..documents.file_types import TABLES, suffix
 from ..execution.assignment import requested_words, step_models
-from ..execution.controls import Controls, Steering
+from ..execution.controls import NO_CONTROLS, Controls, Steering
 from ..execution.prompting.shown_attachments import attachments_budget
 from ..execution.scheduling.build import Build, Redo
 from ..execution.scheduling.items import items_of
@@ -38,8 +38,9 @@ class Forecast:
 
 def forecast(store: Store, design: Design, earlier: str | None) -> Forecast:
     connections, tools = store.preferences.connections(), store.preferences.tools().offered()
-    steering = store.jobs.controls(earlier).steering if earlier else {}
-    build = Build(design, store.blobs, Controls(steering=steering))
+    controls = store.jobs.controls(earlier) if earlier else NO_CONTROLS
+    steering = controls.steering
+    build = Build(design, store.blobs, Controls(steering=steering, reviews=controls.reviews))
     finished = store.attempts.finished(earlier) if earlier else {}
     redo = build.reuse_valid(finished, lambda step: setup_hash(build.design, step, connections, tools))
     sizes, edits = attachment_tokens(store, design), {id_: steering[id_] for id_ in steering if build.is_steered(id_)}
@@ -79,7 +80,9 @@ def too_long_to_read(
 ) -> list[StudioWarning]:
     """Warns of attachments that will not fit. `sizes`: tokens per attachment. Alike steps share one warning."""
     alike: dict[tuple[int, int, bool], list[str]] = {}
-    for step in (step for step in design.steps if sizes and step.id not in kept and step.for_each != PARTS):
+    for step in (
+        step for step in design.steps if sizes and step.id not in kept and step.for_each != PARTS and not step.questions
+    ):
         budgets = connections.budgets(design.settings, step_models(design, step, connections))
         capacity = attachments_budget(budgets, design.settings, 0)
         names = [item.name for item in design.attachments_of(step)]

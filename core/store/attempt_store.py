@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, bindparam, exists, func, literal, or_, sel
 
 from .. import reserved
 from ..errors import StudioError
-from ..execution.memory.long_term import Finished
+from ..execution.memory.long_term import Finished, Result
 from ..llm.halts import Halt, Question, Waiting
 from ..llm.journal import TOOL_KIND
 from ..llm.messages import Json
@@ -17,6 +17,8 @@ from .database import AnyRow, Database
 from .sql_tables import attempts, calls, jobs
 
 AttemptStatus = Literal["running", "paused", "waiting", "failed", "done", "retired"]
+
+MAX_EARLIER_RESULTS = 4
 
 _CURRENT = select(attempts).where(
     attempts.c.job_id == bindparam("job"), attempts.c.step == bindparam("of"), attempts.c.status != "retired"
@@ -84,6 +86,11 @@ class AttemptStore:
         query = select(attempts.c.step, attempts.c.inputs, attempts.c.setup, attempts.c.result).order_by(attempts.c.id)
         rows = self._db.rows(query.where(*with_results(job_id, retired), *chosen))
         return {row.step: Finished(hashes=row.inputs, setup=row.setup, result=row.result) for row in rows}
+
+    def latest_results(self, jobs: Collection[str], step: str) -> list[Result]:
+        chosen = attempts.c.job_id.in_(jobs), attempts.c.step == step, attempts.c.result.is_not(None)
+        query = select(attempts.c.result).where(*chosen).order_by(attempts.c.id.desc()).limit(MAX_EARLIER_RESULTS)
+        return [Result.model_validate(row.result) for row in self._db.rows(query)]
 
     def questions(self, job_id: str) -> list[Question]:
         query = select(attempts.c.question).where(attempts.c.job_id == job_id, attempts.c.status == "waiting")

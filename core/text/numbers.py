@@ -3,8 +3,30 @@
 import re
 from decimal import Decimal
 
-SCALES = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "mio": 6, "million": 6, "b": 9, "bn": 9, "billion": 9, "trillion": 12}
-SCALE = r" ?(?:thousand|[mb]illion|trillion|mn|mio|bn)\b|[kmb]\b"
+_SCALE_WORDS = {
+    3: "thousands? tsd tausend mille",
+    5: "lakhs?",
+    6: "millions? millionen millones milioni mn mio",
+    7: "crores?",
+    9: "billions? bn mrd milliarden? milliards?",
+    12: "trillions? billionen",
+}
+_SCALE_SIGNS = {
+    "k": 3,
+    "m": 6,
+    "b": 9,
+    "千": 3,
+    "万": 4,
+    "萬": 4,
+    "만": 4,
+    "百万": 6,
+    "千万": 7,
+    "亿": 8,
+    "億": 8,
+    "억": 8,
+}
+SCALE_WORD = f"(?:{'|'.join(word for words in _SCALE_WORDS.values() for word in words.split())})\\b"
+SCALE = rf" ?{SCALE_WORD}|[kmb]\b|[百千]万|[千万萬만亿億억]"
 SPACES = " '’\\u00a0\\u2009\\u202f"
 """Thousands separators that are never a decimal mark, for use in a character class."""
 NUMBER = rf"(?P<digits>[\d.,{SPACES}]*\d[.,]?)(?P<exponent>e[-+]?\d{{1,3}})?(?P<scale>{SCALE}| [kmb]\b)?"
@@ -32,4 +54,7 @@ def readings(digits: str) -> list[Decimal]:
 def power_of(suffix: str | None) -> int:
     """The power of ten that a scale such as `bn`, or an exponent such as `e-3`, stands for."""
     suffix = (suffix or "").strip().lower()
-    return int(suffix[1:]) if suffix.startswith("e") else SCALES.get(suffix, 0)
+    if suffix.startswith("e"):
+        return int(suffix[1:])
+    named = (power for power, words in _SCALE_WORDS.items() if re.fullmatch(words.replace(" ", "|"), suffix))
+    return _SCALE_SIGNS.get(suffix) or next(named, 0)

@@ -5,6 +5,7 @@ from itertools import pairwise
 from unicodedata import normalize
 
 from .matching import LETTER
+from .words import count_words, sentences
 
 Span = tuple[int, int]
 
@@ -15,6 +16,9 @@ SIGNS = "%$€£¥₹"
 UNIT = re.compile(rf"rn|vv|cl|f[il]|[^\W_]|[{SIGNS}]")
 GAP = rf"(?:[^\w{SIGNS}|]|_|\|(?!\w))"
 THOUSANDS = re.compile(r"\d{3}(?!\d)")
+QUOTATION = re.compile(r'"[^"\n]+"|“[^“”\n]+”|„[^„“”\n]+[“”]|«[^«»\n]+»|「[^「」\n]+」')
+OMISSION = re.compile(r"…|\. ?\. ?\.|\[[^\[\]]*\]")
+MIN_QUOTATION_WORDS = 3
 REST_OF_WORD = re.compile(f"{LETTER}*", re.I)
 
 
@@ -47,3 +51,21 @@ def _between(text: str, before: re.Match[str], unit: re.Match[str]) -> str:
     if not (before[0].isdigit() and unit[0].isdigit()) or THOUSANDS.match(text, unit.start()):
         return f"{GAP}*+"
     return f"{GAP}++" if before.end() < unit.start() else ""
+
+
+def quotations_in(claim: str) -> list[str]:
+    """What the claim's last sentence has in quotation marks, unless that is too short to be more than a term."""
+    found = [one for one in QUOTATION.finditer(claim) if count_words(one[0]) >= MIN_QUOTATION_WORDS]
+    outside = QUOTATION.sub(lambda one: "x" * len(one[0]), claim).rstrip()
+    start = len(outside) - len("".join(sentences(outside)[-1:]))
+    return [one[0][1:-1].strip() for one in found if one.end() > start]
+
+
+def find_quotation(quotation: str, source: str) -> Span | None:
+    """Like `find_quote`, for a writer's quotation, which may mark words as left out or put in."""
+    spans, start = list[Span](), 0
+    for piece in (piece for piece in OMISSION.split(quotation) if any(map(str.isalnum, piece))):
+        if not (span := find_quote(piece, source[start:])):
+            return None
+        spans.append((start + span[0], start := start + span[1]))
+    return (spans[0][0], spans[-1][1]) if spans else None

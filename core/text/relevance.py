@@ -18,9 +18,9 @@ WRAPPED_LINE = re.compile(r"(?<=[^\n|])\n(?=[^\W\d])")
 
 def closest_sentences(query: str, text: str, most: int) -> list[Span]:
     """Up to `most` sentences, in the text's order."""
-    spans, terms, frequency = _index(text)
-    wanted = _terms(query)
-    scores = [sum(log((len(spans) + 1) / frequency[term]) for term in own & wanted) for own in terms]
+    spans, stems, frequency = _index(text)
+    wanted = terms(query)
+    scores = [sum(log((len(spans) + 1) / frequency[term]) for term in own & wanted) for own in stems]
     best = sorted((at for at, score in enumerate(scores) if score), key=lambda at: -scores[at])[:most]
     return [spans[at] for at in sorted(best)]
 
@@ -38,9 +38,10 @@ def sentence_spans(text: str) -> list[Span]:
 @lru_cache(maxsize=8)
 def _index(text: str) -> tuple[list[Span], list[set[str]], Counter[str]]:
     spans = sentence_spans(text)
-    terms = [_terms(text[start:end]) for start, end in spans]
-    return spans, terms, Counter(term for own in terms for term in own)
+    stems = [terms(text[start:end]) for start, end in spans]
+    return spans, stems, Counter(term for own in stems for term in own)
 
 
-def _terms(text: str) -> set[str]:
+def terms(text: str) -> set[str]:
+    """The text's numbers, and the openings of its longer words, which serve as stems in any language."""
     return {term[:STEM_LETTERS] for term in TERM.findall(fold(text))}

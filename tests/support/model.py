@@ -119,7 +119,7 @@ class ScriptedModel:
     def fields(self, body):
         usual = {"string": "A text.", "number": 1, "boolean": True, "array": ["one", "two"]}
         wanted = body["response_format"]["json_schema"]["schema"]["properties"]
-        return {name: usual[field["type"]] for name, field in wanted.items()}
+        return {name: usual[field["type"][0]] for name, field in wanted.items()}
 
     def merge(self, body):
         """Faithful to every FACT, and to nothing else."""

@@ -198,7 +198,7 @@ def _label(design: Design, step: Step, number: int, badge: Badge, chosen: bool, 
         _lines(f"{count(len(step.checks.chosen()), 'check')} by code" if step.checks else "", 1, FAINT[dark], 9),
         _lines(FOR_EACH.get(step.for_each, f"For each of {step.for_each}"), 2, ACCENT[dark], 9),
         _lines(f"Only when {step.when}" if step.when else "", 2, ACCENT[dark], 9),
-        _lines(f"Returns: {', '.join(name for name, _ in step.fields)}" if step.fields else "", 2, FAINT[dark], 9),
+        _lines(f"Returns: {', '.join(field.name for field in step.fields)}" if step.fields else "", 2, FAINT[dark], 9),
         _lines("Gives the result" if number == len(design.steps) else "", 1, ACCENT[dark], 9),
         _lines(badge.note or word, 3, ink[dark], 9, bold=True),
     ]

@@ -1,5 +1,7 @@
 """The fields of one step, for the Design page and for a paused run."""
 
+from typing import Any
+
 import streamlit as st
 
 from autoagents_studio.core.actions.designs.editing import form_values, possible_inputs, reference_options
@@ -7,6 +9,14 @@ from autoagents_studio.core.views import Checks, Design, Step
 
 from .stored_fields import Fields, names_of, widget_arguments
 
+FIELD_TYPES = {
+    "text": "Text",
+    "number": "Number",
+    "date": "Date",
+    "choice": "Choice",
+    "yes_no": "Yes or no",
+    "list": "List",
+}
 CHECK_HINTS = {
     "files": "Such as memo.docx",
     "tests": "Such as test_sums.py",
@@ -42,17 +52,45 @@ def step_widgets(design: Design, step: Step, fields: Fields) -> None:
         fields.picks(
             **widget_arguments(Step, "attachments"), options={item.name: item.name for item in design.attachments}
         )
-    is_used = bool(step.fields or step.for_each or step.when or step.no_attachments)
-    with st.expander("Fields, for each, and when", is_used, icon=":material/repeat:"):
-        left, right = st.columns(2)
-        with left:
-            fields.text(**widget_arguments(Step, "fields"), height=150)
-        with right:
-            for kind in ("for_each", "when"):
+    with st.expander("Fields: the columns of its table", bool(step.fields), icon=":material/table:"):
+        _field_widgets(step, fields)
+    with st.expander(
+        "For each, and when", bool(step.for_each or step.when or step.no_attachments), icon=":material/repeat:"
+    ):
+        for kind, column in zip(("for_each", "when"), st.columns(2), strict=True):
+            with column:
                 fields.choice(**widget_arguments(Step, kind), options=reference_options(design, step, kind))
-            fields.switch("no_attachments", widget_arguments(Step, "no_attachments")["label"])
+        fields.switch("no_attachments", widget_arguments(Step, "no_attachments")["label"])
     with st.expander("Checks by code", bool(step.checks), icon=":material/rule:"):
         _check_widgets(fields)
+
+
+def _field_widgets(step: Step, fields: Fields) -> None:
+    st.caption(
+        "A field with a question is answered from the attachments, with a quote that code looks for. "
+        "One without is read from the step's output."
+    )
+    for number, field in enumerate([*step.fields, None]):
+        key, which = f"fields.{number}", f"field {number + 1}" if field else "a new field"
+        hidden: dict[str, Any] = {"label_visibility": "collapsed"}
+        with st.container(horizontal=True, gap="xsmall", wrap=False, vertical_alignment="top"):
+            with st.container(width=130):
+                fields.line(f"{key}.name", f"Name of {which}", placeholder="Name" if field else "New field", **hidden)
+            with st.container(gap="xxsmall"):
+                fields.line(f"{key}.question", f"Question of {which}", placeholder="Its question", **hidden)
+                if field and field.type == "choice":
+                    fields.line(f"{key}.choices", f"Choices of {which}", placeholder="paid; not paid", **hidden)
+            fields.choice(f"{key}.type", f"Type of {which}", FIELD_TYPES, width=120, disabled=not field, **hidden)
+            fields.button(f"{key}.remove", f"Remove {which}", "close", disabled=not field)
+    if step.fields or step.rows or step.keep:
+        rows, by, value = st.columns(3)
+        with rows:
+            fields.line(**widget_arguments(Step, "rows"))
+        with by:
+            names = [*(field.name for field in step.fields), *(name for name, _ in step.keep)]
+            fields.choice("keep.field", "Pass on", {"": "Every row"} | {name: f"Rows whose {name}" for name in names})
+        with value:
+            fields.line("keep.value", "is", placeholder="Such as: not paid", disabled=not step.keep)
 
 
 def _check_widgets(fields: Fields) -> None:

@@ -9,7 +9,7 @@ import streamlit as st
 from annotated_types import Ge, Le
 from pydantic import BaseModel
 
-from autoagents_studio.core.views import Agent, Step, field_specs
+from autoagents_studio.core.views import Agent, Step, field_specs, fingerprint
 
 from .literal_text import literal
 
@@ -113,6 +113,9 @@ class Fields:
         value = bool(self._stored[name])
         self.values[name] = st.toggle(label, value, **self.bound(name, value))
 
+    def button(self, name: str, label: str, icon: str, disabled: bool = False) -> None:
+        """Sets `name` when it is pressed. A form can hold no such button, so there this draws nothing."""
+
     def picks(self, name: str, label: str, options: Mapping[str, str], **widget_options: Any) -> list[str]:
         """A multiselect. Stored values missing from `options` stay listed, so the user can remove them."""
         stored = self._stored[name]
@@ -178,6 +181,15 @@ class LiveFields(Fields):
     def text(self, name: str, label: str, height: Height = 68, **widget_options: Any) -> None:
         super().text(name, label, height, **widget_options)
         self._show_refusal(name)
+
+    def button(self, name: str, label: str, icon: str, disabled: bool = False) -> None:
+        def press() -> None:
+            self._watcher.collect()
+            self._save(name, True)
+
+        # The key changes with the stored values, so that a second click cannot act on what has moved into this place.
+        key = f"{self._key} {name} {fingerprint(list(self._stored.values()))}"
+        st.button(f":material/{icon}:", key=key, help=label, type="tertiary", disabled=disabled, on_click=press)
 
     def _show_refusal(self, name: str) -> None:
         if refused := self._refused.get(name):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
-from autoagents_studio.core.actions.designs.editing import Clash, Edit, valid_lines
+from autoagents_studio.core.actions.designs.editing import Clash, Edit
 from autoagents_studio.core.errors import BadInput, NotFound, StudioError
 from autoagents_studio.core.views import Change, Design, Finding
 
@@ -168,12 +168,7 @@ class Editor:
         """Widgets for a part of the design. `edit` gets the design, a field's name and its new value."""
 
         def save(name: str, value: object) -> bool:
-            if (is_saved := self.edit(lambda design: edit(design, name, value))) or not (reason := self.error):
-                return is_saved
-            if (usable := valid_lines(name, value, stored[name])) is not None:
-                self.edit(lambda design: edit(design, name, usable))
-            self.error = reason
-            return False
+            return self.edit(lambda design: edit(design, name, value))
 
         return self.live_fields(form, stored, save, row)
 

@@ -56,6 +56,7 @@ def _report() -> Json:
         status={"enum": get_args(StepStatus)},
         output=MAYBE_TEXT,
         data=DATA,
+        evidence=DATA,
         checks=OBJECTS,
         criteria=OBJECTS,
         items=OBJECTS,

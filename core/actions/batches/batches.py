@@ -56,7 +56,9 @@ class BatchRow:
     def field(self, name: str) -> str:
         """Returns a field's value. If the step ran once per item, the values are joined."""
         values = [
-            data[name] for data in (self.data if isinstance(self.data, list) else [self.data]) if data and name in data
+            data[name]
+            for data in (self.data if isinstance(self.data, list) else [self.data])
+            if data and data.get(name) is not None
         ]
         text = "; ".join(map(format_field_value, values))
         return writing.TypedCell(text, values[0]) if len(values) == 1 and type(values[0]) in (int, float) else text
@@ -196,7 +198,7 @@ class Batches:
 
     def results(self, batch_id: str) -> BatchResults:
         job, plan = self.find(batch_id), child_jobs.load_plan(self._store, batch_id, Batch)
-        names = [name for name, _ in plan.arms[0].design.result_step.fields]
+        names = [field.name for field in plan.arms[0].design.result_step.fields]
         return BatchResults(job, plan, names, list(batch_rows(self._context, job, plan)))
 
     def of_run(self, run: Job) -> Job | None:

@@ -13,12 +13,14 @@ from ...design.checks import MAX_ENTRIES, Checks
 from ...design.diff import Change
 from ...design.graph import Graph
 from ...design.model import Agent, Design, Parameter, Step
-from ...design.step_fields import valid_fields
+from ...design.step_fields import StepField, format_field_value
 from ...errors import BadInput, Conflict
 from ...text.strings import one_line
 from .. import amounts
 
 CHECK_PREFIX = "checks."
+FIELD_PREFIX = "fields."
+NAME_WORDS = 3
 Edit = Callable[[Design], Design]
 
 
@@ -42,7 +44,7 @@ def change(changes: Sequence[tuple[str, Mapping[str, object]]]) -> Edit:
     def edit(design: Design) -> Design:
         for target, fields in changes:
             try:
-                design = edits.change(design, target, _with_checks(design, target, fields))
+                design = edits.change(design, target, _with_table(design, target, _with_checks(design, target, fields)))
             except ValidationError as error:
                 reason = error.errors()[0]["msg"].removeprefix("Value error, ")
                 raise BadInput(f"{reason[0].upper()}{reason[1:]}.") from None
@@ -58,14 +60,18 @@ def form_values(row: Agent | Step) -> dict[str, object]:
         name: "\n".join(value) if isinstance(value, tuple) else amounts.format_amount(value)
         for name, value in checks.items()
     }
-    listed = {"fields": "\n".join(map(": ".join, row.fields))} if isinstance(row, Step) else {}
-    listed |= {"criteria": "\n".join(row.criteria)} if isinstance(row, Step) else {}
+    listed = _table_values(row) | {"criteria": "\n".join(row.criteria)} if isinstance(row, Step) else {}
     return dict(row) | listed | {f"{CHECK_PREFIX}{name}": text for name, text in typed.items()}
 
 
-def valid_lines(name: str, typed: object, stored: object) -> str | None:
-    """Returns the valid part of a rejected form text, or None if the field cannot be saved in part."""
-    return valid_fields(str(typed), str(stored)) if name == "fields" else None
+def _table_values(step: Step) -> dict[str, object]:
+    """Each field's parts, such as `fields.0.name`, an empty field to add to, and the first condition of `keep`."""
+    values: dict[str, object] = {}
+    for number, field in enumerate([*step.fields, StepField(name="")]):
+        parts = dict(field) | {"choices": "; ".join(field.choices)}
+        values |= {f"{FIELD_PREFIX}{number}.{name}": value for name, value in parts.items()}
+    name, value = step.keep[0] if step.keep else ("", "")
+    return values | {"keep.field": name, "keep.value": format_field_value(value)}
 
 
 def add_parameter(name: str, replacing: str) -> Edit:
@@ -154,6 +160,38 @@ def _with_checks(design: Design, target: str, fields: Mapping[str, object]) -> M
             raise BadInput(f"{title} has {len(entries):,} entries, and the limit is {MAX_ENTRIES}. Remove some.")
         values[name] = amounts.parse_integer(text, title, unit="word") if Checks.is_number(name) else entries
     return others | {"checks": step.checks.but(**values)}
+
+
+def _with_table(design: Design, target: str, values: Mapping[str, object]) -> Mapping[str, object]:
+    """Puts the form's values for `fields` and `keep` together. A field without a name and a question is removed."""
+    typed = {key: value for key, value in values.items() if key.startswith((FIELD_PREFIX, "keep."))}
+    others = {key: value for key, value in values.items() if key not in typed}
+    if not typed or not (step := design.steps_by_id().get(target)):
+        return others
+    form = _table_values(step) | typed
+    fields, renamed = [], {}
+    for number, old in enumerate([*step.fields, StepField(name="")]):
+        name, type_, question, choices = (
+            str(form[f"{FIELD_PREFIX}{number}.{part}"]) for part in StepField.model_fields
+        )
+        if f"{FIELD_PREFIX}{number}.remove" in typed or not (name + question).strip() + (
+            choices if not old.name else ""
+        ):
+            renamed[old.name] = ""
+            continue
+        name = renamed[old.name] = (
+            name.strip() or " ".join(re.findall(r"\w+", question)[-NAME_WORDS:])[:64] or f"field {number + 1}"
+        )
+        listed = re.split(";" if ";" in choices else ",", choices)
+        type_ = "choice" if choices.strip() and not old.choices and type_ == "text" else type_
+        fields.append((name, {"type": type_, "question": question, "choices": listed}))
+    first = (
+        [(str(form["keep.field"]), form["keep.value"])]
+        if "keep.field" in typed or "keep.value" in typed
+        else step.keep[:1]
+    )
+    keep = [(new, value) for name, value in (*first, *step.keep[1:]) if name and (new := renamed.get(name, name))]
+    return others | {"fields": fields, "keep": keep}
 
 
 def _default_agents(design: Design) -> list[str]:

@@ -48,16 +48,16 @@ class SavedCases:
         result = result_of(self._store, run)
         values = expectations.values_of(result)
         return Correction(
-            result.output, {name: format_field_value(values.get(name, "")) for name, _ in steps[-1].fields}
+            result.output, {one.name: format_field_value(values.get(one.name)) for one in steps[-1].fields}
         )
 
     def save(self, run_id: str, collection: str, correction: Correction) -> str:
         """Returns the collection's name in its stored spelling. Saving a run's case again replaces it."""
         design = self._store.designs.head(Runs(self._context).find(run_id).design_id).design
         fields = {name: text.strip() for name, text in correction.fields.items() if text.strip()}
-        for name, type_ in design.result_step.fields if fields else ():
-            if name in fields:
-                expectations.refuse_wrong_type("This case", name, type_, fields[name])
+        for field in design.result_step.fields if fields else ():
+            if field.name in fields:
+                expectations.refuse_wrong_type("This case", field.name, field.type, fields[field.name])
         if len(correction.result) > MAX_RESULT_CHARACTERS:
             raise BadInput(
                 f"The result has {len(correction.result):,} characters. A case's limit is {MAX_RESULT_CHARACTERS:,}. "

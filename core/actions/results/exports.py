@@ -14,7 +14,8 @@ from ...design.files import team_file, team_tables
 from ...design.model import Design
 from ...design.parameters import values_of
 from ...errors import BadInput
-from ...execution.memory.long_term import Finished
+from ...execution.evidence.table import shaped
+from ...execution.memory.long_term import Finished, Result
 from ...execution.memory.short_term import Trace
 from ...execution.verification.criteria import NOT_JUDGED
 from ...jobs.sql_run_store import build_with
@@ -188,10 +189,22 @@ def _step(view: RunView, state: StepState, results: Mapping[str, Finished], deli
         "reused": state.reused,
         "verdict": state.verdict or None,
         "data": result and result.data,
+        "evidence": _evidence(state, result, items),
         "checks": list(by_name.values()),
         "criteria": [_criterion(text, [one for one in judged if one["text"] == text]) for text in state.step.criteria],
         "error": state.error or None,
     } | ({"item": state.item} if state.item else {"items": items})
+
+
+def _evidence(state: StepState, result: Result | None, items: Sequence[Json]) -> object:
+    """Shaped like the step's `data`."""
+    if not (result and state.step.questions) or result.data is None:
+        return None
+    if state.step.for_each and not state.item:
+        each = [item["evidence"] for item in items]
+        return [row for rows in each for row in rows or ()] if state.step.rows else each
+    rows = [{name: cell.evidence() for name, cell in row.cells.items()} for row in result.rows]
+    return shaped(state.step, rows, is_item=True)
 
 
 def _criterion(text: str, judged: Sequence[Json]) -> Json:

@@ -23,8 +23,9 @@ from ..output_files import write_output
 from ..runs.inspection import Inspection
 from ..runs.runs import Runs
 from .previews import Previews
+from .tables import Tables
 
-ENDINGS = (".docx", ".pdf", ".html", ".md")
+ENDINGS = (".docx", ".pdf", ".html", ".md", ".xlsx", ".csv")
 MAX_CHARACTERS_NAMED = 20
 UNSOURCED = " (unsourced)"
 
@@ -50,6 +51,9 @@ class Documents:
     def make(self, run_id: str, ending: str) -> Document:
         if ending not in ENDINGS:
             raise BadInput(f"A result cannot be exported as '{ending}'. End the file's name with {', '.join(ENDINGS)}.")
+        if ending in (".xlsx", ".csv"):
+            tables = Tables(self._context)
+            return Document(tables.workbook(run_id) if ending == ".xlsx" else tables.csv(run_id))
         title, delivery = Runs(self._context).find(run_id).title, Inspection(self._context).delivery(run_id)
         if delivery.result is None:
             raise BadInput("This run has no result yet. Let it finish, and then export it.")

@@ -15,7 +15,7 @@ from ...execution.memory.long_term import Finished, Result
 from ...execution.memory.short_term import Trace
 from ...execution.scheduling.build import Build, Redo, RedoCause
 from ...jobs.sql_run_store import build_with
-from ...reports.delivery import Delivery, delivery_of
+from ...reports.delivery import Delivery, delivery_of, steps_to_deliver
 from ...reports.run_view import RunView, run_view
 from ...reports.timeline import Span, timeline
 from ...reserved import step_of
@@ -82,7 +82,7 @@ class Inspection:
     def delivery(self, run_id: str) -> Delivery:
         run = self._runs.find(run_id)
         design, controls = self._design(run), self._store.jobs.controls(run_id)
-        last = self._results.with_file_writers(run_id, [*(step.id for step in design.steps[-1:]), *controls.steering])
+        last = self._results.with_file_writers(run_id, [*steps_to_deliver(design), *controls.steering])
         return delivery_of(
             build_with(design, self._store.blobs, controls, last | self._results.with_warnings(run_id)),
             controls,

@@ -16,6 +16,7 @@ from ...execution.controls import (
     Pause,
     Reply,
     Resume,
+    ReviewCells,
     Steer,
     Steering,
     breakpoint_id,
@@ -42,6 +43,7 @@ class RunOptions(Value):
     spec: RunSpec = RunSpec()
     caps: Caps = Caps()
     stepwise: bool = False
+    is_trial: bool = False
     breakpoints: frozenset[str] = frozenset()
 
 
@@ -157,7 +159,10 @@ class Runs:
                 model=endpoint.model_for("agent"),
             )
             store.jobs.set_caps(run_id, options.caps)
-            commands: list[Command] = [Resume(stepwise=options.stepwise), Break(steps=options.breakpoints)]
+            commands: list[Command] = [
+                Resume(stepwise=options.stepwise, is_trial=options.is_trial),
+                Break(steps=options.breakpoints),
+            ]
             if earlier:
                 store.attempts.copy_results(run_id, earlier, kept)
                 controls = store.jobs.controls(earlier)
@@ -167,16 +172,17 @@ class Runs:
                     Steer(step=step, steering=steering, inherited=step not in used)
                     for step, steering in controls.steering.items()
                 ]
+                commands += [ReviewCells(cells=controls.reviews)] if controls.reviews else []
                 commands += [Overrule(key=key) for key in controls.overruled & taken]
             store.jobs.command(run_id, *commands)
             if source and not options.spec.method:
                 store.designs.change(source, based_on=run_id)
         return run_id
 
-    def fork(self, run: Job, steering: Mapping[str, Steering | None], **spec: object) -> str:
+    def fork(self, run: Job, steering: Mapping[str, Steering | None], *more: Command, **spec: object) -> str:
         """Creates a paused copy of a run with different user edits. Steps that these do not affect are reused."""
         design, controls = self._store.designs.head(run.design_id).design, self._store.jobs.controls(run.id)
-        steers = [Steer(step=step, steering=edits) for step, edits in steering.items()]
+        steers = [*(Steer(step=step, steering=edits) for step, edits in steering.items()), *more]
         build = Build(design, self._store.blobs, controls.after(steers))
         build.reuse_valid(self._store.attempts.finished(run.id))
         options = self.options_of(run.id)

@@ -56,6 +56,9 @@ class SteeringActions:
         _refuse_long(text)
         if not text.strip():
             raise BadInput("The output is empty. Write one, or send the step back.")
+        design = self._store.designs.head(self._runs.find(run_id).design_id).design
+        if (row := design.steps_by_id().get(step_of(step))) and design.only_answers(row):
+            raise BadInput("This step's output is its table. Correct its cells there.")
         return self._steer(run_id, step, lambda state: state.kept().but(output=text, left_out=False), text)
 
     def send_back(self, run_id: str, step: str, note: str) -> str:

@@ -90,7 +90,7 @@ def warnings(data: bytes) -> list[StudioWarning]:
     """Warnings about text that YAML dropped from a file. `loads` must have accepted the file."""
     return notation.comment_warnings(
         decode(data),
-        ("task", "name", "default", "contains", "excludes", "criteria", "question", "rows", *AGENT_TEXTS, *STEP_TEXTS),
+        ("task", "name", "default", "contains", "excludes", "criteria", "question", *AGENT_TEXTS, *STEP_TEXTS),
     )
 
 

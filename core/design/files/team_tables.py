@@ -90,7 +90,7 @@ def _grid(row: type[Agent | Step], entries: Sequence[dict[str, Any]]) -> list[li
         for name, spec in field_specs(row).items()
         if not spec.omit_default or spec.keep_column or any(name in entry for entry in entries)
     ]
-    prose = {name for name in columns if field_specs(row)[name].is_prose}
+    prose = {name for name in columns if field_specs(row)[name].is_prose and not field_specs(row)[name].drafted_as}
     cells = (
         [("\n".join(one.get(name, ())) if name in prose else _cell(one.get(name))) for name in columns]
         for one in entries

@@ -42,7 +42,7 @@ class Columns:
 
     def __init__(self, teams: Sequence[Design]) -> None:
         self.parameters = {column_name(one.name) for team in teams for one in team.parameters}
-        self.fields = {column_name(name): type_ for team in teams for name, type_ in team.result_step.fields}
+        self.fields = {column_name(one.name): one.type for team in teams for one in team.result_step.fields}
 
     def meaning(self, written: str) -> str | None:
         """A key of `COLUMN_ALIASES`, `parameter NAME` or `field NAME`. None for an ignored column."""

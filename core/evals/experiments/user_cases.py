@@ -73,7 +73,7 @@ class UserCases(ScoredByCode):
 
 def _field_extraction(run: Part) -> Part | None:
     """The job in which a model extracts the expected fields that the run's method does not return, if any."""
-    own = {field_name(name) for step in (run.arm.design.steps[-1:] if run.arm else ()) for name, _ in step.fields}
+    own = {field_name(one.name) for step in (run.arm.design.steps[-1:] if run.arm else ()) for one in step.fields}
     missing_fields = {name: type_ for name, type_ in run.case.field_types.items() if name not in own}
     return Part(run.case, judged=(run,), fields=missing_fields) if missing_fields else None
 

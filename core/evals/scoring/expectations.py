@@ -42,15 +42,18 @@ def values_of(result: Result) -> dict[str, object]:
     if not isinstance(result.data, list):
         return dict(result.data or {})
     items = [data for data in result.data if data]
-    return {name: [format_field_value(data[name]) for data in items] for name in (items[0] if items else ())}
+    return {
+        name: [format_field_value(data[name]) for data in items if data[name] is not None]
+        for name in (items[0] if items else ())
+    }
 
 
 def field_types(expected: Mapping[str, str], teams: Sequence[Design]) -> dict[str, FieldType]:
     """Each field's type, as the teams declare it or else inferred from the expected value."""
     declared: dict[str, FieldType] = {
-        field_name(name): "list" if team.result_step.for_each else type_
+        field_name(field.name): "list" if team.result_step.for_each or team.result_step.rows else field.type
         for team in reversed(teams)
-        for name, type_ in team.result_step.fields
+        for field in team.result_step.fields
     }
 
     def inferred(value: str) -> FieldType:
@@ -78,6 +81,8 @@ def score_fields(expected: Mapping[str, str], result: Result, read: Mapping[str,
 
 
 def _field_score(wanted: str, value: object) -> float:
+    if value is None:
+        return fold(wanted) in NOTHING
     if isinstance(value, bool):
         return BOOLEANS.get(fold(wanted)) is value
     if isinstance(value, list):

@@ -11,7 +11,7 @@ from pydantic import Field
 from autoagents_studio.prompts import render
 
 from ...design.revision import ReplyModel
-from ...design.step_fields import FieldType
+from ...design.step_fields import FieldType, StepField
 from ...documents.gaps import reading_notes
 from ...execution.field_values import read_fields
 from ...llm.caller import Caller
@@ -138,5 +138,7 @@ async def grade(caller: Caller, material: Material, rubric: str) -> RubricGrade:
 async def read_answer(caller: Caller, material: Material, fields: Mapping[str, FieldType]) -> AnswerFields:
     """Extracts fields from an answer with the agents' model, as is done for a team's output."""
     prompt = render("evals/fields", task=material.task, answer=material.answers[0])
-    values = await read_fields(caller, Speaker("agent", "Reader", Purpose.FIELDS), list(fields.items()), [user(prompt)])
+    wanted = [StepField(name=name, type="text" if type_ == "choice" else type_) for name, type_ in fields.items()]
+    speaker = Speaker("agent", "Reader", Purpose.FIELDS)
+    (values,) = await read_fields(caller, speaker, wanted, material.answers[0].text, [user(prompt)])
     return AnswerFields(values=values, unread=[one for one in material.unread if one.kind == "answer"])

@@ -10,6 +10,7 @@ from ...text.strings import count
 from ...text.tokens import tokens
 from ...values import Value
 from ..assignment import Assignment
+from ..evidence.table import passed_on
 
 # Digests of every ancestor would make a long chain's prompts grow with the square of its length.
 MAX_DIGESTS = 16
@@ -32,7 +33,9 @@ def recalled(assignment: Assignment) -> list[MemoryPart]:
     parts = [
         MemoryPart(kind="notice", text=f'[The step "{step.label}" was skipped, and has no output.]')
         if result.verdict == "skipped"
-        else MemoryPart(kind="output", text=result.output, steps=(step.id,), label=step.label)
+        else MemoryPart(
+            kind="output", text=passed_on(assignment.design, step, result), steps=(step.id,), label=step.label
+        )
         for step, result in assignment.inputs
     ]
     mode = assignment.design.settings.dynamic_memory

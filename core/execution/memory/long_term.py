@@ -3,7 +3,9 @@
 from typing import Literal
 
 from ...llm.messages import Json
+from ...text.strings import one_line
 from ...values import Value
+from ..evidence.cells import Row
 from ..scheduling.keys import InputHashes
 
 DIGEST_TOKENS = 150
@@ -87,6 +89,8 @@ class Result(Value):
     """Figures not found in any attachment, tool result or user text. None if they were not checked."""
     data: Json | list[Json | None] | None = None
     """The step's field values. A for-each step has a list of them."""
+    rows: tuple[Row, ...] = ()
+    """The same values with their evidence, if the step has questions or keeps only some rows."""
     item: str = ""
     """The item's name, if this is the result of one item."""
     item_lengths: tuple[int, ...] = ()
@@ -101,7 +105,12 @@ class Result(Value):
     @property
     def warning(self) -> str:
         """A warning for later steps that rely on this result, or an empty string."""
-        if self.verdict == "unverified":
+        doubts = [
+            f"{row.item} {name}".strip() for row in self.rows for name, one in row.cells.items() if one.needs_look
+        ]
+        if doubts:
+            return f"These values lack proof: {one_line('; '.join(doubts), 300)}. {self.objections}".strip()
+        if self.verdict == "unverified" and (self.objections or not self.rows):
             return self.objections or "It was not passed."
         if not (self.flags or self.checks or self.partly_read):  # each step asks this of all its ancestors
             return ""

@@ -61,7 +61,7 @@ class ShortTermMemory:
 
     @property
     def draft(self) -> Entry | None:
-        return next((entry for entry in reversed(self.entries) if entry.kind == "draft"), None)
+        return next((entry for entry in reversed(self.standing) if entry.kind == "draft"), None)
 
     @property
     def failures(self) -> list[Entry]:

@@ -41,7 +41,11 @@ class Brief:
     def text(self, assignment: Assignment, context: AttemptContext, pictures: Sequence[str]) -> str:
         files = sorted(assignment.folder.files)
         warned = assignment.ancestors_with_warnings
-        fields = [(step.label, result.data) for step, result in assignment.inputs if isinstance(result.data, dict)]
+        fields = [
+            (step.label, result.data)
+            for step, result in assignment.inputs
+            if isinstance(result.data, dict) and not assignment.design.only_answers(step)
+        ]
         missing = [name for name, one in self.documents.items() if one.left_out and not one.text]
         return render(
             "execution/brief",

@@ -1,7 +1,7 @@
 """Builds the prompts of one attempt. They all begin with the same brief, whose material shrinks until a prompt fits."""
 
 from collections.abc import Awaitable, Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from autoagents_studio.prompts import render
@@ -95,6 +95,12 @@ class PromptBuilder:
     def describes_table(self) -> bool:
         """Whether an attached table is too long to show."""
         return any(one.left_out and suffix(name) in TABLES for name, one in self._brief(()).documents.items())
+
+    def shown_memory(self) -> Sequence[MemoryPart]:
+        """The dynamic memory for a prompt that is built elsewhere. Any cut in it is recorded."""
+        brief = replace(self._brief(()), documents={})
+        self.coverage.note(Purpose.DRAFT, brief, ())
+        return brief.memory_shown
 
     def trace(self) -> Trace:
         if self._memory_shown is None:

@@ -11,6 +11,7 @@ from functools import cached_property
 from ...design.graph import Graph
 from ...design.model import Agent, Attachment, Design, Step
 from ...design.parameters import filled
+from ...design.step_fields import Reference
 from ...documents.attachments import Blobs
 from ...errors import StudioError
 from ...reserved import step_of
@@ -18,6 +19,7 @@ from ...text.strings import one_line
 from ...values import fingerprint
 from ..assignment import Assignment, Folder, Results
 from ..controls import NO_CONTROLS, Controls
+from ..evidence.table import fate_of, with_reviews
 from ..memory.long_term import Finished, Result
 from . import keys
 from .items import Item, combine_item_results, field_of, item_limit_error, items_of
@@ -81,6 +83,9 @@ class Build:
         return all(id_ in self.done for id_ in self.order)
 
     def add(self, id_: str, finished: Finished) -> None:
+        if finished.result.rows and (step := self.graph.steps.get(step_of(id_))):
+            reviewed = with_reviews(self.design, step, finished.result, self._controls.reviews)
+            finished = finished.model_copy(update={"result": reviewed})
         self.done[id_] = finished
         self._has_warnings |= bool(finished.result.warning)
         if finished.result.written and id_ in self.graph.steps:
@@ -103,7 +108,15 @@ class Build:
         if len(skipped) == len(step.needs) or any(one.step in skipped for one in references.values()):
             return True
         when = references.get("when")
-        return when is not None and bool(field_of(self.done[when.step].result, when.field)) == when.is_negated
+        return when is not None and field_of(self.done[when.step].result, when.field) in (None, when.is_negated)
+
+    def undecided_condition(self, step_id: str) -> Reference | None:
+        """The step's `when`, if that field has no value."""
+        when = self.graph.steps[step_id].references().get("when")
+        source = self.done[when.step].result if when and when.step in self.done else None
+        return (
+            when if when and source and source.verdict != "skipped" and field_of(source, when.field) is None else None
+        )
 
     def items(self, step_id: str) -> dict[str, Item]:
         """Returns a for-each step's items by id. Empty until the step's inputs are done."""
@@ -148,7 +161,7 @@ class Build:
         items = [(item.name, self.done[item_id].result) for item_id, item in self.items(id_).items()]
         if self._item_limit_errors[id_]:
             raise StudioError(self._item_limit_errors[id_])
-        return combine_item_results(step, items)
+        return combine_item_results(self.design, step, items, self._blobs)
 
     def reuse_valid(
         self, earlier: Mapping[str, Finished], setup: Callable[[Step], str] | None = None
@@ -173,7 +186,7 @@ class Build:
         else:
             if step_id not in self._shared_item_hashes:
                 self._shared_item_hashes[step_id] = self._hashes(
-                    self.graph.steps[step_id], self._needs_of_items(step_id), {}
+                    self.graph.steps[step_id].model_copy(update={"keep": ()}), self._needs_of_items(step_id), {}
                 )
             hashes, item = self._shared_item_hashes[step_id], self.items(step_id)[id_]
             own = (
@@ -214,6 +227,7 @@ class Build:
             hashes=hashes,
             used_by=[self.graph.steps[one] for one in self.graph.children[step.id]],
             item=item,
+            reviews=self._controls.reviews,
         )
 
     def folder(self, step_id: str | None = None) -> Folder:
@@ -260,7 +274,9 @@ class Build:
 
     def _hashes(self, step: Step, needs: tuple[str, ...], items: Mapping[str, Item]) -> InputHashes:
         folder = self.folder(step.id)
-        inputs = [self.done[id_].key_inputs for id_ in (*needs, *items)]
+        inputs: list[object] = [self.done[id_].key_inputs for id_ in (*needs, *items)]
+        # To confirm a value changes no data, but it may settle whether its row is kept.
+        inputs += [fate_of(step, row) for id_ in items if step.keep for row in self.done[id_].result.rows]
         return InputHashes(
             task=self._task,
             row=keys.step_hash(step),

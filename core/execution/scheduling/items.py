@@ -1,20 +1,21 @@
 """Splits a for-each step into items (list entries, attachments or parts of their text) and combines the results."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from ...design.model import Attachment, Design, Step
 from ...design.step_fields import ATTACHMENTS, PARTS
 from ...documents.attachments import Blobs
-from ...documents.file_types import MARKED_FORMATS, TABLES, suffix
 from ...documents.paths import FORBIDDEN_CHARACTER, WINDOWS_DEVICE_NAME
+from ...documents.sections import split_text
 from ...reserved import PREFIX
 from ...text.fitting import clip
 from ...text.strings import count, fold, one_line
 from ...text.tokens import BYTES_PER_TOKEN
 from ...values import fingerprint
+from ..evidence import table
 from ..memory.long_term import DIGEST_TOKENS, Result
 
 MAX_ITEMS = 1_000
@@ -73,41 +74,31 @@ def _parts(attachments: tuple[Attachment, ...], sizes: tuple[int, ...], blobs: B
         parts = [
             Item(f"{one.name}, part {number}", part, one)
             for one, text in texts.items()
-            for number, part in enumerate(_split(one.name, text, size), 1)
+            for number, part in enumerate(split_text(one.name, text, size), 1)
         ]
         if len(parts) <= MAX_ITEMS:
             break
     return parts
 
 
-def _split(name: str, text: str, size: int) -> Iterator[str]:
-    """Splits at line ends. A part that starts mid-page repeats the page marker; mid-table, the header row."""
-    lines: list[str] = []
-    header, taken = "", 0
-    # A line that is too long for a part breaks after a space, if it has one.
-    for line in re.findall(rf"[^\n]{{0,{size // 4}}}(?:\n|\Z)|[^\n]{{1,{size // 4}}} |[^\n]{{1,{size // 4}}}", text):
-        is_mark = suffix(name) in MARKED_FORMATS and line.startswith(f"[{name}, ")
-        if taken + len(line.encode()) > size and lines:
-            yield "".join(lines)
-            lines = [] if is_mark else [header]
-            taken = len(header.encode())
-        if is_mark or (suffix(name) in TABLES and header.count("\n") == (suffix(name) in MARKED_FORMATS)):
-            header = line if is_mark else header + line.rstrip("\n") + "\n"
-        lines.append(line)
-        taken += len(line.encode())
-    if "".join(lines).strip():
-        yield "".join(lines)
-
-
-def combine_item_results(step: Step, items: Sequence[tuple[str, Result]]) -> Result:
+def combine_item_results(design: Design, step: Step, items: Sequence[tuple[str, Result]], blobs: Blobs) -> Result:
     """Builds a for-each step's result from its items' (name, result) pairs, in order. No model is called."""
     results = [result for _, result in items]
-    data = [result.data for result in results] if step.fields else None
+    rows = [row.model_copy(update={"item": name}) for name, result in items for row in result.rows]
+    each = [result.data if isinstance(result.data, list) else [result.data] for result in results]
+    data = [row for some in each for row in some if row is not None or not step.rows] if step.fields else None
     if not items:
         return Result(output=NO_ITEMS, digest=NO_ITEMS, verdict="no_items", data=data)
-    sections = [f"## {one_line(name, 200)}\n\n{result.output or LEFT_OUT}\n\n" for name, result in items]
-    unverified = [one_line(name) for name, result in items if result.warning or result.verdict == "left_out"]
-    is_judged = all(result.verdict in ("passed", "edited") for result in results)
+    kept = table.kept_rows(step, rows)
+    sections = table.markdown_lines(step, kept) if step.questions or step.keep else []
+    if not design.only_answers(step):
+        passed_on = [(name, one) for name, one in items if not one.rows or table.kept_rows(step, one.rows)]
+        sections[-1:] = [f"{line}\n" for line in sections[-1:]]
+        sections += [f"## {one_line(name, 200)}\n\n{result.output or LEFT_OUT}\n\n" for name, result in passed_on]
+    # The doubts about single values are read from the rows, since the user may yet settle them.
+    unverified = [one_line(name) for name, one in items if _has_objection(one)]
+    is_judged = all(result.verdict in ("passed", "edited", "unverified") for result in results)
+    files = {f"{_folder_name(step.id)}.csv": blobs.put(table.as_csv(step, kept))} if step.questions else {}
     figures = [result.figures_to_check for result in results if result.verdict != "left_out"] or [None]
     return Result(
         output="".join(sections).rstrip(),
@@ -115,18 +106,24 @@ def combine_item_results(step: Step, items: Sequence[tuple[str, Result]]) -> Res
         verdict="unverified" if unverified else "passed" if is_judged else "unchecked",
         objections=f"{count(len(unverified), 'item')} unverified or left out: {'; '.join(unverified[:MAX_NAMED])}"
         * bool(unverified),
-        written=_files(step, items),
+        written={**files, **_files(step, items)},
         sources=tuple(dict.fromkeys(source for result in results for source in result.sources)),
         ran_code=any(result.ran_code for result in results),
         tests_failed=any(result.tests_failed for result in results),
         numbers=sorted({number for result in results for number in result.numbers}),
-        typed_files=sorted(_files(step, [(name, _only_typed(result)) for name, result in items])),
+        typed_files=sorted([*files, *_files(step, [(name, _only_typed(result)) for name, result in items])]),
         figures_to_check=None
         if None in figures
         else tuple(dict.fromkeys(one for some in figures for one in some or ())),
         data=data,
+        rows=rows,
         item_lengths=tuple(map(len, sections)),
     )
+
+
+def _has_objection(result: Result) -> bool:
+    only_doubts = bool(result.rows) and not (result.objections or result.flags or result.checks or result.partly_read)
+    return result.verdict == "left_out" or bool(not only_doubts and result.model_copy(update={"rows": ()}).warning)
 
 
 def _only_typed(result: Result) -> Result:

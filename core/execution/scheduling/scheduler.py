@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
+from itertools import count, islice
 
 from ...errors import StudioError
 from ...llm.halts import Halt, Paused, Waiting
@@ -18,6 +18,7 @@ from ..step_loop import StepRunner
 from .build import Build
 
 POLL_SECONDS = 0.25
+TRIAL_ITEMS = 3
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Scheduler:
         self._parallel = runner.clients.connections.steps_at_once(design.settings.parallel, design.agents)
         self._running: dict[str, _Running] = {}
         self._ready: list[tuple[int, int, str]] = []
+        self._held_back = False
         self._arrivals = count()
         self._open_items: dict[str, set[str]] = {}
         self._step_ended = asyncio.Event()
@@ -63,7 +65,7 @@ class Scheduler:
                         await self._step_ended.wait()
         finally:
             await self._cancel(list(self._running))
-        if self._ready:
+        if self._ready or self._held_back:
             raise Paused
 
     def _start_next(self) -> None:
@@ -86,7 +88,17 @@ class Scheduler:
 
     def _queue(self, ids: Iterable[str]) -> None:
         for id_ in ids:
+            if self._is_beyond_trial(id_):
+                self._held_back = True
+                continue
             heapq.heappush(self._ready, (self.build.order[step_of(id_)], next(self._arrivals), id_))
+
+    def _is_beyond_trial(self, id_: str) -> bool:
+        if not self._controls.is_trial or (step_id := step_of(id_)) == id_:
+            return False
+        return bool(self.build.graph.steps[step_id].questions) and id_ not in islice(
+            self.build.items(step_id), TRIAL_ITEMS
+        )
 
     def _unblocked_by(self, id_: str) -> list[str]:
         if (step_id := step_of(id_)) == id_:
@@ -122,7 +134,7 @@ class Scheduler:
         ]
         await self._cancel(outdated)
         self.stopped = {id_: stop for id_, stop in self.stopped.items() if id_ in ready and not isinstance(stop, Halt)}
-        self._ready = []
+        self._ready, self._held_back = [], False
         self._queue(id_ for id_ in ready if id_ not in self._running and id_ not in self.stopped)
 
     async def _cancel(self, steps: list[str]) -> None:

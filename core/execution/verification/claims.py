@@ -1,17 +1,19 @@
 """Holds a draft against the record of what was read and done."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Literal
 
 from pydantic import Field
 
 from ...design.revision import ReplyModel
-from ...documents.citations import unmatched_citations
+from ...documents.citations import citing_claims, unmatched_citations
+from ...documents.sections import without_place_marks
 from ...llm.protocols.replies import MARKUP, start_of_call
-from ...text.quotes import find_quote
-from ...text.strings import fold
+from ...text.quotes import find_quotation, find_quote, quotations_in
+from ...text.strings import fold, one_line
 from ...tools.tool_settings import SUMMARIES
 from ..memory.long_term import Result
 
@@ -69,6 +71,20 @@ def false_citations(draft: str, read: Collection[str], attachments: Collection[s
     return [
         f"The citation {cited}{where} matches nothing that was read."
         for cited in unmatched_citations(draft, read, attachments)
+    ]
+
+
+def false_quotations(text: str, names: Collection[str], text_of: Callable[[str], str], file: str = "") -> list[str]:
+    """Flags each quotation that stands before a citation, and is in none of the files that are cited for it."""
+    cited = defaultdict[str, list[str]](list)
+    for claim, name, _ in citing_claims(text, names):
+        for quotation in quotations_in(claim):
+            cited[quotation].append(name)
+    where = f" in {file}" if file else ""
+    return [
+        f'The quotation "{one_line(quotation, 120)}"{where} is not in {" or ".join(dict.fromkeys(files))}.'
+        for quotation, files in cited.items()
+        if not any(find_quotation(quotation, without_place_marks(name, text_of(name))) for name in files)
     ]
 
 

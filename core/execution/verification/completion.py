@@ -12,6 +12,9 @@ from ...reserved import step_of
 from ...text import figures
 from ..active_step import ActiveStep
 from ..carry_over import ASK_USER
+from ..evidence.cells import Row
+from ..evidence.reading import with_answers
+from ..evidence.table import shaped
 from ..field_values import field_values
 from ..memory.long_term import Recheck, Result
 from ..memory.short_term import CHECKS, Entry
@@ -23,16 +26,26 @@ TEXT_WRITING_TOOLS = ("write_file", "edit_file")
 ECHOING_TOOLS = (*TEXT_WRITING_TOOLS, "list_files", "read_input")
 
 
-async def complete_result(step: ActiveStep, result: Result) -> Result:
+async def complete_result(step: ActiveStep, result: Result, answers: Sequence[Row] = ()) -> Result:
     """Adds what is computed once, after the last round: fields, unread material, figures and rechecks."""
     item = step.assignment.item
-    data = await field_values(step) if step.assignment.step.fields else None
-    update = {"data": data, "item": item.name if item else "", "condensed": tuple(step.condensed)}
-    result = _with_coverage(result.model_copy(update=update), step)
+    update = {"item": item.name if item else "", "condensed": tuple(step.condensed)}
+    result = _with_coverage(await _with_fields(result.model_copy(update=update), step, answers), step)
     if step.doubt and result.verdict != "edited":
         objections = f"{step.doubt} {result.objections}".strip()
         result = result.but(verdict="unverified", flags=[step.doubt, *result.flags], objections=objections)
     return await _with_rechecks(await _with_figures(result, step), step)
+
+
+async def _with_fields(result: Result, step: ActiveStep, answers: Sequence[Row]) -> Result:
+    """`answers`: the rows for the fields with a question. The other fields are read from the output."""
+    row = step.assignment.step
+    if len(row.questions) == len(row.fields):
+        return with_answers(step, result, answers) if row.fields else result
+    values = await field_values(step, result.output)
+    if not (row.questions or row.keep):
+        return result.but(data=shaped(row, values, is_item=True))
+    return with_answers(step, result, [Row(values=one, cells=answers[0].cells if answers else {}) for one in values])
 
 
 def _with_coverage(result: Result, step: ActiveStep) -> Result:
@@ -99,8 +112,8 @@ async def unsourced_figures(
     rows = figures.remove_figures(design.row_texts(), design.drafted_figures)
     # In a table's row, 120,450 may be two cells.
     cells = (text_of(item).replace(",", ";") for item in design.attachments if suffix(item.name) in TABLES)
-    sources = chain(["; ".join([design.task, rows, *extra_sources])], map(text_of, design.attachments), cells)
-    return await asyncio.to_thread(figures.unsupported_figures, text, sources)
+    sources = chain([f"{design.task}; {rows}"], map(text_of, design.attachments), cells)
+    return await asyncio.to_thread(figures.unsupported_figures, text, sources, extra_sources)
 
 
 def _as_source(entry: Entry) -> str:

@@ -8,10 +8,12 @@ from pydantic import Field
 from ...design.revision import ReplyModel
 from ...text.quotes import find_quote
 from ...text.strings import fold, one_line
+from ...text.words import sentences
 from ..memory.long_term import CriterionResult
 
 OPENING_WORDS = 6
-QUOTE_WIDTH = 200
+QUOTE_WIDTH = 160
+OPENING_MARKS = "@#([¿¡"
 NOT_JUDGED = "No model has judged this."
 NOT_SHOWN = "The Action Observer did not show where the work meets it."
 FAULTS = {
@@ -47,10 +49,19 @@ def criterion_result(text: str, verdicts: Sequence[CriterionVerdict], work: Sequ
     return CriterionResult(text=text, met=False, detail=f"{FAULTS[fault]}{f': “{place}”' if place else '.'}")
 
 
+def openings(work: Sequence[str]) -> list[str]:
+    """The first words of each sentence."""
+    found = (" ".join(one.split()[:OPENING_WORDS]) for text in work for one in sentences(text))
+    return list(dict.fromkeys(one[:QUOTE_WIDTH] for one in found if any(map(str.isalnum, one))))
+
+
 def _place(quote: str, work: Sequence[str]) -> str:
-    """The work's own words. A quote only has to show where, so its opening is enough."""
+    """The work's own words, up to the end of their sentence. A quote only has to show where, so its opening is enough."""
     for words in (quote, " ".join(quote.split()[:OPENING_WORDS])):
         for text in work:
             if span := find_quote(words, text):
-                return one_line(text[slice(*span)], QUOTE_WIDTH)
+                start, end = span
+                start -= len(text[:start]) - len(text[:start].rstrip(OPENING_MARKS))
+                rest = sentences(text[end - 1 : end + QUOTE_WIDTH])[0][1:]
+                return one_line(text[start:end] + rest, QUOTE_WIDTH)
     return ""

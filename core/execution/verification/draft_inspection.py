@@ -2,7 +2,7 @@
 
 from ...design.checks import Checks
 from ...documents.citations import places_in, urls_in
-from ...documents.file_types import BINARY, suffix
+from ...documents.file_types import BINARY, TABLES, suffix
 from ...text import figures
 from ...text.fitting import clip
 from ...text.strings import one_line
@@ -66,14 +66,20 @@ async def _flags(draft: Entry, result: Result, step: ActiveStep, source_text: st
     prose = await workspace.prose(workspace.own_files)
     # A step may point to a place in a document that it wrote itself.
     read = [*result.sources, *(place for path, one in documents.items() for place in places_in(path, one.text or ""))]
+    texts, cited = {"": draft.text} | prose, {item.name: item for item in step.assignment.design.attachments}
+
+    def text_of(name: str) -> str:
+        return workspace.text_of(cited[name])
+
     return [
         *([] if draft.ok else [CUT_OFF]),
         *([REPEATS_PROMPT] if is_echo(step, draft) else []),
         *_figures_of_failed_code(draft.text, step, source_text),
         *claims.made_up_transcript(draft.text, source_text),
         *claims.stray_thoughts(draft.text, source_text),
-        *claims.false_citations(draft.text, read, attachments),
-        *(flag for path, text in prose.items() for flag in claims.false_citations(text, read, attachments, path)),
+        *(flag for path, text in texts.items() for flag in claims.false_citations(text, read, attachments, path)),
+        *(flag for path, text in texts.items() for flag in claims.false_quotations(text, cited, text_of, path)),
+        *_misnamed_figures("\n".join(texts.values()), step),
         *(one.fault for one in documents.values() if one.fault and not result.failed_checks),
     ]
 
@@ -87,6 +93,18 @@ def _source_texts(step: ActiveStep) -> list[str]:
         *(value for row in (assignment.step, *assignment.agents) for _, value in row if isinstance(value, str)),
         *(part.text for part in step.prompts.dynamic_memory if part.kind == "edited"),
         *(entry.text for entry in entries if entry.speaker == PERSON or (entry.kind == "tool" and entry.ok)),
+    ]
+
+
+def _misnamed_figures(text: str, step: ActiveStep) -> list[str]:
+    """Flags a source's figure that is given as a count of something else. A small model's verdict cannot tell."""
+    attachments = [item for item in step.assignment.design.attachments if suffix(item.name) not in TABLES]
+    sources = [step.workspace.text_of(item) for item in attachments]
+    if step.tools.ran_code or any(result.ran_code for _, result in step.assignment.inputs):
+        return []  # it may have worked out the same number
+    return [
+        f'It gives "{words}", and the attachments have that figure only here: "{one_line(line, 200)}"'
+        for words, line in figures.misnamed_figures(text, sources).items()
     ]
 
 

@@ -13,7 +13,7 @@ from ...design.requirements import states_limit
 from ...design.revision import ReplyModel
 from ...documents.citations import passages_behind
 from ...documents.table_description import describe_table
-from ...llm.messages import Json, Message
+from ...llm.messages import Json, Message, Speaker
 from ...llm.purposes import Purpose
 from ...llm.schema import Unusable, schema_of, sizes_for
 from ...text.fitting import Fitted, clip, fit
@@ -26,12 +26,13 @@ from ..memory.short_term import Entry
 from ..prompting.builder import Ending
 from .claims import Claim
 from .completion import TEXT_WRITING_TOOLS
-from .criteria import NOT_SHOWN, CriterionVerdict, by_criterion, criterion_result
+from .criteria import NOT_SHOWN, CriterionVerdict, by_criterion, criterion_result, openings
 
 MAX_PARTS = 20
 """Work that needs more calls than this stays unverified, and those calls are not made."""
 MAX_FILES_NAMED = 50
 MAX_CLAIMS = 3
+MAX_QUOTES = 120
 DRAFT = ""
 """The draft's key among the file paths."""
 
@@ -114,9 +115,15 @@ class WorkReview:
         return step.context.is_result and has_number and not (is_checked or (steering and steering.notes))
 
     def _may_claim(self) -> bool:
-        """A small model finds claims where there are none, so it is asked only about a team that has tools."""
-        agents = self._step.assignment.design.agents
-        return not sizes_for(self._step.context.budgets) or any(agent.tools for agent in agents)
+        """A small model finds claims where there are none, so it is only shown the tool log."""
+        return not sizes_for(self._step.context.budgets)
+
+    def _quotes_to_choose_from(self, speaker: Speaker) -> Json:
+        """A small model quotes the criterion in place of the work, unless its grammar allows only the work's words."""
+        if not (sizes_for(self._step.context.budgets) and self._step.caller.profile(speaker).decisions == "grammar"):
+            return {}
+        quotes = openings([self._result.output, *self._files.values()])
+        return {"title": "Quote", "enum": [*quotes, ""]} if len(quotes) <= MAX_QUOTES else {}
 
     def _text_to_show(self, path: str, text: str) -> str:
         """Returns a file's text, or a description in place of a long table."""
@@ -193,6 +200,7 @@ class WorkReview:
         speaker, tries, number = observer(Purpose.VERDICT), count(), len(self._criteria)
         narrowed: dict[str, Json | None] = {
             "criteria": {"minItems": number, "maxItems": number} if number else None,
+            "criteria.quote": self._quotes_to_choose_from(speaker) if number else {},
             "claims": {"maxItems": MAX_CLAIMS} if entries and self._may_claim() else None,
             "word_limit": {} if entries and self._may_lack_limit() else None,
         }

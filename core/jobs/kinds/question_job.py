@@ -13,7 +13,7 @@ from ...documents.paths import FORBIDDEN_CHARACTER
 from ...errors import StudioError
 from ...execution.active_step import ActiveStep
 from ...execution.assignment import context_for
-from ...execution.controls import NO_CONTROLS
+from ...execution.controls import Controls
 from ...execution.refinement import refine
 from ...execution.scheduling.build import Build
 from ...execution.tool_use import ToolAccess
@@ -38,7 +38,10 @@ async def answer_question(context: JobContext, spec: QuestionSpec) -> None:
     if not (run := store.jobs.find(job.origin_id)):
         raise StudioError("The run that this question is about was deleted.")
     build = build_with(
-        store.designs.head(run.design_id).design, store.blobs, NO_CONTROLS, store.attempts.finished(run.id)
+        store.designs.head(run.design_id).design,
+        store.blobs,
+        Controls(reviews=store.jobs.controls(run.id).reviews),
+        store.attempts.finished(run.id),
     )
     design = await _question_design(store, build, spec.question, tools)
     assignment = Build(design, store.blobs).assignment(design.result_step.id)

@@ -30,7 +30,7 @@ def last_step(report):
         ("Under 200 words.", [("under 200 words", "max_words", "199")], {"max_words": 199}),
         ("A 500-word essay.", [("500-word", "about_words", "500")], {"min_words": 400, "max_words": 600}),
         (
-            'Use "river", and no commas.',
+            'Use "river". Do without any commas.',
             [("use river", "contains", '"river"'), ("no commas", "excludes", ",")],
             {"contains": ["river"], "excludes": [","]},
         ),

@@ -64,7 +64,7 @@ def test_a_small_model_gets_shorter_lists_and_lengths_and_a_large_one_none(built
     small, large = asked(endpoint, "plan")
     assert (fields(small)["steps"]["maxItems"], "maxItems" in fields(large)["steps"]) == (4, False)
     few, every = (fields(plan)["steps"]["items"]["required"] for plan in (small, large))
-    assert [*few, "checks", "criteria", "fields", "for_each", "when"] == every
+    assert [*few, "checks", "criteria", "fields", "rows", "keep", "for_each", "when"] == every
     assert ["at most" in prompt(body) for body in asked(endpoint, "draft")] == [True] * 3 + [False] * 3
 
 

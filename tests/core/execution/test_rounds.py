@@ -105,3 +105,17 @@ def test_a_draft_that_repeats_the_prompt_is_flagged_and_not_edited_past_its_chec
     report = studio.run(team=checked(rounds=2, excludes=["sorry"]))
     assert (report["verified"], asked(endpoint, "edit")) == (False, [])
     assert any("It repeats the prompt" in warning for warning in report["warnings"])
+
+
+def test_after_the_same_fault_twice_the_agent_starts_afresh_and_warmer(studio, model, endpoint):
+    model.draft, model.verdict = "A stubborn draft.", {"verdict": "revise", "feedback": "Name a price."}
+
+    studio.run(team=team({"a": ""}, "standard"))
+
+    drafts = asked(endpoint, "draft")
+    assert [("stubborn" in prompt(body), body.get("temperature")) for body in drafts] == [
+        (False, None),
+        (True, None),
+        (False, 0.9),
+    ]
+    assert "Name a price." in prompt(drafts[2])

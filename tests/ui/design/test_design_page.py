@@ -338,18 +338,24 @@ def test_refused_text_stays_with_its_reason_and_blocks_the_run_until_it_is_settl
     assert not page.widget("button", "Approve and run").disabled
 
 
-def test_a_bad_line_among_the_fields_loses_no_other(id_, stored):
+def test_fields_are_edited_as_a_table_and_a_bad_name_loses_nothing(id_, stored):
     page = Page(id_, selected="a")
-    page.set("text_area", "Fields that it returns", "total: number")
-    page.set("text_area", "Fields that it returns", typed := "total: numbr\nrisks: list\nlate: bool")
+    page.set("text_input", "Question of a new field", "What is its status?")
+    page.set("selectbox", "Type of field 1", "choice")
+    page.set("text_input", "Choices of field 1", "paid; not paid")
+    page.set("selectbox", "Pass on", "is its status")
+    page.set("text_input", "is", "not paid")
+    page.set("text_input", "Name of field 1", "a.b")
+    assert (page.widget("text_input", "Name of field 1").value, page.says("cannot be called")) == ("a.b", True)
 
-    assert stored().steps[0].fields == (("total", "number"), ("risks", "list"))
-    assert (page.widget("text_area", "Fields that it returns").value, page.says("'total' cannot have the type")) == (
-        typed,
-        True,
-    )
-    page.set("text_area", "Fields that it returns", "total: number\nrisks: list\nlate: yes_no")
-    assert (len(stored().steps[0].fields), page.says("cannot have the type")) == (3, False)
+    page.set("text_input", "Name of field 1", "status")
+    page.set("text_input", "Name of a new field", "total")
+
+    step = stored().steps[0]
+    assert list(map(str, step.fields)) == ["status: paid or not paid (What is its status?)", "total: text"]
+    assert step.keep == (("status", "not paid"),)
+    page.press(":material/close:")
+    assert ([field.name for field in stored().steps[0].fields], stored().steps[0].keep) == (["total"], ())
 
 
 def test_drafting_keeps_to_the_default_cap_and_goes_on_when_it_is_raised(actions):

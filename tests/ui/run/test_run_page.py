@@ -133,10 +133,10 @@ def test_an_overridden_change_of_plan_leaves_the_plan(actions, model, endpoint):
     assert [instruction(body) for body in asked(endpoint, "draft")] == ["Do a.", "Do b."]
 
 
-def test_a_false_claim_is_flagged_until_the_person_accepts_it(actions, model):
-    model.draft = for_step("a", "I saved plan.pdf for you.")
+def test_a_false_citation_is_flagged_until_the_person_accepts_it(actions, model):
+    model.draft = for_step("a", "See [plan.pdf, p. 2].")
     run_id = settled(actions, team(CHAIN))
-    assert "plan.pdf was written, and no tool call wrote it" in words(opened("run", id=run_id))
+    assert "matches nothing that was read" in words(opened("run", id=run_id))
     app = at_step(run_id, "a")
     assert "Flagged" in words(app)
     press(app, "Accept as it is")

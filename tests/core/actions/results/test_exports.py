@@ -32,8 +32,8 @@ def test_writing_follows_no_link_out_of_the_folder(actions, model, tmp_path):
 
 
 def test_the_markdown_carries_the_warnings(actions, model):
-    model.draft = "I saved plan.pdf."
-    assert "no tool call wrote it" in actions.exports.markdown(settled(actions, team({"a": ""})))
+    model.draft = "See [plan.pdf, p. 2]."
+    assert "matches nothing that was read" in actions.exports.markdown(settled(actions, team({"a": ""})))
 
 
 def test_the_json_has_the_calls_of_kept_steps_too(actions, endpoint):

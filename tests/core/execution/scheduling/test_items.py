@@ -275,7 +275,7 @@ def test_a_field_of_the_wrong_type_goes_back_to_the_model(studio, model, endpoin
     plan = team({"a": ""})
     plan["steps"][0]["fields"] = {"price": "number", "json": "text"}
     assert studio.run(team=plan)["data"] == {"price": 12.5, "json": "7"}
-    assert "'price' is missing, or is no JSON number" in prompt(asked(endpoint, "fields")[1])
+    assert "It should be a number" in prompt(asked(endpoint, "fields")[1])
 
 
 def test_a_breakpoint_holds_items_and_one_resume_lets_all_go(studio, actions, endpoint, listing):

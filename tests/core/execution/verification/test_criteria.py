@@ -31,8 +31,8 @@ def test_a_criterion_that_is_not_met_sends_the_draft_back_whatever_the_verdict_s
     assert "Not met: It names a risk. The work lacks it." in prompt(asked(endpoint, "draft")[1])
     assert report["verified"]
     assert report["steps"][0]["criteria"] == [
-        {"text": CRITERIA[0], "met": True, "detail": "“costs €5”"},
-        {"text": CRITERIA[1], "met": True, "detail": "“may rust”"},
+        {"text": CRITERIA[0], "met": True, "detail": "“costs €5.”"},
+        {"text": CRITERIA[1], "met": True, "detail": "“may rust.”"},
     ]
 
 

@@ -1,0 +1,242 @@
+"""Asks a step's questions of its attachments, part by part, and only those that it has no answer to yet."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from autoagents_studio.prompts import render
+
+from ...design.step_fields import StepField, format_field_value
+from ...documents.citations import sources_in
+from ...llm.caller import Overflow
+from ...llm.messages import Json, Message, Speaker, system, user
+from ...llm.purposes import Purpose
+from ...llm.schema import OpenForm, Unusable, object_schema, sizes_for
+from ...reserved import step_of
+from ...text.fitting import MIN_TOKENS
+from ...text.strings import fold
+from ...text.tokens import tokens
+from ...values import fingerprint
+from ..active_step import ActiveStep
+from ..field_values import reply_schema, rows_in, value_schema
+from ..memory.dynamic import MemoryPart
+from ..memory.long_term import Result
+from ..memory.short_term import Entry
+from ..prompting.shown_attachments import attachments_budget
+from . import table
+from .answers import Cells, checked_cell, merged_cells, with_better_cells
+from .cells import Cell, Row
+from .passages import Part, likely_passages, parts_of, unlisted_codes
+
+CELL_TOKENS = 70
+"""A reply's tokens for one quote and its value."""
+MIN_PART_TOKENS = 4 * MIN_TOKENS
+TOO_MANY_ROWS = "A passage has more rows than one reply can hold, so some may be missing. Raise 'output_tokens'."
+
+
+async def answer_questions(step: ActiveStep, results_of: Callable[[str], Sequence[Result]]) -> list[Row]:
+    """`results_of` gives the earlier results of a step or an item, newest first, whose answers may still hold."""
+    reader, earlier = _Reader(step), results_of(step.assignment.step.id)
+    known = max(map(reader.still_valid, earlier), key=lambda one: len(one.fields), default=_Known())
+    missing = [field for field in step.assignment.step.questions if field not in known.fields]
+    if known.fields:
+        step.short_term_memory.add_notice(
+            f"Kept the earlier answers to: {', '.join(one.name for one in known.fields)}."
+        )
+    rows = list(known.rows) if known.fields else None
+    for fields in reader.in_groups(missing):
+        rows = await reader.read(fields, rows)
+    answers = list(reader.with_ids(rows or []))
+    if not step.assignment.design.only_answers(step.assignment.step):
+        _hand_to_agents(step, [row.reviewed(step.assignment.reviews) for row in answers])
+    return answers
+
+
+def _hand_to_agents(step: ActiveStep, rows: Sequence[Row]) -> None:
+    asked = step.assignment.step.but(fields=step.assignment.step.questions)
+    text = render("execution/answers", table="".join(table.markdown_lines(asked, rows)).rstrip())
+    step.prompts.set_dynamic_memory([*step.prompts.dynamic_memory, MemoryPart(kind="notice", text=text)])
+    step.prompts.coverage.consulted.update(step.workspace.attachment_texts)
+
+
+def result_of_answers(step: ActiveStep, rows: Sequence[Row]) -> Result:
+    """The result of a step that only answers. Code has found each quote, so no model judges it."""
+    assignment, texts = step.assignment, step.workspace.attachment_texts
+    result = Result(
+        output="",
+        verdict="unverified" if step.doubt else "passed" if step.settings.verify else "unchecked",
+        objections=step.doubt,
+        item=assignment.item.name if assignment.item else "",
+        sources=[source for name, text in texts.items() for source in sources_in(name, text)],
+        partly_read=[one for one in step.prompts.coverage.partly_read() if one.kind != "attachment"],
+    )
+    is_partial = result.verdict == "passed" and result.partly_read
+    return with_answers(step, result.but(verdict="passed_in_part") if is_partial else result, rows)
+
+
+def with_answers(step: ActiveStep, result: Result, rows: Sequence[Row]) -> Result:
+    """Adds the rows. A value that lacks its proof, and that the user has not settled, leaves the result unverified."""
+    assignment = step.assignment
+    has_doubts = any(cell.needs_look for row in rows for cell in row.reviewed(assignment.reviews).cells.values())
+    result = (
+        result.but(verdict="unverified") if has_doubts and result.verdict in ("passed", "passed_in_part") else result
+    )
+    return table.with_rows(assignment.design, assignment.step, result, rows)
+
+
+@dataclass(frozen=True)
+class _Known:
+    fields: Sequence[StepField] = ()
+    rows: Sequence[Cells] = ()
+
+
+class _Reader:
+    def __init__(self, step: ActiveStep) -> None:
+        self._step = step
+        self._row = row = step.assignment.step
+        self._agent = step.assignment.agents[0]
+        self._speaker = Speaker("agent", self._agent.name, Purpose.FIELDS, self._agent)
+        hashes, steering = step.assignment.hashes, step.assignment.steering
+        told = (
+            (steering.notes, steering.memory) if steering and (steering.notes or steering.memory is not None) else None
+        )
+        self._document = fingerprint(step_of(row.id), row.id, hashes.attachments, row.rows)
+        self._asked = fingerprint(
+            self._document, hashes.task, hashes.agents, hashes.inputs, row.instruction, told, step.context.setup
+        )
+        recalled = sum(tokens(part.text) for part in step.prompts.trace().memory)
+        self._budget = attachments_budget(step.context.budgets, step.settings, recalled)
+        self._cells_per_reply = max(1, step.context.budgets.output_tokens // CELL_TOKENS)
+
+    def still_valid(self, result: Result) -> _Known:
+        """The columns of an earlier result that were asked as they would be now."""
+        fields = [
+            field
+            for field in self._row.questions
+            if not result.objections
+            and result.rows
+            and all(row.cells.get(field.name, Cell()).asked == fingerprint(self._asked, field) for row in result.rows)
+        ]
+        if self._row.rows and self._row.questions[0] not in fields:  # the first field tells the rows apart
+            return _Known()
+        return _Known(fields, [{field.name: row.cells[field.name] for field in fields} for row in result.rows])
+
+    def in_groups(self, fields: Sequence[StepField]) -> list[Sequence[StepField]]:
+        """As many fields at a time as one reply has room for."""
+        size = max(1, self._cells_per_reply // (4 if self._row.rows else 1))
+        return [fields[start : start + size] for start in range(0, len(fields), size)]
+
+    def with_ids(self, rows: Sequence[Cells]) -> Iterator[Row]:
+        seen, questions = Counter[str](), self._row.questions
+        for cells in rows:
+            name = fold(format_field_value(cells[questions[0].name].value)) if self._row.rows else ""
+            seen[name] += 1
+            keys = {
+                field.name: {
+                    "id": fingerprint(self._document, field.name, field.type, field.question, name, seen[name]),
+                    "asked": fingerprint(self._asked, field),
+                }
+                for field in questions
+            }
+            yield Row(cells={field: cells[field].model_copy(update=key) for field, key in keys.items()})
+
+    async def read(self, fields: Sequence[StepField], known: Sequence[Cells] | None) -> list[Cells]:
+        """Adds these columns to the `known` rows or, with None, finds the rows too."""
+        parts = parts_of(self._step, self._budget)
+        if not self._row.rows:
+            answers = [row for part in parts for row in await self._read_part(part, fields)]
+            return [(known[0] if known else {}) | merged_cells(fields, answers, parts)]
+        if known is None:
+            return [row for part in parts for row in await self._read_part(part, fields)]
+        rows, first, size = list(known), self._row.questions[0].name, max(1, self._cells_per_reply // len(fields))
+        owners = [next((part for part in parts if part.holds(row[first])), parts[0]) for row in rows]
+        for part in parts:
+            own = [at for at, owner in enumerate(owners) if owner is part]
+            for group in (own[start : start + size] for start in range(0, len(own), size)):
+                added = await self._ask(part, fields, [rows[at][first] for at in group])
+                for at, cells in zip(group, added, strict=True):
+                    rows[at] = rows[at] | cells
+        return rows
+
+    async def _read_part(self, part: Part, fields: Sequence[StepField]) -> list[Cells]:
+        """A part that is too long for the context, or has more rows than a reply can hold, is read in halves."""
+        can_halve = part.tokens >= MIN_PART_TOKENS
+        try:
+            rows = await self._ask(part, fields, ())
+        except Overflow:
+            if not can_halve:
+                raise
+        else:
+            is_full = bool(self._row.rows) and len(rows) == self._most_rows(fields)
+            if not (is_full and can_halve):
+                self._step.doubt = self._step.doubt or TOO_MANY_ROWS * is_full
+                return rows
+        return [row for half in part.halves() for row in await self._read_part(half, fields)]
+
+    def _most_rows(self, fields: Sequence[StepField]) -> int:
+        return max(2, self._cells_per_reply // len(fields))
+
+    async def _ask(self, part: Part, fields: Sequence[StepField], named: Sequence[Cell]) -> list[Cells]:
+        """One call, and one more for what code cannot confirm. `named`: the first cells of the rows to answer for."""
+        step, tries, first_rows = self._step, count(), list[Cells]()
+        limits = {"minItems": len(named), "maxItems": len(named) or self._most_rows(fields)} if self._row.rows else None
+
+        def use(reply: OpenForm) -> list[Cells]:
+            given, is_first = rows_in(reply, bool(self._row.rows)), not next(tries)
+            if named and len(given) != len(named):
+                raise Unusable(f"Give {len(named)} rows, one for each that is listed, in that order.")
+            rows = [{one.name: checked_cell(one, row, part, is_first) for one in fields} for row in given]
+            if self._row.rows and not named:
+                rows = _distinct(rows)
+            faults = [f"{name}: {cell.doubt}" for row in rows for name, cell in row.items() if cell.doubt]
+            if self._row.rows and not named:
+                faults += unlisted_codes(part, [row[fields[0].name] for row in rows], self._row.rows)
+            if faults and is_first:
+                first_rows.extend(rows)
+                raise Unusable("\n".join(dict.fromkeys(faults)))
+            return with_better_cells(first_rows, rows, by_position=bool(named) or not self._row.rows)
+
+        step.prompts.publish()
+        schema = reply_schema({field.name: _cell_schema(field) for field in fields}, limits)
+        rows = await step.caller.decide(self._speaker, self._messages(part, fields, named), OpenForm, schema, use)
+        lines = (
+            f"{name}: {format_field_value(one.value) or one.state.replace('_', ' ')}"
+            for row in rows
+            for name, one in row.items()
+        )
+        step.short_term_memory.add(
+            Entry(kind="thought", speaker=self._agent.name, text="\n".join(lines) or table.NO_ROWS)
+        )
+        return rows
+
+    def _messages(self, part: Part, fields: Sequence[StepField], named: Sequence[Cell]) -> list[Message]:
+        step = self._step
+        query = " ".join([self._row.rows, *(field.question for field in fields)])
+        is_small = sizes_for(step.context.budgets) is not None
+        request = render(
+            "execution/questions",
+            part=part,
+            memory=step.prompts.shown_memory(),
+            notes=[entry.text for entry in step.short_term_memory.entries if entry.kind == "note"],
+            passages=likely_passages(part, query, len(fields), bool(self._row.rows)) if is_small else [],
+            agent=self._agent,
+            step=self._row,
+            item=step.assignment.item,
+            fields=fields,
+            named=named,
+            # Told a maximum, a small model pads its list up to it. So only a server that does not enforce one needs it.
+            most_rows=step.caller.profile(self._speaker).decisions != "grammar" and self._most_rows(fields),
+        )
+        return [system(render("execution/task", task=step.assignment.design.task, context=step.context)), user(request)]
+
+
+def _cell_schema(field: StepField) -> Json:
+    quote = {"type": ["string", "null"], "description": "the words that say so"}
+    return object_schema({"quote": quote, "value": {"description": f"the {field.name}"} | value_schema(field)})
+
+
+def _distinct(rows: Sequence[Cells]) -> list[Cells]:
+    """Without empty rows, and without those that repeat another's values from the same place."""
+    filled = (row for row in rows if any(cell.value is not None or cell.doubt for cell in row.values()))
+    return list({fingerprint([(cell.value, cell.span) for cell in row.values()]): row for row in filled}.values())
