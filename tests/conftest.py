@@ -88,6 +88,12 @@ def endpoint(model, monkeypatch):
 
 
 @pytest.fixture
+def small(endpoint, monkeypatch):
+    """The profile of a small model. Ask for it before `studio`."""
+    monkeypatch.setenv("AUTOAGENTS_MODEL", "smollm3")
+
+
+@pytest.fixture
 def studio(endpoint, empty_database):
     skip_migrations(empty_database)
     with Studio() as studio:

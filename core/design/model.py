@@ -12,7 +12,7 @@ from ..values import Value
 from .checks import Checks, Criteria
 from .fields import FieldSpec, OptionalName
 from .settings import Settings
-from .step_fields import SOURCES, Conditions, DraftedCondition, DraftedField, Reference, StepField, StepFields
+from .step_fields import SOURCES, Conditions, DraftedCondition, DraftedFields, Reference, StepField, StepFields
 
 MAX_TASK_CHARACTERS = 100_000
 MAX_AGENTS = 100
@@ -109,7 +109,7 @@ class Step(Value):
             ask="",
             omit_default=True,
             is_prose=True,
-            drafted_as=list[DraftedField],
+            drafted_as=DraftedFields,
         ),
     ] = ()
     rows: Annotated[

@@ -36,16 +36,20 @@ def connect_dangling_steps(design: Design, before: Design, spared: Collection[st
         wired = edits.change(design, last.id, {"needs": [*last.needs, *dangling]})
         return wired, [Repair(target=last.id, problem=problem, remedy=f"'{last.label}' now gets it.")]
     # A last step with no inputs is just another part of the result, so add a step that combines them all.
-    assembly = {
-        "title": "Put it together",
-        "instruction": "Write the whole finished result that the task asks for, from the parts that you are given.",
-        "agents": last.agents[:1],
-        "needs": [*dangling, last.id],
-        "expected_output": "The finished result, complete in itself.",
-    }
-    added = edits.add_step(design, assembly)
+    added = with_joining_step(design, [*dangling, last.id])
     remedy = f"The step '{added.result_step.label}' was added, to join all the parts."
     return added, [Repair(target=added.result_step.id, problem=problem, remedy=remedy)]
+
+
+def with_joining_step(design: Design, needs: Sequence[str]) -> Design:
+    step = {
+        "title": "Put it together",
+        "instruction": "Write the whole finished result that the task asks for, from the parts that you are given.",
+        "agents": design.result_step.agents[:1],
+        "needs": needs,
+        "expected_output": "The finished result, complete in itself.",
+    }
+    return edits.add_step(design, step)
 
 
 def with_named_inputs(design: Design, before: Design) -> Repaired:

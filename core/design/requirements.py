@@ -15,12 +15,14 @@ from ..text.words import count_words, sentences
 from . import edits
 from .checks import MAX_ENTRIES, Checks
 from .model import Design, Step
-from .repairs import Repair, Repaired
+from .repairs import Repair, Repaired, with_joining_step
 from .revision import ReplyModel
 
 ABOUT = 0.2
 """The leeway, either way, of a length that is given only roughly."""
 MIN_STATEMENT_WORDS = 3
+MAX_KEYWORD_WORDS = 2
+"""A longer phrase is a check only where the task has it in quotation marks."""
 QUOTED = re.compile(r"""(?<!\w)["“„«「『'‘`]\s*([^\n]+?)\s*["”“»」』'’`](?!\w)""")
 PLACEHOLDER = re.compile(r"\[([^\[\]\n]+)\]|<([^<>\n]+)>|(?<!\{)\{([^{}\n]+)\}(?!\})")
 NOT_ASKED = "That was dropped. Add it to the step if you want it."
@@ -33,7 +35,14 @@ class Requirement(ReplyModel):
 
 
 def with_requirements(design: Design, requirements: Sequence[Requirement]) -> Repaired:
-    """Gives the last step each requirement that the task really has, unless some step checks it already."""
+    """Gives the last step each requirement that the task really has, unless some step checks it already.
+
+    A table is judged by its evidence, so one that is the result gets a step after it only for a check.
+    """
+    if design.result_step.for_each or design.only_answers(design.result_step):
+        if not any(_as_checks(one, design) for one in requirements):
+            return design, []
+        design = with_joining_step(design, [design.result_step.id])
     last, repairs = design.result_step, []
     checks, criteria = last.checks, list(last.criteria)
     for one in requirements[:MAX_ENTRIES]:
@@ -90,7 +99,8 @@ def _as_checks(one: Requirement, design: Design) -> dict[str, object]:
         phrase = marked[1] if (marked := QUOTED.fullmatch(one.value)) else one.value
         # A model may reword what leads up to a phrase. The task's own quotation marks then show that it is one.
         quote = quote if any(map(str.isalnum, phrase)) else _sentence_of(one.quote, design.task)
-        is_asked = fold(phrase) in map(fold, QUOTED.findall(design.task)) or (quote and _is_phrase_of(quote, phrase))
+        is_keyword = count_words(phrase) <= MAX_KEYWORD_WORDS and quote and _is_phrase_of(quote, phrase)
+        is_asked = is_keyword or fold(phrase) in map(fold, QUOTED.findall(design.task))
         return {one.kind: [phrase]} if is_asked and _is_phrase_of(design.task, phrase) else {}
     attached = {fold(item.name): item.name for item in design.attachments}
     is_named = bool(PurePosixPath(one.value).suffix and find_quote(one.value, design.task))

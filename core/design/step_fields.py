@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
-from pydantic import BaseModel, BeforeValidator, Field, PlainSerializer
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, PlainSerializer
 
 from ..errors import BadInput
 from ..text.strings import fold, one_line, suggest
@@ -101,6 +101,12 @@ def _as_fields(given: Any) -> tuple[StepField, ...]:
     return tuple(fields.values())
 
 
+def _valid_drafts(fields: list[DraftedField]) -> list[DraftedField]:
+    """Raises while the Planner's reply is read, so that a bad name goes back to it."""
+    _as_fields(fields)
+    return fields
+
+
 def _as_conditions(given: Any) -> list[Any]:
     how_to_write = "it should be written as {status: unpaid}"
     pairs = [(given.field, given.value)] if isinstance(given, DraftedCondition) else _pairs(given, how_to_write)
@@ -116,6 +122,7 @@ StepFields = Annotated[
     BeforeValidator(_as_fields),
     PlainSerializer(lambda fields: {field.name: field.written() for field in fields}),
 ]
+DraftedFields = Annotated[list[DraftedField], AfterValidator(_valid_drafts)]
 Conditions = Annotated[
     tuple[tuple[str, str | bool | int | float], ...],
     BeforeValidator(_as_conditions),

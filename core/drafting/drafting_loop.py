@@ -28,7 +28,7 @@ BOTH = (AGENT_OBSERVER, PLAN_OBSERVER)
 def is_too_small_to_review(design: Design) -> bool:
     """Whether a review would cost more than the work. Any chosen effort or number of rounds still gets one."""
     is_default = design.settings.effort == "standard" and "review_rounds" not in design.settings.chosen()
-    is_alone = len(design.steps) == len(design.agents) == 1 and not design.result_step.for_each
+    is_alone = len(design.steps) == len(design.agents) == 1
     return is_default and is_alone and not rules.check(design, design.agents[0].tools)
 
 

@@ -14,8 +14,10 @@ from ..llm.messages import Json, Speaker, system, user
 from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
 from ..text.strings import fold
+from . import survey
 from .findings import Finding, ObserverName, without_repeats
 from .stages import Review, StageInputs, decide
+from .survey import Survey
 
 WHOLE_DESIGN = "all"
 
@@ -30,7 +32,9 @@ class Criticism(ReplyModel):
 
 class Critique(ReplyModel):
     check: str = ""
-    """Never read. Asked for its verdict first, a small model passes a design without having looked at it."""
+    """Never read. Asked for its verdict first, a model passes a design without having looked at it."""
+    survey: Survey | None = None
+    """A small model's whole reply."""
     verdict: Literal["pass", "revise"] = "revise"
     findings: list[Criticism] = Field([])
 
@@ -52,6 +56,10 @@ class Observer:
             "findings.target": {"enum": list(dict.fromkeys([*targets, WHOLE_DESIGN]))},
             "findings.role": None if self.subject == "plan" else {},
         }
+        if inputs.sizes:
+            narrowed = {"check": None, "verdict": None, "findings": None} | survey.narrowed(design, self.subject)
+        else:
+            narrowed["survey"] = None
         overridden = [finding for finding in inputs.findings_in_state("overridden") if finding.observer == self.name]
         ask = render(f"drafting/{self.purpose}", design=design, overridden=overridden, inputs=inputs)
         critique = await decide(
@@ -60,10 +68,11 @@ class Observer:
             inputs,
             lambda shown: [system(render("drafting/observer", inputs=shown, design=design)), user(ask)],
             Critique,
-            schema_of(Critique, inputs.sizes.limits() if inputs.sizes else {}, narrowed),
+            schema_of(Critique, narrowed),
             lambda critique: critique,
         )
-        raised = (self._finding(criticism, design) for criticism in critique.findings if criticism.problem)
+        raised = [self._finding(criticism, design) for criticism in critique.findings if criticism.problem]
+        raised += survey.findings(critique.survey, design, self.name) if critique.survey else []
         found = without_repeats((one for one in raised if not _is_refuted(one, design)), inputs.findings, design)
         passed = critique.verdict == "pass" or not any(finding.is_pending for finding in found)
         return Review(observers=(self.name,), findings=tuple(found), passed=passed)
@@ -97,12 +106,12 @@ AGENT_OBSERVER = Observer(
     "team",
     Purpose.TEAM_REVIEW,
     ("unfit", "incomplete", "redundant", "missing_role"),
-    "each agent's expertise, in a few words",
+    "what a good result needs, and who covers each part, in a few sentences",
 )
 PLAN_OBSERVER = Observer(
     "Plan Observer",
     "plan",
     Purpose.PLAN_REVIEW,
     ("unclear", "inconsistent", "wrong_agent", "gap", "unchecked"),
-    "what the last step is told to do, in its own words",
+    "each thing that the task asks for, and the step that delivers it, in a few sentences",
 )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import TypeVar, get_args
+from typing import TypeVar
 
 from pydantic import Field
 
@@ -28,21 +28,21 @@ from ..design.revision import (
     with_steps,
 )
 from ..design.rules import READING_TOOLS
-from ..design.step_fields import ATTACHMENTS, PARTS, FieldType
+from ..design.step_fields import ATTACHMENTS, PARTS
 from ..llm.caller import Caller, Decision
 from ..llm.messages import Json, Message, Speaker, system, user
 from ..llm.purposes import Purpose
 from ..llm.schema import Unusable, schema_of
 from ..text.strings import fold
 from ..tools.tool_settings import PACKAGES
-from . import scope
+from . import scope, table_plan
 from .findings import Finding
 from .stages import Redraft, StageInputs, decide
+from .table_plan import TablePlan
 
 Reply = TypeVar("Reply", bound=ReplyModel)
 
 MAX_QUESTIONS = 3
-MAX_SHORT_FIELDS = 6
 
 
 class OnlyStep(ReplyModel):
@@ -147,6 +147,15 @@ async def draft_plan(caller: Caller, inputs: StageInputs, drafted: DraftedTeam) 
     if only := drafted.only_step:
         step = {**dict(only), "id": only.title or "result", "agents": [team.agents[0].name]}
         return use(Plan(steps=[StepDraft.model_validate(step)]))
+    if inputs.sizes and inputs.has_several_attachments and not team.steps:
+        names, speaker = [agent.name for agent in team.agents], Speaker("planner", "Planner", Purpose.TABLE)
+
+        def use_table(plan: TablePlan) -> Redraft | None:
+            return use(Plan(steps=table_plan.steps_of(plan.table, names))) if plan.table else None
+
+        request, schema = [user(render("drafting/table", task=team.task))], schema_of(TablePlan, table_plan.LIMITS)
+        if redraft := await caller.decide(speaker, request, TablePlan, schema, use_table):
+            return redraft
     agents: Json = {"enum": [agent.name for agent in team.agents], "minItems": 1}
     agents |= {"maxItems": inputs.sizes.agents_per_step} if inputs.sizes else {}
     schema = _schema(Plan, inputs, {"steps.agents": agents})
@@ -234,18 +243,10 @@ def _schema(
 
 
 def _short_limits(inputs: StageInputs) -> dict[str, Json | None]:
-    """Schema limits for short replies: no `when`, and `for_each` and `fields` only for attachments or their parts."""
+    """Schema limits for short replies: no `fields` or `when`, and `for_each` only over attachments or parts."""
     sources = [*[ATTACHMENTS] * inputs.has_several_attachments, *[PARTS] * inputs.has_long_text]
     for_each = {"enum": [None, *sources]} if sources else None
-    table: dict[str, Json | None] = {
-        "steps.fields": {"maxItems": MAX_SHORT_FIELDS},
-        "steps.fields.question": {"minLength": 1, "description": "what to ask of each attachment"},
-        # Asked for yes or no, a small model says yes.
-        "steps.fields.type": {"enum": [one for one in get_args(FieldType) if one != "yes_no"]},
-        "steps.fields.choices": {"maxItems": MAX_SHORT_FIELDS},
-    }
-    no_table = dict.fromkeys(("steps.fields", "steps.rows", "steps.keep"))
-    return {"steps.when": None, "steps.for_each": for_each, **(table if inputs.has_several_attachments else no_table)}
+    return {"steps.for_each": for_each, **dict.fromkeys(("steps.fields", "steps.rows", "steps.keep", "steps.when"))}
 
 
 def _apply_revision(inputs: StageInputs, revision: Revision, request: str, spared: Collection[str] = ()) -> Repaired:
@@ -293,9 +294,11 @@ def _with_tools_to_read(design: Design, inputs: StageInputs) -> Design:
         agent for step in design.steps if step.questions for agent in step.agents
     } - inputs.design.agents_by_id().keys()
 
+    drafting = {agent for step in design.steps if not step.questions or not inputs.sizes for agent in step.agents}
+
     def tools(agent: Agent) -> list[str]:
         if agent.id in answering:  # any tool would make it draft a text for each document as well
-            return [tool for tool in agent.tools if tool not in READING_TOOLS]
+            return [tool for tool in agent.tools if tool not in READING_TOOLS and agent.id in drafting]
         return list(dict.fromkeys([*agent.tools, *needed]))
 
     return design.but(agents=[agent.but(tools=tools(agent)) for agent in design.agents])

@@ -11,6 +11,7 @@ class Purpose(StrEnum):
 
     TEAM = "team", "Drafts the team"
     PLAN = "plan", "Drafts the plan"
+    TABLE = "table", "Drafts a table"
     TEAM_REVIEW = "team_review", "Reviews the team"
     PLAN_REVIEW = "plan_review", "Reviews the plan"
     REVISION = "revision", "Applies the findings"

@@ -70,6 +70,9 @@ class ScriptedModel:
     def plan(self, body):
         return {"steps": [step | {"expected_output": "A short text."} for step in PLAN]}
 
+    def table(self, body):
+        return {"table": None}
+
     def team_review(self, body):
         return CONTENT
 

@@ -122,16 +122,16 @@ def likely_passages(part: Part, query: str, questions: int, has_rows: bool) -> l
     return found if 3 * sum(map(tokens, found)) < part.tokens else []
 
 
-def unlisted_codes(part: Part, first_cells: Sequence[Cell], row: str) -> list[str]:
-    """A complaint for each identifier that has the shape of a listed one, and no row."""
+def unlisted_codes(part: Part, first_cells: Sequence[Cell]) -> dict[str, Piece]:
+    """The identifiers that have the shape of a listed one and are not listed, each with its sentence."""
     listed = {code for cell in first_cells for code in CODE.findall(str(cell.value))}
-    shapes, missed = set(map(_shape, listed)), dict[str, str]()
+    shapes, missed = set(map(_shape, listed)), dict[str, Piece]()
     for piece in part.pieces if listed else ():
         for start, end in sentence_spans(piece.text):
             for code in CODE.findall(piece.text, start, end):
                 if code not in listed and _shape(code) in shapes:
-                    missed.setdefault(code, one_line(piece.text[start:end], PASSAGE_WIDTH))
-    return [f'There is no row for {code}, in "{text}" Give one for {row}.' for code, text in missed.items()][:MAX_CODES]
+                    missed.setdefault(code, Piece(piece.document, piece.text[start:end], piece.start + start))
+    return missed
 
 
 def _shape(code: str) -> str:

@@ -171,8 +171,17 @@ class _Reader:
             is_full = bool(self._row.rows) and len(rows) == self._most_rows(fields)
             if not (is_full and can_halve):
                 self._step.doubt = self._step.doubt or TOO_MANY_ROWS * is_full
-                return rows
+                return [*rows, *await self._read_missed(part, fields, rows)]
         return [row for half in part.halves() for row in await self._read_part(half, fields)]
+
+    async def _read_missed(self, part: Part, fields: Sequence[StepField], rows: Sequence[Cells]) -> list[Cells]:
+        """Asks about each identifier that has the shape of a listed one and no row, showing only its sentence."""
+        missed = unlisted_codes(part, [row[fields[0].name] for row in rows]) if self._row.rows else {}
+        found, codes, size = list[Cells](), list(missed), self._most_rows(fields)
+        for group in (codes[start : start + size] for start in range(0, len(codes), size)):
+            passages = Part(tuple(dict.fromkeys(missed[code] for code in group)))
+            found += await self._ask(passages, fields, [Cell(value=code) for code in group])
+        return _distinct(found)
 
     def _most_rows(self, fields: Sequence[StepField]) -> int:
         return max(2, self._cells_per_reply // len(fields))
@@ -190,8 +199,6 @@ class _Reader:
             if self._row.rows and not named:
                 rows = _distinct(rows)
             faults = [f"{name}: {cell.doubt}" for row in rows for name, cell in row.items() if cell.doubt]
-            if self._row.rows and not named:
-                faults += unlisted_codes(part, [row[fields[0].name] for row in rows], self._row.rows)
             if faults and is_first:
                 first_rows.extend(rows)
                 raise Unusable("\n".join(dict.fromkeys(faults)))

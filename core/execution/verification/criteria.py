@@ -56,7 +56,7 @@ def openings(work: Sequence[str]) -> list[str]:
 
 
 def _place(quote: str, work: Sequence[str]) -> str:
-    """The work's own words, up to the end of their sentence. A quote only has to show where, so its opening is enough."""
+    """The work's own words, to the end of their sentence. A quote only shows where, so its opening is enough."""
     for words in (quote, " ".join(quote.split()[:OPENING_WORDS])):
         for text in work:
             if span := find_quote(words, text):

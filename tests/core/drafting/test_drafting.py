@@ -154,3 +154,23 @@ def test_the_task_reaches_every_role_unchanged(studio, endpoint):
 
     assert studio.run(task)["design"]["task"] == task
     assert all(f"<task_>\n{task}\n</task_>" in prompt(body) for body in endpoint.requests)
+
+
+def test_a_small_model_reviews_row_by_row_and_code_drops_what_it_can_refute(small, studio, endpoint, model):
+    agents = [{"agent": "Researcher", "knows": "tax law", "state": "unfit"}, {"agent": "Writer", "state": "redundant"}]
+    parts = [{"quote": quote, "step": "none"} for quote in ("a price", "an invented part")]
+    model.team_review = {"survey": {"agents": agents}}
+    model.plan_review = {"survey": {"steps": [{"step": "facts", "verb": "phone", "state": "physical"}], "parts": parts}}
+
+    studio.run("Write a note with a price.", settings={"review_rounds": 1})
+
+    assert [
+        line.split(".")[0]
+        for line in prompt(asked(endpoint, "revision")[0]).splitlines()
+        if line.endswith(("fits.", "do it.", "instruction.", "other."))
+    ][-3:] == [
+        "- Researcher: Its field, tax law, does not bear on the task",
+        "- Gather facts: No agent can do this: phone",
+        '- The whole: No step covers "a price"',
+    ]
+    assert "Another agent knows" not in prompt(asked(endpoint, "revision")[0])

@@ -7,11 +7,6 @@ from support.model import PLAN, prompt
 from support.teams import asked, for_step, team
 
 
-@pytest.fixture
-def small(endpoint, monkeypatch):
-    monkeypatch.setenv("AUTOAGENTS_MODEL", "smollm3")
-
-
 def test_a_step_that_must_save_a_file_gets_the_tool(studio, model):
     model.plan = {"steps": [*PLAN[:-1], PLAN[-1] | {"checks": {"files": ["memo.md"]}}]}
     assert [agent["tools"] for agent in studio.draft("Write memo.md.")["agents"]] == [[], ["write_file"]]

@@ -183,14 +183,12 @@ def test_another_filter_or_column_leaves_the_rows_as_they_were_read(run, model, 
 
 
 def test_a_reference_of_the_same_shape_that_has_no_row_is_asked_about(run, model, endpoint):
-    model.fields = twice(
-        lambda body: {"rows": invoices(body)["rows"][:1]}, lambda body: {"rows": invoices(body)["rows"][1:]}
-    )
+    model.fields = lambda body: {"rows": invoices(body)["rows"][:1]}
 
     report = run(reviewing(INVOICES, rows="each invoice"), {"a.txt": LEDGER["a.txt"]})
 
-    assert 'no row for AB-102, in "AB-102 is unpaid."' in prompt(endpoint.requests[1])
-    assert sorted(row["reference"] for row in report["data"]) == ["AB-101", "AB-102"]
+    assert shown(endpoint.requests[1]).strip() == "AB-102 is unpaid."
+    assert ([row["reference"] for row in report["data"]], report["verified"]) == (["AB-101", "AB-102"], True)
 
 
 def test_more_rows_than_a_reply_can_hold_are_read_in_smaller_parts(run, model):
@@ -264,6 +262,32 @@ def test_the_planner_drafts_a_table_whose_agent_needs_no_tool(studio, model, tmp
     find, listing = drafted["steps"]
     assert (find["fields"], find["keep"], drafted["agents"][0]["tools"]) == (INVOICES, {"status": "unpaid"}, [])
     assert not listing.keys() & {"fields", "rows"}
+
+
+@pytest.mark.parametrize(("then", "steps"), [(None, ["table"]), ("Write a reminder.", ["table", "result"])])
+def test_a_small_model_plans_a_table_by_a_short_form(small, studio, model, endpoint, tmp_path, then, steps):
+    model.team = {
+        "agents": [{"name": "Clerk", "tools": ["search_attachments"]}],
+        "requirements": [{"quote": "List them", "kind": "other"}],
+    }
+    columns = [{"name": "reference", "question": "What is its reference?"}]
+    model.table = {
+        "table": {
+            "kind": "list",
+            "thing": "invoice",
+            "wanted": "unpaid",
+            "others": "paid",
+            "columns": columns,
+            "then": then,
+        }
+    }
+    model.fields = invoices
+
+    report = studio.run("List them.", attach=written(tmp_path, LEDGER), effort="quick")
+
+    assert [step["id"] for step in report["steps"]] == steps
+    assert [body.purpose for body in endpoint.requests] == ["team", "table", *["fields"] * 3, *["draft"] * bool(then)]
+    assert re.findall(r"[A-Z]+-\d+", report["steps"][0]["output"]) == ["AB-102"]
 
 
 @pytest.mark.parametrize(
