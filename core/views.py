@@ -27,10 +27,12 @@ from .evals.scoring.judge import TIMES_IN_EACH_ORDER
 from .evals.scoring.scores import Score
 from .evals.study import AUTOAGENTS, ONE_AGENT, SINGLE_CALL, Study
 from .execution.controls import Steering
+from .execution.evidence.cells import Cell, Row
 from .execution.memory.dynamic import MemoryPart
 from .execution.memory.long_term import CheckResult, Result
 from .execution.memory.short_term import Entry
 from .execution.scheduling.build import RedoCause
+from .execution.scheduling.scheduler import TRIAL_ITEMS
 from .llm.halts import YES_OR_NO, Answer, CapHit, Question
 from .llm.messages import Json, Message, Reply, Request, Role
 from .llm.models.connections import Connections, Roles
@@ -48,6 +50,7 @@ from .store.exchanges import Call, Exchange, ToolExchange
 from .store.job_kinds import DraftSpec, JobKind, RunSpec
 from .store.job_store import Caps, Job, Spent, Status
 from .store.preferences import Defaults, Limits
+from .text.quotes import Span
 from .tools.mcp.mcp_config import EXAMPLE as MCP_EXAMPLE
 from .tools.tool_settings import SUMMARIES as TOOL_SUMMARIES
 from .tools.tool_settings import Permission, ToolSettings

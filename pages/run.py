@@ -3,7 +3,7 @@
 import streamlit as st
 
 from autoagents_studio.ui import routes
-from autoagents_studio.ui.run import header, pending_questions, run_tabs, stopped_run
+from autoagents_studio.ui.run import header, pending_questions, result, run_tabs, stopped_run
 from autoagents_studio.ui.run.run_page import Live, find_run_page
 
 page = find_run_page(routes.current_id("run"))
@@ -17,4 +17,5 @@ else:
         pending_questions.show(page)
         stopped_run.show(page, live)
     run_tabs.show(page, live)
+    result.open_citations(page)
     live.start()

@@ -25,12 +25,17 @@ MAX_KEYWORD_WORDS = 2
 """A longer phrase is a check only where the task has it in quotation marks."""
 QUOTED = re.compile(r"""(?<!\w)["“„«「『'‘`]\s*([^\n]+?)\s*["”“»」』'’`](?!\w)""")
 PLACEHOLDER = re.compile(r"\[([^\[\]\n]+)\]|<([^<>\n]+)>|(?<!\{)\{([^{}\n]+)\}(?!\})")
+RANGE = re.compile(rf"({DIGITS})(?: ?[-–~] ?| \w{{1,3}} )({DIGITS})")
+"""Such as "80-100" or "80 and 100", of which a model may name only one end."""
 NOT_ASKED = "That was dropped. Add it to the step if you want it."
+
+
+RequirementKind = Literal["min_words", "max_words", "about_words", "contains", "excludes", "file", "tests", "other"]
 
 
 class Requirement(ReplyModel):
     quote: str = Field(description="words of the task")
-    kind: Literal["min_words", "max_words", "about_words", "contains", "excludes", "file", "tests", "other"]
+    kind: RequirementKind
     value: str = ""
 
 
@@ -48,12 +53,15 @@ def with_requirements(design: Design, requirements: Sequence[Requirement]) -> Re
     for one in requirements[:MAX_ENTRIES]:
         if values := _as_checks(one, design):
             checks = _with_values(checks, values, design)
+        elif fold(one.quote) in (fold(item.name) for item in design.attachments):
+            continue  # it only names what was given
         elif criterion := _as_criterion(one, design.task):
             criteria += [] if any(fold(criterion) in fold(known) for known in criteria) else [criterion]
         else:
             problem = f'The Planner quoted "{one_line(one.quote)}", which the task does not say.'
             repairs.append(Repair(target=last.id, problem=problem, remedy=NOT_ASKED))
-    checks = _with_values(checks, {"tests": list(_given_tests(checks, design))}, design)
+    for module, tests in _tested_modules(design):
+        checks = _with_values(checks, {"files": [module], "tests": [tests]}, design)
     return edits.change(design, last.id, {"checks": checks, "criteria": criteria[:MAX_ENTRIES]}), repairs
 
 
@@ -93,6 +101,10 @@ def _as_checks(one: Requirement, design: Design) -> dict[str, object]:
         number = next(iter(_whole_numbers(one.value) or _whole_numbers(quote)), 0)
         if not (number and states_limit(quote, number)):
             return {}
+        if (ends := RANGE.search(quote)) and (low := _whole_numbers(ends[1])[:1]) < (
+            high := _whole_numbers(ends[2])[:1]
+        ):
+            return {"min_words": min(low, default=None), "max_words": high[0]}
         about = {"min_words": round(number * (1 - ABOUT)), "max_words": round(number * (1 + ABOUT))}
         return dict(about) if one.kind == "about_words" else {one.kind: number}
     if one.kind in ("contains", "excludes"):
@@ -139,10 +151,13 @@ def _with_values(checks: Checks, values: dict[str, object], design: Design) -> C
     return checks
 
 
-def _given_tests(checks: Checks, design: Design) -> Iterator[str]:
-    """The attached tests that pytest's naming ties to a module which must be saved."""
-    wanted = {f"test_{fold(PurePosixPath(name).name)}" for name in checks.files if name.endswith(".py")}
-    return (item.name for item in design.attachments if fold(PurePosixPath(item.name).name) in wanted)
+def _tested_modules(design: Design) -> Iterator[tuple[str, str]]:
+    """Each module that the task names, that is not attached, and whose tests are, by pytest's way of naming them."""
+    names = {PurePosixPath(item.name).name: item.name for item in design.attachments}
+    for name, path in names.items():
+        module = name.removeprefix("test_")
+        if _is_test_file(name) and module not in names and find_quote(module, design.task):
+            yield module, path
 
 
 def _is_test_file(name: str) -> bool:

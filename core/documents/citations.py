@@ -3,14 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from itertools import islice
+from itertools import islice, product
 from urllib.parse import unquote
 
 from ..text.fitting import clip
-from ..text.relevance import closest_sentences
+from ..text.quotes import Span, find_quotation, quotations_in
+from ..text.relevance import closest_sentences, sentence_spans
 from ..text.strings import fold
 from .file_types import HEADED, MARKED_FORMATS, suffix
-from .sections import cite, line_range, place_name, sections
+from .sections import cite, line_range, place_name, sections, without_place_marks
 
 MAX_PASSAGES = 200
 PASSAGE_TOKENS = 1500
@@ -103,6 +104,18 @@ def passages_behind(text: str, names: Collection[str], text_of: Callable[[str], 
         spans = closest_sentences(claim[-CLAIM_CHARACTERS:], cited, SENTENCES_PER_CLAIM)
         found[cite(name, place)] |= dict.fromkeys(cited[start:end].strip() for start, end in spans)
     return {citation: "\n".join(passages) for citation, passages in found.items() if passages}
+
+
+def cited_span(claim: str, name: str, text: str, place: str) -> Span | None:
+    """Where to open a citation: at the claim's quotation, at the sentence most like the claim, or at the place."""
+    passage, searchable = _passage(name, text, _normalized_place(place)), without_place_marks(name, text)
+    start = max(0, text.find(passage[:CLAIM_CHARACTERS])) if place and passage.strip() else 0
+    for quotation, offset in product(quotations_in(claim), (start, 0)):
+        if span := find_quotation(quotation, searchable[offset:]):
+            return offset + span[0], offset + span[1]
+    window = searchable[start : start + len(passage)]
+    spans = closest_sentences(claim[-CLAIM_CHARACTERS:], window, 1) or (sentence_spans(window)[:1] if place else [])
+    return (start + spans[0][0], start + spans[0][1]) if spans else None
 
 
 def cited_in(text: str, names: Collection[str]) -> dict[str, list[str]]:

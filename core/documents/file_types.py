@@ -1,5 +1,6 @@
 """The file types that are known, by suffix. A file of any other type is read as plain text."""
 
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
@@ -11,6 +12,15 @@ class FileType(NamedTuple):
     cited_by: Literal["marker", "heading", "line"] = "line"
     """`marker`: its reader starts each page, slide, sheet or archived file with a citation."""
     is_binary: bool = False
+
+
+class RenderedPage(NamedTuple):
+    picture: str
+    """A PNG, in base64."""
+    pages: int
+    """How many the document has."""
+    boxes: Sequence[Sequence[float]]
+    """Around a quote, each as left, top, width and height, in shares of the picture."""
 
 
 FILE_TYPES = {

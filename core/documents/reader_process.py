@@ -7,11 +7,10 @@ import subprocess
 import sys
 import threading
 import time
-from base64 import b64decode, b64encode
 from typing import Self
 
 from ..errors import BadInput
-from .file_types import CONVERTED, suffix
+from .file_types import CONVERTED, RenderedPage, suffix
 from .readers.formats import plain_text, text_of
 from .readers.limits import Allowance, Source, UnpacksTooLarge, allow_memory, unpacking_limit
 
@@ -42,12 +41,10 @@ class Reader:
     def text_of(self, name: str, data: bytes) -> str:
         return self._convert(name, data) if suffix(name) in CONVERTED else plain_text(name, data)
 
-    def page_of(self, pdf: bytes, number: int) -> tuple[bytes, int]:
-        """Renders one page. Returns the PNG and the document's page count."""
-        pages, _, picture = self._convert("file.pdf", pdf, number).partition(" ")
-        return b64decode(picture), int(pages)
+    def page_of(self, pdf: bytes, number: int, quote: str = "") -> RenderedPage:
+        return RenderedPage(*json.loads(self._convert("file.pdf", pdf, number, quote)))
 
-    def _convert(self, name: str, data: bytes, page: int = 0) -> str:
+    def _convert(self, name: str, data: bytes, page: int = 0, quote: str = "") -> str:
         process = self._process = self._process or subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
@@ -61,7 +58,7 @@ class Reader:
         deadline.start()
         try:
             with contextlib.suppress(OSError):
-                process.stdin.write(json.dumps([name, len(data), OCR_SECONDS, page]).encode() + b"\n" + data)
+                process.stdin.write(json.dumps([name, len(data), OCR_SECONDS, page, quote]).encode() + b"\n" + data)
                 process.stdin.flush()
             line = process.stdout.readline()
             timed_out = deadline.finished.is_set()
@@ -83,20 +80,19 @@ def _serve() -> None:
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
     while header := requests.readline():
-        name, size, ocr_seconds, page = json.loads(header)
+        name, size, ocr_seconds, page, quote = json.loads(header)
         allow_memory(BASE_MEMORY_BYTES + size * (MEMORY_PER_PDF_BYTE if suffix(name) == ".pdf" else MEMORY_PER_BYTE))
         source = Source(name, requests.read(size), Allowance(unpacking_limit(size), time.monotonic() + ocr_seconds))
-        replies.write(json.dumps(_handle_request(source, page)).encode() + b"\n")
+        replies.write(json.dumps(_handle_request(source, page, quote)).encode() + b"\n")
         replies.flush()
 
 
-def _handle_request(source: Source, page: int) -> tuple[str, str]:
+def _handle_request(source: Source, page: int, quote: str) -> tuple[str, str]:
     try:
         if page:
             from .readers.pdf import render_page
 
-            picture, pages = render_page(source.data, page)
-            return f"{pages} {b64encode(picture).decode()}", ""
+            return json.dumps(render_page(source.data, page, quote)), ""
         return text_of(source), ""
     except BadInput as error:
         return "", str(error)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 from pydantic import Field
 
@@ -15,7 +15,7 @@ from ..design.fields import Names, field_name
 from ..design.merge import changed_fields
 from ..design.model import Agent, Design, Parameter
 from ..design.repairs import Repaired
-from ..design.requirements import Requirement
+from ..design.requirements import Requirement, RequirementKind
 from ..design.revision import (
     AgentDraft,
     ReplyModel,
@@ -102,6 +102,10 @@ async def draft_team(caller: Caller, inputs: StageInputs, may_ask: bool) -> Draf
         "questions": {"maxItems": MAX_QUESTIONS} if may_ask else None,
         "only_step": {} if may_be_small else None,
     }
+    if inputs.sizes:
+        # Left to choose, a small model splits one expert's work into steps, and takes any demand for a rough length.
+        own["only_step"] = {"type": "object"} if may_be_small else None
+        own["requirements.kind"] = {"enum": [kind for kind in get_args(RequirementKind) if kind != "about_words"]}
     schema = _schema(Team, inputs, own)
     return await _ask(caller, Purpose.TEAM, inputs, Team, schema, use, may_ask=may_ask, may_be_small=may_be_small)
 

@@ -10,11 +10,12 @@ from ..documents.file_types import MARKED_FORMATS, suffix
 from ..llm.messages import Json, Reply, Speaker
 from ..llm.models.profile import ModelProfile
 from ..llm.purposes import Purpose
+from ..llm.schema import sizes_for
 from ..text.matching import find_phrases
 from ..tools.tool import Tool
 from .active_step import ActiveStep
 from .memory.short_term import Entry
-from .verification.checking import words_to_add
+from .verification.checking import words_to_add, words_to_aim_at
 
 FRESH_TEMPERATURE = 0.9
 
@@ -69,7 +70,8 @@ class ActiveAgent:
         """The values for the template that ends the agent's prompt."""
         step = self.step
         attachments, draft = list(step.workspace.attachment_texts), step.short_term_memory.draft
-        checks = step.checks
+        checks, failures = step.checks, step.short_term_memory.failures
+        is_small = sizes_for(step.context.budgets) is not None
         return {
             "agent": self.agent,
             "partners": self.partners,
@@ -80,7 +82,12 @@ class ActiveAgent:
             "informed": bool(step.prompts.dynamic_memory),
             "attachments": attachments,
             "has_pages": any(suffix(name) in MARKED_FORMATS for name in attachments),
-            "failed_checks": [entry.text for entry in step.short_term_memory.failures if entry.kind == "check"],
+            # A small model heeds only what it read last.
+            "failed_checks": [
+                one.text for one in failures if one.kind == "check" or (is_small and one.kind == "verdict")
+            ],
+            "words_to_write": 0 if checks.files else words_to_aim_at(checks),
+            "is_small": is_small,
             "words_to_add": words_to_add(checks, draft.text) if draft and checks else 0,
             "forbidden": sorted(find_phrases(draft.text, checks.excludes)) if draft and checks.excludes else [],
             "takes_notes": self.takes_notes,

@@ -40,6 +40,7 @@ class ActiveStep:
         self.calls_for_new_plan = False
         self.checks = assignment.step.checks
         """The step's own, and any limit of the task that a verdict has found missing among them."""
+        self.is_out_of_tries = False
         self.doubt = ""
         """What code found that leaves the work unverified, and that no other round would settle."""
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from functools import partial
 
 from ..documents.file_types import TABLES, suffix
-from ..llm.messages import Speaker
+from ..llm.messages import Message, Reply, Speaker
 from ..llm.purposes import Purpose
 from ..text.strings import one_line
 from ..tools.sandbox.pytest_check import RUN_TESTS
@@ -16,6 +16,7 @@ from .verification.checking import failed_tests
 
 TRIES_PER_ROUND = 3
 PROGRAMS_PER_ROUND = 2
+END_OF_BLOCK = "\n```\n"
 CUT_OFF = "was cut off at the limit of tokens per reply, so it was neither saved nor run."
 FENCED = re.compile(r"^(?P<indent> *)(?P<fence>`{3,}|~{3,})[^\n`]*\n(?P<body>.*?)^ *(?P=fence)[ \t]*$", re.M | re.S)
 OUTERMOST_FENCE = re.compile(r"^(?P<indent> *)(?P<fence>`{3,})[^\n`]*\n(?P<body>.*)^ *(?P=fence)[ \t]*$", re.M | re.S)
@@ -46,7 +47,14 @@ async def write_code(
         "is_tested": is_tested,
         "has_failed": has_failed,
     }
-    write = partial(step.caller.write, Speaker("agent", agent.name, Purpose.CODE, own))
+    speaker = Speaker("agent", agent.name, Purpose.CODE, own)
+    # A model that does not think beforehand goes on after its code, with second thoughts that cost minutes.
+    stops = (is_tested or not path) and step.caller.profile(speaker).thinks is False
+
+    async def write(messages: list[Message]) -> Reply:
+        reply = await step.caller.write(speaker, messages, stop=END_OF_BLOCK if stops else None)
+        return reply if "```" in reply.text or not stops else await step.caller.write(speaker, messages)
+
     ending = partial(active.template_values, **values)
     reply = await step.prompts.ask(Purpose.CODE, write, ending, entries, sees_pictures=active.sees_pictures)
     if reply.finish == "length":
@@ -71,7 +79,7 @@ def tested_module(active: ActiveAgent) -> str | None:
 async def write_until_tests_pass(active: ActiveAgent, module: str) -> None:
     """A crash is fixed from its error. After a wrong result, or the same crash twice, the model starts afresh.
 
-    If no try passes, the one with the fewest failures stands.
+    It gets the tries of all rounds at once. If none passes, the one with the fewest failures stands.
     """
     step, tries = active.step, list[tuple[int, str]]()
 
@@ -82,13 +90,16 @@ async def write_until_tests_pass(active: ActiveAgent, module: str) -> None:
         failures = failed_tests(await step.tools.run_tests(step.checks.tests))
         return failures if step.tools.last_tests else 0
 
-    for _ in range(TRIES_PER_ROUND if step.settings.step_rounds > 1 else 1):
+    for _ in range(TRIES_PER_ROUND * step.settings.step_rounds if step.settings.step_rounds > 1 else 1):
         is_fresh = _start_afresh(step.short_term_memory, ("write_file", RUN_TESTS))
         code = await write_code(active, module, warm=is_fresh, is_tested=True)
-        if code is None or not (failures := await save_and_test(code)):
+        if code is None:
+            continue
+        if not (failures := await save_and_test(code)):
             return
         tries.append((failures, code))
-    if (best := min(tries, key=lambda one: one[0]))[0] < tries[-1][0]:
+    step.is_out_of_tries = True
+    if tries and (best := min(tries, key=lambda one: one[0]))[0] < tries[-1][0]:
         await save_and_test(best[1])
 
 
@@ -124,6 +135,7 @@ async def compute_until_two_agree(active: ActiveAgent) -> None:
         memory.set_aside(at for at, one in enumerate(memory.entries) if one.tool == "run_python")
         memory.add(printed[0])
         results = "; ".join(one_line(", ".join(_figures(one)) or one.text, 40) for one in printed)
+        step.is_out_of_tries = True
         step.doubt = f"No two of its programs printed the same figures, so the first stands unconfirmed: {results}."
 
 
@@ -153,7 +165,8 @@ def _unfenced(reply: str, may_nest: bool) -> str:
     text = reply.replace("\r\n", "\n")
     if may_nest and text.lstrip().startswith("#"):  # the file itself, without a fence around it
         return f"{text.strip()}\n"
-    blocks = list((OUTERMOST_FENCE if may_nest else FENCED).finditer(text))
+    fenced = OUTERMOST_FENCE if may_nest else FENCED
+    blocks = list(fenced.finditer(text)) or list(fenced.finditer(text + END_OF_BLOCK))
     if not blocks:
         return f"{text.strip()}\n"
     block = max(blocks, key=lambda one: len(one["body"]))

@@ -81,11 +81,10 @@ class Text:
         return Text.of("".join([*self.pieces[: edit.at], new + old[len(old.rstrip()) :], *self.pieces[edit.at + 1 :]]))
 
 
-async def edit_to_limits(author: ActiveAgent, draft: Entry) -> None:
+async def edit_to_limits(author: ActiveAgent, draft: Entry, checks: Checks) -> None:
     """Adds each edit to the short-term memory, and then the edited draft, if any edit helped."""
-    step = author.step
-    checks, memory = step.checks, step.short_term_memory
-    if not _distance(checks, Text((draft.text,), ())):
+    memory = author.step.short_term_memory
+    if not (checks and _distance(checks, Text((draft.text,), ()))):
         return
     text, failures, tries = Text.of(draft.text), 0, Counter[tuple[str, str]]()
     for _ in range(MAX_EDITS):
@@ -95,7 +94,7 @@ async def edit_to_limits(author: ActiveAgent, draft: Entry) -> None:
         edit = min(edits, key=lambda one: tries[one.goal + one.phrase, text.pieces[one.at]])
         old = text.pieces[edit.at].strip()
         tries[edit.goal + edit.phrase, text.pieces[edit.at]] += 1
-        reply = await _ask(author, text, edit)
+        reply = await _ask(author, text, edit, checks)
         edited = text.after(edit, reply)
         helps = _is_faithful(edit, old, reply, draft.text) and _distance(checks, edited) < _distance(checks, text)
         change = f"+ {reply}" if edit.goal == "add" else f"- {old}\n+ {reply}"
@@ -105,10 +104,10 @@ async def edit_to_limits(author: ActiveAgent, draft: Entry) -> None:
         memory.add(draft.but(text=str(text)))
 
 
-async def _ask(author: ActiveAgent, text: Text, edit: Edit) -> str:
+async def _ask(author: ActiveAgent, text: Text, edit: Edit, checks: Checks) -> str:
     paragraph = "".join(text.pieces[: edit.at + 1]).strip().rpartition("\n")[2]
     values = {"sentence": text.pieces[edit.at].strip(), "paragraph": clip(paragraph, PARAGRAPH_TOKENS), **vars(edit)}
-    values["avoid"] = [phrase for phrase in author.step.checks.excludes if phrase != edit.phrase]
+    values["avoid"] = [phrase for phrase in checks.excludes if phrase != edit.phrase]
     author.step.prompts.publish()
     reply = await author.step.caller.write(author.speaker(Purpose.EDIT), [user(render("execution/edit", **values))])
     sentence = TAG.sub("", reply.text).strip()

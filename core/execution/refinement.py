@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from ..design.checks import MAX_ENTRIES
 from ..design.revision import ReplyModel
 from ..llm.caller import UnusableReplies
 from ..llm.purposes import Purpose
@@ -18,7 +19,7 @@ from .local_edits import edit_to_limits
 from .memory.long_term import Result
 from .memory.short_term import Entry
 from .tool_strategies import use_tools
-from .verification.draft_inspection import inspect_draft, is_echo
+from .verification.draft_inspection import doubtful_figures, inspect_draft, is_echo
 
 FOUND_TOKENS = 400
 # Prompts wrap texts in tags, and a small model sometimes wraps its own reply in one.
@@ -58,8 +59,9 @@ async def refine(step: ActiveStep, afresh: bool = False) -> Result:
         await _review(team[disputed.speaker], is_author=True)
         objections = objections if draft().text == disputed.text else []
     is_usable = draft().ok and not is_echo(step, draft())  # edits would only help a useless draft past its checks
-    if step.settings.step_rounds > 1 and checks and not checks.files and is_usable:
-        await edit_to_limits(team[draft().speaker], draft())
+    if step.settings.step_rounds > 1 and not checks.files and is_usable:
+        avoided = [*checks.excludes, *await doubtful_figures(draft().text, step)][:MAX_ENTRIES]
+        await edit_to_limits(team[draft().speaker], draft(), checks.but(excludes=avoided))
     result = await inspect_draft(step, draft())
     # If verification is on, the Action Observer weighs an objection that the author ignored.
     unmet = [f"{one.speaker} objected, and the draft stayed as it was: {one_line(one.text, 300)}" for one in objections]
@@ -68,7 +70,7 @@ async def refine(step: ActiveStep, afresh: bool = False) -> Result:
 
 
 def keep_best(step: ActiveStep, results: Sequence[Result]) -> Result:
-    """Picks among the results of all rounds: by checks (fewest failed, then nearest), by criteria, then the latest.
+    """Picks among the results of all rounds: by checks (fewest failed, then nearest), flags, criteria, then the latest.
 
     If that is an earlier one, its draft and its files become the step's again.
     """
@@ -76,7 +78,7 @@ def keep_best(step: ActiveStep, results: Sequence[Result]) -> Result:
     def rank(number: int) -> tuple[int, ...]:
         result = results[number]
         failed, met = result.failed_checks, sum(bool(criterion.met) for criterion in result.criteria)
-        return len(failed), sum(check.shortfall for check in failed), -met, -number
+        return len(failed), sum(check.shortfall for check in failed), len(result.flags), -met, -number
 
     best = results[number := min(range(len(results)), key=rank)]
     if best is not results[-1]:

@@ -165,7 +165,7 @@ async def _refine_until_passed(step: ActiveStep) -> Result:
         # A model that has made the same fault twice will copy it again, so it starts afresh.
         is_stuck = number > 2 and results[-1].objections == results[-2].objections
         results.append(await action_observer.verify(step, await refine(step, afresh=is_stuck)))
-        if results[-1].verdict != "unverified":
+        if results[-1].verdict != "unverified" or step.is_out_of_tries:
             break
     return keep_best(step, results)
 

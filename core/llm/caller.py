@@ -66,10 +66,16 @@ class Caller:
         self._after_last_tool = 0
         """The entries before this one are never set aside, or a tool would be used twice."""
 
-    async def write(self, speaker: Speaker, messages: Sequence[Message], tools: Sequence[ToolDefinition] = ()) -> Reply:
+    async def write(
+        self,
+        speaker: Speaker,
+        messages: Sequence[Message],
+        tools: Sequence[ToolDefinition] = (),
+        stop: str | None = None,
+    ) -> Reply:
         """Asks for text, and continues a truncated reply. If it is still truncated, `finish` is "length"."""
         limit = self._output_tokens
-        reply = await self._call(speaker, messages, limit, tools=tools)
+        reply = await self._call(speaker, messages, limit, tools=tools, stop=stop)
         for attempt in range(1, CONTINUATIONS + 1):
             if reply.finish != "length":
                 break
@@ -80,7 +86,7 @@ class Caller:
                 break
             try:
                 rest = await self._call(
-                    speaker, [*messages, assistant(reply.text), user(render("reply/continue"))], limit
+                    speaker, [*messages, assistant(reply.text), user(render("reply/continue"))], limit, stop=stop
                 )
             except Overflow:
                 break  # the reply has filled the context; keep what there is
@@ -165,6 +171,7 @@ class Caller:
         max_tokens: int,
         schema: Json | None = None,
         tools: Sequence[ToolDefinition] = (),
+        stop: str | None = None,
     ) -> Reply:
         model = self._clients.connections.model_for(speaker.role, speaker.own)
         request = Request(
@@ -176,6 +183,7 @@ class Caller:
             tools=tuple(tools),
             temperature=model.temperature,
             reasoning=model.reasoning,
+            stop=stop,
         )
         number, reply = self._replay(speaker.name, request)
         if not isinstance(reply, Reply):

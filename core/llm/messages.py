@@ -123,6 +123,8 @@ class Request(Value):
     tools: tuple[ToolDefinition, ...] = ()
     temperature: float | None = None
     reasoning: Reasoning | None = None
+    stop: str | None = None
+    """The reply ends before this text."""
 
     @property
     def pictures(self) -> tuple[Picture, ...]:

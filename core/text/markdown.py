@@ -11,12 +11,14 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from ..values import fingerprint
 from .figures import split_at
 
-BRACKETED = re.compile(r"(\[[^\[\]\n]+\])")
-CITATION = Markup('<button class="citation" popovertarget="{0}">{1}</button>')
-PASSAGE = Markup('<div class="passage" id="{0}" popover><b>{1}</b><pre>{2}</pre></div>')
+BRACKETED = re.compile(r"([\[【][^\[\]【】\n]+[\]】])")
+CITATION = Markup('<button class="citation">{0}</button>')
+HIGHLIGHT_START, HIGHLIGHT_END = "\ue000", "\ue001"
+RUN_OF_TEXT = re.compile(r"(?!\d+[.)] )[^\s|*_`#>\[\]-][^\n|*`\[\]]*")
+"""A stretch of Markdown that a mark can be put around without breaking a list, a table or a link."""
+CONTEXT_CHARACTERS = 30_000
 MARK = Markup('<mark title="This figure was not found in the sources.">{0}</mark>')
 
 
@@ -36,10 +38,21 @@ NO_MARKS = Marks()
 
 
 def rendered(text: str, marks: Marks = NO_MARKS) -> Markup:
-    body = Markup(_markdown.render(text, {"marks": marks}))
-    return body + Markup().join(
-        PASSAGE.format(_id(*cited), cited[0][1:-1], cited[1]) for cited in marks.passages.items()
+    return Markup(_markdown.render(text, {"marks": marks}))
+
+
+def with_highlight(text: str, span: tuple[int, int] | None, is_markdown: bool) -> Markup:
+    """A document as HTML, with the span in `mark` elements. Of a long one, only the part around the span."""
+    start, end = span or (0, 0)
+    first = text.rfind("\n", 0, max(0, start - CONTEXT_CHARACTERS)) + 1
+    text = text.translate({ord(HIGHLIGHT_START): " ", ord(HIGHLIGHT_END): " "})
+    before, after = text[max(first, start - 2 * CONTEXT_CHARACTERS) : start], text[end : end + CONTEXT_CHARACTERS]
+    marked = (RUN_OF_TEXT if is_markdown else re.compile(".+")).sub(
+        rf"{HIGHLIGHT_START}\g<0>{HIGHLIGHT_END}", text[start:end]
     )
+    shown = "…\n\n" * (len(before) < start) + before + marked + after + "\n\n…" * (end + len(after) < len(text))
+    html = rendered(shown) if is_markdown else Markup('<div class="verbatim">{0}</div>').format(shown)
+    return html.replace(HIGHLIGHT_START, Markup('<mark class="quote">')).replace(HIGHLIGHT_END, Markup("</mark>"))
 
 
 def picture_path(address: str, paths: Collection[str]) -> str | None:
@@ -64,10 +77,6 @@ def close_open_blocks(text: str) -> str:
     return text + (f"\n{fences[-1]}" if len(fences) % 2 else "\n-->" if is_in_comment else "")
 
 
-def _id(citation: str, passage: str) -> str:
-    return f"passage-{fingerprint(citation, passage)}"
-
-
 def _image(_: object, tokens: Sequence[Token], index: int, __: object, env: dict[str, Any]) -> str:
     marks, label, address = env["marks"], tokens[index].content, str(tokens[index].attrs["src"])
     if path := picture_path(address, marks.pictures):
@@ -78,7 +87,9 @@ def _image(_: object, tokens: Sequence[Token], index: int, __: object, env: dict
 def _text(_: object, tokens: Sequence[Token], index: int, __: object, env: dict[str, Any]) -> str:
     marks: Marks = env["marks"]
     return "".join(
-        CITATION.format(_id(piece, marks.passages[piece]), piece) if piece in marks.passages else _marked(piece, marks)
+        CITATION.format(piece)
+        if f"[{piece[1:-1]}]" in marks.passages and BRACKETED.fullmatch(piece)
+        else _marked(piece, marks)
         for piece in BRACKETED.split(tokens[index].content)
     )
 

@@ -27,7 +27,7 @@ def test_a_design_becomes_a_team_that_runs_over_a_folder_and_one_item_is_fixed(p
     model.parameters = {"parameters": [{"name": "company", "description": "Its name", "value": "Acme"}]}
     page.goto(f"/design?id={actions.designs.create(team_file.from_dict(PLAN), 'Typed')}")
     open_row(page, "plan", 0)
-    page.get_by_text("Fields, for each, and when").click()
+    page.get_by_text("For each, and when").click()
     choose(page.get_by_role("combobox", name="Runs"), "Each attachment")
     expect(diagram(page)).to_contain_text("For each attachment")
     page.get_by_role("tab", name="Reuse").click()

@@ -8,7 +8,7 @@ from autoagents_studio.core.actions.runs.runs import RunOptions
 from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.reports.notices import describe_edits, why_redone
 from autoagents_studio.core.text.strings import count, one_line
-from autoagents_studio.core.views import Forecast, RunSpec, Steering, step_of
+from autoagents_studio.core.views import TRIAL_ITEMS, Forecast, RunSpec, Steering, step_of
 
 from .. import routes
 from ..components.click_keys import once_per_click
@@ -32,11 +32,23 @@ def show_buttons(editor: Editor) -> Forecast | None:
             "Run every step afresh", key=editor.key("afresh"), help="Keep nothing of the last run, not even your edits."
         )
 
-    def approve() -> None:
+    def approve(is_trial: bool = False) -> None:
+        st.session_state[editor.key("trial")] = is_trial
         editor.approved = None if editor.has_unsaved_edits or editor.error else editor.seen
 
     ready = editor.view.can_run and not editor.has_unsaved_edits
     is_primary = ready and not (editor.proposal or editor.findings_in_state("accepted"))
+    if len(editor.design.attachments) > TRIAL_ITEMS and any(
+        step.for_each and step.questions for step in editor.design.steps
+    ):
+        hint = "Fill the table for the first three, and pause. Running the rest keeps them."
+        st.button(
+            "Try on three",
+            key=editor.key("try"),
+            help=hint,
+            disabled=not ready,
+            on_click=editor.callback(approve, True),
+        )
     st.button(
         "Approve and run",
         key=editor.key("approve"),
@@ -48,7 +60,11 @@ def show_buttons(editor: Editor) -> Forecast | None:
     try:
         if editor.approved:
             run_id = once_per_click(
-                actions().runs.approve, editor.id, editor.approved, options.but(caps=caps.read()), not afresh
+                actions().runs.approve,
+                editor.id,
+                editor.approved,
+                options.but(caps=caps.read(), is_trial=st.session_state[editor.key("trial")]),
+                not afresh,
             )
             routes.begin_navigation("run", id=run_id)  # a browser message can interrupt the script at any line here
             editor.approved = None

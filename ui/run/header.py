@@ -80,6 +80,7 @@ def _stopped_buttons(page: RunPage) -> None:
     can_step = len(page.view.steps) > 1 and not has_failed
     stepping = can_step and page.view.controls.stepwise
     label = "Try again" if has_failed else "Run to the end" if stepping else "Resume"
+    label = "Run the rest" if page.view.controls.is_trial and not has_failed else label
     main_type: Literal["primary", "secondary"] = "secondary" if page.is_asking else "primary"
     if st.button(label, key=page.key(label), icon=":material/play_arrow:", type="secondary" if stepping else main_type):
         with acting():

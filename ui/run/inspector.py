@@ -19,7 +19,7 @@ from ..components.paging import page_of
 from ..session import actions
 from . import file_views, steering_forms
 from .badges import as_markdown
-from .result_facts import show_data, show_requirements, show_warnings
+from .result_facts import show_requirements, show_values, show_warnings
 from .run_page import Live, RunPage
 
 ORIGIN_LABELS = {
@@ -78,7 +78,8 @@ def _output(page: RunPage, state: StepState, detail: StepDetail, live: Live) -> 
         result, attachments = detail.result, page.view.design.attachments
         files = detail.files_before | {path: blob for path, blob in result.written.items() if blob}
         prose(result.output, actions().previews.marks(result.output, files, attachments, result.figures_to_check))
-        show_data(result.data)
+        if isinstance(result.data, dict) and not page.view.design.only_answers(state.step):
+            show_values(result.data)
         if detail.earlier and detail.earlier[-1].output != detail.result.output:
             with st.expander("What changed since it was last done", type="compact"):
                 show_text_diff(detail.earlier[-1].output, detail.result.output)

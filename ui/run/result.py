@@ -4,33 +4,44 @@ import streamlit as st
 
 from autoagents_studio.core.actions.results.questions import AskedQuestion
 from autoagents_studio.core.reports.notices import why_stopped
-from autoagents_studio.core.text.strings import count
+from autoagents_studio.core.text.strings import count, one_line
 
 from .. import routes
 from ..compare import choice
+from ..components import source_view
 from ..components.click_keys import once_per_click
 from ..components.job_progress import show_activity, watch
 from ..components.literal_text import describe_spent, literal, prose
+from ..components.paging import page_of
 from ..session import actions, showing_errors
-from . import downloads, file_views
-from .result_facts import show_data, show_trust_panel, show_warnings
-from .run_page import RunPage
+from . import downloads, evidence, file_views
+from .result_facts import show_trust_panel, show_warnings
+from .run_page import RunPage, acting, suspend_redraws
+
+FIGURES_PER_PAGE = 5
+SENTENCE_WIDTH = 400
 
 
 def show(page: RunPage) -> None:
     delivery = page.delivery
+    tables = [step for step in page.view.design.steps if step.questions]
+    for step in tables:
+        evidence.show(page, step)
     main, side = st.columns([5, 2], gap="medium")
     with main:
         if delivery.result is None:
             show_warnings(delivery.other_warnings)
-            st.info("There is no result: the last step has not finished. Steps shows the work so far.")
+            if not tables:
+                st.info("There is no result: the last step has not finished. Steps shows the work so far.")
         else:
             show_trust_panel(page.view, delivery)
-            with st.container(border=True, key="run-result"):
-                prose(*actions().previews.result(delivery))
-            show_data(
-                delivery.data, [item.item for item in page.view.items.get(page.view.design.result_step.id, {}).values()]
-            )
+            _show_marked_figures(page)
+            last = page.view.design.result_step
+            if not page.view.design.only_answers(last):
+                with st.container(border=True, key="run-result"):
+                    prose(*actions().previews.result(delivery))
+            if last.fields and not last.questions:
+                evidence.show_fields(page, last, delivery.data)
         if delivery.files:
             st.subheader(count(len(delivery.files), "file"), anchor=False)
             file_views.browse(page, delivery.files, page.key("files"), delivery.figures_to_check)
@@ -41,6 +52,29 @@ def show(page: RunPage) -> None:
                 _revision_form(page)
             _show_questions(page)
             _comparisons(page)
+
+
+def open_citations(page: RunPage) -> None:
+    def in_answers() -> dict[str, str]:
+        return {key: text for one in actions().questions.about(page.id) for key, text in one.marks.passages.items()}
+
+    source_view.open_citations(page.view.design.attachments, in_answers, suspend_redraws)
+
+
+def _show_marked_figures(page: RunPage) -> None:
+    if not (figures := page.delivery.figures_to_check):
+        return
+    sentences = actions().previews.figure_sentences(page.delivery)
+    with st.expander(f"Check {count(len(figures), 'figure')}", len(figures) <= FIGURES_PER_PAGE, icon=":material/123:"):
+        for figure in page_of(figures, page.key("figures"), FIGURES_PER_PAGE):
+            before, _, after = one_line(sentences[figure], SENTENCE_WIDTH).partition(figure)
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.markdown(
+                    f":small[{literal(before)}:orange-background[{literal(figure)}]{literal(after)}]", width="stretch"
+                )
+                if st.button("It is right", key=page.key(f"figure {figure}"), icon=":material/check:", size="small"):
+                    with acting():
+                        actions().tables.confirm_figure(page.id, figure)
 
 
 def _revision_form(page: RunPage) -> None:

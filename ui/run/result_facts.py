@@ -1,11 +1,9 @@
 """Widgets shared by results and step outputs: the trust panel, checks, warnings and structured fields."""
 
-from collections.abc import Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable
 
 import streamlit as st
 
-from autoagents_studio.core.actions.results.exports import csv_of
 from autoagents_studio.core.reports.delivery import Delivery
 from autoagents_studio.core.reports.run_view import RunView
 from autoagents_studio.core.reports.trust import TrustPoint, requirement_points, trust_points
@@ -68,18 +66,5 @@ def _show_points(points: Iterable[TrustPoint]) -> None:
         st.markdown("  \n".join(lines))
 
 
-def show_data(data: Json | list[Json | None] | None, items: Sequence[str] = ()) -> None:
-    """Show a step's structured fields as a table. If `data` is a list, `items` labels its rows."""
-    if isinstance(data, dict):
-        st.dataframe(
-            [{"Field": name, "Value": format_field_value(value)} for name, value in data.items()], hide_index=True
-        )
-    elif data:
-        rows = [{name: format_field_value(value) for name, value in (fields or {}).items()} for fields in data]
-        table = [{"(item)": item} | row for item, row in zip(items, rows, strict=False)]
-        st.dataframe(table, hide_index=True, placeholder="")
-        if table:
-            content = partial(csv_of, table)
-            st.download_button(
-                "CSV", content, "fields.csv", on_click="ignore", icon=":material/download:", type="tertiary"
-            )
+def show_values(data: Json) -> None:
+    st.dataframe([{"Field": name, "Value": format_field_value(value)} for name, value in data.items()], hide_index=True)

@@ -39,9 +39,10 @@ def show(page: RunPage, live: Live) -> None:
         "Task and team": lambda: _show_task_and_team(page),
     }
     key, is_done = page.key("tab"), page.job.status == "done"
+    has_table = any(step.questions for step in page.view.design.steps)
     has_open_step = "step" in st.query_params
     if key not in st.session_state:
-        st.session_state[key] = "Result" if is_done and not has_open_step else "Steps"
+        st.session_state[key] = "Result" if (is_done or has_table) and not has_open_step else "Steps"
     elif is_done and not st.session_state.get(f"{key} was done") and st.session_state[key] == "Steps":
         st.session_state[key] = "Result"
     st.session_state[f"{key} was done"] = is_done

@@ -26,7 +26,7 @@ def show(page: RunPage, state: StepState, detail: StepDetail) -> None:
         if detail.can_steer and detail.output and _button(step, "Send back", "undo"):
             _send_back(page, step)
         text = detail.can_steer and (detail.output or (detail.earlier and detail.earlier[-1].output))
-        if text and _button(step, "Edit output", "edit_note"):
+        if text and not page.view.design.only_answers(step) and _button(step, "Edit output", "edit_note"):
             _edit_output(page, step, text)
         if detail.can_steer and _button(step, "Edit memory", "neurology"):
             _edit_memory(page, step, detail)

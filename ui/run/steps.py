@@ -15,9 +15,8 @@ from ..components.job_progress import show_activity
 from ..components.literal_text import literal
 from ..components.paging import page_of
 from ..session import actions
-from . import inspector
+from . import evidence, inspector
 from .badges import as_markdown, item_badge, step_badges
-from .result_facts import show_data
 from .run_page import Live, RunPage, acting
 
 NEED_ATTENTION = ("failed", "waiting", "running")
@@ -146,8 +145,10 @@ def _show_items(page: RunPage, badge: Badge) -> None:
                 )
                 output = results[item.step.id].output if item.step.id in results else item.error
                 st.caption(literal(" · ".join(filter(None, [_item_status(item), one_line(output, 60)]))))
-    for result in actions().inspection.results(page.id, [page.selected]).values():
-        show_data(result.data, [item.item for item in items.values()])
+    if state.step.fields and not state.step.questions:
+        evidence.show(page, state.step)
+    elif state.step.questions:
+        st.caption("Its table is under Result.")
 
 
 def _item_status(item: StepState) -> str:

@@ -1,23 +1,24 @@
 """A batch's progress, controls and results table."""
 
+from collections.abc import Mapping
 from functools import partial
 
 import streamlit as st
 
 from autoagents_studio.core.actions.batches.batches import BatchResults, BatchRow
+from autoagents_studio.core.actions.results.tables import CellEdit
 from autoagents_studio.core.reports.notices import why_stopped
-from autoagents_studio.core.text.strings import count, one_line
+from autoagents_studio.core.text.strings import count
 
 from .. import routes
 from ..components import parent_job_controls
 from ..components.click_keys import once_per_click
+from ..components.evidence_grid import GridRow, grid, show_evidence
 from ..components.job_progress import IDLE_SECONDS, poll
 from ..components.literal_text import describe_spent, file_stem, literal
 from ..components.spending_fields import show_estimate
 from ..library.rows import status_badge
 from ..session import actions, showing_errors
-
-CELL_WIDTH = 300
 
 
 def show(batch_id: str) -> None:
@@ -65,23 +66,33 @@ def _table(results: BatchResults) -> None:
     states = ", ".join(f"{number:,} {status}" for status, number in counts.items())
     facts = " · ".join(filter(None, [states, describe_spent(job.spent_so_far), job.activity]))
     st.markdown(f"{status_badge(job)} :gray[{literal(facts)}]")
-    # Columns are keyed by position: Streamlit needs unique names, and the table's headers may repeat.
     labels = [*results.plan.columns, "Status", *results.field_names, "Result", "Notes"]
     rows = [
-        [*row.cells, _status(row), *map(row.field, results.field_names), row.result, row.notes] for row in results.rows
+        GridRow(
+            str(number),
+            [
+                *row.cells,
+                _status(row),
+                *(row.evidence.get(name) or row.field(name) for name in results.field_names),
+                row.result,
+                row.notes,
+            ],
+        )
+        for number, row in enumerate(results.rows)
     ]
-    picked = st.dataframe(
-        [{f"c{at}": one_line(cell, CELL_WIDTH) for at, cell in enumerate(row)} for row in rows],
-        column_config={
-            f"c{at}": st.column_config.TextColumn(label, width=360 if at >= len(labels) - 2 else 140)
-            for at, label in enumerate(labels)
-        },
-        hide_index=True,
-        key=f"batch {job.id}",
-        on_select="rerun",
-        selection_mode="single-row",
-    ).selection.rows
-    if picked and results.rows[picked[0]].run:
-        routes.link("run", f"Open the run of row {picked[0] + 1:,}", id=results.rows[picked[0]].run)
-    else:
-        st.caption("Select a started row to open its run.")
+    last, key = results.plan.arms[0].design.result_step, f"batch {job.id}"
+
+    def save(row: GridRow, edits: Mapping[str, CellEdit]) -> None:
+        actions().tables.review(results.rows[int(row.id)].run, last.id, edits)
+
+    left, right = st.columns([4, 3], gap="medium") if last.questions else (st.container(), st.container())
+    with left:
+        selection = grid(key, labels, rows, save)
+    picked = results.rows[int(selection.row.id)] if selection else None
+    with right:
+        if selection and picked and picked.run:
+            routes.link("run", f"Open the run of row {int(selection.row.id) + 1:,}", id=picked.run)
+        else:
+            st.caption("Select a started row to open its run.")
+        if picked and picked.evidence:
+            show_evidence(selection, picked.attachments, key)

@@ -1,7 +1,8 @@
 """Starting and resuming batches, and building their table of results."""
 
+import dataclasses
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Lock
@@ -10,11 +11,13 @@ from cachetools import LRUCache, cached
 
 from ...batches.parent_plan import Batch
 from ...design.fields import field_name
+from ...design.model import Attachment
 from ...design.parameters import filled, values_of
 from ...design.step_fields import format_field_value
 from ...disk import refuse_unwritable
 from ...errors import BadInput
 from ...execution.controls import Resume
+from ...execution.evidence.cells import Cell
 from ...jobs import child_jobs
 from ...llm.messages import Json
 from ...reports.notices import pause_notice
@@ -48,6 +51,9 @@ class BatchRow:
     data: Json | list[Json | None] | None = None
     verified: bool = False
     warnings: Sequence[str] = ()
+    evidence: Mapping[str, Cell] = dataclasses.field(default_factory=dict)
+    """By field, where the last step has questions and gives one row."""
+    attachments: Sequence[Attachment] = ()
 
     @property
     def notes(self) -> str:
@@ -111,7 +117,10 @@ def _team_and_plan(store: Store, run: Job) -> object:
 def _finished_row(context: ActionContext, run: Job, last_command: int) -> BatchRow:
     inspection = Inspection(context)
     view, delivery = inspection.view(run.id), inspection.delivery(run.id)
+    rows = delivery.rows_by_step.get(view.design.result_step.id, ())
     return BatchRow(
+        evidence=rows[0].cells if len(rows) == 1 else {},
+        attachments=delivery.attachments,
         cells=(),
         status="done",
         run=run.id,

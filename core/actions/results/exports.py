@@ -28,7 +28,6 @@ from ...reports.run_view import RunView, StepState
 from ...reserved import Stage, is_reserved
 from ...store.exchanges import Exchange, ToolExchange
 from ...store.job_store import Job
-from ...tables import writing
 from ...text.markdown import Marks, close_open_blocks, rendered
 from ...warnings import for_readers, texts
 from ..action_context import ActionContext
@@ -158,11 +157,6 @@ def summary(job: Job) -> Json:
     }
     about = {"title": job.title, "model": job.model, "created": job.created, "seconds": round(spent.seconds, 2)}
     return {"id": job.id, "status": job.status, **about, "usage": usage, "usage_is_estimated": spent.guessed}
-
-
-def csv_of(rows: Sequence[Mapping[str, str]]) -> bytes:
-    columns = list(dict.fromkeys(name for row in rows for name in row))
-    return writing.write_csv([columns, *([writing.typed(row.get(name, "")) for name in columns] for row in rows)])
 
 
 def all_warnings(report: Json) -> list[str]:

@@ -1,22 +1,35 @@
 """Prepares a run's texts and files for display: pictures, cited passages and document previews."""
 
-from base64 import b64encode
-from collections.abc import Mapping
+from base64 import b64decode, b64encode
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import chain
 
 from ...design.model import Attachment
 from ...documents.attachments import Blobs, extracted_text
-from ...documents.citations import cited_passages
-from ...documents.file_types import PICTURES, suffix
+from ...documents.citations import cited_passages, cited_span, citing_claims
+from ...documents.file_types import HEADED, PICTURES, PROSE, RenderedPage, suffix
 from ...documents.opened import OpenedFile, open_files, scaled_down
 from ...documents.reader_process import Reader
-from ...documents.sections import sections
+from ...documents.sections import page_at, sections, without_place_marks
 from ...reports.delivery import Delivery
 from ...tables.reading import csv_rows
-from ...text.markdown import Marks, with_pictures
+from ...text.figures import split_at
+from ...text.markdown import Marks, with_highlight, with_pictures
+from ...text.quotes import Span
+from ...text.relevance import sentence_spans
 from ..action_context import ActionContext
 
 MAX_PICTURES = 20
+
+
+@dataclass(frozen=True)
+class SourceView:
+    name: str
+    page: int | None
+    html: str = ""
+    rendered: RenderedPage | None = None
 
 
 class Previews:
@@ -47,7 +60,41 @@ class Previews:
 
     def page(self, blob: str, number: int) -> tuple[bytes, int]:
         """Returns one page of a PDF as a picture, and the page count."""
-        return _page(blob, number, self._blobs)
+        page = _page(blob, number, "", self._blobs)
+        return b64decode(page.picture), page.pages
+
+    def source(self, attachment: Attachment, span: Span | None, page: int | None = None) -> SourceView:
+        """An attachment at a passage: a PDF's own page, or else its text. `page` turns to another page."""
+        name, text = attachment.name, extracted_text(attachment, self._blobs)
+        own_page = page_at(name, text, span[0]) if span else None
+        if suffix(name) != ".pdf":
+            return SourceView(
+                name, own_page, html=with_highlight(text, span, is_markdown=suffix(name) in HEADED | {".pptx"})
+            )
+        number = page or own_page or 1
+        quote = without_place_marks(name, text)[slice(*span)] if span and number == own_page else ""
+        return SourceView(name, number, rendered=_page(attachment.original, number, quote, self._blobs))
+
+    def cited(
+        self, citation: str, claim: str, attachments: Sequence[Attachment]
+    ) -> Iterator[tuple[Attachment, Span | None]]:
+        """Each attachment that a citation names, with the passage that bears on the `claim` before it."""
+        named = {item.name: item for item in attachments}
+        for _, name, place in citing_claims(citation, named):
+            yield named[name], cited_span(claim, name, extracted_text(named[name], self._blobs), place)
+
+    def figure_sentences(self, delivery: Delivery) -> dict[str, str]:
+        """Each marked figure with its first sentence, from the result or else from a document of the run."""
+        documents = (
+            self.opened(path, blob).text or "" for path, blob in delivery.files.items() if suffix(path) in PROSE
+        )
+        found = dict.fromkeys(delivery.figures_to_check or (), "")
+        for text in chain([delivery.result or ""], documents):
+            for sentence in (text[start:end] for start, end in sentence_spans(text)):
+                found |= {one: sentence.strip() for one in split_at(sentence, found)[1::2] if not found[one]}
+            if all(found.values()):
+                break
+        return found
 
 
 # Cached, since a page asks for these on every redraw.
@@ -69,6 +116,6 @@ def _opened(path: str, blob: str, blobs: Blobs) -> OpenedFile:
 
 
 @lru_cache(maxsize=16)
-def _page(blob: str, number: int, blobs: Blobs) -> tuple[bytes, int]:
+def _page(blob: str, number: int, quote: str, blobs: Blobs) -> RenderedPage:
     with Reader() as reader:
-        return reader.page_of(blobs.get(blob), number)
+        return reader.page_of(blobs.get(blob), number, quote)

@@ -2,6 +2,7 @@
 
 import io
 import re
+from base64 import b64encode
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,6 +10,8 @@ import pypdfium2
 from pypdfium2 import raw
 
 from ...errors import BadInput
+from ...text.quotes import find_quote
+from ..file_types import RenderedPage
 from ..gaps import GAP_MARK, OCR_MARK, Gap, not_read
 from . import ocr
 from .layout import Box, Piece, bounding_box, insert, lines
@@ -22,6 +25,7 @@ FULL_PAGE_SHARE = 0.7
 MIN_PICTURE_SIDE = 16
 """In points. Smaller ones are bullets and rules."""
 MAX_PICTURE_MARKS = 20
+MIN_HIGHLIGHTED_WORDS = 3
 GARBLED_CHARACTER = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 SCAN_SHARE = 0.2
 MAX_STAMP_LETTERS = 600
@@ -133,13 +137,29 @@ def _is_ink_on_paper(picture: Any) -> bool:
     return bool(lightest - darkest > 40 and sum(grey.histogram()[MIN_PAPER_GREY:]) > 0.7 * grey.width * grey.height)
 
 
-def render_page(pdf: bytes, number: int) -> tuple[bytes, int]:
-    """Renders one page. Returns the PNG and the document's page count."""
+def render_page(pdf: bytes, number: int, quote: str) -> RenderedPage:
     try:
         document = pypdfium2.PdfDocument(pdf)
         document.init_forms()
         page = document[min(number, len(document)) - 1]
-        page.render(MAX_SIDE / max(page.get_size())).to_pil().save(picture := io.BytesIO(), "png")
+        bitmap = page.render(MAX_SIDE / max(page.get_size()))
+        bitmap.to_pil().save(picture := io.BytesIO(), "png")
+        boxes = list(_boxes_of(quote, page, bitmap)) if quote else []
     except (pypdfium2.PdfiumError, ValueError, ZeroDivisionError):
         raise BadInput("This PDF is broken or locked, so it cannot be shown. You can still download it.") from None
-    return picture.getvalue(), len(document)
+    return RenderedPage(b64encode(picture.getvalue()).decode(), len(document), boxes)
+
+
+def _boxes_of(quote: str, page: Any, bitmap: Any) -> Iterator[tuple[float, float, float, float]]:
+    """The quote may go on overleaf, or be drawn in another order than it is read, so its opening has to do."""
+    text_page, words = page.get_textpage(), quote.split()
+    text = "".join(chr(raw.FPDFText_GetUnicode(text_page, at)) for at in range(text_page.count_chars()))
+    lengths = range(len(words), min(len(words), MIN_HIGHLIGHTED_WORDS) - 1, -max(1, len(words) // 12))
+    if span := next(filter(None, (find_quote(" ".join(words[:length]), text) for length in lengths)), None):
+        place = bitmap.get_posconv(page)
+        for number in range(text_page.count_rects(span[0], span[1] - span[0])):
+            left, bottom, right, top = text_page.get_rect(number)
+            (x0, x1), (y0, y1) = map(
+                sorted, zip(place.to_bitmap(left, top), place.to_bitmap(right, bottom), strict=True)
+            )
+            yield x0 / bitmap.width, y0 / bitmap.height, (x1 - x0) / bitmap.width, (y1 - y0) / bitmap.height

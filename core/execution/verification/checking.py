@@ -21,13 +21,16 @@ TOTALS = re.compile(r"^(.*\b(?:passed|failed|skipped|errors?|xfailed|no tests ra
 RunTests = Callable[[Sequence[str]], Awaitable[Outcome]]
 
 
+def words_to_aim_at(checks: Checks) -> int:
+    """A length well within the limits, since a model cannot count. Without limits, 0."""
+    minimum, maximum = checks.min_words or 0, checks.max_words
+    return round(minimum * 1.2 if maximum is None else (minimum + maximum) / 2 if minimum else maximum * 0.8)
+
+
 def words_to_add(checks: Checks, output: str) -> int:
-    """Returns how many words to add (negative: remove) to land well within the limits, since a model cannot count."""
-    words, minimum, maximum = count_words(output), checks.min_words or 0, checks.max_words
-    if checks.files or not checks.word_gap(words):
-        return 0
-    aim = minimum * 1.2 if maximum is None else (minimum + maximum) / 2 if minimum else maximum * 0.8
-    return round(aim) - words
+    """For an output that misses its limits. Negative for words to remove."""
+    words = count_words(output)
+    return words_to_aim_at(checks) - words if checks.word_gap(words) and not checks.files else 0
 
 
 def pytest_totals(pytest_output: str) -> str:

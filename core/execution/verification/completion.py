@@ -1,7 +1,7 @@
 """Completes a result after its last round: fields, unread material, unsupported figures and rechecks."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import chain
 
@@ -106,7 +106,7 @@ async def _with_figures(result: Result, step: ActiveStep) -> Result:
 
 
 async def unsourced_figures(
-    text: str, design: Design, extra_sources: Sequence[str], text_of: Callable[[Attachment], str]
+    text: str, design: Design, extra_sources: Iterable[str], text_of: Callable[[Attachment], str]
 ) -> list[str]:
     """Returns the figures in `text` that are not in the task, agents, steps, attachments or `extra_sources`."""
     rows = figures.remove_figures(design.row_texts(), design.drafted_figures)

@@ -3,6 +3,7 @@
 from ...design.checks import Checks
 from ...documents.citations import places_in, urls_in
 from ...documents.file_types import BINARY, TABLES, suffix
+from ...llm.schema import sizes_for
 from ...text import figures
 from ...text.fitting import clip
 from ...text.strings import one_line
@@ -10,6 +11,7 @@ from ..active_step import ActiveStep
 from ..memory.long_term import DIGEST_TOKENS, CriterionResult, Result
 from ..memory.short_term import CHECKS, PERSON, Entry
 from . import checking, claims
+from .completion import unsourced_figures
 from .criteria import NOT_JUDGED
 
 REPEATS_PROMPT = "It repeats the prompt, instead of doing what it asks."
@@ -79,7 +81,7 @@ async def _flags(draft: Entry, result: Result, step: ActiveStep, source_text: st
         *claims.stray_thoughts(draft.text, source_text),
         *(flag for path, text in texts.items() for flag in claims.false_citations(text, read, attachments, path)),
         *(flag for path, text in texts.items() for flag in claims.false_quotations(text, cited, text_of, path)),
-        *_misnamed_figures("\n".join(texts.values()), step),
+        *(await doubtful_figures("\n".join(texts.values()), step)).values(),
         *(one.fault for one in documents.values() if one.fault and not result.failed_checks),
     ]
 
@@ -96,16 +98,25 @@ def _source_texts(step: ActiveStep) -> list[str]:
     ]
 
 
-def _misnamed_figures(text: str, step: ActiveStep) -> list[str]:
-    """Flags a source's figure that is given as a count of something else. A small model's verdict cannot tell."""
-    attachments = [item for item in step.assignment.design.attachments if suffix(item.name) not in TABLES]
-    sources = [step.workspace.text_of(item) for item in attachments]
-    if step.tools.ran_code or any(result.ran_code for _, result in step.assignment.inputs):
-        return []  # it may have worked out the same number
-    return [
-        f'It gives "{words}", and the attachments have that figure only here: "{one_line(line, 200)}"'
+async def doubtful_figures(text: str, step: ActiveStep) -> dict[str, str]:
+    """The figures that are surely wrong, as they are written, each with its flag. A small model's verdict cannot tell.
+
+    Those are a source's figure that is given as a count of something else and, from a model that is too small to work
+    out figures without code, any that no source has.
+    """
+    design, text_of = step.assignment.design, step.workspace.text_of
+    if not design.attachments or step.tools.ran_code or any(one.ran_code for _, one in step.assignment.inputs):
+        return {}
+    sources = [text_of(item) for item in design.attachments if suffix(item.name) not in TABLES]
+    found = {
+        words: f'It gives "{words}", and the attachments have that figure only here: "{one_line(line, 200)}"'
         for words, line in figures.misnamed_figures(text, sources).items()
-    ]
+    }
+    if sizes_for(step.context.budgets) and step.settings.verify:
+        given = [str(step.context.today), *_source_texts(step), *(part.text for part in step.prompts.dynamic_memory)]
+        unsourced = await unsourced_figures(text, design, figures.numbers_in(given), text_of)
+        found |= {figure: f"It gives {figure}, which no attachment has." for figure in unsourced}
+    return found
 
 
 def _figures_of_failed_code(draft: str, step: ActiveStep, source_text: str) -> list[str]:

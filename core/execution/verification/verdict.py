@@ -33,6 +33,7 @@ MAX_PARTS = 20
 MAX_FILES_NAMED = 50
 MAX_CLAIMS = 3
 MAX_QUOTES = 120
+LIMIT_QUOTE_CHARACTERS = 80
 DRAFT = ""
 """The draft's key among the file paths."""
 
@@ -202,6 +203,7 @@ class WorkReview:
             "criteria": {"minItems": number, "maxItems": number} if number else None,
             "criteria.quote": self._quotes_to_choose_from(speaker) if number else {},
             "claims": {"maxItems": MAX_CLAIMS} if entries and self._may_claim() else None,
+            "word_limit.quote": {"maxLength": LIMIT_QUOTE_CHARACTERS},
             "word_limit": {} if entries and self._may_lack_limit() else None,
         }
 

@@ -20,7 +20,7 @@ def wire_request(request: Request, with_thoughts: bool = True) -> Json:
         body["response_format"] = {"type": "json_schema", "json_schema": form}
     if request.tools:
         body["tools"] = [{"type": "function", "function": dict(tool)} for tool in request.tools]
-    chosen = {"temperature": request.temperature, "reasoning_effort": request.reasoning}
+    chosen = {"temperature": request.temperature, "reasoning_effort": request.reasoning, "stop": request.stop}
     return body | {name: value for name, value in chosen.items() if value is not None}
 
 

@@ -250,6 +250,8 @@ def _settings(request: Request, quirks: set[Quirk]) -> ModelSettings:
     }
     if Quirk.NO_THOUGHT_SUMMARY not in quirks:
         settings["thinking_summary"] = True
+    if request.stop:
+        settings["stop_sequences"] = [request.stop]
     if request.temperature is not None:
         settings["temperature"] = request.temperature
     if request.reasoning:

@@ -28,6 +28,12 @@ def last_step(report):
     [
         ("Höchstens 1.200 Wörter.", [("Höchstens 1.200 Wörter", "max_words", "1200")], {"max_words": 1200}),
         ("Under 200 words.", [("under 200 words", "max_words", "199")], {"max_words": 199}),
+        (
+            "Zwischen 80 und 100 Wörter.",
+            [("80 und 100 Wörter", "about_words", "80")],
+            {"min_words": 80, "max_words": 100},
+        ),
+        ("Cut it from 500 to 200 words.", [("from 500 to 200 words", "max_words", "200")], {"max_words": 200}),
         ("A 500-word essay.", [("500-word", "about_words", "500")], {"min_words": 400, "max_words": 600}),
         (
             'Use "river". Do without any commas.',
@@ -68,10 +74,10 @@ def test_what_code_cannot_confirm_as_a_check_is_a_criterion(run, requirement, cr
     assert last_step(run(task, requirement)) == ({}, [criterion])
 
 
-@pytest.mark.parametrize("more", [[], [("the attached tests", "tests", "")]])
+@pytest.mark.parametrize("more", [[], [("sums.py", "file", "sums.py"), ("the attached tests", "tests", "")]])
 def test_a_module_is_checked_by_its_attached_tests(run, tmp_path, more):
     (tests := tmp_path / "test_sums.py").write_text("def test_a():\n    import sums\n")
-    report = run("Write sums.py for the attached tests.", ("sums.py", "file", "sums.py"), *more, attach=[tests])
+    report = run("Write sums.py for the attached tests.", *more, attach=[tests])
     assert last_step(report) == ({"files": ["sums.py"], "tests": ["test_sums.py"]}, [])
 
 

@@ -92,3 +92,33 @@ def test_the_next_draft_is_told_last_what_failed(studio, model, endpoint, checks
     limited["steps"][0]["checks"] = checks
     studio.run(team=limited)
     assert advice in prompt(asked(endpoint, "draft")[1]).splitlines()[-1]
+
+
+def test_a_figure_that_is_misused_or_in_no_source_is_edited_out_of_its_sentence(
+    small, studio, model, endpoint, tmp_path
+):
+    (file := tmp_path / "a.md").write_text(
+        "| Area | Trips |\n| --- | --- |\n| Port | 84 |\n# Costs\nA workshop: 9,000."
+    )
+    model.draft = "Port had 84 trips. Open it for 9,000 trips. It is 84% of all."
+    model.edit = in_turn("Open it for 9,000.", "It is most of all.")
+
+    report = studio.run(team=team({"a": ""}, "standard"), attach=[file])
+
+    assert (report["result"], report["verified"]) == ("Port had 84 trips. Open it for 9,000. It is most of all.", True)
+    model.edit = None
+    report = studio.run(team=team({"a": ""}, "standard"), attach=[file])
+    assert not report["verified"]
+    assert (
+        'It gives "9,000 trips", and the attachments have that figure only here: "A workshop: 9,000."'
+        in report["warnings"][0]
+    )
+
+
+def test_code_ends_with_its_block(small, studio, model, endpoint):
+    model.next_action, model.code = in_turn({"action": "run_python"}, None), "Here:\n```python\nprint(6 * 7)"
+    studio.run(team=team({"a": ""}, tools=["run_python"]))
+    assert (asked(endpoint, "code")[0]["stop"], "Result: 42" in prompt(asked(endpoint, "draft")[0])) == (
+        "\n```\n",
+        True,
+    )
