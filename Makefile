@@ -54,6 +54,7 @@ bench: install
 	@$(BIN)/python -m benchmarks.growth
 	@$(BIN)/python -m benchmarks.workers
 	@$(BIN)/python -m benchmarks.pages
+	@$(BIN)/python -m benchmarks.grid
 	@$(BIN)/python -m benchmarks.reading
 	@$(BIN)/python -m benchmarks.rate_limits
 

@@ -23,11 +23,15 @@ class Column(ReplyModel):
     type: Literal["text", "number", "date", "list"] = "text"
 
 
+class Sorting(ReplyModel):
+    wanted: str = Field(min_length=1)
+    others: str = Field(min_length=1)
+
+
 class TableForm(ReplyModel):
     kind: Literal["list", "facts"]
     thing: str
-    wanted: str | None = None
-    others: str | None = None
+    only: Sorting | None = None
     columns: list[Column] = Field(min_length=1)
     then: str | None = None
 
@@ -44,11 +48,11 @@ def steps_of(table: TableForm, agents: list[str]) -> list[StepDraft]:
     step["instruction"] = f"Find every {table.thing}." if table.kind == "list" else f"Read this {table.thing}."
     if table.kind == "list":
         step["rows"] = f"each {table.thing}"
-    if table.wanted and table.others and fold(table.wanted) != fold(table.others):
+    if only := table.only:
         sorting = {"name": SORTING_COLUMN, "question": "Which is true of it?", "type": "choice"}
         fields = [field for field in fields if fold(field["name"]) != SORTING_COLUMN]
-        fields.append(sorting | {"choices": [table.others, table.wanted]})
-        step["keep"] = {"field": SORTING_COLUMN, "value": table.wanted}
+        fields.append(sorting | {"choices": [only.others, only.wanted]})
+        step["keep"] = {"field": SORTING_COLUMN, "value": only.wanted}
     last = {"id": "result", "title": "The result", "instruction": table.then, "agents": agents[-1:], "needs": ["table"]}
     steps = [step | {"fields": fields}, *([last | {"expected_output": "The finished result."}] if table.then else [])]
     if not all(name and column.question for name, column in named.items()) or len(set(map(fold, named))) < len(named):

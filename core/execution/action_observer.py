@@ -17,6 +17,7 @@ from ..llm.models.profile import TOKENS_PER_WORD
 from ..llm.purposes import Purpose
 from ..llm.schema import Unusable, schema_of, sizes_for
 from ..text.fitting import clip
+from ..text.strings import as_sentence
 from .active_step import ActiveStep, observer
 from .assignment import AttemptContext
 from .memory import dynamic
@@ -47,7 +48,7 @@ async def verify(step: ActiveStep, result: Result) -> Result:
     review = WorkReview(step, result)
     verdict, criteria = await review.verdict(), review.criteria()
     flags = [*result.flags, *dict.fromkeys(false_claims(verdict.claims, result, step.workspace.files))]
-    unmet = [f"Not met: {one.text.rstrip('.')}. {one.detail}" for one in criteria if not one.met]
+    unmet = [f"Not met: {as_sentence(one.text)} {one.detail}" for one in criteria if not one.met]
     passed = verdict.verdict == "pass" and not (flags or unmet)
     feedback = " ".join([*flags, *unmet, verdict.feedback]).strip()
     step.short_term_memory.add(Entry(kind="verdict", speaker=ACTION_OBSERVER, text=feedback, ok=passed))

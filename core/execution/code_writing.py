@@ -15,7 +15,6 @@ from .memory.short_term import CHECKS, Entry, ShortTermMemory
 from .verification.checking import failed_tests
 
 TRIES_PER_ROUND = 3
-PROGRAMS_PER_ROUND = 2
 END_OF_BLOCK = "\n```\n"
 CUT_OFF = "was cut off at the limit of tokens per reply, so it was neither saved nor run."
 FENCED = re.compile(r"^(?P<indent> *)(?P<fence>`{3,}|~{3,})[^\n`]*\n(?P<body>.*?)^ *(?P=fence)[ \t]*$", re.M | re.S)
@@ -115,7 +114,7 @@ async def compute_until_two_agree(active: ActiveAgent) -> None:
     """No test can tell a right figure from a wrong one, so programs are written afresh until two print the same."""
     step, memory = active.step, active.step.short_term_memory
     printed: list[Entry] = []
-    for _ in range(step.settings.step_rounds * PROGRAMS_PER_ROUND):
+    for _ in range(step.settings.step_rounds * TRIES_PER_ROUND):
         code = await write_code(active, warm=_start_afresh(memory, ("run_python",)))
         if code is None:
             continue

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from ..execution.evidence.cells import REVIEWED, Cell
 from ..execution.memory.long_term import CheckResult, CriterionResult
-from ..text.strings import count
+from ..text.strings import as_sentence, count
 from .delivery import Delivery
 from .notices import NO_WORK_VERDICTS
 from .result_warnings import figure_warnings
@@ -28,7 +28,7 @@ def requirement_points(checks: Iterable[CheckResult], criteria: Iterable[Criteri
             yield TrustPoint("plain", f"Not judged: {one.text}")
         else:
             judged = f"{'Met' if one.met else 'Not met'}, in a model's judgement"
-            yield TrustPoint("good" if one.met else "warning", f"{judged}: {one.text.rstrip('.')}. {one.detail}")
+            yield TrustPoint("good" if one.met else "warning", f"{judged}: {as_sentence(one.text)} {one.detail}")
 
 
 def _evidence_points(cells: Sequence[Cell]) -> Iterator[TrustPoint]:

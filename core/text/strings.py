@@ -33,6 +33,10 @@ def one_line(text: str, width: int = 80) -> str:
     return line if len(line) <= width else line[: width - 1].rstrip() + "…"
 
 
+def as_sentence(text: str) -> str:
+    return text if text.endswith((".", "?", "!", "。")) else f"{text}."
+
+
 def fold(name: str) -> str:
     """Normalise a name for comparison, ignoring case and extra spaces."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

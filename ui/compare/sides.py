@@ -9,6 +9,7 @@ from autoagents_studio.core.text.strings import count, duration, money
 from .. import routes
 from ..components.changes import show_changes, show_text_diff
 from ..components.literal_text import literal
+from ..components.source_view import open_citations
 from ..run.result_facts import show_warnings
 from ..session import actions
 from .choice import Pair, Side
@@ -44,6 +45,7 @@ def side_name(side: Side, pair: Pair) -> str:
 def _results(pair: Pair, is_blind: bool) -> None:
     if not is_blind and len({actions().comparisons.writer_of(side.job) for side in pair}) > 1:
         st.info("Different models wrote these two results.", icon=":material/info:")
+    open_citations([item for side in pair for item in side.view.design.attachments])
     for side, column in zip(pair, st.columns(2, border=True), strict=True):
         with column:
             st.subheader(side.name if is_blind else f"{side.name}: {side_name(side, pair)}", anchor=False)

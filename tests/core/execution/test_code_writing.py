@@ -105,11 +105,11 @@ def test_programs_on_a_table_are_written_afresh_until_two_print_the_same(compute
 
 
 def test_where_no_two_agree_the_first_stands_and_is_not_verified(compute, endpoint):
-    report = compute(*(f"print({number})" for number in (911, 922, 933, 944)))
+    report = compute(*(f"print({number})" for number in (911, 922, 933, 944, 955, 966)))
 
     (draft,) = asked(endpoint, "draft")
     assert ("911" in prompt(draft), "944" in prompt(draft), report["verified"]) == (True, False, False)
-    assert "the first stands unconfirmed: 911; 922; 933; 944." in report["warnings"][0]
+    assert "the first stands unconfirmed: 911; 922; 933; 944; 955; 966." in report["warnings"][0]
 
 
 def test_with_one_round_the_first_program_that_runs_stands(compute, endpoint):

@@ -275,8 +275,7 @@ def test_a_small_model_plans_a_table_by_a_short_form(small, studio, model, endpo
         "table": {
             "kind": "list",
             "thing": "invoice",
-            "wanted": "unpaid",
-            "others": "paid",
+            "only": {"wanted": "unpaid", "others": "paid"},
             "columns": columns,
             "then": then,
         }

@@ -14,7 +14,7 @@ def test_a_task_is_drafted_run_and_judged(monkeypatch):
         report = studio.run("Write two sentences about tea.", settings=brief)
     assert (report["status"], report["error"]) == ("done", None)
     assert report["result"] == report["steps"][-1]["output"] != ""
-    # The team, the plan, their reviews, and a draft and a verdict for each step.
-    assert report["usage"]["calls"] >= 4 + 2 * len(report["steps"])
+    # The team, perhaps a plan of its own, the two reviews, and a draft and a verdict for each step.
+    assert report["usage"]["calls"] >= 3 + 2 * len(report["steps"])
     assert min(report["usage"]["prompt_tokens"], report["usage"]["completion_tokens"]) > 0
     assert report["usage"]["cost"] is None
