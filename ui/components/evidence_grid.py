@@ -17,6 +17,7 @@ from .source_view import show_source
 SCRIPT, STYLE = (Path(__file__).with_suffix(ending).read_text(encoding="utf-8") for ending in (".js", ".css"))
 HANDLED = "handled cell edits"
 PLAIN_WIDTH = 300
+QUOTE_WIDTH = 400
 
 
 @dataclass(frozen=True)
@@ -102,5 +103,7 @@ def show_evidence(selection: Selection | None, attachments: Sequence[Attachment]
             key=f"{key} {cell.id}",
         )
         cell = answers[chosen or 0]
+    if cell.span and cell.quote:
+        st.caption(literal(f"“{one_line(cell.quote, QUOTE_WIDTH)}”"))
     if attachment := next((item for item in attachments if item.name == cell.attachment), None):
         show_source(attachment, cell.span, key)

@@ -87,7 +87,7 @@ def _word_checks(checks: Checks, output: str, files: dict[str, OpenedFile]) -> I
         "max_words": max(0, -gap),
     }
     for name, wanted in chosen.items():
-        detail = f"{subject} {errors[name] or (has if Checks.is_number(name) else wanted)}."
+        detail = f"{subject} {errors[name] or (f'{wanted}: it {has}' if Checks.is_number(name) else wanted)}."
         yield CheckResult(name=name, passed=not errors[name], detail=detail, shortfall=shortfalls[name])
 
 
