@@ -26,7 +26,7 @@ SHARE_FAULTY = 1 / 3
 AT_ONCE = 50
 MAX_RESUMES = 8
 PATIENCE_SECONDS = 900
-TASK = re.compile(r"Write note \d+\.")
+TASK = re.compile(task(r"\d+"))
 TEXTS = ("draft", "critique")
 """The purposes whose replies are no JSON."""
 

@@ -29,8 +29,8 @@ _BOOLEAN = TypeAdapter(bool)
 
 
 def typed_value(field: StepField, given: object) -> object:
-    """None for an empty value. Raises `ValueError`, with what was wanted, for one that does not fit the type."""
-    if given is None or (isinstance(given, str) and not given.strip()):
+    """None for an empty value or a quoted null. For one of another type, a `ValueError` says what was wanted."""
+    if given is None or (isinstance(given, str) and given.strip() in ("", "null")):
         return None
     with suppress(ValueError, ArithmeticError):
         if (value := _as_type(field, given.strip() if isinstance(given, str) else given)) is not None:

@@ -42,11 +42,12 @@ class Requirement(ReplyModel):
 def with_requirements(design: Design, requirements: Sequence[Requirement]) -> Repaired:
     """Gives the last step each requirement that the task really has, unless some step checks it already.
 
-    A table is judged by its evidence, so one that is the result gets a step after it only for a check.
+    A table is judged by its evidence, so one that is the result gets a step after it only for a check on what it
+    must have.
     """
     if design.result_step.for_each or design.only_answers(design.result_step):
-        if not any(_as_checks(one, design) for one in requirements):
-            return design, []
+        if not any(_as_checks(one, design) for one in requirements if one.kind != "excludes"):
+            return design, [_not_for_table(design, one) for one in requirements if _as_checks(one, design)]
         design = with_joining_step(design, [design.result_step.id])
     last, repairs = design.result_step, []
     checks, criteria = last.checks, list(last.criteria)
@@ -63,6 +64,11 @@ def with_requirements(design: Design, requirements: Sequence[Requirement]) -> Re
     for module, tests in _tested_modules(design):
         checks = _with_values(checks, {"files": [module], "tests": [tests]}, design)
     return edits.change(design, last.id, {"checks": checks, "criteria": criteria[:MAX_ENTRIES]}), repairs
+
+
+def _not_for_table(design: Design, one: Requirement) -> Repair:
+    problem = f'The result is a table of the attachments\' own words, so it is not checked for "{one_line(one.value)}".'
+    return Repair(target=design.result_step.id, problem=problem, remedy="To have that checked, add a step after it.")
 
 
 def without_unasked_checks(design: Design, before: Design, request: str = "") -> Repaired:

@@ -52,6 +52,7 @@ async def write_code(
 
     async def write(messages: list[Message]) -> Reply:
         reply = await step.caller.write(speaker, messages, stop=END_OF_BLOCK if stops else None)
+        # An opening fence that names no language looks like a closing one, and stops the reply before its code.
         return reply if "```" in reply.text or not stops else await step.caller.write(speaker, messages)
 
     ending = partial(active.template_values, **values)

@@ -132,7 +132,7 @@ def misnamed_figures(text: str, sources: Sequence[str]) -> dict[str, str]:
 def _lines_in_context(source: str) -> Iterator[tuple[str, str, set[str]]]:
     """Each line, with its title, heading and table header, and the first words of the headers above its numbers."""
     lines = source.splitlines()
-    title, heading, header = "".join(lines[:1]), "", list[str]()
+    title, heading, header = "".join(line for line in lines[:1] if not TABLE_ROW.match(line)), "", list[str]()
     for line in lines:
         heading = line if line.startswith("#") else heading
         cells = row[1].split("|") if (row := TABLE_ROW.match(line)) else []

@@ -9,6 +9,7 @@ from .quotes import Span
 from .strings import fold
 from .words import IDEOGRAPHS, sentences
 
+K1, B = 1.2, 0.75
 STEM_LETTERS = 5
 MAX_SENTENCE_CHARACTERS = 600
 TERM = re.compile(rf"[{IDEOGRAPHS}]|\d+|[^\W\d_{IDEOGRAPHS}]{{4,}}")
@@ -18,11 +19,25 @@ WRAPPED_LINE = re.compile(r"(?<=[^\n|])\n(?=[^\W\d])")
 
 def closest_sentences(query: str, text: str, most: int) -> list[Span]:
     """Up to `most` sentences, in the text's order."""
+    scores = _scores(query, text)
+    return sorted(span for span in ranked_sentences(query, text)[:most] if scores[span])
+
+
+def ranked_sentences(query: str, text: str) -> list[Span]:
+    """Every sentence, the closest first."""
+    scores = _scores(query, text)
+    return sorted(scores, key=lambda span: -scores[span])
+
+
+def _scores(query: str, text: str) -> dict[Span, float]:
+    """BM25, with each term counted once."""
     spans, stems, frequency = _index(text)
-    wanted = terms(query)
-    scores = [sum(log((len(spans) + 1) / frequency[term]) for term in own & wanted) for own in stems]
-    best = sorted((at for at, score in enumerate(scores) if score), key=lambda at: -scores[at])[:most]
-    return [spans[at] for at in sorted(best)]
+    wanted, usual = terms(query), max(1, frequency.total() / max(1, len(spans)))
+    return {
+        span: sum(log((len(spans) + 1) / frequency[term]) for term in own & wanted)
+        / (1 + K1 * (1 - B + B * len(own) / usual))
+        for span, own in zip(spans, stems, strict=True)
+    }
 
 
 def sentence_spans(text: str) -> list[Span]:

@@ -1,8 +1,11 @@
 """The benchmarks at a tiny size, so that they do not rot. Nothing here depends on how long anything takes."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
+
+from support.contracts import asked_for
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -42,3 +45,23 @@ def test_the_room_on_disk_grows_in_step_with_the_tool_turns():
 
 def test_two_workers_lose_no_run(postgres):
     assert rows_of("benchmarks.workers", "--tiny")["runs lost"] == ["0 of 4"]
+
+
+def test_the_agreements_are_scored_by_value_whatever_the_case_and_commas(model, endpoint, tmp_path):
+    (tmp_path / "a.txt").write_text("Acme, Inc. and Birch agree, under the laws of Ohio.")
+    label = {
+        "file": "a.txt",
+        "effective_date": [],
+        "jurisdiction": ["Ohio"],
+        "party": ["ACME Inc.", "Birch"],
+        "term": [],
+    }
+    (tmp_path / "labels.jsonl").write_text(json.dumps(label))
+    values = {"effective_date": None, "jurisdiction": "Ohio", "party": ["Acme, Inc."], "term": "3 years"}
+    quoted = {name: {"quote": "3 years" if name == "term" else "Acme", "value": one} for name, one in values.items()}
+    model.fields = lambda body: quoted if "properties" in asked_for(body)["term"] else values
+
+    rows = rows_of("benchmarks.agreements", str(tmp_path))
+
+    assert rows["table"][:7] == ["66.7", "none", "100.0", "66.7", "0.0", "1 of 2", "0 of 2"]
+    assert rows["one plain call"][:7] == ["66.7", "none", "100.0", "66.7", "0.0", "0 of 2", "0 of 2"]

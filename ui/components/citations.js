@@ -14,7 +14,8 @@ export default function ({ setTriggerValue }) {
     setTriggerValue("opened", { citation: button.textContent, claim: before.toString().slice(-1000) });
   };
   window.citationClicks?.abort();
-  const clicks = (window.citationClicks = new AbortController());
+  const clicks = new AbortController();
+  window.citationClicks = clicks;
   document.addEventListener("click", report, { signal: clicks.signal });
   return () => clicks.abort();
 }

@@ -63,7 +63,11 @@ class Grid {
     this.hint = element("div", { className: "hint" }, "Arrows move. Enter confirms and goes on, and F2 corrects.");
     this.root = element("div", {}, this.bar, this.frame, this.hint);
     this.root.addEventListener("focusin", () => (this.hasFocus = true));
-    document.addEventListener("pointerdown", (event) => (this.hasFocus = event.composedPath().includes(this.root)), true);
+    document.addEventListener(
+      "pointerdown",
+      (event) => (this.hasFocus = event.composedPath().includes(this.root)),
+      true,
+    );
     document.addEventListener("focusin", (event) => (this.hasFocus = event.composedPath().includes(this.root)), true);
   }
 
@@ -93,7 +97,9 @@ class Grid {
   arrange(keepsSelected) {
     const { column, direction } = this.sort;
     const matches = (row) => row[2].some((_, at) => this.cell(row, at)[1] === this.filter);
-    this.rows = this.data.rows.filter((row) => !this.filter || matches(row) || (keepsSelected && row[0] === this.selected?.[0]));
+    this.rows = this.data.rows.filter(
+      (row) => !this.filter || matches(row) || (keepsSelected && row[0] === this.selected?.[0]),
+    );
     if (column in this.data.columns) this.rows.sort((a, b) => direction * compare(a[2][column][0], b[2][column][0]));
   }
 
@@ -165,11 +171,20 @@ class Grid {
   drawCell(row, column, takesTab) {
     const [text, state] = this.cell(row, column);
     const isSelected = this.selected?.[0] === row[0] && this.selected[1] === column;
-    const cell = element("td", { role: "gridcell", tabIndex: takesTab ? 0 : -1, ariaSelected: String(isSelected), dir: "auto" });
+    const cell = element("td", {
+      role: "gridcell",
+      tabIndex: takesTab ? 0 : -1,
+      ariaSelected: String(isSelected),
+      dir: "auto",
+    });
     if (state) Object.assign(cell, { title: STATES[state] }).dataset.state = state;
     const [draft] = this.drafts;
     if (draft?.row === row[0] && draft.column === column) {
-      const editor = element("textarea", { value: draft.text, rows: 2, ariaLabel: `Right value of ${this.data.columns[column]}` });
+      const editor = element("textarea", {
+        value: draft.text,
+        rows: 2,
+        ariaLabel: `Right value of ${this.data.columns[column]}`,
+      });
       editor.oninput = () => (draft.text = editor.value);
       const advice = draft.error || "Enter saves, and Escape cancels. Empty means not stated.";
       cell.append(editor, element("div", { className: draft.error ? "error" : "hint", role: "alert" }, advice));
@@ -230,6 +245,11 @@ class Grid {
     this.table.querySelector("textarea")?.select();
   }
 
+  cancelDraft() {
+    this.drafts.shift();
+    this.draw(true);
+  }
+
   saveDraft() {
     const { row, column, text } = this.drafts.shift();
     const shown = this.data.rows.find((one) => one[0] === row);
@@ -244,7 +264,7 @@ class Grid {
     event.stopPropagation(); // Streamlit takes single letters for its own shortcuts
     if (target.matches("textarea")) {
       if (key === "Enter" && !event.shiftKey) this.saveDraft();
-      else if (key === "Escape") this.drafts.shift(), this.draw(true);
+      else if (key === "Escape") this.cancelDraft();
       else return;
     } else if (key in MOVES) {
       const [at, column] = this.position().map((place, axis) => place + MOVES[key][axis]);
@@ -261,7 +281,8 @@ class Grid {
  * @param {{data: Data, parentElement: ShadowRoot, setStateValue: (name: string, value: unknown) => void}} component
  */
 export default function ({ data, parentElement, setStateValue }) {
-  const grids = (window.evidenceGrids ??= new Map());
+  window.evidenceGrids ??= new Map();
+  const grids = window.evidenceGrids;
   const grid = grids.get(data.key) ?? grids.set(data.key, new Grid()).get(data.key);
   const isNew = grid.root.parentNode !== parentElement;
   if (isNew) parentElement.append(grid.root);

@@ -19,7 +19,9 @@ export default function ({ data, parentElement }) {
   };
   if (data.picture) {
     const sheet = Object.assign(document.createElement("div"), { className: "sheet" });
-    sheet.append(Object.assign(new Image(), { src: `data:image/png;base64,${data.picture}`, alt: data.label, onload: reveal }));
+    sheet.append(
+      Object.assign(new Image(), { src: `data:image/png;base64,${data.picture}`, alt: data.label, onload: reveal }),
+    );
     for (const box of data.boxes) {
       const [left, top, width, height] = box.map((share) => `${100 * share}%`);
       const mark = sheet.appendChild(Object.assign(document.createElement("mark"), { className: "quote" }));

@@ -187,8 +187,10 @@ class TypedText {
     }
     this.filled.add(field);
     if (field.value !== draft.text) fill(field, draft.text);
-    if (hadCursor) (this.typing = field).focus();
-    else afterDrawing(() => commit(field));
+    if (hadCursor) {
+      this.typing = field;
+      field.focus();
+    } else afterDrawing(() => commit(field));
   }
 
   reportGone() {

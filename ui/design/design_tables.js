@@ -168,5 +168,6 @@ class Cells {
 }
 
 export default function (page) {
-  (window.cells ??= new Cells()).update(page);
+  window.cells ??= new Cells();
+  window.cells.update(page);
 }

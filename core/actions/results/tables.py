@@ -88,10 +88,8 @@ class Tables:
             finished = self._store.attempts.finished(run_id)
             build = self._build(run, command, finished)
             later = set(build.graph.descendants(step_id))
-            is_changed = (
-                step_id in finished
-                and build.done[step_id].key_inputs != self._build(run, None, finished).done[step_id].key_inputs
-            )
+            now, before = (one.done.get(step_id) for one in (build, self._build(run, None, finished)))
+            is_changed = bool(before and (not now or now.key_inputs != before.key_inputs))
             if is_changed and later and run.status in ("done", "cancelled"):
                 run = self._runs.find(self._runs.fork(run, {}, command))
             else:

@@ -65,10 +65,10 @@ def with_better_cells(first: Sequence[Cells], second: list[Cells], by_position: 
 def merged_cells(fields: Sequence[StepField], answers: Sequence[Cells], parts: Sequence[Part]) -> Cells:
     """One row from each part's. Lists are joined, and other values that differ are a conflict."""
     is_read_whole = not any(part.has_unread_text for part in parts)
-    return {field.name: _merged(field, [row[field.name] for row in answers], is_read_whole) for field in fields}
+    return {field.name: merged_cell(field, [row[field.name] for row in answers], is_read_whole) for field in fields}
 
 
-def _merged(field: StepField, cells: Sequence[Cell], is_read_whole: bool) -> Cell:
+def merged_cell(field: StepField, cells: Sequence[Cell], is_read_whole: bool) -> Cell:
     found = {fold(format_field_value(cell.value)): cell for cell in reversed(cells) if cell.state == "found"}
     unproven = [cell for cell in cells if cell.state == "not_found"]
     if not found:
@@ -79,7 +79,7 @@ def _merged(field: StepField, cells: Sequence[Cell], is_read_whole: bool) -> Cel
         entries = {fold(entry): entry for cell in (first, *others, *unproven) for entry in cell.value or ()}
         is_unproven = entries.keys() != {fold(entry) for cell in found.values() for entry in cell.value}
         doubt = {"state": "not_found", "doubt": "Some of its entries have no quote."} if is_unproven else {}
-        return first.but(value=list(entries.values()), others=others, **doubt)
+        return first.but(value=list(entries.values()), others=[*first.others, *others], **doubt)
     others += [one for one in unproven if one.value is not None and fold(format_field_value(one.value)) not in found]
     listed = "; ".join(format_field_value(cell.value) for cell in (first, *others))
     return first.but(others=others, doubt=f"Parts of the document disagree: {listed}.") if others else first

@@ -18,6 +18,8 @@ CODE = re.compile(r"\b(?=[A-Z/-]*\d{3})[A-Z]+[A-Z\d/-]*\d[A-Z\d]*\b")
 """An identifier such as INV-2041."""
 MAX_CODES = 8
 PASSAGE_WIDTH = 400
+PASSAGE_SENTENCES = 3
+PASSAGE_TOKENS = 120
 TAIL_CHARACTERS = 200
 
 
@@ -112,12 +114,26 @@ def _packed(pieces: Sequence[Piece], most_tokens: int) -> list[Part]:
     return [Part(tuple(group)) for group in groups]
 
 
-def likely_passages(part: Part, query: str, questions: int, has_rows: bool) -> list[str]:
-    """Sentences to show again before the questions, since a small model finds little in a long text by itself."""
+def passage_of(part: Part, cell: Cell, others: Sequence[Cell]) -> Part | None:
+    """The sentence of a row's first cell, and what follows in its paragraph before any other row."""
+    piece = next((one for one in part.pieces if one.document.name == cell.attachment), None)
+    if not (piece and cell.span):
+        return None
+    (start, end), text = cell.span, piece.document.searchable
+    later = [one.span[0] for one in others if one.attachment == cell.attachment and one.span and one.span[0] >= end]
+    rest = text[start : min(later, default=len(text))][: 2 * PASSAGE_WIDTH].partition("\n\n")[0]
+    ends = [
+        start + stop for _, stop in sentence_spans(rest)[:PASSAGE_SENTENCES] if tokens(rest[:stop]) <= PASSAGE_TOKENS
+    ]
+    return Part((Piece(piece.document, text[start : max([end, *ends])].rstrip(), start),))
+
+
+def likely_rows(part: Part, query: str) -> list[str]:
+    """Sentences to show again before the questions, since a small model finds few rows in a long text by itself."""
     found = []
     for piece in part.pieces:
-        coded = [span for span in sentence_spans(piece.text) if has_rows and CODE.search(piece.text, *span)]
-        spans = coded[:MAX_CODES] or closest_sentences(query, piece.text, questions + 1)
+        coded = [span for span in sentence_spans(piece.text) if CODE.search(piece.text, *span)]
+        spans = coded[:MAX_CODES] or closest_sentences(query, piece.text, PASSAGE_SENTENCES)
         found += [one_line(piece.text[start:end], PASSAGE_WIDTH) for start, end in spans]
     return found if 3 * sum(map(tokens, found)) < part.tokens else []
 

@@ -24,15 +24,16 @@ from ..memory.dynamic import MemoryPart
 from ..memory.long_term import Result
 from ..memory.short_term import Entry
 from ..prompting.shown_attachments import attachments_budget
-from . import table
+from . import grounding, table
 from .answers import Cells, checked_cell, merged_cells, with_better_cells
 from .cells import Cell, Row
-from .passages import Part, likely_passages, parts_of, unlisted_codes
+from .passages import Part, likely_rows, parts_of, passage_of, unlisted_codes
 
 CELL_TOKENS = 70
 """A reply's tokens for one quote and its value."""
 MIN_PART_TOKENS = 4 * MIN_TOKENS
 TOO_MANY_ROWS = "A passage has more rows than one reply can hold, so some may be missing. Raise 'output_tokens'."
+ROWS_UNREAD = "Some of the document could not be read, so rows may be missing."
 
 
 async def answer_questions(step: ActiveStep, results_of: Callable[[str], Sequence[Result]]) -> list[Row]:
@@ -107,6 +108,8 @@ class _Reader:
         )
         recalled = sum(tokens(part.text) for part in step.prompts.trace().memory)
         self._budget = attachments_budget(step.context.budgets, step.settings, recalled)
+        self._has_grammar = step.caller.profile(self._speaker).decisions == "grammar"
+        self._can_quote = not (self._has_grammar and sizes_for(step.context.budgets))
         self._cells_per_reply = max(1, step.context.budgets.output_tokens // CELL_TOKENS)
 
     def still_valid(self, result: Result) -> _Known:
@@ -123,8 +126,10 @@ class _Reader:
         return _Known(fields, [{field.name: row.cells[field.name] for field in fields} for row in result.rows])
 
     def in_groups(self, fields: Sequence[StepField]) -> list[Sequence[StepField]]:
-        """As many fields at a time as one reply has room for."""
-        size = max(1, self._cells_per_reply // (4 if self._row.rows else 1))
+        """As many fields at a time as one reply has room for. A model that cannot quote first only finds the rows."""
+        if self._row.rows and not self._can_quote and self._row.questions[0] in fields:
+            return [fields[:1], *self.in_groups(fields[1:])]
+        size = max(1, self._cells_per_reply // (4 if self._row.rows and self._can_quote else 1))
         return [fields[start : start + size] for start in range(0, len(fields), size)]
 
     def with_ids(self, rows: Sequence[Cells]) -> Iterator[Row]:
@@ -148,9 +153,16 @@ class _Reader:
             answers = [row for part in parts for row in await self._read_part(part, fields)]
             return [(known[0] if known else {}) | merged_cells(fields, answers, parts)]
         if known is None:
+            self._step.doubt = self._step.doubt or ROWS_UNREAD * any(part.has_unread_text for part in parts)
             return [row for part in parts for row in await self._read_part(part, fields)]
         rows, first, size = list(known), self._row.questions[0].name, max(1, self._cells_per_reply // len(fields))
         owners = [next((part for part in parts if part.holds(row[first])), parts[0]) for row in rows]
+        if not self._can_quote:
+            names = [row[first] for row in rows]
+            return [
+                row | await self._read_row(part, fields, row[first], names)
+                for row, part in zip(rows, owners, strict=True)
+            ]
         for part in parts:
             own = [at for at, owner in enumerate(owners) if owner is part]
             for group in (own[start : start + size] for start in range(0, len(own), size)):
@@ -158,6 +170,13 @@ class _Reader:
                 for at, cells in zip(group, added, strict=True):
                     rows[at] = rows[at] | cells
         return rows
+
+    async def _read_row(self, part: Part, fields: Sequence[StepField], name: Cell, names: Sequence[Cell]) -> Cells:
+        """Shown several rows, a small model mixes them up. So it sees the part only if the row's passage fails."""
+        passage = passage_of(part, name, names)
+        (cells,) = await self._ask(passage, fields, [name], is_glance=True) if passage else ({},)
+        lacking = [field for field in fields if cells.get(field.name, Cell()).state != "found"]
+        return cells | (await self._ask(part, lacking, [name]))[0] if lacking else cells
 
     async def _read_part(self, part: Part, fields: Sequence[StepField]) -> list[Cells]:
         """A part that is too long for the context, or has more rows than a reply can hold, is read in halves."""
@@ -186,16 +205,23 @@ class _Reader:
     def _most_rows(self, fields: Sequence[StepField]) -> int:
         return max(2, self._cells_per_reply // len(fields))
 
-    async def _ask(self, part: Part, fields: Sequence[StepField], named: Sequence[Cell]) -> list[Cells]:
-        """One call, and one more for what code cannot confirm. `named`: the first cells of the rows to answer for."""
-        step, tries, first_rows = self._step, count(), list[Cells]()
-        limits = {"minItems": len(named), "maxItems": len(named) or self._most_rows(fields)} if self._row.rows else None
+    async def _ask(
+        self, part: Part, fields: Sequence[StepField], named: Sequence[Cell], is_glance: bool = False
+    ) -> list[Cells]:
+        """One call, and one more for what code cannot confirm. `named`: the first cells of the rows to answer for.
+
+        A model that cannot quote gets no second call, since it repeats its answer. A glance has a short prompt.
+        """
+        step, tries, first_rows = self._step, count(not self._can_quote), list[Cells]()
+        is_list = bool(self._row.rows) and (self._can_quote or len(named) != 1)
+        limits = {"minItems": len(named), "maxItems": len(named) or self._most_rows(fields)} if is_list else None
+        check = checked_cell if self._can_quote else grounding.grounded_cell
 
         def use(reply: OpenForm) -> list[Cells]:
-            given, is_first = rows_in(reply, bool(self._row.rows)), not next(tries)
+            given, is_first = rows_in(reply, is_list), not next(tries)
             if named and len(given) != len(named):
                 raise Unusable(f"Give {len(named)} rows, one for each that is listed, in that order.")
-            rows = [{one.name: checked_cell(one, row, part, is_first) for one in fields} for row in given]
+            rows = [{one.name: check(one, row, part, is_first) for one in fields} for row in given]
             if self._row.rows and not named:
                 rows = _distinct(rows)
             faults = [f"{name}: {cell.doubt}" for row in rows for name, cell in row.items() if cell.doubt]
@@ -205,8 +231,11 @@ class _Reader:
             return with_better_cells(first_rows, rows, by_position=bool(named) or not self._row.rows)
 
         step.prompts.publish()
-        schema = reply_schema({field.name: _cell_schema(field) for field in fields}, limits)
-        rows = await step.caller.decide(self._speaker, self._messages(part, fields, named), OpenForm, schema, use)
+        cells = {
+            one.name: _cell_schema(one) if self._can_quote else grounding.answer_schema(one, part) for one in fields
+        }
+        messages = self._messages(part, fields, named, is_glance)
+        rows = await step.caller.decide(self._speaker, messages, OpenForm, reply_schema(cells, limits), use)
         lines = (
             f"{name}: {format_field_value(one.value) or one.state.replace('_', ' ')}"
             for row in rows
@@ -217,25 +246,33 @@ class _Reader:
         )
         return rows
 
-    def _messages(self, part: Part, fields: Sequence[StepField], named: Sequence[Cell]) -> list[Message]:
-        step = self._step
-        query = " ".join([self._row.rows, *(field.question for field in fields)])
-        is_small = sizes_for(step.context.budgets) is not None
+    def _messages(
+        self, part: Part, fields: Sequence[StepField], named: Sequence[Cell], is_glance: bool
+    ) -> list[Message]:
+        step, passages = self._step, list[str]()
+        if not self._can_quote:
+            passages += (
+                likely_rows(part, f"{self._row.rows} {fields[0].question}") if self._row.rows and not named else ()
+            )
+            passages += (one for field in fields for one in grounding.candidates(field, part))
         request = render(
             "execution/questions",
             part=part,
             memory=step.prompts.shown_memory(),
             notes=[entry.text for entry in step.short_term_memory.entries if entry.kind == "note"],
-            passages=likely_passages(part, query, len(fields), bool(self._row.rows)) if is_small else [],
+            passages=list(dict.fromkeys(passages)),
+            can_quote=self._can_quote,
+            is_glance=is_glance,
             agent=self._agent,
             step=self._row,
             item=step.assignment.item,
             fields=fields,
             named=named,
             # Told a maximum, a small model pads its list up to it. So only a server that does not enforce one needs it.
-            most_rows=step.caller.profile(self._speaker).decisions != "grammar" and self._most_rows(fields),
+            most_rows=not self._has_grammar and self._most_rows(fields),
         )
-        return [system(render("execution/task", task=step.assignment.design.task, context=step.context)), user(request)]
+        task = render("execution/task", task=step.assignment.design.task, context=step.context)
+        return [user(request)] if is_glance else [system(task), user(request)]
 
 
 def _cell_schema(field: StepField) -> Json:

@@ -26,7 +26,7 @@ def test_a_figure_that_failed_code_never_gave_sends_the_draft_back(studio, model
 def test_on_a_table_it_is_offered_code_and_told_its_own_decision(small, studio, model, endpoint, tmp_path):
     (file := tmp_path / "a.csv").write_text("name,units\n" + "lamp,3\n" * 20_000)
     model.next_action = in_turn(*[{"thought": "Add them.", "action": "run_python"}] * 2, {"action": "answer"})
-    model.code = in_turn("```python\nprint(total)\n```", "print(1)")
+    model.code = in_turn("```python\nprint(total)\n```", "```python\nprint(1)\n```")
     plan = team({"a": "", "b": "a"}, tools=["run_python", "search_attachments"])
     plan["steps"][0] |= {"agents": ["Reader"]}
     plan["agents"].append({"name": "Reader"})
@@ -101,7 +101,7 @@ def test_a_figure_that_is_misused_or_in_no_source_is_edited_out_of_its_sentence(
         "| Area | Trips |\n| --- | --- |\n| Port | 84 |\n# Costs\nA workshop: 9,000."
     )
     model.draft = "Port had 84 trips. Open it for 9,000 trips. It is 84% of all."
-    model.edit = in_turn("Open it for 9,000.", "It is most of all.")
+    model.edit = lambda body: "Open it for 9,000." if "Open it" in prompt(body) else "It is most of all."
 
     report = studio.run(team=team({"a": ""}, "standard"), attach=[file])
 

@@ -354,7 +354,8 @@ def test_fields_are_edited_as_a_table_and_a_bad_name_loses_nothing(id_, stored):
     step = stored().steps[0]
     assert list(map(str, step.fields)) == ["status: paid or not paid (What is its status?)", "total: text"]
     assert step.keep == (("status", "not paid"),)
-    page.press(":material/close:")
+    next(one for one in page.app.button if one.label == ":material/close:").click()
+    page.run()
     assert ([field.name for field in stored().steps[0].fields], stored().steps[0].keep) == (["total"], ())
 
 

@@ -61,7 +61,8 @@ def test_only_the_figure_that_a_model_made_up_is_marked_and_that_fails_nothing(r
 
     assert (report["figures_to_check"], report["verified"]) == (["37%"], True)
     assert (page.count("<mark"), ">37%</mark>" in page, page.count('<img src="data:image/png')) == (1, True, 1)
-    assert "<b>lease.pdf, p. 2</b><pre>The rent is 1400.00 a month.</pre>" in page
+    assert '<button class="citation">[lease.pdf, p. 2]</button>' in page
+    assert "The rent is 1400.00 a month." in actions.previews.result(delivery)[1].passages["[lease.pdf, p. 2]"]
     assert [point.text for point in trust_points(actions.inspection.view(report["id"]), delivery)] == [
         "A model judged the work, and passed every step.",
         "Check 1 figure not found in the sources: 37%.",

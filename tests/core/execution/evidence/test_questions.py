@@ -280,12 +280,16 @@ def test_a_small_model_plans_a_table_by_a_short_form(small, studio, model, endpo
             "then": then,
         }
     }
-    model.fields = invoices
+    model.fields = lambda body: (
+        {"rows": [{"reference": one} for one in re.findall(r"\w+-\d+", shown(body))]}
+        if "rows" in asked_for(body)
+        else {"status": next(iter(re.findall(r"\w*paid", shown(body))), None)}
+    )
 
     report = studio.run("List them.", attach=written(tmp_path, LEDGER), effort="quick")
 
     assert [step["id"] for step in report["steps"]] == steps
-    assert [body.purpose for body in endpoint.requests] == ["team", "table", *["fields"] * 3, *["draft"] * bool(then)]
+    assert [body.purpose for body in endpoint.requests] == ["team", "table", *["fields"] * 7, *["draft"] * bool(then)]
     assert re.findall(r"[A-Z]+-\d+", report["steps"][0]["output"]) == ["AB-102"]
 
 
@@ -342,3 +346,12 @@ def test_a_quotation_before_a_citation_is_looked_for_in_that_file(studio, model,
     model.draft = draft
     report = studio.run(team=team({"a": ""}, "standard", step_rounds=1), attach=written(tmp_path))
     assert (report["verified"], "is not in acme.txt" in str(report["warnings"])) == (is_verified, not is_verified)
+
+
+@pytest.mark.parametrize("rows", ["", "each invoice"])
+def test_a_page_that_could_not_be_read_is_never_passed_over(studio, model, tmp_path, rows):
+    (file := tmp_path / "a.pdf").write_bytes(pdf("AB-101 is paid.", None))
+    model.fields = invoices if rows else {name: {"quote": None, "value": None} for name in INVOICES}
+    report = studio.run(team=reviewing(INVOICES, rows=rows), attach=[file])
+    assert not report["verified"]
+    assert any("Some of the document could not be read" in warning for warning in report["warnings"])

@@ -1,0 +1,105 @@
+"""Finds the passage for a value, on behalf of a model that cannot copy one.
+
+A small model reads a value well, but what it gives as a quote is mostly its own answer again. So it gives the value
+alone, and code looks for the sentence that holds it. A choice stands in no sentence, so for that it picks one.
+"""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+
+from ...design.field_types import lacks_number, typed_value
+from ...design.step_fields import StepField
+from ...documents.sections import without_place_marks
+from ...llm.messages import Json
+from ...llm.schema import object_schema
+from ...text.figures import numbers_of
+from ...text.quotes import find_quote
+from ...text.relevance import ranked_sentences
+from ...text.strings import fold
+from ..field_values import value_schema
+from .answers import NO_ANSWER, checked_cell, merged_cell
+from .cells import Cell
+from .passages import PASSAGE_TOKENS, Part
+
+MAX_CANDIDATES = 4
+STEM_LETTERS = 4
+LIMITS: dict[str, Json] = {"list": {"maxItems": 20}, "date": {"pattern": "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"}}
+MAX_WORDS_BETWEEN = 2
+NOT_IN_TEXT = "No sentence of the attachment has this value."
+
+
+def candidates(field: StepField, part: Part) -> list[str]:
+    """The sentences to pick from, for a field whose value code cannot look for. A short passage needs no picking."""
+    if field.type not in ("choice", "yes_no") or part.tokens <= PASSAGE_TOKENS:
+        return []
+    return _sentences(part, " ".join([field.name, field.question, *field.choices]))[:MAX_CANDIDATES]
+
+
+def answer_schema(field: StepField, part: Part) -> Json:
+    value = value_schema(field) | LIMITS.get(field.type, {})
+    if not (sentences := candidates(field, part)):
+        return value
+    quote = {"title": "Quote", "description": "the sentence that says so", "enum": [*sentences, None]}
+    return object_schema({"quote": quote, "value": value})
+
+
+def grounded_cell(field: StepField, row: Json, part: Part, is_first: bool) -> Cell:
+    """Like `checked_cell`, for an answer to `answer_schema`."""
+
+    def cell(quote: str | None, value: object) -> Cell:
+        checked = checked_cell(field, {fold(field.name): {"quote": quote, "value": value}}, part, is_first)
+        if checked.value is None or quote:
+            return checked
+        if field.type == "date":  # a model completes a date that is left blank, while a text may be a fair paraphrase
+            return checked.but(value=None, doubt=f"The model read {value}, but no sentence has that date.")
+        return checked.but(doubt=NOT_IN_TEXT)
+
+    given = row.get(fold(field.name), NO_ANSWER)
+    if given is NO_ANSWER or isinstance(given, dict):
+        return checked_cell(field, row, part, is_first)
+    try:
+        value = typed_value(field, given)
+    except ValueError:
+        return cell(None, given)
+    if isinstance(value, list):
+        value = [entry for entry in value if _words(entry)]
+    sentences = _sentences(part, f"{field.name} {field.question}")
+    if field.type in ("choice", "yes_no"):
+        return cell(None if candidates(field, part) else part.pieces[0].text, value)
+    if not (value and isinstance(value, list)):
+        return cell(next((one for one in sentences if value is not None and _holds(one, field, value)), None), value)
+    return merged_cell(field, [cell(*group) for group in _by_sentence(field, value, sentences)], is_read_whole=True)
+
+
+def _sentences(part: Part, query: str) -> list[str]:
+    """All of the part's sentences, the closest to the query first."""
+    text = "\n\n".join(without_place_marks(piece.document.name, piece.text) for piece in part.pieces)
+    return [words for start, end in ranked_sentences(query, text) if (words := " ".join(text[start:end].split()))]
+
+
+def _by_sentence(field: StepField, entries: list[str], sentences: Sequence[str]) -> list[tuple[str | None, list[str]]]:
+    """A list's entries, under as few sentences as hold them. Those that none holds come last."""
+    groups, left = list[tuple[str | None, list[str]]](), list(dict.fromkeys(entries))
+    while left:
+        held = ((one, [entry for entry in left if _holds(one, field, entry)]) for one in sentences)
+        sentence, own = max(held, key=lambda one: len(one[1]), default=("", []))
+        groups.append((sentence, own) if own else (None, left))
+        left = [entry for entry in left if own and entry not in own]
+    return groups
+
+
+def _holds(sentence: str, field: StepField, value: object) -> bool:
+    if field.type == "number":
+        return bool(numbers_of(sentence)) and not lacks_number(field, value, sentence)
+    if field.type == "date":  # the month may be a word of any language
+        day = date.fromisoformat(str(value))
+        return {day.year, day.day} <= {int(digits) for digits in re.findall(r"(?<!\d)\d{1,4}(?!\d)", sentence)}
+    in_order = rf"(?: \S+){{0,{MAX_WORDS_BETWEEN}}}? ".join(map(re.escape, _words(str(value))))
+    return bool(find_quote(str(value), sentence) or re.search(f" {in_order} ", f" {' '.join(_words(sentence))} "))
+
+
+def _words(text: str) -> list[str]:
+    """Numbers in full, and words by their stems, so that "2 years" is in "a two (2) year term"."""
+    found = re.findall(r"\d+(?:[.,]\d+)*|[^\W\d]+", fold(text))
+    return [word if word[0].isdigit() else word[:STEM_LETTERS] for word in found]

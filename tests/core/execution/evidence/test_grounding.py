@@ -1,0 +1,116 @@
+"""A small model gives values alone, and code finds the sentence for each."""
+
+import re
+
+import pytest
+
+from support.contracts import asked_for, reviewing, shown, written
+from support.documents import pdf
+from support.model import prompt
+
+FILLER = "Each party keeps its own tools. " * 40
+AGREEMENT = (
+    "This is made on the 3rd day of May, 2019, between Acme, Inc. and Birch Ltd. at their offices.\n\n"
+    f"Notices go to Acme in Ohio. {FILLER}\n\n"
+    "The laws of Ohio govern it. It lasts for a two (2) year term. The fee is $1,200. Cedar Bank is the guarantor. "
+    "It renews automatically. No date is specified for review, and it may not be sold."
+)
+
+
+@pytest.fixture
+def read(small, studio, model, tmp_path):
+    def run(field, value):
+        model.fields = {"it": value}
+        report = studio.run(team=reviewing({"it": field}), attach=written(tmp_path, {"a.txt": AGREEMENT}))
+        (step,) = report["steps"]
+        return step["data"][0]["it"], step["evidence"][0]["it"], report
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("kind", "question", "value", "quote"),
+    [
+        ("text", "Which laws govern it?", "Ohio", "The laws of Ohio govern it"),
+        ("text", "How long is its term?", "2 years", "It lasts for a two (2) year term"),
+        ("number", "What is the fee?", 1200, "The fee is $1,200"),
+        ("date", "When was it made?", "2019-05-03", "This is made on the 3rd day of May, 2019"),
+        ("list", "Who are the parties?", ["Cedar Bank", "Acme Inc.", "Birch Ltd."], "This is made on"),
+    ],
+)
+def test_the_sentence_that_holds_a_value_and_is_closest_to_the_question_is_its_quote(
+    read, endpoint, kind, question, value, quote
+):
+    given, evidence, report = read({"type": kind, "question": question}, value)
+
+    assert (sorted(given) == sorted(value)) if kind == "list" else given == value
+    assert (evidence["state"], evidence["quote"][: len(quote)], report["verified"]) == ("found", quote, True)
+    assert len(endpoint.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "kept"),
+    [
+        ("text", "France", "France"),
+        ("text", "Not specified", "Not specified"),
+        ("text", "3 years", "3 years"),
+        ("number", 120, 120),
+        ("list", ["Acme", "Zenith"], ["Acme", "Zenith"]),
+        ("date", "2019-01-01", None),
+    ],
+)
+def test_a_value_that_no_sentence_holds_is_marked_and_an_invented_date_is_not_given(read, kind, value, kept):
+    given, evidence, report = read({"type": kind, "question": "What is it?"}, value)
+    assert (given, evidence["state"], report["verified"]) == (kept, "not_found", False)
+
+
+@pytest.mark.parametrize(("kind", "value"), [("text", None), ("text", "null"), ("list", []), ("list", ["[•]", ""])])
+def test_nothing_is_not_stated(read, kind, value):
+    given, evidence, _ = read({"type": kind, "question": "What is it?"}, value)
+    assert (given, evidence["state"]) == (None, "not_stated")
+
+
+def test_for_a_choice_it_picks_one_of_the_closest_sentences(read, endpoint):
+    field = {"type": "choice", "choices": ["automatic", "by agreement"], "question": "How does it renew?"}
+
+    given, evidence, _ = read(field, {"quote": "It renews automatically.", "value": "automatic"})
+
+    assert (given, evidence["state"]) == ("automatic", "found")
+    assert asked_for(endpoint.requests[0])["it"]["properties"]["quote"]["enum"][0] == "It renews automatically."
+    assert read(field, "automatic")[1]["state"] == "not_found"
+
+
+def test_a_sentence_at_the_top_of_a_page_has_that_page(small, studio, model, tmp_path):
+    (file := tmp_path / "a.pdf").write_bytes(pdf("A cover.", "The laws of Ohio govern it."))
+    model.fields = {"law": "Ohio"}
+    report = studio.run(team=reviewing({"law": {"question": "Which law?"}}), attach=[file])
+    assert report["steps"][0]["evidence"][0]["law"] == {
+        "quote": "The laws of Ohio govern it",
+        "attachment": "a.pdf",
+        "page": 2,
+        "state": "found",
+    }
+
+
+def test_rows_are_found_first_and_then_each_is_asked_about_in_its_own_passage(small, studio, model, endpoint, tmp_path):
+    ledger = f"AB-101 is for paper. It is paid. AB-102 is unpaid, at 70.\n\n{FILLER}\n\nThe sum for AB-101 was 55."
+    fields = {
+        "reference": {"question": "What is its reference?"},
+        "status": {"type": "choice", "choices": ["paid", "unpaid"], "question": "What is its status?"},
+        "sum": {"type": "number", "question": "What is the sum?"},
+    }
+
+    def answer(body):
+        if "rows" in asked_for(body):
+            return {"rows": [{"reference": "AB-101"}]}
+        name = re.search(r'Answer about "(.*?)"', prompt(body))[1]
+        amount = re.search(rf"{name}[^.]*? (\d\d)\.", shown(body))
+        values = {"reference": name, "status": "unpaid" if "unpaid" in shown(body) else "paid"}
+        return {key: values.get(key, amount and int(amount[1])) for key in asked_for(body)}
+
+    model.fields = answer
+    report = studio.run(team=reviewing(fields, rows="each invoice"), attach=written(tmp_path, {"a.txt": ledger}))
+
+    assert [tuple(row.values()) for row in report["data"]] == [("AB-101", "paid", 55), ("AB-102", "unpaid", 70)]
+    assert [len(shown(body)) > 100 for body in endpoint.requests] == [True, False, False, True, False]
+    assert report["verified"]
