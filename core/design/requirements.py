@@ -46,7 +46,9 @@ def with_requirements(design: Design, requirements: Sequence[Requirement]) -> Re
     must have.
     """
     if design.result_step.for_each or design.only_answers(design.result_step):
-        if not any(_as_checks(one, design) for one in requirements if one.kind != "excludes"):
+        quoted = QUOTED.findall(design.task)
+        demands = (one for one in requirements if one.kind not in ("contains", "excludes") or one.value in quoted)
+        if not any(_as_checks(one, design) for one in demands if one.kind != "excludes"):
             return design, [_not_for_table(design, one) for one in requirements if _as_checks(one, design)]
         design = with_joining_step(design, [design.result_step.id])
     last, repairs = design.result_step, []
@@ -57,13 +59,20 @@ def with_requirements(design: Design, requirements: Sequence[Requirement]) -> Re
         elif fold(one.quote) in (fold(item.name) for item in design.attachments):
             continue  # it only names what was given
         elif criterion := _as_criterion(one, design.task):
-            criteria += [] if any(fold(criterion) in fold(known) for known in criteria) else [criterion]
+            criteria = _with_criterion(criteria, criterion)
         else:
             problem = f'The Planner quoted "{one_line(one.quote)}", which the task does not say.'
             repairs.append(Repair(target=last.id, problem=problem, remedy=NOT_ASKED))
     for module, tests in _tested_modules(design):
         checks = _with_values(checks, {"files": [module], "tests": [tests]}, design)
     return edits.change(design, last.id, {"checks": checks, "criteria": criteria[:MAX_ENTRIES]}), repairs
+
+
+def _with_criterion(criteria: list[str], new: str) -> list[str]:
+    """Of two criteria of which one is a part of the other, the longer stands."""
+    if any(find_quote(new, known) for known in criteria):
+        return criteria
+    return list(dict.fromkeys([*(new if find_quote(known, new) else known for known in criteria), new]))
 
 
 def _not_for_table(design: Design, one: Requirement) -> Repair:

@@ -169,7 +169,8 @@ def _citations(inside: str, names: _FileNames) -> Iterator[tuple[str, str, str]]
             return None
         # A file that was never attached counts only where it is plainly cited, unlike [README.md].
         place = other[2] or other[3] or ""
-        return (other[1], place) if place or suffix(other[1]) in (".pdf", ".docx", ".pptx") else None
+        is_cited = place or suffix(other[1]) in (".pdf", ".docx", ".pptx") or other[1].startswith("attachments/")
+        return (other[1], place) if is_cited else None
 
     # A semicolon starts another citation only if a file name follows, since a heading may contain one.
     parts: list[str] = []

@@ -155,7 +155,7 @@ async def draft_plan(caller: Caller, inputs: StageInputs, drafted: DraftedTeam) 
         names, speaker = [agent.name for agent in team.agents], Speaker("planner", "Planner", Purpose.TABLE)
 
         def use_table(plan: TablePlan) -> Redraft | None:
-            return use(Plan(steps=table_plan.steps_of(plan.table, names))) if plan.table else None
+            return use(Plan(steps=table_plan.steps_of(plan.table, names, team.task))) if plan.table else None
 
         request, schema = [user(render("drafting/table", task=team.task))], schema_of(TablePlan, table_plan.LIMITS)
         if redraft := await caller.decide(speaker, request, TablePlan, schema, use_table):

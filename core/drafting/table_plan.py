@@ -9,6 +9,7 @@ from ..design.revision import ReplyModel, StepDraft
 from ..design.step_fields import ATTACHMENTS
 from ..llm.messages import Json
 from ..llm.schema import Unusable
+from ..text.relevance import terms
 from ..text.strings import fold
 
 MAX_COLUMNS = 6
@@ -40,16 +41,21 @@ class TablePlan(ReplyModel):
     table: TableForm | None = None
 
 
-def steps_of(table: TableForm, agents: list[str]) -> list[StepDraft]:
-    """A model that is asked for only the wanted rows lists all. So it sorts every row, and code keeps the wanted."""
-    named = {" ".join(re.findall(r"\w+", column.name))[:MAX_NAME].strip(): column for column in table.columns}
+def steps_of(table: TableForm, agents: list[str], task: str) -> list[StepDraft]:
+    """A model that is asked for only the wanted rows lists all. So it sorts every row, and code keeps the wanted.
+
+    Each column of a list is asked for row by row, so beside the first it has only those that the task names.
+    """
+    first, *others = table.columns
+    columns = [first, *(one for one in others if table.kind == "facts" or terms(one.name) <= terms(task))]
+    named = {" ".join(re.findall(r"\w+", column.name))[:MAX_NAME].strip(): column for column in columns}
     fields: list[Json] = [column.model_dump() | {"name": name} for name, column in named.items()]
     step: Json = {"id": "table", "title": table.thing.capitalize(), "agents": agents[:1], "for_each": ATTACHMENTS}
     step["instruction"] = f"Find every {table.thing}." if table.kind == "list" else f"Read this {table.thing}."
     if table.kind == "list":
         step["rows"] = f"each {table.thing}"
     if only := table.only:
-        sorting = {"name": SORTING_COLUMN, "question": "Which is true of it?", "type": "choice"}
+        sorting = {"name": SORTING_COLUMN, "question": f"Is it {only.others} or {only.wanted} now?", "type": "choice"}
         fields = [field for field in fields if fold(field["name"]) != SORTING_COLUMN]
         fields.append(sorting | {"choices": [only.others, only.wanted]})
         step["keep"] = {"field": SORTING_COLUMN, "value": only.wanted}

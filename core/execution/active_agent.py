@@ -45,6 +45,10 @@ class ActiveAgent:
         item = self.step.assignment.item
         return bool(item and item.attachment) and self._profile().thinks is False
 
+    def stop_at(self, end: str) -> str | None:
+        """A model that does not think beforehand goes on after its answer, with second thoughts that cost minutes."""
+        return end if self._profile().thinks is False else None
+
     def sees_pictures(self) -> bool:
         return bool(self._profile().sees_pictures)
 

@@ -47,13 +47,12 @@ async def write_code(
         "has_failed": has_failed,
     }
     speaker = Speaker("agent", agent.name, Purpose.CODE, own)
-    # A model that does not think beforehand goes on after its code, with second thoughts that cost minutes.
-    stops = (is_tested or not path) and step.caller.profile(speaker).thinks is False
+    stop = active.stop_at(END_OF_BLOCK) if is_tested or not path else None
 
     async def write(messages: list[Message]) -> Reply:
-        reply = await step.caller.write(speaker, messages, stop=END_OF_BLOCK if stops else None)
+        reply = await step.caller.write(speaker, messages, stop=stop)
         # An opening fence that names no language looks like a closing one, and stops the reply before its code.
-        return reply if "```" in reply.text or not stops else await step.caller.write(speaker, messages)
+        return reply if "```" in reply.text or not stop else await step.caller.write(speaker, messages)
 
     ending = partial(active.template_values, **values)
     reply = await step.prompts.ask(Purpose.CODE, write, ending, entries, sees_pictures=active.sees_pictures)

@@ -6,13 +6,13 @@ and keeps the reply only if it brings the draft closer to its checks.
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from autoagents_studio.prompts import render
 
-from ..design.checks import Checks
+from ..design.checks import MAX_ENTRIES, Checks
 from ..llm.messages import user
 from ..llm.purposes import Purpose
 from ..text.figures import unsupported_figures
@@ -81,9 +81,10 @@ class Text:
         return Text.of("".join([*self.pieces[: edit.at], new + old[len(old.rstrip()) :], *self.pieces[edit.at + 1 :]]))
 
 
-async def edit_to_limits(author: ActiveAgent, draft: Entry, checks: Checks) -> None:
+async def edit_to_limits(author: ActiveAgent, draft: Entry, wrong_figures: Collection[str]) -> None:
     """Adds each edit to the short-term memory, and then the edited draft, if any edit helped."""
-    memory = author.step.short_term_memory
+    memory, checks = author.step.short_term_memory, author.step.checks
+    checks = checks.but(excludes=[*checks.excludes, *wrong_figures][:MAX_ENTRIES])
     if not (checks and _distance(checks, Text((draft.text,), ()))):
         return
     text, failures, tries = Text.of(draft.text), 0, Counter[tuple[str, str]]()
@@ -94,7 +95,7 @@ async def edit_to_limits(author: ActiveAgent, draft: Entry, checks: Checks) -> N
         edit = min(edits, key=lambda one: tries[one.goal + one.phrase, text.pieces[one.at]])
         old = text.pieces[edit.at].strip()
         tries[edit.goal + edit.phrase, text.pieces[edit.at]] += 1
-        reply = await _ask(author, text, edit, checks)
+        reply = await _ask(author, text, edit, checks, is_figure=edit.phrase in wrong_figures)
         edited = text.after(edit, reply)
         helps = _is_faithful(edit, old, reply, draft.text) and _distance(checks, edited) < _distance(checks, text)
         change = f"+ {reply}" if edit.goal == "add" else f"- {old}\n+ {reply}"
@@ -104,12 +105,13 @@ async def edit_to_limits(author: ActiveAgent, draft: Entry, checks: Checks) -> N
         memory.add(draft.but(text=str(text)))
 
 
-async def _ask(author: ActiveAgent, text: Text, edit: Edit, checks: Checks) -> str:
+async def _ask(author: ActiveAgent, text: Text, edit: Edit, checks: Checks, is_figure: bool) -> str:
     paragraph = "".join(text.pieces[: edit.at + 1]).strip().rpartition("\n")[2]
     values = {"sentence": text.pieces[edit.at].strip(), "paragraph": clip(paragraph, PARAGRAPH_TOKENS), **vars(edit)}
     values["avoid"] = [phrase for phrase in checks.excludes if phrase != edit.phrase]
     author.step.prompts.publish()
-    reply = await author.step.caller.write(author.speaker(Purpose.EDIT), [user(render("execution/edit", **values))])
+    request = [user(render("execution/edit", is_figure=is_figure, **values))]
+    reply = await author.step.caller.write(author.speaker(Purpose.EDIT), request, stop=author.stop_at("\n\n"))
     sentence = TAG.sub("", reply.text).strip()
     is_wrapped = re.fullmatch(r'["“][^"“”]+["”]', sentence) and not values["sentence"].startswith(('"', "“"))
     return "" if reply.finish == "length" else sentence[1:-1] if is_wrapped else sentence

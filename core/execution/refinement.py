@@ -6,7 +6,6 @@ from typing import Literal
 
 from pydantic import Field
 
-from ..design.checks import MAX_ENTRIES
 from ..design.revision import ReplyModel
 from ..llm.caller import UnusableReplies
 from ..llm.purposes import Purpose
@@ -60,8 +59,7 @@ async def refine(step: ActiveStep, afresh: bool = False) -> Result:
         objections = objections if draft().text == disputed.text else []
     is_usable = draft().ok and not is_echo(step, draft())  # edits would only help a useless draft past its checks
     if step.settings.step_rounds > 1 and not checks.files and is_usable:
-        avoided = [*checks.excludes, *await doubtful_figures(draft().text, step)][:MAX_ENTRIES]
-        await edit_to_limits(team[draft().speaker], draft(), checks.but(excludes=avoided))
+        await edit_to_limits(team[draft().speaker], draft(), await doubtful_figures(draft().text, step))
     result = await inspect_draft(step, draft())
     # If verification is on, the Action Observer weighs an objection that the author ignored.
     unmet = [f"{one.speaker} objected, and the draft stayed as it was: {one_line(one.text, 300)}" for one in objections]

@@ -29,16 +29,21 @@ MAX_WORDS_BETWEEN = 2
 NOT_IN_TEXT = "No sentence of the attachment has this value."
 
 
-def candidates(field: StepField, part: Part) -> list[str]:
-    """The sentences to pick from, for a field whose value code cannot look for. A short passage needs no picking."""
+def candidates(field: StepField, part: Part, row_name: str = "") -> list[str]:
+    """The sentences to pick from, for a field whose value code cannot look for. A short passage needs no picking.
+
+    Only a sentence that names a row can be the proof of its value.
+    """
     if field.type not in ("choice", "yes_no") or part.tokens <= PASSAGE_TOKENS:
         return []
-    return _sentences(part, " ".join([field.name, field.question, *field.choices]))[:MAX_CANDIDATES]
+    ranked = _sentences(part, " ".join([field.name, field.question, *field.choices]))
+    return [one for one in ranked if not row_name or find_quote(row_name, one)][:MAX_CANDIDATES]
 
 
-def answer_schema(field: StepField, part: Part) -> Json:
+def answer_schema(field: StepField, sentences: Sequence[str]) -> Json:
+    """`sentences`: the field's `candidates`."""
     value = value_schema(field) | LIMITS.get(field.type, {})
-    if not (sentences := candidates(field, part)):
+    if not sentences:
         return value
     quote = {"title": "Quote", "description": "the sentence that says so", "enum": [*sentences, None]}
     return object_schema({"quote": quote, "value": value})
@@ -66,7 +71,7 @@ def grounded_cell(field: StepField, row: Json, part: Part, is_first: bool) -> Ce
         value = [entry for entry in value if _words(entry)]
     sentences = _sentences(part, f"{field.name} {field.question}")
     if field.type in ("choice", "yes_no"):
-        return cell(None if candidates(field, part) else part.pieces[0].text, value)
+        return cell(part.pieces[0].text if part.tokens <= PASSAGE_TOKENS else None, value)
     if not (value and isinstance(value, list)):
         return cell(next((one for one in sentences if value is not None and _holds(one, field, value)), None), value)
     return merged_cell(field, [cell(*group) for group in _by_sentence(field, value, sentences)], is_read_whole=True)

@@ -232,7 +232,10 @@ class _Reader:
 
         step.prompts.publish()
         cells = {
-            one.name: _cell_schema(one) if self._can_quote else grounding.answer_schema(one, part) for one in fields
+            one.name: _cell_schema(one)
+            if self._can_quote
+            else grounding.answer_schema(one, _candidates(one, part, named))
+            for one in fields
         }
         messages = self._messages(part, fields, named, is_glance)
         rows = await step.caller.decide(self._speaker, messages, OpenForm, reply_schema(cells, limits), use)
@@ -254,7 +257,7 @@ class _Reader:
             passages += (
                 likely_rows(part, f"{self._row.rows} {fields[0].question}") if self._row.rows and not named else ()
             )
-            passages += (one for field in fields for one in grounding.candidates(field, part))
+            passages += (one for field in fields for one in _candidates(field, part, named))
         request = render(
             "execution/questions",
             part=part,
@@ -273,6 +276,10 @@ class _Reader:
         )
         task = render("execution/task", task=step.assignment.design.task, context=step.context)
         return [user(request)] if is_glance else [system(task), user(request)]
+
+
+def _candidates(field: StepField, part: Part, named: Sequence[Cell]) -> list[str]:
+    return grounding.candidates(field, part, format_field_value(named[0].value) if len(named) == 1 else "")
 
 
 def _cell_schema(field: StepField) -> Json:

@@ -1,9 +1,11 @@
 """The Action Observer's verdict on a step's work: its draft, the files that it wrote, and its last test output."""
 
 import asyncio
-from collections.abc import Awaitable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count
+from operator import attrgetter
 from typing import Literal
 
 from pydantic import Field
@@ -44,8 +46,11 @@ class WordLimit(ReplyModel):
     max_words: int | None = None
 
 
-class Verdict(ReplyModel):
+class CriteriaVerdict(ReplyModel):
     criteria: list[CriterionVerdict] = Field([])
+
+
+class Verdict(CriteriaVerdict):
     claims: list[Claim] = Field([])
     word_limit: WordLimit | None = None
     digest: str = Field("", description="the main facts that the draft states, in at most 40 words")
@@ -119,9 +124,12 @@ class WorkReview:
         """A small model finds claims where there are none, so it is only shown the tool log."""
         return not sizes_for(self._step.context.budgets)
 
+    def _is_led_by_grammar(self, speaker: Speaker) -> bool:
+        return bool(sizes_for(self._step.context.budgets)) and self._step.caller.profile(speaker).decisions == "grammar"
+
     def _quotes_to_choose_from(self, speaker: Speaker) -> Json:
         """A small model quotes the criterion in place of the work, unless its grammar allows only the work's words."""
-        if not (sizes_for(self._step.context.budgets) and self._step.caller.profile(speaker).decisions == "grammar"):
+        if not self._is_led_by_grammar(speaker):
             return {}
         quotes = openings([self._result.output, *self._files.values()])
         return {"title": "Quote", "enum": [*quotes, ""]} if len(quotes) <= MAX_QUOTES else {}
@@ -216,10 +224,29 @@ class WorkReview:
             self._verdicts.append(verdict)
             return verdict
 
-        def decide(messages: list[Message]) -> Awaitable[Verdict]:
-            return self._step.caller.decide(speaker, messages, Verdict, schema_of(Verdict, narrowed), use)
+        async def decide(messages: list[Message]) -> Verdict:
+            ask = partial(self._step.caller.decide, speaker, messages, Verdict)
+            if not (number and self._is_led_by_grammar(speaker)):
+                return await ask(schema_of(Verdict, narrowed), use)
+            # In one reply, a small model judges criteria of its own, and copies each one's state from the one before.
+            *firsts, last = (narrowed | _only(criterion) for criterion in self._criteria)
+            judged = list[CriterionVerdict]()
+            for one in firsts:
+                schema = schema_of(CriteriaVerdict, one)
+                judged += await self._step.caller.decide(
+                    speaker, messages, CriteriaVerdict, schema, attrgetter("criteria")
+                )
+            return await ask(schema_of(Verdict, last), lambda one: use(_with_criteria(one, judged)))
 
         def sees_pictures() -> bool:
             return bool(entries and self._step.caller.profile(speaker).sees_pictures)
 
         return await self._step.prompts.ask(Purpose.VERDICT, decide, ending, entries, sees_pictures=sees_pictures)
+
+
+def _only(criterion: str) -> dict[str, Json | None]:
+    return {"criteria": {"minItems": 1, "maxItems": 1}, "criteria.criterion": {"enum": [criterion]}}
+
+
+def _with_criteria(verdict: Verdict, earlier: Sequence[CriterionVerdict]) -> Verdict:
+    return verdict.model_copy(update={"criteria": [*earlier, *verdict.criteria]})

@@ -122,3 +122,28 @@ def test_code_ends_with_its_block(small, studio, model, endpoint):
         "\n```\n",
         True,
     )
+
+
+def test_each_criterion_is_judged_in_a_reply_of_its_own(small, studio, model, endpoint):
+    def judge(body):
+        form = body["response_format"]["json_schema"]["schema"]["properties"]
+        (criterion,) = form["criteria"]["items"]["properties"]["criterion"]["enum"]
+        state = "met" if "price" in criterion else "missing"
+        return {"criteria": [{"criterion": criterion, "quote": "It costs ten.", "state": state}], "verdict": "pass"}
+
+    plan = team({"a": ""}, "standard")
+    plan["steps"][0]["criteria"] = ["It names a date.", "It gives the price."]
+    model.draft, model.verdict = "It costs ten.", judge
+
+    report = studio.run(team=plan, settings={"step_rounds": 1})
+
+    assert ([one["met"] for one in report["steps"][0]["criteria"]], report["verified"]) == ([False, True], False)
+    assert len(asked(endpoint, "verdict")) == 2
+
+
+def test_an_edit_stops_before_the_model_s_second_thoughts(small, studio, model, endpoint):
+    plan = team({"a": ""}, "standard")
+    plan["steps"][0]["checks"] = {"excludes": ["very"]}
+    model.draft, model.edit = "It is very late.", "It is late."
+    assert studio.run(team=plan)["result"] == "It is late."
+    assert asked(endpoint, "edit")[0]["stop"] in ("\n\n", ["\n\n"])
