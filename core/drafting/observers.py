@@ -17,7 +17,6 @@ from ..text.strings import fold
 from . import survey
 from .findings import Finding, ObserverName, without_repeats
 from .stages import Review, StageInputs, decide
-from .survey import Survey
 
 WHOLE_DESIGN = "all"
 
@@ -33,8 +32,6 @@ class Criticism(ReplyModel):
 class Critique(ReplyModel):
     check: str = ""
     """Never read. Asked for its verdict first, a model passes a design without having looked at it."""
-    survey: Survey | None = None
-    """A small model's whole reply."""
     verdict: Literal["pass", "revise"] = "revise"
     findings: list[Criticism] = Field([])
 
@@ -48,6 +45,19 @@ class Observer:
     check: str
 
     async def review(self, caller: Caller, inputs: StageInputs) -> Review:
+        design, speaker = inputs.design, Speaker("observer", self.name, self.purpose)
+        if inputs.sizes:
+            ask = survey.of_team if self.subject == "team" else survey.of_plan
+            raised, says_pass = await ask(caller, speaker, self.name, design), False
+        else:
+            critique = await self._criticise(caller, speaker, inputs)
+            raised = [self._finding(criticism, design) for criticism in critique.findings if criticism.problem]
+            says_pass = critique.verdict == "pass"
+        found = without_repeats((one for one in raised if not _is_refuted(one, design)), inputs.findings, design)
+        passed = says_pass or not any(finding.is_pending for finding in found)
+        return Review(observers=(self.name,), findings=tuple(found), passed=passed)
+
+    async def _criticise(self, caller: Caller, speaker: Speaker, inputs: StageInputs) -> Critique:
         design = inputs.design
         targets = [agent.name for agent in design.agents] if self.subject == "team" else list(design.steps_by_id())
         narrowed: dict[str, Json | None] = {
@@ -56,26 +66,17 @@ class Observer:
             "findings.target": {"enum": list(dict.fromkeys([*targets, WHOLE_DESIGN]))},
             "findings.role": None if self.subject == "plan" else {},
         }
-        if inputs.sizes:
-            narrowed = {"check": None, "verdict": None, "findings": None} | survey.narrowed(design, self.subject)
-        else:
-            narrowed["survey"] = None
         overridden = [finding for finding in inputs.findings_in_state("overridden") if finding.observer == self.name]
         ask = render(f"drafting/{self.purpose}", design=design, overridden=overridden, inputs=inputs)
-        critique = await decide(
+        return await decide(
             caller,
-            Speaker("observer", self.name, self.purpose),
+            speaker,
             inputs,
             lambda shown: [system(render("drafting/observer", inputs=shown, design=design)), user(ask)],
             Critique,
             schema_of(Critique, narrowed),
             lambda critique: critique,
         )
-        raised = [self._finding(criticism, design) for criticism in critique.findings if criticism.problem]
-        raised += survey.findings(critique.survey, design, self.name) if critique.survey else []
-        found = without_repeats((one for one in raised if not _is_refuted(one, design)), inputs.findings, design)
-        passed = critique.verdict == "pass" or not any(finding.is_pending for finding in found)
-        return Review(observers=(self.name,), findings=tuple(found), passed=passed)
 
     def _finding(self, criticism: Criticism, design: Design) -> Finding:
         kind = fold(criticism.kind).replace(" ", "_")

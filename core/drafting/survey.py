@@ -1,89 +1,74 @@
-"""A review by a small model. Asked for faults, it finds none or invents them, so it names a state for each row."""
+"""A review by a small model, which is asked one short question about each row.
 
-from collections.abc import Iterator
+Asked for faults, it finds none or invents them. Asked about several rows in one reply, it gives the second another
+state than the first.
+"""
+
+from collections.abc import Sequence
 from typing import Literal
 
-from pydantic import Field
+from autoagents_studio.prompts import render
 
-from ..design.model import Design
-from ..design.revision import ReplyModel, rows_named
-from ..llm.messages import Json
-from ..text.quotes import find_quote
+from ..design.model import Agent, Design
+from ..design.revision import ReplyModel
+from ..llm.caller import Caller
+from ..llm.messages import Speaker, user
+from ..llm.schema import schema_of
+from ..text.fitting import clip
 from ..text.relevance import terms
+from ..text.strings import one_line
 from .findings import Finding, ObserverName
 
-NO_STEP = "none"
-MAX_PARTS = 3
-FAULTS = {
-    "unfit": (
-        "unfit",
-        "Its field, {seen}, does not bear on the task.",
-        "Remove it, and give its work to an expert who fits.",
-    ),
-    "redundant": (
-        "redundant",
-        "Another agent knows its field too: {seen}.",
-        "Remove it, and give its work to the other.",
-    ),
-    "physical": ("inconsistent", "No agent can do this: {seen}.", "Have the step write down how a person can do it."),
-}
-"""For each state that is a fault: the finding's kind, problem and suggestion."""
+ROW_TOKENS = 200
 
 
-class AgentState(ReplyModel):
-    agent: str
-    knows: str = Field("", description="a few words")
-    state: Literal["useful", "unfit", "redundant"]
+class Fit(ReplyModel):
+    state: Literal["related", "unrelated"] = "related"
 
 
-class StepState(ReplyModel):
-    step: str
-    verb: str = Field("", description="its main verb")
-    state: Literal["writing", "physical"]
+class Feasibility(ReplyModel):
+    state: Literal["desk work", "errand"] = "desk work"
 
 
-class Part(ReplyModel):
-    quote: str = Field(description="words of the task")
-    step: str
+async def of_team(caller: Caller, speaker: Speaker, observer: ObserverName, design: Design) -> list[Finding]:
+    found = []
+    for number, agent in enumerate(design.agents):
+        work = [step.instruction for step in design.steps if agent.id in step.agents]
+        expert = clip(f"{agent.label}. {agent.profile}", ROW_TOKENS)
+        if twin := _twin(agent, design.agents[:number]):
+            problem, suggestion = f"{twin.label} knows its field too.", "Remove it, and give its work to the other."
+            found.append(
+                Finding(observer=observer, kind="redundant", target=agent.id, problem=problem, suggestion=suggestion)
+            )
+        elif work and await _state(caller, speaker, Fit, expert, " ".join(work)) == "unrelated":
+            problem, suggestion = (
+                f'Its field does not bear on its work: "{one_line(work[0], 120)}"',
+                "Give that work to an expert who fits.",
+            )
+            found.append(
+                Finding(observer=observer, kind="unfit", target=agent.id, problem=problem, suggestion=suggestion)
+            )
+    return found
 
 
-class Survey(ReplyModel):
-    agents: list[AgentState] = Field([])
-    steps: list[StepState] = Field([])
-    parts: list[Part] = Field([])
-
-
-def narrowed(design: Design, subject: Literal["team", "plan"]) -> dict[str, Json | None]:
-    names, ids = [agent.name for agent in design.agents], list(design.steps_by_id())
-    return {
-        "survey": {"type": "object"},
-        "survey.agents": {"minItems": len(names), "maxItems": len(names)} if subject == "team" else None,
-        "survey.agents.agent": {"enum": names},
-        "survey.steps": {"minItems": len(ids), "maxItems": len(ids)} if subject == "plan" else None,
-        "survey.steps.step": {"enum": ids},
-        "survey.parts": {"maxItems": MAX_PARTS} if subject == "plan" and ids[1:] else None,
-        "survey.parts.step": {"enum": [*ids, NO_STEP]},
-    }
-
-
-def findings(survey: Survey, design: Design, observer: ObserverName) -> Iterator[Finding]:
-    rows = [
-        *((rows_named(design, [one.agent], ()), one.knows, one.state) for one in survey.agents),
-        *((rows_named(design, (), [one.step]), one.verb, one.state) for one in survey.steps),
+async def of_plan(caller: Caller, speaker: Speaker, observer: ObserverName, design: Design) -> list[Finding]:
+    """A step whose agents have tools, or that answers questions from attachments, is taken to be feasible."""
+    problem = "It needs an act in the real world, which no agent can do."
+    suggestion = "Have the step write down how a person can do it."
+    return [
+        Finding(observer=observer, kind="inconsistent", target=step.id, problem=problem, suggestion=suggestion)
+        for step in design.steps
+        if not (step.questions or any(agent.tools for agent in design.agents_of(step)))
+        and await _state(caller, speaker, Feasibility, "", step.instruction) == "errand"
     ]
-    for targets, seen, state in rows:
-        if targets and state in FAULTS and (state != "redundant" or _has_twin(min(targets), design)):
-            kind, problem, suggestion = FAULTS[state]
-            problem = problem.format(seen=seen.rstrip("."))
-            yield Finding(observer=observer, kind=kind, target=min(targets), problem=problem, suggestion=suggestion)
-    for part in survey.parts:
-        if not rows_named(design, (), [part.step]) and find_quote(part.quote, design.task):
-            problem, suggestion = f'No step covers "{part.quote}".', "Add it to a step's instruction."
-            yield Finding(observer=observer, kind="gap", problem=problem, suggestion=suggestion)
 
 
-def _has_twin(id_: str, design: Design) -> bool:
-    """Whether another agent's profile shares at least half of this one's words."""
-    stems = {agent.id: terms(agent.profile or agent.name) for agent in design.agents}
-    own = stems.pop(id_)
-    return any(2 * len(own & other) >= len(own) for other in stems.values())
+async def _state(caller: Caller, speaker: Speaker, form: type[Fit | Feasibility], expert: str, work: str) -> str:
+    request = render("drafting/survey", expert=expert, work=clip(work, ROW_TOKENS))
+    return await caller.decide(speaker, [user(request)], form, schema_of(form), lambda reply: reply.state)
+
+
+def _twin(agent: Agent, others: Sequence[Agent]) -> Agent | None:
+    """The first of the `others` whose profile has all the words of this one's."""
+    own = terms(agent.profile)
+    return next((other for other in others if len(own) > 1 and own <= terms(other.profile)), None)

@@ -42,12 +42,8 @@ class TablePlan(ReplyModel):
 
 
 def steps_of(table: TableForm, agents: list[str], task: str) -> list[StepDraft]:
-    """A model that is asked for only the wanted rows lists all. So it sorts every row, and code keeps the wanted.
-
-    Each column of a list is asked for row by row, so beside the first it has only those that the task names.
-    """
-    first, *others = table.columns
-    columns = [first, *(one for one in others if table.kind == "facts" or terms(one.name) <= terms(task))]
+    """A model that is asked for only the wanted rows lists all. So it sorts every row, and code keeps the wanted."""
+    columns = _columns_of_list(table, task) if table.kind == "list" else table.columns
     named = {" ".join(re.findall(r"\w+", column.name))[:MAX_NAME].strip(): column for column in columns}
     fields: list[Json] = [column.model_dump() | {"name": name} for name, column in named.items()]
     step: Json = {"id": "table", "title": table.thing.capitalize(), "agents": agents[:1], "for_each": ATTACHMENTS}
@@ -64,3 +60,9 @@ def steps_of(table: TableForm, agents: list[str], task: str) -> list[StepDraft]:
     if not all(name and column.question for name, column in named.items()) or len(set(map(fold, named))) < len(named):
         raise Unusable("Give each column a name of its own, and a question.")
     return [StepDraft.model_validate(one) for one in steps]
+
+
+def _columns_of_list(table: TableForm, task: str) -> list[Column]:
+    """First the one that tells the rows apart. Others are asked for row by row, so only those that the task names."""
+    first = max(table.columns, key=lambda one: len(terms(one.name) & terms(table.thing)))
+    return [first, *(one for one in table.columns if one is not first and terms(one.name) <= terms(task))]

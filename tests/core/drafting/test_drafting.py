@@ -156,21 +156,14 @@ def test_the_task_reaches_every_role_unchanged(studio, endpoint):
     assert all(f"<task_>\n{task}\n</task_>" in prompt(body) for body in endpoint.requests)
 
 
-def test_a_small_model_reviews_row_by_row_and_code_drops_what_it_can_refute(small, studio, endpoint, model):
-    agents = [{"agent": "Researcher", "knows": "tax law", "state": "unfit"}, {"agent": "Writer", "state": "redundant"}]
-    parts = [{"quote": quote, "step": "none"} for quote in ("a price", "an invented part")]
-    model.team_review = {"survey": {"agents": agents}}
-    model.plan_review = {"survey": {"steps": [{"step": "facts", "verb": "phone", "state": "physical"}], "parts": parts}}
+def test_a_small_model_is_asked_about_one_row_at_a_time(small, studio, endpoint, model):
+    model.team_review = lambda body: {"state": "unrelated" if "Researcher" in prompt(body) else "related"}
+    model.plan_review = in_turn({"state": "errand"}, {"state": "desk work"})
 
     studio.run("Write a note with a price.", settings={"review_rounds": 1})
 
-    assert [
-        line.split(".")[0]
-        for line in prompt(asked(endpoint, "revision")[0]).splitlines()
-        if line.endswith(("fits.", "do it.", "instruction.", "other."))
-    ][-3:] == [
-        "- Researcher: Its field, tax law, does not bear on the task",
-        "- Gather facts: No agent can do this: phone",
-        '- The whole: No step covers "a price"',
-    ]
-    assert "Another agent knows" not in prompt(asked(endpoint, "revision")[0])
+    revision = prompt(asked(endpoint, "revision")[0])
+    assert "- Researcher: Its field does not bear on its work" in revision
+    assert "- Gather facts: It needs an act in the real world" in revision
+    assert (revision.count("does not bear"), revision.count("needs an act")) == (1, 1)
+    assert not any("Researcher" in prompt(body) and "Writer" in prompt(body) for body in asked(endpoint, "team_review"))
