@@ -33,6 +33,7 @@ from ..llm.caller import Caller, Decision
 from ..llm.messages import Json, Message, Speaker, system, user
 from ..llm.purposes import Purpose
 from ..llm.schema import Unusable, schema_of
+from ..text.quotes import find_quote
 from ..text.strings import fold
 from ..tools.tool_settings import PACKAGES
 from . import scope, table_plan
@@ -112,7 +113,11 @@ async def draft_team(caller: Caller, inputs: StageInputs, may_ask: bool) -> Draf
 
 async def draft_plan(caller: Caller, inputs: StageInputs, drafted: DraftedTeam) -> Redraft:
     """Draft the plan. An error in its dependencies goes back to the Planner once; after that, code repairs it."""
-    team, tries = drafted.design, count()
+    team, tries, examples = drafted.design, count(), _opening(inputs, drafts_team=True)
+    # A small model copies requirements from its examples, which are not worth a note to the user.
+    demands = [
+        one for one in drafted.requirements if find_quote(one.quote, team.task) or f'"{one.quote}"' not in examples
+    ]
 
     def use(plan: Plan) -> Redraft:
         is_first = not next(tries)
@@ -125,7 +130,7 @@ async def draft_plan(caller: Caller, inputs: StageInputs, drafted: DraftedTeam) 
         design, untabled = repairs.without_stray_questions(design, team)
         design, unguessed = repairs.without_guessed_answers(design, team, [one.text for one in inputs.openings])
         design, unasked = requirements.without_unasked_checks(design, team)
-        design, unquoted = requirements.with_requirements(design, drafted.requirements)
+        design, unquoted = requirements.with_requirements(design, demands)
         design, dropped = repairs.without_contradictory_checks(design, team)
         design, equipped = repairs.with_tool_to_save(design, team) if "write_file" in inputs.tools else (design, [])
         design, removed = repairs.without_idle_agents(_with_tools_to_read(design, inputs), inputs.design)
@@ -230,10 +235,13 @@ async def _ask(
 
     def messages(inputs: StageInputs) -> list[Message]:
         ask = render(f"drafting/{purpose}", inputs=inputs, design=inputs.design, **values)
-        opening = render("drafting/planner", inputs=inputs, packages=PACKAGES, drafts_team=purpose is Purpose.TEAM)
-        return [system(opening), user(ask)]
+        return [system(_opening(inputs, drafts_team=purpose is Purpose.TEAM)), user(ask)]
 
     return await decide(caller, Speaker("planner", "Planner", purpose), inputs, messages, form, schema, use)
+
+
+def _opening(inputs: StageInputs, drafts_team: bool) -> str:
+    return render("drafting/planner", inputs=inputs, packages=PACKAGES, drafts_team=drafts_team)
 
 
 def _schema(

@@ -11,6 +11,7 @@ from autoagents_studio.prompts import render
 
 from ..design.model import Agent, Design
 from ..design.revision import ReplyModel
+from ..design.rules import READING_TOOLS
 from ..llm.caller import Caller
 from ..llm.messages import Speaker, user
 from ..llm.schema import schema_of
@@ -52,13 +53,13 @@ async def of_team(caller: Caller, speaker: Speaker, observer: ObserverName, desi
 
 
 async def of_plan(caller: Caller, speaker: Speaker, observer: ObserverName, design: Design) -> list[Finding]:
-    """A step whose agents have tools, or that answers questions from attachments, is taken to be feasible."""
+    """A step that answers questions from attachments, or whose agents have a tool that acts, counts as feasible."""
     problem = "It needs an act in the real world, which no agent can do."
     suggestion = "Have the step write down how a person can do it."
     return [
         Finding(observer=observer, kind="inconsistent", target=step.id, problem=problem, suggestion=suggestion)
         for step in design.steps
-        if not (step.questions or any(agent.tools for agent in design.agents_of(step)))
+        if not (step.questions or any(set(agent.tools) - set(READING_TOOLS) for agent in design.agents_of(step)))
         and await _state(caller, speaker, Feasibility, "", step.instruction) == "errand"
     ]
 

@@ -154,9 +154,9 @@ def _crash(run: Entry) -> str:
 
 
 def _figures(run: Entry) -> list[str]:
-    """The numbers that a program printed, to two decimals, since programs word and round them differently."""
+    """The distinct numbers that a program printed, to two decimals, since programs word and round them differently."""
     printed = THOUSANDS_COMMA.sub("", run.text.rpartition(EXIT_STATUS)[0])
-    return [f"{float(one):.2f}".rstrip("0").rstrip(".") for one in NUMBER.findall(printed)]
+    return list(dict.fromkeys(f"{float(one):.2f}".rstrip("0").rstrip(".") for one in NUMBER.findall(printed)))
 
 
 def _unfenced(reply: str, may_nest: bool) -> str:

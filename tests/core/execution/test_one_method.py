@@ -6,7 +6,7 @@ from autoagents_studio import Studio
 from autoagents_studio.core.llm.builtin.launcher import BuiltInModel
 from autoagents_studio.core.llm.models.profile import ModelProfile
 from support.endpoint import Fail, in_turn
-from support.model import TEAM, finding, instruction, kind, objecting, prompt
+from support.model import TEAM, instruction, kind, prompt
 from support.teams import asked, team
 
 
@@ -32,7 +32,7 @@ def fields(body):
 
 def test_the_built_in_model_plans_reviews_chooses_tools_and_adapts(built_in, endpoint, model):
     model.team = {"agents": [TEAM[0], TEAM[1] | {"tools": ["write_file"]}]}
-    model.plan_review = in_turn(objecting(finding("gap", "all", "Nobody checks the law.")), None)
+    model.plan_review = in_turn({"state": "errand"}, None)
     model.revision = model.request(None)
     model.verdict = lambda body: (
         {"verdict": "pass", "plan": "change"} if instruction(body) == "Check the law." else None

@@ -3,7 +3,7 @@
 import pytest
 
 from support.endpoint import Say, in_turn
-from support.model import PLAN, prompt
+from support.model import PLAN, TEAM, prompt
 from support.teams import asked, for_step, team
 
 
@@ -147,3 +147,19 @@ def test_an_edit_stops_before_the_model_s_second_thoughts(small, studio, model, 
     model.draft, model.edit = "It is very late.", "It is late."
     assert studio.run(team=plan)["result"] == "It is late."
     assert asked(endpoint, "edit")[0]["stop"] in ("\n\n", ["\n\n"])
+
+
+def test_a_requirement_copied_from_the_planner_s_example_is_dropped_without_a_note(small, studio, model):
+    quotes = ("no exclamation marks", "an invented demand")
+    model.team = {"agents": TEAM, "requirements": [{"quote": quote, "kind": "other"} for quote in quotes]}
+    notes = " ".join(studio.run("Write a note.")["warnings"])
+    assert [quote in notes for quote in quotes] == [False, True]
+
+
+def test_programs_agree_though_one_prints_its_figure_twice(small, studio, model, endpoint, tmp_path):
+    (file := tmp_path / "a.csv").write_text("name,units\n" + "lamp,3\n" * 20_000)
+    total = "total = open('attachments/a.csv').read().count('3') * 3"
+    model.code = in_turn(*(f"```python\n{total}\nprint({printed})\n```" for printed in ("total", "total, total")))
+    model.draft = "It is 60000."
+    report = studio.run(team=team({"a": ""}, "standard", tools=["run_python"]), attach=[file])
+    assert (report["verified"], len(asked(endpoint, "code"))) == (True, 2)
