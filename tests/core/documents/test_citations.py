@@ -53,3 +53,8 @@ def test_headings_lines_and_quoted_addresses_may_be_cited():
         "[a.md, lines 1-2]",
         "https://site.test/b",
     ]
+
+
+def test_a_file_that_is_cited_as_an_attachment_must_be_one():
+    text = "It is 5 [attachments/mean.txt]. See [README.md]."
+    assert unmatched_citations(text, ["[a.csv]"], ["a.csv"]) == ["[attachments/mean.txt]"]
