@@ -47,9 +47,9 @@ def with_requirements(design: Design, requirements: Sequence[Requirement]) -> Re
     """
     if design.result_step.for_each or design.only_answers(design.result_step):
         quoted = QUOTED.findall(design.task)
-        demands = (one for one in requirements if one.kind not in ("contains", "excludes") or one.value in quoted)
-        if not any(_as_checks(one, design) for one in demands if one.kind != "excludes"):
-            return design, [_not_for_table(design, one) for one in requirements if _as_checks(one, design)]
+        checkable = [one for one in requirements if _as_checks(one, design)]
+        if not any(one.value in quoted if one.kind == "contains" else one.kind != "excludes" for one in checkable):
+            return design, [_not_for_table(design, one) for one in checkable]
         design = with_joining_step(design, [design.result_step.id])
     last, repairs = design.result_step, []
     checks, criteria = last.checks, list(last.criteria)

@@ -6,6 +6,7 @@ from ..documents.attachments import Blobs
 from ..llm.caller import Caller
 from ..llm.messages import Speaker
 from ..llm.purposes import Purpose
+from ..llm.schema import sizes_for
 from .assignment import Assignment, AttemptContext
 from .carry_over import PastToolCall
 from .memory.short_term import ACTION_OBSERVER, ShortTermMemory, Trace
@@ -43,6 +44,10 @@ class ActiveStep:
         self.is_out_of_tries = False
         self.doubt = ""
         """What code found that leaves the work unverified, and that no other round would settle."""
+
+    def is_led_by_grammar(self, speaker: Speaker) -> bool:
+        """Whether the speaker's model is small, and its server holds each reply to the schema."""
+        return bool(sizes_for(self.context.budgets)) and self.caller.profile(speaker).decisions == "grammar"
 
 
 def observer(purpose: Purpose) -> Speaker:

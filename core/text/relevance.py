@@ -19,25 +19,24 @@ WRAPPED_LINE = re.compile(r"(?<=[^\n|])\n(?=[^\W\d])")
 
 def closest_sentences(query: str, text: str, most: int) -> list[Span]:
     """Up to `most` sentences, in the text's order."""
-    scores = _scores(query, text)
-    return sorted(span for span in ranked_sentences(query, text)[:most] if scores[span])
+    return sorted(span for span, score in _ranking(query, text)[:most] if score)
 
 
 def ranked_sentences(query: str, text: str) -> list[Span]:
     """Every sentence, the closest first."""
-    scores = _scores(query, text)
-    return sorted(scores, key=lambda span: -scores[span])
+    return [span for span, _ in _ranking(query, text)]
 
 
-def _scores(query: str, text: str) -> dict[Span, float]:
-    """BM25, with each term counted once."""
+def _ranking(query: str, text: str) -> list[tuple[Span, float]]:
+    """The sentences by falling BM25 score, with each term counted once."""
     spans, stems, frequency = _index(text)
     wanted, usual = terms(query), max(1, frequency.total() / max(1, len(spans)))
-    return {
+    scores = {
         span: sum(log((len(spans) + 1) / frequency[term]) for term in own & wanted)
         / (1 + K1 * (1 - B + B * len(own) / usual))
         for span, own in zip(spans, stems, strict=True)
     }
+    return sorted(scores.items(), key=lambda one: -one[1])
 
 
 def sentence_spans(text: str) -> list[Span]:

@@ -69,9 +69,9 @@ def grounded_cell(field: StepField, row: Json, part: Part, is_first: bool) -> Ce
         return cell(None, given)
     if isinstance(value, list):
         value = [entry for entry in value if _words(entry)]
-    sentences = _sentences(part, f"{field.name} {field.question}")
     if field.type in ("choice", "yes_no"):
         return cell(part.pieces[0].text if part.tokens <= PASSAGE_TOKENS else None, value)
+    sentences = _sentences(part, f"{field.name} {field.question}")
     if not (value and isinstance(value, list)):
         return cell(next((one for one in sentences if value is not None and _holds(one, field, value)), None), value)
     return merged_cell(field, [cell(*group) for group in _by_sentence(field, value, sentences)], is_read_whole=True)

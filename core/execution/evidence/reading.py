@@ -12,7 +12,7 @@ from ...documents.citations import sources_in
 from ...llm.caller import Overflow
 from ...llm.messages import Json, Message, Speaker, system, user
 from ...llm.purposes import Purpose
-from ...llm.schema import OpenForm, Unusable, object_schema, sizes_for
+from ...llm.schema import OpenForm, Unusable, object_schema
 from ...reserved import step_of
 from ...text.fitting import MIN_TOKENS
 from ...text.strings import fold
@@ -109,7 +109,7 @@ class _Reader:
         recalled = sum(tokens(part.text) for part in step.prompts.trace().memory)
         self._budget = attachments_budget(step.context.budgets, step.settings, recalled)
         self._has_grammar = step.caller.profile(self._speaker).decisions == "grammar"
-        self._can_quote = not (self._has_grammar and sizes_for(step.context.budgets))
+        self._can_quote = not step.is_led_by_grammar(self._speaker)
         self._cells_per_reply = max(1, step.context.budgets.output_tokens // CELL_TOKENS)
 
     def still_valid(self, result: Result) -> _Known:
@@ -231,13 +231,8 @@ class _Reader:
             return with_better_cells(first_rows, rows, by_position=bool(named) or not self._row.rows)
 
         step.prompts.publish()
-        cells = {
-            one.name: _cell_schema(one)
-            if self._can_quote
-            else grounding.answer_schema(one, _candidates(one, part, named))
-            for one in fields
-        }
-        messages = self._messages(part, fields, named, is_glance)
+        cells, passages = self._answer_form(part, fields, named)
+        messages = self._messages(part, fields, named, passages, is_glance)
         rows = await step.caller.decide(self._speaker, messages, OpenForm, reply_schema(cells, limits), use)
         lines = (
             f"{name}: {format_field_value(one.value) or one.state.replace('_', ' ')}"
@@ -249,21 +244,31 @@ class _Reader:
         )
         return rows
 
+    def _answer_form(
+        self, part: Part, fields: Sequence[StepField], named: Sequence[Cell]
+    ) -> tuple[dict[str, Json], list[str]]:
+        """Each field's schema, and the sentences to show again to a model that cannot quote."""
+        if self._can_quote:
+            return {field.name: _cell_schema(field) for field in fields}, []
+        row_name = format_field_value(named[0].value) if len(named) == 1 else ""
+        passages = likely_rows(part, f"{self._row.rows} {fields[0].question}") if self._row.rows and not named else []
+        cells = {}
+        for field in fields:
+            sentences = grounding.candidates(field, part, row_name)
+            cells[field.name] = grounding.answer_schema(field, sentences)
+            passages += sentences
+        return cells, list(dict.fromkeys(passages))
+
     def _messages(
-        self, part: Part, fields: Sequence[StepField], named: Sequence[Cell], is_glance: bool
+        self, part: Part, fields: Sequence[StepField], named: Sequence[Cell], passages: Sequence[str], is_glance: bool
     ) -> list[Message]:
-        step, passages = self._step, list[str]()
-        if not self._can_quote:
-            passages += (
-                likely_rows(part, f"{self._row.rows} {fields[0].question}") if self._row.rows and not named else ()
-            )
-            passages += (one for field in fields for one in _candidates(field, part, named))
+        step = self._step
         request = render(
             "execution/questions",
             part=part,
             memory=step.prompts.shown_memory(),
             notes=[entry.text for entry in step.short_term_memory.entries if entry.kind == "note"],
-            passages=list(dict.fromkeys(passages)),
+            passages=passages,
             can_quote=self._can_quote,
             is_glance=is_glance,
             agent=self._agent,
@@ -274,12 +279,9 @@ class _Reader:
             # Told a maximum, a small model pads its list up to it. So only a server that does not enforce one needs it.
             most_rows=not self._has_grammar and self._most_rows(fields),
         )
-        task = render("execution/task", task=step.assignment.design.task, context=step.context)
-        return [user(request)] if is_glance else [system(task), user(request)]
-
-
-def _candidates(field: StepField, part: Part, named: Sequence[Cell]) -> list[str]:
-    return grounding.candidates(field, part, format_field_value(named[0].value) if len(named) == 1 else "")
+        if is_glance:
+            return [user(request)]
+        return [system(render("execution/task", task=step.assignment.design.task, context=step.context)), user(request)]
 
 
 def _cell_schema(field: StepField) -> Json:

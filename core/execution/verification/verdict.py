@@ -124,12 +124,9 @@ class WorkReview:
         """A small model finds claims where there are none, so it is only shown the tool log."""
         return not sizes_for(self._step.context.budgets)
 
-    def _is_led_by_grammar(self, speaker: Speaker) -> bool:
-        return bool(sizes_for(self._step.context.budgets)) and self._step.caller.profile(speaker).decisions == "grammar"
-
     def _quotes_to_choose_from(self, speaker: Speaker) -> Json:
         """A small model quotes the criterion in place of the work, unless its grammar allows only the work's words."""
-        if not self._is_led_by_grammar(speaker):
+        if not self._step.is_led_by_grammar(speaker):
             return {}
         quotes = openings([self._result.output, *self._files.values()])
         return {"title": "Quote", "enum": [*quotes, ""]} if len(quotes) <= MAX_QUOTES else {}
@@ -226,7 +223,7 @@ class WorkReview:
 
         async def decide(messages: list[Message]) -> Verdict:
             ask = partial(self._step.caller.decide, speaker, messages, Verdict)
-            if not (number and self._is_led_by_grammar(speaker)):
+            if not (number and self._step.is_led_by_grammar(speaker)):
                 return await ask(schema_of(Verdict, narrowed), use)
             # In one reply, a small model judges criteria of its own, and copies each one's state from the one before.
             *firsts, last = (narrowed | _only(criterion) for criterion in self._criteria)
