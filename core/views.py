@@ -11,7 +11,9 @@ from .design.diff import Change
 from .design.fields import field_name, field_specs
 from .design.graph import Graph
 from .design.model import Agent, Attachment, Design, Parameter, Step
+from .design.references import describe as describe_references
 from .design.repairs import Repair
+from .design.rules import Problem
 from .design.settings import NOMINAL_BUDGETS, Effort, Settings, with_effort
 from .design.step_fields import format_field_value
 from .documents.attachments import Upload

@@ -3,13 +3,14 @@
 import streamlit as st
 
 from autoagents_studio.ui import routes
-from autoagents_studio.ui.run import header, pending_questions, result, run_tabs, stopped_run
+from autoagents_studio.ui.run import header, pending_questions, result, run_tabs, steps, stopped_run
 from autoagents_studio.ui.run.run_page import Live, find_run_page
 
 page = find_run_page(routes.current_id("run"))
 if page is None:
     header.show_recent()
 else:
+    steps.take_selection(page)
     live = Live(page.view)
     header.show(page, live)
     # One container for all notices, or the widgets below would move and lose typed text when a notice appears.

@@ -17,15 +17,26 @@ HERE = Path(__file__).parent
 st.set_page_config(page_icon=str(HERE / "logo.svg"), layout="wide")
 st.logo(str(HERE / "logo.svg"), size="large")
 st.html(HERE / "style.css")
-page = st.navigation([routes.page(name) for name in routes.PAGES], position="top")
-st.set_page_config(page_title=f"{page.title} · AutoAgents Studio")
-with showing_errors():
-    if sign_in.is_let_in():
-        collect_edits()
-        with st.container(key="unseen"):
-            routes.finish_navigation(page)
-            typed_text.preserve(has_secrets=page.url_path == "settings" and st.query_params.get("section") == "MCP")
-        show_notices()
-        if not (access().signs_in and account_bar.show(page.url_path)):
-            page.run()
-        stamp_page()
+
+
+@st.fragment
+def show_page() -> None:
+    """A fragment, because Streamlit queues a fragment's reruns with their clicks.
+
+    It would interrupt a whole script for the browser's next message, and lose a click that it had not yet acted on.
+    """
+    page = st.navigation([routes.page(name) for name in routes.PAGES], position="top")
+    st.set_page_config(page_title=f"{page.title} · AutoAgents Studio")
+    with showing_errors():
+        if sign_in.is_let_in():
+            collect_edits()
+            with st.container(key="unseen"):
+                routes.finish_navigation(page)
+                typed_text.preserve(has_secrets=page.url_path == "settings" and st.query_params.get("section") == "MCP")
+            show_notices()
+            if not (access().signs_in and account_bar.show(page.url_path)):
+                page.run()
+            stamp_page()
+
+
+show_page()

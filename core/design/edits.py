@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from ..text.strings import fold
 from . import references
+from .graph import Graph
 from .model import Agent, Attachment, Design, Step, new_agent_id, new_step_id, refuse_oversize
 
 Row = TypeVar("Row", Agent, Step)
@@ -27,6 +28,22 @@ def continue_plan(design: Design, fields: Mapping[str, object]) -> Design:
     """Add a last step. It takes every output that no step uses yet, since the last step gives the result."""
     used = {need for step in design.steps for need in step.needs}
     return add_step(design, {"needs": [step.id for step in design.steps if step.id not in used], **fields})
+
+
+def insert_step(design: Design, fields: Mapping[str, object], after: str, before: str = "") -> Design:
+    """Add a step that takes the output of `after`. With `before`, it goes on the edge between those two."""
+    added = add_step(design, {**fields, "needs": [after]}, after)
+    if not (follower := design.steps_by_id().get(before)):
+        return added
+    (id_,) = added.steps_by_id().keys() - design.steps_by_id().keys()
+    is_read = any(reference.step == after for reference in follower.references().values())
+    needs = [*follower.needs, id_] if is_read else [id_ if need == after else need for need in follower.needs]
+    return in_running_order(change(added, before, {"needs": needs}))
+
+
+def in_running_order(design: Design) -> Design:
+    """Move each step after its inputs, so that the last step, which gives the result, is one that none needs."""
+    return design.but(steps=Graph(design.steps).ordered())
 
 
 def change(design: Design, target: str, fields: Mapping[str, object]) -> Design:
@@ -68,11 +85,6 @@ def delete(design: Design, target: str) -> Design:
             without(step) if target in step.agents + step.needs else step for step in design.steps if step.id != target
         ],
     )
-
-
-def steps_left_unassigned(design: Design, agent_id: str) -> list[Step]:
-    """The steps whose only agent is this one."""
-    return [step for step in design.steps if step.agents == (agent_id,)]
 
 
 def attach(design: Design, attachments: Iterable[Attachment]) -> Design:

@@ -6,10 +6,22 @@ from functools import cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, create_model
+from pydantic_core import ErrorDetails
 
-from ..text.strings import fold
+from ..text.strings import fold, one_line
 
 Model = TypeVar("Model", bound=BaseModel)
+EXPECTED = {
+    "int": "a whole number",
+    "float": "a number",
+    "finite": "a number",
+    "bool": "true or false",
+    "string": "text",
+    "list": "a list",
+    "tuple": "a list",
+    "dict": "a set of names with values",
+}
+"""By the first word of a validation error's type."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +56,18 @@ def field_name(written: object) -> str:
 def column_name(written: str) -> str:
     """Normalise a header, stripping decoration such as `*` or `:`."""
     return field_name(written).strip("_:*#")
+
+
+def explain(detail: ErrorDetails) -> str:
+    """A validation error as a clause in the product's own words."""
+    kind, limits, given = detail["type"], detail.get("ctx", {}), one_line(str(detail["input"]))
+    if kind == "value_error":
+        return str(limits["error"])
+    if kind in ("greater_than_equal", "less_than_equal"):
+        wanted = f"at least {limits['ge']:,}" if "ge" in limits else f"at most {limits['le']:,}"
+    else:
+        wanted = limits.get("expected") or EXPECTED.get(kind.partition("_")[0], "written as an exported design has it")
+    return f"it should be {wanted}, not '{given}'"
 
 
 def as_list(value: Any) -> Any:

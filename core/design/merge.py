@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from .diff import ORDER, PRESENCE, Change, attachment_field, diff, parameter_field
-from .edits import Row
+from .edits import Row, change
 from .model import Agent, Attachment, Design, Parameter, Step
 from .rules import errors
 
@@ -14,7 +14,7 @@ Pin = tuple[str, str]
 
 def changed_fields(old: Design, new: Design) -> frozenset[Pin]:
     """The fields in which two designs differ, including every non-empty field of an added row."""
-    pins = {(change.target, change.field) for change in diff(old, new)}
+    pins = {(one.target, one.field) for one in diff(old, new)}
     rows: tuple[Agent | Step, ...] = (*new.agents, *new.steps)
     for row in rows:
         if (row.id, PRESENCE) in pins:
@@ -28,7 +28,17 @@ def conflicting_changes(base: Design, theirs: Design, mine: Design, merged: Desi
     changes = diff(base, theirs)
     if not lost and not newly_invalid_rows(merged, theirs, mine):
         return []
-    return [change for change in changes if change.target in lost] or changes
+    return [one for one in changes if one.target in lost] or changes
+
+
+def with_their_checks(base: Design, theirs: Design, mine: Design) -> tuple[Design, Design]:
+    """`base` and `mine`, both with the checks that only `theirs` changed, so that different checks do not conflict."""
+    was, now, ours = (design.steps_by_id() for design in (base, theirs, mine))
+    for id_ in was.keys() & now.keys() & ours.keys():
+        old, new, own = (dict(side[id_].checks) for side in (was, now, ours))
+        if own != old and (taken := {name: new[name] for name in old if own[name] == old[name] != new[name]}):
+            base, mine = change(base, id_, {"checks": old | taken}), change(mine, id_, {"checks": own | taken})
+    return base, mine
 
 
 def newly_invalid_rows(merged: Design, *sides: Design) -> set[str]:

@@ -200,6 +200,9 @@ class Design(Value):
     def steps_by_id(self) -> dict[str, Step]:
         return {step.id: step for step in self.steps}
 
+    def rows_by_id(self) -> dict[str, Agent | Step]:
+        return {**self.agents_by_id(), **self.steps_by_id()}
+
     def agents_of(self, step: Step) -> list[Agent]:
         team = self.agents_by_id()
         return [team[agent] for agent in step.agents if agent in team]

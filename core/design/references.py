@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from ..text.strings import fold, one_line, suggest
+from .fields import field_specs
 from .model import Design, Step
-from .step_fields import SOURCES
+from .step_fields import ATTACHMENTS, SOURCES
 
 TYPES = {"for_each": "list", "when": "yes_no"}
 
@@ -32,6 +33,18 @@ def options(design: Design, step: Step, kind: str) -> dict[str, str]:
     }
 
 
+def describe(design: Design, step: Step) -> Iterator[str]:
+    """How often and when the step runs, in words. Yields nothing for a step that always runs once."""
+    if step.for_each in SOURCES:
+        yield "for each attachment" if step.for_each == ATTACHMENTS else "for each part of the attachments"
+    for kind, reference in step.references().items():
+        source = design.label(reference.step)
+        if kind == "for_each":
+            yield f"for each of the {reference.field} from {source}"
+        else:
+            yield f"only if {source} says {'no' if reference.is_negated else 'yes'} to {reference.field}"
+
+
 def reference_errors(step: Step, steps: Mapping[str, Step], is_last: bool) -> Iterator[str]:
     if step.when and is_last:
         yield "the last step always runs, so it can have no 'when'. Remove that."
@@ -43,8 +56,11 @@ def reference_errors(step: Step, steps: Mapping[str, Step], is_last: bool) -> It
         if not reference.step or (reference.is_negated and kind == "for_each"):
             others = ", or 'attachments' or 'parts'" if kind == "for_each" else ", or 'not' and those"
             yield f"{named}. Write a step's id and one of its fields, such as scope.risks{others}."
-        elif source is None or source.id not in step.needs:
-            yield f"{named}, and '{one_line(reference.step)}' is not among the steps that it needs. Add it there."
+        elif source is None:
+            label = field_specs(Step)[kind].label
+            yield f"{named}, and there is no step '{one_line(reference.step)}'. Change its '{kind}' ({label})."
+        elif source.id not in step.needs:
+            yield f"{named}, and '{source.label}' is not among the steps that it needs. Add it there."
         elif source.for_each:
             yield f"{named}, and '{source.id}' itself runs for each item. Name a step that runs once."
         elif source.rows:

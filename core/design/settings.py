@@ -6,8 +6,9 @@ from typing import Any, Literal, Self
 from pydantic import Field, ValidationError, model_validator
 
 from ..errors import BadInput
-from ..text.strings import fold, one_line, suggest
+from ..text.strings import fold, suggest
 from ..values import Value
+from .fields import explain
 
 Effort = Literal["quick", "standard", "thorough"]
 
@@ -73,6 +74,4 @@ class Settings(Value):
             name = str(detail["loc"][0])
             if detail["type"] == "extra_forbidden":
                 raise BadInput(f"There is no setting '{name}'. {suggest(name, Settings.model_fields)}") from None
-            raise BadInput(
-                f"The setting '{name}' cannot be {one_line(repr(detail['input']))}. {detail['msg']}."
-            ) from None
+            raise BadInput(f"The setting '{name}' is wrong: {explain(detail)}.") from None

@@ -65,6 +65,8 @@ class Resume(Value):
     stepwise: bool = False
     is_trial: bool = False
     """Pause once each table has its first few items."""
+    up_to: str = ""
+    """Run only this step and those that lead to it, and then pause."""
 
 
 class Cancel(Value):
@@ -121,6 +123,7 @@ class Controls(Value):
     cancelled: bool = False
     stepwise: bool = False
     is_trial: bool = False
+    up_to: str = ""
     breakpoints: frozenset[str] = frozenset()
     reviews: dict[str, CellReview] = {}  # noqa: RUF012
     steering: dict[str, Steering] = {}  # noqa: RUF012
@@ -139,8 +142,8 @@ class Controls(Value):
         match command:
             case Pause():
                 return {"pause": command}
-            case Resume(stepwise=stepwise, is_trial=is_trial):
-                return {"pause": None, "stepwise": stepwise, "is_trial": is_trial}
+            case Resume():
+                return {"pause": None, **command.model_dump(exclude={"do"})}
             case ReviewCells(cells=cells):
                 return {"reviews": {id_: review for id_, review in (self.reviews | cells).items() if review}}
             case Cancel():

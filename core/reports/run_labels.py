@@ -29,6 +29,10 @@ def run_labels(store: Store, runs: Sequence[Job]) -> dict[str, str]:
         before = run.origin_id if run.origin_id in ids else ids[number - 2]
         if number > 1 and (earlier := store.jobs.find(before)):
             labels[run.id] += f": {_describe_differences(store, earlier, ids.index(before) + 1, run, number)}"
+    for run in (run for run in runs if run.status != "done"):
+        if step := store.jobs.controls(run.id).up_to:
+            name = one_line(store.designs.head(run.design_id).design.label(step), NAME_WIDTH)
+            labels[run.id] = " · ".join(filter(None, (f"A try of '{name}'", labels[run.id])))
     return labels
 
 

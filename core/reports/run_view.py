@@ -2,21 +2,26 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, Self
 
 from ..design.model import Design, Step
 from ..execution.controls import Controls
+from ..execution.memory.dynamic import MemoryPart
 from ..execution.scheduling.build import Build
 from ..llm.halts import Question
 from ..reserved import step_of
 from ..store.attempt_store import AttemptState
 from ..store.exchanges import Call
+from ..store.job_kinds import RunSpec
 from ..store.job_store import Job
+from ..text.strings import count, one_line
+from ..text.words import count_words
 from .notices import NO_WORK_VERDICTS, USER_VERDICTS
 
 StepStatus = Literal["pending", "running", "waiting", "done", "failed", "blocked", "skipped"]
 STATUS_PRIORITY: tuple[StepStatus, ...] = ("running", "waiting", "failed")
 """A for-each step takes the first of these statuses that any of its items has."""
+OPENING_WIDTH = 300
 ACCEPTED = ("passed", "edited", "overruled")
 
 
@@ -55,6 +60,19 @@ class StepState:
 
 
 @dataclass(frozen=True)
+class Handover:
+    """What one step was given of another's work."""
+
+    label: str
+    opening: str
+
+    @classmethod
+    def of(cls, part: MemoryPart) -> Self:
+        kinds = {"digest": "a digest", "extract": "an extract", "edited": "your text"}
+        return cls(kinds.get(part.kind) or count(count_words(part.text), "word"), one_line(part.text, OPENING_WIDTH))
+
+
+@dataclass(frozen=True)
 class RunView:
     progress: Progress
     design: Design
@@ -77,6 +95,12 @@ class RunView:
         """Whether a verdict or the user accepted every step. Pages tell the two apart."""
         verdicts = {state.verdict for state in self.work()} - set(NO_WORK_VERDICTS)
         return self.job.status == "done" and bool(verdicts) and verdicts <= set(ACCEPTED)
+
+    @property
+    def awaits_revision(self) -> bool:
+        """Whether the user asked for a revision, and the result is still the earlier run's."""
+        is_asked = self.job.spec_as(RunSpec).revision and self.job.status != "done"
+        return bool(is_asked and self.steps[self.design.result_step.id].reused)
 
     def find(self, id_: str) -> StepState | None:
         return self.steps.get(id_) or self.items.get(step_of(id_), {}).get(id_)

@@ -12,9 +12,11 @@ from .notices import NO_WORK_VERDICTS
 from .result_warnings import figure_warnings
 from .run_view import RunView
 
+Tone = Literal["good", "warning", "plain"]
+
 
 class TrustPoint(NamedTuple):
-    tone: Literal["good", "warning", "plain"]
+    tone: Tone
     text: str
 
 
@@ -81,3 +83,27 @@ def trust_points(view: RunView, delivery: Delivery) -> Iterator[TrustPoint]:
         yield TrustPoint(
             "good", "No figure is missing from the sources. Whether each is used correctly is not checked."
         )
+
+
+def trust_line(view: RunView, delivery: Delivery) -> TrustPoint:
+    """The trust points in one line, which counts what was established and by what."""
+    checks, criteria = Counter(one.passed for one in delivery.checks), Counter(one.met for one in delivery.criteria)
+    cells = [cell for rows in delivery.rows_by_step.values() for row in rows for cell in row.cells.values()]
+    verdicts = Counter(state.verdict for state in view.steps.values() if not view.design.only_answers(state.step))
+    tallies = (
+        (checks[False], "check", "failed"),
+        (checks[True], "check", "passed"),
+        (sum(cell.state == "found" and not cell.needs_look for cell in cells), "quote", "found"),
+        (criteria[False], "criterion", "not met"),
+        (criteria[True], "criterion", "met in a model's judgement"),
+        (verdicts["unverified"], "step", "not passed"),
+        (0 if criteria[True] else verdicts["passed"], "step", "passed in a model's judgement"),
+        (delivery.read_in_part, "step", "read only part of the material"),
+        (sum(state.verdict == "left_out" for state in view.work()), "item", "left out"),
+        (sum(cell.needs_look for cell in cells), "value", "unconfirmed"),
+        (len(delivery.figures_to_check or ()), "figure", "unconfirmed"),
+    )
+    said = [f"{count(number, noun)} {outcome}" for number, noun, outcome in tallies if number]
+    tones = {point.tone for point in trust_points(view, delivery)}
+    tone: Tone = "warning" if "warning" in tones else "good" if said else "plain"
+    return TrustPoint(tone, ", ".join(said) or "No check or model has passed this result")

@@ -1,9 +1,10 @@
 """Attempts at steps and drafting stages, and their results. A step has at most one attempt that is not retired."""
 
+import json
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, bindparam, exists, func, literal, or_, select, update
 
@@ -217,6 +218,12 @@ class ResultStore:
         """The results that cause a warning, or that have checks or criteria."""
         checked = (self._db.field(attempts.c.result, name) != "[]" for name in ("checks", "rechecks", "criteria"))
         return self._read(job_id, or_(self._has_warning(), *checked))
+
+    def of_traces(self, job_id: str, steps: Collection[str], name: str) -> dict[str, Any]:
+        """One field of the trace of each of these steps that has begun."""
+        chosen = attempts.c.job_id == job_id, attempts.c.step.in_(steps), attempts.c.status != "retired"
+        rows = self._db.rows(select(attempts.c.step, self._db.field(attempts.c.trace, name)).where(*chosen))
+        return {step: value for step, text in rows if text and (value := json.loads(text))}
 
     def refused_tools(self, parent_id: str) -> dict[str, list[str]]:
         """For each run of an evaluation, the tools that it called and that did not run for want of an approval."""

@@ -63,6 +63,8 @@ class Version:
     pins: frozenset[Pin]
     """The fields that the user has edited so far, which no revision may change."""
     undo_to: int | None
+    author: Author
+    note: str
 
 
 def new_id() -> str:
@@ -227,4 +229,4 @@ class DesignStore:
     def _load(self, id_: str, number: int) -> Version:
         row = self._db.rows(_VERSION, {"design": id_, "version": number})[0]
         pins = frozenset((target, field) for target, field in row.pins)
-        return Version(number, Design.model_validate(row.design), pins, row.undo_to)
+        return Version(number, Design.model_validate(row.design), pins, row.undo_to, row.author, row.note)

@@ -43,6 +43,8 @@ def fold(name: str) -> str:
 
 
 def plural(noun: str) -> str:
+    if noun == "criterion":
+        return "criteria"
     return f"{noun}es" if noun.endswith(("ch", "sh", "s", "x")) else f"{noun}s"
 
 

@@ -4,7 +4,7 @@ from autoagents_studio.core.actions.headless import Order
 from autoagents_studio.core.store.job_store import Caps
 from support.grid import cell
 from support.hidden_rule import CASES, RULE, TEAM, follow_hidden_rule
-from support.screen import at_rest, card, press
+from support.screen import at_rest, press, strip
 
 
 def test_a_hidden_rule_comes_back_as_a_finding_with_its_evidence(page, actions, model):
@@ -25,11 +25,12 @@ def test_a_hidden_rule_comes_back_as_a_finding_with_its_evidence(page, actions, 
     assert len(actions.improvements.listed()) == 1
 
     press(page, "Accept or override them")
-    finding = card(page, "The replies lack a sign-off.")
+    strip(page, "The replies lack a sign-off.").click()
+    finding = page.locator(".st-key-row")
     expect(finding).to_contain_text("Fixes 6 cases, breaks none")
     expect(finding.locator("ins")).to_contain_text("Kind regards")
     at_rest(page)
-    press(finding, "Accept")
+    press(page, "Accept")
     expect(cell(page, "plan", 1, "Instruction")).to_have_text(f"Write the reply. {RULE}")
 
 

@@ -10,7 +10,7 @@ from support.endpoint import Fail, Say, in_turn
 from support.grid import cell, edit_cell
 from support.model import finding, instruction, objecting, prompt
 from support.run_page import AWKWARD, started
-from support.screen import card, node, press, result
+from support.screen import decide, node, press, result, strip
 from support.teams import asked, team
 
 pytestmark = pytest.mark.browser
@@ -30,13 +30,14 @@ def test_from_a_typed_task_to_the_result_and_a_steps_memories(page, model, endpo
 
     edit_cell(page, "plan", 0, "Instruction", "List five facts.")
     expect(cell(page, "plan", 0, "Instruction")).to_have_text("List five facts.")
-    press(card(page, "No audience"), "Accept")
-    expect(page.get_by_text("1 finding to review")).to_be_visible()
-    press(card(page, "How many angles?"), "Override")
+    decide(page, "No audience", "Accept")
+    expect(page.get_by_role("button", name="Decide 1 finding")).to_be_visible()
+    press(page, "Override")
     press(page, "Override it")
-    expect(card(page, "How many angles?")).to_have_count(0)
+    expect(strip(page, "How many angles?")).to_have_count(0)
     press(page, "Apply 1 accepted")
     expect(cell(page, "team", 1, "Goal")).to_have_text("Deliver a sharp text.")
+    press(page, "Close")
     expect(page.get_by_text("Reviewed, with no finding left")).to_be_visible()
     (revision,) = map(prompt, asked(endpoint, "revision"))
     assert "No audience is named." in revision
@@ -52,12 +53,12 @@ def test_from_a_typed_task_to_the_result_and_a_steps_memories(page, model, endpo
     expect(page.locator(".prose")).to_contain_text("Output for 'List five facts.'")
     node(page, "Write the text").click()
     expect(page.locator(".prose")).to_contain_text("Output for 'Write it.'")
-    page.get_by_role("tab", name="Dynamic memory").click()
+    page.get_by_role("tab", name="Was given").click()
     handed = page.get_by_test_id("stCode").filter(has_text="Output for 'List five facts.'")
     assert handed.locator("code").inner_text().strip() in drafts["Write it."]
-    page.get_by_role("tab", name="Short-term memory").click()
+    page.get_by_role("tab", name="Did").click()
     expect(page.get_by_test_id("stChatMessage")).to_contain_text([re.compile("Writer drafts"), re.compile("passes it")])
-    page.get_by_role("tab", name="Long-term memory").click()
+    page.get_by_role("tab", name="Passed on").click()
     expect(page.get_by_text("Digest of 'List the angles.'")).to_be_visible()
 
 
@@ -66,7 +67,7 @@ def test_awkward_text_reaches_the_model_unchanged_shows_as_typed_and_fetches_not
     page.on("request", lambda request: fetched.append(request.url))
     model.plan_review, model.draft = objecting(finding("unclear", "angles", AWKWARD)), AWKWARD
     submit(page, task)
-    expect(card(page, AWKWARD)).to_be_visible()
+    expect(strip(page, AWKWARD)).to_be_visible()
     expect(page.get_by_role("heading", level=2)).to_have_text(task)
     expect(page.get_by_label("Task", exact=True)).to_have_value(task)
     press(page, "Approve and run")

@@ -25,7 +25,7 @@ def test_a_check_is_typed_in_the_steps_form_and_its_failure_shows_on_the_result(
     page.get_by_label("Most words").fill("1,000")
     page.get_by_label("Must contain").fill("Price, all in\nDate")
     page.keyboard.press("Tab")
-    expect(diagram(page)).to_contain_text("2 checks by code")
+    expect(diagram(page)).to_contain_text("has at most 1,000 words")
     assert actions.designs.view(design_id).design.steps[0].checks.chosen() == {
         "contains": ["Price, all in", "Date"],
         "max_words": 1000,

@@ -11,7 +11,7 @@ from autoagents_studio.core.design.files import team_file
 from support.endpoint import Say, in_turn
 from support.grid import open_row
 from support.model import prompt
-from support.screen import at_rest, choose, diagram, press, result
+from support.screen import at_rest, choose, diagram, node, press, result
 from support.teams import asked, team, until
 
 pytestmark = pytest.mark.browser
@@ -29,7 +29,7 @@ def test_a_design_becomes_a_team_that_runs_over_a_folder_and_one_item_is_fixed(p
     open_row(page, "plan", 0)
     page.get_by_text("For each, and when").click()
     choose(page.get_by_role("combobox", name="Runs"), "Each attachment")
-    expect(diagram(page)).to_contain_text("For each attachment")
+    expect(diagram(page)).to_contain_text("for each attachment")
     page.get_by_role("tab", name="Reuse").click()
     press(page, "Make this reusable")
     press(page, "Keep the change")
@@ -52,7 +52,7 @@ def test_a_design_becomes_a_team_that_runs_over_a_folder_and_one_item_is_fixed(p
 
     page.get_by_role("tab", name="Steps").click()
     expect(diagram(page)).to_contain_text("20 of 20 items")
-    page.locator(".st-key-run-Previous button:visible").click()
+    node(page, "read").click()
     press(page, "c03.txt")
     press(page, "Edit output")
     page.get_by_role("textbox", name="Output").fill("Mine.")

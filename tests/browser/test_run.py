@@ -27,7 +27,7 @@ def test_stepping_stops_before_each_step_and_an_edited_memory_reaches_the_model(
     expect(page.get_by_text("Stopped before 'b'.")).to_be_visible()
     assert [instruction(body) for body in endpoint.requests] == ["Do a."]
 
-    page.get_by_role("tab", name="Dynamic memory").click()
+    page.get_by_role("tab", name="Was given").click()
     expect(page.get_by_text("The output of 'a'")).to_be_visible()
     press(page, "Edit memory")
     memory = page.get_by_role("textbox", name="Dynamic memory")
@@ -82,7 +82,7 @@ def test_text_streams_in_and_a_cancel_after_a_reload_drops_the_call(page, studio
     model.draft = for_step("b", Raw([chunk(content="Still writing. ")] * 2000, pause=0.1))
     dropped, run_id = endpoint.dropped, started(actions, team(CHAIN))
     page.goto(f"/run?id={run_id}")
-    expect(page.get_by_text("Still writing.")).to_be_visible()
+    expect(diagram(page).get_by_text("Still writing.")).to_be_visible()
     page.reload()
     expect(diagram(page)).to_contain_text("Running")
     press(page, "Cancel run")

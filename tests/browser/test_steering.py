@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from support.endpoint import Fail, Say, in_turn
 from support.model import instruction
 from support.run_page import settled, started
-from support.screen import at_rest, press, result
+from support.screen import at_rest, node, press, result
 from support.teams import for_step, team
 
 pytestmark = pytest.mark.browser
@@ -18,10 +18,6 @@ CHAIN = {"a": "", "b": "a", "c": "b"}
 
 def button(page, name):
     return page.get_by_role("button", name=name)
-
-
-def picker(page):
-    return page.get_by_role("combobox", name="Step")
 
 
 def test_a_double_click_starts_one_run_and_a_later_click_another(page, studio, actions):
@@ -70,13 +66,13 @@ def test_the_panel_follows_the_run_and_a_note_survives_its_progress(page, action
     holds = {f"Do {id_}.": threading.Event() for id_ in CHAIN}
     model.draft = lambda body: Say("Done.", hold=holds[instruction(body)])
     page.goto(f"/run?id={(run_id := started(actions, team(CHAIN)))}")
-    for number, id_ in enumerate("ab", 1):
-        expect(picker(page)).to_have_value(f"{number}. {id_}")
+    for id_ in "ab":
+        expect(node(page, id_)).to_have_attribute("aria-current", "true")
         holds[f"Do {id_}."].set()
-    expect(picker(page)).to_have_value("3. c")
+    expect(node(page, "c")).to_have_attribute("aria-current", "true")
     assert "step=" not in page.url
 
-    page.locator(".st-key-run-Previous button:visible").click()
+    node(page, "b").click()
     press(page, "Send back")
     note = page.get_by_role("textbox", name="What should change?")
     note.press_sequentially("Name the")

@@ -5,7 +5,7 @@ from autoagents_studio.core.actions.designs import editing
 from support.editors import DESIGN
 from support.grid import cell
 from support.model import finding, objecting
-from support.screen import at_rest, card, press
+from support.screen import at_rest, card, decide, node, press, saved, show_history, strip
 from support.teams import asked
 
 pytestmark = pytest.mark.browser
@@ -28,12 +28,14 @@ def test_a_stale_tab_shows_the_override_that_it_would_undo(page, context, action
         tab.goto(f"/design?id={id_}")
         expect(tab.get_by_text("2 findings to review")).to_be_visible()
         at_rest(tab)
-    press(card(page, "no audience"), "Override")
-    page.get_by_label("Reason").locator("visible=true").fill("It is for everyone.")
+    strip(stale, "no audience").click()
+    saved(stale)
+    decide(page, "no audience", "Override")
+    page.get_by_label("Reason").fill("It is for everyone.")
     press(page, "Override it")
-    expect(card(page, "no audience")).to_have_count(0)
+    saved(page)
 
-    press(card(stale, "no audience"), "Accept")
+    stale.get_by_role("button", name="Accept", exact=True).click()
     expect(stale.locator("del", has_text="It is for everyone.")).to_be_visible()
     press(stale, "Keep theirs")
     expect(stale.get_by_text("Your edit is not saved yet")).to_have_count(0)
@@ -46,16 +48,16 @@ def test_applied_shows_its_diff_and_the_persons_text_is_replaced_only_by_choice(
         "steps": [{"id": "text", "instruction": "Write it, with the price."}],
     }
     page.goto(f"/design?id={id_}")
-    press(page, "Accept all")
+    decide(page, "the price", "Accept all")
     page.get_by_role("button", name="Apply 2 accepted").dblclick()
     expect(page.get_by_text("The Planner would replace what you wrote")).to_be_visible()
-    expect(card(page, "the price")).to_contain_text("Not applied")
+    expect(node(page, "Write the text")).to_contain_text("Changed: instruction")
     expect(cell(page, "plan", 2, "Instruction")).to_have_text("Write it warmly.")
     expect(page.get_by_role("button", name="Stop")).to_have_count(0)
     press(page, "Keep the change")
     expect(cell(page, "plan", 2, "Instruction")).to_have_text("Write it, with the price.")
 
-    page.get_by_role("tab", name="Reviews").click()
+    show_history(page, "Reviews")
     expect(card(page, "Nothing covers").locator("del").last).to_contain_text("warmly")
     press(page, "Undo")
     expect(card(page, "Nothing covers")).to_contain_text("Not applied")

@@ -63,7 +63,7 @@ def expect_form_of_step(page, instruction):
     at_rest(page)
 
 
-def test_a_field_is_saved_by_a_click_on_a_pencil_the_diagram_a_tab_or_another_page(page, id_, stored):
+def test_a_field_is_saved_by_a_click_on_a_row_the_canvas_a_tab_or_another_page(page, id_, stored):
     page.goto(f"/design?id={id_}")
     field(page, "Task").fill("Write a poem.")
     open_row(page, "plan", 0)
@@ -71,7 +71,7 @@ def test_a_field_is_saved_by_a_click_on_a_pencil_the_diagram_a_tab_or_another_pa
     open_row(page, "plan", 1)
     expect_form_of_step(page, "Do b.")
     field(page, "Instruction").fill("Second.")
-    node(page, "3. c").click()
+    node(page, "c").click()
     expect_form_of_step(page, "Do c.")
     field(page, "Instruction").fill("Third.")
     page.get_by_role("tab", name="Settings").click()
@@ -83,28 +83,25 @@ def test_a_field_is_saved_by_a_click_on_a_pencil_the_diagram_a_tab_or_another_pa
     assert [stored().task, *(s.instruction for s in stored().steps)] == ["Write a poem.", "First.", "Second.", "Third."]
 
 
-def test_a_form_keeps_its_text_across_tabs_pages_and_a_reload_until_it_is_sent(page, id_):
-    typed = {"New agent": "Critic", "What to do": "Check it.", "Ask for a change": "Make it shorter"}
+def test_a_form_keeps_its_text_across_the_panels_forms_pages_and_a_reload(page, id_):
+    request = field(page, "Ask for a change")
     page.goto(f"/design?id={id_}")
-    for label, text in typed.items():
-        field(page, label).fill(text)
-    page.get_by_role("tab", name="Versions").click()
-    expect(field(page, "New agent")).to_have_count(0)
-    page.get_by_role("tab", name="Team and plan").click()
-    expect(field(page, "New agent")).to_have_value("Critic")
+    request.fill("Make it shorter")
+    node(page, "a").click()
+    press(page, "Close")
+    expect(request).to_have_value("Make it shorter")
     visit(page, "Library")
     visit(page, "Design")
-    expect(field(page, "New agent")).to_have_value("Critic")
+    expect(request).to_have_value("Make it shorter")
     page.reload()
-    for label, text in typed.items():
-        expect(field(page, label)).to_have_value(text)
+    expect(request).to_have_value("Make it shorter")
 
-    page.get_by_role("button", name="Add agent").dblclick()
-    expect(cell(page, "team", 1, "Name")).to_have_text("Critic")
-    expect(page.get_by_text("Type the agent's name")).to_have_count(0)
-    page.reload()
-    expect(field(page, "What to do")).to_have_value("Check it.")
-    expect(field(page, "New agent")).to_have_value("")
+
+def test_a_cell_is_saved_by_leaving_the_page(page, id_, stored):
+    page.goto(f"/design?id={id_}")
+    type_in_cell(page, "plan", 0, "Title", "Begin")
+    visit(page, "Library")
+    assert stored().steps[0].title == "Begin"
 
 
 def test_home_keeps_the_task_and_its_files_and_a_double_click_makes_one_design_of_them(page):
@@ -138,8 +135,8 @@ def test_a_cell_stays_open_on_its_row_while_the_planner_adds_one(page, revising,
     finish = revising(research, {"id": "b", "needs": ["facts"]})
     type_in_cell(page, "plan", 2, "Instruction", "Half a")
     finish()
-    expect(cell(page, "plan", 3, "Title")).to_have_text("c")
-    expect(page.locator(".gdg-input")).to_have_value("Half a")
+    expect(cell(page, "plan", 1, "Title")).to_have_text("Research")
+    expect(cell(page, "plan", 3, "Instruction")).to_be_focused()
     page.keyboard.type(" thought.", delay=30)
     page.keyboard.press("Enter")
 
@@ -151,15 +148,14 @@ def test_an_open_cell_outlives_a_reload_and_a_run_that_is_started_at_once_has_it
     page.goto(f"/design?id={id_}")
     type_in_cell(page, "plan", 1, "Instruction", "Half a thought")
     page.reload()
-    expect(page.locator(".gdg-input")).to_have_value("Half a thought")
-    page.get_by_role("button", name="Approve and run").hover()
-    page.keyboard.press("Enter")
-    page.mouse.down()
-    page.mouse.up()
+    expect(cell(page, "plan", 1, "Instruction")).to_have_text("Half a thought")
+    type_in_cell(page, "plan", 2, "Instruction", "The other half")
+    press(page, "Approve and run")
 
     expect(result(page)).to_be_visible()
     (run,) = actions.library.runs_of(id_)
-    assert actions.exports.report(run.id)["design"]["steps"][1]["instruction"] == "Half a thought"
+    steps = actions.exports.report(run.id)["design"]["steps"]
+    assert [step["instruction"] for step in steps[1:]] == ["Half a thought", "The other half"]
 
 
 def test_a_key_stays_out_of_the_browsers_storage(page):
@@ -192,13 +188,9 @@ def test_text_whose_row_is_deleted_meanwhile_is_shown(page, actions, id_, revisi
     finish()
 
 
-def test_a_row_opens_from_the_keyboard_and_every_column_is_on_screen(page, id_):
-    page.goto(f"/design?id={id_}")
-    page.get_by_role("button", name="Open a step").press("Enter")
-    page.get_by_role("menuitem", name="b", exact=True).press("Enter")
-    expect(field(page, "Instruction")).to_have_value("Do b.")
-    cell(page, "team", 0, "open").press("Enter")
-    expect(field(page, "Name")).to_have_value("Writer")
-
-    for table in page.locator(".dvn-scroller").all():
-        assert table.evaluate("table => table.scrollWidth - table.clientWidth") == 0
+def test_a_cell_whose_row_is_deleted_meanwhile_is_shown(page, actions, id_, revising):
+    finish = revising()
+    type_in_cell(page, "plan", 0, "Instruction", "Half a thought")
+    actions.designs.edit(id_, 1, lambda design: edits.delete(design, "a"))
+    expect(page.locator(".st-key-trouble")).to_contain_text(re.compile("is not saved.*Half a thought", re.S))
+    finish()

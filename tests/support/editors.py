@@ -7,7 +7,7 @@ from unittest.mock import patch
 from autoagents_studio.core.design.files import team_file
 from autoagents_studio.core.design.files.importing import load
 from autoagents_studio.ui.components import click_keys
-from autoagents_studio.ui.design.editor import Editor
+from autoagents_studio.ui.design.editor import Editor, Unsaved
 
 from .model import PLAN, TEAM
 
@@ -18,7 +18,7 @@ class Tab(Editor):
     """It shows what it last loaded. `session.studio` must be patched to give the test's studio."""
 
     def __init__(self, actions, id_):
-        super().__init__(id_)
+        super().__init__(id_, Unsaved(""))
         self.actions = actions
         self.load()
 

@@ -1,5 +1,6 @@
 """Runs for the Run and Compare pages to show, and those pages without a browser."""
 
+import json
 from importlib.resources import files
 
 from streamlit.testing.v1 import AppTest
@@ -44,6 +45,14 @@ def opened(page, state=None, **query):
 def press(app, label):
     next(button for button in app.button if button.label == label).click().run()
     assert not app.exception
+
+
+def canvas(app):
+    """The data that the page's canvas is drawn from."""
+    (data,) = (
+        json.loads(one.proto.json) for one in app.get("bidi_component") if one.proto.component_name == "canvas_default"
+    )
+    return data
 
 
 def words(app):

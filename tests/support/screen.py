@@ -31,15 +31,45 @@ def choose(box, option):
 
 
 def diagram(page):
-    return page.get_by_test_id("stGraphVizChart")
+    return page.get_by_role("group", name="Plan", exact=True)
 
 
-def node(page, words):
-    return diagram(page).locator(".node", has_text=words)
+def node(page, title):
+    return page.get_by_role("group", name=re.compile(rf"^Step: {re.escape(title)}\."))
+
+
+def agent(page, name):
+    return page.get_by_role("group", name=re.compile(rf"^Agent: {re.escape(name)}(\.|$)"))
+
+
+def saved(page):
+    """Waits until the server has confirmed every gesture on the canvas and in the tables."""
+    page.wait_for_function(
+        "Object.entries(sessionStorage).every(([name, queue]) => !name.startsWith('gestures ') || queue === '[]')"
+    )
+    at_rest(page)
+
+
+def strip(page, words):
+    """A finding on its node or card."""
+    return page.locator(".canvas .finding", has_text=words)
+
+
+def decide(page, words, button):
+    """Opens a finding where it sits, and presses a button on its card."""
+    page.keyboard.press("Escape")
+    strip(page, words).click()
+    page.get_by_role("dialog").get_by_role("button", name=button).first.click()
 
 
 def card(page, words):
+    """A finding in the record of reviews."""
     return page.locator("[class*=st-key-finding-]", has_text=words)
+
+
+def show_history(page, part):
+    page.get_by_role("tab", name="History").click()
+    page.get_by_role("radio", name=part).click()
 
 
 def result(page):

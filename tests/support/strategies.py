@@ -115,7 +115,7 @@ def _add_step(draw, design):
 
 
 def _delete(draw, design):
-    spare = [agent for agent in design.agents if not edits.steps_left_unassigned(design, agent.id)]
+    spare = [agent for agent in design.agents if all(step.agents != (agent.id,) for step in design.steps)]
     spare += design.steps if len(design.steps) > 1 else ()
     return edits.delete(design, _row(draw, spare)) if spare else design
 

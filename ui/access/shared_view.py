@@ -9,7 +9,7 @@ from autoagents_studio.core.actions.library.sharing import Shared
 from autoagents_studio.core.views import Design
 
 from .. import routes
-from ..components.diagram import diagram
+from ..canvas.component import show_plan
 from ..components.literal_text import literal
 from ..components.paging import page_of
 from ..session import actions
@@ -27,7 +27,7 @@ def show(shared: Shared) -> None:
     design = sharing.design(shared)
     left, right = st.columns([5, 3], gap="medium")
     with right:
-        diagram(design, {})
+        show_plan("shared plan", design)
         _attachments(shared, design)
     with left:
         if shared.kind == "run":

@@ -13,6 +13,8 @@ from ..components.form import Form
 from ..components.job_progress import show_activity, watch
 from ..components.literal_text import describe_spent, literal
 from ..components.spending_fields import caps_fields
+from ..run import pending_questions
+from ..run.run_page import RunPage
 from ..session import actions, showing_errors
 from .choice import Pair, Side
 from .sides import side_name
@@ -28,6 +30,7 @@ def show_judgement(pair: Pair) -> None:
             _verdict(job, judgement, pair, pair if job.origin_id == pair[0].job.id else (pair[1], pair[0]))
         elif job and job.is_active:
             watch(job, _show_progress)
+            _show_cancel(job)
         elif job and job.status != "cancelled":
             _stopped(job)
         else:
@@ -44,8 +47,16 @@ def show_judgement(pair: Pair) -> None:
 def _stopped(job: Job) -> None:
     (st.error if job.status == "failed" else st.warning)(literal(f"The judge has stopped. {why_stopped(job)}"))
     caps = caps_fields(Form(f"judge caps {job.id}"), job.caps) if job.is_capped else None
-    if st.button("Try again" if job.status == "failed" else "Resume", type="primary"):
-        actions().control.resume(job.id, caps=caps.read() if caps else None)
+    with st.container(horizontal=True):
+        if st.button("Try again" if job.status == "failed" else "Resume", type="primary"):
+            actions().control.resume(job.id, caps=caps.read() if caps else None)
+            st.rerun()
+        _show_cancel(job)
+
+
+def _show_cancel(job: Job) -> None:
+    if st.button("Cancel the judge", icon=":material/close:"):
+        actions().control.cancel(job.id)
         st.rerun()
 
 
@@ -117,7 +128,10 @@ def show_waiting(pair: Pair) -> None:
 
 def _unfinished(side: Side, name: str) -> None:
     job = side.job
-    if job.is_active:
+    if side.view.progress.unanswered:
+        st.markdown(f":violet[:material/help:] **{name} waits for your answer.**")
+        pending_questions.show(RunPage(side.view))
+    elif job.is_active:
         st.markdown(f":primary[:material/pending:] **{name} is running.** Both results appear here when it is done.")
     else:
         st.markdown(f"**{name} has no result:** it {'has' if job.status == 'failed' else 'is'} {job.status}.")

@@ -19,7 +19,7 @@ MAX_WORDS = 3000
 """Matching words takes quadratic time, so longer texts are compared line by line."""
 
 TEXT_STYLE = "white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.55"
-DELETED_STYLE = "background: #ef444433; text-decoration: line-through; border-radius: 3px"
+DELETED_STYLE = "background: #ef444433; text-decoration: line-through; border-radius: 3px; margin-inline-end: 0.3em"
 INSERTED_STYLE = "background: #22c55e33; text-decoration: underline; text-underline-offset: 3px; border-radius: 3px"
 COLUMNS = {
     "Case": st.column_config.TextColumn(width="medium"),
@@ -48,14 +48,15 @@ def diff_html(before: str, after: str) -> str:
     by_word = max(len(old), len(new)) <= MAX_WORDS
     if not by_word:
         old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
-    pieces = []
-    for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=not by_word).get_opcodes():
+    pieces, start, new_start = [], 0, 0
+    for end, new_end, size in SequenceMatcher(None, old, new, autojunk=not by_word).get_matching_blocks():
+        if by_word and size == 1 and 0 < end + new_end < len(old) + len(new) - 2:
+            continue  # one shared word between two changes would shuffle the old and the new phrase together
         deleted, inserted = html.escape("".join(old[start:end])), html.escape("".join(new[new_start:new_end]))
-        if kind == "equal":
-            pieces.append(inserted)
-        else:
-            pieces.append(deleted and f'<del style="{DELETED_STYLE}">{deleted}</del>')
-            pieces.append(inserted and f'<ins style="{INSERTED_STYLE}">{inserted}</ins>')
+        pieces.append(deleted and f'<del style="{DELETED_STYLE}">{deleted}</del>')
+        pieces.append(inserted and f'<ins style="{INSERTED_STYLE}">{inserted}</ins>')
+        start, new_start = end + size, new_end + size
+        pieces.append(html.escape("".join(old[end:start])))
     return "".join(pieces)
 
 

@@ -8,6 +8,8 @@
  * @typedef {{row: string, column: number, text: string, error: string}} Draft a correction that is being typed
  */
 
+import { element } from "./dom.js";
+
 const PAGE_ROWS = 60;
 const SELECTION_DELAY_MS = 150;
 const STATES = {
@@ -19,17 +21,6 @@ const STATES = {
 };
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const collator = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" });
-
-/**
- * @param {string} tag
- * @param {object} [properties]
- * @param {...(Node | string)} children
- */
-function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
 
 /** @param {string} one @param {string} other */
 function compare(one, other) {

@@ -12,9 +12,10 @@ from autoagents_studio.core.text.strings import one_line
 from autoagents_studio.core.views import Attachment, Cell, format_field_value
 
 from .literal_text import literal
+from .scripts import component
 from .source_view import show_source
 
-SCRIPT, STYLE = (Path(__file__).with_suffix(ending).read_text(encoding="utf-8") for ending in (".js", ".css"))
+STYLE = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
 HANDLED = "handled cell edits"
 PLAIN_WIDTH = 300
 QUOTE_WIDTH = 400
@@ -58,8 +59,8 @@ def grid(key: str, columns: Sequence[str], rows: Sequence[GridRow], save: Save |
         "rows": [[row.id, row.is_dimmed, list(map(_drawn, row.cells))] for row in rows],
         "handled": {edit["id"]: handled[edit["id"]] for edit in queued if edit["id"] in handled},
     }
-    component = st.components.v2.component("evidence_grid", js=SCRIPT, css=STYLE)
-    component(key=key, data=data, on_edits_change=lambda: None, on_selected_change=lambda: None)
+    mount = component("components/evidence_grid.js", css=STYLE)
+    mount(key=key, data=data, on_edits_change=lambda: None, on_selected_change=lambda: None)
     row_id, column = state.get("selected") or ("", 0)
     if not (row := by_id.get(row_id)) or column >= len(row.cells):
         return None

@@ -40,14 +40,11 @@ def step_widgets(design: Design, step: Step, fields: Fields) -> None:
 
     fields.line(**widget_arguments(Step, "title"))
     fields.text(**widget_arguments(Step, "instruction"), height=100)
-    left, right = st.columns(2)
-    with left:
-        fields.picks(**widget_arguments(Step, "agents"), options=names_of(design.agents))
-        fields.text(**widget_arguments(Step, "expected_output"))
-    with right:
-        fields.picks(**widget_arguments(Step, "needs"), options=sources)
-        fields.text(**widget_arguments(Step, "inputs"))
+    fields.text(**widget_arguments(Step, "expected_output"))
     fields.text(**widget_arguments(Step, "criteria"))
+    fields.picks(**widget_arguments(Step, "agents"), options=names_of(design.agents))
+    fields.picks(**widget_arguments(Step, "needs"), options=sources)
+    fields.text(**widget_arguments(Step, "inputs"))
     if design.attachments or step.attachments:
         fields.picks(
             **widget_arguments(Step, "attachments"), options={item.name: item.name for item in design.attachments}
@@ -57,9 +54,8 @@ def step_widgets(design: Design, step: Step, fields: Fields) -> None:
     with st.expander(
         "For each, and when", bool(step.for_each or step.when or step.no_attachments), icon=":material/repeat:"
     ):
-        for kind, column in zip(("for_each", "when"), st.columns(2), strict=True):
-            with column:
-                fields.choice(**widget_arguments(Step, kind), options=reference_options(design, step, kind))
+        for kind in ("for_each", "when"):
+            fields.choice(**widget_arguments(Step, kind), options=reference_options(design, step, kind))
         fields.switch("no_attachments", widget_arguments(Step, "no_attachments")["label"])
     with st.expander("Checks by code", bool(step.checks), icon=":material/rule:"):
         _check_widgets(fields)
@@ -73,19 +69,20 @@ def _field_widgets(step: Step, fields: Fields) -> None:
     for number, field in enumerate([*step.fields, None]):
         key, which = f"fields.{number}", f"field {number + 1}" if field else "a new field"
         hidden: dict[str, Any] = {"label_visibility": "collapsed"}
-        with st.container(horizontal=True, gap="xsmall", wrap=False, vertical_alignment="top"):
-            with st.container(width=130):
-                fields.line(f"{key}.name", f"Name of {which}", placeholder="Name" if field else "New field", **hidden)
-            with st.container(gap="xxsmall"):
-                fields.line(f"{key}.question", f"Question of {which}", placeholder="Its question", **hidden)
-                if field and field.type == "choice":
-                    fields.line(f"{key}.choices", f"Choices of {which}", placeholder="paid; not paid", **hidden)
-            fields.choice(f"{key}.type", f"Type of {which}", FIELD_TYPES, width=120, disabled=not field, **hidden)
-            fields.button(f"{key}.remove", f"Remove {which}", "close", disabled=not field)
+        with st.container(gap="xxsmall"):
+            with st.container(horizontal=True, gap="xsmall", wrap=False, vertical_alignment="top"):
+                with st.container():
+                    fields.line(
+                        f"{key}.name", f"Name of {which}", placeholder="Name" if field else "New field", **hidden
+                    )
+                fields.choice(f"{key}.type", f"Type of {which}", FIELD_TYPES, width=120, disabled=not field, **hidden)
+                fields.button(f"{key}.remove", f"Remove {which}", "close", disabled=not field)
+            fields.line(f"{key}.question", f"Question of {which}", placeholder="Its question", **hidden)
+            if field and field.type == "choice":
+                fields.line(f"{key}.choices", f"Choices of {which}", placeholder="paid; not paid", **hidden)
     if step.fields or step.rows or step.keep:
-        rows, by, value = st.columns(3)
-        with rows:
-            fields.line(**widget_arguments(Step, "rows"))
+        fields.line(**widget_arguments(Step, "rows"))
+        by, value = st.columns(2)
         with by:
             names = [*(field.name for field in step.fields), *(name for name, _ in step.keep)]
             fields.choice("keep.field", "Pass on", {"": "Every row"} | {name: f"Rows whose {name}" for name in names})
@@ -98,8 +95,8 @@ def _check_widgets(fields: Fields) -> None:
         "Code runs them after each draft, and no model can overrule them. "
         "The words are those of the named files, or else of the output."
     )
-    for names in (("files", "tests", "min_words"), ("contains", "excludes", "max_words")):
-        for name, column in zip(names, st.columns((3, 3, 2)), strict=True):
+    for names in (("min_words", "max_words"), ("contains", "excludes"), ("files", "tests")):
+        for name, column in zip(names, st.columns(2), strict=True):
             with column:
                 label, placeholder = Checks.model_fields[name].title or name, CHECK_HINTS[name]
                 draw = fields.line if Checks.is_number(name) else fields.text

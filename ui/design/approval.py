@@ -18,7 +18,7 @@ from ..components.paging import page_of
 from ..components.spending_fields import TypedCaps, caps_fields, show_estimate
 from ..components.stored_fields import Fields, names_of
 from ..session import actions
-from .editor import Editor
+from .editor import Approval, Editor
 
 STRAIGHT, STEPWISE, TO_BREAKPOINTS = PACES = ("Straight through", "Step by step", "To breakpoints")
 
@@ -32,12 +32,8 @@ def show_buttons(editor: Editor) -> Forecast | None:
             "Run every step afresh", key=editor.key("afresh"), help="Keep nothing of the last run, not even your edits."
         )
 
-    def approve(is_trial: bool = False) -> None:
-        st.session_state[editor.key("trial")] = is_trial
-        editor.approved = None if editor.has_unsaved_edits or editor.error else editor.seen
-
     ready = editor.view.can_run and not editor.has_unsaved_edits
-    is_primary = ready and not (editor.proposal or editor.findings_in_state("accepted"))
+    is_primary = ready and not (editor.proposal or editor.pending or editor.conflicts)
     if len(editor.design.attachments) > TRIAL_ITEMS and any(
         step.for_each and step.questions for step in editor.design.steps
     ):
@@ -47,7 +43,7 @@ def show_buttons(editor: Editor) -> Forecast | None:
             key=editor.key("try"),
             help=hint,
             disabled=not ready,
-            on_click=editor.callback(approve, True),
+            on_click=editor.callback(approve, editor, True),
         )
     st.button(
         "Approve and run",
@@ -55,17 +51,17 @@ def show_buttons(editor: Editor) -> Forecast | None:
         icon=":material/play_arrow:",
         type="primary" if is_primary else "secondary",
         disabled=not ready,
-        on_click=editor.callback(approve),
+        on_click=editor.callback(approve, editor),
     )
     try:
-        if editor.approved:
-            run_id = once_per_click(
-                actions().runs.approve,
-                editor.id,
-                editor.approved,
-                options.but(caps=caps.read(), is_trial=st.session_state[editor.key("trial")]),
-                not afresh,
-            )
+        if approved := editor.approved:
+            options = options.but(caps=caps.read(), is_trial=approved.is_trial, up_to=approved.up_to)
+            if approved.up_to:
+                options, afresh = options.but(stepwise=False, breakpoints=()), False
+            run_id = once_per_click(actions().runs.approve, editor.id, approved.version, options, not afresh)
+            if approved.up_to:
+                editor.approved = None
+                st.rerun()
             routes.begin_navigation("run", id=run_id)  # a browser message can interrupt the script at any line here
             editor.approved = None
             routes.go("run", id=run_id)
@@ -75,8 +71,13 @@ def show_buttons(editor: Editor) -> Forecast | None:
         return None
 
 
+def approve(editor: Editor, is_trial: bool = False, up_to: str = "") -> None:
+    """A button's callback. `show_buttons` then starts the run, since it has the options."""
+    editor.approved = None if editor.has_unsaved_edits or editor.error else Approval(editor.seen, is_trial, up_to)
+
+
 def show_forecast(editor: Editor, forecast: Forecast | None) -> None:
-    design, errors = editor.design, sum(problem.blocks for problem in editor.view.problems)
+    design, errors = editor.design, sum(one.blocks and not editor.is_expected(one) for one in editor.view.problems)
     facts = [count(len(design.agents), "agent"), count(len(design.steps), "step"), f"{design.settings.effort} effort"]
     facts += [count(len(design.attachments), "attachment")] if design.attachments else []
     with st.container(horizontal=True, vertical_alignment="center", key="forecast"):

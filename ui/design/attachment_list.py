@@ -23,7 +23,7 @@ def show(editor: Editor) -> None:
             editor.reset_widget("uploads")
         st.rerun()
     if editor.design.attachments:
-        st.caption("A step gets every attachment, unless you choose some in its form under *Team and plan*.")
+        st.caption("A step gets every attachment, unless you drag some onto it from *Add* on the canvas.")
     else:
         st.caption("Nothing is attached. Agents can read, search and cite what you add here.")
     with st.container(gap="xsmall"):

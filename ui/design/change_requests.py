@@ -13,10 +13,7 @@ from ..session import actions
 from .editor import Editor
 
 
-def show(editor: Editor) -> None:
-    if editor.proposal:
-        _show_proposal(editor, editor.proposal)
-        return
+def show_field(editor: Editor) -> None:
     words = editor.stopped_request
     field = Fields(editor.key("request"), {}).bound("words", words)
 
@@ -25,14 +22,14 @@ def show(editor: Editor) -> None:
         editor.reset_widget("request")
 
     with st.form(editor.key("ask"), border=False), st.container(horizontal=True, wrap=False):
-        example = "Ask for a change, such as: add a legal reviewer"
+        example = "Ask for a change: add a legal reviewer"
         st.text_input("Ask for a change", words, placeholder=example, label_visibility="collapsed", **field)
         st.form_submit_button(
             "Ask", icon=":material/auto_awesome:", disabled=not editor.may_start, on_click=editor.callback(ask)
         )
 
 
-def _show_proposal(editor: Editor, proposal: Proposal) -> None:
+def show_proposal(editor: Editor, proposal: Proposal) -> None:
     with st.container(border=True):
         st.markdown(f"**You asked:** {literal(proposal.request)}" if proposal.request else "**For your findings**")
         with st.container(key="proposal"):

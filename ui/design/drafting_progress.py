@@ -7,6 +7,8 @@ from autoagents_studio.core.reports.run_view import Progress
 from autoagents_studio.core.views import Answer, DraftSpec, Question
 
 from .. import routes
+from ..canvas.component import feed
+from ..canvas.picture import picture
 from ..components.form import Form
 from ..components.job_progress import IDLE_SECONDS, active_poll_interval, latest, show_activity
 from ..components.literal_text import literal
@@ -46,7 +48,7 @@ def show(editor: Editor) -> None:
 def show_draft_button(editor: Editor) -> None:
     """Offer to draft a design that has no plan."""
     with st.container(border=True):
-        st.markdown("**Let the Planner draft the team and the plan**, or add agents and steps yourself below.")
+        st.markdown("**Let the Planner draft the team and the plan**, or add agents and steps yourself on the canvas.")
         with st.container(horizontal=True, vertical_alignment="center"):
             key = editor.key("may ask")
             draft = editor.callback(lambda: editor.start(actions().reviews.draft, may_ask=st.session_state[key]))
@@ -66,6 +68,10 @@ def _poll(editor: Editor, shown: Progress) -> None:
     if progress.job.is_active:
         with st.container(height=170 if editor.has_plan else 260, border=False):
             show_activity(progress)
+        if not editor.has_plan:
+            feed(
+                editor.key("canvas"), picture=picture(latest(lambda: actions().reviews.sketch(editor.id, shown.job.id)))
+            )
 
 
 def _show_heading(editor: Editor, progress: Progress) -> None:

@@ -1,25 +1,28 @@
 """One browser tab's editing state for a design: the version last seen, the selected row and unsaved edits."""
 
+import secrets
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
 import streamlit as st
 
 from autoagents_studio.core.actions.designs.editing import Clash, Edit
+from autoagents_studio.core.actions.designs.gestures import GESTURES, AddAgent, Delete, Duplicate, Gesture
 from autoagents_studio.core.errors import BadInput, NotFound, StudioError
-from autoagents_studio.core.views import Change, Design, Finding
+from autoagents_studio.core.views import Change, Design, Finding, Json, Problem
 
 from .. import routes
+from ..canvas.component import take_gestures
 from ..components.click_keys import once_per_click
 from ..components.literal_text import literal
 from ..components.stored_fields import LiveFields, RefusedText, Watcher
 from ..session import actions
 
-MAIN_TAB = "Team and plan"
+UNSAVED = "unsaved"
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,22 +41,39 @@ class FormField(NamedTuple):
     """The id of the form's agent or step, or an empty string."""
 
 
+@dataclass
+class Unsaved:
+    """A tab's edits that wait for the user. The address names them meanwhile, so that they outlive a reload."""
+
+    token: str
+    conflicts: list[Conflict] = field(default_factory=list)
+    refused: dict[FormField, RefusedText] = field(default_factory=dict)
+
+
+class Approval(NamedTuple):
+    version: int
+    is_trial: bool = False
+    up_to: str = ""
+
+
 class Editor:
     """Holds the callbacks' state, since Streamlit may interrupt a callback whenever it accesses `st.session_state`."""
 
-    def __init__(self, id_: str) -> None:
+    def __init__(self, id_: str, unsaved: Unsaved) -> None:
         self.id = id_
         self.watcher = Watcher()
         self.selected = ""
-        self.conflicts: list[Conflict] = []
-        self.refused: dict[FormField, RefusedText] = {}
+        self.shown_finding = ""
+        """Changes whenever the canvas is to open the first undecided finding."""
+        self.token, self.conflicts, self.refused = unsaved.token, unsaved.conflicts, unsaved.refused
         self.error = ""
         self.notices: list[str] = []
-        self.approved: int | None = None
-        """The version to run. Set from the click on Approve until the run has started."""
+        self.approved: Approval | None = None
+        """Set from the click on Approve until the run has started."""
         self.breakpoints: list[str] = []
-        self.ids_by_name: dict[tuple[str, str], str] = {}
-        """The id for every (field, name) that a table has offered, since a selection may arrive after a rename."""
+        self._undone: list[int] = []
+        self._undone_at = 0
+        """The version that the latest undo or redo made. Any later one leaves nothing to redo."""
         self._resets: Counter[str] = Counter()
 
     def load(self) -> None:
@@ -71,8 +91,9 @@ class Editor:
         self.pending = [finding for finding in self.findings if finding.is_pending]
         self.proposal = actions().proposals.waiting(self.id)
         self.stopped_request = reviews.stopped_request(self.id)
-        rows = {"", *self.design.agents_by_id(), *self.design.steps_by_id()}
-        self.refused = {field: text for field, text in self.refused.items() if field.row in rows}
+        rows = {"", *self.design.rows_by_id()}
+        for gone in [one for one in self.refused if one.row not in rows]:
+            del self.refused[gone]
 
     @property
     def has_plan(self) -> bool:
@@ -91,6 +112,18 @@ class Editor:
         """Whether a drafting or review job can start. A new job would replace a pending proposal."""
         return self.has_plan and not self.is_busy and not self.proposal
 
+    @property
+    def undecided(self) -> list[Finding]:
+        return self.findings_in_state("open", "unapplied")
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._undone) and self._undone_at == self.seen
+
+    def is_expected(self, problem: Problem) -> bool:
+        """A saved team gets its material and its values when it is used, so their absence is no fault of it."""
+        return self.view.row.kind == "team" and problem in self.view.missing_inputs
+
     def findings_in_state(self, *states: str) -> list[Finding]:
         return [finding for finding in self.findings if finding.state in states]
 
@@ -102,9 +135,9 @@ class Editor:
         """Give a widget a new key, which clears or closes it."""
         self._resets[name] += 1
 
-    def edit(self, edit: Edit) -> bool:
-        """Apply an edit to the design and return whether it was saved."""
-        return self.save(partial(self._edit, self._known, edit))
+    def edit(self, edit: Edit, base: Design | None = None) -> bool:
+        """Apply an edit to the design, or to the `base` that the user saw, and return whether it was saved."""
+        return self.save(partial(self._edit, self._known if base in (None, self._known) else base, edit))
 
     def rename(self, title: str) -> bool:
         if is_saved := self.save(partial(actions().designs.rename, self.id, self._title, title)):
@@ -131,7 +164,62 @@ class Editor:
                 self.save(partial(conflict.action, overwrite=conflict.clash.changes))
 
     def undo(self) -> None:
-        self.seen = actions().designs.undo(self.id, self.seen)
+        undone = [*self._undone * self.can_redo, self.seen]
+        self._went_to(actions().designs.undo(self.id, self.seen), undone)
+
+    def redo(self) -> None:
+        if self.can_redo:
+            self._went_to(actions().designs.restore(self.id, self.seen, self._undone[-1]), self._undone[:-1])
+
+    def perform(self, gesture: Gesture) -> str:
+        """Applies a gesture, and returns the id of the last row that it made. Refused text stays on the page."""
+        rows = self._known.rows_by_id()
+        self.attempt(lambda: self.edit(gesture.edit, gesture.base(self._known)))
+        if self.error and gesture.typed:
+            self.refused[FormField("", secrets.token_hex(4), "")] = RefusedText(gesture.typed, self.error)
+            self.error = ""
+        return next((id_ for id_ in reversed(self._known.rows_by_id()) if id_ not in rows), "")
+
+    def duplicate(self, target: str) -> str:
+        self.selected = self.perform(Duplicate(target=target)) or self.selected
+        return self.selected
+
+    def delete(self, target: str) -> None:
+        label = self._known.label(target)
+        self.perform(Delete(target=target))
+        if target not in self._known.rows_by_id():
+            self.notices.append(f"Deleted '{label}'. Undo brings it back.")
+
+    def collect(self) -> None:
+        """Saves what the browser has sent: the fields first, since the user left them to make a gesture."""
+        self.watcher.collect()
+        take_gestures(self.key("canvas"), self.on_gesture)
+
+    def on_gesture(self, kind: str, fields: Json) -> str | None:
+        match kind:
+            case "select":
+                self.select(**fields)
+            case "undo" | "redo":
+                self.save(self.undo if kind == "undo" else self.redo)
+            case "duplicate":
+                return self.duplicate(**fields)
+            case "delete":
+                self.delete(**fields)
+            case "decide":
+                self._decide(**fields)
+            case "accept_all":
+                seen = [one for one in self.findings if one.id in fields["findings"]]
+                self.save(partial(actions().findings.accept_all, self.id, seen))
+            case "criticise":
+                self.save(
+                    partial(actions().findings.add, self.id, fields["target"], fields["problem"], fields["suggestion"])
+                )
+            case "add_saved_agent":
+                saved = {agent.name: agent for agent in actions().library.saved_agents()}
+                return self.perform(AddAgent(text=fields["text"], saved=saved.get(fields["text"])))
+            case _:
+                return self.perform(GESTURES[kind].model_validate(fields))
+        return None
 
     def start(self, work: Callable[..., str], *arguments: object, **options: object) -> None:
         """Start a drafting or review job, unless a double click or another tab has just started it."""
@@ -140,18 +228,12 @@ class Editor:
     def select(self, target: str) -> None:
         self.selected = target
 
-    def open_step(self, step: str) -> None:
-        """Select a step and switch to the tab with the plan, since the diagram can be clicked from any tab."""
-        self.watcher.collect()
-        self.selected = step
-        st.session_state[self.key("tab")] = MAIN_TAB
-
     def callback(self, action: Callable[..., object], *arguments: object) -> Callable[[], None]:
         """Wrap `action` as a button's callback, which first saves pending edits and shows any error."""
 
         def on_click() -> None:
             self.error = ""
-            self.watcher.collect()
+            self.collect()
             self.attempt(action, *arguments)
 
         return on_click
@@ -177,16 +259,30 @@ class Editor:
     ) -> LiveFields:
         def save_or_keep(name: str, value: object) -> bool:
             is_saved = save(name, value)
-            self.refused.pop(field := FormField(form, name, row), None)
+            self.refused.pop(place := FormField(form, name, row), None)
             if self.error and isinstance(value, str):
-                self.refused[field], self.error = RefusedText(value, self.error), ""
+                self.refused[place], self.error = RefusedText(value, self.error), ""
             return is_saved
 
-        refused = {field.name: text for field, text in self.refused.items() if field.form == form}
+        refused = {place.name: text for place, text in self.refused.items() if place.form == form}
         return LiveFields(self.key(form), stored, self.watcher, save_or_keep, refused)
 
-    def discard(self, field: FormField) -> None:
-        self.refused.pop(field, None)
+    def discard(self, place: FormField) -> None:
+        self.refused.pop(place, None)
+
+    def _went_to(self, version: int, undone: list[int]) -> None:
+        self.seen, self._undone_at, self._undone = version, version, undone
+        self._known = actions().designs.version(self.id, version)
+
+    def _decide(self, finding: int, state: Any, reason: str = "", wording: tuple[str, str] | None = None) -> None:
+        decisions, at = actions().findings, [one.id for one in self.findings].index(finding)
+        seen = self.findings[at]
+        if wording:
+            is_saved = self.save(partial(decisions.reword, self.id, seen, *wording))
+        else:
+            is_saved = self.save(partial(decisions.decide, self.id, seen, state, reason))
+        if is_saved:
+            self.findings[at] = actions().reviews.findings(self.id)[at]
 
     def _edit(self, known: Design, edit: Edit, overwrite: Sequence[Change] = ()) -> None:
         designs, mine = actions().designs, edit(known)
@@ -197,6 +293,11 @@ class Editor:
             self.seen = number
 
 
+@st.cache_resource(max_entries=10_000, show_spinner=False)
+def _unsaved(user: object, design_id: str, token: str) -> Unsaved:
+    return Unsaved(token)
+
+
 def current_editor() -> Editor | None:
     """The editor for the design in the URL, after saving this tab's pending edits."""
     # After a run starts, the browser's Back button leads to this page with the run's id. Show that run's design.
@@ -204,13 +305,20 @@ def current_editor() -> Editor | None:
         st.query_params["id"] = actions().runs.find(st.query_params.get("id", "")).source_id
     if (id_ := routes.current_id("design")) is None:
         return None
-    editor: Editor = st.session_state.setdefault(f"editor {id_}", Editor(id_))
-    editor.watcher.collect()
+    if f"editor {id_}" not in st.session_state:
+        token = st.query_params.get(UNSAVED) or secrets.token_hex(8)
+        st.session_state[f"editor {id_}"] = Editor(id_, _unsaved(st.user.get("email"), id_, token))
+    editor: Editor = st.session_state[f"editor {id_}"]
+    editor.collect()
     try:
         editor.load()
     except NotFound as error:
         st.warning(literal(str(error)), icon=":material/search_off:")
         return None
+    if not editor.has_unsaved_edits:
+        st.query_params.pop(UNSAVED, None)
+    elif UNSAVED not in st.query_params:
+        st.query_params[UNSAVED] = editor.token
     while editor.notices:
         st.toast(literal(editor.notices[0]))
         del editor.notices[0]

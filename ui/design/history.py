@@ -1,4 +1,4 @@
-"""The Reviews, Versions and Runs tabs."""
+"""The History tab: a design's versions, reviews and runs."""
 
 import pandas as pd
 import streamlit as st
@@ -13,15 +13,24 @@ from ..components.literal_text import ago, describe_spent, literal
 from ..components.paging import page_of
 from ..session import actions
 from .editor import Editor
-from .finding_cards import show_finding
+from .reviews import show_finding
 
 
-def show_reviews(editor: Editor) -> None:
+def show(editor: Editor) -> None:
+    parts = {"Versions": _show_versions, "Reviews": _show_reviews, "Runs": _show_runs}
+    key = editor.key("history")
+    part = st.segmented_control(
+        "Show", list(parts), default="Versions", required=True, key=key, label_visibility="collapsed"
+    )
+    parts[part or "Versions"](editor)
+
+
+def _show_reviews(editor: Editor) -> None:
     rounds = sorted(
         {*range(1, len(editor.reviewed) + 1), *(finding.round for finding in editor.findings)}, reverse=True
     )
     if not rounds:
-        st.caption("The observers have not reviewed this design. Choose *Review* under *Team and plan*.")
+        st.caption("The observers have not reviewed this design. Choose *Review* beside the canvas.")
     for number in page_of(rounds, editor.key("rounds"), 4):
         found = [finding for finding in editor.findings if finding.round == number]
         title = f"**Round {number}** :gray[· version {editor.reviewed[number - 1]}]" if number else "**Before review**"
@@ -34,7 +43,7 @@ def show_reviews(editor: Editor) -> None:
     show_exchanges(actions().reviews.transcript(editor.id), editor.key("calls"))
 
 
-def show_versions(editor: Editor) -> None:
+def _show_versions(editor: Editor) -> None:
     versions = [version for version in actions().designs.history(editor.id) if version.number <= editor.seen]
     st.dataframe(
         pd.DataFrame(
@@ -63,7 +72,7 @@ def show_versions(editor: Editor) -> None:
     st.button(label, icon=":material/history:", disabled=is_current, on_click=editor.callback(restore))
 
 
-def show_runs(editor: Editor) -> None:
+def _show_runs(editor: Editor) -> None:
     runs = actions().library.runs_of(editor.id)
     if not runs:
         st.caption("This design has not run yet. *Approve and run* starts it.")

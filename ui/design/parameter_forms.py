@@ -1,4 +1,4 @@
-"""The Reuse tab, which declares parameters and saves the design as a team, and the parameters' value fields."""
+"""Declaring parameters, giving their values, and saving the design as a team."""
 
 import streamlit as st
 
@@ -80,12 +80,25 @@ def show(editor: Editor) -> None:
 def _show_save_team(editor: Editor) -> None:
     key = editor.key("team name")
 
-    def save() -> None:
-        st.session_state[f"{key} id"] = actions().library.save_team(editor.design, st.session_state[key])
-        editor.notices.append("Saved to the Library. You can now use this team on another task.")
+    def save(name: str, is_confirmed: bool = False, replace: bool = False) -> None:
+        library, design = actions().library, actions().designs.version(editor.id, editor.seen)
+        st.session_state[f"{key} taken"] = name if not is_confirmed and library.is_name_taken(design, name) else ""
+        if not st.session_state[f"{key} taken"]:
+            st.session_state[f"{key} id"] = id_ = library.save_team(design, name, replace)
+            editor.notices.append(f"Saved to the Library as '{library.listed(id_).title}'.")
 
     with st.form(editor.key("save team"), border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input("Its name in the Library", editor.view.title, key=key)
-        st.form_submit_button("Save team", icon=":material/bookmark_add:", on_click=editor.callback(save))
+        submit = editor.callback(lambda: save(st.session_state[key]))
+        st.form_submit_button("Save team", icon=":material/bookmark_add:", on_click=submit)
+    if taken := st.session_state.get(f"{key} taken"):
+        st.warning(literal(f"Not saved yet: the Library has another team called '{taken}'."), icon=":material/warning:")
+        with st.container(horizontal=True):
+            st.button(
+                "Replace it",
+                help="Its history keeps the old version.",
+                on_click=editor.callback(save, taken, True, True),
+            )
+            st.button("Keep both", on_click=editor.callback(save, taken, True))
     if team_id := st.session_state.get(f"{key} id"):
         routes.link("use", "Run it once, or for each row of a table", team=team_id)

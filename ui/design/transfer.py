@@ -1,9 +1,12 @@
-"""The Import and export tab."""
+"""Exporting a design, and importing changes to it."""
+
+from functools import partial
 
 import streamlit as st
 
 from autoagents_studio.core.views import Upload
 
+from ..canvas.layout import as_dot
 from ..components.changes import show_changes
 from ..components.literal_text import ABOUT_EXPORTS, file_stem
 from ..library.import_dialog import show_errors
@@ -16,7 +19,8 @@ def show(editor: Editor) -> None:
     st.caption(ABOUT_EXPORTS)
     stem = file_stem(editor.view.title)
     with st.container(horizontal=True, gap="xsmall"):
-        for label, (ending, content) in actions().exports.team_formats(editor.design).items():
+        diagram = {"Diagram (DOT)": (".dot", partial(as_dot, editor.design))}
+        for label, (ending, content) in (actions().exports.team_formats(editor.design) | diagram).items():
             st.download_button(label, content, stem + ending, on_click="ignore", icon=":material/download:")
     st.subheader("Import", anchor=False)
     with showing_errors():

@@ -11,9 +11,9 @@ from autoagents_studio.core.text.strings import count
 from autoagents_studio.core.views import Job, Score
 
 from .. import routes
+from ..canvas.component import show_plan
 from ..compare.work_shown import show_result
 from ..components import parent_job_controls
-from ..components.diagram import diagram
 from ..components.job_progress import poll
 from ..components.literal_text import describe_spent, literal
 from ..components.parent_job_controls import describe_job
@@ -196,7 +196,7 @@ def _show_teams(results: Results) -> None:
             st.caption(f"{count(len(design.agents), 'agent')} · {count(len(design.steps), 'step')}")
             for agent in design.agents:
                 st.markdown(f"**{literal(agent.label)}**  \n{literal(agent.goal or agent.profile)}")
-            diagram(design, {})
+            show_plan(f"plan {team.design_id}", design)
 
 
 def _show_blind_judging(results: Results) -> None:

@@ -41,9 +41,9 @@ def import_dialog() -> None:
                 opened[key] = actions().designs.create(design, f"Imported {one_line(files[0].name)}")
             routes.go("design", id=opened[key])
         if as_team:
-            actions().library.save_team(design, files[0].name.rpartition(".")[0].strip() or "Imported team")
+            id_ = actions().library.save_team(design, files[0].name.rpartition(".")[0].strip() or "Imported team")
             st.session_state[NEXT_TAB] = "Teams"
-            done("The team is saved.")
+            done(f"The team is saved as '{actions().library.listed(id_).title}'.")
 
 
 def show_errors(imported: ImportPreview) -> None:

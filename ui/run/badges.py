@@ -7,27 +7,26 @@ from autoagents_studio.core.reports.run_view import StepState
 from autoagents_studio.core.text.strings import count
 from autoagents_studio.core.views import Result
 
-from ..components.diagram import Badge, Tone
+from ..canvas.picture import ICONS, Badge, Tone
 from ..components.literal_text import literal
 from ..session import actions
 from .run_page import RunPage
 
-COLOURS_AND_ICONS: dict[Tone, tuple[str, str]] = {
-    "plain": ("gray", "schedule"),
-    "running": ("blue", "autorenew"),
-    "waiting": ("violet", "pause_circle"),
-    "done": ("green", "check_circle"),
-    "kept": ("green", "history"),
-    "redo": ("blue", "replay"),
-    "warning": ("orange", "warning"),
-    "failed": ("red", "error"),
-    "blocked": ("gray", "block"),
+COLOURS: dict[Tone, str] = {
+    "plain": "gray",
+    "running": "blue",
+    "waiting": "violet",
+    "done": "green",
+    "kept": "green",
+    "redo": "blue",
+    "warning": "orange",
+    "failed": "red",
+    "blocked": "gray",
 }
 
 
 def as_markdown(badge: Badge) -> str:
-    colour, icon = COLOURS_AND_ICONS[badge.tone]
-    return f":{colour}-badge[:material/{icon}: {literal(badge.note)}]"
+    return f":{COLOURS[badge.tone]}-badge[:material/{ICONS[badge.tone]}: {literal(badge.note)}]"
 
 
 def run_badge(page: RunPage) -> Badge:
@@ -82,6 +81,8 @@ def _warning_label(result: Result) -> str:
 def _step_badge(page: RunPage, state: StepState, at_breakpoint: bool, flagged: Result | None) -> Badge:
     id_ = state.step.id
     match state.status:
+        case "done" if id_ == page.view.design.result_step.id and page.view.awaits_revision:
+            return Badge("redo", "Not revised yet")
         case "done" if flagged and state.verdict != "overruled" and (label := _warning_label(flagged)):
             return Badge("warning", label)
         case "done" if state.reused:

@@ -8,11 +8,11 @@ from autoagents_studio.core.actions.runs.inspection import StepDetail
 from autoagents_studio.core.reports.result_warnings import output_warnings
 from autoagents_studio.core.reports.run_view import RunView, StepState
 from autoagents_studio.core.text.strings import one_line
-from autoagents_studio.core.views import Entry, MemoryPart, Result, Step
+from autoagents_studio.core.views import Entry, MemoryPart, Result, Step, step_of
 
+from ..canvas.picture import Badge
 from ..components.call_log import show_arguments, show_exchanges, verbatim
 from ..components.changes import show_text_diff
-from ..components.diagram import Badge
 from ..components.job_progress import heading, readable_reply
 from ..components.literal_text import literal, prose
 from ..components.paging import page_of
@@ -49,9 +49,9 @@ def show(page: RunPage, badge: Badge, live: Live) -> None:
         steering_forms.show(page, state, detail)
     parts: dict[str, Callable[[], None]] = {
         "Output": lambda: _output(page, state, detail, live),
-        "Dynamic memory": lambda: _dynamic_memory(page, state.step, detail),
-        "Short-term memory": lambda: _short_term_memory(page, state.step, detail, key),
-        "Long-term memory": lambda: _long_term_memory(page, detail, key),
+        "Was given": lambda: _dynamic_memory(page, state.step, detail),
+        "Did": lambda: _short_term_memory(page, state.step, detail, key),
+        "Passed on": lambda: _long_term_memory(page, detail, key),
         "Files": lambda: file_views.show_step_files(page, detail, key),
         "Calls": lambda: _calls(state, detail, key),
     }
@@ -156,9 +156,9 @@ def _dynamic_memory(page: RunPage, step: Step, detail: StepDetail) -> None:
         )
         return
     if detail.begun:
-        st.caption("What this step receives from earlier ones, exactly as it is sent.")
+        st.caption("Its dynamic memory: what it receives from earlier steps, exactly as it is sent.")
     else:
-        st.caption("What this step will receive. If too long, it is truncated or summarised when the step starts.")
+        st.caption("Its dynamic memory to be. If too long, it is truncated or summarised when the step starts.")
     with st.container(gap="xsmall"):
         for part in page_of(detail.trace.memory, page.key(f"memory {step.id}")):
             verbatim(part.text, _origin(page, part))
@@ -166,7 +166,7 @@ def _dynamic_memory(page: RunPage, step: Step, detail: StepDetail) -> None:
 
 def _short_term_memory(page: RunPage, step: Step, detail: StepDetail, key: str) -> None:
     entries = detail.trace.entries
-    st.caption("Drafts, tool calls and verdicts within this step." if entries else "There are no entries yet.")
+    st.caption("Its short-term memory: drafts, tool calls and verdicts." if entries else "There are no entries yet.")
     for index in page_of(range(len(entries)), f"{key} turns"):
         entry, (icon, action) = entries[index], _entry_label(entries[index])
         with st.chat_message("assistant", avatar=f":material/{icon}:"), st.container(gap="xsmall"):
@@ -189,10 +189,16 @@ def _short_term_memory(page: RunPage, step: Step, detail: StepDetail, key: str) 
 
 
 def _long_term_memory(page: RunPage, detail: StepDetail, key: str) -> None:
-    if detail.long_term:
-        st.caption("The results of earlier steps. This step's dynamic memory is built from them.")
+    users = [step.label for step in page.view.design.steps if step_of(page.selected) in step.needs]
+    if own := detail.result:
+        given = f"Its output goes to {one_line(', '.join(users), 200)}." if users else "No later step uses its output."
+        st.caption(literal(f"What it added to the long-term memory. {given}"))
+        verbatim(own.digest, "Its digest")
+        _list_files(own)
     else:
-        st.caption("No step that leads to this one has a result yet.")
+        st.caption("It has added nothing to the long-term memory yet.")
+    if detail.long_term:
+        st.caption("What the steps before it had added:")
     steps = page_of(detail.long_term, f"{key} ancestors", 10)
     results = actions().inspection.results(page.id, [step.id for step in steps])
     for step in (step for step in steps if step.id in results):
@@ -200,12 +206,14 @@ def _long_term_memory(page: RunPage, detail: StepDetail, key: str) -> None:
         with st.container(border=True, gap="xsmall"):
             st.markdown(f"**{literal(step.label)}**")
             st.text(result.digest)
-            if written := [path for path, blob in result.written.items() if blob]:
-                st.caption(literal(f"Files: {one_line(', '.join(written), 300)}"))
+            _list_files(result)
             with st.expander("Whole output", type="compact"):
                 prose(result.output)
-    if detail.result:
-        verbatim(detail.result.digest, "The digest that this step adds")
+
+
+def _list_files(result: Result) -> None:
+    if written := [path for path, blob in result.written.items() if blob]:
+        st.caption(literal(f"Files: {one_line(', '.join(written), 300)}"))
 
 
 def _origin(page: RunPage, part: MemoryPart) -> str:

@@ -31,7 +31,9 @@ def show(page: RunPage) -> None:
     with main:
         if delivery.result is None:
             show_warnings(delivery.other_warnings)
-            if not tables:
+            if page.view.awaits_revision:
+                st.info("There is no revised result yet. The earlier run keeps the one that you asked to change.")
+            elif not tables:
                 st.info("There is no result: the last step has not finished. Steps shows the work so far.")
         else:
             show_trust_panel(page.view, delivery)

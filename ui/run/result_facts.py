@@ -6,7 +6,7 @@ import streamlit as st
 
 from autoagents_studio.core.reports.delivery import Delivery
 from autoagents_studio.core.reports.run_view import RunView
-from autoagents_studio.core.reports.trust import TrustPoint, requirement_points, trust_points
+from autoagents_studio.core.reports.trust import TrustPoint, requirement_points, trust_line, trust_points
 from autoagents_studio.core.text.strings import one_line
 from autoagents_studio.core.views import Json, Result, format_field_value
 from autoagents_studio.core.warnings import StudioWarning, texts
@@ -24,10 +24,11 @@ ICONS = {
 
 
 def show_trust_panel(view: RunView, delivery: Delivery) -> None:
-    with st.container(border=True, gap="xsmall", key="run-trust"):
-        st.markdown("**How far to trust it**")
-        _show_points(trust_points(view, delivery))
-        _show_requirements(view, delivery)
+    line = trust_line(view, delivery)
+    with st.container(gap="xsmall", key="run-trust"):
+        with st.expander(f"{ICONS[line.tone]} **How far to trust it:** {literal(line.text)}"):
+            _show_points(trust_points(view, delivery))
+            _show_requirements(view, delivery)
         show_warnings(delivery.other_warnings)
 
 

@@ -127,12 +127,17 @@ class Live:
     def __init__(self, view: RunView) -> None:
         self._view = view
         self._slots: list[tuple[DeltaGenerator, Draw]] = []
+        self._senders: list[Draw] = []
         self._is_drawn = False
         st.session_state[IN_DIALOG_KEY] = False
 
     def slot(self, draw: Draw) -> None:
         """Reserve a container that `draw` refreshes on every poll."""
         self._slots.append((st.container(), draw))
+
+    def send(self, draw: Draw) -> None:
+        """Call `draw` on every poll, within the fragment, which is the only place where it may mount a component."""
+        self._senders.append(draw)
 
     def start(self) -> None:
         job = self._view.job
@@ -146,6 +151,8 @@ class Live:
         for container, draw in self._slots:
             with container, st.container():  # an initially empty container cannot be written to later
                 draw(view)
+        for draw in self._senders:
+            draw(view)
 
     def _latest(self) -> RunView:
         view = latest(lambda: actions().inspection.view(self._view.job.id))

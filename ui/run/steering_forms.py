@@ -8,7 +8,8 @@ import streamlit as st
 from autoagents_studio.core.actions.runs.inspection import StepDetail
 from autoagents_studio.core.reports.notices import WARNING_VERDICTS, describe_edits
 from autoagents_studio.core.reports.run_view import StepState
-from autoagents_studio.core.views import Step, fingerprint
+from autoagents_studio.core.text.strings import one_line
+from autoagents_studio.core.views import Graph, Step, fingerprint, step_of
 
 from .. import routes
 from ..components.click_keys import once_per_click
@@ -95,6 +96,13 @@ def _edit_output(page: RunPage, step: Step, text: str) -> None:
 
 @st.dialog("Send the step back", width="medium", on_dismiss="rerun")
 def _send_back(page: RunPage, step: Step) -> None:
+    affected = {step.id, *Graph(page.view.design.steps).descendants(step_of(step.id))}
+    steering = page.view.controls.steering
+    written = [id_ for id_, edits in steering.items() if edits.output is not None and {id_, step_of(id_)} & affected]
+    if names := ", ".join(f"'{name}'" for name in dict.fromkeys(map(page.view.design.label, written))):
+        st.warning(
+            literal(f"This replaces the text that you wrote for {one_line(names, 200)}."), icon=":material/edit_note:"
+        )
     explanation = (
         f"'{step.label}' revises its output following your note. It keeps its files, tool results and your answers. "
         "The steps that use it are redone."

@@ -1,17 +1,19 @@
-"""The Steps tab: the live diagram, and the selected step or the items of a per-item step."""
+"""The Steps tab: the live canvas, and the selected step or the items of a per-item step."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import streamlit as st
 
 from autoagents_studio.core.reports.notices import VERDICTS
-from autoagents_studio.core.reports.run_view import RunView, StepState
+from autoagents_studio.core.reports.run_view import Handover, RunView, StepState
 from autoagents_studio.core.text.strings import count, one_line
-from autoagents_studio.core.views import step_of
+from autoagents_studio.core.views import Json, step_of
 
+from ..canvas.component import feed, show_canvas, take_gestures
+from ..canvas.picture import Badge, Marks, nearby, picture
 from ..components.call_log import show_exchanges
-from ..components.diagram import OPENED, Badge, diagram
-from ..components.job_progress import show_activity
+from ..components.job_progress import readable_reply, show_activity, tail
 from ..components.literal_text import literal
 from ..components.paging import page_of
 from ..session import actions
@@ -27,14 +29,15 @@ def show(page: RunPage, live: Live) -> None:
         _drafting(page, live)
         return
     badges = step_badges(page)
-    plan, step = st.columns([2, 3], gap="medium")
-    with plan:
-        diagram(page.view.design, badges, step_of(page.selected), _open)
-        if page.job.is_active:
-            live.slot(lambda view: _active_calls(view, exclude=page.selected))
-    with step, st.container(border=True):
-        with st.container(key=OPENED):
-            _step_picker(page)
+    plan, step = st.columns(2)
+    with plan, st.container(key="run-stage"):
+        _show_canvas(page, badges, live)
+    with step, st.container(border=True, key="run-panel"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.markdown(f"**{literal(one_line(page.view.design.label(page.selected), 80))}**", width="stretch")
+            if "step" in st.query_params and not page.is_final:
+                follow = "Always open the step that is running or waiting for you."
+                st.button("Follow", icon=":material/my_location:", type="tertiary", help=follow, on_click=_follow)
         if step_of(page.selected) in page.view.items:
             _item_picker(page)
         if page.selected in page.view.items:
@@ -43,52 +46,45 @@ def show(page: RunPage, live: Live) -> None:
             inspector.show(page, badges.get(page.selected) or item_badge(page), live)
 
 
+def take_selection(page: RunPage) -> None:
+    """Call it before the page is drawn."""
+    take_gestures(page.key("canvas"), lambda _, fields: _open(fields["target"]))
+
+
+def _show_canvas(page: RunPage, badges: Mapping[str, Badge], live: Live) -> None:
+    design, selected, key = page.view.design, step_of(page.selected), page.key("canvas")
+    handovers = actions().inspection.handovers(page.id, [step.id for step in nearby(design, selected)])
+    for id_, items in page.view.items.items():
+        if source := page.view.steps[id_].step.references().get("for_each"):
+            names = one_line("; ".join(item.item for item in items.values()), 300)
+            handovers[source.step, id_] = Handover(count(len(items), "item"), names)
+    marks = Marks({id_: [badge] for id_, badge in badges.items()}, handovers=handovers)
+    titles = [{"id": step.id, "title": step.label} for step in design.steps]
+    show_canvas(key, picture(design, marks, selected), selected=selected, steps=titles, isLive=page.job.is_active)
+    if page.job.is_active:
+        live.send(lambda view: feed(key, activity=_activity(view)))
+
+
+def _activity(view: RunView) -> dict[str, Json]:
+    """For each working step: who is at it, in which round, and the last lines that they wrote."""
+    calls = {step_of(call.step): call for call in reversed(view.progress.in_flight)}
+    rounds = actions().inspection.rounds(view.job.id, [call.step for call in calls.values()])
+    return {
+        step: {
+            "heading": f"{call.speaker} · round {rounds.get(call.step, 1)} · {call.purpose}",
+            "text": tail(readable_reply(call.partial)),
+        }
+        for step, call in calls.items()
+    }
+
+
 def _drafting(page: RunPage, live: Live) -> None:
     if page.job.is_active:
         st.write("The Planner is drafting the team and the plan. The steps appear here when it has.")
-        live.slot(_active_calls)
+        live.slot(lambda view: show_activity(replace(view.progress, job=replace(view.job, activity=""), retrying=[])))
     else:
         st.write("It stopped before the Planner had written a plan, so there are no steps.")
     show_exchanges(actions().inspection.drafting(page.id), page.key("drafting"))
-
-
-def _active_calls(view: RunView, exclude: str = "") -> None:
-    """Show the calls in flight, except what appears elsewhere: step `exclude`, retries and the model's download."""
-    calls = [
-        replace(call, purpose=f"{call.purpose} for '{state.step.label}'") if (state := view.find(call.step)) else call
-        for call in view.progress.in_flight
-        if call.step != exclude
-    ]
-    show_activity(replace(view.progress, job=replace(view.job, activity=""), in_flight=calls, retrying=[]))
-
-
-def _step_picker(page: RunPage) -> None:
-    # One key per step. With a shared key, a late browser message naming the previous step would count as a selection.
-    steps, key = page.view.design.steps, page.key(f"picker {page.selected}")
-    names = {step.id: f"{number}. {one_line(step.label, 60)}" for number, step in enumerate(steps, 1)}
-    at = list(names).index(step_of(page.selected))
-    st.session_state[key] = step_of(page.selected)
-    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-        st.selectbox(
-            "Step",
-            list(names),
-            format_func=names.__getitem__,
-            key=key,
-            label_visibility="collapsed",
-            on_change=lambda: _open(st.session_state[key]),
-        )
-        for label, icon, to in (("Previous", "chevron_left", at - 1), ("Following", "chevron_right", at + 1)):
-            st.button(
-                f":material/{icon}:",
-                help=f"{label} step",
-                key=f"run-{label}",
-                disabled=not 0 <= to < len(steps),
-                on_click=_open,
-                args=(steps[to % len(steps)].id,),
-            )
-        if "step" in st.query_params and not page.is_final:
-            follow = "Always open the step that is running or waiting for you."
-            st.button("Follow", icon=":material/my_location:", help=follow, on_click=_follow)
 
 
 def _follow() -> None:

@@ -14,7 +14,7 @@ from autoagents_studio.core.access import Access
 from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.studio import Studio
 
-from .clicks import ClicksFirst
+from ..components import scripts
 from .guards import ContentPolicy, SameOrigin
 from .http_api import api_routes
 from .oidc import ReturnToLink, enable_userinfo_fallback
@@ -37,11 +37,12 @@ def app_options() -> dict[str, Any]:
         secrets = {"auth": _auth_secrets()} if access().signs_in else None
     except StudioError as error:
         sys.exit(str(error))
-    middleware = [Middleware(SameOrigin), Middleware(ContentPolicy), Middleware(ClicksFirst)]
+    middleware = [Middleware(SameOrigin), Middleware(ContentPolicy)]
     if access().signs_in:
         enable_userinfo_fallback()
         middleware.append(Middleware(ReturnToLink, access().public_url))
-    return {"secrets": secrets, "lifespan": _lifespan, "middleware": middleware, "routes": api_routes(studio, access())}
+    routes = [*api_routes(studio, access()), scripts.ROUTE]
+    return {"secrets": secrets, "lifespan": _lifespan, "middleware": middleware, "routes": routes}
 
 
 def _auth_secrets() -> dict[str, str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...design import rules
 from ...design.diff import Change, diff
-from ...design.merge import Pin, changed_fields, conflicting_changes, merge
+from ...design.merge import Pin, changed_fields, conflicting_changes, merge, with_their_checks
 from ...design.model import Attachment, Design, refuse_oversize, require_task
 from ...documents.attachments import Upload, attachment_notes, extracted_text, ingest
 from ...drafting.findings import repeats
@@ -25,6 +25,8 @@ class DesignView:
     row: DesignRow
     version: Version
     problems: list[rules.Problem]
+    missing_inputs: list[rules.Problem]
+    """Those of the problems that supplying an attachment or a parameter's value would solve."""
 
     @property
     def design(self) -> Design:
@@ -65,7 +67,8 @@ class Designs:
         version = self._store.designs.version(id_, row.head)
         problems = rules.check(version.design, self._store.preferences.tools().known())
         problems += [*unknown_connections(self._store, version.design), *ignored_choices(self._store, version.design)]
-        return DesignView(row, version, [*problems, *rules.missing_inputs(version.design)])
+        missing = rules.missing_inputs(version.design)
+        return DesignView(row, version, [*problems, *missing], missing)
 
     def edit(self, id_: str, seen: int | Design, change: Edit, overwrite: Sequence[Change] = ()) -> int:
         """Applies an edit to the version that the user had `seen`, and merges it with others' changes since.
@@ -77,6 +80,7 @@ class Designs:
         mine = change(base)
         with self._store.transaction():
             head = self._store.designs.version(id_, self._context.design(id_).head)
+            base, mine = with_their_checks(base, head.design, mine)
             merged = mine if head.design == base else merge(base, head.design, mine)
             refuse_oversize(merged.task, len(merged.agents), len(merged.steps))
             if not (changes := diff(head.design, merged)):

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from ...design import edits, parameters, references, rules
 from ...design.checks import MAX_ENTRIES, Checks
 from ...design.diff import Change
+from ...design.fields import explain
 from ...design.graph import Graph
 from ...design.model import Agent, Design, Parameter, Step
 from ...design.step_fields import StepField, format_field_value
@@ -24,20 +25,6 @@ NAME_WORDS = 3
 Edit = Callable[[Design], Design]
 
 
-def add_agent(fields: Mapping[str, object]) -> Edit:
-    return lambda design: edits.add_agent(design, fields)
-
-
-def add_saved_agent(agent: Agent) -> Edit:
-    return lambda design: edits.add_agent(design, {**dict(agent), "name": edits.unique_agent_name(design, agent.name)})
-
-
-def add_last_step(fields: Mapping[str, object], agent_id: str | None) -> Edit:
-    return lambda design: edits.continue_plan(
-        design, {**fields, "agents": [agent_id] if agent_id else _default_agents(design)}
-    )
-
-
 def change(changes: Sequence[tuple[str, Mapping[str, object]]]) -> Edit:
     """Each change is the id of an agent or a step, and the fields to set in it."""
 
@@ -46,7 +33,7 @@ def change(changes: Sequence[tuple[str, Mapping[str, object]]]) -> Edit:
             try:
                 design = edits.change(design, target, _with_table(design, target, _with_checks(design, target, fields)))
             except ValidationError as error:
-                reason = error.errors()[0]["msg"].removeprefix("Value error, ")
+                reason = explain(error.errors()[0])
                 raise BadInput(f"{reason[0].upper()}{reason[1:]}.") from None
         return design
 
@@ -118,24 +105,8 @@ def reference_options(design: Design, step: Step, kind: str) -> dict[str, str]:
     return options | {getattr(step, kind): options.get(getattr(step, kind), getattr(step, kind))}
 
 
-def move(target: str, by: int) -> Edit:
-    return lambda design: edits.move(design, target, by)
-
-
-def duplicate(target: str) -> Edit:
-    return lambda design: edits.duplicate(design, target)
-
-
-def delete(target: str) -> Edit:
-    return lambda design: edits.delete(design, target)
-
-
 def detach(name: str) -> Edit:
     return lambda design: edits.detach(design, name)
-
-
-def steps_left_without_agent(design: Design, agent_id: str) -> list[Step]:
-    return edits.steps_left_unassigned(design, agent_id)
 
 
 def steps_left_with_all_attachments(design: Design, detached: str) -> list[Step]:
@@ -194,7 +165,7 @@ def _with_table(design: Design, target: str, values: Mapping[str, object]) -> Ma
     return others | {"fields": fields, "keep": keep}
 
 
-def _default_agents(design: Design) -> list[str]:
+def default_agents(design: Design) -> list[str]:
     """The first agent without a step, or else whoever does the last step."""
     busy = {agent for step in design.steps for agent in step.agents}
     idle = [agent.id for agent in design.agents if agent.id not in busy]

@@ -3,8 +3,9 @@
 from ...design.model import Design, refuse_oversize, require_task
 from ...design.repairs import Repair
 from ...drafting.findings import Finding
+from ...drafting.sketch import sketched
 from ...errors import BadInput, Conflict
-from ...store.exchanges import Exchange
+from ...store.exchanges import Exchange, ModelExchange
 from ...store.job_kinds import DraftSpec
 from ...store.job_store import Caps, Job
 from ..action_context import ActionContext
@@ -57,6 +58,16 @@ class Reviews:
     def transcript(self, id_: str) -> list[Exchange]:
         jobs = self._store.jobs.where(design_id=self._context.design(id_).id)
         return [exchange for job in reversed(jobs) for exchange in self._store.calls.transcript(job.id)]
+
+    def sketch(self, id_: str, job_id: str) -> Design:
+        """The design with the agents and steps that a drafting job has written so far."""
+        calls = self._store.calls.transcript(self._context.job(job_id).id)
+        replies = {
+            call.request.purpose: call.reply.text if call.reply else call.partial
+            for call in calls
+            if isinstance(call, ModelExchange)
+        }
+        return sketched(self._store.designs.head(self._context.design(id_).id).design, replies)
 
     def findings(self, id_: str) -> list[Finding]:
         return self._store.designs.findings(self._context.design(id_).id)

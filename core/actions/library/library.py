@@ -130,16 +130,33 @@ class Library:
         Runs(self._context).transfer_reused_calls(run)
         self._delete(run.design_id)
 
-    def save_team(self, design: Design, name: str) -> str:
-        """Saving the same team again under the same name, as a double click does, makes no second one."""
+    def save_team(self, design: Design, name: str, replace: bool = False) -> str:
+        """If another team has the name, this one gets a number after it or, with `replace`, is its new version.
+
+        Saving the same team again under the same name, as a double click does, makes no second one.
+        """
         if not (design.agents and design.steps):
             raise BadInput("There is no team to save yet. Add an agent and a step first.")
-        title, design = valid_title(name), without_values(design)
+        first, design = valid_title(name), without_values(design)
         with self._store.transaction():
-            for row in self.designs("team", title, MAX_NAMESAKES)[0]:
-                if row.title == title and self.content(row) == design:
-                    return row.id
-            return self._designs.create(design, "Saved as a team", title, kind="team")
+            title, number = first, 1
+            while (row := self._team_named(title)) and not replace and self.content(row) != design:
+                number += 1
+                title = f"{first[: TITLE_WIDTH - 10]} ({number})"
+            if not row:
+                return self._designs.create(design, "Saved as a team", title, kind="team")
+            self._designs.edit(row.id, self.content(row), lambda _: design)
+            return row.id
+
+    def is_name_taken(self, design: Design, name: str) -> bool:
+        """Whether a different team is saved under this name."""
+        row = self._team_named(valid_title(name))
+        return bool(row and self.content(row) != without_values(design))
+
+    def _team_named(self, title: str) -> ListedDesign | None:
+        return next(
+            (row for row in self.designs("team", title, MAX_NAMESAKES)[0] if fold(row.title) == fold(title)), None
+        )
 
     def team_for_task(self, team: Design, task: str) -> Design:
         """A team's agents, plan and settings for another task, without the first task's attachments."""

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import islice
 
 from ...design.diff import Change, diff
 from ...design.graph import Graph
@@ -16,7 +17,7 @@ from ...execution.memory.short_term import Trace
 from ...execution.scheduling.build import Build, Redo, RedoCause
 from ...jobs.sql_run_store import build_with
 from ...reports.delivery import Delivery, delivery_of, steps_to_deliver
-from ...reports.run_view import RunView, run_view
+from ...reports.run_view import Handover, RunView, run_view
 from ...reports.timeline import Span, timeline
 from ...reserved import step_of
 from ...spending.estimate import Estimate, RunFacts, estimate_run
@@ -25,10 +26,13 @@ from ...store.attempt_store import AttemptState, ResultStore
 from ...store.call_store import SpeakerSpending
 from ...store.design_store import VersionInfo
 from ...store.exchanges import Call, Exchange
+from ...store.job_kinds import JobKind, RunSpec
 from ...store.job_store import Job, Spent
 from ..action_context import ActionContext
 from ..control import Control
 from .runs import Runs
+
+MAX_RUNS_SEARCHED = 50
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,14 @@ class StepDetail:
         return dynamic.as_text(self.trace.memory)
 
 
+@dataclass(frozen=True)
+class StepTry:
+    """One run's work on a step."""
+
+    run: Job
+    result: Result
+
+
 class Inspection:
     def __init__(self, context: ActionContext) -> None:
         self._context = context
@@ -82,12 +94,11 @@ class Inspection:
     def delivery(self, run_id: str) -> Delivery:
         run = self._runs.find(run_id)
         design, controls = self._design(run), self._store.jobs.controls(run_id)
-        last = self._results.with_file_writers(run_id, [*steps_to_deliver(design), *controls.steering])
-        return delivery_of(
-            build_with(design, self._store.blobs, controls, last | self._results.with_warnings(run_id)),
-            controls,
-            self._store.blobs,
-        )
+        done = self._results.with_file_writers(run_id, [*steps_to_deliver(design), *controls.steering])
+        done |= self._results.with_warnings(run_id)
+        if run.spec_as(RunSpec).revision and self.view(run_id).awaits_revision:
+            done.pop(design.result_step.id, None)
+        return delivery_of(build_with(design, self._store.blobs, controls, done), controls, self._store.blobs)
 
     def with_warnings(self, run_id: str) -> dict[str, Result]:
         """Returns the results that are unverified or flagged, or that asked for a plan change which failed."""
@@ -127,6 +138,34 @@ class Inspection:
             stale_steering=None if steering else edits,
             earlier=[Result.model_validate(old.result) for old in tries if old is not current and old.result],
         )
+
+    def rounds(self, run_id: str, steps: Collection[str]) -> dict[str, int]:
+        """The round that each of these steps or items has reached."""
+        return self._results.of_traces(self._runs.find(run_id).id, steps, "round")
+
+    def handovers(self, run_id: str, steps: Collection[str]) -> dict[tuple[str, str], Handover]:
+        """What each of these steps was given, by the step that it came from and the step that got it."""
+        memories = self._results.of_traces(self._runs.find(run_id).id, steps, "memory")
+        return {
+            (source, step): Handover.of(part)
+            for step, parts in memories.items()
+            for part in map(dynamic.MemoryPart.model_validate, parts)
+            for source in part.steps
+            if part.kind != "notice"
+        }
+
+    def tries(self, design_id: str, step: str) -> list[StepTry]:
+        """The two latest results that runs of a design made for a step, newest first."""
+        runs = self._store.jobs.where(MAX_RUNS_SEARCHED, source_id=self._context.design(design_id).id, kind=JobKind.RUN)
+        attempts = (
+            (run, self._store.attempts.current(run.id, step)) for run in runs if run.owner == self._context.user
+        )
+        made = (
+            StepTry(run, Result.model_validate(one.result))
+            for run, one in attempts
+            if one and one.result and not one.reused
+        )
+        return list(islice(made, 2))
 
     def redone(self, run_id: str) -> dict[str, Redo]:
         """The steps that had a result, in this run or the one that it started from, and have to be done again."""

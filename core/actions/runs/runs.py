@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from ...design import rules
+from ...design.graph import Graph
 from ...design.merge import merge
 from ...design.model import Design, require_task
 from ...design.parameters import filled
@@ -44,6 +45,8 @@ class RunOptions(Value):
     caps: Caps = Caps()
     stepwise: bool = False
     is_trial: bool = False
+    up_to: str = ""
+    """The step to try: only it and its missing inputs run."""
     breakpoints: frozenset[str] = frozenset()
 
 
@@ -91,7 +94,12 @@ class Runs:
         row = self._context.design(design_id)
         Designs(self._context).require_current(design_id, seen, "run it")
         design = self._store.designs.version(design_id, seen).design
-        run_id = self.start(design, options, self.earlier_run(design_id) if reuse else None, design_id, row.title)
+        earlier = self.earlier_run(design_id)
+        run_id = self.start(design, options, earlier if reuse else None, design_id, row.title)
+        if earlier and self._store.jobs.controls(earlier).up_to:  # the new run has what that try had finished
+            Control(self._context).cancel(earlier)
+        if options.up_to:
+            return run_id
         self._store.designs.acknowledge_repairs(design_id)
         for drafting in self._store.jobs.where(limit=1, design_id=design_id):
             Control(self._context).cancel(drafting.id)
@@ -120,6 +128,9 @@ class Runs:
         self.refuse_unfit(design, options.spec.draft_first)
         refuse_unpriced(self._context, design, options.caps)
         kept = self.forecast(design, earlier).kept if earlier else []
+        if options.up_to:
+            tried = {options.up_to, *Graph(design.steps).descendants(options.up_to)}
+            kept = [id_ for id_ in kept if step_of(id_) not in tried]
         if on_warning:
             for notice in size_warnings(self._store, design, kept):
                 on_warning(notice.text)
@@ -160,7 +171,7 @@ class Runs:
             )
             store.jobs.set_caps(run_id, options.caps)
             commands: list[Command] = [
-                Resume(stepwise=options.stepwise, is_trial=options.is_trial),
+                Resume(stepwise=options.stepwise, is_trial=options.is_trial, up_to=options.up_to),
                 Break(steps=options.breakpoints),
             ]
             if earlier:

@@ -71,7 +71,13 @@ def read(files: Sequence[tuple[str, bytes]], base: Design | None = None) -> Impo
     for kind in ("task", "team", "plan"):  # the plan names things from the other two
         if kind in given:
             document = with_table(document, given[kind])
-    loaded = _matched_to_base(team_file.from_dict(document), base)
+    places = {
+        (section, at): f"{given[kind].place}, row {number}"
+        for kind, section in (("team", "agents"), ("plan", "steps"))
+        if kind in given
+        for at, (number, _) in enumerate(given[kind].rows)
+    }
+    loaded = _matched_to_base(team_file.from_dict(document, places), base)
     agents = _fill_absent_fields(loaded.agents, base.agents_by_id(), given["team"]) if "team" in given else base.agents
     steps = _fill_absent_fields(loaded.steps, base.steps_by_id(), given["plan"]) if "plan" in given else loaded.steps
     warnings += budget_warnings(loaded) if loaded.settings != base.settings else []

@@ -11,7 +11,7 @@ from ...errors import BadInput
 from ...text.strings import decode, fold, one_line
 from ...warnings import StudioWarning
 from .. import references
-from ..fields import Names, field_name, field_specs, with_fields_of
+from ..fields import Names, explain, field_name, field_specs, with_fields_of
 from ..model import Agent, Attachment, Design, Parameter, Step, new_agent_id, refuse_oversize
 from ..parameters import AGENT_TEXTS, STEP_TEXTS
 from ..rules import refuse, suggester
@@ -94,7 +94,8 @@ def warnings(data: bytes) -> list[StudioWarning]:
     )
 
 
-def from_dict(document: object) -> Design:
+def from_dict(document: object, places: Mapping[tuple[str, int], str] | None = None) -> Design:
+    """`places`: where an entry, such as ("steps", 0), stands in the table that it came from. For messages."""
     if not isinstance(document, Mapping):
         raise BadInput("This is not a team file. It should be JSON or YAML with 'task', 'agents' and 'steps'.")
     _check_format_and_size({field_name(key): value for key, value in document.items()})
@@ -104,7 +105,7 @@ def from_dict(document: object) -> Design:
         if error.error_count() > MAX_ERRORS_LISTED:  # listing them would take a kilobyte each
             raise BadInput(f"This is not a team file: {error.error_count():,} of its values are wrong.") from None
         hint = suggester()
-        refuse(_error_message(detail, hint) for detail in error.errors(include_url=False))
+        refuse(_error_message(detail, hint, places or {}) for detail in error.errors(include_url=False))
     agents: dict[str, Agent] = {}
     for entry in team.agents:
         agent = Agent(id=new_agent_id(entry.name, agents), **dict(entry))
@@ -189,12 +190,14 @@ def _check_format_and_size(document: Mapping[str, Any]) -> None:
     refuse_oversize(str(document.get("task", "")), len(agents), len(steps))
 
 
-def _error_message(detail: ErrorDetails, hint: Callable[[str, Iterable[str]], str]) -> str:
+def _error_message(
+    detail: ErrorDetails, hint: Callable[[str, Iterable[str]], str], places: Mapping[tuple[str, int], str]
+) -> str:
     path, where = list(detail["loc"]), "The team file"
     section: type[_Section] = _TeamFile
     if len(path) > 1 and path[0] in ENTRIES:
         section, noun = ENTRIES[str(path[0])]
-        where, path = f"{noun} {int(path[1]) + 1}", path[2:]
+        where, path = places.get((str(path[0]), int(path[1])), f"{noun} {int(path[1]) + 1}"), path[2:]
     field = ".".join(part for part in path if isinstance(part, str))
     match detail["type"]:
         case "extra_forbidden":
@@ -207,5 +210,5 @@ def _error_message(detail: ErrorDetails, hint: Callable[[str, Iterable[str]], st
             return f"{where}, field '{field}': it should be a list."
         case "model_type":
             return f"{where} should be a set of fields, such as '{next(iter(section.model_fields))}'."
-    message = detail["msg"].removeprefix("Value error, ")
+    message = explain(detail)
     return f"{where}{f', field {field!r}' if field else ''}: {message}{'' if message.endswith('?') else '.'}"

@@ -182,7 +182,7 @@ def with_table(document: dict[str, Any], table: Table) -> dict[str, Any]:
     lists, required = list_fields(ROW_TYPES[table.kind]), REQUIRED[table.kind]
     entries = [
         {
-            field: _split(cell, known.get(field, ())) if field in lists else cell
+            field: split_names(cell, known.get(field, ())) if field in lists else cell
             for field, cell in row.items()
             if field in table.fields and (cell or field in required)
         }
@@ -225,7 +225,7 @@ def _with_ids(
     ]
 
 
-def _split(cell: str, known: Collection[str] = ()) -> list[str]:
+def split_names(cell: str, known: Collection[str] = ()) -> list[str]:
     """The names in a cell. A known name with a comma in it is understood without its quotes."""
     parts = [quoted.replace('""', '"') or bare.strip() for quoted, bare in LIST_ITEM.findall(cell.rstrip())]
     if not known or all(fold(part) in known for part in parts):
@@ -258,6 +258,6 @@ def _task(table: Table) -> dict[str, Any]:
         except BadInput as error:
             raise BadInput(f"{table.place}, row {number}: {error}") from None
         if name in TASK_FIELDS or row["value"].strip():
-            fields[name] = _split(row["value"]) if name == "attachments" else row["value"]
+            fields[name] = split_names(row["value"]) if name == "attachments" else row["value"]
     outer = {name: fields.pop(name) for name in TASK_FIELDS if name in fields and (fields[name] or name != "format")}
     return outer | {"settings": {name: value for name, value in fields.items() if name != "format"}}

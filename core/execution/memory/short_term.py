@@ -37,6 +37,7 @@ class Trace(Value):
 
     memory: tuple[MemoryPart, ...] = ()
     entries: tuple[Entry, ...] = ()
+    round: int = 1
 
 
 class ShortTermMemory:

@@ -105,7 +105,8 @@ class PromptBuilder:
     def trace(self) -> Trace:
         if self._memory_shown is None:
             self._brief(())
-        return Trace(memory=self._memory_shown, entries=tuple(self._short_term_memory.entries))
+        turns = self._short_term_memory
+        return Trace(memory=self._memory_shown, entries=tuple(turns.entries), round=turns.round)
 
     def publish(self) -> None:
         if (trace := self.trace()) != self._shown:

@@ -94,7 +94,10 @@ class Scheduler:
             heapq.heappush(self._ready, (self.build.order[step_of(id_)], next(self._arrivals), id_))
 
     def _is_beyond_trial(self, id_: str) -> bool:
-        if not self._controls.is_trial or (step_id := step_of(id_)) == id_:
+        step_id, up_to = step_of(id_), self._controls.up_to
+        if up_to in self.build.graph.steps and step_id not in self.build.graph.before([up_to]):
+            return True
+        if not self._controls.is_trial or step_id == id_:
             return False
         return bool(self.build.graph.steps[step_id].questions) and id_ not in islice(
             self.build.items(step_id), TRIAL_ITEMS

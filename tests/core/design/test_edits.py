@@ -50,7 +50,6 @@ def test_a_deleted_steps_inputs_pass_to_those_that_needed_it(design):
 
 
 def test_deleting_an_agent_leaves_empty_the_steps_that_were_foretold(design):
-    assert ids(edits.steps_left_unassigned(design, "@writer")) == ["draft"]
     assert [step.agents for step in edits.delete(design, "@writer").steps] == [
         ("@data analyst",),
         (),

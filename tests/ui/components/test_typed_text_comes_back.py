@@ -2,6 +2,7 @@
 
 import json
 import threading
+import uuid
 
 import pytest
 
@@ -9,7 +10,7 @@ from autoagents_studio.core.design.files import team_file
 from autoagents_studio.core.design.model import MAX_AGENTS
 from autoagents_studio.ui import routes, session
 from support.endpoint import Fail, Say
-from support.run_page import opened, press, words
+from support.run_page import canvas, opened, press, words
 from support.teams import asked, team, until
 
 
@@ -44,21 +45,26 @@ def test_a_request_that_fails_is_in_its_field_after_a_reload(actions, id_, model
     assert field(opened("design", id=id_), "Ask for a change").value == "Add a lawyer"
 
 
-def test_a_new_agent_that_is_refused_is_back_in_its_fields(actions):
+def gesture(app, id_, kind, **fields):
+    """Sends a gesture as the canvas does."""
+    queue = [{"id": uuid.uuid4().hex, "do": kind, "with": fields}]
+    app.session_state[f"{id_} canvas"] = {"gestures": {"session": canvas(app)["session"], "queue": queue}}
+    assert not app.run().exception
+
+
+def test_a_new_agent_that_is_refused_stays_on_the_page(actions):
     full = team({"a": ""})
     full["agents"] += [{"name": f"Agent {number}"} for number in range(1, MAX_AGENTS)]
-    app = opened("design", id=actions.designs.create(team_file.from_dict(full), "Created"))
-    field(app, "New agent").set_value("One more")
-    press(app, "Add agent")
-    assert f"the limit is {MAX_AGENTS}" in words(app)
-    assert field(app, "New agent").proto.default == "One more"
+    app = opened("design", id=(id_ := actions.designs.create(team_file.from_dict(full), "Created")))
+    gesture(app, id_, "add_agent", text="One more")
+    assert all(text in words(app) for text in (f"the limit is {MAX_AGENTS}", "One more"))
 
 
 def test_an_edit_that_is_undone_at_once_leaves_the_stored_text_in_its_field(id_):
     app = opened("design", id=id_)
     app.text_area[0].set_value("First").run()
     app.text_area[0].set_value("Second")
-    press(app, "Undo")
+    gesture(app, id_, "undo")
     assert app.text_area[0].value == "First"
 
 

@@ -15,6 +15,7 @@ from autoagents_studio.ui import routes, session
 from autoagents_studio.ui.components.literal_text import literal
 from support.endpoint import Say
 from support.model import PLAN, TEAM, finding, objecting
+from support.run_page import canvas
 from support.teams import asked, statuses, team, until
 
 
@@ -36,8 +37,8 @@ def stored(actions, id_):
 class Page:
     """The Design page at one tab. `AppTest` forgets the open tab, so it is set for each run."""
 
-    def __init__(self, id_, tab="Team and plan", selected=""):
-        self.id, self.tab = id_, tab
+    def __init__(self, id_, tab="Tables", selected="", part="Versions"):
+        self.id, self.tab, self.part = id_, tab, part
         self.app = AppTest.from_file(routes.FOLDER / "design.py", default_timeout=60)
         self.app.query_params["id"] = id_
         self.run()
@@ -47,6 +48,7 @@ class Page:
 
     def run(self):
         self.app.session_state[f"{self.id} tab"] = self.tab
+        self.app.session_state[f"{self.id} history"] = self.part
         assert not self.app.run().exception
 
     def widget(self, kind, label):
@@ -59,6 +61,10 @@ class Page:
 
     def press(self, label):
         self.widget("button", label).click()
+        self.run()
+
+    def gesture(self, kind, **fields):
+        self.app.session_state[f"editor {self.id}"].on_gesture(kind, fields)
         self.run()
 
     def says(self, text):
@@ -119,12 +125,10 @@ def test_accepted_findings_make_applying_them_the_next_action(actions, model, id
     model.plan_review = objecting(finding("unclear", "b", "Too vague."))
     actions.headless.wait(actions.reviews.review(id_))
     page = Page(id_)
-    assert page.primary == ["Approve and run"]
-    assert list(page.app.dataframe[1].value["notes"])[1] == "Finding: Too vague."
-    page.press("Accept all")
-    page.widget("selectbox", "About").set_value("Agent: Writer")
-    page.widget("text_area", "What is wrong").set_value("Too dry.")
-    page.press("Add the finding")
+    (shown,) = canvas(page.app)["editing"]["findings"]
+    assert (page.primary, shown["target"], shown["problem"]) == (["Decide 1 finding"], "b", "Too vague.")
+    page.gesture("accept_all", findings=[shown["id"]])
+    page.gesture("criticise", target="@writer", problem="Too dry.", suggestion="")
     assert page.primary == ["Apply 2 accepted"]
     assert [(found.target, found.state) for found in actions.reviews.findings(id_)] == [
         ("b", "accepted"),
@@ -150,8 +154,8 @@ def test_an_agent_is_edited_saved_and_deleted_with_a_word_on_its_steps(actions, 
     assert [(agent.model, agent.tools) for agent in actions.library.saved_agents()] == [("large", ("read_file",))]
     page.set("text_input", "Model", "")
     assert stored().agents[0].model is None
-    assert page.says("This leaves 3 steps with nobody to do the work: a, b, c.")
-    page.press("Delete the agent")
+    page.press("Delete")
+    assert all("It has no agents" in str(node["lines"]) for node in canvas(page.app)["picture"]["nodes"])
     assert (stored().agents, stored().steps[0].agents) == ((), ())
 
 
@@ -209,8 +213,26 @@ def test_an_attachment_that_is_only_named_blocks_the_run(actions, id_):
     assert page.widget("button", "Approve and run").disabled
 
 
+def test_a_saved_team_is_not_blamed_for_the_values_that_it_gets_when_used(actions, visits):
+    design = team_file.from_dict(team({"a": ""}) | {"task": "Rate {{firm}}.", "parameters": [{"name": "firm"}]})
+    page = Page(id_ := actions.library.save_team(design, "Raters"))
+    assert (page.says("has no value"), page.says("Fix 1 error"), visits[-1]) == (False, False, ("use", {"team": id_}))
+
+
+@pytest.mark.parametrize(("choice", "titles"), [("Replace it", ["Ours"]), ("Keep both", ["Ours (2)", "Ours"])])
+def test_saving_under_another_teams_name_asks_first(actions, id_, stored, choice, titles):
+    actions.library.save_team(stored().but(task="Sing."), "Ours")
+    page = Page(id_, "Reuse and export")
+    page.widget("text_input", "Its name in the Library").set_value("Ours")
+    page.press("Save team")
+    assert page.says("Not saved yet")
+    page.press(choice)
+    teams = actions.library.designs("team")[0]
+    assert ([row.title for row in teams], actions.library.content(teams[0]).task) == (titles, "Write a note.")
+
+
 def test_a_team_is_saved(actions, id_):
-    page = Page(id_, "Reuse")
+    page = Page(id_, "Reuse and export")
     page.widget("text_input", "Its name in the Library").set_value("Note writers")
     page.press("Save team")
     assert [row.title for row in actions.library.designs("team")[0]] == ["Note writers"]
@@ -250,7 +272,7 @@ def test_a_second_run_redoes_what_the_page_said(actions, endpoint, id_, visits, 
     assert len(asked(endpoint, "draft")) == drafts
 
     visits.clear()
-    Page(id_, "Runs")
+    Page(id_, "History", part="Runs")
     assert visits == [("run", {"id": run.id}) for run in actions.library.runs_of(id_)]
 
 
@@ -281,11 +303,12 @@ def test_after_the_last_finding_the_planner_is_offered_and_its_change_is_shown(a
     model.team_review = objecting(finding("incomplete", "Writer", "The goal is vague."))
     actions.headless.wait(actions.reviews.review(id_))
     page = Page(id_)
-    page.press("Accept")
-    page.press("Have the Planner revise")
+    page.gesture("decide", finding=actions.reviews.findings(id_)[0].id, state="accepted")
+    page.press("Apply 1 accepted")
     actions.headless.wait(actions.reviews.latest_job(id_).id)
     page.run()
     assert any("Sharpened the Writer" in expander.label for expander in page.app.expander)
+    assert canvas(page.app)["picture"]["cards"][0]["change"] == "changed"
 
 
 def test_a_budget_can_be_emptied_again_and_the_diff_says_so_in_words(actions, id_, stored):
@@ -314,7 +337,7 @@ def test_a_repair_shows_by_the_plan_until_the_person_moves_on_and_then_under_rev
         actions.headless.wait(actions.runs.approve(id_, 2, RunOptions()))
         page.run()
     assert not page.says(repair)
-    reviews = Page(id_, "Reviews")
+    reviews = Page(id_, "History", part="Reviews")
     assert [reviews.says(words) for words in (repair, "Suggestion", "Before review")] == [True, False, False]
 
 

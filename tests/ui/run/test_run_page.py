@@ -12,7 +12,7 @@ from autoagents_studio.core.store.job_store import Caps
 from autoagents_studio.ui import session
 from support.endpoint import Fail, Say, in_turn
 from support.model import PLAN, finding, instruction, objecting
-from support.run_page import AWKWARD, opened, press, propose_change, settled, started, words
+from support.run_page import AWKWARD, canvas, opened, press, propose_change, settled, started, words
 from support.teams import asked, for_step, statuses, team, until
 
 CHAIN = {"a": "", "b": "a", "c": "b"}
@@ -50,10 +50,10 @@ def test_each_memory_shows_what_it_holds_and_where_it_came_from(actions, model):
     model.verdict = for_step("c", in_turn(objection, None))
     run_id = settled(actions, team(CHAIN, "standard"))
 
-    dynamic = words(at_step(run_id, "c", "Dynamic memory"))
+    dynamic = words(at_step(run_id, "c", "Was given"))
     assert all(text in dynamic for text in ("A digest of 'a'", "The output of 'b'", "Output for 'Do b.'"))
-    assert "Digest of 'Do b.'" in words(at_step(run_id, "c", "Long-term memory"))
-    short = words(at_step(run_id, "c", "Short-term memory", **{f"run {run_id} step c diff 2": True}))
+    assert "Digest of 'Do b.'" in words(at_step(run_id, "c", "Passed on"))
+    short = words(at_step(run_id, "c", "Did", **{f"run {run_id} step c diff 2": True}))
     assert all(text in short for text in ("sends it back", "Paint it.", "red </del>", "green </ins>", "passes it"))
 
 
@@ -70,7 +70,7 @@ def test_a_failed_branch_names_its_cause_and_trying_again_redoes_only_that(studi
     run_id = settled(actions, team({"a": "", "b": "", "c": "a b"}))
     app = opened("run", id=run_id)
     assert "refused the API key" in words(app)
-    assert "Blocked by" in app.get("graphviz_chart")[0].proto.spec
+    assert "Blocked by" in str(canvas(app)["picture"]["nodes"][2])
     assert primary(app) == ["Try again"]
     press(app, "Try again")
     until(lambda: studio.show(run_id)["status"] == "done")
@@ -184,7 +184,7 @@ def test_a_step_shows_what_it_changed_in_a_file(actions, model):
     steps = {"Do a.": writes("x.txt", "old line"), "Do b.": writes("x.txt", "new line")}
     model.draft = lambda body: steps[instruction(body)](body)
     run_id = settled(actions, team({"a": "", "b": "a"}, tools=["write_file"]))
-    assert at_step(run_id, "a", "Files").selectbox[1].options == ["x.txt (new)"]
+    assert at_step(run_id, "a", "Files").selectbox[0].options == ["x.txt (new)"]
     assert all(text in words(at_step(run_id, "b", "Files")) for text in ("old </del>", "new </ins>"))
 
 
@@ -246,3 +246,36 @@ def test_a_step_whose_change_of_plan_failed_says_so(actions, model):
     shown = words(opened("run", id=settled(actions, team(CHAIN, effort="standard")), step="a"))
     assert "Change of plan failed" in shown
     assert "The plan went on as it was." in shown
+
+
+def test_an_edge_shows_what_was_handed_over(actions, model):
+    model.draft = for_step("a", "One two three.")
+    edges = canvas(at_step(settled(actions, team(CHAIN), breakpoints={"b"}), "a"))["picture"]["edges"]
+    assert [(edge.get("label"), edge.get("opening")) for edge in edges] == [("3 words", "One two three."), (None, None)]
+
+
+def test_a_revision_whose_call_failed_does_not_show_the_old_result_as_its_own(actions, model):
+    old = settled(actions, team(CHAIN, "standard"))
+    model.revision_scope = Fail(401)
+    actions.headless.wait(run_id := actions.steering.revise_result(old, "Shorter."))
+    assert "Not revised yet" in words(at_step(run_id, "c"))
+    app = at_tab(run_id, "Result")
+    assert ("no revised result yet" in words(app), "Output for 'Do c.'" in words(app), len(app.expander)) == (
+        True,
+        False,
+        0,
+    )
+
+
+def test_sending_a_step_back_says_that_it_replaces_a_text_written_by_hand(actions):
+    run_id = actions.steering.edit_output(settled(actions, team(CHAIN)), "c", "Mine.")
+    press(app := at_step(run_id, "a"), "Send back")
+    assert "This replaces the text that you wrote for 'c'." in words(app)
+
+
+def test_the_trust_panel_is_one_line_that_names_its_grounds(actions):
+    plan = team({"a": ""}, "standard")
+    plan["steps"][0]["checks"] = {"max_words": 200, "min_words": 1}
+    line = opened("run", id=settled(actions, plan)).expander[0]
+    assert line.label.replace("\\", "").endswith("2 checks passed, 1 step passed in a model's judgement")
+    assert not line.proto.expanded

@@ -6,6 +6,7 @@ import threading
 import pytest
 
 from autoagents_studio.core.actions.designs import editing
+from autoagents_studio.core.actions.designs.gestures import AddStep, Delete, Move
 from autoagents_studio.core.design.files.importing import load
 from support.editors import importing
 from support.endpoint import Say, in_turn
@@ -85,8 +86,8 @@ def test_a_finding_on_the_whole_design_replaces_edits_only_by_choice(tab, review
     "edit",
     [
         editing.change([("text", {"needs": ["angles", "facts"]})]),
-        editing.move("facts", 1),
-        editing.add_last_step({"title": "Polish", "instruction": "Polish it."}, None),
+        Move(target="facts", to="angles").edit,
+        AddStep(text="Polish").edit,
     ],
 )
 @pytest.mark.parametrize("is_wired", [True, False])
@@ -181,7 +182,7 @@ def test_a_finding_that_is_overridden_while_the_planner_works_changes_nothing(ta
 
 def test_a_revision_that_needs_an_agent_deleted_meanwhile_is_only_proposed(tab, review, meanwhile):
     review(LENGTH)
-    meanwhile({"steps": [{"id": "text", "agents": ["Spare"]}]}, lambda: tab.edit(editing.delete("@spare")))
+    meanwhile({"steps": [{"id": "text", "agents": ["Spare"]}]}, lambda: tab.edit(Delete(target="@spare").edit))
     assert (states(tab), tab.stored.result_step.agents) == (["unapplied"], ("@writer",))
     assert tab.keep()
     assert [agent.name for agent in tab.stored.agents_of(tab.stored.result_step)] == ["Spare"]
@@ -287,7 +288,7 @@ def test_undo_does_not_bring_back_what_was_overridden_in_a_later_round(tab, revi
 
 def test_a_finding_goes_with_its_row_and_comes_back_with_it(tab, review):
     review(LENGTH)
-    tab.edit(editing.delete("text"))
+    tab.edit(Delete(target="text").edit)
     assert states(tab) == ["lapsed"]
     tab.undo()
     assert states(tab) == ["open"]

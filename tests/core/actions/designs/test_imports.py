@@ -112,3 +112,27 @@ def test_the_same_team_is_saved_once_under_one_name(actions):
     saves = [(DESIGN, "Writers"), (DESIGN, " Writers"), (DESIGN, "Writers 2"), (DESIGN.but(task="Sing."), "Writers")]
     ids = [actions.library.save_team(*save) for save in saves]
     assert (ids[0] == ids[1], actions.library.designs("team")[1]) == (True, 3)
+    assert actions.library.listed(ids[3]).title == "Writers (2)"
+
+
+def test_a_team_replaces_its_namesake_only_when_asked_to(actions):
+    library, other = actions.library, DESIGN.but(task="Sing.")
+    id_ = library.save_team(DESIGN, "Writers")
+    assert (library.is_name_taken(DESIGN, "writers"), library.is_name_taken(other, "writers")) == (False, True)
+    assert library.save_team(other, "writers", replace=True) == id_
+    assert [actions.designs.version(id_, number).task for number in (1, 2)] == [DESIGN.task, "Sing."]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "said"),
+    [
+        ("checks", "{max_words: many}", "field 'checks.max_words': it should be a whole number, not 'many'."),
+        ("checks", "{max_words: -1}", "field 'checks.max_words': it should be at least 0, not '-1'."),
+        ("no_attachments", "perhaps", "field 'no_attachments': it should be true or false, not 'perhaps'."),
+    ],
+)
+def test_a_wrong_cell_is_named_by_its_row_in_the_sheet(actions, column, cell, said):
+    table = f"Our plan\n\nid,instruction,agents,{column}\na,Do.,Writer,\n\nb,Do.,Writer,{cell}\n"
+    with pytest.raises(BadInput) as refused:
+        actions.imports.read([Upload("plan.csv", table.encode())], DESIGN)
+    assert str(refused.value) == f"plan.csv, row 6, {said}"

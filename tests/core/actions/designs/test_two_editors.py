@@ -16,6 +16,8 @@ from hypothesis.stateful import (
 )
 
 from autoagents_studio.core.actions.designs import editing
+from autoagents_studio.core.actions.designs.gestures import Delete, Duplicate
+from autoagents_studio.core.design import edits
 from autoagents_studio.core.design.model import Agent
 from autoagents_studio.core.drafting.observers import AGENT_OBSERVER, PLAN_OBSERVER
 from support.editors import importing
@@ -99,9 +101,9 @@ class TwoEditors(RuleBasedStateMachine):
         if step and agent:
             edit = {
                 "assign": editing.change([(step.id, {"agents": [agent.id]})]),
-                "delete": editing.delete(agent.id),
-                "duplicate": editing.duplicate(step.id),
-                "move": editing.move(step.id, -1),
+                "delete": Delete(target=agent.id).edit,
+                "duplicate": Duplicate(target=step.id).edit,
+                "move": lambda design, id_=step.id: edits.move(design, id_, -1),
             }
             self.edit(tab, edit[action])
 

@@ -6,6 +6,7 @@ import threading
 import pytest
 
 from autoagents_studio.core.actions.designs import editing
+from autoagents_studio.core.actions.designs.gestures import AddAgent, Delete, Duplicate, Move
 from autoagents_studio.core.design import edits
 from autoagents_studio.core.design.model import Attachment, Design
 from autoagents_studio.core.store.blobs import hash_of
@@ -52,9 +53,9 @@ def vague(tab, stale, model):
     [
         (attaching("a.md"), attaching("b.md")),
         (choosing(effort="thorough"), choosing(parallel=3)),
-        (lambda design: design.but(task="Another."), editing.move("facts", 1)),
-        (editing.delete("@spare"), setting("text", title="Mine")),
-        (editing.add_agent({"name": "Editor"}), editing.add_agent({"name": "Lawyer"})),
+        (lambda design: design.but(task="Another."), Move(target="facts", to="angles").edit),
+        (Delete(target="@spare").edit, setting("text", title="Mine")),
+        (AddAgent(text="Editor").edit, AddAgent(text="Lawyer").edit),
         (setting("@writer", goal="Theirs"), lambda design: importing(design, "Writer", "Author")(design)),
     ],
 )
@@ -68,14 +69,14 @@ def test_changes_to_different_things_merge(tab, stale, theirs, mine):
 @pytest.mark.parametrize(
     ("theirs", "mine"),
     [
-        pytest.param(editing.delete("@spare"), setting("facts", agents=["@spare"]), id="a deleted agent returns"),
-        pytest.param(setting("facts", agents=["@spare"]), editing.delete("@spare"), id="a step loses its agent"),
-        pytest.param(editing.delete("@writer"), editing.duplicate("text"), id="a copy brings an agent back"),
-        pytest.param(setting("angles", needs=["facts"]), editing.delete("facts"), id="a step loses its input"),
+        pytest.param(Delete(target="@spare").edit, setting("facts", agents=["@spare"]), id="a deleted agent returns"),
+        pytest.param(setting("facts", agents=["@spare"]), Delete(target="@spare").edit, id="a step loses its agent"),
+        pytest.param(Delete(target="@writer").edit, Duplicate(target="text").edit, id="a copy brings an agent back"),
+        pytest.param(setting("angles", needs=["facts"]), Delete(target="facts").edit, id="a step loses its input"),
         pytest.param(setting("angles", needs=["facts"]), setting("facts", needs=["angles"]), id="a cycle"),
-        pytest.param(setting("@spare", name="Editor"), editing.add_agent({"name": "Editor"}), id="one name twice"),
+        pytest.param(setting("@spare", name="Editor"), AddAgent(text="Editor").edit, id="one name twice"),
         pytest.param(attaching("a.md"), attaching("a.md", b"other"), id="one attachment twice"),
-        pytest.param(editing.move("facts", 1), editing.move("text", -1), id="two orders"),
+        pytest.param(Move(target="facts", to="angles").edit, Move(target="text", to="angles").edit, id="two orders"),
     ],
 )
 def test_a_change_that_would_undo_or_break_the_other_waits_for_the_person(tab, stale, theirs, mine):
@@ -156,7 +157,7 @@ def test_accept_all_leaves_findings_that_the_tab_never_showed(tab, stale, vague,
 
 
 def test_accepting_a_finding_on_a_deleted_agent_does_not_bring_it_back(tab, stale, vague):
-    tab.edit(editing.delete("@writer"))
+    tab.edit(Delete(target="@writer").edit)
     stale.decide(vague, "accepted")
     stale.work("apply_accepted")
     assert "No finding is accepted" in stale.error

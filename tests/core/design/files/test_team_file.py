@@ -71,7 +71,7 @@ REFUSED = {
     f"{SMALL}api_key: k": "unknown field 'api_key'",
     f"{SMALL}format: 2\nnovelty: 1": "has format 2",
     f"{SMALL}settings: {{paralel: 2}}": "no setting 'paralel'. Did you mean 'parallel'",
-    f"{SMALL}settings: {{parallel: 0}}": "'parallel' cannot be '0'",
+    f"{SMALL}settings: {{parallel: 0}}": "'parallel' is wrong: it should be at least 1, not '0'",
     SMALL.replace("name: A", "name: A, gaol: x"): "Agent 1 has the unknown field 'gaol'. Did you mean 'goal'",
     SMALL.replace("instruction: Do, ", ""): "Step 1 lacks the field 'instruction'",
     SMALL.replace("Do", "{a: b}"): "Step 1, field 'instruction': it should be text",
