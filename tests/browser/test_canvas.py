@@ -107,6 +107,7 @@ def test_a_fork_and_join_is_built_on_the_canvas_alone(page, opened):
         drag(page, agent(page, "Analyst"), zone(page, title, how))
 
     assert shape(stored()) == FORK_AND_JOIN
+    expect(cell(page, "plan", 3, "Instruction")).to_have_text("Draft")
     expect(node(page, "Send")).to_contain_text("gives the result")
     press(page, "Approve and run")
     expect(result(page)).to_contain_text("Output for 'Send'")

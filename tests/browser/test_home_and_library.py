@@ -125,6 +125,7 @@ def test_an_import_is_saved_as_one_team_however_often_it_is_clicked(page, action
 
 def test_no_table_offers_the_csv_file_in_which_a_cell_could_run_as_a_formula(page, actions):
     page.goto(f"/design?id={actions.designs.create(DESIGN, 'Typed')}")
+    page.get_by_role("tab", name="History").click()
     table = page.get_by_test_id("stDataFrame").first
     table.hover()
     expect(table.get_by_role("button", name="Search")).to_be_visible()

@@ -95,7 +95,7 @@ def test_refused_text_outlasts_another_edit_and_a_reload(page, actions):
     page.goto(f"/design?id={design_id}")
     open_checks()
     page.get_by_label("Most words").fill("two pages")
-    page.get_by_role("textbox", name="Title").fill("Begin")
+    page.get_by_role("textbox", name="Title", exact=True).fill("Begin")
     page.keyboard.press("Tab")
     expect(diagram(page)).to_contain_text("Begin")
     expect(page.locator(".st-key-row").get_by_text("'Most words' cannot be 'two pages'")).to_be_visible()

@@ -13,7 +13,10 @@ from autoagents_studio.core.views import Design, Graph
 Point = tuple[float, float]
 
 NODE_WIDTH = 272
+CLEARANCE = 12
+"""Beside each node, since Graphviz lets an edge graze it."""
 POINTS_PER_INCH = 72
+SHORT_DROP, BEND = 100, 20
 _GRAPHVIZ = threading.Lock()
 """The library keeps global state."""
 
@@ -39,8 +42,8 @@ def lay_out(heights: tuple[int, ...], edges: tuple[tuple[int, int], ...]) -> Lay
     nodes = (f"{number} [height={height / POINTS_PER_INCH:.3f}]" for number, height in enumerate(heights))
     source = "\n".join(
         [
-            "digraph { nodesep=0.4 ranksep=0.62 nslimit=8 edge [dir=none]",
-            f'node [shape=box fixedsize=true label="" width={NODE_WIDTH / POINTS_PER_INCH:.3f}]',
+            "digraph { nodesep=0.1 ranksep=0.62 nslimit=8 edge [dir=none]",
+            f'node [shape=box fixedsize=true label="" width={(NODE_WIDTH + 2 * CLEARANCE) / POINTS_PER_INCH:.3f}]',
             *nodes,
             *(f"{tail}:s -> {head}:n" for tail, head in edges),
             "}",
@@ -66,6 +69,9 @@ def lay_out(heights: tuple[int, ...], edges: tuple[tuple[int, int], ...]) -> Lay
 
 def _route(spline: list[Point]) -> Route:
     """`spline`: a start, then three points for each cubic Bézier curve."""
+    (left, top), (right, bottom) = spline[0], spline[-1]
+    if 0 < bottom - top < SHORT_DROP:  # Graphviz's curve would overshoot in the narrow gap between two ranks
+        spline = [(left, top), (left, bottom - BEND / 2), (right, bottom - 2 * BEND), (right, bottom)]
     start, *rest = (f"{x},{y}" for x, y in spline)
     curves = len(rest) // 3
     weights = (1 / 8, 3 / 8, 3 / 8, 1 / 8) if curves % 2 else (1,)

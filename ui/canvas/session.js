@@ -156,7 +156,9 @@ const FORESEEN = {
     session.selected = session.resolve(target);
   },
   set(session, { target, field, text }) {
-    Object.assign(session.row(target) ?? {}, { [field]: text });
+    const row = session.row(target) ?? {};
+    if (field === "title" && text && row.instruction === row.title) row.instruction = text;
+    row[field] = text;
   },
   link(session, { target, field, value, how }) {
     const [row, entry] = [session.row(target), session.resolve(value)];

@@ -49,7 +49,11 @@ class SetText(Gesture):
         return edits.change(design, self.target, {self.field: self.was})
 
     def edit(self, design: Design) -> Design:
-        return editing.change([(self.target, {self.field: self.text})])(design)
+        row = _row(design, self.target)
+        fields: dict[str, str] = {self.field: self.text}
+        if isinstance(row, Step) and self.field == "title" and self.text and row.instruction == row.title:
+            fields["instruction"] = self.text  # a new step's instruction is its title, until one is written
+        return editing.change([(self.target, fields)])(design)
 
 
 class Link(Gesture):
