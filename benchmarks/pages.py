@@ -10,6 +10,7 @@ import os
 import re
 import sys
 from contextlib import ExitStack, contextmanager
+from itertools import count
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -25,11 +26,11 @@ from support import grid
 from support.app import chromium, served
 from support.endpoint import ScriptedEndpoint
 from support.model import ScriptedModel
-from support.screen import at_rest
+from support.screen import at_rest, saved
 
 TURNS, WARM_UP = 9, 2
 PATIENCE_MS = 180_000
-DIAGRAM = "[data-testid=stGraphVizChart]"
+DIAGRAM = ".canvas .node"
 
 BARE_TABLE = """
 import pandas as pd
@@ -130,12 +131,23 @@ def app():
 
 
 def cell_edit(browser, url, actions):
-    def edit(page, selector):
-        def turn(number):
-            grid.type_in_cell(page, "plan", 0, "Title", f"Edit no{number}x")
-            return timed(page, lambda: page.keyboard.press("Enter"), selector, f"Edit no{number}x")
+    def edit(page, type_, selector, key="Tab"):
+        def turn(_):
+            type_(page, f"Edit no{(number := next(edits))}x")
+            return timed(page, lambda: page.keyboard.press(key), selector, f"Edit no{number}x")
 
         return turn
+
+    def in_ours(page, text):
+        grid.type_in_cell(page, "plan", 0, "Title", text)
+        saved(page)
+
+    def in_bare(page, text):
+        page.locator(".dvn-scroller").dblclick(position={"x": 130, "y": 52}, delay=50)
+        page.locator(".gdg-input").fill(text)
+        page.wait_for_timeout(100)
+
+    edits = count()
 
     with TemporaryDirectory() as folder:
         (script := Path(folder, "bare.py")).write_text(BARE_TABLE)
@@ -144,8 +156,10 @@ def cell_edit(browser, url, actions):
             tab(browser, bare_url) as bare,
             tab(browser, f"{url}/design?id={actions.designs.create(team(50), 'Created')}") as ours,
         ):
-            times = in_turns(edit(ours, DIAGRAM), edit(bare, "[data-testid=stText]"))
-    ratio_row("Cell edit to redrawn diagram, 20 agents and 50 steps", *times, "a bare table", 3)
+            stored = edit(ours, in_ours, ".st-key-row strong")
+            on_canvas, confirmed, other = in_turns(edit(ours, in_ours, DIAGRAM), stored, edit(bare, in_bare, "[data-testid=stText]", "Enter"))
+    ratio_row("Cell edit to the canvas, 20 agents and 50 steps", on_canvas, other, "a bare table", 1)
+    ratio_row("The same, until it is stored and the side panel is redrawn", confirmed, other, "a bare table", 3)
 
 
 def long_run(browser, url, actions):
@@ -166,7 +180,7 @@ def long_run(browser, url, actions):
                 expect(page.get_by_text("2 runs", exact=True)).to_be_visible()
                 link = page.get_by_role("link", name=f"A report in {steps} steps")
                 result = timed(page, link.click, ".st-key-run-result", "word")
-                return result + timed(page, page.get_by_role("tab", name="Steps").click, DIAGRAM, "Gives the result")
+                return result + timed(page, page.get_by_role("tab", name="Steps").click, DIAGRAM, "gives the result")
 
             return turn
 

@@ -27,7 +27,7 @@ def show(team_id: str) -> None:
     if team_id and team_id not in teams:
         teams = {team_id: library.listed(team_id).title} | teams
     if not teams:
-        st.info("You have no saved team yet. Save one under *Reuse* on the Design page, or import one in the Library.")
+        st.info("You have no saved team yet. Save one on the Design page, or import one in the Library.")
     else:
         with st.container(border=True), showing_errors():
             first = list(teams).index(team_id) if team_id else 0

@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 
 from autoagents_studio.core.actions.settings.configuration import Defaults
@@ -123,3 +125,24 @@ def test_a_reworked_result_costs_all_that_it_took_to_make(studio, actions, chang
     assert f"Calls]]  \n**{sum(studio.show(run)['usage']['calls'] for run in runs)}**" in words(app).replace(
         ":gray[]", ""
     )
+
+
+def test_a_judge_can_be_cancelled(actions, model, endpoint):
+    one, other = (settled(actions, team({"a": ""})) for _ in range(2))
+    model.single = Say("Thinking.", hold=threading.Event())
+    app = opened("compare", a=one, b=other)
+    for label in ("A tie", "Ask a judge", "Cancel the judge"):
+        press(app, label)
+    assert actions.comparisons.judging(one, other)[0].status == "cancelled"
+    assert "Ask a judge" in [button.label for button in app.button]
+
+
+def test_a_run_that_waits_for_an_answer_asks_for_it_on_this_page(actions, model):
+    one = settled(actions, team({"a": ""}))
+    model.draft = in_turn(Say(tool_calls=[("ask_user", {"question": "Which garden?"})]), None)
+    other = settled(actions, team({"a": ""}, tools=["ask_user"]))
+    app = opened("compare", a=one, b=other)
+    assert all(text in words(app) for text in ("waits for your answer", "Which garden?"))
+    press(app, "Let it decide")
+    actions.headless.wait(other)
+    assert actions.runs.find(other).status == "done"
