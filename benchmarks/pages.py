@@ -157,7 +157,9 @@ def cell_edit(browser, url, actions):
             tab(browser, f"{url}/design?id={actions.designs.create(team(50), 'Created')}") as ours,
         ):
             stored = edit(ours, in_ours, ".st-key-row strong")
-            on_canvas, confirmed, other = in_turns(edit(ours, in_ours, DIAGRAM), stored, edit(bare, in_bare, "[data-testid=stText]", "Enter"))
+            on_canvas, confirmed, other = in_turns(
+                edit(ours, in_ours, DIAGRAM), stored, edit(bare, in_bare, "[data-testid=stText]", "Enter")
+            )
     ratio_row("Cell edit to the canvas, 20 agents and 50 steps", on_canvas, other, "a bare table", 1)
     ratio_row("The same, until it is stored and the side panel is redrawn", confirmed, other, "a bare table", 3)
 

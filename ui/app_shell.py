@@ -33,6 +33,7 @@ def show_page() -> None:
             with st.container(key="unseen"):
                 routes.finish_navigation(page)
                 typed_text.preserve(has_secrets=page.url_path == "settings" and st.query_params.get("section") == "MCP")
+            typed_text.show_displaced()
             show_notices()
             if not (access().signs_in and account_bar.show(page.url_path)):
                 page.run()

@@ -142,10 +142,14 @@ def test_the_same_is_built_by_keyboard_alone_without_waiting_for_the_server(page
     assert "Cost" not in shape(stored())
     keys("Control+z")
     assert shape(stored()) == FORK_AND_JOIN
+    keys("/", "cost\n", "Enter", "dupl\n", "Delete")
+    assert shape(stored()) == FORK_AND_JOIN
     keys("/", "send\n", "e")
     saved(page)
     expect(page.get_by_label("Title", exact=True)).to_be_focused()
     expect(page.get_by_label("Title", exact=True)).to_have_value("Send")
+    keys("Escape")
+    expect(node(page, "Send")).to_be_focused()
 
 
 def test_a_tool_a_file_and_a_saved_agent_are_dragged_from_the_shelf(page, actions, opened):

@@ -173,7 +173,7 @@ def test_a_field_that_the_planner_rewrites_keeps_the_persons_text_and_shows_the_
     open_row(page, "plan", 1)
     field(page, "Instruction").fill("Half a")
     finish()
-    expect(page.get_by_test_id("stToast")).to_contain_text("Your text replaces this: Do b clearly.")
+    expect(page.locator(".st-key-displaced")).to_contain_text("Your text replaces this: Do b clearly.")
     page.keyboard.type(" thought.")
     page.keyboard.press("Tab")
     until(lambda: stored().steps[1].instruction == "Half a thought.")
@@ -184,7 +184,7 @@ def test_text_whose_row_is_deleted_meanwhile_is_shown(page, actions, id_, revisi
     open_row(page, "plan", 0)
     field(page, "Instruction").fill("Half a thought")
     actions.designs.edit(id_, 1, lambda design: edits.delete(design, "a"))
-    expect(page.get_by_test_id("stToast")).to_contain_text("This was not saved: Half a thought")
+    expect(page.locator(".st-key-displaced")).to_contain_text("This was not saved: Half a thought")
     finish()
 
 

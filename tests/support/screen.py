@@ -43,11 +43,12 @@ def agent(page, name):
 
 
 def saved(page):
-    """Waits until the server has confirmed every gesture on the canvas and in the tables."""
+    """Waits until the server has confirmed every gesture on the canvas and in the tables, and no node moves."""
     page.wait_for_function(
         "Object.entries(sessionStorage).every(([name, queue]) => !name.startsWith('gestures ') || queue === '[]')"
     )
     at_rest(page)
+    page.wait_for_function("[...document.querySelectorAll('.canvas .node')].every(one => !one.getAnimations().length)")
 
 
 def strip(page, words):

@@ -15,6 +15,7 @@ class Canvas {
   /** @type {Map<string, HTMLElement>} nodes and cards by id */ boxes = new Map();
   /** @type {Editing | undefined} */ editing;
   revealed = "";
+  awaited = "";
 
   constructor(session) {
     this.session = session;
@@ -38,6 +39,8 @@ class Canvas {
     this.note = element("div", { className: "note faint" });
     this.body = element("div", { className: "body" }, viewport.frame, this.note, this.controls);
     this.root = element("div", { className: "canvas", role: "application", ariaLabel: "Canvas" }, this.top, this.body);
+    this.note.id = `note of ${session.key}`.replaceAll(" ", "-");
+    this.root.setAttribute("aria-describedby", this.note.id);
     this.root.onpointerdown = (event) => this.onPointerDown(event);
     this.root.onclick = (event) => this.onClick(event);
     this.root.onkeydown = (event) => this.onKey(event);
@@ -63,7 +66,9 @@ class Canvas {
       else drawCard(box, card, number, context(card));
     });
     this.drawBoxes(this.nodes, "node", picture.nodes, (box, node) => {
-      const inputs = (edgesInto.get(node.id) ?? []).map((edge) => titles.get(edge.source));
+      const inputs = (edgesInto.get(node.id) ?? [])
+        .filter((edge) => edge.change !== "removed")
+        .map((edge) => titles.get(edge.source));
       drawNode(box, node, { ...context(node), picture, inputs, activity: session.live.activity?.[node.id] });
     });
     reconcile(
@@ -89,6 +94,7 @@ class Canvas {
     this.editing?.draw();
     if (String(picture.size) !== String(this.viewport.size)) this.viewport.resize(picture.size);
     this.revealSelected();
+    if (this.find(this.awaited)) this.focus(this.awaited);
   }
 
   /** One box of each group takes Tab, and the arrows lead to the others. */
@@ -122,6 +128,8 @@ class Canvas {
   /** @param {string} id */
   focus(id) {
     const box = this.find(id);
+    this.awaited = box ? "" : id; // of a long plan, a step is drawn only once it is selected
+    if (!id) this.editing.add.focus({ preventScroll: true });
     if (!box?.matches(".loose")) this.session.select(id);
     this.revealed = "";
     this.revealSelected();

@@ -44,7 +44,7 @@ export class Commands {
       ["Rename", "F2", () => this.rename(id)],
       ...own,
       ["Add a finding…", "", () => openOwnFinding(session, anchor, id)],
-      ["Duplicate", "D", () => session.send("duplicate", { target: id })],
+      ["Duplicate", "", () => this.add("duplicate", { target: id })],
       ["Delete", "Delete", () => this.delete(row)],
     ];
     return all.filter(Boolean).map(([label, hint, run]) => ({ label, hint, run }));
@@ -63,7 +63,10 @@ export class Commands {
   press(event, id) {
     const key = event.key.toLowerCase();
     if ((event.ctrlKey || event.metaKey) && (key === "z" || key === "y")) {
-      return Boolean(this.session.send(key === "y" || event.shiftKey ? "redo" : "undo"));
+      const kind = key === "y" || event.shiftKey ? "redo" : "undo";
+      const { canUndo } = this.session.data.editing;
+      if (kind === "redo" || canUndo || this.session.queue.length) this.session.send(kind);
+      return true;
     }
     if (!id || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return false;
     const command = this.of(id).find(({ hint }) => hint.toLowerCase() === (key === "backspace" ? "delete" : key));
@@ -148,7 +151,7 @@ export class Commands {
     const at = rows.findIndex((one) => one.id === this.session.resolve(row.id));
     const neighbour = rows[at - 1] ?? rows[at + 1];
     this.session.send("delete", { target: row.id });
-    if (neighbour) this.find(neighbour.id)?.focus({ preventScroll: true });
+    this.focus(neighbour?.id ?? "");
   }
 
   /** Moves the focus into the side panel, once the server has drawn it for this row. @param {string} id */
@@ -156,8 +159,11 @@ export class Commands {
     const { session } = this;
     session.select(id);
     const { activeElement } = document;
-    const isReady = () => !session.queue.length && document.querySelector("[data-test-script-state=notRunning]");
-    while (!isReady() && document.activeElement === activeElement) await new Promise(requestAnimationFrame);
-    if (document.activeElement === activeElement) document.querySelector(".st-key-row input")?.focus();
+    const shows = (field) => field.value === (session.row(id)?.title ?? session.row(id)?.name);
+    while (document.activeElement === activeElement && session.selected === session.resolve(id)) {
+      const first = document.querySelector(".st-key-row input");
+      if (first && shows(first) && !session.queue.length) first.focus();
+      await new Promise(requestAnimationFrame);
+    }
   }
 }

@@ -23,7 +23,7 @@ ID_FIELDS = ("target", "value", "after", "before", "to")
 
 _receipts: LRUCache[str, str] = LRUCache(100_000)
 """By gesture id, the id of the row that it made, if any. Kept by the process, since a reload starts a new session."""
-_lock = threading.RLock()
+_lock = threading.Lock()
 
 
 def show_canvas(key: str, drawn: Json, **data: object) -> None:
@@ -48,13 +48,16 @@ def feed(key: str, **live: object) -> None:
 
 def take_gestures(key: str, apply: Callable[[str, Json], str | None]) -> None:
     """Calls `apply` once for each new gesture, in order, with its kind and fields. It returns a new row's id."""
-    queue = _queue(key)
-    with _lock:
-        for id_, kind, fields in ((one["id"], one["do"], one["with"]) for one in queue):
-            if id_ not in _receipts:
-                # Until its receipt arrives, the browser knows a new row by the id of the gesture that made it.
-                made = {name: _receipts.get(fields[name]) for name in ID_FIELDS if name in fields}
-                _receipts[id_] = apply(kind, fields | {name: row for name, row in made.items() if row}) or ""
+    for id_, kind, fields in ((one["id"], one["do"], one["with"]) for one in _queue(key)):
+        with _lock:
+            if id_ in _receipts:
+                continue
+            _receipts[id_] = ""  # first, or one that raises would be sent again for ever
+            # Until its receipt arrives, the browser knows a new row by the id of the gesture that made it.
+            made = {name: _receipts.get(fields[name]) for name in ID_FIELDS if name in fields}
+        if row := apply(kind, fields | {name: row for name, row in made.items() if row}):
+            with _lock:
+                _receipts[id_] = row
 
 
 def _queue(key: str) -> list[Json]:

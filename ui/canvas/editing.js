@@ -1,7 +1,7 @@
 /** The canvas's editing controls: undo and redo, the shelf of things to add, and what each drag and click does. */
 
 import { element, fill, icon, iconButton } from "../components/dom.js";
-import { Commands } from "./commands.js";
+import { Commands, LISTS } from "./commands.js";
 import { startDrag } from "./drag.js";
 import { isUndecided, openFinding, openOwnFinding } from "./findings.js";
 import { openMenu } from "./popups.js";
@@ -32,6 +32,25 @@ export class Editing {
     this.shelf = element("div", { className: "shelf", role: "group", ariaLabel: "Things to add", hidden: true });
     canvas.toolbar.append(this.add, this.undo, this.redo);
     canvas.viewport.frame.before(this.shelf);
+    const status = element("div", { className: "spoken", role: "status" });
+    canvas.root.append(status);
+    session.announce = (kind, fields) => (status.textContent = this.describe(kind, fields));
+    addEventListener(
+      "keydown",
+      ({ key, target }) => {
+        const isLeavingPanel = key === "Escape" && target.closest(".st-key-row") && target.ariaExpanded !== "true";
+        if (isLeavingPanel && canvas.root.isConnected) canvas.focus(session.selected);
+      },
+      true,
+    );
+  }
+
+  /** A gesture in words, for a screen reader. Empty for one that moves the focus, which is read out anyway. */
+  describe(kind, { target, field, value, how }) {
+    if (kind !== "link")
+      return { undo: "Undone", redo: "Redone", delete: "Deleted", move: "Moved", decide: "Decided" }[kind] ?? "";
+    const [entry, row] = [value, target].map((id) => this.session.label(id));
+    return `${LISTS[field]} of ${row}: ${how === "remove" ? "removed" : "added"} ${entry}`;
   }
 
   get isLocked() {
@@ -51,6 +70,10 @@ export class Editing {
       SHELVES.map(([kind]) => names[kind]),
       () => this.shelves(names),
     );
+    const { selected } = this.session;
+    const wasClosed = !selected && this.selected && document.activeElement.matches("body, .st-key-row *");
+    if (wasClosed) this.canvas.find(this.selected)?.focus({ preventScroll: true });
+    this.selected = selected;
     if (editing.shownFinding !== this.shownFinding) {
       this.shownFinding = editing.shownFinding;
       const first = editing.shownFinding && this.session.findings.find(isUndecided);
@@ -110,8 +133,8 @@ export class Editing {
   zones(id) {
     return this.session.steps.flatMap((step) => {
       const [does, reviews] = this.canvas.find(step.id)?.querySelector(".zones")?.children ?? [];
-      const isOnlyAgent = step.agents.length === 1 && step.agents[0] === id;
-      return [!isOnlyAgent && does, step.agents.length && !step.agents.includes(id) && reviews].filter(Boolean);
+      const isAuthor = id && step.agents[0] === id;
+      return [!isAuthor && does, step.agents.length && !step.agents.includes(id) && reviews].filter(Boolean);
     });
   }
 

@@ -24,11 +24,12 @@ export function closePopup(refocuses = true) {
 export function openPopup(popup, anchor, { place = "below", onClose } = {}) {
   closePopup(false);
   const open = new AbortController();
-  const { signal } = open;
+  const [{ signal }, opener] = [open, document.activeElement];
   closeOpen = (refocuses) => {
     closeOpen = null;
     open.abort();
-    if (refocuses) anchor()?.closest("[tabindex], button")?.focus({ preventScroll: true });
+    const own = anchor()?.closest(".node, .card, button");
+    if (refocuses) (own ?? opener)?.focus({ preventScroll: true });
     popup.remove();
     onClose?.();
   };
@@ -78,8 +79,9 @@ export function openMenu(anchor, label, options) {
 
   const draw = () => {
     const words = filter.value.trim().toLowerCase();
-    const found = options().filter((option) => option.label.toLowerCase().includes(words));
-    const isExact = (option) => Number(option.label.toLowerCase() === words);
+    const isExact = ({ label, hint }) =>
+      Number(words !== "" && [label, hint].some((one) => one?.toLowerCase() === words));
+    const found = options().filter((option) => isExact(option) || option.label.toLowerCase().includes(words));
     shown = found.sort((one, other) => isExact(other) - isExact(one)).slice(0, MAX_OPTIONS);
     at = Math.max(0, Math.min(at, shown.length - 1));
     const more = found.length > MAX_OPTIONS ? "Type to find the others." : shown.length ? "" : "There is none.";

@@ -39,6 +39,13 @@ class Session {
     /** @type {Gesture[]} */
     this.queue = JSON.parse(sessionStorage.getItem(`gestures ${key}`)) ?? [];
     addEventListener("click", (event) => this.holdNavigation(event), true);
+    // Back and Forward cannot be held. What they leave in the queue is sent when the design is opened again.
+    const isStranded = () => !this.isShown && this.queue.some((gesture) => gesture.do !== "select");
+    addEventListener("beforeunload", (event) => isStranded() && event.preventDefault());
+  }
+
+  get isShown() {
+    return [...this.views].some((view) => view.root.isConnected);
   }
 
   /** @param {Data} data @param {(name: string, value: unknown) => void} setState @param {boolean} isNewMount */
@@ -54,7 +61,9 @@ class Session {
   /** Shows a gesture at once, and sends it. @returns {string} its id, which also stands for a row that it makes */
   send(kind, fields = {}) {
     const id = `+${crypto.getRandomValues(new BigUint64Array(1))[0].toString(36)}`;
-    this.store([...this.queue, { id, do: kind, with: fields }]);
+    const wellFormed = JSON.stringify(fields, (_, value) => value?.toWellFormed?.() ?? value);
+    this.store([...this.queue, { id, do: kind, with: JSON.parse(wellFormed) }]);
+    this.announce?.(kind, fields);
     clearTimeout(this.timer);
     if (kind === "select") this.timer = setTimeout(() => this.transmit(), SELECTION_DELAY_MS);
     else queueMicrotask(() => this.transmit());
@@ -64,7 +73,8 @@ class Session {
 
   /** @param {string} target */
   select(target) {
-    if (this.data.selected !== undefined && this.resolve(target) !== this.selected) this.send("select", { target });
+    const isNew = this.resolve(target) !== this.selected || !this.data.editing; // on a run, it also stops following
+    if (this.data.selected !== undefined && isNew) this.send("select", { target });
   }
 
   /** @param {string} id */
@@ -141,7 +151,7 @@ class Session {
   async holdNavigation(event) {
     const link = event.target.closest?.("a[href]");
     if (!link || !this.queue.length || !event.isTrusted || event.ctrlKey || event.metaKey) return;
-    if (![...this.views].some((view) => view.root.isConnected)) return;
+    if (!this.isShown) return;
     event.preventDefault();
     event.stopPropagation();
     const deadline = performance.now() + NAVIGATION_PATIENCE_MS;
@@ -162,8 +172,8 @@ const FORESEEN = {
   },
   link(session, { target, field, value, how }) {
     const [row, entry] = [session.row(target), session.resolve(value)];
-    const others = how === "replace" ? [] : (row?.[field].filter((one) => one !== entry) ?? []);
-    if (row) row[field] = how === "remove" ? others : [...others, entry];
+    const others = row?.[field].slice(how === "replace" ? 1 : 0).filter((one) => one !== entry);
+    if (row) row[field] = { add: [...others, entry], remove: others, replace: [entry, ...others] }[how];
   },
   add_step(session, { text, after = "", before = "" }, id) {
     const { steps } = session;
@@ -175,6 +185,11 @@ const FORESEEN = {
   },
   add_agent(session, { text }, id) {
     session.agents.push({ id, name: text, goal: "", profile: "", tools: [], model: "", errors: [], isNew: true });
+  },
+  duplicate(session, { target }, id) {
+    const row = session.row(target);
+    const rows = session.steps.includes(row) ? session.steps : session.agents;
+    if (row) rows.splice(rows.indexOf(row) + 1, 0, { ...row, id, isNew: true });
   },
   add_saved_agent: (...given) => FORESEEN.add_agent(...given),
   move(session, { target, to }) {

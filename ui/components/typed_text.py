@@ -14,7 +14,7 @@ import streamlit as st
 from .literal_text import literal
 
 SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
-KEY = "typed text"
+KEY, DISPLACED = "typed text", "displaced texts"
 INTERRUPTIONS = {
     "changed": "{label} was changed while you typed. Your text replaces this: {text}",
     "gone": "{label} disappeared while you typed. This was not saved: {text}",
@@ -25,10 +25,18 @@ def preserve(has_secrets: bool) -> None:
     """Mounts the script. With `has_secrets`, drafts stay out of browser storage, so a reload drops them."""
     script = st.components.v2.component("typed_text", js=SCRIPT, isolate_styles=False)
     data = {"owner": st.user.get("email", ""), "has_secrets": has_secrets}
-    script(key=KEY, data=data, on_interrupted_change=lambda: show_interruption(**st.session_state[KEY]["interrupted"]))
+
+    def interrupted() -> None:
+        event = st.session_state[KEY]["interrupted"]
+        message = INTERRUPTIONS[event["what"]].format(label=f"'{event['label']}'", text=event["text"])
+        st.session_state.setdefault(DISPLACED, []).append(message)
+
+    script(key=KEY, data=data, on_interrupted_change=interrupted)
 
 
-def show_interruption(what: str, label: str, text: str) -> None:
-    """Shows text that was displaced from its field, in a toast that stays until dismissed."""
-    message = INTERRUPTIONS[what].format(label=f"'{label}'", text=text)
-    st.toast(literal(message), icon=":material/edit_note:", duration="infinite")
+def show_displaced() -> None:
+    """Shows text that was displaced from its field, until it is dismissed. A toast could be lost to a redraw."""
+    with st.container(key="displaced"):
+        if messages := st.session_state.get(DISPLACED):
+            st.warning("\n\n".join(map(literal, messages)), icon=":material/edit_note:")
+            st.button("Dismiss", key="dismiss displaced", on_click=messages.clear)

@@ -12,6 +12,7 @@ from ..canvas.picture import Badge, Marks, picture
 from ..components.scripts import component
 from ..session import actions
 from .editor import Editor
+from .reviews import STATE_HINTS
 
 TABLE_STYLE = Path(__file__).with_name("tables.css").read_text(encoding="utf-8")
 STEP_COLUMNS = {"id", "title", "instruction", "agents", "needs", "expected_output", "attachments"}
@@ -43,7 +44,7 @@ def show(editor: Editor, forecast: Forecast | None) -> None:
             "tools": actions().toolset.tools().offered(),
             "attachments": [item.name for item in design.attachments],
             "savedAgents": [agent.name for agent in actions().library.saved_agents()],
-            "canUndo": editor.view.version.undo_to is not None,
+            "canUndo": editor.can_undo,
             "canRedo": editor.can_redo,
         },
     )
@@ -82,9 +83,7 @@ def _badges(editor: Editor, forecast: Forecast | None) -> dict[str, list[Badge]]
 
 def _finding(finding: Finding) -> Json:
     is_from_observer = finding.observer not in ("You", "Improvement")
-    hint = "The design did not change for this. Reword it, accept it again, or override it." * (
-        finding.state == "unapplied"
-    )
+    hint = STATE_HINTS.get(finding.state, "")
     return finding.model_dump(include={"id", "target", "role", "problem", "suggestion", "state"}) | {
         "table": finding.table,
         "source": f"{finding.kind_label} · {finding.observer}" if is_from_observer else finding.kind_label,

@@ -72,6 +72,8 @@ class Editor:
         """Set from the click on Approve until the run has started."""
         self.breakpoints: list[str] = []
         self._undone: list[int] = []
+        self._decided: list[tuple[int, int]] = []
+        """The findings decided here, each with the version at the time. Undo reopens them before it goes back."""
         self._undone_at = 0
         """The version that the latest undo or redo made. Any later one leaves nothing to redo."""
         self._resets: Counter[str] = Counter()
@@ -80,6 +82,7 @@ class Editor:
         reviews = actions().reviews
         # Read the job before the design, or a job that ends between the two reads would leave the page stale.
         job = reviews.latest_job(self.id)
+        self._decided = [] if job and job.is_active else self._decided
         self.job_id = job.id if job else ""
         self.progress = actions().control.progress(job.id) if job else None
         self.view = actions().designs.view(self.id)
@@ -115,6 +118,10 @@ class Editor:
     @property
     def undecided(self) -> list[Finding]:
         return self.findings_in_state("open", "unapplied")
+
+    @property
+    def can_undo(self) -> bool:
+        return self.view.version.undo_to is not None or any(version == self.seen for version, _ in self._decided)
 
     @property
     def can_redo(self) -> bool:
@@ -164,6 +171,9 @@ class Editor:
                 self.save(partial(conflict.action, overwrite=conflict.clash.changes))
 
     def undo(self) -> None:
+        if self._decided and self._decided[-1][0] == self.seen:
+            self._decide(self._decided[-1][1], "open")
+            return
         undone = [*self._undone * self.can_redo, self.seen]
         self._went_to(actions().designs.undo(self.id, self.seen), undone)
 
@@ -192,8 +202,18 @@ class Editor:
 
     def collect(self) -> None:
         """Saves what the browser has sent: the fields first, since the user left them to make a gesture."""
+        before = self.error
         self.watcher.collect()
-        take_gestures(self.key("canvas"), self.on_gesture)
+        errors = [self.error] if self.error != before else []
+
+        def apply(kind: str, fields: Json) -> str | None:
+            self.error = ""
+            made = self.on_gesture(kind, fields)
+            errors.append(self.error)
+            return made
+
+        take_gestures(self.key("canvas"), apply)
+        self.error = " ".join(filter(None, errors)) if errors else self.error
 
     def on_gesture(self, kind: str, fields: Json) -> str | None:
         match kind:
@@ -217,6 +237,9 @@ class Editor:
             case "add_saved_agent":
                 saved = {agent.name: agent for agent in actions().library.saved_agents()}
                 return self.perform(AddAgent(text=fields["text"], saved=saved.get(fields["text"])))
+            case "paste":
+                self.perform(GESTURES[kind].model_validate(fields))
+                self.notices += ["Pasted into the table. Undo takes it back."] * (not self.has_unsaved_edits)
             case _:
                 return self.perform(GESTURES[kind].model_validate(fields))
         return None
@@ -282,6 +305,9 @@ class Editor:
         else:
             is_saved = self.save(partial(decisions.decide, self.id, seen, state, reason))
         if is_saved:
+            self._decided = [one for one in self._decided if one[1] != finding] + [(self.seen, finding)] * (
+                state != "open"
+            )
             self.findings[at] = actions().reviews.findings(self.id)[at]
 
     def _edit(self, known: Design, edit: Edit, overwrite: Sequence[Change] = ()) -> None:

@@ -16,19 +16,21 @@ from .editor import Editor
 
 
 def latest_try(editor: Editor) -> Progress | None:
-    """The design's latest run, if that was a try of the selected step."""
-    run_id = editor.selected and actions().runs.earlier_run(editor.id)
+    """The design's latest run, if that is a try: one of the selected step, or one that is still at work."""
+    run_id = actions().runs.earlier_run(editor.id)
     progress = actions().control.progress(run_id) if run_id else None
-    return progress if progress and progress.controls.up_to == editor.selected else None
+    tried = progress.controls.up_to if progress else ""
+    return progress if progress and tried and (tried == editor.selected or progress.job.is_active) else None
 
 
 def show(editor: Editor, progress: Progress) -> None:
-    job, tries = progress.job, actions().inspection.tries(editor.id, editor.selected)
+    job, step = progress.job, progress.controls.up_to
+    tries = actions().inspection.tries(editor.id, step)
     own = tries.pop(0) if tries and tries[0].run.id == job.id else None
     this, last = st.columns(2, gap="medium")
     with this, st.container(gap="xsmall", key="this-try"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown("**This try**", width="stretch")
+            st.markdown(f"**This try** :gray[· {literal(editor.design.label(step))}]", width="stretch")
             if job.is_active:
                 st.button(
                     "Stop",
@@ -36,7 +38,7 @@ def show(editor: Editor, progress: Progress) -> None:
                     type="tertiary",
                     on_click=editor.callback(actions().control.cancel, job.id),
                 )
-            routes.link("run", "Open", id=job.id, step=editor.selected)
+            routes.link("run", "Open", id=job.id, step=step)
         if job.is_active:
             watch(job, show_activity)
         elif own:

@@ -51,6 +51,11 @@ function isUntouched(cell) {
   );
 }
 
+/** The nearest ancestor that scrolls. @param {Element} inner @returns {Element} */
+function scrollerOf({ parentElement: outer }) {
+  return !outer.parentElement || getComputedStyle(outer).overflowY === "auto" ? outer : scrollerOf(outer);
+}
+
 class Table {
   /** @param {object} session @param {Spec} spec */
   constructor(session, spec) {
@@ -59,7 +64,7 @@ class Table {
     this.commands = new Commands(
       session,
       (id) => this.rowElement(id)?.querySelector(".handle") ?? null,
-      (id) => first(id) && enter(first(id)),
+      (id) => enter(first(id) ?? this.blank),
     );
     const headers = ["#", ...Object.values(spec.columns)].map((label) =>
       element("div", { role: "columnheader" }, label),
@@ -244,8 +249,9 @@ class Table {
     const cell = document.activeElement;
     const { field } = cell.dataset;
     const [text, html] = ["text/plain", "text/html"].map((type) => event.clipboardData.getData(type));
-    const hasLines = text.trim().includes("\n");
-    const areCells = text.trim().includes("\t") || (hasLines && (!PROSE.includes(field) || html.includes("<table")));
+    const [hasLines, hasTabs] = ["\n", "\t"].map((separator) => text.trim().includes(separator));
+    const isParagraph = PROSE.includes(field) && !html.includes("<table") && !(hasTabs && isUntouched(cell));
+    const areCells = (hasLines || hasTabs) && !isParagraph;
     if (!field || (!areCells && cell.isContentEditable)) return;
     event.preventDefault();
     const target = cell.closest(".row").dataset.id ?? "";
@@ -271,7 +277,7 @@ class Table {
     const row = event.target.closest(".row");
     startDrag(event, {
       root: this.root.parentNode,
-      scroller: this.root.closest("[data-testid=stMain]"),
+      scroller: scrollerOf(this.root.parentNode),
       label: this.session.label(row.dataset.id),
       targets: () => [...this.body.children].filter((other) => other !== row),
       drop: (other) => this.session.send("move", { target: row.dataset.id, to: other.dataset.id }),

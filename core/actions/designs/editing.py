@@ -30,6 +30,9 @@ def change(changes: Sequence[tuple[str, Mapping[str, object]]]) -> Edit:
 
     def edit(design: Design) -> Design:
         for target, fields in changes:
+            step = design.steps_by_id().get(target)
+            if step and fields.get("title") and step.instruction == step.title:
+                fields = {"instruction": fields["title"], **fields}  # a new step's title, until one is written
             try:
                 design = edits.change(design, target, _with_table(design, target, _with_checks(design, target, fields)))
             except ValidationError as error:

@@ -49,11 +49,7 @@ class SetText(Gesture):
         return edits.change(design, self.target, {self.field: self.was})
 
     def edit(self, design: Design) -> Design:
-        row = _row(design, self.target)
-        fields: dict[str, str] = {self.field: self.text}
-        if isinstance(row, Step) and self.field == "title" and self.text and row.instruction == row.title:
-            fields["instruction"] = self.text  # a new step's instruction is its title, until one is written
-        return editing.change([(self.target, fields)])(design)
+        return editing.change([(self.target, {self.field: self.text})])(design)
 
 
 class Link(Gesture):
@@ -63,10 +59,11 @@ class Link(Gesture):
     field: ListField
     value: str
     how: Literal["add", "remove", "replace"] = "add"
+    """`replace` takes the place of the first: a step's author."""
 
     def edit(self, design: Design) -> Design:
         row = _row(design, self.target)
-        others = [] if self.how == "replace" else [one for one in getattr(row, self.field) if one != self.value]
+        others = [one for one in getattr(row, self.field)[self.how == "replace" :] if one != self.value]
         if self.how == "remove":
             return edits.change(design, self.target, {self.field: others})
         if self.field in ("needs", "agents"):
@@ -74,7 +71,8 @@ class Link(Gesture):
         if isinstance(row, Step) and self.field == "needs" and self.value not in editing.possible_inputs(design, row):
             raise BadInput(f"'{design.label(self.value)}' waits for '{row.label}', so it cannot be its input.")
         more = {"no_attachments": False} if self.field == "attachments" else {}
-        linked = edits.change(design, self.target, {self.field: [*others, self.value], **more})
+        entries = [self.value, *others] if self.how == "replace" else [*others, self.value]
+        linked = edits.change(design, self.target, {self.field: entries, **more})
         return edits.in_running_order(linked) if self.field == "needs" else linked
 
 
@@ -152,6 +150,7 @@ class Paste(Gesture):
     def edit(self, design: Design) -> Design:
         pasted, ids = self._rows(), list(design.agents_by_id() if self.table == "team" else design.steps_by_id())
         first = ids.index(_row(design, self.target).id) if self.target else len(ids)
+        pasted[len(ids) - first :] = [cells for cells in pasted[len(ids) - first :] if any(cells.values())]
         total = first + len(pasted)
         refuse_oversize(agents=total if self.table == "team" else 0, steps=total if self.table == "plan" else 0)
         for cells in pasted[len(ids) - first :]:
@@ -170,14 +169,16 @@ class Paste(Gesture):
         return editing.change(named)(design)
 
     def _rows(self) -> list[dict[str, str]]:
+        text = self.text.rstrip()
         try:
-            lines = [line for line in csv.reader(io.StringIO(self.text), "excel-tab") if any(map(str.strip, line))]
-        except csv.Error as error:
-            raise BadInput(f"The pasted cells cannot be read: {error}. Import them as a file.") from None
+            lines = list(csv.reader(io.StringIO(text), "excel-tab", strict=True))
+        except csv.Error:  # a spreadsheet leaves a cell's own quotation marks as they are
+            lines = [line.split("\t") for line in text.splitlines()]
         specs = {name: spec for name, spec in field_specs(ROW_TYPES[self.table]).items() if name != "id"}
         headers = {column_name(written): name for name, spec in specs.items() for written in (name, spec.label)}
         columns: Sequence[str] = self.columns
-        if lines[1:] and all(column_name(cell) in headers for cell in lines[0] if cell.strip()):
+        named = [headers.get(column_name(cell)) for cell in lines[0] if cell.strip()] if lines[1:] else []
+        if all(named) and (named[1:] or named == [self.columns[0]]):
             columns = [headers.get(column_name(cell), "") for cell in lines.pop(0)]
         filled = {at for line in lines for at, cell in enumerate(line) if cell.strip()}
         if stray := [at for at in filled if at >= len(columns) or not columns[at]]:

@@ -129,7 +129,7 @@ def test_a_reworked_result_costs_all_that_it_took_to_make(studio, actions, chang
 
 def test_a_judge_can_be_cancelled(actions, model, endpoint):
     one, other = (settled(actions, team({"a": ""})) for _ in range(2))
-    model.single = Say("Thinking.", hold=threading.Event())
+    model.judge = Say("Thinking.", hold=threading.Event())
     app = opened("compare", a=one, b=other)
     for label in ("A tie", "Ask a judge", "Cancel the judge"):
         press(app, label)

@@ -7,6 +7,7 @@ from autoagents_studio.core.design.files import team_file
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.ui import session
 from support.editors import Tab
+from support.model import finding, objecting
 from support.teams import team
 
 CHAIN = team_file.from_dict(team({"a": "", "b": "a", "c": "b"}))
@@ -68,6 +69,38 @@ def test_pasted_rows_fill_the_table_and_name_their_inputs_by_title():
         ("Send", "Send it.", ("c", "a")),
     ]
     assert rules.errors(design) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "titles"),
+    [
+        ("One\n\nThree\n\n", ["One", "", "Three"]),
+        ("Criteria\nScore\nRank", ["Criteria", "Score", "Rank"]),
+        ('"Best" buy\n"Two\nTitle', ['"Best" buy', '"Two', "Title"]),
+        ("Title\nOne", ["One", "", ""]),
+    ],
+)
+def test_a_pasted_column_stays_in_step_with_its_rows(text, titles):
+    assert [
+        step.title for step in Paste(table="plan", target="a", columns=COLUMNS, text=text).edit(CHAIN).steps
+    ] == titles
+
+
+def test_a_new_author_keeps_the_steps_reviewers():
+    design = edits.add_agent(edits.add_agent(CHAIN, {"name": "Ed"}), {"name": "Al"})
+    design = Link(target="a", field="agents", value="@ed").edit(design)
+    assert Link(target="a", field="agents", value="@al", how="replace").edit(design).steps[0].agents == ("@al", "@ed")
+
+
+def test_undo_reopens_a_finding_before_it_takes_an_edit_back(tabs, model):
+    tab, model.plan_review = tabs[0], objecting(finding("unclear", "b", "Too vague."))
+    tab.perform(SetText(target="a", field="title", text="Begin", was=""))
+    tab.work("review")
+    tab.on_gesture("decide", {"finding": tab.findings[0].id, "state": "overridden"})
+    tab.on_gesture("undo", {})
+    assert (tab.findings[0].state, tab.stored.steps[0].title) == ("open", "Begin")
+    tab.on_gesture("undo", {})
+    assert tab.stored == CHAIN
 
 
 def test_a_pasted_header_says_where_each_column_goes():
