@@ -96,7 +96,7 @@ def by_table(home: Path, files: list[Path]) -> Answers:
 async def by_plain_calls(home: Path, files: list[Path]) -> Answers:
     store, built_in = Store(home), BuiltInModel(home)
     endpoint = store.preferences.connections().main
-    client = Client(endpoint, locate=partial(built_in.locate, "", print) if endpoint.is_built_in else None)
+    locate = partial(built_in.locate, "", print) if endpoint.is_built_in else None
     schema = reply_schema(
         {one.name: value_schema(one) | LIMITS.get(one.type, {}) for one in team_file.from_dict(TEAM).steps[0].fields},
         None,
@@ -114,8 +114,9 @@ async def by_plain_calls(home: Path, files: list[Path]) -> Answers:
             max_tokens=REPLY_TOKENS,
             json_schema=schema,
         )
+        client = Client(endpoint, locate=locate)  # a new connection, since nothing retries a dropped one here
         replies.append(await client.send(request))
-    await client.close()
+        await client.close()
     rows = [next((one for one in json_objects(reply.text) if isinstance(one, dict)), {}) for reply in replies]
     usages = [reply.usage for reply in replies if reply.usage]
     return Answers(rows, set(), sum(usage.prompt_tokens + usage.completion_tokens for usage in usages))

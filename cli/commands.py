@@ -17,6 +17,8 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 COMMANDS: list[Callable[..., None]] = [server_commands.serve, team_commands.draft, team_commands.check]
 COMMANDS += [
     run_commands.run,
+    run_commands.update,
+    run_commands.revise,
     run_commands.resume,
     run_commands.runs,
     run_commands.show,

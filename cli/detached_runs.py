@@ -22,10 +22,12 @@ def start_team(actions: Actions, team_id: str, arguments: Json) -> str:
     team = actions.saved_team_runs.saved_team(team_id)
     values = {name: value for name, value in arguments.items() if name != "task"}
     if team.parameters:
-        design = actions.saved_team_runs.prepared(team, str(arguments.get("task") or ""), values)
+        design = actions.saved_team_runs.prepared(
+            actions.library.team_for_task(team, team.task), str(arguments.get("task") or ""), values
+        )
     else:
         design = actions.library.team_for_task(team, CallTeam.read(arguments).task)
-    missing = one_line(", ".join(item.name for item in team.attachments if item not in design.attachments), 200)
+    missing = one_line(", ".join([*team.patterns, *(item.name for item in team.material)]), 200)
     warnings = [WarningCode.RAN_WITHOUT_ATTACHMENTS.of(names=missing)] if missing else []
     options = RunOptions(spec=RunSpec(person="absent", warnings=warnings), caps=actions.configuration.defaults().caps)
     return actions.runs.start(design, options)

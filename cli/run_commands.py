@@ -58,6 +58,30 @@ def run(
         _follow_and_exit(actions, run_id, out, as_json)
 
 
+def update(
+    *, run_id: RunId, attach: Attach = None, caps: CapOptions, out: OutFolder = None, as_json: AsJson = False
+) -> None:
+    """Do a finished run's job again, with the attachments as all of its material. Only what changed is redone."""
+    refuse_unwritable(out)
+    with open_actions() as actions:
+        _follow_and_exit(
+            actions, actions.headless.start_update(run_id, attach or (), caps, _at_terminal()), out, as_json
+        )
+
+
+def revise(
+    run_id: RunId,
+    request: Annotated[str, Argument(metavar="REQUEST", help="What should change.")],
+    permanent: Annotated[bool, Option("--permanent", help="Make it part of the steps' instructions too.")] = False,
+    out: OutFolder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Revise a run's result in a new run. Only the steps that the request touches are redone."""
+    refuse_unwritable(out)
+    with open_actions() as actions:
+        _follow_and_exit(actions, actions.headless.start_revision(run_id, request, permanent), out, as_json)
+
+
 def resume(
     *,
     run_id: RunId,
@@ -170,6 +194,9 @@ def _show_report(report: Json, run: Job, as_json: bool) -> None:
         print_result(report["result"])
     for warning in all_warnings(report):
         say(warning, "yellow")
+    for kind, names in report.get("changes", {}).items():
+        if names:
+            say(f"Attachments {kind}: {', '.join(names)}")
     if report["files"]:
         say(f"Files: {', '.join(report['files'])}")
     resume_command = f"autoagents resume {report['id']}"
@@ -191,11 +218,13 @@ def _show_report(report: Json, run: Job, as_json: bool) -> None:
 
 
 def export(
-    run_id: RunId, file: Annotated[Path, Argument(metavar="FILE", help="It ends in .docx, .pdf, .html or .md.")]
+    run_id: RunId,
+    file: Annotated[Path, Argument(metavar="FILE", help="It ends in .docx, .pdf, .html, .md, .xlsx or .csv.")],
+    template: Annotated[Path | None, Option(metavar="FILE.docx", help="Take its styles, header and footer.")] = None,
 ) -> None:
     """Save a run's result as one document, with its charts and its sources."""
     with open_actions() as actions:
-        warning = actions.documents.write(run_id, file)
+        warning = actions.documents.write(run_id, file, template)
     if warning:
         say(warning, "yellow")
     say(f"Saved {file}.")

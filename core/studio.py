@@ -105,9 +105,31 @@ class Studio:
             raise StudioError(why_stopped(asked.job) or "It was stopped before it had an answer.")
         return {"answer": asked.answer, "warnings": texts(asked.warnings)}
 
-    def export(self, run_id: str, file: FilePath) -> list[str]:
+    def revise(self, run_id: str, request: str, *, permanent: bool = False, out: FilePath | None = None) -> Report:
+        """A new run, in which the steps that the request touches revise their work."""
+        refuse_unwritable(out)
+        return self._wait_and_report(self._actions.headless.start_revision(run_id, request, permanent), out)
+
+    def update(
+        self,
+        run_id: str,
+        *,
+        attach: Iterable[FilePath],
+        max_calls: int | None = None,
+        max_tokens: int | None = None,
+        max_cost: float | None = None,
+        out: FilePath | None = None,
+    ) -> Report:
+        """A new run of the same job, with `attach` as all of its material."""
+        refuse_unwritable(out)
+        caps = Caps.given(calls=max_calls, tokens=max_tokens, cost=max_cost)
+        return self._wait_and_report(self._actions.headless.start_update(run_id, attach, caps), out)
+
+    def export(self, run_id: str, file: FilePath, *, template: FilePath | None = None) -> list[str]:
         """Write a run's result to a file. Returns any warnings."""
-        return list(filter(None, [self._actions.documents.write(run_id, Path(file))]))
+        return list(
+            filter(None, [self._actions.documents.write(run_id, Path(file), Path(template) if template else None)])
+        )
 
     def resume(
         self,

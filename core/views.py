@@ -6,7 +6,7 @@ one group of actions returns is defined beside that group.
 
 from .batches.batch_table import BatchTable
 from .batches.parent_plan import TRIAL_ROWS, Case
-from .design.checks import Checks
+from .design.checks import PAGED, Checks
 from .design.diff import Change
 from .design.fields import field_name, field_specs
 from .design.graph import Graph

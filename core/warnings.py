@@ -167,7 +167,11 @@ class WarningCode(StrEnum):
     )
     RAN_WITHOUT_ATTACHMENTS = (
         "ran_without_attachments",
-        "The team was saved with attachments, and ran without them: {names}.",
+        "The team takes attachments, and ran without them: {names}.",
+    )
+    CARRIED_OVER = (
+        "carried_over",
+        "These attachments were not supplied this time, so their earlier copies were used: {names}.",
     )
     CASES_LACK_ATTACHMENTS = (
         "cases_lack_attachments",

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from importlib.resources import files
+from pathlib import Path
 
 from autoagents_studio.core.design.files import team_file
 from autoagents_studio.core.design.model import Design
@@ -18,8 +19,9 @@ class Example:
 
     def documents(self) -> list[tuple[str, bytes]]:
         """The name and content of each attachment that the design expects."""
-        folder = files(__name__) / self.key
-        return [(item.name, (folder / item.name).read_bytes()) for item in self.design().attachments]
+        folder = Path(__file__).with_name(self.key)
+        found = sorted(path for path in folder.rglob("*.*") if path.suffix != ".pyc")
+        return [(path.relative_to(folder).as_posix(), path.read_bytes()) for path in found]
 
 
 EXAMPLES = (
@@ -28,5 +30,10 @@ EXAMPLES = (
         "program", "A small program with tests", "An agent writes the code until it passes tests that it cannot change."
     ),
     Example("memo", "A decision memo", "Costs are computed and risks weighed, for a Word file with a chart."),
+    Example(
+        "contracts",
+        "Contracts, every month",
+        "A table of terms with proof, and a one-page memo on the firm's template.",
+    ),
     Example("trivia", "The trivia story", "Experts answer five questions, and a storyteller works every answer in."),
 )

@@ -26,6 +26,7 @@ from .runs.inspection import Inspection
 from .runs.runs import Runs
 from .runs.saved_team_runs import RemoteRuns, SavedTeamRuns
 from .runs.steering import SteeringActions
+from .runs.updates import Updates
 from .settings.accounts import Accounts, ApiTokens
 from .settings.configuration import Configuration
 from .settings.model_options import ConnectionTests, Prices, Profiles
@@ -65,6 +66,7 @@ class Actions:
         self.sharing = Sharing(context)
         self.steering = SteeringActions(context)
         self.tables = Tables(context)
+        self.updates = Updates(context)
         self.toolset = Toolset(context)
         self.connection_tests = ConnectionTests(context)
         self.saved_team_runs = SavedTeamRuns(context)

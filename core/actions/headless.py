@@ -8,15 +8,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..design import edits, rules
+from ..design import material, rules
 from ..design.files import importing, team_file
 from ..design.files.importing import Imported
-from ..design.model import Design, require_task
+from ..design.model import Attachment, Design, require_task
 from ..design.parameters import with_values
 from ..design.settings import with_effort
 from ..disk import read_up_to, refuse_overwriting, refuse_unwritable
 from ..documents.attachments import collect_uploads, input_files
 from ..errors import BadInput, StudioError
+from ..execution.tool_use import Person
 from ..llm.halts import YES_OR_NO, Answer, Question
 from ..reports.notices import why_stopped
 from ..reports.run_view import Progress
@@ -34,6 +35,7 @@ from .designs.reviews import Reviews
 from .parent_jobs import refuse_input_as_output, resume_parent_job
 from .runs.runs import RunOptions, Runs
 from .runs.steering import SteeringActions
+from .runs.updates import Updates
 from .settings.configuration import Configuration
 
 FilePath = str | os.PathLike[str]
@@ -114,6 +116,17 @@ class Headless:
             design, RunOptions(spec=spec, caps=self._with_defaults(caps)), order.from_run, on_warning=log.warning
         )
 
+    def start_update(self, run_id: str, attach: Iterable[FilePath], caps: Caps, present: bool = False) -> str:
+        """Updates the latest finished run that stems from this one, so that a scheduler can keep to one id."""
+        updates, uploads = Updates(self._context), collect_uploads(Order(attach=attach).attached)
+        latest = updates.latest(run_id)
+        person: Person = "present" if present else "reachable"
+        return updates.start(updates.plan(latest, updates.read(uploads)), self._with_defaults(caps), person)
+
+    def start_revision(self, run_id: str, request: str, is_permanent: bool = False) -> str:
+        _refuse_invalid_unicode(request)
+        return SteeringActions(self._context).revise_result(run_id, request, is_permanent)
+
     def start_batch(self, order: Order, table: FilePath, caps: Caps, out: FilePath) -> str:
         Batches(self._context).refuse_bad_output_file(Path(out))
         (team, warnings), orders = self._design_for(order), BatchOrders(self._context)
@@ -190,13 +203,30 @@ class Headless:
         inherited = {one.name: one.value for one in earlier.parameters if fold(one.name) in declared} if earlier else {}
         design = with_values(design, {name: value for name, value in inherited.items() if value is not None})
         design = with_values(design, order.parameters)
+        uploads, warnings = collect_uploads(order.attached), list(imported.warnings)
         if earlier:
-            named = {fold(item.name) for item in design.attachments}
-            design = edits.attach(
-                design, (item for item in earlier.attachments if not order.attached or fold(item.name) in named)
-            )
-        design = Designs(self._context).with_uploads(design, collect_uploads(order.attached))
-        return _with_valid_unicode(design), imported.warnings
+            design = _with_files_of(earlier, design, is_supplied=bool(uploads))
+        design = Designs(self._context).with_uploads(design, uploads)
+        if earlier:
+            design = material.with_groups_of(earlier, design)
+            warnings += material.carried_over(design, earlier, [upload.name for upload in uploads]) * bool(uploads)
+        return _with_valid_unicode(design), warnings
+
+
+def _with_files_of(earlier: Design, design: Design, is_supplied: bool) -> Design:
+    """Carries an earlier run's files over. Supplied material replaces what a pattern matched, and what is not named."""
+    patterns = [*earlier.patterns, *design.patterns]
+
+    def is_replaced(item: Attachment) -> bool:
+        return is_supplied and bool(item.original) and any(map(item.is_named_by, patterns))
+
+    needed = material.named_in_plan(design)
+    design = design.but(attachments=[item for item in design.attachments if item in needed or not is_replaced(item)])
+    named = {fold(item.name) for item in design.attachments}
+    return material.attach(
+        design,
+        (item for item in earlier.attachments if not is_supplied or item.is_reference or fold(item.name) in named),
+    )
 
 
 def typed_answer(question: Question, text: str) -> Answer:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..design import edits
+from ..design import material
 from ..design.fields import field_name
 from ..design.model import Attachment, Design
 from ..design.parameters import with_values
@@ -112,7 +112,7 @@ class ParentPlan(Value):
     """Warnings about its results that were known before it began."""
 
     def design_for(self, case: Case, arm: Arm) -> Design:
-        return edits.replace_all_attachments(case.applied_to(arm.design), case.attachments)
+        return material.for_other_task(case.applied_to(arm.design), case.attachments)
 
 
 class Batch(ParentPlan):
@@ -132,7 +132,7 @@ class Batch(ParentPlan):
         ]
         design = design.but(attachments=kept)
         own = next((item for item in kept if item.name == case.attachment), None)
-        return edits.replace_attachment(design, self.in_place_of, own) if own and self.in_place_of else design
+        return material.replace_attachment(design, self.in_place_of, own) if own and self.in_place_of else design
 
     def parts(self) -> list["Part"]:
         return [Part(case, self.arms[0]) for case in self.cases]

@@ -13,6 +13,8 @@ from .fields import as_list, field_name
 from .files import notation
 
 MAX_ENTRIES = 100
+PAGED = (".pdf", ".docx", ".odt", ".rtf", ".pptx", ".xlsx", ".ods")
+"""The kinds of file that have pages or slides."""
 OUTSIDE_THE_FOLDER = re.compile(r"^([/\\~]|\w:)|(^|[/\\])\.\.($|[/\\])")
 
 Texts = Annotated[
@@ -45,6 +47,7 @@ class Checks(Value):
     excludes: Texts = Field((), title="Must not contain", description="phrase that the task forbids")
     min_words: Words = Field(None, title="Fewest words", description="number or null")
     max_words: Words = Field(None, title="Most words", description="number or null")
+    max_pages: Words = Field(None, title="Most pages", description="pages or slides of the saved file, or null")
     tests: Texts = Field((), title="Tests that must pass", description="pytest file that must pass")
 
     @model_validator(mode="before")
@@ -85,6 +88,7 @@ class Checks(Value):
             "excludes": f"does not contain {excludes}",
             "min_words": f"has at least {count(self.min_words or 0, 'word')}",
             "max_words": f"has at most {count(self.max_words or 0, 'word')}",
+            "max_pages": f"has at most {count(self.max_pages or 0, 'page')}",
             "tests": f"passes the tests in {', '.join(self.tests)}",
         }
         return {name: words[name] for name in self.chosen()}
@@ -105,6 +109,8 @@ class Checks(Value):
         """Yields an error for each check that is invalid or impossible to pass."""
         if self.max_words is not None and (self.min_words or 0) > self.max_words:
             yield "its minimum word count is above its maximum. Correct one of them."
+        if self.max_pages == 0:
+            yield "no document has 0 pages. Raise 'max_pages', or remove it."
         for phrase in self.contains:
             if fold(phrase) in map(fold, self.excludes):
                 yield f"its checks both require and forbid '{one_line(phrase)}'. Remove one of them."

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ..values import Value
 from .fields import FieldSpec, field_specs
-from .model import Agent, Design, Parameter, Step
+from .model import Agent, Attachment, Design, Parameter, Step
 from .settings import Settings
 from .step_fields import format_field_value
 
@@ -69,9 +69,23 @@ def _attachment_changes(old: Design, new: Design) -> Iterator[Change]:
     was, now = ({item.name: item for item in design.attachments} for design in (old, new))
     for name in was | now:
         if was.get(name) != now.get(name):
-            verb = "Added" if name not in was else "Replaced" if name in now else "Removed"
-            yield Change(target="", field=attachment_field(name), summary=f"{verb} the attachment '{name}'")
+            is_same_file = name in was and name in now and was[name].original == now[name].original
+            verb = (
+                "Changed" if is_same_file else "Added" if name not in was else "Replaced" if name in now else "Removed"
+            )
+            before, after = (_role(side[name]) if is_same_file else "" for side in (was, now))
+            summary = f"{verb} the attachment '{name}'"
+            yield Change(target="", field=attachment_field(name), summary=summary, before=before, after=after)
+    if old.patterns != new.patterns:
+        before, after = (", ".join(design.patterns) for design in (old, new))
+        yield Change(
+            target="", field="patterns", summary="Changed the material that it takes", before=before, after=after
+        )
     yield from _reordering("attachment", {name: name for name in was}, {name: name for name in now})
+
+
+def _role(item: Attachment) -> str:
+    return "A reference" if item.is_reference else f"Material{f' in the group {item.group}' if item.group else ''}"
 
 
 def _row_changes(

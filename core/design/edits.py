@@ -6,7 +6,7 @@ from typing import TypeVar
 from ..text.strings import fold
 from . import references
 from .graph import Graph
-from .model import Agent, Attachment, Design, Step, new_agent_id, new_step_id, refuse_oversize
+from .model import Agent, Design, Step, new_agent_id, new_step_id, refuse_oversize
 
 Row = TypeVar("Row", Agent, Step)
 
@@ -87,36 +87,6 @@ def delete(design: Design, target: str) -> Design:
     )
 
 
-def attach(design: Design, attachments: Iterable[Attachment]) -> Design:
-    """Add attachments. One whose name exists replaces the old one, keeping the old spelling."""
-    by_name = {fold(item.name): item for item in design.attachments}
-    for item in attachments:
-        by_name[fold(item.name)] = item.but(name=by_name.get(fold(item.name), item).name)
-    return design.but(attachments=list(by_name.values()))
-
-
-def replace_all_attachments(design: Design, attachments: Sequence[Attachment]) -> Design:
-    """Replace all attachments. A step that names none of the new ones gets them all."""
-    names = {fold(item.name): item.name for item in attachments}
-    steps = [
-        step.but(attachments=[names[fold(name)] for name in step.attachments if fold(name) in names])
-        for step in design.steps
-    ]
-    return design.but(attachments=attachments, steps=steps)
-
-
-def detach(design: Design, name: str) -> Design:
-    return design.but(
-        attachments=[item for item in design.attachments if item.name != name],
-        steps=[step.but(attachments=[kept for kept in step.attachments if kept != name]) for step in design.steps],
-    )
-
-
-def steps_naming_only(design: Design, name: str) -> list[Step]:
-    """The steps that name only this attachment. Without it they name none, and so get all the others."""
-    return [step for step in design.steps if step.attachments == (name,) and len(design.attachments) > 1]
-
-
 def unique_agent_name(design: Design, name: str) -> str:
     taken = {fold(agent.name) for agent in design.agents}
     candidates = (name, *(f"{name} {number}" for number in range(2, len(taken) + 2)))
@@ -137,10 +107,9 @@ def _moved(rows: tuple[Row, ...], target: str, by: int) -> list[Row]:
     return moved
 
 
-def replace_attachment(design: Design, name: str, file: Attachment) -> Design:
-    """Replace the attachment `name` with `file`, also in the steps that name it."""
-    steps = [
-        step.but(attachments=[file.name if one == name else one for one in step.attachments]) for step in design.steps
-    ]
-    kept = [item for item in design.attachments if fold(item.name) not in (fold(name), fold(file.name))]
-    return design.but(attachments=[*kept, file], steps=steps)
+def with_notes(design: Design, notes: Iterable[tuple[str, str]]) -> Design:
+    """Append each (step id, note) to that step's instruction, so that it holds for every later run."""
+    for id_, note in notes:
+        if (step := design.steps_by_id().get(id_)) and note.strip() not in step.instruction:
+            design = change(design, id_, {"instruction": f"{step.instruction}\n{note.strip()}"})
+    return design

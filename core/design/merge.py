@@ -64,6 +64,7 @@ def merge(base: Design, theirs: Design, mine: Design, pins: Collection[Pin] = ()
     return Design(
         task=mine.task if ("", "task") in pinned else theirs.task,
         attachments=attachments,
+        patterns=mine.patterns if ("", "patterns") in pinned else theirs.patterns,
         parameters=_merged_parameters(theirs, mine, pinned),
         settings=mine.settings.but(**_their_changes("", base.settings, theirs.settings, pinned)),
         agents=tuple(agents),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container
+from fnmatch import fnmatchcase
 from typing import Annotated
 
 from .. import reserved
@@ -86,7 +87,12 @@ class Step(Value):
     attachments: Annotated[
         tuple[str, ...],
         FieldSpec(
-            "Attachments that it gets", "All of them", omit_default=True, keep_column=True, when_empty="all attachments"
+            "Attachments that it gets",
+            "All of them",
+            ask="name of an attachment, where it needs only some",
+            omit_default=True,
+            keep_column=True,
+            when_empty="all attachments",
         ),
     ] = ()
     checks: Annotated[Checks, FieldSpec("Checks", ask="", omit_default=True, when_empty="none")] = Checks()
@@ -130,7 +136,10 @@ class Step(Value):
     for_each: Annotated[
         str,
         FieldSpec(
-            "Runs", ask='null, "attachments", "parts" or "step id.list field"', omit_default=True, when_empty="once"
+            "Runs",
+            ask='null, "attachments", "folders", "parts" or "step id.list field"',
+            omit_default=True,
+            when_empty="once",
         ),
     ] = ""
     when: Annotated[
@@ -159,6 +168,26 @@ class Attachment(Value):
     """The blob of the original file. Empty if a team file names it and it has not been supplied."""
     text: str = ""
     """The blob of the extracted text."""
+    is_reference: bool = False
+    """A reference stays with the team, is never an item, and is open to every step. All else is material."""
+    group: str = ""
+    """Material of one group is one item, as that of one folder is."""
+
+    @property
+    def folder(self) -> str:
+        """The name of its item in a step that runs for each folder."""
+        return self.group or self.name.partition("/")[0]
+
+    def is_named_by(self, name: str) -> bool:
+        """`name` may be a pattern, in which only `*` is special. It crosses folders, and matches only material."""
+        if not is_pattern(name):
+            return name == self.name
+        pattern = fold(name).replace("[", "[[]").replace("?", "[?]")
+        return not self.is_reference and fnmatchcase(fold(self.name), pattern)
+
+
+def is_pattern(name: str) -> bool:
+    return "*" in name
 
 
 class Parameter(Value):
@@ -177,6 +206,8 @@ class Parameter(Value):
 class Design(Value):
     task: str = ""
     attachments: tuple[Attachment, ...] = ()
+    patterns: tuple[str, ...] = ()
+    """The material that the team takes, where it does not expect files by name. Each must match at least one."""
     agents: tuple[Agent, ...] = ()
     steps: tuple[Step, ...] = ()
     settings: Settings = Settings()
@@ -188,6 +219,14 @@ class Design(Value):
     def result_step(self) -> Step:
         """The step whose output is the run's result. The plan must have a step."""
         return self.steps[-1]
+
+    @property
+    def material(self) -> list[Attachment]:
+        return [item for item in self.attachments if not item.is_reference]
+
+    @property
+    def references(self) -> list[Attachment]:
+        return [item for item in self.attachments if item.is_reference]
 
     def row_texts(self) -> str:
         """The text of all agents and steps, except expected outputs, which are guesses."""
@@ -213,12 +252,16 @@ class Design(Value):
         return bool(step.fields) and len(step.questions) == len(step.fields) and not has_more
 
     def attachments_of(self, step: Step) -> list[Attachment]:
-        """The step's attachments. Naming none means all, unless an ancestor ran for each attachment or part."""
+        """The step's material, and then the references."""
+        return [] if step.no_attachments else [*self.material_of(step), *self.references]
+
+    def material_of(self, step: Step) -> list[Attachment]:
+        """Naming none means all, unless an ancestor went through the attachments."""
         if step.attachments:
-            return [item for item in self.attachments if item.name in step.attachments]
+            return [item for item in self.material if any(map(item.is_named_by, step.attachments))]
         if not self.attachments or step.no_attachments:
             return []
-        return [] if step.for_each not in SOURCES and self._follows_attachment_loop(step) else list(self.attachments)
+        return [] if step.for_each not in SOURCES and self._follows_attachment_loop(step) else self.material
 
     def _follows_attachment_loop(self, step: Step) -> bool:
         if not (readers := {other.id for other in self.steps if other.for_each in SOURCES}):

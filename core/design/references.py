@@ -5,8 +5,13 @@ from collections.abc import Iterator, Mapping
 from ..text.strings import fold, one_line, suggest
 from .fields import field_specs
 from .model import Design, Step
-from .step_fields import ATTACHMENTS, SOURCES
+from .step_fields import ATTACHMENTS, FOLDERS, PARTS, SOURCES
 
+SOURCE_LABELS = {
+    ATTACHMENTS: "Each attachment",
+    FOLDERS: "Each group of attachments",
+    PARTS: "Each part of the attachments",
+}
 TYPES = {"for_each": "list", "when": "yes_no"}
 
 
@@ -25,7 +30,7 @@ def options(design: Design, step: Step, kind: str) -> dict[str, str]:
     fields = [(other, one.name) for other in inputs for one in other.fields if one.type == TYPES[kind]]
     if kind == "for_each":
         lists = {f"{other.id}.{name}": f"Each of the {name} from '{other.label}'" for other, name in fields}
-        return {"": "Once", "attachments": "Each attachment", "parts": "Each part of the attachments"} | lists
+        return {"": "Once"} | SOURCE_LABELS | lists
     return {"": "Always"} | {
         f"{opening}{other.id}.{name}": f"Only if '{other.label}' says {answer} to {name}"
         for other, name in fields
@@ -36,7 +41,7 @@ def options(design: Design, step: Step, kind: str) -> dict[str, str]:
 def describe(design: Design, step: Step) -> Iterator[str]:
     """How often and when the step runs, in words. Yields nothing for a step that always runs once."""
     if step.for_each in SOURCES:
-        yield "for each attachment" if step.for_each == ATTACHMENTS else "for each part of the attachments"
+        yield f"for {SOURCE_LABELS[step.for_each].lower()}"
     for kind, reference in step.references().items():
         source = design.label(reference.step)
         if kind == "for_each":
@@ -54,7 +59,7 @@ def reference_errors(step: Step, steps: Mapping[str, Step], is_last: bool) -> It
         named, source = f"its '{kind}' is '{one_line(getattr(step, kind))}'", steps.get(reference.step)
         types = {fold(one.name): one.type for one in source.fields} if source else {}
         if not reference.step or (reference.is_negated and kind == "for_each"):
-            others = ", or 'attachments' or 'parts'" if kind == "for_each" else ", or 'not' and those"
+            others = ", or 'attachments', 'folders' or 'parts'" if kind == "for_each" else ", or 'not' and those"
             yield f"{named}. Write a step's id and one of its fields, such as scope.risks{others}."
         elif source is None:
             label = field_specs(Step)[kind].label

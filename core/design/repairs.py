@@ -109,7 +109,7 @@ def without_stray_questions(design: Design, before: Design) -> Repaired:
     """Drop the table of a step that gets no attachments to fill it from, as a step after a for-each does not."""
     steps, repairs = [], []
     for step in design.steps:
-        is_stray = step not in before.steps and step.questions and not design.attachments_of(step)
+        is_stray = step not in before.steps and step.questions and not design.material_of(step)
         if is_stray:
             problem = f"'{step.label}' had questions, and gets no attachments to answer them from."
             repairs.append(Repair(target=step.id, problem=problem, remedy="The questions were dropped."))

@@ -13,7 +13,7 @@ from ..text.quotes import find_quote
 from ..text.strings import fold, one_line
 from ..text.words import count_words, sentences
 from . import edits
-from .checks import MAX_ENTRIES, Checks
+from .checks import MAX_ENTRIES, PAGED, Checks
 from .model import Design, Step
 from .repairs import Repair, Repaired, with_joining_step
 from .revision import ReplyModel
@@ -30,7 +30,9 @@ RANGE = re.compile(rf"({DIGITS})(?: ?[-–~] ?| \w{{1,3}} )({DIGITS})")
 NOT_ASKED = "That was dropped. Add it to the step if you want it."
 
 
-RequirementKind = Literal["min_words", "max_words", "about_words", "contains", "excludes", "file", "tests", "other"]
+RequirementKind = Literal[
+    "min_words", "max_words", "about_words", "max_pages", "contains", "excludes", "file", "tests", "other"
+]
 
 
 class Requirement(ReplyModel):
@@ -112,6 +114,10 @@ def _as_checks(one: Requirement, design: Design) -> dict[str, object]:
     """The checks for a requirement, by name. None where code cannot confirm its value."""
     span = find_quote(one.quote, design.task)
     quote = design.task[slice(*span)] if span else ""
+    if one.kind == "max_pages":  # the number may be a word, as in "a one-page memo"
+        saves_pages = any(PurePosixPath(name).suffix.lower() in PAGED for name in design.result_step.checks.files)
+        number = next(iter(_whole_numbers(one.value)), 0)
+        return {"max_pages": number} if span and number and saves_pages else {}
     if one.kind.endswith("_words"):
         number = next(iter(_whole_numbers(one.value) or _whole_numbers(quote)), 0)
         if not (number and states_limit(quote, number)):

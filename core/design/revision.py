@@ -67,7 +67,8 @@ def with_steps(design: Design, drafts: Sequence[StepDraft]) -> Design:
         step = references.rename_references(step, titled)
         named_steps = [one.step for one in step.references().values() if one.step in titled.values()]
         needs = [need for need in resolve_names([*step.needs, *named_steps], titled) if need != id_]
-        steps[id_] = step.but(agents=resolve_names(step.agents, agents), needs=needs)
+        files = resolve_names(step.attachments, {fold(item.name): item.name for item in design.attachments})
+        steps[id_] = step.but(agents=resolve_names(step.agents, agents), needs=needs, attachments=files)
     if design.steps:
         steps[design.result_step.id] = steps.pop(design.result_step.id)
     return design.but(steps=Graph(steps.values()).ordered())

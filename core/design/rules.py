@@ -1,5 +1,6 @@
 """Validates a design. Edits, imports, Planner replies and plan changes all pass through here."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from ..text.strings import fold, one_line, suggest
 from . import parameters, references
 from .field_types import typed_value
 from .graph import Graph
-from .model import PREDEFINED_TOOLS, Agent, Design, Step
+from .model import PREDEFINED_TOOLS, Agent, Design, Step, is_pattern
 from .step_fields import SOURCES, field_errors, field_named
 
 MAX_ERRORS_SHOWN = 8
@@ -27,13 +28,20 @@ class Problem:
     where: str
     message: str
     blocks: bool = True
+    is_likely_fault: bool = False
+    """A warning that is shown as prominently as an error."""
 
     def __str__(self) -> str:
         return f"{self.where}: {self.message}" if self.where else self.message
 
 
 def check(design: Design, tools: Collection[str] = PREDEFINED_TOOLS) -> list[Problem]:
-    return [*_design_problems(design), *_agent_problems(design, tools), *_step_problems(design)]
+    return [
+        *_design_problems(design),
+        *_agent_problems(design, tools),
+        *_step_problems(design),
+        *files_out_of_reach(design),
+    ]
 
 
 def errors(design: Design, tools: Collection[str] = PREDEFINED_TOOLS) -> list[Problem]:
@@ -56,6 +64,11 @@ def missing_inputs(design: Design) -> list[Problem]:
         for item in design.attachments
         if not item.original
     ]
+    files += [
+        Problem("", "", f"The team takes attachments like '{pattern}', and has none. Attach at least one.")
+        for pattern in dict.fromkeys([*design.patterns, *(name for step in design.steps for name in step.attachments)])
+        if is_pattern(pattern) and not any(item.is_named_by(pattern) for item in design.attachments)
+    ]
     values = [f"The parameter '{one.name}' has no value. Give it one." for one in parameters.missing_values(design)]
     return [*files, *(Problem("", "", message) for message in values), *steps_without_attachments(design)]
 
@@ -65,8 +78,30 @@ def steps_without_attachments(design: Design) -> list[Problem]:
     return [
         Problem(step.id, f"Step {row} ({step.label})", "it goes through the attachments, and gets none. Attach some.")
         for row, step in enumerate(design.steps, 1)
-        if (step.for_each in SOURCES or (step.questions and not design.attachments)) and not design.attachments_of(step)
+        if (step.for_each in SOURCES or (step.questions and not design.material)) and not design.material_of(step)
     ]
+
+
+def files_out_of_reach(design: Design) -> Iterator[Problem]:
+    """Warnings for steps whose texts name an attachment that they do not get, and that no step saves."""
+    saved = {fold(name) for step in design.steps for name in step.checks.files}
+    names = {
+        item.name: name
+        for item in design.attachments
+        if (name := fold(item.name.rpartition("/")[2])) not in saved and "." in name
+    }
+    for row, step in enumerate(design.steps if names else (), 1):
+        text = fold(f"{step.instruction} {step.inputs}")
+        named = {
+            name: base
+            for name, base in names.items()
+            if base in text and re.search(rf"(?<![\w.-]){re.escape(base)}\b", text)
+        }
+        given = {names.get(item.name) for item in design.attachments_of(step)} if named else set()
+        if lacking := [name for name, base in named.items() if base not in given]:
+            advice = "Give it that attachment, or make that a reference."
+            message = f"it names '{one_line(lacking[0])}', which it will not get. {advice}"
+            yield Problem(step.id, f"Step {row} ({step.label})", message, blocks=False, is_likely_fault=True)
 
 
 def agent_problem(design: Design, agent: Agent, message: str, blocks: bool = True) -> Problem:
@@ -115,7 +150,7 @@ def _agent_problems(design: Design, tools: Collection[str]) -> Iterator[Problem]
 
 def _table_errors(design: Design, step: Step) -> Iterator[str]:
     yield from field_errors(step.fields)
-    if step.questions and (step.no_attachments or (design.attachments and not design.attachments_of(step))):
+    if step.questions and (step.no_attachments or (design.material and not design.material_of(step))):
         yield "its fields have questions, which are answered from attachments, and it gets none. Give it some."
     if step.rows and not (step.fields and len(step.questions) in (0, len(step.fields))):
         yield "it gives rows, so it needs fields, and either all or none of them have a question."
@@ -159,7 +194,7 @@ def _step_problems(design: Design) -> Iterator[Problem]:
             if need not in graph.steps:
                 yield f"it needs '{need}', and there is no such step. {hint(need, graph.steps)}", True
         for name in step.attachments:
-            if name not in attached:
+            if name not in attached and not is_pattern(name):
                 yield f"there is no attachment '{name}'. {hint(name, attached)}", True
         yield from ((fault, True) for fault in step.checks.faults())
         yield from ((fault, True) for fault in _table_errors(design, step))

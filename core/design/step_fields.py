@@ -15,7 +15,7 @@ from .files import notation
 FieldType = Literal["text", "number", "yes_no", "list", "date", "choice"]
 MAX_FIELDS = 100
 MAX_CHOICES = 100
-ATTACHMENTS, PARTS = SOURCES = ("attachments", "parts")
+ATTACHMENTS, FOLDERS, PARTS = SOURCES = ("attachments", "folders", "parts")
 """The values of `for_each` that do not refer to a list field."""
 HOW_TO_WRITE = "it should be written as {risks: list, legal: yes_no}"
 

@@ -104,7 +104,8 @@ def ingest(uploads: Iterable[Upload], blobs: Blobs, existing: Sequence[Attachmen
                 raise BadInput(f"'{upload.name}' contains no text. Check that it was saved, or leave it out.")
             texts[key] = text.encode()
     for key, upload in fresh.items():  # stored last, so that one refused file leaves nothing stored
-        merged[key] = Attachment(name=upload.name, original=blobs.put(upload.data), text=blobs.put(texts[key]))
+        file = {"name": upload.name, "original": blobs.put(upload.data), "text": blobs.put(texts[key])}
+        merged[key] = merged[key].but(**file) if key in merged else Attachment.model_validate(file)
     return list(merged.values())
 
 

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from autoagents_studio.prompts import render
 
-from ..design import parameters, repairs, requirements
+from ..design import material, parameters, repairs, requirements
 from ..design.diff import diff
 from ..design.fields import Names, field_name
 from ..design.merge import changed_fields
@@ -28,13 +28,13 @@ from ..design.revision import (
     with_steps,
 )
 from ..design.rules import READING_TOOLS
-from ..design.step_fields import ATTACHMENTS, PARTS
+from ..design.step_fields import ATTACHMENTS, FOLDERS, PARTS
 from ..llm.caller import Caller, Decision
 from ..llm.messages import Json, Message, Speaker, system, user
 from ..llm.purposes import Purpose
 from ..llm.schema import Unusable, schema_of
 from ..text.quotes import find_quote
-from ..text.strings import fold
+from ..text.strings import fold, one_line
 from ..tools.tool_settings import PACKAGES
 from . import scope, table_plan
 from .findings import Finding
@@ -52,7 +52,14 @@ class OnlyStep(ReplyModel):
     expected_output: str = Field("", description="the text that it delivers")
 
 
+class Group(ReplyModel):
+    name: str = Field("", description="a few words")
+    attachments: Names = Field([], description="name of an attachment")
+
+
 class Team(ReplyModel):
+    references: Names = Field([], description="name of an attachment")
+    groups: list[Group] = Field([])
     agents: list[AgentDraft] = Field(min_length=1)
     requirements: list[Requirement] = Field([])
     only_step: OnlyStep | None = None
@@ -93,7 +100,7 @@ async def draft_team(caller: Caller, inputs: StageInputs, may_ask: bool) -> Draf
     def use(team: Team) -> DraftedTeam:
         if len({fold(agent.name) for agent in team.agents}) < len(team.agents) and not next(tries):
             raise Unusable("Two agents have the same name.")  # if they do so again, they become one agent
-        design = _with_saved_agents(with_agents(inputs.design, team.agents), inputs)
+        design = _with_roles(_with_saved_agents(with_agents(inputs.design, team.agents), inputs), team)
         _require_valid(inputs, design)
         is_small = may_be_small and len(design.agents) == 1 and team.only_step and team.only_step.instruction
         questions = team.questions[:MAX_QUESTIONS] if may_ask else []
@@ -102,11 +109,15 @@ async def draft_team(caller: Caller, inputs: StageInputs, may_ask: bool) -> Draf
     own: dict[str, Json | None] = {
         "questions": {"maxItems": MAX_QUESTIONS} if may_ask else None,
         "only_step": {} if may_be_small else None,
+        "references": {} if inputs.asks_for_roles else None,
+        "groups": {} if inputs.asks_for_roles and inputs.has_several_attachments else None,
     }
     if inputs.sizes:
         # Left to choose, a small model splits one expert's work into steps, and takes any demand for a rough length.
         own["only_step"] = {"type": "object"} if may_be_small else None
-        own["requirements.kind"] = {"enum": [kind for kind in get_args(RequirementKind) if kind != "about_words"]}
+        own["requirements.kind"] = {
+            "enum": [kind for kind in get_args(RequirementKind) if kind not in ("about_words", "max_pages")]
+        }
     schema = _schema(Team, inputs, own)
     return await _ask(caller, Purpose.TEAM, inputs, Team, schema, use, may_ask=may_ask, may_be_small=may_be_small)
 
@@ -138,7 +149,8 @@ async def draft_plan(caller: Caller, inputs: StageInputs, drafted: DraftedTeam) 
         return Redraft(
             design=design,
             note="Drafted the team and the plan",
-            released=inputs.pins_of_restored_rows(design),
+            released=inputs.pins_of_restored_rows(design)
+            | changed_fields(inputs.design, inputs.design.but(attachments=design.attachments)),
             repairs=(
                 *unwired,
                 *wired,
@@ -160,7 +172,9 @@ async def draft_plan(caller: Caller, inputs: StageInputs, drafted: DraftedTeam) 
         names, speaker = [agent.name for agent in team.agents], Speaker("planner", "Planner", Purpose.TABLE)
 
         def use_table(plan: TablePlan) -> Redraft | None:
-            return use(Plan(steps=table_plan.steps_of(plan.table, names, team.task))) if plan.table else None
+            return (
+                use(Plan(steps=table_plan.steps_of(plan.table, names, team.task, _each(team)))) if plan.table else None
+            )
 
         request, schema = [user(render("drafting/table", task=team.task))], schema_of(TablePlan, table_plan.LIMITS)
         if redraft := await caller.decide(speaker, request, TablePlan, schema, use_table):
@@ -251,12 +265,17 @@ def _schema(
     tools = {"enum": list(inputs.tools), "maxItems": len(inputs.tools)} if inputs.tools else None
     limits = inputs.sizes.limits() | _short_limits(inputs) if inputs.sizes else {}
     limits |= {"steps.checks": None, "steps.criteria": None} if inputs.sizes and not may_check else {}
+    limits |= {} if inputs.asks_for_roles else {"steps.attachments": None}
     return schema_of(form, limits, {"agents.tools": tools}, own or {})
+
+
+def _each(design: Design) -> str:
+    return FOLDERS if any(item.group for item in design.material) else ATTACHMENTS
 
 
 def _short_limits(inputs: StageInputs) -> dict[str, Json | None]:
     """Schema limits for short replies: no `fields` or `when`, and `for_each` only over attachments or parts."""
-    sources = [*[ATTACHMENTS] * inputs.has_several_attachments, *[PARTS] * inputs.has_long_text]
+    sources = [*[_each(inputs.design)] * inputs.has_several_attachments, *[PARTS] * inputs.has_long_text]
     for_each = {"enum": [None, *sources]} if sources else None
     return {"steps.for_each": for_each, **dict.fromkeys(("steps.fields", "steps.rows", "steps.keep", "steps.when"))}
 
@@ -283,6 +302,17 @@ def _with_unique_ids(steps: Sequence[StepDraft]) -> list[StepDraft]:
         step.model_copy(update={"id": f"{step.id} {at + 1}"}) if ids[at] in ids[:at] else step
         for at, step in enumerate(steps)
     ]
+
+
+def _with_roles(design: Design, team: Team) -> Design:
+    """Marks the references and groups that the Planner proposes. A name that is not attached is passed over."""
+    names = {fold(item.name): item.name for item in design.material if not item.group}
+    for group in team.groups:
+        for name in group.attachments if group.attachments[1:] else ():
+            design = material.describe(design, names.get(fold(name), ""), group=one_line(group.name))
+    for name in team.references:
+        design = material.describe(design, names.get(fold(name), ""), is_reference=True, group="")
+    return design
 
 
 def _with_saved_agents(design: Design, inputs: StageInputs) -> Design:

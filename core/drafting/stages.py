@@ -73,7 +73,12 @@ class StageInputs(Value):
 
     @property
     def has_several_attachments(self) -> bool:
-        return len(self.design.attachments) > 2
+        return len(self.design.material) > 2
+
+    @property
+    def asks_for_roles(self) -> bool:
+        """Whether the Planner is to sort the attachments. A small model fills in any list that it is offered."""
+        return bool(self.design.attachments) and not self.sizes
 
     @property
     def has_long_text(self) -> bool:

@@ -41,12 +41,12 @@ class TablePlan(ReplyModel):
     table: TableForm | None = None
 
 
-def steps_of(table: TableForm, agents: list[str], task: str) -> list[StepDraft]:
+def steps_of(table: TableForm, agents: list[str], task: str, each: str = ATTACHMENTS) -> list[StepDraft]:
     """A model that is asked for only the wanted rows lists all. So it sorts every row, and code keeps the wanted."""
     columns = _columns_of_list(table, task) if table.kind == "list" else table.columns
     named = {" ".join(re.findall(r"\w+", column.name))[:MAX_NAME].strip(): column for column in columns}
     fields: list[Json] = [column.model_dump() | {"name": name} for name, column in named.items()]
-    step: Json = {"id": "table", "title": table.thing.capitalize(), "agents": agents[:1], "for_each": ATTACHMENTS}
+    step: Json = {"id": "table", "title": table.thing.capitalize(), "agents": agents[:1], "for_each": each}
     step["instruction"] = f"Find every {table.thing}." if table.kind == "list" else f"Read this {table.thing}."
     if table.kind == "list":
         step["rows"] = f"each {table.thing}"

@@ -43,6 +43,7 @@ async def recall(step: ActiveStep) -> None:
 
 async def verify(step: ActiveStep, result: Result) -> Result:
     """Gives a round's result its verdict. A failed check is final, so no model is called after one."""
+    step.is_out_of_tries |= bool(result.failed_checks) and all(check.cannot_run for check in result.failed_checks)
     if result.failed_checks or not step.settings.verify:
         return _held_to_checks(result)
     review = WorkReview(step, result)
@@ -59,6 +60,7 @@ async def verify(step: ActiveStep, result: Result) -> Result:
         flags=flags,
         criteria=criteria,
         digest=verdict.digest or result.digest,
+        pages_seen=step.workspace.pages_among(step.prompts.coverage.pictures_seen[Purpose.VERDICT]),
     )
     if limit := review.stated_limit():
         result = _held_to_checks(await with_limit(step, result, limit))
@@ -108,7 +110,8 @@ async def adapt(
     narrowed = {
         "remove_agents": None,
         **dict.fromkeys(
-            f"steps.{name}" for name in ("checks", "criteria", "fields", "rows", "keep", "for_each", "when")
+            f"steps.{name}"
+            for name in ("attachments", "checks", "criteria", "fields", "rows", "keep", "for_each", "when")
         ),
         "agents.tools": {"enum": list(tools)} if tools else None,
     }

@@ -43,7 +43,7 @@ class ActiveAgent:
     def takes_notes(self) -> bool:
         """Whether to ask for notes first. A non-reasoning model otherwise copies whatever looks like an answer."""
         item = self.step.assignment.item
-        return bool(item and item.attachment) and self._profile().thinks is False
+        return bool(item and item.attachments) and self._profile().thinks is False
 
     def stop_at(self, end: str) -> str | None:
         """A model that does not think beforehand goes on after its answer, with second thoughts that cost minutes."""

@@ -1,14 +1,15 @@
 """What a run has delivered so far: its result, its files, and the warnings about them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 
 from ..design import rules
+from ..design.checks import PAGED
 from ..design.model import Attachment, Design
 from ..design.parameters import unused_values
 from ..documents.attachments import Blobs, attachment_notes
-from ..documents.file_types import PICTURES, suffix
+from ..documents.file_types import PICTURES, PROSE, suffix
 from ..documents.gaps import OCR_NOTE
 from ..execution.controls import Controls
 from ..execution.evidence.cells import Row
@@ -17,7 +18,7 @@ from ..execution.scheduling.build import Build
 from ..execution.verification.checking import checks_as_delivered
 from ..llm.messages import Json
 from ..reserved import step_of
-from ..text.strings import one_line
+from ..text.strings import fold, one_line
 from ..values import fingerprint
 from ..warnings import StudioWarning, WarningCode
 from .notices import describe_edits
@@ -42,6 +43,16 @@ class Delivery:
     attachments: tuple[Attachment, ...]
     data: Json | list[Json | None] | None
     """The last step's fields."""
+    asked_for: tuple[str, ...] = ()
+    """The files that the task asked for: those that checks name, or else the last step's documents."""
+    pages_seen: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+    """For each document as it is delivered, how many of its pages a verdict saw, and how many it has."""
+
+    @property
+    def document(self) -> str:
+        """The one document that is the deliverable, if the result's text is only its cover note."""
+        documents = [path for path in self.asked_for if suffix(path) in PROSE]
+        return documents[0] if len(documents) == 1 else ""
 
     @property
     def checks(self) -> list[CheckResult]:
@@ -111,7 +122,14 @@ def delivery_of(build: Build, controls: Controls, blobs: Blobs) -> Delivery:
     return Delivery(
         result=last.output if last else None,
         warnings=warnings,
-        files=build.folder().files,
+        files=(files := build.folder().files),
+        asked_for=_asked_for(design, files, last),
+        pages_seen={
+            path: seen
+            for one in results.values()
+            for path, seen in one.pages_seen.items()
+            if one.written.get(path) == files.get(path)
+        },
         checks_by_step=checks,
         rows_by_step={step.id: results[step.id].rows for step in design.steps if step.questions and step.id in results},
         criteria_by_step={id_: result.criteria for id_, result in results.items()},
@@ -121,6 +139,18 @@ def delivery_of(build: Build, controls: Controls, blobs: Blobs) -> Delivery:
         attachments=design.attachments,
         data=last.data if last else None,
     )
+
+
+def _asked_for(design: Design, files: Mapping[str, str], last: Result | None) -> tuple[str, ...]:
+    """The files that the last step must save, and any other that a check and the task both name."""
+    if not last:
+        return ()
+    task, own = fold(design.task), design.result_step.checks.files_among(files).values()
+    named = (
+        path for step in design.steps for name, path in step.checks.files_among(files).items() if fold(name) in task
+    )
+    saved = [path for path, blob in last.written.items() if blob and suffix(path) in PAGED and not last.item_lengths]
+    return tuple(dict.fromkeys(filter(None, (*own, *named)))) or tuple(saved)
 
 
 def _broken_checks(label: str, changed: Sequence[str], checks: Sequence[CheckResult]) -> Iterator[StudioWarning]:

@@ -104,6 +104,8 @@ def _partly_read(materials: list[PartlyRead], **names: str) -> StudioWarning:
             return WarningCode.FILE_NOT_REVIEWED.of(what=", ".join(repr(one.name) for one in materials), **names)
         case "file":
             return WarningCode.FILE_PARTLY_REVIEWED.of(what=listed, **names)
+        case "reference":
+            return WarningCode.PARTLY_READ.of(what=f"the {'reference' if is_one else 'references'} {listed}", **names)
         case "tool_result":
             return WarningCode.TOOL_RESULT_TRUNCATED.of(what=f"{'tool' if is_one else 'tools'} {listed}", **names)
     code = WarningCode.PARTLY_READ_BUT_SEARCHED if first.excused else WarningCode.PARTLY_READ

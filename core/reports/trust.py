@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from ..design.checks import PAGED
+from ..documents.file_types import suffix
 from ..execution.evidence.cells import REVIEWED, Cell
 from ..execution.memory.long_term import CheckResult, CriterionResult
 from ..text.strings import as_sentence, count
@@ -69,6 +71,12 @@ def trust_points(view: RunView, delivery: Delivery) -> Iterator[TrustPoint]:
         yield TrustPoint("warning", "No step was passed.")
     if delivery.read_in_part:
         yield TrustPoint("warning", f"In {count(delivery.read_in_part, 'step')}, some material was read only in part.")
+    for path in (path for path in delivery.asked_for if suffix(path) in PAGED):
+        seen, pages = delivery.pages_seen.get(path, (0, 0))
+        looked = f"A model looked at {seen:,} of the {count(pages, 'page')} of {path}."
+        yield TrustPoint(
+            "good" if 0 < seen == pages else "plain", looked if seen else f"No model saw the pages of {path}."
+        )
     if verdicts["overruled"]:
         yield TrustPoint("plain", f"You accepted {count(verdicts['overruled'], 'step')} that had not passed.")
     if verdicts["left_out"]:

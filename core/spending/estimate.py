@@ -145,8 +145,9 @@ class RunCalls:
 
     def _add_step(self, step: Step) -> None:
         design, settings, observer = self._design, self._design.settings, self._connections.model_for("observer")
-        attached = sum(self._facts.attachment_tokens.get(item.name, 0) for item in design.attachments_of(step))
+        attached = sum(self._facts.attachment_tokens.get(item.name, 0) for item in design.material_of(step))
         attached //= max(1, self._number_of_items(step)) if step.for_each in SOURCES else 1
+        attached += sum(self._facts.attachment_tokens.get(item.name, 0) for item in design.references)
         recalled = len(step.needs) * self._draft
         brief = WORDING_TOKENS + tokens(design.task + step.instruction + step.inputs + step.expected_output)
         brief += min(attached, self._budget) + min(recalled, self._budget)

@@ -1,11 +1,12 @@
 """Forecasts a run before anything is spent: the steps to redo, the usage, and what will not fit the model."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from ..design.model import Design
 from ..design.parameters import filled
-from ..design.step_fields import ATTACHMENTS, PARTS, SOURCES
+from ..design.step_fields import FOLDERS, PARTS, SOURCES
 from ..documents.attachments import tokens_of
 from ..documents.file_types import TABLES, suffix
 from ..execution.assignment import requested_words, step_models
@@ -86,8 +87,12 @@ def too_long_to_read(
         budgets = connections.budgets(design.settings, step_models(design, step, connections))
         capacity = attachments_budget(budgets, design.settings, 0)
         names = [item.name for item in design.attachments_of(step)]
-        if step.for_each == ATTACHMENTS:
-            names = sorted(names, key=sizes.__getitem__)[-1:]
+        if step.for_each in SOURCES:
+            items = defaultdict(list)
+            for item in design.material_of(step):
+                items[item.folder if step.for_each == FOLDERS else item.name].append(item.name)
+            largest = max(items.values(), key=lambda some: sum(map(sizes.__getitem__, some)), default=[])
+            names = [*largest, *(item.name for item in design.references)]
         if (size := sum(sizes[name] for name in names)) > capacity:
             tools = {tool for agent in design.agents_of(step) for tool in agent.tools}
             prose = sum(sizes[name] for name in names if suffix(name) not in TABLES)

@@ -54,6 +54,8 @@ class RunSpec(Value):
     plan_changes_wait: bool = False
     revision: str = ""
     """The change that the user wants in the result of the run that this one is a copy of."""
+    is_revision_permanent: bool = False
+    """The change also goes into the instructions of the steps that it is about."""
     is_copy: bool = False
     """The run is a duplicate, or derives from one, so it does not correct a batch's row."""
     warnings: tuple[StudioWarning, ...] = ()

@@ -3,7 +3,7 @@
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
-from autoagents_studio.core.design import edits
+from autoagents_studio.core.design import edits, material
 from autoagents_studio.core.design.graph import Graph
 from autoagents_studio.core.design.model import PREDEFINED_TOOLS, Agent, Attachment, Design, Step, new_agent_id
 from autoagents_studio.core.design.settings import PRESETS, Settings
@@ -134,9 +134,9 @@ def _change_whole(draw, design):
         case "task":
             return design.but(task=draw(names))
         case "attach":
-            return edits.attach(design, [Attachment(name=draw(names))])
+            return material.attach(design, [Attachment(name=draw(names))])
         case "detach":
-            return edits.detach(design, draw(st.sampled_from(design.attachments)).name)
+            return material.detach(design, draw(st.sampled_from(design.attachments)).name)
     return design.but(settings=design.settings.but(**{name: draw(SETTINGS[name])}))
 
 

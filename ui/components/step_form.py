@@ -24,6 +24,7 @@ CHECK_HINTS = {
     "excludes": "One phrase on each line",
     "min_words": "No limit",
     "max_words": "No limit",
+    "max_pages": "No limit",
 }
 
 
@@ -47,7 +48,7 @@ def step_widgets(design: Design, step: Step, fields: Fields) -> None:
     fields.text(**widget_arguments(Step, "inputs"))
     if design.attachments or step.attachments:
         fields.picks(
-            **widget_arguments(Step, "attachments"), options={item.name: item.name for item in design.attachments}
+            **widget_arguments(Step, "attachments"), options={item.name: item.name for item in design.material}
         )
     with st.expander("Fields: the columns of its table", bool(step.fields), icon=":material/table:"):
         _field_widgets(step, fields)
@@ -95,8 +96,8 @@ def _check_widgets(fields: Fields) -> None:
         "Code runs them after each draft, and no model can overrule them. "
         "The words are those of the named files, or else of the output."
     )
-    for names in (("min_words", "max_words"), ("contains", "excludes"), ("files", "tests")):
-        for name, column in zip(names, st.columns(2), strict=True):
+    for names in (("min_words", "max_words"), ("contains", "excludes"), ("files", "max_pages"), ("tests",)):
+        for name, column in zip(names, st.columns(len(names)), strict=True):
             with column:
                 label, placeholder = Checks.model_fields[name].title or name, CHECK_HINTS[name]
                 draw = fields.line if Checks.is_number(name) else fields.text

@@ -34,7 +34,7 @@ def show_buttons(editor: Editor) -> Forecast | None:
 
     ready = editor.view.can_run and not editor.has_unsaved_edits
     is_primary = ready and not (editor.proposal or editor.pending or editor.conflicts)
-    if len(editor.design.attachments) > TRIAL_ITEMS and any(
+    if len(editor.design.material) > TRIAL_ITEMS and any(
         step.for_each and step.questions for step in editor.design.steps
     ):
         hint = "Fill the table for the first three, and pause. Running the rest keeps them."

@@ -23,7 +23,11 @@ def show(editor: Editor) -> None:
             editor.reset_widget("uploads")
         st.rerun()
     if editor.design.attachments:
-        st.caption("A step gets every attachment, unless you drag some onto it from *Add* on the canvas.")
+        st.caption(
+            "**Material** is what the team works on. A step gets all of it, unless you drag some onto the step. "
+            "Material of one group, such as a contract and its amendment, can be one item. "
+            "A **reference**, such as a template, stays with the team, and every step gets it."
+        )
     else:
         st.caption("Nothing is attached. Agents can read, search and cite what you add here.")
     with st.container(gap="xsmall"):
@@ -39,6 +43,7 @@ def _show_attachment(editor: Editor, item: Attachment, notes: list[str]) -> None
             use = _describe_usage(editor.design, item) if item.original else "missing: add a file of this name"
             name = f":material/description: **{literal(item.name)}**"
             st.markdown(f"{name} :small[:{'gray' if item.original else 'red'}[· {literal(use)}]]", width="stretch")
+            _show_role(editor, item)
             reading = st.toggle("Show the text", key=editor.key(f"read {item.name}"), disabled=not item.text)
             _show_remove(editor, item.name)
         for note in notes:
@@ -48,6 +53,19 @@ def _show_attachment(editor: Editor, item: Attachment, notes: list[str]) -> None
             (start,) = page_of(range(0, len(text) or 1, PAGE_CHARACTERS), editor.key(f"text {item.name}"), 1)
             st.code(text[start : start + PAGE_CHARACTERS], language=None, wrap_lines=True, height=320)
             st.caption(f"{count(len(text), 'character')}, as the agents get them.")
+
+
+def _show_role(editor: Editor, item: Attachment) -> None:
+    def change(design: Design, field: str, value: object) -> Design:
+        return editing.describe_attachment(item.name, **{field: one_line(value) if isinstance(value, str) else value})(
+            design
+        )
+
+    fields, name = editor.fields(f"attachment {item.name}", dict(item), change), literal(item.name)
+    if not item.is_reference:
+        fields.line("group", f"Group of {name}", placeholder="No group", label_visibility="collapsed", width=170)
+    roles = {False: "Material", True: "Reference"}
+    fields.choice("is_reference", f"Role of {name}", roles, label_visibility="collapsed", width=140)
 
 
 def _describe_usage(design: Design, item: Attachment) -> str:

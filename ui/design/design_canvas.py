@@ -42,7 +42,7 @@ def show(editor: Editor, forecast: Forecast | None) -> None:
             "findings": [_finding(finding) for finding in findings],
             "shownFinding": editor.shown_finding,
             "tools": actions().toolset.tools().offered(),
-            "attachments": [item.name for item in design.attachments],
+            "attachments": [item.name for item in design.material],
             "savedAgents": [agent.name for agent in actions().library.saved_agents()],
             "canUndo": editor.can_undo,
             "canRedo": editor.can_redo,
@@ -72,6 +72,8 @@ def _badges(editor: Editor, forecast: Forecast | None) -> dict[str, list[Badge]]
     for problem in editor.view.problems:
         if problem.blocks and not editor.is_expected(problem):
             badges[problem.target].append(Badge("failed", sentence(problem.message)))
+        elif problem.is_likely_fault:
+            badges[problem.target].append(Badge("warning", sentence(problem.message)))
     if forecast and editor.view.has_run:
         for step in editor.design.steps:
             if not (redo := forecast.redo.get(step.id)):

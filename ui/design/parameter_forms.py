@@ -3,6 +3,7 @@
 import streamlit as st
 
 from autoagents_studio.core.actions.designs import editing
+from autoagents_studio.core.text.strings import one_line
 from autoagents_studio.core.views import Parameter
 
 from .. import routes
@@ -87,6 +88,9 @@ def _show_save_team(editor: Editor) -> None:
             st.session_state[f"{key} id"] = id_ = library.save_team(design, name, replace)
             editor.notices.append(f"Saved to the Library as '{library.listed(id_).title}'.")
 
+    if editor.design.attachments:
+        kept = one_line(", ".join(item.name for item in editor.design.references), 200) or "none"
+        st.caption(literal(f"A saved team keeps its references ({kept}), and asks for new material each time."))
     with st.form(editor.key("save team"), border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input("Its name in the Library", editor.view.title, key=key)
         submit = editor.callback(lambda: save(st.session_state[key]))

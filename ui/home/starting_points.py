@@ -12,7 +12,13 @@ from ..library.rows import design_link, run_link, status_badge
 from ..session import actions, showing_errors
 
 MAX_RECENT = 5
-ICONS = {"report": "description", "program": "code", "memo": "balance", "trivia": "auto_stories"}
+ICONS = {
+    "report": "description",
+    "program": "code",
+    "memo": "balance",
+    "contracts": "contract",
+    "trivia": "auto_stories",
+}
 
 
 def recent_work() -> None:

@@ -98,6 +98,10 @@ def _saved_team(sent: int) -> Design | None:
         persist_state="session",
     )
     team = library.content(teams[chosen]) if chosen else None
+    if team and team.references:
+        st.caption(
+            literal(f"It keeps its references: {one_line(', '.join(item.name for item in team.references), 120)}")
+        )
     if team and team.parameters:
         routes.link("use", "Fill in its form instead", team=chosen)
     return team

@@ -1,7 +1,7 @@
 """File picker, previews and diffs for a run's files."""
 
 import base64
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import PurePosixPath
 
@@ -9,8 +9,8 @@ import streamlit as st
 from PIL.Image import DecompressionBombError
 
 from autoagents_studio.core.actions.runs.inspection import StepDetail
-from autoagents_studio.core.text.strings import count, decode
-from autoagents_studio.core.views import WORKBOOKS
+from autoagents_studio.core.text.strings import count, decode, one_line
+from autoagents_studio.core.views import PAGED, WORKBOOKS
 
 from ..components.call_log import verbatim
 from ..components.changes import show_text_diff
@@ -21,6 +21,7 @@ from .run_page import RunPage
 DOCUMENTS = (".docx", ".pdf", ".pptx", ".xlsx", ".md")
 PREVIEW_BYTES = 100_000
 MAX_ROWS = 1000
+PAGE_WIDTH = 720
 MAX_SHEETS = 20
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 PREVIEWED_DOCUMENTS = (".docx", ".odt", ".pptx")
@@ -51,9 +52,22 @@ def show_step_files(page: RunPage, detail: StepDetail, key: str) -> None:
     preview(page, path, blob, before | {path: blob for path, blob in written.items() if blob})
 
 
-def browse(page: RunPage, files: Mapping[str, str], key: str, figures: tuple[str, ...] | None = None) -> None:
+def show_deliverable(page: RunPage, path: str, files: Mapping[str, str], figures: tuple[str, ...] | None) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f":material/description: **{literal(path)}**", width="stretch")
+        read, name = partial(actions().inspection.file, page.id, files[path]), PurePosixPath(path).name
+        label = literal(f"Download {one_line(name, 30)}")
+        st.download_button(
+            label, read, name, key=page.key(f"get {path}"), on_click="ignore", icon=":material/download:"
+        )
+    preview(page, path, files[path], files, figures)
+
+
+def browse(
+    page: RunPage, files: Mapping[str, str], key: str, figures: tuple[str, ...] | None = None, among: Sequence[str] = ()
+) -> None:
     """Pick and preview a file. Documents are listed first, since the result already shows the pictures."""
-    paths = sorted(files, key=lambda path: (not path.lower().endswith(DOCUMENTS), path))
+    paths = sorted(among or files, key=lambda path: (not path.lower().endswith(DOCUMENTS), path))
     path = _pick(page, {path: files[path] for path in paths}, {}, key)
     preview(page, path, files[path], files, figures)
 
@@ -89,17 +103,17 @@ def preview(
             st.caption("This picture is broken or too large to show. You can still download it.")
     elif extension == ".svg":  # as an image, it can neither run a script nor fetch anything
         st.image(f"data:image/svg+xml;base64,{base64.b64encode(data).decode()}")
-    elif extension == ".pdf":
+    elif extension in PAGED and _shows_pages(page, path, blob):
         with showing_errors():
-            _show_pdf_page(page, blob)
+            _show_page(page, path, blob)
     elif extension in (*WORKBOOKS, *PREVIEWED_DOCUMENTS):
         if (file := actions().previews.opened(path, blob)).fault or not file.text:
             st.caption(literal(file.fault))
         elif extension in WORKBOOKS:
             _show_sheets(actions().previews.sheets(path, file.text))
         else:
-            st.caption("Extracted text. Download the file for its layout and pictures.")
-            document(file.text[:PREVIEW_BYTES])
+            st.caption("Extracted text, without the file's layout and pictures.")
+            document(actions().previews.text(file.text[:PREVIEW_BYTES]))
             _note_truncation(file.text.encode())
     elif (text := _preview_text(data)) is None:
         st.caption(f"There is no preview for this kind of file ({count(len(data), 'byte')}). Download it to open it.")
@@ -122,12 +136,29 @@ def _note_truncation(data: bytes) -> None:
         st.caption(f"This is only the start of {count(len(data), 'byte')}. Download the file for the rest.")
 
 
-def _show_pdf_page(page: RunPage, blob: str) -> None:
-    key = page.key(f"page of {blob}")
-    picture, pages = actions().previews.page(blob, st.session_state.get(key, 1))
+def _shows_pages(page: RunPage, path: str, blob: str) -> bool:
+    """Lets the user choose between a document's pages and its text, which has the marks and the citations."""
+    if (extension := PurePosixPath(path).suffix.lower()) == ".pdf":
+        return True
+    if missing := actions().previews.missing_for_pages(path):
+        st.caption(missing)
+        return False
+    views = ("Cells", "Pages") if extension in WORKBOOKS else ("Pages", "Text")
+    key = page.key(f"view of {path} {blob}")
+    return (
+        st.segmented_control("View", views, default=views[0], required=True, key=key, label_visibility="collapsed")
+        == "Pages"
+    )
+
+
+def _show_page(page: RunPage, path: str, blob: str) -> None:
+    key = page.key(f"page of {path} {blob}")
+    with st.spinner("Laying out the pages"):
+        picture, pages = actions().previews.page(path, blob, st.session_state.get(key, 1))
     if pages > 1:
         st.number_input(f"Page, of {pages:,}", 1, pages, key=key, width=160)
-    st.image(picture)
+    with st.container(border=True, width="content"):
+        st.image(picture, width=PAGE_WIDTH)
 
 
 def _show_sheets(sheets: Mapping[str, list[list[str]]]) -> None:

@@ -14,7 +14,7 @@ from ..components.click_keys import once_per_click
 from ..components.form import Form
 from ..components.literal_text import ago, describe_spent, literal
 from ..session import actions, notify, showing_errors
-from . import downloads, stopped_run
+from . import downloads, stopped_run, updating
 from .badges import as_markdown, run_badge
 from .run_page import Live, RunPage, acting, suspend_redraws
 
@@ -97,6 +97,9 @@ def _finished_buttons(page: RunPage) -> None:
     with st.popover("Download", icon=":material/download:", type="primary" if is_done else "secondary"):
         downloads.show(page)
     if not page.is_baseline:
+        hint = "Do this job again on today's files. Only what has changed is redone."
+        if is_done and page.view.design.material and st.button("Update", icon=":material/update:", help=hint):
+            updating.update_dialog(page)
         _edit_and_rerun(page, is_primary=not is_done)
 
 

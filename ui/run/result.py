@@ -14,18 +14,24 @@ from ..components.job_progress import show_activity, watch
 from ..components.literal_text import describe_spent, literal, prose
 from ..components.paging import page_of
 from ..session import actions, showing_errors
-from . import downloads, evidence, file_views
+from . import downloads, evidence, file_views, updating
 from .result_facts import show_trust_panel, show_warnings
 from .run_page import RunPage, acting, suspend_redraws
 
 FIGURES_PER_PAGE = 5
+MAX_FILES_SHOWN = 3
 SENTENCE_WIDTH = 400
 
 
 def show(page: RunPage) -> None:
     delivery = page.delivery
     tables = [step for step in page.view.design.steps if step.questions]
-    for step in tables:
+    with st.container():
+        if delivery.result is not None:
+            updating.show_changes(page)
+    # A table that only feeds a document comes after it.
+    first, later = ([], tables) if delivery.asked_for else (tables, [])
+    for step in first:
         evidence.show(page, step)
     main, side = st.columns([5, 2], gap="medium")
     with main:
@@ -38,15 +44,17 @@ def show(page: RunPage) -> None:
         else:
             show_trust_panel(page.view, delivery)
             _show_marked_figures(page)
+            for path in delivery.asked_for[:MAX_FILES_SHOWN]:
+                file_views.show_deliverable(page, path, delivery.files, delivery.figures_to_check)
             last = page.view.design.result_step
             if not page.view.design.only_answers(last):
                 with st.container(border=True, key="run-result"):
                     prose(*actions().previews.result(delivery))
             if last.fields and not last.questions:
                 evidence.show_fields(page, last, delivery.data)
-        if delivery.files:
-            st.subheader(count(len(delivery.files), "file"), anchor=False)
-            file_views.browse(page, delivery.files, page.key("files"), delivery.figures_to_check)
+        if others := [path for path in delivery.files if path not in delivery.asked_for[:MAX_FILES_SHOWN]]:
+            st.subheader(count(len(others), "other file" if delivery.asked_for else "file"), anchor=False)
+            file_views.browse(page, delivery.files, page.key("files"), delivery.figures_to_check, others)
     if delivery.result is not None:
         with side:
             downloads.show_documents(page, delivery.result)
@@ -54,6 +62,8 @@ def show(page: RunPage) -> None:
                 _revision_form(page)
             _show_questions(page)
             _comparisons(page)
+    for step in later:
+        evidence.show(page, step)
 
 
 def open_citations(page: RunPage) -> None:
@@ -88,9 +98,11 @@ def _revision_form(page: RunPage) -> None:
             placeholder="Make it shorter…",
             label_visibility="collapsed",
         )
+        hint = "It becomes part of the step's instruction. Otherwise it applies only to this result."
+        is_permanent = st.checkbox("For later runs too", key=page.key("permanent"), help=hint)
         st.caption("A new run redoes the affected steps, and keeps their files.")
         if st.form_submit_button("Revise the result", icon=":material/rate_review:"):
-            routes.go("run", id=once_per_click(actions().steering.revise_result, page.id, text))
+            routes.go("run", id=once_per_click(actions().steering.revise_result, page.id, text, is_permanent))
 
 
 def _comparisons(page: RunPage) -> None:

@@ -1,11 +1,12 @@
 """The form that starts a batch: its table, its column mapping and its estimate."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import streamlit as st
 
 from autoagents_studio.core.actions.batches.batch_orders import ColumnMatching
-from autoagents_studio.core.text.strings import count
+from autoagents_studio.core.text.strings import count, one_line
 from autoagents_studio.core.views import TRIAL_ROWS, BatchTable, Design, Upload, fingerprint
 
 from ..components.click_keys import once_per_click
@@ -39,6 +40,18 @@ def show(team_id: str, title: str, team: Design) -> None:
     table = orders.table(cached[1], file.name, file.getvalue())
     matching = _map_columns(team, table, orders.matched(cached[1], table), f"batch {file.file_id} {key}", bool(files))
     plan = orders.plan(cached[1], title, table, matching)
+    uploads = [Upload(one.name, b"") for one in files]
+    first = plan.design_for(plan.cases[0], plan.arms[0])
+    saved = [
+        item.name for item in first.material if item in team.material and item.name not in {one.name for one in files}
+    ]
+    show_attachments(
+        "The first row gets",
+        [item.name for item in first.material if item.name not in saved],
+        [item.name for item in first.references],
+        saved,
+    )
+    plan = plan.but(warnings=[*plan.warnings, *actions().saved_team_runs.warnings(team, first, uploads)])
     for warning in plan.warnings:
         st.warning(literal(warning.text), icon=":material/warning:")
     caps = NewJobCaps("batch")
@@ -51,6 +64,12 @@ def show(team_id: str, title: str, team: Design) -> None:
         show_estimate(orders.estimate(plan, rows), f"Estimate for {count(rows, 'row')}")
     if is_trial or is_full_run:
         caps.go_to_job("use", batch=once_per_click(actions().batches.start, plan, caps.read(), is_trial))
+
+
+def show_attachments(opening: str, supplied: Sequence[str], references: Sequence[str], saved: Sequence[str]) -> None:
+    kinds = {"your files": supplied, "the references": references, "the material saved with the team": saved}
+    listed = [f"{kind} ({one_line(', '.join(names), 200)})" for kind, names in kinds.items() if names]
+    st.caption(literal(f"{opening} {' and '.join(listed) or 'no attachment'}."))
 
 
 def _map_columns(team: Design, table: BatchTable, guess: ColumnMatching, key: str, has_files: bool) -> ColumnMatching:
@@ -73,7 +92,7 @@ def _map_columns(team: Design, table: BatchTable, guess: ColumnMatching, key: st
         )
         attachment = column("The row's attachment", guess.attachment, "None") if has_files else None
         matching = ColumnMatching({name: at for name, at in chosen.items() if at is not None}, task, attachment)
-        expected = [item.name for item in team.attachments if item.name not in actions().saved_team_runs.samples(team)]
+        expected = [item.name for item in actions().saved_team_runs.places(team) if not item.is_reference]
         if attachment is not None and expected:
             place = st.selectbox(
                 "It takes the place of",

@@ -4,7 +4,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from autoagents_studio.core.actions.runs.runs import RunOptions
-from autoagents_studio.core.text.strings import count, one_line
+from autoagents_studio.core.text.strings import one_line
 from autoagents_studio.core.views import Design, RunSpec, Upload
 
 from .. import routes
@@ -39,24 +39,34 @@ def _single_run_form(team_id: str, team: Design) -> None:
         for one in team.parameters
     }
     task = None if team.parameters else st.text_area("Task", team.task, **form.bound("task", team.task))
-    samples, files = using.samples(team), {}
-    for item in [item for item in team.attachments if item.name not in samples][:MAX_PLACES]:
+    places, files = using.places(team), {}
+    for item in places[:MAX_PLACES]:
         label = f"A file to replace {item.name} (optional)" if item.original else f"The file for {item.name}"
         if file := st.file_uploader(literal(label), key=f"use {team_id} {item.name}"):
             files[item.name] = _to_upload(file)
-    label = "The documents to go through" if using.takes_any_documents(team) else "More attachments"
-    label += f", in place of the {count(len(samples), 'saved one')}" if samples else ""
+    saved = [item.name for item in team.material if item not in places]
+    label = "The documents to go through" if team.patterns or saved else "More attachments"
     more = st.file_uploader(label, accept_multiple_files=True, key=f"use {team_id} more")
+    kept = [item for item in places if item.original and item.name not in files]
+    batch_form.show_attachments(
+        "The run gets",
+        [*(upload.name for upload in files.values()), *(file.name for file in more)],
+        [item.name for item in kept if item.is_reference],
+        [*(item.name for item in kept if not item.is_reference), *([] if more or files else saved)],
+    )
     with st.container(horizontal=True):
         run = st.button("Run", type="primary", icon=":material/play_arrow:")
         preview = st.button("See the estimate and the plan first", type="tertiary")
     if run or preview:
         with st.spinner("Reading the attachments"):
             filled = {name: value for name, value in values.items() if value.strip()}
-            design = using.prepared(team, task, filled, list(map(_to_upload, more)), files)
+            design = using.prepared(team, task, filled, uploads := list(map(_to_upload, more)), files)
         if preview or actions().runs.too_long_to_write(design):  # the Design page explains it before any spending
             routes.go("design", id=actions().designs.create(design, "Took a saved team"))
-        options = RunOptions(spec=RunSpec(person="present"), caps=actions().configuration.defaults().caps)
+        options = RunOptions(
+            spec=RunSpec(person="present", warnings=using.warnings(team, design, [*uploads, *files.values()])),
+            caps=actions().configuration.defaults().caps,
+        )
         routes.go("run", id=once_per_click(actions().runs.start, design, options))
 
 

@@ -47,7 +47,7 @@ class BatchOrders:
     def matched(self, team: Design, table: BatchTable) -> ColumnMatching:
         """Matches columns by name. A column of any name supplies attachments if most of its cells name one."""
         found = {one.name: at for one in team.parameters if (at := table.column_for(one.name)) is not None}
-        files = SuppliedFiles(team.attachments)
+        files = SuppliedFiles(team.material)
 
         @cache
         def names_a_file(cell: str) -> bool:
@@ -56,7 +56,7 @@ class BatchOrders:
         columns = ([cell for _, row in table.rows if (cell := row[at].strip())] for at in range(len(table.columns)))
         file_columns = (at for at, cells in enumerate(columns) if 2 * sum(map(names_a_file, cells)) >= len(cells) > 0)
         attachment = None if ATTACHMENT in map(field_name, found) else table.column_for(ATTACHMENT)
-        expected = [item.name for item in team.attachments if not item.original]
+        expected = [item.name for item in team.material if not item.original]
         attachment = next(file_columns, None) if attachment is None else attachment
         return ColumnMatching(found, table.column_for(TASK), attachment, expected[0] if len(expected) == 1 else "")
 
@@ -72,7 +72,7 @@ class BatchOrders:
                 f"No column of {table.name} names a parameter of the team, so every row would give the same run. "
                 f"Its columns are: {columns}. Name one after a parameter, or '{TASK}', or '{ATTACHMENT}'."
             )
-        cases, errors, files = [], [], SuppliedFiles(team.attachments)
+        cases, errors, files = [], [], SuppliedFiles(team.material)
         for at, (number, cells) in enumerate(table.rows):
             try:
                 cases.append(_case(team, files, matching, at, cells))

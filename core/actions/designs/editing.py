@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from pydantic import ValidationError
 
-from ...design import edits, parameters, references, rules
+from ...design import edits, material, parameters, references, rules
 from ...design.checks import MAX_ENTRIES, Checks
 from ...design.diff import Change
 from ...design.fields import explain
@@ -109,11 +109,15 @@ def reference_options(design: Design, step: Step, kind: str) -> dict[str, str]:
 
 
 def detach(name: str) -> Edit:
-    return lambda design: edits.detach(design, name)
+    return lambda design: material.detach(design, name)
+
+
+def describe_attachment(name: str, **role: object) -> Edit:
+    return lambda design: material.describe(design, name, **role)
 
 
 def steps_left_with_all_attachments(design: Design, detached: str) -> list[Step]:
-    return edits.steps_naming_only(design, detached)
+    return material.steps_naming_only(design, detached)
 
 
 def possible_inputs(design: Design, step: Step) -> set[str]:
@@ -132,7 +136,11 @@ def _with_checks(design: Design, target: str, fields: Mapping[str, object]) -> M
         entries = re.split(r"[\n,;]" if name in ("files", "tests") else r"\n", text)
         if len(entries) > MAX_ENTRIES:
             raise BadInput(f"{title} has {len(entries):,} entries, and the limit is {MAX_ENTRIES}. Remove some.")
-        values[name] = amounts.parse_integer(text, title, unit="word") if Checks.is_number(name) else entries
+        values[name] = (
+            amounts.parse_integer(text, title, unit=name.rpartition("_")[2].removesuffix("s"))
+            if Checks.is_number(name)
+            else entries
+        )
     return others | {"checks": step.checks.but(**values)}
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...batches.parent_plan import Arm, Case
-from ...design import edits, rules
+from ...design import material, rules
 from ...design.model import Attachment, Design, refuse_oversize
 from ...design.settings import Settings, with_effort
 from ...disk import read_up_to, write_file
@@ -132,11 +132,7 @@ class EvalOrders:
         warnings = [
             WarningCode.CASES_LACK_ATTACHMENTS.of(team=team.title, names=one_line(names, 200))
             for team in order.teams
-            if (
-                names := ", ".join(
-                    item.name for item in team.design.attachments if fold(item.name) not in in_every_case
-                )
-            )
+            if (names := ", ".join(item.name for item in team.design.material if fold(item.name) not in in_every_case))
         ]
         tools, running = self._store.preferences.tools(), not EXPERIMENTS[study.experiment].drafts_only
         teams = [arm.design for arm in study.arms if running and arm.baseline not in BASELINES]
@@ -168,7 +164,7 @@ class EvalOrders:
         for team in order.teams:
             title, settings = team.title, team.design.settings.overridden(chosen)
             design = team.design.but(settings=settings)
-            bare = edits.replace_all_attachments(design.but(task="Any task."), ())
+            bare = material.for_other_task(design.but(task="Any task."), ())
             if errors := rules.errors(bare, self._store.preferences.tools().known()):
                 raise BadInput(f"The team {title!r} cannot run. {errors[0]}")
             taken = {*TITLES, *map(fold, TITLES.values()), *(fold(arm.name) for arm in arms)}
@@ -237,7 +233,7 @@ def _cases(experiment: Experiment, order: EvalOrder) -> list[Case]:
 def _refuse_idle_steps(arms: Sequence[Arm], cases: Sequence[Case]) -> None:
     bare = next((case for case in cases if not (case.attachments or case.recipe)), None)
     for arm in arms:
-        if bare and (idle := rules.steps_without_attachments(edits.replace_all_attachments(arm.design, ()))):
+        if bare and (idle := rules.steps_without_attachments(material.for_other_task(arm.design, ()))):
             raise BadInput(f"The team {arm.title!r} cannot do the case {bare.title!r}. {idle[0]}")
 
 

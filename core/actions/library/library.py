@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Literal
 
-from ...design import edits, namesakes
+from ...design import material, namesakes
 from ...design.model import Agent, Design
 from ...design.parameters import without_values
 from ...errors import BadInput, NotFound
@@ -137,7 +137,7 @@ class Library:
         """
         if not (design.agents and design.steps):
             raise BadInput("There is no team to save yet. Add an agent and a step first.")
-        first, design = valid_title(name), without_values(design)
+        first, design = valid_title(name), material.as_team(without_values(design))
         with self._store.transaction():
             title, number = first, 1
             while (row := self._team_named(title)) and not replace and self.content(row) != design:
@@ -151,7 +151,7 @@ class Library:
     def is_name_taken(self, design: Design, name: str) -> bool:
         """Whether a different team is saved under this name."""
         row = self._team_named(valid_title(name))
-        return bool(row and self.content(row) != without_values(design))
+        return bool(row and self.content(row) != material.as_team(without_values(design)))
 
     def _team_named(self, title: str) -> ListedDesign | None:
         return next(
@@ -159,8 +159,8 @@ class Library:
         )
 
     def team_for_task(self, team: Design, task: str) -> Design:
-        """A team's agents, plan and settings for another task, without the first task's attachments."""
-        return edits.replace_all_attachments(team.but(task=task), ())
+        """A team's agents, plan and settings for another task, with its references and no material."""
+        return material.for_other_task(team.but(task=task), ())
 
     def saved_agents(self) -> list[Agent]:
         return self._store.designs.saved_agents(self._context.user)

@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -34,7 +35,7 @@ from ..action_context import ActionContext
 from ..output_files import write_output
 from ..runs.inspection import Inspection
 from .previews import Previews
-from .result_documents import templates
+from .result_documents import embed_pictures, templates
 
 Format = tuple[str, Callable[[], str | bytes]]
 """A file name's suffix, and the function that produces the content."""
@@ -74,6 +75,7 @@ class Exports:
         return summary(job) | {
             "result": delivery.result,
             "verified": delivery.is_verified(view),
+            **({"changes": changes} if (changes := self._inspection.changed_attachments(run_id)) else {}),
             "warnings": [*drafting, *texts(delivery.other_warnings)],
             "figures_to_check": list(delivery.figures_to_check or ()),
             "error": job.error or None,
@@ -123,7 +125,9 @@ class Exports:
         return templates.get_template("report.j2").render(run=run, warnings=all_warnings(run), **values)
 
     def markdown(self, run_id: str) -> str:
-        return _markdown(self._inspection.delivery(run_id))
+        """The result, with its pictures in it."""
+        text, marks = self._previews.result(delivery := self._inspection.delivery(run_id))
+        return embed_pictures(_markdown(replace(delivery, result=text)), marks)
 
     def files(self, run_id: str) -> dict[str, bytes]:
         """The run's files, and its result under a name that none of them has."""
@@ -169,7 +173,7 @@ def _step(view: RunView, state: StepState, results: Mapping[str, Finished], deli
     id_, result = state.step.id, results[state.step.id].result if state.step.id in results else None
     items = [_step(view, item, results, delivery) for item in view.items.get(id_, {}).values()]
     checks = [
-        *(check.model_dump(exclude={"shortfall"}) for check in delivery.checks_by_step.get(id_, ())),
+        *(check.model_dump(exclude={"shortfall", "cannot_run"}) for check in delivery.checks_by_step.get(id_, ())),
         *(check for item in items for check in item["checks"]),
     ]
     judged = [one.model_dump() for one in (result.criteria if result else ())]

@@ -1,5 +1,7 @@
 """Prepares a run's texts and files for display: pictures, cited passages and document previews."""
 
+import asyncio
+import re
 from base64 import b64decode, b64encode
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,6 +21,7 @@ from ...text.figures import split_at
 from ...text.markdown import Marks, with_highlight, with_pictures
 from ...text.quotes import Span
 from ...text.relevance import sentence_spans
+from ...tools.sandbox import pages
 from ..action_context import ActionContext
 
 MAX_PICTURES = 20
@@ -58,9 +61,20 @@ class Previews:
         """Splits a workbook's extracted text into rows, by sheet."""
         return {part.place: list(csv_rows("\n".join(part.lines).strip())) for part in sections(path, text)}
 
-    def page(self, blob: str, number: int) -> tuple[bytes, int]:
-        """Returns one page of a PDF as a picture, and the page count."""
-        page = _page(blob, number, "", self._blobs)
+    def text(self, extracted: str) -> str:
+        """A document's extracted text as Markdown, in which a table needs an empty line on either side."""
+        return re.sub(r"^\|.*\n(?=[^|\n])|^[^|\n].*\n(?=\|)", r"\g<0>\n", extracted, flags=re.M)
+
+    def missing_for_pages(self, path: str) -> str:
+        """What to install to see this file as pages, or an empty string."""
+        return pages.missing(path)
+
+    def pdf(self, path: str, blob: str) -> bytes:
+        return asyncio.run(pages.as_pdf(path, self._blobs.get(blob)))
+
+    def page(self, path: str, blob: str, number: int) -> tuple[bytes, int]:
+        """Returns one page of a document as a picture, and the page count."""
+        page = _page(self._blobs.hold(self.pdf(path, blob)), number, "", self._blobs)
         return b64decode(page.picture), page.pages
 
     def source(self, attachment: Attachment, span: Span | None, page: int | None = None) -> SourceView:

@@ -1,12 +1,16 @@
 """Exports a run's result as one document, with its charts, sources and warnings."""
 
 import re
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from ...design.checks import PAGED
+from ...disk import read_up_to
+from ...documents.attachments import MAX_FILE_BYTES
 from ...documents.citations import CODE, cited_in, urls_in
 from ...documents.export.pandoc import MISSING
 from ...documents.export.typst_pdf import as_pdf, missing_glyphs
@@ -17,7 +21,8 @@ from ...reports.delivery import Delivery
 from ...text.figures import mark_figures
 from ...text.markdown import Marks, close_open_blocks, rendered
 from ...text.strings import duration, money
-from ...warnings import for_readers
+from ...tools.sandbox import pages
+from ...warnings import for_readers, texts
 from ..action_context import ActionContext
 from ..output_files import write_output
 from ..runs.inspection import Inspection
@@ -42,13 +47,16 @@ class Documents:
     def __init__(self, context: ActionContext) -> None:
         self._context = context
 
-    def write(self, run_id: str, file: Path) -> str:
+    def write(self, run_id: str, file: Path, template: Path | None = None) -> str:
         """Writes the format that the file's extension names. Returns a warning, if there is one."""
-        document = self.make(run_id, file.suffix.lower())
+        document = self.make(run_id, file.suffix.lower(), read_up_to(template, MAX_FILE_BYTES) if template else None)
         write_output(self._context, run_id, {file: document.data})
         return document.warning
 
-    def make(self, run_id: str, ending: str) -> Document:
+    def make(self, run_id: str, ending: str, template: bytes | None = None) -> Document:
+        """Of a run that was asked for one document, exports that and not its cover note. `template`: a Word file."""
+        if template is not None and ending != ".docx":
+            raise BadInput("A template is for a Word file. End the file's name with .docx, or leave the template out.")
         if ending not in ENDINGS:
             raise BadInput(f"A result cannot be exported as '{ending}'. End the file's name with {', '.join(ENDINGS)}.")
         if ending in (".xlsx", ".csv"):
@@ -57,16 +65,20 @@ class Documents:
         title, delivery = Runs(self._context).find(run_id).title, Inspection(self._context).delivery(run_id)
         if delivery.result is None:
             raise BadInput("This run has no result yet. Let it finish, and then export it.")
-        text, marks = Previews(self._context).result(delivery)
+        if (own := delivery.document) and template is None and (as_saved := self._as_saved(delivery, own, ending)):
+            return as_saved
         written = {
             path: self._context.store.blobs.get(blob) for path, blob in delivery.files.items() if suffix(path) in PROSE
         }
         prose = {path: strip_markers(path, one.text or "") for path, one in open_files(written).items()}
+        if prose.get(own):
+            delivery = replace(delivery, result=prose.pop(own))
+        text, marks = Previews(self._context).result(delivery)
         if ending == ".md":  # the other formats can highlight a figure
             text = mark_figures(text, marks.figures, UNSOURCED)
         text = "\n\n".join([close_open_blocks(text), *_appendices(delivery, prose)])
         if ending == ".md":
-            return Document(_embed_pictures(text, marks).encode())
+            return Document(f"{embed_pictures(text, marks)}\n".encode())
         if ending == ".html":
             page = templates.get_template("document.j2")
             return Document(
@@ -75,11 +87,25 @@ class Documents:
         if ending == ".docx":
             from ...documents.export.pandoc import as_word  # its libraries take a moment to import
 
-            return Document(as_word(text, marks, title))
+            return Document(as_word(text, marks, title, template))
         return Document(as_pdf(text, marks, title), self.font_warning(text))
 
-    def data(self, run_id: str, ending: str) -> bytes:
-        return self.make(run_id, ending).data
+    def data(self, run_id: str, ending: str, template: bytes | None = None) -> bytes:
+        return self.make(run_id, ending, template).data
+
+    def _as_saved(self, delivery: Delivery, path: str, ending: str) -> Document | None:
+        """A Word file or a PDF in the team's own layout. Its warnings cannot go into it, so they come beside it."""
+        if suffix(path) not in PAGED or not (ending == suffix(path) or (ending == ".pdf" and not pages.missing(path))):
+            return None
+        data, warning = self._context.store.blobs.get(delivery.files[path]), " ".join(texts(delivery.warnings))
+        return Document(
+            data if ending == suffix(path) else Previews(self._context).pdf(path, delivery.files[path]), warning
+        )
+
+    def check_template(self, template: bytes) -> None:
+        from ...documents.export.pandoc import open_template
+
+        open_template(template)
 
     def missing_extra(self) -> str:
         """Returns what to install for Word and PDF export, or an empty string if nothing is missing."""
@@ -114,8 +140,8 @@ def _escape(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>#|~&]", r"\\\g<0>", text)
 
 
-def _embed_pictures(text: str, marks: Marks) -> str:
+def embed_pictures(text: str, marks: Marks) -> str:
     """Embeds the pictures as data URLs, so that the file stands alone."""
     for path, address in marks.pictures.items():
         text = text.replace(f"]({path})", f"]({address})").replace(f"](<{path}>)", f"]({address})")
-    return f"{text}\n"
+    return text

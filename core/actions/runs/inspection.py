@@ -16,6 +16,7 @@ from ...execution.memory.long_term import Finished, Result
 from ...execution.memory.short_term import Trace
 from ...execution.scheduling.build import Build, Redo, RedoCause
 from ...jobs.sql_run_store import build_with
+from ...reports.changes import RunChanges, changed_attachments, run_changes
 from ...reports.delivery import Delivery, delivery_of, steps_to_deliver
 from ...reports.run_view import Handover, RunView, run_view
 from ...reports.timeline import Span, timeline
@@ -99,6 +100,22 @@ class Inspection:
         if run.spec_as(RunSpec).revision and self.view(run_id).awaits_revision:
             done.pop(design.result_step.id, None)
         return delivery_of(build_with(design, self._store.blobs, controls, done), controls, self._store.blobs)
+
+    def changed_attachments(self, run_id: str) -> dict[str, list[str]] | None:
+        """None unless the run came from another."""
+        run = self._runs.find(run_id)
+        earlier = None if run.is_baseline else self._store.jobs.find(run.origin_id)
+        return (
+            changed_attachments(self._design(earlier).attachments, self._design(run).attachments) if earlier else None
+        )
+
+    def changes(self, run_id: str) -> RunChanges | None:
+        """Against the nearest run with a result that this one came from, if there is one."""
+        run = earlier = self._runs.find(run_id)
+        while not run.is_baseline and (found := self._store.jobs.find(earlier.origin_id)):
+            if (old := self.delivery((earlier := found).id)).result is not None:
+                return run_changes(earlier.id, self._design(run), old, self.delivery(run_id))
+        return None
 
     def with_warnings(self, run_id: str) -> dict[str, Result]:
         """Returns the results that are unverified or flagged, or that asked for a plan change which failed."""

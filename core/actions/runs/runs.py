@@ -1,6 +1,6 @@
 """Starting, forking and resuming runs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from ...design import rules
 from ...design.graph import Graph
@@ -29,6 +29,7 @@ from ...llm.halts import Answer, Paused
 from ...reports.run_labels import run_labels
 from ...reserved import step_of
 from ...spending.forecast import Forecast, forecast, size_warnings, too_long_to_write
+from ...store.attempt_store import ResultStore
 from ...store.design_store import search_words, title_of
 from ...store.job_kinds import JobKind, RunSpec
 from ...store.job_store import Caps, Ending, Job
@@ -85,7 +86,9 @@ class Runs:
         run, jobs = self.find(run_id), self._store.jobs
         stepwise = next((one.stepwise for _, one in jobs.commands(run_id) if isinstance(one, Resume)), False)
         spec = run.spec_as(RunSpec).but(
-            draft_first=not self._store.designs.head(run.design_id).design.steps, revision=""
+            draft_first=not self._store.designs.head(run.design_id).design.steps,
+            revision="",
+            is_revision_permanent=False,
         )
         return RunOptions(spec=spec, caps=run.caps, stepwise=stepwise, breakpoints=jobs.controls(run_id).breakpoints)
 
@@ -181,7 +184,7 @@ class Runs:
                 used = {step for step, attempt in store.attempts.states(earlier).items() if attempt.status == "done"}
                 commands += [
                     Steer(step=step, steering=steering, inherited=step not in used)
-                    for step, steering in controls.steering.items()
+                    for step, steering in self._inherited(earlier, controls.steering, kept).items()
                 ]
                 commands += [ReviewCells(cells=controls.reviews)] if controls.reviews else []
                 commands += [Overrule(key=key) for key in controls.overruled & taken]
@@ -189,6 +192,13 @@ class Runs:
             if source and not options.spec.method:
                 store.designs.change(source, based_on=run_id)
         return run_id
+
+    def _inherited(self, earlier: str, edits: Mapping[str, Steering], kept: Collection[str]) -> dict[str, Steering]:
+        """A note to revise a result applies to that result. If its step is redone, it needs the same inputs."""
+        noted = [id_ for id_, steering in edits.items() if steering.notes and id_ not in kept]
+        served = ResultStore(self._store.database).of_steps(earlier, noted)
+        bound = {id_: edits[id_].but(basis=done.hashes.basis) for id_, done in served.items() if done.hashes.steering}
+        return {**edits, **bound}
 
     def fork(self, run: Job, steering: Mapping[str, Steering | None], *more: Command, **spec: object) -> str:
         """Creates a paused copy of a run with different user edits. Steps that these do not affect are reused."""

@@ -5,26 +5,25 @@ Nothing in an HTTP request is ever treated as a path on this machine.
 
 import json
 from base64 import b64decode
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from hashlib import sha256
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
-from ...design import edits, parameters
-from ...design.model import MAX_ATTACHMENTS, Design
+from ...design import material, parameters
+from ...design.model import MAX_ATTACHMENTS, Attachment, Design
 from ...design.settings import Effort, with_effort
-from ...design.step_fields import SOURCES
 from ...documents.attachments import Upload, ingest
 from ...errors import BadInput
 from ...store.job_kinds import RunSpec
 from ...store.job_store import Caps
 from ...text.strings import fold, is_valid_unicode
 from ...values import fingerprint
+from ...warnings import StudioWarning
 from ..action_context import ActionContext
 from ..control import Control
-from ..designs.designs import Designs
 from ..headless import Headless
 from ..library.library import Library
 from ..settings.configuration import Configuration
@@ -40,14 +39,14 @@ class SavedTeamRuns:
         """Finds a saved team by its id or its unique name."""
         return parameters.without_values(self._library.content(self._library.find_team(name)))
 
-    def samples(self, team: Design) -> list[str]:
-        """Returns the attachments that a `for_each` step iterates over. New uploads replace them all."""
-        named = {name for step in team.steps for name in step.attachments}
-        takes_any = self.takes_any_documents(team)
-        return [item.name for item in team.attachments if takes_any and item.name not in named]
+    def places(self, team: Design) -> list[Attachment]:
+        """The attachments that the team knows by name, each of which a file can replace."""
+        named = material.named_in_plan(team)
+        return [item for item in team.attachments if item.is_reference or item in named]
 
-    def takes_any_documents(self, team: Design) -> bool:
-        return any(step.for_each in SOURCES and not step.attachments for step in team.steps)
+    def warnings(self, team: Design, design: Design, uploads: Iterable[Upload]) -> list[StudioWarning]:
+        """Warns where the `prepared` design has material that was saved with the team."""
+        return material.carried_over(design, team, [upload.name for upload in uploads])
 
     def prepared(
         self,
@@ -58,15 +57,15 @@ class SavedTeamRuns:
         in_place_of: Mapping[str, Upload] | None = None,
     ) -> Design:
         """`in_place_of` maps an attachment that the team expects to the upload that replaces it, whatever its name."""
+        placed = []
         for name, upload in (in_place_of or {}).items():
             (file,) = ingest([upload], self._context.store.blobs)
             if file.name != name and any(fold(item.name) == fold(file.name) != fold(name) for item in team.attachments):
                 raise BadInput(f"Two of the files are called '{file.name}'. Rename one of them.")
-            team = edits.replace_attachment(team, name, file)
-        if uploads and (samples := set(self.samples(team))):
-            team = team.but(attachments=[item for item in team.attachments if item.name not in samples])
+            team = material.replace_attachment(team, name, file)
+            placed.append(file)
         design = parameters.with_values(team.but(task=task or team.task), values or {})
-        return Designs(self._context).with_uploads(design, uploads)
+        return material.with_material(design, [*placed, *ingest(uploads, self._context.store.blobs)])
 
 
 def _decode(given: object) -> object:
@@ -120,11 +119,12 @@ class RemoteRuns:
         if idempotency_key and (earlier := control.job_for_key(key, body=body)):  # even if its team has gone since
             return earlier
         caps = Configuration(self._context).with_default_caps(order.caps())
-        options = RunOptions(spec=RunSpec(draft_first=order.team is None), caps=caps)
-        start = partial(Runs(self._context).start, self._design(order), options)
+        design, warnings = self._design(order)
+        options = RunOptions(spec=RunSpec(draft_first=order.team is None, warnings=warnings), caps=caps)
+        start = partial(Runs(self._context).start, design, options)
         return control.once(key, start, body=body) if idempotency_key else start()
 
-    def _design(self, order: RunOrder) -> Design:
+    def _design(self, order: RunOrder) -> tuple[Design, list[StudioWarning]]:
         using = SavedTeamRuns(self._context)
         if isinstance(order.team, str):
             team = using.saved_team(order.team)
@@ -136,4 +136,5 @@ class RemoteRuns:
             team = Design(settings=self._context.store.preferences.defaults().settings)
         settings = team.settings.overridden(with_effort(order.settings, order.effort))
         uploads = [Upload(file.name, file.base64) for file in order.attachments]
-        return using.prepared(team.but(settings=settings), order.task, order.parameters, uploads)
+        design = using.prepared(team.but(settings=settings), order.task, order.parameters, uploads)
+        return design, using.warnings(team, design, uploads)

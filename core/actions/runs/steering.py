@@ -81,14 +81,14 @@ class SteeringActions:
                 run_id = self._steer(run_id, item, lambda state: Steering(basis=state.steering.basis, left_out=True))
         return run_id
 
-    def revise_result(self, run_id: str, feedback: str) -> str:
+    def revise_result(self, run_id: str, feedback: str, is_permanent: bool = False) -> str:
         """Starts a new run at once, which redoes the steps that the feedback affects and their descendants."""
         _refuse_long(feedback)
         run = self._steerable(run_id)
         build = build_of(self._store, run)
         if not feedback.strip() or build.design.result_step.id not in build.done:
             raise BadInput("To revise a result, wait until there is one, and say what should change.")
-        return self._runs.resume(self._runs.fork(run, {}, revision=feedback))
+        return self._runs.resume(self._runs.fork(run, {}, revision=feedback, is_revision_permanent=is_permanent))
 
     def discard_edits(self, run_id: str, step: str) -> str:
         """Discards the step's edits, and restores the results that they displaced, if still stored."""

@@ -11,7 +11,7 @@ from ...text.strings import decode, fold
 from ...warnings import StudioWarning, WarningCode, encoding_warnings
 from .. import rules
 from ..edits import Row
-from ..model import Agent, Design, Step, new_agent_id, refuse_oversize
+from ..model import Agent, Design, Step, is_pattern, new_agent_id, refuse_oversize
 from ..renames import keeping_agent_ids, with_agent_ids
 from ..settings import NOMINAL_BUDGETS
 from . import team_file, team_tables
@@ -135,9 +135,13 @@ def _matched_to_base(design: Design, base: Design) -> Design:
         ids[agent.id] = namesake.id if namesake else new_agent_id(agent.name, taken)
         taken.add(ids[agent.id])
     attached = {fold(item.name): item for item in design.attachments}
-    attached |= {fold(item.name): item for item in base.attachments if item.original}
+    supplied = {fold(item.name): item for item in base.attachments if item.original}
+    attached |= {key: item.but(is_reference=attached.get(key, item).is_reference) for key, item in supplied.items()}
     refuse_oversize(attachments=len(attached))
-    steps = [step.but(attachments=[attached[fold(name)].name for name in step.attachments]) for step in design.steps]
+    steps = [
+        step.but(attachments=[name if is_pattern(name) else attached[fold(name)].name for name in step.attachments])
+        for step in design.steps
+    ]
     values = {fold(one.name): one.value for one in base.parameters}
     design = design.but(parameters=[one.but(value=values.get(fold(one.name))) for one in design.parameters])
     return keeping_agent_ids(base, with_agent_ids(design.but(attachments=list(attached.values()), steps=steps), ids))

@@ -12,7 +12,7 @@ from ...text.strings import decode, fold, one_line
 from ...warnings import StudioWarning
 from .. import references
 from ..fields import Names, explain, field_name, field_specs, with_fields_of
-from ..model import Agent, Attachment, Design, Parameter, Step, new_agent_id, refuse_oversize
+from ..model import Agent, Attachment, Design, Parameter, Step, is_pattern, new_agent_id, refuse_oversize
 from ..parameters import AGENT_TEXTS, STEP_TEXTS
 from ..rules import refuse, suggester
 from ..settings import Settings
@@ -63,6 +63,7 @@ class _TeamFile(_Section):
     task: str
     parameters: list[ParameterEntry] = []
     attachments: Names = []
+    references: Names = []
     agents: list[AgentEntry]
     steps: list[StepEntry]
     settings: dict[str, Any] = {}
@@ -117,13 +118,21 @@ def from_dict(document: object, places: Mapping[tuple[str, int], str] | None = N
     numbers = {number: id_ for id_ in step_ids.values() if (number := id_.removesuffix(".0")).isdigit()}
     step_ids = {number + ending: id_ for number, id_ in numbers.items() for ending in ("", ".0")} | step_ids
     attached: dict[str, str] = {}
-    for name in filter(str.strip, [*team.attachments, *(name for step in steps for name in step.attachments)]):
+    named = [*team.attachments, *team.references, *(name for step in steps for name in step.attachments)]
+    for name in (name for name in named if name.strip() and not is_pattern(name)):
         attached.setdefault(fold(name), name.strip())
+    kept = set(map(fold, team.references))
+    refuse(
+        f"The reference '{one_line(name)}' is a pattern. Name each reference in full."
+        for name in team.references
+        if is_pattern(name)
+    )
     refuse_oversize(attachments=len(attached))
     return Design(
         task=team.task,
         parameters=tuple(Parameter(**dict(entry) | {"name": entry.name.strip()}) for entry in team.parameters),
-        attachments=tuple(Attachment(name=name) for name in attached.values()),
+        attachments=tuple(Attachment(name=name, is_reference=key in kept) for key, name in attached.items()),
+        patterns=tuple(dict.fromkeys(name.strip() for name in team.attachments if is_pattern(name))),
         agents=tuple(agents.values()),
         steps=tuple(
             references.rename_references(step, step_ids).but(
@@ -148,13 +157,16 @@ def resolve_names(names: Iterable[str], known: Mapping[str, str], *, fold_rest: 
 
 def to_dict(design: Design) -> dict[str, Any]:
     names = {agent.id: agent.name for agent in design.agents}
-    attachments = {"attachments": [item.name for item in design.attachments]} if design.attachments else {}
+    expected = [
+        item.name for item in design.material if not (item.original and any(map(item.is_named_by, design.patterns)))
+    ]
+    files = {"attachments": [*design.patterns, *expected], "references": [item.name for item in design.references]}
     declared = [one.model_dump(exclude={"value"}, exclude_defaults=True) for one in design.parameters]
     return {
         "format": FORMAT,
         "task": design.task,
         **({"parameters": declared} if declared else {}),
-        **attachments,
+        **{key: names for key, names in files.items() if names},
         "agents": [_exported(agent) for agent in design.agents],
         "steps": [
             _exported(step) | {"agents": [names.get(agent, agent) for agent in step.agents]} for step in design.steps

@@ -23,7 +23,7 @@ COLUMNS = {kind: tuple(field_specs(row)) for kind, row in ROW_TYPES.items()} | T
 REQUIRED = {
     kind: tuple(name for name, spec in field_specs(row).items() if spec.required) for kind, row in ROW_TYPES.items()
 } | TASK_COLUMNS
-TASK_FIELDS = ("format", "task", "attachments", "parameters")
+TASK_FIELDS = ("format", "task", "attachments", "references", "parameters")
 NUMBER = "number"
 DISPLAY_COLUMNS = (NUMBER, "notes")
 """Display columns in a table downloaded from the Design page's toolbar. Such a table has no ids."""
@@ -177,7 +177,7 @@ def with_table(document: dict[str, Any], table: Table) -> dict[str, Any]:
     known = {
         "agents": {fold(agent["name"]) for agent in document["agents"]},
         "needs": {fold(row.get("id", "")) for row in rows},
-        "attachments": {fold(name) for name in document.get("attachments", ())},
+        "attachments": {fold(name) for key in ("attachments", "references") for name in document.get(key, ())},
     }
     lists, required = list_fields(ROW_TYPES[table.kind]), REQUIRED[table.kind]
     entries = [
@@ -258,6 +258,6 @@ def _task(table: Table) -> dict[str, Any]:
         except BadInput as error:
             raise BadInput(f"{table.place}, row {number}: {error}") from None
         if name in TASK_FIELDS or row["value"].strip():
-            fields[name] = split_names(row["value"]) if name == "attachments" else row["value"]
+            fields[name] = split_names(row["value"]) if name in ("attachments", "references") else row["value"]
     outer = {name: fields.pop(name) for name in TASK_FIELDS if name in fields and (fields[name] or name != "format")}
     return outer | {"settings": {name: value for name, value in fields.items() if name != "format"}}

@@ -5,7 +5,9 @@ import json
 import subprocess
 from collections.abc import Collection, Mapping
 from itertools import groupby
+from tempfile import TemporaryDirectory
 from typing import Any
+from zipfile import BadZipFile
 
 import docx
 from docx.document import Document
@@ -14,7 +16,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Cm, Pt, RGBColor
 
-from ...errors import StudioError
+from ...errors import BadInput, StudioError
 from ...text.figures import split_at
 from ...text.markdown import Marks, picture_path
 
@@ -34,11 +36,13 @@ TABLE_BORDERS = "".join(
 )
 
 
-def converted(markdown: str, marks: Marks, format_: str) -> bytes:
+def converted(markdown: str, marks: Marks, format_: str, *options: str) -> bytes:
     """Converts to `format_`, highlighting `marks.figures`. An image that is not in `marks.pictures` stays text."""
     tree = json.loads(_pandoc(markdown.encode(), "--from", MARKDOWN, "--to", "json"))
     tree["blocks"] = _highlighted(_sanitised(tree["blocks"], marks.pictures), marks.figures)
-    return _pandoc(json.dumps(tree).encode(), "--from", "json", "--to", format_, "--syntax-highlighting", "none")
+    return _pandoc(
+        json.dumps(tree).encode(), "--from", "json", "--to", format_, "--syntax-highlighting", "none", *options
+    )
 
 
 def _pandoc(stdin: bytes, *options: str) -> bytes:
@@ -98,16 +102,34 @@ def _span(inlines: list[Any], *classes: str) -> dict[str, Any]:
     return {"t": "Span", "c": [["", classes, []], inlines]}
 
 
-def as_word(markdown: str, marks: Marks, title: str) -> bytes:
-    document = docx.Document(io.BytesIO(converted(markdown, marks, "docx")))
+def as_word(markdown: str, marks: Marks, title: str, template: bytes | None = None) -> bytes:
+    """A `template` gives its styles, page setup, header and footer, and none of its body."""
+    document = _on_template(markdown, marks, template) if template is not None else _plain(markdown, marks)
     document.core_properties.title = title
-    _style(document)
+    _style_objects(document)
     document.save(saved := io.BytesIO())
     return saved.getvalue()
 
 
-def _style(document: Document) -> None:
-    """Restyles pandoc's output, whose tables have no borders and whose pictures fill the page's width."""
+def open_template(template: bytes) -> Document:
+    try:
+        return docx.Document(io.BytesIO(template))
+    except (BadZipFile, KeyError, ValueError, SyntaxError):
+        raise BadInput("The template is not a Word file. Open it in Word, and save it as .docx.") from None
+
+
+def _on_template(markdown: str, marks: Marks, template: bytes) -> Document:
+    firm = open_template(template)
+    # pandoc's text refers to styles of its own, which the template lacks.
+    ids = {style.style_id for style in firm.styles}
+    firm.styles.element.extend([style.element for style in _plain("", Marks()).styles if style.style_id not in ids])
+    with TemporaryDirectory() as folder:
+        firm.save(path := f"{folder}/template.docx")
+        return docx.Document(io.BytesIO(converted(markdown, marks, "docx", "--reference-doc", path)))
+
+
+def _plain(markdown: str, marks: Marks) -> Document:
+    document = docx.Document(io.BytesIO(converted(markdown, marks, "docx")))
     for style in document.styles:
         if style.name == "Normal" or style.name.startswith("Heading "):
             for theme_fonts in style.element.xpath("w:rPr/w:rFonts"):
@@ -116,6 +138,11 @@ def _style(document: Document) -> None:
         if style.name in HEADING_SIZES:
             style.font.size, style.font.bold, style.font.color.rgb = Pt(HEADING_SIZES[style.name]), True, HEADING_COLOUR
     document.styles["Normal"].font.size = Pt(10.5)
+    return document
+
+
+def _style_objects(document: Document) -> None:
+    """pandoc's tables have no borders, and its pictures fill the page's width."""
     for table in document.tables:
         table.autofit = True
         properties = table._tbl.tblPr

@@ -92,9 +92,10 @@ class Part:
 
 def parts_of(step: ActiveStep, most_tokens: int) -> list[Part]:
     item, pieces = step.assignment.item, []
-    for name, text in step.workspace.attachment_texts.items():
-        whole = step.workspace.text_of(item.attachment) if item and item.attachment else text
-        pieces.append(_piece(Document(name, whole), text, 0))
+    for one in (one for one in step.assignment.attachments if not one.is_reference):
+        text = step.workspace.text_of(one)
+        whole = step.workspace.text_of(item.attachments[0]) if item and item.text and item.attachments else text
+        pieces.append(_piece(Document(one.name, whole), text, 0))
     return _packed(pieces, most_tokens)
 
 

@@ -14,7 +14,7 @@ from ...llm.messages import Json, Message, Speaker, system, user
 from ...llm.purposes import Purpose
 from ...llm.schema import OpenForm, Unusable, object_schema
 from ...reserved import step_of
-from ...text.fitting import MIN_TOKENS
+from ...text.fitting import MIN_TOKENS, fit
 from ...text.strings import fold
 from ...text.tokens import tokens
 from ...values import fingerprint
@@ -24,6 +24,7 @@ from ..memory.dynamic import MemoryPart
 from ..memory.long_term import Result
 from ..memory.short_term import Entry
 from ..prompting.shown_attachments import attachments_budget
+from ..scheduling.keys import attachments_hash
 from . import grounding, table
 from .answers import Cells, checked_cell, merged_cells, with_better_cells
 from .cells import Cell, Row
@@ -72,7 +73,7 @@ def result_of_answers(step: ActiveStep, rows: Sequence[Row]) -> Result:
         sources=[source for name, text in texts.items() for source in sources_in(name, text)],
         partly_read=[one for one in step.prompts.coverage.partly_read() if one.kind != "attachment"],
     )
-    is_partial = result.verdict == "passed" and result.partly_read
+    is_partial = result.verdict == "passed" and not all(one.excused for one in result.partly_read)
     return with_answers(step, result.but(verdict="passed_in_part") if is_partial else result, rows)
 
 
@@ -102,12 +103,28 @@ class _Reader:
         told = (
             (steering.notes, steering.memory) if steering and (steering.notes or steering.memory is not None) else None
         )
-        self._document = fingerprint(step_of(row.id), row.id, hashes.attachments, row.rows)
+        references = [one for one in step.assignment.attachments if one.is_reference]
+        material, item = [one for one in step.assignment.attachments if not one.is_reference], step.assignment.item
+        # A review is bound to the material alone, so that it outlives a change of a reference. A part is in its id.
+        sources = attachments_hash([] if item and item.text and item.attachments else material)
+        self._document = fingerprint(step_of(row.id), row.id, sources, row.rows)
         self._asked = fingerprint(
-            self._document, hashes.task, hashes.agents, hashes.inputs, row.instruction, told, step.context.setup
+            self._document,
+            hashes.task,
+            hashes.agents,
+            hashes.inputs,
+            row.instruction,
+            told,
+            step.context.setup,
+            *references,
         )
         recalled = sum(tokens(part.text) for part in step.prompts.trace().memory)
         self._budget = attachments_budget(step.context.budgets, step.settings, recalled)
+        texts = fit(list(map(step.workspace.text_of, references)), self._budget // 3)
+        self._references = dict(zip((one.name for one in references), texts, strict=True))
+        self._budget -= sum(tokens(one.text) for one in texts)
+        for name, shown in self._references.items():
+            step.prompts.coverage.note_cut("reference", name, shown, only_warns=True)
         self._has_grammar = step.caller.profile(self._speaker).decisions == "grammar"
         self._can_quote = not step.is_led_by_grammar(self._speaker)
         self._cells_per_reply = max(1, step.context.budgets.output_tokens // CELL_TOKENS)
@@ -266,6 +283,7 @@ class _Reader:
         request = render(
             "execution/questions",
             part=part,
+            references={} if is_glance else self._references,
             memory=step.prompts.shown_memory(),
             notes=[entry.text for entry in step.short_term_memory.entries if entry.kind == "note"],
             passages=passages,

@@ -14,7 +14,7 @@ DIGEST_TOKENS = 150
 class PartlyRead(Value):
     """Material that a step got only in part."""
 
-    kind: Literal["attachment", "input", "memory", "note", "draft", "tool_result", "file"]
+    kind: Literal["attachment", "input", "memory", "note", "draft", "tool_result", "file", "reference"]
     name: str
     """The name of the attachment, input step, draft author, tool, or file under review."""
     read: int
@@ -30,7 +30,9 @@ class CheckResult(Value):
     passed: bool
     detail: str
     shortfall: int = 0
-    """How far it is from passing, in words, phrases or tests."""
+    """How far it is from passing, in words, phrases, pages or tests."""
+    cannot_run: bool = False
+    """This computer lacks what it needs, so no other draft would pass it."""
 
 
 class CriterionResult(Value):
@@ -97,6 +99,9 @@ class Result(Value):
     """For a for-each step, how many characters of the output belong to each item."""
     condensed: tuple[str, ...] = ()
     """The labels of the steps whose items' outputs had to be merged to fit."""
+
+    pages_seen: dict[str, tuple[int, int]] = {}  # noqa: RUF012
+    """For each document whose pages the verdict saw as pictures: how many, and how many it has."""
 
     @property
     def failed_checks(self) -> list[CheckResult]:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from autoagents_studio.prompts import render
 
 from ...design.rules import WRITING_TOOLS
+from ...documents.file_types import PICTURES, suffix
+from ...documents.paths import ATTACHMENTS
 from ...text.fitting import MIN_TOKENS, Fitted, clip, fit
 from ...text.tokens import tokens
 from ...tools.sandbox.pytest_check import RUN_TESTS
@@ -46,6 +48,9 @@ class Brief:
             for step, result in assignment.inputs
             if isinstance(result.data, dict) and not assignment.design.only_answers(step)
         ]
+        # The references come first, since they are what a long list must not lose.
+        ordered = sorted(assignment.attachments, key=lambda one: not one.is_reference)
+        paths = [json.dumps(f"{ATTACHMENTS}/{one.name}", ensure_ascii=False) for one in ordered if one.original]
         missing = [name for name, one in self.documents.items() if one.left_out and not one.text]
         return render(
             "execution/brief",
@@ -59,8 +64,11 @@ class Brief:
             },
             more_warnings=len(warned[MAX_WARNINGS_LISTED:]),
             pictures=pictures,
+            has_pages=any(suffix(name) not in PICTURES for name in pictures),
             has_tools=any(tool in WRITING_TOOLS for agent in assignment.agents for tool in agent.tools),
             item=assignment.item,
+            references=[one.name for one in assignment.attachments if one.is_reference],
+            paths=paths[:MAX_FILES_LISTED] if any("run_python" in agent.tools for agent in assignment.agents) else [],
             fields={
                 label: clip(json.dumps(data, ensure_ascii=False), FIELDS_TOKENS)
                 for label, data in fields[:MAX_INPUTS_WITH_FIELDS]

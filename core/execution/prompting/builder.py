@@ -18,7 +18,7 @@ from ..assignment import Assignment, AttemptContext
 from ..memory import dynamic
 from ..memory.dynamic import MemoryPart
 from ..memory.short_term import Entry, ShortTermMemory, Trace
-from ..workspace import Workspace
+from ..workspace import MAX_PICTURES, Workspace
 from . import tool_history
 from .brief import Brief, recent_entries
 from .coverage import Coverage
@@ -30,7 +30,6 @@ Ending = Callable[[], dict[str, object]]
 """Returns the values for the template that ends a prompt. They may depend on what the brief truncated."""
 
 SHRINK_FACTOR = 0.85
-MAX_PICTURES = 8
 LONG_TEXT = 1000
 
 
@@ -136,6 +135,8 @@ class PromptBuilder:
                 sees_pictures(),
             )
 
+        if sees_pictures():
+            await self._workspace.lay_out()
         prompt = self._build_to_fit(build)
         while True:
             self.publish()

@@ -189,11 +189,8 @@ class Build:
                     self.graph.steps[step_id].model_copy(update={"keep": ()}), self._needs_of_items(step_id), {}
                 )
             hashes, item = self._shared_item_hashes[step_id], self.items(step_id)[id_]
-            own = (
-                {"attachments": keys.attachments_hash([] if item.text else [item.attachment])}
-                if item.attachment
-                else {}
-            )
+            files = [*(() if item.text else item.attachments), *self.design.references]
+            own = {"attachments": keys.attachments_hash(files)} if item.attachments else {}
             hashes = hashes.model_copy(update={"row": fingerprint(hashes.row, id_), **own})
         former = self._controls.former_settings.get(id_)
         if former and (kept := hashes.but(settings=former.settings)).key == former.basis:
@@ -258,13 +255,12 @@ class Build:
         return agents if self.design.settings.collaborate else agents[:1]
 
     def _attachments(self, step: Step, item: Item | None) -> list[Attachment]:
-        if not (item and item.attachment):
+        if not (item and item.attachments):
             return self.design.attachments_of(step)
-        return [
-            Attachment(name=item.attachment.name, text=self._blobs.hold(item.text.encode()))
-            if item.text
-            else item.attachment
-        ]
+        part = (
+            [Attachment(name=item.attachments[0].name, text=self._blobs.hold(item.text.encode()))] if item.text else []
+        )
+        return [*(part or item.attachments), *self.design.references]
 
     def _needs_of_items(self, step_id: str) -> tuple[str, ...]:
         """Omits the step that supplies the list, so that a change to other entries does not redo an item."""

@@ -1,12 +1,13 @@
-"""Splits a for-each step into items (list entries, attachments or parts of their text) and combines the results."""
+"""Splits a for-each step into items (list entries, attachments, folders or parts) and combines the results."""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import attrgetter
 
 from ...design.model import Attachment, Design, Step
-from ...design.step_fields import ATTACHMENTS, PARTS
+from ...design.step_fields import ATTACHMENTS, FOLDERS, PARTS
 from ...documents.attachments import Blobs
 from ...documents.paths import FORBIDDEN_CHARACTER, WINDOWS_DEVICE_NAME
 from ...documents.sections import split_text
@@ -31,25 +32,34 @@ LEFT_OUT = "(This item was left out.)"
 class Item:
     name: str
     text: str = ""
-    """The list entry, or the part's text. Empty for a whole attachment."""
-    attachment: Attachment | None = None
+    """The list entry, or the part's text. Empty for whole attachments."""
+    attachments: tuple[Attachment, ...] = ()
 
 
 def items_of(design: Design, step: Step, source: Result | None, blobs: Blobs) -> dict[str, Item]:
     """Returns the items by id, so duplicates count once. `source`: the result of the step that supplies the list."""
     if step.for_each == ATTACHMENTS:
-        items: Sequence[Item] = [Item(one.name, attachment=one) for one in design.attachments_of(step)]
+        items: Sequence[Item] = [Item(one.name, attachments=(one,)) for one in design.material_of(step)]
+    elif step.for_each == FOLDERS:
+        folders: dict[str, list[Attachment]] = {}
+        for one in design.material_of(step):
+            folders.setdefault(fold(one.folder), []).append(one)
+        items = [
+            Item(min(one.folder for one in some), attachments=tuple(sorted(some, key=attrgetter("name"))))
+            for some in folders.values()
+        ]
     elif step.for_each == PARTS:
         chosen = design.settings.memory_tokens
         items = _parts(
-            tuple(design.attachments_of(step)), (chosen * BYTES_PER_TOKEN * 9 // 10,) if chosen else PART_BYTES, blobs
+            tuple(design.material_of(step)), (chosen * BYTES_PER_TOKEN * 9 // 10,) if chosen else PART_BYTES, blobs
         )
     else:
         entries = field_of(source, step.references()["for_each"].field)
         items = [Item(entry, entry) for entry in entries] if isinstance(entries, list) else []
     by_id: dict[str, Item] = {}
     for item in items:
-        by_id.setdefault(f"{step.id}{PREFIX}{fingerprint(item.attachment and item.attachment.name, item.text)}", item)
+        source_name = (item.attachments[0].name if item.text else item.name) if item.attachments else None
+        by_id.setdefault(f"{step.id}{PREFIX}{fingerprint(source_name, item.text)}", item)
     return by_id
 
 
@@ -72,7 +82,7 @@ def _parts(attachments: tuple[Attachment, ...], sizes: tuple[int, ...], blobs: B
     total_bytes = sum(len(text.encode()) for text in texts.values())
     for size in [size for size in sizes if total_bytes <= size * MAX_ITEMS] or sizes[-1:]:
         parts = [
-            Item(f"{one.name}, part {number}", part, one)
+            Item(f"{one.name}, part {number}", part, (one,))
             for one, text in texts.items()
             for number, part in enumerate(split_text(one.name, text, size), 1)
         ]

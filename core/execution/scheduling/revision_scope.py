@@ -19,6 +19,7 @@ from ..active_step import observer
 from .build import Build
 
 MAX_IN_A_SCHEMA = 200
+OUTPUT_CHARACTERS = 2_000
 
 
 class Scope(ReplyModel):
@@ -27,7 +28,7 @@ class Scope(ReplyModel):
 
 
 async def touched_steps(caller: Caller, build: Build, request: str, budget: int) -> set[str]:
-    """Asks which steps the request affects. Returns them, their descendants and always the last step."""
+    """Asks whose own work the request changes. Where it names none, that is the last step's."""
     design, last = build.design, build.design.result_step.id
     if not build.graph.ancestors(last):
         return {last}
@@ -41,7 +42,12 @@ async def touched_steps(caller: Caller, build: Build, request: str, budget: int)
     except UnusableReplies:
         return {last}
     named = rows_named(design, (), scope.touched)
-    return {last, *named, *(later for id_ in named for later in build.graph.descendants(id_))} & build.done.keys()
+    return named & build.done.keys() or {last}
+
+
+def with_later_steps(build: Build, steps: Set[str]) -> set[str]:
+    later = (id_ for step in steps for id_ in build.graph.descendants(step))
+    return {build.design.result_step.id, *steps, *later} & build.done.keys()
 
 
 def memory_conflicts(build: Build, steps: Set[str]) -> dict[str, Question]:
@@ -75,4 +81,4 @@ def without_hidden_steps(build: Build, steps: Set[str], keeping_memory: Set[str]
 def _result_summary(build: Build, step: str) -> str:
     result = build.done[step].result
     files = ", ".join(path for path, blob in result.written.items() if blob)
-    return one_line(result.digest, 400) + (f" Files: {one_line(files, 200)}" if files else "")
+    return (f"Files: {one_line(files, 200)}\n" if files else "") + result.output[:OUTPUT_CHARACTERS]

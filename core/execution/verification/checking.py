@@ -3,13 +3,15 @@
 import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 
-from ...design.checks import Checks
+from ...design.checks import PAGED, Checks
 from ...design.model import Step
 from ...documents.file_types import PROSE, suffix
 from ...documents.opened import OpenedFile, strip_markers
+from ...errors import StudioError
 from ...text.matching import find_phrases
 from ...text.strings import count, one_line
 from ...text.words import count_words
+from ...tools.sandbox import pages
 from ...tools.tool import Outcome
 from ..memory.long_term import CheckResult, Result
 from ..scheduling.build import Build
@@ -54,6 +56,9 @@ async def check(checks: Checks, output: str, workspace: Workspace, run_tests: Ru
         errors = " ".join(file.fault for file in files.values() if file.fault)
         results.append(CheckResult(name="files", passed=not errors, detail=errors or f"Saved {', '.join(files)}."))
     results += _word_checks(checks, output, files)
+    if checks.max_pages:
+        paths = [path for path in (named.values() if named else workspace.own_files) if path and suffix(path) in PAGED]
+        results.append(await _page_check(checks.max_pages, paths, workspace))
     if checks.tests:
         outcome = await run_tests(checks.tests)
         detail = f"The tests in {', '.join(checks.tests)}: {pytest_totals(outcome.text)}."
@@ -61,9 +66,26 @@ async def check(checks: Checks, output: str, workspace: Workspace, run_tests: Ru
     return tuple(results)
 
 
+async def _page_check(most: int, paths: Sequence[str], workspace: Workspace) -> CheckResult:
+    if not paths:
+        detail = "No document with pages was saved, such as a Word file, a deck or a PDF."
+        return CheckResult(name="max_pages", passed=False, detail=detail, shortfall=MAX_SHORTFALL)
+    said, excess = [], 0
+    for path in paths:
+        try:
+            number = await workspace.count_pages(path)
+        except StudioError as error:
+            detail, is_ours = f"The pages of {path} were not counted. {error}", bool(pages.missing(path))
+            return CheckResult(name="max_pages", passed=False, detail=detail, cannot_run=is_ours)
+        excess += max(0, number - most)
+        said.append(f"{path} has {count(number, 'slide' if suffix(path) == '.pptx' else 'page')}")
+    detail = f"{', '.join(said)}, and may have at most {most:,}."
+    return CheckResult(name="max_pages", passed=not excess, detail=detail, shortfall=excess)
+
+
 def _word_checks(checks: Checks, output: str, files: dict[str, OpenedFile]) -> Iterator[CheckResult]:
     """Runs the phrase and length checks on the named files or, if none of those contains text, on the output."""
-    chosen = {name: wanted for name, wanted in checks.describe().items() if name not in ("files", "tests")}
+    chosen = {name: wanted for name, wanted in checks.describe().items() if name not in ("files", "tests", "max_pages")}
     if unread := [name for name, file in files.items() if file.fault and file.text is None]:
         for name, wanted in chosen.items():
             yield CheckResult(name=name, passed=False, detail=f"Without {unread[0]}, nothing shows that it {wanted}.")

@@ -91,7 +91,7 @@ async def _with_figures(result: Result, step: ActiveStep) -> Result:
     numbers = sorted(figures.numbers_in([*texts, *(assignment.steering.numbers if assignment.steering else ())]))
     if step_of(assignment.step.id) != design.result_step.id:
         return result.but(numbers=numbers, typed_files=sorted(typed))
-    own = assignment.item and assignment.item.attachment
+    own = assignment.item and assignment.item.attachments
     earlier = [number for _, ancestor in assignment.ancestors for number in ancestor.numbers]
     text = "\n\n".join(
         [result.output, *(await workspace.prose(workspace.own_files if assignment.item else workspace.files)).values()]

@@ -3,7 +3,7 @@
 from datetime import date
 from functools import partial
 
-from ...design import rules
+from ...design import edits, rules
 from ...design.parameters import filled
 from ...documents.attachments import extracted_text
 from ...errors import StudioError
@@ -12,7 +12,12 @@ from ...execution.assignment import context_for
 from ...execution.controls import Steer, Steering
 from ...execution.memory.long_term import PartlyRead
 from ...execution.scheduling.build import Build
-from ...execution.scheduling.revision_scope import memory_conflicts, touched_steps, without_hidden_steps
+from ...execution.scheduling.revision_scope import (
+    memory_conflicts,
+    touched_steps,
+    with_later_steps,
+    without_hidden_steps,
+)
 from ...execution.scheduling.scheduler import Scheduler
 from ...execution.step_loop import StepRunner
 from ...execution.verification.completion import unsourced_figures
@@ -25,7 +30,7 @@ from ...text.tokens import tokens
 from ...tools.toolbox import Toolbox
 from ...values import Value
 from ..job_context import JobContext
-from ..sql_run_store import SqlRunStore, new_figures
+from ..sql_run_store import SqlRunStore, build_with, new_figures
 from . import drafting_job
 
 
@@ -34,7 +39,7 @@ async def run_plan(context: JobContext, spec: RunSpec) -> None:
     if spec.draft_first:
         await drafting_job.run_drafting(context, DraftSpec(goal="draft", attended=False))
     if spec.revision:
-        await _start_revision(context, spec.revision)
+        await _start_revision(context, spec.revision, spec.is_revision_permanent)
     run, tools = SqlRunStore(context), store.preferences.tools()
     if spec.method in BASELINES:
         return await _run_baseline(context, run, spec.method)
@@ -109,7 +114,7 @@ class RevisedSteps(Value):
     steps: tuple[str, ...]
 
 
-async def _start_revision(context: JobContext, request: str) -> None:
+async def _start_revision(context: JobContext, request: str, is_permanent: bool) -> None:
     """Sends back the steps that the request affects, each with its earlier work."""
     store, job, controls = context.store, context.job, context.latest
     earlier = store.attempts.current(job.id, Stage.REVISION)
@@ -121,7 +126,8 @@ async def _start_revision(context: JobContext, request: str) -> None:
     clients = context.connect(build.design.settings.parallel)
     budgets = clients.connections.budgets(build.design.settings, [clients.connections.model_for("observer")])
     with Caller(clients, context.journal(attempt_id), budgets.output_tokens).attempt() as caller:
-        steps = await touched_steps(caller, build, request, budgets.memory_tokens) & build.done.keys()
+        touched = await touched_steps(caller, build, request, budgets.memory_tokens)
+    steps = with_later_steps(build, touched)
     conflicts = memory_conflicts(build, steps)
     try:
         keeping_memory = {id_ for id_, question in conflicts.items() if not controls.answer(question).approved}
@@ -133,6 +139,9 @@ async def _start_revision(context: JobContext, request: str) -> None:
     steered = [id_ for step in sorted(steps) for id_ in (step, *build.items(step)) if build.can_be_steered(id_)]
     steered = [id_ for id_ in steered if build.done[id_].result.verdict != "left_out"]
 
+    design = edits.with_notes(build.as_written, [(id_, request) for id_ in sorted(touched & steps) if is_permanent])
+    revised = build_with(design, store.blobs, controls, build.done)
+
     def send_back(step: str) -> Steer:
         assignment, result = build.assignment(step), build.done[step].result
         attempt = store.attempts.current(job.id, step)
@@ -142,10 +151,14 @@ async def _start_revision(context: JobContext, request: str) -> None:
             steering = steering.but(memory=None)
         # A request survives changed inputs. An edited memory does so only if this revision reruns a step upstream.
         is_bound = steering.memory is not None and steps.isdisjoint(build.graph.ancestors(step_of(step)))
-        basis = assignment.hashes.basis if is_bound else assignment.hashes.own_basis
+        basis = revised.hashes(step).basis if is_bound else revised.hashes(step).own_basis
         return Steer(step=step, steering=steering.with_numbers(numbers).but(basis=basis))
 
     with store.transaction():
+        if design != build.as_written:
+            store.designs.append(
+                job.design_id, design, "You", "Made a note permanent", store.designs.head(job.design_id).pins
+            )
         store.jobs.command(job.id, *map(send_back, steered))
         store.attempts.retire(job.id, {*steps, *steered})
         store.attempts.finish(attempt_id, RevisedSteps(steps=sorted(steps)))

@@ -1,6 +1,6 @@
 import pytest
 
-from autoagents_studio.core.design import edits
+from autoagents_studio.core.design import edits, material
 from autoagents_studio.core.design.files import team_file
 from autoagents_studio.core.design.model import Agent, Attachment, Step
 from autoagents_studio.core.errors import BadInput
@@ -58,7 +58,7 @@ def test_deleting_an_agent_leaves_empty_the_steps_that_were_foretold(design):
 
 
 def test_an_attachment_fills_its_named_place_and_leaves_with_its_mentions(design):
-    named = edits.change(edits.attach(design, [Attachment(name="A.md")]), "facts", {"attachments": ["A.md"]})
-    supplied = edits.attach(named, [Attachment(name="a.MD", original="blob")])
+    named = edits.change(material.attach(design, [Attachment(name="A.md")]), "facts", {"attachments": ["A.md"]})
+    supplied = material.attach(named, [Attachment(name="a.MD", original="blob")])
     assert supplied.attachments == (Attachment(name="A.md", original="blob"),)
-    assert edits.detach(supplied, "A.md") == design
+    assert material.detach(supplied, "A.md") == design

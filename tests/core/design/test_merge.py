@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autoagents_studio.core.design import edits, rules
+from autoagents_studio.core.design import edits, material, rules
 from autoagents_studio.core.design.diff import PRESENCE
 from autoagents_studio.core.design.merge import changed_fields, conflicting_changes, merge
 from autoagents_studio.core.design.model import Attachment
@@ -78,8 +78,8 @@ def test_a_row_that_the_person_edited_or_named_is_not_removed(design):
 
 
 def test_an_attachment_stays_only_while_the_person_wants_it(design):
-    base = edits.attach(design, [Attachment(name="a.md")])
-    detached, naming = edits.detach(base, "a.md"), edits.change(base, "facts", {"attachments": ["a.md"]})
+    base = material.attach(design, [Attachment(name="a.md")])
+    detached, naming = material.detach(base, "a.md"), edits.change(base, "facts", {"attachments": ["a.md"]})
     assert merge(base, detached, naming) == naming
     assert merge(base, naming, detached) == detached
 

@@ -1,6 +1,6 @@
 import pytest
 
-from autoagents_studio.core.design import edits, rules
+from autoagents_studio.core.design import edits, material, rules
 from autoagents_studio.core.design.model import Attachment, Design
 from autoagents_studio.core.errors import BadInput
 
@@ -51,7 +51,7 @@ def test_further_tools_can_be_allowed(design):
 
 def test_only_attachments_without_a_file_are_unsupplied(design):
     (problem,) = rules.missing_inputs(
-        edits.attach(design, [Attachment(name="a"), Attachment(name="b", original="blob")])
+        material.attach(design, [Attachment(name="a"), Attachment(name="b", original="blob")])
     )
     assert "attachment 'a'" in problem.message
 

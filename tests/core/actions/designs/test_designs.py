@@ -1,6 +1,6 @@
 import pytest
 
-from autoagents_studio.core.design import edits
+from autoagents_studio.core.design import edits, material
 from autoagents_studio.core.design.files import team_file
 from autoagents_studio.core.design.model import MAX_TASK_CHARACTERS, Design
 from autoagents_studio.core.documents.attachments import Upload
@@ -103,8 +103,8 @@ def test_the_diff_says_when_detaching_gives_a_step_all_attachments(designs, id_)
     uploads = [Upload("one.txt", b"First."), Upload("two.txt", b"Second.")]
     designs.edit(id_, 1, lambda design: setting("a", attachments=["one.txt"])(designs.with_uploads(design, uploads)))
     assert designs.attachment_text(id_, "two.txt") == "Second."
-    assert [step.id for step in edits.steps_naming_only(designs.view(id_).design, "one.txt")] == ["a"]
-    designs.edit(id_, 2, lambda design: edits.detach(design, "one.txt"))
+    assert [step.id for step in material.steps_naming_only(designs.view(id_).design, "one.txt")] == ["a"]
+    designs.edit(id_, 2, lambda design: material.detach(design, "one.txt"))
     assert (designs.changes(id_, 2, 3)[-1].before, designs.changes(id_, 2, 3)[-1].after) == (
         "one.txt",
         "all attachments",

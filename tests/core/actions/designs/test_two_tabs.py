@@ -7,7 +7,7 @@ import pytest
 
 from autoagents_studio.core.actions.designs import editing
 from autoagents_studio.core.actions.designs.gestures import AddAgent, Delete, Duplicate, Move
-from autoagents_studio.core.design import edits
+from autoagents_studio.core.design import material
 from autoagents_studio.core.design.model import Attachment, Design
 from autoagents_studio.core.store.blobs import hash_of
 from support.editors import importing
@@ -21,7 +21,7 @@ def setting(target, **fields):
 
 
 def attaching(name, content=b"one"):
-    return lambda design: edits.attach(design, [Attachment(name=name, original=hash_of(content))])
+    return lambda design: material.attach(design, [Attachment(name=name, original=hash_of(content))])
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autoagents_studio.core.design import edits, rules
+from autoagents_studio.core.design import edits, material, rules
 from autoagents_studio.core.design.files import team_file
 from autoagents_studio.core.design.files.importing import load, read
 from autoagents_studio.core.design.files.team_tables import to_csv, to_xlsx
@@ -130,7 +130,7 @@ def test_supplied_attachments_stay(design):
         design.but(attachments=[Attachment(name="sales.CSV")]), "facts", {"attachments": ["sales.CSV"]}
     )
     for file in whole_files(named):
-        loaded = load([file], edits.attach(design, [*supplied, Attachment(name="never supplied")]))
+        loaded = load([file], material.attach(design, [*supplied, Attachment(name="never supplied")]))
         assert (list(loaded.attachments), loaded.steps[0].attachments) == (supplied, ("Sales.csv",))
 
 
