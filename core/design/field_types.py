@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from math import isfinite
 
+from dateutil import parser
 from pydantic import TypeAdapter
 
 from ..text.figures import DIGITS, numbers_of
@@ -23,7 +24,7 @@ WANTED = {
     "number": "a number, such as 1250.5",
     "yes_no": "yes or no",
     "list": "a list of texts",
-    "date": "a date, written year first, such as 2025-03-31",
+    "date": "a date that can be read in one way only, such as 2025-03-31",
 }
 _BOOLEAN = TypeAdapter(bool)
 
@@ -52,12 +53,23 @@ def _as_type(field: StepField, given: object) -> object:
         case "yes_no":
             return _BOOLEAN.validate_python(given)
         case "date":
-            return date.fromisoformat(text.partition("T")[0]).isoformat()
+            return _date(text)
         case "choice":
             return next((choice for choice in field.choices if fold(choice) == fold(text)), None)
         case "number":
             return _number(text) if isinstance(given, str | bool) else given if isfinite(given) else None
     return text
+
+
+def _date(text: str) -> str | None:
+    """None also for a date that lacks a part, and for the likes of 03/04/2025, which is in March or in April."""
+    if year_first := re.fullmatch(r"(\d{4})[-./](\d\d?)[-./](\d\d?)(?:[T ][\d:.+Z-]+)?", text):
+        return str(date(*map(int, year_first.groups())))
+    days = {
+        parser.parse(text, default=default, dayfirst=is_day_first, ignoretz=True).date()
+        for default, is_day_first in ((datetime(2000, 1, 1), True), (datetime(2004, 3, 2), False))
+    }
+    return str(day) if len(days) == 1 and f"{(day := days.pop()).year}" in text else None
 
 
 def _number(text: str) -> float | None:

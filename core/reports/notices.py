@@ -73,7 +73,7 @@ def verification(verdicts: Collection[str | None], is_verified: bool) -> str:
     has_unverified = judged & set(WARNING_VERDICTS) or (judged and not is_verified and "unchecked" not in judged)
     caveat = ["not all verified"] if has_unverified else []
     counted = Counter(verdicts)
-    own = [f"{count(counted[one], 'step')} {VERDICTS[one]}" for one in USER_VERDICTS if counted[one]]
+    own = [f"{count(counted[one], 'output')} {VERDICTS[one]}" for one in USER_VERDICTS if counted[one]]
     return ", ".join([*caveat, *own])
 
 

@@ -8,6 +8,7 @@ from ..design.model import Design, Step
 from ..design.settings import Settings
 from ..design.step_fields import SOURCES
 from ..execution.local_edits import MAX_EDITS
+from ..execution.prompting.shown_attachments import attachments_budget
 from ..llm.messages import Usage
 from ..llm.models.connections import ChosenModel, Connections
 from ..reserved import step_of
@@ -155,7 +156,8 @@ class RunCalls:
         if step.needs and (settings.dynamic_memory == "extract" or too_long):
             self._add(observer, 1, brief, self._draft)
         for agent in design.agents_of(step)[:1] if step.questions else ():
-            parts, reply = max(1, -(-attached // self._budget)), len(step.questions) * VERDICT_TOKENS
+            room = attachments_budget(self._connections.budgets(settings), settings, recalled)
+            parts, reply = max(1, -(-attached // room)), len(step.questions) * VERDICT_TOKENS
             asked = brief - min(attached, self._budget) + attached // parts
             self._add(self._connections.model_for("agent", agent), parts * (1 + self._high), asked, reply)
         if design.only_answers(step):

@@ -11,6 +11,7 @@ from typing import Self
 
 CELL_CHARACTERS = 32_767
 MAX_DIGITS = 15
+LINE_CHARACTERS, LINE_POINTS, MAX_ROW_POINTS = 56, 15, 409
 DAY_ZERO = date(1899, 12, 30)
 PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.(\d+))?", re.ASCII)
 
@@ -77,16 +78,22 @@ def with_continuation_columns(grid: list[list[str]]) -> list[list[str]]:
 
 def write_xlsx(sheets: Mapping[str, Sequence[Sequence[str]]]) -> bytes:
     from openpyxl import Workbook  # slow to import, and most commands never need it
-    from openpyxl.styles import Alignment, Font
+    from openpyxl.styles import DEFAULT_FONT, Alignment, Font
     from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet.properties import PageSetupProperties
 
-    book, wrapped = Workbook(), Alignment(wrap_text=True, vertical="top")
+    book, wrapped = Workbook(), Alignment(wrap_text=True, vertical="top", indent=1)
     book.remove(book.worksheets[0])
     for title, rows in sheets.items():
         sheet = book.create_sheet(title)
-        sheet.freeze_panes = "A2"
+        sheet.freeze_panes, sheet.print_title_rows = "A2", "1:1"
+        sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
+        sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+        for row, texts in enumerate(rows, 1):  # LibreOffice does not fit a row to its wrapped text
+            if (lines := max(map(_line_count, texts), default=1)) > 1:
+                sheet.row_dimensions[row].height = min(MAX_ROW_POINTS, LINE_POINTS * lines)
         for column, texts in enumerate(zip(*rows, strict=True), 1):
-            sheet.column_dimensions[get_column_letter(column)].width = min(60, max(map(len, texts)) + 4)
+            sheet.column_dimensions[get_column_letter(column)].width = min(LINE_CHARACTERS, max(map(len, texts))) + 4
             for row, text in enumerate(texts, 1):
                 cell = sheet.cell(row, column)
                 cell.alignment = wrapped
@@ -95,9 +102,13 @@ def write_xlsx(sheets: Mapping[str, Sequence[Sequence[str]]]) -> bytes:
                 else:
                     cell.value, cell.number_format = _escaped(text) or None, "@"
                     cell.data_type = "s" if text else cell.data_type
-            sheet.cell(1, column).font = Font(bold=True)
+            sheet.cell(1, column).font = Font(name=DEFAULT_FONT.name, size=DEFAULT_FONT.size, bold=True)
     book.save(file := io.BytesIO())
     return file.getvalue()
+
+
+def _line_count(text: str) -> int:
+    return sum(len(line) // LINE_CHARACTERS + 1 for line in text.split("\n"))
 
 
 def _escaped(text: str) -> str:

@@ -67,7 +67,7 @@ def _show_canvas(page: RunPage, badges: Mapping[str, Badge], live: Live) -> None
 
 def _activity(view: RunView) -> dict[str, Json]:
     """For each working step: who is at it, in which round, and the last lines that they wrote."""
-    calls = {step_of(call.step): call for call in reversed(view.progress.in_flight)}
+    calls = {step_of(call.step): call for call in sorted(view.progress.in_flight, key=lambda call: bool(call.partial))}
     rounds = actions().inspection.rounds(view.job.id, [call.step for call in calls.values()])
     return {
         step: {
@@ -140,6 +140,7 @@ def _show_items(page: RunPage, badge: Badge) -> None:
                     args=(item.step.id,),
                 )
                 output = results[item.step.id].output if item.step.id in results else item.error
+                output = item.error if page.view.design.only_answers(state.step) else output
                 st.caption(literal(" · ".join(filter(None, [_item_status(item), one_line(output, 60)]))))
     if state.step.fields and not state.step.questions:
         evidence.show(page, state.step)

@@ -7,6 +7,7 @@ alone, and code looks for the sentence that holds it. A choice stands in no sent
 import re
 from collections.abc import Sequence
 from datetime import date
+from itertools import pairwise
 
 from ...design.field_types import lacks_number, typed_value
 from ...design.step_fields import StepField
@@ -25,6 +26,9 @@ from .passages import PASSAGE_TOKENS, Part
 MAX_CANDIDATES = 4
 STEM_LETTERS = 4
 LIMITS: dict[str, Json] = {"list": {"maxItems": 20}, "date": {"pattern": "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"}}
+YEAR = re.compile(r"(?<![0-9])(?:19|20)[0-9]{2}(?![0-9])")
+DATE_CHARACTERS = 30
+"""How far apart a date's day and year may stand, as in "the 16th day of September, 2018"."""
 MAX_WORDS_BETWEEN = 2
 NOT_IN_TEXT = "No sentence of the attachment has this value."
 
@@ -40,9 +44,12 @@ def candidates(field: StepField, part: Part, row_name: str = "") -> list[str]:
     return [one for one in ranked if not row_name or find_quote(row_name, one)][:MAX_CANDIDATES]
 
 
-def answer_schema(field: StepField, sentences: Sequence[str]) -> Json:
+def answer_schema(field: StepField, sentences: Sequence[str], part: Part) -> Json:
     """`sentences`: the field's `candidates`."""
     value = value_schema(field) | LIMITS.get(field.type, {})
+    if field.type == "date" and (years := sorted({one for piece in part.pieces for one in YEAR.findall(piece.text)})):
+        # A small model begins with the day if the text does, and then writes the 31st of March as the year 3103.
+        value |= {"pattern": f"^({'|'.join(years)})-[01][0-9]-[0-3][0-9]$"}
     if not sentences:
         return value
     quote = {"title": "Quote", "description": "the sentence that says so", "enum": [*sentences, None]}
@@ -71,16 +78,23 @@ def grounded_cell(field: StepField, row: Json, part: Part, is_first: bool) -> Ce
         value = [entry for entry in value if _words(entry)]
     if field.type in ("choice", "yes_no"):
         return cell(part.pieces[0].text if part.tokens <= PASSAGE_TOKENS else None, value)
-    sentences = _sentences(part, f"{field.name} {field.question}")
+    sentences = _sentences(part, f"{field.name} {field.question}", with_pairs=True)
     if not (value and isinstance(value, list)):
         return cell(next((one for one in sentences if value is not None and _holds(one, field, value)), None), value)
     return merged_cell(field, [cell(*group) for group in _by_sentence(field, value, sentences)], is_read_whole=True)
 
 
-def _sentences(part: Part, query: str) -> list[str]:
-    """All of the part's sentences, the closest to the query first."""
+def _sentences(part: Part, query: str, with_pairs: bool = False) -> list[str]:
+    """All of the part's sentences, the closest to the query first.
+
+    `with_pairs` then adds each with the next, since an initial or the end of a line may be taken for a sentence's end.
+    """
     text = "\n\n".join(without_place_marks(piece.document.name, piece.text) for piece in part.pieces)
-    return [words for start, end in ranked_sentences(query, text) if (words := " ".join(text[start:end].split()))]
+    spans = [(start, end) for start, end in ranked_sentences(query, text) if text[start:end].strip()]
+    if with_pairs:
+        next_end = {first: second[1] for first, second in pairwise(sorted(spans))}
+        spans += [(span[0], next_end[span]) for span in spans if span in next_end]
+    return [" ".join(text[start:end].split()) for start, end in spans]
 
 
 def _by_sentence(field: StepField, entries: list[str], sentences: Sequence[str]) -> list[tuple[str | None, list[str]]]:
@@ -99,7 +113,9 @@ def _holds(sentence: str, field: StepField, value: object) -> bool:
         return bool(numbers_of(sentence)) and not lacks_number(field, value, sentence)
     if field.type == "date":  # the month may be a word of any language
         day = date.fromisoformat(str(value))
-        return {day.year, day.day} <= {int(digits) for digits in re.findall(r"(?<!\d)\d{1,4}(?!\d)", sentence)}
+        numbers = [(int(found[0]), found.start()) for found in re.finditer(r"(?<!\d)\d{1,4}(?!\d)", sentence)]
+        years, days = ([at for number, at in numbers if number == wanted] for wanted in (day.year, day.day))
+        return any(abs(one - other) <= DATE_CHARACTERS for one in years for other in days)
     in_order = rf"(?: \S+){{0,{MAX_WORDS_BETWEEN}}}? ".join(map(re.escape, _words(str(value))))
     return bool(find_quote(str(value), sentence) or re.search(f" {in_order} ", f" {' '.join(_words(sentence))} "))
 

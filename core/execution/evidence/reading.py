@@ -272,7 +272,7 @@ class _Reader:
         cells = {}
         for field in fields:
             sentences = grounding.candidates(field, part, row_name)
-            cells[field.name] = grounding.answer_schema(field, sentences)
+            cells[field.name] = grounding.answer_schema(field, sentences, part)
             passages += sentences
         return cells, list(dict.fromkeys(passages))
 

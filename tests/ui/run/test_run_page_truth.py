@@ -34,7 +34,7 @@ def test_what_the_person_accepted_is_not_called_verified(studio, actions, model)
     copy = actions.library.duplicate_run(run_id)
 
     for shown in (words(opened("run", id=run_id)), actions.exports.html(run_id)):
-        assert "Done, 1 step accepted by you" in shown
+        assert "Done, 1 output accepted by you" in shown
     assert "Kept, accepted by you" in words(opened("run", id=copy, step="a"))
     assert studio.show(run_id)["verified"]
 
@@ -46,7 +46,7 @@ def test_a_step_that_read_part_of_its_material_is_not_called_verified_and_can_be
     said = ("Done, not all verified", "Passed on part of its material", "This step read only part of the attachment")
     assert [text for text in said if text not in words(app).replace(":gray[]", "")] == []
     press(app, "Accept as it is")
-    assert all(text in words(app) for text in ("1 step accepted by you", "read only part"))
+    assert all(text in words(app) for text in ("1 output accepted by you", "read only part"))
 
 
 def test_the_calls_tab_also_lists_the_calls_from_before_an_edit(studio, actions):

@@ -8,6 +8,7 @@ from openpyxl import load_workbook
 
 from autoagents_studio import BadInput
 from autoagents_studio.core.actions.results.tables import CellEdit
+from autoagents_studio.core.tables.writing import write_xlsx
 from support.contracts import CONTRACTS, FIELDS, reader, reviewing, written
 from support.model import prompt
 from support.teams import asked, statuses, team
@@ -139,3 +140,9 @@ def test_a_confirmed_figure_loses_its_mark(studio, actions, model, tmp_path):
     run_id = studio.run(team=team({"a": ""}), attach=written(tmp_path))["id"]
     actions.tables.confirm_figure(run_id, "$4,400")
     assert actions.exports.report(run_id)["figures_to_check"] == ["$5,500"]
+
+
+def test_a_row_of_the_workbook_is_as_high_as_its_text_and_a_sheet_prints_one_page_wide():
+    sheet = load_workbook(io.BytesIO(write_xlsx({"a": [["Quote"], ["word " * 40], ["short"]]}))).active
+    assert [sheet.row_dimensions[row].height for row in (2, 3)] == [60, None]
+    assert (sheet.sheet_properties.pageSetUpPr.fitToPage, sheet.page_setup.fitToHeight) == (True, 0)

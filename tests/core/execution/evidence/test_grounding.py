@@ -1,5 +1,6 @@
 """A small model gives values alone, and code finds the sentence for each."""
 
+import json
 import re
 
 import pytest
@@ -114,3 +115,24 @@ def test_rows_are_found_first_and_then_each_is_asked_about_in_its_own_passage(sm
     assert [tuple(row.values()) for row in report["data"]] == [("AB-101", "paid", 55), ("AB-102", "unpaid", 70)]
     assert [len(shown(body)) > 100 for body in endpoint.requests] == [True, False, False, True, False]
     assert report["verified"]
+
+
+def test_a_date_can_only_be_in_a_year_that_the_document_names(read, endpoint):
+    read({"type": "date", "question": "When was it made?"}, "2019-05-03")
+    pattern = re.search(r'"pattern": "(.*?)"', json.dumps(asked_for(endpoint.requests[0])["it"]))[1]
+    assert [bool(re.match(pattern, day)) for day in ("2019-05-03", "0305-20-19", "2018-05-03")] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "state"),
+    [
+        ("It takes effect on Sept. 20, 2012 at noon.", "found"),
+        ("It takes effect on September 20,\n\n2012 at noon.", "found"),
+        ("Pay within 20 days of any invoice that the seller may send under the price list of 2012.", "not_found"),
+    ],
+)
+def test_a_date_needs_its_day_near_its_year_even_across_a_line_end(small, studio, model, tmp_path, text, state):
+    model.fields = {"it": "2012-09-20"}
+    team = reviewing({"it": {"type": "date", "question": "When does it take effect?"}})
+    report = studio.run(team=team, attach=written(tmp_path, {"a.txt": text}))
+    assert report["steps"][0]["evidence"][0]["it"]["state"] == state

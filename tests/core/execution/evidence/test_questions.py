@@ -302,7 +302,8 @@ def test_a_small_model_plans_a_table_by_a_short_form(small, studio, model, endpo
         ("number", "It is 1.234,56 €.", ["1.234,56 €"], 1234.56),
         ("number", "It states no total.", [None], None),
         ("date", "Due 03/04/2026, signed 25/01/2026.", ["2026-03-04", "2026-04-03"], "2026-04-03"),
-        ("date", "Due 3 April 2026.", ["3 April 2026", "2026-04-03"], "2026-04-03"),
+        ("date", "Due 3 April 2026.", ["3 April 2026"], "2026-04-03"),
+        ("date", "Payable le 3 avril 2026.", ["3 avril 2026", "2026-04-03"], "2026-04-03"),
     ],
 )
 def test_a_number_or_date_in_any_locale_is_read_rightly_or_asked_for_again(

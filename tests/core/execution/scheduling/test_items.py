@@ -371,7 +371,7 @@ def test_an_edited_item_is_called_written_by_the_person_everywhere(studio, actio
     second = studio.resume(actions.steering.edit_output(first["id"], items(first)[1]["id"], "Mine."))
 
     assert second["steps"][1]["verdict"] == "edited"
-    assert "1 step written by you" in actions.exports.html(second["id"])
+    assert "1 output written by you" in actions.exports.html(second["id"])
     assert actions.runs.labels([actions.runs.find(second["id"])]) == {
         second["id"]: "Run 2: your output for an item of 'study'"
     }
