@@ -73,8 +73,8 @@ class ActiveAgent:
     def template_values(self, **values: object) -> dict[str, object]:
         """The values for the template that ends the agent's prompt."""
         step = self.step
-        attachments, draft = list(step.workspace.attachment_texts), step.short_term_memory.draft
-        checks, failures = step.checks, step.short_term_memory.failures
+        attachments = [item.name for item in step.assignment.attachments if not item.is_reference]
+        checks, draft, failures = step.checks, step.short_term_memory.draft, step.short_term_memory.failures
         is_small = sizes_for(step.context.budgets) is not None
         return {
             "agent": self.agent,

@@ -67,7 +67,7 @@ def _edits(design: Design, before: dict[str, Steering], after: dict[str, Steerin
             yield f"your output for {name}"
         elif new.notes != (old.notes if old else ()):
             yield f"{name} sent back with “{one_line(' '.join(new.notes[-1:]), NAME_WIDTH)}”"
-        else:
+        elif new.memory != (old.memory if old else None):
             yield f"your memory for {name}"
 
 

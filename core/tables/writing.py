@@ -82,11 +82,11 @@ def write_xlsx(sheets: Mapping[str, Sequence[Sequence[str]]]) -> bytes:
     from openpyxl.utils import get_column_letter
     from openpyxl.worksheet.properties import PageSetupProperties
 
-    book, wrapped = Workbook(), Alignment(wrap_text=True, vertical="top", indent=1)
+    book, wrapped = Workbook(), Alignment(wrap_text=True, vertical="top")
     book.remove(book.worksheets[0])
     for title, rows in sheets.items():
         sheet = book.create_sheet(title)
-        sheet.freeze_panes, sheet.print_title_rows = "A2", "1:1"
+        sheet.freeze_panes, sheet.print_title_rows, sheet.print_options.gridLines = "A2", "1:1", True
         sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
         sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
         for row, texts in enumerate(rows, 1):  # LibreOffice does not fit a row to its wrapped text

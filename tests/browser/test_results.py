@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from autoagents_studio.core.design.files import team_file
+from support.contracts import CONTRACTS, reader, reviewing, written
 from support.grid import open_row
 from support.screen import at_rest, choose, diagram, press, result
 from support.teams import team, until
@@ -107,3 +108,23 @@ def test_refused_text_outlasts_another_edit_and_a_reload(page, actions):
     page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Approve and run")).to_be_enabled()
     assert actions.designs.view(design_id).design.steps[0].checks.max_words == 200
+
+
+def test_an_update_shows_what_it_will_redo_runs_once_and_opens_on_what_changed(page, studio, model, endpoint, tmp_path):
+    model.fields = reader()
+    run_id = studio.run(team=reviewing(), attach=written(tmp_path))["id"]
+    endpoint.requests.clear()
+    page.goto(f"/run?id={run_id}")
+    at_rest(page)
+    press(page, "Update")
+    dialog = page.get_by_role("dialog")
+    today = {"acme.txt": CONTRACTS["acme.txt"], "cedar.txt": "Under the laws of Peru."}
+    dialog.locator("input[type=file]").set_input_files(written(tmp_path, today))
+    expect(dialog).to_contain_text("keeps the work on 1 item")
+    expect(dialog).to_contain_text("Added: cedar.txt")
+    expect(dialog).to_contain_text("Removed: birch.txt")
+    at_rest(page)
+    dialog.get_by_role("button", name="Run the update").dblclick(delay=40)
+
+    expect(page.get_by_text("What changed: 2 attachments, 2 rows")).to_be_visible()
+    assert (len(studio.runs()), len(endpoint.requests)) == (2, 1)

@@ -15,6 +15,7 @@ from .literal_text import literal
 from .paging import page_of
 
 MAX_CHANGES = 100
+CONTEXT_LINES = 2
 MAX_WORDS = 3000
 """Matching words takes quadratic time, so longer texts are compared line by line."""
 
@@ -38,17 +39,17 @@ def show_changes(changes: Sequence[Change]) -> None:
         st.caption(f"And {len(changes) - MAX_CHANGES:,} more changes.")
 
 
-def show_text_diff(before: str, after: str) -> None:
-    st.html(f'<div style="{TEXT_STYLE}">{diff_html(before, after)}</div>')
+def show_text_diff(before: str, after: str, is_brief: bool = False) -> None:
+    st.html(f'<div style="{TEXT_STYLE}">{diff_html(before, after, is_brief)}</div>')
 
 
-def diff_html(before: str, after: str) -> str:
-    """An HTML diff, with deletions struck out and insertions underlined."""
+def diff_html(before: str, after: str, is_brief: bool = False) -> str:
+    """An HTML diff, with deletions struck out and insertions underlined. A brief one leaves out unchanged lines."""
     old, new = (re.findall(r"\w+\s*|\W", text) for text in (before, after))
     by_word = max(len(old), len(new)) <= MAX_WORDS
     if not by_word:
         old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
-    pieces, start, new_start = [], 0, 0
+    pieces, start, new_start, ends = [], 0, 0, (len(old), len(new))
     for end, new_end, size in SequenceMatcher(None, old, new, autojunk=not by_word).get_matching_blocks():
         if by_word and size == 1 and 0 < end + new_end < len(old) + len(new) - 2:
             continue  # one shared word between two changes would shuffle the old and the new phrase together
@@ -56,8 +57,18 @@ def diff_html(before: str, after: str) -> str:
         pieces.append(deleted and f'<del style="{DELETED_STYLE}">{deleted}</del>')
         pieces.append(inserted and f'<ins style="{INSERTED_STYLE}">{inserted}</ins>')
         start, new_start = end + size, new_end + size
-        pieces.append(html.escape("".join(old[end:start])))
+        same = "".join(old[end:start])
+        pieces.append(html.escape(_elided(same, end + new_end > 0, (start, new_start) != ends) if is_brief else same))
     return "".join(pieces)
+
+
+def _elided(same: str, follows_change: bool, precedes_change: bool) -> str:
+    """Keeps only the lines next to a change."""
+    lines = [line for line in same.split("\n") if line.strip()]
+    if len(lines) <= 2 * CONTEXT_LINES:
+        return same
+    before = same[: same.index(lines[0]) + len(lines[0])] + "\n" if follows_change else ""
+    return before + "…" + ("\n" + same[same.rindex(lines[-CONTEXT_LINES]) :] if precedes_change else "")
 
 
 def _entry(change: Change) -> str:

@@ -106,8 +106,8 @@ def _show_forecast(update: Update) -> None:
     _show_attachments(update.changes)
     for warning in update.warnings:
         st.warning(literal(warning.text), icon=":material/warning:")
-    if not (redone := [update.design.label(id_) for id_ in update.forecast.redo]):
-        st.info("Nothing that a step gets has changed, so this result still stands.")
+    if not (redone := [f"'{update.design.label(id_)}'" for id_ in update.forecast.redo]):
+        st.info("No file that a step gets has changed. If the result depends on today's date, use **More › Run again**.")
         return
     items = sum(step_of(id_) != id_ for id_ in update.forecast.kept)
     st.caption(
@@ -138,6 +138,7 @@ def show_changes(page: RunPage) -> None:
         return
     with st.expander(f"**What changed:** {_summary(changes)}", expanded=True, icon=":material/difference:"):
         _show_attachments(changes.attachments)
+        lines = []
         for one in page_of(changes.rows, page.key("changed rows"), 10):
             kind = "changed" if one.field else "added" if one.before is None else "removed"
             before, after = (literal(one_line(text or "", 200)) for text in (one.before, one.after))
@@ -146,7 +147,9 @@ def show_changes(page: RunPage) -> None:
                 if one.field
                 else f":gray[{before}{after}]"
             )
-            st.markdown(f":small[{MARKS[kind]} **{literal(one.row)}** · {values}]")
+            lines.append(f":small[{MARKS[kind]} **{literal(one.row)}** · {values}]")
+        if lines:
+            st.markdown("  \n".join(lines))
         _show_documents(page, changes)
         if changes.text[0] != changes.text[1] and not page.delivery.document:
             _show_diff("The text", *changes.text)
@@ -176,7 +179,7 @@ def _show_documents(page: RunPage, changes: RunChanges) -> None:
 def _show_diff(title: str, before: str, after: str) -> None:
     st.caption(literal(title))
     with st.container(key=f"run-diff-{fingerprint(title)}"):
-        show_text_diff(before, after)
+        show_text_diff(before, after, is_brief=True)
 
 
 def _show_lapsed_notes(page: RunPage, earlier: str) -> None:

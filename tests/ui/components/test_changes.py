@@ -30,3 +30,9 @@ def test_a_reworded_phrase_is_shown_whole_and_apart_from_the_old_one():
     markup = diff_html("Now list the risks", "Now check the rules")
     assert re.findall(r">([^<]+)</", markup) == ["list the risks", "check the rules"]
     assert "margin" in markup.partition("<ins")[0]
+
+
+def test_a_brief_diff_keeps_only_the_lines_beside_a_change():
+    before = "\n\n".join(f"Line {number} stays." for number in range(20))
+    markup = diff_html(before, before.replace("10 stays", "10 goes"), is_brief=True)
+    assert re.sub("<.*?>", "", markup) == "…\nLine 9 stays.\n\nLine 10 staysgoes.\n…"

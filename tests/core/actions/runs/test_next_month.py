@@ -155,3 +155,12 @@ def test_the_planner_proposes_references_groups_and_what_a_step_gets(actions, mo
     ]
     assert design.steps[1].attachments == ("birch.txt",)
     assert 'belong together, as "Acme": acme.txt, rider.txt' in prompt(asked(endpoint, "plan")[0])
+
+
+def test_an_update_after_a_revision_is_labelled_by_its_attachments_alone(studio, actions, first, folder):
+    report = studio.update(studio.revise(first["id"], "Shorter.")["id"], attach=folder(NEXT))
+    assert actions.runs.labels([actions.runs.find(report["id"])]) == {report["id"]: "Run 3: attachments changed"}
+
+
+def test_a_step_with_only_references_is_not_told_to_cite_them(first, endpoint):
+    assert "square brackets" not in prompt(asked(endpoint, "draft")[0])
