@@ -50,6 +50,7 @@ lint: install
 	npx --yes @biomejs/biome@2.6.12 ci --error-on-warnings --colors=off
 
 bench: install
+	@$(BIN)/python -m benchmarks.tokens
 	@$(BIN)/python -m benchmarks.speed
 	@$(BIN)/python -m benchmarks.items
 	@$(BIN)/python -m benchmarks.growth

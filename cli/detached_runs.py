@@ -9,6 +9,7 @@ from contextlib import suppress
 from autoagents_studio.core.actions.actions import Actions
 from autoagents_studio.core.actions.runs.runs import RunOptions
 from autoagents_studio.core.errors import StudioError
+from autoagents_studio.core.processes import DETACHED
 from autoagents_studio.core.text.strings import one_line
 from autoagents_studio.core.views import Json, RunSpec
 from autoagents_studio.core.warnings import WarningCode
@@ -40,7 +41,7 @@ def start_in_background(team_id: str, arguments: Json) -> str:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,  # a client may wait until every process has closed its server's stderr
-        start_new_session=True,
+        **DETACHED,
     )
     assert process.stdin
     assert process.stdout

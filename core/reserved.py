@@ -34,3 +34,8 @@ def is_reserved(id_: str) -> bool:
 def step_of(id_: str) -> str:
     """The id of an item's step. Any other id is returned unchanged."""
     return found[1] if PREFIX in id_ and (found := ITEM_ID.fullmatch(id_)) else id_
+
+
+def same_item(item_id: str, step_id: str) -> str:
+    """The id that this item has in another step. For the id of a step, it is just the other step's."""
+    return step_id + item_id[len(step_of(item_id)) :]

@@ -54,6 +54,7 @@ from .store.job_store import Caps, Job, Spent, Status
 from .store.preferences import Defaults, Limits
 from .text.quotes import Span
 from .tools.mcp.mcp_config import EXAMPLE as MCP_EXAMPLE
+from .tools.mcp.mcp_sign_in import CALLBACK_PATH as MCP_CALLBACK_PATH
 from .tools.tool_settings import SUMMARIES as TOOL_SUMMARIES
-from .tools.tool_settings import Permission, ToolSettings
+from .tools.tool_settings import McpServer, Permission, ToolSettings
 from .values import fingerprint

@@ -31,7 +31,7 @@ def pytest_collection_modifyitems(items):
 def home(tmp_path, monkeypatch):
     """No test sees the developer's own home folder, endpoint or key."""
     for name in os.environ:
-        if name.startswith(("OPENAI_", "AUTOAGENTS_", "TAVILY_", "OTEL_")):
+        if name.startswith(("OPENAI_", "AUTOAGENTS_", "TAVILY_", "OTEL_")) or name.endswith("_API_KEY"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("AUTOAGENTS_HOME", str(tmp_path / "home"))
     return tmp_path / "home"

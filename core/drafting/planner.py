@@ -35,6 +35,7 @@ from ..llm.purposes import Purpose
 from ..llm.schema import Unusable, schema_of
 from ..text.quotes import find_quote
 from ..text.strings import fold, one_line
+from ..text.words import count_words
 from ..tools.tool_settings import PACKAGES
 from . import scope, table_plan
 from .findings import Finding
@@ -115,6 +116,8 @@ async def draft_team(caller: Caller, inputs: StageInputs, may_ask: bool) -> Draf
     if inputs.sizes:
         # Left to choose, a small model splits one expert's work into steps, and takes any demand for a rough length.
         own["only_step"] = {"type": "object"} if may_be_small else None
+        # It also fills the list up with the task's own words. A demand takes a few of them.
+        own["requirements"] = {"maxItems": min(inputs.sizes.requirements, count_words(inputs.design.task) // 3 + 1)}
         own["requirements.kind"] = {
             "enum": [kind for kind in get_args(RequirementKind) if kind not in ("about_words", "max_pages")]
         }
@@ -124,7 +127,7 @@ async def draft_team(caller: Caller, inputs: StageInputs, may_ask: bool) -> Draf
 
 async def draft_plan(caller: Caller, inputs: StageInputs, drafted: DraftedTeam) -> Redraft:
     """Draft the plan. An error in its dependencies goes back to the Planner once; after that, code repairs it."""
-    team, tries, examples = drafted.design, count(), _opening(inputs, drafts_team=True)
+    team, tries, examples = drafted.design, count(), fixed_opening(inputs)
     # A small model copies requirements from its examples, which are not worth a note to the user.
     demands = [
         one for one in drafted.requirements if find_quote(one.quote, team.task) or f'"{one.quote}"' not in examples
@@ -252,6 +255,11 @@ async def _ask(
         return [system(_opening(inputs, drafts_team=purpose is Purpose.TEAM)), user(ask)]
 
     return await decide(caller, Speaker("planner", "Planner", purpose), inputs, messages, form, schema, use)
+
+
+def fixed_opening(inputs: StageInputs) -> str:
+    """What the first prompt of every draft begins with."""
+    return _opening(inputs, drafts_team=True)
 
 
 def _opening(inputs: StageInputs, drafts_team: bool) -> str:

@@ -17,6 +17,7 @@ from ..text.tokens import tokens
 from ..values import Value
 from .findings import Finding, ObserverName
 
+SEARCH = "search_attachments"
 OPENINGS_TOKENS = 1200
 OPENING_CHARACTERS = 600
 HEADING_TOKENS = 15
@@ -53,6 +54,12 @@ def openings(texts: Mapping[str, str], budgets: Budgets) -> tuple[Opening, ...]:
         for (name, start), shown in zip(starts.items(), fitted, strict=True)
         if shown.kept
     )
+
+
+def planner_tools(offered: Mapping[str, str], design: Design) -> dict[str, str]:
+    """A step gets `read_input` unasked when an input is cut. Search comes last, to keep the prompt's opening fixed."""
+    tools = {name: purpose for name, purpose in offered.items() if name not in ("read_input", SEARCH)}
+    return tools | ({SEARCH: offered[SEARCH]} if design.attachments and SEARCH in offered else {})
 
 
 class StageInputs(Value):

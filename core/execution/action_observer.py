@@ -23,7 +23,7 @@ from .assignment import AttemptContext
 from .memory import dynamic
 from .memory.dynamic import MemoryPart
 from .memory.long_term import DIGEST_TOKENS, Result
-from .memory.merging import condense
+from .memory.merging import SharedMerges, condense
 from .memory.short_term import ACTION_OBSERVER, PERSON, Entry
 from .verification.claims import false_claims
 from .verification.draft_inspection import inspect_draft, with_limit
@@ -33,10 +33,10 @@ from .verification.verdict import WorkReview
 EXTRACTION_FACTOR = 4
 
 
-async def recall(step: ActiveStep) -> None:
+async def recall(step: ActiveStep, merges: SharedMerges) -> None:
     """Draws the step's dynamic memory from long-term memory, and shortens it where it exceeds its budget."""
     step.prompts.set_dynamic_memory(dynamic.recalled(step.assignment))
-    step.condensed = await condense(step)
+    step.condensed = await condense(step, merges)
     if dynamic.needs_extraction(step.assignment, step.prompts.dynamic_memory, step.context.budgets.memory_tokens):
         await _extract(step)
 

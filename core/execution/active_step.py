@@ -34,7 +34,8 @@ class ActiveStep:
         self.caller = caller
         self.short_term_memory = memory = ShortTermMemory()
         self.workspace = Workspace(assignment, blobs)
-        self.prompts = PromptBuilder(assignment, context, memory, self.workspace, access.enabled, show)
+        can_compute = any("run_python" in agent.tools for agent in assignment.agents) and access.can_use("run_python")
+        self.prompts = PromptBuilder(assignment, context, memory, self.workspace, access.enabled, show, can_compute)
         self.tools = ToolExecutor(access, assignment, caller, memory, self.workspace, self.prompts, carried_over)
         self.condensed: list[str] = []
         """The labels of the inputs whose items had to be merged to fit."""

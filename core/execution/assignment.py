@@ -7,6 +7,7 @@ from datetime import date
 from functools import cached_property
 
 from ..design.model import Agent, Attachment, Design, Step
+from ..documents.file_types import TABLES, suffix
 from ..llm.models.connections import ChosenModel, Connections
 from ..llm.models.profile import Budgets
 from ..values import Value
@@ -55,6 +56,12 @@ class Assignment:
     def ancestors(self) -> Results:
         """Nearest first, so the direct inputs lead."""
         return self.find_ancestors()
+
+    def computed_tables(self) -> set[str]:
+        """The attached tables that an earlier step has computed on, and whose figures it passes on."""
+        tables = {one.name for one in self.attachments if suffix(one.name) in TABLES}
+        reads = (one for _, result in self.ancestors for one in result.partly_read if result.ran_code)
+        return tables and {one.name for one in reads if one.kind == "attachment" and one.excused} & tables
 
     @property
     def ancestors_with_warnings(self) -> Results:

@@ -56,6 +56,9 @@ class RunStore(Protocol):
     def begin(self, step: str, hashes: InputHashes, context: AttemptContext) -> Attempt:
         """Returns the unfinished attempt with these inputs, or a new one."""
 
+    def shared_journal(self, step: str, key: str) -> Journal:
+        """The journal of work that several of a step's items need. `key` is a fingerprint of that work."""
+
     def reuse(self, keys: Mapping[str, str], setup: str) -> dict[str, Finished]:
         """Restores the results that these items had under these keys, in this run or the one it derives from."""
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import date
-from functools import partial
+from functools import cached_property, partial
 
 from autoagents_studio.prompts import edition
 
@@ -26,6 +26,7 @@ from .assignment import Assignment, context_for
 from .controls import breakpoint_id
 from .evidence.reading import answer_questions, result_of_answers
 from .memory.long_term import Finished, Result
+from .memory.merging import SharedMerges
 from .memory.short_term import ACTION_OBSERVER, PERSON, Entry, Trace
 from .refinement import keep_best, refine
 from .run_store import Adaptation, Attempt, RunStore
@@ -63,7 +64,7 @@ class StepRunner:
         edited = steering.output if steering else None
         if edited is None or assignment.step.questions:
             # The Action Observer draws a dynamic memory from long-term memory. The user may stop to edit it.
-            await action_observer.recall(step)
+            await action_observer.recall(step, self._merges)
             self._wait_at_breakpoint(step)
             _add_notes(step)
         # Questions are answered from the attachments, each with a quote. That may be all of the step's work.
@@ -79,6 +80,10 @@ class StepRunner:
         async with self._adapting:
             result, adaptation = await self._adapt(step, result)
             return attempt.add_to_long_term_memory(result, step.prompts.trace(), adaptation)
+
+    @cached_property
+    def _merges(self) -> SharedMerges:
+        return SharedMerges(self.clients, self.store.shared_journal)
 
     def setup(self, design: Design, step: Step) -> str:
         return setup_hash(design, step, self.clients.connections, self.tools)

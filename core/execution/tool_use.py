@@ -1,8 +1,9 @@
 """Runs the tool calls of one attempt: access, user approval, journalling, and their changes to the workspace."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from ..design.model import Agent, Attachment
@@ -12,8 +13,9 @@ from ..llm.journal import ToolRequest
 from ..llm.messages import Json
 from ..text.fitting import fit
 from ..text.strings import is_valid_unicode, one_line, suggest
+from ..tools.input_forms import filled_in
 from ..tools.sandbox.pytest_check import RUN_TESTS, run_tests
-from ..tools.tool import Outcome, Tool, ToolContext
+from ..tools.tool import InputRequest, Outcome, Tool, ToolContext
 from ..tools.toolbox import Toolbox
 from ..tracing import traced
 from ..values import fingerprint
@@ -38,6 +40,15 @@ class ToolAccess:
     enabled: Collection[str]
     person: Person
     ask: Callable[[Question], Answer]
+
+    def can_use(self, name: str) -> bool:
+        """Whether the tool is switched on, and needs no approval or can get one."""
+        tool = self.toolbox.tool(name)
+        return tool is not None and not (tool.asks and _is_unattended(tool, self.person))
+
+
+def _is_unattended(tool: Tool, person: Person) -> bool:
+    return person == "absent" or bool(tool.refusal and person != "present")
 
 
 class ToolExecutor:
@@ -87,7 +98,11 @@ class ToolExecutor:
         elif arguments is None:
             record = _not_run("The arguments were not a JSON object. Call the tool again.")
         else:
+            answers: dict[str, Json | None] = {}
             record = await self._run_journalled(agent.name, tools[name], arguments)
+            while request := record.outcome.request:
+                answers[request.id] = filled_in(request, partial(self._ask_for, request))
+                record = await self._run_journalled(agent.name, tools[name], arguments, answers=answers)
         return self._apply_record(agent.name, name, arguments or {}, record)
 
     async def run_tests(self, files: Sequence[str], attachments: Sequence[Attachment] = ()) -> Outcome:
@@ -130,8 +145,14 @@ class ToolExecutor:
         return entry
 
     async def _run_journalled(
-        self, speaker: str, tool: Tool, arguments: Json, attachments: Sequence[Attachment] = ()
+        self,
+        speaker: str,
+        tool: Tool,
+        arguments: Json,
+        attachments: Sequence[Attachment] = (),
+        answers: Mapping[str, Json | None] | None = None,
     ) -> ToolRecord:
+        """A call that only brings the user's `answers` has had its approval."""
         number, journal = self._caller.position, self._caller.journal
         settled = None
         if journal.saved(number) is None:
@@ -140,6 +161,7 @@ class ToolExecutor:
             # Never repeat an external side effect that an earlier attempt has had.
             done = [record.outcome for record in earlier if record and record.ran and tool.has_side_effects]
             cut_off = journal.interrupted(number) + earlier.count(None)
+            tool = replace(tool, asks=False) if answers else tool
             settled = done[-1] if done else self._ask_user(speaker, tool, arguments, number, cut_off)
 
         async def perform() -> Json:
@@ -147,22 +169,30 @@ class ToolExecutor:
                 "execute_tool", tool.name, {"gen_ai.tool.name": tool.name, "gen_ai.agent.name": speaker}
             ) as span:
                 span.note_content("gen_ai.tool.call.arguments", lambda: arguments)
-                outcome = settled or await tool.run(
-                    arguments, self._tool_context(attachments or self._assignment.attachments)
-                )
+                context = self._tool_context(attachments or self._assignment.attachments, answers or {})
+                outcome = settled or await tool.run(arguments, context)
                 span.note_content("gen_ai.tool.call.result", lambda: outcome.text)
                 if not outcome.ok:
                     span.fail("tool_error")
-            return ToolRecord(outcome=outcome, ran=not settled).model_dump()
+            return ToolRecord(outcome=outcome, ran=not (settled or outcome.request)).model_dump()
 
         saved = await self._caller.use_tool(speaker, ToolRequest(tool.name, arguments), perform)
         return ToolRecord.model_validate(saved)
 
-    def _tool_context(self, attachments: Sequence[Attachment]) -> ToolContext:
+    def _tool_context(self, attachments: Sequence[Attachment], answers: Mapping[str, Json | None]) -> ToolContext:
         inputs = [(step, result.output) for step, result in self._assignment.ancestors]
         return ToolContext(
-            self._workspace.files, attachments, self._workspace.blobs, inputs, self._prompts.part_characters
+            self._workspace.files,
+            attachments,
+            self._workspace.blobs,
+            inputs,
+            self._prompts.part_characters,
+            None if self._person == "absent" else answers,
         )
+
+    def _ask_for(self, request: InputRequest, name: str, text: str) -> str:
+        id_, step = self._assignment.hashes.hashed_with(self._caller.position, request.id, name), self._assignment.step
+        return self._ask(Question(id=id_, kind="ask", text=text, step=step.id, detail={"agent": request.asker})).text
 
     def _ask_user(self, speaker: str, tool: Tool, arguments: Json, number: int, cut_off: int) -> Outcome | None:
         """Returns the user's answer or refusal, or None to run the tool. `cut_off` counts interrupted tries."""
@@ -172,7 +202,7 @@ class ToolExecutor:
         again = cut_off > 0 and tool.has_side_effects
         if not (tool.asks or again):
             return None
-        if self._person == "absent" or (tool.refusal and self._person != "present"):
+        if _is_unattended(tool, self._person):
             return Outcome(text=tool.refusal or "This call needs a person's approval, and nobody is there.", ok=False)
         text = "May this step's check run its tests?" if tool.name == RUN_TESTS else f"May {speaker} use {tool.name}?"
         if again:

@@ -95,6 +95,7 @@ def _dispatch(context: JobContext) -> Coroutine[None, None, None]:
 
 
 async def _supervise(context: JobContext) -> None:
+    await context.list_unknown_models()
     await context.refresh_contexts()
     work = asyncio.create_task(_dispatch(context))
     try:

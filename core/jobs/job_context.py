@@ -1,17 +1,19 @@
 """What a claimed job needs to run: the store, the model clients and the user's commands."""
 
 import math
+import time
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from functools import partial
 
-from ..errors import StudioError
+from ..errors import BadInput, StudioError
 from ..execution.controls import Controls
 from ..llm.builtin.launcher import BuiltInModel
 from ..llm.client import Client, Clients
 from ..llm.halts import Paused
+from ..llm.models.connections import ChosenModel
 from ..llm.models.endpoint import Endpoint
-from ..llm.models.profile import ProfileNotes
+from ..llm.models.profile import ModelProfile, ProfileNotes
 from ..llm.rate_limiter import Wait
 from ..llm.truncation import TruncationCheck
 from ..store import Store
@@ -19,6 +21,8 @@ from ..store.coordination import RequestLimiter
 from ..store.job_store import Job
 from ..store.sql_journal import SqlJournal
 from ..text.strings import count, duration
+
+LISTING_INTERVAL_SECONDS = 3600
 
 Start = Callable[[str], object]
 """Schedules a queued job, here or on a worker, without waiting for it."""
@@ -73,6 +77,16 @@ class JobContext:
                 if check.reports_context and context != endpoint.notes[model].learnt.context_tokens:
                     self._save_learned(endpoint, model, partial(_with_context, context))
 
+    async def list_unknown_models(self) -> None:
+        """Asks an endpoint for its list of models, where a model's context is unknown. Any failure is passed over."""
+        now = time.time()
+        with suppress(BadInput):  # the job reports that no model is chosen, if it needs one
+            for model in self.store.preferences.connections().in_use():
+                asked = model.endpoint.notes.get(model.name, ProfileNotes()).listed_at or 0
+                if not model.profile.context_tokens and now - asked > LISTING_INTERVAL_SECONDS:
+                    listed = await _listed_profile(model)
+                    self._save_learned(model.endpoint, model.name, partial(_with_listing, listed, now))
+
     async def close(self) -> None:
         if self._clients:
             await self._clients.close()
@@ -105,6 +119,20 @@ class JobContext:
         if endpoint.is_main:
             self.store.jobs.change(job, model=f"{self._built_in.name(choice)} (built-in)")
         return address
+
+
+async def _listed_profile(model: ChosenModel) -> ModelProfile:
+    client = Client(model.endpoint)
+    try:
+        return (await client.models()).get(model.name, ModelProfile())
+    except StudioError:
+        return ModelProfile()
+    finally:
+        await client.close()
+
+
+def _with_listing(listed: ModelProfile, now: float, notes: ProfileNotes) -> ProfileNotes:
+    return notes.but(listed=notes.listed.overlaid(listed), listed_at=now)
 
 
 def _with_context(context: int | None, notes: ProfileNotes) -> ProfileNotes:

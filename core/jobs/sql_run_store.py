@@ -17,7 +17,9 @@ from ..execution.run_store import Adaptation
 from ..execution.scheduling.build import Build
 from ..execution.scheduling.keys import InputHashes
 from ..llm.halts import Halt
+from ..llm.journal import Journal
 from ..llm.sending import STREAM_SECONDS
+from ..reserved import PREFIX
 from ..store import Store
 from ..store.attempt_store import AttemptRow
 from ..store.job_store import Job, Superseded
@@ -58,6 +60,15 @@ class SqlRunStore:
             self.retire([step] if earlier else [])
             attempt.start()
         return attempt
+
+    def shared_journal(self, step: str, key: str) -> Journal:
+        """Its attempt is named like an item's, so the calls count as the step's. Having no result, it is retired."""
+        attempts, id_ = self._store.attempts, f"{step}{PREFIX}{key}"
+        with self._store.transaction():
+            earlier = attempts.of_step(self._job.id, id_)
+            attempt_id = earlier[0].id if earlier else attempts.add(self._job.id, id_, {})
+            self.retire([id_])
+        return self.job_context.journal(attempt_id)
 
     def reuse(self, keys: Mapping[str, str], setup: str) -> dict[str, Finished]:
         attempts, sources = self._store.attempts, [self._job.id, self._job.origin_id]

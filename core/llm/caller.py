@@ -12,7 +12,7 @@ from ..text.fitting import clip
 from .client import Clients
 from .journal import Journal, ToolRequest
 from .measure import prompt_tokens
-from .messages import Json, Message, Reply, Request, Speaker, ToolDefinition, assistant, user
+from .messages import Json, Message, Reply, Request, Speaker, ToolDefinition, assistant, extended, user
 from .models.profile import ModelProfile
 from .schema import Form, Unusable, outline, parse
 from .sending import send
@@ -74,7 +74,7 @@ class Caller:
         stop: str | None = None,
     ) -> Reply:
         """Asks for text, and continues a truncated reply. If it is still truncated, `finish` is "length"."""
-        limit = self._output_tokens
+        limit = self._reply_limit(speaker)
         reply = await self._call(speaker, messages, limit, tools=tools, stop=stop)
         for attempt in range(1, CONTINUATIONS + 1):
             if reply.finish != "length":
@@ -102,20 +102,16 @@ class Caller:
         use: Callable[[Form], Decision],
     ) -> Decision:
         """Asks for JSON. A reply that does not parse, or that `use` finds `Unusable`, is retried with the reason."""
-        first, limit = self.position, self._output_tokens
+        first, limit = self.position, self._reply_limit(speaker)
         longest = self.profile(speaker).reply_tokens
-        pictures = messages[-1].pictures
-        original = [
-            *messages[:-1],
-            user(render("reply/json", request=messages[-1].text, outline=outline(schema)), *pictures),
-        ]
+        original = [*messages[:-1], extended(messages[-1], render("reply/json", outline=outline(schema)))]
         conversation = original
         for _ in range(DECISION_TRIES):
             reply = await self._call(speaker, conversation, limit, schema=schema)
             if reply.finish == "length":
                 complaint = f"It was cut off at the limit of {limit:,} tokens."
                 if longest and limit >= longest:
-                    conversation = [*original[:-1], user(render("reply/shorter", request=original[-1].text), *pictures)]
+                    conversation = [*original[:-1], extended(original[-1], render("reply/shorter"))]
                 limit = min(limit * 2, longest or limit * 2)
                 continue
             try:
@@ -152,6 +148,10 @@ class Caller:
     def profile(self, speaker: Speaker) -> ModelProfile:
         model = self._clients.connections.model_for(speaker.role, speaker.own)
         return self._clients.of(model).profile(model.name)
+
+    def _reply_limit(self, speaker: Speaker) -> int:
+        model = self._clients.connections.model_for(speaker.role, speaker.own)
+        return max(self._output_tokens, self._clients.of(model).room_to_think.get(model.name, 0))
 
     def _replay(self, speaker: str, request: Request | ToolRequest) -> tuple[int, Reply | Json | None]:
         """The next entry's number, and the reply that is saved for it."""

@@ -10,7 +10,7 @@ from .measure import Calibration
 from .messages import Message, Reply, Request, user
 from .models.connections import ChosenModel, Connections
 from .models.endpoint import Endpoint
-from .models.profile import MAX_CONTEXT_TOKENS, MIN_CONTEXT_TOKENS, ModelProfile, ProfileNotes
+from .models.profile import LONG_OUTPUT_TOKENS, MAX_CONTEXT_TOKENS, MIN_CONTEXT_TOKENS, ModelProfile, ProfileNotes
 from .protocols.adapter import Adapter, OnProgress
 from .protocols.faults import FixableRefusal, ModelError
 from .rate_limiter import Wait, limiter_for
@@ -87,6 +87,8 @@ class Client:
         on_wait: OnWait = lambda endpoint, wait: None,
     ) -> None:
         self.endpoint = endpoint
+        self.room_to_think: dict[str, int] = {}
+        """By model, the least limit for a reply, once its thinking has used up a lower one in this job."""
         self._slots = asyncio.Semaphore(endpoint.calls_at_once(parallel))
         self._shared_limit = shared_limit
         self._limiter = limiter_for(endpoint.address, endpoint.key)
@@ -125,6 +127,13 @@ class Client:
     def calibrate(self, request: Request, estimated: int, counted: int) -> None:
         if ratio := self.calibration(request.model).observe(request, estimated, counted):
             self._update_notes(request.model, lambda notes: notes.but(token_ratio=ratio))
+
+    def learn_thinking(self, request: Request, reply: Reply) -> None:
+        """A reply that was cut off before its first word shows that the model thinks, and needs more room."""
+        has_thought = reply.message.thoughts or (reply.usage and reply.usage.thinking_tokens)
+        if reply.finish == "length" and has_thought and not reply.text.strip():
+            self.room_to_think[request.model] = min(4 * request.max_tokens, LONG_OUTPUT_TOKENS)
+            self._learn(request.model, ModelProfile(thinks=True), is_certain=True)
 
     def truncation_check(self, model: str) -> TruncationCheck:
         if model not in self._truncation_checks:

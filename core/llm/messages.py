@@ -1,7 +1,9 @@
 """Provider-neutral requests, replies and messages. An adapter converts them to a wire format."""
 
 from base64 import b64decode, b64encode
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Annotated, Any, Literal, Protocol
 from uuid import uuid4
 
@@ -64,10 +66,18 @@ Part = Annotated[Text | Picture | Thinking | ToolCall | ToolResult, Field(discri
 class Message(Value):
     role: Literal["system", "user", "assistant", "tool"]
     parts: tuple[Part, ...] = ()
+    cache_points: tuple[int, ...] = ()
+    """Offsets in a user's text. Other prompts are the same up to each, so a provider may cache that much."""
 
     @property
     def text(self) -> str:
         return "".join(part.text for part in self.parts if isinstance(part, Text | ToolResult))
+
+    @property
+    def segments(self) -> list[str]:
+        """The text, divided at its cache points."""
+        text = self.text
+        return [text[start:end] for start, end in pairwise((0, *self.cache_points, len(text)))]
 
     @property
     def thoughts(self) -> str:
@@ -161,8 +171,13 @@ def system(text: str) -> Message:
     return Message(role="system", parts=(Text(text=text),))
 
 
-def user(text: str, *pictures: Picture) -> Message:
-    return Message(role="user", parts=(Text(text=text), *pictures))
+def user(text: str, *pictures: Picture, cache_points: Sequence[int] = ()) -> Message:
+    return Message(role="user", parts=(Text(text=text), *pictures), cache_points=cache_points)
+
+
+def extended(message: Message, ending: str) -> Message:
+    """A user's message with another paragraph."""
+    return user(f"{message.text}\n\n{ending}", *message.pictures, cache_points=message.cache_points)
 
 
 def assistant(text: str, thoughts: str = "", tool_calls: tuple[ToolCall, ...] = ()) -> Message:

@@ -21,6 +21,7 @@ from .measure import LONG_PROMPT_TOKENS, prompt_tokens
 from .messages import Json, Message, Part, Picture, Reply, Request, Text, Thinking, ToolCall, ToolResult, Usage
 from .models import connections
 from .models.endpoint import Endpoint
+from .models.providers import AZURE_HOSTS
 from .protocols.adapter import OnProgress
 from .protocols.faults import FixableRefusal, ModelError
 from .truncation import reported_prompt_tokens
@@ -106,6 +107,7 @@ async def _send_checking_truncation(
             raise overflow
         journal.reinstate(row)
     client.calibrate(request, prompt, reported_prompt_tokens(reply))
+    client.learn_thinking(request, reply)
     return reply
 
 
@@ -168,7 +170,9 @@ def _wait(state: RetryCallState) -> float:
 def _traced_request(endpoint: Endpoint, speaker: str, request: Request) -> Iterator[Callable[[Reply], None]]:
     """Traces a request by OpenTelemetry's GenAI conventions. Yields a function that records the reply."""
     attributes: Attributes = {
-        "gen_ai.provider.name": PROVIDER_NAMES.get(endpoint.connection.protocol, "openai"),
+        "gen_ai.provider.name": "azure.ai.openai"
+        if endpoint.host.endswith(AZURE_HOSTS)
+        else PROVIDER_NAMES.get(endpoint.connection.protocol, "openai"),
         "gen_ai.agent.name": speaker,
         "gen_ai.request.model": request.model,
         "gen_ai.request.max_tokens": request.max_tokens,
@@ -186,6 +190,8 @@ def _traced_request(endpoint: Endpoint, speaker: str, request: Request) -> Itera
                         "gen_ai.usage.input_tokens": usage.prompt_tokens,
                         "gen_ai.usage.output_tokens": usage.completion_tokens,
                         "gen_ai.usage.cache_read.input_tokens": usage.cached_tokens,
+                        "gen_ai.usage.cache_creation.input_tokens": usage.cache_write_tokens,
+                        "gen_ai.usage.reasoning.output_tokens": usage.thinking_tokens,
                     }
                 )
             span.note_content(

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 
 from ..design.model import Design, Step
 from ..design.settings import Settings
-from ..design.step_fields import SOURCES
+from ..design.step_fields import PARTS, SOURCES
+from ..documents.file_types import TABLES, suffix
 from ..execution.local_edits import MAX_EDITS
-from ..execution.prompting.shown_attachments import attachments_budget
+from ..execution.prompting.shown_attachments import MAX_COMPUTED_TOKENS, attachments_budget
 from ..llm.messages import Usage
 from ..llm.models.connections import ChosenModel, Connections
 from ..reserved import step_of
@@ -18,6 +19,7 @@ WORDING_TOKENS = 200
 SHORT_DRAFT_TOKENS = 200
 LONG_DRAFT_TOKENS = 1500
 VERDICT_TOKENS = 100
+DESCRIPTION_TOKENS = 400
 TOOL_TURNS = 4
 GUESSED_ITEMS = (1, 10)
 """The low and high item counts assumed for a list that is not written yet."""
@@ -133,9 +135,13 @@ class RunCalls:
     def _number_of_items(self, step: Step) -> int:
         return self._facts.open_items.get(step.id, GUESSED_ITEMS[self._high]) if step.for_each else 1
 
+    def _joined_by(self, step: Step) -> list[Step]:
+        """The for-each steps of which this one gets all items. Of one that runs over the same things, it gets one."""
+        return [one for one in self._for_each_steps if one.id in step.needs and one.for_each != step.for_each]
+
     def _add_merging(self, step: Step) -> None:
         self._times = 1
-        for source in (other for other in self._for_each_steps if other.id in step.needs):
+        for source in self._joined_by(step):
             if (size := self._number_of_items(source) * self._draft) > self._budget:
                 self._add(
                     self._connections.model_for("observer"),
@@ -146,17 +152,18 @@ class RunCalls:
 
     def _add_step(self, step: Step) -> None:
         design, settings, observer = self._design, self._design.settings, self._connections.model_for("observer")
-        attached = sum(self._facts.attachment_tokens.get(item.name, 0) for item in design.material_of(step))
+        attached = sum(self._shown_tokens(step, item.name) for item in design.material_of(step))
         attached //= max(1, self._number_of_items(step)) if step.for_each in SOURCES else 1
         attached += sum(self._facts.attachment_tokens.get(item.name, 0) for item in design.references)
-        recalled = len(step.needs) * self._draft
+        outputs = len(step.needs) + sum(max(0, self._number_of_items(one) - 1) for one in self._joined_by(step))
+        recalled = outputs * self._draft
         brief = WORDING_TOKENS + tokens(design.task + step.instruction + step.inputs + step.expected_output)
         brief += min(attached, self._budget) + min(recalled, self._budget)
-        too_long = settings.dynamic_memory == "digests" and recalled > self._budget
+        too_long = settings.dynamic_memory == "digests" and len(step.needs) * self._draft > self._budget
         if step.needs and (settings.dynamic_memory == "extract" or too_long):
             self._add(observer, 1, brief, self._draft)
         for agent in design.agents_of(step)[:1] if step.questions else ():
-            room = attachments_budget(self._connections.budgets(settings), settings, recalled)
+            room = attachments_budget(self._connections.budgets(settings), settings, min(recalled, self._budget))
             parts, reply = max(1, -(-attached // room)), len(step.questions) * VERDICT_TOKENS
             asked = brief - min(attached, self._budget) + attached // parts
             self._add(self._connections.model_for("agent", agent), parts * (1 + self._high), asked, reply)
@@ -180,6 +187,12 @@ class RunCalls:
             self._add(self._connections.model_for("agent", agent), 1, brief + self._draft, VERDICT_TOKENS)
         if settings.verify:
             self._add(observer, self._rounds, brief + self._draft, VERDICT_TOKENS)
+
+    def _shown_tokens(self, step: Step, name: str) -> int:
+        size = self._facts.attachment_tokens.get(name, 0)
+        is_described = size > MAX_COMPUTED_TOKENS and suffix(name) in TABLES and not step.questions
+        computes = is_described and any("run_python" in agent.tools for agent in self._design.agents_of(step))
+        return DESCRIPTION_TOKENS if computes and step.for_each != PARTS else size
 
     def _add_edited_output(self, step: Step) -> None:
         """Adds the calls for an output that the user wrote: its digest and its fields."""

@@ -55,7 +55,7 @@ class MessageLog:
 
 def _compact(message: Message) -> Json:
     parts = [{"kind": part.kind} | part.model_dump(exclude_defaults=True) for part in message.parts]
-    return {"role": message.role, "parts": parts}
+    return {"role": message.role, "parts": parts} | message.model_dump(include={"cache_points"}, exclude_defaults=True)
 
 
 @dataclass(frozen=True)

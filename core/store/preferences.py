@@ -17,7 +17,7 @@ from ..errors import BadInput, StudioError
 from ..llm.models.connections import Connections, Roles
 from ..llm.models.endpoint import BUILT_IN, MAIN, Connection, Endpoint, clean_key, clean_url
 from ..llm.models.profile import ProfileNotes
-from ..llm.models.providers import OPENAI_URL, ApiProtocol, protocol_at
+from ..llm.models.providers import OPENAI_URL, PROVIDERS, ApiProtocol, protocol_at
 from ..tools.tool_settings import TAVILY_KEY, ToolSettings
 from ..values import Value
 from .database import Database
@@ -43,6 +43,15 @@ class Environment(BaseSettings):
     base_url: str = Field("", validation_alias="OPENAI_BASE_URL")
     api_key: str = Field("", validation_alias="OPENAI_API_KEY", repr=False)
     tavily_key: str = Field("", validation_alias=TAVILY_KEY, repr=False)
+    anthropic_key: str = Field("", validation_alias="ANTHROPIC_API_KEY", repr=False)
+    gemini_key: str = Field("", validation_alias="GEMINI_API_KEY", repr=False)
+    openrouter_key: str = Field("", validation_alias="OPENROUTER_API_KEY", repr=False)
+
+    @property
+    def keys(self) -> dict[str, str]:
+        """By the name of their variable."""
+        fields = type(self).model_fields.items()
+        return {str(field.validation_alias): getattr(self, name) for name, field in fields if name.endswith("_key")}
 
 
 class Limits(Value):
@@ -78,6 +87,7 @@ class Secrets:
 
     def __init__(self, file: Path) -> None:
         self._file = file
+        self._lock = FileLock(file.with_suffix(".lock"))
 
     def read(self) -> dict[str, str]:
         try:
@@ -87,12 +97,19 @@ class Secrets:
 
     def change(self, changes: Mapping[str, str | None]) -> None:
         """None removes a secret."""
-        with FileLock(self._file.with_suffix(".lock")):
+        with self._lock:
             merged = {**self.read(), **changes, **SECRETS_FORMAT}
             kept = {name: secret for name, secret in merged.items() if secret is not None}
             with NamedTemporaryFile("w", dir=self._file.parent, delete=False) as draft:  # made with mode 600
                 json.dump(kept, draft)
             os.replace(draft.name, self._file)  # noqa: PTH105
+
+    def update(self, changes_for: Callable[[dict[str, str]], Mapping[str, str | None]]) -> bool:
+        """Reads and changes the secrets in one step. Returns whether there was a change."""
+        with self._lock:
+            if changes := changes_for(self.read()):
+                self.change(changes)
+            return bool(changes)
 
 
 class Preferences:
@@ -121,10 +138,17 @@ class Preferences:
         from_env = self.environment.tavily_key
         return self.secrets.read() | ({TAVILY_KEY: from_env} if from_env else {})
 
+    def key_variable(self, url: str) -> str:
+        """The variable that holds this address's key, if one is set.
+
+        Each belongs to its provider's address and to no other, but OPENAI_BASE_URL takes the place of OpenAI's.
+        """
+        addresses = {one.key_variable: one.url for one in PROVIDERS if one.key_variable}
+        addresses["OPENAI_API_KEY"] = self._url_from_env() or OPENAI_URL
+        return next((name for name, own in addresses.items() if own == url and self.environment.keys[name]), "")
+
     def key_in_environment(self, url: str) -> str:
-        """OPENAI_API_KEY belongs to OPENAI_BASE_URL, or without that to OpenAI, and to no other address."""
-        env = self.environment
-        return clean_key(env.api_key) if env.api_key and url == (self._url_from_env() or OPENAI_URL) else ""
+        return clean_key(self.environment.keys[name]) if (name := self.key_variable(url)) else ""
 
     def saved_key(self, name: str, url: str) -> str:
         return self.secrets.read().get(key_name(name, url), "")

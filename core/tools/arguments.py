@@ -6,6 +6,7 @@ from urllib.parse import unquote
 from ..llm.messages import Json
 
 DEFINITIONS = ("$defs", "definitions")
+OPTIONS = ("allOf", "anyOf", "oneOf")
 SCHEMAS_BY_NAME = ("properties", "patternProperties", "dependentSchemas")
 LITERALS = ("const", "default", "enum", "examples")
 # Definitions that each use the next one twice would double the schema at every level.
@@ -29,6 +30,30 @@ def arguments_schema(parameters: Json) -> Json | None:
     schema: Json = {"title": "Arguments", "type": "object", "properties": asked, "required": list(asked)}
     definitions = inliner.definitions()
     return schema | {"additionalProperties": False} | ({"$defs": definitions} if definitions else {})
+
+
+def without_root_options(parameters: Json) -> Json:
+    """Providers refuse anyOf, oneOf and allOf at the root of a tool's schema, so their properties are put together.
+
+    The tool itself still refuses arguments that fit none of the options.
+    """
+    if not parameters.keys() & OPTIONS:
+        return parameters
+    flat = {key: value for key, value in parameters.items() if key not in OPTIONS}
+    properties, required = dict(flat.get("properties") or {}), list(flat.get("required") or ())
+    for keyword in (one for one in OPTIONS if isinstance(parameters.get(one), list)):
+        inliner = _Inliner(parameters)
+        options = [without_root_options(inliner.inlined(one, ("#",))) for one in parameters[keyword]]
+        flat["$defs"] = flat.get("$defs", {}) | inliner.definitions()
+        for name, schema in (pair for option in options for pair in option.get("properties", {}).items()):
+            other = properties.get(name, schema)
+            properties[name] = (
+                schema if other == schema else {"allOf" if keyword == "allOf" else "anyOf": [other, schema]}
+            )
+        needed = [name for option in options for name in option.get("required", ())]
+        required += [name for name in needed if keyword == "allOf" or needed.count(name) == len(options)]
+    flat = {key: value for key, value in flat.items() if value != {} and key != "additionalProperties"}
+    return flat | {"type": "object", "properties": properties, "required": list(dict.fromkeys(required))}
 
 
 class _Inliner:

@@ -1,6 +1,7 @@
 """The tool types, and `define`, which makes a tool from a function. Errors reach the agent as text."""
 
 import inspect
+import json
 import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from ..documents.attachments import Blobs
 from ..documents.sections import PART_CHARACTERS
 from ..errors import BadInput, StudioError
 from ..llm.messages import Json
-from ..values import Value
+from ..values import Value, fingerprint
 
 Files = Mapping[str, str]
 """A folder: maps each path, with forward slashes, to its blob."""
@@ -31,6 +32,21 @@ class ToolContext:
     """The step's ancestors, each with its output."""
     part_characters: int = PART_CHARACTERS
     """How much of a long text to give at a time."""
+    answers: Mapping[str, Json | None] | None = None
+    """The user's answers by `InputRequest.id`, where None declines one. None itself if nobody can be asked."""
+
+
+class InputRequest(Value):
+    """What a tool has to know from the user. Once that is answered, it is called again."""
+
+    asker: str
+    message: str
+    form: Json
+    """A flat JSON schema."""
+
+    @property
+    def id(self) -> str:
+        return fingerprint(self.message, json.dumps(self.form, sort_keys=True))
 
 
 class Passage(Value):
@@ -54,6 +70,7 @@ class Outcome(Value):
     """The attachments that the call searched or computed on, without showing them."""
     left_out: int = 0
     """The number of bytes that the tool itself removed from the middle of the text."""
+    request: InputRequest | None = None
 
 
 @dataclass(frozen=True)

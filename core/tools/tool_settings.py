@@ -47,6 +47,8 @@ class McpServer(Value):
     url: str = ""
     headers: dict[str, str] = {}  # noqa: RUF012
     disabled: bool = False
+    signs_in: bool = False
+    """It has asked for an OAuth sign-in."""
     tools: tuple[McpTool, ...] = ()
     """The tools as last listed, so that the rules and the Planner know them without starting the server."""
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from .attachment_search import SEARCH_ATTACHMENTS
 from .file_tools import EDIT_FILE, LIST_FILES, READ_FILE, READ_INPUT, WRITE_FILE
 from .mcp.mcp_client import McpConnection
+from .mcp.mcp_sign_in import SecretFile
 from .sandbox.run_python import run_python
 from .tool import Outcome, Tool, ToolContext, define
 from .tool_settings import ToolSettings
@@ -23,10 +24,10 @@ ASK_USER_UNATTENDED = define("ask_user", "Ask the user what only they can know."
 
 
 class Toolbox:
-    def __init__(self, settings: ToolSettings, secrets: Mapping[str, str]) -> None:
+    def __init__(self, settings: ToolSettings, secrets: Mapping[str, str], tokens: SecretFile | None = None) -> None:
         self._settings = settings
         self._offered = settings.offered()
-        self._connections = {server.name: McpConnection(server, secrets) for server in settings.servers}
+        self._connections = {server.name: McpConnection(server, secrets, tokens) for server in settings.servers}
         tools = [READ_FILE, READ_INPUT, WRITE_FILE, EDIT_FILE, LIST_FILES, SEARCH_ATTACHMENTS, ASK_USER_UNATTENDED]
         tools += [web_search(settings, secrets), fetch_page(settings.allowed_hosts)]
         tools += [self._connections[server.name].tool(listed) for server, listed in settings.mcp_tools().values()]

@@ -65,3 +65,9 @@ def test_the_agreements_are_scored_by_value_whatever_the_case_and_commas(model, 
 
     assert rows["table"][:7] == ["66.7", "none", "100.0", "66.7", "0.0", "1 of 2", "0 of 2"]
     assert rows["one plain call"][:7] == ["66.7", "none", "100.0", "66.7", "0.0", "0 of 2", "0 of 2"]
+
+
+def test_every_target_for_calls_and_tokens_is_met():
+    rows = rows_of("benchmarks.tokens")
+    assert len(rows) == 14
+    assert [name for name, cells in rows.items() if cells[-1] == "**no**"] == []

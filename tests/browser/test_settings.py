@@ -1,10 +1,13 @@
 """A first visit, with no model in the environment."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
 
 from autoagents_studio.core.llm.models.endpoint import Connection, Price
 from autoagents_studio.core.tools.tool_settings import TAVILY_KEY
+from support.oauth_server import protected_server
 from support.screen import at_rest, press
 
 pytestmark = pytest.mark.browser
@@ -94,3 +97,19 @@ def test_a_reload_keeps_what_was_typed_but_for_what_may_be_secret(page):
     page.reload()
     expect(page.get_by_label("MCP servers")).to_be_visible()
     assert KEY not in page.evaluate("JSON.stringify(sessionStorage)")
+
+
+def test_signing_in_to_an_mcp_server_returns_to_settings_with_its_tools(page, actions):
+    with protected_server() as wiki:
+        page.goto("/settings?section=MCP")
+        page.get_by_label("MCP servers, in the usual JSON").fill(json.dumps({"wiki": {"url": wiki.url}}))
+        press(page, "Connect and save")
+        expect(page.get_by_text("It needs a sign-in")).to_be_visible()
+        at_rest(page)
+        press(page, "Sign in")
+        with page.context.expect_page() as opened:
+            page.get_by_role("link", name="Continue at 127.0.0.1").click()
+        expect(opened.value.get_by_text("You are signed in to 'wiki'.")).to_be_visible()
+        expect(opened.value.get_by_text("wiki__whoami").first).to_be_visible()
+        assert "code" not in opened.value.url
+    actions.toolset.set_mcp_servers("")

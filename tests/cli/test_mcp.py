@@ -49,7 +49,7 @@ def texts(result):
 
 def test_each_saved_team_is_a_tool_that_returns_its_result(studio, save, endpoint, model):
     save("Launch notes!")
-    twins, foreign = [save("Memo"), save("memo")], save("報告")
+    twins, foreign = [save("Memo"), save("memo!")], save("報告")
 
     async def conversation(client):
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}

@@ -12,7 +12,11 @@ FOLDER = Path(examples.__file__).parent
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.key)
 def test_an_example_has_no_warning_and_brings_its_documents(example):
     assert rules.check(example.design()) == []
-    assert dict(example.documents()) == {path.name: path.read_bytes() for path in FOLDER.glob(f"{example.key}/*")}
+    assert dict(example.documents()) == {
+        str(path.relative_to(FOLDER / example.key)): path.read_bytes()
+        for path in FOLDER.glob(f"{example.key}/**/*.*")
+        if path.suffix != ".pyc"
+    }
 
 
 def test_every_team_file_is_listed():

@@ -3,10 +3,11 @@
 import os
 import socket
 import sys
+from typing import Annotated, Literal
 
 import uvicorn
-from mcp.server.mcpserver import Context, Image, MCPServer
-from pydantic import BaseModel
+from mcp.server.mcpserver import Context, Elicit, Image, MCPServer, Resolve
+from pydantic import BaseModel, Field
 
 server = MCPServer("notes", log_level="ERROR")
 
@@ -35,6 +36,25 @@ class Note(BaseModel):
 @server.tool(structured_output=False)
 def draw(note: Note) -> list[str | Image]:
     return [f"The first reply is: {note.replies[0].text}", Image(data=b"picture", format="png")]
+
+
+class Wish(BaseModel):
+    colour: Literal["red", "blue"]
+    copies: int = Field(description="How many")
+
+
+def wish(title: str) -> Elicit[Wish]:
+    return Elicit(f"How shall I print {title}?", Wish)
+
+
+@server.tool()
+def publish(title: str, wished: Annotated[Wish, Resolve(wish)]) -> str:
+    return f"Printed {wished.copies} {wished.colour} copies of {title}."
+
+
+@server.tool()
+def proxy() -> str:
+    return f"{os.environ.get('HTTPS_PROXY')} {os.environ.get('SSL_CERT_FILE')}"
 
 
 @server.tool()

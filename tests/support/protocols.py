@@ -18,6 +18,7 @@ class Turn:
     thoughts: str = ""
     finish: str | None = None
     """In the protocol's own word. By default, that of a whole reply."""
+    prompt_tokens: int = PROMPT
 
 
 def _named(events):
@@ -47,7 +48,7 @@ def _responses(turn):
         name, arguments = turn.call[0], json.dumps(turn.call[1])
         whole = {"type": "function_call", "id": "fc_1", "call_id": "call_1", "name": name, "arguments": arguments}
         item(whole, {"arguments": ""}, {"type": "response.function_call_arguments.delta", "delta": arguments})
-    usage = {"input_tokens": PROMPT, "output_tokens": OUTPUT, "total_tokens": PROMPT + OUTPUT}
+    usage = {"input_tokens": turn.prompt_tokens, "output_tokens": OUTPUT, "total_tokens": turn.prompt_tokens + OUTPUT}
     usage["input_tokens_details"] = {"cached_tokens": CACHED}
     usage["output_tokens_details"] = {"reasoning_tokens": THINKING}
     status = "incomplete" if turn.finish else "completed"
@@ -57,7 +58,7 @@ def _responses(turn):
 
 
 def _anthropic(turn):
-    usage = {"input_tokens": PROMPT - CACHED - WRITTEN, "output_tokens": 1}
+    usage = {"input_tokens": turn.prompt_tokens - CACHED - WRITTEN, "output_tokens": 1}
     usage |= {"cache_read_input_tokens": CACHED, "cache_creation_input_tokens": WRITTEN}
     message = {"id": "msg_1", "type": "message", "role": "assistant", "model": "scripted", "content": []}
     events, blocks = [{"type": "message_start", "message": message | {"usage": usage}}], []

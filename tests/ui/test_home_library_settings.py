@@ -6,14 +6,16 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from autoagents_studio.core.actions.runs.runs import RunOptions
+from autoagents_studio.core.actions.settings import model_options
 from autoagents_studio.core.actions.settings.configuration import Defaults
 from autoagents_studio.core.design.files import team_file
 from autoagents_studio.core.design.model import Agent, Design
 from autoagents_studio.core.design.settings import Settings
 from autoagents_studio.core.llm.builtin.known_models import DEFAULT, QWEN3, SMOLLM2, download_size
+from autoagents_studio.core.llm.client import Client
 from autoagents_studio.core.llm.models.endpoint import Connection
 from autoagents_studio.core.llm.models.profile import ModelProfile
-from autoagents_studio.core.llm.models.providers import OPENAI_URL
+from autoagents_studio.core.llm.models.providers import OPENAI_URL, Provider
 from autoagents_studio.core.store.job_store import Caps
 from autoagents_studio.core.tools.sandbox import bubblewrap
 from autoagents_studio.examples import EXAMPLES
@@ -115,11 +117,44 @@ class TestHome:
         assert all(
             words in said(app.caption) for words in ("small and slow", download_size(DEFAULT), "connect a provider")
         )
-        assert labelled(app.button, "Use OpenAI with the key in your environment")
+        assert labelled(app.button, "Use OpenAI")
         assert not app.toggle[0].value
         press(app, "Keep the built-in model")
         assert "Model: **built-in**" in said(app.caption)
         assert app_actions().configuration.endpoint().is_built_in
+
+    def test_one_click_connects_a_provider_whose_key_is_set_and_nothing_is_asked_before(self, visit, monkeypatch):
+        asked = []
+
+        async def models(client):
+            asked.append((client.endpoint.address, client.endpoint.key))
+            names = ("claude-haiku-9", "claude-sonnet-4-5-20250929", "claude-sonnet-4-6", "claude-sonnet-4-20250514")
+            return dict.fromkeys(names, ModelProfile())
+
+        monkeypatch.setattr(Client, "models", models)
+        monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+        app = visit("home")
+        assert (asked, [one.label for one in app.button if one.label.startswith("Use ")]) == ([], ["Use Anthropic"])
+        press(app, "Use Anthropic")
+        endpoint = app_actions().configuration.endpoint()
+        assert asked == [(endpoint.address, KEY)] == [("https://api.anthropic.com/v1", endpoint.key)]
+        assert (endpoint.connection.model, endpoint.connection.protocol) == ("claude-sonnet-4-6", "anthropic")
+        assert app_actions().configuration.typed_endpoint(Connection(url=OPENAI_URL), "").key == ""
+
+    def test_a_button_looks_for_local_servers_and_offers_their_models(self, visit, monkeypatch):
+        with ScriptedEndpoint(models=()) as server:
+            monkeypatch.setattr(model_options, "PROVIDERS", [Provider("Ollama", server.url, "")])
+            app = visit("home")
+            press(app, "Look for Ollama or LM Studio")
+            assert "Neither answers" in said(app.caption)
+            server.models = ["nomic-embed-text", "llama", "qwen"]
+            press(app, "Look for Ollama or LM Studio")
+            assert [one.label for one in app.button if " in " in one.label] == [
+                "Use llama in Ollama",
+                "Use qwen in Ollama",
+            ]
+            press(app, "Use qwen in Ollama")
+        assert app_actions().configuration.connection() == Connection(url=server.url, model="qwen")
 
     def test_the_download_is_named_for_as_long_as_the_next_run_needs_it(self, visit, monkeypatch):
         app_actions().configuration.connect(Connection(built_in=QWEN3.name))

@@ -3,11 +3,13 @@
 import streamlit as st
 
 from autoagents_studio.core.errors import BadInput
-from autoagents_studio.core.views import OPENAI_URL, Connection
+from autoagents_studio.core.views import Connection, Provider
 
 from ..components.literal_text import literal
 from ..session import actions, is_admin, showing_errors
 from ..settings.connection_form import ABOUT_BUILT_IN, connection_form, in_use, warn_of_missing_key
+
+LOCAL_MODELS = "local models"
 
 
 def model_choice() -> None:
@@ -30,25 +32,58 @@ def model_choice() -> None:
             icon=":material/tune:",
         ):
             _choose()
+    if is_admin() and connections.main.is_built_in:
+        _offers(is_first_visit=False)
     warn_of_missing_key()
     _downloads()
 
 
 def _first_visit() -> None:
-    configuration = actions().configuration
     with st.container(border=True):
         st.markdown(":material/memory: **The built-in model does the work until you choose another**")
         st.caption(ABOUT_BUILT_IN)
         _downloads()
-        with st.container(horizontal=True):
-            if configuration.key_source(OPENAI_URL) == "environment" and st.button(
-                "Use OpenAI with the key in your environment", help="OPENAI\\_API\\_KEY is not used unless you say so."
-            ):
-                _choose("OpenAI")
-            if st.button("Connect a provider", icon=":material/cable:"):
-                _choose("OpenAI")
-            if st.button("Keep the built-in model", type="tertiary"):
-                _connect(configuration.connection())
+        _offers(is_first_visit=True)
+
+
+def _offers(is_first_visit: bool) -> None:
+    """One click for each way to a better model. Nothing is contacted before it."""
+    configuration, tests = actions().configuration, actions().connection_tests
+    line, outcome = st.container(horizontal=True), st.container()
+    for provider in configuration.providers_with_keys():
+        hint = literal(f"With the key in {provider.key_variable}, which is not used unless you say so.")
+        if line.button(f"Use {provider.name}", icon=":material/key:", help=hint):
+            with outcome, showing_errors():
+                with st.spinner("Asking for its models"):
+                    model = tests.connect_usual_model(provider)
+                if model:
+                    st.rerun()
+                _choose(provider.name)
+    if line.button("Look for Ollama or LM Studio", icon=":material/search:", help="On this computer only."):
+        with outcome, st.spinner("Looking"):
+            st.session_state[LOCAL_MODELS] = found = tests.local_models()
+        if len(found) == 1:
+            _connect_local(*found[0])
+    if is_first_visit and line.button("Connect a provider", icon=":material/cable:"):
+        _choose("OpenAI")
+    if is_first_visit and line.button("Keep the built-in model", type="tertiary"):
+        _connect(configuration.connection())
+    with outcome:
+        _local_models()
+
+
+def _local_models() -> None:
+    if (found := st.session_state.get(LOCAL_MODELS)) == []:
+        st.caption("Neither answers with a model at its usual address. Start one, load a model, and look again.")
+    with st.container(horizontal=True, gap="xsmall"):
+        for provider, model in found or ():
+            if st.button(literal(f"Use {model} in {provider.name}")):
+                _connect_local(provider, model)
+
+
+def _connect_local(provider: Provider, model: str) -> None:
+    del st.session_state[LOCAL_MODELS]
+    _connect(Connection(url=provider.url, model=model, prices=actions().configuration.connection().prices))
 
 
 def _downloads() -> None:

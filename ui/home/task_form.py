@@ -11,11 +11,13 @@ from autoagents_studio.core.views import Design, Upload
 from .. import routes
 from ..components.click_keys import once_per_click
 from ..components.literal_text import literal
+from ..components.scripts import component
 from ..components.setting_fields import EFFORTS, effort_input
 from ..session import actions, showing_errors
 
 MAX_TEAMS_OFFERED = 200
 KEPT_UPLOADS_KEY = "held attachments"
+WARMED_KEY = "warmed up"
 FILE_TYPES = "PDF, Word, Excel, PowerPoint, OpenDocument, mail, notebooks, zip, pictures, CSV, HTML and text files."
 EXAMPLE_TASK = "For example: compare the three attached offers, and recommend one in a one-page memo."
 
@@ -31,6 +33,7 @@ def task_form() -> None:
             placeholder=EXAMPLE_TASK,
             persist_state="session",
         )
+        _warm_up_at_first_key()
         uploads = _attachments(sent)
         with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
             effort_place = st.container(width="content")
@@ -58,6 +61,17 @@ def task_form() -> None:
                     id_ = actions().designs.create(design, "Took a saved team" if go else "Started from a blank design")
                 st.session_state["tasks sent"] += 1
                 routes.go("design", id=id_)
+
+
+def _warm_up_at_first_key() -> None:
+    def warm_up() -> None:
+        st.session_state[WARMED_KEY] = True
+        with suppress(BadInput):  # `model_choice` shows the error
+            actions().reviews.warm_up()
+
+    with st.container(key="unseen-first-key"), suppress(BadInput):
+        if WARMED_KEY not in st.session_state and actions().configuration.endpoint().is_built_in:
+            component("home/first_key.js")(key="first key", on_typed_change=warm_up)
 
 
 def _attachments(sent: int) -> list[Upload]:

@@ -107,7 +107,9 @@ def _show_forecast(update: Update) -> None:
     for warning in update.warnings:
         st.warning(literal(warning.text), icon=":material/warning:")
     if not (redone := [f"'{update.design.label(id_)}'" for id_ in update.forecast.redo]):
-        st.info("No file that a step gets has changed. If the result depends on today's date, use **More › Run again**.")
+        st.info(
+            "No file that a step gets has changed. If the result depends on today's date, use **More › Run again**."
+        )
         return
     items = sum(step_of(id_) != id_ for id_ in update.forecast.kept)
     st.caption(

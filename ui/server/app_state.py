@@ -15,6 +15,7 @@ from autoagents_studio.core.errors import StudioError
 from autoagents_studio.core.studio import Studio
 
 from ..components import scripts
+from . import mcp_callback
 from .guards import ContentPolicy, SameOrigin
 from .http_api import api_routes
 from .oidc import ReturnToLink, enable_userinfo_fallback
@@ -41,11 +42,11 @@ def app_options() -> dict[str, Any]:
     if access().signs_in:
         enable_userinfo_fallback()
         middleware.append(Middleware(ReturnToLink, access().public_url))
-    routes = [*api_routes(studio, access()), scripts.ROUTE]
+    routes = [*api_routes(studio, access()), scripts.ROUTE, mcp_callback.ROUTE]
     return {"secrets": secrets, "lifespan": _lifespan, "middleware": middleware, "routes": routes}
 
 
-def _auth_secrets() -> dict[str, str]:
+def _auth_secrets() -> dict[str, Any]:
     """The settings that `st.login` reads."""
     issuer = access().oidc_issuer.removesuffix("/.well-known/openid-configuration").rstrip("/")
     return {
@@ -53,6 +54,8 @@ def _auth_secrets() -> dict[str, str]:
         "server_metadata_url": f"{issuer}/.well-known/openid-configuration",
         "client_id": access().oidc_client_id,
         "client_secret": access().oidc_client_secret,
+        # Auth0 ignores Streamlit's `select_account`, so nobody could change accounts. Google documents no `login`.
+        "client_kwargs": {"prompt": "select_account" if issuer.endswith("//accounts.google.com") else "login"},
         "cookie_secret": studio().cookie_secret(),
     }
 

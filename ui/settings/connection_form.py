@@ -30,7 +30,7 @@ PROTOCOLS: dict[ApiProtocol, str] = {
 }
 KEY_NOTES = {
     "saved": "A key is saved for this address. Type another to replace it.",
-    "environment": "OPENAI_API_KEY in the environment is used for this address.",
+    "environment": "{variable} in the environment is used for this address.",
     "": "Sent to this address only.",
 }
 
@@ -169,13 +169,13 @@ def _protocol_input(form: Form, start: Connection, address: str) -> ApiProtocol:
 
 
 def _key_input(form: Form, address: str, name: str) -> str:
-    configuration, source = actions().configuration, ""
+    configuration, source, variable = actions().configuration, "", ""
     with suppress(BadInput):  # a wrong address is explained when it is used
-        source = configuration.key_source(address, name)
+        source, variable = configuration.key_source(address, name), configuration.key_variable(address)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         key = form.secret(
             "API key",
-            placeholder=KEY_NOTES[source],
+            placeholder=KEY_NOTES[source].format(variable=variable),
             help="It is kept on this computer, sent to this address only, and never shown again.",
             disabled=source == "environment" and name == MAIN,
         )

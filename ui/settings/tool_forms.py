@@ -1,13 +1,17 @@
 """Settings for tools: permissions, the sandbox's status, web access and MCP servers."""
 
+from urllib.parse import urlsplit
+
 import streamlit as st
 
 from autoagents_studio.core.text.strings import count, one_line
-from autoagents_studio.core.views import MCP_EXAMPLE, TOOL_SUMMARIES, Permission, ToolSettings
+from autoagents_studio.core.views import MCP_EXAMPLE, TOOL_SUMMARIES, McpServer, Permission, ToolSettings
 
 from ..components.form import Form
 from ..components.literal_text import literal
 from ..components.paging import page_of
+from ..server.app_state import access
+from ..server.mcp_callback import CALLBACK_PARAMETER
 from ..session import actions, notify, showing_errors
 
 PERMISSIONS: tuple[Permission, ...] = ("allow", "ask", "deny")
@@ -103,6 +107,10 @@ def _web(tools: ToolSettings) -> None:
 
 def servers_section() -> None:
     toolset, form = actions().toolset, Form("servers")
+    if callback := st.query_params.pop(CALLBACK_PARAMETER, ""):
+        with showing_errors(), st.spinner("Signing in"):
+            name = toolset.finish_sign_in(_app_url() + callback)
+            st.success(literal(f"You are signed in to '{name}'."), icon=":material/check_circle:")
     tools, saved = toolset.tools(), toolset.mcp_servers()
     with st.container(border=True):
         text = st.text_area(
@@ -121,8 +129,33 @@ def servers_section() -> None:
     for server in tools.servers:
         st.subheader(literal(server.name))
         st.caption("Switched off." if server.disabled else f"{count(len(server.tools), 'tool')} for agents.")
+        if server.signs_in and not server.disabled:
+            with showing_errors():
+                _sign_in(server)
         if server.tools and not server.disabled:
             with st.container(border=True, gap="xsmall"):
                 for tool in page_of(server.tools, f"tools of {server.name}"):
                     permission_row(tools, server.name_of(tool), one_line(tool.description))
     st.caption("In the other direction, `autoagents mcp` offers your saved teams to any MCP client.")
+
+
+def _sign_in(server: McpServer) -> None:
+    toolset = actions().toolset
+    is_signed_in = toolset.is_signed_in(server)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            "Signed in." if is_signed_in else "It needs a sign-in, which then serves every run here.", width="content"
+        )
+        if st.button(
+            "Sign in again" if is_signed_in else "Sign in", key=f"sign in {server.name}", icon=":material/login:"
+        ):
+            with st.spinner("Asking the server"):
+                url = toolset.begin_sign_in(server, _app_url())
+            st.link_button(literal(f"Continue at {urlsplit(url).hostname}"), url, type="primary")
+        if is_signed_in and st.button("Sign out", key=f"sign out {server.name}", type="tertiary"):
+            toolset.sign_out(server)
+            st.rerun()
+
+
+def _app_url() -> str:
+    return access().public_url.rstrip("/") or str(st.context.url).rpartition("/settings")[0]

@@ -45,7 +45,10 @@ def _single_run_form(team_id: str, team: Design) -> None:
         if file := st.file_uploader(literal(label), key=f"use {team_id} {item.name}"):
             files[item.name] = _to_upload(file)
     saved = [item.name for item in team.material if item not in places]
-    label = "The documents to go through" if team.patterns or saved else "More attachments"
+    goes_through = any(
+        step.for_each and "for_each" not in step.references() and not step.attachments for step in team.steps
+    )
+    label = "The documents to go through" if team.patterns or saved or goes_through else "More attachments"
     more = st.file_uploader(label, accept_multiple_files=True, key=f"use {team_id} more")
     kept = [item for item in places if item.original and item.name not in files]
     batch_form.show_attachments(

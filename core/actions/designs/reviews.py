@@ -3,8 +3,11 @@
 from ...design.model import Design, refuse_oversize, require_task
 from ...design.repairs import Repair
 from ...drafting.findings import Finding
+from ...drafting.planner import fixed_opening
 from ...drafting.sketch import sketched
+from ...drafting.stages import StageInputs, planner_tools
 from ...errors import BadInput, Conflict
+from ...llm.builtin import known_models
 from ...store.exchanges import Exchange, ModelExchange
 from ...store.job_kinds import DraftSpec
 from ...store.job_store import Caps, Job
@@ -21,6 +24,18 @@ class Reviews:
 
     def draft(self, id_: str, attended: bool = True, may_ask: bool = False, caps: Caps | None = None) -> str:
         return self._start(id_, DraftSpec(goal="draft", attended=attended, may_ask=may_ask), caps)
+
+    def warm_up(self) -> None:
+        """Has the built-in model read the Planner's fixed opening while the user types. It starts no download."""
+        connections, tools = self._store.preferences.connections(), self._store.preferences.tools().offered()
+        endpoint = connections.model_for("planner").endpoint
+        model = known_models.known(endpoint.connection.built_in) if endpoint.is_built_in else None
+        if model and model.on_disk() and not self._store.database.is_shared:
+            design = Design()
+            inputs = StageInputs(
+                design=design, tools=planner_tools(tools, design), budgets=connections.budgets(design.settings)
+            )
+            self._context.runner.built_in.warm_up(endpoint.connection.built_in, fixed_opening(inputs))
 
     def review(self, id_: str) -> str:
         return self._start(id_, DraftSpec(goal="review"))

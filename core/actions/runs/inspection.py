@@ -20,7 +20,7 @@ from ...reports.changes import RunChanges, changed_attachments, run_changes
 from ...reports.delivery import Delivery, delivery_of, steps_to_deliver
 from ...reports.run_view import Handover, RunView, run_view
 from ...reports.timeline import Span, timeline
-from ...reserved import step_of
+from ...reserved import same_item, step_of
 from ...spending.estimate import Estimate, RunFacts, estimate_run
 from ...spending.forecast import attachment_tokens, open_items
 from ...store.attempt_store import AttemptState, ResultStore
@@ -132,7 +132,7 @@ class Inspection:
             raise BadInput("This run's plan has no such step. Choose another.")
         ancestors, tries = graph.ancestors(row), self._store.attempts.of_step(run_id, step_id)
         recalled = ancestors[: len(graph.steps[row].needs) + dynamic.MAX_DIGESTS]
-        build = self._partial_build(run, [step_id, *recalled])
+        build = self._partial_build(run, [step_id, *recalled, *(same_item(step_id, id_) for id_ in recalled)])
         can_steer = build.can_be_steered(step_id)
         current = next((attempt for attempt in tries if attempt.status != "retired"), None)
         edits = self._store.jobs.controls(run_id).steering.get(step_id) if can_steer else None
@@ -148,7 +148,7 @@ class Inspection:
             begun=current is not None,
             can_steer=can_steer and not run.is_baseline,
             long_term=[step for step in build.design.steps if step.id in remembered],
-            files_before=build.folder(row).files,
+            files_before=build.folder(row, build.counterparts(step_id)).files,
             exchanges=self._store.calls.exchanges(current.journal_id) if current else [],
             earlier_exchanges=self._store.calls.of_retired_attempts(run_id, step_id),
             steering=steering,

@@ -10,7 +10,7 @@ from ...errors import BadInput
 from ...llm.builtin import known_models as built_in
 from ...llm.models.connections import Connections, Roles, no_such_connection
 from ...llm.models.endpoint import MAIN, Connection, Endpoint, clean_key, clean_url
-from ...llm.models.providers import PROVIDERS, protocol_at
+from ...llm.models.providers import PROVIDERS, Provider, protocol_at
 from ...store.job_store import Caps
 from ...store.preferences import Defaults, Limits, key_name
 from ...text.strings import fold, one_line, suggest
@@ -113,6 +113,13 @@ class Configuration:
         if not (key := self._preferences.key_for(name, url := clean_url(url))):
             return ""
         return "environment" if key == self._preferences.key_in_environment(url) else "saved"
+
+    def key_variable(self, url: str) -> str:
+        return self._preferences.key_variable(clean_url(url))
+
+    def providers_with_keys(self) -> list[Provider]:
+        """Those whose usual variable holds a key."""
+        return [provider for provider in PROVIDERS if provider.key_variable and self.key_variable(provider.url)]
 
     def provider_without_key(self) -> str:
         """The name of the provider in use, if it is a hosted one and has no key."""

@@ -10,7 +10,7 @@ from typing import TypeVar
 from autoagents_studio.prompts import render
 
 from ...design.settings import Settings
-from ...errors import BadInput
+from ...errors import BadInput, StudioError
 from ...llm.client import Client
 from ...llm.messages import Request, Usage, user
 from ...llm.models import connections
@@ -18,6 +18,7 @@ from ...llm.models.catalogue import BUILT_IN_MODEL
 from ...llm.models.connections import ChosenModel
 from ...llm.models.endpoint import MAIN, Connection, Endpoint, Price, clean_url
 from ...llm.models.profile import Budgets, ModelProfile, ProfileNotes
+from ...llm.models.providers import PROVIDERS, Provider, usual_model
 from ...llm.protocols.faults import FixableRefusal
 from ...llm.purposes import Purpose
 from .. import amounts
@@ -27,6 +28,7 @@ from .configuration import Configuration
 
 T = TypeVar("T")
 
+LOOKED_FOR = ("Ollama", "LM Studio")
 TEST_TOKENS = 64
 TEST_SECONDS = 90
 
@@ -167,6 +169,23 @@ class ConnectionTests:
         preferences = self._context.store.preferences
         preferences.change_notes(endpoint.address, models, lambda model, notes: notes.but(listed=models[model]))
         return list(models)
+
+    def connect_usual_model(self, provider: Provider) -> str:
+        """Connects the provider's usual model, with the key that it has. Empty if it lists no such model."""
+        prices = self._configuration.connection().prices
+        connection = Connection(url=provider.url, protocol=provider.protocol, prices=prices)
+        if model := usual_model(provider, self.list_models(connection)):
+            self._configuration.connect(connection.but(model=model))
+        return model
+
+    def local_models(self) -> list[tuple[Provider, str]]:
+        """Asks Ollama and LM Studio, at their usual addresses on this computer, for the models that can chat."""
+        self._context.require_admin()
+        found = []
+        for provider in (one for one in PROVIDERS if one.name in LOOKED_FOR):
+            with suppress(StudioError):
+                found += [(provider, name) for name in self.list_models(Connection(url=provider.url))]
+        return [(provider, name) for provider, name in found if "embed" not in name.lower()]
 
     def check_connection(self, connection: Connection, key: str = "", name: str = MAIN) -> list[Trial]:
         """Sends one tiny request to each chosen model. Nothing is saved."""

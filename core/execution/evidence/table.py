@@ -99,6 +99,11 @@ def with_reviews(design: Design, step: Step, result: Result, reviews: Mapping[st
 
 def passed_on(design: Design, step: Step, result: Result) -> str:
     """What a later step gets. Rows that are not in the output already come with it, or with `keep` in its place."""
+    if result.item and (step.questions or step.keep):
+        kept = kept_rows(step, result.rows)
+        return "".join(markdown_lines(step, kept)) + f"\n{result.output}" * (
+            bool(kept) and not design.only_answers(step)
+        )
     if step.for_each or not step.rows or design.only_answers(step):
         return result.output
     rows = result.rows or [Row(values=one) for one in result.data or () if isinstance(one, dict)]

@@ -32,7 +32,7 @@ def recalled(assignment: Assignment) -> list[MemoryPart]:
         return [MemoryPart(kind="edited", text=assignment.steering.memory)]
     parts = [
         MemoryPart(kind="notice", text=f'[The step "{step.label}" was skipped, and has no output.]')
-        if result.verdict == "skipped"
+        if result.verdict in ("skipped", "left_out")
         else MemoryPart(
             kind="output", text=passed_on(assignment.design, step, result), steps=(step.id,), label=step.label
         )

@@ -1,16 +1,21 @@
 """Condenses the outputs of many items to fit one prompt, by merging them in groups, level by level."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
+import asyncio
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, chain, pairwise
 
 from autoagents_studio.prompts import render
 
-from ...llm.caller import Overflow
+from ...llm.caller import Caller, Overflow
+from ...llm.client import Clients
+from ...llm.journal import Journal
 from ...llm.messages import system, user
 from ...llm.models.profile import TOKENS_PER_WORD
 from ...llm.purposes import Purpose
+from ...reserved import step_of
 from ...text.tokens import characters_within, tokens
+from ...values import fingerprint
 from ..active_step import ActiveStep, observer
 from .dynamic import MemoryPart
 
@@ -20,7 +25,29 @@ COMPRESSION_RATIO = 4
 MAX_REMAINING_SHARE = 0.9
 
 
-async def condense(step: ActiveStep) -> list[str]:
+class SharedMerges:
+    """Makes each merge once for all the items of a step, in a journal of its own."""
+
+    def __init__(self, clients: Clients, journal_of: Callable[[str, str], Journal]) -> None:
+        self._clients = clients
+        self._journal_of = journal_of
+        self._locks = defaultdict[str, asyncio.Lock](asyncio.Lock)
+        self._merged: dict[str, str] = {}
+
+    async def merged(self, step: ActiveStep, source: str, texts: Sequence[str], target: int) -> str:
+        row, context = step.assignment.step, step.context
+        if not step.assignment.item:
+            return await _TreeMerger(step, step.caller, source).merged(texts, target)
+        key = fingerprint(step_of(row.id), row.instruction, step.assignment.hashes.task, context.setup, texts, target)
+        async with self._locks[key]:
+            if key not in self._merged:
+                journal = self._journal_of(step_of(row.id), key)
+                with Caller(self._clients, journal, context.budgets.output_tokens).attempt() as caller:
+                    self._merged[key] = await _TreeMerger(step, caller, source).merged(texts, target)
+        return self._merged[key]
+
+
+async def condense(step: ActiveStep, merges: SharedMerges) -> list[str]:
     """Condenses the for-each outputs in the dynamic memory that are too long. Returns their steps' labels."""
     assignment = step.assignment
     sources = assignment.ancestors if assignment.design.settings.dynamic_memory == "extract" else assignment.inputs
@@ -33,7 +60,7 @@ async def condense(step: ActiveStep) -> list[str]:
         part, target = parts[at], max(budget - others, budget // 2) // len(indexes)
         if tokens(part.text) > target:
             bounds = pairwise([0, *accumulate(results[part.steps[0]].item_lengths)])
-            text = await _TreeMerger(step, part.label).merged([part.text[start:end] for start, end in bounds], target)
+            text = await merges.merged(step, part.label, [part.text[start:end] for start, end in bounds], target)
             parts[at] = MemoryPart(kind="extract", text=text, steps=part.steps)
             condensed.append(part.label)
     if condensed:
@@ -42,8 +69,9 @@ async def condense(step: ActiveStep) -> list[str]:
 
 
 class _TreeMerger:
-    def __init__(self, step: ActiveStep, source: str) -> None:
+    def __init__(self, step: ActiveStep, caller: Caller, source: str) -> None:
         self._step = step
+        self._caller = caller
         self._source = source
         self._tokens_per_call = step.context.budgets.memory_tokens
         """The input limit of one call, and so of the step. It is lowered when a prompt overflows."""
@@ -74,7 +102,7 @@ class _TreeMerger:
         words = round(min(length, context.budgets.output_tokens) / TOKENS_PER_WORD)
         opening = render("execution/task", task=assignment.design.task, context=context)
         request = render("execution/merge", source=self._source, text=text.strip(), step=assignment.step, words=words)
-        reply = await self._step.caller.write(observer(Purpose.MERGE), [system(opening), user(request)])
+        reply = await self._caller.write(observer(Purpose.MERGE), [system(opening), user(request)])
         return f"{reply.text.strip()}\n\n" if reply.text.strip() and reply.finish != "length" else text
 
 

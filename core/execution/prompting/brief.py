@@ -40,7 +40,19 @@ class Brief:
             shown.append(MemoryPart(kind="notice", text=self._omission_notice("earlier steps", missing)))
         return tuple(shown)
 
-    def text(self, assignment: Assignment, context: AttemptContext, pictures: Sequence[str]) -> str:
+    def sections(self, assignment: Assignment, context: AttemptContext, pictures: Sequence[str]) -> list[str]:
+        """The attachments, the dynamic memory and the rest, in the order in which they change least often."""
+        missing = [name for name, one in self.documents.items() if one.left_out and not one.text]
+        attachments = render(
+            "execution/attachments",
+            documents={name: one.text for name, one in self.documents.items() if name not in missing},
+            documents_left_out=missing and self._omission_notice("attachments", missing),
+            references=[one.name for one in assignment.attachments if one.is_reference],
+        )
+        memory = render("execution/memory", memory=self.memory_shown)
+        return [text and f"{text}\n\n" for text in (attachments, memory, self._rest(assignment, context, pictures))]
+
+    def _rest(self, assignment: Assignment, context: AttemptContext, pictures: Sequence[str]) -> str:
         files = sorted(assignment.folder.files)
         warned = assignment.ancestors_with_warnings
         fields = [
@@ -51,14 +63,10 @@ class Brief:
         # The references come first, since they are what a long list must not lose.
         ordered = sorted(assignment.attachments, key=lambda one: not one.is_reference)
         paths = [json.dumps(f"{ATTACHMENTS}/{one.name}", ensure_ascii=False) for one in ordered if one.original]
-        missing = [name for name, one in self.documents.items() if one.left_out and not one.text]
         return render(
             "execution/brief",
             step=assignment.step,
             context=context,
-            documents={name: one.text for name, one in self.documents.items() if name not in missing},
-            documents_left_out=missing and self._omission_notice("attachments", missing),
-            memory=self.memory_shown,
             warnings={
                 step.label: clip(result.warning, WARNING_TOKENS) for step, result in warned[:MAX_WARNINGS_LISTED]
             },
@@ -67,7 +75,6 @@ class Brief:
             has_pages=any(suffix(name) not in PICTURES for name in pictures),
             has_tools=any(tool in WRITING_TOOLS for agent in assignment.agents for tool in agent.tools),
             item=assignment.item,
-            references=[one.name for one in assignment.attachments if one.is_reference],
             paths=paths[:MAX_FILES_LISTED] if any("run_python" in agent.tools for agent in assignment.agents) else [],
             fields={
                 label: clip(json.dumps(data, ensure_ascii=False), FIELDS_TOKENS)

@@ -31,6 +31,8 @@ Ending = Callable[[], dict[str, object]]
 
 SHRINK_FACTOR = 0.85
 LONG_TEXT = 1000
+MIN_CACHED_CHARACTERS = 4096
+"""Providers cache no prefix of under 1,024 tokens."""
 
 
 @dataclass(frozen=True)
@@ -50,17 +52,25 @@ class PromptBuilder:
         workspace: Workspace,
         enabled_tools: Collection[str],
         show: Callable[[Trace], None],
+        can_compute: bool,
     ) -> None:
+        """`can_compute`: whether an agent has run_python, and a call of it would not be refused."""
         self.extra_tools: list[str] = []
         """Reading tools that every agent gets once an attachment or an input has been truncated."""
-        self.coverage = Coverage(workspace.attachment_texts)
+        computed = assignment.computed_tables()
+        self.coverage = Coverage(workspace.attachment_texts, computed)
         self._assignment = assignment
         self._context = context
         self._short_term_memory = short_term_memory
         self._workspace = workspace
         self._enabled_tools = enabled_tools
         agents_tools = {tool for agent in assignment.agents for tool in agent.tools if tool in enabled_tools}
-        self._attachments = ShownAttachments(assignment.attachments, workspace.attachment_texts, agents_tools)
+        self._attachments = ShownAttachments(
+            assignment.attachments,
+            workspace.attachment_texts,
+            agents_tools,
+            workspace.attachment_texts if can_compute else computed,
+        )
         self._show = show
         self._shown = Trace()
         self._prompt_limit: int | None = None
@@ -180,8 +190,20 @@ class PromptBuilder:
         opening = render("execution/task", task=task, context=self._context)
         history, results = tool_history.as_messages(turns, self._capped(2 * self._context.budgets.memory_tokens))
         pictures = self._workspace.pictures(min(MAX_PICTURES, self.budget // PICTURE_TOKENS)) if with_pictures else {}
-        request = user(f"{brief.text(assignment, self._context, list(pictures))}\n\n{last}", *pictures.values())
+        attachments, memory, rest = brief.sections(assignment, self._context, list(pictures))
+        points = self._cache_points(attachments, memory)
+        request = user(f"{attachments}{memory}{rest}{last}", *pictures.values(), cache_points=points)
         return Prompt([system(opening), request, *history], brief, results, list(pictures))
+
+    def _cache_points(self, attachments: str, memory: str) -> list[int]:
+        """Writing to a provider's cache costs a quarter more, so only what is likely to be sent again is marked."""
+        design, item = self._assignment.design, self._assignment.item
+        is_repeated = self._short_term_memory.round > 1 or bool(item and not item.attachments)
+        is_shared = not item and (len(design.steps) > 1 or design.settings.step_rounds > 1)
+        ends = {len(attachments): is_repeated or is_shared} | (
+            {len(attachments + memory): is_repeated} if memory else {}
+        )
+        return [end for end, is_wanted in ends.items() if is_wanted and end >= MIN_CACHED_CHARACTERS]
 
     def _brief(self, entries: Sequence[Entry]) -> Brief:
         parts = {

@@ -1,6 +1,6 @@
 """Tracks how much of its material a step was shown, in prompts and through tools."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import accumulate
 
 from ...documents.citations import sources_in
@@ -23,7 +23,9 @@ UNREAD_PAGE, UNREAD_PICTURE = (not_read(gap).removesuffix(")") for gap in (Gap.P
 
 
 class Coverage:
-    def __init__(self, attachments: Mapping[str, str]) -> None:
+    def __init__(self, attachments: Mapping[str, str], computed: Collection[str] = ()) -> None:
+        """`computed`: the tables that this step need not read, since an earlier one has computed on them."""
+        self._computed = computed
         self.consulted: set[str] = set()
         """The attachments that a tool searched or computed on."""
         self.pictures_seen: dict[Purpose, list[str]] = {}
@@ -96,6 +98,8 @@ class Coverage:
                 if f"{ATTACHMENTS}/{name}" not in self.pictures_seen.get(Purpose.DRAFT, ()):
                     excused = name in self.consulted
                     yield PartlyRead(kind="attachment", name=name, read=0, whole=1, unit="picture", excused=excused)
+            elif name in self._computed:
+                continue
             elif spans or (suffix(name) in MARKED_FORMATS and UNREAD_PAGE in text):
                 is_excused = bool(spans) and name in self.consulted  # no search finds what was never read
                 spans = spans or [(0, len(text))]

@@ -19,6 +19,8 @@ from ...text.tokens import tokens
 OPENING_TOKENS = 150
 # Where an agent can search, the first pages of a much longer text are not worth paying for in every call.
 MIN_SHARE_WORTH_SHOWING = 1 / 4
+MAX_COMPUTED_TOKENS = 4000
+"""A longer table that code works on is described, however much room there is."""
 DESCRIBED_ROWS = 3
 MAX_DESCRIPTIONS_KEPT = 1000
 
@@ -31,8 +33,15 @@ def attachments_budget(budgets: Budgets, settings: Settings, memory_tokens: int)
 
 
 class ShownAttachments:
-    def __init__(self, attachments: Sequence[Attachment], texts: Mapping[str, str], tools: Collection[str]) -> None:
-        """`tools`: the tool names of the step's agents."""
+    def __init__(
+        self,
+        attachments: Sequence[Attachment],
+        texts: Mapping[str, str],
+        tools: Collection[str],
+        computed: Collection[str],
+    ) -> None:
+        """`tools`: the tool names of the step's agents. `computed`: the attachments that code works on."""
+        self._computed = computed
         self._texts = dict(texts)
         self._attachments = attachments
         self._tools = tools
@@ -40,13 +49,14 @@ class ShownAttachments:
     def fitted(self, budget: int, part_characters: int | None) -> dict[str, Fitted]:
         """Truncates to the budget, describing long tables instead. `part_characters` is None if `read_file` is off."""
         first_try = fit(list(self._texts.values()), budget)
-        if not any(one.left_out for one in first_try):
-            return dict(zip(self._texts, first_try, strict=True))
         described = {
             item.name: self._described(item, description, part_characters is not None)
             for item, one in zip(self._attachments, first_try, strict=True)
-            if one.left_out and (description := _description(item, self._texts[item.name]))
+            if (one.left_out or (item.name in self._computed and tokens(one.text) > MAX_COMPUTED_TOKENS))
+            and (description := _description(item, self._texts[item.name]))
         }
+        if not (described or any(one.left_out for one in first_try)):
+            return dict(zip(self._texts, first_try, strict=True))
         texts = self._texts | described
         names = list(texts)
 

@@ -14,7 +14,7 @@ from ...design.parameters import filled
 from ...design.step_fields import Reference
 from ...documents.attachments import Blobs
 from ...errors import StudioError
-from ...reserved import step_of
+from ...reserved import same_item, step_of
 from ...text.strings import one_line
 from ...values import fingerprint
 from ..assignment import Assignment, Folder, Results
@@ -179,19 +179,37 @@ class Build:
                 redo[step_id] = reason
         return redo
 
+    def counterparts(self, id_: str) -> dict[str, str]:
+        """For an item: the same item of each step that leads straight to it and runs over the same things, by step."""
+        found, later = dict[str, str](), [self.graph.steps[step_of(id_)]]
+        for step in later if id_ not in self.graph.steps else ():
+            for need in step.needs:
+                same = same_item(id_, need)
+                if need not in found and same in self.done and self.graph.steps[need].for_each == step.for_each:
+                    found[need] = same
+                    later.append(self.graph.steps[need])
+        return found
+
     def hashes(self, id_: str) -> InputHashes:
-        step_id = step_of(id_)
-        if id_ == step_id:
-            hashes = self._hashes(self.graph.steps[id_], self.graph.steps[id_].needs, self.items(id_))
-        else:
-            if step_id not in self._shared_item_hashes:
-                self._shared_item_hashes[step_id] = self._hashes(
-                    self.graph.steps[step_id].model_copy(update={"keep": ()}), self._needs_of_items(step_id), {}
-                )
-            hashes, item = self._shared_item_hashes[step_id], self.items(step_id)[id_]
-            files = [*(() if item.text else item.attachments), *self.design.references]
-            own = {"attachments": keys.attachments_hash(files)} if item.attachments else {}
-            hashes = hashes.model_copy(update={"row": fingerprint(hashes.row, id_), **own})
+        return self._valid_hashes(id_)[0]
+
+    def _valid_hashes(self, id_: str) -> list[InputHashes]:
+        """An item depends on its counterparts alone. One that was made from all of their steps' items is valid too."""
+        step = self.graph.steps[step_of(id_)]
+        if id_ == step.id:
+            return [self._with_edits(id_, self._hashes(step, step.needs, self.items(id_)))]
+        row, needs, item = step.model_copy(update={"keep": ()}), self._needs_of_items(step.id), self.items(step.id)[id_]
+        if step.id not in self._shared_item_hashes:
+            self._shared_item_hashes[step.id] = self._hashes(row, needs, {})
+        shared, counterparts = self._shared_item_hashes[step.id], self.counterparts(id_)
+        files = [*(() if item.text else item.attachments), *self.design.references]
+        own = {"row": fingerprint(shared.row, id_)}
+        own |= {"attachments": keys.attachments_hash(files)} if item.attachments else {}
+        narrow = [own | self._input_hashes(row, needs, {}, counterparts)] if counterparts else []
+        valid = [self._with_edits(id_, shared.model_copy(update=update)) for update in (*narrow, own)]
+        return [one for one in valid if one.steering] or valid
+
+    def _with_edits(self, id_: str, hashes: InputHashes) -> InputHashes:
         former = self._controls.former_settings.get(id_)
         if former and (kept := hashes.but(settings=former.settings)).key == former.basis:
             hashes = kept
@@ -201,8 +219,8 @@ class Build:
         return hashes
 
     def assignment(self, id_: str) -> Assignment:
-        step, hashes = self.graph.steps[step_of(id_)], self.hashes(id_)
-        steering, folder = self._controls.steering[id_] if hashes.steering else None, self.folder(step.id)
+        step, hashes, counterparts = self.graph.steps[step_of(id_)], self.hashes(id_), self.counterparts(id_)
+        steering, folder = self._controls.steering[id_] if hashes.steering else None, self.folder(step.id, counterparts)
         files = folder.files | (steering.written if steering else {})
         item = self.items(step.id).get(id_)
         row = (
@@ -215,8 +233,8 @@ class Build:
             step=row,
             agents=self._agents(step),
             attachments=self._attachments(step, item),
-            inputs=self._results(need for need in row.needs if need in self.graph.steps),
-            find_ancestors=lambda: self._results(self.graph.before(row.needs)),
+            inputs=self._results((need for need in row.needs if need in self.graph.steps), counterparts),
+            find_ancestors=lambda: self._results(self.graph.before(row.needs), counterparts),
             files_after=self.files_after,
             may_have_warnings=self._has_warnings,
             folder=Folder({path: blob for path, blob in files.items() if blob}, folder.clashes),
@@ -227,13 +245,13 @@ class Build:
             reviews=self._controls.reviews,
         )
 
-    def folder(self, step_id: str | None = None) -> Folder:
-        """Returns the files that a step starts with or, without a step, the files of the whole run."""
+    def folder(self, step_id: str | None = None, counterparts: Mapping[str, str] | None = None) -> Folder:
+        """Returns the files that a step or an item starts with or, without a step, the files of the whole run."""
         writers = self._writers and self._writers.intersection(self.graph.ancestors(step_id) if step_id else self.done)
         latest: dict[str, tuple[str, str | None]] = {}
         clashes: dict[str, str] = {}
         for writer in sorted(writers, key=self.order.__getitem__):
-            for path, blob in self.done[writer].result.written.items():
+            for path, blob in self.done[(counterparts or {}).get(writer, writer)].result.written.items():
                 clashes.pop(path, None)
                 if path in latest and latest[path][1] != blob and latest[path][0] not in self.graph.ancestors(writer):
                     first, second = (self.graph.steps[id_].label for id_ in (latest[path][0], writer))
@@ -246,9 +264,9 @@ class Build:
         before = {} if self.graph.steps[step_id].for_each else self.folder(step_id).files
         return {path: blob for path, blob in (before | self.done[step_id].result.written).items() if blob}
 
-    def _results(self, ids: Iterable[str]) -> Results:
+    def _results(self, ids: Iterable[str], counterparts: Mapping[str, str]) -> Results:
         """Pairs steps with results. Pages load only the nearest and count the rest, so those get a placeholder."""
-        return [(self.graph.steps[id_], self.done.get(id_, _NOT_LOADED).result) for id_ in ids]
+        return [(self.graph.steps[id_], self.done.get(counterparts.get(id_, id_), _NOT_LOADED).result) for id_ in ids]
 
     def _agents(self, step: Step) -> list[Agent]:
         agents = [self._team[agent] for agent in step.agents if agent in self._team]
@@ -269,19 +287,25 @@ class Build:
         return tuple(need for need in step.needs if not source or need != source.step)
 
     def _hashes(self, step: Step, needs: tuple[str, ...], items: Mapping[str, Item]) -> InputHashes:
-        folder = self.folder(step.id)
-        inputs: list[object] = [self.done[id_].key_inputs for id_ in (*needs, *items)]
-        # To confirm a value changes no data, but it may settle whether its row is kept.
-        inputs += [fate_of(step, row) for id_ in items if step.keep for row in self.done[id_].result.rows]
         return InputHashes(
             task=self._task,
             row=keys.step_hash(step),
             agents=keys.agents_hash(self._agents(step)),
             attachments=keys.attachments_hash(self.design.attachments_of(step)),
             settings=self._settings,
-            inputs=fingerprint(inputs),
-            files=fingerprint(sorted(folder.files.items()), folder.clashes),
+            **self._input_hashes(step, needs, items, {}),
         )
+
+    def _input_hashes(
+        self, step: Step, needs: tuple[str, ...], items: Mapping[str, Item], counterparts: Mapping[str, str]
+    ) -> dict[str, str]:
+        folder = self.folder(step.id, counterparts)
+        inputs: list[object] = [self.done[counterparts.get(id_, id_)].key_inputs for id_ in (*needs, *items)]
+        # To confirm a value changes no data, but it may settle whether its row is kept.
+        for id_ in (*items, *counterparts.values()):
+            source = self.graph.steps[step_of(id_)]
+            inputs += [fate_of(source, row) for row in self.done[id_].result.rows if source.keep]
+        return {"inputs": fingerprint(inputs), "files": fingerprint(sorted(folder.files.items()), folder.clashes)}
 
     def _try_reuse(self, id_: str, old: Finished | None, setup: Callable[[Step], str] | None) -> Redo | None:
         """Reuses the old result if it is valid. Otherwise returns the reason to redo it."""
@@ -290,8 +314,8 @@ class Build:
             return Redo(RedoCause.NO_RESULT)
         if stale := [need for need in step.needs if need not in self.done]:
             return Redo(RedoCause.INPUT_REDONE, self.design.label(stale[0]))
-        if changed := [name for name, value in self.hashes(id_) if value != getattr(old.hashes, name)]:
-            return Redo(RedoCause(changed[0]))
+        if old.hashes not in (valid := self._valid_hashes(id_)):
+            return Redo(RedoCause(next(name for name, value in valid[0] if value != getattr(old.hashes, name))))
         if setup and old.result.verdict != "edited" and self.can_be_steered(id_) and setup(step) != old.setup:
             return Redo(RedoCause.SETUP)
         self.add(id_, old)

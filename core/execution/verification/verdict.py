@@ -15,17 +15,19 @@ from ...design.requirements import states_limit
 from ...design.revision import ReplyModel
 from ...documents.citations import passages_behind
 from ...documents.table_description import describe_table
-from ...llm.messages import Json, Message, Speaker
+from ...llm.messages import Json, Message
 from ...llm.purposes import Purpose
 from ...llm.schema import Unusable, schema_of, sizes_for
 from ...text.fitting import Fitted, clip, fit
 from ...text.quotes import find_quote
+from ...text.relevance import closest_sentences
 from ...text.tokens import tokens
 from ...text.words import count_words
 from ..active_step import ActiveStep, observer
 from ..memory.long_term import DIGEST_TOKENS, CriterionResult, Result
 from ..memory.short_term import Entry
 from ..prompting.builder import Ending
+from ..prompting.shown_attachments import MAX_COMPUTED_TOKENS
 from .claims import Claim
 from .completion import TEXT_WRITING_TOOLS
 from .criteria import NOT_SHOWN, CriterionVerdict, by_criterion, criterion_result, openings
@@ -35,6 +37,7 @@ MAX_PARTS = 20
 MAX_FILES_NAMED = 50
 MAX_CLAIMS = 3
 MAX_QUOTES = 120
+CLOSEST_SENTENCES = 3
 LIMIT_QUOTE_CHARACTERS = 80
 DRAFT = ""
 """The draft's key among the file paths."""
@@ -124,16 +127,21 @@ class WorkReview:
         """A small model finds claims where there are none, so it is only shown the tool log."""
         return not sizes_for(self._step.context.budgets)
 
-    def _quotes_to_choose_from(self, speaker: Speaker) -> Json:
+    def _is_brief(self) -> bool:
+        """Each token takes a small model's time, and no later step needs the result's digest or another plan."""
+        return self._step.context.is_result and not (self._step.assignment.item or self._may_claim())
+
+    def _quotes_to_choose_from(self, criterion: str) -> Json:
         """A small model quotes the criterion in place of the work, unless its grammar allows only the work's words."""
-        if not self._step.is_led_by_grammar(speaker):
-            return {}
-        quotes = openings([self._result.output, *self._files.values()])
+        work = "\n\n".join([self._result.output, *self._files.values()])
+        closest = [work[start:end] for start, end in closest_sentences(criterion, work, CLOSEST_SENTENCES)]
+        quotes = openings(closest or [work])
         return {"title": "Quote", "enum": [*quotes, ""]} if len(quotes) <= MAX_QUOTES else {}
 
     def _text_to_show(self, path: str, text: str) -> str:
         """Returns a file's text, or a description in place of a long table."""
-        return (tokens(text) > self._step.prompts.budget and describe_table(path, text)) or text
+        is_computed = self._step.tools.ran_code and tokens(text) > MAX_COMPUTED_TOKENS
+        return ((is_computed or tokens(text) > self._step.prompts.budget) and describe_table(path, text)) or text
 
     def _unread(self) -> dict[str, str]:
         texts = {DRAFT: self._result.output} | self._files
@@ -161,6 +169,7 @@ class WorkReview:
                 "cited": {place: one.text for place, one in zip(cited, passages, strict=True) if one.text},
                 "met": [one for one in self.criteria() if one.met] if parts else [],
                 "may_claim": self._may_claim(),
+                "is_brief": self._is_brief(),
                 "may_lack_limit": self._may_lack_limit(),
             }
 
@@ -206,10 +215,10 @@ class WorkReview:
         speaker, tries, number = observer(Purpose.VERDICT), count(), len(self._criteria)
         narrowed: dict[str, Json | None] = {
             "criteria": {"minItems": number, "maxItems": number} if number else None,
-            "criteria.quote": self._quotes_to_choose_from(speaker) if number else {},
             "claims": {"maxItems": MAX_CLAIMS} if entries and self._may_claim() else None,
             "word_limit.quote": {"maxLength": LIMIT_QUOTE_CHARACTERS},
             "word_limit": {} if entries and self._may_lack_limit() else None,
+            **dict.fromkeys(("digest", "plan") if self._is_brief() and not self._read else ()),
         }
 
         def use(verdict: Verdict) -> Verdict:
@@ -223,10 +232,15 @@ class WorkReview:
 
         async def decide(messages: list[Message]) -> Verdict:
             ask = partial(self._step.caller.decide, speaker, messages, Verdict)
+            if messages[-1].cache_points and self._may_claim():  # a schema is part of the prefix that is cached
+                narrowed.update({name: narrowed[name] or {} for name in ("criteria", "claims", "word_limit")})
             if not (number and self._step.is_led_by_grammar(speaker)):
                 return await ask(schema_of(Verdict, narrowed), use)
             # In one reply, a small model judges criteria of its own, and copies each one's state from the one before.
-            *firsts, last = (narrowed | _only(criterion) for criterion in self._criteria)
+            *firsts, last = (
+                narrowed | _only(criterion) | {"criteria.quote": self._quotes_to_choose_from(criterion)}
+                for criterion in self._criteria
+            )
             judged = list[CriterionVerdict]()
             for one in firsts:
                 schema = schema_of(CriteriaVerdict, one)

@@ -7,7 +7,7 @@ from ...design.model import Agent, Design
 from ...drafting import planner
 from ...drafting.adoption import Adoption, adoption, findings_after_revision
 from ...drafting.drafting_loop import Drafting, Outcome, is_too_small_to_review
-from ...drafting.stages import Redraft, Review, StageInputs, openings
+from ...drafting.stages import Redraft, Review, StageInputs, openings, planner_tools
 from ...llm.caller import Caller
 from ...llm.halts import Answer, Question, Waiting
 from ...reserved import Stage
@@ -63,10 +63,7 @@ class SqlDraftingStore:
             self._store.attempts.change(attempt.id, status="running")
             return StageInputs.model_validate(attempt.inputs["inputs"])
         head = self._store.designs.head(self._design_id)
-        design, tools = head.design, self._store.preferences.tools().offered()
-        tools.pop("read_input", None)  # a step gets it automatically when an input is truncated
-        if not design.attachments:
-            tools.pop("search_attachments", None)
+        design, tools = head.design, planner_tools(self._store.preferences.tools().offered(), head.design)
         budgets = self._clients.connections.budgets(design.settings)
         texts = {item.name: self._store.blobs.get(item.text).decode() for item in design.attachments if item.text}
         inputs = StageInputs(

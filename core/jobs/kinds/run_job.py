@@ -48,7 +48,7 @@ async def run_plan(context: JobContext, spec: RunSpec) -> None:
     clients = context.connect(design.settings.parallel)
     # Code without a sandbox runs with the server's rights, which a signed-in user may not grant.
     person = "reachable" if spec.person == "present" and context.job.owner else spec.person
-    toolbox = Toolbox(tools, store.preferences.tool_secrets())
+    toolbox = Toolbox(tools, store.preferences.tool_secrets(), store.preferences.secrets)
     try:
         offered, today = list(tools.offered()), date.fromtimestamp(context.job.created)
         runner = StepRunner(run, clients, toolbox, offered, store.blobs, person, spec.plan_changes_wait, today)

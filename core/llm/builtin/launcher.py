@@ -7,12 +7,15 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
+import httpx2
 from filelock import FileLock
 
 from ...disk import is_held
 from ...errors import StudioError
+from ...processes import DETACHED
 from ...values import Value, fingerprint
 
 
@@ -76,6 +79,25 @@ class BuiltInModel:
                 return state.url, state.key
             await asyncio.sleep(0.2)
 
+    def warm_up(self, choice: str, opening: str) -> None:
+        """Starts the server, and has it cache a system prompt. One that runs already may be at work, and is left."""
+
+        async def read() -> None:
+            url, key = await self.locate(choice, lambda _: None)
+            body = {"messages": [{"role": "system", "content": opening}, {"role": "user", "content": "."}]}
+            async with httpx2.AsyncClient(
+                trust_env=False, timeout=None, headers={"Authorization": f"Bearer {key}"}
+            ) as http:
+                await http.post(f"{url}/chat/completions", json=body | {"max_tokens": 1})
+
+        def try_to_read() -> None:
+            with suppress(StudioError, httpx2.HTTPError, RuntimeError):  # the first job meets the same, and reports it
+                asyncio.run(read())
+
+        folder = self._folder(choice)
+        if not (folder.running.exists() and is_held(folder.running)):
+            threading.Thread(target=try_to_read, daemon=True).start()
+
     def release(self) -> None:
         """Let the server end, unless another process uses it."""
         if self._in_use:
@@ -107,7 +129,7 @@ def _start(folder: ServerFolder, choice: str) -> None:
             stdout=log,
             stderr=log,
             env={**os.environ, "HF_HUB_DISABLE_TELEMETRY": "1"},
-            start_new_session=True,  # Ctrl-C in one terminal must not take the model from the other users
+            **DETACHED,  # Ctrl-C in one terminal must not take the model from the other users
         )
     threading.Thread(target=server.wait, daemon=True).start()
     while server.returncode is None and not is_held(folder.running):

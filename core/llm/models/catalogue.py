@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -19,6 +20,17 @@ MIN_LISTED_CONTEXT = 1024
 SMALL_MODEL = ModelProfile(context_tokens=8192, reply_tokens=1200, tools="decisions", decisions="grammar", thinks=False)
 SMALL_MODEL_NAMES = re.compile(r"smollm[23]", re.I)
 VISION_MODEL_NAMES = re.compile(r"claude-(?!2|instant)|gemini|gpt-(4o|4\.[1-9]|[5-9])|llava|pixtral|vision|-vl\b", re.I)
+FAMILIES = {
+    "openai": r"gpt-[5-9]|o\d",
+    "anthropic": "claude",
+    "google": "gemini",
+    "deepseek": "deepseek",
+    "moonshotai": "kimi",
+    "zai": "glm",
+    "mistral": "magistral",
+    "minimax": "minimax",
+}
+"""pydantic-ai's modules of profiles, each with how the names of its models begin."""
 # On a CPU, two replies at once take longer than one after the other, and lose each other's cached prompt.
 BUILT_IN_MODEL = SMALL_MODEL.but(calls_at_once=1)
 
@@ -69,4 +81,13 @@ def preset(url: str, model: str) -> ModelProfile:
     if SMALL_MODEL_NAMES.search(model):
         return SMALL_MODEL
     sees_pictures = True if VISION_MODEL_NAMES.search(model) else None
-    return ModelProfile(context_tokens=context_tokens(url, model), sees_pictures=sees_pictures)
+    return ModelProfile(context_tokens=context_tokens(url, model), sees_pictures=sees_pictures, thinks=_thinks(model))
+
+
+def _thinks(model: str) -> bool | None:
+    """True if it thinks unasked. pydantic-ai takes a second to import, so only a family that it knows is looked up."""
+    name = model.rpartition("/")[2].lower()
+    if not (family := next((one for one, opening in FAMILIES.items() if re.match(opening, name)), None)):
+        return None
+    known = getattr(import_module(f"pydantic_ai.profiles.{family}"), f"{family}_model_profile")(name) or {}
+    return known.get("thinking_enabled_by_default", known.get("supports_thinking")) or None

@@ -46,6 +46,8 @@ class ProfileNotes(Value):
 
     listed: ModelProfile = ModelProfile()
     """From the endpoint's list of models."""
+    listed_at: float | None = None
+    """When a job last asked for that list, since nothing else gave the model's context."""
     learnt: ModelProfile = ModelProfile()
     """From requests that the endpoint refused."""
     corrected: ModelProfile = ModelProfile()

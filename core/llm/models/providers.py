@@ -1,5 +1,7 @@
 """The providers that Settings offers by name."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from ipaddress import ip_address
@@ -20,24 +22,49 @@ class Provider:
     hint: str
     local: bool = False
     protocol: ApiProtocol = "chat"
+    key_variable: str = ""
+    usual_models: str = ""
+    """A pattern for the names of its all-round models. One click connects the one with the highest version."""
 
 
 PROVIDERS = (
-    Provider("OpenAI", OPENAI_URL, "Make a key at platform.openai.com.", protocol="responses"),
+    Provider(
+        "OpenAI",
+        OPENAI_URL,
+        "Make a key at platform.openai.com.",
+        protocol="responses",
+        key_variable="OPENAI_API_KEY",
+        usual_models=r"gpt-[\d.]+",
+    ),
     Provider(
         "Azure",
         AZURE_URL,
         "Put your resource's name in the address. The model is the name of your deployment.",
         protocol="responses",
     ),
-    Provider("Anthropic", "https://api.anthropic.com/v1", "Make a key in the Anthropic console.", protocol="anthropic"),
+    Provider(
+        "Anthropic",
+        "https://api.anthropic.com/v1",
+        "Make a key in the Anthropic console.",
+        protocol="anthropic",
+        key_variable="ANTHROPIC_API_KEY",
+        usual_models=r"claude-sonnet-[\d-]+",
+    ),
     Provider(
         "Gemini",
         "https://generativelanguage.googleapis.com/v1beta",
         "Make a key in Google AI Studio.",
         protocol="gemini",
+        key_variable="GEMINI_API_KEY",
+        usual_models=r"gemini-[\d.]+-flash",
     ),
-    Provider("OpenRouter", "https://openrouter.ai/api/v1", "Models are named maker/model."),
+    Provider(
+        "OpenRouter",
+        "https://openrouter.ai/api/v1",
+        "Models are named maker/model.",
+        key_variable="OPENROUTER_API_KEY",
+        usual_models=r"anthropic/claude-sonnet-[\d.]+",
+    ),
     Provider(
         "Ollama",
         "http://localhost:11434/v1",
@@ -52,6 +79,15 @@ PROVIDERS = (
         local=True,
     ),
 )
+
+
+def usual_model(provider: Provider, listed: Iterable[str]) -> str:
+    """Empty if the provider lists none of its usual models."""
+
+    def version(name: str) -> list[int]:
+        return [int(number) for number in re.findall(r"\b\d{1,3}\b", name)]  # a longer number is a date
+
+    return max((name for name in listed if re.fullmatch(provider.usual_models, name)), key=version, default="")
 
 
 def protocol_at(url: str) -> ApiProtocol:

@@ -17,7 +17,7 @@ from ..models.profile import ModelProfile
 from ..models.providers import AZURE_HOSTS
 from .adapter import CONNECTION_ERRORS, PURPOSE_HEADER, OnProgress, connection_error, http_client
 from .chat_stream import ReplyBuilder
-from .chat_wire import wire_request
+from .chat_wire import wire_request, with_cache_control
 from .explain import as_fixable, explain, unreadable
 from .faults import FixableRefusal, ModelError
 from .model_listing import LISTING_SECONDS, profiles_in, refuse_azure
@@ -82,6 +82,8 @@ class ChatAdapter:
         if request.tools and Quirk.NO_REASONING_WITH_TOOLS in quirks:
             body["reasoning_effort"] = "none"
         if self._host == "openrouter.ai":
+            if request.model.startswith("anthropic/"):
+                body["messages"] = list(map(with_cache_control, body["messages"], request.messages))
             if request.json_schema:
                 body["provider"] = {"require_parameters": True}
             if "reasoning_effort" in body:

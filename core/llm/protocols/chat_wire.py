@@ -36,6 +36,17 @@ def wire_message(message: Message) -> Json:
     return {"role": message.role, "content": message.text}
 
 
+def with_cache_control(wire: Json, message: Message) -> Json:
+    """Marks the message's cache points, as OpenRouter takes them for Claude."""
+    *cached, rest = message.segments
+    marked = [{"type": "text", "text": text, "cache_control": {"type": "ephemeral"}} for text in cached]
+    return (
+        wire | {"content": [*marked, _wire_part(Text(text=rest)), *map(_wire_part, message.pictures)]}
+        if cached
+        else wire
+    )
+
+
 def wire_tool_call(call: ToolCall) -> Json:
     own = {name: value for name, value in call.provider_data.items() if name != NATIVE}
     return {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}, **own}

@@ -11,6 +11,7 @@ from ...text.strings import one_line
 from ..messages import Request
 from ..models.endpoint import Endpoint
 from ..models.profile import ModelProfile
+from ..models.providers import PROVIDERS
 from .faults import FixableRefusal, ModelError
 from .replies import storable
 
@@ -97,7 +98,8 @@ def explain(endpoint: Endpoint, model: str, status: int, body: object, headers: 
     if status == 407:
         return ModelError(f"{label} could not be reached, because the proxy wants a password. Put it in HTTP_PROXY.")
     if status == 401 or "API key not valid" in clues:
-        advice = "Set the right key in Settings or OPENAI_API_KEY."
+        variable = next((one.key_variable for one in PROVIDERS if one.url == endpoint.address), "") or "OPENAI_API_KEY"
+        advice = f"Set the right key in Settings or {variable}."
         return ModelError(f"{label} refused the API key. {advice} It said: {quoted}")
     if status == 402 or QUOTA.search(details):
         advice = "Add credit, or wait for the quota to renew."
@@ -207,7 +209,14 @@ def as_fixable(refusal: ModelError, request: Request) -> ModelError:
     for pattern, field, learnt in UNSUPPORTED_FEATURES:
         if getattr(request, field) not in (None, ()) and re.search(pattern, raw_message, re.I):
             is_certain = bool(LACKS_FEATURE.search(raw_message)) and not TAKES_OTHER_VALUES.search(raw_message)
-            return FixableRefusal(refusal, learnt, is_certain)
+            return FixableRefusal(refusal, learnt, is_certain and not _names_a_tool(raw_message, request))
     if request.json_schema:  # many servers refuse a schema without saying so
         return FixableRefusal(refusal, ModelProfile(decisions="prompt"), is_certain=False)
     return refusal
+
+
+def _names_a_tool(message: str, request: Request) -> bool:
+    """Whether the error is about one tool's definition, by its place in the list or by its name."""
+    return bool(re.search(r"(tools|declarations)[.\[]\d", message)) or any(
+        re.search(rf"\b{re.escape(tool.name)}\b", message) for tool in request.tools
+    )

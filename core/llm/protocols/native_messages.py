@@ -61,7 +61,9 @@ def _request_parts(message: Message, tools: dict[str, str]) -> Iterator[ai.Model
         yield ai.SystemPromptPart(message.text)
     elif message.role == "user":
         pictures = [ai.BinaryContent(picture.data, media_type=picture.media_type) for picture in message.pictures]
-        yield ai.UserPromptPart([message.text, *pictures] if pictures else message.text)
+        *cached, rest = message.segments
+        content = [*(part for text in cached for part in (text, ai.CachePoint())), rest, *pictures]
+        yield ai.UserPromptPart(content if content[1:] else rest)
     for part in message.parts:
         if isinstance(part, ToolResult):
             yield ai.ToolReturnPart(tools[part.call_id], part.text, part.call_id)

@@ -6,13 +6,14 @@ import httpx2
 from openai import AsyncOpenAI
 from pydantic_ai.models import Model
 from pydantic_ai.models.openai import OpenAIResponsesModel, OpenAIResponsesModelSettings
-from pydantic_ai.profiles.openai import OpenAIModelProfile
+from pydantic_ai.profiles.openai import OpenAIModelProfile, openai_model_profile
 from pydantic_ai.providers.openai import OpenAIProvider
 
 from ..messages import Request
 from .native import PLACEHOLDER_KEY, NativeProtocol, Quirk
 
 WITHOUT_REASONING = re.compile(r"(ft:)?(gpt-[34]|chatgpt)")
+BREAKPOINTS = "openai_supports_prompt_cache_breakpoints"
 
 
 class Responses(NativeProtocol):
@@ -34,12 +35,17 @@ class Responses(NativeProtocol):
         profile = OpenAIModelProfile(
             supports_json_schema_output=True,
             supports_thinking=reasons,
+            openai_supports_prompt_cache_breakpoints=bool(openai_model_profile(name).get(BREAKPOINTS)),
             openai_supports_encrypted_reasoning_content=reasons and Quirk.NO_ENCRYPTED_THOUGHTS not in quirks,
         )
         return OpenAIResponsesModel(name, provider=self._provider, profile=profile)
 
     def settings(self, model: Model, request: Request) -> OpenAIResponsesModelSettings:
-        return {"openai_store": False, "openai_send_reasoning_ids": True}
+        settings: OpenAIResponsesModelSettings = {"openai_store": False, "openai_send_reasoning_ids": True}
+        # Otherwise the whole prompt is written to the cache, at a higher price. Only a turn with tools sends it again.
+        if model.profile.get(BREAKPOINTS) and not request.tools:
+            settings["openai_prompt_cache_options"] = {"mode": "explicit"}
+        return settings
 
 
 PROTOCOL = Responses

@@ -60,7 +60,10 @@ def parse_servers(
 
 def show_servers(servers: Sequence[McpServer]) -> str:
     """The servers as JSON without secrets, which `parse_servers` can read back."""
-    entries = {server.name: server.model_dump(exclude={"name", "tools"}, exclude_defaults=True) for server in servers}
+    entries = {
+        server.name: server.model_dump(exclude={"name", "signs_in", "tools"}, exclude_defaults=True)
+        for server in servers
+    }
     return json.dumps({"mcpServers": entries}, indent=2, ensure_ascii=False)
 
 

@@ -46,7 +46,7 @@ def missing() -> str:
         return (
             f"AppArmor does not let bubblewrap start a sandbox ({failure}), as is usual on Ubuntu 24.04. To allow it, "
             f"run `echo '{profile}' | sudo tee /etc/apparmor.d/bwrap && sudo systemctl reload apparmor`, "
-            "and restart AutoAgents Studio."
+            "and restart AutoAgents Studio. If that runs in a container, run the command on its host."
         )
     if failure:
         return (

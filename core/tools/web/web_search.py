@@ -17,6 +17,8 @@ SECONDS = 20
 PAUSES = (1.0, 4.0)
 """Seconds to wait before each retry when Tavily rate-limits a call."""
 
+ENGINES = "duckduckgo,brave,mojeek,startpage,yahoo"
+"""Left to itself, ddgs asks the English Wikipedia and Grokipedia first."""
 TAVILY_REFUSALS = {
     401: "Tavily refused the key. The user can correct it in Settings.",
     429: "Tavily is getting too many calls. Try again in a minute.",
@@ -59,7 +61,7 @@ def _ddgs(query: str) -> list[Json]:
     from ddgs.exceptions import DDGSException
 
     try:
-        hits = DDGS().text(query, max_results=RESULTS)
+        hits = DDGS().text(query, max_results=RESULTS, backend=ENGINES)
     except DDGSException as error:
         # ddgs raises the same error for no hits, for a rate limit and for a network failure.
         raise StudioError(

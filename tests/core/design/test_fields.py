@@ -75,7 +75,7 @@ def test_unused_attachments_have_a_column_but_no_field_in_the_team_file(design):
     ("row", "first", "not_asked"),
     [
         (Agent, "name", {"id", "model", "connection", "temperature", "reasoning"}),
-        (Step, "id", {"attachments", "no_attachments"}),
+        (Step, "id", {"no_attachments"}),
     ],
 )
 def test_the_planner_is_given_the_fields_that_ask_and_must_fill_in_only_the_first(row, first, not_asked):

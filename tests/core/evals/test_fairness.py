@@ -99,7 +99,9 @@ def test_teams_of_one_name_show_what_differs_and_are_chosen_by_id(actions, other
 
 def test_long_texts_that_begin_alike_are_shown_from_where_they_part(actions):
     for ending in ("French.", "German."):
-        actions.library.save_team(TEAM.but(task=f"{'Write a long note. ' * 5}Do it in {ending}"), "Writers")
+        actions.designs.create(
+            TEAM.but(task=f"{'Write a long note. ' * 5}Do it in {ending}"), "Saved", "Writers", "team"
+        )
     labels = actions.library.labels(actions.library.designs("team")[0])
     assert sorted(labels.values()) == ["Writers (task: …it in French.)", "Writers (task: …it in German.)"]
 

@@ -92,7 +92,7 @@ def test_start_pressed_twice_starts_one_evaluation(actions):
 def test_of_two_teams_with_one_name_the_chosen_one_is_evaluated(actions, endpoint, monkeypatch):
     monkeypatch.setattr(data_choice, "_uploaded", lambda *_: FILES["cases"])
     for step in "ab":
-        actions.library.save_team(team_file.from_dict(team({step: ""})), "Writers")
+        actions.designs.create(team_file.from_dict(team({step: ""})), "Saved", "Writers", "team")
     app = opened("evaluate", {"eval experiment": "cases"})
     app.multiselect[0].set_value([actions.library.designs("team")[0][1].id]).run()
     assert app.multiselect[0].options == ["Writers (with b)", "Writers (with a)"]

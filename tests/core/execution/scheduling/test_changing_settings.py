@@ -61,7 +61,7 @@ def test_a_revision_keeps_the_steps_done_before_the_change_and_a_new_run_redoes_
     ("arguments", "words"),
     [
         ({"settings": {"output_token": 900}}, "no setting 'output_token'"),
-        ({"settings": {"output_tokens": 0}}, "cannot be 0"),
+        ({"settings": {"output_tokens": 0}}, "at least 16, not '0'"),
         ({"settings": {"output_tokens": 900}, "max_calls": 1}, "below what is spent"),
     ],
 )

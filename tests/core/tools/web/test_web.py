@@ -3,6 +3,7 @@ import json
 
 import ddgs
 import pytest
+from ddgs.engines import ENGINES
 from ddgs.exceptions import DDGSException
 
 from autoagents_studio.core.tools.tool_settings import TAVILY_KEY, ToolSettings
@@ -100,7 +101,8 @@ def test_both_tools_say_when_the_network_is_down(folder, site):
 
 def test_ddgs_needs_no_key(folder, monkeypatch):
     class Double:
-        def text(self, query, max_results):
+        def text(self, query, max_results, backend):
+            assert set(backend.split(",")) <= ENGINES["text"].keys() - {"wikipedia", "grokipedia"}
             if query != "tea":
                 raise DDGSException("No results found.")
             return [{"title": "Tea", "href": "https://tea.test/", "body": "Hot."}]
