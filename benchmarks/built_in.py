@@ -2,12 +2,14 @@
 
     python -m benchmarks.built_in [COMMIT]
 
-Each job starts its own server. Where the app warms the model up at the first key, that gets `TYPING_SECONDS`.
+Each job starts its own server. Where the app warms the model up at the first key, that gets `TYPING_SECONDS`. The jobs
+share a home folder, in which the first leaves the Planner's opening as read.
 """
 
 import json
 import subprocess
 import sys
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,10 +19,13 @@ from .markdown import machine, table
 ROOT = Path(__file__).resolve().parent.parent
 BASELINE = "546ca78"
 TYPING_SECONDS = 30
+SERVER_END_SECONDS = 3
 GUIDE = "Write a guide for starting a community garden"
 RIDERS = "Compare what riders complain about with what operations reports, and recommend two fixes. Under 200 words."
+PLAN = f"studio.draft({GUIDE!r}, effort='quick')['steps']"
 JOBS = {
-    "to the first plan of a guide": f"studio.draft({GUIDE!r}, effort='quick')['steps']",
+    "to the first plan of a guide, at the first use ever": PLAN,
+    "to the first plan of a guide": PLAN,
     "the riders' task, start to end": f"studio.run({RIDERS!r}, attach=[{str(ROOT / 'examples/report')!r}])['result']",
 }
 PROGRAM = """
@@ -36,21 +41,23 @@ with Studio() as studio:
 """
 
 
-def seconds(job: str, packages: str) -> float:
+def seconds(job: str, home: str, packages: str) -> float:
     """`packages`: the folder that holds `autoagents_studio`. The job's outcome goes to stderr, to be judged."""
-    with TemporaryDirectory(ignore_cleanup_errors=True) as home:
-        variables = with_only(AUTOAGENTS_HOME=home, AUTOAGENTS_MODEL="", PYTHONPATH=packages)
-        command = [sys.executable, "-c", PROGRAM.format(typing=TYPING_SECONDS, job=job)]
-        taken, outcome = json.loads(subprocess.check_output(command, env=variables, cwd=home))
+    variables = with_only(AUTOAGENTS_HOME=home, AUTOAGENTS_MODEL="", PYTHONPATH=packages)
+    command = [sys.executable, "-c", PROGRAM.format(typing=TYPING_SECONDS, job=job)]
+    taken, outcome = json.loads(subprocess.check_output(command, env=variables, cwd=home))
+    time.sleep(SERVER_END_SECONDS)
     print(f"{taken:.0f} s: {outcome}", file=sys.stderr)
     return taken
 
 
 def main(commit: str = BASELINE) -> None:
-    with TemporaryDirectory() as earlier:
+    with TemporaryDirectory() as earlier, TemporaryDirectory() as home, TemporaryDirectory() as earlier_home:
         archive = subprocess.check_output(["git", "archive", "--prefix=autoagents_studio/", commit], cwd=ROOT)
         subprocess.run(["tar", "-x", "-C", earlier], input=archive, check=True)
-        times = {name: (seconds(job, ""), seconds(job, earlier)) for name, job in JOBS.items()}
+        ours = {name: seconds(job, home, "") for name, job in JOBS.items()}
+        theirs = {job: seconds(job, earlier_home, earlier) for job in dict.fromkeys(JOBS.values())}
+    times = {name: (ours[name], theirs[job]) for name, job in JOBS.items()}
     rows = ([name, f"{now:.0f} s", f"{then:.0f} s", f"{now / then:.2f}"] for name, (now, then) in times.items())
     print(table(["built-in model", "now", commit, "ratio"], rows), machine(), sep="\n\n")
 

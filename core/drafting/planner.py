@@ -101,6 +101,8 @@ async def draft_team(caller: Caller, inputs: StageInputs, may_ask: bool) -> Draf
     def use(team: Team) -> DraftedTeam:
         if len({fold(agent.name) for agent in team.agents}) < len(team.agents) and not next(tries):
             raise Unusable("Two agents have the same name.")  # if they do so again, they become one agent
+        if _copies_example(team, fixed_opening(inputs)) and not next(tries):
+            raise Unusable("These experts are from an example, which is about another task. Choose some for this one.")
         design = _with_roles(_with_saved_agents(with_agents(inputs.design, team.agents), inputs), team)
         _require_valid(inputs, design)
         is_small = may_be_small and len(design.agents) == 1 and team.only_step and team.only_step.instruction
@@ -275,6 +277,11 @@ def _schema(
     limits |= {"steps.checks": None, "steps.criteria": None} if inputs.sizes and not may_check else {}
     limits |= {} if inputs.asks_for_roles else {"steps.attachments": None}
     return schema_of(form, limits, {"agents.tools": tools}, own or {})
+
+
+def _copies_example(team: Team, examples: str) -> bool:
+    """Whether it is an example's team of several. One expert, such as a programmer, may well suit another task."""
+    return bool(team.agents[1:]) and all(f'"{one.name}", "profile": "{one.profile}"' in examples for one in team.agents)
 
 
 def _each(design: Design) -> str:

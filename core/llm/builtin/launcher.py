@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 
 import httpx2
@@ -18,6 +19,8 @@ from ...errors import StudioError
 from ...processes import DETACHED
 from ...values import Value, fingerprint
 
+POST_SECONDS = 600
+
 
 class State(Value):
     activity: str = ""
@@ -25,6 +28,19 @@ class State(Value):
     model: str = ""
     url: str = ""
     key: str = ""
+
+    @property
+    def opening_file(self) -> str:
+        """Holds the model's state after the Planner's fixed opening, which takes it most of a minute to read."""
+        return f"opening-{fingerprint(self.model, version('xllamacpp'))[:8]}.bin"
+
+    def post(self, path: str, body: object) -> bool:
+        """Sends one of llama.cpp's own requests. Returns whether it succeeded."""
+        url, headers = self.url.removesuffix("/v1") + path, {"Authorization": f"Bearer {self.key}"}
+        try:
+            return httpx2.post(url, json=body, headers=headers, timeout=POST_SECONDS, trust_env=False).is_success
+        except httpx2.HTTPError:
+            return False
 
 
 class ServerFolder:
@@ -55,13 +71,23 @@ class BuiltInModel:
         self._home = home
         self._mutex = threading.Lock()
         self._in_use: FileLock | None = None
+        self._warming_up: threading.Thread | None = None
 
     def name(self, choice: str) -> str:
         """The name of the model that this choice resolved to, once the server has run."""
         return self._folder(choice).read().model
 
     async def locate(self, choice: str, report: Callable[[str], None]) -> tuple[str, str]:
-        """The server's address and key, once it is ready."""
+        """The server's address and key, once it is ready. No prompt of a user's may be saved with the opening."""
+        address = await self._started(choice, report)
+        while self._is_warming_up():  # noqa: ASYNC110 - it is another thread
+            await asyncio.sleep(0.2)
+        return address
+
+    def _is_warming_up(self) -> bool:
+        return bool(self._warming_up and self._warming_up.is_alive())
+
+    async def _started(self, choice: str, report: Callable[[str], None]) -> tuple[str, str]:
         folder = self._folder(choice)
         await asyncio.to_thread(self._join, folder, choice)
         reported = ""
@@ -80,23 +106,19 @@ class BuiltInModel:
             await asyncio.sleep(0.2)
 
     def warm_up(self, choice: str, opening: str) -> None:
-        """Starts the server, and has it cache a system prompt. One that runs already may be at work, and is left."""
+        """Starts the server, which reads this system prompt and saves it as read. One that runs may be at work."""
 
-        async def read() -> None:
-            url, key = await self.locate(choice, lambda _: None)
-            body = {"messages": [{"role": "system", "content": opening}, {"role": "user", "content": "."}]}
-            async with httpx2.AsyncClient(
-                trust_env=False, timeout=None, headers={"Authorization": f"Bearer {key}"}
-            ) as http:
-                await http.post(f"{url}/chat/completions", json=body | {"max_tokens": 1})
-
-        def try_to_read() -> None:
-            with suppress(StudioError, httpx2.HTTPError, RuntimeError):  # the first job meets the same, and reports it
-                asyncio.run(read())
+        def read() -> None:
+            with suppress(StudioError, RuntimeError):  # the first job meets the same, and reports it
+                asyncio.run(self._started(choice, lambda _: None))
+                messages = [{"role": "system", "content": opening}, {"role": "user", "content": "."}]
+                if (state := folder.read()).post("/v1/chat/completions", {"messages": messages, "max_tokens": 1}):
+                    state.post("/slots/0?action=save", {"filename": state.opening_file})
 
         folder = self._folder(choice)
-        if not (folder.running.exists() and is_held(folder.running)):
-            threading.Thread(target=try_to_read, daemon=True).start()
+        if not (self._is_warming_up() or (folder.running.exists() and is_held(folder.running))):
+            self._warming_up = threading.Thread(target=read, daemon=True)
+            self._warming_up.start()
 
     def release(self) -> None:
         """Let the server end, unless another process uses it."""

@@ -27,7 +27,7 @@ def serve(folder: ServerFolder, choice: str) -> object:
     params.model.path = str(path)
     params.hostnames, params.port, params.api_keys, params.ui = ["127.0.0.1"], 0, [key], False
     params.n_ctx, params.n_parallel, params.kv_unified = BUILT_IN_MODEL.context_tokens, 1, True
-    params.cache_ram_mib = 1024
+    params.cache_ram_mib, params.slot_save_path = 1024, f"{folder.path}{os.sep}"
     params.flash_attn_type = type(params.flash_attn_type)(0)  # off: on a CPU it writes a third slower
     params.default_template_kwargs = {"enable_thinking": "false"}
     params.sampling.temp = 0.3
@@ -35,7 +35,10 @@ def serve(folder: ServerFolder, choice: str) -> object:
     params.sampling.dry_allowed_length = 32  # long enough to copy a sentence from a document without penalty
     params.sampling.dry_penalty_last_n = 256  # the default of 64 is too short for a long sentence and its repeat
     server = xllamacpp.Server(params)
-    folder.write(State(model=name, url=f"{server.listening_address}/v1", key=key))
+    state = State(model=name, url=f"{server.listening_address}/v1", key=key)
+    if (folder.path / state.opening_file).exists():
+        state.post("/slots/0?action=restore", {"filename": state.opening_file})
+    folder.write(state)
     return server
 
 
