@@ -6,7 +6,7 @@ import streamlit as st
 
 from autoagents_studio.ui import routes
 from autoagents_studio.ui.access import account_bar, sign_in
-from autoagents_studio.ui.components import typed_text
+from autoagents_studio.ui.components import scripts, typed_text
 from autoagents_studio.ui.components.click_keys import stamp_page
 from autoagents_studio.ui.components.stored_fields import collect_edits
 from autoagents_studio.ui.server.app_state import access
@@ -27,6 +27,8 @@ def show_page() -> None:
     """
     page = st.navigation([routes.page(name) for name in routes.PAGES], position="top")
     st.set_page_config(page_title=f"{page.title} · AutoAgents Studio")
+    with st.container(key="unseen equations"):
+        scripts.component("components/equations.js")(key="equations")
     with showing_errors():
         if sign_in.is_let_in():
             collect_edits()

@@ -33,6 +33,10 @@ FILE_TYPES = {
     ".xlsm": FileType("office.xlsx", "table", "marker", is_binary=True),
     ".xls": FileType("office.xls", "table", "marker", is_binary=True),
     ".ods": FileType("office.ods", "table", "marker", is_binary=True),
+    ".doc": FileType("office.legacy", "prose", "heading", is_binary=True),
+    **dict.fromkeys((".ppt", ".odp"), FileType("office.legacy", "prose", "marker", is_binary=True)),
+    ".epub": FileType("epub", "prose", "heading", is_binary=True),
+    ".msg": FileType("outlook", "other", "heading", is_binary=True),
     ".eml": FileType("mail", "other", "heading"),
     ".ipynb": FileType("notebook", "other", "heading"),
     ".zip": FileType("archive", "other", "marker", is_binary=True),
@@ -45,9 +49,8 @@ FILE_TYPES = {
         FileType("picture", "picture", is_binary=True),
     ),
 }
-SAVE_AS = {".doc": ".docx", ".pages": ".docx", ".numbers": ".xlsx", ".xlsb": ".xlsx", ".msg": ".eml"}
+SAVE_AS = {".pages": ".docx", ".numbers": ".xlsx", ".xlsb": ".xlsx", ".heic": ".jpg"}
 """Types that are not read, and what to save them as."""
-SAVE_AS |= {".ppt": ".pptx", ".odp": ".pptx", ".heic": ".jpg"}
 PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 """Pillow may open only these."""
 

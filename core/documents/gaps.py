@@ -16,9 +16,11 @@ class Gap(StrEnum):
     OBJECT = "embedded object"
     PAGE = "page"
     FILE = "file"
+    PASSAGE = "passage"
 
 
 OCR_MARK = "(read by OCR, which can misread:)"
+HIDDEN_MARK = "(hidden text: "
 OCR_NOTE = "Read by OCR"
 ENCODING_MARK = re.compile(r"\(encoding assumed: ([\w-]+)\)")
 GAP_MARK = re.compile(rf"\(not read: ({'|'.join(Gap)})(?: “([^”\n]*)”)?(?:; ([^()\n]*))?\)")
@@ -38,17 +40,18 @@ def encoding_mark(data: bytes) -> str:
 
 
 def has_unread_text(name: str, text: str) -> bool:
-    """Whether a page or a file was skipped, or the whole is a picture whose text could not be read."""
+    """Whether a page, a passage or a file was skipped, or the whole is a picture whose text could not be read."""
     gaps = {gap for gap, *_ in GAP_MARK.findall(text)} if suffix(name) in CONVERTED else set()
-    return bool(gaps & {Gap.PAGE, Gap.FILE}) or (Gap.PICTURE in gaps and suffix(name) in PICTURES)
+    return bool(gaps & {Gap.PAGE, Gap.FILE, Gap.PASSAGE}) or (Gap.PICTURE in gaps and suffix(name) in PICTURES)
 
 
 def reading_notes(name: str, text: str) -> list[str]:
-    """Summarises a text's markers: a sentence for each kind of gap, each guessed encoding, and OCR."""
-    if suffix(name) not in CONVERTED or not ("(not read: " in text or OCR_MARK in text or ENCODING_MARK.search(text)):
+    """Summarises a text's markers: a sentence for each kind of gap, each guessed encoding, hidden text and OCR."""
+    marks = ("(not read: ", "(encoding assumed: ", OCR_MARK, HIDDEN_MARK)
+    if suffix(name) not in CONVERTED or not any(mark in text for mark in marks):
         return []
     missing: dict[tuple[str, str], list[str]] = defaultdict(list)
-    recognised, guessed = [], []
+    recognised, guessed, hidden = [], [], []
     for section in sections(name, text):
         body = "\n".join(section.lines)
         for gap, label, reason in GAP_MARK.findall(body):
@@ -57,11 +60,15 @@ def reading_notes(name: str, text: str) -> list[str]:
             guessed.append(WarningCode.ENCODING_ASSUMED.of(encoding=encoding).but(file=section.place).text)
         if OCR_MARK in body:
             recognised.append(section.place)
+        if HIDDEN_MARK in body:
+            hidden.append(section.place)
     notes = [
         f"Not read: {count(len(places), gap)}{_where(places)}.{f' {reason}' if reason else ''}"
         for (gap, reason), places in missing.items()
     ]
     notes += guessed
+    if hidden:
+        notes.append(f"It has text that a reader cannot see{_where(hidden)}. Agents get that marked as hidden.")
     return [*notes, f"{OCR_NOTE}{_where(recognised)}. Check its figures and names."] if recognised else notes
 
 

@@ -281,7 +281,8 @@ def _schema(
 
 def _copies_example(team: Team, examples: str) -> bool:
     """Whether it is an example's team of several. One expert, such as a programmer, may well suit another task."""
-    return bool(team.agents[1:]) and all(f'"{one.name}", "profile": "{one.profile}"' in examples for one in team.agents)
+    agents = [dict(one) for one in team.agents]
+    return bool(agents[1:]) and all('"{name}", "profile": "{profile}"'.format(**one) in examples for one in agents)
 
 
 def _each(design: Design) -> str:

@@ -1,23 +1,30 @@
-"""Renders models' Markdown as safe HTML: raw tags, dollar signs and external images stay literal text."""
+"""Renders models' Markdown as safe HTML: raw tags and external images stay literal text."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from posixpath import normpath
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from .equations import EQUATION, Equation, as_mathml, equation_in
 from .figures import split_at
+from .words import is_right_to_left
 
 BRACKETED = re.compile(r"([\[【][^\[\]【】\n]+[\]】])")
 CITATION = Markup('<button class="citation">{0}</button>')
 HIGHLIGHT_START, HIGHLIGHT_END = "\ue000", "\ue001"
 RUN_OF_TEXT = re.compile(r"(?!\d+[.)] )[^\s|*_`#>\[\]-][^\n|*`\[\]]*")
 """A stretch of Markdown that a mark can be put around without breaking a list, a table or a link."""
+STARS = re.compile(r"(?<=([^\s*\\]))\*+(?=([^\s*]))")
+RARE_LETTERS = range(0x20000, 0x2A6D7)
+"""Not private-use characters, which pandoc takes for punctuation."""
 CONTEXT_CHARACTERS = 30_000
 MARK = Markup('<mark title="This figure was not found in the sources.">{0}</mark>')
 
@@ -37,8 +44,44 @@ class Marks:
 NO_MARKS = Marks()
 
 
-def rendered(text: str, marks: Marks = NO_MARKS) -> Markup:
-    return Markup(_markdown.render(text, {"marks": marks}))
+class Prepared(NamedTuple):
+    """Markdown as every parser gets it, so that the page and the exports agree. Unused characters hold places in it."""
+
+    text: str
+    equations: dict[str, Equation]
+    """By the character that holds each one's place."""
+    originals: dict[int, str]
+    """For `str.translate`, to restore what is left of those characters after parsing, as in code."""
+
+
+def prepared(text: str) -> Prepared:
+    used = set(text)
+    unused = (character for character in map(chr, RARE_LETTERS) if character not in used)
+    joiner, equations = next(unused, ""), dict[str, Equation]()
+
+    def set_aside(found: re.Match[str]) -> str:
+        if (equation := equation_in(found)) and (place := next(unused, "")):
+            equations[place] = equation
+            return place
+        return found[0]
+
+    def join(stars: re.Match[str]) -> str:
+        # CommonMark takes stars between punctuation and a letter for text. Chinese and Japanese have no space to add.
+        is_wide = any(unicodedata.east_asian_width(one) in "WF" for one in stars.groups())
+        before, after = (joiner * (is_wide and unicodedata.category(one)[0] in "PS") for one in stars.groups())
+        return before + stars[0] + after
+
+    text = STARS.sub(join, EQUATION.sub(set_aside, text))
+    originals = {ord(place): one.source for place, one in equations.items()} | dict.fromkeys(map(ord, joiner), "")
+    return Prepared(text, equations, originals)
+
+
+def rendered(text: str, marks: Marks = NO_MARKS, typesets: bool = True) -> Markup:
+    """Equations are MathML if it `typesets`, and else as they were written."""
+    text, equations, originals = prepared(text)
+    typeset = {ord(place): as_mathml(one) for place, one in equations.items() if typesets}
+    html = _markdown.render(text, {"marks": marks, "typeset": typeset})
+    return Markup(html.translate({place: escape(original) for place, original in originals.items()}))
 
 
 def with_highlight(text: str, span: tuple[int, int] | None, is_markdown: bool) -> Markup:
@@ -51,7 +94,8 @@ def with_highlight(text: str, span: tuple[int, int] | None, is_markdown: bool) -
         rf"{HIGHLIGHT_START}\g<0>{HIGHLIGHT_END}", text[start:end]
     )
     shown = "…\n\n" * (len(before) < start) + before + marked + after + "\n\n…" * (end + len(after) < len(text))
-    html = rendered(shown) if is_markdown else Markup('<div class="verbatim">{0}</div>').format(shown)
+    verbatim = Markup('<div class="verbatim" dir="auto">{0}</div>')
+    html = rendered(shown, typesets=False) if is_markdown else verbatim.format(shown)
     return html.replace(HIGHLIGHT_START, Markup('<mark class="quote">')).replace(HIGHLIGHT_END, Markup("</mark>"))
 
 
@@ -89,7 +133,7 @@ def _text(_: object, tokens: Sequence[Token], index: int, __: object, env: dict[
     return "".join(
         CITATION.format(piece)
         if f"[{piece[1:-1]}]" in marks.passages and BRACKETED.fullmatch(piece)
-        else _marked(piece, marks)
+        else _marked(piece, marks).translate(env["typeset"])
         for piece in BRACKETED.split(tokens[index].content)
     )
 
@@ -99,6 +143,18 @@ def _marked(text: str, marks: Marks) -> str:
     return "".join(MARK.format(piece) if at % 2 else escape(piece) for at, piece in pieces)
 
 
+def _set_directions(state: StateCore) -> None:
+    """A paragraph, list or table runs in the direction of most of its letters."""
+    texts: list[str] = []
+    for token in state.tokens:
+        if token.level == 0 and token.nesting == 1:
+            block, texts = token, []
+        texts += (child.content for child in token.children or () if child.type == "text")
+        if token.level == 0 and token.nesting == -1 and is_right_to_left("".join(texts)):
+            block.attrSet("dir", "rtl")
+
+
 _markdown = MarkdownIt("js-default", {"breaks": True})
+_markdown.core.ruler.push("directions", _set_directions)
 _markdown.add_render_rule("image", _image)
 _markdown.add_render_rule("text", _text)

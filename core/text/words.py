@@ -1,6 +1,8 @@
 """Words and sentences in any script, by ICU's segmenters."""
 
 import re
+import unicodedata
+from collections import Counter
 from itertools import accumulate
 
 from icu4py.breakers import SentenceBreaker, WordBreaker
@@ -33,3 +35,11 @@ def word_boundaries(text: str) -> set[int]:
 def sentences(text: str) -> list[str]:
     """Each keeps the space that follows it, so that they join to the text again."""
     return list(SentenceBreaker(text, ROOT_LOCALE))
+
+
+def is_right_to_left(text: str) -> bool:
+    """Whether most of its letters are of a script that runs from the right."""
+    if text.isascii():
+        return False
+    directions = Counter(map(unicodedata.bidirectional, filter(str.isalpha, text)))
+    return directions["R"] + directions["AL"] > directions["L"]

@@ -4,8 +4,10 @@ import asyncio
 import re
 import sqlite3
 import threading
+import unicodedata
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from ..design.model import Attachment
 from ..documents.attachments import Blobs
@@ -24,6 +26,13 @@ MAX_CACHED_CHARACTERS = 100_000_000
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # A footnote mark would otherwise be indexed as part of the word before it.
 SUPERSCRIPTS = "¹²³\u2070-\u207f"
+# Accents, and the points of Hebrew, Arabic and Syriac. The vowel signs of Indic scripts and of Thai are letters.
+OPTIONAL_MARK = re.compile(
+    "[\u0300-\u036f\u0483-\u0487\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670"
+    "\u06d6-\u06ed\u0730-\u074a\u093c\u0951-\u0954\u1dc0-\u1dff\u00ad\u200c\u200d]"
+)
+VARIANTS = str.maketrans("øłđħıٱىیک", "oldhiاييك")
+"""Letters whose mark Unicode does not take apart, and those that are typed for one another."""
 
 Key = tuple[tuple[str, str], ...]
 
@@ -39,12 +48,12 @@ class _Index:
         self._db = sqlite3.connect(":memory:", check_same_thread=False)
         self._db.execute(
             "CREATE VIRTUAL TABLE passage USING fts5(source, body, content='',"
-            " tokenize='porter unicode61 remove_diacritics 2')"
+            """ tokenize="porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'")"""
         )
         self._db.executemany(
             "INSERT INTO passage (rowid, source, body) VALUES (?, ?, ?)",
             (
-                (row, _spaced(source), _spaced(text) + _rejoined(text))
+                (row, _spaced(source), _spaced(text + _rejoined(text)))
                 for row, (source, text) in enumerate(self._passages)
             ),
         )
@@ -85,7 +94,18 @@ def passages(name: str, text: str) -> Iterator[tuple[str, str]]:
         for first, last, body in _chunks(section):
             if table and first > section.start + header:
                 body = f"{section.lines[header][:PASSAGE_CHARACTERS]}\n{body}"
+            elif names := _column_names(section, first):
+                body = f"{names[:PASSAGE_CHARACTERS]}\n{body}"
             yield cite(name, section.place or line_range(first, last)), body
+
+
+def _column_names(section: Section, line: int) -> str:
+    """The header of the Markdown table that this line lies in, if that is further up."""
+    at = line - section.start
+    if not section.lines[at].startswith("|"):
+        return ""
+    rows = list(takewhile(lambda row: row.startswith("|"), (section.lines[up] for up in range(at - 1, -1, -1))))
+    return rows[-1] if rows else ""
 
 
 def _header(section: Section) -> int:
@@ -115,7 +135,13 @@ def _chunks(section: Section) -> Iterator[tuple[int, int, str]]:
 
 
 def _spaced(text: str) -> str:
-    return text if text.isascii() else re.sub(f"[{UNSPACED}{SUPERSCRIPTS}]", r" \g<0> ", text)
+    return text if text.isascii() else re.sub(f"[{UNSPACED}]", r" \g<0> ", _unmarked(text))
+
+
+def _unmarked(text: str) -> str:
+    """Without optional marks, and with ligatures and other forms of a letter spelt out."""
+    plain = unicodedata.normalize("NFKD", re.sub(f"[{SUPERSCRIPTS}]+", r" \g<0> ", text)).casefold()
+    return unicodedata.normalize("NFC", OPTIONAL_MARK.sub("", plain)).translate(VARIANTS)
 
 
 def _rejoined(text: str) -> str:
@@ -125,7 +151,7 @@ def _rejoined(text: str) -> str:
 
 def _terms(query: str) -> list[str]:
     terms = []
-    for run, word in re.findall(rf"([{UNSPACED}]+)|([^\s\"\x00{UNSPACED}{SUPERSCRIPTS}]+)", query):
+    for run, word in re.findall(rf"([{UNSPACED}]+)|([^\s\"\x00{UNSPACED}]+)", _unmarked(query)):
         if run:
             terms += [" ".join(run[at : at + 2]) for at in range(max(len(run) - 1, 1))]
         elif re.search(r"\w", word):

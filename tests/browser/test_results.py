@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from autoagents_studio.core.design.files import team_file
 from support.contracts import CONTRACTS, reader, reviewing, written
 from support.grid import open_row
+from support.run_page import settled
 from support.screen import at_rest, choose, diagram, press, result
 from support.teams import team, until
 
@@ -128,3 +129,11 @@ def test_an_update_shows_what_it_will_redo_runs_once_and_opens_on_what_changed(p
 
     expect(page.get_by_text("What changed: 2 attachments, 2 rows")).to_be_visible()
     assert (len(studio.runs()), len(endpoint.requests)) == (2, 1)
+
+
+def test_the_page_typesets_equations_and_runs_arabic_from_the_right(page, actions, model):
+    model.draft = "The rate is \\( \\frac{i}{12} \\), or $40 to $55.\n\n- فتح فرع جديد"
+    page.goto(f"/run?id={settled(actions, team({'a': ''}))}")
+    expect(result(page).locator("math mfrac")).to_be_visible()
+    expect(result(page)).to_contain_text("or $40 to $55.")
+    expect(result(page).locator("li")).to_have_css("direction", "rtl")

@@ -11,9 +11,11 @@ import pytest
 
 from autoagents_studio.core.documents.readers.formats import text_of
 from autoagents_studio.core.documents.readers.limits import Allowance, Source, unpacking_limit
+from autoagents_studio.core.tools.sandbox import pages
 
 SAVED = Path(__file__).with_name("saved_documents")
 needs_ocr = pytest.mark.skipif(not find_spec("rapidocr"), reason="OCR is not installed: pip install '.[ocr]'")
+needs_libreoffice = pytest.mark.skipif(bool(pages.missing("a.docx")), reason=pages.missing("a.docx"))
 
 
 class MemoryBlobs(dict):

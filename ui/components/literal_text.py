@@ -2,6 +2,7 @@
 
 import re
 import time
+from html import escape
 
 import streamlit as st
 
@@ -16,6 +17,7 @@ ABOUT_EXPORTS = "Only the names of attachments are exported. The two CSV tables 
 SYMBOLS = re.compile(r"[!#$&(-+\-./:<->\[-`{-~]")
 # Even when escaped, Streamlit draws `->` as an arrow and `:smile:` as an emoji, and links URLs. Empty spans stop that.
 SPLIT_POINTS = re.compile(r"(?<=[-<>~])(?=[->=])|(?<=:)(?=[\w+/-])|(?<=www)(?=\.)|(?=@)", re.I)
+MATHML = re.compile("<math.*?</math>", re.S)
 
 
 def literal(text: str) -> str:
@@ -24,8 +26,9 @@ def literal(text: str) -> str:
 
 
 def prose(text: str, marks: Marks = NO_MARKS) -> None:
-    """Renders a model's Markdown (headings, lists, tables, code), without anything that fetches or executes."""
-    st.html(f'<div class="prose">{rendered(text, marks)}</div>')
+    """Renders a model's Markdown, without anything that fetches or executes. equations.js unpacks the equations."""
+    html = MATHML.sub(lambda found: f'<span data-mathml="{escape(found[0])}"></span>', str(rendered(text, marks)))
+    st.html(f'<div class="prose">{html}</div>')
 
 
 def file_stem(title: str) -> str:

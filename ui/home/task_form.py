@@ -18,7 +18,9 @@ from ..session import actions, showing_errors
 MAX_TEAMS_OFFERED = 200
 KEPT_UPLOADS_KEY = "held attachments"
 WARMED_KEY = "warmed up"
-FILE_TYPES = "PDF, Word, Excel, PowerPoint, OpenDocument, mail, notebooks, zip, pictures, CSV, HTML and text files."
+FILE_TYPES = (
+    "PDF, Word, Excel, PowerPoint, OpenDocument, mail, EPUB, notebooks, zip, pictures, CSV, HTML and text files."
+)
 EXAMPLE_TASK = "For example: compare the three attached offers, and recommend one in a one-page memo."
 
 

@@ -85,7 +85,7 @@ class Documents:
                 page.render(title=title, body=rendered(text, Marks(marks.pictures, figures=marks.figures))).encode()
             )
         if ending == ".docx":
-            from ...documents.export.pandoc import as_word  # its libraries take a moment to import
+            from ...documents.export.word import as_word  # its libraries take a moment to import
 
             return Document(as_word(text, marks, title, template))
         return Document(as_pdf(text, marks, title), self.font_warning(text))
@@ -103,7 +103,7 @@ class Documents:
         )
 
     def check_template(self, template: bytes) -> None:
-        from ...documents.export.pandoc import open_template
+        from ...documents.export.word import open_template
 
         open_template(template)
 
@@ -137,7 +137,7 @@ def _appendices(delivery: Delivery, documents: dict[str, str]) -> list[str]:
 
 
 def _escape(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>#|~&]", r"\\\g<0>", text)
+    return re.sub(r"[\\`*_\[\]<>#|~&$]", r"\\\g<0>", text)
 
 
 def embed_pictures(text: str, marks: Marks) -> str:

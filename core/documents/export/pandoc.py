@@ -1,48 +1,83 @@
-"""Converts Markdown to Word or typst with pandoc, which is sandboxed and loads no URL or path that a model wrote."""
+"""Reads and writes documents with pandoc, which is sandboxed and loads no URL or path that a model wrote."""
 
-import io
 import json
+import re
 import subprocess
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
-from tempfile import TemporaryDirectory
 from typing import Any
-from zipfile import BadZipFile
 
-import docx
-from docx.document import Document
-from docx.enum.text import WD_ALIGN_PARAGRAPH
-from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
-from docx.shared import Cm, Pt, RGBColor
-
-from ...errors import BadInput, StudioError
+from ...errors import StudioError
+from ...text.equations import Equation
 from ...text.figures import split_at
-from ...text.markdown import Marks, picture_path
+from ...text.markdown import Marks, picture_path, prepared
+from ...text.words import is_right_to_left
 
+Node = dict[str, Any]
+"""An element of pandoc's syntax tree: its type is "t", and its content "c"."""
 SECONDS = 120
-MARKDOWN = "gfm+hard_line_breaks+implicit_figures-tex_math_dollars-tex_math_gfm-yaml_metadata_block-emoji-alerts"
+MARKDOWN = (
+    "gfm+hard_line_breaks+implicit_figures"
+    "-tex_math_dollars-tex_math_gfm-yaml_metadata_block-emoji-alerts-gfm_auto_identifiers"
+)
 LINK_SCHEMES = ("http://", "https://", "mailto:")
 MISSING = (
     "Word and PDF need the 'export' extra. Run `make install`, or `pip install -r requirements-export.txt`. "
     "Markdown and HTML work without it."
 )
-HEADING_SIZES = {"Heading 1": 20, "Heading 2": 14, "Heading 3": 12}
-FONT = "Arial"
-HEADING_COLOUR = RGBColor(0x1F, 0x22, 0x33)
-MAX_PICTURE_WIDTH = Cm(14)
-TABLE_BORDERS = "".join(
-    f'<w:{side} w:val="single" w:sz="4" w:color="C8CAD4"/>' for side in ("top", "bottom", "insideH")
-)
+RIGHT_TO_LEFT = [["dir", "rtl"], ["typst:width", "100%"]]
+LATIN_WORDS = re.compile(r"([A-Za-zÀ-ɏ](?:[ -ɏ]*[0-9A-Za-zÀ-ɏ])?)")
+BASE_IN_PARENTHESES = re.compile(r"(?<!\\left)(?<![Bb]ig)(?<!ig[gl])\(((?:[^()]|\([^()]*\))*)\)(?=[\^_])")
+"""pandoc would raise the closing parenthesis alone to the power, which LibreOffice shows as an error."""
 
 
-def converted(markdown: str, marks: Marks, format_: str, *options: str) -> bytes:
-    """Converts to `format_`, highlighting `marks.figures`. An image that is not in `marks.pictures` stays text."""
-    tree = json.loads(_pandoc(markdown.encode(), "--from", MARKDOWN, "--to", "json"))
-    tree["blocks"] = _highlighted(_sanitised(tree["blocks"], marks.pictures), marks.figures)
-    return _pandoc(
-        json.dumps(tree).encode(), "--from", "json", "--to", format_, "--syntax-highlighting", "none", *options
-    )
+def parsed(markdown: str, marks: Marks) -> Node:
+    """Highlights `marks.figures`. An image that is not in `marks.pictures` stays text."""
+    text, equations, originals = prepared(markdown)
+    tree: Node = json.loads(_pandoc(text.encode(), "--from", MARKDOWN, "--to", "json"))
+    blocks = _sanitised(tree["blocks"], marks.pictures)
+    if equations:
+        places = re.compile(f"([{''.join(equations)}])")
+        blocks = _with_parts(blocks, places.split, lambda place: _math(equations[place]))
+    blocks = _restored(blocks, originals)
+    if figures := marks.figures:
+        blocks = _with_parts(blocks, lambda text: split_at(text, figures), lambda one: _span([_word(one)], "mark"))
+    return tree | {"blocks": blocks}
+
+
+def written(tree: Node, format_: str, *options: str) -> bytes:
+    source = json.dumps(tree).encode()
+    return _pandoc(source, "--from", "json", "--to", format_, "--syntax-highlighting", "none", *options)
+
+
+def raw(format_: str, source: str) -> Node:
+    return {"t": "RawBlock", "c": [format_, source]}
+
+
+def with_directions(blocks: Sequence[Node]) -> Iterator[Node]:
+    """A paragraph, list or table runs in the direction of most of its letters."""
+    for is_reversed, run in groupby(blocks, lambda block: is_right_to_left(text_of(block))):
+        if is_reversed:  # Word would reverse the order of Latin words too
+            inner = _with_parts(list(run), LATIN_WORDS.split, lambda one: _span([_word(one)], dir="ltr"))
+            above = [["typst:above", "2.2em"]] if inner[0]["t"] == "Header" else []
+            yield {"t": "Div", "c": [["", [], RIGHT_TO_LEFT + above], [raw("typst", "#set text(dir: rtl)"), *inner]]}
+        else:
+            yield from run
+
+
+def text_of(node: Any) -> str:
+    match node:
+        case {"t": "Str", "c": str(text)} | {"t": "Code", "c": [_, str(text)]}:
+            return text
+        case {"t": "Math", "c": [_, tex]}:  # about as wide, and as unbreakable
+            return re.sub(r"\\[A-Za-z]+|\s+", "0", re.sub("[{}^_]", "", tex))
+        case {"t": "Space" | "SoftBreak" | "LineBreak" as kind}:
+            return "\n" if kind == "LineBreak" else " "
+        case {"t": kind, "c": content} if kind != "Note":
+            return text_of(content)
+        case list():
+            return "".join(map(text_of, node))
+    return ""
 
 
 def _pandoc(stdin: bytes, *options: str) -> bytes:
@@ -79,79 +114,43 @@ def _sanitised(node: Any, pictures: Mapping[str, str]) -> Any:
     return node
 
 
-def _highlighted(node: Any, figures: Collection[str]) -> Any:
-    if not figures or not isinstance(node, dict | list):
-        return node
+def _restored(node: Any, originals: Mapping[int, str]) -> Any:
+    match node:
+        case str():
+            return node.translate(originals)
+        case dict():
+            return {key: _restored(value, originals) for key, value in node.items()}
+        case list():
+            return [_restored(item, originals) for item in node]
+    return node
+
+
+def _with_parts(node: Any, split: Callable[[str], Sequence[str]], part: Callable[[str], Node]) -> Any:
+    """Splits each run of words, and makes a `part` of every second piece."""
     if isinstance(node, dict):
-        return {key: _highlighted(value, figures) for key, value in node.items()}
+        return {key: _with_parts(value, split, part) for key, value in node.items()}
+    if not isinstance(node, list):
+        return node
     items = []
     for is_text, run in groupby(node, lambda item: isinstance(item, dict) and item.get("t") in ("Str", "Space")):
-        if is_text:  # a figure may span several words
-            pieces = split_at("".join(item.get("c", " ") for item in run), figures)
-            items += [_span([_word(text)], "mark") if at % 2 else _word(text) for at, text in enumerate(pieces) if text]
+        nodes = list(run)
+        if not is_text:
+            items += [_with_parts(item, split, part) for item in nodes]
+        elif (pieces := split(text_of(nodes)))[1:]:
+            items += [part(text) if at % 2 else _word(text) for at, text in enumerate(pieces) if text]
         else:
-            items += [_highlighted(item, figures) for item in run]
+            items += nodes
     return items
 
 
-def _word(text: str) -> dict[str, Any]:
+def _word(text: str) -> Node:
     return {"t": "Str", "c": " ".join(text.split("\n"))}
 
 
-def _span(inlines: list[Any], *classes: str) -> dict[str, Any]:
-    return {"t": "Span", "c": [["", classes, []], inlines]}
+def _span(inlines: list[Any], *classes: str, **attributes: str) -> Node:
+    return {"t": "Span", "c": [["", list(classes), [list(pair) for pair in attributes.items()]], inlines]}
 
 
-def as_word(markdown: str, marks: Marks, title: str, template: bytes | None = None) -> bytes:
-    """A `template` gives its styles, page setup, header and footer, and none of its body."""
-    document = _on_template(markdown, marks, template) if template is not None else _plain(markdown, marks)
-    document.core_properties.title = title
-    _style_objects(document)
-    document.save(saved := io.BytesIO())
-    return saved.getvalue()
-
-
-def open_template(template: bytes) -> Document:
-    try:
-        return docx.Document(io.BytesIO(template))
-    except (BadZipFile, KeyError, ValueError, SyntaxError):
-        raise BadInput("The template is not a Word file. Open it in Word, and save it as .docx.") from None
-
-
-def _on_template(markdown: str, marks: Marks, template: bytes) -> Document:
-    firm = open_template(template)
-    # pandoc's text refers to styles of its own, which the template lacks.
-    ids = {style.style_id for style in firm.styles}
-    firm.styles.element.extend([style.element for style in _plain("", Marks()).styles if style.style_id not in ids])
-    with TemporaryDirectory() as folder:
-        firm.save(path := f"{folder}/template.docx")
-        return docx.Document(io.BytesIO(converted(markdown, marks, "docx", "--reference-doc", path)))
-
-
-def _plain(markdown: str, marks: Marks) -> Document:
-    document = docx.Document(io.BytesIO(converted(markdown, marks, "docx")))
-    for style in document.styles:
-        if style.name == "Normal" or style.name.startswith("Heading "):
-            for theme_fonts in style.element.xpath("w:rPr/w:rFonts"):
-                theme_fonts.getparent().remove(theme_fonts)
-            style.font.name = FONT
-        if style.name in HEADING_SIZES:
-            style.font.size, style.font.bold, style.font.color.rgb = Pt(HEADING_SIZES[style.name]), True, HEADING_COLOUR
-    document.styles["Normal"].font.size = Pt(10.5)
-    return document
-
-
-def _style_objects(document: Document) -> None:
-    """pandoc's tables have no borders, and its pictures fill the page's width."""
-    for table in document.tables:
-        table.autofit = True
-        properties = table._tbl.tblPr
-        properties.xpath("w:tblW")[0].addnext(parse_xml(f"<w:tblBorders {nsdecls('w')}>{TABLE_BORDERS}</w:tblBorders>"))
-        for run in (run for cell in table.rows[0].cells for paragraph in cell.paragraphs for run in paragraph.runs):
-            run.bold = True
-    for picture in document.inline_shapes:
-        if picture.width > MAX_PICTURE_WIDTH:
-            picture.width, picture.height = MAX_PICTURE_WIDTH, round(picture.height * MAX_PICTURE_WIDTH / picture.width)
-    for name in ("Captioned Figure", "Image Caption"):
-        document.styles[name].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
-    document.styles["Captioned Figure"].paragraph_format.space_before = Pt(14)
+def _math(equation: Equation) -> Node:
+    tex = BASE_IN_PARENTHESES.sub(r"\\left(\1\\right)", equation.tex)
+    return {"t": "Math", "c": [{"t": "InlineMath" if equation.is_inline else "DisplayMath"}, tex]}

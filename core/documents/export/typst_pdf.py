@@ -1,5 +1,6 @@
 """Exports a result as a PDF. typst compiles it in an empty folder, with the locally installed fonts."""
 
+import re
 import unicodedata
 from base64 import b64decode
 from contextlib import suppress
@@ -9,9 +10,20 @@ from tempfile import TemporaryDirectory
 
 from ...errors import StudioError
 from ...text.markdown import Marks
-from .pandoc import MISSING, converted
+from .page_layout import Page, laid_out
+from .pandoc import MISSING, parsed, raw, written
 
 TEMPLATE = Path(__file__).with_name("look.typ")
+PAGE = Page(width=464, turned_width=711, points=10.5)
+"""As the template sets it."""
+EQUATION = re.compile(r'\\.|(`+).*?\1|#link\(".*?"\)|\$(?:\\.|"(?:\\.|[^"\\])*"|[^$\\])+\$', re.S)
+"""Escapes, code and addresses are matched only to be passed over."""
+NEW_NAMES = {
+    "sect": "inter",
+    **{f"{name}.circle": f"{name}.o" for name in ("minus", "times", "dot", "eq", "dash", "div", "lt", "gt")},
+    **{f"bracket.{side}.double": f"bracket.{side}.stroked" for side in "lr"},
+}
+OLD_NAME = re.compile(rf'"(?:\\.|[^"\\])*"|\b(?:{"|".join(map(re.escape, NEW_NAMES))})\b')
 
 
 def as_pdf(markdown: str, marks: Marks, title: str) -> bytes:
@@ -26,13 +38,25 @@ def as_pdf(markdown: str, marks: Marks, title: str) -> bytes:
             names[path] = f"{number}.{kind}"
             Path(folder, names[path]).write_bytes(b64decode(content))
         source = Path(folder, "result.typ")
-        source.write_bytes(TEMPLATE.read_bytes() + converted(markdown, Marks(names, figures=marks.figures), "typst"))
+        source.write_bytes(TEMPLATE.read_bytes() + _typst(markdown, Marks(names, figures=marks.figures)))
         try:
             return bytes(
                 typst.compile(str(source), root=folder, font_paths=[_bundled_fonts()], sys_inputs={"title": title})
             )
         except RuntimeError as error:
             raise StudioError(f"typst could not typeset the result: {error}. Export it as Word.") from None
+
+
+def _typst(markdown: str, marks: Marks) -> bytes:
+    tree, blocks = parsed(markdown, marks), []
+    for is_turned, stretch in laid_out(tree["blocks"], PAGE):
+        blocks += [raw("typst", f"#set page(flipped: {str(is_turned).lower()})"), *stretch]
+    return EQUATION.sub(_for_this_typst, written(tree | {"blocks": blocks}, "typst").decode()).encode()
+
+
+def _for_this_typst(found: re.Match[str]) -> str:
+    """pandoc writes some symbols by names that typst has since changed."""
+    return OLD_NAME.sub(lambda old: NEW_NAMES.get(old[0], old[0]), found[0]) if found[0][0] == "$" else found[0]
 
 
 def missing_glyphs(text: str) -> list[str]:

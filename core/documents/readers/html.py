@@ -9,16 +9,18 @@ from markdownify import MarkdownConverter
 
 from ...text.strings import decode
 from ..gaps import Gap, encoding_mark, not_read
+from .html_styles import styled_strings
 from .limits import Source
-from .text_marks import Look, Part, Run, check_box, join_runs, merged_text
+from .text_marks import Part, Run, check_box, join_runs, merged_text
 
 INVISIBLE = "title, script, style, template, svg, iframe, noscript"
 BOILERPLATE = "nav, aside, footer, body > header, button, dialog, [hidden], [role=navigation], [role=banner]"
+ROWS = ":scope > tr, :scope > * > tr"
 MAX_SPAN = 100
 
 
 def markdown(html: str) -> str:
-    soup = BeautifulSoup(html, "lxml")
+    soup = _with_styles_marked(BeautifulSoup(html, "lxml"))
     for picture in soup.select("img, svg, canvas"):
         # Skip tracking pixels.
         if picture.get("width") not in ("0", "1"):
@@ -36,7 +38,7 @@ def main_text(data: bytes, charset: str | None, url: str) -> str:
     """A page's text without its menus and footers, and with absolute links."""
     soup = BeautifulSoup(data, "lxml", from_encoding=charset) if charset else BeautifulSoup(decode(data), "lxml")
     title = soup.title.get_text(" ", strip=True) if soup.title else ""
-    _drop(soup, f"{INVISIBLE}, {BOILERPLATE}")
+    _drop(_with_styles_marked(soup), f"{INVISIBLE}, {BOILERPLATE}")
     for link in soup.select("a[href]"):
         try:
             link["href"] = urljoin(url, str(link["href"]))
@@ -51,6 +53,44 @@ def main_text(data: bytes, charset: str | None, url: str) -> str:
     return f"{title}\n\n{text}" if text and title not in text[:300] else text
 
 
+def _with_styles_marked(soup: BeautifulSoup) -> BeautifulSoup:
+    for text, look in list(styled_strings(soup)):
+        text.replace_with(join_runs([Run(str(text), look)]))
+    for element in soup.select("s, del"):
+        element.unwrap()
+    return soup
+
+
+def _is_for_layout(table: Tag) -> bool:
+    """Whether it places blocks on the page, as in most mail, and holds no rows of data."""
+    rows = [row.find_all(["td", "th"], recursive=False) for row in table.select(ROWS)]
+    if table.get("role") in ("presentation", "none"):
+        return True
+    if any(cell.name == "th" for row in rows for cell in row):
+        return False
+    is_grid = sum(sum(bool(cell.get_text(strip=True)) for cell in row) > 1 for row in rows) > 1
+    return not is_grid or table.select_one("table, h1, h2, h3") is not None
+
+
+def _as_blocks(table: Tag) -> None:
+    """A row of a few short cells, such as a label and its value, stays one line."""
+    for row in table.select(ROWS):
+        is_line = not row.select_one("table, p, div, br, ul, ol, h1, h2, h3")
+        for cell in row.find_all(["td", "th"], recursive=False):
+            cell.name = "span" if is_line else "div"
+            cell.append(" ")
+        row.name = "div"
+    for part in (*table.find_all(["thead", "tbody", "tfoot"], recursive=False), table):
+        part.name = "div"
+
+
+class _Converter(MarkdownConverter):
+    def convert_td(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return " {} |".format(" ".join(text.split()).replace("|", "\\|"))
+
+    convert_th = convert_td
+
+
 def _drop(soup: BeautifulSoup, selector: str) -> None:
     for element in soup.select(selector):
         element.extract()
@@ -60,7 +100,7 @@ def _fill_merged_cells(table: Tag) -> None:
     """Expands merged cells. Markdown has none, so the later cells of a row would otherwise shift left."""
     # By column, the last row that a merged cell reaches, and its text.
     spanning: dict[int, tuple[int, str]] = {}
-    for number, row in enumerate(table.select(":scope > tr, :scope > * > tr")):
+    for number, row in enumerate(table.select(ROWS)):
         remaining, cells = row.find_all(["td", "th"], recursive=False)[::-1], list[Tag]()
         while (is_covered := spanning.get(len(cells), (-1, ""))[0] >= number) or remaining:
             cell = Tag(name="td") if is_covered else remaining.pop()
@@ -79,13 +119,14 @@ def _span(cell: Tag, name: str) -> int:
 
 
 def _convert(soup: BeautifulSoup) -> str:
-    for element in soup.select("sup, sub"):
-        look = Look.RAISED if element.name == "sup" else Look.LOWERED
-        element.replace_with(join_runs([Run(element.get_text(), look)]))
     for table in soup.select("table"):
-        if table.select_one("[rowspan], [colspan]"):
+        if _is_for_layout(table):
+            _as_blocks(table)
+        elif table.select_one("[rowspan], [colspan]"):
             _fill_merged_cells(table)
-    converter = MarkdownConverter(
+    for line_break in soup.select("td br, th br"):
+        line_break.replace_with(" ")
+    converter = _Converter(
         heading_style="atx", strip=["img"], escape_underscores=False, escape_asterisks=False, table_infer_header=True
     )
     try:

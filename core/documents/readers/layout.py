@@ -39,6 +39,9 @@ class Box(NamedTuple):
     def overlaps_horizontally(self, other: "Box") -> bool:
         return min(self.right, other.right) > max(self.left, other.left)
 
+    def overlaps(self, other: "Box") -> bool:
+        return self.overlaps_horizontally(other) and min(self.top, other.top) > max(self.bottom, other.bottom)
+
     def contains(self, other: "Box") -> bool:
         x, y = other.centre
         return self.left <= x <= self.right and self.bottom <= y <= self.top
@@ -80,15 +83,20 @@ def insert(pieces: list[Piece], new: Piece) -> None:
     pieces.insert(place, new)
 
 
-def lines(pieces: Sequence[Piece]) -> str:
-    """Joins pieces, which must be in reading order, into lines of text."""
+def rows_of(pieces: Sequence[Piece]) -> list[list[Piece]]:
+    """Runs of pieces that go on along one line."""
     rows: list[list[Piece]] = []
     for piece in pieces:
         if rows and _continues(rows[-1][-1], piece):
             rows[-1].append(piece)
         else:
             rows.append([piece])
-    _complete_rows(rows)
+    return rows
+
+
+def lines(pieces: Sequence[Piece]) -> str:
+    """Joins pieces, which must be in reading order, into lines of text."""
+    _complete_rows(rows := rows_of(pieces))
     cells = [piece for row in rows if row[1:] for piece in row]
     if not cells:
         return "\n".join(piece.text for piece in pieces)

@@ -65,5 +65,9 @@ def _attached(source: Source, part: EmailMessage) -> Iterator[str]:
     name = part.get_filename() or f"unnamed{mimetypes.guess_extension(part.get_content_type()) or ''}"
     if part.get_content_type() == "message/rfc822" and not name.lower().endswith(".eml"):
         name += ".eml"
-    for place, text in inner_parts(source, name, _bytes(part)):
+    return attached_file(source, name, _bytes(part))
+
+
+def attached_file(source: Source, name: str, data: bytes) -> Iterator[str]:
+    for place, text in inner_parts(source, name, data):
         yield f"{heading(1, place)}\n(attached to the mail)\n{text}"

@@ -2,13 +2,16 @@
 
 import math
 import os
+import re
 import time
 from functools import cache
 from statistics import mean, median
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ..gaps import Gap, not_read
 from .layout import Box, Piece, bounding_box, lines
 from .limits import Source, allow_max_memory
+from .reading_order import in_reading_order
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -19,10 +22,11 @@ MAX_ICON_SIDE = 64
 MAX_THREADS = 4
 CONFIDENT_SCORE = 0.9
 LEGIBLE_SCORE = 0.5
+MIN_LINE_LETTERS, SPARSE_RATIO = 3, 1.3
 NOT_INSTALLED = 'OCR is not installed. Run pip install ".[ocr]" in the app\'s folder, and attach the file again.'
 OUT_OF_TIME = "OCR ran out of time. Attach what is left as a file of its own."
 NOTHING_FOUND = "OCR found no text in it."
-ILLEGIBLE = "(illegible)"
+ILLEGIBLE = not_read(Gap.PASSAGE, reason="It is illegible, or in a script that OCR cannot read.")
 
 
 class OcrLine(NamedTuple):
@@ -47,8 +51,12 @@ def text_in(picture: "Image") -> str:
     if sum(map(_is_vertical, found)) > len(found) / 2:
         found = _recognised(picture := picture.rotate(90, expand=True))
     if found and _mean_score(found) < CONFIDENT_SCORE:
-        found = max(found, _recognised(picture.rotate(180)), key=_mean_score)
-    return lines(_in_reading_order(found)) if _mean_score(found) > LEGIBLE_SCORE else ""
+        turned = _recognised(picture.rotate(180))
+        found = turned if _sure_letters(turned) > _sure_letters(found) else found
+    if not any(line.score > CONFIDENT_SCORE for line in found) and _mean_score(found) <= LEGIBLE_SCORE:
+        return ""
+    text = lines(in_reading_order(_line_by_line(found)))
+    return re.sub(rf"({re.escape(ILLEGIBLE)})(\s+\1)+", r"\1", text)
 
 
 @cache
@@ -66,26 +74,41 @@ def _engine() -> Any:
 
 
 def _recognised(picture: "Image") -> list[OcrLine]:
-    result = _engine()(picture)
-    if not getattr(result, "txts", None):
+    """Runs the engine's steps one by one, since its own result leaves out each line of which it read nothing."""
+    engine = _engine()
+    detected, _, read, _ = engine.run_ocr_steps(*engine.preprocess_img(engine.load_img(picture)))
+    if not read.txts:
         return []
+    found = [OcrLine(*line) for line in zip(read.txts, detected.boxes.tolist(), read.scores, strict=True)]
+    # What is read of a line in another script is a few letters or digits, far too few for its length.
     return [
-        OcrLine(*line)
-        for line in zip(result.txts, result.boxes.tolist(), result.scores, strict=True)
-        if line[0].strip()
+        line._replace(score=0)
+        if _letters_across(line) > MIN_LINE_LETTERS + SPARSE_RATIO * len(line.text.strip())
+        else line
+        for line in found
+        if line.text.strip() or _letters_across(line) > MIN_LINE_LETTERS
     ]
+
+
+def _letters_across(line: OcrLine) -> float:
+    """How many square letters the line has room for."""
+    return math.dist(*line.corners[:2]) / max(math.dist(line.corners[0], line.corners[3]), 1)
 
 
 def _is_vertical(line: OcrLine) -> bool:
     return math.dist(line.corners[0], line.corners[3]) > 1.5 * math.dist(line.corners[0], line.corners[1])
 
 
+def _sure_letters(found: list[OcrLine]) -> float:
+    return sum(len(line.text) * line.score**4 for line in found)
+
+
 def _mean_score(found: list[OcrLine]) -> float:
     return mean(line.score for line in found) if found else 0
 
 
-def _in_reading_order(found: list[OcrLine]) -> list[Piece]:
-    """Sorts the lines into reading order, after correcting the scan's skew."""
+def _line_by_line(found: list[OcrLine]) -> list[Piece]:
+    """Sorts the lines from the top and from the left, after correcting the scan's skew."""
     longer = sorted((line.corners[:2] for line in found), key=lambda side: -math.dist(*side))[: len(found) // 2 + 1]
     slope = median((y1 - y0) / max(x1 - x0, 1) for (x0, y0), (x1, y1) in longer)
     pieces = []

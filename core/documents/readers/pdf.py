@@ -3,7 +3,7 @@
 import io
 import re
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pypdfium2
@@ -14,12 +14,15 @@ from ...text.quotes import find_quote
 from ..file_types import RenderedPage
 from ..gaps import GAP_MARK, OCR_MARK, Gap, not_read
 from . import ocr
-from .layout import Box, Piece, bounding_box, insert, lines
+from .layout import MAX_CELL, Box, Piece, bounding_box, insert, lines, rows_of
 from .limits import Source
+from .overleaf import with_header
 from .pdf_annotations import Annotations
 from .pdf_graphics import MAX_RULES, Drawing, drawing_of, grids, with_tables
+from .pdf_layers import SCAN_SHARE, Layer, is_ink_on_paper, layers_of, without
 from .pdf_text import PageText
-from .text_marks import Part, blocks
+from .reading_order import in_reading_order
+from .text_marks import HIDDEN, Part, blocks, remark
 
 FULL_PAGE_SHARE = 0.7
 MIN_PICTURE_SIDE = 16
@@ -27,21 +30,18 @@ MIN_PICTURE_SIDE = 16
 MAX_PICTURE_MARKS = 20
 MIN_HIGHLIGHTED_WORDS = 3
 GARBLED_CHARACTER = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
-SCAN_SHARE = 0.2
 MAX_STAMP_LETTERS = 600
 """A scan may carry this much real text, as a stamp or a page number. A searchable one carries more."""
 PREVIEW_SIDE = 500
-MIN_PAPER_GREY = 140
-"""The darkest grey that still counts as paper, of 255."""
 MAX_SIDE = 1400
 
 
 def read(source: Source) -> Iterator[Part]:
     with _opened(source) as document:
         document.init_forms()
-        has_text, reason = False, ""
+        has_text, reason, text = False, "", ""
         for number in range(len(document)):
-            text = _page_text(source, document, number)
+            text = with_header(text, _page_text(source, document, number))
             has_text = has_text or bool(GAP_MARK.sub("", text).strip())
             reason = reason or next((why for gap, _, why in GAP_MARK.findall(text) if gap == Gap.PAGE), "")
             if number == 0:
@@ -72,15 +72,29 @@ def _page_text(source: Source, document: Any, number: int) -> str:
         page = document[number]
     except pypdfium2.PdfiumError:
         return not_read(Gap.PAGE, reason="It is damaged.")
-    text = PageText(page)
-    drawing, notes = drawing_of(page, text.quarters), Annotations(page, document.formenv, text.quarters)
+    upright = drawing_of(page)
+    layers = layers_of(page, upright)
+    main = next((layer for layer in layers if not layer.is_hidden), Layer(0, is_hidden=False))
+    drawing, notes = upright.turned(main.quarters), Annotations(page, document.formenv, main.quarters)
     found = grids(drawing.rules)
-    borders = [*(border for grid in found for border in grid.borders), *notes.field_borders()]
-    # A font without a Unicode mapping gives meaningless character codes.
-    is_garbled = len(GARBLED_CHARACTER.findall(text.text)) > len(text.text) / 5
-    printed = [] if is_garbled else text.pieces(borders, drawing.rules[:MAX_RULES])
+
+    def pieces_of(layer: Layer, field_borders: Iterable[Box] = ()) -> list[Piece] | None:
+        """As they lie once the layer is upright. None if its font has no Unicode mapping, and gives only codes."""
+        with without(text for other, texts in layers.items() if other != layer for text in texts):
+            text = PageText(page, layer.quarters)
+        if len(GARBLED_CHARACTER.findall(text.text)) > len(text.text) / 5:
+            return None
+        rules = upright.turned(layer.quarters).rules
+        borders = (border for grid in (found if layer == main else grids(rules)) for border in grid.borders)
+        return text.pieces([*borders, *field_borders], rules[:MAX_RULES])
+
+    others = [
+        piece for layer in layers if layer != main for piece in _beside(main, layer, pieces_of(layer) or [], upright)
+    ]
+    read = pieces_of(main, notes.field_borders())
+    is_garbled, printed = read is None, read or []
     pieces = list(printed)
-    for piece in notes.pieces(printed):
+    for piece in (*others, *notes.pieces(printed)):
         insert(pieces, piece)
     scanned = scanned_text(source, page, bool(printed)) if is_garbled or may_be_scan(page, drawing, printed) else ""
     # A scan that covers only part of the page may be a figure with more than words, so it keeps its picture marker.
@@ -89,7 +103,18 @@ def _page_text(source: Source, document: Any, number: int) -> str:
     ):
         insert(pieces, Piece(not_read(Gap.PICTURE), box, alone=True))
     page.close()
-    return blocks([lines(with_tables(pieces, found)), scanned], "\n")
+    return blocks([lines(in_reading_order(with_tables(pieces, found))), scanned], "\n")
+
+
+def _beside(main: Layer, layer: Layer, pieces: list[Piece], upright: Drawing) -> list[Piece]:
+    """Another layer's pieces, placed among the main one's. Turned prose, or a turned table, is laid out by itself."""
+    if layer.is_hidden:
+        pieces = [piece._replace(text=remark(HIDDEN, piece.text)) for piece in pieces]
+    tabled = with_tables(pieces, grids(upright.turned(layer.quarters).rules))
+    are_labels = all(len(row) == 1 and len(row[0].text) <= MAX_CELL for row in rows_of(tabled))
+    if layer.quarters != main.quarters and not are_labels:
+        pieces = [Piece(lines(in_reading_order(tabled)), bounding_box(one.box for one in tabled), alone=True)]
+    return [piece._replace(box=piece.box.turned(main.quarters - layer.quarters)) for piece in pieces]
 
 
 def _pictures(drawing: Drawing) -> list[Box]:
@@ -117,7 +142,7 @@ def scanned_text(source: Source, page: Any, has_text: bool) -> str:
     if has_text:
         for text in list(page.get_objects([raw.FPDF_PAGEOBJ_TEXT])):
             raw.FPDFPageObj_SetIsActive(text.raw, False)
-        if not _is_ink_on_paper(_rendered(page, PREVIEW_SIDE)):
+        if not is_ink_on_paper(_rendered(page, PREVIEW_SIDE)):
             return ""
     if reason := ocr.why_unavailable(source):
         return not_read(Gap.PAGE, reason=reason)
@@ -128,13 +153,6 @@ def scanned_text(source: Source, page: Any, has_text: bool) -> str:
 
 def _rendered(page: Any, side: int) -> Any:
     return page.render(scale=side / max(page.get_size()), draw_annots=False, may_draw_forms=False).to_pil()
-
-
-def _is_ink_on_paper(picture: Any) -> bool:
-    """Whether it looks like a scanned page: mostly light, but not blank. Small print is only grey at this size."""
-    grey = picture.convert("L")
-    darkest, lightest = grey.getextrema()
-    return bool(lightest - darkest > 40 and sum(grey.histogram()[MIN_PAPER_GREY:]) > 0.7 * grey.width * grey.height)
 
 
 def render_page(pdf: bytes, number: int, quote: str) -> RenderedPage:

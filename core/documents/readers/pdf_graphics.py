@@ -5,7 +5,7 @@ from bisect import bisect
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise, repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 from pypdfium2 import PdfMatrix, raw
 
@@ -24,8 +24,21 @@ MAX_RULES = 3_000
 Cell = tuple[int, int]
 
 
+class TextObject(NamedTuple):
+    handle: Any
+    outer: Any
+    """The matrix of the form that it lies in."""
+
+    @property
+    def box(self) -> Box:
+        return _bounds(self.handle, self.outer)
+
+
 @dataclass
 class Drawing:
+    texts: list[TextObject] = field(default_factory=list)
+    fills: list[Box] = field(default_factory=list)
+    """Filled areas, which may lie behind text or over it."""
     pictures: list[Box] = field(default_factory=list)
     rules: list[Box] = field(default_factory=list)
     shapes: list[Box] = field(default_factory=list)
@@ -35,13 +48,17 @@ class Drawing:
     def has_figure(self) -> bool:
         return len(self.shapes) >= MIN_FIGURE_SHAPES
 
+    def turned(self, quarters: int) -> "Drawing":
+        boxes = {
+            name: [box.turned(quarters) for box in getattr(self, name)] for name in ("pictures", "rules", "shapes")
+        }
+        return Drawing(**boxes)
 
-def drawing_of(page: Any, quarters: int) -> Drawing:
+
+def drawing_of(page: Any) -> Drawing:
     drawing = Drawing()
     objects = map(raw.FPDFPage_GetObject, repeat(page.raw), range(raw.FPDFPage_CountObjects(page.raw)))
     _collect(objects, PdfMatrix(), drawing, 0)
-    for boxes in (drawing.pictures, drawing.rules, drawing.shapes):
-        boxes[:] = [box.turned(quarters) for box in boxes]
     return drawing
 
 
@@ -49,8 +66,10 @@ def _collect(objects: Iterator[Any], outer: Any, drawing: Drawing, depth: int) -
     for handle in objects:
         kind = raw.FPDFPageObj_GetType(handle)
         if kind == raw.FPDF_PAGEOBJ_TEXT:
-            continue
-        if kind == raw.FPDF_PAGEOBJ_IMAGE:
+            drawing.texts.append(TextObject(handle, outer))
+        elif kind == raw.FPDF_PAGEOBJ_SHADING:
+            drawing.fills.append(_bounds(handle, outer))
+        elif kind == raw.FPDF_PAGEOBJ_IMAGE:
             drawing.pictures.append(_bounds(handle, outer))
         elif kind == raw.FPDF_PAGEOBJ_PATH:
             _add_path(handle, outer, drawing)
@@ -67,6 +86,8 @@ def _add_path(handle: Any, outer: Any, drawing: Drawing) -> None:
         return
     filled, stroked = ctypes.c_int(), ctypes.c_int()
     raw.FPDFPath_GetDrawMode(handle, filled, stroked)
+    if filled.value:
+        drawing.fills.append(box)
     segments = raw.FPDFPath_CountSegments(handle)
     if stroked.value and (rules := _rules(handle, segments, _matrix(handle).multiply(outer))):
         drawing.rules += rules
@@ -164,7 +185,7 @@ def grids(rules: list[Box]) -> list[Grid]:
 def with_tables(pieces: list[Piece], found: list[Grid]) -> list[Piece]:
     """Replaces the pieces inside each grid with one table, at the position of the first."""
     for grid in found:
-        inside = [at for at, piece in enumerate(pieces) if grid.box.contains(piece.box)]
+        inside = [at for at, piece in enumerate(pieces) if grid.box.contains(piece.box) and not piece.text.count("\n")]
         if text := grid.as_table([pieces[at] for at in inside]):
             taken = set(inside)
             rest = [piece for at, piece in enumerate(pieces) if at not in taken]

@@ -5,7 +5,6 @@ position takes ten times as long, so it is done only for lines whose boxes show 
 """
 
 import ctypes
-import math
 import re
 from bisect import bisect
 from collections.abc import Iterable, Iterator
@@ -15,10 +14,12 @@ from typing import Any, NamedTuple
 from pypdfium2 import raw
 
 from .layout import Box, Piece, bounding_box
+from .pdf_letters import GONE, letters_of
 from .text_marks import Look, Run, join_runs
 
 # PDFium has two codes for a hyphen that ends a line, and gives no line end after it.
 LINE = re.compile("[^\r\n\x02\ufffe]+[\x02\ufffe]?")
+BLANK_ENDS = re.compile(rf"\A[\s{GONE}]+|[\s{GONE}]+\Z")
 MAX_LINE_BOXES = 8
 """Some programs draw each letter separately. Only this many boxes of a line, and its last, are looked up."""
 SPARSE_RATIO = 0.75
@@ -43,17 +44,14 @@ class Line(NamedTuple):
 
 
 class PageText:
-    def __init__(self, page: Any) -> None:
-        self._load(page)
-        size = len(self.text)
-        samples = (at for at in range(0, size, size // 12 + 1) if not self.text[at].isspace())
-        turns = [round(raw.FPDFText_GetCharAngle(self._handle, at) / math.pi * 2) % 4 for at in samples] or [0]
-        self.quarters: int = max(turns, key=turns.count)
-        """The anticlockwise quarter turns that set most of the text upright."""
-        if size and page.get_rotation() != (clockwise := -self.quarters % 4 * 90):
-            # PDFium orders text as the page is shown.
-            page.set_rotation(clockwise)
-            self._load(page)
+    def __init__(self, page: Any, quarters: int) -> None:
+        """`quarters`: the anticlockwise quarter turns that set the text upright."""
+        self.quarters = quarters
+        if page.get_rotation() != (clockwise := -quarters % 4 * 90):
+            page.set_rotation(clockwise)  # PDFium orders text as the page is shown
+        self._page = page.get_textpage()
+        self._handle = self._page.raw
+        self.text = letters_of(self._page)
         self._numbers = [ctypes.c_double() for _ in range(4)]
         self._rectangle = raw.FS_RECTF()
 
@@ -72,15 +70,8 @@ class PageText:
                 pieces.append(Piece(_restore_hyphen(self.text[start:end].strip()), box))
                 continue
             pieces += (_piece(letters, strikes) for letters in _split_at_gaps(list(self._letters(spans)), crossed))
-        return [piece for piece in pieces if piece.text]
-
-    def _load(self, page: Any) -> None:
-        self._page = page.get_textpage()
-        self._handle = self._page.raw
-        self.text: str = self._page.get_text_range()
-        if len(self.text) != (size := self._page.count_chars()):
-            # Positions are looked up by character index, so no character may be missing.
-            self.text = "".join(chr(raw.FPDFText_GetUnicode(self._handle, at) or 32) for at in range(size))
+        kept = (piece._replace(text=piece.text.replace(GONE, "")) for piece in pieces) if GONE in self.text else pieces
+        return [piece for piece in kept if piece.text]
 
     def _lines(self) -> Iterator[Line]:
         """Yields the page's lines, rejoining those that PDFium broke at a superscript."""
@@ -123,7 +114,7 @@ class PageText:
         x, y = self._numbers[:2]
         between, last = "", None
         for start, end in spans:
-            before, text, after = self.text[start:end].partition(self.text[start:end].strip() or "\0")
+            before, text, after = self.text[start:end].partition(BLANK_ENDS.sub("", self.text[start:end]) or "\0")
             between += before
             if not text:
                 continue
@@ -131,7 +122,7 @@ class PageText:
             box = self._outline(first, first + len(text) - 1)
             raw.FPDFText_GetCharOrigin(self._handle, first, x, y)
             is_apart = last and "\n" in between and box.left - last.right > 0.12 * max(box.height, last.height)
-            space = " " if is_apart or between.strip("\r\n") else ""
+            space = " " if is_apart or between.strip(f"\r\n{GONE}") else ""
             yield Letters(space + text, box, (y.value, x.value, -y.value, -x.value)[self.quarters])
             between, last = after, box
 

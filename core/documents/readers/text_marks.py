@@ -29,7 +29,8 @@ class Run(NamedTuple):
     look: Look = Look.PLAIN
 
 
-STYLE_REMARKS = {Look.STRUCK: "struck out", Look.HIDDEN: "hidden text"}
+HIDDEN = "hidden text"
+STYLE_REMARKS = {Look.STRUCK: "struck out", Look.HIDDEN: HIDDEN}
 
 
 def join_runs(runs: Iterable[Run]) -> str:
@@ -51,6 +52,8 @@ def _marked(text: str, look: Look) -> str:
 
 def remark(kind: str, text: str) -> str:
     """Formats text from outside the main flow, such as a footer, as `(kind: text)`."""
+    if kind == HIDDEN:  # it may be hostile, and must not end its own mark
+        text = text.replace("(", "[").replace(")", "]")
     return f"({kind}: {' '.join(text.split())})" if text.strip() else ""
 
 
@@ -65,7 +68,11 @@ def tracked(change: str, text: str) -> str:
 
 def link(text: str, address: str) -> str:
     shows_address = address.removeprefix("mailto:").rstrip("/") in text
-    return f"[{text}]({address})" if text.strip() and ":" in address and not shows_address else text
+    return (
+        f"[{text}]({address})"
+        if text.strip() and (":" in address or address.startswith("#")) and not shows_address
+        else text
+    )
 
 
 def check_box(checked: bool) -> str:

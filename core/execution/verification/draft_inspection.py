@@ -7,6 +7,7 @@ from ...llm.schema import sizes_for
 from ...text import figures
 from ...text.fitting import clip
 from ...text.strings import one_line
+from ...tools.sandbox.run_python import font_warnings
 from ..active_step import ActiveStep
 from ..memory.long_term import DIGEST_TOKENS, CriterionResult, Result
 from ..memory.short_term import CHECKS, PERSON, Entry
@@ -70,6 +71,8 @@ async def _flags(draft: Entry, result: Result, step: ActiveStep, source_text: st
     read = [*result.sources, *(place for path, one in documents.items() for place in places_in(path, one.text or ""))]
     texts, cited = {"": draft.text} | prose, {item.name: item for item in step.assignment.design.attachments}
 
+    printed = [entry.text for entry in step.short_term_memory.standing if entry.tool == "run_python"]
+
     def text_of(name: str) -> str:
         return workspace.text_of(cited[name])
 
@@ -77,6 +80,7 @@ async def _flags(draft: Entry, result: Result, step: ActiveStep, source_text: st
         *([] if draft.ok else [CUT_OFF]),
         *([REPEATS_PROMPT] if is_echo(step, draft) else []),
         *_figures_of_failed_code(draft.text, step, source_text),
+        *font_warnings(printed, workspace.own_files),
         *claims.made_up_transcript(draft.text, source_text),
         *claims.stray_thoughts(draft.text, source_text),
         *(flag for path, text in texts.items() for flag in claims.false_citations(text, read, attachments, path)),

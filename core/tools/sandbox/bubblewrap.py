@@ -18,7 +18,12 @@ APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 SYSTEM = (
     *("/usr/bin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share", "/usr/local/bin", "/usr/local/lib"),
     *("/bin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives", "/etc/fonts", "/etc/localtime"),
-    *("/etc/libreoffice", "/var/cache/fontconfig", *map(str, Path("/opt").glob("libreoffice*"))),
+    *(
+        "/etc/libreoffice",
+        "/var/cache/fontconfig",
+        "/usr/local/share/fonts",
+        *map(str, Path("/opt").glob("libreoffice*")),
+    ),
 )
 
 

@@ -20,7 +20,7 @@ from .run_python import run_program
 CACHED_BYTES = 100_000_000
 CONVERT = """
 import subprocess, sys
-options = ["-env:UserInstallation=file:///tmp/profile", "--headless", "--norestore", "--convert-to", "pdf"]
+options = ["-env:UserInstallation=file:///tmp/profile", "--headless", "--norestore", "--convert-to", {kind!r}]
 sys.exit(subprocess.run([{program!r}, *options, {name!r}]).returncode)
 """
 # LibreOffice starts a thread for each core, and each counts as a process.
@@ -69,14 +69,19 @@ async def as_pdf(name: str, data: bytes) -> bytes:
     with _lock:
         if known := _pdfs.get(key := hashlib.sha256(data).digest()):
             return known
-    blobs, plain = _Scratch(), f"document{suffix(name)}"
-    code = CONVERT.format(program=_program(), name=plain)
-    outcome = await run_program(ToolContext({plain: blobs.put(data)}, (), blobs), code, LIMITS, isolated=True)
-    if not (made := outcome.changes.get("document.pdf")):
-        raise StudioError(f"LibreOffice could not lay it out: {one_line(outcome.text, 200)}")
+    pdf = await converted(name, data, ".pdf")
     with _lock:
-        _pdfs[key] = pdf = blobs.get(made)
+        _pdfs[key] = pdf
     return pdf
+
+
+async def converted(name: str, data: bytes, ending: str) -> bytes:
+    blobs, plain = _Scratch(), f"document{suffix(name)}"
+    code = CONVERT.format(program=_program(), name=plain, kind=ending[1:])
+    outcome = await run_program(ToolContext({plain: blobs.put(data)}, (), blobs), code, LIMITS, isolated=True)
+    if not (made := outcome.changes.get(f"document{ending}")):
+        raise StudioError(f"LibreOffice could not lay it out: {one_line(outcome.text, 200)}")
+    return blobs.get(made)
 
 
 async def pictures(name: str, data: bytes, most: int) -> tuple[list[bytes], int]:

@@ -9,7 +9,7 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -25,14 +25,16 @@ from ..tool import Outcome, Tool, ToolContext, define
 from ..tool_settings import PACKAGES
 from . import bubblewrap
 from .bubblewrap import Limits
+from .site_hooks import NO_FONT
 
 SUPERVISOR = Path(__file__).with_name("supervisor.py")
-NOTE_OPENED = Path(__file__).with_name("note_opened.py")
+SITE_HOOKS = Path(__file__).with_name("site_hooks.py")
 NOTHING = "(Nothing was printed.)"
-EXIT_STATUS = "Exit status"
+EXIT_STATUS, WROTE = "Exit status", "Wrote"
 LIBRARY_FRAMES = re.compile(r'(?:^  File ".*site-packages.*", line \d+.*\n(?:    .*\n)*)+', re.M)
 """Traceback frames inside libraries, which would bury the program's own line and the error."""
 DEFAULT_LIMITS = Limits()
+MAX_FONT_WARNINGS = 3
 GRACE_SECONDS = 60
 """Extra time for the supervisor to copy the folder in and out."""
 # Deletes a folder when its stdin ends, which happens when this process closes the pipe or dies.
@@ -80,7 +82,7 @@ def _prepare(
                 links[item.name] = f"{ATTACHMENTS}/{item.name}"
     (inputs / "program.py").write_bytes(code.encode())
     shutil.copyfile(SUPERVISOR, inputs / "_supervisor.py")
-    shutil.copyfile(NOTE_OPENED, inputs / "site" / "sitecustomize.py")
+    shutil.copyfile(SITE_HOOKS, inputs / "site" / "sitecustomize.py")
 
     prefix, user = bubblewrap.command(inputs, folder / ATTACHMENTS, limits) if confined else ([], None)
     job = asdict(limits) | {
@@ -208,10 +210,17 @@ def _changes(report: Json, context: ToolContext) -> tuple[dict[str, str | None],
             continue
         paths.add(path)
         written[path] = context.blobs.put(base64.b64decode(content))
-    notes = {"Wrote": ", ".join(written), "Deleted": ", ".join(deleted), "Not kept": " ".join(refused)}
+    notes = {WROTE: ", ".join(written), "Deleted": ", ".join(deleted), "Not kept": " ".join(refused)}
     return dict.fromkeys(deleted) | written, [
         f"{what}: {one_line(which, 400)}" for what, which in notes.items() if which
     ]
+
+
+def font_warnings(outputs: Sequence[str], paths: Iterable[str]) -> list[str]:
+    """Of the program that last wrote each path, if its charts lack letters. `outputs` are the programs', in order."""
+    last = {path: text for path in paths for text in outputs if path in text.partition(f"\n{WROTE}: ")[2]}
+    warnings = (line for text in last.values() for line in text.splitlines() if line.startswith(NO_FONT))
+    return list(dict.fromkeys(warnings))[:MAX_FONT_WARNINGS]
 
 
 @contextmanager

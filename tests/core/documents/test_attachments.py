@@ -78,7 +78,7 @@ def test_scanned_pages_among_others_are_named():
         ("a.docx", b"\xd0\xcf\x11\xe0" + bytes(600), "locked with a password"),
         ("a.xlsx", b"a,b\n1,2\n", "broken, or is not a .xlsx file"),
         ("a.docx", zipped({"word/document.xml": b" " * 20_000_000}), "unpacks to far more than its size"),
-        ("a.doc", b"\xd0\xcf\x11\xe0", "Save it as .docx"),
+        ("a.doc", b"\xd0\xcf\x11\xe0", "broken, or is not a .doc file"),
         ("a.png", PICTURE, "broken, or is not a .png file"),
         ("a.bin", PICTURE, "is not text"),
         ("a.odt", zipped({"META-INF/manifest.xml": "<encryption-data/>"}), "locked with a password"),

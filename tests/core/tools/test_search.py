@@ -1,9 +1,11 @@
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autoagents_studio.core.tools.attachment_search import passages
-from support.documents import pdf
+from support.documents import SAVED, pdf
 
 
 def test_passages_come_best_first_with_their_page_or_section(folder):
@@ -28,6 +30,35 @@ def test_rows_come_with_their_column_names(folder, title):
     text = folder.call("search_attachments", query="zebra").text
     assert text.splitlines()[1] == "item;count;shelf"
     assert text.endswith("zebra;7;B")
+
+
+def test_a_row_overleaf_comes_with_its_column_names(folder):
+    folder.attach("parts.pdf", (SAVED / "layouts" / "overleaf-a.pdf").read_bytes())
+    found = folder.call("search_attachments", query="Gudgeon").text
+    assert found.splitlines()[:2] == ["[parts.pdf, p. 2]", "| Part | Shelved | Reserved | Damaged |"]
+
+
+def test_arabic_is_found_without_its_vowel_marks_and_hamza(folder):
+    folder.attach("rules.md", (SAVED / "layouts" / "search-a.md").read_bytes())
+    for query, beside in json.loads((SAVED / "layouts" / "search-a.json").read_bytes()).values():
+        assert beside in folder.call("search_attachments", query=query).text
+
+
+@pytest.mark.parametrize(
+    ("written", "query", "is_found"),
+    [
+        ("Ἀθῆναι", "αθηναι", True),
+        ("שָׁלוֹם", "שלום", True),
+        ("ещё", "еще", True),
+        ("Łódź", "lodz", True),
+        ("Việt", "viet", True),
+        ("كتاب", "كِتَاب", True),
+        ("काम", "कम", False),
+    ],
+)
+def test_only_optional_marks_are_ignored(folder, written, query, is_found):
+    folder.attach("a.txt", f"one {written} two")
+    assert bool(folder.call("search_attachments", query=query).sources) == is_found
 
 
 def test_a_step_finds_only_its_own_attachments(folder):

@@ -1,14 +1,14 @@
 """Word documents as Markdown. Notes, comments, text boxes and tracked changes follow their paragraph."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from xml.etree.ElementTree import Element
 
+from ....text.colours import WHITE, Colour, from_hex
 from ...gaps import Gap, not_read
 from ..limits import Source
 from ..text_marks import (
-    Look,
     Part,
     Run,
     blocks,
@@ -22,23 +22,15 @@ from ..text_marks import (
     table,
     tracked,
 )
+from .docx_styles import Styles, shaded
 from .drawings import equation, graphic
-from .list_marks import LEVELS, Counter, numeral, symbol
-from .package import ON, Package, is_on, value, within
+from .list_marks import symbol
+from .package import Package, is_on, value, within
 
 CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 CHANGES = {"ins": "inserted", "moveTo": "inserted", "del": "deleted", "moveFrom": "deleted"}
+LINK_FIELD = re.compile(r'\s*HYPERLINK\s+(?:"(?P<address>[^"]*)")?\s*(?:\\l\s+"(?P<anchor>[^"]*)")?')
 MAX_SPAN = 64
-NUMERALS = {
-    "lowerLetter": "a",
-    "upperLetter": "A",
-    "lowerRoman": "i",
-    "upperRoman": "I",
-    "decimalZero": "01",
-    "none": "",
-}
-STYLE_TOGGLES = {"vanish": Look.HIDDEN, "strike": Look.STRUCK, "dstrike": Look.STRUCK}
-VERT_ALIGN = {"superscript": Look.RAISED, "subscript": Look.LOWERED}
 
 
 def read(source: Source) -> Iterator[Part]:
@@ -59,9 +51,13 @@ class _Document:
             for note in package.xml(path).findall(kind)
         }
         self._note_count = 0
+        self._backdrop: Colour | None = WHITE
+        """The colour behind what is being read. None if it is unknown."""
+        self._paragraph_now = Element("p")
 
     def text(self) -> str:
-        (body,) = self._package.xml(self._main).findall("body")
+        (body,) = (root := self._package.xml(self._main)).findall("body")
+        self._backdrop = from_hex(value(root, "background", "FFFFFF", "color"))
         return blocks([*dict.fromkeys(self._headers_and_footers(body)), *self._blocks(body)])
 
     def _headers_and_footers(self, body: Element) -> Iterator[str]:
@@ -80,6 +76,12 @@ class _Document:
         self._path = outer
         return text
 
+    @contextmanager
+    def _on(self, backdrop: Colour | None) -> Iterator[None]:
+        outer, self._backdrop = self._backdrop, backdrop
+        yield
+        self._backdrop = outer
+
     def _flat(self, container: Element) -> str:
         return " ".join(blocks(self._blocks(container, flat=True)).split())
 
@@ -88,7 +90,8 @@ class _Document:
             if element.tag == "p":
                 yield from self._paragraph(element, flat)
             elif element.tag == "tbl":
-                rows = self._rows(element)
+                with self._on(self._styles.table_backdrop(element, self._backdrop)):
+                    rows = self._rows(element)
                 yield "; ".join(" / ".join(row) for row in rows) if flat else table(rows)
             elif element.tag == "altChunk":
                 yield not_read(Gap.OBJECT)
@@ -99,7 +102,9 @@ class _Document:
         asides: list[str] = []
         is_deleted = paragraph.find("pPr/rPr/del") is not None
         label = "" if is_deleted else self._styles.label(paragraph)
-        text = join_runs(self._runs(paragraph, asides)).strip()
+        outer, self._paragraph_now = self._paragraph_now, paragraph
+        text = join_runs(self._runs(_with_links(paragraph), asides)).strip()
+        self._paragraph_now = outer
         level = 0 if flat else self._styles.heading_level(paragraph)
         text = text and label + text
         return [heading(level, text) if level else text, *asides]
@@ -117,20 +122,24 @@ class _Document:
                     origins[column] = origins.get(column - 1, "")
                     cells.append(merged_text(origins[column]))
                 else:
-                    origins[column] = self._flat(cell)
+                    with self._on(shaded(cell.find("tcPr/shd"), self._backdrop)):
+                        origins[column] = self._flat(cell)
                     cells.append(origins[column])
                 cells += [merged_text(cells[-1])] * (min(int(value(cell, "tcPr/gridSpan", "1")), MAX_SPAN) - 1)
             rows.append(cells)
         return rows
 
-    def _runs(self, parent: Element, asides: list[str]) -> Iterator[Run]:
+    def _runs(self, parent: Iterable[Element], asides: list[str]) -> Iterator[Run]:
         for element in parent:
             if element.tag == "r":
                 yield from self._run(element, asides)
             elif element.tag == "oMath":
                 yield Run(equation(element))
             elif element.tag == "hyperlink":
-                address = self._package.target(self._path, element.get("r:id"))
+                address = self._package.target(self._path, element.get("r:id")) or element.get("address", "")
+                # Word's own bookmarks, as in a table of contents, begin with an underscore.
+                if (anchor := element.get("anchor", "")) and (address or not anchor.startswith("_")):
+                    address += f"#{anchor}"
                 yield Run(link(join_runs(self._runs(element, asides)), address))
             elif change := CHANGES.get(element.tag):
                 runs = list(self._runs(element, asides))
@@ -140,7 +149,7 @@ class _Document:
                 yield from self._runs(element, asides)
 
     def _run(self, run: Element, asides: list[str]) -> Iterator[Run]:
-        look = self._styles.look(run)
+        look = self._styles.look(run, self._paragraph_now, self._backdrop)
         for element in run:
             if element.tag in ("t", "delText"):
                 yield Run(element.text or "", look)
@@ -168,12 +177,30 @@ class _Document:
         return mark
 
     def _drawing(self, drawing: Element, asides: list[str]) -> str:
-        asides += (remark("text box", self._flat(box)) for box in within(drawing, "txbxContent"))
+        with self._on(None):  # a text box may lie on anything
+            asides += (remark("text box", self._flat(box)) for box in within(drawing, "txbxContent"))
         asides += (remark("watermark", shape.get("string", "")) for shape in drawing.iter("textpath"))
         if "\n" not in (text := graphic(self._package, self._path, drawing)):
             return text
         asides.append(text)
         return ""
+
+
+def _with_links(paragraph: Element) -> list[Element]:
+    """The paragraph's children, with each link that is written as a field made a `hyperlink`."""
+    children: list[Element] = []
+    starts: list[int] = []
+    for child in paragraph:
+        children.append(child)
+        if (kind := value(child, "fldChar", attribute="fldCharType")) == "begin" or child.tag == "fldSimple":
+            starts.append(len(children) - 1)
+        if starts and (kind == "end" or child.tag == "fldSimple"):
+            field = children[(start := starts.pop()) :]
+            code = child.get("instr") or "".join(one.text or "" for run in field for one in run.findall("instrText"))
+            if found := LINK_FIELD.match(code):
+                children[start:] = [link_ := Element("hyperlink", found.groupdict(""))]
+                link_.extend(field)
+    return children
 
 
 def _is_continued(cell: Element, merge: str) -> bool:
@@ -186,84 +213,3 @@ def _form_value(field: Element) -> str:
         return check_box(is_on(box, "default" if box.find("checked") is None else "checked"))
     options = [entry.get("val", "") for entry in field.findall("ffData/ddList/listEntry")]
     return "".join(options[int(value(field, "ffData/ddList/result", "0")) :][:1])
-
-
-class Styles:
-    def __init__(self, styles: Element, numbering: Element) -> None:
-        self._styles = {style.get("styleId"): style for style in styles.iter("style")}
-        self._lists = {entry.get("numId"): entry for entry in numbering.findall("num")}
-        self._definitions = {entry.get("abstractNumId"): entry for entry in numbering.findall("abstractNum")}
-        self._counters: dict[Element, Counter] = defaultdict(Counter)
-        self._started_levels: set[tuple[str, int]] = set()
-
-    def heading_level(self, paragraph: Element) -> int:
-        """Zero for body text."""
-        id_ = value(paragraph, "pPr/pStyle")
-        name = value(self._styles.get(id_), "name", id_)
-        if found := re.fullmatch(r"heading ?(\d)|title", name, re.IGNORECASE):
-            return int(found[1] or 1)
-        level = int(self._inherited(paragraph, "pPr/outlineLvl") or 9)
-        return level + 1 if level < 9 else 0
-
-    def look(self, run: Element) -> Look:
-        if run.find("rPr") is None:
-            return Look.PLAIN
-        settings: dict[str, str] = {}
-        for owner in self._with_styles(run, "rPr/rStyle"):
-            settings = {setting.tag: setting.get("val", "1") for setting in owner.findall("rPr/*")} | settings
-        for name, look in STYLE_TOGGLES.items():
-            if settings.get(name) in ON:
-                return look
-        # Text can also be raised by an explicit offset, in half points.
-        raised = Look.RAISED if re.fullmatch(r"[4-9]|1\d", settings.get("position", "")) else Look.PLAIN
-        return VERT_ALIGN.get(settings.get("vertAlign", ""), raised)
-
-    def label(self, paragraph: Element) -> str:
-        """The paragraph's number or bullet, indented by its level. Call it once for each paragraph, in order."""
-        id_ = self._inherited(paragraph, "pPr/numPr/numId")
-        if (definition := self._definition(id_)) is None:
-            return ""
-        overrides = {int(entry.get("ilvl", 0)): entry for entry in self._lists[id_].findall("lvlOverride")}
-        levels = {
-            int(entry.get("ilvl", 0)): entry for entry in (*definition.iter("lvl"), *self._lists[id_].iter("lvl"))
-        }
-        style = value(paragraph, "pPr/pStyle")
-        linked = next((at for at, entry in levels.items() if style and value(entry, "pStyle") == style), 0)
-        level = min(int(self._inherited(paragraph, "pPr/numPr/ilvl") or linked), LEVELS - 1)
-        restart = "" if (id_, level) in self._started_levels else value(overrides.get(level), "startOverride")
-        self._started_levels.add((id_, level))
-        starts = [
-            int(value(overrides.get(at), "startOverride") or value(levels.get(at), "start", "0"))
-            for at in range(LEVELS)
-        ]
-        numbers = self._counters[definition].advance(level, starts, int(restart) if restart else None)
-        own = levels.get(level)
-        if value(own, "numFmt") == "bullet":
-            return f"{'  ' * level}- "
-
-        def written(place: re.Match[str]) -> str:
-            at = min(int(place[1]) - 1, level)
-            is_legal = own is not None and own.find("isLgl") is not None
-            return numeral(numbers[at], "1" if is_legal else NUMERALS.get(value(levels.get(at), ".//numFmt"), "1"))
-
-        text = re.sub("%([1-9])", written, value(own, "lvlText")).strip()
-        return text and f"{'  ' * level}{text} "
-
-    def _definition(self, list_id: str) -> Element | None:
-        definition = self._definitions.get(value(self._lists.get(list_id), "abstractNumId"))
-        if style := value(definition, "numStyleLink"):
-            shared = self._lists.get(value(self._styles.get(style), "pPr/numPr/numId"))
-            return self._definitions.get(value(shared, "abstractNumId"))
-        return definition
-
-    def _inherited(self, paragraph: Element, path: str) -> str:
-        return next(filter(None, (value(owner, path) for owner in self._with_styles(paragraph, "pPr/pStyle"))), "")
-
-    def _with_styles(self, element: Element, path: str) -> Iterator[Element]:
-        """The element, its style, and those that the style is based on."""
-        yield element
-        style, seen = self._styles.get(value(element, path)), set()
-        while style is not None and style not in seen:
-            seen.add(style)
-            yield style
-            style = self._styles.get(value(style, "basedOn"))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
+from ....text.colours import MIN_VISIBLE_POINTS, WHITE, Colour, blends_in, from_hex
 from ...gaps import Gap, not_read
 from ..limits import Source
 from ..text_marks import Look, Part, Run, blocks, comment, heading, join_runs, link, merged_text, remark, table, tracked
@@ -135,6 +136,19 @@ class Styles:
         self._outline_counter = Counter()
         self._counters: dict[str | None, Counter] = {}
         """Keyed by both list id and style name, since a later list may continue from either."""
+        self._unseen: set[Element] = set()
+        for body in (body for part in parts for body in part.findall("body/text")):
+            self._find_unseen(body, None, WHITE)
+
+    def _find_unseen(self, element: Element, colour: Colour | None, behind: Colour | None) -> None:
+        """Text that is tiny, or has the colour of what is behind it."""
+        colour = from_hex(self.setting(element, "color")[1:]) or colour
+        behind = None if element.tag in SHAPES else from_hex(self.setting(element, "background-color")[1:]) or behind
+        size = re.fullmatch(r"(\d+\.?\d*)pt", self.setting(element, "font-size"))
+        if blends_in(colour, behind) or (size and float(size[1]) < MIN_VISIBLE_POINTS):
+            self._unseen.add(element)
+        for child in element:
+            self._find_unseen(child, colour, behind)
 
     def setting(self, element: Element, name: str) -> str:
         style, seen = self._styles.get(element.get("style-name")), set()
@@ -148,7 +162,7 @@ class Styles:
     def look(self, element: Element, inherited: Look) -> Look:
         if "style-name" not in element.attrib:
             return inherited
-        if self.setting(element, "display") == "none":
+        if self.setting(element, "display") == "none" or element in self._unseen:
             return Look.HIDDEN
         if self.setting(element, "text-line-through-style") not in ("", "none"):
             return Look.STRUCK

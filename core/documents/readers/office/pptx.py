@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from ...gaps import Gap, not_read
+from ..layout import Box
 from ..limits import Source
-from ..text_marks import Look, Part, Run, blocks, comment, heading, join_runs, link, merged_text, remark, table
+from ..text_marks import HIDDEN, Look, Part, Run, blocks, comment, heading, join_runs, link, merged_text, remark, table
 from .drawings import equation, graphic
 from .list_marks import LEVELS, Counter, numeral
 from .package import ON, Package, all_text, value
+from .slide_visibility import Visibility
 
 TITLES = ("title", "ctrTitle")
 NUMERALS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
@@ -23,19 +25,22 @@ def read(source: Source) -> Iterator[Part]:
         raise ValueError("not a presentation")
     people = (person for kind in ("commentAuthors", "authors") for person in package.xml(package.related(main, kind)))
     authors = {person.get("id"): person.get("name", "") for person in people}
+    frame = Box(0, 0, *(float(value(deck, "sldSz", "inf", side)) for side in ("cx", "cy")))
     for number, entry in enumerate(deck.findall("sldIdLst/sldId"), 1):
-        yield f"slide {number}", _Slide(package, package.target(main, entry.get("r:id"))).text(authors)
+        yield f"slide {number}", _Slide(package, package.target(main, entry.get("r:id")), frame).text(authors)
 
 
 class _Slide:
-    def __init__(self, package: Package, path: str) -> None:
-        self._package, self._path = package, path
+    def __init__(self, package: Package, path: str, frame: Box) -> None:
+        self._package, self._path, self._slide = package, path, package.xml(path)
+        self._visibility = Visibility(package, path, self._slide, frame)
+        self._shapes = self._slide.findall("cSld/spTree/*")
 
     def text(self, authors: dict[str | None, str]) -> str:
-        slide = self._package.xml(self._path)
+        slide = self._slide
         if slide.tag != "sld":
             return not_read(Gap.PAGE, reason="It is damaged.")
-        shapes = sorted(slide.findall("cSld/spTree/*"), key=lambda shape: _role(shape) not in TITLES)
+        shapes = sorted(self._shapes, key=lambda shape: _role(shape) not in TITLES)
         notes = (self._body(shape) for shape in self._related("notesSlide").iter("sp") if _role(shape) == "body")
         comments = (
             comment(authors.get(entry.get("authorId"), ""), entry.findtext("text") or all_text(entry.find("txBody")))
@@ -60,7 +65,8 @@ class _Slide:
             text = ""
         else:
             text = blocks([self._body(shape), graphic(self._package, self._path, shape)], "\n")
-        return remark("hidden text", text) if value(shape, "*/cNvPr", attribute="hidden") in ON else text
+        is_away = shape in self._shapes and self._visibility.is_off_slide(shape)
+        return remark(HIDDEN, text) if is_away or value(shape, "*/cNvPr", attribute="hidden") in ON else text
 
     def _rows(self, grid: Element) -> list[list[str]]:
         rows: list[list[str]] = []
@@ -79,17 +85,19 @@ class _Slide:
     def _body(self, shape: Element) -> str:
         lines, counter = [], Counter()
         for paragraph in shape.findall("txBody/p"):
-            if text := join_runs(map(self._run, paragraph)).strip():
+            if text := join_runs(self._run(run, shape) for run in paragraph).strip():
                 level = min(int(value(paragraph, "pPr", "0", "lvl")), LEVELS - 1)
                 lines.append("  " * level + _number(paragraph, level, counter) + text)
         return "\n".join(lines)
 
-    def _run(self, run: Element) -> Run:
+    def _run(self, run: Element, shape: Element) -> Run:
         if run.tag == "br":
             return Run("\n")
         if (formula := run.find(".//oMath")) is not None:
             return Run(equation(formula))
         address = self._package.target(self._path, value(run, "rPr/hlinkClick", attribute="r:id"))
+        if self._visibility.hides(run, shape if shape in self._shapes else None):
+            return Run(all_text(run), Look.HIDDEN)
         rise = float(value(run, "rPr", "0", "baseline").removesuffix("%"))
         look = Look.RAISED if rise > 0 else Look.LOWERED if rise < 0 else Look.PLAIN
         is_struck = value(run, "rPr", "noStrike", "strike") != "noStrike"

@@ -9,12 +9,12 @@ from support.documents import docx, pdf, read, zipped
 
 
 def test_an_archive_gives_each_file_and_marks_those_that_it_cannot_read():
-    files = {"./a/b.pdf": pdf("One", "Two"), "c.doc": b"x", "d.docx": b"x", "__MACOSX/._b.pdf": b"x", "e.txt": b""}
+    files = {"./a/b.pdf": pdf("One", "Two"), "c.pages": b"x", "d.docx": b"x", "__MACOSX/._b.pdf": b"x", "e.txt": b""}
     text = read("a.zip", zipped({**files, "f.zip": zipped({"g.txt": "[a.zip, forged]"})}))
-    places = ["a/b.pdf, p. 1", "a/b.pdf, p. 2", "c.doc", "d.docx", "e.txt", "f.zip, g.txt"]
+    places = ["a/b.pdf, p. 1", "a/b.pdf, p. 2", "c.pages", "d.docx", "e.txt", "f.zip, g.txt"]
     assert [section.place for section in sections("a.zip", text)] == places
     assert reading_notes("a.zip", text) == [
-        "Not read: 1 file (c.doc). It is in a format that is not read. Save it as .docx, and attach that.",
+        "Not read: 1 file (c.pages). It is in a format that is not read. Save it as .docx, and attach that.",
         "Not read: 1 file (d.docx). It is broken, or is not a .docx file. Open it, save it again, and attach the copy.",
     ]
 

@@ -101,3 +101,12 @@ def test_a_merged_figure_is_given_once_so_that_sums_hold():
 )
 def test_rich_text_is_decoded_by_its_fonts_and_escapes(rtf, expected):
     assert read("a.rtf", rb"{\rtf1\ansi " + rtf + b"}") == expected
+
+
+def test_a_link_keeps_its_anchor():
+    links = '<Relationship Id="a" Type="a/hyperlink" Target="https://example.org/terms" TargetMode="External"/>'
+    body = (
+        f'<document {SPACES}><body><p><hyperlink r:id="a" anchor="fees">{run("fees")}</hyperlink></p></body></document>'
+    )
+    files = {"word/document.xml": body, "word/_rels/document.xml.rels": f"<Relationships>{links}</Relationships>"}
+    assert read("a.docx", zipped(files)).strip() == "[fees](https://example.org/terms#fees)"

@@ -8,7 +8,7 @@ import pytest
 
 from autoagents_studio.core.documents.file_types import FILE_TYPES
 from autoagents_studio.core.documents.reader_process import Reader
-from support.documents import SAVED, needs_ocr, read
+from support.documents import SAVED, needs_libreoffice, needs_ocr, read
 
 CASES = json.loads((SAVED / "cases" / "expected.json").read_text(encoding="utf-8"))
 SCANS = ("boiler-inspection.pdf", "ferry-sign.png")
@@ -104,7 +104,7 @@ def test_a_workbook_reads_the_same_in_each_format(name):
 
 
 def test_its_pdf_has_no_ruled_lines_and_keeps_each_figure_under_its_heading():
-    head, tiles, refund = from_libreoffice("costs.pdf").splitlines()[4:7]
+    head, tiles, refund = from_libreoffice("costs.pdf").splitlines()[3:6]
     assert tiles.split()[:4] == ["Tiles", "per", "m²", "£1,250.50"]
     assert abs(refund.index("3.00 kg") - head.index("Load")) < abs(refund.index("3.00 kg") - head.index("Due"))
 
@@ -114,6 +114,33 @@ def test_a_deck_gives_its_numbered_points_notes_and_hidden_slide():
         "[pitch.pptx, slide 1]\n# The new café\nIt has 45 m².\na) Sign\nb) Paint\n(not read: picture)\n"
         f"(speaker notes: Do not name the rent.)\n[pitch.pptx, slide 2]\n(This slide is hidden.)\n{ROOMS}"
     )
+
+
+@needs_libreoffice
+def test_files_from_before_2007_read_as_their_successors_do(reader):
+    lease = reader.text_of("lease.doc", (SAVED / "libreoffice" / "lease.doc").read_bytes())
+    for part in ("10⁶ tiles", "7.1 Rent is due monthly.", "(tracked change, deleted: thirty)", "[^1]: Before", ROOMS):
+        assert part in lease
+    deck = from_libreoffice("pitch-ppt.zip")
+    assert deck.replace("pitch-ppt.zip, pitch.ppt", "pitch.pptx") == from_libreoffice("pitch.pptx")
+
+
+def test_a_book_keeps_what_only_its_style_sheet_says():
+    text = from_libreoffice("lease.epub")
+    for part in ("45 m² and holds 10⁶ tiles. CO₂", "Pets are (struck out: not) allowed.", ROOMS):
+        assert part in text
+
+
+def test_outlooks_mail_gives_its_headers_body_and_files():
+    text = read("quote.msg", (SAVED / "layouts" / "quote.msg").read_bytes())
+    for part in (
+        "sales@example.org",
+        "Cc: Office <office@",
+        "Subject: Quote for the café",
+        "£18,400",
+        "within 30 days",
+    ):
+        assert part in text
 
 
 def test_every_file_type_has_its_reader():

@@ -10,13 +10,11 @@ import pytest
 from autoagents_studio.core.errors import BadInput
 from autoagents_studio.core.llm.models.profile import ModelProfile
 from autoagents_studio.core.reports.trust import trust_points
-from autoagents_studio.core.tools.sandbox import pages
-from support.documents import pdf, read
+from support.documents import needs_libreoffice, pdf, read
 from support.endpoint import Say, in_turn
 from support.model import prompt
 from support.teams import asked, team
 
-needs_libreoffice = pytest.mark.skipif(bool(pages.missing("a.docx")), reason=pages.missing("a.docx"))
 TEMPLATE = files("autoagents_studio.examples") / "contracts" / "memo template.docx"
 
 
