@@ -86,13 +86,19 @@ def _add_path(handle: Any, outer: Any, drawing: Drawing) -> None:
         return
     filled, stroked = ctypes.c_int(), ctypes.c_int()
     raw.FPDFPath_GetDrawMode(handle, filled, stroked)
-    if filled.value:
+    if filled.value and (drawing.texts or not _is_white(handle)):
         drawing.fills.append(box)
     segments = raw.FPDFPath_CountSegments(handle)
     if stroked.value and (rules := _rules(handle, segments, _matrix(handle).multiply(outer))):
         drawing.rules += rules
     elif segments > 5 or stroked.value:
         drawing.shapes.append(box)
+
+
+def _is_white(handle: Any) -> bool:
+    """Many programs paint the paper first."""
+    channels = [ctypes.c_uint() for _ in range(4)]
+    return bool(raw.FPDFPageObj_GetFillColor(handle, *channels)) and all(one.value == 255 for one in channels[:3])
 
 
 def _rules(handle: Any, segments: int, matrix: Any) -> list[Box]:

@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from PIL import ImageChops
@@ -37,39 +38,45 @@ def layers_of(page: Any, drawing: Drawing) -> dict[Layer, list[TextObject]]:
     frame, areas = Box(*page.get_bbox()), [*drawing.fills, *drawing.pictures]
     if len(areas) * len(drawing.texts) > MAX_OVERLAP_TESTS:
         areas = [frame]
-    matrix, size, channels = raw.FS_MATRIX(), ctypes.c_float(), [ctypes.c_uint() for _ in range(4)]
-    boxes = [text.box for text in drawing.texts]
-    for at, (handle, outer) in enumerate(drawing.texts):
+    matrix, size, (red, green, blue, alpha) = raw.FS_MATRIX(), ctypes.c_float(), (ctypes.c_uint() for _ in range(4))
+    for at, text in enumerate(drawing.texts):
+        handle, outer = text
         raw.FPDFPageObj_GetMatrix(handle, matrix)
         raw.FPDFTextObj_GetFontSize(handle, size)
-        raw.FPDFPageObj_GetFillColor(handle, *channels)
-        red, green, blue, alpha = (channel.value for channel in channels)
+        raw.FPDFPageObj_GetFillColor(handle, red, green, blue, alpha)
+        colour = red.value, green.value, blue.value, alpha.value
         along = matrix.a * outer.a + matrix.b * outer.c, matrix.a * outer.b + matrix.b * outer.d
-        angle = math.atan2(-along[1] * size.value, along[0] * size.value) / math.pi * 2
-        turns.append(round(angle) % 4 if abs(angle - round(angle)) < MAX_SLANT else 0)
-        box = boxes[at]
-        # A font may be drawn at any scale, so a low nominal size shows nothing alone.
-        is_tiny = (
-            abs(size.value) * math.hypot(*along) < MIN_VISIBLE_POINTS
-            and min(box.height, box.width) < MIN_VISIBLE_POINTS
-        )
-        if raw.FPDFTextObj_GetTextRenderMode(handle) in UNPAINTED or (
-            box.area and (is_tiny or not box.overlaps(frame))
-        ):
+        quarters, is_small, is_faint = _style(*along, size.value, colour)
+        turns.append(quarters)
+        x, y = outer.on_point(matrix.e, matrix.f)
+        is_on_page = frame.left <= x <= frame.right and frame.bottom <= y <= frame.top
+        if raw.FPDFTextObj_GetTextRenderMode(handle) in UNPAINTED:
             hidden.add(at)
-        elif box.area and (
-            alpha < 255 or blends_in((red, green, blue), WHITE) or any(area.contains(box) for area in areas)
-        ):
-            doubtful[red, green, blue, alpha].append(at)
+        elif (is_small or is_faint or areas or not is_on_page) and (box := text.box).area:  # looking it up is slow
+            # A font may be drawn at any scale, so a low nominal size shows nothing alone.
+            if (is_small and min(box.height, box.width) < MIN_VISIBLE_POINTS) or not box.overlaps(frame):
+                hidden.add(at)
+            elif is_faint or any(area.contains(box) for area in areas):
+                doubtful[colour].append(at)
     if doubtful:
-        hidden.update(_without_effect(page, drawing.texts, list(doubtful.values()), boxes))
+        hidden.update(_without_effect(page, drawing.texts, list(doubtful.values())))
     if hidden:
-        hidden -= set(_of_scans(page, drawing, hidden, boxes))
-    layers, sizes = defaultdict[Layer, list[TextObject]](list), defaultdict[Layer, float](float)
+        hidden -= set(_of_scans(page, drawing, hidden))
+    layers = defaultdict[Layer, list[TextObject]](list)
     for at, text in enumerate(drawing.texts):
-        layers[layer := Layer(turns[at], at in hidden)].append(text)
-        sizes[layer] += max(boxes[at].width, boxes[at].height)
-    return dict(sorted(layers.items(), key=lambda one: (one[0].is_hidden, -sizes[one[0]])))
+        layers[Layer(turns[at], at in hidden)].append(text)
+    if len(layers) == 1:
+        return layers
+    lengths = {layer: sum(max(one.box.width, one.box.height) for one in texts) for layer, texts in layers.items()}
+    return dict(sorted(layers.items(), key=lambda one: (one[0].is_hidden, -lengths[one[0]])))
+
+
+@lru_cache(64)
+def _style(x: float, y: float, size: float, colour: tuple[int, int, int, int]) -> tuple[int, bool, bool]:
+    """Of a text along (x, y): the quarter turns that set it upright, and whether it is small, or faint on white."""
+    angle = math.atan2(-y * size, x * size) / math.pi * 2
+    quarters = round(angle) % 4 if abs(angle - round(angle)) < MAX_SLANT else 0
+    return quarters, abs(size) * math.hypot(x, y) < MIN_VISIBLE_POINTS, colour[3] < 255 or blends_in(colour[:3], WHITE)
 
 
 @contextmanager
@@ -92,9 +99,7 @@ def is_ink_on_paper(picture: Any) -> bool:
     return bool(lightest - darkest > 40 and sum(grey.histogram()[MIN_PAPER_GREY:]) > 0.7 * grey.width * grey.height)
 
 
-def _without_effect(
-    page: Any, texts: Sequence[TextObject], groups: list[list[int]], boxes: Sequence[Box]
-) -> Iterator[int]:
+def _without_effect(page: Any, texts: Sequence[TextObject], groups: list[list[int]]) -> Iterator[int]:
     """The texts without which the page looks the same. Each colour is tried apart, since one may lie on another."""
     whole, last = _Rendering(page), MAX_COLOURS_RENDERED - 1
     for group in filter(None, [*groups[:last], [at for rest in groups[last:] for at in rest]]):
@@ -102,15 +107,17 @@ def _without_effect(
             change = ImageChops.difference(whole.picture, _Rendering(page).picture)
         # Thin strokes are drawn paler than their colour.
         yield from (
-            at for at in group if max(most for _, most in whole.part(boxes[at], change).getextrema()) < MIN_CONTRAST / 2
+            at
+            for at in group
+            if max(most for _, most in whole.part(texts[at].box, change).getextrema()) < MIN_CONTRAST / 2
         )
 
 
-def _of_scans(page: Any, drawing: Drawing, hidden: set[int], boxes: Sequence[Box]) -> Iterator[int]:
+def _of_scans(page: Any, drawing: Drawing, hidden: set[int]) -> Iterator[int]:
     """A searchable scan has its own words unseen, on the picture of a page. They repeat what a reader sees."""
     width, height = page.get_size()
     pictures = drawing.pictures if sum(box.area for box in drawing.pictures) > SCAN_SHARE * width * height else []
-    on_pictures = [at for at, box in enumerate(boxes) if any(picture.contains(box) for picture in pictures)]
+    on_pictures = [at for at, text in enumerate(drawing.texts) if any(one.contains(text.box) for one in pictures)]
     if 2 * len(hidden.intersection(on_pictures)) > len(on_pictures):
         with without(drawing.texts):
             scan = _Rendering(page)
