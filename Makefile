@@ -21,6 +21,12 @@ install: .venv/installed
 	$(BIN)/python -c "import autoagents_studio.cli.commands, autoagents_studio.core.llm.protocols.chat, genai_prices.data"
 	touch $@
 
+# What only tests, linters and benchmarks need.
+.venv/dev-installed: .venv/installed requirements-dev.txt
+	$(BIN)/uv pip install --quiet --python $(BIN)/python -r requirements-dev.txt \
+	|| $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -r requirements-dev.txt
+	touch $@
+
 run: install
 	$(BIN)/autoagents
 
@@ -31,17 +37,17 @@ run: install
 	touch $@
 
 # The real model needs every core, so it has the machine to itself.
-test: install .venv/oidc/installed
+test: .venv/dev-installed .venv/oidc/installed
 	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -m "not real_model"
 	$(BIN)/pytest tests/core/llm/builtin -m real_model
 
 # The method, the model calls and the stored releases, without a browser or PostgreSQL.
 QUICK := design drafting execution llm reports spending text actions/runs actions/results
-test-quick: install
+test-quick: .venv/dev-installed
 	$(BIN)/pytest -n 2 -m "not real_model" -k "not postgres" $(addprefix tests/core/,$(QUICK)) tests/release/test_stored*.py
 
 # mypy finds a package by its folder's name, which here is the checkout's.
-lint: install
+lint: .venv/dev-installed
 	mkdir -p .mypy_root && ln -sfn .. .mypy_root/autoagents_studio
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -49,7 +55,7 @@ lint: install
 	$(BIN)/lint-imports
 	npx --yes @biomejs/biome@2.6.12 ci --error-on-warnings --colors=off
 
-bench: install
+bench: .venv/dev-installed
 	@$(BIN)/python -m benchmarks.tokens
 	@$(BIN)/python -m benchmarks.speed
 	@$(BIN)/python -m benchmarks.items
@@ -60,5 +66,5 @@ bench: install
 	@$(BIN)/python -m benchmarks.reading
 	@$(BIN)/python -m benchmarks.rate_limits
 
-soak: install
+soak: .venv/dev-installed
 	@$(BIN)/python -m benchmarks.soak

@@ -1,6 +1,6 @@
 """This engine, with saving on, beside LangGraph, CrewAI and AutoGen, against one scripted endpoint on loopback.
 
-python -m benchmarks.speed [--alone] [--tiny]
+python -m benchmarks.speed [--alone | --peer ENGINE] [--tiny]
 """
 
 import argparse
@@ -16,9 +16,11 @@ from .markdown import against_targets, machine, table
 
 QUICK = Contender("AutoAgents Studio", "studio", "Quick")
 STANDARD = Contender("AutoAgents Studio at standard", "studio", "Standard")
+STREAMING = Contender("LangGraph, best, streaming", "langgraph", "Streaming")
 PEERS = (
     Contender("LangGraph, plain", "langgraph", "Plain", long_chain=False),
     Contender("LangGraph, best", "langgraph", "Best"),
+    STREAMING,
     Contender("CrewAI, plain", "crewai", "Plain", long_chain=False),
     Contender("CrewAI, best", "crewai", "Best", long_chain=False),
     Contender("AutoGen, plain", "autogen", "Plain", long_chain=False),
@@ -121,6 +123,9 @@ def targets(
         yield f"CPU per step at {long}, over LangGraph's least", ours.long_cpu / least, 0.6
         least = min(its.crowd / its.uneven for its in langgraph)
         yield f"{sizes.crowd} runs at once, over one run", ours.crowd / ours.uneven, least
+    if peer := results.get(STREAMING):
+        yield f"CPU per step at {short}, over LangGraph's when it streams too", ours.short_cpu / peer.short_cpu, 1
+        yield f"{sizes.crowd} runs at once, over LangGraph's when it streams too", ours.crowd / peer.crowd, 1
     yield f"prompt characters for {short}, in thousands", round(ours.characters / 1000), 175
     yield f"CPU per step at {long}, over that at {short}", ours.long_cpu / ours.short_cpu, 1.5
     if plain := [its.characters for peer, its in results.items() if peer.form == "Plain"]:
@@ -140,9 +145,11 @@ def versions(contenders: list[Contender]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--alone", action="store_true", help="leave out the peers, so that nothing is installed")
+    parser.add_argument("--peer", choices={one.engine for one in PEERS}, help="leave out the other peers")
     parser.add_argument("--tiny", action="store_true", help="only check that it works: the figures mean nothing")
     options = parser.parse_args()
-    sizes, contenders = TINY if options.tiny else Sizes(), [QUICK, *(() if options.alone else PEERS)]
+    peers = [] if options.alone else [one for one in PEERS if options.peer in (None, one.engine)]
+    sizes, contenders = TINY if options.tiny else Sizes(), [QUICK, *peers]
     with Endpoint() as endpoint:
         results = measured(contenders, endpoint, sizes)
         standard = measured_at_standard(endpoint, sizes)

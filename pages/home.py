@@ -4,7 +4,7 @@ import streamlit as st
 
 from autoagents_studio.ui.home.model_choice import model_choice
 from autoagents_studio.ui.home.starting_points import examples, recent_work
-from autoagents_studio.ui.home.task_form import task_form
+from autoagents_studio.ui.home.task_form import sandbox_notice, task_form
 from autoagents_studio.ui.library.rows import list_style
 
 list_style()
@@ -17,5 +17,6 @@ with st.container(horizontal_alignment="center"), st.container(width=960, gap="m
     with st.container():
         task_form()
         model_choice()
+        sandbox_notice()
     recent_work()
     examples()

@@ -24,9 +24,13 @@ from .form import KEY, MODEL, ROLE, Form, Run
 class Plain(Form):
     """A `StateGraph` whose nodes share one list of messages."""
 
+    streams = False
+
     def __init__(self, url: str, folder: Path) -> None:
         super().__init__(url, folder)
-        self._model = ChatOpenAI(model=MODEL, base_url=url, api_key=KEY)
+        self._model = ChatOpenAI(
+            model=MODEL, base_url=url, api_key=KEY, streaming=self.streams, stream_usage=self.streams
+        )
         self._saver = AsyncSqliteSaver(aiosqlite.connect(folder / "checkpoints.db"))
 
     def prepare(self, plan: Plan) -> Run:
@@ -101,6 +105,12 @@ class Best(Plain):
             return await outputs[plan.steps[-1].id]
 
         return _invoking(workflow, plan.task)
+
+
+class Streaming(Best):
+    """It streams each reply, as this engine does to show work as it is written."""
+
+    streams = True
 
 
 class Lean(Best):

@@ -11,7 +11,8 @@ from packaging.utils import canonicalize_name
 ROOT = Path(__file__).parents[2]
 CONFIG = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 DECLARED = [Requirement(line) for line in CONFIG["project"]["dependencies"]]
-OCR, EXPORT = (list(map(Requirement, CONFIG["project"]["optional-dependencies"][extra])) for extra in ("ocr", "export"))
+EXTRAS = CONFIG["project"]["optional-dependencies"]
+OCR, EXPORT = (list(map(Requirement, EXTRAS[extra])) for extra in ("ocr", "export"))
 
 
 def imported_modules():
@@ -50,3 +51,12 @@ def test_the_lock_pins_a_fitting_version_of_every_declared_library(lock, declare
         versions = [one.version for pin in same if conditions(needed) <= conditions(pin) for one in pin.specifier]
         assert versions, needed
         assert all(version in needed.specifier for version in versions), needed
+
+
+def test_the_tools_of_development_are_pinned_apart_from_the_app():
+    def pinned(lock):
+        return {line.partition("==")[0] for line in (ROOT / lock).read_text(encoding="utf-8").splitlines()}
+
+    app, tools = pinned("requirements.txt"), pinned("requirements-dev.txt")
+    assert {Requirement(line).name for line in EXTRAS["dev"]} <= app | tools
+    assert {"playwright", "mypy", "ruff"} <= tools - app

@@ -263,6 +263,8 @@ class TestSettings:
     def test_without_a_sandbox_it_says_how_to_get_one(self, visit, monkeypatch):
         monkeypatch.setattr(bubblewrap, "missing", lambda: "Install bubblewrap.")
         assert "Install bubblewrap." in said(visit("settings", section="Tools").warning)
+        home = said(visit("home").markdown)
+        assert ("waits for your approval" in home, "Install bubblewrap." in home) == (True, True)
 
     def test_broken_server_json_is_kept_and_saved_secrets_are_masked(self, visit):
         app = visit("settings", section="MCP")

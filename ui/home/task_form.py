@@ -13,6 +13,7 @@ from ..components.click_keys import once_per_click
 from ..components.literal_text import literal
 from ..components.scripts import component
 from ..components.setting_fields import EFFORTS, effort_input
+from ..server.app_state import access
 from ..session import actions, showing_errors
 
 MAX_TEAMS_OFFERED = 200
@@ -63,6 +64,18 @@ def task_form() -> None:
                     id_ = actions().designs.create(design, "Took a saved team" if go else "Started from a blank design")
                 st.session_state["tasks sent"] += 1
                 routes.go("design", id=id_)
+
+
+def sandbox_notice() -> None:
+    if not (advice := actions().toolset.missing_sandbox()):
+        return
+    meaning = (
+        "Agents cannot run Python here, so they cannot compute on tables, draw charts, or make Word files and decks."
+        if access().signs_in
+        else "Each piece of Python that an agent writes waits for your approval, and then runs with your rights."
+    )
+    with st.expander("There is no sandbox for agents' code", icon=":material/warning:"):
+        st.markdown(f"{meaning} Office files are not previewed as pages.\n\n{advice}")
 
 
 def _warm_up_at_first_key() -> None:

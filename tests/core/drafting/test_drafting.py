@@ -167,3 +167,11 @@ def test_a_small_model_is_asked_about_one_row_at_a_time(small, studio, endpoint,
     assert "- Gather facts: It needs an act in the real world" in revision
     assert (revision.count("does not bear"), revision.count("needs an act")) == (1, 1)
     assert not any("Researcher" in prompt(body) and "Writer" in prompt(body) for body in asked(endpoint, "team_review"))
+
+
+def test_a_team_that_is_copied_from_the_planners_example_is_asked_for_again(small, studio, model):
+    copied = [("Market Analyst", "Knows retail."), ("Business Adviser", "Advises small firms.")]
+    agents = [TEAM[0] | {"name": name, "profile": profile} for name, profile in copied]
+    model.team = in_turn({"agents": agents}, {"agents": TEAM})
+    drafted = studio.draft("Write a note.", effort="quick")
+    assert {one["name"] for one in drafted["agents"]} == {"Researcher", "Writer"}
