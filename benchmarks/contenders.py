@@ -46,7 +46,7 @@ class Contender:
 
     @contextmanager
     def started(self, endpoint: Endpoint) -> Iterator["Session"]:
-        command = [_python(self.engine), "-m", "benchmarks.trials", self.engine, self.form, endpoint.url]
+        command = [python_of(self.engine), "-m", "benchmarks.trials", self.engine, self.form, endpoint.url]
         with TemporaryDirectory() as folder:
             # Nothing of the user's reaches an engine: no key, no proxy, no saved login.
             env = {"PATH": os.defpath, "HOME": folder, "PYTHONPATH": str(HERE.parent), **NO_TELEMETRY}
@@ -98,7 +98,7 @@ def pins(engine: str) -> Path:
     return HERE / "engines" / f"{engine}.txt"
 
 
-def _python(engine: str) -> str:
+def python_of(engine: str) -> str:
     """A peer's environment is made on first use, and again when its pins change."""
     if not pins(engine).exists():
         return sys.executable

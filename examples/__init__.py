@@ -1,4 +1,4 @@
-"""Example teams, as team files. An example's documents are in the folder of its name."""
+"""Example teams, as team files. An example's documents are in the folder of its name, and its run in `runs`."""
 
 from dataclasses import dataclass
 from importlib.resources import files
@@ -13,6 +13,11 @@ class Example:
     key: str
     title: str
     summary: str
+    finished_run: str = ""
+    """What its recorded run shows, if it has one."""
+
+    def recording(self) -> bytes:
+        return (files(__name__) / "runs" / f"{self.key}.db").read_bytes()
 
     def design(self) -> Design:
         return team_file.loads((files(__name__) / f"{self.key}.yaml").read_bytes())
@@ -25,7 +30,18 @@ class Example:
 
 
 EXAMPLES = (
-    Example("report", "A report from documents", "Two readers take a document each; a writer joins what they found."),
+    Example(
+        "leases",
+        "Five leases in a table",
+        "The same questions for each PDF. Every cell opens its highlighted passage.",
+        "A table with its evidence",
+    ),
+    Example(
+        "report",
+        "A report from documents",
+        "Two readers take a document each; a writer joins what they found.",
+        "A report by three agents",
+    ),
     Example(
         "program", "A small program with tests", "An agent writes the code until it passes tests that it cannot change."
     ),

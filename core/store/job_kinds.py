@@ -58,6 +58,8 @@ class RunSpec(Value):
     """The change also goes into the instructions of the steps that it is about."""
     is_copy: bool = False
     """The run is a duplicate, or derives from one, so it does not correct a batch's row."""
+    is_recorded: bool = False
+    """The run is an example that came with the program."""
     warnings: tuple[StudioWarning, ...] = ()
     """Warnings about the team that the run was started from."""
 

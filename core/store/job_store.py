@@ -159,6 +159,10 @@ class Job:
         return self.endpoint == BUILT_IN
 
     @property
+    def is_recorded(self) -> bool:
+        return isinstance(self.spec, RunSpec) and self.spec.is_recorded
+
+    @property
     def is_baseline(self) -> bool:
         """Whether this is a run without a team, such as a single call."""
         return bool(self.baseline)

@@ -114,6 +114,7 @@ def test_refused_text_outlasts_another_edit_and_a_reload(page, actions):
 def test_an_update_shows_what_it_will_redo_runs_once_and_opens_on_what_changed(page, studio, model, endpoint, tmp_path):
     model.fields = reader()
     run_id = studio.run(team=reviewing(), attach=written(tmp_path))["id"]
+    runs = len(studio.runs())
     endpoint.requests.clear()
     page.goto(f"/run?id={run_id}")
     at_rest(page)
@@ -128,7 +129,7 @@ def test_an_update_shows_what_it_will_redo_runs_once_and_opens_on_what_changed(p
     dialog.get_by_role("button", name="Run the update").dblclick(delay=40)
 
     expect(page.get_by_text("What changed: 2 attachments, 2 rows")).to_be_visible()
-    assert (len(studio.runs()), len(endpoint.requests)) == (2, 1)
+    assert (len(studio.runs()), len(endpoint.requests)) == (runs + 1, 1)
 
 
 def test_the_page_typesets_equations_and_runs_arabic_from_the_right(page, actions, model):

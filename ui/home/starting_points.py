@@ -1,4 +1,4 @@
-"""The Home page's recent designs and runs, and its example teams."""
+"""The Home page's recent designs and runs, and its examples."""
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -12,7 +12,9 @@ from ..library.rows import design_link, run_link, status_badge
 from ..session import actions, showing_errors
 
 MAX_RECENT = 5
+COLUMNS = 3
 ICONS = {
+    "leases": "table",
     "report": "description",
     "program": "code",
     "memo": "balance",
@@ -60,17 +62,41 @@ def _footer(tab: str, total: int, if_empty: str) -> None:
         routes.link("library", f"All {total:,} {tab.lower()}", shelf=tab)
 
 
+def finished_runs() -> None:
+    """For a newcomer: something to look at that needs no model."""
+    if actions().library.runs(limit=1)[1]:
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("**New here?** See a finished run:", width="content")
+        for example in (example for example in EXAMPLES if example.finished_run):
+            if st.button(example.finished_run, icon=f":material/{ICONS[example.key]}:"):
+                _open_run(example)
+
+
 def examples() -> None:
     with st.container():
         st.subheader("Start from an example")
-        for column, example in zip(st.columns(len(EXAMPLES)), EXAMPLES, strict=True):
+        columns = [column for _ in EXAMPLES[::COLUMNS] for column in st.columns(COLUMNS)]
+        for column, example in zip(columns, EXAMPLES, strict=False):
             with column.container(border=True, height="stretch", vertical_alignment="distribute"):
-                with st.container(gap="xsmall"):
-                    st.markdown(f":primary[:material/{ICONS[example.key]}:]  \n**{example.title}**")
-                    st.caption(example.summary)
-                if st.button("Open", key=f"example-{example.key}", width="stretch"):
-                    with showing_errors():
-                        routes.go("design", id=_copy_of(example))
+                _card(example)
+
+
+def _card(example: Example) -> None:
+    with st.container(gap="xsmall"):
+        st.markdown(f":primary[:material/{ICONS[example.key]}:] **{example.title}**")
+        st.caption(example.summary)
+    line = st.container(horizontal=True, gap="xsmall")
+    if line.button("Open the design", key=f"example-{example.key}"):
+        with showing_errors():
+            routes.go("design", id=_copy_of(example))
+    if example.finished_run and line.button("See its run", key=f"example-run-{example.key}", type="tertiary"):
+        _open_run(example)
+
+
+def _open_run(example: Example) -> None:
+    with showing_errors():
+        routes.go("run", id=actions().library.open_recording(example.recording(), example.title))
 
 
 def _copy_of(example: Example) -> str:

@@ -29,6 +29,8 @@ def show(page: RunPage, live: Live) -> None:
         st.header(literal(page.job.title), anchor=False)
         if label := actions().runs.labels([page.job])[page.id]:
             st.caption(literal(label))
+        if page.job.is_recorded:
+            st.caption("An example: a real run, recorded on the small built-in model and left as it came out.")
         if batch := actions().batches.of_run(page.job):
             routes.link(
                 "use", literal(f"A row of the batch '{one_line(batch.title, 60)}'"), ":material/table:", batch=batch.id

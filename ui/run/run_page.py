@@ -1,5 +1,6 @@
 """The Run page's state for one render, and the polling that keeps the page up to date."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -21,6 +22,8 @@ from ..session import actions
 
 ERROR_KEY = "run fault"
 IN_DIALOG_KEY = "run dialog is open"
+TRACE_SAVED_SECONDS = 1
+"""A step's memory is saved just after its request is sent, so a call of this age redraws the page once more."""
 
 Draw = Callable[[RunView], object]
 
@@ -125,7 +128,7 @@ class Live:
     """Polls the run. Streams and totals are redrawn in place; any other change reruns the whole page."""
 
     def __init__(self, view: RunView) -> None:
-        self._view = view
+        self._view, self._drawn = view, _redraw_key(view)
         self._slots: list[tuple[DeltaGenerator, Draw]] = []
         self._senders: list[Draw] = []
         self._is_drawn = False
@@ -156,7 +159,7 @@ class Live:
 
     def _latest(self) -> RunView:
         view = latest(lambda: actions().inspection.view(self._view.job.id))
-        if _redraw_key(view) != _redraw_key(self._view) and not st.session_state[IN_DIALOG_KEY]:
+        if _redraw_key(view) != self._drawn and not st.session_state[IN_DIALOG_KEY]:
             st.rerun()
         return view
 
@@ -168,6 +171,7 @@ def suspend_redraws() -> None:
 
 def _redraw_key(view: RunView) -> object:
     job, progress = view.job, view.progress
-    calls = job.spent.calls, job.spent.tokens, [call.id for call in progress.in_flight]
+    in_flight = [(call.id, time.time() - call.started > TRACE_SAVED_SECONDS) for call in progress.in_flight]
+    calls = job.spent.calls, job.spent.tokens, in_flight
     state = job.status, job.error, job.pause_cause
     return state, job.title, job.caps, progress.questions, calls, view.controls, view.steps, view.items

@@ -10,10 +10,13 @@ from ...design import material, namesakes
 from ...design.model import Agent, Design
 from ...design.parameters import without_values
 from ...errors import BadInput, NotFound
+from ...store.blobs import hash_of
 from ...store.design_store import DesignKind, DesignRow, search_words
 from ...store.job_kinds import JobKind
 from ...store.job_store import Ending, Job
+from ...store.recordings import add_recorded_run, read_recording
 from ...text.strings import fold, one_line, suggest
+from ...values import fingerprint
 from ..action_context import ActionContext
 from ..control import Control
 from ..designs.designs import TITLE_WIDTH, Designs, valid_title
@@ -104,7 +107,7 @@ class Library:
             raise BadInput("This run has no plan yet, so there is nothing to copy. Resume it first.")
         with self._store.transaction():
             source = self._store.designs.find(run.source_id)
-            copy = runs.fork(run, {}, is_copy=True)
+            copy = runs.fork(run, {}, is_copy=True, is_recorded=run.is_recorded)
             self.rename_run(copy, _copy_title(run.title))
             if source:  # forking pointed the design's `based_on` at the copy; undo that
                 self._store.designs.change(source.id, based_on=source.based_on)
@@ -112,6 +115,14 @@ class Library:
                 self._store.jobs.end(copy, Ending("done"))
                 self._store.jobs.change(copy, endpoint=run.endpoint, model=run.model)
         return copy
+
+    def open_recording(self, recording: bytes, title: str) -> str:
+        """Adds a recorded run to the user's runs, unless it is among them."""
+        run_id, rows = fingerprint(self._context.user, hash_of(recording))[:12], read_recording(recording)
+        with self._store.transaction():
+            if not self._store.jobs.find(run_id):
+                add_recorded_run(self._store.database, rows, run_id, self._context.user, title)
+        return run_id
 
     def delete_design(self, id_: str) -> None:
         """The design's runs are kept."""

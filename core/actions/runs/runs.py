@@ -89,6 +89,7 @@ class Runs:
             draft_first=not self._store.designs.head(run.design_id).design.steps,
             revision="",
             is_revision_permanent=False,
+            is_recorded=False,
         )
         return RunOptions(spec=spec, caps=run.caps, stepwise=stepwise, breakpoints=jobs.controls(run_id).breakpoints)
 

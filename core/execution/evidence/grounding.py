@@ -111,13 +111,21 @@ def _by_sentence(field: StepField, entries: list[str], sentences: Sequence[str])
 def _holds(sentence: str, field: StepField, value: object) -> bool:
     if field.type == "number":
         return bool(numbers_of(sentence)) and not lacks_number(field, value, sentence)
-    if field.type == "date":  # the month may be a word of any language
-        day = date.fromisoformat(str(value))
-        numbers = [(int(found[0]), found.start()) for found in re.finditer(r"(?<!\d)\d{1,4}(?!\d)", sentence)]
-        years, days = ([at for number, at in numbers if number == wanted] for wanted in (day.year, day.day))
-        return any(abs(one - other) <= DATE_CHARACTERS for one in years for other in days)
+    if field.type == "date":
+        return _has_date(sentence, date.fromisoformat(str(value)))
     in_order = rf"(?: \S+){{0,{MAX_WORDS_BETWEEN}}}? ".join(map(re.escape, _words(str(value))))
     return bool(find_quote(str(value), sentence) or re.search(f" {in_order} ", f" {' '.join(_words(sentence))} "))
+
+
+def _has_date(sentence: str, day: date) -> bool:
+    """Whether the day stands with the year, and not with another date's. The month may be a word of any language."""
+    for at in (found.start() for found in re.finditer(rf"(?<!\d)0?{day.day}(?!\d)", sentence)):
+        before, after = sentence[max(0, at - DATE_CHARACTERS) : at], sentence[at : at + DATE_CHARACTERS + 4]
+        year_first = re.search(r"(?<!\d)(\d{4})\D\d\d?\D$", before)  # as in 2025-02-28 and 2025年2月28日
+        years = [year_first[1]] if year_first else YEAR.findall(after)[:1] or YEAR.findall(before)[-1:]
+        if years == [str(day.year)]:
+            return True
+    return False
 
 
 def _words(text: str) -> list[str]:

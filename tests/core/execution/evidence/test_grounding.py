@@ -129,6 +129,9 @@ def test_a_date_can_only_be_in_a_year_that_the_document_names(read, endpoint):
         ("It takes effect on Sept. 20, 2012 at noon.", "found"),
         ("It takes effect on September 20,\n\n2012 at noon.", "found"),
         ("Pay within 20 days of any invoice that the seller may send under the price list of 2012.", "not_found"),
+        ("It began on 1 March 2012 and ends on 20 September 2030.", "not_found"),
+        ("It runs from 2009-09-20 to 2012-01-31.", "not_found"),
+        ("It runs from 2012-09-20 to 2030-01-31.", "found"),
     ],
 )
 def test_a_date_needs_its_day_near_its_year_even_across_a_line_end(small, studio, model, tmp_path, text, state):
