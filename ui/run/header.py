@@ -30,7 +30,7 @@ def show(page: RunPage, live: Live) -> None:
         if label := actions().runs.labels([page.job])[page.id]:
             st.caption(literal(label))
         if page.job.is_recorded:
-            st.caption("An example: a real run, recorded on the small built-in model and left as it came out.")
+            st.caption("An example: a real run, recorded on the small built-in model, with any mistakes left in.")
         if batch := actions().batches.of_run(page.job):
             routes.link(
                 "use", literal(f"A row of the batch '{one_line(batch.title, 60)}'"), ":material/table:", batch=batch.id

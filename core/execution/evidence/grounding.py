@@ -6,6 +6,7 @@ alone, and code looks for the sentence that holds it. A choice stands in no sent
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date
 from itertools import pairwise
 
@@ -26,9 +27,18 @@ from .passages import PASSAGE_TOKENS, Part
 MAX_CANDIDATES = 4
 STEM_LETTERS = 4
 LIMITS: dict[str, Json] = {"list": {"maxItems": 20}, "date": {"pattern": "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"}}
-YEAR = re.compile(r"(?<![0-9])(?:19|20)[0-9]{2}(?![0-9])")
-DATE_CHARACTERS = 30
-"""How far apart a date's day and year may stand, as in "the 16th day of September, 2018"."""
+_WORD, _DAY, _YEAR = r"[^\W\d_]+\.?", r"[0-3]?\d(?:\s?[^\W\d]{1,2}|\.)?", r"(?:19|20)\d\d"
+DATE = re.compile(
+    rf"""(?<!\d)(?:
+        {_YEAR}\ ?[-./年년]\ ?\d\d?\ ?[-./月월]\ ?\d\d?[日일]?
+        | \d\d?[-./](?:\d\d?|{_WORD})[-./](?:{_YEAR}|\d\d)
+        | {_DAY}(?:\ {_WORD}){{1,3}}\ ?,?\ {_YEAR}  # 16th day of September, 2018
+        | \b{_WORD}\ {_DAY}\ ?[,\ ]\ ?{_YEAR}  # Sept. 16, 2018
+        | {_YEAR}\.\ {_WORD}\ \d\d?\.(?!\d)  # 2018. szeptember 16.
+    )(?!\d)""",
+    re.VERBOSE,
+)
+WORDS_AND_YEAR = re.compile(rf"(?<!\S)(?:\S{{1,20}} ){{1,4}}{_YEAR}(?!\d)")
 MAX_WORDS_BETWEEN = 2
 NOT_IN_TEXT = "No sentence of the attachment has this value."
 
@@ -47,13 +57,29 @@ def candidates(field: StepField, part: Part, row_name: str = "") -> list[str]:
 def answer_schema(field: StepField, sentences: Sequence[str], part: Part) -> Json:
     """`sentences`: the field's `candidates`."""
     value = value_schema(field) | LIMITS.get(field.type, {})
-    if field.type == "date" and (years := sorted({one for piece in part.pieces for one in YEAR.findall(piece.text)})):
-        # A small model begins with the day if the text does, and then writes the 31st of March as the year 3103.
-        value |= {"pattern": f"^({'|'.join(years)})-[01][0-9]-[0-3][0-9]$"}
+    if field.type == "date":
+        return _date_schema(value, part)
     if not sentences:
         return value
     quote = {"title": "Quote", "description": "the sentence that says so", "enum": [*sentences, None]}
     return object_schema({"quote": quote, "value": value})
+
+
+def _date_schema(value: Json, part: Part) -> Json:
+    """The model picks one of the text's dates. Asked for the year first, it takes the first year that it sees."""
+    text = " ".join(" ".join(piece.text for piece in part.pieces).split())
+    # A year with the words before it may be a date that is spelt out or left blank, which then gets a mark.
+    dates = [found[0] for found in DATE.finditer(text)] + WORDS_AND_YEAR.findall(DATE.sub("\n", text))
+    picked = {"title": "Date", "description": "date or null", "enum": [*dict.fromkeys(dates), None]}
+    return object_schema({"date": picked, "iso": value}) if dates else value
+
+
+def _picked_date(field: StepField, given: Json) -> object:
+    """Code reads the date where it can. The model's reading serves for the months of other languages."""
+    if given["date"] and DATE.fullmatch(str(given["date"])):
+        with suppress(ValueError):
+            return typed_value(field, given["date"])
+    return given["date"] and (given.get("iso") or given["date"])
 
 
 def grounded_cell(field: StepField, row: Json, part: Part, is_first: bool) -> Cell:
@@ -68,6 +94,8 @@ def grounded_cell(field: StepField, row: Json, part: Part, is_first: bool) -> Ce
         return checked.but(doubt=NOT_IN_TEXT)
 
     given = row.get(fold(field.name), NO_ANSWER)
+    if field.type == "date" and isinstance(given, dict) and "date" in given:
+        given = _picked_date(field, given)
     if given is NO_ANSWER or isinstance(given, dict):
         return checked_cell(field, row, part, is_first)
     try:
@@ -118,14 +146,9 @@ def _holds(sentence: str, field: StepField, value: object) -> bool:
 
 
 def _has_date(sentence: str, day: date) -> bool:
-    """Whether the day stands with the year, and not with another date's. The month may be a word of any language."""
-    for at in (found.start() for found in re.finditer(rf"(?<!\d)0?{day.day}(?!\d)", sentence)):
-        before, after = sentence[max(0, at - DATE_CHARACTERS) : at], sentence[at : at + DATE_CHARACTERS + 4]
-        year_first = re.search(r"(?<!\d)(\d{4})\D\d\d?\D$", before)  # as in 2025-02-28 and 2025年2月28日
-        years = [year_first[1]] if year_first else YEAR.findall(after)[:1] or YEAR.findall(before)[-1:]
-        if years == [str(day.year)]:
-            return True
-    return False
+    """By the day and the year of one date. The month may be a word of any language."""
+    written = (set(map(int, re.findall(r"\d+", found[0]))) for found in DATE.finditer(sentence))
+    return any({day.day, day.year} <= numbers for numbers in written)
 
 
 def _words(text: str) -> list[str]:

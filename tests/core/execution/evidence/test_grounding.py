@@ -1,6 +1,5 @@
 """A small model gives values alone, and code finds the sentence for each."""
 
-import json
 import re
 
 import pytest
@@ -117,10 +116,25 @@ def test_rows_are_found_first_and_then_each_is_asked_about_in_its_own_passage(sm
     assert report["verified"]
 
 
-def test_a_date_can_only_be_in_a_year_that_the_document_names(read, endpoint):
-    read({"type": "date", "question": "When was it made?"}, "2019-05-03")
-    pattern = re.search(r'"pattern": "(.*?)"', json.dumps(asked_for(endpoint.requests[0])["it"]))[1]
-    assert [bool(re.match(pattern, day)) for day in ("2019-05-03", "0305-20-19", "2018-05-03")] == [True, False, False]
+@pytest.mark.parametrize(
+    ("text", "iso", "value", "state"),
+    [
+        ("28 February 2030", "2025-03-01", "2030-02-28", "found"),
+        ("Feb. 28, 2030", None, "2030-02-28", "found"),
+        ("28 de febrero de 2030", "2030-02-28", "2030-02-28", "found"),
+        ("2030年2月28日", "2030-02-28", "2030-02-28", "found"),
+        ("28. Februar 2030", "2025-02-28", None, "not_found"),
+        ("last day of February 2030", "2030-02-28", None, "not_found"),
+    ],
+)
+def test_a_date_is_picked_from_those_of_the_text(small, studio, model, endpoint, tmp_path, text, iso, value, state):
+    model.fields = {"it": {"date": text, "iso": iso}}
+    team = reviewing({"it": {"type": "date", "question": "When does it end?"}})
+
+    report = studio.run(team=team, attach=written(tmp_path, {"a.txt": f"From 1 March 2025 to the {text}."}))
+
+    assert asked_for(endpoint.requests[0])["it"]["properties"]["date"]["enum"] == ["1 March 2025", text, None]
+    assert (report["data"][0]["it"], report["steps"][0]["evidence"][0]["it"]["state"]) == (value, state)
 
 
 @pytest.mark.parametrize(
@@ -130,6 +144,8 @@ def test_a_date_can_only_be_in_a_year_that_the_document_names(read, endpoint):
         ("It takes effect on September 20,\n\n2012 at noon.", "found"),
         ("Pay within 20 days of any invoice that the seller may send under the price list of 2012.", "not_found"),
         ("It began on 1 March 2012 and ends on 20 September 2030.", "not_found"),
+        ("It took effect in May 2012. It runs to 20 September\n\n2030.", "not_found"),
+        ("Hatályos: 2012. szeptember 20.", "found"),
         ("It runs from 2009-09-20 to 2012-01-31.", "not_found"),
         ("It runs from 2012-09-20 to 2030-01-31.", "found"),
     ],
