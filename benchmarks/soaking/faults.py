@@ -3,7 +3,6 @@
 import json
 import multiprocessing
 import os
-import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -19,15 +18,14 @@ from tests.support.endpoint import Fail, Raw, Say, chunk
 from tests.support.model import prompt
 from tests.support.protocols import EVENTS
 
-from .script import TEAM_OF_BATCH, Eventful, Json, outcome, question, task
+from .script import TASK, TEAM_OF_BATCH, Eventful, Json, attachments, outcome, question, task
 from .setting import AnyProtocolEndpoint, Setting, as_turn
 
 SHARE_FAULTY = 1 / 3
 AT_ONCE = 50
 MAX_RESUMES = 8
 PATIENCE_SECONDS = 900
-TASK = re.compile(task(r"\d+"))
-TEXTS = ("draft", "critique")
+TEXTS = ("draft", "critique", "edit")
 """The purposes whose replies are no JSON."""
 
 Fault = Callable[[Say], Say | Fail | Raw]
@@ -150,16 +148,16 @@ def _run_all(setting: Setting, numbers: range, model: Callable[[Json], object]) 
 
     def batch() -> list[Json]:
         (table := home / "rows.csv").write_text("\n".join(["number", *map(str, numbers)]))
-        first = studio.batch(TEAM_OF_BATCH, table, out=home / "out.csv", settings={"parallel": AT_ONCE})
+        first = studio.batch(TEAM_OF_BATCH, table, out=home / "out.csv", attach=files, settings={"parallel": AT_ONCE})
         to_the_end(first)
         rows = zip(first["rows"], studio.show(first["id"])["rows"], strict=True)
         return [studio.show(row["run"]) | {"resumes": at_first["status"] != "done"} for at_first, row in rows]
 
     def run(number: int) -> list[Json]:
-        return [to_the_end(studio.run(task(number)))]
+        return [to_the_end(studio.run(task(number), attach=files))]
 
     with AnyProtocolEndpoint(setting.protocol, model) as endpoint, setting.variables(endpoint) as variables:
-        home = Path(variables["AUTOAGENTS_HOME"])
+        files = attachments(home := Path(variables["AUTOAGENTS_HOME"]))
         with patch.dict(os.environ, variables, clear=True), Studio() as studio, ThreadPool(AT_ONCE) as threads:
             work = (
                 [threads.apply_async(batch)] if setting.is_batch else [threads.apply_async(run, (n,)) for n in numbers]

@@ -19,7 +19,7 @@ from tests.support.endpoint import Say
 from tests.support.model import instruction, kind
 
 from .kept import Kept, kept_in
-from .script import TEAM_OF_BATCH, Eventful, Json, outcome, question, task
+from .script import TEAM_OF_BATCH, Eventful, Json, attachments, outcome, question, task
 from .setting import AnyProtocolEndpoint, Setting
 
 PATIENCE_SECONDS = 300
@@ -33,10 +33,8 @@ IMPORTED = ["alembic.command", "genai_prices.data", "psycopg", __name__] + [
     f"autoagents_studio.{module}"
     for module in (
         "cli.commands",
-        "core.jobs.queued",
-        "core.llm.chat.adapter",
-        "core.llm.native.adapter",
-        *tuple(f"core.llm.native.{protocol}" for protocol in ("anthropic", "gemini", "responses")),
+        "core.jobs.runners.queue_runner",
+        *(f"core.llm.protocols.{protocol}" for protocol in ("chat", "anthropic", "gemini", "responses")),
     )
 ]
 PROCESSES = multiprocessing.get_context("forkserver")
@@ -95,7 +93,8 @@ class Killer:
         (home / "team.json").write_text(json.dumps(TEAM_OF_BATCH))
         (home / "rows.csv").write_text("number\n1\n2\n")
         batch = ["batch", f"{home}/team.json", f"{home}/rows.csv", "--out", f"{home}/out.csv"]
-        arguments = ["resume", job_id] if job_id else batch if self._setting.is_batch else ["run", task(1)]
+        start = batch if self._setting.is_batch else ["run", task(1)]
+        arguments = ["resume", job_id] if job_id else [*start, *(f"--attach={one}" for one in attachments(home))]
         self._due.clear()
         self._kill_at = is_doomed and len(self._endpoint.asked) + self._random.randint(1, MAX_REQUESTS_IN_A_LIFE)
         (process := PROCESSES.Process(target=_command, args=([*arguments, "--json"], variables))).start()
@@ -156,7 +155,7 @@ def _command(arguments: list[str], variables: dict[str, str]) -> None:
 
 
 def _phase(body: Json) -> str:
-    return "running" if instruction(body) or kind(body) == "adaptation" else "drafting"
+    return "running" if instruction(body) or kind(body) in ("adaptation", "edit") else "drafting"
 
 
 def _used(requests: list[Json]) -> set[str]:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from tests.support.endpoint import Say
@@ -15,7 +16,11 @@ SHARP = "Deliver a sharp text."
 FACTS = PLAN[0] | {"fields": [{"name": "topics", "type": "list"}]}
 STUDY = {"id": "study", "instruction": "Study it.", "agents": ["Researcher"], "needs": ["facts"]}
 STUDY |= {"for_each": "facts.topics", "checks": {"contains": ["Mended"]}}
-TEXT = PLAN[2] | {"needs": ["study", "angles"]}
+TERMS = {"id": "terms", "instruction": "Read it.", "agents": ["Researcher"], "needs": [], "for_each": "attachments"}
+LAW = {"type": "text", "question": "Which law governs it?"}
+TITLE = {"id": "title", "instruction": "Name it.", "agents": ["Researcher"], "needs": []}
+TITLE |= {"checks": {"excludes": ["Rough"]}}
+TEXT = PLAN[2] | {"needs": ["study", "angles", "terms", "title"]}
 CHECK = {"id": "check", "instruction": "Check it.", "agents": ["Researcher", "Writer"], "needs": ["text"]}
 
 
@@ -33,24 +38,46 @@ def outcome(report: Json) -> Json:
 
 
 def task(number: object) -> str:
-    return f"Write note {number}, and have each study say Mended."
+    return f"Write note {number}, have each study say Mended, and keep Rough out of the title."
+
+
+TASK = re.compile(task(r"\d+"))
+
+
+def attachments(folder: Path) -> list[Path]:
+    for place in ("Ohio", "Peru"):
+        (folder / f"{place}.txt").write_text(f"It is governed by the laws of {place}.")
+    return sorted(folder.glob("*.txt"))
+
+
+def _unsaid(body: Json, text: str) -> str:
+    """The rest of a reply that was cut off, or else all of it."""
+    roles = [message["role"] for message in body["messages"][-2:]]
+    return text.removeprefix(body["messages"][-2]["content"]) if roles == ["assistant", "user"] else text
 
 
 class Eventful(ScriptedModel):
-    """Each run has a finding and a revision, parallel steps, items that fail a check, a draft sent back, tools, two
-    agents and a new plan."""
+    """Each run has a finding and a revision, parallel steps, items that fail a check, a sentence edited, tries that all
+    fail, a table with evidence, tools, two agents and a new plan."""
 
     def __init__(self, name: Callable[[Json], str] = question) -> None:
         self._name = name
 
     def fields(self, body: Json) -> Json:
+        if instruction(body) == TERMS["instruction"]:
+            law = re.search(r"laws of (\w+)", prompt(body))
+            return {"law": {"quote": law[0], "value": law[1]}}
         return {"topics": ["one", "two"]}
+
+    def edit(self, body: Json) -> str:
+        return _unsaid(body, "Write the note, have each study say Mended, and keep the title plain.")
 
     def team(self, body: Json) -> Json:
         return {"agents": [agent | {"tools": ["write_file"] * (agent["name"] == "Writer")} for agent in TEAM]}
 
     def plan(self, body: Json) -> Json:
-        return {"steps": [step | {"expected_output": "A short text."} for step in (FACTS, PLAN[1], STUDY, TEXT, CHECK)]}
+        steps = FACTS, PLAN[1], STUDY, TERMS | {"fields": [{"name": "law"} | LAW]}, TITLE, TEXT, CHECK
+        return {"steps": [step | {"expected_output": "A short text."} for step in steps]}
 
     def team_review(self, body: Json) -> Json:
         vague = objecting(finding("incomplete", "Writer", "The Writer's goal is vague."))
@@ -61,18 +88,16 @@ class Eventful(ScriptedModel):
 
     def draft(self, body: Json) -> Say:
         last, text = body["messages"][-1], f"Output {self._name(body)} for '{instruction(body)}'"
-        text = f"| {text}"  # a table's row gets no sentence edits, whose equal tries would look like repeated calls
+        # A table's row gets no sentence edits. Outside the title they would not help, and look like repeated calls.
+        text = f"{TASK.search(prompt(body))[0] if instruction(body) == TITLE['instruction'] else '|'} {text}"
         text += " Mended" * ("A check by code failed" in body["messages"][1]["content"])
         if body.get("tools") and last["role"] == "user" and len(body["messages"]) == 2:
             return Say(tool_calls=[("write_file", {"path": f"{self._name(body)}.md", "content": text})])
-        said = body["messages"][-2]
-        return Say(
-            text.removeprefix(said["content"]) if said["role"] == "assistant" and last["role"] == "user" else text
-        )
+        return Say(_unsaid(body, text))
 
     def verdict(self, body: Json) -> Json:
         passing = {"verdict": "pass", "feedback": "", "digest": f"Digest {self._name(body)}", "plan": "keep"}
-        if instruction(body) == "List the angles." and not re.search("<criticism>", prompt(body)):
+        if instruction(body) == "List the angles.":
             return passing | {"verdict": "revise", "feedback": "Give one more angle."}
         return passing | {"plan": "change"} if instruction(body) == "Write it." else passing
 
@@ -88,5 +113,14 @@ TEAM_OF_BATCH = {
     "task": task("{{number}}"),
     "parameters": [{"name": "number"}],
     "agents": Eventful().team({})["agents"],
-    "steps": [FACTS | {"fields": {"topics": "list"}}, PLAN[1], STUDY, TEXT, CHECK],
+    "steps": [
+        FACTS | {"fields": {"topics": "list"}},
+        PLAN[1],
+        STUDY,
+        TERMS | {"fields": {"law": LAW}},
+        TITLE,
+        TEXT,
+        CHECK,
+    ],
+    "attachments": ["*"],
 }

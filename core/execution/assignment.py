@@ -59,9 +59,10 @@ class Assignment:
 
     def computed_tables(self) -> set[str]:
         """The attached tables that an earlier step has computed on, and whose figures it passes on."""
-        tables = {one.name for one in self.attachments if suffix(one.name) in TABLES}
+        if not (tables := {one.name for one in self.attachments if suffix(one.name) in TABLES}):
+            return tables  # without walking the ancestors
         reads = (one for _, result in self.ancestors for one in result.partly_read if result.ran_code)
-        return tables and {one.name for one in reads if one.kind == "attachment" and one.excused} & tables
+        return {one.name for one in reads if one.kind == "attachment" and one.excused} & tables
 
     @property
     def ancestors_with_warnings(self) -> Results:

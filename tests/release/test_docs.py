@@ -39,12 +39,18 @@ def test_the_command_lines_examples_run(endpoint, tmp_path):
     assert outputs[-1].count(" done ") == 2
 
 
-def test_the_python_example_redoes_only_the_last_step(endpoint, capsys):
-    (example,) = blocks("docs/python.md", "python")
-    exec(example, {})
-    result, redone = capsys.readouterr().out.splitlines()
-    assert result.startswith("Output for 'Write it.'")
-    assert redone == "['text']"
+def test_the_python_example_prints_a_result(endpoint, capsys):
+    exec(*blocks("docs/python.md", "python"), {})
+    assert capsys.readouterr().out.startswith("Output for 'Write it.'")
+
+
+def test_the_walk_through_of_scripting_redoes_only_the_last_step(endpoint, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for line in "".join(blocks("docs/scripting.md", "sh")).splitlines():
+        autoagents(*shlex.split(line)[1:], cwd=tmp_path)
+    exec(*blocks("docs/scripting.md", "python"), {})
+    assert (tmp_path / "note" / "result.md").exists()
+    assert capsys.readouterr().out == "['text']\n"
 
 
 def test_the_evaluation_examples_run(actions, store, endpoint, tmp_path):
@@ -93,7 +99,8 @@ def test_the_python_page_gives_the_public_names_and_arguments():
     page = text("docs/python.md")
     assert [name for name in autoagents_studio.__all__ if f"`{name}`" not in page] == []
     documented = dict(re.findall(r"^\| `(\w+)\((.*?)\)`", page, re.M))
-    assert list(documented) == ["draft", "check", "run", "batch", "ask", "export", "resume", "show", "runs", "cancel"]
+    methods = {name: one.__doc__ or "" for name, one in vars(Studio).items() if not name.startswith("_")}
+    assert {*documented, "close"} == {name for name, about in methods.items() if not about.startswith("Not public")}
     for name, arguments in documented.items():
         assert re.findall(r"\w+", arguments) == list(inspect.signature(getattr(Studio, name)).parameters)[1:]
 
@@ -122,5 +129,5 @@ def test_links_and_paths_lead_somewhere(page):
                 re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
                 for title in re.findall("^#+ (.*)", text(target), re.M)
             ]
-    paths = re.findall(r"`((?:core|cli|ui|pages|examples|prompts|tests|benchmarks|\.ci)/[\w/.]*)`", text(page))
+    paths = re.findall(r"`((?:core|cli|docs|ui|pages|examples|prompts|tests|benchmarks|\.ci)/[\w/.]*)`", text(page))
     assert [path for path in paths if not (ROOT / path).exists()] == []

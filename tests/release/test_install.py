@@ -71,4 +71,7 @@ def test_the_installed_command_runs_a_task_and_serves_the_app(command, endpoint,
         page.get_by_role("link", name="Home").click()
         expect(page.get_by_text("trivia", exact=False).first).to_be_visible(timeout=45_000)
         expect(page.get_by_role("button", name="Deploy")).to_have_count(0)
+        page.locator(".st-key-example-run-leases button").click(timeout=45_000)
+        page.get_by_role("gridcell", name="2030-02-28").click(timeout=45_000)
+        expect(page.get_by_role("region", name="Canal Street.pdf").locator("mark")).to_be_visible(timeout=45_000)
     assert list(empty.iterdir()) == []
