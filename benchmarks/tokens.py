@@ -17,6 +17,7 @@ from typing import Any
 from autoagents_studio import Studio
 from autoagents_studio.core.llm.measure import PICTURE_TOKENS
 from autoagents_studio.core.text.tokens import tokens
+from tests.support.contracts import reader, reviewing
 from tests.support.endpoint import Raw, Say, ScriptedEndpoint, chunk
 from tests.support.model import ScriptedModel, instruction, mark
 from tests.support.protocols import ProtocolEndpoint, Turn
@@ -167,6 +168,25 @@ def calls_of_a_thinking_model(name: str) -> int:
         return finished(studio.run(team=plan))["usage"]["calls"]
 
 
+def share_of_an_update() -> float:
+    """Of the first run's tokens, for a table over 60 contracts and a memo, when two have changed and one is new."""
+    model, plan = ScriptedModel(), reviewing(memo=True)
+    model.fields = reader()
+    with studio_at(ScriptedEndpoint(meter := Meter(model)), "gpt-4o") as (studio, home):
+        (folder := home / "contracts").mkdir()
+
+        def write(numbers: range, fee: int) -> None:
+            for number in numbers:
+                terms = f"Contract {number} is under the laws of Ohio. The fee is ${fee}."
+                (folder / f"{number}.txt").write_text(f"{terms} {SENTENCE * 150}")
+
+        write(range(60), 900)
+        first, at_first = finished(studio.run(team=plan, attach=[folder])), meter.tokens
+        write(range(58, 61), 950)
+        finished(studio.update(first["id"], attach=[folder]))
+    return meter.tokens / at_first - 1
+
+
 def targets() -> Iterator[tuple[str, float, float]]:
     used, pasted = deck_job()
     yield "a deck from a sheet of 2,400 rows, in thousands of tokens", round(used / 1000), 30
@@ -176,6 +196,7 @@ def targets() -> Iterator[tuple[str, float, float]]:
         yield f"two for-each steps over {kind}: calls for 100, over those for 10", many[0] / few[0], 11
         yield f"two for-each steps over {kind}: tokens for 100, over those for 10", many[1] / few[1], 11
         yield f"two for-each steps over {kind}: calls, over the estimate's upper bound", many[2], 1
+    yield "an update of 3 contracts among 60: tokens, over the first run's", share_of_an_update(), 0.1
     yield (
         "six calls on one document: billed input over uncached, Claude",
         share_billed("anthropic", "claude-sonnet-5-5"),

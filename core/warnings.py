@@ -58,8 +58,8 @@ class WarningCode(StrEnum):
     PARTLY_READ = "partly_read", "{subject} read only part of {what}.", "{work} read only part of {what}."
     PARTLY_READ_BUT_SEARCHED = (
         "partly_read_but_searched",
-        "{subject} read only part of {what}, but searched or computed on {it}.",
-        "{work} read only part of {what}, but searched or computed on {it}.",
+        "{subject} read only part of {what}, but the team searched or computed on {it}.",
+        "{work} read only part of {what}, but the team searched or computed on {it}.",
     )
     MEMORY_TRUNCATED = (
         "memory_truncated",

@@ -4,6 +4,7 @@
 
 FOLDER has `ifeval.jsonl`, `humaneval.jsonl` and `dabench/questions.jsonl` with its CSV files. It uses the model that
 the environment names, or else the built-in one. Answers are kept in `--home`, so a stopped pass can go on.
+A run that fails counts as a wrong answer.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -21,7 +23,8 @@ from typing import Any
 from autoagents_studio import Studio
 from autoagents_studio.core.evals.scoring.scores import Row, mean_score, wilson_interval
 from autoagents_studio.core.llm.builtin.launcher import BuiltInModel
-from autoagents_studio.core.store import Store
+from autoagents_studio.core.llm.models.endpoint import Endpoint
+from autoagents_studio.core.values import fingerprint
 
 from ..contenders import HERE, python_of
 from ..markdown import table
@@ -39,6 +42,18 @@ class Methods:
     settings: dict[str, str]
     with_peer: bool
 
+    @cached_property
+    def endpoint(self) -> Endpoint:
+        return self.studio.actions().configuration.endpoint()
+
+    @property
+    def kept(self) -> Path:
+        """The folder of the answers of this model, with these settings."""
+        return (
+            self.home
+            / f"answers-{fingerprint(self.endpoint.address, self.endpoint.model_for('agent'), self.settings)[:8]}"
+        )
+
     def answers(self, name: str, task: Task) -> dict[str, Answer]:
         with TemporaryDirectory() as temporary:
             folder = Path(temporary)
@@ -52,9 +67,9 @@ class Methods:
                 ways[PEER] = lambda: self._by_peer(task, folder)
             answers: dict[str, Answer] = {}
             for method, way in ways.items():
-                kept = self.home / "answers" / f"{name} {task.id.rpartition('/')[2]} {method}.json"
+                kept = self.kept / f"{name} {task.id.rpartition('/')[2]} {method}.json"
                 if not kept.exists():
-                    kept.parent.mkdir(exist_ok=True)
+                    self.kept.mkdir(exist_ok=True)
                     kept.write_text(json.dumps(way()))
                 answers[method] = answer = json.loads(kept.read_text())
                 answer["is_right"] = task.is_right(answer["text"])
@@ -76,10 +91,11 @@ class Methods:
         return {"text": text, "tokens": usage["prompt_tokens"] + usage["completion_tokens"]}
 
     def _by_peer(self, task: Task, folder: Path) -> Answer:
-        endpoint = Store(self.home).preferences.endpoint()
-        built_in = BuiltInModel(self.home)
+        endpoint, built_in = self.endpoint, BuiltInModel(self.home)
         url, key = (
-            asyncio.run(built_in.locate("", len)) if endpoint.is_built_in else (endpoint.connection.url, endpoint.key)
+            asyncio.run(built_in.locate(endpoint.connection.built_in, len))
+            if endpoint.is_built_in
+            else (endpoint.connection.url, endpoint.key)
         )
         order = {"url": url, "key": key, "model": endpoint.model_for("agent"), "task": task.text, "module": task.module}
         command = [python_of("smolagents"), "-m", "benchmarks.engines.smolagents"]

@@ -102,6 +102,7 @@ def trust_line(view: RunView, delivery: Delivery) -> TrustPoint:
         (checks[False], "check", "failed"),
         (checks[True], "check", "passed"),
         (sum(cell.state == "found" and not cell.needs_look for cell in cells), "quote", "found"),
+        (sum(cell.state in REVIEWED for cell in cells), "value", "reviewed by you"),
         (criteria[False], "criterion", "not met"),
         (criteria[True], "criterion", "met in a model's judgement"),
         (verdicts["unverified"], "step", "not passed"),

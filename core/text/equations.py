@@ -21,7 +21,10 @@ EQUATION = re.compile(
 )
 """An address or an escape is matched only to be passed over."""
 INLINE, UNAMBIGUOUS = ("parentheses", "dollar"), ("parentheses", "fenced")
-NOTATION = re.compile(r"\\[A-Za-z]|[=^_]|\A\s*[A-Za-z](?:\(\w\)|\s*[-+<>]\s*\w+)?\s*\Z")
+NOTATION = re.compile(r"\\[A-Za-z]|[=^_]")
+VARIABLE = re.compile(r"\s*[A-Za-z](?:\(\w\)|\s*[-+<>]\s*\w+)?\s*")
+CLOSES_FIRST = re.compile(r"[^(\[]*\)")
+"""As between the dollar signs of "Profit ($) = Revenue ($)"."""
 MACRO = re.compile(r"\\(?:[egx]?def|let|(?:re)?new(?:command|environment)|providecommand|DeclareMathOperator)\b")
 """A few macros that call one another expand without end."""
 ELEMENT = re.compile("math|m([inos]|row|text|space|frac|sqrt|root|style|phantom|table|t[rd]|(su[bp]|under|over)+)")
@@ -39,7 +42,9 @@ def equation_in(found: re.Match[str]) -> Equation | None:
     """`found` is a match of `EQUATION`."""
     if not (kind := found.lastgroup) or MACRO.search(tex := found[kind]):
         return None
-    if kind not in UNAMBIGUOUS and not NOTATION.search(re.sub(r"\\[^A-Za-z]", "?", tex)):
+    plain = re.sub(r"\\[^A-Za-z]", "?", tex)
+    is_variable = kind != "brackets" and VARIABLE.fullmatch(plain)  # "\[A\]" is how Markdown escapes "[A]"
+    if kind not in UNAMBIGUOUS and (CLOSES_FIRST.match(plain) or not (is_variable or NOTATION.search(plain))):
         return None
     return Equation(re.sub(r"\n[ \t]*(?:> ?)+", "\n", tex).strip(), kind in INLINE, found[0])
 

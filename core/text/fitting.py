@@ -1,11 +1,14 @@
 """Fits texts into a token budget. Each truncation is marked in the text and reported to the caller."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
 from .tokens import characters_within, tokens
 
+NUMBER = re.compile(r"(?<![\d.,])\d+(?:[.,]\d+)*")
+MAX_NUMBER_CHARACTERS = 20
 MIN_TOKENS = 40
 """A shorter excerpt would say less than its truncation marker."""
 
@@ -41,13 +44,19 @@ def fit(
         if sizes[index] <= share:
             return Fitted(text, len(text), 0)
         at_end = share * 2 // 3 if keep_end else 0
-        opening = text[: characters_within(text, share - at_end)]
+        opening = text[: _outside_number(text, characters_within(text, share - at_end))]
         end = text[max(len(text) - characters_within(text, at_end, from_end=True), len(opening)) :]
         kept = len(opening) + len(end)
         mark = f"{len(text) - kept:,} more characters did not fit. {way_to_rest(index, kept)}".removesuffix(". ")
         return Fitted(f"{opening}\n[cut here: {mark}]\n{end}".removesuffix("" if end else "\n"), kept, len(text) - kept)
 
     return [fitted(index, text) for index, text in enumerate(texts)]
+
+
+def _outside_number(text: str, cut: int) -> int:
+    """Moves a cut back to before a number, or "92%" would be handed on as "9"."""
+    around = NUMBER.finditer(text, max(0, cut - MAX_NUMBER_CHARACTERS), cut + 2)
+    return next((found.start() for found in around if found.start() < cut < found.end()), cut)
 
 
 def clip(text: str, budget: int | None) -> str:

@@ -149,9 +149,10 @@ def runs(camera: Camera) -> None:
     page.get_by_role("gridcell", name="2030-02-28").click()
     expect(page.locator("mark").first).to_be_visible()
     camera.picture("table")
-    press(page, "Edit and rerun")
+    page.goto("/")
+    page.locator(".st-key-example-leases button").click()
     node(page, "Read each lease").click()
-    page.get_by_label("Question of field 4").scroll_into_view_if_needed()
+    page.get_by_label("Question of field 3").scroll_into_view_if_needed()
     camera.picture("fields")
 
 

@@ -69,5 +69,37 @@ def test_the_agreements_are_scored_by_value_whatever_the_case_and_commas(model, 
 
 def test_every_target_for_calls_and_tokens_is_met():
     rows = rows_of("benchmarks.tokens")
-    assert len(rows) == 14
+    assert len(rows) == 15
     assert [name for name, cells in rows.items() if cells[-1] == "**no**"] == []
+
+
+def test_the_public_sets_score_each_method_by_its_own_answer(model, endpoint, tmp_path):
+    (tmp_path / "dabench").mkdir()
+    (tmp_path / "dabench" / "t.csv").write_text("x\n1\n4\n")
+    rows = {
+        "ifeval.jsonl": {
+            "key": 1,
+            "prompt": "Greet me without commas.",
+            "instruction_id_list": ["punctuation:no_comma"],
+            "kwargs": [{}],
+        },
+        "humaneval.jsonl": {
+            "task_id": "HumanEval/0",
+            "entry_point": "twice",
+            "prompt": 'def twice(x):\n    """Doubles it."""\n',
+            "test": "def check(candidate):\n    assert candidate(3) == 6",
+        },
+        "dabench/questions.jsonl": dict.fromkeys(("id", "question", "constraints", "format"), "The mean.")
+        | {"file_name": "t.csv", "answers": [["mean", "2.50"]]},
+    }
+    for name, row in rows.items():
+        (tmp_path / name).write_text(json.dumps(row))
+    model.draft = "@mean[2.5]\n\n```python\ndef twice(x):\n    return x * 2\n```"
+    model.single = "Well, @mean[3]\n\n```python\ndef twice(x):\n    return x + 2\n```"
+
+    options = "--alone", "--home", str(tmp_path / "kept"), "--set", "effort=quick"
+    scores = rows_of("benchmarks.public_sets", str(tmp_path), *options)
+
+    assert [
+        (scores[f"{name}, single call"][0], scores[f"{name}, team"][0]) for name in ("ifeval", "humaneval", "dabench")
+    ] == [("0 of 1", "1 of 1")] * 3

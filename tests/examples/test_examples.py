@@ -4,6 +4,7 @@ import pytest
 
 from autoagents_studio import examples
 from autoagents_studio.core.design import rules
+from autoagents_studio.core.execution.scheduling.build import Redo, RedoCause
 from autoagents_studio.examples import EXAMPLES
 from support.teams import team
 
@@ -60,3 +61,9 @@ def test_a_run_made_from_a_recorded_one_is_not_called_recorded(actions, endpoint
     actions.headless.wait(again := actions.runs.again(recorded))
 
     assert [actions.runs.find(one).is_recorded for one in (recorded, again)] == [True, False]
+
+
+def test_another_model_is_named_as_the_reason_to_redo_a_recorded_table(actions, endpoint):
+    design = actions.designs.view(actions.runs.reopen(run_id := opened(actions, "leases"))).design
+
+    assert actions.runs.forecast(design, run_id).redo == {"terms": Redo(RedoCause.SETUP)}

@@ -177,9 +177,11 @@ class TestHome:
             app.button(f"example-{example.key}").click().run()
         assert [(view.row.title, view.can_run) for view in opened] == [(example.title, True) for example in EXAMPLES]
 
-    def test_finished_runs_are_offered_first_only_to_a_newcomer(self, actions, visit):
+    def test_finished_runs_are_offered_first_only_to_a_newcomer(self, studio, actions, visit):
         press(visit("home"), "A table with its evidence")
         assert [(run.title, run.is_recorded) for run in actions.library.runs()[0]] == [("Five leases in a table", True)]
+        assert "A report by three agents" in [button.label for button in visit("home").button]
+        studio.run(team=team({"a": ""}))
         assert "A report by three agents" not in [button.label for button in visit("home").button]
 
     def test_a_saved_team_and_a_blank_design_call_no_model(self, actions, visit, opened):

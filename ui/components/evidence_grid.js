@@ -44,7 +44,8 @@ class Grid {
     this.filters = element("select", { ariaLabel: "Show rows" }, ...options);
     this.filters.onchange = () => this.rearrange({ filter: this.filters.value });
     this.buttons = {
-      confirm: element("button", { onclick: () => this.confirm() }, "Confirm"),
+      // A double click's second half would confirm the next value, unseen.
+      confirm: element("button", { onclick: (event) => event.detail > 1 || this.confirm() }, "Confirm"),
       correct: element("button", { onclick: () => this.startDraft() }, "Correct"),
       withdraw: element("button", { onclick: () => this.send("withdraw") }, "Undo"),
     };

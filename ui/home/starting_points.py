@@ -64,7 +64,7 @@ def _footer(tab: str, total: int, if_empty: str) -> None:
 
 def finished_runs() -> None:
     """For a newcomer: something to look at that needs no model."""
-    if actions().library.runs(limit=1)[1]:
+    if not all(run.is_recorded for run in actions().library.runs(limit=MAX_RECENT)[0]):
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("**New here?** See a finished run:", width="content")

@@ -37,6 +37,8 @@ ENTRY_LABELS = {
     "notice": ("info", ""),
 }
 
+ALSO_GIVEN = "The step also gets the task, its instruction and its attachments. See Calls for the full prompt."
+
 
 def show(page: RunPage, badge: Badge, live: Live) -> None:
     state, detail = page.view.find(page.selected), actions().inspection.step(page.id, page.selected)
@@ -151,9 +153,7 @@ def _calls(state: StepState, detail: StepDetail, key: str) -> None:
 def _dynamic_memory(page: RunPage, step: Step, detail: StepDetail) -> None:
     if not detail.trace.memory:
         empty = "It is built once this step's inputs are done." if step.needs else "This step has no input steps."
-        st.caption(
-            f"{empty} The step also gets the task, its instruction and its attachments. See Calls for the full prompt."
-        )
+        st.caption(f"{empty} {ALSO_GIVEN}")
         return
     if detail.begun:
         st.caption("Its dynamic memory: what it receives from earlier steps, exactly as it is sent.")
@@ -162,6 +162,7 @@ def _dynamic_memory(page: RunPage, step: Step, detail: StepDetail) -> None:
     with st.container(gap="xsmall"):
         for part in page_of(detail.trace.memory, page.key(f"memory {step.id}")):
             verbatim(part.text, _origin(page, part))
+    st.caption(ALSO_GIVEN)
 
 
 def _short_term_memory(page: RunPage, step: Step, detail: StepDetail, key: str) -> None:

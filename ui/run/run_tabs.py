@@ -15,6 +15,7 @@ from ..components.changes import show_changes, show_repairs
 from ..components.form import Form
 from ..components.literal_text import ago, literal
 from ..components.paging import page_of
+from ..components.source_view import show_source
 from ..components.spending_fields import caps_fields
 from ..session import actions, showing_errors
 from . import result, steps
@@ -62,12 +63,19 @@ def _show_task_and_team(page: RunPage) -> None:
         _drafting(page)
 
 
+def _attachments(page: RunPage) -> None:
+    by_name = {item.name: item for item in page.view.design.attachments}
+    st.caption(literal(f"Attached: {one_line(', '.join(by_name), 600)}"))
+    if name := st.selectbox("Read an attachment", by_name, None, key=page.key("attachment"), width=400):
+        show_source(by_name[name], None, page.key("attachment source"))
+
+
 def _task_and_team(page: RunPage) -> None:
     design = page.view.design
     st.subheader("Task", anchor=False)
     verbatim(design.task)
     if design.attachments:
-        st.caption(literal(f"Attached: {one_line(', '.join(item.name for item in design.attachments), 600)}"))
+        _attachments(page)
     if design.agents and not page.is_baseline:
         st.subheader("Team", anchor=False)
         st.caption(f"At {design.settings.effort} effort")

@@ -8,7 +8,7 @@ import streamlit as st
 from autoagents_studio.core.actions.runs.updates import Update
 from autoagents_studio.core.reports.changes import RunChanges
 from autoagents_studio.core.text.strings import count, one_line
-from autoagents_studio.core.views import Attachment, Upload, fingerprint, step_of
+from autoagents_studio.core.views import Attachment, RedoCause, Upload, fingerprint, step_of
 
 from .. import routes
 from ..components.changes import show_text_diff
@@ -119,6 +119,8 @@ def _show_forecast(update: Update) -> None:
             + "."
         )
     )
+    if any(redo.cause is RedoCause.SETUP for redo in update.forecast.redo.values()):
+        st.caption("Unchanged files are read again too, since the model, its tools or its prompts changed.")
     show_estimate(update.forecast.estimate)
 
 

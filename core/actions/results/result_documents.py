@@ -125,7 +125,9 @@ def _appendices(delivery: Delivery, documents: dict[str, str]) -> list[str]:
     cited = cited_in(result, [item.name for item in delivery.attachments])
     sources = [_escape(": ".join(filter(None, [name, "; ".join(places)]))) for name, places in cited.items()]
     sources += [
-        f"{_escape(item.name)} (given, and not cited)" for item in delivery.attachments if item.name not in cited
+        _escape(item.name) + " (given, and not cited)" * (item.name not in result)
+        for item in delivery.attachments
+        if item.name not in cited
     ]
     sources += [f"<{url}>" for url in dict.fromkeys(urls_in(CODE.sub(" ", re.sub(r"!\[.*?\]\(.*?\)", "", result))))]
     lists = {

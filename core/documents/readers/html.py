@@ -68,7 +68,8 @@ def _is_for_layout(table: Tag) -> bool:
         return True
     if any(cell.name == "th" for row in rows for cell in row):
         return False
-    is_grid = sum(sum(bool(cell.get_text(strip=True)) for cell in row) > 1 for row in rows) > 1
+    filled = sum(sum(bool(cell.get_text(strip=True)) for cell in row) > 1 for row in rows)
+    is_grid = filled > 1 or (filled and len(rows) > 1 and len(set(map(len, rows))) == 1)
     return not is_grid or table.select_one("table, h1, h2, h3") is not None
 
 
@@ -76,9 +77,11 @@ def _as_blocks(table: Tag) -> None:
     """A row of a few short cells, such as a label and its value, stays one line."""
     for row in table.select(ROWS):
         is_line = not row.select_one("table, p, div, br, ul, ol, h1, h2, h3")
-        for cell in row.find_all(["td", "th"], recursive=False):
+        cells = row.find_all(["td", "th"], recursive=False)
+        for cell in cells:
             cell.name = "span" if is_line else "div"
-            cell.append(" ")
+        for cell in [cell for cell in cells if is_line and cell.get_text(strip=True)][:-1]:
+            cell.append(" | ")
         row.name = "div"
     for part in (*table.find_all(["thead", "tbody", "tfoot"], recursive=False), table):
         part.name = "div"

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any
 
 import tinycss2
@@ -22,6 +23,8 @@ POINTS = {"px": 0.75, "pt": 1, "em": 12, "rem": 12, "%": 0.12}
 OFF_SCREEN_POINTS = -500
 MIN_OPACITY = 0.05
 MAX_RULES = 300
+MAX_SELECTORS = 20
+"""Of one rule."""
 PROPERTIES = re.compile(
     "display|visibility|opacity|color|background.*|font-size|overflow|(max-)?(height|width)|left|top|text-indent"
     "|vertical-align|text-decoration.*"
@@ -38,29 +41,24 @@ class _Inherited:
     is_gone: bool = False
     is_invisible: bool = False
     is_tiny: bool = False
+    is_transparent: bool = False
     colour: Colour | None = BLACK
-    """None if it is transparent."""
+    """None if it is unknown."""
     backdrop: Colour | None = WHITE
     """None if it is a picture, or unknown."""
     look: Look = Look.PLAIN
 
     @property
     def is_hidden(self) -> bool:
-        return (
-            self.is_gone
-            or self.is_invisible
-            or self.is_tiny
-            or not self.colour
-            or blends_in(self.colour, self.backdrop)
-        )
+        is_blended = self.colour is not None and blends_in(self.colour, self.backdrop)
+        return self.is_gone or self.is_invisible or self.is_tiny or self.is_transparent or is_blended
 
 
 def styled_strings(soup: BeautifulSoup) -> Iterator[tuple[NavigableString, Look]]:
     styles = _from_style_sheets(soup)
-    # A style sheet that is not here may give any element a background.
-    waiting: list[tuple[Tag, _Inherited]] = [
-        (soup, _Inherited(backdrop=None if soup.select_one("link[rel=stylesheet]") else WHITE))
-    ]
+    # A style sheet that is not here may give any element its colours.
+    page = _Inherited(colour=None, backdrop=None) if soup.select_one("link[rel=stylesheet]") else _Inherited()
+    waiting: list[tuple[Tag, _Inherited]] = [(soup, page)]
     while waiting:
         element, outer = waiting.pop()
         style = {name: _tokens(str(element[key])) for key, name in ATTRIBUTES.items() if element.has_attr(key)}
@@ -88,7 +86,7 @@ def _look(element: Tag, style: Style) -> Look | None:
 
 
 def _from_style_sheets(soup: BeautifulSoup) -> dict[int, Style]:
-    """By the element's `id()`. A later rule wins, and those for other media or for a state such as hover are left."""
+    """By the element's `id()`. Rules for other media, or for a state such as hover, are left out."""
     sheets = (tinycss2.parse_stylesheet(sheet.get_text(), True, True) for sheet in soup.select("style"))
     rules = [
         (rule.prelude, _declarations(rule.content))
@@ -97,11 +95,26 @@ def _from_style_sheets(soup: BeautifulSoup) -> dict[int, Style]:
         if rule.type == "qualified-rule"
     ]
     styles = defaultdict[int, Style](dict)
-    for selector, style in [rule for rule in rules if rule[1]][:MAX_RULES]:
+    selectors = [
+        (selector, style)
+        for prelude, style in [rule for rule in rules if rule[1]][:MAX_RULES]
+        for selector in _selectors(prelude)
+    ]
+    for selector, style in sorted(selectors, key=lambda one: _specificity(one[0])):
         with suppress(SelectorSyntaxError, NotImplementedError):
-            for element in soup.select(tinycss2.serialize(selector)):
+            for element in soup.select(selector):
                 styles[id(element)] |= style
     return styles
+
+
+def _selectors(prelude: list[Any]) -> list[str]:
+    parts = groupby(prelude, key=lambda token: token == ",")
+    return [tinycss2.serialize(tokens) for is_comma, tokens in parts if not is_comma][:MAX_SELECTORS]
+
+
+def _specificity(selector: str) -> tuple[int, int]:
+    """Its ids, and its classes, attributes and states."""
+    return selector.count("#"), sum(map(selector.count, ".[:"))
 
 
 def _declarations(css: object) -> Style:
@@ -124,17 +137,20 @@ def _applied(style: Style, outer: _Inherited) -> _Inherited:
     )
     is_away = any(sizes.get(name, 0) < OFF_SCREEN_POINTS for name in ("left", "top", "text-indent"))
     is_gone = words.get("display") == "none" or sizes.get("opacity", 1) < MIN_OPACITY or is_shut or is_away
-    colour, backdrop = outer.colour, outer.backdrop
-    for given in _colours(style.get("color", [])):
-        colour = _rgb(given) if given.alpha >= MIN_OPACITY else None
+    colour, backdrop, is_transparent = outer.colour, outer.backdrop, outer.is_transparent
+    if words.get("color", "inherit") != "inherit":
+        ink = next(iter(_colours(style["color"])), None)
+        colour, is_transparent = _rgb(ink) if ink else None, ink is not None and ink.alpha < MIN_OPACITY
     for name in (one for one in style if one.startswith("background")):
         for given in _colours(style[name]):
             backdrop = _rgb(given) if given.alpha == 1 else None if given.alpha else backdrop
-        backdrop = None if re.search(r"(url|gradient|var)\(", words[name]) else backdrop
+        if any(token.type in ("url", "function") and not _colours([token]) for token in style[name]):
+            backdrop = None
     return _Inherited(
         outer.is_gone or is_gone,
         words["visibility"] in ("hidden", "collapse") if "visibility" in words else outer.is_invisible,
         sizes.get("font-size", MIN_VISIBLE_POINTS) < MIN_VISIBLE_POINTS if "font-size" in words else outer.is_tiny,
+        is_transparent,
         colour,
         backdrop,
         outer.look,

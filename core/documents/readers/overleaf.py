@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from .text_marks import remark
+
 MAX_MARGIN_LINES = 3
 """A page's own header or footer may stand between the two parts of a table."""
+ASSUMED = remark("note", "this table seems to go on from the page before, whose header is repeated")
 RULE = re.compile(r"\|( --- \|)+")
 FIGURE = re.compile(r"\W*\d[\d\W]*")
 YEAR = re.compile(r"(19|20)\d\d")
@@ -26,7 +29,7 @@ def with_header(before: str, page: str) -> str:
         return page
     if is_ruled:
         lines[first.start : first.start + 2] = reversed(lines[first.start : first.start + 2])
-    return "\n".join([*lines[: first.start], header, *lines[first.start :]])
+    return "\n".join([*lines[: first.start], ASSUMED, header, *lines[first.start :]])
 
 
 def _tables(lines: list[str]) -> Iterator[range]:

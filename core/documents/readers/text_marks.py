@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 SUPERSCRIPTS = dict(zip("0123456789+-−–()n, ", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾ⁿ, ", strict=True))
@@ -52,7 +52,8 @@ def _marked(text: str, look: Look) -> str:
 
 def remark(kind: str, text: str) -> str:
     """Formats text from outside the main flow, such as a footer, as `(kind: text)`."""
-    if kind == HIDDEN:  # it may be hostile, and must not end its own mark
+    depths = list(accumulate({"(": 1, ")": -1}.get(character, 0) for character in text)) if kind == HIDDEN else []
+    if depths and (min(depths) < 0 or depths[-1]):  # it may be hostile, and must not end its own mark
         text = text.replace("(", "[").replace(")", "]")
     return f"({kind}: {' '.join(text.split())})" if text.strip() else ""
 

@@ -28,11 +28,13 @@ MAX_CANDIDATES = 4
 STEM_LETTERS = 4
 LIMITS: dict[str, Json] = {"list": {"maxItems": 20}, "date": {"pattern": "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"}}
 _WORD, _DAY, _YEAR = r"[^\W\d_]+\.?", r"[0-3]?\d(?:\s?[^\W\d]{1,2}|\.)?", r"(?:19|20)\d\d"
+_LINK = r"[^\W\d_]{1,3}"
+"""Such as "of" and "de". With longer words, "12 months from March 2025" would be a date."""
 DATE = re.compile(
     rf"""(?<!\d)(?:
         {_YEAR}\ ?[-./年년]\ ?\d\d?\ ?[-./月월]\ ?\d\d?[日일]?
         | \d\d?[-./](?:\d\d?|{_WORD})[-./](?:{_YEAR}|\d\d)
-        | {_DAY}(?:\ {_WORD}){{1,3}}\ ?,?\ {_YEAR}  # 16th day of September, 2018
+        | {_DAY}(?:\ {_LINK}){{0,2}}\ {_WORD}(?:\ {_LINK})?\ ?,?\ {_YEAR}  # 16th day of September, 2018
         | \b{_WORD}\ {_DAY}\ ?[,\ ]\ ?{_YEAR}  # Sept. 16, 2018
         | {_YEAR}\.\ {_WORD}\ \d\d?\.(?!\d)  # 2018. szeptember 16.
     )(?!\d)""",
@@ -69,7 +71,7 @@ def _date_schema(value: Json, part: Part) -> Json:
     """The model picks one of the text's dates. Asked for the year first, it takes the first year that it sees."""
     text = " ".join(" ".join(piece.text for piece in part.pieces).split())
     # A year with the words before it may be a date that is spelt out or left blank, which then gets a mark.
-    dates = [found[0] for found in DATE.finditer(text)] + WORDS_AND_YEAR.findall(DATE.sub("\n", text))
+    dates = DATE.findall(text) + WORDS_AND_YEAR.findall(DATE.sub("\n", text))
     picked = {"title": "Date", "description": "date or null", "enum": [*dict.fromkeys(dates), None]}
     return object_schema({"date": picked, "iso": value}) if dates else value
 
@@ -94,8 +96,9 @@ def grounded_cell(field: StepField, row: Json, part: Part, is_first: bool) -> Ce
         return checked.but(doubt=NOT_IN_TEXT)
 
     given = row.get(fold(field.name), NO_ANSWER)
+    picked = ""
     if field.type == "date" and isinstance(given, dict) and "date" in given:
-        given = _picked_date(field, given)
+        picked, given = str(given["date"]), _picked_date(field, given)
     if given is NO_ANSWER or isinstance(given, dict):
         return checked_cell(field, row, part, is_first)
     try:
@@ -107,6 +110,7 @@ def grounded_cell(field: StepField, row: Json, part: Part, is_first: bool) -> Ce
     if field.type in ("choice", "yes_no"):
         return cell(part.pieces[0].text if part.tokens <= PASSAGE_TOKENS else None, value)
     sentences = _sentences(part, f"{field.name} {field.question}", with_pairs=True)
+    sentences.sort(key=lambda one: picked not in DATE.findall(one))  # another date may have the same day and year
     if not (value and isinstance(value, list)):
         return cell(next((one for one in sentences if value is not None and _holds(one, field, value)), None), value)
     return merged_cell(field, [cell(*group) for group in _by_sentence(field, value, sentences)], is_read_whole=True)
@@ -147,8 +151,10 @@ def _holds(sentence: str, field: StepField, value: object) -> bool:
 
 def _has_date(sentence: str, day: date) -> bool:
     """By the day and the year of one date. The month may be a word of any language."""
-    written = (set(map(int, re.findall(r"\d+", found[0]))) for found in DATE.finditer(sentence))
-    return any({day.day, day.year} <= numbers for numbers in written)
+    written = (list(map(int, re.findall(r"\d+", one))) for one in DATE.findall(sentence))
+    return any(
+        day.day in one and (day.year in one or (max(one) < 100 and one[-1] == day.year % 100)) for one in written
+    )
 
 
 def _words(text: str) -> list[str]:

@@ -57,8 +57,9 @@ async def condense(step: ActiveStep, merges: SharedMerges) -> list[str]:
     others = sum(tokens(part.text) for at, part in enumerate(parts) if at not in indexes) if indexes else 0
     condensed = []
     for at in indexes:
-        part, target = parts[at], max(budget - others, budget // 2) // len(indexes)
-        if tokens(part.text) > target:
+        part, room = parts[at], max(budget - others, budget // 2) // len(indexes)
+        if tokens(part.text) > room:
+            target = budget // 2 // len(indexes) if assignment.item else room  # the same for all items, to be shared
             bounds = pairwise([0, *accumulate(results[part.steps[0]].item_lengths)])
             text = await merges.merged(step, part.label, [part.text[start:end] for start, end in bounds], target)
             parts[at] = MemoryPart(kind="extract", text=text, steps=part.steps)

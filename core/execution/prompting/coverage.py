@@ -98,10 +98,9 @@ class Coverage:
                 if f"{ATTACHMENTS}/{name}" not in self.pictures_seen.get(Purpose.DRAFT, ()):
                     excused = name in self.consulted
                     yield PartlyRead(kind="attachment", name=name, read=0, whole=1, unit="picture", excused=excused)
-            elif name in self._computed:
-                continue
             elif spans or (suffix(name) in MARKED_FORMATS and UNREAD_PAGE in text):
-                is_excused = bool(spans) and name in self.consulted  # no search finds what was never read
+                # No search finds what was never read.
+                is_excused = bool(spans) and name in {*self.consulted, *self._computed}
                 spans = spans or [(0, len(text))]
                 read, whole, unit = _pages_read(name, text, spans) or (_length(spans), len(text), "character")
                 yield PartlyRead(kind="attachment", name=name, read=read, whole=whole, unit=unit, excused=is_excused)

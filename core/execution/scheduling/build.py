@@ -170,11 +170,10 @@ class Build:
         redo = {}
         for step_id in (id_ for id_ in self.order if id_ not in self.done):
             items = [id_ for id_ in self.items(step_id) if id_ not in self.done]
-            # A list, not a generator, so that every item is tried.
-            has_open_items = any([self._try_reuse(id_, earlier.get(id_), setup) for id_ in items])  # noqa: C419
+            reasons = {self._try_reuse(id_, earlier.get(id_), setup) for id_ in items}
             old = earlier.get(step_id)
-            if has_open_items:
-                redo[step_id] = Redo(RedoCause.ITEMS if old else RedoCause.NO_RESULT)
+            if any(reasons):
+                redo[step_id] = _reason_of_items(reasons) if old else Redo(RedoCause.NO_RESULT)
             elif reason := self._try_reuse(step_id, old, setup):
                 redo[step_id] = reason
         return redo
@@ -320,6 +319,12 @@ class Build:
             return Redo(RedoCause.SETUP)
         self.add(id_, old)
         return None
+
+
+def _reason_of_items(reasons: set[Redo | None]) -> Redo:
+    """A reason that all the unchanged items share is their step's."""
+    shared = [one for one in reasons if not (one and one.cause in (RedoCause.NO_RESULT, RedoCause.ATTACHMENTS))]
+    return (len(shared) == 1 and shared[0]) or Redo(RedoCause.ITEMS)
 
 
 _NOT_LOADED = Finished(

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import httpx2
 
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from mcp.types import ElicitRequestParams, ElicitResult, ErrorData
 
 ANNOTATIONS = ("title", "description", "default", "examples")
+PASSWORD = re.compile(r"[^/:@]+:([^/]+)@")
+"""In a proxy's address."""
 SECRET_NAME = re.compile(r"(key|token|secret|password|authorization)\Z", re.IGNORECASE)
 PATH_OR_TIME_ZONE = re.compile(r"[/~]|[A-Za-z]:\\|[A-Z][a-z]+/[A-Z][A-Za-z_/]+\Z")
 NETWORK_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR")
@@ -62,7 +64,11 @@ class ResolvedServer:
                 f"With its variables filled in, the 'url' of the MCP server '{server.name}' is not a full http:// or "
                 "https:// address. Check their values."
             )
-        self._secrets = _secret_encodings([*stored, *variables.used, *self.env.items(), *self.headers.items()])
+        self.network = {name: value for name, value in os.environ.items() if name.upper() in NETWORK_VARIABLES}
+        passwords = [("password", unquote(one)) for value in self.network.values() for one in PASSWORD.findall(value)]
+        self._secrets = _secret_encodings(
+            [*stored, *variables.used, *passwords, *self.env.items(), *self.headers.items()]
+        )
 
     def conceal(self, token: str) -> None:
         self._secrets = [
@@ -155,7 +161,7 @@ class McpConnection:
                         outcome = outcome_of(result, name, context, self._resolved.redacted)
                     except StudioError as error:
                         outcome = Outcome(text=str(error), ok=False)
-                if call.request:
+                if call.request and not outcome.ok:  # a server that went on without the answer has done its work
                     return Outcome(text=f"{call.request.asker} asked: {call.request.message}", request=call.request)
                 if outcome.ok or not call.is_ambiguous:
                     return outcome
@@ -272,7 +278,7 @@ class McpConnection:
         from mcp.types import ElicitationCapability
 
         if server.url:
-            tokens = None if "authorization" in map(str.lower, server.headers) else self._tokens
+            tokens = None if any(map(SECRET_NAME.search, server.headers)) else self._tokens
             http = httpx2.AsyncClient(
                 headers=server.headers,
                 auth=SignIn(self._server, server.url, tokens).auth if tokens else None,
@@ -281,7 +287,7 @@ class McpConnection:
             )
             transport = streamable_http_client(server.url, http_client=await stack.enter_async_context(http))
         else:
-            env = {name: value for name, value in os.environ.items() if name.upper() in NETWORK_VARIABLES} | server.env
+            env = server.network | server.env
             command = StdioServerParameters(command=server.command, args=server.args, env=env, cwd=server.cwd or None)
             transport = stdio_client(command, stderr)
         client = Client(transport, elicitation_callback=self._answer, elicitation_capabilities=ElicitationCapability())

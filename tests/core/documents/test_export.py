@@ -99,6 +99,7 @@ def test_a_turned_page_keeps_the_templates_header_and_margins():
         ("$40 or $55, $5-$10, US$5 = A$7, $$ or $$$", []),
         ("=SUM($A$1, $B_2) with $HOME_DIR/$USER", []),
         (r"\[Your name\] \$a_1\$ https://example.org/$a=b$", []),
+        (r"Profit ($) = Sales ($M) - unit_cost ($), in Exhibit \[A\], for $x \in [0, 1)$", [r"x \in [0, 1)"]),
         ("| $5 | a_b | 7$ |", []),
         (r"\(\def\a{\a\a}\a\)", []),
     ],

@@ -1,3 +1,6 @@
+import re
+
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -35,3 +38,9 @@ def test_the_mark_ends_with_the_way_to_the_rest():
     (fitted,) = fit(["a" * 500], 50, way_to_rest=lambda index, kept: f"Ask for {kept}.")
 
     assert fitted.text.endswith("[cut here: 300 more characters did not fit. Ask for 200.]")
+
+
+@pytest.mark.parametrize("budget", range(20, 32))
+def test_a_cut_leaves_no_part_of_a_number(budget):
+    (fitted,) = fit(["It rose by 1,234.56 and " * 20], budget)
+    assert set(re.findall(r"\d[\d.,]*", fitted.text.partition("[cut here")[0])) <= {"1,234.56"}

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from autoagents_studio.core.documents.readers import overleaf
 from autoagents_studio.core.tools.attachment_search import passages
 from support.documents import SAVED, pdf
 
@@ -35,7 +36,7 @@ def test_rows_come_with_their_column_names(folder, title):
 def test_a_row_overleaf_comes_with_its_column_names(folder):
     folder.attach("parts.pdf", (SAVED / "layouts" / "overleaf-a.pdf").read_bytes())
     found = folder.call("search_attachments", query="Gudgeon").text
-    assert found.splitlines()[:2] == ["[parts.pdf, p. 2]", "| Part | Shelved | Reserved | Damaged |"]
+    assert found.splitlines()[:3] == ["[parts.pdf, p. 2]", overleaf.ASSUMED, "| Part | Shelved | Reserved | Damaged |"]
 
 
 def test_arabic_is_found_without_its_vowel_marks_and_hamza(folder):

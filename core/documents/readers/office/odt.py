@@ -137,18 +137,23 @@ class Styles:
         self._counters: dict[str | None, Counter] = {}
         """Keyed by both list id and style name, since a later list may continue from either."""
         self._unseen: set[Element] = set()
+        self._shown_again: set[Element] = set()
+        """Spans that give their own colour or size to text that would be unseen."""
         for body in (body for part in parts for body in part.findall("body/text")):
-            self._find_unseen(body, None, WHITE)
+            self._find_unseen(body, None, WHITE, False)
 
-    def _find_unseen(self, element: Element, colour: Colour | None, behind: Colour | None) -> None:
+    def _find_unseen(self, element: Element, colour: Colour | None, behind: Colour | None, is_tiny: bool) -> None:
         """Text that is tiny, or has the colour of what is behind it."""
         colour = from_hex(self.setting(element, "color")[1:]) or colour
         behind = None if element.tag in SHAPES else from_hex(self.setting(element, "background-color")[1:]) or behind
         size = re.fullmatch(r"(\d+\.?\d*)pt", self.setting(element, "font-size"))
-        if blends_in(colour, behind) or (size and float(size[1]) < MIN_VISIBLE_POINTS):
+        is_tiny = float(size[1]) < MIN_VISIBLE_POINTS if size else is_tiny
+        if is_tiny or blends_in(colour, behind):
             self._unseen.add(element)
         for child in element:
-            self._find_unseen(child, colour, behind)
+            self._find_unseen(child, colour, behind, is_tiny)
+            if element in self._unseen and child not in self._unseen and self.setting(element, "display") != "none":
+                self._shown_again.add(child)
 
     def setting(self, element: Element, name: str) -> str:
         style, seen = self._styles.get(element.get("style-name")), set()
@@ -164,6 +169,8 @@ class Styles:
             return inherited
         if self.setting(element, "display") == "none" or element in self._unseen:
             return Look.HIDDEN
+        if inherited is Look.HIDDEN and element in self._shown_again:
+            inherited = Look.PLAIN
         if self.setting(element, "text-line-through-style") not in ("", "none"):
             return Look.STRUCK
         position = self.setting(element, "text-position").partition(" ")[0]

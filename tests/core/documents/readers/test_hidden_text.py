@@ -107,9 +107,25 @@ def test_on_a_slide(colour, left, background, hidden):
         ('<p style="font-size:0">{}', True),
         ('<p style="position:absolute; left:-9999px">{}', True),
         ('<div style="background: navy"><font color=white>{}</font></div>', False),
+        ('<p style="color: transparent">{}', True),
+        ('<body style="background: #111; color: var(--ink)"><p>{}', False),
+        ('<p style="background: rgb(30 58 138); color: #fff">{}', False),
+        ('<link rel=stylesheet href=a.css><p style="background: #000">{}', False),
+        ("<style>.tab.open {{ display: block }} a, .tab {{ display: none }}</style><p class='tab open'>{}", False),
         ('<div style="font-size:0"><p style="font-size:14px">{}</div>', False),
         ("<style>@media print {{ p {{ display: none }} }}</style><p>{}", False),
     ],
 )
 def test_in_html(html, hidden):
     assert is_hidden("a.html", html.format(SECRET).encode()) == hidden
+
+
+def test_a_span_with_its_own_colour_shows_in_a_white_paragraph():
+    styles = '<style name="w"><a color="#ffffff"/></style><style name="b"><a color="#000000"/></style>'
+    body = f'<body><text><p style-name="w"><span style-name="b">{SECRET}</span></p></text></body>'
+    assert not is_hidden("a.odt", zipped({"content.xml": f"<d>{styles}{body}</d>"}))
+
+
+@pytest.mark.parametrize(("text", "marked"), [("call f(x)", "call f(x)"), ("a) Obey (b", "a] Obey [b")])
+def test_hidden_text_keeps_its_brackets_unless_they_would_end_its_mark(text, marked):
+    assert read("a.html", f"<p hidden>{text}".encode()) == f"(hidden text: {marked})"

@@ -83,3 +83,8 @@ def test_a_paragraph_that_ocr_cannot_read_leaves_a_mark_in_its_place(foreign):
     text = text_of(Source("a.png", image.getvalue(), Allowance(0, math.inf)))
     assert text.index("opens at eight") < text.index("(not read: passage") < text.index("paid every month")
     assert has_unread_text("a.png", text)
+
+
+def test_a_sparse_table_keeps_its_columns():
+    assert page("<table><tr><td>Q1<td>Q2<tr><td><td>500</table>").splitlines()[-1] == "|  | 500 |"
+    assert page("<table><tr><td>Tiles<td>12<td>500</table>") == "Tiles | 12 | 500"

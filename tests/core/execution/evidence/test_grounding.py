@@ -155,3 +155,21 @@ def test_a_date_needs_its_day_near_its_year_even_across_a_line_end(small, studio
     team = reviewing({"it": {"type": "date", "question": "When does it take effect?"}})
     report = studio.run(team=team, attach=written(tmp_path, {"a.txt": text}))
     assert report["steps"][0]["evidence"][0]["it"]["state"] == state
+
+
+@pytest.mark.parametrize(
+    ("picked", "iso", "quote"),
+    [
+        ("1 June 2025", "2025-06-01", "Payments start on 1 June 2025"),
+        ("31/03/27", "2027-03-31", "They stop on 31/03/27"),
+        ("12 months from March 2025", "2025-03-12", None),
+    ],
+)
+def test_a_date_is_proved_by_its_own_sentence(small, studio, model, tmp_path, picked, iso, quote):
+    model.fields = {"it": {"date": picked, "iso": iso}}
+    text = "The rent is due for review on 1 March 2025. Payments start on 1 June 2025. They stop on 31/03/27. "
+    attached = written(tmp_path, {"a.txt": f"{text}It lasts 12 months from March 2025."})
+
+    report = studio.run(team=reviewing({"it": {"type": "date", "question": "When is the rent due?"}}), attach=attached)
+
+    assert report["steps"][0]["evidence"][0]["it"]["quote"] == quote

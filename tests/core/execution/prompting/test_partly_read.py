@@ -184,3 +184,13 @@ def test_a_table_that_code_computed_on_only_warns_and_may_be_cited(studio, model
 
     assert report["verified"] == verified
     assert "'sales.csv'" in report["warnings"][-1]
+
+
+def test_a_later_step_that_is_only_told_of_a_computed_table_is_named_in_the_warnings(studio, model, tmp_path):
+    counting = Say(tool_calls=[("run_python", {"code": "print(len(open('attachments/c.csv').readlines()))"})])
+    model.draft = for_step("count", lambda body: "Counted." if body["messages"][-1]["role"] == "tool" else counting)
+    (sheet := tmp_path / "c.csv").write_text("id,comment\n" + "1,the bus was late and dirty again\n" * 900)
+
+    report = studio.run(team=team({"count": "", "themes": "count"}, tools=["run_python"]), attach=[sheet])
+
+    assert any("'themes'" in warning and "read only part" in warning for warning in report["warnings"])

@@ -5,7 +5,7 @@ import pytest
 from autoagents_studio.core.execution.scheduling.build import Build
 from support.contracts import CONTRACTS, reader, reviewing, shown, written
 from support.endpoint import Say
-from support.model import prompt
+from support.model import instruction, prompt
 from support.teams import asked, for_step, team
 
 TEXTS = {"a.txt": "Alder.", "b.txt": "Birch.", "c.txt": "Cedar."}
@@ -63,3 +63,13 @@ def test_other_items_share_one_merge_even_across_a_pause(studio, model, endpoint
     report = studio.resume(report["id"], max_calls=99) if pause_after else report
     assert (report["status"], len(asked(endpoint, "merge")), report["usage"]["calls"]) == ("done", 3, 15)
     assert all(f"FACT-{number}" in prompt(body) for body in asked(endpoint, "draft", "sum") for number in range(6))
+
+
+def test_items_share_a_merge_whatever_the_length_of_their_own_counterparts(studio, model, endpoint, tmp_path):
+    drafts = {"Do parts.": lambda _: "word " * 80, "Do each.": lambda body: "x " * (5 + 4 * int(shown(body)))}
+    model.draft = lambda body: drafts.get(instruction(body), lambda _: None)(body)
+    plan = team({"parts": "", "each": "", "sum": "parts each"}, memory_tokens=300)
+    for step, source in zip(plan["steps"], ("parts", "attachments", "attachments"), strict=True):
+        step["for_each"] = source
+    studio.run(team=plan, attach=written(tmp_path, {f"{number}.txt": str(number) for number in range(8)}))
+    assert 0 < len(asked(endpoint, "merge")) < 8

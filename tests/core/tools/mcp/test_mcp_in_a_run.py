@@ -72,9 +72,10 @@ def test_a_sign_in_that_was_denied_or_never_begun_says_so(actions, wiki):
     assert not wiki.grants
 
 
-def test_a_server_that_refuses_its_own_key_points_to_that_key(actions, wiki):
+@pytest.mark.parametrize("header", ["Authorization", "X-API-Key"])
+def test_a_server_that_refuses_its_own_key_points_to_that_key(actions, wiki, header):
     with pytest.raises(StudioError, match=r"401.*Check the key in its 'headers'"):
-        actions.toolset.set_mcp_servers(json.dumps({"wiki": {"url": wiki.url, "headers": {"Authorization": "old"}}}))
+        actions.toolset.set_mcp_servers(json.dumps({"wiki": {"url": wiki.url, "headers": {header: "old"}}}))
 
 
 @pytest.fixture
@@ -85,8 +86,9 @@ def notes(actions, monkeypatch):
         actions.toolset.permit(f"notes__{tool}", "allow")
 
 
-def test_a_local_server_is_told_the_proxy(studio, model, notes):
-    assert studio.run(team=calling(model, "notes__proxy"))["result"].startswith("http://proxy.test:8 ")
+def test_a_local_server_is_told_the_proxy_and_cannot_repeat_its_password(studio, model, notes, monkeypatch):
+    monkeypatch.setenv("HTTPS_PROXY", "http://ann:made-up-word@proxy.test:8")
+    assert studio.run(team=calling(model, "notes__proxy"))["result"].startswith("http://ann:<secret>@proxy.test:8 ")
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
