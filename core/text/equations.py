@@ -51,8 +51,12 @@ def equation_in(found: re.Match[str]) -> Equation | None:
 
 def as_mathml(equation: Equation) -> Markup:
     """TeX that cannot be read is shown as it was written."""
+    plain = re.sub(r"\\.", "", equation.tex)
+    if plain.count("{") != plain.count("}"):  # the converter would drop what is left open
+        return Markup.escape(equation.source)
+    tex = re.sub(r"(\\(?:begin|end))\{aligned\}", r"\1{align*}", equation.tex)  # it knows only the latter
     try:
-        return _serialised(convert_to_element(equation.tex, display="inline" if equation.is_inline else "block"))
+        return _serialised(convert_to_element(tex, display="inline" if equation.is_inline else "block"))
     except Exception:  # the converter's errors share no narrower class
         return Markup.escape(equation.source)
 

@@ -118,6 +118,11 @@ def test_equations_are_typeset_and_prices_stay():
         assert "frac" not in text.replace("mfrac", "")
 
 
+def test_aligned_equations_get_their_rows_and_broken_tex_shows_as_written():
+    page = rendered(r"$$\begin{aligned} a &= b \\ c &= d \end{aligned}$$ and $\frac{1$")
+    assert (page.count("<mtr>"), "&amp;" in page, r"$\frac{1$" in page) == (2, False, True)
+
+
 def test_tex_in_code_stays_as_it_was_typed():
     text = "`$a_1 < b$` 和**（甲）**\n\n    \\(x\\) 和**（乙）**"
     assert re.findall("<code>(.*?)\n?</code>", rendered(text)) == ["$a_1 &lt; b$", "\\(x\\) 和**（乙）**"]
