@@ -5,6 +5,12 @@
  */
 export default function ({ setTriggerValue }) {
   const listening = new AbortController();
-  document.addEventListener("input", () => setTriggerValue("typed", true), { once: true, signal: listening.signal });
+  /** @param {Event} event */
+  const report = ({ target }) => {
+    if (!target.closest("[class*=st-key-task-]")) return; // the rerun would close a dialog that is being typed in
+    listening.abort();
+    setTriggerValue("typed", true);
+  };
+  document.addEventListener("input", report, { signal: listening.signal });
   return () => listening.abort();
 }

@@ -139,7 +139,7 @@ def _appendices(delivery: Delivery, documents: dict[str, str]) -> list[str]:
 
 
 def _escape(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>#|~&$]", r"\\\g<0>", text)
+    return re.sub(r"[\\`*_\[\]<>#|~&]", r"\\\g<0>", text)
 
 
 def embed_pictures(text: str, marks: Marks) -> str:

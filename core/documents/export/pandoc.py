@@ -97,6 +97,10 @@ def _pandoc(stdin: bytes, *options: str) -> bytes:
 
 def _sanitised(node: Any, pictures: Mapping[str, str]) -> Any:
     match node:
+        case {"t": "Figure", "c": [_, _, [{"c": [{"t": "Image", "c": [_, _, [address, _]]}] as inlines}]]} if (
+            not picture_path(address, pictures)
+        ):
+            return {"t": "Para", "c": _sanitised(inlines, pictures)}  # in Word, a figure of text would be a table
         case {"t": "Image", "c": [attributes, label, [address, _]]}:
             if path := picture_path(address, pictures):
                 return {"t": "Image", "c": [attributes, _sanitised(label, {}), [pictures[path], ""]]}

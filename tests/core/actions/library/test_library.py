@@ -91,8 +91,11 @@ def test_a_deleted_design_leaves_its_runs_and_a_deleted_run_leaves_nothing(studi
     rows = {
         table.name: studio._store.database.row(select(func.count()).select_from(table))[0]
         for table in sql_tables.metadata.sorted_tables
+        if table is not sql_tables.preferences
     }
     assert not any(rows.values()), rows
+    kept = studio._store.database.rows(select(sql_tables.preferences.c.name))
+    assert all(row.name.startswith("profiles ") for row in kept)  # what was learnt about the model
     with pytest.raises(NotFound):
         library.delete_run(run_id)
 

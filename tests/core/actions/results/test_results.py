@@ -96,7 +96,7 @@ def test_word_and_pdf_have_the_heading_the_table_the_chart_and_the_sources(ran, 
 
 def test_a_models_text_reads_no_file_and_stays_text_in_every_format(ran, actions, tmp_path):
     (secret := tmp_path / "secret.txt").write_text("hunter2")
-    tricks = [f'#read("{secret}")', f'<img src="{secret}">', "$x^2$ and $5", "@label"]
+    tricks = [f'#read("{secret}")', f'<img src="{secret}">', "$40 or $5", "@label"]
     blocks = [
         f"![a]({secret})",
         f"[b](file://{secret})",
