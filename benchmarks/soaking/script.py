@@ -69,8 +69,8 @@ class Eventful(ScriptedModel):
             return {"law": {"quote": law[0], "value": law[1]}}
         return {"topics": ["one", "two"]}
 
-    def edit(self, body: Json) -> str:
-        return _unsaid(body, "Write the note, have each study say Mended, and keep the title plain.")
+    def edit(self, body: Json) -> Say:
+        return Say(_unsaid(body, "Write the note, have each study say Mended, and keep the title plain."))
 
     def team(self, body: Json) -> Json:
         return {"agents": [agent | {"tools": ["write_file"] * (agent["name"] == "Writer")} for agent in TEAM]}
