@@ -18,9 +18,9 @@ def test_a_task_is_drafted_run_and_judged(monkeypatch):
     monkeypatch.setenv("AUTOAGENTS_BUILTIN_MODEL", "SmolLM2-135M-Instruct")
     with Studio() as studio:
         brief = {"review_rounds": 1, "step_rounds": 1, "output_tokens": 300, "tool_turns": 1}
-        paused = studio.run("Write two sentences about tea.", settings=brief, max_calls=DRAFTING_CALLS)
-        # It writes until it is stopped, so the steps get shorter replies than the Planner needs.
-        report = studio.resume(paused["id"], max_calls=200, settings={"output_tokens": 80})
+        report = studio.run("Write two sentences about tea.", settings=brief, max_calls=DRAFTING_CALLS)
+        if report["status"] == "paused":  # it writes until it is stopped, so steps get less room than the Planner
+            report = studio.resume(report["id"], max_calls=200, settings={"output_tokens": 80})
     assert (report["status"], report["error"]) == ("done", None)
     assert report["result"] == report["steps"][-1]["output"] != ""
     # The team, perhaps a plan of its own, the two reviews, and a draft and a verdict for each step.
