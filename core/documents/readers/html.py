@@ -11,7 +11,7 @@ from ...text.strings import decode
 from ..gaps import Gap, encoding_mark, not_read
 from .html_styles import styled_strings
 from .limits import Source
-from .text_marks import Part, Run, check_box, join_runs, merged_text
+from .text_marks import Part, Run, check_box, join_runs, merged_text, table_cell
 
 INVISIBLE = "title, script, style, template, svg, iframe, noscript"
 BOILERPLATE = "nav, aside, footer, body > header, button, dialog, [hidden], [role=navigation], [role=banner]"
@@ -89,7 +89,7 @@ def _as_blocks(table: Tag) -> None:
 
 class _Converter(MarkdownConverter):
     def convert_td(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        return " {} |".format(" ".join(text.split()).replace("|", "\\|"))
+        return f" {table_cell(text)} |"
 
     convert_th = convert_td
 

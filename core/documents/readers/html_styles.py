@@ -50,7 +50,7 @@ class _Inherited:
 
     @property
     def is_hidden(self) -> bool:
-        is_blended = self.colour is not None and blends_in(self.colour, self.backdrop)
+        is_blended = blends_in(self.colour, self.backdrop)
         return self.is_gone or self.is_invisible or self.is_tiny or self.is_transparent or is_blended
 
 

@@ -94,9 +94,14 @@ def merged_text(text: str) -> str:
     return MERGED if is_figure or len(text) > MAX_REPEATED else text
 
 
+def table_cell(text: str) -> str:
+    """On one line, and with no bar that would end it."""
+    return " ".join(text.split()).replace("|", "\\|")
+
+
 def table(rows: Sequence[Sequence[str]]) -> str:
     """A Markdown table, in which an empty cell keeps its place."""
-    cells = [[" ".join(cell.split()).replace("|", "\\|") for cell in row] for row in rows]
+    cells = [list(map(table_cell, row)) for row in rows]
     if not (cells := [row for row in cells if any(row)]):
         return ""
     width = max(map(len, cells))

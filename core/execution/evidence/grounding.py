@@ -110,7 +110,8 @@ def grounded_cell(field: StepField, row: Json, part: Part, is_first: bool) -> Ce
     if field.type in ("choice", "yes_no"):
         return cell(part.pieces[0].text if part.tokens <= PASSAGE_TOKENS else None, value)
     sentences = _sentences(part, f"{field.name} {field.question}", with_pairs=True)
-    sentences.sort(key=lambda one: picked not in DATE.findall(one))  # another date may have the same day and year
+    if picked:  # its own sentence comes first, since another date may have the same day and year
+        sentences.sort(key=lambda one: picked not in DATE.findall(one))
     if not (value and isinstance(value, list)):
         return cell(next((one for one in sentences if value is not None and _holds(one, field, value)), None), value)
     return merged_cell(field, [cell(*group) for group in _by_sentence(field, value, sentences)], is_read_whole=True)
