@@ -110,6 +110,13 @@ def states_limit(text: str, limit: int) -> bool:
     return any(abs(number - limit) <= 1 for number in _whole_numbers(text))
 
 
+def sentence_with_number(quote: str, task: str) -> str:
+    """The quote or, if the task does not have it, the task's only sentence with the quote's first number."""
+    numbers = set(_whole_numbers(quote)[:1])
+    found = [text.strip() for text in sentences(task) if numbers & set(_whole_numbers(text))]
+    return found[0] if len(found) == 1 and not find_quote(quote, task) else quote
+
+
 def _as_checks(one: Requirement, design: Design) -> dict[str, object]:
     """The checks for a requirement, by name. None where code cannot confirm its value."""
     span = find_quote(one.quote, design.task)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import TypeVar, get_args
+from typing import TypeVar
 
 from pydantic import Field
 
@@ -15,7 +15,7 @@ from ..design.fields import Names, field_name
 from ..design.merge import changed_fields
 from ..design.model import Agent, Design, Parameter
 from ..design.repairs import Repaired
-from ..design.requirements import Requirement, RequirementKind
+from ..design.requirements import Requirement
 from ..design.revision import (
     AgentDraft,
     ReplyModel,
@@ -33,11 +33,10 @@ from ..llm.caller import Caller, Decision
 from ..llm.messages import Json, Message, Speaker, system, user
 from ..llm.purposes import Purpose
 from ..llm.schema import Unusable, schema_of
-from ..text.quotes import find_quote
 from ..text.strings import fold, one_line
-from ..text.words import count_words
 from ..tools.tool_settings import PACKAGES
 from . import scope, table_plan
+from .demands import LIMITS, Demands
 from .findings import Finding
 from .stages import Redraft, StageInputs, decide
 from .table_plan import TablePlan
@@ -50,7 +49,7 @@ MAX_QUESTIONS = 3
 class OnlyStep(ReplyModel):
     title: str = Field("", description="a few words")
     instruction: str = Field("", description="what to write")
-    expected_output: str = Field("", description="the text that it delivers")
+    expected_output: str = Field("", description="what kind of text it delivers, in a few words")
 
 
 class Group(ReplyModel):
@@ -59,6 +58,8 @@ class Group(ReplyModel):
 
 
 class Team(ReplyModel):
+    demands: Demands = Demands()
+    """What a small model gives in place of `requirements`."""
     references: Names = Field([], description="name of an attachment")
     groups: list[Group] = Field([])
     agents: list[AgentDraft] = Field(min_length=1)
@@ -96,44 +97,38 @@ class Parameters(ReplyModel):
 
 
 async def draft_team(caller: Caller, inputs: StageInputs, may_ask: bool) -> DraftedTeam:
-    tries, may_be_small = count(), not (inputs.design.steps or inputs.has_several_attachments or inputs.has_long_text)
+    tries, examples = count(), fixed_opening(inputs)
+    may_be_small = not (inputs.design.steps or inputs.has_several_attachments or inputs.has_long_text)
 
     def use(team: Team) -> DraftedTeam:
         if len({fold(agent.name) for agent in team.agents}) < len(team.agents) and not next(tries):
             raise Unusable("Two agents have the same name.")  # if they do so again, they become one agent
-        if _copies_example(team, fixed_opening(inputs)) and not next(tries):
+        if _copies_example(team, examples) and not next(tries):
             raise Unusable("These experts are from an example, which is about another task. Choose some for this one.")
         design = _with_roles(_with_saved_agents(with_agents(inputs.design, team.agents), inputs), team)
         _require_valid(inputs, design)
         is_small = may_be_small and len(design.agents) == 1 and team.only_step and team.only_step.instruction
         questions = team.questions[:MAX_QUESTIONS] if may_ask else []
-        return DraftedTeam(design, team.requirements, team.only_step if is_small else None, questions)
+        demands = [*team.demands.requirements(design.task, examples), *team.requirements]
+        return DraftedTeam(design, demands, team.only_step if is_small else None, questions)
 
     own: dict[str, Json | None] = {
+        "requirements" if inputs.sizes else "demands": None,
         "questions": {"maxItems": MAX_QUESTIONS} if may_ask else None,
         "only_step": {} if may_be_small else None,
         "references": {} if inputs.asks_for_roles else None,
         "groups": {} if inputs.asks_for_roles and inputs.has_several_attachments else None,
     }
     if inputs.sizes:
-        # Left to choose, a small model splits one expert's work into steps, and takes any demand for a rough length.
-        own["only_step"] = {"type": "object"} if may_be_small else None
-        # It also fills the list up with the task's own words. A demand takes a few of them.
-        own["requirements"] = {"maxItems": min(inputs.sizes.requirements, count_words(inputs.design.task) // 3 + 1)}
-        own["requirements.kind"] = {
-            "enum": [kind for kind in get_args(RequirementKind) if kind not in ("about_words", "max_pages")]
-        }
+        own["only_step"] = {"type": "object"} if may_be_small else None  # left to choose, it splits one expert's work
+        own |= LIMITS
     schema = _schema(Team, inputs, own)
     return await _ask(caller, Purpose.TEAM, inputs, Team, schema, use, may_ask=may_ask, may_be_small=may_be_small)
 
 
 async def draft_plan(caller: Caller, inputs: StageInputs, drafted: DraftedTeam) -> Redraft:
     """Draft the plan. An error in its dependencies goes back to the Planner once; after that, code repairs it."""
-    team, tries, examples = drafted.design, count(), fixed_opening(inputs)
-    # A small model copies requirements from its examples, which are not worth a note to the user.
-    demands = [
-        one for one in drafted.requirements if find_quote(one.quote, team.task) or f'"{one.quote}"' not in examples
-    ]
+    team, tries = drafted.design, count()
 
     def use(plan: Plan) -> Redraft:
         is_first = not next(tries)
@@ -146,7 +141,7 @@ async def draft_plan(caller: Caller, inputs: StageInputs, drafted: DraftedTeam) 
         design, untabled = repairs.without_stray_questions(design, team)
         design, unguessed = repairs.without_guessed_answers(design, team, [one.text for one in inputs.openings])
         design, unasked = requirements.without_unasked_checks(design, team)
-        design, unquoted = requirements.with_requirements(design, demands)
+        design, unquoted = requirements.with_requirements(design, drafted.requirements)
         design, dropped = repairs.without_contradictory_checks(design, team)
         design, equipped = repairs.with_tool_to_save(design, team) if "write_file" in inputs.tools else (design, [])
         design, removed = repairs.without_idle_agents(_with_tools_to_read(design, inputs), inputs.design)
@@ -347,6 +342,8 @@ def _with_tools_to_read(design: Design, inputs: StageInputs) -> Design:
     can_compute = "run_python" in inputs.tools
     large = [opening for opening in inputs.openings if opening.large]
     needed = ["run_python" if opening.is_table and can_compute else "search_attachments" for opening in large]
+    if inputs.sizes and inputs.openings and all(opening.is_table for opening in inputs.openings):
+        needed.append("run_python")  # a small model makes up the figures of even a short table
     needed = [tool for tool in needed if tool in inputs.tools]
     answering = {
         agent for step in design.steps if step.questions for agent in step.agents

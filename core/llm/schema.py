@@ -180,7 +180,6 @@ class ListLimits:
     steps: int
     agents: int
     findings: int
-    requirements: int = 10
     agents_per_step: int = 1
     """For a first plan. A small model gives the last step to the whole team, and each agent copies the one before."""
     opening_characters: int = 120
@@ -192,7 +191,6 @@ class ListLimits:
             **dict.fromkeys(("steps", "steps.needs", "remove_steps", "about"), self.steps),
             **dict.fromkeys(("agents", "steps.agents", "remove_agents"), self.agents),
             "findings": self.findings,
-            "requirements": self.requirements,
         }
         return {path: {"maxItems": number} for path, number in most.items()}
 

@@ -118,3 +118,51 @@ def test_a_review_that_was_chosen_still_takes_place(run, endpoint, options):
 def test_two_experts_get_a_plan_of_their_own(studio, model):
     model.team = {"agents": TEAM, "only_step": ONLY_STEP}
     assert len(studio.draft("Write a note.")["steps"]) == len(PLAN)
+
+
+@pytest.fixture
+def run_small(small, studio, model):
+    def run(task, **demands):
+        model.team = {"agents": TEAM[1:], "demands": demands, "only_step": ONLY_STEP}
+        return studio.run(task, effort="quick")
+
+    return run
+
+
+def length(quote, unit="words", bound="at most"):
+    return {"length": [{"quote": quote, "unit": unit, "bound": bound}]}
+
+
+def ban(quote, text):
+    return {"must_not_use": [{"quote": quote, "text": text}]}
+
+
+@pytest.mark.parametrize(
+    ("task", "demands", "checks", "criteria"),
+    [
+        ("Write at most 3 sentences.", length("at most 3 sentences", "sentences"), {}, ["at most 3 sentences"]),
+        ("Write 90 words or more.", length("90 words or more", bound="at least"), {"min_words": 90}, []),
+        ("Sag ab. Höchstens 90 Wörter.", length("in 90 words"), {"max_words": 90}, []),
+        (
+            "Use the word tea, in a.md.",
+            {"must_use": ["tea"], "files": ["a.md"]},
+            {"contains": ["tea"], "files": ["a.md"]},
+            [],
+        ),
+        ("Greet Ann, and avoid colons.", ban("avoid colons", ":"), {"excludes": [":"]}, []),
+        ("Praise tea. Avoid nice.", ban("nice", "nice"), {"excludes": ["nice"]}, []),
+        ('Praise tea. Avoid "tea".', ban('Avoid "tea"', "tea"), {"excludes": ["tea"]}, []),
+        ("Total the volume. Round the volume.", ban("Round the volume", "volume"), {}, ["Round the volume"]),
+        ("1. Greet Ann. Be warm.", {"other": ["Greet Ann", "Be warm"]}, {}, ["Be warm"]),
+    ],
+)
+def test_a_small_model_fills_in_a_list_for_each_kind(run_small, task, demands, checks, criteria):
+    assert last_step(run_small(task, **demands)) == (checks, criteria)
+
+
+def test_what_it_copies_from_its_examples_is_dropped_without_a_note(run_small):
+    copied = length("at least 300 words", bound="at least") | ban("without exclamation marks", "!")
+    report = run_small("Thank our 300 guests.", other=['Start with "Yes" or "No"', "an invented demand"], **copied)
+
+    assert last_step(report) == ({}, [])
+    assert ["an invented demand" in warning for warning in report["warnings"]] == [True]
