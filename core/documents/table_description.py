@@ -29,6 +29,9 @@ TYPES = {
     "amount with a currency sign": re.compile(r"-?[$£€¥₹]\s?-?\d[\d.,\s]*|-?\d[\d.,\s]*[$£€¥₹]"),
     "formula": re.compile(r"=.+"),
 }
+NUMBER_WITH_MARKS = re.compile(r"[-+]?\d[\d.,]*")
+COMMA_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d+)?")
+COMMA_DECIMALS = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?")
 NO_VALUE = ("", "-", "na", "n/a", "#n/a", "null", "none", "nan", MERGED)
 REMARK = re.compile(r"\((text box|comment).*\)")
 
@@ -49,6 +52,25 @@ def describe_table(name: str, text: str, rows: int = 3) -> str:
     if rest := sheets[MAX_SHEETS_DESCRIBED:]:
         described.append(f"The other sheets: {one_line(', '.join(sheet.place for sheet in rest), 2_000)}")
     return "\n\n".join(described)
+
+
+def pandas_options(text: str) -> dict[str, str | int]:
+    """What `pandas.read_csv` needs to find this table's header and its numbers."""
+    separator = find_separator(text[:50_000])
+    rows = list(islice(csv_rows(text, separator), SAMPLED_ROWS))
+    at, _ = find_header([(number, row) for number, row in enumerate(rows) if any(row)])
+    options: dict[str, str | int] = {"sep": separator} if separator != "," else {}
+    options |= {"skiprows": at} if at else {}
+    cells = [cell.strip() for row in rows[at + 1 :] for cell in row]
+    with_commas = [cell for cell in cells if "," in cell and NUMBER_WITH_MARKS.fullmatch(cell)]
+    are_thousands, are_decimals = (all(map(one.fullmatch, with_commas)) for one in (COMMA_THOUSANDS, COMMA_DECIMALS))
+    # 1,500 may be either. Semicolons separate the cells where the comma is the decimal mark.
+    if with_commas and are_decimals and (separator == ";" or not are_thousands):
+        dotted = [cell for cell in cells if "." in cell and NUMBER_WITH_MARKS.fullmatch(cell)]
+        # With a point for thousands, pandas would also read a date such as 1.2.2024 as a number.
+        has_thousands = dotted and all(map(COMMA_DECIMALS.fullmatch, dotted))
+        return options | {"decimal": ","} | ({"thousands": "."} if has_thousands else {})
+    return options | ({"thousands": ","} if with_commas and are_thousands else {})
 
 
 def _is_remark(line: str) -> bool:

@@ -26,6 +26,7 @@ from .memory.long_term import DIGEST_TOKENS, Result
 from .memory.merging import SharedMerges, condense
 from .memory.short_term import ACTION_OBSERVER, PERSON, Entry
 from .verification.claims import false_claims
+from .verification.criteria import NOT_SHOWN
 from .verification.draft_inspection import inspect_draft, with_limit
 from .verification.verdict import WorkReview
 
@@ -51,6 +52,9 @@ async def verify(step: ActiveStep, result: Result) -> Result:
     flags = [*result.flags, *dict.fromkeys(false_claims(verdict.claims, result, step.workspace.files))]
     unmet = [f"Not met: {as_sentence(one.text)} {one.detail}" for one in criteria if not one.met]
     passed = verdict.verdict == "pass" and not (flags or unmet)
+    if verdict.verdict == "pass" and unmet and not flags:
+        # Where only the observer's proof is missing, the agent has nothing to mend.
+        step.is_out_of_tries |= all(one.met or one.detail == NOT_SHOWN for one in criteria)
     feedback = " ".join([*flags, *unmet, verdict.feedback]).strip()
     step.short_term_memory.add(Entry(kind="verdict", speaker=ACTION_OBSERVER, text=feedback, ok=passed))
     step.calls_for_new_plan = verdict.plan == "change"

@@ -1,10 +1,13 @@
 """Code and files from a model without native tool calls. It writes them as fenced text, since JSON spoils them."""
 
+import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import partial
 
-from ..documents.file_types import TABLES, suffix
+from ..documents.file_types import TABLES, WORKBOOKS, suffix
+from ..documents.paths import ATTACHMENTS
+from ..documents.table_description import pandas_options
 from ..llm.messages import Message, Reply, Speaker
 from ..llm.purposes import Purpose
 from ..text.strings import one_line
@@ -38,11 +41,13 @@ async def write_code(
     has_failed = any(one.tool == RUN_TESTS for one in entries or ()) or (
         not path and step.short_term_memory.failed_code
     )
+    tables = {name: text for name, text in step.workspace.attachment_texts.items() if suffix(name) in TABLES}
     values = {
         "path": path,
         "thought": thought,
         "tool": active.tools.get("run_python"),
-        "tables": [name for name in step.workspace.attachment_texts if suffix(name) in TABLES],
+        "tables": list(tables),
+        "loading": "" if path else _loading_line(tables),
         "is_tested": is_tested,
         "has_failed": has_failed,
     }
@@ -61,6 +66,14 @@ async def write_code(
         step.short_term_memory.add(Entry(kind="tool", speaker=agent.name, text=text, ok=False, tool=tool))
         return None
     return _unfenced(reply.text, may_nest=path.lower().endswith((".md", ".markdown")))
+
+
+def _loading_line(tables: Mapping[str, str]) -> str:
+    """For a single CSV file. A small model would read "5,350" as text, and then drop it as no number."""
+    if len(tables) != 1 or suffix(name := next(iter(tables))) in WORKBOOKS:
+        return ""
+    options = (f"{key}={json.dumps(value)}" for key, value in pandas_options(tables[name]).items())
+    return f"df = pd.read_csv({', '.join([json.dumps(f'{ATTACHMENTS}/{name}', ensure_ascii=False), *options])})"
 
 
 def tested_module(active: ActiveAgent) -> str | None:
@@ -103,11 +116,12 @@ async def write_until_tests_pass(active: ActiveAgent, module: str) -> None:
 
 
 def has_table_to_compute(active: ActiveAgent) -> bool:
-    """Whether the step can learn its figures only from code, and has yet to run any that worked."""
+    """Whether the step's figures are to come from an attached table, on which no code has worked yet."""
     step, python = active.step, active.tools.get("run_python")
     has_run = any(one.tool == "run_python" and one.ok for one in step.short_term_memory.standing)
     is_first = not (has_run or active.is_inspecting or step.checks.files or step.assignment.inputs)
-    return bool(python and not python.asks and is_first and step.prompts.describes_table())
+    has_table = any(suffix(name) in TABLES for name in step.workspace.attachment_texts)
+    return bool(python and not python.asks and is_first and has_table)
 
 
 async def compute_until_two_agree(active: ActiveAgent) -> None:

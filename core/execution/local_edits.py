@@ -29,6 +29,7 @@ PHRASE_WEIGHT = 15
 """A missing or forbidden phrase counts as much as a miss of so many words, which is about one sentence."""
 MAX_WORD_GAP = 80
 """A draft that is further from its limit is written again."""
+MIN_SHARE_KEPT = 1 / 3
 ADDED_WORDS = (8, 25)
 PARAGRAPH_TOKENS = 300
 # Code and tables stay as they are. So does the mark that starts a heading, a list's item or a quotation.
@@ -149,6 +150,8 @@ def _is_faithful(edit: Edit, old: str, reply: str, draft: str) -> bool:
         return False
     if edit.goal == "add":
         return not any(fold(sentence) in fold(draft) for sentence in sentences(reply))
+    if edit.goal != "shorten" and count_words(reply) < count_words(old) * MIN_SHARE_KEPT:
+        return False  # told to do without commas, a model may drop the spaces too
     return set(CITATION.findall(old)) == set(CITATION.findall(reply))
 
 

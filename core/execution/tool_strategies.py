@@ -85,7 +85,7 @@ async def _decided_tool_use(active: ActiveAgent) -> None:
     if module := tested_module(active):
         await write_until_tests_pass(active, module)
         return
-    if has_table_to_compute(active):
+    if has_table_to_compute(active) and step.prompts.describes_table():
         await compute_until_two_agree(active)
         return
     for turn in range(step.settings.tool_turns):
@@ -104,6 +104,9 @@ async def _decided_tool_use(active: ActiveAgent) -> None:
             chosen = await active.decide(Purpose.NEXT_ACTION, NextAction, choices, **values)
         active.note("thought", chosen["thought"])
         if chosen["action"] == NO_TOOL:
+            return
+        if chosen["action"] == "run_python" and has_table_to_compute(active):
+            await compute_until_two_agree(active)
             return
         arguments = await _arguments(
             active, chosen["action"], chosen["thought"], chosen["path"] or next(iter(unsaved), "")

@@ -223,7 +223,7 @@ class WorkReview:
 
         def use(verdict: Verdict) -> Verdict:
             unshown = [one.text for one in self.criteria(verdict) if one.detail == NOT_SHOWN]
-            if unshown and not next(tries):
+            if unshown and not (next(tries) or self._step.is_led_by_grammar(speaker)):  # it would answer the same
                 raise Unusable(
                     f"Give a state, and a quote that the work has letter for letter, for: {'; '.join(unshown)}"
                 )

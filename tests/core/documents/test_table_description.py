@@ -1,6 +1,9 @@
+import io
+
+import pandas
 import pytest
 
-from autoagents_studio.core.documents.table_description import describe_table
+from autoagents_studio.core.documents.table_description import describe_table, pandas_options
 
 
 def test_a_table_is_described_by_its_columns_their_types_and_its_first_rows():
@@ -36,3 +39,20 @@ def test_the_description_of_a_wide_table_or_a_huge_cell_is_short():
 
 def test_other_files_have_no_description():
     assert describe_table("a.md", "a,b\n1,2") == ""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "day,price\n1.2.2024,1500.5\n2.2.2024,2\n",
+        'day,price\n1.2.2024,"1,500.5"\n2.2.2024,2\n',
+        'day,price\n1.2.2024,"1500,5"\n2.2.2024,2\n',
+        "Prices\n\nday;price\n1.2.2024;1500,500\n;\n2.2.2024;2\n",
+        "day\tprice\n1.2.2024\t1,500\n2.2.2024\t2.5\n",
+        "day;price\nMay;1.500,5\nJune;2\n",
+        "day;price\nMay;1500\nJune;2,500\n",
+    ],
+)
+def test_pandas_reads_the_same_numbers_however_a_table_was_saved(text):
+    table = pandas.read_csv(io.StringIO(text), **pandas_options(text)).dropna()
+    assert (table.price.sum(), {type(day) for day in table.day}) == (1502.5, {str})

@@ -149,11 +149,40 @@ def test_an_edit_stops_before_the_model_s_second_thoughts(small, studio, model, 
     assert asked(endpoint, "edit")[0]["stop"] in ("\n\n", ["\n\n"])
 
 
-def test_a_requirement_copied_from_the_planner_s_example_is_dropped_without_a_note(small, studio, model):
-    quotes = ("no exclamation marks", "an invented demand")
-    model.team = {"agents": TEAM, "requirements": [{"quote": quote, "kind": "other"} for quote in quotes]}
-    notes = " ".join(studio.run("Write a note.")["warnings"])
-    assert [quote in notes for quote in quotes] == [False, True]
+def test_an_edit_that_loses_most_words_is_refused(small, studio, model):
+    plan = team({"a": ""}, "standard")
+    plan["steps"][0]["checks"] = {"excludes": [","]}
+    model.draft, model.edit = "As it fell, the cat ran.", in_turn("Asitfellthecatran.", "The cat ran as it fell.")
+    assert studio.run(team=plan)["result"] == "The cat ran as it fell."
+
+
+def test_work_is_not_redone_when_only_the_observer_s_quote_is_missing(small, studio, model, endpoint):
+    plan = team({"a": ""}, "standard")
+    plan["steps"][0]["criteria"] = ["It is polite."]
+    model.verdict = {"criteria": [{"criterion": "It is polite.", "quote": "", "state": "met"}], "verdict": "pass"}
+
+    report = studio.run(team=plan)
+
+    assert (report["verified"], [body.purpose for body in endpoint.requests]) == (False, ["draft", "verdict"])
+    assert "did not show where" in report["warnings"][0]
+
+
+def test_figures_of_a_short_table_come_from_two_programs_that_are_told_how_to_load_it(
+    small, studio, model, endpoint, tmp_path
+):
+    (file := tmp_path / "a.csv").write_text("Prices\n\nitem;price\ntea;1,50\nbun;2,25\n")
+    model.team = {"agents": TEAM[:1], "only_step": {"title": "Sum", "instruction": "Add them."}}
+    model.next_action, model.draft = {"action": "run_python"}, "It is 3.75."
+
+    def code(body):
+        loading = prompt(body).split("exactly this line: ")[1].splitlines()[0]
+        return f"```python\nimport pandas as pd\n{loading}\nprint(df.price.sum())\n```"
+
+    model.code = code
+
+    assert studio.run("What do they cost together?", attach=[file])["verified"]
+    assert len(asked(endpoint, "code")) == 2
+    assert "3.75\nExit status 0." in prompt(asked(endpoint, "draft")[-1])
 
 
 def test_programs_agree_though_one_prints_its_figure_twice(small, studio, model, endpoint, tmp_path):
