@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import Literal, Self
 
 from ..design import edits
 from ..design.diff import Change
 from ..design.model import Design
 from ..reserved import is_reserved
+from ..text.relevance import terms
 from ..text.strings import count, fold
 from ..values import Value
 
@@ -34,19 +36,8 @@ KINDS = {
     "own": "Your finding",
     "tested": "Tried on your cases",
 }
-SAME_OVERLAP, ALIKE_OVERLAP, RELATED_OVERLAP = 0.85, 0.6, 0.25
+ALIKE_OVERLAP, RELATED_OVERLAP = 0.55, 0.25
 """Thresholds for the word overlap of two texts, from 0 to 1."""
-STEM_LETTERS = 5
-WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
-"""Chinese and Japanese have no spaces, so each of their characters counts as a word."""
-NEGATED_DEMAND = re.compile(r"\b(?:must|should|may)(?: not|n't| never)\b", re.I)
-STOP_WORDS = """
-a about add agent agents all also an and any are as at be been but by can design do does enough for from give given
-gives has have how in include is it its lack lacks make mention missing more must name named names need needs no nobody
-not of on or plan s said say says should so specified specifies specify state stated states step steps still t task team
-that the their there they this to too very what which who will with
-"""
-"""Stop words, ignored when findings are compared."""
 
 
 class FieldEdit(Value):
@@ -178,29 +169,28 @@ def without_repeats(found: Iterable[Finding], earlier: Sequence[Finding], design
     known = [finding for finding in earlier if finding.state in ("overridden", "accepted", "held_back")]
     kept: list[Finding] = []
     for finding in found:
-        if not any(is_same(finding, other, design) for other in (*known, *kept)):
+        if not any(is_same(finding, other) for other in (*known, *kept)):
             is_repeat = any(repeats(finding, other, earlier, design) for other in known if other.state == "overridden")
             kept.append(finding.but(state="held_back") if is_repeat else finding)
     return kept
 
 
-def is_same(finding: Finding, other: Finding, design: Design) -> bool:
+def is_same(finding: Finding, other: Finding) -> bool:
     is_other_role = finding.role and other.role and fold(finding.role) != fold(other.role)
     if finding.target != other.target or is_other_role:
         return False
-    # In a long sentence, the one word that differs may be all that it is about.
-    problem, suggestion = _similarity(finding, other, design)
-    is_negated = [bool(NEGATED_DEMAND.search(one.wording[0])) for one in (finding, other)]
-    return is_negated[0] == is_negated[1] and (problem == 1 or (problem >= SAME_OVERLAP and suggestion >= SAME_OVERLAP))
+    # In a long sentence, the one word that differs may be all that it is about, or may negate it.
+    ours, theirs = ({_words(problem) for problem, _ in _wordings(one)} for one in (finding, other))
+    return bool(ours & theirs)
 
 
 def repeats(finding: Finding, overridden: Finding, all_findings: Sequence[Finding], design: Design) -> bool:
     """Whether `finding` rewords an overridden one. Less overlap is needed if their kind and row agree."""
-    if is_same(finding, overridden, design):
+    if is_same(finding, overridden):
         return True
     # Findings raised in the same round are distinct, however similar their wording.
     siblings = (one for one in all_findings if one.round == overridden.round and one.id != overridden.id)
-    if any(one.state != "overridden" and is_same(finding, one, design) for one in siblings):
+    if any(one.state != "overridden" and is_same(finding, one) for one in siblings):
         return False
     problem, suggestion = _similarity(finding, overridden, design)
     if (finding.kind, finding.target, fold(finding.role)) == (
@@ -215,16 +205,19 @@ def repeats(finding: Finding, overridden: Finding, all_findings: Sequence[Findin
 
 def _similarity(finding: Finding, other: Finding, design: Design) -> tuple[float, float]:
     """The word overlap of the two problems and of the two suggestions, using the closest wordings."""
-    ignored = _stems(design.label(finding.target))
-    ours, theirs = ((one.wording, one.first_wording or one.wording) for one in (finding, other))
-    problem, suggestion = (max(_word_overlap(a[at], b[at], ignored) for a in ours for b in theirs) for at in (0, 1))
+    ignored, pairs = terms(design.label(finding.target)), list(product(_wordings(finding), _wordings(other)))
+    problem, suggestion = (max(_word_overlap(a[at], b[at], ignored) for a, b in pairs) for at in (0, 1))
     return problem, suggestion
 
 
+def _wordings(finding: Finding) -> tuple[tuple[str, str], ...]:
+    return finding.wording, finding.first_wording or finding.wording
+
+
 def _word_overlap(one: str, other: str, ignored: set[str]) -> float:
-    ours, theirs = (_stems(text) - ignored or set(WORD.findall(fold(text))) for text in (one, other))
+    ours, theirs = (terms(text) - ignored or set(_words(text)) for text in (one, other))
     return 2 * len(ours & theirs) / (len(ours) + len(theirs)) if ours or theirs else 0
 
 
-def _stems(text: str) -> set[str]:
-    return {word[:STEM_LETTERS] for word in set(WORD.findall(fold(text))).difference(STOP_WORDS.split())}
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"\w+", fold(text)))

@@ -194,7 +194,7 @@ class DesignStore:
             design, unapplied = self.version(id_, version).design, [one for one in earlier if one.state == "unapplied"]
             # The user may have overridden a finding while this review was under way.
             for finding in without_repeats(review.findings, earlier, design):
-                if not any(is_same(finding, other, design) for other in unapplied):
+                if not any(is_same(finding, other) for other in unapplied):
                     self.save_finding(id_, finding.but(round=round_))
 
     def save_finding(self, id_: str, finding: Finding) -> None:

@@ -248,6 +248,12 @@ def test_different_findings_of_one_kind_on_one_row_are_all_raised(tab, review):
     assert [found.problem for found in review(AUDIENCE, deadline, SEARCH)] == [deadline["problem"], SEARCH["problem"]]
 
 
+def test_a_finding_that_differs_in_one_short_word_is_raised_in_any_language(review):
+    problem = "Der Text soll {}die Preise aller Filialen nennen."
+    found = [finding("incomplete", "Writer", problem.format(word)) for word in ("", "nie ")]
+    assert [one.problem for one in review(*found)] == [one["problem"] for one in found]
+
+
 def test_an_accepted_finding_is_not_raised_twice_and_hides_no_other(tab, review):
     tab.decide(review(AUDIENCE)[0], "accepted")
     assert [found.state for found in review(AUDIENCE, SEARCH)] == ["accepted", "open"]
