@@ -149,6 +149,12 @@ def ban(quote, text):
             {"contains": ["tea"], "files": ["a.md"]},
             [],
         ),
+        (
+            'Write Python. Sort a list. Say "done".',
+            {"must_use": ["Python", "list", "done"]},
+            {"contains": ["done"]},
+            [],
+        ),
         ("Greet Ann, and avoid colons.", ban("avoid colons", ":"), {"excludes": [":"]}, []),
         ("Praise tea. Avoid nice.", ban("nice", "nice"), {"excludes": ["nice"]}, []),
         ('Praise tea. Avoid "tea".', ban('Avoid "tea"', "tea"), {"excludes": ["tea"]}, []),
