@@ -3,6 +3,7 @@
 import logging
 import shutil
 import sqlite3
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from ..database import REVISION, Database
 FOLDER = Path(__file__).parent
 
 log = logging.getLogger(__name__)
+_alembic = threading.Lock()
+"""Alembic keeps its connection in a global, so a process migrates one database at a time."""
 
 
 def upgrade(database: Database, home: Path) -> None:
@@ -37,7 +40,8 @@ def upgrade(database: Database, home: Path) -> None:
 
             settings = config.Config(attributes={"connection": connection})
             settings.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
-            command.upgrade(settings, "head")
+            with _alembic:
+                command.upgrade(settings, "head")
     database.revision = known[-1]
 
 
