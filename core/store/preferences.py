@@ -221,7 +221,7 @@ class Preferences:
 
     def _with_key(self, name: str, chosen: Connection) -> Endpoint:
         key = self.key_for(name, chosen.url) if chosen.url else ""
-        return Endpoint(chosen, key, self.notes(chosen.url or BUILT_IN), name)
+        return Endpoint(chosen, key, self.notes(chosen.url or BUILT_IN), name, self.key_variable(chosen.url))
 
     def _protocol_from_env(self) -> str:
         """AUTOAGENTS_PROTOCOL, which applies only to the endpoint that the environment names."""

@@ -46,6 +46,8 @@ class Endpoint:
     key: str = field(default="", repr=False)
     notes: Mapping[str, ProfileNotes] = field(default_factory=dict)
     name: str = MAIN
+    key_variable: str = ""
+    """The environment variable that is set for its address, if there is one."""
 
     @property
     def is_main(self) -> bool:

@@ -98,8 +98,8 @@ def explain(endpoint: Endpoint, model: str, status: int, body: object, headers: 
     if status == 407:
         return ModelError(f"{label} could not be reached, because the proxy wants a password. Put it in HTTP_PROXY.")
     if status == 401 or "API key not valid" in clues:
-        variable = next((one.key_variable for one in PROVIDERS if one.url == endpoint.address), "") or "OPENAI_API_KEY"
-        advice = f"Set the right key in Settings or {variable}."
+        usual = next((one.key_variable for one in PROVIDERS if one.url == endpoint.address), "") or "OPENAI_API_KEY"
+        advice = f"Set the right key in Settings or {endpoint.key_variable or usual}."
         return ModelError(f"{label} refused the API key. {advice} It said: {quoted}")
     if status == 402 or QUOTA.search(details):
         advice = "Add credit, or wait for the quota to renew."

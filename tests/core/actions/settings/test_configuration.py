@@ -10,6 +10,7 @@ from autoagents_studio.core.design.settings import Settings
 from autoagents_studio.core.errors import BadInput, StudioError
 from autoagents_studio.core.llm.models.endpoint import Connection, Price
 from autoagents_studio.core.llm.models.providers import OPENAI_URL
+from autoagents_studio.core.llm.protocols.explain import explain
 from autoagents_studio.core.store.job_store import Caps
 from autoagents_studio.core.tools.mcp.mcp_config import show_servers
 from autoagents_studio.core.tools.tool_settings import ToolSettings
@@ -275,3 +276,9 @@ def test_defaults_and_permissions_outlive_a_restart(started, admin, configuratio
     admin.toolset.permit("run_python", "ask")
     again = started().actions()
     assert (again.configuration.defaults(), again.toolset.tools().permission("run_python")) == (defaults, "ask")
+
+
+def test_a_refused_key_is_traced_to_the_variable_that_holds_it(started):
+    variables = {"OPENAI_BASE_URL": "https://openrouter.ai/api/v1", "OPENAI_API_KEY": KEY, "AUTOAGENTS_MODEL": "any"}
+    endpoint = started(**variables).actions().configuration.endpoint()
+    assert "Settings or OPENAI_API_KEY." in str(explain(endpoint, "any", 401, {}, {}))
