@@ -76,7 +76,7 @@ def examples(prompt: str, name: str) -> Iterator[str]:
 
 def _passes(row: Row, answer: str) -> bool:
     """In the sandbox. The code follows the set's prompt, which has its imports and helpers."""
-    name = row["entry_point"]
+    name, answer = row["entry_point"], answer.replace("</code>", "\n")  # smolagents puts it on a closing fence
     solution = f"{row['prompt']}\n{extract_code(answer, name)}"
     tests = f"from solution import *\n{row['test']}\n\ndef test_it():\n    check({name})\n"
     with TemporaryDirectory() as home:

@@ -94,7 +94,7 @@ def test_the_public_sets_score_each_method_by_its_own_answer(model, endpoint, tm
     }
     for name, row in rows.items():
         (tmp_path / name).write_text(json.dumps(row))
-    model.draft = "@mean[2.5]\n\n```python\ndef twice(x):\n    return x * 2\n```"
+    model.draft = "@mean[2.5]\n\n```python\ndef twice(x):\n    return x * 2\n```</code>\nCalling tools:"
     model.single = "Well, @mean[3]\n\n```python\ndef twice(x):\n    return x + 2\n```"
 
     options = "--alone", "--home", str(tmp_path / "kept"), "--set", "effort=quick"
