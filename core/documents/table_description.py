@@ -16,6 +16,7 @@ from .sections import sections
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 SAMPLED_ROWS = 1_000
+SAMPLED_CHARACTERS = 50_000
 MAX_COLUMNS_LISTED = 60
 MAX_SHEETS_DESCRIBED = 20
 MAX_CATEGORIES = 8
@@ -41,7 +42,7 @@ def describe_table(name: str, text: str, rows: int = 3) -> str:
     if suffix(name) not in TABLES:
         return ""
     if suffix(name) not in WORKBOOKS:
-        separator = find_separator(text[:50_000])
+        separator = find_separator(text[:SAMPLED_CHARACTERS])
         return f"A table, separated by {SEPARATORS[separator]}: {_describe(text, separator, rows)}"
     sheets = sections(name, text)
     described = [f"A workbook of {count(len(sheets), 'sheet')}."]
@@ -56,7 +57,7 @@ def describe_table(name: str, text: str, rows: int = 3) -> str:
 
 def pandas_options(text: str) -> dict[str, str | int]:
     """What `pandas.read_csv` needs to find this table's header and its numbers."""
-    separator = find_separator(text[:50_000])
+    separator = find_separator(text[:SAMPLED_CHARACTERS])
     rows = list(islice(csv_rows(text, separator), SAMPLED_ROWS))
     at, _ = find_header([(number, row) for number, row in enumerate(rows) if any(row)])
     options: dict[str, str | int] = {"sep": separator} if separator != "," else {}

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Mapping
 from functools import partial
 
-from ..documents.file_types import TABLES, WORKBOOKS, suffix
+from ..documents.file_types import WORKBOOKS, suffix
 from ..documents.paths import ATTACHMENTS
 from ..documents.table_description import pandas_options
 from ..llm.messages import Message, Reply, Speaker
@@ -41,13 +41,12 @@ async def write_code(
     has_failed = any(one.tool == RUN_TESTS for one in entries or ()) or (
         not path and step.short_term_memory.failed_code
     )
-    tables = {name: text for name, text in step.workspace.attachment_texts.items() if suffix(name) in TABLES}
     values = {
         "path": path,
         "thought": thought,
         "tool": active.tools.get("run_python"),
-        "tables": list(tables),
-        "loading": "" if path else _loading_line(tables),
+        "tables": list(step.workspace.tables),
+        "loading": "" if path or thought else _loading_line(step.workspace.tables),
         "is_tested": is_tested,
         "has_failed": has_failed,
     }
@@ -120,8 +119,7 @@ def has_table_to_compute(active: ActiveAgent) -> bool:
     step, python = active.step, active.tools.get("run_python")
     has_run = any(one.tool == "run_python" and one.ok for one in step.short_term_memory.standing)
     is_first = not (has_run or active.is_inspecting or step.checks.files or step.assignment.inputs)
-    has_table = any(suffix(name) in TABLES for name in step.workspace.attachment_texts)
-    return bool(python and not python.asks and is_first and has_table)
+    return bool(python and not python.asks and is_first and step.workspace.tables)
 
 
 async def compute_until_two_agree(active: ActiveAgent) -> None:

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ..design.revision import ReplyModel
 from ..design.rules import READING_TOOLS, WRITING_TOOLS
-from ..documents.file_types import BINARY, TABLES, suffix
+from ..documents.file_types import BINARY, suffix
 from ..llm.messages import Json, Message, Reply, ToolDefinition
 from ..llm.purposes import Purpose
 from ..llm.schema import schema_of
@@ -141,7 +141,7 @@ def _useful_tools(active: ActiveAgent) -> dict[str, Tool]:
     useless = set() if workspace.files or step.prompts.coverage.has_truncated_attachment else set(READING_TOOLS)
     # When code can compute on the tables, reading their rows only fills the context.
     can_compute = "run_python" in tools and not tools["run_python"].asks
-    if can_compute and not workspace.files and all(suffix(name) in TABLES for name in workspace.attachment_texts):
+    if can_compute and not workspace.files and workspace.tables.keys() == workspace.attachment_texts.keys():
         useless.update(READING_TOOLS)
     # A small model seldom copies the text to replace exactly, so it rewrites files that fit in half a reply.
     reply_bytes = step.context.budgets.output_tokens * BYTES_PER_TOKEN

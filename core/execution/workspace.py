@@ -11,7 +11,7 @@ from cachetools import LRUCache, cached
 from ..design.checks import PAGED
 from ..design.model import Attachment
 from ..documents.attachments import Blobs
-from ..documents.file_types import PICTURES, PROSE, suffix
+from ..documents.file_types import PICTURES, PROSE, TABLES, suffix
 from ..documents.opened import OpenedFile, open_files, scaled_down, strip_markers
 from ..documents.paths import ATTACHMENTS
 from ..errors import StudioError
@@ -41,6 +41,11 @@ class Workspace:
         self._scaled: dict[str, Picture | None] = {}
         self._pages: dict[str, tuple[list[Picture], int]] = {}
         """By blob, a document's first pages, and how many it has."""
+
+    @property
+    def tables(self) -> dict[str, str]:
+        """The texts of the attachments that are tables, by name."""
+        return {name: text for name, text in self.attachment_texts.items() if suffix(name) in TABLES}
 
     @property
     def files(self) -> dict[str, str]:
