@@ -47,13 +47,16 @@ def with_requirements(design: Design, requirements: Sequence[Requirement]) -> Re
     A table is judged by its evidence, so one that is the result gets a step after it only for a check on what it
     must have.
     """
+    scattered = _scattered_keywords(requirements, design.task)
+    requirements = [one for one in requirements if one not in scattered]
+    repairs = [_not_keywords(design, scattered)] if scattered else []
     if design.result_step.for_each or design.only_answers(design.result_step):
         quoted = QUOTED.findall(design.task)
         checkable = [one for one in requirements if _as_checks(one, design)]
         if not any(one.value in quoted if one.kind == "contains" else one.kind != "excludes" for one in checkable):
-            return design, [_not_for_table(design, one) for one in checkable]
+            return design, [*repairs, *(_not_for_table(design, one) for one in checkable)]
         design = with_joining_step(design, [design.result_step.id])
-    last, repairs = design.result_step, []
+    last = design.result_step
     checks, criteria = last.checks, list(last.criteria)
     for one in requirements[:MAX_ENTRIES]:
         if values := _as_checks(one, design):
@@ -75,6 +78,21 @@ def _with_criterion(criteria: list[str], new: str) -> list[str]:
     if any(find_quote(new, known) for known in criteria):
         return criteria
     return list(dict.fromkeys([*(new if find_quote(known, new) else known for known in criteria), new]))
+
+
+def _scattered_keywords(requirements: Sequence[Requirement], task: str) -> list[Requirement]:
+    """A task gives its keywords in quotation marks, or together. Others with no quote around them are a model's pick."""
+    quoted = set(map(fold, QUOTED.findall(task)))
+    keywords = (one for one in requirements if one.kind == "contains")
+    bare = [one for one in keywords if one.quote == one.value and fold(one.value) not in quoted]
+    are_together = any(all(find_quote(one.value, sentence) for one in bare) for sentence in sentences(task))
+    return [] if are_together else bare
+
+
+def _not_keywords(design: Design, scattered: Sequence[Requirement]) -> Repair:
+    words = ", ".join(f'"{one_line(one.value)}"' for one in scattered)
+    problem = f"The Planner wanted a check for {words}, but the task has no such list of keywords."
+    return Repair(target=design.result_step.id, problem=problem, remedy=NOT_ASKED)
 
 
 def _not_for_table(design: Design, one: Requirement) -> Repair:

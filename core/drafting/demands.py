@@ -12,8 +12,6 @@ from ..design.requirements import QUOTED, Requirement, RequirementKind, sentence
 from ..design.revision import ReplyModel
 from ..llm.messages import Json
 from ..text.quotes import find_quote
-from ..text.strings import fold
-from ..text.words import sentences
 
 BOUNDS: dict[str, RequirementKind] = {"at most": "max_words", "at least": "min_words", "about": "about_words"}
 LIMITS: dict[str, Json | None] = {
@@ -48,7 +46,7 @@ class Demands(ReplyModel):
 
         listed = [
             *(_of_ban(one, task) for one in self.must_not_use),
-            *(Requirement(quote=phrase, kind="contains", value=phrase) for phrase in _keywords(self.must_use, task)),
+            *(Requirement(quote=phrase, kind="contains", value=phrase) for phrase in self.must_use),
             *(_of_length(one, task) for one in self.length if is_own(one.quote)),
             *(Requirement(quote=name, kind="file", value=name) for name in self.files),
             *(Requirement(quote=quote, kind="other") for quote in self.other if not _opens(task, quote)),
@@ -62,14 +60,6 @@ def _of_ban(ban: Ban, task: str) -> Requirement:
     if first and find_quote(ban.text, task[first[1] :]) and ban.text not in QUOTED.findall(ban.quote):
         return Requirement(quote=ban.quote, kind="other")
     return Requirement(quote=ban.quote, kind="excludes", value=ban.text)
-
-
-def _keywords(phrases: list[str], task: str) -> list[str]:
-    """A task gives its keywords in quotation marks, or together. Any others the model has picked from all over it."""
-    quoted = set(map(fold, QUOTED.findall(task)))
-    bare = [one for one in phrases if fold(one) not in quoted]
-    are_together = any(all(find_quote(one, sentence) for one in bare) for sentence in sentences(task))
-    return [one for one in phrases if are_together or one not in bare]
 
 
 def _of_length(length: Length, task: str) -> Requirement:

@@ -107,7 +107,8 @@ class Configuration:
         if "your-resource" in url:  # someone may own that name, and would get the key
             raise BadInput("The address still says YOUR-RESOURCE. Put the name of your Azure resource there.")
         texts = {field: value.strip() for field, value in connection if isinstance(value, str)}
-        return Endpoint(connection.but(**texts | {"url": url}), clean_key(key) or self._preferences.key_for(name, url))
+        key = clean_key(key) or self._preferences.key_for(name, url)
+        return Endpoint(connection.but(**texts | {"url": url}), key, key_variable=self._preferences.key_variable(url))
 
     def key_source(self, url: str, name: str = MAIN) -> Literal["environment", "saved", ""]:
         if not (key := self._preferences.key_for(name, url := clean_url(url))):

@@ -166,6 +166,13 @@ def test_a_small_model_fills_in_a_list_for_each_kind(run_small, task, demands, c
     assert last_step(run_small(task, **demands)) == (checks, criteria)
 
 
+def test_keywords_from_all_over_the_task_are_dropped_with_a_note(run_small):
+    report = run_small("Use the word tea. Put milk in it too.", must_use=["tea", "milk"])
+
+    assert last_step(report) == ({}, [])
+    assert ['a check for "tea", "milk"' in warning for warning in report["warnings"]] == [True]
+
+
 def test_what_it_copies_from_its_examples_is_dropped_without_a_note(run_small):
     copied = length("at least 300 words", bound="at least") | ban("without exclamation marks", "!")
     report = run_small("Thank our 300 guests.", other=['Start with "Yes" or "No"', "an invented demand"], **copied)

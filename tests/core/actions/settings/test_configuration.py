@@ -280,5 +280,7 @@ def test_defaults_and_permissions_outlive_a_restart(started, admin, configuratio
 
 def test_a_refused_key_is_traced_to_the_variable_that_holds_it(started):
     variables = {"OPENAI_BASE_URL": "https://openrouter.ai/api/v1", "OPENAI_API_KEY": KEY, "AUTOAGENTS_MODEL": "any"}
-    endpoint = started(**variables).actions().configuration.endpoint()
-    assert "Settings or OPENAI_API_KEY." in str(explain(endpoint, "any", 401, {}, {}))
+    configuration = started(**variables).actions().configuration
+    in_use = configuration.endpoint()
+    for endpoint in (in_use, configuration.typed_endpoint(in_use.connection, "")):
+        assert "Settings or OPENAI_API_KEY." in str(explain(endpoint, "any", 401, {}, {}))
