@@ -2,6 +2,7 @@
 
 import zipfile
 
+import docx
 import pytest
 from playwright.sync_api import expect
 
@@ -57,9 +58,19 @@ def test_a_citation_opens_a_question_is_paid_once_and_word_downloads(page, studi
     at_rest(page)
     assert len(actions.questions.about(run_id)) == 1
 
+    page.locator(".st-key-run-buttons").get_by_role("button", name="Download").click()
     with page.expect_download() as download:
-        press(page, "Word")
+        press(page, "Result as Word")
     assert b">10,800<" in zipfile.ZipFile(download.value.path()).read("word/document.xml")
+
+    letterhead = docx.Document()
+    letterhead.sections[0].header.paragraphs[0].text = "Harbour Ltd"
+    letterhead.save(template := tmp_path / "letterhead.docx")
+    page.get_by_text("Word template").click()
+    page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(template)
+    with page.expect_download() as download:
+        press(page, "Result as Word, on your template")
+    assert docx.Document(download.value.path()).sections[0].header.paragraphs[0].text == "Harbour Ltd"
 
 
 def test_a_second_connection_is_added_and_given_to_the_observers_and_to_an_agent(page, actions, endpoint):

@@ -1,5 +1,6 @@
-"""Download buttons for a run. Each file is generated only on click."""
+"""A run's Download menu. Each file is generated only on click."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import PurePosixPath
 
@@ -12,43 +13,41 @@ from .run_page import RunPage
 
 def show(page: RunPage) -> None:
     exports, states = actions().exports, list(page.view.steps.values())
-    stem = file_stem(page.job.title)
+    stem, has_result = file_stem(page.job.title), bool(states) and states[-1].status == "done"
     formats = (
-        ("Result as Markdown", "description", "md", exports.markdown, bool(states) and states[-1].status == "done"),
+        ("Result as Markdown", "markdown", "md", exports.markdown, has_result),
         ("Result and files as zip", "folder_zip", "zip", exports.zip, any(one.status == "done" for one in states)),
         ("Whole run as HTML report", "article", "html", exports.html, True),
         ("Whole run as JSON", "data_object", "json", exports.json, True),
     )
     with st.container(gap="xsmall"):
+        if has_result and page.delivery.result is not None:
+            _documents(page, page.delivery.result)
         for label, icon, extension, make, is_available in formats:
-            st.download_button(
-                label,
-                partial(make, page.id),
-                f"{stem}.{extension}",
-                on_click="ignore",
-                type="tertiary",
-                icon=f":material/{icon}:",
-                disabled=not is_available,
-            )
+            _entry(label, icon, partial(make, page.id), f"{stem}.{extension}", is_available)
 
 
-def show_documents(page: RunPage, result: str) -> None:
-    documents = actions().documents
-    with st.container(border=True):
-        st.markdown("**Download as a document**")
-        if missing := documents.missing_extra():
-            st.caption(missing)
-            return
-        if own := page.delivery.document:
-            st.caption(literal(f"From {own}"))
-        template = None if own.lower().endswith(".docx") else _template(page)
-        with st.container(horizontal=True):
-            for label, extension in (("Word", ".docx"), ("PDF", ".pdf")):
-                make = partial(documents.data, page.id, extension, template if extension == ".docx" else None)
-                name = (PurePosixPath(own).stem or file_stem(page.job.title)) + extension
-                st.download_button(label, make, name, on_click="ignore", icon=":material/download:")
-        if warning := documents.font_warning(result):
-            st.caption(f":orange[{literal(warning)}]")
+def _entry(label: str, icon: str, make: Callable[[], str | bytes], name: str, is_available: bool = True) -> None:
+    st.download_button(
+        label, make, name, on_click="ignore", type="tertiary", icon=f":material/{icon}:", disabled=not is_available
+    )
+
+
+def _documents(page: RunPage, result: str) -> None:
+    documents, own = actions().documents, page.delivery.document
+    if missing := documents.missing_extra():
+        st.caption(missing)
+        return
+    if own:
+        st.caption(literal(f"Word and PDF are made from {own}."))
+    word, stem = st.container(), PurePosixPath(own).stem or file_stem(page.job.title)
+    template = None if own.lower().endswith(".docx") else _template(page)
+    with word:
+        label = "Result as Word" if template is None else "Result as Word, on your template"
+        _entry(label, "description", partial(documents.data, page.id, ".docx", template), f"{stem}.docx")
+    _entry("Result as PDF", "picture_as_pdf", partial(documents.data, page.id, ".pdf"), f"{stem}.pdf")
+    if warning := documents.font_warning(result):
+        st.caption(f":orange[{literal(warning)}]")
 
 
 def _template(page: RunPage) -> bytes | None:
@@ -56,7 +55,7 @@ def _template(page: RunPage) -> bytes | None:
     references = {
         item.name: item.original for item in page.view.design.references if item.name.lower().endswith(".docx")
     }
-    with st.popover("Word template", type="tertiary"):
+    with st.expander("Word template"):
         name = (
             st.selectbox("A reference", list(references), None, key=page.key("template"), placeholder="None")
             if references

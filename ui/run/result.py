@@ -14,7 +14,7 @@ from ..components.job_progress import show_activity, watch
 from ..components.literal_text import describe_spent, literal, prose
 from ..components.paging import page_of
 from ..session import actions, showing_errors
-from . import downloads, evidence, file_views, updating
+from . import evidence, file_views, updating
 from .result_facts import show_trust_panel, show_warnings
 from .run_page import RunPage, acting, suspend_redraws
 
@@ -57,7 +57,6 @@ def show(page: RunPage) -> None:
             file_views.browse(page, delivery.files, page.key("files"), delivery.figures_to_check, others)
     if delivery.result is not None:
         with side:
-            downloads.show_documents(page, delivery.result)
             if not page.is_baseline:
                 _revision_form(page)
             _show_questions(page)
