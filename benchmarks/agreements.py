@@ -24,7 +24,7 @@ from autoagents_studio.core.execution.evidence.grounding import LIMITS
 from autoagents_studio.core.execution.field_values import reply_schema, value_schema
 from autoagents_studio.core.llm.builtin.launcher import BuiltInModel
 from autoagents_studio.core.llm.client import Client
-from autoagents_studio.core.llm.messages import Reply, Request, system, user
+from autoagents_studio.core.llm.messages import Reply, Request, extended, system, user
 from autoagents_studio.core.llm.purposes import Purpose
 from autoagents_studio.core.llm.schema import json_objects, outline
 from autoagents_studio.core.store import Store
@@ -110,7 +110,7 @@ async def by_plain_calls(home: Path, files: list[Path]) -> Answers:
         request = Request(
             purpose=Purpose.FIELDS,
             model=endpoint.model_for("agent"),
-            messages=(opening, user(render("reply/json", request=text, outline=outline(schema)))),
+            messages=(opening, extended(user(text), render("reply/json", outline=outline(schema)))),
             max_tokens=REPLY_TOKENS,
             json_schema=schema,
         )

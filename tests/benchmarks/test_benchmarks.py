@@ -65,6 +65,7 @@ def test_the_agreements_are_scored_by_value_whatever_the_case_and_commas(model, 
 
     assert rows["table"][:7] == ["66.7", "none", "100.0", "66.7", "0.0", "1 of 2", "0 of 2"]
     assert rows["one plain call"][:7] == ["66.7", "none", "100.0", "66.7", "0.0", "0 of 2", "0 of 2"]
+    assert "under the laws of Ohio" in json.dumps(endpoint.requests[-1]), "the plain call is given the document"
 
 
 def test_every_target_for_calls_and_tokens_is_met():
