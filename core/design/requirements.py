@@ -81,7 +81,7 @@ def _with_criterion(criteria: list[str], new: str) -> list[str]:
 
 
 def _scattered_keywords(requirements: Sequence[Requirement], task: str) -> list[Requirement]:
-    """A task gives its keywords in quotation marks, or together. Others with no quote around them are a model's pick."""
+    """A task gives its keywords in quotation marks, or together. Other bare words are the model's own pick."""
     quoted = set(map(fold, QUOTED.findall(task)))
     keywords = (one for one in requirements if one.kind == "contains")
     bare = [one for one in keywords if one.quote == one.value and fold(one.value) not in quoted]

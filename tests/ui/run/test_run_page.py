@@ -276,6 +276,6 @@ def test_sending_a_step_back_says_that_it_replaces_a_text_written_by_hand(action
 def test_the_trust_panel_is_one_line_that_names_its_grounds(actions):
     plan = team({"a": ""}, "standard")
     plan["steps"][0]["checks"] = {"max_words": 200, "min_words": 1}
-    line = opened("run", id=settled(actions, plan)).expander[0]
+    line = opened("run", id=settled(actions, plan)).tabs[0].expander[0]
     assert line.label.replace("\\", "").endswith("2 checks passed, 1 step passed in a model's judgement")
     assert not line.proto.expanded
